@@ -1,0 +1,1 @@
+"""Word vectors, depth probes and word-by-word parse depths."""

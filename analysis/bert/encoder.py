@@ -1,0 +1,110 @@
+"""One vector per word and layer from a Hugging Face encoder."""
+
+import hashlib
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+
+# Enough to keep the matrix products efficient, and few enough for Cancel to answer quickly.
+_PIECES_PER_BATCH = 384
+
+
+class Encoder:
+    def __init__(self, folder: Path) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        options = {"local_files_only": True, "trust_remote_code": False}
+        try:
+            # split_special_tokens: "[MASK]" typed in a sentence is text, not an instruction.
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
+                folder, split_special_tokens=True, add_prefix_space=True, **options
+            )
+            self._model = transformers.AutoModel.from_pretrained(
+                folder, dtype=torch.float32, weights_only=True, **options
+            ).eval()
+        except Exception as error:  # each file format fails with its own class
+            raise InputError(
+                f"{folder} could not be read as a model ({str(error).splitlines()[0]}). Choose a "
+                "folder with config.json, the tokenizer's files and model.safetensors."
+            ) from error
+        config = self._model.config
+        self.layers: int = config.num_hidden_layers + 1  # layer 0 is the embedding
+        self.width: int = config.hidden_size
+        self._limit = min(config.max_position_embeddings, self._tokenizer.model_max_length)
+        wrapped = self._tokenizer("a")
+        inside = [place for place, word in enumerate(wrapped.word_ids()) if word is not None]
+        self._opening = wrapped["input_ids"][: inside[0]]
+        self._closing = wrapped["input_ids"][inside[-1] + 1 :]
+        # Neither the tokenizer nor the capture of hidden states is documented as thread-safe.
+        self._lock = threading.Lock()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies the weights and the word pieces, whatever the folder or file format."""
+        digest = hashlib.sha256()
+        for name, weights in sorted(self._model.named_parameters()):
+            if not name.startswith("pooler."):  # unused, and random where a checkpoint lacks it
+                digest.update(weights.detach().flatten()[::97].numpy().tobytes())
+        digest.update(repr(self._pieces(["The", "Naïve", "dogs", "unfolded", "."])).encode())
+        return digest.hexdigest()[:20]
+
+    def encode(
+        self, sentences: Sequence[Sequence[str]], progress: Progress
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        """Yield each sentence's index and its (layers, words, width) vectors, shortest first.
+
+        A word is the mean of its pieces. Sentences share a batch only if they are equally long,
+        so nothing is padded.
+        """
+        pieces = [self._pieces(words) for words in sentences]
+        lengths = np.array([sum(map(len, sentence)) for sentence in pieces], dtype=int)
+        lengths += len(self._opening) + len(self._closing)
+        if len(lengths) and lengths.max() > self._limit:
+            start = " ".join(sentences[lengths.argmax()][:8])
+            raise InputError(
+                f'The sentence that starts "{start[:80]}" has {lengths.max()} word pieces, and '
+                f"the model reads at most {self._limit}. Shorten it or leave it out."
+            )
+        done = 0
+        for length in np.unique(lengths):
+            alike = np.flatnonzero(lengths == length).tolist()
+            size = max(1, _PIECES_PER_BATCH // length)
+            for batch in (alike[first : first + size] for first in range(0, len(alike), size)):
+                progress.update(done / lengths.sum())
+                yield from zip(batch, self._encode([pieces[i] for i in batch]), strict=True)
+                done += length * len(batch)
+
+    def _pieces(self, words: Sequence[str]) -> list[list[int]]:
+        with self._lock:
+            encoded = self._tokenizer(
+                list(words), is_split_into_words=True, add_special_tokens=False
+            )
+        pieces: list[list[int]] = [[] for _ in words]
+        for piece, word in zip(encoded["input_ids"], encoded.word_ids(), strict=True):
+            pieces[word].append(piece)
+        # The tokenizer drops some characters; a word made only of them still needs a vector.
+        return [word or [self._tokenizer.unk_token_id] for word in pieces]
+
+    def _encode(self, batch: list[list[list[int]]]) -> Iterator[np.ndarray]:
+        ids = [
+            [*self._opening, *(piece for word in sentence for piece in word), *self._closing]
+            for sentence in batch
+        ]
+        with self._lock, torch.inference_mode():
+            states = self._model(torch.tensor(ids), output_hidden_states=True).hidden_states
+            stacked = torch.stack(states, dim=1)
+        for sentence, vectors in zip(batch, stacked, strict=True):
+            pooling = torch.zeros(len(sentence), len(ids[0]))
+            place = len(self._opening)
+            for row, word in enumerate(sentence):
+                pooling[row, place : place + len(word)] = 1 / len(word)
+                place += len(word)
+            yield (pooling @ vectors).numpy()

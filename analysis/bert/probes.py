@@ -1,0 +1,70 @@
+"""Depth probes: per layer, a linear map whose squared output norm is a word's parse depth."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from syntrace import resources
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import file_digest, replacing
+
+
+class LayerScore(BaseModel, frozen=True):
+    layer: int
+    root_accuracy: float
+    spearman: float
+
+
+class ProbeCard(BaseModel, frozen=True):
+    """What the probes were made for, from what, and how well they do."""
+
+    model: str
+    fingerprint: str
+    trained_on: str
+    scored_on: str
+    settings: dict[str, float]
+    scores: tuple[LayerScore, ...]
+
+    @property
+    def best_layer(self) -> int:
+        return max(self.scores, key=lambda score: score.root_accuracy).layer
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    card: ProbeCard
+    maps: np.ndarray  # (layers, rank, width)
+    digest: str
+
+
+def predict_depths(maps: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """(layers, words) depths from (layers, words, width) vectors."""
+    return np.square(vectors @ maps.transpose(0, 2, 1)).sum(axis=-1)
+
+
+def write_probes(path: Path, card: ProbeCard, maps: np.ndarray) -> None:
+    with replacing(path) as temporary:
+        save_file({"maps": maps.astype(np.float16)}, temporary, {"card": card.model_dump_json()})
+
+
+def read_probes(path: Path) -> Probes:
+    try:
+        with safe_open(path, "numpy") as file:
+            card = ProbeCard.model_validate_json((file.metadata() or {}).get("card", ""))
+            return Probes(card, file.get_tensor("maps").astype(np.float32), file_digest(path))
+    except (OSError, SafetensorError, ValidationError) as error:
+        raise InputError(
+            f"{path} is not a probe file. Choose one made by `syntrace probe-train`."
+        ) from error
+
+
+@cache
+def shipped_probes() -> dict[str, Probes]:
+    """The probes that come with Syntrace, by model name."""
+    found = map(read_probes, sorted((resources.FOLDER / "probes").glob("*.safetensors")))
+    return {probes.card.model: probes for probes in found}

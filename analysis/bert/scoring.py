@@ -1,0 +1,46 @@
+"""How well probes recover a treebank's depths."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.stats import rankdata
+
+from syntrace.analysis.bert.encoder import Encoder
+from syntrace.analysis.bert.probes import LayerScore, predict_depths
+from syntrace.analysis.bert.treebank import ParsedSentence
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+
+SHORTEST, LONGEST = 5, 50
+
+
+def scorable(treebank: Sequence[ParsedSentence], name: str) -> list[ParsedSentence]:
+    sentences = [s for s in treebank if SHORTEST <= len(s.words) <= LONGEST and any(s.depths)]
+    if not sentences:
+        raise InputError(
+            f"{name} has no sentence of {SHORTEST} to {LONGEST} words to score. "
+            "Choose a larger treebank."
+        )
+    return sentences
+
+
+def score_probes(
+    encoder: Encoder, maps: np.ndarray, sentences: Sequence[ParsedSentence], progress: Progress
+) -> tuple[LayerScore, ...]:
+    scores = [
+        score_sentence(sentences[index], predict_depths(maps, vectors))
+        for index, vectors in encoder.encode([s.words for s in sentences], progress)
+    ]
+    roots, correlations = np.mean(scores, axis=0)
+    return tuple(
+        LayerScore(layer=layer, root_accuracy=roots[layer], spearman=correlations[layer])
+        for layer in range(len(maps))
+    )
+
+
+def score_sentence(sentence: ParsedSentence, predicted: np.ndarray) -> np.ndarray:
+    """(2, layers): whether the shallowest word, punctuation aside, is the root; Spearman's rho."""
+    depths = np.array(sentence.depths)
+    shallowest = np.where(sentence.punctuation, np.inf, predicted).argmin(axis=1)
+    ranks = rankdata(np.vstack([depths, predicted]), axis=1)
+    return np.stack([depths[shallowest] == 0, np.corrcoef(ranks)[0, 1:]])

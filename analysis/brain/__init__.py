@@ -1,0 +1,1 @@
+"""Meshes, recordings, searchlight RSA and the group test."""

@@ -1,0 +1,126 @@
+"""Meshes: the bundled fsaverage, or the user's own file."""
+
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from syntrace import resources
+from syntrace.analysis.brain.mesh import Mesh, coarsen
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest, file_digest
+
+_ICO4, _ICO3 = 2562, 642
+# FreeSurfer runs the words of a region's name together.
+_REGION_WORDS = re.compile(
+    "(anterior|caudal|frontal|inferior|isthmus|lateral|medial|middle|pars|posterior|rostral"
+    "|superior|temporal|transverse)(?=.)"
+)
+_REGION_NAMES = {
+    "bankssts": "banks of the superior temporal sulcus",
+    "corpuscallosum": "medial wall",
+    "unknown": "medial wall",
+}
+
+
+def load_mesh(path: Path | None) -> Mesh:
+    """The mesh in that file, or fsaverage for None."""
+    if path is None:
+        return fsaverage()
+    files = (path,) if path.name.endswith((".fif", ".fif.gz")) else _both_hemispheres(path)
+    for file in files:
+        if not file.is_file():
+            raise InputError(f"The mesh {file} was not found. Put it back, or choose another.")
+    return _read_mesh(files, digest([file_digest(file) for file in files]))
+
+
+@cache
+def fsaverage() -> Mesh:
+    """fsaverage5, with its ico-4 and ico-3 grids and the Desikan-Killiany atlas."""
+    path = resources.FOLDER / "fsaverage" / "fsaverage5.npz"
+    with np.load(path) as stored:
+        parts = {key[3:]: (stored[key], stored[f"rh_{key[3:]}"]) for key in stored if "lh_" in key}
+    count = len(parts["sulc"][0])
+    ico4 = [coarsen(triangles, _ICO4) for triangles in parts["triangles"]]
+    ico3 = [coarsen(triangles, _ICO3) for triangles in ico4]
+    names, of_vertex = np.unique(np.concatenate(parts["regions"]), return_inverse=True)
+    readable = [_REGION_NAMES.get(name, _REGION_WORDS.sub(r"\1 ", name)) for name in names]
+    return Mesh(
+        name="the bundled fsaverage",
+        digest="fsaverage5",
+        subject="fsaverage",
+        left_count=count,
+        triangles=_joined(*parts["triangles"], count),
+        surfaces={name: np.concatenate(parts[name]) for name in ("inflated", "pial", "white")},
+        grids=tuple(_joined(left, right, count) for left, right in (ico3, ico4)),
+        sulc=np.concatenate(parts["sulc"]),
+        regions=np.array(readable)[of_vertex],
+    )
+
+
+def _joined(left: np.ndarray, right: np.ndarray, left_count: int) -> np.ndarray:
+    return np.concatenate([left, right + left_count]).astype(np.int64)
+
+
+def _both_hemispheres(path: Path) -> tuple[Path, Path]:
+    for left, right in (("lh", "rh"), ("left", "right"), ("L", "R")):
+        side = re.compile(f"(?<![A-Za-z])({left}|{right})(?![A-Za-z])")
+        if side.search(path.name):
+            return path.with_name(side.sub(left, path.name)), path.with_name(
+                side.sub(right, path.name)
+            )
+    raise InputError(
+        f"{path} does not name its hemisphere. Choose an MNE source space (.fif), or one of a "
+        "pair of FreeSurfer or GIfTI surfaces such as lh.white and rh.white."
+    )
+
+
+@lru_cache(maxsize=2)
+def _read_mesh(files: tuple[Path, ...], contents: str) -> Mesh:
+    try:
+        if len(files) == 1:
+            return _read_source_space(files[0], contents)
+        (left, left_triangles), (right, right_triangles) = map(_read_surface, files)
+    except InputError:
+        raise
+    except Exception as error:  # MNE and nibabel fail with many classes
+        raise InputError(
+            f"{files[0]} could not be read as a mesh ({error}). Choose an MNE source space, "
+            "or a FreeSurfer or GIfTI white surface."
+        ) from error
+    return Mesh(
+        name=files[0].name,
+        digest=contents,
+        subject=None,
+        left_count=len(left),
+        triangles=_joined(left_triangles, right_triangles, len(left)),
+        surfaces={"white": np.concatenate([left, right])},
+    )
+
+
+def _read_surface(path: Path) -> tuple[np.ndarray, np.ndarray]:
+    import nibabel
+
+    if ".gii" in path.suffixes:
+        return nibabel.GiftiImage.from_filename(path).agg_data(("pointset", "triangle"))
+    return nibabel.freesurfer.read_geometry(path)
+
+
+def _read_source_space(path: Path, contents: str) -> Mesh:
+    import mne
+
+    spaces = mne.read_source_spaces(path, verbose="error")
+    if spaces.kind != "surface":
+        raise InputError(f"{path} is a {spaces.kind} source space. Choose a surface one.")
+    left, right = spaces
+    decimated = left["use_tris"] is not None and right["use_tris"] is not None
+    return Mesh(
+        name=path.name,
+        digest=contents,
+        subject=left.get("subject_his_id"),
+        left_count=left["np"],
+        triangles=_joined(left["tris"], right["tris"], left["np"]),
+        surfaces={"white": 1000 * np.concatenate([left["rr"], right["rr"]])},
+        grids=(_joined(left["use_tris"], right["use_tris"], left["np"]),) if decimated else (),
+    )

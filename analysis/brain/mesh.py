@@ -1,0 +1,129 @@
+"""A cortex of two hemispheres, and the geometry of sources that lie on it.
+
+Both hemispheres share one numbering: the right one's vertices follow the left one's.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+from syntrace.analysis.errors import InputError
+
+# Rows of distances held at once: all of fsaverage5's would take 3 GB.
+_DISTANCE_ROWS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    name: str
+    digest: str
+    subject: str | None  # the FreeSurfer subject, where it is known
+    left_count: int
+    triangles: np.ndarray  # (triangles, 3)
+    surfaces: dict[str, np.ndarray]  # (vertices, 3) in mm; always "white"
+    # The triangles of each sparser set of sources that the mesh knows, coarsest first.
+    grids: tuple[np.ndarray, ...] = ()
+    sulc: np.ndarray | None = None  # positive in sulci
+    regions: np.ndarray | None = None  # a name per vertex
+
+    @property
+    def count(self) -> int:
+        return len(self.surfaces["white"])
+
+    def locate(self, left: np.ndarray, right: np.ndarray, owner: str) -> np.ndarray:
+        """The shared numbers of per-hemisphere vertices; refuses those of another mesh."""
+        remedy = "Choose the mesh that the sources were made on, or morph them to this one."
+        for side, numbers, count in (
+            ("left", left, self.left_count),
+            ("right", right, self.count - self.left_count),
+        ):
+            if len(numbers) and numbers.max() >= count:
+                raise InputError(
+                    f"{owner} has a source at {side} vertex {numbers.max()}, but {self.name} "
+                    f"has only {count} vertices there. {remedy}"
+                )
+        vertices = np.concatenate([left, right + self.left_count]).astype(np.int64)
+        # A mask removes coarse and fine vertices alike. Numbers that fill one grid and part of
+        # the next merely count up from zero on some other mesh.
+        fine = np.unique(self.grid_of(vertices))
+        coarser = [np.unique(grid) for grid in self.grids if len(np.unique(grid)) < len(fine)]
+        if coarser:
+            coarse_share = np.isin(coarser[-1], vertices).mean()
+            fine_share = np.isin(np.setdiff1d(fine, coarser[-1]), vertices).mean()
+            if coarse_share > 0.45 and fine_share < 0.75 * coarse_share:
+                raise InputError(
+                    f"{owner} has {len(vertices):,} sources that form no regular grid on "
+                    f"{self.name}, so they belong to another mesh. {remedy}"
+                )
+        return vertices
+
+    def split(self, vertices: np.ndarray) -> list[np.ndarray]:
+        """Sorted shared numbers as MNE's [left, right] lists."""
+        right = vertices >= self.left_count
+        return [vertices[~right], vertices[right] - self.left_count]
+
+    def grid_of(self, vertices: np.ndarray) -> np.ndarray:
+        """The triangles of the coarsest grid that holds all these sources."""
+        return next((g for g in self.grids if np.isin(vertices, g).all()), self.triangles)
+
+    def adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
+        """(sources, sources): which are neighbours on their grid."""
+        return _neighbours(self.grid_of(vertices), self.count)[vertices][:, vertices]
+
+    def within(self, centres: np.ndarray, radius_mm: float) -> sparse.csr_array:
+        """(centres, all vertices): true within that path length along the white surface."""
+        blocks = [
+            sparse.csr_array(dijkstra(self._edge_lengths, indices=some, limit=radius_mm) < np.inf)
+            for some in np.split(centres, range(_DISTANCE_ROWS, len(centres), _DISTANCE_ROWS))
+        ]
+        return sparse.vstack(blocks, format="csr")
+
+    def patches(self, vertices: np.ndarray, radius_mm: float) -> sparse.csr_array:
+        """(sources, sources): each row marks the searchlight patch around that source."""
+        return self.within(vertices, radius_mm)[:, vertices].sorted_indices()
+
+    def nearest_source(self, vertices: np.ndarray) -> np.ndarray:
+        """For each mesh vertex, the index in `vertices` of the source that stands for it.
+
+        -1 where the nearest point of the grid is not among the sources, as on a masked wall.
+        """
+        grid = np.unique(self.grid_of(vertices))
+        nearest = dijkstra(
+            self._edge_lengths, indices=grid, min_only=True, return_predecessors=True
+        )[2]
+        index = np.full(self.count, -1)
+        index[vertices] = np.arange(len(vertices))
+        return np.where(nearest >= 0, index[nearest.clip(0)], -1)
+
+    def region(self, vertex: int) -> str:
+        """Such as "left superior temporal"."""
+        side = "left" if vertex < self.left_count else "right"
+        return f"{side} {'hemisphere' if self.regions is None else self.regions[vertex]}"
+
+    def number_in_hemisphere(self, vertex: int) -> int:
+        return int(vertex if vertex < self.left_count else vertex - self.left_count)
+
+    @cached_property
+    def _edge_lengths(self) -> sparse.csr_array:
+        edges = _neighbours(self.triangles, self.count).tocoo()
+        white = self.surfaces["white"].astype(np.float64)
+        lengths = np.linalg.norm(white[edges.row] - white[edges.col], axis=1)
+        return sparse.csr_array((lengths, (edges.row, edges.col)), shape=edges.shape)
+
+
+def coarsen(triangles: np.ndarray, kept: int) -> np.ndarray:
+    """Undo one subdivision of an icosahedral mesh whose first `kept` vertices are the old ones."""
+    ends = _neighbours(triangles, triangles.max() + 1)[kept:, :kept].sorted_indices()
+    parents = ends.indices.reshape(-1, 2)  # each new vertex halves one old edge
+    middles = triangles[(triangles >= kept).all(axis=1)] - kept
+    return np.sort(parents[middles].reshape(-1, 6), axis=1)[:, ::2]
+
+
+def _neighbours(triangles: np.ndarray, count: int) -> sparse.csr_array:
+    starts = triangles.ravel().astype(np.int32)
+    ends = np.roll(triangles, 1, axis=1).ravel().astype(np.int32)
+    edges = sparse.csr_array((np.ones(len(starts), bool), (starts, ends)), shape=(count, count))
+    return edges + edges.T

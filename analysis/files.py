@@ -1,0 +1,59 @@
+"""Writing files so that a crash leaves the old one whole, and fingerprinting contents."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from syntrace.analysis.errors import InputError
+
+_DIGEST_LENGTH = 20
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path beside `path`, with its suffix, that takes its place once written."""
+    temporary = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield temporary
+            flush(temporary)
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
+def flush(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
+def cannot_write(path: Path, error: OSError) -> InputError:
+    return InputError(
+        f"{path} could not be written ({error.strerror or error}). "
+        "Free some space, close any program that has it open, or choose another place."
+    )
+
+
+def digest(value: object) -> str:
+    """A short fingerprint of anything that JSON can hold."""
+    text = json.dumps(value, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:_DIGEST_LENGTH]
+
+
+def file_name(text: str) -> str:
+    """The user's text as one file name on any system. Different texts give different names."""
+    name = "".join(quote(c, safe="") if c in '%/\\:*?"<>|' or c < " " else c for c in text)
+    return name.replace(".", "%2E") if not name.strip(".") else name

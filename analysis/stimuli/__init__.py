@@ -1,0 +1,1 @@
+"""The item table, word roles and importing."""

@@ -1,0 +1,1 @@
+"""The study folder: its contents, its results and what is stale."""

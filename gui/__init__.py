@@ -1,0 +1,1 @@
+"""The window. Private: the commands are the stable interface."""

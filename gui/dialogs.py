@@ -1,0 +1,59 @@
+"""File choosers and message boxes. Choosers remember the last folder."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from syntrace.analysis.files import file_name
+
+
+def open_files(parent: QWidget, title: str, filters: str) -> list[Path]:
+    return _choose(parent, title, QFileDialog.FileMode.ExistingFiles, filters)
+
+
+def open_file(parent: QWidget, title: str, filters: str) -> Path | None:
+    return next(iter(_choose(parent, title, QFileDialog.FileMode.ExistingFile, filters)), None)
+
+
+def open_folder(parent: QWidget, title: str) -> Path | None:
+    return next(iter(_choose(parent, title, QFileDialog.FileMode.Directory, "")), None)
+
+
+def save_file(parent: QWidget, title: str, name: str, filters: str) -> Path | None:
+    """`filters` reads like "PNG (*.png);;SVG (*.svg)"; the path ends in one of its suffixes."""
+    return next(iter(_choose(parent, title, QFileDialog.FileMode.AnyFile, filters, name)), None)
+
+
+def show_error(parent: QWidget | None, text: str, details: str = "") -> None:
+    box = QMessageBox(QMessageBox.Icon.Warning, "Syntrace", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDetailedText(details)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def _choose(
+    parent: QWidget, title: str, mode: QFileDialog.FileMode, filters: str, name: str = ""
+) -> list[Path]:
+    settings = QSettings()
+    dialog = QFileDialog(parent, title, str(settings.value("folder", str(Path.home()))), filters)
+    dialog.setFileMode(mode)
+    saving = mode == QFileDialog.FileMode.AnyFile
+    if saving:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(_suffixes(filters)[0])
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(_suffixes(kind)[0]))
+        dialog.selectFile(file_name(name))
+    paths = [Path(file) for file in dialog.selectedFiles()] if dialog.exec() else []
+    if paths:
+        settings.setValue("folder", str(paths[0].parent))
+        if saving and paths[0].suffix.lower()[1:] not in _suffixes(filters):
+            paths = [paths[0].with_name(f"{paths[0].name}.{dialog.defaultSuffix()}")]
+    dialog.deleteLater()
+    return paths
+
+
+def _suffixes(filters: str) -> list[str]:
+    return re.findall(r"\*\.(\w+)", filters)

@@ -1,0 +1,88 @@
+"""What all panels share: redrawing only when seen, a notice line, and an empty state."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer, SignalInstance
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
+
+from syntrace.gui.widgets import Notice, label, row
+
+if TYPE_CHECKING:
+    from syntrace.gui.session import Session
+
+
+class Panel(QWidget):
+    """Subclasses fill `body`, call `follow` with the signals that concern them, and `refresh`."""
+
+    def __init__(self, session: "Session") -> None:
+        super().__init__()
+        self.session = session
+        self.notice = Notice()
+        self._content = QWidget()
+        self.body = QVBoxLayout(self._content)
+        self.body.setContentsMargins(0, 0, 0, 0)
+        self.body.setSpacing(4)
+
+        self.empty_text = label(wrap=True)
+        self.empty_text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.empty_button = QPushButton()
+        self.empty_button.clicked.connect(lambda: self._remedy and self._remedy())
+        self._remedy: Callable[[], object] | None = None
+        self._empty = QWidget()
+        empty = QVBoxLayout(self._empty)
+        empty.addStretch()
+        empty.addWidget(self.empty_text)
+        empty.addLayout(row(None, self.empty_button, None))
+        empty.addStretch()
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 4, 4, 4)
+        layout.setSpacing(4)
+        layout.addWidget(self.notice)
+        layout.addWidget(self._content, 1)
+        layout.addWidget(self._empty, 1)
+        self._empty.hide()
+
+        self._outdated = True
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._refresh_if_seen)
+        session.opened.connect(lambda: self.notice.say(""))
+        self.follow(session.opened)
+
+    def follow(self, *signals: SignalInstance) -> None:
+        """Refresh after any of these. A burst gives one refresh, and a hidden panel waits."""
+        for signal in signals:
+            signal.connect(self.outdate)
+
+    def outdate(self) -> None:
+        self._outdated = True
+        self._timer.start()
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def show_empty(
+        self, need: str, action: str = "", remedy: Callable[[], object] | None = None
+    ) -> None:
+        """In place of the body, say what the panel needs and offer the button for it."""
+        self.empty_text.setText(need)
+        self.empty_button.setText(action)
+        self.empty_button.setVisible(remedy is not None)
+        self._remedy = remedy
+        self._content.hide()
+        self._empty.show()
+
+    def show_body(self) -> None:
+        self._empty.hide()
+        self._content.show()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._timer.start()
+
+    def _refresh_if_seen(self) -> None:
+        if self._outdated and self.isVisible() and self.session.is_open:
+            self._outdated = False
+            self.refresh()

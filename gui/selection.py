@@ -1,0 +1,38 @@
+"""The one owner of what is selected. Panels follow it and never talk to each other."""
+
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+T = TypeVar("T")
+
+
+class Choice(QObject, Generic[T]):
+    """One selected thing, or None."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.value: T | None = None
+
+    def set(self, value: T | None) -> None:
+        if value != self.value:
+            self.value = value
+            self.changed.emit()
+
+
+class Selection(QObject):
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.item = Choice[str](self)  # an id
+        self.layer = Choice[int](self)
+        self.measure = Choice[str](self)
+        self.source = Choice[tuple[str, str]](self)  # what the cortex shows: a kind and a name
+        self.time = Choice[float](self)  # in ms
+        self.vertex = Choice[int](self)  # in the mesh's shared numbering
+        self.cluster = Choice[int](self)
+
+    def clear(self) -> None:
+        for choice in self.findChildren(Choice):
+            choice.set(None)

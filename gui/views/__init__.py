@@ -1,0 +1,1 @@
+"""Plot widgets: arrays in, signals out."""
