@@ -1,0 +1,86 @@
+"""Word roles: their names, their written form, and following words through an edit."""
+
+import re
+import string
+from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
+
+from syntrace.analysis.errors import InputError
+
+Roles = Mapping[str, int]  # role name to word index, from 0
+
+STANDARD_ROLES = ("Det", "SN", "V1", "PP1", "PP2", "PP3", "MV", "END")
+ROLE_MEANINGS = {
+    "Det": "determiner",
+    "SN": "subject noun",
+    "V1": "first verb",
+    "PP1": "first word of the phrase after V1",
+    "PP2": "second word of that phrase",
+    "PP3": "third word of that phrase",
+    "MV": "main verb",
+    "END": "last word",
+}
+
+_WRITTEN = re.compile(r"\s*([^=\s][^=]*)=([0-9]{1,6})(?::(\S+))?(?:\s+|$)")
+_PUNCTUATION = string.punctuation + "‘’“”…"
+
+
+def bare(word: str) -> str:
+    return word.strip(_PUNCTUATION).casefold() or word
+
+
+def role_name(text: str, known: Sequence[str] = ()) -> str:
+    """A typed name, spelled as the standard or known role that it means, if any."""
+    name = " ".join(text.split())
+    if not name or "=" in name or len(name) > 40:
+        raise InputError('Give the role a name of 1 to 40 characters, with no "=" in it.')
+    same = (role for role in (*STANDARD_ROLES, *known) if role.casefold() == name.casefold())
+    return next(same, name)
+
+
+def in_order(roles: Roles) -> list[tuple[str, int]]:
+    return sorted(roles.items(), key=lambda role: (role[1], role[0] == "END", role[0]))
+
+
+def write_roles(roles: Roles, words: Sequence[str]) -> str:
+    """Such as "SN=2:dog V1=3:found". The word exposes a sentence edited in another program."""
+    return " ".join(f"{name}={index + 1}:{words[index]}" for name, index in in_order(roles))
+
+
+def read_roles(text: str, words: Sequence[str]) -> tuple[dict[str, int], list[str]]:
+    """The roles whose word is where the text says, and the names of the others.
+
+    Raises ValueError if the text is not in the form that `write_roles` gives.
+    """
+    roles: dict[str, int] = {}
+    misplaced, start = [], 0
+    while start < len(text):
+        match = _WRITTEN.match(text, start)
+        if match is None or match[1] in roles:
+            raise ValueError(text)
+        name, index, word = match[1], int(match[2]) - 1, match[3]
+        if 0 <= index < len(words) and word in (None, words[index]):
+            roles[name] = index
+        else:
+            misplaced.append(name)
+        start = match.end()
+    return roles, misplaced
+
+
+def follow_edit(roles: Roles, before: Sequence[str], after: Sequence[str]) -> dict[str, int]:
+    """Each role stays with its word, or with the one word that replaced it. Others are dropped."""
+    if not roles:
+        return {}
+    old, new = [bare(word) for word in before], [bare(word) for word in after]
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    shared = sum(block.size for block in matcher.get_matching_blocks())
+    if 2 * shared <= min(len(old), len(new)):
+        return {}  # another sentence, whatever small words it has in common
+    moves: dict[int, int] = {}
+    for kind, start, stop, new_start, new_stop in matcher.get_opcodes():
+        if kind == "equal" or stop - start == new_stop - new_start == 1:
+            moves.update(zip(range(start, stop), range(new_start, new_stop), strict=True))
+    followed = {name: moves[index] for name, index in roles.items() if index in moves}
+    if roles.get("END") == len(old) - 1 and new:
+        followed["END"] = len(new) - 1
+    return followed

@@ -1,0 +1,126 @@
+"""Finding the table in what people save: its separator, its quoting and its header row."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+from statistics import median_high
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.numerals import is_missing, is_number
+
+Line = tuple[int, list[str]]  # its number in the file, from 1, and its cells
+
+_SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 500_000
+_SENTENCE = re.compile(r"\S+\s+\S+\s.*\w[.!]['\"’”]?", re.DOTALL)
+
+
+def find_separator(text: str) -> str:
+    """The character between cells. A tab also stands for a file of one column."""
+    sample = text[:_SAMPLE_CHARACTERS]
+    tabbed = _sample_rows(sample, "\t")
+    if not tabbed or 2 * sum(len(row) > 1 for row in tabbed) >= len(tabbed):
+        return "\t"
+    # The true separator splits the header and every row below it; others leave gaps.
+    runs = {separator: _split_run(sample, separator) for separator in ";,|"}
+    best = max(runs, key=lambda separator: runs[separator])
+    if runs[best]:
+        return best
+    spaced = [[cell for cell in row if cell] for row in _sample_rows(sample, " ")]
+    aligned = len(spaced) > 1 and len({len(row) for row in spaced}) == 1 and len(spaced[0]) > 1
+    numeric = all(any(is_number(cell) or is_missing(cell) for cell in row) for row in spaced[1:])
+    return " " if aligned and numeric and not is_data(spaced[0]) else "\t"
+
+
+def split_lines(text: str, separator: str, name: str) -> list[Line]:
+    """Every line as cells, blank lines included."""
+    if separator != "\t":
+        return list(quoted_lines(text, separator, name))
+    # Scripts write tab-separated text with no quoting, so a quote may belong to a sentence.
+    raw = re.split(r"\r\n?|\n", text.removesuffix("\n").removesuffix("\r"))
+    literal = [(number, line.split("\t")) for number, line in enumerate(raw, 1)]
+    if '"' not in text:
+        return literal
+    widths = {len(cells) for _, cells in literal if cells != [""]}
+    try:
+        quoted = list(quoted_lines(text, separator, name))
+    except InputError:
+        # A spreadsheet's quoted cell holding a line break or a tab would be torn apart.
+        if len(widths - {1}) > 1:
+            raise
+        return literal
+    swallowed = any("\t" in cell and "\n" in cell for _, cells in quoted for cell in cells)
+    return literal if swallowed and len(widths) == 1 else quoted
+
+
+def quoted_lines(text: str, separator: str, name: str, *, exact: bool = False) -> Iterator[Line]:
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=not exact, strict=True
+    )
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {number}: a quotation mark is out of place or never closed, or a cell "
+            f"is longer than {csv.field_size_limit():,} characters. Correct the line, or save "
+            "the table as an Excel workbook."
+        ) from error
+
+
+def find_header(rows: Sequence[Sequence[str]]) -> int:
+    """Which of these non-blank rows starts the table. Those above it are titles and notes."""
+    rows = rows[:_SAMPLE_LINES]
+    filled = [sum(map(bool, row)) for row in rows]
+    usual = median_high(filled)
+    full = next(index for index, count in enumerate(filled) if count >= usual)
+    if not _has_values(rows[full]) and any(map(_has_values, rows[full + 1 :])):
+        return full
+    # The first full row holds data, so the header leaves some columns unnamed.
+    return next(
+        index
+        for index, count in enumerate(filled)
+        if index == full or 2 * count > usual or any(rows[index][max(usual - 1, 1) :])
+    )
+
+
+def is_data(row: Sequence[str]) -> bool:
+    """Whether a first row is plainly not column names."""
+    cells = [cell for cell in row if cell]
+    return all(map(is_number, cells)) or any(map(_is_sentence, cells))
+
+
+def _has_values(row: Sequence[str]) -> bool:
+    return any(is_number(cell) or _is_sentence(cell) or (cell and is_missing(cell)) for cell in row)
+
+
+def _is_sentence(text: str) -> bool:
+    return text.endswith(tuple(".!'\"’”")) and bool(_SENTENCE.fullmatch(text))
+
+
+def _sample_rows(sample: str, separator: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        return list(islice((row for row in reader if "".join(row).strip()), _SAMPLE_LINES))
+    except csv.Error:
+        return []
+
+
+def _split_run(sample: str, separator: str) -> int:
+    """How many successive rows the separator splits; 0 if it is only punctuation."""
+    rows = _sample_rows(sample, separator)
+    runs = [list(run) for split, run in groupby(rows, lambda row: len(row) > 1) if split]
+    if not runs:
+        return 0
+    longest = max(runs, key=len)
+    first = longest[0]
+    prose = f"{separator} ".join(first)
+    if prose in sample and (_is_sentence(prose) or prose.endswith("?")) and is_data(longest[-1]):
+        return 0
+    if first is not rows[0] and is_data(first) and len(runs) == 1:
+        return 0  # one column under its name, with decimal commas
+    return len(longest) if len(longest) > 1 or first is rows[0] else 0

@@ -1,0 +1,238 @@
+"""Tables of text cells, read from and written to the files that people exchange."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from numbers import Integral
+from pathlib import Path
+
+from syntrace.analysis import table_layout, workbooks
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import replacing
+from syntrace.analysis.numerals import (
+    decimal_marks,
+    is_number,
+    number_text,
+    plain_numbers,
+    to_floats,
+)
+from syntrace.analysis.table_layout import Line
+
+MAX_BYTES = 200_000_000
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 50_000_000
+
+# A spreadsheet program runs such a CSV cell as a formula, unless an apostrophe precedes it.
+_FORMULA = re.compile(r"'*(=|[-+@].)", re.DOTALL)
+_NEEDS_QUOTES = re.compile('["\t\r\n]')
+
+
+def column_key(name: str) -> str:
+    """What two spellings of one column name have in common."""
+    return " ".join(name.split()).casefold()
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # for messages
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    lines: Sequence[int] = field(default=(), compare=False)  # each row's line in the file
+    separator: str = field(default="", compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "columns", tuple(self.columns))
+        object.__setattr__(self, "rows", tuple(map(tuple, self.rows)))
+        object.__setattr__(self, "lines", tuple(self.lines or range(2, len(self.rows) + 2)))
+
+    def find(self, column: str) -> int | None:
+        """The column's index, whatever its case and padding."""
+        if column in self.columns:
+            return self.columns.index(column)
+        keys, key = [column_key(name) for name in self.columns], column_key(column)
+        return keys.index(key) if key in keys else None
+
+    def texts(self, column: str) -> list[str]:
+        index = self.find(column)
+        if index is None:
+            names = ", ".join(name[:40] for name in self.columns[:30])
+            raise InputError(
+                f'{self.name} has no column "{column}". Its columns are: {names}. '
+                "Choose one of these, or correct the header."
+            )
+        return [row[index] for row in self.rows]
+
+    def numbers(self, column: str) -> list[float]:
+        """NaN where a cell is blank or says NA."""
+        plain, faults = plain_numbers(self.texts(column), self.decimal_marks)
+        for row, fault in faults.items():
+            raise InputError(f"{self.place(row, column)}: {fault}")
+        return to_floats(plain)
+
+    def ids(self, column: str) -> list[str]:
+        first_rows: dict[str, int] = {}
+        for row, text in enumerate(self.texts(column)):
+            if not text.strip():
+                raise InputError(
+                    f"{self.place(row, column)}: the id is blank. Fill it in or delete the row."
+                )
+            if first_rows.setdefault(text, row) != row:
+                raise InputError(
+                    f'{self.place(row, column)}: the id "{text}" is also on line '
+                    f"{self.lines[first_rows[text]]}. Give each row its own id."
+                )
+        return list(first_rows)
+
+    def place(self, row: int, column: str) -> str:
+        return f'{self.name}, line {self.lines[row]}, column "{column}"'
+
+    @cached_property
+    def decimal_marks(self) -> set[str]:
+        """What the file as a whole shows; semicolons go with decimal commas."""
+        shown = decimal_marks(chain.from_iterable(self.rows[:1000]))
+        if len(shown) == 1:
+            return shown
+        return {".", ","} if self.separator == ";" else {"."}
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Empty unless the file is a workbook."""
+    content = _read_bytes(path)
+    return workbooks.list_sheets(content, path.name) if workbooks.is_workbook(content) else []
+
+
+def read_table(path: Path, sheet: str | None = None, *, header: bool | None = None) -> Table:
+    """`header` says whether the first row names the columns; by default it does if it can."""
+    content = _read_bytes(path)
+    if workbooks.is_workbook(content):
+        name, rows = workbooks.read_sheet(content, path.name, sheet)
+        return table_from_lines(name, enumerate(rows, 1), header=header)
+    text = _decode(content, path.name)
+    separator = table_layout.find_separator(text)
+    check_size(path.name, max(text.count("\n"), text.count("\r")) - 1, 1)
+    check_size(path.name, 1, 1, text.count(separator) if separator != " " else 0)
+    lines = table_layout.split_lines(text, separator, path.name)
+    if path.suffix.lower() == ".csv" and "'" in text:
+        lines = [(number, [_unguard(cell) for cell in cells]) for number, cells in lines]
+    return table_from_lines(path.name, lines, separator, header=header)
+
+
+def table_from_lines(
+    name: str, lines: Iterable[Line], separator: str = "", *, header: bool | None = None
+) -> Table:
+    """The table among these lines, less titles, padding, and empty rows and columns."""
+    stripped = ((number, [cell.strip() for cell in cells]) for number, cells in lines)
+    kept = [line for line in stripped if any(line[1])]
+    if not kept:
+        raise InputError(f"{name} is empty. Choose a file or sheet that holds a table.")
+    kept = kept[table_layout.find_header([cells for _, cells in kept]) :]
+    if header is None:
+        header = not table_layout.is_data(kept[0][1])
+    names = kept.pop(0)[1] if header else [""] * max(len(cells) for _, cells in kept)
+    check_size(name, len(kept), len(names))
+    for number, cells in kept:
+        if any(cells[len(names) :]):
+            raise InputError(
+                f"{name}, line {number}: there are {len(cells)} cells, but the header has "
+                f"{len(names)}. Name every column, and put quotation marks around any cell "
+                f"that contains the separator ({separator.strip() or 'tab or space'})."
+            )
+        cells.extend([""] * (len(names) - len(cells)))
+    used = [i for i, title in enumerate(names) if title or any(cells[i] for _, cells in kept)]
+    return Table(
+        name,
+        _distinct([" ".join(names[i].split()) or f"column {i + 1}" for i in used]),
+        [[cells[i] for i in used] for _, cells in kept],
+        [number for number, _ in kept],
+        separator,
+    )
+
+
+def check_size(name: str, rows: int, columns: int, cells: int = 0) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or max(cells, rows * columns) > MAX_CELLS:
+        raise InputError(
+            f"{name} is too large: the limits are {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns "
+            f"and {MAX_CELLS:,} cells. Keep only the rows and columns that you need."
+        )
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
+    """TSV holds text exactly as it is. CSV and XLSX are for spreadsheets and hold no formulas."""
+    suffix = path.suffix.lower()
+    if suffix not in (".tsv", ".csv", ".xlsx"):
+        raise InputError(f"{path.name}: end the name in .tsv, .csv or .xlsx.")
+    everything = chain([columns], rows)
+    with replacing(path) as temporary:
+        if suffix == ".xlsx":
+            workbooks.write_sheet(temporary, path.name, everything)
+            return
+        texts = ([_cell_text(cell) for cell in row] for row in everything)
+        # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
+        encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"
+        with temporary.open("w", encoding=encoding, newline="") as file:
+            if suffix == ".csv":
+                csv.writer(file).writerows(map(_guard, row) for row in texts)
+            else:
+                file.writelines(map(tsv_line, texts))
+
+
+def tsv_line(cells: Iterable[str]) -> str:
+    """Quoted as spreadsheets and pandas expect. The csv module would leave a lone CR bare."""
+    quoted = (
+        '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
+        for cell in cells
+    )
+    return "\t".join(quoted) + "\n"
+
+
+def _cell_text(cell: str | float) -> str:
+    return str(cell) if isinstance(cell, str | Integral) else number_text(cell)
+
+
+def _guard(cell: str) -> str:
+    return "'" + cell if _FORMULA.match(cell) and not is_number(cell) else cell
+
+
+def _unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """Columns that share a name all get a number, so that the bare name picks none by luck."""
+    counts = Counter(map(column_key, names))
+    return [
+        f"{name} (column {position})" if counts[column_key(name)] > 1 else name
+        for position, name in enumerate(names, 1)
+    ]
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(
+                f"{path.name} is larger than {MAX_BYTES // 10**6} MB. "
+                "Keep only the rows and columns that you need."
+            )
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"{path} could not be read ({error.strerror or error}). Check the name and place."
+        ) from error
+
+
+def _decode(content: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes
+
+    # Tables are mostly digits and punctuation, which the default threshold takes for noise.
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if match is None or "\0" in str(match):
+        raise InputError(
+            f"{name} is not a table in a known text encoding. "
+            'Save it as an Excel workbook or as "CSV UTF-8".'
+        )
+    return str(match).removeprefix("\ufeff")
