@@ -1,0 +1,1 @@
+"""Pictures of the cortex that need neither a display nor OpenGL."""

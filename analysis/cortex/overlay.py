@@ -1,0 +1,73 @@
+"""Values on the cortex, and the colours and colour-bar ticks that stand for them."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+PALETTE_STEPS = 256
+_BARE_GREY = 222
+_SEQUENTIAL_RANGE = (0.25, 0.93)  # the map's own ends, black and near white, get lost on grey
+_DIVERGING_REACH = 0.46  # likewise: its darkest red and blue look alike once shaded
+
+
+@dataclass(frozen=True, eq=False)
+class Overlay:
+    vertices: np.ndarray  # the sources, in the mesh's shared numbering
+    values: np.ndarray  # one per source; nothing is drawn where it is NaN
+    low: float
+    high: float
+    label: str = ""  # the colour bar's caption
+    title: str = ""
+    simulated: bool = False
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """Finite and in order, even when they were taken from a map with no values."""
+        ends = [float(end) for end in (self.low, self.high) if math.isfinite(end)] or [0.0]
+        return min(ends), max(ends)
+
+    def levels(self) -> np.ndarray:
+        """Each source's place on the colour bar, from 0 to 1, or NaN."""
+        low, high = self.limits
+        values = np.asarray(self.values, np.float64)
+        if low == high:
+            return np.where(np.isnan(values), np.nan, 0.5)
+        return (values.clip(low, high) - low) / (high - low)
+
+
+@lru_cache(maxsize=8)
+def palette(low: float, high: float) -> np.ndarray:
+    """(2, PALETTE_STEPS, 3) bytes: a row for bare cortex, and a row of colours from low to high."""
+    from matplotlib import colormaps
+
+    if low < 0 < high:
+        # One slope for both signs, so that equal sizes look equally strong.
+        signed = np.linspace(low, high, PALETTE_STEPS) / max(-low, high)
+        colours = colormaps["RdBu_r"](0.5 + _DIVERGING_REACH * signed, bytes=True)
+    else:
+        start, stop = _SEQUENTIAL_RANGE if low < high else (0.6, 0.6)
+        colours = colormaps["inferno"](np.linspace(start, stop, PALETTE_STEPS), bytes=True)
+    return np.stack([np.full((PALETTE_STEPS, 3), _BARE_GREY, np.uint8), colours[:, :3]])
+
+
+def ticks(low: float, high: float, room: int) -> list[tuple[float, str]]:
+    """(place from 0 to 1, text) for the limits and round values between; `room` labels fit."""
+    span = high - low
+    if span == 0:
+        return [(0.5, _number(low, 3))]
+    rough = span / min(max(room // 2, 2), 6)
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough * 0.999)
+    rounds = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    clear = [value for value in rounds if min(value - low, high - value) >= span / max(room, 2)]
+    largest = max(abs(low), abs(high))
+    digits = max(3, math.floor(math.log10(largest)) - math.floor(math.log10(step)) + 2)
+    return [((value - low) / span, _number(value, digits)) for value in (low, *clear, high)]
+
+
+def _number(value: float, digits: int) -> str:
+    rounded = float(f"{value:.{digits}g}") + 0.0  # adding zero drops the sign of -0
+    plain = rounded == 0 or 1e-4 <= abs(rounded) < 1e6
+    return f"{rounded:.{15 if plain else digits}g}".replace("-", "−")

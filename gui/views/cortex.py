@@ -1,0 +1,206 @@
+"""The cortex as a widget: arrays in, signals out.
+
+The picture is rendered off screen and painted like any image. With no OpenGL surface of its own
+the widget can be docked and floated freely, and a bad driver cannot blacken the window.
+"""
+
+import math
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
+
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.cortex import figure
+from syntrace.analysis.cortex.layout import Box, Camera
+from syntrace.analysis.cortex.picture import Overlay, save_scene
+from syntrace.analysis.cortex.scene import FlatRenderer, Renderer, Scene, specimen
+from syntrace.analysis.cortex.spreading import spread
+from syntrace.gui.views import opengl
+from syntrace.gui.views.cortex_canvas import PainterCanvas
+
+_NOTE = "Drawn in 2D because OpenGL is unavailable"
+_NOTE_HEIGHT = 12
+_RADIANS_PER_PIXEL = 0.01
+_ZOOM_PER_NOTCH = 1.2
+_NOTCH = 120
+_MOST_SUPERSAMPLED_PIXELS = 3e6
+
+
+def prepare() -> bool:
+    """Do everything slow that a first picture needs; meant for a worker. True if 3D works."""
+    three_d = opengl.usable()
+    if three_d:
+        _gl_renderer()
+    scene = specimen()
+    FlatRenderer().render(scene, spread(scene.mesh, None), figure.colours_of(None))
+    return three_d
+
+
+def _gl_renderer() -> Renderer:
+    """It has no OpenGL context until it first renders."""
+    # Loading triton, as transformers does beside a CUDA torch, crashes once a context exists.
+    sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
+    from syntrace.gui.views.cortex_gl import GlRenderer
+
+    return GlRenderer()
+
+
+class CortexView(QWidget):
+    """Setters only note the change. The next paint renders, so a burst of them costs one frame."""
+
+    picked = Signal(int)
+
+    def __init__(self, three_d: bool, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.three_d = three_d
+        self._renderer = _gl_renderer() if three_d else FlatRenderer()
+        self._mesh: Mesh | None = None
+        self._surface = "inflated"
+        self._camera = Camera()
+        self._overlay: Overlay | None = None
+        self._patch = figure.Patch()
+        self._scene: Scene | None = None
+        self._spread: np.ndarray | None = None
+        self._pixels: np.ndarray | None = None
+        self._held_at: QPointF | None = None
+        self._dragging = False
+        self.setMinimumSize(300, 220)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.setAccessibleName("Cortex")
+        renderer = self._renderer
+        self.destroyed.connect(lambda: renderer.close())
+
+    def set_mesh(self, mesh: Mesh) -> None:
+        """Another mesh drops the overlay and the patch, whose numbers were the old one's."""
+        if mesh is not self._mesh:
+            self._mesh, self._patch = mesh, figure.Patch()
+            self.set_overlay(None)
+
+    def set_surface(self, name: str) -> None:
+        """A key of the mesh's surfaces; for one that it lacks, the white surface is shown."""
+        self._surface = name
+        self.update()
+
+    def set_view(self, name: str) -> None:
+        """One of `VIEWS`. It undoes any turning and zooming."""
+        self._look(Camera(name))
+
+    def set_overlay(self, overlay: Overlay | None) -> None:
+        self._overlay = overlay
+        self._spread = self._pixels = None
+        self.update()
+
+    def set_patch(self, centre: int | None, members: np.ndarray) -> None:
+        """Mark one mesh vertex and outline a set of them."""
+        self._patch = figure.Patch(centre, np.array(members, np.int64))
+        self.update()
+
+    def position_of(self, vertex: int) -> QPoint | None:
+        """Where a mesh vertex is in the widget, unless it is hidden."""
+        pixel = self._current_scene().pixel_of(vertex) if self._mesh else None
+        return None if pixel is None else QPoint(*pixel) + self._corner()
+
+    def exporter(self) -> Callable[[Path], None]:
+        """Takes the present view at once, on the GUI thread. Call the result on any thread: it
+        uses neither Qt nor OpenGL, and needs a second or so to write a PNG fit for print."""
+        scene = self._current_scene()
+        return partial(save_scene, scene=scene, overlay=self._overlay, patch=self._patch)
+
+    def save(self, path: Path) -> None:
+        """Both halves of `exporter` in one blocking call, so for the GUI thread only."""
+        self.exporter()(path)
+
+    def release(self) -> None:
+        """Free the OpenGL context and the pictures. Painting again makes new ones."""
+        self._renderer.close()
+        self._scene = self._pixels = None
+
+    def sizeHint(self) -> QSize:
+        return QSize(700, 400)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), Qt.GlobalColor.white)
+            if self._mesh is None:
+                return
+            scene, overlay = self._current_scene(), self._overlay
+            if self._spread is None:
+                self._spread = spread(self._mesh, overlay)
+            if self._pixels is None:
+                self._pixels = self._renderer.render(
+                    scene, self._spread, figure.colours_of(overlay)
+                )
+            canvas = PainterCanvas(painter)
+            title = [overlay.title if overlay else ""]
+            box = self._box()
+            figure.draw_figure(canvas, box, scene, self._pixels, overlay, self._patch, title)
+            if not self.three_d:
+                below = Box(box.x, box.y + box.height, self.width() - 2 * box.x, _NOTE_HEIGHT + 4)
+                canvas.text(figure.small_print(_NOTE, below))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._held_at, self._dragging = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held_at is None:
+            return
+        moved = event.position() - self._held_at
+        if self._dragging or moved.manhattanLength() >= QApplication.startDragDistance():
+            self._held_at, self._dragging = event.position(), True
+            angle = _RADIANS_PER_PIXEL / math.sqrt(self._camera.zoom)
+            self._look(self._camera.turned(angle * moved.x(), angle * moved.y()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton or self._held_at is None:
+            return
+        self.mouseMoveEvent(event)
+        dragged, self._dragging, self._held_at = self._dragging, False, None
+        if dragged:
+            self.update()
+        elif self._mesh is not None:
+            place = event.position() - QPointF(self._corner())
+            vertex = self._current_scene().vertex_at(math.floor(place.x()), math.floor(place.y()))
+            if vertex is not None:
+                self.picked.emit(vertex)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        box, place = self._box(), event.position()
+        about = ((place.x() - box.x) / box.width, (place.y() - box.y) / box.height)
+        self._look(self._camera.zoomed(_ZOOM_PER_NOTCH ** (event.angleDelta().y() / _NOTCH), about))
+
+    def _look(self, camera: Camera) -> None:
+        self._camera = camera
+        self.update()
+
+    def _box(self) -> Box:
+        return figure.cortex_box(
+            self.width(), self.height() - (0 if self.three_d else _NOTE_HEIGHT)
+        )
+
+    def _corner(self) -> QPoint:
+        box = self._box()
+        return QPoint(int(box.x), int(box.y))
+
+    def _current_scene(self) -> Scene:
+        if self._mesh is None:
+            raise RuntimeError("The cortex view has no mesh yet.")
+        box = self._box()
+        density = self.devicePixelRatioF()
+        # On a coarse screen, twice the pixels smooth the edges. During a drag speed matters more.
+        affordable = box.width * box.height * (2 * density) ** 2 <= _MOST_SUPERSAMPLED_PIXELS
+        if density < 2 and affordable and not self._dragging:
+            density *= 2
+        size = int(box.width), int(box.height)
+        wanted = Scene(self._mesh, self._surface, self._camera, *size, density)
+        if self._scene is None or wanted != self._scene:
+            self._scene, self._pixels = wanted, None
+        return self._scene

@@ -1,0 +1,61 @@
+"""Whether this machine can draw the cortex with OpenGL.
+
+A missing or old driver crashes the process that asks, so another process asks. VTK needs
+OpenGL 3.2; the proof is a correct picture from the renderer that the window will use.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+from functools import cache
+
+_TRIAL = [sys.executable, "-P", "-m", __name__]
+_PATIENCE_S = 45  # a first start on a busy laptop spends most of this on imports
+_asking = threading.Lock()
+
+
+def usable() -> bool:
+    """Takes a few seconds the first time. Safe on any thread."""
+    if os.environ.get("SYNTRACE_NO_OPENGL") == "1":
+        return False
+    with _asking:
+        return _trial_passes()
+
+
+@cache
+def _trial_passes() -> bool:
+    try:
+        trial = subprocess.run(
+            _TRIAL,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            timeout=_PATIENCE_S,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return trial.returncode == 0
+
+
+def _draws_a_red_cortex() -> bool:
+    import numpy as np
+    from vtkmodules.vtkCommonCore import vtkObject
+
+    from syntrace.analysis.cortex.scene import specimen
+    from syntrace.gui.views.cortex_gl import GlRenderer
+
+    vtkObject.GlobalWarningDisplayOff()  # on Windows, VTK opens a window for its complaints
+    scene = specimen()
+    palette = np.zeros((2, 2, 3), np.uint8)
+    palette[1, :, 0] = 255
+    renderer = GlRenderer()
+    picture = renderer.render(scene, np.ones((scene.mesh.count, 2), np.float32), palette)
+    renderer.close()
+    red = (picture[..., 0] > 100) & (picture[..., 1] < 50)
+    return bool(red.mean() > 0.05 and (picture[0, 0] == 255).all())
+
+
+if __name__ == "__main__":
+    sys.exit(0 if _draws_a_red_cortex() else 1)
