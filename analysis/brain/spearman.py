@@ -1,0 +1,48 @@
+"""Spearman and partial Spearman correlations, from the products of ranks."""
+
+import numpy as np
+
+# With less than this share of its variance left by the controls, an RDM has no fit of its own.
+_NOTHING_LEFT = 1e-10
+
+
+class RankedModels:
+    """Model and control RDMs, ranked once for all patches."""
+
+    def __init__(self, models: np.ndarray, controls: np.ndarray | None, items: int) -> None:
+        pairs = items * (items - 1) // 2
+        rdms = [*models, *(() if controls is None else controls)]
+        self.count = len(models)
+        # (models + controls, pairs). float32 halves the traffic, and is exact up to 5,793 items.
+        self.ranks = np.empty((len(rdms), pairs), np.float32)
+        for row, rdm in enumerate(rdms):
+            if np.shape(rdm) != (pairs,):
+                raise ValueError(f"{items} items need RDMs of {pairs} pairs, not {np.shape(rdm)}")
+            if np.isnan(rdm).any():
+                raise ValueError(f"RDM {row} holds NaN; cut its blank items first")
+            self.ranks[row] = _centred_ranks(rdm)
+
+        modelled, controlled = np.split(self.ranks.astype(np.float64), [self.count])
+        # An orthonormal basis for the controls, which may be constant or repeat each other.
+        variances, directions = np.linalg.eigh(controlled @ controlled.T)
+        kept = variances > 1e-13 * variances.max(initial=0)
+        self._to_basis = directions[:, kept] / np.sqrt(variances[kept])
+        self._explained = modelled @ controlled.T @ self._to_basis
+        self._lengths = _length_left(np.einsum("mp,mp->m", modelled, modelled), self._explained)
+
+    def correlations(self, sums: np.ndarray) -> np.ndarray:
+        """(..., models), from a data RDM's products with each row of `ranks` and with itself."""
+        explained = sums[..., self.count : -1] @ self._to_basis
+        products = sums[..., : self.count] - explained @ self._explained.T
+        return products / (_length_left(sums[..., -1], explained)[..., None] * self._lengths)
+
+
+def _centred_ranks(values: np.ndarray) -> np.ndarray:
+    """Twice the mean ranks, centred on zero."""
+    _, level, ties = np.unique(values, return_inverse=True, return_counts=True)
+    return (2 * np.cumsum(ties) - ties - len(values))[level]
+
+
+def _length_left(squares: np.ndarray, explained: np.ndarray) -> np.ndarray:
+    left = squares - (explained**2).sum(axis=-1)
+    return np.sqrt(np.where(left > _NOTHING_LEFT * squares, left, np.nan))
