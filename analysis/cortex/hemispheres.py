@@ -19,7 +19,7 @@ class Hemisphere:
     side: str  # "Left" or "Right"
     vertices: slice  # its part of the mesh's shared numbering
     points: np.ndarray  # (vertices, 3) in mm: right, anterior, superior
-    triangles: np.ndarray  # (triangles, 3), numbered within the hemisphere
+    triangles: np.ndarray  # (triangles, 3), numbered within it, anticlockwise from outside
     normals: np.ndarray
     shade: np.ndarray  # 1 on gyri, less in sulci
 
@@ -48,13 +48,19 @@ def hemispheres(mesh: Mesh, surface: str) -> tuple[Hemisphere, Hemisphere]:
             own[:, 0] -= own[:, 0].min() - _HALF_GAP_MM
         first = mesh.triangles[:, 0]
         triangles = mesh.triangles[(first >= part.start) & (first < part.stop)] - part.start
-        triangles = triangles.astype(np.int64)
+        triangles = _facing_out(own, triangles.astype(np.int64))
         return Hemisphere(side, part, own, triangles, _normals(own, triangles), shade[part])
 
     return (
         build("Left", slice(0, mesh.left_count)),
         build("Right", slice(mesh.left_count, mesh.count)),
     )
+
+
+def _facing_out(points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    """Programs differ in which way round they list corners. The volume's sign tells."""
+    a, b, c = (points - points.mean(axis=0))[triangles.T]
+    return triangles if (np.cross(a, b) * c).sum() >= 0 else triangles[:, ::-1].copy()
 
 
 def _normals(points: np.ndarray, triangles: np.ndarray) -> np.ndarray:

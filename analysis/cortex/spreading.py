@@ -50,10 +50,11 @@ class Spreader:
         # Triangles on a border need a level at their outer corners too.
         level = np.where(share > 0, _ratio(total, share), _ratio(self._blur @ total, cover))
         level = level.clip(levels[known].min(), levels[known].max())
+        lit = self._sources[known]
+        level[lit] = levels[known]
 
         outside = (self._nearest < 0) | ~known[self._nearest]
         cover[outside] = np.minimum(cover[outside], 0.45)
-        lit = self._sources[known]
         cover[lit] = np.maximum(cover[lit], np.where(cover[lit] < 0.35, 0.9, 0.6))  # a lone source
         return np.column_stack([level, cover]).astype(np.float32)
 

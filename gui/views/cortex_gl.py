@@ -109,6 +109,7 @@ def _actor(solid: pv.PolyData) -> pv.Actor:
     mapper.SetInputData(solid)
     mapper.SetColorModeToDirectScalars()
     actor = pv.Actor(mapper)
+    actor.prop.culling = "back"  # nearly twice as fast where OpenGL runs on the processor
     actor.prop.lighting = True
     actor.prop.interpolation = "gouraud"
     actor.prop.ambient, actor.prop.diffuse, actor.prop.specular = AMBIENT, DIFFUSE, 0.0

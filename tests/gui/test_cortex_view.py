@@ -1,0 +1,238 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageColor
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QImage, QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.cortex.figure import SIMULATED_FILL
+from syntrace.analysis.cortex.picture import VIEWS, Overlay
+from syntrace.analysis.cortex.scene import specimen
+from syntrace.gui.views import opengl
+from syntrace.gui.views.cortex import CortexView, prepare
+
+LEFT_BUTTON = Qt.MouseButton.LeftButton
+ICO4 = np.concatenate([np.arange(2562), 10242 + np.arange(2562)])
+
+
+@pytest.fixture(scope="module", autouse=True)
+def prepared():
+    with ThreadPoolExecutor(1) as worker:
+        assert worker.submit(prepare).result(), "These tests need OpenGL 3.2; Mesa's will do."
+
+
+@pytest.fixture
+def open_view(qtbot):
+    views = []
+
+    def make(three_d):
+        view = CortexView(three_d)
+        qtbot.addWidget(view)
+        views.append(view)
+        view.set_mesh(fsaverage())
+        view.resize(700, 400)
+        with qtbot.waitExposed(view):
+            view.show()
+        return view
+
+    yield make
+    for view in views:
+        view.release()
+
+
+@pytest.fixture(params=[True, False], ids=["3D", "2D"])
+def view(request, open_view):
+    return open_view(request.param)
+
+
+def pixels(view):
+    image = view.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3].astype(int)
+
+
+def colour_at(view, vertex):
+    place = view.position_of(vertex)
+    return pixels(view)[place.y(), place.x()]
+
+
+def middle_of(region):
+    mesh = fsaverage()
+    members = np.array([vertex for vertex in ICO4 if mesh.region(vertex) == region])
+    points = mesh.surfaces["inflated"][members]
+    return int(members[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()])
+
+
+def temporal_overlay(value, **more):
+    inside = (fsaverage().regions[ICO4] == "superior temporal") & (ICO4 < 10242)
+    return Overlay(ICO4, np.where(inside, value, np.nan), -1, 1, "Fit", **more)
+
+
+def has_mark(image):
+    return (image == ImageColor.getrgb(SIMULATED_FILL)).all(axis=2).sum() > 500
+
+
+def test_colours_follow_the_overlay_on_the_right_side_of_the_brain(view):
+    left, right = middle_of("left superior temporal"), middle_of("right superior temporal")
+    view.set_overlay(temporal_overlay(0.9))
+    red, _, blue = colour_at(view, left)
+    assert red > blue + 50
+    assert np.ptp(colour_at(view, right)) == 0
+    assert view.position_of(left).x() < 320 < view.position_of(right).x()
+    view.set_overlay(temporal_overlay(-0.9))
+    red, _, blue = colour_at(view, left)
+    assert blue > red + 50
+    view.set_overlay(None)
+    assert np.ptp(colour_at(view, left)) == 0
+
+
+def test_both_renderers_draw_the_same_picture(open_view):
+    solid, flat = open_view(True), open_view(False)
+    flat.resize(700, 412)  # room for its small print
+    mesh = fsaverage()
+    inside_out = replace(mesh, triangles=mesh.triangles[:, ::-1], sulc=None)
+    for shown, surface, name in [(mesh, "inflated", VIEWS[0]), (inside_out, "pial", "Ventral")]:
+        for view in (solid, flat):
+            view.set_mesh(shown)
+            view.set_surface(surface)
+            view.set_view(name)
+            view.set_overlay(Overlay(ICO4, np.sin(mesh.surfaces["white"][ICO4, 1] / 9), 0, 1))
+        assert np.abs(pixels(solid)[:390] - pixels(flat)[:390]).mean() < 1
+    assert (pixels(flat)[394:] < 150).any()
+    assert (pixels(solid)[394:] == 255).all()
+
+
+def test_a_click_picks_the_vertex_under_it_and_the_background_none(view, qtbot):
+    picks = []
+    view.picked.connect(picks.append)
+    vertices = [middle_of(name) for name in ("left superior temporal", "right precuneus")]
+    for vertex in vertices:
+        qtbot.mouseClick(view, LEFT_BUTTON, pos=view.position_of(vertex))
+    qtbot.mouseClick(view, LEFT_BUTTON, pos=QPoint(8, 200))
+    qtbot.mouseClick(view, LEFT_BUTTON, pos=QPoint(695, 2))
+    assert picks == vertices
+
+
+def test_a_drag_turns_without_picking_and_a_standard_view_resets(view, qtbot):
+    view.set_view("Lateral")
+    view.set_overlay(temporal_overlay(0.9))
+    before = pixels(view)
+    temporal, medial = middle_of("left superior temporal"), middle_of("left precuneus")
+    assert view.position_of(medial) is None
+    start = view.position_of(temporal)
+    with qtbot.assertNotEmitted(view.picked):
+        qtbot.mousePress(view, LEFT_BUTTON, pos=start)
+        qtbot.mouseMove(view, start + QPoint(30, 0))
+        assert view.position_of(temporal).x() > start.x()
+        qtbot.mouseRelease(view, LEFT_BUTTON, pos=start + QPoint(314, 0))
+    assert view.position_of(temporal) is None
+    assert np.ptp(colour_at(view, medial)) == 0
+    with qtbot.waitSignal(view.picked) as pick:
+        qtbot.mouseClick(view, LEFT_BUTTON, pos=view.position_of(medial))
+    assert pick.args == [medial]
+    view.set_view("Lateral")
+    assert (pixels(view) == before).all()
+
+
+def test_the_wheel_zooms_about_the_pointer(view):
+    view.set_overlay(temporal_overlay(0.9))
+    vertex = middle_of("left superior temporal")
+    place = view.position_of(vertex)
+    before = (np.ptp(pixels(view)[:, :600], axis=2) > 50).sum()
+    wheel = QWheelEvent(
+        QPointF(place),
+        QPointF(view.mapToGlobal(place)),
+        QPoint(),
+        QPoint(0, 480),
+        Qt.MouseButton.NoButton,
+        Qt.KeyboardModifier.NoModifier,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(view, wheel)
+    assert (view.position_of(vertex) - place).manhattanLength() <= 4
+    assert (np.ptp(pixels(view)[:, :600], axis=2) > 50).sum() > 3 * before
+
+
+def test_a_patch_shows_only_on_its_own_side(view):
+    centre = middle_of("left supramarginal")
+    view.set_view("Medial")
+    bare_medial = pixels(view)
+    view.set_view("Lateral")
+    bare = pixels(view)
+    view.set_patch(centre, np.array([centre]))
+    assert colour_at(view, centre).max() < 40
+    lone = (pixels(view) != bare).any(axis=2).sum()
+    view.set_patch(centre, fsaverage().within(np.array([centre]), 20).indices)
+    assert (pixels(view) != bare).any(axis=2).sum() > 3 * lone
+    view.set_view("Medial")
+    assert (pixels(view) == bare_medial).all()
+
+
+def test_a_burst_of_overlays_is_one_frame(view, qtbot, monkeypatch):
+    pixels(view)
+    frames, render = [], view._renderer.render
+    monkeypatch.setattr(view._renderer, "render", lambda *a: frames.append(1) or render(*a))
+    for value in np.linspace(-1, 1, 30):
+        view.set_overlay(temporal_overlay(value))
+    qtbot.waitUntil(lambda: bool(frames))
+    pixels(view)
+    assert len(frames) == 1
+
+
+def test_the_mark_is_on_a_small_screen_and_in_an_export_made_on_a_worker(open_view, tmp_path):
+    view = open_view(True)
+    view.resize(300, 220)
+    view.set_overlay(temporal_overlay(0.9, title="<b>$x$</b> " * 20))
+    assert not has_mark(pixels(view))
+    view.set_overlay(temporal_overlay(0.9, simulated=True))
+    assert has_mark(pixels(view))
+    export = view.exporter()
+    view.set_overlay(None)
+    with ThreadPoolExecutor(1) as worker:
+        worker.submit(export, tmp_path / "cortex.png").result()
+    with Image.open(tmp_path / "cortex.png") as image:
+        assert image.width >= 2000
+        assert has_mark(np.asarray(image))
+
+
+def test_opening_and_closing_twenty_times(open_view):
+    mesh = specimen().mesh
+    for _ in range(20):
+        view = CortexView(True)
+        view.set_mesh(mesh)
+        view.resize(300, 220)
+        view.show()
+        assert (pixels(view) < 250).mean() > 0.1
+        view.close()
+        view.release()
+        view.deleteLater()
+    view = open_view(True)
+    before = pixels(view)
+    view.release()
+    assert (pixels(view) == before).all()
+
+
+def test_importing_the_view_is_light():
+    code = (
+        "import sys, syntrace.gui.views.cortex;"
+        "assert not {'vtkmodules', 'pyvista', 'matplotlib', 'numba'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-P", "-c", code], check=True)
+
+
+@pytest.mark.parametrize("trial", ["import os; os._exit(139)", "import time; time.sleep(60)"])
+def test_a_trial_that_dies_or_hangs_means_no_opengl(trial, monkeypatch):
+    monkeypatch.setattr(opengl, "_TRIAL", [sys.executable, "-c", trial])
+    monkeypatch.setattr(opengl, "_PATIENCE_S", 0.5)
+    assert not opengl._trial_passes.__wrapped__()
+
+
+def test_opengl_can_be_switched_off(monkeypatch):
+    monkeypatch.setenv("SYNTRACE_NO_OPENGL", "1")
+    assert not prepare()
