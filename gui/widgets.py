@@ -1,14 +1,27 @@
 """Small pieces that every panel uses. All of them show text as text, never as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
 
 Level = Literal["info", "warning", "error"]
 
+_FLASH_MS = 6000
 _NOTICE_COLOURS: dict[Level, str] = {"info": "#e7f0fa", "warning": "#fff3d1", "error": "#fde3e1"}
 
 
@@ -72,3 +85,85 @@ class Notice(QLabel):
 
     def fail(self, text: str) -> None:
         self.say(text, "error")
+
+    def flash(self, text: str) -> None:
+        """Good news, which soon gives its room back."""
+        self.say(text)
+        QTimer.singleShot(_FLASH_MS, self, lambda: self.text() == text and self.say(""))
+
+
+class NumberBox(QDoubleSpinBox):
+    """Shows no trailing zeros, steps in proportion, and reports a number once it is typed out."""
+
+    def __init__(self, decimals: int) -> None:
+        super().__init__()
+        self.setDecimals(decimals)
+        self.setRange(-1e12, 1e12)
+        self.setKeyboardTracking(False)
+        self.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMinimumWidth(80)
+
+    def textFromValue(self, value: float) -> str:
+        text = f"{value:.{self.decimals()}f}"
+        text = text.rstrip("0").rstrip(".") if "." in text else text
+        return text.replace(".", self.locale().decimalPoint())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()  # scrolling past a setting must not change it
+
+
+def combo(characters: int = 8) -> QComboBox:
+    """A list that does not widen its dock to fit its longest entry."""
+    box = QComboBox()
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(characters)
+    return box
+
+
+def fill(box: QComboBox, entries: Sequence[str], current: str | None) -> None:
+    """Replace the entries only if they differ, since that closes an open list."""
+    if [box.itemText(index) for index in range(box.count())] != list(entries):
+        box.clear()
+        box.addItems(entries)
+        box.view().setMinimumWidth(min(500, box.view().sizeHintForColumn(0) + 24))
+    if current in entries:
+        box.setCurrentIndex(entries.index(current))
+
+
+def menu_button(text: str, entries: Mapping[str, Callable[[], object]]) -> QPushButton:
+    widget = QPushButton(text)
+    menu = QMenu(widget)
+    for title, action in entries.items():
+        menu.addAction(title).triggered.connect(lambda _=False, action=action: action())
+    widget.setMenu(menu)
+    return widget
+
+
+def read_only_table(columns: Sequence[str]) -> QTableWidget:
+    table = QTableWidget(0, len(columns))
+    table.setHorizontalHeaderLabels(columns)
+    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+    table.setWordWrap(False)
+    table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 8)
+    table.horizontalHeader().setStretchLastSection(True)
+    table.horizontalHeader().setHighlightSections(False)
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    return table
+
+
+def fill_table(table: QTableWidget, rows: Sequence[Sequence[str]]) -> None:
+    table.setRowCount(len(rows))
+    for number, cells in enumerate(rows):
+        for column, text in enumerate(cells):
+            cell = QTableWidgetItem(text)
+            cell.setToolTip(tooltip(text))
+            table.setItem(number, column, cell)
+    for column in range(table.columnCount() - 1):
+        table.resizeColumnToContents(column)

@@ -15,10 +15,13 @@ from syntrace.analysis.progress import Progress
 
 # Enough to keep the matrix products efficient, and few enough for Cancel to answer quickly.
 _PIECES_PER_BATCH = 384
+_REMEDY = "Choose a folder with config.json, the tokenizer's files and model.safetensors."
 
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
+        if not (folder / "config.json").is_file():
+            raise InputError(f"{folder} has no config.json. {_REMEDY}")
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         options = {"local_files_only": True, "trust_remote_code": False}
@@ -32,8 +35,8 @@ class Encoder:
             ).eval()
         except Exception as error:  # each file format fails with its own class
             raise InputError(
-                f"{folder} could not be read as a model ({str(error).splitlines()[0]}). Choose a "
-                "folder with config.json, the tokenizer's files and model.safetensors."
+                f"{folder} could not be read as a model ({str(error).partition(chr(10))[0]}). "
+                + _REMEDY
             ) from error
         config = self._model.config
         self.layers: int = config.num_hidden_layers + 1  # layer 0 is the embedding
@@ -65,14 +68,10 @@ class Encoder:
         so nothing is padded.
         """
         pieces = [self._pieces(words) for words in sentences]
-        lengths = np.array([sum(map(len, sentence)) for sentence in pieces], dtype=int)
-        lengths += len(self._opening) + len(self._closing)
-        if len(lengths) and lengths.max() > self._limit:
-            start = " ".join(sentences[lengths.argmax()][:8])
-            raise InputError(
-                f'The sentence that starts "{start[:80]}" has {lengths.max()} word pieces, and '
-                f"the model reads at most {self._limit}. Shorten it or leave it out."
-            )
+        lengths = np.array([self._length(sentence) for sentence in pieces], dtype=int)
+        if len(lengths):
+            longest = sentences[lengths.argmax()]
+            self.check_length(longest, " ".join(longest[:8])[:80] + "…")
         done = 0
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length).tolist()
@@ -81,6 +80,20 @@ class Encoder:
                 progress.update(done / lengths.sum())
                 yield from zip(batch, self._encode([pieces[i] for i in batch]), strict=True)
                 done += length * len(batch)
+
+    @staticmethod
+    def use_threads(threads: int) -> None:
+        torch.set_num_threads(threads)
+
+    def check_length(self, words: Sequence[str], name: str) -> None:
+        if (length := self._length(self._pieces(words))) > self._limit:
+            raise InputError(
+                f'Sentence "{name}" has {length:,} word pieces, and the model reads at most '
+                f"{self._limit}. Shorten it or leave it out."
+            )
+
+    def _length(self, pieces: list[list[int]]) -> int:
+        return len(self._opening) + sum(map(len, pieces)) + len(self._closing)
 
     def _pieces(self, words: Sequence[str]) -> list[list[int]]:
         with self._lock:

@@ -1,15 +1,18 @@
 """How well probes recover a treebank's depths."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.stats import rankdata
 
-from syntrace.analysis.bert.encoder import Encoder
 from syntrace.analysis.bert.probes import LayerScore, predict_depths
 from syntrace.analysis.bert.treebank import ParsedSentence
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+
+if TYPE_CHECKING:
+    from syntrace.analysis.bert.encoder import Encoder
 
 SHORTEST, LONGEST = 5, 50
 
@@ -25,7 +28,7 @@ def scorable(treebank: Sequence[ParsedSentence], name: str) -> list[ParsedSenten
 
 
 def score_probes(
-    encoder: Encoder, maps: np.ndarray, sentences: Sequence[ParsedSentence], progress: Progress
+    encoder: "Encoder", maps: np.ndarray, sentences: Sequence[ParsedSentence], progress: Progress
 ) -> tuple[LayerScore, ...]:
     scores = [
         score_sentence(sentences[index], predict_depths(maps, vectors))

@@ -1,0 +1,105 @@
+"""Parse depths word by word. Each prefix is encoded on its own, as a listener would meet it."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from syntrace.analysis.bert.hub import fetch_model
+from syntrace.analysis.bert.probes import Probes, predict_depths, shipped_probes
+from syntrace.analysis.bert.words import split_words
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+
+if TYPE_CHECKING:
+    from syntrace.analysis.bert.encoder import Encoder
+
+DEFAULT_MODEL = "google-bert/bert-base-cased"
+DEPTH_COLUMNS = ("id", "layer", "heard", "position", "word", "depth")
+_REMEMBERED_PREFIXES = 100_000
+
+Words = tuple[str, ...]
+
+
+class DepthReader:
+    """An encoder with the probes that were made for it."""
+
+    def __init__(self, encoder: "Encoder", probes: Probes, name: str) -> None:
+        if encoder.fingerprint != probes.card.fingerprint:
+            raise InputError(
+                f"These probes were made for {probes.card.model}, and {name} has other weights or "
+                f"another tokenizer. Use {probes.card.model}, or train probes for this model with "
+                "`syntrace probe-train`."
+            )
+        self.encoder, self.probes = encoder, probes
+        self._known: dict[Words, np.ndarray] = {}
+
+    def depths(self, prefixes: Sequence[Words], progress: Progress) -> list[np.ndarray]:
+        """(layers, words) for each prefix. One that was seen before is not encoded again."""
+        found = {prefix: self._known.get(prefix) for prefix in prefixes}
+        depths = {prefix: values for prefix, values in found.items() if values is not None}
+        new = [prefix for prefix in found if prefix not in depths]
+        if len(self._known) > _REMEMBERED_PREFIXES:
+            self._known = {}
+        split = [split_words(prefix) for prefix in new]
+        for index, vectors in self.encoder.encode([tokens for tokens, _ in split], progress):
+            values = predict_depths(self.probes.maps, vectors[:, split[index][1]])
+            depths[new[index]] = self._known[new[index]] = values
+        return [depths[prefix] for prefix in prefixes]
+
+    def unfold(self, sentences: dict[str, Words], progress: Progress) -> dict[str, np.ndarray]:
+        """(layers, words heard, position) per id; NaN for words that are still to come."""
+        for name, words in sentences.items():
+            self.encoder.check_length(split_words(words)[0], name)
+        prefixes = [words[: n + 1] for words in sentences.values() for n in range(len(words))]
+        depths = iter(self.depths(prefixes, progress))
+        unfolded = {}
+        for name, words in sentences.items():
+            unfolded[name] = np.full((self.encoder.layers, len(words), len(words)), np.nan)
+            for heard in range(len(words)):
+                unfolded[name][:, heard, : heard + 1] = next(depths)
+        return unfolded
+
+
+def depth_rows(name: str, words: Words, unfolded: np.ndarray) -> Iterator[tuple[str | float, ...]]:
+    """Rows for DEPTH_COLUMNS; words count from 1."""
+    for layer, by_prefix in enumerate(unfolded.tolist()):
+        for heard, depths in enumerate(by_prefix, 1):
+            for position in range(heard):
+                yield name, layer, heard, position + 1, words[position], depths[position]
+
+
+def probes_for(model: str) -> Probes:
+    """The shipped probes of a model named with or without its publisher."""
+    for name, probes in shipped_probes().items():
+        if model in (name, name.partition("/")[2]):
+            return probes
+    raise InputError(
+        f"Syntrace has no probes for {model}. Use {' or '.join(shipped_probes())}, or train "
+        "some with `syntrace probe-train` and name them with --probes."
+    )
+
+
+_loading = threading.Lock()
+_loaded: dict[tuple[Path, str], DepthReader] = {}
+
+
+def open_reader(probes: Probes, folder: Path | None, progress: Progress) -> DepthReader:
+    """Load the probes' model from a folder, or else the cache or the hub. The last one is kept."""
+    while not _loading.acquire(timeout=0.2):
+        progress.check()
+    try:
+        name = str(folder or probes.card.model)
+        folder = folder or fetch_model(probes.card.model, progress)
+        if (folder, probes.digest) not in _loaded:
+            progress.update(1, f"Loading {probes.card.model}")
+            from syntrace.analysis.bert.encoder import Encoder
+
+            reader = DepthReader(Encoder(folder), probes, name)
+            _loaded.clear()
+            _loaded[folder, probes.digest] = reader
+        return _loaded[folder, probes.digest]
+    finally:
+        _loading.release()

@@ -1,0 +1,72 @@
+"""Finding a model's files: in the Hugging Face cache, or by downloading them into it."""
+
+import os
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import Any, cast
+
+from syntrace.analysis.errors import Cancelled, InputError
+from syntrace.analysis.progress import Progress
+
+# The Xet downloader runs in its own threads, where Cancel cannot reach it.
+os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+
+_WEIGHTS = "model.safetensors"
+_VOCABULARIES = ("tokenizer.json", "vocab.txt")
+_EXTRAS = ("tokenizer_config.json", *_VOCABULARIES)
+
+
+def cached_folder(name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    weights = try_to_load_from_cache(name, _WEIGHTS)
+    if not isinstance(weights, str):
+        return None
+    folder = Path(weights).parent
+    whole = (folder / "config.json").exists() and any((folder / v).exists() for v in _VOCABULARIES)
+    return folder if whole else None
+
+
+def fetch_model(name: str, progress: Progress) -> Path:
+    """The folder that holds the model; it is downloaded unless it is cached."""
+    from huggingface_hub import errors, logging
+
+    logging.set_verbosity_error()
+    try:
+        return cached_folder(name) or _download(name, progress)
+    except Cancelled:
+        raise
+    except errors.HFValidationError as error:
+        raise InputError(f'"{name}" is neither a folder nor a model name. Check it.') from error
+    except Exception as error:  # the hub, its HTTP library and the disk each have their own
+        raise InputError(
+            f"{name} is not on this computer and could not be downloaded "
+            f"({type(error).__name__}). Check the network, or copy the model from another "
+            "computer and choose that local folder."
+        ) from error
+
+
+def _download(name: str, progress: Progress) -> Path:
+    from huggingface_hub import errors, hf_hub_download
+
+    class Bar(AbstractContextManager["Bar"]):
+        """As much of a tqdm bar as the downloader uses."""
+
+        def __init__(self, total: int | None, initial: int, **_: object) -> None:
+            self.total, self.done = total or 1, initial
+
+        def __exit__(self, *_: object) -> None:
+            pass
+
+        def update(self, more: int) -> None:
+            self.done += more
+            sizes = f"{self.done / 1e6:.0f} of {self.total / 1e6:.0f} MB"
+            progress.update(min(1, self.done / self.total), f"Downloading {name}: {sizes}")
+
+    progress.update(0, f"Downloading {name}")
+    hf_hub_download(name, "config.json")
+    for extra in _EXTRAS:
+        progress.check()
+        with suppress(errors.RemoteEntryNotFoundError):  # each model has only some of these
+            hf_hub_download(name, extra)
+    return Path(hf_hub_download(name, _WEIGHTS, tqdm_class=cast(Any, Bar))).parent

@@ -1,0 +1,28 @@
+"""From the words between spaces to the tokens that a treebank would have."""
+
+import re
+from collections.abc import Sequence
+
+_EDGES = re.compile(r"(\W*)(.*\w)(\W*)", re.DOTALL)
+_CLITIC = re.compile(r"(.+?)(n['’]t|['’](?:s|re|ve|ll|d|m))", re.IGNORECASE)
+_MARKS = re.compile(r"\.{2,}|-{2,}|.", re.DOTALL)
+
+
+def split_words(words: Sequence[str]) -> tuple[list[str], list[int]]:
+    """The tokens, with punctuation and clitics split off, and the one that stands for each word.
+
+    That is the word's first part, not counting an opening quote or bracket.
+    """
+    tokens: list[str] = []
+    standing = []
+    for word in words:
+        before, core, after = (
+            edges.groups() if (edges := _EDGES.fullmatch(word)) else ("", word, "")
+        )
+        if re.fullmatch("['’](s|re|ve|ll|d|m)", before + core, re.IGNORECASE):
+            before, core = "", before + core  # a clitic that was split off already
+        tokens += _MARKS.findall(before)
+        standing.append(len(tokens))
+        tokens += clitic.groups() if (clitic := _CLITIC.fullmatch(core)) else [core]
+        tokens += _MARKS.findall(after)
+    return tokens, standing

@@ -1,0 +1,115 @@
+"""A value per source and time, and MNE's .stc files that hold one."""
+
+import json
+import tempfile
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import replacing
+
+_ENDINGS = ("-lh.stc", "-rh.stc")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SourceMap:
+    left: np.ndarray  # vertex numbers, rising
+    right: np.ndarray
+    start_ms: float
+    step_ms: float
+    values: np.ndarray  # (sources, times), the left hemisphere first
+    simulated: bool = False
+
+    @property
+    def times_ms(self) -> np.ndarray:
+        # Files keep times in single precision, so 5 ms steps would read as 4.9999999.
+        return np.round(self.start_ms + self.step_ms * np.arange(self.values.shape[1]), 3) + 0.0
+
+    def sample_at(self, time_ms: float) -> int:
+        return int(np.abs(self.times_ms - time_ms).argmin())
+
+    def about(self, measure: str, methods: str) -> dict[str, object]:
+        """What an exported .stc file cannot say of itself."""
+        facts = {field.name: getattr(self, field.name) for field in fields(self)}
+        plain = {name: fact for name, fact in facts.items() if not isinstance(fact, np.ndarray)}
+        return {"measure": measure, "methods": methods, **plain}
+
+    def with_values(self, values: np.ndarray) -> "SourceMap":
+        return SourceMap(
+            left=self.left,
+            right=self.right,
+            start_ms=self.start_ms,
+            step_ms=self.step_ms,
+            values=values,
+            simulated=self.simulated,
+        )
+
+
+def stc_stem(path: Path) -> str:
+    """The name without "-lh.stc", "-rh.stc" or ".stc"."""
+    ending = next((end for end in (*_ENDINGS, ".stc") if path.name.endswith(end)), "")
+    return path.name.removesuffix(ending)
+
+
+def stc_pair(path: Path) -> tuple[Path, Path]:
+    left, right = (path.with_name(stc_stem(path) + ending) for ending in _ENDINGS)
+    return left, right
+
+
+def read_stc(path: Path) -> SourceMap:
+    """Both hemispheres, given either one's file."""
+    import mne
+
+    pair = stc_pair(path)
+    for file in pair:
+        if not file.is_file():
+            raise InputError(
+                f"{file} was not found. A source estimate is a pair of files that end in "
+                "-lh.stc and -rh.stc; put both in one folder."
+            )
+    try:
+        estimate = mne.read_source_estimate(pair[0])
+    except Exception as error:  # MNE asserts, or fails in NumPy, on a damaged file
+        raise InputError(
+            f"{pair[0]} or its -rh.stc partner is not a readable source estimate "
+            f"({error or 'the two do not agree'}). Save them again from MNE."
+        ) from error
+    return SourceMap(
+        left=estimate.vertices[0].astype(np.int64),
+        right=estimate.vertices[1].astype(np.int64),
+        start_ms=float(np.float32(1000 * estimate.tmin)),
+        step_ms=float(np.float32(1000 * estimate.tstep)),
+        values=estimate.data,
+        simulated=_simulated_mark(path).exists(),
+    )
+
+
+def write_stc(path: Path, source_map: SourceMap, about: dict[str, object]) -> None:
+    """Write the pair, and beside it `about` and any mark of simulation, which .stc cannot hold."""
+    import mne
+
+    estimate = mne.SourceEstimate(
+        source_map.values,
+        [source_map.left, source_map.right],
+        source_map.start_ms / 1000,
+        source_map.step_ms / 1000,
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder, "map")
+        estimate.save(scratch, ftype="stc", verbose="error")
+        for written, target in zip(stc_pair(scratch), stc_pair(path), strict=True):
+            with replacing(target) as temporary:
+                temporary.write_bytes(written.read_bytes())
+    with replacing(path.with_name(f"{stc_stem(path)}-about.json")) as temporary:
+        temporary.write_text(json.dumps(about, indent=2, ensure_ascii=False), "utf-8")
+    if source_map.simulated:
+        with replacing(_simulated_mark(path)) as temporary:
+            temporary.write_text("This map comes from simulated recordings.\n", "utf-8")
+    else:
+        _simulated_mark(path).unlink(missing_ok=True)
+
+
+def _simulated_mark(path: Path) -> Path:
+    return path.with_name(f"{stc_stem(path)}-SIMULATED.txt")

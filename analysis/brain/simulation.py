@@ -1,0 +1,133 @@
+"""Simulated participants. A small recipe stands for the trials, which are made when read."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_validator
+from scipy import sparse
+from scipy.spatial.distance import squareform
+
+from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.brain.recordings import Contents
+from syntrace.analysis.errors import InputError
+
+_SOURCES_PER_HEMISPHERE = 642  # ico-3
+_NOISE_SMOOTHING_MS = 10.0
+_AMPLITUDE = 1e-11  # ampere-metres, as minimum-norm estimates come
+
+
+class Effect(BaseModel, frozen=True):
+    """Within this region and period, an item's pattern is a random mixture of its features."""
+
+    measure: str
+    centre: int = Field(ge=0, lt=20484)
+    radius_mm: float = Field(gt=0, le=200)
+    start_ms: FiniteFloat
+    end_ms: FiniteFloat
+    strength: float = Field(ge=0, le=100)  # the signal's standard deviation over the noise's
+    features: tuple[tuple[FiniteFloat, ...], ...]  # a row per item
+
+
+class Simulation(BaseModel, frozen=True):
+    seed: int = Field(ge=0)
+    ids: tuple[str, ...] = Field(max_length=2000)
+    start_ms: FiniteFloat
+    step_ms: float = Field(ge=1, le=100)
+    samples: int = Field(ge=1, le=1000)
+    effects: tuple[Effect, ...] = Field(max_length=20)
+
+    @model_validator(mode="after")
+    def _one_row_per_item(self) -> Self:
+        for effect in self.effects:
+            if len(effect.features) != len(self.ids) or len({*map(len, effect.features)}) != 1:
+                raise ValueError("an effect needs one equally long row of features per item")
+        return self
+
+
+def features_for(rdm: np.ndarray, count: int = 4) -> np.ndarray:
+    """(items, count) coordinates whose distances follow the RDM's ranks, with a mean square of 1.
+
+    Ranks, since the fit is a rank correlation; classical multidimensional scaling finds them.
+    """
+    from scipy.stats import rankdata
+
+    distances = squareform(rankdata(rdm))
+    centring = np.eye(len(distances)) - 1 / len(distances)
+    sizes, axes = np.linalg.eigh(-centring @ distances @ centring)
+    features = axes[:, -count:] * np.sqrt(sizes[-count:].clip(0))
+    # An axis's sign is the linear algebra library's whim; fix it so that machines agree.
+    features *= np.sign(features[np.abs(features).argmax(axis=0), np.arange(features.shape[1])])
+    return features / np.sqrt(np.square(features).sum(axis=1).mean())
+
+
+def simulated_sources() -> np.ndarray:
+    left = np.arange(_SOURCES_PER_HEMISPHERE)
+    return np.concatenate([left, left + fsaverage().left_count])
+
+
+class SimulationReader:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            self._recipe = Simulation.model_validate_json(path.read_bytes())
+        except ValidationError as error:
+            raise InputError(
+                f"{path} is damaged ({error.errors()[0]['msg']}). Make the simulation again."
+            ) from error
+
+    def files(self) -> list[Path]:
+        return [self._path]
+
+    def contents(self) -> Contents:
+        recipe, sources = self._recipe, tuple(range(_SOURCES_PER_HEMISPHERE))
+        return Contents(
+            trial_ids=recipe.ids,
+            left=sources,
+            right=sources,
+            start_ms=recipe.start_ms,
+            step_ms=recipe.step_ms,
+            samples=recipe.samples,
+            subject="fsaverage",
+            simulated=True,
+        )
+
+    def trials(self, wanted: Sequence[int]) -> Iterator[np.ndarray]:
+        recipe = self._recipe
+        random = np.random.default_rng([recipe.seed, 0])
+        signals = [(np.array(e.features), self._patterns(e, random)) for e in recipe.effects]
+        smooth = _SmoothNoise(recipe)
+        for index in wanted:
+            # A stream per trial, so that a trial is the same whichever others are read.
+            trial = smooth.draw(np.random.default_rng([recipe.seed, 1, index]))
+            for features, patterns in signals:
+                trial += np.tensordot(features[index], patterns, 1)
+            yield (_AMPLITUDE * trial).astype(np.float32)
+
+    def _patterns(self, effect: Effect, random: np.random.Generator) -> np.ndarray:
+        """(features, sources, samples): this participant's code for each feature."""
+        recipe, smooth = self._recipe, _SmoothNoise(self._recipe)
+        times = recipe.start_ms + recipe.step_ms * np.arange(recipe.samples)
+        region = fsaverage().within(np.array([effect.centre]), effect.radius_mm)
+        where = region.toarray()[0, simulated_sources()]
+        when = (times >= effect.start_ms) & (times <= effect.end_ms)
+        strength = effect.strength * random.uniform(0.75, 1.25)  # people differ
+        patterns = np.array([smooth.draw(random) for _ in effect.features[0]])
+        return strength * patterns * np.outer(where, when)
+
+
+class _SmoothNoise:
+    """Noise of unit variance, correlated between neighbouring sources and nearby samples."""
+
+    def __init__(self, recipe: Simulation) -> None:
+        neighbours = fsaverage().adjacency(simulated_sources())
+        space = sparse.eye_array(neighbours.shape[0]) + 0.3 * neighbours
+        self._space = sparse.diags_array(space.power(2).sum(axis=1) ** -0.5) @ space
+        times = recipe.step_ms * np.arange(recipe.samples)
+        time = np.exp(-0.5 * np.square((times[:, None] - times) / _NOISE_SMOOTHING_MS))
+        self._time = time / np.linalg.norm(time, axis=0)
+
+    def draw(self, random: np.random.Generator) -> np.ndarray:
+        white = random.standard_normal((self._space.shape[0], len(self._time)))
+        return self._space @ white @ self._time

@@ -1,0 +1,1 @@
+"""The commands: each parses its flags, runs steps and writes files."""

@@ -1,0 +1,141 @@
+"""`depths`, `probe-score` and `probe-train`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from syntrace.analysis.bert.depths import (
+    DEFAULT_MODEL,
+    DEPTH_COLUMNS,
+    DepthReader,
+    depth_rows,
+    open_reader,
+    probes_for,
+)
+from syntrace.analysis.bert.hub import fetch_model
+from syntrace.analysis.bert.probes import (
+    LayerScore,
+    ProbeCard,
+    read_probes,
+    shipped_probes,
+    write_probes,
+)
+from syntrace.analysis.commands.shared import (
+    add_command,
+    console_progress,
+    make_folder,
+    read_settings,
+    say,
+)
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.step import Settings, setting
+from syntrace.analysis.tables import read_table, write_table
+
+if TYPE_CHECKING:
+    from syntrace.analysis.commands.shared import Commands
+
+
+class TrainingSettings(Settings, frozen=True):
+    rank: int = setting(16, "Rank", "Rows of each probe.", ge=1, le=1024)
+    starts: int = setting(10, "Starts", "Probes trained and averaged per layer.", ge=1, le=100)
+    epochs: int = setting(16, "Epochs", "Passes over the treebank.", ge=1, le=1000)
+    seed: int = setting(0, "Seed", "Fixes the starts and the batches.", ge=0, le=2**31 - 1)
+
+
+def add_commands(commands: "Commands") -> None:
+    depths = add_command(commands, "depths", "Write word-by-word parse depths.", _depths)
+    depths.add_argument("sentences", type=Path, help="a table with id and sentence columns")
+    score = add_command(commands, "probe-score", "Score a model's probes on a treebank.", _score)
+    score.add_argument("treebank", type=Path, help="a CoNLL-U file")
+    train = add_command(commands, "probe-train", "Train depth probes.", _train, TrainingSettings)
+    train.add_argument("treebank", type=Path, help="a CoNLL-U file to train on")
+    train.add_argument("--dev", type=Path, required=True, help="a CoNLL-U file to score on")
+    for parser in (depths, score, train):
+        parser.add_argument("--model", metavar="NAME", help="a Hugging Face name or a local folder")
+    for parser in (depths, score):
+        parser.add_argument("--probes", type=Path, metavar="FILE", help="made by probe-train")
+
+
+def _reader(options: argparse.Namespace, progress: Progress) -> DepthReader:
+    model, probes = options.model, options.probes and read_probes(options.probes)
+    if model and Path(model).is_dir():
+        from syntrace.analysis.bert.encoder import Encoder
+
+        encoder = Encoder(Path(model))
+        made_for_it = (
+            p for p in shipped_probes().values() if p.card.fingerprint == encoder.fingerprint
+        )
+        reader = DepthReader(encoder, probes or next(made_for_it, probes_for(DEFAULT_MODEL)), model)
+    elif probes:
+        reader = open_reader(probes, fetch_model(model, progress) if model else None, progress)
+    else:
+        reader = open_reader(probes_for(model or DEFAULT_MODEL), None, progress)
+    reader.encoder.use_threads(options.threads)
+    return reader
+
+
+def _depths(options: argparse.Namespace) -> None:
+    table = read_table(options.sentences)
+    texts = table.texts("sentence")
+    sentences = {i: tuple(t.split()) for i, t in zip(table.ids("id"), texts, strict=True)}
+    if not sentences:
+        raise InputError(f"{options.sentences} has a header but no sentences. Add some.")
+    if "" in texts:
+        place = table.place(texts.index(""), "sentence")
+        raise InputError(f"{place}: the sentence is blank. Fill it in or delete the row.")
+    make_folder(options.out)
+    unfolded = _reader(options, console_progress()).unfold(sentences, console_progress())
+    rows = (row for i, words in sentences.items() for row in depth_rows(i, words, unfolded[i]))
+    write_table(options.out / "depths.tsv", DEPTH_COLUMNS, rows)
+    say(f"Wrote {options.out / 'depths.tsv'}")
+
+
+def _score(options: argparse.Namespace) -> None:
+    from syntrace.analysis.bert.scoring import scorable, score_probes
+    from syntrace.analysis.bert.treebank import read_treebank
+
+    sentences = scorable(read_treebank(options.treebank), str(options.treebank))
+    make_folder(options.out)
+    reader, progress = _reader(options, console_progress()), console_progress()
+    progress.update(0, f"Scoring {len(sentences):,} sentences")
+    _report(options.out, score_probes(reader.encoder, reader.probes.maps, sentences, progress))
+
+
+def _train(options: argparse.Namespace) -> None:
+    from syntrace.analysis.bert.encoder import Encoder
+    from syntrace.analysis.bert.scoring import scorable, score_probes
+    from syntrace.analysis.bert.training import train_probes
+    from syntrace.analysis.bert.treebank import read_treebank
+
+    settings = read_settings(TrainingSettings, options).model_dump()
+    treebank = read_treebank(options.treebank)
+    dev = scorable(read_treebank(options.dev), str(options.dev))
+    make_folder(options.out)
+    model = options.model or DEFAULT_MODEL
+    local = Path(model).is_dir()
+    encoder = Encoder(Path(model) if local else fetch_model(model, console_progress()))
+    encoder.use_threads(options.threads)
+    progress = console_progress()
+    maps = train_probes(encoder, treebank, options.out / "cache", progress.part(0, 0.9), **settings)
+    progress.update(0.9, "Scoring")
+    card = ProbeCard(
+        model=Path(model).resolve().name if local else model,
+        fingerprint=encoder.fingerprint,
+        trained_on=options.treebank.name,
+        scored_on=options.dev.name,
+        settings=settings,
+        scores=score_probes(encoder, maps, dev, progress.part(0.9, 1)),
+    )
+    write_probes(options.out / "probes.safetensors", card, maps)
+    _report(options.out, card.scores)
+
+
+def _report(out: Path, scores: tuple[LayerScore, ...]) -> None:
+    rows = [list(score.model_dump().values()) for score in scores]
+    write_table(out / "scores.tsv", list(LayerScore.model_fields), rows)
+    best = max(scores, key=lambda score: score.root_accuracy)
+    print(
+        f"Best layer {best.layer}: root accuracy {best.root_accuracy:.3f}, "
+        f"Spearman {best.spearman:.3f}"
+    )

@@ -1,0 +1,85 @@
+"""`example` and `run`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from syntrace.analysis.commands.brain import print_clusters
+from syntrace.analysis.commands.shared import add_command, console_progress, say
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.group import ONE_PARTICIPANT
+from syntrace.analysis.study.example import create_example, is_example
+from syntrace.analysis.study.findings import Findings, load_findings
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.runner import RunLog, run_study
+from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.wording import counted
+
+if TYPE_CHECKING:
+    from syntrace.analysis.commands.shared import Commands
+
+
+def add_commands(commands: "Commands") -> None:
+    summary = "Create the example study and run it."
+    example = add_command(commands, "example", summary, _example, out=False)
+    example.add_argument("folder", type=Path, metavar="DIR")
+    example.add_argument("--model", type=Path, metavar="FOLDER", help="a local copy of BERT")
+    run = add_command(commands, "run", "Compute what is missing or stale.", _run, out=False)
+    run.add_argument("folder", type=Path, metavar="STUDY")
+
+
+def _example(options: argparse.Namespace) -> None:
+    folder = StudyFolder(options.folder)
+    if not is_example(folder):
+        create_example(folder, options.model, options.threads, console_progress())
+    print(folder.load().description)
+    _save_picture(folder.path / "clusters.png", _run_and_print(folder, options.threads))
+
+
+def _run(options: argparse.Namespace) -> None:
+    _run_and_print(StudyFolder(options.folder), options.threads)
+
+
+def _run_and_print(folder: StudyFolder, threads: int) -> list[Findings]:
+    study, log = folder.load(), RunLog()
+    for warning in study.searchlight.warnings():
+        say(f"Warning: {warning}")
+    run_study(folder, study, threads, console_progress(), log)
+    say(f"Computed {counted(len(log.done), 'result')}." if log.done else "Nothing was stale.")
+    survey = survey_study(folder, study, Progress())
+    everything = [load_findings(folder.results, survey, name) for name in study.tested]
+    for findings in everything:
+        print(findings.measure)
+        for name, fit in findings.fits.items():
+            for note in fit.notes:
+                say(f"{name}: {note}")
+        if findings.group:
+            print_clusters(findings.group, findings.clusters)
+        else:
+            print(f"  {ONE_PARTICIPANT if findings.fits else 'The study has no recordings.'}")
+    return everything
+
+
+def _save_picture(path: Path, everything: list[Findings]) -> None:
+    from syntrace.analysis.cortex.picture import Overlay, save_picture
+
+    overlays = []
+    for findings in everything:
+        if (group := findings.group) and len(group.significant):
+            peak = findings.clusters[0]
+            overlays.append(
+                Overlay(
+                    vertices=findings.mesh.locate(group.left, group.right, findings.measure),
+                    values=findings.significant.values[:, group.sample_at(peak.peak_ms)],
+                    low=group.threshold,
+                    high=float(np.nanmax(findings.significant.values)),
+                    label="t in significant clusters",
+                    title=f"{findings.measure}, at {peak.peak_ms:g} ms",
+                    simulated=group.simulated,
+                )
+            )
+    if overlays:
+        save_picture(path, everything[0].mesh, overlays)
+        print(f"A picture of the clusters is in {path}")

@@ -1,0 +1,266 @@
+"""Searchlight RSA of one participant against any number of measures."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from syntrace.analysis.brain.epochs import SNR
+from syntrace.analysis.brain.maps import SourceMap
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.participant import FEWEST_ITEMS, Participant
+from syntrace.analysis.steps.step import Settings, Step, setting
+from syntrace.analysis.wording import counted, listed
+
+LARGEST_PATCH = 3000
+
+
+class SearchlightSettings(Settings, frozen=True):
+    radius_mm: float = setting(
+        10.0,
+        "Patch radius",
+        "Sources within this path length along the white surface form a patch. Published: 10 mm. "
+        "Coarse source spaces need more.",
+        unit="mm",
+        ge=0,
+        le=1000,
+    )
+    radius_ms: float = setting(
+        30.0,
+        "Time radius",
+        "Samples this near form a window, rounded to the nearest sample. Published: 30 ms.",
+        unit="ms",
+        ge=0,
+        le=10_000,
+    )
+    noise: Literal["none", "variance", "covariance"] = setting(
+        "covariance",
+        "Noise normalisation",
+        "Scale each source by its variance across items, or whiten each patch by its covariance. "
+        "Published: covariance.",
+    )
+    start_ms: float | None = setting(
+        None, "From", "The first time to fit; by default the epoch's start.", unit="ms", rare=True
+    )
+    end_ms: float | None = setting(
+        None, "To", "The last time to fit; by default the epoch's end.", unit="ms", rare=True
+    )
+
+    def warnings(self) -> list[str]:
+        warnings = []
+        if 0 < self.radius_mm < 1 or self.radius_mm > 50:
+            warnings.append(
+                f"A patch radius of {self.radius_mm:g} mm is unusual. "
+                "The unit is millimetres, and 10 is typical."
+            )
+        if 0 < self.radius_ms < 1:
+            warnings.append(
+                f"A time radius of {self.radius_ms:g} ms is unusual. "
+                "The unit is milliseconds, and 30 is typical."
+            )
+        return warnings
+
+    def radius_samples(self, step_ms: float) -> int:
+        # Halves round up, and the slack absorbs a step stored as 20.000001.
+        return math.floor(self.radius_ms / step_ms + 0.5 + 1e-4)
+
+
+@dataclass(frozen=True)
+class FitRequest:
+    participant: Participant
+    measure: Measure
+    controls: tuple[Measure, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fit(SourceMap):
+    mesh: str  # its digest
+    radius_mm: float
+    items: int
+    controls: Sequence[str]
+    notes: Sequence[str]
+
+
+def samples_to_read(settings: SearchlightSettings, participant: Participant) -> slice:
+    """The period to fit with a window's margin each side; refused if no full window remains."""
+    contents = participant.contents
+    radius = settings.radius_samples(contents.step_ms)
+    times = np.round(contents.start_ms + contents.step_ms * np.arange(contents.samples), 3)
+    start = -np.inf if settings.start_ms is None else settings.start_ms
+    end = np.inf if settings.end_ms is None else settings.end_ms
+    centres = np.flatnonzero((times >= start) & (times <= end))
+    centres = centres[(centres >= radius) & (centres < len(times) - radius)]
+    if not len(centres):
+        raise InputError(
+            f"{participant.recording.path} runs from {times[0]:g} to {times[-1]:g} ms, which "
+            f"leaves no full window of {2 * radius + 1} samples in the period to fit. "
+            "Lower the time radius, or widen the period."
+        )
+    return slice(int(centres[0]) - radius, int(centres[-1]) + radius + 1)
+
+
+def _run(
+    settings: SearchlightSettings, requests: Sequence[FitRequest], threads: int, progress: Progress
+) -> Iterator[Fit]:
+    participant, controls = requests[0].participant, requests[0].controls
+    participant.check()
+    progress.update(0, f"Reading {participant.name}")
+    samples = samples_to_read(settings, participant)
+    patches = _patches(participant.mesh, participant.vertices.tobytes(), settings.radius_mm)
+    ids, data = participant.read_items(samples, progress.part(0, 0.1))
+
+    # Measures that are blank for the same items share their data RDMs, and so one pass.
+    passes: dict[tuple[str, ...], list[Measure]] = defaultdict(list)
+    for request in requests:
+        filled = set.intersection(*(m.filled() for m in (request.measure, *controls)))
+        passes[tuple(item for item in ids if item in filled)].append(request.measure)
+    recorded = _Recorded(participant, ids, data, patches, samples.start)
+    fits: dict[Measure, Fit] = {}
+    for (kept, measures), part in progress.part(0.1, 1).each(list(passes.items())):
+        part.update(0, f"Searchlight: {participant.name}")
+        found = _fit(settings, recorded, kept, measures, controls, threads, part)
+        fits.update(zip(measures, found, strict=True))
+    return (fits[request.measure] for request in requests)
+
+
+@dataclass(frozen=True, eq=False)
+class _Recorded:
+    participant: Participant
+    ids: list[str]
+    data: np.ndarray
+    patches: sparse.csr_array
+    first_sample: int
+
+
+def _fit(
+    settings: SearchlightSettings,
+    recorded: _Recorded,
+    ids: tuple[str, ...],
+    measures: Sequence[Measure],
+    controls: Sequence[Measure],
+    threads: int,
+    progress: Progress,
+) -> Iterator[Fit]:
+    from syntrace.analysis.brain.searchlight import searchlight
+
+    participant, contents = recorded.participant, recorded.participant.contents
+    models = np.array([_model(measure, ids, participant.name) for measure in measures])
+    control_rdms = np.array([_model(control, ids, participant.name) for control in controls])
+    data = recorded.data
+    if len(ids) < len(recorded.ids):
+        data = data[np.isin(recorded.ids, ids)]
+    highest, lowest = data.max(axis=0), data.min(axis=0)
+    good = (np.isfinite(highest) & np.isfinite(lowest)).all(axis=1) & (highest > lowest).any(axis=1)
+    if not good.any():
+        raise InputError(f"Every source in {participant.recording.path} is flat or holds NaN.")
+    patches = recorded.patches
+    if not good.all():
+        data, patches = data[:, good], patches[good][:, good]
+    radius = settings.radius_samples(contents.step_ms)
+    fits = searchlight(
+        data,
+        patches,
+        radius,
+        models,
+        controls=control_rdms if controls else None,
+        noise=settings.noise,
+        threads=threads,
+        progress=progress,
+    )
+    left, right = participant.mesh.split(participant.vertices[good])
+    notes = _notes(recorded, ids, int((~good).sum()), patches)
+    for measure, values in zip(measures, fits, strict=True):
+        undefined = int(np.isnan(values).sum())
+        if undefined == values.size:
+            raise InputError(
+                f'"{measure.name}" has no defined fit anywhere in {participant.name}. Raise the '
+                "patch or time radius, or remove a control that explains the measure wholly."
+            )
+        yield Fit(
+            left=left,
+            right=right,
+            start_ms=contents.start_ms + contents.step_ms * (recorded.first_sample + radius),
+            step_ms=contents.step_ms,
+            values=values,
+            simulated=contents.simulated,
+            mesh=participant.mesh.digest,
+            radius_mm=settings.radius_mm,
+            items=len(ids),
+            controls=[control.name for control in controls],
+            notes=notes
+            + [f"No fit is defined at {counted(undefined, 'point')}."] * (undefined > 0),
+        )
+
+
+def _model(measure: Measure, ids: Sequence[str], participant: str) -> np.ndarray:
+    from syntrace.analysis.brain.rdm import model_rdm
+
+    if len(ids) < FEWEST_ITEMS:
+        raise InputError(
+            f'Only {len(ids)} of the items of {participant} have both a signal and a value of "'
+            f'{measure.name}", and RSA needs {FEWEST_ITEMS}. Fill in the blanks, or leave it out.'
+        )
+    rdm = model_rdm(measure.of(ids))
+    if not np.isfinite(rdm).all() or (rdm == rdm[0]).all():
+        raise InputError(
+            f'"{measure.name}" is constant over the items of {participant}, so it cannot be '
+            "compared with the brain. Choose a measure that varies."
+        )
+    return rdm
+
+
+def _notes(
+    recorded: _Recorded, ids: Sequence[str], bad_sources: int, patches: sparse.csr_array
+) -> list[str]:
+    participant, notes = recorded.participant, []
+    if participant.recording.inverse:
+        notes.append(f"Sources are minimum-norm estimates, normal to the cortex, at SNR {SNR}.")
+    if participant.contents.needs_average_reference:
+        notes.append("The EEG was re-referenced to the average, as MNE's inverse requires.")
+    if silent := sorted(participant.match.trials.keys() - set(recorded.ids)):
+        notes.append(f"Left out {counted(len(silent), 'item')} with no signal: {listed(silent)}.")
+    if blank := sorted(set(recorded.ids) - set(ids)):
+        notes.append(f"Left out {counted(len(blank), 'item')} with no value: {listed(blank)}.")
+    if bad_sources:
+        notes.append(f"Left out {counted(bad_sources, 'source')} that are flat or hold NaN.")
+    if np.median(np.diff(patches.indptr)) == 1:
+        notes.append("Most patches hold one source only; a larger patch radius would pool more.")
+    return notes
+
+
+@lru_cache(maxsize=2)
+def _patches(mesh: Mesh, packed_vertices: bytes, radius_mm: float) -> sparse.csr_array:
+    """Cached, since participants mostly share their sources."""
+    vertices = np.frombuffer(packed_vertices, np.int64)
+    sample = mesh.within(vertices[:: max(1, len(vertices) // 20)], radius_mm)[:, vertices]
+    if (largest := np.diff(sample.indptr).max()) > LARGEST_PATCH:
+        raise InputError(
+            f"A radius of {radius_mm:g} mm gives patches of {largest:,} sources, and the limit is "
+            f"{LARGEST_PATCH:,}. The unit is millimetres; lower the radius."
+        )
+    return mesh.patches(vertices, radius_mm)
+
+
+def _methods(settings: SearchlightSettings) -> str:
+    noise = {
+        "none": "were not noise-normalised",
+        "variance": "were scaled by each source's standard deviation across items",
+        "covariance": "were whitened by their Ledoit-Wolf covariance across items",
+    }[settings.noise]
+    return (
+        f"Patterns of the sources within {settings.radius_mm:g} mm along the white surface and the "
+        f"samples within {settings.radius_ms:g} ms {noise}. Their 1 - Pearson distances were "
+        "compared with the measure's distances (absolute difference, or cosine for a vector) by "
+        "Spearman's correlation, partial where there were controls."
+    )
+
+
+RSA = Step("rsa", 1, Fit, _run, _methods)

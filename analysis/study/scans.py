@@ -1,0 +1,64 @@
+"""What each recording holds, remembered so that gigabytes are hashed only when they change."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from syntrace.analysis.brain.recordings import (
+    Contents,
+    Recording,
+    contents_digest,
+    reader_for,
+    stamp,
+)
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest, replacing
+from syntrace.analysis.progress import Progress
+
+
+class Scan(BaseModel, frozen=True):
+    stamp: str
+    digest: str
+    contents: Contents
+
+
+class Scans:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._known: dict[Path, Scan] = {}
+
+    def scan(self, recording: Recording, progress: Progress) -> Scan:
+        try:
+            reader = reader_for(recording)
+            files = reader.files()
+            now = stamp(files)
+            if (last := self.last(recording)) and last.stamp == now:
+                return last
+            progress.update(0, f"Checking {recording.participant}")
+            contents = reader.contents()
+            scan = Scan(
+                stamp=now, digest=contents_digest(files, contents, progress), contents=contents
+            )
+        except OSError as error:
+            raise InputError(
+                f"{error.filename or recording.path} could not be read ({error.strerror}). "
+                "Check its drive and its permissions."
+            ) from error
+        self._known[self._file(recording)] = scan
+        # A study on a read-only drive still opens; it only scans again next time.
+        with suppress(InputError), replacing(self._file(recording)) as temporary:
+            temporary.write_text(scan.model_dump_json(), "utf-8")
+        return scan
+
+    def last(self, recording: Recording) -> Scan | None:
+        """The latest scan, which keeps results current while a recording's drive is away."""
+        file = self._file(recording)
+        if file not in self._known:
+            with suppress(OSError, ValidationError):
+                self._known[file] = Scan.model_validate_json(file.read_bytes())
+        return self._known.get(file)
+
+    def _file(self, recording: Recording) -> Path:
+        place = [str(recording.path), str(recording.inverse), recording.id_column]
+        return self._folder / f"scan-{digest(place)}.json"

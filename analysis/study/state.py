@@ -1,0 +1,40 @@
+"""Everything that the user has decided. Immutable, so a job or the undo history can hold one."""
+
+from typing import Self
+
+from pydantic import BaseModel, Field, InstanceOf
+
+from syntrace.analysis.bert.depths import DEFAULT_MODEL
+from syntrace.analysis.brain.recordings import Recording
+from syntrace.analysis.steps.depth import DepthMeasure
+from syntrace.analysis.steps.group import GroupSettings
+from syntrace.analysis.steps.rsa import SearchlightSettings
+from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stored_path import StoredPath
+
+
+class Study(BaseModel, frozen=True, extra="forbid"):
+    description: str = ""
+    items: InstanceOf[ItemTable] = Field(ItemTable(), exclude=True)  # saved as its own TSV
+    model: str = DEFAULT_MODEL
+    model_folder: StoredPath | None = None
+    depth_measures: tuple[DepthMeasure, ...] = ()
+    recordings: tuple[Recording, ...] = ()
+    mesh: StoredPath | None = None  # None for the bundled fsaverage
+    maps: tuple[StoredPath, ...] = ()  # source estimates opened only to be looked at
+    tested: tuple[str, ...] = ()  # measures, by name
+    controls: tuple[str, ...] = ()
+    searchlight: SearchlightSettings = SearchlightSettings()
+    group: GroupSettings = GroupSettings()
+
+    def edited(self, **changes: object) -> Self:
+        return type(self)(**{**dict(self), **changes})
+
+    @property
+    def measure_names(self) -> list[str]:
+        names = [*(measure.name for measure in self.depth_measures), *self.items.numeric_columns]
+        return list(dict.fromkeys(names))
+
+    @property
+    def required_roles(self) -> set[str]:
+        return {role for m in self.depth_measures for role in (m.heard, m.word) if role}

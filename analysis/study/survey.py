@@ -1,0 +1,76 @@
+"""Where a study stands. Staleness is computed from the keys, never stored."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.plan import plan
+from syntrace.analysis.study.roster import Enrolment, enrol
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.store import Record
+from syntrace.analysis.study.task import Task
+
+State = Literal["current", "stale", "not run", "cannot run"]
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State
+    reason: str = ""
+    record: Record | None = None  # the current result, or else the latest one in its slot
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    study: Study
+    roster: list[Enrolment]
+    status: dict[Task, Status]  # in the order of the plan
+
+    def tasks(self, step: str, measure: str) -> list[Task]:
+        return [task for task in self.status if task.slot[:2] == (step, measure)]
+
+    @property
+    def to_run(self) -> list[Task]:
+        return [task for task, s in self.status.items() if s.state in ("stale", "not run")]
+
+    @property
+    def problems(self) -> list[str]:
+        reasons = (s.reason for s in self.status.values() if s.state == "cannot run")
+        return list(dict.fromkeys(reasons))
+
+    @property
+    def simulated(self) -> bool:
+        return any(each.participant.contents.simulated for each in self.roster if each.participant)
+
+
+def survey_study(folder: StudyFolder, study: Study, progress: Progress) -> Survey:
+    roster = enrol(study, folder.scans, progress)
+    records = folder.results.records()
+    latest = {record.slot: record for record in records.values()}
+    status: dict[Task, Status] = {}
+    for task in plan(study, roster, folder.results):
+        needs, old = [status[need] for need in task.needs], latest.get(task.slot)
+        blocked = next((need.reason for need in needs if need.state == "cannot run"), "")
+        if task.key in records:
+            status[task] = Status("current", record=records[task.key])
+        elif task.problem or blocked:
+            status[task] = Status("cannot run", task.problem or blocked, old)
+        elif old:
+            status[task] = Status("stale", _why_stale(task, old, needs), old)
+        else:
+            status[task] = Status("not run")
+    return Survey(study, roster, status)
+
+
+def _why_stale(task: Task, old: Record, needs: list[Status]) -> str:
+    if upstream := next((need.reason for need in needs if need.state == "stale"), ""):
+        return upstream
+    fields = type(task.settings).model_fields
+    changed = [
+        f"the {str(fields[name].title).lower()}"
+        for name, value in task.settings.model_dump(mode="json").items()
+        if old.settings.get(name) != value
+    ]
+    changed += [name for name, value in task.inputs.items() if old.inputs.get(name) != value]
+    return f"{(changed or ['the method'])[0]} changed"

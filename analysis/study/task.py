@@ -1,0 +1,33 @@
+"""One result that a study needs, with the key that says whether it has been computed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from syntrace.analysis.files import digest
+from syntrace.analysis.steps.step import Settings, Step
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    step: Step[Any, Any, Any]
+    settings: Settings
+    measure: str
+    participant: str = ""
+    # A digest for each input, under the words that explain a stale result: "the recording".
+    inputs: dict[str, str] = field(default_factory=dict)
+    needs: tuple["Task", ...] = ()
+    request: Callable[[], object] = object  # called once the needs have been computed
+    problem: str = ""  # why it cannot run
+    cost: float = 1  # roughly in seconds; it only divides the progress bar
+
+    @property
+    def slot(self) -> tuple[str, str, str]:
+        """What the result is of, whatever the settings: a stale result has the same slot."""
+        return self.step.name, self.measure, self.participant
+
+    @cached_property
+    def key(self) -> str:
+        settings = self.settings.model_dump(mode="json")
+        return digest([self.slot, self.step.revision, settings, self.inputs])

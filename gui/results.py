@@ -1,0 +1,157 @@
+"""The brain results that the selection points at, loaded once for all the panels that show them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from syntrace.analysis.brain.anatomy import load_mesh
+from syntrace.analysis.brain.maps import SourceMap, read_stc, stc_stem
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.cluster_table import Cluster
+from syntrace.analysis.study.findings import Findings, latest_records, load_findings
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.survey import Survey
+from syntrace.gui.jobs import Jobs
+from syntrace.gui.selection import Selection
+
+Source = tuple[str, str]  # a kind, and a participant or a path
+CLUSTERS: Source = ("clusters", "")
+GROUP_T: Source = ("t", "")
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A map on the cortex."""
+
+    source: Source
+    title: str
+    label: str  # what the values are
+    map: SourceMap
+    mesh: Mesh
+    radius_mm: float = 0  # of the patch behind each value
+    stale: str = ""
+    about: dict[str, object] = field(default_factory=dict)
+    vertices: np.ndarray = field(init=False)
+    nearest: np.ndarray = field(init=False)  # see Mesh.nearest_source
+    limits: tuple[float, float] = field(init=False)
+
+    def __post_init__(self) -> None:
+        vertices = self.mesh.locate(self.map.left, self.map.right, self.title)
+        finite = self.map.values[np.isfinite(self.map.values)]
+        low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+        limits = (-max(-low, high), max(-low, high)) if low < 0 < high else (low, high)
+        object.__setattr__(self, "vertices", vertices)
+        object.__setattr__(self, "nearest", self.mesh.nearest_source(vertices))
+        object.__setattr__(self, "limits", limits)
+
+
+class Results(QObject):
+    changed = Signal()
+    damaged = Signal()
+
+    def __init__(self, jobs: Jobs, selection: Selection, parent: QObject) -> None:
+        super().__init__(parent)
+        self._jobs, self._selection = jobs, selection
+        self._folder: StudyFolder | None = None
+        self._survey: Survey | None = None
+        self._asked: tuple[object, object] | None = None
+        self._findings_from: object = None
+        self.findings: Findings | None = None
+        self.shown: Shown | None = None
+        self.error = ""
+        selection.measure.changed.connect(self._load)
+        selection.source.changed.connect(self._load)
+
+    def follow(self, folder: StudyFolder | None, survey: Survey | None) -> None:
+        self._folder, self._survey = folder, survey
+        if survey is None:
+            self._asked = self._findings_from = self.findings = self.shown = None
+            self.error = ""
+            self.changed.emit()
+            return
+        if self._selection.measure.value not in survey.study.tested:
+            self._selection.measure.set(next(iter(survey.study.tested), None))
+        self._load()
+
+    def sources(self) -> dict[Source, str]:
+        """What can be shown, with its name in a list."""
+        return _sources(self.findings, self._survey.study.maps if self._survey else ())
+
+    def jump_to(self, cluster: Cluster) -> None:
+        self._selection.cluster.set(cluster.cluster)
+        self._selection.time.set(cluster.peak_ms)
+        self._selection.vertex.set(cluster.peak_vertex)
+
+    def _load(self) -> None:
+        folder, survey = self._folder, self._survey
+        if not folder or not survey:
+            return
+        measure, wanted = self._selection.measure.value, self._selection.source.value
+        origin = (measure, survey.study.mesh, measure and latest_records(survey, measure))
+        if (asked := (origin, (wanted, survey.study.maps))) == self._asked:
+            return
+        self._asked = asked
+        known = self.findings if origin == self._findings_from else None
+
+        def work(_: Progress) -> tuple[Findings | None, Shown | None]:
+            findings = known or (
+                load_findings(folder.results, survey, measure) if measure else None
+            )
+            sources = _sources(findings, survey.study.maps)
+            source = wanted if wanted in sources else next(iter(sources), None)
+            return findings, source and _show(source, findings, survey.study.mesh)
+
+        def done(loaded: tuple[Findings | None, Shown | None]) -> None:
+            before = self.findings
+            (self.findings, self.shown), self._findings_from, self.error = loaded, origin, ""
+            now = self.findings
+            if now and now.group and (not before or before.records.get("") != now.records[""]):
+                self._selection.cluster.set(None)
+                if len(now.group.significant):
+                    self.jump_to(now.clusters[0])
+            self.changed.emit()
+
+        self._jobs.start("Loading results", work, done, self._fail, lane="results")
+
+    def _fail(self, message: str) -> None:
+        self.findings = self._findings_from = self.shown = None
+        self.error = message
+        self.changed.emit()
+        self.damaged.emit()
+
+
+def _sources(findings: Findings | None, maps: tuple[Path, ...]) -> dict[Source, str]:
+    sources = {}
+    if findings and findings.group:
+        sources = {CLUSTERS: "Significant clusters", GROUP_T: "Group t"}
+    sources |= {("fit", name): f"Fit of {name}" for name in (findings.fits if findings else ())}
+    return sources | {("file", str(path)): f"File {stc_stem(path)}" for path in maps}
+
+
+def _show(source: Source, findings: Findings | None, mesh_file: Path | None) -> Shown:
+    kind, name = source
+    if kind == "file":
+        path = Path(name)
+        return Shown(source, stc_stem(path), "Value", read_stc(path), load_mesh(mesh_file))
+    assert findings
+    result = findings.fits[name] if kind == "fit" else findings.group
+    assert result
+    some_fit = findings.fits.get(name) or next(iter(findings.fits.values()), None)
+    what, label = {
+        "clusters": ("significant clusters", "t"),
+        "t": ("group t", "t"),
+        "fit": (name, findings.fit_label),
+    }[kind]
+    return Shown(
+        source,
+        f"{findings.measure}: {what}",
+        label,
+        findings.significant if kind == "clusters" else result,
+        findings.mesh,
+        radius_mm=some_fit.radius_mm if some_fit else 0,
+        stale=findings.stale.get(name, ""),
+        about=result.about(findings.measure, findings.methods),
+    )

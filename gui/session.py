@@ -1,0 +1,152 @@
+"""The open study: its edits and their history, its saving, and its run. Needs no window."""
+
+import threading
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from syntrace.analysis.processor import available_threads
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.runner import RunLog, run_study
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.survey import Survey, survey_study
+from syntrace.analysis.tables import Table
+from syntrace.gui.jobs import Job, Jobs
+from syntrace.gui.results import Results
+from syntrace.gui.selection import Selection
+
+_UNDO_STEPS = 200
+
+
+class Session(QObject):
+    opened = Signal()  # another study, or none
+    changed = Signal()  # an edit, an undo or a redo
+    surveyed = Signal()  # `survey` has caught up, or the run has moved on
+    panel_wanted = Signal(str)  # bring this panel into view
+    table_offered = Signal(Table)  # for the Stimuli panel to import
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.jobs = Jobs(self)
+        self.selection = Selection(self)
+        self.results = Results(self.jobs, self.selection, self)
+        self.history = QUndoStack(self, undoLimit=_UNDO_STEPS)
+        self.folder: StudyFolder | None = None
+        self.study = self._saved = Study()
+        self.survey: Survey | None = None  # made in the background, so it may lag an edit
+        self.log = RunLog()
+        self.run_job: Job | None = None
+        self._log_seen: object = None
+        self._saving = threading.Lock()
+        self.jobs.changed.connect(self._follow_run)
+        self.results.damaged.connect(self.resurvey)
+
+    @property
+    def is_open(self) -> bool:
+        return self.folder is not None
+
+    @property
+    def items(self) -> ItemTable:
+        return self.study.items
+
+    @property
+    def required_roles(self) -> set[str]:
+        return self.study.required_roles
+
+    @property
+    def threads(self) -> int:
+        return int(str(QSettings().value("threads", available_threads())))
+
+    def create(self, path: Path) -> None:
+        folder = StudyFolder(path)
+        folder.check_free()
+        folder.save(Study())
+        self.adopt(folder, Study())
+
+    def adopt(self, folder: StudyFolder | None, study: Study) -> None:
+        """Leave the open study, which is saved first, for this one."""
+        self.save()
+        self.jobs.drop_all()
+        with self._saving:
+            self.folder, self.study, self._saved = folder, study, study
+        self.survey, self.log, self.run_job = None, RunLog(), None
+        self.history.clear()
+        self.results.follow(None, None)
+        self.selection.clear()
+        self.opened.emit()
+        self.changed.emit()
+        self.resurvey()
+
+    def edit(self, text: str, **changes: object) -> None:
+        """One undoable step; `text` names it in the Edit menu."""
+        if (edited := self.study.edited(**changes)) != self.study:
+            self.history.push(_Edit(self, text, edited))
+
+    def edit_items(self, items: ItemTable, text: str) -> None:
+        self.edit(text, items=items)
+
+    def save(self, _: Progress | None = None) -> None:
+        """Write the newest state. Any thread may call it; a late call never writes an old one."""
+        with self._saving:
+            study = self.study
+            if self.folder and study is not self._saved:
+                self.folder.save(study)
+                self._saved = study
+
+    def resurvey(self) -> None:
+        if folder := self.folder:
+            study = self.study
+            self.jobs.start(
+                "Checking the study",
+                lambda progress: survey_study(folder, study, progress),
+                self._take_survey,
+                lane="survey",
+            )
+
+    def run(self) -> None:
+        if not (folder := self.folder) or self.run_job:
+            return
+        study, threads, log = self.study, self.threads, RunLog()
+        self.log = log
+        self.run_job = self.jobs.start(
+            "Running the study",
+            lambda progress: run_study(folder, study, threads, progress, log),
+            on_failed=lambda _: None,  # the Jobs and Study docks say what failed
+        )
+        self.surveyed.emit()
+
+    def _become(self, study: Study) -> None:
+        self.study = study
+        self.jobs.start("Saving", self.save, lane="save")
+        self.changed.emit()
+        self.resurvey()
+
+    def _take_survey(self, survey: Survey) -> None:
+        self.survey = survey
+        self.results.follow(self.folder, survey)
+        self.surveyed.emit()
+
+    def _follow_run(self) -> None:
+        if self.run_job is None:
+            return
+        if self.run_job not in self.jobs.active:
+            self.run_job = None
+        seen = (self.run_job, self.log.running, len(self.log.done))
+        if seen != self._log_seen:
+            self._log_seen = seen
+            self.resurvey()
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, session: Session, text: str, after: Study) -> None:
+        super().__init__(text)
+        self._session, self._before, self._after = session, session.study, after
+
+    def redo(self) -> None:
+        self._session._become(self._after)
+
+    def undo(self) -> None:
+        self._session._become(self._before)

@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    default = Path(__file__).parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("SYNTRACE_TEST_DATA", default))
+    if not folder.is_dir():
+        pytest.skip("the public test data is absent; name its folder in SYNTRACE_TEST_DATA")
+    return folder

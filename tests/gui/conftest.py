@@ -1,0 +1,42 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog
+
+from syntrace.gui.session import Session
+
+
+@pytest.fixture(autouse=True)
+def desktop(qapp, tmp_path):
+    """Settings of the test's own, garbage collected only here, and no thread left behind."""
+    qapp.setOrganizationName("Syntrace")
+    qapp.setApplicationName("Syntrace")
+    qapp.setStyle("Fusion")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(
+        QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings")
+    )
+    gc.disable()
+    yield
+    gc.collect(1)
+    gc.enable()
+    assert not [t.name for t in threading.enumerate() if t.name.startswith(("job", "request"))]
+
+
+@pytest.fixture
+def session(desktop, tmp_path):
+    session = Session()
+    session.create(tmp_path / "study é")
+    yield session
+    session.jobs.shut_down()
+
+
+@pytest.fixture
+def choose(monkeypatch):
+    """`choose(path, ...)` answers the next file dialog."""
+    answers = []
+    monkeypatch.setattr(QFileDialog, "exec", lambda dialog: bool(answers))
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda dialog: answers.pop(0))
+    return lambda *paths: answers.append([str(path) for path in paths])
