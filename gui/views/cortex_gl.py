@@ -38,7 +38,9 @@ class GlRenderer:
                 actor.texture = texture
         if spread is not self._spread:
             for hemisphere, solid in self._solids.items():
-                solid.point_data["spread"][:] = spread[hemisphere.vertices]
+                coordinates = solid.GetPointData().GetTCoords()
+                vtk_to_numpy(coordinates)[:] = spread[hemisphere.vertices]
+                coordinates.Modified()
         self._scene, self._spread, self._palette = scene, spread, palette
         return _read_pixels(plotter)
 
@@ -93,9 +95,7 @@ def _new_plotter() -> pv.Plotter:
 
 
 def _solid(hemisphere: Hemisphere) -> pv.PolyData:
-    solid = pv.PolyData.from_regular_faces(
-        hemisphere.points.astype(np.float32), hemisphere.triangles
-    )
+    solid = pv.PolyData.from_regular_faces(hemisphere.points, hemisphere.triangles)
     data = solid.point_data
     data["shade"] = (255 * hemisphere.shade[:, None].repeat(3, axis=1)).round().astype(np.uint8)
     data.set_array(np.zeros((solid.n_points, 2), np.float32), "spread")
