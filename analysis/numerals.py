@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
+_MARKS = frozenset(".,")
 _PLAIN = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?P<group>[,. '])\d{3}(?:(?P=group)\d{3})*(?:(?!(?P=group))[.,]\d+)?",
@@ -29,13 +30,13 @@ def number_text(value: float) -> str:
 
 def decimal_marks(texts: Iterable[str]) -> set[str]:
     """The marks that these cells prove to be decimal: "0,5" does, "1,234" does not."""
-    return {
-        mark
-        for text in map(_tidy, texts)
-        if _PLAIN.fullmatch(text) and not _GROUPED.fullmatch(text)
-        for mark in ".,"
-        if mark in text
-    }
+    marks: set[str] = set()
+    for text in {_tidy(text) for text in texts if "." in text or "," in text}:
+        if grouped := _GROUPED.fullmatch(text):
+            marks.update((_MARKS - {grouped["group"]}).intersection(text))
+        elif _PLAIN.fullmatch(text):
+            marks.update(_MARKS.intersection(text))
+    return marks
 
 
 def plain_numbers(
@@ -52,7 +53,10 @@ def plain_numbers(
         for text in tidy
         if not _PLAIN.fullmatch(text) and (match := _GROUPED.fullmatch(text))
     }
-    decimals = decimal_marks(tidy) or set(usual_marks) or {"."}
+    decimals = decimal_marks(tidy)
+    if not decimals and not groups & _MARKS and (decimals := set(usual_marks)):
+        groups = set(_MARKS - decimals)
+    decimals = decimals or set(_MARKS - groups if groups & _MARKS else ".")
     plain, faults = [], {}
     for row, text in enumerate(tidy):
         try:
@@ -72,10 +76,10 @@ def _respell(text: str, decimals: set[str], groups: set[str]) -> str:
     if plain and grouped:
         mark = grouped["group"]
         if (mark in decimals) == (mark in groups):
-            whole, part = text.split(mark)
+            whole = text.replace(mark, "")
             raise ValueError(
-                f"could mean {whole}{part} or {whole} and {int(part)} thousandths. "
-                f"Write {whole}{part} or {text}0."
+                f"could mean {whole}, or a thousandth of that. Write {whole} for the first, "
+                f"or {text}0 for the second."
             )
         if mark in decimals:
             grouped = None

@@ -78,7 +78,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
     filled = [sum(map(bool, row)) for row in rows]
     usual = median_high(filled)
     full = next(index for index, count in enumerate(filled) if count >= usual)
-    if not _has_values(rows[full]) and any(map(_has_values, rows[full + 1 :])):
+    if not has_values(rows[full]) and any(map(has_values, rows[full + 1 :])):
         return full
     # The first full row holds data, so the header leaves some columns unnamed.
     return next(
@@ -94,7 +94,7 @@ def is_data(row: Sequence[str]) -> bool:
     return all(map(is_number, cells)) or any(map(_is_sentence, cells))
 
 
-def _has_values(row: Sequence[str]) -> bool:
+def has_values(row: Sequence[str]) -> bool:
     return any(is_number(cell) or _is_sentence(cell) or (cell and is_missing(cell)) for cell in row)
 
 

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from numbers import Integral
@@ -27,6 +27,8 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 50_000_000
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
 # A spreadsheet program runs such a CSV cell as a formula, unless an apostrophe precedes it.
 _FORMULA = re.compile(r"'*(=|[-+@].)", re.DOTALL)
 _NEEDS_QUOTES = re.compile('["\t\r\n]')
@@ -44,6 +46,8 @@ class Table:
     rows: Sequence[Sequence[str]]
     lines: Sequence[int] = field(default=(), compare=False)  # each row's line in the file
     separator: str = field(default="", compare=False)
+    sheet: str = field(default="", compare=False)
+    has_header: bool = field(default=True, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
@@ -93,11 +97,13 @@ class Table:
 
     @cached_property
     def decimal_marks(self) -> set[str]:
-        """What the file as a whole shows; semicolons go with decimal commas."""
+        """What the file as a whole shows, if anything."""
         shown = decimal_marks(chain.from_iterable(self.rows[:1000]))
-        if len(shown) == 1:
-            return shown
-        return {".", ","} if self.separator == ";" else {"."}
+        if self.separator == ";":  # which goes with decimal commas
+            return shown if shown == {","} else {".", ","}
+        if not self.separator:  # in a workbook, true numbers have a point whatever the locale
+            return {".", ","} if shown == {","} else set()
+        return shown if len(shown) == 1 else set()
 
 
 def sheet_names(path: Path) -> list[str]:
@@ -110,8 +116,8 @@ def read_table(path: Path, sheet: str | None = None, *, header: bool | None = No
     """`header` says whether the first row names the columns; by default it does if it can."""
     content = _read_bytes(path)
     if workbooks.is_workbook(content):
-        name, rows = workbooks.read_sheet(content, path.name, sheet)
-        return table_from_lines(name, enumerate(rows, 1), header=header)
+        name, sheet, rows = workbooks.read_sheet(content, path.name, sheet)
+        return replace(table_from_lines(name, enumerate(rows, 1), header=header), sheet=sheet)
     text = _decode(content, path.name)
     separator = table_layout.find_separator(text)
     check_size(path.name, max(text.count("\n"), text.count("\r")) - 1, 1)
@@ -150,6 +156,7 @@ def table_from_lines(
         [[cells[i] for i in used] for _, cells in kept],
         [number for number, _ in kept],
         separator,
+        has_header=header,
     )
 
 
@@ -229,7 +236,9 @@ def _decode(content: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
     # Tables are mostly digits and punctuation, which the default threshold takes for noise.
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # Valid UTF-8 is no accident, though on a short table the ranking may favour cp1252.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None or "\0" in str(match):
         raise InputError(
             f"{name} is not a table in a known text encoding. "

@@ -18,6 +18,7 @@ from syntrace.analysis.numerals import number_text
 _MAX_UNPACKED_BYTES = 1_000_000_000
 _MAX_SHEET_CELLS = 50_000_000
 _EXCEL_ROWS, _EXCEL_CELL_LENGTH = 1_048_576, 32_767
+_LONGEST_NOTE = 10
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -30,18 +31,19 @@ def list_sheets(content: bytes, name: str) -> list[str]:
         return _worksheets(book)
 
 
-def read_sheet(content: bytes, name: str, sheet: str | None) -> tuple[str, list[list[str]]]:
-    """The sheet's name for messages, and its cells. By default, the first that holds anything."""
+def read_sheet(content: bytes, name: str, sheet: str | None) -> tuple[str, str, list[list[str]]]:
+    """A name for messages, the sheet's title and its cells; by default the first table."""
     with _opened(content, name) as book:
         sheets = _worksheets(book)
         if sheet is not None and sheet not in sheets:
             raise InputError(f'{name} has no sheet "{sheet}". Choose one of: {", ".join(sheets)}.')
         _check_extent(content, name)
-        for title in sheets if sheet is None else [sheet]:
-            if rows := book.get_sheet_by_name(title).to_python(skip_empty_area=False):
-                place = f'{name}, sheet "{title}"' if len(sheets) > 1 else name
-                return place, [[_text(value) for value in row] for row in rows]
-    return name if sheet is None else f'{name}, sheet "{sheet}"', []
+        if not sheets:
+            return name, "", []
+        title = _first_table(book, sheets) if sheet is None else sheet
+        rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+    place = f'{name}, sheet "{title}"' if len(sheets) > 1 else name
+    return place, title, [[_text(value) for value in row] for row in rows]
 
 
 def write_sheet(path: Path, name: str, rows: Iterable[Sequence[str | float]]) -> None:
@@ -101,6 +103,18 @@ def _worksheets(book: CalamineWorkbook) -> list[str]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
     return [sheet.name for sheet in sheets]
+
+
+def _first_table(book: CalamineWorkbook, sheets: list[str]) -> str:
+    """Passes over empty sheets and cover notes, unless there is nothing else."""
+    notes = []
+    for title in sheets:
+        sheet = book.get_sheet_by_name(title)
+        if sheet.height > _LONGEST_NOTE or min(sheet.height, sheet.width) > 1:
+            return title
+        if sheet.height:
+            notes.append(title)
+    return (notes or sheets)[0]
 
 
 def _check_extent(content: bytes, name: str) -> None:

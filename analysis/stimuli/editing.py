@@ -1,0 +1,180 @@
+"""Edits to an item table. Each returns a new table; columns index `ItemTable.columns`."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.stimuli.guessing import guess_roles
+from syntrace.analysis.stimuli.items import FIXED_COLUMNS, STORED_COLUMNS, Item, ItemTable
+from syntrace.analysis.stimuli.roles import STANDARD_ROLES
+from syntrace.analysis.tables import check_size, column_key
+
+ID, SENTENCE = FIXED_COLUMNS.index("id"), FIXED_COLUMNS.index("sentence")
+FIRST_USER_COLUMN = len(FIXED_COLUMNS)
+
+Changes = Mapping[int, Mapping[int, str]]  # row to column to text
+
+
+def set_cells(table: ItemTable, changes: Changes) -> ItemTable:
+    """Rows past the end are added. A new item gets an id, and a new sentence guessed roles."""
+    height = max(len(table.items), max(changes, default=-1) + 1)
+    check_size("The table", height, len(table.columns))
+    items = [*table.items, *[_blank(table)] * (height - len(table.items))]
+    given = (cells.get(ID, "") for cells in changes.values())
+    ids = fresh_ids(table, given)
+    for row, cells in changes.items():
+        before = items[row]
+        texts = list(before.cells)
+        for column, text in cells.items():
+            texts[column] = one_line(text)
+        item = replace(
+            before.with_sentence(texts[SENTENCE]),
+            id=texts[0] or (next(ids) if before.blank and any(texts) else ""),
+            set=texts[1],
+            condition=texts[2],
+            values=tuple(texts[FIRST_USER_COLUMN:]),
+        )
+        if not item.roles and item.sentence != before.sentence:
+            item = replace(item, roles=guess_roles(item.words))
+        items[row] = item
+    return replace(table, items=tuple(items))
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"\s*[\t\r\n]\s*", " ", text.strip())
+
+
+def fresh_ids(table: ItemTable, others: Iterable[str] = ()) -> Iterator[str]:
+    """Not bare numbers, which might match some recording's trials by accident."""
+    taken = (*(item.id for item in table.items), *others)
+    numbers = (int(match[1]) for text in taken if (match := re.fullmatch(r"item(\d{1,15})", text)))
+    yield from (f"item{number}" for number in count(max(numbers, default=0) + 1))
+
+
+def insert_rows(table: ItemTable, row: int, number: int = 1) -> ItemTable:
+    return replace(table, items=table.items[:row] + (_blank(table),) * number + table.items[row:])
+
+
+def remove_rows(table: ItemTable, rows: Iterable[int]) -> ItemTable:
+    gone = set(rows)
+    return replace(table, items=tuple(x for row, x in enumerate(table.items) if row not in gone))
+
+
+def include(table: ItemTable, rows: Iterable[int], included: bool) -> ItemTable:
+    return _change_items(
+        table, rows, lambda x: x if x.included == included else replace(x, included=included)
+    )
+
+
+def include_only(table: ItemTable, rows: Collection[int]) -> ItemTable:
+    return include(include(table, set(range(len(table.items))) - set(rows), False), rows, True)
+
+
+def add_columns(table: ItemTable, columns: Mapping[str, Sequence[str] | None]) -> ItemTable:
+    """Each name with a cell for every row, or None for an empty column."""
+    check_size("The table", len(table.items), len(table.columns) + len(columns))
+    names = list(table.user_columns)
+    for name in columns:
+        names.append(_checked_name(name, names))
+    items = (
+        replace(item, values=item.values + tuple(c[row] if c else "" for c in columns.values()))
+        for row, item in enumerate(table.items)
+    )
+    return ItemTable(tuple(items), tuple(names)) if columns else table
+
+
+def rename_column(table: ItemTable, column: int, name: str) -> ItemTable:
+    names = list(table.user_columns)
+    del names[column - FIRST_USER_COLUMN]
+    names.insert(column - FIRST_USER_COLUMN, _checked_name(name, names))
+    return replace(table, user_columns=tuple(names))
+
+
+def remove_columns(table: ItemTable, columns: Collection[int]) -> ItemTable:
+    kept = [i for i in range(len(table.user_columns)) if i + FIRST_USER_COLUMN not in columns]
+    items = (replace(item, values=tuple(item.values[i] for i in kept)) for item in table.items)
+    return ItemTable(tuple(items), tuple(table.user_columns[i] for i in kept))
+
+
+def free_names(wanted: Iterable[str], user_columns: Iterable[str] = ()) -> list[str]:
+    """The wanted column names, with a number after any that is taken."""
+    taken, names = set(map(column_key, (*STORED_COLUMNS, *user_columns))), []
+    for stem in wanted:
+        candidates = (stem if number == 1 else f"{stem} {number}" for number in count(1))
+        names.append(next(name for name in candidates if column_key(name) not in taken))
+        taken.add(column_key(names[-1]))
+    return names
+
+
+def append(table: ItemTable, other: ItemTable) -> ItemTable:
+    """`other`'s rows below the table's, with columns of the same name lined up."""
+    known = set(map(column_key, table.user_columns))
+    table = add_columns(table, {n: None for n in other.user_columns if column_key(n) not in known})
+    check_size("The table", len(table.items) + len(other.items), len(table.columns))
+    sources = {column_key(name): index for index, name in enumerate(other.user_columns)}
+    picks = [sources.get(column_key(name)) for name in table.user_columns]
+    added = (
+        replace(item, values=tuple("" if i is None else item.values[i] for i in picks))
+        for item in other.items
+    )
+    return replace(table, items=(*table.items, *added))
+
+
+def rows_like(table: ItemTable, row: int) -> list[int]:
+    """Items with the same roles at the same positions; without roles, as many words."""
+
+    def layout(item: Item) -> object:
+        return {name: i for name, i in item.roles.items() if name != "END"} or len(item.words)
+
+    wanted = layout(table.items[row])
+    return [other for other, item in enumerate(table.items) if layout(item) == wanted]
+
+
+def set_role(table: ItemTable, rows: Iterable[int], word: int, role: str) -> ItemTable:
+    """Give the role to the word at this index (-1 for the last) of every item long enough."""
+    exclusive = set(STANDARD_ROLES) - {"END"}
+
+    def change(item: Item) -> Item:
+        index = word if word >= 0 else len(item.words) - 1
+        if not 0 <= index < len(item.words):
+            return item
+        kept = {n: i for n, i in item.roles.items() if i != index or not {n, role} <= exclusive}
+        return replace(item, roles={**kept, role: index})
+
+    return _change_items(table, rows, change)
+
+
+def remove_roles(table: ItemTable, rows: Iterable[int], roles: Collection[str]) -> ItemTable:
+    return _change_items(
+        table,
+        rows,
+        lambda x: replace(x, roles={n: i for n, i in x.roles.items() if n not in roles}),
+    )
+
+
+def guess_missing_roles(table: ItemTable, rows: Iterable[int]) -> ItemTable:
+    return _change_items(table, rows, lambda x: replace(x, roles=guess_roles(x.words, x.roles)))
+
+
+def _change_items(
+    table: ItemTable, rows: Iterable[int], change: Callable[[Item], Item]
+) -> ItemTable:
+    items = list(table.items)
+    for row in rows:
+        items[row] = change(items[row])
+    return replace(table, items=tuple(items))
+
+
+def _blank(table: ItemTable) -> Item:
+    return Item(values=("",) * len(table.user_columns))
+
+
+def _checked_name(name: str, user_columns: Iterable[str]) -> str:
+    name = " ".join(name.split())
+    if not name:
+        raise InputError("A column needs a name. Type one.")
+    if free_names([name], user_columns) != [name]:
+        raise InputError(f'The column name "{name}" is taken. Choose another.')
+    return name

@@ -1,0 +1,73 @@
+"""Syntrace's own layout for items in a spreadsheet file: exported, and imported again whole."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.stimuli.editing import free_names
+from syntrace.analysis.stimuli.filters import plain_column
+from syntrace.analysis.stimuli.items import STORED_COLUMNS, Item, ItemTable
+from syntrace.analysis.stimuli.roles import read_roles
+from syntrace.analysis.tables import Table, column_key, write_table
+
+# Not 007 or a long code, which a numeric cell would alter.
+_SAFE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+_INCLUDED = {
+    "yes": True,
+    "true": True,
+    "1": True,
+    "": True,
+    "no": False,
+    "false": False,
+    "0": False,
+}
+
+
+def export_items(table: ItemTable, path: Path) -> None:
+    columns = (*STORED_COLUMNS, *table.user_columns)
+    as_numbers = table.numeric_columns if path.suffix.lower() == ".xlsx" else ()
+    numeric = [name in as_numbers for name in columns]
+
+    def cells(row: Sequence[str]) -> list[str | float]:
+        return [
+            float(text) if number and _SAFE_NUMBER.fullmatch(text) else text
+            for text, number in zip(row, numeric, strict=True)
+        ]
+
+    write_table(path, columns, map(cells, table.stored_rows()))
+
+
+def is_export(columns: Sequence[str]) -> bool:
+    return set(STORED_COLUMNS) <= set(map(column_key, columns))
+
+
+def read_export(table: Table) -> tuple[ItemTable, list[str]]:
+    """The items, and warnings. The file may have been edited in another program since."""
+    own = [name for name in table.columns if column_key(name) not in STORED_COLUMNS]
+    resaved = table.separator == ";"  # by a program that writes decimal commas
+    values = [plain_column(table, name)[0] if resaved else table.texts(name) for name in own]
+    items, moved = [], []
+    for row, cells in enumerate(zip(*map(table.texts, STORED_COLUMNS), *values, strict=True)):
+        item_id, item_set, condition, sentence, written, include, *rest = cells
+        try:
+            roles, misplaced = read_roles(written, sentence.split())
+        except ValueError:
+            raise InputError(
+                f'{table.place(row, "roles")}: "{written[:60]}" cannot be read. '
+                'Write roles as "SN=2 V1=3", or leave the cell blank.'
+            ) from None
+        included = _INCLUDED.get(include.lower())
+        if included is None:
+            raise InputError(
+                f'{table.place(row, "include")}: write yes or no, not "{include[:60]}".'
+            )
+        if misplaced:
+            moved.append(table.lines[row])
+        items.append(Item(item_id, item_set, condition, sentence, roles, included, tuple(rest)))
+    warnings = [
+        f"Roles whose word has changed or moved are left out (rows affected: {len(moved):,}, "
+        f"first on line {line}). Set them again after the import."
+        for line in moved[:1]
+    ]
+    return ItemTable(tuple(items), tuple(free_names(own))), warnings

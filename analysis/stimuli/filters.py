@@ -1,0 +1,54 @@
+"""Choosing the rows of a table that is being imported or joined."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.numerals import is_missing, is_number, plain_numbers, to_floats
+from syntrace.analysis.tables import Table
+
+TESTS = ("is", "is not", "contains", "lacks", "is at least", "is at most")
+
+
+@dataclass(frozen=True)
+class RowFilter:
+    column: str
+    test: str  # one of TESTS
+    value: str
+
+    def passes(self, table: Table) -> list[bool]:
+        if self.test in ("is at least", "is at most"):
+            plain, _ = plain_numbers([self.value], table.decimal_marks)
+            if not plain[0]:
+                raise InputError(f'Type a number for the filter "{self.column} {self.test}".')
+            limit, sign = to_floats(plain)[0], 1 if self.test == "is at least" else -1
+            return [sign * (number - limit) >= 0 for number in table.numbers(self.column)]
+        value = self.value.strip().casefold()
+        cells = (text.casefold() for text in table.texts(self.column))
+        found = (value == cell if self.test.startswith("is") else value in cell for cell in cells)
+        return [hit == (self.test in ("is", "contains")) for hit in found]
+
+
+def filtered(table: Table, filters: Iterable[RowFilter]) -> Table:
+    """The rows that pass every filter."""
+    for row_filter in filters:
+        kept = [row for row, passed in enumerate(row_filter.passes(table)) if passed]
+        table = replace(
+            table, rows=[table.rows[row] for row in kept], lines=[table.lines[row] for row in kept]
+        )
+    return table
+
+
+def plain_column(table: Table, column: str) -> tuple[list[str], str]:
+    """A column's cells, and a warning if one of them spoils a column of numbers.
+
+    Numbers are respelled with decimal points now, while the rest of the file can still
+    tell what "1,234" means.
+    """
+    texts = table.texts(column)
+    sample = [text for text in texts[:1000] if not is_missing(text)]
+    if 2 * sum(map(is_number, sample)) < len(sample):
+        return texts, ""
+    plain, faults = plain_numbers(texts, table.decimal_marks)
+    warning = next((f"{table.place(row, column)}: {fault}" for row, fault in faults.items()), "")
+    return [number or text for number, text in zip(plain, texts, strict=True)], warning

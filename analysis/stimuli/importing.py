@@ -1,0 +1,141 @@
+"""Items from a table that was laid out for some other purpose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.numerals import is_number, plain_numbers
+from syntrace.analysis.stimuli.editing import free_names, fresh_ids, one_line
+from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_column
+from syntrace.analysis.stimuli.guessing import guess_roles
+from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.stimuli.roles import STANDARD_ROLES, role_name
+from syntrace.analysis.tables import Table, column_key
+
+_ID_CANDIDATES = 8  # ids come from the first few columns
+
+
+@dataclass(frozen=True)
+class RolePosition:
+    """The role's word is number `column + offset`, counted from 1."""
+
+    role: str
+    column: str
+    offset: int = 0
+
+
+@dataclass(frozen=True)
+class ImportChoices:
+    """Column names; an empty one means that the table has no such column."""
+
+    sentence: str = ""
+    ids: tuple[str, ...] = ()  # joined by "_"; with none, items are numbered
+    set: str = ""
+    condition: str = ""
+    filters: tuple[RowFilter, ...] = ()
+    positions: tuple[RolePosition, ...] = ()
+    guess: bool = True  # the roles that `positions` leave open
+    first_of_each_id: bool = False
+
+
+def suggest_choices(table: Table) -> ImportChoices:
+    def named(*keys: str) -> str:
+        return next((n for key in keys for n in table.columns if column_key(n) == key), "")
+
+    prose = [name for name in table.columns if holds_sentences(table.texts(name))]
+    sentence = named("sentence", "sentences") or next(iter(prose), "")
+    labels = [
+        name
+        for name in table.columns[:_ID_CANDIDATES]
+        if name not in (sentence, *prose) and not _holds_fractions(table.texts(name))
+    ]
+    item, condition = named("set", "item"), named("condition", "cond")
+    options = [*((name,) for name in labels), *((labels[0], name) for name in labels[1:])]
+    ids = next((option for option in options if _identifies(table, option)), ())
+    if named("id"):
+        ids = (named("id"),)
+    elif not ids and item and condition:
+        ids = (item, condition)
+    return ImportChoices(sentence, ids, "" if ids == (item,) else item, condition)
+
+
+def holds_sentences(texts: Sequence[str]) -> bool:
+    sample = list(islice(filter(None, texts), 200))
+    return 2 * sum(len(text.split()) >= 3 for text in sample) > len(sample)
+
+
+def build_items(
+    table: Table, choices: ImportChoices, beside: ItemTable | None = None
+) -> tuple[ItemTable, list[str]]:
+    """The items, and warnings. Numbered ids avoid those of the table `beside` them."""
+    table = filtered(table, choices.filters)
+
+    def texts(column: str) -> list[str]:
+        return list(map(one_line, table.texts(column))) if column else [""] * len(table.rows)
+
+    sentences = texts(choices.sentence)
+    roles, warnings = _positioned_roles(table, choices.positions, sentences)
+    if choices.ids:
+        ids = ["_".join(p) if all(p) else "" for p in zip(*map(texts, choices.ids), strict=True)]
+    else:
+        ids = list(islice(fresh_ids(beside or ItemTable()), len(table.rows)))
+    used = {choices.sentence, choices.set, choices.condition, *choices.ids[: len(choices.ids) == 1]}
+    own = [name for name in table.columns if name not in used]
+    columns = [plain_column(table, name) for name in own]
+    warnings += [warning for _, warning in columns if warning][:1]
+
+    items, seen = [], set()
+    fixed = zip(ids, texts(choices.set), texts(choices.condition), sentences, strict=True)
+    for row, (item_id, item_set, condition, sentence) in enumerate(fixed):
+        if choices.first_of_each_id and item_id and item_id in seen:
+            continue
+        seen.add(item_id)
+        found = roles[row]
+        if choices.guess:
+            found = guess_roles(sentence.split(), found)
+            # A position that the file lacks must show as missing, not pass as a guess.
+            for position in choices.positions:
+                if (role := role_name(position.role)) not in roles[row]:
+                    found.pop(role, None)
+        values = tuple(cells[row] for cells, _ in columns)
+        items.append(Item(item_id, item_set, condition, sentence, found, True, values))
+    return ItemTable(tuple(items), tuple(free_names(own))), warnings
+
+
+def next_role(taken: Sequence[str]) -> str:
+    """The role most likely to have a position column, of those not yet given one."""
+    return next((role for role in ("MV", "V1", *STANDARD_ROLES) if role not in taken), "")
+
+
+def _holds_fractions(texts: Sequence[str]) -> bool:
+    return any(is_number(text) and not text.isdigit() for text in texts[:100])
+
+
+def _identifies(table: Table, columns: Sequence[str]) -> bool:
+    keys = list(zip(*map(table.texts, columns), strict=True))
+    return all(map(all, keys)) and len(set(keys)) == len(keys)
+
+
+def _positioned_roles(
+    table: Table, positions: Sequence[RolePosition], sentences: Sequence[str]
+) -> tuple[list[dict[str, int]], list[str]]:
+    roles: list[dict[str, int]] = [{} for _ in sentences]
+    warnings = []
+    names = [role_name(position.role) for position in positions]
+    for name, position in zip(names, positions, strict=True):
+        if names.count(name) > 1:
+            raise InputError(f"The role {name} has two positions. Remove one.")
+        texts, lacking = table.texts(position.column), []
+        for row, text in enumerate(plain_numbers(texts)[0]):
+            number = float(text or "nan") + position.offset
+            if number.is_integer() and 1 <= number <= len(sentences[row].split()):
+                roles[row][name] = int(number) - 1
+            else:
+                lacking.append(row)
+        warnings += [
+            f'{table.place(row, position.column)}: "{texts[row][:60]}" gives no word of the '
+            f"sentence. Rows left without {name}: {len(lacking):,}."
+            for row in lacking[:1]
+        ]
+    return roles, warnings

@@ -1,0 +1,128 @@
+"""Columns from a second table, joined to the items by key."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.numerals import number_text, plain_numbers, to_floats
+from syntrace.analysis.stimuli.editing import add_columns, free_names
+from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_column
+from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.tables import Table
+
+Key = tuple[str, ...]
+
+_EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class JoinChoices:
+    keys: tuple[tuple[str, str], ...]  # a column of the items and its partner in the table
+    columns: tuple[str, ...]  # those to add
+    filters: tuple[RowFilter, ...] = ()
+    prefix: str = ""
+    average: bool = False  # over the rows that share a key
+    loose: bool = False  # 001, 1 and 1.0 are one key, and letter case does not count
+
+
+@dataclass(frozen=True)
+class Joined:
+    table: ItemTable
+    added: tuple[str, ...]
+    matched: int
+    unmatched_ids: tuple[str, ...]
+    unused_keys: tuple[str, ...]
+    near_misses: int  # unmatched items that loose keys would match
+    averaged: int
+
+    def report(self) -> str:
+        parts = [f"{self.matched:,} of {self.matched + len(self.unmatched_ids):,} items matched."]
+        if self.averaged:
+            parts.append(f"Averaged over several rows: {self.averaged:,}.")
+        if self.unmatched_ids:
+            parts.append(f"Left blank: {_some(self.unmatched_ids)}.")
+        if self.near_misses:
+            parts.append(f"{self.near_misses:,} would match if case and zeros were ignored.")
+        if self.unused_keys:
+            parts.append(f"In the file but matching no item: {_some(self.unused_keys)}.")
+        return " ".join(parts)
+
+
+def suggest_key(items: ItemTable, table: Table) -> tuple[str, str]:
+    """The pair of columns that shares the most distinct values."""
+    theirs = {name: set(map(_loosen, table.texts(name)[:1000])) for name in table.columns[:20]}
+    ours = {
+        name: {_loosen(item.cells[index]) for item in items.items[:1000]} - {""}
+        for index, name in enumerate(items.columns[:20])
+    }
+    pairs = [(own, other) for own in ours for other in theirs]
+    return max(pairs, key=lambda pair: len(ours[pair[0]] & theirs[pair[1]]))
+
+
+def join(items: ItemTable, table: Table, choices: JoinChoices) -> Joined:
+    if not choices.keys:
+        raise InputError("Add a pair of columns to match the rows by.")
+    table = filtered(table, choices.filters)
+
+    def key(cells: Iterable[str]) -> Key:
+        return tuple(map(_loosen, cells) if choices.loose else cells)
+
+    groups: dict[Key, list[int]] = defaultdict(list)
+    for row, cells in enumerate(zip(*(table.texts(n) for _, n in choices.keys), strict=True)):
+        if all(cells):
+            groups[key(cells)].append(row)
+    indices = [items.columns.index(name) for name, _ in choices.keys]
+    keys = [key(item.cells[index] for index in indices) for item in items.items]
+    sources = [groups.get(item_key, []) for item_key in keys]
+
+    names = free_names(
+        (f"{choices.prefix} {name}".strip() for name in choices.columns), items.user_columns
+    )
+    columns = [_column(table, name, sources, choices.average) for name in choices.columns]
+    unmatched = [r for r, item in enumerate(items.items) if not sources[r] and not item.blank]
+    loose_keys = {tuple(map(_loosen, group)) for group in groups} if unmatched else set()
+    wanted = set(keys)
+    return Joined(
+        add_columns(items, dict(zip(names, columns, strict=True))),
+        tuple(names),
+        sum(map(bool, sources)),
+        tuple(items.items[row].id for row in unmatched),
+        tuple(" ".join(group) for group in groups if group not in wanted),
+        sum(tuple(map(_loosen, keys[row])) in loose_keys for row in unmatched),
+        sum(len(rows) > 1 for rows in sources) if choices.average else 0,
+    )
+
+
+def _column(table: Table, name: str, sources: Sequence[list[int]], average: bool) -> list[str]:
+    texts, _ = plain_column(table, name)
+    cells = []
+    for rows in sources:
+        values = [texts[row] for row in rows]
+        if len(set(values)) <= 1:
+            cells.append(values[0] if values else "")
+            continue
+        plain, faults = plain_numbers(values)
+        if faults or not average:
+            other = next(row for row in rows if texts[row] != values[0])
+            remedy = "leave this column out" if faults else "choose to average them"
+            raise InputError(
+                f"{table.name}: lines {table.lines[rows[0]]} and {table.lines[other]} match the "
+                f'same item but differ in "{name}". Filter down to one row per item, or {remedy}.'
+            )
+        numbers = [number for number in to_floats(plain) if not math.isnan(number)]
+        cells.append(number_text(fmean(numbers)) if numbers else "")
+    return cells
+
+
+def _loosen(text: str) -> str:
+    return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", text.casefold())
+
+
+def _some(names: Sequence[str]) -> str:
+    rest = len(names) - _EXAMPLES
+    shown = ", ".join(name[:30] for name in names[:_EXAMPLES])
+    return f"{shown} and {rest:,} more" if rest > 0 else shown

@@ -1,0 +1,115 @@
+"""Cells pasted from a spreadsheet, with or without their header, and plain lists of sentences."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, count, islice
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.stimuli.editing import ID, SENTENCE, add_columns, free_names, set_cells
+from syntrace.analysis.stimuli.exchange import is_export
+from syntrace.analysis.stimuli.importing import holds_sentences
+from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.table_layout import find_header, has_values, split_lines
+from syntrace.analysis.tables import MAX_BYTES, Table, check_size, column_key, table_from_lines
+
+Block = list[list[str]]  # every row has the same length
+
+_NAME = "The pasted text"
+
+
+def read_block(text: str) -> Block:
+    if len(text) > MAX_BYTES:
+        raise InputError(f"{_NAME} is too long. Paste only the cells that you need.")
+    rows = [[cell.strip() for cell in cells] for _, cells in split_lines(text, "\t", _NAME)]
+    width = max(1, max(map(len, rows), default=0))
+    check_size(_NAME, len(rows), width)
+    return [row + [""] * (width - len(row)) for row in rows]
+
+
+def table_to_import(table: ItemTable, block: Block, column: int) -> Table | None:
+    """New rows whose columns are not evidently ours, as a table for the import to ask about."""
+    rows = [row for row in block if any(row)]
+    if not rows or (len(block[0]) == 1 and len(rows) == 1):
+        return None
+    start = find_header(rows)
+    body = zip(*(rows[start + 1 :] or rows), strict=True)
+    prose = [index for index, cells in enumerate(body) if holds_sentences(cells)]
+    keys = list(map(column_key, rows[start]))
+    named = _is_header(table, rows[start:])
+    if named and rows[start] is block[0] and not is_export(keys):
+        if "sentence" in keys or not prose:
+            return None
+    elif not named and not _starts_with_names(rows[start:]):
+        if len(block[0]) == 1 or not prose or SENTENCE - column in prose:
+            return None
+        return table_from_lines(_NAME, enumerate(block, 1), header=False)
+    return table_from_lines(_NAME, enumerate(block, 1), header=True)
+
+
+def paste(table: ItemTable, block: Block, rows: Sequence[int], column: int) -> ItemTable:
+    """Put the block over `rows` from `column` on, adding rows and columns as needed.
+
+    A header sends each column to the one of its name, and ids under it send rows to their items.
+    """
+    if _is_header(table, block):
+        names = [name or f"column {number}" for number, name in enumerate(block[0], 1)]
+        block = block[1:]
+        table, columns = _named_columns(table, names)
+        if ID in columns:
+            block = [cells for cells in block if any(cells)]
+            targets = _rows_by_id(table, [cells[columns.index(ID)] for cells in block])
+            return _place(table, block, targets, columns)
+    else:
+        new_items = not rows or table.items[rows[0]].blank
+        if new_items and len(block[0]) == 1 and holds_sentences([row[0] for row in block]):
+            column = SENTENCE
+        columns = list(range(column, column + len(block[0])))
+        wanted = (f"column {index + 1}" for index in columns if index >= len(table.columns))
+        table = add_columns(table, dict.fromkeys(free_names(wanted, table.user_columns)))
+    # Over existing rows a blank line keeps the rest in step; below them it would be litter.
+    block = block[: len(rows)] + [cells for cells in block[len(rows) :] if any(cells)]
+    return _place(table, block, chain(rows, count(len(table.items))), columns)
+
+
+def _place(table: ItemTable, block: Block, rows: Iterator[int], columns: list[int]) -> ItemTable:
+    changes = {
+        row: dict(zip(columns, cells, strict=True))
+        for row, cells in zip(islice(rows, len(block)), block, strict=True)
+    }
+    return set_cells(table, changes)
+
+
+def _is_header(table: ItemTable, block: Block) -> bool:
+    known = set(map(column_key, table.columns))
+    return (
+        len(block) > 1
+        and not has_values(block[0])
+        and any(column_key(cell) in known for cell in block[0])
+    )
+
+
+def _starts_with_names(rows: Block) -> bool:
+    """Short words above what are plainly numbers or sentences."""
+    return (
+        len(rows) > 1
+        and not has_values(rows[0])
+        and not any(len(cell.split()) > 3 for cell in rows[0])
+        and has_values(rows[1])
+    )
+
+
+def _named_columns(table: ItemTable, names: Sequence[str]) -> tuple[ItemTable, list[int]]:
+    unclaimed = {column_key(name): index for index, name in enumerate(table.columns)}
+    added: list[str] = []
+    columns = []
+    for name in names:
+        columns.append(unclaimed.pop(column_key(name), len(table.columns) + len(added)))
+        if columns[-1] >= len(table.columns):
+            added.append(name)
+    return add_columns(table, dict.fromkeys(free_names(added, table.user_columns))), columns
+
+
+def _rows_by_id(table: ItemTable, ids: Sequence[str]) -> Iterator[int]:
+    """A repeated id gets a new row, where it shows as a duplicate."""
+    rows = {item.id: row for row, item in enumerate(table.items) if item.id}
+    new_rows = count(len(table.items))
+    return (rows.pop(item_id) if item_id in rows else next(new_rows) for item_id in ids)

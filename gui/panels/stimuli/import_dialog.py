@@ -1,0 +1,150 @@
+"""Asks which columns and rows of a table make the items."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QWidget
+
+from syntrace.analysis.stimuli import editing
+from syntrace.analysis.stimuli.exchange import is_export, read_export
+from syntrace.analysis.stimuli.importing import (
+    ImportChoices,
+    RolePosition,
+    build_items,
+    next_role,
+    suggest_choices,
+)
+from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.problems import find_problems
+from syntrace.analysis.stimuli.roles import STANDARD_ROLES
+from syntrace.gui.panels.stimuli.rules import FilterList, Rule, RuleList, choice
+from syntrace.gui.panels.stimuli.table_dialog import Outcome, Source, TableDialog
+from syntrace.gui.widgets import label, tooltip
+
+if TYPE_CHECKING:
+    from syntrace.gui.session import Session
+
+
+class PositionRule(Rule):
+    def __init__(self, role: str, columns: list[str], column: str) -> None:
+        self.role, self.column = choice(STANDARD_ROLES, role), choice(columns, column)
+        self.role.setEditable(True)
+        self.role.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.role.setMinimumContentsLength(3)
+        self.role.setToolTip(tooltip("Choose a role, or type one of your own."))
+        self.offset = QSpinBox(minimum=-99, maximum=99)
+        self.offset.setToolTip(
+            tooltip("-3 is three words earlier. Use 1 if the column counts words from 0.")
+        )
+        super().__init__((self.role, 0), ("=", 0), (self.column, 1), ("+", 0), (self.offset, 0))
+
+    def position(self) -> RolePosition:
+        return RolePosition(self.role.currentText(), self.column.currentData(), self.offset.value())
+
+
+class ImportDialog(TableDialog):
+    def __init__(self, parent: QWidget, session: "Session", source: Source) -> None:
+        super().__init__(parent, session, source, "Import items", "Import")
+        present = session.items.items
+        self.mode = QComboBox(self)
+        self.mode.addItems([f"Add below the present {len(present):,}", "Replace the present items"])
+        self.mode.setVisible(bool(present))
+        if not present or (is_export(self.table.columns) and self._ids_overlap()):
+            self.mode.setCurrentIndex(1)
+        self.mode.currentIndexChanged.connect(self.update_preview)
+        self.bottom.insertWidget(1, self.mode)
+        self.show_table(source.table)
+
+    def build_form(self, form: QFormLayout) -> None:
+        if is_export(self.table.columns):
+            return
+        columns, suggested = self.table.columns, suggest_choices(self.table)
+        self.sentence = choice(columns, suggested.sentence, none="(no sentences)")
+        self.set = choice(columns, suggested.set, none="(none)")
+        self.condition = choice(columns, suggested.condition, none="(none)")
+        self.ids = RuleList("Add a column to the id", lambda: Rule((choice(columns), 1)))
+        self.ids.setToolTip(
+            tooltip(
+                "Recordings join the items by id. Several columns are joined by _. "
+                "With none, the items are numbered."
+            )
+        )
+        for name in suggested.ids:
+            self.ids.add(Rule((choice(columns, name), 1)))
+        self.first_only = QCheckBox("Keep only the first row of each id")
+        self.filters = FilterList(self.table)
+        self.positions = RuleList("Add a role from a column", self._position_rule)
+        self.guess = QCheckBox("Guess the other roles")
+        self.guess.setChecked(True)
+
+        form.addRow("Sentence", self.sentence)
+        form.addRow("Id", self.ids)
+        form.addRow("", self.first_only)
+        form.addRow("Set", self.set)
+        form.addRow("Condition", self.condition)
+        form.addRow(label("Keep only the rows where:"))
+        form.addRow(self.filters)
+        form.addRow(label("Roles from word positions, counted from 1:"))
+        form.addRow(self.positions)
+        form.addRow(self.guess)
+        form.addRow(label("After the import, click a word to correct its role.", wrap=True))
+        for box in (self.sentence, self.set, self.condition):
+            box.currentIndexChanged.connect(self.update_preview)
+        for rules in (self.ids, self.filters, self.positions):
+            rules.changed.connect(self.update_preview)
+        for tick in (self.first_only, self.guess):
+            tick.toggled.connect(self.update_preview)
+
+    def plan(self) -> Callable[[], Outcome]:
+        table = self.table
+        kept = self.session.items if self.mode.currentIndex() == 0 else ItemTable()
+        if is_export(table.columns):
+            return lambda: _outcome(kept, *read_export(table))
+        choices = ImportChoices(
+            self.sentence.currentData(),
+            tuple(rule.boxes[0].currentData() for rule in self.ids.rules),
+            self.set.currentData(),
+            self.condition.currentData(),
+            self.filters.filters(),
+            self._positions(),
+            self.guess.isChecked(),
+            self.first_only.isChecked(),
+        )
+        return lambda: _outcome(kept, *build_items(table, choices, kept))
+
+    def _positions(self) -> tuple[RolePosition, ...]:
+        return tuple(r.position() for r in self.positions.rules if isinstance(r, PositionRule))
+
+    def _position_rule(self) -> Rule:
+        columns, given = list(self.table.columns), self._positions()
+        likely = next((name for name in columns if "pos" in name.lower()), "")
+        role = next_role([position.role for position in given])
+        return PositionRule(role, columns, given[-1].column if given else likely)
+
+    def _ids_overlap(self) -> bool:
+        return not set(self.table.texts("id")).isdisjoint(x.id for x in self.session.items.items)
+
+
+def _outcome(kept: ItemTable, new: ItemTable, warnings: list[str]) -> Outcome:
+    if not new.items:
+        return Outcome(warning="There are no rows to import. Check the filters and the sheet.")
+    whole, start = editing.append(kept, new), len(kept.items)
+    problems = {(r - start, c): text for (r, c), text in find_problems(whole).items() if r >= start}
+    if unsound := sum(column == editing.ID for _, column in problems):
+        warnings = [
+            f"Items whose id is blank or not unique: {unsound:,}. Build the id from more columns, "
+            "filter the rows, or correct the marked cells after the import.",
+            *warnings,
+        ]
+    cells: list[tuple[str, int | str]] = [
+        (name, index)
+        for index, name in enumerate(whole.columns)
+        if index == editing.ID or any(item.cells[index] for item in whole.items[start:])
+    ]
+    # Roles come straight after the sentence, since they are what most needs checking.
+    fixed = sum(name not in whole.user_columns for name, _ in cells)
+    first = [cell for cell in cells[:fixed] if cell[0] in ("id", "sentence")]
+    columns = [*first, *((role, role) for role in new.role_names)]
+    columns += [cell for cell in cells if cell not in first]
+    summary = f"{len(new.items):,} item{'s' * (len(new.items) != 1)}."
+    return Outcome(whole, summary, "\n".join(warnings[:3]), whole.items[start:], columns, problems)

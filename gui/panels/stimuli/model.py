@@ -1,0 +1,228 @@
+"""The study's items as a Qt table: a tick column, the item columns, and a last row to type in."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.stimuli import editing
+from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.ordering import matching_rows, sorted_rows
+from syntrace.analysis.stimuli.problems import Problems
+from syntrace.gui.widgets import tooltip
+
+if TYPE_CHECKING:
+    from syntrace.gui.session import Session
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+
+TICK = 0  # the view's first column; item column c is view column c + 1
+ROOT = QModelIndex()
+PROBLEM_FILL, PROBLEM_TEXT, FAINT_TEXT = QColor("#fcd5d1"), QColor("#6b0f07"), QColor("#8a8a8a")
+
+
+class ItemModel(QAbstractTableModel):
+    """Sorting and filtering only change `shown`, so they never touch the study."""
+
+    refused = Signal(str)
+    edited = Signal(str)  # with a remark for the user, or none
+
+    def __init__(self, session: "Session", parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.table = ItemTable()
+        self.shown: list[int] = []  # the table's row for each row of the view
+        self.problems: Problems = {}
+        self.filter: tuple[str, int | None] = ("", None)
+        self.sorting: tuple[int, bool] | None = None  # view column, and whether descending
+        self._rows_stay = False
+
+    def edit(
+        self, title: str, change: Callable[[ItemTable], ItemTable], *, rows_stay: bool = True
+    ) -> bool:
+        """One undoable edit. As in a spreadsheet, edited rows do not jump away or vanish."""
+        before = self.table
+        try:
+            after = change(before)
+        except InputError as error:
+            self.refused.emit(str(error))
+            return False
+        if after != before:
+            self._rows_stay = rows_stay
+            try:
+                self._session.edit_items(after, title)
+            finally:
+                self._rows_stay = False
+        self.edited.emit(_role_remark(before, after) if rows_stay else "")
+        return True
+
+    def show_table(self, table: ItemTable) -> None:
+        if table is self.table:
+            return
+        if table.columns != self.table.columns:
+            self._follow_columns(table)
+        if self._rows_stay:
+            self._show(table, self.shown + list(range(len(self.table.items), len(table.items))))
+        else:
+            self._show(table, self._arranged(table))
+
+    def arrange(self) -> None:
+        """Apply `filter` and `sorting`."""
+        self._show(self.table, self._arranged(self.table))
+
+    def show_problems(self, problems: Problems) -> None:
+        self.problems = problems
+        self._repaint()
+
+    def table_rows(self, view_rows: Iterable[int]) -> list[int]:
+        return [self.shown[row] for row in view_rows if 0 <= row < len(self.shown)]
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.shown) + 1
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.table.columns) + 1
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if not index.isValid():
+            return Qt.ItemFlag.NoItemFlags
+        return _TICK_FLAGS if index.column() == TICK else _CELL_FLAGS
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in _SERVED or not index.isValid():
+            return None
+        column = index.column() - 1
+        if index.row() >= len(self.shown):
+            hints: dict[int, object] = {
+                Role.DisplayRole: "Type or paste a sentence here",
+                Role.ForegroundRole: FAINT_TEXT,
+            }
+            return hints.get(role) if column == editing.SENTENCE else None
+        row = self.shown[index.row()]
+        item = self.table.items[row]
+        if index.column() == TICK:
+            state = Qt.CheckState.Checked if item.included else Qt.CheckState.Unchecked
+            return state if role == Role.CheckStateRole else None
+        text, problem = item.cells[column], self.problems.get((row, column))
+        if role in (Role.DisplayRole, Role.EditRole):
+            return text
+        if role == Role.ToolTipRole:
+            return tooltip(problem or (text[:1000] if len(text) > 12 else ""))
+        if role == Role.BackgroundRole and problem:
+            return PROBLEM_FILL
+        if role == Role.ForegroundRole and (problem or not item.included):
+            return PROBLEM_TEXT if problem else FAINT_TEXT
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        rows = self.table_rows([index.row()])
+        if role == Role.CheckStateRole and rows:
+            ticked = Qt.CheckState(value) == Qt.CheckState.Checked
+            return self.edit("Choose items", lambda table: editing.include(table, rows, ticked))
+        if role != Role.EditRole or index.column() == TICK or not (rows or value.strip()):
+            return False
+        changes = {rows[0] if rows else len(self.table.items): {index.column() - 1: value}}
+        return self.edit(
+            "Edit cell" if rows else "Add item", lambda t: editing.set_cells(t, changes)
+        )
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            if role != Role.DisplayRole:
+                return None
+            return str(self.shown[section] + 1) if section < len(self.shown) else "+"
+        if not 0 <= section <= len(self.table.columns):
+            return None
+        name = "use" if section == TICK else self.table.columns[section - 1]
+        if role == Role.ToolTipRole:
+            if section == TICK:
+                return tooltip("Ticked items are analysed.")
+            measure = " holds numbers, so it can serve as a measure"
+            return tooltip(
+                f"{name}{measure * (name in self.table.numeric_columns)}. Click to sort."
+            )
+        return name if role == Role.DisplayRole else None
+
+    def _follow_columns(self, table: ItemTable) -> None:
+        """Keep sorting and filtering by the same column; stop if it has gone."""
+
+        def moved(column: int) -> int | None:
+            name = self.table.columns[column]
+            return table.columns.index(name) if name in table.columns else None
+
+        if self.sorting and self.sorting[0] != TICK:
+            column = moved(self.sorting[0] - 1)
+            self.sorting = None if column is None else (column + 1, self.sorting[1])
+        text, column = self.filter
+        if column is not None:
+            self.filter = ("", None) if moved(column) is None else (text, moved(column))
+
+    def _arranged(self, table: ItemTable) -> list[int]:
+        rows = matching_rows(table, *self.filter)
+        if self.sorting is None:
+            return rows
+        column, descending = self.sorting
+        if column == TICK:
+            return sorted(rows, key=lambda row: table.items[row].included == descending)
+        return sorted_rows(table, rows, column - 1, descending)
+
+    def _show(self, table: ItemTable, shown: list[int]) -> None:
+        # A reset would close the cell's editor and drop the selection, so avoid it if possible.
+        old = len(self.shown)
+        if table.columns != self.table.columns or shown[:old] != self.shown:
+            self.beginResetModel()
+            self.table, self.shown = table, shown
+            self.endResetModel()
+        elif len(shown) > old:
+            # The row that was typed in becomes an item, and the new last row comes below it.
+            self.beginInsertRows(ROOT, old + 1, len(shown))
+            self.table, self.shown = table, shown
+            self.endInsertRows()
+            self.headerDataChanged.emit(Qt.Orientation.Vertical, old, old)
+        self.table = table
+        self._repaint()
+
+    def _repaint(self) -> None:
+        self.dataChanged.emit(
+            self.index(0, 0), self.index(len(self.shown), len(self.table.columns))
+        )
+
+
+_TICK_FLAGS = (
+    Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable
+)
+_CELL_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+_SERVED = frozenset(
+    (
+        Role.DisplayRole,
+        Role.EditRole,
+        Role.CheckStateRole,
+        Role.ToolTipRole,
+        Role.BackgroundRole,
+        Role.ForegroundRole,
+    )
+)
+
+
+def _role_remark(before: ItemTable, after: ItemTable) -> str:
+    """Speak up when a changed sentence could not keep its roles."""
+    for old, new in zip(before.items, after.items, strict=False):
+        if old.sentence != new.sentence and new.sentence and old.roles:
+            kept = old.with_sentence(new.sentence).roles
+            if not kept:
+                return "The sentence is new, so its roles were guessed again. Check them below."
+            if lost := [role for role in old.roles if role not in kept]:
+                return f"The edit left no word for {', '.join(lost)}. Click a word below to set it."
+    return ""

@@ -1,0 +1,280 @@
+"""The spreadsheet: keys, clipboard, sorting, and the commands on rows and columns."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QItemSelectionRange, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QApplication,
+    QHeaderView,
+    QMenu,
+    QTableView,
+    QWidget,
+)
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.stimuli import editing, pasting
+from syntrace.analysis.tables import tsv_line
+from syntrace.gui.panels.stimuli.model import TICK, ItemModel
+from syntrace.gui.panels.stimuli.requests import ask_name
+
+Keys = QKeySequence.StandardKey
+Command = tuple[str, Callable[[], Any], bool]  # text, action, and whether it applies now
+
+_WIDEST_SENTENCE, _WIDEST_OTHER = 560, 220
+
+
+def fill_menu(menu: QMenu, *groups: list[Command]) -> QMenu:
+    menu.clear()
+    for group in groups:
+        menu.addSeparator()
+        for text, action, enabled in group:
+            entry = menu.addAction(text)
+            entry.triggered.connect(lambda _=False, action=action: action())
+            entry.setEnabled(enabled)
+    return menu
+
+
+def make_compact(view: QTableView) -> None:
+    view.setWordWrap(False)
+    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 8)
+    view.horizontalHeader().setResizeContentsPrecision(100)
+    view.horizontalHeader().setDefaultAlignment(
+        Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+    )
+
+
+class Sheet(QTableView):
+    import_wanted = Signal(object)  # a pasted Table whose columns need explaining
+
+    def __init__(self, model: ItemModel) -> None:
+        super().__init__()
+        self.items = model
+        self.setModel(model)
+        make_compact(self)
+        self.setAccessibleName("Items")
+        self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
+        self.menu = QMenu(self)
+        header = self.horizontalHeader()
+        header.setSortIndicatorShown(True)
+        header.setHighlightSections(False)
+        header.sectionClicked.connect(self._sort)
+        for part in (self, header, self.verticalHeader()):
+            part.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._cell_menu)
+        header.customContextMenuRequested.connect(self._column_menu)
+        self.verticalHeader().customContextMenuRequested.connect(self._row_menu)
+        model.modelReset.connect(self.show_sorting)
+        self.show_sorting()
+
+    def fit_columns(self) -> None:
+        self.resizeColumnsToContents()
+        for column in range(1, self.items.columnCount()):
+            sentence = column - 1 == editing.SENTENCE
+            least, most = (400, _WIDEST_SENTENCE) if sentence else (64, _WIDEST_OTHER)
+            self.setColumnWidth(column, max(least, min(most, self.columnWidth(column) + 8)))
+
+    def selected_rows(self) -> list[int]:
+        """Rows of the table, in the order shown."""
+        return self.items.table_rows(self._selected()[0])
+
+    def copy(self) -> None:
+        rows, columns = self.selected_rows(), self._selected()[1]
+        cells = [[self.items.table.items[row].cells[c] for c in columns] for row in rows]
+        if cells and columns:
+            single = len(cells) == len(columns) == 1
+            QApplication.clipboard().setText(
+                cells[0][0]
+                if single and not cells[0][0].startswith('"')
+                else "".join(map(tsv_line, cells))
+            )
+
+    def cut(self) -> None:
+        self.copy()
+        self._fill("Cut", "")
+
+    def clear_cells(self) -> None:
+        self._fill("Clear cells", "")
+
+    def paste(self) -> None:
+        text, model = QApplication.clipboard().text(), self.items
+        if not text:
+            return
+        view_rows, columns = self._selected()
+        top, left = min(view_rows, default=len(model.shown)), min(columns, default=0)
+        rows = model.shown[top:]
+        try:
+            block = pasting.read_block(text)
+            foreign = None if rows else pasting.table_to_import(model.table, block, left)
+        except InputError as error:
+            model.refused.emit(str(error))
+            return
+        if foreign:
+            self.import_wanted.emit(foreign)
+        elif len(block) == len(block[0]) == 1 and len(self.selected_rows()) > 1:
+            self._fill("Paste", block[0][0])
+        else:
+            was_empty = not model.table.items
+            model.edit("Paste", lambda table: pasting.paste(table, block, rows, left))
+            if was_empty:
+                self.fit_columns()
+
+    def row_commands(self) -> list[Command]:
+        rows, edit = self.selected_rows(), self.items.edit
+        number, unfiltered = len(rows), not self.items.filter[0].strip()
+        return [
+            ("Add an item", self._start_item, True),
+            (
+                "Insert rows above",
+                lambda: edit(
+                    "Insert rows",
+                    lambda t: editing.insert_rows(t, rows[0], number),
+                    rows_stay=False,
+                ),
+                bool(rows) and unfiltered and self.items.sorting is None,
+            ),
+            (
+                "Remove the selected rows",
+                lambda: edit(
+                    "Remove rows", lambda t: editing.remove_rows(t, rows), rows_stay=False
+                ),
+                bool(rows),
+            ),
+            (
+                "Guess missing roles in the selected rows",
+                lambda: edit("Guess roles", lambda t: editing.guess_missing_roles(t, rows)),
+                bool(rows),
+            ),
+        ]
+
+    def column_commands(self, columns: list[int] | None = None) -> list[Command]:
+        columns = self._selected()[1] if columns is None else columns
+        own, edit = [c for c in columns if c >= editing.FIRST_USER_COLUMN], self.items.edit
+
+        def add(name: str) -> None:
+            if edit("Add column", lambda table: editing.add_columns(table, {name: None})):
+                self.setCurrentIndex(self.items.index(0, self.items.columnCount() - 1))
+
+        def rename(name: str) -> None:
+            edit("Rename column", lambda table: editing.rename_column(table, own[0], name))
+
+        return [
+            ("Add a column…", lambda: ask_name(self, "Add a column", add), True),
+            (
+                "Rename the column…",
+                lambda: ask_name(self, "Rename column", rename, self.items.table.columns[own[0]]),
+                len(own) == 1,
+            ),
+            (
+                "Remove the columns" if len(own) > 1 else "Remove the column",
+                lambda: edit("Remove columns", lambda table: editing.remove_columns(table, own)),
+                bool(own),
+            ),
+        ]
+
+    def tick_commands(self) -> list[Command]:
+        selected, shown = self.selected_rows(), self.items.shown
+        everything = range(len(self.items.table.items))
+
+        def only(rows: list[int] | range) -> Callable[[], bool]:
+            return lambda: self.items.edit("Choose items", lambda t: editing.include_only(t, rows))
+
+        return [
+            ("Analyse all items", only(everything), bool(everything)),
+            ("Analyse only those shown", only(shown), 0 < len(shown) < len(everything)),
+            ("Tick the selected rows", lambda: self._tick(True), bool(selected)),
+            ("Untick the selected rows", lambda: self._tick(False), bool(selected)),
+        ]
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        editing_cell = self.state() == QTableView.State.EditingState
+        if event.matches(Keys.Copy):
+            self.copy()
+        elif event.matches(Keys.Cut):
+            self.cut()
+        elif event.matches(Keys.Paste):
+            self.paste()
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.clear_cells()
+        elif event.key() == Qt.Key.Key_Space and self.currentIndex().column() == TICK:
+            self._tick(not all(self.items.table.items[r].included for r in self.selected_rows()))
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not editing_cell:
+            self._step_down()
+        else:
+            super().keyPressEvent(event)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:  # Enter was pressed
+            self._step_down()
+
+    def show_sorting(self) -> None:
+        column, descending = self.items.sorting or (-1, False)
+        order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
+        self.horizontalHeader().setSortIndicator(column, order)
+
+    def _sort(self, column: int) -> None:
+        """Ascending, descending, then the table's own order again."""
+        steps = {(column, False): (column, True), (column, True): None}
+        self.items.sorting = steps.get(self.items.sorting or (-1, False), (column, False))
+        self.items.arrange()
+        self.show_sorting()
+
+    def _ranges(self) -> list[QItemSelectionRange]:
+        selection = self.selectionModel().selection()
+        return [selection.at(index) for index in range(selection.count())]
+
+    def _selected(self) -> tuple[list[int], list[int]]:
+        """View rows and item columns, from ranges: a list of every index would be too slow."""
+        ranges = self._ranges()
+        rows = {row for part in ranges for row in range(part.top(), part.bottom() + 1)}
+        columns = {c - 1 for part in ranges for c in range(part.left(), part.right() + 1) if c}
+        return sorted(rows), sorted(columns)
+
+    def _fill(self, title: str, text: str) -> None:
+        changes: dict[int, dict[int, str]] = {}
+        for part in self._ranges():
+            cells = dict.fromkeys(range(max(part.left(), 1) - 1, part.right()), text)
+            for row in self.items.table_rows(range(part.top(), part.bottom() + 1)):
+                changes.setdefault(row, {}).update(cells)
+        self.items.edit(title, lambda table: editing.set_cells(table, changes))
+
+    def _tick(self, ticked: bool) -> None:
+        rows = self.selected_rows()
+        self.items.edit("Choose items", lambda table: editing.include(table, rows, ticked))
+
+    def _start_item(self) -> None:
+        self.setCurrentIndex(self.items.index(len(self.items.shown), editing.SENTENCE + 1))
+        self.edit(self.currentIndex())
+
+    def _step_down(self) -> None:
+        below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
+        if below.isValid():
+            self.setCurrentIndex(below)
+
+    def _cell_menu(self, point: QPoint) -> None:
+        some = bool(self.selected_rows())
+        clipboard: list[Command] = [
+            ("Cut", self.cut, some),
+            ("Copy", self.copy, some),
+            ("Paste", self.paste, True),
+            ("Clear", self.clear_cells, some),
+        ]
+        fill_menu(self.menu, clipboard, self.row_commands(), self.tick_commands())
+        self.menu.popup(self.viewport().mapToGlobal(point))
+
+    def _column_menu(self, point: QPoint) -> None:
+        header = self.horizontalHeader()
+        fill_menu(self.menu, self.column_commands([header.logicalIndexAt(point) - 1]))
+        self.menu.popup(header.mapToGlobal(point))
+
+    def _row_menu(self, point: QPoint) -> None:
+        header = self.verticalHeader()
+        if (row := header.logicalIndexAt(point)) not in self._selected()[0]:
+            self.selectRow(row)
+        fill_menu(self.menu, self.row_commands(), self.tick_commands())
+        self.menu.popup(header.mapToGlobal(point))

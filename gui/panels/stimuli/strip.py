@@ -1,0 +1,164 @@
+"""The selected sentence, word by word, with a menu of roles on each word."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QMenu, QVBoxLayout, QWidget
+
+from syntrace.analysis.stimuli import editing
+from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.stimuli.roles import ROLE_MEANINGS, STANDARD_ROLES, in_order, role_name
+from syntrace.gui.panels.stimuli.model import ItemModel
+from syntrace.gui.panels.stimuli.requests import ask_name
+from syntrace.gui.widgets import label, menu_text, row, tooltip
+
+THIS_ITEM, ITEMS_LIKE_IT, SELECTED_ITEMS = range(3)
+
+_ROLE_FILL, _PLAIN_FILL, _TEXT = QColor("#cfe3f7"), QColor("#f1f1f1"), QColor("#1c1c1c")
+_GAP, _MOST_LINES, _MOST_WORDS = 2, 3, 1000
+
+
+class WordList(QListWidget):
+    """Words that wrap like text, each above its roles. It is as tall as its lines."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Words and their roles")
+        self.setFlow(QListWidget.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setSpacing(_GAP)
+        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFrameShape(QListWidget.Shape.NoFrame)
+        self.viewport().setAutoFillBackground(False)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def show_item(self, item: Item) -> None:
+        current, metrics = self.currentRow(), self.fontMetrics()
+        self.clear()
+        for index, word in enumerate(item.words[:_MOST_WORDS]):
+            roles = ", ".join(name for name, at in in_order(item.roles) if at == index)
+            entry = QListWidgetItem(f"{word}\n{roles or '·'}")
+            width = max(metrics.horizontalAdvance(word), metrics.horizontalAdvance(roles))
+            entry.setSizeHint(QSize(width + 18, self._line_height()))
+            entry.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+            entry.setBackground(_ROLE_FILL if roles else _PLAIN_FILL)
+            entry.setForeground(_TEXT)
+            entry.setToolTip(tooltip(f"Word {index + 1}. Click to change its role."))
+            self.addItem(entry)
+        self.setCurrentRow(current)
+        self._fit_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_height()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return) and self.currentRow() >= 0:
+            self.itemClicked.emit(self.currentItem())
+        else:
+            super().keyPressEvent(event)
+
+    def _line_height(self) -> int:
+        return 2 * self.fontMetrics().lineSpacing() + 8
+
+    def _fit_height(self) -> None:
+        self.doItemsLayout()
+        lines = len({self.visualItemRect(self.item(i)).top() for i in range(self.count())})
+        lines = max(1, min(lines, _MOST_LINES))
+        self.setFixedHeight(lines * (self._line_height() + 2 * _GAP) + 2 * _GAP)
+
+
+class RoleStrip(QWidget):
+    def __init__(self, model: ItemModel, selected_rows: Callable[[], list[int]]) -> None:
+        super().__init__()
+        self._model, self._selected_rows = model, selected_rows
+        self._row: int | None = None
+        self._alike: tuple[ItemTable, set[int]] = (ItemTable(), set())
+        self.caption = label(wrap=True)
+        self.scope = QComboBox()
+        self.scope.addItems(["this item", "all items like it", "the selected rows"])
+        self.scope.setMinimumContentsLength(20)
+        self.scope.setToolTip(
+            tooltip(
+                "Items are alike if they have the same roles at the same positions. "
+                "The word at the same position changes in each."
+            )
+        )
+        self.words = WordList()
+        self.words.itemClicked.connect(self._offer_roles)
+        self.menu = QMenu(self)
+        top = row(self.caption, "Change", self.scope)
+        top.setStretch(0, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addLayout(top)
+        layout.addWidget(self.words)
+
+    def show_row(self, table_row: int | None) -> None:
+        self._row = table_row
+        self.menu.close()
+        item = Item() if table_row is None else self._model.table.items[table_row]
+        self.words.show_item(item)
+        self.scope.setEnabled(bool(item.words))
+        like = "all items like it"
+        if table_row is None:
+            self.caption.setText("Select an item to see its words and their roles.")
+        elif not item.words:
+            self.caption.setText("This item has no sentence, so it has no roles.")
+        else:
+            problem = self._model.problems.get((table_row, editing.SENTENCE))
+            self.caption.setText(problem or f"{item.id[:40]}: click a word to change its role.")
+            if (number := len(self._rows_like(table_row))) > 1:
+                like = f"all {number:,} items like it"
+        self.scope.setItemText(ITEMS_LIKE_IT, like)
+
+    def _rows_like(self, table_row: int) -> set[int]:
+        """Remembered, or every step down a long table would search all of it."""
+        table, rows = self._alike
+        if table is not self._model.table or table_row not in rows:
+            self._alike = self._model.table, set(editing.rows_like(self._model.table, table_row))
+        return self._alike[1]
+
+    def _offer_roles(self, entry: QListWidgetItem) -> None:
+        if self._row is None:
+            return
+        table, word = self._model.table, self.words.row(entry)
+        item, edit = table.items[self._row], self._model.edit
+        rows = {self._row}
+        if self.scope.currentIndex() == ITEMS_LIKE_IT:
+            rows = self._rows_like(self._row)
+        elif self.scope.currentIndex() == SELECTED_ITEMS:
+            rows |= set(self._selected_rows())
+        held = [name for name, index in item.roles.items() if index == word]
+
+        def give(name: str) -> None:
+            # The last words of sentences that differ in length are at different positions.
+            index = -1 if name == "END" and word == len(item.words) - 1 else word
+            edit(
+                "Change role",
+                lambda t: editing.set_role(t, rows, index, role_name(name, t.role_names)),
+            )
+
+        def take(names: list[str]) -> None:
+            edit("Remove role", lambda t: editing.remove_roles(t, rows, names))
+
+        self.menu.clear()
+        for name in dict.fromkeys((*STANDARD_ROLES, *table.role_names)):
+            meaning = f"\t{ROLE_MEANINGS[name]}" if name in ROLE_MEANINGS else ""
+            action = self.menu.addAction(menu_text(name) + meaning)
+            action.setCheckable(True)
+            action.setChecked(name in held)
+            # For many items a ticked role is spread to the rest, not taken away.
+            removes = name in held and len(rows) == 1
+            action.triggered.connect(
+                lambda _=False, name=name, removes=removes: take([name]) if removes else give(name)
+            )
+        self.menu.addSeparator()
+        self.menu.addAction("New role…", lambda: ask_name(self, "New role", give))
+        self.menu.addAction("No role", lambda: take(held)).setEnabled(bool(held))
+        corner = self.words.visualItemRect(entry).bottomLeft()
+        self.menu.popup(self.words.viewport().mapToGlobal(corner))
