@@ -26,6 +26,20 @@ def save_file(parent: QWidget, title: str, name: str, filters: str) -> Path | No
     return next(iter(_choose(parent, title, QFileDialog.FileMode.AnyFile, filters, name)), None)
 
 
+def new_folder(parent: QWidget, title: str, name: str) -> Path | None:
+    return next(iter(_choose(parent, title, QFileDialog.FileMode.AnyFile, "", name)), None)
+
+
+def confirm_discard(parent: QWidget, text: str) -> bool:
+    buttons = QMessageBox.StandardButton
+    box = QMessageBox(
+        QMessageBox.Icon.Warning, "Syntrace", text, buttons.Discard | buttons.Cancel, parent
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(buttons.Cancel)
+    return box.exec() == buttons.Discard
+
+
 def show_error(parent: QWidget | None, text: str, details: str = "") -> None:
     box = QMessageBox(QMessageBox.Icon.Warning, "Syntrace", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
@@ -40,16 +54,17 @@ def _choose(
     settings = QSettings()
     dialog = QFileDialog(parent, title, str(settings.value("folder", str(Path.home()))), filters)
     dialog.setFileMode(mode)
-    saving = mode == QFileDialog.FileMode.AnyFile
-    if saving:
+    suffixes = _suffixes(filters) if name else []
+    if name:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(_suffixes(filters)[0])
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(_suffixes(kind)[0]))
         dialog.selectFile(file_name(name))
+    if suffixes:
+        dialog.setDefaultSuffix(suffixes[0])
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(_suffixes(kind)[0]))
     paths = [Path(file) for file in dialog.selectedFiles()] if dialog.exec() else []
     if paths:
         settings.setValue("folder", str(paths[0].parent))
-        if saving and paths[0].suffix.lower()[1:] not in _suffixes(filters):
+        if suffixes and paths[0].suffix.lower()[1:] not in suffixes:
             paths = [paths[0].with_name(f"{paths[0].name}.{dialog.defaultSuffix()}")]
     dialog.deleteLater()
     return paths

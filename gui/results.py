@@ -47,6 +47,20 @@ class Shown:
         object.__setattr__(self, "nearest", self.mesh.nearest_source(vertices))
         object.__setattr__(self, "limits", limits)
 
+    @property
+    def file_name(self) -> str:
+        return self.title.replace(":", ",") + (" (simulated)" if self.map.simulated else "")
+
+    def source_at(self, vertex: int | None) -> int | None:
+        """The row of the map that stands for a mesh vertex."""
+        if vertex is None or vertex >= self.mesh.count or self.nearest[vertex] < 0:
+            return None
+        return int(self.nearest[vertex])
+
+    def patch(self, source: int) -> np.ndarray:
+        """The rows that the searchlight pooled for this one."""
+        return self.mesh.within(self.vertices[[source]], self.radius_mm)[:, self.vertices].indices
+
 
 class Results(QObject):
     changed = Signal()

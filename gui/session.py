@@ -5,7 +5,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtWidgets import QApplication
 
+from syntrace.analysis.bert.depths import probes_for
 from syntrace.analysis.processor import available_threads
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.stimuli.items import ItemTable
@@ -15,6 +17,7 @@ from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.survey import Survey, survey_study
 from syntrace.analysis.tables import Table
 from syntrace.gui.jobs import Job, Jobs
+from syntrace.gui.model import Model
 from syntrace.gui.results import Results
 from syntrace.gui.selection import Selection
 
@@ -33,6 +36,7 @@ class Session(QObject):
         self.jobs = Jobs(self)
         self.selection = Selection(self)
         self.results = Results(self.jobs, self.selection, self)
+        self.model = Model(self.jobs, self)
         self.history = QUndoStack(self, undoLimit=_UNDO_STEPS)
         self.folder: StudyFolder | None = None
         self.study = self._saved = Study()
@@ -76,9 +80,16 @@ class Session(QObject):
         self.history.clear()
         self.results.follow(None, None)
         self.selection.clear()
+        self.model.forget()
         self.opened.emit()
         self.changed.emit()
         self.resurvey()
+
+    @property
+    def layer(self) -> int:
+        """The selected BERT layer, or else the one whose probe is best."""
+        card, chosen = probes_for(self.study.model).card, self.selection.layer.value
+        return chosen if chosen is not None and chosen < len(card.scores) else card.best_layer
 
     def edit(self, text: str, **changes: object) -> None:
         """One undoable step; `text` names it in the Edit menu."""
@@ -96,6 +107,9 @@ class Session(QObject):
                 self.folder.save(study)
                 self._saved = study
 
+    def give_up_saving(self) -> None:
+        self._saved = self.study
+
     def resurvey(self) -> None:
         if folder := self.folder:
             study = self.study
@@ -109,6 +123,8 @@ class Session(QObject):
     def run(self) -> None:
         if not (folder := self.folder) or self.run_job:
             return
+        if editor := QApplication.focusWidget():
+            editor.clearFocus()  # a number that is still being typed counts
         study, threads, log = self.study, self.threads, RunLog()
         self.log = log
         self.run_job = self.jobs.start(

@@ -167,3 +167,12 @@ def fill_table(table: QTableWidget, rows: Sequence[Sequence[str]]) -> None:
             table.setItem(number, column, cell)
     for column in range(table.columnCount() - 1):
         table.resizeColumnToContents(column)
+
+
+def heading(text: str, growth: float = 1) -> QLabel:
+    widget = label(text)
+    font = widget.font()
+    font.setBold(True)
+    font.setPointSizeF(growth * font.pointSizeF())
+    widget.setFont(font)
+    return widget

@@ -6,8 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import stdtrit
 
-from syntrace.analysis.brain.runs import Runs, empty_runs, find_runs, join_runs
-from syntrace.analysis.brain.simd import TILE_ROWS, aligned_zeros, padded
+from syntrace.analysis.brain.runs import empty_runs, find_runs, join_runs, prepare_flips
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.threads import spread
@@ -116,7 +115,7 @@ def _observed_clusters(
     vertices, times = np.nonzero(changes)
     starts, stops = times[::2], times[1::2]
     run_of_point = np.repeat(np.arange(len(starts)), stops - starts)
-    runs: Runs = empty_runs(1, len(t), len(starts))
+    runs = empty_runs(1, len(t), len(starts))
     runs.firsts[0] = np.searchsorted(vertices[::2], np.arange(len(t) + 1))
     runs.starts[0], runs.stops[0] = starts, stops
     runs.masses[0] = np.bincount(run_of_point, t[above])
@@ -141,20 +140,17 @@ def _largest_masses(
     threads: int,
     progress: Progress,
 ) -> np.ndarray:
-    participants, vertices, times = maps.shape
+    vertices, times = maps.shape[1:]
     largest = np.empty(len(signs))
-    batch = int(np.clip(_BATCH_WORK // maps.size // TILE_ROWS * TILE_ROWS, TILE_ROWS, _BATCH))
+    batch = min(max(_BATCH_WORK // maps.size, 1), _BATCH)
     room = times + vertices * times // 64  # ample at the usual threshold; doubled when short
 
     def flip(first: int) -> None:
         nonlocal room
         some = signs[first : first + batch]
-        columns = np.zeros((participants, batch))
-        columns[:, : len(some)] = some.T
-        scaled = aligned_zeros(participants, padded(times))
-        sums = aligned_zeros(TILE_ROWS, padded(times))
+        flips = prepare_flips(some, times)
         runs = empty_runs(len(some), vertices, room)
-        while not find_runs(maps, scales, columns, threshold, scaled, sums, runs):
+        while not find_runs(maps, scales, threshold, flips, runs):
             progress.check()
             room = max(room, 2 * runs.starts.shape[1])
             runs = empty_runs(len(some), vertices, room)

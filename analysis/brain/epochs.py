@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -40,8 +41,6 @@ class EpochsReader:
                 f"{self._inverse_path} needs channels that {self._recording.path.name} lacks "
                 f"({listed(lacking)}). Choose this participant's own inverse operator."
             )
-        has_eeg = "eeg" in self._epochs.get_channel_types(picks=channels)
-        averaged = any("Average EEG reference" in proj["desc"] for proj in info["projs"])
         return Contents(
             trial_ids=self._ids(),
             left=spaces[0]["vertno"].tolist(),
@@ -50,7 +49,7 @@ class EpochsReader:
             step_ms=1000 / info["sfreq"],
             samples=len(self._epochs.times),
             subject=spaces[0].get("subject_his_id"),
-            needs_average_reference=has_eeg and (bool(info["custom_ref_applied"]) or not averaged),
+            needs_average_reference=_needs_average_reference(self._epochs, channels),
         )
 
     def trials(self, wanted: Sequence[int]) -> Iterator[np.ndarray]:
@@ -80,7 +79,7 @@ class EpochsReader:
             ) from error
 
     def _ids(self) -> tuple[str, ...]:
-        columns = metadata_of(self._epochs, self._recording.path)
+        columns = _metadata(self._epochs, self._recording.path)
         wanted = self._recording.id_column
         alike = [name for name in columns if name.strip().casefold() == wanted.strip().casefold()]
         if not alike:
@@ -113,12 +112,27 @@ class EpochsReader:
         return inverse
 
 
-def read_metadata(path: Path) -> dict[str, list[str]]:
-    """Each metadata column of an epochs file, as text."""
-    return metadata_of(_open_epochs(path), path)
+@dataclass(frozen=True)
+class Preview:
+    """What the user needs to know of an epochs file to choose how it is read."""
+
+    metadata: dict[str, list[str]]
+    needs_average_reference: bool
 
 
-def metadata_of(epochs: Any, path: Path) -> dict[str, list[str]]:
+def preview_epochs(path: Path) -> Preview:
+    epochs = _open_epochs(path)
+    return Preview(_metadata(epochs, path), _needs_average_reference(epochs, epochs.ch_names))
+
+
+def _needs_average_reference(epochs: Any, channels: Sequence[str]) -> bool:
+    info = epochs.info
+    averaged = any(projector["desc"].startswith("Average EEG") for projector in info["projs"])
+    has_eeg = "eeg" in epochs.get_channel_types(picks=channels)
+    return has_eeg and (bool(info["custom_ref_applied"]) or not averaged)
+
+
+def _metadata(epochs: Any, path: Path) -> dict[str, list[str]]:
     if epochs.metadata is None:
         raise InputError(
             f"{path} has no metadata, so its trials cannot be joined to items. "

@@ -1,6 +1,7 @@
 """One participant's trials in source space, whichever way they are stored."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Protocol
 
@@ -25,6 +26,10 @@ class Recording(BaseModel, frozen=True, extra="forbid"):
     id_column: str = "id"
     average_reference: bool = False
     loose_ids: bool = False
+
+    @property
+    def is_epochs(self) -> bool:
+        return self.path.name.endswith((".fif", ".fif.gz"))
 
 
 class Contents(BaseModel, frozen=True):
@@ -62,7 +67,7 @@ def reader_for(recording: Recording) -> Reader:
         return StcFolderReader(path)
     if path.name.endswith(SIMULATION_ENDING):
         return SimulationReader(path)
-    if path.name.endswith((".fif", ".fif.gz")):
+    if recording.is_epochs:
         return EpochsReader(recording)
     raise InputError(
         f"{path} is not a participant. Give a folder of <id>-lh.stc and <id>-rh.stc files, "
@@ -102,7 +107,21 @@ def distinct_names(paths: Sequence[Path]) -> list[str]:
     return names
 
 
-def inverse_beside(epochs: Path) -> Path | None:
+def new_recordings(paths: Sequence[Path], present: Sequence[Recording]) -> list[Recording]:
+    """A recording for each path that is not present yet, under a name that is not taken."""
+    fresh = [path for path in paths if path not in {each.path for each in present}]
+    if not fresh:
+        raise InputError(f"{paths[0]} is in the study already.")
+    taken, recordings = {each.participant for each in present}, []
+    for path, name in zip(fresh, distinct_names(fresh), strict=True):
+        choices = chain([name, f"{path.parent.name} {name}"], (f"{name} {n}" for n in count(2)))
+        taken.add(free := next(choice for choice in choices if choice not in taken))
+        inverse = _inverse_beside(path) if path.name.endswith(EPOCHS_ENDINGS) else None
+        recordings.append(Recording(participant=free, path=path, inverse=inverse))
+    return recordings
+
+
+def _inverse_beside(epochs: Path) -> Path | None:
     """The one inverse operator in the same folder that carries this participant's name."""
     name = participant_name(epochs)
     found = [

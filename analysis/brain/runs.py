@@ -1,21 +1,33 @@
-"""The cluster test's inner loops. A run is a stretch of consecutive times above threshold at one
-vertex; a cluster is a set of runs that overlap in time at neighbouring vertices."""
+"""The cluster test's inner loops.
+
+A run is a stretch of consecutive times above threshold at one vertex. A cluster is a set of runs
+that overlap in time at neighbouring vertices.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from syntrace.analysis.brain.simd import (
-    LANES,
-    TILE_ROWS,
-    bits_above,
+    SHORT_LANES,
+    add,
+    aligned_zeros,
+    bits_below,
     kernel,
     load,
     lowest_bit,
-    multiply_strip,
+    padded,
+    repeat,
+    store,
+    subkernel,
+    subtract,
 )
 
-_WORD = 64
+_WORD = 4 * SHORT_LANES  # times screened at once
+_GROUP = 4  # participants whose signed sums are tabled together
+_PATTERNS = 2**_GROUP
+_INT16_LIMIT = 32_000
+_ONE = np.uint64(1)
 # With less than this share of its squares left as variance, a point has none but rounding error.
 _NO_VARIANCE = 1e-14
 
@@ -35,50 +47,83 @@ def empty_runs(labellings: int, vertices: int, room: int) -> Runs:
     return Runs(firsts, starts, stops, np.empty((labellings, room)))
 
 
+class Flips(NamedTuple):
+    """Several labellings, and working memory for one vertex."""
+
+    signs: np.ndarray  # (labellings, participants)
+    rows: np.ndarray  # (labellings, groups): which of each group's sums the labelling takes
+    scaled: np.ndarray  # (participants, padded times), with a sum of squares of 1 at each time
+    coarse: np.ndarray  # the same in int16, padded to whole groups
+    table: np.ndarray  # (groups * patterns, padded times): every signed sum of each group
+
+
+def prepare_flips(signs: np.ndarray, times: int) -> Flips:
+    labellings, participants = signs.shape
+    slots, width = padded(participants, _GROUP), padded(times, _WORD)
+    flipped = np.pad(signs < 0, ((0, 0), (0, slots - participants)))
+    patterns = (flipped.reshape(labellings, -1, _GROUP) << np.arange(_GROUP)).sum(axis=2)
+    return Flips(
+        signs=signs.astype(np.float64),
+        rows=patterns + _PATTERNS * np.arange(slots // _GROUP),
+        scaled=np.full((participants, width), np.nan),
+        coarse=aligned_zeros(slots, width, dtype=np.int16),
+        table=aligned_zeros(slots // _GROUP * _PATTERNS, width, dtype=np.int16),
+    )
+
+
 @kernel
 def find_runs(
-    maps: np.ndarray,
-    scales: np.ndarray,
-    signs: np.ndarray,
-    threshold: float,
-    scaled: np.ndarray,
-    sums: np.ndarray,
-    runs: Runs,
+    maps: np.ndarray, scales: np.ndarray, threshold: float, flips: Flips, runs: Runs
 ) -> bool:
-    """Fill `runs` for each column of `signs`; false if they need more room.
+    """Fill `runs` for each labelling; false if they need more room.
 
     Flips leave a point's sum of squares alone. `scales` make it 1, and t then rises with the
-    signed sum alone. `scaled` (participants, padded times) and `sums` (4, padded times) are
-    working memory.
+    signed sum alone. Sums in int16, with a margin for their worst error, rule out most points;
+    the others are summed again in full precision.
     """
     participants, vertices, times = maps.shape
     firsts, starts, stops, masses = runs
-    labellings, room = starts.shape
+    signs, rows, scaled, coarse, table = flips
     width = scaled.shape[1]
     cut = threshold * np.sqrt(participants / (participants - 1 + threshold * threshold))
+    unit = _INT16_LIMIT / np.sqrt(participants)  # no signed sum exceeds that root
+    coarse_cut = repeat(np.int16(max(cut * unit - participants - 1, -_INT16_LIMIT)))
     for vertex in range(vertices):
         for participant in range(participants):
             for time in range(times):
-                scaled[participant, time] = maps[participant, vertex, time] * scales[vertex, time]
-        for labelling in range(labellings):
-            row = labelling % TILE_ROWS
-            if row == 0:
-                origin = np.int64(0)
-                multiply_strip(signs, scaled, labelling, origin, participants, sums, origin)
+                value = maps[participant, vertex, time] * scales[vertex, time]
+                scaled[participant, time] = value
+                coarse[participant, time] = np.int32(value * unit if value == value else 0.0)
+        _tabulate(coarse, table)
+        for labelling in range(len(signs)):
             count = np.int64(firsts[labelling, vertex])
-            if count + times > room:
+            if count + times > starts.shape[1]:
                 return False
             last, start, mass = -2, 0, 0.0
             for word in range(0, width, _WORD):
-                above = np.uint64(0)
-                for bit in range(0, min(_WORD, width - word), LANES):
-                    above |= bits_above(load(sums, row * width + word + bit), cut) << np.uint64(bit)
-                while above:
-                    time = word + lowest_bit(above)
-                    above &= above - np.uint64(1)
-                    total = sums[row, time]
+                first = second = third = fourth = repeat(np.int16(0))
+                for group in range(rows.shape[1]):
+                    at = rows[labelling, group] * width + word
+                    first = add(first, load(table, at))
+                    second = add(second, load(table, at + SHORT_LANES))
+                    third = add(third, load(table, at + 2 * SHORT_LANES))
+                    fourth = add(fourth, load(table, at + 3 * SHORT_LANES))
+                candidates = (
+                    bits_below(coarse_cut, first)
+                    | bits_below(coarse_cut, second) << SHORT_LANES
+                    | bits_below(coarse_cut, third) << 2 * SHORT_LANES
+                    | bits_below(coarse_cut, fourth) << 3 * SHORT_LANES
+                )
+                while candidates:
+                    time = word + lowest_bit(candidates)
+                    candidates = np.int64(np.uint64(candidates) & np.uint64(candidates) - _ONE)
+                    total = 0.0
+                    for participant in range(participants):
+                        total += (
+                            signs[labelling, participant] * scaled[participant, np.uint64(time)]
+                        )
                     scatter = participants - total * total
-                    if scatter <= _NO_VARIANCE * participants:
+                    if not (total > cut and scatter > _NO_VARIANCE * participants):
                         continue
                     is_new = time != last + 1
                     count += is_new
@@ -91,6 +136,24 @@ def find_runs(
                     last = time
             firsts[labelling, vertex + 1] = count
     return True
+
+
+@subkernel
+def _tabulate(coarse: np.ndarray, table: np.ndarray) -> None:
+    """Bit k of a row's pattern negates the group's participant k."""
+    width = coarse.shape[1]
+    for group in range(len(coarse) // _GROUP):
+        for time in range(0, width, SHORT_LANES):
+            source, at = group * _GROUP * width + time, group * _PATTERNS * width + time
+            total = repeat(np.int16(0))
+            for member in range(_GROUP):
+                total = add(total, load(coarse, source + member * width))
+            store(table, at, total)
+            for member in range(_GROUP):
+                values = load(coarse, source + member * width)
+                known = width << member
+                for row in range(at, at + known, width):
+                    store(table, row + known, subtract(subtract(load(table, row), values), values))
 
 
 @kernel

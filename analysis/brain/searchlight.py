@@ -50,7 +50,7 @@ def searchlight(
     patches = sparse.csr_array(patches != 0).sorted_indices()
     members = np.split(patches.indices, patches.indptr[1:-1])[: patches.shape[0]]
     fits = np.full((ranked.count, len(members), samples - window + 1), np.nan, np.float32)
-    pairs = ranked.ranks.shape[1]
+    pairs = items * (items - 1) // 2
 
     def spans(size: int) -> Iterator[tuple[int, int]]:
         work = pairs * (size + window + len(ranked.ranks) + _RANKING_WORK) + items * size**2

@@ -1,9 +1,12 @@
-"""Eight-lane vectors for the compiled kernels, and the matrix tile that is built from them.
+"""Vectors for the compiled kernels, and the matrix tile that is built from them.
 
 numba cannot keep a tile of sums in registers by itself, and BLAS is slow on matrices this small
 and rounds their edge rows differently, which would break ties. LLVM maps these vectors onto
 whatever the processor has. Positions count elements from the start of a C-contiguous array, and
 nothing checks them.
+
+numba renews a cached kernel only when that kernel's own file changes. After editing a function
+that kernels in other files call, delete this package's `__pycache__`.
 """
 
 from collections.abc import Callable
@@ -15,7 +18,8 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-LANES = 8
+LANES = 8  # of float64
+SHORT_LANES = 16  # of int16
 TILE_ROWS = 4
 
 # For functions that Python calls. Division by zero gives NaN or infinity, as in NumPy.
@@ -23,37 +27,35 @@ kernel = njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True
 # For functions that only kernels call; leaving out their Python entry shortens compilation.
 subkernel = njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)
 
-Lanes = Any
+Vector = Any
 _Typed = tuple[Any, Callable[..., Any]]
-_DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 
 
-class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+class _VectorType(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        self.count = {types.float64: LANES, types.int16: SHORT_LANES}[dtype]
+        super().__init__(name=f"Vector({dtype})")
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: _LanesType) -> None:
-        super().__init__(manager, lanes, _DOUBLES)
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: _VectorType) -> None:
+        element = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, vector.count))
 
 
-_lanes = _LanesType()
+def padded(count: int, multiple: int = LANES) -> int:
+    return -(-count // multiple) * multiple
 
 
-def padded(count: int) -> int:
-    """The next whole number of vectors."""
-    return -(-count // LANES) * LANES
-
-
-def aligned_zeros(*shape: int) -> np.ndarray:
-    """float64 zeros that start on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape))
-    room = np.zeros(size + LANES)
-    skip = -room.ctypes.data % (8 * LANES) // 8
-    return room[skip : skip + size].reshape(shape)
+def aligned_zeros(*shape: int, dtype: type = np.float64) -> np.ndarray:
+    """Zeros that start on a cache line, with a line to spare for a vector that overruns them."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    room = np.zeros(size + 128, np.uint8)
+    skip = -room.ctypes.data % 64
+    return room[skip : skip + size].view(dtype).reshape(shape)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -63,92 +65,124 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 def _vector_address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    element = context.get_value_type(signature.args[0].dtype)
-    vector = ir.VectorType(element, LANES)
+    vector = context.get_value_type(_VectorType(signature.args[0].dtype))
     return builder.bitcast(_address(context, builder, signature, args), vector.as_pointer())
 
 
-def _repeated(builder: Any, value: Any) -> Any:
-    empty = ir.Constant(ir.VectorType(value.type, LANES), None)
+def _repeated(builder: Any, value: Any, count: int) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, count), None)
     first = builder.insert_element(empty, value, _INT32(0))
-    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT32, LANES), None))
-
-
-def _bits(builder: Any, truths: Any) -> Any:
-    return builder.zext(builder.bitcast(truths, ir.IntType(LANES)), _INT64)
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT32, count), None))
 
 
 @intrinsic
-def zeros(typing: Any) -> _Typed:
-    return _lanes(), lambda *_: ir.Constant(_DOUBLES, None)
+def repeat(typing: Any, value: Any) -> _Typed:
+    vector = _VectorType(value)
+    return vector(value), lambda _, builder, __, args: _repeated(builder, args[0], vector.count)
 
 
 @intrinsic
 def load(typing: Any, array: Any, position: Any) -> _Typed:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_vector_address(context, builder, signature, args), align=8)
+        return builder.load(_vector_address(context, builder, signature, args), align=1)
 
-    return _lanes(array, types.int64), generate
+    return _VectorType(array.dtype)(array, types.int64), generate
 
 
 @intrinsic
-def load_repeated(typing: Any, array: Any, position: Any) -> _Typed:
-    """One element in every lane."""
-
+def load_one(typing: Any, array: Any, position: Any) -> _Typed:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _repeated(builder, builder.load(_address(context, builder, signature, args)))
+        return builder.load(_address(context, builder, signature, args))
 
-    return _lanes(array, types.int64), generate
+    return array.dtype(array, types.int64), generate
 
 
 @intrinsic
-def store(typing: Any, array: Any, position: Any, lanes: Any) -> _Typed:
+def store(typing: Any, array: Any, position: Any, vector: Any) -> _Typed:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _vector_address(context, builder, signature, args), align=8)
+        builder.store(args[2], _vector_address(context, builder, signature, args), align=1)
 
-    return types.void(array, types.int64, lanes), generate
+    return types.void(array, types.int64, vector), generate
 
 
 @intrinsic
 def add(typing: Any, left: Any, right: Any) -> _Typed:
-    return _lanes(left, right), lambda context, builder, signature, args: builder.fadd(*args)
+    name = "fadd" if left.dtype == types.float64 else "add"
+    return left(left, right), lambda _, builder, __, args: getattr(builder, name)(*args)
 
 
 @intrinsic
 def subtract(typing: Any, left: Any, right: Any) -> _Typed:
-    return _lanes(left, right), lambda context, builder, signature, args: builder.fsub(*args)
+    name = "fsub" if left.dtype == types.float64 else "sub"
+    return left(left, right), lambda _, builder, __, args: getattr(builder, name)(*args)
+
+
+@intrinsic
+def multiply(typing: Any, left: Any, right: Any) -> _Typed:
+    return left(left, right), lambda _, builder, __, args: builder.fmul(*args)
 
 
 @intrinsic
 def multiply_add(typing: Any, left: Any, right: Any, total: Any) -> _Typed:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        shape = ir.FunctionType(_DOUBLES, [_DOUBLES] * 3)
+        shape = ir.FunctionType(args[0].type, [args[0].type] * 3)
         name = f"llvm.fmuladd.v{LANES}f64"
         return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), args)
 
-    return _lanes(left, right, total), generate
+    return total(left, right, total), generate
 
 
 @intrinsic
-def bits_above(typing: Any, lanes: Any, limit: Any) -> _Typed:
-    """A bit for each lane that exceeds the limit, the first lane lowest."""
+def lesser(typing: Any, new: Any, old: Any) -> _Typed:
+    """Lane by lane; a new NaN is passed over."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _bits(builder, builder.fcmp_ordered(">", args[0], _repeated(builder, args[1])))
+        return builder.select(builder.fcmp_ordered("<", *args), *args)
 
-    return types.uint64(lanes, types.float64), generate
+    return old(new, old), generate
 
 
 @intrinsic
-def count_below(typing: Any, keys: Any, position: Any, key: Any) -> _Typed:
-    """How many of the eight int32 keys from that position on are less than this one."""
+def greater(typing: Any, new: Any, old: Any) -> _Typed:
+    """Lane by lane; a new NaN is passed over."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        others = builder.load(_vector_address(context, builder, signature, args), align=4)
-        below = builder.icmp_signed("<", others, _repeated(builder, args[2]))
-        return builder.ctpop(_bits(builder, below))
+        return builder.select(builder.fcmp_ordered(">", *args), *args)
 
-    return types.int64(keys, types.int64, types.int32), generate
+    return old(new, old), generate
+
+
+@intrinsic
+def lane(typing: Any, vector: Any, index: Any) -> _Typed:
+    signature = vector.dtype(vector, types.int64)
+    return signature, lambda _, builder, __, args: builder.extract_element(*args)
+
+
+@intrinsic
+def lane_sum(typing: Any, vector: Any) -> _Typed:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        parts = [builder.extract_element(args[0], _INT32(index)) for index in range(LANES)]
+        while len(parts) > 1:
+            parts.append(builder.fadd(parts.pop(0), parts.pop(0)))
+        return parts[0]
+
+    return types.float64(vector), generate
+
+
+@intrinsic
+def bits_below(typing: Any, left: Any, right: Any) -> _Typed:
+    """A bit for each int16 lane in which left is less than right, the first lane lowest."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        truths = builder.icmp_signed("<", *args)
+        return builder.zext(builder.bitcast(truths, ir.IntType(SHORT_LANES)), _INT64)
+
+    return types.int64(left, right), generate
+
+
+@intrinsic
+def bit_count(typing: Any, bits: Any) -> _Typed:
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
 @intrinsic
@@ -156,21 +190,21 @@ def lowest_bit(typing: Any, bits: Any) -> _Typed:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.cttz(args[0], ir.IntType(1)(1))
 
-    return types.int64(types.uint64), generate
+    return types.int64(types.int64), generate
 
 
 @njit(forceinline=True, no_cfunc_wrapper=True, no_cpython_wrapper=True)
 def tile(
     left: np.ndarray, right: np.ndarray, row: int, column: int, depth: int
-) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+) -> tuple[Vector, Vector, Vector, Vector]:
     """Four rows by eight columns of `left[:depth].T @ right[:depth]`, all summed in one order."""
-    first = second = third = fourth = zeros()
+    first = second = third = fourth = repeat(0.0)
     for _ in range(depth):
         columns = load(right, column)
-        first = multiply_add(load_repeated(left, row), columns, first)
-        second = multiply_add(load_repeated(left, row + 1), columns, second)
-        third = multiply_add(load_repeated(left, row + 2), columns, third)
-        fourth = multiply_add(load_repeated(left, row + 3), columns, fourth)
+        first = multiply_add(repeat(load_one(left, row)), columns, first)
+        second = multiply_add(repeat(load_one(left, row + 1)), columns, second)
+        third = multiply_add(repeat(load_one(left, row + 2)), columns, third)
+        fourth = multiply_add(repeat(load_one(left, row + 3)), columns, fourth)
         row += left.shape[1]
         column += right.shape[1]
     return first, second, third, fourth
@@ -180,9 +214,9 @@ def tile(
 def multiply_strip(
     left: np.ndarray, right: np.ndarray, row: int, start: int, depth: int, out: np.ndarray, at: int
 ) -> None:
-    """Four rows of `left[:depth].T @ right[:depth]`, from column `start` on, as tiles.
+    """Four rows of `left[:depth].T @ right[:depth]`, from column `start` on.
 
-    They are written row after row, from position `at` of `out`.
+    They are written one after another, from position `at` of `out`.
     """
     width = right.shape[1] - start
     for column in range(0, width, LANES):

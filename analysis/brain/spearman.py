@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from syntrace.analysis.brain.simd import LANES, aligned_zeros, padded
+
 # With less than this share of its variance left by the controls, an RDM has no fit of its own.
 _NOTHING_LEFT = 1e-10
 
@@ -13,16 +15,16 @@ class RankedModels:
         pairs = items * (items - 1) // 2
         rdms = [*models, *(() if controls is None else controls)]
         self.count = len(models)
-        # (models + controls, pairs). float32 halves the traffic, and is exact up to 5,793 items.
-        self.ranks = np.empty((len(rdms), pairs), np.float32)
+        # The models and then the controls, padded with zeros to whole vectors.
+        self.ranks = aligned_zeros(len(rdms), padded(pairs, 2 * LANES))
         for row, rdm in enumerate(rdms):
             if np.shape(rdm) != (pairs,):
                 raise ValueError(f"{items} items need RDMs of {pairs} pairs, not {np.shape(rdm)}")
             if np.isnan(rdm).any():
                 raise ValueError(f"RDM {row} holds NaN; cut its blank items first")
-            self.ranks[row] = _centred_ranks(rdm)
+            self.ranks[row, :pairs] = _centred_ranks(rdm)
 
-        modelled, controlled = np.split(self.ranks.astype(np.float64), [self.count])
+        modelled, controlled = np.split(self.ranks, [self.count])
         # An orthonormal basis for the controls, which may be constant or repeat each other.
         variances, directions = np.linalg.eigh(controlled @ controlled.T)
         kept = variances > 1e-13 * variances.max(initial=0)

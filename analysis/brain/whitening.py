@@ -8,11 +8,20 @@ from collections.abc import Iterable
 import numpy as np
 
 from syntrace.analysis.brain.simd import (
+    LANES,
     TILE_ROWS,
+    add,
     aligned_zeros,
     kernel,
+    lane_sum,
+    load,
+    load_one,
+    multiply_add,
     multiply_strip,
     padded,
+    repeat,
+    store,
+    subtract,
 )
 
 # Below this share of the largest, an eigenvalue is rounding error and its direction is left out.
@@ -64,34 +73,48 @@ def _add_covariances(
     """Add each sample's scatter, shrunk as by Ledoit and Wolf (2004), to the upper triangle."""
     size = len(patch)
     items, width = deviations.shape
+    whole = items - items % LANES
     for sample in range(start, stop):
         for vertex in range(size):
-            values = signals[patch[vertex], sample]
-            origin, mean = values[0], 0.0
-            for item in range(items):
-                mean += values[item] - origin
+            at = (patch[vertex] * signals.shape[1] + sample) * signals.shape[2]
+            origin, lanes = load_one(signals, at), repeat(0.0)
+            for item in range(0, whole, LANES):
+                lanes = add(lanes, subtract(load(signals, at + item), repeat(origin)))
+            mean = lane_sum(lanes)
+            for item in range(whole, items):
+                mean += load_one(signals, at + item) - origin
             mean /= items
             for item in range(items):
-                deviations[item, vertex] = values[item] - origin - mean
-        fourth_powers = 0.0
+                deviations[item, vertex] = load_one(signals, at + item) - origin - mean
+        fourth_powers = trace = 0.0
         for item in range(items):
-            length = 0.0
-            for vertex in range(width):
-                length += deviations[item, vertex] * deviations[item, vertex]
+            lanes = repeat(0.0)
+            for at in range(item * width, (item + 1) * width, LANES):
+                lanes = multiply_add(load(deviations, at), load(deviations, at), lanes)
+            length = lane_sum(lanes)
+            trace += length
             fourth_powers += length * length
-        for row in range(0, size, TILE_ROWS):
-            multiply_strip(deviations, deviations, row, row * 0, items, products, row * width)
 
-        trace = squares = 0.0
-        for row in range(size):
-            trace += products[row, row]
-            for column in range(width):
-                squares += products[row, column] * products[row, column]
+        lanes, at = repeat(0.0), 0
+        for row in range(0, size, TILE_ROWS):
+            first = row - row % LANES
+            multiply_strip(deviations, deviations, row, first, items, products, at)
+            for _ in range(TILE_ROWS):
+                for column in range(first, width, LANES):
+                    # A block beside the diagonal stands for its mirror image too.
+                    product = load(products, at)
+                    both = product if column == first else add(product, product)
+                    lanes = multiply_add(product, both, lanes)
+                    at += LANES
+        squares = lane_sum(lanes)
+
         # The weight of the spherical target: sampling error over distance from that target.
         error = fourth_powers - squares / items
         distance = squares - trace * trace / size
         shrinkage = min(max(error / distance, 0.0), 1.0) if distance > 0 else 0.0
+        kept, at = repeat(1 - shrinkage), 0
         for row in range(size):
-            for column in range(width):
-                total[row, column] += (1 - shrinkage) * products[row, column]
+            for place in range(row * width + row - row % LANES, (row + 1) * width, LANES):
+                store(total, place, multiply_add(kept, load(products, at), load(total, place)))
+                at += LANES
             total[row, row] += shrinkage * trace / size

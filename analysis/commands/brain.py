@@ -117,7 +117,7 @@ def _recordings(options: argparse.Namespace) -> list[Recording]:
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(f'{count} participants are named "{name}". Give each only once.')
-    epochs = [path for path in paths if ".fif" in path.suffixes and not path.is_dir()]
+    epochs = [path for path in paths if Recording(participant="", path=path).is_epochs]
     inverses = options.inverse * len(epochs) if len(options.inverse) == 1 else options.inverse
     if len(inverses) != len(epochs):
         raise InputError(

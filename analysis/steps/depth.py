@@ -40,6 +40,7 @@ class DepthMeasure(Settings, frozen=True):
 class DepthRequest:
     # Per item id: the words heard and the positions to read; None if it lacks a role.
     readings: dict[str, tuple[Words, tuple[int, ...]] | None]
+    columns: list[str]  # what each value is
     probes: Probes
     folder: Path | None
 
@@ -78,7 +79,8 @@ def request_depths(
         raise InputError(
             f"A vector needs two words or more up to {measure.heard}. Use a single word's depth."
         )
-    return DepthRequest(dict(sorted(readings.items())), probes, folder)
+    columns = [f"{word} depth" for word in roles or (f"word {n + 1}" for n in range(max(lengths)))]
+    return DepthRequest(dict(sorted(readings.items())), columns, probes, folder)
 
 
 def _roles_read(measure: DepthMeasure, items: Sequence[Item]) -> list[str]:

@@ -32,6 +32,7 @@ _IRREGULAR_PAST = _words(
     "stood struck stuck stung sung sunk swam swept swung taken taught thought threw thrown told "
     "took torn understood went woke won wore worn written wrote"
 )
+_ENDS_A_PHRASE = _DETERMINERS | _PREPOSITIONS | _RELATIVES | _words("and but or")
 _LONGEST_PHRASE_EXTRA = 2  # adjectives allowed between a determiner and its noun
 
 
@@ -81,7 +82,7 @@ def _main_verb(words: Sequence[str], first: int) -> int | None:
         return None
     candidates = []
     for index in range(noun + 1, min(noun + 2 + _LONGEST_PHRASE_EXTRA, len(words))):
-        if words[index] in _DETERMINERS | _PREPOSITIONS | _RELATIVES | {"and", "but", "or"}:
+        if words[index] in _ENDS_A_PHRASE:
             break
         if words[index] in _AUXILIARIES or _is_past(words[index]):
             return index

@@ -39,7 +39,7 @@ class ImportChoices:
     first_of_each_id: bool = False
 
 
-def suggest_choices(table: Table) -> ImportChoices:
+def suggest_choices(table: Table, id_column: str = "") -> ImportChoices:
     def named(*keys: str) -> str:
         return next((n for key in keys for n in table.columns if column_key(n) == key), "")
 
@@ -51,10 +51,13 @@ def suggest_choices(table: Table) -> ImportChoices:
         if name not in (sentence, *prose) and not _holds_fractions(table.texts(name))
     ]
     item, condition = named("set", "item"), named("condition", "cond")
-    options = [*((name,) for name in labels), *((labels[0], name) for name in labels[1:])]
+    options = [
+        *((name,) for name in labels if name != condition),
+        *((labels[0], name) for name in labels[1:]),
+    ]
     ids = next((option for option in options if _identifies(table, option)), ())
-    if named("id"):
-        ids = (named("id"),)
+    if given := named(column_key(id_column), "id"):
+        ids = (given,)
     elif not ids and item and condition:
         ids = (item, condition)
     return ImportChoices(sentence, ids, "" if ids == (item,) else item, condition)

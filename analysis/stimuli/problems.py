@@ -53,7 +53,7 @@ def _role_problems(
             why = (
                 "A measure needs it"
                 if any(role in required for role in missing)
-                else "Most items of this condition have it"
+                else "Other items of this condition have it"
             )
             remedy = "Click its word below the table" if item.sentence else "Type the sentence"
             yield row, f"Missing role: {', '.join(missing)}. {why}. {remedy}, or untick the row."

@@ -8,9 +8,11 @@ import numpy as np
 from syntrace.analysis.brain.anatomy import load_mesh
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.files import digest
 from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters
 from syntrace.analysis.steps.group import GROUP, Group
 from syntrace.analysis.steps.rsa import RSA, Fit
+from syntrace.analysis.study.plan import FITS_INPUT
 from syntrace.analysis.study.store import Record, ResultStore
 from syntrace.analysis.study.survey import Survey
 
@@ -31,6 +33,23 @@ class Findings:
         assert self.group
         inside = np.isin(self.group.labels, self.group.significant)
         return self.group.with_values(np.where(inside, self.group.values, np.nan))
+
+    def fits_at(self, source: int) -> dict[str, np.ndarray]:
+        """The fits behind the group's t at one of its sources; none if they have since changed."""
+        group = self.group
+        assert group
+        keys = [self.records[name].key for name in group.participants if name in self.records]
+        if digest(keys) != self.records[""].inputs[FITS_INPUT]:
+            return {}
+        right = source >= len(group.left)
+        number = group.right[source - len(group.left)] if right else group.left[source]
+        courses = {}
+        for name in group.participants:
+            fit = self.fits[name]
+            row = np.searchsorted(fit.right if right else fit.left, number) + right * len(fit.left)
+            first = fit.sample_at(group.start_ms)
+            courses[name] = fit.values[row, first : first + group.values.shape[1]]
+        return courses
 
     @property
     def fit_label(self) -> str:

@@ -17,6 +17,8 @@ from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
 
+FITS_INPUT = "the fits"
+
 
 @dataclass(frozen=True)
 class _MeasureSource:
@@ -126,7 +128,7 @@ def _group_tasks(
             name,
             inputs={
                 "the participants": digest([fit.participant for fit in needs]),
-                "the fits": digest([fit.key for fit in needs]),
+                FITS_INPUT: digest([fit.key for fit in needs]),
             },
             needs=tuple(needs),
             request=partial(request, needs),

@@ -13,6 +13,18 @@ from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.study.scans import Scans
 from syntrace.analysis.study.state import Study
 
+ROSTER_COLUMNS = (
+    "Participant",
+    "Trials",
+    "Matched",
+    "Missing",
+    "Extra",
+    "Repeated",
+    "Sources",
+    "Period (ms)",
+    "State",
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Enrolment:
@@ -20,6 +32,22 @@ class Enrolment:
     participant: Participant | None = None  # None if it has never been readable
     digest: str = ""
     problem: str = ""
+
+    def summary(self) -> list[str]:
+        """The cells under ROSTER_COLUMNS."""
+        name, state = self.recording.participant, self.problem or "Ready"
+        if self.participant is None:
+            return [name, *[""] * (len(ROSTER_COLUMNS) - 2), state]
+        contents, match = self.participant.contents, self.participant.match
+        end = contents.start_ms + contents.step_ms * (contents.samples - 1)
+        counted = (contents.trial_ids, match.trials, match.missing, match.unmatched, match.repeated)
+        return [
+            name,
+            *(str(len(things)) for things in counted),
+            str(len(contents.left) + len(contents.right)),
+            f"{contents.start_ms:.0f} to {end:.0f}",
+            f"Simulated. {state}" if contents.simulated else state,
+        ]
 
 
 def enrol(study: Study, scans: Scans, progress: Progress) -> list[Enrolment]:

@@ -2,9 +2,10 @@
 
 from typing import Self
 
-from pydantic import BaseModel, Field, InstanceOf
+from pydantic import BaseModel, Field, InstanceOf, field_validator
 
 from syntrace.analysis.bert.depths import DEFAULT_MODEL
+from syntrace.analysis.bert.probes import shipped_probes
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.steps.group import GroupSettings
@@ -26,6 +27,13 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     controls: tuple[str, ...] = ()
     searchlight: SearchlightSettings = SearchlightSettings()
     group: GroupSettings = GroupSettings()
+
+    @field_validator("model")
+    @classmethod
+    def _has_probes(cls, model: str) -> str:
+        if model not in shipped_probes():
+            raise ValueError(f"this Syntrace has no probes for {model}")
+        return model
 
     def edited(self, **changes: object) -> Self:
         return type(self)(**{**dict(self), **changes})

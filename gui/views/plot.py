@@ -95,6 +95,11 @@ class Plot(pg.PlotWidget):
         fitted = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
         self.plotItem.setTitle(html.escape(fitted), size=f"{self.font().pointSize()}pt")
 
+    def show_nothing(self, nothing: bool) -> None:
+        """Blank the plot, so that an old result is never taken for the new one."""
+        self.plotItem.setVisible(not nothing)
+        self.export_button.setVisible(not nothing)
+
     def add_legend(self) -> Any:
         """In a row beneath the plot, where it hides no data."""
         legend = pg.LegendItem(colCount=4, labelTextSize=f"{self.font().pointSize() - 1}pt")

@@ -58,7 +58,7 @@ class ImportDialog(TableDialog):
     def build_form(self, form: QFormLayout) -> None:
         if is_export(self.table.columns):
             return
-        columns, suggested = self.table.columns, suggest_choices(self.table)
+        columns, suggested = self.table.columns, suggest_choices(self.table, self.source.id_column)
         self.sentence = choice(columns, suggested.sentence, none="(no sentences)")
         self.set = choice(columns, suggested.set, none="(none)")
         self.condition = choice(columns, suggested.condition, none="(none)")

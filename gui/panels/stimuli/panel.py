@@ -62,8 +62,8 @@ class StimuliPanel(Panel):
         if path := dialogs.open_file(self, "Import items", _READABLE):
             self._read(path, self._import)
 
-    def import_table(self, table: Table) -> None:
-        self._import(Source(table))
+    def import_table(self, table: Table, id_column: str = "") -> None:
+        self._import(Source(table, id_column=id_column))
 
     def join_file(self) -> None:
         if path := dialogs.open_file(self, "Add columns from another table", _READABLE):
@@ -185,7 +185,7 @@ class StimuliPanel(Panel):
             widget.setEnabled(bool(table.items))
         if table is not before:
             self.session.jobs.drop("stimuli problems")
-            if table.columns != before.columns or abs(len(table.items) - len(before.items)) > 1:
+            if table.columns != before.columns or not before.items:
                 self.sheet.fit_columns()
             self._cursor_moved()
         self._show_count()
@@ -234,8 +234,11 @@ class StimuliPanel(Panel):
         if index.isValid():
             self._cursor = (index.row(), index.column())
         self.strip.show_row(table_row)
+        selected = self.session.selection.item
         if table_row is not None:
-            self.session.selection.item.set(self.model.table.items[table_row].id or None)
+            selected.set(self.model.table.items[table_row].id or None)
+        elif self.model.table.row_of(selected.value) is None:
+            selected.set(None)
 
     def _restore_cursor(self) -> None:
         """Stay with the selected item if it is still shown, and otherwise in the same place."""

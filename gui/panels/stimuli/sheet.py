@@ -118,10 +118,7 @@ class Sheet(QTableView):
         elif len(block) == len(block[0]) == 1 and len(self.selected_rows()) > 1:
             self._fill("Paste", block[0][0])
         else:
-            was_empty = not model.table.items
             model.edit("Paste", lambda table: pasting.paste(table, block, rows, left))
-            if was_empty:
-                self.fit_columns()
 
     def row_commands(self) -> list[Command]:
         rows, edit = self.selected_rows(), self.items.edit
@@ -225,7 +222,9 @@ class Sheet(QTableView):
         self.show_sorting()
 
     def _ranges(self) -> list[QItemSelectionRange]:
-        selection = self.selectionModel().selection()
+        current, selection = self.currentIndex(), self.selectionModel().selection()
+        if current.isValid() and current.column() == TICK and not selection.contains(current):
+            return [QItemSelectionRange(current)]  # a click on a tick box selects nothing
         return [selection.at(index) for index in range(selection.count())]
 
     def _selected(self) -> tuple[list[int], list[int]]:

@@ -15,7 +15,7 @@ from syntrace.gui.widgets import label, menu_text, row, tooltip
 
 THIS_ITEM, ITEMS_LIKE_IT, SELECTED_ITEMS = range(3)
 
-_ROLE_FILL, _PLAIN_FILL, _TEXT = QColor("#cfe3f7"), QColor("#f1f1f1"), QColor("#1c1c1c")
+_ROLE_FILL, _PLAIN_FILL, _TEXT = QColor("#cfe3f7"), QColor("#e0e0e0"), QColor("#1c1c1c")
 _GAP, _MOST_LINES, _MOST_WORDS = 2, 3, 1000
 
 
@@ -148,7 +148,7 @@ class RoleStrip(QWidget):
 
         self.menu.clear()
         for name in dict.fromkeys((*STANDARD_ROLES, *table.role_names)):
-            meaning = f"\t{ROLE_MEANINGS[name]}" if name in ROLE_MEANINGS else ""
+            meaning = f" ({ROLE_MEANINGS[name]})" if name in ROLE_MEANINGS else ""
             action = self.menu.addAction(menu_text(name) + meaning)
             action.setCheckable(True)
             action.setChecked(name in held)

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from syntrace.analysis.stimuli.editing import FIRST_USER_COLUMN
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.problems import Problems
 from syntrace.analysis.tables import Table, read_table
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from syntrace.gui.session import Session
 
 _READING, _PREVIEWING = "stimuli sheet", "stimuli preview"
+_RAW_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Source:
     table: Table
     path: Path | None = None
     sheets: Sequence[str] = ()
+    id_column: str = ""  # if it is known already
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,7 @@ class TableDialog(QDialog):
         self.resize(1200, 640)
         self.session, self.source, self.table = session, source, source.table
         self.outcome = Outcome()
-        self._building = False
+        self._ready = False  # whether the form is complete and belongs to the chosen sheet
 
         self.sheet = choice(source.sheets)
         self.sheet.setMinimumContentsLength(26)
@@ -157,15 +160,15 @@ class TableDialog(QDialog):
         form = QFormLayout(page)
         form.setContentsMargins(0, 0, 6, 0)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._building = True
+        self._ready = False
         self.build_form(form)
-        self._building = False
+        self._ready = True
         self._choices.setWidget(page)
         self._choices.setVisible(form.rowCount() > 0)
         self.update_preview()
 
     def update_preview(self, *_: object) -> None:
-        if self._building:
+        if not self._ready:
             return
         self.ok_button.setEnabled(False)
         self.summary.setText("Working…")
@@ -183,16 +186,25 @@ class TableDialog(QDialog):
             return
         self.session.jobs.drop(_PREVIEWING)
         self.ok_button.setEnabled(False)
-        self._choices.hide()  # they are about the previous sheet
+        self._ready = False
+        self._choices.hide()
         self.session.jobs.start(
             f"Reading {path.name}",
             lambda _: read_table(path, sheet, header=header),
             self.show_table,
-            self._fail,
+            self._fail_to_read,
             lane=_READING,
         )
 
     def _fail(self, message: str) -> None:
+        """The file's own rows take the preview's place, since the message is about them."""
+        items = [Item(values=tuple(cells)) for cells in self.table.rows[:_RAW_ROWS]]
+        columns = [(name, i) for i, name in enumerate(self.table.columns, FIRST_USER_COLUMN)]
+        self._show_outcome(Outcome(items=items, columns=columns))
+        self.notice.fail(message)
+
+    def _fail_to_read(self, message: str) -> None:
+        self._name.setText("")
         self._show_outcome(Outcome())
         self.notice.fail(message)
 

@@ -177,3 +177,13 @@ def test_cancel_stops_it_and_leaves_no_threads():
 def test_refusals(participants, options, message):
     with pytest.raises(InputError, match=message):
         run(smooth_noise(participants), **options)
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1e12])
+def test_the_unit_of_the_maps_does_not_matter(unit):
+    maps = smooth_noise(9)
+    np.testing.assert_allclose(run(maps * unit).null, run(maps).null, rtol=1e-9)
+
+
+def test_many_participants_equal_mne():
+    assert_equals_mne(smooth_noise(161), line(30), 50)

@@ -1,0 +1,160 @@
+"""The menus and the tool bar. Each command is declared once, with the rule that enables it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, QSettings, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QInputDialog, QMainWindow, QMenu, QStyle
+
+from syntrace.analysis.processor import available_threads
+from syntrace.gui import help_pages, importing
+from syntrace.gui.panels.recordings import RecordingsPanel
+from syntrace.gui.panels.stimuli import StimuliPanel
+from syntrace.gui.session import Session
+from syntrace.gui.studies import Studies
+from syntrace.gui.widgets import menu_text
+from syntrace.gui.workspaces import DEFAULTS, START, Workspaces
+
+Rule = Callable[[], bool]
+
+
+class Actions(QObject):
+    def __init__(
+        self,
+        window: QMainWindow,
+        session: Session,
+        studies: Studies,
+        workspaces: Workspaces,
+        stimuli: StimuliPanel,
+        recordings: RecordingsPanel,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._session, self._studies = window, session, studies
+        self._rules: dict[QAction, Rule] = {}
+        self.named: dict[str, QAction] = {}
+        add, bar = self._add, window.menuBar()
+
+        def is_open() -> bool:
+            return session.is_open
+
+        def in_study() -> bool:
+            return workspaces.current != START
+
+        def import_stimuli() -> None:
+            workspaces.show_panel("Stimuli")
+            stimuli.import_file()
+
+        file = bar.addMenu("&File")
+        add(file, "&New study…", studies.new, "Ctrl+N")
+        add(file, "&Open a study…", studies.choose, "Ctrl+O")
+        self._recent = file.addMenu("Open &recent")
+        self._recent.aboutToShow.connect(self._list_recent)
+        add(file, "&Example study", studies.example)
+        save = add(file, "&Save now", studies.save, "Ctrl+S", is_open)
+        save.setToolTip("Every edit is saved as you make it")
+        file.addSeparator()
+        add(file, "&Import stimuli…", import_stimuli, "Ctrl+I", is_open)
+        add(file, "Add recordings from a &folder…", recordings.choose_folder, "", is_open)
+        add(file, "Add e&pochs…", recordings.choose_epochs, "", is_open)
+        open_map = partial(importing.open_source_estimate, window, session)
+        add(file, "Open a source es&timate…", open_map, "", is_open)
+        add(
+            file,
+            "Close source estimates",
+            lambda: session.edit("Close source estimates", maps=()),
+            rule=lambda: bool(session.study.maps),
+        )
+        file.addSeparator()
+        add(file, "&Close study", studies.close, "Ctrl+W", is_open)
+        add(file, "&Quit", window.close, "Ctrl+Q")
+
+        edit = bar.addMenu("&Edit")
+        undo = self.named["Undo"] = session.history.createUndoAction(self)
+        redo = self.named["Redo"] = session.history.createRedoAction(self)
+        undo.setShortcuts(QKeySequence.StandardKey.Undo)
+        redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
+        undo.setIconText("Undo")
+        redo.setIconText("Redo")
+        edit.addActions([undo, redo])
+
+        view, spaces = bar.addMenu("&View"), QActionGroup(self)
+        for number, name in enumerate([START, *DEFAULTS]):
+            rule = None if name == START else is_open
+            action = add(view, name, partial(workspaces.switch, name), f"Ctrl+{number}", rule)
+            action.setCheckable(True)
+            spaces.addAction(action).setChecked(name == START)
+        view.addSeparator()
+        panels = view.addMenu("&Panels")
+        panels.addActions([dock.toggleViewAction() for dock in workspaces.docks.values()])
+        self._rules[panels.menuAction()] = in_study
+        add(view, "&Reset layout", workspaces.reset, "", in_study)
+
+        analysis = bar.addMenu("&Analysis")
+        run = add(analysis, "&Run", session.run, "F5", self._can_run)
+        run.setIcon(window.style().standardIcon(QStyle.StandardPixmap.SP_MediaPlay))
+        run.setToolTip("Compute what is missing or stale (F5)")
+        add(analysis, "&Cancel the run", self._cancel, "", lambda: session.run_job is not None)
+        add(analysis, "&Threads…", self._choose_threads)
+
+        guide = bar.addMenu("&Help")
+        add(guide, "&Credits", partial(help_pages.show_credits, window))
+        add(guide, "&About Syntrace", partial(help_pages.show_about, window))
+
+        self.tools = window.addToolBar("Workspaces")
+        self.tools.setObjectName("Workspaces")
+        self.tools.setMovable(False)
+        self.tools.toggleViewAction().setVisible(False)
+        self.tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.tools.setIconSize(self.tools.iconSize() * 0.6)
+        self.tools.setStyleSheet("QToolButton { padding: 3px 10px; }")
+        for group in (spaces.actions(), [undo, redo], [run]):
+            self.tools.addActions(group)
+            self.tools.addSeparator()
+
+        workspaces.switched.connect(lambda name: self.named[name].setChecked(True))
+        for signal in (session.opened, session.changed, session.surveyed, workspaces.switched):
+            signal.connect(self._enable)
+        self._enable()
+
+    def _add(
+        self,
+        menu: QMenu,
+        text: str,
+        command: Callable[[], object],
+        shortcut: str = "",
+        rule: Rule | None = None,
+    ) -> QAction:
+        action = self.named[text.replace("&", "")] = menu.addAction(text)
+        action.setShortcut(QKeySequence(shortcut))
+        action.triggered.connect(lambda: command())
+        if rule:
+            self._rules[action] = rule
+        return action
+
+    def _enable(self) -> None:
+        for action, rule in self._rules.items():
+            action.setEnabled(rule())
+
+    def _can_run(self) -> bool:
+        return self._session.is_open and self._session.run_job is None
+
+    def _cancel(self) -> None:
+        if job := self._session.run_job:
+            job.progress.cancel()
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in self._studies.recent():
+            entry = self._recent.addAction(menu_text(str(path)))
+            entry.triggered.connect(lambda _=False, path=path: self._studies.open(path))
+        if self._recent.isEmpty():
+            self._recent.addAction("No studies yet").setEnabled(False)
+
+    def _choose_threads(self) -> None:
+        question = "Processor threads for analyses:"
+        threads, accepted = QInputDialog.getInt(
+            self._window, "Threads", question, self._session.threads, 1, available_threads()
+        )
+        if accepted:
+            QSettings().setValue("threads", threads)

@@ -1,0 +1,28 @@
+"""Bringing in a map made elsewhere, which both the File menu and the empty cortex offer."""
+
+from PySide6.QtWidgets import QWidget
+
+from syntrace.analysis.brain.anatomy import load_mesh
+from syntrace.analysis.brain.maps import read_stc, stc_pair
+from syntrace.analysis.progress import Progress
+from syntrace.gui import dialogs
+from syntrace.gui.session import Session
+
+
+def open_source_estimate(parent: QWidget, session: Session) -> None:
+    chosen = dialogs.open_file(parent, "Open a source estimate", "MNE source estimate (*.stc)")
+    if chosen is None:
+        return
+    path, mesh = stc_pair(chosen)[0], session.study.mesh
+
+    def check(_: Progress) -> None:
+        source_map = read_stc(path)
+        load_mesh(mesh).locate(source_map.left, source_map.right, str(path))
+
+    def add(_: None) -> None:
+        session.edit("Open source estimate", maps=tuple(dict.fromkeys([*session.study.maps, path])))
+        session.selection.time.set(None)
+        session.selection.source.set(("file", str(path)))
+        session.panel_wanted.emit("Cortex")
+
+    session.jobs.start(f"Opening {path.name}", check, add)

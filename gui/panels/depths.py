@@ -1,0 +1,188 @@
+"""Each word's parse depth as a selected or typed sentence unfolds."""
+
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QSlider, QSpinBox
+
+from syntrace.analysis.bert.depths import DEPTH_COLUMNS, DepthReader, Words, depth_rows
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.tables import write_table
+from syntrace.gui.exporting import TABLES, export, export_plot
+from syntrace.gui.panels.base import Panel
+from syntrace.gui.session import Session
+from syntrace.gui.views.depth_plots import PrefixPlot, UnfoldingPlot
+from syntrace.gui.widgets import button, combo, fill, label, row
+
+_TYPED = "(typed)"
+_LISTED_ITEMS = 2000
+
+
+class DepthsPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._typed = ""
+        self._asked: tuple[Words, DepthReader] | None = None
+        self._words: Words = ()
+        self._depths: np.ndarray | None = None  # (layers, words heard, position)
+        self._ids: list[str] = []
+        self.item = combo(10)
+        self.item.activated.connect(self._choose_item)
+        self.sentence = QLineEdit(placeholderText="Type any sentence and press Enter")
+        self.sentence.returnPressed.connect(self._type)
+        self.layer = QSpinBox(toolTip="0 is the embedding", keyboardTracking=False)
+        self.layer.valueChanged.connect(session.selection.layer.set)
+        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=1, pageStep=1)
+        self.slider.setTickPosition(QSlider.TickPosition.TicksBelow)
+        self.slider.valueChanged.connect(self._draw_prefix)
+        self.heard = label()
+        self.heard.setFixedWidth(self.fontMetrics().averageCharWidth() * 26)
+        self.export_all = button(
+            "Export all items…", self._export_all, "Depths for every analysed item, layer and word"
+        )
+        self.prefix, self.unfolding = PrefixPlot(), UnfoldingPlot()
+        self.unfolding.clicked.connect(lambda _, y: self.slider.setValue(round(y) + 1))
+        for plot in (self.prefix, self.unfolding):
+            plot.export_wanted.connect(
+                lambda plot=plot: export_plot(session.jobs, self.notice, plot, "depths")
+            )
+        self.body.addLayout(row("Item", self.item, self.sentence, "Layer", self.layer))
+        self.body.addLayout(row("Words heard", self.slider, self.heard, self.export_all))
+        self.body.addWidget(self.prefix, 2)
+        self.body.addWidget(self.unfolding, 3)
+        selection = session.selection
+        selection.item.changed.connect(self._forget_typed)
+        session.opened.connect(self._forget_study)
+        self.follow(
+            session.changed, session.model.changed, selection.item.changed, selection.layer.changed
+        )
+
+    def refresh(self) -> None:
+        session, model = self.session, self.session.model
+        name = session.study.model
+        model.want(name, session.study.model_folder)
+        if model.loading:
+            self.show_empty(f"Loading {name}…")
+        elif model.reader is None:
+            need = model.error or (
+                f"Word-by-word depths need {name}. It is downloaded once, from huggingface.co. "
+                "With no network, choose a local folder in the Layers panel."
+            )
+            self.show_empty(need, "Try again" if model.error else "Download and load", model.load)
+        else:
+            self.show_body()
+            self._show_sentence(model.reader)
+
+    def _show_sentence(self, reader: DepthReader) -> None:
+        items = self.session.items
+        spoken = [item for item in items.items[:_LISTED_ITEMS] if item.sentence and item.id]
+        place = items.row_of(self.session.selection.item.value)
+        item = items.items[place] if place is not None else next(iter(spoken), None)
+        self._ids = list(dict.fromkeys(each.id for each in [*spoken, *filter(None, [item])]))
+        typed = bool(self._typed) or item is None
+        fill(self.item, [*self._ids, *[_TYPED] * typed], _TYPED if typed or not item else item.id)
+        self.export_all.setEnabled(bool(spoken))
+        self.layer.blockSignals(True)
+        self.layer.setRange(0, reader.encoder.layers - 1)
+        self.layer.setValue(self.session.layer)
+        self.layer.blockSignals(False)
+        words = tuple((self._typed or (item.sentence if item else "")).split())
+        if (words, reader) == self._asked:
+            self._draw()
+            return
+        self._asked = (words, reader)
+        self.sentence.setText(" ".join(words))
+        self.sentence.setCursorPosition(0)
+        if not words:
+            self.session.jobs.drop("depths")
+            self._fail("")
+            self.notice.say("Type a sentence below, or add some in the Stimuli workspace.")
+            return
+        name, threads = self.item.currentText(), self.session.threads
+
+        def work(progress: Progress) -> np.ndarray:
+            reader.encoder.use_threads(threads)
+            return reader.unfold({name: words}, progress)[name]
+
+        self.session.jobs.start(
+            "Reading the sentence",
+            work,
+            lambda depths: self._take(words, depths),
+            self._fail,
+            on_cancelled=lambda: self._fail("Cancelled. Press Enter in the sentence to read it."),
+            lane="depths",
+        )
+
+    def _take(self, words: Words, depths: np.ndarray) -> None:
+        at_end = self.slider.value() == self.slider.maximum()
+        self._words, self._depths = words, depths
+        self.notice.say("")
+        self.slider.setMaximum(len(words))
+        if at_end:
+            self.slider.setValue(len(words))
+        self._draw()
+
+    def _fail(self, message: str) -> None:
+        self._depths = None
+        self.notice.fail(message)
+        self._draw()
+
+    def _draw(self) -> None:
+        for plot in (self.prefix, self.unfolding):
+            plot.show_nothing(self._depths is None)
+        self.slider.setEnabled(self._depths is not None)
+        if self._depths is None or self.session.layer >= len(self._depths):
+            self.heard.clear()
+            return
+        layer = self.session.layer
+        rows = depth_rows(self.item.currentText(), self._words, self._depths)
+        self.unfolding.columns = self.prefix.columns = DEPTH_COLUMNS
+        self.unfolding.rows = [cells for cells in rows if cells[1] == layer]
+        title = f"Depths as the sentence unfolds, layer {layer}"
+        self.unfolding.show_depths(self._words, self._depths[layer], title)
+        self._draw_prefix()
+
+    def _draw_prefix(self) -> None:
+        if self._depths is None:
+            return
+        heard, layer = self.slider.value(), self.session.layer
+        self.heard.setText(f"{heard}: {self._words[heard - 1]}")
+        title = f"“{' '.join(self._words[:heard])}”, layer {layer}"
+        self.prefix.show_depths(self._words, self._depths[layer], heard, title)
+        self.prefix.rows = [
+            cells for cells in self.unfolding.rows if cells[2] in (heard - 1, heard)
+        ]
+        self.unfolding.mark_heard(heard)
+
+    def _choose_item(self, index: int) -> None:
+        if index < len(self._ids):
+            self._forget_typed()
+            self.session.selection.item.set(self._ids[index])
+
+    def _type(self) -> None:
+        self._typed, self._asked = self.sentence.text().strip(), None
+        self.outdate()
+
+    def _forget_typed(self) -> None:
+        self._typed = ""
+        self.outdate()
+
+    def _forget_study(self) -> None:
+        self._typed, self._asked, self._depths = "", None, None
+
+    def _export_all(self) -> None:
+        items, reader = self.session.items, self.session.model.reader
+        assert reader
+
+        def write(path: Path, progress: Progress) -> None:
+            sentences = {item.id: item.words for item in items.analysed() if item.words}
+            if not sentences:
+                raise InputError("No analysed item has a sentence. Tick some in the Stimuli panel.")
+            progress.update(0, "Reading the sentences word by word")
+            depths = reader.unfold(sentences, progress)
+            rows = (r for i, words in sentences.items() for r in depth_rows(i, words, depths[i]))
+            write_table(path, DEPTH_COLUMNS, rows)
+
+        export(self.session.jobs, self.notice, "depths", TABLES, write)

@@ -1,0 +1,96 @@
+"""Running jobs with their progress, time left and Cancel, and how the last few ended."""
+
+import time
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QProgressBar, QScrollArea, QVBoxLayout, QWidget
+
+from syntrace.analysis.wording import duration
+from syntrace.gui.jobs import Job, Jobs
+from syntrace.gui.widgets import Notice, button, label, row
+
+_QUICK_SECONDS = 0.7  # a request that ends sooner is not worth a row
+_REMEMBERED = 3
+
+
+class JobRow(QWidget):
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self.job = job
+        self.bar, self.detail = QProgressBar(), label(wrap=True)
+        self.cancel = button("Cancel", job.progress.cancel)
+        self.cancel.setFixedWidth(self.fontMetrics().horizontalAdvance("Cancel") + 18)
+        self.bar.setMinimumWidth(60)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 4)
+        layout.setSpacing(2)
+        layout.addWidget(label(job.title, wrap=True))
+        layout.addLayout(row(self.bar, self.cancel))
+        layout.addWidget(self.detail)
+
+    def refresh(self) -> None:
+        progress = self.job.progress
+        self.bar.setMaximum(100 if 0 < progress.fraction < 1 else 0)
+        self.bar.setValue(int(100 * progress.fraction))
+        self.cancel.setEnabled(not progress.cancelled)
+        left = progress.seconds_left
+        parts = [progress.message, f"about {duration(left)} left" if left else ""]
+        self.detail.setText("Stopping…" if progress.cancelled else ", ".join(filter(None, parts)))
+
+
+class JobsPanel(QScrollArea):
+    """Not a Panel, since it also works while no study is open."""
+
+    long_job_started = Signal()
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self._jobs = jobs
+        self.rows: dict[Job, JobRow] = {}
+        self.outcomes: list[Notice] = []
+        self._idle = label("Nothing is running.")
+        inner = QWidget()
+        self._column = QVBoxLayout(inner)
+        self._column.setContentsMargins(4, 4, 4, 4)
+        self._column.setSpacing(3)
+        self._column.addWidget(self._idle)
+        self._column.addStretch()
+        self.setWidget(inner)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        jobs.changed.connect(self._refresh)
+        jobs.ended.connect(self._remember)
+
+    def _refresh(self) -> None:
+        now = time.monotonic()
+        listed = [
+            job
+            for job in self._jobs.active
+            if not job.superseded and (job.lane is None or now - job.started > _QUICK_SECONDS)
+        ]
+        for job in self.rows.keys() - set(listed):
+            self.rows[job].hide()
+            self.rows.pop(job).deleteLater()
+        for job in listed:
+            if job not in self.rows:
+                self.rows[job] = JobRow(job)
+                self._column.insertWidget(len(self.rows) - 1, self.rows[job])
+                if job.lane is None:
+                    self.long_job_started.emit()
+            self.rows[job].refresh()
+        self._idle.setVisible(not listed)
+
+    def _remember(self, job: Job) -> None:
+        if job.lane is not None:
+            return
+        outcome = Notice()
+        self._column.insertWidget(self._column.indexOf(self._idle) + 1, outcome)
+        if job.error:
+            outcome.fail(f"{job.title} failed. {job.error}")
+        else:
+            took = duration(time.monotonic() - job.started)
+            outcome.say(f"{job.title}: {job.outcome.lower()} after {took}.")
+        self.outcomes.append(outcome)
+        if len(self.outcomes) > _REMEMBERED:
+            self.outcomes.pop(0).deleteLater()

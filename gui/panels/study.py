@@ -1,0 +1,135 @@
+"""The study's inputs and results, each current, stale (and why), running or failed."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from syntrace.analysis.steps.depth import DEPTH
+from syntrace.analysis.steps.group import GROUP
+from syntrace.analysis.steps.rsa import RSA
+from syntrace.analysis.study.survey import Survey
+from syntrace.analysis.study.task import Task
+from syntrace.analysis.wording import counted
+from syntrace.gui import dialogs
+from syntrace.gui.panels.base import Panel
+from syntrace.gui.session import Session
+from syntrace.gui.widgets import tooltip
+
+# The most pressing first: a row that stands for several tasks shows the first state among them.
+_COLOURS = {
+    "running": "#0072b2",
+    "failed": "#c62828",
+    "cannot run": "#c62828",
+    "stale": "#e69f00",
+    "not run": "#a0a0a0",
+    "current": "#009e73",
+}
+_RESULTS = ((DEPTH, "BERT", "Measures"), (RSA, "Fits", "Cortex"), (GROUP, "Group test", "Cortex"))
+_LONGEST_REASON = 60
+
+
+class StudyPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.entries = QListWidget(wordWrap=True)
+        self.entries.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.entries.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.entries.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.entries.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.entries.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.entries.itemClicked.connect(self._visit)
+        self.body.addWidget(self.entries)
+        self.setMinimumWidth(200)
+        self._dots = {state: _dot(colour) for state, colour in _COLOURS.items()}
+        self.follow(session.surveyed)
+
+    def refresh(self) -> None:
+        scrolled = self.entries.verticalScrollBar().value()
+        self.entries.clear()
+        if (survey := self.session.survey) is None:
+            return
+        self._add_inputs(survey)
+        for measure in dict.fromkeys([*survey.study.tested, *(t.measure for t in survey.status)]):
+            self._add(measure, "", "Analysis", measure)
+            for step, title, panel in _RESULTS:
+                if tasks := survey.tasks(step.name, measure):
+                    self._add_result(survey, title, tasks, panel)
+        if survey.study.description:
+            self._add("About this study", "", "")
+            self.entries.addItem(survey.study.description)
+        self.entries.doItemsLayout()
+        self.entries.verticalScrollBar().setValue(scrolled)
+
+    def _add_inputs(self, survey: Survey) -> None:
+        self._add("Inputs", "", "")
+        items = sum(1 for _ in survey.study.items.chosen())
+        self._add(
+            f"Stimuli: {counted(items, 'item')}", "current" if items else "not run", "Stimuli"
+        )
+        kind = "simulated participant" if survey.simulated else "participant"
+        problems = [each.problem for each in survey.roster if each.problem]
+        text = f"Recordings: {counted(len(survey.roster), kind)}"
+        if problems:
+            text += f", {len(problems)} to mend"
+        state = "cannot run" if problems else "current" if survey.roster else "not run"
+        self._add(text, state, "Recordings").setToolTip(tooltip(next(iter(problems), "")))
+
+    def _add_result(self, survey: Survey, title: str, tasks: Sequence[Task], panel: str) -> None:
+        log, states = self.session.log, {}
+        for task in tasks:
+            status = survey.status[task]
+            if status.state != "current" and task.key in log.running:
+                states[task] = ("running", "")
+            elif status.state != "current" and task.key in log.failed:
+                states[task] = ("failed", log.failed[task.key])
+            else:
+                states[task] = (status.state, status.reason)
+        counts = Counter(state for state, _ in states.values())
+        state = next(state for state in _COLOURS if counts[state])
+        reason = next(reason for found, reason in states.values() if found == state)
+        text = f"{title}: {state}"
+        if reason:
+            text += f" ({reason})" if len(reason) <= _LONGEST_REASON else " (click for the reason)"
+        if 0 < counts["current"] < len(tasks):
+            text += f"; {counts['current']} of {len(tasks)} current"
+        entry = self._add(text, state, panel, tasks[0].measure)
+        entry.setToolTip(tooltip(reason or tasks[0].step.methods(tasks[0].settings)))
+        if len(reason) > _LONGEST_REASON:
+            entry.setData(Qt.ItemDataRole.UserRole + 1, reason)
+
+    def _add(self, text: str, state: str, panel: str, measure: str = "") -> QListWidgetItem:
+        """With no state, a heading."""
+        entry = QListWidgetItem(text, self.entries)
+        entry.setData(Qt.ItemDataRole.UserRole, (panel, measure))
+        if state:
+            entry.setIcon(self._dots[state])
+        else:
+            font = self.entries.font()
+            font.setBold(True)
+            entry.setFont(font)
+        return entry
+
+    def _visit(self, entry: QListWidgetItem) -> None:
+        reason = entry.data(Qt.ItemDataRole.UserRole + 1)
+        panel, measure = entry.data(Qt.ItemDataRole.UserRole) or ("", "")
+        if reason:
+            dialogs.show_error(self, reason)
+            return
+        if measure in self.session.study.tested:
+            self.session.selection.measure.set(measure)
+        if panel:
+            self.session.panel_wanted.emit(panel)
+
+
+def _dot(colour: str) -> QIcon:
+    pixmap = QPixmap(32, 32)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawEllipse(7, 7, 18, 18)
+    return QIcon(pixmap)

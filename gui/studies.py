@@ -1,0 +1,106 @@
+"""Creating, opening and leaving studies, for the start page and the File menu alike."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, QStandardPaths, Signal
+from PySide6.QtWidgets import QWidget
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.study.example import create_example, is_example
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.state import Study
+from syntrace.gui import dialogs
+from syntrace.gui.jobs import Job
+from syntrace.gui.session import Session
+
+_RECENT = 8
+
+
+class Studies(QObject):
+    example_failed = Signal(str)
+
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self._example: Job | None = None
+        session.opened.connect(self._remember)
+
+    def recent(self) -> list[Path]:
+        stored = QSettings().value("recent", [], list)
+        return [Path(text) for text in stored] if isinstance(stored, list) else []
+
+    def new(self) -> None:
+        path = dialogs.new_folder(self._window, "Name the new study's folder", "My study")
+        if path and self.may_leave():
+            try:
+                self._session.create(path)
+            except InputError as error:
+                dialogs.show_error(self._window, str(error))
+
+    def choose(self) -> None:
+        if path := dialogs.open_folder(self._window, "Open a study's folder"):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        if self.may_leave():
+            folder = StudyFolder(path)
+            self._session.jobs.start(
+                "Opening the study",
+                lambda _: folder.load(),
+                lambda study: self._session.adopt(folder, study),
+                lane="open",
+            )
+
+    def example(self, model_folder: Path | None = None) -> None:
+        """Open the example study, making it first if need be, and run it."""
+        if self._example in self._session.jobs.active or not self.may_leave():
+            return
+        self.close()
+        folder, threads = StudyFolder(example_place()), self._session.threads
+
+        def work(progress: Progress) -> Study:
+            if is_example(folder):
+                return folder.load()
+            return create_example(folder, model_folder, threads, progress)
+
+        def run(study: Study) -> None:
+            self._session.adopt(folder, study)
+            self._session.panel_wanted.emit("Cortex")
+            self._session.run()
+
+        self._example = self._session.jobs.start(
+            "Preparing the example study", work, run, self.example_failed.emit
+        )
+
+    def example_with_local_model(self) -> None:
+        if folder := dialogs.open_folder(self._window, "The folder that holds BERT"):
+            self.example(folder)
+
+    def save(self) -> None:
+        self._session.jobs.start("Saving", self._session.save)
+
+    def close(self) -> None:
+        if self._session.is_open and self.may_leave():
+            self._session.adopt(None, Study())
+
+    def may_leave(self) -> bool:
+        """Save the open study; if that fails, the user decides whether to lose the edits."""
+        try:
+            self._session.save()
+        except InputError as error:
+            question = f"{error}\n\nDiscard the edits that could not be saved?"
+            if not dialogs.confirm_discard(self._window, question):
+                return False
+            self._session.give_up_saving()
+        return True
+
+    def _remember(self) -> None:
+        if folder := self._session.folder:
+            paths = dict.fromkeys([folder.path, *self.recent()])
+            QSettings().setValue("recent", [str(path) for path in paths][:_RECENT])
+
+
+def example_place() -> Path:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return Path(documents) / "Syntrace" / "Example study"

@@ -1,0 +1,98 @@
+"""The main window: it builds the panels and connects them to the session."""
+
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMainWindow, QTabWidget
+
+from syntrace.gui import dialogs
+from syntrace.gui.actions import Actions
+from syntrace.gui.panels.analysis import AnalysisPanel
+from syntrace.gui.panels.clusters import ClustersPanel
+from syntrace.gui.panels.cortex import CortexPanel
+from syntrace.gui.panels.depths import DepthsPanel
+from syntrace.gui.panels.jobs import JobsPanel
+from syntrace.gui.panels.layers import LayersPanel
+from syntrace.gui.panels.measures import MeasuresPanel
+from syntrace.gui.panels.recordings import RecordingsPanel
+from syntrace.gui.panels.start import StartPage
+from syntrace.gui.panels.stimuli import StimuliPanel
+from syntrace.gui.panels.study import StudyPanel
+from syntrace.gui.panels.time_course import TimeCoursePanel
+from syntrace.gui.session import Session
+from syntrace.gui.studies import Studies
+from syntrace.gui.workspaces import START, Workspaces
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        session = self.session = Session(self)
+        self.studies = Studies(self, session)
+        self.start = StartPage(self.studies)
+        self.setCentralWidget(self.start)
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        self.jobs = JobsPanel(session.jobs)
+        self.stimuli = StimuliPanel(session)
+        self.recordings = RecordingsPanel(session)
+        self.cortex = CortexPanel(session)
+        self.panels = {
+            "Study": StudyPanel(session),
+            "Jobs": self.jobs,
+            "Stimuli": self.stimuli,
+            "Word by word": DepthsPanel(session),
+            "Layers": LayersPanel(session),
+            "Measures": MeasuresPanel(session),
+            "Recordings": self.recordings,
+            "Analysis": AnalysisPanel(session),
+            "Cortex": self.cortex,
+            "Clusters": ClustersPanel(session),
+            "Time course": TimeCoursePanel(session),
+        }
+        self.workspaces = Workspaces(self, self.panels)
+        self.commands = Actions(
+            self, session, self.studies, self.workspaces, self.stimuli, self.recordings
+        )
+        session.opened.connect(self._show_study)
+        session.surveyed.connect(self._show_title)
+        session.panel_wanted.connect(self.workspaces.show_panel)
+        session.table_offered.connect(self.stimuli.import_table)
+        session.jobs.failed.connect(lambda message: dialogs.show_error(self, message))
+        self.jobs.long_job_started.connect(self.workspaces.show_jobs_on_start_page)
+        self._show_title()
+        geometry = QSettings().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1600, 950)))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.studies.may_leave():
+            event.ignore()
+            return
+        self.workspaces.remember()
+        QSettings().setValue("geometry", self.saveGeometry())
+        self.hide()
+        self.session.jobs.shut_down()  # or the process would linger with no window
+        if self.cortex.view:
+            self.cortex.view.release()
+        event.accept()
+
+    def changeEvent(self, event: QEvent) -> None:
+        # The user may have come back from changing the recordings in another program.
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.session.resurvey()
+        super().changeEvent(event)
+
+    def _show_study(self) -> None:
+        study = self.session.study
+        if not self.session.is_open:
+            self.workspaces.switch(START)
+        elif (study.recordings and study.tested) or study.maps:
+            self.workspaces.switch("Brain")
+            self.workspaces.show_panel("Cortex")
+        else:
+            self.workspaces.switch("Stimuli")
+        self._show_title()
+
+    def _show_title(self) -> None:
+        folder, survey = self.session.folder, self.session.survey
+        mark = " (simulated data)" if survey and survey.simulated else ""
+        self.setWindowTitle(f"{folder.path.name}{mark} – Syntrace" if folder else "Syntrace")

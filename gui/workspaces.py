@@ -1,0 +1,114 @@
+"""Workspaces: named arrangements of the docks, which remember how the user left them."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from PySide6.QtCore import QByteArray, QObject, QSettings, Qt, Signal
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QWidget
+
+START = "Start"
+
+# Columns, each a width and its rows; a row is a height and its cells; a cell is docks in tabs.
+Cell = tuple[str, ...]
+Column = tuple[int, tuple[tuple[int, tuple[Cell, ...]], ...]]
+
+_SIDE: Column = (230, ((500, (("Study",),)), (200, (("Jobs",),))))
+DEFAULTS: dict[str, tuple[Column, ...]] = {
+    "Stimuli": (_SIDE, (1130, ((700, (("Stimuli",),)),))),
+    "BERT": (
+        _SIDE,
+        (760, ((700, (("Word by word",),)),)),
+        (370, ((390, (("Layers",),)), (310, (("Measures",),)))),
+    ),
+    "Brain": (
+        _SIDE,
+        (810, ((480, (("Recordings", "Cortex"),)), (220, (("Clusters",), ("Time course",))))),
+        (320, ((700, (("Analysis",),)),)),
+    ),
+}
+_LAYOUT_VERSION = 1  # raise it when the docks change, and saved layouts are dropped
+
+
+class Workspaces(QObject):
+    switched = Signal(str)
+
+    def __init__(self, window: QMainWindow, panels: Mapping[str, QWidget]) -> None:
+        super().__init__(window)
+        self._window = window
+        self.current = START
+        self.docks: dict[str, QDockWidget] = {}
+        window.setDockNestingEnabled(True)
+        window.setAnimated(False)
+        for name, panel in panels.items():
+            dock = self.docks[name] = QDockWidget(name, window, objectName=name)
+            dock.setWidget(panel)
+            window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
+            dock.hide()
+
+    def switch(self, name: str) -> None:
+        if name != self.current:
+            self.remember()
+            self.current = name
+            self._window.centralWidget().setVisible(name == START)
+            saved = QSettings().value(f"layouts/{name}")
+            if not (isinstance(saved, QByteArray) and self._restore(saved)):
+                self.reset()
+        self.switched.emit(name)
+
+    def remember(self) -> None:
+        if self.current != START:
+            QSettings().setValue(f"layouts/{self.current}", self._window.saveState(_LAYOUT_VERSION))
+
+    def show_panel(self, name: str) -> None:
+        dock = self.docks[name]
+        if dock.isHidden() and name not in _docks_of(self.current):
+            self.switch(next(space for space in DEFAULTS if name in _docks_of(space)))
+        dock.show()
+        dock.raise_()
+
+    def show_jobs_on_start_page(self) -> None:
+        if self.current == START and self.docks["Jobs"].isHidden():
+            self._window.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.docks["Jobs"])
+            self.docks["Jobs"].show()
+            self._window.resizeDocks([self.docks["Jobs"]], [120], Qt.Orientation.Vertical)
+
+    def reset(self) -> None:
+        window, docks = self._window, self.docks
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        for dock in docks.values():
+            dock.setFloating(False)
+            window.removeDockWidget(dock)
+        columns = DEFAULTS.get(self.current, ())
+        leaders = [[docks[cells[0][0]] for _, cells in rows] for _, rows in columns]
+        for column in leaders:
+            window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, column[0], across)
+        for column, (_, rows) in zip(leaders, columns, strict=True):
+            for upper, lower in pairwise(column):
+                window.splitDockWidget(upper, lower, down)
+            for _, cells in rows:
+                for left, right in pairwise(cells):
+                    window.splitDockWidget(docks[left[0]], docks[right[0]], across)
+                for front, *behind in cells:
+                    for name in behind:
+                        window.tabifyDockWidget(docks[front], docks[name])
+        for name in _docks_of(self.current):
+            docks[name].show()
+        QApplication.sendPostedEvents()  # sizes only take once the docks have been laid out
+        for column, (_, rows) in zip(leaders, columns, strict=True):
+            window.resizeDocks(column, [height for height, _ in rows], down)
+            for _, cells in rows:
+                window.resizeDocks([docks[cell[0]] for cell in cells], [400] * len(cells), across)
+                docks[cells[0][0]].raise_()
+        window.resizeDocks([c[0] for c in leaders], [width for width, _ in columns], across)
+
+    def _restore(self, saved: QByteArray) -> bool:
+        for dock in self.docks.values():
+            dock.hide()
+        return self._window.restoreState(saved, _LAYOUT_VERSION)
+
+
+def _docks_of(workspace: str) -> Iterator[str]:
+    for _, rows in DEFAULTS.get(workspace, ()):
+        for _, cells in rows:
+            for cell in cells:
+                yield from cell

@@ -1,0 +1,88 @@
+import json
+import os
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from making import small_study
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import file_name
+from syntrace.analysis.steps.depth import DepthMeasure
+from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.state import Study
+
+
+def with_sentence(text):
+    return Study(items=ItemTable((Item("a", sentence=text),)), tested=(text,))
+
+
+def test_a_moved_study_opens_whole(tmp_path):
+    study = small_study(tmp_path / "étude 1", 1).edited(
+        depth_measures=(DepthMeasure(kind="word", word="V1", layer=3),), mesh=tmp_path / "lh.white"
+    )
+    StudyFolder(tmp_path / "étude 1").save(study)
+    assert StudyFolder(tmp_path / "étude 1" / "study.json").load() == study
+    shutil.move(tmp_path / "étude 1", tmp_path / "moved")
+    moved = StudyFolder(tmp_path / "moved").load()
+    assert moved.recordings[0].path == tmp_path / "moved" / "p0"
+    assert moved.edited(recordings=study.recordings) == study
+
+
+@given(st.text(st.characters(exclude_categories=["Cs"])) | st.sampled_from(["NA", '="<unk>"']))
+def test_any_text_survives_a_save(tmp_path_factory, text):
+    path = tmp_path_factory.mktemp("study")
+    StudyFolder(path).save(with_sentence(text))
+    assert StudyFolder(path).load() == with_sentence(text)
+
+
+@pytest.mark.parametrize("failing_write", [1, 2])
+def test_a_full_disk_leaves_the_old_study_whole(tmp_path, monkeypatch, failing_write):
+    folder = StudyFolder(tmp_path)
+    folder.save(with_sentence("old"))
+    writes = iter(range(1, 9))
+
+    def fsync(_):
+        if next(writes) == failing_write:
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(InputError, match="No space left on device"):
+        folder.save(with_sentence("new"))
+    assert StudyFolder(tmp_path).load() == with_sentence("old")
+    folder.save(with_sentence("new"))
+    assert StudyFolder(tmp_path).load() == with_sentence("new")
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"format": 2}, "has format 2, and this Syntrace reads up to 1"),
+        ({"stimuli": "../../secrets.tsv"}, "does not name a stimuli file"),
+        ({"searchlight": {"radius_mm": -1}}, "searchlight.radius_mm"),
+        ({"model": "someone/else"}, "no probes for someone/else"),
+    ],
+)
+def test_a_study_that_cannot_be_read_is_refused_untouched(tmp_path, change, fault):
+    StudyFolder(tmp_path).save(Study())
+    file = tmp_path / "study.json"
+    file.write_text(text := json.dumps(json.loads(file.read_text()) | change))
+    with pytest.raises(InputError, match=fault):
+        StudyFolder(tmp_path).load()
+    assert file.read_text() == text
+
+
+def test_a_new_study_overwrites_nothing(tmp_path):
+    (tmp_path / "thesis.docx").touch()
+    with pytest.raises(InputError, match="not an empty folder"):
+        StudyFolder(tmp_path).check_free()
+
+
+@given(st.text("a./\\%2F:\n", min_size=1), st.text("a./\\%2F:\n", min_size=1))
+def test_file_names_stay_in_their_folder_and_apart(one, other):
+    assert not {"/", "\\"} & set(file_name(one))
+    assert file_name(one) not in (".", "..")
+    assert (file_name(one) == file_name(other)) == (one == other)

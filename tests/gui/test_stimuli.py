@@ -1,0 +1,378 @@
+"""The Stimuli panel, driven by clicks and keys."""
+
+import openpyxl
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QInputDialog
+
+from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.tables import Table, write_table
+from syntrace.gui.panels.stimuli import StimuliPanel
+from syntrace.gui.panels.stimuli.table_dialog import TableDialog
+
+Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
+CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
+USE, ID, SET, CONDITION, SENTENCE, OWN = range(6)
+VAN, PONY = "The van parked by the gate was red.", "The pony led to the barn had a limp."
+LONG = "The old van parked by the gate was red."
+BLOCK = (
+    f"id\tset\tcondition\tsentence\tfreq\ns10\t1\tHi\t{VAN}\t9\n"
+    f"s2\t2\tLo\t{PONY}\t10\ns1\t3\tHi\t{LONG}\t-1\n"
+)
+
+
+class User:
+    def __init__(self, panel, qtbot):
+        self.panel, self.sheet, self.session = panel, panel.sheet, panel.session
+        self.wait = qtbot.waitUntil
+
+    @property
+    def items(self):
+        return self.session.items.items
+
+    def shown(self, column=ID):
+        model = self.panel.model
+        return [model.index(row, column).data() for row in range(model.rowCount() - 1)]
+
+    def click(self, widget):
+        assert widget.isEnabled()
+        QApplication.processEvents()
+        QTest.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
+
+    def click_cell(self, row, column, modifier=Qt.KeyboardModifier.NoModifier):
+        QApplication.processEvents()
+        self.sheet.scrollTo(index := self.panel.model.index(row, column))
+        box = self.sheet.visualRect(index)
+        QTest.mouseClick(
+            self.sheet.viewport(), LEFT, modifier, QPoint(box.x() + 9, box.center().y())
+        )
+
+    def click_header(self, column):
+        header = self.sheet.horizontalHeader()
+        QTest.mouseClick(
+            header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(column) + 15, 8)
+        )
+
+    def click_word(self, index, role):
+        QApplication.processEvents()
+        words = self.panel.strip.words
+        QTest.mouseClick(
+            words.viewport(), LEFT, pos=words.visualItemRect(words.item(index)).center()
+        )
+        self.pick(self.panel.strip.menu, role)
+
+    def pick(self, menu, text):
+        assert menu.isVisible()
+        action = next(a for a in menu.actions() if a.text().split(" (")[0] == text)
+        assert action.isEnabled()
+        QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+
+    def command(self, button, text):
+        button.menu().popup(button.mapToGlobal(QPoint()))
+        self.pick(button.menu(), text)
+
+    def select(self, box, text):
+        box.showPopup()
+        view = box.view()
+        view.scrollTo(index := box.model().index(box.findText(text), 0))
+        QTest.mouseClick(view.viewport(), LEFT, pos=view.visualRect(index).center())
+        if view.isVisible():  # Qt ignores a click that comes straight after the list opens
+            QTest.keyClick(view, Key.Key_Return)
+        assert box.currentText() == text
+
+    def type(self, text):
+        QTest.keyClicks(self.sheet, text[0])
+        editor = self.sheet.indexWidget(self.sheet.currentIndex())
+        QTest.keyClicks(editor, text[1:])
+        QTest.keyClick(editor, Key.Key_Return)
+        self.wait(lambda: self.sheet.state() != self.sheet.State.EditingState)
+
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        QTest.keyClick(self.sheet, Key.Key_V, CONTROL)
+
+    def name(self, text):
+        dialog = self.dialog(QInputDialog)
+        QTest.keyClicks(dialog.focusWidget(), text)
+        QTest.keyClick(dialog, Key.Key_Return)
+
+    def dialog(self, kind=TableDialog):
+        def found():
+            return [dialog for dialog in self.panel.findChildren(kind) if dialog.isVisible()]
+
+        self.wait(lambda: bool(found()))
+        return found()[0]
+
+    def add_rule(self, rules, *texts):
+        self.click(rules.add_button)
+        for box, text in zip(rules.rules[-1].boxes, texts, strict=True):
+            self.select(box, text)
+        return rules.rules[-1]
+
+    def accept(self, dialog):
+        self.wait(dialog.ok_button.isEnabled)
+        self.click(dialog.ok_button)
+
+
+@pytest.fixture
+def user(session, qtbot):
+    panel = StimuliPanel(session)
+    qtbot.addWidget(panel)
+    panel.resize(1080, 640)
+    with qtbot.waitExposed(panel):
+        panel.show()
+    yield User(panel, qtbot)
+    QApplication.clipboard().clear()
+
+
+@pytest.fixture
+def filled(user):
+    user.paste(BLOCK)
+    return user
+
+
+def test_typing_in_the_last_row_adds_items(user):
+    assert user.panel.hint.isVisible()
+    user.click_cell(0, SENTENCE)
+    user.type(VAN)
+    user.type("=<b>NA</b> stays text")
+    assert [(x.id, x.sentence) for x in user.items] == [
+        ("item1", VAN),
+        ("item2", "=<b>NA</b> stays text"),
+    ]
+    user.click_cell(1, USE)
+    QApplication.processEvents()
+    assert "&lt;b&gt;" in user.panel.model.index(1, SENTENCE).data(Qt.ItemDataRole.ToolTipRole)
+    user.session.history.undo()
+    assert not user.panel.hint.isVisible()
+    user.session.history.undo()
+    assert user.shown() == ["item1"]
+    assert user.panel.count.text() == "1 item, 1 to analyse"
+
+
+def test_copy_clear_fill_and_undo(filled):
+    before = filled.session.items
+    filled.click_cell(0, SET)
+    filled.click_cell(1, CONDITION, SHIFT)
+    QTest.keyClick(filled.sheet, Key.Key_C, CONTROL)
+    assert QApplication.clipboard().text() == "1\tHi\n2\tLo\n"
+    QTest.keyClick(filled.sheet, Key.Key_Delete)
+    assert filled.shown(CONDITION) == ["", "", "Hi"]
+    filled.paste("x")
+    assert filled.shown(SET) == ["x", "x", "3"]
+    filled.session.history.undo()
+    filled.session.history.undo()
+    assert filled.session.items == before
+
+
+def test_sorting_changes_the_view_and_edits_reach_the_right_item(filled):
+    filled.click_header(ID)
+    assert filled.shown() == ["s1", "s2", "s10"]
+    filled.click_header(OWN)
+    assert filled.shown(OWN) == ["-1", "9", "10"]
+    filled.click_cell(0, OWN)
+    filled.type("99")
+    assert filled.shown(OWN) == ["99", "9", "10"]
+    filled.paste("7\n8\n")
+    assert filled.session.items.numbers("freq") == {"s10": 7, "s2": 8, "s1": 99}
+    filled.click_header(OWN)
+    filled.click_header(OWN)
+    assert filled.shown() == ["s10", "s2", "s1"]
+
+
+def test_choosing_items_by_filter_and_tick(filled):
+    filled.select(filled.panel.filter_column, "in condition")
+    QTest.keyClicks(filled.panel.filter_text, "hi")
+    filled.command(filled.panel.analyse_button, "Analyse only those shown")
+    assert filled.panel.count.text() == "3 items, 2 to analyse, 2 shown"
+    filled.click_cell(1, USE)
+    assert [item.id for item in filled.session.items.analysed()] == ["s10"]
+    QTest.keyClick(filled.sheet, Key.Key_Space)
+    assert len(filled.session.items.analysed()) == 2
+
+
+def test_rows_and_columns(filled):
+    panel = filled.panel
+    filled.click_cell(1, ID)
+    filled.command(panel.rows_button, "Insert rows above")
+    assert filled.shown() == ["s10", "", "s2", "s1"]
+    filled.click_cell(0, ID)
+    filled.click_cell(1, ID, SHIFT)
+    filled.command(panel.rows_button, "Remove the selected rows")
+    assert filled.shown() == ["s2", "s1"]
+    filled.command(panel.columns_button, "Add a column…")
+    filled.name("age")
+    filled.command(panel.columns_button, "Rename the column…")
+    filled.name("FREQ")
+    assert "is taken" in panel.notice.text()
+    filled.click_header(OWN)
+    filled.command(panel.columns_button, "Remove the column")
+    assert filled.session.items.user_columns == ("age",)
+    assert panel.model.sorting is None
+
+
+def test_a_duplicate_id_is_marked_in_the_cell(filled):
+    filled.click_cell(2, ID)
+    filled.type("s10")
+    filled.wait(lambda: filled.panel.problem_button.text() == "2 problems")
+    filled.click(filled.panel.problem_button)
+    assert filled.sheet.currentIndex().row() == 0
+    marked = filled.panel.model.index(2, ID)
+    assert "Row 1 has the same id" in marked.data(Qt.ItemDataRole.ToolTipRole)
+    corner = filled.sheet.visualRect(marked).bottomRight() - QPoint(3, 3)
+    colour = filled.sheet.viewport().grab().toImage().pixelColor(corner)
+    assert colour.red() > colour.blue() + 20
+
+
+def test_a_click_changes_a_role_for_one_item_or_all_like_it(filled):
+    filled.click_cell(0, SENTENCE)
+    filled.select(filled.panel.strip.scope, "all 2 items like it")
+    filled.click_word(5, "New role…")
+    filled.name("R&D cue")
+    assert [item.roles.get("R&D cue") for item in filled.items] == [5, 5, None]
+    filled.select(filled.panel.strip.scope, "this item")
+    filled.click_word(7, "MV")
+    assert [item.roles["MV"] for item in filled.items] == [7, 6, 7]
+    assert filled.panel.strip.words.item(7).text() == "red.\nMV, END"
+    filled.click_word(2, "No role")
+    filled.wait(lambda: "Missing role: V1" in filled.panel.strip.caption.text())
+
+
+def test_an_edit_that_loses_a_role_says_so(filled):
+    filled.click_cell(0, SENTENCE)
+    filled.type("The van by the gate was red.")
+    assert "V1" in filled.panel.notice.text()
+    assert filled.items[0].roles["MV"] == 5
+
+
+def test_the_selection_is_shared_and_a_new_study_starts_afresh(filled, tmp_path):
+    filled.click_cell(1, ID)
+    assert filled.session.selection.item.value == "s2"
+    filled.session.selection.item.set("s1")
+    assert filled.sheet.currentIndex().row() == 2
+    QTest.keyClicks(filled.panel.filter_text, "pony")
+    filled.session.create(tmp_path / "another")
+    assert (filled.shown(), filled.panel.filter_text.text()) == ([], "")
+    assert filled.session.selection.item.value is None
+
+
+def import_reduced_relatives(user, sentence, condition, position):
+    user.click(user.panel.import_button)
+    dialog = user.dialog()
+    user.select(dialog.sentence, sentence)
+    user.add_rule(dialog.filters, "condition", "is", condition)
+    user.add_rule(dialog.positions, "MV", position)
+    offset = user.add_rule(dialog.positions, "V1", position).offset
+    for _ in range(3):
+        QTest.mouseClick(offset, LEFT, pos=offset.rect().bottomRight() - QPoint(4, 4))
+    assert not dialog.notice.text()
+    user.accept(dialog)
+    return [[x.words[x.roles[role]] for role in ("SN", "V1", "MV")] for x in user.items]
+
+
+def test_import_with_filters_and_positions(user, choose, tmp_path):
+    rows = [(1, "filler", "Nothing happened.", ""), (1, "rr", "The cook hit the ball lost.", 6)]
+    write_table(tmp_path / "design.csv", ["item", "condition", "text", "at"], rows)
+    choose(tmp_path / "design.csv")
+    assert import_reduced_relatives(user, "text", "rr", "at") == [["cook", "hit", "lost."]]
+    assert user.shown() == ["1_rr"]
+
+
+@pytest.mark.parametrize("name", ["items_ClassicGP.csv", "Items for all subsets.xlsx"])
+def test_import_of_the_published_reduced_relatives(user, choose, shared_data, name):
+    choose(shared_data / "garden-path" / name)
+    words = import_reduced_relatives(user, "ambiguous", "MVRR_UAMB", "disambPositionAmb")
+    assert len(user.session.items.analysed()) == 24
+    assert words[23] == ["baker", "assigned", "produced"]
+    QApplication.processEvents()
+    assert not user.panel.model.problems
+
+
+def test_import_from_another_sheet(user, choose, tmp_path):
+    book = openpyxl.Workbook()
+    for title, sentence in (("A", VAN), ("B", PONY)):
+        sheet = book.create_sheet(title)
+        sheet.append(["id", "sentence"])
+        sheet.append([title, sentence])
+    book.save(tmp_path / "book.xlsx")
+    choose(tmp_path / "book.xlsx")
+    user.panel.import_file()
+    dialog = user.dialog()
+    assert dialog.sheet.currentText() == "A"
+    user.select(dialog.sheet, "Sheet")
+    user.wait(lambda: "is empty" in dialog.notice.text())
+    assert not dialog.ok_button.isEnabled()
+    user.select(dialog.sheet, "B")
+    user.accept(dialog)
+    assert user.shown(SENTENCE) == [PONY]
+
+
+def test_metadata_with_no_sentences_is_added_or_replaces(filled):
+    metadata = Table("metadata", ["n", "word", "label"], [["1", "a-b", "1"], ["2", "a-c", "0"]])
+    filled.panel.import_table(metadata, id_column="word")
+    filled.accept(filled.dialog())
+    assert filled.shown() == ["s10", "s2", "s1", "a-b", "a-c"]
+    filled.panel.import_table(metadata, id_column="word")
+    dialog = filled.dialog()
+    assert "not unique" in dialog.notice.text()
+    filled.select(dialog.mode, "Replace the present items")
+    filled.accept(dialog)
+    assert filled.session.items.numbers("label") == {"a-b": 1, "a-c": 0}
+    QApplication.processEvents()
+    assert not filled.panel.model.problems
+
+
+def test_pasting_an_unfamiliar_layout_opens_the_import(user):
+    user.paste(f"code\ttext\nq1\t{VAN}\nq2\t{PONY}\n")
+    user.accept(user.dialog())
+    assert (user.shown(), user.shown(SENTENCE)) == (["q1", "q2"], [VAN, PONY])
+
+
+def test_an_unreadable_file_gets_a_notice(user, choose, tmp_path):
+    (tmp_path / "empty.csv").touch()
+    choose(tmp_path / "empty.csv")
+    user.click(user.panel.import_button)
+    user.wait(lambda: "empty.csv is empty" in user.panel.notice.text())
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "csv", "tsv"])
+def test_an_export_comes_back_whole(filled, choose, tmp_path, suffix):
+    filled.click_cell(1, USE)
+    before = filled.session.items
+    choose(path := tmp_path / f"items.{suffix}")
+    filled.click(filled.panel.export_button)
+    filled.wait(lambda: "Exported" in filled.panel.notice.text())
+    filled.click_cell(0, OWN)
+    filled.type("5")
+    choose(path)
+    filled.click(filled.panel.import_button)
+    filled.accept(filled.dialog())
+    assert filled.session.items == before
+
+
+def test_join(filled, choose, tmp_path):
+    rows = [(2, "early", 20), (1, "early", 10), (1, "late", 15)]
+    write_table(tmp_path / "times.tsv", ["item", "region", "rt"], rows)
+    choose(tmp_path / "times.tsv")
+    filled.click(filled.panel.join_button)
+    dialog = filled.dialog()
+    assert "lines 3 and 4" in dialog.notice.text()
+    assert not dialog.ok_button.isEnabled()
+    filled.add_rule(dialog.filters, "region", "is", "early")
+    filled.accept(dialog)
+    assert filled.shown(OWN + 2) == ["10", "20", ""]
+    assert "2 of 3 items matched. Left blank: s1." in filled.panel.notice.text()
+
+
+def test_a_long_table_is_checked_in_the_background(user):
+    items = tuple(Item(f"s{min(row, 9998)}", sentence=VAN) for row in range(10_000))
+    user.session.edit_items(ItemTable(items), "Fill")
+    user.wait(lambda: len(user.panel.model.problems) == 2)
+
+
+def test_the_panel_fits_a_narrow_dock(filled):
+    filled.click_cell(0, ID)
+    filled.type("s2")
+    QApplication.processEvents()
+    assert filled.panel.minimumSizeHint().width() <= 700
