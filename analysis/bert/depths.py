@@ -9,9 +9,9 @@ import numpy as np
 
 from syntrace.analysis.bert.hub import fetch_model
 from syntrace.analysis.bert.probes import Probes, predict_depths, shipped_probes
-from syntrace.analysis.bert.words import split_words
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.words import split_words
 
 if TYPE_CHECKING:
     from syntrace.analysis.bert.encoder import Encoder

@@ -11,11 +11,11 @@ from making import TINY_BERT, command, refusal
 
 from syntrace.analysis.bert.depths import DEFAULT_MODEL, open_reader, probes_for
 from syntrace.analysis.bert.hub import fetch_model
-from syntrace.analysis.bert.words import split_words
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.depth import DEPTH, DepthMeasure, request_depths
 from syntrace.analysis.stimuli.items import Item
+from syntrace.analysis.words import split_words
 
 PROBES = probes_for(DEFAULT_MODEL)
 

@@ -1,0 +1,1 @@
+"""Word-level LSTMs: checkpoints, activity, agreement, ablation, decoding and training."""

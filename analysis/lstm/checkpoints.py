@@ -1,0 +1,77 @@
+"""Opening a saved LSTM: safetensors, a state dict or a whole pickled module."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors import deserialize, safe_open
+
+from syntrace import resources
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.lstm.architecture import find_parts
+from syntrace.analysis.lstm.network import Network
+from syntrace.analysis.lstm.pickles import read_tensors, widen_bfloat16
+from syntrace.analysis.lstm.texts import read_vocabulary
+
+BUNDLED_MODEL = resources.FOLDER / "lstm" / "small.safetensors"
+
+_STORED_AS = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4"}
+
+
+def open_network(model: Path | None, vocabulary: Path | None = None) -> Network:
+    """No model means the bundled one. A model trained by Syntrace holds its own vocabulary."""
+    if model is None:
+        if vocabulary is not None:
+            raise InputError(
+                f"{vocabulary.name} was given without a model, and the bundled model has its own "
+                "vocabulary. Choose the model that goes with it."
+            )
+        return _bundled()
+    tensors, words, card = _read(model)
+    if vocabulary is not None:
+        words = read_vocabulary(vocabulary)
+        return Network.from_state_dict(tensors, words, model.name, card, vocabulary.name)
+    if not words:
+        size = len(find_parts(tensors, model.name).embedding)
+        raise InputError(
+            f"{model.name} does not hold its vocabulary. Choose the file that lists its "
+            f"{size:,} words, one a line (--vocab on the command line)."
+        )
+    return Network.from_state_dict(tensors, words, model.name, card)
+
+
+@cache
+def _bundled() -> Network:
+    return open_network(BUNDLED_MODEL)
+
+
+def _read(path: Path) -> tuple[dict[str, np.ndarray], tuple[str, ...], dict[str, str]]:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(
+            f"{path} could not be read ({error.strerror or error}). Check the name and place."
+        ) from error
+    try:
+        with file:
+            if file.read(9)[8:] == b"{":  # the header's length, then the header
+                return _read_safetensors(path)
+            file.seek(0)
+            return read_tensors(file), (), {}
+    except Exception as error:  # unpickling a damaged file can raise any kind
+        raise InputError(
+            f"{path.name} is not a saved model, or is damaged or cut short. "
+            "Choose a .safetensors file or one written by torch.save, or copy it again."
+        ) from error
+
+
+def _read_safetensors(path: Path) -> tuple[dict[str, np.ndarray], tuple[str, ...], dict[str, str]]:
+    with safe_open(path, "numpy") as file:
+        metadata = file.metadata() or {}
+    tensors = {}
+    for key, stored in deserialize(path.read_bytes()):  # get_tensor cannot give bfloat16
+        values = np.frombuffer(stored["data"], _STORED_AS[stored["dtype"]]).reshape(stored["shape"])
+        tensors[key] = widen_bfloat16(values) if stored["dtype"] == "BF16" else values
+    words = tuple(map(str, json.loads(metadata.get("vocabulary", "[]"))))
+    return tensors, words, dict(json.loads(metadata.get("card", "{}")))
