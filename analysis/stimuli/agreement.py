@@ -1,0 +1,90 @@
+"""Reading and writing agreement items."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from syntrace.analysis import table_layout
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.stimuli import agreement_files
+from syntrace.analysis.stimuli.agreement_items import (
+    PLURAL,
+    SINGULAR,
+    AgreementFile,
+    AgreementItem,
+    condition_label,
+    condition_numbers,
+)
+from syntrace.analysis.stimuli.plain_text import read_plain_text, write_plain_text
+from syntrace.analysis.tables import column_key, read_table, table_from_lines, tsv_line
+
+__all__ = [
+    "PLURAL",
+    "SINGULAR",
+    "AgreementFile",
+    "AgreementItem",
+    "agreement_from_text",
+    "agreement_to_text",
+    "condition_label",
+    "condition_numbers",
+    "read_agreement",
+    "write_agreement",
+]
+
+_COLUMNS = ("id", "task", "condition", "context", "correct", "wrong")
+
+
+def read_agreement(path: Path, task: str | None = None) -> AgreementFile:
+    """The published four columns, `.text` + `.gold`, BLiMP's JSON Lines, or a headed table.
+
+    `task` is for items whose file names none; by default it is the file's stem.
+    """
+    found = _read(path, task or path.stem)
+    if not found.items:
+        reason = f" ({found.skipped[0]})" if found.skipped else ""
+        raise InputError(
+            f"{path.name} holds no pair of sentences that differ in one word{reason}. "
+            "Choose another file."
+        )
+    return found
+
+
+def write_agreement(path: Path, items: Sequence[AgreementItem]) -> None:
+    """The published four columns. They have no task, so it joins ids that tasks share."""
+    clash = len({item.id for item in items}) < len(items)
+    lines = []
+    for item in items:
+        pair_id = f"{item.task}-{item.id}" if clash else item.id
+        for verdict, verb in (("correct", item.correct), ("wrong", item.wrong)):
+            sentence = " ".join((*item.context, verb))
+            lines.append(tsv_line([sentence, item.condition, verdict, pair_id]))
+    write_plain_text(path, "".join(lines))
+
+
+def agreement_to_text(items: Sequence[AgreementItem]) -> str:
+    """A headed table that keeps every field."""
+    rows = ((i.id, i.task, i.condition, " ".join(i.context), i.correct, i.wrong) for i in items)
+    return "".join(map(tsv_line, (_COLUMNS, *rows)))
+
+
+def agreement_from_text(text: str, name: str = "The agreement items") -> list[AgreementItem]:
+    """The inverse of `agreement_to_text`."""
+    lines = table_layout.quoted_lines(text, "\t", name, exact=True)
+    table = table_from_lines(name, lines, "\t", header=True)
+    return agreement_files.from_headed_table(table, "", split=False)
+
+
+def _read(path: Path, task: str) -> AgreementFile:
+    suffix = path.suffix.lower()
+    if suffix in (".text", ".gold"):
+        return AgreementFile(tuple(agreement_files.from_text_and_gold(path, task)))
+    if suffix in (".jsonl", ".json", ".ndjson", ".txt"):
+        text = read_plain_text(path)
+        if suffix != ".txt" or text.lstrip().startswith('{"'):
+            return agreement_files.from_blimp(text, path.name, task)
+    table = read_table(path, header=False)
+    names = set(map(column_key, table.rows[0]))
+    if "context" in names or {"correct", "wrong"} <= names:
+        items = agreement_files.from_headed_table(read_table(path, header=True), task)
+    else:
+        items = agreement_files.from_four_columns(table, task)
+    return AgreementFile(tuple(items))
