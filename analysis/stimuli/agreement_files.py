@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -31,9 +32,10 @@ def from_four_columns(table: Table, task: str) -> list[AgreementItem]:
         table.lines, table.rows, strict=True
     ):
         place = f"{table.name}, line {line}"
-        if verdict.casefold() not in _VERDICTS:
-            if line == table.lines[0]:
-                continue  # a header; were it data, its partner would be reported
+        has_verdict = verdict.casefold() in _VERDICTS
+        if line == table.lines[0] and (not has_verdict or sentence.casefold() == "sentence"):
+            continue  # a header; were it data, its partner would be reported
+        if not has_verdict:
             raise InputError(
                 f'{place}: the third column says "{verdict[:40]}". Write "correct" or "wrong".'
             )
@@ -71,8 +73,8 @@ def from_headed_table(table: Table, task: str, *, split: bool = True) -> list[Ag
             )
         words = _words(context, table.place(row, "context"))
         if split:
-            words = split_words(words)[0]
-            firsts = [parts[first] for parts, (first,) in (split_words([verb]) for verb in verbs)]
+            words = _split(words)[0]
+            firsts = [parts[first] for parts, (first,) in (_split([verb]) for verb in verbs)]
             verbs = firsts if firsts[0] != firsts[1] else verbs
         key = (given_id or str(row + 1), own_task or task)
         if first_lines.setdefault(key, table.lines[row]) != table.lines[row]:
@@ -100,7 +102,7 @@ def from_text_and_gold(path: Path, task: str) -> list[AgreementItem]:
     for (text_line, sentence), (gold_line, answer) in zip(sentences, answers, strict=True):
         words = _words(_unquoted(sentence), f"{text_path.name}, line {text_line}")
         place = f"{gold_path.name}, line {gold_line}"
-        cells = re.findall(r'[^\s,;|"]+', answer)
+        cells = [cell.removesuffix(".0") for cell in re.findall(r'[^\s,;|"]+', answer)]
         if len(cells) < 3 or not re.fullmatch(r"[0-9]{1,9}", cells[0]) or cells[1] == cells[2]:
             raise InputError(
                 f"{place}: write the verb's position from 0, its correct form, its wrong form and "
@@ -131,7 +133,7 @@ def from_blimp(text: str, name: str, task: str) -> AgreementFile:
     for line, record in records:
         place = f"{name}, line {line}"
         texts = record["sentence_good"], record["sentence_bad"]
-        good, bad = (split_words(_words(sentence, place))[0] for sentence in texts)
+        good, bad = (_split(_words(sentence, place))[0] for sentence in texts)
         position = _only_difference(good, bad)
         if position is None:
             skipped.append(f'{place}: "{texts[0]}" and "{texts[1]}" do not differ in just one word')
@@ -197,10 +199,15 @@ def _only_difference(good: Sequence[str], bad: Sequence[str]) -> int | None:
 
 
 def _words(sentence: str, place: str) -> list[str]:
-    words = sentence.split(maxsplit=MAX_WORDS)
+    words = unicodedata.normalize("NFC", sentence).split(maxsplit=MAX_WORDS)
     if len(words) > MAX_WORDS:
         raise InputError(f"{place}: the sentence has more than {MAX_WORDS} words. Shorten it.")
     return words
+
+
+def _split(words: Sequence[str]) -> tuple[list[str], list[int]]:
+    """Vocabularies spell clitics with the straight apostrophe that word processors replace."""
+    return split_words([word.replace("’", "'") for word in words])
 
 
 def _unquoted(line: str) -> str:

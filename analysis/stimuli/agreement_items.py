@@ -1,13 +1,14 @@
 """One test of agreement: the words before a verb, and the verb's correct and wrong forms."""
 
 from dataclasses import dataclass
+from itertools import product
 
 SINGULAR, PLURAL = "singular", "plural"
 _NUMBERS = {
     **dict.fromkeys((SINGULAR, "sing", "sg", "s"), SINGULAR),
     **dict.fromkeys((PLURAL, "plur", "pl", "p"), PLURAL),
 }
-_IRREGULAR_VERBS = {("is", "are"), ("was", "were"), ("has", "have")}
+_IRREGULAR_VERBS = {("has", "have"), *product(("is", "was"), ("are", "were"))}
 
 
 @dataclass(frozen=True)

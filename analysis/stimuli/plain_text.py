@@ -1,6 +1,7 @@
 """Reading and writing the stimulus files that are lines of text, not tables."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from syntrace.analysis.tables import MAX_ROWS, _decode, _read_bytes
 def read_plain_text(path: Path) -> str:
     content = _read_bytes(path)
     try:
-        return _decode(content, path.name)
+        return unicodedata.normalize("NFC", _decode(content, path.name))
     except InputError as error:
         raise InputError(
             f"{path.name} is not text in a known encoding. Save it as plain text in UTF-8."

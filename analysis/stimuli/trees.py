@@ -114,9 +114,9 @@ def _read_line(line: str, place: str) -> TreeSentence:
             "Ann left | [_S [_Name Ann ] [_V left ] ]"
         )
     # Finding the columns by the tree's brackets serves whatever separator a spreadsheet chose.
-    sentence = re.sub(r"[|,;]$", "", line[:start].removesuffix('"').rstrip()).strip()
-    bracketed = line[start:stop]
-    if line[start - 1 : start] == '"' or re.match(r'"\S', sentence):
+    before, bracketed = line[:start].rstrip(" "), line[start:stop]
+    sentence = re.sub(r"[|,;\t]$", "", before.removesuffix('"').rstrip(" ")).strip()
+    if before.endswith('"') or re.match(r'"\S', sentence):
         sentence, bracketed = sentence.replace('""', "\0"), bracketed.replace('""', '"')
         sentence = sentence.replace('"', "").replace("\0", '"')
     tree = _read_tree(bracketed, place)
