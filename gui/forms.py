@@ -11,12 +11,11 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFormLayout,
     QLineEdit,
-    QToolButton,
     QWidget,
 )
 
 from syntrace.analysis.steps.step import Settings
-from syntrace.gui.widgets import Notice, NumberBox, label, tooltip
+from syntrace.gui.widgets import Notice, NumberBox, label, tool_button, tooltip
 
 S = TypeVar("S", bound=Settings)
 
@@ -35,7 +34,9 @@ class SettingsForm(QWidget, Generic[S]):
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setVerticalSpacing(3)
         self._rare: list[QWidget] = []
-        self.more = QToolButton(text="More settings", checkable=True, autoRaise=True)
+        self.more = tool_button("More settings")
+        self.more.setCheckable(True)
+        self.more.setAutoRaise(True)
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more.toggled.connect(self._unfold)
         for name, field in type(settings).model_fields.items():

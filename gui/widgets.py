@@ -9,13 +9,17 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
+    QSlider,
     QTableWidget,
     QTableWidgetItem,
+    QToolButton,
     QWidget,
 )
 
@@ -50,6 +54,29 @@ def button(text: str, on_click: Callable[[], object], tip: str = "") -> QPushBut
     widget.setAutoDefault(False)
     widget.clicked.connect(lambda: on_click())
     return widget
+
+
+def tool_button(text: str, parent: QWidget | None = None) -> QToolButton:
+    widget = QToolButton(parent)
+    widget.setText(text)
+    return widget
+
+
+def slider(name: str, low: int = 0) -> QSlider:
+    widget = QSlider(Qt.Orientation.Horizontal)
+    widget.setAccessibleName(name)
+    widget.setRange(low, low)
+    widget.setPageStep(1)
+    return widget
+
+
+def scrolling(inner: QWidget) -> QScrollArea:
+    """For a column of controls that may be taller than its dock."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(inner)
+    return area
 
 
 def row(*parts: QWidget | str | None) -> QHBoxLayout:
@@ -89,7 +116,7 @@ class Notice(QLabel):
     def flash(self, text: str) -> None:
         """Good news, which soon gives its room back."""
         self.say(text)
-        QTimer.singleShot(_FLASH_MS, self, lambda: self.text() == text and self.say(""))
+        QTimer.singleShot(_FLASH_MS, self, lambda: self.say("") if self.text() == text else None)
 
 
 class NumberBox(QDoubleSpinBox):

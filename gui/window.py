@@ -29,7 +29,6 @@ class Window(QMainWindow):
         session = self.session = Session(self)
         self.studies = Studies(self, session)
         self.start = StartPage(self.studies)
-        self.setCentralWidget(self.start)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.jobs = JobsPanel(session.jobs)
         self.stimuli = StimuliPanel(session)
@@ -48,7 +47,7 @@ class Window(QMainWindow):
             "Clusters": ClustersPanel(session),
             "Time course": TimeCoursePanel(session),
         }
-        self.workspaces = Workspaces(self, self.panels)
+        self.workspaces = Workspaces(self, self.start, self.panels)
         self.commands = Actions(
             self, session, self.studies, self.workspaces, self.stimuli, self.recordings
         )

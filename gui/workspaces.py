@@ -32,15 +32,17 @@ _LAYOUT_VERSION = 1  # raise it when the docks change, and saved layouts are dro
 class Workspaces(QObject):
     switched = Signal(str)
 
-    def __init__(self, window: QMainWindow, panels: Mapping[str, QWidget]) -> None:
+    def __init__(self, window: QMainWindow, start: QWidget, panels: Mapping[str, QWidget]) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._start = window, start
+        window.setCentralWidget(start)
         self.current = START
         self.docks: dict[str, QDockWidget] = {}
         window.setDockNestingEnabled(True)
         window.setAnimated(False)
         for name, panel in panels.items():
-            dock = self.docks[name] = QDockWidget(name, window, objectName=name)
+            dock = self.docks[name] = QDockWidget(name, window)
+            dock.setObjectName(name)
             dock.setWidget(panel)
             window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
             dock.hide()
@@ -49,7 +51,7 @@ class Workspaces(QObject):
         if name != self.current:
             self.remember()
             self.current = name
-            self._window.centralWidget().setVisible(name == START)
+            self._start.setVisible(name == START)
             saved = QSettings().value(f"layouts/{name}")
             if not (isinstance(saved, QByteArray) and self._restore(saved)):
                 self.reset()

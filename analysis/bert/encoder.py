@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -24,7 +25,7 @@ class Encoder:
             raise InputError(f"{folder} has no config.json. {_REMEDY}")
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        options = {"local_files_only": True, "trust_remote_code": False}
+        options: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
         try:
             # split_special_tokens: "[MASK]" typed in a sentence is text, not an instruction.
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(
@@ -70,7 +71,7 @@ class Encoder:
         pieces = [self._pieces(words) for words in sentences]
         lengths = np.array([self._length(sentence) for sentence in pieces], dtype=int)
         if len(lengths):
-            longest = sentences[lengths.argmax()]
+            longest = sentences[int(lengths.argmax())]
             self.check_length(longest, " ".join(longest[:8])[:80] + "…")
         done = 0
         for length in np.unique(lengths):

@@ -1,7 +1,7 @@
 """Finding a model's files: in the Hugging Face cache, or by downloading them into it."""
 
 import os
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, cast
 
@@ -67,6 +67,11 @@ def _download(name: str, progress: Progress) -> Path:
     hf_hub_download(name, "config.json")
     for extra in _EXTRAS:
         progress.check()
-        with suppress(errors.RemoteEntryNotFoundError):  # each model has only some of these
+        try:
             hf_hub_download(name, extra)
+        except errors.EntryNotFoundError as error:
+            # Each model has only some of these. A mirror's plain 404 arrives as the cause.
+            refusals = (getattr(e, "response", None) for e in (error, error.__cause__))
+            if not any(answer is not None and answer.status_code == 404 for answer in refusals):
+                raise
     return Path(hf_hub_download(name, _WEIGHTS, tqdm_class=cast(Any, Bar))).parent

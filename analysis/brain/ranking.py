@@ -85,7 +85,7 @@ def rank(
         left = np.int64(starts[np.uint32(own + 1)]) - start
         if left > SHORT_LANES:
             if left > _CROWDED:
-                left = 0
+                left = np.int64(0)
             while left > SHORT_LANES:
                 smaller += bit_count(bits_below(load(dealt, start), key))
                 start += SHORT_LANES

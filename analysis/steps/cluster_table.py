@@ -51,8 +51,8 @@ def describe_clusters(group: Group, mesh: Mesh) -> list[Cluster]:
 
 
 def write_clusters(path: Path, clusters: Sequence[Cluster], mesh: Mesh, simulated: bool) -> None:
-    rows = [
-        (*cluster[:-1], mesh.number_in_hemisphere(cluster.peak_vertex), *["simulated"] * simulated)
+    rows: list[Sequence[str | float]] = [
+        [*cluster[:-1], mesh.number_in_hemisphere(cluster.peak_vertex), *["simulated"] * simulated]
         for cluster in clusters
     ]
     write_table(path, (*Cluster._fields, *["data"] * simulated), rows)

@@ -16,7 +16,7 @@ from syntrace.analysis.stored_path import StoredPath
 
 class Study(BaseModel, frozen=True, extra="forbid"):
     description: str = ""
-    items: InstanceOf[ItemTable] = Field(ItemTable(), exclude=True)  # saved as its own TSV
+    items: InstanceOf[ItemTable] = Field(default=ItemTable(), exclude=True)  # saved as its own TSV
     model: str = DEFAULT_MODEL
     model_folder: StoredPath | None = None
     depth_measures: tuple[DepthMeasure, ...] = ()

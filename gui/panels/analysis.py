@@ -2,9 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QFrame,
     QHeaderView,
-    QScrollArea,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -16,7 +14,7 @@ from syntrace.analysis.wording import counted
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.base import Panel
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import Notice, button, heading, label, tooltip
+from syntrace.gui.widgets import Notice, button, heading, label, scrolling, tooltip
 
 _TEST, _CONTROL = 1, 2
 
@@ -24,7 +22,9 @@ _TEST, _CONTROL = 1, 2
 class AnalysisPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.measures = QTreeWidget(rootIsDecorated=False, minimumHeight=110)
+        self.measures = QTreeWidget()
+        self.measures.setRootIsDecorated(False)
+        self.measures.setMinimumHeight(110)
         self.measures.setHeaderLabels(["Measure", "Test", "Control"])
         self.measures.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.measures.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -46,12 +46,9 @@ class AnalysisPanel(Panel):
         for part in (heading("Searchlight"), self.searchlight, heading("Group test"), self.group):
             column.addWidget(part)
         column.addWidget(self.threshold)
-        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(inner)
         self.outlook = Notice()
         self.run = button("Run", session.run, "Compute what is missing or stale")
-        self.body.addWidget(scroll, 1)
+        self.body.addWidget(scrolling(inner), 1)
         self.body.addWidget(self.outlook)
         self.body.addWidget(self.run)
         self.setMinimumWidth(270)
@@ -86,7 +83,7 @@ class AnalysisPanel(Panel):
 
     def _rows(self) -> list[QTreeWidgetItem]:
         root = self.measures.invisibleRootItem()
-        return [root.child(index) for index in range(root.childCount())]
+        return list(filter(None, map(root.child, range(root.childCount()))))
 
     def _show_measures(self, names: list[str]) -> None:
         study = self.session.study

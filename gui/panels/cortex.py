@@ -4,9 +4,9 @@ import math
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QPushButton, QSlider
+from PySide6.QtWidgets import QPushButton
 
 from syntrace.analysis.brain.maps import write_stc
 from syntrace.analysis.cortex.picture import VIEWS, Overlay
@@ -16,7 +16,17 @@ from syntrace.gui.panels.base import Panel
 from syntrace.gui.results import CLUSTERS, Shown
 from syntrace.gui.session import Session
 from syntrace.gui.views.cortex import CortexView, prepare
-from syntrace.gui.widgets import Notice, NumberBox, button, combo, fill, label, menu_button, row
+from syntrace.gui.widgets import (
+    Notice,
+    NumberBox,
+    button,
+    combo,
+    fill,
+    label,
+    menu_button,
+    row,
+    slider,
+)
 
 _FRAME_MS = 120
 
@@ -48,9 +58,10 @@ class CortexPanel(Panel):
             "Export",
             {"Picture (PNG)…": self._export_picture, "Source estimate (.stc)…": self._export_stc},
         )
-        self.play = QPushButton("Play", checkable=True)
+        self.play = QPushButton("Play")
+        self.play.setCheckable(True)
         self.play.toggled.connect(self._set_playing)
-        self.slider = QSlider(Qt.Orientation.Horizontal, accessibleName="Time")
+        self.slider = slider("Time")
         self.slider.valueChanged.connect(self._slide)
         self.time = label()
         self.time.setFixedWidth(self.fontMetrics().horizontalAdvance("-8888.8 ms"))

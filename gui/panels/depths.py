@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSlider, QSpinBox
 
 from syntrace.analysis.bert.depths import DEPTH_COLUMNS, DepthReader, Words, depth_rows
@@ -14,7 +13,7 @@ from syntrace.gui.exporting import TABLES, export, export_plot
 from syntrace.gui.panels.base import Panel
 from syntrace.gui.session import Session
 from syntrace.gui.views.depth_plots import PrefixPlot, UnfoldingPlot
-from syntrace.gui.widgets import button, combo, fill, label, row
+from syntrace.gui.widgets import button, combo, fill, label, row, slider
 
 _TYPED = "(typed)"
 _LISTED_ITEMS = 2000
@@ -32,9 +31,11 @@ class DepthsPanel(Panel):
         self.item.activated.connect(self._choose_item)
         self.sentence = QLineEdit(placeholderText="Type any sentence and press Enter")
         self.sentence.returnPressed.connect(self._type)
-        self.layer = QSpinBox(toolTip="0 is the embedding", keyboardTracking=False)
+        self.layer = QSpinBox()
+        self.layer.setToolTip("0 is the embedding")
+        self.layer.setKeyboardTracking(False)
         self.layer.valueChanged.connect(session.selection.layer.set)
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=1, pageStep=1)
+        self.slider = slider("Words heard", 1)
         self.slider.setTickPosition(QSlider.TickPosition.TicksBelow)
         self.slider.valueChanged.connect(self._draw_prefix)
         self.heard = label()

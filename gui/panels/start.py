@@ -31,7 +31,8 @@ class StartPage(QWidget):
         self.local.hide()
         studies.example_failed.connect(self._fail)
         self._recent_title = heading("Recent")
-        self.recent = QListWidget(maximumHeight=150)
+        self.recent = QListWidget()
+        self.recent.setMaximumHeight(150)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -46,8 +47,8 @@ class StartPage(QWidget):
             label("See where and when BERT's reading of a sentence matches the brain.")
         )
         column.addSpacing(16)
-        for part in (self.example, self.notice):
-            column.addWidget(part)
+        column.addWidget(self.example)
+        column.addWidget(self.notice)
         column.addLayout(row(self.local, None))
         for part in (self.new, self.open, self._recent_title, self.recent):
             column.addWidget(part)

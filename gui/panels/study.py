@@ -34,7 +34,8 @@ _LONGEST_REASON = 60
 class StudyPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.entries = QListWidget(wordWrap=True)
+        self.entries = QListWidget()
+        self.entries.setWordWrap(True)
         self.entries.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.entries.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.entries.setSelectionMode(QListWidget.SelectionMode.NoSelection)

@@ -10,10 +10,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QResizeEvent
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QToolButton
 
 from syntrace.analysis.files import replacing
-from syntrace.gui.widgets import tooltip
+from syntrace.gui.widgets import tool_button, tooltip
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#8c8c8c"
@@ -78,7 +77,7 @@ class Plot(pg.PlotWidget):
             self.plotItem.getAxis(side).enableAutoSIPrefix(False)
             self.plotItem.getAxis(side).setStyle(maxTickLevel=0, tickLength=4)
         self.name_axes(x, y)
-        self.export_button = QToolButton(self, text="Export…")
+        self.export_button = tool_button("Export…", self)
         self.export_button.setToolTip("Save this plot as PNG or SVG, or its numbers as a table")
         self.export_button.clicked.connect(self.export_wanted)
         self._title = ""

@@ -2,10 +2,12 @@ import gc
 import threading
 
 import pytest
+from driving import WindowHands
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog
 
 from syntrace.gui.session import Session
+from syntrace.gui.window import Window
 
 
 @pytest.fixture(autouse=True)
@@ -40,3 +42,24 @@ def choose(monkeypatch):
     monkeypatch.setattr(QFileDialog, "exec", lambda dialog: bool(answers))
     monkeypatch.setattr(QFileDialog, "selectedFiles", lambda dialog: answers.pop(0))
     return lambda *paths: answers.append([str(path) for path in paths])
+
+
+@pytest.fixture
+def window(desktop, qtbot):
+    window = Window()
+    qtbot.addWidget(window)
+    window.resize(1366, 768)
+    with qtbot.waitExposed(window):
+        window.show()
+    return window
+
+
+@pytest.fixture
+def hands(window, qtbot, choose, tmp_path):
+    """At the window, with a new and empty study open."""
+    hands = WindowHands(window, qtbot)
+    choose(tmp_path / "study é")
+    hands.click(window.start.new)
+    hands.settle()
+    yield hands
+    window.close()

@@ -2,14 +2,14 @@
 
 import openpyxl
 import pytest
+from driving import Hands
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog
+from PySide6.QtWidgets import QApplication
 
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.tables import Table, write_table
 from syntrace.gui.panels.stimuli import StimuliPanel
-from syntrace.gui.panels.stimuli.table_dialog import TableDialog
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
@@ -22,10 +22,10 @@ BLOCK = (
 )
 
 
-class User:
+class User(Hands):
     def __init__(self, panel, qtbot):
-        self.panel, self.sheet, self.session = panel, panel.sheet, panel.session
-        self.wait = qtbot.waitUntil
+        super().__init__(panel, qtbot)
+        self.panel, self.sheet = panel, panel.sheet
 
     @property
     def items(self):
@@ -34,11 +34,6 @@ class User:
     def shown(self, column=ID):
         model = self.panel.model
         return [model.index(row, column).data() for row in range(model.rowCount() - 1)]
-
-    def click(self, widget):
-        assert widget.isEnabled()
-        QApplication.processEvents()
-        QTest.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
 
     def click_cell(self, row, column, modifier=Qt.KeyboardModifier.NoModifier):
         QApplication.processEvents()
@@ -62,25 +57,6 @@ class User:
         )
         self.pick(self.panel.strip.menu, role)
 
-    def pick(self, menu, text):
-        assert menu.isVisible()
-        action = next(a for a in menu.actions() if a.text().split(" (")[0] == text)
-        assert action.isEnabled()
-        QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
-
-    def command(self, button, text):
-        button.menu().popup(button.mapToGlobal(QPoint()))
-        self.pick(button.menu(), text)
-
-    def select(self, box, text):
-        box.showPopup()
-        view = box.view()
-        view.scrollTo(index := box.model().index(box.findText(text), 0))
-        QTest.mouseClick(view.viewport(), LEFT, pos=view.visualRect(index).center())
-        if view.isVisible():  # Qt ignores a click that comes straight after the list opens
-            QTest.keyClick(view, Key.Key_Return)
-        assert box.currentText() == text
-
     def type(self, text):
         QTest.keyClicks(self.sheet, text[0])
         editor = self.sheet.indexWidget(self.sheet.currentIndex())
@@ -91,28 +67,6 @@ class User:
     def paste(self, text):
         QApplication.clipboard().setText(text)
         QTest.keyClick(self.sheet, Key.Key_V, CONTROL)
-
-    def name(self, text):
-        dialog = self.dialog(QInputDialog)
-        QTest.keyClicks(dialog.focusWidget(), text)
-        QTest.keyClick(dialog, Key.Key_Return)
-
-    def dialog(self, kind=TableDialog):
-        def found():
-            return [dialog for dialog in self.panel.findChildren(kind) if dialog.isVisible()]
-
-        self.wait(lambda: bool(found()))
-        return found()[0]
-
-    def add_rule(self, rules, *texts):
-        self.click(rules.add_button)
-        for box, text in zip(rules.rules[-1].boxes, texts, strict=True):
-            self.select(box, text)
-        return rules.rules[-1]
-
-    def accept(self, dialog):
-        self.wait(dialog.ok_button.isEnabled)
-        self.click(dialog.ok_button)
 
 
 @pytest.fixture
@@ -257,32 +211,20 @@ def test_the_selection_is_shared_and_a_new_study_starts_afresh(filled, tmp_path)
     assert filled.session.selection.item.value is None
 
 
-def import_reduced_relatives(user, sentence, condition, position):
-    user.click(user.panel.import_button)
-    dialog = user.dialog()
-    user.select(dialog.sentence, sentence)
-    user.add_rule(dialog.filters, "condition", "is", condition)
-    user.add_rule(dialog.positions, "MV", position)
-    offset = user.add_rule(dialog.positions, "V1", position).offset
-    for _ in range(3):
-        QTest.mouseClick(offset, LEFT, pos=offset.rect().bottomRight() - QPoint(4, 4))
-    assert not dialog.notice.text()
-    user.accept(dialog)
-    return [[x.words[x.roles[role]] for role in ("SN", "V1", "MV")] for x in user.items]
-
-
 def test_import_with_filters_and_positions(user, choose, tmp_path):
     rows = [(1, "filler", "Nothing happened.", ""), (1, "rr", "The cook hit the ball lost.", 6)]
     write_table(tmp_path / "design.csv", ["item", "condition", "text", "at"], rows)
     choose(tmp_path / "design.csv")
-    assert import_reduced_relatives(user, "text", "rr", "at") == [["cook", "hit", "lost."]]
+    assert user.import_reduced_relatives(user.panel, "text", "rr", "at") == [
+        ["cook", "hit", "lost."]
+    ]
     assert user.shown() == ["1_rr"]
 
 
 @pytest.mark.parametrize("name", ["items_ClassicGP.csv", "Items for all subsets.xlsx"])
 def test_import_of_the_published_reduced_relatives(user, choose, shared_data, name):
     choose(shared_data / "garden-path" / name)
-    words = import_reduced_relatives(user, "ambiguous", "MVRR_UAMB", "disambPositionAmb")
+    words = user.import_reduced_relatives(user.panel, "ambiguous", "MVRR_UAMB", "disambPositionAmb")
     assert len(user.session.items.analysed()) == 24
     assert words[23] == ["baker", "assigned", "produced"]
     QApplication.processEvents()

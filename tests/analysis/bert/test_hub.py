@@ -18,7 +18,7 @@ class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         name = self.path.rpartition("/")[2]
         self.send_response(200 if name in FILES else 404)
-        if name not in FILES:
+        if name == "tokenizer.json":  # as the hub answers; a mirror sends a plain 404
             self.send_header("X-Error-Code", "EntryNotFound")
         self.send_header("X-Repo-Commit", "a" * 40)
         self.send_header("ETag", f'"{name.encode().hex()}"')

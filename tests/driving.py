@@ -1,0 +1,145 @@
+"""Working Syntrace's widgets as a person would, by clicks and keys."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QInputDialog, QTabBar
+
+from syntrace.gui.panels.stimuli.table_dialog import TableDialog
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Hands:
+    def __init__(self, root, qtbot):
+        self.root, self.session, self._qtbot = root, root.session, qtbot
+
+    def wait(self, condition):
+        # Generous, since it only bounds a hang: models load and kernels compile meanwhile.
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=300_000)
+
+    def settle(self):
+        """Until no job is left and the panels have caught up."""
+        for _ in range(3):
+            self.wait(lambda: not self.session.jobs.active)
+            self._qtbot.wait(10)
+
+    def click(self, widget):
+        QApplication.processEvents()
+        assert widget.isEnabled()
+        assert widget.isVisible()
+        QTest.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
+
+    def pick(self, menu, text):
+        assert menu.isVisible()
+        action = next(a for a in menu.actions() if text in (a.text(), a.text().split(" (")[0]))
+        assert action.isEnabled()
+        QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+
+    def command(self, button, text):
+        button.menu().popup(button.mapToGlobal(QPoint()))
+        self.pick(button.menu(), text)
+
+    def select(self, box, text):
+        box.showPopup()
+        view = box.view()
+        view.scrollTo(index := box.model().index(box.findText(text), 0))
+        QTest.mouseClick(view.viewport(), LEFT, pos=view.visualRect(index).center())
+        if view.isVisible():  # Qt ignores a click that comes straight after the list opens
+            QTest.keyClick(view, Qt.Key.Key_Return)
+        assert box.currentText() == text
+
+    def enter(self, editor, text):
+        assert editor.isVisible()
+        editor.selectAll()
+        QTest.keyClicks(editor, str(text))
+        QTest.keyClick(editor, Qt.Key.Key_Return)
+
+    def click_row(self, view, row, column=0):
+        """Near the cell's left edge, where a tick box is if it has one."""
+        view.scrollTo(index := view.model().index(row, column))
+        box = view.visualRect(index)
+        QTest.mouseClick(view.viewport(), LEFT, pos=QPoint(box.x() + 9, box.center().y()))
+
+    def click_plot(self, plot, x, y):
+        place = plot.mapFromScene(plot.plotItem.vb.mapViewToScene(QPointF(x, y)))
+        QTest.mouseMove(plot.viewport(), place)
+        QTest.mouseClick(plot.viewport(), LEFT, pos=place)
+
+    def name(self, text):
+        dialog = self.dialog(QInputDialog)
+        QTest.keyClicks(dialog.focusWidget(), text)
+        QTest.keyClick(dialog, Qt.Key.Key_Return)
+
+    def dialog(self, kind=TableDialog):
+        def found():
+            return [dialog for dialog in self.root.findChildren(kind) if dialog.isVisible()]
+
+        self.wait(found)
+        return found()[0]
+
+    def add_rule(self, rules, *texts):
+        self.click(rules.add_button)
+        for box, text in zip(rules.rules[-1].boxes, texts, strict=True):
+            self.select(box, text)
+        return rules.rules[-1]
+
+    def accept(self, dialog):
+        self.wait(dialog.ok_button.isEnabled)
+        self.click(dialog.ok_button)
+
+    def import_reduced_relatives(self, panel, sentence, condition, position):
+        self.click(panel.import_button)
+        dialog = self.dialog()
+        self.select(dialog.sentence, sentence)
+        self.add_rule(dialog.filters, "condition", "is", condition)
+        self.add_rule(dialog.positions, "MV", position)
+        offset = self.add_rule(dialog.positions, "V1", position).offset
+        for _ in range(3):
+            QTest.mouseClick(offset, LEFT, pos=offset.rect().bottomRight() - QPoint(4, 4))
+        assert not dialog.notice.text()
+        self.accept(dialog)
+        items = self.session.items.items
+        return [[x.words[x.roles[role]] for role in ("SN", "V1", "MV")] for x in items]
+
+
+class WindowHands(Hands):
+    def tool(self, name):
+        commands = self.root.commands
+        self.click(commands.tools.widgetForAction(commands.named[name]))
+        self.settle()
+
+    def menu(self, name):
+        action = self.root.commands.named[name]
+        bar = self.root.menuBar()
+        title = next(a for a in bar.actions() if action in a.menu().actions())
+        QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(title).center())
+        self.pick(title.menu(), action.text())
+
+    def tab(self, name):
+        """Bring a dock that shares its place with others to the front, and return its panel."""
+        [(bar, index)] = [
+            (bar, index)
+            for bar in self.root.findChildren(QTabBar)
+            for index in range(bar.count())
+            if bar.isVisible() and bar.tabText(index) == name
+        ]
+        QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
+        self.settle()
+        return self.root.panels.get(name)
+
+    def study_lines(self):
+        entries = self.root.panels["Study"].entries
+        return [entries.item(row).text() for row in range(entries.count())]
+
+
+def pixels(widget):
+    """(height, width, 3), as they are on the screen."""
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    values = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)
+    return values[..., :3].astype(int)
+
+
+def coloured(picture):
+    return np.ptp(picture, axis=-1) > 40

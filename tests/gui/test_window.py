@@ -1,0 +1,72 @@
+"""The window as a whole: start-up, layouts, studies and closing."""
+
+import subprocess
+import sys
+import threading
+
+from PySide6.QtWidgets import QMessageBox, QTextBrowser
+
+from syntrace.gui.workspaces import DEFAULTS
+
+
+def test_the_window_opens_without_the_heavy_libraries():
+    code = "import sys, syntrace.analysis.cli, syntrace.gui.window; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True)
+    assert "syntrace.gui.window" in loaded.stdout.split()
+    heavy = {"torch", "transformers", "mne", "numba", "pyvista", "pandas", "sklearn", "scipy.stats"}
+    assert not heavy & set(loaded.stdout.split())
+
+
+def test_every_workspace_fits_the_smallest_screen(hands):
+    for name in DEFAULTS:
+        hands.tool(name)
+        assert hands.root.size().toTuple() == (1366, 768)
+        assert hands.root.minimumSizeHint().height() <= 680  # leaves room for a title and task bar
+
+
+def test_a_layout_is_remembered_until_it_is_reset(hands):
+    dock = hands.root.workspaces.docks["Analysis"]
+    hands.tool("Brain")
+    dock.close()
+    hands.tool("Stimuli")
+    hands.tool("Brain")
+    assert dock.isHidden()
+    hands.menu("Reset layout")
+    assert dock.isVisible()
+
+
+def test_a_closed_study_reopens_from_the_start_page(hands):
+    hands.session.edit("Describe", description="<i>kept</i>")
+    hands.menu("Close study")
+    hands.settle()
+    assert hands.root.start.isVisible()
+    hands.click_row(hands.root.start.recent, 0)
+    hands.settle()
+    assert "<i>kept</i>" in hands.study_lines()
+
+
+def test_a_folder_that_is_no_study_leaves_the_open_one(hands, choose, tmp_path):
+    folder = hands.session.folder
+    choose(tmp_path)
+    hands.menu("Open a study…")
+    assert "has no study.json" in hands.dialog(QMessageBox).text()
+    assert hands.session.folder is folder
+
+
+def test_closing_stops_a_running_job(hands):
+    started = threading.Event()
+
+    def endless(progress):
+        started.set()
+        while True:
+            progress.update(0.5)
+
+    job = hands.session.jobs.start("Endless", endless)
+    hands.wait(started.is_set)
+    hands.root.close()
+    assert job.future.done()
+
+
+def test_the_credits_name_the_treebank_and_its_licence(hands):
+    hands.menu("Credits")
+    assert "CC BY-SA 4.0" in hands.dialog(QTextBrowser).toPlainText()
