@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from syntrace.analysis.commands import bert, brain, study
+from syntrace.analysis.commands import bert, brain, lstm, study
 from syntrace.analysis.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"Syntrace {version('syntrace')}")
     commands = parser.add_subparsers(metavar="COMMAND", prog="syntrace", required=True)
-    for module in (study, bert, brain):
+    for module in (study, lstm, bert, brain):
         module.add_commands(commands)
     try:
         if not arguments or (

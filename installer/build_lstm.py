@@ -21,13 +21,14 @@ from syntrace.analysis.stimuli.templates import (
     default_lexicon,
     default_templates,
     generate_agreement,
+    task_names,
 )
 from syntrace.analysis.stimuli.trees import read_trees
 from syntrace.analysis.tables import read_table
 
 TARGET = Path(__file__).parents[1] / "resources" / "lstm" / "small.safetensors"
 SEED = 0
-PER_CONDITION = 2_000
+PER_CONDITION = {"nounpp": 6_000, "nounpp_adv": 3_000, "double_subjrel": 300}  # others: 1,000
 FROM_GRAMMAR = 50_000
 CREDIT = "Trained on English Wikipedia, by its authors (CC BY-SA 3.0), and generated sentences."
 
@@ -42,7 +43,7 @@ Ongoing -> Going (0.7)
 Have -> has/have
 Det[sg] -> a (2)
 Noun -> actress/actresses | child/children | painter/painters
-Noun[n] -> Kin[n] (14)
+Noun[n] -> Kin[n] (14) | Place[n] (12)
 Kin -> sibling/siblings | victim/victims
 Place -> bike/bikes | cart/carts | chair/chairs | desk/desks | table/tables | window/windows
 Name -> "Barbara" | "Bob" | "Jim" | "Pat"
@@ -65,11 +66,15 @@ Going -> appearing | arriving | crying | departing | exploding | laughing | leav
 def generated_sentences() -> Iterator[list[str]]:
     """The default templates, each finished with an object, then sentences of the grammar."""
     random, lexicon = Random(0), parse_lexicon(default_lexicon())
-    nouns = [form for entry in lexicon["person"] + lexicon["thing"] for form in entry]
-    for item in generate_agreement(
-        default_templates(), default_lexicon(), None, PER_CONDITION, seed=0
-    ).items:
-        yield [*item.context, item.correct, "the", random.choice(nouns), "."]
+    nouns = lexicon["person"] + lexicon["thing"]
+    # Any noun may stand anywhere. If subjects had nouns of their own, the model would find the
+    # subject by its word, not by its place, and would need no unit to guard its number.
+    pooled = " ".join(map("/".join, nouns))
+    lexicon_text = f"{default_lexicon()}\nperson: {pooled}\nthing: {pooled}"
+    for task in task_names(default_templates()):
+        count = PER_CONDITION.get(task, 1_000)
+        for item in generate_agreement(default_templates(), lexicon_text, [task], count, 0).items:
+            yield [*item.context, item.correct, "the", random.choice(random.choice(nouns)), "."]
     sampler = Sampler(parse_grammar(default_grammar() + BROADER_RULES), seed=0)
     for sentence in filter(None, (sampler.draw() for _ in range(FROM_GRAMMAR))):
         yield [

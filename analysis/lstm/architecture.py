@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,15 @@ class Layer:
     @property
     def width(self) -> int:
         return self.w_hh.shape[1]
+
+    # BLAS multiplies a few rows by these a third faster than by transposed views.
+    @cached_property
+    def from_below(self) -> np.ndarray:
+        return np.ascontiguousarray(self.w_ih.T)
+
+    @cached_property
+    def from_itself(self) -> np.ndarray:
+        return np.ascontiguousarray(self.w_hh.T)
 
 
 class Parts(NamedTuple):

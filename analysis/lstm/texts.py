@@ -1,4 +1,4 @@
-"""The texts that go with a model: its vocabulary, its warm-up, and sentences as people type them."""
+"""The texts that go with a model: its vocabulary, its warm-up, and typed sentences."""
 
 import json
 import re

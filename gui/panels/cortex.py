@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from syntrace.analysis.brain.maps import write_stc
 from syntrace.analysis.cortex.picture import VIEWS, Overlay
@@ -51,6 +51,7 @@ class CortexPanel(Panel):
         for limit, tip in ((self.low, "Lower"), (self.high, "Upper")):
             limit.setToolTip(f"{tip} limit of the colour bar")
             limit.setFixedWidth(72)
+            limit.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
             limit.valueChanged.connect(self._paint)
         self.auto = button("Auto", self._reset_limits, "Fit the colour bar to the map")
         self.auto.setFixedWidth(48)
@@ -70,7 +71,10 @@ class CortexPanel(Panel):
             lambda: self.slider.setValue((self.slider.value() + 1) % (self.slider.maximum() + 1))
         )
         self.remark = Notice()
-        self.body.addLayout(row(self.measure, self.source, self.surface, self.angle, self.export))
+        choices = row(self.measure, self.source, self.surface, self.angle, self.export)
+        choices.setStretch(0, 3)
+        choices.setStretch(1, 2)
+        self.body.addLayout(choices)
         self.body.addWidget(self.remark)
         limits = ("Colour", self.low, "to", self.high, self.unit, self.auto)
         self.body.addLayout(row(self.play, self.slider, self.time, *limits))

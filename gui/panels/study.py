@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
@@ -36,6 +36,8 @@ class StudyPanel(Panel):
         super().__init__(session)
         self.entries = QListWidget()
         self.entries.setWordWrap(True)
+        self.entries.setIconSize(QSize(14, 14))
+        self.entries.setSpacing(1)
         self.entries.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.entries.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.entries.setSelectionMode(QListWidget.SelectionMode.NoSelection)

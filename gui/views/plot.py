@@ -68,6 +68,8 @@ class Plot(pg.PlotWidget):
         self.rows: Rows = ()
         self.read_out: Callable[[float, float], str] = lambda x, y: ""
         self.setMinimumSize(200, 120)
+        # Partial updates leave traces of axes that have moved.
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.plotItem.setMenuEnabled(False)
         self.plotItem.setMouseEnabled(False, False)
         self.plotItem.hideButtons()

@@ -30,7 +30,7 @@ def run(hands):
 
 def cortex_pixels(cortex):
     """Without the title and the colour bar."""
-    return pixels(cortex.view)[30:-60]
+    return pixels(cortex.view)[30:, :-100]
 
 
 def test_real_eeg_goes_from_an_empty_study_to_a_map_that_plays(

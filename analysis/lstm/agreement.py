@@ -1,0 +1,228 @@
+"""Does the network prefer the verb that agrees with its subject?"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.lstm.network import Network
+from syntrace.analysis.lstm.prefixes import Trie, build_tries
+from syntrace.analysis.lstm.recurrence import (
+    Inputs,
+    Lesion,
+    State,
+    chosen_log_probabilities,
+    last_hidden,
+    layer_inputs,
+    silenced,
+    warmed_states,
+)
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.threads import single_threaded_blas, spread
+from syntrace.analysis.wording import counted, listed
+
+_Z_95 = 1.959963984540054
+_LESIONS_WARMED_TOGETHER = 64  # never depends on the threads, or the rounding would
+_KEPT_BYTES = 500 * 10**6  # of intact inputs; the rest are computed anew for each lesion
+
+
+class Item(Protocol):
+    @property
+    def task(self) -> str: ...
+    @property
+    def condition(self) -> str: ...
+    @property
+    def context(self) -> Sequence[str]: ...
+    @property
+    def correct(self) -> str: ...
+    @property
+    def wrong(self) -> str: ...
+
+
+ItemType = TypeVar("ItemType", bound=Item)
+
+
+class Condition(NamedTuple):
+    task: str
+    name: str
+
+
+@dataclass(frozen=True)
+class ConditionScore:
+    task: str
+    condition: str
+    n: int
+    accuracy: float
+    low: float  # Wilson's 95% interval
+    high: float
+    margin: float  # mean of log p(correct) - log p(wrong)
+
+
+@dataclass(frozen=True, eq=False)
+class _Batch:
+    trie: Trie
+    intact_inputs: Sequence[Inputs]
+    # The softmax's denominator cancels in a margin, leaving the difference of two output rows.
+    contrasts: np.ndarray  # (distinct verb pairs, width)
+    contrast_of: np.ndarray  # (members,)
+
+
+class AgreementScorer(Generic[ItemType]):
+    """Items made ready to be scored under any lesion. Several threads may use one at once."""
+
+    def __init__(
+        self,
+        network: Network,
+        items: Sequence[ItemType],
+        warm_up: Sequence[str],
+        progress: Progress | None = None,
+    ) -> None:
+        self.network, self.warm_up = network, tuple(warm_up)
+        self.unknown_verbs = network.unknown(v for i in items for v in (i.correct, i.wrong))
+        unknown = set(self.unknown_verbs)
+        self.items = tuple(i for i in items if unknown.isdisjoint((i.correct, i.wrong)))
+        self.left_out = tuple(i for i in items if not unknown.isdisjoint((i.correct, i.wrong)))
+        if not items:
+            raise InputError("There are no agreement items. Generate or import some.")
+        if not self.items:
+            raise InputError(
+                f"No item can be scored: {network.name} lacks a verb form of each "
+                f"({listed(self.unknown_verbs)}). Use other verbs, or check the vocabulary."
+            )
+        self.unknown_words = network.unknown(chain.from_iterable(i.context for i in self.items))
+        named = [Condition(item.task, item.condition) for item in self.items]
+        self.conditions = tuple(dict.fromkeys(named))
+        column = {condition: index for index, condition in enumerate(self.conditions)}
+        self.condition_of = np.array([column[condition] for condition in named])
+        self._verbs = np.array([network.ids((item.correct, item.wrong)) for item in self.items])
+        self._offsets = np.subtract(*network.output_bias[self._verbs.T])
+        with single_threaded_blas():
+            self._batches = self._prepare(progress or Progress())
+
+    def _prepare(self, progress: Progress) -> list[_Batch]:
+        network, batches, kept = self.network, [], 0
+        [starts] = warmed_states(network, self.warm_up, [()], progress)
+        for trie, _ in progress.each(build_tries([network.ids(i.context) for i in self.items])):
+            inputs = layer_inputs(network, trie, starts, progress) if kept < _KEPT_BYTES else []
+            kept += sum(layer.table.nbytes for layer in inputs)
+            pairs, pair_of = np.unique(self._verbs[trie.members], axis=0, return_inverse=True)
+            contrasts = np.subtract(*network.output_weights[pairs.T])
+            batches.append(_Batch(trie, inputs, contrasts, pair_of.ravel()))
+        return batches
+
+    def warnings(self) -> list[str]:
+        """What the user should know about words outside the vocabulary."""
+        notes = []
+        if self.left_out:
+            notes.append(
+                f"{counted(len(self.left_out), 'item')} left out for a verb form that the model "
+                f"does not know: {listed(self.unknown_verbs)}."
+            )
+        in_warm_up = self.network.unknown(self.warm_up)
+        for words, place in ((self.unknown_words, "items"), (in_warm_up, "warm-up")):
+            if words:
+                count = counted(len(words), "unknown word")
+                notes.append(f"{count} in the {place} read as <unk>: {listed(words)}.")
+        return notes
+
+    def margins(self, ablated: Lesion = (), progress: Progress | None = None) -> np.ndarray:
+        """(items,) log p(correct) - log p(wrong). An item scores where this is above zero."""
+        return self.margins_under([ablated], 1, progress or Progress())[0]
+
+    def margins_under(
+        self, lesions: Sequence[Lesion], threads: int, progress: Progress
+    ) -> np.ndarray:
+        """(lesions, items)."""
+        margins = np.empty((len(lesions), len(self.items)), np.float32)
+        starts = self._warm(lesions, threads, progress.part(0, 0.2))
+
+        def score(row: int) -> None:
+            for batch in self._batches:
+                hidden = self._hidden(batch, starts[row], lesions[row], progress)
+                margins[row, batch.trie.members] = np.einsum(
+                    "iu,iu->i", hidden[batch.trie.ends], batch.contrasts[batch.contrast_of]
+                )
+
+        spread(score, range(len(lesions)), threads, progress.part(0.2, 1))
+        margins += self._offsets
+        return margins
+
+    def log_probabilities(
+        self, ablated: Lesion = (), threads: int = 1, progress: Progress | None = None
+    ) -> np.ndarray:
+        """(items, 2): of the correct and the wrong form, by a softmax over all words."""
+        progress = progress or Progress()
+        found = np.empty((len(self.items), 2), np.float32)
+        [starts] = self._warm([ablated], 1, progress.part(0, 0.05))
+
+        def score(batch: _Batch) -> None:
+            hidden, trie = self._hidden(batch, starts, ablated, progress), batch.trie
+            found[trie.members] = chosen_log_probabilities(
+                self.network,
+                hidden,
+                trie.ends.repeat(2),
+                self._verbs[trie.members].ravel(),
+                progress,
+            ).reshape(-1, 2)
+
+        spread(score, self._batches, threads, progress.part(0.05, 1))
+        return found
+
+    def by_condition(self, values: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
+        """(..., conditions) means of (..., items) values; NaN where `among` marks no item."""
+        means = np.full((*values.shape[:-1], len(self.conditions)), np.nan)
+        for column in range(len(self.conditions)):
+            chosen = (self.condition_of == column) & (True if among is None else among)
+            if chosen.any():
+                means[..., column] = values[..., chosen].mean(axis=-1, dtype=np.float64)
+        return means
+
+    def scores(self, margins: np.ndarray) -> list[ConditionScore]:
+        columns = zip(
+            self.conditions,
+            np.bincount(self.condition_of).tolist(),
+            self.by_condition(margins > 0).tolist(),
+            self.by_condition(margins).tolist(),
+            strict=True,
+        )
+        return [
+            ConditionScore(*condition, n, accuracy, *wilson_interval(accuracy, n), margin)
+            for condition, n, accuracy, margin in columns
+        ]
+
+    def _hidden(
+        self, batch: _Batch, starts: Sequence[State], lesion: Lesion, progress: Progress
+    ) -> np.ndarray:
+        return last_hidden(self.network, batch.trie, starts, lesion, progress, batch.intact_inputs)
+
+    def _warm(
+        self, lesions: Sequence[Lesion], threads: int, progress: Progress
+    ) -> list[list[State]]:
+        # Lesions that spare the same lower layers go together and share those layers' work.
+        spared = [[not len(units) for units in silenced(self.network, one)] for one in lesions]
+        order = sorted(range(len(lesions)), key=spared.__getitem__)
+        size = _LESIONS_WARMED_TOGETHER
+        starts: list[list[State]] = [[] for _ in lesions]
+
+        def warm(rows: list[int]) -> None:
+            states = warmed_states(self.network, self.warm_up, [lesions[r] for r in rows], progress)
+            for row, state in zip(rows, states, strict=True):
+                starts[row] = state
+
+        spread(
+            warm, [order[at : at + size] for at in range(0, len(order), size)], threads, progress
+        )
+        return starts
+
+
+def wilson_interval(share: float, n: int) -> tuple[float, float]:
+    """The 95% interval of a proportion; unlike the normal one, it has a width at 0 and 1."""
+    prior = _Z_95**2 / n
+    centre = (share + prior / 2) / (1 + prior)
+    half = math.sqrt(prior * share * (1 - share) + prior**2 / 4) / (1 + prior)
+    # Rounding must not leave the share outside its own interval.
+    return max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half))
