@@ -21,13 +21,12 @@ from syntrace.analysis.numerals import (
     to_floats,
 )
 from syntrace.analysis.table_layout import Line
+from syntrace.analysis.text_files import decode, read_bytes
 
-MAX_BYTES = 200_000_000
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 50_000_000
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 # A spreadsheet program runs such a CSV cell as a formula, unless an apostrophe precedes it.
 _FORMULA = re.compile(r"'*(=|[-+@].)", re.DOTALL)
@@ -108,17 +107,17 @@ class Table:
 
 def sheet_names(path: Path) -> list[str]:
     """Empty unless the file is a workbook."""
-    content = _read_bytes(path)
+    content = read_bytes(path)
     return workbooks.list_sheets(content, path.name) if workbooks.is_workbook(content) else []
 
 
 def read_table(path: Path, sheet: str | None = None, *, header: bool | None = None) -> Table:
     """`header` says whether the first row names the columns; by default it does if it can."""
-    content = _read_bytes(path)
+    content = read_bytes(path)
     if workbooks.is_workbook(content):
         name, sheet, rows = workbooks.read_sheet(content, path.name, sheet)
         return replace(table_from_lines(name, enumerate(rows, 1), header=header), sheet=sheet)
-    text = _decode(content, path.name)
+    text = decode(content, path.name, 'Save it as an Excel workbook or as "CSV UTF-8".')
     separator = table_layout.find_separator(text)
     check_size(path.name, max(text.count("\n"), text.count("\r")) - 1, 1)
     check_size(path.name, 1, 1, text.count(separator) if separator != " " else 0)
@@ -216,32 +215,3 @@ def _distinct(names: list[str]) -> list[str]:
         f"{name} (column {position})" if counts[column_key(name)] > 1 else name
         for position, name in enumerate(names, 1)
     ]
-
-
-def _read_bytes(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(
-                f"{path.name} is larger than {MAX_BYTES // 10**6} MB. "
-                "Keep only the rows and columns that you need."
-            )
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(
-            f"{path} could not be read ({error.strerror or error}). Check the name and place."
-        ) from error
-
-
-def _decode(content: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
-
-    # Tables are mostly digits and punctuation, which the default threshold takes for noise.
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    # Valid UTF-8 is no accident, though on a short table the ranking may favour cp1252.
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None or "\0" in str(match):
-        raise InputError(
-            f"{name} is not a table in a known text encoding. "
-            'Save it as an Excel workbook or as "CSV UTF-8".'
-        )
-    return str(match).removeprefix("\ufeff")

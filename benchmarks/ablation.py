@@ -5,6 +5,7 @@ nounpp.txt, to use its items; otherwise items of the same shape and number are m
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,8 @@ PEER_UNITS = (1, 776)  # its cost is the same for every unit
 
 def made_up_items() -> list[AgreementItem]:
     """600 a condition, from 20 subjects, 3 prepositions, 10 other nouns and 15 verbs."""
-    random, items = np.random.default_rng(0), []
+    random = np.random.default_rng(0)
+    items: list[AgreementItem] = []
     for one, other in ("SS", "SP", "PS", "PP"):
         for subject, link, noun, verb in random.integers((20, 3, 10, 15), size=(600, 4)):
             context = ("The", f"who{subject}{one}", f"near{link}", "the", f"what{noun}{other}")
@@ -84,7 +86,7 @@ def main() -> None:
     scorer = prepared.result
     report("Preparing the items, once", f"{prepared.processor:.2f} s")
     for unit in PEER_UNITS:
-        toggle = timed(lambda unit=unit: scorer.scores(scorer.margins([unit])), repeats=2)
+        toggle = timed(partial(scorer.margins, [unit]), repeats=2)
         report(
             f"Toggling a unit of layer {network.unit_place(unit)[0]}", f"{toggle.processor:.2f} s"
         )
@@ -95,7 +97,7 @@ def main() -> None:
         torch.tensor([network.ids(item.context) for item in items]),
         torch.tensor([network.ids([item.correct, item.wrong]) for item in items]),
     )
-    theirs = [timed(lambda unit=unit: peer.margins(unit, *inputs)) for unit in PEER_UNITS]
+    theirs = [timed(partial(peer.margins, unit, *inputs)) for unit in PEER_UNITS]
     intact, *ablated = ours.result.item_margins[: 1 + len(PEER_UNITS)]
     difference = np.abs(np.subtract(ablated, [run.result for run in theirs])).max()
     effect = np.abs(ablated - intact).max(axis=1).min()

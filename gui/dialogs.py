@@ -40,6 +40,15 @@ def confirm_discard(parent: QWidget, text: str) -> bool:
     return box.exec() == buttons.Discard
 
 
+def confirm(parent: QWidget, text: str, action: str) -> bool:
+    box = QMessageBox(QMessageBox.Icon.Information, "Syntrace", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    agree = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
+    box.addButton(QMessageBox.StandardButton.Cancel)
+    box.exec()
+    return box.clickedButton() is agree
+
+
 def show_error(parent: QWidget | None, text: str, details: str = "") -> None:
     box = QMessageBox(QMessageBox.Icon.Warning, "Syntrace", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)

@@ -1,6 +1,7 @@
 """Asking where to export, writing in the background, and saying so in the panel."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from syntrace.analysis.errors import InputError
@@ -8,7 +9,7 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.tables import write_table
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Jobs
-from syntrace.gui.views.plot import Plot
+from syntrace.gui.views.figure import Figure, Rows
 from syntrace.gui.widgets import Notice
 
 TABLES = "Tab-separated table (*.tsv);;CSV (*.csv);;Excel workbook (*.xlsx)"
@@ -23,6 +24,10 @@ def export(
         write_in_background(jobs, notice, path, lambda progress: write(path, progress))
 
 
+def export_table(jobs: Jobs, notice: Notice, name: str, columns: Sequence[str], rows: Rows) -> None:
+    export(jobs, notice, name, TABLES, lambda path, _: write_table(path, columns, rows))
+
+
 def write_in_background(
     jobs: Jobs, notice: Notice, path: Path, write: Callable[[Progress], object]
 ) -> None:
@@ -31,12 +36,13 @@ def write_in_background(
     )
 
 
-def export_plot(jobs: Jobs, notice: Notice, plot: Plot, name: str) -> None:
+def export_plot(jobs: Jobs, notice: Notice, plot: Figure, name: str) -> None:
     filters = f"{PNG};;SVG drawing (*.svg);;{TABLES}"
+    name = " ".join(re.sub(r"[^\w(),-]+", " ", name).split())[:80]
     if not (path := dialogs.save_file(plot, "Export the plot or its numbers", name, filters)):
         return
     if path.suffix.lower() not in (".png", ".svg"):
-        columns, rows = plot.columns, plot.rows
+        columns, rows = plot.table()
         write_in_background(jobs, notice, path, lambda _: write_table(path, columns, rows))
         return
     try:

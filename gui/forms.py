@@ -1,21 +1,23 @@
 """A form made from a Settings class: its titles, units, bounds and help."""
 
+from collections.abc import Callable
 from typing import Generic, Literal, TypeVar, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, Signal, SignalInstance
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
     QLineEdit,
+    QSizePolicy,
     QWidget,
 )
 
-from syntrace.analysis.steps.step import Settings
-from syntrace.gui.widgets import Notice, NumberBox, label, tool_button, tooltip
+from syntrace.analysis.settings import Settings
+from syntrace.gui.widgets import Notice, NumberBox, label, row, tool_button, tooltip
 
 S = TypeVar("S", bound=Settings)
 
@@ -25,8 +27,10 @@ _DECIMALS = 6
 class SettingsForm(QWidget, Generic[S]):
     edited = Signal(Settings, str)  # the new settings, and the title of what changed
 
-    def __init__(self, settings: S) -> None:
+    def __init__(self, settings: S, *, in_line: bool = False) -> None:
+        """Settings that are free text are left to a control of the panel's own."""
         super().__init__()
+        self._line = row() if in_line else None
         self._settings = settings
         self.editors: dict[str, QComboBox | QDoubleSpinBox | QLineEdit] = {}
         self.notice = Notice()
@@ -40,10 +44,18 @@ class SettingsForm(QWidget, Generic[S]):
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more.toggled.connect(self._unfold)
         for name, field in type(settings).model_fields.items():
-            self._add(name, field)
+            if field.annotation is not str:
+                self._add(name, field)
+        if self._line is not None:
+            self._line.setSpacing(6)
+            self._layout.addRow(self._line)
         self._layout.addRow(self.notice)
         self._unfold(False)
         self.show_settings(settings)
+
+    def follow(self, changed: SignalInstance, current: Callable[[], S]) -> None:
+        """Apart from a panel's refresh, which running jobs trigger while a number is half typed."""
+        changed.connect(lambda: self.show_settings(current()))
 
     def show_settings(self, settings: S) -> None:
         self._settings = settings
@@ -77,12 +89,19 @@ class SettingsForm(QWidget, Generic[S]):
         title = label(str(field.title))
         for widget in (title, editor):
             widget.setToolTip(tooltip(str(field.description)))
+        self.editors[name] = editor
+        if self._line is not None:
+            editor.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+            if isinstance(editor, QDoubleSpinBox):
+                editor.setFixedWidth(72)
+            self._line.addWidget(title)
+            self._line.addWidget(editor)
+            return
         if extra["rare"]:
             if not self._rare:
                 self._layout.addRow(self.more)
             self._rare.append(editor)
         self._layout.addRow(title, editor)
-        self.editors[name] = editor
 
     def _change(self, name: str, value: object) -> None:
         kind = type(self._settings)

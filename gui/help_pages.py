@@ -1,6 +1,7 @@
 """The pages of the Help menu."""
 
 from importlib.metadata import version
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QVBoxLayout, QWidget
@@ -10,16 +11,29 @@ from syntrace.gui.widgets import button, row
 
 
 def show_credits(parent: QWidget) -> None:
+    show_page(parent, "Credits", resources.FOLDER / "credits.md")
+
+
+def show_page(parent: QWidget, title: str, page: Path) -> None:
+    """One of Syntrace's own, in Markdown."""
+    _browser(parent, title).setMarkdown(page.read_text("utf-8"))
+
+
+def show_text(parent: QWidget, title: str, text: str) -> None:
+    _browser(parent, title).setPlainText(text)
+
+
+def _browser(parent: QWidget, title: str) -> QTextBrowser:
     dialog = QDialog(parent)
-    dialog.setWindowTitle("Credits")
+    dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     page = QTextBrowser(openExternalLinks=True)
-    page.setMarkdown((resources.FOLDER / "credits.md").read_text("utf-8"))
     layout = QVBoxLayout(dialog)
     layout.addWidget(page)
     layout.addLayout(row(None, button("Close", dialog.close)))
     dialog.resize(760, 600)
     dialog.open()
+    return page
 
 
 def show_about(parent: QWidget) -> None:

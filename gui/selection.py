@@ -26,6 +26,10 @@ class Selection(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.item = Choice[str](self)  # an id
+        self.sentence = Choice[str](self)  # what the LSTM reads
+        self.task = Choice[str](self)  # a set of agreement items
+        self.tree = Choice[int](self)  # a tree sentence, from 0
+        self.unit = Choice[int](self)
         self.layer = Choice[int](self)
         self.measure = Choice[str](self)
         self.source = Choice[tuple[str, str]](self)  # what the cortex shows: a kind and a name

@@ -41,11 +41,11 @@ class Session(QObject):
         self.folder: StudyFolder | None = None
         self.study = self._saved = Study()
         self.survey: Survey | None = None  # made in the background, so it may lag an edit
-        self.log = RunLog()
-        self.run_job: Job | None = None
-        self._log_seen: object = None
+        self._runs: dict[str, tuple[Job, RunLog]] = {}  # by step; "" for the whole study
+        self._log_seen: object = []
         self._saving = threading.Lock()
         self.jobs.changed.connect(self._follow_run)
+        self.selection.item.changed.connect(self._select_sentence)
         self.results.damaged.connect(self.resurvey)
 
     @property
@@ -76,7 +76,7 @@ class Session(QObject):
         self.jobs.drop_all()
         with self._saving:
             self.folder, self.study, self._saved = folder, study, study
-        self.survey, self.log, self.run_job = None, RunLog(), None
+        self.survey, self._runs = None, {}
         self.history.clear()
         self.results.follow(None, None)
         self.selection.clear()
@@ -120,19 +120,45 @@ class Session(QObject):
                 lane="survey",
             )
 
-    def run(self) -> None:
-        if not (folder := self.folder) or self.run_job:
+    def run(self, step: str = "") -> None:
+        """Compute what is missing or stale: all of it, or one step, which is wanted from now on."""
+        if not (folder := self.folder) or self.job_for(step):
             return
         if editor := QApplication.focusWidget():
             editor.clearFocus()  # a number that is still being typed counts
+        if step and step not in self.study.wanted:
+            self.edit(f"Add the {step} analysis", wanted=(*self.study.wanted, step))
         study, threads, log = self.study, self.threads, RunLog()
-        self.log = log
-        self.run_job = self.jobs.start(
-            "Running the study",
-            lambda progress: run_study(folder, study, threads, progress, log),
+        job = self.jobs.start(
+            f"Running the {step} analysis" if step else "Running the study",
+            lambda progress: run_study(folder, study, threads, progress, log, step),
             on_failed=lambda _: None,  # the Jobs and Study docks say what failed
         )
+        self._runs[step] = job, log
         self.surveyed.emit()
+
+    def job_for(self, step: str) -> Job | None:
+        """The run that was started for this step, while it lasts."""
+        job, _ = self._runs.get(step, (None, None))
+        return job if job in self.jobs.active else None
+
+    @property
+    def run_job(self) -> Job | None:
+        return self.job_for("")
+
+    @property
+    def log(self) -> RunLog:
+        """Of the latest run of the whole study."""
+        return self._runs[""][1] if "" in self._runs else RunLog()
+
+    @property
+    def running(self) -> set[str]:
+        """Tasks, by their keys."""
+        return {key for _, log in self._runs.values() for key in log.running}
+
+    @property
+    def failures(self) -> dict[str, str]:
+        return {key: why for _, log in self._runs.values() for key, why in dict(log.failed).items()}
 
     def _become(self, study: Study) -> None:
         self.study = study
@@ -140,17 +166,18 @@ class Session(QObject):
         self.changed.emit()
         self.resurvey()
 
+    def _select_sentence(self) -> None:
+        if (row := self.items.row_of(self.selection.item.value)) is not None:
+            self.selection.sentence.set(self.items.items[row].sentence or None)
+
     def _take_survey(self, survey: Survey) -> None:
         self.survey = survey
         self.results.follow(self.folder, survey)
         self.surveyed.emit()
 
     def _follow_run(self) -> None:
-        if self.run_job is None:
-            return
-        if self.run_job not in self.jobs.active:
-            self.run_job = None
-        seen = (self.run_job, self.log.running, len(self.log.done))
+        active = self.jobs.active
+        seen = [(job in active, log.running, len(log.done)) for job, log in self._runs.values()]
         if seen != self._log_seen:
             self._log_seen = seen
             self.resurvey()

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QFrame,
+    QGraphicsView,
     QHBoxLayout,
     QLabel,
     QMenu,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
     QTableWidget,
     QTableWidgetItem,
     QToolButton,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -86,8 +88,30 @@ def row(*parts: QWidget | str | None) -> QHBoxLayout:
         if part is None:
             layout.addStretch()
         else:
-            layout.addWidget(label(part) if isinstance(part, str) else part)
+            widget = label(part) if isinstance(part, str) else part
+            layout.addWidget(widget, int(_takes_room(widget)))
     return layout
+
+
+def column(*parts: QWidget | QHBoxLayout | None) -> QWidget:
+    """Widgets and rows one above another; None is a gap that stretches."""
+    widget = QWidget()
+    layout = QVBoxLayout(widget)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(4)
+    for part in parts:
+        if part is None:
+            layout.addStretch()
+        elif isinstance(part, QHBoxLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return widget
+
+
+def _takes_room(widget: QWidget) -> bool:
+    """Figures side by side share the width equally, and wrapped text takes what is left."""
+    return isinstance(widget, QGraphicsView) or (isinstance(widget, QLabel) and widget.wordWrap())
 
 
 class Notice(QLabel):

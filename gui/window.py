@@ -12,6 +12,15 @@ from syntrace.gui.panels.cortex import CortexPanel
 from syntrace.gui.panels.depths import DepthsPanel
 from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.layers import LayersPanel
+from syntrace.gui.panels.lstm.ablation import AblationPanel
+from syntrace.gui.panels.lstm.connections import ConnectionsPanel
+from syntrace.gui.panels.lstm.decoding import DecodingPanel
+from syntrace.gui.panels.lstm.items import ItemsPanel
+from syntrace.gui.panels.lstm.model import ModelPanel
+from syntrace.gui.panels.lstm.syntax import SyntaxPanel
+from syntrace.gui.panels.lstm.traces import TracesPanel
+from syntrace.gui.panels.lstm.trees import TreesPanel
+from syntrace.gui.panels.lstm.units import UnitsPanel
 from syntrace.gui.panels.measures import MeasuresPanel
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
@@ -38,6 +47,15 @@ class Window(QMainWindow):
             "Study": StudyPanel(session),
             "Jobs": self.jobs,
             "Stimuli": self.stimuli,
+            "Units": UnitsPanel(session),
+            "Traces": TracesPanel(session),
+            "Ablation": AblationPanel(session),
+            "Decoding": DecodingPanel(session),
+            "Connections": ConnectionsPanel(session),
+            "Syntax": SyntaxPanel(session),
+            "Agreement items": ItemsPanel(session),
+            "Tree sentences": TreesPanel(session),
+            "LSTM model": ModelPanel(session),
             "Word by word": DepthsPanel(session),
             "Layers": LayersPanel(session),
             "Measures": MeasuresPanel(session),
@@ -87,6 +105,8 @@ class Window(QMainWindow):
         elif (study.recordings and study.tested) or study.maps:
             self.workspaces.switch("Brain")
             self.workspaces.show_panel("Cortex")
+        elif (study.agreement.items or study.trees.sentences) and not study.items.items:
+            self.workspaces.switch("LSTM")
         else:
             self.workspaces.switch("Stimuli")
         self._show_title()

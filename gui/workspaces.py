@@ -13,8 +13,17 @@ Cell = tuple[str, ...]
 Column = tuple[int, tuple[tuple[int, tuple[Cell, ...]], ...]]
 
 _SIDE: Column = (230, ((500, (("Study",),)), (200, (("Jobs",),))))
+_LSTM_TABS = (
+    *("Units", "Ablation", "Decoding", "Connections", "Syntax"),
+    *("Agreement items", "Tree sentences", "LSTM model"),
+)
 DEFAULTS: dict[str, tuple[Column, ...]] = {
     "Stimuli": (_SIDE, (1130, ((700, (("Stimuli",),)),))),
+    "LSTM": (
+        _SIDE,
+        (750, ((700, (_LSTM_TABS,)),)),
+        (380, ((700, (("Traces",),)),)),
+    ),
     "BERT": (
         _SIDE,
         (760, ((700, (("Word by word",),)),)),

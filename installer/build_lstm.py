@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 
 from syntrace import resources
+from syntrace.analysis.lstm.recipe import Recipe
 from syntrace.analysis.lstm.texts import read_warm_up, split_text
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.stimuli.agreement import read_agreement
@@ -125,13 +126,13 @@ def main() -> None:
         sorted(given.text),
         given.out,
         given.checkpoints,
+        Recipe(seed=given.seed),
         Progress(),
         on_loss=show,
         extra_sentences=generated_sentences(),
         required_words=sorted(own_words().union(*published)),
         excluded_beginnings=published,
         card={"credit": CREDIT, "note": "This is not the model of Gulordava et al. (2018)."},
-        seed=given.seed,
         half_precision=True,
     )
     print(*(f"{name}: {value}" for name, value in card.items()), sep="\n")

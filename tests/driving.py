@@ -62,8 +62,10 @@ class Hands:
         box = view.visualRect(index)
         QTest.mouseClick(view.viewport(), LEFT, pos=QPoint(box.x() + 9, box.center().y()))
 
-    def click_plot(self, plot, x, y):
-        place = plot.mapFromScene(plot.plotItem.vb.mapViewToScene(QPointF(x, y)))
+    def click_plot(self, plot, x, y, axes=0):
+        QApplication.processEvents()
+        item = plot.shown[axes].plot if hasattr(plot, "shown") else plot.plot
+        place = plot.mapFromScene(item.vb.mapViewToScene(QPointF(x, y)))
         QTest.mouseMove(plot.viewport(), place)
         QTest.mouseClick(plot.viewport(), LEFT, pos=place)
 

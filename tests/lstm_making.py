@@ -27,7 +27,8 @@ _ARTICLE_UNIT = 14
 _INPUT, _FORGET, _CANDIDATE, _OUTPUT = range(4)
 
 
-def random_tensors(seed, widths=(6, 5), embedding=4, words=len(WORDS), scale=0.6):
+def random_tensors(seed, widths=(6, 5), embedding=4, words=None, scale=0.6):
+    words = words or len(WORDS)
     random = np.random.default_rng(seed)
     shapes = {"encoder.weight": (words, embedding)}
     for index, (below, width) in enumerate(zip((embedding, *widths), widths, strict=False)):

@@ -1,6 +1,5 @@
 """Parse depths word by word. Each prefix is encoded on its own, as a listener would meet it."""
 
-import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ import numpy as np
 from syntrace.analysis.bert.hub import fetch_model
 from syntrace.analysis.bert.probes import Probes, predict_depths, shipped_probes
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.memo import Memo
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.words import split_words
 
@@ -82,24 +82,17 @@ def probes_for(model: str) -> Probes:
     )
 
 
-_loading = threading.Lock()
-_loaded: dict[tuple[Path, str], DepthReader] = {}
+_readers = Memo[DepthReader]()
 
 
 def open_reader(probes: Probes, folder: Path | None, progress: Progress) -> DepthReader:
     """Load the probes' model from a folder, or else the cache or the hub. The last one is kept."""
-    while not _loading.acquire(timeout=0.2):
-        progress.check()
-    try:
-        name = str(folder or probes.card.model)
-        folder = folder or fetch_model(probes.card.model, progress)
-        if (folder, probes.digest) not in _loaded:
-            progress.update(1, f"Loading {probes.card.model}")
-            from syntrace.analysis.bert.encoder import Encoder
 
-            reader = DepthReader(Encoder(folder), probes, name)
-            _loaded.clear()
-            _loaded[folder, probes.digest] = reader
-        return _loaded[folder, probes.digest]
-    finally:
-        _loading.release()
+    def load() -> DepthReader:
+        place = folder or fetch_model(probes.card.model, progress)
+        progress.update(1, f"Loading {probes.card.model}")
+        from syntrace.analysis.bert.encoder import Encoder
+
+        return DepthReader(Encoder(place), probes, str(folder or probes.card.model))
+
+    return _readers.get((folder, probes.digest), load, progress)

@@ -29,7 +29,7 @@ from syntrace.analysis.commands.shared import (
 )
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.step import Settings, setting
+from syntrace.analysis.settings import Settings, setting
 from syntrace.analysis.tables import read_table, write_table
 
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 """`agreement`, `sweep` and `tree-depth`."""
 
 import argparse
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,26 +16,20 @@ from syntrace.analysis.commands.shared import (
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.ablation import sweep
 from syntrace.analysis.lstm.agreement import AgreementScorer
-from syntrace.analysis.lstm.checkpoints import open_network
-from syntrace.analysis.lstm.network import Network
-from syntrace.analysis.lstm.syntax import DepthRegression, regress_depth
-from syntrace.analysis.lstm.texts import read_warm_up
-from syntrace.analysis.steps.step import Settings, setting
+from syntrace.analysis.lstm.syntax import DepthRegression
+from syntrace.analysis.lstm.texts import DEFAULT_WARM_UP
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.lstm import SyntaxRequest, SyntaxSettings, regress
+from syntrace.analysis.steps.lstm_source import LstmSource
 from syntrace.analysis.stimuli.agreement import AgreementItem, read_agreement
-from syntrace.analysis.stimuli.trees import balanced_sample, read_trees
+from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
+from syntrace.analysis.stimuli.trees import read_trees
 from syntrace.analysis.tables import write_table
+from syntrace.analysis.text_files import read_text
 from syntrace.analysis.wording import counted, listed
 
 if TYPE_CHECKING:
     from syntrace.analysis.commands.shared import Commands
-
-_UNITS = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
-
-
-class TreeDepthSettings(Settings, frozen=True):
-    seed: int = setting(
-        0, "Seed", "Fixes the sample, the folds and the untrained network.", ge=0, le=2**31 - 1
-    )
 
 
 def add_commands(commands: "Commands") -> None:
@@ -45,7 +38,7 @@ def add_commands(commands: "Commands") -> None:
     each = add_command(commands, "sweep", "Ablate each unit of an LSTM in turn.", _sweep)
     each.add_argument("--units", metavar="1-20,776", help="by default, every unit")
     depth = add_command(
-        commands, "tree-depth", "Regress tree depth on activity.", _tree_depth, TreeDepthSettings
+        commands, "tree-depth", "Regress tree depth on activity.", _tree_depth, SyntaxSettings
     )
     depth.add_argument("trees", type=Path, help="lines of: sentence | tree")
     for parser in (agreement, each):
@@ -60,33 +53,20 @@ def add_commands(commands: "Commands") -> None:
         parser.add_argument("--warm-up", type=Path, metavar="FILE", help="one sentence a line")
 
 
-def _network(options: argparse.Namespace) -> Network:
-    network = open_network(options.model, options.vocab)
+def _source(options: argparse.Namespace) -> LstmSource:
+    source = LstmSource(options.model, options.vocab, read_text(options.warm_up or DEFAULT_WARM_UP))
+    source.network(Progress())  # so that a bad file is refused before anything is written
     if options.model is None:
         say("Using the small bundled LSTM, which is not the published model.")
-    return network
+    return source
 
 
-def _units(text: str, flag: str, network: Network) -> list[int]:
-    units: list[int] = []
-    for part in re.split(r"[,\s]+", re.sub(r"\s*[-–]\s*", "-", text).strip(", ")):
-        match = _UNITS.fullmatch(part)
-        first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
-        if not 1 <= first <= last <= network.units:
-            raise InputError(
-                f'{flag} has "{part}", but the units of {network.name} run from 1 to '
-                f"{network.units}. Give units or rising ranges, as in 1-3,{network.units}."
-            )
-        units += range(first, last + 1)
-    return units
-
-
-def _scorer(options: argparse.Namespace, network: Network) -> AgreementScorer[AgreementItem]:
-    found, warm_up = read_agreement(options.items), read_warm_up(options.warm_up)
+def _scorer(options: argparse.Namespace, source: LstmSource) -> AgreementScorer[AgreementItem]:
+    found = read_agreement(options.items)
     if found.skipped:
         say(f"Warning: {counted(len(found.skipped), 'pair')} skipped: {listed(found.skipped, 3)}")
     try:
-        scorer = AgreementScorer(network, found.items, warm_up, console_progress())
+        scorer = source.scorer(AgreementSet(found.items), console_progress())
     except InputError as error:
         raise InputError(f"{options.items.name}: {error}") from error
     for warning in scorer.warnings():
@@ -98,9 +78,9 @@ def _scorer(options: argparse.Namespace, network: Network) -> AgreementScorer[Ag
 
 
 def _agreement(options: argparse.Namespace) -> None:
-    network = _network(options)
-    ablated = _units(options.ablate, "--ablate", network) if options.ablate else []
-    scorer = _scorer(options, network)
+    source = _source(options)
+    ablated = source.network(Progress()).read_units(options.ablate or "", "--ablate")
+    scorer = _scorer(options, source)
     found = scorer.log_probabilities(ablated, options.threads, console_progress())
     write_table(
         options.out / "items.tsv",
@@ -121,9 +101,9 @@ def _agreement(options: argparse.Namespace) -> None:
 
 
 def _sweep(options: argparse.Namespace) -> None:
-    network = _network(options)
-    units = None if options.units is None else _units(options.units, "--units", network)
-    swept = sweep(_scorer(options, network), units, options.threads, console_progress())
+    source = _source(options)
+    units = source.network(Progress()).read_units(options.units or "", "--units") or None
+    swept = sweep(_scorer(options, source), units, options.threads, console_progress())
     write_table(
         options.out / "sweep.tsv",
         ["unit", "condition", "accuracy", "intact_accuracy", "margin", "intact_margin", "task"],
@@ -146,9 +126,8 @@ def _sweep(options: argparse.Namespace) -> None:
 
 
 def _tree_depth(options: argparse.Namespace) -> None:
-    seed = read_settings(TreeDepthSettings, options).seed
-    trees, warm_up = read_trees(options.trees), read_warm_up(options.warm_up)
-    network = _network(options)
+    settings = read_settings(SyntaxSettings, options)
+    trees, source = read_trees(options.trees), _source(options)
     write_table(
         options.out / "words.tsv",
         ["sentence", "position", "word", "depth", "brackets"],
@@ -161,28 +140,16 @@ def _tree_depth(options: argparse.Namespace) -> None:
         ),
     )
     try:
-        points = balanced_sample(trees, seed)
-        say(f"Using a sample of {len(points):,} words, balanced for position and depth.")
-    except InputError as error:
-        points = None
-        say(f"Warning: using every word, so position may stand in for depth. {error}")
-    try:
-        fit = regress_depth(
-            network,
-            [tree.words for tree in trees],
-            [tree.depths for tree in trees],
-            warm_up,
-            points=points,
-            seed=seed,
-            threads=options.threads,
-            progress=console_progress(),
-        )
+        request = SyntaxRequest(source, TreeSet(tuple(trees)))
+        fit = regress(settings, request, options.threads, console_progress())
     except InputError as error:
         raise InputError(f"{options.trees.name}: {error}") from error
     _report_depth(options.out, fit)
 
 
 def _report_depth(out: Path, fit: DepthRegression) -> None:
+    balanced = f"Used a sample of {len(fit.predicted):,} words, balanced for position and depth."
+    say(f"Warning: {fit.warning}" if fit.warning else balanced)
     say(f"Word frequency was counted in {fit.frequency_source}.")
     if unknown := fit.unknown_words:
         say(f"Warning: {counted(len(unknown), 'unknown word')} read as <unk>: {listed(unknown)}.")

@@ -13,7 +13,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import cannot_write
 from syntrace.analysis.processor import available_threads
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.step import Settings
+from syntrace.analysis.settings import Settings
 from syntrace.analysis.wording import duration
 
 if TYPE_CHECKING:

@@ -84,7 +84,7 @@ def sweep(
 def cumulative_curve(
     scorer: AgreementScorer, swept: Sweep, most: int, seed: int, threads: int, progress: Progress
 ) -> Curve:
-    """Removes the top 0, 1 ... `most` units. Ranking and scoring on the same items would flatter."""
+    """Removes the top 0, 1 ... `most` units. Ranking and scoring on the same items flatters."""
     ranks = ranking_half(scorer, seed)
     if ranks.all():
         raise InputError(

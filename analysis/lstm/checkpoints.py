@@ -13,10 +13,15 @@ from syntrace.analysis.lstm.architecture import find_parts
 from syntrace.analysis.lstm.network import Network
 from syntrace.analysis.lstm.pickles import read_tensors, widen_bfloat16
 from syntrace.analysis.lstm.texts import read_vocabulary
+from syntrace.analysis.text_files import cannot_read
 
 BUNDLED_MODEL = resources.FOLDER / "lstm" / "small.safetensors"
 
 _STORED_AS = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4"}
+
+
+class NeedsVocabulary(InputError):
+    """The model is sound, but its words are in another file."""
 
 
 def open_network(model: Path | None, vocabulary: Path | None = None) -> Network:
@@ -34,7 +39,7 @@ def open_network(model: Path | None, vocabulary: Path | None = None) -> Network:
         return Network.from_state_dict(tensors, words, model.name, card, vocabulary.name)
     if not words:
         size = len(find_parts(tensors, model.name).embedding)
-        raise InputError(
+        raise NeedsVocabulary(
             f"{model.name} does not hold its vocabulary. Choose the file that lists its "
             f"{size:,} words, one a line (--vocab on the command line)."
         )
@@ -50,9 +55,7 @@ def _read(path: Path) -> tuple[dict[str, np.ndarray], tuple[str, ...], dict[str,
     try:
         file = path.open("rb")
     except OSError as error:
-        raise InputError(
-            f"{path} could not be read ({error.strerror or error}). Check the name and place."
-        ) from error
+        raise cannot_read(path, error) from error
     try:
         with file:
             if file.read(9)[8:] == b"{":  # the header's length, then the header

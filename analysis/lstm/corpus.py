@@ -16,7 +16,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.network import END, UNKNOWN
 from syntrace.analysis.lstm.texts import split_text
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.tables import _decode
+from syntrace.analysis.text_files import cannot_read, decode
 
 MAX_FILE_BYTES = 200_000_000  # once unpacked
 MAX_TOKENS = 100_000_000
@@ -190,9 +190,7 @@ def read_text_file(path: Path) -> str:
         with opener(path, "rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise InputError(
-            f"{path} could not be read ({error.strerror or error}). Check the name and place."
-        ) from error
+        raise cannot_read(path, error) from error
     except (lzma.LZMAError, EOFError) as error:
         raise InputError(f"{path.name} is damaged or not an .xz file. Copy it again.") from error
     if len(content) > MAX_FILE_BYTES:
@@ -200,12 +198,8 @@ def read_text_file(path: Path) -> str:
             f"{path.name} holds more than {MAX_FILE_BYTES // 10**6} MB of text. "
             "Split it into smaller files."
         )
-    try:
-        return unicodedata.normalize("NFC", _decode(content, path.name))
-    except InputError as error:
-        raise InputError(
-            f"{path.name} is not plain text. Save it as UTF-8, in a .txt or .txt.xz file."
-        ) from error
+    text = decode(content, path.name, "Save it as UTF-8, in a .txt or .txt.xz file.")
+    return unicodedata.normalize("NFC", text)
 
 
 def split_sentences(text: str) -> Iterator[str]:

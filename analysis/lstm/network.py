@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,6 +19,7 @@ from syntrace.analysis.lstm.architecture import COUNTS, Layer, find_parts
 UNKNOWN, END = "<unk>", "<eos>"
 _SPELLINGS = {UNKNOWN: ("<UNK>", "[UNK]"), END: ("<EOS>", "</s>")}
 _DIGEST_LENGTH = 20
+_UNITS = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +80,20 @@ class Network:
                 return layer, within
             within -= width
         raise InputError(f"{self.name} has no unit {unit}. Choose units from 1 to {self.units}.")
+
+    def read_units(self, text: str, place: str) -> list[int]:
+        """From text such as "1-20, 776"."""
+        units: list[int] = []
+        for part in re.findall(r"[^,;\s]+", re.sub(r"\s*[-–]\s*", "-", text)):
+            match = _UNITS.fullmatch(part)
+            first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+            if not 1 <= first <= last <= self.units:
+                raise InputError(
+                    f'{place} has "{part}", but the units of {self.name} run from 1 to '
+                    f"{self.units}. Give units or rising ranges, as in 1-3,{self.units}."
+                )
+            units += range(first, last + 1)
+        return units
 
     def layer_units(self, layer: int) -> range:
         """The units of a layer, which counts from 1."""

@@ -1,47 +1,50 @@
 """The settings of a training run, apart from the trainer so that reading them loads no torch."""
 
-from dataclasses import asdict, dataclass
-
-from syntrace.analysis.errors import InputError
-
-BOUNDS: dict[str, tuple[float, float]] = {
-    "embedding": (2, 2048),
-    "width": (2, 2048),
-    "layers": (1, 6),
-    "vocabulary_size": (10, 200_000),
-    "steps": (1, 10_000_000),
-    "batch_size": (1, 1024),
-    "window": (2, 256),
-    "learning_rate": (1e-6, 1),
-    "clipping": (0.001, 1000),
-    "penalty": (0, 1),
-    "dropout": (0, 0.9),
-    "sampled_words": (16, 200_000),
-    "extra_share": (0, 0.9),
-    "seed": (0, 2**32 - 1),
-}
+from syntrace.analysis.settings import Settings, seed_setting, setting
 
 
-@dataclass(frozen=True)
-class Recipe:
-    embedding: int = 64
-    width: int = 64  # units in each layer
-    layers: int = 2
-    vocabulary_size: int = 10_000
-    steps: int = 5_000
-    batch_size: int = 32  # stretches of text read side by side
-    window: int = 32  # tokens read of each, per step
-    learning_rate: float = 0.01  # Adam's; it falls to zero over the last 30% of the steps
-    clipping: float = 0.25  # of the gradient's norm
-    penalty: float = 0.001  # on each unit's weights to other units; encourages local coding
-    dropout: float = 0.0
-    sampled_words: int = 512  # that stand in for the whole vocabulary in the softmax
-    extra_share: float = 0.2  # of the tokens, where extra sentences are given
-    seed: int = 0
-    half_precision: bool = False  # of the saved file
-
-    def __post_init__(self) -> None:
-        values = asdict(self)
-        for name, (low, high) in BOUNDS.items():
-            if not low <= values[name] <= high:
-                raise InputError(f"Set {name} between {low:,} and {high:,}, not {values[name]}.")
+class Recipe(Settings, frozen=True):
+    width: int = setting(64, "Units per layer", "The published model has 650.", ge=2, le=2048)
+    layers: int = setting(2, "Layers", "The published model has 2.", ge=1, le=6)
+    vocabulary_size: int = setting(
+        10_000, "Vocabulary", "The commonest words; others are read as <unk>.", ge=10, le=200_000
+    )
+    steps: int = setting(5_000, "Steps", "Updates of the weights.", ge=1, le=10_000_000)
+    penalty: float = setting(
+        0.001,
+        "Sparsity penalty",
+        "On each unit's weights to other units. It encourages single units to carry a feature, "
+        "so report it with any such finding. The published model has none.",
+        ge=0,
+        le=1,
+    )
+    embedding: int = setting(64, "Embedding", "Numbers per word.", rare=True, ge=2, le=2048)
+    batch_size: int = setting(
+        32, "Batch size", "Stretches of text read side by side.", rare=True, ge=1, le=1024
+    )
+    window: int = setting(
+        32, "Window", "Tokens read of each stretch, per step.", rare=True, ge=2, le=256
+    )
+    learning_rate: float = setting(
+        0.01,
+        "Learning rate",
+        "Adam's. It falls to zero over the last 30% of the steps.",
+        rare=True,
+        ge=1e-6,
+        le=1,
+    )
+    clipping: float = setting(
+        0.25, "Clipping", "The gradient's largest norm.", rare=True, ge=0.001, le=1000
+    )
+    dropout: float = setting(
+        0.0, "Dropout", "The share of activity dropped between layers.", rare=True, ge=0, le=0.9
+    )
+    sampled_words: int = setting(
+        512,
+        "Sampled words",
+        "Words that stand in for the whole vocabulary in the softmax.",
+        rare=True,
+        ge=16,
+        le=200_000,
+    )
+    seed: int = seed_setting("the first weights and the order of the sentences")

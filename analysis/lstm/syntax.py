@@ -29,6 +29,7 @@ class DepthRegression:
     predicted: np.ndarray  # (points,) each by the fit that did not see it
     frequency_source: str  # for the methods text
     unknown_words: tuple[str, ...]
+    warning: str = ""
 
     @property
     def z(self) -> np.ndarray:

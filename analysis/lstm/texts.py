@@ -8,10 +8,11 @@ from pathlib import Path
 from syntrace import resources
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.network import END, UNKNOWN
-from syntrace.analysis.tables import _decode, _read_bytes
+from syntrace.analysis.text_files import read_text
 from syntrace.analysis.words import split_words
 
 DEFAULT_WARM_UP = resources.FOLDER / "lstm" / "warm-up.txt"
+MAX_WARM_UP = 100_000  # characters
 
 # str.splitlines would also break at control characters, which scraped vocabularies do contain.
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -21,7 +22,7 @@ _MARK = re.compile(f"({UNKNOWN}|{END})")
 
 def read_vocabulary(path: Path) -> tuple[str, ...]:
     """One word a line, perhaps followed by its count or row; or JSON, as a list or word: row."""
-    text = _read_text(path)
+    text = read_text(path)
     words = _from_json(text) or _from_lines(text, path.name)
     first_places: dict[str, int] = {}
     for place, word in enumerate(words, 1):
@@ -33,15 +34,27 @@ def read_vocabulary(path: Path) -> tuple[str, ...]:
     return tuple(words)
 
 
+def default_warm_up() -> str:
+    return DEFAULT_WARM_UP.read_text("utf-8")
+
+
 def read_warm_up(path: Path | None = None) -> tuple[str, ...]:
     """The tokens of a file with one sentence a line; by default, of the bundled one."""
-    return warm_up_tokens(_read_text(path or DEFAULT_WARM_UP))
+    return warm_up_tokens(read_text(path or DEFAULT_WARM_UP))
+
+
+def checked_warm_up(text: str, name: str = "The warm-up") -> str:
+    if len(text) > MAX_WARM_UP:
+        raise InputError(
+            f"{name} has more than {MAX_WARM_UP:,} characters. A warm-up is a few sentences."
+        )
+    return text
 
 
 def warm_up_tokens(text: str) -> tuple[str, ...]:
     """Each line closed by `<eos>`. One that has it already is taken to be split already."""
     tokens: list[str] = []
-    for words in filter(None, map(str.split, _LINE_END.split(text))):
+    for words in filter(None, map(str.split, _LINE_END.split(checked_warm_up(text)))):
         tokens += words if words[-1] == END else [*split_text(words)[0], END]
     return tuple(tokens)
 
@@ -58,14 +71,6 @@ def split_text(text: str | Sequence[str]) -> tuple[list[str], list[int]]:
         standing.append(len(tokens) + first)
         tokens += parts
     return tokens, standing
-
-
-def _read_text(path: Path) -> str:
-    content = _read_bytes(path)
-    try:
-        return _decode(content, path.name)
-    except InputError as error:
-        raise InputError(f"{path.name} is not plain text. Save it as UTF-8 text.") from error
 
 
 def _from_json(text: str) -> list[str]:

@@ -3,9 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -24,6 +22,7 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.wording import listed
 
 _DECAY_SHARE = 0.3
+_EXTRA_SHARE = 0.2  # of the tokens, where extra sentences are given
 _SECONDS_BETWEEN_CHECKPOINTS = 30
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
@@ -32,6 +31,7 @@ def train_lstm(
     texts: Sequence[Path],
     target: Path,
     checkpoints: Path,
+    recipe: Recipe,
     progress: Progress,
     *,
     on_loss: Callable[[int, float], None] = lambda step, loss: None,
@@ -39,34 +39,33 @@ def train_lstm(
     required_words: Iterable[str] = (),
     excluded_beginnings: Iterable[Sequence[str]] = (),
     card: Mapping[str, str] | None = None,
-    **settings: Any,
+    half_precision: bool = False,
 ) -> dict[str, str]:
-    """Write the model to `target` and return its card. `settings` are the fields of `Recipe`.
+    """Write the model to `target` and return its card.
 
     `on_loss` hears each step, counted from 1, and its cross-entropy in nats. A stopped run leaves
     a file in `checkpoints`; the same call then replays the losses and goes on from there.
     """
-    recipe = Recipe(**settings)
     corpus = read_corpus(
         texts,
         progress.part(0, 0.05),
         vocabulary_size=recipe.vocabulary_size,
         extra_sentences=extra_sentences,
-        extra_share=recipe.extra_share,
+        extra_share=_EXTRA_SHARE,
         required_words=required_words,
         excluded_beginnings=excluded_beginnings,
     )
     run = _Run(corpus, recipe)
-    checkpoint = checkpoints / f"lstm-{digest([corpus.digest, asdict(recipe)])}.safetensors"
+    checkpoint = checkpoints / f"lstm-{digest([corpus.digest, dict(recipe)])}.safetensors"
     run.restore(checkpoint)
     for step, loss in enumerate(run.losses, 1):
         on_loss(step, loss)
     _take_steps(run, checkpoint, on_loss, progress.part(0.05, 0.98))
-    if recipe.half_precision:
+    if half_precision:
         run.model.half().float()  # so that the card describes the weights as saved
     perplexity = _perplexity(run.model, corpus.held_out.rows, progress.part(0.98, 1))
     facts = {
-        **{name: str(value) for name, value in asdict(recipe).items()},
+        **{name: str(value) for name, value in recipe},
         "texts": listed(path.name for path in texts),
         "training_tokens": str(len(corpus.training.rows)),
         "excluded_sentences": str(corpus.excluded),
@@ -75,7 +74,7 @@ def train_lstm(
         "held_out_perplexity": f"{perplexity:.1f}",
         **(card or {}),
     }
-    write_network(target, _network(run.model, corpus, target.name, recipe.half_precision), facts)
+    write_network(target, _network(run.model, corpus, target.name, half_precision), facts)
     checkpoint.unlink(missing_ok=True)
     return facts
 
@@ -137,7 +136,7 @@ class _Run:
         self._optimiser = torch.optim.Adam(self.model.parameters(), fused=True)
         self._state = self.model.zero_state(recipe.batch_size)
         self._chances = counts**0.75 / np.sum(counts**0.75)
-        self._epoch, self._stream = -1, np.empty(0)
+        self._epoch, self._stream = -1, np.empty((0, 0), np.int32)
 
     def step(self) -> None:
         recipe, step = self.recipe, len(self.losses)

@@ -12,8 +12,9 @@ from syntrace.analysis.bert.depths import Words, open_reader
 from syntrace.analysis.bert.probes import Probes
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.settings import Settings, setting
 from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.step import Settings, Step, setting
+from syntrace.analysis.steps.step import Step
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.wording import listed
 

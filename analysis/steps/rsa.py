@@ -15,9 +15,10 @@ from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.settings import Settings, setting
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.participant import FEWEST_ITEMS, Participant
-from syntrace.analysis.steps.step import Settings, Step, setting
+from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted, listed
 
 LARGEST_PATCH = 3000

@@ -1,27 +1,11 @@
-"""How an analysis is declared. Its form, its flags, its provenance and its result key follow."""
+"""How an analysis is declared. Its provenance and its result key follow."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
-
-from pydantic import BaseModel, Field
+from typing import Generic, TypeVar
 
 from syntrace.analysis.progress import Progress
-
-
-class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
-    def warnings(self) -> list[str]:
-        """What is allowed but probably not meant."""
-        return []
-
-
-def setting(
-    default: Any, title: str, help: str, *, unit: str = "", rare: bool = False, **bounds: Any
-) -> Any:
-    """A field of a Settings class. Rare ones are folded away in the window."""
-    extra: dict[str, Any] = {"unit": unit, "rare": rare}
-    return Field(default, title=title, description=help, json_schema_extra=extra, **bounds)
-
+from syntrace.analysis.settings import Settings
 
 S = TypeVar("S", bound=Settings)
 Request = TypeVar("Request")
@@ -37,3 +21,12 @@ class Step(Generic[S, Request, Result]):
     # costly part, such as one participant's measures, come together.
     run: Callable[[S, Sequence[Request], int, Progress], Iterable[Result]]
     methods: Callable[[S], str]
+
+
+def one_by_one(
+    run: Callable[[S, Request, int, Progress], Result],
+) -> Callable[[S, Sequence[Request], int, Progress], Iterable[Result]]:
+    """A step's `run`, for requests that share nothing."""
+    return lambda settings, requests, threads, progress: (
+        run(settings, request, threads, part) for request, part in progress.each(requests)
+    )

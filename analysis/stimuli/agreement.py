@@ -30,7 +30,7 @@ __all__ = [
     "write_agreement",
 ]
 
-_COLUMNS = ("id", "task", "condition", "context", "correct", "wrong")
+AGREEMENT_COLUMNS = ("id", "task", "condition", "context", "correct", "wrong")
 
 
 def read_agreement(path: Path, task: str | None = None) -> AgreementFile:
@@ -62,8 +62,11 @@ def write_agreement(path: Path, items: Sequence[AgreementItem]) -> None:
 
 def agreement_to_text(items: Sequence[AgreementItem]) -> str:
     """A headed table that keeps every field."""
-    rows = ((i.id, i.task, i.condition, " ".join(i.context), i.correct, i.wrong) for i in items)
-    return "".join(map(tsv_line, (_COLUMNS, *rows)))
+    return "".join(map(tsv_line, (AGREEMENT_COLUMNS, *agreement_rows(items))))
+
+
+def agreement_rows(items: Sequence[AgreementItem]) -> list[tuple[str, ...]]:
+    return [(i.id, i.task, i.condition, " ".join(i.context), i.correct, i.wrong) for i in items]
 
 
 def agreement_from_text(text: str, name: str = "The agreement items") -> list[AgreementItem]:

@@ -9,7 +9,8 @@ from syntrace.analysis.stimuli.exchange import is_export
 from syntrace.analysis.stimuli.importing import holds_sentences
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.table_layout import find_header, has_values, split_lines
-from syntrace.analysis.tables import MAX_BYTES, Table, check_size, column_key, table_from_lines
+from syntrace.analysis.tables import Table, check_size, column_key, table_from_lines
+from syntrace.analysis.text_files import MAX_BYTES
 
 Block = list[list[str]]  # every row has the same length
 

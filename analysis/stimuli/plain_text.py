@@ -7,17 +7,12 @@ from pathlib import Path
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import replacing
-from syntrace.analysis.tables import MAX_ROWS, _decode, _read_bytes
+from syntrace.analysis.tables import MAX_ROWS
+from syntrace.analysis.text_files import read_text
 
 
 def read_plain_text(path: Path) -> str:
-    content = _read_bytes(path)
-    try:
-        return unicodedata.normalize("NFC", _decode(content, path.name))
-    except InputError as error:
-        raise InputError(
-            f"{path.name} is not text in a known encoding. Save it as plain text in UTF-8."
-        ) from error
+    return unicodedata.normalize("NFC", read_text(path))
 
 
 def write_plain_text(path: Path, text: str) -> None:

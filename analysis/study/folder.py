@@ -2,21 +2,42 @@
 
 import json
 import re
+from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest, replacing
 from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
 from syntrace.analysis.study.scans import Scans
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.text_files import read_bytes
 
 FORMAT = 1
 STUDY_FILE = "study.json"
 _LARGEST_STUDY_FILE = 20_000_000
-_STIMULI_FILE = re.compile(r"stimuli-[0-9a-f]+\.tsv")
+
+
+class _Part(NamedTuple):
+    """A field of the study that is saved as a text file of its own."""
+
+    name: str
+    suffix: str
+    field: str
+    write: Callable[[Any], str]
+    read: Callable[[str, str], object]
+
+
+_PARTS = (
+    _Part("stimuli", ".tsv", "items", ItemTable.to_tsv, ItemTable.from_tsv),
+    _Part("agreement", ".tsv", "agreement", attrgetter("text"), AgreementSet.from_text),
+    _Part("trees", ".txt", "trees", attrgetter("text"), TreeSet.from_text),
+)
 
 
 class StudyFolder:
@@ -25,7 +46,7 @@ class StudyFolder:
         self.results = ResultStore(self.path / "results")
         self.scans = Scans(self.path / "cache")
         self._file = self.path / STUDY_FILE
-        self._stimuli: Path | None = None
+        self._parts: set[Path] = set()
 
     @property
     def exists(self) -> bool:
@@ -40,7 +61,7 @@ class StudyFolder:
 
     def load(self) -> Study:
         stored = self._read_json()
-        version, name = stored.pop("format", None), stored.pop("stimuli", None)
+        version = stored.pop("format", None)
         if isinstance(version, int) and version > FORMAT:
             raise InputError(
                 f"{self._file} has format {version}, and this Syntrace reads up to {FORMAT}. "
@@ -48,35 +69,44 @@ class StudyFolder:
             )
         if version != FORMAT:
             raise self._damaged('"format" is not a known version')
-        if not isinstance(name, str) or not _STIMULI_FILE.fullmatch(name):
-            raise self._damaged('"stimuli" does not name a stimuli file')
+        files = {part: self._named_file(part, stored.pop(part.name, None)) for part in _PARTS}
+        stored |= {part.field: _read_part(part, file) for part, file in files.items() if file}
         try:
-            items = ItemTable.from_tsv((self.path / name).read_bytes().decode(), name)
-            study = Study.model_validate({**stored, "items": items}, context={"folder": self.path})
+            study = Study.model_validate(stored, context={"folder": self.path})
         except ValidationError as error:
             fault = error.errors()[0]
             raise self._damaged(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from error
-        except (OSError, UnicodeDecodeError) as error:
-            raise InputError(
-                f"{self.path / name} could not be read ({error}). Restore it from a backup."
-            ) from error
-        self._stimuli = self.path / name
+        self._parts = set(filter(None, files.values()))
         return study
 
     def save(self, study: Study) -> None:
-        text = study.items.to_tsv()
-        # Named by its contents, so the table that the old study.json names is never overwritten.
-        stimuli = self.path / f"stimuli-{digest(text)[:12]}.tsv"
-        if stimuli != self._stimuli or not stimuli.exists():
-            with replacing(stimuli) as temporary:
-                temporary.write_bytes(text.encode())
+        names = {part.name: self._write_part(part, study) for part in _PARTS}
         stored = study.model_dump(mode="json", context={"folder": self.path})
         with replacing(self._file) as temporary:
-            whole = {"format": FORMAT, "stimuli": stimuli.name, **stored}
+            whole = {"format": FORMAT, **names, **stored}
             temporary.write_text(json.dumps(whole, indent=2, ensure_ascii=False) + "\n", "utf-8")
-        if self._stimuli and self._stimuli != stimuli:
-            self._stimuli.unlink(missing_ok=True)
-        self._stimuli = stimuli
+        named = {self.path / name for name in names.values() if name}
+        for file in self._parts - named:
+            file.unlink(missing_ok=True)
+        self._parts = named
+
+    def _write_part(self, part: _Part, study: Study) -> str | None:
+        if not (text := part.write(getattr(study, part.field))):
+            return None
+        # Named by its contents, so the file that the old study.json names is never overwritten.
+        file = self.path / f"{part.name}-{digest(text)[:12]}{part.suffix}"
+        if file not in self._parts or not file.exists():
+            with replacing(file) as temporary:
+                temporary.write_bytes(text.encode())
+        return file.name
+
+    def _named_file(self, part: _Part, name: object) -> Path | None:
+        if name is None:
+            return None
+        pattern = f"{part.name}-[0-9a-f]+{re.escape(part.suffix)}"
+        if not isinstance(name, str) or not re.fullmatch(pattern, name):
+            raise self._damaged(f'"{part.name}" does not name a {part.name} file')
+        return self.path / name
 
     def _read_json(self) -> dict[str, object]:
         if not self.exists:
@@ -95,3 +125,10 @@ class StudyFolder:
 
     def _damaged(self, fault: str) -> InputError:
         return InputError(f"{self._file} cannot be read: {fault}. Correct it or restore a backup.")
+
+
+def _read_part(part: _Part, file: Path) -> object:
+    try:
+        return part.read(read_bytes(file).decode(), file.name)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{file} is not UTF-8. Restore it from a backup.") from error

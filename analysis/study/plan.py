@@ -12,6 +12,7 @@ from syntrace.analysis.steps.group import GROUP, GroupRequest
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, samples_to_read
+from syntrace.analysis.study.lstm_plan import lstm_tasks
 from syntrace.analysis.study.roster import Enrolment
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
@@ -41,7 +42,7 @@ def plan(study: Study, roster: list[Enrolment], store: ResultStore) -> list[Task
         _fit_task(study, enrolment, name, sources) for enrolment in roster for name in study.tested
     ]
     groups = _group_tasks(study, roster, fits, store) if len(roster) > 1 else ()
-    return [*depths.values(), *fits, *groups]
+    return [*lstm_tasks(study, store), *depths.values(), *fits, *groups]
 
 
 def _depth_task(study: Study, measure: DepthMeasure) -> Task:

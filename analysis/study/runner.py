@@ -21,10 +21,15 @@ class RunLog:
 
 
 def run_study(
-    folder: StudyFolder, study: Study, threads: int, progress: Progress, log: RunLog
+    folder: StudyFolder, study: Study, threads: int, progress: Progress, log: RunLog, step: str = ""
 ) -> None:
-    """Do all that can be done, then raise InputError for the first thing that could not."""
+    """Do all that can be done, then raise InputError for the first thing that could not.
+
+    Given a step's name, do only that step and what it needs.
+    """
     survey = survey_study(folder, study, progress.part(0, 0))
+    if step:
+        survey = survey.only(step)
     # One participant's measures are one batch: they share a pass over the data.
     batches = [
         list(tasks) for _, tasks in groupby(survey.to_run, key=lambda t: t.participant or t.key)

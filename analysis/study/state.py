@@ -11,7 +11,9 @@ from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.steps.group import GroupSettings
 from syntrace.analysis.steps.rsa import SearchlightSettings
 from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
 from syntrace.analysis.stored_path import StoredPath
+from syntrace.analysis.study.lstm_state import LstmState
 
 
 class Study(BaseModel, frozen=True, extra="forbid"):
@@ -27,6 +29,10 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     controls: tuple[str, ...] = ()
     searchlight: SearchlightSettings = SearchlightSettings()
     group: GroupSettings = GroupSettings()
+    lstm: LstmState = Field(default_factory=LstmState)
+    agreement: InstanceOf[AgreementSet] = Field(default=AgreementSet(), exclude=True)
+    trees: InstanceOf[TreeSet] = Field(default=TreeSet(), exclude=True)
+    wanted: tuple[str, ...] = ()  # by name, those steps that run only once they are asked for
 
     @field_validator("model")
     @classmethod

@@ -1,5 +1,6 @@
 """Results on disk: results/<key>/ appears whole, by a rename, and then never changes."""
 
+import json
 import shutil
 import time
 import uuid
@@ -7,11 +8,11 @@ from contextlib import suppress
 from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 from zipfile import BadZipFile
 
 import numpy as np
-from pydantic import BaseModel, JsonValue, ValidationError
+from pydantic import BaseModel, JsonValue, TypeAdapter, ValidationError
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import cannot_write, flush
@@ -65,7 +66,7 @@ class ResultStore:
             methods=task.step.methods(task.settings),
             syntrace=version("syntrace"),
             finished=time.time(),
-            values={name: part for name, part in parts.items() if name not in arrays},
+            values=json.loads(json.dumps({n: p for n, p in parts.items() if n not in arrays})),
         )
         target, draft = self._folder / task.key, self._folder / f".{uuid.uuid4().hex}"
         try:
@@ -85,9 +86,11 @@ class ResultStore:
         folder = self._folder / key
         try:
             record = Record.model_validate_json((folder / _RECORD).read_bytes())
+            hints = get_type_hints(kind)
+            values = {n: TypeAdapter(hints[n]).validate_python(v) for n, v in record.values.items()}
             with (folder / _ARRAYS).open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-                return kind(**record.values, **arrays)
-        except (FileNotFoundError, ValueError, TypeError, EOFError, BadZipFile) as error:
+                return kind(**values, **arrays)
+        except (FileNotFoundError, KeyError, ValueError, TypeError, EOFError, BadZipFile) as error:
             shutil.rmtree(folder, ignore_errors=True)
             raise InputError(
                 f"The result in {folder} was damaged. Run the study to compute it again."

@@ -30,6 +30,14 @@ class Survey:
     def tasks(self, step: str, measure: str) -> list[Task]:
         return [task for task in self.status if task.slot[:2] == (step, measure)]
 
+    def only(self, step: str) -> "Survey":
+        """Of one step's tasks and all that they need."""
+        kept: set[Task] = set()
+        for task in reversed(self.status):
+            if task.step.name == step or task in kept:
+                kept |= {task, *task.needs}
+        return Survey(self.study, self.roster, {t: s for t, s in self.status.items() if t in kept})
+
     @property
     def to_run(self) -> list[Task]:
         return [task for task, s in self.status.items() if s.state in ("stale", "not run")]

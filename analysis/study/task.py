@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from syntrace.analysis.files import digest
-from syntrace.analysis.steps.step import Settings, Step
+from syntrace.analysis.settings import Settings
+from syntrace.analysis.steps.step import Step
 
 
 @dataclass(frozen=True, eq=False)

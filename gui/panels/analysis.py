@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 from syntrace.analysis.steps.group import ONE_PARTICIPANT
 from syntrace.analysis.wording import counted
 from syntrace.gui.forms import SettingsForm
-from syntrace.gui.panels.base import Panel
+from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, heading, label, scrolling, tooltip
 
@@ -52,7 +52,8 @@ class AnalysisPanel(Panel):
         self.body.addWidget(self.outlook)
         self.body.addWidget(self.run)
         self.setMinimumWidth(270)
-        session.changed.connect(self._show_settings)
+        self.searchlight.follow(session.changed, lambda: session.study.searchlight)
+        self.group.follow(session.changed, lambda: session.study.group)
         self.follow(session.changed, session.surveyed)
 
     def refresh(self) -> None:
@@ -63,7 +64,7 @@ class AnalysisPanel(Panel):
                 "There is nothing to test yet. Any numeric column of the stimuli is a measure, "
                 "and so are BERT's parse depths.",
                 "Make a BERT measure",
-                lambda: self.session.panel_wanted.emit("Measures"),
+                self.visit("Measures"),
             )
             return
         self.show_body()
@@ -75,11 +76,6 @@ class AnalysisPanel(Panel):
             else ONE_PARTICIPANT * people
         )
         self._show_outlook()
-
-    def _show_settings(self) -> None:
-        # Not in `refresh`, which a running job triggers and which would wipe half-typed numbers.
-        self.searchlight.show_settings(self.session.study.searchlight)
-        self.group.show_settings(self.session.study.group)
 
     def _rows(self) -> list[QTreeWidgetItem]:
         root = self.measures.invisibleRootItem()
@@ -103,7 +99,7 @@ class AnalysisPanel(Panel):
         waiting = len(survey.to_run) if survey else 0
         self.run.setEnabled(bool(waiting) and session.run_job is None)
         self.run.setText("Running…" if session.run_job else "Run")
-        failed = [session.log.failed.get(task.key) for task in survey.to_run] if survey else []
+        failed = [session.failures.get(task.key) for task in survey.to_run] if survey else []
         if not session.study.recordings:
             self.outlook.say("Add participants in the Recordings panel.")
         elif not session.study.tested:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QTableWidget
 from syntrace.analysis.steps.cluster_table import Cluster, write_clusters
 from syntrace.analysis.steps.group import ONE_PARTICIPANT
 from syntrace.gui.exporting import TABLES, export
-from syntrace.gui.panels.base import Panel
+from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.results import CLUSTERS, GROUP_T
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, fill_table, label, read_only_table, row, tooltip

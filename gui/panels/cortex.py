@@ -12,7 +12,7 @@ from syntrace.analysis.brain.maps import write_stc
 from syntrace.analysis.cortex.picture import VIEWS, Overlay
 from syntrace.gui import importing
 from syntrace.gui.exporting import PNG, export
-from syntrace.gui.panels.base import Panel
+from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.results import CLUSTERS, Shown
 from syntrace.gui.session import Session
 from syntrace.gui.views.cortex import CortexView, prepare

@@ -9,10 +9,13 @@ from syntrace.analysis.bert.depths import DEPTH_COLUMNS, DepthReader, Words, dep
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.tables import write_table
-from syntrace.gui.exporting import TABLES, export, export_plot
-from syntrace.gui.panels.base import Panel
+from syntrace.gui.exporting import TABLES, export
+from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
-from syntrace.gui.views.depth_plots import PrefixPlot, UnfoldingPlot
+from syntrace.gui.views.chart import Chart
+from syntrace.gui.views.colours import ORANGE
+from syntrace.gui.views.depth_plots import draw_prefix, draw_unfolding
+from syntrace.gui.views.heat_map import HeatMap
 from syntrace.gui.widgets import button, combo, fill, label, row, slider
 
 _TYPED = "(typed)"
@@ -43,12 +46,8 @@ class DepthsPanel(Panel):
         self.export_all = button(
             "Export all items…", self._export_all, "Depths for every analysed item, layer and word"
         )
-        self.prefix, self.unfolding = PrefixPlot(), UnfoldingPlot()
-        self.unfolding.clicked.connect(lambda _, y: self.slider.setValue(round(y) + 1))
-        for plot in (self.prefix, self.unfolding):
-            plot.export_wanted.connect(
-                lambda plot=plot: export_plot(session.jobs, self.notice, plot, "depths")
-            )
+        self.prefix, self.unfolding = self.exportable(Chart()), self.exportable(HeatMap())
+        self.unfolding.picked.connect(lambda row, _: self.slider.setValue(row + 1))
         self.body.addLayout(row("Item", self.item, self.sentence, "Layer", self.layer))
         self.body.addLayout(row("Words heard", self.slider, self.heard, self.export_all))
         self.body.addWidget(self.prefix, 2)
@@ -138,11 +137,8 @@ class DepthsPanel(Panel):
             self.heard.clear()
             return
         layer = self.session.layer
-        rows = depth_rows(self.item.currentText(), self._words, self._depths)
-        self.unfolding.columns = self.prefix.columns = DEPTH_COLUMNS
-        self.unfolding.rows = [cells for cells in rows if cells[1] == layer]
         title = f"Depths as the sentence unfolds, layer {layer}"
-        self.unfolding.show_depths(self._words, self._depths[layer], title)
+        draw_unfolding(self.unfolding, self._words, self._depths[layer], title)
         self._draw_prefix()
 
     def _draw_prefix(self) -> None:
@@ -151,11 +147,8 @@ class DepthsPanel(Panel):
         heard, layer = self.slider.value(), self.session.layer
         self.heard.setText(f"{heard}: {self._words[heard - 1]}")
         title = f"“{' '.join(self._words[:heard])}”, layer {layer}"
-        self.prefix.show_depths(self._words, self._depths[layer], heard, title)
-        self.prefix.rows = [
-            cells for cells in self.unfolding.rows if cells[2] in (heard - 1, heard)
-        ]
-        self.unfolding.mark_heard(heard)
+        draw_prefix(self.prefix, self._words, self._depths[layer], heard, title)
+        self.unfolding.outline([(heard - 1, 0, 1, heard)], ORANGE)
 
     def _choose_item(self, index: int) -> None:
         if index < len(self._ids):

@@ -2,10 +2,10 @@
 
 from syntrace.analysis.bert.probes import shipped_probes
 from syntrace.gui import dialogs
-from syntrace.gui.exporting import export_plot
-from syntrace.gui.panels.base import Panel
+from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
-from syntrace.gui.views.depth_plots import ScorePlot
+from syntrace.gui.views.chart import Chart
+from syntrace.gui.views.colours import BLUE, ORANGE
 from syntrace.gui.widgets import button, combo, fill, label, row
 
 
@@ -18,11 +18,8 @@ class LayersPanel(Panel):
             "Local folder…", self._choose_folder, "Read the model from a folder, with no download"
         )
         self.hub = button("Use download", lambda: session.edit("Use download", model_folder=None))
-        self.plot = ScorePlot()
+        self.plot = self.exportable(Chart())
         self.plot.clicked.connect(self._choose_layer)
-        self.plot.export_wanted.connect(
-            lambda: export_plot(session.jobs, self.notice, self.plot, "probe scores")
-        )
         self.summary = label(wrap=True)
         self.body.addLayout(row(self.model, self.local, self.hub))
         self.body.addWidget(self.plot, 1)
@@ -34,8 +31,12 @@ class LayersPanel(Panel):
         card = shipped_probes()[study.model].card
         fill(self.model, list(shipped_probes()), study.model)
         self.hub.setVisible(study.model_folder is not None)
-        scores = [(s.layer, s.root_accuracy, s.spearman) for s in card.scores]
-        self.plot.show_scores(scores, self.session.layer, "Probe scores by layer")
+        layers, roots, spearmans = zip(*(dict(s).values() for s in card.scores), strict=True)
+        self.plot.begin("Probe scores by layer")
+        axes = self.plot.axes("Layer (0 is the embedding)", "Score", counted=True)
+        axes.line("Root accuracy", layers, roots, BLUE, symbol="o")
+        axes.line("Spearman", layers, spearmans, ORANGE, symbol="s")
+        axes.rule(x=self.session.layer)
         best = card.scores[card.best_layer]
         self.summary.setText(
             f"Best: layer {best.layer}, root accuracy {best.root_accuracy:.3f} and Spearman "
@@ -44,7 +45,9 @@ class LayersPanel(Panel):
         )
 
     def _choose_layer(self, x: float) -> None:
-        self.session.selection.layer.set(min(max(round(x), 0), len(self.plot.rows) - 1))
+        self.session.selection.layer.set(
+            min(max(round(x), 0), len(self.plot.series("Spearman")) - 1)
+        )
 
     def _choose_model(self, name: str) -> None:
         if name != self.session.study.model:

@@ -10,7 +10,7 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.depth import DEPTH, DepthKind, DepthMeasure, request_depths
 from syntrace.analysis.tables import write_table
 from syntrace.gui.exporting import TABLES, export
-from syntrace.gui.panels.base import Panel
+from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, combo, fill, row
 

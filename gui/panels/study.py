@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from syntrace.analysis.steps.depth import DEPTH
 from syntrace.analysis.steps.group import GROUP
+from syntrace.analysis.steps.lstm import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.study.task import Task
 from syntrace.analysis.wording import counted
 from syntrace.gui import dialogs
-from syntrace.gui.panels.base import Panel
+from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import tooltip
 
@@ -28,6 +29,12 @@ _COLOURS = {
     "current": "#009e73",
 }
 _RESULTS = ((DEPTH, "BERT", "Measures"), (RSA, "Fits", "Cortex"), (GROUP, "Group test", "Cortex"))
+_LSTM_RESULTS = (
+    (SWEEP, "Sweep", "Ablation"),
+    (CURVE, "Cumulative curve", "Ablation"),
+    (RANDOM_GROUPS, "Random groups", "Ablation"),
+    (SYNTAX, "Tree depth", "Syntax"),
+)
 _LONGEST_REASON = 60
 
 
@@ -55,7 +62,13 @@ class StudyPanel(Panel):
         if (survey := self.session.survey) is None:
             return
         self._add_inputs(survey)
-        for measure in dict.fromkeys([*survey.study.tested, *(t.measure for t in survey.status)]):
+        if any(survey.tasks(step.name, "") for step, _, _ in _LSTM_RESULTS):
+            self._add("LSTM", "", "Units")
+        for step, title, panel in _LSTM_RESULTS:
+            if tasks := survey.tasks(step.name, ""):
+                self._add_result(survey, title, tasks, panel)
+        measures = [*survey.study.tested, *(task.measure for task in survey.status)]
+        for measure in filter(None, dict.fromkeys(measures)):
             self._add(measure, "", "Analysis", measure)
             for step, title, panel in _RESULTS:
                 if tasks := survey.tasks(step.name, measure):
@@ -72,6 +85,12 @@ class StudyPanel(Panel):
         self._add(
             f"Stimuli: {counted(items, 'item')}", "current" if items else "not run", "Stimuli"
         )
+        for name, count, noun in (
+            ("Agreement items", len(survey.study.agreement.items), "agreement item"),
+            ("Tree sentences", len(survey.study.trees.sentences), "tree sentence"),
+        ):
+            if count:
+                self._add(counted(count, noun), "current", name)
         kind = "simulated participant" if survey.simulated else "participant"
         problems = [each.problem for each in survey.roster if each.problem]
         text = f"Recordings: {counted(len(survey.roster), kind)}"
@@ -81,13 +100,13 @@ class StudyPanel(Panel):
         self._add(text, state, "Recordings").setToolTip(tooltip(next(iter(problems), "")))
 
     def _add_result(self, survey: Survey, title: str, tasks: Sequence[Task], panel: str) -> None:
-        log, states = self.session.log, {}
+        running, failed, states = self.session.running, self.session.failures, {}
         for task in tasks:
             status = survey.status[task]
-            if status.state != "current" and task.key in log.running:
+            if status.state != "current" and task.key in running:
                 states[task] = ("running", "")
-            elif status.state != "current" and task.key in log.failed:
-                states[task] = ("failed", log.failed[task.key])
+            elif status.state != "current" and task.key in failed:
+                states[task] = ("failed", failed[task.key])
             else:
                 states[task] = (status.state, status.reason)
         counts = Counter(state for state, _ in states.values())

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from syntrace.analysis import tables
+from syntrace.analysis import tables, text_files
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.tables import Table, read_table, sheet_names, write_table
 
@@ -190,7 +190,7 @@ def test_missing_and_oversized_files(tmp_path):
     with pytest.raises(InputError, match="could not be read"):
         read_table(tmp_path / "absent.csv")
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(tables.MAX_BYTES + 1)
+        file.truncate(text_files.MAX_BYTES + 1)
     with pytest.raises(InputError, match="larger than"):
         read_table(tmp_path / "big.csv")
     book = openpyxl.Workbook()

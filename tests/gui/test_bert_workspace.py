@@ -34,8 +34,8 @@ def test_the_reduced_relatives_go_from_import_to_depths(hands, choose, shared_da
     assert command("depths", tmp_path / "one.tsv", "--out", tmp_path) == 0
     depths = pd.read_csv(tmp_path / "depths.tsv", sep="\t").query("layer == 7")
     by_prefix = depths.pivot_table("depth", "heard", "position").to_numpy()
-    np.testing.assert_allclose(panel.prefix.now.getData()[1], by_prefix[-2, :-1], atol=1e-4)
-    np.testing.assert_allclose(panel.unfolding.image.image, by_prefix, atol=1e-4)
+    np.testing.assert_allclose(np.array(panel.prefix.series("Now")), by_prefix[-2, :-1], atol=1e-4)
+    np.testing.assert_allclose(panel.unfolding.values, by_prefix, atol=1e-4)
     assert coloured(pixels(panel.unfolding)).mean() > 0.15
 
     measures = window.panels["Measures"]
@@ -56,12 +56,12 @@ def test_a_typed_sentence_needs_no_items_and_a_click_chooses_the_layer(hands):
     panel = hands.root.panels["Word by word"]
     hands.enter(panel.sentence, "The dog barked at <b>me</b>")
     hands.settle()
-    best = panel.prefix.now.getData()[1]
+    best = np.array(panel.prefix.series("Now"))
     assert best.argmin() == 2
     hands.click_plot(hands.root.panels["Layers"].plot, 2, 0.8)
     hands.settle()
     assert panel.layer.value() == 2
-    assert np.abs(panel.prefix.now.getData()[1] - best).max() > 0.05
+    assert np.abs(np.array(panel.prefix.series("Now")) - best).max() > 0.05
 
 
 def test_a_wrong_model_folder_is_explained_in_the_panel(hands, choose, tmp_path):

@@ -90,7 +90,7 @@ def test_a_source_estimate_opens_on_the_cortex(hands, choose, shared_data, monke
     QTest.mouseClick(cortex.view, LEFT, pos=cortex.view.position_of(CENTRE))
     hands.settle()
     estimate = mne.read_source_estimate(shared_data / "source-estimates" / "meg_source_estimate")
-    drawn = hands.root.panels["Time course"].plot.curve.getData()[1]
+    drawn = hands.root.panels["Time course"].plot.shown[0].marks[0].y
     np.testing.assert_array_equal(drawn, estimate.data[CENTRE])
 
 

@@ -17,7 +17,7 @@ from syntrace.analysis.study.roster import ROSTER_COLUMNS, Enrolment
 from syntrace.analysis.tables import Table, write_table
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import TABLES, export
-from syntrace.gui.panels.base import Panel
+from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.recordings.epochs_dialog import EpochsDialog
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, fill_table, menu_button, read_only_table, row, tooltip

@@ -12,7 +12,7 @@ from syntrace.analysis.stimuli.exchange import export_items
 from syntrace.analysis.stimuli.problems import Problems, find_problems
 from syntrace.analysis.tables import Table, read_table, sheet_names
 from syntrace.gui import dialogs
-from syntrace.gui.panels.base import Panel
+from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.stimuli.import_dialog import ImportDialog
 from syntrace.gui.panels.stimuli.join_dialog import JoinDialog
 from syntrace.gui.panels.stimuli.model import ItemModel

@@ -7,6 +7,7 @@ import torch
 from syntrace.analysis.errors import Cancelled, InputError
 from syntrace.analysis.lstm.checkpoints import open_network
 from syntrace.analysis.lstm.corpus import read_corpus
+from syntrace.analysis.lstm.recipe import Recipe
 from syntrace.analysis.lstm.training import train_lstm
 from syntrace.analysis.progress import Progress
 
@@ -31,7 +32,8 @@ def train(text, folder, stop_at=None, **settings):
             progress.cancel()
 
     target = folder / "model.safetensors"
-    train_lstm([text], target, folder / "run", progress, on_loss=hear, **SMALL | settings)
+    recipe = Recipe(**SMALL | {k: settings.pop(k) for k in Recipe.model_fields if k in settings})
+    train_lstm([text], target, folder / "run", recipe, progress, on_loss=hear, **settings)
     return open_network(target), losses
 
 
@@ -74,8 +76,10 @@ def test_cancel_and_resume_gives_the_same_weights(text, tmp_path):
     messages = []
     progress, losses = Progress(lambda bar: messages.append(bar.message)), []
     target = tmp_path / "model.safetensors"
-    options = {"on_loss": lambda *point: losses.append(point), **SMALL, **settings}
-    train_lstm([text], target, tmp_path / "run", progress, **options)
+    recipe = Recipe(**SMALL, **settings)
+    train_lstm(
+        [text], target, tmp_path / "run", recipe, progress, on_loss=lambda *p: losses.append(p)
+    )
     assert next(m for m in messages if "step" in m) == "Training step 26 of 40"
     assert losses == whole_losses
     assert open_network(target).digest == whole.digest
@@ -106,10 +110,6 @@ def test_the_global_generator_is_left_alone(text, tmp_path):
     assert torch.equal(torch.get_rng_state(), before)
 
 
-@pytest.mark.parametrize(
-    ("settings", "message"),
-    [({"batch_size": 512}, "too short for one step"), ({"layers": 0}, "layers between 1 and 6")],
-)
-def test_refusals(text, tmp_path, settings, message):
-    with pytest.raises(InputError, match=message):
-        train(text, tmp_path, **settings)
+def test_a_text_shorter_than_one_step_is_refused(text, tmp_path):
+    with pytest.raises(InputError, match="too short for one step"):
+        train(text, tmp_path, batch_size=512)

@@ -1,16 +1,20 @@
 """What all panels share: redrawing only when seen, a notice line, and an empty state."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import Qt, QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
-from syntrace.gui.widgets import Notice, label, row
+from syntrace.gui.exporting import export_plot
+from syntrace.gui.views.figure import Figure
+from syntrace.gui.widgets import Notice, button, column, label, row
 
 if TYPE_CHECKING:
     from syntrace.gui.session import Session
+
+F = TypeVar("F", bound=Figure)
 
 
 class Panel(QWidget):
@@ -37,10 +41,17 @@ class Panel(QWidget):
         empty.addLayout(row(None, self.empty_button, None))
         empty.addStretch()
 
+        self.fault = Notice()
+        self.retry = button("Try again", lambda: self._retry())
+        self._retry: Callable[[], object] = self.outdate
+        self._fault_row = column(row(self.fault, self.retry))
+        self._fault_row.hide()
+
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 4, 4, 4)
         layout.setSpacing(4)
         layout.addWidget(self.notice)
+        layout.addWidget(self._fault_row)
         layout.addWidget(self._content, 1)
         layout.addWidget(self._empty, 1)
         self._empty.hide()
@@ -55,6 +66,12 @@ class Panel(QWidget):
         """Refresh after any of these. A burst gives one refresh, and a hidden panel waits."""
         for signal in signals:
             signal.connect(self.outdate)
+
+    def exportable(self, figure: F) -> F:
+        figure.export_wanted.connect(
+            lambda: export_plot(self.session.jobs, self.notice, figure, figure.title)
+        )
+        return figure
 
     def outdate(self) -> None:
         self._outdated = True
@@ -74,6 +91,15 @@ class Panel(QWidget):
         self._content.hide()
         self._empty.show()
 
+    def show_fault(self, message: str, retry: Callable[[], object]) -> None:
+        """Until the next refresh."""
+        self.fault.fail(message)
+        self._retry = retry
+        self._fault_row.show()
+
+    def visit(self, panel: str) -> Callable[[], None]:
+        return lambda: self.session.panel_wanted.emit(panel)
+
     def show_body(self) -> None:
         self._empty.hide()
         self._content.show()
@@ -85,4 +111,5 @@ class Panel(QWidget):
     def _refresh_if_seen(self) -> None:
         if self._outdated and self.isVisible() and self.session.is_open:
             self._outdated = False
+            self._fault_row.hide()
             self.refresh()

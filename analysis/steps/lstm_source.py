@@ -1,0 +1,103 @@
+"""Which LSTM reads, after which warm-up. What is costly to prepare from it is kept for reuse."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from syntrace.analysis.files import digest, file_digest
+from syntrace.analysis.lstm.activity import Activity, Signal, record
+from syntrace.analysis.lstm.agreement import AgreementScorer, ConditionScore
+from syntrace.analysis.lstm.checkpoints import BUNDLED_MODEL, open_network
+from syntrace.analysis.lstm.network import Network
+from syntrace.analysis.lstm.texts import warm_up_tokens
+from syntrace.analysis.lstm.traces import Traces, mean_traces
+from syntrace.analysis.memo import Memo
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.stimuli.agreement import AgreementItem
+from syntrace.analysis.stimuli.sets import AgreementSet
+from syntrace.analysis.text_files import cannot_read
+
+_networks = Memo[Network]()
+_scorers = Memo[AgreementScorer[AgreementItem]](2)
+_scores = Memo[list[ConditionScore]]()
+_activities = Memo[Activity](2)
+_traces = Memo[Traces](6)
+
+Stamp = tuple[Path, int, int]
+
+
+@dataclass(frozen=True)
+class LstmSource:
+    model: Path | None  # None for the bundled one
+    vocabulary: Path | None
+    warm_up_text: str
+
+    @cached_property
+    def warm_up(self) -> tuple[str, ...]:
+        return warm_up_tokens(self.warm_up_text)
+
+    def model_digest(self) -> str:
+        return digest([_stamped_digest(stamp) for stamp in self._stamps()])
+
+    def network(self, progress: Progress) -> Network:
+        return _networks.get(
+            self._stamps(), lambda: open_network(self.model, self.vocabulary), progress
+        )
+
+    def scorer(self, items: AgreementSet, progress: Progress) -> AgreementScorer[AgreementItem]:
+        network = self.network(progress)
+        return _scorers.get(
+            (self._stamps(), self.warm_up, items.digest),
+            lambda: AgreementScorer(network, items.items, self.warm_up, progress),
+            progress,
+        )
+
+    def intact_scores(self, items: AgreementSet, progress: Progress) -> list[ConditionScore]:
+        scorer = self.scorer(items, progress)
+        return _scores.get(
+            (self._stamps(), self.warm_up, items.digest),
+            lambda: scorer.scores(scorer.margins((), progress)),
+            progress,
+        )
+
+    def activity(self, items: AgreementSet, signal: Signal, progress: Progress) -> Activity:
+        """Of the intact network."""
+        network = self.network(progress)
+        return _activities.get(
+            (self._stamps(), self.warm_up, items.digest, signal),
+            lambda: record(
+                network, items.sentences, self.warm_up, signals=[signal], progress=progress
+            ),
+            progress,
+        )
+
+    def traces(self, items: AgreementSet, ablated: tuple[int, ...], progress: Progress) -> Traces:
+        """The items must be aligned."""
+        network = self.network(progress)
+        groups: dict[str, list[tuple[str, ...]]] = {}
+        for item, sentence in zip(items.items, items.sentences, strict=True):
+            groups.setdefault(item.condition, []).append(sentence)
+        return _traces.get(
+            (self._stamps(), self.warm_up, items.digest, ablated),
+            lambda: mean_traces(network, groups, self.warm_up, ablated, progress),
+            progress,
+        )
+
+    def _stamps(self) -> tuple[Stamp, ...]:
+        return tuple(map(_stamp, filter(None, (self.model or BUNDLED_MODEL, self.vocabulary))))
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        facts = path.stat()
+    except OSError as error:
+        raise cannot_read(path, error) from error
+    return path, facts.st_size, facts.st_mtime_ns
+
+
+@lru_cache(16)
+def _stamped_digest(stamp: Stamp) -> str:
+    try:
+        return file_digest(stamp[0])
+    except OSError as error:
+        raise cannot_read(stamp[0], error) from error

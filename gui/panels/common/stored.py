@@ -1,0 +1,72 @@
+"""The button that runs a step, the line that says where its result stands, and that result."""
+
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.step import Step
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.views.figure import Figure
+from syntrace.gui.widgets import Notice, button
+
+if TYPE_CHECKING:
+    from syntrace.gui.panels.common.panel import Panel
+
+R = TypeVar("R")
+
+
+class StoredResult(Generic[R]):
+    def __init__(
+        self, panel: "Panel", step: Step[Any, Any, R], action: str, hint: str, *figures: Figure
+    ) -> None:
+        self._session, self._step = panel.session, step
+        self._action, self._hint = action, hint
+        self._request = Request[R](panel, "Loading a result", *figures)
+        self.button = button(action, self._run_or_cancel, hint)
+        self.notice = Notice()
+        self.note = ""  # for the figures: "out of date", or nothing
+        panel.follow(self._session.surveyed)
+
+    def get(self) -> R | None:
+        """The current result, or else the latest one."""
+        session, name = self._session, self._step.name
+        survey, folder = session.survey, session.folder
+        running = session.job_for(name) is not None
+        self.button.setText("Cancel" if running else self._action)
+        self.button.setEnabled(True)
+        if not (survey and folder and (tasks := survey.tasks(name, ""))):
+            self.notice.say(self._hint)
+            self._request.forget()
+            return None
+        status = survey.status[tasks[0]]
+        current, failure = status.state == "current", session.failures.get(tasks[0].key)
+        self.note = "" if current else "out of date"
+        self.button.setEnabled(running or not current)
+        if current:
+            self.notice.say("")
+        elif running:
+            self.notice.say("Running. The Jobs dock shows the time left.")
+        elif failure or status.state == "cannot run":
+            self.notice.fail(failure or status.reason)
+        elif status.state == "stale":
+            self.notice.say(f"Out of date: {status.reason}.", "warning")
+        else:
+            self.notice.say(self._hint)
+        if not (record := status.record):
+            self._request.forget()
+            return None
+
+        def load(_: Progress) -> R:
+            try:
+                return folder.results.read(record.key, self._step.result)
+            except InputError:
+                session.results.damaged.emit()
+                raise
+
+        return self._request.get((record.key, record.finished), load)
+
+    def _run_or_cancel(self) -> None:
+        if job := self._session.job_for(self._step.name):
+            job.progress.cancel()
+        else:
+            self._session.run(self._step.name)

@@ -1,0 +1,143 @@
+"""Switching units off, and what agreement loses by it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QSplitter, QTabWidget
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.lstm.ablation import NUMBER_UNIT_LOSS
+from syntrace.analysis.lstm.agreement import ConditionScore
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.stimuli.agreement_items import condition_label
+from syntrace.gui.exporting import export_table
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.cumulative import CumulativePanel
+from syntrace.gui.panels.lstm.random_groups import RandomGroupsPanel
+from syntrace.gui.panels.lstm.sweep import SweepPanel
+from syntrace.gui.row_table import RowTable
+from syntrace.gui.session import Session
+from syntrace.gui.widgets import Notice, button, row
+
+_COLUMNS = (
+    *("Set", "Condition", "n", "Intact, % (95% CI)", "Ablated, % (95% CI)"),
+    *("Change", "Margin, intact", "Ablated"),
+)
+_Scored = tuple[list[tuple[ConditionScore, ConditionScore]], list[str]]
+
+
+class AblationPanel(LstmPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.units = QLineEdit(placeholderText="None. Type units, such as 22, 105")
+        self.units.editingFinished.connect(self._type_units)
+        self.toggle = button("", self._toggle)
+        self.restore = button("All on", lambda: self.edit("Switch all units on", ablated=()))
+        self.export = button("Export…", self._export)
+        self.table = RowTable(_COLUMNS)
+        self.table.horizontalHeader().setToolTip(
+            "The margin is the mean of log p(correct verb) − log p(wrong verb), in nats"
+        )
+        self.table.chosen.connect(lambda at: session.selection.task.set(self._rows[at][0].task))
+        self.warnings = Notice()
+        self.sweep, self.cumulative = SweepPanel(session), CumulativePanel(session)
+        self.random_groups = RandomGroupsPanel(session)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.sweep, "Sweep")
+        self.tabs.addTab(self.cumulative, "Cumulative")
+        self.tabs.addTab(self.random_groups, "Random groups")
+        split = QSplitter(Qt.Orientation.Vertical)
+        split.addWidget(self.table)
+        split.addWidget(self.tabs)
+        split.setSizes([170, 450])
+        self.body.addLayout(row("Switched off", self.units, self.toggle, self.restore, self.export))
+        self.body.addWidget(self.warnings)
+        self.body.addWidget(split, 1)
+        self._scores = Request[_Scored](self, "Scoring agreement")
+        self._rows: list[tuple[ConditionScore, ConditionScore]] = []
+
+    def draw(self) -> None:
+        if self.lacks_items("Ablation is scored on"):
+            return
+        source, ablated, items = self.lstm.source, self.lstm.ablated, self.session.study.agreement
+        if not self.units.isModified():
+            self.units.setText(", ".join(map(str, ablated)))
+        unit = self.unit
+        self.toggle.setVisible(unit is not None)
+        self.toggle.setText(f"Switch unit {unit} {'on' if unit in ablated else 'off'}")
+        self.restore.setEnabled(bool(ablated))
+
+        def work(progress: Progress) -> _Scored:
+            scorer = source.scorer(items, progress.part(0, 0.5))
+            intact = source.intact_scores(items, progress)
+            after = scorer.scores(scorer.margins(ablated, progress)) if ablated else intact
+            return list(zip(intact, after, strict=True)), scorer.warnings()
+
+        scored = self._scores.get((source, items.digest, ablated), work)
+        for widget in (self.table, self.export):
+            widget.setEnabled(scored is not None)
+        if scored:
+            # The conditions that suffer most come first, so that an effect is never out of sight.
+            rows = self._rows = (
+                sorted(
+                    scored[0],
+                    key=lambda pair: (
+                        pair[1].accuracy - pair[0].accuracy,
+                        pair[0].task != self.task,
+                    ),
+                )
+                if ablated
+                else scored[0]
+            )
+            self.table.show_rows(
+                len(rows),
+                lambda at: _cells(*rows[at], bool(ablated)),
+                lambda at: "More than 10 points lost" * (_loss(*rows[at]) > NUMBER_UNIT_LOSS),
+            )
+            self.warnings.say(" ".join(scored[1]), "warning")
+
+    def _toggle(self) -> None:
+        if unit := self.unit:
+            self.switch_off(unit, unit not in self.lstm.ablated)
+
+    def _type_units(self) -> None:
+        if self.network and self.units.isModified():
+            try:
+                units = self.network.read_units(self.units.text(), "The list")
+            except InputError as error:
+                self.notice.fail(str(error))
+                return
+            self.notice.say("")
+            self.units.setModified(False)
+            self.edit("Switch units off", ablated=sorted(set(units)))
+
+    def _export(self) -> None:
+        figures = ("accuracy", "ci_low", "ci_high", "margin")
+        columns = ["task", "condition", "n", "ablated_units"]
+        columns += [f"{run}_{figure}" for run in ("intact", "ablated") for figure in figures]
+        units = " ".join(map(str, self.lstm.ablated))
+        rows = [
+            [pair[0].task, pair[0].condition, pair[0].n, units]
+            + [figure for s in pair for figure in (s.accuracy, s.low, s.high, s.margin)]
+            for pair in self._rows
+        ]
+        export_table(self.session.jobs, self.notice, "agreement", columns, rows)
+
+
+def _loss(intact: ConditionScore, ablated: ConditionScore) -> float:
+    return round(intact.accuracy - ablated.accuracy, 12)
+
+
+def _cells(intact: ConditionScore, ablated: ConditionScore, any_off: bool) -> list[str]:
+    def accuracy(score: ConditionScore) -> str:
+        return f"{100 * score.accuracy:.1f} ({100 * score.low:.1f}–{100 * score.high:.1f})"
+
+    return [
+        intact.task,
+        condition_label(intact.condition),
+        f"{intact.n:,}",
+        accuracy(intact),
+        accuracy(ablated) * any_off,
+        f"{100 * (ablated.accuracy - intact.accuracy):+.1f}" * any_off,
+        f"{intact.margin:.2f}",
+        f"{ablated.margin:.2f}" * any_off,
+    ]

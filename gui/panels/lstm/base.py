@@ -1,0 +1,143 @@
+"""What the LSTM panels share: the network, the set of items in view, and the selected unit."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QComboBox
+
+from syntrace.analysis.lstm.network import Network
+from syntrace.analysis.lstm.texts import split_text
+from syntrace.analysis.stimuli.sets import AgreementSet
+from syntrace.analysis.stimuli.templates import generate_agreement
+from syntrace.analysis.study.lstm_state import LstmState
+from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.session import Session
+from syntrace.gui.text_editor import TextEditor
+from syntrace.gui.widgets import combo, fill
+
+_ALL = "All sets"
+_USUAL_TASK = "nounpp"  # the paper's figures are of this one
+
+
+class LstmPanel(Panel):
+    """Subclasses fill `body` and write `draw`."""
+
+    needs_network = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.network: Network | None = None
+        self._network = Request[Network](self, "Opening the LSTM")
+        selection = session.selection
+        self.follow(session.changed, selection.unit.changed, selection.task.changed)
+
+    @property
+    def lstm(self) -> LstmState:
+        return self.session.study.lstm
+
+    def refresh(self) -> None:
+        source = self.lstm.source
+        self.network = self._network.get((source.model, source.vocabulary), source.network)
+        if self.network or not self.needs_network:
+            self.show_body()
+            self.draw()
+        else:
+            self.show_empty("The LSTM is not open yet.", "Choose an LSTM", self.visit("LSTM model"))
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def edit(self, text: str, **changes: object) -> None:
+        self.session.edit(text, lstm=self.lstm.edited(**changes))
+
+    def use_model(self, model: Path | None, vocabulary: Path | None) -> None:
+        """Another network's units mean something else, so the choices among them are dropped."""
+        self.notice.say("")
+        self.session.selection.unit.set(None)
+        self.edit("Change LSTM", model=model, vocabulary=vocabulary, ablated=(), pinned=())
+
+    @property
+    def unit(self) -> int | None:
+        """The selected one, or else the first that is pinned."""
+        units = (self.session.selection.unit.value, *self.lstm.pinned)
+        return next((u for u in units if u and self.network and u <= self.network.units), None)
+
+    @property
+    def chosen_units(self) -> tuple[int, ...]:
+        """Those pinned, and the selected one."""
+        units = dict.fromkeys(filter(None, (*self.lstm.pinned, self.unit)))
+        return tuple(unit for unit in units if self.network and unit <= self.network.units)
+
+    def select_unit(self, unit: int) -> None:
+        self.session.selection.unit.set(int(unit))
+
+    def switch_off(self, unit: int, off: bool) -> None:
+        ablated = {*self.lstm.ablated, unit} - (set() if off else {unit})
+        self.edit(f"Switch unit {unit} {'off' if off else 'on'}", ablated=sorted(ablated))
+
+    @property
+    def task(self) -> str:
+        tasks = self.session.study.agreement.tasks
+        wanted = (self.session.selection.task.value, _USUAL_TASK, *tasks)
+        return next((task for task in wanted if task in tasks), "")
+
+    @property
+    def items(self) -> AgreementSet:
+        """Of the set in view."""
+        return self.session.study.agreement.of(self.task)
+
+    def task_list(self) -> QComboBox:
+        """Chooses the set in view, in every panel. `show_tasks` fills it."""
+        box = combo(11)
+        box.setToolTip("The set of agreement items")
+        box.textActivated.connect(self.session.selection.task.set)
+        return box
+
+    def show_tasks(self, box: QComboBox) -> None:
+        fill(box, list(self.session.study.agreement.tasks), self.task)
+
+    def scope_list(self, on_choice: Callable[[str], object]) -> QComboBox:
+        """Chooses one set, or all of them, for an analysis. `show_scope` fills it."""
+        box = combo(11)
+        box.activated.connect(lambda index: on_choice(box.itemText(index) if index else ""))
+        return box
+
+    def show_scope(self, box: QComboBox, task: str) -> None:
+        tasks = dict.fromkeys([*self.session.study.agreement.tasks, *filter(None, [task])])
+        fill(box, [_ALL, *tasks], task or _ALL)
+
+    def lacks_items(self, what: str) -> bool:
+        """If there are no agreement items, say so in place of the body."""
+        if not self.session.study.agreement.items:
+            self.show_empty(
+                f"{what} agreement items, such as “The boy near the cars greets”. Start with the "
+                "standard sets, or write and import your own in the Agreement items panel.",
+                "Generate the standard sets",
+                self.generate_items,
+            )
+        return not self.session.study.agreement.items
+
+    def generate_items(self, tasks: list[str] | None = None) -> None:
+        """They replace the study's sets of the same names."""
+        lstm, recipe = self.lstm, self.lstm.agreement_recipe
+        self.session.jobs.start(
+            "Generating agreement items",
+            lambda _: generate_agreement(
+                lstm.templates, lstm.lexicon, tasks, recipe.per_condition, recipe.seed
+            ),
+            lambda made: self.add_items("Generate items", AgreementSet(made.items), *made.notes),
+            self.notice.fail,
+        )
+
+    def add_items(self, text: str, new: AgreementSet, *notes: str) -> None:
+        kept = [item for item in self.session.study.agreement.items if item.task not in new.tasks]
+        self.session.edit(text, agreement=AgreementSet((*kept, *new.items)))
+        self.notice.say(" ".join(notes), "warning")
+
+    def mark_unknown(self, *editors: TextEditor) -> None:
+        network = self.network
+        for editor in editors:
+            editor.mark_unknown(
+                network, lambda word: not (network and network.unknown(split_text([word])[0]))
+            )

@@ -1,0 +1,222 @@
+"""Agreement items: made from templates and a lexicon, or read from files."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSplitter, QTabWidget
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.stimuli.agreement import (
+    AGREEMENT_COLUMNS,
+    AgreementItem,
+    agreement_rows,
+    read_agreement,
+    write_agreement,
+)
+from syntrace.analysis.stimuli.sets import AgreementSet
+from syntrace.analysis.stimuli.templates import (
+    default_lexicon,
+    default_templates,
+    generate_agreement,
+)
+from syntrace.analysis.tables import write_table
+from syntrace.analysis.wording import counted, listed
+from syntrace.gui import dialogs
+from syntrace.gui.exporting import TABLES, export
+from syntrace.gui.forms import SettingsForm
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.row_table import RowTable
+from syntrace.gui.session import Session
+from syntrace.gui.text_editor import TextEditor
+from syntrace.gui.widgets import button, column, heading, label, row
+
+# Comments, the name before a colon, and slots are not words.
+_WORDS = re.compile(r"#.*|^[^:#]*:|\{[^}]*\}?|(?P<word>[^\s,;/{#]+)")
+_COLUMNS = ("Set", "Condition", "Sentence, with the correct and the *wrong verb")
+_READ = "Agreement items (*.txt *.tsv *.csv *.xlsx *.text *.gold *.jsonl);;All files (*)"
+_WRITTEN = f"The published four columns (*.txt);;{TABLES}"
+
+
+class ItemsPanel(LstmPanel):
+    needs_network = False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.templates, self.lexicon = TextEditor(_WORDS), TextEditor(_WORDS)
+        self.templates.edited.connect(lambda text: self.edit("Edit templates", templates=text))
+        self.lexicon.edited.connect(lambda text: self.edit("Edit lexicon", lexicon=text))
+        self.preview = RowTable(_COLUMNS)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.preview, "Preview")
+        self.tabs.addTab(self.templates, "Templates")
+        self.tabs.addTab(self.lexicon, "Lexicon")
+        self.sets = QListWidget()
+        self.sets.setFixedWidth(150)
+        self.sets.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.form = SettingsForm(self.lstm.agreement_recipe, in_line=True)
+        self.form.edited.connect(
+            lambda settings, title: self.edit(title, agreement_recipe=settings)
+        )
+        self.form.follow(session.changed, lambda: self.lstm.agreement_recipe)
+        self.generate = button(
+            "Generate ticked sets", self._generate, "Replaces sets of the same names"
+        )
+        self.reset = button(
+            "Reset texts", self._reset, "Back to the standard templates and lexicon"
+        )
+        self.unknown, self.summary = label(wrap=True), label(wrap=True)
+        self.scope = self.scope_list(self._show_only)
+        self.table = RowTable(_COLUMNS)
+        self.table.chosen.connect(self._choose)
+        self.import_button = button(
+            "Import…",
+            self._import,
+            "Four columns, .text with .gold, BLiMP, or a table of context, correct and wrong",
+        )
+        self.export = button("Export…", self._export, "The items shown")
+        self.remove = button(
+            "Remove", self._remove, "The selected rows, or else all that are shown"
+        )
+        controls = row(self.form, self.generate, None, self.reset)
+        tools = (self.import_button, self.export, self.remove)
+        split = QSplitter(Qt.Orientation.Vertical)
+        split.addWidget(column(row(self.sets, self.tabs), self.unknown, controls))
+        split.addWidget(
+            column(row(heading("In the study"), self.scope, None, *tools), self.table, self.summary)
+        )
+        self.body.addWidget(split)
+        self._preview = Request[AgreementSet](self, "Previewing the templates")
+        self._only = ""
+        self.follow(self.sets.itemChanged)
+
+    @property
+    def _shown(self) -> AgreementSet:
+        return self.session.study.agreement.of(self._only)
+
+    def draw(self) -> None:
+        lstm, everything = self.lstm, self.session.study.agreement
+        self.templates.show_text(lstm.templates)
+        self.lexicon.show_text(lstm.lexicon)
+        self.mark_unknown(self.templates, self.lexicon)
+        unknown = [*self.templates.unknown_words(), *self.lexicon.unknown_words()]
+        self.unknown.setText(f"The LSTM does not know: {listed(unknown)}.")
+        self.unknown.setVisible(bool(unknown))
+        recipe = (lstm.templates, lstm.lexicon, None, 1, lstm.agreement_recipe.seed)
+        preview = self._preview.get(
+            recipe, lambda _: AgreementSet(generate_agreement(*recipe).items)
+        )
+        if preview:
+            self._list_sets(list(preview.tasks))
+        ticked = self._ticked()
+        self._fill(self.preview, [i for i in preview.items if i.task in ticked] if preview else [])
+        self.generate.setEnabled(bool(ticked))
+        self._only *= self._only in everything.tasks
+        self.show_scope(self.scope, self._only)
+        shown = self._shown
+        self._fill(self.table, list(shown.items))
+        for widget in (self.export, self.remove):
+            widget.setEnabled(bool(shown.items))
+        self.summary.setText(
+            f"{counted(len(shown.items), 'item')} in {counted(len(shown.tasks), 'set')}. "
+            + "A red row has a word that the LSTM does not know." * bool(shown.items)
+        )
+
+    def _fill(self, table: RowTable, items: list[AgreementItem]) -> None:
+        network = self.network
+
+        def cells(at: int) -> list[str]:
+            item = items[at]
+            return [
+                item.task,
+                item.label,
+                f"{' '.join(item.context)} {item.correct} / *{item.wrong}",
+            ]
+
+        def problem(at: int) -> str:
+            item = items[at]
+            words = network.unknown([*item.context, item.correct, item.wrong]) if network else ()
+            return f"The LSTM does not know: {listed(words)}" * bool(words)
+
+        table.show_rows(len(items), cells, problem)
+
+    def _entries(self) -> list[QListWidgetItem]:
+        return [self.sets.item(at) for at in range(self.sets.count())]
+
+    def _ticked(self) -> list[str]:
+        return [e.text() for e in self._entries() if e.checkState() == Qt.CheckState.Checked]
+
+    def _list_sets(self, names: list[str]) -> None:
+        listed_now = [entry.text() for entry in self._entries()]
+        if names != listed_now:
+            unticked = set(listed_now) - set(self._ticked())
+            self.sets.clear()
+            for name in names:
+                QListWidgetItem(name, self.sets).setCheckState(
+                    Qt.CheckState(2 * (name not in unticked))
+                )
+
+    def _generate(self) -> None:
+        self.templates.commit()
+        self.lexicon.commit()
+        self.generate_items(self._ticked())
+
+    def _reset(self) -> None:
+        self.edit("Reset texts", templates=default_templates(), lexicon=default_lexicon())
+
+    def _show_only(self, task: str) -> None:
+        self._only = task
+        self.outdate()
+
+    def _choose(self, at: int) -> None:
+        self.session.selection.task.set(self._shown.items[at].task)
+        self.session.selection.sentence.set(" ".join(self._shown.sentences[at]))
+
+    def _remove(self) -> None:
+        shown = self._shown.items
+        gone = {shown[at] for at in self.table.selected_rows()} or set(shown)
+        kept = tuple(item for item in self.session.study.agreement.items if item not in gone)
+        self.session.edit("Remove items", agreement=AgreementSet(kept))
+        self.notice.flash(f"Removed {counted(len(gone), 'item')}. Undo brings them back.")
+
+    def _import(self) -> None:
+        def read(progress: Progress) -> tuple[AgreementSet, list[str]]:
+            items: dict[tuple[str, str], AgreementItem] = {}
+            skipped = []
+            for path, _ in progress.each(paths):
+                found = read_agreement(path)
+                skipped += found.skipped
+                for item in found.items:
+                    if items.setdefault((item.task, item.id), item) != item:
+                        raise InputError(
+                            f'{path.name} and another file both have "{item.id}" in the set '
+                            f'"{item.task}". Rename one file, or import them one at a time.'
+                        )
+            return AgreementSet(tuple(items.values())), skipped
+
+        def add(found: tuple[AgreementSet, list[str]]) -> None:
+            new, skipped = found
+            replaced = new.tasks.keys() & self.session.study.agreement.tasks.keys()
+            notes = [f"Replaced the study's {listed(sorted(replaced))}."] * bool(replaced)
+            self.add_items("Import items", new, *notes)
+            self.session.selection.task.set(new.items[0].task)
+            self._show_only(new.items[0].task * (len(new.tasks) == 1))
+            if skipped:
+                text = f"Left out, for not differing in one word: {counted(len(skipped), 'pair')}."
+                dialogs.show_error(self, text, "\n".join(skipped))
+
+        if paths := dialogs.open_files(self, "Import agreement items", _READ):
+            self.session.jobs.start("Reading agreement items", read, add, self.notice.fail)
+
+    def _export(self) -> None:
+        items = self._shown.items
+
+        def write(path: Path, _: Progress) -> None:
+            if path.suffix.lower() == ".txt":
+                write_agreement(path, items)
+            else:
+                write_table(path, AGREEMENT_COLUMNS, agreement_rows(items))
+
+        export(self.session.jobs, self.notice, self._only or "agreement items", _WRITTEN, write)

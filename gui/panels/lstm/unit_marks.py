@@ -1,0 +1,37 @@
+"""A value for each unit, with those that stand out named."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from syntrace.gui.views.axes import Axes
+from syntrace.gui.views.colours import GREY, ORANGE
+
+_MOST_NAMED = 8
+
+
+def draw_units(
+    axes: Axes,
+    units: np.ndarray,
+    values: np.ndarray,
+    outstanding: Sequence[int],
+    reason: str,
+    selected: int | None = None,
+) -> None:
+    stands_out = np.isin(units, outstanding)
+    for name, among, colour, size in (("", ~stands_out, GREY, 4), (reason, stands_out, ORANGE, 7)):
+        axes.points(
+            name, units[among], values[among], colour, size=size, keys=units[among].tolist()
+        )
+    reach, span = 1.15 * float(np.abs(values).max()) or 1, len(units)
+    named = {unit: float(values[units == unit][0]) for unit in outstanding[:_MOST_NAMED]}
+    for unit, value in named.items():
+        in_the_way = (
+            0 < other - unit < 0.12 * span and abs(height - value) < 0.15 * reach
+            for other, height in named.items()
+        )
+        axes.text(str(unit), unit, value, (1.1 if any(in_the_way) else -0.1, 0.5))
+    if selected in units:
+        axes.ring("", [selected], values[units == selected])
+    axes.rule(y=0)
+    axes.limits((units[0] - 0.02 * span - 1, units[-1] + 0.11 * span + 1), (-reach, reach))

@@ -1,0 +1,102 @@
+"""A read-only table that makes each row's cells only when they are seen."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTableView
+
+from syntrace.gui.text_editor import UNKNOWN_TINT
+from syntrace.gui.widgets import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_TOP = QModelIndex()
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, table: "RowTable", columns: Sequence[str]) -> None:
+        super().__init__(table)
+        self.columns, self.count = columns, 0
+        self.cells: Callable[[int], Sequence[str]] = lambda row: ()
+        self.problem: Callable[[int], str] = lambda row: ""
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else self.count
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        shown = side == Qt.Orientation.Horizontal and role == Role.DisplayRole
+        return self.columns[section] if shown else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        row = index.row()
+        if role == Role.DisplayRole:
+            return self.cells(row)[index.column()]
+        if role == Role.ToolTipRole:
+            return tooltip(self.problem(row) or self.cells(row)[index.column()])
+        return QColor(UNKNOWN_TINT) if role == Role.BackgroundRole and self.problem(row) else None
+
+
+class RowTable(QTableView):
+    chosen = Signal(int)  # by the user
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        super().__init__()
+        self._rows = _Rows(self, columns)
+        self._following = False
+        self.setModel(self._rows)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setWordWrap(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        header = self.horizontalHeader()
+        header.setStretchLastSection(True)
+        header.setHighlightSections(False)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setDefaultSectionSize(40)
+        header.setResizeContentsPrecision(50)
+        self.selectionModel().currentRowChanged.connect(self._choose)
+
+    def show_rows(
+        self,
+        count: int,
+        cells: Callable[[int], Sequence[str]],
+        problem: Callable[[int], str] = lambda row: "",
+    ) -> None:
+        """With as many rows as before, the selection and the scrolling stay."""
+        rows, resized = self._rows, count != self._rows.count
+        if resized:
+            rows.beginResetModel()
+        rows.count, rows.cells, rows.problem = count, cells, problem
+        if resized:
+            rows.endResetModel()
+        self.viewport().update()
+        for column in range(len(rows.columns)):
+            self.resizeColumnToContents(column)
+
+    def follow_row(self, row: int | None) -> None:
+        self._following = True
+        if row is None:
+            self.selectionModel().clear()
+        elif row != self.currentIndex().row():
+            self.selectRow(row)
+        self._following = False
+
+    def texts(self) -> list[list[str]]:
+        return [list(self._rows.cells(row)) for row in range(self._rows.count)]
+
+    def selected_rows(self) -> set[int]:
+        spans = self.selectionModel().selection()
+        return {
+            row
+            for n in range(spans.count())
+            for row in range(spans.at(n).top(), spans.at(n).bottom() + 1)
+        }
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._following:
+            self.chosen.emit(index.row())
