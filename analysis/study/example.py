@@ -16,6 +16,7 @@ from syntrace.analysis.steps.depth import DEPTH, DepthMeasure, request_depths
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rsa import SearchlightSettings
 from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.study.example_lstm import with_lstm_example
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.state import Study
 
@@ -23,7 +24,7 @@ PARTICIPANTS = 12
 UNRELATED = "unrelated"  # a column of random numbers
 _TITLE = "Example study with simulated participants."
 _EFFECT_RADIUS_MM = 30.0
-_EFFECT_STRENGTH = 0.3
+_EFFECT_STRENGTH = 0.16
 
 
 class Planting(NamedTuple):
@@ -55,7 +56,7 @@ def create_example(
     stimuli = resources.FOLDER / "example-stimuli.tsv"
     items = ItemTable.from_tsv(stimuli.read_text("utf-8"), stimuli.name)
     effects = []
-    for planting, part in progress.each(plantings()):
+    for planting, part in progress.part(0, 0.7).each(plantings()):
         request = request_depths(
             planting.measure, items.analysed(), probes_for(DEFAULT_MODEL), model_folder
         )
@@ -86,6 +87,7 @@ def create_example(
         # The simulated sources lie about 14 mm apart, so the published 10 mm would pool none.
         searchlight=SearchlightSettings(radius_mm=20),
     )
+    study = with_lstm_example(study, threads, progress.part(0.7, 1))
     folder.save(study)
     return study
 

@@ -84,6 +84,6 @@ def test_tree_depth_on_a_few_short_sentences(tmp_path, wired, capsys):
     lines = [f"The {n} knows | [_S [_DP [_D The ] [_N {n} ] ] [_V knows ] ]\n" for n in nouns]
     (tmp_path / "trees.txt").write_text("".join(lines))
     assert command("tree-depth", tmp_path / "trees.txt", *wired) == 0
-    assert "using every word" in capsys.readouterr().err
+    assert "Every word was used" in capsys.readouterr().err
     (tmp_path / "trees.txt").write_text("".join(lines[:3]))
     assert "trees.txt: " in refusal(capsys, "tree-depth", tmp_path / "trees.txt", *wired)

@@ -1,0 +1,252 @@
+"""The LSTM workspace, by clicks, mostly on a network whose number unit is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from driving import coloured, pixels
+from lstm_making import NOUN_UNITS, NUMBER_UNIT, nounpp_items, torch_run, wired_network
+from PIL import Image
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.lstm.network import write_network
+from syntrace.analysis.lstm.published import PublishedFiles
+from syntrace.analysis.stimuli.agreement import read_agreement, write_agreement
+from syntrace.analysis.stimuli.trees import read_trees
+from syntrace.gui import dialogs
+from syntrace.gui.panels.lstm import model as model_panel
+
+
+@pytest.fixture
+def wired(hands, choose, tmp_path):
+    write_network(tmp_path / "wired.safetensors", wired_network(), {})
+    write_agreement(tmp_path / "nounpp.txt", nounpp_items())
+    hands.tool("LSTM")
+    choose(tmp_path / "wired.safetensors")
+    hands.click(hands.tab("LSTM model").open)
+    choose(tmp_path / "nounpp.txt")
+    hands.click(hands.tab("Agreement items").import_button)
+    hands.settle()
+    return hands
+
+
+def exported(hands, choose, button, path):
+    choose(path)
+    hands.click(button)
+    hands.settle()
+    return pd.read_csv(path, sep="\t") if path.suffix == ".tsv" else path
+
+
+def test_from_an_empty_study_to_the_top_unit_and_its_figure(hands, choose, tmp_path):
+    hands.tool("LSTM")
+    panel, traces = hands.tab("Ablation"), hands.root.panels["Traces"]
+    hands.click(panel.empty_button)
+    hands.settle()
+    hands.select(panel.sweep.scope, "nounpp")
+    hands.click(panel.sweep.result.button)
+    hands.settle()
+    hands.click_row(panel.sweep.ranking, 0)
+    hands.settle()
+    unit, loss, _ = panel.sweep.ranking.texts()[0]
+    assert traces.number.value() == int(unit)
+    assert float(loss) > 10
+    assert coloured(pixels(traces.chart)).mean() > 0.01
+    picture = exported(hands, choose, traces.chart.export_button, tmp_path / "traces.png")
+    with Image.open(picture) as image:
+        assert image.width == 3 * traces.chart.width()
+    numbers = exported(hands, choose, traces.chart.export_button, tmp_path / "traces.tsv")
+    assert len(numbers) == 6 * 4 * 6  # signals, conditions, words
+
+
+def test_the_sweep_the_decoder_and_the_connections_each_find_the_wired_unit(wired):
+    selection = wired.session.selection
+    sweep = wired.tab("Ablation").sweep
+    wired.click(sweep.result.button)
+    wired.settle()
+    assert sweep.ranking.texts()[0][0] == str(NUMBER_UNIT)
+    decoding = wired.tab("Decoding")
+    assert decoding.ranking.texts()[0] == [str(NUMBER_UNIT), "1.000"]
+    connections = wired.tab("Connections")
+    top = max(connections.separation.shown[0].marks[1].y)
+    wired.click_plot(connections.separation, NUMBER_UNIT, top)
+    wired.settle()
+    assert selection.unit.value == NUMBER_UNIT
+    assert set(connections.gates.shown[2].marks[1].keys) == set(NOUN_UNITS)
+    wired.tab("Decoding")
+    assert decoding.chart.series(f"Unit {NUMBER_UNIT}")[1:5] == [1] * 4
+    assert decoding.chart.series(f"All but {NUMBER_UNIT}")[4] < 0.5
+
+
+def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, choose, tmp_path):
+    panel, traces = wired.tab("Ablation"), wired.root.panels["Traces"]
+    wired.enter(traces.number, NUMBER_UNIT)
+    wired.settle()
+    wired.click(traces.off)
+    wired.settle()
+    table = exported(wired, choose, panel.export, tmp_path / "table.tsv").set_index("condition")
+    assert list(table.intact_accuracy) == [1] * 4
+    assert (
+        table.ablated_accuracy["plural_singular"]
+        < 0.2
+        < 0.9
+        < table.ablated_accuracy["plural_plural"]
+    )
+    panel.tabs.setCurrentWidget(groups := panel.random_groups)
+    wired.settle()
+    wired.enter(groups.form.editors["groups"], 40)
+    wired.click(groups.result.button)
+    wired.settle()
+    assert (
+        groups.chart.series(f"Without {NUMBER_UNIT}")[2]
+        == 100 * table.ablated_accuracy["plural_singular"]
+    )
+    wired.enter(panel.units, "3, 99")
+    assert 'has "99"' in panel.notice.text()
+    wired.enter(panel.units, "3")
+    wired.settle()
+    assert "out of date" in groups.chart.title
+    wired.tool("Undo")
+    assert "out of date" not in groups.chart.title
+    panel.tabs.setCurrentWidget(panel.cumulative)
+    wired.settle()
+    wired.click(panel.cumulative.result.button)
+    wired.settle()
+    assert (
+        panel.cumulative.chart.series("PS")[0] == 100 > 50 > panel.cumulative.chart.series("PS")[1]
+    )
+
+
+def test_a_typed_sentence_shows_what_torch_computes(wired):
+    panel, network = wired.tab("Units"), wired_network()
+    wired.select(panel.order, "Unit")
+    wired.enter(panel.sentence, "The <b>zebra</b> knows.")
+    assert panel.sentence.unknown_words() == ["<b>zebra</b>"]
+    wired.enter(panel.sentence, "The girls near the car know.")
+    wired.settle()
+    warm_up = wired.session.study.lstm.source.warm_up
+    words = ["The", "girls", "near", "the", "car", "know", "."]
+    scores, _, cells = torch_run(network, [*warm_up, *words])
+    np.testing.assert_allclose(panel.heat.values, cells[-7:].T, atol=1e-4)
+    surprisal = -scores[np.arange(-8, -1), network.ids(words)]
+    np.testing.assert_allclose(panel.surprisal.series("Surprisal"), surprisal, atol=1e-4)
+    wired.click_plot(panel.heat, 1, 4)
+    wired.settle()
+    assert wired.session.selection.unit.value == 5
+    assert panel.expected.series("Probability")[0] == pytest.approx(np.exp(scores[-6].max()), 1e-3)
+
+
+def test_an_edited_lexicon_is_marked_previewed_generated_and_exported(hands, choose, tmp_path):
+    hands.tool("LSTM")
+    panel = hands.tab("Agreement items")
+    panel.tabs.setCurrentWidget(panel.templates)
+    panel.templates.selectAll()
+    QTest.keyClicks(panel.templates, "mine: The zyzzy {animal 1} {verb 1}")
+    panel.templates.commit()
+    hands.settle()
+    assert 'no class "animal"' in panel.fault.text()
+    panel.lexicon.appendPlainText("animal: dog/dogs, wug/wugs")
+    panel.lexicon.commit()
+    hands.settle()
+    assert panel.unknown.text() == "The LSTM does not know: zyzzy, wug, wugs."
+    assert [row[:2] for row in panel.preview.texts()] == [["mine", "S"], ["mine", "P"]]
+    hands.enter(panel.form.editors["per_condition"], 5)
+    hands.click(panel.generate)
+    hands.settle()
+    written = read_agreement(exported(hands, choose, panel.export, tmp_path / "mine.txt"))
+    assert written.items == hands.session.study.agreement.items
+    assert len(written.items) == 10
+
+
+def test_blimp_pairs_that_cannot_be_scored_are_listed(hands, choose, tmp_path):
+    pairs = [("Dogs bark.", "Dogs barks."), ("Dogs bark.", "Dog barks.")]
+    lines = [f'{{"sentence_good": "{good}", "sentence_bad": "{bad}"}}\n' for good, bad in pairs]
+    (tmp_path / "pairs.jsonl").write_text("".join(lines))
+    hands.tool("LSTM")
+    choose(tmp_path / "pairs.jsonl")
+    hands.click(hands.tab("Agreement items").import_button)
+    assert "line 2" in hands.dialog(QMessageBox).detailedText()
+    assert len(hands.session.study.agreement.items) == 1
+
+
+def test_tree_sentences_are_generated_drawn_and_regressed(hands, choose, tmp_path):
+    hands.tool("LSTM")
+    trees = hands.tab("Tree sentences")
+    hands.enter(trees.form.editors["per_cell"], 8)
+    hands.click(trees.generate)
+    hands.settle()
+    assert trees.grammar.unknown_words() == []
+    hands.click_row(trees.table, 1)
+    hands.settle()
+    sentences = read_trees(exported(hands, choose, trees.export, tmp_path / "trees.txt"))
+    drawn = exported(hands, choose, trees.drawing.export_button, tmp_path / "tree.tsv")
+    assert tuple(drawn.depth) == sentences[1].depths
+    assert np.nanmin(trees.counts.values[2:8, 7:13]) >= 8
+    syntax = hands.tab("Syntax")
+    hands.click(syntax.result.button)
+    hands.settle()
+    assert np.mean(syntax.folds.series("Trained")) > np.mean(syntax.folds.series("Untrained")) > 0
+    assert tuple(syntax.traces.series("Open nodes", 1)) == sentences[1].depths
+
+
+def test_an_old_checkpoint_asks_for_its_vocabulary(hands, choose, shared_data):
+    hands.tool("LSTM")
+    panel, legacy = hands.tab("LSTM model"), shared_data / "lstm-legacy"
+    for vocabulary, opens in ((shared_data / "lstm-published", False), (legacy, True)):
+        choose(legacy / "model.pt")
+        choose(vocabulary / "vocab.txt")
+        hands.click(panel.open)
+        hands.settle()
+        assert ("50,001" in panel.notice.text()) != opens
+        assert ("Layers of 16, 16 units" in panel.summary.text()) == opens
+
+
+def test_the_published_model_comes_after_its_licence_and_a_retry(hands, monkeypatch, tmp_path):
+    write_network(model := tmp_path / "wired.safetensors", network := wired_network(), {})
+    (words := tmp_path / "vocab.txt").write_text("\n".join(network.words))
+    notices, answers = [], [PublishedFiles(model, words), None]
+
+    def fetch(progress):
+        if files := answers.pop():
+            return files
+        raise InputError("It could not be downloaded.")
+
+    monkeypatch.setattr(dialogs, "confirm", lambda _, text, action: not notices.append(text))
+    monkeypatch.setattr(model_panel, "fetch_published", fetch)
+    hands.tool("LSTM")
+    panel = hands.tab("LSTM model")
+    for expected in (None, model):
+        hands.click(panel.fetch)
+        hands.settle()
+        assert hands.session.study.lstm.model == expected
+        assert panel.notice.isVisible() == (expected is None)
+    assert "CC BY-NC" in notices[0]
+
+
+def test_training_shows_its_loss_stops_and_resumes(hands, choose, tmp_path):
+    (text := tmp_path / "owls.txt").write_text(
+        "".join(f"The owl{n % 9} hoots.\n" for n in range(900))
+    )
+    hands.tool("LSTM")
+    model = hands.tab("LSTM model")
+    model.tabs.setCurrentWidget(panel := model.training)
+    choose(text)
+    hands.settle()
+    hands.click(panel.choose)
+    for name, value in (("width", 8), ("steps", 400)):
+        hands.enter(panel.form.editors[name], value)
+    hands.settle()
+    hear = panel.loss.hear
+    panel.loss.hear = lambda step, loss: (
+        hear(step, loss),
+        step == 50 and panel.loss.job.progress.cancel(),
+    )
+    hands.click(panel.loss.button)
+    hands.settle()
+    assert (panel.loss.button.text(), len(panel.loss.chart.series("Loss"))) == ("Resume", 50)
+    panel.loss.hear = hear
+    hands.click(panel.loss.button)
+    hands.settle()
+    losses = panel.loss.chart.series("Loss")
+    assert losses[-1] < 0.6 * losses[0]
+    assert "Layers of 8, 8 units" in model.summary.text()
