@@ -1,18 +1,15 @@
 """From a study's decisions to the tasks that would compute all its results."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 
-from syntrace.analysis.bert.depths import probes_for
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
-from syntrace.analysis.steps.depth import DEPTH, DepthMeasure, request_depths
 from syntrace.analysis.steps.group import GROUP, GroupRequest
-from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, samples_to_read
 from syntrace.analysis.study.lstm_plan import lstm_tasks
+from syntrace.analysis.study.measures import MeasureSource, measure_sources
 from syntrace.analysis.study.roster import Enrolment
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
@@ -21,54 +18,18 @@ from syntrace.analysis.study.task import Task
 FITS_INPUT = "the fits"
 
 
-@dataclass(frozen=True)
-class _MeasureSource:
-    """A measure before it is loaded: a column's is at hand, and BERT's is a task's result."""
-
-    digest: str = ""
-    load: Callable[[], Measure] | None = None
-    needs: tuple[Task, ...] = ()
-    problem: str = ""
-
-
 def plan(study: Study, roster: list[Enrolment], store: ResultStore) -> list[Task]:
     """Each task comes after those that it needs."""
-    depths = {measure.name: _depth_task(study, measure) for measure in study.depth_measures}
-    sources = {
-        name: _source(study, name, depths.get(name), store)
-        for name in (*study.tested, *study.controls)
-    }
+    model_tasks, sources = measure_sources(study, store)
     fits = [
         _fit_task(study, enrolment, name, sources) for enrolment in roster for name in study.tested
     ]
     groups = _group_tasks(study, roster, fits, store) if len(roster) > 1 else ()
-    return [*lstm_tasks(study, store), *depths.values(), *fits, *groups]
-
-
-def _depth_task(study: Study, measure: DepthMeasure) -> Task:
-    try:
-        probes = probes_for(study.model)
-        request = request_depths(measure, study.items.analysed(), probes, study.model_folder)
-    except InputError as error:
-        return Task(DEPTH, measure, measure.name, problem=str(error))
-    inputs = {"the sentences": digest(request.readings), "the model": probes.digest}
-    cost = 5 + 0.05 * len(request.readings)
-    return Task(DEPTH, measure, measure.name, inputs=inputs, request=lambda: request, cost=cost)
-
-
-def _source(study: Study, name: str, task: Task | None, store: ResultStore) -> _MeasureSource:
-    if task:
-        return _MeasureSource(task.key, partial(store.read, task.key, Measure), (task,))
-    try:
-        measure = Measure.from_numbers(name, study.items.numbers(name))
-        measure.check_varies()
-    except InputError as error:
-        return _MeasureSource(problem=str(error))
-    return _MeasureSource(measure.digest, lambda: measure)
+    return [*lstm_tasks(study, store), *model_tasks, *fits, *groups]
 
 
 def _fit_task(
-    study: Study, enrolment: Enrolment, name: str, sources: dict[str, _MeasureSource]
+    study: Study, enrolment: Enrolment, name: str, sources: dict[str, MeasureSource]
 ) -> Task:
     participant = enrolment.participant
     used = [sources[name], *(sources[control] for control in study.controls)]
