@@ -21,6 +21,7 @@ class Recording(BaseModel, frozen=True, extra="forbid"):
     """Where a participant's trials are, and the user's decisions about reading them."""
 
     participant: str
+    epoch: str = ""  # such as "MV"; a participant has one recording for each
     path: StoredPath  # a folder of .stc files, an epochs file, or a simulation
     inverse: StoredPath | None = None
     id_column: str = "id"
