@@ -69,7 +69,7 @@ class AgreementSet:
     @cached_property
     def verbs(self) -> tuple[list[str], list[str]]:
         """The singular and the plural forms."""
-        pairs = {}
+        pairs: dict[tuple[str, ...], None] = {}
         for item in self.items:
             if number := item.subject_number or number_of_verb(item.correct, item.wrong):
                 pairs[(item.correct, item.wrong)[:: 1 if number == SINGULAR else -1]] = None

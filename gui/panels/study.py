@@ -64,8 +64,8 @@ class StudyPanel(Panel):
         self._add_inputs(survey)
         if any(survey.tasks(step.name, "") for step, _, _ in _LSTM_RESULTS):
             self._add("LSTM", "", "Units")
-        for step, title, panel in _LSTM_RESULTS:
-            if tasks := survey.tasks(step.name, ""):
+        for lstm_step, title, panel in _LSTM_RESULTS:
+            if tasks := survey.tasks(lstm_step.name, ""):
                 self._add_result(survey, title, tasks, panel)
         measures = [*survey.study.tested, *(task.measure for task in survey.status)]
         for measure in filter(None, dict.fromkeys(measures)):

@@ -1,5 +1,7 @@
 """Switching units off, and what agreement loses by it."""
 
+from operator import attrgetter
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSplitter, QTabWidget
 
@@ -115,10 +117,10 @@ class AblationPanel(LstmPanel):
         columns = ["task", "condition", "n", "ablated_units"]
         columns += [f"{run}_{figure}" for run in ("intact", "ablated") for figure in figures]
         units = " ".join(map(str, self.lstm.ablated))
+        figures_of = attrgetter("accuracy", "low", "high", "margin")
         rows = [
-            [pair[0].task, pair[0].condition, pair[0].n, units]
-            + [figure for s in pair for figure in (s.accuracy, s.low, s.high, s.margin)]
-            for pair in self._rows
+            [one.task, one.condition, one.n, units, *figures_of(one), *figures_of(other)]
+            for one, other in self._rows
         ]
         export_table(self.session.jobs, self.notice, "agreement", columns, rows)
 

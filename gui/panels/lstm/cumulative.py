@@ -19,7 +19,7 @@ class CumulativePanel(LstmPanel):
         self.form.follow(session.changed, lambda: self.lstm.curve)
         self.tasks = self.task_list()
         self.chart = self.exportable(Chart())
-        self.chart.picked.connect(lambda unit: unit and self.select_unit(unit))
+        self.chart.picked.connect(lambda unit: session.selection.unit.set(unit or None))
         hint = "The curve removes the sweep's top units one after another."
         self.result = StoredResult(self, CURVE, "Run the curve", hint, self.chart)
         self.remark = label(wrap=True)

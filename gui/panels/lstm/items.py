@@ -184,7 +184,7 @@ class ItemsPanel(LstmPanel):
     def _import(self) -> None:
         def read(progress: Progress) -> tuple[AgreementSet, list[str]]:
             items: dict[tuple[str, str], AgreementItem] = {}
-            skipped = []
+            skipped: list[str] = []
             for path, _ in progress.each(paths):
                 found = read_agreement(path)
                 skipped += found.skipped

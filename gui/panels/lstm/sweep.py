@@ -12,6 +12,7 @@ from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.panels.lstm.conditions import condition_names
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
+from syntrace.gui.views.figure import Rows
 from syntrace.gui.views.heat_map import HeatMap, Side
 from syntrace.gui.widgets import button, label, row
 
@@ -91,7 +92,7 @@ class SweepPanel(LstmPanel):
             accuracies = swept.accuracy[unit, at], swept.intact_accuracy[at]
             return [*accuracies, swept.margin[unit, at], swept.intact_margin[at]]
 
-        rows = [
+        rows: Rows = [
             [rank, unit, *condition, *figures(unit - 1, at), *note]
             for rank, unit in enumerate(swept.ranking, 1)
             for at, condition in enumerate(swept.conditions)

@@ -35,7 +35,7 @@ class TracesPanel(LstmPanel):
         self.pin.setToolTip("Keep this unit's traces in view, to compare others with")
         self.off.setToolTip("Ablate this unit: zero all its weights")
         self.pin.clicked.connect(self._pin)
-        self.off.clicked.connect(lambda off: self.unit and self.switch_off(self.unit, off))
+        self.off.clicked.connect(lambda off: self.switch_off(self.number.value(), off))
         self.tasks, self.signal = self.task_list(), combo(9)
         fill(self.signal, [_ALL, *SIGNAL_NAMES.values()], None)
         self.incongruent = QCheckBox("Incongruent")

@@ -31,7 +31,7 @@ def draw_units(
             for other, height in named.items()
         )
         axes.text(str(unit), unit, value, (1.1 if any(in_the_way) else -0.1, 0.5))
-    if selected in units:
+    if selected and selected in units:
         axes.ring("", [selected], values[units == selected])
     axes.rule(y=0)
     axes.limits((units[0] - 0.02 * span - 1, units[-1] + 0.11 * span + 1), (-reach, reach))
