@@ -5,6 +5,7 @@ Both hemispheres share one numbering: the right one's vertices follow the left o
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -18,6 +19,8 @@ _DISTANCE_ROWS = 256
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
+    is_sensors: ClassVar[bool] = False
+
     name: str
     digest: str
     subject: str | None  # the FreeSurfer subject, where it is known

@@ -31,6 +31,15 @@ class Participant:
     def vertices(self) -> np.ndarray:
         return _locate(self.mesh, self.contents.left, self.contents.right, str(self.recording.path))
 
+    def notes(self) -> list[str]:
+        """How the data were read, for each fit to carry."""
+        notes = []
+        if self.recording.inverse:
+            notes.append("Sources are minimum-norm estimates, normal to the cortex, at SNR 3.")
+        if self.contents.needs_average_reference:
+            notes.append("The EEG was re-referenced to the average, as MNE's inverse requires.")
+        return notes
+
     def check(self) -> None:
         """Refuse, before anything runs, what cannot be analysed."""
         path, subject = self.recording.path, self.contents.subject

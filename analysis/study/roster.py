@@ -52,12 +52,12 @@ class Enrolment:
 
 def enrol(study: Study, scans: Scans, progress: Progress) -> list[Enrolment]:
     roster = [_enrol(study, each, scans, part) for each, part in progress.each(study.recordings)]
-    names = Counter(recording.participant for recording in study.recordings)
-    first_with: dict[str, str] = {}
+    names = Counter((recording.participant, recording.epoch) for recording in study.recordings)
+    first_with: dict[tuple[str, str], str] = {}
     for index, each in enumerate(roster):
-        name = each.recording.participant
-        twin = first_with.setdefault(each.digest, name) if each.digest else name
-        if names[name] > 1:
+        name, epoch = each.recording.participant, each.recording.epoch
+        twin = first_with.setdefault((each.digest, epoch), name) if each.digest else name
+        if names[name, epoch] > 1:
             problem = f'Two participants are named "{name}". Remove one.'
         elif twin != name:  # counted twice, one person would inflate the group's t
             problem = f"{name} holds the very same data as {twin}. Remove one."

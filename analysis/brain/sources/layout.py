@@ -1,0 +1,134 @@
+"""Sensors on a head, standing in for a mesh so that the searchlight and the cluster test run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest
+from syntrace.analysis.tables import read_table, write_table
+
+DIGEST_PREFIX = "sensors-"
+
+
+class Sensor(NamedTuple):
+    """In mm: x to the right, y to the nose, z upwards."""
+
+    name: str
+    x: float
+    y: float
+    z: float
+
+
+def channel_key(name: str) -> str:
+    """Recorders differ in writing "FP1" or "Fp1", and "MEG 0113" or "MEG0113"."""
+    return name.replace(" ", "").casefold()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SensorLayout(Mesh):
+    """Every channel counts as a vertex of the left hemisphere."""
+
+    is_sensors: ClassVar[bool] = True
+
+    channels: tuple[str, ...]
+    flat: np.ndarray  # (channels, 2): seen from above, with the head's equator at radius 1
+
+    def locate(self, left: np.ndarray, right: np.ndarray, owner: str) -> np.ndarray:
+        if len(right) or (len(left) and left.max() >= self.count):
+            raise InputError(f"{owner} does not lie on {self.name}. Choose its own mesh.")
+        return left.astype(np.int64)
+
+    def adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
+        # Planar gradiometers come in pairs at one place, of which the triangles hold only one.
+        together = self._distances == 0
+        first = together.argmax(axis=1)
+        near = super().adjacency(np.arange(self.count)).toarray()[first][:, first] | together
+        np.fill_diagonal(near, False)
+        return sparse.csr_array(near[vertices][:, vertices])
+
+    def within(self, centres: np.ndarray, radius_mm: float) -> sparse.csr_array:
+        """In a straight line, since no surface lies between sensors."""
+        return sparse.csr_array(self._distances[centres] <= radius_mm)
+
+    def nearest_source(self, vertices: np.ndarray) -> np.ndarray:
+        index = np.full(self.count, -1)
+        index[vertices] = np.arange(len(vertices))
+        return index
+
+    def region(self, vertex: int) -> str:
+        return self.channels[vertex]
+
+    @property
+    def spacing_mm(self) -> float:
+        """The usual distance between neighbours."""
+        return float(np.median(self._distances[self.triangles, np.roll(self.triangles, 1, 1)]))
+
+    @cached_property
+    def _distances(self) -> np.ndarray:
+        points = self.surfaces["white"]
+        return np.linalg.norm(points[:, None] - points, axis=-1)
+
+
+def sensor_layout(sensors: Iterable[Sensor]) -> SensorLayout:
+    """Channels in the order of their names; of several with one name, the first counts."""
+    by_key: dict[str, Sensor] = {}
+    for sensor in sensors:
+        by_key.setdefault(channel_key(sensor.name), sensor)
+    return _layout(tuple(by_key[key] for key in sorted(by_key)))
+
+
+@lru_cache(maxsize=8)
+def _layout(sensors: tuple[Sensor, ...]) -> SensorLayout:
+    from scipy.spatial import Delaunay, QhullError
+
+    points = np.array([sensor[1:] for sensor in sensors], float).reshape(-1, 3).round(1) + 0.0
+    distinct = np.unique(points, axis=0, return_index=True)[1]
+    try:
+        flat = _flatten(points)
+        triangles = distinct[Delaunay(flat[distinct]).simplices]
+    except (QhullError, ValueError) as error:
+        raise InputError(
+            "The sensors' positions do not span a head. Choose a montage, or more channels."
+        ) from error
+    names = tuple(sensor.name for sensor in sensors)
+    return SensorLayout(
+        name=f"the layout of {len(names)} sensors",
+        digest=DIGEST_PREFIX + digest([names, points.tolist()]),
+        subject=None,
+        left_count=len(names),
+        triangles=triangles,
+        surfaces={"white": points},
+        channels=names,
+        flat=flat,
+    )
+
+
+def sphere_centre(points: np.ndarray) -> np.ndarray:
+    """Of the sphere that fits best; the origin where too few points, or flat ones, fix none."""
+    terms = np.column_stack([2 * points, np.ones(len(points))])
+    solution, _, rank, _ = np.linalg.lstsq(terms, (points**2).sum(axis=1), rcond=1e-6)
+    return solution[:3] if rank == 4 else np.zeros(3)
+
+
+def _flatten(points: np.ndarray) -> np.ndarray:
+    """The azimuthal equidistant projection of scalp maps."""
+    x, y, z = (points - sphere_centre(points)).T
+    radius, angle = np.arctan2(np.hypot(x, y), z) / (np.pi / 2), np.arctan2(y, x)
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+
+def write_layout(path: Path, layout: Mesh) -> None:
+    rows = [[layout.region(n), *point] for n, point in enumerate(layout.surfaces["white"].tolist())]
+    write_table(path, Sensor._fields, rows)
+
+
+def read_layout(path: Path) -> SensorLayout:
+    table = read_table(path)
+    return sensor_layout(map(Sensor, table.ids("name"), *map(table.numbers, "xyz")))
