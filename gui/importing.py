@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.maps import read_stc, stc_pair
+from syntrace.analysis.brain.maps import check_made_on, read_stc, stc_pair
 from syntrace.analysis.progress import Progress
 from syntrace.gui import dialogs
 from syntrace.gui.session import Session
@@ -17,6 +17,7 @@ def open_source_estimate(parent: QWidget, session: Session) -> None:
 
     def check(_: Progress) -> None:
         source_map = read_stc(path)
+        check_made_on(path, load_mesh(mesh))
         load_mesh(mesh).locate(source_map.left, source_map.right, str(path))
 
     def add(_: None) -> None:

@@ -5,9 +5,12 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from syntrace import resources
 from syntrace.analysis.brain.mesh import Mesh, coarsen
+from syntrace.analysis.brain.sources.layout import read_layout
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest, file_digest
 
@@ -28,6 +31,8 @@ def load_mesh(path: Path | None) -> Mesh:
     """The mesh in that file, or fsaverage for None."""
     if path is None:
         return fsaverage()
+    if path.suffix == ".tsv":
+        return read_layout(path)
     files = (path,) if path.name.endswith((".fif", ".fif.gz")) else _both_hemispheres(path)
     for file in files:
         if not file.is_file():
@@ -63,25 +68,25 @@ def _joined(left: np.ndarray, right: np.ndarray, left_count: int) -> np.ndarray:
     return np.concatenate([left, right + left_count]).astype(np.int64)
 
 
-def _both_hemispheres(path: Path) -> tuple[Path, Path]:
+def _both_hemispheres(path: Path) -> tuple[Path, ...]:
+    """The pair of files; or the one, if its name has no side and so it must hold both."""
     for left, right in (("lh", "rh"), ("left", "right"), ("L", "R")):
         side = re.compile(f"(?<![A-Za-z])({left}|{right})(?![A-Za-z])")
         if side.search(path.name):
             return path.with_name(side.sub(left, path.name)), path.with_name(
                 side.sub(right, path.name)
             )
-    raise InputError(
-        f"{path} does not name its hemisphere. Choose an MNE source space (.fif), or one of a "
-        "pair of FreeSurfer or GIfTI surfaces such as lh.white and rh.white."
-    )
+    return (path,)
 
 
 @lru_cache(maxsize=2)
 def _read_mesh(files: tuple[Path, ...], contents: str) -> Mesh:
     try:
-        if len(files) == 1:
+        if files[0].name.endswith((".fif", ".fif.gz")):
             return _read_source_space(files[0], contents)
-        (left, left_triangles), (right, right_triangles) = map(_read_surface, files)
+        surfaces = [_read_surface(file) for file in files]
+        halves = surfaces if len(files) == 2 else _halves(files[0], *surfaces[0])
+        (left, left_triangles), (right, right_triangles) = halves
     except InputError:
         raise
     except Exception as error:  # MNE and nibabel fail with many classes
@@ -89,14 +94,42 @@ def _read_mesh(files: tuple[Path, ...], contents: str) -> Mesh:
             f"{files[0]} could not be read as a mesh ({error}). Choose an MNE source space, "
             "or a FreeSurfer or GIfTI white surface."
         ) from error
+    white = np.concatenate([left, right])
+    if np.ptp(white, axis=0).max() < 1:  # Brainstorm and FieldTrip may export metres
+        white = 1000 * white
+    if not 30 < (length := np.ptp(white, axis=0).max()) < 400:
+        raise InputError(f"{files[0]} is {length:.3g} long, which is no cortex in mm. Scale it.")
     return Mesh(
         name=files[0].name,
         digest=contents,
         subject=None,
         left_count=len(left),
         triangles=_joined(left_triangles, right_triangles, len(left)),
-        surfaces={"white": np.concatenate([left, right])},
+        surfaces={"white": white},
     )
+
+
+def _halves(
+    path: Path, points: np.ndarray, triangles: np.ndarray
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The hemispheres of a surface that holds both, as SPM's and Brainstorm's do."""
+    edges = (triangles.ravel(), np.roll(triangles, 1, axis=1).ravel())
+    graph = sparse.csr_array((np.ones(triangles.size), edges), shape=(len(points),) * 2)
+    pieces, piece = connected_components(graph, directed=False)
+    count = int((piece == piece[0]).sum())
+    if pieces != 2 or (piece[:count] != piece[0]).any():
+        raise InputError(
+            f"{path} does not name its hemisphere, nor hold two, one after the other. Choose an "
+            "MNE source space (.fif), or one of a pair such as lh.white and rh.white."
+        )
+    apart = points[count:].mean(axis=0) - points[:count].mean(axis=0)
+    # The right lies towards +x in MRI coordinates, and towards -y in Brainstorm's and CTF's.
+    if apart[0] < 0 if abs(apart[0]) > abs(apart[1]) else apart[1] > 0:
+        raise InputError(
+            f"{path} has the right hemisphere first. Export it and the sources with the left first."
+        )
+    first = triangles[:, 0] < count
+    return [(points[:count], triangles[first]), (points[count:], triangles[~first] - count)]
 
 
 def _read_surface(path: Path) -> tuple[np.ndarray, np.ndarray]:

@@ -1,162 +1,193 @@
-"""A participant stored as MNE epochs, taken to the cortex by an inverse operator."""
+"""Sensor data in any format that MNE reads, as epochs or as a continuous recording."""
 
-import math
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from glob import escape
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from syntrace.analysis.brain.recordings import Contents, Recording
+from syntrace.analysis.brain.sources.store import Fetch, Store, cell_text, fetcher, refusing
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.wording import listed
+from syntrace.analysis.tables import Table, read_table
 
 SNR = 3
+_BREAKS = ("bad", "edge", "boundary")  # MNE's annotations, and EEGLAB's
+_SIDECARS = {".set": [".fdt"], ".cdt": [".cdt.*"], ".dat": [".dap", ".rs3", ".cef"]}
 
 
-class EpochsReader:
+class SensorStore(Store):
+    """Its rows are all the file's channels, in the file's order."""
+
     def __init__(self, recording: Recording) -> None:
-        if recording.inverse is None:
-            raise InputError(
-                f"{recording.path} holds sensor data. Give its inverse operator (NAME-inv.fif) too."
-            )
-        if not recording.inverse.is_file():
-            raise InputError(f"The inverse operator {recording.inverse} was not found.")
-        self._recording = recording
-        self._inverse_path = recording.inverse
+        self._recording, self._path = recording, recording.path
 
     def files(self) -> list[Path]:
-        # MNE continues a file of over 2 GB in NAME-epo-1.fif and so on.
-        path = self._recording.path
-        parts = (path.with_stem(f"{path.stem}-{number}") for number in range(1, 20))
-        return [path, *filter(Path.exists, parts), self._inverse_path]
+        path = self._path
+        if path.is_dir():
+            parts = sorted(part for part in path.rglob("[!.]*") if part.is_file())
+        else:
+            parts = [path, *_further_parts(path)]
+        return [*parts, *filter(None, [_bids_channels(path)])]
+
+    @property
+    def continuous(self) -> bool:
+        return hasattr(self._data, "first_samp")
+
+    @cached_property
+    def info(self) -> Any:
+        info = self._data.info.copy()
+        if sidecar := _bids_channels(self._path):
+            table = read_table(sidecar)
+            if table.find("status") is not None:
+                marked = zip(table.texts("name"), table.texts("status"), strict=True)
+                bad = {name for name, status in marked if status.casefold() == "bad"}
+                info["bads"] = [name for name in info.ch_names if name in bad | {*info["bads"]}]
+        return info
 
     def contents(self) -> Contents:
-        info, spaces = self._epochs.info, self._inverse["src"]
-        channels = self._inverse["info"]["ch_names"]
-        if lacking := [name for name in channels if name not in info["ch_names"]]:
-            raise InputError(
-                f"{self._inverse_path} needs channels that {self._recording.path.name} lacks "
-                f"({listed(lacking)}). Choose this participant's own inverse operator."
-            )
-        return Contents(
-            trial_ids=self._ids(),
-            left=spaces[0]["vertno"].tolist(),
-            right=spaces[1]["vertno"].tolist(),
-            start_ms=1000 * self._epochs.tmin,
-            step_ms=1000 / info["sfreq"],
-            samples=len(self._epochs.times),
-            subject=spaces[0].get("subject_his_id"),
-            needs_average_reference=_needs_average_reference(self._epochs, channels),
-        )
+        rows, step_ms = tuple(range(len(self.info.ch_names))), 1000 / self.info["sfreq"]
+        if self.continuous:
+            return Contents(left=rows, start_ms=0, step_ms=step_ms, samples=0, clear=self._clear())
+        times = self._data.times
+        return Contents(left=rows, start_ms=1000 * times[0], step_ms=step_ms, samples=len(times))
 
-    def trials(self, wanted: Sequence[int]) -> Iterator[np.ndarray]:
-        import mne
+    def table(self) -> Table:
+        if self.continuous:
+            return self._events[0]
+        epochs, columns = self._data, {}
+        if epochs.metadata is not None:
+            for name, cells in epochs.metadata.items():
+                texts = cells.astype(object).where(cells.notna(), "")
+                columns[str(name)] = [cell_text(cell) for cell in texts]
+        names = {code: name for name, code in epochs.event_id.items()}
+        codes = epochs.events[:, 2].tolist()
+        columns.setdefault("event", [str(names.get(code, code)) for code in codes])
+        lack = ", which has no metadata," * (epochs.metadata is None)
+        rows = list(zip(*columns.values(), strict=True))
+        return Table(f"{self._path}{lack}", list(columns), rows, range(1, len(rows) + 1))
 
-        fixed = self._inverse["source_ori"] == mne.io.constants.FIFF.FIFFV_MNE_FIXED_ORI
-        rereference = self._recording.average_reference and self.contents().needs_average_reference
-        try:
-            epochs = mne.read_epochs(self._recording.path, verbose="error")[list(wanted)]
-            if rereference:
-                epochs.set_eeg_reference("average", projection=True, verbose="error")
-            # In batches, since MNE's generator logs whatever its `verbose` says.
-            for first in range(0, len(epochs), 32):
-                for estimate in mne.minimum_norm.apply_inverse_epochs(
-                    epochs[first : first + 32],
-                    self._inverse,
-                    lambda2=1 / SNR**2,
-                    method="MNE",
-                    pick_ori=None if fixed else "normal",
-                    verbose="error",
-                ):
-                    yield estimate.data
-        except (ValueError, RuntimeError, OSError) as error:
-            raise InputError(
-                f"MNE could not apply {self._inverse_path.name} to {self._recording.path} "
-                f"({error}). Make a fixed or loose inverse operator from these epochs."
-            ) from error
+    def fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
+        if self.continuous:
+            return (partial(self._stretch, int(self._events[1][index])) for index in wanted)
+        with self._reading():
+            data = self._data.get_data(verbose="error")
+        return (fetcher(data[index]) for index in wanted)
 
-    def _ids(self) -> tuple[str, ...]:
-        columns = _metadata(self._epochs, self._recording.path)
-        wanted = self._recording.id_column
-        alike = [name for name in columns if name.strip().casefold() == wanted.strip().casefold()]
-        if not alike:
-            raise InputError(
-                f'The metadata of {self._recording.path} has no column "{wanted}". '
-                f"Name the one that holds the item ids: {listed(columns, 20)}."
-            )
-        return tuple(text.strip() for text in columns[wanted if wanted in alike else alike[0]])
+    def opening(self, samples: int) -> np.ndarray:
+        """The start of a continuous recording, for a preview."""
+        return self._stretch(0, 0, samples)
+
+    def _stretch(self, event: int, first: int, stop: int) -> np.ndarray:
+        with self._reading():
+            return self._data.get_data(start=event + first, stop=event + stop, verbose="error")
+
+    def _reading(self) -> Any:
+        return refusing(f"{self._path} could not be read to its end", "Copy or save it again.")
 
     @cached_property
-    def _epochs(self) -> Any:
-        return _open_epochs(self._recording.path)
+    def _data(self) -> Any:
+        with refusing(
+            f"{self._path} is not an epochs file or a continuous recording that MNE reads",
+            "Choose the recording's main file, or save it from MNE as FIF.",
+        ):
+            return _open(self._path, self._recording.fieldtrip)
 
     @cached_property
-    def _inverse(self) -> Any:
-        import mne
-
-        try:
-            inverse = mne.minimum_norm.read_inverse_operator(self._inverse_path, verbose="error")
-        except Exception as error:  # MNE fails with many classes on a wrong file
+    def _events(self) -> tuple[Table, np.ndarray]:
+        """A row for each, and its sample; -1 where it has none."""
+        rate = self.info["sfreq"]
+        if self._recording.events is None:
+            with self._reading():
+                found = _own_events(self._data)
+            rows = [[f"{sample / rate:.4f}", name, origin] for sample, name, origin in found]
+            table = Table(str(self._path), ["onset", "event", "origin"], rows)
+            return table, np.array([sample for sample, _, _ in found], int)
+        table = read_table(self._recording.events)
+        onsets = np.array(table.numbers("onset"))
+        # A recording's last trials may be cut off, but most events must fall inside it.
+        if np.mean(onsets * rate > self._data.n_times) > 0.5:
             raise InputError(
-                f"{self._inverse_path} is not an inverse operator ({error}). "
-                "Choose the NAME-inv.fif file that MNE wrote."
-            ) from error
-        if inverse["src"].kind != "surface":
-            raise InputError(
-                f"{self._inverse_path} has a {inverse['src'].kind} source space. "
-                "Make the inverse operator on a surface source space."
+                f"Most onsets in {self._recording.events} lie beyond the "
+                f"{self._data.n_times / rate:.0f} s of {self._path.name}. Choose this recording's "
+                "own events, with onsets in seconds from its first sample."
             )
-        return inverse
+        return table, np.round(np.nan_to_num(onsets * rate, nan=-1)).astype(int)
+
+    def _clear(self) -> tuple[tuple[int, int], ...]:
+        raw, notes = self._data, self._data.annotations
+        broken = np.array([text.casefold().startswith(_BREAKS) for text in notes.description], bool)
+        onsets = notes.onset[broken] - raw.first_time
+        starts = np.round(onsets * raw.info["sfreq"]).astype(int)
+        ends = np.round((onsets + notes.duration[broken]) * raw.info["sfreq"]).astype(int)
+        stretches = []
+        for event in self._events[1].tolist():
+            low = int(ends[starts <= event].max(initial=0))
+            high = int(starts[starts > event].min(initial=raw.n_times))
+            stretches.append((low - event, high - event) if low <= event < high else (0, 0))
+        return tuple(stretches)
 
 
-@dataclass(frozen=True)
-class Preview:
-    """What the user needs to know of an epochs file to choose how it is read."""
-
-    metadata: dict[str, list[str]]
-    needs_average_reference: bool
-
-
-def preview_epochs(path: Path) -> Preview:
-    epochs = _open_epochs(path)
-    return Preview(_metadata(epochs, path), _needs_average_reference(epochs, epochs.ch_names))
-
-
-def _needs_average_reference(epochs: Any, channels: Sequence[str]) -> bool:
-    info = epochs.info
-    averaged = any(projector["desc"].startswith("Average EEG") for projector in info["projs"])
-    has_eeg = "eeg" in epochs.get_channel_types(picks=channels)
-    return has_eeg and (bool(info["custom_ref_applied"]) or not averaged)
-
-
-def _metadata(epochs: Any, path: Path) -> dict[str, list[str]]:
-    if epochs.metadata is None:
-        raise InputError(
-            f"{path} has no metadata, so its trials cannot be joined to items. "
-            "Save the epochs with a metadata column of item ids."
-        )
-    return {
-        str(name): [_text(value) for value in column.astype(object).where(column.notna(), "")]
-        for name, column in epochs.metadata.items()
-    }
-
-
-def _text(value: object) -> str:
-    # One gap turns a column of whole numbers into floats; 7.0 is still item 7.
-    if isinstance(value, float) and math.isfinite(value) and value.is_integer():
-        return str(int(value))
-    return str(value)
-
-
-def _open_epochs(path: Path) -> Any:
+def _open(path: Path, fieldtrip: str) -> Any:
     import mne
 
-    try:
+    name = path.name.casefold()
+    if fieldtrip:
+        with mne.use_log_level("error"):
+            return mne.read_epochs_fieldtrip(path, None, fieldtrip)
+    if name.endswith(("epo.fif", "epo.fif.gz")):
         return mne.read_epochs(path, preload=False, verbose="error")
-    except Exception as error:  # MNE fails with many classes on a wrong file
-        raise InputError(
-            f"{path} is not an epochs file ({error}). Choose the NAME-epo.fif file that MNE wrote."
-        ) from error
+    try:
+        # mne.Epochs would apply the projectors too.
+        return mne.io.read_raw(path, verbose="error").apply_proj(verbose="error")
+    except (ValueError, TypeError, RuntimeError):
+        # These formats hold either kind under one suffix.
+        if name.endswith((".fif", ".fif.gz")):
+            return mne.read_epochs(path, preload=False, verbose="error")
+        if name.endswith(".set"):
+            return mne.read_epochs_eeglab(path, verbose="error")
+        raise
+
+
+def _own_events(raw: Any) -> list[tuple[int, str, str]]:
+    """Annotations and the trigger channel's steps: sample, name and which of the two it is."""
+    import mne
+
+    notes = raw.annotations
+    found = [
+        (round((onset - raw.first_time) * raw.info["sfreq"]), str(text).strip(), "annotation")
+        for onset, text in zip(notes.onset.tolist(), notes.description, strict=True)
+        if not text.casefold().startswith(_BREAKS)
+    ]
+    if "stim" in raw.get_channel_types():
+        steps = mne.find_events(raw, shortest_event=1, verbose="error").tolist()
+        found += [(sample - int(raw.first_samp), str(code), "trigger") for sample, _, code in steps]
+    return sorted(found, key=lambda event: event[0])
+
+
+def _further_parts(path: Path) -> list[Path]:
+    suffix, stem = path.suffix.casefold(), escape(path.stem)
+    if suffix == ".vhdr":
+        named = re.findall(r"(?m)^(?:Data|Marker)File=(.+?)\s*$", path.read_text("utf-8", "ignore"))
+        patterns = [*map(escape, named), f"{stem}.eeg", f"{stem}.vmrk"]
+    elif suffix == ".fif":  # MNE continues a file of over 2 GB in NAME-1.fif, or NAME_split-02
+        patterns = [f"{stem}-[0-9].fif", f"{stem}-[0-9][0-9].fif"]
+        patterns.append(escape(path.name).replace("split-01", "split-*"))
+    else:
+        patterns = [stem + ending for ending in _SIDECARS.get(suffix, [])]
+    names = (Path(pattern).name for pattern in patterns)
+    return sorted({part for name in names for part in path.parent.glob(name)} - {path})
+
+
+def bids_sidecar(path: Path, kind: str) -> Path | None:
+    """Such as sub-01_task-x_events.tsv beside sub-01_task-x_eeg.vhdr."""
+    stem, found = re.subn(r"(_split-\d+)?_(eeg|meg)\.[^_]*$", "", path.name)
+    sidecar = path.with_name(f"{stem}_{kind}.tsv")
+    return sidecar if found and sidecar.is_file() else None
+
+
+def _bids_channels(path: Path) -> Path | None:
+    return bids_sidecar(path, "channels")

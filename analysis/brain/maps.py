@@ -4,9 +4,12 @@ import json
 import tempfile
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.brain.sources.layout import DIGEST_PREFIX, LAYOUT_FILE
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import replacing
 
@@ -76,14 +79,31 @@ def read_stc(path: Path) -> SourceMap:
             f"{pair[0]} or its -rh.stc partner is not a readable source estimate "
             f"({error or 'the two do not agree'}). Save them again from MNE."
         ) from error
+    return source_map_of(estimate, _simulated_mark(path).exists())
+
+
+def source_map_of(estimate: Any, simulated: bool = False) -> SourceMap:
     return SourceMap(
         left=estimate.vertices[0].astype(np.int64),
         right=estimate.vertices[1].astype(np.int64),
         start_ms=float(np.float32(1000 * estimate.tmin)),
         step_ms=float(np.float32(1000 * estimate.tstep)),
         values=estimate.data,
-        simulated=_simulated_mark(path).exists(),
+        simulated=simulated,
     )
+
+
+def check_made_on(path: Path, mesh: Mesh) -> None:
+    """Channel numbers would pass for vertices, so a map of sensors needs its own layout."""
+    try:
+        made_on = str(json.loads(_about_file(path).read_bytes())["mesh"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return  # made elsewhere
+    if made_on != mesh.digest and (mesh.is_sensors or made_on.startswith(DIGEST_PREFIX)):
+        raise InputError(
+            f"{path} was not made on {mesh.name}. A map of sensors needs the {LAYOUT_FILE} that "
+            "was written with it as its mesh, and a map of sources needs a cortex."
+        )
 
 
 def write_stc(path: Path, source_map: SourceMap, about: dict[str, object]) -> None:
@@ -102,13 +122,17 @@ def write_stc(path: Path, source_map: SourceMap, about: dict[str, object]) -> No
         for written, target in zip(stc_pair(scratch), stc_pair(path), strict=True):
             with replacing(target) as temporary:
                 temporary.write_bytes(written.read_bytes())
-    with replacing(path.with_name(f"{stc_stem(path)}-about.json")) as temporary:
+    with replacing(_about_file(path)) as temporary:
         temporary.write_text(json.dumps(about, indent=2, ensure_ascii=False), "utf-8")
     if source_map.simulated:
         with replacing(_simulated_mark(path)) as temporary:
             temporary.write_text("This map comes from simulated recordings.\n", "utf-8")
     else:
         _simulated_mark(path).unlink(missing_ok=True)
+
+
+def _about_file(path: Path) -> Path:
+    return path.with_name(f"{stc_stem(path)}-about.json")
 
 
 def _simulated_mark(path: Path) -> Path:

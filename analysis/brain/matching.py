@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from syntrace.analysis.wording import counted, listed
 
@@ -15,6 +15,8 @@ class Match:
     unmatched: tuple[str, ...]  # the id of each trial with no item
     lookalikes: dict[str, str]  # trial id: the item id that differs only in spelling
     loose: bool  # whether the lookalikes were joined
+    lost: dict[str, str] = field(default_factory=dict)  # item id: why none of its trials is usable
+    lost_repeats: int = 0  # unusable trials of items that have others
 
     @property
     def repeated(self) -> dict[str, int]:
@@ -30,6 +32,14 @@ class Match:
         if self.missing:
             count, ids = counted(len(self.missing), "item"), listed(self.missing, most)
             sentences.append(f"No trial for {count}: {ids}.")
+        for reason in dict.fromkeys(self.lost.values()):
+            items = [item for item, why in self.lost.items() if why == reason]
+            count, ids = counted(len(items), "item"), listed(items, most)
+            sentences.append(f"Left out {count} with {reason}: {ids}.")
+        if self.lost_repeats:
+            sentences.append(
+                f"Left out {counted(self.lost_repeats, 'repeat')} with no clean epoch."
+            )
         if self.unmatched:
             ids = listed((trial or "(no id)" for trial in dict.fromkeys(self.unmatched)), most)
             sentences.append(
@@ -68,8 +78,9 @@ def match_trials(trial_ids: Sequence[str], item_ids: Sequence[str], loose: bool)
 
 
 def _by_plain_form(ids: Iterable[str]) -> dict[str, list[str]]:
-    """Grouped without regard to letter case, leading zeros or a final ".0"."""
+    """Grouped regardless of case, leading zeros, a final ".0", or a sound's path and suffix."""
     groups = defaultdict(list)
     for text in ids:
-        groups[re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", text.strip().casefold())].append(text)
+        bare = re.sub(r"^(?:.*[/\\])?(.+)\.(?:wav|mp3|flac|ogg)$", r"\1", text.strip().casefold())
+        groups[re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", bare)].append(text)
     return groups

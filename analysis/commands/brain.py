@@ -2,17 +2,32 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
+from pydantic import ValidationError
 
 from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.maps import read_stc, stc_pair, write_stc
-from syntrace.analysis.brain.matching import match_trials
+from syntrace.analysis.brain.epochs import bids_sidecar
+from syntrace.analysis.brain.maps import check_made_on, read_stc, stc_pair, write_stc
 from syntrace.analysis.brain.mesh import Mesh
-from syntrace.analysis.brain.recordings import Recording, distinct_names, reader_for
+from syntrace.analysis.brain.recordings import Recording, reader_for
+from syntrace.analysis.brain.sources.choices import (
+    CHANNEL_WORDS,
+    SNR,
+    ArrayLayout,
+    Cut,
+    Grid,
+    Keep,
+    Method,
+    Space,
+    time_column,
+)
+from syntrace.analysis.brain.sources.finding import distinct_names
+from syntrace.analysis.brain.sources.layout import LAYOUT_FILE, shared_layout, write_layout
+from syntrace.analysis.brain.sources.reading import kind_of
 from syntrace.analysis.commands.shared import (
     add_command,
     console_progress,
@@ -25,7 +40,7 @@ from syntrace.analysis.files import file_name
 from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters, write_clusters
 from syntrace.analysis.steps.group import GROUP, Group, GroupRequest, GroupSettings
 from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.participant import Participant
+from syntrace.analysis.steps.participant import join
 from syntrace.analysis.steps.rsa import RSA, FitRequest, SearchlightSettings, samples_to_read
 from syntrace.analysis.tables import Table, column_key, read_table
 
@@ -36,20 +51,13 @@ if TYPE_CHECKING:
 def add_commands(commands: "Commands") -> None:
     rsa = add_command(commands, "rsa", "Run searchlight RSA.", _rsa, SearchlightSettings)
     add = rsa.add_argument
-    add("participants", nargs="+", type=Path, help="a folder of .stc files, or NAME-epo.fif")
+    add("participants", nargs="+", type=Path, help="a folder of trials, or a recording's file")
     add("--items", type=Path, required=True, metavar="TABLE")
     add("--measure", action="append", required=True, metavar="COLUMN")
     add("--control", action="append", default=[], metavar="COLUMN", help="partial this out")
     add("--id-column", default="id", metavar="NAME", help="in the table and the epochs' metadata")
     add("--loose-ids", action="store_true", help='join ids such as "007" and "7"')
-    add(
-        "--inverse",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FILE",
-        help="once for all epochs files, or once for each in their order",
-    )
+    _add_reading_flags(rsa)
     clusters = add_command(commands, "clusters", "Test a group's maps.", _clusters, GroupSettings)
     clusters.add_argument("maps", nargs="+", type=Path, help="one -lh.stc file per participant")
     for parser in (rsa, clusters):
@@ -57,8 +65,54 @@ def add_commands(commands: "Commands") -> None:
             "--mesh",
             type=Path,
             metavar="FILE",
-            help="an MNE source space, or lh.white beside rh.white; by default fsaverage",
+            help=f"an MNE source space, a surface, or {LAYOUT_FILE}; by default fsaverage",
         )
+
+
+def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    each = {"action": "append", "default": [], "type": Path, "metavar": "FILE"}
+    keep = {"action": "append", "default": [], "type": _keep, "metavar": "COLUMN=A,B"}
+    add: Callable[..., object] = parser.add_argument_group("sensor data").add_argument
+    add("--inverse", **each, help="once for all sensor files, or once for each in their order")
+    add("--space", choices=get_args(Space), default="sources", help="where to analyse them")
+    add("--method", choices=get_args(Method), default="MNE")
+    add("--snr", type=float, default=SNR, metavar="X")
+    add("--channels", choices=list(CHANNEL_WORDS), default="", help="on the sensors: which kind")
+    add("--montage", default="", metavar="NAME", help="one of MNE's, such as biosemi64")
+    add("--interpolate", action="store_true", help="on the sensors: the bad channels")
+    add("--average-reference", action="store_true", help="on the sensors; an inverse implies it")
+    add("--fieldtrip", default="", metavar="VARIABLE", help="a MATLAB file's sensor structure")
+    add = parser.add_argument_group("morphing to fsaverage").add_argument
+    add("--morph", **each, help="a saved morph, once for each participant")
+    add("--subjects-dir", type=Path, metavar="DIR", help="FreeSurfer's, with fsaverage in it")
+    add("--subject", action="append", default=[], metavar="NAME", help="default: the participant")
+    add("--grid", choices=get_args(Grid), default="ico4", help="also for a template head")
+    add = parser.add_argument_group("arrays").add_argument
+    add("--variable", default="", metavar="NAME", help='such as source.trial; "array" in a .npy')
+    add("--axes", default="", metavar="A,B,C", help="the order of trials, sources and times")
+    add("--time-variable", default="", metavar="NAME", help="the samples' times in seconds")
+    add("--array-start-ms", type=float, metavar="X", help="the first sample's time")
+    add("--array-rate-hz", type=float, metavar="X")
+    add("--on-fsaverage", action="store_true", help="the rows are its ico grid in MNE's order")
+    add = parser.add_argument_group("events and logs").add_argument
+    add("--events", **each, help="a table with onsets in seconds; default: BIDS's or the file's")
+    add("--keep-events", **keep)
+    add("--log", **each, help="its rows pair with the events by order; once for each participant")
+    add("--keep-log", **keep)
+    add("--trial-id-column", metavar="NAME", help="in the events or log, if not --id-column")
+    add = parser.add_argument_group("cutting epochs").add_argument
+    add("--cut", metavar="ROLE", help='at the table\'s column "ROLE onset" (ms), or at "event"')
+    for name, field in Cut.model_fields.items():
+        if name != "role":
+            explained = f"{field.description} Default: {field.default:g}."
+            add(f"--cut-{name.replace('_', '-')}", type=float, metavar="X", help=explained)
+
+
+def _keep(text: str) -> Keep:
+    column, equals, values = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text} is not of the form COLUMN=VALUE,VALUE")
+    return Keep(column=column, values=tuple(value.strip() for value in values.split(",")))
 
 
 def _mesh(options: argparse.Namespace) -> Mesh:
@@ -77,12 +131,19 @@ def _rsa(options: argparse.Namespace) -> None:
         )
     measures = [_column(table, ids, name) for name in dict.fromkeys(options.measure)]
     controls = tuple(_column(table, ids, name) for name in dict.fromkeys(options.control))
-    mesh = _mesh(options)
+    recordings = _recordings(options)
+    role = recordings[0].cut.role if recordings[0].cut else ""
+    onsets = dict(zip(ids, table.numbers(time_column(role)), strict=True)) if role else {}
+    stored = [reader_for(recording).contents() for recording in recordings]
+    if caps := [(contents.channels, contents.sensors) for contents in stored if contents.sensors]:
+        mesh: Mesh = load_mesh(options.mesh) if options.mesh else shared_layout(caps)
+        say(f"Mesh: {mesh.name}. Give {options.out / LAYOUT_FILE} to clusters as its --mesh.")
+    else:
+        mesh = _mesh(options)
     participants = []
-    for recording in _recordings(options):
-        contents = reader_for(recording).contents()
-        match = match_trials(contents.trial_ids, ids, recording.loose_ids)
-        participants.append(Participant(recording, contents, match, mesh))
+    for recording, contents in zip(recordings, stored, strict=True):
+        participants.append(join(recording, contents, ids, mesh, onsets))
+        match = participants[-1].match
         say(f"{recording.participant}: {len(match.trials)} of {len(ids)} items have a trial.")
         for sentence in match.details():
             say(f"  {sentence}")
@@ -91,6 +152,8 @@ def _rsa(options: argparse.Namespace) -> None:
         participants[-1].check()
         samples_to_read(settings, participants[-1])
     make_folder(options.out)
+    if mesh.is_sensors:
+        write_layout(options.out / LAYOUT_FILE, mesh)
     for participant, part in console_progress().each(participants):
         requests = [FitRequest(participant, measure, controls) for measure in measures]
         fits = RSA.run(settings, requests, options.threads, part)
@@ -117,25 +180,71 @@ def _recordings(options: argparse.Namespace) -> list[Recording]:
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(f'{count} participants are named "{name}". Give each only once.')
-    epochs = [path for path in paths if Recording(participant="", path=path).is_epochs]
-    inverses = options.inverse * len(epochs) if len(options.inverse) == 1 else options.inverse
-    if len(inverses) != len(epochs):
+    try:
+        recordings = [_recording(options, *each) for each in zip(names, paths, strict=True)]
+    except ValidationError as error:
+        fault = error.errors()[0]
         raise InputError(
-            f"{(epochs or inverses)[0]}: epochs need an inverse operator. Give --inverse FILE "
-            "once for all epochs files, or once for each."
+            f"{fault['loc'][0]} cannot be {fault['input']}. {fault['msg']}."
+        ) from error
+    sensors = [n for n, recording in enumerate(recordings) if kind_of(recording) == "sensors"]
+    inverted = sensors if options.space == "sources" else []
+    inverses = options.inverse * len(inverted) if len(options.inverse) == 1 else options.inverse
+    if len(inverses) != len(inverted) or (options.inverse and not inverted):
+        raise InputError(
+            f"{paths[inverted[0]] if inverted else options.inverse[0]}: epochs need an inverse "
+            "operator, and nothing else does. Give --inverse FILE once for all sensor files or "
+            "once for each; or give --space sensors or --space template, and no --inverse."
         )
-    inverse_of = dict(zip(epochs, inverses, strict=True))
-    return [
-        Recording(
-            participant=name,
-            path=path,
-            inverse=inverse_of.get(path),
-            id_column=options.id_column,
-            average_reference=True,  # a batch job cannot be asked; the run says so instead
-            loose_ids=options.loose_ids,
-        )
-        for name, path in zip(names, paths, strict=True)
-    ]
+    for number, inverse in zip(inverted, inverses, strict=True):
+        recordings[number] = recordings[number].changed(inverse=inverse)
+    for field in ("morph", "subject", "events", "log"):
+        if given := getattr(options, field):
+            if len(given) != len(paths):
+                raise InputError(f"Give --{field} once for each participant, in their order.")
+            recordings = [r.changed(**{field: v}) for r, v in zip(recordings, given, strict=True)]
+    return recordings
+
+
+def _recording(options: argparse.Namespace, name: str, path: Path) -> Recording:
+    same = ("method", "snr", "channels", "montage", "interpolate", "fieldtrip", "subjects_dir")
+    same_too = ("grid", "keep_events", "keep_log", "loose_ids")
+    recording = Recording(
+        participant=name,
+        path=path,
+        id_column=options.trial_id_column or options.id_column,
+        subject=name if options.subjects_dir else "",
+        events=bids_sidecar(path, "events"),
+        cut=_cut(options),
+        **{field: getattr(options, field) for field in (*same, *same_too)},
+    )
+    if kind_of(recording) == "sensors":
+        # A batch job cannot be asked about an inverse's reference; the run says so instead.
+        average = options.average_reference or options.space != "sensors"
+        return recording.changed(space=options.space, average_reference=average)
+    if options.space != "sources":
+        raise InputError(f"{path} holds no sensor data. Leave out --space.")
+    if kind_of(recording) != "arrays":
+        return recording
+    layout = ArrayLayout(
+        variable=options.variable,
+        axes=tuple(filter(None, options.axes.replace(" ", "").split(","))),
+        time_variable=options.time_variable,
+        start_ms=options.array_start_ms,
+        rate_hz=options.array_rate_hz,
+        on="fsaverage" if options.on_fsaverage else "mesh file" if options.mesh else "",
+    )
+    return recording.changed(array=layout)
+
+
+def _cut(options: argparse.Namespace) -> Cut | None:
+    values = {name: getattr(options, f"cut_{name}", None) for name in Cut.model_fields}
+    given = {name: value for name, value in values.items() if value is not None}
+    if options.cut is None:
+        if given:
+            raise InputError("The --cut-… flags need --cut ROLE, or --cut event. Add one.")
+        return None
+    return Cut(role="" if options.cut == "event" else options.cut, **given)
 
 
 def _clusters(options: argparse.Namespace) -> None:
@@ -144,6 +253,8 @@ def _clusters(options: argparse.Namespace) -> None:
         if count > 1:
             raise InputError(f"{path} is given twice. Give one -lh.stc file per participant.")
     request = GroupRequest({str(path): read_stc(path) for path in options.maps}, _mesh(options))
+    for path in options.maps:
+        check_made_on(path, request.mesh)
     make_folder(options.out)
     [group] = GROUP.run(settings, [request], options.threads, console_progress())
     clusters = describe_clusters(group, request.mesh)

@@ -1,27 +1,37 @@
 """A recording joined to the items and placed on a mesh: what the searchlight starts from."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 
-from syntrace.analysis.brain.matching import Match
+from syntrace.analysis.brain.matching import Match, match_trials
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.recordings import Contents, Recording, reader_for
+from syntrace.analysis.brain.sources.arrays import place_rows
+from syntrace.analysis.brain.sources.choices import time_column
+from syntrace.analysis.brain.sources.cutting import Cutter
+from syntrace.analysis.brain.sources.layout import SensorLayout, channel_key
+from syntrace.analysis.brain.sources.reading import reading_notes
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.wording import listed
 
 FEWEST_ITEMS = 4  # three give three distances, whose rank correlation says nothing
 MOST_ITEMS = 5000
+_LATEST_SECONDS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Participant:
     recording: Recording
-    contents: Contents
+    contents: Contents  # as analysed: on the mesh, and cut
     match: Match
     mesh: Mesh
+    cutter: Cutter | None = None
+    onsets: Mapping[str, float] = field(default_factory=dict)  # in ms, by item, if cut at a word
 
     @property
     def name(self) -> str:
@@ -33,12 +43,8 @@ class Participant:
 
     def notes(self) -> list[str]:
         """How the data were read, for each fit to carry."""
-        notes = []
-        if self.recording.inverse:
-            notes.append("Sources are minimum-norm estimates, normal to the cortex, at SNR 3.")
-        if self.contents.needs_average_reference:
-            notes.append("The EEG was re-referenced to the average, as MNE's inverse requires.")
-        return notes
+        cut = self.cutter.notes() if self.cutter else []
+        return [*reading_notes(self.recording, self.contents), *cut]
 
     def check(self) -> None:
         """Refuse, before anything runs, what cannot be analysed."""
@@ -57,6 +63,15 @@ class Participant:
                 "needs. Let Syntrace apply it; the file stays as it is."
             )
         matched = len(self.match.trials)
+        if matched < FEWEST_ITEMS <= matched + len(self.match.lost):
+            stored = self.cutter.stored if self.cutter else self.contents
+            span = f" Its trials run from {stored.start_ms:g} to {stored.end_ms:g} ms."
+            raise InputError(
+                f"Only {matched} of the items in {path} can be cut; the others have "
+                f"{' or '.join(dict.fromkeys(self.match.lost.values()))}."
+                f"{span if stored.samples else ''} Check the word times, the period and the "
+                "baseline."
+            )
         if matched < FEWEST_ITEMS:
             lookalikes = f" {self.match.details(3)[0]}" if self.match.lookalikes else ""
             raise InputError(
@@ -73,7 +88,10 @@ class Participant:
     def read_items(self, samples: slice, progress: Progress) -> tuple[list[str], np.ndarray]:
         """The items that have a signal, and their (items, sources, samples), repeats averaged."""
         groups = self.match.trials
-        trials = reader_for(self.recording).trials([t for group in groups.values() for t in group])
+        trials = reader_for(self.recording).trials(
+            [trial for group in groups.values() for trial in group],
+            [self.onsets.get(item, 0.0) for item, group in groups.items() for _ in group],
+        )
         ids: list[str] = []
         data = np.empty(0)
         for item, _ in progress.each(list(groups)):
@@ -85,6 +103,64 @@ class Participant:
                 data[len(ids)] = np.mean(usable, axis=0)
                 ids.append(item)
         return ids, data[: len(ids)]
+
+
+def join(
+    recording: Recording,
+    stored: Contents,
+    item_ids: Sequence[str],
+    mesh: Mesh,
+    onsets: Mapping[str, float],
+) -> Participant:
+    """`onsets` are those of the word that the recording is cut at, if any; NaN where blank."""
+    contents = place(recording, stored, mesh)
+    match = match_trials(stored.trial_ids, item_ids, recording.loose_ids)
+    if recording.cut is None:
+        if not stored.samples:
+            raise InputError(f"{recording.path} is continuous. Say where to cut its epochs.")
+        return Participant(recording, contents, match, mesh)
+    cutter, role = Cutter(recording.cut, stored), recording.cut.role
+    onsets = {item: onsets.get(item, math.nan) if role else 0.0 for item in match.trials}
+    if 0 < max(filter(math.isfinite, onsets.values()), default=0) < _LATEST_SECONDS:
+        raise InputError(
+            f'Every "{time_column(role)}" is below {_LATEST_SECONDS}, so the column seems to be '
+            "in seconds. Word times are in ms; convert it with Word times."
+        )
+    kept, lost, lost_repeats = {}, {}, 0
+    for item, trials in match.trials.items():
+        if math.isnan(onsets[item]):
+            lost[item] = f"no {time_column(role)}"
+        elif usable := tuple(trial for trial in trials if cutter.fits(trial, onsets[item])):
+            kept[item] = usable
+            lost_repeats += len(trials) - len(usable)
+        else:
+            lost[item] = "an epoch or baseline outside the clean data"
+    match = replace(match, trials=kept, lost=lost, lost_repeats=lost_repeats)
+    contents = contents.model_copy(update=cutter.times())
+    return Participant(recording, contents, match, mesh, cutter, {i: onsets[i] for i in kept})
+
+
+def place(recording: Recording, stored: Contents, mesh: Mesh) -> Contents:
+    """With channels, or an array's rows, numbered as the mesh numbers them."""
+    if bool(stored.sensors) != mesh.is_sensors:
+        own = "on the sensors" if stored.sensors else "on the cortex"
+        raise InputError(
+            f"{recording.path} is analysed {own}, but the study lies on {mesh.name}. "
+            "Analyse all recordings on the sensors, or all on the cortex."
+        )
+    if isinstance(mesh, SensorLayout):
+        number = {channel_key(name): index for index, name in enumerate(mesh.channels)}
+        names = [stored.sensors[index].name for index in stored.left]
+        if lacking := [name for name in names if channel_key(name) not in number]:
+            raise InputError(
+                f"{recording.path} has channels that {mesh.name} lacks ({listed(lacking)}). "
+                "Use one kind of channel and one cap throughout."
+            )
+        return stored.model_copy(update={"left": tuple(number[channel_key(n)] for n in names)})
+    if stored.bare:
+        left, right = mesh.split(place_rows(recording, len(stored.left), mesh))
+        return stored.model_copy(update={"left": (*left.tolist(),), "right": (*right.tolist(),)})
+    return stored
 
 
 def _has_signal(trial: np.ndarray) -> bool:

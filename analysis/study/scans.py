@@ -35,7 +35,7 @@ class Scans:
             now = stamp(files)
             if (last := self.last(recording)) and last.stamp == now:
                 return last
-            progress.update(0, f"Checking {recording.participant}")
+            progress.update(0, f"Checking {recording.title}")
             contents = reader.contents()
             scan = Scan(
                 stamp=now, digest=contents_digest(files, contents, progress), contents=contents
@@ -60,5 +60,6 @@ class Scans:
         return self._known.get(file)
 
     def _file(self, recording: Recording) -> Path:
-        place = [str(recording.path), str(recording.inverse), recording.id_column]
-        return self._folder / f"scan-{digest(place)}.json"
+        # These come after the scan, so the epochs cut from one file share theirs.
+        later = ("participant", "epoch", "cut", "loose_ids", "method", "snr", "average_reference")
+        return self._folder / f"scan-{digest(recording.choices(*later))}.json"

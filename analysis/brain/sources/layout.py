@@ -1,6 +1,6 @@
 """Sensors on a head, standing in for a mesh so that the searchlight and the cluster test run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,6 +15,7 @@ from syntrace.analysis.files import digest
 from syntrace.analysis.tables import read_table, write_table
 
 DIGEST_PREFIX = "sensors-"
+LAYOUT_FILE = "sensors.tsv"
 
 
 class Sensor(NamedTuple):
@@ -82,6 +83,13 @@ def sensor_layout(sensors: Iterable[Sensor]) -> SensorLayout:
     for sensor in sensors:
         by_key.setdefault(channel_key(sensor.name), sensor)
     return _layout(tuple(by_key[key] for key in sorted(by_key)))
+
+
+def shared_layout(caps: Sequence[tuple[str, Sequence[Sensor]]]) -> SensorLayout:
+    """One layout for a group, from each recording's kind of channel and sensors."""
+    kinds = [kind for kind, _ in caps]
+    usual = max(kinds, key=kinds.count)
+    return sensor_layout(sensor for kind, sensors in caps if kind == usual for sensor in sensors)
 
 
 @lru_cache(maxsize=8)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from syntrace.analysis.brain.matching import match_trials
-from syntrace.analysis.brain.recordings import distinct_names
+from syntrace.analysis.brain.sources.finding import distinct_names
 
 ids = st.text("01a.A", max_size=3)
 

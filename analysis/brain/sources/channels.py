@@ -1,0 +1,148 @@
+"""One kind of channel with its positions, for an analysis on the scalp."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from syntrace.analysis.brain.recordings import Recording
+from syntrace.analysis.brain.sources.choices import CHANNEL_WORDS, Channels
+from syntrace.analysis.brain.sources.layout import Sensor, channel_key, sphere_centre
+from syntrace.analysis.brain.sources.stage import Stage
+from syntrace.analysis.brain.sources.store import refusing
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.wording import counted, listed
+
+_FEWEST = 4
+_HEAD_RADII = (0.05, 0.2)  # metres, helmets included
+_USUAL_RADIUS = 0.09
+
+
+def channel_kinds(info: Any) -> list[Channels]:
+    present = set(info.get_channel_types())
+    return [kind for kind in CHANNEL_WORDS if kind in present]
+
+
+def montage_names() -> list[str]:
+    import mne
+
+    return mne.channels.get_builtin_montages()
+
+
+class ChannelStage(Stage):
+    """Its rows are in the order of the channels' names, whatever the file's."""
+
+    def __init__(self, recording: Recording, info: Any, kind: Channels = "") -> None:
+        self._recording, self._info, self._notes = recording, info, list[str]()
+        path, kinds = recording.path, channel_kinds(info)
+        # FieldTrip files do not say of what kind a channel is, but a montage's are EEG.
+        self._untyped = bool(recording.montage) and "eeg" not in kinds
+        kinds += ["eeg"] * self._untyped
+        self.kind: Channels = kind or recording.channels or (kinds[0] if kinds else "eeg")
+        if self.kind not in kinds:
+            raise InputError(
+                f"{path} has no {CHANNEL_WORDS[self.kind]} channels. Choose another kind, "
+                "or a montage that names its EEG channels."
+            )
+        self.positions, self.fiducials = self._place()
+        self.good = [name for name in self.positions if name not in info["bads"]]
+        if len(self.good) < _FEWEST:
+            raise InputError(f"{path} has fewer than {_FEWEST} good channels. Mark fewer as bad.")
+        self._interpolating = recording.interpolate and recording.space == "sensors"
+        if bad := [name for name in self.positions if name not in self.good]:
+            fate = "Interpolated" if self._interpolating else "Left out"
+            self._notes.append(f"{fate} {counted(len(bad), 'bad channel')}: {listed(bad)}.")
+        self._rows = [info.ch_names.index(name) for name in self.good]
+
+    def changes(self) -> dict[str, Any]:
+        used = self.positions if self._interpolating else self.good
+        return {
+            "left": tuple(n for n, name in enumerate(self.positions) if name in used),
+            "sensors": tuple(Sensor(n, *(1000 * p).tolist()) for n, p in self.positions.items()),
+            "channels": self.kind,
+            "notes": tuple(self._notes),
+        }
+
+    def apply(self, trial: np.ndarray) -> np.ndarray:
+        trial = trial[self._rows]
+        if self._interpolating and len(self.good) < len(self.positions):
+            trial = self._interpolation @ trial
+        if self._recording.average_reference and self.kind == "eeg":
+            trial = trial - trial.mean(axis=0)
+        return trial
+
+    @cached_property
+    def _interpolation(self) -> np.ndarray:
+        import mne
+
+        names, points = list(self.positions), np.array(list(self.positions.values()))
+        with refusing(
+            f"MNE could not interpolate the bad channels of {self._recording.path}",
+            "Leave them out instead.",
+        ):
+            if self.kind == "eeg":
+                info = eeg_info(self.positions)
+                origin = tuple(sphere_centre(points))
+            else:
+                rows = [self._info.ch_names.index(name) for name in names]
+                info, origin = mne.pick_info(self._info, rows, verbose="error"), (0.0, 0.0, 0.04)
+            info["bads"] = [name for name in names if name not in self.good]
+            identity = mne.EvokedArray(np.eye(len(names)), info, verbose="error")
+            matrix = identity.interpolate_bads(origin=origin, verbose="error").data
+        return matrix[:, [names.index(name) for name in self.good]]
+
+    def _place(self) -> tuple[dict[str, np.ndarray], np.ndarray | None]:
+        """In metres: each channel that has a place, and the left ear, nasion and right ear."""
+        import mne
+
+        info, path = self._info, self._recording.path
+        wanted = "misc" if self._untyped and self.kind == "eeg" else self.kind
+        kinds = zip(info["chs"], info.get_channel_types(), strict=True)
+        places = {each["ch_name"]: each["loc"][:3] for each, kind in kinds if kind == wanted}
+        digitised = info["dig"] or []
+        if (montage := self._recording.montage) and self.kind == "eeg":
+            with refusing(f'MNE has no montage "{montage}"', "Choose another."):
+                standard = mne.channels.make_standard_montage(montage)
+                standard = mne.channels.transform_to_head(standard)
+            known = {channel_key(n): p for n, p in standard.get_positions()["ch_pos"].items()}
+            places = {name: known.get(channel_key(name), np.zeros(3)) for name in places}
+            digitised = standard.dig
+            self._notes.append(f"Electrodes were placed by the {montage} montage.")
+        lost = [name for name, p in places.items() if not (np.isfinite(p).all() and p.any())]
+        if 2 * len(lost) > len(places) or len(places) - len(lost) < _FEWEST:
+            raise InputError(
+                f"{path} has no positions for {listed(lost) or 'enough channels'}. "
+                "Choose the montage that the cap followed."
+            )
+        if lost:
+            self._notes.append(
+                f"Left out {counted(len(lost), 'channel')} with no position: {listed(lost)}."
+            )
+        names = sorted(places.keys() - set(lost), key=channel_key)
+        if len({*map(channel_key, names)}) < len(names):
+            raise InputError(f"{path} has channels that differ only in case or spaces. Rename one.")
+        points = np.array([places[name] for name in names])
+        scale = _to_metres(points)
+        if scale != 1:
+            self._notes.append(f"Positions were scaled by {scale:.3g} to the size of a head.")
+        cardinal = mne.io.constants.FIFF.FIFFV_POINT_CARDINAL
+        marks = {int(each["ident"]): each["r"] for each in digitised if each["kind"] == cardinal}
+        fiducials = (
+            scale * np.array([marks[n] for n in (1, 2, 3)]) if {1, 2, 3} <= {*marks} else None
+        )
+        return dict(zip(names, scale * points, strict=True)), fiducials
+
+
+def eeg_info(positions: dict[str, np.ndarray]) -> Any:
+    import mne
+
+    info = mne.create_info(list(positions), 1000.0, "eeg")
+    montage = mne.channels.make_dig_montage(positions, coord_frame="head")
+    return info.set_montage(montage, verbose="error")
+
+
+def _to_metres(points: np.ndarray) -> float:
+    """Files keep positions in cm, in mm, or on a unit sphere, whatever their format says."""
+    radius = float(np.median(np.linalg.norm(points - sphere_centre(points), axis=1)))
+    fitting = (s for s in (1, 0.01, 0.001) if _HEAD_RADII[0] <= s * radius <= _HEAD_RADII[1])
+    return next(fitting, _USUAL_RADIUS / radius if radius else 1)

@@ -1,0 +1,214 @@
+"""Finding a lab's recordings, naming them, and carrying one participant's choices to the rest."""
+
+import re
+from collections.abc import Collection, Sequence
+from itertools import chain, count
+from pathlib import Path
+
+from syntrace.analysis.brain.epochs import bids_sidecar
+from syntrace.analysis.brain.recordings import (
+    COMPANIONS,
+    PATH_FIELDS,
+    SIMULATION_ENDING,
+    Recording,
+)
+from syntrace.analysis.brain.sources.arrays import array_files
+from syntrace.analysis.brain.sources.morphing import freesurfer_subjects
+from syntrace.analysis.brain.sources.reading import SENSOR_FOLDERS
+from syntrace.analysis.brain.sources.store import natural_order
+from syntrace.analysis.brain.sources.variables import inventory
+from syntrace.analysis.brain.stc_folder import ESTIMATE_ENDINGS
+from syntrace.analysis.errors import InputError
+
+_FIF = r"(epo|raw|raw_t?sss|_meg|_eeg)\.fif(\.gz)?"
+_RECORDING = re.compile(
+    rf"({_FIF}|\.(vhdr|set|edf|bdf|gdf|cnt|con|sqd|cdt|nedf|simulation\.json))$", re.IGNORECASE
+)
+_LATER_SPLIT = re.compile(r"_split-(?!0*1\D)\d+")
+_ENDING = re.compile(
+    rf"([-_](epo|raw|raw_t?sss|meg|eeg))?({re.escape(SIMULATION_ENDING)}|\.fif\.gz|\.\w{{2,4}})$"
+)
+_RUN = re.compile(r"[-_](run|block|split)-?\d+", re.IGNORECASE)
+# BIDS entities stay whole, so that the 01 of run-01 is never taken for that of sub-01.
+_TOKEN = re.compile(r"(?:(?:sub|ses|run)-)?[^\W_]+")
+
+
+def find_participants(folder: Path, depth: int = 4) -> list[Path]:
+    """The folder itself if it holds trials; otherwise the recordings below it."""
+    try:
+        inside = sorted((p for p in folder.iterdir() if p.name[0] != "."), key=natural_order)
+    except OSError as error:
+        raise InputError(f"{folder} could not be read ({error.strerror}).") from error
+    if folder.name.endswith(SENSOR_FOLDERS):
+        return [folder]
+    found = [p for p in inside if _RECORDING.search(p.name) and not _LATER_SPLIT.search(p.name)]
+    if any(path.name.endswith(ESTIMATE_ENDINGS) for path in inside):
+        return [folder, *found]
+    found += _arrays_in(folder)
+    for path in inside:
+        if depth and path.is_dir():
+            found += find_participants(path, depth - 1)
+    return found
+
+
+def _arrays_in(folder: Path) -> list[Path]:
+    """Files that each hold all trials, or else the folder, if its files are one trial each."""
+    if not (files := array_files(folder)):
+        return []
+    try:
+        largest = inventory(max(files, key=lambda file: file.stat().st_size))
+    except (InputError, OSError):
+        return files  # so that the guide shows why
+    if largest.signals(3):
+        return files
+    return [folder] if len(files) > 3 and largest.signals(2) else []
+
+
+def family(path: Path) -> str:
+    """Recordings of one family can share their choices."""
+    if path.is_dir() and not path.name.endswith(SENSOR_FOLDERS):
+        estimates = any(file.name.endswith(ESTIMATE_ENDINGS) for file in path.iterdir())
+        return "Folders of source estimates" if estimates else "Folders of arrays"
+    if path.name.endswith((".fif", ".fif.gz")):
+        return "MNE epochs" if "epo.fif" in path.name else "FIF recordings"
+    return "Simulations" if path.name.endswith(SIMULATION_ENDING) else f"{path.suffix} files"
+
+
+def participant_name(path: Path) -> str:
+    name = path.resolve().name if path.name in ("", "..") else path.name
+    whole = path.is_dir() and not name.endswith(SENSOR_FOLDERS)
+    return name if whole else _ENDING.sub("", name) or name
+
+
+def distinct_names(paths: Sequence[Path]) -> list[str]:
+    """Participants' names; where they clash, as in s1/stc and s2/stc, the folders that differ."""
+    return _distinct([participant_name(path) for path in paths], paths)
+
+
+def _distinct(names: list[str], paths: Sequence[Path]) -> list[str]:
+    for level in range(3):
+        if len(set(names)) == len(names):
+            break
+        above = [path.parts[max(0, len(path.parts) - 2 - level)] for path in paths]
+        names = above if len(set(names)) == 1 else [*map(" ".join, zip(above, names, strict=True))]
+    return names
+
+
+def new_recordings(
+    paths: Sequence[Path], present: Sequence[Recording], roles: Collection[str] = ()
+) -> list[Recording]:
+    """One for each path that is not present yet. Runs of one person share a name.
+
+    A role in a file's or folder's name, as in s1_MV-epo.fif or s1/MV, names the epoch.
+    """
+    known = {run.path for each in present for run in (each, *each.runs)}
+    if not (fresh := [path for path in paths if path not in known]):
+        raise InputError(f"{paths[0]} is in the study already. Select it and choose Options.")
+    people = {path: _person(path, roles) for path in fresh}
+    owners = list(dict.fromkeys(owner for owner, _ in people.values()))
+    short = [m[0] if (m := re.match(r"sub-[^\W_]+", o.name)) else o.name for o in owners]
+    names = short if len(set(short)) == len(short) else _distinct([o.name for o in owners], owners)
+    taken, chosen = {(each.participant, each.epoch) for each in present}, {}
+    for owner, name in zip(owners, names, strict=True):
+        epochs = {epoch for whose, epoch in people.values() if whose == owner}
+        options = chain([name, f"{owner.parent.name} {name}"], (f"{name} {n}" for n in count(2)))
+        chosen[owner] = next(o for o in options if not any((o, e) in taken for e in epochs))
+        taken |= {(chosen[owner], epoch) for epoch in epochs}
+    return [
+        Recording(
+            participant=chosen[owner],
+            epoch=epoch,
+            path=path,
+            inverse=None if path.is_dir() else _inverse_beside(path, owner.name),
+            events=bids_sidecar(path, "events"),
+        )
+        for path, (owner, epoch) in people.items()
+    ]
+
+
+def _person(path: Path, roles: Collection[str]) -> tuple[Path, str]:
+    """The path without its ending, run and epoch, which one person's files share; the epoch."""
+    name, parent = _RUN.sub("", participant_name(path)) or path.name, path.parent
+    for role in roles:
+        if name == role:
+            return parent, role
+        if parent.name == role:
+            return parent.parent / name, role
+        rest, found = re.subn(
+            rf"[-_ ]{re.escape(role)}(?![^\W_])|^{re.escape(role)}[-_ ]", "", name
+        )
+        if found and rest:
+            return parent / rest, role
+    return parent / name, ""
+
+
+def _inverse_beside(data: Path, name: str) -> Path | None:
+    """The one inverse operator in the same folder that carries this participant's name."""
+    found = [
+        path
+        for path in data.parent.glob("*inv.fif*")
+        if path.name.startswith((f"{name}-", f"{name}_"))
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def following(example: Recording, other: Recording) -> Recording:
+    """`other` with the example's choices, and its own files where the example has such a file.
+
+    A file that cannot be found stays None: another participant's log would pair without a fault.
+    """
+    own: dict[str, object] = {name: getattr(other, name) for name in ("participant", "epoch")}
+    for field in COMPANIONS:
+        if model := getattr(example, field):
+            own[field] = _counterpart(model, example.path, other.path) or getattr(other, field)
+    if example.subjects_dir:
+        known = freesurfer_subjects(example.subjects_dir)
+        guesses = [*_renamed(example.subject, example.path, other.path), other.subject]
+        if other.participant == example.participant:
+            guesses = [example.subject]
+        own["subject"] = next((name for name in guesses if name in known), other.participant)
+    return example.changed(**own, path=other.path, loose_ids=other.loose_ids)
+
+
+def lacking(example: Recording, other: Recording) -> list[str]:
+    """The fields for which `following` found no file."""
+    return [field for field in COMPANIONS if getattr(example, field) and not getattr(other, field)]
+
+
+def _counterpart(file: Path, data: Path, other_data: Path) -> Path | None:
+    if data == other_data:
+        return file
+    return next((p for p in map(Path, _renamed(str(file), data, other_data)) if p.is_file()), None)
+
+
+def _renamed(text: str, old: Path, new: Path) -> list[str]:
+    """The text with whatever distinguishes the old path replaced by what distinguishes the new."""
+    found = []
+    for token in (_TOKEN, re.compile(r"\d+")):  # the second finds log_04 for subject04
+        before, after = token.findall(str(old)), token.findall(str(new))
+        if len(before) == len(after):
+            swaps = {a: b for a, b in zip(before, after, strict=True) if a != b}
+            parts = re.split(f"({token.pattern})", text)
+            found.append("".join(swaps.get(part, part) for part in parts))
+    return [each for each in found if each != text]
+
+
+def joined(recordings: Sequence[Recording]) -> list[Recording]:
+    """Files with one participant and epoch become the runs of one recording."""
+    groups: dict[tuple[str, str], list[Recording]] = {}
+    for each in recordings:
+        groups.setdefault((each.participant, each.epoch), []).append(each)
+    return [first.changed(runs=tuple(rest)) for first, *rest in groups.values()]
+
+
+def relinked(recording: Recording, folder: Path) -> Recording:
+    """Each missing file is looked for in the folder, under the longest end of its old path."""
+    changes: dict[str, object] = {"runs": tuple(relinked(run, folder) for run in recording.runs)}
+    for field in PATH_FIELDS:
+        if (old := getattr(recording, field)) and not old.exists():
+            tails = (folder.joinpath(*old.parts[depth:]) for depth in range(1, len(old.parts)))
+            # A bare "stc" or "log.tsv" could be anyone's, so the end must keep the person's name.
+            name = recording.participant
+            mine = (t for t in tails if name in str(t) or name not in str(old))
+            changes[field] = next((tail for tail in mine if tail.exists()), old)
+    return recording.changed(**changes)

@@ -1,0 +1,91 @@
+"""From sensors to the cortex by the participant's own inverse operator."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from syntrace.analysis.brain.recordings import Recording
+from syntrace.analysis.brain.sources.choices import Method
+from syntrace.analysis.brain.sources.stage import Stage
+from syntrace.analysis.brain.sources.store import not_a_surface, refusing
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.wording import listed
+
+
+class InverseStage(Stage):
+    def __init__(self, recording: Recording, info: Any) -> None:
+        import mne
+
+        path = recording.inverse
+        if path is None:
+            raise InputError(
+                f"{recording.path} holds sensor data. Give its inverse operator (NAME-inv.fif), "
+                "or analyse it on the sensors."
+            )
+        self._recording, self._info, self._path = recording, info, path
+        with refusing(
+            f"{path} is not an inverse operator", "Choose the NAME-inv.fif file that MNE wrote."
+        ):
+            self._inverse = mne.minimum_norm.read_inverse_operator(path, verbose="error")
+        if self._inverse["src"].kind != "surface":
+            raise not_a_surface(path, self._inverse["src"].kind)
+        # Those that MNE applies it to: the noise covariance leaves out the operator's bad ones.
+        self._channels: list[str] = self._inverse["noise_cov"].ch_names
+        if lacking := [name for name in self._channels if name not in info.ch_names]:
+            raise InputError(
+                f"{path} needs channels that {recording.path.name} lacks "
+                f"({listed(lacking)}). Choose this participant's own inverse operator."
+            )
+        self._rows = [info.ch_names.index(name) for name in self._channels]
+
+    def changes(self) -> dict[str, Any]:
+        left, right = self._inverse["src"]
+        bad = [name for name in self._info["bads"] if name in self._channels]
+        warning = f"The inverse operator uses channels that are marked as bad: {listed(bad)}."
+        return {
+            "left": tuple(left["vertno"].tolist()),
+            "right": tuple(right["vertno"].tolist()),
+            "subject": left.get("subject_his_id"),
+            "needs_average_reference": self._needs_average_reference,
+            "notes": (warning,) * bool(bad),
+        }
+
+    def apply(self, trial: np.ndarray) -> np.ndarray:
+        return self._kernel @ trial[self._rows]
+
+    @property
+    def _needs_average_reference(self) -> bool:
+        has_eeg = "eeg" in self._info.get_channel_types(picks=self._channels)
+        return has_eeg and lacks_average_reference(self._info)
+
+    @cached_property
+    def _kernel(self) -> np.ndarray:
+        recording = self._recording
+        with refusing(
+            f"MNE could not apply {self._path.name} to {recording.path}",
+            "Make a fixed or loose inverse operator from this recording.",
+        ):
+            average = recording.average_reference and self._needs_average_reference
+            kernel = kernel_of(self._inverse, self._info, recording.method, recording.snr, average)
+        return kernel[:, self._rows]
+
+
+def lacks_average_reference(info: Any) -> bool:
+    averaged = any(projector["desc"].startswith("Average EEG") for projector in info["projs"])
+    return bool(info["custom_ref_applied"]) or not averaged
+
+
+def kernel_of(inverse: Any, info: Any, method: Method, snr: float, average: bool) -> np.ndarray:
+    """(sources, channels). Signed estimates are linear, so MNE's answer to the identity is all."""
+    import mne
+
+    fixed = inverse["source_ori"] == mne.io.constants.FIFF.FIFFV_MNE_FIXED_ORI
+    identity = np.eye(len(info.ch_names))[None]
+    epochs = mne.EpochsArray(identity, info.copy(), proj=False, verbose="error")
+    if average:
+        epochs.set_eeg_reference("average", projection=True, verbose="error")
+    [estimate] = mne.minimum_norm.apply_inverse_epochs(
+        epochs, inverse, 1 / snr**2, method, pick_ori=None if fixed else "normal", verbose="error"
+    )
+    return estimate.data

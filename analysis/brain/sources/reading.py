@@ -1,0 +1,209 @@
+"""From a recording's files to its trials: paired with ids, cut, and taken to their space."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from syntrace.analysis.brain.epochs import SensorStore
+from syntrace.analysis.brain.recordings import COMPANIONS, SIMULATION_ENDING, Contents, Recording
+from syntrace.analysis.brain.sources.arrays import ArrayStore, array_files
+from syntrace.analysis.brain.sources.channels import ChannelStage
+from syntrace.analysis.brain.sources.choices import CHANNEL_WORDS
+from syntrace.analysis.brain.sources.cutting import Cutter
+from syntrace.analysis.brain.sources.inverse import InverseStage
+from syntrace.analysis.brain.sources.morphing import FreeSurferMorph, SavedMorph, sphere_files
+from syntrace.analysis.brain.sources.pairing import Pairing, pair
+from syntrace.analysis.brain.sources.stage import Stage, check_present
+from syntrace.analysis.brain.sources.store import NamedTrials, Store, not_a_surface
+from syntrace.analysis.brain.sources.template import TemplateStage
+from syntrace.analysis.brain.sources.variables import ARRAY_SUFFIXES
+from syntrace.analysis.brain.stc_folder import ESTIMATE_ENDINGS, StcFolderReader
+from syntrace.analysis.errors import InputError
+
+Kind = Literal["estimates", "simulation", "arrays", "sensors"]
+
+SENSOR_FOLDERS = (".ds", ".mff", ".mefd")
+
+
+def kind_of(recording: Recording) -> Kind:
+    path = recording.path
+    name = path.name.casefold()
+    if not path.exists():
+        raise InputError(f"{path} was not found. Connect its drive, or relink it.")
+    if recording.fieldtrip or name.endswith(SENSOR_FOLDERS):
+        return "sensors"
+    if path.is_dir():
+        estimates = any(file.name.endswith(ESTIMATE_ENDINGS) for file in path.iterdir())
+        return "arrays" if not estimates and array_files(path) else "estimates"
+    if name.endswith((".nii", ".nii.gz", ".mgz", "-vl.stc", "-vol.stc")):
+        raise not_a_surface(path, "volume")
+    if name.endswith(ESTIMATE_ENDINGS):
+        raise InputError(f"{path} is one trial. Give the folder that holds the participant's.")
+    if name.endswith(SIMULATION_ENDING):
+        return "simulation"
+    return "arrays" if name.endswith(ARRAY_SUFFIXES) else "sensors"
+
+
+class Run:
+    """One file, or one folder of trials. Each part is read when it is first needed."""
+
+    def __init__(self, recording: Recording) -> None:
+        from syntrace.analysis.brain.simulation import SimulationReader
+
+        self.recording, self.kind, path = recording, kind_of(recording), recording.path
+        self.store: Store
+        if self.kind == "sensors":
+            self.store = SensorStore(recording)
+        elif self.kind == "arrays":
+            self.store = ArrayStore(recording)
+        else:
+            reader = StcFolderReader(path) if self.kind == "estimates" else SimulationReader(path)
+            self.store = NamedTrials(path, reader)
+        self._companions = [
+            check_present(file, name)
+            for field, name in COMPANIONS.items()
+            if (file := getattr(recording, field))
+        ]
+
+    def files(self) -> list[Path]:
+        recording, spheres = self.recording, []
+        if recording.subjects_dir:
+            spheres = sphere_files(recording.subjects_dir, recording.subject)
+        return [*self.store.files(), *self._companions, *spheres]
+
+    @cached_property
+    def pairing(self) -> Pairing:
+        return pair(self.store.table(), self.recording)
+
+    @property
+    def signals(self) -> Contents:
+        """All of the contents that needs no ids."""
+        return self._stages[1]
+
+    @cached_property
+    def contents(self) -> Contents:
+        ids, clear = self.pairing.ids(self.recording.id_column), self.signals.clear
+        clear = tuple(clear[row] for row in self.pairing.kept_events) if clear else ()
+        return self.signals.model_copy(update={"trial_ids": ids, "clear": clear})
+
+    def trials(
+        self, wanted: Sequence[int], cutter: Cutter | None, onsets_ms: Sequence[float]
+    ) -> Iterator[np.ndarray]:
+        fetchers = self.store.fetchers([self.pairing.kept_events[index] for index in wanted])
+        for fetch, index, onset in zip(fetchers, wanted, onsets_ms, strict=True):
+            # The stages are linear, so cutting may come first, while the rows are few.
+            trial = cutter.apply(fetch, index, onset) if cutter else fetch(0, self.signals.samples)
+            yield self._staged(trial)
+
+    def glimpse(self) -> np.ndarray:
+        """The first trial uncut, or the first two seconds of a continuous recording."""
+        signals = self.signals
+        if isinstance(self.store, SensorStore) and self.store.continuous:
+            return self._staged(self.store.opening(round(2000 / signals.step_ms)))
+        return self._staged(next(self.store.fetchers([0]))(0, signals.samples))
+
+    def _staged(self, trial: np.ndarray) -> np.ndarray:
+        for stage in self._stages[0]:
+            trial = stage.apply(trial)
+        return trial
+
+    @cached_property
+    def _stages(self) -> tuple[list[Stage], Contents]:
+        recording, stages, contents = self.recording, [], self.store.contents()
+
+        def add(stage: Stage) -> None:
+            nonlocal contents
+            changes = stage.changes()
+            changes["notes"] = (*contents.notes, *changes["notes"])
+            stages.append(stage)
+            contents = contents.model_copy(update=changes)
+
+        if isinstance(self.store, SensorStore):
+            kinds = {"sources": InverseStage, "sensors": ChannelStage, "template": TemplateStage}
+            add(kinds[recording.space](recording, self.store.info))
+        if (recording.morph or recording.subjects_dir) and (
+            contents.sensors or self.kind == "arrays" or recording.space == "template"
+        ):
+            raise InputError(
+                f"{recording.path} cannot be morphed, since it does not lie on a brain of its own. "
+                "Leave the morph out."
+            )
+        if recording.morph:
+            add(SavedMorph(recording.morph, recording, contents))
+        elif recording.subjects_dir:
+            add(FreeSurferMorph(recording.subjects_dir, recording, contents))
+        return stages, contents
+
+
+class RecordingReader:
+    """The trials of all runs, one after another."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._cut, self._runs = recording.cut, [Run(run) for run in (recording, *recording.runs)]
+
+    def files(self) -> list[Path]:
+        return [file for run in self._runs for file in run.files()]
+
+    def contents(self) -> Contents:
+        """As stored: the cut depends on the items, so `Participant` applies it."""
+        first, everything = self._runs[0], [run.contents for run in self._runs]
+        for run in self._runs[1:]:
+            if _shape(run.contents) != _shape(first.contents):
+                raise InputError(
+                    f"{run.recording.path} has other sources, good channels or times than "
+                    f"{first.recording.path.name}, so they cannot be one participant's runs. "
+                    "Interpolate the bad channels, or save the runs alike."
+                )
+        joined = {
+            field: tuple(part for contents in everything for part in getattr(contents, field))
+            for field in ("trial_ids", "clear", "notes")
+        }
+        needs = any(contents.needs_average_reference for contents in everything)
+        return first.contents.model_copy(update={**joined, "needs_average_reference": needs})
+
+    def trials(
+        self, wanted: Sequence[int], onsets_ms: Sequence[float] | None = None
+    ) -> Iterator[np.ndarray]:
+        """(sources, samples) for each wanted trial, in that order, cut at its word's onset."""
+        onsets = np.zeros(len(wanted)) if onsets_ms is None else np.array(onsets_ms)
+        starts = [0, *accumulate(len(run.contents.trial_ids) for run in self._runs)]
+        owners = np.searchsorted(starts, wanted, side="right") - 1
+        streams = [
+            run.trials(
+                (np.array(wanted, int)[owners == number] - starts[number]).tolist(),
+                Cutter(self._cut, run.contents) if self._cut else None,
+                onsets[owners == number].tolist(),
+            )
+            for number, run in enumerate(self._runs)
+        ]
+        return (next(streams[owner]) for owner in owners)
+
+
+def _shape(contents: Contents) -> object:
+    names = [sensor.name for sensor in contents.sensors]
+    times = (round(contents.start_ms, 3), round(contents.step_ms, 5), contents.samples)
+    return contents.left, contents.right, names, times, contents.subject
+
+
+def reading_notes(recording: Recording, contents: Contents) -> list[str]:
+    """The choices that shaped the signals, in sentences for a methods section."""
+    notes = []
+    template = recording.space == "template"
+    if contents.sensors:
+        notes.append(f"Patches are of {CHANNEL_WORDS[contents.channels]} channels on the scalp.")
+    elif recording.inverse or template:
+        method = "minimum-norm" if recording.method == "MNE" else recording.method
+        notes.append(
+            f"Sources are {method} estimates, normal to the cortex, at SNR {recording.snr:g}."
+        )
+    if contents.needs_average_reference or template:
+        notes.append("The EEG was re-referenced to the average, as MNE's inverse requires.")
+    elif recording.average_reference and contents.channels == "eeg":
+        notes.append("The EEG was re-referenced to the average.")
+    if recording.log:
+        notes.append("Trials took their ids from a log, paired with them by order.")
+    return [*notes, *dict.fromkeys(contents.notes)]

@@ -1,0 +1,23 @@
+"""A linear step from one set of rows to another: a choice of channels, an inverse or a morph."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from syntrace.analysis.errors import InputError
+
+
+class Stage:
+    def changes(self) -> dict[str, Any]:
+        """The fields of `Contents` afterwards. Quick, and refuses what cannot work."""
+        raise NotImplementedError
+
+    def apply(self, trial: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+
+def check_present(path: Path, what: str) -> Path:
+    if not path.exists():
+        raise InputError(f"The {what} {path} was not found. Put it back, or relink the recording.")
+    return path
