@@ -46,8 +46,7 @@ class Participant:
         cut = self.cutter.notes() if self.cutter else []
         return [*reading_notes(self.recording, self.contents), *cut]
 
-    def check(self) -> None:
-        """Refuse, before anything runs, what cannot be analysed."""
+    def check_signals(self) -> None:
         path, subject = self.recording.path, self.contents.subject
         if subject and self.mesh.subject and not _same_brain(subject, self.mesh.subject):
             raise InputError(
@@ -62,7 +61,11 @@ class Participant:
                 f"The EEG in {path.name} does not have the average reference that MNE's inverse "
                 "needs. Let Syntrace apply it; the file stays as it is."
             )
-        matched = len(self.match.trials)
+
+    def check(self) -> None:
+        """Refuse, before anything runs, what cannot be analysed."""
+        self.check_signals()
+        path, matched = self.recording.path, len(self.match.trials)
         if matched < FEWEST_ITEMS <= matched + len(self.match.lost):
             stored = self.cutter.stored if self.cutter else self.contents
             span = f" Its trials run from {stored.start_ms:g} to {stored.end_ms:g} ms."

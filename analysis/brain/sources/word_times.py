@@ -1,6 +1,7 @@
 """When each sentence's words are heard, from Praat TextGrids or a table of word events."""
 
 import math
+import re
 import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
@@ -50,12 +51,16 @@ class TextGrid:
     intervals: dict[str, list[tuple[float, float, str]]]  # by tier, in seconds
     points: dict[str, list[float]]
 
-    def transcript(self, tier: str, uniqueness_tier: str = "") -> Transcript:
+    def transcript(self, tier: str = "", uniqueness_tier: str = "") -> Transcript:
+        """By default from the tier that is named for words, or else the only one."""
+        names = list(self.intervals)
+        usual = [n for n in names if re.search(r"\b(words?|ort-mau)$", n.casefold())] or names
+        tier = tier or (usual[0] if len(usual) == 1 else "words")
         for name, tiers in ((tier, self.intervals), (uniqueness_tier, self.points)):
             if name and name not in tiers:
                 raise InputError(
                     f'{self.path} has no tier "{name}" of that kind. Its tiers are '
-                    f"{listed([*self.intervals, *self.points])}. Name them alike in all files."
+                    f"{listed([*self.intervals, *self.points])}. Choose one that all have."
                 )
         marks, words = self.points.get(uniqueness_tier, []), []
         for start, end, text in self.intervals[tier]:
@@ -150,7 +155,9 @@ def time_words(sentences: Mapping[str, Sequence[str]], transcripts: Sequence[Tra
                 f'item {item} is "{" ".join(words)}". Correct one of them.'
             )
         else:
-            timing.words[item], timing.places[item] = aligned, transcript.place
+            timing.words[item] = aligned
+        if transcript:
+            timing.places[item] = transcript.place
     return timing
 
 

@@ -5,28 +5,55 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
 from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.epochs import Preview, preview_epochs
-from syntrace.analysis.brain.recordings import Recording, find_participants, new_recordings
+from syntrace.analysis.brain.recordings import PATH_FIELDS, Recording
+from syntrace.analysis.brain.sources.draft import Draft
+from syntrace.analysis.brain.sources.finding import (
+    family,
+    find_participants,
+    joined,
+    new_recordings,
+    relinked,
+)
+from syntrace.analysis.brain.sources.layout import SensorLayout
+from syntrace.analysis.brain.sources.reading import kind_of
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.rsa import RSA
-from syntrace.analysis.study.roster import ROSTER_COLUMNS, Enrolment
-from syntrace.analysis.tables import Table, write_table
+from syntrace.analysis.stimuli.roles import STANDARD_ROLES
+from syntrace.analysis.study.roster import ROSTER_COLUMNS, Enrolment, Estimate, estimate
+from syntrace.analysis.tables import write_table
+from syntrace.analysis.wording import counted, duration
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.common.panel import Panel
-from syntrace.gui.panels.recordings.epochs_dialog import EpochsDialog
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.panels.recordings.grid import MatchGrid
+from syntrace.gui.panels.recordings.guide import Guide
+from syntrace.gui.panels.recordings.signals_page import spacing_advice
+from syntrace.gui.panels.recordings.space_form import MESH_FILES
+from syntrace.gui.panels.recordings.word_times_dialog import WordTimesDialog
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import button, fill_table, menu_button, read_only_table, row, tooltip
+from syntrace.gui.widgets import (
+    button,
+    fill_table,
+    label,
+    menu_button,
+    read_only_table,
+    row,
+    tooltip,
+)
 
-_MESHES = "Source space or surface (*.fif *.fif.gz *.gii lh.* rh.*);;All files (*)"
+_RECORDINGS = (
+    "Recordings (*.fif *.fif.gz *.vhdr *.set *.edf *.bdf *.gdf *.cnt *.con *.sqd *.mat *.npy *.npz)"
+    ";;All files (*)"
+)
 _LISTED_IDS = 500
 _NEED = (
-    "Add a folder of per-trial source estimates (<id>-lh.stc and <id>-rh.stc), a folder of such "
-    "folders, or MNE epochs files with their inverse operators."
+    "Add a folder or files: source estimates per trial, arrays from MATLAB or NumPy, or cleaned "
+    "EEG or MEG as epochs or as a continuous recording."
 )
 
 
@@ -35,8 +62,9 @@ class RecordingsPanel(Panel):
         super().__init__(session)
         self._roster: list[Enrolment] = []
         self.add_folder = button("Add folder…", self.choose_folder, "One participant, or many")
-        self.add_epochs = button("Add epochs…", self.choose_epochs, "NAME-epo.fif files")
-        self.options = button("Options…", self._edit, "Inverse operator, id column and reference")
+        self.add_files = button("Add files…", self.choose_files, "Epochs, recordings or arrays")
+        self.word_times = button("Word times…", self.add_word_times, "To cut epochs at words")
+        self.options = button("Options…", self._edit, "How the selected recordings are read")
         self.remove = button("Remove", self._remove)
         self.mesh = menu_button(
             "",
@@ -50,11 +78,20 @@ class RecordingsPanel(Panel):
         self.table.itemSelectionChanged.connect(self._show_details)
         self.details = QPlainTextEdit(readOnly=True)
         self.join = button("Join the ids that differ only in spelling", self._join)
-        buttons = (self.add_folder, self.add_epochs, self.options, self.remove)
+        self.relink = button("Relink…", self._relink, "Choose the folder that the files are in now")
+        self.grid = self.exportable(MatchGrid())
+        self.grid.picked.connect(self._pick)
+        self.views = QTabWidget(documentMode=True)
+        self.views.addTab(self.table, "Participants")
+        self.views.addTab(self.grid, "Participants × items")
+        self.outlook = label(wrap=True)
+        self._estimate = Request[Estimate](self, "Estimating the run")
+        buttons = (self.add_folder, self.add_files, self.word_times, self.options, self.remove)
         self.body.addLayout(row(*buttons, None, self.mesh, self.export))
-        self.body.addWidget(self.table, 3)
-        self.body.addWidget(self.details, 1)
-        self.body.addLayout(row(self.join, None))
+        self.body.addWidget(self.views, 1)
+        self.details.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 10)
+        self.body.addWidget(self.details)
+        self.body.addLayout(row(self.outlook, self.join, self.relink))
         self.follow(session.surveyed)
 
     def refresh(self) -> None:
@@ -69,60 +106,111 @@ class RecordingsPanel(Panel):
                 cell.setForeground(Qt.GlobalColor.black)
         self.export.setEnabled(bool(self._roster))
         self.join.setVisible(any(map(_has_unjoined_lookalikes, self._roster)))
+        self.relink.setVisible(any(e.problem and _is_away(e.recording) for e in self._roster))
+        people = [each.participant for each in self._roster]
+        self.mesh.setVisible(not any(each and each.mesh.is_sensors for each in people))
+        survey = self.session.survey
+        self.grid.show_matches(
+            [each.recording.title for each in self._roster],
+            [item.id for _, item in survey.study.items.chosen()] if survey else [],
+            [each.match if each else None for each in people],
+        )
+        self._show_outlook()
         self._show_details()
+
+    def _show_outlook(self) -> None:
+        survey, threads = self.session.survey, self.session.threads
+        ready = [each for each in self._roster if each.participant and not each.problem]
+        if not (survey and ready):
+            self.outlook.setText("")
+            return
+        study = survey.study
+        key = (study, [each.digest for each in ready], threads)
+        if cost := self._estimate.get(key, lambda _: estimate(study, ready, threads)):
+            text = (
+                f"The searchlights of {counted(len(ready), 'recording')} take about "
+                f"{duration(cost.seconds)} on {counted(threads, 'thread')}, and "
+                f"{cost.memory_bytes / 1e9:.1f} GB of memory."
+            )
+            mesh = ready[0].participant and ready[0].participant.mesh
+            if isinstance(mesh, SensorLayout) and study.searchlight.radius_mm < mesh.spacing_mm:
+                text += f" {spacing_advice(mesh)}"
+            self.outlook.setText(text)
 
     def choose_folder(self) -> None:
         if folder := dialogs.open_folder(self, "A participant's folder, or a folder of them"):
             self._add(lambda: find_participants(folder), f"{folder} holds no recordings. {_NEED}")
 
-    def choose_epochs(self) -> None:
-        if paths := dialogs.open_files(self, "Epochs files", "MNE epochs (*.fif *.fif.gz)"):
+    def choose_files(self) -> None:
+        if paths := dialogs.open_files(self, "Recordings", _RECORDINGS):
             self._add(lambda: paths, "")
 
-    def _add(self, find: Callable[[], list[Path]], if_none: str) -> None:
-        present = self.session.study.recordings
+    def add_word_times(self) -> None:
+        WordTimesDialog(self, self.session).open()
 
-        def work(progress: Progress) -> tuple[list[Recording], list[Preview]]:
+    def _add(self, find: Callable[[], list[Path]], if_none: str) -> None:
+        study = self.session.study
+        roles = dict.fromkeys([*study.items.role_names, *STANDARD_ROLES])
+
+        def work(_: Progress) -> tuple[Draft, list[str], bool]:
             if not (paths := find()):
                 raise InputError(if_none)
-            recordings = new_recordings(paths, present)
-            return recordings, _previews(recordings, progress)
+            files = new_recordings(paths, study.recordings, roles)
+            plain = all(kind_of(file) in ("estimates", "simulation") for file in files)
+            return Draft(tuple(files), study.mesh), [family(file.path) for file in files], plain
+
+        def take(found: tuple[Draft, list[str], bool]) -> None:
+            draft, families, plain = found
+            if plain:  # they say all that is needed, and Options offers the rest
+                recordings = (*self.session.study.recordings, *joined(draft.files))
+                self.session.edit("Add recordings", recordings=recordings)
+            else:
+                self._guide(draft, families, "Add recordings")
 
         self.notice.say("")
         self.session.panel_wanted.emit("Recordings")
-        self.session.jobs.start(
-            "Looking at the recordings", work, lambda found: self._ask(*found), self.notice.fail
-        )
+        self.session.jobs.start("Looking at the recordings", work, take, self.notice.fail)
 
     def _edit(self) -> None:
-        recordings = [each.recording for each in self._selected() if each.recording.is_epochs]
-        self.session.jobs.start(
-            "Looking at the recordings",
-            lambda progress: _previews(recordings, progress),
-            lambda previews: self._ask(recordings, previews),
-            self.notice.fail,
-        )
+        study = self.session.study
+        paths = {each.recording.path for each in self._selected() or self._roster}
+        # All epochs that are cut from one file change together.
+        draft = Draft.of([each for each in study.recordings if each.path in paths], study.mesh)
+        self._guide(draft, [family(file.path) for file in draft.files], "Change recordings")
 
-    def _ask(self, recordings: list[Recording], previews: list[Preview]) -> None:
-        if not previews:
-            self._put(recordings)
-            return
-        ids = {item.id for _, item in self.session.items.chosen()}
-        dialog = EpochsDialog(self, [r for r in recordings if r.is_epochs], previews, ids)
+    def _guide(self, draft: Draft, families: Sequence[str], text: str) -> None:
+        guide = Guide(self, self.session, draft, families)
 
         def accept() -> None:
-            self._put([*(r for r in recordings if not r.is_epochs), *dialog.recordings()])
-            if dialog.make_items.isChecked():
-                table = _metadata_table(dialog.recordings()[0], previews[0])
+            recordings = (*guide.others(), *guide.review.recordings)
+            self.session.edit(text, recordings=recordings, mesh=guide.draft.mesh)
+            if table := guide.review.items_table():
                 self.session.table_offered.emit(table)
 
-        dialog.accepted.connect(accept)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        guide.accepted.connect(accept)
+        guide.open()
 
-    def _put(self, recordings: Sequence[Recording], text: str = "Add recordings") -> None:
-        by_path = {each.path: each for each in (*self.session.study.recordings, *recordings)}
-        self.session.edit(text, recordings=tuple(by_path.values()))
+    def _relink(self) -> None:
+        if not (folder := dialogs.open_folder(self, "Where the recordings are now")):
+            return
+        before = self.session.study.recordings
+
+        def take(after: dict[Recording, Recording]) -> None:
+            if tuple(after.values()) == before:
+                self.notice.fail(f"{folder} holds none of the missing files. Choose another.")
+            present = self.session.study.recordings
+            self.session.edit("Relink", recordings=tuple(after.get(r, r) for r in present))
+
+        self.notice.say("")
+        self.session.jobs.start(
+            "Looking for the recordings",
+            lambda progress: {each: relinked(each, folder) for each, _ in progress.each(before)},
+            take,
+        )
+
+    def _pick(self, place: int, item: str) -> None:
+        self.table.selectRow(place)
+        self.session.selection.item.set(item)
 
     def _selected(self) -> list[Enrolment]:
         places = sorted({index.row() for index in self.table.selectedIndexes()})
@@ -131,7 +219,7 @@ class RecordingsPanel(Panel):
     def _show_details(self) -> None:
         selected = self._selected()
         self.remove.setEnabled(bool(selected))
-        self.options.setEnabled(any(each.recording.is_epochs for each in selected))
+        self.options.setEnabled(bool(self._roster))
         told = [self._describe(each, bool(selected)) for each in selected or self._roster]
         fine = "Each item has exactly one trial in every participant." if self._roster else _NEED
         self.details.setPlainText("\n".join(filter(None, told)) or fine)
@@ -148,21 +236,25 @@ class RecordingsPanel(Panel):
                     notes = status.record.values.get("notes")
                     lines += map(str, notes) if isinstance(notes, list) else []
         if fully:
-            lines.append(f"From {each.recording.path}")
-        return f"{name}: {' '.join(dict.fromkeys(lines))}" if lines else ""
+            lines += each.participant.notes() if each.participant else []
+            runs = (each.recording, *each.recording.runs)
+            lines.append(f"From {', '.join(str(run.path) for run in runs)}")
+        return f"{each.recording.title}: {' '.join(dict.fromkeys(lines))}" if lines else ""
 
     def _join(self) -> None:
-        alike = filter(_has_unjoined_lookalikes, self._roster)
-        self._put([e.recording.model_copy(update={"loose_ids": True}) for e in alike], "Join ids")
+        alike = {each.recording for each in self._roster if _has_unjoined_lookalikes(each)}
+        present = self.session.study.recordings
+        recordings = (each.changed(loose_ids=True) if each in alike else each for each in present)
+        self.session.edit("Join ids", recordings=tuple(recordings))
 
     def _remove(self) -> None:
-        gone = {each.recording.path for each in self._selected()}
-        kept = tuple(each for each in self.session.study.recordings if each.path not in gone)
+        gone = {each.recording for each in self._selected()}
+        kept = tuple(each for each in self.session.study.recordings if each not in gone)
         self.table.clearSelection()
         self.session.edit("Remove recordings", recordings=kept)
 
     def _choose_mesh(self) -> None:
-        if path := dialogs.open_file(self, "The mesh that the sources lie on", _MESHES):
+        if path := dialogs.open_file(self, "The mesh that the sources lie on", MESH_FILES):
             self.notice.say("")
             self.session.jobs.start(
                 "Reading the mesh",
@@ -189,20 +281,6 @@ def _has_unjoined_lookalikes(each: Enrolment) -> bool:
     )
 
 
-def _previews(recordings: Sequence[Recording], progress: Progress) -> list[Preview]:
-    epochs = [recording.path for recording in recordings if recording.is_epochs]
-    return [preview_epochs(path) for path, _ in progress.each(epochs)]
-
-
-def _metadata_table(recording: Recording, preview: Preview) -> Table:
-    """A row per id, under the name "id" so that the import takes it for one."""
-    columns = dict(preview.metadata)
-    ids = columns.pop(recording.id_column)
-    rows: dict[str, list[str]] = {}
-    for item, *cells in zip(ids, *columns.values(), strict=True):
-        # What differs between an item's trials, such as a response time, is no fact of the item.
-        known = rows.setdefault(item, cells)
-        rows[item] = [cell if cell == old else "" for cell, old in zip(cells, known, strict=True)]
-    names = [f"metadata {name}" if name.strip().casefold() == "id" else name for name in columns]
-    filled = [[item, *cells] for item, cells in rows.items() if item]
-    return Table(f"The metadata of {recording.path.name}", ["id", *names], filled)
+def _is_away(recording: Recording) -> bool:
+    paths = (getattr(run, name) for run in (recording, *recording.runs) for name in PATH_FIELDS)
+    return any(path and not path.exists() for path in paths)

@@ -1,0 +1,148 @@
+"""Step 4: where epochs are cut, with the first one drawn."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from syntrace.analysis.brain.anatomy import load_mesh
+from syntrace.analysis.brain.recordings import reader_for
+from syntrace.analysis.brain.sources.choices import Cut, time_column
+from syntrace.analysis.brain.sources.draft import Draft
+from syntrace.analysis.brain.sources.layout import sensor_layout
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.participant import Participant, join
+from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.wording import counted
+from syntrace.gui.forms import SettingsForm
+from syntrace.gui.panels.recordings.page import Page, draw_trial, tick_box
+from syntrace.gui.panels.recordings.word_times_dialog import PUBLISHED_ROLES, WordTimesDialog
+from syntrace.gui.views.chart import Chart
+from syntrace.gui.widgets import button, column, label, row
+
+if TYPE_CHECKING:
+    from syntrace.gui.panels.recordings.guide import Guide
+
+_ROLE = Qt.ItemDataRole.UserRole
+
+
+@dataclass
+class Look:
+    continuous: bool = False
+    shown: tuple[str, np.ndarray, Participant] | None = None  # an item and its epoch
+    told: str = ""
+    problem: str = ""
+
+
+class CutPage(Page[Look]):
+    title = "Epochs"
+    purpose = (
+        "Cut an epoch at each chosen word. Each event, or time 0 of each trial, is taken for the "
+        "start of the sentence's sound. Trials that are cut already can stay as they are."
+    )
+
+    def __init__(self, guide: "Guide") -> None:
+        super().__init__(guide)
+        self._cut = self.draft.cut or Cut()
+        self.cutting = tick_box("Cut epochs", self._switch)
+        self.roles = QListWidget(maximumHeight=170)
+        self.roles.itemChanged.connect(lambda _: self._choose_roles())
+        self.word_times = button(
+            "Word times…",
+            lambda: WordTimesDialog(self, guide.session).open(),
+            "A word can be cut at once the items have its onset",
+        )
+        self.settings = SettingsForm(self._cut)
+        self.settings.edited.connect(self._edit)
+        self._details = column(row("At", None, self.word_times), self.roles, self.settings)
+        self.chart, self.summary = Chart(), label(wrap=True)
+        self.chart.show_nothing(True)
+        self.lay_out(column(self.cutting, self._details, None), column(self.chart, self.summary))
+
+    def look(self) -> Callable[[Progress], Look]:
+        draft, items = self.draft, self.guide.session.items
+        return lambda progress: _look(draft, items, progress)
+
+    def show_look(self, look: Look) -> str:
+        draft = self.draft
+        if look.continuous and draft.cut is None:
+            self._switch(True)
+            return ""
+        self.cutting.setChecked(draft.cut is not None)
+        self.cutting.setEnabled(not look.continuous)
+        self._details.setEnabled(draft.cut is not None)
+        offered = list(dict.fromkeys(["", *self._timed_roles(), *draft.roles]))
+        self.roles.blockSignals(True)
+        if offered != [entry.data(_ROLE) for entry in self._entries()]:
+            self.roles.clear()
+            for role in offered:
+                text = time_column(role) if role else "The event itself"
+                QListWidgetItem(text, self.roles).setData(_ROLE, role)
+        for entry in self._entries():
+            ticked = entry.data(_ROLE) in draft.roles
+            entry.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+        self.roles.blockSignals(False)
+        self.chart.show_nothing(True)
+        if look.shown:
+            item, trial, participant = look.shown
+            title = f"{participant.recording.title}, item {item}"
+            draw_trial(self.chart, title, trial, participant.contents)
+        self.summary.setText(look.told)
+        return look.problem
+
+    def _timed_roles(self) -> list[str]:
+        ending, columns = time_column(""), self.guide.session.items.user_columns
+        return [name.removesuffix(ending) for name in columns if name.endswith(ending)]
+
+    def _entries(self) -> list[QListWidgetItem]:
+        return [self.roles.item(number) for number in range(self.roles.count())]
+
+    def _switch(self, on: bool) -> None:
+        roles = tuple(role for role in self._timed_roles() if role in PUBLISHED_ROLES)
+        cut = self._cut if on else None
+        self.guide.update_draft(replace(self.draft, cut=cut, roles=roles * on or ("",)))
+
+    def _edit(self, cut: Cut, _title: str) -> None:
+        self._cut = cut
+        self.guide.update_draft(replace(self.draft, cut=cut))
+
+    def _choose_roles(self) -> None:
+        ticked = (e.data(_ROLE) for e in self._entries() if e.checkState() == Qt.CheckState.Checked)
+        self.guide.update_draft(replace(self.draft, roles=tuple(ticked)))
+
+
+def _look(draft: Draft, items: ItemTable, progress: Progress) -> Look:
+    look, told = Look(), []
+    try:
+        stored = reader_for(draft.example).contents()
+        look.continuous = not stored.samples
+        if not draft.roles:
+            raise InputError("Tick at least one place to cut at.")
+        mesh = sensor_layout(stored.sensors) if stored.sensors else load_mesh(draft.mesh)
+        alone = replace(draft, files=draft.files[:1])
+        for recording, _ in progress.each(alone.recordings()):
+            role = recording.cut.role if recording.cut else ""
+            onsets = items.numbers(time_column(role)) if role else {}
+            ids = list(onsets) if role else [*filter(None, dict.fromkeys(stored.trial_ids))]
+            participant = join(recording.changed(loose_ids=True), stored, ids, mesh, onsets)
+            match = replace(participant.match, missing=(), unmatched=(), lookalikes={})
+            epochs = counted(sum(map(len, match.trials.values())), "epoch")
+            told.append(" ".join([f"{recording.title}: {epochs}.", *match.details(3)]))
+            participant.check()
+            if look.shown is None:
+                item, trials = next(iter(match.trials.items()))
+                onset = participant.onsets.get(item, 0.0)
+                look.shown = (
+                    item,
+                    next(reader_for(recording).trials(trials[:1], [onset])),
+                    participant,
+                )
+                told[:0] = [" ".join(participant.cutter.notes())] if participant.cutter else []
+    except InputError as error:
+        look.problem = str(error)
+    look.told = "\n".join(told)
+    return look

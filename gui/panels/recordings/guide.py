@@ -1,0 +1,135 @@
+"""The guided import: five steps, each with a preview, made on one participant for all."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QProgressBar, QStackedWidget, QVBoxLayout, QWidget
+
+from syntrace.analysis.brain.recordings import Recording
+from syntrace.analysis.brain.sources.draft import Draft
+from syntrace.gui.jobs import Job
+from syntrace.gui.panels.recordings.cut_page import CutPage
+from syntrace.gui.panels.recordings.files_page import FilesPage
+from syntrace.gui.panels.recordings.page import Page
+from syntrace.gui.panels.recordings.review_page import ReviewPage
+from syntrace.gui.panels.recordings.signals_page import SignalsPage
+from syntrace.gui.panels.recordings.trials_page import TrialsPage
+from syntrace.gui.session import Session
+from syntrace.gui.widgets import Notice, button, heading, label, row
+
+_LANE = "import preview"
+
+
+class Guide(QDialog):
+    def __init__(
+        self, parent: QWidget, session: Session, draft: Draft, families: Sequence[str]
+    ) -> None:
+        """`families` has an entry for each of the draft's files."""
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Recordings")
+        self.resize(1150, 640)
+        self.session, self.draft = session, draft
+        self._job: Job | None = None
+        self.files = FilesPage(self, families)
+        self.signals, self.trials = SignalsPage(self), TrialsPage(self)
+        self.cut, self.review = CutPage(self), ReviewPage(self)
+        self._pages: list[Page[Any]] = [
+            self.files,
+            self.signals,
+            self.trials,
+            self.cut,
+            self.review,
+        ]
+        self._stack = QStackedWidget()
+        for page in self._pages:
+            self._stack.addWidget(page)
+        self._heading, self._purpose, self.notice = heading("", 1.15), label(wrap=True), Notice()
+        self._bar = QProgressBar(maximumWidth=260)
+        self.back = button("Back", lambda: self._go(-1))
+        self.ok_button = button("Next", lambda: self._go(1))
+        layout = QVBoxLayout(self)
+        layout.addWidget(self._heading)
+        layout.addWidget(self._purpose)
+        layout.addWidget(self._stack, 1)
+        layout.addWidget(self.notice)
+        layout.addLayout(
+            row(self._bar, None, button("Cancel", self.reject), self.back, self.ok_button)
+        )
+        session.opened.connect(self.reject)
+        session.changed.connect(self._preview)  # word times may be added meanwhile
+        session.jobs.changed.connect(self._show_progress)
+        self._go(0)
+
+    @property
+    def page(self) -> Page[Any]:
+        return self._pages[self._stack.currentIndex()]
+
+    def update_draft(self, draft: Draft) -> None:
+        self.draft = draft
+        self._preview()
+
+    def others(self) -> list[Recording]:
+        """The study's recordings that this import does not replace."""
+        paths = {file.path for file in self.draft.files}
+        return [
+            each
+            for each in self.session.study.recordings
+            if not any(run.path in paths for run in (each, *each.runs))
+        ]
+
+    def done(self, result: int) -> None:
+        self.session.changed.disconnect(self._preview)
+        self.session.jobs.drop(_LANE)
+        super().done(result)
+
+    def _go(self, steps: int) -> None:
+        if editor := self.focusWidget():
+            before = self.draft
+            editor.clearFocus()  # a number that is still being typed counts, and is checked first
+            if self.draft is not before and steps > 0:
+                return
+        number = self._stack.currentIndex() + steps
+        if number == len(self._pages):
+            self.accept()
+            return
+        self._stack.setCurrentIndex(number)
+        self._heading.setText(f"Step {number + 1} of {len(self._pages)}: {self.page.title}")
+        self._purpose.setText(self.page.purpose.format(name=self.draft.example.participant))
+        self.back.setEnabled(number > 0)
+        self.ok_button.setText("Finish" if self.page is self.review else "Next")
+        self.notice.say("")
+        self.page.setEnabled(self.page is self.files)  # until it shows this draft
+        self._preview()
+
+    def _preview(self) -> None:
+        page = self.page
+        self.ok_button.setEnabled(False)
+        self._job = self.session.jobs.start(
+            "Looking at the recordings",
+            page.look(),
+            lambda look: self._settle(page, look),
+            self._conclude,
+            on_cancelled=lambda: self._conclude("The preview was cancelled."),
+            lane=_LANE,
+        )
+        self._show_progress()
+
+    def _settle(self, page: Page[Any], look: object) -> None:
+        job = self._job
+        problem = page.show_look(look)
+        if self._job is job:  # or else the page has filled in a default, and looks again
+            self._conclude(problem)
+
+    def _conclude(self, problem: str) -> None:
+        self.page.setEnabled(True)
+        self.notice.say(problem, "warning")
+        self.ok_button.setEnabled(not problem)
+
+    def _show_progress(self) -> None:
+        job = self._job
+        self._bar.setVisible(job in self.session.jobs.active)
+        if job:
+            self._bar.setRange(0, 100 if job.progress.fraction else 0)
+            self._bar.setValue(round(100 * job.progress.fraction))

@@ -1,0 +1,138 @@
+"""The choices that take signals to the scalp or the cortex, and on to fsaverage."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+from syntrace.analysis.brain.sources.choices import (
+    CHANNEL_WORDS,
+    GRID_SOURCES,
+    Channels,
+    Method,
+    Space,
+)
+from syntrace.analysis.brain.sources.template import LIMITS
+from syntrace.gui.panels.recordings.page import FileField, Form, Page, chooser, offer, tick_box
+from syntrace.gui.widgets import NumberBox, label
+
+MESH_FILES = "Source space or surface (*.fif *.fif.gz *.gii lh.* rh.*);;All files (*)"
+INVERSE_FILES = "MNE inverse (*.fif *.fif.gz)"
+MORPH_FILES = "MNE morph (*.h5)"
+_SPACES = {
+    "sensors": "On the sensors",
+    "sources": "On the cortex, by own inverse operators",
+    "template": "On the cortex, by a template head (EEG)",
+}
+_BRAINS = {
+    "": "The study's mesh",
+    "saved": "Their own: use saved morphs",
+    "folder": "Their own: morph from FreeSurfer",
+}
+
+
+class SpaceForm(Form):
+    def __init__(self, page: Page[Any]) -> None:
+        super().__init__()
+        self._page, self._brain, choose = page, "", page.choose
+        self.space = chooser(self._choose_space)
+        self.channels = chooser(lambda kind: choose(channels=kind))
+        self.montage = chooser(lambda name: choose(montage=name))
+        self.interpolate = tick_box("Interpolate bad channels", lambda on: choose(interpolate=on))
+        self.inverse = FileField("Inverse operator", INVERSE_FILES)
+        self.inverse.chosen.connect(lambda path: choose(inverse=path))
+        self.method = chooser(lambda method: choose(method=method))
+        self.snr = NumberBox(2)
+        self.snr.setRange(0.01, 1000)
+        self.snr.valueChanged.connect(lambda snr: choose(snr=snr))
+        self.average = tick_box(
+            "Re-reference the EEG to the average", lambda on: choose(average_reference=on)
+        )
+        self.brain = chooser(self._choose_brain)
+        self.mesh = FileField("The mesh that the sources lie on", MESH_FILES, "fsaverage")
+        self.mesh.chosen.connect(
+            lambda path: page.guide.update_draft(replace(page.draft, mesh=path))
+        )
+        self.morph = FileField("Saved morph", MORPH_FILES)
+        self.morph.chosen.connect(lambda path: choose(morph=path))
+        self.subjects_dir = FileField("FreeSurfer's subjects folder", None)
+        self.subjects_dir.chosen.connect(self._choose_folder)
+        self.subject = chooser(lambda name: choose(subject=name))
+        self.grid = chooser(lambda grid: choose(grid=grid))
+        self._limits = label(LIMITS.replace(" was ", " is "), wrap=True)
+        self.add("Analyse", self.space)
+        self.add("Channels", self.channels)
+        self.add("Positions", self.montage, "A montage places electrodes by their names")
+        self.add("Inverse operator", self.inverse)
+        self.add("Method", self.method, "Published: minimum norm (MNE)")
+        self.add("SNR", self.snr, "Regularises by 1 / SNR². Default: 3")
+        self.add("", self.interpolate, "Otherwise the group test loses everyone's bad channels")
+        self.add("", self.average, "MNE's inverse needs it. The files stay as they are")
+        self.add("Sources lie on", self.brain)
+        self.add("Mesh", self.mesh)
+        self.add("Morph", self.morph)
+        self.add("Subjects folder", self.subjects_dir, "It must hold fsaverage too")
+        self.add("Subject", self.subject)
+        self.add("Grid", self.grid, "Finer grids take longer")
+        self.add("", self._limits)
+
+    def show_choices(
+        self,
+        kind: str,
+        channels: Sequence[Channels],
+        montages: Sequence[str],
+        subjects: Sequence[str],
+    ) -> None:
+        self.setVisible(kind in ("sensors", "estimates"))
+        example = self._page.draft.example
+        space = example.space if kind == "sensors" else ""
+        self._brain = (
+            "saved" if example.morph else "folder" if example.subjects_dir else self._brain
+        )
+        brain = self._brain if space in ("", "sources") else None
+        used = example.channels or next(iter(channels), "eeg")
+        offer(self.space, _SPACES, space)
+        offer(self.channels, {kind: CHANNEL_WORDS[kind] for kind in channels}, used)
+        offer(self.montage, {"": "The file's own", **{m: m for m in montages}}, example.montage)
+        offer(self.method, get_args(Method), example.method)
+        offer(self.brain, _BRAINS, brain)
+        offer(self.subject, subjects, example.subject)
+        grids = {grid: f"{grid}: {2 * count:,} sources" for grid, count in GRID_SOURCES.items()}
+        offer(self.grid, grids, example.grid)
+        self.snr.blockSignals(True)
+        self.snr.setValue(example.snr)
+        self.snr.blockSignals(False)
+        self.interpolate.setChecked(example.interpolate)
+        self.average.setChecked(example.average_reference)
+        for name in ("inverse", "morph", "subjects_dir"):
+            getattr(self, name).show_path(getattr(example, name))
+        self.mesh.show_path(self._page.draft.mesh)
+        scalp_eeg = space == "sensors" and used == "eeg"
+        self.reveal(space, self.space)
+        self.reveal(space == "sensors" and len(channels) > 1, self.channels)
+        self.reveal(scalp_eeg or space == "template", self.montage)
+        self.reveal(space == "sensors", self.interpolate)
+        self.reveal(space == "sources", self.inverse)
+        self.reveal(space in ("sources", "template"), self.method, self.snr)
+        self.reveal(scalp_eeg or (space == "sources" and "eeg" in channels), self.average)
+        self.reveal(brain is not None, self.brain)
+        self.reveal(brain == "", self.mesh)
+        self.reveal(brain == "saved", self.morph)
+        self.reveal(brain == "folder", self.subjects_dir, self.subject)
+        self.reveal(brain == "folder" or space == "template", self.grid)
+        self.reveal(space == "template", self._limits)
+
+    def _choose_space(self, space: Space) -> None:
+        if space != self._page.draft.example.space:
+            self._brain = ""
+            unused = {"inverse": None, "morph": None, "subjects_dir": None, "subject": ""}
+            self._page.choose(space=space, average_reference=space != "sensors", **unused)
+
+    def _choose_brain(self, brain: str) -> None:
+        if brain != self._brain:
+            self._brain = brain
+            self._page.choose(morph=None, subjects_dir=None, subject="")
+
+    def _choose_folder(self, folder: Path | None) -> None:
+        subject = self._page.draft.example.participant if folder else ""
+        self._page.choose(subjects_dir=folder, subject=subject)

@@ -1,0 +1,281 @@
+"""Giving the items their word times, from TextGrids, a table of events, or their own columns."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QGridLayout,
+    QHBoxLayout,
+    QVBoxLayout,
+    QWidget,
+)
+
+from syntrace.analysis.brain.sources.choices import time_column
+from syntrace.analysis.brain.sources.word_times import (
+    POINTS,
+    EventColumns,
+    TextGrid,
+    Transcript,
+    event_transcripts,
+    read_textgrid,
+    time_words,
+)
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.numerals import number_text
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.stimuli.editing import add_columns, set_cells
+from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.tables import Table, column_key, read_table
+from syntrace.analysis.wording import counted, listed
+from syntrace.gui import dialogs
+from syntrace.gui.panels.recordings.page import TABLE_FILES, Form, chooser, offer, tick_box
+from syntrace.gui.row_table import RowTable
+from syntrace.gui.session import Session
+from syntrace.gui.widgets import Notice, button, label, menu_text, row, scrolling
+
+PUBLISHED_ROLES = ("V1", "PP1", "MV")
+_LANE = "word times"
+_SOURCES = {"grids": "Praat TextGrids", "events": "A table of word events", "own": "Item columns"}
+_ORIGINS = {True: "Each item's first row", False: "Onset 0"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    times: dict[str, dict[str, float]] = field(default_factory=dict)  # by column, then by item
+    places: Mapping[str, str] = field(default_factory=dict)
+    faults: Mapping[str, str] = field(default_factory=dict)
+    summary: str = ""
+
+
+class WordTimesDialog(QDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Word times")
+        self.resize(1100, 560)
+        self._session, self._outcome = session, Outcome()
+        self._grids: list[TextGrid] = []
+        self._events: Table | None = None
+        items, box = session.items, partial(chooser, lambda _: self._preview())
+        self.source, self.tier, self.unique_tier = box(), box(), box()
+        self.item, self.word, self.unique, self.origin = box(), box(), box(), box()
+        self.role, self.unit, self.own = box(), box(), [box() for _ in POINTS]
+        self.relative = tick_box("It counts from the word's onset", lambda _: self._preview())
+        self.choose_grids = button("Choose TextGrids…", self._choose_grids, "Named by item id")
+        self.choose_events = button("Choose the table…", self._choose_events, "Such as events.tsv")
+        self.roles: dict[str, QCheckBox] = {}
+        self._role_grid = QWidget()
+        roles = QGridLayout(self._role_grid)
+        roles.setContentsMargins(0, 0, 0, 0)
+        usual = set(PUBLISHED_ROLES) & set(items.role_names) or set(items.role_names)
+        for number, name in enumerate(items.role_names):
+            self.roles[name] = tick_box(menu_text(name), lambda _: self._preview())
+            self.roles[name].setChecked(name in usual)
+            roles.addWidget(self.roles[name], *divmod(number, 3))
+        offer(self.source, _SOURCES, "grids")
+        offer(self.origin, _ORIGINS, True)
+        offer(self.role, items.role_names or PUBLISHED_ROLES, None)
+        offer(self.unit, {1: "Milliseconds", 1000: "Seconds"}, None)
+        for each in self.own:
+            offer(each, {"": "None", **{name: name for name in items.numeric_columns}}, "")
+        self._form = form = Form()
+        form.add("From", self.source)
+        self._parts = {
+            "grids": {
+                "": self.choose_grids,
+                "Words' tier": self.tier,
+                "Uniqueness points' tier": self.unique_tier,
+            },
+            "events": {
+                "": self.choose_events,
+                "Item ids": self.item,
+                "Words": self.word,
+                "Uniqueness (s after onset)": self.unique,
+                "The sound starts at": self.origin,
+            },
+            "own": {
+                "Role": self.role,
+                "Unit": self.unit,
+                "Onset": self.own[0],
+                "Offset": self.own[2],
+                "Uniqueness point": self.own[1],
+                "": self.relative,
+            },
+        }
+        for parts in self._parts.values():
+            for title, widget in parts.items():
+                form.add(title, widget)
+        form.add("Roles", self._role_grid)
+        choices = scrolling(form)
+        choices.setFixedWidth(self.fontMetrics().averageCharWidth() * 30 + 190)
+        self.table, self.summary, self.notice = RowTable(()), label(wrap=True), Notice()
+        self.ok_button = button("Add the columns", self.accept)
+        self._middle = QHBoxLayout()
+        self._middle.addWidget(choices)
+        self._middle.addWidget(self.table, 1)
+        layout = QVBoxLayout(self)
+        layout.addWidget(label("Times become columns of the items, in ms from the sound's start."))
+        layout.addLayout(self._middle, 1)
+        layout.addWidget(self.notice)
+        layout.addLayout(row(self.summary, button("Cancel", self.reject), self.ok_button))
+        session.opened.connect(self.reject)
+        self._preview()
+
+    def done(self, result: int) -> None:
+        self._session.jobs.drop(_LANE)
+        if result:
+            edited = with_times(self._session.items, self._outcome.times)
+            self._session.edit_items(edited, "Add word times")
+        super().done(result)
+
+    def _start(self, work: Callable[[Progress], object], then: Callable[..., None]) -> None:
+        self.ok_button.setEnabled(False)
+        self._session.jobs.start("Reading word times", work, then, self._fail, lane=_LANE)
+
+    def _fail(self, message: str) -> None:
+        self._show(Outcome())
+        self.notice.fail(message)
+
+    def _choose_grids(self) -> None:
+        if paths := dialogs.open_files(self, "TextGrids", "Praat (*.TextGrid *.textgrid)"):
+            self._start(lambda progress: _read_grids(paths, progress), self._take_grids)
+
+    def _take_grids(self, grids: list[TextGrid]) -> None:
+        self._grids = grids
+        tiers = dict.fromkeys(name for grid in grids for name in grid.intervals)
+        points = {name: name for grid in grids for name in grid.points}
+        offer(self.tier, {"": "The one named word or words", **{n: n for n in tiers}}, "")
+        offer(self.unique_tier, {"": "None", **points}, "")
+        self._preview()
+
+    def _choose_events(self) -> None:
+        if path := dialogs.open_file(self, "Word events", TABLE_FILES):
+            self._start(lambda _: read_table(path), self._take_events)
+
+    def _take_events(self, table: Table) -> None:
+        self._events, items = table, self._session.items.items
+        for box, ours in (
+            (self.item, {item.id.casefold() for item in items}),
+            (self.word, {word.casefold() for item in items for word in item.words}),
+        ):
+            shared = {n: len(ours & {*map(str.casefold, table.texts(n))}) for n in table.columns}
+            offer(box, table.columns, max(shared, key=shared.__getitem__))
+        offer(self.unique, {"": "None", **{name: name for name in table.columns}}, "")
+        self._preview()
+
+    def _preview(self) -> None:
+        source, items = self.source.currentData(), self._session.items
+        for name, parts in self._parts.items():
+            self._form.reveal(name == source, *parts.values())
+        self._form.reveal(source != "own", self._role_grid)
+        roles = [name for name, box in self.roles.items() if box.isChecked()]
+        grids, events = self._grids, self._events
+        work: Callable[[], Outcome] = Outcome
+        if source == "grids" and grids:
+            tiers = _values(self.tier, self.unique_tier)
+            work = lambda: _aligned(items, [g.transcript(*tiers) for g in grids], roles)  # noqa: E731
+        elif source == "events" and events:
+            item, word, unique = _values(self.item, self.word, self.unique)
+            columns = EventColumns(item, word, unique, self.origin.currentData())
+            work = lambda: _aligned(items, event_transcripts(events, columns), roles)  # noqa: E731
+        elif source == "own" and self.role.currentData() and self.unit.currentData():
+            chosen = (self.role.currentData(), self.unit.currentData(), self.relative.isChecked())
+            work = partial(_mapped, items, _values(*self.own), *chosen)
+        self._start(lambda _: work(), self._show)
+
+    def _show(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+        ids = [item.id for _, item in self._session.items.chosen()] if outcome.summary else []
+
+        def cells(number: int) -> list[str]:
+            item = ids[number]
+            times = (_text(column.get(item, math.nan)) for column in outcome.times.values())
+            return [item, *times, outcome.faults.get(item) or outcome.places.get(item, "")]
+
+        table = RowTable(["id", *outcome.times, "From"])
+        table.show_rows(len(ids), cells, lambda number: outcome.faults.get(ids[number], ""))
+        self._middle.replaceWidget(self.table, table)
+        self._middle.setStretchFactor(table, 1)
+        self.table.hide()
+        self.table.deleteLater()
+        self.table = table
+        self.summary.setText(outcome.summary)
+        faults = sorted(outcome.faults.items(), key=lambda pair: pair[0] not in outcome.places)
+        others = f" Also see {listed(item for item, _ in faults[1:])}." * (len(faults) > 1)
+        self.notice.say(f"{faults[0][0]}: {faults[0][1]}{others}" if faults else "", "warning")
+        self.ok_button.setEnabled(bool(outcome.times))
+
+
+def with_times(items: ItemTable, times: Mapping[str, Mapping[str, float]]) -> ItemTable:
+    """Items that get no time keep what they had, so times can come in several batches."""
+    known = set(map(column_key, items.user_columns))
+    items = add_columns(items, {name: None for name in times if column_key(name) not in known})
+    keys = [column_key(name) for name in items.columns]
+    places = {keys.index(column_key(name)): column for name, column in times.items()}
+    changes = {
+        number: {at: _text(column[item.id]) for at, column in places.items() if item.id in column}
+        for number, item in items.chosen()
+    }
+    return set_cells(items, {number: cells for number, cells in changes.items() if cells})
+
+
+def _text(time_ms: float) -> str:
+    return number_text(round(time_ms, 2))
+
+
+def _values(*boxes: QComboBox) -> list[str]:
+    return [box.currentData() or "" for box in boxes]
+
+
+def _read_grids(paths: Sequence[Path], progress: Progress) -> list[TextGrid]:
+    return [read_textgrid(path) for path, _ in progress.each(paths)]
+
+
+def _aligned(items: ItemTable, transcripts: Sequence[Transcript], roles: Sequence[str]) -> Outcome:
+    if not roles:
+        raise InputError("Tick a role. Words get their roles in the Stimuli panel.")
+    analysed = items.analysed()
+    timing = time_words({item.id: item.words for item in analysed}, transcripts)
+    times, faults = {}, dict(timing.faults)
+    for role in roles:
+        timed = [item for item in analysed if item.id in timing.words and role in item.roles]
+        words = {item.id: timing.words[item.id][item.roles[role]] for item in timed}
+        for item, word in words.items():
+            if math.isnan(word.onset):
+                faults[item] = f'{timing.places[item]} has no border before "{word.text}". Add one.'
+        for number, point in enumerate(POINTS):
+            column = {item: word.times[number] for item, word in words.items()}
+            if not all(map(math.isnan, column.values())):
+                times[time_column(role, point)] = column
+    return Outcome(times, timing.places, faults, timing.report(len(analysed)))
+
+
+def _mapped(
+    items: ItemTable, columns: Sequence[str], role: str, unit_ms: float, relative: bool
+) -> Outcome:
+    """`columns` are in the order of POINTS."""
+    times = {
+        point: {item: unit_ms * value for item, value in items.numbers(name).items()}
+        for point, name in zip(POINTS, columns, strict=True)
+        if name
+    }
+    if not (onsets := times.get(POINTS[0])):
+        raise InputError("Choose the column that holds the onsets.")
+    if relative and POINTS[1] in times:
+        times[POINTS[1]] = {item: onsets[item] + t for item, t in times[POINTS[1]].items()}
+    for point, column in times.items():
+        if early := [item for item, time in column.items() if time < onsets[item]]:
+            raise InputError(
+                f"The {point} comes before the onset in {listed(early)}. Choose columns that "
+                "count from the start of the sentence's sound."
+            )
+    timed = counted(sum(not math.isnan(onset) for onset in onsets.values()), "item")
+    named = {time_column(role, point): column for point, column in times.items()}
+    return Outcome(named, summary=f"{timed} with an onset of {role}.")
