@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.text_files import cannot_read
 
 _DIGEST_LENGTH = 20
 
@@ -58,6 +60,22 @@ def digest(value: object) -> str:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:_DIGEST_LENGTH]
+
+
+class Stamp(NamedTuple):
+    """Changes when the file does, so it can key what was read from it."""
+
+    path: Path
+    size: int
+    modified: int
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        facts = path.stat()
+    except OSError as error:
+        raise cannot_read(path, error) from error
+    return Stamp(path, facts.st_size, facts.st_mtime_ns)
 
 
 def file_name(text: str) -> str:

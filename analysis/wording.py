@@ -1,5 +1,6 @@
 """Counts and lists inside messages."""
 
+import math
 from collections.abc import Iterable
 
 
@@ -11,6 +12,11 @@ def listed(texts: Iterable[str], most: int = 6) -> str:
     texts = list(texts)
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + more
+
+
+def short(number: float) -> str:
+    """Three significant digits; blank for NaN."""
+    return "" if math.isnan(number) else f"{number:.3g}" if abs(number) < 999 else f"{number:.0f}"
 
 
 def duration(seconds: float) -> str:

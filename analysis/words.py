@@ -1,11 +1,17 @@
 """From the words between spaces to the tokens that a treebank would have."""
 
 import re
+import string
 from collections.abc import Sequence
 
 _EDGES = re.compile(r"(\W*)(.*\w)(\W*)", re.DOTALL)
 _CLITIC = re.compile(r"(.+?)(n['’]t|['’](?:s|re|ve|ll|d|m))", re.IGNORECASE)
 _MARKS = re.compile(r"\.{2,}|-{2,}|.", re.DOTALL)
+_PUNCTUATION = string.punctuation + "‘’“”…"
+
+
+def bare(word: str) -> str:
+    return word.strip(_PUNCTUATION).casefold() or word
 
 
 def split_words(words: Sequence[str]) -> tuple[list[str], list[int]]:

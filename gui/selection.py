@@ -31,6 +31,8 @@ class Selection(QObject):
         self.tree = Choice[int](self)  # a tree sentence, from 0
         self.unit = Choice[int](self)
         self.layer = Choice[int](self)
+        self.averaged = Choice[bool](self)  # with the layers on each side
+        self.heard = Choice[str](self)  # the role of the last word heard
         self.measure = Choice[str](self)
         self.source = Choice[tuple[str, str]](self)  # what the cortex shows: a kind and a name
         self.time = Choice[float](self)  # in ms

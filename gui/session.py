@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QApplication
 
-from syntrace.analysis.bert.depths import probes_for
 from syntrace.analysis.processor import available_threads
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.stimuli.items import ItemTable
@@ -17,7 +16,7 @@ from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.survey import Survey, survey_study
 from syntrace.analysis.tables import Table
 from syntrace.gui.jobs import Job, Jobs
-from syntrace.gui.model import Model
+from syntrace.gui.model import Depths, Model
 from syntrace.gui.results import Results
 from syntrace.gui.selection import Selection
 
@@ -37,6 +36,7 @@ class Session(QObject):
         self.selection = Selection(self)
         self.results = Results(self.jobs, self.selection, self)
         self.model = Model(self.jobs, self)
+        self.depths = Depths(self.jobs, self)
         self.history = QUndoStack(self, undoLimit=_UNDO_STEPS)
         self.folder: StudyFolder | None = None
         self.study = self._saved = Study()
@@ -81,15 +81,10 @@ class Session(QObject):
         self.results.follow(None, None)
         self.selection.clear()
         self.model.forget()
+        self.depths.forget()
         self.opened.emit()
         self.changed.emit()
         self.resurvey()
-
-    @property
-    def layer(self) -> int:
-        """The selected BERT layer, or else the one whose probe is best."""
-        card, chosen = probes_for(self.study.model).card, self.selection.layer.value
-        return chosen if chosen is not None and chosen < len(card.scores) else card.best_layer
 
     def edit(self, text: str, **changes: object) -> None:
         """One undoable step; `text` names it in the Edit menu."""

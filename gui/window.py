@@ -7,21 +7,11 @@ from PySide6.QtWidgets import QMainWindow, QTabWidget
 from syntrace.gui import dialogs
 from syntrace.gui.actions import Actions
 from syntrace.gui.panels.analysis import AnalysisPanel
+from syntrace.gui.panels.bert import bert_panels
 from syntrace.gui.panels.clusters import ClustersPanel
 from syntrace.gui.panels.cortex import CortexPanel
-from syntrace.gui.panels.depths import DepthsPanel
 from syntrace.gui.panels.jobs import JobsPanel
-from syntrace.gui.panels.layers import LayersPanel
-from syntrace.gui.panels.lstm.ablation import AblationPanel
-from syntrace.gui.panels.lstm.connections import ConnectionsPanel
-from syntrace.gui.panels.lstm.decoding import DecodingPanel
-from syntrace.gui.panels.lstm.items import ItemsPanel
-from syntrace.gui.panels.lstm.model import ModelPanel
-from syntrace.gui.panels.lstm.syntax import SyntaxPanel
-from syntrace.gui.panels.lstm.traces import TracesPanel
-from syntrace.gui.panels.lstm.trees import TreesPanel
-from syntrace.gui.panels.lstm.units import UnitsPanel
-from syntrace.gui.panels.measures import MeasuresPanel
+from syntrace.gui.panels.lstm import lstm_panels
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
 from syntrace.gui.panels.stimuli import StimuliPanel
@@ -47,18 +37,8 @@ class Window(QMainWindow):
             "Study": StudyPanel(session),
             "Jobs": self.jobs,
             "Stimuli": self.stimuli,
-            "Units": UnitsPanel(session),
-            "Traces": TracesPanel(session),
-            "Ablation": AblationPanel(session),
-            "Decoding": DecodingPanel(session),
-            "Connections": ConnectionsPanel(session),
-            "Syntax": SyntaxPanel(session),
-            "Agreement items": ItemsPanel(session),
-            "Tree sentences": TreesPanel(session),
-            "LSTM model": ModelPanel(session),
-            "Word by word": DepthsPanel(session),
-            "Layers": LayersPanel(session),
-            "Measures": MeasuresPanel(session),
+            **lstm_panels(session),
+            **bert_panels(session),
             "Recordings": self.recordings,
             "Analysis": AnalysisPanel(session),
             "Cortex": self.cortex,

@@ -17,6 +17,10 @@ _LSTM_TABS = (
     *("Units", "Ablation", "Decoding", "Connections", "Syntax"),
     *("Agreement items", "Tree sentences", "LSTM model"),
 )
+_BERT_TABS = (
+    *("Word by word", "Readings", "Distributions", "Trajectories", "Components"),
+    *("Constraints", "Correlations", "Layers"),
+)
 DEFAULTS: dict[str, tuple[Column, ...]] = {
     "Stimuli": (_SIDE, (1130, ((700, (("Stimuli",),)),))),
     "LSTM": (
@@ -26,8 +30,8 @@ DEFAULTS: dict[str, tuple[Column, ...]] = {
     ),
     "BERT": (
         _SIDE,
-        (760, ((700, (("Word by word",),)),)),
-        (370, ((390, (("Layers",),)), (310, (("Measures",),)))),
+        (900, ((50, (("Layer and word",),)), (650, (_BERT_TABS,)))),
+        (230, ((700, (("Measures",),)),)),
     ),
     "Brain": (
         _SIDE,
@@ -60,9 +64,13 @@ class Workspaces(QObject):
         if name != self.current:
             self.remember()
             self.current = name
+            for widget in (self._start, *self.docks.values()):
+                widget.hide()  # old and new together would widen the window
             self._start.setVisible(name == START)
             saved = QSettings().value(f"layouts/{name}")
-            if not (isinstance(saved, QByteArray) and self._restore(saved)):
+            if not (
+                isinstance(saved, QByteArray) and self._window.restoreState(saved, _LAYOUT_VERSION)
+            ):
                 self.reset()
         self.switched.emit(name)
 
@@ -88,6 +96,7 @@ class Workspaces(QObject):
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         for dock in docks.values():
             dock.setFloating(False)
+            dock.hide()  # or a saved layout would bring it back
             window.removeDockWidget(dock)
         columns = DEFAULTS.get(self.current, ())
         leaders = [[docks[cells[0][0]] for _, cells in rows] for _, rows in columns]
@@ -111,11 +120,6 @@ class Workspaces(QObject):
                 window.resizeDocks([docks[cell[0]] for cell in cells], [400] * len(cells), across)
                 docks[cells[0][0]].raise_()
         window.resizeDocks([c[0] for c in leaders], [width for width, _ in columns], across)
-
-    def _restore(self, saved: QByteArray) -> bool:
-        for dock in self.docks.values():
-            dock.hide()
-        return self._window.restoreState(saved, _LAYOUT_VERSION)
 
 
 def _docks_of(workspace: str) -> Iterator[str]:

@@ -56,7 +56,11 @@ def _conllu(sentence: Any) -> str:
 
 
 def count(parses: Sequence[Path], target: Path) -> None:
-    raise NotImplementedError
+    from syntrace.analysis.constraints.corpus import count_corpus
+    from syntrace.analysis.constraints.counts import write_counts
+    from syntrace.analysis.progress import Progress
+
+    write_counts(target, count_corpus(parses, Progress()))
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study.state import Study
 
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
+BASE_BERT = "google-bert/bert-base-cased"
 ICO3 = np.arange(642)
 CENTRE = next(v for v in ICO3 if fsaverage().region(v) == "left superior temporal")
 PLANTED = np.intersect1d(fsaverage().within(np.array([CENTRE]), 35).indices, ICO3)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from syntrace.analysis.bert.depth_table import Words
 from syntrace.analysis.bert.hub import fetch_model
 from syntrace.analysis.bert.probes import Probes, predict_depths, shipped_probes
 from syntrace.analysis.errors import InputError
@@ -20,8 +21,6 @@ DEFAULT_MODEL = "google-bert/bert-base-cased"
 DEPTH_COLUMNS = ("id", "layer", "heard", "position", "word", "depth")
 _REMEMBERED_PREFIXES = 100_000
 
-Words = tuple[str, ...]
-
 
 class DepthReader:
     """An encoder with the probes that were made for it."""
@@ -30,8 +29,7 @@ class DepthReader:
         if encoder.fingerprint != probes.card.fingerprint:
             raise InputError(
                 f"These probes were made for {probes.card.model}, and {name} has other weights or "
-                f"another tokenizer. Use {probes.card.model}, or train probes for this model with "
-                "`syntrace probe-train`."
+                f"another tokenizer. Use {probes.card.model}, or train probes for this model."
             )
         self.encoder, self.probes = encoder, probes
         self._known: dict[Words, np.ndarray] = {}

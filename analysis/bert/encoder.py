@@ -20,7 +20,8 @@ _REMEDY = "Choose a folder with config.json, the tokenizer's files and model.saf
 
 
 class Encoder:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, random_seed: int | None = None) -> None:
+        """With a seed, only the architecture and the tokenizer are read: the weights are random."""
         if not (folder / "config.json").is_file():
             raise InputError(f"{folder} has no config.json. {_REMEDY}")
         transformers.logging.set_verbosity_error()
@@ -31,18 +32,30 @@ class Encoder:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(
                 folder, split_special_tokens=True, add_prefix_space=True, **options
             )
-            self._model = transformers.AutoModel.from_pretrained(
-                folder, dtype=torch.float32, weights_only=True, **options
-            ).eval()
+            config = transformers.AutoConfig.from_pretrained(folder, **options)
+            if config.is_encoder_decoder:
+                raise ValueError("it has a decoder, and probes need a plain encoder")
+            if random_seed is None:
+                model = transformers.AutoModel.from_pretrained(
+                    folder, dtype=torch.float32, weights_only=True, **options
+                )
+            else:
+                with torch.random.fork_rng(devices=[]):
+                    torch.manual_seed(random_seed)
+                    model = transformers.AutoModel.from_config(
+                        config, dtype=torch.float32, trust_remote_code=False
+                    )
+            self._model = model.eval()
         except Exception as error:  # each file format fails with its own class
             raise InputError(
                 f"{folder} could not be read as a model ({str(error).partition(chr(10))[0]}). "
                 + _REMEDY
             ) from error
-        config = self._model.config
+        self.bytes = sum(weights.nbytes for weights in self._model.parameters())
         self.layers: int = config.num_hidden_layers + 1  # layer 0 is the embedding
         self.width: int = config.hidden_size
-        self._limit = min(config.max_position_embeddings, self._tokenizer.model_max_length)
+        self._limit = self._tokenizer.model_max_length
+        self._limit = min(self._limit, getattr(config, "max_position_embeddings", self._limit))
         wrapped = self._tokenizer("a")
         inside = [place for place, word in enumerate(wrapped.word_ids()) if word is not None]
         self._opening = wrapped["input_ids"][: inside[0]]

@@ -11,16 +11,18 @@ from syntrace.analysis.progress import Progress
 # The Xet downloader runs in its own threads, where Cancel cannot reach it.
 os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
 
-_WEIGHTS = "model.safetensors"
-_VOCABULARIES = ("tokenizer.json", "vocab.txt")
-_EXTRAS = ("tokenizer_config.json", *_VOCABULARIES)
+_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json")
 
 
 def cached_folder(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    weights = try_to_load_from_cache(name, _WEIGHTS)
-    if not isinstance(weights, str):
+    try:
+        found = [try_to_load_from_cache(name, file) for file in _WEIGHTS]
+    except ValueError:  # no hub has such a name
+        return None
+    if not (weights := next((path for path in found if isinstance(path, str)), None)):
         return None
     folder = Path(weights).parent
     whole = (folder / "config.json").exists() and any((folder / v).exists() for v in _VOCABULARIES)
@@ -63,15 +65,24 @@ def _download(name: str, progress: Progress) -> Path:
             sizes = f"{self.done / 1e6:.0f} of {self.total / 1e6:.0f} MB"
             progress.update(min(1, self.done / self.total), f"Downloading {name}: {sizes}")
 
-    progress.update(0, f"Downloading {name}")
-    hf_hub_download(name, "config.json")
-    for extra in _EXTRAS:
+    def if_there(file: str, **options: Any) -> Path | None:
         progress.check()
         try:
-            hf_hub_download(name, extra)
+            return Path(hf_hub_download(name, file, **options))
         except errors.EntryNotFoundError as error:
-            # Each model has only some of these. A mirror's plain 404 arrives as the cause.
+            # A mirror's plain 404 arrives as the cause.
             refusals = (getattr(e, "response", None) for e in (error, error.__cause__))
             if not any(answer is not None and answer.status_code == 404 for answer in refusals):
                 raise
-    return Path(hf_hub_download(name, _WEIGHTS, tqdm_class=cast(Any, Bar))).parent
+            return None
+
+    progress.update(0, f"Downloading {name}")
+    hf_hub_download(name, "config.json")
+    if_there("tokenizer_config.json")
+    if not if_there(_VOCABULARIES[0]):  # it holds all that the others do
+        for older in (*_VOCABULARIES[1:], "merges.txt"):
+            if_there(older)
+    return (
+        if_there(_WEIGHTS[0], tqdm_class=Bar)
+        or Path(hf_hub_download(name, _WEIGHTS[1], tqdm_class=cast(Any, Bar)))
+    ).parent

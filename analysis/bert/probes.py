@@ -1,23 +1,33 @@
 """Depth probes: per layer, a linear map whose squared output norm is a word's parse depth."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from syntrace import resources
+from syntrace.analysis.bert.treebank import Scheme
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.files import file_digest, replacing
+from syntrace.analysis.files import digest, replacing
 
 
 class LayerScore(BaseModel, frozen=True):
     layer: int
     root_accuracy: float
     spearman: float
+
+
+class RandomControl(BaseModel, frozen=True):
+    """Probes on the same architecture with random weights, and how many sentences they had."""
+
+    trained: int
+    scored: int
+    scores: tuple[LayerScore, ...]
 
 
 class ProbeCard(BaseModel, frozen=True):
@@ -28,7 +38,10 @@ class ProbeCard(BaseModel, frozen=True):
     trained_on: str
     scored_on: str
     settings: dict[str, float]
-    scores: tuple[LayerScore, ...]
+    scores: tuple[LayerScore, ...] = Field(min_length=1)
+    scheme: Scheme = Scheme()
+    position: LayerScore | None = None  # of depth predicted from a word's position alone
+    random: RandomControl | None = None
 
     @property
     def best_layer(self) -> int:
@@ -56,10 +69,14 @@ def read_probes(path: Path) -> Probes:
     try:
         with safe_open(path, "numpy") as file:
             card = ProbeCard.model_validate_json((file.metadata() or {}).get("card", ""))
-            return Probes(card, file.get_tensor("maps").astype(np.float32), file_digest(path))
-    except (OSError, SafetensorError, ValidationError) as error:
+            maps = file.get_tensor("maps").astype(np.float32)
+        if maps.ndim != 3 or [score.layer for score in card.scores] != list(range(len(maps))):
+            raise ValueError("its scores are not those of its maps")
+        # Of the numbers alone, so that a fuller card leaves results current.
+        return Probes(card, maps, digest([card.fingerprint, hashlib.sha256(maps.data).hexdigest()]))
+    except (OSError, SafetensorError, ValueError) as error:
         raise InputError(
-            f"{path} is not a probe file. Choose one made by `syntrace probe-train`."
+            f"{path} is not a probe file. Choose one that Syntrace has trained."
         ) from error
 
 

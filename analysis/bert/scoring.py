@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.stats import rankdata
 
 from syntrace.analysis.bert.probes import LayerScore, predict_depths
 from syntrace.analysis.bert.treebank import ParsedSentence
+from syntrace.analysis.correlation import unit_ranks
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 
@@ -41,9 +41,26 @@ def score_probes(
     )
 
 
+def score_position(
+    training: Sequence[ParsedSentence], scored: Sequence[ParsedSentence]
+) -> LayerScore:
+    """A control that knows no words: each position's mean depth in the training sentences."""
+    positions = np.concatenate([np.arange(len(s.words)) for s in training])
+    means = np.bincount(positions, np.concatenate([s.depths for s in training])) / np.bincount(
+        positions
+    )
+    guesses = (means[np.arange(len(s.words)).clip(max=len(means) - 1)] for s in scored)
+    root, rho = np.mean(
+        [score_sentence(s, g[None]) for s, g in zip(scored, guesses, strict=True)], axis=0
+    )[:, 0]
+    return LayerScore(layer=0, root_accuracy=root, spearman=rho)
+
+
 def score_sentence(sentence: ParsedSentence, predicted: np.ndarray) -> np.ndarray:
     """(2, layers): whether the shallowest word, punctuation aside, is the root; Spearman's rho."""
     depths = np.array(sentence.depths)
     shallowest = np.where(sentence.punctuation, np.inf, predicted).argmin(axis=1)
-    ranks = rankdata(np.vstack([depths, predicted]), axis=1)
-    return np.stack([depths[shallowest] == 0, np.corrcoef(ranks)[0, 1:]])
+    correlations = np.nan_to_num(
+        unit_ranks(predicted) @ unit_ranks(depths)
+    )  # flat predicts nothing
+    return np.stack([depths[shallowest] == 0, correlations])

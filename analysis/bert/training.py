@@ -1,99 +1,101 @@
-"""Training depth probes (Hewitt and Manning 2019)."""
+"""Fitting depth probes (Hewitt and Manning 2019) to the word vectors of a treebank."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from syntrace.analysis.bert.encoder import Encoder
+from syntrace.analysis.bert.probe_recipe import ProbeRecipe
 from syntrace.analysis.bert.treebank import ParsedSentence
+from syntrace.analysis.bert.vector_store import VectorStore
 from syntrace.analysis.files import digest, replacing
 from syntrace.analysis.progress import Progress
 
 _WORDS_PER_BATCH = 512
 _LEARNING_RATE = 0.001
 
+# The words that fit in memory together: how to load their vectors, and where they are among all.
+Block = tuple[Callable[[], np.ndarray], slice]
+OnLoss = Callable[[int, float], None]
+
 
 def train_probes(
     encoder: Encoder,
     treebank: Sequence[ParsedSentence],
     cache: Path,
+    recipe: ProbeRecipe,
     progress: Progress,
-    *,
-    rank: int,
-    starts: int,
-    epochs: int,
-    seed: int,
+    on_loss: OnLoss = lambda epoch, loss: None,
 ) -> np.ndarray:
     """(layers, starts x rank, width) maps, rounded as they will be saved.
 
-    The word vectors and each finished layer are kept in `cache`, so a stopped run resumes.
+    Word vectors and finished layers are kept in `cache`, so a stopped run resumes. `on_loss` hears
+    each epoch, counted on through the layers, and its mean error in depth.
     """
-    progress.update(0, "Encoding the treebank")
-    vectors = _cached_vectors(encoder, treebank, cache, progress.part(0, 0.65))
+    store = VectorStore(encoder, [s.words for s in treebank], cache)
+    groups = store.groups(recipe.memory)
     depths = np.concatenate([s.depths for s in treebank])
     # The loss is averaged within each sentence, so every sentence counts the same.
     weights = np.concatenate([np.full(len(s.words), 1 / len(s.words)) for s in treebank])
-    settings = {"rank": rank, "starts": starts, "epochs": epochs, "seed": seed}
-    key = digest([encoder.fingerprint, [(s.words, s.depths) for s in treebank], settings])
-    maps = []
-    for layer, part in progress.part(0.65, 1).each(range(encoder.layers)):
+    key = digest([store.key, depths.tolist(), recipe.fitting, len(groups)])
+    checkpoints = [cache / f"probe-{key}-{layer}.npy" for layer in range(encoder.layers)]
+    if missing := [layer for layer, file in enumerate(checkpoints) if not file.exists()]:
+        progress.update(0, "Encoding the treebank")
+        store.fill(progress.part(0, 0.65))
+    for layer, part in progress.part(0.65, 1).each(missing):
         part.update(0, f"Training layer {layer}")
-        checkpoint = cache / f"probe-{key}-{layer}.npy"
-        if not checkpoint.exists():
-            fitted = fit_probe(vectors[layer], depths, weights, part, **settings)
-            with replacing(checkpoint) as temporary:
-                np.save(temporary, fitted.astype(np.float16))
-        maps.append(np.load(checkpoint))
-    return np.stack(maps).astype(np.float32)
+        blocks = [(partial(store.read, layer, group), store.words_of(group)) for group in groups]
+        hear = partial(_count_on, on_loss, layer * recipe.epochs)
+        fitted = fit_probe(blocks, encoder.width, depths, weights, recipe, part, hear)
+        with replacing(checkpoints[layer]) as temporary:
+            np.save(temporary, fitted.astype(np.float16))
+    store.clear()
+    return np.stack([np.load(file) for file in checkpoints]).astype(np.float32)
+
+
+def _count_on(on_loss: OnLoss, before: int, epoch: int, loss: float) -> None:
+    on_loss(before + epoch, loss)
 
 
 def fit_probe(
-    vectors: np.ndarray,
+    blocks: Sequence[Block],
+    width: int,
     depths: np.ndarray,
     weights: np.ndarray,
+    recipe: ProbeRecipe,
     progress: Progress,
-    *,
-    rank: int,
-    starts: int,
-    epochs: int,
-    seed: int,
+    on_loss: OnLoss = lambda epoch, loss: None,
 ) -> np.ndarray:
     """Fit independent probes side by side under an L1 loss; return the map of their mean."""
-    random = torch.Generator().manual_seed(seed)
-    inputs = torch.tensor(vectors)
+    random, starts = torch.Generator().manual_seed(recipe.seed), recipe.starts
     targets = torch.tensor(depths, dtype=torch.float32)[:, None]
     shares = torch.tensor(weights / weights.mean(), dtype=torch.float32)[:, None]
-    maps = torch.empty(starts * rank, inputs.shape[1]).uniform_(-0.01, 0.01, generator=random)
+    maps = torch.empty(starts * recipe.rank, width).uniform_(-0.01, 0.01, generator=random)
     optimiser = torch.optim.Adam([maps.requires_grad_()], lr=_LEARNING_RATE, fused=True)
-    steps = epochs * -(-len(inputs) // _WORDS_PER_BATCH)
+    steps = recipe.epochs * sum(-(-len(depths[words]) // _WORDS_PER_BATCH) for _, words in blocks)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
-    for _ in range(epochs):
+
+    def learn(inputs: torch.Tensor, words: slice) -> float:
+        total = 0.0
         for batch in torch.randperm(len(inputs), generator=random).split(_WORDS_PER_BATCH):
             progress.update(schedule.last_epoch / steps)
             projected = inputs[batch].float() @ maps.T
-            predicted = projected.view(len(batch), starts, rank).square().sum(dim=2)
-            loss = (shares[batch] * (predicted - targets[batch]).abs()).sum() / _WORDS_PER_BATCH
+            predicted = projected.view(len(batch), starts, recipe.rank).square().sum(dim=2)
+            error = (shares[words][batch] * (predicted - targets[words][batch]).abs()).sum()
             optimiser.zero_grad()
-            loss.backward()
+            (error / _WORDS_PER_BATCH).backward()
             optimiser.step()
             schedule.step()
+            total += error.item()
+        return total
+
+    held = blocks[0][0]() if len(blocks) == 1 else None
+    for epoch in range(1, recipe.epochs + 1):
+        errors = [
+            learn(torch.from_numpy(load() if held is None else held), w) for load, w in blocks
+        ]
+        on_loss(epoch, sum(errors) / starts / len(depths))
     return maps.detach().numpy() / np.sqrt(starts)
-
-
-def _cached_vectors(
-    encoder: Encoder, treebank: Sequence[ParsedSentence], cache: Path, progress: Progress
-) -> np.ndarray:
-    """(layers, words, width) in half precision, on disk: gigabytes for a full treebank."""
-    sentences = [s.words for s in treebank]
-    path = cache / f"vectors-{digest([encoder.fingerprint, sentences])}.npy"
-    if not path.exists():
-        edges = np.cumsum([0, *map(len, sentences)])
-        shape = (encoder.layers, int(edges[-1]), encoder.width)
-        with replacing(path) as temporary:
-            stored = np.lib.format.open_memmap(temporary, "w+", np.float16, shape)
-            for index, vectors in encoder.encode(sentences, progress):
-                stored[:, edges[index] : edges[index + 1]] = vectors
-            del stored  # Windows cannot rename a mapped file
-    return np.load(path, mmap_mode="r")

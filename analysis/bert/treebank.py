@@ -1,13 +1,14 @@
-"""Dependency treebanks in CoNLL-U, reduced to what a depth probe needs."""
+"""Dependency treebanks, reduced to what a depth probe needs."""
 
-import lzma
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import conllu
-from conllu.exceptions import ParseException
+from pydantic import BaseModel
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.conllu_files import read_conllu
 
 
 @dataclass(frozen=True)
@@ -15,29 +16,24 @@ class ParsedSentence:
     words: tuple[str, ...]
     depths: tuple[int, ...]  # the root is 0
     punctuation: tuple[bool, ...]
+    function_words: tuple[tuple[str, bool], ...] = ()  # ADP or AUX, and whether it heads a word
+
+
+class Scheme(BaseModel, frozen=True):
+    """How a treebank hangs function words. In Universal Dependencies they head nothing."""
+
+    prepositions_head: bool = False
+    auxiliaries_head: bool = False
 
 
 def read_treebank(path: Path) -> list[ParsedSentence]:
-    """One entry per syntactic word: ranges (3-4) and empty nodes (8.1) are skipped."""
-    opener = lzma.open if path.suffix == ".xz" else open
-    sentences: list[ParsedSentence] = []
-    try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            for tokens in conllu.parse_incr(file):
-                if words := [token for token in tokens if isinstance(token["id"], int)]:
-                    sentences.append(_parsed(words))
-    except (OSError, EOFError, lzma.LZMAError) as error:
-        raise InputError(f"{path} could not be read ({error}). Check the path.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8, as CoNLL-U must be. Save it as UTF-8.") from error
-    except (ParseException, ValueError) as error:
-        raise InputError(
-            f"{path}, sentence {len(sentences) + 1}: {error}. Correct it or remove it; "
-            "the file must be CoNLL-U, with ten tab-separated columns."
-        ) from error
-    if not sentences:
-        raise InputError(f"{path} holds no sentences. Choose a CoNLL-U treebank.")
-    return sentences
+    return list(read_conllu(path, _parsed))
+
+
+def scheme_of(treebank: Sequence[ParsedSentence]) -> Scheme:
+    uses = Counter(use for sentence in treebank for use in sentence.function_words)
+    prepositions, auxiliaries = (uses[tag, True] > uses[tag, False] for tag in ("ADP", "AUX"))
+    return Scheme(prepositions_head=prepositions, auxiliaries_head=auxiliaries)
 
 
 def _parsed(words: list[conllu.Token]) -> ParsedSentence:
@@ -48,6 +44,11 @@ def _parsed(words: list[conllu.Token]) -> ParsedSentence:
         words=tuple(word["form"] for word in words),
         depths=tuple(_depth(word["id"], heads) for word in words),
         punctuation=tuple(word["upos"] == "PUNCT" for word in words),
+        function_words=tuple(
+            (word["upos"], word["id"] in heads.values())
+            for word in words
+            if word["upos"] in ("ADP", "AUX")
+        ),
     )
 
 

@@ -13,12 +13,11 @@ from syntrace.analysis.bert.depths import (
     probes_for,
 )
 from syntrace.analysis.bert.hub import fetch_model
+from syntrace.analysis.bert.probe_recipe import ProbeRecipe
 from syntrace.analysis.bert.probes import (
     LayerScore,
-    ProbeCard,
     read_probes,
     shipped_probes,
-    write_probes,
 )
 from syntrace.analysis.commands.shared import (
     add_command,
@@ -29,18 +28,10 @@ from syntrace.analysis.commands.shared import (
 )
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.settings import Settings, setting
 from syntrace.analysis.tables import read_table, write_table
 
 if TYPE_CHECKING:
     from syntrace.analysis.commands.shared import Commands
-
-
-class TrainingSettings(Settings, frozen=True):
-    rank: int = setting(16, "Rank", "Rows of each probe.", ge=1, le=1024)
-    starts: int = setting(10, "Starts", "Probes trained and averaged per layer.", ge=1, le=100)
-    epochs: int = setting(16, "Epochs", "Passes over the treebank.", ge=1, le=1000)
-    seed: int = setting(0, "Seed", "Fixes the starts and the batches.", ge=0, le=2**31 - 1)
 
 
 def add_commands(commands: "Commands") -> None:
@@ -48,9 +39,9 @@ def add_commands(commands: "Commands") -> None:
     depths.add_argument("sentences", type=Path, help="a table with id and sentence columns")
     score = add_command(commands, "probe-score", "Score a model's probes on a treebank.", _score)
     score.add_argument("treebank", type=Path, help="a CoNLL-U file")
-    train = add_command(commands, "probe-train", "Train depth probes.", _train, TrainingSettings)
+    train = add_command(commands, "probe-train", "Train depth probes.", _train, ProbeRecipe)
     train.add_argument("treebank", type=Path, help="a CoNLL-U file to train on")
-    train.add_argument("--dev", type=Path, required=True, help="a CoNLL-U file to score on")
+    train.add_argument("--dev", type=Path, help="a CoNLL-U file to score on; by default a tenth")
     for parser in (depths, score, train):
         parser.add_argument("--model", metavar="NAME", help="a Hugging Face name or a local folder")
     for parser in (depths, score):
@@ -103,31 +94,20 @@ def _score(options: argparse.Namespace) -> None:
 
 
 def _train(options: argparse.Namespace) -> None:
-    from syntrace.analysis.bert.encoder import Encoder
-    from syntrace.analysis.bert.scoring import scorable, score_probes
-    from syntrace.analysis.bert.training import train_probes
-    from syntrace.analysis.bert.treebank import read_treebank
+    from syntrace.analysis.bert.probe_making import make_probes
 
-    settings = read_settings(TrainingSettings, options).model_dump()
-    treebank = read_treebank(options.treebank)
-    dev = scorable(read_treebank(options.dev), str(options.dev))
+    recipe, model = read_settings(ProbeRecipe, options), options.model or DEFAULT_MODEL
     make_folder(options.out)
-    model = options.model or DEFAULT_MODEL
-    local = Path(model).is_dir()
-    encoder = Encoder(Path(model) if local else fetch_model(model, console_progress()))
-    encoder.use_threads(options.threads)
-    progress = console_progress()
-    maps = train_probes(encoder, treebank, options.out / "cache", progress.part(0, 0.9), **settings)
-    progress.update(0.9, "Scoring")
-    card = ProbeCard(
-        model=Path(model).resolve().name if local else model,
-        fingerprint=encoder.fingerprint,
-        trained_on=options.treebank.name,
-        scored_on=options.dev.name,
-        settings=settings,
-        scores=score_probes(encoder, maps, dev, progress.part(0.9, 1)),
+    card = make_probes(
+        Path(model) if Path(model).is_dir() else model,
+        options.treebank,
+        options.dev,
+        options.out / "probes.safetensors",
+        options.out / "cache",
+        recipe,
+        options.threads,
+        console_progress(),
     )
-    write_probes(options.out / "probes.safetensors", card, maps)
     _report(options.out, card.scores)
 
 

@@ -79,7 +79,8 @@ def _scorer(options: argparse.Namespace, source: LstmSource) -> AgreementScorer[
 
 def _agreement(options: argparse.Namespace) -> None:
     source = _source(options)
-    ablated = source.network(Progress()).read_units(options.ablate or "", "--ablate")
+    network = source.network(Progress())
+    ablated = network.read_units(options.ablate, "--ablate") if options.ablate else []
     scorer = _scorer(options, source)
     found = scorer.log_probabilities(ablated, options.threads, console_progress())
     write_table(
@@ -102,7 +103,8 @@ def _agreement(options: argparse.Namespace) -> None:
 
 def _sweep(options: argparse.Namespace) -> None:
     source = _source(options)
-    units = source.network(Progress()).read_units(options.units or "", "--units") or None
+    network = source.network(Progress())
+    units = None if options.units is None else network.read_units(options.units, "--units")
     swept = sweep(_scorer(options, source), units, options.threads, console_progress())
     write_table(
         options.out / "sweep.tsv",

@@ -84,7 +84,7 @@ class Network:
     def read_units(self, text: str, place: str) -> list[int]:
         """From text such as "1-20, 776"."""
         units: list[int] = []
-        for part in re.findall(r"[^,;\s]+", re.sub(r"\s*[-–]\s*", "-", text)):
+        for part in re.findall(r"[^,;\s]+", re.sub(r"\s*[-–]\s*", "-", text)) or [""]:
             match = _UNITS.fullmatch(part)
             first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
             if not 1 <= first <= last <= self.units:

@@ -1,132 +1,166 @@
-"""BERT's parse depths at a named word, as a measure."""
+"""BERT's parse depths at a named word, or a quantity made from them, as a measure."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
-from syntrace.analysis.bert.depths import Words, open_reader
-from syntrace.analysis.bert.probes import Probes
+from syntrace.analysis.bert.depth_table import DepthTable, prefix, prefixes_at
+from syntrace.analysis.bert.quantities import (
+    COMPONENTS,
+    OF_A_READING,
+    OF_A_WORD,
+    VECTORS,
+    Geometry,
+    Kind,
+    Quantity,
+)
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import Settings, setting
+from syntrace.analysis.steps.bert_source import BertSource
 from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.step import Step
+from syntrace.analysis.steps.step import Step, one_by_one
 from syntrace.analysis.stimuli.items import Item
-from syntrace.analysis.wording import listed
 
-DepthKind = Literal["vector", "roles", "word"]
+DESCRIPTIONS: dict[Kind, str] = {
+    "vector": "the depths of all its words",
+    "roles": "the depths of its words that have a role",
+    "trajectory": "the depths of the trajectory's three words",
+    "word": "the depth of {}",
+    "change": "the depth of {}, less what it was one word earlier",
+    "shift": "the depth of {}, less what it was when that word was heard",
+    "distance": "the distance from the trajectory's point to the {} landmark",
+    "movement": "the distance to the {} landmark, less what it was one word earlier",
+    "mismatch": "the cosine distance between its depths and those of the {} reading",
+    "first component": "the first principal component of the depth vectors",
+    "second component": "the second principal component of the depth vectors",
+}
 
 
 class DepthMeasure(Settings, frozen=True):
-    kind: DepthKind = setting("vector", "Kind", "All words heard, those with roles, or one word.")
+    kind: Kind = setting("vector", "Kind", "What is computed from the depths.")
     heard: str = setting("MV", "Heard up to", "The role of the last word that BERT is given.")
     word: str = setting("", "Word", "The role whose depth is taken, for a single word.")
+    reading: str = setting("", "Reading", "For a landmark distance or a mismatch.")
     layer: int = setting(0, "Layer", "0 is the embedding.", ge=0, le=1000)
+    neighbours: int = setting(0, "Neighbours", "Layers averaged in on each side.", ge=0, le=1000)
+
+    @property
+    def quantity(self) -> Quantity:
+        return Quantity(self.kind, self.reading if self.kind in OF_A_READING else self.word)
+
+    @property
+    def layers(self) -> str:
+        return f"layer {self.layer}" + f" ± {self.neighbours}" * bool(self.neighbours)
 
     @property
     def name(self) -> str:
-        what = {
-            "vector": f"Depth vector to {self.heard}",
-            "roles": f"Role depths to {self.heard}",
-            "word": f"{self.word} depth at {self.heard}",
-        }[self.kind]
-        return f"{what}, layer {self.layer}"
+        link = "to" if self.kind in ("vector", "roles") else "at"
+        return f"{self.quantity.name} {link} {self.heard}, {self.layers}"
 
 
 @dataclass(frozen=True)
 class DepthRequest:
-    # Per item id: the words heard and the positions to read; None if it lacks a role.
-    readings: dict[str, tuple[Words, tuple[int, ...]] | None]
+    items: Sequence[Item]
+    source: BertSource
+    geometry: Geometry
+    cache: Path
+    inputs: dict[str, str]  # digests of just what the measure depends on
     columns: list[str]  # what each value is
-    probes: Probes
-    folder: Path | None
+    blanks: int  # items that it is undefined for
 
 
 def request_depths(
-    measure: DepthMeasure, items: Sequence[Item], probes: Probes, folder: Path | None
+    measure: DepthMeasure,
+    items: Sequence[Item],
+    source: BertSource,
+    geometry: Geometry,
+    cache: Path,
 ) -> DepthRequest:
-    """Work out what BERT must read, and refuse a measure that these items cannot give."""
+    """Refuse a measure that these items cannot give, before BERT has read any."""
+    probes, kind, heard = source.probes(), measure.kind, measure.heard
     if measure.layer >= len(probes.maps):
         raise InputError(
             f"{probes.card.model} has layers 0 to {len(probes.maps) - 1}, so none is "
             f"{measure.layer}. Choose another layer."
         )
-    heard = [item for item in items if measure.heard in item.roles]
-    roles = _roles_read(measure, heard)
-    readings: dict[str, tuple[Words, tuple[int, ...]] | None] = {item.id: None for item in items}
-    for item in heard:
-        last = item.roles[measure.heard]
-        positions = [item.roles.get(role, last + 1) for role in roles] or range(last + 1)
-        if max(positions) <= last:
-            readings[item.id] = (tuple(item.words[: last + 1]), tuple(positions))
-    lengths = {len(reading[1]): item for item, reading in readings.items() if reading}
-    if not lengths:
-        before = f"{measure.word} at or before " if measure.kind == "word" else ""
-        raise InputError(
-            f"No analysed item has {before}a word with the role {measure.heard}. "
-            "Give the words their roles in the Stimuli panel."
-        )
-    if len(lengths) > 1:
-        examples = listed(f"{count} in {item}" for count, item in sorted(lengths.items()))
-        raise InputError(
-            f"The items have different numbers of words up to {measure.heard} ({examples}), so "
-            'their depth vectors cannot be compared. Use "Role depths" or a single word\'s depth.'
-        )
-    if measure.kind != "word" and max(lengths) < 2:
-        raise InputError(
-            f"A vector needs two words or more up to {measure.heard}. Use a single word's depth."
-        )
-    columns = [f"{word} depth" for word in roles or (f"word {n + 1}" for n in range(max(lengths)))]
-    return DepthRequest(dict(sorted(readings.items())), columns, probes, folder)
-
-
-def _roles_read(measure: DepthMeasure, items: Sequence[Item]) -> list[str]:
-    if measure.kind != "roles":
-        return [measure.word] if measure.kind == "word" else []
-    counts = Counter(
-        role
-        for item in items
-        for role, position in item.roles.items()
-        if position <= item.roles[measure.heard]
+    items, stops = sorted(items, key=lambda item: item.id), measure.quantity.stops(heard)
+    # Which items have a value does not depend on the depths, so any will do.
+    random = np.random.default_rng(0)
+    trial = DepthTable(items, 1, {w: random.random((1, len(w))) for w in prefixes_at(items, stops)})
+    values = (
+        measure.quantity.at(heard, trial, geometry)[0].reshape(len(items), -1)
+        if items
+        else np.empty((0, 0))
     )
-    # A role that only a few items have would leave all the others blank.
-    return sorted(role for role, count in counts.items() if 2 * count > len(items))
-
-
-def _run(
-    measure: DepthMeasure, requests: Sequence[DepthRequest], threads: int, progress: Progress
-) -> Iterator[Measure]:
-    for request, part in progress.each(requests):
-        reader = open_reader(request.probes, request.folder, part.part(0, 0.5))
-        reader.encoder.use_threads(threads)
-        part.update(0.5, f"BERT: {measure.name}")
-        readings = {item: reading for item, reading in request.readings.items() if reading}
-        depths = reader.depths([words for words, _ in readings.values()], part.part(0.5, 1))
-        rows = {
-            item: values[measure.layer, list(positions)]
-            for (item, (_, positions)), values in zip(readings.items(), depths, strict=True)
-        }
-        blank = np.full(len(next(iter(rows.values()))), np.nan)
-        table = np.array([rows.get(item, blank) for item in request.readings], dtype=float)
-        yield Measure(
-            measure.name, list(request.readings), table[:, 0] if measure.kind == "word" else table
+    filled = np.isfinite(values).all(axis=1) & bool(values.size)
+    if not filled.any():
+        raise InputError(_why_blank(measure, geometry, bool(trial.lengths(heard))))
+    if kind in VECTORS and values.shape[1] < 2:
+        raise InputError(
+            f"A vector needs two words or more up to {heard}. Use a single word's depth."
         )
+    roles = {"roles": trial.usual_roles(heard), "trajectory": geometry.roles}.get(kind)
+    words = roles or [f"word {at + 1}" for at in range(values.shape[1])]
+    columns = [f"{word} depth" for word in words] if kind in VECTORS else [measure.quantity.name]
+    inputs = {"the model": probes.digest, **_item_digests(measure, trial, geometry)}
+    return DepthRequest(items, source, geometry, cache, inputs, columns, int((~filled).sum()))
+
+
+def _item_digests(measure: DepthMeasure, table: DepthTable, geometry: Geometry) -> dict[str, str]:
+    kind, heard, items = measure.kind, measure.heard, table.sentences
+    roles: Sequence[str] = [measure.word] * (kind in OF_A_WORD)
+    if kind == "roles" or kind in COMPONENTS:
+        roles = [*table.usual_roles(heard), *geometry.roles[-1:] * (kind != "roles")]
+    elif kind in ("trajectory", "distance", "movement"):
+        roles = geometry.roles
+    read = [(i.id, prefix(i, heard), [i.roles.get(role) for role in roles]) for i in items]
+    digests = {"the sentences": digest(read)}
+    if kind in OF_A_READING:
+        reading = geometry.reading(measure.reading)
+        trees = [reading.depths(item.words, item.roles, geometry.scheme) for item in items]
+        digests["the reading"] = digest([trees, geometry.metric * (kind != "mismatch")])
+    return digests
+
+
+def _why_blank(measure: DepthMeasure, geometry: Geometry, has_role: bool) -> str:
+    before = "before" if measure.kind in ("change", "movement") else "at or before"
+    needed = ""
+    if measure.kind in OF_A_WORD:
+        needed = f"{measure.word} {before} "
+    elif has_role and measure.kind in COMPONENTS:
+        return f"Components need three items or more, and two words up to {measure.heard}."
+    elif has_role and measure.kind == "mismatch":
+        needed = f"two words of the {measure.reading} reading {before} "
+    elif has_role:
+        placed = f", all in the {measure.reading} reading," * (measure.kind in OF_A_READING)
+        needed = f"{', '.join(geometry.roles)}{placed} {before} "
+    return (
+        f"No analysed item has {needed}a word with the role {measure.heard}. "
+        "Give the words their roles in the Stimuli panel."
+    )
+
+
+def compute_measure(
+    measure: DepthMeasure, request: DepthRequest, threads: int, progress: Progress
+) -> Measure:
+    stops = measure.quantity.stops(measure.heard)
+    table = request.source.table(request.items, stops, request.cache, threads, progress)
+    values = measure.quantity.at(
+        measure.heard, table.smoothed(measure.neighbours), request.geometry
+    )
+    return Measure(measure.name, [item.id for item in request.items], values[measure.layer])
 
 
 def _methods(measure: DepthMeasure) -> str:
-    what = {
-        "vector": "the depths of all its words",
-        "roles": "the depths of its words that have a role",
-        "word": f"the depth of {measure.word}",
-    }[measure.kind]
     return (
         f"Each sentence was cut after {measure.heard} and encoded on its own, and a structural "
-        f"probe on layer {measure.layer} gave {what}."
+        f"probe on {measure.layers}{', averaged,' * bool(measure.neighbours)} gave "
+        f"{DESCRIPTIONS[measure.kind].format(measure.quantity.of)}."
     )
 
 
-DEPTH = Step("depth", 1, Measure, _run, _methods)
+DEPTH = Step("depth", 1, Measure, one_by_one(compute_measure), _methods)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from syntrace.analysis.files import digest, file_digest
+from syntrace.analysis.files import Stamp, digest, file_digest, stamp_of
 from syntrace.analysis.lstm.activity import Activity, Signal, record
 from syntrace.analysis.lstm.agreement import AgreementScorer, ConditionScore
 from syntrace.analysis.lstm.checkpoints import BUNDLED_MODEL, open_network
@@ -22,8 +22,6 @@ _scorers = Memo[AgreementScorer[AgreementItem]](2)
 _scores = Memo[list[ConditionScore]]()
 _activities = Memo[Activity](2)
 _traces = Memo[Traces](6)
-
-Stamp = tuple[Path, int, int]
 
 
 @dataclass(frozen=True)
@@ -84,20 +82,12 @@ class LstmSource:
         )
 
     def _stamps(self) -> tuple[Stamp, ...]:
-        return tuple(map(_stamp, filter(None, (self.model or BUNDLED_MODEL, self.vocabulary))))
-
-
-def _stamp(path: Path) -> Stamp:
-    try:
-        facts = path.stat()
-    except OSError as error:
-        raise cannot_read(path, error) from error
-    return path, facts.st_size, facts.st_mtime_ns
+        return tuple(map(stamp_of, filter(None, (self.model or BUNDLED_MODEL, self.vocabulary))))
 
 
 @lru_cache(16)
 def _stamped_digest(stamp: Stamp) -> str:
     try:
-        return file_digest(stamp[0])
+        return file_digest(stamp.path)
     except OSError as error:
-        raise cannot_read(stamp[0], error) from error
+        raise cannot_read(stamp.path, error) from error

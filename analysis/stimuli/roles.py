@@ -1,11 +1,11 @@
 """Word roles: their names, their written form, and following words through an edit."""
 
 import re
-import string
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.words import bare
 
 Roles = Mapping[str, int]  # role name to word index, from 0
 
@@ -22,11 +22,6 @@ ROLE_MEANINGS = {
 }
 
 _WRITTEN = re.compile(r"\s*([^=\s][^=]*)=([0-9]{1,6})(?::(\S+))?(?:\s+|$)")
-_PUNCTUATION = string.punctuation + "‘’“”…"
-
-
-def bare(word: str) -> str:
-    return word.strip(_PUNCTUATION).casefold() or word
 
 
 def role_name(text: str, known: Sequence[str] = ()) -> str:

@@ -12,12 +12,13 @@ from syntrace.analysis.brain.recordings import SIMULATION_ENDING, Recording
 from syntrace.analysis.brain.simulation import Effect, Simulation, features_for, simulated_sources
 from syntrace.analysis.files import replacing
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.depth import DEPTH, DepthMeasure, request_depths
+from syntrace.analysis.steps.depth import DEPTH, DepthMeasure
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rsa import SearchlightSettings
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.study.example_lstm import with_lstm_example
 from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.measures import depth_request
 from syntrace.analysis.study.state import Study
 
 PARTICIPANTS = 12
@@ -57,8 +58,8 @@ def create_example(
     items = ItemTable.from_tsv(stimuli.read_text("utf-8"), stimuli.name)
     effects = []
     for planting, part in progress.part(0, 0.7).each(plantings()):
-        request = request_depths(
-            planting.measure, items.analysed(), probes_for(DEFAULT_MODEL), model_folder
+        request = depth_request(
+            Study(items=items, model_folder=model_folder), planting.measure, folder.results.cache
         )
         [measure] = DEPTH.run(planting.measure, [request], threads, part)
         effects.append(_effect(planting, measure))

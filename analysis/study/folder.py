@@ -44,7 +44,7 @@ class StudyFolder:
     def __init__(self, path: Path) -> None:
         self.path = (path.parent if path.name == STUDY_FILE else path).resolve()
         self.results = ResultStore(self.path / "results")
-        self.scans = Scans(self.path / "cache")
+        self.scans = Scans(self.results.cache)
         self._file = self.path / STUDY_FILE
         self._parts: set[Path] = set()
 
@@ -56,7 +56,10 @@ class StudyFolder:
         """A new study takes only a new or empty folder, so that it overwrites nothing."""
         if self.exists:
             raise InputError(f"{self.path} holds a study already. Open it, or choose a new name.")
-        if self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
+        # The cache of a study whose making was cancelled is no obstacle.
+        if self.path.exists() and (
+            not self.path.is_dir() or set(self.path.iterdir()) - {self.results.cache}
+        ):
             raise InputError(f"{self.path} is not an empty folder. Choose a new name.")
 
     def load(self) -> Study:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
-from syntrace.analysis.bert.depths import probes_for
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.files import digest
-from syntrace.analysis.steps.depth import DEPTH, DepthMeasure, request_depths
+from syntrace.analysis.steps.depth import DEPTH, DepthMeasure, DepthRequest, request_depths
 from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.study.constraints import plain_measure
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
@@ -28,19 +28,25 @@ def measure_sources(
     study: Study, store: ResultStore
 ) -> tuple[list[Task], dict[str, MeasureSource]]:
     """The tasks that compute measures, and the source of each tested measure and control."""
-    depths = {measure.name: _depth_task(study, measure) for measure in study.depth_measures}
+    depths = {
+        measure.name: _depth_task(study, measure, store.cache) for measure in study.depth_measures
+    }
     names = (*study.tested, *study.controls)
     return list(depths.values()), {n: _source(study, n, depths.get(n), store) for n in names}
 
 
-def _depth_task(study: Study, measure: DepthMeasure) -> Task:
+def depth_request(study: Study, measure: DepthMeasure, cache: Path) -> DepthRequest:
+    source = study.bert_source
+    geometry = study.bert.geometry(source.probes().card.scheme)
+    return request_depths(measure, study.items.analysed(), source, geometry, cache)
+
+
+def _depth_task(study: Study, measure: DepthMeasure, cache: Path) -> Task:
     try:
-        probes = probes_for(study.model)
-        request = request_depths(measure, study.items.analysed(), probes, study.model_folder)
+        request = depth_request(study, measure, cache)
     except InputError as error:
         return Task(DEPTH, measure, measure.name, problem=str(error))
-    inputs = {"the sentences": digest(request.readings), "the model": probes.digest}
-    cost = 5 + 0.05 * len(request.readings)
+    inputs, cost = request.inputs, 0.02 * len(request.items)
     return Task(DEPTH, measure, measure.name, inputs=inputs, request=lambda: request, cost=cost)
 
 
@@ -48,7 +54,7 @@ def _source(study: Study, name: str, task: Task | None, store: ResultStore) -> M
     if task:
         return MeasureSource(task.key, partial(store.read, task.key, Measure), (task,))
     try:
-        measure = Measure.from_numbers(name, study.items.numbers(name))
+        measure = Measure.from_numbers(name, plain_measure(study, name))
         measure.check_varies()
     except InputError as error:
         return MeasureSource(problem=str(error))

@@ -2,17 +2,19 @@
 
 from typing import Self
 
-from pydantic import BaseModel, Field, InstanceOf, field_validator
+from pydantic import BaseModel, Field, InstanceOf, model_validator
 
 from syntrace.analysis.bert.depths import DEFAULT_MODEL
 from syntrace.analysis.bert.probes import shipped_probes
 from syntrace.analysis.brain.recordings import Recording
+from syntrace.analysis.steps.bert_source import BertSource
 from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.steps.group import GroupSettings
 from syntrace.analysis.steps.rsa import SearchlightSettings
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
 from syntrace.analysis.stored_path import StoredPath
+from syntrace.analysis.study.bert_state import BertState
 from syntrace.analysis.study.lstm_state import LstmState
 
 
@@ -21,6 +23,8 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     items: InstanceOf[ItemTable] = Field(default=ItemTable(), exclude=True)  # saved as its own TSV
     model: str = DEFAULT_MODEL
     model_folder: StoredPath | None = None
+    probes: StoredPath | None = None  # None for the shipped ones
+    bert: BertState = BertState()
     depth_measures: tuple[DepthMeasure, ...] = ()
     recordings: tuple[Recording, ...] = ()
     mesh: StoredPath | None = None  # None for the bundled fsaverage
@@ -34,20 +38,23 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     trees: InstanceOf[TreeSet] = Field(default=TreeSet(), exclude=True)
     wanted: tuple[str, ...] = ()  # by name, those steps that run only once they are asked for
 
-    @field_validator("model")
-    @classmethod
-    def _has_probes(cls, model: str) -> str:
-        if model not in shipped_probes():
-            raise ValueError(f"this Syntrace has no probes for {model}")
-        return model
+    @model_validator(mode="after")
+    def _has_probes(self) -> Self:
+        if not self.probes and self.model not in shipped_probes():
+            raise ValueError(f"this Syntrace has no probes for {self.model}")
+        return self
 
     def edited(self, **changes: object) -> Self:
         return type(self)(**{**dict(self), **changes})
 
     @property
+    def bert_source(self) -> BertSource:
+        return BertSource(self.model, self.model_folder, self.probes)
+
+    @property
     def measure_names(self) -> list[str]:
         names = [*(measure.name for measure in self.depth_measures), *self.items.numeric_columns]
-        return list(dict.fromkeys(names))
+        return list(dict.fromkeys([*names, *self.bert.constraint_names(self.items.role_names)]))
 
     @property
     def required_roles(self) -> set[str]:

@@ -40,6 +40,7 @@ class Record(BaseModel, frozen=True):
 class ResultStore:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self.cache = folder.parent / "cache"  # for what only saves time
         self._records: dict[str, Record] = {}
 
     def records(self) -> dict[str, Record]:

@@ -55,6 +55,7 @@ class Axes:
         plot.getAxis("bottom").whole = counted
         plot.getAxis("bottom").set_words(words)
         plot.getAxis("left").set_words(())
+        plot.invertY(False)
         plot.enableAutoRange()
         if words:
             self.limits(x=(-0.5, len(words) - 0.5))

@@ -1,6 +1,6 @@
 """Drawings of a sentence's phrase structure, and of its dependencies."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyqtgraph as pg
@@ -44,3 +44,28 @@ class PhraseTree(Chart):
         links += (end for child in children for end in (here, child))
         axes.text(node.label, *here, (0.5, 0.5), INK, boxed=True)
         return here
+
+
+def draw_dependencies(
+    axes: Axes,
+    words: Sequence[str],
+    heads: Mapping[int, int],
+    depths: Mapping[int, int],
+    colour: str,
+) -> None:
+    """Each word at its depth, joined to its head. A head that is not a word lies past the last."""
+    later = (len(words) - 0.4, 0)
+    links = [
+        end
+        for at, depth in depths.items()
+        if depth
+        for end in ((at, depth), (heads[at], depth - 1) if heads[at] >= 0 else later)
+    ]
+    if links:
+        axes.plot.addItem(pg.PlotCurveItem(*np.transpose(links), pen=pen(colour), connect="pairs"))
+    axes.points("Depth", list(depths), list(depths.values()), colour, size=9, listed=False)
+    if later in links:
+        axes.ring("A root still to come", [later[0]], [0])
+    axes.plot.invertY()
+    axes.plot.getAxis("left").whole = True
+    axes.limits((-0.5, len(words)), (-0.2, max([*depths.values(), 3]) + 0.2))

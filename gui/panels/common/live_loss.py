@@ -21,8 +21,10 @@ _IDLE = "A stopped run goes on from where it was, given the same files and setti
 
 
 class LiveLoss:
-    def __init__(self, panel: "Panel", title: str, loss: str, train: Callable[[], None]) -> None:
-        self._panel, self._title, self._loss_name = panel, title, loss
+    def __init__(
+        self, panel: "Panel", title: str, axes: tuple[str, str], train: Callable[[], None]
+    ) -> None:
+        self._panel, self._title, self._axes = panel, title, axes
         self.chart = panel.exportable(Chart())
         self.button = button("Train", lambda: self.job.progress.cancel() if self.job else train())
         self.status = label(_IDLE, wrap=True)
@@ -67,7 +69,7 @@ class LiveLoss:
         if len(points):
             runs = np.array_split(points, min(len(points), _MOST_POINTS))
             self.chart.begin("Training loss")
-            axes = self.chart.axes("Step", self._loss_name, counted=True)
+            axes = self.chart.axes(*self._axes, counted=True)
             axes.line("Loss", *np.transpose([run.mean(axis=0) for run in runs]), listed=False)
 
     def _end(self, status: str) -> None:

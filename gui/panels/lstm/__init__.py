@@ -1,1 +1,27 @@
 """The panels of the LSTM workspace."""
+
+from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.lstm.ablation import AblationPanel
+from syntrace.gui.panels.lstm.connections import ConnectionsPanel
+from syntrace.gui.panels.lstm.decoding import DecodingPanel
+from syntrace.gui.panels.lstm.items import ItemsPanel
+from syntrace.gui.panels.lstm.model import ModelPanel
+from syntrace.gui.panels.lstm.syntax import SyntaxPanel
+from syntrace.gui.panels.lstm.traces import TracesPanel
+from syntrace.gui.panels.lstm.trees import TreesPanel
+from syntrace.gui.panels.lstm.units import UnitsPanel
+from syntrace.gui.session import Session
+
+
+def lstm_panels(session: Session) -> dict[str, Panel]:
+    return {
+        "Units": UnitsPanel(session),
+        "Traces": TracesPanel(session),
+        "Ablation": AblationPanel(session),
+        "Decoding": DecodingPanel(session),
+        "Connections": ConnectionsPanel(session),
+        "Syntax": SyntaxPanel(session),
+        "Agreement items": ItemsPanel(session),
+        "Tree sentences": TreesPanel(session),
+        "LSTM model": ModelPanel(session),
+    }

@@ -18,11 +18,12 @@ from syntrace.gui.panels.lstm.random_groups import RandomGroupsPanel
 from syntrace.gui.panels.lstm.sweep import SweepPanel
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
+from syntrace.gui.views.figure import Rows
 from syntrace.gui.widgets import Notice, button, row
 
 _COLUMNS = (
     *("Set", "Condition", "n", "Intact, % (95% CI)", "Ablated, % (95% CI)"),
-    *("Change", "Margin, intact", "Ablated"),
+    *("Change", "Margin, intact", "Margin, ablated"),
 )
 _Scored = tuple[list[tuple[ConditionScore, ConditionScore]], list[str]]
 
@@ -104,7 +105,8 @@ class AblationPanel(LstmPanel):
     def _type_units(self) -> None:
         if self.network and self.units.isModified():
             try:
-                units = self.network.read_units(self.units.text(), "The list")
+                text = self.units.text().strip()
+                units = self.network.read_units(text, "The list") if text else []
             except InputError as error:
                 self.notice.fail(str(error))
                 return
@@ -118,7 +120,7 @@ class AblationPanel(LstmPanel):
         columns += [f"{run}_{figure}" for run in ("intact", "ablated") for figure in figures]
         units = " ".join(map(str, self.lstm.ablated))
         figures_of = attrgetter("accuracy", "low", "high", "margin")
-        rows = [
+        rows: Rows = [
             [one.task, one.condition, one.n, units, *figures_of(one), *figures_of(other)]
             for one, other in self._rows
         ]

@@ -25,7 +25,9 @@ class TrainingPanel(LstmPanel):
         self.form = SettingsForm(self.lstm.training)
         self.form.edited.connect(lambda settings, title: self.edit(title, training=settings))
         self.form.follow(session.changed, lambda: self.lstm.training)
-        self.loss = LiveLoss(self, "Training an LSTM", "Cross-entropy (nats)", self._train)
+        self.loss = LiveLoss(
+            self, "Training an LSTM", ("Step", "Cross-entropy (nats)"), self._train
+        )
         side = scrolling(column(self.choose, self.files, self.form, None))
         side.setFixedWidth(250)
         self.body.addLayout(row(side, self.loss.chart), 1)
@@ -49,6 +51,7 @@ class TrainingPanel(LstmPanel):
     def _train(self) -> None:
         assert self.session.folder
         folder, lstm, threads = self.session.folder.path, self.lstm, self.session.threads
+        cache = self.session.folder.results.cache
         target = unused(folder / "models" / "lstm.safetensors")
 
         def work(progress: Progress) -> dict[str, str]:
@@ -58,9 +61,7 @@ class TrainingPanel(LstmPanel):
 
             torch.set_num_threads(threads)
             texts, recipe = lstm.training_texts, lstm.training
-            return train_lstm(
-                texts, target, folder / "cache", recipe, progress, on_loss=self.loss.hear
-            )
+            return train_lstm(texts, target, cache, recipe, progress, on_loss=self.loss.hear)
 
         def use(card: dict[str, str]) -> str:
             self.use_model(target, None)

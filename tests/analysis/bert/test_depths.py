@@ -7,23 +7,25 @@ import torch
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
-from making import TINY_BERT, command, refusal
+from making import BASE_BERT, TINY_BERT, command, refusal
 
-from syntrace.analysis.bert.depths import DEFAULT_MODEL, open_reader, probes_for
+from syntrace.analysis.bert.depths import open_reader, probes_for
 from syntrace.analysis.bert.hub import fetch_model
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.depth import DEPTH, DepthMeasure, request_depths
-from syntrace.analysis.stimuli.items import Item
+from syntrace.analysis.steps.depth import DEPTH, DepthMeasure
+from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.study.measures import depth_request
+from syntrace.analysis.study.state import Study
 from syntrace.analysis.words import split_words
 
-PROBES = probes_for(DEFAULT_MODEL)
+PROBES = probes_for(BASE_BERT)
 
 
 @pytest.fixture(scope="module")
 def plain_depths():
     """(layers, tokens) from transformers alone, one list of tokens at a time."""
-    folder = fetch_model(DEFAULT_MODEL, Progress())
+    folder = fetch_model(BASE_BERT, Progress())
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModel.from_pretrained(folder).eval()
 
@@ -70,7 +72,7 @@ def test_splitting_loses_nothing_and_each_word_has_a_token(words):
 def test_the_command_equals_one_prefix_at_a_time(tmp_path, plain_depths):
     table = "id\tsentence\n001\tThe zookeeper, sadly, didn't stay.\nNA\tThe dog left\n"
     (tmp_path / "s.tsv").write_text(table)
-    assert command("depths", tmp_path / "s.tsv", "--out", tmp_path) == 0
+    assert command("depths", tmp_path / "s.tsv", "--model", BASE_BERT, "--out", tmp_path) == 0
     result = pd.read_csv(tmp_path / "depths.tsv", sep="\t", dtype={"id": str}, na_filter=False)
     assert list(result) == ["id", "layer", "heard", "position", "word", "depth"]
     assert len(result) == 13 * (15 + 6)
@@ -90,18 +92,18 @@ def test_a_local_folder_is_known_by_its_weights(tmp_path, capsys):
     run = ["depths", tmp_path / "s.tsv", "--out", tmp_path, "--model"]
     copy = tmp_path / "my model"
     copy.mkdir()
-    for file in fetch_model(DEFAULT_MODEL, Progress()).iterdir():
+    for file in fetch_model(BASE_BERT, Progress()).iterdir():
         (copy / file.name).symlink_to(file.resolve())
     assert command(*run, copy) == 0
     other = shutil.copytree(fetch_model(TINY_BERT, Progress()), tmp_path / "other")
-    assert f"made for {DEFAULT_MODEL}, and {other} has other" in refusal(capsys, *run, other)
+    assert f"made for {BASE_BERT}, and {other} has other" in refusal(capsys, *run, other)
     assert f"no probes for {TINY_BERT}" in refusal(capsys, *run, TINY_BERT)
     assert "has no config.json" in refusal(capsys, *run, tmp_path)
 
 
 def test_a_sentence_past_the_limit_is_named_not_cut(tmp_path, capsys):
     (tmp_path / "s.tsv").write_text("id\tsentence\nfine\tGo\nlong\t" + "dog " * 511)
-    message = refusal(capsys, "depths", tmp_path / "s.tsv", "--out", tmp_path)
+    message = refusal(capsys, "depths", tmp_path / "s.tsv", "--model", BASE_BERT, "--out", tmp_path)
     assert 'Sentence "long" has 513 word pieces' in message
 
 
@@ -112,20 +114,25 @@ def test_special_tokens_stay_text_and_a_word_with_no_pieces_keeps_its_place(plai
     assert np.abs(masked - plain_depths("a[MASK]b ran")).max() > 0.1
 
 
-ITEMS = [
+ITEMS = (
     Item("b", sentence="The old dog found here ran", roles={"SN": 2, "V1": 3, "MV": 5}),
     Item("a", sentence="The cat walked here slept", roles={"SN": 1, "V1": 2, "MV": 4}),
     Item("c", sentence="No roles here"),
-]
+)
 
 
-def measured(**settings):
-    measure = DepthMeasure(layer=7, **settings)
-    [result] = DEPTH.run(measure, [request_depths(measure, ITEMS, PROBES, None)], 2, Progress())
-    return result
+@pytest.fixture
+def measured(tmp_path):
+    def measured(**settings):
+        measure = DepthMeasure(layer=7, **settings)
+        request = depth_request(Study(items=ItemTable(ITEMS), model=BASE_BERT), measure, tmp_path)
+        [result] = DEPTH.run(measure, [request], 2, Progress())
+        return result
+
+    return measured
 
 
-def test_measures_read_the_named_words_of_the_named_prefix(plain_depths):
+def test_measures_read_the_named_words_of_the_named_prefix(plain_depths, measured):
     word = measured(kind="word", word="SN", heard="V1")
     expected = [plain_depths("The cat walked")[7, 1], plain_depths("The old dog found")[7, 2]]
     np.testing.assert_allclose(word.of("abc"), [*expected, np.nan], atol=1e-4)
@@ -147,6 +154,6 @@ def test_measures_read_the_named_words_of_the_named_prefix(plain_depths):
         ({"kind": "roles", "heard": "SN"}, "two words or more"),
     ],
 )
-def test_an_impossible_measure_is_refused(settings, fault):
+def test_an_impossible_measure_is_refused(settings, fault, measured):
     with pytest.raises(InputError, match=fault):
         measured(**settings)

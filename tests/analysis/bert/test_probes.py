@@ -1,12 +1,14 @@
 import lzma
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
-from making import TINY_BERT, command, refusal
+from making import BASE_BERT, TINY_BERT, command, refusal
 from scipy.stats import spearmanr
 
-from syntrace.analysis.bert.depths import DEFAULT_MODEL, probes_for
+from syntrace.analysis.bert.depths import probes_for
+from syntrace.analysis.bert.probe_recipe import ProbeRecipe
 from syntrace.analysis.bert.probes import predict_depths, read_probes
 from syntrace.analysis.bert.scoring import score_sentence
 from syntrace.analysis.bert.training import fit_probe
@@ -74,8 +76,10 @@ def test_training_recovers_a_planted_map_and_nothing_from_noise():
     depths = np.square(vectors @ random.normal(0, 0.2, (12, 3))).sum(axis=1)
 
     def held_out_predictions(targets):
-        settings = {"rank": 4, "starts": 3, "epochs": 150, "seed": 0}
-        fitted = fit_probe(vectors[:5000], targets[:5000], np.ones(5000), Progress(), **settings)
+        recipe = ProbeRecipe(rank=4, starts=3, epochs=150)
+        parts = (slice(0, 2000), slice(2000, 5000))
+        blocks = [(partial(vectors.__getitem__, words), words) for words in parts]
+        fitted = fit_probe(blocks, 12, targets[:5000], np.ones(5000), recipe, Progress())
         return predict_depths(fitted[None], vectors[None, 5000:])[0]
 
     assert np.abs(held_out_predictions(depths) - depths[5000:]).mean() < 0.05 * depths.mean()
@@ -85,7 +89,7 @@ def test_training_recovers_a_planted_map_and_nothing_from_noise():
 
 def test_trained_probes_score_and_serve_their_own_model_only(tmp_path, capsys):
     train, dev = (
-        toy_treebank(tmp_path / "a.conllu", 90, 0),
+        toy_treebank(tmp_path / "a.conllu", 60, 0),
         toy_treebank(tmp_path / "b.conllu", 9, 1),
     )
     run = ["probe-train", train, "--dev", dev, "--model", TINY_BERT, "--epochs", 100]
@@ -99,15 +103,15 @@ def test_trained_probes_score_and_serve_their_own_model_only(tmp_path, capsys):
     assert list(scores) == ["layer", "root_accuracy", "spearman"]
     assert list(scores["root_accuracy"]) == [1, 1, 1]
     np.testing.assert_allclose(scores["spearman"], [s.spearman for s in first.card.scores])
-    wrong = ["probe-score", dev, "--probes", probes, "--model", DEFAULT_MODEL, "--out", tmp_path]
+    wrong = ["probe-score", dev, "--probes", probes, "--model", BASE_BERT, "--out", tmp_path]
     assert f"These probes were made for {TINY_BERT}" in refusal(capsys, *wrong)
     assert "is not a probe file" in refusal(capsys, *wrong[:3], dev, *wrong[-2:])
 
 
 def test_the_shipped_probes_score_on_dev_as_their_card_says(shared_data, tmp_path):
     dev = shared_data / "treebank" / "en_ewt-ud-dev.conllu"
-    assert command("probe-score", dev, "--out", tmp_path) == 0
-    scores, card = pd.read_csv(tmp_path / "scores.tsv", sep="\t"), probes_for(DEFAULT_MODEL).card
+    assert command("probe-score", dev, "--model", BASE_BERT, "--out", tmp_path) == 0
+    scores, card = pd.read_csv(tmp_path / "scores.tsv", sep="\t"), probes_for(BASE_BERT).card
     recorded = pd.DataFrame([score.model_dump() for score in card.scores])
     np.testing.assert_allclose(scores, recorded, atol=0.002)
     best = scores.loc[scores["root_accuracy"].idxmax()]

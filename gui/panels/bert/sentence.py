@@ -1,16 +1,17 @@
 """Each word's parse depth as a selected or typed sentence unfolds."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QLineEdit, QSlider, QSpinBox
+from PySide6.QtWidgets import QLineEdit, QSlider
 
 from syntrace.analysis.bert.depths import DEPTH_COLUMNS, DepthReader, Words, depth_rows
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.tables import write_table
 from syntrace.gui.exporting import TABLES, export
-from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import ORANGE
@@ -22,7 +23,7 @@ _TYPED = "(typed)"
 _LISTED_ITEMS = 2000
 
 
-class DepthsPanel(Panel):
+class SentencePanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._typed = ""
@@ -30,50 +31,34 @@ class DepthsPanel(Panel):
         self._words: Words = ()
         self._depths: np.ndarray | None = None  # (layers, words heard, position)
         self._ids: list[str] = []
-        self.item = combo(10)
-        self.item.activated.connect(self._choose_item)
+        self._roles: Mapping[str, int] = {}
+        self._followed: object = None
+        self.items = combo(10)
+        self.items.activated.connect(self._choose_item)
         self.sentence = QLineEdit(placeholderText="Type any sentence and press Enter")
         self.sentence.returnPressed.connect(self._type)
-        self.layer = QSpinBox()
-        self.layer.setToolTip("0 is the embedding")
-        self.layer.setKeyboardTracking(False)
-        self.layer.valueChanged.connect(session.selection.layer.set)
         self.slider = slider("Words heard", 1)
         self.slider.setTickPosition(QSlider.TickPosition.TicksBelow)
-        self.slider.valueChanged.connect(self._draw_prefix)
-        self.heard = label()
-        self.heard.setFixedWidth(self.fontMetrics().averageCharWidth() * 26)
+        self.slider.valueChanged.connect(self._slide)
+        self.progress_text = label()
+        self.progress_text.setFixedWidth(self.fontMetrics().averageCharWidth() * 26)
         self.export_all = button(
             "Export all items…", self._export_all, "Depths for every analysed item, layer and word"
         )
         self.prefix, self.unfolding = self.exportable(Chart()), self.exportable(HeatMap())
         self.unfolding.picked.connect(lambda row, _: self.slider.setValue(row + 1))
-        self.body.addLayout(row("Item", self.item, self.sentence, "Layer", self.layer))
-        self.body.addLayout(row("Words heard", self.slider, self.heard, self.export_all))
+        self.body.addLayout(row("Item", self.items, self.sentence))
+        self.body.addLayout(row("Words heard", self.slider, self.progress_text, self.export_all))
         self.body.addWidget(self.prefix, 2)
         self.body.addWidget(self.unfolding, 3)
         selection = session.selection
         selection.item.changed.connect(self._forget_typed)
         session.opened.connect(self._forget_study)
-        self.follow(
-            session.changed, session.model.changed, selection.item.changed, selection.layer.changed
-        )
+        self.follow(session.model.changed)
 
-    def refresh(self) -> None:
-        session, model = self.session, self.session.model
-        name = session.study.model
-        model.want(name, session.study.model_folder)
-        if model.loading:
-            self.show_empty(f"Loading {name}…")
-        elif model.reader is None:
-            need = model.error or (
-                f"Word-by-word depths need {name}. It is downloaded once, from huggingface.co. "
-                "With no network, choose a local folder in the Layers panel."
-            )
-            self.show_empty(need, "Try again" if model.error else "Download and load", model.load)
-        else:
-            self.show_body()
-            self._show_sentence(model.reader)
+    def draw(self) -> None:
+        if reader := self.loaded_reader():
+            self._show_sentence(reader)
 
     def _show_sentence(self, reader: DepthReader) -> None:
         items = self.session.items
@@ -82,12 +67,9 @@ class DepthsPanel(Panel):
         item = items.items[place] if place is not None else next(iter(spoken), None)
         self._ids = list(dict.fromkeys(each.id for each in [*spoken, *filter(None, [item])]))
         typed = bool(self._typed) or item is None
-        fill(self.item, [*self._ids, *[_TYPED] * typed], _TYPED if typed or not item else item.id)
+        fill(self.items, [*self._ids, *[_TYPED] * typed], _TYPED if typed or not item else item.id)
         self.export_all.setEnabled(bool(spoken))
-        self.layer.blockSignals(True)
-        self.layer.setRange(0, reader.encoder.layers - 1)
-        self.layer.setValue(self.session.layer)
-        self.layer.blockSignals(False)
+        self._roles = {} if typed or not item else item.roles
         words = tuple((self._typed or (item.sentence if item else "")).split())
         if (words, reader) == self._asked:
             self._draw()
@@ -100,7 +82,7 @@ class DepthsPanel(Panel):
             self._fail("")
             self.notice.say("Type a sentence below, or add some in the Stimuli workspace.")
             return
-        name, threads = self.item.currentText(), self.session.threads
+        name, threads = self.items.currentText(), self.session.threads
 
         def work(progress: Progress) -> np.ndarray:
             reader.encoder.use_threads(threads)
@@ -119,9 +101,11 @@ class DepthsPanel(Panel):
         at_end = self.slider.value() == self.slider.maximum()
         self._words, self._depths = words, depths
         self.notice.say("")
+        self.slider.blockSignals(True)
         self.slider.setMaximum(len(words))
         if at_end:
             self.slider.setValue(len(words))
+        self.slider.blockSignals(False)
         self._draw()
 
     def _fail(self, message: str) -> None:
@@ -133,22 +117,30 @@ class DepthsPanel(Panel):
         for plot in (self.prefix, self.unfolding):
             plot.show_nothing(self._depths is None)
         self.slider.setEnabled(self._depths is not None)
-        if self._depths is None or self.session.layer >= len(self._depths):
-            self.heard.clear()
+        if self._depths is None or self.layer >= len(self._depths):
+            self.progress_text.clear()
             return
-        layer = self.session.layer
-        title = f"Depths as the sentence unfolds, layer {layer}"
-        draw_unfolding(self.unfolding, self._words, self._depths[layer], title)
+        if (self.heard, self._words) != self._followed and self.heard in self._roles:
+            self._followed = self.heard, self._words
+            self.slider.setValue(self._roles[self.heard] + 1)
+        title = f"Depths as the sentence unfolds, {self.layer_text}"
+        draw_unfolding(self.unfolding, self._words, self.in_view(self._depths), title)
         self._draw_prefix()
 
     def _draw_prefix(self) -> None:
         if self._depths is None:
             return
-        heard, layer = self.slider.value(), self.session.layer
-        self.heard.setText(f"{heard}: {self._words[heard - 1]}")
-        title = f"“{' '.join(self._words[:heard])}”, layer {layer}"
-        draw_prefix(self.prefix, self._words, self._depths[layer], heard, title)
+        heard = self.slider.value()
+        self.progress_text.setText(f"{heard}: {self._words[heard - 1]}")
+        title = f"“{' '.join(self._words[:heard])}”, {self.layer_text}"
+        draw_prefix(self.prefix, self._words, self.in_view(self._depths), heard, title)
         self.unfolding.outline([(heard - 1, 0, 1, heard)], ORANGE)
+
+    def _slide(self, heard: int) -> None:
+        """The other panels follow, where the word has a role."""
+        if roles := [role for role, at in self._roles.items() if at == heard - 1]:
+            self.session.selection.heard.set(self.heard if self.heard in roles else roles[0])
+        self._draw_prefix()
 
     def _choose_item(self, index: int) -> None:
         if index < len(self._ids):

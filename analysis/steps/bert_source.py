@@ -1,0 +1,73 @@
+"""Which BERT reads, with which probes, and where a study keeps what it has read."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from syntrace.analysis.bert.depth_table import DepthTable, Sentence, Words, prefixes_at
+from syntrace.analysis.bert.depths import DepthReader, open_reader, probes_for
+from syntrace.analysis.bert.hub import cached_folder
+from syntrace.analysis.bert.prefix_cache import PrefixCache
+from syntrace.analysis.bert.probes import Probes, read_probes
+from syntrace.analysis.files import Stamp, stamp_of
+from syntrace.analysis.progress import Progress
+
+_PREFIXES_BETWEEN_SAVES = 250
+
+Stops = Collection[tuple[str, int]]
+
+
+@dataclass(frozen=True)
+class BertSource:
+    model: str
+    folder: Path | None = None  # None to use the download
+    probes_file: Path | None = None  # None for the shipped probes
+
+    def probes(self) -> Probes:
+        return _read(stamp_of(self.probes_file)) if self.probes_file else probes_for(self.model)
+
+    def is_here(self) -> bool:
+        """Whether it can be loaded with no download."""
+        return bool(self.folder or cached_folder(self.probes().card.model))
+
+    def reader(self, progress: Progress) -> DepthReader:
+        return open_reader(self.probes(), self.folder, progress)
+
+    def unread(self, sentences: Sequence[Sentence], stops: Stops, cache: Path) -> list[Words]:
+        prefixes = prefixes_at(sentences, stops)
+        known = PrefixCache(cache, self.probes()).read(prefixes)
+        return [words for words in prefixes if words not in known]
+
+    def table(
+        self,
+        sentences: Sequence[Sentence],
+        stops: Stops,
+        cache: Path,
+        threads: int,
+        progress: Progress,
+    ) -> DepthTable:
+        """BERT is loaded only if some prefix is new."""
+        store, prefixes = PrefixCache(cache, self.probes()), prefixes_at(sentences, stops)
+        depths = store.read(prefixes)
+        # By length, since only equally long prefixes share a batch.
+        if new := sorted((words for words in prefixes if words not in depths), key=len):
+            reader = self.reader(progress.part(0, 0.05))
+            reader.encoder.use_threads(threads)
+            progress.update(0.05, "BERT is reading the sentences")
+            total, done = sum(map(len, new)), 0
+            for first in range(0, len(new), _PREFIXES_BETWEEN_SAVES):
+                chunk = new[first : first + _PREFIXES_BETWEEN_SAVES]
+                part = progress.part(0.05, 1).part(
+                    done / total, (done := done + sum(map(len, chunk))) / total
+                )
+                found = dict(zip(chunk, reader.depths(chunk, part), strict=True))
+                store.write(found)
+                depths |= found
+        exact = {words: values.astype(float) for words, values in depths.items()}
+        return DepthTable(sentences, len(self.probes().maps), exact)
+
+
+@lru_cache(4)
+def _read(stamp: Stamp) -> Probes:
+    return read_probes(stamp.path)

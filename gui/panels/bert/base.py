@@ -1,0 +1,175 @@
+"""What the BERT panels share: the probes, the items' depths, and the layer and word in view."""
+
+from pathlib import Path
+
+import numpy as np
+
+from syntrace.analysis.bert.depth_table import DepthTable
+from syntrace.analysis.bert.depths import DEFAULT_MODEL, DepthReader
+from syntrace.analysis.bert.probes import Probes
+from syntrace.analysis.bert.quantities import Geometry
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.stimuli.items import Item
+from syntrace.analysis.study.bert_state import BertState
+from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.session import Session
+from syntrace.gui.views.colours import BLUE, GREEN, ORANGE, PURPLE, SKY, YELLOW
+
+NEIGHBOURS = 2  # the paper uses its best layer with two on each side
+_COLOURS = (ORANGE, BLUE, GREEN, PURPLE, YELLOW, SKY)
+_NO_CONDITION = "All items"
+
+
+class BertPanel(Panel):
+    """Subclasses fill `body` and write `draw`."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        selection = session.selection
+        self.follow(session.changed, session.depths.changed, selection.item.changed)
+        self.follow(selection.layer.changed, selection.heard.changed, selection.averaged.changed)
+
+    def refresh(self) -> None:
+        try:
+            self.probes: Probes = self.session.study.bert_source.probes()
+        except InputError as error:
+            self.show_empty(
+                str(error),
+                "Use the shipped probes",
+                lambda: self.use_probes(DEFAULT_MODEL, None, None),
+            )
+            return
+        self.show_body()
+        self.draw()
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    @property
+    def bert(self) -> BertState:
+        return self.session.study.bert
+
+    def edit(self, text: str, **changes: object) -> None:
+        self.session.edit(text, bert=self.bert.edited(**changes))
+
+    @property
+    def geometry_of_study(self) -> Geometry:
+        return self.bert.geometry(self.probes.card.scheme)
+
+    @property
+    def layer(self) -> int:
+        """The selected one, or else the one whose probe is best."""
+        chosen, card = self.session.selection.layer.value, self.probes.card
+        return chosen if chosen is not None and chosen < len(card.scores) else card.best_layer
+
+    @property
+    def neighbours(self) -> int:
+        return NEIGHBOURS * bool(self.session.selection.averaged.value)
+
+    @property
+    def layer_text(self) -> str:
+        last = min(self.layer + self.neighbours, len(self.probes.maps) - 1)
+        first = max(self.layer - self.neighbours, 0)
+        return f"layers {first}–{last}" if self.neighbours else f"layer {self.layer}"
+
+    @property
+    def roles(self) -> list[str]:
+        return list(self.session.items.role_names)
+
+    @property
+    def heard(self) -> str:
+        """The role of the last word heard."""
+        wanted = (self.session.selection.heard.value, "MV", *self.roles[-1:])
+        return next((role for role in wanted if role and role in self.roles), "")
+
+    def roles_from(self, first: str) -> list[str]:
+        """Up to the main verb, or to the word in view if that is later."""
+        roles = self.roles
+        ends = [roles.index(role) for role in (first, "MV", self.heard) if role in roles]
+        return roles[roles.index(first) : max(ends) + 1] if first in roles else []
+
+    @property
+    def item(self) -> Item | None:
+        """The selected one, or else the first with roles."""
+        items = self.session.items
+        place = items.row_of(self.session.selection.item.value)
+        chosen = [] if place is None else [items.items[place]]
+        return next((item for item in (*chosen, *items.items[:500]) if item.roles), None)
+
+    def select_item(self, item_id: str) -> None:
+        self.session.selection.item.set(item_id)
+
+    def lacks_roles(self) -> bool:
+        """If no word has a role, say so in place of the body."""
+        if not self.roles:
+            self.show_empty(
+                "This needs sentences whose words have roles, such as “The dog found in the park "
+                "was wet”. Type or paste some in the Stimuli workspace; their roles are guessed.",
+                "Go to Stimuli",
+                self.visit("Stimuli"),
+            )
+        return not self.roles
+
+    def depth_table(self) -> DepthTable | None:
+        """Its layers averaged as chosen. Until it is there, the panel says what it waits for."""
+        session, depths, model = self.session, self.session.depths, self.probes.card.model
+        if self.lacks_roles() or not session.folder:
+            return None
+        depths.want(
+            session.study.bert_source, session.items, session.folder.results.cache, session.threads
+        )
+        if depths.table and depths.table.sentences:
+            return depths.table.smoothed(self.neighbours)
+        if depths.table:
+            self.show_empty("No ticked item has roles.", "Go to Stimuli", self.visit("Stimuli"))
+        elif depths.error:
+            self.show_empty(depths.error, "Try again", depths.read)
+        elif unread := depths.unread:
+            download = (
+                f" First {model} is downloaded, once, from huggingface.co. With no network, choose "
+                "a local folder in the Layers panel."
+            ) * unread.needs_download
+            need = (
+                f"BERT has yet to read {unread.prefixes:,} beginnings of the sentences.{download}"
+            )
+            self.show_empty(need, "Read the sentences", depths.read)
+        else:
+            self.show_empty("BERT is reading the sentences…")
+        return None
+
+    def loaded_reader(self) -> DepthReader | None:
+        """Until it is loaded, the panel says what it waits for. Follow `session.model.changed`."""
+        model, name = self.session.model, self.probes.card.model
+        model.want(self.session.study.bert_source)
+        if model.loading:
+            self.show_empty(f"Loading {name}…")
+        elif model.reader is None:
+            need = model.error or (
+                f"This needs {name}. It is downloaded once, from huggingface.co. With no network, "
+                "choose a local folder in the Layers panel."
+            )
+            self.show_empty(need, "Try again" if model.error else "Download and load", model.load)
+        return model.reader
+
+    def in_view(self, by_layer: np.ndarray) -> np.ndarray:
+        """The layer in view, or the mean of those in view."""
+        return by_layer[
+            max(0, self.layer - self.neighbours) : self.layer + self.neighbours + 1
+        ].mean(0)
+
+    def use_probes(self, model: str, folder: Path | None, probes: Path | None) -> None:
+        self.session.selection.layer.set(None)
+        self.session.edit("Change model", model=model, model_folder=folder, probes=probes)
+
+
+def conditions_of(table: DepthTable) -> list[tuple[str, np.ndarray, str]]:
+    """Each condition's name, the rows that have it, and its colour in every plot."""
+    names = np.array([sentence.condition or _NO_CONDITION for sentence in table.sentences])
+    distinct = list(dict.fromkeys(names.tolist()))
+    if len(distinct) > len(_COLOURS):  # more than can be told apart
+        return [(_NO_CONDITION, np.arange(len(names)), BLUE)]
+    return [(name, np.flatnonzero(names == name), _COLOURS[at]) for at, name in enumerate(distinct)]
+
+
+def ids_of(table: DepthTable, rows: np.ndarray) -> list[str]:
+    return [table.sentences[row].id for row in rows]

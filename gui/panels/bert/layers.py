@@ -1,0 +1,100 @@
+"""Which BERT the study uses, and how well its probes do in each layer, beside two controls."""
+
+from pathlib import Path
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtWidgets import QTabWidget
+
+from syntrace.analysis.bert.probes import read_probes, shipped_probes
+from syntrace.gui import dialogs
+from syntrace.gui.panels.bert.base import NEIGHBOURS, BertPanel
+from syntrace.gui.panels.bert.probe_training import ProbeTrainingPanel
+from syntrace.gui.panels.bert.treebank import TreebankPanel
+from syntrace.gui.session import Session
+from syntrace.gui.views.chart import Chart
+from syntrace.gui.views.colours import BLUE, GREY, ORANGE
+from syntrace.gui.widgets import button, column, combo, fill, label, row
+
+_SCORES = {"root_accuracy": "Root accuracy", "spearman": "Spearman ρ with true depth"}
+
+
+class LayersPanel(BertPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.model = combo(28)
+        self.model.textActivated.connect(self._choose_model)
+        self.local = button(
+            "Local folder…", self._choose_folder, "Read the model from a folder, with no download"
+        )
+        self.hub = button("Use download", lambda: session.edit("Use download", model_folder=None))
+        self.open = button("Open probes…", self._open, "A file that Syntrace has trained")
+        self.plot, self.summary = self.exportable(Chart()), label(wrap=True)
+        self.plot.clicked.connect(self._choose_layer)
+        self.treebank, self.training = TreebankPanel(session), ProbeTrainingPanel(session)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(column(self.plot, self.summary), "Scores")
+        self.tabs.addTab(self.treebank, "A treebank sentence")
+        self.tabs.addTab(self.training, "Train probes")
+        self.body.addLayout(row("Model", self.model, self.local, self.hub, self.open, None))
+        self.body.addWidget(self.tabs, 1)
+
+    def draw(self) -> None:
+        study, card = self.session.study, self.probes.card
+        own = [f"{card.model} ({study.probes.name})"] if study.probes else []
+        fill(self.model, [*own, *shipped_probes()], own[0] if own else study.model)
+        self.hub.setVisible(study.model_folder is not None)
+        layers, best = np.arange(len(card.scores)), card.scores[card.best_layer]
+        self.plot.begin(f"Depth probes of {card.model}")
+        for place, (score, title) in enumerate(_SCORES.items()):
+            axes = self.plot.axes("Layer (0 is the embedding)", title, counted=True, at=(0, place))
+            near = (
+                max(best.layer - NEIGHBOURS, 0) - 0.5,
+                min(best.layer + NEIGHBOURS, layers[-1]) + 0.5,
+            )
+            shade = pg.LinearRegionItem(near, movable=False, brush=BLUE + "18", pen=pg.mkPen(None))
+            axes.plot.addItem(shade, ignoreBounds=True)
+            axes.line("Probes", layers, [getattr(s, score) for s in card.scores], BLUE, symbol="o")
+            axes.ring(f"Best layer; shaded, ± {NEIGHBOURS}", [best.layer], [getattr(best, score)])
+            if control := card.random:
+                name = (
+                    f"Random weights ({control.trained:,} sentences, scored on {control.scored:,})"
+                )
+                axes.line(
+                    name, layers, [getattr(s, score) for s in control.scores], ORANGE, symbol="s"
+                )
+            if card.position:
+                level = [getattr(card.position, score)] * len(layers)
+                axes.line("Word position alone", layers, level, GREY, dash=1)
+            axes.rule(x=self.layer)
+            axes.limits(y=(min(0, *(min(marks.y) for marks in axes.marks)), 1))
+        self.plot.share_rows()
+        self.summary.setText(
+            f"Best: layer {best.layer}, root accuracy {best.root_accuracy:.3f} and Spearman "
+            f"{best.spearman:.3f}. Trained on {card.trained_on}, scored on {card.scored_on}. "
+            "Click a layer to show it."
+            + (f" The model is read from {study.model_folder}." if study.model_folder else "")
+        )
+
+    def _choose_layer(self, x: float) -> None:
+        self.session.selection.layer.set(min(max(round(x), 0), len(self.probes.maps) - 1))
+
+    def _choose_model(self, name: str) -> None:
+        if name in shipped_probes() and (
+            name != self.session.study.model or self.session.study.probes
+        ):
+            self.use_probes(name, None, None)
+
+    def _choose_folder(self) -> None:
+        if folder := dialogs.open_folder(self, f"The folder that holds {self.probes.card.model}"):
+            self.session.edit("Use local model", model_folder=folder)
+
+    def _open(self) -> None:
+        path: Path | None = dialogs.open_file(self, "Open probes", "Probes (*.safetensors)")
+        if path:
+            self.session.jobs.start(
+                f"Opening {path.name}",
+                lambda _: read_probes(path),
+                lambda probes: self.use_probes(probes.card.model, None, path),
+                self.notice.fail,
+            )

@@ -1,0 +1,156 @@
+"""Turning what BERT's depths give at a role into measures for the brain analysis."""
+
+from pathlib import Path
+from typing import get_args
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFormLayout, QListWidget, QSpinBox
+
+from syntrace.analysis.bert.quantities import OF_A_READING, OF_A_WORD, Kind, Quantity
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.depth import DESCRIPTIONS, DepthMeasure, compute_measure
+from syntrace.analysis.study.measures import depth_request
+from syntrace.analysis.tables import write_table
+from syntrace.analysis.wording import counted
+from syntrace.gui.exporting import TABLES, export
+from syntrace.gui.panels.bert.base import BertPanel
+from syntrace.gui.session import Session
+from syntrace.gui.widgets import button, combo, fill, label, row, tooltip
+
+
+def _title(kind: Kind) -> str:
+    return Quantity(kind, "One word's" if kind in OF_A_WORD else "").name.strip().capitalize()
+
+
+_KINDS: dict[str, Kind] = {_title(kind): kind for kind in get_args(Kind)}
+
+
+class MeasuresPanel(BertPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.kind, self.word, self.reading = combo(), combo(), combo()
+        fill(self.kind, list(_KINDS), None)
+        self.more = QSpinBox()
+        self.more.setPrefix("± ")
+        self.more.setToolTip("Also add it for this many layers on each side, as separate measures")
+        self._form = QFormLayout()
+        self._form.setVerticalSpacing(3)
+        self._form.addRow(self.kind)
+        for title, widget in (
+            ("Word", self.word),
+            ("Reading", self.reading),
+            ("More layers", self.more),
+        ):
+            self._form.addRow(title, widget)
+        self.meaning, self.add = label(wrap=True), button("Add", self._add)
+        self.listed = QListWidget()
+        self.listed.setWordWrap(True)
+        self.listed.setSpacing(2)
+        self.listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.listed.currentRowChanged.connect(self._enable)
+        self.remove, self.export = button("Remove", self._remove), button("Export…", self._export)
+        self.body.addLayout(self._form)
+        for part in (self.meaning, self.add, self.listed):
+            self.body.addWidget(part)
+        self.body.addLayout(row(self.remove, self.export))
+        self.follow(
+            self.kind.activated, self.word.activated, self.reading.activated, self.more.valueChanged
+        )
+
+    def draw(self) -> None:
+        study = self.session.study
+        if not study.depth_measures and self.lacks_roles():
+            return
+        fill(self.word, self.roles, self.word.currentText() or "V1")
+        fill(
+            self.reading,
+            [reading.name for reading in self.bert.readings],
+            self.reading.currentText(),
+        )
+        wanted = self._wanted()
+        self._form.setRowVisible(self.word, wanted[0].kind in OF_A_WORD)
+        self._form.setRowVisible(self.reading, wanted[0].kind in OF_A_READING)
+        what = DESCRIPTIONS[wanted[0].kind].format(wanted[0].quantity.of)
+        self.meaning.setText(
+            f"For each sentence heard up to {self.heard}: {what}. "
+            "The sliders choose the word and layer."
+        )
+        self.add.setText(
+            f"Add for {self.layer_text}" if len(wanted) == 1 else f"Add {len(wanted)} measures"
+        )
+        self.add.setEnabled(bool(self.roles))
+        chosen = self.listed.currentRow()
+        self.listed.clear()
+        for measure in study.depth_measures:
+            self.listed.addItem(measure.name)
+            self.listed.item(self.listed.count() - 1).setToolTip(tooltip(measure.name))
+        self.listed.setCurrentRow(min(max(chosen, 0), self.listed.count() - 1))
+        self._enable()
+
+    def _wanted(self) -> list[DepthMeasure]:
+        kind, more = _KINDS[self.kind.currentText()], self.more.value()
+        return [
+            DepthMeasure(
+                kind=kind,
+                heard=self.heard,
+                word=self.word.currentText() * (kind in OF_A_WORD),
+                reading=self.reading.currentText() * (kind in OF_A_READING),
+                layer=layer,
+                neighbours=self.neighbours,
+            )
+            for layer in range(len(self.probes.maps))
+            if abs(layer - self.layer) <= more
+        ]
+
+    def _enable(self) -> None:
+        for widget in (self.remove, self.export):
+            widget.setEnabled(self.listed.currentRow() >= 0)
+
+    def _add(self) -> None:
+        study, folder = self.session.study, self.session.folder
+        assert folder
+        if not (new := [each for each in self._wanted() if each.name not in study.measure_names]):
+            self.notice.say("The study has that measure already.", "warning")
+            return
+        try:
+            blanks = depth_request(study, new[0], folder.results.cache).blanks
+        except InputError as error:
+            self.notice.fail(str(error))
+            return
+        tested = dict.fromkeys([*study.tested, *(measure.name for measure in new)])
+        self.session.edit(
+            "Add measure", depth_measures=(*study.depth_measures, *new), tested=tuple(tested)
+        )
+        if blanks:
+            self.notice.say(
+                f"Added. It is blank for {counted(blanks, 'item')} with a role missing.", "warning"
+            )
+        else:
+            self.notice.flash("Added. Test it in the Brain workspace.")
+
+    def _remove(self) -> None:
+        study = self.session.study
+        gone = study.depth_measures[self.listed.currentRow()]
+        self.session.edit(
+            "Remove measure",
+            depth_measures=tuple(each for each in study.depth_measures if each != gone),
+            tested=tuple(name for name in study.tested if name != gone.name),
+            controls=tuple(name for name in study.controls if name != gone.name),
+        )
+
+    def _export(self) -> None:
+        study, folder, threads = self.session.study, self.session.folder, self.session.threads
+        assert folder
+        wanted = study.depth_measures[self.listed.currentRow()]
+
+        def write(path: Path, progress: Progress) -> None:
+            request = depth_request(study, wanted, folder.results.cache)
+            ids = [item.id for item in study.items.analysed()]
+            values = (
+                compute_measure(wanted, request, threads, progress).of(ids).reshape(len(ids), -1)
+            )
+            rows = [[item, *numbers] for item, numbers in zip(ids, values.tolist(), strict=True)]
+            write_table(path, ["id", *request.columns], rows)
+
+        export(self.session.jobs, self.notice, wanted.name, TABLES, write)

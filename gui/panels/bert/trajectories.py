@@ -1,0 +1,188 @@
+"""Three words' depths as a point that moves with each word heard, and its distance to landmarks."""
+
+from itertools import combinations
+from typing import get_args
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QTabWidget
+
+from syntrace.analysis.bert.depth_table import DepthTable
+from syntrace.analysis.bert.quantities import Kind, Metric, Quantity
+from syntrace.analysis.correlation import TTest, t_test
+from syntrace.gui.exporting import export_table
+from syntrace.gui.panels.bert.base import BertPanel, conditions_of, ids_of
+from syntrace.gui.panels.bert.marks import READING_SYMBOLS, draw_means
+from syntrace.gui.row_table import RowTable
+from syntrace.gui.session import Session
+from syntrace.gui.views.chart import Chart
+from syntrace.gui.views.colours import GREEN, INK
+from syntrace.gui.views.figure import Rows
+from syntrace.gui.views.space import Paths, Space
+from syntrace.gui.widgets import button, column, combo, fill, label, row
+
+_COLUMNS = ("Landmark", "At", "Comparison", "Difference", "t", "df", "p")
+Test = tuple[str, str, str, TTest]
+
+
+class TrajectoriesPanel(BertPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.axes_roles = [combo(3) for _ in range(3)]
+        for box in self.axes_roles:
+            box.activated.connect(self._choose_roles)
+        self.distance = combo(8)
+        fill(self.distance, get_args(Metric), None)
+        self.distance.textActivated.connect(lambda metric: self.edit("Distance", metric=metric))
+        self.sentences, self.medians = QCheckBox("Sentences"), QCheckBox("Medians")
+        for tick in (self.sentences, self.medians):
+            tick.setChecked(True)
+            self.follow(tick.toggled)
+        self.space, self.distances = self.exportable(Space()), self.exportable(Chart())
+        self.space.picked.connect(self.select_item)
+        self.tests, self.export = RowTable(_COLUMNS), button("Export…", self._export)
+        about = label("Two-tailed, uncorrected. A change is from one word earlier.", wrap=True)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.distances, "Landmark distances")
+        self.tabs.addTab(column(self.tests, row(about, self.export)), "Tests")
+        self.remark = label(wrap=True)
+        controls = (
+            "Axes",
+            *self.axes_roles,
+            self.sentences,
+            self.medians,
+            None,
+            "Distance",
+            self.distance,
+        )
+        self.body.addLayout(row(*controls))
+        sides = row(self.space, self.tabs)
+        sides.setStretch(0, 5)
+        sides.setStretch(1, 4)
+        self.body.addLayout(sides, 1)
+        self.body.addWidget(self.remark)
+        self._tests: list[Test] = []
+
+    def draw(self) -> None:
+        if not (table := self.depth_table()):
+            return
+        roles = self.bert.trajectory
+        for box, role in zip(self.axes_roles, roles, strict=True):
+            fill(box, list(dict.fromkeys([*self.roles, *roles])), role)
+        fill(self.distance, get_args(Metric), self.bert.metric)
+        stops = (
+            self.roles_from(max(roles, key=self.roles.index)) if {*roles} <= {*self.roles} else []
+        )
+        points = np.array([table.of_roles(roles, stop)[self.layer] for stop in stops])
+        drawable = bool(stops) and np.isfinite(points).all(axis=-1).any()
+        self.space.show_nothing(not drawable)
+        self.tabs.setVisible(bool(drawable))
+        if not drawable:
+            self.remark.setText(
+                f"No item has all of {', '.join(roles)}. Choose other roles as axes."
+            )
+            return
+        self._draw_space(table, stops, points.swapaxes(0, 1))
+        self._draw_distances(table, stops)
+        item = self.item if self.session.selection.item.value else None
+        self.remark.setText(
+            f"{item.id}: {item.sentence}"
+            if item
+            else "Drag to turn. Click a point to select its sentence."
+        )
+
+    def _draw_space(self, table: DepthTable, stops: list[str], points: np.ndarray) -> None:
+        geometry, everything = self.geometry_of_study, points
+        shown = stops[: stops.index(self.heard) + 1] if self.heard in stops else stops[:1]
+        points, faint, bold, landmarks = points[:, : len(shown)], [], [], []
+        for name, rows, colour in conditions_of(table):
+            if self.sentences.isChecked():
+                faint.append(Paths(name, points[rows], colour, ids_of(table, rows), shown))
+            if self.medians.isChecked():
+                median = _median(points[rows])[None]
+                bold.append(Paths(f"{name} median", median, colour, [""], shown, bold=True))
+        for at, sentence in enumerate(table.sentences):
+            if sentence.id == self.session.selection.item.value:
+                bold.append(Paths(sentence.id, points[[at]], GREEN, [""], shown, bold=True))
+        for at, reading in enumerate(geometry.readings):
+            place = _median(geometry.landmarks(table, reading.name))[None, None]
+            symbol = READING_SYMBOLS[at % len(READING_SYMBOLS)]
+            if np.isfinite(place).all():
+                landmarks.append(Paths(reading.name, place, INK, [""], [""], True, symbol))
+        # The box holds every word's points, so that it stays still as the word slider moves.
+        held = (
+            [everything] if faint else [_median(everything[r]) for _, r, _ in conditions_of(table)]
+        )
+        corners = np.concatenate(
+            [p.reshape(-1, 3) for p in (*held, *(p.points for p in (*bold, *landmarks)))]
+        )
+        box = np.array([np.nanmin(corners, axis=0) - 0.1, np.nanmax(corners, axis=0) + 0.1])
+        names = [f"{role} depth" for role in geometry.roles]
+        title = f"{shown[0]} to {shown[-1]}, {self.layer_text}"
+        self.space.show_paths(title, names, [*faint, *bold, *landmarks], box)
+
+    def _draw_distances(self, table: DepthTable, stops: list[str]) -> None:
+        geometry, conditions = self.geometry_of_study, conditions_of(table)
+
+        def over_stops(kind: Kind, reading: str) -> np.ndarray:
+            found = [Quantity(kind, reading).at(stop, table, geometry) for stop in stops]
+            return np.array(found)[:, self.layer].T
+
+        self.distances.begin("Mean ± SEM; conditions differ: * p < .05, ** p < .001")
+        tests: list[tuple[str, str, str, TTest | None]] = []
+        for place, reading in enumerate(geometry.readings):
+            name = reading.name
+            values, changes = over_stops("distance", name), over_stops("movement", name)
+            quantity = f"{geometry.metric.capitalize()} distance"
+            axes = self.distances.axes(
+                "Heard up to", quantity, words=stops, heading=f"To {name}", at=(place, 0)
+            )
+            axes.in_stack(bottom=place == len(geometry.readings) - 1)
+            draw_means(axes, table, values)
+            edges = np.concatenate(
+                [np.ravel(m.y if m.interval is None else [m.y, *m.interval]) for m in axes.marks]
+            )
+            if not np.isfinite(edges).any():
+                axes.text(
+                    f"{name} does not place\nall three words.", (len(stops) - 1) / 2, 0, (0.5, 0.5)
+                )
+                continue
+            low, high = np.nanmin(edges), np.nanmax(edges)
+            axes.limits(y=(low, high + 0.2 * (high - low) + 1e-6))
+            for at, stop in enumerate(stops):
+                for (one, rows, _), (other, others, _) in combinations(conditions, 2):
+                    test = t_test(values[rows, at], values[others, at])
+                    tests.append((name, stop, f"{one} − {other}", test))
+                    if test and test.p < 0.05 and len(conditions) == 2:
+                        axes.text(
+                            "**" if test.p < 0.001 else "*",
+                            at,
+                            high + 0.1 * (high - low),
+                            (0.5, 0.5),
+                        )
+                tests += [
+                    (name, stop, f"{one}: change", t_test(changes[rows, at]))
+                    for one, rows, _ in conditions
+                ]
+        self.distances.share_rows()
+        done = self._tests = [(a, b, c, test) for a, b, c, test in tests if test]
+        self.tests.show_rows(len(done), lambda at: [*done[at][:3], *_cells(done[at][3])])
+
+    def _choose_roles(self) -> None:
+        self.edit("Trajectory axes", trajectory=[box.currentText() for box in self.axes_roles])
+
+    def _export(self) -> None:
+        rows: Rows = [
+            [self.layer_text, self.bert.metric, landmark, stop, comparison, *test]
+            for landmark, stop, comparison, test in self._tests
+        ]
+        export_table(
+            self.session.jobs, self.notice, "landmark tests", ["Layer", "Distance", *_COLUMNS], rows
+        )
+
+
+def _median(points: np.ndarray) -> np.ndarray:
+    return np.ma.median(np.ma.masked_invalid(points), axis=0).filled(np.nan)
+
+
+def _cells(test: TTest) -> list[str]:
+    return [f"{test.difference:+.3f}", f"{test.t:.2f}", str(test.df), f"{test.p:.2g}"]

@@ -1,0 +1,67 @@
+"""The probes' depths beside a treebank's own, for any of its sentences."""
+
+import numpy as np
+from PySide6.QtWidgets import QSpinBox
+
+from syntrace.analysis.bert.probes import predict_depths
+from syntrace.analysis.bert.treebank import ParsedSentence, read_treebank
+from syntrace.analysis.conllu_files import FILES
+from syntrace.analysis.progress import Progress
+from syntrace.gui import dialogs
+from syntrace.gui.panels.bert.base import BertPanel
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.session import Session
+from syntrace.gui.views.chart import Chart
+from syntrace.gui.views.colours import BLUE, INK
+from syntrace.gui.views.depth_plots import DEPTH_AXIS
+from syntrace.gui.widgets import button, label, row
+
+
+class TreebankPanel(BertPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.choose, self.file = button("Treebank…", self._choose), label(wrap=True)
+        self.number = QSpinBox()
+        self.number.setMinimum(1)
+        self.number.setKeyboardTracking(False)
+        self.chart = self.exportable(Chart())
+        self.body.addLayout(row("Sentence", self.number, self.choose, self.file))
+        self.body.addWidget(self.chart, 1)
+        self._treebank = Request[list[ParsedSentence]](self, "Reading the treebank")
+        self._predicted = Request[np.ndarray](self, "Reading the sentence", self.chart)
+        self.follow(self.number.valueChanged, session.model.changed)
+
+    def draw(self) -> None:
+        if not (path := self.bert.shown_treebank):
+            need = "Choose a CoNLL-U treebank to see the probes' depths beside its own."
+            self.show_empty(need, "Choose a treebank…", self._choose)
+            return
+        treebank = self._treebank.get(path, lambda _: read_treebank(path))
+        if not treebank:
+            self._predicted.forget()
+            return
+        if not (reader := self.loaded_reader()):
+            return
+        self.number.setMaximum(len(treebank))
+        sentence = treebank[self.number.value() - 1]
+        seen = " The probes were trained on a file of this name." * (
+            path.name == self.probes.card.trained_on
+        )
+        self.file.setText(f"{path.name}, {len(treebank):,} sentences.{seen}")
+
+        def work(progress: Progress) -> np.ndarray:
+            [(_, vectors)] = reader.encoder.encode([sentence.words], progress)
+            return predict_depths(reader.probes.maps, vectors)
+
+        if (predicted := self._predicted.get((reader, sentence), work)) is not None:
+            self.chart.begin(f"Sentence {self.number.value()}, {self.layer_text}")
+            axes, places = (
+                self.chart.axes("Word", DEPTH_AXIS, words=sentence.words),
+                range(len(sentence.words)),
+            )
+            axes.line("Treebank", places, sentence.depths, INK, dash=1, symbol="s")
+            axes.line("Probe", places, self.in_view(predicted), BLUE, width=2.2, symbol="o")
+
+    def _choose(self) -> None:
+        if path := dialogs.open_file(self, "A treebank", FILES):
+            self.edit("Choose treebank", shown_treebank=path)
