@@ -53,16 +53,20 @@ def cluster_test(
     maps = np.ascontiguousarray(maps, np.float32 if maps.dtype == np.float32 else np.float64)
     participants = len(maps)
     threshold = abs(float(stdtrit(participants - 1, vertex_p)))
-    edges = _earlier_neighbours(adjacency)
+    edges = earlier_neighbours(adjacency)
     t, scales = _t_and_scales(maps, progress)
-    labels, masses = _observed_clusters(t, threshold, edges)
+    labels, masses = observed_clusters(t, threshold, edges)
 
     signs = sign_flips(participants, permutations, seed)
     null = _largest_masses(maps, scales, signs, threshold, edges, threads, progress)
     null[(signs > 0).all(axis=1)] = masses.max(initial=0)
-    smaller = np.searchsorted(np.sort(null), masses * (1 - _SAME_MASS))
-    p = (len(null) - smaller) / len(null)
+    p = share_reaching(null, masses, _SAME_MASS)
     return ClusterTest(t, threshold, labels, masses, p, null, 2**participants <= permutations)
+
+
+def share_reaching(null: np.ndarray, masses: np.ndarray, slack: float) -> np.ndarray:
+    """Each mass's p. `null` includes the observed labelling; within `slack`, masses tie."""
+    return (len(null) - np.searchsorted(np.sort(null), masses * (1 - slack))) / len(null)
 
 
 def sign_flips(participants: int, permutations: int, seed: int) -> np.ndarray:
@@ -101,15 +105,16 @@ def _t_and_scales(maps: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.
     return t, scales
 
 
-def _earlier_neighbours(adjacency: sparse.csr_array) -> _Edges:
+def earlier_neighbours(adjacency: sparse.csr_array) -> _Edges:
     joined = sparse.csr_array(adjacency != 0)
     lower = sparse.tril(joined + joined.T, k=-1, format="csr")
     return lower.indptr.astype(np.uint32), lower.indices.astype(np.uint32)
 
 
-def _observed_clusters(
+def observed_clusters(
     t: np.ndarray, threshold: float, edges: _Edges
 ) -> tuple[np.ndarray, np.ndarray]:
+    """The `labels` and `masses` of a t map."""
     above = t > threshold
     changes = np.diff(above, axis=1, prepend=False, append=False)
     vertices, times = np.nonzero(changes)

@@ -1,6 +1,6 @@
 """Spatiotemporal searchlight RSA: how well each model RDM fits each patch of cortex over time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, get_args
 
 import numpy as np
@@ -42,47 +42,118 @@ def searchlight(
     data: (items, vertices, samples), finite. patches: (centres, vertices), true for members.
     models, controls: (RDMs, pairs), condensed and unranked; controls make the fits partial.
     """
-    items, _, samples = data.shape
-    window = 2 * radius_samples + 1
-    _check(data, patches, window, noise)
+    walk = _Walk(data, patches, radius_samples, noise, progress)
     with single_threaded_blas():
-        ranked = RankedModels(models, controls, items)
-    patches = sparse.csr_array(patches != 0).sorted_indices()
-    members = np.split(patches.indices, patches.indptr[1:-1])[: patches.shape[0]]
-    fits = np.full((ranked.count, len(members), samples - window + 1), np.nan, np.float32)
-    pairs = items * (items - 1) // 2
-
-    def spans(size: int) -> Iterator[tuple[int, int]]:
-        work = pairs * (size + window + len(ranked.ranks) + _RANKING_WORK) + items * size**2
-        step = max(1, _SPAN_WORK // work)
-        for start in range(0, samples, step):
-            progress.check()
-            yield start, min(start + step, samples)
+        ranked = RankedModels(models, controls, len(data))
+    fits = np.full((ranked.count, len(walk.members), walk.windows), np.nan, np.float32)
 
     def fit_patches(centres: list[int]) -> None:
-        used = np.unique(np.concatenate([members[centre] for centre in centres]))
-        signals = aligned_zeros(len(used), samples, padded(items))
-        for row, vertex in enumerate(used):
-            signals[row, :, :items] = data[:, vertex].T
-        usable = standardise(signals, items) if noise == "variance" else np.ones(len(used), bool)
-        space = window_space(items, max(len(members[centre]) for centre in centres), window)
-        ranking = ranking_space(pairs)
-        sums = np.full((len(centres), fits.shape[2], len(ranked.ranks) + 1), np.nan)
-        for centre, own_sums in zip(centres, sums, strict=True):
-            patch = np.searchsorted(used, members[centre])
-            patch = patch[usable[patch]]
-            if not len(patch):
-                continue
-            mixing = _NO_WHITENER
-            if noise == "covariance":
-                mixing = whitener(signals, patch, items, spans(len(patch)))
-            for start, stop in spans(len(patch)):
-                slide(signals, patch, mixing, start, stop, ranked.ranks, space, ranking, own_sums)
+        sums = np.array([own for own, _ in walk.through(centres, ranked, keep_ranks=False)])
         fits[:, centres] = np.moveaxis(ranked.correlations(sums), -1, 0)
 
-    tasks = _nearby_groups(members, _TASK_BYTES // (8 * samples * padded(items)))
-    spread(fit_patches, tasks, threads, progress)
+    spread(fit_patches, walk.tasks(), threads, progress)
     return fits
+
+
+def stream_fits(
+    data: np.ndarray,
+    patches: sparse.csr_array,
+    radius_samples: int,
+    directions: np.ndarray,
+    controls: RankedModels,
+    take: Callable[[int, np.ndarray], None],
+    *,
+    noise: Noise,
+    threads: int,
+    progress: Progress,
+) -> None:
+    """The searchlight for hundreds of models, whose maps would not fit in memory.
+
+    directions: float32 (models, pairs), from `controls.direction`. Any thread calls `take` with a
+    centre and its (windows, models) fits. A matrix product in single precision gives them, many
+    times faster than a model at a time and equal to about 1e-6.
+    """
+    walk = _Walk(data, patches, radius_samples, noise, progress)
+
+    def fit_patches(centres: list[int]) -> None:
+        found = walk.through(centres, controls, keep_ranks=True)
+        for centre, (sums, ranks) in zip(centres, found, strict=True):
+            take(centre, ranks @ directions.T / controls.lengths(sums).astype(np.float32)[:, None])
+
+    spread(fit_patches, walk.tasks(), threads, progress)
+
+
+def normalised(data: np.ndarray, noise: Noise) -> np.ndarray:
+    """One patch's (items, vertices, samples) as the searchlight sees it, up to scale."""
+    items, size, samples = data.shape
+    signals, usable = _signals(data, np.arange(size), noise)
+    values = signals[usable, :, :items]
+    if noise == "covariance":
+        mixing = whitener(signals, np.arange(size), items, [(0, samples)])
+        values = np.tensordot(mixing[:, :size], values, 1)
+    return np.moveaxis(values, -1, 0)
+
+
+class _Walk:
+    """One participant's patches, to be taken a few at a time by any thread."""
+
+    def __init__(
+        self,
+        data: np.ndarray,
+        patches: sparse.csr_array,
+        radius_samples: int,
+        noise: Noise,
+        progress: Progress,
+    ) -> None:
+        self._data, self._noise, self._progress = data, noise, progress
+        self._items, _, self._samples = data.shape
+        self._window = 2 * radius_samples + 1
+        _check(data, patches, self._window, noise)
+        self._pairs = self._items * (self._items - 1) // 2
+        patches = sparse.csr_array(patches != 0).sorted_indices()
+        self.members = np.split(patches.indices, patches.indptr[1:-1])[: patches.shape[0]]
+        self.windows = self._samples - self._window + 1
+
+    def tasks(self) -> list[list[int]]:
+        vertex_bytes = 8 * self._samples * padded(self._items)
+        return _nearby_groups(self.members, _TASK_BYTES // vertex_bytes)
+
+    def through(
+        self, centres: list[int], ranked: RankedModels, keep_ranks: bool
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each patch's `sums` and `kept`, as `slide` fills them. `kept` is reused."""
+        items, members, models = self._items, self.members, ranked.ranks
+        used = np.unique(np.concatenate([members[centre] for centre in centres]))
+        signals, usable = _signals(self._data, used, self._noise)
+        space = window_space(items, max(len(members[centre]) for centre in centres), self._window)
+        ranking = ranking_space(self._pairs)
+        kept = np.zeros((self.windows, self._pairs * keep_ranks), np.float32)
+        for centre in centres:
+            sums = np.full((self.windows, len(models) + 1), np.nan)
+            patch = np.searchsorted(used, members[centre])
+            if len(patch := patch[usable[patch]]):
+                mixing = _NO_WHITENER
+                if self._noise == "covariance":
+                    mixing = whitener(signals, patch, items, self._spans(len(patch), len(models)))
+                for start, stop in self._spans(len(patch), len(models)):
+                    slide(signals, patch, mixing, start, stop, models, space, ranking, sums, kept)
+            yield sums, kept
+
+    def _spans(self, size: int, models: int) -> Iterator[tuple[int, int]]:
+        work = self._pairs * (size + self._window + models + _RANKING_WORK) + self._items * size**2
+        step = max(1, _SPAN_WORK // work)
+        for start in range(0, self._samples, step):
+            self._progress.check()
+            yield start, min(start + step, self._samples)
+
+
+def _signals(data: np.ndarray, used: np.ndarray, noise: Noise) -> tuple[np.ndarray, np.ndarray]:
+    """Those vertices as the kernels want them, and which of them are usable."""
+    items, _, samples = data.shape
+    signals = aligned_zeros(len(used), samples, padded(items))
+    for row, vertex in enumerate(used):
+        signals[row, :, :items] = data[:, vertex].T
+    return signals, standardise(signals, items) if noise == "variance" else np.ones(len(used), bool)
 
 
 def _nearby_groups(members: list[np.ndarray], most_vertices: int) -> list[list[int]]:

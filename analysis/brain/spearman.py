@@ -38,6 +38,20 @@ class RankedModels:
         products = sums[..., : self.count] - explained @ self._explained.T
         return products / (_length_left(sums[..., -1], explained)[..., None] * self._lengths)
 
+    def lengths(self, sums: np.ndarray) -> np.ndarray:
+        """Of a data RDM's ranks once the controls are removed, from the same sums."""
+        return _length_left(sums[..., -1], sums[..., self.count : -1] @ self._to_basis)
+
+    def direction(self, rdm: np.ndarray) -> np.ndarray:
+        """A further model's ranks less the controls, of length 1; zeros if nothing is left.
+
+        Its product with a data RDM's ranks, over `lengths`, is their correlation.
+        """
+        ranks, controlled = _centred_ranks(rdm).astype(float), self.ranks[self.count :, : len(rdm)]
+        explained = controlled @ ranks @ self._to_basis
+        left = ranks - self._to_basis @ explained @ controlled
+        return np.nan_to_num(left / _length_left(ranks @ ranks, explained))
+
 
 def _centred_ranks(values: np.ndarray) -> np.ndarray:
     """Twice the mean ranks, centred on zero."""

@@ -84,12 +84,14 @@ def slide(
     space: WindowSpace,
     ranking: RankingSpace,
     sums: np.ndarray,
+    kept: np.ndarray,
 ) -> None:
     """Fill `sums` for the windows that end at samples `start` to `stop`, after earlier ones.
 
     signals: (vertices, samples, padded items). whitener: empty for none. models: (models, padded
     pairs), ranked. sums: (windows, models + 1), the products of the data's ranks with each model
-    and with themselves; the row of a window without ranks is left as it is.
+    and with themselves; the row of a window without ranks is left as it is. kept: float32
+    (windows, pairs), which gets the ranks themselves; empty if they are not wanted.
     """
     window = len(space.levels)
     for sample in range(start, stop):
@@ -104,6 +106,8 @@ def slide(
         if low < high:
             own = sample - window + 1
             sums[own, len(models)] = rank(space.distances, low, high, ranking, space.ranks)
+            for pair in range(kept.shape[1]):
+                kept[own, pair] = space.ranks[pair]
             for model in range(len(models)):
                 even = odd = repeat(0.0)
                 for pair in range(0, models.shape[1], 2 * LANES):
