@@ -10,9 +10,13 @@ from syntrace.analysis.brain.anatomy import load_mesh
 from syntrace.analysis.brain.maps import SourceMap, read_stc, stc_stem
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.cluster_figure import vertex_mass
 from syntrace.analysis.steps.cluster_table import Cluster
-from syntrace.analysis.study.findings import Findings, latest_records, load_findings
+from syntrace.analysis.steps.item_test import ITEM_TEST
+from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.findings import Findings, latest_records, load_findings, status_of
 from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.survey import Survey
 from syntrace.gui.jobs import Jobs
 from syntrace.gui.selection import Selection
@@ -20,6 +24,9 @@ from syntrace.gui.selection import Selection
 Source = tuple[str, str]  # a kind, and a participant or a path
 CLUSTERS: Source = ("clusters", "")
 GROUP_T: Source = ("t", "")
+MASS: Source = ("mass", "")  # it has no time
+MARGINAL: Source = ("marginal", "")
+OF_GROUP = (CLUSTERS, GROUP_T, MASS, MARGINAL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +84,7 @@ class Results(QObject):
         self.shown: Shown | None = None
         self.error = ""
         selection.measure.changed.connect(self._load)
+        selection.epoch.changed.connect(self._load)
         selection.source.changed.connect(self._load)
 
     def follow(self, folder: StudyFolder | None, survey: Survey | None) -> None:
@@ -90,33 +98,62 @@ class Results(QObject):
             self._selection.measure.set(next(iter(survey.study.tested), None))
         self._load()
 
+    @property
+    def effect(self) -> EffectKey | None:
+        """The selected measure in the selected epoch, or else in the first that it is tested in."""
+        effects = self._survey.study.effects if self._survey else []
+        own = [effect for effect in effects if effect.measure == self._selection.measure.value]
+        chosen = (effect for effect in own if effect.epoch == self._selection.epoch.value)
+        return next(chosen, next(iter(own or effects), None))
+
+    def select(self, effect: EffectKey) -> None:
+        selection = self._selection
+        if selection.source.value and selection.source.value[0] == "file":
+            selection.source.set(None)
+        selection.measure.set(effect.measure)
+        selection.epoch.set(effect.epoch)
+
     def sources(self) -> dict[Source, str]:
         """What can be shown, with its name in a list."""
-        return _sources(self.findings, self._survey.study.maps if self._survey else ())
+        return _sources(self.findings, self._survey.study) if self._survey else {}
 
     def jump_to(self, cluster: Cluster) -> None:
         self._selection.cluster.set(cluster.cluster)
         self._selection.time.set(cluster.peak_ms)
         self._selection.vertex.set(cluster.peak_vertex)
 
+    def show_cluster(self, cluster: Cluster) -> None:
+        """Jump to it, on a map that has it."""
+        assert self.findings and self._survey
+        source = self._selection.source
+        if cluster.cluster not in self.findings.reported(self._survey.study.reporting.marginal_p):
+            source.set(GROUP_T)
+        elif self.findings.is_marginal(cluster.cluster):
+            source.set(MARGINAL)
+        elif self.shown and self.shown.source[0] in ("file", MARGINAL[0]):
+            source.set(CLUSTERS)
+        self.jump_to(cluster)
+
     def _load(self) -> None:
         folder, survey = self._folder, self._survey
         if not folder or not survey:
             return
-        measure, wanted = self._selection.measure.value, self._selection.source.value
-        origin = (measure, survey.study.mesh, measure and latest_records(survey, measure))
-        if (asked := (origin, (wanted, survey.study.maps))) == self._asked:
+        effect, wanted, study = self.effect, self._selection.source.value, survey.study
+        records = effect and (
+            latest_records(survey, effect),
+            status_of(survey, ITEM_TEST.name, effect),
+        )
+        origin = (effect, study.mesh, records)
+        if (asked := (origin, (wanted, study.maps, study.reporting.marginal_p))) == self._asked:
             return
         self._asked = asked
         known = self.findings if origin == self._findings_from else None
 
         def work(_: Progress) -> tuple[Findings | None, Shown | None]:
-            findings = known or (
-                load_findings(folder.results, survey, measure) if measure else None
-            )
-            sources = _sources(findings, survey.study.maps)
+            findings = known or (load_findings(folder.results, survey, *effect) if effect else None)
+            sources = _sources(findings, study)
             source = wanted if wanted in sources else next(iter(sources), None)
-            return findings, source and _show(source, findings, survey.study.mesh)
+            return findings, source and _show(source, findings, study)
 
         def done(loaded: tuple[Findings | None, Shown | None]) -> None:
             before = self.findings
@@ -137,35 +174,54 @@ class Results(QObject):
         self.damaged.emit()
 
 
-def _sources(findings: Findings | None, maps: tuple[Path, ...]) -> dict[Source, str]:
+def _sources(findings: Findings | None, study: Study) -> dict[Source, str]:
     sources = {}
-    if findings and findings.group:
-        sources = {CLUSTERS: "Significant clusters", GROUP_T: "Group t"}
+    if findings and (group := findings.group):
+        sources = {CLUSTERS: "Significant clusters"}
+        if len(group.significant):
+            sources[MASS] = "Their t-mass"
+        if len(group.marginal(study.reporting.marginal_p)):
+            sources[MARGINAL] = "Marginal clusters"
+        sources[GROUP_T] = "Group t"
     sources |= {("fit", name): f"Fit of {name}" for name in (findings.fits if findings else ())}
-    return sources | {("file", str(path)): f"File {stc_stem(path)}" for path in maps}
+    return sources | {("file", str(path)): f"File {stc_stem(path)}" for path in study.maps}
 
 
-def _show(source: Source, findings: Findings | None, mesh_file: Path | None) -> Shown:
+def _show(source: Source, findings: Findings | None, study: Study) -> Shown:
     kind, name = source
     if kind == "file":
         path = Path(name)
-        return Shown(source, stc_stem(path), "Value", read_stc(path), load_mesh(mesh_file))
+        return Shown(source, stc_stem(path), "Value", read_stc(path), load_mesh(study.mesh))
     assert findings
     result = findings.fits[name] if kind == "fit" else findings.group
     assert result
     some_fit = findings.fits.get(name) or next(iter(findings.fits.values()), None)
-    what, label = {
-        "clusters": ("significant clusters", "t"),
-        "t": ("group t", "t"),
-        "fit": (name, findings.fit_label),
-    }[kind]
+    what, label, values = (
+        (name, findings.fit_label, result)
+        if kind == "fit"
+        else _of_group(source, findings, study.reporting.marginal_p)
+    )
     return Shown(
         source,
-        f"{findings.measure}: {what}",
+        f"{findings.effect.name}: {what}",
         label,
-        findings.significant if kind == "clusters" else result,
+        values,
         findings.mesh,
         radius_mm=some_fit.radius_mm if some_fit else 0,
         stale=findings.stale.get(name, ""),
-        about=result.about(findings.measure, findings.methods),
+        about=result.about(findings.effect.name, findings.methods),
     )
+
+
+def _of_group(source: Source, findings: Findings, marginal_p: float) -> tuple[str, str, SourceMap]:
+    group = findings.group
+    assert group
+    if source == MASS:
+        mass = vertex_mass(group, group.significant.tolist())
+        return "significant clusters", "t-mass", group.with_values(mass[:, None])
+    if source == MARGINAL:
+        what = f"marginal clusters ({group.cluster_p:g} ≤ p < {marginal_p:g})"
+        return what, "t", findings.t_inside(group.marginal(marginal_p).tolist())
+    if source == CLUSTERS:
+        return "significant clusters", "t", findings.significant
+    return "group t", "t", group

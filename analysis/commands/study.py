@@ -9,10 +9,14 @@ import numpy as np
 from syntrace.analysis.commands.brain import print_clusters
 from syntrace.analysis.commands.shared import add_command, console_progress, say
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.group import ONE_PARTICIPANT
+from syntrace.analysis.steps.group import GENERALISES, ONE_PARTICIPANT
+from syntrace.analysis.steps.item_test import ITEM_TEST
+from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.example import create_example, is_example
 from syntrace.analysis.study.findings import Findings, load_findings
 from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.overview import overview, summary, with_correction
+from syntrace.analysis.study.plan import cost_of_item_test
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.survey import survey_study
 from syntrace.analysis.wording import counted
@@ -46,19 +50,28 @@ def _run_and_print(folder: StudyFolder, threads: int) -> list[Findings]:
     study, log = folder.load(), RunLog()
     for warning in study.searchlight.warnings():
         say(f"Warning: {warning}")
+    before = survey_study(folder, study, Progress())
+    for task in before.to_run:
+        if task.step is ITEM_TEST:
+            cost = cost_of_item_test(study, before.roster, task.epoch).describe(threads)
+            say(f"The item test of {EffectKey(task.measure, task.epoch).name} takes {cost}.")
     run_study(folder, study, threads, console_progress(), log)
     say(f"Computed {counted(len(log.done), 'result')}." if log.done else "Nothing was stale.")
     survey = survey_study(folder, study, Progress())
-    everything = [load_findings(folder.results, survey, name) for name in study.tested]
+    everything = [load_findings(folder.results, survey, *effect) for effect in study.effects]
     for findings in everything:
-        print(findings.measure)
+        print(findings.effect.name)
         for name, fit in findings.fits.items():
             for note in fit.notes:
                 say(f"{name}: {note}")
         if findings.group:
             print_clusters(findings.group, findings.clusters)
+            print(f"  {' '.join([GENERALISES, *findings.verdicts[1:]])}")
         else:
             print(f"  {ONE_PARTICIPANT if findings.fits else 'The study has no recordings.'}")
+    if len(outcomes := overview(folder.results, survey)) > 1:
+        method = study.reporting.correction
+        print(summary(with_correction(outcomes, method), method, study.group.cluster_p))
     return everything
 
 
@@ -67,16 +80,16 @@ def _save_picture(path: Path, everything: list[Findings]) -> None:
 
     overlays = []
     for findings in everything:
-        if (group := findings.group) and len(group.significant):
+        if (group := findings.group) and len(group.significant) and not findings.mesh.is_sensors:
             peak = findings.clusters[0]
             overlays.append(
                 Overlay(
-                    vertices=findings.mesh.locate(group.left, group.right, findings.measure),
+                    vertices=findings.vertices,
                     values=findings.significant.values[:, group.sample_at(peak.peak_ms)],
                     low=group.threshold,
                     high=float(np.nanmax(findings.significant.values)),
                     label="t in significant clusters",
-                    title=f"{findings.measure}, at {peak.peak_ms:g} ms",
+                    title=f"{findings.effect.name}, at {peak.peak_ms:g} ms",
                     simulated=group.simulated,
                 )
             )

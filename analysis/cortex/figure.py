@@ -94,11 +94,19 @@ def draw_figure(
     title: list[str],
 ) -> None:
     """`cortex` is the rendered scene, and `box` comes from `cortex_box`."""
+    draw_cortex(canvas, box, scene, cortex, patch)
+    if overlay:
+        draw_surround(canvas, box, overlay, title)
+
+
+def draw_cortex(canvas: Canvas, box: Box, scene: Scene, cortex: np.ndarray, patch: Patch) -> None:
     canvas.image(cortex, box)
     _draw_patch(canvas, box, scene, patch)
     _draw_captions(canvas, box, scene)
-    if overlay is None:
-        return
+
+
+def draw_surround(canvas: Canvas, box: Box, overlay: Overlay, title: list[str]) -> None:
+    """The title, the mark and the colour bar."""
     width = box.x + box.width + _BAR_ROOM
     for number, line in enumerate(title):
         top = _MARGIN / 2 + number * _LINE_HEIGHT

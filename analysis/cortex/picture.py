@@ -5,16 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.brain.sources.layout import SensorLayout
 from syntrace.analysis.cortex import figure
 from syntrace.analysis.cortex.hemispheres import hemispheres
 from syntrace.analysis.cortex.layout import VIEWS, Box, Camera, natural_size
 from syntrace.analysis.cortex.overlay import Overlay
+from syntrace.analysis.cortex.scalp import draw_scalp
 from syntrace.analysis.cortex.scene import FlatRenderer, Scene
 from syntrace.analysis.cortex.spreading import spread
 from syntrace.analysis.files import replacing
 
-__all__ = ["VIEWS", "Overlay", "save_picture", "save_scene"]
+__all__ = ["VIEWS", "Overlay", "draw_map", "save_picture", "save_scene"]
 
 _PRINT_DENSITY = 3  # about 2,000 pixels across a figure: a page's width at 300 dpi
 _SUPERSAMPLING = 2
@@ -43,6 +47,26 @@ def save_scene(path: Path, scene: Scene, overlay: Overlay | None, patch: figure.
     _save(path, replace(scene, width=width, height=height), [overlay], patch)
 
 
+def draw_map(
+    canvas: figure.Canvas,
+    box: Box,
+    scene: Scene,
+    overlay: Overlay | None,
+    patch: figure.Patch | None = None,
+    pixels: np.ndarray | None = None,
+) -> np.ndarray | None:
+    """The cortex or the scalp. It gives the cortex's `pixels`, which spare the next rendering."""
+    if isinstance(scene.mesh, SensorLayout):
+        draw_scalp(canvas, box, scene.mesh, overlay)
+        return None
+    if pixels is None:
+        pixels = FlatRenderer().render(
+            scene, spread(scene.mesh, overlay), figure.colours_of(overlay)
+        )
+    figure.draw_cortex(canvas, box, scene, pixels, patch or figure.Patch())
+    return pixels
+
+
 def _save(path: Path, shown: Scene, overlays: list[Overlay | None], patch: figure.Patch) -> None:
     from PIL import Image
 
@@ -62,10 +86,9 @@ def _save(path: Path, shown: Scene, overlays: list[Overlay | None], patch: figur
     page = Image.new("RGB", (columns * across - _GUTTER, rows * down - _GUTTER), "white")
     for index, (overlay, title) in enumerate(zip(overlays, titles, strict=True)):
         paper = Paper(width, height, density)
-        cortex = FlatRenderer().render(
-            scene, spread(scene.mesh, overlay), figure.colours_of(overlay)
-        )
-        figure.draw_figure(paper, box, scene, cortex, overlay, patch, title)
+        draw_map(paper, box, scene, overlay, patch)
+        if overlay:
+            figure.draw_surround(paper, box, overlay, title)
         corner = (index % columns * across, index // columns * down)
         page.paste(paper.sheet.reduce(_SUPERSAMPLING), corner)
     with replacing(path) as temporary:

@@ -1,6 +1,6 @@
 """A group result's clusters, described one by one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,14 +24,14 @@ class Cluster(NamedTuple):
     peak_vertex: int  # in the mesh's shared numbering
 
 
-def describe_clusters(group: Group, mesh: Mesh) -> list[Cluster]:
-    """Every cluster, the largest mass first."""
+def describe_clusters(group: Group, mesh: Mesh, most: int | None = None) -> list[Cluster]:
+    """Every cluster or the first few, the largest mass first."""
     vertices, times = mesh.locate(group.left, group.right, "The result"), group.times_ms
     sources, samples = np.nonzero(group.labels)
     labels, t = group.labels[sources, samples], group.values[sources, samples]
     order = np.argsort(labels, kind="stable")
     clusters = []
-    for index, points in enumerate(np.split(order, np.cumsum(np.bincount(labels)[1:]))[:-1]):
+    for index, points in enumerate(np.split(order, np.cumsum(np.bincount(labels)[1:]))[:-1][:most]):
         peak = points[t[points].argmax()]
         clusters.append(
             Cluster(
@@ -50,9 +50,17 @@ def describe_clusters(group: Group, mesh: Mesh) -> list[Cluster]:
     return clusters
 
 
-def write_clusters(path: Path, clusters: Sequence[Cluster], mesh: Mesh, simulated: bool) -> None:
+def write_clusters(
+    path: Path,
+    clusters: Sequence[Cluster],
+    mesh: Mesh,
+    simulated: bool,
+    more: Mapping[str, Sequence[str | float]] | None = None,
+) -> None:
+    """`more` holds further columns."""
+    more = {**(more or {}), **({"data": ["simulated"] * len(clusters)} if simulated else {})}
     rows: list[Sequence[str | float]] = [
-        [*cluster[:-1], mesh.number_in_hemisphere(cluster.peak_vertex), *["simulated"] * simulated]
-        for cluster in clusters
+        [*cluster[:-1], mesh.number_in_hemisphere(cluster.peak_vertex), *rest]
+        for cluster, *rest in zip(clusters, *more.values(), strict=True)
     ]
-    write_table(path, (*Cluster._fields, *["data"] * simulated), rows)
+    write_table(path, (*Cluster._fields, *more), rows)

@@ -19,6 +19,8 @@ ONE_PARTICIPANT = (
     "across people, so it needs at least two, and five or more to reach p < 0.05."
 )
 
+GENERALISES = "Sign flips generalise over participants, for these very items."
+
 
 class GroupSettings(Settings, frozen=True):
     vertex_p: float = setting(
@@ -75,6 +77,10 @@ class Group(SourceMap):
     def significant(self) -> np.ndarray:
         """The numbers of the significant clusters."""
         return 1 + np.flatnonzero(self.p < self.cluster_p)
+
+    def marginal(self, below: float) -> np.ndarray:
+        """The numbers of the clusters that are not significant, yet have a p below that."""
+        return 1 + np.flatnonzero((self.p >= self.cluster_p) & (self.p < below))
 
     def verdict(self) -> str:
         people = counted(len(self.participants), "participant")

@@ -3,14 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 from scipy import sparse
 
-from syntrace.analysis.brain.epochs import SNR
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
@@ -74,6 +73,14 @@ class SearchlightSettings(Settings, frozen=True):
         return math.floor(self.radius_ms / step_ms + 0.5 + 1e-4)
 
 
+class MeasureError(InputError):
+    """The fault of one measure, so the others in its run can go on."""
+
+    def __init__(self, measure: Measure, message: str) -> None:
+        super().__init__(message)
+        self.measure = measure.name
+
+
 @dataclass(frozen=True)
 class FitRequest:
     participant: Participant
@@ -108,42 +115,71 @@ def samples_to_read(settings: SearchlightSettings, participant: Participant) -> 
     return slice(int(centres[0]) - radius, int(centres[-1]) + radius + 1)
 
 
+@dataclass(frozen=True, eq=False)
+class Recorded:
+    """What the searchlight reads of a participant."""
+
+    participant: Participant
+    ids: Sequence[str]
+    data: np.ndarray  # (items, sources, samples)
+    vertices: np.ndarray
+    patches: sparse.csr_array
+    radius: int  # in samples
+    start_ms: float  # the middle of the first window
+
+    def shared_by(self, measures: Sequence[Measure]) -> tuple[str, ...]:
+        filled = set.intersection(*(measure.filled() for measure in measures))
+        return tuple(item for item in self.ids if item in filled)
+
+    def only(self, ids: Sequence[str]) -> "Recorded":
+        """Those items, less the sources that are flat over them or hold NaN."""
+        data = self.data if len(ids) == len(self.ids) else self.data[np.isin(self.ids, ids)]
+        highest, lowest = data.max(axis=0), data.min(axis=0)
+        good = (np.isfinite(highest) & np.isfinite(lowest)).all(axis=1)
+        good &= (highest > lowest).any(axis=1)
+        if not good.any():
+            path = self.participant.recording.path
+            raise InputError(f"Every source in {path} is flat or holds NaN.")
+        if good.all():
+            return replace(self, ids=ids, data=data)
+        vertices, patches = self.vertices[good], self.patches[good][:, good]
+        return replace(self, ids=ids, data=data[:, good], vertices=vertices, patches=patches)
+
+
+def read_recorded(
+    settings: SearchlightSettings, participant: Participant, progress: Progress
+) -> Recorded:
+    participant.check()
+    progress.update(0, f"Reading {participant.name}")
+    samples, contents = samples_to_read(settings, participant), participant.contents
+    patches = _patches(participant.mesh, participant.vertices.tobytes(), settings.radius_mm)
+    ids, data = participant.read_items(samples, progress)
+    radius = settings.radius_samples(contents.step_ms)
+    start_ms = contents.start_ms + contents.step_ms * (samples.start + radius)
+    return Recorded(participant, ids, data, participant.vertices, patches, radius, start_ms)
+
+
 def _run(
     settings: SearchlightSettings, requests: Sequence[FitRequest], threads: int, progress: Progress
 ) -> Iterator[Fit]:
     participant, controls = requests[0].participant, requests[0].controls
-    participant.check()
-    progress.update(0, f"Reading {participant.name}")
-    samples = samples_to_read(settings, participant)
-    patches = _patches(participant.mesh, participant.vertices.tobytes(), settings.radius_mm)
-    ids, data = participant.read_items(samples, progress.part(0, 0.1))
+    recorded = read_recorded(settings, participant, progress.part(0, 0.1))
 
     # Measures that are blank for the same items share their data RDMs, and so one pass.
     passes: dict[tuple[str, ...], list[Measure]] = defaultdict(list)
     for request in requests:
-        filled = set.intersection(*(m.filled() for m in (request.measure, *controls)))
-        passes[tuple(item for item in ids if item in filled)].append(request.measure)
-    recorded = _Recorded(participant, ids, data, patches, samples.start)
+        passes[recorded.shared_by([request.measure, *controls])].append(request.measure)
     fits: dict[Measure, Fit] = {}
     for (kept, measures), part in progress.part(0.1, 1).each(list(passes.items())):
-        part.update(0, f"Searchlight: {participant.name}")
+        part.update(0, f"Searchlight: {participant.name} {participant.recording.epoch}".strip())
         found = _fit(settings, recorded, kept, measures, controls, threads, part)
         fits.update(zip(measures, found, strict=True))
     return (fits[request.measure] for request in requests)
 
 
-@dataclass(frozen=True, eq=False)
-class _Recorded:
-    participant: Participant
-    ids: list[str]
-    data: np.ndarray
-    patches: sparse.csr_array
-    first_sample: int
-
-
 def _fit(
     settings: SearchlightSettings,
-    recorded: _Recorded,
+    recorded: Recorded,
     ids: tuple[str, ...],
     measures: Sequence[Measure],
     controls: Sequence[Measure],
@@ -153,42 +189,33 @@ def _fit(
     from syntrace.analysis.brain.searchlight import searchlight
 
     participant, contents = recorded.participant, recorded.participant.contents
-    models = np.array([_model(measure, ids, participant.name) for measure in measures])
-    control_rdms = np.array([_model(control, ids, participant.name) for control in controls])
-    data = recorded.data
-    if len(ids) < len(recorded.ids):
-        data = data[np.isin(recorded.ids, ids)]
-    highest, lowest = data.max(axis=0), data.min(axis=0)
-    good = (np.isfinite(highest) & np.isfinite(lowest)).all(axis=1) & (highest > lowest).any(axis=1)
-    if not good.any():
-        raise InputError(f"Every source in {participant.recording.path} is flat or holds NaN.")
-    patches = recorded.patches
-    if not good.all():
-        data, patches = data[:, good], patches[good][:, good]
-    radius = settings.radius_samples(contents.step_ms)
+    models = np.array([checked_rdm(measure, ids, participant.name) for measure in measures])
+    control_rdms = np.array([checked_rdm(control, ids, participant.name) for control in controls])
+    used = recorded.only(ids)
     fits = searchlight(
-        data,
-        patches,
-        radius,
+        used.data,
+        used.patches,
+        used.radius,
         models,
         controls=control_rdms if controls else None,
         noise=settings.noise,
         threads=threads,
         progress=progress,
     )
-    left, right = participant.mesh.split(participant.vertices[good])
-    notes = _notes(recorded, ids, int((~good).sum()), patches)
+    left, right = participant.mesh.split(used.vertices)
+    notes = _notes(recorded, used)
     for measure, values in zip(measures, fits, strict=True):
         undefined = int(np.isnan(values).sum())
         if undefined == values.size:
-            raise InputError(
+            raise MeasureError(
+                measure,
                 f'"{measure.name}" has no defined fit anywhere in {participant.name}. Raise the '
-                "patch or time radius, or remove a control that explains the measure wholly."
+                "patch or time radius, or remove a control that explains the measure wholly.",
             )
         yield Fit(
             left=left,
             right=right,
-            start_ms=contents.start_ms + contents.step_ms * (recorded.first_sample + radius),
+            start_ms=used.start_ms,
             step_ms=contents.step_ms,
             values=values,
             simulated=contents.simulated,
@@ -201,38 +228,34 @@ def _fit(
         )
 
 
-def _model(measure: Measure, ids: Sequence[str], participant: str) -> np.ndarray:
+def checked_rdm(measure: Measure, ids: Sequence[str], participant: str) -> np.ndarray:
     from syntrace.analysis.brain.rdm import model_rdm
 
     if len(ids) < FEWEST_ITEMS:
-        raise InputError(
+        raise MeasureError(
+            measure,
             f'Only {len(ids)} of the items of {participant} have both a signal and a value of "'
-            f'{measure.name}", and RSA needs {FEWEST_ITEMS}. Fill in the blanks, or leave it out.'
+            f'{measure.name}", and RSA needs {FEWEST_ITEMS}. Fill in the blanks, or leave it out.',
         )
     rdm = model_rdm(measure.of(ids))
     if not np.isfinite(rdm).all() or (rdm == rdm[0]).all():
-        raise InputError(
+        raise MeasureError(
+            measure,
             f'"{measure.name}" is constant over the items of {participant}, so it cannot be '
-            "compared with the brain. Choose a measure that varies."
+            "compared with the brain. Choose a measure that varies.",
         )
     return rdm
 
 
-def _notes(
-    recorded: _Recorded, ids: Sequence[str], bad_sources: int, patches: sparse.csr_array
-) -> list[str]:
-    participant, notes = recorded.participant, []
-    if participant.recording.inverse:
-        notes.append(f"Sources are minimum-norm estimates, normal to the cortex, at SNR {SNR}.")
-    if participant.contents.needs_average_reference:
-        notes.append("The EEG was re-referenced to the average, as MNE's inverse requires.")
+def _notes(recorded: Recorded, used: Recorded) -> list[str]:
+    participant, notes = recorded.participant, recorded.participant.notes()
     if silent := sorted(participant.match.trials.keys() - set(recorded.ids)):
         notes.append(f"Left out {counted(len(silent), 'item')} with no signal: {listed(silent)}.")
-    if blank := sorted(set(recorded.ids) - set(ids)):
+    if blank := sorted(set(recorded.ids) - set(used.ids)):
         notes.append(f"Left out {counted(len(blank), 'item')} with no value: {listed(blank)}.")
-    if bad_sources:
+    if bad_sources := len(recorded.vertices) - len(used.vertices):
         notes.append(f"Left out {counted(bad_sources, 'source')} that are flat or hold NaN.")
-    if np.median(np.diff(patches.indptr)) == 1:
+    if np.median(np.diff(used.patches.indptr)) == 1:
         notes.append("Most patches hold one source only; a larger patch radius would pool more.")
     return notes
 

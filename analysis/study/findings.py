@@ -1,5 +1,6 @@
-"""One measure's results, loaded for showing or exporting."""
+"""The results of one measure in one epoch, loaded for showing or exporting."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,45 +12,91 @@ from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.files import digest
 from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters
 from syntrace.analysis.steps.group import GROUP, Group
+from syntrace.analysis.steps.item_test import ITEM_TEST, ItemResult
 from syntrace.analysis.steps.rsa import RSA, Fit
-from syntrace.analysis.study.plan import FITS_INPUT
+from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.plan import FITS_INPUT, GROUP_INPUT
 from syntrace.analysis.study.store import Record, ResultStore
-from syntrace.analysis.study.survey import Survey
+from syntrace.analysis.study.survey import Status, Survey
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    measure: str
+    effect: EffectKey
     mesh: Mesh
     fits: dict[str, Fit]  # by participant
     group: Group | None
     clusters: list[Cluster]
     records: dict[str, Record]  # by participant; "" for the group
     stale: dict[str, str]  # likewise: why that result is out of date
+    item_test: ItemResult | None = None  # only ever of this very group result
+    item_status: Status | None = None
+
+    @property
+    def measure(self) -> str:
+        return self.effect.measure
+
+    @cached_property
+    def vertices(self) -> np.ndarray:
+        """The group's sources."""
+        assert self.group
+        return self.mesh.locate(self.group.left, self.group.right, self.effect.name)
 
     @cached_property
     def significant(self) -> SourceMap:
-        """The group's t inside significant clusters, and NaN elsewhere."""
         assert self.group
-        inside = np.isin(self.group.labels, self.group.significant)
+        return self.t_inside(self.group.significant.tolist())
+
+    def t_inside(self, clusters: Sequence[int]) -> SourceMap:
+        """The group's t inside those clusters, and NaN elsewhere."""
+        assert self.group
+        inside = np.isin(self.group.labels, clusters)
         return self.group.with_values(np.where(inside, self.group.values, np.nan))
 
-    def fits_at(self, source: int) -> dict[str, np.ndarray]:
-        """The fits behind the group's t at one of its sources; none if they have since changed."""
+    def reported(self, marginal_p: float) -> list[int]:
+        """The significant clusters, and then any others below that p."""
+        group = self.group
+        return [*group.significant.tolist(), *group.marginal(marginal_p).tolist()] if group else []
+
+    def is_marginal(self, cluster: int) -> bool:
+        return self.group is not None and cluster not in self.group.significant
+
+    def fits_at(self, sources: int | np.ndarray) -> dict[str, np.ndarray]:
+        """The fits behind the group's t, averaged over those of its sources that have one.
+
+        There are none if the fits have since changed.
+        """
         group = self.group
         assert group
         keys = [self.records[name].key for name in group.participants if name in self.records]
         if digest(keys) != self.records[""].inputs[FITS_INPUT]:
             return {}
-        right = source >= len(group.left)
-        number = group.right[source - len(group.left)] if right else group.left[source]
-        courses = {}
+        courses, wanted = {}, self.vertices[np.atleast_1d(sources)]
         for name in group.participants:
             fit = self.fits[name]
-            row = np.searchsorted(fit.right if right else fit.left, number) + right * len(fit.left)
+            rows = np.searchsorted(np.append(fit.left, fit.right + self.mesh.left_count), wanted)
             first = fit.sample_at(group.start_ms)
-            courses[name] = fit.values[row, first : first + group.values.shape[1]]
+            values = fit.values[rows, first : first + group.values.shape[1]].astype(float)
+            courses[name] = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
         return courses
+
+    @property
+    def marks(self) -> list[str]:
+        """What every figure and table of the group's result must carry."""
+        return ["simulated"] * bool(self.group and self.group.simulated) + ["stale"] * (
+            "" in self.stale
+        )
+
+    @property
+    def verdicts(self) -> list[str]:
+        """What each test found, and what it generalises over."""
+        assert self.group
+        said = [f"Sign flips, generalising over participants: {self.group.verdict()}"]
+        if self.item_test and self.item_status:
+            stale = " (stale)" * (self.item_status.state != "current")
+            found = self.item_test.verdict(self.group.cluster_p)
+            said.append(f"Item test{stale}, generalising over items: {found}")
+        return said
 
     @property
     def fit_label(self) -> str:
@@ -58,14 +105,18 @@ class Findings:
 
     @property
     def methods(self) -> str:
-        records = [*list(self.records.values())[:1], *filter(None, [self.records.get("")])]
+        shuffled = self.item_status.record if self.item_status and self.item_test else None
+        records = [
+            *list(self.records.values())[:1],
+            *filter(None, [self.records.get(""), shuffled]),
+        ]
         return " ".join(dict.fromkeys(record.methods for record in records))
 
 
-def latest_records(survey: Survey, measure: str) -> tuple[dict[str, Record], dict[str, str]]:
-    """The `records` and `stale` of the measure's findings, which are cheap to compare."""
+def latest_records(survey: Survey, effect: EffectKey) -> tuple[dict[str, Record], dict[str, str]]:
+    """The `records` and `stale` of the effect's findings, which are cheap to compare."""
     records, stale = {}, {}
-    for task in (*survey.tasks(RSA.name, measure), *survey.tasks(GROUP.name, measure)):
+    for task in (*survey.tasks(RSA.name, *effect), *survey.tasks(GROUP.name, *effect)):
         status = survey.status[task]
         if status.record:
             records[task.participant] = status.record
@@ -74,12 +125,37 @@ def latest_records(survey: Survey, measure: str) -> tuple[dict[str, Record], dic
     return records, stale
 
 
-def load_findings(store: ResultStore, survey: Survey, measure: str) -> Findings:
-    mesh = load_mesh(survey.study.mesh)
-    records, stale = latest_records(survey, measure)
+def status_of(survey: Survey, step: str, effect: EffectKey) -> Status | None:
+    """Of the effect's group test or item test, if the study has one."""
+    return next((survey.status[task] for task in survey.tasks(step, *effect)), None)
+
+
+def read_item_test(store: ResultStore, status: Status | None, group: Record) -> ItemResult | None:
+    """An item test of another group result has other clusters, so it is not even shown as stale."""
+    if status and status.record and status.record.inputs[GROUP_INPUT] == group.key:
+        return store.read(status.record.key, ItemResult)
+    return None
+
+
+def mesh_of(survey: Survey, epoch: str) -> Mesh:
+    people = survey.enrolled(epoch)
+    return people[0].mesh if people else load_mesh(survey.study.mesh)
+
+
+def load_findings(
+    store: ResultStore, survey: Survey, measure: str, epoch: str | None = None
+) -> Findings:
+    """With no epoch, the first in which the measure is tested."""
+    if epoch is None:
+        epoch = next((e.epoch for e in survey.study.effects if e.measure == measure), "")
+    effect, mesh = EffectKey(measure, epoch), mesh_of(survey, epoch)
+    records, stale = latest_records(survey, effect)
     # A result from another mesh cannot be drawn on this one, even marked as stale.
     records = {name: r for name, r in records.items() if r.values.get("mesh") == mesh.digest}
     fits = {name: store.read(record.key, Fit) for name, record in records.items() if name}
-    group = store.read(records[""].key, Group) if "" in records else None
-    clusters = describe_clusters(group, mesh) if group else []
-    return Findings(measure, mesh, fits, group, clusters, records, stale)
+    if "" not in records:
+        return Findings(effect, mesh, fits, None, [], records, stale)
+    group, status = store.read(records[""].key, Group), status_of(survey, ITEM_TEST.name, effect)
+    shuffled = read_item_test(store, status, records[""])
+    clusters = describe_clusters(group, mesh)
+    return Findings(effect, mesh, fits, group, clusters, records, stale, shuffled, status)

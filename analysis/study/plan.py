@@ -1,13 +1,16 @@
 """From a study's decisions to the tasks that would compute all its results."""
 
 from collections.abc import Iterator
-from functools import partial
+from typing import cast
 
+from syntrace.analysis.brain.item_cost import ItemCost, item_cost
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
-from syntrace.analysis.steps.group import GROUP, GroupRequest
+from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
+from syntrace.analysis.steps.item_test import ITEM_TEST, ItemRequest
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, samples_to_read
+from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.lstm_plan import lstm_tasks
 from syntrace.analysis.study.measures import MeasureSource, measure_sources
 from syntrace.analysis.study.roster import Enrolment
@@ -16,16 +19,44 @@ from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
 
 FITS_INPUT = "the fits"
+GROUP_INPUT = "the group test"
 
 
 def plan(study: Study, roster: list[Enrolment], store: ResultStore) -> list[Task]:
-    """Each task comes after those that it needs."""
+    """Each task comes after those that it needs. The slow item tests come last."""
     model_tasks, sources = measure_sources(study, store)
+    effects = study.effects
     fits = [
-        _fit_task(study, enrolment, name, sources) for enrolment in roster for name in study.tested
+        _fit_task(study, enrolment, effect.measure, sources)
+        for enrolment in roster
+        for effect in effects
+        if effect.epoch == enrolment.recording.epoch
     ]
-    groups = _group_tasks(study, roster, fits, store) if len(roster) > 1 else ()
-    return [*lstm_tasks(study, store), *model_tasks, *fits, *groups]
+    groups = list(_group_tasks(study, roster, fits, store))
+    item_tests = [
+        _item_task(study, roster, group, store)
+        for group in groups
+        if (group.measure, group.epoch) in study.item_tested
+    ]
+    return [*lstm_tasks(study, store), *model_tasks, *fits, *groups, *item_tests]
+
+
+def fits_of(effect: EffectKey, tasks: list[Task]) -> list[Task]:
+    """Sorted by participant, since the random sign flips go to them by position."""
+    own = (t for t in tasks if t.step is RSA and (t.measure, t.epoch) == effect)
+    return sorted(own, key=lambda task: task.participant)
+
+
+def cost_of_item_test(study: Study, roster: list[Enrolment], epoch: str) -> ItemCost:
+    people = _people(roster, epoch)
+    sizes = [(len(each.match.trials), *_extent(study, each)) for each in people]
+    items, vertices, times = (max(column) for column in zip((1, 1, 1), *sizes, strict=True))
+    shuffles = study.item_test.shuffles
+    return item_cost(len(people), items, vertices, times, shuffles, study.group.vertex_p)
+
+
+def _people(roster: list[Enrolment], epoch: str) -> list[Participant]:
+    return [e.participant for e in roster if e.participant and e.recording.epoch == epoch]
 
 
 def _fit_task(
@@ -65,34 +96,80 @@ def _fit_task(
         request=request,
         problem=next(filter(None, problems), ""),
         cost=cost,
+        epoch=enrolment.recording.epoch,
     )
 
 
-def _fit_cost(study: Study, participant: Participant) -> float:
+def _extent(study: Study, participant: Participant) -> tuple[int, int]:
+    """How many sources and samples the searchlight reads."""
     samples, contents = samples_to_read(study.searchlight, participant), participant.contents
-    points = (len(contents.left) + len(contents.right)) * (samples.stop - samples.start)
-    return 0.5 + 4e-9 * points * len(participant.match.trials) ** 2
+    return len(contents.left) + len(contents.right), samples.stop - samples.start
+
+
+def _fit_cost(study: Study, participant: Participant) -> float:
+    sources, samples = _extent(study, participant)
+    return 0.5 + 4e-9 * sources * samples * len(participant.match.trials) ** 2
 
 
 def _group_tasks(
     study: Study, roster: list[Enrolment], fits: list[Task], store: ResultStore
 ) -> Iterator[Task]:
-    def request(needs: list[Task]) -> GroupRequest:
-        mesh = next(each.participant.mesh for each in roster if each.participant)
-        return GroupRequest({fit.participant: store.read(fit.key, Fit) for fit in needs}, mesh)
+    for effect in study.effects:
+        if len(needs := fits_of(effect, fits)) > 1:
+            yield _group_task(study, _people(roster, effect.epoch), needs, store)
 
-    for name in study.tested:
-        # Sorted, since the random sign flips go to participants by position.
-        needs = sorted((fit for fit in fits if fit.measure == name), key=lambda f: f.participant)
-        yield Task(
-            GROUP,
-            study.group,
-            name,
-            inputs={
-                "the participants": digest([fit.participant for fit in needs]),
-                FITS_INPUT: digest([fit.key for fit in needs]),
-            },
-            needs=tuple(needs),
-            request=partial(request, needs),
-            cost=2,
-        )
+
+def _group_task(
+    study: Study, people: list[Participant], needs: list[Task], store: ResultStore
+) -> Task:
+    def request() -> GroupRequest:
+        maps = {fit.participant: store.read(fit.key, Fit) for fit in needs}
+        return GroupRequest({**maps}, people[0].mesh)
+
+    stranger = next((p for p in people if p.mesh.digest != people[0].mesh.digest), None)
+    problem = stranger and (
+        f"{stranger.name} lies on {stranger.mesh.name}, but {people[0].name} on "
+        f"{people[0].mesh.name}. A group test needs one mesh; remove one or bring them to the same."
+    )
+    return Task(
+        GROUP,
+        study.group,
+        needs[0].measure,
+        inputs={
+            "the participants": digest([fit.participant for fit in needs]),
+            FITS_INPUT: digest([fit.key for fit in needs]),
+        },
+        needs=tuple(needs),
+        request=request,
+        problem=problem or "",
+        cost=2,
+        epoch=needs[0].epoch,
+    )
+
+
+def _item_task(study: Study, roster: list[Enrolment], group: Task, store: ResultStore) -> Task:
+    def request() -> ItemRequest:
+        fits = [cast(FitRequest, fit.request()) for fit in group.needs]
+        heard = {item for fit in fits for item in fit.participant.match.trials}
+        items = heard.intersection(*(m.filled() for m in (fits[0].measure, *fits[0].controls)))
+        return ItemRequest(study.searchlight, fits, store.read(group.key, Group), sorted(items))
+
+    # The fits may be current although a recording has gone since, and this reads them again.
+    problem, seconds = next((fit.problem for fit in group.needs if fit.problem), ""), 1.0
+    try:
+        cost = cost_of_item_test(study, roster, group.epoch)
+        seconds = cost.seconds(1)
+        cost.check(group.measure)
+    except InputError as error:
+        problem = problem or str(error)
+    return Task(
+        ITEM_TEST,
+        study.item_test,
+        group.measure,
+        inputs={GROUP_INPUT: group.key},
+        needs=(group,),
+        request=request,
+        problem=problem,
+        cost=seconds,
+        epoch=group.epoch,
+    )

@@ -1,10 +1,10 @@
 """Computing what is missing or stale. Each result is stored as it comes, so a run resumes."""
 
 from dataclasses import dataclass, field
-from itertools import groupby
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.rsa import MeasureError
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.survey import survey_study
@@ -30,19 +30,17 @@ def run_study(
     survey = survey_study(folder, study, progress.part(0, 0))
     if step:
         survey = survey.only(step)
-    # One participant's measures are one batch: they share a pass over the data.
-    batches = [
-        list(tasks) for _, tasks in groupby(survey.to_run, key=lambda t: t.participant or t.key)
-    ]
-    total, spent = sum(batch[0].cost for batch in batches), 0.0
+    total, spent = survey.seconds_to_run, 0.0
     skipped: set[str] = set()
-    for batch in batches:
+    for batch in survey.batches:
         part = progress.part(spent / total, (spent + batch[0].cost) / total)
         spent += batch[0].cost
         lost = skipped | log.failed.keys()
         skipped |= {task.key for task in batch if any(need.key in lost for need in task.needs)}
-        if ready := [task for task in batch if task.key not in skipped]:
+        ready = [task for task in batch if task.key not in skipped]
+        while ready:
             _run_batch(folder, ready, threads, part, log)
+            ready = [task for task in ready if task.key not in {*log.done, *log.failed}]
     if problems := list(dict.fromkeys([*log.failed.values(), *survey.problems])):
         more = f" ({len(problems) - 1} more to mend after this.)" if len(problems) > 1 else ""
         raise InputError(problems[0] + more)
@@ -59,6 +57,8 @@ def _run_batch(
             folder.results.write(task, result)
             log.done.append(task.key)
     except InputError as error:
-        log.failed.update({task.key: str(error) for task in tasks if task.key not in log.done})
+        left = [task for task in tasks if task.key not in log.done]
+        blamed = [t for t in left if isinstance(error, MeasureError) and t.measure == error.measure]
+        log.failed.update({task.key: str(error) for task in blamed or left})
     finally:
         log.running = frozenset()

@@ -1,9 +1,12 @@
 """Where a study stands. Staleness is computed from the keys, never stored."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from typing import Literal
 
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.plan import plan
 from syntrace.analysis.study.roster import Enrolment, enrol
@@ -27,8 +30,32 @@ class Survey:
     roster: list[Enrolment]
     status: dict[Task, Status]  # in the order of the plan
 
-    def tasks(self, step: str, measure: str) -> list[Task]:
-        return [task for task in self.status if task.slot[:2] == (step, measure)]
+    def tasks(self, step: str, measure: str, epoch: str | None = None) -> list[Task]:
+        """In every epoch, unless one is named."""
+        return [task for task in self._of.get((step, measure), ()) if epoch in (None, task.epoch)]
+
+    @cached_property
+    def _of(self) -> dict[tuple[str, str], list[Task]]:
+        found: dict[tuple[str, str], list[Task]] = {}
+        for task in self.status:
+            found.setdefault((task.step.name, task.measure), []).append(task)
+        return found
+
+    def enrolled(self, epoch: str) -> list[Participant]:
+        return [e.participant for e in self.roster if e.participant and e.recording.epoch == epoch]
+
+    @property
+    def seconds_to_run(self) -> float:
+        """Roughly, on one core."""
+        return sum(batch[0].cost for batch in self.batches)
+
+    @property
+    def batches(self) -> list[list[Task]]:
+        """What is to run. One recording's measures share a pass over its data."""
+        together = groupby(
+            self.to_run, key=lambda t: (t.participant or t.key, t.epoch, t.step.name)
+        )
+        return [list(tasks) for _, tasks in together]
 
     def only(self, step: str) -> "Survey":
         """Of one step's tasks and all that they need."""

@@ -22,11 +22,12 @@ class Task:
     request: Callable[[], object] = object  # called once the needs have been computed
     problem: str = ""  # why it cannot run
     cost: float = 1  # roughly in seconds; it only divides the progress bar
+    epoch: str = ""
 
     @property
-    def slot(self) -> tuple[str, str, str]:
+    def slot(self) -> tuple[str, ...]:
         """What the result is of, whatever the settings: a stale result has the same slot."""
-        return self.step.name, self.measure, self.participant
+        return self.step.name, self.measure, self.participant, *filter(None, [self.epoch])
 
     @cached_property
     def key(self) -> str:

@@ -114,6 +114,11 @@ class CortexView(QWidget):
         scene = self._current_scene()
         return partial(save_scene, scene=scene, overlay=self._overlay, patch=self._patch)
 
+    @property
+    def scene(self) -> Scene:
+        """As the user has left it."""
+        return self._current_scene()
+
     def save(self, path: Path) -> None:
         """Both halves of `exporter` in one blocking call, so for the GUI thread only."""
         self.exporter()(path)

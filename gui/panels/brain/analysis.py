@@ -1,5 +1,7 @@
 """Which measures meet the brain, and with what settings."""
 
+from collections import Counter
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -9,26 +11,34 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from syntrace.analysis.brain.item_cost import ItemCost
 from syntrace.analysis.steps.group import ONE_PARTICIPANT
+from syntrace.analysis.steps.item_test import ITEM_TEST
+from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.plan import cost_of_item_test
+from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.wording import counted
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, heading, label, scrolling, tooltip
 
-_TEST, _CONTROL = 1, 2
+_TEST, _CONTROL, _ITEMS = 1, 2, 3
 
 
 class AnalysisPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self._listed: list[tuple[str, list[str]]] = []
         self.measures = QTreeWidget()
+        self.measures.setItemsExpandable(False)
         self.measures.setRootIsDecorated(False)
         self.measures.setMinimumHeight(110)
-        self.measures.setHeaderLabels(["Measure", "Test", "Control"])
+        self.measures.setHeaderLabels(["Measure", "Test", "Control", "Item test"])
         self.measures.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.measures.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.measures.headerItem().setToolTip(_CONTROL, "Partial this measure out of every fit")
+        self.measures.headerItem().setToolTip(_ITEMS, "Also test against shuffles of the items")
         header = self.measures.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -38,6 +48,8 @@ class AnalysisPanel(Panel):
         self.searchlight.edited.connect(lambda s, name: session.edit(name, searchlight=s))
         self.group = SettingsForm(session.study.group)
         self.group.edited.connect(lambda s, name: session.edit(name, group=s))
+        self.item_test = SettingsForm(session.study.item_test)
+        self.item_test.edited.connect(lambda s, name: session.edit(name, item_test=s))
         self.threshold = label(wrap=True)
         inner = QWidget()
         column = QVBoxLayout(inner)
@@ -45,7 +57,8 @@ class AnalysisPanel(Panel):
         column.addWidget(self.measures, 1)
         for part in (heading("Searchlight"), self.searchlight, heading("Group test"), self.group):
             column.addWidget(part)
-        column.addWidget(self.threshold)
+        for part in (self.threshold, heading("Item test"), self.item_test):
+            column.addWidget(part)
         self.outlook = Notice()
         self.run = button("Run", session.run, "Compute what is missing or stale")
         self.body.addWidget(scrolling(inner), 1)
@@ -54,6 +67,7 @@ class AnalysisPanel(Panel):
         self.setMinimumWidth(270)
         self.searchlight.follow(session.changed, lambda: session.study.searchlight)
         self.group.follow(session.changed, lambda: session.study.group)
+        self.item_test.follow(session.changed, lambda: session.study.item_test)
         self.follow(session.changed, session.surveyed)
 
     def refresh(self) -> None:
@@ -69,7 +83,7 @@ class AnalysisPanel(Panel):
             return
         self.show_body()
         self._show_measures(names)
-        people = len(study.recordings)
+        people = max(Counter(each.epoch for each in study.recordings).values(), default=0)
         self.threshold.setText(
             f"With {people} participants the threshold is t > {study.group.threshold(people):.2f}."
             if people > 1
@@ -77,22 +91,39 @@ class AnalysisPanel(Panel):
         )
         self._show_outlook()
 
-    def _rows(self) -> list[QTreeWidgetItem]:
-        root = self.measures.invisibleRootItem()
-        return list(filter(None, map(root.child, range(root.childCount()))))
-
     def _show_measures(self, names: list[str]) -> None:
-        study = self.session.study
-        self.measures.blockSignals(True)
-        if [entry.text(0) for entry in self._rows()] != names:
-            self.measures.clear()
-            for name in names:
-                QTreeWidgetItem(self.measures, [name]).setToolTip(0, tooltip(name))
-        for entry in self._rows():
-            for column, chosen in ((_TEST, study.tested), (_CONTROL, study.controls)):
-                ticked = entry.text(0) in chosen
-                entry.setCheckState(column, Qt.CheckState(2 * ticked))
-        self.measures.blockSignals(False)
+        """A tested measure has a row for each epoch, if there are several."""
+        study, tree = self.session.study, self.measures
+        epochs = study.epochs if len(study.epochs) > 1 else []
+        wanted = [(name, epochs if name in study.tested else []) for name in names]
+        tree.blockSignals(True)
+        if wanted != self._listed:
+            self._listed, scrolled = wanted, tree.verticalScrollBar().value()
+            tree.clear()
+            for name, own in wanted:
+                entry = QTreeWidgetItem(tree, [name])
+                entry.setToolTip(0, tooltip(name))
+                entry.addChildren(
+                    [QTreeWidgetItem([f"{epoch or 'Unnamed'} epoch"]) for epoch in own]
+                )
+            tree.expandAll()
+            tree.verticalScrollBar().setValue(scrolled)
+        effects = set(study.effects)
+        for entry in _children(tree.invisibleRootItem()):
+            _show_tick(entry, _TEST, entry.text(0) in study.tested)
+            _show_tick(entry, _CONTROL, entry.text(0) in study.controls)
+            for each in (entry, *_children(entry)):
+                tested = effects.intersection(self._effects_of(each))
+                _show_tick(each, _ITEMS, tested <= {*study.item_tested} if tested else None)
+                if each is not entry:
+                    _show_tick(each, _TEST, bool(tested))
+        tree.blockSignals(False)
+
+    def _effects_of(self, entry: QTreeWidgetItem) -> list[EffectKey]:
+        epochs = self.session.study.epochs
+        if parent := entry.parent():
+            return [EffectKey(parent.text(0), epochs[parent.indexOfChild(entry)])]
+        return [EffectKey(entry.text(0), epoch) for epoch in epochs]
 
     def _show_outlook(self) -> None:
         session, survey = self.session, self.session.survey
@@ -107,13 +138,38 @@ class AnalysisPanel(Panel):
         elif survey and (problems := [*survey.problems, *filter(None, failed)]):
             self.outlook.fail(problems[0])
         else:
-            self.outlook.say(f"{counted(waiting, 'result')} to compute." if waiting else "")
+            self.outlook.say(self._expected(survey) if survey and waiting else "")
+
+    def _expected(self, survey: Survey) -> str:
+        text = f"{counted(len(survey.to_run), 'result')} to compute."
+        shuffled = [task for task in survey.to_run if task.step is ITEM_TEST]
+        if costs := [cost_of_item_test(survey.study, survey.roster, t.epoch) for t in shuffled]:
+            serial, parallel, memory = zip(*costs, strict=True)
+            cost = ItemCost(sum(serial), sum(parallel), max(memory)).describe(self.session.threads)
+            text += f" {counted(len(costs), 'item test')} will take {cost}."
+        return text
 
     def _tick(self, entry: QTreeWidgetItem, column: int) -> None:
         study, name = self.session.study, entry.text(0)
         ticked = entry.checkState(column) == Qt.CheckState.Checked
+        if column == _ITEMS or entry.parent():
+            field, own = "item_tested" if column == _ITEMS else "skipped", self._effects_of(entry)
+            rest = [effect for effect in getattr(study, field) if effect not in own]
+            added = ticked == (column == _ITEMS)
+            self.session.edit("Choose tests", **{field: (*rest, *own * added)})
+            return
         tested, controls = (
             (*(other for other in chosen if other != name), *[name] * (ticked and column == own))
             for own, chosen in ((_TEST, study.tested), (_CONTROL, study.controls))
         )
         self.session.edit("Choose measures", tested=tested, controls=controls)
+
+
+def _children(entry: QTreeWidgetItem) -> list[QTreeWidgetItem]:
+    return list(filter(None, map(entry.child, range(entry.childCount()))))
+
+
+def _show_tick(entry: QTreeWidgetItem, column: int, ticked: bool | None) -> None:
+    """With None, no box at all."""
+    state = None if ticked is None else Qt.CheckState(2 * ticked)
+    entry.setData(column, Qt.ItemDataRole.CheckStateRole, state)

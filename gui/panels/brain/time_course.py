@@ -6,7 +6,7 @@ import pyqtgraph as pg
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.wording import counted
 from syntrace.gui.panels.common.panel import Panel
-from syntrace.gui.results import CLUSTERS, GROUP_T, Shown
+from syntrace.gui.results import GROUP_T, OF_GROUP, Shown
 from syntrace.gui.session import Session
 from syntrace.gui.views.axes import Axes, pen
 from syntrace.gui.views.chart import Chart
@@ -39,13 +39,15 @@ class TimeCoursePanel(Panel):
         self.show_body()
         centre = int(shown.vertices[source])
         marks = ["simulated"] * shown.map.simulated + ["stale"] * bool(shown.stale)
-        self.plot.begin(shown.mesh.region(centre).capitalize(), ", ".join(marks))
+        self.plot.begin(
+            (region := shown.mesh.region(centre))[0].upper() + region[1:], ", ".join(marks)
+        )
         patch = f"; its patch has {counted(len(shown.patch(source)), 'source')}"
         self.place.setText(
             f"Vertex {shown.mesh.number_in_hemisphere(centre)}{patch if shown.radius_mm else ''}."
         )
         findings = self.session.results.findings
-        if findings and shown.source in (CLUSTERS, GROUP_T):
+        if findings and shown.source in OF_GROUP:
             axes = self._draw_group(shown, findings, source)
         else:
             axes = self.plot.axes(_TIME, shown.label)
@@ -59,7 +61,7 @@ class TimeCoursePanel(Panel):
         group = findings.group
         assert group
         times, values, fits = group.times_ms, group.values[source], findings.fits_at(source)
-        if shown.source == CLUSTERS and fits:
+        if shown.source != GROUP_T and fits:
             each = np.array(list(fits.values()))
             values, sem = each.mean(axis=0), each.std(axis=0, ddof=1) / np.sqrt(len(each))
             axes = self.plot.axes(_TIME, findings.fit_label)
@@ -76,5 +78,7 @@ class TimeCoursePanel(Panel):
 
     def _move_cursor(self) -> None:
         if shown := self.session.results.shown:
-            sample = shown.map.sample_at(self.session.selection.time.value or 0)
-            self._cursor.setValue(shown.map.times_ms[sample])
+            findings = self.session.results.findings
+            timed = (findings and shown.source in OF_GROUP and findings.group) or shown.map
+            sample = timed.sample_at(self.session.selection.time.value or 0)
+            self._cursor.setValue(timed.times_ms[sample])

@@ -9,13 +9,18 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from syntrace.analysis.brain.maps import write_stc
+from syntrace.analysis.cortex import film
+from syntrace.analysis.cortex.layout import Camera
 from syntrace.analysis.cortex.picture import VIEWS, Overlay
+from syntrace.analysis.cortex.scene import Scene
 from syntrace.gui import importing
-from syntrace.gui.exporting import PNG, export
-from syntrace.gui.panels.common.panel import Panel
-from syntrace.gui.results import CLUSTERS, Shown
+from syntrace.gui.exporting import PNG, export, export_plot
+from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.frames import FramesDialog
+from syntrace.gui.results import CLUSTERS, MARGINAL, MASS, Shown
 from syntrace.gui.session import Session
 from syntrace.gui.views.cortex import CortexView, prepare
+from syntrace.gui.views.scalp import ScalpMap
 from syntrace.gui.widgets import (
     Notice,
     NumberBox,
@@ -31,15 +36,14 @@ from syntrace.gui.widgets import (
 _FRAME_MS = 120
 
 
-class CortexPanel(Panel):
+class CortexPanel(BrainPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.view: CortexView | None = None  # made once there is something to show
         self._shown: Shown | None = None
         self._unit = 1.0  # of the limit boxes, so that 1e-12 can be typed as 1
         selection = session.selection
-        self.measure, self.source = combo(14), combo(12)
-        self.measure.textActivated.connect(self._choose_measure)
+        self.measure, self.source = self.effect_list(), combo(12)
         self.source.activated.connect(
             lambda index: selection.source.set(list(session.results.sources())[index])
         )
@@ -57,7 +61,12 @@ class CortexPanel(Panel):
         self.auto.setFixedWidth(48)
         self.export = menu_button(
             "Export",
-            {"Picture (PNG)…": self._export_picture, "Source estimate (.stc)…": self._export_stc},
+            {
+                "Picture (PNG)…": self._export_picture,
+                "Movie (GIF)…": partial(self._ask_for_frames, True),
+                "Strip of frames (PNG)…": partial(self._ask_for_frames, False),
+                "Source estimate (.stc)…": self._export_stc,
+            },
         )
         self.play = QPushButton("Play")
         self.play.setCheckable(True)
@@ -76,6 +85,10 @@ class CortexPanel(Panel):
         choices.setStretch(1, 2)
         self.body.addLayout(choices)
         self.body.addWidget(self.remark)
+        self.scalp = self.exportable(ScalpMap())
+        self.scalp.picked.connect(selection.vertex.set)
+        self.scalp.hide()
+        self.body.addWidget(self.scalp, 1)
         limits = ("Colour", self.low, "to", self.high, self.unit, self.auto)
         self.body.addLayout(row(self.play, self.slider, self.time, *limits))
         selection.time.changed.connect(self._paint)
@@ -132,11 +145,10 @@ class CortexPanel(Panel):
 
     def _show(self, shown: Shown | None, view: CortexView) -> None:
         session, sources = self.session, self.session.results.sources()
-        fill(self.measure, session.study.tested, session.selection.measure.value)
+        self.show_effects(self.measure, session.results.effect)
         self.measure.setVisible(bool(session.study.tested))
         fill(self.source, list(sources.values()), sources.get(shown.source) if shown else None)
-        for widget in (self.export, self.play, self.slider):
-            widget.setEnabled(shown is not None)
+        self._offer(shown, view)
         if shown is None:
             self.play.setChecked(False)
             self.remark.say(
@@ -146,7 +158,8 @@ class CortexPanel(Panel):
             return
         if shown is not self._shown:
             before, self._shown = self._shown, shown
-            view.set_mesh(shown.mesh)
+            if not shown.mesh.is_sensors:
+                view.set_mesh(shown.mesh)
             fill(self.surface, list(shown.mesh.surfaces), self.surface.currentText())
             view.set_surface(self.surface.currentText())
             self.slider.blockSignals(True)
@@ -167,6 +180,20 @@ class CortexPanel(Panel):
         else:
             self.remark.say("")
 
+    def _offer(self, shown: Shown | None, view: CortexView) -> None:
+        """Only those controls that mean something for this map."""
+        sensors = shown is not None and shown.mesh.is_sensors
+        timed = shown is not None and shown.source != MASS
+        self.scalp.setVisible(sensors)
+        for widget in (view, self.surface, self.angle):
+            widget.setVisible(not sensors)
+        self.export.setEnabled(shown is not None)
+        self.play.setChecked(self.play.isChecked() and timed)
+        _, movie, strip, stc = self.export.menu().actions()
+        for control in (self.play, self.slider, movie, strip):
+            control.setEnabled(timed)
+        stc.setEnabled(not sensors)
+
     def _reset_limits(self) -> None:
         if self._shown is None:
             return
@@ -186,32 +213,42 @@ class CortexPanel(Panel):
         if self.view is None or shown is None or shown is not self._shown:
             return
         sample = shown.map.sample_at(self.session.selection.time.value or 0)
-        time = f"{shown.map.times_ms[sample]:g} ms"
+        time = "all times" if shown.source == MASS else f"{shown.map.times_ms[sample]:g} ms"
         self.slider.blockSignals(True)
         self.slider.setValue(sample)
         self.slider.blockSignals(False)
         self.time.setText(time)
-        self.view.set_overlay(
-            Overlay(
-                shown.vertices,
-                shown.map.values[:, sample],
-                self.low.value() * self._unit,
-                self.high.value() * self._unit,
-                shown.label,
-                f"{shown.title}, {time}{' (stale)' if shown.stale else ''}",
-                shown.map.simulated,
+        overlay = self._overlay(shown, sample, f", {time}")
+        if shown.mesh.is_sensors:
+            title = overlay.title + " (simulated)" * overlay.simulated
+            self.scalp.show_map(
+                title, shown.mesh, shown.vertices, overlay.values, overlay.limits, shown.label
             )
+            self._outline()
+        else:
+            self.view.set_overlay(overlay)
+
+    def _overlay(self, shown: Shown, samples: int | list[int], when: str = "") -> Overlay:
+        return Overlay(
+            shown.vertices,
+            shown.map.values[:, samples],
+            self.low.value() * self._unit,
+            self.high.value() * self._unit,
+            shown.label,
+            f"{shown.title}{when}{' (stale)' if shown.stale else ''}",
+            shown.map.simulated,
         )
 
     def _outline(self) -> None:
-        if self.view and self._shown:
-            vertex = self.session.selection.vertex.value
-            source = self._shown.source_at(vertex)
-            if source is None:
-                self.view.set_patch(None, np.empty(0, int))
+        if self.view and (shown := self._shown):
+            source = shown.source_at(self.session.selection.vertex.value)
+            rows = [] if source is None else shown.patch(source)
+            territory = np.flatnonzero(np.isin(shown.nearest, rows))
+            if shown.mesh.is_sensors:
+                self.scalp.show_patch(territory)
             else:
-                territory = np.flatnonzero(np.isin(self._shown.nearest, self._shown.patch(source)))
-                self.view.set_patch(int(self._shown.vertices[source]), territory)
+                centre = None if source is None else int(shown.vertices[source])
+                self.view.set_patch(centre, territory)
 
     def _slide(self, sample: int) -> None:
         if self._shown:
@@ -221,23 +258,51 @@ class CortexPanel(Panel):
         self.play.setText("Pause" if playing else "Play")
         (self._frames.start if playing else self._frames.stop)()
 
-    def _choose_measure(self, name: str) -> None:
-        selection = self.session.selection
-        if selection.source.value and selection.source.value[0] == "file":
-            selection.source.set(None)
-        selection.measure.set(name)
-
     def _export_picture(self) -> None:
         assert self.view and self._shown
         self.play.setChecked(False)
+        if self._shown.mesh.is_sensors:
+            export_plot(self.session.jobs, self.notice, self.scalp, self.scalp.title)
+            return
         save, name = self.view.exporter(), f"{self._shown.file_name} {self.time.text()}"
         export(self.session.jobs, self.notice, name, PNG, lambda path, _: save(path))
+
+    def _ask_for_frames(self, movie: bool) -> None:
+        shown = self._shown
+        assert shown
+        self.play.setChecked(False)
+        times, step = shown.map.times_ms, shown.map.step_ms
+        # A strip has few frames, so they go to the period that has something to show.
+        lit = times[np.isfinite(shown.map.values).any(axis=0)]
+        start, end = (times if movie or not len(lit) else lit)[[0, -1]]
+        every = step if movie else step * max(1, math.ceil((end - start) / step / 7))
+        proposed = film.FrameSettings(start_ms=start, end_ms=end, every_ms=round(every, 3))
+        most = film.MOST_IN_MOVIE if movie else film.MOST_IN_STRIP
+        FramesDialog(self, times, proposed, most, partial(self._export_film, shown, movie)).open()
+
+    def _export_film(self, shown: Shown, movie: bool, samples: list[int]) -> None:
+        assert self.view
+        scene = (
+            Scene(shown.mesh, "", Camera(), 1, 1, 1) if shown.mesh.is_sensors else self.view.scene
+        )
+        frames = film.Film(
+            scene, self._overlay(shown, samples), shown.map.times_ms[samples].tolist()
+        )
+        save, kind = (film.save_movie, "GIF movie (*.gif)") if movie else (film.save_strip, PNG)
+        export(
+            self.session.jobs,
+            self.notice,
+            shown.file_name,
+            kind,
+            lambda path, progress: save(path, frames, progress),
+        )
 
     def _export_stc(self) -> None:
         shown = self._shown
         assert shown
         # Outside the clusters other programs expect zero, and would choke on NaN.
-        values = np.nan_to_num(shown.map.values) if shown.source == CLUSTERS else shown.map.values
+        clustered = shown.source in (CLUSTERS, MARGINAL, MASS)
+        values = np.nan_to_num(shown.map.values) if clustered else shown.map.values
         about = {**shown.about, "shows": shown.title, "values": shown.label, "stale": shown.stale}
         export(
             self.session.jobs,

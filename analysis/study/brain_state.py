@@ -1,0 +1,36 @@
+"""The user's decisions about the brain results, beyond the settings of each step."""
+
+from typing import Literal, NamedTuple
+
+from syntrace.analysis.settings import Settings, setting
+
+Correction = Literal["Holm", "Bonferroni", "false discovery rate", "none"]
+
+
+class EffectKey(NamedTuple):
+    """A measure in an epoch: what one group test is of."""
+
+    measure: str
+    epoch: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.measure} ({self.epoch} epoch)" if self.epoch else self.measure
+
+
+class Reporting(Settings, frozen=True):
+    """How results are shown. It makes nothing stale."""
+
+    correction: Correction = setting(
+        "Holm",
+        "Correction across tests",
+        "Holm and Bonferroni limit the chance of any false effect among all the tests. The false "
+        "discovery rate (Benjamini and Hochberg) limits their expected share.",
+    )
+    marginal_p: float = setting(
+        0.1,
+        "Marginal p",
+        "Clusters below this p that are not significant can be shown, marked as marginal.",
+        gt=0,
+        le=1,
+    )

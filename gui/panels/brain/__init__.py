@@ -1,0 +1,1 @@
+"""The panels of the Brain workspace, apart from the recordings."""

@@ -1,0 +1,116 @@
+"""The published figure for a cluster, which follows the cortex and its time slider."""
+
+from functools import partial
+
+import numpy as np
+
+from syntrace.analysis.brain.regions import read_regions, rows_of
+from syntrace.analysis.cortex.overlay import Overlay
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.cluster_figure import mass_over_time, region_traces, vertex_mass
+from syntrace.analysis.study.findings import Findings
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.word_lines import word_lines
+from syntrace.analysis.wording import counted
+from syntrace.gui.panels.brain.base import BrainPanel, p_text
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.session import Session
+from syntrace.gui.views.cluster_chart import ClusterChart, RegionRow
+from syntrace.gui.views.cortex_item import warm_up
+from syntrace.gui.widgets import combo, fill, label, row
+
+_CAUTION = "A cluster's p holds for it as a whole, and not for its onset, border or regions."
+
+
+class ClusterFigurePanel(BrainPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        selection = session.selection
+        self._choices: dict[str, list[int]] = {}
+        self.effect, self.cluster, self.atlas = self.effect_list(), combo(12), self.atlas_button()
+        self.cluster.textActivated.connect(self._choose)
+        self.chart = self.exportable(ClusterChart())
+        self.chart.time_picked.connect(selection.time.set)
+        self.chart.region_picked.connect(selection.region.set)
+        self.chart.cortex.picked.connect(selection.vertex.set)
+        self.remark = label(wrap=True)
+        choices = row(self.effect, self.cluster, self.atlas)
+        choices.setStretch(0, 1)
+        choices.setStretch(1, 1)
+        self.body.addLayout(choices)
+        self.body.addWidget(self.chart, 1)
+        self.body.addWidget(self.remark)
+        self._parts = Request[tuple[Overlay, list[RegionRow]]](
+            self, "Summing a cluster", self.chart
+        )
+        selection.time.changed.connect(self._mark)
+        selection.vertex.changed.connect(self._mark)
+        self.follow(session.results.changed, selection.cluster.changed)
+
+    def refresh(self) -> None:
+        if not (findings := self.group_findings("The figure appears")) or not findings.group:
+            return
+        study, group = self.session.study, findings.group
+        self.show_effects(self.effect, findings.effect)
+        reported = findings.reported(study.reporting.marginal_p)
+        significant, chosen = group.significant.tolist(), self.session.selection.cluster.value
+        self._choices = {counted(len(significant), "significant cluster"): significant}
+        self._choices |= {_name(findings, number): [number] for number in reported}
+        what = (
+            _name(findings, chosen) if chosen and chosen in reported else next(iter(self._choices))
+        )
+        fill(self.cluster, list(self._choices), what)
+        if not (numbers := self._choices[what]):
+            self._parts.forget()
+            self.remark.setText(group.verdict() + " The list has marginal ones." * bool(reported))
+            return
+        key = findings, numbers, study.regions
+        if not (parts := self._parts.get(key, partial(_sum_up, findings, numbers, study))):
+            return
+        try:
+            lines, fault = word_lines(study.items, findings.effect.epoch), ""
+        except InputError as error:
+            lines, fault = [], f" The word's times are not drawn. {error}"
+        self.remark.setText(_CAUTION + fault)
+        marks = [*findings.marks, *["marginal"] * findings.is_marginal(numbers[0])]
+        self.chart.begin(findings.effect.name, ", ".join(marks))
+        self.chart.cortex.show_map(findings.mesh, parts[0])
+        courses = {_name(findings, number): mass_over_time(group, number) for number in numbers}
+        self.chart.show_cluster(group.times_ms, group.step_ms, parts[1], courses, lines)
+        self._mark()
+
+    def _choose(self, text: str) -> None:
+        findings = self.session.results.findings
+        if findings and self.cluster.currentIndex():
+            self.session.results.show_cluster(findings.clusters[self._choices[text][0] - 1])
+        else:
+            self.session.selection.cluster.set(None)
+
+    def _mark(self) -> None:
+        self.chart.set_time(self.session.selection.time.value or 0)
+        self.chart.cortex.mark(self.session.selection.vertex.value)
+
+
+def _name(findings: Findings, number: int) -> str:
+    kind = "Marginal cluster" if findings.is_marginal(number) else "Cluster"
+    shuffled, status = findings.item_test, findings.item_status
+    current = shuffled and status and status.state == "current"
+    item_p = f", item p = {p_text(shuffled.p[number - 1])}" if shuffled and current else ""
+    return f"{kind} {number}: p = {p_text(findings.clusters[number - 1].p)}{item_p}"
+
+
+def _sum_up(
+    findings: Findings, numbers: list[int], study: Study, _: Progress
+) -> tuple[Overlay, list[RegionRow]]:
+    group, mesh = findings.group, findings.mesh
+    assert group
+    mass = vertex_mass(group, numbers)
+    several = f"{len(numbers)} clusters with p < {group.cluster_p:g}"
+    title = _name(findings, numbers[0]) if len(numbers) == 1 else several
+    quantity = "Sensor t-mass" if mesh.is_sensors else "Vertex t-mass"
+    overlay = Overlay(findings.vertices, mass, 0, np.nanmax(mass), quantity, title, group.simulated)
+    warm_up(mesh, overlay)
+    rows = rows_of(read_regions(study.regions, mesh), findings.vertices)
+    traces = region_traces(group, numbers, rows)
+    return overlay, [RegionRow(t.name, t.peak_t, t.onset, t.mass) for t in traces]

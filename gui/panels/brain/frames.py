@@ -1,0 +1,47 @@
+"""Asking which times a movie or a strip of frames should show."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
+
+from syntrace.analysis.cortex.film import FrameSettings
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.wording import counted
+from syntrace.gui.forms import SettingsForm
+from syntrace.gui.widgets import Notice, button, row
+
+
+class FramesDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        times_ms: np.ndarray,
+        proposed: FrameSettings,
+        most: int,
+        use: Callable[[list[int]], object],
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Frames")
+        self.setMinimumWidth(320)
+        self._times, self._most = times_ms, most
+        self._samples: list[int] = []
+        self.form, self.notice = SettingsForm(proposed), Notice()
+        self.form.edited.connect(lambda settings, _: self._count(settings))
+        self.ok_button = button("Export…", self.accept)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.form)
+        layout.addWidget(self.notice)
+        layout.addLayout(row(None, button("Cancel", self.reject), self.ok_button))
+        self.accepted.connect(lambda: use(self._samples))
+        self.finished.connect(self.deleteLater)
+        self._count(proposed)
+
+    def _count(self, settings: FrameSettings) -> None:
+        try:
+            self._samples = settings.samples(self._times, self._most)
+            self.notice.say(f"{counted(len(self._samples), 'frame')}.")
+        except InputError as error:
+            self._samples = []
+            self.notice.fail(str(error))
+        self.ok_button.setEnabled(bool(self._samples))

@@ -1,0 +1,123 @@
+"""Every test of the study, how many there were, and a correction across them."""
+
+from PySide6.QtWidgets import QTableWidget
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps import group, item_test
+from syntrace.analysis.study import overview
+from syntrace.analysis.study.findings import status_of
+from syntrace.gui.exporting import export_table
+from syntrace.gui.forms import SettingsForm
+from syntrace.gui.panels.brain.base import BrainPanel, p_text
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.session import Session
+from syntrace.gui.widgets import button, fill_table, label, read_only_table, row
+
+_COLUMNS = (
+    *("Measure", "Epoch", "p", "Corrected", "Item p", "Corrected"),
+    *("Period (ms)", "Peak region", "State"),
+)
+_WIDEST = 230
+
+
+class OverviewPanel(BrainPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._outcomes: list[overview.Outcome] = []
+        self.summary = label(wrap=True)
+        self.table = read_only_table(_COLUMNS)
+        self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.table.cellClicked.connect(self._select)
+        self.table.cellActivated.connect(self._select)
+        self.form = SettingsForm(session.study.reporting, in_line=True)
+        self.form.edited.connect(lambda s, name: session.edit(name, reporting=s))
+        self.form.follow(session.changed, lambda: session.study.reporting)
+        self.export = button("Export…", self._export, "Save this list as a table")
+        self.body.addWidget(self.summary)
+        self.body.addWidget(self.table, 1)
+        self.body.addWidget(
+            label(
+                f"A test's p, period and region are those of its largest cluster. "
+                f"{group.GENERALISES} {item_test.GENERALISES} The correction counts the tests "
+                "listed here, and knows nothing of any that were removed.",
+                wrap=True,
+            )
+        )
+        self.body.addLayout(row(self.form, None, self.export))
+        self._request = Request[list[overview.Outcome]](self, "Listing the tests")
+        self.follow(session.surveyed, session.results.changed)
+
+    def refresh(self) -> None:
+        session, survey, folder = self.session, self.session.survey, self.session.folder
+        steps = group.GROUP.name, item_test.ITEM_TEST.name
+        if not (survey and folder and any(task.step is group.GROUP for task in survey.status)):
+            self.show_empty(
+                "Each group test is listed here, once the study has a measure to test and at "
+                "least two participants."
+            )
+            return
+        self.show_body()
+
+        def work(_: Progress) -> list[overview.Outcome]:
+            try:
+                return overview.overview(folder.results, survey)
+            except InputError:
+                session.results.damaged.emit()
+                raise
+
+        key = [(e, [status_of(survey, step, e) for step in steps]) for e in survey.study.effects]
+        outcomes = self._request.get(key, work)
+        for widget in (self.table, self.summary, self.export):
+            widget.setEnabled(outcomes is not None)
+        if outcomes is not None:
+            self._show(overview.with_correction(outcomes, session.study.reporting.correction))
+
+    def _show(self, outcomes: list[overview.Outcome]) -> None:
+        study, table, self._outcomes = self.session.study, self.table, outcomes
+        method, level = study.reporting.correction, study.group.cluster_p
+        mark = "Simulated data. " * any(outcome.simulated for outcome in outcomes)
+        self.summary.setText(mark + overview.summary(outcomes, method, level))
+        shuffled = any(outcome.item_state for outcome in outcomes)
+        hidden = {
+            1: not any(outcome.effect.epoch for outcome in outcomes),
+            3: method == "none",
+            4: not shuffled,
+            5: method == "none" or not shuffled,
+            8: all({o.state, o.item_state} <= {"current", ""} for o in outcomes),
+        }
+        for column, hide in hidden.items():
+            table.setColumnHidden(column, hide)
+        fill_table(table, [_cells(outcome) for outcome in outcomes])
+        table.setColumnWidth(0, min(table.columnWidth(0), _WIDEST))
+        table.clearSelection()
+        for place, o in enumerate(outcomes):
+            for column, p in enumerate((o.p, o.corrected_p, o.item_p, o.corrected_item_p), 2):
+                if p < level and o.state == "current" and (cell := table.item(place, column)):
+                    font = cell.font()
+                    font.setBold(True)
+                    cell.setFont(font)
+                    table.resizeColumnToContents(column)
+            if o.effect == self.session.results.effect:
+                table.selectRow(place)
+
+    def _select(self, place: int) -> None:
+        self.session.results.select(self._outcomes[place].effect)
+
+    def _export(self) -> None:
+        rows = overview.table_rows(self._outcomes, self.session.study.reporting.correction)
+        mark = " (simulated)" * any(outcome.simulated for outcome in self._outcomes)
+        export_table(self.session.jobs, self.notice, f"All tests{mark}", overview.COLUMNS, rows)
+
+
+def _cells(outcome: overview.Outcome) -> list[str]:
+    cluster, state = outcome.largest, outcome.state
+    if state == "current" and outcome.item_state not in ("", "current"):
+        state = f"item test: {outcome.item_state}"
+    p = outcome.p, outcome.corrected_p, outcome.item_p, outcome.corrected_item_p
+    place = (
+        [f"{cluster.start_ms:g} to {cluster.end_ms:g}", cluster.peak_region]
+        if cluster
+        else ["", ""]
+    )
+    return [*outcome.effect, *map(p_text, p), *place, state]

@@ -1,0 +1,133 @@
+"""A region's time course in every participant, and the size of the effect at its peak."""
+
+import numpy as np
+import pyqtgraph as pg
+
+from syntrace.analysis.brain.regions import read_regions, rows_of
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.steps.cluster_figure import Peak, cohens_d
+from syntrace.analysis.study.findings import Findings
+from syntrace.analysis.study.word_lines import word_lines
+from syntrace.analysis.wording import counted
+from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.session import Session
+from syntrace.gui.views.axes import pen
+from syntrace.gui.views.chart import Chart
+from syntrace.gui.views.cluster_chart import TIME, draw_word_lines, time_span
+from syntrace.gui.views.colours import GREY, INK, ORANGE, SKY
+from syntrace.gui.widgets import combo, fill, label, row
+
+_CAUTION = (
+    "The first d is too high, since the peak was chosen for being high. The second takes each "
+    "participant at the others' peak. Both are too high for a region chosen from this result."
+)
+
+
+class RegionsPanel(BrainPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        selection = session.selection
+        self.effect, self.region, self.atlas = self.effect_list(), combo(12), self.atlas_button()
+        self.region.textActivated.connect(selection.region.set)
+        self.course, self.peak = self.exportable(Chart()), self.exportable(Chart())
+        self.course.clicked.connect(lambda time, _: selection.time.set(time))
+        self._cursor = pg.InfiniteLine(pen=pen(SKY, 1.5))
+        self.remark = label(wrap=True)
+        choices = row(self.effect, self.region, self.atlas)
+        choices.setStretch(0, 1)
+        choices.setStretch(1, 1)
+        self.body.addLayout(choices)
+        self.body.addWidget(self.course, 3)
+        self.body.addWidget(self.peak, 2)
+        self.body.addWidget(self.remark)
+        self._rows = Request[dict[str, np.ndarray]](self, "Reading regions", self.course, self.peak)
+        selection.time.changed.connect(lambda: self._cursor.setValue(selection.time.value or 0))
+        # A click on the cortex chooses the region there.
+        selection.vertex.changed.connect(lambda: selection.region.set(None))
+        self.follow(session.results.changed, selection.region.changed, selection.vertex.changed)
+
+    def refresh(self) -> None:
+        if not (findings := self.group_findings("Regions' time courses appear")):
+            return
+        self.show_effects(self.effect, findings.effect)
+        files = self.session.study.regions
+        rows = self._rows.get(
+            (findings, files),
+            lambda _: rows_of(read_regions(files, findings.mesh), findings.vertices),
+        )
+        if rows is None:
+            return
+        name = self._chosen(findings, rows)
+        fill(self.region, list(rows), name)
+        fits = findings.fits_at(rows[name]) if rows else {}
+        peak = Peak.of(np.array(list(fits.values()))) if fits else None
+        for chart in (self.course, self.peak):
+            chart.show_nothing(peak is None)
+        if peak:
+            self._draw(findings, name, rows[name], fits, peak)
+        elif not rows:
+            self.remark.setText("No region holds a source. Choose another atlas.")
+        elif not fits:
+            self.remark.setText("The fits have changed since the group test. Run the study.")
+        else:
+            self.remark.setText("No time has a fit in this region for every participant.")
+
+    def _chosen(self, findings: Findings, rows: dict[str, np.ndarray]) -> str:
+        selection, shown = self.session.selection, self.session.results.shown
+        if selection.region.value in rows:
+            return str(selection.region.value)
+        source = shown.source_at(selection.vertex.value) if shown else None
+        vertex = shown.vertices[source] if shown and source is not None else -1
+        holding = (name for name, own in rows.items() if vertex in findings.vertices[own])
+        return next(holding, next(iter(rows), ""))
+
+    def _draw(
+        self,
+        findings: Findings,
+        name: str,
+        rows: np.ndarray,
+        fits: dict[str, np.ndarray],
+        peak: Peak,
+    ) -> None:
+        group, note = findings.group, ", ".join(findings.marks)
+        assert group
+        times, each = group.times_ms, np.array(list(fits.values()))
+        mean, sem = each.mean(axis=0), each.std(axis=0, ddof=1) / np.sqrt(len(each))
+        self.course.begin(findings.effect.name, note)
+        axes = self.course.axes(
+            TIME, findings.fit_label, heading=f"{name}: mean of {counted(len(rows), 'source')}"
+        )
+        axes.bundle("Participants", times, each, list(fits))
+        axes.line("Mean ± SEM", times, mean, band=(mean - sem, mean + sem))
+        inside = np.isin(group.labels[rows], group.significant).any(axis=0)
+        axes.points("Reached by a significant cluster", times[inside], mean[inside], ORANGE, size=4)
+        axes.ring("Peak", [times[peak.sample]], [mean[peak.sample]])
+        axes.rule(y=0)
+        try:
+            lines, fault = word_lines(self.session.study.items, findings.effect.epoch), ""
+        except InputError as error:
+            lines, fault = [], f" The word's times are not drawn. {error}"
+        low, high = min(np.nanmin(each), 0), np.nanmax(each)
+        span, top = time_span(times, group.step_ms, lines), high + 0.1 * (high - low)
+        axes.limits(span, (low, top))
+        draw_word_lines(axes, lines, span, top)
+        self._cursor.setValue(self.session.selection.time.value or 0)
+        axes.plot.addItem(self._cursor, ignoreBounds=True)
+
+        self.peak.begin(f"Effect size in {name}", note)
+        places = {f"At {times[peak.sample]:g} ms": peak.values, "Held out": peak.held_out}
+        words = [f"{place}: d = {cohens_d(values):.2f}" for place, values in places.items()]
+        axes = self.peak.axes("", findings.fit_label, words=words)
+        for x, values in enumerate(places.values()):
+            across = x + np.linspace(-0.22, 0.08, len(values))
+            axes.points("Participants", across, values, GREY, labels=list(fits))
+            middle, spread = values.mean(), values.std(ddof=1)
+            errors = [middle - spread], [middle + spread]
+            axes.points("Mean ± SD", [x + 0.2], [middle], INK, errors=errors, symbol="s")
+        axes.rule(y=0)
+        drawn = np.concatenate(
+            [[0], *(m.y if m.interval is None else m.interval.ravel() for m in axes.marks)]
+        )
+        axes.limits(y=(drawn.min(), drawn.max()))
+        self.remark.setText(f"Cohen's d is the mean over the SD. {_CAUTION}{fault}")

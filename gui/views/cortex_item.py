@@ -1,0 +1,117 @@
+"""The cortex as one part of a larger figure. It needs no OpenGL, and exports with the rest."""
+
+from dataclasses import replace
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QObject, QPointF, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsSceneWheelEvent
+
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.brain.sources.layout import SensorLayout
+from syntrace.analysis.cortex import figure
+from syntrace.analysis.cortex.layout import Box, Camera
+from syntrace.analysis.cortex.overlay import Overlay
+from syntrace.analysis.cortex.picture import draw_map
+from syntrace.analysis.cortex.scalp import sensor_at
+from syntrace.analysis.cortex.scene import FlatRenderer, Scene, specimen
+from syntrace.analysis.cortex.spreading import spread
+from syntrace.gui.views.cortex_canvas import PainterCanvas
+
+_RADIANS_PER_PIXEL = 0.015
+_DENSITY = 3  # as exported pictures have it
+
+
+def warm_up(mesh: Mesh, overlay: Overlay) -> None:
+    """Do everything slow that a first picture needs; meant for a worker."""
+    colours = figure.colours_of(overlay)
+    if not mesh.is_sensors:
+        spread(mesh, overlay)
+        FlatRenderer().render(specimen(), spread(specimen().mesh, None), colours)
+
+
+class Viewpoint(QObject):
+    """Items that share one turn and zoom together."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject, view: str) -> None:
+        super().__init__(parent)
+        self.camera, self.moving = Camera(view), False
+        self._scenes: list[Scene] = []
+
+    def look(self, camera: Camera, moving: bool = False) -> None:
+        self.camera, self.moving, self._scenes = camera, moving, []
+        self.changed.emit()
+
+    def scene(self, mesh: Mesh, box: Box) -> Scene:
+        """Items of one size share a scene, which is then rasterised once."""
+        density = 1 if self.moving else _DENSITY
+        wanted = Scene(mesh, "inflated", self.camera, int(box.width), int(box.height), density)
+        if wanted not in self._scenes:
+            self._scenes = [*self._scenes[-2:], wanted]
+        return self._scenes[self._scenes.index(wanted)]
+
+
+class CortexItem(pg.GraphicsWidget):
+    picked = Signal(int)
+
+    def __init__(self, viewpoint: Viewpoint) -> None:
+        super().__init__()
+        self.viewpoint = viewpoint
+        self.mesh: Mesh | None = None
+        self.overlay: Overlay | None = None
+        self._patch = figure.Patch()
+        self._drawn: tuple[Scene, Any] | None = None
+        self.setPreferredSize(20, 20)
+        viewpoint.changed.connect(self.update)
+
+    def show_map(self, mesh: Mesh, overlay: Overlay) -> None:
+        self.mesh, self.overlay, self._drawn = mesh, overlay, None
+        self.update()
+
+    def mark(self, vertex: int | None) -> None:
+        self._patch = replace(self._patch, centre=vertex)
+        self.update()
+
+    def position_of(self, vertex: int) -> QPointF | None:
+        """Where a mesh vertex is in the figure's scene, unless it is hidden."""
+        assert self.mesh
+        box = self._box()
+        pixel = self.viewpoint.scene(self.mesh, box).pixel_of(vertex)
+        return pixel and self.mapToScene(QPointF(box.x + pixel[0], box.y + pixel[1]))
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if self.mesh is None or self.overlay is None:
+            return
+        box, canvas = self._box(), PainterCanvas(painter)
+        scene = self.viewpoint.scene(self.mesh, box)
+        # The figure is painted whole whenever a cursor moves, and the cortex is its slow part.
+        known = self._drawn[1] if self._drawn and self._drawn[0] is scene else None
+        self._drawn = scene, draw_map(canvas, box, scene, self.overlay, self._patch, known)
+        figure.draw_surround(canvas, box, self.overlay, [self.overlay.title])
+
+    def mouseClickEvent(self, event: Any) -> None:
+        box, x, y = self._box(), event.pos().x(), event.pos().y()
+        if self.mesh is None or event.button() != Qt.MouseButton.LeftButton:
+            return
+        if isinstance(self.mesh, SensorLayout):
+            vertex = sensor_at(box, self.mesh, x, y)
+        else:
+            vertex = self.viewpoint.scene(self.mesh, box).vertex_at(int(x - box.x), int(y - box.y))
+        if vertex is not None:
+            self.picked.emit(vertex)
+
+    def mouseDragEvent(self, event: Any) -> None:
+        event.accept()
+        moved, camera = (event.pos() - event.lastPos()) * _RADIANS_PER_PIXEL, self.viewpoint.camera
+        self.viewpoint.look(camera.turned(moved.x(), moved.y()), moving=not event.isFinish())
+
+    def wheelEvent(self, event: QGraphicsSceneWheelEvent) -> None:
+        box, place = self._box(), event.pos()
+        about = ((place.x() - box.x) / box.width, (place.y() - box.y) / box.height)
+        self.viewpoint.look(self.viewpoint.camera.zoomed(1.2 ** (event.delta() / 120), about))
+
+    def _box(self) -> Box:
+        return figure.cortex_box(int(self.width()), int(self.height()))

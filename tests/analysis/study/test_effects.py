@@ -1,0 +1,133 @@
+"""Many measures and epochs in one run, and the item test."""
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from brain_making import PEOPLE, SOURCES, two_epoch_study
+from making import CENTRE, IDS, command
+
+from syntrace.analysis.brain import item_cost
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps import rdms
+from syntrace.analysis.steps.rsa import RSA, SearchlightSettings, read_recorded
+from syntrace.analysis.study.findings import load_findings
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.overview import overview, summary, with_correction
+from syntrace.analysis.study.runner import RunLog, run_study
+from syntrace.analysis.study.survey import survey_study
+
+SIZE = ("size", "MV")
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = StudyFolder(tmp_path_factory.mktemp("finished"))
+    folder.save(two_epoch_study(folder.path).edited(item_tested=(SIZE,)))
+    assert run(folder, folder.load()) == 4 * (PEOPLE + 1) + 1
+    return folder.path
+
+
+@pytest.fixture
+def folder(finished, tmp_path):
+    return StudyFolder(shutil.copytree(finished, tmp_path / "copy"))
+
+
+def run(folder, study, log=None):
+    log = log or RunLog()
+    run_study(folder, study, 1, Progress(), log)
+    return len(log.done)
+
+
+def survey(folder, study):
+    return survey_study(folder, study, Progress())
+
+
+def findings(folder, study, effect=SIZE):
+    return load_findings(folder.results, survey(folder, study), *effect)
+
+
+def changed(study, part, **values):
+    return study.edited(**{part: getattr(study, part).model_copy(update=values)})
+
+
+def test_each_epoch_has_its_own_test_and_the_overview_corrects_across_all(folder, capsys):
+    study = folder.load()
+    outcomes = with_correction(overview(folder.results, survey(folder, study)), "Bonferroni")
+    assert [o.effect for o in outcomes if o.significant] == [SIZE, ("weight", "MV")]
+    assert (outcomes[1].p, outcomes[1].corrected_p) == (2 / 128, 8 / 128)
+    assert (outcomes[1].item_p, outcomes[1].corrected_item_p) == (1 / 50, 4 / 50)
+    assert summary(outcomes, "Bonferroni", 0.05) == (
+        "4 tests of 2 measures in 2 epochs. By sign flips, 2 with p < 0.05; "
+        "0 after correction (Bonferroni)."
+    )
+    assert command("run", folder.path) == 0
+    printed = capsys.readouterr().out
+    for words in ("size (MV epoch)", "over participants", "over items: 1 cluster", "4 tests"):
+        assert words in printed
+
+
+def test_a_skipped_epoch_is_neither_run_nor_counted(folder):
+    study = folder.load().edited(tested=("size", "twice size"), skipped=(("twice size", "V1"),))
+    assert run(folder, study) == PEOPLE + 1
+    assert len(overview(folder.results, survey(folder, study))) == 3
+
+
+def test_the_item_test_refits_just_what_the_group_tested(folder):
+    """With a missing item, a flat source, whitening, a control, and a period cut short."""
+    study = folder.load().edited(tested=("size",), controls=("weight",), skipped=(("size", "V1"),))
+    study = changed(study, "searchlight", start_ms=30)
+    run(folder, study)
+    found = findings(folder, study)
+    assert len(found.vertices) == len(SOURCES) - 1
+    assert found.item_test.null[0] == pytest.approx(found.group.masses[0], rel=1e-4)
+    assert found.item_test.p[0] == 1 / 50
+    assert "orders of the measure" in found.methods
+
+
+def test_an_item_test_is_never_shown_beside_other_clusters(folder):
+    more = changed(folder.load(), "item_test", shuffles=60)
+    assert "Item test (stale)" in findings(folder, more).verdicts[1]
+    looser = changed(folder.load(), "group", vertex_p=0.05)
+    run(folder, looser.edited(item_tested=()))
+    assert findings(folder, looser).item_test is None
+    outcome = overview(folder.results, survey(folder, looser))[1]
+    assert (outcome.item_state, np.isnan(outcome.item_p)) == ("stale", True)
+
+
+def test_an_item_test_that_cannot_fit_is_refused_before_it_starts(folder, monkeypatch):
+    monkeypatch.setattr(item_cost, "machine_memory", lambda: 2**28)
+    study = changed(folder.load(), "item_test", shuffles=100_000)
+    with pytest.raises(InputError, match=r'item test of "size" needs about .* fewer shuffles'):
+        run(folder, study)
+
+
+def test_a_measure_that_fails_in_one_participant_spares_the_others_in_its_pass(folder):
+    study, log = folder.load(), RunLog()
+    items = [
+        replace(item, values=(*item.values[:2], str(int(item.id == IDS[0])), *item.values[3:]))
+        for item in study.items.items
+    ]
+    table = replace(study.items, items=tuple(items))
+    study = study.edited(items=table, tested=("twice size", "MV offset"))
+    with pytest.raises(InputError, match='"twice size" is constant over the items of p0'):
+        run(folder, study, log)
+    assert len(log.failed) == 2
+    assert findings(folder, study, ("MV offset", "V1")).group
+
+
+@pytest.mark.parametrize("noise", ["none", "variance", "covariance"])
+def test_the_rdm_shown_for_a_patch_is_the_one_that_was_fitted(finished, noise):
+    folder = StudyFolder(finished)
+    request = survey(folder, folder.load()).tasks(RSA.name, *SIZE)[0].request()
+    settings = SearchlightSettings(radius_mm=20, radius_ms=10, noise=noise)
+    [fit] = RSA.run(settings, [request], 1, Progress())
+    recorded = read_recorded(settings, request.participant, Progress())
+    rdm = rdms.patch_patterns(settings, request, recorded, CENTRE).rdm(50, IDS)
+    assert np.isnan(rdm[0]).all()
+    shown = rdms.rank_correlation(rdm, rdms.square_model(request.measure, IDS))
+    assert shown == pytest.approx(
+        fit.values[list(SOURCES).index(CENTRE), fit.sample_at(50)], abs=1e-6
+    )

@@ -1,0 +1,59 @@
+"""A very small study with two epochs and two measures, each planted near CENTRE."""
+
+import numpy as np
+from making import CENTRE, ICO3, IDS, SIZES, write_trials
+
+from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.brain.recordings import Recording
+from syntrace.analysis.steps.group import GroupSettings
+from syntrace.analysis.steps.item_test import ItemSettings
+from syntrace.analysis.steps.rsa import SearchlightSettings
+from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.study.state import Study
+
+SOURCES = np.intersect1d(fsaverage().within(np.array([CENTRE]), 55).indices, ICO3)
+CORE = np.isin(SOURCES, fsaverage().within(np.array([CENTRE]), 30).indices)
+WEIGHTS = np.random.default_rng(11).permutation(12).astype(float)
+PEOPLE = 7
+# In the MV epoch alone, at 100 Hz: "size" from 30 to 70 ms and "weight" from 70 to 110 ms.
+PLANTINGS = ((SIZES, slice(3, 8)), (WEIGHTS, slice(7, 12)))
+
+
+def trials(person, epoch):
+    random = np.random.default_rng([person, len(epoch), ord(epoch[0])])
+    data = random.standard_normal((12, len(SOURCES), 14))
+    for values, samples in PLANTINGS * (epoch == "MV"):
+        mixture = np.column_stack([np.cos(values / 4.5), np.sin(values / 4.5)])
+        data[:, CORE, samples] += 2 * np.tensordot(
+            mixture, random.standard_normal((2, CORE.sum(), 5)), 1
+        )
+    return data.astype("f4")
+
+
+def two_epoch_study(folder):
+    """Participant 0 lacks the first item, and participant 1 has a flat first source."""
+    columns = ("size", "weight", "twice size", "MV onset", "MV uniqueness point", "MV offset")
+    items = tuple(
+        Item(
+            name,
+            condition="AB"[n % 2],
+            values=tuple(f"{v:g}" for v in (size, weight, 2 * size, 900, 950 + n, 990 + 2 * n)),
+        )
+        for n, (name, size, weight) in enumerate(zip(IDS, SIZES, WEIGHTS, strict=True))
+    )
+    recordings = []
+    for person in range(PEOPLE):
+        for epoch in ("V1", "MV"):
+            data, first = trials(person, epoch), int(person == 0)
+            data[:, 0] *= person != 1
+            path = folder / epoch / f"p{person}"
+            write_trials(path, data[first:], IDS[first:], vertices=(SOURCES, ICO3[:0]))
+            recordings.append(Recording(participant=f"p{person}", epoch=epoch, path=path))
+    return Study(
+        items=ItemTable(items, columns),
+        recordings=tuple(recordings),
+        tested=("size", "weight"),
+        searchlight=SearchlightSettings(radius_mm=20, radius_ms=10),
+        group=GroupSettings(permutations=200),
+        item_test=ItemSettings(shuffles=50),
+    )

@@ -1,0 +1,215 @@
+"""The figures and tables of a finished study, in the whole window."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from brain_making import PEOPLE, SOURCES, two_epoch_study
+from driving import LEFT, WindowHands, coloured, pixels
+from making import CENTRE
+from PIL import Image
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.runner import RunLog, run_study
+from syntrace.gui import dialogs
+from syntrace.gui.panels.brain.frames import FramesDialog
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = StudyFolder(tmp_path_factory.mktemp("finished"))
+    folder.save(two_epoch_study(folder.path))
+    run_study(folder, folder.load(), 1, Progress(), RunLog())
+    return folder.path
+
+
+@pytest.fixture
+def hands(window, qtbot, choose, finished, tmp_path, monkeypatch):
+    """With "size" in the MV epoch selected."""
+    monkeypatch.setenv("SYNTRACE_NO_OPENGL", "1")
+    hands = WindowHands(window, qtbot)
+    choose(shutil.copytree(finished, tmp_path / "copy"))
+    hands.click(window.start.open)
+    hands.settle()
+    hands.select(window.cortex.measure, "size (MV epoch)")
+    hands.settle()
+    yield hands
+    window.close()
+
+
+@pytest.fixture
+def saved(hands, choose, tmp_path):
+    def save(button, name):
+        choose(tmp_path / name)
+        hands.click(button)
+        hands.settle()
+        return pd.read_csv(tmp_path / name, sep="\t") if name.endswith(".tsv") else tmp_path / name
+
+    return save
+
+
+def test_the_cluster_figure_is_linked_and_takes_the_users_regions(hands, saved, choose, tmp_path):
+    panel, selection = hands.tab("Cluster figure"), hands.session.selection
+    chart, group = panel.chart, hands.session.results.findings.group
+    table = saved(chart.export_button, "figure.tsv")
+    sums = table.groupby("quantity")["value"].sum()
+    assert sums["vertex t-mass"] == pytest.approx(group.masses[0], rel=1e-5)
+    assert sums["cluster t-mass"] == pytest.approx(group.masses[0], rel=1e-5)
+    assert table[table["of"] == "MV offset"]["time_ms"].tolist() == [101]
+    assert "Vertex t-mass" in saved(chart.export_button, "figure.svg").read_text()
+
+    hands.click_plot(chart, 90, 1)
+    assert hands.root.cortex.time.text() == "90 ms"
+    regions = hands.tab("Regions")
+    assert regions.region.currentText() == chart.rows[1].name
+    hands.tab("Cluster figure")
+    QTest.mouseClick(
+        chart.viewport(), LEFT, pos=chart.mapFromScene(chart.cortex.position_of(CENTRE))
+    )
+    assert hands.session.results.shown.source_at(selection.vertex.value) == list(SOURCES).index(
+        CENTRE
+    )
+
+    (tmp_path / "mine.tsv").write_text(f"hemisphere\tvertex\tregion\nlh\t{CENTRE}\t<b>spot\n")
+    (tmp_path / "bad.tsv").write_text("hemisphere\tvertex\tregion\nlh\t99999\tspot\n")
+    for name in ("mine.tsv", "bad.tsv"):
+        choose(tmp_path / name)
+        hands.command(panel.atlas, "Choose region files…")
+        hands.settle()
+    assert "bad.tsv, line 2" in panel.notice.text()
+    [spot] = chart.rows
+    np.testing.assert_array_equal(spot.peak_t, group.values[list(SOURCES).index(CENTRE)])
+
+    hands.tab("Regions")
+    numbers = saved(regions.peak.export_button, "peak.tsv")
+    values = numbers[(numbers["series"] == "Participants") & (numbers["position"] == 1)]
+    fits = hands.session.results.findings.fits.values()
+    courses = np.array([fit.values[list(fit.left).index(CENTRE)] for fit in fits])
+    at_peak = courses[:, courses.mean(axis=0).argmax()]
+    np.testing.assert_allclose(values["Spearman ρ"], at_peak, atol=1e-5)
+    assert values["group"].iloc[0].endswith(f"d = {at_peak.mean() / at_peak.std(ddof=1):.2f}")
+
+
+def test_a_marginal_cluster_is_shown_only_as_such_and_stale_figures_say_so(hands, saved):
+    analysis, clusters = hands.tab("Analysis"), hands.root.panels["Clusters"]
+    hands.click(analysis.group.more)
+    hands.enter(analysis.group.editors["cluster_p"], "0.005")
+    panel = hands.tab("Cluster figure")
+    assert panel.chart.title == "size (MV epoch) (stale)"
+    hands.click(hands.tab("Analysis").run)
+    hands.settle()
+    hands.tab("Cluster figure")
+    assert panel.remark.text().startswith("No cluster has p < 0.005")
+    assert clusters.table.item(0, 0).text().endswith("marginal")
+    hands.click_row(clusters.table, 0)
+    hands.settle()
+    assert "marginal clusters (0.005 ≤ p < 0.1)" in hands.session.results.shown.title
+    assert set(saved(panel.chart.export_button, "figure.tsv")["note"]) == {"marginal"}
+
+
+def test_the_item_test_states_its_cost_and_joins_the_tables(hands, saved, monkeypatch):
+    asked, clusters = [], hands.root.panels["Clusters"]
+    monkeypatch.setattr(dialogs, "confirm", lambda _, text, __: asked.append(text) or True)
+    assert "over participants" in clusters.verdict.text()
+    hands.click(clusters.item_test)
+    hands.settle()
+    assert "50 shuffles" in asked[0]
+    assert "GB of memory" in asked[0]
+    assert "over items: 1 cluster with p < 0.05 in 12 items" in clusters.verdict.text()
+    assert saved(clusters.export, "clusters.tsv")["item_p"][0] == 0.02
+
+    analysis = hands.tab("Analysis")
+    tree = analysis.measures
+    for epoch, column in ((0, 1), (1, 3)):  # leave out V1, and add the item test in MV
+        box = tree.visualRect(tree.indexFromItem(tree.topLevelItem(1).child(epoch), column))
+        QTest.mouseClick(tree.viewport(), LEFT, pos=QPoint(box.x() + 9, box.center().y()))
+        hands.settle()
+    assert "1 item test will take about" in analysis.outlook.text()
+    overview = hands.tab("Overview")
+    assert overview.summary.text().startswith("3 tests of 2 measures in 2 epochs")
+    hands.select(overview.form.editors["correction"], "Bonferroni")
+    hands.settle()
+    table = saved(overview.export, "all.tsv")
+    np.testing.assert_allclose(table["corrected_p"], (3 * table["p"]).clip(upper=1), rtol=1e-5)
+    assert table["item_state"].tolist()[1:] == ["current", "not run"]
+    hands.click_row(overview.table, 2)
+    hands.settle()
+    assert hands.session.results.findings.effect == ("weight", "MV")
+
+
+def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, saved):
+    panel, session = hands.tab("RDMs"), hands.session
+    assert not panel.twins.text()
+    QTest.mouseClick(hands.root.cortex.view, LEFT, pos=hands.root.cortex.view.position_of(CENTRE))
+    hands.select(panel.participant, "p2")
+    hands.settle()
+    fit = session.results.findings.fits["p2"]
+    expected = fit.values[list(SOURCES).index(CENTRE), fit.sample_at(session.selection.time.value)]
+    assert panel.data.title.endswith(f"ρ = {expected:.2f}")
+    hands.select(panel.participant, "Mean of all")
+    hands.settle()
+    assert panel.data.title.startswith(f"Mean of {PEOPLE}")
+    model = saved(panel.model.export_button, "model.tsv")
+    assert model["column"][:7].tolist() == ["s1", "s3", "s5", "s7", "s9", "s11", "s2"]
+    sizes = session.items.numbers("size")
+    assert model["Absolute difference"][1] == abs(sizes["s1"] - sizes["s3"])
+    session.edit("Choose measures", controls=("twice size",))
+    hands.settle()
+    assert '"size" and "twice size" (ρ = 1.00)' in panel.twins.text()
+
+
+def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_saved(hands, saved):
+    panel = hands.tab("Two effects")
+    for box, name in zip(panel.effects, ("size (MV epoch)", "weight (MV epoch)"), strict=True):
+        hands.select(box, name)
+        hands.settle()
+    assert hands.session.folder.load().pair == (("size", "MV"), ("weight", "MV"))
+    table = saved(panel.chart.export_button, "overlap.tsv").set_index("series")
+    both = table.loc["Both"].set_index("Time (ms)")["Sources"]
+    assert both[70] > 0
+    assert both[30] == both[110] == 0
+    hands.click_plot(panel.chart, 40, 1)
+    lit = [np.isfinite(item.overlay.values).any() for item in panel.maps]
+    assert (lit, hands.session.selection.time.value) == (
+        [True, False, False],
+        pytest.approx(40, abs=2),
+    )
+
+    before, chart = panel.maps[1].position_of(CENTRE), panel.chart
+    start = chart.mapFromScene(panel.maps[0].position_of(CENTRE))
+    QTest.mousePress(chart.viewport(), LEFT, pos=start)
+    for step in (10, 20, 30):
+        QTest.qWait(20)
+        QTest.mouseMove(chart.viewport(), start + QPoint(step, 0))
+    QTest.mouseRelease(chart.viewport(), LEFT, pos=start + QPoint(30, 0))
+    assert panel.maps[1].position_of(CENTRE).x() > before.x() + 3
+    assert coloured(pixels(chart)).any()
+
+    hands.select(panel.effects[1], "size (V1 epoch)")
+    hands.settle()
+    assert "different clocks" in panel.remark.text()
+
+
+def test_a_movie_and_a_strip_show_the_cluster_only_in_its_time(hands, choose, tmp_path):
+    cortex = hands.root.cortex
+    for command, name in (("Movie (GIF)…", "film.gif"), ("Strip of frames (PNG)…", "strip.png")):
+        hands.command(cortex.export, command)
+        dialog = hands.dialog(FramesDialog)
+        for setting, value in (("start_ms", 50), ("end_ms", 120), ("every_ms", 70)):
+            hands.enter(dialog.form.editors[setting], value)
+        choose(tmp_path / name)
+        hands.accept(dialog)
+        hands.settle()
+    with Image.open(tmp_path / "film.gif") as movie:
+        lit = []
+        for frame in range(movie.n_frames):
+            movie.seek(frame)
+            lit.append(coloured(np.array(movie.convert("RGB"), int)[:, :-90]).any())
+    assert lit == [True, False]
+    with Image.open(tmp_path / "strip.png") as strip:
+        halves = np.array_split(np.array(strip, int)[:, :-170], 2, axis=1)
+    assert [coloured(half).any() for half in halves] == [True, False]
