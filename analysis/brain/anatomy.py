@@ -15,6 +15,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest, file_digest
 
 _ICO4, _ICO3 = 2562, 642
+_DISTORTED = re.compile(r"(?<![a-z])(infl|inflated|sphere|flat)[._](?!.*fif)|\.(inflated|sphere)$")
 # FreeSurfer runs the words of a region's name together.
 _REGION_WORDS = re.compile(
     "(anterior|caudal|frontal|inferior|isthmus|lateral|medial|middle|pars|posterior|rostral"
@@ -33,6 +34,11 @@ def load_mesh(path: Path | None) -> Mesh:
         return fsaverage()
     if path.suffix == ".tsv":
         return read_layout(path)
+    if _DISTORTED.search(path.name):
+        raise InputError(
+            f"{path} is an inflated, flat or spherical surface, which distorts distances. "
+            "Choose the white surface."
+        )
     files = (path,) if path.name.endswith((".fif", ".fif.gz")) else _both_hemispheres(path)
     for file in files:
         if not file.is_file():

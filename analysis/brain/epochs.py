@@ -13,8 +13,8 @@ from syntrace.analysis.brain.recordings import Contents, Recording
 from syntrace.analysis.brain.sources.store import Fetch, Store, cell_text, fetcher, refusing
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.tables import Table, read_table
+from syntrace.analysis.text_files import read_text
 
-SNR = 3
 _BREAKS = ("bad", "edge", "boundary")  # MNE's annotations, and EEGLAB's
 _SIDECARS = {".set": [".fdt"], ".cdt": [".cdt.*"], ".dat": [".dap", ".rs3", ".cef"]}
 
@@ -73,13 +73,18 @@ class SensorStore(Store):
     def fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
         if self.continuous:
             return (partial(self._stretch, int(self._events[1][index])) for index in wanted)
-        with self._reading():
-            data = self._data.get_data(verbose="error")
-        return (fetcher(data[index]) for index in wanted)
+        return (fetcher(self._epoch(index)) for index in wanted)
 
     def opening(self, samples: int) -> np.ndarray:
         """The start of a continuous recording, for a preview."""
         return self._stretch(0, 0, samples)
+
+    def _epoch(self, index: int) -> np.ndarray:
+        """One at a time, so that a preview is quick and Cancel is heard."""
+        with self._reading():
+            if self._path.suffix.casefold() == ".gz":  # every seek would unpack it anew
+                self._data.load_data()
+            return self._data.get_data(item=[index], verbose="error")[0]
 
     def _stretch(self, event: int, first: int, stop: int) -> np.ndarray:
         with self._reading():
@@ -171,7 +176,7 @@ def _own_events(raw: Any) -> list[tuple[int, str, str]]:
 def _further_parts(path: Path) -> list[Path]:
     suffix, stem = path.suffix.casefold(), escape(path.stem)
     if suffix == ".vhdr":
-        named = re.findall(r"(?m)^(?:Data|Marker)File=(.+?)\s*$", path.read_text("utf-8", "ignore"))
+        named = re.findall(r"(?m)^(?:Data|Marker)File=(.+?)\s*$", read_text(path))
         patterns = [*map(escape, named), f"{stem}.eeg", f"{stem}.vmrk"]
     elif suffix == ".fif":  # MNE continues a file of over 2 GB in NAME-1.fif, or NAME_split-02
         patterns = [f"{stem}-[0-9].fif", f"{stem}-[0-9][0-9].fif"]

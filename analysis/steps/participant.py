@@ -143,6 +143,12 @@ def join(
     return Participant(recording, contents, match, mesh, cutter, {i: onsets[i] for i in kept})
 
 
+def check_on_mesh(recording: Recording, stored: Contents, mesh: Mesh) -> None:
+    """Refuse what is wrong whatever the items are."""
+    placed = place(recording, stored, mesh)
+    Participant(recording, placed, match_trials((), (), False), mesh).check_signals()
+
+
 def place(recording: Recording, stored: Contents, mesh: Mesh) -> Contents:
     """With channels, or an array's rows, numbered as the mesh numbers them."""
     if bool(stored.sensors) != mesh.is_sensors:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from syntrace.analysis.brain.anatomy import load_mesh
 from syntrace.analysis.brain.mesh import Mesh
@@ -14,7 +13,6 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.participant import Participant, join
-from syntrace.analysis.steps.rsa import samples_to_read
 from syntrace.analysis.study.scans import Scan, Scans
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.tables import column_key
@@ -30,6 +28,7 @@ ROSTER_COLUMNS = (
     "Period (ms)",
     "State",
 )
+NO_ITEMS = "The recordings wait for the study's items. Add or tick some in the Stimuli panel."
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +38,11 @@ class Enrolment:
     digest: str = ""
     problem: str = ""
 
+    @property
+    def at_fault(self) -> bool:
+        """Not so while it only waits for items, as it does in the middle of an import."""
+        return self.problem not in ("", NO_ITEMS)
+
     def summary(self) -> list[str]:
         """The cells under ROSTER_COLUMNS."""
         name, state = self.recording.title, self.problem or "Ready"
@@ -47,9 +51,12 @@ class Enrolment:
         contents, match = self.participant.contents, self.participant.match
         missing = (*match.missing, *match.lost)
         counted = (contents.trial_ids, match.trials, missing, match.unmatched, match.repeated)
+        counts = [str(len(things)) for things in counted]
+        if self.problem == NO_ITEMS:
+            counts[1:], state = [""] * 4, "Waiting for items"
         return [
             name,
-            *(str(len(things)) for things in counted),
+            *counts,
             f"{len(contents.left) + len(contents.right)}{' sensors' * bool(contents.sensors)}",
             f"{contents.start_ms:.0f} to {contents.end_ms:.0f}",
             f"Simulated. {state}" if contents.simulated else state,
@@ -105,6 +112,9 @@ def _enrol(
     try:
         ids = [item.id for item in study.items.analysed()]
         participant = join(recording, scan.contents, ids, mesh, _onsets(study, recording))
+        if not ids:
+            participant.check_signals()
+            raise InputError(NO_ITEMS)
         participant.check()
     except InputError as error:
         problem = problem or str(error)
@@ -123,36 +133,3 @@ def _onsets(study: Study, recording: Recording) -> dict[str, float]:
             "Add it with Word times in the Recordings panel."
         )
     return study.items.numbers(column)
-
-
-class Estimate(NamedTuple):
-    seconds: float
-    memory_bytes: int
-
-
-def estimate(study: Study, roster: Sequence[Enrolment], threads: int = 1) -> Estimate:
-    """Of the searchlights of these recordings. They run one by one, so memory is the largest's."""
-    seconds, memory = 0.0, 0
-    models = max(1, len(study.tested)) + len(study.controls)
-    for participant in (each.participant for each in roster if not each.problem):
-        try:
-            period = participant and samples_to_read(study.searchlight, participant)
-        except InputError:
-            continue
-        if participant and period:
-            items, sources = len(participant.match.trials), len(participant.vertices)
-            points, pairs = sources * (period.stop - period.start), items * (items - 1) // 2
-            some = participant.vertices[:: max(1, sources // 8)]
-            near = participant.mesh.within(some, study.searchlight.radius_mm)
-            patch = near[:, participant.vertices].nnz / len(some)
-            whitening = items * patch**2 * (study.searchlight.noise == "covariance")
-            work = pairs * (_PER_PAIR + _PER_TERM * (patch + models)) + _PER_TERM * 4 * whitening
-            seconds += points * (_PER_VALUE * items + (_PER_POINT + work) / threads)
-            arrays = points * (8 * items + 8 * models) + 8 * pairs * (2 * models + 6 * threads)
-            memory = max(memory, _PROGRAM_BYTES + arrays)
-    return Estimate(seconds, memory)
-
-
-# Seconds on one core of a 2020s server.
-_PER_VALUE, _PER_POINT, _PER_PAIR, _PER_TERM = 2e-8, 3e-6, 6e-9, 1e-10
-_PROGRAM_BYTES = 700_000_000

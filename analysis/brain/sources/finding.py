@@ -1,8 +1,9 @@
 """Finding a lab's recordings, naming them, and carrying one participant's choices to the rest."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import chain, count
+from itertools import chain, count, takewhile
 from pathlib import Path
 
 from syntrace.analysis.brain.epochs import bids_sidecar
@@ -19,6 +20,8 @@ from syntrace.analysis.brain.sources.store import natural_order
 from syntrace.analysis.brain.sources.variables import inventory
 from syntrace.analysis.brain.stc_folder import ESTIMATE_ENDINGS
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.text_files import cannot_read
 
 _FIF = r"(epo|raw|raw_t?sss|_meg|_eeg)\.fif(\.gz)?"
 _RECORDING = re.compile(
@@ -29,16 +32,19 @@ _ENDING = re.compile(
     rf"([-_](epo|raw|raw_t?sss|meg|eeg))?({re.escape(SIMULATION_ENDING)}|\.fif\.gz|\.\w{{2,4}})$"
 )
 _RUN = re.compile(r"[-_](run|block|split)-?\d+", re.IGNORECASE)
+_BIDS_LABEL = re.compile(r"sub-[^\W_]+(?=_|$)")
+_SYSTEM_FOLDERS = ("lost+found", "System Volume Information", "$RECYCLE.BIN", "__MACOSX")
 # BIDS entities stay whole, so that the 01 of run-01 is never taken for that of sub-01.
 _TOKEN = re.compile(r"(?:(?:sub|ses|run)-)?[^\W_]+")
 
 
-def find_participants(folder: Path, depth: int = 4) -> list[Path]:
+def find_participants(folder: Path, progress: Progress, depth: int = 4) -> list[Path]:
     """The folder itself if it holds trials; otherwise the recordings below it."""
+    progress.check()
     try:
         inside = sorted((p for p in folder.iterdir() if p.name[0] != "."), key=natural_order)
     except OSError as error:
-        raise InputError(f"{folder} could not be read ({error.strerror}).") from error
+        raise cannot_read(folder, error) from error
     if folder.name.endswith(SENSOR_FOLDERS):
         return [folder]
     found = [p for p in inside if _RECORDING.search(p.name) and not _LATER_SPLIT.search(p.name)]
@@ -46,8 +52,8 @@ def find_participants(folder: Path, depth: int = 4) -> list[Path]:
         return [folder, *found]
     found += _arrays_in(folder)
     for path in inside:
-        if depth and path.is_dir():
-            found += find_participants(path, depth - 1)
+        if depth and path.is_dir() and path.name not in _SYSTEM_FOLDERS:
+            found += find_participants(path, progress, depth - 1)
     return found
 
 
@@ -105,9 +111,10 @@ def new_recordings(
     if not (fresh := [path for path in paths if path not in known]):
         raise InputError(f"{paths[0]} is in the study already. Select it and choose Options.")
     people = {path: _person(path, roles) for path in fresh}
+    if not all(epoch for _, epoch in people.values()):  # then "MV" is someone's initials
+        people = {path: _person(path, ()) for path in fresh}
     owners = list(dict.fromkeys(owner for owner, _ in people.values()))
-    short = [m[0] if (m := re.match(r"sub-[^\W_]+", o.name)) else o.name for o in owners]
-    names = short if len(set(short)) == len(short) else _distinct([o.name for o in owners], owners)
+    names = _distinct([owner.name for owner in owners], owners)
     taken, chosen = {(each.participant, each.epoch) for each in present}, {}
     for owner, name in zip(owners, names, strict=True):
         epochs = {epoch for whose, epoch in people.values() if whose == owner}
@@ -127,7 +134,16 @@ def new_recordings(
 
 
 def _person(path: Path, roles: Collection[str]) -> tuple[Path, str]:
-    """The path without its ending, run and epoch, which one person's files share; the epoch."""
+    """A path that one person's files share, and the epoch."""
+    owner, epoch = _without_epoch(path, roles)
+    # In BIDS, a person's sessions would otherwise count as several people in the group test.
+    if label := _BIDS_LABEL.match(owner.name):
+        homes = (folder for folder in owner.parents if folder.name == label[0])
+        return next(homes, owner.with_name(label[0])), epoch
+    return owner, epoch
+
+
+def _without_epoch(path: Path, roles: Collection[str]) -> tuple[Path, str]:
     name, parent = _RUN.sub("", participant_name(path)) or path.name, path.parent
     for role in roles:
         if name == role:
@@ -144,12 +160,12 @@ def _person(path: Path, roles: Collection[str]) -> tuple[Path, str]:
 
 def _inverse_beside(data: Path, name: str) -> Path | None:
     """The one inverse operator in the same folder that carries this participant's name."""
-    found = [
-        path
-        for path in data.parent.glob("*inv.fif*")
-        if path.name.startswith((f"{name}-", f"{name}_"))
-    ]
-    return found[0] if len(found) == 1 else None
+    for stem in (participant_name(data), name):
+        starts = (f"{stem}-", f"{stem}_")
+        found = [path for path in data.parent.glob("*inv.fif*") if path.name.startswith(starts)]
+        if len(found) == 1:
+            return found[0]
+    return None
 
 
 def following(example: Recording, other: Recording) -> Recording:
@@ -161,9 +177,11 @@ def following(example: Recording, other: Recording) -> Recording:
     for field in COMPANIONS:
         if model := getattr(example, field):
             own[field] = _counterpart(model, example.path, other.path) or getattr(other, field)
+    if other.participant == example.participant:  # one brain has one morph
+        own["morph"] = own.get("morph") or example.morph
     if example.subjects_dir:
         known = freesurfer_subjects(example.subjects_dir)
-        guesses = [*_renamed(example.subject, example.path, other.path), other.subject]
+        guesses = [*_renamed(example.subject, *_differing(example.path, other.path)), other.subject]
         if other.participant == example.participant:
             guesses = [example.subject]
         own["subject"] = next((name for name in guesses if name in known), other.participant)
@@ -178,18 +196,35 @@ def lacking(example: Recording, other: Recording) -> list[str]:
 def _counterpart(file: Path, data: Path, other_data: Path) -> Path | None:
     if data == other_data:
         return file
-    return next((p for p in map(Path, _renamed(str(file), data, other_data)) if p.is_file()), None)
+    # The folders that all three share are nobody's own, whatever numbers their names hold.
+    shared = _shared_parts(file, data, other_data)
+    tails = _renamed(str(Path(*file.parts[shared:])), *_differing(data, other_data))
+    return next((p for tail in tails if (p := Path(*file.parts[:shared], tail)).is_file()), None)
 
 
-def _renamed(text: str, old: Path, new: Path) -> list[str]:
+def _shared_parts(*paths: Path) -> int:
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    return sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, levels))
+
+
+def _differing(old: Path, new: Path) -> list[str]:
+    return [str(Path(*path.parts[_shared_parts(old, new) :])) for path in (old, new)]
+
+
+def _renamed(text: str, old: str, new: str) -> list[str]:
     """The text with whatever distinguishes the old path replaced by what distinguishes the new."""
     found = []
     for token in (_TOKEN, re.compile(r"\d+")):  # the second finds log_04 for subject04
-        before, after = token.findall(str(old)), token.findall(str(new))
+        before, after = token.findall(old), token.findall(new)
         if len(before) == len(after):
-            swaps = {a: b for a, b in zip(before, after, strict=True) if a != b}
-            parts = re.split(f"({token.pattern})", text)
-            found.append("".join(swaps.get(part, part) for part in parts))
+            pairs, parts = (
+                set(zip(before, after, strict=True)),
+                re.split(f"({token.pattern})", text),
+            )
+            # From s1_run1 to s1_run2, a bare 1 is unclear: s2-inv.fif would be someone else's.
+            meanings = Counter(was for was, _ in pairs)
+            if all(meanings[part] < 2 for part in parts):
+                found.append("".join(dict(pairs).get(part, part) for part in parts))
     return [each for each in found if each != text]
 
 

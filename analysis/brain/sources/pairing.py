@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.sources.choices import Keep
 from syntrace.analysis.brain.sources.store import FILE_NAME
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.tables import Table, read_table
+from syntrace.analysis.tables import Table, column_key, read_table
 from syntrace.analysis.wording import counted, listed
 
 
@@ -17,6 +18,7 @@ class Pairing:
     kept_events: list[int]
     log: Table | None
     kept_log: list[int]
+    timed: bool = False  # the events come from a table of onsets, which may have been sorted
 
     def check(self) -> None:
         if not self.kept_events:
@@ -30,6 +32,15 @@ class Pairing:
                 f"{self.log.name} gives {counted(len(self.kept_log), 'row')}, so they cannot be "
                 "paired by order. Filter both down to the sentences."
             )
+        if self.log and self.timed:
+            onsets = self.events.numbers("onset")
+            for earlier, row in pairwise(self.kept_events):
+                if not onsets[row] > onsets[earlier]:
+                    raise InputError(
+                        f"{self.events.place(row, 'onset')}: this event does not come after the "
+                        "one before it, so it cannot be paired by order. Sort the events by "
+                        "onset, and keep one for each sentence."
+                    )
 
     @property
     def source(self) -> Table:
@@ -53,7 +64,24 @@ class Pairing:
 def pair(events: Table, recording: Recording) -> Pairing:
     log = read_table(recording.log) if recording.log else None
     kept_log = kept_rows(log, recording.keep_log) if log else []
-    return Pairing(events, kept_rows(events, recording.keep_events), log, kept_log)
+    timed = recording.events is not None and events.find("onset") is not None
+    return Pairing(events, kept_rows(events, recording.keep_events), log, kept_log, timed)
+
+
+def items_of(pairings: Sequence[Pairing], id_column: str) -> Table:
+    """A row for each id that anyone has, with the first pairing's other columns."""
+    names = [name for name in pairings[0].source.columns if name != id_column]
+    rows: dict[str, list[str]] = {}
+    for pairing in pairings:
+        source = pairing.source
+        blank = [""] * len(source.rows)
+        columns = (blank if source.find(name) is None else source.texts(name) for name in names)
+        for item, *cells in zip(pairing.ids(id_column), *columns, strict=True):
+            # What differs between an item's trials, such as a response time, is no fact of it.
+            known = rows.setdefault(item, cells)
+            rows[item] = [new if new == old else "" for new, old in zip(cells, known, strict=True)]
+    names = [f"trial {name}" if column_key(name) == "id" else name for name in names]
+    return Table("The trials", ["id", *names], [[i, *cells] for i, cells in rows.items() if i])
 
 
 def kept_rows(table: Table, keeps: Sequence[Keep]) -> list[int]:

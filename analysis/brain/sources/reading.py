@@ -86,7 +86,7 @@ class Run:
 
     @cached_property
     def contents(self) -> Contents:
-        ids, clear = self.pairing.ids(self.recording.id_column), self.signals.clear
+        clear, ids = self.signals.clear, self.pairing.ids(self.recording.id_column)
         clear = tuple(clear[row] for row in self.pairing.kept_events) if clear else ()
         return self.signals.model_copy(update={"trial_ids": ids, "clear": clear})
 

@@ -76,7 +76,14 @@ def read_textgrid(path: Path) -> TextGrid:
     text = "\n".join(read_text(path).splitlines()) + "\n"
     grid = TextGrid(path, {}, {})
     with refusing(f"{path} is not a TextGrid", 'Save it from Praat with "Save as text file".'):
-        for tier in parseTextgridStr(text, includeEmptyIntervals=True)["tiers"]:
+        parsed = parseTextgridStr(text, includeEmptyIntervals=True)
+        # One cut from a longer sound may keep that sound's clock, or may only lack a pause.
+        if abs(parsed["xmin"]) >= 0.001:
+            raise InputError(
+                f"{path} starts at {parsed['xmin']:g} s, so its times may not count from the "
+                'start of the sound. In Praat, use "Shift to zero" or "Extend time", and save it.'
+            )
+        for tier in parsed["tiers"]:
             name, entries = tier["name"], tier["entries"]
             while name in grid.intervals or name in grid.points:
                 name += " (again)"

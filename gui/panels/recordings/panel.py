@@ -1,6 +1,7 @@
 """Adding participants, and showing how their trials match the items before anything runs."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -18,14 +19,15 @@ from syntrace.analysis.brain.sources.finding import (
     relinked,
 )
 from syntrace.analysis.brain.sources.layout import SensorLayout
-from syntrace.analysis.brain.sources.reading import kind_of
+from syntrace.analysis.brain.sources.reading import Run, kind_of
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.participant import check_on_mesh
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
-from syntrace.analysis.study.roster import ROSTER_COLUMNS, Enrolment, Estimate, estimate
+from syntrace.analysis.study.roster import NO_ITEMS, ROSTER_COLUMNS, Enrolment
+from syntrace.analysis.study.run_cost import RunCost, run_cost
 from syntrace.analysis.tables import write_table
-from syntrace.analysis.wording import counted, duration
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.common.panel import Panel
@@ -85,7 +87,7 @@ class RecordingsPanel(Panel):
         self.views.addTab(self.table, "Participants")
         self.views.addTab(self.grid, "Participants × items")
         self.outlook = label(wrap=True)
-        self._estimate = Request[Estimate](self, "Estimating the run")
+        self._cost = Request[RunCost](self, "Estimating the run")
         buttons = (self.add_folder, self.add_files, self.word_times, self.options, self.remove)
         self.body.addLayout(row(*buttons, None, self.mesh, self.export))
         self.body.addWidget(self.views, 1)
@@ -101,7 +103,7 @@ class RecordingsPanel(Panel):
         self.mesh.setToolTip(tooltip(str(mesh or "The surface that the sources lie on")))
         fill_table(self.table, [each.summary() for each in self._roster])
         for place, each in enumerate(self._roster):
-            if each.problem and (cell := self.table.item(place, len(ROSTER_COLUMNS) - 1)):
+            if each.at_fault and (cell := self.table.item(place, len(ROSTER_COLUMNS) - 1)):
                 cell.setBackground(QColor("#fde3e1"))
                 cell.setForeground(Qt.GlobalColor.black)
         self.export.setEnabled(bool(self._roster))
@@ -120,49 +122,45 @@ class RecordingsPanel(Panel):
 
     def _show_outlook(self) -> None:
         survey, threads = self.session.survey, self.session.threads
-        ready = [each for each in self._roster if each.participant and not each.problem]
+        ready = [each.participant for each in self._roster if each.participant and not each.problem]
         if not (survey and ready):
             self.outlook.setText("")
             return
         study = survey.study
-        key = (study, [each.digest for each in ready], threads)
-        if cost := self._estimate.get(key, lambda _: estimate(study, ready, threads)):
-            text = (
-                f"The searchlights of {counted(len(ready), 'recording')} take about "
-                f"{duration(cost.seconds)} on {counted(threads, 'thread')}, and "
-                f"{cost.memory_bytes / 1e9:.1f} GB of memory."
-            )
-            mesh = ready[0].participant and ready[0].participant.mesh
+        if cost := self._cost.get(
+            (study, len(ready), threads), lambda _: run_cost(study, ready, threads)
+        ):
+            text, mesh = cost.describe(threads), ready[0].mesh
             if isinstance(mesh, SensorLayout) and study.searchlight.radius_mm < mesh.spacing_mm:
                 text += f" {spacing_advice(mesh)}"
             self.outlook.setText(text)
 
     def choose_folder(self) -> None:
         if folder := dialogs.open_folder(self, "A participant's folder, or a folder of them"):
-            self._add(lambda: find_participants(folder), f"{folder} holds no recordings. {_NEED}")
+            self._add(partial(find_participants, folder), f"{folder} holds no recordings. {_NEED}")
 
     def choose_files(self) -> None:
         if paths := dialogs.open_files(self, "Recordings", _RECORDINGS):
-            self._add(lambda: paths, "")
+            self._add(lambda _: paths, "")
 
     def add_word_times(self) -> None:
         WordTimesDialog(self, self.session).open()
 
-    def _add(self, find: Callable[[], list[Path]], if_none: str) -> None:
+    def _add(self, find: Callable[[Progress], list[Path]], if_none: str) -> None:
         study = self.session.study
         roles = dict.fromkeys([*study.items.role_names, *STANDARD_ROLES])
 
-        def work(_: Progress) -> tuple[Draft, list[str], bool]:
-            if not (paths := find()):
+        def work(progress: Progress) -> tuple[Draft, list[str], bool]:
+            if not (paths := find(progress)):
                 raise InputError(if_none)
             files = new_recordings(paths, study.recordings, roles)
-            plain = all(kind_of(file) in ("estimates", "simulation") for file in files)
-            return Draft(tuple(files), study.mesh), [family(file.path) for file in files], plain
+            draft = Draft(tuple(files), study.mesh)
+            return draft, [family(file.path) for file in files], _needs_no_choices(draft)
 
         def take(found: tuple[Draft, list[str], bool]) -> None:
             draft, families, plain = found
-            if plain:  # they say all that is needed, and Options offers the rest
-                recordings = (*self.session.study.recordings, *joined(draft.files))
+            if plain:  # Options offers the guide all the same
+                recordings = (*self.session.study.recordings, *draft.files)
                 self.session.edit("Add recordings", recordings=recordings)
             else:
                 self._guide(draft, families, "Add recordings")
@@ -184,7 +182,7 @@ class RecordingsPanel(Panel):
         def accept() -> None:
             recordings = (*guide.others(), *guide.review.recordings)
             self.session.edit(text, recordings=recordings, mesh=guide.draft.mesh)
-            if table := guide.review.items_table():
+            if table := guide.review.items:
                 self.session.table_offered.emit(table)
 
         guide.accepted.connect(accept)
@@ -220,7 +218,9 @@ class RecordingsPanel(Panel):
         selected = self._selected()
         self.remove.setEnabled(bool(selected))
         self.options.setEnabled(bool(self._roster))
-        told = [self._describe(each, bool(selected)) for each in selected or self._roster]
+        shown = selected or self._roster
+        told = [self._describe(each, bool(selected)) for each in shown if each.problem != NO_ITEMS]
+        told += [NO_ITEMS] * (len(told) < len(shown))
         fine = "Each item has exactly one trial in every participant." if self._roster else _NEED
         self.details.setPlainText("\n".join(filter(None, told)) or fine)
 
@@ -231,7 +231,12 @@ class RecordingsPanel(Panel):
             lines += each.participant.match.details(_LISTED_IDS if fully else 6)
         if survey:
             for task, status in survey.status.items():
-                if task.slot[::2] == (RSA.name, name) and status.state == "current":
+                if (task.step, task.participant, task.epoch, status.state) == (
+                    RSA,
+                    name,
+                    each.recording.epoch,
+                    "current",
+                ):
                     assert status.record
                     notes = status.record.values.get("notes")
                     lines += map(str, notes) if isinstance(notes, list) else []
@@ -272,6 +277,19 @@ class RecordingsPanel(Panel):
             TABLES,
             lambda path, _: write_table(path, ROSTER_COLUMNS, rows),
         )
+
+
+def _needs_no_choices(draft: Draft) -> bool:
+    """Source estimates on the study's mesh, one folder to a recording, say all that is needed."""
+    files = draft.files
+    if len(joined(files)) < len(files) or {*map(kind_of, files)} - {"estimates", "simulation"}:
+        return False
+    try:
+        signals = Run(draft.example).signals
+        check_on_mesh(draft.example, signals, load_mesh(draft.mesh))
+    except InputError:  # such as an individual brain, which the guide can morph
+        return False
+    return True
 
 
 def _has_unjoined_lookalikes(each: Enrolment) -> bool:

@@ -1,6 +1,7 @@
 """Step 5: the choices applied to everyone, with the files that each participant still lacks."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,16 +12,19 @@ from syntrace.analysis.brain.recordings import COMPANIONS, Recording
 from syntrace.analysis.brain.sources.draft import OWN_FIELDS
 from syntrace.analysis.brain.sources.finding import lacking
 from syntrace.analysis.brain.sources.morphing import freesurfer_subjects
+from syntrace.analysis.brain.sources.pairing import items_of
+from syntrace.analysis.brain.sources.reading import Run
+from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study.roster import ROSTER_COLUMNS, Enrolment, enrol
-from syntrace.analysis.tables import Table, column_key
-from syntrace.analysis.wording import listed
+from syntrace.analysis.tables import Table
+from syntrace.analysis.wording import counted, listed
 from syntrace.gui import dialogs
 from syntrace.gui.panels.recordings.page import TABLE_FILES, Page, tick_box
 from syntrace.gui.panels.recordings.space_form import INVERSE_FILES, MORPH_FILES
 from syntrace.gui.row_table import RowTable
-from syntrace.gui.widgets import button, fill_table, read_only_table, row
+from syntrace.gui.widgets import Notice, button, fill_table, read_only_table, row
 
 if TYPE_CHECKING:
     from syntrace.gui.panels.recordings.guide import Guide
@@ -33,6 +37,7 @@ _FILTERS = {"inverse": INVERSE_FILES, "morph": MORPH_FILES}
 class Look:
     files: list[Recording]
     roster: list[Enrolment]
+    items: Table | None = None
 
 
 class ReviewPage(Page[Look]):
@@ -45,6 +50,7 @@ class ReviewPage(Page[Look]):
     def __init__(self, guide: "Guide") -> None:
         super().__init__(guide)
         self.recordings: list[Recording] = []
+        self.items: Table | None = None  # to offer to the Stimuli panel
         self.files = read_only_table(
             ["Participant", "File", *(text[0].upper() + text[1:] for text in _TITLES.values())]
         )
@@ -54,9 +60,9 @@ class ReviewPage(Page[Look]):
             )
             for name, text in _TITLES.items()
         }
-        self.roster = RowTable(ROSTER_COLUMNS)
+        self.roster, self.faults = RowTable(ROSTER_COLUMNS), Notice()
         self.make_items = tick_box(
-            "Make the study's items from the example's trials",
+            "Make the study's items from the trials' ids",
             lambda _: guide.update_draft(self.draft),
         )
         self.make_items.setChecked(not any(guide.session.items.chosen()))
@@ -66,29 +72,12 @@ class ReviewPage(Page[Look]):
         layout.addWidget(self.files, 1)
         layout.addLayout(row(*self.choosers.values(), None))
         layout.addWidget(self.roster, 1)
+        layout.addWidget(self.faults)
         layout.addWidget(self.make_items)
-
-    def items_table(self) -> Table | None:
-        """A row per id, under the name "id" so that the import takes it for one."""
-        pairing = self.guide.trials.pairing
-        if not (pairing and self.make_items.isChecked()):
-            return None
-        source, id_column = pairing.source, self.draft.example.id_column
-        names = [name for name in source.columns if name != id_column]
-        rows: dict[str, list[str]] = {}
-        for item, *cells in zip(pairing.ids(id_column), *map(source.texts, names), strict=True):
-            # What differs between an item's trials, such as a response time, is no fact of it.
-            known = rows.setdefault(item, cells)
-            rows[item] = [new if new == old else "" for new, old in zip(cells, known, strict=True)]
-        names = [f"trial {name}" if column_key(name) == "id" else name for name in names]
-        filled = [[item, *cells] for item, cells in rows.items() if item]
-        return Table(f"The trials of {self.draft.example.path.name}", ["id", *names], filled)
 
     def look(self) -> Callable[[Progress], Look]:
         draft, others, session = self.draft, self.guide.others(), self.guide.session
-        study, folder = session.study, session.folder
-        if table := self.items_table():
-            study = study.edited(items=ItemTable(tuple(map(Item, table.texts("id")))))
+        study, folder, make_items = session.study, session.folder, self.make_items.isChecked()
 
         def work(progress: Progress) -> Look:
             assert folder
@@ -96,13 +85,17 @@ class ReviewPage(Page[Look]):
             if any(lacking(draft.example, file) for file in files):
                 return Look(files, [])
             planned = study.edited(recordings=(*others, *draft.recordings()), mesh=draft.mesh)
-            return Look(files, enrol(planned, folder.scans, progress)[len(others) :])
+            table = _items(files, progress.part(0, 0.3)) if make_items else None
+            if table:
+                planned = planned.edited(items=ItemTable(tuple(map(Item, table.texts("id")))))
+            roster = enrol(planned, folder.scans, progress.part(0.3 * make_items, 1))
+            return Look(files, roster[len(others) :], table)
 
         return work
 
     def show_look(self, look: Look) -> str:
         example, roster = self.draft.example, look.roster
-        self.recordings = [each.recording for each in roster]
+        self.recordings, self.items = [each.recording for each in roster], look.items
 
         def named(file: Recording, name: str) -> str:
             value = getattr(file, name)
@@ -115,7 +108,17 @@ class ReviewPage(Page[Look]):
             self.choosers[name].setVisible(bool(getattr(example, name)))
         self.files.setVisible(any(getattr(example, name) for name in OWN_FIELDS))
         self.roster.show_rows(
-            len(roster), lambda n: roster[n].summary(), lambda n: roster[n].problem
+            len(roster),
+            lambda n: roster[n].summary(),
+            lambda n: roster[n].problem * roster[n].at_fault,
+        )
+        faults = [each for each in roster if each.at_fault]
+        self.faults.say(
+            f"{counted(len(faults), 'recording')} cannot be analysed yet. "
+            f"{faults[0].recording.title}: {faults[0].problem}"
+            if faults
+            else "",
+            "warning",
         )
         for name, text in COMPANIONS.items():
             if people := [f.participant for f in look.files if name in lacking(example, f)]:
@@ -139,3 +142,12 @@ class ReviewPage(Page[Look]):
             paths = [draft.files[number].path for number in rows or range(len(draft.files))]
             own = {**draft.own, **{(path, name): value for path in paths}}
             self.guide.update_draft(replace(draft, own=own))
+
+
+def _items(files: list[Recording], progress: Progress) -> Table | None:
+    pairings, id_column = [], files[0].id_column
+    for file, _ in progress.each(files):
+        with suppress(InputError):  # the roster says what is wrong with that file
+            (pairing := Run(file).pairing).ids(id_column)
+            pairings.append(pairing)
+    return items_of(pairings, id_column) if pairings else None

@@ -8,7 +8,6 @@ import numpy as np
 
 from syntrace.analysis.brain.anatomy import load_mesh
 from syntrace.analysis.brain.epochs import SensorStore
-from syntrace.analysis.brain.matching import match_trials
 from syntrace.analysis.brain.recordings import Contents
 from syntrace.analysis.brain.sources.arrays import array_files
 from syntrace.analysis.brain.sources.channels import channel_kinds, montage_names
@@ -20,7 +19,7 @@ from syntrace.analysis.brain.sources.reading import Run, kind_of, reading_notes
 from syntrace.analysis.brain.sources.variables import Inventory, inventory
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.participant import Participant, place
+from syntrace.analysis.steps.participant import check_on_mesh
 from syntrace.gui.panels.recordings.array_form import ArrayForm
 from syntrace.gui.panels.recordings.page import Page, draw_trial
 from syntrace.gui.panels.recordings.space_form import SpaceForm
@@ -125,9 +124,7 @@ def _look(draft: Draft) -> Look:
         look.contents, look.trial = run.signals, run.glimpse()
         if run.signals.sensors:
             look.layout = sensor_layout(run.signals.sensors)
-        mesh = look.layout or load_mesh(draft.mesh)
-        placed = place(example, run.signals, mesh)
-        Participant(example, placed, match_trials((), (), False), mesh).check_signals()
+        check_on_mesh(example, run.signals, look.layout or load_mesh(draft.mesh))
     except InputError as error:
         look.problem = str(error)
     return look

@@ -1,8 +1,7 @@
 """Giving the items their word times, from TextGrids, a table of events, or their own columns."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -17,23 +16,23 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from syntrace.analysis.brain.sources.choices import time_column
 from syntrace.analysis.brain.sources.word_times import (
     POINTS,
     EventColumns,
     TextGrid,
-    Transcript,
     event_transcripts,
     read_textgrid,
-    time_words,
 )
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import number_text
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.stimuli.editing import add_columns, set_cells
-from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.tables import Table, column_key, read_table
-from syntrace.analysis.wording import counted, listed
+from syntrace.analysis.study.word_columns import (
+    WordColumns,
+    aligned_columns,
+    mapped_columns,
+    time_text,
+    with_times,
+)
+from syntrace.analysis.tables import Table, read_table
+from syntrace.analysis.wording import listed
 from syntrace.gui import dialogs
 from syntrace.gui.panels.recordings.page import TABLE_FILES, Form, chooser, offer, tick_box
 from syntrace.gui.row_table import RowTable
@@ -46,21 +45,13 @@ _SOURCES = {"grids": "Praat TextGrids", "events": "A table of word events", "own
 _ORIGINS = {True: "Each item's first row", False: "Onset 0"}
 
 
-@dataclass(frozen=True)
-class Outcome:
-    times: dict[str, dict[str, float]] = field(default_factory=dict)  # by column, then by item
-    places: Mapping[str, str] = field(default_factory=dict)
-    faults: Mapping[str, str] = field(default_factory=dict)
-    summary: str = ""
-
-
 class WordTimesDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Word times")
         self.resize(1100, 560)
-        self._session, self._outcome = session, Outcome()
+        self._session, self._outcome = session, WordColumns()
         self._grids: list[TextGrid] = []
         self._events: Table | None = None
         items, box = session.items, partial(chooser, lambda _: self._preview())
@@ -140,7 +131,7 @@ class WordTimesDialog(QDialog):
         self._session.jobs.start("Reading word times", work, then, self._fail, lane=_LANE)
 
     def _fail(self, message: str) -> None:
-        self._show(Outcome())
+        self._show(WordColumns())
         self.notice.fail(message)
 
     def _choose_grids(self) -> None:
@@ -176,27 +167,30 @@ class WordTimesDialog(QDialog):
             self._form.reveal(name == source, *parts.values())
         self._form.reveal(source != "own", self._role_grid)
         roles = [name for name, box in self.roles.items() if box.isChecked()]
-        grids, events = self._grids, self._events
-        work: Callable[[], Outcome] = Outcome
-        if source == "grids" and grids:
-            tiers = _values(self.tier, self.unique_tier)
-            work = lambda: _aligned(items, [g.transcript(*tiers) for g in grids], roles)  # noqa: E731
-        elif source == "events" and events:
-            item, word, unique = _values(self.item, self.word, self.unique)
-            columns = EventColumns(item, word, unique, self.origin.currentData())
-            work = lambda: _aligned(items, event_transcripts(events, columns), roles)  # noqa: E731
-        elif source == "own" and self.role.currentData() and self.unit.currentData():
-            chosen = (self.role.currentData(), self.unit.currentData(), self.relative.isChecked())
-            work = partial(_mapped, items, _values(*self.own), *chosen)
-        self._start(lambda _: work(), self._show)
+        grids, events, tiers = self._grids, self._events, _values(self.tier, self.unique_tier)
+        item, word, unique = _values(self.item, self.word, self.unique)
+        columns = EventColumns(item, word, unique, self.origin.currentData())
+        own, relative = _values(*self.own), self.relative.isChecked()
+        role, unit = self.role.currentData(), self.unit.currentData()
 
-    def _show(self, outcome: Outcome) -> None:
+        def work(_: Progress) -> WordColumns:
+            if source == "grids" and grids:
+                return aligned_columns(items, [grid.transcript(*tiers) for grid in grids], roles)
+            if source == "events" and events:
+                return aligned_columns(items, event_transcripts(events, columns), roles)
+            if source == "own" and role and unit:
+                return mapped_columns(items, own, role, unit, relative)
+            return WordColumns()
+
+        self._start(work, self._show)
+
+    def _show(self, outcome: WordColumns) -> None:
         self._outcome = outcome
         ids = [item.id for _, item in self._session.items.chosen()] if outcome.summary else []
 
         def cells(number: int) -> list[str]:
             item = ids[number]
-            times = (_text(column.get(item, math.nan)) for column in outcome.times.values())
+            times = (time_text(column.get(item, math.nan)) for column in outcome.times.values())
             return [item, *times, outcome.faults.get(item) or outcome.places.get(item, "")]
 
         table = RowTable(["id", *outcome.times, "From"])
@@ -213,69 +207,9 @@ class WordTimesDialog(QDialog):
         self.ok_button.setEnabled(bool(outcome.times))
 
 
-def with_times(items: ItemTable, times: Mapping[str, Mapping[str, float]]) -> ItemTable:
-    """Items that get no time keep what they had, so times can come in several batches."""
-    known = set(map(column_key, items.user_columns))
-    items = add_columns(items, {name: None for name in times if column_key(name) not in known})
-    keys = [column_key(name) for name in items.columns]
-    places = {keys.index(column_key(name)): column for name, column in times.items()}
-    changes = {
-        number: {at: _text(column[item.id]) for at, column in places.items() if item.id in column}
-        for number, item in items.chosen()
-    }
-    return set_cells(items, {number: cells for number, cells in changes.items() if cells})
-
-
-def _text(time_ms: float) -> str:
-    return number_text(round(time_ms, 2))
-
-
 def _values(*boxes: QComboBox) -> list[str]:
     return [box.currentData() or "" for box in boxes]
 
 
 def _read_grids(paths: Sequence[Path], progress: Progress) -> list[TextGrid]:
     return [read_textgrid(path) for path, _ in progress.each(paths)]
-
-
-def _aligned(items: ItemTable, transcripts: Sequence[Transcript], roles: Sequence[str]) -> Outcome:
-    if not roles:
-        raise InputError("Tick a role. Words get their roles in the Stimuli panel.")
-    analysed = items.analysed()
-    timing = time_words({item.id: item.words for item in analysed}, transcripts)
-    times, faults = {}, dict(timing.faults)
-    for role in roles:
-        timed = [item for item in analysed if item.id in timing.words and role in item.roles]
-        words = {item.id: timing.words[item.id][item.roles[role]] for item in timed}
-        for item, word in words.items():
-            if math.isnan(word.onset):
-                faults[item] = f'{timing.places[item]} has no border before "{word.text}". Add one.'
-        for number, point in enumerate(POINTS):
-            column = {item: word.times[number] for item, word in words.items()}
-            if not all(map(math.isnan, column.values())):
-                times[time_column(role, point)] = column
-    return Outcome(times, timing.places, faults, timing.report(len(analysed)))
-
-
-def _mapped(
-    items: ItemTable, columns: Sequence[str], role: str, unit_ms: float, relative: bool
-) -> Outcome:
-    """`columns` are in the order of POINTS."""
-    times = {
-        point: {item: unit_ms * value for item, value in items.numbers(name).items()}
-        for point, name in zip(POINTS, columns, strict=True)
-        if name
-    }
-    if not (onsets := times.get(POINTS[0])):
-        raise InputError("Choose the column that holds the onsets.")
-    if relative and POINTS[1] in times:
-        times[POINTS[1]] = {item: onsets[item] + t for item, t in times[POINTS[1]].items()}
-    for point, column in times.items():
-        if early := [item for item, time in column.items() if time < onsets[item]]:
-            raise InputError(
-                f"The {point} comes before the onset in {listed(early)}. Choose columns that "
-                "count from the start of the sentence's sound."
-            )
-    timed = counted(sum(not math.isnan(onset) for onset in onsets.values()), "item")
-    named = {time_column(role, point): column for point, column in times.items()}
-    return Outcome(named, summary=f"{timed} with an onset of {role}.")
