@@ -34,10 +34,12 @@ class Selection(QObject):
         self.averaged = Choice[bool](self)  # with the layers on each side
         self.heard = Choice[str](self)  # the role of the last word heard
         self.measure = Choice[str](self)
+        self.epoch = Choice[str](self)
         self.source = Choice[tuple[str, str]](self)  # what the cortex shows: a kind and a name
         self.time = Choice[float](self)  # in ms
         self.vertex = Choice[int](self)  # in the mesh's shared numbering
         self.cluster = Choice[int](self)
+        self.region = Choice[str](self)
 
     def clear(self) -> None:
         for choice in self.findChildren(Choice):

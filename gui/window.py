@@ -6,17 +6,15 @@ from PySide6.QtWidgets import QMainWindow, QTabWidget
 
 from syntrace.gui import dialogs
 from syntrace.gui.actions import Actions
-from syntrace.gui.panels.analysis import AnalysisPanel
 from syntrace.gui.panels.bert import bert_panels
-from syntrace.gui.panels.clusters import ClustersPanel
-from syntrace.gui.panels.cortex import CortexPanel
+from syntrace.gui.panels.brain import brain_panels
+from syntrace.gui.panels.brain.cortex import CortexPanel
 from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.lstm import lstm_panels
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
 from syntrace.gui.panels.stimuli import StimuliPanel
 from syntrace.gui.panels.study import StudyPanel
-from syntrace.gui.panels.time_course import TimeCoursePanel
 from syntrace.gui.session import Session
 from syntrace.gui.studies import Studies
 from syntrace.gui.workspaces import START, Workspaces
@@ -40,10 +38,8 @@ class Window(QMainWindow):
             **lstm_panels(session),
             **bert_panels(session),
             "Recordings": self.recordings,
-            "Analysis": AnalysisPanel(session),
             "Cortex": self.cortex,
-            "Clusters": ClustersPanel(session),
-            "Time course": TimeCoursePanel(session),
+            **brain_panels(session),
         }
         self.workspaces = Workspaces(self, self.start, self.panels)
         self.commands = Actions(

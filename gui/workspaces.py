@@ -21,6 +21,7 @@ _BERT_TABS = (
     *("Word by word", "Readings", "Distributions", "Trajectories", "Components"),
     *("Constraints", "Correlations", "Layers"),
 )
+_BRAIN_TABS = ("Recordings", "Cortex", "Overview", "Two effects")
 DEFAULTS: dict[str, tuple[Column, ...]] = {
     "Stimuli": (_SIDE, (1130, ((700, (("Stimuli",),)),))),
     "LSTM": (
@@ -35,11 +36,11 @@ DEFAULTS: dict[str, tuple[Column, ...]] = {
     ),
     "Brain": (
         _SIDE,
-        (810, ((480, (("Recordings", "Cortex"),)), (220, (("Clusters",), ("Time course",))))),
-        (320, ((700, (("Analysis",),)),)),
+        (690, ((480, (_BRAIN_TABS,)), (220, (("Clusters", "Time course"),)))),
+        (440, ((700, (("Analysis", "Cluster figure", "Regions", "RDMs"),)),)),
     ),
 }
-_LAYOUT_VERSION = 1  # raise it when the docks change, and saved layouts are dropped
+_LAYOUT_VERSION = 2  # raise it when the docks change, and saved layouts are dropped
 
 
 class Workspaces(QObject):

@@ -27,7 +27,8 @@ def draw_scalp(canvas: Canvas, box: Box, layout: SensorLayout, overlay: Overlay 
     steps = (np.nan_to_num(levels) * (PALETTE_STEPS - 1)).astype(int)
     colours = colours_of(overlay)[np.isfinite(levels).astype(int), steps]
     reach, (middle, scale) = _reach(layout), _fit(box, layout)
-    square = Box(*(middle - reach * scale), 2 * reach * scale, 2 * reach * scale)
+    left, top = middle - reach * scale
+    square = Box(left, top, 2 * reach * scale, 2 * reach * scale)
     canvas.image(np.vstack([colours, np.full(3, 255, np.uint8)])[_owners(layout)], square)
     turn = np.linspace(0, 2 * np.pi, 73)
     for outline in (np.column_stack([np.cos(turn), np.sin(turn)]), _NOSE):

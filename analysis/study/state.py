@@ -1,5 +1,6 @@
 """Everything that the user has decided. Immutable, so a job or the undo history can hold one."""
 
+from itertools import combinations
 from typing import Self
 
 from pydantic import BaseModel, Field, InstanceOf, model_validator
@@ -10,11 +11,13 @@ from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.steps.bert_source import BertSource
 from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.steps.group import GroupSettings
+from syntrace.analysis.steps.item_test import ItemSettings
 from syntrace.analysis.steps.rsa import SearchlightSettings
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
 from syntrace.analysis.stored_path import StoredPath
 from syntrace.analysis.study.bert_state import BertState
+from syntrace.analysis.study.brain_state import EffectKey, Reporting
 from syntrace.analysis.study.lstm_state import LstmState
 
 
@@ -33,6 +36,12 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     controls: tuple[str, ...] = ()
     searchlight: SearchlightSettings = SearchlightSettings()
     group: GroupSettings = GroupSettings()
+    skipped: tuple[EffectKey, ...] = ()  # the epochs in which a tested measure is left out
+    item_tested: tuple[EffectKey, ...] = ()
+    item_test: ItemSettings = ItemSettings()
+    reporting: Reporting = Reporting()
+    regions: tuple[StoredPath, ...] = ()  # none for the mesh's own
+    pair: tuple[EffectKey, EffectKey] | None = None  # see `compared`
     lstm: LstmState = Field(default_factory=LstmState)
     agreement: InstanceOf[AgreementSet] = Field(default=AgreementSet(), exclude=True)
     trees: InstanceOf[TreeSet] = Field(default=TreeSet(), exclude=True)
@@ -55,6 +64,27 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     def measure_names(self) -> list[str]:
         names = [*(measure.name for measure in self.depth_measures), *self.items.numeric_columns]
         return list(dict.fromkeys([*names, *self.bert.constraint_names(self.items.role_names)]))
+
+    @property
+    def epochs(self) -> list[str]:
+        return list(dict.fromkeys(recording.epoch for recording in self.recordings)) or [""]
+
+    @property
+    def effects(self) -> list[EffectKey]:
+        """Every test that the study asks for."""
+        epochs = self.epochs
+        every = (EffectKey(measure, epoch) for measure in self.tested for epoch in epochs)
+        # With one epoch there is no row to tick again, so nothing may stay skipped.
+        return [effect for effect in every if len(epochs) == 1 or effect not in self.skipped]
+
+    @property
+    def compared(self) -> tuple[EffectKey, EffectKey] | None:
+        """The two effects that the user chose, or else the first two that share an epoch."""
+        effects = self.effects
+        if self.pair and set(self.pair) <= set(effects):
+            return self.pair
+        pairs = combinations(effects, 2)
+        return min(pairs, key=lambda pair: pair[0].epoch != pair[1].epoch, default=None)
 
     @property
     def required_roles(self) -> set[str]:

@@ -27,7 +27,7 @@ class Record(BaseModel, frozen=True):
     """How a result was made, and those of its values that are not arrays."""
 
     key: str
-    slot: tuple[str, str, str]
+    slot: tuple[str, ...]
     revision: int
     settings: dict[str, JsonValue]
     inputs: dict[str, str]

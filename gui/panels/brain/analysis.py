@@ -55,9 +55,11 @@ class AnalysisPanel(Panel):
         column = QVBoxLayout(inner)
         column.setContentsMargins(0, 0, 2, 0)
         column.addWidget(self.measures, 1)
-        for part in (heading("Searchlight"), self.searchlight, heading("Group test"), self.group):
-            column.addWidget(part)
-        for part in (self.threshold, heading("Item test"), self.item_test):
+        for part in (
+            *(heading("Searchlight"), self.searchlight),
+            *(heading("Group test"), self.group, self.threshold),
+            *(heading("Item test"), self.item_test),
+        ):
             column.addWidget(part)
         self.outlook = Notice()
         self.run = button("Run", session.run, "Compute what is missing or stale")

@@ -242,7 +242,7 @@ class CortexPanel(BrainPanel):
     def _outline(self) -> None:
         if self.view and (shown := self._shown):
             source = shown.source_at(self.session.selection.vertex.value)
-            rows = [] if source is None else shown.patch(source)
+            rows = np.empty(0, int) if source is None else shown.patch(source)
             territory = np.flatnonzero(np.isin(shown.nearest, rows))
             if shown.mesh.is_sensors:
                 self.scalp.show_patch(territory)
