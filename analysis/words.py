@@ -2,16 +2,23 @@
 
 import re
 import string
+import unicodedata
 from collections.abc import Sequence
 
 _EDGES = re.compile(r"(\W*)(.*\w)(\W*)", re.DOTALL)
-_CLITIC = re.compile(r"(.+?)(n['’]t|['’](?:s|re|ve|ll|d|m))", re.IGNORECASE)
+_CLITIC = re.compile(r"(.+?)(n't|'(?:s|re|ve|ll|d|m))", re.IGNORECASE)
 _MARKS = re.compile(r"\.{2,}|-{2,}|.", re.DOTALL)
-_PUNCTUATION = string.punctuation + "‘’“”…"
+_PUNCTUATION = string.punctuation + "…"
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
+
+
+def plain(word: str) -> str:
+    """However it was typed: macOS stores accents apart from their letters, and Word curls quotes."""
+    return unicodedata.normalize("NFC", word).translate(_STRAIGHT)
 
 
 def bare(word: str) -> str:
-    return word.strip(_PUNCTUATION).casefold() or word
+    return plain(word).strip(_PUNCTUATION).casefold() or word
 
 
 def split_words(words: Sequence[str]) -> tuple[list[str], list[int]]:
@@ -21,11 +28,11 @@ def split_words(words: Sequence[str]) -> tuple[list[str], list[int]]:
     """
     tokens: list[str] = []
     standing = []
-    for word in words:
+    for word in map(plain, words):
         before, core, after = (
             edges.groups() if (edges := _EDGES.fullmatch(word)) else ("", word, "")
         )
-        if re.fullmatch("['’](s|re|ve|ll|d|m)", before + core, re.IGNORECASE):
+        if re.fullmatch("'(s|re|ve|ll|d|m)", before + core, re.IGNORECASE):
             before, core = "", before + core  # a clitic that was split off already
         tokens += _MARKS.findall(before)
         standing.append(len(tokens))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from syntrace.analysis.bert.depth_table import DepthTable
+from syntrace.analysis.bert.depth_table import DepthTable, every_stop
 from syntrace.analysis.bert.depths import DepthReader
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.bert_source import BertSource
@@ -87,7 +87,7 @@ class Depths(QObject):
 
         def work(progress: Progress) -> DepthTable | Unread:
             sentences: list[Item] = [item for item in items.analysed() if item.roles]
-            stops = [(role, back) for role in items.role_names for back in (0, 1)]
+            stops = every_stop(items.role_names)
             if not asked and (unread := len(source.unread(sentences, stops, cache))):
                 waiting = Unread(unread, not source.is_here())
                 if waiting.needs_download or unread > _UNASKED_PREFIXES:

@@ -31,6 +31,11 @@ def prefixes_at(sentences: Sequence[Sentence], stops: Collection[tuple[str, int]
     return list(filter(None, dict.fromkeys(prefix(s, *stop) for s in sentences for stop in stops)))
 
 
+def every_stop(roles: Sequence[str]) -> list[tuple[str, int]]:
+    """Enough for any measure at any role."""
+    return [(role, back) for role in roles for back in (0, 1)]
+
+
 @dataclass(frozen=True, eq=False)
 class DepthTable:
     """Arrays are (layers, sentences, ...), and NaN where a role is missing or still to come."""

@@ -11,6 +11,7 @@ from syntrace.analysis.constraints.counts import FIGURES, Counts, Part
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.wording import listed
+from syntrace.analysis.words import bare
 
 _OBJECTS = {"obj", "dobj"}
 _PASSIVE_SUBJECTS = {"nsubj:pass", "nsubjpass"}
@@ -79,7 +80,7 @@ def _uses(words: list[Token]) -> Iterator[Use]:
         return ("patient" if is_passive(head) else "agent") if label == "nsubj" else ""
 
     for word in words:
-        form = word["form"].casefold()
-        lemma = form if word["lemma"] in ("_", "", None) else word["lemma"].casefold()
+        form = bare(word["form"])
+        lemma = form if word["lemma"] in ("_", "", None) else bare(word["lemma"])
         if (kind := _PARTS.get(word["upos"])) and " " not in form and any(map(str.isalpha, lemma)):
             yield kind, form, lemma, role(word) if kind == "noun" else frame(word)

@@ -9,7 +9,7 @@ from syntrace import resources
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.network import END, UNKNOWN
 from syntrace.analysis.text_files import read_text
-from syntrace.analysis.words import split_words
+from syntrace.analysis.words import plain, split_words
 
 DEFAULT_WARM_UP = resources.FOLDER / "lstm" / "warm-up.txt"
 MAX_WARM_UP = 100_000  # characters
@@ -55,7 +55,7 @@ def warm_up_tokens(text: str) -> tuple[str, ...]:
     """Each line closed by `<eos>`. One that has it already is taken to be split already."""
     tokens: list[str] = []
     for words in filter(None, map(str.split, _LINE_END.split(checked_warm_up(text)))):
-        tokens += words if words[-1] == END else [*split_text(words)[0], END]
+        tokens += map(plain, words) if words[-1] == END else [*split_text(words)[0], END]
     return tuple(tokens)
 
 

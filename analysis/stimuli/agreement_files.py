@@ -207,7 +207,7 @@ def _words(sentence: str, place: str) -> list[str]:
 
 def _split(words: Sequence[str]) -> tuple[list[str], list[int]]:
     """Vocabularies spell clitics with the straight apostrophe that word processors replace."""
-    return split_words([word.replace("’", "'") for word in words])
+    return split_words(words)
 
 
 def _unquoted(line: str) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from syntrace import resources
+from syntrace.analysis.bert.depth_table import every_stop
 from syntrace.analysis.bert.depths import DEFAULT_MODEL, probes_for
 from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.brain.recordings import SIMULATION_ENDING, Recording
@@ -56,11 +57,13 @@ def create_example(
     folder.check_free()
     stimuli = resources.FOLDER / "example-stimuli.tsv"
     items = ItemTable.from_tsv(stimuli.read_text("utf-8"), stimuli.name)
+    study, cache = Study(items=items, model_folder=model_folder), folder.results.cache
+    # Into the cache, so that the BERT workspace opens filled in.
+    stops = every_stop(items.role_names)
+    study.bert_source.table(items.items, stops, cache, threads, progress.part(0, 0.8))
     effects = []
-    for planting, part in progress.part(0, 0.7).each(plantings()):
-        request = depth_request(
-            Study(items=items, model_folder=model_folder), planting.measure, folder.results.cache
-        )
+    for planting, part in progress.part(0.8, 0.8).each(plantings()):
+        request = depth_request(study, planting.measure, cache)
         [measure] = DEPTH.run(planting.measure, [request], threads, part)
         effects.append(_effect(planting, measure))
     recordings = []
@@ -78,17 +81,15 @@ def create_example(
         with replacing(path) as temporary:
             temporary.write_text(recipe.model_dump_json(), "utf-8")
         recordings.append(Recording(participant=name, path=path))
-    study = Study(
+    study = study.edited(
         description=_description(),
-        items=items,
-        model_folder=model_folder,
         depth_measures=tuple(planting.measure for planting in plantings()),
         recordings=tuple(recordings),
         tested=(*(planting.measure.name for planting in plantings()), UNRELATED),
         # The simulated sources lie about 14 mm apart, so the published 10 mm would pool none.
         searchlight=SearchlightSettings(radius_mm=20),
     )
-    study = with_lstm_example(study, threads, progress.part(0.7, 1))
+    study = with_lstm_example(study, threads, progress.part(0.8, 1))
     folder.save(study)
     return study
 

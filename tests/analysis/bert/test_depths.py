@@ -52,7 +52,8 @@ def plain_depths():
     ("text", "tokens", "standing"),
     [
         ("The dog didn't go.", "The dog did n't go .", [0, 1, 2, 4]),
-        ('"Pat’s," (she) said...', '" Pat ’s , " ( she ) said ...', [1, 6, 8]),
+        ('"Pat’s," (she) said...', '" Pat \'s , " ( she ) said ...', [1, 6, 8]),
+        ("“cafe\u0301” isn’t", '" caf\u00e9 " is n\'t', [1, 3]),
         ("well-known 3.5 -- it 's n't", "well-known 3.5 -- it 's n't", [0, 1, 2, 3, 4, 5]),
     ],
 )
@@ -60,7 +61,7 @@ def test_punctuation_and_clitics_are_split_off(text, tokens, standing):
     assert split_words(text.split()) == (tokens.split(), standing)
 
 
-@given(st.lists(st.text("an't’sé.,-(_", min_size=1), min_size=1))
+@given(st.lists(st.text("an'tsé.,-(_", min_size=1), min_size=1))
 def test_splitting_loses_nothing_and_each_word_has_a_token(words):
     tokens, standing = split_words(words)
     assert "".join(tokens) == "".join(words)
