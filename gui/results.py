@@ -55,6 +55,10 @@ class Shown:
         object.__setattr__(self, "limits", limits)
 
     @property
+    def is_file(self) -> bool:
+        return self.source[0] == "file"
+
+    @property
     def file_name(self) -> str:
         return self.title.replace(":", ",") + (" (simulated)" if self.map.simulated else "")
 

@@ -24,6 +24,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         session = self.session = Session(self)
+        self._run_seen: object = None
         self.studies = Studies(self, session)
         self.start = StartPage(self.studies)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -47,6 +48,8 @@ class Window(QMainWindow):
         )
         session.opened.connect(self._show_study)
         session.surveyed.connect(self._show_title)
+        session.surveyed.connect(self._follow_run)
+        self.cortex.picked.connect(lambda _: self.workspaces.docks["Time course"].raise_())
         session.panel_wanted.connect(self.workspaces.show_panel)
         session.table_offered.connect(self.stimuli.import_table)
         session.jobs.failed.connect(lambda message: dialogs.show_error(self, message))
@@ -86,6 +89,13 @@ class Window(QMainWindow):
         else:
             self.workspaces.switch("Stimuli")
         self._show_title()
+
+    def _follow_run(self) -> None:
+        """A run that starts with the recordings in front brings up the maps as they come."""
+        job, before = self.session.run_job, self._run_seen
+        self._run_seen = job
+        if job and job is not before and not self.recordings.visibleRegion().isEmpty():
+            self.workspaces.docks["Cortex"].raise_()
 
     def _show_title(self) -> None:
         folder, survey = self.session.folder, self.session.survey

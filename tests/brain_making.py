@@ -31,7 +31,7 @@ def trials(person, epoch):
 
 
 def two_epoch_study(folder):
-    """Participant 0 lacks the first item, and participant 1 has a flat first source."""
+    """Participant 0 lacks the first item, and participant 1 has a flat last source."""
     columns = ("size", "weight", "twice size", "MV onset", "MV uniqueness point", "MV offset")
     items = tuple(
         Item(
@@ -45,7 +45,7 @@ def two_epoch_study(folder):
     for person in range(PEOPLE):
         for epoch in ("V1", "MV"):
             data, first = trials(person, epoch), int(person == 0)
-            data[:, 0] *= person != 1
+            data[:, -1] *= person != 1
             path = folder / epoch / f"p{person}"
             write_trials(path, data[first:], IDS[first:], vertices=(SOURCES, ICO3[:0]))
             recordings.append(Recording(participant=f"p{person}", epoch=epoch, path=path))

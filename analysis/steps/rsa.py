@@ -21,6 +21,7 @@ from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted, listed
 
 LARGEST_PATCH = 3000
+_PERIOD = "time to fit, in ms from the epoch's zero, such as its word's onset. If blank, the"
 
 
 class SearchlightSettings(Settings, frozen=True):
@@ -28,7 +29,7 @@ class SearchlightSettings(Settings, frozen=True):
         10.0,
         "Patch radius",
         "Sources within this path length along the white surface form a patch. Published: 10 mm. "
-        "Coarse source spaces need more.",
+        "Coarse source spaces need more, and so do sensors, for which it is a straight line.",
         unit="mm",
         ge=0,
         le=1000,
@@ -48,10 +49,10 @@ class SearchlightSettings(Settings, frozen=True):
         "Published: covariance.",
     )
     start_ms: float | None = setting(
-        None, "From", "The first time to fit; by default the epoch's start.", unit="ms", rare=True
+        None, "Period start", f"The first {_PERIOD} first full window.", unit="ms", rare=True
     )
     end_ms: float | None = setting(
-        None, "To", "The last time to fit; by default the epoch's end.", unit="ms", rare=True
+        None, "Period end", f"The last {_PERIOD} last full window.", unit="ms", rare=True
     )
 
     def warnings(self) -> list[str]:
@@ -280,7 +281,8 @@ def _methods(settings: SearchlightSettings) -> str:
         "covariance": "were whitened by their Ledoit-Wolf covariance across items",
     }[settings.noise]
     return (
-        f"Patterns of the sources within {settings.radius_mm:g} mm along the white surface and the "
+        f"Patterns of the sources within {settings.radius_mm:g} mm along the white surface (for "
+        "sensors, in a straight line) and the "
         f"samples within {settings.radius_ms:g} ms {noise}. Their 1 - Pearson distances were "
         "compared with the measure's distances (absolute difference, or cosine for a vector) by "
         "Spearman's correlation, partial where there were controls."

@@ -78,6 +78,11 @@ def summary(outcomes: Sequence[Outcome], method: Correction, level: float) -> st
     text += f". By sign flips, {passed} with p < {level:g}"
     if method != "none":
         text += f"; {sum(o.corrected_p < level for o in outcomes)} after correction ({method})"
+    if shuffled := [outcome for outcome in outcomes if outcome.item_state == "current"]:
+        passed = sum(outcome.item_p < level for outcome in shuffled)
+        text += f". By the item test, {passed} of {len(shuffled)}"
+        if method != "none":
+            text += f"; {sum(o.corrected_item_p < level for o in shuffled)} after correction"
     return f"{text}."
 
 

@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from syntrace.analysis.steps.depth import DEPTH
 from syntrace.analysis.steps.group import GROUP
+from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.steps.lstm import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
 from syntrace.analysis.steps.rsa import RSA
+from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.study.task import Task
 from syntrace.analysis.wording import counted
@@ -28,7 +30,12 @@ _COLOURS = {
     "not run": "#a0a0a0",
     "current": "#009e73",
 }
-_RESULTS = ((DEPTH, "BERT", "Measures"), (RSA, "Fits", "Cortex"), (GROUP, "Group test", "Cortex"))
+_RESULTS = (
+    (DEPTH, "BERT", "Measures"),
+    (RSA, "Fits", "Cortex"),
+    (GROUP, "Group test", "Cortex"),
+    (ITEM_TEST, "Item test", "Clusters"),
+)
 _LSTM_RESULTS = (
     (SWEEP, "Sweep", "Ablation"),
     (CURVE, "Cumulative curve", "Ablation"),
@@ -93,7 +100,9 @@ class StudyPanel(Panel):
                 self._add(counted(count, noun), "current", name)
         kind = "simulated participant" if survey.simulated else "participant"
         problems = [each.problem for each in survey.roster if each.problem]
-        text = f"Recordings: {counted(len(survey.roster), kind)}"
+        people, epochs = {each.recording.participant for each in survey.roster}, survey.study.epochs
+        text = f"Recordings: {counted(len(people), kind)}"
+        text += f" in {len(epochs)} epochs" * (len(epochs) > 1)
         if problems:
             text += f", {len(problems)} to mend"
         state = "cannot run" if problems else "current" if survey.roster else "not run"
@@ -117,15 +126,18 @@ class StudyPanel(Panel):
             text += f" ({reason})" if len(reason) <= _LONGEST_REASON else " (click for the reason)"
         if 0 < counts["current"] < len(tasks):
             text += f"; {counts['current']} of {len(tasks)} current"
-        entry = self._add(text, state, panel, tasks[0].measure)
+        epochs = {task.epoch for task in tasks}
+        entry = self._add(text, state, panel, tasks[0].measure, min(epochs) * (len(epochs) == 1))
         entry.setToolTip(tooltip(reason or tasks[0].step.methods(tasks[0].settings)))
         if len(reason) > _LONGEST_REASON:
             entry.setData(Qt.ItemDataRole.UserRole + 1, reason)
 
-    def _add(self, text: str, state: str, panel: str, measure: str = "") -> QListWidgetItem:
+    def _add(
+        self, text: str, state: str, panel: str, measure: str = "", epoch: str = ""
+    ) -> QListWidgetItem:
         """With no state, a heading."""
         entry = QListWidgetItem(text, self.entries)
-        entry.setData(Qt.ItemDataRole.UserRole, (panel, measure))
+        entry.setData(Qt.ItemDataRole.UserRole, (panel, measure, epoch))
         if state:
             entry.setIcon(self._dots[state])
         else:
@@ -136,12 +148,13 @@ class StudyPanel(Panel):
 
     def _visit(self, entry: QListWidgetItem) -> None:
         reason = entry.data(Qt.ItemDataRole.UserRole + 1)
-        panel, measure = entry.data(Qt.ItemDataRole.UserRole) or ("", "")
+        panel, measure, epoch = entry.data(Qt.ItemDataRole.UserRole) or ("", "", "")
         if reason:
             dialogs.show_error(self, reason)
             return
         if measure in self.session.study.tested:
-            self.session.selection.measure.set(measure)
+            epoch = epoch or self.session.selection.epoch.value or ""
+            self.session.results.select(EffectKey(measure, epoch))
         if panel:
             self.session.panel_wanted.emit(panel)
 

@@ -7,18 +7,30 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Signal
 
+from syntrace.analysis.brain.sources.layout import SensorLayout
 from syntrace.analysis.cortex.layout import VIEWS
 from syntrace.gui.views.axes import Axes, pen
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import GREY, INK, SKY, nth_colour
+from syntrace.gui.views.colours import GREY, INK, nth_colour
 from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
 from syntrace.gui.views.figure import Rows, in_view
 from syntrace.gui.views.legend import Key
+from syntrace.gui.views.time_cursor import TimeCursor
 
 TIME = "Time (ms)"
 _ONSET = "#00c878"
 _MOST_REGIONS = 12
-_SIDE_WIDTH = 74
+_SIDE_WIDTH = 88
+_LONGEST_NAME = 22
+_ABBREVIATIONS = {
+    "the superior temporal sulcus": "STS",
+    "anterior ": "ant. ",
+    "middle ": "mid. ",
+    "lateral ": "lat. ",
+    "medial ": "med. ",
+    "rostral ": "ros. ",
+    "caudal ": "caud. ",
+}
 _SHORT = {"onset": "Onset", "point": "UP", "offset": "Offset"}
 
 
@@ -65,7 +77,7 @@ class ClusterChart(Chart):
         self.viewpoint = Viewpoint(self, VIEWS[0])
         self.cortex = CortexItem(self.viewpoint)
         self.grid.addItem(self.cortex, 0, 0, 1, 2)
-        self._cursors = [pg.InfiniteLine(pen=pen(SKY, 1.5)) for _ in range(2)]
+        self._cursors = [TimeCursor(), TimeCursor()]
         self._times = np.empty(0)
         self._regions: Sequence[RegionRow] = ()
         self.rows: Sequence[RegionRow] = ()  # those that are drawn, from the top
@@ -104,7 +116,7 @@ class ClusterChart(Chart):
         curve.plot.layout.setContentsMargins(1 + left - 56, 1, 1, 1)
         for axes, cursor in zip((heat, curve), self._cursors, strict=True):
             axes.limits(x=span)
-            axes.plot.addItem(cursor, ignoreBounds=True)
+            cursor.add_to(axes)
         self.share_rows()
         for row, share in enumerate((36, 14 + 2 * len(self.rows), 22)):
             self.grid.layout.setRowStretchFactor(row, share)
@@ -130,8 +142,8 @@ class ClusterChart(Chart):
             ]
         for vertex, mass in zip(overlay.vertices, overlay.values.tolist(), strict=True):
             if np.isfinite(mass):
-                place = f"{mesh.region(vertex)}, vertex {mesh.number_in_hemisphere(vertex)}"
-                rows.append(["vertex t-mass", place, "", mass])
+                number = f", vertex {mesh.number_in_hemisphere(vertex)}" * (not mesh.is_sensors)
+                rows.append([overlay.label.lower(), mesh.region(vertex) + number, "", mass])
         rows += [["word time and its SD", *line] for line in self._lines]
         return ["quantity", "of", "time_ms", "value", "note"], [[*row, self.note] for row in rows]
 
@@ -151,6 +163,12 @@ class ClusterChart(Chart):
             if (point := in_view(axes.plot, position)) is not None:
                 self.time_picked.emit(self._times[np.abs(self._times - point.x()).argmin()])
 
+    @property
+    def _part(self) -> str:
+        mesh = self.cortex.mesh
+        channels = set(mesh.channels) if isinstance(mesh, SensorLayout) else set()
+        return "Sensor" if self.rows and self.rows[0].name in channels else "Region"
+
     def _cell(self, position: QPointF) -> tuple[RegionRow, int] | None:
         if (
             not self.shown
@@ -164,8 +182,8 @@ class ClusterChart(Chart):
     def _draw_regions(self, step: float) -> Axes:
         rows, times, places = self.rows, self._times, np.arange(len(self.rows))
         some = f", {len(rows)} of {len(self._regions)}" * (len(rows) < len(self._regions))
-        heat = self.axes(TIME, "", heading=f"Regions' peak t{some}", at=(1, 0))
-        bars = self.axes("t-mass", "", heading="Region", at=(1, 1))
+        heat = self.axes("", "", heading=f"{self._part} peak t{some}", at=(1, 0))
+        bars = self.axes("", "", heading="t-mass", at=(1, 1))
         scale = self.axes("", "Peak t", at=(2, 1))
         values = np.array([row.peak_t for row in rows]).reshape(-1, len(times))
         high, colours = float(np.nanmax(values, initial=1)), pg.colormap.get("inferno")
@@ -176,7 +194,7 @@ class ClusterChart(Chart):
             onsets = times[[row.onset for row in rows]].repeat(2) - step / 2
             ends = (places[:, None] + (-0.5, 0.5)).ravel()
             heat.plot.addItem(pg.PlotCurveItem(onsets, ends, connect="pairs", pen=pen(_ONSET, 3)))
-            self.legend.add("Region enters the cluster", Key(pen(_ONSET, 3)))
+            self.legend.add(f"{self._part} enters the cluster", Key(pen(_ONSET, 3)))
             masses = np.array([row.mass for row in rows])
             style = {"height": 0.7, "brush": GREY, "pen": pg.mkPen(None)}
             bars.plot.addItem(pg.BarGraphItem(x0=0, y=places, width=masses, **style))
@@ -185,6 +203,7 @@ class ClusterChart(Chart):
             heat.text("No region holds a part of it.", times.mean(), 0, (0.5, 0.5))
         heat.plot.getAxis("left").set_words([_short(row.name) for row in rows])
         bars.plot.hideAxis("left")
+        bars.plot.layout.setContentsMargins(18, 1, 1, 1)  # or its 0 would touch the last time
         for axes in (heat, bars):
             axes.plot.invertY()
             axes.plot.setYRange(-0.5, max(len(rows), 1) - 0.5, padding=0)
@@ -200,4 +219,8 @@ class ClusterChart(Chart):
 
 def _short(region: str) -> str:
     side, _, rest = region.partition(" ")
-    return f"{side[0].upper()} {rest}" if side in ("left", "right") and rest else region
+    name = f"{side[0].upper()} {rest}" if side in ("left", "right") and rest else region
+    for long, short in _ABBREVIATIONS.items():
+        if len(name) > _LONGEST_NAME:
+            name = name.replace(long, short)
+    return name

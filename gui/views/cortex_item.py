@@ -63,6 +63,7 @@ class CortexItem(pg.GraphicsWidget):
         self.mesh: Mesh | None = None
         self.overlay: Overlay | None = None
         self._patch = figure.Patch()
+        self._exporting = False
         self._drawn: tuple[Scene, Any] | None = None
         self.setPreferredSize(20, 20)
         viewpoint.changed.connect(self.update)
@@ -74,6 +75,9 @@ class CortexItem(pg.GraphicsWidget):
     def mark(self, vertex: int | None) -> None:
         self._patch = replace(self._patch, centre=vertex)
         self.update()
+
+    def setExportMode(self, export: bool, opts: object = None) -> None:
+        self._exporting = export  # the clicked point is no part of the result
 
     def position_of(self, vertex: int) -> QPointF | None:
         """Where a mesh vertex is in the figure's scene, unless it is hidden."""
@@ -89,7 +93,8 @@ class CortexItem(pg.GraphicsWidget):
         scene = self.viewpoint.scene(self.mesh, box)
         # The figure is painted whole whenever a cursor moves, and the cortex is its slow part.
         known = self._drawn[1] if self._drawn and self._drawn[0] is scene else None
-        self._drawn = scene, draw_map(canvas, box, scene, self.overlay, self._patch, known)
+        patch = None if self._exporting else self._patch
+        self._drawn = scene, draw_map(canvas, box, scene, self.overlay, patch, known)
         figure.draw_surround(canvas, box, self.overlay, [self.overlay.title])
 
     def mouseClickEvent(self, event: Any) -> None:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from syntrace.analysis.brain.item_cost import ItemCost
+from syntrace.analysis.brain.sources.layout import SensorLayout
 from syntrace.analysis.steps.group import ONE_PARTICIPANT
 from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.study.brain_state import EffectKey
@@ -50,13 +51,15 @@ class AnalysisPanel(Panel):
         self.group.edited.connect(lambda s, name: session.edit(name, group=s))
         self.item_test = SettingsForm(session.study.item_test)
         self.item_test.edited.connect(lambda s, name: session.edit(name, item_test=s))
-        self.threshold = label(wrap=True)
+        self.threshold, self.period, self.spacing = label(wrap=True), label(wrap=True), Notice()
+        self.period.hide()
+        self.searchlight.more.toggled.connect(self.period.setVisible)
         inner = QWidget()
         column = QVBoxLayout(inner)
         column.setContentsMargins(0, 0, 2, 0)
         column.addWidget(self.measures, 1)
         for part in (
-            *(heading("Searchlight"), self.searchlight),
+            *(heading("Searchlight"), self.searchlight, self.period, self.spacing),
             *(heading("Group test"), self.group, self.threshold),
             *(heading("Item test"), self.item_test),
         ):
@@ -91,7 +94,25 @@ class AnalysisPanel(Panel):
             if people > 1
             else ONE_PARTICIPANT * people
         )
+        self._describe_recordings()
         self._show_outlook()
+
+    def _describe_recordings(self) -> None:
+        """What the searchlight's settings mean for them."""
+        survey, radius = self.session.survey, self.session.study.searchlight.radius_mm
+        people = [each.participant for each in survey.roster if each.participant] if survey else []
+        text = "The period is in ms from the epoch's zero, such as its word's onset."
+        if people:
+            start, end = (getattr(people[0].contents, at) for at in ("start_ms", "end_ms"))
+            text += f" {people[0].name} runs from {start:g} to {end:g} ms."
+        self.period.setText(text)
+        mesh, advice = people[0].mesh if people else None, ""
+        if isinstance(mesh, SensorLayout) and radius < mesh.spacing_mm:
+            advice = (
+                f"Sensors lie about {mesh.spacing_mm:.0f} mm apart, so with this radius most "
+                "patches hold only one."
+            )
+        self.spacing.say(advice, "warning")
 
     def _show_measures(self, names: list[str]) -> None:
         """A tested measure has a row for each epoch, if there are several."""

@@ -3,16 +3,23 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QPushButton
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QComboBox, QPushButton, QStyle, QStyleOptionComboBox, QStylePainter
 
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.brain.recordings import stamp
 from syntrace.analysis.brain.regions import read_regions, with_partners
+from syntrace.analysis.errors import InputError
 from syntrace.analysis.steps.group import ONE_PARTICIPANT
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.findings import Findings
+from syntrace.analysis.study.word_lines import WordLine, word_lines
 from syntrace.gui import dialogs
 from syntrace.gui.panels.common.panel import Panel
-from syntrace.gui.widgets import combo, fill, menu_button, tooltip
+from syntrace.gui.widgets import fill, menu_button, tooltip
 
+_FRAME_AND_ARROW = 30
 _REGION_FILES = "Regions (*.annot *.label *.gii *.tsv *.csv *.txt *.xlsx)"
 
 
@@ -21,16 +28,57 @@ def p_text(p: float) -> str:
     return "" if p != p else f"{p:.2g}" if p < 0.01 else f"{p:.3f}"
 
 
+def point_noun(mesh: Mesh) -> str:
+    return "sensor" if mesh.is_sensors else "source"
+
+
+class EffectList(QComboBox):
+    """Where a name is too long it cuts the measure, and keeps the epoch in view."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(12)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option, metrics = QStyleOptionComboBox(), self.fontMetrics()
+        self.initStyleOption(option)
+        box, room = QStyle.ComplexControl.CC_ComboBox, self.width() - _FRAME_AND_ARROW
+        if metrics.horizontalAdvance(name := self.currentText()) > room:
+            measure, epoch = self.currentData() or (name, "")
+            tail = f" ({epoch})" * bool(epoch)
+            room -= metrics.horizontalAdvance(tail)
+            option.currentText = (
+                metrics.elidedText(measure, Qt.TextElideMode.ElideMiddle, room) + tail
+            )
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(box, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+
 class BrainPanel(Panel):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._outdated:
+            self._timer.start()
+
+    def _refresh_if_seen(self) -> None:
+        # Qt calls a dock behind another's tab visible. It catches up when it is next painted.
+        if not self.visibleRegion().isEmpty():
+            super()._refresh_if_seen()
+
     def effect_list(self, chosen: Callable[[EffectKey], object] | None = None) -> QComboBox:
         """By default a choice becomes the selection."""
-        box, chosen = combo(12), chosen or self.session.results.select
+        box, chosen = EffectList(), chosen or self.session.results.select
         box.activated.connect(lambda index: chosen(self.session.study.effects[index]))
         self.follow(self.session.changed)
         return box
 
     def show_effects(self, box: QComboBox, current: EffectKey | None) -> None:
-        fill(box, [effect.name for effect in self.session.study.effects], current and current.name)
+        effects = self.session.study.effects
+        fill(box, [effect.name for effect in effects], current and current.name)
+        for place, effect in enumerate(effects):
+            box.setItemData(place, list(effect))
         box.setToolTip(tooltip(box.currentText()))
 
     def group_findings(self, what: str) -> Findings | None:
@@ -52,11 +100,25 @@ class BrainPanel(Panel):
         else:
             self.show_empty(text)
 
+    def word_lines(self, effect: EffectKey) -> tuple[list[WordLine], str]:
+        """With a remark, if there are none."""
+        try:
+            lines = word_lines(self.session.study.items, effect.epoch)
+        except InputError as error:
+            return [], f" The word's times are not drawn. {error}"
+        hint = f' The word\'s lines need a stimulus column "{effect.epoch} onset".'
+        return lines, hint * bool(effect.epoch and not lines)
+
+    def atlas_key(self) -> list[object]:
+        """It changes when the user chooses other region files, or edits them."""
+        return [(path, path.is_file() and stamp([path])) for path in self.session.study.regions]
+
     def atlas_button(self) -> QPushButton:
         entries = {
             "Choose region files…": self._choose_regions,
             "Use the mesh's own regions": lambda: self._use_regions(()),
         }
+        self.follow(self.session.surveyed)
         return menu_button("Atlas", entries)
 
     def _choose_regions(self) -> None:
@@ -73,3 +135,4 @@ class BrainPanel(Panel):
     def _use_regions(self, paths: Sequence[Path]) -> None:
         self.notice.say("")
         self.session.edit("Choose regions", regions=tuple(paths))
+        self.outdate()  # the same files may have been edited

@@ -6,12 +6,10 @@ import numpy as np
 
 from syntrace.analysis.brain.regions import read_regions, rows_of
 from syntrace.analysis.cortex.overlay import Overlay
-from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.cluster_figure import mass_over_time, region_traces, vertex_mass
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.word_lines import word_lines
 from syntrace.analysis.wording import counted
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
 from syntrace.gui.panels.common.requests import Request
@@ -65,13 +63,10 @@ class ClusterFigurePanel(BrainPanel):
             self._parts.forget()
             self.remark.setText(group.verdict() + " The list has marginal ones." * bool(reported))
             return
-        key = findings, numbers, study.regions
+        key = findings, numbers, self.atlas_key()
         if not (parts := self._parts.get(key, partial(_sum_up, findings, numbers, study))):
             return
-        try:
-            lines, fault = word_lines(study.items, findings.effect.epoch), ""
-        except InputError as error:
-            lines, fault = [], f" The word's times are not drawn. {error}"
+        lines, fault = self.word_lines(findings.effect)
         self.remark.setText(_CAUTION + fault)
         marks = [*findings.marks, *["marginal"] * findings.is_marginal(numbers[0])]
         self.chart.begin(findings.effect.name, ", ".join(marks))

@@ -8,6 +8,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.steps.cluster_table import Cluster, write_clusters
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.plan import cost_of_item_test
+from syntrace.analysis.wording import short
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
@@ -15,6 +16,7 @@ from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, fill_table, label, read_only_table, row, tooltip
 
 _MOST_ROWS = 200
+_COLUMNS = ("Cluster", "p", "Item p", "t-mass", "Period (ms)", "Vertices", "Peak region")
 
 
 class ClustersPanel(BrainPanel):
@@ -22,7 +24,7 @@ class ClustersPanel(BrainPanel):
         super().__init__(session)
         self._listed: list[Cluster] = []
         self.verdict = label(wrap=True)
-        self.table = read_only_table(["p", "Item p", "Period (ms)", "Vertices", "Peak region"])
+        self.table = read_only_table(_COLUMNS)
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.table.cellClicked.connect(self._jump)
         self.table.cellActivated.connect(self._jump)
@@ -42,23 +44,28 @@ class ClustersPanel(BrainPanel):
         if not (findings := self.group_findings("Clusters appear")) or not findings.group:
             return
         group, shuffled, status = findings.group, findings.item_test, findings.item_status
-        marks = ["Stale."] * ("" in findings.stale) + ["Simulated data."] * group.simulated
+        marks = [f"{findings.effect.name}."]
+        marks += ["Stale."] * ("" in findings.stale) + ["Simulated data."] * group.simulated
         self.verdict.setText(" ".join([*marks, *findings.verdicts, *group.notes]))
-        self.verdict.setToolTip(tooltip(f"{findings.effect.name}\n{findings.methods}"))
+        self.verdict.setToolTip(tooltip(findings.methods))
         done = status is not None and status.state == "current"
         self.item_test.setEnabled(not done and self.session.run_job is None)
         reported = findings.reported(self.session.study.reporting.marginal_p)
         self._listed = findings.clusters[
             : _MOST_ROWS if self.everything.isChecked() else len(reported)
         ]
-        self.table.setColumnHidden(1, shuffled is None)
+        places = ("Sensors", "Peak sensor") if findings.mesh.is_sensors else _COLUMNS[-2:]
+        self.table.setHorizontalHeaderLabels([*_COLUMNS[:-2], *places])
+        self.table.setColumnHidden(_COLUMNS.index("Item p"), shuffled is None)
         fill_table(
             self.table,
             [
                 [
+                    str(c.cluster),
                     p_text(c.p)
                     + " marginal" * (c.cluster in reported and findings.is_marginal(c.cluster)),
                     p_text(shuffled.p[c.cluster - 1]) if shuffled else "",
+                    short(c.mass),
                     f"{c.start_ms:g} to {c.end_ms:g}",
                     f"{c.vertices:,}",
                     c.peak_region,
@@ -66,7 +73,6 @@ class ClustersPanel(BrainPanel):
                 for c in self._listed
             ],
         )
-        self.table.resizeColumnToContents(4)
         chosen = self.session.selection.cluster.value
         if chosen and chosen <= len(self._listed):
             self.table.selectRow(chosen - 1)

@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
@@ -37,6 +37,8 @@ _FRAME_MS = 120
 
 
 class CortexPanel(BrainPanel):
+    picked = Signal(int)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.view: CortexView | None = None  # made once there is something to show
@@ -86,7 +88,8 @@ class CortexPanel(BrainPanel):
         self.body.addLayout(choices)
         self.body.addWidget(self.remark)
         self.scalp = self.exportable(ScalpMap())
-        self.scalp.picked.connect(selection.vertex.set)
+        self.scalp.picked.connect(self.picked)
+        self.picked.connect(selection.vertex.set)
         self.scalp.hide()
         self.body.addWidget(self.scalp, 1)
         limits = ("Colour", self.low, "to", self.high, self.unit, self.auto)
@@ -139,14 +142,15 @@ class CortexPanel(BrainPanel):
 
     def _make_view(self, three_d: bool) -> None:
         self.view = CortexView(three_d)
-        self.view.picked.connect(self.session.selection.vertex.set)
+        self.view.picked.connect(self.picked)
         self.body.insertWidget(2, self.view, 1)
         self.outdate()
 
     def _show(self, shown: Shown | None, view: CortexView) -> None:
         session, sources = self.session, self.session.results.sources()
         self.show_effects(self.measure, session.results.effect)
-        self.measure.setVisible(bool(session.study.tested))
+        # An opened file is of no measure. The list of maps leads back to the study's.
+        self.measure.setVisible(bool(session.study.tested) and not (shown and shown.is_file))
         fill(self.source, list(sources.values()), sources.get(shown.source) if shown else None)
         self._offer(shown, view)
         if shown is None:

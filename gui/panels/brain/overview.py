@@ -1,6 +1,7 @@
 """Every test of the study, how many there were, and a correction across them."""
 
-from PySide6.QtWidgets import QTableWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QTableWidget
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
@@ -18,7 +19,6 @@ _COLUMNS = (
     *("Measure", "Epoch", "p", "Corrected", "Item p", "Corrected"),
     *("Period (ms)", "Peak region", "State"),
 )
-_WIDEST = 230
 
 
 class OverviewPanel(BrainPanel):
@@ -28,6 +28,12 @@ class OverviewPanel(BrainPanel):
         self.summary = label(wrap=True)
         self.table = read_only_table(_COLUMNS)
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        header = self.table.horizontalHeader()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        for name in ("Measure", "Peak region"):
+            header.setSectionResizeMode(_COLUMNS.index(name), QHeaderView.ResizeMode.Stretch)
         self.table.cellClicked.connect(self._select)
         self.table.cellActivated.connect(self._select)
         self.form = SettingsForm(session.study.reporting, in_line=True)
@@ -88,8 +94,8 @@ class OverviewPanel(BrainPanel):
         }
         for column, hide in hidden.items():
             table.setColumnHidden(column, hide)
-        fill_table(table, [_cells(outcome) for outcome in outcomes])
-        table.setColumnWidth(0, min(table.columnWidth(0), _WIDEST))
+        reported = max(level, study.reporting.marginal_p)
+        fill_table(table, [_cells(outcome, reported) for outcome in outcomes])
         table.clearSelection()
         for place, o in enumerate(outcomes):
             for column, p in enumerate((o.p, o.corrected_p, o.item_p, o.corrected_item_p), 2):
@@ -97,7 +103,6 @@ class OverviewPanel(BrainPanel):
                     font = cell.font()
                     font.setBold(True)
                     cell.setFont(font)
-                    table.resizeColumnToContents(column)
             if o.effect == self.session.results.effect:
                 table.selectRow(place)
 
@@ -110,14 +115,15 @@ class OverviewPanel(BrainPanel):
         export_table(self.session.jobs, self.notice, f"All tests{mark}", overview.COLUMNS, rows)
 
 
-def _cells(outcome: overview.Outcome) -> list[str]:
+def _cells(outcome: overview.Outcome, reported: float) -> list[str]:
+    """A cluster with a p above `reported` is noise, so its period and region are left out."""
     cluster, state = outcome.largest, outcome.state
     if state == "current" and outcome.item_state not in ("", "current"):
         state = f"item test: {outcome.item_state}"
     p = outcome.p, outcome.corrected_p, outcome.item_p, outcome.corrected_item_p
     place = (
         [f"{cluster.start_ms:g} to {cluster.end_ms:g}", cluster.peak_region]
-        if cluster
+        if cluster and outcome.p < reported
         else ["", ""]
     )
     return [*outcome.effect, *map(p_text, p), *place, state]

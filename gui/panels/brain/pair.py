@@ -5,8 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.cortex.layout import VIEWS, Camera
@@ -19,13 +18,13 @@ from syntrace.analysis.study.findings import Findings, latest_records, load_find
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.wording import counted
-from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.base import BrainPanel, point_noun
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.views.axes import pen
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import BLUE, INK, ORANGE, SKY
+from syntrace.gui.views.colours import BLUE, INK, ORANGE
 from syntrace.gui.views.cortex_item import CortexItem, Viewpoint, warm_up
+from syntrace.gui.views.time_cursor import TimeCursor
 from syntrace.gui.widgets import combo, fill, label, row, slider
 
 
@@ -50,7 +49,7 @@ class PairPanel(BrainPanel):
         for place, item in enumerate(self.maps):
             self.chart.grid.addItem(item, *divmod(place, 2))
             item.picked.connect(selection.vertex.set)
-        self._cursor = pg.InfiniteLine(pen=pen(SKY, 1.5))
+        self._cursor = TimeCursor()
         self.angle = combo(8)
         fill(self.angle, VIEWS, "Lateral")
         self.angle.textActivated.connect(lambda name: self.viewpoint.look(Camera(name)))
@@ -99,7 +98,7 @@ class PairPanel(BrainPanel):
         marks = [mark for each in pair.findings for mark in each.marks]
         marks += ["with marginal clusters"] * any(pair.marginal)
         self.chart.begin("Two effects and their overlap", ", ".join(dict.fromkeys(marks)))
-        noun = "sensor" if pair.findings[0].mesh.is_sensors else "source"
+        noun = point_noun(pair.findings[0].mesh)
         both, (one, other) = pair.overlap, (each.effect for each in pair.findings)
         clock = "Time (ms)" if one.epoch == other.epoch else "Time in each epoch (ms)"
         axes = self.chart.axes(clock, f"{noun.capitalize()}s", at=(1, 1))
@@ -110,11 +109,21 @@ class PairPanel(BrainPanel):
             axes.line(f"{letter}: {each.effect.name}", own.times_ms, counts, colour)
         if len(both.times_ms):
             axes.line("Both", both.times_ms, both.counts, INK, dash=1)
-        axes.plot.addItem(self._cursor, ignoreBounds=True)
-        self.chart.share_rows()
-        for place in range(2):
-            self.chart.grid.layout.setRowStretchFactor(place, 1)
-            self.chart.grid.layout.setColumnStretchFactor(place, 1)
+        self._cursor.add_to(axes)
+        axes.limits(y=(0, max(4, *(marks.y.max() for marks in axes.marks))))
+        # Equal wishes give equal cells, and so brains of one size.
+        for part in (*self.maps, axes.plot):
+            part.setMinimumSize(1, 1)
+            part.setPreferredSize(20, 20)
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.angle.setVisible(noun == "source")
+        if empty := [
+            f.effect.name for f, m in zip(*pair[:2], strict=True) if np.isnan(m.values).all()
+        ]:
+            self.remark.setText(
+                f"There is no cluster in {' or '.join(empty)}. Choose others above."
+            )
+            return
         text = f"The clusters share {counted(int(both.in_space.sum()), noun)}"
         if len(when := both.times_ms[both.counts > 0]):
             at_once = np.isfinite(both.lesser_t).any(axis=1).sum()
@@ -126,7 +135,7 @@ class PairPanel(BrainPanel):
         self.remark.setText(f"{text}. This describes them and is not a test.")
 
     def _paint(self) -> None:
-        if not (pair := self._pair) or not self.isVisible():
+        if not (pair := self._pair) or self.visibleRegion().isEmpty():
             self._outdated |= pair is not None
             return
         selection, first = self.session.selection, pair.maps[0]

@@ -56,7 +56,9 @@ class RdmPanel(BrainPanel):
         self.body.addLayout(choices)
         for part in (self.model, self.remark, self.data, self.correlations, self.twins):
             self.body.addWidget(part, int(not isinstance(part, Notice)))
-        self._models = Request[_Models](self, "Comparing models", self.model, self.correlations)
+        self._models = Request[_Models](self, "Comparing models", self.correlations)
+        self._square = Request[np.ndarray](self, "Making a model's RDM", self.model)
+        self._drawn: object = None
         self._patches = Request[list[rdms.PatchPatterns]](self, "Reading a patch", self.data)
         self._rdm = Request[tuple[np.ndarray, float]](self, "Making an RDM")
         selection.measure.changed.connect(lambda: setattr(self, "_control", ""))
@@ -91,6 +93,9 @@ class RdmPanel(BrainPanel):
                 self._show_rdms(
                     survey, models.measures[self.measure.currentText()], ids, conditions
                 )
+            else:
+                self._square.forget()
+                self.data.show_nothing(True)
 
     def _show_models(self, models: _Models, waiting: Sequence[str]) -> None:
         names = list(models.measures)
@@ -113,9 +118,15 @@ class RdmPanel(BrainPanel):
     def _show_rdms(
         self, survey: Survey, measure: Measure, ids: list[str], conditions: list[str]
     ) -> None:
-        model, name = rdms.square_model(measure, ids), self.measure.currentText()
-        unit = "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
-        self.model.show_rdm(f"Model: {name}", model, ids, conditions, unit)
+        model = self._square.get((measure, ids), lambda _: rdms.square_model(measure, ids))
+        if model is None:
+            self.data.show_waiting(True)
+            return
+        if (measure, ids, conditions) != self._drawn:  # the time slider leaves it as it is
+            self._drawn = measure, ids, conditions
+            unit = "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
+            title = f"Model: {self.measure.currentText()}"
+            self.model.show_rdm(title, model, ids, conditions, unit)
         results, selection = self.session.results, self.session.selection
         every = survey.tasks(RSA.name, *results.effect) if results.effect else []
         fits = {
@@ -128,10 +139,10 @@ class RdmPanel(BrainPanel):
         )
         shown = results.shown
         source = shown.source_at(selection.vertex.value) if shown else None
-        if not fits or shown is None or source is None or shown.source[0] == "file":
+        if not fits or shown is None or source is None or shown.is_file:
             self._patches.forget()
             self.remark.say(
-                "Click the cortex to see a patch's RDM."
+                "Click a source on the map to see its patch's RDM."
                 if fits
                 else "The data's RDM needs a current fit."
             )
@@ -160,7 +171,8 @@ class RdmPanel(BrainPanel):
         if found:
             who = tasks[0].participant if len(tasks) == 1 else f"Mean of {len(patches)}"
             self.data.note = "simulated" * shown.map.simulated
-            title = f"{who}, {shown.mesh.region(vertex)}, {time:g} ms: ρ = {found[1]:.2f}"
+            when = f"{time:g} ms" + f" from {tasks[0].epoch}" * bool(tasks[0].epoch)
+            title = f"{who}, {shown.mesh.region(vertex)}, {when}: ρ = {found[1]:.2f}"
             self.data.show_rdm(title, found[0], ids, conditions, "1 − Pearson r")
 
     def _read(

@@ -1,21 +1,18 @@
 """A region's time course in every participant, and the size of the effect at its peak."""
 
 import numpy as np
-import pyqtgraph as pg
 
 from syntrace.analysis.brain.regions import read_regions, rows_of
-from syntrace.analysis.errors import InputError
 from syntrace.analysis.steps.cluster_figure import Peak, cohens_d
 from syntrace.analysis.study.findings import Findings
-from syntrace.analysis.study.word_lines import word_lines
 from syntrace.analysis.wording import counted
-from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.base import BrainPanel, point_noun
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.views.axes import pen
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.cluster_chart import TIME, draw_word_lines, time_span
-from syntrace.gui.views.colours import GREY, INK, ORANGE, SKY
+from syntrace.gui.views.colours import GREY, INK, ORANGE
+from syntrace.gui.views.time_cursor import TimeCursor
 from syntrace.gui.widgets import combo, fill, label, row
 
 _CAUTION = (
@@ -32,7 +29,7 @@ class RegionsPanel(BrainPanel):
         self.region.textActivated.connect(selection.region.set)
         self.course, self.peak = self.exportable(Chart()), self.exportable(Chart())
         self.course.clicked.connect(lambda time, _: selection.time.set(time))
-        self._cursor = pg.InfiniteLine(pen=pen(SKY, 1.5))
+        self._cursor = TimeCursor()
         self.remark = label(wrap=True)
         choices = row(self.effect, self.region, self.atlas)
         choices.setStretch(0, 1)
@@ -53,7 +50,7 @@ class RegionsPanel(BrainPanel):
         self.show_effects(self.effect, findings.effect)
         files = self.session.study.regions
         rows = self._rows.get(
-            (findings, files),
+            (findings, self.atlas_key()),
             lambda _: rows_of(read_regions(files, findings.mesh), findings.vertices),
         )
         if rows is None:
@@ -95,27 +92,23 @@ class RegionsPanel(BrainPanel):
         times, each = group.times_ms, np.array(list(fits.values()))
         mean, sem = each.mean(axis=0), each.std(axis=0, ddof=1) / np.sqrt(len(each))
         self.course.begin(findings.effect.name, note)
-        axes = self.course.axes(
-            TIME, findings.fit_label, heading=f"{name}: mean of {counted(len(rows), 'source')}"
-        )
+        among = f": mean of {counted(len(rows), point_noun(findings.mesh))}" * (len(rows) > 1)
+        axes = self.course.axes(TIME, findings.fit_label, heading=name + among)
         axes.bundle("Participants", times, each, list(fits))
         axes.line("Mean ± SEM", times, mean, band=(mean - sem, mean + sem))
         inside = np.isin(group.labels[rows], group.significant).any(axis=0)
         axes.points("Reached by a significant cluster", times[inside], mean[inside], ORANGE, size=4)
         axes.ring("Peak", [times[peak.sample]], [mean[peak.sample]])
         axes.rule(y=0)
-        try:
-            lines, fault = word_lines(self.session.study.items, findings.effect.epoch), ""
-        except InputError as error:
-            lines, fault = [], f" The word's times are not drawn. {error}"
+        lines, fault = self.word_lines(findings.effect)
         low, high = min(np.nanmin(each), 0), np.nanmax(each)
         span, top = time_span(times, group.step_ms, lines), high + 0.1 * (high - low)
         axes.limits(span, (low, top))
         draw_word_lines(axes, lines, span, top)
         self._cursor.setValue(self.session.selection.time.value or 0)
-        axes.plot.addItem(self._cursor, ignoreBounds=True)
+        self._cursor.add_to(axes)
 
-        self.peak.begin(f"Effect size in {name}", note)
+        self.peak.begin(f"Effect size in {name}: {findings.effect.name}", note)
         places = {f"At {times[peak.sample]:g} ms": peak.values, "Held out": peak.held_out}
         words = [f"{place}: d = {cohens_d(values):.2f}" for place, values in places.items()]
         axes = self.peak.axes("", findings.fit_label, words=words)

@@ -1,27 +1,27 @@
 """The time course of the patch that was clicked on the cortex."""
 
 import numpy as np
-import pyqtgraph as pg
 
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.wording import counted
-from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.brain.base import BrainPanel, point_noun
 from syntrace.gui.results import GROUP_T, OF_GROUP, Shown
 from syntrace.gui.session import Session
-from syntrace.gui.views.axes import Axes, pen
+from syntrace.gui.views.axes import Axes
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import INK, ORANGE
+from syntrace.gui.views.colours import ORANGE
+from syntrace.gui.views.time_cursor import TimeCursor
 from syntrace.gui.widgets import label
 
 _TIME = "Time (ms)"
 
 
-class TimeCoursePanel(Panel):
+class TimeCoursePanel(BrainPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.place = label(wrap=True)
         self.plot = self.exportable(Chart())
-        self._cursor = pg.InfiniteLine(pen=pen(INK, 1, dash=2))
+        self._cursor = TimeCursor()
         self.plot.clicked.connect(lambda time, _: session.selection.time.set(time))
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.place)
@@ -31,7 +31,7 @@ class TimeCoursePanel(Panel):
     def refresh(self) -> None:
         shown, vertex = self.session.results.shown, self.session.selection.vertex.value
         if shown is None or vertex is None or vertex >= shown.mesh.count:
-            self.show_empty("Click the cortex to see a patch's time course.")
+            self.show_empty("Click the map to see a patch's time course.")
             return
         if (source := shown.source_at(vertex)) is None:
             self.show_empty(f"This map has no source at that point ({shown.mesh.region(vertex)}).")
@@ -39,14 +39,14 @@ class TimeCoursePanel(Panel):
         self.show_body()
         centre = int(shown.vertices[source])
         marks = ["simulated"] * shown.map.simulated + ["stale"] * bool(shown.stale)
-        self.plot.begin(
-            (region := shown.mesh.region(centre))[0].upper() + region[1:], ", ".join(marks)
-        )
-        patch = f"; its patch has {counted(len(shown.patch(source)), 'source')}"
+        mesh, findings = shown.mesh, self.session.results.findings
+        what = findings.effect.name if findings and shown.source in OF_GROUP else shown.title
+        self.plot.begin(f"{what}, {mesh.region(centre)}", ", ".join(marks))
+        place = f"Vertex {mesh.number_in_hemisphere(centre)}"
+        patch = f"; its patch has {counted(len(shown.patch(source)), point_noun(mesh))}"
         self.place.setText(
-            f"Vertex {shown.mesh.number_in_hemisphere(centre)}{patch if shown.radius_mm else ''}."
+            f"{mesh.region(centre) if mesh.is_sensors else place}{patch * bool(shown.radius_mm)}."
         )
-        findings = self.session.results.findings
         if findings and shown.source in OF_GROUP:
             axes = self._draw_group(shown, findings, source)
         else:
@@ -54,7 +54,7 @@ class TimeCoursePanel(Panel):
             times, values = shown.map.times_ms, shown.map.values[source]
             axes.line(shown.title, times, values, symbol="o" if len(times) < 12 else None)
             axes.rule(y=0)
-        axes.plot.addItem(self._cursor, ignoreBounds=True)
+        self._cursor.add_to(axes)
         self._move_cursor()
 
     def _draw_group(self, shown: Shown, findings: Findings, source: int) -> Axes:

@@ -61,7 +61,7 @@ def test_each_epoch_has_its_own_test_and_the_overview_corrects_across_all(folder
     assert (outcomes[1].item_p, outcomes[1].corrected_item_p) == (1 / 50, 4 / 50)
     assert summary(outcomes, "Bonferroni", 0.05) == (
         "4 tests of 2 measures in 2 epochs. By sign flips, 2 with p < 0.05; "
-        "0 after correction (Bonferroni)."
+        "0 after correction (Bonferroni). By the item test, 1 of 1; 0 after correction."
     )
     assert command("run", folder.path) == 0
     printed = capsys.readouterr().out
