@@ -6,17 +6,15 @@ from PySide6.QtWidgets import QMainWindow, QTabWidget
 
 from syntrace.gui import dialogs
 from syntrace.gui.actions import Actions
-from syntrace.gui.panels.analysis import AnalysisPanel
 from syntrace.gui.panels.bert import bert_panels
-from syntrace.gui.panels.clusters import ClustersPanel
-from syntrace.gui.panels.cortex import CortexPanel
+from syntrace.gui.panels.brain import brain_panels
+from syntrace.gui.panels.brain.cortex import CortexPanel
 from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.lstm import lstm_panels
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
 from syntrace.gui.panels.stimuli import StimuliPanel
 from syntrace.gui.panels.study import StudyPanel
-from syntrace.gui.panels.time_course import TimeCoursePanel
 from syntrace.gui.session import Session
 from syntrace.gui.studies import Studies
 from syntrace.gui.workspaces import START, Workspaces
@@ -26,6 +24,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         session = self.session = Session(self)
+        self._run_seen: object = None
         self.studies = Studies(self, session)
         self.start = StartPage(self.studies)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -40,10 +39,8 @@ class Window(QMainWindow):
             **lstm_panels(session),
             **bert_panels(session),
             "Recordings": self.recordings,
-            "Analysis": AnalysisPanel(session),
             "Cortex": self.cortex,
-            "Clusters": ClustersPanel(session),
-            "Time course": TimeCoursePanel(session),
+            **brain_panels(session),
         }
         self.workspaces = Workspaces(self, self.start, self.panels)
         self.commands = Actions(
@@ -51,6 +48,8 @@ class Window(QMainWindow):
         )
         session.opened.connect(self._show_study)
         session.surveyed.connect(self._show_title)
+        session.surveyed.connect(self._follow_run)
+        self.cortex.picked.connect(lambda _: self.workspaces.docks["Time course"].raise_())
         session.panel_wanted.connect(self.workspaces.show_panel)
         session.table_offered.connect(self.stimuli.import_table)
         session.jobs.failed.connect(lambda message: dialogs.show_error(self, message))
@@ -90,6 +89,13 @@ class Window(QMainWindow):
         else:
             self.workspaces.switch("Stimuli")
         self._show_title()
+
+    def _follow_run(self) -> None:
+        """A run that starts with the recordings in front brings up the maps as they come."""
+        job, before = self.session.run_job, self._run_seen
+        self._run_seen = job
+        if job and job is not before and not self.recordings.visibleRegion().isEmpty():
+            self.workspaces.docks["Cortex"].raise_()
 
     def _show_title(self) -> None:
         folder, survey = self.session.folder, self.session.survey
