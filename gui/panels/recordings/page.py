@@ -26,7 +26,7 @@ _TRACES = 12
 
 
 class Page(QWidget, Generic[T]):
-    """After every change the guide runs `look` in the background, and hands `show_look` the result."""
+    """After each change the guide runs `look` in the background, then `show_look`."""
 
     title = ""
     purpose = ""
