@@ -47,6 +47,7 @@ class Guide(QDialog):
             self._stack.addWidget(page)
         self._heading, self._purpose, self.notice = heading("", 1.15), label(wrap=True), Notice()
         self._bar = QProgressBar(maximumWidth=260)
+        self.cancel = button("Cancel", self.reject)
         self.back = button("Back", lambda: self._go(-1))
         self.ok_button = button("Next", lambda: self._go(1))
         layout = QVBoxLayout(self)
@@ -54,9 +55,7 @@ class Guide(QDialog):
         layout.addWidget(self._purpose)
         layout.addWidget(self._stack, 1)
         layout.addWidget(self.notice)
-        layout.addLayout(
-            row(self._bar, None, button("Cancel", self.reject), self.back, self.ok_button)
-        )
+        layout.addLayout(row(self._bar, None, self.cancel, self.back, self.ok_button))
         session.opened.connect(self.reject)
         session.changed.connect(self._preview)  # word times may be added meanwhile
         session.jobs.changed.connect(self._show_progress)
