@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from syntrace.analysis.brain.recordings import Contents, Recording
+from syntrace.analysis.brain.sources.layout import channel_key
 from syntrace.analysis.brain.sources.store import Fetch, Store, cell_text, fetcher, refusing
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.tables import Table, read_table
 from syntrace.analysis.text_files import read_text
+from syntrace.analysis.wording import listed
 
 _BREAKS = ("bad", "edge", "boundary")  # MNE's annotations, and EEGLAB's
 _SIDECARS = {".set": [".fdt"], ".cdt": [".cdt.*"], ".dat": [".dap", ".rs3", ".cef"]}
@@ -41,11 +43,8 @@ class SensorStore(Store):
     def info(self) -> Any:
         info = self._data.info.copy()
         if sidecar := _bids_channels(self._path):
-            table = read_table(sidecar)
-            if table.find("status") is not None:
-                marked = zip(table.texts("name"), table.texts("status"), strict=True)
-                bad = {name for name, status in marked if status.casefold() == "bad"}
-                info["bads"] = [name for name in info.ch_names if name in bad | {*info["bads"]}]
+            marked = _marked_bad(read_table(sidecar), info.ch_names, self._path)
+            info["bads"] = [name for name in info.ch_names if name in (*marked, *info["bads"])]
         return info
 
     def contents(self) -> Contents:
@@ -155,6 +154,19 @@ def _open(path: Path, fieldtrip: str) -> Any:
         if name.endswith(".set"):
             return mne.read_epochs_eeglab(path, verbose="error")
         raise
+
+
+def _marked_bad(table: Table, names: Sequence[str], path: Path) -> list[str]:
+    """Those of the recording's channels that a BIDS channels.tsv calls bad."""
+    if table.find("status") is None:
+        return []
+    status = dict(zip(map(channel_key, table.texts("name")), table.texts("status"), strict=True))
+    if status.keys().isdisjoint(map(channel_key, names)):
+        raise InputError(
+            f"{table.name} names none of the channels of {path} ({listed(names, 3)}). "
+            "Correct its names, or move it away."
+        )
+    return [name for name in names if status.get(channel_key(name), "").casefold() == "bad"]
 
 
 def _own_events(raw: Any) -> list[tuple[int, str, str]]:

@@ -1,6 +1,7 @@
 """Joining trials to items by id. Ids are text: a match that needs a guess is never assumed."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -81,6 +82,7 @@ def _by_plain_form(ids: Iterable[str]) -> dict[str, list[str]]:
     """Grouped regardless of case, leading zeros, a final ".0", or a sound's path and suffix."""
     groups = defaultdict(list)
     for text in ids:
-        bare = re.sub(r"^(?:.*[/\\])?(.+)\.(?:wav|mp3|flac|ogg)$", r"\1", text.strip().casefold())
+        plain = unicodedata.normalize("NFC", text).strip().casefold()  # macOS splits off accents
+        bare = re.sub(r"^(?:.*[/\\])?(.+)\.(?:wav|mp3|flac|ogg)$", r"\1", plain)
         groups[re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", bare)].append(text)
     return groups

@@ -12,9 +12,9 @@ from syntrace.analysis.study.state import Study
 from syntrace.analysis.wording import counted, duration
 
 # Seconds on one core of an AMD EPYC.
-_PER_TRIAL, _PER_VALUE = 2e-3, 2e-8
-_PER_POINT, _PER_PAIR, _PER_TERM = 3e-6, 6e-9, 1e-10
-_PER_FLIPPED_VALUE = 2e-10
+_PER_TRIAL, _PER_VALUE = 1e-3, 1e-8
+_PER_POINT, _PER_PAIR, _PER_TERM = 7e-6, 4e-9, 5e-11
+_PER_FLIPPED_VALUE = 8e-11
 _PROGRAM_BYTES = 700_000_000
 
 

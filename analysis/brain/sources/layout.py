@@ -96,6 +96,8 @@ def shared_layout(caps: Sequence[tuple[str, Sequence[Sensor]]]) -> SensorLayout:
 def _layout(sensors: tuple[Sensor, ...]) -> SensorLayout:
     from scipy.spatial import Delaunay, QhullError
 
+    if not sensors:
+        raise InputError("The layout holds no sensors. Choose the one that came with the maps.")
     points = np.array([sensor[1:] for sensor in sensors], float).reshape(-1, 3).round(1) + 0.0
     distinct = np.unique(points, axis=0, return_index=True)[1]
     try:
@@ -139,4 +141,8 @@ def write_layout(path: Path, layout: Mesh) -> None:
 
 def read_layout(path: Path) -> SensorLayout:
     table = read_table(path)
-    return sensor_layout(map(Sensor, table.ids("name"), *map(table.numbers, "xyz")))
+    sensors = list(map(Sensor, table.ids("name"), *map(table.numbers, "xyz")))
+    for line, sensor in zip(table.lines, sensors, strict=True):
+        if np.isnan(sensor[1:]).any():
+            raise InputError(f"{path}, line {line}: a position is blank. Restore the file.")
+    return sensor_layout(sensors)

@@ -35,7 +35,7 @@ class Pairing:
         if self.log and self.timed:
             onsets = self.events.numbers("onset")
             for earlier, row in pairwise(self.kept_events):
-                if not onsets[row] > onsets[earlier]:
+                if onsets[row] <= onsets[earlier]:
                     raise InputError(
                         f"{self.events.place(row, 'onset')}: this event does not come after the "
                         "one before it, so it cannot be paired by order. Sort the events by "
@@ -66,6 +66,22 @@ def pair(events: Table, recording: Recording) -> Pairing:
     kept_log = kept_rows(log, recording.keep_log) if log else []
     timed = recording.events is not None and events.find("onset") is not None
     return Pairing(events, kept_rows(events, recording.keep_events), log, kept_log, timed)
+
+
+def plain_id_column(table: Table, items: set[str]) -> str:
+    """The column that can only be the ids; "" if that would be a guess."""
+    if table.columns == (FILE_NAME,):
+        return FILE_NAME
+    if (index := table.find("id")) is not None:
+        return table.columns[index]
+    least = min(len(items), len(table.rows)) / 2
+    fitting = [name for name in table.columns if len(items & {*table.texts(name)}) > least]
+    if len(fitting) != 1:
+        return ""
+    # Trial numbers match numbered items perfectly, and wrongly.
+    texts = table.texts(fitting[0])
+    counts = all(map(str.isdecimal, texts)) and sorted(texts, key=int) == texts
+    return "" if counts else fitting[0]
 
 
 def items_of(pairings: Sequence[Pairing], id_column: str) -> Table:

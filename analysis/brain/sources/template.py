@@ -4,6 +4,7 @@ The inner skull is fsaverage's, from MNE's wheel; the outer skull and the scalp 
 """
 
 import tempfile
+import threading
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
@@ -19,6 +20,7 @@ from syntrace.analysis.brain.sources.inverse import kernel_of
 from syntrace.analysis.brain.sources.stage import Stage
 from syntrace.analysis.brain.sources.store import refusing
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.threads import single_threaded_blas
 
 LIMITS = (
     "The head was a template (fsaverage's inner skull, enlarged for skull and scalp) with equal "
@@ -26,6 +28,7 @@ LIMITS = (
 )
 _SHELLS = {"inner_skull": 1.0, "outer_skull": 1.07, "outer_skin": 1.14}
 _FEWEST_ELECTRODES = 16
+_ONE_AT_A_TIME = threading.Lock()  # or each new preview would solve the head again
 
 
 class TemplateStage(Stage):
@@ -58,9 +61,13 @@ class TemplateStage(Stage):
         import mne
 
         recording = self._recording
-        with refusing(
-            f"MNE could not put {recording.path} on the template head",
-            "Choose the montage that the cap followed, or analyse it on the sensors.",
+        with (
+            _ONE_AT_A_TIME,
+            single_threaded_blas(),
+            refusing(
+                f"MNE could not put {recording.path} on the template head",
+                "Choose the montage that the cap followed, or analyse it on the sensors.",
+            ),
         ):
             info, forward = template_forward(self.electrodes.tobytes(), self._count)
             noise = mne.make_ad_hoc_cov(info, verbose="error")

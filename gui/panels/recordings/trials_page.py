@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QVBoxLayout
 from syntrace.analysis.brain.epochs import SensorStore
 from syntrace.analysis.brain.matching import match_trials
 from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.brain.sources.pairing import Pairing
+from syntrace.analysis.brain.sources.pairing import Pairing, plain_id_column
 from syntrace.analysis.brain.sources.reading import Run
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
@@ -41,7 +41,6 @@ class TrialsPage(Page[Look]):
 
     def __init__(self, guide: "Guide") -> None:
         super().__init__(guide)
-        self.pairing: Pairing | None = None
         self._suggested: object = None
         self.events = FileField("Events", TABLE_FILES, "The recording's own")
         self.events.chosen.connect(lambda path: self.choose(events=path, keep_events=()))
@@ -67,7 +66,6 @@ class TrialsPage(Page[Look]):
 
     def show_look(self, look: Look) -> str:
         example, pairing = self.draft.example, look.pairing
-        self.pairing = pairing
         self.events.show_path(example.events)
         self.log.show_path(example.log)
         self._form.reveal(look.continuous or example.events, self.events)
@@ -80,7 +78,9 @@ class TrialsPage(Page[Look]):
         source, items = pairing.source, [item.id for _, item in self.guide.session.items.chosen()]
         if self._suggested != (source.name, source.columns):
             self._suggested = source.name, source.columns
-            if (best := _likeliest(source, set(items), example.id_column)) != example.id_column:
+            if example.id_column not in source.columns and (
+                best := plain_id_column(source, set(items))
+            ):
                 self.choose(id_column=best)
                 return ""
         self.keep_events.show_table(pairing.events, example.keep_events)
@@ -121,19 +121,6 @@ class TrialsPage(Page[Look]):
         self.table.hide()
         self.table.deleteLater()
         self.table = table
-
-
-def _likeliest(source: Table, items: set[str], present: str) -> str:
-    """The present column if it exists; else the one with most ids of items, or most values."""
-    if present in source.columns:
-        return present
-
-    def merit(name: str) -> tuple[int, bool, bool, int]:
-        values = set(source.texts(name))
-        wordy = any(character.isalpha() for value in values - {"n/a"} for character in value)
-        return len(values & items), name.casefold() == "id", wordy, len(values)
-
-    return max(source.columns, key=merit)
 
 
 def _look(example: Recording) -> Look:

@@ -24,6 +24,10 @@ def test_a_guess_is_shown_and_made_only_when_asked():
     assert loose.trials == {"1": (0,), "10": (3,), "2": (1,), "s3": (2,)}
 
 
+def test_a_file_name_with_its_accent_split_off_is_a_lookalike():
+    assert match_trials(["e\u0301"], ["é"], loose=False).lookalikes == {"e\u0301": "é"}
+
+
 def test_no_guess_is_made_between_two_candidates():
     assert match_trials(["01"], ["1", "001"], loose=True).trials == {}
     assert match_trials(["01", "1"], ["1"], loose=True).trials == {"1": (1,)}

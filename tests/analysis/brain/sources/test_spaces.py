@@ -22,6 +22,7 @@ from scipy.spatial.transform import Rotation
 
 from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.brain.maps import read_stc
+from syntrace.analysis.brain.mesh import coarsen
 from syntrace.analysis.brain.sources.choices import Cut
 from syntrace.analysis.brain.sources.layout import read_layout
 from syntrace.analysis.errors import InputError
@@ -82,7 +83,7 @@ def test_a_file_without_positions_needs_a_montage_and_bids_marks_bad_channels(tm
     path = write_brainvision(
         tmp_path / "sub-1_eeg.vhdr", names, 100, noise(0, 1, 32, 200)[0], markers
     )
-    write_rows(tmp_path / "sub-1_channels.tsv", ["name", "status"], ["CZ", "bad"], ["PZ", "good"])
+    write_rows(tmp_path / "sub-1_channels.tsv", ["name", "status"], ["Cz", "bad"], ["PZ", "good"])
     ids = [f"Stimulus/S  {n}" for n in range(1, 6)]
     choices = {"space": "sensors", "id_column": "event", "cut": Cut()}
     with pytest.raises(InputError, match=r"sub-1_eeg\.vhdr has no positions .* Choose the montage"):
@@ -113,7 +114,6 @@ def test_the_template_head_finds_dipoles_that_another_head_model_made(tmp_path):
     ours = enrolled(tmp_path / "p-epo.fif", ids, space="template", grid="ico3", method="sLORETA")
     peaks = np.abs(signals(ours, ids)[:, :, 0]).argmax(axis=1)
     errors = 1000 * np.linalg.norm(white[peaks] - white[chosen], axis=1)
-    print("ERRORS", count, np.median(errors), errors.max())
     assert np.median(errors) < 20
     assert errors.max() < 45
     assert any("approximate to a few centimetres" in note for note in ours.notes())
@@ -131,12 +131,15 @@ def test_morphs_equal_mne_and_another_brain_is_refused(tmp_path):
         surfaces = write_subject(tmp_path, subject) / subject / "surf"
         for side in ("lh", "rh"):
             points, triangles = mne.read_surface(surfaces / f"{side}.sphere")
+            points, triangles = points[:2562], coarsen(triangles, 2562)  # for speed
             points = turn.apply(points) if subject == "anna" else points
+            mne.write_surface(surfaces / f"{side}.sphere", points, triangles, overwrite=True)
             mne.write_surface(surfaces / f"{side}.sphere.reg", points, triangles)
-    vertices, data = [np.arange(0, 10242, 9), np.arange(3, 10242, 11)], noise(0, 4, 2069, 3)
+    vertices, data = [np.arange(0, 2562, 3), np.arange(1, 2562, 3)], noise(0, 4, 1708, 3)
     folder = write_trials(tmp_path / "p", data, IDS[:4], vertices=vertices)
     choices = {"subjects_dir": tmp_path, "subject": "anna", "grid": "ico3"}
     ours = signals(enrolled(folder, **choices), IDS[:4])
+    assert ours.shape == (4, 1284, 3)
     estimate = mne.SourceEstimate(data[2], vertices, 0, 0.01, "anna")
     morph = mne.compute_source_morph(estimate, spacing=3, subjects_dir=tmp_path)
     morph.save(saved := tmp_path / "anna-morph.h5")
