@@ -13,7 +13,7 @@ _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
 def plain(word: str) -> str:
-    """However it was typed: macOS stores accents apart from their letters, and Word curls quotes."""
+    """However it was typed: macOS may keep accents apart from letters, and Word curls quotes."""
     return unicodedata.normalize("NFC", word).translate(_STRAIGHT)
 
 

@@ -124,9 +124,11 @@ class Notice(QLabel):
         self.setWordWrap(True)
         self.setMinimumWidth(1)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._level: Level = "info"
         self.hide()
 
     def say(self, text: str, level: Level = "info") -> None:
+        self._level = level
         self.setStyleSheet(
             f"QLabel {{ background: {_NOTICE_COLOURS[level]}; color: #1c1c1c;"
             " padding: 4px 6px; border-radius: 3px; }"
@@ -136,6 +138,10 @@ class Notice(QLabel):
 
     def fail(self, text: str) -> None:
         self.say(text, "error")
+
+    def forget_failure(self) -> None:
+        if self._level == "error":
+            self.say("")
 
     def flash(self, text: str) -> None:
         """Good news, which soon gives its room back."""

@@ -50,6 +50,7 @@ class Window(QMainWindow):
             self, session, self.studies, self.workspaces, self.stimuli, self.recordings
         )
         session.opened.connect(self._show_study)
+        session.opened.connect(self.jobs.forget)
         session.surveyed.connect(self._show_title)
         session.panel_wanted.connect(self.workspaces.show_panel)
         session.table_offered.connect(self.stimuli.import_table)

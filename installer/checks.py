@@ -13,6 +13,7 @@ from environment import Environment, SetupError
 
 _PACKAGES = ("analysis", "gui", "resources")
 _SCRIPTS = ("main.py", "installer", "benchmarks")
+_PYTEST = ("-P", "-m", "pytest", "--numprocesses=2", "--dist=loadgroup")
 _SCREEN = "1366x768x24"  # the smallest that the window is laid out for
 # As code, since a script's first line names the place where .venv was made.
 _LINT_IMPORTS = "from importlinter.cli import lint_imports_command; lint_imports_command()"
@@ -42,7 +43,7 @@ def run_checks(environment: Environment, pytest_arguments: list[str]) -> int:
     if failed := [name for name, passed in outcomes.items() if not passed]:
         print(f"\nFAILED: {', '.join(failed)}. The tests run all the same.", flush=True)
     with screen_for_tests() as variables:
-        tested = passes("Tests", "-P", "-m", "pytest", *pytest_arguments, variables=variables)
+        tested = passes("Tests", *_PYTEST, *pytest_arguments, variables=variables)
     return 0 if tested and not failed else 1
 
 
@@ -65,7 +66,7 @@ def stage_source(root: Path, stage: Path) -> list[str]:
 @contextmanager
 def screen_for_tests() -> Iterator[dict[str, str]]:
     """The environment variables for pytest. On Linux they lead to an Xvfb of its own."""
-    variables = dict(os.environ)
+    variables = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}  # or idle threads hog the cores
     if sys.platform != "linux":
         yield variables
         return

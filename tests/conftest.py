@@ -8,6 +8,14 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Windows share the focus and the clipboard, so one process runs all their tests."""
+    for item in items:
+        group = "screen" if item.path.parent.name == "gui" else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     default = Path(__file__).parents[2] / "shared" / "data"

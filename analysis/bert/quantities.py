@@ -79,6 +79,14 @@ class Quantity(NamedTuple):
 
     def at(self, heard: str, table: DepthTable, geometry: Geometry) -> np.ndarray:
         """(layers, sentences), or (layers, sentences, values) for a vector."""
+        values = self._values(heard, table, geometry)
+        # Rounding varies with the batch, and a rank correlation would take it for a signal.
+        for layer in values:
+            if len(known := layer[np.isfinite(layer)]) and np.ptp(known) < _FLAT:
+                layer[np.isfinite(layer)] = known[0] * (abs(known[0]) >= _FLAT)
+        return values
+
+    def _values(self, heard: str, table: DepthTable, geometry: Geometry) -> np.ndarray:
         kind, stops = self.kind, self.stops(heard)
         if kind in OF_A_WORD:
             now, *before = (table.of_roles([self.of], *stop)[..., 0] for stop in stops)

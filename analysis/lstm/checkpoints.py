@@ -1,6 +1,7 @@
 """Opening a saved LSTM: safetensors, a state dict or a whole pickled module."""
 
 import json
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def open_network(model: Path | None, vocabulary: Path | None = None) -> Network:
 
 @cache
 def _bundled() -> Network:
-    return open_network(BUNDLED_MODEL)
+    return replace(open_network(BUNDLED_MODEL), name="the bundled LSTM")
 
 
 def _read(path: Path) -> tuple[dict[str, np.ndarray], tuple[str, ...], dict[str, str]]:

@@ -73,8 +73,8 @@ def from_headed_table(table: Table, task: str, *, split: bool = True) -> list[Ag
             )
         words = _words(context, table.place(row, "context"))
         if split:
-            words = _split(words)[0]
-            firsts = [parts[first] for parts, (first,) in (_split([verb]) for verb in verbs)]
+            words = split_words(words)[0]
+            firsts = [parts[first] for parts, (first,) in (split_words([verb]) for verb in verbs)]
             verbs = firsts if firsts[0] != firsts[1] else verbs
         key = (given_id or str(row + 1), own_task or task)
         if first_lines.setdefault(key, table.lines[row]) != table.lines[row]:
@@ -133,7 +133,7 @@ def from_blimp(text: str, name: str, task: str) -> AgreementFile:
     for line, record in records:
         place = f"{name}, line {line}"
         texts = record["sentence_good"], record["sentence_bad"]
-        good, bad = (_split(_words(sentence, place))[0] for sentence in texts)
+        good, bad = (split_words(_words(sentence, place))[0] for sentence in texts)
         position = _only_difference(good, bad)
         if position is None:
             skipped.append(f'{place}: "{texts[0]}" and "{texts[1]}" do not differ in just one word')
@@ -203,11 +203,6 @@ def _words(sentence: str, place: str) -> list[str]:
     if len(words) > MAX_WORDS:
         raise InputError(f"{place}: the sentence has more than {MAX_WORDS} words. Shorten it.")
     return words
-
-
-def _split(words: Sequence[str]) -> tuple[list[str], list[int]]:
-    """Vocabularies spell clitics with the straight apostrophe that word processors replace."""
-    return split_words(words)
 
 
 def _unquoted(line: str) -> str:

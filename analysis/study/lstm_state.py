@@ -30,7 +30,7 @@ class AgreementRecipe(Settings, frozen=True):
 
 class TreeRecipe(Settings, frozen=True):
     count: int = setting(
-        200, "Sentences", "Drawn as the grammar's weights give them.", ge=1, le=MAX_SENTENCES
+        200, "Sentences, at least", "Drawn by the grammar's weights.", ge=1, le=MAX_SENTENCES
     )
     per_cell: int = setting(
         60,

@@ -62,6 +62,10 @@ class JobsPanel(QScrollArea):
         jobs.changed.connect(self._refresh)
         jobs.ended.connect(self._remember)
 
+    def forget(self) -> None:
+        while self.outcomes:
+            self.outcomes.pop().deleteLater()
+
     def _refresh(self) -> None:
         now = time.monotonic()
         listed = [

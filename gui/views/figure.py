@@ -173,6 +173,8 @@ class Figure(pg.GraphicsLayoutWidget):
             if path.suffix.lower() == ".svg":
                 svg = QSvgGenerator()
                 svg.setFileName(str(temporary))
+                svg.setTitle(self.title)
+                svg.setDescription("")
                 svg.setSize(self.size())
                 svg.setViewBox(self.rect())
                 svg.setResolution(self.logicalDpiX())

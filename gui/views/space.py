@@ -132,7 +132,7 @@ class Space(Chart):
             edge = leftmost if axis == 2 else np.array([1 - far[0], 1 - far[1], 0])
             outward = (edge - 0.5) * (np.arange(3) != axis) * [1, 1, 0.5]
             for text, share, away in [
-                *((f"{t:g}", s, 0.16) for t, s in zip(ticks, shares, strict=True)),
+                *((f"{t:zg}", s, 0.16) for t, s in zip(ticks, shares, strict=True)),
                 (self._names[axis], 0.5, 0.5),
             ]:
                 place = np.where(np.arange(3) == axis, share, edge) + away * outward

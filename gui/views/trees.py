@@ -64,8 +64,10 @@ def draw_dependencies(
     if links:
         axes.plot.addItem(pg.PlotCurveItem(*np.transpose(links), pen=pen(colour), connect="pairs"))
     axes.points("Depth", list(depths), list(depths.values()), colour, size=9, listed=False)
+    for at, depth in depths.items():
+        axes.text(words[at].partition(" ")[0], at, depth, (0.5, -0.05))
     if later in links:
         axes.ring("A root still to come", [later[0]], [0])
     axes.plot.invertY()
     axes.plot.getAxis("left").whole = True
-    axes.limits((-0.5, len(words)), (-0.2, max([*depths.values(), 3]) + 0.2))
+    axes.limits((-0.5, len(words)), (-0.2, max([*depths.values(), 3]) + 0.5))

@@ -1,6 +1,7 @@
 import gc
 import threading
 
+import pandas as pd
 import pytest
 from driving import WindowHands
 from PySide6.QtCore import QSettings
@@ -42,6 +43,19 @@ def choose(monkeypatch):
     monkeypatch.setattr(QFileDialog, "exec", lambda dialog: bool(answers))
     monkeypatch.setattr(QFileDialog, "selectedFiles", lambda dialog: answers.pop(0))
     return lambda *paths: answers.append([str(path) for path in paths])
+
+
+@pytest.fixture
+def exported(hands, choose, tmp_path):
+    """Click an export button. A table comes back read, and any other file as its path."""
+
+    def exported(button, name="exported.tsv"):
+        choose(path := tmp_path / name)
+        hands.click(button)
+        hands.settle()
+        return pd.read_csv(path, sep="\t") if path.suffix == ".tsv" else path
+
+    return exported
 
 
 @pytest.fixture

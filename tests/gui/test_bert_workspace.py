@@ -1,72 +1,245 @@
-"""From sentences to parse depths and measures, in the whole window."""
+"""From sentences to depths, trajectories, constraints and measures, in the whole window."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from driving import coloured, pixels
-from making import command
-from PySide6.QtCore import Qt
+from bert_making import ITEMS, SENTENCES, tagged, toy_treebank
+from driving import LEFT, coloured, pixels
+from making import BASE_BERT, TINY_BERT, command
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from scipy import stats
 
-from syntrace.analysis.bert.depths import DEFAULT_MODEL
 from syntrace.analysis.bert.hub import fetch_model
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.gui.columns_dialog import ColumnsDialog
 
 
-@pytest.fixture(autouse=True, scope="module")
-def downloaded():
-    fetch_model(DEFAULT_MODEL, Progress())
+@pytest.fixture
+def base(hands):
+    """The smaller model is quicker."""
+    fetch_model(BASE_BERT, Progress())
+    hands.session.edit("Change model", model=BASE_BERT)
+    return hands
 
 
-def test_the_reduced_relatives_go_from_import_to_depths(hands, choose, shared_data, tmp_path):
-    window = hands.root
-    choose(shared_data / "garden-path" / "items_ClassicGP.csv")
-    hands.import_reduced_relatives(window.stimuli, "ambiguous", "MVRR_UAMB", "disambPositionAmb")
-    hands.tool("BERT")
-    panel, item = window.panels["Word by word"], hands.session.items.items[23]
-    assert panel.item.count() == 24
-    hands.select(panel.item, item.id)
-    hands.enter(panel.layer, 7)
+@pytest.fixture
+def ten(base):
+    base.session.edit("Add items", items=ItemTable(ITEMS))
+    base.tool("BERT")
+    return base
+
+
+def slide(hands, slider, value):
+    while slider.value() != value:
+        QTest.keyClick(slider, Qt.Key.Key_Right if value > slider.value() else Qt.Key.Key_Left)
     hands.settle()
-    QTest.keyClick(panel.slider, Qt.Key.Key_Left)
 
-    (tmp_path / "one.tsv").write_text(f"id\tsentence\nx\t{item.sentence}\n")
-    assert command("depths", tmp_path / "one.tsv", "--out", tmp_path) == 0
+
+def import_table(hands, choose, button, path, text):
+    path.write_text(text)
+    choose(path)
+    hands.click(button)
+    hands.accept(hands.dialog(ColumnsDialog))
+    hands.settle()
+
+
+def test_the_reduced_relatives_go_from_import_to_depths(
+    base, choose, exported, shared_data, tmp_path
+):
+    window = base.root
+    choose(shared_data / "garden-path" / "items_ClassicGP.csv")
+    base.import_reduced_relatives(window.stimuli, "ambiguous", "MVRR_UAMB", "disambPositionAmb")
+    base.tool("BERT")
+    panel, item = window.panels["Word by word"], base.session.items.items[23]
+    assert panel.items.count() == 24
+    base.select(panel.items, item.id)
+    slide(base, window.panels["Layer and word"].layer_slider, 7)
+
+    (one := tmp_path / "one.tsv").write_text(f"id\tsentence\nx\t{item.sentence}\n")
+    assert command("depths", one, "--model", BASE_BERT, "--out", tmp_path) == 0
     depths = pd.read_csv(tmp_path / "depths.tsv", sep="\t").query("layer == 7")
     by_prefix = depths.pivot_table("depth", "heard", "position").to_numpy()
-    np.testing.assert_allclose(np.array(panel.prefix.series("Now")), by_prefix[-2, :-1], atol=1e-4)
+    at_mv = by_prefix[item.roles["MV"], : item.roles["MV"] + 1]
+    np.testing.assert_allclose(panel.prefix.series("Now"), at_mv, atol=1e-4)
     np.testing.assert_allclose(panel.unfolding.values, by_prefix, atol=1e-4)
     assert coloured(pixels(panel.unfolding)).mean() > 0.15
 
     measures = window.panels["Measures"]
-    hands.select(measures.kind, "One word's depth")
-    hands.click(measures.add)
-    hands.settle()
-    assert hands.session.study.tested == ("V1 depth at MV, layer 7",)
-    choose(tmp_path / "values.tsv")
-    hands.click(measures.export)
-    hands.settle()
-    values = pd.read_csv(tmp_path / "values.tsv", sep="\t")["V1 depth"]
+    base.select(measures.kind, "One word's depth")
+    base.click(measures.add)
+    base.settle()
+    assert base.session.study.tested == ("V1 depth at MV, layer 7",)
+    values = exported(measures.export)["V1 depth"]
     assert len(values) == 24
-    assert values[23] == pytest.approx(by_prefix[item.roles["MV"], item.roles["V1"]], abs=1e-4)
+    assert values[23] == pytest.approx(at_mv[item.roles["V1"]], abs=1e-4)
 
 
-def test_a_typed_sentence_needs_no_items_and_a_click_chooses_the_layer(hands):
-    hands.tool("BERT")
-    panel = hands.root.panels["Word by word"]
-    hands.enter(panel.sentence, "The dog barked at <b>me</b>")
-    hands.settle()
+def test_a_typed_sentence_needs_no_items_and_a_click_chooses_the_layer(base):
+    base.tool("BERT")
+    panel = base.root.panels["Word by word"]
+    base.enter(panel.sentence, "The dog barked at <b>me</b>")
+    base.settle()
     best = np.array(panel.prefix.series("Now"))
     assert best.argmin() == 2
-    hands.click_plot(hands.root.panels["Layers"].plot, 2, 0.8)
-    hands.settle()
-    assert panel.layer.value() == 2
+    base.click_plot(base.tab("Layers").plot, 2, 0.8)
+    base.tab("Word by word")
+    assert base.root.panels["Layer and word"].layer_slider.value() == 2
     assert np.abs(np.array(panel.prefix.series("Now")) - best).max() > 0.05
 
 
-def test_a_wrong_model_folder_is_explained_in_the_panel(hands, choose, tmp_path):
-    hands.tool("BERT")
+def test_a_wrong_model_folder_is_explained_in_the_panel(base, choose, tmp_path):
+    base.tool("BERT")
     choose(tmp_path)
-    hands.click(hands.root.panels["Layers"].local)
+    base.click(base.tab("Layers").local)
+    assert "has no config.json" in base.tab("Word by word").empty_text.text()
+
+
+def test_pasted_sentences_reach_trajectories_and_correlations(base, exported):
+    QApplication.clipboard().setText("\n".join(SENTENCES))
+    QTest.keyClick(base.root.stimuli.sheet, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    base.settle()
+    base.tool("BERT")
+    space = base.tab("Trajectories").space
+    points = exported(space.export_button).query("heard == 'MV' and series == 'All items'")
+    assert len(points) == 10
+    before = pixels(space)
+    QTest.mousePress(space.viewport(), LEFT, pos=QPoint(100, 100))
+    QTest.mouseMove(space.viewport(), QPoint(160, 110))
+    QTest.mouseRelease(space.viewport(), LEFT, pos=QPoint(160, 110))
+    assert (pixels(space) != before).mean() > 0.02
+
+    constraints = exported(base.tab("Constraints").export)
+    panel = base.tab("Correlations")
+    expected = stats.spearmanr(points["V1 depth"], constraints["Passive index (counts)"]).statistic
+    base.click_plot(panel.bars, 4, expected / 2)
+    base.settle()
+    assert panel.variable.currentText() == "Passive index (counts)"
+    assert panel.heat.values[4, 8] == pytest.approx(expected)
+    base.click_plot(panel.heat, 3, 1)
+    base.settle()
+    assert (base.session.selection.layer.value, base.session.selection.heard.value) == (3, "PP1")
+    marks = panel.scatter.shown[0].marks[0]
+    base.click_plot(panel.scatter, marks.x[6], marks.y[6])
+    assert base.session.selection.item.value == constraints["id"][6]
+
+
+def test_the_sliders_drive_the_plots_and_the_tests_equal_scipy(ten, exported):
+    sliders, distributions = ten.root.panels["Layer and word"], ten.tab("Distributions")
+    slide(ten, sliders.layer_slider, 6)
+    slide(ten, sliders.word_slider, 4)
+    assert distributions.positions.series("Passive") == [2, 1, 2, 4, 4]
+    points = {c: np.reshape(distributions.positions.series(c), (5, 5))[:, :3] for c in ("Hi", "Lo")}
+    assert distributions.course.series("Hi")[2] == pytest.approx(points["Hi"][:, 2].mean())
+
+    panel = ten.tab("Trajectories")
+    ten.select(panel.distance, "Euclidean")
+    panel.tabs.setCurrentIndex(1)
+    ten.settle()
+    tests = exported(panel.export).set_index(["Landmark", "At", "Comparison"])
+    expected = stats.ttest_ind(*(np.linalg.norm(p - [2, 1, 2], axis=1) for p in points.values()))
+    assert tests.p["Passive", "PP2", "Hi − Lo"] == pytest.approx(expected.pvalue, rel=1e-4)
+    components = ten.tab("Components")
+    assert "to PP2, layer 6" in components.scores.title
+    assert len(components.importance.series("Importance")) == 5
+
+
+def test_a_new_reading_is_drawn_and_measured_in_several_layers(ten):
+    panel, measures = ten.tab("Readings"), ten.root.panels["Measures"]
+    ten.click_row(panel.listed, 1)
+    ten.click(panel.add)
+    ten.name("<b>Low</b>")
+    ten.settle()
+    ten.select(panel.links["PP3"], "SN")
+    ten.settle()
+    assert panel.chart.series("Depth", 2) == [2, 1, 0, 3, 3, 2]
+    ten.select(panel.links["SN"], "Det")
+    assert "would hang from itself" in panel.notice.text()
+    ten.select(measures.kind, "Mismatch")
+    ten.settle()
+    ten.select(measures.reading, "<b>Low</b>")
+    ten.enter(measures.more, 1)
+    ten.click(measures.add)
+    ten.tool("Run")
+    assert [s.state for s in ten.session.survey.status.values()] == ["current"] * 3
+    assert ten.session.study.tested[0] == "<b>Low</b> mismatch at MV, layer 7"
+    ten.select(panel.links["PP3"], "V1")
+    ten.settle()
+    assert {s.reason for s in ten.session.survey.status.values()} == {"the reading changed"}
+
+
+def test_counts_come_from_a_corpus_or_a_table_and_a_lemma_is_corrected(ten, choose, tmp_path):
+    panel = ten.tab("Constraints")
+    (corpus := tmp_path / "c.conllu").write_text(
+        tagged("dogs/dog/NOUN/2/nsubj seek/seek/VERB/0/root bones/bone/NOUN/2/obj")
+    )
+    choose(corpus)
+    ten.click(panel.corpus)
+    ten.settle()
+    assert panel.table.texts()[0][1:7] == ["dog", "1 : 0 rare", "3", "found", "", ""]
+    ten.enter(panel.lemmas["verb"], "seek")
+    ten.settle()
+    assert panel.table.texts()[0][4:9] == ["seek", "1 : 0 rare", "3", "1", "1"]
+    import_table(ten, choose, panel.own, tmp_path / "norms.csv", "Lemma;Transitivity\nseek;2,5\n")
+    assert panel.table.texts()[0][6] == "2.5"
+    assert ten.session.folder.load().bert.counts.is_relative_to(ten.session.folder.path)
+
+
+def test_responses_are_coded_and_correlated_with_the_counts(ten, choose, exported, tmp_path):
+    constraints = ten.tab("Constraints")
+    constraints.tabs.setCurrentWidget(panel := constraints.continuations)
+    ten.settle()
+    rows = [f"s{n},{'a bone' if at < n else 'in it'}\n" for n in range(6) for at in range(6)]
+    text = "item,continuation\ns0,=home\n" + "".join(rows)
+    import_table(ten, choose, panel.import_responses, tmp_path / "r.csv", text)
+    ten.click(panel.guess)
+    ten.settle()
+    assert "1 uncoded and so left out, 36 guessed" in panel.summary.text()
+    ten.click_row(panel.responses, 0)
+    ten.click(panel.code["other"])
+    ten.settle()
+    assert [row[1:3] for row in panel.indices.texts()[:4:3]] == [["0", "0.857"], ["0.5", "0.5"]]
+    constraints.tabs.setCurrentIndex(0)
+    ten.settle()
+    counted = exported(constraints.export)["Transitivity (counts)"][:6]
+    correlations = ten.tab("Correlations")
+    ten.select(correlations.measure, "Direct-object share (continuations)")
+    ten.settle()
+    assert f"ρ = {stats.spearmanr(range(6), counted).statistic:.2f}" in correlations.scatter.title
+
+
+def test_probes_are_trained_stopped_resumed_and_used(hands, choose, tmp_path):
+    hands.session.edit("Change model", model=BASE_BERT)
+    hands.tool("BERT")
+    layers = hands.tab("Layers")
+    layers.tabs.setCurrentWidget(panel := layers.training)
     hands.settle()
-    assert "has no config.json" in hands.root.panels["Word by word"].empty_text.text()
+    hands.enter(panel.model, TINY_BERT)
+    choose(treebank := toy_treebank(tmp_path / "toy.conllu", 80, 0))
+    hands.click(panel.train_on)
+    hands.enter(panel.form.editors["epochs"], 80)
+    hands.settle()
+    hear = panel.loss.hear
+    panel.loss.hear = lambda at, loss: (
+        hear(at, loss),
+        at == 90 and panel.loss.job.progress.cancel(),
+    )
+    hands.click(panel.loss.button)
+    hands.settle()
+    losses = panel.loss.chart.series("Loss")
+    assert (panel.loss.button.text(), len(losses)) == ("Resume", 90)
+    assert losses[79] < 0.3 * losses[0]
+    panel.loss.hear = hear
+    hands.click(panel.loss.button)
+    hands.settle()
+    assert hands.session.folder.load().model == TINY_BERT
+    assert layers.plot.series("Probes") == layers.plot.series("Word position alone") == [1] * 3
+    layers.tabs.setCurrentWidget(shown := layers.treebank)
+    hands.settle()
+    choose(treebank)
+    hands.click(shown.empty_button)
+    hands.settle()
+    assert shown.chart.series("Treebank") == [2, 1, 0, 2, 1, 1]
+    np.testing.assert_allclose(shown.chart.series("Probe"), [2, 1, 0, 2, 1, 1], atol=0.5)

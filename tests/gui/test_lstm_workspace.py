@@ -1,7 +1,6 @@
 """The LSTM workspace, by clicks, mostly on a network whose number unit is known."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from driving import coloured, pixels
 from lstm_making import NOUN_UNITS, NUMBER_UNIT, nounpp_items, torch_run, wired_network
@@ -31,14 +30,7 @@ def wired(hands, choose, tmp_path):
     return hands
 
 
-def exported(hands, choose, button, path):
-    choose(path)
-    hands.click(button)
-    hands.settle()
-    return pd.read_csv(path, sep="\t") if path.suffix == ".tsv" else path
-
-
-def test_from_an_empty_study_to_the_top_unit_and_its_figure(hands, choose, tmp_path):
+def test_from_an_empty_study_to_the_top_unit_and_its_figure(hands, exported):
     hands.tool("LSTM")
     panel, traces = hands.tab("Ablation"), hands.root.panels["Traces"]
     hands.click(panel.empty_button)
@@ -52,10 +44,10 @@ def test_from_an_empty_study_to_the_top_unit_and_its_figure(hands, choose, tmp_p
     assert traces.number.value() == int(unit)
     assert float(loss) > 10
     assert coloured(pixels(traces.chart)).mean() > 0.01
-    picture = exported(hands, choose, traces.chart.export_button, tmp_path / "traces.png")
+    picture = exported(traces.chart.export_button, "traces.png")
     with Image.open(picture) as image:
         assert image.width == 3 * traces.chart.width()
-    numbers = exported(hands, choose, traces.chart.export_button, tmp_path / "traces.tsv")
+    numbers = exported(traces.chart.export_button, "traces.tsv")
     assert len(numbers) == 6 * 4 * 6  # signals, conditions, words
 
 
@@ -78,13 +70,13 @@ def test_the_sweep_the_decoder_and_the_connections_each_find_the_wired_unit(wire
     assert decoding.chart.series(f"All but {NUMBER_UNIT}")[4] < 0.5
 
 
-def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, choose, tmp_path):
+def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, exported):
     panel, traces = wired.tab("Ablation"), wired.root.panels["Traces"]
     wired.enter(traces.number, NUMBER_UNIT)
     wired.settle()
     wired.click(traces.off)
     wired.settle()
-    table = exported(wired, choose, panel.export, tmp_path / "table.tsv").set_index("condition")
+    table = exported(panel.export, "table.tsv").set_index("condition")
     assert list(table.intact_accuracy) == [1] * 4
     assert (
         table.ablated_accuracy["plural_singular"]
@@ -101,6 +93,8 @@ def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, choose, tmp_p
         groups.chart.series(f"Without {NUMBER_UNIT}")[2]
         == 100 * table.ablated_accuracy["plural_singular"]
     )
+    tests = exported(groups.export).set_index("condition")
+    assert tests.p["plural_singular"] < 0.3 < tests.p["plural_plural"]
     wired.enter(panel.units, "3, 99")
     assert 'has "99"' in panel.notice.text()
     wired.enter(panel.units, "3")
@@ -136,7 +130,7 @@ def test_a_typed_sentence_shows_what_torch_computes(wired):
     assert panel.expected.series("Probability")[0] == pytest.approx(np.exp(scores[-6].max()), 1e-3)
 
 
-def test_an_edited_lexicon_is_marked_previewed_generated_and_exported(hands, choose, tmp_path):
+def test_an_edited_lexicon_is_marked_previewed_generated_and_exported(hands, exported):
     hands.tool("LSTM")
     panel = hands.tab("Agreement items")
     panel.tabs.setCurrentWidget(panel.templates)
@@ -153,7 +147,7 @@ def test_an_edited_lexicon_is_marked_previewed_generated_and_exported(hands, cho
     hands.enter(panel.form.editors["per_condition"], 5)
     hands.click(panel.generate)
     hands.settle()
-    written = read_agreement(exported(hands, choose, panel.export, tmp_path / "mine.txt"))
+    written = read_agreement(exported(panel.export, "mine.txt"))
     assert written.items == hands.session.study.agreement.items
     assert len(written.items) == 10
 
@@ -169,7 +163,7 @@ def test_blimp_pairs_that_cannot_be_scored_are_listed(hands, choose, tmp_path):
     assert len(hands.session.study.agreement.items) == 1
 
 
-def test_tree_sentences_are_generated_drawn_and_regressed(hands, choose, tmp_path):
+def test_tree_sentences_are_generated_drawn_and_regressed(hands, exported):
     hands.tool("LSTM")
     trees = hands.tab("Tree sentences")
     hands.enter(trees.form.editors["per_cell"], 8)
@@ -178,8 +172,8 @@ def test_tree_sentences_are_generated_drawn_and_regressed(hands, choose, tmp_pat
     assert trees.grammar.unknown_words() == []
     hands.click_row(trees.table, 1)
     hands.settle()
-    sentences = read_trees(exported(hands, choose, trees.export, tmp_path / "trees.txt"))
-    drawn = exported(hands, choose, trees.drawing.export_button, tmp_path / "tree.tsv")
+    sentences = read_trees(exported(trees.export, "trees.txt"))
+    drawn = exported(trees.drawing.export_button, "tree.tsv")
     assert tuple(drawn.depth) == sentences[1].depths
     assert np.nanmin(trees.counts.values[2:8, 7:13]) >= 8
     syntax = hands.tab("Syntax")

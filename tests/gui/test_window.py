@@ -35,6 +35,17 @@ def test_a_layout_is_remembered_until_it_is_reset(hands):
     assert dock.isVisible()
 
 
+def test_a_workspace_comes_back_as_it_was_left(hands):
+    def seen():
+        docks = hands.root.workspaces.docks
+        return {name for name, dock in docks.items() if dock.isVisible()}, hands.root.width()
+
+    first = {name: (hands.tool(name), seen()) for name in DEFAULTS}
+    assert {name: (hands.tool(name), seen()) for name in DEFAULTS} == first
+    hands.tool("Start")
+    assert seen() == (set(), 1366)
+
+
 def test_a_closed_study_reopens_from_the_start_page(hands):
     hands.session.edit("Describe", description="<i>kept</i>")
     hands.menu("Close study")

@@ -114,7 +114,7 @@ def test_every_check_runs_and_any_can_fail_the_command(failing, monkeypatch, cap
     status = checks.run_checks(SimpleNamespace(root=ROOT, python="python"), ["-k", "a b"])
     assert status == (failing is not None)
     assert len(commands) == 5
-    assert commands[-1][-3:] == ["pytest", "-k", "a b"]
+    assert (commands[-1][3], commands[-1][-2:]) == ("pytest", ["-k", "a b"])
     assert capsys.readouterr().out.endswith("== Tests\n")
 
 

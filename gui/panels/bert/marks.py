@@ -1,7 +1,5 @@
 """Drawing the items' values by condition."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from syntrace.analysis.bert.depth_table import DepthTable
@@ -34,10 +32,11 @@ def draw_means(axes: Axes, table: DepthTable, values: np.ndarray) -> None:
 def draw_strips(axes: Axes, table: DepthTable, values: np.ndarray, selected: str | None) -> None:
     """Each of (sentences, places) as a point, with each condition's median and quartiles."""
     conditions, places = conditions_of(table), np.arange(values.shape[1])
-    width = 0.8 / len(conditions)
+    width, spread = 0.8 / len(conditions), np.zeros(values.shape)
     for at, (name, rows, colour) in enumerate(conditions):
         centres = places + width * (at - (len(conditions) - 1) / 2)
         across = centres + width * 0.6 * (np.linspace(0, 1, len(rows) + 2)[1:-1, None] - 0.5)
+        spread[rows] = across
         ids = [item for item in ids_of(table, rows) for _ in places]
         axes.points(
             name, across.ravel(), values[rows].ravel(), colour + "a0", size=4, labels=ids, keys=ids
@@ -55,7 +54,7 @@ def draw_strips(axes: Axes, table: DepthTable, values: np.ndarray, selected: str
                 size=6,
                 labels=names,
             )
-        ring_selected(axes, ids, across.ravel(), values[rows].ravel(), selected)
+    _ring(axes, table, spread, values, selected)
 
 
 def draw_scatter(
@@ -64,11 +63,10 @@ def draw_scatter(
     for name, rows, colour in conditions_of(table):
         ids = ids_of(table, rows)
         axes.points(name, x[rows], y[rows], colour + "c0", labels=ids, keys=ids)
-        ring_selected(axes, ids, x[rows], y[rows], selected)
+    _ring(axes, table, x[:, None], y[:, None], selected)
 
 
-def ring_selected(
-    axes: Axes, ids: Sequence[str], x: np.ndarray, y: np.ndarray, selected: str | None
-) -> None:
-    if (chosen := (np.array(ids) == selected) & np.isfinite(x + y)).any():
-        axes.ring(str(selected), x[chosen], y[chosen])
+def _ring(axes: Axes, table: DepthTable, x: np.ndarray, y: np.ndarray, item: str | None) -> None:
+    chosen = np.array([[sentence.id == item] for sentence in table.sentences]) & np.isfinite(x + y)
+    if chosen.any():
+        axes.ring(str(item), x[chosen], y[chosen])

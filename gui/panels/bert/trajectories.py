@@ -107,7 +107,9 @@ class TrajectoriesPanel(BertPanel):
             place = _median(geometry.landmarks(table, reading.name))[None, None]
             symbol = READING_SYMBOLS[at % len(READING_SYMBOLS)]
             if np.isfinite(place).all():
-                landmarks.append(Paths(reading.name, place, INK, [""], [""], True, symbol))
+                landmarks.append(
+                    Paths(reading.name, place, INK, [""], [reading.name], True, symbol)
+                )
         # The box holds every word's points, so that it stays still as the word slider moves.
         held = (
             [everything] if faint else [_median(everything[r]) for _, r, _ in conditions_of(table)]
@@ -127,7 +129,7 @@ class TrajectoriesPanel(BertPanel):
             found = [Quantity(kind, reading).at(stop, table, geometry) for stop in stops]
             return np.array(found)[:, self.layer].T
 
-        self.distances.begin("Mean ± SEM; conditions differ: * p < .05, ** p < .001")
+        self.distances.begin("Mean ± SEM; * p < .05, ** p < .001")
         tests: list[tuple[str, str, str, TTest | None]] = []
         for place, reading in enumerate(geometry.readings):
             name = reading.name

@@ -60,6 +60,7 @@ class Panel(QWidget):
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._refresh_if_seen)
         session.opened.connect(lambda: self.notice.say(""))
+        session.changed.connect(self.notice.forget_failure)  # the edit may have mended it
         self.follow(session.opened)
 
     def follow(self, *signals: SignalInstance) -> None:

@@ -61,7 +61,7 @@ class ConnectionsPanel(LstmPanel):
         )
 
     def _draw_verbs(self, verbs: VerbWeights, unit: int) -> None:
-        self.separation.begin("Plural less singular verbs")
+        self.separation.begin("Plural minus singular verbs")
         axes = self.separation.axes("Unit (last layer)", "Separation (SD)", counted=True)
         draw_units(axes, verbs.units, verbs.separation, verbs.ranking[:_NAMED], "", unit)
         self.verbs.begin(f"From unit {unit} to the verbs")

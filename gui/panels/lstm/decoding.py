@@ -98,11 +98,14 @@ class DecodingPanel(LstmPanel):
                 maps[f"All but {listed(map(str, chosen))}"] = rest
         maps |= {f"Unit {unit}": found[1][unit - 1] for unit in chosen}
         self._draw_maps(items.sentences[0], maps, found[1])
+        unknown = self.network.unknown(word for words in items.sentences for word in words)
         kind = "incongruent " * bool(numbered.incongruent.items)
         self.remark.setText(
             f"{alignment_note(self.items)}{len(items.items):,} {kind}items, 5 folds, the intact "
             "network. An AUC of 0.5 is chance; near 0 a unit follows the other noun. The list "
             "ranks units by their least AUC from the trained word up to the verb."
+            + f" Read as <unk>: {listed(unknown)}."
+            * bool(unknown)
         )
 
     def _draw_maps(

@@ -119,9 +119,11 @@ class ItemsPanel(LstmPanel):
         self._fill(self.table, list(shown.items))
         for widget in (self.export, self.remove):
             widget.setEnabled(bool(shown.items))
+        words = (word for i in shown.items for word in (*i.context, i.correct, i.wrong))
+        any_unknown = bool(self.network and self.network.unknown(words))
         self.summary.setText(
             f"{counted(len(shown.items), 'item')} in {counted(len(shown.tasks), 'set')}. "
-            + "A red row has a word that the LSTM does not know." * bool(shown.items)
+            + "A red row has a word that the LSTM does not know." * any_unknown
         )
 
     def _fill(self, table: RowTable, items: list[AgreementItem]) -> None:
@@ -198,9 +200,11 @@ class ItemsPanel(LstmPanel):
 
         def add(found: tuple[AgreementSet, list[str]]) -> None:
             new, skipped = found
-            replaced = new.tasks.keys() & self.session.study.agreement.tasks.keys()
-            notes = [f"Replaced the study's {listed(sorted(replaced))}."] * bool(replaced)
-            self.add_items("Import items", new, *notes)
+            if replaced := new.tasks.keys() & self.session.study.agreement.tasks.keys():
+                question = f"The study has {listed(sorted(replaced))} already. Sets go by name."
+                if not dialogs.confirm(self, question, "Replace"):
+                    return
+            self.add_items("Import items", new)
             self.session.selection.task.set(new.items[0].task)
             self._show_only(new.items[0].task * (len(new.tasks) == 1))
             if skipped:

@@ -83,8 +83,10 @@ class ModelPanel(LstmPanel):
                 self.use_model(model, vocabulary)
             elif words := dialogs.open_file(self, f"The vocabulary of {model.name}", _TEXTS):
                 self._try(model, words)
+            else:
+                self.notice.say(f"{model.name} needs its vocabulary, so it is not used.", "warning")
 
-        self.session.jobs.start(f"Opening {model.name}", opens, go_on, self.notice.fail)
+        self.session.jobs.start(f"Reading {model.name}", opens, go_on, self.notice.fail)
 
     def _fetch(self) -> None:
         action = "Use it" if cached_published() else "Download"

@@ -4,6 +4,7 @@ import numpy as np
 
 from syntrace.analysis.steps.lstm import RANDOM_GROUPS
 from syntrace.analysis.wording import listed
+from syntrace.gui.exporting import export_table
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.base import LstmPanel
@@ -11,7 +12,8 @@ from syntrace.gui.panels.lstm.conditions import condition_names
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import GREY, ORANGE
-from syntrace.gui.widgets import label, row
+from syntrace.gui.views.figure import Rows
+from syntrace.gui.widgets import button, label, row
 
 _MOST_WRITTEN = 8
 
@@ -26,8 +28,11 @@ class RandomGroupsPanel(LstmPanel):
         self.chart = self.exportable(Chart())
         hint = "Switch off a group of units, then test it against random groups of its size."
         self.result = StoredResult(self, RANDOM_GROUPS, "Run the test", hint, self.chart)
+        self.export = button("Export tests…", self._export)
         self.remark = label(wrap=True)
-        self.body.addLayout(row("Set", self.scope, self.form, self.result.button, None))
+        self.body.addLayout(
+            row("Set", self.scope, self.form, self.result.button, None, self.export)
+        )
         self.body.addWidget(self.result.notice)
         self.body.addWidget(self.chart, 1)
         self.body.addWidget(self.remark)
@@ -35,7 +40,9 @@ class RandomGroupsPanel(LstmPanel):
     def draw(self) -> None:
         self.show_scope(self.scope, self.lstm.random_groups.task)
         self.remark.clear()
-        if (test := self.result.get()) is None:
+        test = self.result.get()
+        self.export.setEnabled(test is not None)
+        if test is None:
             return
         names, places = condition_names(test.conditions), np.arange(len(test.conditions))
         group = f"Without {listed(map(str, test.units), 5)}"
@@ -46,14 +53,29 @@ class RandomGroupsPanel(LstmPanel):
         axes.points(random, places - 0.12, middle, GREY, errors=(low, high), symbol="s")
         labels, accuracy = [f"p = {p:.3g}" for p in test.p], 100 * test.accuracy
         axes.points(group, places + 0.12, accuracy, ORANGE, size=9, labels=labels)
-        for place in places if len(places) <= _MOST_WRITTEN else ():
-            axes.text(labels[place], place + 0.12, accuracy[place], (0.5, -0.1))
+        stars = ["*" * int(p < 0.05) for p in test.p]
+        for place, text in enumerate(labels if len(places) <= _MOST_WRITTEN else stars):
+            axes.text(text, place + 0.12, accuracy[place], (0.5, -0.1))
         axes.limits(y=(-8, 100))
-        least = int(test.p.argmin())
+        least = [name for name, p in zip(names, test.p, strict=True) if p == test.p.min()]
         self.remark.setText(
             "p is the share of groups that do as much harm, uncorrected across conditions. "
-            f"The least is {test.p[least]:.3g}, in {names[least]}."
+            f"The least is {test.p.min():.3g}, in {listed(least)}."
+            + " A star marks p < 0.05."
+            * (len(places) > _MOST_WRITTEN)
         )
+
+    def _export(self) -> None:
+        if test := self.result.get():
+            group, groups = " ".join(map(str, test.units)), len(test.random_units)
+            figures = np.column_stack([test.intact_accuracy, test.accuracy, test.p]).tolist()
+            rows: Rows = [
+                [*condition, group, groups, *numbers, self.result.note]
+                for condition, numbers in zip(test.conditions, figures, strict=True)
+            ]
+            columns = ["task", "condition", "units", "random_groups"]
+            columns += ["intact_accuracy", "accuracy", "p", "note"]
+            export_table(self.session.jobs, self.notice, "random groups", columns, rows)
 
     def _choose_scope(self, task: str) -> None:
         self.edit("Set", random_groups=self.lstm.random_groups.model_copy(update={"task": task}))

@@ -1,7 +1,6 @@
 """Every unit ablated alone, against every condition."""
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox
 
 from syntrace.analysis.lstm.ablation import Sweep
 from syntrace.analysis.steps.lstm import SWEEP, SweepSettings
@@ -14,7 +13,9 @@ from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.views.figure import Rows
 from syntrace.gui.views.heat_map import HeatMap, Side
-from syntrace.gui.widgets import button, label, row
+from syntrace.gui.widgets import button, combo, fill, label, row
+
+_FIRM = 0.8
 
 
 class SweepPanel(LstmPanel):
@@ -25,16 +26,16 @@ class SweepPanel(LstmPanel):
         self.heat.picked.connect(lambda _, column: self.select_unit(column + 1))
         hint = "A sweep switches off each unit in turn, to find those that agreement depends on."
         self.result = StoredResult(self, SWEEP, "Run the sweep", hint, self.heat)
-        self.ranking = RowTable(("Unit", "Loss", "Worst in"))
+        self.ranking = RowTable(("Unit", "Points", "Lost in"))
         self.ranking.setFixedWidth(235)
         self.ranking.chosen.connect(lambda place: self.select_unit(self._ranked[place]))
         self.export = button("Export ranking…", self._export)
-        self.everything = QCheckBox("Map all sets")
-        self.everything.setToolTip("Otherwise the map shows the set chosen in the Traces panel")
-        self.follow(self.everything.toggled)
+        self.mapped = combo(11)
+        self.mapped.setToolTip("The conditions that the map shows")
+        self.follow(self.mapped.activated)
         self.summary = label(wrap=True)
         self.body.addLayout(
-            row("Set", self.scope, self.result.button, None, self.everything, self.export)
+            row("Set", self.scope, self.result.button, None, self.mapped, self.export)
         )
         self.body.addWidget(self.result.notice)
         self.body.addLayout(row(self.heat, self.ranking), 1)
@@ -46,16 +47,17 @@ class SweepPanel(LstmPanel):
         self.show_scope(self.scope, self.lstm.sweep.task)
         swept = self._swept = self.result.get()
         self.export.setEnabled(swept is not None)
+        self.mapped.setVisible(swept is not None and len({c.task for c in swept.conditions}) > 1)
         if swept is None:
             self.ranking.show_rows(0, lambda _: ())
             self.summary.clear()
             return
         names, note = condition_names(swept.conditions), self.result.note
-        tasks = [condition.task for condition in swept.conditions]
-        mapped = [at for at, task in enumerate(tasks) if task == self.task]
-        if self.everything.isChecked() or not mapped:
-            mapped = list(range(len(tasks)))
-        self.everything.setVisible(len(set(tasks)) > 1)
+        maps = [f"Map {condition.task}" for condition in swept.conditions]
+        usual = self.mapped.currentText() or f"Map {self.task}"
+        fill(self.mapped, ["Map all", *dict.fromkeys(maps)], usual)
+        chosen = self.mapped.currentText()
+        mapped = [at for at, name in enumerate(maps) if chosen in (name, "Map all")]
         change = 100 * (swept.accuracy - swept.intact_accuracy).T[mapped]
         reach = max(10.0, float(np.abs(change).max()))
         self.heat.show_values(
@@ -75,13 +77,17 @@ class SweepPanel(LstmPanel):
             return [str(at + 1), f"{100 * loss[at]:.1f}", names[worst[at]] if loss[at] > 0 else ""]
 
         self.ranking.show_rows(len(ranked), cells, lambda at: "A number unit" * (at < len(found)))
+        shaky = [name for name, a in zip(names, swept.intact_accuracy, strict=True) if a < _FIRM]
         unit = self.unit
         self.ranking.follow_row(ranked.index(unit) if unit in ranked else None)
         if unit in ranked:
             self.heat.point_at(unit - 1)
         self.summary.setText(
             "Number units, whose loss costs more than 10 points in some condition: "
-            f"{listed(map(str, found), 10) or 'none'}."
+            f"{listed(map(str, found), 10) or 'none'}. "
+            + f"Losses say little in {listed(shaky, 3)}: intact accuracy is under {_FIRM:.0%}. "
+            * bool(shaky)
+            + "▼ marks the selected unit." * (unit in ranked)
         )
 
     def _export(self) -> None:

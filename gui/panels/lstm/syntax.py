@@ -58,7 +58,7 @@ class SyntaxPanel(TreesUser):
             self._draw_fit(fit)
             # Until one is selected, the unit with the largest weight.
             selected = self.session.selection.unit.value
-            units = tuple(dict.fromkeys([*fit.syntax_units[:3], *units[-1:] * bool(selected)])) or (
+            units = tuple(dict.fromkeys([*fit.syntax_units[:6], *units[-1:] * bool(selected)])) or (
                 int(np.abs(fit.weights).argmax()) + 1,
             )
         source, sentence = self.lstm.source, self.session.study.trees.sentences[self.tree]

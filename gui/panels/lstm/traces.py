@@ -21,6 +21,7 @@ from syntrace.gui.views.colours import INK
 from syntrace.gui.widgets import combo, fill, label, row
 
 _ALL = "All signals"
+_HINT = "Click a unit in any panel, or type its number."
 _FADED = "80"  # opacity, appended to a colour
 
 
@@ -66,8 +67,11 @@ class TracesPanel(LstmPanel):
         self.incongruent.setEnabled(bool(items.incongruent.items))
         if unit is None:
             self._traces.forget()
-            self.remark.setText("Click a unit in any panel, or type its number.")
+            self.remark.clear()
+            self.notice.say(_HINT)
             return
+        if self.notice.text() == _HINT:
+            self.notice.say("")
 
         def work(progress: Progress) -> tuple[Traces, Traces | None]:
             intact = source.traces(items, (), progress.part(0, 0.5))
@@ -78,7 +82,7 @@ class TracesPanel(LstmPanel):
             layer, within = self.network.unit_place(unit)
             self.remark.setText(
                 f"{alignment_note(self.items)}Unit {unit} is layer {layer}, unit {within}. "
-                f"Mean ± SD, over one example's words. {KEY}"
+                f"The words shown are one item's. {KEY}"
             )
 
     def _draw_traces(self, intact: Traces, ablated: Traces | None) -> None:
@@ -89,7 +93,7 @@ class TracesPanel(LstmPanel):
         stacked = self.signal.currentText() == _ALL
         signals = list(SIGNAL_NAMES) if stacked else [chosen_signal(self.signal)]
         note = f"switched off: {listed(map(str, self.lstm.ablated), 3)}" if ablated else ""
-        self.chart.begin(self.task, note)
+        self.chart.begin(f"{self.task}, mean ± SD of {len(items.items):,} items", note)
         for (first, signal), (second, unit) in product(enumerate(signals), enumerate(units)):
             # Units go side by side under all their signals, and one above another for just one.
             line, column = (first, second) if stacked else (second, 0)
@@ -116,7 +120,7 @@ class TracesPanel(LstmPanel):
     ) -> None:
         if ablated and unit in self.lstm.ablated:
             flat = ablated.of(conditions[0], signal, unit)[0]  # the same in every condition
-            axes.line("Switched off", range(len(flat)), flat, INK, width=1.2)
+            axes.line("Switched off", range(len(flat)), flat, INK, width=1.2, symbol="x")
             ablated = None
         # Faint lines always mean the intact run, unless no unit in view has an ablated one.
         alone = set(self.chosen_units) <= set(self.lstm.ablated)
@@ -134,7 +138,9 @@ class TracesPanel(LstmPanel):
                     mean, spread = ablated.of(condition, signal, unit)
             axes.line(name, words, mean, colour, dash=dash, band=(mean - spread, mean + spread))
         if signal != "cell":
-            axes.limits(y=(-1 if signal in ("candidate", "hidden") else 0, 1))
+            edges = [edge for m in axes.marks if m.interval is not None for edge in m.interval.flat]
+            floor = -1 if signal in ("candidate", "hidden") else 0
+            axes.limits(y=(min([floor, *edges]), max([1, *edges])))
 
     def _pin(self, pinned: bool) -> None:
         unit, others = self.unit, [u for u in self.lstm.pinned if u != self.unit]

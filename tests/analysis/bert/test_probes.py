@@ -4,37 +4,22 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from bert_making import conllu, tagged, toy_treebank
 from making import BASE_BERT, TINY_BERT, command, refusal
 from scipy.stats import spearmanr
 
-from syntrace.analysis.bert.depths import probes_for
+from syntrace import resources
+from syntrace.analysis.bert.depths import DEFAULT_MODEL, probes_for
+from syntrace.analysis.bert.encoder import Encoder
+from syntrace.analysis.bert.hub import fetch_model
 from syntrace.analysis.bert.probe_recipe import ProbeRecipe
-from syntrace.analysis.bert.probes import predict_depths, read_probes
-from syntrace.analysis.bert.scoring import score_sentence
-from syntrace.analysis.bert.training import fit_probe
-from syntrace.analysis.bert.treebank import ParsedSentence, read_treebank
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.bert.probes import predict_depths, read_probes, shipped_probes
+from syntrace.analysis.bert.scoring import score_position, score_sentence
+from syntrace.analysis.bert.training import fit_probe, train_probes
+from syntrace.analysis.bert.treebank import ParsedSentence, Scheme, read_treebank, scheme_of
+from syntrace.analysis.bert.vector_store import VectorStore
+from syntrace.analysis.errors import Cancelled, InputError
 from syntrace.analysis.progress import Progress
-
-
-def conllu(*words):
-    lines = [
-        f"{number}\t{form}\t_\t{'PUNCT' if form == '.' else 'X'}\t_\t_\t{head}\t_\t_\t_"
-        for number, form, head in words
-    ]
-    return "# text = made up\n" + "\n".join(lines) + "\n\n"
-
-
-def toy_treebank(path, count, seed):
-    random = np.random.default_rng(seed)
-    sentences = []
-    for _ in range(count):
-        one, other = random.choice(["dog", "girl", "king", "bird", "farmer"], 2)
-        verb = random.choice(["saw", "met", "liked"])
-        words = ["the", one, verb, "the", other, "."]
-        sentences.append(conllu(*zip(range(1, 7), words, [2, 3, 0, 5, 3, 3], strict=True)))
-    path.write_text("".join(sentences))
-    return path
 
 
 def test_ranges_and_empty_nodes_are_skipped(tmp_path):
@@ -108,11 +93,85 @@ def test_trained_probes_score_and_serve_their_own_model_only(tmp_path, capsys):
     assert "is not a probe file" in refusal(capsys, *wrong[:3], dev, *wrong[-2:])
 
 
-def test_the_shipped_probes_score_on_dev_as_their_card_says(shared_data, tmp_path):
-    dev = shared_data / "treebank" / "en_ewt-ud-dev.conllu"
-    assert command("probe-score", dev, "--model", BASE_BERT, "--out", tmp_path) == 0
-    scores, card = pd.read_csv(tmp_path / "scores.tsv", sep="\t"), probes_for(BASE_BERT).card
-    recorded = pd.DataFrame([score.model_dump() for score in card.scores])
-    np.testing.assert_allclose(scores, recorded, atol=0.002)
-    best = scores.loc[scores["root_accuracy"].idxmax()]
-    assert min(best["root_accuracy"], best["spearman"]) >= 0.83
+def test_scoring_on_the_training_sentences_is_refused(tmp_path, capsys):
+    train = toy_treebank(tmp_path / "a.conllu", 20, 0)
+    run = ["probe-train", train, "--dev", train, "--model", TINY_BERT, "--out", tmp_path]
+    assert "Every sentence to score on is also in a.conllu" in refusal(capsys, *run)
+
+
+def test_a_stopped_run_resumes_to_the_same_probes(tmp_path):
+    encoder = Encoder(fetch_model(TINY_BERT, Progress()))
+    treebank = read_treebank(toy_treebank(tmp_path / "a.conllu", 30, 0))
+    recipe, heard, stopped = ProbeRecipe(epochs=3), [], Progress()
+    whole = train_probes(encoder, treebank, tmp_path / "whole", recipe, Progress())
+    run = partial(train_probes, encoder, treebank, tmp_path / "parts", recipe)
+    with pytest.raises(Cancelled):
+        run(stopped, lambda epoch, _: epoch == 4 and stopped.cancel())
+    np.testing.assert_array_equal(run(Progress(), lambda epoch, _: heard.append(epoch)), whole)
+    assert heard == [4, 5, 6, 7, 8, 9]  # layer 0 was finished
+
+
+def test_vectors_come_back_in_order_in_blocks_that_fit_the_budget(tmp_path):
+    encoder = Encoder(fetch_model(TINY_BERT, Progress()))
+    sentences = [(*["the"] * (n % 7), str(n), *["dog"] * 20) for n in range(400)]
+    store, taken = VectorStore(encoder, sentences, tmp_path), 0.9 + encoder.bytes / 1e9
+    store.fill(Progress())
+    groups = store.groups(taken + 0.0016)
+    blocks = [store.read(2, group) for group in groups]
+    assert len(blocks) == 2
+    assert max(block.nbytes for block in blocks) <= 1.6e6
+    [(_, last)] = encoder.encode(sentences[-1:], Progress())
+    np.testing.assert_allclose(blocks[1][-last.shape[1] :], last[2], atol=0.01)
+    assert store.words_of(groups[1]) == slice(len(blocks[0]), sum(map(len, sentences)))
+    with pytest.raises(InputError, match=r"memory budget is 0\.5 GB"):
+        store.groups(0.5)
+
+
+def test_position_alone_scores_only_where_position_tells():
+    def sentence(*depths):
+        return ParsedSentence(tuple("abc"), depths, (False,) * 3)
+
+    training = [sentence(2, 0, 1), sentence(1, 0, 1)]
+    right, wrong = (score_position(training, [sentence(*d)]) for d in ((2, 0, 1), (0, 2, 1)))
+    assert (right.root_accuracy, wrong.root_accuracy) == (1, 0)
+    assert (right.spearman, wrong.spearman) == pytest.approx((1, -1))
+
+
+def test_the_scheme_is_read_from_the_treebank(tmp_path):
+    for sentence, expected in (
+        ("was/_/AUX/2/_ put/_/VERB/0/_ in/_/ADP/4/_ it/_/PRON/2/_", False),
+        ("was/_/AUX/0/_ put/_/VERB/1/_ in/_/ADP/2/_ it/_/PRON/3/_", True),
+    ):
+        (tmp_path / "t.conllu").write_text(tagged(sentence))
+        scheme = Scheme(prepositions_head=expected, auxiliaries_head=expected)
+        assert scheme_of(read_treebank(tmp_path / "t.conllu")) == scheme
+
+
+@pytest.mark.parametrize(
+    ("model", "layers", "root", "spearman"),
+    [(BASE_BERT, 13, 0.83, 0.83), (DEFAULT_MODEL, 25, 0.85, 0.84)],
+)
+def test_the_shipped_probes_score_as_their_card_says(
+    shared_data, tmp_path, model, layers, root, spearman
+):
+    card = probes_for(model).card
+    best = card.scores[card.best_layer]
+    assert (len(card.scores), len(card.random.scores)) == (layers, layers)
+    assert best.root_accuracy >= root
+    assert best.spearman >= spearman
+    assert max(s.spearman for s in (*card.random.scores, card.position)) < best.spearman - 0.15
+    # The whole file takes minutes, so a sample must agree within its sampling error.
+    sentences = (shared_data / "treebank" / "en_ewt-ud-dev.conllu").read_text("utf-8").split("\n\n")
+    (tmp_path / "some.conllu").write_text("\n\n".join(sentences[::20]) + "\n\n", "utf-8")
+    assert (
+        command("probe-score", tmp_path / "some.conllu", "--model", model, "--out", tmp_path) == 0
+    )
+    scores = pd.read_csv(tmp_path / "scores.tsv", sep="\t")
+    np.testing.assert_allclose(scores.spearman, [s.spearman for s in card.scores], atol=0.05)
+    assert scores.root_accuracy[best.layer] == pytest.approx(best.root_accuracy, abs=0.1)
+
+
+def test_the_shipped_probes_are_small():
+    files = list((resources.FOLDER / "probes").iterdir())
+    assert len(files) == len(shipped_probes()) == 2
+    assert sum(file.stat().st_size for file in files) < 12e6
