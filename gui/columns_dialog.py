@@ -67,6 +67,9 @@ def import_columns(
         return
 
     def ask(table: Table) -> None:
+        if not table.rows:
+            notice.fail(f"{table.name} has a header and no rows. Choose another file.")
+            return
         dialog, lane = ColumnsDialog(notice.window(), table, about, fields), f"import {id(table)}"
 
         def finish(converted: T) -> None:

@@ -64,6 +64,8 @@ def counts_from_table(table: Table, columns: Mapping[str, str]) -> Counts:
                         f"{table.place(row, columns[name])}: a count cannot be negative, and a "
                         "norm is a ratio above 0. Correct it or leave it blank."
                     )
+            if figures and not word:
+                raise InputError(f"{table.place(row, columns['word'])}: it is blank. Fill it in.")
             if figures and counts.figures.setdefault((part, word), figures) is not figures:
                 raise InputError(
                     f'{table.place(row, columns["word"])}: the {part} "{word}" is there twice. '

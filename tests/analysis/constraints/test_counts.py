@@ -86,6 +86,7 @@ def test_norms_are_taken_as_they_are_and_found_by_lemma(tmp_path):
         ("word,agent\ndog,1\n", "needs both counts"),
         ("word,agent,patient\ndog,1,-2\n", 'line 2, column "patient": a count cannot be negative'),
         ("word,agenthood\ndog,1\nDog,2\n", 'line 3.*"dog" is there twice'),
+        ("word,agenthood\ndog,1\n,2\n", "line 3.*blank"),
         ("word,agenthood\ndog,many\n", "line 2"),
     ],
 )
