@@ -47,6 +47,7 @@ class Window(QMainWindow):
             self, session, self.studies, self.workspaces, self.stimuli, self.recordings
         )
         session.opened.connect(self._show_study)
+        session.opened.connect(self.jobs.forget)
         session.surveyed.connect(self._show_title)
         session.surveyed.connect(self._follow_run)
         self.cortex.picked.connect(lambda _: self.workspaces.docks["Time course"].raise_())
