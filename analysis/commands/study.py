@@ -15,7 +15,7 @@ from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.example import create_example, is_example
 from syntrace.analysis.study.findings import Findings, load_findings
 from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.overview import overview, summary, with_correction
+from syntrace.analysis.study.overview import out_of_reach, overview, summary, with_correction
 from syntrace.analysis.study.plan import cost_of_item_test
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.survey import survey_study
@@ -72,6 +72,8 @@ def _run_and_print(folder: StudyFolder, threads: int) -> list[Findings]:
     if len(outcomes := overview(folder.results, survey)) > 1:
         method = study.reporting.correction
         print(summary(with_correction(outcomes, method), method, study.group.cluster_p))
+        if warning := out_of_reach(outcomes, method, study.group.cluster_p):
+            say(f"Warning: {warning}")
     return everything
 
 

@@ -16,7 +16,7 @@ from syntrace.analysis.wording import counted
 
 ONE_PARTICIPANT = (
     "There is no group test for one participant: the test asks whether a fit is consistent "
-    "across people, so it needs at least two, and five or more to reach p < 0.05."
+    "across people, so it needs at least two, and six or more to reach p < 0.05."
 )
 
 GENERALISES = "Sign flips generalise over participants, for these very items."
@@ -92,6 +92,11 @@ class Group(SourceMap):
         return f"{found} with p < {self.cluster_p:g} in {people}."
 
 
+def least_p(labellings: int, participants: int) -> float:
+    """Where all flips are listed, the observed one comes up twice, as in MNE."""
+    return (2 if labellings == 2**participants else 1) / labellings
+
+
 def _run(
     settings: GroupSettings, requests: Sequence[GroupRequest], threads: int, progress: Progress
 ) -> Iterator[Group]:
@@ -113,7 +118,7 @@ def _run(
         )
         if untested := int(np.isnan(test.t).sum()):
             notes.append(f"Left out {counted(untested, 'point')} that are NaN or never vary.")
-        if 1 / len(test.null) >= settings.cluster_p:
+        if least_p(len(test.null), len(request.maps)) >= settings.cluster_p:
             notes.append(
                 f"With {len(test.null)} sign flips no cluster can reach p < "
                 f"{settings.cluster_p:g}; that takes more participants or permutations."

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters
-from syntrace.analysis.steps.group import GROUP, Group
+from syntrace.analysis.steps.group import GROUP, Group, least_p
 from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.study.brain_state import Correction, EffectKey
 from syntrace.analysis.study.findings import mesh_of, read_item_test, status_of
@@ -35,6 +35,8 @@ class Outcome:
     simulated: bool = False
     p: float = math.nan
     item_p: float = math.nan
+    least_p: float = 0  # that so many flips could give
+    least_item_p: float = 0
     corrected_p: float = math.nan
     corrected_item_p: float = math.nan
 
@@ -86,6 +88,23 @@ def summary(outcomes: Sequence[Outcome], method: Correction, level: float) -> st
     return f"{text}."
 
 
+def out_of_reach(outcomes: Sequence[Outcome], method: Correction, level: float) -> str:
+    """A warning where not even the strongest effect could pass the correction."""
+    if method not in ("Holm", "Bonferroni"):
+        return ""
+    warnings = []
+    for floors, what, remedy in (
+        ([o.least_p for o in outcomes], "p", "permutations or participants"),
+        ([o.least_item_p for o in outcomes], "item p", "shuffles"),
+    ):
+        if (least := min(filter(None, floors), default=0) * len(outcomes)) >= level:
+            warnings.append(
+                f"No corrected {what} can be below {min(least, 1):.2g}, however strong the "
+                f"effect. That takes more {remedy}, or fewer tests."
+            )
+    return " ".join(warnings)
+
+
 def table_rows(outcomes: Sequence[Outcome], method: Correction) -> list[list[str | float]]:
     """Under COLUMNS."""
     return [
@@ -115,4 +134,6 @@ def _outcome(store: ResultStore, survey: Survey, effect: EffectKey) -> Outcome:
         simulated=group.simulated,
         p=float(group.p.min(initial=1)),
         item_p=float(shuffled.p.min(initial=1)) if shuffled else math.nan,
+        least_p=least_p(group.labellings, len(group.participants)),
+        least_item_p=1 / len(shuffled.null) if shuffled else 0,
     )

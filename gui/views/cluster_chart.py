@@ -128,8 +128,8 @@ class ClusterChart(Chart):
 
     def table(self) -> tuple[Sequence[str], Rows]:
         """With every region, and not only those drawn."""
-        times, mesh, overlay = self._times.tolist(), self.cortex.mesh, self.cortex.overlay
-        assert mesh and overlay
+        times, overlay = self._times.tolist(), self.cortex.overlay
+        assert overlay
         rows: list[list[str | float]] = []
         for name, course in self._courses.items():
             rows += [
@@ -140,10 +140,7 @@ class ClusterChart(Chart):
             rows += [
                 ["region peak t", name, *at] for at in zip(times, peak_t.tolist(), strict=True)
             ]
-        for vertex, mass in zip(overlay.vertices, overlay.values.tolist(), strict=True):
-            if np.isfinite(mass):
-                number = f", vertex {mesh.number_in_hemisphere(vertex)}" * (not mesh.is_sensors)
-                rows.append([overlay.label.lower(), mesh.region(vertex) + number, "", mass])
+        rows += [[overlay.label.lower(), place, "", mass] for place, mass in self.cortex.lit()]
         rows += [["word time and its SD", *line] for line in self._lines]
         return ["quantity", "of", "time_ms", "value", "note"], [[*row, self.note] for row in rows]
 
@@ -212,7 +209,7 @@ class ClusterChart(Chart):
         scale.plot.addItem(shades)
         scale.plot.hideAxis("bottom")
         scale.plot.getAxis("left").setWidth(42)
-        scale.plot.layout.setContentsMargins(8, 1, 12, 38)
+        scale.plot.layout.setContentsMargins(14, 1, 18, 38)
         scale.plot.setRange(QRectF(0, 0, 1, high), padding=0)
         return heat
 

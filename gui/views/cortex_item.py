@@ -1,5 +1,7 @@
 """The cortex as one part of a larger figure. It needs no OpenGL, and exports with the rest."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -75,6 +77,15 @@ class CortexItem(pg.GraphicsWidget):
     def mark(self, vertex: int | None) -> None:
         self._patch = replace(self._patch, centre=vertex)
         self.update()
+
+    def lit(self) -> Iterator[tuple[str, float]]:
+        """Each place that has a value, in words."""
+        mesh, overlay = self.mesh, self.overlay
+        assert mesh and overlay
+        for vertex, value in zip(overlay.vertices, overlay.values.tolist(), strict=True):
+            if math.isfinite(value):
+                number = f", vertex {mesh.number_in_hemisphere(vertex)}" * (not mesh.is_sensors)
+                yield mesh.region(vertex) + number, value
 
     def setExportMode(self, export: bool, opts: object = None) -> None:
         self._exporting = export  # the clicked point is no part of the result

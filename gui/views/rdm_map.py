@@ -33,7 +33,13 @@ class RdmMap(NotedMap):
     _conditions: Sequence[str] = ()
 
     def show_rdm(
-        self, title: str, rdm: np.ndarray, ids: Sequence[str], conditions: Sequence[str], unit: str
+        self,
+        title: str,
+        rdm: np.ndarray,
+        ids: Sequence[str],
+        conditions: Sequence[str],
+        unit: str,
+        caption: str,
     ) -> None:
         """The diagonal stays blank, so that its zeros take none of the colours."""
         self._conditions = conditions
@@ -41,7 +47,7 @@ class RdmMap(NotedMap):
         known = values[np.isfinite(values)]
         limits = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
         title += f" ({self.note})" * bool(self.note)
-        self.show_values(title, values, Side("", ids), Side("", ids), unit, limits)
+        self.show_values(title, values, Side(caption, ids), Side("", ids), unit, limits)
         if len(blocks := self._blocks()) > 1:
             self.outline([(first, first, size, size) for _, first, size in blocks], "#ffffff")
 

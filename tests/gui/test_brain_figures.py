@@ -5,9 +5,9 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from brain_making import PEOPLE, SOURCES, two_epoch_study
+from brain_making import LEFT_SENSORS, PEOPLE, SOURCES, sensor_study, two_epoch_study
 from driving import LEFT, WindowHands, coloured, pixels
-from making import CENTRE
+from making import CENTRE, write_map
 from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
@@ -104,7 +104,7 @@ def test_a_marginal_cluster_is_shown_only_as_such_and_stale_figures_say_so(hands
     hands.settle()
     hands.tab("Cluster figure")
     assert panel.remark.text().startswith("No cluster has p < 0.005")
-    assert clusters.table.item(0, 0).text().endswith("marginal")
+    assert clusters.table.item(0, 1).text().endswith("marginal")
     hands.click_row(clusters.table, 0)
     hands.settle()
     assert "marginal clusters (0.005 ≤ p < 0.1)" in hands.session.results.shown.title
@@ -149,6 +149,7 @@ def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, 
     hands.settle()
     fit = session.results.findings.fits["p2"]
     expected = fit.values[list(SOURCES).index(CENTRE), fit.sample_at(session.selection.time.value)]
+    assert panel.data.title.startswith("p2, ")
     assert panel.data.title.endswith(f"ρ = {expected:.2f}")
     hands.select(panel.participant, "Mean of all")
     hands.settle()
@@ -169,9 +170,11 @@ def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_saved(hands, save
         hands.settle()
     assert hands.session.folder.load().pair == (("size", "MV"), ("weight", "MV"))
     table = saved(panel.chart.export_button, "overlap.tsv").set_index("series")
-    both = table.loc["Both"].set_index("Time (ms)")["Sources"]
+    both = table.loc["Both"].set_index("time_ms")["value"]
     assert both[70] > 0
     assert both[30] == both[110] == 0
+    one, other = (set(table.loc[f"{x}: significant clusters", "place"]) for x in "AB")
+    assert set() < set(table.loc["Both at once", "place"]) <= one & other
     hands.click_plot(panel.chart, 40, 1)
     lit = [np.isfinite(item.overlay.values).any() for item in panel.maps]
     assert (lit, hands.session.selection.time.value) == (
@@ -213,3 +216,46 @@ def test_a_movie_and_a_strip_show_the_cluster_only_in_its_time(hands, choose, tm
     with Image.open(tmp_path / "strip.png") as strip:
         halves = np.array_split(np.array(strip, int)[:, :-170], 2, axis=1)
     assert [coloured(half).any() for half in halves] == [True, False]
+
+
+def test_an_opened_file_is_never_shown_under_a_measures_name(hands, choose, tmp_path):
+    cortex = hands.root.cortex
+    choose(write_map(tmp_path / "other", np.ones((1284, 1))))
+    hands.menu("Open a source estimate…")
+    hands.settle()
+    assert hands.session.results.shown.title == "other"
+    assert not cortex.measure.isVisible()
+    hands.select(cortex.source, "Group t")
+    hands.settle()
+    assert cortex.measure.isVisible()
+    assert f"Recordings: {PEOPLE} participants in 2 epochs" in hands.study_lines()
+
+
+def test_sensor_data_go_through_the_same_figures_on_a_scalp(
+    window, qtbot, choose, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SYNTRACE_NO_OPENGL", "1")
+    hands, folder = WindowHands(window, qtbot), StudyFolder(tmp_path / "eeg")
+    folder.save(sensor_study(tmp_path))
+    choose(folder.path)
+    hands.click(window.start.open)
+    hands.settle()
+    analysis, cortex = hands.tab("Analysis"), window.cortex
+    assert "most patches hold only one" in analysis.spacing.text()
+    hands.enter(analysis.searchlight.editors["radius_mm"], 60)
+    hands.tab("Recordings")
+    hands.click(analysis.run)
+    hands.settle()
+    assert not cortex.scalp.visibleRegion().isEmpty()
+    assert coloured(pixels(cortex.scalp)[:, :-90]).any()
+    assert window.panels["Clusters"].table.item(0, 6).text() in LEFT_SENSORS
+
+    chart = hands.tab("Cluster figure").chart
+    choose(tmp_path / "figure.tsv")
+    hands.click(chart.export_button)
+    hands.settle()
+    table = pd.read_csv(tmp_path / "figure.tsv", sep="\t")
+    lit = set(table[table["quantity"] == "sensor t-mass"]["of"])
+    assert set(LEFT_SENSORS) <= lit
+    assert not {"T8", "P8", "F8"} & lit
+    window.close()

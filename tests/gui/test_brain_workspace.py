@@ -25,7 +25,8 @@ def run(hands):
     hands.click(hands.root.panels["Analysis"].run)
     hands.settle()
     assert not hands.session.log.failed
-    return hands.tab("Cortex")
+    assert not hands.root.cortex.visibleRegion().isEmpty()
+    return hands.root.cortex
 
 
 def cortex_pixels(cortex):
@@ -115,7 +116,10 @@ def group(hands, choose, tmp_path):
 
 def test_a_planted_cluster_is_shown_and_exported(group, choose, tmp_path):
     cortex, clusters = run(group), group.root.panels["Clusters"]
-    assert clusters.verdict.text() == "1 cluster with p < 0.05 in 6 participants."
+    assert clusters.verdict.text() == (
+        "size. Sign flips, generalising over participants: "
+        "1 cluster with p < 0.05 in 6 participants."
+    )
     group.session.selection.time.set(10.0)
     assert not coloured(cortex_pixels(cortex)).any()
     group.click_row(clusters.table, 0)
@@ -128,7 +132,7 @@ def test_a_planted_cluster_is_shown_and_exported(group, choose, tmp_path):
     for name, export in [
         ("cortex.png", lambda: group.command(cortex.export, "Picture (PNG)…")),
         ("clusters.tsv", lambda: group.click(clusters.export)),
-        ("course.tsv", lambda: group.click(course.plot.export_button)),
+        ("course.tsv", lambda: group.click(group.tab("Time course").plot.export_button)),
         ("course.svg", lambda: group.click(course.plot.export_button)),
     ]:
         choose(tmp_path / name)
@@ -136,9 +140,10 @@ def test_a_planted_cluster_is_shown_and_exported(group, choose, tmp_path):
         group.settle()
     with Image.open(tmp_path / "cortex.png") as picture:
         assert picture.width >= 1800
-    assert pd.read_csv(tmp_path / "clusters.tsv", sep="\t")["p"][0] == pytest.approx(1 / 64)
+    assert pd.read_csv(tmp_path / "clusters.tsv", sep="\t")["p"][0] == pytest.approx(2 / 64)
     numbers = pd.read_csv(tmp_path / "course.tsv", sep="\t")
-    np.testing.assert_allclose(numbers.filter(like="fit ").mean(axis=1), numbers["mean"], atol=1e-5)
+    means = numbers.groupby(["series", "Time (ms)"])["Spearman ρ"].mean()
+    np.testing.assert_allclose(means["Participants"], means["Mean ± SEM"], atol=1e-5)
     assert "Time (ms)" in (tmp_path / "course.svg").read_text()
 
 

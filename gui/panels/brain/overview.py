@@ -13,7 +13,7 @@ from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import button, fill_table, label, read_only_table, row
+from syntrace.gui.widgets import Notice, button, fill_table, label, read_only_table, row
 
 _COLUMNS = (
     *("Measure", "Epoch", "p", "Corrected", "Item p", "Corrected"),
@@ -25,7 +25,7 @@ class OverviewPanel(BrainPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._outcomes: list[overview.Outcome] = []
-        self.summary = label(wrap=True)
+        self.summary, self.warning = label(wrap=True), Notice()
         self.table = read_only_table(_COLUMNS)
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -41,12 +41,13 @@ class OverviewPanel(BrainPanel):
         self.form.follow(session.changed, lambda: session.study.reporting)
         self.export = button("Export…", self._export, "Save this list as a table")
         self.body.addWidget(self.summary)
+        self.body.addWidget(self.warning)
         self.body.addWidget(self.table, 1)
         self.body.addWidget(
             label(
                 f"A test's p, period and region are those of its largest cluster. "
-                f"{group.GENERALISES} {item_test.GENERALISES} The correction counts the tests "
-                "listed here, and knows nothing of any that were removed.",
+                f"{group.GENERALISES} {item_test.GENERALISES} Each correction counts every "
+                "row here, and knows nothing of tests that were removed.",
                 wrap=True,
             )
         )
@@ -84,6 +85,7 @@ class OverviewPanel(BrainPanel):
         method, level = study.reporting.correction, study.group.cluster_p
         mark = "Simulated data. " * any(outcome.simulated for outcome in outcomes)
         self.summary.setText(mark + overview.summary(outcomes, method, level))
+        self.warning.say(overview.out_of_reach(outcomes, method, level), "warning")
         shuffled = any(outcome.item_state for outcome in outcomes)
         hidden = {
             1: not any(outcome.effect.epoch for outcome in outcomes),

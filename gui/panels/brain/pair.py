@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QSizePolicy
+from PySide6.QtWidgets import QCheckBox
 
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.cortex.layout import VIEWS, Camera
@@ -21,9 +21,9 @@ from syntrace.analysis.wording import counted
 from syntrace.gui.panels.brain.base import BrainPanel, point_noun
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import BLUE, INK, ORANGE
-from syntrace.gui.views.cortex_item import CortexItem, Viewpoint, warm_up
+from syntrace.gui.views.cortex_item import warm_up
+from syntrace.gui.views.overlap_chart import OverlapChart
 from syntrace.gui.views.time_cursor import TimeCursor
 from syntrace.gui.widgets import combo, fill, label, row, slider
 
@@ -41,18 +41,16 @@ class PairPanel(BrainPanel):
         selection = session.selection
         self._pair: _Pair | None = None
         self.effects = [self.effect_list(partial(self._choose, side)) for side in range(2)]
-        self.chart = self.exportable(Chart())
+        self.chart = self.exportable(OverlapChart())
         self.chart.setMinimumHeight(260)
         self.chart.clicked.connect(lambda time, _: self._go_to(time))
-        self.viewpoint = Viewpoint(self, "Lateral")
-        self.maps = [CortexItem(self.viewpoint) for _ in range(3)]
-        for place, item in enumerate(self.maps):
-            self.chart.grid.addItem(item, *divmod(place, 2))
+        self.maps = self.chart.maps
+        for item in self.maps:
             item.picked.connect(selection.vertex.set)
         self._cursor = TimeCursor()
         self.angle = combo(8)
         fill(self.angle, VIEWS, "Lateral")
-        self.angle.textActivated.connect(lambda name: self.viewpoint.look(Camera(name)))
+        self.angle.textActivated.connect(lambda name: self.chart.viewpoint.look(Camera(name)))
         self.whole, self.marginal = QCheckBox("Whole period"), QCheckBox("Marginal clusters too")
         self.whole.setChecked(True)
         self.whole.toggled.connect(self._paint)
@@ -111,11 +109,7 @@ class PairPanel(BrainPanel):
             axes.line("Both", both.times_ms, both.counts, INK, dash=1)
         self._cursor.add_to(axes)
         axes.limits(y=(0, max(4, *(marks.y.max() for marks in axes.marks))))
-        # Equal wishes give equal cells, and so brains of one size.
-        for part in (*self.maps, axes.plot):
-            part.setMinimumSize(1, 1)
-            part.setPreferredSize(20, 20)
-            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.chart.share_cells()
         self.angle.setVisible(noun == "source")
         if empty := [
             f.effect.name for f, m in zip(*pair[:2], strict=True) if np.isnan(m.values).all()

@@ -126,7 +126,7 @@ class RdmPanel(BrainPanel):
             self._drawn = measure, ids, conditions
             unit = "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
             title = f"Model: {self.measure.currentText()}"
-            self.model.show_rdm(title, model, ids, conditions, unit)
+            self.model.show_rdm(title, model, ids, conditions, unit, "Items, by condition")
         results, selection = self.session.results, self.session.selection
         every = survey.tasks(RSA.name, *results.effect) if results.effect else []
         fits = {
@@ -172,8 +172,10 @@ class RdmPanel(BrainPanel):
             who = tasks[0].participant if len(tasks) == 1 else f"Mean of {len(patches)}"
             self.data.note = "simulated" * shown.map.simulated
             when = f"{time:g} ms" + f" from {tasks[0].epoch}" * bool(tasks[0].epoch)
-            title = f"{who}, {shown.mesh.region(vertex)}, {when}: ρ = {found[1]:.2f}"
-            self.data.show_rdm(title, found[0], ids, conditions, "1 − Pearson r")
+            title, place = f"{who}, {when}: ρ = {found[1]:.2f}", shown.mesh.region(vertex)
+            self.data.show_rdm(
+                title, found[0], ids, conditions, "1 − Pearson r", f"Patch at {place}"
+            )
 
     def _read(
         self, settings: SearchlightSettings, tasks: list[Task], vertex: int, progress: Progress

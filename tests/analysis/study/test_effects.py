@@ -15,7 +15,7 @@ from syntrace.analysis.steps import rdms
 from syntrace.analysis.steps.rsa import RSA, SearchlightSettings, read_recorded
 from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.overview import overview, summary, with_correction
+from syntrace.analysis.study.overview import out_of_reach, overview, summary, with_correction
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.survey import survey_study
 
@@ -63,10 +63,23 @@ def test_each_epoch_has_its_own_test_and_the_overview_corrects_across_all(folder
         "4 tests of 2 measures in 2 epochs. By sign flips, 2 with p < 0.05; "
         "0 after correction (Bonferroni). By the item test, 1 of 1; 0 after correction."
     )
+    warning = out_of_reach(outcomes, "Holm", 0.05)
+    assert "No corrected p can be below 0.062" in warning
+    assert "No corrected item p can be below 0.08" in warning
+    assert not out_of_reach(outcomes[:2], "Holm", 0.05)
     assert command("run", folder.path) == 0
     printed = capsys.readouterr().out
     for words in ("size (MV epoch)", "over participants", "over items: 1 cluster", "4 tests"):
         assert words in printed
+
+
+def test_five_participants_are_told_that_no_cluster_can_be_significant(folder):
+    study = folder.load()
+    study = study.edited(recordings=study.recordings[:10], tested=("size",), item_tested=())
+    run(folder, study)
+    group = findings(folder, study).group
+    assert group.p[0] == 2 / 32
+    assert "no cluster can reach p < 0.05" in group.notes[-1]
 
 
 def test_a_skipped_epoch_is_neither_run_nor_counted(folder):
