@@ -9,9 +9,8 @@ from epochs_making import sources_by_mne
 from making import CENTRE, PLANTED, patch_of, planted, reference_fit, write_items, write_trials
 from PIL import Image
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialogButtonBox
 
-from syntrace.gui.panels.recordings.epochs_dialog import EpochsDialog
+from syntrace.gui.panels.recordings.guide import Guide
 
 
 def tick_measure(hands, name):
@@ -41,13 +40,14 @@ def test_real_eeg_goes_from_an_empty_study_to_a_map_that_plays(
     window = hands.root
     hands.tool("Brain")
     choose(epochs)
-    hands.click(window.recordings.add_epochs)
-    dialog = hands.dialog(EpochsDialog)
-    choose(inverse)
-    hands.click(dialog.inverse)
-    hands.select(dialog.id_column, "association")
-    assert dialog.average.isVisible()
-    hands.click(dialog.buttons.button(QDialogButtonBox.StandardButton.Ok))
+    hands.click(window.recordings.add_files)
+    guide = hands.dialog(Guide)
+    for _ in range(5):
+        hands.settle()
+        if guide.page is guide.trials:
+            hands.select(guide.trials.id_column, "association")
+            hands.settle()
+        hands.accept(guide)
     hands.accept(hands.dialog())
     hands.settle()
     assert [window.recordings.table.item(0, n).text() for n in (1, 2, 8)] == ["200", "200", "Ready"]
@@ -90,6 +90,7 @@ def test_a_source_estimate_opens_on_the_cortex(hands, choose, shared_data, monke
     assert coloured(cortex_pixels(cortex)).mean() > 0.05
     QTest.mouseClick(cortex.view, LEFT, pos=cortex.view.position_of(CENTRE))
     hands.settle()
+    assert not hands.root.panels["Time course"].visibleRegion().isEmpty()
     estimate = mne.read_source_estimate(shared_data / "source-estimates" / "meg_source_estimate")
     drawn = hands.root.panels["Time course"].plot.shown[0].marks[0].y
     np.testing.assert_array_equal(drawn, estimate.data[CENTRE])
