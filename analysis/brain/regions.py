@@ -9,13 +9,14 @@ import numpy as np
 
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.tables import read_table
+from syntrace.analysis.tables import column_key, read_table
 
 Regions = dict[str, np.ndarray]  # mesh vertices by name; regions may overlap
 
 _SIDES = {"lh": "left", "left": "left", "l": "left", "rh": "right", "right": "right", "r": "right"}
 _SIDE_IN_NAME = re.compile("(?<![A-Za-z])(lh|rh|left|right|L|R)(?![A-Za-z])")
 _PARTNERS = {"lh": "rh", "rh": "lh", "left": "right", "right": "left", "L": "R", "R": "L"}
+_PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
 _UNNAMED = {"", "???", "unknown", "none"}
 # Finer fsaverage grids begin with the vertices of the coarser ones.
 _FINER_FSAVERAGE = (40_962, 163_842)
@@ -134,7 +135,13 @@ def _read_label(path: Path, mesh: Mesh) -> Regions:
 
 def _read_table(path: Path, mesh: Mesh) -> Regions:
     table = read_table(path)
-    names, vertices = table.texts("region"), []
+    # One region typed in two ways would otherwise be split without a word.
+    spellings: dict[str, str] = {}
+    names = [
+        spellings.setdefault(column_key(name.translate(_PLAIN)), " ".join(name.split()))
+        for name in table.texts("region")
+    ]
+    vertices = []
     if mesh.is_sensors:
         channels = {mesh.region(vertex).casefold(): vertex for vertex in range(mesh.count)}
         for row, channel in enumerate(table.texts("channel")):
@@ -149,6 +156,8 @@ def _read_table(path: Path, mesh: Mesh) -> Regions:
     for row, (text, number) in enumerate(zip(table.texts("hemisphere"), numbers, strict=True)):
         if not (side := _SIDES.get(text.casefold())):
             raise InputError(f'{table.place(row, "hemisphere")}: write lh or rh, not "{text}".')
+        if np.isnan(number):
+            raise InputError(f"{table.place(row, 'vertex')} is blank. Fill it in or delete the row.")
         first, count = _span(mesh, side)
         if not (0 <= number < count and number == int(number)):
             raise InputError(

@@ -20,7 +20,7 @@ from syntrace.gui.views.time_cursor import TimeCursor
 TIME = "Time (ms)"
 _ONSET = "#00c878"
 _MOST_REGIONS = 12
-_SIDE_WIDTH = 88
+_SIDE_WIDTH, _NUMBERS_WIDTH = 88, 56
 _LONGEST_NAME = 22
 _ABBREVIATIONS = {
     "the superior temporal sulcus": "STS",
@@ -110,10 +110,11 @@ class ClusterChart(Chart):
         for _, time, _ in lines:
             heat.plot.addItem(pg.InfiniteLine(time, pen=pen("#ffffff", 1)), ignoreBounds=True)
         # The two share their time axis, and the curve's name stands right beside its numbers.
-        left = max(heat.plot.getAxis("left").maximumWidth(), 60)
-        heat.plot.getAxis("left").setWidth(left)
-        curve.plot.getAxis("left").setWidth(56)
-        curve.plot.layout.setContentsMargins(1 + left - 56, 1, 1, 1)
+        curve.plot.getAxis("left").least_width = _NUMBERS_WIDTH
+        curve.plot.getAxis("left").setWidth(_NUMBERS_WIDTH)
+        wider = heat.plot.getAxis("left").maximumWidth() - _NUMBERS_WIDTH
+        for axes, indent in ((heat, -wider), (curve, wider)):
+            axes.plot.layout.setContentsMargins(1 + max(indent, 0), 1, 1, 1)
         for axes, cursor in zip((heat, curve), self._cursors, strict=True):
             axes.limits(x=span)
             cursor.add_to(axes)
@@ -198,7 +199,7 @@ class ClusterChart(Chart):
             bars.limits(x=(min(0, 1.05 * masses.min()), 1.05 * max(masses.max(), 1e-9)))
         else:
             heat.text("No region holds a part of it.", times.mean(), 0, (0.5, 0.5))
-        heat.plot.getAxis("left").set_words([_short(row.name) for row in rows])
+        heat.plot.getAxis("left").set_words([_short(row.name) for row in rows] or [""])
         bars.plot.hideAxis("left")
         bars.plot.layout.setContentsMargins(18, 1, 1, 1)  # or its 0 would touch the last time
         for axes in (heat, bars):

@@ -16,10 +16,11 @@ class NotedMap(HeatMap):
     note = ""
 
     def table(self) -> tuple[Sequence[str], Rows]:
+        """A square, with the name of its quantity in the corner."""
         names, noted = self._down.labels, [self.note] * bool(self.note)
-        return ["row", "column", self._quantity, *["note"] * len(noted)], [
-            [names[row], names[column], float(self.values[row, column]), *noted]
-            for row, column in np.ndindex(self.values.shape)
+        rows = zip(names, self.values.tolist(), strict=True)
+        return [self._quantity, *names, *["note"] * len(noted)], [
+            [name, *values, *noted] for name, values in rows
         ]
 
     def hover(self, position: QPointF) -> str:
@@ -61,7 +62,7 @@ class RdmMap(NotedMap):
         words, count = [""] * len(self._conditions), len(self._conditions)
         for name, first, size in self._blocks():
             if size > count / 12:
-                words[first + size // 2] = name or "Items"
+                words[first + size // 2] = name
         for side in ("left", "bottom"):
             self.plot.getAxis(side).set_words(words)
         _keep_square(self)

@@ -155,12 +155,19 @@ def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, 
     hands.settle()
     assert panel.data.title.startswith(f"Mean of {PEOPLE}")
     model = saved(panel.model.export_button, "model.tsv")
-    assert model["column"][:7].tolist() == ["s1", "s3", "s5", "s7", "s9", "s11", "s2"]
+    assert model.columns[1:8].tolist() == ["s1", "s3", "s5", "s7", "s9", "s11", "s2"]
     sizes = session.items.numbers("size")
-    assert model["Absolute difference"][1] == abs(sizes["s1"] - sizes["s3"])
+    assert model.set_index("Absolute difference").loc["s1", "s3"] == abs(sizes["s1"] - sizes["s3"])
     session.edit("Choose measures", controls=("twice size",))
     hands.settle()
     assert '"size" and "twice size" (ρ = 1.00)' in panel.twins.text()
+
+
+def test_a_panel_behind_a_tab_reads_no_recording_until_it_is_raised(hands):
+    panel = hands.root.panels["RDMs"]
+    assert not panel.data.values.size
+    hands.tab("RDMs")
+    assert panel.data.values.shape == (12, 12)
 
 
 def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_saved(hands, saved):
@@ -194,7 +201,8 @@ def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_saved(hands, save
 
     hands.select(panel.effects[1], "size (V1 epoch)")
     hands.settle()
-    assert "different clocks" in panel.remark.text()
+    assert panel.maps[2].overlay.title == "Both, at any times"
+    assert "no cluster in size (V1 epoch)" in panel.remark.text()
 
 
 def test_a_movie_and_a_strip_show_the_cluster_only_in_its_time(hands, choose, tmp_path):
@@ -246,7 +254,7 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     hands.tab("Recordings")
     hands.click(analysis.run)
     hands.settle()
-    assert not cortex.scalp.visibleRegion().isEmpty()
+    assert not cortex.visibleRegion().isEmpty()
     assert coloured(pixels(cortex.scalp)[:, :-90]).any()
     assert window.panels["Clusters"].table.item(0, 6).text() in LEFT_SENSORS
 
@@ -258,4 +266,13 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     lit = set(table[table["quantity"] == "sensor t-mass"]["of"])
     assert set(LEFT_SENSORS) <= lit
     assert not {"T8", "P8", "F8"} & lit
+    heat, *_, curve = (axes.plot.vb.sceneBoundingRect() for axes in chart.shown)
+    assert (heat.left(), heat.right()) == pytest.approx((curve.left(), curve.right()), abs=1)
+
+    hands.command(cortex.export, "Strip of frames (PNG)…")
+    choose(tmp_path / "strip.png")
+    hands.accept(hands.dialog(FramesDialog))
+    hands.settle()
+    with Image.open(tmp_path / "strip.png") as strip:
+        assert coloured(np.array(strip, int)[:, :-170]).any()
     window.close()

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from syntrace.analysis.brain.maps import write_stc
@@ -78,9 +77,7 @@ class CortexPanel(BrainPanel):
         self.time = label()
         self.time.setFixedWidth(self.fontMetrics().horizontalAdvance("-8888.8 ms"))
         self._frames = QTimer(self, interval=_FRAME_MS)
-        self._frames.timeout.connect(
-            lambda: self.slider.setValue((self.slider.value() + 1) % (self.slider.maximum() + 1))
-        )
+        self._frames.timeout.connect(self._advance)
         self.remark = Notice()
         choices = row(self.measure, self.source, self.surface, self.angle, self.export)
         choices.setStretch(0, 3)
@@ -113,10 +110,6 @@ class CortexPanel(BrainPanel):
         else:
             self.show_body()
             self._show(shown, self.view)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.play.setChecked(False)
-        super().hideEvent(event)
 
     def _has_results(self) -> bool:
         """Whether another measure or map can be chosen although this one has nothing to show."""
@@ -257,6 +250,12 @@ class CortexPanel(BrainPanel):
     def _slide(self, sample: int) -> None:
         if self._shown:
             self.session.selection.time.set(float(self._shown.map.times_ms[sample]))
+
+    def _advance(self) -> None:
+        if self.visibleRegion().isEmpty():  # closed or behind a tab, where Pause is out of reach
+            self.play.setChecked(False)
+        else:
+            self.slider.setValue((self.slider.value() + 1) % (self.slider.maximum() + 1))
 
     def _set_playing(self, playing: bool) -> None:
         self.play.setText("Pause" if playing else "Play")

@@ -126,7 +126,9 @@ class RdmPanel(BrainPanel):
             self._drawn = measure, ids, conditions
             unit = "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
             title = f"Model: {self.measure.currentText()}"
-            self.model.show_rdm(title, model, ids, conditions, unit, "Items, by condition")
+            self.model.show_rdm(
+                title, model, ids, conditions, unit, "Items" + ", by condition" * any(conditions)
+            )
         results, selection = self.session.results, self.session.selection
         every = survey.tasks(RSA.name, *results.effect) if results.effect else []
         fits = {

@@ -61,6 +61,14 @@ def test_a_table_of_sparse_sources_and_a_finer_fsaverage_are_accepted(tmp_path):
     np.testing.assert_array_equal(regions["left =2"], np.flatnonzero(FRONT[:642] == 2))
 
 
+def test_a_region_typed_in_several_ways_stays_one(tmp_path):
+    names = ("Broca's area", "Broca’s area", "broca's\N{NO-BREAK SPACE}area")
+    rows = "".join(f"lh\t{vertex}\t{names[n % 3]}\n" for n, vertex in enumerate(DISC))
+    (tmp_path / "typed.tsv").write_text(f"hemisphere\tvertex\tregion\n{rows}", "utf-8")
+    [(name, vertices)] = read_regions([tmp_path / "typed.tsv"], MESH).items()
+    assert (name, vertices.tolist()) == ("left Broca's area", DISC.tolist())
+
+
 def test_regions_of_another_brain_are_refused_naming_both(tmp_path):
     scrambled = np.random.default_rng(0).permutation(FRONT)
     for path, fault in [
@@ -81,6 +89,7 @@ def test_regions_of_another_brain_are_refused_naming_both(tmp_path):
         ("a.label", "#\n1\n5 0 0 0 0\n", "does not name one hemisphere"),
         ("a.tsv", "hemisphere\tvertex\tregion\nlh\t10242\ta\n", 'line 2, column "vertex"'),
         ("a.tsv", "hemisphere\tvertex\tregion\nboth\t1\ta\n", "write lh or rh"),
+        ("a.tsv", "hemisphere\tvertex\tregion\nlh\t\ta\n", "is blank"),
         ("a.tsv", "hemisphere\tvertex\nlh\t1\n", 'no column "region"'),
     ],
 )
