@@ -157,7 +157,9 @@ def _read_table(path: Path, mesh: Mesh) -> Regions:
         if not (side := _SIDES.get(text.casefold())):
             raise InputError(f'{table.place(row, "hemisphere")}: write lh or rh, not "{text}".')
         if np.isnan(number):
-            raise InputError(f"{table.place(row, 'vertex')} is blank. Fill it in or delete the row.")
+            raise InputError(
+                f"{table.place(row, 'vertex')} is blank. Fill it in or delete the row."
+            )
         first, count = _span(mesh, side)
         if not (0 <= number < count and number == int(number)):
             raise InputError(
