@@ -17,6 +17,11 @@ class EffectKey(NamedTuple):
     def name(self) -> str:
         return f"{self.measure} ({self.epoch} epoch)" if self.epoch else self.measure
 
+    @property
+    def heading(self) -> str:
+        """For narrow figures, which cut a long title in the middle."""
+        return f"{self.epoch} epoch: {self.measure}" if self.epoch else self.measure
+
 
 class Reporting(Settings, frozen=True):
     """How results are shown. It makes nothing stale."""

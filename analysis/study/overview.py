@@ -94,8 +94,12 @@ def out_of_reach(outcomes: Sequence[Outcome], method: Correction, level: float) 
         return ""
     warnings = []
     for floors, what, remedy in (
-        ([o.least_p for o in outcomes], "p", "permutations or participants"),
-        ([o.least_item_p for o in outcomes], "item p", "shuffles"),
+        (
+            [o.least_p for o in outcomes if o.state == "current"],
+            "p",
+            "permutations or participants",
+        ),
+        ([o.least_item_p for o in outcomes if o.item_state == "current"], "item p", "shuffles"),
     ):
         if (least := min(filter(None, floors), default=0) * len(outcomes)) >= level:
             warnings.append(

@@ -119,7 +119,7 @@ class ClusterChart(Chart):
             axes.limits(x=span)
             cursor.add_to(axes)
         self.share_rows()
-        for row, share in enumerate((36, 14 + 2 * len(self.rows), 22)):
+        for row, share in enumerate((36, 8 + 3 * len(self.rows), 22)):
             self.grid.layout.setRowStretchFactor(row, share)
         self.grid.layout.setColumnFixedWidth(1, _SIDE_WIDTH)
 

@@ -99,7 +99,7 @@ def test_a_marginal_cluster_is_shown_only_as_such_and_stale_figures_say_so(hands
     hands.click(analysis.group.more)
     hands.enter(analysis.group.editors["cluster_p"], "0.005")
     panel = hands.tab("Cluster figure")
-    assert panel.chart.title == "size (MV epoch) (stale)"
+    assert panel.chart.title == "MV epoch: size (stale)"
     hands.click(hands.tab("Analysis").run)
     hands.settle()
     hands.tab("Cluster figure")

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Qt
 
 from syntrace.analysis.brain.regions import read_regions, rows_of
 from syntrace.analysis.cortex.overlay import Overlay
@@ -18,6 +19,7 @@ from syntrace.gui.views.cluster_chart import ClusterChart, RegionRow
 from syntrace.gui.views.cortex_item import warm_up
 from syntrace.gui.widgets import combo, fill, label, row
 
+_BELOW = Qt.AlignmentFlag.AlignLeft
 _CAUTION = "A cluster's p holds for it as a whole, and not for its onset, border or regions."
 
 
@@ -59,7 +61,11 @@ class ClusterFigurePanel(BrainPanel):
             _name(findings, chosen) if chosen and chosen in reported else next(iter(self._choices))
         )
         fill(self.cluster, list(self._choices), what)
-        if not (numbers := self._choices[what]):
+        numbers = self._choices[what]
+        self.chart.setVisible(bool(numbers))
+        self.remark.setAlignment(_BELOW if numbers else Qt.AlignmentFlag.AlignCenter)
+        self.body.setStretchFactor(self.remark, int(not numbers))
+        if not numbers:
             self._parts.forget()
             self.remark.setText(group.verdict() + " The list has marginal ones." * bool(reported))
             return
@@ -69,7 +75,7 @@ class ClusterFigurePanel(BrainPanel):
         lines, fault = self.word_lines(findings.effect)
         self.remark.setText(_CAUTION + fault)
         marks = [*findings.marks, *["marginal"] * findings.is_marginal(numbers[0])]
-        self.chart.begin(findings.effect.name, ", ".join(marks))
+        self.chart.begin(findings.effect.heading, ", ".join(marks))
         self.chart.cortex.show_map(findings.mesh, parts[0])
         courses = {_name(findings, number): mass_over_time(group, number) for number in numbers}
         self.chart.show_cluster(group.times_ms, group.step_ms, parts[1], courses, lines)

@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QCheckBox, QTableWidget
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.steps.cluster_table import Cluster, write_clusters
+from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.plan import cost_of_item_test
-from syntrace.analysis.wording import short
+from syntrace.analysis.wording import counted, short
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
@@ -98,6 +99,9 @@ class ClustersPanel(BrainPanel):
             f"{study.item_test.shuffles:,} shuffles of the measure over the items. It takes "
             f"{cost.describe(session.threads)}. The number of shuffles is in the Analysis panel."
         )
+        own = session.survey.tasks(ITEM_TEST.name, *effect)
+        if others := [task for task in session.survey.to_run if task not in own]:
+            question += f" The run also computes {counted(len(others), 'other result')}."
         if dialogs.confirm(self, question, "Run"):
             self.notice.say("")
             session.edit(

@@ -94,6 +94,7 @@ class OverviewPanel(BrainPanel):
             5: method == "none" or not shuffled,
             8: all({o.state, o.item_state} <= {"current", ""} for o in outcomes),
         }
+        hidden[7] = shuffled and not hidden[8]  # or the measures' names would have no room
         for column, hide in hidden.items():
             table.setColumnHidden(column, hide)
         reported = max(level, study.reporting.marginal_p)
@@ -101,7 +102,8 @@ class OverviewPanel(BrainPanel):
         table.clearSelection()
         for place, o in enumerate(outcomes):
             for column, p in enumerate((o.p, o.corrected_p, o.item_p, o.corrected_item_p), 2):
-                if p < level and o.state == "current" and (cell := table.item(place, column)):
+                state = o.state if column < 4 else o.item_state
+                if p < level and state == "current" and (cell := table.item(place, column)):
                     font = cell.font()
                     font.setBold(True)
                     cell.setFont(font)

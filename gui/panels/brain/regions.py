@@ -91,7 +91,7 @@ class RegionsPanel(BrainPanel):
         assert group
         times, each = group.times_ms, np.array(list(fits.values()))
         mean, sem = each.mean(axis=0), each.std(axis=0, ddof=1) / np.sqrt(len(each))
-        self.course.begin(findings.effect.name, note)
+        self.course.begin(findings.effect.heading, note)
         among = f": mean of {counted(len(rows), point_noun(findings.mesh))}" * (len(rows) > 1)
         axes = self.course.axes(TIME, findings.fit_label, heading=name + among)
         axes.bundle("Participants", times, each, list(fits))
@@ -108,7 +108,7 @@ class RegionsPanel(BrainPanel):
         self._cursor.setValue(self.session.selection.time.value or 0)
         self._cursor.add_to(axes)
 
-        self.peak.begin(f"Effect size in {name}: {findings.effect.name}", note)
+        self.peak.begin(f"{findings.effect.heading}, peak in {name}", note)
         places = {f"At {times[peak.sample]:g} ms": peak.values, "Held out": peak.held_out}
         words = [f"{place}: d = {cohens_d(values):.2f}" for place, values in places.items()]
         axes = self.peak.axes("", findings.fit_label, words=words)
