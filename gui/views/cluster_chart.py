@@ -20,7 +20,7 @@ from syntrace.gui.views.time_cursor import TimeCursor
 TIME = "Time (ms)"
 _ONSET = "#00c878"
 _MOST_REGIONS = 12
-_SIDE_WIDTH = 88
+_SIDE_WIDTH, _NUMBERS_WIDTH = 88, 56
 _LONGEST_NAME = 22
 _ABBREVIATIONS = {
     "the superior temporal sulcus": "STS",
@@ -110,15 +110,16 @@ class ClusterChart(Chart):
         for _, time, _ in lines:
             heat.plot.addItem(pg.InfiniteLine(time, pen=pen("#ffffff", 1)), ignoreBounds=True)
         # The two share their time axis, and the curve's name stands right beside its numbers.
-        left = max(heat.plot.getAxis("left").maximumWidth(), 60)
-        heat.plot.getAxis("left").setWidth(left)
-        curve.plot.getAxis("left").setWidth(56)
-        curve.plot.layout.setContentsMargins(1 + left - 56, 1, 1, 1)
+        curve.plot.getAxis("left").least_width = _NUMBERS_WIDTH
+        curve.plot.getAxis("left").setWidth(_NUMBERS_WIDTH)
+        wider = heat.plot.getAxis("left").maximumWidth() - _NUMBERS_WIDTH
+        for axes, indent in ((heat, -wider), (curve, wider)):
+            axes.plot.layout.setContentsMargins(1 + max(indent, 0), 1, 1, 1)
         for axes, cursor in zip((heat, curve), self._cursors, strict=True):
             axes.limits(x=span)
             cursor.add_to(axes)
         self.share_rows()
-        for row, share in enumerate((36, 14 + 2 * len(self.rows), 22)):
+        for row, share in enumerate((36, 8 + 3 * len(self.rows), 22)):
             self.grid.layout.setRowStretchFactor(row, share)
         self.grid.layout.setColumnFixedWidth(1, _SIDE_WIDTH)
 
@@ -128,8 +129,8 @@ class ClusterChart(Chart):
 
     def table(self) -> tuple[Sequence[str], Rows]:
         """With every region, and not only those drawn."""
-        times, mesh, overlay = self._times.tolist(), self.cortex.mesh, self.cortex.overlay
-        assert mesh and overlay
+        times, overlay = self._times.tolist(), self.cortex.overlay
+        assert overlay
         rows: list[list[str | float]] = []
         for name, course in self._courses.items():
             rows += [
@@ -140,10 +141,7 @@ class ClusterChart(Chart):
             rows += [
                 ["region peak t", name, *at] for at in zip(times, peak_t.tolist(), strict=True)
             ]
-        for vertex, mass in zip(overlay.vertices, overlay.values.tolist(), strict=True):
-            if np.isfinite(mass):
-                number = f", vertex {mesh.number_in_hemisphere(vertex)}" * (not mesh.is_sensors)
-                rows.append([overlay.label.lower(), mesh.region(vertex) + number, "", mass])
+        rows += [[overlay.label.lower(), place, "", mass] for place, mass in self.cortex.lit()]
         rows += [["word time and its SD", *line] for line in self._lines]
         return ["quantity", "of", "time_ms", "value", "note"], [[*row, self.note] for row in rows]
 
@@ -201,7 +199,7 @@ class ClusterChart(Chart):
             bars.limits(x=(min(0, 1.05 * masses.min()), 1.05 * max(masses.max(), 1e-9)))
         else:
             heat.text("No region holds a part of it.", times.mean(), 0, (0.5, 0.5))
-        heat.plot.getAxis("left").set_words([_short(row.name) for row in rows])
+        heat.plot.getAxis("left").set_words([_short(row.name) for row in rows] or [""])
         bars.plot.hideAxis("left")
         bars.plot.layout.setContentsMargins(18, 1, 1, 1)  # or its 0 would touch the last time
         for axes in (heat, bars):
@@ -212,7 +210,7 @@ class ClusterChart(Chart):
         scale.plot.addItem(shades)
         scale.plot.hideAxis("bottom")
         scale.plot.getAxis("left").setWidth(42)
-        scale.plot.layout.setContentsMargins(8, 1, 12, 38)
+        scale.plot.layout.setContentsMargins(14, 1, 18, 38)
         scale.plot.setRange(QRectF(0, 0, 1, high), padding=0)
         return heat
 
