@@ -99,7 +99,7 @@ class StudyPanel(Panel):
             if count:
                 self._add(counted(count, noun), "current", name)
         kind = "simulated participant" if survey.simulated else "participant"
-        problems = [each.problem for each in survey.roster if each.problem]
+        problems = [each.problem for each in survey.roster if each.at_fault]
         people, epochs = {each.recording.participant for each in survey.roster}, survey.study.epochs
         text = f"Recordings: {counted(len(people), kind)}"
         text += f" in {len(epochs)} epochs" * (len(epochs) > 1)

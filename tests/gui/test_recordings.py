@@ -119,6 +119,12 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
         hands.enter(guide.cut.settings.editors[name], value)
     step(hands, guide)
     assert column_of(guide.review.files, 5) == [f"log_{n}.tsv" for n in range(1, 7)]
+    for log, warned in (("log_1.tsv", True), ("log_2.tsv", False)):
+        hands.click_row(guide.review.files, 1)
+        choose(lab / "logs" / log)
+        hands.click(guide.review.choosers["log"])
+        hands.settle()
+        assert ("Several participants share log_1.tsv" in guide.review.faults.text()) == warned
     step(hands, guide)
 
     panel = window.recordings
@@ -203,6 +209,23 @@ def test_items_come_from_everyones_trials_with_no_false_alarm(hands, choose, tmp
     hands.click(guide.cancel)
     hands.settle()
     assert hands.session.study == before
+
+
+def test_word_times_come_from_a_table_of_events_and_can_be_undone(hands, choose, tmp_path):
+    import_items(hands, choose, write_items(tmp_path / "i.tsv", sentence=[SENTENCE] * 12))
+    rows = [[9 + n / 4, 0.2, "s2", word] for n, word in enumerate(SENTENCE.split())]
+    hands.tool("Brain")
+    hands.click(hands.root.recordings.word_times)
+    times = hands.dialog(WordTimesDialog)
+    select(hands, (times.source, "A table of word events"))
+    choose(write_rows(tmp_path / "events.tsv", ["onset", "duration", "stim", "text"], *rows))
+    hands.click(times.choose_events)
+    hands.settle()
+    assert times.summary.text() == "1 of 12 items have word times."
+    hands.accept(times)
+    assert hands.session.items.numbers("MV offset")["s2"] == 1700
+    hands.tool("Undo")
+    assert not hands.session.items.user_columns
 
 
 def test_estimates_on_their_own_brain_are_offered_a_morph(hands, choose, tmp_path):

@@ -28,6 +28,7 @@ LIMITS = (
 )
 _SHELLS = {"inner_skull": 1.0, "outer_skull": 1.07, "outer_skin": 1.14}
 _FEWEST_ELECTRODES = 16
+_REACH_MM = (60, 140)  # from the middle of the brain
 _ONE_AT_A_TIME = threading.Lock()  # or each new preview would solve the head again
 
 
@@ -47,6 +48,14 @@ class TemplateStage(Stage):
             )
         points = np.array([channels.positions[name] for name in channels.good])
         self.electrodes = _on_fsaverage(points, channels.fiducials)
+        # MNE would move any electrode onto the scalp, from however far away.
+        offsets = 1000 * self.electrodes - fsaverage().surfaces["white"].mean(axis=0)
+        reach = np.median(np.linalg.norm(offsets, axis=1))
+        if not (_REACH_MM[0] < reach < _REACH_MM[1] and offsets[:, 2].max() > _REACH_MM[0]):
+            raise InputError(
+                f"The electrodes of {recording.path} do not lie on the head that its ears and "
+                "nasion mark. Choose the montage that the cap followed."
+            )
 
     def changes(self) -> dict[str, Any]:
         sources = tuple(range(self._count))
@@ -124,6 +133,8 @@ def _on_fsaverage(points: np.ndarray, fiducials: np.ndarray) -> np.ndarray:
     marks, _ = mne.io.read_fiducials(_bundled("fiducials"), verbose="error")
     target = np.array([mark["r"] for mark in sorted(marks, key=lambda m: m["ident"])], float)
     ours, theirs = fiducials - fiducials.mean(axis=0), target - target.mean(axis=0)
+    if not ours.any():  # some files hold zeros in their place
+        return np.zeros_like(points)
     turn = Rotation.align_vectors(theirs, ours)[0]
     scale = np.linalg.norm(theirs) / np.linalg.norm(ours)
     return scale * turn.apply(points - fiducials.mean(axis=0)) + target.mean(axis=0)

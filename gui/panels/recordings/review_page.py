@@ -1,5 +1,6 @@
 """Step 5: the choices applied to everyone, with the files that each participant still lacks."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -112,14 +113,7 @@ class ReviewPage(Page[Look]):
             lambda n: roster[n].summary(),
             lambda n: roster[n].problem * roster[n].at_fault,
         )
-        faults = [each for each in roster if each.at_fault]
-        self.faults.say(
-            f"{counted(len(faults), 'recording')} cannot be analysed yet. "
-            f"{faults[0].recording.title}: {faults[0].problem}"
-            if faults
-            else "",
-            "warning",
-        )
+        self.faults.say(_warnings(look), "warning")
         for name, text in COMPANIONS.items():
             if people := [f.participant for f in look.files if name in lacking(example, f)]:
                 return f"No {text} was found for {listed(people)}. Choose it, or untick the file."
@@ -151,3 +145,19 @@ def _items(files: list[Recording], progress: Progress) -> Table | None:
             (pairing := Run(file).pairing).ids(id_column)
             pairings.append(pairing)
     return items_of(pairings, id_column) if pairings else None
+
+
+def _warnings(look: Look) -> str:
+    told = []
+    if faults := [each for each in look.roster if each.at_fault]:
+        told.append(
+            f"{counted(len(faults), 'recording')} cannot be analysed yet. "
+            f"{faults[0].recording.title}: {faults[0].problem}"
+        )
+    logs = Counter(log for _, log in {(file.participant, file.log) for file in look.files} if log)
+    if shared := sorted(log.name for log, people in logs.items() if people > 1):
+        told.append(
+            f"Several participants share {listed(shared)}, which is right only if they heard the "
+            "items in the same order."
+        )
+    return " ".join(told)

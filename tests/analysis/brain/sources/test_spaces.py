@@ -23,8 +23,11 @@ from scipy.spatial.transform import Rotation
 from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.brain.maps import read_stc
 from syntrace.analysis.brain.mesh import coarsen
+from syntrace.analysis.brain.recordings import Recording
+from syntrace.analysis.brain.sources.channels import ChannelStage
 from syntrace.analysis.brain.sources.choices import Cut
-from syntrace.analysis.brain.sources.layout import read_layout
+from syntrace.analysis.brain.sources.layout import read_layout, sensor_layout
+from syntrace.analysis.brain.sources.template import TemplateStage
 from syntrace.analysis.errors import InputError
 
 
@@ -123,6 +126,37 @@ def test_the_template_head_refuses_too_few_electrodes(tmp_path):
     save_epochs(tmp_path / "p-epo.fif", noise(0, 12, 8), mne.pick_info(cap_info(), range(0, 32, 4)))
     with pytest.raises(InputError, match="has 8 good electrodes, and a template head needs 16"):
         enrolled(tmp_path / "p-epo.fif", space="template")
+
+
+def test_the_template_head_refuses_landmarks_in_another_unit(tmp_path):
+    info = cap_info()
+    for point in info["dig"][:3]:
+        point["r"] = 10 * point["r"]
+    save_epochs(tmp_path / "p-epo.fif", noise(0, 12, 32), info)
+    with pytest.raises(InputError, match="do not lie on the head that its ears and nasion mark"):
+        enrolled(tmp_path / "p-epo.fif", space="template")
+
+
+def test_real_eeg_lies_the_right_way_round_on_the_scalp_and_the_template(shared_data):
+    recording = Recording(participant="p", path=shared_data / "eeg-words" / "subject04-epo.fif")
+    info = mne.io.read_info(recording.path)
+    layout = sensor_layout(ChannelStage(recording, info).changes()["sensors"])
+    for points in (layout.flat, TemplateStage(recording, info).electrodes):
+        place = dict(zip(layout.channels, points, strict=True))
+        assert place["T7"][0] < place["C3"][0] < 0 < place["C4"][0] < place["T8"][0]
+        assert place["Oz"][1] < place["Pz"][1] < place["Fz"][1] < place["Fp1"][1]
+
+
+def test_meg_uses_one_kind_of_channel_and_a_gradiometer_pair_are_neighbours(tmp_path):
+    info = mne.channels.read_meg_canonical_info("neuromag")
+    epochs = save_epochs(tmp_path / "p-epo.fif", noise(0, 12, 306, 2), info)
+    for kind, count in (("mag", 102), ("grad", 204)):
+        ours = enrolled(tmp_path / "p-epo.fif", space="sensors", channels=kind)
+        assert len(ours.vertices) == count
+        assert_same(signals(ours), epochs.copy().pick(kind).get_data(list(ours.mesh.channels)))
+    near = ours.mesh.adjacency(ours.vertices).toarray()
+    assert near[::2, 1::2].diagonal().all()
+    assert near.sum(axis=1).min() >= 5
 
 
 def test_morphs_equal_mne_and_another_brain_is_refused(tmp_path):
