@@ -143,6 +143,7 @@ def test_the_item_test_states_its_cost_and_joins_the_tables(hands, saved, monkey
 
 def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, saved):
     panel, session = hands.tab("RDMs"), hands.session
+    hands.settle()
     assert not panel.twins.text()
     QTest.mouseClick(hands.root.cortex.view, LEFT, pos=hands.root.cortex.view.position_of(CENTRE))
     hands.select(panel.participant, "p2")
@@ -167,6 +168,7 @@ def test_a_panel_behind_a_tab_reads_no_recording_until_it_is_raised(hands):
     panel = hands.root.panels["RDMs"]
     assert not panel.data.values.size
     hands.tab("RDMs")
+    hands.settle()  # the models, the patch and its RDM are three jobs in a row
     assert panel.data.values.shape == (12, 12)
 
 

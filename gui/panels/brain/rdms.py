@@ -58,7 +58,7 @@ class RdmPanel(BrainPanel):
             self.body.addWidget(part, int(not isinstance(part, Notice)))
         self._models = Request[_Models](self, "Comparing models", self.correlations)
         self._square = Request[np.ndarray](self, "Making a model's RDM", self.model)
-        self._drawn: object = None
+        self._drawn: object = None  # so that the time slider does not draw the model anew
         self._patches = Request[list[rdms.PatchPatterns]](self, "Reading a patch", self.data)
         self._rdm = Request[tuple[np.ndarray, float]](self, "Making an RDM")
         selection.measure.changed.connect(lambda: setattr(self, "_control", ""))
@@ -119,10 +119,7 @@ class RdmPanel(BrainPanel):
         self, survey: Survey, measure: Measure, ids: list[str], conditions: list[str]
     ) -> None:
         model = self._square.get((measure, ids), lambda _: rdms.square_model(measure, ids))
-        if model is None:
-            self.data.show_waiting(True)
-            return
-        if (measure, ids, conditions) != self._drawn:  # the time slider leaves it as it is
+        if model is not None and (measure, ids, conditions) != self._drawn:
             self._drawn = measure, ids, conditions
             unit = "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
             title = f"Model: {self.measure.currentText()}"
@@ -158,6 +155,9 @@ class RdmPanel(BrainPanel):
         self.remark.say("No usable source lies there." * (patches == []))
         if not patches:
             self.data.show_nothing(patches is not None or not self.data.values.size)
+            return
+        if model is None:
+            self.data.show_waiting(True)
             return
         first = patches[0]
         steps = round(((selection.time.value or 0) - first.start_ms) / first.step_ms)
