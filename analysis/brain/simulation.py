@@ -1,5 +1,6 @@
 """Simulated participants. A small recipe stands for the trials, which are made when read."""
 
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
@@ -16,6 +17,20 @@ from syntrace.analysis.errors import InputError
 _SOURCES_PER_HEMISPHERE = 642  # ico-3
 _NOISE_SMOOTHING_MS = 10.0
 _AMPLITUDE = 1e-11  # ampere-metres, as minimum-norm estimates come
+_LONGEST_LAG_MS, _SLOWEST_MS = 500, 200
+
+
+class Envelope(BaseModel, frozen=True):
+    """A random rise and fall of an effect's strength, which differs between participants.
+
+    Effects on one stream rise and fall alike, so one with a longer lag follows the other: that is
+    a directed influence. Effects on different streams are independent.
+    """
+
+    stream: int = Field(default=0, ge=0)
+    lag_ms: float = Field(default=0, ge=0, le=_LONGEST_LAG_MS)
+    depth: float = Field(default=0.5, ge=0, le=2)  # the SD of the strength's logarithm
+    smoothing_ms: float = Field(default=10, ge=1, le=_SLOWEST_MS)  # a Gaussian's SD
 
 
 class Effect(BaseModel, frozen=True):
@@ -28,6 +43,7 @@ class Effect(BaseModel, frozen=True):
     end_ms: FiniteFloat
     strength: float = Field(ge=0, le=100)  # the signal's standard deviation over the noise's
     features: tuple[tuple[FiniteFloat, ...], ...]  # a row per item
+    envelope: Envelope | None = None  # None for a steady strength
 
 
 class Simulation(BaseModel, frozen=True):
@@ -43,6 +59,13 @@ class Simulation(BaseModel, frozen=True):
         for effect in self.effects:
             if len(effect.features) != len(self.ids) or len({*map(len, effect.features)}) != 1:
                 raise ValueError("an effect needs one equally long row of features per item")
+        return self
+
+    @model_validator(mode="after")
+    def _whole_lags(self) -> Self:
+        for lag in (effect.envelope.lag_ms for effect in self.effects if effect.envelope):
+            if abs(lag / self.step_ms - round(lag / self.step_ms)) > 1e-6:
+                raise ValueError("an envelope's lag must be a whole number of samples")
         return self
 
 
@@ -94,34 +117,51 @@ class SimulationReader:
         )
 
     def trials(self, wanted: Sequence[int]) -> Iterator[np.ndarray]:
-        recipe = self._recipe
-        random = np.random.default_rng([recipe.seed, 0])
-        signals = [(np.array(e.features), self._patterns(e, random)) for e in recipe.effects]
-        smooth = _SmoothNoise(recipe)
-        for index in wanted:
-            # A stream per trial, so that a trial is the same whichever others are read.
-            trial = smooth.draw(np.random.default_rng([recipe.seed, 1, index]))
-            for features, patterns in signals:
-                trial += np.tensordot(features[index], patterns, 1)
-            yield (_AMPLITUDE * trial).astype(np.float32)
+        return simulated_trials(self._recipe, wanted, simulated_sources())
 
-    def _patterns(self, effect: Effect, random: np.random.Generator) -> np.ndarray:
-        """(features, sources, samples): this participant's code for each feature."""
-        recipe, smooth = self._recipe, _SmoothNoise(self._recipe)
-        times = recipe.start_ms + recipe.step_ms * np.arange(recipe.samples)
-        region = fsaverage().within(np.array([effect.centre]), effect.radius_mm)
-        where = region.toarray()[0, simulated_sources()]
-        when = (times >= effect.start_ms) & (times <= effect.end_ms)
+
+def simulated_trials(
+    recipe: Simulation, wanted: Sequence[int], sources: np.ndarray
+) -> Iterator[np.ndarray]:
+    """(sources, samples) for each wanted item. `sources` are among `simulated_sources`."""
+    random, smooth = np.random.default_rng([recipe.seed, 0]), _SmoothNoise(recipe, sources)
+    signals = []
+    for effect in recipe.effects:
         strength = effect.strength * random.uniform(0.75, 1.25)  # people differ
+        # This participant's code for each feature.
         patterns = np.array([smooth.draw(random) for _ in effect.features[0]])
-        return strength * patterns * np.outer(where, when)
+        where = fsaverage().within(np.array([effect.centre]), effect.radius_mm).toarray()[0]
+        extent = np.outer(where[sources], strength_over_time(recipe, effect))
+        signals.append((np.array(effect.features), strength * patterns * extent))
+    for index in wanted:
+        # A stream per trial, so that a trial is the same whichever others are read.
+        trial = smooth.draw(np.random.default_rng([recipe.seed, 1, index]))
+        for features, patterns in signals:
+            trial += np.tensordot(features[index], patterns, 1)
+        yield (_AMPLITUDE * trial).astype(np.float32)
+
+
+def strength_over_time(recipe: Simulation, effect: Effect) -> np.ndarray:
+    """(samples,): 0 outside the effect's period, and with an expected square of 1 inside it."""
+    times = recipe.start_ms + recipe.step_ms * np.arange(recipe.samples)
+    when = (times >= effect.start_ms) & (times <= effect.end_ms)
+    if not (envelope := effect.envelope):
+        return when.astype(np.float64)
+    # Drawn over one span whatever the lag, or effects on a stream would not share their values.
+    margin = math.ceil((_LONGEST_LAG_MS + 4 * _SLOWEST_MS) / recipe.step_ms)
+    drawn = recipe.start_ms + recipe.step_ms * np.arange(-margin, recipe.samples + margin)
+    white = np.random.default_rng([recipe.seed, 2, envelope.stream]).standard_normal(len(drawn))
+    apart = (times[:, None] - envelope.lag_ms - drawn) / envelope.smoothing_ms
+    weights = np.exp(-0.5 * np.square(apart))
+    level = weights @ white / np.linalg.norm(weights, axis=1)
+    return when * np.exp(envelope.depth * level - envelope.depth**2)
 
 
 class _SmoothNoise:
     """Noise of unit variance, correlated between neighbouring sources and nearby samples."""
 
-    def __init__(self, recipe: Simulation) -> None:
-        neighbours = fsaverage().adjacency(simulated_sources())
+    def __init__(self, recipe: Simulation, sources: np.ndarray) -> None:
+        neighbours = fsaverage().adjacency(sources)
         space = sparse.eye_array(neighbours.shape[0]) + 0.3 * neighbours
         self._space = sparse.diags_array(space.power(2).sum(axis=1) ** -0.5) @ space
         times = recipe.step_ms * np.arange(recipe.samples)

@@ -1,0 +1,328 @@
+"""Directed influence between two effects: their factors, and the Granger links among those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from syntrace.analysis.brain import factors as nmf
+from syntrace.analysis.brain.granger import OBSERVATIONS_PER_COEFFICIENT, highest_order
+from syntrace.analysis.brain.links import TAIL_P, TESTS, Links, Test, find_links
+from syntrace.analysis.brain.maps import SourceMap
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.settings import Settings, seed_setting, setting
+from syntrace.analysis.steps.group import GroupRequest, _common_points
+from syntrace.analysis.steps.step import Step, one_by_one
+from syntrace.analysis.wording import counted
+
+FEWEST_PARTICIPANTS = nmf.FOLDS
+LETTERS = "AB"  # of the first effect's factors, and the second's
+_MOST_FACTORS = {"held-out": 8, "published search": 50}
+_OPERATIONS_A_SECOND = 5e10  # of one core; it only serves the estimate of the time
+
+
+class InfluenceSettings(Settings, frozen=True):
+    choice: Literal["held-out", "fixed", "published search"] = setting(
+        "held-out",
+        "Choice of factors",
+        "Held-out: the number from 2 to 8 that best predicts participants who were left out. "
+        "Published search: the number from 2 to 50 with the least residual, which is slow and "
+        "nearly always the largest.",
+    )
+    count: int = setting(
+        3, "Fixed number", "Factors for each effect, where the choice is fixed.", ge=1, le=50
+    )
+    surrogates: int = setting(
+        1000,
+        "Surrogates",
+        "Versions of each time course that show what chance gives. Published: 1,000.",
+        ge=200,
+        le=100_000,
+    )
+    false_discovery_rate: float = setting(
+        0.05,
+        "False discovery rate",
+        "Over all links, those within an effect included. Published: 0.05.",
+        gt=0,
+        le=0.5,
+    )
+    longest_lag_ms: float = setting(
+        200.0,
+        "Longest lag",
+        "The model looks back at most this far, and less where observations are few.",
+        unit="ms",
+        rare=True,
+        gt=0,
+        le=10_000,
+    )
+    starts: int = setting(
+        20,
+        "Number of starts",
+        "Factorisations from random starts, of which the best is kept. Published: 20.",
+        rare=True,
+        ge=1,
+        le=1000,
+    )
+    seed: int = seed_setting("the starts, the held-out participants and the surrogates")
+
+    def counts(self, participants: int, times: int) -> list[int]:
+        """The numbers of factors to try: those that leave Granger causality enough observations."""
+        if participants < FEWEST_PARTICIPANTS:
+            raise InputError(
+                f"Directed influence needs at least {FEWEST_PARTICIPANTS} participants, but has "
+                f"{participants}. Add more."
+            )
+        fixed = self.choice == "fixed"
+        wanted = [self.count] if fixed else list(range(2, _MOST_FACTORS[self.choice] + 1))
+        if counts := [each for each in wanted if highest_order(2 * each, participants, times)]:
+            return counts
+        raise InputError(
+            f"{participants} participants with {counted(times, 'time point')} each are too few "
+            f"for {counted(wanted[0], 'factor')} of each effect. Fit a longer period, add "
+            "participants, or fix a smaller number of factors."
+        )
+
+    def seconds(self, participants: int, sources: int, times: int) -> float:
+        """Roughly how long one core takes."""
+        counts = self.counts(participants, times)
+        factors = self.starts * sum(counts)
+        if self.choice == "held-out":
+            factors = (nmf.FOLDS - 1) * nmf.FOLD_STARTS * sum(counts) + 3 * self.starts
+        operations = 2 * 4 * nmf.UPDATES * factors * participants * sources * times
+        return operations / _OPERATIONS_A_SECOND + self.surrogates / 1000
+
+
+@dataclass(frozen=True)
+class InfluenceRequest:
+    effects: dict[str, dict[str, SourceMap]]  # the two, by name: fits by participant
+    mesh: Mesh
+
+
+@dataclass(frozen=True)
+class Link:
+    sender: int
+    receiver: int
+    causality: float
+    p: float
+    q: float
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Influence:
+    """The first effect's factors come first. Links have a row for each of TESTS."""
+
+    effects: Sequence[str]
+    participants: Sequence[str]
+    mesh: str  # its digest
+    simulated: bool
+    vertices: np.ndarray
+    times_ms: np.ndarray
+    owners: np.ndarray  # (factors,): 0 or 1
+    maps: np.ndarray  # (factors, sources)
+    courses: np.ndarray  # (factors, participants, times)
+    choice: str
+    counts: np.ndarray  # the numbers of factors tried
+    errors: np.ndarray  # (effects, counts): held out, or else the residual
+    criteria: np.ndarray  # (tests, orders)
+    causality: np.ndarray  # (tests, from, to), as are the next two
+    p: np.ndarray
+    q: np.ndarray
+    false_discovery_rate: float
+    notes: Sequence[str]
+    methods: str
+
+    @property
+    def names(self) -> list[str]:
+        """Such as A1, A2, B1."""
+        owners = self.owners.tolist()
+        return [f"{LETTERS[o]}{owners[: at + 1].count(o)}" for at, o in enumerate(owners)]
+
+    @property
+    def peaks(self) -> np.ndarray:
+        """Each factor's mesh vertex of greatest weight."""
+        return self.vertices[self.maps.argmax(axis=1)]
+
+    @property
+    def step_ms(self) -> float:
+        return round(float(self.times_ms[1] - self.times_ms[0]), 3)
+
+    def under(self, test: Test) -> Links:
+        at = TESTS.index(test)
+        return Links(self.criteria[at], self.causality[at], self.p[at], self.q[at])
+
+    def links(self, test: Test) -> list[Link]:
+        """All of them, the least p first."""
+        found, factors = self.under(test), range(len(self.owners))
+        links = [
+            Link(a, b, float(found.causality[a, b]), float(found.p[a, b]), float(found.q[a, b]))
+            for a in factors
+            for b in factors
+            if a != b
+        ]
+        return sorted(links, key=lambda link: (link.p, -link.causality))
+
+    def significant(self, test: Test) -> list[Link]:
+        return [link for link in self.links(test) if link.q < self.false_discovery_rate]
+
+    def between(self, test: Test) -> np.ndarray:
+        """(from effect, to effect): how many links are significant."""
+        counts = np.zeros((2, 2), int)
+        for link in self.significant(test):
+            counts[self.owners[link.sender], self.owners[link.receiver]] += 1
+        return counts
+
+    def verdict(self, test: Test) -> str:
+        counts, total = self.between(test), len(self.owners) * (len(self.owners) - 1)
+        rate = f"a false discovery rate of {self.false_discovery_rate:g}"
+        if not counts.any():
+            return f"None of the {total:,} links is significant at {rate}."
+        return (
+            f"Of {total:,} links, {counts.sum():,} passed {rate}: {counts[0, 1]} from A to B, "
+            f"{counts[1, 0]} from B to A and {counts.trace()} within an effect."
+        )
+
+
+def _run(
+    settings: InfluenceSettings, request: InfluenceRequest, threads: int, progress: Progress
+) -> Influence:
+    participants, vertices, times, fits, notes = _common_fits(request)
+    counts = settings.counts(len(participants), len(times))
+    step_ms = float(times[1] - times[0])
+    lags = int(settings.longest_lag_ms / step_ms + 1e-3)
+    if not lags:
+        raise InputError(
+            f"The longest lag, {settings.longest_lag_ms:g} ms, is less than one sample "
+            f"({step_ms:g} ms). Raise it."
+        )
+    found, errors = [], []
+    for place, part in progress.part(0, 0.9).each((0, 1)):
+        part.update(0, f"Factors of {list(request.effects)[place]}")
+        factors, curve = _factors(settings, nmf.rectified(fits[place]), counts, threads, part)
+        found.append(factors)
+        errors.append(curve)
+    courses = np.concatenate([each.courses for each in found])
+    progress.update(0.9, "Granger causality")
+    tests = [
+        find_links(
+            courses,
+            test,
+            most_order=min(lags, highest_order(*courses.shape)),
+            surrogates=settings.surrogates,
+            seed=settings.seed,
+            threads=threads,
+            progress=part,
+        )
+        for test, part in progress.part(0.9, 1).each(TESTS)
+    ]
+    return Influence(
+        effects=list(request.effects),
+        participants=participants,
+        mesh=request.mesh.digest,
+        simulated=any(fit.simulated for own in request.effects.values() for fit in own.values()),
+        vertices=vertices,
+        times_ms=times,
+        owners=np.repeat([0, 1], [len(each.maps) for each in found]),
+        maps=np.concatenate([each.maps for each in found]),
+        courses=courses,
+        choice=settings.choice,
+        counts=np.array(counts),
+        errors=np.array(errors),
+        criteria=np.array([each.criteria for each in tests]),
+        causality=np.array([each.causality for each in tests]),
+        p=np.array([each.p for each in tests]),
+        q=np.array([each.q for each in tests]),
+        false_discovery_rate=settings.false_discovery_rate,
+        notes=notes + _limits(settings, counts, len(courses), len(participants)),
+        methods=_methods(settings),
+    )
+
+
+def _common_fits(
+    request: InfluenceRequest,
+) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray, list[str]]:
+    """Participants, vertices, times, (2, participants, sources, times) fits, and what was lost."""
+    first, second = request.effects.values()
+    participants = sorted(first.keys() & second.keys())
+    if not participants:
+        raise InputError("No participant has fits of both effects. Run the study first.")
+    maps = {
+        f"{person} ({name})": own[person]
+        for name, own in request.effects.items()
+        for person in participants
+    }
+    vertices, times, fits, notes = _common_points(GroupRequest(maps, request.mesh))
+    for name, own in zip(maps, fits, strict=True):
+        known = own[np.isfinite(own)]
+        if not known.size or known.max() <= max(0, known.min()):
+            raise InputError(f"{name} has no positive fit that varies. Choose another measure.")
+    if undefined := int(np.isnan(fits).sum()):
+        notes.append(f"Took {counted(undefined, 'undefined fit')} as 0.")
+    return participants, vertices, times, fits.reshape(2, -1, *fits.shape[1:]), notes
+
+
+def _factors(
+    settings: InfluenceSettings,
+    data: np.ndarray,
+    counts: list[int],
+    threads: int,
+    progress: Progress,
+) -> tuple[nmf.Factors, np.ndarray]:
+    """The chosen factors, and the error of each count."""
+
+    def best_of(counts: list[int], progress: Progress) -> list[nmf.Factors]:
+        starts, seed = settings.starts, settings.seed
+        return nmf.factorise(
+            data, counts, starts=starts, seed=seed, threads=threads, progress=progress
+        )
+
+    if settings.choice == "held-out":
+        errors = nmf.held_out_errors(
+            data, counts, seed=settings.seed, threads=threads, progress=progress.part(0, 0.75)
+        )
+        return best_of([counts[errors.argmin()]], progress.part(0.75, 1))[0], errors
+    found = best_of(counts, progress)
+    errors = np.array([each.residual for each in found])
+    return found[errors.argmin()], errors
+
+
+def _limits(
+    settings: InfluenceSettings, counts: list[int], factors: int, participants: int
+) -> list[str]:
+    notes = []
+    if counts[-1] < _MOST_FACTORS.get(settings.choice, 0):
+        notes.append(f"The observations support at most {counts[-1]} factors of each effect.")
+    pairings = np.arange(1.0, min(participants, 20) + 1).prod()
+    if factors * (factors - 1) / pairings >= settings.false_discovery_rate:
+        notes.append(
+            f"With {participants} participants, a lone link cannot pass the calibrated test."
+        )
+    return notes
+
+
+def _methods(settings: InfluenceSettings) -> str:
+    number = {
+        "held-out": "the number of factors, from 2 to 8, whose mean time courses best predicted "
+        f"left-out participants in {nmf.FOLDS} folds",
+        "fixed": counted(settings.count, "factor"),
+        "published search": "the number of factors, from 2 to 50, with the least residual",
+    }[settings.choice]
+    return (
+        "Each effect's unthresholded fits were divided by each participant's SD, joined along "
+        f"time, set to 0 where negative, and factorised by {nmf.UPDATES} multiplicative updates "
+        f"(best of {settings.starts} starts, seed {settings.seed}) with {number}. "
+        "Pairwise-conditional Granger causality among all factors took participants as trials. "
+        f"The order was chosen by AIC, up to {settings.longest_lag_ms:g} ms and with at least "
+        f"{OBSERVATIONS_PER_COEFFICIENT} observations per coefficient. In the published test, "
+        f"{settings.surrogates:,} surrogates shuffled blocks of the sender as long as the order. "
+        "In the calibrated test, each participant's level and multiple of the group's mean time "
+        "course were first removed, and the surrogates exchanged the sender's whole time course "
+        f"among participants. A p below {TAIL_P:g} was refined by a generalised Pareto tail, and "
+        f"the false discovery rate over all links was held at {settings.false_discovery_rate:g}. "
+        "The tests generalise over participants, not sentences."
+    )
+
+
+INFLUENCE = Step("influence", 1, Influence, one_by_one(_run), _methods)
