@@ -46,7 +46,7 @@ class Sender:
     """What one variable's past, or a stand-in for it, adds to the past of all the others."""
 
     def __init__(self, series: np.ndarray, sender: int, order: int) -> None:
-        self._order = order
+        self._order, self._course = order, series[sender]
         others = lagged(np.delete(series, sender, axis=0), order)
         others = others.reshape(-1, others.shape[-1])
         basis = np.linalg.qr(np.vstack([np.ones(others.shape[1]), others]).T)[0]
@@ -66,6 +66,17 @@ class Sender:
         own = past @ past.transpose(0, 2, 1) - shared @ shared.transpose(0, 2, 1)
         explained = (useful * np.linalg.solve(own, useful)).sum(axis=1)
         return -np.log1p(-explained)
+
+    def by_participant(self) -> np.ndarray:
+        """(participants, receivers): the group model's causality in each one's own residuals."""
+        basis, without = np.split(self._columns, [self._known], axis=1)
+        past = lagged(self._course, self._order).T
+        own = np.linalg.qr(past - basis @ (basis.T @ past))[0]
+        before, after = (
+            np.square(left).reshape(len(self._course), -1, left.shape[1]).sum(axis=1)
+            for left in (without, without - own @ (own.T @ without))
+        )
+        return np.log(before / after)
 
 
 def _triangle(columns: np.ndarray) -> np.ndarray:

@@ -2,7 +2,9 @@
 
 The published surrogates shuffle blocks of the sender's time course. They lose its smoothness and
 the shape that all participants share, so either can pass for influence. The calibrated test sets
-that shape aside, and its surrogates give each participant another's whole time course.
+that shape aside, and its surrogates give each participant another's whole time course. Noise and
+smoothing also give a true link an echo in the other direction, so it counts a link only if that is
+stronger than the same link with time running backwards.
 """
 
 import math
@@ -20,6 +22,7 @@ Test = Literal["calibrated", "published"]
 TESTS: tuple[Test, ...] = get_args(Test)
 
 TAIL_P = 0.005
+DIRECTION_P = 0.05
 _TAIL_SHARE = 0.1
 _BATCH = 50
 _SAME = 1e-9  # statistics closer than this share differ only by rounding
@@ -28,9 +31,10 @@ _SAME = 1e-9  # statistics closer than this share differ only by rounding
 @dataclass(frozen=True, eq=False)
 class Links:
     criteria: np.ndarray  # Akaike's, for each order from 1
-    causality: np.ndarray  # (from, to); NaN on the diagonal, as are the next two
+    causality: np.ndarray  # (from, to); NaN on the diagonal, as are the others
     p: np.ndarray
-    q: np.ndarray  # p adjusted for the false discovery rate over all links
+    direction_p: np.ndarray  # of being stronger than in reversed time; NaN in the published test
+    q: np.ndarray  # p adjusted for the false discovery rate; 1 for a link with no direction
 
     @property
     def order(self) -> int:
@@ -48,7 +52,7 @@ def find_links(
     progress: Progress,
 ) -> Links:
     """`series` is (variables, participants, times)."""
-    from scipy.stats import false_discovery_control
+    from scipy.stats import false_discovery_control, ttest_rel
 
     variables, participants, _ = series.shape
     swapping = test == "calibrated"
@@ -58,7 +62,7 @@ def find_links(
     order = 1 + int(criteria.argmin())
     pairings = math.factorial(min(participants, 20))
     listed = swapping and pairings - 1 <= surrogates
-    causality, p, q = np.full((3, variables, variables), np.nan)
+    causality, p, direction_p, q = np.full((4, variables, variables), np.nan)
 
     def send(sender: int) -> None:
         random, course = np.random.default_rng([seed, sender]), series[sender]
@@ -73,15 +77,20 @@ def find_links(
                 versions = course[swaps[first : first + _BATCH]]
             null.append(model.causality(versions))
         [observed], chance = model.causality(course[None]), np.concatenate(null)
-        for receiver in set(range(variables)) - {sender}:
+        receivers = np.delete(np.arange(variables), sender)
+        if swapping:
+            backwards = Sender(series[:, :, ::-1], sender, order)
+            pair = (each.by_participant()[:, receivers] for each in (model, backwards))
+            direction_p[sender, receivers] = ttest_rel(*pair, alternative="greater").pvalue
+        for receiver in receivers:
             causality[sender, receiver] = observed[receiver]
             found = p_value(observed[receiver], chance[:, receiver], refine=not listed)
             p[sender, receiver] = max(found, swapping / pairings)
 
     spread(send, range(variables), threads, progress)
     between = ~np.eye(variables, dtype=bool)
-    q[between] = false_discovery_control(p[between])
-    return Links(criteria, causality, p, q)
+    q[between] = false_discovery_control(np.where(direction_p >= DIRECTION_P, 1, p)[between])
+    return Links(criteria, causality, p, direction_p, q)
 
 
 def fluctuations(series: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from syntrace.analysis.brain import factors as nmf
 from syntrace.analysis.brain.granger import OBSERVATIONS_PER_COEFFICIENT, highest_order
-from syntrace.analysis.brain.links import TAIL_P, TESTS, Links, Test, find_links
+from syntrace.analysis.brain.links import DIRECTION_P, TAIL_P, TESTS, Links, Test, find_links
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
@@ -107,6 +107,7 @@ class Link:
     receiver: int
     causality: float
     p: float
+    direction_p: float
     q: float
 
 
@@ -127,8 +128,9 @@ class Influence:
     counts: np.ndarray  # the numbers of factors tried
     errors: np.ndarray  # (effects, counts): held out, or else the residual
     criteria: np.ndarray  # (tests, orders)
-    causality: np.ndarray  # (tests, from, to), as are the next two
+    causality: np.ndarray  # (tests, from, to), as are the next three
     p: np.ndarray
+    direction_p: np.ndarray
     q: np.ndarray
     false_discovery_rate: float
     notes: Sequence[str]
@@ -151,18 +153,15 @@ class Influence:
 
     def under(self, test: Test) -> Links:
         at = TESTS.index(test)
-        return Links(self.criteria[at], self.causality[at], self.p[at], self.q[at])
+        parts = (self.criteria, self.causality, self.p, self.direction_p, self.q)
+        return Links(*(part[at] for part in parts))
 
     def links(self, test: Test) -> list[Link]:
-        """All of them, the least p first."""
+        """All of them, the most significant first."""
         found, factors = self.under(test), range(len(self.owners))
-        links = [
-            Link(a, b, float(found.causality[a, b]), float(found.p[a, b]), float(found.q[a, b]))
-            for a in factors
-            for b in factors
-            if a != b
-        ]
-        return sorted(links, key=lambda link: (link.p, -link.causality))
+        figures = np.dstack([found.causality, found.p, found.direction_p, found.q])
+        links = [Link(a, b, *figures[a, b].tolist()) for a in factors for b in factors if a != b]
+        return sorted(links, key=lambda link: (link.q, link.p, -link.causality))
 
     def significant(self, test: Test) -> list[Link]:
         return [link for link in self.links(test) if link.q < self.false_discovery_rate]
@@ -233,6 +232,7 @@ def _run(
         criteria=np.array([each.criteria for each in tests]),
         causality=np.array([each.causality for each in tests]),
         p=np.array([each.p for each in tests]),
+        direction_p=np.array([each.direction_p for each in tests]),
         q=np.array([each.q for each in tests]),
         false_discovery_rate=settings.false_discovery_rate,
         notes=notes + _limits(settings, counts, len(courses), len(participants)),
@@ -319,7 +319,9 @@ def _methods(settings: InfluenceSettings) -> str:
         f"{settings.surrogates:,} surrogates shuffled blocks of the sender as long as the order. "
         "In the calibrated test, each participant's level and multiple of the group's mean time "
         "course were first removed, and the surrogates exchanged the sender's whole time course "
-        f"among participants. A p below {TAIL_P:g} was refined by a generalised Pareto tail, and "
+        "among participants; a link counted only if it also exceeded the same link in reversed "
+        f"time (one-tailed paired t across participants, p < {DIRECTION_P:g}). "
+        f"A p below {TAIL_P:g} was refined by a generalised Pareto tail, and "
         f"the false discovery rate over all links was held at {settings.false_discovery_rate:g}. "
         "The tests generalise over participants, not sentences."
     )
