@@ -1,0 +1,66 @@
+"""Measure false positives and recovery on small simulated studies. docs/validation.md reports it.
+
+Each study's outcome is saved as it comes, so a stopped run resumes.
+"""
+
+import argparse
+import json
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import validation_studies as studies
+from scipy.stats import binomtest
+from threadpoolctl import threadpool_limits
+from timing import report, report_machine
+
+# What makes one study, and how many are run.
+CASES: dict[str, tuple[Callable[[int], studies.Outcome], int]] = {
+    "noise": (studies.noise, 200),
+    "unrelated": (studies.unrelated, 200),
+    "planted": (studies.planted, 50),
+    "links-noise": (studies.links_in_noise, 100),
+    "links-independent": (studies.independent_effects, 80),
+    "links-simultaneous": (studies.simultaneous_effects, 40),
+    "links-planted": (studies.planted_direction, 40),
+}
+
+
+def outcomes(file: Path, study: Callable[[int], studies.Outcome], count: int) -> list[dict]:
+    found = [json.loads(line) for line in file.read_text().splitlines()] if file.exists() else []
+    for number in range(len(found), count):
+        before = time.process_time()
+        found.append(study(number) | {"seconds": time.process_time() - before})
+        with file.open("a") as saved:
+            saved.write(json.dumps(found[-1]) + "\n")
+    return found[:count]
+
+
+def summary(values: list) -> str:
+    """A share with its exact 95% interval, or a mean."""
+    if not isinstance(values[0], bool):
+        return f"{np.mean(values):.3g} on average"
+    low, high = binomtest(sum(values), len(values)).proportion_ci()
+    return f"{sum(values)} of {len(values)}: {np.mean(values):.1%} ({low:.1%} to {high:.1%})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="for the outcomes; empty it to measure afresh")
+    parser.add_argument("--case", action="append", choices=CASES, help="only this; may be repeated")
+    parser.add_argument("--studies", type=int, help="in place of each case's own number")
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    report_machine()
+    for name in arguments.case or CASES:
+        study, count = CASES[name]
+        print(f"\n{name}: {study.__doc__}", flush=True)
+        found = outcomes(arguments.folder / f"{name}.jsonl", study, arguments.studies or count)
+        for figure in found[0]:
+            report(f"  {figure}", summary([each[figure] for each in found]))
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
