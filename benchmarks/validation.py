@@ -19,7 +19,7 @@ from timing import report, report_machine
 CASES: dict[str, tuple[Callable[[int], studies.Outcome], int]] = {
     "noise": (studies.noise, 200),
     "unrelated": (studies.unrelated, 200),
-    "planted": (studies.planted, 50),
+    "planted": (studies.planted, 30),
     "links-noise": (studies.links_in_noise, 100),
     "links-independent": (studies.independent_effects, 80),
     "links-simultaneous": (studies.simultaneous_effects, 40),

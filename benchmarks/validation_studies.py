@@ -8,6 +8,7 @@ from scipy import sparse
 
 from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.brain.clusters import ClusterTest, cluster_test
+from syntrace.analysis.brain.item_test import item_test
 from syntrace.analysis.brain.links import TESTS
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.rdm import model_rdm
@@ -110,8 +111,6 @@ class Study:
         return float(self.fits[which][:, cortex().planted[which]].mean(axis=(0, 1)).max())
 
     def cluster_tests(self, which: int) -> dict[str, ClusterTest]:
-        from syntrace.analysis.brain.item_test import item_test
-
         place, seed = cortex(), self._seed()
         shared: dict = {"vertex_p": 0.01, "seed": seed, "threads": 1, "progress": Progress()}
         return {

@@ -1,0 +1,258 @@
+"""Directed influence between two effects: their factors, and the links among those."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabWidget
+
+from syntrace.analysis.brain.anatomy import load_mesh
+from syntrace.analysis.brain.links import TESTS, Test
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.cortex.thumbnails import thumbnails
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.influence import INFLUENCE, LETTERS, Influence, Link
+from syntrace.analysis.steps.influence_tables import course_table, link_table, map_table
+from syntrace.analysis.stored_path import StoredPath
+from syntrace.analysis.wording import counted, duration
+from syntrace.gui.exporting import export_table
+from syntrace.gui.forms import SettingsForm
+from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.panels.common.stored import StoredResult
+from syntrace.gui.row_table import RowTable
+from syntrace.gui.session import Session
+from syntrace.gui.views.chart import Chart
+from syntrace.gui.views.colours import GREEN, INK, ORANGE
+from syntrace.gui.views.factors import EFFECT_COLOURS, Factor, FactorChart
+from syntrace.gui.views.heat_map import Side
+from syntrace.gui.views.links import Arrow, LinkDiagram, LinkMatrix
+from syntrace.gui.widgets import Notice, column, combo, fill, label, menu_button, row, scrolling
+
+_HINT = "Finds which parts of one effect predict the other's fit a moment later."
+_TEST_NAMES = [f"{test.capitalize()} test" for test in TESTS]
+_MEANINGS: dict[Test, str] = {
+    "calibrated": "A link says that the sender's past predicts the receiver's fit, not that it "
+    "causes it. The published test proved too liberal in simulations; this one replaces it.",
+    "published": "The published test is too liberal. In simulations with no influence it found a "
+    "link in NOISE% of studies of smoothed noise, and in INDEP% where one effect merely came later. "
+    "Use it to compare with the paper, and draw conclusions from the calibrated test.",
+}
+
+
+class InfluencePanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.effects = combo(10), combo(10)
+        for box in self.effects:
+            box.activated.connect(self._choose_pair)
+        self.test = combo(11)
+        fill(self.test, _TEST_NAMES, None)
+        self.diagram, self.matrix = self.exportable(LinkDiagram()), self.exportable(LinkMatrix())
+        self.factors, self.curves = self.exportable(FactorChart()), self.exportable(Chart())
+        figures = self.diagram, self.matrix, self.factors, self.curves
+        self.result = StoredResult(self, INFLUENCE, "Run", _HINT, *figures)
+        self._pictures = Request[tuple[Mesh, list[Factor]]](self, "Drawing the factors", *figures)
+        self.links = RowTable(("Link", "Causality", "p", "Direction p", "q"))
+        self.verdict, self.meaning = label(wrap=True), Notice()
+        self.form = SettingsForm(session.study.influence)
+        self.form.edited.connect(lambda settings, title: session.edit(title, influence=settings))
+        self.form.follow(session.changed, lambda: session.study.influence)
+        self.estimate, self.methods = label(wrap=True), label(wrap=True)
+        self.methods.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        tables = ("Links", "Factor maps", "Time courses")
+        self.export = menu_button("Export", {f"{t}…": partial(self._export, t) for t in tables})
+        self._lay_out()
+
+        self._shown: tuple[Influence, Mesh, str] | None = None  # with the note for its figures
+        self._listed: list[Link] = []
+        self.diagram.picked.connect(self._choose_link)
+        self.matrix.picked.connect(self._choose_link)
+        self.links.chosen.connect(
+            lambda at: self._choose_link(self._listed[at].sender, self._listed[at].receiver)
+        )
+        self._drawn: object = None
+        self.follow(session.changed, self.test.activated)
+
+    def _lay_out(self) -> None:
+        choices = row("A", self.effects[0], "B", self.effects[1], self.result.button, self.export)
+        for place in (1, 3):
+            choices.setStretch(place, 1)
+        self.links.setFixedHeight(128)
+        plots = row(self.diagram, column(self.matrix, self.links))
+        for place, share in enumerate((6, 5)):
+            plots.setStretch(place, share)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(column(row(self.test, self.verdict), self.meaning, plots), "Links")
+        self.tabs.addTab(scrolling(self.factors), "Factors")
+        self.tabs.addTab(self.curves, "Number and order")
+        settings = column(row(self.form, None), self.estimate, self.methods, None)
+        self.tabs.addTab(scrolling(settings), "Settings")
+        self.body.addLayout(choices)
+        self.body.addWidget(self.result.notice)
+        self.body.addWidget(self.tabs, 1)
+
+    def refresh(self) -> None:
+        study = self.session.study
+        if len(study.effects) < 2:
+            self.show_empty(
+                "Directed influence is between two effects. Test at least two measures.",
+                "Choose measures",
+                self.visit("Analysis"),
+            )
+            return
+        self.show_body()
+        for box, effect in zip(self.effects, study.pair, strict=True):
+            fill(box, [each.name for each in study.effects], effect.name)
+        self._show_estimate()
+        result = self.result.get()
+        pictures = result and self._pictures.get(
+            (result, study.mesh), partial(_draw_factors, result, study.mesh)
+        )
+        self.export.setEnabled(bool(pictures))
+        self.test.setEnabled(bool(pictures))
+        if not (result and pictures):
+            self._clear(forget=result is None)
+            return
+        mesh, factors = pictures
+        note = ", ".join(filter(None, ["simulated" * result.simulated, self.result.note]))
+        self._shown = result, mesh, note
+        # A running job refreshes the panel often, and that must not undo the user's selection.
+        if (state := (result, note, self._test)) != self._drawn:
+            self._drawn = state
+            self._show_links(result, mesh, factors, note)
+            self._show_factors(result, factors, note)
+            self._show_curves(result, note)
+            self.methods.setText(f"How the result shown was made: {result.methods}")
+
+    @property
+    def _test(self) -> Test:
+        return TESTS[self.test.currentIndex()]
+
+    def _clear(self, forget: bool) -> None:
+        if forget:
+            self._pictures.forget()
+        self._shown = self._drawn = None
+        self.links.show_rows(0, lambda _: ())
+        self.verdict.clear()
+        self.methods.clear()
+        self.meaning.say("")
+
+    def _show_estimate(self) -> None:
+        survey = self.session.survey
+        seconds = survey and influence_seconds(survey.study, survey.roster)
+        self.estimate.setText(
+            f"With these settings it takes about {duration(seconds / self.session.threads)}, "
+            "once the searchlight has run."
+            if seconds
+            else ""
+        )
+
+    def _show_links(self, result: Influence, mesh: Mesh, factors: list[Factor], note: str) -> None:
+        test, names = self._test, result.names
+        found, links = result.under(test), result.links(test)
+        self._listed, marked = links, f" ({note})" * bool(note)
+        self.verdict.setText(" ".join([result.verdict(test), *result.notes]))
+        self.meaning.say(_MEANINGS[test], "warning" if test == "published" else "info")
+
+        def cells(link: Link) -> list[str]:
+            direction = "" if np.isnan(link.direction_p) else f"{link.direction_p:.2g}"
+            name = f"{names[link.sender]} → {names[link.receiver]}"
+            return [name, f"{link.causality:.3f}", f"{link.p:.2g}", direction, f"{link.q:.2g}"]
+
+        arrows = [
+            Arrow(each.sender, each.receiver, each.causality, _READ_OUT.format(*cells(each)))
+            for each in result.significant(test)
+        ]
+        self.diagram.show_links(f"Links, {test} test{marked}", _lettered(result), factors, arrows)
+        self.matrix.show_values(
+            f"• q < {result.false_discovery_rate:g}, {test}{marked}",
+            found.causality,
+            Side("To", names),
+            Side("From", names),
+            "Granger causality",
+            (0, np.nanmax(found.causality)),
+            numbers=".2f",
+            stars=found.q < result.false_discovery_rate,
+        )
+        self.diagram.numbers = self.matrix.numbers = link_table(result, mesh, test, note)
+        self.links.show_rows(len(links), lambda at: cells(links[at]))
+        self._choose_link(0, 0)
+
+    def _show_factors(self, result: Influence, factors: list[Factor], note: str) -> None:
+        self.factors.show_factors(
+            "Factors and their time courses",
+            note,
+            factors,
+            _lettered(result),
+            result.times_ms,
+            result.courses,
+            result.participants,
+        )
+
+    def _show_curves(self, result: Influence, note: str) -> None:
+        self.curves.begin("The number of factors and the model's order", note)
+        error = "Held-out error" if result.choice == "held-out" else "Residual"
+        for effect, name in enumerate(_lettered(result)):
+            count = int((result.owners == effect).sum())
+            heading = f"{LETTERS[effect]}: {counted(count, 'factor')}"
+            axes = self.curves.axes(
+                "Factors", f"{error} (RMS, SD)", counted=True, heading=heading, at=(0, effect)
+            )
+            errors = result.errors[effect]
+            axes.line(name, result.counts, errors, EFFECT_COLOURS[effect], symbol="o")
+            axes.ring("Chosen", [count], errors[result.counts == count])
+            axes.limits(x=(result.counts[0] - 0.5, result.counts[-1] + 0.5))
+        for place, test in enumerate(TESTS):
+            found = result.under(test)
+            heading = f"{_TEST_NAMES[place]}: {found.order * result.step_ms:g} ms back"
+            axes = self.curves.axes(
+                "Order (samples)", "AIC", counted=True, heading=heading, at=(1, place)
+            )
+            orders = 1 + np.arange(len(found.criteria))
+            axes.line(test, orders, found.criteria, INK, symbol="o", listed=False)
+            axes.ring("Chosen", [found.order], [found.criteria.min()])
+            axes.limits(x=(0.5, orders[-1] + 0.5))
+        self.curves.share_rows()
+
+    def _choose_link(self, sender: int, receiver: int) -> None:
+        """A factor and itself clear the choice."""
+        ends = [(link.sender, link.receiver) for link in self._listed]
+        chosen = (sender, receiver) if (sender, receiver) in ends else None
+        self.diagram.choose(chosen)
+        self.matrix.outline([(sender, receiver, 1, 1)] if chosen else [], ORANGE)
+        self.links.follow_row(ends.index(chosen) if chosen else None)
+
+    def _choose_pair(self) -> None:
+        effects = self.session.study.effects
+        pair = [effects[box.currentIndex()] for box in self.effects]
+        self.session.edit("Choose two effects", pair=pair)
+
+    def _export(self, name: str) -> None:
+        if self._shown:
+            result, mesh, note = self._shown
+            table = {
+                "Links": partial(link_table, result, mesh, self._test),
+                "Factor maps": partial(map_table, result, mesh),
+                "Time courses": partial(course_table, result),
+            }[name]
+            export_table(self.session.jobs, self.notice, name.lower(), *table(note))
+
+
+_READ_OUT = "{0}: Granger causality {1}, p = {2}, q = {4}"
+
+
+def _lettered(result: Influence) -> list[str]:
+    return [f"{letter}: {name}" for letter, name in zip(LETTERS, result.effects, strict=True)]
+
+
+def _draw_factors(
+    result: Influence, path: StoredPath | None, progress: Progress
+) -> tuple[Mesh, list[Factor]]:
+    mesh = load_mesh(path)
+    if mesh.digest != result.mesh:
+        raise InputError(f"The last result does not lie on {mesh.name}. Run it again.")
+    pictures = thumbnails(mesh, result.vertices, result.maps, progress)
+    parts = zip(result.names, result.owners.tolist(), result.peaks, pictures, strict=True)
+    return mesh, [Factor(name, owner, mesh.region(at), own) for name, owner, at, own in parts]
