@@ -15,8 +15,10 @@ from scipy.stats import binomtest
 from threadpoolctl import threadpool_limits
 from timing import report, report_machine
 
+from syntrace.analysis.files import replacing
+
 # What makes one study, and how many are run.
-CASES: dict[str, tuple[Callable[[int], studies.Outcome], int]] = {
+CASES: dict[str, tuple[Callable[[np.random.Generator], studies.Outcome], int]] = {
     "noise": (studies.noise, 200),
     "unrelated": (studies.unrelated, 200),
     "planted": (studies.planted, 30),
@@ -27,13 +29,14 @@ CASES: dict[str, tuple[Callable[[int], studies.Outcome], int]] = {
 }
 
 
-def outcomes(file: Path, study: Callable[[int], studies.Outcome], count: int) -> list[dict]:
-    found = [json.loads(line) for line in file.read_text().splitlines()] if file.exists() else []
+def outcomes(folder: Path, case: str, count: int, seed: int) -> list[dict]:
+    file = folder / f"{case}-seed-{seed}.json"
+    found = json.loads(file.read_text()) if file.exists() else []
     for number in range(len(found), count):
-        before = time.process_time()
-        found.append(study(number) | {"seconds": time.process_time() - before})
-        with file.open("a") as saved:
-            saved.write(json.dumps(found[-1]) + "\n")
+        random, before = np.random.default_rng([seed, number, *case.encode()]), time.process_time()
+        found.append(CASES[case][0](random) | {"seconds": time.process_time() - before})
+        with replacing(file) as temporary:
+            temporary.write_text(json.dumps(found))
     return found[:count]
 
 
@@ -50,13 +53,14 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="for the outcomes; empty it to measure afresh")
     parser.add_argument("--case", action="append", choices=CASES, help="only this; may be repeated")
     parser.add_argument("--studies", type=int, help="in place of each case's own number")
+    parser.add_argument("--seed", type=int, default=1, help="use another to try out a method")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     report_machine()
     for name in arguments.case or CASES:
         study, count = CASES[name]
         print(f"\n{name}: {study.__doc__}", flush=True)
-        found = outcomes(arguments.folder / f"{name}.jsonl", study, arguments.studies or count)
+        found = outcomes(arguments.folder, name, arguments.studies or count, arguments.seed)
         for figure in found[0]:
             report(f"  {figure}", summary([each[figure] for each in found]))
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.random import Generator
 from scipy import sparse
 
 from syntrace.analysis.brain.anatomy import fsaverage
@@ -67,8 +68,8 @@ def cortex() -> Cortex:
 class Study:
     """Two unrelated measures, each a random number per item, and the effects planted for them."""
 
-    def __init__(self, case: int, number: int, times: int) -> None:
-        self._random = np.random.default_rng([case, number])
+    def __init__(self, random: Generator, times: int) -> None:
+        self._random = random
         self.measures = self._random.standard_normal((2, ITEMS))
         self._times, self._effects = times, list[Effect]()
 
@@ -155,49 +156,49 @@ class Study:
         return int(self._random.integers(2**31 - 1))
 
 
-def noise(number: int) -> Outcome:
+def noise(random: Generator) -> Outcome:
     """Smooth noise alone."""
-    return _any_cluster(Study(1, number, CLUSTER_TIMES).run().cluster_tests(0))
+    return _any_cluster(Study(random, CLUSTER_TIMES).run().cluster_tests(0))
 
 
-def unrelated(number: int) -> Outcome:
+def unrelated(random: Generator) -> Outcome:
     """A strong effect is planted for one measure, and another is tested."""
-    study = Study(2, number, CLUSTER_TIMES)
+    study = Study(random, CLUSTER_TIMES)
     study.plant(0, 0.45, (30, 110))
     return _any_cluster(study.run().cluster_tests(1)) | {"planted fit": study.peak_fit(0)}
 
 
-def planted(number: int) -> Outcome:
+def planted(random: Generator) -> Outcome:
     """A weak effect is planted for the measure that is tested."""
-    study = Study(3, number, CLUSTER_TIMES)
+    study = Study(random, CLUSTER_TIMES)
     study.plant(0, 0.18, (30, 110))
     outcome: Outcome = {}
     for name, test in study.run().cluster_tests(0).items():
-        inside = test.labels[cortex().planted[0], 3:12]
-        outcome[f"{name}: a cluster on the effect"] = bool(
-            np.isin(inside, 1 + np.flatnonzero(test.p < 0.05)).any()
-        )
+        significant = 1 + np.flatnonzero(test.p < 0.05)
+        on_it = np.isin(significant, test.labels[cortex().planted[0], 3:12])
+        outcome[f"{name}: a cluster on the effect"] = bool(on_it.any())
+        outcome[f"{name}: a cluster elsewhere"] = not on_it.all()
     return outcome | {"planted fit": study.peak_fit(0)}
 
 
-def links_in_noise(number: int) -> Outcome:
+def links_in_noise(random: Generator) -> Outcome:
     """Smooth noise alone, smoothed again by the searchlight."""
-    return _links(Study(4, number, LINK_TIMES).run())
+    return _links(Study(random, LINK_TIMES).run())
 
 
-def independent_effects(number: int) -> Outcome:
+def independent_effects(random: Generator) -> Outcome:
     """Effect B starts and ends 60 ms after A, but they rise and fall independently."""
-    return _two_effects(Study(5, number, LINK_TIMES), Envelope(stream=1))
+    return _two_effects(Study(random, LINK_TIMES), Envelope(stream=1))
 
 
-def simultaneous_effects(number: int) -> Outcome:
+def simultaneous_effects(random: Generator) -> Outcome:
     """Likewise, but they rise and fall together, with no lag."""
-    return _two_effects(Study(6, number, LINK_TIMES), Envelope())
+    return _two_effects(Study(random, LINK_TIMES), Envelope())
 
 
-def planted_direction(number: int) -> Outcome:
+def planted_direction(random: Generator) -> Outcome:
     """Likewise, but B rises and falls 60 ms after A does."""
-    return _two_effects(Study(7, number, LINK_TIMES), Envelope(lag_ms=60))
+    return _two_effects(Study(random, LINK_TIMES), Envelope(lag_ms=60))
 
 
 def _any_cluster(tests: dict[str, ClusterTest]) -> Outcome:
