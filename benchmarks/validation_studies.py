@@ -18,6 +18,7 @@ from syntrace.analysis.brain.simulation import (
     Effect,
     Envelope,
     Simulation,
+    centre_of,
     features_for,
     simulated_sources,
     simulated_trials,
@@ -53,11 +54,7 @@ class Cortex:
 
 @cache
 def cortex() -> Cortex:
-    mesh, everywhere, centres = fsaverage(), simulated_sources(), []
-    for name in REGIONS:
-        region = np.array([v for v in everywhere if mesh.region(v) == name])
-        points = mesh.surfaces["inflated"][region]
-        centres.append(int(region[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()]))
+    mesh, everywhere, centres = fsaverage(), simulated_sources(), [*map(centre_of, REGIONS)]
     sources = np.intersect1d(mesh.within(np.array(centres), AROUND_MM).indices, everywhere)
     inside = mesh.within(np.array(centres), EFFECT_MM).toarray()[:, sources]
     return Cortex(

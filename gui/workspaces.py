@@ -21,7 +21,7 @@ _BERT_TABS = (
     *("Word by word", "Readings", "Distributions", "Trajectories", "Components"),
     *("Constraints", "Correlations", "Layers"),
 )
-_BRAIN_TABS = ("Recordings", "Cortex", "Overview", "Two effects")
+_BRAIN_TABS = ("Recordings", "Cortex", "Overview", "Two effects", "Influence")
 DEFAULTS: dict[str, tuple[Column, ...]] = {
     "Stimuli": (_SIDE, (1130, ((700, (("Stimuli",),)),))),
     "LSTM": (

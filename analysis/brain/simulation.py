@@ -45,6 +45,9 @@ class Effect(BaseModel, frozen=True):
     features: tuple[tuple[FiniteFloat, ...], ...]  # a row per item
     envelope: Envelope | None = None  # None for a steady strength
 
+    def of_items(self, rows: np.ndarray) -> Self:
+        return self.model_copy(update={"features": tuple(self.features[row] for row in rows)})
+
 
 class Simulation(BaseModel, frozen=True):
     seed: int = Field(ge=0)
@@ -88,6 +91,14 @@ def features_for(rdm: np.ndarray, count: int = 4) -> np.ndarray:
 def simulated_sources() -> np.ndarray:
     left = np.arange(_SOURCES_PER_HEMISPHERE)
     return np.concatenate([left, left + fsaverage().left_count])
+
+
+def centre_of(region: str) -> int:
+    """The simulated source nearest to the middle of one of fsaverage's regions."""
+    mesh = fsaverage()
+    own = np.array([vertex for vertex in simulated_sources() if mesh.region(vertex) == region])
+    points = mesh.surfaces["inflated"][own]
+    return int(own[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()])
 
 
 class SimulationReader:

@@ -10,6 +10,7 @@ from syntrace.analysis.commands.brain import print_clusters
 from syntrace.analysis.commands.shared import add_command, console_progress, say
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.group import GENERALISES, ONE_PARTICIPANT
+from syntrace.analysis.steps.influence import INFLUENCE, Influence
 from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.example import create_example, is_example
@@ -72,6 +73,10 @@ def _run_and_print(folder: StudyFolder, threads: int) -> list[Findings]:
     if len(outcomes := overview(folder.results, survey)) > 1:
         method = study.reporting.correction
         print(summary(with_correction(outcomes, method), method, study.group.cluster_p))
+    for task in survey.tasks(INFLUENCE.name, ""):
+        result = folder.results.read(task.key, Influence)
+        print(f"Directed influence, calibrated test. {'; '.join(result.lettered)}")
+        print(f"  {' '.join([result.verdict('calibrated'), *result.notes])}")
     return everything
 
 

@@ -1,36 +1,49 @@
-"""Small pictures of many maps on one cortex, each from four sides."""
+"""Small pictures of many maps: on one cortex from four sides, or on a scalp from above."""
 
 import numpy as np
 
 from syntrace.analysis.brain.mesh import Mesh
-from syntrace.analysis.cortex.layout import Camera
+from syntrace.analysis.brain.sources.layout import SensorLayout
+from syntrace.analysis.cortex.layout import Box, Camera
 from syntrace.analysis.cortex.overlay import Overlay, palette
+from syntrace.analysis.cortex.scalp import draw_scalp
 from syntrace.analysis.cortex.scene import FlatRenderer, Scene
 from syntrace.analysis.cortex.spreading import spread
 from syntrace.analysis.progress import Progress
 
-SIDES = ("Left lateral", "Right lateral", "Left medial", "Right medial")
 LEAST_WEIGHT = 0.4  # below it lies the noise that every non-negative map has everywhere
 _MANY = 16
+_SCALP = Box(0, 0, 120, 120)
 
 
 def thumbnails(
     mesh: Mesh, vertices: np.ndarray, maps: np.ndarray, progress: Progress
-) -> list[list[np.ndarray]]:
-    """For each of (maps, sources) weights up to 1, (height, width, 3) bytes from each of SIDES."""
+) -> list[dict[str, np.ndarray]]:
+    """For each of (maps, sources) weights up to 1, (height, width, 3) bytes by their caption."""
     scene = Scene(mesh, "inflated", Camera(), 440, 340, 1 if len(maps) > _MANY else 2)
-    frames = []
-    for placement in scene.placements:
-        points = scene.density * placement.project(placement.hemisphere.points)[:, :2]
-        (left, top), (right, bottom) = (
-            points.min(axis=0).clip(0).astype(int),
-            points.max(axis=0).astype(int) + 1,
-        )
-        frames.append((slice(top, bottom), slice(left, right)))
     pictures = []
     for weights, _ in progress.each(list(maps)):
         shown = np.where(weights >= LEAST_WEIGHT, weights, np.nan)
-        levels = spread(mesh, Overlay(vertices, shown, LEAST_WEIGHT, 1))
-        whole = FlatRenderer().render(scene, levels, palette(LEAST_WEIGHT, 1))
-        pictures.append([whole[frame].copy() for frame in frames])
+        overlay = Overlay(vertices, shown, LEAST_WEIGHT, 1)
+        sensors = isinstance(mesh, SensorLayout) and _from_above(mesh, overlay)
+        pictures.append(sensors or _from_four_sides(scene, overlay))
     return pictures
+
+
+def _from_four_sides(scene: Scene, overlay: Overlay) -> dict[str, np.ndarray]:
+    whole = FlatRenderer().render(scene, spread(scene.mesh, overlay), palette(*overlay.limits))
+    pictures = {}
+    for placement in scene.placements:
+        points = scene.density * placement.project(placement.hemisphere.points)[:, :2]
+        left, top = points.min(axis=0).clip(0).astype(int)
+        right, bottom = points.max(axis=0).astype(int) + 1
+        pictures[placement.caption] = whole[top:bottom, left:right].copy()
+    return pictures
+
+
+def _from_above(layout: SensorLayout, overlay: Overlay) -> dict[str, np.ndarray]:
+    from syntrace.analysis.cortex.paper import Paper
+
+    paper = Paper(int(_SCALP.width), int(_SCALP.height), 3)
+    draw_scalp(paper, _SCALP, layout, overlay)
+    return {"Scalp from above": np.array(paper.sheet)}

@@ -101,7 +101,7 @@ def _run(
         if len(request.maps) < 2:
             raise InputError(f"{ONE_PARTICIPANT} Add more participants.")
         part.update(0, "Cluster test")
-        vertices, times, values, notes = _common_points(request)
+        vertices, times, values, notes = common_points(request)
         test = cluster_test(
             values,
             request.mesh.adjacency(vertices),
@@ -138,7 +138,7 @@ def _run(
         )
 
 
-def _common_points(request: GroupRequest) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[str]]:
+def common_points(request: GroupRequest) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[str]]:
     """The vertices and times that everyone has, everyone's values there, and what was lost."""
     maps, mesh = request.maps, request.mesh
     own = {name: mesh.locate(each.left, each.right, name) for name, each in maps.items()}

@@ -1,6 +1,6 @@
 """Directed influence between two effects: their factors, and the Granger links among those."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,7 +14,7 @@ from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import Settings, seed_setting, setting
-from syntrace.analysis.steps.group import GroupRequest, _common_points
+from syntrace.analysis.steps.group import GroupRequest, common_points
 from syntrace.analysis.steps.step import Step, one_by_one
 from syntrace.analysis.wording import counted
 
@@ -97,7 +97,7 @@ class InfluenceSettings(Settings, frozen=True):
 
 @dataclass(frozen=True)
 class InfluenceRequest:
-    effects: dict[str, dict[str, SourceMap]]  # the two, by name: fits by participant
+    effects: Mapping[str, Mapping[str, SourceMap]]  # the two, by name: fits by participant
     mesh: Mesh
 
 
@@ -135,6 +135,10 @@ class Influence:
     false_discovery_rate: float
     notes: Sequence[str]
     methods: str
+
+    @property
+    def lettered(self) -> list[str]:
+        return [f"{letter}: {name}" for letter, name in zip(LETTERS, self.effects, strict=True)]
 
     @property
     def names(self) -> list[str]:
@@ -253,7 +257,7 @@ def _common_fits(
         for name, own in request.effects.items()
         for person in participants
     }
-    vertices, times, fits, notes = _common_points(GroupRequest(maps, request.mesh))
+    vertices, times, fits, notes = common_points(GroupRequest(maps, request.mesh))
     for name, own in zip(maps, fits, strict=True):
         known = own[np.isfinite(own)]
         if not known.size or known.max() <= max(0, known.min()):

@@ -11,6 +11,7 @@ from syntrace.analysis.steps.item_test import ITEM_TEST, ItemRequest
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, samples_to_read
 from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.influence_plan import influence_tasks
 from syntrace.analysis.study.lstm_plan import lstm_tasks
 from syntrace.analysis.study.measures import MeasureSource, measure_sources
 from syntrace.analysis.study.roster import Enrolment
@@ -38,7 +39,8 @@ def plan(study: Study, roster: list[Enrolment], store: ResultStore) -> list[Task
         for group in groups
         if (group.measure, group.epoch) in study.item_tested
     ]
-    return [*lstm_tasks(study, store), *model_tasks, *fits, *groups, *item_tests]
+    influence = influence_tasks(study, roster, groups, store)
+    return [*lstm_tasks(study, store), *model_tasks, *fits, *groups, *influence, *item_tests]
 
 
 def fits_of(effect: EffectKey, tasks: list[Task]) -> list[Task]:

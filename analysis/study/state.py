@@ -11,6 +11,7 @@ from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.steps.bert_source import BertSource
 from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.steps.group import GroupSettings
+from syntrace.analysis.steps.influence import InfluenceSettings
 from syntrace.analysis.steps.item_test import ItemSettings
 from syntrace.analysis.steps.rsa import SearchlightSettings
 from syntrace.analysis.stimuli.items import ItemTable
@@ -42,6 +43,7 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     reporting: Reporting = Reporting()
     regions: tuple[StoredPath, ...] = ()  # none for the mesh's own
     pair: tuple[EffectKey, EffectKey] | None = None  # see `compared`
+    influence: InfluenceSettings = InfluenceSettings()
     lstm: LstmState = Field(default_factory=LstmState)
     agreement: InstanceOf[AgreementSet] = Field(default=AgreementSet(), exclude=True)
     trees: InstanceOf[TreeSet] = Field(default=TreeSet(), exclude=True)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from syntrace.analysis.steps.depth import DEPTH
 from syntrace.analysis.steps.group import GROUP
+from syntrace.analysis.steps.influence import INFLUENCE
 from syntrace.analysis.steps.lstm import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.study.survey import Survey
@@ -73,6 +74,9 @@ class StudyPanel(Panel):
             for step, title, panel in _RESULTS:
                 if tasks := survey.tasks(step.name, measure):
                     self._add_result(survey, title, tasks, panel)
+        if tasks := survey.tasks(INFLUENCE.name, ""):
+            self._add("Two effects", "", "Two effects")
+            self._add_result(survey, "Directed influence", tasks, "Influence")
         if survey.study.description:
             self._add("About this study", "", "")
             self.entries.addItem(survey.study.description)

@@ -1,6 +1,6 @@
 """Factors on the cortex, each beside its time course."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 from syntrace.analysis.cortex.figure import Text
 from syntrace.analysis.cortex.layout import Box
 from syntrace.analysis.cortex.overlay import palette
-from syntrace.analysis.cortex.thumbnails import LEAST_WEIGHT, SIDES
+from syntrace.analysis.cortex.thumbnails import LEAST_WEIGHT
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import BLUE, ORANGE
 from syntrace.gui.views.cortex_canvas import PainterCanvas
@@ -26,7 +26,7 @@ class Factor:
     name: str
     effect: int  # 0 or 1
     region: str  # of its peak
-    pictures: Sequence[np.ndarray]  # from each of SIDES
+    pictures: Mapping[str, np.ndarray]  # by caption
 
 
 class Drawing(pg.GraphicsWidget):
@@ -42,10 +42,12 @@ class Drawing(pg.GraphicsWidget):
 
 def draw_sides(canvas: PainterCanvas, factor: Factor, box: Box, columns: int) -> None:
     """In a grid, at one scale, as large as fits."""
-    width, height = box.width / columns, box.height / (len(SIDES) // columns)
-    tallest, widest, _ = np.max([picture.shape for picture in factor.pictures], axis=0)
+    pictures = list(factor.pictures.values())
+    columns = min(columns, len(pictures))
+    width, height = box.width / columns, box.height / (len(pictures) // columns)
+    tallest, widest, _ = np.max([picture.shape for picture in pictures], axis=0)
     scale = max(min((width - _GAP) / widest, (height - _GAP) / tallest), 1e-3)
-    for place, picture in enumerate(factor.pictures):
+    for place, picture in enumerate(pictures):
         across, down = scale * picture.shape[1], scale * picture.shape[0]
         x = box.x + (place % columns + 0.5) * width - across / 2
         y = box.y + (place // columns + 0.5) * height - down / 2
@@ -101,10 +103,10 @@ class FactorChart(Chart):
             bottom = height - last * (2 * LINE + 2)  # level with the time axis
             name = f"{factor.name}: peak in {factor.region}"
             canvas.text(Text(name, Box(4, 0, width - 8, LINE), 12, "left", colour, bold=True))
-            draw_sides(canvas, factor, Box(0, LINE, width, bottom - LINE), len(SIDES))
+            draw_sides(canvas, factor, Box(0, LINE, width, bottom - LINE), len(factor.pictures))
             if last:
-                each = width / len(SIDES)
-                for place, side in enumerate(SIDES):
+                each = width / len(factor.pictures)
+                for place, side in enumerate(factor.pictures):
                     canvas.text(Text(side, Box(place * each, bottom, each, LINE)))
                 draw_weight_bar(canvas, width / 2, height - LINE)
 

@@ -127,7 +127,10 @@ class LinkDiagram(Figure):
         """Out of and into each box's inner edge, at a height that keeps arrows apart."""
         sides = [self._factors[at].effect for at in (arrow.sender, arrow.receiver)]
         ends = []
-        for at, side, leaving in ((arrow.sender, sides[0], True), (arrow.receiver, sides[1], False)):
+        for at, side, leaving in (
+            (arrow.sender, sides[0], True),
+            (arrow.receiver, sides[1], False),
+        ):
             box = boxes[at]
             own = [a for a in self.arrows if at in (a.sender, a.receiver)]
             own.sort(key=lambda a: (boxes[a.sender + a.receiver - at].center().y(), a.sender))
@@ -160,7 +163,8 @@ class LinkDiagram(Figure):
         for arrow in reversed(self.arrows):
             self._draw_arrow(painter, arrow, self._path(arrow, boxes))
         hidden = len(self._factors) - len(boxes)
-        key = f"Not shown: {hidden} factors with no link" if hidden else _KEY
+        key = _KEY * any(len(factor.pictures) > 1 for factor in self._factors)
+        key = f"Not shown: {hidden} factors with no link" if hidden else key
         canvas.text(Text(key, Box(0, height - 2 * LINE, width, LINE)))
         draw_weight_bar(canvas, width / 2, height - LINE)
 

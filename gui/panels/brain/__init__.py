@@ -3,6 +3,7 @@
 from syntrace.gui.panels.brain.analysis import AnalysisPanel
 from syntrace.gui.panels.brain.cluster_figure import ClusterFigurePanel
 from syntrace.gui.panels.brain.clusters import ClustersPanel
+from syntrace.gui.panels.brain.influence import InfluencePanel
 from syntrace.gui.panels.brain.overview import OverviewPanel
 from syntrace.gui.panels.brain.pair import PairPanel
 from syntrace.gui.panels.brain.rdms import RdmPanel
@@ -23,4 +24,5 @@ def brain_panels(session: Session) -> dict[str, Panel]:
         "Regions": RegionsPanel(session),
         "RDMs": RdmPanel(session),
         "Two effects": PairPanel(session),
+        "Influence": InfluencePanel(session),
     }

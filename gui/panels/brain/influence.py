@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget
 
-from syntrace.analysis.brain.anatomy import load_mesh
 from syntrace.analysis.brain.links import TESTS, Test
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.cortex.thumbnails import thumbnails
@@ -14,22 +13,27 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.influence import INFLUENCE, LETTERS, Influence, Link
 from syntrace.analysis.steps.influence_tables import course_table, link_table, map_table
-from syntrace.analysis.stored_path import StoredPath
+from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.findings import mesh_of
+from syntrace.analysis.study.influence_plan import influence_seconds, why_no_influence
+from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.wording import counted, duration
 from syntrace.gui.exporting import export_table
 from syntrace.gui.forms import SettingsForm
-from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.brain.base import BrainPanel, p_text
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import GREEN, INK, ORANGE
+from syntrace.gui.views.colours import INK, ORANGE
 from syntrace.gui.views.factors import EFFECT_COLOURS, Factor, FactorChart
 from syntrace.gui.views.heat_map import Side
 from syntrace.gui.views.links import Arrow, LinkDiagram, LinkMatrix
 from syntrace.gui.widgets import Notice, column, combo, fill, label, menu_button, row, scrolling
 
+_READ_OUT = "{0}: Granger causality {1}, p = {2}, q = {4}"
+_TABLE_WIDTH = 330
 _HINT = "Finds which parts of one effect predict the other's fit a moment later."
 _TEST_NAMES = [f"{test.capitalize()} test" for test in TESTS]
 _MEANINGS: dict[Test, str] = {
@@ -41,12 +45,10 @@ _MEANINGS: dict[Test, str] = {
 }
 
 
-class InfluencePanel(Panel):
+class InfluencePanel(BrainPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.effects = combo(10), combo(10)
-        for box in self.effects:
-            box.activated.connect(self._choose_pair)
+        self.effects = [self.effect_list(partial(self._choose, side)) for side in range(2)]
         self.test = combo(11)
         fill(self.test, _TEST_NAMES, None)
         self.diagram, self.matrix = self.exportable(LinkDiagram()), self.exportable(LinkMatrix())
@@ -59,7 +61,7 @@ class InfluencePanel(Panel):
         self.form = SettingsForm(session.study.influence)
         self.form.edited.connect(lambda settings, title: session.edit(title, influence=settings))
         self.form.follow(session.changed, lambda: session.study.influence)
-        self.estimate, self.methods = label(wrap=True), label(wrap=True)
+        self.obstacle, self.estimate, self.methods = Notice(), Notice(), label(wrap=True)
         self.methods.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         tables = ("Links", "Factor maps", "Time courses")
         self.export = menu_button("Export", {f"{t}…": partial(self._export, t) for t in tables})
@@ -73,42 +75,44 @@ class InfluencePanel(Panel):
             lambda at: self._choose_link(self._listed[at].sender, self._listed[at].receiver)
         )
         self._drawn: object = None
-        self.follow(session.changed, self.test.activated)
+        self.follow(self.test.activated)
 
     def _lay_out(self) -> None:
         choices = row("A", self.effects[0], "B", self.effects[1], self.result.button, self.export)
         for place in (1, 3):
             choices.setStretch(place, 1)
-        self.links.setFixedHeight(128)
-        plots = row(self.diagram, column(self.matrix, self.links))
-        for place, share in enumerate((6, 5)):
-            plots.setStretch(place, share)
+        self.links.setFixedWidth(_TABLE_WIDTH)
         self.tabs = QTabWidget(documentMode=True)
-        self.tabs.addTab(column(row(self.test, self.verdict), self.meaning, plots), "Links")
+        self.tabs.addTab(self.diagram, "Links")
+        self.tabs.addTab(column(row(self.matrix, self.links)), "Matrix")
         self.tabs.addTab(scrolling(self.factors), "Factors")
         self.tabs.addTab(self.curves, "Number and order")
         settings = column(row(self.form, None), self.estimate, self.methods, None)
         self.tabs.addTab(scrolling(settings), "Settings")
+        self.tabs.setCornerWidget(self.test)
         self.body.addLayout(choices)
-        self.body.addWidget(self.result.notice)
-        self.body.addWidget(self.tabs, 1)
+        for widget in (self.obstacle, self.result.notice, self.tabs, self.verdict, self.meaning):
+            self.body.addWidget(widget, int(widget is self.tabs))
 
     def refresh(self) -> None:
-        study = self.session.study
-        if len(study.effects) < 2:
+        survey = self.session.survey
+        if not (survey and (pair := survey.study.compared)):
             self.show_empty(
-                "Directed influence is between two effects. Test at least two measures.",
-                "Choose measures",
-                self.visit("Analysis"),
+                why_no_influence(self.session.study), "Choose measures", self.visit("Analysis")
             )
             return
         self.show_body()
-        for box, effect in zip(self.effects, study.pair, strict=True):
-            fill(box, [each.name for each in study.effects], effect.name)
-        self._show_estimate()
+        for box, effect in zip(self.effects, pair, strict=True):
+            self.show_effects(box, effect)
+        self._show_estimate(survey)
         result = self.result.get()
+        self.obstacle.say(obstacle := why_no_influence(survey.study), "warning")
+        if obstacle:
+            self.result.notice.say("")
+            self.result.button.setEnabled(self.session.job_for(INFLUENCE.name) is not None)
+        digests = [each.mesh.digest for each in survey.enrolled(pair[0].epoch)[:1]]
         pictures = result and self._pictures.get(
-            (result, study.mesh), partial(_draw_factors, result, study.mesh)
+            (result, digests), partial(_draw_factors, result, survey, pair[0].epoch)
         )
         self.export.setEnabled(bool(pictures))
         self.test.setEnabled(bool(pictures))
@@ -139,15 +143,14 @@ class InfluencePanel(Panel):
         self.methods.clear()
         self.meaning.say("")
 
-    def _show_estimate(self) -> None:
-        survey = self.session.survey
-        seconds = survey and influence_seconds(survey.study, survey.roster)
-        self.estimate.setText(
-            f"With these settings it takes about {duration(seconds / self.session.threads)}, "
-            "once the searchlight has run."
-            if seconds
-            else ""
-        )
+    def _show_estimate(self, survey: Survey) -> None:
+        try:
+            seconds = influence_seconds(survey.study, survey.roster) / self.session.threads
+        except InputError as error:
+            self.estimate.fail(str(error))
+            return
+        text = f"These settings take about {duration(seconds)}, once the searchlight has run."
+        self.estimate.say(text if seconds else "")
 
     def _show_links(self, result: Influence, mesh: Mesh, factors: list[Factor], note: str) -> None:
         test, names = self._test, result.names
@@ -157,15 +160,14 @@ class InfluencePanel(Panel):
         self.meaning.say(_MEANINGS[test], "warning" if test == "published" else "info")
 
         def cells(link: Link) -> list[str]:
-            direction = "" if np.isnan(link.direction_p) else f"{link.direction_p:.2g}"
             name = f"{names[link.sender]} → {names[link.receiver]}"
-            return [name, f"{link.causality:.3f}", f"{link.p:.2g}", direction, f"{link.q:.2g}"]
+            return [name, f"{link.causality:.3f}", *map(p_text, (link.p, link.direction_p, link.q))]
 
         arrows = [
             Arrow(each.sender, each.receiver, each.causality, _READ_OUT.format(*cells(each)))
             for each in result.significant(test)
         ]
-        self.diagram.show_links(f"Links, {test} test{marked}", _lettered(result), factors, arrows)
+        self.diagram.show_links(f"Links, {test} test{marked}", result.lettered, factors, arrows)
         self.matrix.show_values(
             f"• q < {result.false_discovery_rate:g}, {test}{marked}",
             found.causality,
@@ -185,7 +187,7 @@ class InfluencePanel(Panel):
             "Factors and their time courses",
             note,
             factors,
-            _lettered(result),
+            result.lettered,
             result.times_ms,
             result.courses,
             result.participants,
@@ -194,7 +196,7 @@ class InfluencePanel(Panel):
     def _show_curves(self, result: Influence, note: str) -> None:
         self.curves.begin("The number of factors and the model's order", note)
         error = "Held-out error" if result.choice == "held-out" else "Residual"
-        for effect, name in enumerate(_lettered(result)):
+        for effect, name in enumerate(result.lettered):
             count = int((result.owners == effect).sum())
             heading = f"{LETTERS[effect]}: {counted(count, 'factor')}"
             axes = self.curves.axes(
@@ -224,10 +226,11 @@ class InfluencePanel(Panel):
         self.matrix.outline([(sender, receiver, 1, 1)] if chosen else [], ORANGE)
         self.links.follow_row(ends.index(chosen) if chosen else None)
 
-    def _choose_pair(self) -> None:
-        effects = self.session.study.effects
-        pair = [effects[box.currentIndex()] for box in self.effects]
-        self.session.edit("Choose two effects", pair=pair)
+    def _choose(self, side: int, effect: EffectKey) -> None:
+        """Choosing the other side's effect swaps the two."""
+        if old := self.session.study.compared:
+            pair = [effect if place == side else old[place] for place in range(2)]
+            self.session.edit("Choose two effects", pair=old[::-1] if pair[0] == pair[1] else pair)
 
     def _export(self, name: str) -> None:
         if self._shown:
@@ -240,17 +243,10 @@ class InfluencePanel(Panel):
             export_table(self.session.jobs, self.notice, name.lower(), *table(note))
 
 
-_READ_OUT = "{0}: Granger causality {1}, p = {2}, q = {4}"
-
-
-def _lettered(result: Influence) -> list[str]:
-    return [f"{letter}: {name}" for letter, name in zip(LETTERS, result.effects, strict=True)]
-
-
 def _draw_factors(
-    result: Influence, path: StoredPath | None, progress: Progress
+    result: Influence, survey: Survey, epoch: str, progress: Progress
 ) -> tuple[Mesh, list[Factor]]:
-    mesh = load_mesh(path)
+    mesh = mesh_of(survey, epoch)
     if mesh.digest != result.mesh:
         raise InputError(f"The last result does not lie on {mesh.name}. Run it again.")
     pictures = thumbnails(mesh, result.vertices, result.maps, progress)

@@ -1,0 +1,81 @@
+"""The task of directed influence between the two effects that a study compares."""
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest
+from syntrace.analysis.steps.influence import FEWEST_PARTICIPANTS, INFLUENCE, InfluenceRequest
+from syntrace.analysis.steps.participant import Participant
+from syntrace.analysis.steps.rsa import Fit, samples_to_read
+from syntrace.analysis.study.roster import Enrolment
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.task import Task
+
+
+def why_no_influence(study: Study) -> str:
+    """Nothing if the study's two effects allow it."""
+    if not (pair := study.compared):
+        return "Directed influence is between two effects. Test at least two measures in one epoch."
+    if pair[0].epoch != pair[1].epoch:
+        return "Different epochs have different clocks. Choose two effects of one epoch."
+    people = {each.participant for each in study.recordings if each.epoch == pair[0].epoch}
+    if len(people) < FEWEST_PARTICIPANTS:
+        return f"Directed influence needs at least {FEWEST_PARTICIPANTS} participants. Add more."
+    return ""
+
+
+def influence_tasks(
+    study: Study, roster: list[Enrolment], groups: list[Task], store: ResultStore
+) -> list[Task]:
+    """A pair that allows no influence is no fault of the study: it may be chosen for its overlap."""
+    if (
+        INFLUENCE.name not in study.wanted
+        or not (pair := study.compared)
+        or why_no_influence(study)
+    ):
+        return []
+    # The group tests are needed for their check that everyone lies on one mesh.
+    needs = [next(g for g in groups if (g.measure, g.epoch) == effect) for effect in pair]
+
+    def request() -> InfluenceRequest:
+        effects = {
+            effect.name: {fit.participant: store.read(fit.key, Fit) for fit in group.needs}
+            for effect, group in zip(pair, needs, strict=True)
+        }
+        return InfluenceRequest(effects, _people(study, roster)[0].mesh)
+
+    problem, seconds = "", 0.0
+    try:
+        seconds = influence_seconds(study, roster)
+    except InputError as error:
+        problem = str(error)
+    inputs = {
+        "the choice of effects": digest([effect.name for effect in pair]),
+        "the fits": digest([fit.key for group in needs for fit in group.needs]),
+    }
+    task = Task(
+        INFLUENCE,
+        study.influence,
+        "",
+        inputs=inputs,
+        needs=tuple(needs),
+        request=request,
+        problem=problem,
+        cost=max(seconds, 1),
+    )
+    return [task]
+
+
+def influence_seconds(study: Study, roster: list[Enrolment]) -> float:
+    """Roughly, on one core; 0 while too few recordings can be read. Impossible settings raise."""
+    if len(people := _people(study, roster)) < FEWEST_PARTICIPANTS:
+        return 0
+    first, searchlight = people[0], study.searchlight
+    read, radius = samples_to_read(searchlight, first), searchlight.radius_samples
+    times = read.stop - read.start - 2 * radius(first.contents.step_ms)
+    sources = len(first.contents.left) + len(first.contents.right)
+    return study.influence.seconds(len(people), sources, times)
+
+
+def _people(study: Study, roster: list[Enrolment]) -> list[Participant]:
+    epochs = [effect.epoch for effect in study.compared or ()]
+    return [e.participant for e in roster if e.participant and e.recording.epoch in epochs]

@@ -1,0 +1,72 @@
+"""Compare a finished example study with what was planted in it. It exits 1 if they disagree."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from syntrace.analysis.brain.simulation import Effect, Simulation
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.influence import INFLUENCE, Influence
+from syntrace.analysis.study.findings import Findings, load_findings
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.survey import survey_study
+
+LEAST_COVERED, LEAST_INSIDE = 0.5, 0.9
+
+
+def judge(
+    findings: Findings, planted: Effect | None, reach: tuple[float, float]
+) -> tuple[bool, str]:
+    """A searchlight spreads an effect by its `reach`, in mm and in ms."""
+    group = findings.group
+    assert group
+    if not planted or not len(group.significant):
+        return not (planted or len(group.significant)), group.verdict()
+
+    def points(mm: float, ms: float) -> np.ndarray:
+        near = findings.mesh.within(np.array([planted.centre]), planted.radius_mm + mm).toarray()
+        when = (group.times_ms >= planted.start_ms - ms) & (group.times_ms <= planted.end_ms + ms)
+        return np.outer(near[0, findings.vertices], when)
+
+    found, core = np.isin(group.labels, group.significant), points(0, 0)
+    covered, inside = found[core].mean(), points(*reach)[found].mean()
+    fit = np.mean([each.values[core].mean() for each in findings.fits.values()])
+    return covered >= LEAST_COVERED and inside >= LEAST_INSIDE, (
+        f"{group.verdict()} They cover {covered:.0%} of the planting, where the mean fit is "
+        f"{fit:.3f}, and {inside:.0%} of them lie within the searchlight's reach of it."
+    )
+
+
+def verdicts(folder: StudyFolder) -> dict[str, tuple[bool, str]]:
+    study = folder.load()
+    survey = survey_study(folder, study, Progress())
+    if survey.to_run or survey.problems or not study.compared:
+        raise SystemExit(f"{folder.path} is not a finished example. Run `syntrace example` on it.")
+    planted = {
+        (effect.measure, recording.epoch): effect
+        for recording in study.recordings
+        for effect in Simulation.model_validate_json(recording.path.read_bytes()).effects
+    }
+    findings = {effect: load_findings(folder.results, survey, *effect) for effect in study.effects}
+    reach = study.searchlight.radius_mm, study.searchlight.radius_ms
+    said = {key.name: judge(own, planted.get(key), reach) for key, own in findings.items()}
+    both = np.isfinite(sum(findings[effect].significant.values for effect in study.compared))
+    said["Overlap"] = bool(both.any()), f"{both.any(axis=1).sum()} sources are in both at once."
+    result = folder.results.read(survey.tasks(INFLUENCE.name, "")[0].key, Influence)
+    links = result.between("calibrated")
+    said["Influence"] = bool(links[0, 1] and not links[1, 0]), result.verdict("calibrated")
+    return said
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="made by `syntrace example`")
+    said = verdicts(StudyFolder(parser.parse_args().folder))
+    for name, (agrees, text) in said.items():
+        print(f"{'ok  ' if agrees else 'MISS'} {name}: {text}")
+    raise SystemExit(int(not all(agrees for agrees, _ in said.values())))
+
+
+if __name__ == "__main__":
+    main()
