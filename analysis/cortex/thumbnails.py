@@ -30,6 +30,13 @@ def thumbnails(
     return pictures
 
 
+def whereabouts(mesh: Mesh, vertices: np.ndarray, weights: np.ndarray) -> str:
+    """The peak of a map that covers most sources, as the noise's does, says nothing."""
+    if (weights >= LEAST_WEIGHT).mean() > 0.5:
+        return "widespread"
+    return f"peak in {mesh.region(vertices[weights.argmax()])}"
+
+
 def _from_four_sides(scene: Scene, overlay: Overlay) -> dict[str, np.ndarray]:
     whole = FlatRenderer().render(scene, spread(scene.mesh, overlay), palette(*overlay.limits))
     pictures = {}

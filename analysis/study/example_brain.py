@@ -165,7 +165,7 @@ def _description(planted: Sequence[EffectKey]) -> str:
         for effect, each in zip(planted, PLANTINGS, strict=True)
     )
     return (
-        f"The recordings and the word times are simulated. Planted: {places}. The first two overlap, "
-        f"and the second rises and falls {_LAG_MS} ms after the first, which is a directed influence. "
-        f'The column "{UNRELATED}" holds random numbers.'
+        f"The recordings and the word times are simulated. Planted: {places}. The first two "
+        f"overlap, and the second rises and falls {_LAG_MS} ms after the first: a directed "
+        f'influence. The column "{UNRELATED}" holds random numbers.'
     )

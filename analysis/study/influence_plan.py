@@ -26,7 +26,7 @@ def why_no_influence(study: Study) -> str:
 def influence_tasks(
     study: Study, roster: list[Enrolment], groups: list[Task], store: ResultStore
 ) -> list[Task]:
-    """A pair that allows no influence is no fault of the study: it may be chosen for its overlap."""
+    """A pair that allows none is no fault of the study: it may be chosen for its overlap."""
     if (
         INFLUENCE.name not in study.wanted
         or not (pair := study.compared)

@@ -17,7 +17,7 @@ from syntrace.gui.views.cortex_canvas import PainterCanvas
 
 EFFECT_COLOURS = (BLUE, ORANGE)
 LINE = 16
-_ROW_HEIGHT, _FRAME_HEIGHT = 100, 100
+_ROW_HEIGHT, _FRAME_HEIGHT = 105, 100
 _GAP = 3
 
 
@@ -25,7 +25,7 @@ _GAP = 3
 class Factor:
     name: str
     effect: int  # 0 or 1
-    region: str  # of its peak
+    place: str
     pictures: Mapping[str, np.ndarray]  # by caption
 
 
@@ -84,6 +84,7 @@ class FactorChart(Chart):
             last = row == len(factors) - 1
             axes = self.axes("Time (ms)", "Fit (SD)", heading=factor.name, at=(row, 1))
             axes.in_stack(heading=False, bottom=last)
+            axes.plot.getAxis("bottom").setStyle(showValues=True)  # the last may be out of view
             axes.bundle("Participants", times_ms, own, participants)
             mean, error = own.mean(axis=0), own.std(axis=0, ddof=1) / np.sqrt(len(own))
             name, colour = f"{effects[factor.effect]}, mean ± SEM", EFFECT_COLOURS[factor.effect]
@@ -100,8 +101,8 @@ class FactorChart(Chart):
     def _row_painter(factor: Factor, last: bool) -> Callable[[QPainter, float, float], None]:
         def draw(painter: QPainter, width: float, height: float) -> None:
             canvas, colour = PainterCanvas(painter), EFFECT_COLOURS[factor.effect]
-            bottom = height - last * (2 * LINE + 2)  # level with the time axis
-            name = f"{factor.name}: peak in {factor.region}"
+            bottom = height - last * (2 * LINE + 2)
+            name = f"{factor.name}: {factor.place}"
             canvas.text(Text(name, Box(4, 0, width - 8, LINE), 12, "left", colour, bold=True))
             draw_sides(canvas, factor, Box(0, LINE, width, bottom - LINE), len(factor.pictures))
             if last:

@@ -1,5 +1,6 @@
 """Links between two effects' factors: as arrows between their cortices, and as a matrix."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -28,6 +29,7 @@ _MOST_IN_COLUMN = 8
 _COLUMN_SHARE = 0.39
 _SIDES_SHAPE = 0.76  # height over width of a factor's four pictures
 _HEAD = 7
+_LETTER_WIDTH = 6.5
 _REACH = 10  # pixels, from the pointer to an arrow
 _KEY = "Lateral above, medial below; left hemisphere on the left"
 
@@ -71,6 +73,8 @@ class LinkDiagram(Figure):
         for arrow in sorted(arrows, key=lambda arrow: self._kind(arrow)):
             name, colour = self._kind(arrow)
             self.legend.add(name, Key(pen(colour, 2.5)))
+        if len(arrows) > 1:
+            self.legend.add("Width follows Granger causality", Key(pen(INK, 4)))
         self._drawing.update()
 
     def choose(self, link: tuple[int, int] | None) -> None:
@@ -89,7 +93,7 @@ class LinkDiagram(Figure):
             return arrow.text
         point = self._drawing.mapFromScene(position)
         under = [self._factors[at] for at, box in self._boxes().items() if box.contains(point)]
-        return f"{under[0].name}: peak in {under[0].region}" if under else ""
+        return f"{under[0].name}: {under[0].place}" if under else ""
 
     def click(self, position: QPointF) -> None:
         if arrow := self._arrow_at(position):
@@ -173,14 +177,19 @@ class LinkDiagram(Figure):
     ) -> None:
         x, y, width, height = box.x(), box.y(), box.width(), box.height()
         colour = EFFECT_COLOURS[factor.effect]
+        name, room = f"{factor.name}: {factor.place}", Box(x + 6, y + 1, width - 10, LINE)
         if height >= LINE + 0.6 * _SIDES_SHAPE * width:
-            name = Text(f"{factor.name} {factor.region}", Box(x + 2, y, width - 4, LINE))
+            lines = [name]
             draw_sides(canvas, factor, Box(x + 2, y + LINE, width - 4, height - LINE - 1), 2)
         else:
-            name = Text(factor.name, Box(x + 2, y, 28, height))
-            across = min(width - 32, height / _SIDES_SHAPE + 8)
-            draw_sides(canvas, factor, Box(x + (width + 30 - across) / 2, y, across, height), 2)
-        canvas.text(name)
+            across = min(0.6 * width, height / _SIDES_SHAPE + 8)
+            draw_sides(canvas, factor, Box(x + width - across - 2, y + 1, across, height - 2), 2)
+            beside, most = width - across - 8, max(1, int(height / LINE))
+            letters = max(6, int(beside / _LETTER_WIDTH))
+            lines = textwrap.wrap(name, letters, max_lines=most, placeholder="…")
+            room = Box(x + 6, y + (height - LINE * len(lines)) / 2, beside, LINE)
+        for place, line in enumerate(lines):
+            canvas.text(Text(line, room._replace(y=room.y + place * LINE), align="left"))
         painter.setPen(pen(colour, 1))
         painter.setBrush(QColor(0, 0, 0, 0))
         painter.drawRoundedRect(box, 3, 3)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from syntrace.analysis.brain.links import TESTS, Test
 from syntrace.analysis.brain.mesh import Mesh
-from syntrace.analysis.cortex.thumbnails import thumbnails
+from syntrace.analysis.cortex.thumbnails import thumbnails, whereabouts
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.influence import INFLUENCE, LETTERS, Influence, Link
@@ -29,11 +29,17 @@ from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import INK, ORANGE
 from syntrace.gui.views.factors import EFFECT_COLOURS, Factor, FactorChart
 from syntrace.gui.views.heat_map import Side
+from syntrace.gui.views.legend import Key
 from syntrace.gui.views.links import Arrow, LinkDiagram, LinkMatrix
-from syntrace.gui.widgets import Notice, column, combo, fill, label, menu_button, row, scrolling
+from syntrace.gui.widgets import Notice, column, combo, fill, label, menu_button, row, scrolling, tooltip
 
 _READ_OUT = "{0}: Granger causality {1}, p = {2}, q = {4}"
 _TABLE_WIDTH = 330
+_COLUMNS = (
+    "Causality: how much the sender's past improves the prediction (log ratio of variances).\n"
+    "p: against the surrogates.\nDirection p: against the same link in reversed time.\n"
+    "q: p adjusted for the number of links; 1 for a link with no direction."
+)
 _HINT = "Finds which parts of one effect predict the other's fit a moment later."
 _TEST_NAMES = [f"{test.capitalize()} test" for test in TESTS]
 _MEANINGS: dict[Test, str] = {
@@ -82,6 +88,7 @@ class InfluencePanel(BrainPanel):
         for place in (1, 3):
             choices.setStretch(place, 1)
         self.links.setFixedWidth(_TABLE_WIDTH)
+        self.links.horizontalHeader().setToolTip(tooltip(_COLUMNS))
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.diagram, "Links")
         self.tabs.addTab(column(row(self.matrix, self.links)), "Matrix")
@@ -91,7 +98,9 @@ class InfluencePanel(BrainPanel):
         self.tabs.addTab(scrolling(settings), "Settings")
         self.tabs.setCornerWidget(self.test)
         self.body.addLayout(choices)
-        for widget in (self.obstacle, self.result.notice, self.tabs, self.verdict, self.meaning):
+        outcome = column(self.verdict, self.meaning)
+        self.tabs.currentChanged.connect(lambda tab: outcome.setVisible(tab < 2))
+        for widget in (self.obstacle, self.result.notice, self.tabs, outcome):
             self.body.addWidget(widget, int(widget is self.tabs))
 
     def refresh(self) -> None:
@@ -105,6 +114,7 @@ class InfluencePanel(BrainPanel):
         for box, effect in zip(self.effects, pair, strict=True):
             self.show_effects(box, effect)
         self._show_estimate(survey)
+        self.form.editors["count"].setEnabled(survey.study.influence.choice == "fixed")
         result = self.result.get()
         self.obstacle.say(obstacle := why_no_influence(survey.study), "warning")
         if obstacle:
@@ -169,7 +179,7 @@ class InfluencePanel(BrainPanel):
         ]
         self.diagram.show_links(f"Links, {test} test{marked}", result.lettered, factors, arrows)
         self.matrix.show_values(
-            f"• q < {result.false_discovery_rate:g}, {test}{marked}",
+            f"{test.capitalize()} test{marked}",
             found.causality,
             Side("To", names),
             Side("From", names),
@@ -178,6 +188,8 @@ class InfluencePanel(BrainPanel):
             numbers=".2f",
             stars=found.q < result.false_discovery_rate,
         )
+        self.matrix.legend.clear()
+        self.matrix.legend.add(f"q < {result.false_discovery_rate:g}", Key(None, "o", INK))
         self.diagram.numbers = self.matrix.numbers = link_table(result, mesh, test, note)
         self.links.show_rows(len(links), lambda at: cells(links[at]))
         self._choose_link(0, 0)
@@ -195,16 +207,16 @@ class InfluencePanel(BrainPanel):
 
     def _show_curves(self, result: Influence, note: str) -> None:
         self.curves.begin("The number of factors and the model's order", note)
-        error = "Held-out error" if result.choice == "held-out" else "Residual"
+        error = "held-out error" if result.choice == "held-out" else "residual"
         for effect, name in enumerate(result.lettered):
             count = int((result.owners == effect).sum())
-            heading = f"{LETTERS[effect]}: {counted(count, 'factor')}"
+            heading = f"{LETTERS[effect]}: {error}, {counted(count, 'factor')} taken"
             axes = self.curves.axes(
-                "Factors", f"{error} (RMS, SD)", counted=True, heading=heading, at=(0, effect)
+                "Factors", "RMS (SD)", counted=True, heading=heading, at=(0, effect)
             )
             errors = result.errors[effect]
             axes.line(name, result.counts, errors, EFFECT_COLOURS[effect], symbol="o")
-            axes.ring("Chosen", [count], errors[result.counts == count])
+            axes.ring("", [count], errors[result.counts == count])
             axes.limits(x=(result.counts[0] - 0.5, result.counts[-1] + 0.5))
         for place, test in enumerate(TESTS):
             found = result.under(test)
@@ -250,5 +262,5 @@ def _draw_factors(
     if mesh.digest != result.mesh:
         raise InputError(f"The last result does not lie on {mesh.name}. Run it again.")
     pictures = thumbnails(mesh, result.vertices, result.maps, progress)
-    parts = zip(result.names, result.owners.tolist(), result.peaks, pictures, strict=True)
-    return mesh, [Factor(name, owner, mesh.region(at), own) for name, owner, at, own in parts]
+    places = [whereabouts(mesh, result.vertices, weights) for weights in result.maps]
+    return mesh, [*map(Factor, result.names, result.owners.tolist(), places, pictures)]
