@@ -1,0 +1,106 @@
+"""The Influence panel, in the whole window."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from driving import LEFT, coloured, pixels
+from influence_making import PEOPLE, TIMES, influence_study
+from PySide6.QtTest import QTest
+
+from syntrace.analysis.steps import influence
+
+
+@pytest.fixture
+def panel(hands, monkeypatch):
+    monkeypatch.setenv("SYNTRACE_NO_OPENGL", "1")
+    hands.session.adopt(hands.session.folder, influence_study(hands.session.folder.path))
+    hands.settle()
+    return hands.tab("Influence")
+
+
+def test_influence_is_run_cancelled_read_and_exported(hands, panel, choose, tmp_path, monkeypatch):
+    def saved(name, press):
+        choose(tmp_path / name)
+        press()
+        hands.settle()
+        return pd.read_csv(tmp_path / name, sep="\t") if name.endswith(".tsv") else tmp_path / name
+
+    def table(name):
+        return saved(f"{name}.tsv", lambda: hands.command(panel.export, f"{name}…"))
+
+    def until_cancelled(*_, progress, **__):
+        reached.append(True)
+        while True:
+            progress.check()
+
+    reached, button, common_points = [], panel.result.button, influence.common_points
+    with monkeypatch.context() as patch:
+        patch.setattr(influence, "find_links", until_cancelled)
+        hands.click(button)
+        hands.wait(lambda: reached and button.text() == "Cancel")
+        hands.click(button)
+        hands.settle()
+    assert (button.text(), panel.verdict.text(), panel.export.isEnabled()) == ("Run", "", False)
+
+    def as_simulated(request):
+        for fit in request.maps.values():
+            vars(fit).update(vars(replace(fit, simulated=True)))
+        return common_points(request)
+
+    monkeypatch.setattr(influence, "common_points", as_simulated)
+    hands.click(button)
+    hands.settle()
+    assert "0 from B to A" in panel.verdict.text()
+    assert "Directed influence: current" in hands.study_lines()
+    links = table("Links")
+    assert links.loc[0, ["from_effect", "to_effect", "significant"]].tolist() == [
+        "size",
+        "weight",
+        "yes",
+    ]
+    assert len(panel.diagram.arrows) == (links["significant"] == "yes").sum()
+    assert len(table("Time courses")) == PEOPLE * TIMES
+    assert set(table("Factor maps")["note"]) == set(links["note"]) == {"simulated"}
+    figures = panel.diagram, panel.matrix, panel.factors, panel.curves
+    assert all("simulated" in figure.title for figure in figures)
+    drawing = saved("links.svg", lambda: hands.click(panel.diagram.export_button)).read_text()
+    assert "B: weight" in drawing
+
+    diagram, arrow = panel.diagram, panel.diagram.arrows[0]
+    QTest.mouseClick(diagram.viewport(), LEFT, pos=diagram.mapFromScene(diagram.middle_of(arrow)))
+    assert panel.links.selected_rows() == {0}
+    hands.tab("Matrix")
+    value = panel.matrix.values[arrow.sender, arrow.receiver]
+    assert value == pytest.approx(links["granger_causality"][0], rel=1e-4)
+    assert value == np.nanmax(panel.matrix.values)
+    hands.click_plot(panel.matrix, arrow.sender, arrow.receiver)
+    [row] = panel.links.selected_rows()
+    assert panel.links.texts()[row][0] == f"{links['to'][0]} → {links['from'][0]}"
+    hands.select(panel.test, "Published test")
+    hands.settle()
+    assert "published test is too liberal" in panel.meaning.text()
+    assert set(table("Links")["test"]) == {"published"}
+    hands.tab("Factors")
+    assert coloured(pixels(panel.factors)[60:, :200]).mean() > 0.01
+
+    hands.tab("Settings")
+    hands.select(panel.form.editors["choice"], "fixed")
+    hands.settle()
+    hands.enter(panel.form.editors["count"], 40)
+    hands.settle()
+    assert "too few for 40 factors" in panel.result.notice.text()
+    hands.enter(panel.form.editors["count"], 1)
+    hands.select(panel.effects[0], "weight")
+    hands.settle()
+    assert panel.effects[1].currentText() == "size"
+    assert all("out of date" in figure.title for figure in figures)
+    hands.click(button)
+    hands.settle()
+    assert "0 from A to B, 1 from B to A" in panel.verdict.text()
+
+    hands.session.edit("Remove", recordings=hands.session.study.recordings[:3])
+    hands.settle()
+    assert "at least 4 participants" in panel.obstacle.text()
+    assert not (button.isEnabled() or panel.verdict.text() or panel.links.texts())
