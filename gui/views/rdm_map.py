@@ -16,10 +16,11 @@ class NotedMap(HeatMap):
     note = ""
 
     def table(self) -> tuple[Sequence[str], Rows]:
+        """A square, with the name of its quantity in the corner."""
         names, noted = self._down.labels, [self.note] * bool(self.note)
-        return ["row", "column", self._quantity, *["note"] * len(noted)], [
-            [names[row], names[column], float(self.values[row, column]), *noted]
-            for row, column in np.ndindex(self.values.shape)
+        rows = zip(names, self.values.tolist(), strict=True)
+        return [self._quantity, *names, *["note"] * len(noted)], [
+            [name, *values, *noted] for name, values in rows
         ]
 
     def hover(self, position: QPointF) -> str:
@@ -33,7 +34,13 @@ class RdmMap(NotedMap):
     _conditions: Sequence[str] = ()
 
     def show_rdm(
-        self, title: str, rdm: np.ndarray, ids: Sequence[str], conditions: Sequence[str], unit: str
+        self,
+        title: str,
+        rdm: np.ndarray,
+        ids: Sequence[str],
+        conditions: Sequence[str],
+        unit: str,
+        caption: str,
     ) -> None:
         """The diagonal stays blank, so that its zeros take none of the colours."""
         self._conditions = conditions
@@ -41,7 +48,7 @@ class RdmMap(NotedMap):
         known = values[np.isfinite(values)]
         limits = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
         title += f" ({self.note})" * bool(self.note)
-        self.show_values(title, values, Side("", ids), Side("", ids), unit, limits)
+        self.show_values(title, values, Side(caption, ids), Side("", ids), unit, limits)
         if len(blocks := self._blocks()) > 1:
             self.outline([(first, first, size, size) for _, first, size in blocks], "#ffffff")
 
@@ -55,7 +62,7 @@ class RdmMap(NotedMap):
         words, count = [""] * len(self._conditions), len(self._conditions)
         for name, first, size in self._blocks():
             if size > count / 12:
-                words[first + size // 2] = name or "Items"
+                words[first + size // 2] = name
         for side in ("left", "bottom"):
             self.plot.getAxis(side).set_words(words)
         _keep_square(self)

@@ -9,9 +9,8 @@ from epochs_making import sources_by_mne
 from making import CENTRE, PLANTED, patch_of, planted, reference_fit, write_items, write_trials
 from PIL import Image
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialogButtonBox
 
-from syntrace.gui.panels.recordings.epochs_dialog import EpochsDialog
+from syntrace.gui.panels.recordings.guide import Guide
 
 
 def tick_measure(hands, name):
@@ -25,7 +24,8 @@ def run(hands):
     hands.click(hands.root.panels["Analysis"].run)
     hands.settle()
     assert not hands.session.log.failed
-    return hands.tab("Cortex")
+    assert not hands.root.cortex.visibleRegion().isEmpty()
+    return hands.root.cortex
 
 
 def cortex_pixels(cortex):
@@ -40,13 +40,14 @@ def test_real_eeg_goes_from_an_empty_study_to_a_map_that_plays(
     window = hands.root
     hands.tool("Brain")
     choose(epochs)
-    hands.click(window.recordings.add_epochs)
-    dialog = hands.dialog(EpochsDialog)
-    choose(inverse)
-    hands.click(dialog.inverse)
-    hands.select(dialog.id_column, "association")
-    assert dialog.average.isVisible()
-    hands.click(dialog.buttons.button(QDialogButtonBox.StandardButton.Ok))
+    hands.click(window.recordings.add_files)
+    guide = hands.dialog(Guide)
+    for _ in range(5):
+        hands.settle()
+        if guide.page is guide.trials:
+            hands.select(guide.trials.id_column, "association")
+            hands.settle()
+        hands.accept(guide)
     hands.accept(hands.dialog())
     hands.settle()
     assert [window.recordings.table.item(0, n).text() for n in (1, 2, 8)] == ["200", "200", "Ready"]
@@ -89,6 +90,7 @@ def test_a_source_estimate_opens_on_the_cortex(hands, choose, shared_data, monke
     assert coloured(cortex_pixels(cortex)).mean() > 0.05
     QTest.mouseClick(cortex.view, LEFT, pos=cortex.view.position_of(CENTRE))
     hands.settle()
+    assert not hands.root.panels["Time course"].visibleRegion().isEmpty()
     estimate = mne.read_source_estimate(shared_data / "source-estimates" / "meg_source_estimate")
     drawn = hands.root.panels["Time course"].plot.shown[0].marks[0].y
     np.testing.assert_array_equal(drawn, estimate.data[CENTRE])
@@ -115,7 +117,10 @@ def group(hands, choose, tmp_path):
 
 def test_a_planted_cluster_is_shown_and_exported(group, choose, tmp_path):
     cortex, clusters = run(group), group.root.panels["Clusters"]
-    assert clusters.verdict.text() == "1 cluster with p < 0.05 in 6 participants."
+    assert clusters.verdict.text() == (
+        "size. Sign flips, generalising over participants: "
+        "1 cluster with p < 0.05 in 6 participants."
+    )
     group.session.selection.time.set(10.0)
     assert not coloured(cortex_pixels(cortex)).any()
     group.click_row(clusters.table, 0)
@@ -128,7 +133,7 @@ def test_a_planted_cluster_is_shown_and_exported(group, choose, tmp_path):
     for name, export in [
         ("cortex.png", lambda: group.command(cortex.export, "Picture (PNG)…")),
         ("clusters.tsv", lambda: group.click(clusters.export)),
-        ("course.tsv", lambda: group.click(course.plot.export_button)),
+        ("course.tsv", lambda: group.click(group.tab("Time course").plot.export_button)),
         ("course.svg", lambda: group.click(course.plot.export_button)),
     ]:
         choose(tmp_path / name)
@@ -136,9 +141,10 @@ def test_a_planted_cluster_is_shown_and_exported(group, choose, tmp_path):
         group.settle()
     with Image.open(tmp_path / "cortex.png") as picture:
         assert picture.width >= 1800
-    assert pd.read_csv(tmp_path / "clusters.tsv", sep="\t")["p"][0] == pytest.approx(1 / 64)
+    assert pd.read_csv(tmp_path / "clusters.tsv", sep="\t")["p"][0] == pytest.approx(2 / 64)
     numbers = pd.read_csv(tmp_path / "course.tsv", sep="\t")
-    np.testing.assert_allclose(numbers.filter(like="fit ").mean(axis=1), numbers["mean"], atol=1e-5)
+    means = numbers.groupby(["series", "Time (ms)"])["Spearman ρ"].mean()
+    np.testing.assert_allclose(means["Participants"], means["Mean ± SEM"], atol=1e-5)
     assert "Time (ms)" in (tmp_path / "course.svg").read_text()
 
 

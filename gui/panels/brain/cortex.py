@@ -4,8 +4,7 @@ import math
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QHideEvent
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from syntrace.analysis.brain.maps import write_stc
@@ -37,6 +36,8 @@ _FRAME_MS = 120
 
 
 class CortexPanel(BrainPanel):
+    picked = Signal(int)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.view: CortexView | None = None  # made once there is something to show
@@ -76,9 +77,7 @@ class CortexPanel(BrainPanel):
         self.time = label()
         self.time.setFixedWidth(self.fontMetrics().horizontalAdvance("-8888.8 ms"))
         self._frames = QTimer(self, interval=_FRAME_MS)
-        self._frames.timeout.connect(
-            lambda: self.slider.setValue((self.slider.value() + 1) % (self.slider.maximum() + 1))
-        )
+        self._frames.timeout.connect(self._advance)
         self.remark = Notice()
         choices = row(self.measure, self.source, self.surface, self.angle, self.export)
         choices.setStretch(0, 3)
@@ -86,7 +85,8 @@ class CortexPanel(BrainPanel):
         self.body.addLayout(choices)
         self.body.addWidget(self.remark)
         self.scalp = self.exportable(ScalpMap())
-        self.scalp.picked.connect(selection.vertex.set)
+        self.scalp.picked.connect(self.picked)
+        self.picked.connect(selection.vertex.set)
         self.scalp.hide()
         self.body.addWidget(self.scalp, 1)
         limits = ("Colour", self.low, "to", self.high, self.unit, self.auto)
@@ -110,10 +110,6 @@ class CortexPanel(BrainPanel):
         else:
             self.show_body()
             self._show(shown, self.view)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.play.setChecked(False)
-        super().hideEvent(event)
 
     def _has_results(self) -> bool:
         """Whether another measure or map can be chosen although this one has nothing to show."""
@@ -139,14 +135,15 @@ class CortexPanel(BrainPanel):
 
     def _make_view(self, three_d: bool) -> None:
         self.view = CortexView(three_d)
-        self.view.picked.connect(self.session.selection.vertex.set)
+        self.view.picked.connect(self.picked)
         self.body.insertWidget(2, self.view, 1)
         self.outdate()
 
     def _show(self, shown: Shown | None, view: CortexView) -> None:
         session, sources = self.session, self.session.results.sources()
         self.show_effects(self.measure, session.results.effect)
-        self.measure.setVisible(bool(session.study.tested))
+        # An opened file is of no measure. The list of maps leads back to the study's.
+        self.measure.setVisible(bool(session.study.tested) and not (shown and shown.is_file))
         fill(self.source, list(sources.values()), sources.get(shown.source) if shown else None)
         self._offer(shown, view)
         if shown is None:
@@ -253,6 +250,12 @@ class CortexPanel(BrainPanel):
     def _slide(self, sample: int) -> None:
         if self._shown:
             self.session.selection.time.set(float(self._shown.map.times_ms[sample]))
+
+    def _advance(self) -> None:
+        if self.visibleRegion().isEmpty():  # closed or behind a tab, where Pause is out of reach
+            self.play.setChecked(False)
+        else:
+            self.slider.setValue((self.slider.value() + 1) % (self.slider.maximum() + 1))
 
     def _set_playing(self, playing: bool) -> None:
         self.play.setText("Pause" if playing else "Play")

@@ -1,6 +1,7 @@
 """Every test of the study, how many there were, and a correction across them."""
 
-from PySide6.QtWidgets import QTableWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QTableWidget
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
@@ -12,22 +13,27 @@ from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import button, fill_table, label, read_only_table, row
+from syntrace.gui.widgets import Notice, button, fill_table, label, read_only_table, row
 
 _COLUMNS = (
     *("Measure", "Epoch", "p", "Corrected", "Item p", "Corrected"),
     *("Period (ms)", "Peak region", "State"),
 )
-_WIDEST = 230
 
 
 class OverviewPanel(BrainPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._outcomes: list[overview.Outcome] = []
-        self.summary = label(wrap=True)
+        self.summary, self.warning = label(wrap=True), Notice()
         self.table = read_only_table(_COLUMNS)
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        header = self.table.horizontalHeader()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        for name in ("Measure", "Peak region"):
+            header.setSectionResizeMode(_COLUMNS.index(name), QHeaderView.ResizeMode.Stretch)
         self.table.cellClicked.connect(self._select)
         self.table.cellActivated.connect(self._select)
         self.form = SettingsForm(session.study.reporting, in_line=True)
@@ -35,12 +41,13 @@ class OverviewPanel(BrainPanel):
         self.form.follow(session.changed, lambda: session.study.reporting)
         self.export = button("Export…", self._export, "Save this list as a table")
         self.body.addWidget(self.summary)
+        self.body.addWidget(self.warning)
         self.body.addWidget(self.table, 1)
         self.body.addWidget(
             label(
                 f"A test's p, period and region are those of its largest cluster. "
-                f"{group.GENERALISES} {item_test.GENERALISES} The correction counts the tests "
-                "listed here, and knows nothing of any that were removed.",
+                f"{group.GENERALISES} {item_test.GENERALISES} Each correction counts every "
+                "row here, and knows nothing of tests that were removed.",
                 wrap=True,
             )
         )
@@ -78,6 +85,7 @@ class OverviewPanel(BrainPanel):
         method, level = study.reporting.correction, study.group.cluster_p
         mark = "Simulated data. " * any(outcome.simulated for outcome in outcomes)
         self.summary.setText(mark + overview.summary(outcomes, method, level))
+        self.warning.say(overview.out_of_reach(outcomes, method, level), "warning")
         shuffled = any(outcome.item_state for outcome in outcomes)
         hidden = {
             1: not any(outcome.effect.epoch for outcome in outcomes),
@@ -88,8 +96,8 @@ class OverviewPanel(BrainPanel):
         }
         for column, hide in hidden.items():
             table.setColumnHidden(column, hide)
-        fill_table(table, [_cells(outcome) for outcome in outcomes])
-        table.setColumnWidth(0, min(table.columnWidth(0), _WIDEST))
+        reported = max(level, study.reporting.marginal_p)
+        fill_table(table, [_cells(outcome, reported) for outcome in outcomes])
         table.clearSelection()
         for place, o in enumerate(outcomes):
             for column, p in enumerate((o.p, o.corrected_p, o.item_p, o.corrected_item_p), 2):
@@ -97,7 +105,6 @@ class OverviewPanel(BrainPanel):
                     font = cell.font()
                     font.setBold(True)
                     cell.setFont(font)
-                    table.resizeColumnToContents(column)
             if o.effect == self.session.results.effect:
                 table.selectRow(place)
 
@@ -110,14 +117,15 @@ class OverviewPanel(BrainPanel):
         export_table(self.session.jobs, self.notice, f"All tests{mark}", overview.COLUMNS, rows)
 
 
-def _cells(outcome: overview.Outcome) -> list[str]:
+def _cells(outcome: overview.Outcome, reported: float) -> list[str]:
+    """A cluster with a p above `reported` is noise, so its period and region are left out."""
     cluster, state = outcome.largest, outcome.state
     if state == "current" and outcome.item_state not in ("", "current"):
         state = f"item test: {outcome.item_state}"
     p = outcome.p, outcome.corrected_p, outcome.item_p, outcome.corrected_item_p
     place = (
         [f"{cluster.start_ms:g} to {cluster.end_ms:g}", cluster.peak_region]
-        if cluster
+        if cluster and outcome.p < reported
         else ["", ""]
     )
     return [*outcome.effect, *map(p_text, p), *place, state]
