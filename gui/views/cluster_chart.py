@@ -99,6 +99,7 @@ class ClusterChart(Chart):
         heat = self._draw_regions(step)
         curve = self.axes(TIME, "Cluster t-mass", at=(2, 0))
         for number, (name, course) in enumerate(courses.items()):
+            name = name.partition(":")[0] if len(courses) > 2 else name  # a legend must stay short
             curve.line(name, times, course, nth_colour(number), listed=len(courses) > 1)
         top = 1.22 * max(course.max() for course in courses.values())
         curve.limits(y=(0, top))
