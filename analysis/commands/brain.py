@@ -2,9 +2,9 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 from pydantic import ValidationError
@@ -70,9 +70,14 @@ def add_commands(commands: "Commands") -> None:
 
 
 def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
-    each = {"action": "append", "default": [], "type": Path, "metavar": "FILE"}
-    keep = {"action": "append", "default": [], "type": _keep, "metavar": "COLUMN=A,B"}
-    add: Callable[..., object] = parser.add_argument_group("sensor data").add_argument
+    each: dict[str, Any] = {"action": "append", "default": [], "type": Path, "metavar": "FILE"}
+    keep: dict[str, Any] = {
+        "action": "append",
+        "default": [],
+        "type": _keep,
+        "metavar": "COLUMN=A,B",
+    }
+    add = parser.add_argument_group("sensor data").add_argument
     add("--inverse", **each, help="once for all sensor files, or once for each in their order")
     add("--space", choices=get_args(Space), default="sources", help="where to analyse them")
     add("--method", choices=get_args(Method), default="MNE")

@@ -224,7 +224,7 @@ def _renamed(text: str, old: str, new: str) -> list[str]:
             # From s1_run1 to s1_run2, a bare 1 is unclear: s2-inv.fif would be someone else's.
             meanings = Counter(was for was, _ in pairs)
             if all(meanings[part] < 2 for part in parts):
-                found.append("".join(dict(pairs).get(part, part) for part in parts))
+                found.append("".join(dict(pairs).get(part) or part for part in parts))
     return [each for each in found if each != text]
 
 
@@ -240,10 +240,11 @@ def relinked(recording: Recording, folder: Path) -> Recording:
     """Each missing file is looked for in the folder, under the longest end of its old path."""
     changes: dict[str, object] = {"runs": tuple(relinked(run, folder) for run in recording.runs)}
     for field in PATH_FIELDS:
-        if (old := getattr(recording, field)) and not old.exists():
+        old: Path | None = getattr(recording, field)
+        if old and not old.exists():
             tails = (folder.joinpath(*old.parts[depth:]) for depth in range(1, len(old.parts)))
             # A bare "stc" or "log.tsv" could be anyone's, so the end must keep the person's name.
-            name = recording.participant
-            mine = (t for t in tails if name in str(t) or name not in str(old))
+            name = recording.participant if recording.participant in str(old) else ""
+            mine = (tail for tail in tails if name in str(tail))
             changes[field] = next((tail for tail in mine if tail.exists()), old)
     return recording.changed(**changes)

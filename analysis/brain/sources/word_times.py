@@ -110,8 +110,10 @@ def event_transcripts(table: Table, columns: EventColumns) -> list[Transcript]:
     blank = [math.nan] * len(onsets)
     lengths = blank if table.find("duration") is None else table.numbers("duration")
     uniques = table.numbers(columns.uniqueness) if columns.uniqueness else blank
-    given = ("" if text == "n/a" else text for text in table.texts(columns.item))
-    ids = list(accumulate(given, lambda above, own: own or above))
+    ids = [""]
+    for text in table.texts(columns.item):
+        ids.append(ids[-1] if text in ("", "n/a") else text)
+    del ids[0]
     found: dict[str, Transcript] = {}
     for item, group in groupby(range(len(ids)), ids.__getitem__):
         rows = list(group)

@@ -46,7 +46,8 @@ class Guide(QDialog):
         for page in self._pages:
             self._stack.addWidget(page)
         self._heading, self._purpose, self.notice = heading("", 1.15), label(wrap=True), Notice()
-        self._bar = QProgressBar(maximumWidth=260)
+        self._bar = QProgressBar()
+        self._bar.setMaximumWidth(260)
         self.cancel = button("Cancel", self.reject)
         self.back = button("Back", lambda: self._go(-1))
         self.ok_button = button("Next", lambda: self._go(1))

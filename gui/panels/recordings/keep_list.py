@@ -24,7 +24,8 @@ class KeepList(QWidget):
         self._keeps: dict[str, Keep] = {}
         self._shown: object = None
         self.column = chooser(lambda _: self._list())
-        self.values = QListWidget(minimumHeight=80)
+        self.values = QListWidget()
+        self.values.setMinimumHeight(80)
         self.values.itemChanged.connect(lambda _: self._report())
         self.all, self.none = tool_button("All"), tool_button("None")
         self.all.clicked.connect(lambda: self._tick_all(Qt.CheckState.Checked))
