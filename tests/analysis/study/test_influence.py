@@ -49,7 +49,10 @@ def test_the_planted_direction_is_found_between_the_planted_places(folder, capsy
     result = folder.results.read(task.key, Influence)
     best = result.links("calibrated")[0]
     assert result.owners[[best.sender, best.receiver]].tolist() == [0, 1]
-    assert CORE[result.maps[[best.sender, best.receiver]].argmax(axis=1)].tolist() == [True, False]
+    # Means, since a patch at the border of the two places holds both and may be the peak.
+    sender, receiver = result.maps[[best.sender, best.receiver]]
+    assert sender[CORE].mean() > sender[~CORE].mean()
+    assert receiver[CORE].mean() < receiver[~CORE].mean()
     assert result.under("calibrated").order >= LAG
     assert not result.between("calibrated")[1, 0]
     assert np.bincount(result.owners).tolist() == result.counts[result.errors.argmin(1)].tolist()
