@@ -99,7 +99,7 @@ def test_a_marginal_cluster_is_shown_only_as_such_and_stale_figures_say_so(hands
     hands.click(analysis.group.more)
     hands.enter(analysis.group.editors["cluster_p"], "0.005")
     panel = hands.tab("Cluster figure")
-    assert panel.chart.title == "size (MV epoch) (stale)"
+    assert panel.chart.title == "MV epoch: size (stale)"
     hands.click(hands.tab("Analysis").run)
     hands.settle()
     hands.tab("Cluster figure")
@@ -143,6 +143,7 @@ def test_the_item_test_states_its_cost_and_joins_the_tables(hands, saved, monkey
 
 def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, saved):
     panel, session = hands.tab("RDMs"), hands.session
+    hands.settle()
     assert not panel.twins.text()
     QTest.mouseClick(hands.root.cortex.view, LEFT, pos=hands.root.cortex.view.position_of(CENTRE))
     hands.select(panel.participant, "p2")
@@ -167,6 +168,7 @@ def test_a_panel_behind_a_tab_reads_no_recording_until_it_is_raised(hands):
     panel = hands.root.panels["RDMs"]
     assert not panel.data.values.size
     hands.tab("RDMs")
+    hands.settle()  # the models, the patch and its RDM are three jobs in a row
     assert panel.data.values.shape == (12, 12)
 
 
