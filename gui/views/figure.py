@@ -8,7 +8,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetrics, QImage, QPainter, QResizeEvent
+from PySide6.QtGui import QFont, QFontMetrics, QImage, QPainter, QPen, QResizeEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
@@ -24,6 +24,16 @@ _LONGEST_WORD = 22
 pg.setConfigOptions(background="w", foreground=INK, antialias=True, imageAxisOrder="row-major")
 
 Rows = Sequence[Sequence[str | float]]
+
+
+class _PrintPainter(QPainter):
+    """Plots' pens are so many pixels wide, which in an enlarged picture would be hairlines."""
+
+    def setPen(self, pen: Any) -> None:
+        if isinstance(pen, QPen) and pen.isCosmetic():
+            pen = QPen(pen)
+            pen.setWidthF(pen.widthF() * self.device().devicePixelRatio())
+        super().setPen(pen)
 
 
 class Axis(pg.AxisItem):
@@ -70,6 +80,14 @@ class Axis(pg.AxisItem):
         super().resizeEvent(event)
         if getattr(self, "words", None):
             self._fit()
+
+    def paint(self, painter: QPainter, *options: Any) -> None:
+        if not isinstance(painter, _PrintPainter):
+            super().paint(painter, *options)  # from a recording, which keeps its own pens
+            return
+        painter.setFont(self._font)
+        if specs := self.generateDrawSpecs(painter):
+            self.drawPicture(painter, *specs)
 
     def drawPicture(self, painter: QPainter, axis: Any, ticks: Any, texts: Any) -> None:
         if not self._slanted:
@@ -156,7 +174,10 @@ class Figure(pg.GraphicsLayoutWidget):
 
     def set_title(self, text: str) -> None:
         self.title = text
-        self._fit_title(self.export_button.sizeHint().width())
+        room = max(40, self.width() - self.export_button.sizeHint().width() - 16)
+        self._heading.setText(
+            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+        )
 
     def show_nothing(self, nothing: bool) -> None:
         """Blank the plot, so that an old result is never taken for the new one."""
@@ -178,10 +199,11 @@ class Figure(pg.GraphicsLayoutWidget):
                 svg.setSize(self.size())
                 svg.setViewBox(self.rect())
                 svg.setResolution(self.logicalDpiX())
-                self._paint(svg, 1)
+                self._paint(svg)
             else:
                 image = QImage(self.size() * _EXPORT_SCALE, QImage.Format.Format_RGB32)
-                self._paint(image, _EXPORT_SCALE)
+                image.setDevicePixelRatio(_EXPORT_SCALE)
+                self._paint(image)
                 image.setDotsPerMeterX(_DOTS_PER_METRE)
                 image.setDotsPerMeterY(_DOTS_PER_METRE)
                 if not image.save(str(temporary)):
@@ -195,25 +217,23 @@ class Figure(pg.GraphicsLayoutWidget):
             self.legend.wrap(self.width() - 14)
             self.set_title(self.title)
 
-    def _fit_title(self, taken: int) -> None:
-        room = max(40, self.width() - taken - 16)
-        self._heading.setText(
-            self.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideMiddle, room)
-        )
-
-    def _paint(self, device: QImage | QSvgGenerator, scale: int) -> None:
+    def _paint(self, device: QImage | QSvgGenerator) -> None:
         # pyqtgraph's own SVG exporter fails on plain line plots.
         items = [item for item in self.scene().items() if hasattr(item, "setExportMode")]
-        target = QRectF(0, 0, scale * self.width(), scale * self.height())
-        self._fit_title(0)
-        with QPainter(device) as painter:
+        target = QRectF(self.rect())
+        self._heading.setText(self.title)  # whole, and smaller if need be
+        self._heading.setScale(
+            min(1, (self.width() - 16) / (self._heading.boundingRect().width() + 1))
+        )
+        with _PrintPainter(device) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(target, Qt.GlobalColor.white)
             for item in items:
-                item.setExportMode(True, {"antialias": True, "resolutionScale": scale})
-            self.scene().render(painter, target, QRectF(self.rect()))
+                item.setExportMode(True, {"antialias": True})
+            self.scene().render(painter, target, target)
             for item in items:
                 item.setExportMode(False)
+        self._heading.setScale(1)
         self.set_title(self.title)
 
 

@@ -57,16 +57,6 @@ class EffectList(QComboBox):
 
 
 class BrainPanel(Panel):
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if self._outdated:
-            self._timer.start()
-
-    def _refresh_if_seen(self) -> None:
-        # Qt calls a dock behind another's tab visible. It catches up when it is next painted.
-        if not self.visibleRegion().isEmpty():
-            super()._refresh_if_seen()
-
     def effect_list(self, chosen: Callable[[EffectKey], object] | None = None) -> QComboBox:
         """By default a choice becomes the selection."""
         box, chosen = EffectList(), chosen or self.session.results.select

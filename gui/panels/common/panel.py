@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import Qt, QTimer, SignalInstance
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from syntrace.gui.exporting import export_plot
@@ -109,8 +109,14 @@ class Panel(QWidget):
         super().showEvent(event)
         self._timer.start()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._outdated:
+            self._timer.start()
+
     def _refresh_if_seen(self) -> None:
-        if self._outdated and self.isVisible() and self.session.is_open:
+        # Qt calls a dock behind another's tab visible. It catches up when it is next painted.
+        if self._outdated and not self.visibleRegion().isEmpty() and self.session.is_open:
             self._outdated = False
             self._fault_row.hide()
             self.refresh()
