@@ -78,9 +78,10 @@ def test_own_meshes_give_the_bundled_fits(subjects, tmp_path):
 
 
 def test_a_wrong_mesh_file_is_named(tmp_path):
-    for name in ("lh.white", "rh.white", "cortex.obj"):
+    for name in ("lh.white", "rh.white"):
         (tmp_path / name).write_text("not a surface")
+    nibabel.freesurfer.write_geometry(tmp_path / "cortex", 50 * np.eye(3), np.array([[0, 1, 2]]))
     with pytest.raises(InputError, match=r"lh\.white could not be read as a mesh"):
         load_mesh(tmp_path / "lh.white")
-    with pytest.raises(InputError, match=r"cortex\.obj does not name its hemisphere"):
-        load_mesh(tmp_path / "cortex.obj")
+    with pytest.raises(InputError, match="cortex does not name its hemisphere"):
+        load_mesh(tmp_path / "cortex")
