@@ -32,7 +32,7 @@ def judge(
     found, core = np.isin(group.labels, group.significant), points(0, 0)
     covered, inside = found[core].mean(), points(*reach)[found].mean()
     fit = np.mean([each.values[core].mean() for each in findings.fits.values()])
-    return covered >= LEAST_COVERED and inside >= LEAST_INSIDE, (
+    return bool(covered >= LEAST_COVERED and inside >= LEAST_INSIDE), (
         f"{group.verdict()} They cover {covered:.0%} of the planting, where the mean fit is "
         f"{fit:.3f}, and {inside:.0%} of them lie within the searchlight's reach of it."
     )

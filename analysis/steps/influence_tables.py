@@ -26,7 +26,7 @@ def link_table(result: Influence, mesh: Mesh, test: Test, note: str) -> Table:
 
 
 def map_table(result: Influence, mesh: Mesh, note: str) -> Table:
-    rows = [
+    rows: list[list[str | float]] = [
         [mesh.region(vertex), mesh.number_in_hemisphere(vertex), *weights]
         for vertex, weights in zip(result.vertices, result.maps.T.tolist(), strict=True)
     ]

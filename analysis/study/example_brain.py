@@ -67,8 +67,10 @@ def with_brain_example(
     for planting, part in progress.each(PLANTINGS):
         candidates = {}
         for (kind, of), each in part.each(planting.candidates):
-            which = {"reading" if kind in OF_A_READING else "word": of}
-            depth = DepthMeasure(kind=kind, heard=planting.epoch, layer=layer, **which)
+            word, reading = ("", of) if kind in OF_A_READING else (of, "")
+            depth = DepthMeasure(
+                kind=kind, heard=planting.epoch, word=word, reading=reading, layer=layer
+            )
             request = depth_request(study, depth, folder.results.cache)
             candidates[compute_measure(depth, request, threads, each)] = depth
         measure = least_like([*chosen], [*candidates])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
 
 from syntrace.analysis.cortex.figure import Text
 from syntrace.analysis.cortex.layout import Box
@@ -190,18 +190,25 @@ class LinkDiagram(Figure):
             room = Box(x + 6, y + (height - LINE * len(lines)) / 2, beside, LINE)
         for place, line in enumerate(lines):
             canvas.text(Text(line, room._replace(y=room.y + place * LINE), align="left"))
-        painter.setPen(pen(colour, 1))
+        painter.setPen(_stroke(colour, 1))
         painter.setBrush(QColor(0, 0, 0, 0))
         painter.drawRoundedRect(box, 3, 3)
 
     def _draw_arrow(self, painter: QPainter, arrow: Arrow, path: QPainterPath) -> None:
         colour, width = self._kind(arrow)[1], self._width(arrow)
         if (arrow.sender, arrow.receiver) == self._chosen:
-            painter.strokePath(path, pen(INK, width + 3))
-        painter.strokePath(path, pen(colour, width))
+            painter.strokePath(path, _stroke(INK, width + 3))
+        painter.strokePath(path, _stroke(colour, width))
         size, end = _HEAD + width, path.currentPosition()
         onwards = 1 if self._factors[arrow.receiver].effect else -1
         corners = np.array([(onwards * size, 0), (-onwards, size / 2), (-onwards, -size / 2)])
         head = QPainterPath()
         head.addPolygon(QPolygonF([end + QPointF(*corner) for corner in corners]))
         painter.fillPath(head, QColor(colour))
+
+
+def _stroke(colour: str, width: float) -> QPen:
+    """It widens with an exported picture, as the arrows' heads do."""
+    made: QPen = pen(colour, width)
+    made.setCosmetic(False)
+    return made

@@ -31,7 +31,17 @@ from syntrace.gui.views.factors import EFFECT_COLOURS, Factor, FactorChart
 from syntrace.gui.views.heat_map import Side
 from syntrace.gui.views.legend import Key
 from syntrace.gui.views.links import Arrow, LinkDiagram, LinkMatrix
-from syntrace.gui.widgets import Notice, column, combo, fill, label, menu_button, row, scrolling, tooltip
+from syntrace.gui.widgets import (
+    Notice,
+    column,
+    combo,
+    fill,
+    label,
+    menu_button,
+    row,
+    scrolling,
+    tooltip,
+)
 
 _READ_OUT = "{0}: Granger causality {1}, p = {2}, q = {4}"
 _TABLE_WIDTH = 330
