@@ -80,7 +80,7 @@ class Sender:
 
 
 def _triangle(columns: np.ndarray) -> np.ndarray:
-    triangle = np.linalg.qr(columns, mode="r")
+    triangle = np.asarray(np.linalg.qr(columns, mode="r"))
     if not (np.abs(triangle.diagonal()) > _DEPENDENT * np.linalg.norm(columns, axis=0)).all():
         raise InputError(
             "One factor's time course is flat or follows exactly from the others, so influence "
