@@ -59,8 +59,8 @@ class SearchlightSettings(Settings, frozen=True):
         warnings = []
         if 0 < self.radius_mm < 1 or self.radius_mm > 50:
             warnings.append(
-                f"A patch radius of {self.radius_mm:g} mm is unusual. "
-                "The unit is millimetres, and 10 is typical."
+                f"A patch radius of {self.radius_mm:g} mm is unusual on the cortex. "
+                "The unit is millimetres; 10 is typical, and sparse sensors need 40 to 70."
             )
         if 0 < self.radius_ms < 1:
             warnings.append(

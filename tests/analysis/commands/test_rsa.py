@@ -104,7 +104,7 @@ def test_a_period_is_cut_with_its_margin(rsa):
 
 def test_a_radius_in_metres_gets_a_warning(rsa, capsys):
     fit(rsa(None, "--radius-mm", 0.01))
-    assert "0.01 mm is unusual. The unit is millimetres" in capsys.readouterr().err
+    assert "0.01 mm is unusual on the cortex. The unit is millimetres" in capsys.readouterr().err
 
 
 def test_a_control_removes_what_it_explains(rsa):
