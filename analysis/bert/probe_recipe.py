@@ -15,7 +15,7 @@ class ProbeRecipe(Settings, frozen=True):
     epochs: int = setting(16, "Epochs", "Passes over the treebank.", ge=1, le=1000)
     control_sentences: int = setting(
         2000,
-        "Control sentences",
+        "Sentences for control",
         "How many train the control, a model with random weights. 0 leaves it out.",
         ge=0,
         le=10_000_000,

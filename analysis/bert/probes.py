@@ -45,7 +45,7 @@ class ProbeCard(BaseModel, frozen=True):
 
     @property
     def best_layer(self) -> int:
-        return max(self.scores, key=lambda score: score.root_accuracy).layer
+        return max(self.scores, key=lambda score: (score.root_accuracy, score.spearman)).layer
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,6 +22,8 @@ VECTORS: tuple[Kind, ...] = ("vector", "roles", "trajectory")
 OF_A_WORD: tuple[Kind, ...] = ("word", "change", "shift")
 OF_A_READING: tuple[Kind, ...] = ("distance", "movement", "mismatch")
 COMPONENTS: tuple[Kind, ...] = ("first component", "second component")
+ON_THE_AXES: tuple[Kind, ...] = ("trajectory", "distance", "movement")
+USUAL_AXES = ("Det", "SN", "V1")
 _NAMES: dict[Kind, str] = {
     "vector": "Depth vector",
     "roles": "Role depths",
@@ -99,7 +101,7 @@ class Quantity(NamedTuple):
             now, *before = (distances(point, landmarks, geometry.metric) for point in points)
             return now - sum(before)
         if kind in COMPONENTS:
-            return components(*table.vectors(heard), geometry.roles[-1]).scores[
+            return components(*table.vectors(heard), USUAL_AXES[-1]).scores[
                 ..., COMPONENTS.index(kind)
             ]
         if kind != "vector":

@@ -32,7 +32,7 @@ class Reading(BaseModel, frozen=True, extra="forbid"):
             for _ in heads:
                 above = heads.get(above, above)
             if above in heads:
-                raise ValueError(f"{role} would hang from itself")
+                raise ValueError(f"{above} would hang from itself")
         return self
 
     def heads(self, words: Sequence[str], roles: Mapping[str, int], scheme: Scheme) -> Heads:

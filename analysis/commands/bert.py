@@ -114,7 +114,7 @@ def _train(options: argparse.Namespace) -> None:
 def _report(out: Path, scores: tuple[LayerScore, ...]) -> None:
     rows = [list(score.model_dump().values()) for score in scores]
     write_table(out / "scores.tsv", list(LayerScore.model_fields), rows)
-    best = max(scores, key=lambda score: score.root_accuracy)
+    best = max(scores, key=lambda score: (score.root_accuracy, score.spearman))
     print(
         f"Best layer {best.layer}: root accuracy {best.root_accuracy:.3f}, "
         f"Spearman {best.spearman:.3f}"

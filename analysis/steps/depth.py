@@ -1,7 +1,7 @@
 """BERT's parse depths at a named word, or a quantity made from them, as a measure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +11,12 @@ from syntrace.analysis.bert.quantities import (
     COMPONENTS,
     OF_A_READING,
     OF_A_WORD,
+    ON_THE_AXES,
+    USUAL_AXES,
     VECTORS,
     Geometry,
     Kind,
+    Metric,
     Quantity,
 )
 from syntrace.analysis.errors import InputError
@@ -47,6 +50,12 @@ class DepthMeasure(Settings, frozen=True):
     reading: str = setting("", "Reading", "For a landmark distance or a mismatch.")
     layer: int = setting(0, "Layer", "0 is the embedding.", ge=0, le=1000)
     neighbours: int = setting(0, "Neighbours", "Layers averaged in on each side.", ge=0, le=1000)
+    # Its own, so that turning to other axes in a plot changes no measure.
+    axes: tuple[str, str, str] = setting(USUAL_AXES, "Axes", "The roles of the trajectory's point.")
+    metric: Metric = setting("cosine", "Distance", "To a landmark.")
+
+    def within(self, geometry: Geometry) -> Geometry:
+        return replace(geometry, roles=self.axes, metric=self.metric)
 
     @property
     def quantity(self) -> Quantity:
@@ -59,7 +68,11 @@ class DepthMeasure(Settings, frozen=True):
     @property
     def name(self) -> str:
         link = "to" if self.kind in ("vector", "roles") else "at"
-        return f"{self.quantity.name} {link} {self.heard}, {self.layers}"
+        unusual = [*self.axes] * (self.axes != USUAL_AXES) + [self.metric] * (
+            self.metric != "cosine"
+        )
+        space = f" ({', '.join(unusual)})" * bool(unusual)
+        return f"{self.quantity.name}{space} {link} {self.heard}, {self.layers}"
 
 
 @dataclass(frozen=True)
@@ -82,6 +95,7 @@ def request_depths(
 ) -> DepthRequest:
     """Refuse a measure that these items cannot give, before BERT has read any."""
     probes, kind, heard = source.probes(), measure.kind, measure.heard
+    geometry = measure.within(geometry)
     if measure.layer >= len(probes.maps):
         raise InputError(
             f"{probes.card.model} has layers 0 to {len(probes.maps) - 1}, so none is "
@@ -105,7 +119,7 @@ def request_depths(
         )
     roles = {"roles": trial.usual_roles(heard), "trajectory": geometry.roles}.get(kind)
     words = roles or [f"word {at + 1}" for at in range(values.shape[1])]
-    columns = [f"{word} depth" for word in words] if kind in VECTORS else [measure.quantity.name]
+    columns = [f"{word} depth" for word in words] if kind in VECTORS else [measure.name]
     inputs = {"the model": probes.digest, **_item_digests(measure, trial, geometry)}
     return DepthRequest(items, source, geometry, cache, inputs, columns, int((~filled).sum()))
 
@@ -114,8 +128,8 @@ def _item_digests(measure: DepthMeasure, table: DepthTable, geometry: Geometry) 
     kind, heard, items = measure.kind, measure.heard, table.sentences
     roles: Sequence[str] = [measure.word] * (kind in OF_A_WORD)
     if kind == "roles" or kind in COMPONENTS:
-        roles = [*table.usual_roles(heard), *geometry.roles[-1:] * (kind != "roles")]
-    elif kind in ("trajectory", "distance", "movement"):
+        roles = table.usual_roles(heard)
+    elif kind in ON_THE_AXES:
         roles = geometry.roles
     read = [(i.id, prefix(i, heard), [i.roles.get(role) for role in roles]) for i in items]
     digests = {"the sentences": digest(read)}
@@ -140,7 +154,8 @@ def _why_blank(measure: DepthMeasure, geometry: Geometry, has_role: bool) -> str
         needed = f"{', '.join(geometry.roles)}{placed} {before} "
     return (
         f"No analysed item has {needed}a word with the role {measure.heard}. "
-        "Give the words their roles in the Stimuli panel."
+        + "Check the reading in the Readings panel. " * (measure.kind in OF_A_READING)
+        + "Give the words their roles in the Stimuli panel."
     )
 
 
@@ -160,6 +175,8 @@ def _methods(measure: DepthMeasure) -> str:
         f"Each sentence was cut after {measure.heard} and encoded on its own, and a structural "
         f"probe on {measure.layers}{', averaged,' * bool(measure.neighbours)} gave "
         f"{DESCRIPTIONS[measure.kind].format(measure.quantity.of)}."
+        + f" The point's words were {', '.join(measure.axes)}." * (measure.kind in ON_THE_AXES)
+        + f" The distance was {measure.metric}." * (measure.kind in ("distance", "movement"))
     )
 
 

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import BaseModel, model_validator
 
 from syntrace.analysis.bert.probe_recipe import ProbeRecipe
-from syntrace.analysis.bert.quantities import Geometry, Metric
+from syntrace.analysis.bert.quantities import USUAL_AXES, Geometry, Metric
 from syntrace.analysis.bert.readings import PRESETS, Reading
 from syntrace.analysis.bert.treebank import Scheme
 from syntrace.analysis.constraints.continuations import SHARES, Response, Shares
@@ -19,7 +19,7 @@ FROM_CONTINUATIONS = {f"{name} (continuations)": name for name in (*SHARES, *OF_
 
 class BertState(BaseModel, frozen=True, extra="forbid"):
     readings: tuple[Reading, ...] = tuple(Reading(name=name) for name in PRESETS)
-    trajectory: tuple[str, str, str] = ("Det", "SN", "V1")
+    trajectory: tuple[str, str, str] = USUAL_AXES
     metric: Metric = "cosine"
     constraints: ConstraintSettings = ConstraintSettings()
     counts: StoredPath | None = None  # None for the bundled ones

@@ -38,7 +38,7 @@ def variables_of(study: Study, table: DepthTable, geometry: Geometry) -> dict[st
         if measure.kind not in VECTORS and measure.layer < table.layers:
             with suppress(InputError):  # the Study dock says why it cannot be computed
                 values = measure.quantity.at(
-                    measure.heard, table.smoothed(measure.neighbours), geometry
+                    measure.heard, table.smoothed(measure.neighbours), measure.within(geometry)
                 )
                 variables[measure.name] = values[measure.layer]
     return {name: values for name, values in variables.items() if np.isfinite(values).any()}

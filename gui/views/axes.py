@@ -62,7 +62,7 @@ class Axes:
 
     def in_stack(self, heading: bool = True, bottom: bool = True, left_name: bool = True) -> None:
         """Only the outer plots of a grid name their axes, and all line up."""
-        self.plot.getAxis("left").least_width = 28 + 18 * left_name
+        self.plot.getAxis("left").least_width = 28 + 26 * left_name
         self._name_parts(heading, bottom, left_name)
 
     def _name_parts(self, heading: bool, bottom: bool, left_name: bool) -> None:
@@ -214,7 +214,8 @@ class Axes:
                     record["position"] = round(x) + 1
                 record |= {"x": self._x_value(x), "y": y}
                 if marks.interval is not None:
-                    record["low"], record["high"] = marks.interval[:, index].tolist()
+                    ends = marks.interval[:, index].tolist()
+                    record["interval_low"], record["interval_high"] = ends
                 yield record
 
     def _x_value(self, x: float) -> str | float:

@@ -7,7 +7,10 @@ from PySide6.QtCore import QPointF, Signal
 from syntrace.gui.views.axes import Axes
 from syntrace.gui.views.figure import Figure, Rows, in_view
 
-_FIELDS = ("panel", "quantity", "series", "label", "position", "x", "y", "low", "high", "note")
+_FIELDS = (
+    *("panel", "quantity", "series", "label", "position", "x", "y"),
+    *("interval_low", "interval_high", "note"),
+)
 
 
 class Chart(Figure):

@@ -19,7 +19,7 @@ from syntrace.gui.widgets import tool_button, tooltip
 
 _EXPORT_SCALE = 3
 _DOTS_PER_METRE = 11811  # 300 dpi
-_LONGEST_WORD = 22
+_KEPT = 11  # letters at each end of a long label
 
 pg.setConfigOptions(background="w", foreground=INK, antialias=True, imageAxisOrder="row-major")
 
@@ -57,7 +57,7 @@ class Axis(pg.AxisItem):
 
     def set_words(self, words: Sequence[str]) -> None:
         """With none, back to numbers."""
-        self.words = [w if len(w) <= _LONGEST_WORD else w[: _LONGEST_WORD - 1] + "…" for w in words]
+        self.words = [w if len(w) <= 2 * _KEPT else f"{w[:_KEPT]}…{w[-_KEPT:]}" for w in words]
         self._longest = max(map(QFontMetrics(self._font).horizontalAdvance, self.words), default=0)
         self.setTicks([[(n, w) for n, w in enumerate(self.words) if w]] if words else None)
         limits = [(0, math.inf)] if words else self._crowding
@@ -221,6 +221,7 @@ class Figure(pg.GraphicsLayoutWidget):
         # pyqtgraph's own SVG exporter fails on plain line plots.
         items = [item for item in self.scene().items() if hasattr(item, "setExportMode")]
         target = QRectF(self.rect())
+        self.ci.layout.activate()  # the legend may just have grown
         self._heading.setText(self.title)  # whole, and smaller if need be
         self._heading.setScale(
             min(1, (self.width() - 16) / (self._heading.boundingRect().width() + 1))

@@ -104,7 +104,7 @@ class Space(Chart):
                 f"{paths.colour}{opacity:02x}",
                 symbol=paths.symbol,
                 size=(13 if last else 8) if paths.bold else 5,
-                listed=last,
+                listed=last and name != paths.name,  # a landmark is named where it lies
                 labels=tips,
                 keys=() if paths.bold else paths.labels,
             )

@@ -65,9 +65,9 @@ def draw_dependencies(
         axes.plot.addItem(pg.PlotCurveItem(*np.transpose(links), pen=pen(colour), connect="pairs"))
     axes.points("Depth", list(depths), list(depths.values()), colour, size=9, listed=False)
     for at, depth in depths.items():
-        axes.text(words[at].partition(" ")[0], at, depth, (0.5, -0.05))
+        axes.text(words[at].partition(" ")[0], at, depth, (-0.1, 0.8))
     if later in links:
         axes.ring("A root still to come", [later[0]], [0])
     axes.plot.invertY()
     axes.plot.getAxis("left").whole = True
-    axes.limits((-0.5, len(words)), (-0.2, max([*depths.values(), 3]) + 0.5))
+    axes.limits((-0.5, len(words)), (-0.6, max([*depths.values(), 3]) + 0.3))

@@ -72,7 +72,7 @@ def test_the_reduced_relatives_go_from_import_to_depths(
     base.click(measures.add)
     base.settle()
     assert base.session.study.tested == ("V1 depth at MV, layer 7",)
-    values = exported(measures.export)["V1 depth"]
+    values = exported(measures.export)["V1 depth at MV, layer 7"]
     assert len(values) == 24
     assert values[23] == pytest.approx(at_mv[item.roles["V1"]], abs=1e-4)
 
@@ -156,7 +156,10 @@ def test_a_new_reading_is_drawn_and_measured_in_several_layers(ten):
     ten.settle()
     assert panel.chart.series("Depth", 2) == [2, 1, 0, 3, 3, 2]
     ten.select(panel.links["SN"], "Det")
-    assert "would hang from itself" in panel.notice.text()
+    ten.settle()
+    assert panel.chart.series("Depth", 2)[:3] == [1, 2, 0]
+    ten.select(panel.links["MV"], "(a later root)")
+    assert "a tree has one root" in panel.notice.text()
     ten.select(measures.kind, "Mismatch")
     ten.settle()
     ten.select(measures.reading, "<b>Low</b>")
@@ -168,6 +171,20 @@ def test_a_new_reading_is_drawn_and_measured_in_several_layers(ten):
     ten.select(panel.links["PP3"], "V1")
     ten.settle()
     assert {s.reason for s in ten.session.survey.status.values()} == {"the reading changed"}
+
+
+def test_a_measure_keeps_the_axes_that_it_was_added_with(ten, exported):
+    panel, measures = ten.tab("Trajectories"), ten.root.panels["Measures"]
+    ten.select(panel.axes_roles[0], "PP3")
+    ten.select(measures.kind, "Landmark distance")
+    ten.settle()
+    ten.click(measures.add)
+    ten.settle()
+    values = exported(measures.export)["Passive landmark distance (PP3, SN, V1) at MV, layer 8"]
+    assert values[::2].mean() == pytest.approx(panel.distances.series("Hi")[-1], abs=1e-5)
+    ten.select(panel.axes_roles[0], "Det")
+    ten.settle()
+    assert list(exported(measures.export)[values.name]) == list(values)
 
 
 def test_counts_come_from_a_corpus_or_a_table_and_a_lemma_is_corrected(ten, choose, tmp_path):

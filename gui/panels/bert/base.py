@@ -11,9 +11,11 @@ from syntrace.analysis.bert.quantities import Geometry
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.study.bert_state import BertState
+from syntrace.analysis.wording import listed
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
 from syntrace.gui.views.colours import BLUE, GREEN, ORANGE, PURPLE, SKY, YELLOW
+from syntrace.gui.widgets import Notice
 
 NEIGHBOURS = 2  # the paper uses its best layer with two on each side
 _COLOURS = (ORANGE, BLUE, GREEN, PURPLE, YELLOW, SKY)
@@ -25,6 +27,8 @@ class BertPanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self.left_out = Notice()
+        self.body.addWidget(self.left_out)
         selection = session.selection
         self.follow(session.changed, session.depths.changed, selection.item.changed)
         self.follow(selection.layer.changed, selection.heard.changed, selection.averaged.changed)
@@ -119,6 +123,11 @@ class BertPanel(Panel):
             session.study.bert_source, session.items, session.folder.results.cache, session.threads
         )
         if depths.table and depths.table.sentences:
+            needed = {*self.bert.trajectory, self.heard} & {*self.roles}
+            ids = [item.id for item in session.items.analysed() if not needed <= item.roles.keys()]
+            roles = ", ".join(role for role in self.roles if role in needed)
+            text = f"Left out wherever one of {roles} is needed and missing: {listed(ids)}."
+            self.left_out.say(text * bool(ids), "warning")
             return depths.table.smoothed(self.neighbours)
         if depths.table:
             self.show_empty("No ticked item has roles.", "Go to Stimuli", self.visit("Stimuli"))
@@ -130,7 +139,8 @@ class BertPanel(Panel):
                 "a local folder in the Layers panel."
             ) * unread.needs_download
             need = (
-                f"BERT has yet to read {unread.prefixes:,} beginnings of the sentences.{download}"
+                f"BERT has yet to read the sentences word by word, {unread.prefixes:,} steps in "
+                f"all.{download}"
             )
             self.show_empty(need, "Read the sentences", depths.read)
         else:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from syntrace.analysis.bert.quantities import components, position_importance
+from syntrace.analysis.bert.quantities import USUAL_AXES, components, position_importance
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.bert.marks import draw_scatter
 from syntrace.gui.panels.common.requests import Request
@@ -32,7 +32,7 @@ class ComponentsPanel(BertPanel):
         vectors, names = table.vectors(self.heard)
         vectors = vectors[[self.layer]]
         scores, loadings, explained = (
-            part[0] for part in components(vectors, names, self.bert.trajectory[-1])
+            part[0] for part in components(vectors, names, USUAL_AXES[-1])
         )
         if np.isnan(explained).any():
             self.show_empty(

@@ -25,7 +25,7 @@ from syntrace.gui.widgets import button, column, combo, fill, label, row
 
 _COLUMNS = (
     *("Item", "Noun", "Agent : patient", "Agenthood", "Verb", "Object : other", "Transitivity"),
-    *("Passive", "Active", "Non-dir."),
+    *("Passive", "Active", "Non-directional"),
 )
 _INDICES = ("Passive index", "Active index", "Non-directional index")
 _BUNDLED = "English Wikipedia, 10 million words, model-labelled by spaCy"
@@ -113,7 +113,7 @@ class ConstraintsPanel(BertPanel):
         self.summary.setText(
             f"Each count gains 0.5. Never seen, so blank: {listed(unseen) or 'none'}. "
             f"Rare, so unreliable: {listed(few) or 'none'}. "
-            "Every figure here can be tested in the Brain workspace."
+            "Each ratio and index can be tested in the Brain workspace."
         )
 
     @property

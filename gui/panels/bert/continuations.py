@@ -40,7 +40,7 @@ _RESPONSES = (
     Field("response", "What the person added", ("continuation", "text"), instead=()),
     Field("stopped after", "The fragment stopped after", ("gate", "point"), instead=tuple(_GATES)),
     Field("code", "Code, if there is one"),
-    Field("guessed", "Whether that was guessed"),
+    Field("guessed", "Guessed (in Syntrace's exports)"),
 )
 _SHOWN = (
     "Object",
@@ -50,7 +50,7 @@ _SHOWN = (
     "Intrans.",
     "Passive",
     "Active",
-    "Non-dir.",
+    "Non-directional",
 )
 
 
@@ -123,8 +123,9 @@ class ContinuationsPanel(BertPanel):
         )
         self.summary.setText(
             tally * bool(responses)
-            + f"No item has the ids {listed(strangers)}. " * bool(strangers)
-            + "Transitivity is p / (1 − p), for the share p of direct objects after the verb. "
+            + f"Not among the items: {listed(strangers)}. " * bool(strangers)
+            + "Transitivity is (objects + 0.5) / (other responses + 0.5), or p / (1 − p) from a "
+            "bare share p. The indices combine it with the noun's agenthood from the counts. "
             + "A share of 0 or 1 leaves blanks unless the number of responses is given."
             * (not responses)
         )
@@ -135,7 +136,7 @@ class ContinuationsPanel(BertPanel):
         if not fitting or len(fitting) < len(chosen):
             gate = next(gate for gate, codes in CODES.items() if code in codes)
             self.notice.fail(
-                f'Select the responses to code. "{code}" suits those after the {gate}.'
+                f'"{code.capitalize()}" is only for fragments that stopped after the {gate}.'
                 if chosen
                 else "Select the responses to code."
             )
@@ -171,7 +172,7 @@ class ContinuationsPanel(BertPanel):
             kept = [response for response in self.bert.responses if response.gate not in gates]
             self.edit("Import responses", shares=(), responses=kept + new)
 
-        about = "They replace any shares, and any responses to fragments that end there too."
+        about = "One row per response. They replace earlier ones for the same stopping place."
         import_columns(self.session.jobs, self.notice, about, _RESPONSES, convert, use)
 
     def _export(self) -> None:

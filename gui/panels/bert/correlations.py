@@ -115,6 +115,8 @@ class CorrelationsPanel(BertPanel):
             labels = [f"p = {p[i]:.2g}, q = {q[i]:.2g}, n = {here[i].n}" for i in at]
             axes.bars(series, at, rho[at], colour, labels=labels)
         axes.rule(y=0)
+        for undefined in np.flatnonzero(np.isnan(rho)).tolist():
+            axes.text("n/a", undefined, 0, (0.5, 1))
         self._names = names
 
         self.heat.setVisible(layered)

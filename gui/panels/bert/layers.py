@@ -41,8 +41,11 @@ class LayersPanel(BertPanel):
 
     def draw(self) -> None:
         study, card = self.session.study, self.probes.card
-        own = [f"{card.model} ({study.probes.name})"] if study.probes else []
-        fill(self.model, [*own, *shipped_probes()], own[0] if own else study.model)
+        assert self.session.folder
+        trained = sorted((self.session.folder.path / "models").glob("probes*.safetensors"))
+        self._own = {f"Own: {path.name}": path for path in (*trained, study.probes) if path}
+        current = f"Own: {study.probes.name}" if study.probes else study.model
+        fill(self.model, [*shipped_probes(), *self._own], current)
         self.hub.setVisible(study.model_folder is not None)
         layers, best = np.arange(len(card.scores)), card.scores[card.best_layer]
         self.plot.begin(f"Depth probes of {card.model}")
@@ -73,6 +76,7 @@ class LayersPanel(BertPanel):
             f"Best: layer {best.layer}, root accuracy {best.root_accuracy:.3f} and Spearman "
             f"{best.spearman:.3f}. Trained on {card.trained_on}, scored on {card.scored_on}. "
             "Click a layer to show it."
+            + " Layer 0 sees no context: train on more sentences." * (best.layer == 0)
             + (f" The model is read from {study.model_folder}." if study.model_folder else "")
         )
 
@@ -80,9 +84,10 @@ class LayersPanel(BertPanel):
         self.session.selection.layer.set(min(max(round(x), 0), len(self.probes.maps) - 1))
 
     def _choose_model(self, name: str) -> None:
-        if name in shipped_probes() and (
-            name != self.session.study.model or self.session.study.probes
-        ):
+        study, path = self.session.study, self._own.get(name)
+        if path and path != study.probes:
+            self._use(path)
+        elif not path and (name != study.model or study.probes):
             self.use_probes(name, None, None)
 
     def _choose_folder(self) -> None:
@@ -90,11 +95,13 @@ class LayersPanel(BertPanel):
             self.session.edit("Use local model", model_folder=folder)
 
     def _open(self) -> None:
-        path: Path | None = dialogs.open_file(self, "Open probes", "Probes (*.safetensors)")
-        if path:
-            self.session.jobs.start(
-                f"Opening {path.name}",
-                lambda _: read_probes(path),
-                lambda probes: self.use_probes(probes.card.model, None, path),
-                self.notice.fail,
-            )
+        if path := dialogs.open_file(self, "Open probes", "Probes (*.safetensors)"):
+            self._use(path)
+
+    def _use(self, path: Path) -> None:
+        self.session.jobs.start(
+            f"Opening {path.name}",
+            lambda _: read_probes(path),
+            lambda probes: self.use_probes(probes.card.model, None, path),
+            self.notice.fail,
+        )

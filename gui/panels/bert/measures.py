@@ -6,7 +6,14 @@ from typing import get_args
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QListWidget, QSpinBox
 
-from syntrace.analysis.bert.quantities import OF_A_READING, OF_A_WORD, Kind, Quantity
+from syntrace.analysis.bert.quantities import (
+    OF_A_READING,
+    OF_A_WORD,
+    ON_THE_AXES,
+    USUAL_AXES,
+    Kind,
+    Quantity,
+)
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.depth import DESCRIPTIONS, DepthMeasure, compute_measure
@@ -40,7 +47,7 @@ class MeasuresPanel(BertPanel):
         for title, widget in (
             ("Word", self.word),
             ("Reading", self.reading),
-            ("More layers", self.more),
+            ("Also for layers", self.more),
         ):
             self._form.addRow(title, widget)
         self.meaning, self.add = label(wrap=True), button("Add", self._add)
@@ -75,6 +82,8 @@ class MeasuresPanel(BertPanel):
         self.meaning.setText(
             f"For each sentence heard up to {self.heard}: {what}. "
             "The sliders choose the word and layer."
+            + " Trajectories chooses the axes."
+            * (wanted[0].kind in ON_THE_AXES)
         )
         self.add.setText(
             f"Add for {self.layer_text}" if len(wanted) == 1 else f"Add {len(wanted)} measures"
@@ -98,6 +107,8 @@ class MeasuresPanel(BertPanel):
                 reading=self.reading.currentText() * (kind in OF_A_READING),
                 layer=layer,
                 neighbours=self.neighbours,
+                axes=self.bert.trajectory if kind in ON_THE_AXES else USUAL_AXES,
+                metric=self.bert.metric if kind in ("distance", "movement") else "cosine",
             )
             for layer in range(len(self.probes.maps))
             if abs(layer - self.layer) <= more

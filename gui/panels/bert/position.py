@@ -15,7 +15,7 @@ class PositionPanel(BertPanel):
         self.word_slider.valueChanged.connect(
             lambda at: session.selection.heard.set(self.roles[at])
         )
-        self.averaged = QCheckBox(f"± {NEIGHBOURS}")
+        self.averaged = QCheckBox(f"Average ± {NEIGHBOURS}")
         self.averaged.setToolTip("Average the depths over two more layers on each side")
         self.averaged.clicked.connect(session.selection.averaged.set)
         self.layer_name, self.word_name = label(), label()

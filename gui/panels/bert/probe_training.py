@@ -106,6 +106,6 @@ class ProbeTrainingPanel(BertPanel):
 
         def use(card: ProbeCard) -> str:
             self.use_probes(card.model, local, target)
-            return f"The study now uses them. The best is layer {card.best_layer}; see Scores."
+            return f"Saved as {target.name}, in the Model list. Scores shows how well they do."
 
         self.loss.start(self._run, work, use)

@@ -11,6 +11,7 @@ from syntrace.analysis.bert.readings import (
     UNHEARD,
     Reading,
 )
+from syntrace.analysis.wording import listed
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
@@ -76,6 +77,10 @@ class ReadingsPanel(BertPanel):
                     axes, words, each.heads(item.words, item.roles, scheme), tree, INK
                 )
             self.chart.share_rows()
+        links = dict(reading.links) if reading else {}
+        loose = [role for role, head in links.items() if head not in (*links, ROOT, UNHEARD)]
+        text = f"Not joined to the root, so left out with what hangs below: {listed(loose)}."
+        self.left_out.say(text * bool(loose), "warning")
         self.remark.setText(
             "Passive and Active follow the treebank that the probes learned, where a preposition "
             f"{'heads' if scheme.prepositions_head else 'hangs from'} its noun and an auxiliary "
@@ -111,6 +116,11 @@ class ReadingsPanel(BertPanel):
         old = self.reading
         assert old
         links = {r: h for r, h in (dict(old.links) | {role: head}).items() if h != _LEFT_OUT}
+        above = head
+        for _ in links:
+            if (above := links.get(above, "")) == role:  # they change places, or it would be a loop
+                links[head] = dict(old.links).get(role, UNHEARD)
+                break
         if head == ROOT:  # a new root takes over what hung from the top
             links = {r: role if h in (ROOT, UNHEARD) and r != role else h for r, h in links.items()}
         try:

@@ -20,7 +20,7 @@ from syntrace.gui.views.figure import Rows
 from syntrace.gui.views.space import Paths, Space
 from syntrace.gui.widgets import button, column, combo, fill, label, row
 
-_COLUMNS = ("Landmark", "At", "Comparison", "Difference", "t", "df", "p")
+_COLUMNS = ("Landmark", "At", "Comparison", "Diff.", "t", "df", "p")
 Test = tuple[str, str, str, TTest]
 
 
@@ -56,8 +56,7 @@ class TrajectoriesPanel(BertPanel):
         )
         self.body.addLayout(row(*controls))
         sides = row(self.space, self.tabs)
-        sides.setStretch(0, 5)
-        sides.setStretch(1, 4)
+        sides.setStretch(1, 1)
         self.body.addLayout(sides, 1)
         self.body.addWidget(self.remark)
         self._tests: list[Test] = []
@@ -119,7 +118,11 @@ class TrajectoriesPanel(BertPanel):
         )
         box = np.array([np.nanmin(corners, axis=0) - 0.1, np.nanmax(corners, axis=0) + 0.1])
         names = [f"{role} depth" for role in geometry.roles]
-        title = f"{shown[0]} to {shown[-1]}, {self.layer_text}"
+        title = f"{' to '.join(dict.fromkeys([shown[0], shown[-1]]))}, {self.layer_text}"
+        for one, other in combinations(landmarks, 2):
+            if np.array_equal(one.points, other.points):
+                alike = f"{one.name} and {other.name} coincide on these axes. Choose other roles."
+                self.left_out.say(f"{self.left_out.text()} {alike}".strip(), "warning")
         self.space.show_paths(title, names, [*faint, *bold, *landmarks], box)
 
     def _draw_distances(self, table: DepthTable, stops: list[str]) -> None:
@@ -144,9 +147,9 @@ class TrajectoriesPanel(BertPanel):
                 [np.ravel(m.y if m.interval is None else [m.y, *m.interval]) for m in axes.marks]
             )
             if not np.isfinite(edges).any():
-                axes.text(
-                    f"{name} does not place\nall three words.", (len(stops) - 1) / 2, 0, (0.5, 0.5)
-                )
+                need = "This reading lacks one of the\nthree axes' roles. See Readings."
+                axes.text(need, (len(stops) - 1) / 2, 0.5, (0.5, 0.5))
+                axes.limits(y=(0, 1))
                 continue
             low, high = np.nanmin(edges), np.nanmax(edges)
             axes.limits(y=(low, high + 0.2 * (high - low) + 1e-6))

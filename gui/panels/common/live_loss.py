@@ -37,6 +37,8 @@ class LiveLoss:
 
     def hear(self, step: int, loss: float) -> None:
         """Any thread may call it."""
+        while self._points and self._points[-1][0] >= step:  # resumed from a checkpoint
+            self._points.pop()
         self._points.append((step, loss))
 
     def start(self, run: object, work: Callable[[Progress], T], use: Callable[[T], str]) -> None:
@@ -50,7 +52,7 @@ class LiveLoss:
             self._panel.notice.fail(message)
             self._end(_IDLE)
 
-        self._points, self._stopped = [], None
+        self._points, self._stopped = self._points if run == self._stopped else [], None
         self._panel.notice.say("")
         self.status.setText("Training. The Jobs dock shows the time left.")
         self.job = self._panel.session.jobs.start(
