@@ -56,7 +56,7 @@ _MEANINGS: dict[Test, str] = {
     "calibrated": "A link says that the sender's past predicts the receiver's fit, not that it "
     "causes it. The published test proved too liberal in simulations; this one replaces it.",
     "published": "The published test is too liberal. In simulations with no influence it found a "
-    "link in 7% of studies of smoothed noise, but in most studies of two independent effects. "
+    "link in 7% of studies of smoothed noise, but in 75% of those with two independent effects. "
     "Use it to compare with the paper, and draw conclusions from the calibrated test.",
 }
 

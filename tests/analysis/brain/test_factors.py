@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy import ndimage
+from scipy import ndimage, optimize
 
 from syntrace.analysis.brain import factors
 from syntrace.analysis.progress import Progress
@@ -59,5 +59,9 @@ def test_held_out_participants_find_the_planted_factors(count):
     assert errors[count - 2] > 1.5 * errors[count - 1]
     found = factors.factorise(data, counts, starts=1, **OPTIONS)
     assert np.argmin([each.residual for each in found]) == len(counts) - 1
-    likeness = np.corrcoef(MAPS[:count], found[errors.argmin()].maps)[:count, count:]
+    likeness = np.corrcoef(MAPS[:count], found[count - 1].maps)[:count, count:]
     assert likeness.max(axis=1).min() > 0.95
+    # A factor too many may split a region, whose parts must then add up to it.
+    chosen = found[errors.argmin()].maps.T
+    for region in MAPS[:count]:
+        assert np.corrcoef(region, chosen @ optimize.nnls(chosen, region)[0])[0, 1] > 0.95
