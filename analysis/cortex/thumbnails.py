@@ -34,7 +34,7 @@ def whereabouts(mesh: Mesh, vertices: np.ndarray, weights: np.ndarray) -> str:
     """The peak of a map that covers most sources, as the noise's does, says nothing."""
     if (weights >= LEAST_WEIGHT).mean() > 0.5:
         return "widespread"
-    return f"peak in {mesh.region(vertices[weights.argmax()])}"
+    return mesh.region(vertices[weights.argmax()])
 
 
 def _from_four_sides(scene: Scene, overlay: Overlay) -> dict[str, np.ndarray]:

@@ -207,6 +207,11 @@ def _run(
         found.append(factors)
         errors.append(curve)
     courses = np.concatenate([each.courses for each in found])
+    if settings.choice == "held-out" and any(len(e.maps) == counts[-1] > 2 for e in found):
+        notes.append(
+            f"The choice took all {counts[-1]} factors, which may split one region. If its curve "
+            "is nearly flat, fix a smaller number."
+        )
     progress.update(0.9, "Granger causality")
     tests = [
         find_links(

@@ -31,7 +31,7 @@ _SIDES_SHAPE = 0.76  # height over width of a factor's four pictures
 _HEAD = 7
 _LETTER_WIDTH = 6.5
 _REACH = 10  # pixels, from the pointer to an arrow
-_KEY = "Lateral above, medial below; left hemisphere on the left"
+_KEY = "Named by their peaks. Lateral above, medial below; left hemisphere on the left"
 
 
 @dataclass(frozen=True)
