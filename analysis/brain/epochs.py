@@ -11,7 +11,15 @@ import numpy as np
 
 from syntrace.analysis.brain.recordings import Contents, Recording
 from syntrace.analysis.brain.sources.layout import channel_key
-from syntrace.analysis.brain.sources.store import Fetch, Store, cell_text, fetcher, refusing
+from syntrace.analysis.brain.sources.store import (
+    EVENT,
+    TRIGGER_CODE,
+    Fetch,
+    Store,
+    cell_text,
+    fetcher,
+    refusing,
+)
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.tables import Table, read_table
 from syntrace.analysis.text_files import read_text
@@ -64,10 +72,13 @@ class SensorStore(Store):
                 columns[str(name)] = [cell_text(cell) for cell in texts]
         names = {code: name for name, code in epochs.event_id.items()}
         codes = epochs.events[:, 2].tolist()
-        columns.setdefault("event", [str(names.get(code, code)) for code in codes])
-        lack = ", which has no metadata," * (epochs.metadata is None)
+        events, triggers = [str(names.get(code, code)) for code in codes], [*map(str, codes)]
+        columns.setdefault(EVENT, events)
+        # EEGLAB has no codes: MNE counts its names, and the counts would match numbered items.
+        if triggers != events and self._path.suffix.casefold() != ".set":
+            columns.setdefault(TRIGGER_CODE, triggers)
         rows = list(zip(*columns.values(), strict=True))
-        return Table(f"{self._path}{lack}", list(columns), rows, range(1, len(rows) + 1))
+        return Table(str(self._path), list(columns), rows, range(1, len(rows) + 1))
 
     def fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
         if self.continuous:

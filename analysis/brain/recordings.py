@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, NonNegativeInt
 
 from syntrace.analysis.brain.sources.choices import (
     SNR,
@@ -61,6 +61,7 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     log: StoredPath | None = None  # its rows pair with the events by order, and give the ids
     keep_log: tuple[Keep, ...] = ()
     id_column: str = "id"
+    id_trim: tuple[NonNegativeInt, NonNegativeInt] = (0, 0)  # parts dropped from each end of an id
     loose_ids: bool = False
 
     cut: Cut | None = None

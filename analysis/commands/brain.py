@@ -57,6 +57,15 @@ def add_commands(commands: "Commands") -> None:
     add("--control", action="append", default=[], metavar="COLUMN", help="partial this out")
     add("--id-column", default="id", metavar="NAME", help="in the table and the epochs' metadata")
     add("--loose-ids", action="store_true", help='join ids such as "007" and "7"')
+    add(
+        "--trim-ids",
+        type=_trim,
+        default=(0, 0),
+        dest="id_trim",
+        metavar="FIRST,LAST",
+        help="drop so many words and numbers from each end of a trial's name: 3,0 leaves 07 of "
+        "sub-01_item07",
+    )
     _add_reading_flags(rsa)
     clusters = add_command(commands, "clusters", "Test a group's maps.", _clusters, GroupSettings)
     clusters.add_argument("maps", nargs="+", type=Path, help="one -lh.stc file per participant")
@@ -211,9 +220,16 @@ def _recordings(options: argparse.Namespace) -> list[Recording]:
     return recordings
 
 
+def _trim(text: str) -> tuple[int, int]:
+    first, _, last = text.replace(" ", "").partition(",")
+    if not (first.isdecimal() and last.isdecimal()):
+        raise argparse.ArgumentTypeError("give two counts, such as 3,0")
+    return int(first), int(last)
+
+
 def _recording(options: argparse.Namespace, name: str, path: Path) -> Recording:
     same = ("method", "snr", "channels", "montage", "interpolate", "fieldtrip", "subjects_dir")
-    same_too = ("grid", "keep_events", "keep_log", "loose_ids")
+    same_too = ("grid", "keep_events", "keep_log", "loose_ids", "id_trim")
     recording = Recording(
         participant=name,
         path=path,

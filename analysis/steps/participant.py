@@ -17,7 +17,7 @@ from syntrace.analysis.brain.sources.layout import SensorLayout, channel_key
 from syntrace.analysis.brain.sources.reading import reading_notes
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.wording import listed
+from syntrace.analysis.wording import counted, listed
 
 FEWEST_ITEMS = 4  # three give three distances, whose rank correlation says nothing
 MOST_ITEMS = 5000
@@ -66,27 +66,43 @@ class Participant:
         """Refuse, before anything runs, what cannot be analysed."""
         self.check_signals()
         path, matched = self.recording.path, len(self.match.trials)
+        if self.cutter and self.cutter.baseline_fault:
+            raise InputError(f"The trials in {path} {self.cutter.baseline_fault}")
         if matched < FEWEST_ITEMS <= matched + len(self.match.lost):
             stored = self.cutter.stored if self.cutter else self.contents
             span = f" Its trials run from {stored.start_ms:g} to {stored.end_ms:g} ms."
+            few = f"Only {matched} of the items" if matched else "None of the items"
             raise InputError(
-                f"Only {matched} of the items in {path} can be cut; the others have "
+                f"{few} in {path} can be cut; {'the others' if matched else 'they'} have "
                 f"{' or '.join(dict.fromkeys(self.match.lost.values()))}."
                 f"{span if stored.samples else ''} Check the word times, the period and the "
                 "baseline."
             )
         if matched < FEWEST_ITEMS:
-            lookalikes = f" {self.match.details(3)[0]}" if self.match.lookalikes else ""
-            raise InputError(
-                f"Only {matched} of the items match a trial in {path}, and RSA needs "
-                f"{FEWEST_ITEMS}. Its trials have ids like {listed(self.contents.trial_ids, 3)}; "
-                f"give the items the same ids.{lookalikes}"
-            )
+            raise InputError(self._too_few())
         if matched > MOST_ITEMS:
             raise InputError(
                 f"{path} matches {matched:,} items, and RSA takes at most {MOST_ITEMS:,}. "
                 "Choose fewer items."
             )
+
+    def _too_few(self) -> str:
+        match, path = self.match, self.recording.path
+        text = f"No item matches a trial in {path}."
+        if match.trials:
+            text = (
+                f"The trials in {path} match only {counted(len(match.trials), 'item')}, and RSA "
+                f"needs {FEWEST_ITEMS}."
+            )
+        if match.lookalikes and not match.loose:
+            return f"{text} {match.details(3)[0]} Join them if they are the same items."
+        if not (match.unmatched and match.missing):
+            return f"{text} Add items or trials."
+        trials = listed((trial or "(no id)" for trial in match.unmatched), 3)
+        return (
+            f"{text} Its trials have ids like {trials}, and the items {listed(match.missing, 3)}. "
+            "Take the ids from a part of the trials' names, from another column, or from a log."
+        )
 
     def read_items(self, samples: slice, progress: Progress) -> tuple[list[str], np.ndarray]:
         """The items that have a signal, and their (items, sources, samples), repeats averaged."""
@@ -137,7 +153,7 @@ def join(
             kept[item] = usable
             lost_repeats += len(trials) - len(usable)
         else:
-            lost[item] = "an epoch or baseline outside the clean data"
+            lost[item] = cutter.misfit
     match = replace(match, trials=kept, lost=lost, lost_repeats=lost_repeats)
     contents = contents.model_copy(update=cutter.times())
     return Participant(recording, contents, match, mesh, cutter, {i: onsets[i] for i in kept})

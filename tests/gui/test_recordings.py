@@ -7,6 +7,7 @@ import pytest
 from driving import coloured, pixels
 from lab_making import CAP, cap_info, textgrid, write_brainvision, write_gifti, write_rows
 from making import IDS, SIZES, noise, reference_fit, write_items, write_trials
+from PySide6.QtWidgets import QWidget
 from scipy.io import savemat
 
 from syntrace.analysis.steps.rsa import RSA, Fit
@@ -195,7 +196,8 @@ def test_items_come_from_everyones_trials_with_no_false_alarm(hands, choose, tmp
     for _ in range(5):
         step(hands, guide)
     assert column_of(panel.table, 8) == ["Waiting for items"] * 2
-    assert "Only 0" not in panel.details.toPlainText()
+    assert "No item matches" not in panel.details.toPlainText()
+    assert not panel.match.isVisible()
     hands.accept(hands.dialog())
     hands.settle()
     assert hands.session.items.numbers("size") == dict(zip(IDS, SIZES, strict=True))
@@ -240,3 +242,44 @@ def test_estimates_on_their_own_brain_are_offered_a_morph(hands, choose, tmp_pat
     hands.settle()
     assert "has no fsaverage" in guide.notice.text()
     assert not guide.ok_button.isEnabled()
+
+
+def test_ids_are_taken_from_a_part_of_the_names_only_when_asked(hands, choose, tmp_path, qtbot):
+    for person, numbers in ((1, (1, 2, 3, 4, 10)), (2, (2, 3, 4, 5, 10))):
+        names = [f"sub-0{person}_item{number:02}" for number in numbers]
+        write_trials(tmp_path / f"lab/sub-0{person}", noise(person, 5), names)
+    import_items(hands, choose, write_items(tmp_path / "i.tsv", [*map(str, range(1, 13))]))
+    hands.tool("Brain")
+    panel = hands.root.recordings
+    choose(tmp_path / "lab")
+    hands.click(panel.add_folder)
+    hands.settle()
+    assert "No item matches a trial" in panel.details.toPlainText()
+    hands.click(panel.match)
+    guide = hands.dialog(Guide)
+    hands.settle()
+    assert "choose it under “The id is”" in guide.trials.summary.text()
+    select(hands, (guide.trials.id_part, "01 in sub-01_item[01]"))
+    assert guide.trials.table.texts()[1] == ["2", "02", "sub-01_item02"]
+    assert "1 of 12 items have one" in guide.trials.summary.text()
+    hands.click(guide.trials.join)
+    for _ in range(3):
+        step(hands, guide)
+    second = hands.session.survey.roster[1].participant.match
+    assert second.trials == {"2": (0,), "3": (1,), "4": (2,), "5": (3,), "10": (4,)}
+    assert column_of(panel.table, 8) == ["Ready"] * 2
+    assert hands.session.folder.load().recordings == hands.session.study.recordings
+    assert not panel.match.isVisible()
+
+    # Files that are renamed in another program are noticed on coming back.
+    qtbot.addWidget(other := QWidget())
+    other.show()
+    other.activateWindow()
+    hands.wait(other.isActiveWindow)
+    hands.settle()
+    for file in tmp_path.glob("lab/sub-01/*item10*"):
+        file.rename(file.with_name(file.name.replace("item10", "item99")))
+    hands.root.activateWindow()
+    hands.wait(hands.root.isActiveWindow)
+    hands.settle()
+    assert column_of(panel.table, 2) == ["4", "5"]

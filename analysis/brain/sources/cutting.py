@@ -61,6 +61,31 @@ class Cutter:
         needed += [zero + math.ceil(self._grid[-1] / self._ratio), *self._baseline]
         return low <= min(needed) and max(needed) < high
 
+    @property
+    def baseline_fault(self) -> str:
+        """Why no trial of an epoched file has room for the baseline, if that is so."""
+        if not (self.stored.samples and self._baseline and self._baseline[0] < 0):
+            return ""
+        held = math.floor(round(self.cut.delay_ms - self.stored.start_ms, 2))
+        asked = f"before the sentence, and the baseline is {self.cut.baseline_ms:g} ms"
+        if held <= 0:
+            return (
+                f"hold nothing {asked}. Set the baseline to 0, or save trials that start earlier."
+            )
+        return (
+            f"hold only {held} ms {asked}. Shorten the baseline to {held} ms, or to 0 if they are "
+            "baseline-corrected already."
+        )
+
+    @property
+    def misfit(self) -> str:
+        """What a trial that does not fit has."""
+        if self.baseline_fault:
+            return "a baseline that starts before the trial"
+        return (
+            f"an epoch or baseline outside the {'trial' if self.stored.samples else 'clean data'}"
+        )
+
     def apply(self, fetch: Fetch, trial: int, onset_ms: float) -> np.ndarray:
         zero, grid = self._sample(onset_ms), self._grid
         if self._ratio == 1:

@@ -44,6 +44,10 @@ class Draft:
         own = {key: value for key, value in self.own.items() if key[1] not in anew}
         return replace(self, files=(self.example.changed(**choices), *self.files[1:]), own=own)
 
+    def joining(self, loose: bool) -> "Draft":
+        """Each file keeps its own answer on lookalike ids until it is given for all."""
+        return replace(self, files=tuple(file.changed(loose_ids=loose) for file in self.files))
+
     def each_file(self) -> list[Recording]:
         return [
             following(self.example, file).changed(

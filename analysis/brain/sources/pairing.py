@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.sources.choices import Keep
-from syntrace.analysis.brain.sources.store import FILE_NAME
+from syntrace.analysis.brain.sources.id_parts import WHOLE, Trim, trimmed
+from syntrace.analysis.brain.sources.store import EVENT, FILE_NAME, TRIGGER_CODE
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.tables import Table, column_key, read_table
 from syntrace.analysis.wording import counted, listed
@@ -19,6 +20,7 @@ class Pairing:
     log: Table | None
     kept_log: list[int]
     timed: bool = False  # the events come from a table of onsets, which may have been sorted
+    trim: Trim = WHOLE
 
     def check(self) -> None:
         if not self.kept_events:
@@ -50,10 +52,19 @@ class Pairing:
 
     def ids(self, column: str) -> tuple[str, ...]:
         self.check()
+        return tuple(trimmed(name, self.trim) for name in self.names(column))
+
+    def names(self, column: str) -> tuple[str, ...]:
+        """The ids before they are trimmed."""
         source = self.source
         if source.columns == (FILE_NAME,):
             column = FILE_NAME
         if source.find(column) is None:
+            if not self.log and {*source.columns} <= {EVENT, TRIGGER_CODE}:
+                raise InputError(
+                    f"{source.name} has no metadata to name its items. Take the ids from its "
+                    f"{' or its '.join(source.columns)}, or from the experiment's log."
+                )
             raise InputError(
                 f'{source.name} has no column "{column}". Name the one that holds the item ids: '
                 f"{listed(source.columns, 20)}."
@@ -65,7 +76,8 @@ def pair(events: Table, recording: Recording) -> Pairing:
     log = read_table(recording.log) if recording.log else None
     kept_log = kept_rows(log, recording.keep_log) if log else []
     timed = recording.events is not None and events.find("onset") is not None
-    return Pairing(events, kept_rows(events, recording.keep_events), log, kept_log, timed)
+    kept = kept_rows(events, recording.keep_events)
+    return Pairing(events, kept, log, kept_log, timed, recording.id_trim)
 
 
 def plain_id_column(table: Table, items: set[str]) -> str:
@@ -76,6 +88,8 @@ def plain_id_column(table: Table, items: set[str]) -> str:
         return table.columns[index]
     least = min(len(items), len(table.rows)) / 2
     fitting = [name for name in table.columns if len(items & {*table.texts(name)}) > least]
+    # Codes may be MNE's own numbering of the event names, so only the user can vouch for them.
+    fitting = [name for name in fitting if name != TRIGGER_CODE]
     if len(fitting) != 1:
         return ""
     # Trial numbers match numbered items perfectly, and wrongly.
@@ -86,7 +100,7 @@ def plain_id_column(table: Table, items: set[str]) -> str:
 
 def items_of(pairings: Sequence[Pairing], id_column: str) -> Table:
     """A row for each id that anyone has, with the first pairing's other columns."""
-    names = [name for name in pairings[0].source.columns if name != id_column]
+    names = [name for name in pairings[0].source.columns if name not in (id_column, TRIGGER_CODE)]
     rows: dict[str, list[str]] = {}
     for pairing in pairings:
         source = pairing.source

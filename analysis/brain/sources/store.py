@@ -13,6 +13,7 @@ from syntrace.analysis.errors import Cancelled, InputError
 from syntrace.analysis.tables import Table
 
 FILE_NAME = "file name"
+EVENT, TRIGGER_CODE = "event", "trigger code"  # what epochs have even without metadata
 
 # (first, stop): those samples of one trial, as (rows, samples).
 Fetch = Callable[[int, int], np.ndarray]
@@ -79,8 +80,17 @@ def refusing(fault: str, remedy: str) -> Iterator[None]:
     except (InputError, Cancelled, MemoryError):
         raise
     except Exception as error:
-        reason = " ".join(str(error).split())[:300] or type(error).__name__
-        raise InputError(f"{fault} ({reason}). {remedy}") from error
+        raise InputError(f"{fault} ({_reason(error)}). {remedy}") from error
+
+
+def _reason(error: Exception) -> str:
+    text = " ".join(str(error).split())
+    if "does not start with a file id tag" in text:
+        return "it does not begin as a FIF file does"
+    return (
+        re.sub(r"(?:Posix|Windows)Path\((['\"].*?['\"])\)", r"\1", text)[:300]
+        or type(error).__name__
+    )
 
 
 def not_a_surface(path: Path, kind: str) -> InputError:

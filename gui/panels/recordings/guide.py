@@ -66,6 +66,9 @@ class Guide(QDialog):
     def page(self) -> Page[Any]:
         return self._pages[self._stack.currentIndex()]
 
+    def skip_to(self, page: Page[Any]) -> None:
+        self._go(self._pages.index(page) - self._stack.currentIndex())
+
     def update_draft(self, draft: Draft) -> None:
         self.draft = draft
         self._preview()

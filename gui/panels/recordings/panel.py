@@ -22,7 +22,7 @@ from syntrace.analysis.brain.sources.layout import SensorLayout
 from syntrace.analysis.brain.sources.reading import Run, kind_of
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.participant import check_on_mesh
+from syntrace.analysis.steps.participant import FEWEST_ITEMS, check_on_mesh
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
 from syntrace.analysis.study.roster import NO_ITEMS, ROSTER_COLUMNS, Enrolment
@@ -80,6 +80,7 @@ class RecordingsPanel(Panel):
         self.table.itemSelectionChanged.connect(self._show_details)
         self.details = QPlainTextEdit(readOnly=True)
         self.join = button("Join the ids that differ only in spelling", self._join)
+        self.match = button("Match the ids…", self._match, "Say which item each trial is")
         self.relink = button("Relink…", self._relink, "Choose the folder that the files are in now")
         self.grid = self.exportable(MatchGrid())
         self.grid.picked.connect(self._pick)
@@ -93,7 +94,7 @@ class RecordingsPanel(Panel):
         self.body.addWidget(self.views, 1)
         self.details.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 10)
         self.body.addWidget(self.details)
-        self.body.addLayout(row(self.outlook, self.join, self.relink))
+        self.body.addLayout(row(self.outlook, self.match, self.join, self.relink))
         self.follow(session.surveyed)
 
     def refresh(self) -> None:
@@ -108,6 +109,7 @@ class RecordingsPanel(Panel):
                 cell.setForeground(Qt.GlobalColor.black)
         self.export.setEnabled(bool(self._roster))
         self.join.setVisible(any(map(_has_unjoined_lookalikes, self._roster)))
+        self.match.setVisible(any(map(_hardly_matches, self._roster)))
         self.relink.setVisible(any(e.problem and _is_away(e.recording) for e in self._roster))
         people = [each.participant for each in self._roster]
         self.mesh.setVisible(not any(each and each.mesh.is_sensors for each in people))
@@ -170,13 +172,19 @@ class RecordingsPanel(Panel):
         self.session.jobs.start("Looking at the recordings", work, take, self.notice.fail)
 
     def _edit(self) -> None:
-        study = self.session.study
-        paths = {each.recording.path for each in self._selected() or self._roster}
+        self._change(self._selected() or self._roster)
+
+    def _match(self) -> None:
+        guide = self._change([each for each in self._roster if _hardly_matches(each)])
+        guide.skip_to(guide.trials)
+
+    def _change(self, which: Sequence[Enrolment]) -> Guide:
+        study, paths = self.session.study, {each.recording.path for each in which}
         # All epochs that are cut from one file change together.
         draft = Draft.of([each for each in study.recordings if each.path in paths], study.mesh)
-        self._guide(draft, [family(file.path) for file in draft.files], "Change recordings")
+        return self._guide(draft, [family(file.path) for file in draft.files], "Change recordings")
 
-    def _guide(self, draft: Draft, families: Sequence[str], text: str) -> None:
+    def _guide(self, draft: Draft, families: Sequence[str], text: str) -> Guide:
         guide = Guide(self, self.session, draft, families)
 
         def accept() -> None:
@@ -187,6 +195,7 @@ class RecordingsPanel(Panel):
 
         guide.accepted.connect(accept)
         guide.open()
+        return guide
 
     def _relink(self) -> None:
         if not (folder := dialogs.open_folder(self, "Where the recordings are now")):
@@ -290,6 +299,16 @@ def _needs_no_choices(draft: Draft) -> bool:
     except InputError:  # such as an individual brain, which the guide can morph
         return False
     return True
+
+
+def _hardly_matches(each: Enrolment) -> bool:
+    match = each.participant.match if each.participant else None
+    return bool(
+        match
+        and match.unmatched
+        and match.missing
+        and len(match.trials) + len(match.lost) < FEWEST_ITEMS
+    )
 
 
 def _has_unjoined_lookalikes(each: Enrolment) -> bool:

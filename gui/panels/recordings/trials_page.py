@@ -1,6 +1,7 @@
 """Step 3: which item each trial or event is, with the pairing laid out row by row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import TYPE_CHECKING
@@ -10,19 +11,31 @@ from PySide6.QtWidgets import QVBoxLayout
 from syntrace.analysis.brain.epochs import SensorStore
 from syntrace.analysis.brain.matching import match_trials
 from syntrace.analysis.brain.recordings import Recording
+from syntrace.analysis.brain.sources.id_parts import WHOLE, bracketed, trimmed, varying_trims
 from syntrace.analysis.brain.sources.pairing import Pairing, plain_id_column
 from syntrace.analysis.brain.sources.reading import Run
+from syntrace.analysis.brain.sources.store import FILE_NAME, TRIGGER_CODE
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.tables import Table
 from syntrace.analysis.wording import counted
 from syntrace.gui.panels.recordings.keep_list import KeepList
-from syntrace.gui.panels.recordings.page import TABLE_FILES, FileField, Form, Page, chooser, offer
+from syntrace.gui.panels.recordings.page import (
+    TABLE_FILES,
+    FileField,
+    Form,
+    Page,
+    chooser,
+    offer,
+    tick_box,
+)
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.widgets import column, label
 
 if TYPE_CHECKING:
     from syntrace.gui.panels.recordings.guide import Guide
+
+_CODES = "MNE may have numbered the events itself, so check the codes against the event names."
 
 
 @dataclass
@@ -49,13 +62,21 @@ class TrialsPage(Page[Look]):
         self.keep_events, self.keep_log = KeepList(), KeepList()
         self.keep_events.changed.connect(lambda keeps: self.choose(keep_events=keeps))
         self.keep_log.changed.connect(lambda keeps: self.choose(keep_log=keeps))
-        self.id_column = chooser(lambda name: self.choose(id_column=name))
+        self.id_column = chooser(lambda name: self.choose(id_column=name, id_trim=WHOLE))
+        # As text, since Qt would hand a pair back as a list.
+        self.id_part = chooser(lambda trim: self.choose(id_trim=trim.split(",")))
+        self.join = tick_box(
+            "Join ids that differ only in spelling, such as 01 and 1",
+            lambda loose: guide.update_draft(self.draft.joining(loose)),
+        )
         self._form = form = Form()
         form.add("Events", self.events, "A BIDS events.tsv: onsets in seconds")
         form.add("", self.keep_events)
         form.add("Log", self.log, "Its kept rows pair with the kept events, one to one")
         form.add("", self.keep_log)
         form.add("Item ids are in", self.id_column)
+        form.add("The id is", self.id_part, "The same part is taken from everyone's trials")
+        form.add("", self.join, "Leading zeros, case, a final .0, and a sound file's ending")
         self.table, self.summary = RowTable(()), label(wrap=True)
         self._preview = column(self.table, self.summary)
         self.lay_out(form, self._preview)
@@ -69,7 +90,9 @@ class TrialsPage(Page[Look]):
         self.events.show_path(example.events)
         self.log.show_path(example.log)
         self._form.reveal(look.continuous or example.events, self.events)
-        self._form.reveal(pairing, self.keep_events, self.id_column)
+        self._form.reveal(pairing, self.keep_events, self.id_column, self.join)
+        self._form.reveal(False, self.id_part)
+        self.join.setChecked(example.loose_ids)
         self._form.reveal(pairing and pairing.log, self.keep_log)
         self.summary.setText("")
         if pairing is None:
@@ -81,13 +104,17 @@ class TrialsPage(Page[Look]):
             if example.id_column not in source.columns and (
                 best := plain_id_column(source, set(items))
             ):
-                self.choose(id_column=best)
+                self.choose(id_column=best, id_trim=example.id_trim if best == FILE_NAME else WHOLE)
                 return ""
         self.keep_events.show_table(pairing.events, example.keep_events)
         if pairing.log:
             self.keep_log.show_table(pairing.log, example.keep_log)
         offer(self.id_column, source.columns, example.id_column)
-        self._show_pairs(pairing, example.id_column)
+        names: tuple[str, ...] = ()
+        with suppress(InputError):  # said below
+            names = pairing.names(example.id_column)
+        has_parts = self._offer_parts(names)
+        self._show_pairs(pairing, [trimmed(name, pairing.trim) for name in names])
         try:
             ids = pairing.ids(example.id_column)
         except InputError as error:
@@ -96,13 +123,33 @@ class TrialsPage(Page[Look]):
         if items:
             match = match_trials(ids, items, example.loose_ids)
             told += [f"{len(match.trials):,} of {len(items):,} items have one.", *match.details(3)]
+            if match.lookalikes and not match.loose:
+                told.append("Tick “Join ids” if they are the same items.")
+            elif has_parts and not match.trials:
+                told.append("If the id is a part of the name, choose it under “The id is”.")
+        told += [_CODES] * (example.id_column == TRIGGER_CODE)
         self.summary.setText(" ".join(told))
         return ""
 
-    def _show_pairs(self, pairing: Pairing, id_column: str) -> None:
-        events, log, source = pairing.events, pairing.log, pairing.source
+    def _offer_parts(self, names: Sequence[str]) -> bool:
+        current, sample = self.draft.example.id_trim, next(filter(None, names), "")
+        options = {
+            trim: "The whole name"
+            if trim == WHOLE
+            else f"{trimmed(sample, trim)} in {bracketed(sample, trim)}"
+            for trim in (WHOLE, *varying_trims(names), current)
+        }
+        offer(
+            self.id_part,
+            {f"{a},{b}": text for (a, b), text in options.items()},
+            f"{current[0]},{current[1]}",
+        )
+        self._form.reveal(len(options) > 1, self.id_part)
+        return len(options) > 1
+
+    def _show_pairs(self, pairing: Pairing, ids: Sequence[str]) -> None:
+        events, log = pairing.events, pairing.log
         pairs = list(zip_longest(pairing.kept_events, pairing.kept_log))
-        ids = source.texts(id_column) if id_column in source.columns else []
 
         def side(table: Table, line: int | None) -> list[str]:
             return [""] * len(table.columns) if line is None else list(table.rows[line])
