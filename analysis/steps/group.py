@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import count
 
 import numpy as np
 
@@ -97,6 +98,17 @@ def least_p(labellings: int, participants: int) -> float:
     return (2 if labellings == 2**participants else 1) / labellings
 
 
+def too_few_flips(labellings: int, participants: int, cluster_p: float) -> str:
+    """A warning with the remedy that would work, if not even the strongest effect could pass."""
+    if least_p(labellings, participants) < cluster_p:
+        return ""
+    fault = f"no cluster can reach p < {cluster_p:g}"
+    needed = next(n for n in count(2) if least_p(2**n, n) < cluster_p)
+    if participants < needed:
+        return f"With {participants} participants {fault}; that takes at least {needed}."
+    return f"With {labellings} sign flips {fault}; that takes more permutations."
+
+
 def _run(
     settings: GroupSettings, requests: Sequence[GroupRequest], threads: int, progress: Progress
 ) -> Iterator[Group]:
@@ -118,11 +130,8 @@ def _run(
         )
         if untested := int(np.isnan(test.t).sum()):
             notes.append(f"Left out {counted(untested, 'point')} that are NaN or never vary.")
-        if least_p(len(test.null), len(request.maps)) >= settings.cluster_p:
-            notes.append(
-                f"With {len(test.null)} sign flips no cluster can reach p < "
-                f"{settings.cluster_p:g}; that takes more participants or permutations."
-            )
+        if warning := too_few_flips(len(test.null), len(request.maps), settings.cluster_p):
+            notes.append(warning)
         left, right = request.mesh.split(vertices)
         yield Group(
             left=left,

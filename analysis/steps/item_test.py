@@ -51,10 +51,18 @@ class ItemResult:
 
     def verdict(self, cluster_p: float) -> str:
         passed = counted(int((self.p < cluster_p).sum()), "cluster")
-        floor = f" That takes more than {len(self.null)} shuffles." * (
-            1 / len(self.null) >= cluster_p
-        )
-        return f"{passed} with p < {cluster_p:g} in {self.items} items.{floor}"
+        floor = too_few_shuffles(len(self.null), cluster_p)
+        return f"{passed} with p < {cluster_p:g} in {self.items} items. {floor}".strip()
+
+
+def too_few_shuffles(shuffles: int, cluster_p: float) -> str:
+    """A warning, if not even the strongest effect could pass."""
+    if 1 / shuffles < cluster_p:
+        return ""
+    return (
+        f"With {shuffles:,} shuffles the least possible p is {1 / shuffles:.2g}, so no cluster can "
+        f"reach p < {cluster_p:g}. Raise Shuffles in the Analysis panel."
+    )
 
 
 def _run(

@@ -92,13 +92,11 @@ def out_of_reach(outcomes: Sequence[Outcome], method: Correction, level: float) 
     """A warning where not even the strongest effect could pass the correction."""
     if method not in ("Holm", "Bonferroni"):
         return ""
-    warnings = []
+    warnings, current = [], [o for o in outcomes if o.state == "current"]
+    most = max((o.participants for o in current), default=0)
+    enough = least_p(2**most, most) * len(outcomes) < level  # if every flip were taken
     for floors, what, remedy in (
-        (
-            [o.least_p for o in outcomes if o.state == "current"],
-            "p",
-            "permutations or participants",
-        ),
+        ([o.least_p for o in current], "p", "permutations" if enough else "participants"),
         ([o.least_item_p for o in outcomes if o.item_state == "current"], "item p", "shuffles"),
     ):
         if (least := min(filter(None, floors), default=0) * len(outcomes)) >= level:

@@ -1,5 +1,6 @@
 """A cluster's figure: its cortex, its regions over time, and its t-mass over time."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,14 +14,15 @@ from syntrace.gui.views.axes import Axes, pen
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import GREY, INK, nth_colour
 from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
-from syntrace.gui.views.figure import Rows, in_view
+from syntrace.gui.views.figure import Axis, Rows, in_view
 from syntrace.gui.views.legend import Key
 from syntrace.gui.views.time_cursor import TimeCursor
 
 TIME = "Time (ms)"
 _ONSET = "#00c878"
 _MOST_REGIONS = 12
-_SIDE_WIDTH, _NUMBERS_WIDTH = 88, 56
+_SCALE_WIDTH, _BARS_WIDTH, _NUMBERS_WIDTH = 38, 60, 56
+_TICKS_HEIGHT = 20
 _LONGEST_NAME = 22
 _ABBREVIATIONS = {
     "the superior temporal sulcus": "STS",
@@ -31,7 +33,16 @@ _ABBREVIATIONS = {
     "rostral ": "ros. ",
     "caudal ": "caud. ",
 }
-_SHORT = {"onset": "Onset", "point": "UP", "offset": "Offset"}
+_SHORT = {"onset": "Word\nonset", "point": "Word\nUP", "offset": "Word\noffset"}
+_MEANINGS = {
+    "cluster t-mass": "t summed over the cluster's sources",
+    "region t-mass": "mean t over the region, summed over its time in the cluster",
+    "region onset": "when the region first has a source in the cluster",
+    "region peak t": "the highest t in the region",
+    "vertex t-mass": "t summed over the source's time in the cluster",
+    "sensor t-mass": "t summed over the sensor's time in the cluster",
+    "word time and its SD": "mean and SD over the items, from the word's onset",
+}
 
 
 class RegionRow(NamedTuple):
@@ -56,7 +67,7 @@ def draw_word_lines(
         if span[0] <= time <= span[1]:
             # The uniqueness point is often just before the offset, so their labels face apart.
             leftwards = number == 1 < len(lines) - 1 or time > span[0] + 0.85 * (span[1] - span[0])
-            axes.text(_SHORT[name.split()[-1]], time, top, (int(leftwards), 0.15))
+            axes.text(_SHORT[name.split()[-1]], time, top, (int(leftwards), 0.1))
 
 
 def time_span(
@@ -76,7 +87,7 @@ class ClusterChart(Chart):
         self.setMinimumSize(300, 420)
         self.viewpoint = Viewpoint(self, VIEWS[0])
         self.cortex = CortexItem(self.viewpoint)
-        self.grid.addItem(self.cortex, 0, 0, 1, 2)
+        self.grid.addItem(self.cortex, 0, 0, 1, 3)
         self._cursors = [TimeCursor(), TimeCursor()]
         self._times = np.empty(0)
         self._regions: Sequence[RegionRow] = ()
@@ -101,13 +112,18 @@ class ClusterChart(Chart):
         for number, (name, course) in enumerate(courses.items()):
             name = name.partition(":")[0] if len(courses) > 2 else name  # a legend must stay short
             curve.line(name, times, course, nth_colour(number), listed=len(courses) > 1)
-        top = 1.22 * max(course.max() for course in courses.values())
+        top = 1.5 * max(course.max() for course in courses.values())
         curve.limits(y=(0, top))
         draw_word_lines(curve, lines, span, top)
         if lines:
-            named = f"{lines[0][0].removesuffix(' onset')} mean ± SD"
+            named = f"Word {lines[0][0].removesuffix(' onset')}, mean ± SD"
             named += " (UP: uniqueness point)" * any(n.endswith("point") for n, _, _ in lines)
             self.legend.add(named, Key(pen(INK, 1)))
+        if self.rows:
+            summed = "t" if self._part == "Sensor" else "mean t of the region"
+            self.legend.add(
+                f"{self._part} t-mass: {summed}, summed over time", Key(None, "s", GREY)
+            )
         for _, time, _ in lines:
             heat.plot.addItem(pg.InfiniteLine(time, pen=pen("#ffffff", 1)), ignoreBounds=True)
         # The two share their time axis, and the curve's name stands right beside its numbers.
@@ -122,7 +138,8 @@ class ClusterChart(Chart):
         self.share_rows()
         for row, share in enumerate((36, 8 + 3 * len(self.rows), 22)):
             self.grid.layout.setRowStretchFactor(row, share)
-        self.grid.layout.setColumnFixedWidth(1, _SIDE_WIDTH)
+        self.grid.layout.setColumnFixedWidth(1, _SCALE_WIDTH)
+        self.grid.layout.setColumnFixedWidth(2, _BARS_WIDTH)
 
     def set_time(self, time_ms: float) -> None:
         for cursor in self._cursors:
@@ -144,7 +161,9 @@ class ClusterChart(Chart):
             ]
         rows += [[overlay.label.lower(), place, "", mass] for place, mass in self.cortex.lit()]
         rows += [["word time and its SD", *line] for line in self._lines]
-        return ["quantity", "of", "time_ms", "value", "note"], [[*row, self.note] for row in rows]
+        return ["quantity", "of", "time_ms", "value", "meaning", "note"], [
+            [*row, _MEANINGS[str(row[0])], self.note] for row in rows
+        ]
 
     def hover(self, position: QPointF) -> str:
         if cell := self._cell(position):
@@ -182,8 +201,8 @@ class ClusterChart(Chart):
         rows, times, places = self.rows, self._times, np.arange(len(self.rows))
         some = f", {len(rows)} of {len(self._regions)}" * (len(rows) < len(self._regions))
         heat = self.axes("", "", heading=f"{self._part} peak t{some}", at=(1, 0))
-        bars = self.axes("", "", heading="t-mass", at=(1, 1))
-        scale = self.axes("", "Peak t", at=(2, 1))
+        bars = self.axes("", "", heading="t-mass", at=(1, 2))
+        scale = self.axes("", "", heading="t", at=(1, 1))
         values = np.array([row.peak_t for row in rows]).reshape(-1, len(times))
         high, colours = float(np.nanmax(values, initial=1)), pg.colormap.get("inferno")
         if rows:
@@ -198,22 +217,37 @@ class ClusterChart(Chart):
             style = {"height": 0.7, "brush": GREY, "pen": pg.mkPen(None)}
             bars.plot.addItem(pg.BarGraphItem(x0=0, y=places, width=masses, **style))
             bars.limits(x=(min(0, 1.05 * masses.min()), 1.05 * max(masses.max(), 1e-9)))
+            bars.plot.getAxis("bottom").setTicks([_two_ticks(masses)])
         else:
             heat.text("No region holds a part of it.", times.mean(), 0, (0.5, 0.5))
         heat.plot.getAxis("left").set_words([_short(row.name) for row in rows] or [""])
         bars.plot.hideAxis("left")
-        bars.plot.layout.setContentsMargins(18, 1, 1, 1)  # or its 0 would touch the last time
+        bars.plot.layout.setContentsMargins(4, 1, 4, 1)
         for axes in (heat, bars):
             axes.plot.invertY()
+            axes.plot.getAxis("bottom").setHeight(_TICKS_HEIGHT)
             axes.plot.setYRange(-0.5, max(len(rows), 1) - 0.5, padding=0)
         shades = pg.ImageItem(np.linspace(0, 1, 256)[:, None], levels=(0, 1), colorMap=colours)
         shades.setRect(QRectF(0, 0, 1, high))
         scale.plot.addItem(shades)
-        scale.plot.hideAxis("bottom")
-        scale.plot.getAxis("left").setWidth(42)
-        scale.plot.layout.setContentsMargins(14, 1, 18, 38)
+        if not isinstance(scale.plot.getAxis("right"), Axis):  # the axes are reused
+            scale.plot.setAxisItems({"right": Axis("right", self.small_font)})
+        for side in ("left", "bottom"):
+            scale.plot.hideAxis(side)
+        scale.plot.getAxis("right").setWidth(_SCALE_WIDTH - 9)
+        scale.plot.layout.setContentsMargins(0, 1, 0, _TICKS_HEIGHT + 1)  # level with the heat map
         scale.plot.setRange(QRectF(0, 0, 1, high), padding=0)
         return heat
+
+
+def _two_ticks(values: np.ndarray) -> list[tuple[float, str]]:
+    """Zero and one round number, which is all that a narrow axis has room for."""
+    far = float(values[np.abs(values).argmax()])
+    if not far or not math.isfinite(far):
+        return [(0, "0")]
+    power = 10 ** math.floor(math.log10(abs(far)))
+    tick = math.trunc(far / power) * power
+    return [(0, "0"), (tick, f"{tick:g}")]
 
 
 def _short(region: str) -> str:

@@ -6,8 +6,11 @@ from itertools import groupby
 import numpy as np
 from PySide6.QtCore import QPointF
 
+from syntrace.analysis.wording import counted
+from syntrace.gui.views.colours import INK
 from syntrace.gui.views.figure import Rows
 from syntrace.gui.views.heat_map import HeatMap, Side
+from syntrace.gui.views.legend import Key
 
 
 class NotedMap(HeatMap):
@@ -48,6 +51,10 @@ class RdmMap(NotedMap):
         known = values[np.isfinite(values)]
         limits = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
         title += f" ({self.note})" * bool(self.note)
+        self.legend.clear()
+        if blank := int(np.isnan(values).all(axis=1).sum()):
+            name = f"White stripes: {counted(blank, 'item')} with no trial or no value"
+            self.legend.add(name, Key(None, "s", INK, hollow=True))
         self.show_values(title, values, Side(caption, ids), Side("", ids), unit, limits)
         if len(blocks := self._blocks()) > 1:
             self.outline([(first, first, size, size) for _, first, size in blocks], "#ffffff")
@@ -82,6 +89,7 @@ class CorrelationMap(NotedMap):
 def _keep_square(view: HeatMap) -> None:
     plot = view.plot
     height = view.height() - view.ci.layout.getContentsMargins()[1] - 10
+    height -= view.legend.maximumHeight()
     taken = plot.getAxis("left").maximumWidth() + 72
     spare = view.width() - 14 - taken - (height - plot.getAxis("bottom").maximumHeight())
     view.grid.setContentsMargins(max(spare / 2, 0), 0, max(spare / 2, 0), max(-spare, 0))

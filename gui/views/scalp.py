@@ -36,6 +36,7 @@ class ScalpMap(Figure):
         self._bar.showAxes((False, False, True, False), showValues=(False, False, True, False))
         self._bar.getAxis("right").setWidth(52)
         self._bar.setFixedWidth(66)
+        self._bar.layout.setContentsMargins(1, 10, 1, 8)  # the end labels stick out by half a line
         self._shades = pg.ImageItem(np.linspace(0, 1, 256)[:, None], levels=(0, 1))
         self._bar.addItem(self._shades)
         self.grid.addItem(self._bar, 0, 1)

@@ -60,7 +60,16 @@ def test_the_cluster_figure_is_linked_and_takes_the_users_regions(hands, saved, 
     assert sums["vertex t-mass"] == pytest.approx(group.masses[0], rel=1e-5)
     assert sums["cluster t-mass"] == pytest.approx(group.masses[0], rel=1e-5)
     assert table[table["of"] == "MV offset"]["time_ms"].tolist() == [101]
-    assert "Vertex t-mass" in saved(chart.export_button, "figure.svg").read_text()
+    meanings = table.groupby("quantity")["meaning"].first()
+    assert meanings["region t-mass"].startswith("mean t over the region, summed")
+    picture = saved(chart.export_button, "figure.svg").read_text()
+    assert "Vertex t-mass" in picture
+    assert "mean t of the region, summed over time" in picture
+    assert ">Word<" in picture
+    heat, bars, scale, _ = (axes.plot.vb.sceneBoundingRect() for axes in chart.shown)
+    assert heat.right() < scale.left() < scale.right() < bars.left()
+    assert (scale.top(), scale.bottom()) == pytest.approx((heat.top(), heat.bottom()), abs=2)
+    assert len(chart.shown[1].plot.getAxis("bottom")._tickLevels[0]) == 2
 
     hands.click_plot(chart, 90, 1)
     assert hands.root.cortex.time.text() == "90 ms"
@@ -92,6 +101,8 @@ def test_the_cluster_figure_is_linked_and_takes_the_users_regions(hands, saved, 
     at_peak = courses[:, courses.mean(axis=0).argmax()]
     np.testing.assert_allclose(values["Spearman ρ"], at_peak, atol=1e-5)
     assert values["group"].iloc[0].endswith(f"d = {at_peak.mean() / at_peak.std(ddof=1):.2f}")
+    first, held_out = (float(word.split()[-1]) for word in regions.peak.shown[0].words)
+    assert ("held-out d is larger" in regions.remark.text()) == (held_out > first)
 
 
 def test_a_marginal_cluster_is_shown_only_as_such_and_stale_figures_say_so(hands, saved):
@@ -120,7 +131,9 @@ def test_the_item_test_states_its_cost_and_joins_the_tables(hands, saved, monkey
     assert "50 shuffles" in asked[0]
     assert "GB of memory" in asked[0]
     assert "over items: 1 cluster with p < 0.05 in 12 items" in clusters.verdict.text()
-    assert saved(clusters.export, "clusters.tsv")["item_p"][0] == 0.02
+    assert "least possible p" not in asked[0]
+    first = saved(clusters.export, "clusters.tsv").iloc[0]
+    assert first[["measure", "epoch", "item_p"]].tolist() == ["size", "MV", 0.02]
 
     analysis = hands.tab("Analysis")
     tree = analysis.measures
@@ -140,6 +153,13 @@ def test_the_item_test_states_its_cost_and_joins_the_tables(hands, saved, monkey
     hands.settle()
     assert hands.session.results.findings.effect == ("weight", "MV")
 
+    monkeypatch.setattr(dialogs, "confirm", lambda _, text, __: asked.append(text))
+    hands.enter(analysis.item_test.editors["shuffles"], 20)
+    hands.settle()
+    hands.click(clusters.item_test)
+    for text in (asked[1], analysis.outlook.text()):
+        assert "least possible p is 0.05, so no cluster can reach p < 0.05" in text
+
 
 def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, saved):
     panel, session = hands.tab("RDMs"), hands.session
@@ -152,6 +172,10 @@ def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, 
     expected = fit.values[list(SOURCES).index(CENTRE), fit.sample_at(session.selection.time.value)]
     assert panel.data.title.startswith("p2, ")
     assert panel.data.title.endswith(f"ρ = {expected:.2f}")
+    assert not panel.data.legend.keys
+    hands.select(panel.participant, "p0")
+    hands.settle()
+    assert [*panel.data.legend.keys] == ["White stripes: 1 item with no trial or no value"]
     hands.select(panel.participant, "Mean of all")
     hands.settle()
     assert panel.data.title.startswith(f"Mean of {PEOPLE}")
@@ -181,6 +205,7 @@ def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_saved(hands, save
     table = saved(panel.chart.export_button, "overlap.tsv").set_index("series")
     both = table.loc["Both"].set_index("time_ms")["value"]
     assert both[70] > 0
+    assert f"up to {both.max():.0f} are in both at once" in panel.remark.text()
     assert both[30] == both[110] == 0
     one, other = (set(table.loc[f"{x}: significant clusters", "place"]) for x in "AB")
     assert set() < set(table.loc["Both at once", "place"]) <= one & other
@@ -258,6 +283,8 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     hands.settle()
     assert not cortex.visibleRegion().isEmpty()
     assert coloured(pixels(cortex.scalp)[:, :-90]).any()
+    bar_top = cortex.scalp.mapFromScene(cortex.scalp._bar.vb.sceneBoundingRect().topLeft()).y()
+    assert bar_top - cortex.scalp.export_button.geometry().bottom() > 8
     assert window.panels["Clusters"].table.item(0, 6).text() in LEFT_SENSORS
 
     chart = hands.tab("Cluster figure").chart

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 from syntrace.analysis.brain.item_cost import ItemCost
 from syntrace.analysis.brain.sources.layout import SensorLayout
 from syntrace.analysis.steps.group import ONE_PARTICIPANT
-from syntrace.analysis.steps.item_test import ITEM_TEST
+from syntrace.analysis.steps.item_test import ITEM_TEST, too_few_shuffles
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.plan import cost_of_item_test
 from syntrace.analysis.study.survey import Survey
@@ -170,6 +170,9 @@ class AnalysisPanel(Panel):
             serial, parallel, memory = zip(*costs, strict=True)
             cost = ItemCost(sum(serial), sum(parallel), max(memory)).describe(self.session.threads)
             text += f" {counted(len(costs), 'item test')} will take {cost}."
+            study = survey.study
+            if warning := too_few_shuffles(study.item_test.shuffles, study.group.cluster_p):
+                text += f" {warning}"
         return text
 
     def _tick(self, entry: QTreeWidgetItem, column: int) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QTableWidget
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.steps.cluster_table import Cluster, write_clusters
-from syntrace.analysis.steps.item_test import ITEM_TEST
+from syntrace.analysis.steps.item_test import ITEM_TEST, too_few_shuffles
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.plan import cost_of_item_test
 from syntrace.analysis.wording import counted, short
@@ -97,8 +97,10 @@ class ClustersPanel(BrainPanel):
         question = (
             f"The item test repeats the searchlight of {effect.name} with "
             f"{study.item_test.shuffles:,} shuffles of the measure over the items. It takes "
-            f"{cost.describe(session.threads)}. The number of shuffles is in the Analysis panel."
+            f"{cost.describe(session.threads)}. "
         )
+        warning = too_few_shuffles(study.item_test.shuffles, study.group.cluster_p)
+        question += warning or "The number of shuffles is in the Analysis panel."
         own = session.survey.tasks(ITEM_TEST.name, *effect)
         if others := [task for task in session.survey.to_run if task not in own]:
             question += f" The run also computes {counted(len(others), 'other result')}."
@@ -123,8 +125,12 @@ class ClustersPanel(BrainPanel):
 
 
 def _further_columns(findings: Findings) -> dict[str, Sequence[str | float]]:
-    more: dict[str, Sequence[str | float]] = {}
     count, status = len(findings.clusters), findings.item_status
+    measure, epoch = findings.effect
+    more: dict[str, Sequence[str | float]] = {
+        "measure": [measure] * count,
+        "epoch": [epoch] * count,
+    }
     if findings.item_test and status:
         more["item_p"] = findings.item_test.p.tolist()
         if status.state != "current":

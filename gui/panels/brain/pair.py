@@ -120,8 +120,10 @@ class PairPanel(BrainPanel):
             return
         text = f"The clusters share {counted(int(both.in_space.sum()), noun)}"
         if len(when := both.times_ms[both.counts > 0]):
-            at_once = np.isfinite(both.lesser_t).any(axis=1).sum()
-            text += f", {at_once:,} at once between {when[0]:g} and {when[-1]:g} ms"
+            text += (
+                f". Between {when[0]:g} and {when[-1]:g} ms, up to {both.counts.max():,} are in "
+                "both at once"
+            )
         elif one.epoch != other.epoch:
             text += "; their epochs have different clocks"
         elif both.in_space.any():

@@ -16,8 +16,8 @@ from syntrace.gui.views.time_cursor import TimeCursor
 from syntrace.gui.widgets import combo, fill, label, row
 
 _CAUTION = (
-    "The first d is too high, since the peak was chosen for being high. The second takes each "
-    "participant at the others' peak. Both are too high for a region chosen from this result."
+    "Choosing the peak tends to inflate it; the held-out d takes each participant at the others' "
+    "peak. Both tend to be too high for a region chosen from this result."
 )
 
 
@@ -102,7 +102,10 @@ class RegionsPanel(BrainPanel):
         axes.rule(y=0)
         lines, fault = self.word_lines(findings.effect)
         low, high = min(np.nanmin(each), 0), np.nanmax(each)
-        span, top = time_span(times, group.step_ms, lines), high + 0.1 * (high - low)
+        span, top = (
+            time_span(times, group.step_ms, lines),
+            high + (0.2 if lines else 0.1) * (high - low),
+        )
         axes.limits(span, (low, top))
         draw_word_lines(axes, lines, span, top)
         self._cursor.setValue(self.session.selection.time.value or 0)
@@ -123,4 +126,7 @@ class RegionsPanel(BrainPanel):
             [[0], *(m.y if m.interval is None else m.interval.ravel() for m in axes.marks)]
         )
         axes.limits(y=(drawn.min(), drawn.max()))
-        self.remark.setText(f"Cohen's d is the mean over the SD. {_CAUTION}{fault}")
+        # The held-out mean is never the higher, so only its SD can make its d so.
+        larger = cohens_d(peak.held_out) > cohens_d(peak.values) > 0
+        why = " Here the held-out d is larger, since its SD happens to be smaller." * larger
+        self.remark.setText(f"Cohen's d is the mean over the SD. {_CAUTION}{why}{fault}")

@@ -121,6 +121,13 @@ def test_lookalike_ids_are_joined_only_when_asked(rsa, capsys):
     np.testing.assert_array_equal(joined.values, fit(rsa()).values)
 
 
+def test_ids_are_trimmed_from_longer_names(rsa, capsys):
+    names = [f"sub-01_s{number}_meg" for number in range(1, 13)]
+    assert "No item matches" in refusal(capsys, *rsa(ids=names))
+    trimmed = fit(rsa(None, "--trim-ids", "2,1", ids=names))
+    np.testing.assert_array_equal(trimmed.values, fit(rsa()).values)
+
+
 def test_a_measure_name_stays_one_file_name(rsa):
     run = rsa(None, "--measure", "../a/b", table={"size": SIZES, "../a/b": SIZES})
     np.testing.assert_array_equal(fit(run, "..%2Fa%2Fb").values, fit(run).values)

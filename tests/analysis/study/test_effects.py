@@ -12,10 +12,18 @@ from syntrace.analysis.brain import item_cost
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps import rdms
+from syntrace.analysis.steps.group import too_few_flips
 from syntrace.analysis.steps.rsa import RSA, SearchlightSettings, read_recorded
+from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.overview import out_of_reach, overview, summary, with_correction
+from syntrace.analysis.study.overview import (
+    Outcome,
+    out_of_reach,
+    overview,
+    summary,
+    with_correction,
+)
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.survey import survey_study
 
@@ -144,3 +152,14 @@ def test_the_rdm_shown_for_a_patch_is_the_one_that_was_fitted(finished, noise):
     assert shown == pytest.approx(
         fit.values[list(SOURCES).index(CENTRE), fit.sample_at(50)], abs=1e-6
     )
+
+
+def test_more_permutations_are_advised_only_where_they_could_help():
+    assert too_few_flips(8, 3, 0.05).endswith(
+        "3 participants no cluster can reach p < 0.05; that takes at least 6."
+    )
+    assert too_few_flips(20, 16, 0.05).endswith("that takes more permutations.")
+    assert not too_few_flips(64, 6, 0.05)
+    for people, least, remedy in ((3, 0.25, "participants"), (16, 0.05, "permutations")):
+        outcome = Outcome(EffectKey("size", ""), "current", participants=people, least_p=least)
+        assert f"more {remedy}, or fewer tests" in out_of_reach([outcome], "Holm", 0.05)
