@@ -17,7 +17,7 @@ from syntrace.analysis.words import split_words
 if TYPE_CHECKING:
     from syntrace.analysis.bert.encoder import Encoder
 
-DEFAULT_MODEL = "google-bert/bert-base-cased"
+DEFAULT_MODEL = "google-bert/bert-large-cased"
 DEPTH_COLUMNS = ("id", "layer", "heard", "position", "word", "depth")
 _REMEMBERED_PREFIXES = 100_000
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, Field
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from syntrace import resources
 from syntrace.analysis.bert.treebank import Scheme
@@ -62,7 +62,8 @@ def predict_depths(maps: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 
 def write_probes(path: Path, card: ProbeCard, maps: np.ndarray) -> None:
     with replacing(path) as temporary:
-        save_file({"maps": maps.astype(np.float16)}, temporary, {"card": card.model_dump_json()})
+        stored = save({"maps": maps.astype(np.float16)}, {"card": card.model_dump_json()})
+        temporary.write_bytes(stored)
 
 
 def read_probes(path: Path) -> Probes:
