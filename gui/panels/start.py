@@ -18,7 +18,7 @@ class StartPage(QWidget):
         self.example = QCommandLinkButton(
             "Example study",
             "120 sentences, real BERT measures and simulated participants, computed here in about "
-            "five minutes. The first time, BERT is downloaded (1.3 GB).",
+            "three minutes. The first time, BERT is downloaded (1.3 GB).",
         )
         self.example.setToolTip(tooltip(f"It is kept in {example_place()}"))
         self.new = QCommandLinkButton("New study…", "Start from your own sentences and recordings.")
