@@ -48,7 +48,9 @@ def suggest_choices(table: Table, id_column: str = "") -> ImportChoices:
     labels = [
         name
         for name in table.columns[:_ID_CANDIDATES]
-        if name not in (sentence, *prose) and not _holds_fractions(table.texts(name))
+        if name != sentence
+        and not _holds_fractions(table.texts(name))
+        and not any(holds_sentences([text]) for text in table.texts(name)[:200])
     ]
     item, condition = named("set", "item"), named("condition", "cond")
     options = [

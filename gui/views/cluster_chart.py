@@ -33,7 +33,7 @@ _ABBREVIATIONS = {
     "rostral ": "ros. ",
     "caudal ": "caud. ",
 }
-_SHORT = {"onset": "Word\nonset", "point": "Word\nUP", "offset": "Word\noffset"}
+_SHORT = {"onset": "Word\nonset", "point": "UP", "offset": "Word\noffset"}
 _MEANINGS = {
     "cluster t-mass": "t summed over the cluster's sources",
     "region t-mass": "mean t over the region, summed over its time in the cluster",

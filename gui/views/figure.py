@@ -151,7 +151,7 @@ class Figure(pg.GraphicsLayoutWidget):
         self._heading.setFont(self.font())
         self._heading.setPos(8, 6)
         self.scene().addItem(self._heading)
-        self.ci.setContentsMargins(4, self.export_button.sizeHint().height() + 5, 10, 4)
+        self.ci.setContentsMargins(4, self.export_button.sizeHint().height() + 8, 10, 4)
         self.ci.setSpacing(2)
         self.grid = self.ci.addLayout(0, 0)
         self.grid.setContentsMargins(0, 0, 0, 0)

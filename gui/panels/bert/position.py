@@ -19,7 +19,7 @@ class PositionPanel(BertPanel):
         self.averaged.setToolTip("Average the depths over two more layers on each side")
         self.averaged.clicked.connect(session.selection.averaged.set)
         self.layer_name, self.word_name = label(), label()
-        for name, characters in ((self.layer_name, 13), (self.word_name, 20)):
+        for name, characters in ((self.layer_name, 15), (self.word_name, 20)):
             name.setFixedWidth(characters * self.fontMetrics().averageCharWidth())
         for bar in (self.layer_slider, self.word_slider):
             bar.setTickPosition(QSlider.TickPosition.TicksBelow)

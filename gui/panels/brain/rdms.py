@@ -106,7 +106,7 @@ class RdmPanel(BrainPanel):
             "Correlations between model RDMs",
             *(models.correlations, side, side, "Spearman ρ", (-1, 1)),
             diverging=True,
-            numbers=".2f",
+            numbers="z.2f",
         )
         twins = rdms.near_twins(names, models.correlations)
         pairs = listed((f'"{one}" and "{other}" (ρ = {r:.2f})' for one, other, r in twins), 2)

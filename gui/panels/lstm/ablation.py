@@ -23,7 +23,7 @@ from syntrace.gui.widgets import Notice, button, row
 
 _COLUMNS = (
     *("Set", "Condition", "n", "Intact, % (95% CI)", "Ablated, % (95% CI)"),
-    *("Change", "Margin, intact", "Margin, ablated"),
+    *("Change", "Margin", "Its change"),
 )
 _Scored = tuple[list[tuple[ConditionScore, ConditionScore]], list[str]]
 
@@ -143,5 +143,5 @@ def _cells(intact: ConditionScore, ablated: ConditionScore, any_off: bool) -> li
         accuracy(ablated) * any_off,
         f"{100 * (ablated.accuracy - intact.accuracy):+.1f}" * any_off,
         f"{intact.margin:.2f}",
-        f"{ablated.margin:.2f}" * any_off,
+        f"{ablated.margin - intact.margin:+.2f}" * any_off,
     ]

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QItemSelectionRange, QPoint, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtCore import QItemSelectionModel, QItemSelectionRange, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QApplication,
@@ -186,6 +186,12 @@ class Sheet(QTableView):
             ("Tick the selected rows", lambda: self._tick(True), bool(selected)),
             ("Untick the selected rows", lambda: self._tick(False), bool(selected)),
         ]
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        # The tick box swallows the click, and Space would then overwrite the cell left behind.
+        if (index := self.indexAt(event.position().toPoint())).column() == TICK:
+            self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editing_cell = self.state() == QTableView.State.EditingState

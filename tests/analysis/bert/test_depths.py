@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from making import BASE_BERT, TINY_BERT, command, refusal
 
-from syntrace.analysis.bert.depths import open_reader, probes_for
+from syntrace.analysis.bert.depths import DEFAULT_MODEL, open_reader, probes_for
 from syntrace.analysis.bert.hub import fetch_model
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
@@ -97,7 +97,7 @@ def test_a_local_folder_is_known_by_its_weights(tmp_path, capsys):
         (copy / file.name).symlink_to(file.resolve())
     assert command(*run, copy) == 0
     other = shutil.copytree(fetch_model(TINY_BERT, Progress()), tmp_path / "other")
-    assert f"made for {BASE_BERT}, and {other} has other" in refusal(capsys, *run, other)
+    assert f"made for {DEFAULT_MODEL}, and {other} has other" in refusal(capsys, *run, other)
     assert f"no probes for {TINY_BERT}" in refusal(capsys, *run, TINY_BERT)
     assert "has no config.json" in refusal(capsys, *run, tmp_path)
 

@@ -1,10 +1,11 @@
-"""The default model revises V1 as the paper describes, in layers 14 to 18."""
+"""Where the default model revises V1, in layers 14 to 18."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from syntrace import resources
+from syntrace.analysis.english import AUXILIARIES
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.stimuli.filters import RowFilter
 from syntrace.analysis.stimuli.importing import RolePosition, build_items, suggest_choices
@@ -21,10 +22,12 @@ def share_deeper(items, later, cache):
     return np.mean(after > before)
 
 
-def test_the_main_verb_deepens_v1_in_the_example(tmp_path):
+def test_an_auxiliary_at_mv_deepens_v1_in_the_example(tmp_path):
+    """A full verb does not, until later words come: see the manual."""
     text = (resources.FOLDER / "example-stimuli.tsv").read_text("utf-8")
-    items = ItemTable.from_tsv(text, "example")
-    assert len(items.items) == 120
+    every = ItemTable.from_tsv(text, "example").items
+    items = ItemTable(tuple(item for item in every if item.words[item.roles["MV"]] in AUXILIARIES))
+    assert len(items.items) == 40
     assert share_deeper(items, "MV", tmp_path) >= 0.8
 
 
