@@ -65,7 +65,7 @@ def draw_dependencies(
         axes.plot.addItem(pg.PlotCurveItem(*np.transpose(links), pen=pen(colour), connect="pairs"))
     axes.points("Depth", list(depths), list(depths.values()), colour, size=9, listed=False)
     for at, depth in depths.items():
-        axes.text(words[at].partition(" ")[0], at, depth, (-0.1, 0.8))
+        axes.text(words[at].partition(" ")[0], at, depth, (0.5, 1.5), boxed=True)
     if later in links:
         axes.ring("A root still to come", [later[0]], [0])
     axes.plot.invertY()
