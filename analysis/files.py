@@ -6,6 +6,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
@@ -76,6 +77,14 @@ def stamp_of(path: Path) -> Stamp:
     except OSError as error:
         raise cannot_read(path, error) from error
     return Stamp(path, facts.st_size, facts.st_mtime_ns)
+
+
+@lru_cache(256)
+def stamped_digest(stamp: Stamp) -> str:
+    try:
+        return file_digest(stamp.path)
+    except OSError as error:
+        raise cannot_read(stamp.path, error) from error
 
 
 def file_name(text: str) -> str:

@@ -106,6 +106,11 @@ class Encoder:
                 f"{self._limit}. Shorten it or leave it out."
             )
 
+    def unknown(self, words: Sequence[str]) -> list[str]:
+        """Those with a part that the tokenizer has no piece for."""
+        mark, pieces = self._tokenizer.unk_token_id, self._pieces(words)
+        return [word for word, own in zip(words, pieces, strict=True) if mark in own]
+
     def _length(self, pieces: list[list[int]]) -> int:
         return len(self._opening) + sum(map(len, pieces)) + len(self._closing)
 

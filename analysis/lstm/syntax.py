@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm.activity import record
+from syntrace.analysis.lstm.activity import Signal, record
 from syntrace.analysis.lstm.architecture import Layer
 from syntrace.analysis.lstm.fitting import numbered
 from syntrace.analysis.lstm.network import Network
@@ -77,7 +77,7 @@ def regress_depth(
     frequency = np.log1p([[counts.get(sentences[s][at], 0)] for s, at in points])
 
     def fit(reader: Network, part: Progress) -> NestedFit:
-        hidden = _hidden_at(reader, sentences, points, warm_up, threads, part.part(0, 0.2))
+        hidden = activity_at(reader, sentences, points, warm_up, threads, part.part(0, 0.2))
         features = np.hstack([hidden, frequency])
         return nested_ridge(features, target, groups, seed, threads, part.part(0.2, 1))
 
@@ -139,17 +139,30 @@ def _word_counts(
     return Counter(chain.from_iterable(sentences)), "the sentences themselves"
 
 
-def _hidden_at(
+def activity_at(
     network: Network,
     sentences: Sequence[Sequence[str]],
     points: Sequence[tuple[int, int]],
     warm_up: Sequence[str],
     threads: int,
     progress: Progress,
+    *,
+    signal: Signal = "hidden",
+    units: Sequence[int] | None = None,
+    ablated: Sequence[int] = (),
 ) -> np.ndarray:
     """(points, units). Each sentence is read only as far as its last point."""
     needed = {s: at + 1 for s, at in sorted(points)}
     row_of = {s: row for row, s in enumerate(needed)}
     read = [sentences[s][:length] for s, length in needed.items()]
-    found = record(network, read, warm_up, signals=["hidden"], threads=threads, progress=progress)
-    return found["hidden"][[row_of[s] for s, _ in points], [at for _, at in points]]
+    found = record(
+        network,
+        read,
+        warm_up,
+        ablated=ablated,
+        signals=[signal],
+        units=units,
+        threads=threads,
+        progress=progress,
+    )
+    return found[signal][[row_of[s] for s, _ in points], [at for _, at in points]]

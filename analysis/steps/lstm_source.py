@@ -1,10 +1,10 @@
 """Which LSTM reads, after which warm-up. What is costly to prepare from it is kept for reuse."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
-from syntrace.analysis.files import Stamp, digest, file_digest, stamp_of
+from syntrace.analysis.files import Stamp, digest, stamp_of, stamped_digest
 from syntrace.analysis.lstm.activity import Activity, Signal, record
 from syntrace.analysis.lstm.agreement import AgreementScorer, ConditionScore
 from syntrace.analysis.lstm.checkpoints import BUNDLED_MODEL, open_network
@@ -15,7 +15,6 @@ from syntrace.analysis.memo import Memo
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.stimuli.agreement import AgreementItem
 from syntrace.analysis.stimuli.sets import AgreementSet
-from syntrace.analysis.text_files import cannot_read
 
 _networks = Memo[Network]()
 _scorers = Memo[AgreementScorer[AgreementItem]](2)
@@ -35,7 +34,7 @@ class LstmSource:
         return warm_up_tokens(self.warm_up_text)
 
     def model_digest(self) -> str:
-        return digest([_stamped_digest(stamp) for stamp in self._stamps()])
+        return digest([stamped_digest(stamp) for stamp in self._stamps()])
 
     def network(self, progress: Progress) -> Network:
         return _networks.get(
@@ -83,11 +82,3 @@ class LstmSource:
 
     def _stamps(self) -> tuple[Stamp, ...]:
         return tuple(map(stamp_of, filter(None, (self.model or BUNDLED_MODEL, self.vocabulary))))
-
-
-@lru_cache(16)
-def _stamped_digest(stamp: Stamp) -> str:
-    try:
-        return file_digest(stamp.path)
-    except OSError as error:
-        raise cannot_read(stamp.path, error) from error

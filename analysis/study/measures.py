@@ -12,11 +12,12 @@ from syntrace.analysis.study.constraints import plain_measure
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
+from syntrace.analysis.study.word_measures import word_task
 
 
 @dataclass(frozen=True)
 class MeasureSource:
-    """A measure before it is loaded: a column's is at hand, and BERT's is a task's result."""
+    """A measure before it is loaded: a column's is at hand, and a model's is a task's result."""
 
     digest: str = ""
     load: Callable[[], Measure] | None = None
@@ -28,11 +29,12 @@ def measure_sources(
     study: Study, store: ResultStore
 ) -> tuple[list[Task], dict[str, MeasureSource]]:
     """The tasks that compute measures, and the source of each tested measure and control."""
-    depths = {
+    tasks = {
         measure.name: _depth_task(study, measure, store.cache) for measure in study.depth_measures
     }
+    tasks |= {measure.name: word_task(study, measure) for measure in study.word_measures}
     names = (*study.tested, *study.controls)
-    return list(depths.values()), {n: _source(study, n, depths.get(n), store) for n in names}
+    return list(tasks.values()), {n: _source(study, n, tasks.get(n), store) for n in names}
 
 
 def depth_request(study: Study, measure: DepthMeasure, cache: Path) -> DepthRequest:
@@ -52,7 +54,7 @@ def _depth_task(study: Study, measure: DepthMeasure, cache: Path) -> Task:
 
 def _source(study: Study, name: str, task: Task | None, store: ResultStore) -> MeasureSource:
     if task:
-        return MeasureSource(task.key, partial(store.read, task.key, Measure), (task,))
+        return MeasureSource(task.key, partial(store.read, task.key, task.step.result), (task,))
     try:
         measure = Measure.from_numbers(name, plain_measure(study, name))
         measure.check_varies()

@@ -20,6 +20,7 @@ from syntrace.analysis.stored_path import StoredPath
 from syntrace.analysis.study.bert_state import BertState
 from syntrace.analysis.study.brain_state import EffectKey, Reporting
 from syntrace.analysis.study.lstm_state import LstmState
+from syntrace.analysis.study.measure_kinds import AnyMeasure
 
 
 class Study(BaseModel, frozen=True, extra="forbid"):
@@ -30,6 +31,7 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     probes: StoredPath | None = None  # None for the shipped ones
     bert: BertState = BertState()
     depth_measures: tuple[DepthMeasure, ...] = ()
+    word_measures: tuple[AnyMeasure, ...] = ()
     recordings: tuple[Recording, ...] = ()
     mesh: StoredPath | None = None  # None for the bundled fsaverage
     maps: tuple[StoredPath, ...] = ()  # source estimates opened only to be looked at
@@ -64,7 +66,8 @@ class Study(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def measure_names(self) -> list[str]:
-        names = [*(measure.name for measure in self.depth_measures), *self.items.numeric_columns]
+        names = [m.name for m in self.depth_measures] + [m.name for m in self.word_measures]
+        names += self.items.numeric_columns
         return list(dict.fromkeys([*names, *self.bert.constraint_names(self.items.role_names)]))
 
     @property
@@ -90,4 +93,5 @@ class Study(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def required_roles(self) -> set[str]:
-        return {role for m in self.depth_measures for role in (m.heard, m.word) if role}
+        roles = {role for m in self.depth_measures for role in (m.heard, m.word) if role}
+        return roles.union(*(measure.roles for measure in self.word_measures))

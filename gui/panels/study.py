@@ -13,6 +13,7 @@ from syntrace.analysis.steps.influence import INFLUENCE
 from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.steps.lstm import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
 from syntrace.analysis.steps.rsa import RSA
+from syntrace.analysis.steps.word_measure import WORD_MEASURE
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.study.task import Task
@@ -33,6 +34,7 @@ _COLOURS = {
 }
 _RESULTS = (
     (DEPTH, "BERT", "Measures"),
+    (WORD_MEASURE, "Values", "Analysis"),
     (RSA, "Fits", "Cortex"),
     (GROUP, "Group test", "Cortex"),
     (ITEM_TEST, "Item test", "Clusters"),

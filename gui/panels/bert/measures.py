@@ -16,12 +16,14 @@ from syntrace.analysis.bert.quantities import (
 )
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.bert_measure import HiddenMeasure
 from syntrace.analysis.steps.depth import DESCRIPTIONS, DepthMeasure, compute_measure
 from syntrace.analysis.study.measures import depth_request
 from syntrace.analysis.tables import write_table
 from syntrace.analysis.wording import counted
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.bert.base import BertPanel
+from syntrace.gui.panels.common.measure_dialog import show_measures
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, combo, fill, label, row, tooltip
 
@@ -61,6 +63,12 @@ class MeasuresPanel(BertPanel):
         for part in (self.meaning, self.add, self.listed):
             self.body.addWidget(part)
         self.body.addLayout(row(self.remove, self.export))
+        self.hidden = button(
+            "Hidden state…",
+            lambda: show_measures(self, HiddenMeasure(role=self.heard, layer=self.layer)),
+            "Test BERT's whole hidden state against the brain, or GPT-2's surprisal",
+        )
+        self.body.addWidget(self.hidden)
         self.follow(
             self.kind.activated, self.word.activated, self.reading.activated, self.more.valueChanged
         )

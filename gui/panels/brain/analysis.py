@@ -20,6 +20,7 @@ from syntrace.analysis.study.plan import cost_of_item_test
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.wording import counted
 from syntrace.gui.forms import SettingsForm
+from syntrace.gui.panels.common.measure_dialog import show_measures
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, heading, label, scrolling, tooltip
@@ -58,6 +59,8 @@ class AnalysisPanel(Panel):
         column = QVBoxLayout(inner)
         column.setContentsMargins(0, 0, 2, 0)
         column.addWidget(self.measures, 1)
+        self.more = button("Model measures and controls…", lambda: show_measures(self))
+        column.addWidget(self.more)
         for part in (
             *(heading("Searchlight"), self.searchlight, self.period, self.spacing),
             *(heading("Group test"), self.group, self.threshold),

@@ -2,6 +2,7 @@
 
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.lstm.ablation import AblationPanel
+from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.panels.lstm.connections import ConnectionsPanel
 from syntrace.gui.panels.lstm.decoding import DecodingPanel
 from syntrace.gui.panels.lstm.items import ItemsPanel
@@ -14,13 +15,18 @@ from syntrace.gui.session import Session
 
 
 def lstm_panels(session: Session) -> dict[str, Panel]:
-    return {
+    analyses: dict[str, LstmPanel] = {
         "Units": UnitsPanel(session),
         "Traces": TracesPanel(session),
         "Ablation": AblationPanel(session),
         "Decoding": DecodingPanel(session),
         "Connections": ConnectionsPanel(session),
         "Syntax": SyntaxPanel(session),
+    }
+    for panel in analyses.values():
+        panel.offer_brain_test()
+    return {
+        **analyses,
         "Agreement items": ItemsPanel(session),
         "Tree sentences": TreesPanel(session),
         "LSTM model": ModelPanel(session),

@@ -9,6 +9,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.ablation import NUMBER_UNIT_LOSS
 from syntrace.analysis.lstm.agreement import ConditionScore
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.lstm_measure import LstmMeasure
 from syntrace.analysis.stimuli.agreement_items import condition_label
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.requests import Request
@@ -57,6 +58,10 @@ class AblationPanel(LstmPanel):
         self.body.addWidget(split, 1)
         self._scores = Request[_Scored](self, "Scoring agreement")
         self._rows: list[tuple[ConditionScore, ConditionScore]] = []
+
+    def suggested_measure(self) -> LstmMeasure:
+        layer = super().suggested_measure().layer
+        return LstmMeasure(kind="layer", layer=layer, ablated=self.lstm.ablated)
 
     def draw(self) -> None:
         if self.lacks_items("Ablation is scored on"):

@@ -7,14 +7,16 @@ from PySide6.QtWidgets import QComboBox
 
 from syntrace.analysis.lstm.network import Network
 from syntrace.analysis.lstm.texts import split_text
+from syntrace.analysis.steps.lstm_measure import LstmMeasure
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import generate_agreement
 from syntrace.analysis.study.lstm_state import LstmState
+from syntrace.gui.panels.common.measure_dialog import TITLE, show_measures
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
-from syntrace.gui.widgets import combo, fill
+from syntrace.gui.widgets import button, combo, fill, row
 
 _ALL = "All sets"
 _USUAL_TASK = "nounpp"  # the paper's figures are of this one
@@ -47,6 +49,26 @@ class LstmPanel(Panel):
 
     def draw(self) -> None:
         raise NotImplementedError
+
+    def offer_brain_test(self) -> None:
+        """For the panels that show an analysis."""
+
+        def show() -> None:
+            role = self.session.selection.heard.value or ""
+            show_measures(self, self.suggested_measure().model_copy(update={"role": role}))
+
+        tip = "Make a measure of the stimuli from units, a layer, decoded depth or surprisal"
+        self.brain_test = button(f"{TITLE}…", show, tip)
+        self.body.addLayout(row(None, self.brain_test))
+
+    def suggested_measure(self) -> LstmMeasure:
+        """The selected unit, or else the last layer."""
+        layer, units = (
+            len(self.network.layers) if self.network else 1,
+            [self.unit] * bool(self.unit),
+        )
+        kind = "units" if units else "layer"
+        return LstmMeasure.model_validate({"kind": kind, "units": units, "layer": layer})
 
     def edit(self, text: str, **changes: object) -> None:
         self.session.edit(text, lstm=self.lstm.edited(**changes))

@@ -7,6 +7,7 @@ from syntrace.analysis.lstm.fitting import standardised
 from syntrace.analysis.lstm.syntax import DepthRegression
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.lstm import SYNTAX
+from syntrace.analysis.steps.lstm_measure import LstmMeasure
 from syntrace.analysis.stimuli.trees import TreeSentence
 from syntrace.analysis.wording import listed
 from syntrace.gui.forms import SettingsForm
@@ -41,6 +42,9 @@ class SyntaxPanel(TreesUser):
         self.body.addWidget(self.traces, 5)
         self.body.addWidget(self.remark)
         self._hidden = Request[np.ndarray](self, "Reading the sentence", self.traces)
+
+    def suggested_measure(self) -> LstmMeasure:
+        return LstmMeasure(kind="depth")
 
     def draw(self) -> None:
         assert self.network

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox
 from syntrace.analysis.lstm.activity import Signal
 from syntrace.analysis.lstm.traces import Traces
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.lstm_measure import LstmMeasure
 from syntrace.analysis.stimuli.agreement_items import condition_label
 from syntrace.analysis.study.lstm_state import MOST_PINNED
 from syntrace.analysis.wording import listed
@@ -49,6 +50,10 @@ class TracesPanel(LstmPanel):
         self.body.addWidget(self.chart, 1)
         self.body.addWidget(self.remark)
         self.follow(self.signal.activated, self.incongruent.toggled)
+
+    def suggested_measure(self) -> LstmMeasure:
+        shown = (s for s, name in SIGNAL_NAMES.items() if name == self.signal.currentText())
+        return super().suggested_measure().model_copy(update={"signal": next(shown, "cell")})
 
     def draw(self) -> None:
         assert self.network

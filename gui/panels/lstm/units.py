@@ -10,6 +10,7 @@ from syntrace.analysis.lstm.activity import Activity, Predictions, Signal, predi
 from syntrace.analysis.lstm.decoding import number_selectivity
 from syntrace.analysis.lstm.texts import split_text
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.lstm_measure import LstmMeasure
 from syntrace.analysis.wording import listed
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
@@ -80,6 +81,9 @@ class UnitsPanel(LstmPanel):
             self.order.activated,
             self.everything.toggled,
         )
+
+    def suggested_measure(self) -> LstmMeasure:
+        return super().suggested_measure().model_copy(update={"signal": chosen_signal(self.signal)})
 
     def draw(self) -> None:
         items, source, ablated = self.items, self.lstm.source, self.lstm.ablated

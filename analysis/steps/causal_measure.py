@@ -1,0 +1,87 @@
+"""A word's surprisal under a causal language model, as a measure."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from syntrace.analysis.bert.hub import fetch_model
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest, stamp_of, stamped_digest
+from syntrace.analysis.memo import Memo
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.settings import setting
+from syntrace.analysis.steps.word_measure import (
+    Found,
+    WordMeasure,
+    WordRequest,
+    heard_prefixes,
+    unknown_note,
+    word_request,
+)
+from syntrace.analysis.stimuli.items import Item
+from syntrace.analysis.stored_path import StoredPath
+
+if TYPE_CHECKING:
+    from syntrace.analysis.bert.causal import CausalModel
+
+USUAL_MODEL = "openai-community/gpt2"
+_MODEL_FILES = (".json", ".txt", ".model", ".safetensors", ".bin")
+_models = Memo["CausalModel"]()
+
+
+class SurprisalMeasure(WordMeasure, frozen=True):
+    source: Literal["causal"] = "causal"
+    model: str = setting(USUAL_MODEL, "Model", "Its name at huggingface.co.", min_length=1)
+    folder: StoredPath | None = setting(None, "Folder", "Read in place of a download.")
+
+    @property
+    def origin(self) -> str:
+        return f"folder {self.folder.name}" if self.folder else self.model
+
+    @property
+    def name(self) -> str:
+        return f"Surprisal at {self.role}, {self.origin}"
+
+    @property
+    def methods(self) -> str:
+        return (
+            f"A causal language model ({self.origin}) read each sentence up to {self.role}, after "
+            "its start token if it has one. The measure was that word's surprisal in nats, summed "
+            "over its pieces, without the punctuation around it."
+        )
+
+
+def request_surprisal(measure: SurprisalMeasure, items: Sequence[Item]) -> WordRequest:
+    read = heard_prefixes(items, measure.role)
+    identity = _folder_digest(measure.folder) if measure.folder else measure.model
+
+    def load(progress: Progress) -> "CausalModel":
+        folder = measure.folder or fetch_model(measure.model, progress)
+        progress.update(1, f"Loading {measure.origin}")
+        from syntrace.analysis.bert.causal import CausalModel
+
+        return CausalModel(folder, str(measure.folder or measure.model))
+
+    def find(threads: int, progress: Progress) -> Found:
+        model = _models.get(identity, lambda: load(progress.part(0, 0.5)), progress)
+        model.use_threads(threads)
+        distinct = list({words: item for item, words in read.items()}.items())
+        found = {
+            words: model.surprisal(words, item)
+            for (words, item), _ in progress.part(0.5, 1).each(distinct)
+        }
+        unknown = (word for _, words in found.values() for word in words)
+        values = {item: found[words][0] for item, words in read.items()}
+        return Found(values, unknown_note("Read as unknown", unknown))
+
+    return word_request(items, read, {"the model": identity}, find)
+
+
+def _folder_digest(folder: Path) -> str:
+    if not (folder / "config.json").is_file():
+        raise InputError(
+            f"{folder} has no config.json. Choose a folder with config.json, the tokenizer's "
+            "files and model.safetensors."
+        )
+    files = sorted(file for file in folder.iterdir() if file.suffix in _MODEL_FILES)
+    return digest([(file.name, stamped_digest(stamp_of(file))) for file in files])

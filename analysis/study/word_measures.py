@@ -1,0 +1,44 @@
+"""The tasks of the measures that are taken at one word, and their values on demand."""
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.bert_measure import HiddenMeasure, request_hidden
+from syntrace.analysis.steps.causal_measure import SurprisalMeasure, request_surprisal
+from syntrace.analysis.steps.control_measure import request_control
+from syntrace.analysis.steps.lstm_measure import LstmMeasure, request_lstm
+from syntrace.analysis.steps.word_measure import WORD_MEASURE, WordRequest, WordValues
+from syntrace.analysis.study.measure_kinds import AnyMeasure
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.task import Task
+
+
+def word_task(study: Study, measure: AnyMeasure) -> Task:
+    try:
+        request = _request(study, measure)
+    except InputError as error:
+        return Task(WORD_MEASURE, measure, measure.name, problem=str(error))
+    return Task(WORD_MEASURE, measure, measure.name, inputs=request.inputs, request=lambda: request)
+
+
+def word_values(
+    study: Study, measure: AnyMeasure, store: ResultStore, threads: int, progress: Progress
+) -> WordValues:
+    """For the study as it is now: the stored result, or else a new one, which is stored."""
+    task, request = word_task(study, measure), _request(study, measure)
+    if task.key in store.records():
+        return store.read(task.key, WordValues)
+    [values] = WORD_MEASURE.run(measure, [request], threads, progress)
+    store.write(task, values)
+    return values
+
+
+def _request(study: Study, measure: AnyMeasure) -> WordRequest:
+    items = study.items.analysed()
+    if isinstance(measure, LstmMeasure):
+        return request_lstm(measure, items, study.lstm.source, study.trees)
+    if isinstance(measure, HiddenMeasure):
+        return request_hidden(measure, items, study.bert_source)
+    if isinstance(measure, SurprisalMeasure):
+        return request_surprisal(measure, items)
+    return request_control(measure, study.items)

@@ -1,0 +1,214 @@
+"""One window, reached from every workspace, that adds, lists and exports the word measures."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QListWidget, QPlainTextEdit, QVBoxLayout
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.lstm.network import Network
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.word_measure import WORD_MEASURE
+from syntrace.analysis.study.measure_kinds import AnyMeasure
+from syntrace.analysis.study.survey import Status
+from syntrace.analysis.study.word_measures import word_values
+from syntrace.analysis.tables import write_table
+from syntrace.gui.exporting import TABLES, export
+from syntrace.gui.jobs import Job
+from syntrace.gui.panels.common.measure_form import MeasureForm
+from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.session import Session
+from syntrace.gui.widgets import button, column, heading, row
+
+TITLE = "Test against the brain"
+
+
+class WordMeasuresPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.form, self.listed = MeasureForm(), QListWidget()
+        self.about = QPlainTextEdit(readOnly=True)
+        self.add = button("Add", self._add, "Compute it, and tick it in the Brain workspace")
+        self.remove, self.export = button("Remove", self._remove), button("Export…", self._export)
+        self.onward = button("Go to Brain", self._go_to_brain)
+        self._opening = Request[Network](self, "Opening the LSTM")
+        self._network: Network | None = None
+        self._job: Job | None = None
+        self._newest = ""
+        left = column(heading("New measure"), self.form, row(None, self.add), None)
+        left.setFixedWidth(330)
+        buttons = row(self.remove, self.export, None, self.onward)
+        right = column(heading("In the study"), self.listed, self.about, buttons)
+        self.body.addLayout(row(left, right))
+        self.listed.currentRowChanged.connect(self._describe)
+        self.follow(session.changed, session.surveyed, session.jobs.ended)
+        self.follow(self.form.kinds.currentIndexChanged)
+
+    def offer_choices(self) -> None:
+        layers = 1
+        with suppress(InputError):  # adding a BERT measure says what is wrong with the probes
+            layers = len(self.session.study.bert_source.probes().maps)
+        self.form.offer(list(self.session.items.role_names), layers)
+
+    def refresh(self) -> None:
+        study = self.session.study
+        if not (study.items.role_names or study.word_measures):
+            self.show_empty(
+                "A measure is taken at one word of each sentence that the participants heard. "
+                "Add those sentences in the Stimuli workspace, and give their words roles.",
+                "Go to Stimuli",
+                lambda: self._leave("Stimuli"),
+            )
+            return
+        self.show_body()
+        self.offer_choices()
+        ready = bool(study.items.role_names)
+        if self.form.needs_network:
+            source = study.lstm.source
+            self._network = self._opening.get((source.model, source.vocabulary), source.network)
+            ready &= self._network is not None
+        busy = self._job in self.session.jobs.active
+        self.add.setEnabled(ready and not busy)
+        self.add.setText("Computing…" if busy else "Add")
+        names = [measure.name for measure in study.word_measures]
+        chosen = names.index(self._newest) if self._newest in names else self.listed.currentRow()
+        self._newest = ""
+        if names != [self.listed.item(at).text() for at in range(self.listed.count())]:
+            self.listed.clear()
+            self.listed.addItems(names)
+        self.listed.setCurrentRow(min(max(chosen, 0), len(names) - 1))
+        self._describe()
+
+    @property
+    def _chosen(self) -> AnyMeasure | None:
+        entry, measures = self.listed.currentItem(), self.session.study.word_measures
+        return next((each for each in measures if entry and each.name == entry.text()), None)
+
+    def _status(self, measure: AnyMeasure) -> Status | None:
+        survey = self.session.survey
+        tasks = survey.tasks(WORD_MEASURE.name, measure.name) if survey else []
+        return survey.status[tasks[0]] if survey and tasks else None
+
+    def _describe(self) -> None:
+        measure, lines = self._chosen, []
+        for widget in (self.remove, self.export):
+            widget.setEnabled(measure is not None)
+        if measure and (status := self._status(measure)):
+            lines.append(status.state.capitalize() + f": {status.reason}" * bool(status.reason))
+            if status.state == "current" and status.record:
+                notes = status.record.values["notes"]
+                lines += map(str, notes) if isinstance(notes, list) else []
+        text = "\n".join([*lines, "", measure.methods]).strip() if measure else ""
+        if text != self.about.toPlainText():  # or a running job would undo the scrolling
+            self.about.setPlainText(text)
+
+    def _add(self) -> None:
+        session, control = self.session, self.form.control.isChecked()
+        study, folder, threads = session.study, session.folder, session.threads
+        assert folder
+        try:
+            new = [
+                m for m in self.form.measures(self._network) if m.name not in study.measure_names
+            ]
+        except InputError as error:
+            self.notice.fail(str(error))
+            return
+        if not new:
+            self.notice.say("The study has a measure of that name already.", "warning")
+            return
+
+        def work(progress: Progress) -> tuple[list[AnyMeasure], str]:
+            """Computed first, so that a measure that RSA could not use never joins the study."""
+            made, faults = [], []
+            for measure, part in progress.each(new):
+                try:
+                    word_values(study, measure, folder.results, threads, part)
+                except InputError as error:
+                    # One layer may be constant, but a fault that recurs would recur for all.
+                    faults.append(str(error))
+                    if faults.count(str(error)) > 1:
+                        break
+                else:
+                    made.append(measure)
+            if not made:
+                raise InputError(faults[0])
+            return made, " ".join(dict.fromkeys(faults))
+
+        self.notice.say("")
+        self._job = session.jobs.start(
+            f"Computing {new[0].name}",
+            work,
+            lambda found: self._take(*found, control),
+            self.notice.fail,
+        )
+        self.outdate()
+
+    def _take(self, made: list[AnyMeasure], faults: str, control: bool) -> None:
+        study = self.session.study
+        new = [measure for measure in made if measure.name not in study.measure_names]
+        names = [measure.name for measure in new]
+        tested, controls = (
+            (*(name for name in chosen if name not in names), *names * joins)
+            for chosen, joins in ((study.tested, not control), (study.controls, control))
+        )
+        measures, self._newest = (*study.word_measures, *new), made[0].name
+        self.session.edit("Add measure", word_measures=measures, tested=tested, controls=controls)
+        if faults:
+            self.notice.say(f"Added {len(new)}, but not all. {faults}", "warning")
+        else:
+            ticked = "as a control of every fit" if control else "to be tested"
+            self.notice.flash(f"Added, and ticked {ticked}. Press Run in the Brain workspace.")
+
+    def _remove(self) -> None:
+        study = self.session.study
+        if gone := self._chosen:
+            self.session.edit(
+                "Remove measure",
+                word_measures=tuple(each for each in study.word_measures if each != gone),
+                tested=tuple(name for name in study.tested if name != gone.name),
+                controls=tuple(name for name in study.controls if name != gone.name),
+            )
+
+    def _export(self) -> None:
+        study, folder, threads = self.session.study, self.session.folder, self.session.threads
+        if not (folder and (measure := self._chosen)):
+            return
+
+        def write(path: Path, progress: Progress) -> None:
+            found = word_values(study, measure, folder.results, threads, progress)
+            ids = [item.id for item in study.items.analysed()]
+            values = found.of(ids).reshape(len(ids), -1).tolist()
+            rows = [[item, *numbers] for item, numbers in zip(ids, values, strict=True)]
+            write_table(path, ["id", *found.columns], rows)
+
+        export(self.session.jobs, self.notice, measure.name, TABLES, write)
+
+    def _go_to_brain(self) -> None:
+        self._leave("Analysis")
+
+    def _leave(self, panel: str) -> None:
+        self.window().hide()
+        self.session.panel_wanted.emit(panel)
+
+
+class MeasureDialog(QDialog):
+    """Only hidden when it is closed, since a job that it started may still be running."""
+
+    def __init__(self, opener: Panel) -> None:
+        super().__init__(opener.topLevelWidget())
+        self.setWindowTitle(TITLE)
+        self.panel = WordMeasuresPanel(opener.session)
+        QVBoxLayout(self).addWidget(self.panel)
+        opener.session.opened.connect(self.hide)
+        self.resize(820, 440)
+
+
+def show_measures(opener: Panel, suggested: AnyMeasure | None = None) -> None:
+    dialog = opener.topLevelWidget().findChild(MeasureDialog) or MeasureDialog(opener)
+    dialog.panel.offer_choices()
+    if suggested:
+        dialog.panel.form.suggest(suggested)
+    dialog.show()
+    dialog.raise_()
+    dialog.activateWindow()

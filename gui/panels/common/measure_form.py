@@ -1,0 +1,131 @@
+"""The controls that define a measure at a word. Only those of the chosen kind are shown."""
+
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.lstm.network import Network
+from syntrace.analysis.steps.bert_measure import HiddenMeasure
+from syntrace.analysis.steps.causal_measure import USUAL_MODEL, SurprisalMeasure
+from syntrace.analysis.steps.control_measure import Control, ControlMeasure
+from syntrace.analysis.steps.lstm_measure import SIGNAL_WORDS, LstmMeasure, unit_ranges
+from syntrace.analysis.study.measure_kinds import AnyMeasure
+from syntrace.gui import dialogs
+from syntrace.gui.widgets import button, column, combo, fill, row
+
+_KINDS = {
+    "units": "LSTM: a unit or a group",
+    "layer": "LSTM: a whole layer",
+    "depth": "LSTM: decoded depth",
+    "surprisal": "LSTM: surprisal",
+    "bert": "BERT: hidden state",
+    "causal": "GPT-2 or the like: surprisal",
+    "length": "Word length",
+    "frequency": "Word frequency",
+    "duration": "Word duration",
+}
+_OF_THE_LSTM = ("units", "layer", "depth", "surprisal")
+_CONTROLS = ("length", "frequency", "duration")
+_LAST_HEARD = "The same word"
+
+
+class MeasureForm(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.kinds, self.role, self.word, self.signal = combo(22), combo(), combo(), combo()
+        fill(self.kinds, list(_KINDS.values()), None)
+        fill(self.signal, list(SIGNAL_WORDS.values()), None)
+        self.units = QLineEdit(placeholderText="22, or 1-20, 105")
+        self.ablated = QLineEdit(placeholderText="none")
+        self.ablated.setToolTip("Switched off for this measure alone, from before the warm-up")
+        self.layer = QSpinBox(minimum=1, maximum=1000)
+        self.bert_layer, self.every_layer = QSpinBox(), QCheckBox("Each layer")
+        self.model = QLineEdit(USUAL_MODEL)
+        self.model.setToolTip("A name at huggingface.co, downloaded once; or a local folder")
+        self.browse = button("Folder…", self._choose_folder)
+        self.control = QCheckBox("As a control")
+        self.control.setToolTip("Partial it out of every fit, in place of testing it")
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._shown_for: dict[QWidget, tuple[str, ...]] = {}
+        for title, widget, kinds in (
+            ("Measure", self.kinds, tuple(_KINDS)),
+            ("At the word", self.role, tuple(_KINDS)),
+            ("State of", self.word, ("bert",)),
+            ("Units", self.units, ("units",)),
+            ("Layer", self.layer, ("layer",)),
+            ("Layer", column(row(self.bert_layer, self.every_layer)), ("bert",)),
+            ("Signal", self.signal, ("units", "layer")),
+            ("Without units", self.ablated, _OF_THE_LSTM),
+            ("Model", column(row(self.model, self.browse)), ("causal",)),
+            ("", self.control, tuple(_KINDS)),
+        ):
+            self._form.addRow(title, widget)
+            self._shown_for[widget] = kinds
+        self.every_layer.toggled.connect(self.bert_layer.setDisabled)
+        self.kinds.currentIndexChanged.connect(self._show_kind)
+        self._show_kind()
+
+    @property
+    def kind(self) -> str:
+        return list(_KINDS)[self.kinds.currentIndex()]
+
+    @property
+    def needs_network(self) -> bool:
+        return self.kind in _OF_THE_LSTM
+
+    def offer(self, roles: list[str], bert_layers: int) -> None:
+        fill(self.role, roles, self.role.currentText() or "MV")
+        fill(self.word, [_LAST_HEARD, *roles], self.word.currentText())
+        self.bert_layer.setMaximum(bert_layers - 1)
+
+    def suggest(self, measure: AnyMeasure) -> None:
+        self.role.setCurrentText(measure.role)
+        if isinstance(measure, LstmMeasure):
+            self.kinds.setCurrentText(_KINDS[measure.kind])
+            self.signal.setCurrentText(SIGNAL_WORDS[measure.signal])
+            self.units.setText(unit_ranges(measure.units))
+            self.ablated.setText(unit_ranges(measure.ablated))
+            self.layer.setValue(measure.layer)
+        elif isinstance(measure, HiddenMeasure):
+            self.kinds.setCurrentText(_KINDS["bert"])
+            self.bert_layer.setValue(measure.layer)
+
+    def measures(self, network: Network | None) -> list[AnyMeasure]:
+        """The network is needed where `needs_network` says so."""
+        kind, role = self.kind, self.role.currentText()
+        if kind in _CONTROLS:
+            return [ControlMeasure(role=role, control=cast(Control, kind))]
+        if kind == "bert":
+            word = self.word.currentText() * bool(self.word.currentIndex())
+            every = range(self.bert_layer.maximum() + 1)
+            layers = every if self.every_layer.isChecked() else [self.bert_layer.value()]
+            return [HiddenMeasure(role=role, word=word, layer=layer) for layer in layers]
+        if kind == "causal":
+            if not (model := self.model.text().strip()):
+                raise InputError(f"Name a model, such as {USUAL_MODEL}, or choose its folder.")
+            if Path(model).is_absolute():
+                return [SurprisalMeasure(role=role, folder=Path(model))]
+            return [SurprisalMeasure(role=role, model=model)]
+        assert network
+        settings: dict[str, object] = {"role": role, "kind": kind}
+        if kind in ("units", "layer"):
+            settings["signal"] = list(SIGNAL_WORDS)[self.signal.currentIndex()]
+        if kind == "units":
+            settings["units"] = network.read_units(self.units.text(), "Units")
+        if kind == "layer":
+            settings["layer"] = self.layer.value()
+        if self.ablated.text().strip():
+            settings["ablated"] = network.read_units(self.ablated.text(), "Without units")
+        return [LstmMeasure.model_validate(settings)]
+
+    def _show_kind(self) -> None:
+        for widget, kinds in self._shown_for.items():
+            self._form.setRowVisible(widget, self.kind in kinds)
+        self.control.setChecked(self.kind in _CONTROLS)
+
+    def _choose_folder(self) -> None:
+        if folder := dialogs.open_folder(self, "Choose the model's folder"):
+            self.model.setText(str(folder))
