@@ -12,6 +12,7 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.group import GENERALISES, ONE_PARTICIPANT
 from syntrace.analysis.steps.influence import INFLUENCE, Influence
 from syntrace.analysis.steps.item_test import ITEM_TEST
+from syntrace.analysis.steps.power import LIMITS, POWER, Power
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.example import create_example, is_example
 from syntrace.analysis.study.findings import Findings, load_findings
@@ -79,6 +80,10 @@ def _run_and_print(folder: StudyFolder, threads: int) -> list[Findings]:
         result = folder.results.read(task.key, Influence)
         print(f"Directed influence, calibrated test. {'; '.join(result.lettered)}")
         print(f"  {' '.join([result.verdict('calibrated'), *result.notes])}")
+    for task in survey.tasks(POWER.name, ""):
+        power = folder.results.read(task.key, Power)
+        print(f"Plan for {power.measure}")
+        print(f"  {' '.join([power.verdict(), power.describe_fit(), *power.notes, LIMITS])}")
     return everything
 
 

@@ -14,6 +14,7 @@ from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.influence_plan import influence_tasks
 from syntrace.analysis.study.lstm_plan import lstm_tasks
 from syntrace.analysis.study.measures import MeasureSource, measure_sources
+from syntrace.analysis.study.power_plan import power_tasks, with_planned_measure
 from syntrace.analysis.study.roster import Enrolment
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
@@ -24,8 +25,8 @@ GROUP_INPUT = "the group test"
 
 
 def plan(study: Study, roster: list[Enrolment], store: ResultStore) -> list[Task]:
-    """Each task comes after those that it needs. The slow item tests come last."""
-    model_tasks, sources = measure_sources(study, store)
+    """Each task comes after those that it needs. The slowest come last."""
+    model_tasks, sources = measure_sources(with_planned_measure(study), store)
     effects = study.effects
     fits = [
         _fit_task(study, enrolment, effect.measure, sources)
@@ -40,7 +41,8 @@ def plan(study: Study, roster: list[Enrolment], store: ResultStore) -> list[Task
         if (group.measure, group.epoch) in study.item_tested
     ]
     influence = influence_tasks(study, roster, groups, store)
-    return [*lstm_tasks(study, store), *model_tasks, *fits, *groups, *influence, *item_tests]
+    slow = [*item_tests, *power_tasks(study, sources)]
+    return [*lstm_tasks(study, store), *model_tasks, *fits, *groups, *influence, *slow]
 
 
 def fits_of(effect: EffectKey, tasks: list[Task]) -> list[Task]:

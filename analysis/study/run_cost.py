@@ -14,7 +14,7 @@ from syntrace.analysis.wording import counted, duration
 # Seconds on one core of an AMD EPYC.
 _PER_TRIAL, _PER_VALUE = 1e-3, 1e-8
 _PER_POINT, _PER_PAIR, _PER_TERM = 7e-6, 4e-9, 5e-11
-_PER_FLIPPED_VALUE = 8e-11
+PER_FLIPPED_VALUE = 8e-11
 _PROGRAM_BYTES = 700_000_000
 
 
@@ -52,18 +52,21 @@ def run_cost(study: Study, people: Sequence[Participant], threads: int) -> RunCo
         trials = sum(map(len, participant.match.trials.values()))
         points = len(participant.vertices) * (period.stop - period.start)
         pairs, patch = items * (items - 1) // 2, _patch_size(study, participant)
-        whitening = 4 * items * patch**2 * (study.searchlight.noise == "covariance")
-        fitting = (
-            _PER_POINT + _PER_PAIR * pairs + _PER_TERM * (pairs * (patch + models) + whitening)
-        )
+        fitting = seconds_per_fit(items, patch, models, study.searchlight.noise)
         size = group_sizes[epoch]
         flips = min(study.group.permutations, 2**size) * tested * (size > 1)
         seconds += trials * (_PER_TRIAL + _PER_VALUE * points)
-        seconds += points * (fitting + _PER_FLIPPED_VALUE * flips) / threads
+        seconds += points * (fitting + PER_FLIPPED_VALUE * flips) / threads
         # The data, and a copy less blank items or flat sources; the fits; the RDMs.
         arrays = points * (2 * 8 * items + 8 * models) + 8 * pairs * (2 * models + 6 * threads)
         memory = max(memory, arrays, 3 * 8 * points * size)
     return RunCost(seconds, _PROGRAM_BYTES + memory)
+
+
+def seconds_per_fit(items: int, patch: float, models: int, noise: str) -> float:
+    """For one patch of so many sources at one time, on one core."""
+    pairs, whitening = items * (items - 1) // 2, 4 * items * patch**2 * (noise == "covariance")
+    return _PER_POINT + _PER_PAIR * pairs + _PER_TERM * (pairs * (patch + models) + whitening)
 
 
 def _patch_size(study: Study, participant: Participant) -> float:

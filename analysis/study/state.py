@@ -13,6 +13,7 @@ from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.steps.group import GroupSettings
 from syntrace.analysis.steps.influence import InfluenceSettings
 from syntrace.analysis.steps.item_test import ItemSettings
+from syntrace.analysis.steps.power_settings import PowerSettings
 from syntrace.analysis.steps.rsa import SearchlightSettings
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
@@ -44,6 +45,7 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     regions: tuple[StoredPath, ...] = ()  # none for the mesh's own
     pair: tuple[EffectKey, EffectKey] | None = None  # see `compared`
     influence: InfluenceSettings = InfluenceSettings()
+    power: PowerSettings = PowerSettings()
     lstm: LstmState = Field(default_factory=LstmState)
     agreement: InstanceOf[AgreementSet] = Field(default=AgreementSet(), exclude=True)
     trees: InstanceOf[TreeSet] = Field(default=TreeSet(), exclude=True)

@@ -12,6 +12,7 @@ from syntrace.analysis.steps.group import GROUP
 from syntrace.analysis.steps.influence import INFLUENCE
 from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.steps.lstm import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
+from syntrace.analysis.steps.power import POWER
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.survey import Survey
@@ -84,6 +85,9 @@ class StudyPanel(Panel):
         if tasks := survey.tasks(INFLUENCE.name, ""):
             self._add("Two effects", "", "Two effects")
             self._add_result(survey, "Directed influence", tasks, "Influence")
+        if tasks := survey.tasks(POWER.name, ""):
+            self._add("Plan a study", "", "Plan a study")
+            self._add_result(survey, "Simulated power", tasks, "Plan a study")
         if survey.study.description:
             self._add("About this study", "", "")
             self.entries.addItem(survey.study.description)

@@ -6,6 +6,7 @@ from syntrace.gui.panels.brain.clusters import ClustersPanel
 from syntrace.gui.panels.brain.influence import InfluencePanel
 from syntrace.gui.panels.brain.overview import OverviewPanel
 from syntrace.gui.panels.brain.pair import PairPanel
+from syntrace.gui.panels.brain.planning import PlanningPanel
 from syntrace.gui.panels.brain.rdms import RdmPanel
 from syntrace.gui.panels.brain.regions import RegionsPanel
 from syntrace.gui.panels.brain.time_course import TimeCoursePanel
@@ -25,4 +26,5 @@ def brain_panels(session: Session) -> dict[str, Panel]:
         "RDMs": RdmPanel(session),
         "Two effects": PairPanel(session),
         "Influence": InfluencePanel(session),
+        "Plan a study": PlanningPanel(session),
     }

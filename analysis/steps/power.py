@@ -1,0 +1,241 @@
+"""Planning a study: a power curve from simulated participants, by the real analysis."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from syntrace.analysis.brain.simulation import Effect, centre_of, features_for, simulated_sources
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.group import GROUP, GroupSettings, too_few_flips
+from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.power_settings import STEP_MS, PowerSettings
+from syntrace.analysis.steps.rsa import RSA, SearchlightSettings
+from syntrace.analysis.steps.step import Step, one_by_one
+from syntrace.analysis.threads import single_threaded_blas
+
+USUAL_POWER = 0.8
+LIMITS = (
+    "The whole cortex is simulated, but on a coarse grid, with tidy noise and participants who "
+    "differ little. Real power is likely to be lower."
+)
+COLUMNS = (
+    *("participants", "studies", "found", "power", "power_low", "power_high"),
+    *("any_cluster", "any_cluster_share", "any_cluster_low", "any_cluster_high"),
+    *("measure", "region", "start_ms", "end_ms", "items"),
+    *("rho_asked", "rho_obtained", "rho_low", "rho_high", "cohens_d", "note", "methods"),
+)
+_MISSED_FIT = 0.1  # of the fit asked for
+
+
+@dataclass(frozen=True)
+class PowerRequest:
+    measure: Measure
+    searchlight: SearchlightSettings
+    group: GroupSettings
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Power:
+    """It carries its own design, since a stale result is shown beside other settings."""
+
+    measure: str
+    region: str
+    period: tuple[int, int]
+    items: int
+    asked: float
+    cluster_p: float
+    strength: float  # the signal's standard deviation over the noise's
+    sizes: Sequence[int]
+    found: np.ndarray  # (studies, sizes): a significant cluster touches the effect
+    anywhere: np.ndarray  # (studies, sizes): some cluster is significant
+    fits: np.ndarray  # (studies, participants): the mean over the effect's sources and times
+    spread: float  # the SD across participants of the fit at one source and time
+    notes: Sequence[str]
+    methods: str
+    simulated: bool = True
+
+    @property
+    def counted(self) -> np.ndarray:
+        """What the curve counts. With no effect, a cluster anywhere is a false positive."""
+        return self.found if self.asked else self.anywhere
+
+    @property
+    def obtained(self) -> tuple[float, float, float]:
+        """The mean fit, and its 95% interval."""
+        from scipy.special import stdtrit
+
+        mean, count = float(self.fits.mean()), self.fits.size
+        margin = float(stdtrit(count - 1, 0.975) * self.fits.std(ddof=1)) / math.sqrt(count)
+        return mean, mean - margin, mean + margin
+
+    @property
+    def cohens_d(self) -> float:
+        return self.obtained[0] / self.spread
+
+    def describe_fit(self) -> str:
+        mean, low, high = self.obtained
+        return (
+            f"Fit obtained: ρ = {mean:.3g} (95% CI {low:.3g} to {high:.3g}; {self.asked:g} was "
+            f"asked for), which is Cohen's d = {self.cohens_d:.2f} at one source and time."
+        )
+
+    def verdict(self) -> str:
+        share, low, high = shares(self.counted)
+        enough = np.flatnonzero(share >= USUAL_POWER)
+        highest = np.flatnonzero(share == share.max())
+        at = int(enough[0] if self.asked and len(enough) else highest[-1])
+        value = (
+            f"{share[at]:.0%} (95% CI {low[at]:.0%} to {high[at]:.0%}) with {self.sizes[at]} "
+            "participants"
+        )
+        if not self.asked:
+            return f"With no effect, the highest simulated rate of false positives is {value}."
+        if not len(enough):
+            return f"Simulated power stays below {USUAL_POWER:.0%}; the highest is {value}."
+        return f"Simulated power is {value}, the fewest tried that reach {USUAL_POWER:.0%}."
+
+    def rows(self, note: str) -> list[list[str | float]]:
+        """Under COLUMNS."""
+        counts = [
+            column.tolist()
+            for outcomes in (self.found, self.anywhere)
+            for column in (outcomes.sum(axis=0), *shares(outcomes))
+        ]
+        design: list[str | float] = [self.measure, self.region, *self.period, self.items]
+        design += [self.asked, *self.obtained, self.cohens_d, note, self.methods]
+        return [
+            [size, len(self.found), *own, *design]
+            for size, *own in zip(self.sizes, *counts, strict=True)
+        ]
+
+
+def shares(outcomes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each column's share of true rows, and its exact (Clopper-Pearson) 95% interval."""
+    from scipy.special import betaincinv
+
+    hits = outcomes.sum(axis=0)
+    misses = len(outcomes) - hits
+    low = np.where(hits > 0, betaincinv(hits.clip(1), misses + 1, 0.025), 0)
+    high = np.where(misses > 0, betaincinv(hits + 1, misses.clip(1), 0.975), 1)
+    return hits / len(outcomes), low, high
+
+
+def planned_rdm(measure: Measure, items: int, seed: int) -> np.ndarray:
+    """Of that many of the measure's items; none is taken again before all have been."""
+    from syntrace.analysis.brain.rdm import model_rdm
+
+    measure.check_varies()
+    values = measure.of(sorted(measure.filled()))
+    order = np.random.default_rng(seed).permutation(len(values))
+    rdm = model_rdm(values[np.resize(order, items)])
+    if not np.isfinite(rdm).all() or (rdm == rdm[0]).all():
+        raise InputError(
+            f'"{measure.name}" does not tell apart the {items} items that were drawn. Choose more '
+            "items or another measure."
+        )
+    return rdm
+
+
+def _run(settings: PowerSettings, request: PowerRequest, threads: int, progress: Progress) -> Power:
+    from syntrace.analysis.brain.power import Design, simulate_studies, strength_for
+
+    searchlight, group = request.searchlight, request.group
+    settings.check(searchlight)
+    progress.update(0, "Setting the strength of the simulated effect")
+    model = planned_rdm(request.measure, settings.items, settings.seed)
+    with single_threaded_blas():
+        features = features_for(model)
+    design = Design(
+        model=model,
+        effect=Effect(
+            measure=request.measure.name,
+            centre=centre_of(settings.region),
+            radius_mm=settings.extent_mm,
+            start_ms=settings.start_ms,
+            end_ms=settings.end_ms,
+            strength=0,
+            features=features.tolist(),
+        ),
+        sources=simulated_sources(),
+        times=settings.times,
+        step_ms=STEP_MS,
+        radius_mm=searchlight.radius_mm,
+        radius_samples=searchlight.radius_samples(STEP_MS),
+        noise=searchlight.noise,
+        seed=settings.seed,
+    )
+    strength = strength_for(design, settings.fit, settings.pilots, threads, progress)
+    outcomes = simulate_studies(
+        design,
+        strength,
+        settings.sizes,
+        settings.studies,
+        vertex_p=group.vertex_p,
+        permutations=group.permutations,
+        cluster_p=group.cluster_p,
+        flip_seed=group.seed,
+        threads=threads,
+        progress=progress,
+    )
+    fit = float(outcomes.fits.mean())
+    notes = _notes(settings, request, fit)
+    obtained = (
+        f"The chosen region held {len(design.planted()[0])} of the sources, and its mean fit was "
+        f"ρ = {fit:.3g} in the chosen period."
+    )
+    methods = [_methods(settings), obtained, *notes, RSA.methods(searchlight), GROUP.methods(group)]
+    return Power(
+        measure=request.measure.name,
+        region=settings.region,
+        period=settings.period,
+        items=settings.items,
+        asked=settings.fit,
+        cluster_p=group.cluster_p,
+        strength=strength,
+        sizes=settings.sizes,
+        found=outcomes.found,
+        anywhere=outcomes.anywhere,
+        fits=outcomes.fits,
+        spread=outcomes.spread,
+        notes=notes,
+        methods=" ".join(methods),
+    )
+
+
+def _notes(settings: PowerSettings, request: PowerRequest, fit: float) -> list[str]:
+    group, notes = request.group, []
+    if (own := len(request.measure.filled())) < settings.items:
+        notes.append(f"The measure has values for {own:,} items, so values were used again.")
+    if settings.fit and abs(fit / settings.fit - 1) > _MISSED_FIT:
+        notes.append("The curve holds for the fit obtained, which is not quite the one asked for.")
+    flips = min(group.permutations, 2**settings.fewest)
+    return [*notes, *filter(None, [too_few_flips(flips, settings.fewest, group.cluster_p)])]
+
+
+def _methods(settings: PowerSettings) -> str:
+    start, end = settings.period
+    effect = (
+        f'Patterns that follow "{settings.measure}" were added within {settings.extent_mm:g} mm of '
+        f"the middle of the {settings.region} region from {start} to {end} ms. Their strength "
+        "varied by up to 25% between participants, and was set for a mean Spearman fit there of "
+        f"ρ = {settings.fit:g}. Power is the share of studies with a significant cluster that "
+        "touches the effect"
+        if settings.fit
+        else f'No effect was added, and "{settings.measure}" was tested. The rate of false '
+        "positives is the share of studies with a significant cluster anywhere"
+    )
+    return (
+        f"Power was estimated from {settings.studies:,} simulated studies (seed {settings.seed}) "
+        f"of {settings.items:,} items, each analysed with its first "
+        f"{', '.join(map(str, settings.sizes))} participants. Noise, smooth in space and time, was "
+        f"simulated at {len(simulated_sources()):,} sources over the whole cortex and searched "
+        f"every {STEP_MS} ms from 0 to {STEP_MS * (settings.times - 1)} ms. {effect}, "
+        "with exact binomial 95% intervals, for one test with no controls. The grid is coarser and "
+        "the noise tidier than in real recordings, so real power is likely to be lower."
+    )
+
+
+POWER = Step("simulated power", 1, Power, one_by_one(_run), _methods)

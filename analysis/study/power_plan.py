@@ -1,0 +1,94 @@
+"""The task of planning a study. It needs a measure, and no recordings."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.brain.simulation import centre_of, simulated_sources
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest
+from syntrace.analysis.steps.power import POWER, PowerRequest
+from syntrace.analysis.steps.power_settings import STEP_MS, PowerSettings
+from syntrace.analysis.study.measures import MeasureSource
+from syntrace.analysis.study.run_cost import PER_FLIPPED_VALUE, seconds_per_fit
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.task import Task
+
+_PER_SIMULATED_VALUE, _PER_PERSON = 3e-8, 5e-3  # seconds on one core of an AMD EPYC
+_LEAST_PER_PATCH = 2.5e-4  # spent in Python, which more threads do not share
+_PILOT_ROUNDS = 7
+_PILOT_MARGIN = 4  # sources simulated for each one that is fitted
+
+
+def planned(study: Study) -> PowerSettings:
+    """With the study's first measure, until the user chooses one."""
+    name = study.power.measure or next(iter(study.measure_names), "")
+    return study.power.model_copy(update={"measure": name})
+
+
+def with_planned_measure(study: Study) -> Study:
+    """For finding the measures' sources: the planned one need not be tested."""
+    name = planned(study).measure if POWER.name in study.wanted else ""
+    if not name or name in study.tested:
+        return study
+    return study.model_copy(update={"tested": (*study.tested, name)})
+
+
+def power_tasks(study: Study, sources: dict[str, MeasureSource]) -> list[Task]:
+    if POWER.name not in study.wanted or not (settings := planned(study)).measure:
+        return []
+    source = sources[settings.measure]
+    # The plan has its own epoch, so the period that the study fits makes nothing stale.
+    searchlight = study.searchlight.model_copy(update={"start_ms": None, "end_ms": None})
+
+    def request() -> PowerRequest:
+        assert source.load
+        return PowerRequest(source.load(), searchlight, study.group)
+
+    problem, seconds = source.problem, 1.0
+    try:
+        seconds = power_seconds(study, 1)
+    except InputError as error:
+        problem = problem or str(error)
+    inputs = {
+        "the measure": source.digest,
+        "the searchlight": digest(searchlight.model_dump(mode="json")),
+        "the group test": digest(study.group.model_dump(mode="json")),
+    }
+    task = Task(
+        POWER,
+        settings,
+        "",
+        inputs=inputs,
+        needs=source.needs,
+        request=request,
+        problem=problem,
+        cost=seconds,
+    )
+    return [task]
+
+
+def power_seconds(study: Study, threads: int) -> float:
+    """Roughly. Impossible settings raise."""
+    settings, searchlight = study.power, study.searchlight
+    settings.check(searchlight)
+    sources, items = len(simulated_sources()), settings.items
+    samples = settings.times + 2 * searchlight.radius_samples(STEP_MS)
+    patch = _sources_within(settings.region, searchlight.radius_mm)
+    # For one source of one participant. Only the fitting is spread over threads.
+    making = _PER_SIMULATED_VALUE * items * samples
+    fitting = samples * seconds_per_fit(items, patch, 1, searchlight.noise) / threads
+    fitting = max(fitting, _LEAST_PER_PATCH)
+    flipped = sum(size * min(study.group.permutations, 2**size) for size in settings.sizes)
+    testing = PER_FLIPPED_VALUE * flipped * sources * settings.times / threads
+    one_study = settings.most * (_PER_PERSON + sources * (making + fitting)) + testing
+    planted = _sources_within(settings.region, settings.extent_mm)
+    one_pilot = _PER_PERSON + planted * (_PILOT_MARGIN * making + fitting)
+    pilots = settings.pilots * _PILOT_ROUNDS * (settings.fit > 0)
+    return settings.studies * one_study + pilots * one_pilot
+
+
+@lru_cache(maxsize=16)
+def _sources_within(region: str, radius_mm: float) -> int:
+    return fsaverage().within(np.array([centre_of(region)]), radius_mm)[:, simulated_sources()].nnz

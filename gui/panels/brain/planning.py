@@ -1,0 +1,154 @@
+"""Plan a study: how often simulated studies of each size find an effect."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QTabWidget
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.steps.power import COLUMNS, LIMITS, POWER, USUAL_POWER, Power, shares
+from syntrace.analysis.steps.power_settings import PowerSettings, plannable_regions
+from syntrace.analysis.study.power_plan import planned, power_seconds
+from syntrace.analysis.wording import counted, duration
+from syntrace.gui.exporting import export_table
+from syntrace.gui.forms import SettingsForm
+from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.common.stored import StoredResult
+from syntrace.gui.row_table import RowTable
+from syntrace.gui.session import Session
+from syntrace.gui.views.chart import Chart
+from syntrace.gui.widgets import Notice, button, column, combo, fill, label, row, scrolling, tooltip
+
+_HINT = "Counts how many simulated studies find this effect."
+_NEED = (
+    "Planning a study needs a measure, but no recordings. Add stimuli with a column of numbers, "
+    "or make a measure from a model."
+)
+_DROP = "Running the whole study also brings this plan up to date, until you put it aside."
+_FORM_WIDTH = 250
+
+
+class PlanningPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.measure, self.region = self._list("measure"), self._list("region")
+        self.form = SettingsForm(session.study.power)
+        self.form.edited.connect(lambda settings, title: session.edit(title, power=settings))
+        self.form.follow(session.changed, lambda: session.study.power)
+        self.chart = self.exportable(Chart())
+        self.result = StoredResult(self, POWER, "Simulate", _HINT, self.chart)
+        self.aside = button("Put aside", self._put_aside, _DROP)
+        self.export = button("Export table…", self._export)
+        self.numbers = RowTable(("Participants", "Power (95% CI)", "Any cluster (95% CI)"))
+        self.estimate, self.verdict, self.methods = Notice(), label(wrap=True), label(wrap=True)
+        for text in (self.verdict, self.methods):
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._lay_out()
+        self._shown: tuple[Power, str] | None = None  # with the note for its figure
+        self.follow(session.changed)
+
+    def _list(self, name: str) -> QComboBox:
+        box = combo()
+        box.setToolTip(tooltip(str(PowerSettings.model_fields[name].description)))
+        box.textActivated.connect(partial(self._choose, name))
+        return box
+
+    def _lay_out(self) -> None:
+        choices = row("Measure", self.measure, "Region", self.region)
+        for place in (1, 3):
+            choices.setStretch(place, 1)
+        settings = column(
+            scrolling(column(self.form, None)), self.estimate, row(self.result.button, self.aside)
+        )
+        settings.setFixedWidth(_FORM_WIDTH)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(self.chart, "Curve")
+        self.tabs.addTab(column(self.numbers, row(None, self.export)), "Numbers")
+        self.tabs.addTab(scrolling(column(self.methods, None)), "Methods")
+        self.body.addLayout(choices)
+        self.body.addLayout(row(settings, column(self.result.notice, self.tabs)), 1)
+        self.body.addWidget(self.verdict)
+
+    def refresh(self) -> None:
+        study = self.session.study
+        if not (settings := planned(study)).measure:
+            self.show_empty(_NEED, "Go to the stimuli", self.visit("Stimuli"))
+            return
+        self.show_body()
+        # A measure that has gone stays listed, or another would seem to be the one planned.
+        names = dict.fromkeys([*study.measure_names, settings.measure])
+        fill(self.measure, [*names], settings.measure)
+        fill(self.region, plannable_regions(), settings.region)
+        result = self.result.get()
+        running = self.session.job_for(POWER.name) is not None
+        self.aside.setEnabled(POWER.name in study.wanted and not running)
+        self._show_estimate(running)
+        self.export.setEnabled(result is not None)
+        note = ", ".join(filter(None, ["simulated", self.result.note]))
+        shown = (result, note) if result else None
+        if not shown:
+            self.numbers.show_rows(0, lambda _: ())
+            self.verdict.setText(LIMITS)
+            self.methods.clear()
+        elif shown != self._shown:
+            self._show_curve(*shown)
+            self._show_numbers(shown[0])
+        self._shown = shown
+
+    def _show_estimate(self, running: bool) -> None:
+        threads = self.session.threads
+        try:
+            seconds = power_seconds(self.session.study, threads)
+        except InputError as error:
+            self.estimate.fail(str(error))
+            self.result.notice.forget_failure()  # it would say the same
+            self.result.button.setEnabled(running)
+        else:
+            self.estimate.say(f"Takes about {duration(seconds)} on {counted(threads, 'thread')}.")
+
+    def _show_curve(self, result: Power, note: str) -> None:
+        share, low, high = (100 * part for part in shares(result.counted))
+        quantity, (start, end) = "Power" if result.asked else "False positives", result.period
+        place = f"{result.region.capitalize()}, {start}–{end} ms"
+        self.chart.begin(f"{quantity} for {result.measure}", note)
+        axes = self.chart.axes(
+            "Participants",
+            f"{quantity} (%)",
+            counted=True,
+            heading=place if result.asked else "A significant cluster anywhere",
+        )
+        fit = f"ρ = {result.obtained[0]:.2g}" if result.asked else "No effect"
+        name = f"{fit}, {result.items:,} items; 95% CI of {len(result.found):,} studies"
+        axes.line(name, result.sizes, share, errors=(low, high), symbol="o")
+        level = USUAL_POWER if result.asked else result.cluster_p
+        axes.rule(f"{100 * level:g}%", y=100 * level)
+        axes.limits(x=(result.sizes[0] - 1, result.sizes[-1] + 1), y=(0, 100))
+
+    def _show_numbers(self, result: Power) -> None:
+        power, anywhere = (
+            [
+                f"{share:.0%} ({low:.0%} to {high:.0%})"
+                for share, low, high in zip(*shares(outcomes), strict=True)
+            ]
+            for outcomes in (result.found, result.anywhere)
+        )
+        sizes = [f"{size} simulated" for size in result.sizes]
+        self.numbers.show_rows(len(sizes), lambda at: (sizes[at], power[at], anywhere[at]))
+        self.verdict.setText(
+            " ".join([result.verdict(), result.describe_fit(), *result.notes, LIMITS])
+        )
+        self.methods.setText(result.methods)
+
+    def _choose(self, name: str, text: str) -> None:
+        settings = self.session.study.power.model_copy(update={name: text})
+        self.session.edit(f"Choose the planned {name}", power=settings)
+
+    def _put_aside(self) -> None:
+        wanted = [step for step in self.session.study.wanted if step != POWER.name]
+        self.session.edit("Put the plan aside", wanted=wanted)
+
+    def _export(self) -> None:
+        if self._shown:
+            result, note = self._shown
+            name = "power (simulated)"
+            export_table(self.session.jobs, self.notice, name, COLUMNS, result.rows(note))
