@@ -182,7 +182,7 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[str 
         encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"
         with temporary.open("w", encoding=encoding, newline="") as file:
             if suffix == ".csv":
-                csv.writer(file).writerows(map(_guard, row) for row in texts)
+                csv.writer(file).writerows(map(guard, row) for row in texts)
             else:
                 file.writelines(map(tsv_line, texts))
 
@@ -200,7 +200,7 @@ def _cell_text(cell: str | float) -> str:
     return str(cell) if isinstance(cell, str | Integral) else number_text(cell)
 
 
-def _guard(cell: str) -> str:
+def guard(cell: str) -> str:
     return "'" + cell if _FORMULA.match(cell) and not is_number(cell) else cell
 
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QMainWindow, QMenu, QStyle
 
 from syntrace.analysis.processor import available_threads
-from syntrace.gui import help_pages, importing
+from syntrace.gui import help_pages, importing, reporting
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.stimuli import StimuliPanel
 from syntrace.gui.session import Session
@@ -66,6 +66,9 @@ class Actions(QObject):
             lambda: session.edit("Close source estimates", maps=()),
             rule=lambda: bool(session.study.maps),
         )
+        file.addSeparator()
+        report = partial(reporting.start_report, window, session)
+        add(file, "Write the re&port", report, "", is_open)
         file.addSeparator()
         add(file, "&Close study", studies.close, "Ctrl+W", is_open)
         add(file, "&Quit", window.close, "Ctrl+Q")

@@ -1,4 +1,4 @@
-"""`example` and `run`."""
+"""`example`, `run` and `report`."""
 
 import argparse
 from pathlib import Path
@@ -33,6 +33,8 @@ def add_commands(commands: "Commands") -> None:
     example.add_argument("--model", type=Path, metavar="FOLDER", help="a local copy of BERT")
     run = add_command(commands, "run", "Compute what is missing or stale.", _run, out=False)
     run.add_argument("folder", type=Path, metavar="STUDY")
+    report = add_command(commands, "report", "Write a report of the current results.", _report)
+    report.add_argument("folder", type=Path, metavar="STUDY")
 
 
 def _example(options: argparse.Namespace) -> None:
@@ -45,6 +47,16 @@ def _example(options: argparse.Namespace) -> None:
 
 def _run(options: argparse.Namespace) -> None:
     _run_and_print(StudyFolder(options.folder), options.threads)
+
+
+def _report(options: argparse.Namespace) -> None:
+    from threadpoolctl import threadpool_limits
+
+    from syntrace.analysis.report.page import write_report
+
+    folder = StudyFolder(options.folder)
+    with threadpool_limits(options.threads):
+        print(write_report(folder, folder.load(), options.out, console_progress()).summary)
 
 
 def _run_and_print(folder: StudyFolder, threads: int) -> list[Findings]:

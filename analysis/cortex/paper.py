@@ -46,7 +46,7 @@ class Paper:
         length, across = (height, width) if text.upwards else (width, height)
         if not text.text or length < 1:
             return
-        file, size = _font_file(text.text, text.bold), text.size * self._density
+        file, size = font_file(text.text, text.bold), text.size * self._density
         needed = ImageFont.truetype(file, size).getlength(text.text)
         font = ImageFont.truetype(file, max(size * min(0.98 * length / max(needed, 1), 1), 1))
         ink = Image.new("L", (length, across))
@@ -59,7 +59,7 @@ class Paper:
 
 
 @lru_cache(maxsize=64)
-def _font_file(text: str, bold: bool) -> str:
+def font_file(text: str, bold: bool) -> str:
     """Matplotlib's own font; for a script that it lacks, such as Chinese, one of the system's."""
     name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
     usual = str(Path(matplotlib.get_data_path(), "fonts", "ttf", name))

@@ -1,0 +1,140 @@
+"""All the group tests, what was recorded, and what was left out of it."""
+
+import math
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
+
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.report import references
+from syntrace.analysis.report.clusters import CAUTION, effect_exhibits
+from syntrace.analysis.report.drawing import BLUE, GREY, ORANGE, brief, legend
+from syntrace.analysis.report.influence import add_influence
+from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet, current
+from syntrace.analysis.report.settings import departures_of, in_words
+from syntrace.analysis.steps import group, item_test
+from syntrace.analysis.steps.rsa import RSA
+from syntrace.analysis.study import overview
+from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.findings import load_findings
+from syntrace.analysis.study.overview import Outcome
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.survey import Survey
+from syntrace.analysis.wording import counted
+
+_PUBLISHED = "8,196 sources at 200 Hz"
+
+
+def brain_section(store: ResultStore, survey: Survey, progress: Progress) -> Section:
+    study, section = survey.study, Section("Brain")
+    if current(survey, RSA):
+        _describe_recordings(section, survey)
+        section.references += [references.LYU]
+        section.references += [references.GUGGENMOS] * (study.searchlight.noise != "none")
+    if groups := current(survey, group.GROUP):
+        _add_overview(section, store, survey)
+        section.references.append(references.MARIS)
+    for (task, _), _ in progress.each(groups):
+        findings = load_findings(store, survey, task.measure, task.epoch)
+        section.exhibits += effect_exhibits(findings, study, section.missing)
+    if current(survey, item_test.ITEM_TEST):
+        section.departures.append(Departure("Item test", "added to the sign flips", "none"))
+    add_influence(section, store, survey)
+    return section
+
+
+def _describe_recordings(section: Section, survey: Survey) -> None:
+    study, alike = survey.study, defaultdict(list)
+    for enrolment in survey.roster:
+        recording = enrolment.recording
+        if not (person := enrolment.participant):
+            section.exclusions.append(f"{recording.title} could not be used: {enrolment.problem}")
+            continue
+        contents, kind = person.contents, "sensor" if person.mesh.is_sensors else "source"
+        points = counted(len(contents.left) + len(contents.right), kind)
+        text = f"{points} at {1000 / contents.step_ms:.4g} Hz" + ", simulated" * contents.simulated
+        if text != _PUBLISHED:
+            section.departures.append(Departure("Recordings", text, _PUBLISHED))
+        if recording.inverse or recording.space == "template":
+            head = " on a template head" * (recording.space == "template")
+            text += f", estimated by {recording.method}{head} with SNR {recording.snr:g}"
+            if head or recording.method != "MNE":
+                section.departures.append(Departure("Inverse", recording.method + head, "MNE"))
+        if recording.cut:
+            text += f", cut from continuous data ({in_words(recording.cut)})"
+            section.departures += departures_of("Epochs", recording.cut)
+        alike[recording.epoch, text].append(recording.participant)
+    for (epoch, text), people in alike.items():
+        where = f"The {epoch} epoch" if epoch else "The study"
+        section.methods.append(f"{where} had {counted(len(people), 'participant')} with {text}.")
+    period = study.searchlight.start_ms, study.searchlight.end_ms
+    if period != (None, None):
+        start, end = ("the epoch's edge" if ms is None else f"{ms:g} ms" for ms in period)
+        section.methods.append(f"Fits were limited to the period from {start} to {end}.")
+        section.departures.append(Departure("Period", f"{start} to {end}", "0 to 600 ms"))
+    section.methods.append(f"The controls were: {'; '.join(study.controls) or 'none'}.")
+
+
+def _only_current(outcome: Outcome) -> Outcome:
+    """A test that is out of date still counts in the correction, but shows no number."""
+    if outcome.state != "current":
+        return Outcome(outcome.effect, outcome.state, outcome.item_state)
+    return outcome if outcome.item_state == "current" else replace(outcome, item_p=math.nan)
+
+
+def _add_overview(section: Section, store: ResultStore, survey: Survey) -> None:
+    method, level = survey.study.reporting.correction, survey.study.group.cluster_p
+    outcomes = [_only_current(outcome) for outcome in overview.overview(store, survey)]
+    outcomes = overview.with_correction(outcomes, method)
+    summary = overview.summary(outcomes, method, level)
+    summary = f"{summary} {overview.out_of_reach(outcomes, method, level)}".strip()
+    section.tests.append(f"Brain: {summary}")
+    planned = {task.slot for task in survey.status}
+    slots = {r.slot for r in store.records().values() if r.slot[0] == group.GROUP.name} - planned
+    if dropped := sorted(EffectKey(slot[1], *slot[3:]).name for slot in slots):
+        section.tests.append(
+            f"Also run, since removed from the study, and in no correction: {'; '.join(dropped)}."
+        )
+
+    def draw(figure: Figure) -> None:
+        axes, places = figure.subplots(), np.arange(len(outcomes))
+        for name, field, ink, shift in (
+            ("Sign flips", "p", BLUE, -0.15),
+            ("Item test", "item_p", ORANGE, 0.15),
+        ):
+            if np.isfinite(p := [getattr(o, field) for o in outcomes]).any():
+                axes.plot(p, places + shift, "o", color=ink, mfc="none", ms=5, label=name)
+                if method != "none":
+                    p = [getattr(o, f"corrected_{field}") for o in outcomes]
+                    axes.plot(p, places + shift, "o", color=ink, ms=4, label=f"{name}, {method}")
+        axes.axvline(level, color=GREY, ls="--", label=f"p = {level:g}")
+        axes.set(xscale="log", xlabel="p of the largest cluster", ylim=(len(places) - 0.5, -0.5))
+        axes.set_xlim(min(axes.get_xlim()[0], 0.008), 1.2)
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
+        names = [
+            brief(o.effect.name, 54) + f" ({o.state})" * (o.state != "current") for o in outcomes
+        ]
+        axes.set_yticks(places, names)
+        legend(axes, 3)
+
+    rows = [
+        row if o.state == "current" else [*row[:3], "", "", *row[5:]]
+        for o, row in zip(outcomes, overview.table_rows(outcomes, method), strict=True)
+    ]
+    hidden = ["start_ms", "end_ms", "peak_region", "tests", "correction", "data"]
+    if not any(outcome.item_state for outcome in outcomes):
+        hidden += ["item_state", "item_p", "corrected_item_p"]
+    section.exhibits.append(
+        Exhibit(
+            "All group tests",
+            f"{summary} A test with no cluster has p = 1. {group.GENERALISES} {CAUTION}",
+            [Sheet("tests", overview.COLUMNS, rows, len(rows), hidden)],
+            draw,
+            1.4 + 0.22 * len(outcomes),
+            any(outcome.simulated for outcome in outcomes),
+        )
+    )

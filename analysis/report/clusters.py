@@ -1,0 +1,227 @@
+"""One group test: its clusters, their published figure, and its item test."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import Figure
+
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.brain.regions import read_regions, rows_of
+from syntrace.analysis.cortex.hemispheres import hemispheres
+from syntrace.analysis.cortex.layout import VIEWS, Box, Camera, natural_size
+from syntrace.analysis.cortex.overlay import Overlay, palette
+from syntrace.analysis.cortex.paper import Paper
+from syntrace.analysis.cortex.picture import draw_map
+from syntrace.analysis.cortex.scene import Scene
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.report.drawing import GREEN, GREY, INK, brief, colour, legend
+from syntrace.analysis.report.parts import Exhibit, Sheet
+from syntrace.analysis.steps.cluster_figure import (
+    RegionTrace,
+    mass_over_time,
+    region_traces,
+    vertex_mass,
+)
+from syntrace.analysis.steps.cluster_table import Cluster
+from syntrace.analysis.steps.group import Group
+from syntrace.analysis.steps.item_test import GENERALISES, ItemResult
+from syntrace.analysis.study.findings import Findings
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.word_lines import WordLine, word_lines
+
+CAUTION = "A cluster's p holds for it as a whole, and not for its onset, border or regions."
+_MOST_REGIONS = 12
+_MOST_NAMED = 6
+
+
+def effect_exhibits(findings: Findings, study: Study, missing: list[str]) -> list[Exhibit]:
+    """Of a current group test. What cannot be drawn is added to `missing`."""
+    group, status, name = findings.group, findings.item_status, findings.effect.name
+    assert group
+    shuffled = findings.item_test if status and status.state == "current" else None
+    numbers, times = group.significant.tolist(), group.times_ms
+    caption = (
+        f"Sign flips ({group.labellings:,}) from {times[0]:g} to {times[-1]:g} ms: "
+        f"{group.verdict()} These p are not corrected for the study's other tests."
+    )
+    if shuffled:
+        caption += f" Item test: {shuffled.verdict(group.cluster_p)}"
+    elif numbers:
+        caption += " With no item test, the result holds for these very items."
+    sheets = [_cluster_sheet(findings, shuffled, study.reporting.marginal_p)]
+    shows = [record.key for record in findings.records.values()]
+    if not numbers:
+        caption += " Finding no cluster does not show that there is no effect."
+        courses = _courses(group, [1][: len(group.p)])
+        sheets.append(_course_sheet(group, courses))
+
+        def draw_largest(figure: Figure) -> None:
+            _draw_courses(figure.subplots(), group, courses, [])
+
+        draw = draw_largest if courses else None
+        caption += " The figure shows the largest cluster, which is not significant." * bool(draw)
+        exhibits = [Exhibit(name, caption, sheets, draw, 1.9, group.simulated, shows)]
+    else:
+        try:
+            lines = word_lines(study.items, findings.effect.epoch)
+        except InputError as error:
+            lines = []
+            missing.append(f"The word's times in the figure of {name}: {error}")
+        regions = rows_of(read_regions(study.regions, findings.mesh), findings.vertices)
+        traces, courses = region_traces(group, numbers, regions), _courses(group, numbers)
+        mass = vertex_mass(group, numbers)
+
+        def draw_clusters(figure: Figure) -> None:
+            halves = figure.add_gridspec(2, height_ratios=(2.6, 3.5))
+            top, rest = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
+            _draw_cortex(top.add_subplot(), findings.mesh, findings.vertices, mass)
+            grid = rest.add_gridspec(2, 2, height_ratios=(1.7, 1), width_ratios=(4, 1))
+            below = rest.add_subplot(grid[1, 0])
+            if traces:
+                heat = rest.add_subplot(grid[0, 0], sharex=below)
+                bars, key = rest.add_subplot(grid[0, 1]), rest.add_subplot(grid[1, 1])
+                _draw_regions(heat, bars, key, group, traces[:_MOST_REGIONS])
+            _draw_courses(below, group, courses, lines)
+
+        caption += (
+            " Above: each point's t, summed over its times in a significant cluster. Middle: the "
+            f"peak t of up to {_MOST_REGIONS} regions that hold most of the clusters, in a cluster "
+            "or not; a green mark where one first reaches the region; and the region's mean t, "
+            "summed over its times in one. Below: each cluster's summed t."
+            + " Vertical lines are the word's mean times, shaded by one SD." * bool(lines)
+            + f" {CAUTION}"
+        )
+        sheets += [_course_sheet(group, courses), *_place_sheets(findings, mass, traces)]
+        exhibits = [Exhibit(name, caption, sheets, draw_clusters, 6.6, group.simulated, shows)]
+    if shuffled and status and status.record:
+        exhibits.append(_item_test(name, group, shuffled, status.record.key))
+    return exhibits
+
+
+def _cluster_sheet(findings: Findings, shuffled: ItemResult | None, marginal_p: float) -> Sheet:
+    reported, rows = findings.reported(marginal_p), []
+    for cluster in findings.clusters:
+        number = cluster.cluster
+        verdict = "marginal" if findings.is_marginal(number) else "significant"
+        rows.append(
+            [
+                *cluster[:-1],
+                findings.mesh.number_in_hemisphere(cluster.peak_vertex),
+                verdict if number in reported else "not significant",
+                *([shuffled.p[number - 1]] if shuffled else []),
+            ]
+        )
+    columns = [*Cluster._fields, "by_sign_flips", *["item_p"] * bool(shuffled)]
+    return Sheet("clusters", columns, rows, len(reported), ("peak_vertex",))
+
+
+def _courses(group: Group, numbers: list[int]) -> dict[int, np.ndarray]:
+    return {number: mass_over_time(group, number) for number in numbers}
+
+
+def _course_sheet(group: Group, courses: dict[int, np.ndarray]) -> Sheet:
+    rows = [
+        [number, time, mass]
+        for number, course in courses.items()
+        for time, mass in zip(group.times_ms, course, strict=True)
+    ]
+    return Sheet("mass over time", ("cluster", "time_ms", "t_mass"), rows)
+
+
+def _place_sheets(findings: Findings, mass: np.ndarray, traces: list[RegionTrace]) -> list[Sheet]:
+    assert findings.group
+    mesh, times = findings.mesh, findings.group.times_ms
+    points = [
+        [mesh.region(vertex), mesh.number_in_hemisphere(vertex), own]
+        for vertex, own in zip(findings.vertices, mass, strict=True)
+        if np.isfinite(own)
+    ]
+    regions = [
+        [trace.name, time, t, "yes" if inside else "no", trace.mass]
+        for trace in traces
+        for time, t, inside in zip(times, trace.peak_t, trace.period, strict=True)
+    ]
+    return [
+        Sheet("vertex mass", ("region", "vertex_in_hemisphere", "t_mass"), points),
+        Sheet("regions", ("region", "time_ms", "peak_t", "in_a_cluster", "region_t_mass"), regions),
+    ]
+
+
+def _draw_cortex(axes: Axes, mesh: Mesh, vertices: np.ndarray, mass: np.ndarray) -> None:
+    overlay = Overlay(vertices, mass, 0, np.nanmax(mass))
+    size = (300.0, 300.0)
+    if not mesh.is_sensors:
+        size = natural_size(hemispheres(mesh, "inflated"), VIEWS[0], Box(0, 0, 620, 340))
+    width, height = map(round, size)
+    paper, scene = Paper(width, height, 3), Scene(mesh, "inflated", Camera(), width, height, 3)
+    draw_map(paper, Box(0, 0, width, height), scene, overlay)
+    axes.imshow(np.array(paper.sheet))
+    axes.set_axis_off()
+    colours = ListedColormap(palette(*overlay.limits)[1] / 255)
+    axes.figure.colorbar(
+        ScalarMappable(Normalize(*overlay.limits), colours),
+        axes.inset_axes((1.04, 0.2, 0.03, 0.6)),
+        label="Sensor t-mass" if mesh.is_sensors else "Vertex t-mass",
+    )
+
+
+def _edges(group: Group) -> tuple[float, float]:
+    return group.times_ms[0] - group.step_ms / 2, group.times_ms[-1] + group.step_ms / 2
+
+
+def _draw_regions(
+    heat: Axes, bars: Axes, key: Axes, group: Group, traces: list[RegionTrace]
+) -> None:
+    places, extent = np.arange(len(traces)), (*_edges(group), len(traces) - 0.5, -0.5)
+    t = np.array([trace.peak_t for trace in traces])
+    reach = np.abs(np.nan_to_num(t)).max()
+    image = heat.imshow(
+        t, "RdBu_r", aspect="auto", interpolation="none", extent=extent, clim=(-reach, reach)
+    )
+    onsets = [group.times_ms[trace.onset] - group.step_ms / 2 for trace in traces]
+    heat.vlines(onsets, places - 0.5, places + 0.5, color=GREEN, lw=2, clip_on=False)
+    heat.set_yticks(places, [brief(trace.name, 44) for trace in traces], fontsize=7)
+    heat.tick_params(labelbottom=False)
+    bars.barh(places, [trace.mass for trace in traces], color=GREY)
+    bars.set(ylim=extent[2:], yticks=[], xlabel="Region t-mass")
+    key.set_axis_off()
+    bar = key.inset_axes((0, 0.6, 1, 0.12))
+    key.figure.colorbar(image, bar, orientation="horizontal", label="Region peak t")
+
+
+def _draw_courses(
+    axes: Axes, group: Group, courses: dict[int, np.ndarray], lines: list[WordLine]
+) -> None:
+    for at, (number, course) in enumerate(courses.items()):
+        ink, label = colour(at), f"Cluster {number}: p = {group.p[number - 1]:.3g}"
+        if number not in group.significant:
+            ink, label = GREY, f"{label}, not significant"
+        elif at >= _MOST_NAMED:
+            ink, label = GREY, "Further clusters"
+        axes.plot(group.times_ms, course, color=ink, label=label)
+    for line, dash in zip(lines, ("-", "--", ":"), strict=False):
+        axes.axvline(line.mean_ms, color=INK, lw=0.7, ls=dash, label=line.name)
+        axes.axvspan(line.mean_ms - line.sd_ms, line.mean_ms + line.sd_ms, color=GREY, alpha=0.12)
+    axes.set(xlabel="Time (ms)", ylabel="Cluster t-mass", xlim=_edges(group))
+    legend(axes)
+
+
+def _item_test(name: str, group: Group, shuffled: ItemResult, key: str) -> Exhibit:
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        counts, edges = np.histogram(shuffled.null, 40)
+        label = "Largest mass of each order"
+        axes.bar(edges[:-1], counts, np.diff(edges), align="edge", color=GREY, label=label)
+        for at in range(min(len(group.p), max(len(group.significant), 1), _MOST_NAMED)):
+            label = f"Cluster {at + 1}: item p = {shuffled.p[at]:.3g}"
+            axes.axvline(group.masses[at], color=colour(at), label=label)
+        axes.set(xlabel="Cluster t-mass", ylabel="Orders")
+        legend(axes, 3)
+
+    caption = (
+        f"{shuffled.verdict(group.cluster_p)} The {len(shuffled.null):,} orders of the measure "
+        f"include the observed one, the first. {GENERALISES}"
+    )
+    sheet = Sheet("null", ("order", "largest_mass"), list(enumerate(shuffled.null.tolist(), 1)))
+    return Exhibit(f"Item test: {name}", caption, [sheet], draw, 2.2, shuffled.simulated, [key])

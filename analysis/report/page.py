@@ -1,0 +1,135 @@
+"""Gathering a study's report, and writing it."""
+
+import base64
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from numbers import Integral, Real
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, StrictUndefined
+
+from syntrace import resources
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.report import provenance
+from syntrace.analysis.report.bert import bert_section
+from syntrace.analysis.report.brain import brain_section
+from syntrace.analysis.report.drawing import FORMATS, save_figure
+from syntrace.analysis.report.files import PAGE, drafting, slug, write_sheet
+from syntrace.analysis.report.lstm import lstm_section
+from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet
+from syntrace.analysis.report.stimuli import stimuli_section
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.survey import Survey, survey_study
+from syntrace.analysis.wording import counted
+
+
+class Written(NamedTuple):
+    page: Path
+    figures: int
+    left_out: int
+
+    @property
+    def summary(self) -> str:
+        text = f"The report, with {counted(self.figures, 'figure')}, is {self.page}"
+        return text + "\nSome results are not in it; it lists them, and why." * bool(self.left_out)
+
+
+@dataclass(frozen=True)
+class _Saved:
+    number: int
+    exhibit: Exhibit
+    picture: str  # the PNG in base 64, if there is a figure
+    links: dict[str, str]
+
+
+def write_report(folder: StudyFolder, study: Study, out: Path, progress: Progress) -> Written:
+    """It runs no step, and loads no model."""
+    with drafting(out) as draft:
+        survey = survey_study(folder, study, progress.part(0, 0.05))
+        progress.update(0.05, "Gathering the results")
+        sections = _sections(folder.results, survey, progress.part(0.05, 0.2))
+        exhibits = [(section.name, exhibit) for section in sections for exhibit in section.exhibits]
+        saved: dict[str, list[_Saved]] = {}
+        for number, ((name, exhibit), part) in enumerate(progress.part(0.2, 1).each(exhibits), 1):
+            part.update(0, f"Drawing {exhibit.title}")
+            saved.setdefault(name, []).append(_save(draft, number, exhibit, part))
+
+        def gathered(part: str) -> list[object]:
+            return list(dict.fromkeys(x for section in sections for x in getattr(section, part)))
+
+        departures = [d for section in sections for d in section.departures]
+        departures = list(dict.fromkeys([*departures, *provenance.departures(survey)]))
+        sheets = {
+            "departures": Sheet("departures", Departure._fields, departures, len(departures)),
+            "left_out": provenance.left_out(survey),
+            "settings": provenance.settings(survey),
+            "digests": provenance.digests(survey),
+        }
+        for sheet in sheets.values():
+            write_sheet(draft / "tables" / f"{slug(sheet.name)}.tsv", sheet, False)
+        environment = Environment(
+            autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        )
+        environment.filters["cell"] = _cell
+        template = environment.from_string((resources.FOLDER / "report.jinja").read_text("utf-8"))
+        shown = {key for _, exhibit in exhibits for key in exhibit.shows}
+        page = template.render(
+            name=folder.path.name,
+            description=study.description,
+            today=date.today().isoformat(),
+            simulated=survey.simulated,
+            saved=saved,
+            sections=sections,
+            stored_methods=provenance.methods(survey),
+            without_figure=provenance.without_figure(survey, shown),
+            exclusions=[*gathered("exclusions"), *provenance.notes(survey)],
+            versions=provenance.versions(),
+            commands=provenance.commands(folder.path),
+            **{part: gathered(part) for part in ("tests", "missing", "references")},
+            **sheets,
+        )
+        (draft / PAGE).write_text(page, "utf-8", "replace")
+        progress.update(1)
+    figures = sum(exhibit.draw is not None for _, exhibit in exhibits)
+    return Written(out / PAGE, figures, len(sheets["left_out"].rows) + len(gathered("missing")))
+
+
+def _sections(store: ResultStore, survey: Survey, progress: Progress) -> list[Section]:
+    def attempt(name: str, make: Callable[[], Section]) -> Section:
+        # Such as a file of probes that has gone, which is no reason to lose the other workspaces.
+        try:
+            return make()
+        except InputError as error:
+            return Section(name, missing=[f"The {name} section: {error}"])
+
+    return [
+        attempt("Stimuli", lambda: stimuli_section(store, survey)),
+        attempt("LSTM", lambda: lstm_section(store, survey)),
+        attempt("BERT", lambda: bert_section(store, survey.study, progress.part(0, 0.7))),
+        attempt("Brain", lambda: brain_section(store, survey, progress.part(0.7, 1))),
+    ]
+
+
+def _save(draft: Path, number: int, exhibit: Exhibit, progress: Progress) -> _Saved:
+    stem, picture, links = f"{number:02}-{slug(exhibit.title)}".rstrip("-"), "", {}
+    if exhibit.draw:
+        save_figure(exhibit, draft / "figures" / stem, progress)
+        picture = base64.b64encode((draft / "figures" / f"{stem}.png").read_bytes()).decode()
+        links = {kind.upper(): f"figures/{stem}.{kind}" for kind in FORMATS}
+    for sheet in exhibit.sheets:
+        name = links[f"{sheet.name} (TSV)"] = f"tables/{stem}-{slug(sheet.name)}.tsv"
+        write_sheet(draft / name, sheet, exhibit.simulated)
+    return _Saved(number, exhibit, picture, links)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, Integral) or not isinstance(value, Real):
+        return str(value)
+    number = float(value)
+    return "" if math.isnan(number) else f"{number:.4g}" if abs(number) < 9999 else f"{number:.0f}"

@@ -1,0 +1,64 @@
+"""What a report is made of, before any of it is drawn or written."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from matplotlib.figure import Figure
+
+from syntrace.analysis.steps.step import Step
+from syntrace.analysis.study.store import Record
+from syntrace.analysis.study.survey import Survey
+from syntrace.analysis.study.task import Task
+
+Rows = Sequence[Sequence[Any]]
+
+
+class Sheet(NamedTuple):
+    """A table, which is saved whole."""
+
+    name: str
+    columns: Sequence[str]
+    rows: Rows
+    shown: int = 0  # how many of its first rows the page prints
+    hidden: Sequence[str] = ()  # columns that are too much for the page
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    title: str
+    caption: str
+    sheets: Sequence[Sheet]
+    draw: Callable[[Figure], None] | None = None
+    height: float = 3  # in inches
+    simulated: bool = False
+    shows: Sequence[str] = ()  # the keys of its results
+
+
+class Departure(NamedTuple):
+    what: str
+    used: str
+    published: str
+
+
+@dataclass
+class Section:
+    """One workspace's share of the report."""
+
+    name: str
+    exhibits: list[Exhibit] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)  # beyond the stored results' own sentences
+    departures: list[Departure] = field(default_factory=list)
+    exclusions: list[str] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)  # how many, and how they were corrected
+    missing: list[str] = field(default_factory=list)  # what could not be shown, and why
+    references: list[str] = field(default_factory=list)
+
+
+def current(survey: Survey, *steps: Step[Any, Any, Any]) -> list[tuple[Task, Record]]:
+    """The only way to a stored result, so that none is stale. With no step named, of all."""
+    return [
+        (task, status.record)
+        for task, status in survey.status.items()
+        if status.state == "current" and status.record and (not steps or task.step in steps)
+    ]

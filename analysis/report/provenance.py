@@ -1,0 +1,99 @@
+"""What the stored results say of themselves: methods, notes, seeds, digests and staleness."""
+
+import platform
+import shlex
+from collections import defaultdict
+from collections.abc import Collection
+from importlib.metadata import version
+from pathlib import Path
+
+from syntrace.analysis.report.parts import Departure, Sheet, current
+from syntrace.analysis.report.settings import departures_of, in_words
+from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.survey import Survey
+from syntrace.analysis.study.task import Task
+from syntrace.analysis.wording import counted
+
+_LIBRARIES = ("numpy", "scipy", "numba", "mne", "torch", "transformers", "matplotlib")
+_TITLES = {"rsa": "Searchlight", "group": "Group test", "depth": "BERT measure"}
+
+
+def _step(task: Task) -> str:
+    return _TITLES.get(task.step.name, task.step.name.capitalize())
+
+
+def _subject(task: Task) -> str:
+    return ": ".join(filter(None, [_step(task), EffectKey(task.measure, task.epoch).name]))
+
+
+def _among(subject: str, people: list[str]) -> str:
+    return subject + f", {counted(len(people), 'participant')}" * any(people)
+
+
+def methods(survey: Survey) -> list[tuple[str, str]]:
+    """Each sentence that was stored with a current result, once, under its step."""
+    return list(dict.fromkeys((_step(task), record.methods) for task, record in current(survey)))
+
+
+def departures(survey: Survey) -> list[Departure]:
+    # A current result's settings are its task's, since both are in its key.
+    return [d for task, _ in current(survey) for d in departures_of(_step(task), task.settings)]
+
+
+def notes(survey: Survey) -> list[str]:
+    """What each result left out or warns of."""
+    people: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for task, record in current(survey):
+        own = record.values.get("notes")
+        for note in own if isinstance(own, list) else ():
+            people[_subject(task), str(note)].append(task.participant)
+    return [
+        subject + f" ({', '.join(names)})" * any(names) + f". {note}"
+        for (subject, note), names in people.items()
+    ]
+
+
+def without_figure(survey: Survey, shown: Collection[str]) -> list[tuple[str, str]]:
+    people: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for task, record in current(survey):
+        if record.key not in shown:
+            people[_subject(task), record.methods].append(task.participant)
+    return [(_among(subject, names), text) for (subject, text), names in people.items()]
+
+
+def left_out(survey: Survey) -> Sheet:
+    people: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for task, status in survey.status.items():
+        if status.state != "current":
+            people[_subject(task), status.state, status.reason].append(task.participant)
+    rows = [[_among(subject, names), *why] for (subject, *why), names in people.items()]
+    return Sheet("left out", ("result", "state", "reason"), rows, len(rows))
+
+
+def settings(survey: Survey) -> Sheet:
+    """Seeds among them."""
+    rows = list(dict.fromkeys((_step(t), in_words(t.settings)) for t, _ in current(survey)))
+    rows = [row for row in rows if row[1]]
+    return Sheet("settings", ("analysis", "settings"), rows, len(rows))
+
+
+def digests(survey: Survey) -> Sheet:
+    rows = [
+        [_subject(task), task.participant, record.key, record.syntrace, record.revision, *given]
+        for task, record in current(survey)
+        for given in record.inputs.items()
+    ]
+    columns = ("result", "participant", "key", "syntrace", "revision", "input", "digest")
+    return Sheet("digests", columns, rows, len(rows))
+
+
+def versions() -> str:
+    libraries = (f"{name} {version(name)}" for name in _LIBRARIES)
+    python = f"Python {platform.python_version()} on {platform.system()}"
+    return ", ".join([f"Syntrace {version('syntrace')}", python, *libraries])
+
+
+def commands(study: Path) -> str:
+    """By the folder's name alone, since a report is passed on and a path names its author."""
+    name = shlex.quote("./" * study.name.startswith("-") + study.name)
+    return f"syntrace run {name}\nsyntrace report {name} --out report"

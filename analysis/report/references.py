@@ -1,0 +1,16 @@
+"""The papers whose methods a report can describe."""
+
+LYU = (
+    "Lyu, Marslen-Wilson, Fang and Tyler (2024). Finding structure during incremental speech "
+    "comprehension. eLife 89311."
+)
+LAKRETZ = (
+    "Lakretz, Kruszewski, Desbordes, Hupkes, Dehaene and Baroni (2019). The emergence of number "
+    "and syntax units in LSTM language models. NAACL."
+)
+HEWITT = (
+    "Hewitt and Manning (2019). A structural probe for finding syntax in word representations. "
+    "NAACL."
+)
+GUGGENMOS = "Guggenmos, Sterzer and Cichy (2018), for noise normalisation."
+MARIS = "Maris and Oostenveld (2007), for the cluster permutation test."
