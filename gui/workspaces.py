@@ -40,7 +40,7 @@ DEFAULTS: dict[str, tuple[Column, ...]] = {
         (440, ((700, (("Analysis", "Cluster figure", "Regions", "RDMs"),)),)),
     ),
 }
-_LAYOUT_VERSION = 2  # raise it when the docks change, and saved layouts are dropped
+_LAYOUT_VERSION = 1  # raise it when the docks change, and saved layouts are dropped
 
 
 class Workspaces(QObject):

@@ -39,8 +39,8 @@ def stimuli_section(store: ResultStore, survey: Survey) -> Section:
         section.exclusions.append(f"{counted(len(out), 'item')} unticked: {', '.join(out)}.")
     section.exhibits.append(_items(table, about))
     for task, record in current(survey):
-        if task.step.result is Measure:
-            measure = store.read(record.key, Measure)
+        if issubclass(task.step.result, Measure):
+            measure = store.read(record.key, task.step.result)
             section.exhibits.append(_measure(measure, record, items))
             if blank := sorted(set(measure.ids) - measure.filled()):
                 section.exclusions.append(f"{measure.name} is blank for {', '.join(blank)}.")

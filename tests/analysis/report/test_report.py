@@ -25,6 +25,7 @@ from syntrace.analysis.lstm.network import write_network
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import drawing, page
 from syntrace.analysis.steps.bert_source import BertSource
+from syntrace.analysis.steps.control_measure import ControlMeasure
 from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.steps.group import GroupSettings
 from syntrace.analysis.steps.item_test import ItemSettings
@@ -96,6 +97,7 @@ def folder(tmp_path_factory):
         item_tested=[(MEASURE, "")],
         item_test=ItemSettings(shuffles=21),
         depth_measures=[DepthMeasure(kind="word", word="V1", layer=3)],
+        word_measures=[ControlMeasure(role="V1")],
         bert=BertState(correlation=CorrelationSettings(permutations=99)),
         lstm=LstmState(model=model, ablated=(NUMBER_UNIT,), random_groups=groups),
         agreement=AgreementSet(tuple(nounpp_items())),
@@ -136,7 +138,7 @@ def test_the_page_needs_no_other_file_and_its_links_all_lead_somewhere(out):
     assert files == {path.relative_to(out).as_posix() for path in out.glob("*/*")}
     assert {"#stimuli", "#lstm", "#bert", "#brain"} <= set(addresses)
     pictures = list(out.glob("figures/*.png"))
-    assert len(pictures) == sum(address.startswith("data:") for address in addresses) == 16
+    assert len(pictures) == sum(address.startswith("data:") for address in addresses) == 17
 
 
 def test_the_brain_tables_equal_the_stored_results(folder, out):
@@ -210,7 +212,7 @@ def test_users_text_stays_text(out):
 
 def test_just_the_figures_and_tables_of_simulated_data_are_marked(out):
     figures = sorted(out.glob("figures/*.svg"))
-    assert ["Simulated data" in texts(out, f.stem) for f in figures] == [False] * 10 + [True] * 6
+    assert ["Simulated data" in texts(out, f.stem) for f in figures] == [False] * 11 + [True] * 6
     for path in out.glob("tables/1[1-6]-*"):
         assert set(table(out, path.stem).data) == {"simulated"}
 
@@ -280,3 +282,9 @@ def test_a_place_that_cannot_be_written_is_refused(folder, tmp_path, capsys):
     (tmp_path / "file").touch()
     message = refusal(capsys, "report", folder.path, "--out", tmp_path / "file")
     assert "could not be written" in message
+
+
+def test_a_measure_of_one_word_has_its_table(folder, out):
+    lengths = table(out, "word-length-of-v1-values").set_index("id")["value"]
+    item = folder.load().items.items[1]
+    assert lengths[item.id] == len(item.words[2])
