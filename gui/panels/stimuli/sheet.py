@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QItemSelectionModel, QItemSelectionRange, QPoint, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtCore import QItemSelectionModel, QItemSelectionRange, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QApplication,
@@ -186,6 +186,12 @@ class Sheet(QTableView):
             ("Tick the selected rows", lambda: self._tick(True), bool(selected)),
             ("Untick the selected rows", lambda: self._tick(False), bool(selected)),
         ]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        # Qt scrolls to the cursor before the dock has its width, which would hide the ids.
+        if self.currentIndex().column() <= editing.SENTENCE + 1:
+            QTimer.singleShot(0, self, lambda: self.horizontalScrollBar().setValue(0))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)

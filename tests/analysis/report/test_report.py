@@ -213,7 +213,7 @@ def test_users_text_stays_text(out):
 def test_just_the_figures_and_tables_of_simulated_data_are_marked(out):
     figures = sorted(out.glob("figures/*.svg"))
     assert ["Simulated data" in texts(out, f.stem) for f in figures] == [False] * 11 + [True] * 6
-    for path in out.glob("tables/1[1-6]-*"):
+    for path in out.glob("tables/1[2-7]-*"):
         assert set(table(out, path.stem).data) == {"simulated"}
 
 
