@@ -1,6 +1,7 @@
 """Rank correlations with permutation tests, and the small statistics that go with plots."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -81,6 +82,11 @@ def summarise(values: np.ndarray) -> Summary:
     return Summary(len(values), float(values.mean()) if len(values) else np.nan, float(sem))
 
 
+def median(values: np.ndarray, axis: int = 0) -> np.ndarray:
+    """Of the known values along one axis of several; NaN where there are none."""
+    return np.ma.median(np.ma.masked_invalid(values), axis=axis).filled(np.nan)
+
+
 class TTest(NamedTuple):
     difference: float
     t: float
@@ -102,3 +108,15 @@ def t_test(values: np.ndarray, others: np.ndarray | None = None) -> TTest | None
     difference = float(samples[0].mean() - sum(sample.mean() for sample in samples[1:]))
     t = difference / np.sqrt(variance * sum(1 / len(sample) for sample in samples))
     return TTest(difference, float(t), df, float(2 * stdtr(df, -abs(t))))
+
+
+def condition_tests(
+    values: np.ndarray, changes: np.ndarray, conditions: Mapping[str, np.ndarray]
+) -> dict[str, TTest]:
+    """Each pair of conditions, then each one's change against zero; those that are defined."""
+    tests = {
+        f"{one} − {other}": t_test(values[conditions[one]], values[conditions[other]])
+        for one, other in combinations(conditions, 2)
+    }
+    tests |= {f"{name}: change": t_test(changes[rows]) for name, rows in conditions.items()}
+    return {name: test for name, test in tests.items() if test}

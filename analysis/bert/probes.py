@@ -1,6 +1,7 @@
 """Depth probes: per layer, a linear map whose squared output norm is a word's parse depth."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,10 @@ class LayerScore(BaseModel, frozen=True):
     layer: int
     root_accuracy: float
     spearman: float
+
+
+def best_of(scores: Iterable[LayerScore]) -> LayerScore:
+    return max(scores, key=lambda score: (score.root_accuracy, score.spearman))
 
 
 class RandomControl(BaseModel, frozen=True):
@@ -45,7 +50,7 @@ class ProbeCard(BaseModel, frozen=True):
 
     @property
     def best_layer(self) -> int:
-        return max(self.scores, key=lambda score: (score.root_accuracy, score.spearman)).layer
+        return best_of(self.scores).layer
 
 
 @dataclass(frozen=True, eq=False)

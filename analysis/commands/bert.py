@@ -16,6 +16,7 @@ from syntrace.analysis.bert.hub import fetch_model
 from syntrace.analysis.bert.probe_recipe import ProbeRecipe
 from syntrace.analysis.bert.probes import (
     LayerScore,
+    best_of,
     read_probes,
     shipped_probes,
 )
@@ -114,7 +115,7 @@ def _train(options: argparse.Namespace) -> None:
 def _report(out: Path, scores: tuple[LayerScore, ...]) -> None:
     rows = [list(score.model_dump().values()) for score in scores]
     write_table(out / "scores.tsv", list(LayerScore.model_fields), rows)
-    best = max(scores, key=lambda score: (score.root_accuracy, score.spearman))
+    best = best_of(scores)
     print(
         f"Best layer {best.layer}: root accuracy {best.root_accuracy:.3f}, "
         f"Spearman {best.spearman:.3f}"

@@ -3,16 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from syntrace.analysis.bert.depth_table import DepthTable, prefixes_at
+from syntrace.analysis.bert.depth_table import DepthTable, every_stop, prefixes_at
 from syntrace.analysis.bert.prefix_cache import PrefixCache
 from syntrace.analysis.bert.probes import ProbeCard, Probes
 from syntrace.analysis.bert.quantities import Geometry, Quantity
-from syntrace.analysis.correlation import summarise, t_test
+from syntrace.analysis.correlation import condition_tests, median, summarise
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import references
 from syntrace.analysis.report.drawing import (
@@ -98,7 +97,7 @@ def _view(store: ResultStore, study: Study, probes: Probes) -> _View | str:
     first = max(map(roles.index, geometry.roles))
     stops = roles[first : max(first, roles.index("MV")) + 1 if "MV" in roles else None]
     items = [item for item in study.items.analysed() if item.roles]
-    prefixes = prefixes_at(items, [(stop, back) for stop in stops for back in (0, 1)])
+    prefixes = prefixes_at(items, every_stop(stops))
     known = PrefixCache(store.cache, probes).read(prefixes)
     if len(known) < len(prefixes):
         return "BERT has yet to read these sentences. Open the BERT workspace, and let it."
@@ -147,11 +146,6 @@ def _scores(card: ProbeCard) -> Exhibit:
     return Exhibit(f"Depth probes of {card.model}", caption, [sheet], draw, 2.6)
 
 
-def _median(values: np.ndarray) -> float:
-    known = values[np.isfinite(values)]
-    return float(np.median(known)) if len(known) else np.nan
-
-
 def _heard(view: _View) -> dict[str, object]:
     labels = [brief(stop, 8) for stop in view.stops]
     return {"xticks": range(len(labels)), "xticklabels": labels, "xlabel": "Heard up to"}
@@ -160,19 +154,16 @@ def _heard(view: _View) -> dict[str, object]:
 def _trajectories(view: _View) -> Exhibit:
     table, geometry, roles = view.table, view.geometry, view.geometry.roles
     points = np.array([table.of_roles(roles, stop)[view.layer] for stop in view.stops])
-    medians = {
-        name: np.apply_along_axis(_median, 1, points[:, rows])
-        for name, rows in view.conditions.items()
-    }
+    medians = {name: median(points[:, rows], axis=1) for name, rows in view.conditions.items()}
     landmarks = {
-        reading.name: [_median(depths) for depths in geometry.landmarks(table, reading.name).T]
+        reading.name: median(geometry.landmarks(table, reading.name))
         for reading in geometry.readings
     }
 
     def draw(figure: Figure) -> None:
         for part, axes in enumerate(figure.subplots(1, len(roles), sharey=True)):
-            for at, (name, median) in enumerate(medians.items()):
-                axes.plot(median[:, part], "o-", color=colour(at), label=name)
+            for at, (name, course) in enumerate(medians.items()):
+                axes.plot(course[:, part], "o-", color=colour(at), label=name)
             for at, (name, depths) in enumerate(landmarks.items()):
                 dashes = (0, (1 + 4 * at, 3))
                 axes.axhline(depths[part], color=INK, lw=0.8, ls=dashes, label=f"{name} landmark")
@@ -205,15 +196,11 @@ def _add_distances(section: Section, view: _View) -> None:
                 quantity.at(stop, view.table, view.geometry)[view.layer]
                 for quantity in (Quantity("distance", name), Quantity("movement", name))
             )
-            found = {
-                f"{one} − {other}": t_test(values[conditions[one]], values[conditions[other]])
-                for one, other in combinations(conditions, 2)
-            }
             for index, (condition, own) in enumerate(conditions.items()):
                 means[place, index, at] = summary = summarise(values[own])
                 rows.append([name, stop, condition, *summary])
-                found[f"{condition}: change"] = t_test(changes[own])
-            tests += [[name, stop, what, *test] for what, test in found.items() if test]
+            found = condition_tests(values, changes, conditions)
+            tests += [[name, stop, what, *test] for what, test in found.items()]
 
     def draw(figure: Figure) -> None:
         for place, axes in enumerate(figure.subplots(1, len(names), squeeze=False)[0]):

@@ -32,6 +32,11 @@ class Measure:
         place = {item: index for index, item in enumerate(self.ids)}
         return self.values[[place[item] for item in ids]]
 
+    def rows(self, ids: Sequence[str]) -> list[list[str | float]]:
+        """Each id, then its values."""
+        values = self.of(ids).reshape(len(ids), -1).tolist()
+        return [[item, *numbers] for item, numbers in zip(ids, values, strict=True)]
+
     def check_varies(self) -> None:
         values = self.of(sorted(self.filled()))
         if not len(values):

@@ -62,6 +62,15 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     def edited(self, **changes: object) -> Self:
         return type(self)(**{**dict(self), **changes})
 
+    def removal_of(self, measure: str) -> dict[str, object]:
+        """The changes that take a model's measure out of the study."""
+        return {
+            "depth_measures": [each for each in self.depth_measures if each.name != measure],
+            "word_measures": [each for each in self.word_measures if each.name != measure],
+            "tested": [name for name in self.tested if name != measure],
+            "controls": [name for name in self.controls if name != measure],
+        }
+
     @property
     def bert_source(self) -> BertSource:
         return BertSource(self.model, self.model_folder, self.probes)

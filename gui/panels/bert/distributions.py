@@ -4,6 +4,7 @@ import numpy as np
 
 from syntrace.analysis.bert.depth_table import DepthTable
 from syntrace.analysis.bert.quantities import Quantity
+from syntrace.analysis.correlation import median
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.bert.marks import READING_SYMBOLS, draw_means, draw_strips
 from syntrace.gui.session import Session
@@ -37,7 +38,7 @@ class DistributionsPanel(BertPanel):
         axes = self.positions.axes("Word", DEPTH_AXIS, words=roles)
         for at, reading in enumerate(geometry.readings):
             depths = geometry.landmarks(table, reading.name, roles)
-            medians = np.ma.median(np.ma.masked_invalid(depths), axis=0).filled(np.nan)
+            medians = median(depths)
             symbol = READING_SYMBOLS[at % len(READING_SYMBOLS)]
             axes.line(
                 reading.name,

@@ -151,12 +151,7 @@ class MeasuresPanel(BertPanel):
     def _remove(self) -> None:
         study = self.session.study
         gone = study.depth_measures[self.listed.currentRow()]
-        self.session.edit(
-            "Remove measure",
-            depth_measures=tuple(each for each in study.depth_measures if each != gone),
-            tested=tuple(name for name in study.tested if name != gone.name),
-            controls=tuple(name for name in study.controls if name != gone.name),
-        )
+        self.session.edit("Remove measure", **study.removal_of(gone.name))
 
     def _export(self) -> None:
         study, folder, threads = self.session.study, self.session.folder, self.session.threads
@@ -166,10 +161,7 @@ class MeasuresPanel(BertPanel):
         def write(path: Path, progress: Progress) -> None:
             request = depth_request(study, wanted, folder.results.cache)
             ids = [item.id for item in study.items.analysed()]
-            values = (
-                compute_measure(wanted, request, threads, progress).of(ids).reshape(len(ids), -1)
-            )
-            rows = [[item, *numbers] for item, numbers in zip(ids, values.tolist(), strict=True)]
+            rows = compute_measure(wanted, request, threads, progress).rows(ids)
             write_table(path, ["id", *request.columns], rows)
 
         export(self.session.jobs, self.notice, wanted.name, TABLES, write)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QTabWidget
 
 from syntrace.analysis.bert.depth_table import DepthTable
 from syntrace.analysis.bert.quantities import Kind, Metric, Quantity
-from syntrace.analysis.correlation import TTest, t_test
+from syntrace.analysis.correlation import TTest, condition_tests, median
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.bert.base import BertPanel, conditions_of, ids_of
 from syntrace.gui.panels.bert.marks import READING_SYMBOLS, draw_means
@@ -97,13 +97,13 @@ class TrajectoriesPanel(BertPanel):
             if self.sentences.isChecked():
                 faint.append(Paths(name, points[rows], colour, ids_of(table, rows), shown))
             if self.medians.isChecked():
-                median = _median(points[rows])[None]
-                bold.append(Paths(f"{name} median", median, colour, [""], shown, bold=True))
+                middle = median(points[rows])[None]
+                bold.append(Paths(f"{name} median", middle, colour, [""], shown, bold=True))
         for at, sentence in enumerate(table.sentences):
             if sentence.id == self.session.selection.item.value:
                 bold.append(Paths(sentence.id, points[[at]], GREEN, [""], shown, bold=True))
         for at, reading in enumerate(geometry.readings):
-            place = _median(geometry.landmarks(table, reading.name))[None, None]
+            place = median(geometry.landmarks(table, reading.name))[None, None]
             symbol = READING_SYMBOLS[at % len(READING_SYMBOLS)]
             if np.isfinite(place).all():
                 landmarks.append(
@@ -111,7 +111,7 @@ class TrajectoriesPanel(BertPanel):
                 )
         # The box holds every word's points, so that it stays still as the word slider moves.
         held = (
-            [everything] if faint else [_median(everything[r]) for _, r, _ in conditions_of(table)]
+            [everything] if faint else [median(everything[r]) for _, r, _ in conditions_of(table)]
         )
         corners = np.concatenate(
             [p.reshape(-1, 3) for p in (*held, *(p.points for p in (*bold, *landmarks)))]
@@ -126,14 +126,15 @@ class TrajectoriesPanel(BertPanel):
         self.space.show_paths(title, names, [*faint, *bold, *landmarks], box)
 
     def _draw_distances(self, table: DepthTable, stops: list[str]) -> None:
-        geometry, conditions = self.geometry_of_study, conditions_of(table)
+        geometry = self.geometry_of_study
+        conditions = {name: rows for name, rows, _ in conditions_of(table)}
 
         def over_stops(kind: Kind, reading: str) -> np.ndarray:
             found = [Quantity(kind, reading).at(stop, table, geometry) for stop in stops]
             return np.array(found)[:, self.layer].T
 
         self.distances.begin("Mean ± SEM; * p < .05, ** p < .001")
-        tests: list[tuple[str, str, str, TTest | None]] = []
+        tests: list[Test] = []
         for place, reading in enumerate(geometry.readings):
             name = reading.name
             values, changes = over_stops("distance", name), over_stops("movement", name)
@@ -154,23 +155,15 @@ class TrajectoriesPanel(BertPanel):
             low, high = np.nanmin(edges), np.nanmax(edges)
             axes.limits(y=(low, high + 0.2 * (high - low) + 1e-6))
             for at, stop in enumerate(stops):
-                for (one, rows, _), (other, others, _) in combinations(conditions, 2):
-                    test = t_test(values[rows, at], values[others, at])
-                    tests.append((name, stop, f"{one} − {other}", test))
-                    if test and test.p < 0.05 and len(conditions) == 2:
-                        axes.text(
-                            "**" if test.p < 0.001 else "*",
-                            at,
-                            high + 0.1 * (high - low),
-                            (0.5, 0.5),
-                        )
-                tests += [
-                    (name, stop, f"{one}: change", t_test(changes[rows, at]))
-                    for one, rows, _ in conditions
-                ]
+                found = condition_tests(values[:, at], changes[:, at], conditions)
+                tests += [(name, stop, what, test) for what, test in found.items()]
+                pair = found.get(" − ".join(conditions)) if len(conditions) == 2 else None
+                if pair and pair.p < 0.05:
+                    stars = "**" if pair.p < 0.001 else "*"
+                    axes.text(stars, at, high + 0.1 * (high - low), (0.5, 0.5))
         self.distances.share_rows()
-        done = self._tests = [(a, b, c, test) for a, b, c, test in tests if test]
-        self.tests.show_rows(len(done), lambda at: [*done[at][:3], *_cells(done[at][3])])
+        self._tests = tests
+        self.tests.show_rows(len(tests), lambda at: [*tests[at][:3], *_cells(tests[at][3])])
 
     def _choose_roles(self) -> None:
         self.edit("Trajectory axes", trajectory=[box.currentText() for box in self.axes_roles])
@@ -183,10 +176,6 @@ class TrajectoriesPanel(BertPanel):
         export_table(
             self.session.jobs, self.notice, "landmark tests", ["Layer", "Distance", *_COLUMNS], rows
         )
-
-
-def _median(points: np.ndarray) -> np.ndarray:
-    return np.ma.median(np.ma.masked_invalid(points), axis=0).filled(np.nan)
 
 
 def _cells(test: TTest) -> list[str]:

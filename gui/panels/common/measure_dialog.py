@@ -161,14 +161,8 @@ class WordMeasuresPanel(Panel):
             self.notice.flash(f"Added, and ticked {ticked}. Press Run in the Brain workspace.")
 
     def _remove(self) -> None:
-        study = self.session.study
         if gone := self._chosen:
-            self.session.edit(
-                "Remove measure",
-                word_measures=tuple(each for each in study.word_measures if each != gone),
-                tested=tuple(name for name in study.tested if name != gone.name),
-                controls=tuple(name for name in study.controls if name != gone.name),
-            )
+            self.session.edit("Remove measure", **self.session.study.removal_of(gone.name))
 
     def _export(self) -> None:
         study, folder, threads = self.session.study, self.session.folder, self.session.threads
@@ -178,9 +172,7 @@ class WordMeasuresPanel(Panel):
         def write(path: Path, progress: Progress) -> None:
             found = word_values(study, measure, folder.results, threads, progress)
             ids = [item.id for item in study.items.analysed()]
-            values = found.of(ids).reshape(len(ids), -1).tolist()
-            rows = [[item, *numbers] for item, numbers in zip(ids, values, strict=True)]
-            write_table(path, ["id", *found.columns], rows)
+            write_table(path, ["id", *found.columns], found.rows(ids))
 
         export(self.session.jobs, self.notice, measure.name, TABLES, write)
 
