@@ -23,3 +23,10 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the public test data is absent; name its folder in SYNTRACE_TEST_DATA")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_personal_preferences(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SYNTRACE_PREFERENCES", str(tmp_path_factory.mktemp("user") / "none.json"))
+        yield
