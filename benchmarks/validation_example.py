@@ -8,6 +8,7 @@ import numpy as np
 from syntrace.analysis.brain.simulation import Effect, Simulation
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.influence import INFLUENCE, Influence
+from syntrace.analysis.steps.lesion import Loss
 from syntrace.analysis.study.findings import Findings, load_findings
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.survey import survey_study
@@ -31,9 +32,13 @@ def judge(
 
     found, core = np.isin(group.labels, group.significant), points(0, 0)
     covered, inside = found[core].mean(), points(*reach)[found].mean()
-    fit = np.mean([each.values[core].mean() for each in findings.fits.values()])
+    maps = [each.values for each in findings.fits.values()]
+    what, maps = (
+        ("loss", [group.intact - group.lesioned]) if isinstance(group, Loss) else ("fit", maps)
+    )
+    fit = np.mean([each[core].mean() for each in maps])
     return bool(covered >= LEAST_COVERED and inside >= LEAST_INSIDE), (
-        f"{group.verdict()} They cover {covered:.0%} of the planting, where the mean fit is "
+        f"{group.verdict()} They cover {covered:.0%} of the planting, where the mean {what} is "
         f"{fit:.3f}, and {inside:.0%} of them lie within the searchlight's reach of it."
     )
 
@@ -51,6 +56,18 @@ def verdicts(folder: StudyFolder) -> dict[str, tuple[bool, str]]:
     findings = {effect: load_findings(folder.results, survey, *effect) for effect in study.effects}
     reach = study.searchlight.radius_mm, study.searchlight.radius_ms
     said = {key.name: judge(own, planted.get(key), reach) for key, own in findings.items()}
+    driving, others, dropped = (
+        load_findings(folder.results, survey, lesion.name, lesion.epoch) for lesion in study.lesions
+    )
+    units = planted[study.word_measures[0].name, driving.effect.epoch]
+    for lesion, effect in ((driving, units), (others, None), (dropped, units)):
+        assert isinstance(lesion.group, Loss)
+        agrees, text = judge(lesion, effect, reach)
+        beyond = not effect or (lesion.group.random_p[:1] < study.group.cluster_p).any()
+        said[lesion.effect.name] = (
+            bool(agrees and beyond),
+            f"{text} {lesion.group.random_verdict()}",
+        )
     both = np.isfinite(sum(findings[effect].significant.values for effect in study.compared))
     said["Overlap"] = bool(both.any()), f"{both.any(axis=1).sum()} sources are in both at once."
     result = folder.results.read(survey.tasks(INFLUENCE.name, "")[0].key, Influence)

@@ -49,12 +49,12 @@ def unit_ranges(units: Sequence[int]) -> str:
     return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
-def _spelled(units: Sequence[int]) -> str:
+def spelled_units(units: Sequence[int]) -> str:
     return f"unit{'s' * (len(units) > 1)} {unit_ranges(units)}"
 
 
-def _named(units: Sequence[int]) -> str:
-    text = _spelled(units)
+def named_units(units: Sequence[int]) -> str:
+    text = spelled_units(units)
     return text if len(text) <= _LONGEST_LIST else f"{len(units)} units #{digest(units)[:6]}"
 
 
@@ -83,26 +83,28 @@ class LstmMeasure(WordMeasure, frozen=True):
     @property
     def name(self) -> str:
         what = {
-            "units": f"{_named(self.units)} {SIGNAL_WORDS[self.signal]}",
+            "units": f"{named_units(self.units)} {SIGNAL_WORDS[self.signal]}",
             "layer": f"layer {self.layer} {SIGNAL_WORDS[self.signal]}",
             "depth": "decoded depth" + f" (seed {self.seed})" * bool(self.seed),
             "surprisal": "surprisal",
         }[self.kind]
-        lesion = f", without {_named(self.ablated)}" * bool(self.ablated)
+        lesion = f", without {named_units(self.ablated)}" * bool(self.ablated)
         return f"LSTM {what} at {self.role}{lesion}"
 
     @property
     def methods(self) -> str:
         signal = SIGNAL_WORDS[self.signal]
         what = {
-            "units": f"the {signal} of {_spelled(self.units)} just after that word",
+            "units": f"the {signal} of {spelled_units(self.units)} just after that word",
             "layer": f"the {signal} of every unit in layer {self.layer} just after that word",
             "depth": "the number of open nodes at that word, as decoded from all hidden states: "
             "the mean prediction of five ridge regressions, fitted to the same network's states on "
             f"the tree sentences in nested 5-fold validation (seed {self.seed})",
             "surprisal": "that word's surprisal in nats, left blank for an unknown word",
         }[self.kind]
-        lesion = f" All weights into and out of {_spelled(self.ablated)} were zeroed beforehand."
+        lesion = (
+            f" All weights into and out of {spelled_units(self.ablated)} were zeroed beforehand."
+        )
         return (
             f"The LSTM read the warm-up and then each sentence up to {self.role}, with punctuation "
             f"and clitics split off and unknown words as <unk>. The measure was {what}."
@@ -114,7 +116,7 @@ class LstmMeasure(WordMeasure, frozen=True):
 def request_lstm(
     measure: LstmMeasure, items: Sequence[Item], source: LstmSource, trees: TreeSet
 ) -> WordRequest:
-    read = {item: _tokens(words) for item, words in heard_prefixes(items, measure.role).items()}
+    read = lstm_prefixes(items, measure.role)
     inputs = {"the LSTM": source.model_digest(), "the warm-up": digest(source.warm_up)}
     if measure.kind == "depth":
         if not trees.sentences:
@@ -138,10 +140,22 @@ def request_lstm(
     return word_request(items, read, inputs, find)
 
 
+def lstm_prefixes(items: Sequence[Item], role: str) -> dict[str, Words]:
+    return {item: _tokens(words) for item, words in heard_prefixes(items, role).items()}
+
+
 def _tokens(words: Words) -> Words:
     """Up to the part that stands for the last word."""
     tokens, standing = split_text(words)
     return tuple(tokens[: standing[-1] + 1])
+
+
+def check_layer(network: Network, layer: int) -> None:
+    if layer > len(network.layers):
+        raise InputError(
+            f"{network.name} has layers 1 to {len(network.layers)}, so none is {layer}. "
+            "Choose another layer."
+        )
 
 
 class _Reader:
@@ -170,11 +184,8 @@ class _Reader:
         if measure.kind == "depth":
             hidden = self._at(prefixes, ends, progress.part(0, 0.1))
             return *self._depths(hidden, [at for _, at in ends], trees, progress.part(0.1, 1)), []
-        if measure.kind == "layer" and measure.layer > len(network.layers):
-            raise InputError(
-                f"{network.name} has layers 1 to {len(network.layers)}, so none is "
-                f"{measure.layer}. Choose another layer."
-            )
+        if measure.kind == "layer":
+            check_layer(network, measure.layer)
         units = measure.units if measure.kind == "units" else network.layer_units(measure.layer)
         values = self._at(prefixes, ends, progress, measure.signal, units)
         if len(units) == 1:

@@ -12,13 +12,16 @@ from syntrace.analysis.brain.simulation import Effect, Envelope, Simulation, cen
 from syntrace.analysis.brain.sources.word_times import POINTS
 from syntrace.analysis.files import replacing
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.comparison import Comparison
 from syntrace.analysis.steps.depth import DepthMeasure, compute_measure
 from syntrace.analysis.steps.influence import INFLUENCE
 from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.region_fit import RegionChoice
 from syntrace.analysis.steps.rsa import SearchlightSettings
 from syntrace.analysis.stimuli.editing import add_columns
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.example_lesions import describe_lesions, with_lesions
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.measures import depth_request
 from syntrace.analysis.study.state import Study
@@ -54,6 +57,7 @@ PLANTINGS = (
     Planting("MV", _FOLLOWER, "left superior temporal", 120, 560, 0.17, Envelope(lag_ms=_LAG_MS)),
     Planting("V1", _AT_V1, "left pars triangularis", 150, 300, 0.14),
     Planting("PP1", _of_words("SN", "V1"), "right supramarginal", 250, 400, 0.14),
+    Planting("V1", (), "left inferior parietal", 350, 500, 0.2),  # of LSTM units
 )
 
 
@@ -64,7 +68,7 @@ def with_brain_example(
     so each planting takes the candidate that is least like those before it."""
     layer = study.bert_source.probes().card.best_layer
     chosen: dict[Measure, DepthMeasure] = {}
-    for planting, part in progress.each(PLANTINGS):
+    for planting, part in progress.each(PLANTINGS[:-1]):
         candidates = {}
         for (kind, of), each in part.each(planting.candidates):
             word, reading = ("", of) if kind in OF_A_READING else (of, "")
@@ -75,7 +79,10 @@ def with_brain_example(
             candidates[compute_measure(depth, request, threads, each)] = depth
         measure = least_like([*chosen], [*candidates])
         chosen[measure] = candidates[measure]
-    return with_plantings(study.edited(depth_measures=[*chosen.values()]), folder.path, [*chosen])
+    study = study.edited(depth_measures=[*chosen.values()])
+    study, units = with_lesions(study, PLANTINGS[-1].epoch, threads, progress.part(1, 1))
+    study = with_plantings(study, folder.path, [*chosen, units])
+    return study.edited(description=f"{study.description} {describe_lesions(study)}")
 
 
 def least_like(others: Sequence[Measure], candidates: Sequence[Measure]) -> Measure:
@@ -124,6 +131,8 @@ def with_plantings(study: Study, path: Path, measures: Sequence[Measure]) -> Stu
         tested=(*(measure.name for measure in measures), UNRELATED),
         skipped=tuple(effect for effect in every if effect not in planted),
         pair=tuple(planted[:2]),
+        comparisons=[Comparison(planted[0].measure, *planted[1])],
+        region_fits=[RegionChoice(planted[0].measure, PLANTINGS[0].region, planted[0].epoch)],
         wanted=(*study.wanted, INFLUENCE.name),
         # The simulated sources lie about 14 mm apart, so the published 10 mm would pool none.
         searchlight=SearchlightSettings(radius_mm=20),

@@ -11,13 +11,16 @@ from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.files import digest
 from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters
+from syntrace.analysis.steps.comparison import COMPARISON
 from syntrace.analysis.steps.group import GROUP, Group
 from syntrace.analysis.steps.item_test import ITEM_TEST, ItemResult
+from syntrace.analysis.steps.lesion import LESION, Loss
 from syntrace.analysis.steps.rsa import RSA, Fit
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.plan import FITS_INPUT, GROUP_INPUT
 from syntrace.analysis.study.store import Record, ResultStore
 from syntrace.analysis.study.survey import Status, Survey
+from syntrace.analysis.study.task import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,11 @@ class Findings:
     @property
     def measure(self) -> str:
         return self.effect.measure
+
+    @property
+    def is_contrast(self) -> bool:
+        """Whether it is of a lesion or a comparison, which have no fits of their own."""
+        return "" in self.records and self.records[""].slot[0] != GROUP.name
 
     @cached_property
     def vertices(self) -> np.ndarray:
@@ -69,7 +77,7 @@ class Findings:
         group = self.group
         assert group
         keys = [self.records[name].key for name in group.participants if name in self.records]
-        if digest(keys) != self.records[""].inputs[FITS_INPUT]:
+        if self.is_contrast or digest(keys) != self.records[""].inputs[FITS_INPUT]:
             return {}
         courses, wanted = {}, self.vertices[np.atleast_1d(sources)]
         for name in group.participants:
@@ -92,6 +100,8 @@ class Findings:
         """What each test found, and what it generalises over."""
         assert self.group
         said = [f"Sign flips, generalising over participants: {self.group.verdict()}"]
+        if isinstance(self.group, Loss):
+            said += filter(None, [self.group.random_verdict()])
         if self.item_test and self.item_status:
             stale = " (stale)" * (self.item_status.state != "current")
             found = self.item_test.verdict(self.group.cluster_p)
@@ -113,10 +123,16 @@ class Findings:
         return " ".join(dict.fromkeys(record.methods for record in records))
 
 
+def group_task(survey: Survey, effect: EffectKey) -> Task | None:
+    """The cluster test of a measure, a lesion or a comparison."""
+    steps = GROUP, LESION, COMPARISON
+    return next((task for step in steps for task in survey.tasks(step.name, *effect)), None)
+
+
 def latest_records(survey: Survey, effect: EffectKey) -> tuple[dict[str, Record], dict[str, str]]:
     """The `records` and `stale` of the effect's findings, which are cheap to compare."""
     records, stale = {}, {}
-    for task in (*survey.tasks(RSA.name, *effect), *survey.tasks(GROUP.name, *effect)):
+    for task in (*survey.tasks(RSA.name, *effect), *filter(None, [group_task(survey, effect)])):
         status = survey.status[task]
         if status.record:
             records[task.participant] = status.record
@@ -147,15 +163,16 @@ def load_findings(
 ) -> Findings:
     """With no epoch, the first in which the measure is tested."""
     if epoch is None:
-        epoch = next((e.epoch for e in survey.study.effects if e.measure == measure), "")
+        epoch = next((e.epoch for e in survey.study.tests if e.measure == measure), "")
     effect, mesh = EffectKey(measure, epoch), mesh_of(survey, epoch)
     records, stale = latest_records(survey, effect)
     # A result from another mesh cannot be drawn on this one, even marked as stale.
     records = {name: r for name, r in records.items() if r.values.get("mesh") == mesh.digest}
     fits = {name: store.read(record.key, Fit) for name, record in records.items() if name}
-    if "" not in records:
+    if "" not in records or not (task := group_task(survey, effect)):
         return Findings(effect, mesh, fits, None, [], records, stale)
-    group, status = store.read(records[""].key, Group), status_of(survey, ITEM_TEST.name, effect)
+    group: Group = store.read(records[""].key, task.step.result)
+    status = status_of(survey, ITEM_TEST.name, effect)
     shuffled = read_item_test(store, status, records[""])
     clusters = describe_clusters(group, mesh)
     return Findings(effect, mesh, fits, group, clusters, records, stale, shuffled, status)

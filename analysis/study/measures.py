@@ -9,6 +9,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.steps.depth import DEPTH, DepthMeasure, DepthRequest, request_depths
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.study.constraints import plain_measure
+from syntrace.analysis.study.measure_kinds import AnyMeasure
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
@@ -28,13 +29,18 @@ class MeasureSource:
 def measure_sources(
     study: Study, store: ResultStore
 ) -> tuple[list[Task], dict[str, MeasureSource]]:
-    """The tasks that compute measures, and the source of each tested measure and control."""
-    tasks = {
-        measure.name: _depth_task(study, measure, store.cache) for measure in study.depth_measures
-    }
-    tasks |= {measure.name: word_task(study, measure) for measure in study.word_measures}
-    names = (*study.tested, *study.controls)
-    return list(tasks.values()), {n: _source(study, n, tasks.get(n), store) for n in names}
+    """The tasks that compute measures, and the source of each that meets the brain."""
+    measures = (*study.depth_measures, *study.word_measures)
+    tasks = {measure.name: model_task(study, measure, store) for measure in measures}
+    names = [*study.tested, *study.controls, *(effect.measure for effect in study.fitted)]
+    names += [choice.measure for choice in study.region_fits]
+    return list(tasks.values()), {n: _source(study, n, tasks.get(n), store) for n in {*names}}
+
+
+def model_task(study: Study, measure: DepthMeasure | AnyMeasure, store: ResultStore) -> Task:
+    if isinstance(measure, DepthMeasure):
+        return _depth_task(study, measure, store.cache)
+    return word_task(study, measure)
 
 
 def depth_request(study: Study, measure: DepthMeasure, cache: Path) -> DepthRequest:

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters
-from syntrace.analysis.steps.group import GROUP, Group, least_p
+from syntrace.analysis.steps.group import Group, least_p
 from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.study.brain_state import Correction, EffectKey
-from syntrace.analysis.study.findings import mesh_of, read_item_test, status_of
+from syntrace.analysis.study.findings import group_task, mesh_of, read_item_test, status_of
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Survey
+from syntrace.analysis.study.task import Task
 from syntrace.analysis.wording import counted
 
 COLUMNS = (
@@ -42,8 +43,8 @@ class Outcome:
 
 
 def overview(store: ResultStore, survey: Survey) -> list[Outcome]:
-    effects = [effect for effect in survey.study.effects if survey.tasks(GROUP.name, *effect)]
-    return [_outcome(store, survey, effect) for effect in effects]
+    tasks = filter(None, (group_task(survey, effect) for effect in survey.study.tests))
+    return [_outcome(store, survey, task) for task in tasks]
 
 
 def with_correction(outcomes: Sequence[Outcome], method: Correction) -> list[Outcome]:
@@ -120,14 +121,15 @@ def table_rows(outcomes: Sequence[Outcome], method: Correction) -> list[list[str
     ]
 
 
-def _outcome(store: ResultStore, survey: Survey, effect: EffectKey) -> Outcome:
-    status, item_status = (status_of(survey, step.name, effect) for step in (GROUP, ITEM_TEST))
-    assert status
+def _outcome(store: ResultStore, survey: Survey, task: Task) -> Outcome:
+    effect = EffectKey(task.measure, task.epoch)
+    status, item_status = survey.status[task], status_of(survey, ITEM_TEST.name, effect)
     outcome = Outcome(effect, status.state, item_status.state if item_status else "")
     mesh, record = mesh_of(survey, effect.epoch), status.record
     if not record or record.values.get("mesh") != mesh.digest:
         return outcome
-    group, shuffled = store.read(record.key, Group), read_item_test(store, item_status, record)
+    group: Group = store.read(record.key, task.step.result)
+    shuffled = read_item_test(store, item_status, record)
     return replace(
         outcome,
         participants=len(group.participants),

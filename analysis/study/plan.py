@@ -11,10 +11,14 @@ from syntrace.analysis.steps.item_test import ITEM_TEST, ItemRequest
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, samples_to_read
 from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.cohorts import cohort_source, mesh_problem
+from syntrace.analysis.study.comparison_plan import comparison_tasks
 from syntrace.analysis.study.influence_plan import influence_tasks
+from syntrace.analysis.study.lesion_plan import lesion_tasks
 from syntrace.analysis.study.lstm_plan import lstm_tasks
 from syntrace.analysis.study.measures import MeasureSource, measure_sources
 from syntrace.analysis.study.power_plan import power_tasks, with_planned_measure
+from syntrace.analysis.study.region_plan import region_tasks
 from syntrace.analysis.study.roster import Enrolment
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
@@ -27,7 +31,7 @@ GROUP_INPUT = "the group test"
 def plan(study: Study, roster: list[Enrolment], store: ResultStore) -> list[Task]:
     """Each task comes after those that it needs. The slowest come last."""
     model_tasks, sources = measure_sources(with_planned_measure(study), store)
-    effects = study.effects
+    effects = study.fitted
     fits = [
         _fit_task(study, enrolment, effect.measure, sources)
         for enrolment in roster
@@ -41,7 +45,11 @@ def plan(study: Study, roster: list[Enrolment], store: ResultStore) -> list[Task
         if (group.measure, group.epoch) in study.item_tested
     ]
     influence = influence_tasks(study, roster, groups, store)
-    slow = [*item_tests, *power_tasks(study, sources)]
+    slow = [
+        *_contrast_tasks(study, roster, sources, fits, groups, store),
+        *item_tests,
+        *power_tasks(study, sources),
+    ]
     return [*lstm_tasks(study, store), *model_tasks, *fits, *groups, *influence, *slow]
 
 
@@ -57,6 +65,23 @@ def cost_of_item_test(study: Study, roster: list[Enrolment], epoch: str) -> Item
     items, vertices, times = (max(column) for column in zip((1, 1, 1), *sizes, strict=True))
     shuffles = study.item_test.shuffles
     return item_cost(len(people), items, vertices, times, shuffles, study.group.vertex_p)
+
+
+def _contrast_tasks(
+    study: Study,
+    roster: list[Enrolment],
+    sources: dict[str, MeasureSource],
+    fits: list[Task],
+    groups: list[Task],
+    store: ResultStore,
+) -> Iterator[Task]:
+    asked = (*study.comparisons, *study.region_fits, *study.lesions)
+    cohorts = {e: cohort_source(study, roster, e, sources) for e in {each.epoch for each in asked}}
+    for each in study.comparisons:
+        own = {name: fits_of(EffectKey(name, each.epoch), fits) for name in each[:2]}
+        yield from comparison_tasks(study, each, cohorts[each.epoch], sources, own, store)
+    yield from region_tasks(study, cohorts, sources, groups, store)
+    yield from lesion_tasks(study, cohorts, store)
 
 
 def _people(roster: list[Enrolment], epoch: str) -> list[Participant]:
@@ -130,11 +155,6 @@ def _group_task(
         maps = {fit.participant: store.read(fit.key, Fit) for fit in needs}
         return GroupRequest({**maps}, people[0].mesh)
 
-    stranger = next((p for p in people if p.mesh.digest != people[0].mesh.digest), None)
-    problem = stranger and (
-        f"{stranger.name} lies on {stranger.mesh.name}, but {people[0].name} on "
-        f"{people[0].mesh.name}. A group test needs one mesh; remove one or bring them to the same."
-    )
     return Task(
         GROUP,
         study.group,
@@ -145,7 +165,7 @@ def _group_task(
         },
         needs=tuple(needs),
         request=request,
-        problem=problem or "",
+        problem=mesh_problem(people),
         cost=2,
         epoch=needs[0].epoch,
     )

@@ -9,11 +9,14 @@ from syntrace.analysis.bert.depths import DEFAULT_MODEL
 from syntrace.analysis.bert.probes import shipped_probes
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.steps.bert_source import BertSource
+from syntrace.analysis.steps.comparison import Comparison
 from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.steps.group import GroupSettings
 from syntrace.analysis.steps.influence import InfluenceSettings
 from syntrace.analysis.steps.item_test import ItemSettings
+from syntrace.analysis.steps.lesioned_layer import Lesion
 from syntrace.analysis.steps.power_settings import PowerSettings
+from syntrace.analysis.steps.region_fit import RegionChoice
 from syntrace.analysis.steps.rsa import SearchlightSettings
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
@@ -46,6 +49,9 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     reporting: Reporting = Reporting()
     regions: tuple[StoredPath, ...] = ()  # none for the mesh's own
     pair: tuple[EffectKey, EffectKey] | None = None  # see `compared`
+    lesions: tuple[Lesion, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    region_fits: tuple[RegionChoice, ...] = ()
     influence: InfluenceSettings = InfluenceSettings()
     power: PowerSettings = PowerSettings()
     lstm: LstmState = Field(default_factory=LstmState)
@@ -69,6 +75,8 @@ class Study(BaseModel, frozen=True, extra="forbid"):
             "word_measures": [each for each in self.word_measures if each.name != measure],
             "tested": [name for name in self.tested if name != measure],
             "controls": [name for name in self.controls if name != measure],
+            "comparisons": [each for each in self.comparisons if measure not in each[:2]],
+            "region_fits": [each for each in self.region_fits if not each.uses(measure)],
         }
 
     @property
@@ -87,11 +95,28 @@ class Study(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def effects(self) -> list[EffectKey]:
-        """Every test that the study asks for."""
+        """Each tested measure, in each epoch that it is tested in."""
         epochs = self.epochs
         every = (EffectKey(measure, epoch) for measure in self.tested for epoch in epochs)
         # With one epoch there is no row to tick again, so nothing may stay skipped.
         return [effect for effect in every if len(epochs) == 1 or effect not in self.skipped]
+
+    @property
+    def fitted(self) -> list[EffectKey]:
+        """What the searchlight fits: the effects, and any other measure in a comparison."""
+        compared = (EffectKey(name, each.epoch) for each in self.comparisons for name in each[:2])
+        return list(dict.fromkeys([*self.effects, *compared]))
+
+    @property
+    def contrasts(self) -> list[EffectKey]:
+        """The tests of lesions and of comparisons. They have clusters, but no fits of their own."""
+        asked = [EffectKey(lesion.name, lesion.epoch) for lesion in self.lesions]
+        return asked + [EffectKey(q.name, c.epoch) for c in self.comparisons for q in c.questions]
+
+    @property
+    def tests(self) -> list[EffectKey]:
+        """Every test over the whole cortex that the study asks for."""
+        return [*self.effects, *self.contrasts]
 
     @property
     def compared(self) -> tuple[EffectKey, EffectKey] | None:
@@ -105,4 +130,5 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     @property
     def required_roles(self) -> set[str]:
         roles = {role for m in self.depth_measures for role in (m.heard, m.word) if role}
+        roles |= {lesion.role for lesion in self.lesions}
         return roles.union(*(measure.roles for measure in self.word_measures))

@@ -53,7 +53,7 @@ class Survey:
     def batches(self) -> list[list[Task]]:
         """What is to run. One recording's measures share a pass over its data."""
         together = groupby(
-            self.to_run, key=lambda t: (t.participant or t.key, t.epoch, t.step.name)
+            self.to_run, key=lambda t: (t.participant or t.together or t.key, t.epoch, t.step.name)
         )
         return [list(tasks) for _, tasks in together]
 

@@ -23,6 +23,7 @@ class Task:
     problem: str = ""  # why it cannot run
     cost: float = 1  # roughly in seconds; it only divides the progress bar
     epoch: str = ""
+    together: str = ""  # tasks that follow each other with the same text here run as one batch
 
     @property
     def slot(self) -> tuple[str, ...]:

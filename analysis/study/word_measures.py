@@ -25,11 +25,18 @@ def word_values(
     study: Study, measure: AnyMeasure, store: ResultStore, threads: int, progress: Progress
 ) -> WordValues:
     """For the study as it is now: the stored result, or else a new one, which is stored."""
-    task, request = word_task(study, measure), _request(study, measure)
+    task = word_task(study, measure)
     if task.key in store.records():
         return store.read(task.key, WordValues)
-    [values] = WORD_MEASURE.run(measure, [request], threads, progress)
+    values = compute_word_values(study, measure, threads, progress)
     store.write(task, values)
+    return values
+
+
+def compute_word_values(
+    study: Study, measure: AnyMeasure, threads: int, progress: Progress
+) -> WordValues:
+    [values] = WORD_MEASURE.run(measure, [_request(study, measure)], threads, progress)
     return values
 
 

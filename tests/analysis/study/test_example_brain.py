@@ -18,9 +18,9 @@ from syntrace.analysis.study.word_lines import word_lines
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     items = ItemTable.from_tsv((resources.FOLDER / "example-stimuli.tsv").read_text("utf-8"), "")
-    values = np.random.default_rng(0).random((4, len(items.items))).astype(str).tolist()
-    items = add_columns(items, dict(zip("abcd", values, strict=True)))
-    measures = [Measure.from_numbers(name, items.numbers(name)) for name in "abcd"]
+    values = np.random.default_rng(0).random((5, len(items.items))).astype(str).tolist()
+    items = add_columns(items, dict(zip("abcde", values, strict=True)))
+    measures = [Measure.from_numbers(name, items.numbers(name)) for name in "abcde"]
     return with_plantings(Study(items=items), tmp_path_factory.mktemp("example"), measures)
 
 
@@ -36,7 +36,7 @@ def test_each_recording_carries_its_epochs_measures_for_its_own_items(study):
             assert spearmanr(pdist(effect.features), wanted).statistic > 0.9
             planted.add((effect.measure, recording.epoch))
     assert (len(kept), len(seeds)) == (12, 36)
-    assert planted == {("a", "MV"), ("b", "MV"), ("c", "V1"), ("d", "PP1")}
+    assert planted == {("a", "MV"), ("b", "MV"), ("c", "V1"), ("d", "PP1"), ("e", "V1")}
     assert set(study.effects) - planted == {("unrelated", epoch) for epoch in ("V1", "PP1", "MV")}
     assert study.compared == (("a", "MV"), ("b", "MV"))
 

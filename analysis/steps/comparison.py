@@ -1,0 +1,166 @@
+"""Two measures against each other: which fits better, and what each adds to the other."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from syntrace.analysis.brain.maps import SourceMap
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.settings import setting
+from syntrace.analysis.steps.contrast import BrainSettings, Cohort
+from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
+from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.rsa import (
+    RSA,
+    Fit,
+    FitRequest,
+    SearchlightSettings,
+    checked_rdm,
+    read_recorded,
+)
+from syntrace.analysis.steps.step import Step
+from syntrace.analysis.wording import counted
+
+Kind = Literal["better", "unique"]
+_SAME_RDM = 1 - 1e-9
+
+
+class Question(NamedTuple):
+    kind: Kind
+    one: str
+    other: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.one} {'>' if self.kind == 'better' else 'beyond'} {self.other}"
+
+
+class Comparison(NamedTuple):
+    """Of two measures, by name, in one epoch."""
+
+    one: str
+    other: str
+    epoch: str = ""
+
+    @property
+    def questions(self) -> list[Question]:
+        kinds: tuple[Kind, ...] = ("better", "unique")
+        orders = (self.one, self.other), (self.other, self.one)
+        return [Question(kind, *order) for kind in kinds for order in orders]
+
+
+class ComparisonSettings(BrainSettings, frozen=True):
+    question: Question = setting(Question("better", "", ""), "Question", "For the methods.")
+
+
+@dataclass(frozen=True)
+class ComparisonRequest:
+    question: Question
+    cohort: Cohort
+    measures: Mapping[str, Measure]
+    fits: Mapping[str, Sequence[Fit]]  # by measure, in the cohort's order
+
+
+class _Paired(NamedTuple):
+    """One participant's fits of both measures, on the same items."""
+
+    fits: Mapping[str, Fit]
+    likeness: float  # of the two model RDMs, less any controls
+    refitted: bool
+
+    def answer(self, question: Question) -> SourceMap:
+        fit = self.fits[question.one]
+        own, other = fit.values.astype(float), self.fits[question.other].values.astype(float)
+        if question.kind == "better":
+            return fit.with_values((own - other).astype(np.float32))
+        left = (1 - other**2) * (1 - self.likeness**2)
+        partial = (own - other * self.likeness) / np.sqrt(np.where(left > 0, left, np.nan))
+        return fit.with_values(partial.astype(np.float32))
+
+
+def _run(
+    settings: ComparisonSettings,
+    requests: Sequence[ComparisonRequest],
+    threads: int,
+    progress: Progress,
+) -> Iterator[Group]:
+    """The requests differ only in their question."""
+    cohort = requests[0].cohort
+    pairs = {
+        person.name: _paired(settings.searchlight, requests[0], place, threads, part)
+        for (place, person), part in progress.part(0, 0.3).each([*enumerate(cohort.people)])
+    }
+    likeness = np.mean([pair.likeness for pair in pairs.values()])
+    notes = [f"The two measures' RDMs correlate at ρ = {likeness:.2f}."]
+    if refitted := sum(pair.refitted for pair in pairs.values()):
+        people = counted(refitted, "participant")
+        notes.append(f"For {people}, both were fitted again on just the items that both have.")
+    for request, part in progress.part(0.3, 1).each(requests):
+        # Either measure could have been the better one, so each direction gets half the level.
+        tails = 1 + (request.question.kind == "better")
+        level = settings.group.model_copy(update={"cluster_p": settings.group.cluster_p / tails})
+        maps = {name: pair.answer(request.question) for name, pair in pairs.items()}
+        [group] = GROUP.run(level, [GroupRequest(maps, cohort.mesh)], threads, part)
+        yield replace(
+            group,
+            p=np.minimum(tails * group.p, 1),
+            cluster_p=settings.group.cluster_p,
+            notes=[
+                *notes,
+                *["Each p is doubled for the two directions."] * (tails > 1),
+                *group.notes,
+            ],
+        )
+
+
+def _paired(
+    settings: SearchlightSettings,
+    request: ComparisonRequest,
+    place: int,
+    threads: int,
+    progress: Progress,
+) -> _Paired:
+    from syntrace.analysis.brain.spearman import RankedModels
+
+    person, controls = request.cohort.people[place], tuple(request.cohort.controls)
+    measures = list(request.measures.values())
+    heard = set(person.match.trials).intersection(*(control.filled() for control in controls))
+    one, other = (heard & measure.filled() for measure in measures)
+    fits, ids = {name: own[place] for name, own in request.fits.items()}, sorted(one)
+    refitted = False
+    # A stored fit has fewer items if some had no signal, and only the recording says which.
+    if one != other or any(fit.items != len(ids) for fit in fits.values()):
+        recorded = read_recorded(settings, person, progress.part(0, 0.1))
+        ids = list(recorded.shared_by([*measures, *controls]))
+        if refitted := any(fit.items != len(ids) for fit in fits.values()):
+            cut = [FitRequest(person, Measure(m.name, ids, m.of(ids)), controls) for m in measures]
+            fits = dict(zip(fits, RSA.run(settings, cut, threads, progress), strict=True))
+    rdms = [checked_rdm(each, ids, person.name) for each in (*measures, *controls)]
+    ranked = RankedModels(np.empty((0, 0)), np.array(rdms[2:]), len(ids))
+    likeness = float(ranked.direction(rdms[0]) @ ranked.direction(rdms[1]))
+    if abs(likeness) > _SAME_RDM:
+        raise InputError(
+            f'"{measures[0].name}" and "{measures[1].name}" rank the pairs of items alike, so RSA '
+            "cannot tell them apart. Compare others."
+        )
+    return _Paired(fits, likeness, refitted)
+
+
+def _methods(settings: ComparisonSettings) -> str:
+    kind, one, other = settings.question
+    what = (
+        f'fit of "{one}" less that of "{other}". Both directions were tested, and each '
+        "cluster's p was doubled"
+        if kind == "better"
+        else f'fit of "{one}" with "{other}" partialled out, by partial Spearman correlation'
+    )
+    return (
+        f"On the items that have both measures, the group test was of each participant's {what}. "
+        f"{settings.shared_methods}"
+    )
+
+
+COMPARISON = Step("comparison", 1, Group, _run, _methods)

@@ -1,0 +1,218 @@
+"""Lesion to brain: where and when a layer's fit depends on chosen units."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from syntrace.analysis.brain.maps import SourceMap
+from syntrace.analysis.brain.rdm import model_rdm
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.settings import setting
+from syntrace.analysis.steps.contrast import BrainSettings, Cohort, windows_in
+from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
+from syntrace.analysis.steps.lesioned_layer import Lesion, LesionedLayer
+from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.rsa import Recorded, checked_rdm, read_recorded
+from syntrace.analysis.steps.step import Step
+from syntrace.analysis.wording import counted
+
+_BYTES_AT_ONCE = 1.5e9  # lesions share a pass over the data while their sums fit in this
+
+
+class LesionSettings(BrainSettings, frozen=True):
+    lesion: Lesion = setting(Lesion(), "Lesion", "For the methods; a request holds its layers.")
+
+
+@dataclass(frozen=True)
+class LesionRequest:
+    cohort: Cohort
+    layer: LesionedLayer
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Loss(Group):
+    """The values are the paired t of the intact fit less the lesioned one."""
+
+    intact: np.ndarray  # (sources, times): the mean fit
+    lesioned: np.ndarray
+    controls: Sequence[str]
+    losses: np.ndarray  # (clusters,): the mean loss, summed over each
+    random_losses: np.ndarray  # (random lesions,): each one's greatest, among its own clusters
+    random_units: np.ndarray  # (random lesions, units in each)
+
+    @property
+    def random_p(self) -> np.ndarray:
+        """For each cluster, the share of lesions that lose as much, the chosen one included."""
+        reaching = len(self.random_losses) - np.searchsorted(
+            np.sort(self.random_losses), self.losses
+        )
+        return (1 + reaching) / (1 + len(self.random_losses))
+
+    def random_verdict(self) -> str:
+        count, found = len(self.random_losses), self.significant - 1
+        if not count:
+            return "With no random lesions, this does not show that other units matter less."
+        if not len(found):
+            return ""
+        beyond = int((self.random_p[found] < self.cluster_p).sum())
+        text = (
+            f"Against {counted(count, 'random lesion')} of the same size, {beyond} of "
+            f"{counted(len(found), 'cluster')} lost more than chance (least p = "
+            f"{self.random_p[found].min():.2g})."
+        )
+        if 1 / (1 + count) >= self.cluster_p:
+            return f"{text} So few random lesions cannot give p < {self.cluster_p:g}."
+        return text + " Losing other units costs as much." * (not beyond)
+
+    def courses(self, cluster: int) -> np.ndarray:
+        """(2, times): the mean intact and lesioned fit over the cluster's sources."""
+        sources = (self.labels == cluster).any(axis=1)
+        fits = np.ma.masked_invalid([self.intact[sources], self.lesioned[sources]])
+        return np.asarray(fits.mean(axis=1).filled(np.nan), float)
+
+
+def bytes_held(lesions: int, people: int, points: int) -> int:
+    """For one chosen lesion and its random ones, through the whole pass."""
+    return 4 * points * (2 * lesions + 3 * people)
+
+
+def _run(
+    settings: LesionSettings, requests: Sequence[LesionRequest], threads: int, progress: Progress
+) -> Iterator[Loss]:
+    cohort = requests[0].cohort
+    frame, notes = cohort.frame(settings.searchlight)
+    passes: dict[tuple[str, ...], list[list[LesionedLayer]]] = defaultdict(lambda: [[]])
+    for layer in (request.layer for request in requests):
+        own = passes[tuple(layer.ids)]
+        sizes = (len(each.units) for each in (*own[-1], layer))
+        held = sum(bytes_held(size, len(cohort.people), frame.values.size) for size in sizes)
+        own += [[]] * (bool(own[-1]) and held > _BYTES_AT_ONCE)
+        own[-1].append(layer)
+    losses: dict[LesionedLayer, Loss] = {}
+    for layers, part in progress.each([layers for own in passes.values() for layers in own]):
+        tallies = [_Tally(layer, frame, len(cohort.people)) for layer in layers]
+        for (person, participant), each in part.part(0, 0.95).each([*enumerate(cohort.people)]):
+            recorded = read_recorded(settings.searchlight, participant, each.part(0, 0.1))
+            each.update(0.1, f"Lesions: {participant.name}")
+            _fit(settings, cohort, frame, person, recorded, tallies, threads, each.part(0.1, 1))
+        for tally, each in part.part(0.95, 1).each(tallies):
+            losses[tally.layer] = tally.test(settings, cohort, notes, threads, each)
+    return (losses[request.layer] for request in requests)
+
+
+class _Tally:
+    """One lesion's fits as they come in. Its models are the intact layer, and then the losses."""
+
+    def __init__(self, layer: LesionedLayer, frame: SourceMap, people: int) -> None:
+        from syntrace.analysis.brain.losses import LossMoments
+
+        self.layer, self._frame = layer, frame
+        self.measure = Measure(layer.name, layer.ids, layer.intact)
+        self._intact, self._loss = np.full((2, people, *frame.values.shape), np.nan, np.float32)
+        self._random = LossMoments(*frame.values.shape, len(layer.units) - 1)
+
+    def rdms(self, recorded: Recorded) -> Iterator[np.ndarray]:
+        yield checked_rdm(self.measure, recorded.ids, recorded.participant.name)
+        rows = np.searchsorted(self.layer.ids, recorded.ids)
+        for states in self.layer.lesioned:
+            # A state of zeros has no direction, and is as far from any as a right angle.
+            yield np.nan_to_num(model_rdm(states[rows]), nan=1)
+
+    def add(self, person: int, source: int, fits: np.ndarray) -> None:
+        self._intact[person, source], self._loss[person, source] = fits[:, 0], fits[:, 1]
+        self._random.add(person, source, fits[:, 2:])
+
+    def test(
+        self,
+        settings: LesionSettings,
+        cohort: Cohort,
+        notes: list[str],
+        threads: int,
+        progress: Progress,
+    ) -> Loss:
+        from syntrace.analysis.brain.losses import cluster_losses
+
+        people, mesh, frame = cohort.people, cohort.mesh, self._frame
+        maps = {p.name: frame.with_values(own) for p, own in zip(people, self._loss, strict=True)}
+        [group] = GROUP.run(
+            settings.group, [GroupRequest(maps, mesh)], threads, progress.part(0, 0.5)
+        )
+        intact, loss = self._intact.mean(axis=0), self._loss.mean(axis=0, dtype=float)
+        adjacency = mesh.adjacency(mesh.locate(frame.left, frame.right, self.layer.name))
+        random_losses = self._random.largest_losses(
+            len(people),
+            np.isfinite(loss),
+            adjacency,
+            settings.group.vertex_p,
+            progress.part(0.5, 1),
+        )
+        return Loss(
+            **{field.name: getattr(group, field.name) for field in fields(group)}
+            | {"notes": [*notes, *group.notes]},
+            intact=intact,
+            lesioned=(intact - loss).astype(np.float32),
+            controls=[control.name for control in cohort.controls],
+            losses=cluster_losses(group.labels, loss),
+            random_losses=random_losses,
+            random_units=self.layer.units[1:],
+        )
+
+
+def _fit(
+    settings: LesionSettings,
+    cohort: Cohort,
+    frame: SourceMap,
+    person: int,
+    recorded: Recorded,
+    tallies: Sequence[_Tally],
+    threads: int,
+    progress: Progress,
+) -> None:
+    from syntrace.analysis.brain.searchlight import stream_fits
+    from syntrace.analysis.brain.spearman import RankedModels
+
+    used = recorded.only(recorded.shared_by([tallies[0].measure, *cohort.controls]))
+    controls = RankedModels(np.empty((0, 0)), cohort.control_rdms(used), len(used.ids))
+    directions = []
+    for tally in tallies:
+        intact, *lesioned = map(controls.direction, tally.rdms(used))
+        # A fit is linear in its direction. Subtracting first keeps a small loss precise.
+        directions.append(np.array([intact, *(intact - each for each in lesioned)], np.float32))
+        progress.check()
+    ends = np.cumsum([len(own) for own in directions])[:-1]
+    vertices = cohort.mesh.locate(frame.left, frame.right, "The result")
+    shared, windows = np.isin(used.vertices, vertices), windows_in(frame, used)
+    sources = np.searchsorted(vertices, used.vertices[shared])
+
+    def take(centre: int, fits: np.ndarray) -> None:
+        for tally, own in zip(tallies, np.split(fits[windows], ends, axis=1), strict=True):
+            tally.add(person, sources[centre], own)
+
+    stream_fits(
+        used.data,
+        used.patches[shared],
+        used.radius,
+        np.concatenate(directions),
+        controls,
+        take,
+        noise=settings.searchlight.noise,
+        threads=threads,
+        progress=progress,
+    )
+
+
+def _methods(settings: LesionSettings) -> str:
+    against = (
+        " Each cluster's mean loss, summed over its points, was also compared with the greatest "
+        "such sum among each random lesion's own clusters."
+    )
+    return (
+        f"{settings.lesion.methods} The intact and the lesioned layer were each fitted to the "
+        "brain, and the group test was of each participant's intact fit less the lesioned one. "
+        f"{settings.shared_methods}{against * bool(settings.lesion.random)}"
+    )
+
+
+LESION = Step("lesion", 1, Loss, _run, _methods)

@@ -1,0 +1,35 @@
+"""Whether a region may have been chosen from the very data that it is tested on."""
+
+import numpy as np
+
+from syntrace.analysis.steps.group import Group
+from syntrace.analysis.steps.region_fit import RegionChoice
+from syntrace.analysis.study.findings import group_task, mesh_of
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.survey import Survey
+from syntrace.analysis.wording import listed
+
+_HARM = "its fits, noise ceiling and p are too optimistic, and only describe the data"
+
+
+def circularity(
+    store: ResultStore, survey: Survey, choice: RegionChoice, vertices: np.ndarray
+) -> str:
+    """A warning, or nothing. Only the user knows why an atlas's region was chosen."""
+    if choice.from_clusters:
+        return f"This region was chosen from the same data that it is tested on, so {_HARM}."
+    mesh, reaching = mesh_of(survey, choice.epoch), []
+    for effect in survey.study.tests:
+        task = group_task(survey, effect) if effect.epoch == choice.epoch else None
+        record = survey.status[task].record if task else None
+        if task and record and record.values.get("mesh") == mesh.digest:
+            group: Group = store.read(record.key, task.step.result)
+            inside = np.isin(group.labels, group.significant).any(axis=1)
+            if np.isin(mesh.locate(group.left, group.right, effect.name)[inside], vertices).any():
+                reaching.append(f'"{effect.measure}"')
+    if not reaching:
+        return ""
+    return (
+        f"A cluster of {listed(reaching, 2)} reaches this region in the same data. If it was "
+        f"chosen after seeing that, {_HARM}."
+    )

@@ -1,0 +1,75 @@
+"""An epoch's participants and controls, for the tasks that read everyone's recordings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest
+from syntrace.analysis.steps.contrast import Cohort
+from syntrace.analysis.steps.group import ONE_PARTICIPANT
+from syntrace.analysis.steps.participant import Participant
+from syntrace.analysis.steps.rsa import samples_to_read
+from syntrace.analysis.study.measures import MeasureSource
+from syntrace.analysis.study.roster import Enrolment
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.task import Task
+
+
+@dataclass(frozen=True)
+class CohortSource:
+    """A cohort before its controls are loaded."""
+
+    people: list[Participant]
+    controls: list[MeasureSource]
+    inputs: dict[str, str]
+    problem: str
+    items: int = 1  # these three are the most that anyone has
+    sources: int = 1
+    samples: int = 1
+
+    @property
+    def needs(self) -> tuple[Task, ...]:
+        return tuple(task for control in self.controls for task in control.needs)
+
+    def load(self) -> Cohort:
+        return Cohort(self.people, [control.load() for control in self.controls if control.load])
+
+
+def cohort_source(
+    study: Study, roster: list[Enrolment], epoch: str, sources: Mapping[str, MeasureSource]
+) -> CohortSource:
+    enrolled = [each for each in roster if each.recording.epoch == epoch]
+    enrolled.sort(key=lambda each: each.recording.participant)
+    people = [each.participant for each in enrolled if each.participant]
+    controls = [sources[name] for name in study.controls]
+    inputs = {
+        "the recordings": digest([(e.recording.participant, e.digest) for e in enrolled]),
+        "the matched items": digest([person.match.trials for person in people]),
+        "the mesh": digest([person.mesh.digest for person in people]),
+        "the controls": digest([control.digest for control in controls]),
+    }
+    problems = [*(each.problem for each in (*enrolled, *controls)), mesh_problem(people)]
+    if not enrolled:
+        problems.append(f"The study has no recordings{f' of {epoch}' * bool(epoch)}. Add some.")
+    elif len(enrolled) < 2:
+        problems.append(f"{ONE_PARTICIPANT} Add more participants.")
+    sizes = [(1, 1, 1)]
+    try:
+        for person in people:
+            samples = samples_to_read(study.searchlight, person)
+            count = len(person.contents.left) + len(person.contents.right)
+            sizes.append((len(person.match.trials), count, samples.stop - samples.start))
+    except InputError as error:
+        problems.append(str(error))
+    most = (max(column) for column in zip(*sizes, strict=True))
+    return CohortSource(people, controls, inputs, next(filter(None, problems), ""), *most)
+
+
+def mesh_problem(people: list[Participant]) -> str:
+    stranger = next((p for p in people if p.mesh.digest != people[0].mesh.digest), None)
+    if not stranger:
+        return ""
+    return (
+        f"{stranger.name} lies on {stranger.mesh.name}, but {people[0].name} on "
+        f"{people[0].mesh.name}. A group test needs one mesh; remove one or bring them to the same."
+    )

@@ -1,0 +1,73 @@
+"""The tasks of a study's lesions: the LSTM's layers, and then their fits to the brain."""
+
+from collections.abc import Mapping
+
+from syntrace.analysis.brain.item_cost import machine_memory
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.steps.lesion import LESION, LesionRequest, LesionSettings, bytes_held
+from syntrace.analysis.steps.lesioned_layer import (
+    LESIONED_LAYER,
+    Lesion,
+    LesionedLayer,
+    request_layer,
+)
+from syntrace.analysis.study.cohorts import CohortSource
+from syntrace.analysis.study.run_cost import seconds_per_fit
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.task import Task
+
+_USUAL_PATCH = 20
+
+
+def lesion_tasks(
+    study: Study, cohorts: Mapping[str, CohortSource], store: ResultStore
+) -> list[Task]:
+    """Those of one epoch follow each other, and so share a pass over its recordings."""
+    lesions = sorted(study.lesions, key=lambda lesion: lesion.epoch)
+    layers = [_layer_task(study, lesion) for lesion in lesions]
+    pairs = zip(lesions, layers, strict=True)
+    return [*layers, *(_brain_task(study, *pair, cohorts[pair[0].epoch], store) for pair in pairs)]
+
+
+def _layer_task(study: Study, lesion: Lesion) -> Task:
+    try:
+        request = request_layer(lesion, study.items.analysed(), study.lstm.source)
+    except InputError as error:
+        return Task(LESIONED_LAYER, lesion, lesion.name, problem=str(error), epoch=lesion.epoch)
+    return Task(
+        LESIONED_LAYER,
+        lesion,
+        lesion.name,
+        inputs=request.inputs,
+        request=lambda: request,
+        cost=1 + 0.02 * lesion.random,
+        epoch=lesion.epoch,
+    )
+
+
+def _brain_task(
+    study: Study, lesion: Lesion, layer: Task, cohort: CohortSource, store: ResultStore
+) -> Task:
+    people, points, models = len(cohort.people), cohort.sources * cohort.samples, lesion.random + 2
+    memory = bytes_held(models, people, points) + 16 * cohort.items * points
+    memory += 4 * models * cohort.items**2
+    problem = cohort.problem
+    if memory > machine_memory():
+        problem = (
+            f'"{lesion.name}" needs about {memory / 1e9:,.0f} GB of memory, and this computer has '
+            f"{machine_memory() / 1e9:,.0f} GB. Choose fewer random lesions or a shorter period."
+        )
+    fit = seconds_per_fit(cohort.items, _USUAL_PATCH, models, study.searchlight.noise)
+    return Task(
+        LESION,
+        LesionSettings(searchlight=study.searchlight, group=study.group, lesion=lesion),
+        lesion.name,
+        inputs={"the lesioned layer": layer.key, **cohort.inputs},
+        needs=(layer, *cohort.needs),
+        request=lambda: LesionRequest(cohort.load(), store.read(layer.key, LesionedLayer)),
+        problem=problem,
+        cost=1 + people * points * fit,
+        epoch=lesion.epoch,
+        together=LESION.name,
+    )

@@ -1,0 +1,162 @@
+"""The tasks of a region's fit: its measure in every layer, and then the fit itself."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from syntrace.analysis.brain.item_cost import machine_memory
+from syntrace.analysis.brain.regions import read_regions
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.bert_measure import HiddenMeasure
+from syntrace.analysis.steps.depth import DepthMeasure
+from syntrace.analysis.steps.every_layer import EVERY_LAYER, Layers, LayersRequest
+from syntrace.analysis.steps.group import Group
+from syntrace.analysis.steps.lstm_measure import LstmMeasure
+from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.region_fit import (
+    REGION_FIT,
+    RegionChoice,
+    RegionRequest,
+    RegionSettings,
+)
+from syntrace.analysis.study.cohorts import CohortSource
+from syntrace.analysis.study.measures import MeasureSource, model_task
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.task import Task
+
+_Layered = DepthMeasure | HiddenMeasure | LstmMeasure
+
+
+def region_tasks(
+    study: Study,
+    cohorts: Mapping[str, CohortSource],
+    sources: Mapping[str, MeasureSource],
+    groups: Sequence[Task],
+    store: ResultStore,
+) -> list[Task]:
+    names = {choice.measure for choice in study.region_fits}
+    layers = {
+        measure.name: _layers_task(study, measure, store)
+        for measure in (*study.depth_measures, *study.word_measures)
+        if measure.name in names
+        and isinstance(measure, _Layered)
+        and (not isinstance(measure, LstmMeasure) or measure.kind == "layer")
+    }
+    fits = [
+        _fit_task(
+            study, c, cohorts[c.epoch], layers.get(c.measure), sources[c.measure], groups, store
+        )
+        for c in study.region_fits
+    ]
+    return [*layers.values(), *fits]
+
+
+def _layers_task(study: Study, measure: _Layered, store: ResultStore) -> Task:
+    def compute(layer: int, threads: int, progress: Progress) -> Measure:
+        task = model_task(study, measure.model_copy(update={"layer": layer}), store)
+        if task.problem:
+            raise InputError(task.problem)
+        [found] = task.step.run(task.settings, [task.request()], threads, progress)
+        assert isinstance(found, Measure)
+        return found
+
+    def request() -> LayersRequest:
+        if isinstance(measure, LstmMeasure):
+            layers = range(1, len(study.lstm.source.network(Progress()).layers) + 1)
+        else:
+            layers = range(len(study.bert_source.probes().maps))
+        return {layer: partial(compute, layer) for layer in layers}
+
+    own = model_task(study, measure, store)
+    inputs = {**own.inputs, "the method": str(own.step.revision)}
+    return Task(
+        EVERY_LAYER, measure, measure.name, inputs=inputs, request=request, problem=own.problem
+    )
+
+
+def _fit_task(
+    study: Study,
+    choice: RegionChoice,
+    cohort: CohortSource,
+    layers: Task | None,
+    source: MeasureSource,
+    groups: Sequence[Task],
+    store: ResultStore,
+) -> Task:
+    problem, needs = cohort.problem or source.problem, (layers,) if layers else source.needs
+    region = _Region("", lambda: np.empty(0, int), ())
+    try:
+        if not problem:
+            region = _region(study, choice, cohort, groups, store)
+            _check(study, choice, cohort)
+    except InputError as error:
+        problem = str(error)
+
+    def request() -> RegionRequest:
+        assert source.load
+        if not layers:
+            return RegionRequest(cohort.load(), region.vertices(), [source.load()], False)
+        found = store.read(layers.key, Layers)
+        return RegionRequest(cohort.load(), region.vertices(), found.measures(), True, found.notes)
+
+    measure = layers.key if layers else source.digest
+    return Task(
+        REGION_FIT,
+        RegionSettings(searchlight=study.searchlight, group=study.group, choice=choice),
+        choice.name,
+        inputs={"the measure": measure, "the region": region.digest, **cohort.inputs},
+        needs=(*needs, *region.needs, *cohort.needs),
+        request=request,
+        problem=problem,
+        cost=1 + len(cohort.people),
+        epoch=choice.epoch,
+    )
+
+
+class _Region(NamedTuple):
+    digest: str
+    vertices: Callable[[], np.ndarray]
+    needs: tuple[Task, ...]
+
+
+def _region(
+    study: Study,
+    choice: RegionChoice,
+    cohort: CohortSource,
+    groups: Sequence[Task],
+    store: ResultStore,
+) -> _Region:
+    mesh = cohort.people[0].mesh
+    if not choice.from_clusters:
+        if (vertices := read_regions(study.regions, mesh).get(choice.region)) is None:
+            raise InputError(f'The atlas has no "{choice.region}". Choose the region again.')
+        return _Region(digest(vertices.tolist()), lambda: vertices, ())
+    own = (task for task in groups if (task.measure, task.epoch) == (choice.region, choice.epoch))
+    if not (group := next(own, None)):
+        raise InputError(
+            f"The region is {choice.place}, which is no longer tested. Tick it in the Analysis "
+            "panel, or remove this fit in the Compare panel."
+        )
+
+    def clustered() -> np.ndarray:
+        found = store.read(group.key, Group)
+        inside = np.isin(found.labels, found.significant).any(axis=1)
+        return mesh.locate(found.left, found.right, choice.region)[inside]
+
+    return _Region(group.key, clustered, (group,))
+
+
+def _check(study: Study, choice: RegionChoice, cohort: CohortSource) -> None:
+    if choice.measure in study.controls:
+        raise InputError(f'"{choice.measure}" is a control. Untick it, or fit another measure.')
+    rdms = cohort.samples * cohort.items**2 * (2 * len(cohort.people) + 8)
+    if (memory := rdms + 16 * cohort.items * cohort.sources * cohort.samples) > machine_memory():
+        raise InputError(
+            f'"{choice.name}" needs about {memory / 1e9:,.0f} GB of memory, and this computer has '
+            f"{machine_memory() / 1e9:,.0f} GB. Choose fewer items or a shorter period."
+        )

@@ -1,0 +1,270 @@
+"""Lesions, comparisons and regions, against torch, SciPy, MNE and plain loops."""
+
+import mne
+import numpy as np
+import pytest
+from brain_making import CORE, SOURCES
+from hypothesis import given
+from hypothesis import strategies as st
+from lesion_making import IDS, LAYER, LAYER_MEASURE, NETWORK, hidden, lesion_study
+from making import CENTRE
+from scipy import sparse, stats
+from scipy.spatial.distance import pdist, squareform
+
+from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.lstm.lesions import matched_lesions
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.comparison import Comparison
+from syntrace.analysis.steps.lesioned_layer import Lesion
+from syntrace.analysis.steps.participant import Participant
+from syntrace.analysis.steps.region_fit import REGION_FIT, RegionChoice, RegionFit
+from syntrace.analysis.study import lesion_plan
+from syntrace.analysis.study.circularity import circularity
+from syntrace.analysis.study.findings import load_findings
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.overview import overview
+from syntrace.analysis.study.runner import RunLog, run_study
+from syntrace.analysis.study.survey import survey_study
+
+MIDDLE = int(np.searchsorted(SOURCES, CENTRE))
+PATCHES = fsaverage().patches(SOURCES, 20).toarray()
+TIE = 1.01 / 256  # MNE lists the observed labelling twice, and rounding may part the two
+REGION = "left superior temporal"
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    folder = StudyFolder(tmp_path_factory.mktemp("contrasts"))
+    return folder, *lesion_study(folder.path)
+
+
+@pytest.fixture
+def run(made):
+    folder, study, _ = made
+
+    def run(threads=1, **changes):
+        edited = study.edited(**{"lesions": (), **changes})
+        run_study(folder, edited, threads, Progress(), RunLog())
+        return survey_study(folder, edited, Progress())
+
+    return run
+
+
+def group_of(made, survey, name):
+    return load_findings(made[0].results, survey, name).group
+
+
+def unit_ranks(rdms, controls=()):
+    """Along the last axis, less the controls' ranks, so that a product is a partial Spearman."""
+    ranks = stats.rankdata(rdms, axis=-1)
+    design = np.column_stack([np.ones(ranks.shape[-1]), *map(stats.rankdata, controls)])
+    left = ranks - ranks @ np.linalg.pinv(design).T @ design.T
+    return left / np.linalg.norm(left, axis=-1, keepdims=True)
+
+
+def rdm_of(values):
+    return pdist(values, "cosine") if values.ndim == 2 else pdist(values[:, None])
+
+
+def data_rdms(trials, patches=PATCHES):
+    windows = [slice(first, first + 3) for first in range(12)]
+    patterns = [[trials[:, p, w].reshape(len(trials), -1) for w in windows] for p in patches]
+    return np.array([[pdist(each, "correlation") for each in own] for own in patterns])
+
+
+def fits(made, *measures, controls=(), last=None):
+    """(measures, participants, sources, times), on the items up to `last`."""
+    found = []
+    for trials in made[2].values():
+        rows = np.arange(len(IDS) - len(trials), last or len(IDS))
+        held = [rdm_of(control[rows]) for control in controls]
+        models = unit_ranks([rdm_of(measure[rows]) for measure in measures], held)
+        found.append(unit_ranks(data_rdms(trials[: len(rows)]), held) @ models.T)
+    return np.moveaxis(found, -1, 0)
+
+
+def column(made, name):
+    return np.array([made[1].items.numbers(name)[item] for item in IDS])
+
+
+def mne_clusters(maps):
+    """Each cluster's (times, sources) mask and p, by falling mass."""
+    t, masks, p, _ = mne.stats.spatio_temporal_cluster_1samp_test(
+        maps.transpose(0, 2, 1),
+        stats.t.isf(0.01, len(maps) - 1),
+        300,
+        tail=1,
+        adjacency=sparse.coo_matrix(fsaverage().adjacency(SOURCES)),
+        out_type="mask",
+        verbose="error",
+    )
+    return sorted(zip(masks, p, strict=True), key=lambda each: -t[each[0]].sum())
+
+
+def test_lesioning_the_driving_units_gives_a_cluster_there_and_others_do_not(made, run):
+    driving, others = made[1].lesions
+    survey = run(lesions=(driving, others))
+    loss = group_of(made, survey, driving.name)
+    assert loss.significant.tolist() == [1]
+    inside = loss.labels == 1
+    assert inside[CORE, 4:8].mean() > 0.9
+    assert not inside[:, [0, 11]].all(axis=1).any()
+    assert loss.random_p[0] == 1 / 25
+    assert "1 of 1 cluster lost more than chance" in loss.random_verdict()
+    assert not len(group_of(made, survey, others.name).significant)
+    assert [(o.effect.measure, o.significant) for o in overview(made[0].results, survey)] == [
+        (driving.name, 1),
+        (others.name, 0),
+    ]
+
+
+def test_the_loss_equals_torch_scipy_and_mne(made, run):
+    lesion = made[1].lesions[0]
+    loss = group_of(made, run(lesions=[lesion]), lesion.name)
+    groups = [(), lesion.units, *map(tuple, loss.random_units[:3])]
+    intact, *lesioned = fits(made, *(hidden(units)[:, LAYER] for units in groups))
+    assert loss.intact == pytest.approx(intact.mean(axis=0), abs=1e-5)
+    assert loss.lesioned == pytest.approx(lesioned[0].mean(axis=0), abs=1e-5)
+    assert loss.values == pytest.approx(stats.ttest_rel(intact, lesioned[0]).statistic, abs=2e-3)
+    summed = []
+    for each in lesioned:
+        masks = [mask.T for mask, _ in mne_clusters(intact - each)]
+        summed.append([(intact - each).mean(axis=0)[mask].sum() for mask in masks])
+    assert loss.p == pytest.approx([p for _, p in mne_clusters(intact - lesioned[0])], abs=TIE)
+    assert loss.losses == pytest.approx(summed[0], abs=1e-4)
+    assert loss.random_losses[:3] == pytest.approx([max(own) for own in summed[1:]], abs=1e-4)
+
+
+def test_dropping_columns_reruns_nothing_and_controls_are_partialled_out(made, run):
+    lesion = made[1].lesions[0].model_copy(update={"method": "drop columns", "random": 0})
+    loss = group_of(made, run(lesions=[lesion], controls=["noisy"]), lesion.name)
+    kept = np.delete(hidden(), [*range(6), *np.subtract(lesion.units, 1)], axis=1)
+    intact, dropped = fits(made, hidden()[:, LAYER], kept, controls=[column(made, "noisy")])
+    assert loss.values == pytest.approx(stats.ttest_rel(intact, dropped).statistic, abs=2e-3)
+    assert "no random lesions" in loss.random_verdict()
+
+
+def test_lesions_share_one_pass_whatever_the_threads(made, run, monkeypatch):
+    lesions = [lesion.model_copy(update={"seed": 1}) for lesion in made[1].lesions]
+    alone = group_of(made, run(lesions=made[1].lesions), lesions[0].name)
+    read, readings = Participant.read_items, []
+    monkeypatch.setattr(Participant, "read_items", lambda *a: readings.append(1) or read(*a))
+    together = group_of(made, run(threads=2, lesions=lesions), lesions[0].name)
+    assert len(readings) == len(made[2])
+    assert together.values == pytest.approx(alone.values, abs=1e-4)
+    assert not np.array_equal(together.random_units, alone.random_units)
+
+
+@pytest.mark.parametrize(
+    ("lesion", "message"),
+    [
+        (Lesion(units=(9,), layer=1), "sends nothing to layer 1"),
+        (Lesion(units=(2,), layer=2, method="drop columns"), "no column of it"),
+        (Lesion(units=(21,), layer=2), "has no unit 21"),
+        (Lesion(units=range(1, 7), layer=2), "leaves the layer the same for every item"),
+        (Lesion(units=(9,), layer=2, epoch="V1"), "no recordings of V1"),
+    ],
+)
+def test_a_lesion_that_means_nothing_is_refused(run, lesion, message):
+    with pytest.raises(InputError, match=message):
+        run(lesions=[lesion])
+
+
+def test_a_lesion_too_large_for_memory_is_refused_before_it_starts(made, run, monkeypatch):
+    monkeypatch.setattr(lesion_plan, "machine_memory", lambda: 1000)
+    with pytest.raises(InputError, match="GB of memory"):
+        run(lesions=[Lesion(units=(9,), layer=2, random=2)])
+
+
+@given(st.sets(st.integers(1, 20), min_size=1, max_size=6), st.integers(0, 40), st.integers(0, 9))
+def test_random_lesions_are_distinct_groups_of_other_units_from_the_same_layers(units, count, seed):
+    groups = matched_lesions(NETWORK, sorted(units), count, seed)
+    assert len(set(groups)) == len(groups) <= count
+    assert len(groups) == count or len(matched_lesions(NETWORK, sorted(units), 41, 0)) == len(
+        groups
+    )
+    for group in groups:
+        assert not units & set(group)
+        assert [unit > 6 for unit in group] == [unit > 6 for unit in sorted(units)]
+
+
+@pytest.mark.parametrize(("other", "last"), [("noisy", None), ("gappy", len(IDS) - 3)])
+def test_a_comparison_is_paired_and_partial_on_the_items_that_both_have(made, run, other, last):
+    survey = run(comparisons=[Comparison("true", other)], controls=[LAYER_MEASURE.name])
+    one, two, held = column(made, "true"), column(made, other), hidden()[:, LAYER]
+    first, second = fits(made, one, two, controls=[held], last=last)
+    better, worse = (group_of(made, survey, n) for n in (f"true > {other}", f"{other} > true"))
+    assert better.values == pytest.approx(stats.ttest_rel(first, second).statistic, abs=2e-3)
+    assert worse.values == pytest.approx(-better.values)
+    assert better.p == pytest.approx(
+        [min(1, 2 * p) for _, p in mne_clusters(first - second)], abs=2 * TIE
+    )
+    assert any("fitted again" in note for note in better.notes) == bool(last)
+    for name, own, rest in ((f"true beyond {other}", one, two), (f"{other} beyond true", two, one)):
+        [partial] = fits(made, own, controls=[held, rest], last=last)
+        expected = stats.ttest_1samp(partial, 0).statistic
+        assert group_of(made, survey, name).values == pytest.approx(expected, abs=2e-3)
+
+
+def test_the_true_measure_beats_a_noisy_copy_which_adds_nothing(made, run):
+    comparison = Comparison("true", "noisy")
+    survey = run(comparisons=[comparison])
+    groups = [group_of(made, survey, question.name) for question in comparison.questions]
+    assert [bool(len(group.significant)) for group in groups] == [True, False, True, False]
+    assert groups[0].labels[MIDDLE, 6] == 1
+    assert not survey.study.edited(**survey.study.removal_of("noisy")).comparisons
+
+
+def region_fit(made, survey, choice):
+    [task] = survey.tasks(REGION_FIT.name, choice.name)
+    return made[0].results.read(task.key, RegionFit)
+
+
+def test_a_regions_layers_and_noise_ceiling_equal_a_plain_loop(made, run):
+    choice = RegionChoice(LAYER_MEASURE.name, REGION)
+    found = region_fit(made, run(region_fits=[choice]), choice)
+    inside = np.array([fsaverage().region(vertex) == REGION for vertex in SOURCES])
+    rdms = [data_rdms(trials, [inside])[0] for trials in made[2].values()]
+    firsts, states = [len(IDS) - len(trials) for trials in made[2].values()], hidden()
+    assert found.layers == ["1", "2"]
+    for person, (own, first) in enumerate(zip(rdms, firsts, strict=True)):
+        for row, units in enumerate((slice(6), LAYER)):
+            model = rdm_of(states[first:, units])
+            expected = [stats.spearmanr(rdm, model).statistic for rdm in own]
+            assert found.fits[person, row] == pytest.approx(expected, abs=1e-5)
+    for time in (0, 6):
+        squares = np.full((len(rdms), len(IDS), len(IDS)), np.nan)
+        for square, own, first in zip(squares, rdms, firsts, strict=True):
+            square[first:, first:] = squareform(stats.zscore(stats.rankdata(own[time])))
+        bounds = [
+            [
+                stats.spearmanr(
+                    own[time], squareform(np.nanmean(pool, 0)[first:, first:])
+                ).statistic
+                for pool in (np.delete(squares, person, 0), squares)
+            ]
+            for person, (own, first) in enumerate(zip(rdms, firsts, strict=True))
+        ]
+        assert found.ceiling[:, time] == pytest.approx(np.mean(bounds, axis=0), abs=1e-3)
+    assert abs(found.ceiling[0, 0]) < 0.1 < found.ceiling[0, 6]
+    assert (found.mean < found.ceiling[1]).all()
+    assert found.peak[0] == 1
+    assert found.significant[1, 4:8].all()
+
+
+def test_a_region_chosen_from_the_same_data_brings_a_warning(made, run):
+    own, circular = RegionChoice("true", REGION), RegionChoice("noisy", "true", from_clusters=True)
+
+    def warning(survey, choice):
+        vertices = region_fit(made, survey, choice).vertices
+        return circularity(made[0].results, survey, choice, vertices)
+
+    assert not warning(run(region_fits=[own]), own)
+    survey = run(region_fits=[own, circular], tested=["true"])
+    assert "If it was chosen after seeing that" in warning(survey, own)
+    assert "was chosen from the same data" in warning(survey, circular)
+    clustered = (group_of(made, survey, "true").labels == 1).any(axis=1)
+    assert region_fit(made, survey, circular).vertices.tolist() == SOURCES[clustered].tolist()
+    with pytest.raises(InputError, match="no longer tested"):
+        run(region_fits=[circular])
