@@ -21,7 +21,10 @@ _BERT_TABS = (
     *("Word by word", "Readings", "Distributions", "Trajectories", "Components"),
     *("Constraints", "Correlations", "Layers"),
 )
-_BRAIN_TABS = ("Recordings", "Cortex", "Overview", "Two effects", "Influence", "Plan a study")
+_BRAIN_TABS = (
+    *("Recordings", "Cortex", "Overview", "Lesions", "Compare"),
+    *("Two effects", "Influence", "Plan a study"),
+)
 DEFAULTS: dict[str, tuple[Column, ...]] = {
     "Stimuli": (_SIDE, (1130, ((700, (("Stimuli",),)),))),
     "LSTM": (
@@ -40,7 +43,7 @@ DEFAULTS: dict[str, tuple[Column, ...]] = {
         (440, ((700, (("Analysis", "Cluster figure", "Regions", "RDMs"),)),)),
     ),
 }
-_LAYOUT_VERSION = 1  # raise it when the docks change, and saved layouts are dropped
+_LAYOUT_VERSION = 2  # raise it when the docks change, and saved layouts are dropped
 
 
 class Workspaces(QObject):

@@ -25,6 +25,7 @@ from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted
 
 Kind = Literal["better", "unique"]
+LETTERED = ("A > B", "B > A", "A beyond B", "B beyond A")  # a comparison's questions, in short
 _SAME_RDM = 1 - 1e-9
 
 

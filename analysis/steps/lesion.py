@@ -14,6 +14,7 @@ from syntrace.analysis.steps.contrast import BrainSettings, Cohort, windows_in
 from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
 from syntrace.analysis.steps.lesioned_layer import Lesion, LesionedLayer
 from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.rdms import fit_label
 from syntrace.analysis.steps.rsa import Recorded, checked_rdm, read_recorded
 from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted
@@ -49,6 +50,10 @@ class Loss(Group):
             np.sort(self.random_losses), self.losses
         )
         return (1 + reaching) / (1 + len(self.random_losses))
+
+    @property
+    def fit_label(self) -> str:
+        return fit_label(bool(self.controls))
 
     def random_verdict(self) -> str:
         count, found = len(self.random_losses), self.significant - 1

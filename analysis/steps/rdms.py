@@ -15,6 +15,10 @@ from syntrace.analysis.steps.rsa import FitRequest, Recorded, SearchlightSetting
 NEARLY_THE_SAME = 0.9  # Spearman's ρ between two models' RDMs
 
 
+def fit_label(partial: bool) -> str:
+    return "Partial Spearman ρ" if partial else "Spearman ρ"
+
+
 def square_model(measure: Measure, ids: Sequence[str]) -> np.ndarray:
     """(items, items) in that order; NaN for items with no value."""
     filled = measure.filled()

@@ -13,6 +13,7 @@ from syntrace.analysis.settings import setting
 from syntrace.analysis.steps.contrast import BrainSettings, Cohort, windows_in
 from syntrace.analysis.steps.group import too_few_flips
 from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.rdms import fit_label
 from syntrace.analysis.steps.rsa import LARGEST_PATCH, checked_rdm, read_recorded
 from syntrace.analysis.steps.step import Step, one_by_one
 from syntrace.analysis.wording import counted
@@ -93,7 +94,7 @@ class RegionFit:
 
     @property
     def fit_label(self) -> str:
-        return "Partial Spearman ρ" if self.controls else "Spearman ρ"
+        return fit_label(bool(self.controls))
 
     def verdict(self) -> str:
         (row, sample), found = self.peak, int((self.p < self.cluster_p).sum())

@@ -1,7 +1,7 @@
 """The results of one measure in one epoch, loaded for showing or exporting."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,18 +9,23 @@ import numpy as np
 from syntrace.analysis.brain.anatomy import load_mesh
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.cortex.overlay import Overlay
+from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
+from syntrace.analysis.steps.cluster_figure import vertex_mass
 from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters
 from syntrace.analysis.steps.comparison import COMPARISON
 from syntrace.analysis.steps.group import GROUP, Group
 from syntrace.analysis.steps.item_test import ITEM_TEST, ItemResult
 from syntrace.analysis.steps.lesion import LESION, Loss
+from syntrace.analysis.steps.rdms import fit_label
 from syntrace.analysis.steps.rsa import RSA, Fit
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.plan import FITS_INPUT, GROUP_INPUT
 from syntrace.analysis.study.store import Record, ResultStore
 from syntrace.analysis.study.survey import Status, Survey
 from syntrace.analysis.study.task import Task
+from syntrace.analysis.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +65,16 @@ class Findings:
         assert self.group
         inside = np.isin(self.group.labels, clusters)
         return self.group.with_values(np.where(inside, self.group.values, np.nan))
+
+    def mass_overlay(self, what: str) -> Overlay:
+        """The significant clusters' t-mass, under a title that says what was found."""
+        if not (group := self.group):
+            raise InputError(f"{self.effect.name} was tested on another mesh. Run the study.")
+        mass, found = vertex_mass(group, group.significant.tolist()), len(group.significant)
+        outcome = f"{counted(found, 'cluster')}, least p = {group.p.min(initial=1):.2g}"
+        title = f"{what}: {outcome if found else f'no cluster with p < {group.cluster_p:g}'}"
+        high = np.nanmax(mass, initial=1)
+        return Overlay(self.vertices, mass, 0, high, "t-mass", title, group.simulated)
 
     def reported(self, marginal_p: float) -> list[int]:
         """The significant clusters, and then any others below that p."""
@@ -110,8 +125,7 @@ class Findings:
 
     @property
     def fit_label(self) -> str:
-        partial = any(fit.controls for fit in self.fits.values())
-        return "Partial Spearman ρ" if partial else "Spearman ρ"
+        return fit_label(any(fit.controls for fit in self.fits.values()))
 
     @property
     def methods(self) -> str:
@@ -121,6 +135,10 @@ class Findings:
             *filter(None, [self.records.get(""), shuffled]),
         ]
         return " ".join(dict.fromkeys(record.methods for record in records))
+
+
+def on_one_scale(overlays: Sequence[Overlay]) -> list[Overlay]:
+    return [replace(each, high=max(other.high for other in overlays)) for each in overlays]
 
 
 def group_task(survey: Survey, effect: EffectKey) -> Task | None:

@@ -34,7 +34,9 @@ def measure_sources(
     tasks = {measure.name: model_task(study, measure, store) for measure in measures}
     names = [*study.tested, *study.controls, *(effect.measure for effect in study.fitted)]
     names += [choice.measure for choice in study.region_fits]
-    return list(tasks.values()), {n: _source(study, n, tasks.get(n), store) for n in {*names}}
+    return list(tasks.values()), {
+        n: _source(study, n, tasks.get(n), store) for n in dict.fromkeys(names)
+    }
 
 
 def model_task(study: Study, measure: DepthMeasure | AnyMeasure, store: ResultStore) -> Task:

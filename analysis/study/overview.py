@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters
-from syntrace.analysis.steps.group import Group, least_p
+from syntrace.analysis.steps.group import GROUP, Group, least_p
 from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.study.brain_state import Correction, EffectKey
 from syntrace.analysis.study.findings import group_task, mesh_of, read_item_test, status_of
@@ -40,6 +40,7 @@ class Outcome:
     least_item_p: float = 0
     corrected_p: float = math.nan
     corrected_item_p: float = math.nan
+    is_contrast: bool = False
 
 
 def overview(store: ResultStore, survey: Survey) -> list[Outcome]:
@@ -72,9 +73,13 @@ def corrected(p: Sequence[float], method: Correction) -> list[float]:
 
 
 def summary(outcomes: Sequence[Outcome], method: Correction, level: float) -> str:
-    measures, epochs = ({outcome.effect[part] for outcome in outcomes} for part in (0, 1))
+    measures, epochs = (
+        {outcome.effect[part] for outcome in outcomes if not outcome.is_contrast} for part in (0, 1)
+    )
     where = f" in {counted(len(epochs), 'epoch')}" * (epochs != {""})
-    text = f"{counted(len(outcomes), 'test')} of {counted(len(measures), 'measure')}{where}"
+    kinds = [f"{counted(len(measures), 'measure')}{where}"] * bool(measures)
+    kinds += ["lesions or comparisons"] * any(outcome.is_contrast for outcome in outcomes)
+    text = f"{counted(len(outcomes), 'test')} of {', and of '.join(kinds)}"
     if waiting := sum(outcome.state != "current" for outcome in outcomes):
         text += f", {waiting} not current"
     passed = sum(outcome.state == "current" and outcome.p < level for outcome in outcomes)
@@ -124,7 +129,8 @@ def table_rows(outcomes: Sequence[Outcome], method: Correction) -> list[list[str
 def _outcome(store: ResultStore, survey: Survey, task: Task) -> Outcome:
     effect = EffectKey(task.measure, task.epoch)
     status, item_status = survey.status[task], status_of(survey, ITEM_TEST.name, effect)
-    outcome = Outcome(effect, status.state, item_status.state if item_status else "")
+    item_state = item_status.state if item_status else ""
+    outcome = Outcome(effect, status.state, item_state, is_contrast=task.step is not GROUP)
     mesh, record = mesh_of(survey, effect.epoch), status.record
     if not record or record.values.get("mesh") != mesh.digest:
         return outcome

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
 
+from syntrace.analysis.cortex.borders import borders
 from syntrace.gui.views.axes import pen
 from syntrace.gui.views.colours import INK
 from syntrace.gui.views.figure import Axis, Figure, Rows, in_view, new_plot, round_step
@@ -48,6 +49,7 @@ class HeatMap(Figure):
         self.values = np.empty((0, 0))
         self._across = self._down = Side("", ())
         self._quantity = self._format = ""
+        self.note = ""  # goes into every exported row
         self._first, self._count = 0, 0
         self._stars: np.ndarray | None = None
         self._outlines: list[QGraphicsItem] = []
@@ -101,6 +103,15 @@ class HeatMap(Figure):
             self.plot.addItem(box, ignoreBounds=True)
             self._outlines.append(box)
 
+    def contour(self, inside: np.ndarray) -> None:
+        """Outline the marked cells, whatever their shape."""
+        self.outline([])
+        lines = borders(inside).reshape(-1, 2)
+        curve = pg.PlotCurveItem(*lines.T, pen=pen(INK, 1.2), connect="pairs")
+        curve.setZValue(2)
+        self.plot.addItem(curve, ignoreBounds=True)
+        self._outlines.append(curve)
+
     def point_at(self, column: int) -> None:
         """Mark a column that may be too narrow to outline."""
         self.outline([])
@@ -113,8 +124,9 @@ class HeatMap(Figure):
 
     def table(self) -> tuple[Sequence[str], Rows]:
         names = [self._down.name, "position", self._across.name, self._quantity]
-        return names, [
-            [self._down.labels[row], column + 1, self._across.labels[column], value]
+        note = [self.note] * bool(self.note)
+        return names + ["note"] * len(note), [
+            [self._down.labels[row], column + 1, self._across.labels[column], value, *note]
             for row, values in enumerate(self.values.tolist())
             for column, value in enumerate(values)
         ]

@@ -16,8 +16,6 @@ from syntrace.gui.views.legend import Key
 class NotedMap(HeatMap):
     """A square heat map whose note, such as "simulated", goes into every exported row."""
 
-    note = ""
-
     def table(self) -> tuple[Sequence[str], Rows]:
         """A square, with the name of its quantity in the corner."""
         names, noted = self._down.labels, [self.note] * bool(self.note)

@@ -3,7 +3,9 @@
 from syntrace.gui.panels.brain.analysis import AnalysisPanel
 from syntrace.gui.panels.brain.cluster_figure import ClusterFigurePanel
 from syntrace.gui.panels.brain.clusters import ClustersPanel
+from syntrace.gui.panels.brain.compare import ComparePanel
 from syntrace.gui.panels.brain.influence import InfluencePanel
+from syntrace.gui.panels.brain.lesions import LesionsPanel
 from syntrace.gui.panels.brain.overview import OverviewPanel
 from syntrace.gui.panels.brain.pair import PairPanel
 from syntrace.gui.panels.brain.planning import PlanningPanel
@@ -25,6 +27,8 @@ def brain_panels(session: Session) -> dict[str, Panel]:
         "Regions": RegionsPanel(session),
         "RDMs": RdmPanel(session),
         "Two effects": PairPanel(session),
+        "Lesions": LesionsPanel(session),
+        "Compare": ComparePanel(session),
         "Influence": InfluencePanel(session),
         "Plan a study": PlanningPanel(session),
     }

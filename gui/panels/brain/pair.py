@@ -23,7 +23,7 @@ from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.colours import BLUE, INK, ORANGE
 from syntrace.gui.views.cortex_item import warm_up
-from syntrace.gui.views.overlap_chart import OverlapChart
+from syntrace.gui.views.maps_chart import MapsChart
 from syntrace.gui.views.time_cursor import TimeCursor
 from syntrace.gui.widgets import combo, fill, label, row, slider
 
@@ -41,7 +41,7 @@ class PairPanel(BrainPanel):
         selection = session.selection
         self._pair: _Pair | None = None
         self.effects = [self.effect_list(partial(self._choose, side)) for side in range(2)]
-        self.chart = self.exportable(OverlapChart())
+        self.chart = self.exportable(MapsChart((0, 0), (0, 1), (1, 0)))
         self.chart.setMinimumHeight(260)
         self.chart.clicked.connect(lambda time, _: self._go_to(time))
         self.maps = self.chart.maps

@@ -1,4 +1,4 @@
-"""Three maps that turn together, and a plot over time in the fourth corner."""
+"""Maps of the cortex that turn together, in a grid that may also hold plots."""
 
 from collections.abc import Sequence
 
@@ -9,27 +9,28 @@ from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
 from syntrace.gui.views.figure import Rows
 
 
-class OverlapChart(Chart):
-    def __init__(self) -> None:
+class MapsChart(Chart):
+    def __init__(self, *cells: tuple[int, ...]) -> None:
+        """Each map's row and column, and optionally how many of each it spans."""
         super().__init__()
         self.viewpoint = Viewpoint(self, "Lateral")
-        self.maps = [CortexItem(self.viewpoint) for _ in range(3)]
-        for place, item in enumerate(self.maps):
-            self.grid.addItem(item, *divmod(place, 2))
+        self.maps = [CortexItem(self.viewpoint) for _ in cells]
+        for cell, item in zip(cells, self.maps, strict=True):
+            self.grid.addItem(item, *cell)
 
     def share_cells(self) -> None:
         """Equal wishes give equal cells, and so brains of one size."""
-        for part in (*self.maps, self.shown[0].plot):
+        for part in (*self.maps, *(axes.plot for axes in self.shown)):
             part.setMinimumSize(1, 1)
             part.setPreferredSize(20, 20)
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def table(self) -> tuple[Sequence[str], Rows]:
-        """The counts over time, and then the maps as they are shown."""
-        [axes] = self.shown
+        """The plots, and then the maps as they are shown."""
         rows: list[list[str | float]] = [
-            [record["series"], axes.y_name, "", record["x"], record["y"], self.note]
-            for record in axes.records()
+            [r["series"], axes.y_name, r["label"], "" if axes.words else r["x"], r["y"], self.note]
+            for axes in self.shown
+            for r in axes.records()
         ]
         for item in self.maps:
             assert item.overlay

@@ -1,0 +1,142 @@
+"""The base of panels in which the user adds analyses to the study one by one."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Generic, TypeVar
+
+from PySide6.QtWidgets import QComboBox, QHBoxLayout
+
+from syntrace.analysis.steps.step import Step
+from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.survey import Status
+from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.session import Session
+from syntrace.gui.widgets import Notice, button, combo, fill, label, row
+
+A = TypeVar("A")
+
+
+class AskingPanel(BrainPanel, Generic[A]):
+    """Subclasses lay out a form above `listing`, and write `keys` and `draw`."""
+
+    field: ClassVar[str]  # of the study, which holds what was asked for
+    step: ClassVar[Step[Any, Any, Any]]
+    hint: ClassVar[str]  # while nothing is
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.epoch, self._epoch_label = combo(4), label("Epoch")
+        self.listed = combo(12)
+        self.listed.setAccessibleName("In the study")
+        self.listed.activated.connect(self._choose)
+        self.run = button("Run", self._run_or_cancel)
+        self.remove = button("Remove", self._remove, "Take it out of the study")
+        self.state, self.remark = Notice(), label(wrap=True)
+        self._chosen: EffectKey | None = None
+        self.follow(session.changed, session.surveyed)
+
+    def keys(self, asked: A) -> Sequence[EffectKey]:
+        """Of its tasks. The first stands for it."""
+        raise NotImplementedError
+
+    def title(self, asked: A) -> str:
+        return self.keys(asked)[0].name
+
+    def offer(self) -> str:
+        """Fill the form's lists, or else say what is lacking."""
+        raise NotImplementedError
+
+    def draw(self, asked: A | None, statuses: Sequence[Status]) -> None:
+        """With no statuses, there is no result to show."""
+        raise NotImplementedError
+
+    def listing(self, *more: Any) -> QHBoxLayout:
+        layout = row("In the study", self.listed, self.run, self.remove, *more)
+        layout.setStretch(1, 1)
+        return layout
+
+    def epoch_choice(self) -> tuple[Any, QComboBox]:
+        return self._epoch_label, self.epoch
+
+    @property
+    def asked(self) -> tuple[A, ...]:
+        return tuple(getattr(self.session.study, self.field))
+
+    @property
+    def chosen(self) -> A | None:
+        own = (each for each in self.asked if self.keys(each)[0] == self._chosen)
+        return next(own, next(iter(self.asked), None))
+
+    def ask(self, text: str, *new: A) -> None:
+        """They replace any of the same names, and run at once."""
+        session, names = self.session, [set(self.keys(each)) for each in new]
+        kept = [each for each in self.asked if set(self.keys(each)) not in names]
+        wanted = dict.fromkeys([*session.study.wanted, self.step.name])
+        self.notice.say("")
+        session.edit(text, **{self.field: (*kept, *new)}, wanted=list(wanted))
+        self.show_asked(new[0])
+        session.run(self.step.name)
+
+    def show_asked(self, asked: A) -> None:
+        self._chosen = key = self.keys(asked)[0]
+        if key in self.session.study.tests:
+            self.session.results.select(key)
+        self.outdate()
+
+    def refresh(self) -> None:
+        study = self.session.study
+        lacking = self.offer() if study.recordings else "Add recordings first."
+        if lacking and not self.asked:
+            self.show_empty(f"{self.hint} {lacking}")
+            return
+        self.show_body()
+        fill(
+            self.epoch, study.epochs, self.epoch.currentText() or self.session.selection.epoch.value
+        )
+        for widget in self.epoch_choice():
+            widget.setVisible(len(study.epochs) > 1)
+        chosen = self.chosen
+        titles = [self.title(each) for each in self.asked]
+        fill(self.listed, titles, None if chosen is None else self.title(chosen))
+        statuses = [] if chosen is None else self._show_state(self.keys(chosen))
+        for widget in (self.listed, self.remove):
+            widget.setEnabled(chosen is not None)
+        if chosen is None:
+            self.run.setEnabled(False)
+            self.state.say(self.hint)
+        self.remark.clear()
+        self.draw(chosen, statuses if all(status.record for status in statuses) else [])
+
+    def _show_state(self, keys: Sequence[EffectKey]) -> list[Status]:
+        session, survey = self.session, self.session.survey
+        tasks = [t for key in keys for t in survey.tasks(self.step.name, *key)] if survey else []
+        statuses = [survey.status[task] for task in tasks] if survey else []
+        waiting = next((s for s in statuses if s.state != "current"), None)
+        running = session.job_for(self.step.name) is not None
+        needed = (each for task in tasks for each in (*task.needs, task))
+        failure = next(filter(None, (session.failures.get(task.key) for task in needed)), "")
+        self.run.setText("Cancel" if running else "Run")
+        self.run.setEnabled(running or (waiting is not None and not session.run_job))
+        if not waiting:
+            self.state.say("")
+        elif running or session.run_job:
+            self.state.say("Running. The Jobs dock shows the time left.")
+        elif failure or waiting.state == "cannot run":
+            self.state.fail(failure or waiting.reason)
+        elif waiting.state == "stale":
+            self.state.say(f"Out of date: {waiting.reason}.", "warning")
+        else:
+            self.state.say("Not run yet.")
+        return statuses
+
+    def _choose(self, place: int) -> None:
+        self.show_asked(self.asked[place])
+
+    def _run_or_cancel(self) -> None:
+        if job := self.session.job_for(self.step.name):
+            job.progress.cancel()
+        else:
+            self.session.run(self.step.name)
+
+    def _remove(self) -> None:
+        kept = [each for each in self.asked if each is not self.chosen]
+        self.session.edit(f"Remove the {self.step.name}", **{self.field: kept})

@@ -1,0 +1,164 @@
+"""Lesion to brain: where and when a layer's fit depends on chosen units."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
+
+from syntrace.analysis.cortex.overlay import Overlay
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.lstm.network import Network
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.lesion import LESION, Loss
+from syntrace.analysis.steps.lesioned_layer import Lesion, check_lesion
+from syntrace.analysis.steps.lstm_measure import spelled_units, unit_ranges
+from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.findings import Findings, load_findings
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.survey import Status, Survey
+from syntrace.gui.panels.brain.asking import AskingPanel
+from syntrace.gui.panels.brain.base import p_text
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.session import Session
+from syntrace.gui.views.cluster_chart import TIME
+from syntrace.gui.views.colours import BLUE, GREY, INK, ORANGE
+from syntrace.gui.views.cortex_item import warm_up
+from syntrace.gui.views.maps_chart import MapsChart
+from syntrace.gui.widgets import button, combo, fill, row, tooltip
+
+_FIELDS = Lesion.model_fields
+
+
+class LesionsPanel(AskingPanel[Lesion]):
+    field, step = "lesions", LESION
+    hint = "Lesion units of the LSTM, and see where and when its fit to the brain depends on them."
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.units, self.role = QLineEdit(placeholderText="22, or 1-20, 105"), combo(4)
+        self.layer, self.random = QSpinBox(minimum=0), QSpinBox(maximum=1000)
+        self.layer.setSpecialValueText("last")
+        self.random.setValue(_FIELDS["random"].default)
+        self.drop = QCheckBox("Also only drop their columns, as a control")
+        for name, widget in (
+            *(("units", self.units), ("role", self.role), ("layer", self.layer)),
+            *(("random", self.random), ("method", self.drop)),
+        ):
+            widget.setToolTip(tooltip(str(_FIELDS[name].description)))
+        self.add = button("Lesion", self._add, "Add this lesion to the study, and run it")
+        self.cortex = button("Cortex", self._show_on_cortex, "Show it over time, in 3D")
+        self.chart = self.exportable(MapsChart((0, 0, 1, 2)))
+        self.chart.setMinimumHeight(220)
+        self.chart.maps[0].picked.connect(session.selection.vertex.set)
+        self.body.addLayout(
+            row("Units", self.units, "Word", self.role, "Layer", self.layer, *self.epoch_choice())
+        )
+        self.body.addLayout(row("Random lesions", self.random, self.drop, None, self.add))
+        self.body.addLayout(self.listing(self.cortex))
+        for part, stretch in ((self.state, 0), (self.chart, 1), (self.remark, 0)):
+            self.body.addWidget(part, stretch)
+        self.role.textActivated.connect(self.epoch.setCurrentText)
+        self._opening = Request[Network](self, "Opening the LSTM")
+        self._loading = Request[tuple[Findings, Overlay]](self, "Loading a lesion", self.chart)
+        self._network: Network | None = None
+        self._switched_off: tuple[int, ...] = ()
+        self._drawn: object = None
+        self.follow(session.selection.cluster.changed)
+
+    def keys(self, asked: Lesion) -> list[EffectKey]:
+        return [EffectKey(asked.name, asked.epoch)]
+
+    def offer(self) -> str:
+        study, source = self.session.study, self.session.study.lstm.source
+        if not study.items.role_names:
+            return "It needs the sentences, with roles for their words, in the Stimuli workspace."
+        fill(self.role, study.items.role_names, self.role.currentText() or study.epochs[0])
+        if self._switched_off != study.lstm.ablated:
+            self._switched_off = study.lstm.ablated
+            self.units.setText(unit_ranges(study.lstm.ablated))
+        self._network = self._opening.get((source.model, source.vocabulary), source.network)
+        self.add.setEnabled(self._network is not None)
+        if self._network:
+            self.layer.setMaximum(len(self._network.layers))
+        return ""
+
+    def draw(self, asked: Lesion | None, statuses: Sequence[Status]) -> None:
+        survey, folder = self.session.survey, self.session.folder
+        self.cortex.setEnabled(bool(statuses))
+        if not (asked and statuses and survey and folder):
+            self._loading.forget()
+            return
+        if not (
+            loaded := self._loading.get(statuses, partial(_load, folder.results, survey, asked))
+        ):
+            return
+        findings, loss = loaded[0], loaded[0].group
+        assert isinstance(loss, Loss)
+        selected = self.session.selection.cluster.value
+        own = self.session.results.effect == findings.effect and selected in loss.significant
+        cluster = selected if own and selected else 1
+        self.remark.setText(" ".join([loss.verdict(), loss.random_verdict(), *loss.notes]))
+        self.remark.setToolTip(tooltip(findings.methods))
+        if self._drawn != (findings, cluster):
+            self._drawn = findings, cluster
+            self.chart.begin(findings.effect.heading, ", ".join(findings.marks))
+            self.chart.maps[0].show_map(findings.mesh, loaded[1])
+            if len(loss.p):
+                self._draw_cluster(loss, asked, cluster)
+            self.chart.share_cells()
+
+    def _draw_cluster(self, loss: Loss, lesion: Lesion, cluster: int) -> None:
+        name = f"Cluster {cluster}" if cluster in loss.significant else "Largest cluster"
+        heading = f"{name}: p = {p_text(loss.p[cluster - 1])}"
+        axes = self.chart.axes(TIME, loss.fit_label, heading=heading, at=(1, 0))
+        intact, lesioned = loss.courses(cluster)
+        axes.line("Intact", loss.times_ms, intact, BLUE)
+        axes.line("Lesioned", loss.times_ms, lesioned, ORANGE, dash=1)
+        inside = (loss.labels == cluster).any(axis=0)
+        axes.points("In the cluster", loss.times_ms[inside], intact[inside], INK, size=3)
+        axes.rule(y=0)
+        count = len(loss.random_losses)
+        heading = f"Against random lesions: p = {p_text(loss.random_p[cluster - 1])}" * bool(count)
+        words = f"{count} random", "Chosen"
+        axes = self.chart.axes("", "Summed loss (ρ)", words=words, heading=heading, at=(1, 1))
+        units = [spelled_units(each) for each in loss.random_units.tolist()]
+        across = np.linspace(-0.3, 0.3, count)
+        axes.points("Random", across, loss.random_losses, GREY, size=5, listed=False, labels=units)
+        own, labels = [loss.losses[cluster - 1]], [spelled_units(lesion.units)]
+        axes.points("Chosen", [1], own, ORANGE, size=9, listed=False, labels=labels)
+        axes.limits(y=(0, max([*own, *loss.random_losses])))
+
+    def _add(self) -> None:
+        network = self._network
+        assert network
+        try:
+            lesion = Lesion(
+                units=tuple(network.read_units(self.units.text(), "Units")),
+                role=self.role.currentText(),
+                layer=self.layer.value() or len(network.layers),
+                epoch=self.epoch.currentText(),
+                random=self.random.value(),
+            )
+            dropped = lesion.model_copy(update={"method": "drop columns"})
+            new = [lesion, *[dropped] * self.drop.isChecked()]
+            for each in new:
+                check_lesion(each, network)
+        except InputError as error:
+            self.notice.fail(str(error))
+        else:
+            self.ask("Add a lesion", *new)
+
+    def _show_on_cortex(self) -> None:
+        if lesion := self.chosen:
+            self.show_asked(lesion)
+            self.session.panel_wanted.emit("Cortex")
+
+
+def _load(
+    store: ResultStore, survey: Survey, lesion: Lesion, _: Progress
+) -> tuple[Findings, Overlay]:
+    findings = load_findings(store, survey, lesion.name, lesion.epoch)
+    overlay = findings.mass_overlay("Fit lost")
+    warm_up(findings.mesh, overlay)
+    return findings, overlay
