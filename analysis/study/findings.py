@@ -25,7 +25,6 @@ from syntrace.analysis.study.plan import FITS_INPUT, GROUP_INPUT
 from syntrace.analysis.study.store import Record, ResultStore
 from syntrace.analysis.study.survey import Status, Survey
 from syntrace.analysis.study.task import Task
-from syntrace.analysis.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +70,8 @@ class Findings:
         if not (group := self.group):
             raise InputError(f"{self.effect.name} was tested on another mesh. Run the study.")
         mass, found = vertex_mass(group, group.significant.tolist()), len(group.significant)
-        outcome = f"{counted(found, 'cluster')}, least p = {group.p.min(initial=1):.2g}"
-        title = f"{what}: {outcome if found else f'no cluster with p < {group.cluster_p:g}'}"
+        outcome = f"{'least ' * (found > 1)}p = {group.p.min(initial=1):.2g}"
+        title = f"{what}: {outcome if found else 'no cluster'}"
         high = np.nanmax(mass, initial=1)
         return Overlay(self.vertices, mass, 0, high, "t-mass", title, group.simulated)
 

@@ -163,9 +163,10 @@ class HeatMap(Figure):
         down = set(shown[:: int(line / height) + 1])
         names = self._across.labels
         across = set(range(0, len(names), int(1.5 * line / width) + 1))
-        if all(name.isdecimal() for name in names):
-            step = max(1, round_step(line * len(names[-1]) / width))
-            across = {at for at, name in enumerate(names) if int(name) % step == 0}
+        if len(names) > 1 and all(name.removeprefix("-").isdecimal() for name in names):
+            gap = max(1, int(names[1]) - int(names[0]))
+            step = max(1, round_step(gap * line * len(names[-1]) / width))
+            across = {at for at, name in enumerate(names) if int(name) % step == 0} or across
         for side, labels, kept in (("left", self._down, down), ("bottom", self._across, across)):
             words = [text * (index in kept) for index, text in enumerate(labels.labels)]
             self.plot.getAxis(side).set_words(words)

@@ -16,7 +16,7 @@ A = TypeVar("A")
 
 
 class AskingPanel(BrainPanel, Generic[A]):
-    """Subclasses lay out a form above `listing`, and write `keys` and `draw`."""
+    """Subclasses lay out a form above `listing`, and write the methods that raise here."""
 
     field: ClassVar[str]  # of the study, which holds what was asked for
     step: ClassVar[Step[Any, Any, Any]]
@@ -32,6 +32,7 @@ class AskingPanel(BrainPanel, Generic[A]):
         self.remove = button("Remove", self._remove, "Take it out of the study")
         self.state, self.remark = Notice(), label(wrap=True)
         self._chosen: EffectKey | None = None
+        self._prefilled: A | None = None
         self.follow(session.changed, session.surveyed)
 
     def keys(self, asked: A) -> Sequence[EffectKey]:
@@ -43,6 +44,10 @@ class AskingPanel(BrainPanel, Generic[A]):
 
     def offer(self) -> str:
         """Fill the form's lists, or else say what is lacking."""
+        raise NotImplementedError
+
+    def prefill(self, asked: A) -> None:
+        """Set the form to what is shown, which the user may then vary."""
         raise NotImplementedError
 
     def draw(self, asked: A | None, statuses: Sequence[Status]) -> None:
@@ -95,6 +100,10 @@ class AskingPanel(BrainPanel, Generic[A]):
         for widget in self.epoch_choice():
             widget.setVisible(len(study.epochs) > 1)
         chosen = self.chosen
+        if chosen is not None and chosen != self._prefilled:
+            self._prefilled = chosen
+            self.epoch.setCurrentText(self.keys(chosen)[0].epoch)
+            self.prefill(chosen)
         titles = [self.title(each) for each in self.asked]
         fill(self.listed, titles, None if chosen is None else self.title(chosen))
         statuses = [] if chosen is None else self._show_state(self.keys(chosen))

@@ -83,6 +83,12 @@ class LesionsPanel(AskingPanel[Lesion]):
             self.layer.setMaximum(len(self._network.layers))
         return ""
 
+    def prefill(self, asked: Lesion) -> None:
+        self.units.setText(unit_ranges(asked.units))
+        self.role.setCurrentText(asked.role)
+        self.layer.setValue(asked.layer)
+        self.random.setValue(asked.random)
+
     def draw(self, asked: Lesion | None, statuses: Sequence[Status]) -> None:
         survey, folder = self.session.survey, self.session.folder
         self.cortex.setEnabled(bool(statuses))

@@ -48,6 +48,8 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         self.body.addWidget(self.remark)
         self._atlas = Request[list[str]](self, "Reading regions")
         self._loading = Request[_Loaded](self, "Loading a region", self.layers, self.course)
+        self._region = ""  # outlasts the list, which is empty while an atlas is read
+        self.region.textActivated.connect(lambda name: setattr(self, "_region", name))
         self._regions: dict[str, tuple[str, bool]] = {}
         self._shown: tuple[RegionChoice, RegionFit, str] | None = None  # with its figure's note
         self.follow(self.epoch.activated)
@@ -72,10 +74,14 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         self._regions = {name: (name, False) for name in atlas or ()}
         tested = (effect.measure for effect in study.effects if effect.epoch == epoch)
         self._regions |= {RegionChoice("", n, "", True).place: (n, True) for n in tested if atlas}
-        chosen = self.region.currentText() or self.session.selection.region.value
-        fill(self.region, list(self._regions), chosen)
+        fill(self.region, list(self._regions), self._region)
         self.add.setEnabled(bool(names and self._regions))
         return "" if names else "It needs a measure."
+
+    def prefill(self, asked: RegionChoice) -> None:
+        self.measure.setCurrentText(asked.measure)
+        self._region = asked.place
+        self.outdate()  # the regions are those of its epoch
 
     def draw(self, asked: RegionChoice | None, statuses: Sequence[Status]) -> None:
         survey, folder, loaded = self.session.survey, self.session.folder, None

@@ -58,6 +58,10 @@ class TwoMeasuresPanel(AskingPanel[Comparison]):
         self.add.setEnabled(len(names) > 1)
         return "" if len(names) > 1 else "It needs two measures."
 
+    def prefill(self, asked: Comparison) -> None:
+        for box, name in zip(self.measures, asked[:2], strict=True):
+            box.setCurrentText(name)
+
     def draw(self, asked: Comparison | None, statuses: Sequence[Status]) -> None:
         survey, folder = self.session.survey, self.session.folder
         self.cortex.setEnabled(bool(statuses))
