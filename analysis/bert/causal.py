@@ -4,13 +4,16 @@ import math
 import re
 import threading
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
+from syntrace.analysis.devices import Placement
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
 from syntrace.analysis.words import plain
 
 _CORE = re.compile(r"\w(?:.*\w)?", re.DOTALL)
@@ -58,7 +61,13 @@ class CausalModel:
     def use_threads(threads: int) -> None:
         torch.set_num_threads(threads)
 
-    def surprisal(self, words: Sequence[str], name: str) -> tuple[float, list[str]]:
+    def surprisal(
+        self,
+        words: Sequence[str],
+        name: str,
+        placement: Placement | None = None,
+        progress: Progress | None = None,
+    ) -> tuple[float, list[str]]:
         """Of the last word in nats, summed over its pieces; and what the tokenizer does not know.
 
         The text is read as it was typed, as in training. Punctuation after the word is dropped,
@@ -83,7 +92,11 @@ class CausalModel:
         own = [at for at, (_, end) in enumerate(spans) if end > border]
         if not own or set(own) & set(lost) or not (first := len(self._opening) + own[0]):
             return math.nan, unknown
-        with self._lock, torch.inference_mode():
-            scores = self._model(torch.tensor([ids])).logits[0, first - 1 : -1].double()
-            chosen = scores.log_softmax(1).gather(1, torch.tensor(ids[first:])[:, None])
-        return -float(chosen.sum()), unknown
+        work = partial(self._surprisal, ids, first)
+        return (placement or Placement()).run(work, progress or Progress()), unknown
+
+    def _surprisal(self, ids: list[int], first: int, device: torch.device) -> float:
+        with self._lock, torch.no_grad():
+            logits = self._model.to(device)(torch.tensor([ids]).to(device)).logits
+            scores = logits[0, first - 1 : -1].cpu().double()
+        return -float(scores.log_softmax(1).gather(1, torch.tensor(ids[first:])[:, None]).sum())

@@ -1,6 +1,7 @@
 """Parse depths word by word. Each prefix is encoded on its own, as a listener would meet it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from syntrace.analysis.bert.probes import Probes, predict_depths, shipped_probes
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.memo import Memo
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.threads import single_threaded_blas
 from syntrace.analysis.words import split_words
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "google-bert/bert-large-cased"
 DEPTH_COLUMNS = ("id", "layer", "heard", "position", "word", "depth")
 _REMEMBERED_PREFIXES = 100_000
+_PROBED_TOGETHER = 32  # prefixes; one alone would read all the probes for a few words
 
 
 class DepthReader:
@@ -42,9 +45,13 @@ class DepthReader:
         if len(self._known) > _REMEMBERED_PREFIXES:
             self._known = {}
         split = [split_words(prefix) for prefix in new]
-        for index, vectors in self.encoder.encode([tokens for tokens, _ in split], progress):
-            values = predict_depths(self.probes.maps, vectors[:, split[index][1]])
-            depths[new[index]] = self._known[new[index]] = values
+        encoded = self.encoder.encode([tokens for tokens, _ in split], progress)
+        while some := {i: v[:, split[i][1]] for i, v in islice(encoded, _PROBED_TOGETHER)}:
+            with single_threaded_blas():  # or its idle threads would spin against torch's
+                found = predict_depths(self.probes.maps, np.concatenate([*some.values()], axis=1))
+            edges = np.cumsum([len(new[index]) for index in some])
+            for index, values in zip(some, np.split(found, edges[:-1], axis=1), strict=True):
+                depths[new[index]] = self._known[new[index]] = values
         return [depths[prefix] for prefix in prefixes]
 
     def unfold(self, sentences: dict[str, Words], progress: Progress) -> dict[str, np.ndarray]:
@@ -52,6 +59,7 @@ class DepthReader:
         for name, words in sentences.items():
             self.encoder.check_length(split_words(words)[0], name)
         prefixes = [words[: n + 1] for words in sentences.values() for n in range(len(words))]
+        progress.update(0, "BERT is reading")
         depths = iter(self.depths(prefixes, progress))
         unfolded = {}
         for name, words in sentences.items():

@@ -3,19 +3,23 @@
 import hashlib
 import threading
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
+from torch.nn import functional
 
+from syntrace.analysis.bert.hidden_states import hidden_states
+from syntrace.analysis.devices import Placement
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 
-# Enough to keep the matrix products efficient, and few enough for Cancel to answer quickly.
-_PIECES_PER_BATCH = 384
+# Enough to keep the matrix products efficient. Cancel is heard between layers.
+_PIECES_PER_BATCH = 1024
 _REMEDY = "Choose a folder with config.json, the tokenizer's files and model.safetensors."
 
 
@@ -61,7 +65,7 @@ class Encoder:
         self._opening = wrapped["input_ids"][: inside[0]]
         self._closing = wrapped["input_ids"][inside[-1] + 1 :]
         # Neither the tokenizer nor the capture of hidden states is documented as thread-safe.
-        self._lock = threading.Lock()
+        self._tokenizing, self._running = threading.Lock(), threading.Lock()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -69,7 +73,7 @@ class Encoder:
         digest = hashlib.sha256()
         for name, weights in sorted(self._model.named_parameters()):
             if not name.startswith("pooler."):  # unused, and random where a checkpoint lacks it
-                digest.update(weights.detach().flatten()[::97].numpy().tobytes())
+                digest.update(weights.detach().flatten()[::97].cpu().numpy().tobytes())
         digest.update(repr(self._pieces(["The", "Naïve", "dogs", "unfolded", "."])).encode())
         return digest.hexdigest()[:20]
 
@@ -78,22 +82,23 @@ class Encoder:
     ) -> Iterator[tuple[int, np.ndarray]]:
         """Yield each sentence's index and its (layers, words, width) vectors, shortest first.
 
-        A word is the mean of its pieces. Sentences share a batch only if they are equally long,
-        so nothing is padded.
+        A word is the mean of its pieces.
         """
         pieces = [self._pieces(words) for words in sentences]
         lengths = np.array([self._length(sentence) for sentence in pieces], dtype=int)
-        if len(lengths):
-            longest = sentences[int(lengths.argmax())]
-            self.check_length(longest, " ".join(longest[:8])[:80] + "…")
-        done = 0
-        for length in np.unique(lengths):
-            alike = np.flatnonzero(lengths == length).tolist()
-            size = max(1, _PIECES_PER_BATCH // length)
-            for batch in (alike[first : first + size] for first in range(0, len(alike), size)):
-                progress.update(done / lengths.sum())
-                yield from zip(batch, self._encode([pieces[i] for i in batch]), strict=True)
-                done += length * len(batch)
+        if not len(lengths):
+            return
+        longest = sentences[int(lengths.argmax())]
+        self.check_length(longest, " ".join(longest[:8])[:80] + "…")
+        order = np.argsort(lengths, kind="stable")
+        # Of even size, since a small last batch would read all the weights for little.
+        count = -(-lengths.sum() // _PIECES_PER_BATCH)
+        batch_of = (lengths[order].cumsum() - 1) * count // lengths.sum()
+        batches = np.split(order, np.flatnonzero(np.diff(batch_of)) + 1)
+        placement = Placement()
+        for batch, part in progress.each(batches):
+            work = partial(self._encode, [pieces[index] for index in batch], part)
+            yield from zip(batch.tolist(), placement.run(work, part), strict=True)
 
     @staticmethod
     def use_threads(threads: int) -> None:
@@ -115,7 +120,7 @@ class Encoder:
         return len(self._opening) + sum(map(len, pieces)) + len(self._closing)
 
     def _pieces(self, words: Sequence[str]) -> list[list[int]]:
-        with self._lock:
+        with self._tokenizing:
             encoded = self._tokenizer(
                 list(words), is_split_into_words=True, add_special_tokens=False
             )
@@ -125,18 +130,23 @@ class Encoder:
         # The tokenizer drops some characters; a word made only of them still needs a vector.
         return [word or [self._tokenizer.unk_token_id] for word in pieces]
 
-    def _encode(self, batch: list[list[list[int]]]) -> Iterator[np.ndarray]:
-        ids = [
-            [*self._opening, *(piece for word in sentence for piece in word), *self._closing]
-            for sentence in batch
-        ]
-        with self._lock, torch.inference_mode():
-            states = self._model(torch.tensor(ids), output_hidden_states=True).hidden_states
-            stacked = torch.stack(states, dim=1)
-        for sentence, vectors in zip(batch, stacked, strict=True):
-            pooling = torch.zeros(len(sentence), len(ids[0]))
-            place = len(self._opening)
-            for row, word in enumerate(sentence):
-                pooling[row, place : place + len(word)] = 1 / len(word)
-                place += len(word)
-            yield (pooling @ vectors).numpy()
+    def _encode(
+        self, batch: list[list[list[int]]], progress: Progress, device: torch.device
+    ) -> list[np.ndarray]:
+        ids = [[*self._opening, *chain.from_iterable(words), *self._closing] for words in batch]
+        groups = [torch.tensor(list(alike)).to(device) for _, alike in groupby(ids, len)]
+        starts = np.cumsum([len(self._opening), *map(len, ids[:-1])])
+        rows = [at + np.arange(sum(map(len, s))) for at, s in zip(starts, batch, strict=True)]
+        edges = np.cumsum([0, *(len(word) for words in batch for word in words)])
+        bags, firsts = (torch.tensor(a).to(device) for a in (np.concatenate(rows), edges[:-1]))
+        vectors = torch.empty(self.layers, len(firsts), self.width)
+        while not self._running.acquire(timeout=0.1):
+            progress.check()
+        try:
+            with torch.no_grad():
+                states = hidden_states(self._model.to(device), groups, progress)
+                for layer, hidden in zip(vectors, states, strict=True):
+                    layer.copy_(functional.embedding_bag(bags, hidden, firsts, mode="mean"))
+        finally:
+            self._running.release()
+        return np.split(vectors.numpy(), np.cumsum([len(words) for words in batch[:-1]]), axis=1)

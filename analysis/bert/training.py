@@ -11,6 +11,7 @@ from syntrace.analysis.bert.encoder import Encoder
 from syntrace.analysis.bert.probe_recipe import ProbeRecipe
 from syntrace.analysis.bert.treebank import ParsedSentence
 from syntrace.analysis.bert.vector_store import VectorStore
+from syntrace.analysis.devices import Placement
 from syntrace.analysis.files import digest, replacing
 from syntrace.analysis.progress import Progress
 
@@ -70,17 +71,39 @@ def fit_probe(
     on_loss: OnLoss = lambda epoch, loss: None,
 ) -> np.ndarray:
     """Fit independent probes side by side under an L1 loss; return the map of their mean."""
+    heard = 0
+
+    def hear_once(epoch: int, loss: float) -> None:  # a fit that leaves the GPU starts again
+        nonlocal heard
+        if epoch > heard:
+            on_loss(heard := epoch, loss)
+
+    work = partial(_fit, blocks, width, depths, weights, recipe, progress, hear_once)
+    return Placement().run(work, progress)
+
+
+def _fit(
+    blocks: Sequence[Block],
+    width: int,
+    depths: np.ndarray,
+    weights: np.ndarray,
+    recipe: ProbeRecipe,
+    progress: Progress,
+    on_loss: OnLoss,
+    device: torch.device,
+) -> np.ndarray:
+    # Drawn on the CPU, so that a seed means the same on every device.
     random, starts = torch.Generator().manual_seed(recipe.seed), recipe.starts
-    targets = torch.tensor(depths, dtype=torch.float32)[:, None]
-    shares = torch.tensor(weights / weights.mean(), dtype=torch.float32)[:, None]
-    maps = torch.empty(starts * recipe.rank, width).uniform_(-0.01, 0.01, generator=random)
+    targets = torch.tensor(depths, dtype=torch.float32)[:, None].to(device)
+    shares = torch.tensor(weights / weights.mean(), dtype=torch.float32)[:, None].to(device)
+    maps = torch.empty(starts * recipe.rank, width).uniform_(-0.01, 0.01, generator=random).to(device)
     optimiser = torch.optim.Adam([maps.requires_grad_()], lr=_LEARNING_RATE, fused=True)
     steps = recipe.epochs * sum(-(-len(depths[words]) // _WORDS_PER_BATCH) for _, words in blocks)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
 
     def learn(inputs: torch.Tensor, words: slice) -> float:
         total = 0.0
-        for batch in torch.randperm(len(inputs), generator=random).split(_WORDS_PER_BATCH):
+        for batch in torch.randperm(len(inputs), generator=random).to(device).split(_WORDS_PER_BATCH):
             progress.update(schedule.last_epoch / steps)
             projected = inputs[batch].float() @ maps.T
             predicted = projected.view(len(batch), starts, recipe.rank).square().sum(dim=2)
@@ -92,10 +115,11 @@ def fit_probe(
             total += error.item()
         return total
 
-    held = blocks[0][0]() if len(blocks) == 1 else None
+    def fetch(load: Callable[[], np.ndarray]) -> torch.Tensor:
+        return torch.from_numpy(load()).to(device)
+
+    held = fetch(blocks[0][0]) if len(blocks) == 1 else None
     for epoch in range(1, recipe.epochs + 1):
-        errors = [
-            learn(torch.from_numpy(load() if held is None else held), w) for load, w in blocks
-        ]
+        errors = [learn(fetch(load) if held is None else held, words) for load, words in blocks]
         on_loss(epoch, sum(errors) / starts / len(depths))
-    return maps.detach().numpy() / np.sqrt(starts)
+    return maps.detach().cpu().numpy() / np.sqrt(starts)

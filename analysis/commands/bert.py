@@ -27,6 +27,7 @@ from syntrace.analysis.commands.shared import (
     read_settings,
     say,
 )
+from syntrace.analysis.devices import telling_devices
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.tables import read_table, write_table
@@ -67,6 +68,7 @@ def _reader(options: argparse.Namespace, progress: Progress) -> DepthReader:
     return reader
 
 
+@telling_devices(say)
 def _depths(options: argparse.Namespace) -> None:
     table = read_table(options.sentences)
     texts = table.texts("sentence")
@@ -83,6 +85,7 @@ def _depths(options: argparse.Namespace) -> None:
     say(f"Wrote {options.out / 'depths.tsv'}")
 
 
+@telling_devices(say)
 def _score(options: argparse.Namespace) -> None:
     from syntrace.analysis.bert.scoring import scorable, score_probes
     from syntrace.analysis.bert.treebank import read_treebank
@@ -94,6 +97,7 @@ def _score(options: argparse.Namespace) -> None:
     _report(options.out, score_probes(reader.encoder, reader.probes.maps, sentences, progress))
 
 
+@telling_devices(say)
 def _train(options: argparse.Namespace) -> None:
     from syntrace.analysis.bert.probe_making import make_probes
 

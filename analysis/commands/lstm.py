@@ -13,6 +13,7 @@ from syntrace.analysis.commands.shared import (
     read_settings,
     say,
 )
+from syntrace.analysis.devices import telling_devices
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.ablation import sweep
 from syntrace.analysis.lstm.agreement import AgreementScorer
@@ -101,6 +102,7 @@ def _agreement(options: argparse.Namespace) -> None:
         print(f"{score.task} {score.condition}: {score.accuracy:.1%} of {score.n:,}")
 
 
+@telling_devices(say)
 def _sweep(options: argparse.Namespace) -> None:
     source = _source(options)
     network = source.network(Progress())

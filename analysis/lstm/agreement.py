@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from syntrace.analysis.devices import Placement
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.network import Network
 from syntrace.analysis.lstm.prefixes import Trie, build_tries
@@ -25,9 +26,14 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.threads import single_threaded_blas, spread
 from syntrace.analysis.wording import counted, listed
 
+if TYPE_CHECKING:
+    import torch
+
 _Z_95 = 1.959963984540054
 _LESIONS_WARMED_TOGETHER = 64  # never depends on the threads, or the rounding would
 _KEPT_BYTES = 500 * 10**6  # of intact inputs; the rest are computed anew for each lesion
+_WORTH_A_GPU = 10**11  # multiplications; the CPU does fewer in the time that torch takes to load
+_GPU_VALUES = 2**26  # hidden values held at a time, which takes up to about 3 GB in all
 
 
 class Item(Protocol):
@@ -138,6 +144,33 @@ class AgreementScorer(Generic[ItemType]):
     ) -> np.ndarray:
         """(lesions, items)."""
         margins = np.empty((len(lesions), len(self.items)), np.float32)
+        done = 0
+
+        def on_gpu(device: "torch.device") -> None:
+            nonlocal done
+            rows = max(len(batch.trie.word_of) + len(batch.trie.ends) for batch in self._batches)
+            size = max(1, _GPU_VALUES // (rows * self.network.units))
+            while some := lesions[done : done + size]:
+                self._score_together(some, margins[done : done + size], device, progress)
+                done += len(some)
+                progress.update(done / len(lesions))
+
+        def on_cpu() -> None:
+            rest = progress.part(done / max(1, len(lesions)), 1)
+            self._score_each(lesions[done:], margins[done:], threads, rest)
+
+        nodes = sum(len(batch.trie.word_of) for batch in self._batches)
+        weights = sum(layer.w_hh.size for layer in self.network.layers)
+        if len(lesions) * nodes * weights < _WORTH_A_GPU:
+            on_cpu()
+        else:
+            Placement().run(on_gpu, progress, on_cpu)
+        margins += self._offsets
+        return margins
+
+    def _score_each(
+        self, lesions: Sequence[Lesion], margins: np.ndarray, threads: int, progress: Progress
+    ) -> None:
         starts = self._warm(lesions, threads, progress.part(0, 0.2))
 
         def score(row: int) -> None:
@@ -148,8 +181,20 @@ class AgreementScorer(Generic[ItemType]):
                 )
 
         spread(score, range(len(lesions)), threads, progress.part(0.2, 1))
-        margins += self._offsets
-        return margins
+
+    def _score_together(
+        self,
+        lesions: Sequence[Lesion],
+        margins: np.ndarray,
+        device: "torch.device",
+        progress: Progress,
+    ) -> None:
+        from syntrace.analysis.lstm.gpu_margins import Reading
+
+        reading = Reading(self.network, self.warm_up, lesions, device, progress)
+        for batch in self._batches:
+            contrasts = batch.contrasts[batch.contrast_of]
+            margins[:, batch.trie.members] = reading.margins(batch.trie, contrasts)
 
     def log_probabilities(
         self, ablated: Lesion = (), threads: int = 1, progress: Progress | None = None

@@ -12,6 +12,7 @@ from safetensors.torch import load, save
 from torch import Tensor, nn
 from torch.nn import functional
 
+from syntrace.analysis.devices import Placement
 from syntrace.analysis.errors import Cancelled, InputError
 from syntrace.analysis.files import digest, replacing
 from syntrace.analysis.lstm.architecture import Layer
@@ -25,6 +26,7 @@ _DECAY_SHARE = 0.3
 _EXTRA_SHARE = 0.2  # of the tokens, where extra sentences are given
 _SECONDS_BETWEEN_CHECKPOINTS = 30
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+_CPU = torch.device("cpu")
 
 
 def train_lstm(
@@ -60,10 +62,15 @@ def train_lstm(
     run.restore(checkpoint)
     for step, loss in enumerate(run.losses, 1):
         on_loss(step, loss)
-    _take_steps(run, checkpoint, on_loss, progress.part(0.05, 0.98))
+    placement = Placement()
+    _take_steps(run, placement, checkpoint, on_loss, progress.part(0.05, 0.98))
     if half_precision:
-        run.model.half().float()  # so that the card describes the weights as saved
-    perplexity = _perplexity(run.model, corpus.held_out.rows, progress.part(0.98, 1))
+        run.model_on(_CPU).half().float()  # so that the card describes the weights as saved
+    progress.update(0.98, "Scoring held-out text")
+    scoring = progress.part(0.98, 1)
+    perplexity = placement.run(
+        lambda device: _perplexity(run.model_on(device), corpus.held_out.rows, scoring), scoring
+    )
     facts = {
         **{name: str(value) for name, value in recipe},
         "texts": listed(path.name for path in texts),
@@ -74,7 +81,7 @@ def train_lstm(
         "held_out_perplexity": f"{perplexity:.1f}",
         **(card or {}),
     }
-    write_network(target, _network(run.model, corpus, target.name, half_precision), facts)
+    write_network(target, _network(run.model_on(_CPU), corpus, target.name, half_precision), facts)
     checkpoint.unlink(missing_ok=True)
     return facts
 
@@ -106,7 +113,7 @@ class _Model(nn.Module):
         return activity.flatten(0, 1), torch.stack(after)
 
     def zero_state(self, batch: int) -> Tensor:
-        return torch.zeros(len(self.layers), 2, 1, batch, self.output.shape[1])
+        return self.output.new_zeros(len(self.layers), 2, 1, batch, self.output.shape[1])
 
     def outgoing_norms(self) -> Tensor:
         """Summed over units: the norms of their weights to their own layer and to the next."""
@@ -131,35 +138,48 @@ class _Run:
                 f"step takes more than {per_step:,}. Add text, or lower the batch size or window."
             )
         counts = corpus.counts + 1.0
-        self.model = _Model(counts / counts.sum(), recipe)
+        self._model = _Model(counts / counts.sum(), recipe)
         self.losses: list[float] = []
-        self._optimiser = torch.optim.Adam(self.model.parameters(), fused=True)
-        self._state = self.model.zero_state(recipe.batch_size)
+        # Adam's moments are made now, or running out of memory could leave only some of them.
+        tensors = {"state": self._model.zero_state(recipe.batch_size)}
+        for name, weights in self._model.state_dict().items():
+            moments = torch.zeros(()), torch.zeros_like(weights), torch.zeros_like(weights)
+            tensors[name] = weights
+            tensors |= {f"{name}.{key}": m for key, m in zip(_MOMENTS, moments, strict=True)}
+        self._load(tensors, _CPU)
         self._chances = counts**0.75 / np.sum(counts**0.75)
         self._epoch, self._stream = -1, np.empty((0, 0), np.int32)
 
-    def step(self) -> None:
-        recipe, step = self.recipe, len(self.losses)
+    def model_on(self, device: torch.device) -> _Model:
+        """Moves the whole run there."""
+        if device != self._state.device:
+            self._load(self._tensors(), device)
+        return self._model
+
+    def step(self, device: torch.device) -> None:
+        """Changes nothing until all its memory has been found, so a failed step can be repeated."""
+        model, recipe, step = self.model_on(device), self.recipe, len(self.losses)
         random = np.random.default_rng([recipe.seed, step, 1])
 
         def drop(activity: Tensor) -> Tensor:
             if not recipe.dropout:
                 return activity
             kept = random.random(tuple(activity.shape), np.float32) >= recipe.dropout
-            return activity * torch.from_numpy(kept) / (1 - recipe.dropout)
+            return activity * torch.from_numpy(kept).to(device) / (1 - recipe.dropout)
 
-        rows = self._batch(step)
-        activity, self._state = self.model(rows[:-1], self._state, drop)
+        rows = self._batch(step).to(device)
+        activity, state = model(rows[:-1], self._state, drop)
         loss = self._cross_entropy(activity, rows[1:].flatten(), random)
-        if not math.isfinite(loss.item()):
+        if not math.isfinite(nats := loss.item()):
             raise InputError(f"Training diverged at step {step + 1:,}. Lower the learning rate.")
         self._optimiser.zero_grad()
-        (loss + recipe.penalty * self.model.outgoing_norms()).backward()
-        nn.utils.clip_grad_norm_(self.model.parameters(), recipe.clipping)
+        (loss + recipe.penalty * model.outgoing_norms()).backward()
+        nn.utils.clip_grad_norm_(model.parameters(), recipe.clipping)
         decay = min(1, (1 - step / recipe.steps) / _DECAY_SHARE)
         self._optimiser.param_groups[0]["lr"] = recipe.learning_rate * decay
         self._optimiser.step()
-        self.losses.append(loss.item())
+        self._state = state
+        self.losses.append(nats)
 
     def _batch(self, step: int) -> Tensor:
         """(window + 1, batch) rows, each column going on from the step before."""
@@ -175,14 +195,14 @@ class _Run:
         self, activity: Tensor, targets: Tensor, random: np.random.Generator
     ) -> Tensor:
         """With the softmax's denominator estimated by importance sampling, if that saves work."""
-        output, bias, count = self.model.output, self.model.bias, self.recipe.sampled_words
+        output, bias, count = self._model.output, self._model.bias, self.recipe.sampled_words
         if len(bias) <= count:
             return functional.cross_entropy(functional.linear(activity, output, bias), targets)
         drawn, times = np.unique(
             random.choice(len(bias), count, p=self._chances), return_counts=True
         )
-        rivals = torch.from_numpy(drawn)
-        stands_for = torch.tensor(np.log(times / (count * self._chances[drawn])), dtype=bias.dtype)
+        rivals = torch.from_numpy(drawn).to(bias.device)
+        stands_for = torch.from_numpy(np.log(times / (count * self._chances[drawn]))).to(bias)
         rows, sizes = torch.cat([targets, rivals]), [len(targets), len(rivals)]
         own_weights, rival_weights = output.index_select(0, rows).split(sizes)
         own_bias, rival_bias = bias.index_select(0, rows).split(sizes)
@@ -194,10 +214,7 @@ class _Run:
     def store(self, path: Path) -> None:
         if not self.losses:
             return
-        tensors = {"losses": torch.tensor(self.losses), "state": self._state}
-        for name, weights in self.model.named_parameters():
-            tensors[name] = weights.detach()
-            tensors |= {f"{name}.{key}": self._optimiser.state[weights][key] for key in _MOMENTS}
+        tensors = self._tensors() | {"losses": torch.tensor(self.losses)}
         with replacing(path) as temporary:
             temporary.write_bytes(save(tensors))
 
@@ -206,21 +223,40 @@ class _Run:
             tensors = load(path.read_bytes())
         except (OSError, SafetensorError):
             return  # missing or damaged: starting again leads to the same weights
-        self.losses, self._state = tensors["losses"].tolist(), tensors["state"].clone()
-        self.model.load_state_dict({name: tensors[name] for name in self.model.state_dict()})
-        for name, weights in self.model.named_parameters():
-            moments = {key: tensors[f"{name}.{key}"].clone() for key in _MOMENTS}
-            self._optimiser.state[weights] = moments
+        self.losses = tensors["losses"].tolist()
+        self._load(tensors, _CPU)
+
+    def _tensors(self) -> dict[str, Tensor]:
+        tensors = {"state": self._state}
+        for name, weights in self._model.named_parameters():
+            tensors[name] = weights.detach()
+            tensors |= {f"{name}.{key}": self._optimiser.state[weights][key] for key in _MOMENTS}
+        return {name: tensor.cpu() for name, tensor in tensors.items()}
+
+    def _load(self, tensors: Mapping[str, Tensor], device: torch.device) -> None:
+        """Replaces the run only once the whole of it is on the device."""
+        model = _Model(np.ones(len(self._corpus.words)), self.recipe)
+        model.load_state_dict({name: tensors[name] for name in model.state_dict()})
+        optimiser = torch.optim.Adam(model.to(device).parameters(), fused=True)
+        for name, weights in model.named_parameters():
+            moments = {key: tensors[f"{name}.{key}"].to(device, copy=True) for key in _MOMENTS}
+            optimiser.state[weights] = moments
+        state = tensors["state"].to(device, copy=True)
+        self._model, self._optimiser, self._state = model, optimiser, state
 
 
 def _take_steps(
-    run: _Run, checkpoint: Path, on_loss: Callable[[int, float], None], progress: Progress
+    run: _Run,
+    placement: Placement,
+    checkpoint: Path,
+    on_loss: Callable[[int, float], None],
+    progress: Progress,
 ) -> None:
     steps, stored_at = run.recipe.steps, time.monotonic()
     try:
         for done in range(len(run.losses), steps):
             progress.update(done / steps, f"Training step {done + 1:,} of {steps:,}")
-            run.step()
+            placement.run(run.step, progress)
             on_loss(done + 1, run.losses[-1])
             if time.monotonic() - stored_at > _SECONDS_BETWEEN_CHECKPOINTS:
                 run.store(checkpoint)
@@ -235,9 +271,10 @@ def _take_steps(
 def _perplexity(model: _Model, held_out: np.ndarray, progress: Progress) -> float:
     """Under the full softmax. Unknown words count, as `<unk>`."""
     rows = torch.from_numpy(np.concatenate([[END_ROW], held_out]).astype(np.int64))
+    rows = rows.to(model.bias.device)
     state, total = model.zero_state(1), 0.0
     for start in range(0, len(held_out), 256):
-        progress.update(start / len(held_out), "Scoring held-out text")
+        progress.update(start / len(held_out))
         stretch = rows[start : start + 257]
         activity, state = model(stretch[:-1, None], state)
         scores = functional.linear(activity, model.output, model.bias)

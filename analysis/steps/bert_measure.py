@@ -73,6 +73,7 @@ def request_hidden(
     def encode(threads: int, progress: Progress) -> tuple[np.ndarray, list[str]]:
         encoder = source.reader(progress.part(0, 0.1)).encoder
         encoder.use_threads(threads)
+        progress.update(0.1, "BERT is reading")
         for item, (words, _) in read.items():
             encoder.check_length(split_words(words)[0], item)
         tokens, standing = zip(*(split_words(words) for words, _ in distinct), strict=True)

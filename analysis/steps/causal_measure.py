@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from syntrace.analysis.bert.hub import fetch_model
+from syntrace.analysis.devices import Placement
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest, stamp_of, stamped_digest
 from syntrace.analysis.memo import Memo
@@ -66,9 +67,11 @@ def request_surprisal(measure: SurprisalMeasure, items: Sequence[Item]) -> WordR
         model = _models.get(identity, lambda: load(progress.part(0, 0.5)), progress)
         model.use_threads(threads)
         distinct = list({words: item for item, words in read.items()}.items())
+        progress.update(0.5, f"{measure.origin} is reading")
+        placement = Placement()
         found = {
-            words: model.surprisal(words, item)
-            for (words, item), _ in progress.part(0.5, 1).each(distinct)
+            words: model.surprisal(words, item, placement, part)
+            for (words, item), part in progress.part(0.5, 1).each(distinct)
         }
         unknown = (word for _, words in found.values() for word in words)
         values = {item: found[words][0] for item, words in read.items()}
