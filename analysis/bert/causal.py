@@ -97,6 +97,6 @@ class CausalModel:
 
     def _surprisal(self, ids: list[int], first: int, device: torch.device) -> float:
         with self._lock, torch.no_grad():
-            logits = self._model.to(device)(torch.tensor([ids]).to(device)).logits
+            logits = self._model.to(device)(torch.tensor([ids]).to(device), use_cache=False).logits
             scores = logits[0, first - 1 : -1].cpu().double()
         return -float(scores.log_softmax(1).gather(1, torch.tensor(ids[first:])[:, None]).sum())

@@ -73,7 +73,7 @@ class Encoder:
         digest = hashlib.sha256()
         for name, weights in sorted(self._model.named_parameters()):
             if not name.startswith("pooler."):  # unused, and random where a checkpoint lacks it
-                digest.update(weights.detach().flatten()[::97].cpu().numpy().tobytes())
+                digest.update(weights.detach().flatten()[::97].contiguous().cpu().numpy().tobytes())
         digest.update(repr(self._pieces(["The", "Naïve", "dogs", "unfolded", "."])).encode())
         return digest.hexdigest()[:20]
 

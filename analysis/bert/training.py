@@ -96,14 +96,18 @@ def _fit(
     random, starts = torch.Generator().manual_seed(recipe.seed), recipe.starts
     targets = torch.tensor(depths, dtype=torch.float32)[:, None].to(device)
     shares = torch.tensor(weights / weights.mean(), dtype=torch.float32)[:, None].to(device)
-    maps = torch.empty(starts * recipe.rank, width).uniform_(-0.01, 0.01, generator=random).to(device)
+    maps = (
+        torch.empty(starts * recipe.rank, width).uniform_(-0.01, 0.01, generator=random).to(device)
+    )
     optimiser = torch.optim.Adam([maps.requires_grad_()], lr=_LEARNING_RATE, fused=True)
     steps = recipe.epochs * sum(-(-len(depths[words]) // _WORDS_PER_BATCH) for _, words in blocks)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
 
     def learn(inputs: torch.Tensor, words: slice) -> float:
         total = 0.0
-        for batch in torch.randperm(len(inputs), generator=random).to(device).split(_WORDS_PER_BATCH):
+        for batch in (
+            torch.randperm(len(inputs), generator=random).to(device).split(_WORDS_PER_BATCH)
+        ):
             progress.update(schedule.last_epoch / steps)
             projected = inputs[batch].float() @ maps.T
             predicted = projected.view(len(batch), starts, recipe.rank).square().sum(dim=2)

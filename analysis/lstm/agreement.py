@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     import torch
 
 _Z_95 = 1.959963984540054
-_LESIONS_WARMED_TOGETHER = 64  # never depends on the threads, or the rounding would
+_LESIONS_WARMED_TOGETHER = 128  # never depends on the threads, or the rounding would
 _KEPT_BYTES = 500 * 10**6  # of intact inputs; the rest are computed anew for each lesion
 _WORTH_A_GPU = 10**11  # multiplications; the CPU does fewer in the time that torch takes to load
 _GPU_VALUES = 2**26  # hidden values held at a time, which takes up to about 3 GB in all

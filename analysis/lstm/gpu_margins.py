@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from syntrace.analysis.lstm.network import Network
 from syntrace.analysis.lstm.prefixes import Trie
-from syntrace.analysis.lstm.recurrence import Lesion, silenced
+from syntrace.analysis.lstm.recurrence import Lesion, kept_units
 from syntrace.analysis.progress import Progress
 
 _State = tuple[Tensor, Tensor]  # hidden and cell, each (lesions, nodes, width)
@@ -47,13 +47,9 @@ class Reading:
         progress: Progress,
     ) -> None:
         self._network, self._device, self._progress = network, device, progress
-        kept = [np.ones((len(lesions), 1, width), np.float32) for width in network.widths]
-        for row, lesion in enumerate(lesions):
-            for mask, units in zip(kept, silenced(network, lesion), strict=True):
-                mask[row, 0, units] = 0
         self._layers = [
-            _Layer(*map(self._moved, (layer.w_ih, layer.w_hh, layer.bias, mask)))
-            for layer, mask in zip(network.layers, kept, strict=True)
+            _Layer(*map(self._moved, (layer.w_ih, layer.w_hh, layer.bias, kept[:, None])))
+            for layer, kept in zip(network.layers, kept_units(network, lesions), strict=True)
         ]
         self._warmed = [(0 * layer.kept, 0 * layer.kept) for layer in self._layers]
         only = self._moved(np.zeros(1, np.int64))

@@ -17,7 +17,6 @@ from syntrace.analysis.progress import Progress
 
 Lesion = Collection[int]  # units, counted from 1 across layers
 
-_CACHED_VALUES = 2**16  # gate values worked on at a time, to stay in the processor's cache
 _WARM_UP_WORDS = 16  # projected in one matrix product
 _SOFTMAX_VALUES = 2**23
 
@@ -30,7 +29,7 @@ class State(NamedTuple):
 
 
 class Inputs(NamedTuple):
-    """What reaches a layer's gates from below, bias included."""
+    """What reaches a layer's gates from below."""
 
     table: np.ndarray  # (rows, 4 x width)
     row_of: np.ndarray | None = None  # by node; None where the rows are the nodes
@@ -45,10 +44,17 @@ def silenced(network: Network, lesion: Lesion) -> list[np.ndarray]:
     ]
 
 
+def kept_units(network: Network, lesions: Sequence[Lesion]) -> list[np.ndarray]:
+    """For each layer, (lesions, width) ones, with zeros for the ablated units."""
+    kept = [np.ones((len(lesions), width), np.float32) for width in network.widths]
+    for row, lesion in enumerate(lesions):
+        for mask, units in zip(kept, silenced(network, lesion), strict=True):
+            mask[row, units] = 0
+    return kept
+
+
 def project(layer: Layer, below: np.ndarray) -> np.ndarray:
-    projected = below @ layer.from_below
-    projected += layer.bias
-    return projected
+    return below @ layer.from_below
 
 
 def word_inputs(network: Network, trie: Trie) -> Inputs:
@@ -62,15 +68,12 @@ def warmed_states(
 
     The lesions are read side by side, and the layers below all of them only once.
     """
-    kept = [np.ones((len(lesions), 1, width), np.float32) for width in network.widths]
-    for row, lesion in enumerate(lesions):
-        for mask, units in zip(kept, silenced(network, lesion), strict=True):
-            mask[row, 0, units] = 0
+    kept = kept_units(network, lesions)
     for index, mask in enumerate(kept):
         if not mask.all():
             break
         kept[index] = mask[:1]
-    states = [State(np.zeros_like(mask[:, 0]), np.zeros_like(mask[:, 0])) for mask in kept]
+    states = [State(np.zeros_like(mask), np.zeros_like(mask)) for mask in kept]
     ids = network.ids(warm_up)
     for start in range(0, len(ids), _WARM_UP_WORDS):
         below = network.embedding[ids[start : start + _WARM_UP_WORDS], None]
@@ -85,15 +88,15 @@ def warmed_states(
 
 def _read_on(layer: Layer, below: np.ndarray, state: State, kept: np.ndarray) -> np.ndarray:
     """(words, lesions, width) hidden states; `state` moves on in place."""
+    from syntrace.analysis.lstm.cell import step
+
     words, rows, _ = below.shape
-    inputs = project(layer, below.reshape(words * rows, -1)).reshape(words, rows, -1)
+    inputs = project(layer, below.reshape(words * rows, -1))
     hidden = np.empty((words, len(kept), layer.width), np.float32)
+    each, gates = np.arange(len(kept)), np.empty((1, 4, layer.width), np.float32)
     for word in range(words):
-        summed = state.hidden @ layer.from_itself
-        summed += inputs[word]
-        gates = summed.reshape(len(kept), 4, -1)
-        gates *= kept
-        _step(gates, state.cell, state.cell, state.hidden)
+        parents = state.hidden @ layer.from_itself, state.cell.copy(), each
+        step(*parents, inputs, word * rows + each % rows, layer.bias, kept, gates, *state)
         hidden[word] = state.hidden
     return hidden
 
@@ -108,23 +111,20 @@ def read_layer(
     gates_out: np.ndarray | None = None,
 ) -> State:
     """(nodes, width) states. `gates_out`, (nodes, 4, width), receives the gates."""
+    from syntrace.analysis.lstm.cell import step
+
     hidden, cell = np.empty((2, len(trie.word_of), layer.width), np.float32)
     hidden[0], cell[0] = start
-    at_once = max(1, _CACHED_VALUES // (4 * layer.width))
+    kept, spare = np.ones((1, layer.width), np.float32), np.empty((1, 4, layer.width), np.float32)
+    kept[0, silent] = 0
+    row_of = np.arange(len(hidden)) if inputs.row_of is None else inputs.row_of
     for level in trie.levels:
         progress.check()
+        nodes = slice(level.first, level.first + len(level.parent_of))
         # Sisters share this product, and most nodes are leaves that never need it.
-        recurrent = hidden[level.parents] @ layer.from_itself
-        for done in range(0, len(level.parent_of), at_once):
-            parents = level.parent_of[done : done + at_once]
-            nodes = slice(level.first + done, level.first + done + len(parents))
-            summed = recurrent[parents]
-            summed += inputs.table[nodes if inputs.row_of is None else inputs.row_of[nodes]]
-            gates = summed.reshape(len(parents), 4, -1)
-            gates[:, :, silent] = 0
-            _step(gates, cell[level.parents[parents]], cell[nodes], hidden[nodes])
-            if gates_out is not None:
-                gates_out[nodes] = gates
+        parents = hidden[level.parents] @ layer.from_itself, cell[level.parents], level.parent_of
+        filled = spare if gates_out is None else gates_out[nodes], hidden[nodes], cell[nodes]
+        step(*parents, inputs.table, row_of[nodes], layer.bias, kept, *filled)
     return State(hidden, cell)
 
 
@@ -161,23 +161,6 @@ def layer_inputs(
         hidden = read_layer(layer, trie, inputs[-1], start, none, progress).hidden
         inputs.append(Inputs(project(above, hidden)))
     return inputs
-
-
-# sigmoid(x) = tanh(x / 2) / 2 + 1 / 2, so that one vectorised tanh serves all four gates.
-_SCALE = np.array([[0.5], [0.5], [1], [0.5]], np.float32)
-_SHIFT = 1 - _SCALE
-
-
-def _step(gates: np.ndarray, before: np.ndarray, cell: np.ndarray, hidden: np.ndarray) -> None:
-    """Turns (rows, 4, width) sums into gate values, and fills `cell` and `hidden`."""
-    gates *= _SCALE
-    np.tanh(gates, out=gates)
-    gates *= _SCALE
-    gates += _SHIFT
-    np.multiply(gates[:, 1], before, out=cell)
-    cell += np.multiply(gates[:, 0], gates[:, 2], out=hidden)
-    np.tanh(cell, out=hidden)
-    hidden *= gates[:, 3]
 
 
 def log_softmax(network: Network, hidden: np.ndarray) -> np.ndarray:
