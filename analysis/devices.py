@@ -26,6 +26,7 @@ class Placement:
     """One job's device: the GPU where that is allowed, until its memory runs out."""
 
     def __init__(self) -> None:
+        self._gpu: torch.device | None
         self._gpu, self._name = _allowed_gpu() or (None, CPU)
 
     def run(

@@ -74,7 +74,7 @@ def main(scratch: Path) -> None:
         expected = read_depths(scratch / "peer.tsv")
     require(found.index.equals(expected.index), "the tables have different rows")
     difference = np.abs(found.to_numpy() - expected.to_numpy()).max()
-    require(difference < 1e-3, f"depths differ by {difference}")
+    require(difference < 2e-4, f"depths differ by {difference}")
     report(f"Largest difference in {len(found):,} depths", f"{difference:.0e}")
     if options.scaling:
         report_time("Syntrace, --threads 1", other)

@@ -48,9 +48,9 @@ class DepthReader:
         encoded = self.encoder.encode([tokens for tokens, _ in split], progress)
         while some := {i: v[:, split[i][1]] for i, v in islice(encoded, _PROBED_TOGETHER)}:
             with single_threaded_blas():  # or its idle threads would spin against torch's
-                found = predict_depths(self.probes.maps, np.concatenate([*some.values()], axis=1))
+                probed = predict_depths(self.probes.maps, np.hstack([*some.values()]))
             edges = np.cumsum([len(new[index]) for index in some])
-            for index, values in zip(some, np.split(found, edges[:-1], axis=1), strict=True):
+            for index, values in zip(some, np.split(probed, edges[:-1], axis=1), strict=True):
                 depths[new[index]] = self._known[new[index]] = values
         return [depths[prefix] for prefix in prefixes]
 

@@ -57,6 +57,6 @@ def _attend(attention: Any, hidden: Tensor, groups: Sequence[Tensor]) -> Tensor:
 def _linear(layer: nn.Linear, inputs: Tensor, gelu: bool = False) -> Tensor:
     if inputs.is_cpu and torch.backends.mkldnn.is_available():
         # oneDNN is half as fast again as torch's usual MKL on AMD. "none" asks for the exact GELU.
-        after = ("gelu", [], "none") if gelu else ("none", [], "")
-        return torch.ops.mkldnn._linear_pointwise(inputs, layer.weight, layer.bias, *after)
+        after, how = ("gelu", "none") if gelu else ("none", "")
+        return torch.ops.mkldnn._linear_pointwise(inputs, layer.weight, layer.bias, after, [], how)
     return functional.gelu(layer(inputs)) if gelu else layer(inputs)

@@ -128,6 +128,9 @@ class _Model(nn.Module):
 class _Run:
     """Whatever is random in a step derives from the seed and the step's number."""
 
+    _state: Tensor
+    _optimiser: torch.optim.Adam
+
     def __init__(self, corpus: Corpus, recipe: Recipe) -> None:
         self.recipe, self._corpus = recipe, corpus
         tokens, per_step = len(corpus.training.rows), recipe.batch_size * recipe.window
