@@ -1,0 +1,140 @@
+"""Syntrace from Python: plain values in, pandas and MNE objects out. See docs/api.md."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.processor import available_threads
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting import editing
+from syntrace.analysis.scripting.address import Address, place_of
+from syntrace.analysis.scripting.results import inputs_of, parts_of, tasks_of
+from syntrace.analysis.scripting.snapshot import Snapshot
+from syntrace.analysis.study import state
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.runner import RunLog, run_study
+
+__all__ = ["InputError", "Study", "reproduce"]
+
+
+class Study:
+    """A study folder. Changes stay in memory until `save`; results are stored as they come."""
+
+    def __init__(self, folder: str | os.PathLike[str], *, create: bool = False) -> None:
+        """Open a study, or with `create` start one in a new or empty folder."""
+        self._folder = StudyFolder(Path(folder))
+        if create:
+            self._folder.check_free()
+            self._folder.save(state.Study())
+        self._study = self._folder.load()
+
+    def items(self) -> pd.DataFrame:
+        """A copy of the stimuli, indexed by id."""
+        return editing.items_table(self._study.items).set_index("id")
+
+    def settings(self) -> dict[str, Any]:
+        """A copy of every setting, by its name in study.json."""
+        return self._study.model_dump(mode="json")
+
+    def change(self, /, **settings: Any) -> None:
+        """A dict changes only the names that it holds; any other value replaces the old one.
+
+        `stimuli` takes a DataFrame or a file, and `agreement` and `trees` take a file.
+        """
+        self._study = editing.changed(self._study, settings)
+
+    def set_column(self, name: str, values: "Mapping[str, Any] | pd.Series") -> None:
+        """Add or replace a column of the stimuli, from values by id. Numbers make a measure."""
+        self._study = self._study.edited(items=editing.with_column(self._study.items, name, values))
+
+    def add_measure(self, source: str, **settings: Any) -> str:
+        """Add a model's measure, and return the name by which to test it."""
+        where = "depth_measures" if source == "depth" else "word_measures"
+        entry = settings if source == "depth" else {"source": source, **settings}
+        grown = editing.changed(self._study, {where: [*self.settings()[where], entry]})
+        *earlier, new = getattr(grown, where)
+        if new not in earlier:
+            if new.name in self._study.measure_names:
+                raise InputError(f'Another measure is named "{new.name}". Remove it first.')
+            self._study = grown
+        return str(new.name)
+
+    def add_recording(
+        self, participant: str, path: str | os.PathLike[str], **settings: Any
+    ) -> None:
+        """Add one participant's trials in one epoch. `status` says whether they can be read."""
+        entry = {"participant": participant, "path": os.fspath(path), **settings}
+        self.change(recordings=[*self.settings()["recordings"], entry])
+
+    def save(self) -> None:
+        """Write the items and settings to the folder."""
+        self._folder.save(self._study)
+
+    def status(self) -> pd.DataFrame:
+        """A row for each planned result: current, stale, not run or cannot run, and why."""
+        rows = [
+            [task.step.name, *place_of(task).values(), status.state, status.reason]
+            for task, status in self._snapshot().survey.status.items()
+        ]
+        columns = ["step", "measure", "epoch", "participant", "state", "reason"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def run(self, step: str | None = None, *, threads: int | None = None) -> None:
+        """Compute what is missing or stale: all of it, or one step with what it needs."""
+        if step and step not in (now := self._snapshot()).steps:
+            asking = self._study.edited(wanted=(*self._study.wanted, step))
+            if step not in Snapshot(self._folder, asking).steps:
+                raise now.no_step(step)
+            self._study = asking
+        _run(self._snapshot(threads), step or "")
+
+    def result(self, name: str, /, **options: Any) -> dict[str, Any]:
+        """A result's tables and maps by name. One that is stale or not run is refused."""
+        return parts_of(self._snapshot(), Address(name, **options))
+
+    def _snapshot(self, threads: int | None = None) -> Snapshot:
+        return Snapshot(self._folder, self._study, _threads(threads))
+
+
+def reproduce(
+    folder: str | os.PathLike[str],
+    name: str,
+    *,
+    options: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    inputs: Mapping[str, str] | None = None,
+    threads: int | None = None,
+) -> dict[str, Any]:
+    """A result under just these settings, computed unless it is stored. Copy as Python calls it.
+
+    It is refused if an input no longer has the digest given. The study's settings are not used.
+    """
+    home, address = StudyFolder(Path(folder)), Address(name, **options)
+    study = editing.with_settings(home.load(), settings, home.path)
+    before = Snapshot(home, study, _threads(threads))
+    tasks = tasks_of(before, address)
+    before.check_possible(tasks)
+    now = inputs_of(before, address)
+    if changed := [what for what, then in (inputs or {}).items() if now.get(what) != then]:
+        raise InputError(
+            f"Since this script was copied, {changed[0]} changed, so the result would differ. "
+            "Restore that, or delete `inputs` from the script to compute with what there is now."
+        )
+    waiting = (task for task in tasks if before.survey.status[task].state != "current")
+    for step in dict.fromkeys(task.step.name for task in waiting):
+        _run(before, step)
+    return parts_of(Snapshot(home, study, before.threads), address)
+
+
+def _threads(asked: int | None) -> int:
+    if asked is not None and asked < 1:
+        raise InputError(f"threads is {asked}. Give 1 or more.")
+    return asked or available_threads()
+
+
+def _run(snapshot: Snapshot, step: str) -> None:
+    run_study(snapshot.folder, snapshot.study, snapshot.threads, Progress(), RunLog(), step)

@@ -1,0 +1,1 @@
+"""What stands behind `syntrace.analysis.api` and Copy as Python."""

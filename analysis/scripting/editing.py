@@ -1,0 +1,107 @@
+"""A study's settings and items, to and from the plain values of a script."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import ValidationError
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.numerals import plain_numbers, to_floats
+from syntrace.analysis.stimuli.agreement import read_agreement
+from syntrace.analysis.stimuli.exchange import is_export, read_export
+from syntrace.analysis.stimuli.importing import build_items, suggest_choices
+from syntrace.analysis.stimuli.items import STORED_COLUMNS, ItemTable
+from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
+from syntrace.analysis.stimuli.trees import read_trees
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.tables import Table, column_key, read_table
+from syntrace.analysis.wording import listed
+
+
+def with_settings(study: Study, settings: Mapping[str, Any], folder: Path | None = None) -> Study:
+    """The study's items with just these settings. Paths are relative to `folder`, if given."""
+    texts = {name: value for name, value in study if Study.model_fields[name].exclude}
+    try:
+        return Study.model_validate({**texts, **settings}, context=folder and {"folder": folder})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "The settings"
+        raise InputError(f"{place}: {fault['msg']}. Correct it; nothing was changed.") from None
+
+
+def changed(study: Study, changes: Mapping[str, Any]) -> Study:
+    rest = dict(changes)
+    if "stimuli" in rest:
+        rest["items"] = _read_items(rest.pop("stimuli"))
+    if "agreement" in rest:
+        found = read_agreement(Path(rest["agreement"]))
+        rest["agreement"] = AgreementSet(found.items)
+        if found.skipped:
+            warnings.warn(f"Left out: {listed(found.skipped, 3)}", stacklevel=3)
+    if "trees" in rest:
+        rest["trees"] = TreeSet(tuple(read_trees(Path(rest["trees"]))))
+    return with_settings(study, _merged(study.model_dump(mode="json"), rest))
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, dict) and isinstance(new, Mapping):
+        return old | {name: _merged(old.get(name), value) for name, value in new.items()}
+    return new
+
+
+def items_table(items: ItemTable) -> pd.DataFrame:
+    columns = [*STORED_COLUMNS, *items.user_columns]
+    table = pd.DataFrame(list(items.stored_rows()), columns=columns)
+    for name in items.numeric_columns:
+        plain, faults = plain_numbers(table[name].tolist())
+        if not faults:  # a typo stays in sight, as text
+            table[name] = to_floats(plain)
+    table["include"] = table["include"] == "yes"
+    return table[[not item.blank for item in items.items]] if items.items else table
+
+
+def with_column(items: ItemTable, name: str, values: Any) -> ItemTable:
+    if column_key(name) in ("", *STORED_COLUMNS):
+        raise InputError(f'"{name}" cannot name a column of your own. Choose another name.')
+    pairs = [(str(item), _text(value)) for item, value in values.items()]
+    if len(cells := dict(pairs)) < len(pairs):
+        raise InputError(f'The values of "{name}" repeat an id. Give one value for each.')
+    if strangers := sorted(cells.keys() - {item.id for item in items.items}):
+        raise InputError(f'"{name}" has values for {listed(strangers)}, which no item has as id.')
+    keys = [*map(column_key, items.user_columns), column_key(name)]
+    at = keys.index(column_key(name))
+
+    def put(row: tuple[str, ...], cell: str) -> tuple[str, ...]:
+        return (*row[:at], cell, *row[at + 1 :])
+
+    rows = (replace(i, values=put(i.values, cells.get(i.id, ""))) for i in items.items)
+    return ItemTable(tuple(rows), put(items.user_columns, name))
+
+
+def _read_items(source: pd.DataFrame | str | Path) -> ItemTable:
+    if isinstance(source, pd.DataFrame):
+        frame = source.reset_index(drop=source.index.name in (None, *source.columns))
+        if len({column_key(str(name)) for name in frame.columns}) < len(frame.columns):
+            raise InputError("Two columns of the stimuli have the same name. Rename one.")
+        rows = [list(map(_text, row)) for row in frame.itertuples(index=False)]
+        table = Table("The stimuli", list(map(str, frame.columns)), rows)
+    else:
+        table = read_table(Path(source))
+    if is_export(table.columns):
+        items, notes = read_export(table)
+    elif table.find("id") is None:  # a guessed id would join recordings to the wrong items
+        raise InputError(f'{table.name}: there is no column "id". Add one.')
+    else:
+        items, notes = build_items(table, suggest_choices(table, "id"))
+    items.analysed()
+    for note in notes:
+        warnings.warn(note, stacklevel=4)
+    return items
+
+
+def _text(value: Any) -> str:
+    return "" if pd.isna(value) else str(value)

@@ -1,0 +1,164 @@
+"""What the BERT panels compute as you look."""
+
+import numpy as np
+import pandas as pd
+from pydantic import NonNegativeInt, PositiveInt
+
+from syntrace.analysis.bert.depth_table import DepthTable, every_stop
+from syntrace.analysis.bert.depths import DEPTH_COLUMNS, depth_rows
+from syntrace.analysis.bert.quantities import (
+    USUAL_AXES,
+    Geometry,
+    Quantity,
+    components,
+    position_importance,
+    scalar_quantities,
+)
+from syntrace.analysis.correlation import TTest, condition_tests
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.scripting.frames import Parts, long_table, rows_table
+from syntrace.analysis.scripting.live import Live, item_inputs
+from syntrace.analysis.scripting.snapshot import Snapshot
+from syntrace.analysis.study.constraints import item_constraints
+from syntrace.analysis.study.correlations import COLUMNS, compare, comparison_rows, variables_of
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.wording import listed
+
+
+def _word_by_word(snapshot: Snapshot, *, sentence: str) -> Parts:
+    if not (words := tuple(sentence.split())):
+        raise InputError("The sentence is empty. Give at least one word.")
+    reader = snapshot.study.bert_source.reader(snapshot.progress)
+    reader.encoder.use_threads(snapshot.threads)
+    [depths] = reader.unfold({"The sentence": words}, snapshot.progress).values()
+    return {"depths": rows_table(DEPTH_COLUMNS, depth_rows("", words, depths)).drop(columns="id")}
+
+
+def _depths(snapshot: Snapshot, *, neighbours: NonNegativeInt = 0) -> Parts:
+    table, roles = _table(snapshot).smoothed(neighbours), snapshot.study.items.role_names
+    axes = {"heard": roles, "layer": range(table.layers), "id": _ids(table), "word": roles}
+    depths = long_table(
+        axes,
+        condition=[[sentence.condition] for sentence in table.sentences],
+        depth=[table.of_roles(roles, heard) for heard in roles],
+    )
+    return {"depths": depths.dropna(subset="depth", ignore_index=True)}
+
+
+def _landmarks(snapshot: Snapshot, *, layer: int, neighbours: NonNegativeInt = 0) -> Parts:
+    table, geometry = _table(snapshot, layer).smoothed(neighbours), _geometry(snapshot.study)
+    roles = _roles(snapshot, *geometry.roles)
+    stops, names = roles[max(map(roles.index, geometry.roles)) :], geometry.readings
+    distance, change = (
+        np.array([[each.at(stop, table, geometry)[layer] for stop in stops] for each in quantities])
+        for quantities in (
+            [Quantity("distance", reading.name) for reading in names],
+            [Quantity("movement", reading.name) for reading in names],
+        )
+    )
+    labels = np.array([sentence.condition or "All items" for sentence in table.sentences])
+    conditions = {name: np.flatnonzero(labels == name) for name in dict.fromkeys(labels.tolist())}
+    tests = [
+        (reading.name, stop, what, *test)
+        for row, reading in enumerate(names)
+        for at, stop in enumerate(stops)
+        for what, test in condition_tests(distance[row, at], change[row, at], conditions).items()
+    ]
+    axes = {"reading": [reading.name for reading in names], "heard": stops, "id": _ids(table)}
+    return {
+        "distances": long_table(axes, condition=labels, distance=distance, change=change),
+        "tests": rows_table(("reading", "heard", "comparison", *TTest._fields), tests),
+    }
+
+
+def _components(
+    snapshot: Snapshot,
+    *,
+    heard: str,
+    layer: int,
+    neighbours: NonNegativeInt = 0,
+    shuffles: PositiveInt = 100,
+    seed: NonNegativeInt = 0,
+) -> Parts:
+    _roles(snapshot, heard)
+    table, both = _table(snapshot, layer).smoothed(neighbours), {"component": (1, 2)}
+    vectors, words = table.vectors(heard)
+    found = components(vectors[[layer]], words, USUAL_AXES[-1])
+    importance = position_importance(vectors[layer], shuffles, seed).mean(axis=0)
+    return {
+        "scores": long_table({"id": _ids(table), **both}, score=found.scores[0]),
+        "loadings": long_table({**both, "word": words}, loading=found.loadings[0]),
+        "explained": long_table(both, share=found.explained[0]),
+        "importance": long_table({"word": words}, importance=importance),
+    }
+
+
+def _correlations(snapshot: Snapshot, *, measure: str, neighbours: NonNegativeInt = 0) -> Parts:
+    study, table, geometry = snapshot.study, _table(snapshot), _geometry(snapshot.study)
+    word, roles = geometry.roles[-1], study.items.role_names
+    variables = variables_of(study, table, geometry)
+    quantities = {quantity.name: quantity for quantity in scalar_quantities(word, geometry)}
+    if measure not in (known := [*quantities, *variables]):
+        raise InputError(f'There is no "{measure}". Choose among {listed(known, len(known))}.')
+    compared = compare(
+        quantities.get(measure, measure),
+        roles[roles.index(word) if word in roles else 0 :],
+        table.smoothed(neighbours),
+        geometry,
+        variables,
+        study.bert.correlation,
+        snapshot.progress,
+    )
+    return {"correlations": rows_table(COLUMNS, comparison_rows(compared))}
+
+
+def _constraints(snapshot: Snapshot) -> Parts:
+    study, rows = snapshot.study, item_constraints(snapshot.study)
+    names, ids = study.bert.constraint_names(study.items.role_names), [row.id for row in rows]
+    return {"values": pd.DataFrame([row.values for row in rows], pd.Index(ids, name="id"), names)}
+
+
+def _table(snapshot: Snapshot, layer: int = 0) -> DepthTable:
+    items, source = snapshot.study.items, snapshot.study.bert_source
+    if not 0 <= layer < (layers := len(source.probes().maps)):
+        raise InputError(f"There is no layer {layer}. Choose from 0 to {layers - 1}.")
+    if not (sentences := [item for item in items.analysed() if item.roles]):
+        raise InputError("No analysed item has roles. Give the words their roles.")
+    stops, cache = every_stop(items.role_names), snapshot.folder.results.cache
+    return source.table(sentences, stops, cache, snapshot.threads, snapshot.progress)
+
+
+def _roles(snapshot: Snapshot, *needed: str) -> tuple[str, ...]:
+    roles = snapshot.study.items.role_names
+    if lacking := [role for role in needed if role not in roles]:
+        raise InputError(f"No item has the role {lacking[0]}. Give it to a word, or use another.")
+    return roles
+
+
+def _geometry(study: Study) -> Geometry:
+    return study.bert.geometry(study.bert_source.probes().card.scheme)
+
+
+def _ids(table: DepthTable) -> list[str]:
+    return [sentence.id for sentence in table.sentences]
+
+
+def _model_inputs(study: Study) -> dict[str, str]:
+    return {"the model": study.bert_source.probes().digest}
+
+
+def _inputs(study: Study) -> dict[str, str]:
+    return _model_inputs(study) | item_inputs(study)
+
+
+_MODEL = ("model", "probes")
+LIVE_BERT = {
+    "word by word": Live(_word_by_word, _MODEL, _model_inputs),
+    "depths": Live(_depths, _MODEL, _inputs),
+    "landmarks": Live(_landmarks, (*_MODEL, "bert", "trajectory", "metric"), _inputs),
+    "components": Live(_components, _MODEL, _inputs),
+    "correlations": Live(
+        _correlations, (*_MODEL, "bert", "correlation", "constraints", "depth_measures"), _inputs
+    ),
+    "constraints": Live(_constraints, ("bert", "constraints"), item_inputs),
+}

@@ -1,0 +1,129 @@
+"""What the Brain panels compute from stored results as you look."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+import numpy as np
+
+from syntrace.analysis.brain.regions import read_regions, rows_of
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest, stamp_of, stamped_digest
+from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.scripting.frames import Parts, long_table, rows_table
+from syntrace.analysis.scripting.live import Live, item_inputs
+from syntrace.analysis.scripting.snapshot import Snapshot
+from syntrace.analysis.steps import rdms
+from syntrace.analysis.steps.cluster_figure import Peak
+from syntrace.analysis.steps.group import GROUP
+from syntrace.analysis.steps.item_test import ITEM_TEST
+from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.rsa import RSA, FitRequest, read_recorded
+from syntrace.analysis.study import overview
+from syntrace.analysis.study.findings import load_findings
+from syntrace.analysis.study.measures import measure_sources
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.task import Task
+from syntrace.analysis.wording import listed
+
+Options = Mapping[str, Any]
+
+
+def _overview(snapshot: Snapshot) -> Parts:
+    method = snapshot.study.reporting.correction
+    outcomes = overview.overview(snapshot.folder.results, snapshot.survey)
+    rows = overview.table_rows(overview.with_correction(outcomes, method), method)
+    tests = rows_table(overview.COLUMNS, rows)
+    return {"tests": tests.drop(columns=["state", "item_state", "data"])}
+
+
+def _every_test(snapshot: Snapshot, _: Options) -> list[Task]:
+    return [task for task in snapshot.survey.status if task.step in (GROUP, ITEM_TEST)]
+
+
+def _region(snapshot: Snapshot, *, measure: str, region: str, epoch: str = "") -> Parts:
+    test = _group_and_fits(snapshot, {"measure": measure, "epoch": epoch})[-1]
+    findings = load_findings(snapshot.folder.results, snapshot.survey, measure, test.epoch)
+    assert findings.group
+    rows = rows_of(read_regions(snapshot.study.regions, findings.mesh), findings.vertices)
+    if region not in rows:
+        raise InputError(f'No source lies in "{region}". Choose among {listed(rows, len(rows))}.')
+    fits, times = findings.fits_at(rows[region]), findings.group.times_ms
+    each, people = np.array(list(fits.values())), {"participant": list(fits)}
+    if not (peak := Peak.of(each)):
+        raise InputError(f'No time has a fit in "{region}" for everyone. Choose another region.')
+    return {
+        "courses": long_table({**people, "time_ms": times}, fit=each),
+        "peak": long_table(
+            people, time_ms=times[peak.sample], fit=peak.values, held_out_fit=peak.held_out
+        ),
+    }
+
+
+def _group_and_fits(snapshot: Snapshot, options: Options) -> list[Task]:
+    test = snapshot.task(Address(GROUP.name, **_effect(options)))
+    return [*test.needs, test]
+
+
+def _effect(options: Options) -> dict[str, Any]:
+    return {name: options[name] for name in ("measure", "epoch") if options.get(name)}
+
+
+def _atlas(study: Study) -> dict[str, str]:
+    return {"the regions": digest([stamped_digest(stamp_of(path)) for path in study.regions])}
+
+
+def _model_rdms(snapshot: Snapshot, *, measures: list[str]) -> Parts:
+    study = snapshot.study.edited(tested=measures, controls=())
+    ids, loaded = [item.id for item in study.items.analysed()], list[Measure]()
+    sources = measure_sources(study, snapshot.folder.results)[1]
+    for source in sources.values():
+        if not source.load:
+            raise InputError(source.problem)
+        loaded.append(source.load())
+    names, squares = list(sources), [rdms.square_model(measure, ids) for measure in loaded]
+    correlations = rdms.model_correlations(loaded, ids, snapshot.progress)
+    return {
+        "rdms": long_table({"measure": names, "id": ids, "other_id": ids}, distance=squares),
+        "correlations": long_table({"measure": names, "other_measure": names}, rho=correlations),
+    }
+
+
+def _measure_tasks(snapshot: Snapshot, options: Options) -> list[Task]:
+    own = (task for task in snapshot.survey.status if issubclass(task.step.result, Measure))
+    return [task for task in own if task.measure in options["measures"]]
+
+
+def _data_rdm(
+    snapshot: Snapshot,
+    *,
+    measure: str,
+    participants: list[str],
+    vertex: int,
+    time_ms: float,
+    epoch: str = "",
+) -> Parts:
+    settings, patches = snapshot.study.searchlight, []
+    for task in _fits(snapshot, {"measure": measure, "epoch": epoch, "participants": participants}):
+        if task.problem:  # a fit stays current while its recording's drive is away
+            raise InputError(task.problem)
+        request = cast(FitRequest, task.request())
+        recorded = read_recorded(settings, request.participant, snapshot.progress)
+        patches.append(rdms.patch_patterns(settings, request, recorded, vertex))
+    ids = [item.id for item in snapshot.study.items.analysed()]
+    rdm = rdms.mean_rdm(list(filter(None, patches)), time_ms, ids)
+    if np.isnan(rdm).all():
+        raise InputError(f"No patch lies at vertex {vertex} and {time_ms:g} ms. Choose another.")
+    return {"rdm": long_table({"id": ids, "other_id": ids}, distance=rdm)}
+
+
+def _fits(snapshot: Snapshot, options: Options) -> list[Task]:
+    people, effect = options["participants"], _effect(options)
+    return [snapshot.task(Address(RSA.name, **effect, participant=name)) for name in people]
+
+
+LIVE_BRAIN = {
+    "overview": Live(_overview, ("reporting",), needs=_every_test),
+    "region": Live(_region, ("regions",), _atlas, _group_and_fits),
+    "model rdms": Live(_model_rdms, ("bert",), item_inputs, _measure_tasks),
+    "data rdm": Live(_data_rdm, needs=_fits),
+}

@@ -1,0 +1,66 @@
+"""Any result by its address, stored or live: what it needs, what it rests on, and its numbers."""
+
+from inspect import signature
+from typing import Any
+
+from pydantic import ConfigDict, ValidationError, create_model
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest
+from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.scripting.frames import Parts, marked
+from syntrace.analysis.scripting.live_bert import LIVE_BERT
+from syntrace.analysis.scripting.live_brain import LIVE_BRAIN
+from syntrace.analysis.scripting.live_lstm import LIVE_LSTM
+from syntrace.analysis.scripting.snapshot import Snapshot, with_needs
+from syntrace.analysis.scripting.stored import stored_parts
+from syntrace.analysis.study.task import Task
+
+LIVE = LIVE_LSTM | LIVE_BERT | LIVE_BRAIN
+
+
+def parts_of(snapshot: Snapshot, address: Address) -> Parts:
+    tasks = tasks_of(snapshot, address)
+    if not (live := LIVE.get(address.name)):
+        return stored_parts(snapshot, tasks[0])
+    snapshot.check_current(tasks)
+    simulated = bool(tasks) and snapshot.rests_on_simulation(tasks)
+    return marked(live.compute(snapshot, **_checked_options(address)), simulated)
+
+
+def tasks_of(snapshot: Snapshot, address: Address) -> list[Task]:
+    """The stored results that it is, or is computed from."""
+    if live := LIVE.get(address.name):
+        return live.needs(snapshot, _checked_options(address))
+    return [snapshot.task(address)]
+
+
+def inputs_of(snapshot: Snapshot, address: Address) -> dict[str, str]:
+    """A digest of each kind of input, causes before their effects."""
+    tasks, found = with_needs(tasks_of(snapshot, address)), dict[str, list[object]]()
+    if tasks:
+        found["Syntrace's method"] = [*sorted({(t.step.name, t.step.revision) for t in tasks})]
+    for task in tasks:
+        for name, value in task.inputs.items():
+            found.setdefault(name, []).append(value)
+    if live := LIVE.get(address.name):
+        for name, value in live.inputs(snapshot.study).items():
+            found.setdefault(name, []).append(value)
+    return {name: digest(values) for name, values in found.items()}
+
+
+def _checked_options(address: Address) -> dict[str, object]:
+    _, *options = signature(LIVE[address.name].compute).parameters.values()
+    declared: dict[str, Any] = {
+        each.name: (each.annotation, ... if each.default is each.empty else each.default)
+        for each in options
+    }
+    config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    try:
+        return dict(create_model("Options", __config__=config, **declared)(**address.options))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(
+            f'"{address.name}", option {fault["loc"][0]}: {fault["msg"]}. '
+            f"Its options are: {', '.join(declared) or 'none'}."
+        ) from None

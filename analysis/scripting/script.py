@@ -1,0 +1,119 @@
+"""The script that reproduces a result, written from the settings that it really depends on."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from importlib.metadata import version
+from textwrap import indent
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.scripting.results import LIVE, inputs_of, tasks_of
+from syntrace.analysis.scripting.snapshot import Snapshot, with_needs
+from syntrace.analysis.settings import Settings
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.task import Task
+
+# Users' text enters only through `repr`, and so never a comment.
+_SCRIPT = '''\
+"""Reproduces a result of Syntrace {version}. The study's own settings stay as they are.{mark}"""
+
+from syntrace.analysis import api
+
+result = api.reproduce(
+    {folder},
+    {name},
+    options={options},
+    # As they were when this was copied, by their names in study.json. The rest are defaults.
+    settings={settings},
+    # The script stops if one of these has changed.
+    inputs={inputs},
+)
+for name, part in result.items():
+    print(name, part, sep="\\n", end="\\n\\n")
+'''
+_NOT_IN_KEYS = ("model_folder",)  # it says where the model is, and changes no number
+
+
+def write_script(snapshot: Snapshot, address: Address) -> str:
+    """Refused for a result that is not current, since today's settings would give another."""
+    tasks = tasks_of(snapshot, address)
+    snapshot.check_current(tasks)
+    read = LIVE[address.name].settings if address.name in LIVE else ()
+    study = _narrowed(snapshot, address, tasks, {*read, *_NOT_IN_KEYS})
+    context = {"folder": snapshot.folder.path}
+    used = {type(task.settings) for task in with_needs(tasks)}
+    settings = _stated(study, Study(), study.model_dump(mode="json", context=context), used, read)
+    if study.recordings:
+        settings["recordings"] = [
+            each.model_dump(mode="json", context=context, exclude_defaults=True)
+            for each in study.recordings
+        ]
+    simulated = bool(tasks) and snapshot.rests_on_simulation(tasks)
+    return _SCRIPT.format(
+        version=version("syntrace"),
+        mark="\n\nThe recordings are simulated.\n" * simulated,
+        folder=repr(str(snapshot.folder.path)),
+        name=repr(address.name),
+        options=_literal(json.loads(json.dumps(address.options))),
+        settings=_literal(settings),
+        inputs=_literal(inputs_of(snapshot, address)),
+    )
+
+
+def _narrowed(snapshot: Snapshot, address: Address, tasks: list[Task], kept: set[str]) -> Study:
+    """Less all that can go without changing a key, so that the script computes nothing else."""
+    keys, study = [task.key for task in tasks], snapshot.study
+    for name, value in _narrowings(study, with_needs(tasks)):
+        snapshot.progress.check()
+        if name not in kept and value != getattr(study, name):
+            with suppress(InputError, ValidationError):
+                less = replace(snapshot, study=study.edited(**{name: value}))
+                found = tasks_of(less, address)
+                if [task.key for task in found] == keys and _faults(found) <= _faults(tasks):
+                    study = less.study
+    return study
+
+
+def _faults(tasks: list[Task]) -> set[str]:
+    return {task.problem for task in with_needs(tasks)}
+
+
+def _narrowings(study: Study, tasks: list[Task]) -> Iterator[tuple[str, object]]:
+    measures, people = {t.measure for t in tasks}, {(t.participant, t.epoch) for t in tasks}
+    yield "recordings", tuple(r for r in study.recordings if (r.participant, r.epoch) in people)
+    yield "tested", tuple(name for name in study.tested if name in measures)
+    yield "depth_measures", tuple(m for m in study.depth_measures if m.name in measures)
+    yield "word_measures", tuple(m for m in study.word_measures if m.name in measures)
+    yield "wanted", tuple(name for name in study.wanted if name in {t.step.name for t in tasks})
+    yield from ((name, value) for name, value in Study() if not Study.model_fields[name].exclude)
+
+
+def _stated(
+    state: BaseModel, usual: Any, dumped: dict[str, Any], used: set[Any], read: tuple[str, ...]
+) -> dict[str, Any]:
+    """What differs from the defaults, and in full the settings of each step that is used."""
+    stated = {}
+    for name, plain in dumped.items():
+        value, default = getattr(state, name), getattr(usual, name)
+        if isinstance(value, BaseModel) and not isinstance(value, Settings):
+            if inner := _stated(value, default, plain, used, read):
+                stated[name] = inner
+        elif value != default or type(value) in used or name in read:
+            stated[name] = plain
+    return stated
+
+
+def _literal(values: dict[str, Any]) -> str:
+    lines = "".join(f"{name!r}: {_value(value)},\n" for name, value in values.items())
+    return f"{{\n{indent(lines, ' ' * 8)}    }}" if values else "{}"
+
+
+def _value(value: object) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[\n" + "".join(f"    {entry!r},\n" for entry in value) + "]"
+    return repr(value)

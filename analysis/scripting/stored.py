@@ -1,0 +1,164 @@
+"""A stored result as tables and maps. A kind that is not listed here goes by its fields."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from syntrace.analysis.brain.links import TESTS
+from syntrace.analysis.brain.maps import SourceMap
+from syntrace.analysis.lstm.ablation import Curve, GroupTest, Sweep
+from syntrace.analysis.lstm.agreement import Condition
+from syntrace.analysis.lstm.syntax import DepthRegression
+from syntrace.analysis.scripting.frames import Parts, long_table, marked, mne_map, rows_table
+from syntrace.analysis.scripting.snapshot import Snapshot
+from syntrace.analysis.steps import power
+from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters
+from syntrace.analysis.steps.depth import DepthRequest
+from syntrace.analysis.steps.group import Group
+from syntrace.analysis.steps.influence import Influence
+from syntrace.analysis.steps.influence_tables import course_table, link_table, map_table
+from syntrace.analysis.steps.item_test import ItemResult
+from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.word_measure import WordValues
+from syntrace.analysis.study.task import Task
+
+
+def stored_parts(snapshot: Snapshot, task: Task) -> Parts:
+    snapshot.check_current([task])
+    record = snapshot.survey.status[task].record
+    assert record
+    result = snapshot.folder.results.read(task.key, task.step.result)
+    known = next((kind for kind in type(result).__mro__ if kind in _KINDS), None)
+    covered = {field.name for field in fields(known)} if known else set()
+    parts = {
+        name: _array(values, result, snapshot)
+        for name, values in vars(result).items()
+        if isinstance(values, np.ndarray) and name not in covered
+    }
+    parts |= _KINDS[known](result, snapshot, task) if known else {}
+    parts |= {"about": record.model_dump()["values"], "methods": record.methods}
+    simulated = getattr(result, "simulated", False) or snapshot.rests_on_simulation([task])
+    return marked(parts, simulated)
+
+
+def _array(values: np.ndarray, result: object, snapshot: Snapshot) -> Any:
+    if isinstance(result, SourceMap) and values.shape == result.values.shape:
+        return mne_map(result.with_values(values), snapshot.mesh)
+    sizes = np.atleast_1d(values).shape
+    return long_table({f"axis_{at}": range(size) for at, size in enumerate(sizes)}, value=values)
+
+
+def _measure(measure: Measure, _: Snapshot, task: Task) -> Parts:
+    named = measure if isinstance(measure, WordValues) else task.request()
+    values = measure.values.reshape(len(measure.ids), -1)
+    columns = named.columns if isinstance(named, WordValues | DepthRequest) else None
+    return {"values": pd.DataFrame(values, pd.Index(measure.ids, name="id"), columns)}
+
+
+def _map(result: SourceMap, snapshot: Snapshot, _: Task) -> Parts:
+    return {"map": mne_map(result, snapshot.mesh)}
+
+
+def _group(group: Group, snapshot: Snapshot, task: Task) -> Parts:
+    mesh = snapshot.mesh
+    clusters = rows_table(Cluster._fields, describe_clusters(group, mesh))
+    clusters["peak_vertex"] = [mesh.number_in_hemisphere(v) for v in clusters["peak_vertex"]]
+    clusters["significant"] = group.p < group.cluster_p
+    labels = mne_map(group.with_values(group.labels), mesh)
+    return {**_map(group, snapshot, task), "labels": labels, "clusters": clusters}
+
+
+def _item_test(result: ItemResult, *_: object) -> Parts:
+    return {
+        "clusters": long_table({"cluster": _from_one(result.p)}, p=result.p),
+        "null": long_table({"order": range(len(result.null))}, largest_mass=result.null),
+    }
+
+
+def _influence(result: Influence, snapshot: Snapshot, _: Task) -> Parts:
+    tables = [link_table(result, snapshot.mesh, test, "") for test in TESTS]
+    links = rows_table(tables[0][0], (row for _, rows in tables for row in rows))
+    return {
+        "links": links.assign(significant=links["significant"] == "yes"),
+        "factors": rows_table(*map_table(result, snapshot.mesh, "")),
+        "courses": rows_table(*course_table(result, "")),
+    }
+
+
+def _power(result: power.Power, *_: object) -> Parts:
+    return {"power": rows_table(power.COLUMNS, result.rows("")).drop(columns=["note", "methods"])}
+
+
+def _sweep(sweep: Sweep, *_: object) -> Parts:
+    scores = _by_condition(
+        {"unit": sweep.units},
+        sweep.conditions,
+        accuracy=sweep.accuracy,
+        margin=sweep.margin,
+        intact_accuracy=sweep.intact_accuracy,
+        intact_margin=sweep.intact_margin,
+    )
+    loss = dict(zip(sweep.units.tolist(), sweep.worst_loss.tolist(), strict=True))
+    ranking = rows_table(["unit", "worst_loss"], ((unit, loss[unit]) for unit in sweep.ranking))
+    return {"scores": scores, "ranking": ranking}
+
+
+def _curve(curve: Curve, *_: object) -> Parts:
+    scores = _by_condition(
+        {"removed": range(len(curve.accuracy))},
+        curve.conditions,
+        n=curve.counts,
+        accuracy=curve.accuracy,
+        margin=curve.margin,
+    )
+    ranking = long_table({"rank": _from_one(curve.units)}, unit=curve.units)
+    return {"scores": scores, "ranking": ranking}
+
+
+def _random_groups(test: GroupTest, *_: object) -> Parts:
+    conditions, groups = test.conditions, {"group": _from_one(test.random_accuracy)}
+    return {
+        "tests": _by_condition(
+            {}, conditions, intact_accuracy=test.intact_accuracy, accuracy=test.accuracy, p=test.p
+        ),
+        "null": _by_condition(groups, conditions, accuracy=test.random_accuracy),
+        "groups": long_table(groups | {"member": _from_one(test.units)}, unit=test.random_units),
+    }
+
+
+def _tree_depth(fit: DepthRegression, *_: object) -> Parts:
+    baselines = {"untrained_r2": fit.untrained_r2, "frequency_r2": fit.frequency_r2}
+    units = {"unit": _from_one(fit.weights)}
+    return {
+        "folds": long_table({"fold": _from_one(fit.r2)}, r2=fit.r2, **baselines),
+        "units": long_table(units, weight=fit.weights, spread=fit.weight_spread, z=fit.z),
+    }
+
+
+def _from_one(things: np.ndarray) -> range:
+    return range(1, len(things) + 1)
+
+
+def _by_condition(
+    axes: dict[str, Any], conditions: Iterable[Condition], **columns: np.ndarray
+) -> pd.DataFrame:
+    sets, names = zip(*conditions, strict=True)
+    table = long_table({**axes, "at": range(len(sets))}, set=sets, condition=names, **columns)
+    return table.drop(columns="at")
+
+
+_KINDS: dict[type, Callable[[Any, Snapshot, Task], Parts]] = {
+    Measure: _measure,
+    SourceMap: _map,
+    Group: _group,
+    ItemResult: _item_test,
+    Influence: _influence,
+    power.Power: _power,
+    Sweep: _sweep,
+    Curve: _curve,
+    GroupTest: _random_groups,
+    DepthRegression: _tree_depth,
+}
