@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.depth import DEPTH
 from syntrace.analysis.steps.group import GROUP
 from syntrace.analysis.steps.influence import INFLUENCE
@@ -22,7 +23,8 @@ from syntrace.analysis.wording import counted
 from syntrace.gui import dialogs
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import tooltip
+from syntrace.gui.views.figure import COPY_SCRIPT
+from syntrace.gui.widgets import menu_text, tooltip
 
 # The most pressing first: a row that stands for several tasks shows the first state among them.
 _COLOURS = {
@@ -62,6 +64,10 @@ class StudyPanel(Panel):
         self.entries.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.entries.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.entries.itemClicked.connect(self._visit)
+        self.entries.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.entries.customContextMenuRequested.connect(self._offer_scripts)
+        self.menu = QMenu(self)
+        self._tasks: dict[int, Sequence[Task]] = {}  # by row
         self.body.addWidget(self.entries)
         self.setMinimumWidth(200)
         self._dots = {state: _dot(colour) for state, colour in _COLOURS.items()}
@@ -70,6 +76,7 @@ class StudyPanel(Panel):
     def refresh(self) -> None:
         scrolled = self.entries.verticalScrollBar().value()
         self.entries.clear()
+        self._tasks.clear()
         if (survey := self.session.survey) is None:
             return
         self._add_inputs(survey)
@@ -138,6 +145,7 @@ class StudyPanel(Panel):
             text += f"; {counts['current']} of {len(tasks)} current"
         epochs = {task.epoch for task in tasks}
         entry = self._add(text, state, panel, tasks[0].measure, min(epochs) * (len(epochs) == 1))
+        self._tasks[self.entries.row(entry)] = tasks
         entry.setToolTip(tooltip(reason or tasks[0].step.methods(tasks[0].settings)))
         if len(reason) > _LONGEST_REASON:
             entry.setData(Qt.ItemDataRole.UserRole + 1, reason)
@@ -155,6 +163,18 @@ class StudyPanel(Panel):
             font.setBold(True)
             entry.setFont(font)
         return entry
+
+    def _offer_scripts(self, at: QPoint) -> None:
+        if not (tasks := self._tasks.get(self.entries.indexAt(at).row())):
+            return
+        self.menu.deleteLater()
+        self.menu = QMenu(self)
+        menu = self.menu.addMenu(COPY_SCRIPT) if len(tasks) > 1 else self.menu
+        for task in tasks:
+            which = ", ".join(filter(None, [task.participant, task.epoch])) or task.measure
+            action = menu.addAction(menu_text(which) if len(tasks) > 1 else COPY_SCRIPT)
+            action.triggered.connect(lambda _=False, task=task: self.copy_script(Address.of(task)))
+        self.menu.popup(self.entries.viewport().mapToGlobal(at))
 
     def _visit(self, entry: QListWidgetItem) -> None:
         reason = entry.data(Qt.ItemDataRole.UserRole + 1)

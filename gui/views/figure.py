@@ -19,6 +19,8 @@ from syntrace.gui.widgets import tool_button, tooltip
 
 _EXPORT_SCALE = 3
 _DOTS_PER_METRE = 11811  # 300 dpi
+COPY_SCRIPT = "Copy as Python"
+_ROOMY = 560  # pixels; in a narrower plot the title needs the room
 _KEPT = 11  # letters at each end of a long label
 
 pg.setConfigOptions(background="w", foreground=INK, antialias=True, imageAxisOrder="row-major")
@@ -136,6 +138,7 @@ class Figure(pg.GraphicsLayoutWidget):
     """Subclasses put their plots in `grid`."""
 
     export_wanted = Signal()
+    script_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -147,6 +150,12 @@ class Figure(pg.GraphicsLayoutWidget):
         self.export_button = tool_button("Export…", self)
         self.export_button.setToolTip("Save this plot as PNG or SVG, or its numbers as a table")
         self.export_button.clicked.connect(self.export_wanted)
+        self.script_button = tool_button(COPY_SCRIPT, self)
+        self.script_button.setAccessibleName(COPY_SCRIPT)
+        self.script_button.setToolTip(f"{COPY_SCRIPT}: a script for the result behind this plot")
+        self.script_button.clicked.connect(self.script_wanted)
+        self.script_button.hide()
+        self._scripted = False
         self._heading = QGraphicsSimpleTextItem()
         self._heading.setFont(self.font())
         self._heading.setPos(8, 6)
@@ -172,9 +181,14 @@ class Figure(pg.GraphicsLayoutWidget):
     def click(self, position: QPointF) -> None:
         pass
 
+    def offer_script(self) -> None:
+        self._scripted = True
+        self.script_button.setVisible(not self.export_button.isHidden())
+
     def set_title(self, text: str) -> None:
         self.title = text
-        room = max(40, self.width() - self.export_button.sizeHint().width() - 16)
+        buttons = [self.export_button, *[self.script_button] * self._scripted]
+        room = max(40, self.width() - sum(each.sizeHint().width() for each in buttons) - 16)
         self._heading.setText(
             self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
         )
@@ -183,11 +197,13 @@ class Figure(pg.GraphicsLayoutWidget):
         """Blank the plot, so that an old result is never taken for the new one."""
         for part in (self.ci, self._heading, self.export_button):
             part.setVisible(not nothing)
+        self.script_button.setVisible(self._scripted and not nothing)
 
     def show_waiting(self, waiting: bool) -> None:
         """Faded, while what it shows is being computed anew."""
         self.ci.setOpacity(0.35 if waiting else 1)
         self.export_button.setEnabled(not waiting)
+        self.script_button.setEnabled(not waiting)
 
     def save_picture(self, path: Path) -> None:
         with replacing(path) as temporary:
@@ -214,6 +230,9 @@ class Figure(pg.GraphicsLayoutWidget):
         if "title" in self.__dict__:  # pyqtgraph resizes once before __init__ is through
             self.export_button.adjustSize()
             self.export_button.move(self.width() - self.export_button.width() - 3, 3)
+            self.script_button.setText(COPY_SCRIPT if self.width() >= _ROOMY else "Py")
+            self.script_button.adjustSize()
+            self.script_button.move(self.export_button.x() - self.script_button.width() - 2, 3)
             self.legend.wrap(self.width() - 14)
             self.set_title(self.title)
 

@@ -9,6 +9,7 @@ from syntrace.analysis.bert.depths import DEFAULT_MODEL, DepthReader
 from syntrace.analysis.bert.probes import Probes
 from syntrace.analysis.bert.quantities import Geometry
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.study.bert_state import BertState
 from syntrace.analysis.wording import listed
@@ -146,6 +147,9 @@ class BertPanel(Panel):
         else:
             self.show_empty("BERT is reading the sentences…")
         return None
+
+    def depths_address(self) -> Address:
+        return Address("depths", neighbours=self.neighbours)
 
     def loaded_reader(self) -> DepthReader | None:
         """Until it is loaded, the panel says what it waits for. Follow `session.model.changed`."""

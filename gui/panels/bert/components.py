@@ -3,6 +3,7 @@
 import numpy as np
 
 from syntrace.analysis.bert.quantities import USUAL_AXES, components, position_importance
+from syntrace.analysis.scripting.address import Address
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.bert.marks import draw_scatter
 from syntrace.gui.panels.common.requests import Request
@@ -11,13 +12,14 @@ from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import GREEN, GREY, PURPLE
 from syntrace.gui.widgets import column, label, row
 
-_SHUFFLES = 100
+_SHUFFLES, _SEED = 100, 0
 
 
 class ComponentsPanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.scores, self.loadings, self.importance = (self.exportable(Chart()) for _ in range(3))
+        self.scriptable(self._address, self.scores, self.loadings, self.importance)
         self.scores.picked.connect(self.select_item)
         self.remark = label(wrap=True)
         sides = row(self.scores, column(self.loadings, self.importance))
@@ -25,6 +27,10 @@ class ComponentsPanel(BertPanel):
         self.body.addLayout(sides, 1)
         self.body.addWidget(self.remark)
         self._importance = Request[np.ndarray](self, "Shuffling positions", self.importance)
+
+    def _address(self) -> Address:
+        place = {"heard": self.heard, "layer": self.layer, "neighbours": self.neighbours}
+        return Address("components", **place, shuffles=_SHUFFLES, seed=_SEED)
 
     def draw(self) -> None:
         if not (table := self.depth_table()):
@@ -59,7 +65,7 @@ class ComponentsPanel(BertPanel):
             )
         axes.rule(y=0)
         found = self._importance.get(
-            vectors.tobytes(), lambda _: position_importance(vectors[0], _SHUFFLES, 0)
+            vectors.tobytes(), lambda _: position_importance(vectors[0], _SHUFFLES, _SEED)
         )
         if found is not None:
             self.importance.begin("Position importance")

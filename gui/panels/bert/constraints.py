@@ -10,6 +10,7 @@ from syntrace.analysis.constraints.corpus import count_corpus
 from syntrace.analysis.constraints.counts import Counts, counts_from_table, write_counts
 from syntrace.analysis.constraints.indices import Ratio
 from syntrace.analysis.files import unused
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.study.constraints import ItemConstraints, item_constraints
 from syntrace.analysis.wording import listed, short
 from syntrace.gui import dialogs
@@ -64,6 +65,7 @@ class ConstraintsPanel(BertPanel):
             editor.setToolTip("Type the right lemma. It applies to every item with this word.")
             editor.editingFinished.connect(lambda part=part: self._correct(part))
         self.export = button("Export…", self._export)
+        self.script = self.script_button(lambda: Address("constraints"))
         self.continuations, self.tabs = ContinuationsPanel(session), QTabWidget()
         counted = column(
             row(self.origin, self.corpus, self.own, self.bundled),
@@ -71,6 +73,7 @@ class ConstraintsPanel(BertPanel):
             self.table,
             row(
                 *(w for part in self.lemmas for w in (self._words[part], self.lemmas[part])),
+                self.script,
                 self.export,
             ),
             self.summary,
@@ -90,7 +93,7 @@ class ConstraintsPanel(BertPanel):
         for box, role in ((self.noun, settings.noun), (self.verb, settings.verb)):
             fill(box, list(dict.fromkeys([*self.roles, role])), role)
         rows = self._request.get((study.items, study.bert), lambda _: item_constraints(study))
-        for widget in (self.table, self.export, *self.lemmas.values()):
+        for widget in (self.table, self.script, self.export, *self.lemmas.values()):
             widget.setEnabled(bool(rows))
         if not rows:
             return

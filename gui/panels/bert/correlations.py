@@ -7,6 +7,7 @@ import numpy as np
 from syntrace.analysis.bert.depth_table import DepthTable
 from syntrace.analysis.bert.quantities import Quantity, scalar_quantities
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.study.correlations import (
     COLUMNS,
     Comparison,
@@ -50,9 +51,14 @@ class CorrelationsPanel(BertPanel):
         self.body.addLayout(row(self.heat, self.scatter), 6)
         self.body.addLayout(row(self.remark, self.form))
         figures = self.bars, self.heat, self.scatter
+        self.scriptable(self._address, *figures)
         self._variables = Request[dict[str, np.ndarray]](self, "Gathering the variables")
         self._compared = Request[Comparison](self, "Correlating", *figures)
         self.follow(self.measure.activated, self.variable.activated)
+
+    def _address(self) -> Address:
+        measure = self.measure.currentText()
+        return Address("correlations", measure=measure, neighbours=self.neighbours)
 
     def draw(self) -> None:
         if not (table := self.depth_table()):

@@ -18,6 +18,7 @@ class DistributionsPanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.positions, self.course, self.changes = (self.exportable(Chart()) for _ in range(3))
+        self.scriptable(self.depths_address, self.positions, self.course, self.changes)
         for chart in (self.positions, self.changes):
             chart.picked.connect(self.select_item)
         self.word, self.remark = combo(6), label(wrap=True)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QSlider
 from syntrace.analysis.bert.depths import DEPTH_COLUMNS, DepthReader, Words, depth_rows
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.tables import write_table
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.bert.base import BertPanel
@@ -46,6 +47,7 @@ class SentencePanel(BertPanel):
             "Export all items…", self._export_all, "Depths for every analysed item, layer and word"
         )
         self.prefix, self.unfolding = self.exportable(Chart()), self.exportable(HeatMap())
+        self.scriptable(self._address, self.prefix, self.unfolding)
         self.unfolding.picked.connect(lambda row, _: self.slider.setValue(row + 1))
         self.body.addLayout(row("Item", self.items, self.sentence))
         self.body.addLayout(row("Words heard", self.slider, self.progress_text, self.export_all))
@@ -55,6 +57,9 @@ class SentencePanel(BertPanel):
         selection.item.changed.connect(self._forget_typed)
         session.opened.connect(self._forget_study)
         self.follow(session.model.changed)
+
+    def _address(self) -> Address:
+        return Address("word by word", sentence=" ".join(self._words))
 
     def draw(self) -> None:
         if reader := self.loaded_reader():

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QTabWidget
 from syntrace.analysis.bert.depth_table import DepthTable
 from syntrace.analysis.bert.quantities import Kind, Metric, Quantity
 from syntrace.analysis.correlation import TTest, condition_tests, median
+from syntrace.analysis.scripting.address import Address
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.bert.base import BertPanel, conditions_of, ids_of
 from syntrace.gui.panels.bert.marks import READING_SYMBOLS, draw_means
@@ -38,6 +39,8 @@ class TrajectoriesPanel(BertPanel):
             tick.setChecked(True)
             self.follow(tick.toggled)
         self.space, self.distances = self.exportable(Space()), self.exportable(Chart())
+        self.scriptable(self.depths_address, self.space)
+        self.scriptable(self._address, self.distances)
         self.space.picked.connect(self.select_item)
         self.tests, self.export = RowTable(_COLUMNS), button("Export…", self._export)
         about = label("Two-tailed, uncorrected. A change is from one word earlier.", wrap=True)
@@ -60,6 +63,9 @@ class TrajectoriesPanel(BertPanel):
         self.body.addLayout(sides, 1)
         self.body.addWidget(self.remark)
         self._tests: list[Test] = []
+
+    def _address(self) -> Address:
+        return Address("landmarks", layer=self.layer, neighbours=self.neighbours)
 
     def draw(self) -> None:
         if not (table := self.depth_table()):

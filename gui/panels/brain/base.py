@@ -11,7 +11,9 @@ from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.recordings import stamp
 from syntrace.analysis.brain.regions import read_regions, with_partners
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.steps.group import ONE_PARTICIPANT
+from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.steps.group import GROUP, ONE_PARTICIPANT
+from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.word_lines import WordLine, word_lines
@@ -82,6 +84,19 @@ class BrainPanel(Panel):
         else:
             self.show_need(f"{what} after the group test.")
         return None
+
+    def group_address(self) -> Address | None:
+        findings = self.session.results.findings
+        return findings and Address(GROUP.name, **findings.effect._asdict())
+
+    def map_address(self) -> Address | None:
+        """Of the result behind the map on the cortex."""
+        shown, findings = self.session.results.shown, self.session.results.findings
+        if not (shown and findings) or shown.is_file:
+            return None
+        if participant := shown.source[1]:
+            return Address(RSA.name, **findings.effect._asdict(), participant=participant)
+        return self.group_address()
 
     def show_need(self, text: str) -> None:
         survey = self.session.survey

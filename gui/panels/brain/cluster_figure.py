@@ -31,6 +31,7 @@ class ClusterFigurePanel(BrainPanel):
         self.effect, self.cluster, self.atlas = self.effect_list(), combo(12), self.atlas_button()
         self.cluster.textActivated.connect(self._choose)
         self.chart = self.exportable(ClusterChart())
+        self.scriptable(self.group_address, self.chart)
         self.chart.time_picked.connect(selection.time.set)
         self.chart.region_picked.connect(selection.region.set)
         self.chart.cortex.picked.connect(selection.vertex.set)

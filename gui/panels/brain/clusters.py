@@ -36,9 +36,10 @@ class ClustersPanel(BrainPanel):
             "Item test…", self._add_item_test, "Would the clusters hold for other items?"
         )
         self.export = button("Export…", self._export, "Save every cluster as a table")
+        self.script = self.script_button(self.group_address)
         self.body.addWidget(self.verdict)
         self.body.addWidget(self.table, 1)
-        self.body.addLayout(row(self.everything, None, self.item_test, self.export))
+        self.body.addLayout(row(self.everything, None, self.item_test, self.script, self.export))
         self.follow(session.results.changed, session.selection.cluster.changed, session.surveyed)
 
     def refresh(self) -> None:

@@ -19,6 +19,7 @@ from syntrace.gui.panels.brain.frames import FramesDialog
 from syntrace.gui.results import CLUSTERS, MARGINAL, MASS, Shown
 from syntrace.gui.session import Session
 from syntrace.gui.views.cortex import CortexView, prepare
+from syntrace.gui.views.figure import COPY_SCRIPT
 from syntrace.gui.views.scalp import ScalpMap
 from syntrace.gui.widgets import (
     Notice,
@@ -67,6 +68,7 @@ class CortexPanel(BrainPanel):
                 "Movie (GIF)…": partial(self._ask_for_frames, True),
                 "Strip of frames (PNG)…": partial(self._ask_for_frames, False),
                 "Source estimate (.stc)…": self._export_stc,
+                COPY_SCRIPT: lambda: self.copy_script(self.map_address()),
             },
         )
         self.play = QPushButton("Play")
@@ -85,6 +87,7 @@ class CortexPanel(BrainPanel):
         self.body.addLayout(choices)
         self.body.addWidget(self.remark)
         self.scalp = self.exportable(ScalpMap())
+        self.scriptable(self.map_address, self.scalp)
         self.scalp.picked.connect(self.picked)
         self.picked.connect(selection.vertex.set)
         self.scalp.hide()

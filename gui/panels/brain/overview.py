@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps import group, item_test
 from syntrace.analysis.study import overview
 from syntrace.analysis.study.findings import status_of
@@ -40,6 +41,7 @@ class OverviewPanel(BrainPanel):
         self.form.edited.connect(lambda s, name: session.edit(name, reporting=s))
         self.form.follow(session.changed, lambda: session.study.reporting)
         self.export = button("Export…", self._export, "Save this list as a table")
+        self.script = self.script_button(lambda: Address("overview"))
         self.body.addWidget(self.summary)
         self.body.addWidget(self.warning)
         self.body.addWidget(self.table, 1)
@@ -51,7 +53,7 @@ class OverviewPanel(BrainPanel):
                 wrap=True,
             )
         )
-        self.body.addLayout(row(self.form, None, self.export))
+        self.body.addLayout(row(self.form, None, self.script, self.export))
         self._request = Request[list[overview.Outcome]](self, "Listing the tests")
         self.follow(session.surveyed, session.results.changed)
 

@@ -9,6 +9,7 @@ import numpy as np
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.memo import Memo
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps import rdms
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rsa import (
@@ -49,6 +50,9 @@ class RdmPanel(BrainPanel):
         self.participant.activated.connect(self.outdate)
         self.model, self.data = self.exportable(RdmMap()), self.exportable(RdmMap())
         self.correlations = self.exportable(CorrelationMap())
+        self._data_address: Address | None = None
+        self.scriptable(self._models_address, self.model, self.correlations)
+        self.scriptable(lambda: self._data_address, self.data)
         self.correlations.picked.connect(lambda at, _: self._choose(self.measure.itemText(at)))
         self.twins, self.remark = Notice(), Notice()
         choices = row(self.measure, "Data of", self.participant)
@@ -65,6 +69,10 @@ class RdmPanel(BrainPanel):
         session.opened.connect(lambda: setattr(self, "_recorded", Memo()))
         self.follow(session.surveyed, session.results.changed)
         self.follow(selection.vertex.changed, selection.time.changed)
+
+    def _models_address(self) -> Address:
+        names = [self.measure.itemText(at) for at in range(self.measure.count())]
+        return Address("model rdms", measures=names)
 
     def refresh(self) -> None:
         survey, folder = self.session.survey, self.session.folder
@@ -171,6 +179,14 @@ class RdmPanel(BrainPanel):
         found = self._rdm.get((key, time, ids, measure), work)
         self.data.show_waiting(found is None)
         if found:
+            self._data_address = Address(
+                "data rdm",
+                measure=tasks[0].measure,
+                epoch=tasks[0].epoch,
+                participants=[task.participant for task in tasks],
+                vertex=vertex,
+                time_ms=time,
+            )
             who = tasks[0].participant if len(tasks) == 1 else f"Mean of {len(patches)}"
             self.data.note = "simulated" * shown.map.simulated
             when = f"{time:g} ms" + f" from {tasks[0].epoch}" * bool(tasks[0].epoch)

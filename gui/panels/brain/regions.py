@@ -3,6 +3,7 @@
 import numpy as np
 
 from syntrace.analysis.brain.regions import read_regions, rows_of
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.cluster_figure import Peak, cohens_d
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.wording import counted
@@ -28,6 +29,7 @@ class RegionsPanel(BrainPanel):
         self.effect, self.region, self.atlas = self.effect_list(), combo(12), self.atlas_button()
         self.region.textActivated.connect(selection.region.set)
         self.course, self.peak = self.exportable(Chart()), self.exportable(Chart())
+        self.scriptable(self._address, self.course, self.peak)
         self.course.clicked.connect(lambda time, _: selection.time.set(time))
         self._cursor = TimeCursor()
         self.remark = label(wrap=True)
@@ -43,6 +45,10 @@ class RegionsPanel(BrainPanel):
         # A click on the cortex chooses the region there.
         selection.vertex.changed.connect(lambda: selection.region.set(None))
         self.follow(session.results.changed, selection.region.changed, selection.vertex.changed)
+
+    def _address(self) -> Address | None:
+        findings, region = self.session.results.findings, self.region.currentText()
+        return findings and Address("region", **findings.effect._asdict(), region=region)
 
     def refresh(self) -> None:
         if not (findings := self.group_findings("Regions' time courses appear")):

@@ -21,6 +21,7 @@ class TimeCoursePanel(BrainPanel):
         super().__init__(session)
         self.place = label(wrap=True)
         self.plot = self.exportable(Chart())
+        self.scriptable(self.map_address, self.plot)
         self._cursor = TimeCursor()
         self.plot.clicked.connect(lambda time, _: session.selection.time.set(time))
         self.body.addWidget(self.plot, 1)

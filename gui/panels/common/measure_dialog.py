@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QPlainTextEdit, QVBoxLayout
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.network import Network
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.word_measure import WORD_MEASURE
 from syntrace.analysis.study.measure_kinds import AnyMeasure
 from syntrace.analysis.study.survey import Status
@@ -32,13 +33,14 @@ class WordMeasuresPanel(Panel):
         self.add = button("Add", self._add, "Compute it, and tick it in the Brain workspace")
         self.remove, self.export = button("Remove", self._remove), button("Export…", self._export)
         self.onward = button("Go to Brain", self._go_to_brain)
+        self.script = self.script_button(self._address)
         self._opening = Request[Network](self, "Opening the LSTM")
         self._network: Network | None = None
         self._job: Job | None = None
         self._newest = ""
         left = column(heading("New measure"), self.form, row(None, self.add), None)
         left.setFixedWidth(330)
-        buttons = row(self.remove, self.export, None, self.onward)
+        buttons = row(self.remove, self.export, self.script, None, self.onward)
         right = column(heading("In the study"), self.listed, self.about, buttons)
         self.body.addLayout(row(left, right))
         self.listed.currentRowChanged.connect(self._describe)
@@ -92,7 +94,7 @@ class WordMeasuresPanel(Panel):
 
     def _describe(self) -> None:
         measure, lines = self._chosen, []
-        for widget in (self.remove, self.export):
+        for widget in (self.remove, self.export, self.script):
             widget.setEnabled(measure is not None)
         if measure and (status := self._status(measure)):
             lines.append(status.state.capitalize() + f": {status.reason}" * bool(status.reason))
@@ -163,6 +165,9 @@ class WordMeasuresPanel(Panel):
     def _remove(self) -> None:
         if gone := self._chosen:
             self.session.edit("Remove measure", **self.session.study.removal_of(gone.name))
+
+    def _address(self) -> Address | None:
+        return self._chosen and Address(WORD_MEASURE.name, measure=self._chosen.name)
 
     def _export(self) -> None:
         study, folder, threads = self.session.study, self.session.folder, self.session.threads

@@ -5,16 +5,19 @@ from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import Qt, QTimer, SignalInstance
 from PySide6.QtGui import QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout, QWidget
 
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting.address import Address
 from syntrace.gui.exporting import export_plot
-from syntrace.gui.views.figure import Figure
+from syntrace.gui.views.figure import COPY_SCRIPT, Figure
 from syntrace.gui.widgets import Notice, button, column, label, row
 
 if TYPE_CHECKING:
     from syntrace.gui.session import Session
 
 F = TypeVar("F", bound=Figure)
+Addressing = Callable[[], Address | None]  # of what is shown now, if anything is
 
 
 class Panel(QWidget):
@@ -73,6 +76,35 @@ class Panel(QWidget):
             lambda: export_plot(self.session.jobs, self.notice, figure, figure.title)
         )
         return figure
+
+    def scriptable(self, address: Addressing, *figures: Figure) -> None:
+        """Put Copy as Python beside each figure's export button."""
+        for figure in figures:
+            figure.offer_script()
+            figure.script_wanted.connect(lambda: self.copy_script(address()))
+
+    def script_button(self, address: Addressing) -> QPushButton:
+        """For a result that has no figure."""
+        tip = "A script that reproduces this result"
+        return button(COPY_SCRIPT, lambda: self.copy_script(address()), tip)
+
+    def copy_script(self, address: Address | None) -> None:
+        folder, study = self.session.folder, self.session.study
+        if not (folder and address):
+            self.notice.flash("No result of this study is shown here, so nothing was copied.")
+            return
+
+        def write(progress: Progress) -> str:
+            from syntrace.analysis.scripting.script import write_script
+            from syntrace.analysis.scripting.snapshot import Snapshot
+
+            return write_script(Snapshot(folder, study, progress=progress), address)
+
+        def copy(script: str) -> None:
+            QApplication.clipboard().setText(script)
+            self.notice.flash("Copied. Paste the script into a Python file or a notebook.")
+
+        self.session.jobs.start("Writing a script", write, copy, self.notice.fail, lane="script")
 
     def outdate(self) -> None:
         self._outdated = True

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.step import Step
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.views.figure import Figure
@@ -26,6 +27,7 @@ class StoredResult(Generic[R]):
         self.notice = Notice()
         self.note = ""  # for the figures: "out of date", or nothing
         panel.follow(self._session.surveyed)
+        panel.scriptable(lambda: Address(step.name), *figures)
 
     def get(self) -> R | None:
         """The current result, or else the latest one."""

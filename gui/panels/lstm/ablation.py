@@ -9,6 +9,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.ablation import NUMBER_UNIT_LOSS
 from syntrace.analysis.lstm.agreement import ConditionScore
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.lstm_measure import LstmMeasure
 from syntrace.analysis.stimuli.agreement_items import condition_label
 from syntrace.gui.exporting import export_table
@@ -37,6 +38,7 @@ class AblationPanel(LstmPanel):
         self.toggle = button("", self._toggle)
         self.restore = button("All on", lambda: self.edit("Switch all units on", ablated=()))
         self.export = button("Export…", self._export)
+        self.script = self.script_button(lambda: Address("agreement"))
         self.table = RowTable(_COLUMNS)
         self.table.horizontalHeader().setToolTip(
             "The margin is the mean of log p(correct verb) − log p(wrong verb), in nats"
@@ -53,7 +55,8 @@ class AblationPanel(LstmPanel):
         split.addWidget(self.table)
         split.addWidget(self.tabs)
         split.setSizes([170, 450])
-        self.body.addLayout(row("Switched off", self.units, self.toggle, self.restore, self.export))
+        controls = (self.units, self.toggle, self.restore, self.script, self.export)
+        self.body.addLayout(row("Switched off", *controls))
         self.body.addWidget(self.warnings)
         self.body.addWidget(split, 1)
         self._scores = Request[_Scored](self, "Scoring agreement")
@@ -81,7 +84,7 @@ class AblationPanel(LstmPanel):
             return list(zip(intact, after, strict=True)), scorer.warnings()
 
         scored = self._scores.get((source, items.digest, ablated), work)
-        for widget in (self.table, self.export):
+        for widget in (self.table, self.script, self.export):
             widget.setEnabled(scored is not None)
         if scored:
             # The conditions that suffer most come first, so that an effect is never out of sight.

@@ -11,6 +11,7 @@ from syntrace.analysis.lstm.connections import (
     peak_activity,
     verb_weights,
 )
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.stimuli.agreement_items import PLURAL, SINGULAR
 from syntrace.analysis.wording import listed
 from syntrace.gui.panels.common.requests import Request
@@ -30,6 +31,8 @@ class ConnectionsPanel(LstmPanel):
         super().__init__(session)
         self.tasks = self.task_list()
         self.separation, self.verbs, self.gates = (self.exportable(Chart()) for _ in range(3))
+        figures = self.separation, self.verbs, self.gates
+        self.scriptable(lambda: Address("connections", set=self.task, unit=self.unit), *figures)
         for chart in (self.separation, self.gates):
             chart.picked.connect(self.select_unit)
         self.remark = label(wrap=True)

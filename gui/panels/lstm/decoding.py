@@ -5,6 +5,7 @@ import numpy as np
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.decoding import across_time, each_unit_across_time
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.wording import listed
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.requests import Request
@@ -28,6 +29,7 @@ class DecodingPanel(LstmPanel):
         self.trained, self.source = combo(9), combo(14)
         self.trained.activated.connect(self._train_at)
         self.chart, self.heat = self.exportable(Chart()), self.exportable(HeatMap())
+        self.scriptable(self._address, self.chart, self.heat)
         self.heat.picked.connect(lambda word, _: self._train_at(word))
         self.ranking = RowTable(("Unit", "Least AUC"))
         self.ranking.setFixedWidth(170)
@@ -49,6 +51,10 @@ class DecodingPanel(LstmPanel):
         self._least = np.empty(0)
         self.follow(self.signal.activated, self.source.activated)
         session.selection.task.changed.connect(lambda: self._train_at(None))
+
+    def _address(self) -> Address:
+        signal = chosen_signal(self.signal)
+        return Address("decoding", set=self.task, signal=signal, without=self.chosen_units)
 
     def draw(self) -> None:
         assert self.network

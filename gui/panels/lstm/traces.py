@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox
 from syntrace.analysis.lstm.activity import Signal
 from syntrace.analysis.lstm.traces import Traces
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.lstm_measure import LstmMeasure
 from syntrace.analysis.stimuli.agreement_items import condition_label
 from syntrace.analysis.study.lstm_state import MOST_PINNED
@@ -43,6 +44,9 @@ class TracesPanel(LstmPanel):
         self.incongruent = QCheckBox("Incongruent")
         self.incongruent.setToolTip("Only conditions whose second noun differs from the subject")
         self.chart = self.exportable(Chart())
+        self.scriptable(
+            lambda: Address("traces", set=self.task, units=self.chosen_units), self.chart
+        )
         self.remark = label(wrap=True)
         self._traces = Request[tuple[Traces, Traces | None]](self, "Recording traces", self.chart)
         self.body.addLayout(row("Unit", self.number, self.pin, self.off, None))

@@ -10,6 +10,7 @@ from syntrace.analysis.lstm.activity import Activity, Predictions, Signal, predi
 from syntrace.analysis.lstm.decoding import number_selectivity
 from syntrace.analysis.lstm.texts import split_text
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.lstm_measure import LstmMeasure
 from syntrace.analysis.wording import listed
 from syntrace.gui.panels.common.requests import Request
@@ -50,6 +51,9 @@ class UnitsPanel(LstmPanel):
         self.scroll_bar = QScrollBar()
         self.heat = self.exportable(HeatMap())
         self.surprisal, self.expected = self.exportable(Chart()), self.exportable(Chart())
+        self._sentence = ""
+        figures = self.heat, self.surprisal, self.expected
+        self.scriptable(lambda: Address("activity", sentence=self._sentence), *figures)
         self.remark = label(wrap=True)
         self.generate = button("Generate the standard sets", self.generate_items)
         self._reading = Request[_Reading](
@@ -96,6 +100,7 @@ class UnitsPanel(LstmPanel):
         if text is None:
             telling = items.incongruent.sentences or items.sentences
             text = " ".join(telling[0]) if telling else "The boy near the cars greets"
+        self._sentence = text
         self.sentence.show_text(text)
         self.mark_unknown(self.sentence)
         words, signal = split_text(text)[0], chosen_signal(self.signal)

@@ -138,7 +138,7 @@ def test_what_is_stale_unknown_or_ambiguous_is_refused(manual):
     assert study.settings() == before
     study.change(group={"seed": 7})
     for name in ("group", "overview"):
-        with pytest.raises(api.InputError, match="is stale: the .* changed"):
+        with pytest.raises(api.InputError, match=r"is stale: the .* changed"):
             study.result(name)
 
 
