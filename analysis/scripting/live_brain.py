@@ -14,8 +14,8 @@ from syntrace.analysis.scripting.live import Live, item_inputs
 from syntrace.analysis.scripting.snapshot import Snapshot
 from syntrace.analysis.steps import rdms
 from syntrace.analysis.steps.cluster_figure import Peak
-from syntrace.analysis.steps.group import GROUP
-from syntrace.analysis.steps.item_test import ITEM_TEST
+from syntrace.analysis.steps.group import GROUP, Group
+from syntrace.analysis.steps.item_test import ItemResult
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rsa import RSA, FitRequest, read_recorded
 from syntrace.analysis.study import overview
@@ -37,7 +37,9 @@ def _overview(snapshot: Snapshot) -> Parts:
 
 
 def _every_test(snapshot: Snapshot, _: Options) -> list[Task]:
-    return [task for task in snapshot.survey.status if task.step in (GROUP, ITEM_TEST)]
+    return [
+        task for task in snapshot.survey.status if issubclass(task.step.result, Group | ItemResult)
+    ]
 
 
 def _region(snapshot: Snapshot, *, measure: str, region: str, epoch: str = "") -> Parts:

@@ -37,6 +37,7 @@ for name, part in result.items():
     print(name, part, sep="\\n", end="\\n\\n")
 '''
 _NOT_IN_KEYS = ("model_folder",)  # it says where the model is, and changes no number
+_MOST_TRIED_SINGLY = 10  # entries of a list; each try plans the study anew
 
 
 def write_script(snapshot: Snapshot, address: Address) -> str:
@@ -46,7 +47,8 @@ def write_script(snapshot: Snapshot, address: Address) -> str:
     read = LIVE[address.name].settings if address.name in LIVE else ()
     study = _narrowed(snapshot, address, tasks, {*read, *_NOT_IN_KEYS})
     context = {"folder": snapshot.folder.path}
-    used = {type(task.settings) for task in with_needs(tasks)}
+    own = [task.settings for task in with_needs(tasks)]
+    used = {type(part) for each in own for part in (each, *dict(each).values())}
     settings = _stated(study, Study(), study.model_dump(mode="json", context=context), used, read)
     if study.recordings:
         settings["recordings"] = [
@@ -68,7 +70,9 @@ def write_script(snapshot: Snapshot, address: Address) -> str:
 def _narrowed(snapshot: Snapshot, address: Address, tasks: list[Task], kept: set[str]) -> Study:
     """Less all that can go without changing a key, so that the script computes nothing else."""
     keys, study = [task.key for task in tasks], snapshot.study
-    for name, value in _narrowings(study, with_needs(tasks)):
+
+    def attempt(name: str, value: object) -> None:
+        nonlocal study
         snapshot.progress.check()
         if name not in kept and value != getattr(study, name):
             with suppress(InputError, ValidationError):
@@ -76,6 +80,15 @@ def _narrowed(snapshot: Snapshot, address: Address, tasks: list[Task], kept: set
                 found = tasks_of(less, address)
                 if [task.key for task in found] == keys and _faults(found) <= _faults(tasks):
                     study = less.study
+
+    for name, value in _likely_cuts(study, with_needs(tasks)):
+        attempt(name, value)
+    for name, default in Study():
+        if not Study.model_fields[name].exclude:
+            attempt(name, default)
+        if default == () and len(entries := getattr(study, name)) <= _MOST_TRIED_SINGLY:
+            for entry in entries:
+                attempt(name, tuple(each for each in getattr(study, name) if each != entry))
     return study
 
 
@@ -83,14 +96,14 @@ def _faults(tasks: list[Task]) -> set[str]:
     return {task.problem for task in with_needs(tasks)}
 
 
-def _narrowings(study: Study, tasks: list[Task]) -> Iterator[tuple[str, object]]:
+def _likely_cuts(study: Study, tasks: list[Task]) -> Iterator[tuple[str, object]]:
     measures, people = {t.measure for t in tasks}, {(t.participant, t.epoch) for t in tasks}
+    epochs = {task.epoch for task in tasks}
+    yield "recordings", tuple(each for each in study.recordings if each.epoch in epochs)
     yield "recordings", tuple(r for r in study.recordings if (r.participant, r.epoch) in people)
     yield "tested", tuple(name for name in study.tested if name in measures)
     yield "depth_measures", tuple(m for m in study.depth_measures if m.name in measures)
     yield "word_measures", tuple(m for m in study.word_measures if m.name in measures)
-    yield "wanted", tuple(name for name in study.wanted if name in {t.step.name for t in tasks})
-    yield from ((name, value) for name, value in Study() if not Study.model_fields[name].exclude)
 
 
 def _stated(
@@ -103,7 +116,11 @@ def _stated(
         if isinstance(value, BaseModel) and not isinstance(value, Settings):
             if inner := _stated(value, default, plain, used, read):
                 stated[name] = inner
-        elif value != default or type(value) in used or name in read:
+        elif (
+            value != default
+            or name in read
+            or (isinstance(value, Settings) and type(value) in used)
+        ):
             stated[name] = plain
     return stated
 

@@ -128,6 +128,14 @@ def test_the_brain_panels_and_the_study_dock(hands, pasted, tmp_path, monkeypatc
     hands.pick(entry.menu(), "p2, MV")
     np.testing.assert_array_equal(pasted()["map"].data, findings.fits["p2"].values)
 
+    hands.tab("Cortex")
+    hands.select(hands.root.cortex.source, "Fit of p1")
+    hands.settle()
+    hands.command(hands.root.cortex.export, "Copy as Python")
+    np.testing.assert_array_equal(pasted()["map"].data, findings.fits["p1"].values)
+    clusters = pasted(hands.root.panels["Clusters"].script)["clusters"]
+    assert clusters["mass"].tolist() == [cluster.mass for cluster in findings.clusters]
+
     panel = hands.tab("Regions")
     courses = pasted(panel.course.script_button)["courses"].groupby("time_ms")["fit"]
     assert courses.mean().tolist() == pytest.approx(panel.course.series("Mean ± SEM"))

@@ -12,7 +12,7 @@ from syntrace.analysis.brain.recordings import stamp
 from syntrace.analysis.brain.regions import read_regions, with_partners
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.group import GROUP, ONE_PARTICIPANT
+from syntrace.analysis.steps.group import ONE_PARTICIPANT, Group
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.findings import Findings
@@ -86,8 +86,12 @@ class BrainPanel(Panel):
         return None
 
     def group_address(self) -> Address | None:
-        findings = self.session.results.findings
-        return findings and Address(GROUP.name, **findings.effect._asdict())
+        """Of the selected cluster test, whichever step made it."""
+        survey, findings = self.session.survey, self.session.results.findings
+        if not (survey and findings):
+            return None
+        tests = (task for task in survey.status if issubclass(task.step.result, Group))
+        return next((Address.of(t) for t in tests if (t.measure, t.epoch) == findings.effect), None)
 
     def map_address(self) -> Address | None:
         """Of the result behind the map on the cortex."""

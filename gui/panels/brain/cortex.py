@@ -189,10 +189,11 @@ class CortexPanel(BrainPanel):
             widget.setVisible(not sensors)
         self.export.setEnabled(shown is not None)
         self.play.setChecked(self.play.isChecked() and timed)
-        _, movie, strip, stc = self.export.menu().actions()
+        _, movie, strip, stc, script = self.export.menu().actions()
         for control in (self.play, self.slider, movie, strip):
             control.setEnabled(timed)
         stc.setEnabled(not sensors)
+        script.setEnabled(shown is not None and not shown.is_file)
 
     def _reset_limits(self) -> None:
         if self._shown is None:
