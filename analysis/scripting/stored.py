@@ -54,7 +54,7 @@ def _array(values: np.ndarray, result: object, snapshot: Snapshot) -> Any:
 def _measure(measure: Measure, _: Snapshot, task: Task) -> Parts:
     named = measure if isinstance(measure, WordValues) else task.request()
     values = measure.values.reshape(len(measure.ids), -1)
-    columns = named.columns if isinstance(named, WordValues | DepthRequest) else None
+    columns = list(named.columns) if isinstance(named, WordValues | DepthRequest) else None
     return {"values": pd.DataFrame(values, pd.Index(measure.ids, name="id"), columns)}
 
 

@@ -24,6 +24,7 @@ def pasted(hands):
 
     def pasted(button=None):
         if button:
+            hands.wait(lambda: button.isVisible() and button.isEnabled())
             hands.click(button)
         hands.settle()
         exec(QApplication.clipboard().text(), names := {})

@@ -48,7 +48,7 @@ class RegionsPanel(BrainPanel):
 
     def _address(self) -> Address | None:
         findings, region = self.session.results.findings, self.region.currentText()
-        return findings and Address("region", **findings.effect._asdict(), region=region)
+        return Address("region", **findings.effect._asdict(), region=region) if findings else None
 
     def refresh(self) -> None:
         if not (findings := self.group_findings("Regions' time courses appear")):

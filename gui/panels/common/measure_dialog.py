@@ -167,7 +167,7 @@ class WordMeasuresPanel(Panel):
             self.session.edit("Remove measure", **self.session.study.removal_of(gone.name))
 
     def _address(self) -> Address | None:
-        return self._chosen and Address(WORD_MEASURE.name, measure=self._chosen.name)
+        return Address(WORD_MEASURE.name, measure=self._chosen.name) if self._chosen else None
 
     def _export(self) -> None:
         study, folder, threads = self.session.study, self.session.folder, self.session.threads
