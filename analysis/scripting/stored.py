@@ -21,7 +21,9 @@ from syntrace.analysis.steps.group import Group
 from syntrace.analysis.steps.influence import Influence
 from syntrace.analysis.steps.influence_tables import course_table, link_table, map_table
 from syntrace.analysis.steps.item_test import ItemResult
+from syntrace.analysis.steps.lesion import Loss
 from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.region_fit import RegionFit
 from syntrace.analysis.steps.word_measure import WordValues
 from syntrace.analysis.study.task import Task
 
@@ -69,6 +71,28 @@ def _group(group: Group, snapshot: Snapshot, task: Task) -> Parts:
     clusters["significant"] = group.p < group.cluster_p
     labels = mne_map(group.with_values(group.labels), mesh)
     return {**_map(group, snapshot, task), "labels": labels, "clusters": clusters}
+
+
+def _loss(loss: Loss, snapshot: Snapshot, task: Task) -> Parts:
+    parts, lesions = _group(loss, snapshot, task), {"lesion": _from_one(loss.random_losses)}
+    random_p = loss.random_p if len(loss.random_losses) else np.nan
+    return parts | {
+        "clusters": parts["clusters"].assign(loss=loss.losses, random_p=random_p),
+        "intact": mne_map(loss.with_values(loss.intact), snapshot.mesh),
+        "lesioned": mne_map(loss.with_values(loss.lesioned), snapshot.mesh),
+        "null": long_table(lesions, largest_loss=loss.random_losses),
+    }
+
+
+def _region_fit(fit: RegionFit, *_: object) -> Parts:
+    times = {"time_ms": fit.times_ms}
+    points = {"layer": [int(layer) if layer else np.nan for layer in fit.layers], **times}
+    p = np.append(np.nan, fit.p)[fit.labels]
+    return {
+        "fits": long_table({"participant": fit.participants, **points}, fit=fit.fits),
+        "test": long_table(points, mean=fit.mean, sem=fit.sem, t=fit.t, cluster=fit.labels, p=p),
+        "ceiling": long_table(times, lower=fit.ceiling[0], upper=fit.ceiling[1]),
+    }
 
 
 def _item_test(result: ItemResult, *_: object) -> Parts:
@@ -154,6 +178,8 @@ _KINDS: dict[type, Callable[[Any, Snapshot, Task], Parts]] = {
     Measure: _measure,
     SourceMap: _map,
     Group: _group,
+    Loss: _loss,
+    RegionFit: _region_fit,
     ItemResult: _item_test,
     Influence: _influence,
     power.Power: _power,
