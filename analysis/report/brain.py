@@ -13,14 +13,18 @@ from syntrace.analysis.report import references
 from syntrace.analysis.report.clusters import CAUTION, effect_exhibits
 from syntrace.analysis.report.drawing import BLUE, GREY, ORANGE, brief, legend
 from syntrace.analysis.report.influence import add_influence
+from syntrace.analysis.report.maps import point_noun
+from syntrace.analysis.report.overlap import overlap_exhibit
 from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet, current
+from syntrace.analysis.report.rdms import add_data_rdm, add_model_rdms
 from syntrace.analysis.report.settings import departures_of, in_words
 from syntrace.analysis.steps import group, item_test
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.study import overview
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.findings import load_findings
+from syntrace.analysis.study.findings import Findings, load_findings
 from syntrace.analysis.study.overview import Outcome
+from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.wording import counted
@@ -37,13 +41,34 @@ def brain_section(store: ResultStore, survey: Survey, progress: Progress) -> Sec
     if groups := current(survey, group.GROUP):
         _add_overview(section, store, survey)
         section.references.append(references.MARIS)
-    for (task, _), _ in progress.each(groups):
+    found: dict[EffectKey, Findings] = {}  # the effects with a significant cluster
+    for (task, _), _ in progress.part(0, 0.3).each(groups):
         findings = load_findings(store, survey, task.measure, task.epoch)
         section.exhibits += effect_exhibits(findings, study, section.missing)
+        if findings.group and len(findings.group.significant):
+            found[findings.effect] = findings
+    with section.attempting("Model RDMs"):
+        add_model_rdms(section, store, survey, progress.part(0.3, 0.4))
+    if found:
+        strongest = min(found.values(), key=lambda f: (f.clusters[0].p, -f.clusters[0].mass))
+        with section.attempting("The data's RDM"):
+            add_data_rdm(section, survey, strongest, progress.part(0.4, 1))
+    _add_overlap(section, study, found)
     if current(survey, item_test.ITEM_TEST):
         section.departures.append(Departure("Item test", "added to the sign flips", "none"))
     add_influence(section, store, survey)
     return section
+
+
+def _add_overlap(section: Section, study: Study, found: dict[EffectKey, Findings]) -> None:
+    if not (pair := study.compared):
+        return
+    if not (lacking := [effect.name for effect in pair if effect not in found]):
+        with section.attempting("Two effects"):
+            one, other = (found[effect] for effect in pair)
+            section.exhibits.append(overlap_exhibit(one, other, pair == study.pair))
+    elif pair == study.pair:
+        section.missing.append(f"Two effects: {lacking[0]} has no current significant cluster.")
 
 
 def _describe_recordings(section: Section, survey: Survey) -> None:
@@ -53,7 +78,7 @@ def _describe_recordings(section: Section, survey: Survey) -> None:
         if not (person := enrolment.participant):
             section.exclusions.append(f"{recording.title} could not be used: {enrolment.problem}")
             continue
-        contents, kind = person.contents, "sensor" if person.mesh.is_sensors else "source"
+        contents, kind = person.contents, point_noun(person.mesh)
         points = counted(len(contents.left) + len(contents.right), kind)
         text = f"{points} at {1000 / contents.step_ms:.4g} Hz" + ", simulated" * contents.simulated
         if text != _PUBLISHED:

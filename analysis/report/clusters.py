@@ -1,22 +1,16 @@
-"""One group test: its clusters, their published figure, and its item test."""
+"""One group test: its clusters, their published figure, their main region, and its item test."""
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
-from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.regions import read_regions, rows_of
-from syntrace.analysis.cortex.hemispheres import hemispheres
-from syntrace.analysis.cortex.layout import VIEWS, Box, Camera, natural_size
-from syntrace.analysis.cortex.overlay import Overlay, palette
-from syntrace.analysis.cortex.paper import Paper
-from syntrace.analysis.cortex.picture import draw_map
-from syntrace.analysis.cortex.scene import Scene
+from syntrace.analysis.cortex.overlay import Overlay
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.report.drawing import GREEN, GREY, INK, brief, colour, legend
+from syntrace.analysis.report.drawing import GREEN, GREY, brief, colour, legend
+from syntrace.analysis.report.maps import draw_cortex, draw_word_lines
 from syntrace.analysis.report.parts import Exhibit, Sheet
+from syntrace.analysis.report.regions import region_exhibit
 from syntrace.analysis.steps.cluster_figure import (
     RegionTrace,
     mass_over_time,
@@ -75,7 +69,9 @@ def effect_exhibits(findings: Findings, study: Study, missing: list[str]) -> lis
         def draw_clusters(figure: Figure) -> None:
             halves = figure.add_gridspec(2, height_ratios=(2.6, 3.5))
             top, rest = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
-            _draw_cortex(top.add_subplot(), findings.mesh, findings.vertices, mass)
+            label = "Sensor t-mass" if findings.mesh.is_sensors else "Vertex t-mass"
+            overlay = Overlay(findings.vertices, mass, 0, np.nanmax(mass), label)
+            draw_cortex(top.add_subplot(), findings.mesh, overlay)
             grid = rest.add_gridspec(2, 2, height_ratios=(1.7, 1), width_ratios=(4, 1))
             below = rest.add_subplot(grid[1, 0])
             if traces:
@@ -94,6 +90,8 @@ def effect_exhibits(findings: Findings, study: Study, missing: list[str]) -> lis
         )
         sheets += [_course_sheet(group, courses), *_place_sheets(findings, mass, traces)]
         exhibits = [Exhibit(name, caption, sheets, draw_clusters, 6.6, group.simulated, shows)]
+        for trace in traces[:1]:
+            exhibits += filter(None, [region_exhibit(findings, trace.name, regions[trace.name])])
     if shuffled and status and status.record:
         exhibits.append(_item_test(name, group, shuffled, status.record.key))
     return exhibits
@@ -148,24 +146,6 @@ def _place_sheets(findings: Findings, mass: np.ndarray, traces: list[RegionTrace
     ]
 
 
-def _draw_cortex(axes: Axes, mesh: Mesh, vertices: np.ndarray, mass: np.ndarray) -> None:
-    overlay = Overlay(vertices, mass, 0, np.nanmax(mass))
-    size = (300.0, 300.0)
-    if not mesh.is_sensors:
-        size = natural_size(hemispheres(mesh, "inflated"), VIEWS[0], Box(0, 0, 620, 340))
-    width, height = map(round, size)
-    paper, scene = Paper(width, height, 3), Scene(mesh, "inflated", Camera(), width, height, 3)
-    draw_map(paper, Box(0, 0, width, height), scene, overlay)
-    axes.imshow(np.array(paper.sheet))
-    axes.set_axis_off()
-    colours = ListedColormap(palette(*overlay.limits)[1] / 255)
-    axes.figure.colorbar(
-        ScalarMappable(Normalize(*overlay.limits), colours),
-        axes.inset_axes((1.04, 0.2, 0.03, 0.6)),
-        label="Sensor t-mass" if mesh.is_sensors else "Vertex t-mass",
-    )
-
-
 def _edges(group: Group) -> tuple[float, float]:
     return group.times_ms[0] - group.step_ms / 2, group.times_ms[-1] + group.step_ms / 2
 
@@ -200,9 +180,7 @@ def _draw_courses(
         elif at >= _MOST_NAMED:
             ink, label = GREY, "Further clusters"
         axes.plot(group.times_ms, course, color=ink, label=label)
-    for line, dash in zip(lines, ("-", "--", ":"), strict=False):
-        axes.axvline(line.mean_ms, color=INK, lw=0.7, ls=dash, label=line.name)
-        axes.axvspan(line.mean_ms - line.sd_ms, line.mean_ms + line.sd_ms, color=GREY, alpha=0.12)
+    draw_word_lines(axes, lines)
     axes.set(xlabel="Time (ms)", ylabel="Cluster t-mass", xlim=_edges(group))
     legend(axes)
 

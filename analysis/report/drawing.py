@@ -22,6 +22,7 @@ from syntrace.analysis.report.parts import Exhibit
 
 # Okabe and Ito's, as in the window.
 BLUE, ORANGE, GREEN, GREY, INK = "#0072b2", "#d55e00", "#009e73", "#8c8c8c", "#202020"
+PALE = "#c8c8c8"
 COLOURS = (ORANGE, BLUE, GREEN, "#cc79a7", "#e69f00", "#56b4e9")
 FORMATS = ("png", "svg", "pdf")
 DPI = 300
@@ -85,13 +86,39 @@ def brief(text: str, most: int = 32) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
+def wrapped(text: str, width: int) -> str:
+    return textwrap.fill(brief(text, 2 * width - 6), width)
+
+
 def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
 
-def legend(axes: Axes, columns: int = 4) -> None:
+def bundle(axes: Axes, x: np.ndarray, lines: np.ndarray, ink: str, label: str) -> None:
+    """Many faint lines as one, so that a thousand of them stay quick to draw and to edit."""
+    broken = np.pad(lines.astype(float), ((0, 0), (0, 1)), constant_values=np.nan)
+    across = np.tile(np.append(x, np.nan), len(lines))
+    axes.plot(across, broken.ravel(), color=ink, lw=0.5, zorder=1, label=label)
+
+
+def strips(axes: Axes, values: np.ndarray, conditions: dict[str, np.ndarray]) -> None:
+    """Each of (items, places) as a point, and each condition's median as a line."""
+    reach = 0.25 / len(conditions)
+    for at, (name, rows) in enumerate(conditions.items()):
+        for column, own in enumerate(values[rows].T):
+            place, known = (
+                column + 0.8 * ((at + 0.5) / len(conditions) - 0.5),
+                own[np.isfinite(own)],
+            )
+            across = place + np.linspace(-reach, reach, len(known))
+            axes.plot(across, known, "o", color=colour(at), alpha=0.6, mew=0, label=name)
+            if len(known):
+                axes.plot([place - reach, place + reach], [np.median(known)] * 2, color=INK)
+
+
+def legend(axes: Axes, columns: int = 4, *others: Axes) -> None:
     """Below the whole figure, where it hides no data."""
-    marks: list[Any] = [*axes.lines, *axes.containers]
+    marks: list[Any] = [m for own in (axes, *others) for m in (*own.lines, *own.containers)]
     # By hand, since Matplotlib would drop a user's name that starts with an underscore.
     named = {str(m.get_label()): m for m in marks}
     named = {n: m for n, m in named.items() if not n.startswith(("_child", "_nol", "_container"))}
@@ -110,7 +137,7 @@ def heat_map(
 ) -> AxesImage:
     """Grey where a value is undefined."""
     palette = "RdBu_r" if limits[0] < 0 else "Oranges"
-    axes.set_facecolor("#c8c8c8")
+    axes.set_facecolor(PALE)
     image = axes.imshow(values, palette, aspect="auto", interpolation="none", clim=limits)
     axes.set_xticks(range(len(across)), [brief(name, 10) for name in across])
     axes.set_yticks(range(len(down)), [brief(name) for name in down])

@@ -1,4 +1,4 @@
-"""The stored LSTM results."""
+"""The LSTM's section, and the figures of its stored results."""
 
 import math
 from collections.abc import Sequence
@@ -10,31 +10,38 @@ from matplotlib.ticker import MaxNLocator
 
 from syntrace.analysis.lstm.ablation import Curve, GroupTest, Sweep
 from syntrace.analysis.lstm.syntax import DepthRegression
+from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import references
-from syntrace.analysis.report.drawing import BLUE, GREY, ORANGE, brief, colour, legend
+from syntrace.analysis.report.agreement import add_agreement
+from syntrace.analysis.report.connections import add_connections
+from syntrace.analysis.report.decoding import add_decoding
+from syntrace.analysis.report.drawing import BLUE, GREY, ORANGE, PALE, brief, legend
+from syntrace.analysis.report.lstm_view import look, lstm_view
 from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet, current
+from syntrace.analysis.report.traces import add_traces, syntax_traces
 from syntrace.analysis.steps.lstm import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
+from syntrace.analysis.steps.lstm_views import KEY
 from syntrace.analysis.stimuli.agreement_items import (
-    SINGULAR,
     condition_label,
-    condition_numbers,
 )
+from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.wording import counted, listed
 
-_KEY = "S is singular and P plural: first the subject, then the next noun."
 _MOST_MARKED = 6
-_DASHES = ("-", "--", ":", "-.")
 
 
-def lstm_section(store: ResultStore, survey: Survey) -> Section:
+def lstm_section(store: ResultStore, survey: Survey, progress: Progress) -> Section:
     study, section = survey.study, Section("LSTM")
-    lstm = study.lstm
+    lstm, number_units, fit = study.lstm, [], None
+    if study.agreement.items:
+        with section.attempting("Agreement by condition"):
+            add_agreement(section, study, progress.part(0, 0.3))
     for task, record in current(survey, SWEEP, CURVE, RANDOM_GROUPS, SYNTAX):
         result = store.read(record.key, task.step.result)
         if isinstance(result, Sweep):
-            exhibit = _sweep(result)
+            exhibit, number_units = _sweep(result), result.number_units
             items, scored = study.agreement.of(lstm.sweep.task).items, result.item_margins.shape[1]
             section.methods.append(f"The sweep scored {counted(scored, 'agreement item')}.")
             if lost := len(items) - scored:
@@ -48,7 +55,7 @@ def lstm_section(store: ResultStore, survey: Survey) -> Section:
             tests = counted(len(result.conditions), "test")
             section.tests.append(f"Random groups: {tests}, one per condition, uncorrected.")
         else:
-            exhibit = _regression(result)
+            exhibit, fit = _regression(result), result
             section.methods.append(f"Word frequency came from {result.frequency_source}.")
             if unknown := ", ".join(result.unknown_words):
                 section.exclusions.append(f"The regression read these as <unk>: {unknown}.")
@@ -57,6 +64,12 @@ def lstm_section(store: ResultStore, survey: Survey) -> Section:
                     Departure("Tree-depth sample", result.warning, "balanced for position")
                 )
         section.exhibits.append(replace(exhibit, shows=[record.key]))
+    if fit:
+        with section.attempting("Activity and tree depth"):
+            section.exhibits.append(syntax_traces(study, fit, progress))
+    if study.agreement.items:
+        with section.attempting("LSTM traces, decoding and connections"):
+            _add_units(section, study, number_units, progress.part(0.3, 1))
     if not section.exhibits:
         return section
     model = f"the one in {lstm.model.name}" if lstm.model else "Syntrace's own small one"
@@ -70,6 +83,16 @@ def lstm_section(store: ResultStore, survey: Survey) -> Section:
         section.departures.append(Departure("LSTM", used, "Gulordava et al. (2018), 2 × 650 units"))
     section.references += [references.LAKRETZ]
     return section
+
+
+def _add_units(section: Section, study: Study, found: list[int], progress: Progress) -> None:
+    view = lstm_view(study, found, progress)
+    with section.attempting("LSTM traces"):
+        add_traces(section, view, study.lstm.ablated, progress.part(0, 0.4))
+    with section.attempting("Decoding"):
+        add_decoding(section, view, progress.part(0.4, 0.9))
+    with section.attempting("Connections"):
+        add_connections(section, view, progress.part(0.9, 1))
 
 
 def _names(conditions: Sequence[tuple[str, str]]) -> list[str]:
@@ -109,7 +132,7 @@ def _sweep(swept: Sweep) -> Exhibit:
     caption = (
         "Number units, whose loss costs more than 10 points in some condition: "
         f"{listed(map(str, swept.number_units), 20) or 'none'}. The worst are "
-        f"numbered above the map. {_KEY}"
+        f"numbered above the map. {KEY}"
     )
     sheets = [Sheet("sweep", (*columns, "intact_margin"), rows)]
     return Exhibit("Agreement without each unit", caption, sheets, draw, 1.5 + 0.13 * len(names))
@@ -125,10 +148,7 @@ def _curve(curve: Curve) -> Exhibit:
             axes = figure.add_subplot(down, across, place + 1)
             own = [(at, name) for at, (of, name) in enumerate(curve.conditions) if of == task]
             for index, (at, name) in enumerate(own):
-                plural = [number != SINGULAR for number in condition_numbers(name)]
-                dash = sum(2**power for power, each in enumerate(plural[1:]) if each)
-                ink = colour(plural[0] if plural else index)
-                axes.plot(100 * curve.accuracy[:, at], color=ink, ls=_DASHES[dash % 4])
+                axes.plot(100 * curve.accuracy[:, at], **look(name, index))
             labels = [brief(condition_label(name), 12) for _, name in own]
             axes.legend(list(axes.lines), labels, ncols=2, fontsize=6, loc="lower left")
             axes.axhline(50, color=GREY, lw=0.5)
@@ -145,7 +165,7 @@ def _curve(curve: Curve) -> Exhibit:
     columns = ("units_removed", "last_unit", "task", "condition", "n", "accuracy")
     caption = (
         f"Removed in the order {listed(map(str, curve.units), 20)}, and scored on items that had "
-        f"no part in that order. The grey line is chance. {_KEY}"
+        f"no part in that order. The grey line is chance. {KEY}"
     )
     sheets = [Sheet("curve", columns, rows)]
     return Exhibit("Agreement without the top units", caption, sheets, draw, 0.4 + 1.8 * down)
@@ -174,7 +194,7 @@ def _random_groups(test: GroupTest) -> Exhibit:
     caption = (
         f"The group is {group}. Its p is the share of groups that do as much harm, among itself "
         f"and {len(test.random_units):,} random ones. It is uncorrected, and too small if the "
-        f"group was chosen on these same items. {_KEY}"
+        f"group was chosen on these same items. {KEY}"
     )
     return Exhibit("A group against random groups", caption, [sheet], draw, 1.3 + 0.17 * len(names))
 
@@ -186,7 +206,7 @@ def _regression(fit: DepthRegression) -> Exhibit:
         left, right = figure.subplots(1, 2)
         left.bar(folds - 0.27, fit.r2, 0.25, color=BLUE, label="Trained")
         left.bar(folds, fit.untrained_r2, 0.25, color=GREY, label="Untrained")
-        left.bar(folds + 0.27, fit.frequency_r2, 0.25, color="#c8c8c8", label="Frequency only")
+        left.bar(folds + 0.27, fit.frequency_r2, 0.25, color=PALE, label="Frequency only")
         left.set(xlabel="Fold", ylabel="R², held out", xticks=folds)
         right.plot(units, fit.weights, "o", color=GREY, markersize=2)
         for at, unit in enumerate(sorted(fit.syntax_units)):

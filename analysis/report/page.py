@@ -2,7 +2,6 @@
 
 import base64
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from numbers import Integral, Real
@@ -12,20 +11,15 @@ from typing import NamedTuple
 from jinja2 import Environment, StrictUndefined
 
 from syntrace import resources
-from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import provenance
-from syntrace.analysis.report.bert import bert_section
-from syntrace.analysis.report.brain import brain_section
 from syntrace.analysis.report.drawing import FORMATS, save_figure
 from syntrace.analysis.report.files import PAGE, drafting, slug, write_sheet
-from syntrace.analysis.report.lstm import lstm_section
-from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet
-from syntrace.analysis.report.stimuli import stimuli_section
+from syntrace.analysis.report.parts import Departure, Exhibit, Sheet
+from syntrace.analysis.report.sections import gather
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.store import ResultStore
-from syntrace.analysis.study.survey import Survey, survey_study
+from syntrace.analysis.study.survey import survey_study
 from syntrace.analysis.wording import counted
 
 
@@ -49,14 +43,13 @@ class _Saved:
 
 
 def write_report(folder: StudyFolder, study: Study, out: Path, progress: Progress) -> Written:
-    """It runs no step, and loads no model."""
+    """It runs no step, and never loads BERT."""
     with drafting(out) as draft:
         survey = survey_study(folder, study, progress.part(0, 0.05))
-        progress.update(0.05, "Gathering the results")
-        sections = _sections(folder.results, survey, progress.part(0.05, 0.2))
+        sections = gather(folder.results, survey, progress.part(0.05, 0.3))
         exhibits = [(section.name, exhibit) for section in sections for exhibit in section.exhibits]
         saved: dict[str, list[_Saved]] = {}
-        for number, ((name, exhibit), part) in enumerate(progress.part(0.2, 1).each(exhibits), 1):
+        for number, ((name, exhibit), part) in enumerate(progress.part(0.3, 1).each(exhibits), 1):
             part.update(0, f"Drawing {exhibit.title}")
             saved.setdefault(name, []).append(_save(draft, number, exhibit, part))
 
@@ -76,7 +69,7 @@ def write_report(folder: StudyFolder, study: Study, out: Path, progress: Progres
         environment = Environment(
             autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
-        environment.filters["cell"] = _cell
+        environment.filters |= {"cell": _cell, "slug": slug}
         template = environment.from_string((resources.FOLDER / "report.jinja").read_text("utf-8"))
         shown = {key for _, exhibit in exhibits for key in exhibit.shows}
         page = template.render(
@@ -86,7 +79,7 @@ def write_report(folder: StudyFolder, study: Study, out: Path, progress: Progres
             simulated=survey.simulated,
             saved=saved,
             sections=sections,
-            stored_methods=provenance.methods(survey),
+            stored_methods=provenance.methods(survey, gathered("methods")),
             without_figure=provenance.without_figure(survey, shown),
             exclusions=[*gathered("exclusions"), *provenance.notes(survey)],
             versions=provenance.versions(),
@@ -100,22 +93,6 @@ def write_report(folder: StudyFolder, study: Study, out: Path, progress: Progres
     return Written(out / PAGE, figures, len(sheets["left_out"].rows) + len(gathered("missing")))
 
 
-def _sections(store: ResultStore, survey: Survey, progress: Progress) -> list[Section]:
-    def attempt(name: str, make: Callable[[], Section]) -> Section:
-        # Such as a file of probes that has gone, which is no reason to lose the other workspaces.
-        try:
-            return make()
-        except InputError as error:
-            return Section(name, missing=[f"The {name} section: {error}"])
-
-    return [
-        attempt("Stimuli", lambda: stimuli_section(store, survey)),
-        attempt("LSTM", lambda: lstm_section(store, survey)),
-        attempt("BERT", lambda: bert_section(store, survey.study, progress.part(0, 0.7))),
-        attempt("Brain", lambda: brain_section(store, survey, progress.part(0.7, 1))),
-    ]
-
-
 def _save(draft: Path, number: int, exhibit: Exhibit, progress: Progress) -> _Saved:
     stem, picture, links = f"{number:02}-{slug(exhibit.title)}".rstrip("-"), "", {}
     if exhibit.draw:
@@ -123,6 +100,7 @@ def _save(draft: Path, number: int, exhibit: Exhibit, progress: Progress) -> _Sa
         picture = base64.b64encode((draft / "figures" / f"{stem}.png").read_bytes()).decode()
         links = {kind.upper(): f"figures/{stem}.{kind}" for kind in FORMATS}
     for sheet in exhibit.sheets:
+        progress.check()
         name = links[f"{sheet.name} (TSV)"] = f"tables/{stem}-{slug(sheet.name)}.tsv"
         write_sheet(draft / name, sheet, exhibit.simulated)
     return _Saved(number, exhibit, picture, links)

@@ -1,11 +1,13 @@
 """What a report is made of, before any of it is drawn or written."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
+from syntrace.analysis.errors import InputError
 from syntrace.analysis.steps.step import Step
 from syntrace.analysis.study.store import Record
 from syntrace.analysis.study.survey import Survey
@@ -43,7 +45,7 @@ class Departure(NamedTuple):
 
 @dataclass
 class Section:
-    """One workspace's share of the report."""
+    """What goes under one heading, and its share of the methods."""
 
     name: str
     exhibits: list[Exhibit] = field(default_factory=list)
@@ -53,6 +55,14 @@ class Section:
     tests: list[str] = field(default_factory=list)  # how many, and how they were corrected
     missing: list[str] = field(default_factory=list)  # what could not be shown, and why
     references: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def attempting(self, what: str) -> Iterator[None]:
+        """If that cannot be made, the report says why and goes on."""
+        try:
+            yield
+        except InputError as error:
+            self.missing.append(f"{what}: {error}")
 
 
 def current(survey: Survey, *steps: Step[Any, Any, Any]) -> list[tuple[Task, Record]]:

@@ -30,9 +30,10 @@ def _among(subject: str, people: list[str]) -> str:
     return subject + f", {counted(len(people), 'participant')}" * any(people)
 
 
-def methods(survey: Survey) -> list[tuple[str, str]]:
-    """Each sentence that was stored with a current result, once, under its step."""
-    return list(dict.fromkeys((_step(task), record.methods) for task, record in current(survey)))
+def methods(survey: Survey, said: Collection[object]) -> list[tuple[str, str]]:
+    """Each sentence stored with a current result, once, unless a section has `said` it."""
+    stored = dict.fromkeys((_step(task), record.methods) for task, record in current(survey))
+    return [(step, text) for step, text in stored if not any(text in str(own) for own in said)]
 
 
 def departures(survey: Survey) -> list[Departure]:

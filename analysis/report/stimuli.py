@@ -7,9 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from syntrace.analysis.report.drawing import COLOURS, INK, colour, legend
+from syntrace.analysis.correlation import median
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.report.drawing import COLOURS, INK, PALE, brief, colour, legend, strips
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet, current
 from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.stimuli.conditions import conditions_of
 from syntrace.analysis.stimuli.items import STORED_COLUMNS, Item, ItemTable
 from syntrace.analysis.study.store import Record, ResultStore
 from syntrace.analysis.study.survey import Survey
@@ -18,16 +21,7 @@ from syntrace.analysis.wording import counted
 _MOST_COMPONENTS = 12
 
 
-def conditions_of(items: Sequence[Item], among: Sequence[Item]) -> dict[str, np.ndarray]:
-    """Each condition's rows. `among` fixes their order, and so their colours in every figure."""
-    names = list(dict.fromkeys(item.condition for item in among))
-    if len(names) > len(COLOURS) or names == [""]:  # or more than can be told apart
-        return {"All items": np.arange(len(items))}
-    own = np.array([item.condition for item in items], object)
-    return {name or "No condition": np.flatnonzero(own == name) for name in names}
-
-
-def stimuli_section(store: ResultStore, survey: Survey) -> Section:
+def stimuli_section(store: ResultStore, survey: Survey, _: Progress) -> Section:
     table, section = survey.study.items, Section("Stimuli")
     if not (items := table.analysed()):
         return section
@@ -52,7 +46,7 @@ def _items(table: ItemTable, about: str) -> Exhibit:
     lengths = np.array([len(item.words) for item in items])
 
     def draw(figure: Figure) -> None:
-        axes, conditions = figure.subplots(), conditions_of(items, items)
+        axes, conditions = figure.subplots(), conditions_of([item.condition for item in items])
         width = 0.8 / len(conditions)
         for at, (name, rows) in enumerate(conditions.items()):
             words, counts = np.unique(lengths[rows], return_counts=True)
@@ -73,29 +67,43 @@ def _measure(measure: Measure, record: Record, analysed: Sequence[Item]) -> Exhi
     values = measure.values.reshape(len(items), -1)
     width = values.shape[1]
 
-    def draw(figure: Figure) -> None:
-        axes, conditions = figure.subplots(), conditions_of(items, analysed)
-        for at, (name, rows) in enumerate(conditions.items()):
-            for part in range(width):
-                own = values[rows, part][np.isfinite(values[rows, part])]
-                place = part + 1 + 0.8 * ((at + 0.5) / len(conditions) - 0.5)
-                reach = 0.25 / len(conditions)
-                spread = place + np.linspace(-reach, reach, len(own))
-                axes.plot(spread, own, "o", color=colour(at), alpha=0.6, mew=0, label=name)
-                if len(own):
-                    axes.plot([place - reach, place + reach], [np.median(own)] * 2, color=INK)
-        axes.set_xticks(range(1, width + 1) if width > 1 else [])
-        axes.set(xlabel="Component" if width > 1 else "Items", ylabel="Value")
+    conditions = conditions_of(*([item.condition for item in own] for own in (items, analysed)))
+
+    def draw_points(figure: Figure) -> None:
+        axes = figure.subplots()
+        strips(axes, values, conditions)
+        axes.set_xticks(range(width), [str(at + 1) for at in range(width)])
+        axes.set(xlabel="Component", ylabel="Value")
+        if width == 1:
+            axes.set(xlabel="Items", xticks=[])
         legend(axes)
+
+    def draw_map(figure: Figure) -> None:
+        axes, order = figure.subplots(), np.concatenate(list(conditions.values()))
+        centred = values - median(values)
+        reach = np.quantile(np.abs(np.nan_to_num(centred)), 0.99) or 1
+        axes.set_facecolor(PALE)
+        extent = (0.5, width + 0.5, len(order), 0)
+        image = axes.imshow(centred[order], "RdBu_r", aspect="auto", interpolation="none")
+        image.set(extent=extent, clim=(-reach, reach))
+        sizes = np.array([len(rows) for rows in conditions.values()])
+        axes.set_yticks(sizes.cumsum() - sizes / 2, [brief(name, 20) for name in conditions])
+        for edge in sizes.cumsum()[:-1]:
+            axes.axhline(edge, color=INK, lw=0.6)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set(xlabel="Component", ylabel="Items")
+        figure.colorbar(image, label="Value less its median", extend="both")
 
     names = [f"component {at + 1}" for at in range(width)] if width > 1 else ["value"]
     rows = [[i.id, i.condition, *row] for i, row in zip(items, values.tolist(), strict=True)]
-    drawn = width <= _MOST_COMPONENTS
+    few = width <= _MOST_COMPONENTS
+    points = "Each point is an item, and each line a median."
+    cells = "Each row is an item, and each component is centred on its median. Grey is blank."
     return Exhibit(
         f"Measure: {measure.name}",
-        record.methods + " Each point is an item, and each line a median." * drawn,
+        f"{record.methods} {points if few else cells}",
         [Sheet("values", ["id", "condition", *names], rows)],
-        draw if drawn else None,
+        draw_points if few else draw_map,
         2.3,
         shows=[record.key],
     )

@@ -1,0 +1,163 @@
+"""The items' constraints, and their correlations with BERT's depths."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from syntrace.analysis.bert.quantities import Quantity
+from syntrace.analysis.constraints.indices import Ratio
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.report.bert_view import BertView
+from syntrace.analysis.report.drawing import (
+    brief,
+    colour,
+    heat_map,
+    legend,
+    strips,
+)
+from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet
+from syntrace.analysis.report.settings import departures_of
+from syntrace.analysis.study.constraints import ItemConstraints, item_constraints
+from syntrace.analysis.study.correlations import COLUMNS, Comparison, compare, comparison_rows
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.wording import counted
+
+_USUAL = "Transitivity (counts)"
+_ACROSS = 4
+
+
+def add_correlations(section: Section, view: BertView, study: Study, progress: Progress) -> None:
+    bert, table, settings = study.bert, view.table, study.bert.correlation
+    constraints = item_constraints(study)
+    by_id = {row.id: row.values for row in constraints}
+    every = {
+        name: np.array([by_id[sentence.id][name] for sentence in table.sentences])
+        for name in bert.constraint_names(study.items.role_names)
+    }
+    if not (variables := {n: values for n, values in every.items() if np.isfinite(values).any()}):
+        section.missing.append("BERT's correlations: no item has a value of any constraint.")
+        return
+    section.exhibits.append(_constraints(view, variables, constraints, bert.constraints.rare))
+    quantities = [Quantity("word", view.geometry.roles[-1])]
+    quantities += [Quantity("mismatch", reading.name) for reading in view.geometry.readings]
+    compared = [
+        compare(quantity, view.stops, table, view.geometry, variables, settings, part)
+        for quantity, part in progress.each(quantities)
+    ]
+
+    def draw(figure: Figure) -> None:
+        plots = figure.subplots(1, len(compared), sharey=True, squeeze=False)[0]
+        maps = [
+            np.array([[(c.rho, c.q) for c in by] for by in each.found.values()])[..., view.layer]
+            for each in compared
+        ]
+        reach = max(0.3, *(np.abs(np.nan_to_num(own[..., 0])).max() for own in maps))
+        for axes, each, own in zip(plots, compared, maps, strict=True):
+            rho, passed = own[..., 0], own[..., 1] < settings.rate
+            image = heat_map(axes, rho, each.stops, list(variables), (-reach, reach), passed)
+            axes.set(title=brief(each.name, 24), xlabel="Heard up to")
+            axes.tick_params(labelsize=7)
+        figure.colorbar(image, ax=plots, label="Spearman ρ")
+
+    rows = [row for each in compared for row in comparison_rows(each)]
+    caption = (
+        f"A dot marks a false discovery rate below {settings.rate:g} across layers; words and "
+        "constraints are not corrected for. Grey is undefined. The table has every layer."
+    )
+    title, sheets = f"Correlations with constraints, {view.where}", [Sheet("all", COLUMNS, rows)]
+    section.exhibits.append(Exhibit(title, caption, sheets, draw, 1.3 + 0.2 * len(variables)))
+    section.exhibits.append(_by_layer(view, compared[0], variables, settings.rate))
+    origin = bert.counts_origin or (bert.counts.name if bert.counts else "")
+    origin = origin if bert.counts else "10 million words of Wikipedia, model-labelled by spaCy"
+    section.methods.append(
+        f"Constraints on {bert.constraints.noun} and {bert.constraints.verb} came from {origin}, "
+        f"with 0.5 added to each count; passives were {bert.constraints.passives}. Each was "
+        f"correlated with {_joined([each.name for each in compared])} (Spearman; two-sided p from "
+        f"{settings.permutations:,} shuffles of the items, seed {settings.seed})."
+    )
+    for name, values in variables.items():
+        if blank := int(np.isnan(values).sum()):
+            section.exclusions.append(f"{name} is blank for {counted(blank, 'item')}.")
+    section.departures.append(Departure("Counts", origin, "role labels on 3.4 billion words"))
+    section.departures += departures_of("Correlations", settings)
+    section.tests.append(
+        f"Correlations: {counted(len(rows), 'test')}, with the false discovery rate held at "
+        f"{settings.rate:g} across layers only."
+    )
+
+
+def _is_ratio(name: str, values: np.ndarray) -> bool:
+    """Ratios crowd near zero, so they get a log scale."""
+    return "share" not in name and not (values <= 0).any()
+
+
+def _constraints(
+    view: BertView, variables: dict[str, np.ndarray], found: list[ItemConstraints], rare: int
+) -> Exhibit:
+    down, by_id = math.ceil(len(variables) / _ACROSS), {row.id: row for row in found}
+
+    def draw(figure: Figure) -> None:
+        for place, (name, values) in enumerate(variables.items(), 1):
+            axes, ratio = figure.add_subplot(down, _ACROSS, place), _is_ratio(name, values)
+            strips(axes, (np.log10(values) if ratio else values)[:, None], view.conditions)
+            axes.set(title=name.replace(" (", "\n("), xticks=[])
+            axes.set_ylabel("log₁₀" if ratio else "Value")
+        legend(axes)
+
+    def behind(ratio: Ratio) -> list[str]:
+        return [ratio.lemma, "yes" if ratio.is_rare(rare) else "no"]
+
+    rows = [
+        [s.id, s.condition, *behind(by_id[s.id].noun), *behind(by_id[s.id].verb), *own]
+        for s, *own in zip(view.table.sentences, *variables.values(), strict=True)
+    ]
+    columns = ("id", "condition", "noun", "noun_is_rare", "verb", "verb_is_rare", *variables)
+    caption = (
+        "Each point is an item, and each line a median. The table has the values before any "
+        f"logarithm, and marks the words that were counted fewer than {rare:,} times."
+    )
+    sheets = [Sheet("items", columns, rows)]
+    return Exhibit("Constraints by condition", caption, sheets, draw, 0.6 + 1.5 * down)
+
+
+def _by_layer(
+    view: BertView, compared: Comparison, variables: dict[str, np.ndarray], rate: float
+) -> Exhibit:
+    name = _USUAL if _USUAL in variables else next(iter(variables))
+    found, x, y = compared.found[name], variables[name], compared.values[-1][view.layer]
+    rho, q = np.array([c.rho for c in found]), np.array([c.q for c in found])
+    stop, last = compared.stops[-1], found[-1]
+
+    def draw(figure: Figure) -> None:
+        left, right = figure.subplots(1, 2, width_ratios=(1.7, 1))
+        reach, layers = max(0.3, np.abs(np.nan_to_num(rho)).max()), range(rho.shape[1])
+        names = [str(layer) * (layer % 2 == 0) for layer in layers]
+        image = heat_map(left, rho, names, compared.stops, (-reach, reach), q < rate)
+        left.set(xlabel="Layer (0 is the embedding)", ylabel="Heard up to")
+        figure.colorbar(image, label="Spearman ρ", pad=0.02)
+        across, scale = (np.log10(x), "log₁₀ ") if _is_ratio(name, x) else (x, "")
+        for at, (condition, own) in enumerate(view.conditions.items()):
+            right.plot(across[own], y[own], "o", c=colour(at), alpha=0.6, mew=0, label=condition)
+        right.set(title=f"At {brief(stop, 10)}, {view.where}", xlabel=scale + name)
+        right.set_ylabel(brief(compared.name))
+        legend(right)
+
+    maps = [row for row in comparison_rows(compared) if row[COLUMNS.index("variable")] == name]
+    points = [[s.id, s.condition, *own] for s, *own in zip(view.table.sentences, x, y, strict=True)]
+    sheets = [
+        Sheet("layers", COLUMNS, maps),
+        Sheet("items", ("id", "condition", name, compared.name), points),
+    ]
+    figures = f"ρ = {last.rho[view.layer]:.2f}, p = {last.p[view.layer]:.2g}, n = {last.n}"
+    caption = (
+        "The last figure's first measure against the constraint that the Correlations panel opens "
+        f"with. Left: a dot marks a false discovery rate below {rate:g} across layers. Right: one "
+        f"point per item; {figures if np.isfinite(last.rho[view.layer]) else 'ρ is undefined'}."
+    )
+    return Exhibit(f"{compared.name} and {name}, by layer", caption, sheets, draw, 2.6)
+
+
+def _joined(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

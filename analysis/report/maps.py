@@ -1,0 +1,44 @@
+"""Drawing values on the cortex or the scalp, and a word's times on a time course."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
+
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.cortex.hemispheres import hemispheres
+from syntrace.analysis.cortex.layout import VIEWS, Box, Camera, natural_size
+from syntrace.analysis.cortex.overlay import Overlay, palette
+from syntrace.analysis.cortex.paper import Paper
+from syntrace.analysis.cortex.picture import draw_map
+from syntrace.analysis.cortex.scene import Scene
+from syntrace.analysis.report.drawing import GREY, INK
+from syntrace.analysis.study.word_lines import WordLine
+
+
+def point_noun(mesh: Mesh) -> str:
+    return "sensor" if mesh.is_sensors else "source"
+
+
+def draw_cortex(axes: Axes, mesh: Mesh, overlay: Overlay) -> None:
+    """With a colour bar, if the overlay has a label."""
+    size = (300.0, 300.0)
+    if not mesh.is_sensors:
+        size = natural_size(hemispheres(mesh, "inflated"), VIEWS[0], Box(0, 0, 620, 340))
+    width, height = map(round, size)
+    paper, scene = Paper(width, height, 3), Scene(mesh, "inflated", Camera(), width, height, 3)
+    draw_map(paper, Box(0, 0, width, height), scene, overlay)
+    axes.imshow(np.array(paper.sheet))
+    axes.set_axis_off()
+    if overlay.label:
+        colours = ListedColormap(palette(*overlay.limits)[1] / 255)
+        scale = ScalarMappable(Normalize(*overlay.limits), colours)
+        axes.figure.colorbar(scale, axes.inset_axes((1.04, 0.2, 0.03, 0.6)), label=overlay.label)
+
+
+def draw_word_lines(axes: Axes, lines: Sequence[WordLine]) -> None:
+    for line, dash in zip(lines, ("-", "--", ":"), strict=False):
+        axes.axvline(line.mean_ms, color=INK, lw=0.7, ls=dash, label=line.name)
+        axes.axvspan(line.mean_ms - line.sd_ms, line.mean_ms + line.sd_ms, color=GREY, alpha=0.12)

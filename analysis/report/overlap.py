@@ -1,0 +1,83 @@
+"""Two effects side by side, and where they overlap."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from syntrace.analysis.cortex.overlay import Overlay
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.report.clusters import CAUTION
+from syntrace.analysis.report.drawing import BLUE, INK, ORANGE, legend
+from syntrace.analysis.report.maps import draw_cortex, point_noun
+from syntrace.analysis.report.parts import Exhibit, Sheet
+from syntrace.analysis.steps.overlap import overlap
+from syntrace.analysis.study.findings import Findings
+from syntrace.analysis.wording import counted
+
+
+def overlap_exhibit(one: Findings, other: Findings, chosen: bool) -> Exhibit:
+    """Both need a significant cluster. `chosen`: by the user, and not by default."""
+    if (mesh := one.mesh).digest != other.mesh.digest:
+        raise InputError("they were not tested on one mesh.")
+    pair, noun = {"A": one, "B": other}, point_noun(mesh)
+    same_clock = one.effect.epoch == other.effect.epoch
+    both = overlap(one.significant, other.significant, mesh, same_clock)
+    masses = {name: (f.vertices, _mass(f.significant.values)) for name, f in pair.items()}
+    counts = {
+        name: (f.significant.times_ms, np.isfinite(f.significant.values).sum(axis=0))
+        for name, f in pair.items()
+    }
+    if len(both.times_ms):
+        masses["Both at once"] = both.vertices, _mass(both.lesser_t)
+        counts["Both at once"] = both.times_ms, both.counts
+        shared = "the lesser of the two t, summed over the times in both"
+    else:
+        first, second = (mass[np.isin(own, both.vertices)] for own, mass in masses.values())
+        masses["Both, at any times"] = both.vertices, np.minimum(first, second)
+        shared = "the lesser of the two sums"
+    high = max(np.nanmax(mass, initial=1) for _, mass in masses.values())
+
+    def draw(figure: Figure) -> None:
+        top, rest = figure.subfigures(2, height_ratios=(1.9, 1.5))
+        for at, (axes, name) in enumerate(zip(top.subplots(1, 3), masses, strict=True)):
+            draw_cortex(axes, mesh, Overlay(*masses[name], 0, high, "t-mass" * (at == 2)))
+            axes.set_title(name)
+        axes = rest.subplots()
+        for name, ink, dash in zip(counts, (BLUE, ORANGE, INK), ("-", "-", "--"), strict=False):
+            label = f"{name}: {pair[name].effect.name}" if name in pair else name
+            axes.plot(*counts[name], color=ink, ls=dash, label=label)
+        clock = "Time (ms)" if same_clock else "Time in each epoch (ms)"
+        axes.set(xlabel=clock, ylabel=f"{noun.capitalize()}s in a cluster")
+        axes.margins(x=0)
+        legend(axes, 2)
+
+    over_time = [[name, *row] for name, own in counts.items() for row in zip(*own, strict=True)]
+    points = [
+        [name, mesh.region(vertex), mesh.number_in_hemisphere(vertex), mass]
+        for name, own in masses.items()
+        for vertex, mass in zip(*own, strict=True)
+        if np.isfinite(mass)
+    ]
+    sheets = [
+        Sheet("counts", ("effect", "time_ms", f"{noun}s"), over_time),
+        Sheet("maps", ("effect", "region", "vertex_in_hemisphere", "t_mass"), points),
+    ]
+    found = f"Their significant clusters share {counted(int(both.in_space.sum()), noun)}"
+    if len(when := both.times_ms[both.counts > 0]):
+        most = both.counts.max()
+        found += f"; between {when[0]:g} and {when[-1]:g} ms, up to {most:,} are in both at once"
+    elif not same_clock:
+        found += "; their epochs have different clocks"
+    elif both.in_space.any():
+        found += ", never at once"
+    caption = (
+        f"A is {one.effect.name}, and B is {other.effect.name}"
+        + ": no pair was chosen, so they are the study's first" * (not chosen)
+        + f". {found}. The maps show t summed over the times in a cluster, and for both, {shared}. "
+        f"This tests neither their overlap nor a difference in place or time. {CAUTION}"
+    )
+    simulated = any(findings.significant.simulated for findings in pair.values())
+    return Exhibit("Two effects and their overlap", caption, sheets, draw, 4.1, simulated)
+
+
+def _mass(t: np.ndarray) -> np.ndarray:
+    return np.where(np.isfinite(t).any(axis=1), np.nansum(t, axis=1), np.nan)

@@ -1,0 +1,123 @@
+"""Units' activity word by word: the stacked gates of number units, and syntax units by a tree."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from syntrace.analysis.lstm.activity import record
+from syntrace.analysis.lstm.fitting import standardised
+from syntrace.analysis.lstm.syntax import DepthRegression
+from syntrace.analysis.lstm.traces import Traces
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.report.drawing import COLOURS, INK, brief, colour, legend
+from syntrace.analysis.report.lstm_view import LstmView, look, word_ticks
+from syntrace.analysis.report.parts import Exhibit, Section, Sheet
+from syntrace.analysis.steps.lstm_views import KEY, SIGNAL_NAMES, alignment_note
+from syntrace.analysis.stimuli.agreement_items import condition_label
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.wording import counted, listed
+
+_MOST_ACROSS = 4
+_RANGES = {"candidate": (-1, 1), "hidden": (-1, 1), "cell": (0, 0)}  # a gate's is 0 to 1
+
+
+class _Column(NamedTuple):
+    unit: int
+    off: tuple[int, ...]
+    traces: Traces
+
+
+def add_traces(section: Section, view: LstmView, off: tuple[int, ...], progress: Progress) -> None:
+    if not view.units:
+        section.missing.append("LSTM traces: no unit is pinned. Pin one in the Traces panel.")
+        return
+    items = view.items.aligned
+    intact = view.source.traces(items, (), progress.part(0, 0.5))
+    columns = [_Column(unit, (), intact) for unit in view.units]
+    if off and (spared := [unit for unit in view.units if unit not in off]):
+        ablated = view.source.traces(items, off, progress.part(0.5, 1))
+        columns += [_Column(unit, off, ablated) for unit in spared]
+    across = math.ceil(len(columns) / math.ceil(len(columns) / _MOST_ACROSS))
+    for first in range(0, len(columns), across):
+        section.exhibits.append(_stack(view, columns[first : first + across]))
+    section.methods.append(
+        f"Gates and states were read just after each word of {counted(len(items.items), 'item')} "
+        f'of the set "{view.task}", and averaged by condition.'
+    )
+
+
+def _stack(view: LstmView, columns: Sequence[_Column]) -> Exhibit:
+    words, count = view.items.aligned.sentences[0], len(view.items.aligned.items)
+
+    def draw(figure: Figure) -> None:
+        plots = figure.subplots(len(SIGNAL_NAMES), len(columns), sharex=True, squeeze=False)
+        for row, (signal, name) in zip(plots, SIGNAL_NAMES.items(), strict=True):
+            for axes, (unit, _, traces) in zip(row, columns, strict=True):
+                for index, condition in enumerate(traces.conditions):
+                    (mean, sd), style = traces.of(condition, signal, unit), look(condition, index)
+                    band = {"color": style["color"], "alpha": 0.15, "lw": 0}
+                    axes.fill_between(range(len(words)), mean - sd, mean + sd, **band)
+                    axes.plot(mean, label=condition_label(condition), **style)
+                axes.update_datalim([(0, edge) for edge in _RANGES.get(signal, (0, 1))])
+                axes.grid(axis="x", color="#e8e8e8", lw=0.5)
+            row[0].set_ylabel(name)
+        for top, bottom, (unit, off, _) in zip(plots[0], plots[-1], columns, strict=True):
+            top.set_title(f"Unit {unit}" + f", without {listed(map(str, off), 2)}" * bool(off))
+            word_ticks(bottom, words)
+        figure.align_ylabels()
+        legend(axes, 8)
+
+    rows = [
+        [unit, " ".join(map(str, off)), signal, condition, n, at, word, mean, sd]
+        for unit, off, traces in columns
+        for signal in SIGNAL_NAMES
+        for condition, n in zip(traces.conditions, traces.counts, strict=True)
+        for at, (word, mean, sd) in enumerate(
+            zip(words, *traces.of(condition, signal, unit), strict=True), 1
+        )
+    ]
+    names = ("unit", "switched_off", "signal", "condition", "n", "position", "word", "mean", "sd")
+    units = list(dict.fromkeys(column.unit for column in columns))
+    places = "; ".join(f"{unit} is in layer {view.network.unit_place(unit)[0]}" for unit in units)
+    caption = (
+        f'Mean ± SD by condition, over {counted(count, "item")} of the set "{view.task}". '
+        f"{alignment_note(view.items)}The words are one item's. {view.why} Unit {places}. The "
+        f"network is intact unless a heading says otherwise. {KEY}"
+    )
+    title = f"Gates and states of unit{'s' * (len(units) > 1)} {listed(map(str, units))}"
+    return Exhibit(title, caption, [Sheet("traces", names, rows)], draw, 6.4)
+
+
+def syntax_traces(study: Study, fit: DepthRegression, progress: Progress) -> Exhibit:
+    source, sentence = study.lstm.source, study.trees.sentences[0]
+    units = fit.syntax_units[: len(COLOURS)] or [int(abs(fit.weights).argmax()) + 1]
+    network, words = source.network(progress), tuple(sentence.words)
+    activity = record(network, [words], source.warm_up, signals=["hidden"], units=units)
+    hidden = standardised(activity["hidden"][0])[0]
+
+    def draw(figure: Figure) -> None:
+        above, below = figure.subplots(2, sharex=True, height_ratios=(2, 1))
+        for at, unit in enumerate(units):
+            above.plot(hidden[:, at], "o-", color=colour(at), label=f"Unit {unit}")
+        below.plot(sentence.depths, "s-", color=INK)
+        above.set_ylabel("Hidden (z)")
+        below.set_ylabel("Open nodes")
+        below.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+        word_ticks(below, words, len(words) > 9)
+        figure.align_ylabels()
+        legend(above, 6)
+
+    rows = [
+        [at, word, depth, *own]
+        for at, (word, depth, own) in enumerate(zip(words, sentence.depths, hidden, strict=True), 1)
+    ]
+    names = ("position", "word", "open_nodes", *(f"unit {unit}" for unit in units))
+    which = "strongest syntax units" if fit.syntax_units else "unit with the largest weight"
+    caption = (
+        f"The regression's {which} over the study's first tree sentence, “"
+        f"{brief(' '.join(words), 200)}”, standardised within it. This is an example, not a test."
+    )
+    return Exhibit("Activity and tree depth", caption, [Sheet("traces", names, rows)], draw, 3)
