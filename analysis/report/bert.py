@@ -1,6 +1,5 @@
 """BERT's probes, and what the study's cache of depths shows. No model is ever loaded."""
 
-
 import numpy as np
 from matplotlib.figure import Figure
 

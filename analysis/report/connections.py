@@ -85,9 +85,9 @@ def _verbs(view: LstmView, verbs: VerbWeights) -> Exhibit:
         Sheet("weights", ("unit", "number", "verb", "weight"), weights),
     ]
     caption = (
-        f"Left: how far each unit's weights part the plural from the singular verbs of \"{view.task}"
-        f'", in pooled SDs; the {len(best)} furthest are numbered. Right: one point per verb, for '
-        "those and for the units of the traces. Only the last layer reaches the verbs."
+        "Left: how far each unit's weights part the plural from the singular verbs of the set "
+        f'"{view.task}", in pooled SDs; the {len(best)} furthest are numbered. Right: one point '
+        "per verb, for those and the units of the traces. Only the last layer reaches the verbs."
     )
     return Exhibit("Weights out to the verbs", caption, sheets, draw, 2.6)
 

@@ -103,7 +103,7 @@ def _constraints(
             axes, ratio = figure.add_subplot(down, _ACROSS, place), _is_ratio(name, values)
             strips(axes, (np.log10(values) if ratio else values)[:, None], view.conditions)
             axes.set(title=name.replace(" (", "\n("), xticks=[])
-            axes.set_ylabel("log₁₀" if ratio else "Value")
+            axes.set_ylabel("log₁₀ value" if ratio else "Value")
         legend(axes)
 
     def behind(ratio: Ratio) -> list[str]:
@@ -152,8 +152,8 @@ def _by_layer(
     ]
     figures = f"ρ = {last.rho[view.layer]:.2f}, p = {last.p[view.layer]:.2g}, n = {last.n}"
     caption = (
-        "The last figure's first measure against the constraint that the Correlations panel opens "
-        f"with. Left: a dot marks a false discovery rate below {rate:g} across layers. Right: one "
+        "One pair from the figure before, taken by default and not for its size. "
+        f"Left: a dot marks a false discovery rate below {rate:g} across layers. Right: one "
         f"point per item; {figures if np.isfinite(last.rho[view.layer]) else 'ρ is undefined'}."
     )
     return Exhibit(f"{compared.name} and {name}, by layer", caption, sheets, draw, 2.6)

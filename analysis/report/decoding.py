@@ -59,7 +59,9 @@ def _exhibit(
         bundle(axes, np.arange(len(words)), each[:, word], PALE, "Each unit alone")
         together = len(maps) - len(view.units)
         for at, (name, auc) in enumerate(maps.items()):
-            ink, dash = (INK, ("-", "--")[at]) if at < together else (colour(at - together), "-")
+            ink, dash = (
+                (INK, ("-", "--")[at]) if at < together else (colour(at - together + 2), "-")
+            )
             axes.plot(auc[word], color=ink, ls=dash, lw=2.6 if at == 0 else 1.4, label=name)
         axes.axhline(0.5, color=GREY, ls=":", lw=0.8, label="Chance")
         axes.set(title=f"Trained at “{brief(words[word])}”", xlabel="Tested at", ylabel="AUC")

@@ -34,8 +34,8 @@ def lstm_view(study: Study, number_units: list[int], progress: Progress) -> Lstm
     network, task = lstm.source.network(progress), task_in_view(study.agreement, lstm.sweep.task)
     choices = {
         "The units are those pinned in the study.": lstm.pinned,
-        "No unit is pinned, so these are the sweep's strongest number units.": number_units,
-        "No unit is pinned, so these are the first of those switched off.": lstm.ablated,
+        "No unit is pinned, so the units are the sweep's strongest number units.": number_units,
+        "No unit is pinned, so the units are the first of those switched off.": lstm.ablated,
     }
     present = {why: [u for u in own if u <= network.units] for why, own in choices.items()}
     why = next((why for why, own in present.items() if own), "")

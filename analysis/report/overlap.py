@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from syntrace.analysis.cortex.overlay import Overlay
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.report.clusters import CAUTION
-from syntrace.analysis.report.drawing import BLUE, INK, ORANGE, legend
+from syntrace.analysis.report.drawing import BLUE, INK, ORANGE, legend, wrapped
 from syntrace.analysis.report.maps import draw_cortex, point_noun
 from syntrace.analysis.report.parts import Exhibit, Sheet
 from syntrace.analysis.steps.overlap import overlap
@@ -37,18 +37,16 @@ def overlap_exhibit(one: Findings, other: Findings, chosen: bool) -> Exhibit:
     high = max(np.nanmax(mass, initial=1) for _, mass in masses.values())
 
     def draw(figure: Figure) -> None:
-        top, rest = figure.subfigures(2, height_ratios=(1.9, 1.5))
-        for at, (axes, name) in enumerate(zip(top.subplots(1, 3), masses, strict=True)):
-            draw_cortex(axes, mesh, Overlay(*masses[name], 0, high, "t-mass" * (at == 2)))
-            axes.set_title(name)
-        axes = rest.subplots()
+        *maps, axes = figure.subplots(2, 2).flat
+        for at, (place, name) in enumerate(zip(maps, masses, strict=True)):
+            draw_cortex(place, mesh, Overlay(*masses[name], 0, high, "t-mass" * (at == 1)))
+            place.set_title(wrapped(f"{name}: {pair[name].effect.name}", 50) if at < 2 else name)
         for name, ink, dash in zip(counts, (BLUE, ORANGE, INK), ("-", "-", "--"), strict=False):
-            label = f"{name}: {pair[name].effect.name}" if name in pair else name
-            axes.plot(*counts[name], color=ink, ls=dash, label=label)
+            axes.plot(*counts[name], color=ink, ls=dash, label=name)
         clock = "Time (ms)" if same_clock else "Time in each epoch (ms)"
         axes.set(xlabel=clock, ylabel=f"{noun.capitalize()}s in a cluster")
         axes.margins(x=0)
-        legend(axes, 2)
+        legend(axes)
 
     over_time = [[name, *row] for name, own in counts.items() for row in zip(*own, strict=True)]
     points = [
@@ -76,7 +74,7 @@ def overlap_exhibit(one: Findings, other: Findings, chosen: bool) -> Exhibit:
         f"This tests neither their overlap nor a difference in place or time. {CAUTION}"
     )
     simulated = any(findings.significant.simulated for findings in pair.values())
-    return Exhibit("Two effects and their overlap", caption, sheets, draw, 4.1, simulated)
+    return Exhibit("Two effects and their overlap", caption, sheets, draw, 5.2, simulated)
 
 
 def _mass(t: np.ndarray) -> np.ndarray:

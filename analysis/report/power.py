@@ -1,7 +1,7 @@
 """The power curve of a planned study."""
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedLocator
 
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import references
@@ -35,7 +35,7 @@ def _curve(result: Power, key: str) -> Exhibit:
         axes.axhline(level, color=GREY, ls="--", lw=0.8, label=f"{level:g}%")
         axes.set_title(f"{place if result.asked else 'No effect'}, {result.items:,} items")
         axes.set(xlabel="Participants", ylabel=f"{quantity} (%)", ylim=(-3, 103))
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 4, 5, 10]))
+        axes.xaxis.set_major_locator(FixedLocator(result.sizes, nbins=15))
         legend(axes)
 
     caption = " ".join([result.verdict(), result.describe_fit(), *result.notes, LIMITS])

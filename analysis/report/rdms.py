@@ -72,7 +72,9 @@ def add_data_rdm(section: Section, survey: Survey, findings: Findings, progress:
     def draw(figure: Figure) -> None:
         left, right = figure.subplots(1, 2)
         _draw_rdm(left, model, items, "Model", _unit(measure))
-        _draw_rdm(right, data, items, f"Data: {where}", "1 − Pearson r")
+        _draw_rdm(
+            right, data, items, f"Data at {peak.peak_ms:g} ms, {peak.peak_region}", "1 − Pearson r"
+        )
 
     people = counted(len(patches), "participant")
     caption = (
@@ -81,7 +83,7 @@ def add_data_rdm(section: Section, survey: Survey, findings: Findings, progress:
         "chosen for its fit, and averaging removes noise, so this is an illustration and no "
         f"estimate of the effect. {_ORDER}"
     )
-    sheets, title = [_pairs({"model": model, "data": data}, items)], "RDMs at the peak"
+    sheets, title = [_pairs({"model_rdm": model, "data_rdm": data}, items)], "RDMs at the peak"
     section.exhibits.append(
         Exhibit(f"{title}: {findings.effect.name}", caption, sheets, draw, 3.2, group.simulated)
     )
@@ -107,7 +109,7 @@ def _draw_rdm(axes: Axes, rdm: np.ndarray, items: Sequence[Item], title: str, un
     axes.set_facecolor(PALE)
     image = axes.imshow(np.where(np.eye(len(rdm)), np.nan, rdm), "viridis", interpolation="none")
     blocks = [(name, len(list(own))) for name, own in groupby(i.condition for i in items)]
-    axes.set(title=wrapped(title, 36), xticks=[], yticks=[], xlabel="Items")
+    axes.set(title=wrapped(title, 34), xticks=[], yticks=[], xlabel="Items")
     if 1 < len(blocks) <= MOST_CONDITIONS:
         sizes, names = np.array([n for _, n in blocks]), [brief(name, 12) for name, _ in blocks]
         middles, size = sizes.cumsum() - sizes / 2 - 0.5, min(7, 22 / len(blocks))
@@ -151,7 +153,7 @@ def _correlations(names: Sequence[str], table: np.ndarray) -> Exhibit:
 
     rows = [[names[a], names[b], table[a, b]] for a, b in combinations(range(len(names)), 2)]
     twins = listed(f'"{one}" and "{other}"' for one, other, _ in rdms.near_twins(names, table))
-    caption = "Over the pairs of items that both measures have." + (
+    caption = "Spearman ρ, over the pairs of items that both measures have." + (
         f" Nearly the same, so the brain can hardly tell them apart: {twins}." * bool(twins)
     )
     sheets = [Sheet("correlations", ("measure", "other_measure", "rho"), rows)]

@@ -50,12 +50,14 @@ def region_exhibit(findings: Findings, name: str, rows: np.ndarray) -> Exhibit |
         Sheet("courses", ("time_ms", "mean", "sem", "in_a_cluster", *people), courses),
         Sheet("peak", ("participant", "at_the_peak", "held_out"), peaks),
     ]
+    larger = cohens_d(peak.held_out) > cohens_d(peak.values) > 0
     caption = (
         f"The mean fit of {counted(len(rows), point_noun(findings.mesh))} in {name}, the region "
         f"that holds most of the significant clusters. Cohen's d is {cohens_d(peak.values):.2f} "
         f"at the peak, and {cohens_d(peak.held_out):.2f} with each participant taken at the "
         "others' peak. The region was chosen from these same data, so both tend to be too high. "
-        "This describes the effect and is not a further test."
+        + "The held-out d is larger here only because its SD is smaller. " * larger
+        + "This describes the effect and is not a further test."
     )
     title = f"Region: {findings.effect.name}"
     return Exhibit(title, caption, sheets, draw, 2.7, group.simulated)

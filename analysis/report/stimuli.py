@@ -9,7 +9,16 @@ from matplotlib.ticker import MaxNLocator
 
 from syntrace.analysis.correlation import median
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.report.drawing import COLOURS, INK, PALE, brief, colour, legend, strips
+from syntrace.analysis.report.drawing import (
+    COLOURS,
+    INK,
+    PALE,
+    brief,
+    colour,
+    legend,
+    strips,
+    wrapped,
+)
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet, current
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.stimuli.conditions import conditions_of
@@ -75,7 +84,7 @@ def _measure(measure: Measure, record: Record, analysed: Sequence[Item]) -> Exhi
         axes.set_xticks(range(width), [str(at + 1) for at in range(width)])
         axes.set(xlabel="Component", ylabel="Value")
         if width == 1:
-            axes.set(xlabel="Items", xticks=[])
+            axes.set(xlabel="Items", ylabel=wrapped(measure.name, 26), xticks=[])
         legend(axes)
 
     def draw_map(figure: Figure) -> None:

@@ -12,7 +12,7 @@ from syntrace.analysis.lstm.fitting import standardised
 from syntrace.analysis.lstm.syntax import DepthRegression
 from syntrace.analysis.lstm.traces import Traces
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.report.drawing import COLOURS, INK, brief, colour, legend
+from syntrace.analysis.report.drawing import COLOURS, INK, colour, legend
 from syntrace.analysis.report.lstm_view import LstmView, look, word_ticks
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet
 from syntrace.analysis.steps.lstm_views import KEY, SIGNAL_NAMES, alignment_note
@@ -21,6 +21,7 @@ from syntrace.analysis.study.state import Study
 from syntrace.analysis.wording import counted, listed
 
 _MOST_ACROSS = 4
+_EXAMPLE_WORDS = 12
 _RANGES = {"candidate": (-1, 1), "hidden": (-1, 1), "cell": (0, 0)}  # a gate's is 0 to 1
 
 
@@ -64,6 +65,10 @@ def _stack(view: LstmView, columns: Sequence[_Column]) -> Exhibit:
                 axes.update_datalim([(0, edge) for edge in _RANGES.get(signal, (0, 1))])
                 axes.grid(axis="x", color="#e8e8e8", lw=0.5)
             row[0].set_ylabel(name)
+            for at, column in enumerate(columns):  # one scale for a unit, intact or not
+                if (first := [each.unit for each in columns].index(column.unit)) < at:
+                    row[at].sharey(row[first])
+                    row[at].autoscale_view()
         for top, bottom, (unit, off, _) in zip(plots[0], plots[-1], columns, strict=True):
             top.set_title(f"Unit {unit}" + f", without {listed(map(str, off), 2)}" * bool(off))
             word_ticks(bottom, words)
@@ -92,7 +97,8 @@ def _stack(view: LstmView, columns: Sequence[_Column]) -> Exhibit:
 
 
 def syntax_traces(study: Study, fit: DepthRegression, progress: Progress) -> Exhibit:
-    source, sentence = study.lstm.source, study.trees.sentences[0]
+    source = study.lstm.source
+    sentence = min(study.trees.sentences, key=lambda each: abs(len(each.words) - _EXAMPLE_WORDS))
     units = fit.syntax_units[: len(COLOURS)] or [int(abs(fit.weights).argmax()) + 1]
     network, words = source.network(progress), tuple(sentence.words)
     activity = record(network, [words], source.warm_up, signals=["hidden"], units=units)
@@ -117,7 +123,7 @@ def syntax_traces(study: Study, fit: DepthRegression, progress: Progress) -> Exh
     names = ("position", "word", "open_nodes", *(f"unit {unit}" for unit in units))
     which = "strongest syntax units" if fit.syntax_units else "unit with the largest weight"
     caption = (
-        f"The regression's {which} over the study's first tree sentence, “"
-        f"{brief(' '.join(words), 200)}”, standardised within it. This is an example, not a test."
+        f"The regression's {which}, standardised within one tree sentence: the first whose length "
+        f"is nearest to {_EXAMPLE_WORDS} words. This is an example, and not a test."
     )
     return Exhibit("Activity and tree depth", caption, [Sheet("traces", names, rows)], draw, 3)

@@ -10,15 +10,23 @@ import numpy as np
 import pandas as pd
 import pytest
 from bert_making import ITEMS, ROLES
-from brain_making import sensor_study
-from influence_making import influence_study
-from lstm_making import NUMBER_UNIT, nounpp_items, wired_network
-from making import command, refusal
+from brain_making import SOURCES, sensor_study
+from influence_making import PEOPLE, influence_study, trials
+from lstm_making import (
+    NUMBER_UNIT,
+    RECENT_UNIT,
+    SUBJECT_UNIT,
+    nounpp_items,
+    torch_run,
+    wired_network,
+)
+from making import IDS, SIZES, command, refusal
 from PIL import Image
-from scipy.stats import spearmanr
+from scipy.stats import binomtest, spearmanr
 
 from syntrace.analysis.bert.depth_table import every_stop, prefixes_at
 from syntrace.analysis.bert.prefix_cache import PrefixCache
+from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.correlation import CorrelationSettings
 from syntrace.analysis.errors import Cancelled
 from syntrace.analysis.lstm.network import write_network
@@ -30,6 +38,8 @@ from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.steps.group import GroupSettings
 from syntrace.analysis.steps.item_test import ItemSettings
 from syntrace.analysis.steps.lstm import RandomGroupSettings
+from syntrace.analysis.steps.lstm_measure import LstmMeasure
+from syntrace.analysis.steps.power_settings import PowerSettings
 from syntrace.analysis.stimuli.grammar import default_grammar, generate_trees
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
@@ -44,6 +54,9 @@ from syntrace.analysis.study.survey import survey_study
 MEASURE = r"=1+$\bad{$ <b>/../x"
 CONDITIONS = (r"_<i>$\oops$", "=A1")
 SENTENCE = "=SUM(A1) <script>alert(1)</script> found in the park was $5 or $6."
+PINNED = (NUMBER_UNIT, RECENT_UNIT)
+SMALL_PLAN = {"start_ms": 0, "end_ms": 10, "epoch_ms": 10, "fit": 0, "items": 8}
+SMALL_PLAN |= {"fewest": 5, "most": 6, "studies": 3}
 
 
 class Page(HTMLParser):
@@ -97,12 +110,13 @@ def folder(tmp_path_factory):
         item_tested=[(MEASURE, "")],
         item_test=ItemSettings(shuffles=21),
         depth_measures=[DepthMeasure(kind="word", word="V1", layer=3)],
-        word_measures=[ControlMeasure(role="V1")],
+        word_measures=[ControlMeasure(role="V1"), LstmMeasure(kind="layer", layer=1, role="SN")],
+        power=PowerSettings(measure=MEASURE, **SMALL_PLAN),
         bert=BertState(correlation=CorrelationSettings(permutations=99)),
-        lstm=LstmState(model=model, ablated=(NUMBER_UNIT,), random_groups=groups),
+        lstm=LstmState(model=model, ablated=(NUMBER_UNIT,), pinned=PINNED, random_groups=groups),
         agreement=AgreementSet(tuple(nounpp_items())),
         trees=TreeSet(trees.sentences),
-        wanted=["influence", *(step.name for step in LSTM_STEPS)],
+        wanted=["influence", "simulated power", *(step.name for step in LSTM_STEPS)],
     )
     folder.save(study)
     probes, random = study.bert_source.probes(), np.random.default_rng(0)
@@ -136,9 +150,9 @@ def test_the_page_needs_no_other_file_and_its_links_all_lead_somewhere(out):
     addresses = Page(out).addresses
     files = {address for address in addresses if not address.startswith(("data:", "#"))}
     assert files == {path.relative_to(out).as_posix() for path in out.glob("*/*")}
-    assert {"#stimuli", "#lstm", "#bert", "#brain"} <= set(addresses)
+    assert {"#stimuli", "#lstm", "#bert", "#brain", "#planning"} <= set(addresses)
     pictures = list(out.glob("figures/*.png"))
-    assert len(pictures) == sum(address.startswith("data:") for address in addresses) == 17
+    assert len(pictures) == sum(address.startswith("data:") for address in addresses) == 37
 
 
 def test_the_brain_tables_equal_the_stored_results(folder, out):
@@ -162,7 +176,7 @@ def test_the_brain_tables_equal_the_stored_results(folder, out):
 def test_the_lstm_tables_equal_the_stored_results(folder, out):
     for step, name, field in (
         ("sweep", "sweep", "accuracy"),
-        ("cumulative", "curve", "accuracy"),
+        ("cumulative", "top-units-curve", "accuracy"),
         ("random groups", "random-groups-tests", "p"),
         ("tree depth", "folds", "r2"),
     ):
@@ -184,6 +198,76 @@ def test_the_bert_tables_follow_from_the_stored_measure(folder, out):
     rho = spearmanr(measure.values, [counts[i] for i in measure.ids], nan_policy="omit").statistic
     found = table(out, "layer-3-all").set_index(["measure", "heard", "layer", "variable"])
     assert found.rho["V1 depth", "MV", 3, variable] == pytest.approx(rho)
+
+
+def test_the_traces_are_torchs_with_and_without_the_units_switched_off(folder, out):
+    warm_up, traces = folder.load().lstm.source.warm_up, table(out, "units-22-27-traces")
+    items = [item for item in nounpp_items() if item.condition == "singular_plural"]
+    for off in ((), (NUMBER_UNIT,)):
+        runs = [torch_run(wired_network(), [*warm_up, *i.context, i.correct], off) for i in items]
+        cells = np.array([cell[len(warm_up) :, RECENT_UNIT - 1] for _, _, cell in runs])
+        own = traces[traces.switched_off.notna() == bool(off)].query(
+            f"unit == {RECENT_UNIT} and signal == 'cell' and condition == 'singular_plural'"
+        )
+        np.testing.assert_allclose(own["mean"], cells.mean(axis=0), atol=1e-5)
+        np.testing.assert_allclose(own.sd, cells.std(axis=0, ddof=1), atol=1e-4)
+
+
+def test_decoding_agreement_and_weights_find_what_was_wired(out):
+    auc = table(out, "across-time-maps").set_index(["units", "trained_at", "tested_at"]).auc
+    assert (auc[f"Unit {NUMBER_UNIT}", 2, 5], auc[f"Unit {RECENT_UNIT}", 2, 5]) == (1, 0)
+    assert table(out, "across-time-each-unit").unit[0] == NUMBER_UNIT
+    assert table(out, "by-condition-accuracy").accuracy.tolist() == [1, 1, 1, 1, 1, 0, 0, 1]
+    gates = table(out, "units-22-27-weights").set_index(["unit", "gate", "sender"]).weight
+    assert [gates[NUMBER_UNIT, gate, SUBJECT_UNIT] for gate in ("input", "forget")] == [16, -16]
+    network, verbs = wired_network(), table(out, "verbs-weights").set_index(["unit", "verb"])
+    wanted = network.output_weights[network.words.index("greet"), NUMBER_UNIT - 17]
+    assert verbs.loc[NUMBER_UNIT, "greet"].tolist() == ["plural", pytest.approx(wanted)]
+
+
+def test_with_no_unit_pinned_the_sweeps_are_shown_and_said_to_be(folder, tmp_path, undrawn):
+    study = folder.load().edited(tested=(), item_tested=(), wanted=["sweep"], items=ItemTable())
+    lstm = study.lstm.edited(pinned=(), ablated=())
+    page.write_report(folder, study.edited(lstm=lstm), tmp_path, Progress())
+    found = stored(folder, "sweep").number_units
+    assert table(tmp_path, "gates-and-states*").unit.unique().tolist() == found
+    assert "No unit is pinned, so the units are the sweep's" in Page(tmp_path).text
+    page.write_report(folder, study.edited(lstm=lstm, wanted=[]), tmp_path, Progress())
+    assert "LSTM traces: no unit is pinned" in Page(tmp_path).text
+    assert set(table(tmp_path, "across-time-maps").units) == {"All units"}
+
+
+def test_the_rdms_follow_from_the_trials(folder, out):
+    clusters = [table(out, f"{name}-clusters").iloc[0] for name in ("bad-b-x", "weight")]
+    peak = min(clusters, key=lambda cluster: (cluster.p, -cluster.mass))
+    patch = fsaverage().within(np.array([peak.peak_vertex]), 20).toarray()[0, SOURCES] > 0
+    [sample] = np.flatnonzero(stored(folder, "group", MEASURE).times_ms == peak.peak_ms)
+    mean = np.mean([1 - np.corrcoef(trials(n)[:, patch, sample]) for n in range(PEOPLE)], axis=0)
+    pairs = table(out, "rdms-at-the-peak*")
+    one, other = ([IDS.index(item) for item in pairs[end]] for end in ("id", "other_id"))
+    np.testing.assert_allclose(pairs.data_rdm, mean[one, other], atol=1e-5)
+    models = table(out, "model-rdms-pairs")
+    np.testing.assert_allclose(models.iloc[:, 2], abs(SIZES[one] - SIZES[other]), atol=1e-5)
+    rho = spearmanr(models.iloc[:, 2], models.weight).statistic
+    assert table(out, "model-rdms-correlations").rho[0] == pytest.approx(rho)
+
+
+def test_the_region_the_overlap_and_the_power_follow_from_the_stored_results(folder, out):
+    region = table(out, "-weight-regions").region[0]
+    rows = [fsaverage().region(source) == region for source in SOURCES]
+    tasks = survey_study(folder, folder.load(), Progress()).tasks("rsa", "weight")
+    fits = np.array([folder.results.read(t.key, t.step.result).values[rows].mean(0) for t in tasks])
+    np.testing.assert_allclose(table(out, "region-weight-courses")["mean"], fits.mean(0), atol=1e-6)
+    peak = fits[:, fits.mean(0).argmax()]
+    assert f"Cohen's d is {peak.mean() / peak.std(ddof=1):.2f} at the peak" in Page(out).text
+    groups = [stored(folder, "group", name) for name in (MEASURE, "weight")]
+    one, other = (np.isin(group.labels, group.significant) for group in groups)
+    counts = table(out, "overlap-counts").groupby("effect").sources.agg(list)
+    assert counts.tolist() == [own.sum(axis=0).tolist() for own in (one, other, one & other)]
+    power, curve = stored(folder, "simulated power"), table(out, "false-positives*curve")
+    for hits, high in zip(power.anywhere.sum(axis=0), curve.any_cluster_high, strict=True):
+        assert high == pytest.approx(binomtest(hits, 3).proportion_ci().high)
+    assert Page(out).text.count("Power was estimated from 3 simulated studies") == 1
 
 
 def test_the_methods_give_departures_exclusions_and_digests(folder, out):
@@ -212,9 +296,12 @@ def test_users_text_stays_text(out):
 
 def test_just_the_figures_and_tables_of_simulated_data_are_marked(out):
     figures = sorted(out.glob("figures/*.svg"))
-    assert ["Simulated data" in texts(out, f.stem) for f in figures] == [False] * 11 + [True] * 6
-    for path in out.glob("tables/1[2-7]-*"):
-        assert set(table(out, path.stem).data) == {"simulated"}
+    marked = [f.stem[:2] for f in figures if "Simulated data" in texts(out, f.stem)]
+    [first] = (at for at, f in enumerate(figures) if "all-group-tests" in f.stem)
+    assert marked == [f.stem[:2] for f in figures[first:] if "model-rdms" not in f.stem]
+    for path in out.glob("tables/[0-9]*"):
+        mark = set(table(out, path.stem).get("data", ()))
+        assert mark == ({"simulated"} if path.stem[:2] in marked else set())
 
 
 def test_stale_results_are_left_out_and_listed_and_their_files_go(folder, out, tmp_path, undrawn):
@@ -235,7 +322,8 @@ def test_stale_results_are_left_out_and_listed_and_their_files_go(folder, out, t
     assert left.reason["Group test: weight"] == "the measure changed"
     assert "the units switched off changed" in Page(again).text
     assert not re.search(
-        "[0-9]-(weight|item-test|directed|a-group)", " ".join(p.name for p in again.glob("*/*"))
+        "[0-9]-(weight[.-][^o]|region-weight|two-effects|item-test|directed|a-group)",
+        " ".join(p.name for p in again.glob("*/*")),
     )
     assert (again / "figures" / "mine.png").exists()
     tests = table(again, "all-group-tests-tests")
@@ -267,12 +355,18 @@ def test_a_cancelled_report_leaves_the_earlier_one_whole(folder, out, undrawn):
     assert {path: path.stat().st_mtime_ns for path in out.rglob("*")} == before
 
 
-def test_sensors_get_a_scalp_map_fit_for_print(tmp_path):
+def test_sensors_get_a_scalp_map_fit_for_print(tmp_path, monkeypatch):
+    def save(exhibit, stem, progress):  # for speed, just the one
+        stem.with_suffix(".png").touch()
+        if exhibit.title == "size":
+            drawing.save_figure(exhibit, stem, progress)
+
+    monkeypatch.setattr(page, "save_figure", save)
     folder, study = StudyFolder(tmp_path), sensor_study(tmp_path)
     study = study.edited(searchlight=study.searchlight.model_copy(update={"radius_mm": 50.0}))
     run_study(folder, study, 1, Progress(), RunLog())
     page.write_report(folder, study, tmp_path / "out", Progress())
-    assert "Sensor t-mass" in texts(tmp_path / "out", "size")
+    assert "Sensor t-mass" in texts(tmp_path / "out", "03-size")
     assert (tmp_path / "out/figures/03-size.pdf").read_bytes().startswith(b"%PDF")
     with Image.open(tmp_path / "out/figures/03-size.png") as picture:
         assert round(picture.info["dpi"][0]) == 300
