@@ -45,11 +45,14 @@ def _draw_units(axes: Axes, units: np.ndarray, values: np.ndarray, named: Sequen
     for at, unit in enumerate(sorted(named)):
         point = unit, values[units == unit][0]
         axes.plot(*point, "o", color=GREEN)
-        shift, side = ((3, 0), "left") if at % 2 or len(named) == 1 else ((-3, 0), "right")
+        # The outer labels point outwards and a middle one away from zero, so that none meet.
+        across = 1 if at == len(named) - 1 else -1 if at == 0 else 0
+        shift = 3 * across, 0 if across else 6 * np.sign(point[1])
+        side = ("right", "center", "left")[across + 1]
         axes.annotate(
             str(unit), point, shift, "data", "offset points", ha=side, va="center", size=6
         )
-    axes.margins(0.14, 0.1)
+    axes.margins(0.14, 0.14)
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
 
 

@@ -54,7 +54,8 @@ def _exhibit(
     word, down = subject_word(maps[_ALL]), math.ceil(len(maps) / _MOST_ACROSS)
 
     def draw(figure: Figure) -> None:
-        top, rest = figure.subfigures(2, height_ratios=(2.1, 1.9 * down))
+        halves = figure.add_gridspec(2, height_ratios=(2.1, 1.9 * down))
+        top, rest = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
         axes = top.subplots()
         bundle(axes, np.arange(len(words)), each[:, word], PALE, "Each unit alone")
         together = len(maps) - len(view.units)

@@ -70,7 +70,8 @@ def _stack(view: LstmView, columns: Sequence[_Column]) -> Exhibit:
                     row[at].sharey(row[first])
                     row[at].autoscale_view()
         for top, bottom, (unit, off, _) in zip(plots[0], plots[-1], columns, strict=True):
-            top.set_title(f"Unit {unit}" + f", without {listed(map(str, off), 2)}" * bool(off))
+            gone = off[0] if len(off) == 1 else f"{len(off)} units"
+            top.set_title(f"Unit {unit}" + f", without {gone}" * bool(off))
             word_ticks(bottom, words)
         figure.align_ylabels()
         legend(axes, 8)
@@ -87,10 +88,13 @@ def _stack(view: LstmView, columns: Sequence[_Column]) -> Exhibit:
     names = ("unit", "switched_off", "signal", "condition", "n", "position", "word", "mean", "sd")
     units = list(dict.fromkeys(column.unit for column in columns))
     places = "; ".join(f"{unit} is in layer {view.network.unit_place(unit)[0]}" for unit in units)
+    lesion = listed(map(str, columns[-1].off), 20)
     caption = (
         f'Mean ± SD by condition, over {counted(count, "item")} of the set "{view.task}". '
         f"{alignment_note(view.items)}The words are one item's. {view.why} Unit {places}. The "
-        f"network is intact unless a heading says otherwise. {KEY}"
+        "network is intact unless a heading says otherwise. "
+        + f"Switched off there: {lesion}. " * bool(lesion)
+        + KEY
     )
     title = f"Gates and states of unit{'s' * (len(units) > 1)} {listed(map(str, units))}"
     return Exhibit(title, caption, [Sheet("traces", names, rows)], draw, 6.4)
