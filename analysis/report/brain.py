@@ -50,6 +50,11 @@ def brain_section(store: ResultStore, survey: Survey, progress: Progress) -> Sec
     with section.attempting("Model RDMs"):
         add_model_rdms(section, store, survey, progress.part(0.3, 0.4))
     if found:
+        atlas = ", ".join(path.name for path in study.regions) or "the mesh's own"
+        section.methods.append(
+            f"Regions were {'those of ' * bool(study.regions)}{atlas}. Their time courses and "
+            "effect sizes, overlaps and RDMs describe the significant clusters, and add no test."
+        )
         strongest = min(found.values(), key=lambda f: (f.clusters[0].p, -f.clusters[0].mass))
         with section.attempting("The data's RDM"):
             add_data_rdm(section, survey, strongest, progress.part(0.4, 1))

@@ -97,8 +97,8 @@ def _exhibit(
     caption = (
         f"Held-out AUC for the subject's number, from the cells of the intact network, in {among}. "
         f"{alignment_note(view.items)}Near 0, the code has turned round, as in a unit that follows "
-        "the next noun. Above: trained at the first word where all units pass 0.75, or else at the "
-        f"first word. Below: every pair of words, which are one item's. {view.why} The table ranks "
-        "units by their least AUC from the trained word up to the verb."
+        "the next noun. Above: trained at the first word where all units together pass 0.75, or "
+        f"else at the first word. Below: every pair of words, which are one item's. {view.why} The "
+        "table ranks units by their least AUC from the trained word up to the verb."
     )
     return Exhibit("Number decoded across time", caption, sheets, draw, 2.7 + 1.9 * down)
