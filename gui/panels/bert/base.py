@@ -10,6 +10,7 @@ from syntrace.analysis.bert.probes import Probes
 from syntrace.analysis.bert.quantities import Geometry
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.stimuli.conditions import conditions_of
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.study.bert_state import BertState
 from syntrace.analysis.wording import listed
@@ -20,7 +21,6 @@ from syntrace.gui.widgets import Notice
 
 NEIGHBOURS = 2  # the paper uses its best layer with two on each side
 _COLOURS = (ORANGE, BLUE, GREEN, PURPLE, YELLOW, SKY)
-_NO_CONDITION = "All items"
 
 
 class BertPanel(Panel):
@@ -176,13 +176,10 @@ class BertPanel(Panel):
         self.session.edit("Change model", model=model, model_folder=folder, probes=probes)
 
 
-def conditions_of(table: DepthTable) -> list[tuple[str, np.ndarray, str]]:
+def coloured_conditions(table: DepthTable) -> list[tuple[str, np.ndarray, str]]:
     """Each condition's name, the rows that have it, and its colour in every plot."""
-    names = np.array([sentence.condition or _NO_CONDITION for sentence in table.sentences])
-    distinct = list(dict.fromkeys(names.tolist()))
-    if len(distinct) > len(_COLOURS):  # more than can be told apart
-        return [(_NO_CONDITION, np.arange(len(names)), BLUE)]
-    return [(name, np.flatnonzero(names == name), _COLOURS[at]) for at, name in enumerate(distinct)]
+    found = conditions_of([sentence.condition for sentence in table.sentences])
+    return [(name, rows, _COLOURS[at]) for at, (name, rows) in enumerate(found.items())]
 
 
 def ids_of(table: DepthTable, rows: np.ndarray) -> list[str]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from syntrace.analysis.bert.depth_table import DepthTable
 from syntrace.analysis.correlation import summarise
-from syntrace.gui.panels.bert.base import conditions_of, ids_of
+from syntrace.gui.panels.bert.base import coloured_conditions, ids_of
 from syntrace.gui.views.axes import Axes
 from syntrace.gui.views.colours import INK
 
@@ -13,7 +13,7 @@ READING_SYMBOLS = ("t1", "s", "d", "star", "p", "x")
 
 def draw_means(axes: Axes, table: DepthTable, values: np.ndarray) -> None:
     """Mean and SEM of (sentences, places)."""
-    conditions = conditions_of(table)
+    conditions = coloured_conditions(table)
     for at, (name, rows, colour) in enumerate(conditions):
         counts, means, sems = np.array([summarise(column) for column in values[rows].T]).T
         places = np.arange(len(means)) + 0.06 * (at - (len(conditions) - 1) / 2)
@@ -31,7 +31,7 @@ def draw_means(axes: Axes, table: DepthTable, values: np.ndarray) -> None:
 
 def draw_strips(axes: Axes, table: DepthTable, values: np.ndarray, selected: str | None) -> None:
     """Each of (sentences, places) as a point, with each condition's median and quartiles."""
-    conditions, places = conditions_of(table), np.arange(values.shape[1])
+    conditions, places = coloured_conditions(table), np.arange(values.shape[1])
     width, spread = 0.8 / len(conditions), np.zeros(values.shape)
     for at, (name, rows, colour) in enumerate(conditions):
         centres = places + width * (at - (len(conditions) - 1) / 2)
@@ -60,7 +60,7 @@ def draw_strips(axes: Axes, table: DepthTable, values: np.ndarray, selected: str
 def draw_scatter(
     axes: Axes, table: DepthTable, x: np.ndarray, y: np.ndarray, selected: str | None
 ) -> None:
-    for name, rows, colour in conditions_of(table):
+    for name, rows, colour in coloured_conditions(table):
         ids = ids_of(table, rows)
         axes.points(name, x[rows], y[rows], colour + "c0", labels=ids, keys=ids)
     _ring(axes, table, x[:, None], y[:, None], selected)

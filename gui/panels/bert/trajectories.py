@@ -11,7 +11,7 @@ from syntrace.analysis.bert.quantities import Kind, Metric, Quantity
 from syntrace.analysis.correlation import TTest, condition_tests, median
 from syntrace.analysis.scripting.address import Address
 from syntrace.gui.exporting import export_table
-from syntrace.gui.panels.bert.base import BertPanel, conditions_of, ids_of
+from syntrace.gui.panels.bert.base import BertPanel, coloured_conditions, ids_of
 from syntrace.gui.panels.bert.marks import READING_SYMBOLS, draw_means
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
@@ -99,7 +99,7 @@ class TrajectoriesPanel(BertPanel):
         geometry, everything = self.geometry_of_study, points
         shown = stops[: stops.index(self.heard) + 1] if self.heard in stops else stops[:1]
         points, faint, bold, landmarks = points[:, : len(shown)], [], [], []
-        for name, rows, colour in conditions_of(table):
+        for name, rows, colour in coloured_conditions(table):
             if self.sentences.isChecked():
                 faint.append(Paths(name, points[rows], colour, ids_of(table, rows), shown))
             if self.medians.isChecked():
@@ -117,7 +117,9 @@ class TrajectoriesPanel(BertPanel):
                 )
         # The box holds every word's points, so that it stays still as the word slider moves.
         held = (
-            [everything] if faint else [median(everything[r]) for _, r, _ in conditions_of(table)]
+            [everything]
+            if faint
+            else [median(everything[r]) for _, r, _ in coloured_conditions(table)]
         )
         corners = np.concatenate(
             [p.reshape(-1, 3) for p in (*held, *(p.points for p in (*bold, *landmarks)))]
@@ -133,7 +135,7 @@ class TrajectoriesPanel(BertPanel):
 
     def _draw_distances(self, table: DepthTable, stops: list[str]) -> None:
         geometry = self.geometry_of_study
-        conditions = {name: rows for name, rows, _ in conditions_of(table)}
+        conditions = {name: rows for name, rows, _ in coloured_conditions(table)}
 
         def over_stops(kind: Kind, reading: str) -> np.ndarray:
             found = [Quantity(kind, reading).at(stop, table, geometry) for stop in stops]

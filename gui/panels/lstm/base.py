@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox
 from syntrace.analysis.lstm.network import Network
 from syntrace.analysis.lstm.texts import split_text
 from syntrace.analysis.steps.lstm_measure import LstmMeasure
+from syntrace.analysis.steps.lstm_views import task_in_view
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import generate_agreement
 from syntrace.analysis.study.lstm_state import LstmState
@@ -19,7 +20,6 @@ from syntrace.gui.text_editor import TextEditor
 from syntrace.gui.widgets import button, combo, fill, row
 
 _ALL = "All sets"
-_USUAL_TASK = "nounpp"  # the paper's figures are of this one
 
 
 class LstmPanel(Panel):
@@ -100,9 +100,7 @@ class LstmPanel(Panel):
 
     @property
     def task(self) -> str:
-        tasks = self.session.study.agreement.tasks
-        wanted = (self.session.selection.task.value, _USUAL_TASK, *tasks)
-        return next((task for task in wanted if task in tasks), "")
+        return task_in_view(self.session.study.agreement, self.session.selection.task.value)
 
     @property
     def items(self) -> AgreementSet:

@@ -12,12 +12,12 @@ from syntrace.analysis.lstm.connections import (
     verb_weights,
 )
 from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.steps.lstm_views import SIGNAL_NAMES
 from syntrace.analysis.stimuli.agreement_items import PLURAL, SINGULAR
 from syntrace.analysis.wording import listed
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.panels.lstm.conditions import NUMBER_COLOURS
-from syntrace.gui.panels.lstm.signals import SIGNAL_NAMES
 from syntrace.gui.panels.lstm.unit_marks import draw_units
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart

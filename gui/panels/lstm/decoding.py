@@ -6,11 +6,16 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.decoding import across_time, each_unit_across_time
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.steps.lstm_views import (
+    alignment_note,
+    decoded_items,
+    least_auc,
+    subject_word,
+)
 from syntrace.analysis.wording import listed
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
-from syntrace.gui.panels.lstm.conditions import alignment_note
 from syntrace.gui.panels.lstm.signals import chosen_signal, signal_list
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
@@ -61,8 +66,7 @@ class DecodingPanel(LstmPanel):
         if self.lacks_items("Decoding is trained and tested on"):
             return
         self.show_tasks(self.tasks)
-        numbered = self.items.aligned.numbered
-        items = numbered.incongruent if numbered.incongruent.items else numbered
+        items = decoded_items(self.items)
         source, signal, threads = self.lstm.source, chosen_signal(self.signal), self.session.threads
         chosen = self.chosen_units
         others = [unit for unit in range(1, self.network.units + 1) if unit not in chosen]
@@ -105,7 +109,7 @@ class DecodingPanel(LstmPanel):
         maps |= {f"Unit {unit}": found[1][unit - 1] for unit in chosen}
         self._draw_maps(items.sentences[0], maps, found[1])
         unknown = self.network.unknown(word for words in items.sentences for word in words)
-        kind = "incongruent " * bool(numbered.incongruent.items)
+        kind = "incongruent " * bool(items.incongruent.items)
         self.remark.setText(
             f"{alignment_note(self.items)}{len(items.items):,} {kind}items, 5 folds, the intact "
             "network. An AUC of 0.5 is chance; near 0 a unit follows the other noun. The list "
@@ -117,8 +121,7 @@ class DecodingPanel(LstmPanel):
     def _draw_maps(
         self, words: tuple[str, ...], maps: dict[str, np.ndarray], each: np.ndarray
     ) -> None:
-        # By default the subject: the first word at which number can be read at all.
-        subject = int(np.argmax(maps[_ALL].diagonal() > 0.75))
+        subject = subject_word(maps[_ALL])
         word = min(subject if self._word is None else self._word, len(words) - 1)
         fill(self.trained, [f"{at}: {text}" for at, text in enumerate(words, 1)], None)
         self.trained.setCurrentIndex(word)
@@ -132,7 +135,7 @@ class DecodingPanel(LstmPanel):
             axes.line(name, places, auc[word], colour, width=2.2, dash=index * together)
         axes.limits(y=(0, 1))
 
-        least = self._least = each[:, word, word : max(word + 1, len(words) - 1)].min(axis=1)
+        least = self._least = least_auc(each, word)
         ranked = self._ranked = (1 + np.argsort(-least, kind="stable")).tolist()
         self.ranking.show_rows(
             len(ranked), lambda at: [str(ranked[at]), f"{least[ranked[at] - 1]:.3f}"]

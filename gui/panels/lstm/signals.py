@@ -1,20 +1,12 @@
-"""The names of what can be read from a unit, in the order of the paper's figure."""
+"""Choosing what to read from a unit."""
 
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QComboBox
 
 from syntrace.analysis.lstm.activity import Signal
+from syntrace.analysis.steps.lstm_views import SIGNAL_NAMES
 from syntrace.gui.widgets import combo, fill
-
-SIGNAL_NAMES: dict[Signal, str] = {
-    "candidate": "Candidate",
-    "input": "Input gate",
-    "forget": "Forget gate",
-    "cell": "Cell",
-    "output": "Output gate",
-    "hidden": "Hidden",
-}
 
 
 def signal_list(signals: Sequence[Signal] = tuple(SIGNAL_NAMES)) -> QComboBox:

@@ -9,13 +9,14 @@ from syntrace.analysis.lstm.traces import Traces
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.lstm_measure import LstmMeasure
+from syntrace.analysis.steps.lstm_views import KEY, SIGNAL_NAMES, alignment_note
 from syntrace.analysis.stimuli.agreement_items import condition_label
 from syntrace.analysis.study.lstm_state import MOST_PINNED
 from syntrace.analysis.wording import listed
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
-from syntrace.gui.panels.lstm.conditions import KEY, alignment_note, look
-from syntrace.gui.panels.lstm.signals import SIGNAL_NAMES, chosen_signal
+from syntrace.gui.panels.lstm.conditions import look
+from syntrace.gui.panels.lstm.signals import chosen_signal
 from syntrace.gui.session import Session
 from syntrace.gui.views.axes import Axes
 from syntrace.gui.views.chart import Chart

@@ -12,10 +12,11 @@ from syntrace.analysis.lstm.texts import split_text
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.lstm_measure import LstmMeasure
+from syntrace.analysis.steps.lstm_views import SIGNAL_NAMES
 from syntrace.analysis.wording import listed
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
-from syntrace.gui.panels.lstm.signals import SIGNAL_NAMES, chosen_signal, signal_list
+from syntrace.gui.panels.lstm.signals import chosen_signal, signal_list
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
 from syntrace.gui.views.chart import Chart
