@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -57,6 +58,16 @@ class Progress:
     def check(self) -> None:
         if self._shared.cancelled.is_set():
             raise Cancelled
+
+    @contextmanager
+    def holding(self, lock: threading.Lock) -> Iterator[None]:
+        """Take the lock; the wait for it can be cancelled."""
+        while not lock.acquire(timeout=0.1):
+            self.check()
+        try:
+            yield
+        finally:
+            lock.release()
 
     def cancel(self) -> None:
         self._shared.cancelled.set()

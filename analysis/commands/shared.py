@@ -13,6 +13,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import cannot_write
 from syntrace.analysis.processor import available_threads
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.remote.address import checked_address
 from syntrace.analysis.settings import Settings
 from syntrace.analysis.wording import duration
 
@@ -50,6 +51,15 @@ def add_command(
     return parser
 
 
+def add_scheduler_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--scheduler",
+        type=_address,
+        metavar="ADDRESS",
+        help="run the brain analyses on this Dask cluster, such as tls://head:8786",
+    )
+
+
 def read_settings(kind: type[S], options: argparse.Namespace) -> S:
     given = {name: getattr(options, name) for name in kind.model_fields}
     try:
@@ -72,7 +82,7 @@ def make_folder(path: Path) -> None:
 
 
 def say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    print(f"{text}\n", end="", file=sys.stderr, flush=True)  # one write, as threads share it
 
 
 def console_progress() -> Progress:
@@ -96,3 +106,10 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or not 1 <= int(text) <= 1024:
         raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 to 1024")
     return int(text)
+
+
+def _address(text: str) -> str:
+    try:
+        return checked_address(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from syntrace.analysis.commands.brain import print_clusters
-from syntrace.analysis.commands.shared import add_command, console_progress, say
+from syntrace.analysis.commands.shared import add_command, add_scheduler_flag, console_progress, say
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.group import GENERALISES, ONE_PARTICIPANT
 from syntrace.analysis.steps.influence import INFLUENCE, Influence
@@ -34,6 +34,8 @@ def add_commands(commands: "Commands") -> None:
     example.add_argument("--model", type=Path, metavar="FOLDER", help="a local copy of BERT")
     run = add_command(commands, "run", "Compute what is missing or stale.", _run, out=False)
     run.add_argument("folder", type=Path, metavar="STUDY")
+    add_scheduler_flag(example)
+    add_scheduler_flag(run)
     report = add_command(commands, "report", "Write a report of the current results.", _report)
     report.add_argument("folder", type=Path, metavar="STUDY")
 
@@ -43,11 +45,11 @@ def _example(options: argparse.Namespace) -> None:
     if not is_example(folder):
         create_example(folder, options.model, options.threads, console_progress())
     print(folder.load().description)
-    _save_picture(folder.path / "clusters.png", _run_and_print(folder, options.threads))
+    _save_picture(folder.path / "clusters.png", _run_and_print(folder, options))
 
 
 def _run(options: argparse.Namespace) -> None:
-    _run_and_print(StudyFolder(options.folder), options.threads)
+    _run_and_print(StudyFolder(options.folder), options)
 
 
 def _report(options: argparse.Namespace) -> None:
@@ -60,16 +62,16 @@ def _report(options: argparse.Namespace) -> None:
         print(write_report(folder, folder.load(), options.out, console_progress()).summary)
 
 
-def _run_and_print(folder: StudyFolder, threads: int) -> list[Findings]:
-    study, log = folder.load(), RunLog()
+def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Findings]:
+    study, log, threads = folder.load(), RunLog(), options.threads
     for warning in study.searchlight.warnings():
         say(f"Warning: {warning}")
     before = survey_study(folder, study, Progress())
     for task in before.to_run:
-        if task.step is ITEM_TEST:
+        if task.step is ITEM_TEST and not options.scheduler:
             cost = cost_of_item_test(study, before.roster, task.epoch).describe(threads)
             say(f"The item test of {EffectKey(task.measure, task.epoch).name} takes {cost}.")
-    run_study(folder, study, threads, console_progress(), log)
+    run_study(folder, study, threads, console_progress(), log, scheduler=options.scheduler)
     say(f"Computed {counted(len(log.done), 'result')}." if log.done else "Nothing was stale.")
     survey = survey_study(folder, study, Progress())
     everything = [load_findings(folder.results, survey, *effect) for effect in study.effects]

@@ -1,7 +1,8 @@
 """How an analysis is declared. Its provenance and its result key follow."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar
 
 from syntrace.analysis.progress import Progress
@@ -10,6 +11,7 @@ from syntrace.analysis.settings import Settings
 S = TypeVar("S", bound=Settings)
 Request = TypeVar("Request")
 Result = TypeVar("Result")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -21,12 +23,45 @@ class Step(Generic[S, Request, Result]):
     # costly part, such as one participant's measures, come together.
     run: Callable[[S, Sequence[Request], int, Progress], Iterable[Result]]
     methods: Callable[[S], str]
+    # Whether a cluster's worker may run it. Then `run` and the requests must pickle, and it may
+    # read no file but those of the recordings that the requests hold.
+    remote: bool = False
+
+
+class Deferred(Mapping[str, T]):
+    """The part of a request that grows with the participants, loaded only where it is used.
+
+    On its way to a worker, one entry at a time passes through this computer's memory.
+    """
+
+    def __init__(self, loaders: Mapping[str, Callable[[], T]]) -> None:
+        self.loaders = loaders
+        self._loaded: dict[str, T] = {}
+
+    def __getitem__(self, name: str) -> T:
+        if name not in self._loaded:
+            self._loaded[name] = self.loaders[name]()
+        return self._loaded[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.loaders)
+
+    def __len__(self) -> int:
+        return len(self.loaders)
 
 
 def one_by_one(
     run: Callable[[S, Request, int, Progress], Result],
 ) -> Callable[[S, Sequence[Request], int, Progress], Iterable[Result]]:
     """A step's `run`, for requests that share nothing."""
-    return lambda settings, requests, threads, progress: (
-        run(settings, request, threads, part) for request, part in progress.each(requests)
-    )
+    return partial(_run_each, run)
+
+
+def _run_each(
+    run: Callable[[S, Request, int, Progress], Result],
+    settings: S,
+    requests: Sequence[Request],
+    threads: int,
+    progress: Progress,
+) -> Iterator[Result]:
+    return (run(settings, request, threads, part) for request, part in progress.each(requests))

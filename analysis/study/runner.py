@@ -1,9 +1,14 @@
 """Computing what is missing or stale. Each result is stored as it comes, so a run resumes."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.remote.machines import Batch, ThisComputer, machines_for
 from syntrace.analysis.steps.rsa import MeasureError
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.state import Study
@@ -18,47 +23,86 @@ class RunLog:
     running: frozenset[str] = frozenset()
     done: list[str] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)
+    _changing: threading.Lock = field(default_factory=threading.Lock, compare=False, repr=False)
+
+    @contextmanager
+    def noting(self, keys: set[str]) -> Iterator[None]:
+        with self._changing:
+            self.running |= keys
+        try:
+            yield
+        finally:
+            with self._changing:
+                self.running -= keys
 
 
 def run_study(
-    folder: StudyFolder, study: Study, threads: int, progress: Progress, log: RunLog, step: str = ""
+    folder: StudyFolder,
+    study: Study,
+    threads: int,
+    progress: Progress,
+    log: RunLog,
+    step: str = "",
+    scheduler: str | None = None,
 ) -> None:
     """Do all that can be done, then raise InputError for the first thing that could not.
 
-    Given a step's name, do only that step and what it needs.
+    Given a step's name, do only that step and what it needs. Given a scheduler's address, send
+    the steps that can travel to its workers; a cluster that cannot take them stops the run at once.
     """
     survey = survey_study(folder, study, progress.part(0, 0))
     if step:
         survey = survey.only(step)
-    total, spent = survey.seconds_to_run, 0.0
-    skipped: set[str] = set()
-    for batch in survey.batches:
-        part = progress.part(spent / total, (spent + batch[0].cost) / total)
-        spent += batch[0].cost
-        lost = skipped | log.failed.keys()
-        skipped |= {task.key for task in batch if any(need.key in lost for need in task.needs)}
-        ready = [task for task in batch if task.key not in skipped]
-        while ready:
-            _run_batch(folder, ready, threads, part, log)
-            ready = [task for task in ready if task.key not in {*log.done, *log.failed}]
-    if problems := list(dict.fromkeys([*log.failed.values(), *survey.problems])):
+    remote = [task.key for task in survey.to_run if task.step.remote]
+    with ExitStack() as stack:
+        try:
+            chosen = machines_for(scheduler if remote else None, threads, progress)
+            machines = stack.enter_context(chosen)
+        except InputError as error:
+            log.failed.update(dict.fromkeys(remote, str(error)))
+            raise
+        batch_of: dict[Task, Batch] = {}
+        skipped: set[str] = set()
+        for tasks in survey.batches:
+            work = partial(_work, folder, machines, tasks, log, skipped)
+            after = frozenset(batch_of[n] for task in tasks for n in task.needs if n in batch_of)
+            batch_of |= dict.fromkeys(tasks, Batch(tasks[0].step, work, tasks[0].cost, after))
+        machines.work_through(list(dict.fromkeys(batch_of.values())), progress)
+    failures = [log.failed[task.key] for task in survey.to_run if task.key in log.failed]
+    if problems := list(dict.fromkeys([*failures, *survey.problems])):
         more = f" ({len(problems) - 1} more to mend after this.)" if len(problems) > 1 else ""
         raise InputError(problems[0] + more)
 
 
-def _run_batch(
-    folder: StudyFolder, tasks: list[Task], threads: int, progress: Progress, log: RunLog
+def _work(
+    folder: StudyFolder,
+    machines: ThisComputer,
+    tasks: list[Task],
+    log: RunLog,
+    skipped: set[str],
+    progress: Progress,
 ) -> None:
-    log.running = frozenset(task.key for task in tasks)
+    for task in tasks:
+        if any(need.key in skipped or need.key in log.failed for need in task.needs):
+            skipped.add(task.key)
+    ready = [task for task in tasks if task.key not in skipped]
+    while ready:
+        with log.noting({task.key for task in ready}):
+            _attempt(folder, machines, ready, log, progress)
+        ready = [task for task in ready if task.key not in log.done and task.key not in log.failed]
+
+
+def _attempt(
+    folder: StudyFolder, machines: ThisComputer, tasks: list[Task], log: RunLog, progress: Progress
+) -> None:
+    def keep(index: int, result: object) -> None:
+        folder.results.write(tasks[index], result)
+        log.done.append(tasks[index].key)
+
     try:
         requests = [task.request() for task in tasks]
-        results = tasks[0].step.run(tasks[0].settings, requests, threads, progress)
-        for task, result in zip(tasks, results, strict=True):
-            folder.results.write(task, result)
-            log.done.append(task.key)
+        machines.run(tasks[0].step, tasks[0].settings, requests, progress, keep)
     except InputError as error:
         left = [task for task in tasks if task.key not in log.done]
         blamed = [t for t in left if isinstance(error, MeasureError) and t.measure == error.measure]
         log.failed.update({task.key: str(error) for task in blamed or left})
-    finally:
-        log.running = frozenset()

@@ -1,0 +1,63 @@
+"""A result is stored under this computer's key, so a worker needs the same code and files."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from syntrace.analysis.brain.recordings import Recording, reader_for
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest, stamp_of
+
+SCHEDULER_NEEDS = {"python": "Python", "distributed": "Dask distributed"}
+WORKER_NEEDS = {
+    "syntrace": "Syntrace",
+    **SCHEDULER_NEEDS,
+    **{"numpy": "NumPy", "scipy": "SciPy", "numba": "Numba", "mne": "MNE"},
+}
+
+Versions = Mapping[str, str | None]
+FileFacts = dict[str, tuple[int, int]]  # by path: the size, and the second of the last change
+
+
+def check_versions(who: str, theirs: Versions, ours: Versions, needs: Mapping[str, str]) -> None:
+    for package, title in needs.items():
+        there, here = (_that_matters(package, side.get(package)) for side in (theirs, ours))
+        if there != here:
+            raise InputError(
+                f"{who} has {f'{title} {there}' if there else f'no {title}'}, but this computer "
+                f"has {title} {here}. Install the same version on both, and start it again."
+            )
+
+
+def _that_matters(package: str, version: str | None) -> str | None:
+    return ".".join(version.split(".")[:2]) if version and package == "python" else version
+
+
+@cache
+def code_digest() -> str:
+    """Two checkouts can differ and still bear one version number."""
+    files = Path(__file__).parents[1].rglob("[!.]*.py")
+    return digest(sorted(file.read_text("utf-8") for file in files))
+
+
+def file_facts(recording: Recording) -> FileFacts:
+    # Whole seconds, since file systems differ in how finely they keep the time.
+    stamps = map(stamp_of, reader_for(recording).files())
+    return {str(stamp.path): (stamp.size, stamp.modified // 10**9) for stamp in stamps}
+
+
+def check_files(who: str, recording: Recording, expected: FileFacts) -> None:
+    """On a worker."""
+    for path in expected:
+        try:
+            Path(path).open("rb").close()
+        except OSError as error:
+            raise InputError(
+                f"{who} cannot read {path} ({error.strerror}). Keep the recordings on a drive "
+                "that this computer and every worker see under the same path."
+            ) from error
+    if different := sorted(file_facts(recording).items() ^ expected.items()):
+        raise InputError(
+            f"{who} and this computer do not see the same {different[0][0]}. Keep the recordings "
+            "on one shared drive, or copy them again with their times of change (rsync -a)."
+        )
