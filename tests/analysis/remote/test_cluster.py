@@ -235,6 +235,15 @@ def test_a_killed_worker_loses_nothing(cluster, local, folder, tmp_path, monkeyp
     assert sum(process.poll() is None for process in cluster.processes[1:]) == 1
     assert stored(folder) == stored(local)
 
+    # A task that kills every worker is not tried for ever.
+    monkeypatch.setattr(workers, "ATTEMPTS", 1)
+    fatal = Step("fatal", 1, object, partial(dying, tmp_path / "again", None), str, remote=True)
+    with (
+        machines_for(cluster.address, 1, Progress()) as machines,
+        pytest.raises(InputError, match="most likely for lack of memory"),
+    ):
+        machines.run(fatal, None, [None], Progress(), print)
+
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make certificates")
 def test_tls_and_the_loss_of_a_scheduler(tmp_path, monkeypatch):
