@@ -19,13 +19,9 @@ class Memo(Generic[T]):
         """Threads that want the same thing wait for one to make it, and can still be cancelled."""
         if (kept := self._kept.get(key)) is not None:
             return kept
-        while not self._making.acquire(timeout=0.1):
-            progress.check()
-        try:
+        with progress.holding(self._making):
             if key not in self._kept:
                 while len(self._kept) >= self._size:
                     del self._kept[next(iter(self._kept))]
                 self._kept[key] = make()
             return self._kept[key]
-        finally:
-            self._making.release()

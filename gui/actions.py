@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, QSettings, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QInputDialog, QMainWindow, QMenu, QStyle
+from PySide6.QtWidgets import QMainWindow, QMenu, QStyle
 
-from syntrace.analysis.processor import available_threads
 from syntrace.gui import help_pages, importing, reporting
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.stimuli import StimuliPanel
 from syntrace.gui.session import Session
+from syntrace.gui.settings_dialog import SettingsDialog
 from syntrace.gui.studies import Studies
 from syntrace.gui.widgets import menu_text
 from syntrace.gui.workspaces import DEFAULTS, START, Workspaces
@@ -99,7 +99,7 @@ class Actions(QObject):
         run.setIcon(window.style().standardIcon(QStyle.StandardPixmap.SP_MediaPlay))
         run.setToolTip("Compute what is missing or stale (F5)")
         add(analysis, "&Cancel the run", self._cancel, "", lambda: session.run_job is not None)
-        add(analysis, "&Threads…", self._choose_threads)
+        add(analysis, "&Settings…", lambda: SettingsDialog(window, session.jobs).open(), "Ctrl+,")
 
         guide = bar.addMenu("&Help")
         add(guide, "&Credits", partial(help_pages.show_credits, window))
@@ -154,11 +154,3 @@ class Actions(QObject):
             entry.triggered.connect(lambda _=False, path=path: self._studies.open(path))
         if self._recent.isEmpty():
             self._recent.addAction("No studies yet").setEnabled(False)
-
-    def _choose_threads(self) -> None:
-        question = "Processor threads for analyses:"
-        threads, accepted = QInputDialog.getInt(
-            self._window, "Threads", question, self._session.threads, 1, available_threads()
-        )
-        if accepted:
-            QSettings().setValue("threads", threads)

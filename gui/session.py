@@ -3,10 +3,12 @@
 import threading
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QApplication
 
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.preferences import read_preferences
 from syntrace.analysis.processor import available_threads
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.stimuli.items import ItemTable
@@ -62,7 +64,10 @@ class Session(QObject):
 
     @property
     def threads(self) -> int:
-        return int(str(QSettings().value("threads", available_threads())))
+        try:
+            return read_preferences().usable_threads
+        except InputError:  # a run and the Settings dialog say what is wrong
+            return available_threads()
 
     def create(self, path: Path) -> None:
         folder = StudyFolder(path)
@@ -126,7 +131,9 @@ class Session(QObject):
         study, threads, log = self.study, self.threads, RunLog()
         job = self.jobs.start(
             f"Running the {step} analysis" if step else "Running the study",
-            lambda progress: run_study(folder, study, threads, progress, log, step),
+            lambda progress: run_study(
+                folder, study, threads, progress, log, step, read_preferences().chosen_scheduler
+            ),
             on_failed=lambda _: None,  # the Jobs and Study docks say what failed
         )
         self._runs[step] = job, log

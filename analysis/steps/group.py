@@ -1,6 +1,6 @@
 """The group cluster test over participants' maps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import count
@@ -56,7 +56,7 @@ class GroupSettings(Settings, frozen=True):
 
 @dataclass(frozen=True)
 class GroupRequest:
-    maps: dict[str, SourceMap]  # by participant
+    maps: Mapping[str, SourceMap]  # by participant
     mesh: Mesh
 
 
@@ -198,4 +198,4 @@ def _methods(settings: GroupSettings) -> str:
     )
 
 
-GROUP = Step("group", 1, Group, _run, _methods)
+GROUP = Step("group", 1, Group, _run, _methods, remote=True)

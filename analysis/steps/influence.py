@@ -336,4 +336,4 @@ def _methods(settings: InfluenceSettings) -> str:
     )
 
 
-INFLUENCE = Step("influence", 1, Influence, one_by_one(_run), _methods)
+INFLUENCE = Step("influence", 1, Influence, one_by_one(_run), _methods, remote=True)

@@ -127,4 +127,4 @@ def _methods(settings: ItemSettings) -> str:
     )
 
 
-ITEM_TEST = Step("item test", 1, ItemResult, one_by_one(_run), _methods)
+ITEM_TEST = Step("item test", 1, ItemResult, one_by_one(_run), _methods, remote=True)

@@ -238,4 +238,4 @@ def _methods(settings: PowerSettings) -> str:
     )
 
 
-POWER = Step("simulated power", 1, Power, one_by_one(_run), _methods)
+POWER = Step("simulated power", 1, Power, one_by_one(_run), _methods, remote=True)

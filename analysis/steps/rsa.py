@@ -289,4 +289,4 @@ def _methods(settings: SearchlightSettings) -> str:
     )
 
 
-RSA = Step("rsa", 1, Fit, _run, _methods)
+RSA = Step("rsa", 1, Fit, _run, _methods, remote=True)

@@ -38,7 +38,7 @@ def influence_tasks(
 
     def request() -> InfluenceRequest:
         effects = {
-            effect.name: {fit.participant: store.read(fit.key, Fit) for fit in group.needs}
+            effect.name: store.by_participant(group.needs, Fit)
             for effect, group in zip(pair, needs, strict=True)
         }
         return InfluenceRequest(effects, _people(study, roster)[0].mesh)

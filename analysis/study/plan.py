@@ -152,8 +152,7 @@ def _group_task(
     study: Study, people: list[Participant], needs: list[Task], store: ResultStore
 ) -> Task:
     def request() -> GroupRequest:
-        maps = {fit.participant: store.read(fit.key, Fit) for fit in needs}
-        return GroupRequest({**maps}, people[0].mesh)
+        return GroupRequest(store.by_participant(needs, Fit), people[0].mesh)
 
     return Task(
         GROUP,

@@ -4,8 +4,10 @@ import json
 import shutil
 import time
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import fields
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
@@ -16,6 +18,7 @@ from pydantic import BaseModel, JsonValue, TypeAdapter, ValidationError
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import cannot_write, flush
+from syntrace.analysis.steps.step import Deferred
 from syntrace.analysis.study.task import Task
 
 R = TypeVar("R")
@@ -82,6 +85,9 @@ class ResultStore:
             raise cannot_write(target, error) from error
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+    def by_participant(self, tasks: Iterable[Task], kind: type[R]) -> Deferred[R]:
+        return Deferred({task.participant: partial(self.read, task.key, kind) for task in tasks})
 
     def read(self, key: str, kind: type[R]) -> R:
         folder = self._folder / key
