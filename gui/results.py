@@ -98,14 +98,15 @@ class Results(QObject):
             self.error = ""
             self.changed.emit()
             return
-        if self._selection.measure.value not in survey.study.tested:
-            self._selection.measure.set(next(iter(survey.study.tested), None))
+        names = [*survey.study.tested, *(each.measure for each in survey.study.contrasts)]
+        if self._selection.measure.value not in names:
+            self._selection.measure.set(next(iter(names), None))
         self._load()
 
     @property
     def effect(self) -> EffectKey | None:
         """The selected measure in the selected epoch, or else in the first that it is tested in."""
-        effects = self._survey.study.effects if self._survey else []
+        effects = self._survey.study.tests if self._survey else []
         own = [effect for effect in effects if effect.measure == self._selection.measure.value]
         chosen = (effect for effect in own if effect.epoch == self._selection.epoch.value)
         return next(chosen, next(iter(own or effects), None))

@@ -40,6 +40,7 @@ class Selection(QObject):
         self.vertex = Choice[int](self)  # in the mesh's shared numbering
         self.cluster = Choice[int](self)
         self.region = Choice[str](self)
+        self.region_fit = Choice[tuple[str, str]](self)  # its name and epoch
 
     def clear(self) -> None:
         for choice in self.findChildren(Choice):

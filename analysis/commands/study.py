@@ -13,7 +13,9 @@ from syntrace.analysis.steps.group import GENERALISES, ONE_PARTICIPANT
 from syntrace.analysis.steps.influence import INFLUENCE, Influence
 from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.steps.power import LIMITS, POWER, Power
+from syntrace.analysis.steps.region_fit import REGION_FIT, RegionFit
 from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.circularity import circularity
 from syntrace.analysis.study.example import create_example, is_example
 from syntrace.analysis.study.findings import Findings, load_findings
 from syntrace.analysis.study.folder import StudyFolder
@@ -74,7 +76,7 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Fin
     run_study(folder, study, threads, console_progress(), log, scheduler=options.scheduler)
     say(f"Computed {counted(len(log.done), 'result')}." if log.done else "Nothing was stale.")
     survey = survey_study(folder, study, Progress())
-    everything = [load_findings(folder.results, survey, *effect) for effect in study.effects]
+    everything = [load_findings(folder.results, survey, *effect) for effect in study.tests]
     for findings in everything:
         print(findings.effect.name)
         for name, fit in findings.fits.items():
@@ -94,6 +96,13 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Fin
         result = folder.results.read(task.key, Influence)
         print(f"Directed influence, calibrated test. {'; '.join(result.lettered)}")
         print(f"  {' '.join([result.verdict('calibrated'), *result.notes])}")
+    for choice in study.region_fits:
+        [task] = survey.tasks(REGION_FIT.name, choice.name, choice.epoch)
+        region = folder.results.read(task.key, RegionFit)
+        print(EffectKey(choice.name, choice.epoch).name)
+        print(f"  {region.verdict()}{' (Simulated data.)' * region.simulated}")
+        if warning := circularity(folder.results, survey, choice, region.vertices):
+            print(f"  {warning}")
     for task in survey.tasks(POWER.name, ""):
         power = folder.results.read(task.key, Power)
         print(f"Plan for {power.measure}")
@@ -106,7 +115,9 @@ def _save_picture(path: Path, everything: list[Findings]) -> None:
 
     overlays = []
     for findings in everything:
-        if (group := findings.group) and len(group.significant) and not findings.mesh.is_sensors:
+        if findings.is_contrast or findings.mesh.is_sensors:
+            continue
+        if (group := findings.group) and len(group.significant):
             peak = findings.clusters[0]
             overlays.append(
                 Overlay(

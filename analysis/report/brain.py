@@ -19,10 +19,12 @@ from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet, c
 from syntrace.analysis.report.rdms import add_data_rdm, add_model_rdms
 from syntrace.analysis.report.settings import departures_of, in_words
 from syntrace.analysis.steps import group, item_test
+from syntrace.analysis.steps.lesion import LESION
+from syntrace.analysis.steps.region_fit import REGION_FIT
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.study import overview
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.findings import Findings, load_findings
+from syntrace.analysis.study.findings import TESTS, Findings, load_findings
 from syntrace.analysis.study.overview import Outcome
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
@@ -34,11 +36,12 @@ _PUBLISHED = "8,196 sources at 200 Hz"
 
 def brain_section(store: ResultStore, survey: Survey, progress: Progress) -> Section:
     study, section = survey.study, Section("Brain")
-    if current(survey, RSA):
+    if current(survey, RSA, LESION, REGION_FIT):
         _describe_recordings(section, survey)
         section.references += [references.LYU]
         section.references += [references.GUGGENMOS] * (study.searchlight.noise != "none")
-    if groups := current(survey, group.GROUP):
+    groups = current(survey, group.GROUP)
+    if current(survey, *TESTS):
         _add_overview(section, store, survey)
         section.references.append(references.MARIS)
     found: dict[EffectKey, Findings] = {}  # the effects with a significant cluster
@@ -111,7 +114,9 @@ def _describe_recordings(section: Section, survey: Survey) -> None:
 def _only_current(outcome: Outcome) -> Outcome:
     """A test that is out of date still counts in the correction, but shows no number."""
     if outcome.state != "current":
-        return Outcome(outcome.effect, outcome.state, outcome.item_state)
+        return Outcome(
+            outcome.effect, outcome.state, outcome.item_state, is_contrast=outcome.is_contrast
+        )
     return outcome if outcome.item_state == "current" else replace(outcome, item_p=math.nan)
 
 
@@ -123,7 +128,8 @@ def _add_overview(section: Section, store: ResultStore, survey: Survey) -> None:
     summary = f"{summary} {overview.out_of_reach(outcomes, method, level)}".strip()
     section.tests.append(f"Brain: {summary}")
     planned = {task.slot for task in survey.status}
-    slots = {r.slot for r in store.records().values() if r.slot[0] == group.GROUP.name} - planned
+    steps = {step.name for step in (*TESTS, REGION_FIT)}
+    slots = {r.slot for r in store.records().values() if r.slot[0] in steps} - planned
     if dropped := sorted(EffectKey(slot[1], *slot[3:]).name for slot in slots):
         section.tests.append(
             f"Also run, since removed from the study, and in no correction: {'; '.join(dropped)}."

@@ -20,6 +20,7 @@ from syntrace.analysis.steps.cluster_figure import (
 from syntrace.analysis.steps.cluster_table import Cluster
 from syntrace.analysis.steps.group import Group
 from syntrace.analysis.steps.item_test import GENERALISES, ItemResult
+from syntrace.analysis.steps.lesion import Loss
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.word_lines import WordLine, word_lines
@@ -39,11 +40,15 @@ def effect_exhibits(findings: Findings, study: Study, missing: list[str]) -> lis
         f"Sign flips ({group.labellings:,}) from {times[0]:g} to {times[-1]:g} ms: "
         f"{group.verdict()} These p are not corrected for the study's other tests."
     )
+    if isinstance(group, Loss):
+        caption = (
+            f"The intact fit less the lesioned one. {caption} {group.random_verdict()}".strip()
+        )
     if shuffled:
         caption += f" Item test: {shuffled.verdict(group.cluster_p)}"
     elif numbers:
         caption += " With no item test, the result holds for these very items."
-    sheets = [_cluster_sheet(findings, shuffled, study.reporting.marginal_p)]
+    sheets = [cluster_sheet(findings, shuffled, study.reporting.marginal_p)]
     shows = [record.key for record in findings.records.values()]
     if not numbers:
         caption += " Finding no cluster does not show that there is no effect."
@@ -88,7 +93,11 @@ def effect_exhibits(findings: Findings, study: Study, missing: list[str]) -> lis
             + " Vertical lines are the word's mean times, shaded by one SD." * bool(lines)
             + f" {CAUTION}"
         )
-        sheets += [_course_sheet(group, courses), *_place_sheets(findings, mass, traces)]
+        sheets += [
+            _course_sheet(group, courses),
+            mass_sheet(findings, mass),
+            _region_sheet(times, traces),
+        ]
         exhibits = [Exhibit(name, caption, sheets, draw_clusters, 6.6, group.simulated, shows)]
         for trace in traces[:1]:
             exhibits += filter(None, [region_exhibit(findings, trace.name, regions[trace.name])])
@@ -97,7 +106,7 @@ def effect_exhibits(findings: Findings, study: Study, missing: list[str]) -> lis
     return exhibits
 
 
-def _cluster_sheet(findings: Findings, shuffled: ItemResult | None, marginal_p: float) -> Sheet:
+def cluster_sheet(findings: Findings, shuffled: ItemResult | None, marginal_p: float) -> Sheet:
     reported, rows = findings.reported(marginal_p), []
     for cluster in findings.clusters:
         number = cluster.cluster
@@ -127,23 +136,25 @@ def _course_sheet(group: Group, courses: dict[int, np.ndarray]) -> Sheet:
     return Sheet("mass over time", ("cluster", "time_ms", "t_mass"), rows)
 
 
-def _place_sheets(findings: Findings, mass: np.ndarray, traces: list[RegionTrace]) -> list[Sheet]:
-    assert findings.group
-    mesh, times = findings.mesh, findings.group.times_ms
+def mass_sheet(findings: Findings, mass: np.ndarray) -> Sheet:
+    mesh = findings.mesh
     points = [
         [mesh.region(vertex), mesh.number_in_hemisphere(vertex), own]
         for vertex, own in zip(findings.vertices, mass, strict=True)
         if np.isfinite(own)
     ]
+    return Sheet("vertex mass", ("region", "vertex_in_hemisphere", "t_mass"), points)
+
+
+def _region_sheet(times: np.ndarray, traces: list[RegionTrace]) -> Sheet:
     regions = [
         [trace.name, time, t, "yes" if inside else "no", trace.mass]
         for trace in traces
         for time, t, inside in zip(times, trace.peak_t, trace.period, strict=True)
     ]
-    return [
-        Sheet("vertex mass", ("region", "vertex_in_hemisphere", "t_mass"), points),
-        Sheet("regions", ("region", "time_ms", "peak_t", "in_a_cluster", "region_t_mass"), regions),
-    ]
+    return Sheet(
+        "regions", ("region", "time_ms", "peak_t", "in_a_cluster", "region_t_mass"), regions
+    )
 
 
 def _edges(group: Group) -> tuple[float, float]:

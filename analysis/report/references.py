@@ -14,3 +14,4 @@ HEWITT = (
 )
 GUGGENMOS = "Guggenmos, Sterzer and Cichy (2018), for noise normalisation."
 MARIS = "Maris and Oostenveld (2007), for the cluster permutation test."
+NILI = "Nili, Wingfield, Walther, Su, Marslen-Wilson and Kriegeskorte (2014), for noise ceilings."

@@ -7,6 +7,8 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report.bert import bert_section
 from syntrace.analysis.report.brain import brain_section
+from syntrace.analysis.report.comparisons import comparison_section
+from syntrace.analysis.report.lesions import lesion_section
 from syntrace.analysis.report.lstm import lstm_section
 from syntrace.analysis.report.parts import Section
 from syntrace.analysis.report.power import power_section
@@ -25,6 +27,8 @@ _SECTIONS = (
     _Maker("LSTM", lstm_section),
     _Maker("BERT", bert_section),
     _Maker("Brain", brain_section),
+    _Maker("Lesions", lesion_section),
+    _Maker("Comparisons", comparison_section),
     _Maker("Planning", power_section),
 )
 

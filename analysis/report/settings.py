@@ -16,7 +16,9 @@ def departures_of(subject: str, settings: Settings) -> list[Departure]:
     found = []
     for name, field in type(settings).model_fields.items():
         key = type(settings), name
-        if key in _NOT_THE_DEFAULT or "Published: " in (field.description or ""):
+        if isinstance(inner := getattr(settings, name), Settings):
+            found += departures_of(str(field.title), inner)
+        elif key in _NOT_THE_DEFAULT or "Published: " in (field.description or ""):
             published, used = _NOT_THE_DEFAULT.get(key, field.default), getattr(settings, name)
             if used != published:
                 texts = (_text(settings, name, value) for value in (used, published))
@@ -34,6 +36,8 @@ def in_words(settings: Settings) -> str:
 
 
 def _text(settings: Settings, name: str, value: object) -> str:
+    if isinstance(value, Settings):
+        return f"({in_words(value)})"
     extra = type(settings).model_fields[name].json_schema_extra
     unit = extra.get("unit", "") if isinstance(extra, dict) else ""
     text = ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)

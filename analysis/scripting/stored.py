@@ -86,7 +86,10 @@ def _loss(loss: Loss, snapshot: Snapshot, task: Task) -> Parts:
 
 def _region_fit(fit: RegionFit, *_: object) -> Parts:
     times = {"time_ms": fit.times_ms}
-    points = {"layer": [int(layer) if layer else np.nan for layer in fit.layers], **times}
+    points: dict[str, Any] = {
+        "layer": [int(layer) if layer else np.nan for layer in fit.layers],
+        **times,
+    }
     p = np.append(np.nan, fit.p)[fit.labels]
     return {
         "fits": long_table({"participant": fit.participants, **points}, fit=fit.fits),

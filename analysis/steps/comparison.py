@@ -13,6 +13,7 @@ from syntrace.analysis.settings import setting
 from syntrace.analysis.steps.contrast import BrainSettings, Cohort
 from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
 from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.rsa import (
     RSA,
     Fit,
@@ -62,7 +63,7 @@ class ComparisonRequest:
     question: Question
     cohort: Cohort
     measures: Mapping[str, Measure]
-    fits: Mapping[str, Sequence[Fit]]  # by measure, in the cohort's order
+    fits: Mapping[str, Mapping[str, Fit]]  # by measure and participant
 
 
 class _Paired(NamedTuple):
@@ -91,8 +92,8 @@ def _run(
     """The requests differ only in their question."""
     cohort = requests[0].cohort
     pairs = {
-        person.name: _paired(settings.searchlight, requests[0], place, threads, part)
-        for (place, person), part in progress.part(0, 0.3).each([*enumerate(cohort.people)])
+        person.name: _paired(settings.searchlight, requests[0], person, threads, part)
+        for person, part in progress.part(0, 0.3).each(cohort.people)
     }
     likeness = np.mean([pair.likeness for pair in pairs.values()])
     notes = [f"The two measures' RDMs correlate at ρ = {likeness:.2f}."]
@@ -120,17 +121,17 @@ def _run(
 def _paired(
     settings: SearchlightSettings,
     request: ComparisonRequest,
-    place: int,
+    person: Participant,
     threads: int,
     progress: Progress,
 ) -> _Paired:
     from syntrace.analysis.brain.spearman import RankedModels
 
-    person, controls = request.cohort.people[place], tuple(request.cohort.controls)
+    controls = tuple(request.cohort.controls)
     measures = list(request.measures.values())
     heard = set(person.match.trials).intersection(*(control.filled() for control in controls))
     one, other = (heard & measure.filled() for measure in measures)
-    fits, ids = {name: own[place] for name, own in request.fits.items()}, sorted(one)
+    fits, ids = {name: own[person.name] for name, own in request.fits.items()}, sorted(one)
     refitted = False
     # A stored fit has fewer items if some had no signal, and only the recording says which.
     if one != other or any(fit.items != len(ids) for fit in fits.values()):
@@ -164,4 +165,4 @@ def _methods(settings: ComparisonSettings) -> str:
     )
 
 
-COMPARISON = Step("comparison", 1, Group, _run, _methods)
+COMPARISON = Step("comparison", 1, Group, _run, _methods, remote=True)

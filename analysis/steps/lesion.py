@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -116,7 +116,8 @@ class _Tally:
         self.layer, self._frame = layer, frame
         self.measure = Measure(layer.name, layer.ids, layer.intact)
         self._intact, self._loss = np.full((2, people, *frame.values.shape), np.nan, np.float32)
-        self._random = LossMoments(*frame.values.shape, len(layer.units) - 1)
+        sources, times = frame.values.shape
+        self._random = LossMoments(sources, times, len(layer.units) - 1)
 
     def rdms(self, recorded: Recorded) -> Iterator[np.ndarray]:
         yield checked_rdm(self.measure, recorded.ids, recorded.participant.name)
@@ -154,8 +155,7 @@ class _Tally:
             progress.part(0.5, 1),
         )
         return Loss(
-            **{field.name: getattr(group, field.name) for field in fields(group)}
-            | {"notes": [*notes, *group.notes]},
+            **vars(replace(group, notes=[*notes, *group.notes])),
             intact=intact,
             lesioned=(intact - loss).astype(np.float32),
             controls=[control.name for control in cohort.controls],
@@ -220,4 +220,4 @@ def _methods(settings: LesionSettings) -> str:
     )
 
 
-LESION = Step("lesion", 1, Loss, _run, _methods)
+LESION = Step("lesion", 1, Loss, _run, _methods, remote=True)

@@ -209,4 +209,4 @@ def _methods(settings: RegionSettings) -> str:
     )
 
 
-REGION_FIT = Step("region fit", 1, RegionFit, one_by_one(_run), _methods)
+REGION_FIT = Step("region fit", 1, RegionFit, one_by_one(_run), _methods, remote=True)

@@ -48,7 +48,8 @@ def cohort_source(
         "the mesh": digest([person.mesh.digest for person in people]),
         "the controls": digest([control.digest for control in controls]),
     }
-    problems = [*(each.problem for each in (*enrolled, *controls)), mesh_problem(people)]
+    problems = [each.problem for each in enrolled] + [each.problem for each in controls]
+    problems.append(mesh_problem(people))
     if not enrolled:
         problems.append(f"The study has no recordings{f' of {epoch}' * bool(epoch)}. Add some.")
     elif len(enrolled) < 2:

@@ -27,12 +27,12 @@ def comparison_tasks(
     fits: Mapping[str, Sequence[Task]],
     store: ResultStore,
 ) -> list[Task]:
-    """`fits` are by measure, and sorted by participant."""
+    """`fits` are by measure."""
     needs = tuple(fit for own in fits.values() for fit in own)
 
     def request(question: Question) -> ComparisonRequest:
         measures = {name: load() for name in fits if (load := sources[name].load)}
-        read = {name: [store.read(fit.key, Fit) for fit in own] for name, own in fits.items()}
+        read = {name: store.by_participant(own, Fit) for name, own in fits.items()}
         return ComparisonRequest(question, cohort.load(), measures, read)
 
     return [

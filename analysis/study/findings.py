@@ -26,6 +26,8 @@ from syntrace.analysis.study.store import Record, ResultStore
 from syntrace.analysis.study.survey import Status, Survey
 from syntrace.analysis.study.task import Task
 
+TESTS = GROUP, LESION, COMPARISON  # the steps whose result is a Group
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:
@@ -142,8 +144,7 @@ def on_one_scale(overlays: Sequence[Overlay]) -> list[Overlay]:
 
 def group_task(survey: Survey, effect: EffectKey) -> Task | None:
     """The cluster test of a measure, a lesion or a comparison."""
-    steps = GROUP, LESION, COMPARISON
-    return next((task for step in steps for task in survey.tasks(step.name, *effect)), None)
+    return next((task for step in TESTS for task in survey.tasks(step.name, *effect)), None)
 
 
 def latest_records(survey: Survey, effect: EffectKey) -> tuple[dict[str, Record], dict[str, str]]:

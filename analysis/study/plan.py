@@ -6,9 +6,12 @@ from typing import cast
 from syntrace.analysis.brain.item_cost import ItemCost, item_cost
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
+from syntrace.analysis.steps.comparison import Comparison
 from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
 from syntrace.analysis.steps.item_test import ITEM_TEST, ItemRequest
+from syntrace.analysis.steps.lesioned_layer import Lesion
 from syntrace.analysis.steps.participant import Participant
+from syntrace.analysis.steps.region_fit import RegionChoice
 from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, samples_to_read
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.cohorts import cohort_source, mesh_problem
@@ -75,6 +78,7 @@ def _contrast_tasks(
     groups: list[Task],
     store: ResultStore,
 ) -> Iterator[Task]:
+    asked: tuple[Comparison | RegionChoice | Lesion, ...]
     asked = (*study.comparisons, *study.region_fits, *study.lesions)
     cohorts = {e: cohort_source(study, roster, e, sources) for e in {each.epoch for each in asked}}
     for each in study.comparisons:

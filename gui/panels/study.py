@@ -8,12 +8,17 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
 from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.steps.comparison import COMPARISON
 from syntrace.analysis.steps.depth import DEPTH
+from syntrace.analysis.steps.every_layer import EVERY_LAYER
 from syntrace.analysis.steps.group import GROUP
 from syntrace.analysis.steps.influence import INFLUENCE
 from syntrace.analysis.steps.item_test import ITEM_TEST
+from syntrace.analysis.steps.lesion import LESION
+from syntrace.analysis.steps.lesioned_layer import LESIONED_LAYER
 from syntrace.analysis.steps.lstm import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
 from syntrace.analysis.steps.power import POWER
+from syntrace.analysis.steps.region_fit import REGION_FIT
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.steps.word_measure import WORD_MEASURE
 from syntrace.analysis.study.brain_state import EffectKey
@@ -41,6 +46,11 @@ _RESULTS = (
     (RSA, "Fits", "Cortex"),
     (GROUP, "Group test", "Cortex"),
     (ITEM_TEST, "Item test", "Clusters"),
+    (EVERY_LAYER, "Every layer", "Compare"),
+    (LESIONED_LAYER, "LSTM", "Lesions"),
+    (LESION, "Loss of fit", "Lesions"),
+    (COMPARISON, "Comparison", "Cortex"),
+    (REGION_FIT, "Region", "Compare"),
 )
 _LSTM_RESULTS = (
     (SWEEP, "Sweep", "Ablation"),
@@ -87,7 +97,7 @@ class StudyPanel(Panel):
                 self._add_result(survey, title, tasks, panel)
         measures = [*survey.study.tested, *(task.measure for task in survey.status)]
         for measure in filter(None, dict.fromkeys(measures)):
-            self._add(measure, "", "Analysis", measure)
+            self._add(measure, "", "Analysis" * (measure in survey.study.measure_names), measure)
             for step, title, panel in _RESULTS:
                 if tasks := survey.tasks(step.name, measure):
                     self._add_result(survey, title, tasks, panel)
@@ -182,7 +192,10 @@ class StudyPanel(Panel):
         if reason:
             dialogs.show_error(self, reason)
             return
-        if measure in self.session.study.tested:
+        study = self.session.study
+        if panel == "Compare":
+            self.session.selection.region_fit.set((measure, epoch))
+        elif measure in (*study.tested, *(each.measure for each in study.contrasts)):
             epoch = epoch or self.session.selection.epoch.value or ""
             self.session.results.select(EffectKey(measure, epoch))
         if panel:

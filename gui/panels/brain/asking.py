@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout
 
+from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.step import Step
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.survey import Status
@@ -33,7 +34,7 @@ class AskingPanel(BrainPanel, Generic[A]):
         self.state, self.remark = Notice(), label(wrap=True)
         self._chosen: EffectKey | None = None
         self._prefilled: A | None = None
-        self.follow(session.changed, session.surveyed)
+        self.follow(session.changed, session.surveyed, session.results.changed)
 
     def keys(self, asked: A) -> Sequence[EffectKey]:
         """Of its tasks. The first stands for it."""
@@ -68,8 +69,22 @@ class AskingPanel(BrainPanel, Generic[A]):
 
     @property
     def chosen(self) -> A | None:
-        own = (each for each in self.asked if self.keys(each)[0] == self._chosen)
+        """The selected one, or else the last that was, or else the first."""
+        wanted = self.selected, self._chosen
+        own = (each for key in wanted for each in self.asked if key in self.keys(each))
         return next(own, next(iter(self.asked), None))
+
+    @property
+    def selected(self) -> tuple[str, str] | None:
+        selection = self.session.selection
+        return selection.measure.value or "", selection.epoch.value or ""
+
+    def select(self, key: EffectKey) -> None:
+        self.session.results.select(key)
+
+    def address(self) -> Address | None:
+        key = None if self.chosen is None else self.keys(self.chosen)[0]
+        return key and Address(self.step.name, **key._asdict())
 
     def ask(self, text: str, *new: A) -> None:
         """They replace any of the same names, and run at once."""
@@ -82,9 +97,8 @@ class AskingPanel(BrainPanel, Generic[A]):
         session.run(self.step.name)
 
     def show_asked(self, asked: A) -> None:
-        self._chosen = key = self.keys(asked)[0]
-        if key in self.session.study.tests:
-            self.session.results.select(key)
+        self._chosen = self.keys(asked)[0]
+        self.select(self._chosen)
         self.outdate()
 
     def refresh(self) -> None:
@@ -101,7 +115,7 @@ class AskingPanel(BrainPanel, Generic[A]):
             widget.setVisible(len(study.epochs) > 1)
         chosen = self.chosen
         if chosen is not None and chosen != self._prefilled:
-            self._prefilled = chosen
+            self._prefilled, self._chosen = chosen, self.keys(chosen)[0]
             self.epoch.setCurrentText(self.keys(chosen)[0].epoch)
             self.prefill(chosen)
         titles = [self.title(each) for each in self.asked]

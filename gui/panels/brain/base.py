@@ -62,12 +62,15 @@ class BrainPanel(Panel):
     def effect_list(self, chosen: Callable[[EffectKey], object] | None = None) -> QComboBox:
         """By default a choice becomes the selection."""
         box, chosen = EffectList(), chosen or self.session.results.select
-        box.activated.connect(lambda index: chosen(self.session.study.effects[index]))
+        box.activated.connect(lambda index: chosen(EffectKey(*box.itemData(index))))
         self.follow(self.session.changed)
         return box
 
-    def show_effects(self, box: QComboBox, current: EffectKey | None) -> None:
-        effects = self.session.study.effects
+    def show_effects(
+        self, box: QComboBox, current: EffectKey | None, *, fitted: bool = False
+    ) -> None:
+        """`fitted` leaves out the lesions and comparisons, which have no fits of their own."""
+        effects = self.session.study.effects if fitted else self.session.study.tests
         fill(box, [effect.name for effect in effects], current and current.name)
         for place, effect in enumerate(effects):
             box.setItemData(place, list(effect))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QTableWidget
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.steps.cluster_table import Cluster, write_clusters
 from syntrace.analysis.steps.item_test import ITEM_TEST, too_few_shuffles
+from syntrace.analysis.steps.lesion import Loss
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.plan import cost_of_item_test
 from syntrace.analysis.wording import counted, short
@@ -45,20 +46,23 @@ class ClustersPanel(BrainPanel):
     def refresh(self) -> None:
         if not (findings := self.group_findings("Clusters appear")) or not findings.group:
             return
-        group, shuffled, status = findings.group, findings.item_test, findings.item_status
+        group, status = findings.group, findings.item_status
         marks = [f"{findings.effect.name}."]
         marks += ["Stale."] * ("" in findings.stale) + ["Simulated data."] * group.simulated
         self.verdict.setText(" ".join([*marks, *findings.verdicts, *group.notes]))
         self.verdict.setToolTip(tooltip(findings.methods))
         done = status is not None and status.state == "current"
+        self.item_test.setVisible(not findings.is_contrast)
         self.item_test.setEnabled(not done and self.session.run_job is None)
         reported = findings.reported(self.session.study.reporting.marginal_p)
         self._listed = findings.clusters[
             : _MOST_ROWS if self.everything.isChecked() else len(reported)
         ]
         places = ("Sensors", "Peak sensor") if findings.mesh.is_sensors else _COLUMNS[-2:]
-        self.table.setHorizontalHeaderLabels([*_COLUMNS[:-2], *places])
-        self.table.setColumnHidden(_COLUMNS.index("Item p"), shuffled is None)
+        name, further = next(iter(_further_p(findings).items()), ("", None))
+        labels = [*_COLUMNS[:2], name.replace("_", " ").capitalize(), *_COLUMNS[3:-2], *places]
+        self.table.setHorizontalHeaderLabels(labels)
+        self.table.setColumnHidden(_COLUMNS.index("Item p"), further is None)
         fill_table(
             self.table,
             [
@@ -66,7 +70,7 @@ class ClustersPanel(BrainPanel):
                     str(c.cluster),
                     p_text(c.p)
                     + " marginal" * (c.cluster in reported and findings.is_marginal(c.cluster)),
-                    p_text(shuffled.p[c.cluster - 1]) if shuffled else "",
+                    p_text(further[c.cluster - 1]) if further else "",
                     short(c.mass),
                     f"{c.start_ms:g} to {c.end_ms:g}",
                     f"{c.vertices:,}",
@@ -125,6 +129,13 @@ class ClustersPanel(BrainPanel):
         )
 
 
+def _further_p(findings: Findings) -> dict[str, list[float]]:
+    """Each cluster's p under the second null, if there is one."""
+    if isinstance(loss := findings.group, Loss) and len(loss.random_losses):
+        return {"random_p": loss.random_p.tolist()}
+    return {"item_p": findings.item_test.p.tolist()} if findings.item_test else {}
+
+
 def _further_columns(findings: Findings) -> dict[str, Sequence[str | float]]:
     count, status = len(findings.clusters), findings.item_status
     measure, epoch = findings.effect
@@ -132,10 +143,9 @@ def _further_columns(findings: Findings) -> dict[str, Sequence[str | float]]:
         "measure": [measure] * count,
         "epoch": [epoch] * count,
     }
-    if findings.item_test and status:
-        more["item_p"] = findings.item_test.p.tolist()
-        if status.state != "current":
-            more["item_state"] = ["stale"] * count
+    more |= _further_p(findings)
+    if findings.item_test and status and status.state != "current":
+        more["item_state"] = ["stale"] * count
     if "" in findings.stale:
         more["state"] = ["stale"] * count
     return more

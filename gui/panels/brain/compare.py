@@ -16,6 +16,9 @@ class ComparePanel(Panel):
         self.tabs.addTab(self.two, "Two measures")
         self.tabs.addTab(self.region, "Layers and noise ceiling in a region")
         self.body.addWidget(self.tabs)
+        session.selection.region_fit.changed.connect(
+            lambda: self.tabs.setCurrentWidget(self.region)
+        )
 
     def refresh(self) -> None:
         """Each tab follows the study itself."""

@@ -12,6 +12,7 @@ from syntrace.analysis.cortex import film
 from syntrace.analysis.cortex.layout import Camera
 from syntrace.analysis.cortex.picture import VIEWS, Overlay
 from syntrace.analysis.cortex.scene import Scene
+from syntrace.analysis.study.findings import TESTS
 from syntrace.gui import importing
 from syntrace.gui.exporting import PNG, export, export_plot
 from syntrace.gui.panels.brain.base import BrainPanel
@@ -117,7 +118,9 @@ class CortexPanel(BrainPanel):
     def _has_results(self) -> bool:
         """Whether another measure or map can be chosen although this one has nothing to show."""
         survey = self.session.survey
-        fitted = survey and any(t.participant and s.record for t, s in survey.status.items())
+        fitted = survey and any(
+            (t.participant or t.step in TESTS) and s.record for t, s in survey.status.items()
+        )
         return bool(fitted) and self._shown is not None
 
     def _show_need(self) -> None:
@@ -146,7 +149,7 @@ class CortexPanel(BrainPanel):
         session, sources = self.session, self.session.results.sources()
         self.show_effects(self.measure, session.results.effect)
         # An opened file is of no measure. The list of maps leads back to the study's.
-        self.measure.setVisible(bool(session.study.tested) and not (shown and shown.is_file))
+        self.measure.setVisible(bool(session.study.tests) and not (shown and shown.is_file))
         fill(self.source, list(sources.values()), sources.get(shown.source) if shown else None)
         self._offer(shown, view)
         if shown is None:

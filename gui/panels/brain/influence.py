@@ -122,7 +122,7 @@ class InfluencePanel(BrainPanel):
             return
         self.show_body()
         for box, effect in zip(self.effects, pair, strict=True):
-            self.show_effects(box, effect)
+            self.show_effects(box, effect, fitted=True)
         self._show_estimate(survey)
         self.form.editors["count"].setEnabled(survey.study.influence.choice == "fixed")
         result = self.result.get()

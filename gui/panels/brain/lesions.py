@@ -49,6 +49,7 @@ class LesionsPanel(AskingPanel[Lesion]):
         self.add = button("Lesion", self._add, "Add this lesion to the study, and run it")
         self.cortex = button("Cortex", self._show_on_cortex, "Show it over time, in 3D")
         self.chart = self.exportable(MapsChart((0, 0, 1, 2)))
+        self.scriptable(self.address, self.chart)
         self.chart.setMinimumHeight(220)
         self.chart.maps[0].picked.connect(session.selection.vertex.set)
         self.body.addLayout(

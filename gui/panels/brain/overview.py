@@ -8,7 +8,7 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps import group, item_test
 from syntrace.analysis.study import overview
-from syntrace.analysis.study.findings import status_of
+from syntrace.analysis.study.findings import TESTS, status_of
 from syntrace.gui.exporting import export_table
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
@@ -59,8 +59,8 @@ class OverviewPanel(BrainPanel):
 
     def refresh(self) -> None:
         session, survey, folder = self.session, self.session.survey, self.session.folder
-        steps = group.GROUP.name, item_test.ITEM_TEST.name
-        if not (survey and folder and any(task.step is group.GROUP for task in survey.status)):
+        steps = [step.name for step in (*TESTS, item_test.ITEM_TEST)]
+        if not (survey and folder and any(task.step in TESTS for task in survey.status)):
             self.show_empty(
                 "Each group test is listed here, once the study has a measure to test and at "
                 "least two participants."
@@ -75,7 +75,7 @@ class OverviewPanel(BrainPanel):
                 session.results.damaged.emit()
                 raise
 
-        key = [(e, [status_of(survey, step, e) for step in steps]) for e in survey.study.effects]
+        key = [(e, [status_of(survey, step, e) for step in steps]) for e in survey.study.tests]
         outcomes = self._request.get(key, work)
         for widget in (self.table, self.summary, self.export):
             widget.setEnabled(outcomes is not None)

@@ -77,7 +77,7 @@ class PairPanel(BrainPanel):
             return
         self.show_body()
         for box, effect in zip(self.effects, effects, strict=True):
-            self.show_effects(box, effect)
+            self.show_effects(box, effect, fitted=True)
         records = [latest_records(survey, effect) for effect in effects]
         waiting = [e.name for e, (own, _) in zip(effects, records, strict=True) if "" not in own]
         self._pair = None

@@ -151,7 +151,7 @@ class RdmPanel(BrainPanel):
             self.remark.say(
                 "Click a source on the map to see its patch's RDM."
                 if fits
-                else "The data's RDM needs a current fit."
+                else "The data's RDM needs a measure with a current fit."
             )
             return
         index, vertex = self.participant.currentIndex(), int(shown.vertices[source])

@@ -52,7 +52,15 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         self.region.textActivated.connect(lambda name: setattr(self, "_region", name))
         self._regions: dict[str, tuple[str, bool]] = {}
         self._shown: tuple[RegionChoice, RegionFit, str] | None = None  # with its figure's note
-        self.follow(self.epoch.activated)
+        self.scriptable(self.address, self.layers, self.course)
+        self.follow(self.epoch.activated, session.selection.region_fit.changed)
+
+    @property
+    def selected(self) -> tuple[str, str] | None:
+        return self.session.selection.region_fit.value
+
+    def select(self, key: EffectKey) -> None:
+        self.session.selection.region_fit.set(key)
 
     def keys(self, asked: RegionChoice) -> list[EffectKey]:
         return [EffectKey(asked.name, asked.epoch)]

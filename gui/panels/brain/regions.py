@@ -71,6 +71,10 @@ class RegionsPanel(BrainPanel):
             self._draw(findings, name, rows[name], fits, peak)
         elif not rows:
             self.remark.setText("No region holds a source. Choose another atlas.")
+        elif findings.is_contrast:
+            self.remark.setText(
+                "A lesion or a comparison has no fits of its own. Choose a measure."
+            )
         elif not fits:
             self.remark.setText("The fits have changed since the group test. Run the study.")
         else:

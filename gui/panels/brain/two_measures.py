@@ -32,6 +32,7 @@ class TwoMeasuresPanel(AskingPanel[Comparison]):
         self.cortex = menu_button("Cortex", shows)
         self.cortex.setToolTip("Show one test over time in 3D, with its clusters")
         self.chart = self.exportable(MapsChart((0, 0), (0, 1), (1, 0), (1, 1)))
+        self.scriptable(self.address, self.chart)
         self.chart.setMinimumHeight(200)
         form = row("A", self.measures[0], "B", self.measures[1], *self.epoch_choice(), self.add)
         for place in (1, 3):

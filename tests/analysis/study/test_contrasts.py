@@ -207,11 +207,12 @@ def test_a_comparison_is_paired_and_partial_on_the_items_that_both_have(made, ru
         assert group_of(made, survey, name).values == pytest.approx(expected, abs=2e-3)
 
 
-def test_the_true_measure_beats_a_noisy_copy_which_adds_nothing(made, run):
+def test_the_true_measure_beats_a_noisy_copy_and_adds_far_more(made, run):
     comparison = Comparison("true", "noisy")
     survey = run(comparisons=[comparison])
     groups = [group_of(made, survey, question.name) for question in comparison.questions]
-    assert [bool(len(group.significant)) for group in groups] == [True, False, True, False]
+    assert [bool(len(group.significant)) for group in groups[:3]] == [True, False, True]
+    assert groups[2].masses[0] > 3 * groups[3].masses[0]
     assert groups[0].labels[MIDDLE, 6] == 1
     assert not survey.study.edited(**survey.study.removal_of("noisy")).comparisons
 

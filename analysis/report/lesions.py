@@ -1,0 +1,68 @@
+"""Each lesion: its clusters, both fits over time, and its loss among the random lesions."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.report import references
+from syntrace.analysis.report.clusters import effect_exhibits
+from syntrace.analysis.report.drawing import BLUE, GREY, INK, ORANGE, legend
+from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet, current
+from syntrace.analysis.steps.lesion import LESION, Loss
+from syntrace.analysis.steps.lstm_measure import unit_ranges
+from syntrace.analysis.study.findings import load_findings
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.survey import Survey
+
+
+def lesion_section(store: ResultStore, survey: Survey, progress: Progress) -> Section:
+    section = Section("Lesions")
+    for (task, _), _ in progress.each(current(survey, LESION)):
+        findings = load_findings(store, survey, task.measure, task.epoch)
+        loss = findings.group
+        assert isinstance(loss, Loss)
+        section.exhibits += effect_exhibits(findings, survey.study, section.missing)
+        if len(loss.p):
+            section.exhibits.append(_loss(findings.effect.name, loss, task.needs[0].key))
+        section.references += [references.LAKRETZ, references.MARIS]
+        section.departures.append(Departure("Lesion to brain", "added", "none"))
+    return section
+
+
+def _loss(name: str, loss: Loss, layer_key: str) -> Exhibit:
+    times, (intact, lesioned), count = loss.times_ms, loss.courses(1), len(loss.random_losses)
+    which = "Cluster 1" if len(loss.significant) else "The largest cluster (not significant)"
+
+    def draw(figure: Figure) -> None:
+        course, among = figure.subplots(1, 2, width_ratios=(2, 1))
+        inside = (loss.labels == 1).any(axis=0)
+        course.plot(times, intact, color=BLUE, label="Intact")
+        course.plot(times, lesioned, "--", color=ORANGE, label="Lesioned")
+        course.plot(times[inside], intact[inside], "o", color=INK, ms=2, label="In the cluster")
+        course.axhline(0, color=GREY, lw=0.6)
+        course.set(xlabel="Time (ms)", ylabel=loss.fit_label, title=f"{which}: p = {loss.p[0]:.3g}")
+        among.plot(np.linspace(-0.3, 0.3, count), loss.random_losses, "o", color=GREY)
+        among.plot([1], loss.losses[:1], "o", color=ORANGE, ms=6)
+        among.set_xticks([0, 1], [f"{count} random", "Chosen"])
+        among.set_title(f"Against random lesions: p = {loss.random_p[0]:.3g}" * bool(count))
+        among.set(xlim=(-0.5, 1.5), ylabel="Summed loss (ρ)")
+        legend(course)
+
+    caption = (
+        "Left: the mean fit over participants and over the cluster's sources. They were chosen for "
+        "their loss, so the gap tends to be too wide. Right: the loss summed over the cluster, and "
+        f"each random lesion's greatest. {loss.random_verdict()}"
+    )
+    random_p = loss.random_p if count else np.full(len(loss.p), np.nan)
+    losses = zip(range(1, len(loss.p) + 1), loss.p, loss.losses, random_p, strict=True)
+    random = zip(map(unit_ranges, loss.random_units.tolist()), loss.random_losses, strict=True)
+    sheets = [
+        Sheet(
+            "losses", ("cluster", "p", "summed_loss", "random_p"), [*losses], len(loss.significant)
+        ),
+        Sheet(
+            "fits", ("time_ms", "intact", "lesioned"), [*zip(times, intact, lesioned, strict=True)]
+        ),
+        Sheet("random lesions", ("units", "greatest_summed_loss"), [*random]),
+    ]
+    return Exhibit(f"Loss of fit: {name}", caption, sheets, draw, 2.5, loss.simulated, [layer_key])

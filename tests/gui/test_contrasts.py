@@ -1,0 +1,127 @@
+"""Lesions, comparisons and regions by mouse, from the form to the exports and the report."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from driving import WindowHands, coloured, pixels
+from lesion_making import LAYER_MEASURE, lesion_study
+
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.report.sections import gather
+from syntrace.analysis.study.folder import StudyFolder
+
+
+@pytest.fixture
+def hands(window, qtbot, choose, tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTRACE_NO_OPENGL", "1")
+    folder, hands = StudyFolder(tmp_path / "study"), WindowHands(window, qtbot)
+    study, _ = lesion_study(folder.path)
+    folder.save(study.edited(lesions=(), lstm=study.lstm.edited(ablated=study.lesions[0].units)))
+    choose(folder.path)
+    hands.click(window.start.open)
+    hands.settle()
+    hands.tool("Brain")
+    yield hands
+    window.close()
+
+
+@pytest.fixture
+def saved(hands, choose, tmp_path):
+    def save(button):
+        choose(tmp_path / "saved.tsv")
+        hands.click(button)
+        hands.settle()
+        return pd.read_csv(tmp_path / "saved.tsv", sep="\t")
+
+    return save
+
+
+def reported(hands, name):
+    sections = gather(hands.session.folder.results, hands.session.survey, Progress())
+    return next(section for section in sections if section.name == name).exhibits
+
+
+def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands, saved, window):
+    panel, session = hands.tab("Lesions"), hands.session
+    units = panel.units.text()
+    hands.enter(panel.units, "99")
+    hands.click(panel.add)
+    assert "run from 1 to 20" in panel.notice.text()
+    hands.enter(panel.units, units)
+    hands.click(panel.drop)
+    hands.click(panel.add)
+    hands.settle()
+    assert [lesion.method for lesion in session.study.lesions] == ["ablate", "drop columns"]
+    assert session.study.lesions[0].units == session.study.lstm.ablated
+    assert "1 of 1 cluster lost more than chance" in panel.remark.text()
+    loss, table = session.results.findings.group, saved(panel.chart.export_button)
+    assert table.query("series == 'Chosen'")["value"].item() == pytest.approx(loss.losses[0])
+    assert len(table.query("series == 'Random'")) == 66  # every pair of the other twelve
+    assert table.query("quantity == 't-mass'")["value"].sum() == pytest.approx(loss.masses[0])
+    assert saved(window.panels["Clusters"].export)["random_p"][0] == pytest.approx(1 / 67)
+    figures = reported(hands, "Lesions")
+    assert len(figures) == 4
+    assert figures[1].sheets[0].rows[0] == (1, loss.p[0], loss.losses[0], 1 / 67)
+
+    hands.click(panel.cortex)
+    hands.settle()
+    assert window.cortex.measure.currentText().startswith("Lesion of units")
+    assert coloured(pixels(window.cortex.view)).any()
+    assert "no fits of its own" in hands.tab("Regions").remark.text()
+    assert hands.tab("Overview").summary.text().startswith("2 tests of lesions")
+
+    hands.tab("Lesions")
+    session.edit("Seed", group=session.study.group.model_copy(update={"seed": 1}))
+    hands.settle()
+    assert panel.state.text() == "Out of date: the group test changed."
+    assert set(saved(panel.chart.export_button)["note"]) == {"stale"}
+    assert not reported(hands, "Lesions")
+    hands.click(panel.remove)
+    assert [lesion.method for lesion in session.study.lesions] == ["drop columns"]
+
+
+def test_two_unticked_measures_are_compared(hands, saved, window):
+    panel = hands.tab("Compare").two
+    hands.settle()
+    for box in panel.measures:
+        hands.select(box, "true")
+    hands.click(panel.add)
+    assert panel.notice.text() == "Choose two different measures."
+    hands.select(panel.measures[1], "noisy")
+    hands.click(panel.add)
+    hands.settle()
+    table = saved(panel.chart.export_button)
+    drawn = {name.split(":")[0] for name in table["series"]}
+    assert {"A > B", "A beyond B"} <= drawn
+    assert "B > A" not in drawn
+    hands.command(panel.cortex, "A beyond B")
+    hands.settle()
+    assert window.cortex.measure.currentText() == "true beyond noisy"
+    [figure] = reported(hands, "Comparisons")
+    assert "B > A: No cluster" in figure.caption
+
+
+def test_a_regions_layers_and_ceiling_are_drawn_and_exported(hands, saved):
+    compare = hands.tab("Compare")
+    compare.tabs.setCurrentIndex(1)
+    hands.settle()
+    panel = compare.region
+    hands.select(panel.measure, LAYER_MEASURE.name)
+    hands.select(panel.region, "left superior temporal")
+    hands.click(panel.add)
+    hands.settle()
+    table = saved(panel.export)
+    assert panel.layers.values == pytest.approx(table["mean_fit"].to_numpy().reshape(2, -1))
+    assert panel.course.series("Layer 2 ± SEM") == pytest.approx(panel.layers.values[1])
+    assert panel.course.series("Noise ceiling") == pytest.approx(table["ceiling_low"][:12])
+    assert not panel.warning.text()
+    [figure] = reported(hands, "Comparisons")
+    assert np.array([row[5] for row in figure.sheets[0].rows]) == pytest.approx(table["mean_fit"])
+
+    hands.session.edit("Test", tested=("true",))
+    hands.settle()
+    hands.select(panel.region, "the clusters of true")
+    hands.click(panel.add)
+    hands.settle()
+    assert "chosen from the same data" in panel.warning.text()
+    assert set(saved(panel.export)["note"]) == {"circular"}
