@@ -1,19 +1,29 @@
 """Reading CoNLL-U, for depth probes and for corpus counts."""
 
-import lzma
+import io
+import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 import conllu
 from conllu.exceptions import ParseException
+from conllu.parser import DEFAULT_FIELDS
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.text_files import cannot_read
+from syntrace.analysis.text_files import MAX_TITLE_LINES, read_plain_text, unquoted
 
 T = TypeVar("T")
 
 FILES = "CoNLL-U (*.conllu *.conll *.xz);;All files (*)"
+MAX_SENTENCE_LINES = 2_000
+MAX_SENTENCE_LENGTH = 1_000_000
+
+_NEEDED = frozenset(DEFAULT_FIELDS[:8])  # as far as deprel
+_TITLE = re.compile(rf"(?:(?!#|\d[-.\d]*+\s+\S+(?:\t|  )).*\n){{1,{MAX_TITLE_LINES}}}+(?=#|1[-\s])")
+# A spreadsheet quotes the cells that hold a separator or a quotation mark.
+_QUOTED_CELL = re.compile(r'"(?<![^\t\n]")(?=[^\t\n]*[,;"][^\t\n])[^\t\n]+')
 
 
 def read_conllu(path: Path, digest: Callable[[list[conllu.Token]], T]) -> Iterator[T]:
@@ -21,25 +31,33 @@ def read_conllu(path: Path, digest: Callable[[list[conllu.Token]], T]) -> Iterat
 
     It may raise ValueError to refuse one.
     """
-    opener, done = lzma.open if path.suffix == ".xz" else open, 0
+    text, done = _QUOTED_CELL.sub(lambda cell: unquoted(cell[0]), read_plain_text(path)), 0
+    _check_sentences(text, path)
+    file = io.StringIO(text)
+    file.seek(title.end() if (title := _TITLE.match(text)) else 0)
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            for tokens in conllu.parse_incr(file):
-                if words := [token for token in tokens if isinstance(token["id"], int)]:
-                    if any("deprel" not in word for word in words):
-                        raise ValueError("a line has too few columns")
-                    yield digest(words)
-                    done += 1
-    except OSError as error:
-        raise cannot_read(path, error) from error
-    except (EOFError, lzma.LZMAError) as error:
-        raise InputError(f"{path} is damaged or cut short. Copy it again.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8, as CoNLL-U must be. Save it as UTF-8.") from error
+        for tokens in conllu.parse_incr(file):
+            if words := [token for token in tokens if isinstance(token.get("id"), int)]:
+                if not all(word.keys() >= _NEEDED for word in words):
+                    raise ValueError("a line has too few columns")
+                yield digest(words)
+                done += 1
     except (ParseException, ValueError) as error:
         raise InputError(
-            f"{path}, sentence {done + 1}: {error}. Correct it or remove it; "
+            f"{path}, sentence {done + 1}: {str(error)[:200]}. Correct it or remove it; "
             "the file must be CoNLL-U, with ten tab-separated columns."
         ) from error
     if not done:
         raise InputError(f"{path} holds no sentences. Choose a CoNLL-U file.")
+
+
+def _check_sentences(text: str, path: Path) -> None:
+    start = 0
+    for stop in chain((gap.end() for gap in re.finditer(r"\n\s*\n", text)), [len(text)]):
+        if stop - start > MAX_SENTENCE_LENGTH or text.count("\n", start, stop) > MAX_SENTENCE_LINES:
+            line = text.count("\n", 0, start) + 1
+            raise InputError(
+                f"{path}, line {line}: the sentence has more than {MAX_SENTENCE_LINES:,} lines or "
+                f"{MAX_SENTENCE_LENGTH:,} characters. Put a blank line after each sentence."
+            )
+        start = stop

@@ -21,7 +21,11 @@ def find_separator(text: str) -> str:
     """The character between cells. A tab also stands for a file of one column."""
     sample = text[:_SAMPLE_CHARACTERS]
     tabbed = _sample_rows(sample, "\t")
-    if not tabbed or 2 * sum(len(row) > 1 for row in tabbed) >= len(tabbed):
+    if not tabbed:
+        return "\t"
+    if len(tabbed[0]) == 1 and _is_comma_grid(sample):  # its tabs are within cells
+        return ","
+    if 2 * sum(len(row) > 1 for row in tabbed) >= len(tabbed):
         return "\t"
     # The true separator splits the header and every row below it; others leave gaps.
     runs = {separator: _split_run(sample, separator) for separator in ";,|"}
@@ -52,7 +56,7 @@ def split_lines(text: str, separator: str, name: str) -> list[Line]:
             raise
         return literal
     swallowed = any("\t" in cell and "\n" in cell for _, cells in quoted for cell in cells)
-    return literal if swallowed and len(widths) == 1 else quoted
+    return literal if swallowed and widths == {max(len(cells) for _, cells in quoted)} else quoted
 
 
 def quoted_lines(text: str, separator: str, name: str, *, exact: bool = False) -> Iterator[Line]:
@@ -108,6 +112,11 @@ def _sample_rows(sample: str, separator: str) -> list[list[str]]:
         return list(islice((row for row in reader if "".join(row).strip()), _SAMPLE_LINES))
     except csv.Error:
         return []
+
+
+def _is_comma_grid(sample: str) -> bool:
+    rows = _sample_rows(sample, ",")
+    return "\t" in sample and len(set(map(len, rows))) == 1 and len(rows[0]) > 1
 
 
 def _split_run(sample: str, separator: str) -> int:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,23 +14,21 @@ from pathlib import Path
 from syntrace.analysis import table_layout, workbooks
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import replacing
+from syntrace.analysis.formulas import guard, unguard
 from syntrace.analysis.numerals import (
     decimal_marks,
-    is_number,
     number_text,
     plain_numbers,
     to_floats,
 )
 from syntrace.analysis.table_layout import Line
-from syntrace.analysis.text_files import decode, read_bytes
+from syntrace.analysis.text_files import MAX_LINE_LENGTH, MAX_LINES, decode, read_bytes
+from syntrace.analysis.workbook_limits import MAX_SHEET_CELLS
 
-MAX_ROWS = 1_000_000
+MAX_ROWS = MAX_LINES
 MAX_COLUMNS = 5_000
-MAX_CELLS = 50_000_000
+MAX_CELLS = MAX_SHEET_CELLS
 
-
-# A spreadsheet program runs such a CSV cell as a formula, unless an apostrophe precedes it.
-_FORMULA = re.compile(r"'*(=|[-+@].)", re.DOTALL)
 _NEEDS_QUOTES = re.compile('["\t\r\n]')
 
 
@@ -119,19 +118,35 @@ def read_table(path: Path, sheet: str | None = None, *, header: bool | None = No
         return replace(table_from_lines(name, enumerate(rows, 1), header=header), sheet=sheet)
     text = decode(content, path.name, 'Save it as an Excel workbook or as "CSV UTF-8".')
     separator = table_layout.find_separator(text)
-    check_size(path.name, max(text.count("\n"), text.count("\r")) - 1, 1)
-    check_size(path.name, 1, 1, text.count(separator) if separator != " " else 0)
-    lines = table_layout.split_lines(text, separator, path.name)
-    if path.suffix.lower() == ".csv" and "'" in text:
-        lines = [(number, [_unguard(cell) for cell in cells]) for number, cells in lines]
+    lines = lines_of_cells(text, separator, path.name)
     return table_from_lines(path.name, lines, separator, header=header)
+
+
+def lines_of_cells(text: str, separator: str, name: str) -> list[Line]:
+    """From a file or the clipboard, without the apostrophes that an export adds."""
+    check_size(name, max(text.count("\n"), text.count("\r")) - 1, 1, text.count(separator))
+    lines = table_layout.split_lines(text, separator, name)
+    if "'" not in text:
+        return lines
+    return [(number, list(map(unguard, cells))) for number, cells in lines]
+
+
+def tidy_cells(name: str, number: int, cells: Sequence[str]) -> list[str]:
+    """Without padding, and with accents composed, which macOS may keep apart from letters."""
+    tidy = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
+    if max(map(len, tidy), default=0) > MAX_LINE_LENGTH:
+        raise InputError(
+            f"{name}, line {number}: a cell has more than {MAX_LINE_LENGTH:,} characters. "
+            "Shorten it or delete it."
+        )
+    return tidy
 
 
 def table_from_lines(
     name: str, lines: Iterable[Line], separator: str = "", *, header: bool | None = None
 ) -> Table:
     """The table among these lines, less titles, padding, and empty rows and columns."""
-    stripped = ((number, [cell.strip() for cell in cells]) for number, cells in lines)
+    stripped = ((number, tidy_cells(name, number, cells)) for number, cells in lines)
     kept = [line for line in stripped if any(line[1])]
     if not kept:
         raise InputError(f"{name} is empty. Choose a file or sheet that holds a table.")
@@ -168,7 +183,7 @@ def check_size(name: str, rows: int, columns: int, cells: int = 0) -> None:
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
-    """TSV holds text exactly as it is. CSV and XLSX are for spreadsheets and hold no formulas."""
+    """In no format can a spreadsheet take a cell for a formula."""
     suffix = path.suffix.lower()
     if suffix not in (".tsv", ".csv", ".xlsx"):
         raise InputError(f"{path.name}: end the name in .tsv, .csv or .xlsx.")
@@ -177,14 +192,18 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[str 
         if suffix == ".xlsx":
             workbooks.write_sheet(temporary, path.name, everything)
             return
-        texts = ([_cell_text(cell) for cell in row] for row in everything)
         # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
         encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"
         with temporary.open("w", encoding=encoding, newline="") as file:
             if suffix == ".csv":
-                csv.writer(file).writerows(map(guard, row) for row in texts)
+                csv.writer(file).writerows(map(_cell_text, row) for row in everything)
             else:
-                file.writelines(map(tsv_line, texts))
+                file.writelines(map(exported_line, everything))
+
+
+def exported_line(cells: Iterable[str | float]) -> str:
+    """For a file or the clipboard. A study's own files hold `tsv_line`s, which are exact."""
+    return tsv_line(map(_cell_text, cells))
 
 
 def tsv_line(cells: Iterable[str]) -> str:
@@ -197,15 +216,9 @@ def tsv_line(cells: Iterable[str]) -> str:
 
 
 def _cell_text(cell: str | float) -> str:
-    return str(cell) if isinstance(cell, str | Integral) else number_text(cell)
-
-
-def guard(cell: str) -> str:
-    return "'" + cell if _FORMULA.match(cell) and not is_number(cell) else cell
-
-
-def _unguard(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    if isinstance(cell, str):
+        return guard(cell)
+    return str(cell) if isinstance(cell, Integral) else number_text(cell)
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -1,23 +1,43 @@
-"""A user's file as bytes or as text."""
+"""A user's file as bytes, as text, or as lines."""
 
+import io
+import lzma
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from syntrace.analysis.errors import InputError
 
 MAX_BYTES = 200_000_000
+MAX_LINES = 1_000_000
+MAX_LINE_LENGTH = 100_000  # and a cell's; the csv module reads a little more
+MAX_TITLE_LINES = 20
+
+NumberedLine = tuple[int, str]  # from 1
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_FILLED = re.compile(r'[^\s|,;"]')
+_QUOTED = re.compile(r'"((?:[^"]|"")++)"')
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """An .xz file is unpacked."""
+    opener = lzma.open if path.suffix.lower() == ".xz" else open
+    content = io.BytesIO()
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(
-                f"{path.name} is larger than {MAX_BYTES // 10**6} MB. Keep only what you need."
-            )
-        return path.read_bytes()
+        with opener(path, "rb") as file:
+            while content.tell() <= limit and (piece := file.read(2**20)):
+                content.write(piece)
     except OSError as error:
         raise cannot_read(path, error) from error
+    except (lzma.LZMAError, EOFError) as error:
+        raise InputError(f"{path.name} is damaged or not an .xz file. Copy it again.") from error
+    if content.tell() > limit:
+        raise InputError(
+            f"{path.name} is larger than {limit // 10**6} MB. Split it, or keep only what you need."
+        )
+    return content.getvalue()
 
 
 def cannot_read(path: Path, error: OSError) -> InputError:
@@ -38,5 +58,46 @@ def decode(content: bytes, name: str, remedy: str = "Save it as UTF-8 text.") ->
     return str(match).removeprefix("\ufeff")
 
 
-def read_text(path: Path) -> str:
-    return decode(read_bytes(path), path.name)
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    return decode(read_bytes(path, limit), path.name)
+
+
+def read_plain_text(path: Path) -> str:
+    """The same whichever system saved it: accents are composed, and lines end in LF."""
+    return unicodedata.normalize("NFC", read_text(path)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def numbered_lines(text: str, name: str) -> list[NumberedLine]:
+    """Not by str.splitlines, which also breaks at control characters."""
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise InputError(f"{name} has more than {MAX_LINES:,} lines. Split it into several files.")
+    lines = list(enumerate(re.split(r"\r\n?|\n", text), 1))
+    for number, line in lines:
+        if len(line) > MAX_LINE_LENGTH:
+            raise InputError(
+                f"{name}, line {number}: it is too large. The limit is {MAX_LINE_LENGTH:,} "
+                "characters. Shorten it or delete it."
+            )
+    return lines
+
+
+def is_filled(line: str) -> bool:
+    """False for an empty row as a spreadsheet saves it."""
+    return bool(_FILLED.search(line))
+
+
+def filled_lines(text: str, name: str) -> list[NumberedLine]:
+    return [(n, line.strip()) for n, line in numbered_lines(text, name) if is_filled(line)]
+
+
+def below_title(
+    lines: Sequence[NumberedLine], is_data: Callable[[str], object]
+) -> Sequence[NumberedLine]:
+    """From the first line of data on. If none comes soon, all: the first is then at fault."""
+    starts = (i for i, (_, line) in enumerate(lines[: MAX_TITLE_LINES + 1]) if is_data(line))
+    return lines[next(starts, 0) :]
+
+
+def unquoted(cell: str) -> str:
+    """Without the quotation marks that a spreadsheet puts around a cell, if it has just those."""
+    return match[1].replace('""', '"') if (match := _QUOTED.fullmatch(cell)) else cell

@@ -4,21 +4,20 @@ import datetime
 import io
 import math
 import re
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from syntrace.analysis.archives import MAX_GROWTH, TooLarge, open_archive
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.numerals import number_text
+from syntrace.analysis.workbook_limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_extent
 
-_MAX_UNPACKED_BYTES = 1_000_000_000
-_MAX_SHEET_CELLS = 50_000_000
 _EXCEL_ROWS, _EXCEL_CELL_LENGTH = 1_048_576, 32_767
 _LONGEST_NOTE = 10
+_NEEDS_CODE = re.compile("\\r|_(?=x[0-9A-Fa-f]{4}_)")  # in a workbook, _x0041_ stands for A
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -37,13 +36,12 @@ def read_sheet(content: bytes, name: str, sheet: str | None) -> tuple[str, str, 
         sheets = _worksheets(book)
         if sheet is not None and sheet not in sheets:
             raise InputError(f'{name} has no sheet "{sheet}". Choose one of: {", ".join(sheets)}.')
-        _check_extent(content, name)
         if not sheets:
             return name, "", []
         title = _first_table(book, sheets) if sheet is None else sheet
         rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
     place = f'{name}, sheet "{title}"' if len(sheets) > 1 else name
-    return place, title, [[_text(value) for value in row] for row in rows]
+    return place, title, [[] if row.count("") == len(row) else [*map(_text, row)] for row in rows]
 
 
 def write_sheet(path: Path, name: str, rows: Iterable[Sequence[str | float]]) -> None:
@@ -63,7 +61,7 @@ def write_sheet(path: Path, name: str, rows: Iterable[Sequence[str | float]]) ->
             return value if math.isfinite(value) else number_text(value) or None
         if not value:
             return None
-        text = WriteOnlyCell(sheet, value)
+        text = WriteOnlyCell(sheet, _NEEDS_CODE.sub(lambda c: f"_x{ord(c[0]):04X}_", value))
         text.data_type = "s"  # or "=..." would be a formula and "#N/A" an error
         if value[0] in "=+-@":
             text.quotePrefix = True
@@ -86,12 +84,19 @@ def _unfit(text: str) -> bool:
 def _opened(content: bytes, name: str) -> Iterator[CalamineWorkbook]:
     try:
         if content.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED_BYTES:
-                    raise _too_large(name)
+            with open_archive(io.BytesIO(content), MAX_UNPACKED_BYTES) as archive:
+                check_extent(archive)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             yield book
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except (InputError, KeyboardInterrupt):
+        raise
+    except TooLarge as error:
+        raise InputError(
+            f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6:,} MB or {MAX_GROWTH} times "
+            f"its size, or has a sheet that spans more than {MAX_SHEET_CELLS:,} cells. "
+            "Copy the table to a new workbook, or save it as CSV."
+        ) from error
+    except BaseException as error:  # calamine's panics are not Exceptions
         raise InputError(
             f"{name} is damaged, protected by a password, or not a workbook. "
             "Open it in a spreadsheet program and save it again with no password."
@@ -115,36 +120,6 @@ def _first_table(book: CalamineWorkbook, sheets: list[str]) -> str:
         if sheet.height:
             notes.append(title)
     return (notes or sheets)[0]
-
-
-def _check_extent(content: bytes, name: str) -> None:
-    """calamine allocates the whole rectangle, so one stray far cell would exhaust memory."""
-    if not content.startswith(b"PK"):
-        return
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        for part in archive.namelist():
-            if "worksheets/" in part:
-                height = width = 0
-                # Cells that are only formatted close their own tag and take no room.
-                for cell in re.finditer(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', archive.read(part)):
-                    height = max(height, int(cell[2]))
-                    width = max(width, _column_number(cell[1]))
-                if height * width > _MAX_SHEET_CELLS:
-                    raise _too_large(name)
-
-
-def _column_number(letters: bytes) -> int:
-    number = 0
-    for letter in letters:
-        number = 26 * number + letter - ord("A") + 1
-    return number
-
-
-def _too_large(name: str) -> InputError:
-    return InputError(
-        f"{name} unpacks to more than {_MAX_UNPACKED_BYTES // 10**6:,} MB or has a sheet that "
-        f"spans more than {_MAX_SHEET_CELLS:,} cells. Copy the table to a new workbook."
-    )
 
 
 def _text(value: object) -> str:

@@ -52,15 +52,17 @@ def _uses(words: list[Token]) -> Iterator[Use]:
         below[word["head"]].add(word["deprel"])
 
     def is_passive(verb: Token) -> bool:
-        labels = below[verb["id"]]
-        if labels & _PASSIVE_MARKS or (verb["feats"] or {}).get("Voice") == "Pass":
-            return True
-        if verb["xpos"] != "VBN" or labels & {"aux", "nsubj"}:
-            return False
-        # A bare participle is passive, unless it shares the "have" of the verb before it.
-        head = by_id.get(verb["head"])
-        joined = verb["deprel"] == "conj" and head and head["id"] < verb["id"]
-        return is_passive(head) if head and joined else True
+        while True:
+            labels = below[verb["id"]]
+            if labels & _PASSIVE_MARKS or (verb["feats"] or {}).get("Voice") == "Pass":
+                return True
+            if verb["xpos"] != "VBN" or labels & {"aux", "nsubj"}:
+                return False
+            # A bare participle is passive, unless it shares the "have" of the verb before it.
+            head = by_id.get(verb["head"])
+            if not (verb["deprel"] == "conj" and head and head["id"] < verb["id"]):
+                return True
+            verb = head
 
     def frame(verb: Token) -> str:
         if verb["deprel"] in ("amod", "case", "prep", "compound"):

@@ -9,10 +9,12 @@ import numpy as np
 from safetensors import deserialize, safe_open
 
 from syntrace import resources
+from syntrace.analysis.archives import MAX_GROWTH, TooLarge
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.architecture import find_parts
 from syntrace.analysis.lstm.network import Network
-from syntrace.analysis.lstm.pickles import read_tensors, widen_bfloat16
+from syntrace.analysis.lstm.pickle_limits import MAX_NESTING, MAX_OBJECTS
+from syntrace.analysis.lstm.pickles import MAX_BYTES, read_tensors, widen_bfloat16
 from syntrace.analysis.lstm.texts import read_vocabulary
 from syntrace.analysis.text_files import cannot_read
 
@@ -36,7 +38,7 @@ def open_network(model: Path | None, vocabulary: Path | None = None) -> Network:
         return _bundled()
     tensors, words, card = _read(model)
     if vocabulary is not None:
-        words = read_vocabulary(vocabulary)
+        words = read_vocabulary(vocabulary, len(find_parts(tensors, model.name).embedding))
         return Network.from_state_dict(tensors, words, model.name, card, vocabulary.name)
     if not words:
         size = len(find_parts(tensors, model.name).embedding)
@@ -59,10 +61,18 @@ def _read(path: Path) -> tuple[dict[str, np.ndarray], tuple[str, ...], dict[str,
         raise cannot_read(path, error) from error
     try:
         with file:
+            if path.stat().st_size > MAX_BYTES:
+                raise TooLarge
             if file.read(9)[8:] == b"{":  # the header's length, then the header
                 return _read_safetensors(path)
             file.seek(0)
             return read_tensors(file), (), {}
+    except TooLarge as error:
+        raise InputError(
+            f"{path.name} is too large. The limits are {MAX_BYTES // 10**9} GB, {MAX_GROWTH} times "
+            f"the file's size once unpacked, and {MAX_OBJECTS:,} objects, nested {MAX_NESTING} "
+            "deep. Save only the model's state dict."
+        ) from error
     except Exception as error:  # unpickling a damaged file can raise any kind
         raise InputError(
             f"{path.name} is not a saved model, or is damaged or cut short. "
@@ -76,6 +86,9 @@ def _read_safetensors(path: Path) -> tuple[dict[str, np.ndarray], tuple[str, ...
     tensors = {}
     for key, stored in deserialize(path.read_bytes()):  # get_tensor cannot give bfloat16
         values = np.frombuffer(stored["data"], _STORED_AS[stored["dtype"]]).reshape(stored["shape"])
+        if not values.size:
+            raise ValueError("an empty tensor may claim any shape")
         tensors[key] = widen_bfloat16(values) if stored["dtype"] == "BF16" else values
     words = tuple(map(str, json.loads(metadata.get("vocabulary", "[]"))))
-    return tensors, words, dict(json.loads(metadata.get("card", "{}")))
+    card = json.loads(metadata.get("card", "{}"))
+    return tensors, words, {key: str(value) for key, value in card.items()}

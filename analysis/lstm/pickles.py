@@ -7,13 +7,18 @@ stand-in that only remembers what it was given. The tensors are then read off th
 import math
 import pickle
 import struct
-import zipfile
 from collections import OrderedDict
 from dataclasses import dataclass
 from typing import IO, Any
 
 import numpy as np
 
+from syntrace.analysis.archives import TooLarge, open_archive
+from syntrace.analysis.lstm.pickle_limits import check_pickle
+
+MAX_BYTES = 4_000_000_000
+
+_MAX_SHARING = 4  # times over that tensors may use the stored values; tied weights make 2
 _LEGACY_MAGIC = 0x1950A86A20F9469CFC6C
 _STORED_AS = {
     "Float": "<f4",
@@ -59,6 +64,7 @@ class _Storage:
 
 class _Reader(pickle.Unpickler):
     def __init__(self, file: IO[bytes]) -> None:
+        check_pickle(file)
         super().__init__(file, encoding="latin1")  # reads any string that Python 2 wrote
         self.kinds: dict[str, str] = {}
 
@@ -84,11 +90,15 @@ def read_tensors(file: IO[bytes]) -> dict[str, np.ndarray]:
     zipped = file.read(2) == b"PK"
     file.seek(0)
     content, storages = _read_zip(file) if zipped else _read_legacy(file)
-    return {key: _array(record, storages) for key, record in _find_model(content, set()).items()}
+    tensors = {key: _array(record, storages) for key, record in _find_model(content, set()).items()}
+    stored = sum(map(len, storages.values()))
+    if sum(tensor.size for tensor in tensors.values()) > _MAX_SHARING * stored:
+        raise TooLarge
+    return tensors
 
 
 def _read_zip(file: IO[bytes]) -> tuple[Any, dict[str, np.ndarray]]:
-    with zipfile.ZipFile(file) as archive:
+    with open_archive(file, MAX_BYTES) as archive:
         names = archive.namelist()
         folder = names[0].split("/")[0]
         if f"{folder}/byteorder" in names and archive.read(f"{folder}/byteorder") != b"little":
@@ -174,10 +184,14 @@ def _array(record: tuple[Any, ...], storages: dict[str, np.ndarray]) -> np.ndarr
     storage, offset, shape, strides = record
     shape = shape.arguments[0] if isinstance(shape, _StandIn) else shape  # a torch.Size
     values = storages[storage.key]
-    if math.prod(shape) > len(values):
-        raise ValueError("a tensor is larger than its storage")
+    if not 0 < math.prod(map(int, shape)) <= len(values):
+        raise ValueError("a tensor is empty, or larger than its storage")
     size = values.itemsize
     # Unlike as_strided, this refuses a view that reaches outside the buffer.
     return np.ndarray(
-        shape, values.dtype, values, (storage.start + offset) * size, [s * size for s in strides]
+        shape,
+        values.dtype,
+        values,
+        (int(storage.start) + int(offset)) * size,
+        [int(s) * size for s in strides],
     )

@@ -2,28 +2,42 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
 from syntrace import resources
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.network import END, UNKNOWN
-from syntrace.analysis.text_files import read_text
+from syntrace.analysis.text_files import (
+    NumberedLine,
+    below_title,
+    is_filled,
+    numbered_lines,
+    read_text,
+    unquoted,
+)
 from syntrace.analysis.words import plain, split_words
 
 DEFAULT_WARM_UP = resources.FOLDER / "lstm" / "warm-up.txt"
 MAX_WARM_UP = 100_000  # characters
+MAX_VOCABULARY_BYTES = 50_000_000
 
-# str.splitlines would also break at control characters, which scraped vocabularies do contain.
-_LINE_END = re.compile(r"\r\n|\r|\n")
-_WITH_NUMBER = re.compile(r"(\S+)[ \t]+(\d+)")
+_WITH_NUMBER = re.compile(r'([^ \t]+?)(?:[ \t]++|[,;|] *+)"?(\d{1,18})(?:\.0)?"?[\t,;|]*+')
+_JSON = re.compile(r'\s*[\[{]\s*"[^"\n]+"\s*[:,]')
+_HEADERS = ("word", "words", "token", "tokens", "vocab", "vocabulary")
 _MARK = re.compile(f"({UNKNOWN}|{END})")
 
 
-def read_vocabulary(path: Path) -> tuple[str, ...]:
-    """One word a line, perhaps followed by its count or row; or JSON, as a list or word: row."""
-    text = read_text(path)
-    words = _from_json(text) or _from_lines(text, path.name)
+def read_vocabulary(path: Path, size: int | None = None) -> tuple[str, ...]:
+    """One word a line, perhaps followed by its count or row; or JSON, as a list or word: row.
+
+    The model's `size` tells a header from a first word.
+    """
+    text = read_text(path, MAX_VOCABULARY_BYTES)
+    words = _from_json(text, path.name) or _from_lines(text, path.name)
+    if len(words) - 1 == size and words[0].casefold() in _HEADERS:
+        del words[0]
     first_places: dict[str, int] = {}
     for place, word in enumerate(words, 1):
         if first_places.setdefault(word, place) != place:
@@ -31,7 +45,12 @@ def read_vocabulary(path: Path) -> tuple[str, ...]:
                 f'{path.name}: "{word[:40]}" is both word {first_places[word]} and word {place}. '
                 "Choose the vocabulary that was saved with the model."
             )
-    return tuple(words)
+    # Sentences have their accents composed. A model may know both spellings, though.
+    composed = (unicodedata.normalize("NFC", word) for word in words)
+    return tuple(
+        new if first_places.setdefault(new, place) == place else word
+        for place, (word, new) in enumerate(zip(words, composed, strict=True), 1)
+    )
 
 
 def default_warm_up() -> str:
@@ -54,7 +73,9 @@ def checked_warm_up(text: str, name: str = "The warm-up") -> str:
 def warm_up_tokens(text: str) -> tuple[str, ...]:
     """Each line closed by `<eos>`. One that has it already is taken to be split already."""
     tokens: list[str] = []
-    for words in filter(None, map(str.split, _LINE_END.split(checked_warm_up(text)))):
+    lines = (line.strip() for _, line in numbered_lines(checked_warm_up(text), "The warm-up"))
+    for line in filter(is_filled, lines):
+        words = (unquoted(line) if line.endswith(f'{END}"') else line).split()
         tokens += map(plain, words) if words[-1] == END else [*split_text(words)[0], END]
     return tuple(tokens)
 
@@ -73,30 +94,49 @@ def split_text(text: str | Sequence[str]) -> tuple[list[str], list[int]]:
     return tokens, standing
 
 
-def _from_json(text: str) -> list[str]:
+def _from_json(text: str, name: str) -> list[str]:
     try:
         content = json.loads(text)
-    except (ValueError, RecursionError):
-        return []
-    if isinstance(content, dict) and all(isinstance(row, int) for row in content.values()):
-        return _in_row_order(list(content), list(content.values()))
-    return list(map(str, content)) if isinstance(content, list) else []
+        if isinstance(content, dict):
+            return _in_row_order(list(content), [int(row) for row in content.values()])
+        return list(map(str, content)) if isinstance(content, list) else []
+    except (ValueError, TypeError, OverflowError, RecursionError) as error:
+        if not _JSON.match(text):
+            return []
+        raise InputError(
+            f"{name} is not a JSON list of words, nor words with their rows ({str(error)[:100]}). "
+            "Correct it, or write one word a line."
+        ) from error
 
 
 def _from_lines(text: str, name: str) -> list[str]:
-    lines = [line.strip(" \t") for line in _LINE_END.split(text.strip(" \t\r\n"))]
-    if lines == [""]:
+    """What is skipped here cannot shift the words unnoticed: the model checks their number."""
+    stripped = ((number, line.strip(" \t")) for number, line in numbered_lines(text, name))
+    lines: Sequence[NumberedLine] = [line for line in stripped if line[1]]
+    if not lines:
         raise InputError(f"{name} is empty. Choose a file with one word a line.")
-    numbered = [match for line in lines if (match := _WITH_NUMBER.fullmatch(line))]
-    if len(numbered) == len(lines):
-        return _in_row_order([m[1] for m in numbered], [int(m[2]) for m in numbered])
-    for number, line in enumerate(lines, 1):
-        if not line or " " in line or "\t" in line:
+    rows = below_title([line for line in lines if is_filled(line[1])], _WITH_NUMBER.fullmatch)
+    numbered = [match for _, row in rows if (match := _WITH_NUMBER.fullmatch(row))]
+    if len(rows) == len(numbered) > 1:
+        return _in_row_order(_unquoted([m[1] for m in numbered]), [int(m[2]) for m in numbered])
+    lines = below_title(lines, _is_one_word)
+    for number, line in lines:
+        if not _is_one_word(line):
             raise InputError(
-                f"{name}, line {number}: {'there are several words' if line else 'it is blank'}. "
+                f"{name}, line {number}: there are several words. "
                 "A vocabulary has one word a line, in the model's order."
             )
-    return lines
+    return _unquoted([line for _, line in lines])
+
+
+def _is_one_word(line: str) -> bool:
+    return " " not in line and "\t" not in line
+
+
+def _unquoted(words: list[str]) -> list[str]:
+    """A spreadsheet that saved them would have left no quotation mark bare."""
+    bare = any('"' in word and unquoted(word) == word for word in words)
+    return words if bare else list(map(unquoted, words))
 
 
 def _in_row_order(words: list[str], numbers: list[int]) -> list[str]:

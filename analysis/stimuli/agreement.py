@@ -14,8 +14,15 @@ from syntrace.analysis.stimuli.agreement_items import (
     condition_label,
     condition_numbers,
 )
-from syntrace.analysis.stimuli.plain_text import read_plain_text, write_plain_text
-from syntrace.analysis.tables import column_key, read_table, table_from_lines, tsv_line
+from syntrace.analysis.stimuli.plain_text import write_plain_text
+from syntrace.analysis.tables import (
+    column_key,
+    exported_line,
+    read_table,
+    table_from_lines,
+    tsv_line,
+)
+from syntrace.analysis.text_files import read_plain_text
 
 __all__ = [
     "PLURAL",
@@ -56,7 +63,7 @@ def write_agreement(path: Path, items: Sequence[AgreementItem]) -> None:
         pair_id = f"{item.task}-{item.id}" if clash else item.id
         for verdict, verb in (("correct", item.correct), ("wrong", item.wrong)):
             sentence = " ".join((*item.context, verb))
-            lines.append(tsv_line([sentence, item.condition, verdict, pair_id]))
+            lines.append(exported_line([sentence, item.condition, verdict, pair_id]))
     write_plain_text(path, "".join(lines))
 
 

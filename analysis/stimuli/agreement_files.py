@@ -1,6 +1,5 @@
 """The four formats in which agreement items come."""
 
-import csv
 import json
 import re
 import unicodedata
@@ -9,8 +8,15 @@ from pathlib import Path
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.stimuli.agreement_items import AgreementFile, AgreementItem, number_of_verb
-from syntrace.analysis.stimuli.plain_text import filled_lines, read_plain_text
 from syntrace.analysis.tables import Table
+from syntrace.analysis.text_files import (
+    MAX_TITLE_LINES,
+    NumberedLine,
+    below_title,
+    filled_lines,
+    read_plain_text,
+    unquoted,
+)
 from syntrace.analysis.wording import counted
 from syntrace.analysis.words import split_words
 
@@ -90,8 +96,8 @@ def from_headed_table(table: Table, task: str, *, split: bool = True) -> list[Ag
 def from_text_and_gold(path: Path, task: str) -> list[AgreementItem]:
     """Ids count the sentences from 1. The condition is the verb's number and any attractors."""
     text_path, gold_path = (_beside(path, suffix) for suffix in (".text", ".gold"))
-    sentences, answers = (
-        list(filled_lines(read_plain_text(file), file.name)) for file in (text_path, gold_path)
+    sentences, answers = _without_titles(
+        *(filled_lines(read_plain_text(file), file.name) for file in (text_path, gold_path))
     )
     if len(sentences) != len(answers):
         raise InputError(
@@ -102,8 +108,8 @@ def from_text_and_gold(path: Path, task: str) -> list[AgreementItem]:
     for (text_line, sentence), (gold_line, answer) in zip(sentences, answers, strict=True):
         words = _words(_unquoted(sentence), f"{text_path.name}, line {text_line}")
         place = f"{gold_path.name}, line {gold_line}"
-        cells = [cell.removesuffix(".0") for cell in re.findall(r'[^\s,;|"]+', answer)]
-        if len(cells) < 3 or not re.fullmatch(r"[0-9]{1,9}", cells[0]) or cells[1] == cells[2]:
+        cells = _answer_cells(answer)
+        if not cells or cells[1] == cells[2]:
             raise InputError(
                 f"{place}: write the verb's position from 0, its correct form, its wrong form and "
                 "the number of attractors, with tabs between them."
@@ -123,14 +129,32 @@ def from_text_and_gold(path: Path, task: str) -> list[AgreementItem]:
     return items
 
 
+def _answer_cells(line: str) -> list[str]:
+    """Empty unless the line has a position and two forms."""
+    cells = [cell.removesuffix(".0") for cell in re.findall(r'[^\s,;|"]+', line)]
+    return cells if len(cells) >= 3 and re.fullmatch(r"[0-9]{1,9}", cells[0]) else []
+
+
+def _without_titles(
+    sentences: Sequence[NumberedLine], answers: Sequence[NumberedLine]
+) -> tuple[Sequence[NumberedLine], Sequence[NumberedLine]]:
+    """Only if the files then pair up. A title can pass for a sentence, so one must stand apart."""
+    data = below_title(answers, _answer_cells)
+    extra = len(sentences) - len(data)
+    if data and 0 < extra <= MAX_TITLE_LINES:
+        (last, title), (first, _) = sentences[extra - 1 : extra + 1]
+        if first > last + 1 or len(title.split()) == 1:  # an empty row, or the column's name
+            return sentences[extra:], data
+    return sentences, answers if extra else data
+
+
 def from_blimp(text: str, name: str, task: str) -> AgreementFile:
-    records = [
-        (line, _record(row, f"{name}, line {line}")) for line, row in filled_lines(text, name)
-    ]
+    rows = below_title(filled_lines(text, name), lambda row: "{" in row or "sentence_" in row)
+    records = [(line, _record(row, f"{name}, line {line}")) for line, row in rows]
     joined = len({str(record.get("UID")) for _, record in records}) > 1
     items, skipped = [], []
     first_lines: dict[tuple[str, str], int] = {}
-    for line, record in records:
+    for nth, (line, record) in enumerate(records, 1):
         place = f"{name}, line {line}"
         texts = record["sentence_good"], record["sentence_bad"]
         good, bad = (split_words(_words(sentence, place))[0] for sentence in texts)
@@ -138,7 +162,7 @@ def from_blimp(text: str, name: str, task: str) -> AgreementFile:
         if position is None:
             skipped.append(f'{place}: "{texts[0]}" and "{texts[1]}" do not differ in just one word')
             continue
-        key = (str(record.get("pairID", line)), str(record.get("UID", task)) if joined else task)
+        key = (str(record.get("pairID", nth)), str(record.get("UID", task)) if joined else task)
         if first_lines.setdefault(key, line) != line:
             raise InputError(
                 f'{place}: the pairID "{key[0]}" is also on line {first_lines[key]}. '
@@ -157,6 +181,7 @@ def from_blimp(text: str, name: str, task: str) -> AgreementFile:
 def _record(row: str, place: str) -> dict:
     try:
         record = json.loads(row)
+        json.dumps(record, ensure_ascii=False).encode()  # half a character could not be saved
     except (ValueError, RecursionError):
         record = None
     keys = ("sentence_good", "sentence_bad")
@@ -207,8 +232,8 @@ def _words(sentence: str, place: str) -> list[str]:
 
 def _unquoted(line: str) -> str:
     """Without a spreadsheet's quoting. A sentence's own quotation marks stand apart as words."""
-    if re.fullmatch(r'"(?! )([^"]|"")*+"[,;]*', line) and len(line) < csv.field_size_limit():
-        return next(csv.reader([line.rstrip(",;")]))[0]
+    if re.fullmatch(r'"(?! )([^"]|"")*+"[,;]*', line):
+        return unquoted(line.rstrip(",;"))
     return re.sub(r"(?<=\w)[,;]+$", "", line)
 
 

@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.stimuli.grammar_rules import Grammar, Symbol
+
+MAX_STEPS = 2_000_000  # for one sentence
 
 _ENOUGH = 2  # analyses kept of anything: a third would tell nothing more
 
@@ -36,6 +39,7 @@ class ChartParser:
         # By where they end, then where they start: the prefixes that wait for a further part.
         waiting: list[dict[int, dict[_Prefix, set[int]]]] = [{} for _ in range(len(words) + 1)]
         whole: set[int] = set()
+        steps = 0
         for stop, word in enumerate(words, 1):
             progress.check()
             found: dict[tuple[int, Symbol | str], set[int]] = defaultdict(set)
@@ -43,6 +47,12 @@ class ChartParser:
             while agenda:
                 middle, part, analysis = agenda.pop()
                 for start, prefixes in (*waiting[middle].items(), (middle, {self._empty: {-1}})):
+                    steps += len(prefixes)
+                    if steps + len(known) > MAX_STEPS:
+                        raise InputError(
+                            f'The grammar has too many ways to parse "{" ".join(words)[:200]}". '
+                            "Remove rules that build the same phrases."
+                        )
                     for prefix, beginnings in prefixes.items():
                         if (longer := prefix.following.get(part)) is None:
                             continue

@@ -1,6 +1,7 @@
 """Edits to an item table. Each returns a new table; columns index `ItemTable.columns`."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
@@ -43,7 +44,7 @@ def set_cells(table: ItemTable, changes: Changes) -> ItemTable:
 
 
 def one_line(text: str) -> str:
-    return re.sub(r"\s*[\t\r\n]\s*", " ", text.strip())
+    return re.sub(r"(?<!\s)\s*?[\t\r\n]\s*", " ", unicodedata.normalize("NFC", text.strip()))
 
 
 def fresh_ids(table: ItemTable, others: Iterable[str] = ()) -> Iterator[str]:

@@ -4,6 +4,7 @@ Agreement is compiled away: each name becomes a singular, a plural and an either
 """
 
 import graphlib
+import heapq
 import math
 import re
 from collections import defaultdict
@@ -17,11 +18,12 @@ from syntrace.analysis.stimuli.lexicon import Entry, rule_lines, word_forms
 
 SHORTEST, LONGEST = 2, 25  # words in a sentence
 MAX_NAMES = 300
+MAX_ALTERNATIVES = 100_000  # with their numbers filled in, in every way
 MAX_LETTERS = 4  # of agreement, in one alternative
 
 _NUMBERS = ("sg", "pl")
 _FIXED = {"sg": "sg", "singular": "sg", "pl": "pl", "plural": "pl"}
-_ARROW = re.compile("-+>|→|::=")
+_ARROW = re.compile("(?<!-)-++>|→|::=")
 _NAME = re.compile(r"([^\W\d][\w'-]*)(?:\[(\w+)\])?")
 _QUOTED = re.compile("[\"'“‘](.+)[\"'”’]")
 _WEIGHT = re.compile(r"\(([^()]*)\)$")
@@ -61,9 +63,14 @@ def parse_grammar(text: str) -> Grammar:
     if len(places) > MAX_NAMES:
         raise InputError(f"The grammar has more than {MAX_NAMES} names. Remove or merge some.")
     rules: dict[Symbol, dict[Parts, float]] = defaultdict(lambda: defaultdict(float))
-    for rule in written:
-        for symbol, parts, weight in _compiled(rule, places):
-            rules[symbol][parts] += weight
+    compiled = (each for rule in written for each in _compiled(rule, places))
+    for made, (symbol, parts, weight) in enumerate(compiled):
+        if made == 2 * MAX_ALTERNATIVES:  # each comes under its number, and under either
+            raise InputError(
+                f"The grammar has more than {MAX_ALTERNATIVES:,} alternatives, counting each "
+                "choice of singular or plural. Remove some."
+            )
+        rules[symbol][parts] += weight
     _refuse_circles(rules, places)
     shortest = _shortest(rules)
     start = Symbol(written[0].left.name)
@@ -178,15 +185,28 @@ def _refuse_circles(
 
 
 def _shortest(rules: Mapping[Symbol, Mapping[Parts, float]]) -> dict[Symbol, int]:
-    """Only the symbols that can end."""
+    """Only the symbols that can end. Shortest first, as in Dijkstra's algorithm."""
+    alternatives = [(symbol, parts) for symbol, choices in rules.items() for parts in choices]
+    lacking = [{part for part in parts if isinstance(part, Symbol)} for _, parts in alternatives]
+    users = defaultdict(list)
+    for index, needed in enumerate(lacking):
+        for part in needed:
+            users[part].append(index)
+    ready = sorted(
+        (len(parts), symbol)
+        for (symbol, parts), needed in zip(alternatives, lacking, strict=True)
+        if not needed
+    )
     shortest: dict[Symbol, int] = {}
-    changed = True
-    while changed:
-        changed = False
-        for symbol, choices in rules.items():
-            lengths = [fewest_words(parts, shortest) for parts in choices if _ends(parts, shortest)]
-            if lengths and min(lengths) < shortest.get(symbol, math.inf):
-                shortest[symbol], changed = min(lengths), True
+    while ready:
+        length, ended = heapq.heappop(ready)
+        if ended not in shortest:
+            shortest[ended] = length
+            for index in users[ended]:
+                lacking[index].remove(ended)
+                if not lacking[index]:
+                    symbol, parts = alternatives[index]
+                    heapq.heappush(ready, (fewest_words(parts, shortest), symbol))
     return shortest
 
 

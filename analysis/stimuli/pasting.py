@@ -8,8 +8,15 @@ from syntrace.analysis.stimuli.editing import ID, SENTENCE, add_columns, free_na
 from syntrace.analysis.stimuli.exchange import is_export
 from syntrace.analysis.stimuli.importing import holds_sentences
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.table_layout import find_header, has_values, split_lines
-from syntrace.analysis.tables import Table, check_size, column_key, table_from_lines
+from syntrace.analysis.table_layout import find_header, has_values
+from syntrace.analysis.tables import (
+    Table,
+    check_size,
+    column_key,
+    lines_of_cells,
+    table_from_lines,
+    tidy_cells,
+)
 from syntrace.analysis.text_files import MAX_BYTES
 
 Block = list[list[str]]  # every row has the same length
@@ -20,7 +27,7 @@ _NAME = "The pasted text"
 def read_block(text: str) -> Block:
     if len(text) > MAX_BYTES:
         raise InputError(f"{_NAME} is too long. Paste only the cells that you need.")
-    rows = [[cell.strip() for cell in cells] for _, cells in split_lines(text, "\t", _NAME)]
+    rows = [tidy_cells(_NAME, *line) for line in lines_of_cells(text, "\t", _NAME)]
     width = max(1, max(map(len, rows), default=0))
     check_size(_NAME, len(rows), width)
     return [row + [""] * (width - len(row)) for row in rows]

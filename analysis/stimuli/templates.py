@@ -15,12 +15,14 @@ from syntrace.analysis.wording import counted, listed
 from syntrace.analysis.words import split_words
 
 MAX_ITEMS = 200_000
+MAX_TEMPLATES = 200
 MAX_WORDS = 60
 
 _PIECES = re.compile(r"\{[^{}]*\}|[^\s{}]+|[{}]")
 _SLOT = re.compile(r"\{\s*([\w-]+)(?:\s+([1-4]|singular|plural|any))?\s*\}")
 _NUMBERS = (SINGULAR, PLURAL)
-_PATIENCE = 5_000  # unusable draws in a row, after which the lexicon counts as used up
+_PATIENCE = 5_000  # unusable draws, after which the lexicon counts as used up
+_PATIENCE_REGAINED = 50  # by a usable draw, so that a rare one cannot keep the search going
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,7 @@ def _matched_sets(
             if failures > _PATIENCE:
                 return
             continue
-        failures = 0
+        failures = max(0, failures - _PATIENCE_REGAINED)
         matched = []
         for condition, (*context, correct) in sentences.items():
             seen.add((*context, correct))
@@ -202,6 +204,10 @@ def _parse(text: str) -> dict[str, _Template]:
             raise InputError(
                 f"{place}: write a name, a colon and a sentence, as in: "
                 "simple: The {person 1} {verb 1}"
+            )
+        if len(templates) == MAX_TEMPLATES:
+            raise InputError(
+                f"{place}: there are more than {MAX_TEMPLATES} templates. Remove some."
             )
         if task in templates:
             raise InputError(f'{place}: an earlier template is also named "{task}". Rename one.')

@@ -10,13 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.stimuli.plain_text import filled_lines, read_plain_text, write_plain_text
+from syntrace.analysis.formulas import guard, unguard
+from syntrace.analysis.stimuli.plain_text import write_plain_text
+from syntrace.analysis.text_files import NumberedLine, below_title, filled_lines, read_plain_text
 
 POSITIONS = range(7, 13)  # counted from 0
 DEPTHS = range(3, 9)
 MAX_WORDS = 500
 MAX_NESTING = 100
 
+_OPENING = re.compile(r'\[_|(^|[|\t;,])[ "]*+\[')  # of a tree, unlike a title's "[draft]"
 _PIECES = re.compile(r"\[[^\s\[\]]*|\]|[^\s\[\]]+")
 
 
@@ -81,11 +84,13 @@ def _without_tags(node: Tree | str) -> Iterator[str | None]:
 
 
 def read_trees(path: Path) -> list[TreeSentence]:
-    return trees_from_text(read_plain_text(path), path.name)
+    lines = filled_lines(read_plain_text(path), path.name)
+    lines = [(number, unguard(line)) for number, line in lines]
+    return _read_lines(below_title(lines, _OPENING.search), path.name)
 
 
 def write_trees(path: Path, sentences: Sequence[TreeSentence]) -> None:
-    write_plain_text(path, trees_to_text(sentences))
+    write_plain_text(path, "".join(guard(trees_to_text([each])) for each in sentences))
 
 
 def trees_to_text(sentences: Sequence[TreeSentence]) -> str:
@@ -96,11 +101,11 @@ def trees_to_text(sentences: Sequence[TreeSentence]) -> str:
 
 def trees_from_text(text: str, name: str = "The tree file") -> list[TreeSentence]:
     """The last two columns are recomputed from the tree, so they may be missing."""
-    sentences: list[TreeSentence] = []
-    for number, line in filled_lines(text, name):
-        is_header = not sentences and re.match(r'"?sentences?\W+tree[^\[]*$', line, re.IGNORECASE)
-        if not is_header:
-            sentences.append(_read_line(line, f"{name}, line {number}"))
+    return _read_lines(filled_lines(text, name), name)
+
+
+def _read_lines(lines: Sequence[NumberedLine], name: str) -> list[TreeSentence]:
+    sentences = [_read_line(line, f"{name}, line {number}") for number, line in lines]
     if not sentences:
         raise InputError(f"{name} is empty. Choose a file of sentences with their trees.")
     return sentences
@@ -114,7 +119,7 @@ def _read_line(line: str, place: str) -> TreeSentence:
             "Ann left | [_S [_Name Ann ] [_V left ] ]"
         )
     # Finding the columns by the tree's brackets serves whatever separator a spreadsheet chose.
-    before, bracketed = line[:start].rstrip(" "), line[start:stop]
+    before, bracketed = line[:start].rstrip(" \u00a0"), line[start:stop]
     sentence = re.sub(r"[|,;\t]$", "", before.removesuffix('"').rstrip(" ")).strip()
     if before.endswith('"') or re.match(r'"\S', sentence):
         sentence, bracketed = sentence.replace('""', "\0"), bracketed.replace('""', '"')

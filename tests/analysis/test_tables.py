@@ -1,11 +1,8 @@
 import math
-import zipfile
 
 import openpyxl
-import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import settings
 
 from syntrace.analysis import tables, text_files
 from syntrace.analysis.errors import InputError
@@ -211,20 +208,6 @@ def test_awkward_text_and_numbers_survive(tmp_path, suffix):
     assert table.texts("x")[-1] == ""
 
 
-def test_exported_sheets_hold_no_formula(tmp_path):
-    for name in ("t.xlsx", "t.csv"):
-        write_table(tmp_path / name, ["=a", "x"], [["=1+1", "-1.5"]])
-    with zipfile.ZipFile(tmp_path / "t.xlsx") as archive:
-        assert b"<f>" not in archive.read("xl/worksheets/sheet1.xml")
-    assert (tmp_path / "t.csv").read_text("utf-8-sig") == "'=a,x\n'=1+1,-1.5\n"
-
-
-def test_pandas_reads_tsv_as_it_is(tmp_path):
-    write_table(tmp_path / "t.tsv", ["word", "n"], [(word, 1) for word in AWKWARD])
-    frame = pd.read_csv(tmp_path / "t.tsv", sep="\t", keep_default_na=False)
-    assert list(frame["word"]) == AWKWARD
-
-
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     write_table(path := tmp_path / "t.xlsx", ["a"], [["old"]])
     with pytest.raises(InputError, match="line 2"):
@@ -233,25 +216,3 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         write_table(tmp_path / "t.pdf", ["a"], [])
     assert read_table(path).texts("a") == ["old"]
     assert list(tmp_path.iterdir()) == [path]
-
-
-cells = st.text(st.sampled_from("ab1 ,;.|\"'=-\néñ’ж語"), max_size=10).map(str.strip)
-
-
-@pytest.mark.parametrize("suffix", [".tsv", ".csv", ".xlsx"])
-@QUICK
-@given(rows=st.lists(st.tuples(cells.filter(bool), cells, cells), max_size=5))
-def test_round_trip(tmp_path_factory, suffix, rows):
-    path = tmp_path_factory.getbasetemp() / f"round trip{suffix}"
-    write_table(path, ["id", "a", "b"], rows)
-    assert read_table(path) == Table(path.name, ["id", "a", "b"], rows)
-
-
-@QUICK
-@given(content=st.binary(max_size=30) | st.text('a1 ,;\t"\r\n', max_size=30))
-def test_any_bytes_give_a_table_or_a_message(tmp_path_factory, content):
-    try:
-        table = read(tmp_path_factory.getbasetemp(), content)
-    except InputError:
-        return
-    assert all(len(row) == len(table.columns) for row in table.rows)

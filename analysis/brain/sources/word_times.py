@@ -15,13 +15,14 @@ from syntrace.analysis.brain.matching import match_trials
 from syntrace.analysis.brain.sources.store import refusing
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.tables import Table
-from syntrace.analysis.text_files import read_text
+from syntrace.analysis.text_files import read_plain_text
 from syntrace.analysis.wording import counted, listed
 
 POINTS = ("onset", "uniqueness point", "offset")
 # What aligners write for a pause, and for a word that their dictionary lacks.
 _SILENCES = frozenset({"sp", "sil", "<sil>", "<eps>", "<p:>", "<p>", "{sl}", "{ns}", "n/a"})
 _UNKNOWN = frozenset({"<unk>", "spn", "[bracketed]"})
+_DECIMAL_COMMA = re.compile(r"(?m)^([ \t]*+(?:\w++ ?= ?)?-?\d++),(\d++ *)$")
 
 
 class Word(NamedTuple):
@@ -73,7 +74,7 @@ class TextGrid:
 def read_textgrid(path: Path) -> TextGrid:
     from praatio.utilities.textgrid_io import parseTextgridStr
 
-    text = "\n".join(read_text(path).splitlines()) + "\n"
+    text = _DECIMAL_COMMA.sub(r"\1.\2", read_plain_text(path)) + "\n"
     grid = TextGrid(path, {}, {})
     with refusing(f"{path} is not a TextGrid", 'Save it from Praat with "Save as text file".'):
         parsed = parseTextgridStr(text, includeEmptyIntervals=True)

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.stimuli import editing, pasting
-from syntrace.analysis.tables import tsv_line
+from syntrace.gui.copying import copy_cells
 from syntrace.gui.panels.stimuli.model import TICK, ItemModel
 from syntrace.gui.panels.stimuli.requests import ask_name
 
@@ -86,12 +86,7 @@ class Sheet(QTableView):
         rows, columns = self.selected_rows(), self._selected()[1]
         cells = [[self.items.table.items[row].cells[c] for c in columns] for row in rows]
         if cells and columns:
-            single = len(cells) == len(columns) == 1
-            QApplication.clipboard().setText(
-                cells[0][0]
-                if single and not cells[0][0].startswith('"')
-                else "".join(map(tsv_line, cells))
-            )
+            copy_cells(cells)
 
     def cut(self) -> None:
         self.copy()

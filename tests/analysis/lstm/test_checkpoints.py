@@ -207,18 +207,29 @@ SOME = ["the", '"', "café", "NA", "1", "<unk>"]
         "\n".join(SOME).encode("cp1252"),
         "".join(f"{word}\t{90 - row}\n" for row, word in enumerate(SOME)).encode(),
         "\n".join(sorted(f"{word} {row}" for row, word in enumerate(SOME))).encode(),
+        "\n\n".join(["Words of model 2", *SOME]).encode(),
+        "\n".join(["Word", *SOME]).replace("é", "e\u0301").encode(),
+        "\n".join(SOME).replace('"', 4 * '"').encode(),
+        ("word;n\n;\n" + "".join(f"{word};7;\n" for word in SOME)).encode(),
+        "".join(f'"{word.replace(chr(34), 2 * chr(34))}","7"\n' for word in SOME).encode(),
+        json.dumps({word: str(row) for row, word in reversed([*enumerate(SOME)])}).encode(),
         json.dumps(SOME).encode(),
         json.dumps({word: row for row, word in enumerate(SOME)}, sort_keys=True).encode(),
     ],
 )
 def test_vocabularies_as_people_save_them(tmp_path, content):
     (tmp_path / "v").write_bytes(content)
-    assert list(read_vocabulary(tmp_path / "v")) == SOME
+    assert list(read_vocabulary(tmp_path / "v", len(SOME))) == SOME
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("a\n\nb", "line 2"), ("a\nb c", "line 2"), ("a\nb\na", "word 1 and word 3"), ("\n", "empty")],
+    [
+        ('{"a": 0,}', "not a JSON"),
+        ("a\nb c", "line 2"),
+        ("a\nb\na", "word 1 and word 3"),
+        ("\n", "empty"),
+    ],
 )
 def test_faulty_vocabularies(tmp_path, text, message):
     (tmp_path / "v").write_text(text)

@@ -70,8 +70,9 @@ def test_the_text_form_keeps_any_tree(tree):
         '"' + LINE.strip().replace("|", '";"') + '"',
         f'"{LINE.strip()}",,',
         LINE.replace(" ]", "]").replace("[_", "["),
+        "Trees [draft], 2024|||\n|||\n SENTENCE | TREE\n" + LINE.replace(" |", "\u00a0|", 1),
     ],
-    ids=["padded", "header", "quoted cells", "quoted line", "plain brackets"],
+    ids=["padded", "header", "quoted cells", "quoted line", "plain brackets", "title"],
 )
 def test_files_as_people_save_them(tmp_path, text, encoding):
     (tmp_path / "trees.txt").write_bytes(text.encode(encoding))
