@@ -54,8 +54,10 @@ def test_markup_is_text_in_a_drawing(qtbot, tmp_path):
     qtbot.addWidget(dock := QScrollArea())
     dock.setWidget(plot := HeatMap())
     plot.resize(600, 400)
-    dock.show()
+    with qtbot.waitExposed(dock):
+        dock.show()
     plot.show_values(title, np.eye(2), Side(axis, ["a", "b"]), Side("", [word, "c"]), "r", (0, 1))
+    QApplication.processEvents()
     plot.save_picture(tmp_path / "a.svg")
     root = ElementTree.parse(tmp_path / "a.svg").getroot()
     assert not [node for node in root.iter() if node.tag.endswith(("}script", "}b", "}i"))]

@@ -1,0 +1,32 @@
+"""A radius in the wrong unit is questioned, and a click shows what the radius takes in."""
+
+import numpy as np
+from driving import LEFT
+from making import CENTRE, ICO3, small_study
+from PySide6.QtTest import QTest
+
+from syntrace.analysis.brain.anatomy import fsaverage
+
+
+def test_a_radius_is_questioned_and_its_patch_shown(hands, tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTRACE_NO_OPENGL", "1")
+    study = small_study(tmp_path, 1)
+    wanted = {name: getattr(study, name) for name in ("items", "recordings", "tested")}
+    hands.session.edit("Set up", searchlight=study.searchlight, **wanted)
+    hands.tool("Brain")
+    hands.settle()
+    analysis, cortex = hands.root.panels["Analysis"], hands.root.cortex
+    for radius in (0.01, 450, 20):
+        hands.enter(analysis.searchlight.editors["radius_mm"], radius)
+        assert ("unit is millimetres" in analysis.searchlight.notice.text()) == (radius != 20)
+    hands.settle()
+    hands.click(analysis.run)
+    hands.settle()
+    outlined = []
+    monkeypatch.setattr(cortex.view, "set_patch", lambda *patch: outlined.append(patch))
+    QTest.mouseClick(cortex.view, LEFT, pos=cortex.view.position_of(CENTRE))
+    hands.settle()
+    centre, members = outlined[-1]
+    within = fsaverage().within(np.array([CENTRE]), 20).indices
+    assert centre == CENTRE
+    assert set(members) & set(ICO3) == set(within) & set(ICO3) != {CENTRE}
