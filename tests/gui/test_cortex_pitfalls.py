@@ -1,8 +1,8 @@
-"""A radius in the wrong unit is questioned, and a click shows what the radius takes in."""
+"""A radius in the wrong unit, and a map with no time course."""
 
 import numpy as np
 from driving import LEFT
-from making import CENTRE, ICO3, small_study
+from making import CENTRE, ICO3, small_study, write_map
 from PySide6.QtTest import QTest
 
 from syntrace.analysis.brain.anatomy import fsaverage
@@ -30,3 +30,15 @@ def test_a_radius_is_questioned_and_its_patch_shown(hands, tmp_path, monkeypatch
     within = fsaverage().within(np.array([CENTRE]), 20).indices
     assert centre == CENTRE
     assert set(members) & set(ICO3) == set(within) & set(ICO3) != {CENTRE}
+
+
+def test_a_map_of_one_time_point_is_clicked_and_played(hands, choose, tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTRACE_NO_OPENGL", "1")
+    choose(write_map(tmp_path / "one", np.arange(1284.0)[:, None]))
+    hands.menu("Open a source estimate…")
+    hands.settle()
+    cortex = hands.root.cortex
+    QTest.mouseClick(cortex.view, LEFT, pos=cortex.view.position_of(CENTRE))
+    QTest.mouseClick(cortex.play, LEFT)
+    hands.settle()
+    assert list(hands.root.panels["Time course"].plot.shown[0].marks[0].y) == [CENTRE]
