@@ -5,7 +5,7 @@ import string
 import unicodedata
 from collections.abc import Sequence
 
-_EDGES = re.compile(r"(\W*)(.*\w)(\W*)", re.DOTALL)
+_EDGES = re.compile(r"(\W*+)(.*\w)(\W*)", re.DOTALL)
 _CLITIC = re.compile(r"(.+?)(n't|'(?:s|re|ve|ll|d|m))", re.IGNORECASE)
 _MARKS = re.compile(r"\.{2,}|-{2,}|.", re.DOTALL)
 _PUNCTUATION = string.punctuation + "…"

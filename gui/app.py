@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from syntrace import resources
 from syntrace.analysis.errors import InputError
 from syntrace.gui import dialogs
+from syntrace.gui.copying import guard_copied_cell
 
 
 def open_window(study: Path | None) -> int:
@@ -45,6 +46,7 @@ def start_application() -> QApplication:
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     # Drawing takes and drops the interpreter's lock many times; a busy worker must yield it soon.
     sys.setswitchinterval(0.0005)
+    application.clipboard().dataChanged.connect(guard_copied_cell)
     _Collector(application)
     return application
 

@@ -1,9 +1,7 @@
 """From a user's text files to the stream of word rows on which an LSTM is trained."""
 
 import hashlib
-import lzma
 import re
-import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,9 +14,8 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.network import END, UNKNOWN
 from syntrace.analysis.lstm.texts import split_text
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.text_files import cannot_read, decode
+from syntrace.analysis.text_files import read_plain_text
 
-MAX_FILE_BYTES = 200_000_000  # once unpacked
 MAX_TOKENS = 100_000_000
 MIN_TOKENS = 2_000
 MIN_SENTENCES = 20
@@ -169,7 +166,7 @@ def _sentences_of_files(paths: Sequence[Path], progress: Progress) -> Iterator[l
     splits = _Splits()
     for path, part in progress.each(paths):
         part.update(0, f"Reading {path.name}")
-        for count, sentence in enumerate(split_sentences(read_text_file(path))):
+        for count, sentence in enumerate(split_sentences(read_plain_text(path))):
             if count % 1000 == 0:
                 part.check()
             yield [token for word in sentence.split() for token in splits[word]]
@@ -182,24 +179,6 @@ class _Splits(dict[str, list[str]]):
         # No word is this long, and the time to split grows faster than the length.
         tokens = self[word] = split_text([word])[0] if len(word) <= 100 else [UNKNOWN]
         return tokens
-
-
-def read_text_file(path: Path) -> str:
-    opener = lzma.open if path.suffix.lower() == ".xz" else open
-    try:
-        with opener(path, "rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise cannot_read(path, error) from error
-    except (lzma.LZMAError, EOFError) as error:
-        raise InputError(f"{path.name} is damaged or not an .xz file. Copy it again.") from error
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(
-            f"{path.name} holds more than {MAX_FILE_BYTES // 10**6} MB of text. "
-            "Split it into smaller files."
-        )
-    text = decode(content, path.name, "Save it as UTF-8, in a .txt or .txt.xz file.")
-    return unicodedata.normalize("NFC", text)
 
 
 def split_sentences(text: str) -> Iterator[str]:

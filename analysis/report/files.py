@@ -10,7 +10,7 @@ from pathlib import Path
 
 from syntrace.analysis.files import cannot_write
 from syntrace.analysis.report.parts import Sheet
-from syntrace.analysis.tables import guard, write_table
+from syntrace.analysis.tables import write_table
 
 PAGE = "report.html"
 _LIST = ".report-files.json"
@@ -23,10 +23,8 @@ def slug(text: str) -> str:
 
 
 def write_sheet(path: Path, sheet: Sheet, simulated: bool) -> None:
-    """Guarded as a CSV file is, since a report's readers open its tables in a spreadsheet."""
     mark = ["simulated"] * (simulated and "data" not in sheet.columns)
-    rows = ([*(guard(c) if isinstance(c, str) else c for c in row), *mark] for row in sheet.rows)
-    write_table(path, [*map(guard, sheet.columns), *["data"] * len(mark)], rows)
+    write_table(path, [*sheet.columns, *["data"] * len(mark)], ([*r, *mark] for r in sheet.rows))
 
 
 @contextmanager

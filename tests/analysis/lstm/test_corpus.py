@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm import corpus as corpus_module
 from syntrace.analysis.lstm.corpus import Sentences, read_corpus, split_sentences
 from syntrace.analysis.progress import Progress
 
@@ -108,12 +107,10 @@ def test_taking_sentences_equals_a_loop(lists, data):
         ("a.txt", b"", "too short"),
         ("a.txt", b"Owls fly. Hens walk.", "6 words and marks in 2 sentences"),
         ("a.xz", lzma.compress(TEXT.encode())[:-30], "a.xz is damaged"),
-        ("a.xz", lzma.compress(b"a" * 100_000), "a.xz holds more than"),
         ("a.txt", bytes(range(256)) * 9 + b"\0", "a.txt is not plain text"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
-def test_refusals(tmp_path, monkeypatch, name, content, message):
-    monkeypatch.setattr(corpus_module, "MAX_FILE_BYTES", 50_000)
+def test_refusals(tmp_path, name, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content, name)
