@@ -1,4 +1,4 @@
-"""Finding a model's files: in the Hugging Face cache, or by downloading them into it."""
+"""Finding a model's files: in a shared folder, in the Hugging Face cache, or by a download."""
 
 import os
 from contextlib import AbstractContextManager
@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from syntrace.analysis.errors import Cancelled, InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.shared_models import readable, shared_folders
 
 # The Xet downloader runs in its own threads, where Cancel cannot reach it.
 os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
@@ -16,17 +17,20 @@ _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json")
 
 
 def cached_folder(name: str) -> Path | None:
+    """Where the model is, if it needs no download."""
     from huggingface_hub import try_to_load_from_cache
 
     try:
         found = [try_to_load_from_cache(name, file) for file in _WEIGHTS]
     except ValueError:  # no hub has such a name
         return None
-    if not (weights := next((path for path in found if isinstance(path, str)), None)):
-        return None
-    folder = Path(weights).parent
-    whole = (folder / "config.json").exists() and any((folder / v).exists() for v in _VOCABULARIES)
-    return folder if whole else None
+    downloaded = [Path(weights).parent for weights in found if isinstance(weights, str)]
+    return next(filter(_is_whole, [*(f / name for f in shared_folders()), *downloaded]), None)
+
+
+def _is_whole(folder: Path) -> bool:
+    parts = (("config.json",), _VOCABULARIES, _WEIGHTS)
+    return all(any(readable(folder / file) for file in kinds) for kinds in parts)
 
 
 def fetch_model(name: str, progress: Progress) -> Path:
@@ -36,7 +40,7 @@ def fetch_model(name: str, progress: Progress) -> Path:
     logging.set_verbosity_error()
     try:
         return cached_folder(name) or _download(name, progress)
-    except Cancelled:
+    except (Cancelled, InputError):
         raise
     except errors.HFValidationError as error:
         raise InputError(f'"{name}" is neither a folder nor a model name. Check it.') from error
@@ -44,7 +48,8 @@ def fetch_model(name: str, progress: Progress) -> Path:
         raise InputError(
             f"{name} is not on this computer and could not be downloaded "
             f"({type(error).__name__}). Check the network, or copy the model from another "
-            "computer and choose that local folder."
+            "computer and choose that local folder. Help > Check installation says how a lab can "
+            "share one."
         ) from error
 
 

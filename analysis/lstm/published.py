@@ -18,6 +18,9 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import cannot_write, flush
 from syntrace.analysis.lstm.checkpoints import open_network
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.shared_models import readable, shared_folders
+
+PUBLISHED_NAME = "published-lstm"
 
 _SITE = "https://dl.fbaipublicfiles.com/colorless-green-rnns"
 MODEL_URL = f"{_SITE}/best-models/English/hidden650_batch128_dropout0.2_lr20.0.pt"
@@ -43,12 +46,14 @@ class PublishedFiles(NamedTuple):
 
 
 def cache_folder() -> Path:
-    return user_cache_path("syntrace", appauthor=False) / "published-lstm"
+    return user_cache_path("syntrace", appauthor=False) / PUBLISHED_NAME
 
 
 def cached_published(folder: Path | None = None) -> PublishedFiles | None:
-    files = _files(folder)
-    return files if all(path.is_file() for path in files) else None
+    """The files in that folder; with none given, in a shared folder or the cache."""
+    shared = [] if folder else [place / PUBLISHED_NAME for place in shared_folders()]
+    candidates = map(_files, [*shared, folder])
+    return next((files for files in candidates if all(map(readable, files))), None)
 
 
 def fetch_published(
