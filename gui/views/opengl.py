@@ -10,14 +10,21 @@ import sys
 import threading
 from functools import cache
 
-_TRIAL = [sys.executable, "-P", "-m", __name__]
+# A trial must find the packages that this process does, and the installer's is isolated.
+PYTHON = (sys.executable, "-I" if sys.flags.isolated else "-P")
+
+_TRIAL = [*PYTHON, "-m", __name__]
 _PATIENCE_S = 45  # a first start on a busy laptop spends most of this on imports
 _asking = threading.Lock()
 
 
+def switched_off() -> bool:
+    return os.environ.get("SYNTRACE_NO_OPENGL") == "1"
+
+
 def usable() -> bool:
     """Takes a few seconds the first time. Safe on any thread."""
-    if os.environ.get("SYNTRACE_NO_OPENGL") == "1":
+    if switched_off():
         return False
     with _asking:
         return _trial_passes()

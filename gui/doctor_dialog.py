@@ -1,0 +1,58 @@
+"""Help > Check installation."""
+
+from functools import partial
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QDialog, QTextBrowser, QVBoxLayout, QWidget
+
+from syntrace.analysis.doctor import Findings, as_text, examine, installation, verdict
+from syntrace.gui.display_checks import DISPLAY_CHECKS
+from syntrace.gui.jobs import Jobs
+from syntrace.gui.widgets import button, heading, row
+
+_COLOURS = {"OK": "#dff0dc", "Note": "#fff3d1", "Problem": "#fde3e1"}
+
+
+class DoctorDialog(QDialog):
+    def __init__(self, parent: QWidget, jobs: Jobs) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Check installation")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._jobs, self._text = jobs, ""
+        self._lane = f"doctor {id(self)}"
+        self.summary, self.page = heading(""), QTextBrowser()
+        self.copy = button("Copy", self._copy, "As text, for a message to your administrator")
+        self.again = button("Check again", self._check)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.summary)
+        layout.addWidget(self.page)
+        layout.addLayout(row(self.copy, self.again, None, button("Close", self.close)))
+        self.resize(820, 620)
+        self.finished.connect(lambda: jobs.drop(self._lane))
+        self._check()
+
+    def _check(self) -> None:
+        self.summary.setText("Checking. This takes some seconds…")
+        self.page.clear()
+        self.copy.setEnabled(False)
+        work = partial(examine, DISPLAY_CHECKS)
+        self._jobs.start(
+            "Checking the installation", work, self._show, self.summary.setText, lane=self._lane
+        )
+
+    def _show(self, findings: Findings) -> None:
+        rows = "".join(
+            f'<tr><td style="background: {_COLOURS[status]}; color: #1c1c1c">{status}</td>'
+            f"<td><b>{topic}</b></td><td>{escape(text)}"
+            + (f"<br><i>Remedy:</i> {escape(remedy)}" if remedy else "")
+            + "</td></tr>"
+            for topic, (status, text, remedy) in findings
+        )
+        self.page.setHtml(f'<p>{escape(installation())}</p><table cellpadding="4">{rows}</table>')
+        self.summary.setText(verdict(findings))
+        self._text = as_text(findings)
+        self.copy.setEnabled(True)
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self._text)
