@@ -1,4 +1,4 @@
-import shutil
+import os
 import subprocess
 import sys
 import tomllib
@@ -6,29 +6,40 @@ from importlib.metadata import requires
 from pathlib import Path
 from zipfile import ZipFile
 
+import assemble
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[2]
-FOLDERS = ("analysis", "gui", "resources")
+_USE = """
+from syntrace.analysis.bert.depths import shipped_probes
+from syntrace.gui.manual import pages
+print(len(shipped_probes()), pages()[0])
+"""
 
 
-def test_the_wheel_holds_every_file_under_one_name(tmp_path):
-    # From a copy, since a build leaves folders behind, and stale ones would hide a missing file.
-    source = tmp_path / "source"
-    for folder in FOLDERS:
-        shutil.copytree(
-            ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", ".*")
-        )
+def test_the_wheel_holds_every_file_under_one_name_and_works_elsewhere(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    assemble.copy_source(source)
     files = {
-        f"syntrace/{f.relative_to(source).as_posix()}" for f in source.rglob("*") if f.is_file()
+        f"syntrace/{f.relative_to(source).as_posix()}" for f in source.glob("*/**/*") if f.is_file()
     }
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, source)
     build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True)
     with ZipFile(next(source.glob("dist/*.whl"))) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == files
+        wheel.extractall(site)
+    variables = os.environ | {"PYTHONPATH": ""}
+    printed = subprocess.check_output([sys.executable, "-c", _USE], cwd=site, env=variables)
+    assert printed.decode().strip() == f"2 {site / 'syntrace' / 'docs' / 'install.md'}"
+
+
+def test_the_installer_never_takes_the_cuda_build_of_torch():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    for system, local in (("linux", True), ("win32", False), ("darwin", False)):
+        needed = map(Requirement, assemble.requirements(project["dependencies"], system))
+        [torch] = [requirement for requirement in needed if requirement.name == "torch"]
+        assert str(torch).endswith("+cpu") == local
 
 
 def test_every_package_that_gets_installed_is_pinned():

@@ -1,0 +1,1 @@
+@"%~dp0..\python.exe" -I "%~dp0..\share\syntrace\start.py" %*
