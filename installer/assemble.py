@@ -36,7 +36,7 @@ def main(arguments: list[str]) -> None:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     version = options.version or project["version"]
     needed = requirements(project["dependencies"], sys.platform)
-    method = [*map(inspect.getsource, (_libraries, _pip_install)), _XCB]
+    method = [inspect.getsource(_libraries), inspect.getsource(_pip_install), _XCB]
     recipe = repr([needed, sys.version, CONSTRAINTS.read_text("utf-8"), method])
     fingerprint = str(int(hashlib.sha256(recipe.encode()).hexdigest()[:7], 16))
     channel = LocalChannel(out / "work" / "channel", context.subdir)
@@ -126,6 +126,7 @@ def _construct(out: Path, version: str, channel: LocalChannel, specs: list[str])
         "SYNTRACE_VERSION": version,
         "SYNTRACE_CHANNEL": channel.folder.as_uri(),
         "SYNTRACE_SPECS": " ".join(specs),
+        "CONDA_QUIET": "true",
         "CONDA_ADD_PIP_AS_PYTHON_DEPENDENCY": "false",  # its setuptools would clash with ours
     }
     with tempfile.TemporaryDirectory(dir=out / "work") as scratch:

@@ -16,7 +16,8 @@ packages=$(find conda-meta -name '*.json' | sed 's|.*/||; s|-[^-]*-[^-]*$||')
 # shellcheck disable=SC2086  # one word a package
 CONDA_ROOT_PREFIX=$prefix CONDA_REGISTER_ENVS=false CONDA_PKGS_DIRS=$prefix/pkgs \
     ./_conda remove --no-rc --offline --force --quiet --yes --prefix "$prefix" $packages >/dev/null
-rm -rf _conda conda-meta pkgs LICENSE.txt .nonadmin .installer.info Menu/menuinst.toml
+# conda sets aside links to folders as NAME.c~, and then forgets them.
+rm -rf _conda conda-meta pkgs LICENSE.txt .nonadmin .installer.info Menu/menuinst.toml lib/*.c~
 find . -path './lib/python3*' -name __pycache__ -prune -exec rm -rf {} +
 cd /
 find "$prefix" -depth -type d -empty -delete
