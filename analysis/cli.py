@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from syntrace.analysis.commands import bert, brain, lstm, study
+from syntrace.analysis.commands import bert, brain, doctor, lstm, study
 from syntrace.analysis.errors import InputError
+from syntrace.gui.display_checks import DISPLAY_CHECKS
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -23,6 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(metavar="COMMAND", prog="syntrace", required=True)
     for module in (study, lstm, bert, brain):
         module.add_commands(commands)
+    doctor.add_commands(commands, DISPLAY_CHECKS)
     try:
         if not arguments or (
             len(arguments) == 1 and arguments[0] not in commands.choices and arguments[0][:1] != "-"

@@ -8,6 +8,8 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QStyle
 
 from syntrace.gui import help_pages, importing, reporting
+from syntrace.gui.doctor_dialog import DoctorDialog
+from syntrace.gui.manual import show_manual
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.stimuli import StimuliPanel
 from syntrace.gui.session import Session
@@ -102,6 +104,8 @@ class Actions(QObject):
         add(analysis, "&Settings…", lambda: SettingsDialog(window, session.jobs).open(), "Ctrl+,")
 
         guide = bar.addMenu("&Help")
+        add(guide, "&Manual", partial(show_manual, window), "F1")
+        add(guide, "Check &installation", lambda: DoctorDialog(window, session.jobs).show())
         add(guide, "&Credits", partial(help_pages.show_credits, window))
         add(guide, "&About Syntrace", partial(help_pages.show_about, window))
 
