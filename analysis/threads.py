@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
@@ -10,6 +11,8 @@ from threadpoolctl import threadpool_limits
 from syntrace.analysis.progress import Progress
 
 T = TypeVar("T")
+
+_SECONDS_BETWEEN_LOOKS = 0.1
 
 
 class _BlasLimit:
@@ -73,3 +76,13 @@ def spread(work: Callable[[T], None], tasks: Sequence[T], threads: int, progress
             thread.join()
     if failures:
         raise failures[0]
+
+
+def abandonable(work: Callable[[], T], progress: Progress) -> T:
+    """For a library call that cannot be interrupted: on Cancel it is left to end by itself."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
+        progress.check()
+    return future.result()

@@ -1,11 +1,13 @@
 """The group test: a one-tailed cluster permutation test over participants' sign flips."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.special import stdtrit
 
+from syntrace.analysis.brain.cluster_cost import BYTES_PER_RUN, RUN_BYTES, expected_runs
 from syntrace.analysis.brain.runs import empty_runs, find_runs, join_runs, prepare_flips
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
@@ -13,8 +15,8 @@ from syntrace.analysis.threads import spread
 
 # Labellings that share one reading of the maps, and the most multiplications that they may take,
 # so that Cancel is soon heard.
-_BATCH = 64
-_BATCH_WORK = 3 * 10**9
+_BATCH = 512
+_BATCH_WORK = 2 * 10**10
 # Masses closer than this share differ only in the order of their sums.
 _SAME_MASS = 1e-10
 # Up to this many participants, MNE draws flips as numbers; beyond it, sign by sign.
@@ -58,7 +60,7 @@ def cluster_test(
     labels, masses = observed_clusters(t, threshold, edges)
 
     signs = sign_flips(participants, permutations, seed)
-    null = _largest_masses(maps, scales, signs, threshold, edges, threads, progress)
+    null = _largest_masses(maps, scales, signs, threshold, vertex_p, edges, threads, progress)
     null[(signs > 0).all(axis=1)] = masses.max(initial=0)
     p = share_reaching(null, masses, _SAME_MASS)
     return ClusterTest(t, threshold, labels, masses, p, null, 2**participants <= permutations)
@@ -141,14 +143,18 @@ def _largest_masses(
     scales: np.ndarray,
     signs: np.ndarray,
     threshold: float,
+    vertex_p: float,
     edges: _Edges,
     threads: int,
     progress: Progress,
 ) -> np.ndarray:
     vertices, times = maps.shape[1:]
     largest = np.empty(len(signs))
-    batch = min(max(_BATCH_WORK // maps.size, 1), _BATCH)
-    room = times + vertices * times // 64  # ample at the usual threshold; doubled when short
+    room = times + expected_runs(vertices * times, vertex_p)  # doubled when short
+    most = min(_BATCH, _BATCH_WORK // maps.size, RUN_BYTES // (BYTES_PER_RUN * room * threads))
+    # Equal shares, so that no thread is left with a last batch of its own.
+    rounds = math.ceil(len(signs) / (max(most, 1) * threads))
+    batch = math.ceil(len(signs) / (rounds * threads))
 
     def flip(first: int) -> None:
         nonlocal room

@@ -1,16 +1,12 @@
 """What the item test will take, known before it runs and without loading the compiler."""
 
-import ctypes
 import math
-import os
-import sys
 from typing import NamedTuple
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.processor import check_memory
 from syntrace.analysis.wording import duration
 
 BLOCK_BYTES = 2**30  # of running moments
-_MEMORY_SHARE = 0.75  # of the computer's, that the test may plan to take
 
 # Seconds on one core of an AMD EPYC.
 _PER_VALUE_READ = 2e-8
@@ -28,12 +24,11 @@ class ItemCost(NamedTuple):
         return self.serial_seconds + self.parallel_seconds / threads
 
     def check(self, measure: str) -> None:
-        if self.memory > _MEMORY_SHARE * (memory := machine_memory()):
-            raise InputError(
-                f'The item test of "{measure}" needs about {self.memory / 1e9:,.0f} GB of '
-                f"memory, and this computer has {memory / 1e9:,.0f} GB. Choose fewer shuffles or "
-                "items, a shorter period, or a smaller vertex threshold p."
-            )
+        check_memory(
+            self.memory,
+            f'The item test of "{measure}"',
+            "Choose fewer shuffles or items, a shorter period, or a smaller vertex threshold p.",
+        )
 
     def describe(self, threads: int) -> str:
         memory = max(self.memory / 1e9, 0.1)
@@ -60,12 +55,3 @@ def item_cost(
         + 16 * vertex_p * points * shuffles  # the runs, were each a single point
     )
     return ItemCost(readings * per_reading, participants * points * per_point, int(memory))
-
-
-def machine_memory() -> int:
-    """In bytes."""
-    if sys.platform == "win32":
-        kilobytes = ctypes.c_ulonglong()
-        known = ctypes.windll.kernel32.GetPhysicallyInstalledSystemMemory(ctypes.byref(kilobytes))
-        return 1024 * kilobytes.value if known else 8 * 2**30
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")

@@ -51,12 +51,12 @@ class Mesh:
         vertices = np.concatenate([left, right + self.left_count]).astype(np.int64)
         # A mask removes coarse and fine vertices alike. Numbers that fill one grid and part of
         # the next merely count up from zero on some other mesh.
-        fine = np.unique(self.grid_of(vertices))
-        coarser = [np.unique(grid) for grid in self.grids if len(np.unique(grid)) < len(fine)]
-        if coarser:
-            coarse_share = np.isin(coarser[-1], vertices).mean()
-            fine_share = np.isin(np.setdiff1d(fine, coarser[-1]), vertices).mean()
-            if coarse_share > 0.45 and fine_share < 0.75 * coarse_share:
+        fine = self._members[self._level(vertices)]
+        if coarser := [grid for grid in self._members if grid.sum() < fine.sum()]:
+            present = np.zeros(self.count, bool)
+            present[vertices] = True
+            coarse_share = present[coarser[-1]].mean()
+            if coarse_share > 0.45 and present[fine & ~coarser[-1]].mean() < 0.75 * coarse_share:
                 raise InputError(
                     f"{owner} has {len(vertices):,} sources that form no regular grid on "
                     f"{self.name}, so they belong to another mesh. {remedy}"
@@ -70,7 +70,7 @@ class Mesh:
 
     def grid_of(self, vertices: np.ndarray) -> np.ndarray:
         """The triangles of the coarsest grid that holds all these sources."""
-        return next((g for g in self.grids if np.isin(vertices, g).all()), self.triangles)
+        return (*self.grids, self.triangles)[self._level(vertices)]
 
     def adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
         """(sources, sources): which are neighbours on their grid."""
@@ -108,6 +108,16 @@ class Mesh:
 
     def number_in_hemisphere(self, vertex: int) -> int:
         return int(vertex if vertex < self.left_count else vertex - self.left_count)
+
+    def _level(self, vertices: np.ndarray) -> int:
+        holding = (level for level, grid in enumerate(self._members) if grid[vertices].all())
+        return next(holding, len(self.grids))
+
+    @cached_property
+    def _members(self) -> list[np.ndarray]:
+        """Which vertices each grid has, and last those of the whole mesh."""
+        grids = (*self.grids, self.triangles)
+        return [np.bincount(grid.ravel(), minlength=self.count) > 0 for grid in grids]
 
     @cached_property
     def _edge_lengths(self) -> sparse.csr_array:

@@ -1,8 +1,8 @@
 """Exact ranks of a few thousand values, several times faster than sorting them.
 
-Values become whole-number keys, whose high bits deal them into ordered buckets. A value's rank is
-then the start of its bucket plus the smaller keys in it, which one vector comparison of their low
-16 bits counts without a branch. Only values that share a key, or crowd a bucket, are sorted.
+Values become whole-number keys, whose high bits deal them into ordered buckets. That nearly sorts
+them, so a key's rank follows from comparing it with its few neighbours, sixteen keys at a time.
+Only values that share a key, or crowd a bucket, are sorted.
 """
 
 from typing import NamedTuple
@@ -11,19 +11,24 @@ import numpy as np
 
 from syntrace.analysis.brain.simd import (
     SHORT_LANES,
+    add,
     aligned_zeros,
-    bit_count,
     bits_below,
     load,
+    masked,
+    padded,
     repeat,
+    store,
     subkernel,
+    subtract,
+    tally_below,
 )
 
-_LOW_BITS = 16
-_SIGN = 2 ** (_LOW_BITS - 1)  # flipped, so that the low bits keep their order as an int16
-_MOST_BUCKETS = 2 ** (31 - _LOW_BITS)
+_KEY_BITS, _MOST_LOW_BITS = 30, 20
 # Counting within a bucket is quadratic, and from about this size slower than sorting.
-_CROWDED = 512
+_CROWDED = 256
+_MARGIN = _CROWDED + 2 * SHORT_LANES  # how far a comparison may reach past the keys
+_STRIDE = 6  # neighbours compared between two looks at whether the buckets have ended
 _PROBES = 32  # medians of three values, from which the bulk is judged
 _NARROWEST = 1e-200  # keeps the scale of an empty range finite
 
@@ -31,21 +36,25 @@ _NARROWEST = 1e-200  # keeps the scale of an empty range finite
 class RankingSpace(NamedTuple):
     """Working memory for `rank`."""
 
+    low_bits: int  # of a key; the others are its bucket
     keys: np.ndarray
-    places: np.ndarray  # of each value within its bucket
-    starts: np.ndarray  # of each bucket in `dealt`
-    dealt: np.ndarray  # the keys' low bits, bucket by bucket
-    below: np.ndarray  # for each value, how many are known to be smaller
+    places: np.ndarray  # of each value among the dealt keys
+    starts: np.ndarray  # of each bucket there
+    dealt: np.ndarray  # the keys bucket by bucket, between margins of lower and higher ones
+    below: np.ndarray  # for each dealt key, how many are known to be smaller
     sharers: np.ndarray  # how many values have each count in `below`
     order: np.ndarray
     spare: np.ndarray
 
 
 def ranking_space(count: int) -> RankingSpace:
-    keys, places, below, sharers, order, spare = np.zeros((6, count), np.uint32)
-    starts = np.zeros(min(count // 2 + 1, _MOST_BUCKETS) + 1, np.uint32)
-    dealt = aligned_zeros(count, dtype=np.int16)
-    return RankingSpace(keys, places, starts, dealt, below, sharers, order, spare)
+    keys, places, sharers, order, spare = np.zeros((5, count), np.uint32)
+    low_bits = min(_KEY_BITS - count.bit_length(), _MOST_LOW_BITS)
+    dealt = aligned_zeros(count + 2 * _MARGIN, dtype=np.int32)
+    dealt[:_MARGIN], dealt[-_MARGIN:] = -1, (count + np.arange(_MARGIN)) << low_bits
+    below = aligned_zeros(padded(count, SHORT_LANES), dtype=np.int32)
+    starts = np.zeros(count + 1, np.uint32)
+    return RankingSpace(low_bits, keys, places, starts, dealt, below, sharers, order, spare)
 
 
 @subkernel
@@ -57,12 +66,12 @@ def rank(
     Being whole numbers, they have exact sums. `low` and `high` bound the values, and differ.
     """
     keys, places, starts, dealt = space.keys, space.places, space.starts, space.dealt
-    below, count = space.below, len(values)
-    _make_keys(values, low, high, (len(starts) - 1) << _LOW_BITS, keys)
+    below, count, shift = space.below, len(values), np.uint32(space.low_bits)
+    _make_keys(values, low, high, count << space.low_bits, keys)
     for bucket in range(len(starts)):
         starts[bucket] = 0
     for i in range(count):
-        own = np.uint32(keys[i] >> _LOW_BITS)
+        own = np.uint32(keys[i] >> shift)
         place = starts[own]
         places[i] = place
         starts[own] = place + 1
@@ -72,35 +81,58 @@ def rank(
         starts[bucket] = total
         total += size
     for i in range(count):
-        key = keys[i]
-        places[i] += starts[np.uint32(key >> _LOW_BITS)]
+        places[i] += starts[np.uint32(keys[i] >> shift)]
     for i in range(count):
-        dealt[places[i]] = keys[i] ^ _SIGN
-
+        dealt[np.uint64(places[i]) + np.uint64(_MARGIN)] = keys[i]
+    _count_smaller(space)
+    for i in range(count):
+        keys[i] = below[places[i]]
     total = 0
     for i in range(count):
-        own = np.uint32(keys[i] >> _LOW_BITS)
-        key = repeat(np.int16(keys[i] ^ _SIGN))
-        smaller = start = np.int64(starts[own])
-        left = np.int64(starts[np.uint32(own + 1)]) - start
-        if left > SHORT_LANES:
-            if left > _CROWDED:
-                left = np.int64(0)
-            while left > SHORT_LANES:
-                smaller += bit_count(bits_below(load(dealt, start), key))
-                start += SHORT_LANES
-                left -= SHORT_LANES
-        smaller += bit_count(bits_below(load(dealt, start), key) & ((1 << left) - 1))
-        below[i] = smaller
+        smaller = np.int32(keys[i])
+        ranks[i] = 2.0 * smaller + (1.0 - count)
         total += smaller
-    for i in range(count):
-        ranks[i] = 2.0 * np.int32(below[i]) + (1.0 - count)
 
     squares = (count - 1.0) * count * (count + 1.0) / 3
     # Values that were not told apart all got the lowest of their ranks, which shows in the total.
     if total != count * (count - 1) // 2:
         squares -= _settle(values, space, ranks)
     return squares
+
+
+@subkernel
+def _count_smaller(space: RankingSpace) -> None:
+    """Fill `below`. In a crowded bucket, every key counts only the earlier buckets."""
+    dealt, below, starts = space.dealt, space.below, space.starts
+    span, crowded = 1 << space.low_bits, False
+    for lane in range(SHORT_LANES):
+        below[lane] = lane
+    lanes = load(below, 0)
+    for place in range(0, len(below), SHORT_LANES):
+        at, reach = place + _MARGIN, 0
+        own = load(dealt, at)
+        floor = masked(own, repeat(np.int32(-span)))
+        under, over = subtract(floor, repeat(np.int32(1))), add(floor, repeat(np.int32(span)))
+        earlier = later = repeat(np.int32(0))
+        while True:
+            for step in range(1, _STRIDE + 1):
+                earlier = tally_below(load(dealt, at - reach - step), own, earlier)
+                later = tally_below(load(dealt, at + reach + step), own, later)
+            reach += _STRIDE
+            behind, ahead = load(dealt, at - reach - 1), load(dealt, at + reach + 1)
+            if not bits_below(under, behind) | bits_below(ahead, over):
+                break
+            if reach >= _CROWDED:
+                crowded = True
+                break
+        # All that lie further back are smaller, and none that lie further on.
+        further = add(lanes, repeat(np.int32(place - reach)))
+        store(below, place, add(further, add(earlier, later)))
+    if crowded:
+        for bucket in range(len(starts) - 1):
+            if starts[bucket + 1] - starts[bucket] > _CROWDED:
+                for place in range(starts[bucket], starts[bucket + 1]):
+                    below[place] = starts[bucket]
 
 
 @subkernel
@@ -120,22 +152,25 @@ def _make_keys(values: np.ndarray, low: float, high: float, limit: int, keys: np
     scale = (limit / 2 - 1) / max(high - low, _NARROWEST)
     bulk_scale = (limit / 2 - 1) / max(bulk_high - bulk_low, _NARROWEST)
     for i in range(count):
-        within = max(min(values[i], bulk_high), bulk_low) - bulk_low
-        keys[i] = np.int32((values[i] - low) * scale + within * bulk_scale)
+        value = values[i]
+        within = value if value < bulk_high else bulk_high  # min and max would look out for NaN
+        within = within if within > bulk_low else bulk_low
+        keys[i] = np.int32((value - low) * scale + (within - bulk_low) * bulk_scale)
 
 
 @subkernel
 def _settle(values: np.ndarray, space: RankingSpace, ranks: np.ndarray) -> float:
     """Rank the values that their keys did not tell apart; gives the squares lost to ties."""
-    below, sharers, order, groups = space.below, space.sharers, space.order, space.places
-    count, found = len(values), 0
+    below, sharers, order, groups = space.below, space.sharers, space.order, space.keys
+    count, found, owners = len(values), 0, space.spare
     for i in range(count):
         sharers[i] = 0
-    for i in range(count):
-        start = below[i]
+        owners[space.places[i]] = i
+    for place in range(count):
+        start = np.uint32(below[place])
         earlier = sharers[start]
         sharers[start] = earlier + 1
-        order[np.uint32(start + earlier)] = i
+        order[np.uint32(start + earlier)] = owners[place]
         if earlier == 1:
             groups[found] = start
             found += 1

@@ -55,6 +55,11 @@ class Flips(NamedTuple):
     scaled: np.ndarray  # (participants, padded times), with a sum of squares of 1 at each time
     coarse: np.ndarray  # the same in int16, padded to whole groups
     table: np.ndarray  # (groups * patterns, padded times): every signed sum of each group
+    hits: np.ndarray  # (words, 3): a labelling, a word's first time, and a bit per time that passed
+    owners: np.ndarray  # (points,): the labelling of each point that passed the screen
+    moments: np.ndarray  # its time
+    values: np.ndarray  # its t, or NaN if it fails in full precision
+    counts: np.ndarray  # (labellings,): their runs so far
 
 
 def prepare_flips(signs: np.ndarray, times: int) -> Flips:
@@ -68,6 +73,11 @@ def prepare_flips(signs: np.ndarray, times: int) -> Flips:
         scaled=np.full((participants, width), np.nan),
         coarse=aligned_zeros(slots, width, dtype=np.int16),
         table=aligned_zeros(slots // _GROUP * _PATTERNS, width, dtype=np.int16),
+        hits=np.empty((labellings * width // _WORD, 3), np.int64),
+        owners=np.empty(labellings * width, np.uint32),
+        moments=np.empty(labellings * width, np.uint32),
+        values=np.empty(labellings * width),
+        counts=np.empty(labellings, np.int64),
     )
 
 
@@ -83,59 +93,88 @@ def find_runs(
     """
     participants, vertices, times = maps.shape
     firsts, starts, stops, masses = runs
-    signs, rows, scaled, coarse, table = flips
-    width = scaled.shape[1]
+    signs, scaled, coarse, counts = flips.signs, flips.scaled, flips.coarse, flips.counts
+    owners, moments, values = flips.owners, flips.moments, flips.values
     cut = threshold * np.sqrt(participants / (participants - 1 + threshold * threshold))
     unit = _INT16_LIMIT / np.sqrt(participants)  # no signed sum exceeds that root
-    coarse_cut = repeat(np.int16(max(cut * unit - participants - 1, -_INT16_LIMIT)))
+    coarse_cut = np.int16(max(cut * unit - participants - 1, -_INT16_LIMIT))
+    for labelling in range(len(signs)):
+        counts[labelling] = 0
     for vertex in range(vertices):
         for participant in range(participants):
             for time in range(times):
                 value = maps[participant, vertex, time] * scales[vertex, time]
                 scaled[participant, time] = value
                 coarse[participant, time] = np.int32(value * unit if value == value else 0.0)
-        _tabulate(coarse, table)
-        for labelling in range(len(signs)):
-            count = np.int64(firsts[labelling, vertex])
-            if count + times > starts.shape[1]:
+        _tabulate(coarse, flips.table)
+        # Each stage has a loop of its own, so that a mispredicted branch stalls no arithmetic.
+        found = _screen(flips, coarse_cut)
+        for point in range(found):
+            owner, moment, total = owners[point], moments[point], 0.0
+            for participant in range(participants):
+                total += signs[owner, participant] * scaled[participant, moment]
+            scatter = participants - total * total
+            passes = (total > cut) & (scatter > _NO_VARIANCE * participants)
+            t = total * np.sqrt((participants - 1) / scatter)
+            values[point] = t if passes else np.nan
+
+        last_owner, last, start, mass = -1, 0, 0, 0.0
+        for point in range(found):
+            if np.isnan(values[point]):
+                continue
+            owner, time = owners[point], np.int64(moments[point])
+            is_new = (time != last + 1) | (owner != last_owner)
+            counts[owner] += is_new
+            if counts[owner] > starts.shape[1]:
                 return False
-            last, start, mass = -2, 0, 0.0
-            for word in range(0, width, _WORD):
-                first = second = third = fourth = repeat(np.int16(0))
-                for group in range(rows.shape[1]):
-                    at = rows[labelling, group] * width + word
-                    first = add(first, load(table, at))
-                    second = add(second, load(table, at + SHORT_LANES))
-                    third = add(third, load(table, at + 2 * SHORT_LANES))
-                    fourth = add(fourth, load(table, at + 3 * SHORT_LANES))
-                candidates = (
-                    bits_below(coarse_cut, first)
-                    | bits_below(coarse_cut, second) << SHORT_LANES
-                    | bits_below(coarse_cut, third) << 2 * SHORT_LANES
-                    | bits_below(coarse_cut, fourth) << 3 * SHORT_LANES
-                )
-                while candidates:
-                    time = word + lowest_bit(candidates)
-                    candidates = np.int64(np.uint64(candidates) & np.uint64(candidates) - _ONE)
-                    total = 0.0
-                    for participant in range(participants):
-                        total += (
-                            signs[labelling, participant] * scaled[participant, np.uint64(time)]
-                        )
-                    scatter = participants - total * total
-                    if not (total > cut and scatter > _NO_VARIANCE * participants):
-                        continue
-                    is_new = time != last + 1
-                    count += is_new
-                    start = time if is_new else start
-                    mass = mass * (not is_new) + total * np.sqrt((participants - 1) / scatter)
-                    run = np.uint64(count - 1)
-                    starts[labelling, run] = start
-                    stops[labelling, run] = time + 1
-                    masses[labelling, run] = mass
-                    last = time
-            firsts[labelling, vertex + 1] = count
+            start = time if is_new else start
+            mass = mass * (not is_new) + values[point]
+            run = np.uint64(counts[owner] - 1)
+            starts[owner, run] = start
+            stops[owner, run] = time + 1
+            masses[owner, run] = mass
+            last_owner, last = np.int64(owner), time
+        for labelling in range(len(signs)):
+            firsts[labelling, vertex + 1] = counts[labelling]
     return True
+
+
+@subkernel
+def _screen(flips: Flips, coarse_cut: np.int16) -> int:
+    """List the points whose coarse sum passes, by labelling and then by time; gives their count."""
+    rows, table, hits, owners, moments = (
+        flips.rows,
+        flips.table,
+        flips.hits,
+        flips.owners,
+        flips.moments,
+    )
+    width, cut, words = table.shape[1], repeat(coarse_cut), np.uint64(0)
+    for labelling in range(len(rows)):
+        for word in range(0, width, _WORD):
+            first = second = third = fourth = repeat(np.int16(0))
+            for group in range(rows.shape[1]):
+                at = rows[labelling, group] * width + word
+                first = add(first, load(table, at))
+                second = add(second, load(table, at + SHORT_LANES))
+                third = add(third, load(table, at + 2 * SHORT_LANES))
+                fourth = add(fourth, load(table, at + 3 * SHORT_LANES))
+            bits = (
+                bits_below(cut, first)
+                | bits_below(cut, second) << SHORT_LANES
+                | bits_below(cut, third) << 2 * SHORT_LANES
+                | bits_below(cut, fourth) << 3 * SHORT_LANES
+            )
+            hits[words, 0], hits[words, 1], hits[words, 2] = labelling, word, bits
+            words += np.uint64(bits != 0)
+    found = np.uint64(0)
+    for hit in range(words):
+        labelling, word, bits = hits[hit, 0], hits[hit, 1], hits[hit, 2]
+        while bits:
+            owners[found], moments[found] = labelling, word + lowest_bit(bits)
+            found += _ONE
+            bits = np.int64(np.uint64(bits) & np.uint64(bits) - _ONE)
+    return np.int64(found)
 
 
 @subkernel

@@ -19,7 +19,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 LANES = 8  # of float64
-SHORT_LANES = 16  # of int16
+SHORT_LANES = 16  # of int16 or int32
 TILE_ROWS = 4
 
 # For functions that Python calls. Division by zero gives NaN or infinity, as in NumPy.
@@ -35,7 +35,7 @@ _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 class _VectorType(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
-        self.count = {types.float64: LANES, types.int16: SHORT_LANES}[dtype]
+        self.count = LANES if dtype == types.float64 else SHORT_LANES
         super().__init__(name=f"Vector({dtype})")
 
 
@@ -171,7 +171,7 @@ def lane_sum(typing: Any, vector: Any) -> _Typed:
 
 @intrinsic
 def bits_below(typing: Any, left: Any, right: Any) -> _Typed:
-    """A bit for each int16 lane in which left is less than right, the first lane lowest."""
+    """A bit for each integer lane in which left is less than right, the first lane lowest."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         truths = builder.icmp_signed("<", *args)
@@ -181,8 +181,19 @@ def bits_below(typing: Any, left: Any, right: Any) -> _Typed:
 
 
 @intrinsic
-def bit_count(typing: Any, bits: Any) -> _Typed:
-    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+def tally_below(typing: Any, left: Any, right: Any, total: Any) -> _Typed:
+    """The total, plus one in each integer lane in which left is less than right."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        truths = builder.icmp_signed("<", *args[:2])
+        return builder.add(args[2], builder.zext(truths, args[2].type))
+
+    return total(left, right, total), generate
+
+
+@intrinsic
+def masked(typing: Any, vector: Any, mask: Any) -> _Typed:
+    return vector(vector, mask), lambda _, builder, __, args: builder.and_(*args)
 
 
 @intrinsic

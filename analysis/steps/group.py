@@ -7,9 +7,11 @@ from itertools import count
 
 import numpy as np
 
+from syntrace.analysis.brain.cluster_cost import cluster_memory
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.processor import check_memory
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import Settings, setting
 from syntrace.analysis.steps.step import Step
@@ -109,6 +111,15 @@ def too_few_flips(labellings: int, participants: int, cluster_p: float) -> str:
     return f"With {labellings} sign flips {fault}; that takes more permutations."
 
 
+def check_group(settings: GroupSettings, participants: int, points: int) -> None:
+    """Refuse what would not fit in memory. `points` are one map's sources times its samples."""
+    check_memory(
+        cluster_memory(participants, points, settings.permutations, settings.vertex_p),
+        f"The cluster test of {counted(participants, 'participant')}",
+        "Choose a shorter period, a lower sampling rate or a coarser grid.",
+    )
+
+
 def _run(
     settings: GroupSettings, requests: Sequence[GroupRequest], threads: int, progress: Progress
 ) -> Iterator[Group]:
@@ -117,6 +128,8 @@ def _run(
     for request, part in progress.each(requests):
         if len(request.maps) < 2:
             raise InputError(f"{ONE_PARTICIPANT} Add more participants.")
+        points = max(each.values.size for each in request.maps.values())
+        check_group(settings, len(request.maps), points)
         part.update(0, "Cluster test")
         vertices, times, values, notes = common_points(request)
         test = cluster_test(
@@ -156,7 +169,7 @@ def common_points(request: GroupRequest) -> tuple[np.ndarray, np.ndarray, np.nda
     """The vertices and times that everyone has, everyone's values there, and what was lost."""
     maps, mesh = request.maps, request.mesh
     own = {name: mesh.locate(each.left, each.right, name) for name, each in maps.items()}
-    vertices = reduce(np.intersect1d, own.values())
+    vertices = np.flatnonzero(np.bincount(np.concatenate([*own.values()])) == len(maps))
     if not len(vertices):
         raise InputError("The participants share no source. Morph them to one mesh.")
     first_name, first = next(iter(maps.items()))
@@ -174,12 +187,12 @@ def common_points(request: GroupRequest) -> tuple[np.ndarray, np.ndarray, np.nda
     stop = min(offsets[name] + each.values.shape[1] for name, each in maps.items())
     if stop <= start:
         raise InputError("The participants share no time point. Cut their epochs alike.")
-    values = np.array(
-        [
-            each.values[np.isin(own[name], vertices), start - offsets[name] : stop - offsets[name]]
-            for name, each in maps.items()
-        ]
-    )
+    kind = reduce(np.promote_types, (each.values.dtype for each in maps.values()))
+    values = np.empty((len(maps), len(vertices), stop - start), kind)
+    for row, (name, each) in enumerate(maps.items()):
+        period = each.values[:, start - offsets[name] : stop - offsets[name]]
+        whole = len(own[name]) == len(vertices)
+        values[row] = period if whole else period[np.isin(own[name], vertices)]
     times, notes = first.times_ms[start:stop], []
     if (most := max(map(len, own.values()))) > len(vertices):
         notes.append(f"Used the {len(vertices):,} vertices common to all; some have {most:,}.")

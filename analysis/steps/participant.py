@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, partial
+from itertools import chain, islice
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from syntrace.analysis.brain.sources.layout import SensorLayout, channel_key
 from syntrace.analysis.brain.sources.reading import reading_notes
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.threads import abandonable
 from syntrace.analysis.wording import counted, listed
 
 FEWEST_ITEMS = 4  # three give three distances, whose rank correlation says nothing
@@ -37,9 +39,17 @@ class Participant:
     def name(self) -> str:
         return self.recording.participant
 
-    @property
+    @cached_property
     def vertices(self) -> np.ndarray:
-        return _locate(self.mesh, self.contents.left, self.contents.right, str(self.recording.path))
+        left, right = self.contents.left, self.contents.right
+        return self.mesh.locate(np.array(left, int), np.array(right, int), str(self.recording.path))
+
+    @property
+    def value_bytes(self) -> int:
+        """Of one value as it is read. Only unmorphed estimates are known to be single precision."""
+        recording = self.recording
+        computed = recording.inverse or recording.morph or recording.subjects_dir
+        return 8 if computed or recording.array or recording.space != "sources" else 4
 
     def notes(self) -> list[str]:
         """How the data were read, for each fit to carry."""
@@ -111,6 +121,8 @@ class Participant:
             [trial for group in groups.values() for trial in group],
             [self.onsets.get(item, 0.0) for item, group in groups.items() for _ in group],
         )
+        # The first trial waits for any head model, morph or whole file, which takes seconds.
+        trials = chain(abandonable(partial(list, islice(trials, 1)), progress), trials)
         ids: list[str] = []
         data = np.empty(0)
         for item, _ in progress.each(list(groups)):
@@ -119,7 +131,7 @@ class Participant:
             if usable := [trial for trial in repeats if _has_signal(trial)]:
                 if not ids:
                     data = np.empty((len(groups), *usable[0].shape), usable[0].dtype)
-                data[len(ids)] = np.mean(usable, axis=0)
+                data[len(ids)] = np.mean(usable, axis=0) if usable[1:] else usable[0]
                 ids.append(item)
         return ids, data[: len(ids)]
 
@@ -189,14 +201,10 @@ def place(recording: Recording, stored: Contents, mesh: Mesh) -> Contents:
 
 
 def _has_signal(trial: np.ndarray) -> bool:
-    return bool((np.isfinite(trial) & (trial != 0)).any())
+    # The first sample nearly always settles it.
+    return any((np.isfinite(part) & (part != 0)).any() for part in (trial[:, :1], trial))
 
 
 def _same_brain(one: str, other: str) -> bool:
     # The fsaverage family shares its vertex numbers; fsaverage_sym does not.
     return len({"fsaverage" if s.rstrip("34567") == "fsaverage" else s for s in (one, other)}) == 1
-
-
-@lru_cache(maxsize=256)
-def _locate(mesh: Mesh, left: tuple[int, ...], right: tuple[int, ...], owner: str) -> np.ndarray:
-    return mesh.locate(np.array(left, dtype=int), np.array(right, dtype=int), owner)

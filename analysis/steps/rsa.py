@@ -13,6 +13,7 @@ from scipy import sparse
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.processor import check_memory
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import Settings, setting
 from syntrace.analysis.steps.measure import Measure
@@ -21,6 +22,7 @@ from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted, listed
 
 LARGEST_PATCH = 3000
+_THREAD_BYTES = 64 * 2**20  # a thread's copy of the sources that it is working on
 _PERIOD = "time to fit, in ms from the epoch's zero, such as its word's onset. If blank, the"
 
 
@@ -116,6 +118,39 @@ def samples_to_read(settings: SearchlightSettings, participant: Participant) -> 
     return slice(int(centres[0]) - radius, int(centres[-1]) + radius + 1)
 
 
+def points_read(settings: SearchlightSettings, participant: Participant) -> int:
+    """Sources times samples."""
+    period, contents = samples_to_read(settings, participant), participant.contents
+    return (len(contents.left) + len(contents.right)) * (period.stop - period.start)
+
+
+def searchlight_memory(
+    settings: SearchlightSettings, participant: Participant, models: int, threads: int
+) -> int:
+    """In bytes, at most. `models` counts the controls too."""
+    points, items = points_read(settings, participant), len(participant.match.trials)
+    pairs = items * items // 2
+    window = 2 * settings.radius_samples(participant.contents.step_ms) + 1
+    return (
+        2 * participant.value_bytes * items * points  # and a copy less blank items or flat sources
+        + models * (4 * points + 16 * pairs)  # the fits, the RDMs and their ranks
+        + threads * min(_THREAD_BYTES, 8 * items * points)
+        + threads * 8 * pairs * (window + 8)  # cross-products, and ranking
+    )
+
+
+def check_searchlight(
+    settings: SearchlightSettings, participant: Participant, models: int, threads: int
+) -> None:
+    """Refuse a period with no full window, and what would not fit in memory."""
+    fewer = "fewer items or threads" if threads > 1 else "fewer items"
+    check_memory(
+        searchlight_memory(settings, participant, models, threads),
+        f"The searchlight of {participant.recording.title}",
+        f"Choose a shorter period, a lower sampling rate, {fewer}, or a coarser grid.",
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Recorded:
     """What the searchlight reads of a participant."""
@@ -134,17 +169,21 @@ class Recorded:
 
     def only(self, ids: Sequence[str]) -> "Recorded":
         """Those items, less the sources that are flat over them or hold NaN."""
-        data = self.data if len(ids) == len(self.ids) else self.data[np.isin(self.ids, ids)]
-        highest, lowest = data.max(axis=0), data.min(axis=0)
+        rows = np.flatnonzero(np.isin(self.ids, ids))
+        highest, lowest = self.data[rows[0]].copy(), self.data[rows[0]].copy()
+        for row in rows[1:]:
+            np.maximum(highest, self.data[row], out=highest)
+            np.minimum(lowest, self.data[row], out=lowest)
         good = (np.isfinite(highest) & np.isfinite(lowest)).all(axis=1)
         good &= (highest > lowest).any(axis=1)
         if not good.any():
             path = self.participant.recording.path
             raise InputError(f"Every source in {path} is flat or holds NaN.")
-        if good.all():
-            return replace(self, ids=ids, data=data)
+        if good.all() and len(rows) == len(self.ids):
+            return replace(self, ids=ids)
+        data = self.data[np.ix_(rows, good)]  # one copy for both
         vertices, patches = self.vertices[good], self.patches[good][:, good]
-        return replace(self, ids=ids, data=data[:, good], vertices=vertices, patches=patches)
+        return replace(self, ids=ids, data=data, vertices=vertices, patches=patches)
 
 
 def read_recorded(
@@ -164,6 +203,7 @@ def _run(
     settings: SearchlightSettings, requests: Sequence[FitRequest], threads: int, progress: Progress
 ) -> Iterator[Fit]:
     participant, controls = requests[0].participant, requests[0].controls
+    check_searchlight(settings, participant, len(requests) + len(controls), threads)
     recorded = read_recorded(settings, participant, progress.part(0, 0.1))
 
     # Measures that are blank for the same items share their data RDMs, and so one pass.

@@ -2,42 +2,53 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from syntrace.analysis.brain.item_cost import machine_memory
+import numpy as np
+
+from syntrace.analysis.brain.cluster_cost import cluster_memory, cluster_seconds
+from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.processor import check_memory
 from syntrace.analysis.steps.participant import Participant
-from syntrace.analysis.steps.rsa import samples_to_read
+from syntrace.analysis.steps.rsa import points_read, searchlight_memory
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.wording import counted, duration
 
 # Seconds on one core of an AMD EPYC.
-_PER_TRIAL, _PER_VALUE = 1e-3, 1e-8
-_PER_POINT, _PER_PAIR, _PER_TERM = 7e-6, 4e-9, 5e-11
+_PER_TRIAL, _PER_VALUE = 1e-3, 6e-9
+_PER_POINT, _PER_PAIR, _PER_TERM = 7e-6, 4.4e-9, 5e-11
+_TERMS_PER_MODEL = 3
+# Beyond so many pairs the work leaves the processor's cache, and each pair takes longer.
+_CACHED_PAIRS, _SLOWING = 7000, 0.28
 PER_FLIPPED_VALUE = 8e-11
-_PROGRAM_BYTES = 700_000_000
+_PROGRAM_BYTES = 400_000_000
 
 
 class RunCost(NamedTuple):
     seconds: float
-    memory: int  # in bytes
+    memory: int  # in bytes, beside the program's own
 
     def describe(self, threads: int) -> str:
         text = (
             f"A full run takes about {duration(self.seconds)} on {counted(threads, 'thread')}, "
-            f"and {self.memory / 1e9:.1f} GB of memory."
+            f"and {(_PROGRAM_BYTES + self.memory) / 1e9:.1f} GB of memory."
         )
-        if self.memory > (present := machine_memory()):
-            text += (
-                f" This computer has only {present / 1e9:.1f} GB: choose a shorter period, a "
-                "lower sampling rate or a coarser grid."
+        try:
+            check_memory(
+                self.memory,
+                "Its largest step",
+                "Choose a shorter period, a lower sampling rate or a coarser grid.",
             )
+        except InputError as error:
+            return f"{text} {error}"
         return text
 
 
 def run_cost(study: Study, people: Sequence[Participant], threads: int) -> RunCost:
     """Recordings run one by one, so the memory is the largest's. One measure if none is ticked."""
-    seconds, memory = 0.0, 0
+    seconds, memory, group = 0.0, 0, study.group
     measures = Counter(effect.epoch for effect in study.effects)
     group_sizes = Counter(each.recording.epoch for each in people)
     for participant in people:
@@ -45,31 +56,39 @@ def run_cost(study: Study, people: Sequence[Participant], threads: int) -> RunCo
         if not (tested := measures[epoch] if study.tested else 1):
             continue
         try:
-            period = samples_to_read(study.searchlight, participant)
+            points = points_read(study.searchlight, participant)
         except InputError:  # it will not run, and the Analysis panel says why
             continue
-        items, models = len(participant.match.trials), tested + len(study.controls)
-        trials = sum(map(len, participant.match.trials.values()))
-        points = len(participant.vertices) * (period.stop - period.start)
-        pairs, patch = items * (items - 1) // 2, _patch_size(study, participant)
-        fitting = seconds_per_fit(items, patch, models, study.searchlight.noise)
-        size = group_sizes[epoch]
-        flips = min(study.group.permutations, 2**size) * tested * (size > 1)
-        seconds += trials * (_PER_TRIAL + _PER_VALUE * points)
-        seconds += points * (fitting + PER_FLIPPED_VALUE * flips) / threads
-        # The data, and a copy less blank items or flat sources; the fits; the RDMs.
-        arrays = points * (2 * 8 * items + 8 * models) + 8 * pairs * (2 * models + 6 * threads)
-        memory = max(memory, arrays, 3 * 8 * points * size)
-    return RunCost(seconds, _PROGRAM_BYTES + memory)
+        models = tested + len(study.controls)
+        seconds += searchlight_seconds(study, participant, models, threads)
+        memory = max(memory, searchlight_memory(study.searchlight, participant, models, threads))
+        if (size := group_sizes[epoch]) > 1:
+            test = size, points, group.permutations, group.vertex_p
+            seconds += tested * cluster_seconds(*test) / (size * threads)
+            memory = max(memory, cluster_memory(*test))
+    return RunCost(seconds, memory)
+
+
+def searchlight_seconds(study: Study, participant: Participant, models: int, threads: int) -> float:
+    """For one recording, reading included. `models` counts the controls too."""
+    settings, trials = study.searchlight, participant.match.trials
+    points = points_read(settings, participant)
+    patch = _patch_size(participant.mesh, participant.vertices.tobytes(), settings.radius_mm)
+    reading = sum(map(len, trials.values())) * (_PER_TRIAL + _PER_VALUE * points)
+    return reading + points * seconds_per_fit(len(trials), patch, models, settings.noise) / threads
 
 
 def seconds_per_fit(items: int, patch: float, models: int, noise: str) -> float:
     """For one patch of so many sources at one time, on one core."""
     pairs, whitening = items * (items - 1) // 2, 4 * items * patch**2 * (noise == "covariance")
-    return _PER_POINT + _PER_PAIR * pairs + _PER_TERM * (pairs * (patch + models) + whitening)
+    ranking = _PER_PAIR * pairs * max(1, pairs / _CACHED_PAIRS) ** _SLOWING
+    terms = pairs * (patch + _TERMS_PER_MODEL * models) + whitening
+    return _PER_POINT + ranking + _PER_TERM * terms
 
 
-def _patch_size(study: Study, participant: Participant) -> float:
-    vertices = participant.vertices
-    some = vertices[:: max(1, len(vertices) // 8)]
-    return participant.mesh.within(some, study.searchlight.radius_mm)[:, vertices].nnz / len(some)
+@lru_cache(maxsize=64)
+def _patch_size(mesh: Mesh, packed_vertices: bytes, radius_mm: float) -> float:
+    """Cached, since every edit of a study asks again for each recording."""
+    vertices = np.frombuffer(packed_vertices, np.int64)
+    some = vertices[:: max(1, len(vertices) // 32)]
+    return mesh.within(some, radius_mm)[:, vertices].nnz / len(some) if len(some) else 0.0

@@ -185,6 +185,19 @@ def test_a_burst_of_overlays_is_one_frame(view, qtbot, monkeypatch):
     assert len(frames) == 1
 
 
+def test_another_time_recolours_the_mesh_without_rebuilding_it(view):
+    view.set_overlay(temporal_overlay(1))
+    before, scene = pixels(view), view.scene
+    solids = [*view._renderer._solids.values()] if view.three_d else []
+    shapes = [solid.GetPoints().GetMTime() for solid in solids]
+    view.set_overlay(temporal_overlay(-1))
+    assert (pixels(view) != before).any()
+    assert view.scene is scene
+    if view.three_d:
+        assert [*map(id, view._renderer._solids.values())] == [*map(id, solids)]
+        assert [solid.GetPoints().GetMTime() for solid in solids] == shapes
+
+
 def test_the_mark_is_on_a_small_screen_and_in_an_export_made_on_a_worker(open_view, tmp_path):
     view = open_view(True)
     view.resize(300, 220)

@@ -8,7 +8,7 @@ import pytest
 from brain_making import PEOPLE, SOURCES, two_epoch_study
 from making import CENTRE, IDS, command
 
-from syntrace.analysis.brain import item_cost
+from syntrace.analysis import processor
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps import rdms
@@ -119,7 +119,7 @@ def test_an_item_test_is_never_shown_beside_other_clusters(folder):
 
 
 def test_an_item_test_that_cannot_fit_is_refused_before_it_starts(folder, monkeypatch):
-    monkeypatch.setattr(item_cost, "machine_memory", lambda: 2**28)
+    monkeypatch.setattr(processor, "machine_memory", lambda: 2**28)
     study = changed(folder.load(), "item_test", shuffles=100_000)
     with pytest.raises(InputError, match=r'item test of "size" needs about .* fewer shuffles'):
         run(folder, study)

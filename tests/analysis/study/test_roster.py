@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from making import IDS, noise, small_study, write_trials
 
+from syntrace.analysis import processor
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.study import run_cost as costs
 from syntrace.analysis.study.roster import enrol
@@ -30,6 +31,6 @@ def test_the_expected_cost_follows_the_work_and_warns_of_too_little_memory(tmp_p
     assert costs.run_cost(study, people, 4).seconds < both.seconds / 2
     shorter = study.edited(searchlight=study.searchlight.model_copy(update={"end_ms": 40}))
     assert costs.run_cost(shorter, people, 1).memory < both.memory
-    assert "This computer" not in both.describe(1)
-    monkeypatch.setattr(costs, "machine_memory", lambda: 500_000_000)
-    assert "This computer has only 0.5 GB" in both.describe(1)
+    assert "this computer" not in both.describe(1)
+    monkeypatch.setattr(processor, "machine_memory", lambda: both.memory)
+    assert "this computer can spare" in both.describe(1)
