@@ -1,96 +1,107 @@
-"""Time the group cluster test beside MNE's, on fsaverage5."""
+"""Time `syntrace clusters` beside an MNE script on the same files, on fsaverage5."""
 
 import argparse
+import tempfile
+from pathlib import Path
 
-import mne
 import numpy as np
-from scipy import ndimage, sparse
+import simulated
+from simulated import PARTICIPANTS
 from threadpoolctl import threadpool_limits
-from timing import Timed, report, report_machine, report_threads, require, timed
+from timing import (
+    arithmetic_limit,
+    memory_limit,
+    report,
+    report_machine,
+    require,
+    run_peer,
+    run_syntrace,
+    timed,
+)
 
+from syntrace import resources
 from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.brain.clusters import cluster_test
+from syntrace.analysis.brain.maps import read_stc
 from syntrace.analysis.progress import Progress
 
-PARTICIPANTS, TIMES, PERMUTATIONS, SEED = 16, 121, 5000, 0
+THREADS, PERMUTATIONS = 2, 5000
+FEW, SAMPLE = 10, 1000  # of MNE's permutations; the difference gives the time for each
 
 
-def simulated_fits(adjacency: sparse.csr_array) -> np.ndarray:
-    """Noise about as smooth as a searchlight leaves it, with one effect."""
-    noise = np.random.default_rng(0).normal(size=(PARTICIPANTS, adjacency.shape[0], TIMES))
-    noise[:, adjacency[[500]].indices, 40:70] += 1
-    smoother = adjacency.astype(float) + sparse.eye_array(adjacency.shape[0])
-    smoother = smoother @ smoother @ smoother
-    return np.array([smoother @ one for one in ndimage.uniform_filter1d(noise, 13, axis=2)])
-
-
-def time_syntrace(
-    maps: np.ndarray, adjacency: sparse.csr_array, permutations: int, threads: int = 1
-) -> Timed:
-    return timed(
-        lambda: cluster_test(
-            maps,
-            adjacency,
-            vertex_p=0.01,
-            permutations=permutations,
-            seed=SEED,
-            threads=threads,
-            progress=Progress(),
-        )
+def clusters(maps: list[Path], permutations: int, threads: int) -> tuple[float, np.ndarray]:
+    """The command's seconds, and each cluster's mass and p."""
+    out = maps[0].with_name("ours")
+    seconds = run_syntrace(
+        "clusters", *maps, "--out", out, "--permutations", permutations, "--threads", threads
     )
+    return seconds, np.loadtxt(out / "clusters.tsv", skiprows=1, usecols=(1, 2), delimiter="\t")
 
 
-def beside_peer(maps: np.ndarray, adjacency: sparse.csr_array, permutations: int) -> None:
-    ours = time_syntrace(maps, adjacency, permutations)
-    by_time = np.ascontiguousarray(maps.transpose(0, 2, 1))
+def peer(maps: list[Path], permutations: int) -> tuple[float, np.ndarray]:
+    out, anatomy = maps[0].with_name("peer"), resources.FOLDER / "fsaverage" / "fsaverage5.npz"
+    seconds, _ = run_peer("peer_clusters.py", anatomy, out, permutations, THREADS, *maps)
+    found = np.loadtxt(out.with_suffix(".tsv"))
+    return seconds, found[np.argsort(-found[:, 0])]
 
-    def time_mne(permutations: int) -> Timed:
+
+def beside_peer(maps: list[Path], sample: int) -> None:
+    _, ours = clusters(maps, sample, THREADS)  # these two compile
+    peer(maps, FEW)
+    (short, _), (long, theirs) = peer(maps, FEW), peer(maps, sample)
+    require(ours.shape == theirs.shape and np.allclose(ours, theirs, 1e-5, 0), "masses or p")
+    each = (long - short) / (sample - FEW)
+    once = short - FEW * each
+    scaled, parts = once + PERMUTATIONS * each, f"{once:.1f} s once, and {1e3 * each:.1f} ms each"
+    report(f"MNE, {THREADS} jobs, timed on {sample:,} permutations", f"{scaled:.0f} s: {parts}")
+    runs = {n: [clusters(maps, PERMUTATIONS, n) for _ in range(3)] for n in (1, THREADS)}
+    require(np.array_equal(runs[1][0][1], runs[THREADS][0][1]), "two threads differ from one")
+    alone, seconds = (np.median([run[0] for run in own]) for own in runs.values())
+    report(f"syntrace clusters, {THREADS} threads", f"{seconds:.1f} s, the median of three")
+    report("Ratio", f"{scaled / seconds:.1f}x; {len(ours):,} clusters equal in mass and p")
+    report("Two threads against one", f"{alone / seconds:.2f}x")
+
+
+@threadpool_limits.wrap(1)
+def kernel_alone(maps: list[Path], vertices: np.ndarray) -> None:
+    values = np.array([read_stc(path).values for path in maps])
+    adjacency = fsaverage().adjacency(vertices)
+
+    def seconds(permutations: int, threads: int) -> float:
         return timed(
-            lambda: mne.stats.spatio_temporal_cluster_1samp_test(
-                by_time,
-                threshold=ours.result.threshold,
-                n_permutations=permutations,
-                tail=1,
-                adjacency=sparse.coo_array(adjacency),
-                n_jobs=1,
-                seed=SEED,
-                verbose="error",
+            lambda: cluster_test(
+                values,
+                adjacency,
+                vertex_p=0.01,
+                permutations=permutations,
+                seed=0,
+                threads=threads,
+                progress=Progress(),
             )
-        )
+        ).wall
 
-    time_mne(2)  # it compiles too
-    theirs = time_mne(permutations)
-    t, clusters, p, null = theirs.result
-    masses = np.array([t[cluster].sum() for cluster in clusters])
-    order = np.argsort(-masses)
-    require(np.allclose(ours.result.masses, masses[order], rtol=1e-9), "masses")
-    require(np.allclose(ours.result.null, null, rtol=1e-9), "null distributions")
-    require(np.allclose(ours.result.p, p[order], rtol=1e-9), "p")
-    report(f"MNE, {permutations:,} permutations", f"{theirs.processor:.1f} s")
-    report(f"Syntrace, {permutations:,} permutations", f"{ours.processor:.1f} s")
-    ratio = theirs.processor / ours.processor
-    report("Ratio", f"{ratio:.1f}x; {len(masses):,} clusters equal in mass and p")
+    seconds(2, 1)  # loads the kernels
+    alone, both = seconds(PERMUTATIONS, 1), seconds(PERMUTATIONS, THREADS)
+    report("The test alone, on one thread", f"{1e3 * alone / PERMUTATIONS:.2f} ms a permutation")
+    report("There, two threads against one", f"{alone / both:.2f}x")
+    # It can beat both: it tables partial sums in 16 bits, and reads once for many permutations.
+    sums, reading = 2 * values.size / arithmetic_limit(), values.nbytes / memory_limit()
+    report("The signed sums alone, at the arithmetic limit", f"{1e3 * sums:.2f} ms")
+    report("One reading of the maps, at the memory limit", f"{1e3 * reading:.2f} ms")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--permutations", type=int, default=500, help="for the comparison with MNE (default 500)"
-    )
-    permutations = parser.parse_args().permutations
-    report_machine()
+    parser.add_argument("--size", type=float, default=1, help="a share of the cortex, for a trial")
     mesh = fsaverage()
-    adjacency = mesh.adjacency(np.arange(mesh.count))
-    maps = simulated_fits(adjacency)
-    report("Maps", " x ".join(f"{size:,}" for size in maps.shape))
-    time_syntrace(maps, adjacency, 2)  # compiles
-    beside_peer(maps, adjacency, permutations)
-    one, two = (time_syntrace(maps, adjacency, PERMUTATIONS, threads) for threads in (1, 2))
-    require(np.array_equal(one.result.null, two.result.null), "two threads differ from one")
-    report(f"Syntrace, {PERMUTATIONS:,} permutations", f"{one.processor:.1f} s")
-    report_threads(one, two)
+    vertices = simulated.piece(mesh, round(parser.parse_args().size * mesh.count))
+    report_machine()
+    report("Input", f"{PARTICIPANTS} x {len(vertices):,} x {simulated.TIMES}")
+    with tempfile.TemporaryDirectory() as folder:
+        maps = simulated.write_maps(Path(folder), mesh, vertices, PARTICIPANTS)
+        beside_peer(maps, SAMPLE)
+        kernel_alone(maps, vertices)
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    main()

@@ -1,99 +1,112 @@
-"""Time the searchlight beside mne-rsa, and against itself with other settings."""
+"""Time `syntrace rsa` beside an mne-rsa script on the same files, and with other settings."""
 
-import mne
-import mne_rsa
+import argparse
+import tempfile
+from pathlib import Path
+
 import numpy as np
-from scipy import sparse
+import simulated
+from simulated import ITEMS, MARGIN, SAMPLES, TIMES
 from threadpoolctl import threadpool_limits
-from timing import Timed, arithmetic_limit, report, report_machine, report_threads, require, timed
+from timing import arithmetic_limit, report, report_machine, require, run_peer, run_syntrace, timed
 
+from syntrace import resources
 from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.brain.maps import read_stc
 from syntrace.analysis.brain.rdm import model_rdm
 from syntrace.analysis.brain.searchlight import Noise, searchlight
 from syntrace.analysis.progress import Progress
 
-ITEMS = 120
-PAIRS = ITEMS * (ITEMS - 1) // 2
-MIDDLE = 500  # a vertex among patches of about average size
+THREADS, PEER_CENTRES, PIECE = 2, 96, 3072
+MEASURES = simulated.measures(10)
 
 
-class Workload:
-    """Noise under the patches of one stretch of cortex; the time per patch is that of a brain."""
-
-    def __init__(
-        self, sources: np.ndarray, centres: int, radius_mm: float, radius_samples: int, times: int
-    ) -> None:
-        mesh, random = fsaverage(), np.random.default_rng(0)
-        white = mesh.surfaces["white"]
-        nearest = np.argsort(np.linalg.norm(white[sources] - white[MIDDLE], axis=1))[:centres]
-        patches = mesh.within(sources[nearest], radius_mm)[:, sources]
-        self.patches = sparse.csr_array(patches[:, np.unique(patches.indices)])
-        self.radius = radius_samples
-        shape = (ITEMS, self.patches.shape[1], times + 2 * radius_samples)
-        self.data = random.standard_normal(shape, np.float32)
-        measures = [random.normal(size=(ITEMS, 3)), np.arange(ITEMS) % 2]
-        measures += list(random.normal(size=(8, ITEMS)))
-        self.models = np.array([model_rdm(measure) for measure in measures])
-        self.count = centres * times
-        self.size = self.patches.nnz / centres
-
-    def __str__(self) -> str:
-        return f"{self.count:,} of {self.size:.0f} vertices x {2 * self.radius + 1} samples"
-
-    def per_patch(self, run: Timed) -> str:
-        return f"{1e6 * run.processor / self.count:,.0f} us a patch"
-
-    def syntrace(self, measures: int = 1, noise: Noise = "none", threads: int = 1) -> Timed:
-        arguments = (self.data, self.patches, self.radius, self.models[:measures])
-        return timed(
-            lambda: searchlight(*arguments, noise=noise, threads=threads, progress=Progress()),
-            repeats=3,
-        )
-
-    def mne_rsa(self) -> Timed:
-        members = np.split(self.patches.indices, self.patches.indptr[1:-1])
-        data = self.data.astype(np.float64)  # or it would correlate in single precision
-        patches = mne_rsa.searchlight(
-            data.shape, spatial_radius=members, temporal_radius=self.radius
-        )
-        return timed(lambda: mne_rsa.rsa_array(data, self.models[0], patches, n_jobs=1))
+def rsa(
+    recording: Path, measures: int = 1, noise: Noise = "none", threads: int = THREADS
+) -> tuple[float, np.ndarray]:
+    """The command's seconds, and its fits of the first measure."""
+    out, names = recording.with_name("fits"), [*MEASURES][:measures]
+    seconds = run_syntrace(
+        *("rsa", recording, "--items", recording.with_name("items.tsv"), "--out", out),
+        *(f"--measure={name}" for name in names),
+        *("--noise", noise, "--threads", threads),
+    )
+    return seconds, read_stc(out / recording.name / f"{names[0]}-lh.stc").values
 
 
-def beside_peer(work: Workload) -> None:
-    report("Patches", str(work))
-    ours, theirs = work.syntrace(), work.mne_rsa()
-    difference = np.abs(ours.result[0] - theirs.result).max()
-    require(difference < 1e-4, f"fits differ from mne-rsa's by {difference}")
-    report("mne-rsa", work.per_patch(theirs))
-    report("Syntrace", work.per_patch(ours))
-    report("Ratio", f"{theirs.processor / ours.processor:.1f}x; fits within {difference:.0e}")
-    rate = 2 * PAIRS * work.size * work.data.shape[2] * work.patches.shape[0] / ours.processor
-    report("Cross-products, as a share of the limit", f"{rate / arithmetic_limit():.0%}")
+def write_recording(folder: Path, count: int) -> Path:
+    vertices = simulated.piece(fsaverage(), count)
+    return simulated.write_recording(folder, fsaverage(), vertices, seed=0)
 
 
-def other_settings(work: Workload) -> None:
-    report("Patches", str(work))
-    plain, whitened = work.syntrace(), work.syntrace(noise="covariance")
-    report("Covariance against none", f"{whitened.processor / plain.processor:.2f}x")
-    report("Ten measures against one", f"{work.syntrace(10).processor / plain.processor:.2f}x")
-    two = work.syntrace(noise="covariance", threads=2)
-    require(np.array_equal(two.result, whitened.result), "two threads differ from one")
-    report_threads(whitened, two)
+def beside_peer(recording: Path, centres: int) -> None:
+    seconds, fits = rsa(recording)
+    report("Input", f"{ITEMS} items x {len(fits):,} vertices x {SAMPLES} samples")
+    report(f"syntrace rsa, {THREADS} threads", f"{seconds:.1f} s")
+    whole, printed = run_peer(
+        "peer_searchlight.py",
+        *(recording, recording.with_name("items.tsv")),
+        *(resources.FOLDER / "fsaverage" / "fsaverage5.npz", recording.with_name("peer")),
+        *(centres, THREADS),
+    )
+    theirs, sampled = read_stc(recording.with_name("peer-lh.stc")).values, float(printed)
+    known = np.isfinite(theirs)
+    require(known.sum() == centres * TIMES, "mne-rsa left patches out")
+    difference = np.abs(fits[known] - theirs[known]).max()
+    require(difference < 1e-6, f"fits differ from mne-rsa's by {difference}")
+    scaled = whole - sampled + sampled * len(fits) / centres
+    parts = f"{whole - sampled:.1f} s once, and {sampled:.1f} s for {centres} random centres"
+    report(f"mne-rsa, {THREADS} processes", f"{scaled:,.0f} s: {parts}")
+    report("Ratio", f"{scaled / seconds:.1f}x; fits within {difference:.0e}")
+
+
+def other_settings(recording: Path) -> None:
+    plain, fits = rsa(recording)
+    report("A piece of the cortex", f"{len(fits):,} vertices in {plain:.1f} s")
+    alone, same = rsa(recording, threads=1)
+    require(np.array_equal(same, fits), "two threads differ from one")
+    report("Two threads against one", f"{alone / plain:.2f}x")
+    ten, same = rsa(recording, measures=10)
+    require(np.array_equal(same, fits), "a fit depends on the other measures")
+    report("Ten measures against one", f"{ten / plain:.2f}x")
+    report("Covariance against none", f"{rsa(recording, noise='covariance')[0] / plain:.2f}x")
+
+
+@threadpool_limits.wrap(1)
+def kernel_alone() -> None:
+    mesh, limit = fsaverage(), arithmetic_limit()
+    patches = mesh.within(simulated.piece(mesh, 64), 10)
+    patches = patches[:, np.unique(patches.indices)]
+    data = np.random.default_rng(0).standard_normal((ITEMS, patches.shape[1], SAMPLES), np.float32)
+    model = model_rdm(MEASURES["m1"])[None]
+    seconds = timed(
+        lambda: searchlight(
+            data, patches, MARGIN, model, noise="none", threads=1, progress=Progress()
+        ),
+        repeats=3,
+    ).processor
+    count, size = patches.shape[0] * TIMES, patches.nnz / patches.shape[0]
+    least = 2 * model.size * patches.nnz * SAMPLES / limit
+    report("Arithmetic limit of one core", f"{limit / 1e9:.1f} GFLOP/s")
+    report(f"The kernel, at {size:.0f} vertices", f"{1e6 * seconds / count:.0f} us a patch")
+    share = f"{1e6 * least / count:.0f} us, or {least / seconds:.0%} of that"
+    report("Its cross-products alone, at the limit", share)
 
 
 def main() -> None:
-    mne.set_log_level("error")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=float, default=1, help="a share of the work, for a trial")
+    size = parser.parse_args().size
     report_machine()
-    report("Arithmetic limit of one core", f"{arithmetic_limit() / 1e9:.1f} GFLOP/s")
-    mesh = fsaverage()
-    all_sources, coarse_sources = np.arange(mesh.count), np.unique(mesh.grids[0])
-    beside_peer(Workload(all_sources, 48, radius_mm=10, radius_samples=6, times=121))
-    other_settings(Workload(all_sources, 192, radius_mm=10, radius_samples=6, times=121))
-    small = Workload(coarse_sources, 320, radius_mm=17, radius_samples=3, times=61)
-    report("Patches", str(small))
-    report("Three measures, covariance", small.per_patch(small.syntrace(3, "covariance")))
+    kernel_alone()  # which also compiles it
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        simulated.write_items(folder / "items.tsv", MEASURES)
+        rsa(write_recording(folder / "first", 8), noise="covariance")  # compiles the rest
+        whole = write_recording(folder / "whole", round(size * fsaverage().count))
+        beside_peer(whole, max(4, round(size * PEER_CENTRES)))
+        other_settings(write_recording(folder / "piece", max(8, round(size * PIECE))))
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    main()
