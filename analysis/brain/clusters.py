@@ -15,7 +15,7 @@ from syntrace.analysis.threads import spread
 
 # Labellings that share one reading of the maps, and the most multiplications that they may take,
 # so that Cancel is soon heard.
-_BATCH = 512
+_BATCH = 256
 _BATCH_WORK = 2 * 10**10
 # Masses closer than this share differ only in the order of their sums.
 _SAME_MASS = 1e-10
@@ -56,7 +56,7 @@ def cluster_test(
     participants = len(maps)
     threshold = abs(float(stdtrit(participants - 1, vertex_p)))
     edges = earlier_neighbours(adjacency)
-    t, scales = _t_and_scales(maps, progress)
+    t, scales = _t_and_scales(maps, threads, progress.part(0, 0))
     labels, masses = observed_clusters(t, threshold, edges)
 
     signs = sign_flips(participants, permutations, seed)
@@ -93,17 +93,21 @@ def sign_flips(participants: int, permutations: int, seed: int) -> np.ndarray:
     return np.vstack([np.ones(participants, np.int8), 2 * kept.astype(np.int8) - 1])
 
 
-def _t_and_scales(maps: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+def _t_and_scales(
+    maps: np.ndarray, threads: int, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
     """Each point's t, and one over the root of its sum of squares; both NaN if it has no t."""
     t, scales = np.empty(maps.shape[1:]), np.empty(maps.shape[1:])
-    for start in range(0, len(t), _VERTICES_AT_ONCE):
-        progress.check()
+
+    def describe(start: int) -> None:
         some = slice(start, start + _VERTICES_AT_ONCE)
         values = maps[:, some].astype(np.float64)
         usable = np.isfinite(values).all(axis=0) & (values != values[0]).any(axis=0)
         values[:, ~usable] = np.nan
         t[some] = values.mean(axis=0) / np.sqrt(values.var(axis=0, ddof=1) / len(maps))
         scales[some] = 1 / np.sqrt(np.einsum("pvt,pvt->vt", values, values))
+
+    spread(describe, range(0, len(t), _VERTICES_AT_ONCE), threads, progress)
     return t, scales
 
 
