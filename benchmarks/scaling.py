@@ -73,7 +73,7 @@ def searchlights(folder: Path, vertices: int) -> None:
 
     opening = rsa("opening", 8, 4)
     _run(opening)  # compiles
-    few = max(4, vertices // 4)
+    few = max(4, vertices // 2)
     usual, larger = (
         measure(opening, rsa(f"people-{n}", ITEMS, few, n))
         for n in (PARTICIPANTS, 10 * PARTICIPANTS)
@@ -119,7 +119,7 @@ def main() -> None:
     size = parser.parse_args().size
     report_machine()
     with tempfile.TemporaryDirectory() as folder:
-        searchlights(Path(folder), max(4, 2 * round(size * 16)))
+        searchlights(Path(folder), max(4, 2 * round(size * 10)))
         cluster_tests(Path(folder), 2 * round(size * SOURCES / 2))
     try:
         check_group(GroupSettings(), 1000 * PARTICIPANTS, SOURCES * TIMES)

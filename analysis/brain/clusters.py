@@ -21,7 +21,7 @@ _BATCH_WORK = 2 * 10**10
 _SAME_MASS = 1e-10
 # Up to this many participants, MNE draws flips as numbers; beyond it, sign by sign.
 _NUMBERED_FLIPS = 20
-_VERTICES_AT_ONCE = 256
+_VALUES_AT_ONCE = 2**19
 
 _Edges = tuple[np.ndarray, np.ndarray]
 
@@ -98,16 +98,17 @@ def _t_and_scales(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each point's t, and one over the root of its sum of squares; both NaN if it has no t."""
     t, scales = np.empty(maps.shape[1:]), np.empty(maps.shape[1:])
+    step = math.ceil(_VALUES_AT_ONCE / maps[:, 0].size)
 
     def describe(start: int) -> None:
-        some = slice(start, start + _VERTICES_AT_ONCE)
+        some = slice(start, start + step)
         values = maps[:, some].astype(np.float64)
         usable = np.isfinite(values).all(axis=0) & (values != values[0]).any(axis=0)
         values[:, ~usable] = np.nan
         t[some] = values.mean(axis=0) / np.sqrt(values.var(axis=0, ddof=1) / len(maps))
         scales[some] = 1 / np.sqrt(np.einsum("pvt,pvt->vt", values, values))
 
-    spread(describe, range(0, len(t), _VERTICES_AT_ONCE), threads, progress)
+    spread(describe, range(0, len(t), step), threads, progress)
     return t, scales
 
 

@@ -87,15 +87,15 @@ def rank(
     _count_smaller(space)
     for i in range(count):
         keys[i] = below[places[i]]
-    total = 0
+    counted = np.int64(0)
     for i in range(count):
         smaller = np.int32(keys[i])
         ranks[i] = 2.0 * smaller + (1.0 - count)
-        total += smaller
+        counted += smaller
 
     squares = (count - 1.0) * count * (count + 1.0) / 3
-    # Values that were not told apart all got the lowest of their ranks, which shows in the total.
-    if total != count * (count - 1) // 2:
+    # Values that were not told apart all got the lowest of their ranks, which shows in the sum.
+    if counted != count * (count - 1) // 2:
         squares -= _settle(values, space, ranks)
     return squares
 

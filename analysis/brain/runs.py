@@ -118,7 +118,7 @@ def find_runs(
             t = total * np.sqrt((participants - 1) / scatter)
             values[point] = t if passes else np.nan
 
-        last_owner, last, start, mass = -1, 0, 0, 0.0
+        last_owner, last, start, mass = np.int64(-1), np.int64(0), np.int64(0), 0.0
         for point in range(found):
             if np.isnan(values[point]):
                 continue
@@ -140,7 +140,7 @@ def find_runs(
 
 
 @subkernel
-def _screen(flips: Flips, coarse_cut: np.int16) -> int:
+def _screen(flips: Flips, coarse_cut: np.int16) -> np.int64:
     """List the points whose coarse sum passes, by labelling and then by time; gives their count."""
     rows, table, hits, owners, moments = (
         flips.rows,

@@ -33,6 +33,7 @@ SHAPES = {
     "two clumps": lambda z: np.sign(z) + 1e-7 * z,
     "all but one tied": lambda z: np.r_[0 * z, 1],
     "neighbouring floats": lambda z: 1 + np.finfo(float).eps * (3 * abs(z)).round(),
+    "clumps of rising size": lambda z: np.arange(len(z)) ** 0.75 // 20 + 1e-9 * z,
     "already sorted": np.sort,
 }
 
