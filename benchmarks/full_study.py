@@ -115,9 +115,11 @@ def report_effects(folder: StudyFolder, survey: Survey, mesh: Mesh, vertices: np
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--participants", type=int, default=simulated.PARTICIPANTS, help="from 6")
+    parser.add_argument("--participants", type=int, default=simulated.PARTICIPANTS)
     parser.add_argument("--size", type=float, default=1, help="a share of the cortex, for a trial")
     options = parser.parse_args()
+    if options.participants < 6:
+        parser.error("no effect can be significant in fewer than 6 participants")
     report_machine()
     with tempfile.TemporaryDirectory() as name:
         path, watch = Path(name), Stopwatch()

@@ -122,18 +122,18 @@ def find_runs(
         for point in range(found):
             if np.isnan(values[point]):
                 continue
-            owner, time = owners[point], np.int64(moments[point])
-            is_new = (time != last + 1) | (owner != last_owner)
+            owner, now = owners[point], np.int64(moments[point])
+            is_new = (now != last + 1) | (owner != last_owner)
             counts[owner] += is_new
             if counts[owner] > starts.shape[1]:
                 return False
-            start = time if is_new else start
+            start = now if is_new else start
             mass = mass * (not is_new) + values[point]
             run = np.uint64(counts[owner] - 1)
             starts[owner, run] = start
-            stops[owner, run] = time + 1
+            stops[owner, run] = now + 1
             masses[owner, run] = mass
-            last_owner, last = np.int64(owner), time
+            last_owner, last = np.int64(owner), now
         for labelling in range(len(signs)):
             firsts[labelling, vertex + 1] = counts[labelling]
     return True
