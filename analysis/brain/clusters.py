@@ -1,11 +1,13 @@
 """The group test: a one-tailed cluster permutation test over participants' sign flips."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.special import stdtrit
 
+from syntrace.analysis.brain.cluster_cost import BYTES_PER_RUN, RUN_BYTES, expected_runs
 from syntrace.analysis.brain.runs import empty_runs, find_runs, join_runs, prepare_flips
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
@@ -13,13 +15,13 @@ from syntrace.analysis.threads import spread
 
 # Labellings that share one reading of the maps, and the most multiplications that they may take,
 # so that Cancel is soon heard.
-_BATCH = 64
-_BATCH_WORK = 3 * 10**9
+_BATCH = 256
+_BATCH_WORK = 2 * 10**10
 # Masses closer than this share differ only in the order of their sums.
 _SAME_MASS = 1e-10
 # Up to this many participants, MNE draws flips as numbers; beyond it, sign by sign.
 _NUMBERED_FLIPS = 20
-_VERTICES_AT_ONCE = 256
+_VALUES_AT_ONCE = 2**19
 
 _Edges = tuple[np.ndarray, np.ndarray]
 
@@ -54,11 +56,11 @@ def cluster_test(
     participants = len(maps)
     threshold = abs(float(stdtrit(participants - 1, vertex_p)))
     edges = earlier_neighbours(adjacency)
-    t, scales = _t_and_scales(maps, progress)
+    t, scales = _t_and_scales(maps, threads, progress.part(0, 0))
     labels, masses = observed_clusters(t, threshold, edges)
 
     signs = sign_flips(participants, permutations, seed)
-    null = _largest_masses(maps, scales, signs, threshold, edges, threads, progress)
+    null = _largest_masses(maps, scales, signs, threshold, vertex_p, edges, threads, progress)
     null[(signs > 0).all(axis=1)] = masses.max(initial=0)
     p = share_reaching(null, masses, _SAME_MASS)
     return ClusterTest(t, threshold, labels, masses, p, null, 2**participants <= permutations)
@@ -91,17 +93,22 @@ def sign_flips(participants: int, permutations: int, seed: int) -> np.ndarray:
     return np.vstack([np.ones(participants, np.int8), 2 * kept.astype(np.int8) - 1])
 
 
-def _t_and_scales(maps: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+def _t_and_scales(
+    maps: np.ndarray, threads: int, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
     """Each point's t, and one over the root of its sum of squares; both NaN if it has no t."""
     t, scales = np.empty(maps.shape[1:]), np.empty(maps.shape[1:])
-    for start in range(0, len(t), _VERTICES_AT_ONCE):
-        progress.check()
-        some = slice(start, start + _VERTICES_AT_ONCE)
+    step = math.ceil(_VALUES_AT_ONCE / maps[:, 0].size)
+
+    def describe(start: int) -> None:
+        some = slice(start, start + step)
         values = maps[:, some].astype(np.float64)
         usable = np.isfinite(values).all(axis=0) & (values != values[0]).any(axis=0)
         values[:, ~usable] = np.nan
         t[some] = values.mean(axis=0) / np.sqrt(values.var(axis=0, ddof=1) / len(maps))
         scales[some] = 1 / np.sqrt(np.einsum("pvt,pvt->vt", values, values))
+
+    spread(describe, range(0, len(t), step), threads, progress)
     return t, scales
 
 
@@ -141,14 +148,18 @@ def _largest_masses(
     scales: np.ndarray,
     signs: np.ndarray,
     threshold: float,
+    vertex_p: float,
     edges: _Edges,
     threads: int,
     progress: Progress,
 ) -> np.ndarray:
     vertices, times = maps.shape[1:]
     largest = np.empty(len(signs))
-    batch = min(max(_BATCH_WORK // maps.size, 1), _BATCH)
-    room = times + vertices * times // 64  # ample at the usual threshold; doubled when short
+    room = times + expected_runs(vertices * times, vertex_p)  # doubled when short
+    most = min(_BATCH, _BATCH_WORK // maps.size, RUN_BYTES // (BYTES_PER_RUN * room * threads))
+    # Equal shares, so that no thread is left with a last batch of its own.
+    rounds = math.ceil(len(signs) / (max(most, 1) * threads))
+    batch = math.ceil(len(signs) / (rounds * threads))
 
     def flip(first: int) -> None:
         nonlocal room
