@@ -12,11 +12,10 @@ from typing import Literal, NamedTuple
 
 from syntrace.analysis.bert.depths import DEFAULT_MODEL
 from syntrace.analysis.bert.hub import cached_folder
-from syntrace.analysis.brain.item_cost import machine_memory
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.published import PUBLISHED_NAME, cached_published
 from syntrace.analysis.preferences import read_preferences
-from syntrace.analysis.processor import available_threads
+from syntrace.analysis.processor import available_threads, machine_memory
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.shared_models import readable, shared_folders
 from syntrace.analysis.steps.causal_measure import USUAL_MODEL

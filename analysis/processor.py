@@ -25,10 +25,14 @@ def machine_memory() -> int:
     return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
 
 
+class TooLarge(InputError):
+    """For this computer, though perhaps not for a cluster's worker."""
+
+
 def check_memory(needed: int, job: str, remedy: str) -> None:
     """Refuse a job that would make the computer swap, or be killed."""
     if needed > (free := _MEMORY_SHARE * machine_memory()):
-        raise InputError(
+        raise TooLarge(
             f"{job} needs about {needed / 1e9:,.1f} GB of memory, and this computer can spare "
             f"{free / 1e9:,.1f} GB. {remedy}"
         )

@@ -3,6 +3,7 @@
 import argparse
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,13 +29,14 @@ from syntrace.analysis.commands.shared import (
 )
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import file_name
+from syntrace.analysis.processor import TooLarge
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.remote.machines import Batch, machines_for
 from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters, write_clusters
-from syntrace.analysis.steps.group import GROUP, Group, GroupRequest, GroupSettings
+from syntrace.analysis.steps.group import GROUP, Group, GroupRequest, GroupSettings, check_group
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.participant import Participant, join
-from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, SearchlightSettings, samples_to_read
+from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, SearchlightSettings, check_searchlight
 from syntrace.analysis.steps.step import Deferred
 from syntrace.analysis.tables import Table, column_key, read_table
 
@@ -98,7 +100,9 @@ def _rsa(options: argparse.Namespace) -> None:
         if match.lookalikes and not match.loose:
             say("  Add --loose-ids to join them.")
         participants[-1].check()
-        samples_to_read(settings, participants[-1])
+        with _unless_remote(options):
+            models = len(measures) + len(controls)
+            check_searchlight(settings, participants[-1], models, options.threads)
     make_folder(options.out)
     if mesh.is_sensors:
         write_layout(options.out / LAYOUT_FILE, mesh)
@@ -120,6 +124,11 @@ def _rsa(options: argparse.Namespace) -> None:
         machines.work_through([Batch(RSA, partial(fit, each)) for each in participants], progress)
 
 
+def _unless_remote(options: argparse.Namespace) -> AbstractContextManager[object]:
+    """A cluster's workers judge what fits in their memory."""
+    return suppress(TooLarge) if options.scheduler else nullcontext()
+
+
 def _column(table: Table, ids: Sequence[str], name: str) -> Measure:
     measure = Measure.from_numbers(name, dict(zip(ids, table.numbers(name), strict=True)))
     try:
@@ -134,6 +143,8 @@ def _clusters(options: argparse.Namespace) -> None:
     for path, count in Counter(stc_pair(path)[0].resolve() for path in options.maps).items():
         if count > 1:
             raise InputError(f"{path} is given twice. Give one -lh.stc file per participant.")
+    with _unless_remote(options):
+        check_group(settings, len(options.maps), read_stc(options.maps[0]).values.size)
     maps = Deferred({str(path): partial(read_stc, path) for path in options.maps})
     request, progress = GroupRequest(maps, _mesh(options)), console_progress()
     for path in options.maps:

@@ -8,6 +8,7 @@ import numpy as np
 
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.rdm import model_rdm
+from syntrace.analysis.processor import check_memory
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import setting
 from syntrace.analysis.steps.contrast import BrainSettings, Cohort, windows_in
@@ -78,7 +79,12 @@ class Loss(Group):
         return np.asarray(fits.mean(axis=1).filled(np.nan), float)
 
 
-def bytes_held(lesions: int, people: int, points: int) -> int:
+def check_lesion_memory(name: str, lesions: int, people: int, items: int, points: int) -> None:
+    needed = _bytes_held(lesions, people, points) + 16 * items * points + 8 * lesions * items**2
+    check_memory(needed, f'"{name}"', "Choose fewer random lesions, or a shorter period.")
+
+
+def _bytes_held(lesions: int, people: int, points: int) -> int:
     """For one chosen lesion and its random ones, through the whole pass."""
     return 4 * points * (2 * lesions + 3 * people)
 
@@ -90,9 +96,11 @@ def _run(
     frame, notes = cohort.frame(settings.searchlight)
     passes: dict[tuple[str, ...], list[list[LesionedLayer]]] = defaultdict(lambda: [[]])
     for layer in (request.layer for request in requests):
+        size = len(layer.units), len(cohort.people), len(layer.ids), frame.values.size
+        check_lesion_memory(layer.name, *size)
         own = passes[tuple(layer.ids)]
-        sizes = (len(each.units) for each in (*own[-1], layer))
-        held = sum(bytes_held(size, len(cohort.people), frame.values.size) for size in sizes)
+        counts = (len(each.units) for each in (*own[-1], layer))
+        held = sum(_bytes_held(count, len(cohort.people), frame.values.size) for count in counts)
         own += [[]] * (bool(own[-1]) and held > _BYTES_AT_ONCE)
         own[-1].append(layer)
     losses: dict[LesionedLayer, Loss] = {}

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.processor import check_memory
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import setting
 from syntrace.analysis.steps.contrast import BrainSettings, Cohort, windows_in
@@ -123,6 +124,13 @@ class RegionFit:
         ]
 
 
+def check_region_memory(
+    choice: RegionChoice, people: int, items: int, sources: int, samples: int
+) -> None:
+    needed = samples * items * (items * (2 * people + 8) + 16 * sources)
+    check_memory(needed, f'"{choice.name}"', "Choose fewer items, or a shorter period.")
+
+
 def _run(
     settings: RegionSettings, request: RegionRequest, threads: int, progress: Progress
 ) -> RegionFit:
@@ -135,6 +143,8 @@ def _run(
     frame, notes = cohort.frame(searchlight)
     vertices = _sources(settings.choice, request, cohort.mesh.locate(frame.left, frame.right, ""))
     everyone, people, fits = sorted({i for p in cohort.people for i in p.match.trials}), [], []
+    most = max(len(person.match.trials) for person in cohort.people)
+    check_region_memory(settings.choice, len(cohort.people), most, *frame.values.shape)
     for person, part in progress.part(0, 0.7).each(cohort.people):
         recorded = read_recorded(searchlight, person, part.part(0, 0.5))
         used = recorded.only(recorded.shared_by([*measures, *cohort.controls]))

@@ -2,9 +2,14 @@
 
 from collections.abc import Mapping
 
-from syntrace.analysis.brain.item_cost import machine_memory
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.steps.lesion import LESION, LesionRequest, LesionSettings, bytes_held
+from syntrace.analysis.processor import TooLarge
+from syntrace.analysis.steps.lesion import (
+    LESION,
+    LesionRequest,
+    LesionSettings,
+    check_lesion_memory,
+)
 from syntrace.analysis.steps.lesioned_layer import (
     LESIONED_LAYER,
     Lesion,
@@ -50,14 +55,11 @@ def _brain_task(
     study: Study, lesion: Lesion, layer: Task, cohort: CohortSource, store: ResultStore
 ) -> Task:
     people, points, models = len(cohort.people), cohort.sources * cohort.samples, lesion.random + 2
-    memory = bytes_held(models, people, points) + 16 * cohort.items * points
-    memory += 4 * models * cohort.items**2
-    problem = cohort.problem
-    if memory > machine_memory():
-        problem = (
-            f'"{lesion.name}" needs about {memory / 1e9:,.0f} GB of memory, and this computer has '
-            f"{machine_memory() / 1e9:,.0f} GB. Choose fewer random lesions or a shorter period."
-        )
+    too_large = ""
+    try:
+        check_lesion_memory(lesion.name, models, people, cohort.items, points)
+    except TooLarge as error:
+        too_large = str(error)
     fit = seconds_per_fit(cohort.items, _USUAL_PATCH, models, study.searchlight.noise)
     return Task(
         LESION,
@@ -66,7 +68,8 @@ def _brain_task(
         inputs={"the lesioned layer": layer.key, **cohort.inputs},
         needs=(layer, *cohort.needs),
         request=lambda: LesionRequest(cohort.load(), store.read(layer.key, LesionedLayer)),
-        problem=problem,
+        problem=cohort.problem,
+        too_large=too_large,
         cost=1 + people * points * fit,
         epoch=lesion.epoch,
         together=LESION.name,

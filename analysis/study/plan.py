@@ -3,16 +3,25 @@
 from collections.abc import Iterator
 from typing import cast
 
+from syntrace.analysis.brain.cluster_cost import cluster_seconds
 from syntrace.analysis.brain.item_cost import ItemCost, item_cost
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
+from syntrace.analysis.processor import TooLarge
 from syntrace.analysis.steps.comparison import Comparison
-from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
+from syntrace.analysis.steps.group import GROUP, Group, GroupRequest, check_group
 from syntrace.analysis.steps.item_test import ITEM_TEST, ItemRequest
 from syntrace.analysis.steps.lesioned_layer import Lesion
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.region_fit import RegionChoice
-from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, samples_to_read
+from syntrace.analysis.steps.rsa import (
+    RSA,
+    Fit,
+    FitRequest,
+    check_searchlight,
+    points_read,
+    samples_to_read,
+)
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.cohorts import cohort_source, mesh_problem
 from syntrace.analysis.study.comparison_plan import comparison_tasks
@@ -23,6 +32,7 @@ from syntrace.analysis.study.measures import MeasureSource, measure_sources
 from syntrace.analysis.study.power_plan import power_tasks, with_planned_measure
 from syntrace.analysis.study.region_plan import region_tasks
 from syntrace.analysis.study.roster import Enrolment
+from syntrace.analysis.study.run_cost import searchlight_seconds
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
@@ -105,12 +115,16 @@ def _fit_task(
         "the measure": used[0].digest,
         "the controls": digest([source.digest for source in used[1:]]),
     }
-    cost = 1.0
+    cost, too_large = 1.0, ""
     if participant:
         inputs["the matched items"] = digest(participant.match.trials)
         inputs["the mesh"] = participant.mesh.digest
         try:
-            cost = _fit_cost(study, participant)
+            tested = sum(effect.epoch == enrolment.recording.epoch for effect in study.fitted)
+            cost = searchlight_seconds(study, participant, tested + len(study.controls), 1)
+            check_searchlight(study.searchlight, participant, tested + len(study.controls), 1)
+        except TooLarge as error:
+            too_large = str(error)
         except InputError as error:
             problems.append(str(error))
 
@@ -128,6 +142,7 @@ def _fit_task(
         needs=tuple(task for source in used for task in source.needs),
         request=request,
         problem=next(filter(None, problems), ""),
+        too_large=too_large,
         cost=cost,
         epoch=enrolment.recording.epoch,
     )
@@ -137,11 +152,6 @@ def _extent(study: Study, participant: Participant) -> tuple[int, int]:
     """How many sources and samples the searchlight reads."""
     samples, contents = samples_to_read(study.searchlight, participant), participant.contents
     return len(contents.left) + len(contents.right), samples.stop - samples.start
-
-
-def _fit_cost(study: Study, participant: Participant) -> float:
-    sources, samples = _extent(study, participant)
-    return 0.5 + 4e-9 * sources * samples * len(participant.match.trials) ** 2
 
 
 def _group_tasks(
@@ -158,6 +168,16 @@ def _group_task(
     def request() -> GroupRequest:
         return GroupRequest(store.by_participant(needs, Fit), people[0].mesh)
 
+    problem, too_large = mesh_problem(people), ""
+    seconds, settings = 1.0, study.group
+    try:
+        points = max((points_read(study.searchlight, each) for each in people), default=1)
+        seconds = cluster_seconds(len(needs), points, settings.permutations, settings.vertex_p)
+        check_group(settings, len(needs), points)
+    except TooLarge as error:
+        too_large = str(error)
+    except InputError as error:
+        problem = problem or str(error)
     return Task(
         GROUP,
         study.group,
@@ -168,8 +188,9 @@ def _group_task(
         },
         needs=tuple(needs),
         request=request,
-        problem=mesh_problem(people),
-        cost=2,
+        problem=problem,
+        too_large=too_large,
+        cost=seconds,
         epoch=needs[0].epoch,
     )
 

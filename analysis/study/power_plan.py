@@ -5,13 +5,14 @@ from functools import lru_cache
 import numpy as np
 
 from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.brain.cluster_cost import cluster_seconds
 from syntrace.analysis.brain.simulation import centre_of, simulated_sources
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
 from syntrace.analysis.steps.power import POWER, PowerRequest
 from syntrace.analysis.steps.power_settings import STEP_MS, PowerSettings
 from syntrace.analysis.study.measures import MeasureSource
-from syntrace.analysis.study.run_cost import PER_FLIPPED_VALUE, seconds_per_fit
+from syntrace.analysis.study.run_cost import seconds_per_fit
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.task import Task
 
@@ -80,8 +81,8 @@ def power_seconds(study: Study, threads: int) -> float:
     making = _PER_SIMULATED_VALUE * items * samples
     fitting = samples * seconds_per_fit(items, patch, 1, searchlight.noise) / threads
     fitting = max(fitting, _LEAST_PER_PATCH)
-    flipped = sum(size * min(study.group.permutations, 2**size) for size in settings.sizes)
-    testing = PER_FLIPPED_VALUE * flipped * sources * settings.times / threads
+    test = sources * settings.times, study.group.permutations, study.group.vertex_p
+    testing = sum(cluster_seconds(size, *test) for size in settings.sizes) / threads
     one_study = settings.most * (_PER_PERSON + sources * (making + fitting)) + testing
     planted = _sources_within(settings.region, settings.extent_mm)
     one_pilot = _PER_PERSON + planted * (_PILOT_MARGIN * making + fitting)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntrace.analysis.brain.item_cost import machine_memory
 from syntrace.analysis.brain.regions import read_regions
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
+from syntrace.analysis.processor import TooLarge
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.bert_measure import HiddenMeasure
 from syntrace.analysis.steps.depth import DepthMeasure
@@ -22,6 +22,7 @@ from syntrace.analysis.steps.region_fit import (
     RegionChoice,
     RegionRequest,
     RegionSettings,
+    check_region_memory,
 )
 from syntrace.analysis.study.cohorts import CohortSource
 from syntrace.analysis.study.measures import MeasureSource, model_task
@@ -90,10 +91,16 @@ def _fit_task(
 ) -> Task:
     problem, needs = cohort.problem or source.problem, (layers,) if layers else source.needs
     region = _Region("", lambda: np.empty(0, int), ())
+    too_large = ""
+    if choice.measure in study.controls:
+        problem = f'"{choice.measure}" is a control. Untick it, or fit another measure.'
     try:
         if not problem:
             region = _region(study, choice, cohort, groups, store)
-            _check(study, choice, cohort)
+            size = len(cohort.people), cohort.items, cohort.sources, cohort.samples
+            check_region_memory(choice, *size)
+    except TooLarge as error:
+        too_large = str(error)
     except InputError as error:
         problem = str(error)
 
@@ -113,6 +120,7 @@ def _fit_task(
         needs=(*needs, *region.needs, *cohort.needs),
         request=request,
         problem=problem,
+        too_large=too_large,
         cost=1 + len(cohort.people),
         epoch=choice.epoch,
     )
@@ -149,14 +157,3 @@ def _region(
         return mesh.locate(found.left, found.right, choice.region)[inside]
 
     return _Region(group.key, clustered, (group,))
-
-
-def _check(study: Study, choice: RegionChoice, cohort: CohortSource) -> None:
-    if choice.measure in study.controls:
-        raise InputError(f'"{choice.measure}" is a control. Untick it, or fit another measure.')
-    rdms = cohort.samples * cohort.items**2 * (2 * len(cohort.people) + 8)
-    if (memory := rdms + 16 * cohort.items * cohort.sources * cohort.samples) > machine_memory():
-        raise InputError(
-            f'"{choice.name}" needs about {memory / 1e9:,.0f} GB of memory, and this computer has '
-            f"{machine_memory() / 1e9:,.0f} GB. Choose fewer items or a shorter period."
-        )

@@ -22,7 +22,6 @@ _PER_POINT, _PER_PAIR, _PER_TERM = 7e-6, 4.4e-9, 5e-11
 _TERMS_PER_MODEL = 3
 # Beyond so many pairs the work leaves the processor's cache, and each pair takes longer.
 _CACHED_PAIRS, _SLOWING = 7000, 0.35
-PER_FLIPPED_VALUE = 8e-11
 _PROGRAM_BYTES = 400_000_000
 
 

@@ -50,7 +50,7 @@ def run_study(
     Given a step's name, do only that step and what it needs. Given a scheduler's address, send
     the steps that can travel to its workers; a cluster that cannot take them stops the run at once.
     """
-    survey = survey_study(folder, study, progress.part(0, 0))
+    survey = survey_study(folder, study, progress.part(0, 0), remote=bool(scheduler))
     if step:
         survey = survey.only(step)
     remote = [task.key for task in survey.to_run if task.step.remote]

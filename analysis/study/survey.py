@@ -79,7 +79,10 @@ class Survey:
         return any(each.participant.contents.simulated for each in self.roster if each.participant)
 
 
-def survey_study(folder: StudyFolder, study: Study, progress: Progress) -> Survey:
+def survey_study(
+    folder: StudyFolder, study: Study, progress: Progress, *, remote: bool = False
+) -> Survey:
+    """With `remote`, a cluster will run it, and its workers judge what fits in their memory."""
     roster = enrol(study, folder.scans, progress)
     records = folder.results.records()
     latest = {record.slot: record for record in records.values()}
@@ -89,8 +92,8 @@ def survey_study(folder: StudyFolder, study: Study, progress: Progress) -> Surve
         blocked = next((need.reason for need in needs if need.state == "cannot run"), "")
         if task.key in records:
             status[task] = Status("current", record=records[task.key])
-        elif task.problem or blocked:
-            status[task] = Status("cannot run", task.problem or blocked, old)
+        elif problem := task.problem or task.too_large * (not remote) or blocked:
+            status[task] = Status("cannot run", problem, old)
         elif old:
             status[task] = Status("stale", _why_stale(task, old, needs), old)
         else:

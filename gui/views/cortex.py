@@ -51,6 +51,14 @@ def _gl_renderer() -> Renderer:
     return GlRenderer()
 
 
+def _same_colours(one: Overlay, other: Overlay) -> bool:
+    return (
+        one.limits == other.limits
+        and np.array_equal(one.vertices, other.vertices)
+        and np.array_equal(one.values, other.values, equal_nan=True)
+    )
+
+
 class CortexView(QWidget):
     """Setters only note the change. The next paint renders, so a burst of them costs one frame."""
 
@@ -94,8 +102,10 @@ class CortexView(QWidget):
         self._look(Camera(name))
 
     def set_overlay(self, overlay: Overlay | None) -> None:
-        self._overlay = overlay
-        self._spread = self._pixels = None
+        before, self._overlay = self._overlay, overlay
+        # A run offers the same map after each of its steps, and rendering would stall the window.
+        if not (before and overlay and _same_colours(before, overlay)):
+            self._spread = self._pixels = None
         self.update()
 
     def set_patch(self, centre: int | None, members: np.ndarray) -> None:

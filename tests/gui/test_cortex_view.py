@@ -183,6 +183,9 @@ def test_a_burst_of_overlays_is_one_frame(view, qtbot, monkeypatch):
     qtbot.waitUntil(lambda: bool(frames))
     pixels(view)
     assert len(frames) == 1
+    view.set_overlay(temporal_overlay(1))  # the same again
+    pixels(view)
+    assert len(frames) == 1
 
 
 def test_another_time_recolours_the_mesh_without_rebuilding_it(view):

@@ -11,6 +11,7 @@ from making import CENTRE
 from scipy import sparse, stats
 from scipy.spatial.distance import pdist, squareform
 
+from syntrace.analysis import processor
 from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.lesions import matched_lesions
@@ -19,7 +20,6 @@ from syntrace.analysis.steps.comparison import Comparison
 from syntrace.analysis.steps.lesioned_layer import Lesion
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.region_fit import REGION_FIT, RegionChoice, RegionFit
-from syntrace.analysis.study import lesion_plan
 from syntrace.analysis.study.circularity import circularity
 from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.folder import StudyFolder
@@ -171,10 +171,17 @@ def test_a_lesion_that_means_nothing_is_refused(run, lesion, message):
         run(lesions=[lesion])
 
 
-def test_a_lesion_too_large_for_memory_is_refused_before_it_starts(made, run, monkeypatch):
-    monkeypatch.setattr(lesion_plan, "machine_memory", lambda: 1000)
-    with pytest.raises(InputError, match="GB of memory"):
-        run(lesions=[Lesion(units=(9,), layer=2, random=2)])
+def test_what_is_too_large_for_memory_is_refused_unless_a_cluster_will_run_it(made, monkeypatch):
+    monkeypatch.setattr(processor, "machine_memory", lambda: 1000)
+    asked = {
+        "lesions": [Lesion(units=(9,), layer=2)],
+        "region_fits": [RegionChoice("gappy", REGION)],
+    }
+    folder, study = made[0], made[1].edited(**asked, tested=["gappy"], group={"seed": 7})
+    here = survey_study(folder, study, Progress())
+    assert len(here.problems) > 2
+    assert all("GB of memory" in problem for problem in here.problems)
+    assert not survey_study(folder, study, Progress(), remote=True).problems
 
 
 @given(st.sets(st.integers(1, 20), min_size=1, max_size=6), st.integers(0, 40), st.integers(0, 9))
