@@ -14,6 +14,7 @@ import validation_studies as studies
 from scipy.stats import binomtest
 from threadpoolctl import threadpool_limits
 from timing import report, report_machine
+from validation_lesions import lesions
 
 from syntrace.analysis.files import replacing
 
@@ -22,6 +23,7 @@ CASES: dict[str, tuple[Callable[[np.random.Generator], studies.Outcome], int]] =
     "noise": (studies.noise, 200),
     "unrelated": (studies.unrelated, 200),
     "planted": (studies.planted, 30),
+    "lesions": (lesions, 80),
     "links-noise": (studies.links_in_noise, 100),
     "links-independent": (studies.independent_effects, 80),
     "links-simultaneous": (studies.simultaneous_effects, 40),

@@ -1,5 +1,6 @@
 """Small simulated studies, each from its own seed, through the code that the application runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -63,11 +64,11 @@ def cortex() -> Cortex:
 
 
 class Study:
-    """Two unrelated measures, each a random number per item, and the effects planted for them."""
+    """Measures, by default two of a random number per item, and the effects planted for them."""
 
-    def __init__(self, random: Generator, times: int) -> None:
+    def __init__(self, random: Generator, times: int, measures: Sequence[np.ndarray] = ()) -> None:
         self._random = random
-        self.measures = self._random.standard_normal((2, ITEMS))
+        self.measures = [*measures] or [*random.standard_normal((2, ITEMS))]
         self._times, self._effects = times, list[Effect]()
 
     def plant(

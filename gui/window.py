@@ -8,7 +8,9 @@ from syntrace.gui import dialogs
 from syntrace.gui.actions import Actions
 from syntrace.gui.panels.bert import bert_panels
 from syntrace.gui.panels.brain import brain_panels
+from syntrace.gui.panels.brain.compare import ComparePanel
 from syntrace.gui.panels.brain.cortex import CortexPanel
+from syntrace.gui.panels.brain.lesions import LesionsPanel
 from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.lstm import lstm_panels
 from syntrace.gui.panels.recordings import RecordingsPanel
@@ -51,6 +53,10 @@ class Window(QMainWindow):
         session.surveyed.connect(self._show_title)
         session.surveyed.connect(self._follow_run)
         self.cortex.picked.connect(lambda _: self.workspaces.docks["Time course"].raise_())
+        lesions, compare = self.panels["Lesions"], self.panels["Compare"]
+        assert isinstance(lesions, LesionsPanel) and isinstance(compare, ComparePanel)
+        for name, panel in (("Lesions", lesions), ("Compare", compare.two)):
+            self.workspaces.docks[name].visibilityChanged.connect(panel.take_selection)
         session.panel_wanted.connect(self.workspaces.show_panel)
         session.table_offered.connect(self.stimuli.import_table)
         session.jobs.failed.connect(lambda message: dialogs.show_error(self, message))

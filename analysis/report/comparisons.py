@@ -11,11 +11,11 @@ from syntrace.analysis.report.clusters import CAUTION, cluster_sheet, mass_sheet
 from syntrace.analysis.report.drawing import BLUE, GREY, INK, PALE, legend
 from syntrace.analysis.report.maps import draw_cortex
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet, current
-from syntrace.analysis.steps.comparison import COMPARISON, LETTERED, Comparison
+from syntrace.analysis.steps.comparison import COMPARISON, DOUBLED, LETTERED, Comparison
 from syntrace.analysis.steps.group import GENERALISES
 from syntrace.analysis.steps.region_fit import COLUMNS, REGION_FIT, RegionChoice, RegionFit
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.circularity import circularity
+from syntrace.analysis.study.circularity import circularity, circularity_mark
 from syntrace.analysis.study.findings import Findings, load_findings, on_one_scale
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Survey
@@ -68,7 +68,7 @@ def _two_measures(
         + " ".join(
             f"{name}: {group.verdict()}" for name, group in zip(LETTERED, groups, strict=True)
         )
-        + f" {groups[0].notes[0]} These p are not corrected for the study's other tests. "
+        + f" {DOUBLED} {groups[0].notes[0]} These p are not corrected for the study's other tests. "
         f"{GENERALISES} {CAUTION}"
     )
     sheets = [
@@ -76,8 +76,8 @@ def _two_measures(
         for (letters, own), overlay in zip(lettered, overlays, strict=True)
         for sheet in (cluster_sheet(own, None, marginal_p), mass_sheet(own, overlay.values))
     ]
-    title = EffectKey(f"{comparison.one} against {comparison.other}", comparison.epoch).name
-    return Exhibit(title, caption, sheets, draw, 3.8, groups[0].simulated, shows)
+    title = EffectKey(f"{comparison.one} (A) against {comparison.other} (B)", comparison.epoch).name
+    return Exhibit(title, caption, sheets, draw, 4.4, groups[0].simulated, shows)
 
 
 def _region(choice: RegionChoice, found: RegionFit, warning: str, shows: list[str]) -> Exhibit:
@@ -90,7 +90,8 @@ def _region(choice: RegionChoice, found: RegionFit, warning: str, shows: list[st
         mean, sem, inside = found.mean[best], found.sem[best], found.significant[best]
         name = f"Layer {found.layers[best]}" if any(found.layers) else "Mean"
         course.fill_between(times, *found.ceiling, color=PALE, alpha=0.5, lw=0)
-        course.plot(times, found.ceiling[0], color=GREY, lw=0.8, label="Noise ceiling")
+        course.plot(times, found.ceiling[0], color=GREY, lw=0.8, label="Noise ceiling, lower bound")
+        course.plot(times, found.ceiling[1], "--", color=GREY, lw=0.8, label="Upper bound")
         course.fill_between(times, mean - sem, mean + sem, color=BLUE, alpha=0.2, lw=0)
         course.plot(times, mean, color=BLUE, label=f"{name} ± SEM")
         course.plot(times[inside], mean[inside], "o", color=INK, ms=2, label="In a cluster")
@@ -104,7 +105,7 @@ def _region(choice: RegionChoice, found: RegionFit, warning: str, shows: list[st
         * layered
         + f"The grey band runs from the noise ceiling's lower bound to its upper. {warning}"
     )
-    mark = "circular" * choice.from_clusters
+    mark = circularity_mark(choice, warning)
     title = EffectKey(choice.name, choice.epoch).name + f" ({mark})" * bool(mark)
     sheet = Sheet("fits", COLUMNS, found.rows(choice, mark))
     return Exhibit(title, caption.strip(), [sheet], draw, 2.9, found.simulated, shows)
@@ -113,8 +114,8 @@ def _region(choice: RegionChoice, found: RegionFit, warning: str, shows: list[st
 def _draw_layers(axes: Axes, found: RegionFit) -> None:
     times, most, count = found.times_ms, np.nanmax(np.abs(found.mean)), len(found.layers)
     step = times[1] - times[0] if len(times) > 1 else 1
-    extent = times[0] - step / 2, times[-1] + step / 2, -0.5, count - 0.5
-    style = {"aspect": "auto", "interpolation": "none", "origin": "lower", "clim": (-most, most)}
+    extent = times[0] - step / 2, times[-1] + step / 2, count - 0.5, -0.5
+    style = {"aspect": "auto", "interpolation": "none", "clim": (-most, most)}
     image = axes.imshow(found.mean, "RdBu_r", extent=extent, **style)  # type: ignore[arg-type]
     lines = np.pad(borders(found.significant), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
     axes.plot(times[0] + step * lines[..., 0].ravel(), lines[..., 1].ravel(), color=INK, lw=0.7)

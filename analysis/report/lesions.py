@@ -30,15 +30,17 @@ def lesion_section(store: ResultStore, survey: Survey, progress: Progress) -> Se
 
 
 def _loss(name: str, loss: Loss, layer_key: str) -> Exhibit:
-    times, (intact, lesioned), count = loss.times_ms, loss.courses(1), len(loss.random_losses)
+    times, (means, sems), count = loss.times_ms, loss.mean_courses(1), len(loss.random_losses)
     which = "Cluster 1" if len(loss.significant) else "The largest cluster (not significant)"
 
     def draw(figure: Figure) -> None:
         course, among = figure.subplots(1, 2, width_ratios=(2, 1))
         inside = (loss.labels == 1).any(axis=0)
-        course.plot(times, intact, color=BLUE, label="Intact")
-        course.plot(times, lesioned, "--", color=ORANGE, label="Lesioned")
-        course.plot(times[inside], intact[inside], "o", color=INK, ms=2, label="In the cluster")
+        styles = ("Intact", BLUE, "-"), ("Lesioned", ORANGE, "--")
+        for (label, ink, dash), mean, sem in zip(styles, means, sems, strict=True):
+            course.fill_between(times, mean - sem, mean + sem, color=ink, alpha=0.2, lw=0)
+            course.plot(times, mean, dash, color=ink, label=f"{label} ± SEM")
+        course.plot(times[inside], means[0, inside], "o", color=INK, ms=2, label="In the cluster")
         course.axhline(0, color=GREY, lw=0.6)
         course.set(xlabel="Time (ms)", ylabel=loss.fit_label, title=f"{which}: p = {loss.p[0]:.3g}")
         among.plot(np.linspace(-0.3, 0.3, count), loss.random_losses, "o", color=GREY)
@@ -61,7 +63,9 @@ def _loss(name: str, loss: Loss, layer_key: str) -> Exhibit:
             "losses", ("cluster", "p", "summed_loss", "random_p"), [*losses], len(loss.significant)
         ),
         Sheet(
-            "fits", ("time_ms", "intact", "lesioned"), [*zip(times, intact, lesioned, strict=True)]
+            "fits",
+            ("time_ms", "intact", "lesioned", "intact_sem", "lesioned_sem"),
+            [*zip(times, *means, *sems, strict=True)],
         ),
         Sheet("random lesions", ("units", "greatest_summed_loss"), [*random]),
     ]

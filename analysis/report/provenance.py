@@ -33,7 +33,14 @@ def _among(subject: str, people: list[str]) -> str:
 def methods(survey: Survey, said: Collection[object]) -> list[tuple[str, str]]:
     """Each sentence stored with a current result, once, unless a section has `said` it."""
     stored = dict.fromkeys((_step(task), record.methods) for task, record in current(survey))
-    return [(step, text) for step, text in stored if not any(text in str(own) for own in said)]
+    paragraphs: list[tuple[str, str]] = []
+    for step, text in stored:
+        if not any(text in str(own) for own in said):
+            # A lesion's or a comparison's text holds those of the steps that it builds on.
+            for earlier, repeated in paragraphs:
+                text = text.replace(repeated, f"(See {earlier}.)")
+            paragraphs.append((step, text))
+    return paragraphs
 
 
 def departures(survey: Survey) -> list[Departure]:

@@ -12,6 +12,15 @@ HEWITT = (
     "Hewitt and Manning (2019). A structural probe for finding syntax in word representations. "
     "NAACL."
 )
-GUGGENMOS = "Guggenmos, Sterzer and Cichy (2018), for noise normalisation."
-MARIS = "Maris and Oostenveld (2007), for the cluster permutation test."
-NILI = "Nili, Wingfield, Walther, Su, Marslen-Wilson and Kriegeskorte (2014), for noise ceilings."
+GUGGENMOS = (
+    "Guggenmos, Sterzer and Cichy (2018). Multivariate pattern analysis for MEG: a comparison of "
+    "dissimilarity measures. NeuroImage 173."
+)
+MARIS = (
+    "Maris and Oostenveld (2007). Nonparametric statistical testing of EEG- and MEG-data. Journal "
+    "of Neuroscience Methods 164."
+)
+NILI = (
+    "Nili, Wingfield, Walther, Su, Marslen-Wilson and Kriegeskorte (2014). A toolbox for "
+    "representational similarity analysis. PLoS Computational Biology 10."
+)

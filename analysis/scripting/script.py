@@ -22,6 +22,8 @@ from syntrace.analysis.study.task import Task
 _SCRIPT = '''\
 """Reproduces a result of Syntrace {version}. The study's own settings stay as they are.{mark}"""
 
+import pandas
+
 from syntrace.analysis import api
 
 result = api.reproduce(
@@ -33,6 +35,7 @@ result = api.reproduce(
     # The script stops if one of these has changed.
     inputs={inputs},
 )
+pandas.options.display.max_columns = None
 for name, part in result.items():
     print(name, part, sep="\\n", end="\\n\\n")
 '''

@@ -27,6 +27,7 @@ from syntrace.analysis.wording import counted
 
 Kind = Literal["better", "unique"]
 LETTERED = ("A > B", "B > A", "A beyond B", "B beyond A")  # a comparison's questions, in short
+DOUBLED = "The p of A > B and of B > A are doubled, since either could have won."
 _SAME_RDM = 1 - 1e-9
 
 
@@ -112,7 +113,7 @@ def _run(
             cluster_p=settings.group.cluster_p,
             notes=[
                 *notes,
-                *["Each p is doubled for the two directions."] * (tails > 1),
+                *["This test's p are doubled, for its two directions."] * (tails > 1),
                 *group.notes,
             ],
         )

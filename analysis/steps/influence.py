@@ -80,9 +80,9 @@ class InfluenceSettings(Settings, frozen=True):
         if counts := [each for each in wanted if highest_order(2 * each, participants, times)]:
             return counts
         raise InputError(
-            f"{participants} participants with {counted(times, 'time point')} each are too few "
-            f"for {counted(wanted[0], 'factor')} of each effect. Fit a longer period, add "
-            "participants, or fix a smaller number of factors."
+            f"For directed influence, {participants} participants with "
+            f"{counted(times, 'time point')} each are too few for {counted(wanted[0], 'factor')} "
+            "of each effect. Fit a longer period, add participants, or fix fewer factors."
         )
 
     def seconds(self, participants: int, sources: int, times: int) -> float:

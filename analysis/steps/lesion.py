@@ -39,6 +39,9 @@ class Loss(Group):
 
     intact: np.ndarray  # (sources, times): the mean fit
     lesioned: np.ndarray
+    # (clusters, 2, participants, times): the intact and the lesioned fit, averaged over the sources
+    # of each significant cluster, or else of the largest.
+    courses: np.ndarray
     controls: Sequence[str]
     losses: np.ndarray  # (clusters,): the mean loss, summed over each
     random_losses: np.ndarray  # (random lesions,): each one's greatest, among its own clusters
@@ -56,27 +59,34 @@ class Loss(Group):
     def fit_label(self) -> str:
         return fit_label(bool(self.controls))
 
+    @property
+    def beyond_chance(self) -> int:
+        """How many significant clusters also lose more than the random lesions."""
+        return int((self.random_p[self.significant - 1] < self.cluster_p).sum())
+
     def random_verdict(self) -> str:
         count, found = len(self.random_losses), self.significant - 1
         if not count:
             return "With no random lesions, this does not show that other units matter less."
         if not len(found):
             return ""
-        beyond = int((self.random_p[found] < self.cluster_p).sum())
+        if 1 / (1 + count) >= self.cluster_p:
+            return (
+                f"With only {counted(count, 'random lesion')}, no loss can reach p < "
+                f"{self.cluster_p:g} against them. Ask for more."
+            )
+        beyond = self.beyond_chance
         text = (
             f"Against {counted(count, 'random lesion')} of the same size, {beyond} of "
             f"{counted(len(found), 'cluster')} lost more than chance (least p = "
             f"{self.random_p[found].min():.2g})."
         )
-        if 1 / (1 + count) >= self.cluster_p:
-            return f"{text} So few random lesions cannot give p < {self.cluster_p:g}."
         return text + " Losing other units costs as much." * (not beyond)
 
-    def courses(self, cluster: int) -> np.ndarray:
-        """(2, times): the mean intact and lesioned fit over the cluster's sources."""
-        sources = (self.labels == cluster).any(axis=1)
-        fits = np.ma.masked_invalid([self.intact[sources], self.lesioned[sources]])
-        return np.asarray(fits.mean(axis=1).filled(np.nan), float)
+    def mean_courses(self, cluster: int) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and its standard error, each (2, times): intact, and then lesioned."""
+        own = self.courses[cluster - 1]
+        return own.mean(axis=1), own.std(axis=1, ddof=1) / np.sqrt(own.shape[1])
 
 
 def check_lesion_memory(name: str, lesions: int, people: int, items: int, points: int) -> None:
@@ -138,6 +148,11 @@ class _Tally:
         self._intact[person, source], self._loss[person, source] = fits[:, 0], fits[:, 1]
         self._random.add(person, source, fits[:, 2:])
 
+    def _courses(self, sources: np.ndarray) -> np.ndarray:
+        intact = self._intact[:, sources].astype(float)
+        fits = np.ma.masked_invalid([intact, intact - self._loss[:, sources]])
+        return np.asarray(fits.mean(axis=2).filled(np.nan))
+
     def test(
         self,
         settings: LesionSettings,
@@ -162,10 +177,13 @@ class _Tally:
             settings.group.vertex_p,
             progress.part(0.5, 1),
         )
+        drawn = group.significant.tolist() or [1][: len(group.p)]
+        courses = [self._courses((group.labels == number).any(axis=1)) for number in drawn]
         return Loss(
             **vars(replace(group, notes=[*notes, *group.notes])),
             intact=intact,
             lesioned=(intact - loss).astype(np.float32),
+            courses=np.array(courses),
             controls=[control.name for control in cohort.controls],
             losses=cluster_losses(group.labels, loss),
             random_losses=random_losses,
@@ -219,7 +237,8 @@ def _fit(
 def _methods(settings: LesionSettings) -> str:
     against = (
         " Each cluster's mean loss, summed over its points, was also compared with the greatest "
-        "such sum among each random lesion's own clusters."
+        "such sum among each random lesion's own clusters: p is one more than the number that "
+        "reach it, over one more than their number."
     )
     return (
         f"{settings.lesion.methods} The intact and the lesioned layer were each fitted to the "
@@ -228,4 +247,4 @@ def _methods(settings: LesionSettings) -> str:
     )
 
 
-LESION = Step("lesion", 1, Loss, _run, _methods, remote=True)
+LESION = Step("lesion", 2, Loss, _run, _methods, remote=True)

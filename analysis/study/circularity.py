@@ -12,6 +12,13 @@ from syntrace.analysis.wording import listed
 _HARM = "its fits, noise ceiling and p are too optimistic, and only describe the data"
 
 
+def circularity_mark(choice: RegionChoice, warning: str) -> str:
+    """The warning in short, for a figure's title and a table's rows."""
+    return (
+        "circular" if choice.from_clusters else "circular if chosen by these data" * bool(warning)
+    )
+
+
 def circularity(
     store: ResultStore, survey: Survey, choice: RegionChoice, vertices: np.ndarray
 ) -> str:

@@ -153,6 +153,11 @@ def _region(
 
     def clustered() -> np.ndarray:
         found = store.read(group.key, Group)
+        if not len(found.significant):
+            raise InputError(
+                f'"{choice.region}" has no significant cluster to take as a region. Remove this '
+                "fit in the Compare panel."
+            )
         inside = np.isin(found.labels, found.significant).any(axis=1)
         return mesh.locate(found.left, found.right, choice.region)[inside]
 

@@ -1,5 +1,6 @@
 """Everything that the user has decided. Immutable, so a job or the undo history can hold one."""
 
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Self
 
@@ -67,6 +68,41 @@ class Study(BaseModel, frozen=True, extra="forbid"):
 
     def edited(self, **changes: object) -> Self:
         return type(self)(**{**dict(self), **changes})
+
+    def testing_of(self, words: Mapping[str, str]) -> dict[str, object]:
+        """The changes that tick measures, each in its word's epoch alone if there is one."""
+        epochs = self.epochs
+        others = (
+            EffectKey(m, e) for m, w in words.items() if w in epochs for e in epochs if e != w
+        )
+        return {
+            "tested": [*dict.fromkeys([*self.tested, *words])],
+            "controls": [name for name in self.controls if name not in words],
+            "skipped": [*(each for each in self.skipped if each.measure not in words), *others],
+        }
+
+    def renaming_of(self, old: str, new: str) -> dict[str, object]:
+        """The changes by which a column's tests follow it to its new name."""
+
+        def now(name: str) -> str:
+            return new if name == old else name
+
+        def keys(effects: Sequence[EffectKey]) -> list[EffectKey]:
+            return [EffectKey(now(measure), epoch) for measure, epoch in effects]
+
+        return {
+            "tested": [*map(now, self.tested)],
+            "controls": [*map(now, self.controls)],
+            "skipped": keys(self.skipped),
+            "item_tested": keys(self.item_tested),
+            "pair": self.pair and keys(self.pair),
+            "power": self.power.model_copy(update={"measure": now(self.power.measure)}),
+            "comparisons": [(now(c.one), now(c.other), c.epoch) for c in self.comparisons],
+            "region_fits": [
+                (now(c.measure), now(c.region) if c.from_clusters else c.region, *c[2:])
+                for c in self.region_fits
+            ],
+        }
 
     def removal_of(self, measure: str) -> dict[str, object]:
         """The changes that take a model's measure out of the study."""

@@ -2,21 +2,30 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QComboBox, QSizePolicy
 
+from syntrace.analysis.cortex.layout import VIEWS, Camera
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
 from syntrace.gui.views.figure import Rows
+from syntrace.gui.widgets import combo, fill
 
 
 class MapsChart(Chart):
-    def __init__(self, *cells: tuple[int, ...]) -> None:
+    def __init__(self, *cells: tuple[int, ...], view: str = "Lateral") -> None:
         """Each map's row and column, and optionally how many of each it spans."""
         super().__init__()
-        self.viewpoint = Viewpoint(self, "Lateral")
+        self.viewpoint = Viewpoint(self, view)
         self.maps = [CortexItem(self.viewpoint) for _ in cells]
         for cell, item in zip(cells, self.maps, strict=True):
             self.grid.addItem(item, *cell)
+
+    def view_list(self) -> QComboBox:
+        box = combo(8)
+        fill(box, VIEWS, self.viewpoint.camera.view)
+        box.setAccessibleName("View")
+        box.textActivated.connect(lambda name: self.viewpoint.look(Camera(name)))
+        return box
 
     def share_cells(self) -> None:
         """Equal wishes give equal cells, and so brains of one size."""

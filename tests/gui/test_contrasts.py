@@ -113,7 +113,7 @@ def test_a_regions_layers_and_ceiling_are_drawn_and_exported(hands, saved):
     table = saved(panel.export)
     assert panel.layers.values == pytest.approx(table["mean_fit"].to_numpy().reshape(2, -1))
     assert panel.course.series("Layer 2 ± SEM") == pytest.approx(panel.layers.values[1])
-    assert panel.course.series("Noise ceiling") == pytest.approx(table["ceiling_low"][:12])
+    assert panel.course.series("Noise ceiling, lower") == pytest.approx(table["ceiling_low"][:12])
     assert not panel.warning.text()
     [figure] = reported(hands, "Comparisons")
     assert np.array([row[5] for row in figure.sheets[0].rows]) == pytest.approx(table["mean_fit"])

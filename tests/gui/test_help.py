@@ -55,7 +55,7 @@ def test_a_link_leads_to_its_heading_and_back(manual):
     assert page.find("people save")
     place = page.cursorRect().center() - QPoint(10, 0)
     QTest.mouseClick(page.viewport(), Qt.MouseButton.LeftButton, pos=place)
-    assert manual.contents.currentItem().text() == "Stimuli"
+    assert manual.contents.currentItem().text() == "File formats and limits"
     assert page.verticalScrollBar().value() > 0
     assert page.find("Files that Syntrace reads", QTextDocument.FindFlag.FindCaseSensitively)
     assert page.viewport().rect().contains(page.cursorRect())

@@ -137,10 +137,8 @@ class MeasuresPanel(BertPanel):
         except InputError as error:
             self.notice.fail(str(error))
             return
-        tested = dict.fromkeys([*study.tested, *(measure.name for measure in new)])
-        self.session.edit(
-            "Add measure", depth_measures=(*study.depth_measures, *new), tested=tuple(tested)
-        )
+        ticks = study.testing_of({measure.name: measure.heard for measure in new})
+        self.session.edit("Add measure", depth_measures=(*study.depth_measures, *new), **ticks)
         if blanks:
             self.notice.say(
                 f"Added. It is blank for {counted(blanks, 'item')} with a role missing.", "warning"

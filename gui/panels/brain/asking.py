@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QHBoxLayout
 
 from syntrace.analysis.scripting.address import Address
@@ -95,6 +96,17 @@ class AskingPanel(BrainPanel, Generic[A]):
         session.edit(text, **{self.field: (*kept, *new)}, wanted=list(wanted))
         self.show_asked(new[0])
         session.run(self.step.name)
+
+    def take_selection(self, in_front: bool) -> None:
+        """So that the panels around it show the same test. Laying out docks shows each briefly."""
+        if in_front:
+            QTimer.singleShot(0, self, self._select_if_seen)
+
+    def _select_if_seen(self) -> None:
+        if self.visibleRegion().isEmpty():
+            return
+        if (chosen := self.chosen) is not None and self.selected not in self.keys(chosen):
+            self.show_asked(chosen)
 
     def show_asked(self, asked: A) -> None:
         self._chosen = self.keys(asked)[0]

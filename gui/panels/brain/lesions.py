@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
 
+from syntrace.analysis.cortex.layout import VIEWS
 from syntrace.analysis.cortex.overlay import Overlay
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.network import Network
@@ -46,9 +47,11 @@ class LesionsPanel(AskingPanel[Lesion]):
             *(("random", self.random), ("method", self.drop)),
         ):
             widget.setToolTip(tooltip(str(_FIELDS[name].description)))
-        self.add = button("Lesion", self._add, "Add this lesion to the study, and run it")
+        self.add = button(
+            "Lesion", self._add, "Add this lesion, and run it with any that are out of date"
+        )
         self.cortex = button("Cortex", self._show_on_cortex, "Show it over time, in 3D")
-        self.chart = self.exportable(MapsChart((0, 0, 1, 2)))
+        self.chart = self.exportable(MapsChart((0, 0, 1, 2), view=VIEWS[0]))
         self.scriptable(self.address, self.chart)
         self.chart.setMinimumHeight(220)
         self.chart.maps[0].picked.connect(session.selection.vertex.set)
@@ -119,11 +122,12 @@ class LesionsPanel(AskingPanel[Lesion]):
         name = f"Cluster {cluster}" if cluster in loss.significant else "Largest cluster"
         heading = f"{name}: p = {p_text(loss.p[cluster - 1])}"
         axes = self.chart.axes(TIME, loss.fit_label, heading=heading, at=(1, 0))
-        intact, lesioned = loss.courses(cluster)
-        axes.line("Intact", loss.times_ms, intact, BLUE)
-        axes.line("Lesioned", loss.times_ms, lesioned, ORANGE, dash=1)
+        means, sems = loss.mean_courses(cluster)
+        for dash, (name, colour) in enumerate((("Intact", BLUE), ("Lesioned", ORANGE))):
+            band = means[dash] - sems[dash], means[dash] + sems[dash]
+            axes.line(f"{name} ± SEM", loss.times_ms, means[dash], colour, band=band, dash=dash)
         inside = (loss.labels == cluster).any(axis=0)
-        axes.points("In the cluster", loss.times_ms[inside], intact[inside], INK, size=3)
+        axes.points("In the cluster", loss.times_ms[inside], means[0, inside], INK, size=3)
         axes.rule(y=0)
         count = len(loss.random_losses)
         heading = f"Against random lesions: p = {p_text(loss.random_p[cluster - 1])}" * bool(count)
@@ -166,6 +170,8 @@ def _load(
     store: ResultStore, survey: Survey, lesion: Lesion, _: Progress
 ) -> tuple[Findings, Overlay]:
     findings = load_findings(store, survey, lesion.name, lesion.epoch)
-    overlay = findings.mass_overlay("Fit lost")
+    loss = findings.group
+    ordinary = isinstance(loss, Loss) and len(loss.significant) and not loss.beyond_chance
+    overlay = findings.mass_overlay("Fit lost" + ", not beyond random lesions" * bool(ordinary))
     warm_up(findings.mesh, overlay)
     return findings, overlay

@@ -1,6 +1,5 @@
 """Every test of the study, how many there were, and a correction across them."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget
 
 from syntrace.analysis.errors import InputError
@@ -29,7 +28,8 @@ class OverviewPanel(BrainPanel):
         self.summary, self.warning = label(wrap=True), Notice()
         self.table = read_only_table(_COLUMNS)
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
-        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.setWordWrap(True)  # long names may differ anywhere
+        self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header = self.table.horizontalHeader()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)

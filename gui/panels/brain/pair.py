@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
 from syntrace.analysis.brain.maps import SourceMap
-from syntrace.analysis.cortex.layout import VIEWS, Camera
 from syntrace.analysis.cortex.overlay import Overlay
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
@@ -25,7 +24,7 @@ from syntrace.gui.views.colours import BLUE, INK, ORANGE
 from syntrace.gui.views.cortex_item import warm_up
 from syntrace.gui.views.maps_chart import MapsChart
 from syntrace.gui.views.time_cursor import TimeCursor
-from syntrace.gui.widgets import combo, fill, label, row, slider
+from syntrace.gui.widgets import label, row, slider
 
 
 class _Pair(NamedTuple):
@@ -48,9 +47,7 @@ class PairPanel(BrainPanel):
         for item in self.maps:
             item.picked.connect(selection.vertex.set)
         self._cursor = TimeCursor()
-        self.angle = combo(8)
-        fill(self.angle, VIEWS, "Lateral")
-        self.angle.textActivated.connect(lambda name: self.chart.viewpoint.look(Camera(name)))
+        self.angle = self.chart.view_list()
         self.whole, self.marginal = QCheckBox("Whole period"), QCheckBox("Marginal clusters too")
         self.whole.setChecked(True)
         self.whole.toggled.connect(self._paint)

@@ -9,7 +9,7 @@ from syntrace.analysis.brain.regions import read_regions, rows_of
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.region_fit import COLUMNS, REGION_FIT, RegionChoice, RegionFit
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.circularity import circularity
+from syntrace.analysis.study.circularity import circularity, circularity_mark
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Status, Survey
 from syntrace.gui.exporting import export_table
@@ -105,7 +105,9 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
             self._shown = None
             return
         found, marks = loaded[0], ["stale"] * (statuses[0].state != "current")
-        marks += ["simulated"] * found.simulated + ["circular"] * asked.from_clusters
+        marks += ["simulated"] * found.simulated + [circularity_mark(asked, loaded[1])] * bool(
+            loaded[1]
+        )
         self.remark.setText(" ".join([found.verdict(), *found.notes]))
         self.remark.setToolTip(tooltip(record.methods))
         if self._shown != (shown := (asked, found, ", ".join(marks))):
@@ -136,7 +138,8 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         self.course.begin(self.keys(choice)[0].heading, note)
         axes = self.course.axes(TIME, found.fit_label)
         low, high = found.ceiling
-        axes.line("Noise ceiling", times, low, GREY, band=(low, high), width=1)
+        axes.line("Noise ceiling, lower", times, low, GREY, band=(low, high), width=1)
+        axes.line("Upper", times, high, GREY, dash=1, width=1)
         name = f"Layer {found.layers[layer]}" if any(found.layers) else "Mean"
         axes.line(f"{name} ± SEM", times, mean, BLUE, band=(mean - sem, mean + sem))
         inside = found.significant[layer]

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
+from syntrace.analysis.cortex.layout import VIEWS
 from syntrace.analysis.cortex.overlay import Overlay
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.comparison import COMPARISON, LETTERED, Comparison
+from syntrace.analysis.steps.comparison import COMPARISON, DOUBLED, LETTERED, Comparison
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.findings import Findings, load_findings, on_one_scale
 from syntrace.analysis.study.store import ResultStore
@@ -31,14 +32,14 @@ class TwoMeasuresPanel(AskingPanel[Comparison]):
         shows = {name: partial(self._show_on_cortex, at) for at, name in enumerate(LETTERED)}
         self.cortex = menu_button("Cortex", shows)
         self.cortex.setToolTip("Show one test over time in 3D, with its clusters")
-        self.chart = self.exportable(MapsChart((0, 0), (0, 1), (1, 0), (1, 1)))
+        self.chart = self.exportable(MapsChart((0, 0), (0, 1), (1, 0), (1, 1), view=VIEWS[0]))
         self.scriptable(self.address, self.chart)
         self.chart.setMinimumHeight(200)
         form = row("A", self.measures[0], "B", self.measures[1], *self.epoch_choice(), self.add)
         for place in (1, 3):
             form.setStretch(place, 1)
         self.body.addLayout(form)
-        self.body.addLayout(self.listing(self.cortex))
+        self.body.addLayout(self.listing(self.cortex, self.chart.view_list()))
         for part, stretch in ((self.state, 0), (self.chart, 1), (self.remark, 0)):
             self.body.addWidget(part, stretch)
         self._loading = Request[_Loaded](self, "Loading a comparison", self.chart)
@@ -73,8 +74,8 @@ class TwoMeasuresPanel(AskingPanel[Comparison]):
         if not (loaded := self._loading.get(statuses, work)):
             return
         findings, overlays = loaded
-        assert findings[0].group
-        self.remark.setText(" ".join(findings[0].group.notes))
+        assert findings[2].group
+        self.remark.setText(" ".join([DOUBLED, *findings[2].group.notes]))
         self.remark.setToolTip(tooltip(f"{findings[0].methods}\n\n{findings[2].methods}"))
         if loaded is not self._drawn:
             self._drawn = loaded

@@ -48,10 +48,11 @@ class WordMeasuresPanel(Panel):
         self.follow(self.form.kinds.currentIndexChanged)
 
     def offer_choices(self) -> None:
-        layers = 1
+        layers, best = 1, 0
         with suppress(InputError):  # adding a BERT measure says what is wrong with the probes
-            layers = len(self.session.study.bert_source.probes().maps)
-        self.form.offer(list(self.session.items.role_names), layers)
+            probes = self.session.study.bert_source.probes()
+            layers, best = len(probes.maps), probes.card.best_layer
+        self.form.offer(list(self.session.items.role_names), layers, best)
 
     def refresh(self) -> None:
         study = self.session.study
@@ -150,16 +151,18 @@ class WordMeasuresPanel(Panel):
         study = self.session.study
         new = [measure for measure in made if measure.name not in study.measure_names]
         names = [measure.name for measure in new]
-        tested, controls = (
-            (*(name for name in chosen if name not in names), *names * joins)
-            for chosen, joins in ((study.tested, not control), (study.controls, control))
-        )
+        ticks = study.testing_of({measure.name: measure.role for measure in new})
+        if control:
+            tested = [name for name in study.tested if name not in names]
+            ticks = {"tested": tested, "controls": [*dict.fromkeys([*study.controls, *names])]}
         measures, self._newest = (*study.word_measures, *new), made[0].name
-        self.session.edit("Add measure", word_measures=measures, tested=tested, controls=controls)
+        self.session.edit("Add measure", word_measures=measures, **ticks)
         if faults:
             self.notice.say(f"Added {len(new)}, but not all. {faults}", "warning")
         else:
-            ticked = "as a control of every fit" if control else "to be tested"
+            role, several = made[0].role, len(study.epochs) > 1
+            where = f" in {f'the {role}' if role in study.epochs else 'every'} epoch" * several
+            ticked = "as a control of every fit" if control else f"to be tested{where}"
             self.notice.flash(f"Added, and ticked {ticked}. Press Run in the Brain workspace.")
 
     def _remove(self) -> None:

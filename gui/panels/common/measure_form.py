@@ -76,10 +76,12 @@ class MeasureForm(QWidget):
     def needs_network(self) -> bool:
         return self.kind in _OF_THE_LSTM
 
-    def offer(self, roles: list[str], bert_layers: int) -> None:
+    def offer(self, roles: list[str], bert_layers: int, best_layer: int) -> None:
         fill(self.role, roles, self.role.currentText() or "MV")
         fill(self.word, [_LAST_HEARD, *roles], self.word.currentText())
-        self.bert_layer.setMaximum(bert_layers - 1)
+        if self.bert_layer.maximum() != bert_layers - 1:
+            self.bert_layer.setMaximum(bert_layers - 1)
+            self.bert_layer.setValue(best_layer)
 
     def suggest(self, measure: AnyMeasure) -> None:
         self.role.setCurrentText(measure.role)

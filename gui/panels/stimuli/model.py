@@ -15,6 +15,7 @@ from PySide6.QtGui import QColor
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.stimuli import editing
+from syntrace.analysis.stimuli.editing import rename_column
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.ordering import matching_rows, sorted_rows
 from syntrace.analysis.stimuli.problems import Problems
@@ -46,6 +47,16 @@ class ItemModel(QAbstractTableModel):
         self.filter: tuple[str, int | None] = ("", None)
         self.sorting: tuple[int, bool] | None = None  # view column, and whether descending
         self._rows_stay = False
+
+    def rename_column(self, column: int, name: str) -> None:
+        """Its tests follow it, in the same undoable edit."""
+        try:
+            table = rename_column(self.table, column, name)
+        except InputError as error:
+            self.refused.emit(str(error))
+            return
+        follow = self._session.study.renaming_of(self.table.columns[column], table.columns[column])
+        self._session.edit("Rename column", items=table, **follow)
 
     def edit(
         self, title: str, change: Callable[[ItemTable], ItemTable], *, rows_stay: bool = True

@@ -152,7 +152,7 @@ class Sheet(QTableView):
                 self.setCurrentIndex(self.items.index(0, self.items.columnCount() - 1))
 
         def rename(name: str) -> None:
-            edit("Rename column", lambda table: editing.rename_column(table, own[0], name))
+            self.items.rename_column(own[0], name)
 
         return [
             ("Add a column…", lambda: ask_name(self, "Add a column", add), True),

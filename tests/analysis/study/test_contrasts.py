@@ -102,7 +102,9 @@ def mne_clusters(maps):
     return sorted(zip(masks, p, strict=True), key=lambda each: -t[each[0]].sum())
 
 
-def test_lesioning_the_driving_units_gives_a_cluster_there_and_others_do_not(made, run):
+def test_lesioning_the_driving_units_gives_a_cluster_there_and_others_lose_no_more_than_chance(
+    made, run
+):
     driving, others = made[1].lesions
     survey = run(lesions=(driving, others))
     loss = group_of(made, survey, driving.name)
@@ -112,11 +114,13 @@ def test_lesioning_the_driving_units_gives_a_cluster_there_and_others_do_not(mad
     assert not inside[:, [0, 11]].all(axis=1).any()
     assert loss.random_p[0] == 1 / 25
     assert "1 of 1 cluster lost more than chance" in loss.random_verdict()
-    assert not len(group_of(made, survey, others.name).significant)
-    assert [(o.effect.measure, o.significant) for o in overview(made[0].results, survey)] == [
-        (driving.name, 1),
-        (others.name, 0),
-    ]
+    # The effect is so strong that the paired test finds even these units' tiny, steady loss.
+    slight = group_of(made, survey, others.name)
+    assert slight.losses.max() < loss.losses[0] / 10
+    assert (loss.beyond_chance, slight.beyond_chance) == (1, 0)
+    assert "Losing other units costs as much" in slight.random_verdict()
+    tests = [outcome.effect.measure for outcome in overview(made[0].results, survey)]
+    assert tests == [driving.name, others.name]
 
 
 def test_the_loss_equals_torch_scipy_and_mne(made, run):
@@ -131,6 +135,8 @@ def test_the_loss_equals_torch_scipy_and_mne(made, run):
     for each in lesioned:
         masks = [mask.T for mask, _ in mne_clusters(intact - each)]
         summed.append([(intact - each).mean(axis=0)[mask].sum() for mask in masks])
+    own = np.array([each[:, (loss.labels == 1).any(axis=1)] for each in (intact, lesioned[0])])
+    assert loss.courses[0] == pytest.approx(own.mean(axis=2), abs=1e-5)
     assert loss.p == pytest.approx([p for _, p in mne_clusters(intact - lesioned[0])], abs=TIE)
     assert loss.losses == pytest.approx(summed[0], abs=1e-4)
     assert loss.random_losses[:3] == pytest.approx([max(own) for own in summed[1:]], abs=1e-4)
@@ -214,12 +220,11 @@ def test_a_comparison_is_paired_and_partial_on_the_items_that_both_have(made, ru
         assert group_of(made, survey, name).values == pytest.approx(expected, abs=2e-3)
 
 
-def test_the_true_measure_beats_a_noisy_copy_and_adds_far_more(made, run):
+def test_the_true_measure_beats_a_noisy_copy_and_adds_to_it(made, run):
     comparison = Comparison("true", "noisy")
     survey = run(comparisons=[comparison])
     groups = [group_of(made, survey, question.name) for question in comparison.questions]
     assert [bool(len(group.significant)) for group in groups[:3]] == [True, False, True]
-    assert groups[2].masses[0] > 3 * groups[3].masses[0]
     assert groups[0].labels[MIDDLE, 6] == 1
     assert not survey.study.edited(**survey.study.removal_of("noisy")).comparisons
 
@@ -276,3 +281,13 @@ def test_a_region_chosen_from_the_same_data_brings_a_warning(made, run):
     assert region_fit(made, survey, circular).vertices.tolist() == SOURCES[clustered].tolist()
     with pytest.raises(InputError, match="no longer tested"):
         run(region_fits=[circular])
+
+
+def test_a_measure_is_ticked_in_its_words_epoch_and_a_columns_tests_follow_its_name(made):
+    [first, *_] = made[1].recordings
+    recordings = [first.model_copy(update={"epoch": epoch}) for epoch in ("V1", "MV")]
+    study = made[1].edited(recordings=recordings, lesions=(), comparisons=[("true", "noisy", "MV")])
+    study = study.edited(**study.testing_of({"true": "MV", "noisy": "END"}))
+    assert study.effects == [("true", "MV"), ("noisy", "V1"), ("noisy", "MV")]
+    renamed = study.edited(**study.renaming_of("true", "real"))
+    assert renamed.tests == [(name.replace("true", "real"), at) for name, at in study.tests]

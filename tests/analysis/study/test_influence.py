@@ -79,7 +79,7 @@ def test_it_is_stale_after_the_fits_change_but_not_the_group_test(folder):
 def test_participants_join_by_name(folder):
     [task] = statuses(folder)
     request = task.request()
-    turned = request.effects | {"weight": dict(reversed(request.effects["weight"].items()))}
+    turned = request.effects | {"weight": dict(reversed([*request.effects["weight"].items()]))}
     one, other = (
         computed(each, choice="fixed", count=1)
         for each in (request, replace(request, effects=turned))
