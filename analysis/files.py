@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +22,7 @@ _DIGEST_LENGTH = 20
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path beside `path`, with its suffix, that takes its place once written."""
-    temporary = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    temporary = draft_in(path.parent, path.suffix)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -32,6 +33,15 @@ def replacing(path: Path) -> Iterator[Path]:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise cannot_write(path, error) from error
+
+
+def draft_in(folder: Path, suffix: str = "") -> Path:
+    """A new hidden name, for what is still being written."""
+    return folder / f".{uuid.uuid4().hex}{suffix}"
+
+
+def is_draft(path: Path) -> bool:
+    return bool(re.fullmatch(r"\.[0-9a-f]{32}(\.\w+)?", path.name))
 
 
 def unused(path: Path) -> Path:

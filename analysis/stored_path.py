@@ -1,19 +1,33 @@
 """A path that is absolute in memory, and relative on disk when it lies inside the study folder."""
 
+import errno
 from pathlib import Path
+from stat import S_ISDIR, S_ISREG
 from typing import Annotated
 
 from pydantic import AfterValidator, PlainSerializer, SerializationInfo, ValidationInfo
 
 
 def _absolute(path: Path, info: ValidationInfo) -> Path:
-    return (info.context["folder"] / path if info.context else path).absolute()
+    if not info.context:
+        return path.absolute()
+    whole: Path = info.context["folder"] / path
+    try:
+        mode = whole.stat().st_mode
+    except OSError as error:  # it may only be away, and can be relinked
+        if error.errno == errno.ENAMETOOLONG:
+            raise ValueError("the path is too long") from error
+        return whole
+    if not (S_ISREG(mode) or S_ISDIR(mode)):  # reading a device or a pipe may never end
+        raise ValueError(f"{whole} is neither a file nor a folder")
+    return whole
 
 
 def _portable(path: Path, info: SerializationInfo) -> str:
+    """With forward slashes, so that another system can still tell its parts and relink it."""
     if info.context and path.is_relative_to(info.context["folder"]):
-        return path.relative_to(info.context["folder"]).as_posix()
-    return str(path)
+        path = path.relative_to(info.context["folder"])
+    return path.as_posix()
 
 
 StoredPath = Annotated[Path, AfterValidator(_absolute), PlainSerializer(_portable)]

@@ -3,9 +3,7 @@
 import gc
 import os
 import sys
-import traceback
 from pathlib import Path
-from types import TracebackType
 
 from PySide6.QtCore import QObject, QSettings, QTimer
 from PySide6.QtGui import QIcon
@@ -13,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from syntrace import resources
 from syntrace.analysis.errors import InputError
-from syntrace.gui import dialogs
+from syntrace.gui.unexpected import UnexpectedErrors
 
 
 def open_window(study: Path | None) -> int:
@@ -29,7 +27,7 @@ def open_window(study: Path | None) -> int:
     from syntrace.gui.window import Window
 
     window = Window()
-    sys.excepthook = _report
+    UnexpectedErrors(window).catch_all()
     window.show()
     if study:
         window.studies.open(study)
@@ -69,14 +67,3 @@ class _Collector(QTimer):
         ]
         if due[0]:
             gc.collect(2 if due[2] else 1 if due[1] else 0)
-
-
-def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    log = "".join(traceback.format_exception(kind, error, trace))
-    if sys.stderr:
-        sys.stderr.write(log)
-    text = "Something unexpected went wrong. Your study is saved; the details say what happened."
-    known = isinstance(error, InputError)
-    dialogs.show_error(
-        QApplication.activeWindow(), str(error) if known else text, "" if known else log
-    )

@@ -1,6 +1,7 @@
 """File choosers and message boxes. Choosers remember the last folder."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
@@ -32,27 +33,44 @@ def new_folder(parent: QWidget, title: str, name: str) -> Path | None:
 
 def confirm_discard(parent: QWidget, text: str) -> bool:
     buttons = QMessageBox.StandardButton
-    box = QMessageBox(
-        QMessageBox.Icon.Warning, "Syntrace", text, buttons.Discard | buttons.Cancel, parent
-    )
-    box.setTextFormat(Qt.TextFormat.PlainText)
+    box = _box(parent, QMessageBox.Icon.Warning, text)
+    box.setStandardButtons(buttons.Discard | buttons.Cancel)
     box.setDefaultButton(buttons.Cancel)
     return box.exec() == buttons.Discard
 
 
 def confirm(parent: QWidget, text: str, action: str) -> bool:
-    box = QMessageBox(QMessageBox.Icon.Information, "Syntrace", text, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    agree = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
-    box.addButton(QMessageBox.StandardButton.Cancel)
+    return ask(parent, text, [action]) == action
+
+
+def ask(parent: QWidget, text: str, actions: Sequence[str], neither: str = "Cancel") -> str:
+    """The text of the button that was pressed."""
+    box = _box(parent, QMessageBox.Icon.Information, text)
+    buttons = {box.addButton(each, QMessageBox.ButtonRole.AcceptRole): each for each in actions}
+    box.setDefaultButton(next(iter(buttons)))
+    box.addButton(neither, QMessageBox.ButtonRole.RejectRole)
     box.exec()
-    return box.clickedButton() is agree
+    return next((each for b, each in buttons.items() if b is box.clickedButton()), neither)
 
 
-def show_error(parent: QWidget | None, text: str, details: str = "") -> None:
-    box = QMessageBox(QMessageBox.Icon.Warning, "Syntrace", text, parent=parent)
+def inform(parent: QWidget, text: str) -> None:
+    _open(_box(parent, QMessageBox.Icon.Information, text))
+
+
+def show_error(parent: QWidget, text: str, details: str = "") -> None:
+    if not any(box.isVisible() and box.text() == text for box in parent.findChildren(QMessageBox)):
+        box = _box(parent, QMessageBox.Icon.Warning, text)
+        box.setDetailedText(details)
+        _open(box)
+
+
+def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "Syntrace", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setDetailedText(details)
+    return box
+
+
+def _open(box: QMessageBox) -> None:
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
 

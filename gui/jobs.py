@@ -14,6 +14,8 @@ from syntrace.analysis.progress import Progress
 
 T = TypeVar("T")
 
+SAVING = "save"  # a lane with a thread of its own, so that an edit never waits to be saved
+
 _POLL_MS = 25
 _STACK_BYTES = 16 << 20  # macOS gives a thread 512 KB, too little for numba
 
@@ -46,8 +48,8 @@ class Jobs(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         threading.stack_size(_STACK_BYTES)
-        self._long = ThreadPoolExecutor(3, "job")
         self._quick = ThreadPoolExecutor(4, "request")
+        self._pools = {None: ThreadPoolExecutor(3, "job"), SAVING: ThreadPoolExecutor(1, "request")}
         self.active: list[Job] = []
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._collect)
@@ -71,7 +73,7 @@ class Jobs(QObject):
             progress.check()
             return work(progress)
 
-        future = (self._long if lane is None else self._quick).submit(run)
+        future = self._pools.get(lane, self._quick).submit(run)
         job = Job(title, lane, progress, future, on_done, on_failed, on_cancelled)
         self.active.append(job)
         self._timer.start()
@@ -93,7 +95,7 @@ class Jobs(QObject):
     def shut_down(self) -> None:
         self.drop_all()
         self._timer.stop()
-        for pool in (self._long, self._quick):
+        for pool in (*self._pools.values(), self._quick):
             pool.shutdown(cancel_futures=True)
         self.active.clear()
 
@@ -122,6 +124,9 @@ class Jobs(QObject):
         elif job.outcome == "Done" and job.on_done:
             job.on_done(job.future.result())
         elif error is not None and job.outcome == "Failed":
-            (job.on_failed or self.failed.emit)(job.error)
+            if job.on_failed:
+                job.on_failed(job.error)
             if not isinstance(error, InputError):
-                raise error
+                raise error  # to be shown once, with its log
+            if not job.on_failed:
+                self.failed.emit(job.error)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QApplication
 
+from syntrace.analysis.errors import InputError
 from syntrace.analysis.processor import available_threads
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.stimuli.items import ItemTable
@@ -14,13 +15,18 @@ from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.survey import Survey, survey_study
+from syntrace.analysis.study.unsaved import EditsKept, discard_edits, keep_edits
 from syntrace.analysis.tables import Table
-from syntrace.gui.jobs import Job, Jobs
+from syntrace.gui.jobs import SAVING, Job, Jobs
 from syntrace.gui.model import Depths, Model
 from syntrace.gui.results import Results
 from syntrace.gui.selection import Selection
 
 _UNDO_STEPS = 200
+_KEPT = (
+    "Until they can be saved, your edits are kept on this computer, and offered back when you next "
+    "open this study."
+)
 
 
 class Session(QObject):
@@ -44,6 +50,8 @@ class Session(QObject):
         self._runs: dict[str, tuple[Job, RunLog]] = {}  # by step; "" for the whole study
         self._log_seen: object = []
         self._saving = threading.Lock()
+        self._kept: StudyFolder | None = None  # holds the edits while they cannot be saved
+        self._warned = False
         self.jobs.changed.connect(self._follow_run)
         self.selection.item.changed.connect(self._select_sentence)
         self.results.damaged.connect(self.resurvey)
@@ -76,6 +84,7 @@ class Session(QObject):
         self.jobs.drop_all()
         with self._saving:
             self.folder, self.study, self._saved = folder, study, study
+            self._kept, self._warned = None, False
         self.survey, self._runs = None, {}
         self.history.clear()
         self.results.follow(None, None)
@@ -89,7 +98,7 @@ class Session(QObject):
     def edit(self, text: str, **changes: object) -> None:
         """One undoable step; `text` names it in the Edit menu."""
         if (edited := self.study.edited(**changes)) != self.study:
-            self.history.push(_Edit(self, text, edited))
+            self.history.push(_Edit(self, text, self.study, edited))
 
     def edit_items(self, items: ItemTable, text: str) -> None:
         self.edit(text, items=items)
@@ -98,12 +107,30 @@ class Session(QObject):
         """Write the newest state. Any thread may call it; a late call never writes an old one."""
         with self._saving:
             study = self.study
-            if self.folder and study is not self._saved:
-                self.folder.save(study)
-                self._saved = study
+            if not self.folder:
+                return
+            if study is not self._saved:
+                try:
+                    self.folder.save(study)
+                except InputError as error:
+                    try:
+                        self._replace_kept(keep_edits(self.folder, study))
+                    except InputError:
+                        raise error from None
+                    raise EditsKept(f"{error}\n\n{_KEPT}") from error
+            self._saved, self._warned = study, False
+            self._replace_kept(None)
+
+    def restore(self, kept: StudyFolder, study: Study) -> None:
+        """Take back kept edits. Their copy stays until they are saved or kept anew."""
+        with self._saving:
+            before, self.study, self._kept = self.study, study, kept
+        self.history.push(_Edit(self, "Restore unsaved edits", before, study))
 
     def give_up_saving(self) -> None:
-        self._saved = self.study
+        """What was kept stays, for the next opening."""
+        with self._saving:
+            self._saved, self._kept = self.study, None
 
     def resurvey(self) -> None:
         if folder := self.folder:
@@ -114,6 +141,8 @@ class Session(QObject):
                 self._take_survey,
                 lane="survey",
             )
+            if study is self._saved:
+                self._look_for_changes(folder)
 
     def run(self, step: str = "") -> None:
         """Compute what is missing or stale: all of it, or one step, which is wanted from now on."""
@@ -157,9 +186,40 @@ class Session(QObject):
 
     def _become(self, study: Study) -> None:
         self.study = study
-        self.jobs.start("Saving", self.save, lane="save")
+        self.jobs.start("Saving", self.save, on_failed=self._warn_once, lane=SAVING)
         self.changed.emit()
         self.resurvey()
+
+    def _warn_once(self, message: str) -> None:
+        """A read-only study would otherwise complain at every edit."""
+        kept = message.endswith(_KEPT)
+        if not (kept and self._warned):
+            self._warned = kept
+            self.jobs.failed.emit(message)
+
+    def _replace_kept(self, kept: StudyFolder | None) -> None:
+        if self._kept:
+            discard_edits(self._kept)
+        self._kept = kept
+
+    def _look_for_changes(self, folder: StudyFolder) -> None:
+        """Take in what another window or command has saved, as a step that can be undone."""
+        before = self._saved
+
+        def load(_: Progress) -> tuple[StudyFolder, Study] | None:
+            with self._saving:
+                changed = folder.changed_elsewhere
+            return ((fresh := StudyFolder(folder.path)), fresh.load()) if changed else None
+
+        def take(found: tuple[StudyFolder, Study] | None) -> None:
+            if found and self.study is self._saved is before:
+                with self._saving:
+                    self.folder, self.study = found
+                    self._saved = self.study
+                self.history.push(_Edit(self, "Changes made elsewhere", before, self.study))
+
+        # If it cannot be read, the next save says so.
+        self.jobs.start("Looking for changes", load, take, lambda _: None, lane="changes")
 
     def _select_sentence(self) -> None:
         if (row := self.items.row_of(self.selection.item.value)) is not None:
@@ -179,9 +239,9 @@ class Session(QObject):
 
 
 class _Edit(QUndoCommand):
-    def __init__(self, session: Session, text: str, after: Study) -> None:
+    def __init__(self, session: Session, text: str, before: Study, after: Study) -> None:
         super().__init__(text)
-        self._session, self._before, self._after = session, session.study, after
+        self._session, self._before, self._after = session, before, after
 
     def redo(self) -> None:
         self._session._become(self._after)

@@ -1,8 +1,10 @@
 """A study on disk. Replacing study.json commits a save, so a crash leaves the old study whole."""
 
 import json
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,11 +18,14 @@ from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
 from syntrace.analysis.study.scans import Scans
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.upkeep import LOCK_FILE, check_contained, remove_abandoned_drafts
 from syntrace.analysis.text_files import read_bytes
 
 FORMAT = 1
 STUDY_FILE = "study.json"
 _LARGEST_STUDY_FILE = 20_000_000
+_TOO_LARGE = f"larger than {_LARGEST_STUDY_FILE // 10**6} MB"
+_LOCK_SECONDS = 10
 
 
 class _Part(NamedTuple):
@@ -32,6 +37,10 @@ class _Part(NamedTuple):
     write: Callable[[Any], str]
     read: Callable[[str, str], object]
 
+    def file_name(self, text: str) -> str:
+        """By its contents, so the file that the old study.json names is never overwritten."""
+        return f"{self.name}-{digest(text)[:12]}{self.suffix}"
+
 
 _PARTS = (
     _Part("stimuli", ".tsv", "items", ItemTable.to_tsv, ItemTable.from_tsv),
@@ -41,29 +50,122 @@ _PARTS = (
 
 
 class StudyFolder:
+    """Many may have one study open. Each saves only over what it last loaded or saved itself."""
+
     def __init__(self, path: Path) -> None:
         self.path = (path.parent if path.name == STUDY_FILE else path).resolve()
         self.results = ResultStore(self.path / "results")
         self.scans = Scans(self.results.cache)
         self._file = self.path / STUDY_FILE
         self._parts: set[Path] = set()
+        self._seen: bytes | None = None
 
     @property
     def exists(self) -> bool:
-        return self._file.is_file()
+        return os.path.isfile(self._file)  # which, unlike pathlib, never raises
+
+    @property
+    def changed_elsewhere(self) -> bool:
+        return self._content() != self._seen
 
     def check_free(self) -> None:
         """A new study takes only a new or empty folder, so that it overwrites nothing."""
         if self.exists:
             raise InputError(f"{self.path} holds a study already. Open it, or choose a new name.")
-        # The cache of a study whose making was cancelled is no obstacle.
-        if self.path.exists() and (
-            not self.path.is_dir() or set(self.path.iterdir()) - {self.results.cache}
-        ):
+        # What is left of a study whose making was cancelled is no obstacle.
+        ours = {self.results.cache, self.path / LOCK_FILE}
+        if self.path.exists() and (not self.path.is_dir() or set(self.path.iterdir()) - ours):
             raise InputError(f"{self.path} is not an empty folder. Choose a new name.")
+        check_contained(self.path)
 
     def load(self) -> Study:
-        stored = self._read_json()
+        """Takes no lock, so a read-only study opens and a refused one is untouched."""
+        if (content := self._content()) is None:
+            raise InputError(
+                f"{self.path} is not a study: it has no {STUDY_FILE}. Choose a study's folder."
+            )
+        try:
+            study, parts = self._parse(content)
+        except InputError:
+            if self._content() != content:  # saved meanwhile, which removes the older parts
+                return self.load()
+            raise
+        check_contained(self.path)
+        remove_abandoned_drafts(self.path)
+        self._seen, self._parts = content, parts
+        return study
+
+    def save(self, study: Study) -> None:
+        self._check_unchanged()  # before the lock too, whose file would be a change
+        with self._locked():
+            self._check_unchanged()
+            try:
+                self._commit(study)
+            finally:
+                self._remove_unnamed_parts()
+
+    def _commit(self, study: Study) -> None:
+        names = {part.name: self._write_part(part, study) for part in _PARTS}
+        stored = study.model_dump(mode="json", context={"folder": self.path})
+        text = json.dumps({"format": FORMAT, **names, **stored}, indent=2, ensure_ascii=False)
+        content = f"{text}\n".encode()
+        if len(content) > _LARGEST_STUDY_FILE:
+            raise InputError(f"{self._file} would be {_TOO_LARGE}. Undo the last import.")
+        with replacing(self._file) as temporary:
+            temporary.write_bytes(content)
+        self._seen, self._parts = content, {self.path / name for name in names.values() if name}
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """The system's lock, which ends with its holder. Everyone in a lab may take it."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.path / LOCK_FILE, _LOCK_SECONDS, 0o666, fallback_to_soft=False)
+        with ExitStack() as held:
+            try:
+                held.enter_context(lock)
+            except Timeout as error:
+                raise InputError(
+                    f"Another window or command is saving {self.path}. Try again in a moment."
+                ) from error
+            except OSError:
+                pass  # a network drive without locks still saves; a read-only one fails on writing
+            yield
+
+    def _check_unchanged(self) -> None:
+        if not self.changed_elsewhere:
+            return
+        fault = (
+            "was saved by another window or command, whose edits this would overwrite"
+            if self.exists
+            else "has been moved, or its drive is away"
+        )
+        raise InputError(f"The study in {self.path} {fault}. Open it again.")
+
+    def _write_part(self, part: _Part, study: Study) -> str | None:
+        if not (text := part.write(getattr(study, part.field))):
+            return None
+        file = self.path / part.file_name(text)
+        if file not in self._parts or not file.exists():
+            with replacing(file) as temporary:
+                temporary.write_bytes(text.encode())
+        return file.name
+
+    def _remove_unnamed_parts(self) -> None:
+        """Those of earlier and unfinished saves. A user's file is not named by its contents."""
+        for part in _PARTS:
+            for file in set(self.path.glob(f"{part.name}-*{part.suffix}")) - self._parts:
+                with suppress(OSError, InputError):
+                    if file.name == part.file_name(_text_of(file)) and not self.changed_elsewhere:
+                        file.unlink()
+
+    def _parse(self, content: bytes) -> tuple[Study, set[Path]]:
+        try:
+            stored = json.loads(content)
+        except (ValueError, RecursionError) as error:
+            raise self._damaged(str(error)) from error
+        if not isinstance(stored, dict):
+            raise self._damaged("it holds no settings")
         version = stored.pop("format", None)
         if isinstance(version, int) and version > FORMAT:
             raise InputError(
@@ -73,35 +175,16 @@ class StudyFolder:
         if version != FORMAT:
             raise self._damaged('"format" is not a known version')
         files = {part: self._named_file(part, stored.pop(part.name, None)) for part in _PARTS}
-        stored |= {part.field: _read_part(part, file) for part, file in files.items() if file}
+        stored |= {p.field: p.read(_text_of(file), file.name) for p, file in files.items() if file}
         try:
             study = Study.model_validate(stored, context={"folder": self.path})
+            study.model_dump_json()  # half a character passes for text, but cannot be saved
         except ValidationError as error:
             fault = error.errors()[0]
             raise self._damaged(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from error
-        self._parts = set(filter(None, files.values()))
-        return study
-
-    def save(self, study: Study) -> None:
-        names = {part.name: self._write_part(part, study) for part in _PARTS}
-        stored = study.model_dump(mode="json", context={"folder": self.path})
-        with replacing(self._file) as temporary:
-            whole = {"format": FORMAT, **names, **stored}
-            temporary.write_text(json.dumps(whole, indent=2, ensure_ascii=False) + "\n", "utf-8")
-        named = {self.path / name for name in names.values() if name}
-        for file in self._parts - named:
-            file.unlink(missing_ok=True)
-        self._parts = named
-
-    def _write_part(self, part: _Part, study: Study) -> str | None:
-        if not (text := part.write(getattr(study, part.field))):
-            return None
-        # Named by its contents, so the file that the old study.json names is never overwritten.
-        file = self.path / f"{part.name}-{digest(text)[:12]}{part.suffix}"
-        if file not in self._parts or not file.exists():
-            with replacing(file) as temporary:
-                temporary.write_bytes(text.encode())
-        return file.name
+        except ValueError as error:
+            raise self._damaged("some of its text is not Unicode") from error
+        return study, set(filter(None, files.values()))
 
     def _named_file(self, part: _Part, name: object) -> Path | None:
         if name is None:
@@ -111,27 +194,24 @@ class StudyFolder:
             raise self._damaged(f'"{part.name}" does not name a {part.name} file')
         return self.path / name
 
-    def _read_json(self) -> dict[str, object]:
+    def _content(self) -> bytes | None:
         if not self.exists:
-            raise InputError(
-                f"{self.path} is not a study: it has no {STUDY_FILE}. Choose a study's folder."
-            )
+            return None
         try:
             if self._file.stat().st_size > _LARGEST_STUDY_FILE:
-                raise self._damaged(f"it is larger than {_LARGEST_STUDY_FILE // 10**6} MB")
-            stored = json.loads(self._file.read_bytes())
-        except (OSError, ValueError, RecursionError) as error:
+                raise self._damaged(f"it is {_TOO_LARGE}")
+            return self._file.read_bytes()
+        except OSError as error:
             raise self._damaged(str(error)) from error
-        if not isinstance(stored, dict):
-            raise self._damaged("it holds no settings")
-        return stored
 
     def _damaged(self, fault: str) -> InputError:
         return InputError(f"{self._file} cannot be read: {fault}. Correct it or restore a backup.")
 
 
-def _read_part(part: _Part, file: Path) -> object:
+def _text_of(file: Path) -> str:
+    if not os.path.isfile(file):
+        raise InputError(f"{file} is missing from the study. Restore it from a backup.")
     try:
-        return part.read(read_bytes(file).decode(), file.name)
+        return read_bytes(file).decode()
     except UnicodeDecodeError as error:
         raise InputError(f"{file} is not UTF-8. Restore it from a backup.") from error

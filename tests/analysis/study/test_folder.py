@@ -54,7 +54,7 @@ def test_a_full_disk_leaves_the_old_study_whole(tmp_path, monkeypatch, failing_w
     assert StudyFolder(tmp_path).load() == with_sentence("old")
     folder.save(with_sentence("new"))
     assert StudyFolder(tmp_path).load() == with_sentence("new")
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(set(tmp_path.iterdir()) - {tmp_path / ".lock"}) == 2
 
 
 @pytest.mark.parametrize(
@@ -68,11 +68,15 @@ def test_a_full_disk_leaves_the_old_study_whole(tmp_path, monkeypatch, failing_w
 )
 def test_a_study_that_cannot_be_read_is_refused_untouched(tmp_path, change, fault):
     StudyFolder(tmp_path).save(Study())
+    (tmp_path / ".lock").unlink(missing_ok=True)
     file = tmp_path / "study.json"
     file.write_text(text := json.dumps(json.loads(file.read_text()) | change))
     with pytest.raises(InputError, match=fault):
         StudyFolder(tmp_path).load()
+    with pytest.raises(InputError, match="Open it again"):
+        StudyFolder(tmp_path).save(Study())
     assert file.read_text() == text
+    assert not (tmp_path / ".lock").exists()
 
 
 def test_a_new_study_overwrites_nothing(tmp_path):
