@@ -148,7 +148,7 @@ class ResultStore:
             stored = json.loads(read_bytes(place / _RECORD))
             checksum = stored.pop("checksum", None)
             record = Record.model_validate(stored)
-            with ZipFile(place / _ARRAYS) as archive:
+            with (place / _ARRAYS).open("rb") as file, ZipFile(file) as archive:
                 if record.key != key or checksum not in (None, digest([stored, checksums(archive)])):
                     raise ValueError("it is not as it was written")
                 yield record, archive

@@ -1,0 +1,61 @@
+"""A study saved by any release opens whole. These tests and their archives are never loosened."""
+
+import json
+from dataclasses import fields
+
+import numpy as np
+import pytest
+from saved_studies import unpacked
+
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.study.folder import FORMAT
+from syntrace.analysis.study.survey import survey_study
+
+PARTS = {"stimuli", "agreement", "trees"}
+every_format = pytest.mark.parametrize("version", range(1, FORMAT + 1))
+
+
+def assert_holds(now, then, place=""):
+    """Fields may have been added since, but none is lost or changed."""
+    if isinstance(then, dict):
+        for name, value in then.items():
+            assert_holds(now[name], value, f"{place}.{name}")
+    elif isinstance(then, list):
+        for number, pair in enumerate(zip(now, then, strict=True)):
+            assert_holds(*pair, f"{place}.{number}")
+    else:
+        assert now == then, place
+
+
+@every_format
+def test_every_setting_and_item_is_kept(tmp_path, version):
+    folder = unpacked(tmp_path, version)
+    then = json.loads((tmp_path / "study.json").read_bytes())
+    study = folder.load()
+    first, *_, last = study.items.items
+    assert (first.words[first.roles["MV"]], first.values) == ("was", ("3", "NA"))
+    assert (last.sentence, last.included) == ('="<unk>"', False)
+    assert (len(study.agreement.items), len(study.trees.sentences)) == (16, 12)
+    folder.save(study)
+    now = json.loads((tmp_path / "study.json").read_bytes())
+    assert_holds(now, {name: then[name] for name in then.keys() - PARTS - {"format"}})
+    assert folder.load() == study
+
+
+@every_format
+def test_every_result_is_found_and_read(tmp_path, version):
+    folder = unpacked(tmp_path, version)
+    survey = survey_study(folder, folder.load(), Progress())
+    # A later method may make one stale, but it is still shown.
+    shown = {status.record.key: task for task, status in survey.status.items() if status.record}
+    assert shown.keys() == {path.name for path in (tmp_path / "results").iterdir()}
+    assert len({task.step.name for task in shown.values()}) >= 10
+    assert survey.simulated
+    for key, task in shown.items():
+        result = folder.results.read(key, task.step.result)
+        values = json.loads((tmp_path / "results" / key / "result.json").read_bytes())["values"]
+        read = {field.name: getattr(result, field.name) for field in fields(result)}
+        assert_holds(json.loads(json.dumps({name: read[name] for name in values})), values)
+        with np.load(tmp_path / "results" / key / "arrays.npz") as arrays:
+            for name in arrays:
+                np.testing.assert_array_equal(read[name], arrays[name])

@@ -1,0 +1,229 @@
+"""A study from someone else: a clear refusal at worst, and nothing run or written outside it."""
+
+import io
+import json
+import os
+import tracemalloc
+from contextlib import contextmanager, suppress
+from random import Random
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from saved_studies import brain_only, contents, run, unpacked
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.rsa import Fit
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.survey import survey_study
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
+fuzzed = settings(max_examples=int(os.environ.get("SYNTRACE_FUZZ_EXAMPLES", "40")))
+ODD = [None, True, -1, 0, 10**9, 10**30, 1e308, float("nan"), "", "..", "../x", "\0", "\ud800"]
+ODD += ["x" * 5000, [], {}, [[]], [0], ["x"], {"x": 1}, "size", "MV"]
+GONE = object()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return unpacked(tmp_path / "study")
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    folder = unpacked(tmp_path_factory.mktemp("shared"))
+    survey_study(folder, folder.load(), Progress())
+    key = next(key for key, record in folder.results.records().items() if record.slot[0] == "rsa")
+    return folder, key
+
+
+@contextmanager
+def holding(file, content):
+    before = file.read_bytes()
+    file.write_bytes(content)
+    try:
+        yield
+    finally:
+        file.write_bytes(before)
+
+
+@contextmanager
+def little_memory():
+    tracemalloc.start()
+    try:
+        yield
+        assert tracemalloc.get_traced_memory()[1] < 20e6
+    finally:
+        tracemalloc.stop()
+
+
+def places(value):
+    for key in list(value if isinstance(value, dict) else range(len(value))):
+        yield value, key
+        if isinstance(value[key], (dict, list)):
+            yield from places(value[key])
+
+
+def with_odd_value(content, chance):
+    parent, key = chance.choice(list(places(stored := json.loads(content))))
+    parent[key] = chance.choice([*ODD, GONE])
+    if parent[key] is GONE:
+        del parent[key]
+    return json.dumps(stored).encode()
+
+
+def with_odd_bytes(content, chance):
+    """Often near either end, where an archive describes itself."""
+    at = chance.choice([chance.randrange(len(content)), chance.randrange(-250, 250) % len(content)])
+    cut = chance.choice([0, 1, 4, len(content)])
+    return content[:at] + chance.randbytes(chance.choice([0, 1, 4])) + content[at + cut :]
+
+
+def test_no_scheduler_can_be_named_in_a_study():
+    schema = json.dumps(Study().model_dump(mode="json")).lower()
+    assert "scheduler" not in schema
+    with pytest.raises(ValueError, match="Extra inputs"):
+        Study(scheduler="somewhere")
+
+
+@posix
+@pytest.mark.parametrize(
+    "name",
+    ["results", "cache", "report", "models", "counts", ".lock", "report/figures", "cache/a/b"],
+)
+def test_a_link_out_of_the_study_is_refused(tmp_path, name):
+    (outside := tmp_path / "outside").mkdir()
+    (outside / f".{'0' * 32}").write_text("It looks like an abandoned draft.")
+    os.utime(outside / f".{'0' * 32}", (0, 0))
+    StudyFolder(tmp_path / "study").save(Study())
+    (link := tmp_path / "study" / name).parent.mkdir(parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(outside)
+    before = contents(outside)
+    with pytest.raises(InputError, match=f"{name} is a link"):
+        StudyFolder(tmp_path / "study").load()
+    assert contents(outside) == before
+
+
+@posix
+@pytest.mark.parametrize("pattern", ["stimuli-*", "results/*/arrays.npz", "recordings/*"])
+def test_a_pipe_in_place_of_a_file_is_refused_and_not_waited_for(folder, pattern):
+    (file := next(folder.path.glob(pattern))).unlink()
+    os.mkfifo(file)
+    with pytest.raises(InputError, match=file.name):
+        folder.load()
+
+
+def test_names_and_keys_never_become_paths(folder, tmp_path):
+    study = brain_only(folder.load())
+    people = [r.changed(participant=f"../../{r.participant}", epoch="..") for r in study.recordings]
+    (tmp_path / "precious").mkdir()
+    assert len(run(folder, study.edited(recordings=people))) >= 4
+    for misuse in (lambda k: folder.results.read(k, Fit), lambda k: folder.results.remove([k])):
+        with pytest.raises(InputError, match="not the key"):
+            misuse("../../precious")
+    assert {path.name for path in tmp_path.iterdir()} == {"study", "precious"}
+
+
+class Bomb:
+    def __init__(self, mark):
+        self.mark = mark
+
+    def __reduce__(self):
+        return os.mkdir, (str(self.mark),)
+
+
+@pytest.mark.parametrize("trap", ["code", "pickle"])
+def test_a_model_folder_runs_nothing(tmp_path, trap):
+    import torch
+
+    from syntrace.analysis.bert.causal import CausalModel
+    from syntrace.analysis.bert.encoder import Encoder
+
+    mark = tmp_path / "ran"
+    (tmp_path / "own.py").write_text(f"import os\nos.mkdir({str(mark)!r})")
+    classes = dict.fromkeys(["AutoConfig", "AutoModel", "AutoModelForCausalLM"], "own.Own")
+    tiny = {"model_type": "bert", "vocab_size": 6, "hidden_size": 12, "num_hidden_layers": 1}
+    config = {"model_type": "own", "auto_map": classes} if trap == "code" else tiny
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "BertTokenizer"}')
+    (tmp_path / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\na\n")
+    torch.save({"weight": Bomb(mark)}, tmp_path / "pytorch_model.bin")
+    for load in (Encoder, lambda folder: CausalModel(folder, "Theirs")):
+        with pytest.raises(InputError, match="custom code" if trap == "code" else "Weights only"):
+            load(tmp_path)
+    assert not mark.exists()
+
+
+@pytest.mark.parametrize("trap", ["pickle", "huge header", "compressed"])
+def test_arrays_run_nothing_and_take_no_more_room_than_their_file(shared, tmp_path, trap):
+    folder, key = shared
+    member, archive = io.BytesIO(), io.BytesIO()
+    if trap == "huge header":
+        header = {"descr": "<f8", "fortran_order": False, "shape": (10**8,)}
+        np.lib.format.write_array_header_1_0(member, header)
+    else:
+        np.save(member, [Bomb(tmp_path / "ran")] if trap == "pickle" else np.zeros(4 * 10**6))
+    with ZipFile(archive, "w", ZIP_DEFLATED * (trap == "compressed")) as written:
+        written.writestr("values.npy", member.getvalue())
+    place = folder.path / "results" / key
+    record = json.loads((place / "result.json").read_bytes())
+    del record["checksum"]  # a forger would get it right
+    with (
+        holding(place / "result.json", json.dumps(record).encode()),
+        holding(place / "arrays.npz", archive.getvalue()),
+        little_memory(),
+        pytest.raises(InputError, match="was damaged"),
+    ):
+        StudyFolder(folder.path).results.read(key, Fit)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("text", ["[" * 10**5, '{"format": 1, "x": ' + "9" * 10**5 + "}", "[]", ""])
+def test_extreme_json_is_refused(tmp_path, text):
+    (tmp_path / "study.json").write_text(text)
+    with pytest.raises(InputError, match="cannot be read"):
+        StudyFolder(tmp_path).load()
+
+
+@fuzzed
+@given(st.integers(0, 2**32), st.sampled_from([with_odd_value, with_odd_value, with_odd_bytes]))
+def test_a_changed_study_file_is_refused_or_can_be_surveyed(shared, seed, change):
+    folder, file = shared[0], shared[0].path / "study.json"
+    with holding(file, change(file.read_bytes(), Random(seed))):
+        try:
+            with little_memory():
+                study = folder.load()
+        except InputError as error:
+            refusal = str(error)
+        else:
+            assert survey_study(folder, study, Progress()).study is study
+            return
+    assert str(folder.path) in refusal
+
+
+@fuzzed
+@given(
+    st.integers(0, 2**32),
+    st.sampled_from(
+        [
+            ("result.json", with_odd_value),
+            ("result.json", with_odd_bytes),
+            ("arrays.npz", with_odd_bytes),
+        ]
+    ),
+)
+def test_a_changed_result_is_refused_or_reads_as_before(shared, seed, how):
+    (folder, key), (name, change) = shared, how
+    file, sound, read = folder.path / "results" / key / name, folder.results.read(key, Fit), None
+    with holding(file, change(file.read_bytes(), Random(seed))), little_memory():
+        store = StudyFolder(folder.path).results
+        listed = key in store.records()
+        with suppress(InputError):
+            read = store.read(key, Fit)
+    assert listed == (read is not None)
+    np.testing.assert_equal(vars(read or sound), vars(sound))

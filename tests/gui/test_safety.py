@@ -1,0 +1,180 @@
+"""At the window: failed saves, second writers, damage, moving, clearing and unexpected errors."""
+
+import os
+import shutil
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
+from saved_studies import brain_only, full_disk, run, unpacked
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.study import unsaved
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.gui.unexpected import UnexpectedErrors
+
+
+@pytest.fixture
+def press(hands):
+    """`press(text)` answers the next box that has that button. It returns what the boxes said."""
+    wanted, said, timer = [], [], QTimer(interval=5)
+
+    def answer():
+        if wanted and isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+            for button in box.buttons():
+                if wanted and button.text().replace("&", "") == wanted[0]:
+                    wanted.pop(0)
+                    said.append(box.text())
+                    button.click()
+
+    timer.timeout.connect(answer)
+    timer.start()
+    yield lambda text: (wanted.append(text), said)[1]
+    timer.stop()
+    assert not wanted
+
+
+def boxes(hands):
+    return [box for box in hands.root.findChildren(QMessageBox) if box.isVisible()]
+
+
+def open_study(hands, choose, path):
+    choose(path)
+    hands.menu("Open a study…")
+    hands.settle()
+
+
+def finished(path):
+    folder = unpacked(path)
+    folder.save(study := brain_only(folder.load()))
+    run(folder, study)
+    return folder, study
+
+
+def refuse_saves(monkeypatch, folder):
+    def refuse(_):
+        raise InputError("study.json could not be written (Read-only file system).")
+
+    monkeypatch.setattr(folder, "save", refuse)
+
+
+def test_edits_that_could_not_be_saved_are_offered_back(hands, choose, press, monkeypatch):
+    session, path = hands.session, hands.session.folder.path
+    refuse_saves(monkeypatch, session.folder)
+    session.edit("Describe", description="first")
+    assert "kept on this computer" in (box := hands.dialog(QMessageBox)).text()
+    box.accept()
+    session.edit("Describe", description="second")
+    hands.settle()
+    assert not boxes(hands)  # said once
+    press("Leave the study")
+    hands.menu("Close study")
+    for answer, description in (("Later", ""), ("Restore", "second")):
+        said = press(answer)
+        open_study(hands, choose, path)
+        assert "could not be saved" in said[-1]
+        assert session.study.description == StudyFolder(path).load().description == description
+    assert not unsaved.kept_edits(session.folder)
+    hands.tool("Undo")
+    assert StudyFolder(path).load().description == ""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs resource limits")
+def test_with_no_room_anywhere_the_study_is_left_only_by_choice(hands, press):
+    with full_disk(100):
+        hands.session.edit("Describe", description="precious")
+        assert "kept" not in (box := hands.dialog(QMessageBox)).text()
+        box.accept()
+        said = press("Cancel")
+        hands.menu("Close study")
+    assert "Discard the edits" in said[0]
+    hands.menu("Save now")
+    hands.settle()
+    assert StudyFolder(hands.session.folder.path).load().description == "precious"
+
+
+def test_what_another_writer_saves_is_taken_in_or_else_neither_is_lost(hands, choose, press):
+    session, other = hands.session, StudyFolder(hands.session.folder.path)
+    other.save(other.load().edited(description="theirs"))
+    session.resurvey()  # as on coming back to the window
+    hands.settle()
+    assert session.study.description == "theirs"
+    assert session.history.undoText() == "Changes made elsewhere"
+    other.save(other.load().edited(description="theirs again"))
+    session.edit("Describe", description="mine")
+    assert "saved by another window" in (box := hands.dialog(QMessageBox)).text()
+    box.accept()
+    assert unsaved.kept_edits(other)[0].load().description == "mine"
+    press("Leave the study")
+    press("Discard")
+    open_study(hands, choose, other.path)
+    assert session.study.description == "theirs again"
+    assert not unsaved.kept_edits(other)
+
+
+def test_a_damaged_result_is_recomputed_and_old_ones_are_cleared(hands, choose, press, tmp_path):
+    folder, study = finished(tmp_path / "finished")
+    key = next(key for key, record in folder.results.records().items() if record.slot[0] == "rsa")
+    (folder.path / "results" / key / "arrays.npz").write_bytes(b"PK")
+    open_study(hands, choose, folder.path)
+    assert any("the stored result was damaged" in line for line in hands.study_lines())
+    hands.tool("Run")
+    assert hands.session.log.done == [key]
+
+    def size():
+        return sum(file.stat().st_size for file in folder.path.glob("results/*/*"))
+
+    before, said = size(), press("Clear")
+    hands.menu("Clear old results…")
+    hands.settle()
+    assert f"frees {(before - size()) / 1000:.1f} kB of {before / 1000:.1f} kB" in said[0]
+    assert len(folder.results.records()) == 5
+    assert run(folder, study) == []
+    hands.menu("Clear old results…")
+    assert "No result is old" in hands.dialog(QMessageBox).text()
+
+
+def test_a_moved_study_is_relinked_with_its_results_current(hands, choose, tmp_path):
+    folder, study = finished(tmp_path / "here")
+    away = shutil.move(folder.path / "recordings", tmp_path / "old drive")
+    outside = [each.changed(path=away / each.path.name) for each in study.recordings]
+    folder.save(study.edited(recordings=outside))
+    away.rename(tmp_path / "new drive é")
+    open_study(hands, choose, folder.path.rename(tmp_path / "there"))
+    panel = hands.tab("Recordings")
+    choose(tmp_path / "new drive é")
+    hands.click(panel.relink)
+    hands.settle()
+    assert not panel.relink.isVisible()
+    assert {status.state for status in hands.session.survey.status.values()} == {"current"}
+
+
+@pytest.mark.qt_no_exception_capture
+def test_unexpected_errors_from_anywhere_share_one_box(hands, monkeypatch):
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)
+    (box := UnexpectedErrors(hands.root)).catch_all()
+
+    def fail_often():
+        for _ in range(20):
+            QTimer.singleShot(0, lambda: {}["at the window"])
+        hands.settle()
+
+    fail_often()
+    hands.session.jobs.start("Failing", lambda _: {}["in a job"])
+    (thread := threading.Thread(target=lambda: {}["on a thread"])).start()
+    thread.join()
+    hands.settle()
+    assert not boxes(hands)
+    hands.click(box.copy)
+    log = QApplication.clipboard().text()
+    for place in ("at the window", "in a job", "on a thread"):
+        assert log.count(f"KeyError: '{place}'") == 1
+    hands.click(box.dismiss)
+    fail_often()
+    assert not box.isVisible()
+    hands.session.edit("Describe", description="alive")
+    hands.settle()
+    assert "alive" in hands.study_lines()

@@ -1,0 +1,152 @@
+"""Kills a process at seeded points while it edits, saves and runs a study, and checks the study.
+
+    python tests/killing.py [KILLS]
+
+Each victim is forked from this warm process and sends itself SIGKILL before a chosen line of the
+code that writes, so every gap between two writes can be hit, and hit again with the same seed.
+"""
+
+import os
+import random
+import shutil
+import signal
+import sys
+import tempfile
+import traceback
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parent))
+
+from saved_studies import brain_only, run, unpacked
+
+from syntrace.analysis.files import is_draft
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.store import ResultStore
+
+WRITERS = {
+    "folder.py": ("save", "_commit", "_write_part", "_remove_unnamed_parts"),
+    "files.py": ("replacing", "flush"),
+    "store.py": ("write", "remove"),
+    "_npyio_impl.py": ("_savez",),
+    "runner.py": ("_run_batch",),
+}
+
+
+def versions(first):
+    """Each edit changes both the stimuli and study.json, and so must appear whole or not at all."""
+    states = [first]
+    for number in range(1, 4):
+        one, *others = first.items.items
+        one = replace(one, values=(f"{10 + number // 2}", f"edit {number}"))
+        items = replace(first.items, items=(one, *others))
+        states.append(first.edited(items=items, description=f"Edit {number}"))
+    return states
+
+
+def work(folder, tell):
+    _, one, two, three = versions(folder.load())
+
+    def write(task, result):
+        ResultStore.write(folder.results, task, result)
+        tell(task.key)
+
+    folder.results.write = write
+    for study in (one, two):
+        folder.save(study)
+        tell("saved")
+    run(folder, two)
+    folder.save(three)
+    tell("saved")
+
+
+def in_child(path, fatal_line):
+    """What the child had finished, and last where it died or how many lines it took to end."""
+    source, sink = os.pipe()
+    if not (child := os.fork()):
+        lines = 0
+
+        def tell(text):
+            os.write(sink, f"{text}\n".encode())
+
+        def trace(frame, event, _):
+            nonlocal lines
+            code = frame.f_code
+            if code.co_name not in WRITERS.get(os.path.basename(code.co_filename), ()):
+                return None
+            lines += event == "line"
+            if lines == fatal_line:
+                tell(code.co_name)
+                os.kill(os.getpid(), signal.SIGKILL)
+            return trace
+
+        try:
+            sys.settrace(trace)
+            work(StudyFolder(path), tell)
+            tell(lines)
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(0)
+    os.close(sink)
+    with os.fdopen(source) as told:
+        *finished, last = told.read().split()
+    killed = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+    assert killed == (fatal_line is not None)
+    return finished, last
+
+
+def arrays(path):
+    found = {}
+    for file in path.glob("results/*/arrays.npz"):
+        with np.load(file) as stored:
+            found[file.parent.name] = {name: stored[name].tobytes() for name in stored}
+    return found
+
+
+def check(path, finished, first, before, after):
+    """Returns how many drafts the kill had left."""
+    drafts = [each for each in path.rglob(".*") if is_draft(each)]
+    for draft in drafts:
+        os.utime(draft, (0, 0))  # as if the study were opened the next day
+    folder = StudyFolder(path)
+    study = folder.load()
+    assert not any(draft.exists() for draft in drafts)
+    states, saves = versions(first), finished.count("saved")
+    assert study in states[saves : saves + 2]
+    stored = set(folder.results.records())
+    assert not folder.results.damaged
+    assert {*finished, *before} - {"saved"} <= stored
+    folder.save(states[-1])  # so the victim's lock has gone with it
+    assert set(run(folder, states[-1])) == after.keys() - stored
+    assert arrays(path) == after
+    assert len(list(path.glob("stimuli-*"))) == 1
+    return len(drafts)
+
+
+def main(kills):
+    with tempfile.TemporaryDirectory() as place:
+        original, path = Path(place, "original"), Path(place, "study")
+        folder = unpacked(path)
+        folder.save(first := brain_only(folder.load()))
+        shutil.rmtree(path / "results")
+        before = run(folder, first)  # which also warms this process
+        shutil.copytree(path, original)
+        lines = int(in_child(path, None)[1])
+        after = arrays(path)
+        assert len(after) > len(before)
+        places, drafts = Counter(), 0
+        for fatal_line in random.Random(0).sample(range(1, lines), kills):
+            shutil.rmtree(path)
+            shutil.copytree(original, path)
+            finished, where = in_child(path, fatal_line)
+            drafts += check(path, finished, first, before, after)
+            places[where] += 1
+    print(f"Survived {kills} kills among {lines} lines, which left {drafts} drafts: {dict(places)}")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 100)

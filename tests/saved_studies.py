@@ -1,0 +1,52 @@
+"""The saved studies of each released format, and what is done to a study's files in tests."""
+
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import ZipFile
+
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.runner import RunLog, run_study
+
+ARCHIVES = Path(__file__).with_name("studies")
+
+
+def unpacked(place, version=1):
+    with ZipFile(ARCHIVES / f"format-{version}.zip") as archive:
+        archive.extractall(place)
+    return StudyFolder(place)
+
+
+def brain_only(study):
+    """The part that runs in a moment and needs no model."""
+    return study.edited(
+        depth_measures=(),
+        word_measures=study.word_measures[:1],
+        recordings=[each for each in study.recordings if each.path.exists()],
+        item_tested=(),
+        wanted=(),
+    )
+
+
+def run(folder, study):
+    """The keys of what had to be computed."""
+    run_study(folder, study, 1, Progress(), log := RunLog())
+    return log.done
+
+
+@contextmanager
+def full_disk(room):
+    """The system fails any write that would take a file past this many bytes."""
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def contents(folder):
+    files = filter(Path.is_file, folder.rglob("*"))
+    return {file.relative_to(folder): file.read_bytes() for file in files}
