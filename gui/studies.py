@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, QLocale, QStandardPaths, Signal
+from PySide6.QtCore import QLocale, QObject, QSettings, QStandardPaths, Signal
 from PySide6.QtWidgets import QWidget
 
 from syntrace.analysis.errors import InputError
@@ -123,8 +123,8 @@ class Studies(QObject):
                 dialogs.inform(self._window, f"No result is old. Those in use take {whole}.")
             elif dialogs.confirm(
                 self._window,
-                f"Clearing {counted(len(old), 'old result')} frees {freed} of {whole}.\n\nThey come "
-                "from earlier settings or from scripts, and would have to be computed again if you "
+                f"Clearing {counted(len(old), 'old result')} frees {freed} of {whole}.\n\nThey "
+                "come from earlier settings or from scripts, and would be computed again if you "
                 "went back. What the study shows now is kept.",
                 "Clear",
             ):
@@ -140,10 +140,11 @@ class Studies(QObject):
             if (edited := kept.load()) == study:
                 discard_edits(kept)
                 continue
-            when = time.localtime((kept.path / STUDY_FILE).stat().st_mtime)
+            written = time.localtime((kept.path / STUDY_FILE).stat().st_mtime)
+            when = time.strftime("%d %B at %H:%M", written)
             answer = dialogs.ask(
                 self._window,
-                f"Edits to this study could not be saved on {time.strftime('%d %B at %H:%M', when)}."
+                f"Edits to this study could not be saved on {when}."
                 "\n\nRestoring them sets the stimuli and settings to how they were then, in place "
                 "of any saved since. Undo takes it back.",
                 ["Restore", "Discard"],

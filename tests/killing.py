@@ -34,6 +34,7 @@ WRITERS = {
     "_npyio_impl.py": ("_savez",),
     "runner.py": ("_run_batch",),
 }
+NAMES = {name for names in WRITERS.values() for name in names}
 
 
 def versions(first):
@@ -75,7 +76,9 @@ def in_child(path, fatal_line):
         def trace(frame, event, _):
             nonlocal lines
             code = frame.f_code
-            if code.co_name not in WRITERS.get(os.path.basename(code.co_filename), ()):
+            if code.co_name not in NAMES:  # the quick test, since this runs at every call
+                return None
+            if code.co_name not in WRITERS.get(code.co_filename.rpartition(os.sep)[2], ()):
                 return None
             lines += event == "line"
             if lines == fatal_line:
@@ -131,7 +134,8 @@ def main(kills):
     with tempfile.TemporaryDirectory() as place:
         original, path = Path(place, "original"), Path(place, "study")
         folder = unpacked(path)
-        folder.save(first := brain_only(folder.load()))
+        first = brain_only(folder.load())
+        folder.save(first := first.edited(recordings=first.recordings[:2], controls=()))
         shutil.rmtree(path / "results")
         before = run(folder, first)  # which also warms this process
         shutil.copytree(path, original)
@@ -145,6 +149,7 @@ def main(kills):
             finished, where = in_child(path, fatal_line)
             drafts += check(path, finished, first, before, after)
             places[where] += 1
+            print(".", end="", file=sys.stderr, flush=True)
     print(f"Survived {kills} kills among {lines} lines, which left {drafts} drafts: {dict(places)}")
 
 

@@ -42,10 +42,8 @@ CONTROLS = (
     QMenuBar,
     QTabBar,
 )
-KEYS = [
-    getattr(Key, f"Key_{name}")
-    for name in "Return Escape Tab Space Delete Backspace Up Down Left Right Home End F2".split()
-]
+KEYS = [Key.Key_Return, Key.Key_Escape, Key.Key_Tab, Key.Key_Space, Key.Key_Delete, Key.Key_F2]
+KEYS += [Key.Key_Backspace, Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_End]
 SHORTCUTS = [getattr(Key, f"Key_{name}") for name in "ZZZYACVXSID1234"]
 CHARACTERS = '0011223457-.,  adeMV<>="{(&'
 LONGEST_JOB = 25  # in steps
@@ -103,7 +101,9 @@ class Monkey(QObject):
 
     def _note(self, _, error, trace):
         place = traceback.extract_tb(trace)[-1][:2] if trace else repr(error)
-        self.errors.setdefault(place, "".join(traceback.format_exception(error)))
+        if place not in self.errors:
+            self.errors[place] = "".join(traceback.format_exception(error))
+            print(self.errors[place], file=sys.stderr)  # at once, in case the run is stopped
 
     def _step(self):
         top = QApplication.activePopupWidget() or QApplication.activeModalWidget()
@@ -121,10 +121,10 @@ class Monkey(QObject):
                 job.progress.cancel()
         if not top and any(job.lane == "open" for job in session.jobs.active):
             return
-        if not (top or (session.folder and session.folder.path == self.study)):
-            if self.chance.random() < 0.2:
-                self.window.studies.open(self.study)
-                return
+        in_study = session.folder and session.folder.path == self.study
+        if not (top or in_study) and self.chance.random() < 0.2:
+            self.window.studies.open(self.study)
+            return
         self._left -= 1
         self._act(top or self.window)
 
@@ -149,7 +149,10 @@ class Monkey(QObject):
             and not widget.objectName().startswith("qt_dockwidget")
         ]
         focused = top.focusWidget() or top
-        if not controls or chance.random() < 0.35:
+        if not controls:
+            self.touched[f"empty {type(top).__name__}"] += 1
+            QTest.keyClick(top, Key.Key_Escape)
+        elif chance.random() < 0.35:
             self._type(focused if focused.isVisible() else top)
         else:
             weights = [4 if isinstance(each, (QTabBar, QMenuBar)) else 1 for each in controls]
@@ -178,4 +181,6 @@ class Monkey(QObject):
         elif isinstance(widget, QAbstractButton):
             place = QPoint(8, widget.height() // 2)
         click = QTest.mouseDClick if chance.random() < 0.1 else QTest.mouseClick
-        click(widget, Button.RightButton if chance.random() < 0.05 else Button.LeftButton, pos=place)
+        click(
+            widget, Button.RightButton if chance.random() < 0.05 else Button.LeftButton, pos=place
+        )

@@ -1,8 +1,8 @@
 """Reading a result's arrays.npz, which may be damaged or a stranger's, within its own size."""
 
 import math
-import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO
 from zipfile import ZIP_STORED, ZipFile
 
@@ -29,7 +29,7 @@ def read_arrays(archive: ZipFile) -> dict[str, np.ndarray]:
 
 def _members(archive: ZipFile) -> Iterator[tuple[str, IO[bytes]]]:
     """NumPy allocates whatever a header claims, so each claim is first held against the file."""
-    members, size = archive.infolist(), os.path.getsize(str(archive.filename))
+    members, size = archive.infolist(), Path(str(archive.filename)).stat().st_size
     if sum(max(member.file_size, member.compress_size) for member in members) > size:
         raise ValueError("its arrays are larger than the file")
     for member in members:

@@ -1,7 +1,6 @@
 """A study on disk. Replacing study.json commits a save, so a crash leaves the old study whole."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -19,7 +18,7 @@ from syntrace.analysis.study.scans import Scans
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.upkeep import LOCK_FILE, check_contained, remove_abandoned_drafts
-from syntrace.analysis.text_files import read_bytes
+from syntrace.analysis.text_files import cannot_read, read_bytes
 
 FORMAT = 1
 STUDY_FILE = "study.json"
@@ -62,7 +61,7 @@ class StudyFolder:
 
     @property
     def exists(self) -> bool:
-        return os.path.isfile(self._file)  # which, unlike pathlib, never raises
+        return _is_file(self._file)
 
     @property
     def changed_elsewhere(self) -> bool:
@@ -208,8 +207,15 @@ class StudyFolder:
         return InputError(f"{self._file} cannot be read: {fault}. Correct it or restore a backup.")
 
 
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError as error:
+        raise cannot_read(path, error) from error
+
+
 def _text_of(file: Path) -> str:
-    if not os.path.isfile(file):
+    if not _is_file(file):
         raise InputError(f"{file} is missing from the study. Restore it from a backup.")
     try:
         return read_bytes(file).decode()

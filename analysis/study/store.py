@@ -149,7 +149,10 @@ class ResultStore:
             checksum = stored.pop("checksum", None)
             record = Record.model_validate(stored)
             with (place / _ARRAYS).open("rb") as file, ZipFile(file) as archive:
-                if record.key != key or checksum not in (None, digest([stored, checksums(archive)])):
+                if record.key != key or checksum not in (
+                    None,
+                    digest([stored, checksums(archive)]),
+                ):
                     raise ValueError("it is not as it was written")
                 yield record, archive
         except MemoryError:

@@ -1,6 +1,5 @@
-"""The places where Syntrace writes in a study: that they lie inside it, and what is left in them."""
+"""Where Syntrace writes in a study: that it all lies inside, and what is left over there."""
 
-import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -46,4 +45,4 @@ def _written_places(study: Path) -> Iterator[Path]:
     while waiting:
         yield (path := waiting.pop())
         with suppress(OSError):
-            waiting += (path / name for name in os.listdir(path))
+            waiting += path.iterdir()

@@ -64,7 +64,8 @@ def test_edits_that_could_not_be_saved_are_offered_back(hands, choose, press, mo
     session, path = hands.session, hands.session.folder.path
     refuse_saves(monkeypatch, session.folder)
     session.edit("Describe", description="first")
-    assert "kept on this computer" in (box := hands.dialog(QMessageBox)).text()
+    box = hands.dialog(QMessageBox)
+    assert "kept on this computer" in box.text()
     box.accept()
     session.edit("Describe", description="second")
     hands.settle()
@@ -85,7 +86,8 @@ def test_edits_that_could_not_be_saved_are_offered_back(hands, choose, press, mo
 def test_with_no_room_anywhere_the_study_is_left_only_by_choice(hands, press):
     with full_disk(100):
         hands.session.edit("Describe", description="precious")
-        assert "kept" not in (box := hands.dialog(QMessageBox)).text()
+        box = hands.dialog(QMessageBox)
+        assert "kept" not in box.text()
         box.accept()
         said = press("Cancel")
         hands.menu("Close study")
@@ -104,7 +106,8 @@ def test_what_another_writer_saves_is_taken_in_or_else_neither_is_lost(hands, ch
     assert session.history.undoText() == "Changes made elsewhere"
     other.save(other.load().edited(description="theirs again"))
     session.edit("Describe", description="mine")
-    assert "saved by another window" in (box := hands.dialog(QMessageBox)).text()
+    box = hands.dialog(QMessageBox)
+    assert "saved by another window" in box.text()
     box.accept()
     assert unsaved.kept_edits(other)[0].load().description == "mine"
     press("Leave the study")

@@ -45,7 +45,9 @@ SIZES = (3, 7, 0, 5, 2, 6, 1, 4)
 def items():
     roles = {role: place for place, role in enumerate(ROLES)}
     rows = (
-        Item(IDS[n], f"set {n // 2}", ("Hi", "Lo")[n % 2], text, roles, values=(f"{SIZES[n]}", "NA"))
+        Item(
+            IDS[n], f"set {n // 2}", ("Hi", "Lo")[n % 2], text, roles, values=(f"{SIZES[n]}", "NA")
+        )
         for n, text in enumerate(SENTENCES)
     )
     left_out = Item("out", sentence='="<unk>"', included=False, values=("", "=1+1"))
@@ -93,7 +95,12 @@ def computed(folder):
         influence={"choice": "fixed", "count": 2, "surrogates": 200},
         power={"measure": "size", "items": 8, "fewest": 2, "most": 3, "studies": 2}
         | {"start_ms": 0, "end_ms": 10, "epoch_ms": 10, "fit": 0.1},
-        lstm={"ablated": [3], "pinned": [1, 2], "curve": {"most": 2}, "random_groups": {"groups": 5}},
+        lstm={
+            "ablated": [3],
+            "pinned": [1, 2],
+            "curve": {"most": 2},
+            "random_groups": {"groups": 5},
+        },
         agreement=AgreementSet(agreement.items),
         trees=TreeSet(trees.sentences),
         wanted=[step.name for step in (POWER, *LSTM_STEPS)],
