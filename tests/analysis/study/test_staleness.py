@@ -8,6 +8,7 @@ from making import CENTRE, command, planted, refusal, small_study, write_trials
 from syntrace.analysis.errors import Cancelled, InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.depth import DepthMeasure
+from syntrace.analysis.steps.rsa import Fit
 from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.runner import RunLog, run_study
@@ -141,7 +142,8 @@ def test_a_damaged_result_is_named_and_recomputed(folder):
     key = findings(folder, study).records["p3"].key
     (folder.path / "results" / key / "arrays.npz").write_bytes(b"PK\x03\x04 cut short")
     with pytest.raises(InputError, match=f"{key} was damaged"):
-        findings(folder, study)
+        folder.results.read(key, Fit)
+    assert outstanding(folder, study) == {"p3": ("stale", "the stored result was damaged")}
     assert run(folder, study) == 1
 
 
