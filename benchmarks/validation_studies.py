@@ -140,15 +140,16 @@ class Study:
         return result
 
     def _record(self) -> np.ndarray:
+        items = range(len(self.measures[0]))
         recipe = Simulation(
             seed=self._seed(),
-            ids=tuple(map(str, range(ITEMS))),
+            ids=tuple(map(str, items)),
             start_ms=-STEP_MS * RADIUS_SAMPLES,
             step_ms=STEP_MS,
             samples=self._times + 2 * RADIUS_SAMPLES,
             effects=tuple(self._effects),
         )
-        return np.array(list(simulated_trials(recipe, range(ITEMS), cortex().sources)))
+        return np.array(list(simulated_trials(recipe, items, cortex().sources)))
 
     def _seed(self) -> int:
         return int(self._random.integers(2**31 - 1))
