@@ -71,6 +71,7 @@ class Actions(QObject):
         file.addSeparator()
         report = partial(reporting.start_report, window, session)
         add(file, "Write the re&port", report, "", is_open)
+        add(file, "Clear ol&d results…", studies.clear_old_results, "", is_open)
         file.addSeparator()
         add(file, "&Close study", studies.close, "Ctrl+W", is_open)
         add(file, "&Quit", window.close, "Ctrl+Q")

@@ -70,6 +70,8 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Fin
         say(f"Warning: {warning}")
     before = survey_study(folder, study, Progress())
     for task in before.to_run:
+        if task.key in folder.results.damaged:
+            say(f"The result {task.key} ({', '.join(filter(None, task.slot))}) was damaged.")
         if task.step is ITEM_TEST and not options.scheduler:
             cost = cost_of_item_test(study, before.roster, task.epoch).describe(threads)
             say(f"The item test of {EffectKey(task.measure, task.epoch).name} takes {cost}.")

@@ -19,8 +19,8 @@ from pydantic import BaseModel, FiniteFloat, JsonValue, PydanticUserError, TypeA
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import cannot_write, digest, draft_in, flush, replacing
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.study.archive import check_arrays, checksums, read_arrays
 from syntrace.analysis.steps.step import Deferred
+from syntrace.analysis.study.archive import check_arrays, checksums, read_arrays
 from syntrace.analysis.study.task import Task
 from syntrace.analysis.text_files import read_bytes
 

@@ -84,7 +84,7 @@ def survey_study(
 ) -> Survey:
     """With `remote`, a cluster will run it, and its workers judge what fits in their memory."""
     roster = enrol(study, folder.scans, progress)
-    records = folder.results.records()
+    records = folder.results.records(progress)
     latest = {record.slot: record for record in records.values()}
     status: dict[Task, Status] = {}
     for task in plan(study, roster, folder.results):
@@ -94,6 +94,8 @@ def survey_study(
             status[task] = Status("current", record=records[task.key])
         elif problem := task.problem or task.too_large * (not remote) or blocked:
             status[task] = Status("cannot run", problem, old)
+        elif task.key in folder.results.damaged:
+            status[task] = Status("stale", "the stored result was damaged", old)
         elif old:
             status[task] = Status("stale", _why_stale(task, old, needs), old)
         else:

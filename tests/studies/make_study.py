@@ -92,6 +92,9 @@ def computed(folder):
         item_tested=[("size", "")],
         item_test={"shuffles": 20, "seed": 2},
         reporting={"correction": "Bonferroni", "marginal_p": 0.3},
+        lesions=[{"units": [70, 71], "layer": 2, "random": 2}],
+        comparisons=[("size", "LSTM units 1-2 hidden state at MV, without unit 3", "")],
+        region_fits=[("SN depth at V1, layer 8", "left middle temporal", "")],
         influence={"choice": "fixed", "count": 2, "surrogates": 200},
         power={"measure": "size", "items": 8, "fewest": 2, "most": 3, "studies": 2}
         | {"start_ms": 0, "end_ms": 10, "epoch_ms": 10, "fit": 0.1},

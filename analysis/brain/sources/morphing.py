@@ -1,7 +1,9 @@
 """From a participant's own cortex to fsaverage, by a saved morph or a FreeSurfer folder."""
 
+import shutil
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -83,14 +85,23 @@ class FreeSurferMorph(Stage):
 
         vertices = [np.array(side, int) for side in (self._before.left, self._before.right)]
         blank = np.zeros((sum(map(len, vertices)), 1))
-        with refusing(
-            f"MNE could not morph {self._folder / self._subject} to fsaverage",
-            "Check the FreeSurfer folder, or choose a saved morph.",
+        with (
+            refusing(
+                f"MNE could not morph {self._folder / self._subject} to fsaverage",
+                "Check the FreeSurfer folder, or choose a saved morph.",
+            ),
+            TemporaryDirectory() as copy,  # MNE writes its maps beside the subjects
         ):
+            names = (f"{self._subject}-fsaverage-morph.fif", f"fsaverage-{self._subject}-morph.fif")
+            maps = filter(Path.is_file, (self._folder / "morph-maps" / name for name in names))
+            for file in (*sphere_files(self._folder, self._subject), *maps):
+                target = copy / file.relative_to(self._folder)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, target)
             return mne.compute_source_morph(
                 mne.SourceEstimate(blank, vertices, 0, 1, self._subject),
                 subject_to="fsaverage",
-                subjects_dir=self._folder,
+                subjects_dir=copy,
                 spacing=[np.arange(GRID_SOURCES[self._grid])] * 2,
                 verbose="error",
             ).morph_mat

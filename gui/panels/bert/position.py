@@ -12,9 +12,7 @@ class PositionPanel(BertPanel):
         super().__init__(session)
         self.layer_slider, self.word_slider = slider("Layer"), slider("Heard up to")
         self.layer_slider.valueChanged.connect(session.selection.layer.set)
-        self.word_slider.valueChanged.connect(
-            lambda at: session.selection.heard.set(self.roles[at])
-        )
+        self.word_slider.valueChanged.connect(self._hear)
         self.averaged = QCheckBox(f"Average ± {NEIGHBOURS}")
         self.averaged.setToolTip("Average the depths over two more layers on each side")
         self.averaged.clicked.connect(session.selection.averaged.set)
@@ -27,6 +25,10 @@ class PositionPanel(BertPanel):
             row(self.layer_name, self.layer_slider, self.averaged, self.word_name, self.word_slider)
         )
         self.setMaximumHeight(self.word_slider.sizeHint().height() + 16)
+
+    def _hear(self, at: int) -> None:
+        if at < len(self.roles):  # the slider is redrawn only after an edit
+            self.session.selection.heard.set(self.roles[at])
 
     def draw(self) -> None:
         roles = self.roles

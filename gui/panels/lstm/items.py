@@ -173,6 +173,8 @@ class ItemsPanel(LstmPanel):
         self.outdate()
 
     def _choose(self, at: int) -> None:
+        if at >= len(self._shown.items):  # the table is redrawn only after an edit
+            return
         self.session.selection.task.set(self._shown.items[at].task)
         self.session.selection.sentence.set(" ".join(self._shown.sentences[at]))
 

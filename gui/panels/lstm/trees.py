@@ -143,6 +143,8 @@ class TreesPanel(TreesUser):
         self.counts.outline([(top, left, len(DEPTHS), len(POSITIONS))], ORANGE)
 
     def _choose(self, index: int) -> None:
+        if index >= len(self.session.study.trees.sentences):  # as yet undrawn after an edit
+            return
         self.session.selection.tree.set(index)
         self.session.selection.sentence.set(
             " ".join(self.session.study.trees.sentences[index].words)

@@ -49,7 +49,7 @@ def test_every_result_is_found_and_read(tmp_path, version):
     # A later method may make one stale, but it is still shown.
     shown = {status.record.key: task for task, status in survey.status.items() if status.record}
     assert shown.keys() == {path.name for path in (tmp_path / "results").iterdir()}
-    assert len({task.step.name for task in shown.values()}) >= 10
+    assert len({task.step.name for task in shown.values()}) >= 15
     assert survey.simulated
     for key, task in shown.items():
         result = folder.results.read(key, task.step.result)
