@@ -50,7 +50,7 @@ def lesions(random: Generator) -> Outcome:
     study = Study(random, CLUSTER_TIMES, [intact[:, drawn[:UNITS]]])
     study.plant(0, STRENGTH, (40, 100))
     study.measures = [intact, *layers[0].lesioned, *layers[1].lesioned]
-    fits, outcome = study.run().fits, {}
+    fits, outcome = study.run().fits, Outcome()
     for name, lesioned in zip(("driving", "others"), np.split(fits[1:], 2), strict=True):
         paired, both = _tests(fits[0] - lesioned)
         outcome |= {f"{name}: a cluster": paired, f"{name}: and beyond random lesions": both}

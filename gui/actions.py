@@ -102,7 +102,7 @@ class Actions(QObject):
         run.setIcon(window.style().standardIcon(QStyle.StandardPixmap.SP_MediaPlay))
         run.setToolTip("Compute what is missing or stale (F5)")
         add(analysis, "&Cancel the run", self._cancel, "", lambda: session.run_job is not None)
-        add(analysis, "&Settings…", lambda: SettingsDialog(window, session.jobs).open(), "Ctrl+,")
+        add(analysis, "&Settings…", self._open_settings, "Ctrl+,")
 
         guide = bar.addMenu("&Help")
         add(guide, "&Manual", partial(show_manual, window), "F1")
@@ -144,6 +144,11 @@ class Actions(QObject):
     def _enable(self) -> None:
         for action, rule in self._rules.items():
             action.setEnabled(rule())
+
+    def _open_settings(self) -> None:
+        dialog = SettingsDialog(self._window, self._session.jobs)
+        dialog.accepted.connect(self._session.resurvey)  # a cluster can run what is too large here
+        dialog.open()
 
     def _can_run(self) -> bool:
         return self._session.is_open and self._session.run_job is None

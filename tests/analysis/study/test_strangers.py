@@ -15,8 +15,10 @@ from hypothesis import strategies as st
 from saved_studies import brain_only, contents, run, unpacked
 
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import digest
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.rsa import Fit
+from syntrace.analysis.study.archive import checksums
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.survey import survey_study
@@ -172,7 +174,8 @@ def test_arrays_run_nothing_and_take_no_more_room_than_their_file(shared, tmp_pa
         written.writestr("values.npy", member.getvalue())
     place = folder.path / "results" / key
     record = json.loads((place / "result.json").read_bytes())
-    del record["checksum"]  # a forger would get it right
+    del record["checksum"]
+    record["checksum"] = digest([record, checksums(ZipFile(archive))])  # as a forger would
     with (
         holding(place / "result.json", json.dumps(record).encode()),
         holding(place / "arrays.npz", archive.getvalue()),
