@@ -58,14 +58,14 @@ def beside_peer(recording: Path, centres: int) -> None:
     parts = f"{whole - sampled:.1f} s once, and {sampled:.1f} s for {centres} random centres"
     report(f"mne-rsa, {THREADS} processes", f"{scaled:,.0f} s: {parts}")
     report("Ratio", f"{scaled / seconds:.1f}x; fits within {difference:.0e}")
+    alone, same = rsa(recording, threads=1)
+    require(np.array_equal(same, fits), "two threads differ from one")
+    report("Two threads against one", f"{alone / seconds:.2f}x")
 
 
 def other_settings(recording: Path) -> None:
     plain, fits = rsa(recording)
     report("A piece of the cortex", f"{len(fits):,} vertices in {plain:.1f} s")
-    alone, same = rsa(recording, threads=1)
-    require(np.array_equal(same, fits), "two threads differ from one")
-    report("Two threads against one", f"{alone / plain:.2f}x")
     ten, same = rsa(recording, measures=10)
     require(np.array_equal(same, fits), "a fit depends on the other measures")
     report("Ten measures against one", f"{ten / plain:.2f}x")
