@@ -11,12 +11,17 @@ from functools import lru_cache
 from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.text_files import cannot_read
 
 _DIGEST_LENGTH = 20
+_UNFIT_IN_NAME = re.compile(
+    r'[%/\\:*?"<>|\x00-\x1f]'
+    r"|[. ]\Z"  # Windows drops these
+    r"|\A(?=(CON|CONIN\$|CONOUT\$|PRN|AUX|NUL|(COM|LPT)[0-9¹²³]) *(\.|\Z)).",  # its devices
+    re.IGNORECASE,
+)
 
 
 @contextmanager
@@ -99,5 +104,4 @@ def stamped_digest(stamp: Stamp) -> str:
 
 def file_name(text: str) -> str:
     """The user's text as one file name on any system. Different texts give different names."""
-    name = "".join(quote(c, safe="") if c in '%/\\:*?"<>|' or c < " " else c for c in text)
-    return name.replace(".", "%2E") if not name.strip(".") else name
+    return _UNFIT_IN_NAME.sub(lambda unfit: f"%{ord(unfit[0]):02X}", text)

@@ -16,7 +16,7 @@ from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
 from syntrace.analysis.steps.lesioned_layer import Lesion, LesionedLayer
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rdms import fit_label
-from syntrace.analysis.steps.rsa import Recorded, checked_rdm, read_recorded
+from syntrace.analysis.steps.rsa import MeasureError, Recorded, checked_rdm, read_recorded
 from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted
 
@@ -114,6 +114,7 @@ def _run(
         own += [[]] * (bool(own[-1]) and held > _BYTES_AT_ONCE)
         own[-1].append(layer)
     losses: dict[LesionedLayer, Loss] = {}
+    waiting = [request.layer for request in requests]
     for layers, part in progress.each([layers for own in passes.values() for layers in own]):
         tallies = [_Tally(layer, frame, len(cohort.people)) for layer in layers]
         for (person, participant), each in part.part(0, 0.95).each([*enumerate(cohort.people)]):
@@ -122,7 +123,8 @@ def _run(
             _fit(settings, cohort, frame, person, recorded, tallies, threads, each.part(0.1, 1))
         for tally, each in part.part(0.95, 1).each(tallies):
             losses[tally.layer] = tally.test(settings, cohort, notes, threads, each)
-    return (losses[request.layer] for request in requests)
+            while waiting and waiting[0] in losses:  # at once, so that a stopped run keeps it
+                yield losses.pop(waiting.pop(0))
 
 
 class _Tally:
@@ -209,6 +211,12 @@ def _fit(
     directions = []
     for tally in tallies:
         intact, *lesioned = map(controls.direction, tally.rdms(used))
+        if not intact.any():
+            raise MeasureError(
+                tally.measure,
+                f'The controls explain the intact layer of "{tally.layer.name}" wholly, so it has '
+                "no fit to lose. Untick the control that is this layer.",
+            )
         # A fit is linear in its direction. Subtracting first keeps a small loss precise.
         directions.append(np.array([intact, *(intact - each for each in lesioned)], np.float32))
         progress.check()

@@ -120,8 +120,20 @@ def samples_to_read(settings: SearchlightSettings, participant: Participant) -> 
 
 def points_read(settings: SearchlightSettings, participant: Participant) -> int:
     """Sources times samples."""
-    period, contents = samples_to_read(settings, participant), participant.contents
-    return (len(contents.left) + len(contents.right)) * (period.stop - period.start)
+    _, sources, samples = largest_extent(settings, [participant])
+    return sources * samples
+
+
+def largest_extent(
+    settings: SearchlightSettings, people: Sequence[Participant]
+) -> tuple[int, int, int]:
+    """The most items, sources and samples that are read of anyone."""
+    periods = [samples_to_read(settings, person) for person in people]
+    return (
+        max((len(person.match.trials) for person in people), default=1),
+        max((len(p.contents.left) + len(p.contents.right) for p in people), default=1),
+        max((period.stop - period.start for period in periods), default=1),
+    )
 
 
 def searchlight_memory(

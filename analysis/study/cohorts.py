@@ -8,7 +8,7 @@ from syntrace.analysis.files import digest
 from syntrace.analysis.steps.contrast import Cohort
 from syntrace.analysis.steps.group import ONE_PARTICIPANT
 from syntrace.analysis.steps.participant import Participant
-from syntrace.analysis.steps.rsa import samples_to_read
+from syntrace.analysis.steps.rsa import largest_extent
 from syntrace.analysis.study.measures import MeasureSource
 from syntrace.analysis.study.roster import Enrolment
 from syntrace.analysis.study.state import Study
@@ -19,13 +19,14 @@ from syntrace.analysis.study.task import Task
 class CohortSource:
     """A cohort before its controls are loaded."""
 
+    enrolled: tuple[Enrolment, ...]
     people: list[Participant]
     controls: list[MeasureSource]
     inputs: dict[str, str]
     problem: str
-    items: int = 1  # these three are the most that anyone has
-    sources: int = 1
-    samples: int = 1
+    items: int  # these three are the most that anyone has
+    sources: int
+    samples: int
 
     @property
     def needs(self) -> tuple[Task, ...]:
@@ -54,16 +55,13 @@ def cohort_source(
         problems.append(f"The study has no recordings{f' of {epoch}' * bool(epoch)}. Add some.")
     elif len(enrolled) < 2:
         problems.append(f"{ONE_PARTICIPANT} Add more participants.")
-    sizes = [(1, 1, 1)]
+    most = 1, 1, 1
     try:
-        for person in people:
-            samples = samples_to_read(study.searchlight, person)
-            count = len(person.contents.left) + len(person.contents.right)
-            sizes.append((len(person.match.trials), count, samples.stop - samples.start))
+        most = largest_extent(study.searchlight, people)
     except InputError as error:
         problems.append(str(error))
-    most = (max(column) for column in zip(*sizes, strict=True))
-    return CohortSource(people, controls, inputs, next(filter(None, problems), ""), *most)
+    problem = next(filter(None, problems), "")
+    return CohortSource(tuple(enrolled), people, controls, inputs, problem, *most)
 
 
 def mesh_problem(people: list[Participant]) -> str:

@@ -29,6 +29,7 @@ def comparison_tasks(
 ) -> list[Task]:
     """`fits` are by measure."""
     needs = tuple(fit for own in fits.values() for fit in own)
+    itself = f'"{comparison.one}" is compared with itself. Compare two measures.'
 
     def request(question: Question) -> ComparisonRequest:
         measures = {name: load() for name in fits if (load := sources[name].load)}
@@ -42,8 +43,9 @@ def comparison_tasks(
             question.name,
             inputs={"the fits": digest(sorted(fit.key for fit in needs))},
             needs=needs,
+            reads=cohort.enrolled,
             request=partial(request, question),
-            problem=cohort.problem,
+            problem=cohort.problem or itself * (comparison.one == comparison.other),
             cost=8,
             epoch=comparison.epoch,
             together=digest(comparison),

@@ -180,7 +180,12 @@ class StudyFolder:
             study.model_dump_json()  # half a character passes for text, but cannot be saved
         except ValidationError as error:
             fault = error.errors()[0]
-            raise self._damaged(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from error
+            # A later release may add fields and choices within this format.
+            raise InputError(
+                f"{self._file} cannot be read: {'.'.join(map(str, fault['loc']))}: {fault['msg']}. "
+                "If a newer Syntrace saved it, update this one. Otherwise correct it or restore a "
+                "backup."
+            ) from error
         except ValueError as error:
             raise self._damaged("some of its text is not Unicode") from error
         return study, set(filter(None, files.values()))

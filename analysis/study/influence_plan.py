@@ -4,8 +4,8 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
 from syntrace.analysis.steps.influence import FEWEST_PARTICIPANTS, INFLUENCE, InfluenceRequest
 from syntrace.analysis.steps.participant import Participant
-from syntrace.analysis.steps.rsa import Fit, samples_to_read
-from syntrace.analysis.study.roster import Enrolment
+from syntrace.analysis.steps.rsa import Fit, largest_extent
+from syntrace.analysis.study.roster import Enrolment, participants_in
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
@@ -15,6 +15,8 @@ def why_no_influence(study: Study) -> str:
     """Nothing if the study's two effects allow it."""
     if not (pair := study.compared):
         return "Directed influence is between two effects. Test at least two measures in one epoch."
+    if pair[0] == pair[1]:
+        return "Directed influence is between two effects. Choose two that differ."
     if pair[0].epoch != pair[1].epoch:
         return "Different epochs have different clocks. Choose two effects of one epoch."
     people = {each.participant for each in study.recordings if each.epoch == pair[0].epoch}
@@ -70,12 +72,10 @@ def influence_seconds(study: Study, roster: list[Enrolment]) -> float:
     if len(people := _people(study, roster)) < FEWEST_PARTICIPANTS:
         return 0
     first, searchlight = people[0], study.searchlight
-    read, radius = samples_to_read(searchlight, first), searchlight.radius_samples
-    times = read.stop - read.start - 2 * radius(first.contents.step_ms)
-    sources = len(first.contents.left) + len(first.contents.right)
+    _, sources, samples = largest_extent(searchlight, [first])
+    times = samples - 2 * searchlight.radius_samples(first.contents.step_ms)
     return study.influence.seconds(len(people), sources, times)
 
 
 def _people(study: Study, roster: list[Enrolment]) -> list[Participant]:
-    epochs = [effect.epoch for effect in study.compared or ()]
-    return [e.participant for e in roster if e.participant and e.recording.epoch in epochs]
+    return participants_in(roster, pair[0].epoch) if (pair := study.compared) else []

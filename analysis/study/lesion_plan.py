@@ -16,6 +16,7 @@ from syntrace.analysis.steps.lesioned_layer import (
     LesionedLayer,
     request_layer,
 )
+from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.cohorts import CohortSource
 from syntrace.analysis.study.run_cost import seconds_per_fit
 from syntrace.analysis.study.state import Study
@@ -37,6 +38,9 @@ def lesion_tasks(
 
 def _layer_task(study: Study, lesion: Lesion) -> Task:
     try:
+        # Results are found by name, so one of them would be shown for both.
+        if study.contrasts.count(EffectKey(lesion.name, lesion.epoch)) > 1:
+            raise InputError(f'The study has "{lesion.name}" twice in one epoch. Remove one.')
         request = request_layer(lesion, study.items.analysed(), study.lstm.source)
     except InputError as error:
         return Task(LESIONED_LAYER, lesion, lesion.name, problem=str(error), epoch=lesion.epoch)
@@ -67,6 +71,7 @@ def _brain_task(
         lesion.name,
         inputs={"the lesioned layer": layer.key, **cohort.inputs},
         needs=(layer, *cohort.needs),
+        reads=cohort.enrolled,
         request=lambda: LesionRequest(cohort.load(), store.read(layer.key, LesionedLayer)),
         problem=cohort.problem,
         too_large=too_large,

@@ -19,8 +19,8 @@ from syntrace.analysis.steps.rsa import (
     Fit,
     FitRequest,
     check_searchlight,
+    largest_extent,
     points_read,
-    samples_to_read,
 )
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.cohorts import cohort_source, mesh_problem
@@ -31,7 +31,7 @@ from syntrace.analysis.study.lstm_plan import lstm_tasks
 from syntrace.analysis.study.measures import MeasureSource, measure_sources
 from syntrace.analysis.study.power_plan import power_tasks, with_planned_measure
 from syntrace.analysis.study.region_plan import region_tasks
-from syntrace.analysis.study.roster import Enrolment
+from syntrace.analysis.study.roster import Enrolment, participants_in
 from syntrace.analysis.study.run_cost import searchlight_seconds
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
@@ -73,11 +73,11 @@ def fits_of(effect: EffectKey, tasks: list[Task]) -> list[Task]:
 
 
 def cost_of_item_test(study: Study, roster: list[Enrolment], epoch: str) -> ItemCost:
-    people = _people(roster, epoch)
-    sizes = [(len(each.match.trials), *_extent(study, each)) for each in people]
-    items, vertices, times = (max(column) for column in zip((1, 1, 1), *sizes, strict=True))
-    shuffles = study.item_test.shuffles
-    return item_cost(len(people), items, vertices, times, shuffles, study.group.vertex_p)
+    people = participants_in(roster, epoch)
+    items, sources, samples = (max(1, most) for most in largest_extent(study.searchlight, people))
+    return item_cost(
+        len(people), items, sources, samples, study.item_test.shuffles, study.group.vertex_p
+    )
 
 
 def _contrast_tasks(
@@ -96,10 +96,6 @@ def _contrast_tasks(
         yield from comparison_tasks(study, each, cohorts[each.epoch], sources, own, store)
     yield from region_tasks(study, cohorts, sources, groups, store)
     yield from lesion_tasks(study, cohorts, store)
-
-
-def _people(roster: list[Enrolment], epoch: str) -> list[Participant]:
-    return [e.participant for e in roster if e.participant and e.recording.epoch == epoch]
 
 
 def _fit_task(
@@ -140,6 +136,7 @@ def _fit_task(
         enrolment.recording.participant,
         inputs=inputs,
         needs=tuple(task for source in used for task in source.needs),
+        reads=(enrolment,),
         request=request,
         problem=next(filter(None, problems), ""),
         too_large=too_large,
@@ -148,18 +145,12 @@ def _fit_task(
     )
 
 
-def _extent(study: Study, participant: Participant) -> tuple[int, int]:
-    """How many sources and samples the searchlight reads."""
-    samples, contents = samples_to_read(study.searchlight, participant), participant.contents
-    return len(contents.left) + len(contents.right), samples.stop - samples.start
-
-
 def _group_tasks(
     study: Study, roster: list[Enrolment], fits: list[Task], store: ResultStore
 ) -> Iterator[Task]:
     for effect in study.effects:
         if len(needs := fits_of(effect, fits)) > 1:
-            yield _group_task(study, _people(roster, effect.epoch), needs, store)
+            yield _group_task(study, participants_in(roster, effect.epoch), needs, store)
 
 
 def _group_task(
@@ -168,7 +159,9 @@ def _group_task(
     def request() -> GroupRequest:
         return GroupRequest(store.by_participant(needs, Fit), people[0].mesh)
 
-    problem, too_large = mesh_problem(people), ""
+    # Both of a duplicate's fits may be stored, each from a time when the other was not there.
+    twice = (each.problem for fit in needs for each in fit.reads if each.duplicate)
+    problem, too_large = next(twice, mesh_problem(people)), ""
     seconds, settings = 1.0, study.group
     try:
         points = max((points_read(study.searchlight, each) for each in people), default=1)
@@ -216,6 +209,7 @@ def _item_task(study: Study, roster: list[Enrolment], group: Task, store: Result
         group.measure,
         inputs={GROUP_INPUT: group.key},
         needs=(group,),
+        reads=tuple(each for fit in group.needs for each in fit.reads),
         request=request,
         problem=problem,
         cost=seconds,

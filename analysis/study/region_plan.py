@@ -95,14 +95,14 @@ def _fit_task(
     if choice.measure in study.controls:
         problem = f'"{choice.measure}" is a control. Untick it, or fit another measure.'
     try:
-        if not problem:
+        if cohort.people:  # even with a problem: the key must hold while a drive is away
             region = _region(study, choice, cohort, groups, store)
             size = len(cohort.people), cohort.items, cohort.sources, cohort.samples
             check_region_memory(choice, *size)
     except TooLarge as error:
         too_large = str(error)
     except InputError as error:
-        problem = str(error)
+        problem = problem or str(error)
 
     def request() -> RegionRequest:
         assert source.load
@@ -118,6 +118,7 @@ def _fit_task(
         choice.name,
         inputs={"the measure": measure, "the region": region.digest, **cohort.inputs},
         needs=(*needs, *region.needs, *cohort.needs),
+        reads=cohort.enrolled,
         request=request,
         problem=problem,
         too_large=too_large,

@@ -37,6 +37,8 @@ class Enrolment:
     participant: Participant | None = None  # None if it has never been readable
     digest: str = ""
     problem: str = ""
+    files_digest: str = ""  # the part of `digest` that can change behind the study's back
+    duplicate: bool = False  # of another's name or data
 
     @property
     def at_fault(self) -> bool:
@@ -86,8 +88,19 @@ def enrol(study: Study, scans: Scans, progress: Progress) -> list[Enrolment]:
             problem = f"{name} holds the very same data as {twin}. Remove one."
         else:
             continue
-        roster[index] = replace(roster[index], problem=problem)
+        roster[index] = replace(roster[index], problem=problem, duplicate=True)
     return roster
+
+
+def participants_in(roster: Sequence[Enrolment], epoch: str) -> list[Participant]:
+    return [e.participant for e in roster if e.participant and e.recording.epoch == epoch]
+
+
+def check_unchanged(enrolment: Enrolment, scans: Scans) -> None:
+    """Or a result of the new files would bear the old ones' key, and be current if they return."""
+    scan, _ = _scan(enrolment.recording, scans, Progress())
+    if scan and scan.digest != enrolment.files_digest:
+        raise InputError(f"{enrolment.recording.path} changed during the run. Run the study again.")
 
 
 def _scan(recording: Recording, scans: Scans, progress: Progress) -> tuple[Scan | None, str]:
@@ -120,7 +133,8 @@ def _enrol(
         problem = problem or str(error)
     choices = recording.choices("participant", "epoch", "loose_ids", *PATH_FIELDS)
     onsets = participant.onsets if participant else {}
-    return Enrolment(recording, participant, digest([scan.digest, choices, onsets]), problem)
+    whole = digest([scan.digest, choices, onsets])
+    return Enrolment(recording, participant, whole, problem, scan.digest)
 
 
 def _onsets(study: Study, recording: Recording) -> dict[str, float]:

@@ -11,6 +11,7 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.remote.machines import Batch, ThisComputer, machines_for
 from syntrace.analysis.steps.rsa import MeasureError
 from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.roster import check_unchanged
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.survey import survey_study
 from syntrace.analysis.study.task import Task
@@ -96,6 +97,8 @@ def _attempt(
     folder: StudyFolder, machines: ThisComputer, tasks: list[Task], log: RunLog, progress: Progress
 ) -> None:
     def keep(index: int, result: object) -> None:
+        for enrolment in tasks[index].reads:
+            check_unchanged(enrolment, folder.scans)
         folder.results.write(tasks[index], result)
         log.done.append(tasks[index].key)
 

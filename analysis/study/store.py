@@ -31,8 +31,11 @@ _KEY = re.compile("[0-9a-f]{20}")
 _STAMPS = TypeAdapter(set[str])
 
 
-class Record(BaseModel, frozen=True, extra="forbid"):
-    """How a result was made, and those of its values that are not arrays."""
+class Record(BaseModel, frozen=True, extra="ignore"):
+    """How a result was made, and those of its values that are not arrays.
+
+    A later release may record more. Its results must not pass for damaged, and be cleared.
+    """
 
     key: str
     slot: tuple[str, ...]

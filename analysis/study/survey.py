@@ -9,7 +9,7 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.plan import plan
-from syntrace.analysis.study.roster import Enrolment, enrol
+from syntrace.analysis.study.roster import Enrolment, enrol, participants_in
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import Record
 from syntrace.analysis.study.task import Task
@@ -42,12 +42,7 @@ class Survey:
         return found
 
     def enrolled(self, epoch: str) -> list[Participant]:
-        return [e.participant for e in self.roster if e.participant and e.recording.epoch == epoch]
-
-    @property
-    def seconds_to_run(self) -> float:
-        """Roughly, on one core."""
-        return sum(batch[0].cost for batch in self.batches)
+        return participants_in(self.roster, epoch)
 
     @property
     def batches(self) -> list[list[Task]]:

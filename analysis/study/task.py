@@ -8,6 +8,7 @@ from typing import Any
 from syntrace.analysis.files import digest
 from syntrace.analysis.settings import Settings
 from syntrace.analysis.steps.step import Step
+from syntrace.analysis.study.roster import Enrolment
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Task:
     # A digest for each input, under the words that explain a stale result: "the recording".
     inputs: dict[str, str] = field(default_factory=dict)
     needs: tuple["Task", ...] = ()
+    reads: tuple[Enrolment, ...] = ()  # the recordings whose files it opens
     request: Callable[[], object] = object  # called once the needs have been computed
     problem: str = ""  # why it cannot run
     too_large: str = ""  # why it cannot run on this computer

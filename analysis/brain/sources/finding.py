@@ -244,7 +244,7 @@ def relinked(recording: Recording, folder: Path) -> Recording:
         if old and not old.exists():
             tails = (folder.joinpath(*old.parts[depth:]) for depth in range(1, len(old.parts)))
             # A bare "stc" or "log.tsv" could be anyone's, so the end must keep the person's name.
-            name = recording.participant if recording.participant in str(old) else ""
-            mine = (tail for tail in tails if name in str(tail))
+            named = re.compile(rf"(?<!\d){re.escape(recording.participant)}(?!\d)").search
+            mine = (tail for tail in tails if named(str(tail)) or not named(str(old)))
             changes[field] = next((tail for tail in mine if tail.exists()), old)
     return recording.changed(**changes)

@@ -13,9 +13,10 @@ from scipy.spatial.distance import pdist, squareform
 
 from syntrace.analysis import processor
 from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.errors import Cancelled, InputError
 from syntrace.analysis.lstm.lesions import matched_lesions
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.remote.parcels import Parcel, unpack
 from syntrace.analysis.steps.comparison import Comparison
 from syntrace.analysis.steps.lesioned_layer import Lesion
 from syntrace.analysis.steps.participant import Participant
@@ -162,6 +163,35 @@ def test_lesions_share_one_pass_whatever_the_threads(made, run, monkeypatch):
     assert not np.array_equal(together.random_units, alone.random_units)
 
 
+def test_a_finished_lesion_is_kept_when_a_later_pass_is_cancelled(made, monkeypatch):
+    lesions = [each.model_copy(update={"random": 1}) for each in made[1].lesions]
+    folder, study = made[0], made[1].edited(lesions=lesions)
+    read, readings, progress = Participant.read_items, [], Progress()
+
+    def read_until_the_second_pass(*arguments):
+        readings.append(1)
+        if len(readings) > len(made[2]):
+            progress.cancel()
+        return read(*arguments)
+
+    monkeypatch.setattr("syntrace.analysis.steps.lesion._BYTES_AT_ONCE", 0)
+    monkeypatch.setattr(Participant, "read_items", read_until_the_second_pass)
+    with pytest.raises(Cancelled):
+        run_study(folder, study, 1, progress, RunLog())
+    left = survey_study(folder, study, Progress()).to_run
+    assert [task.measure for task in left] == [lesions[1].name]
+
+
+def test_what_would_be_set_against_itself_is_refused(made, run):
+    lesion = made[1].lesions[0].model_copy(update={"random": 0})
+    with pytest.raises(InputError, match="no fit to lose"):
+        run(lesions=[lesion], controls=[LAYER_MEASURE.name])
+    with pytest.raises(InputError, match="twice in one epoch"):
+        run(lesions=[lesion, made[1].lesions[0]])
+    with pytest.raises(InputError, match="compared with itself"):
+        run(comparisons=[Comparison("true", "true")])
+
+
 @pytest.mark.parametrize(
     ("lesion", "message"),
     [
@@ -281,6 +311,41 @@ def test_a_region_chosen_from_the_same_data_brings_a_warning(made, run):
     assert region_fit(made, survey, circular).vertices.tolist() == SOURCES[clustered].tolist()
     with pytest.raises(InputError, match="no longer tested"):
         run(region_fits=[circular])
+
+
+@pytest.fixture
+def one_of_each(made, run):
+    return run(
+        lesions=[made[1].lesions[0].model_copy(update={"random": 3})],
+        comparisons=[Comparison("true", "gappy")],
+        region_fits=[RegionChoice(LAYER_MEASURE.name, REGION)],
+        controls=["noisy"],
+    )
+
+
+@pytest.mark.parametrize("step", ["lesion", "comparison", "region fit"])
+def test_a_worker_would_get_the_local_result(made, one_of_each, step):
+    def sent(thing):
+        return unpack(list(Parcel(thing).pieces()))
+
+    first, *_ = tasks = [task for task in one_of_each.status if task.step.name == step]
+    call = first.step.run, first.settings, [task.request() for task in tasks]
+    assert first.step.remote
+    assert {*Parcel(call).recordings} == {*made[1].recordings}  # whose files a worker checks
+    work, settings, requests = sent(call)
+    for task, result in zip(tasks, sent([*work(settings, requests, 1, Progress())]), strict=True):
+        np.testing.assert_equal(vars(result), vars(made[0].results.read(task.key, type(result))))
+
+
+def test_they_stay_current_while_a_recordings_drive_is_away(made, one_of_each):
+    path = made[1].recordings[0].path
+    away = path.rename(path.with_name("away"))
+    try:
+        survey = survey_study(made[0], one_of_each.study, Progress())
+    finally:
+        away.rename(path)
+    assert "was not found" in survey.roster[0].problem
+    assert {status.state for status in survey.status.values()} == {"current"}
 
 
 def test_a_measure_is_ticked_in_its_words_epoch_and_a_columns_tests_follow_its_name(made):

@@ -90,3 +90,15 @@ def test_file_names_stay_in_their_folder_and_apart(one, other):
     assert not {"/", "\\"} & set(file_name(one))
     assert file_name(one) not in (".", "..")
     assert (file_name(one) == file_name(other)) == (one == other)
+
+
+def test_file_names_are_none_that_windows_reserves():
+    names = ["CON", "nul.tsv", "Com1 .x", "LPT²", "a.", "a ", "AUX-lh.stc", "control", "COM10"]
+    escaped = ["%43ON", "%6Eul.tsv", "%43om1 .x", "%4CPT²", "a%2E", "a%20"]
+    assert [*map(file_name, names)] == escaped + names[len(escaped) :]
+
+
+def test_a_field_from_a_newer_release_is_not_called_damage(tmp_path):
+    (tmp_path / "study.json").write_text('{"format": 1, "group": {"tails": 2}}')
+    with pytest.raises(InputError, match=r"group\.tails.*If a newer Syntrace saved it, update"):
+        StudyFolder(tmp_path).load()

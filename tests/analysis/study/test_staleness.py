@@ -181,3 +181,29 @@ def test_the_run_command_prints_clusters_or_why_there_are_none(folder, capsys):
     assert command("run", folder.path) == 0
     assert "no group test for one participant" in capsys.readouterr().out
     assert "is not a study" in refusal(capsys, "run", folder.path / "p0")
+
+
+def test_a_recording_that_changes_during_a_run_leaves_no_result_under_its_old_key(folder):
+    study = folder.load()
+    study = study.edited(searchlight=study.searchlight.model_copy(update={"radius_mm": 0}))
+    first, second = study.recordings[:2]
+    file = min(first.path.glob("*-lh.stc"))
+    before, other = file.read_bytes(), (second.path / file.name).read_bytes()
+
+    def export_again(progress):
+        if progress.message == f"Reading {first.participant}" and file.read_bytes() == before:
+            file.write_bytes(other)
+
+    with pytest.raises(InputError, match="changed during the run"):
+        run(folder, study, Progress(export_again))
+    file.write_bytes(before)
+    assert outstanding(folder, study).keys() == {first.participant, ""}
+
+
+def test_one_person_is_not_counted_twice_though_both_fits_are_stored(folder):
+    study = folder.load()
+    first, *rest = study.recordings
+    renamed = first.changed(participant="renamed")
+    run(folder, study.edited(recordings=[renamed, *rest]))
+    with pytest.raises(InputError, match="the very same data"):
+        run(folder, study.edited(recordings=[first, renamed, *rest]))

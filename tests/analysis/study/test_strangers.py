@@ -85,6 +85,14 @@ def with_odd_bytes(content, chance):
     return content[:at] + chance.randbytes(chance.choice([0, 1, 4])) + content[at + cut :]
 
 
+def forged(content, arrays):
+    """With the checksum that a forger would give it."""
+    record = json.loads(content)
+    record.pop("checksum", None)
+    with ZipFile(arrays) as archive:
+        return json.dumps({**record, "checksum": digest([record, checksums(archive)])}).encode()
+
+
 def test_no_scheduler_can_be_named_in_a_study():
     schema = json.dumps(Study().model_dump(mode="json")).lower()
     assert "scheduler" not in schema
@@ -173,11 +181,8 @@ def test_arrays_run_nothing_and_take_no_more_room_than_their_file(shared, tmp_pa
     with ZipFile(archive, "w", ZIP_DEFLATED * (trap == "compressed")) as written:
         written.writestr("values.npy", member.getvalue())
     place = folder.path / "results" / key
-    record = json.loads((place / "result.json").read_bytes())
-    del record["checksum"]
-    record["checksum"] = digest([record, checksums(ZipFile(archive))])  # as a forger would
     with (
-        holding(place / "result.json", json.dumps(record).encode()),
+        holding(place / "result.json", forged((place / "result.json").read_bytes(), archive)),
         holding(place / "arrays.npz", archive.getvalue()),
         little_memory(),
         pytest.raises(InputError, match="was damaged"),
@@ -230,3 +235,25 @@ def test_a_changed_result_is_refused_or_reads_as_before(shared, seed, how):
             read = store.read(key, Fit)
     assert listed == (read is not None)
     np.testing.assert_equal(vars(read or sound), vars(sound))
+
+
+@fuzzed
+@given(st.integers(0, 2**32))
+def test_a_forged_result_is_refused_or_can_be_surveyed_and_read(shared, seed):
+    place, key = shared[0].path / "results" / shared[1], shared[1]
+    odd = with_odd_value((place / "result.json").read_bytes(), Random(seed))
+    with holding(place / "result.json", forged(odd, place / "arrays.npz")):
+        folder = StudyFolder(shared[0].path)
+        survey = survey_study(folder, folder.load(), Progress())
+        [status] = (status for task, status in survey.status.items() if task.key == key)
+        assert (status.state == "current") == (key not in folder.results.damaged)
+        with little_memory(), suppress(InputError):
+            assert isinstance(folder.results.read(key, Fit), Fit)
+            assert status.state == "current"
+
+
+def test_a_result_with_more_in_its_record_is_sound(shared):
+    place, key = shared[0].path / "results" / shared[1], shared[1]
+    later = json.dumps({**json.loads((place / "result.json").read_bytes()), "machine": "theirs"})
+    with holding(place / "result.json", forged(later, place / "arrays.npz")):
+        assert key in StudyFolder(shared[0].path).results.records()

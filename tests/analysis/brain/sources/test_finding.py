@@ -80,6 +80,13 @@ def test_a_moved_recording_is_relinked_only_to_its_own_files(lab, tmp_path):
     assert relinked(ann, moved / "bo") == ann
 
 
+def test_a_longer_number_is_someone_elses_name(lab, tmp_path):
+    first, _ = lab("p1/stc/1-lh.stc", "p10/stc/1-lh.stc").files
+    moved = (tmp_path / "lab 1").rename(tmp_path / "moved")
+    assert relinked(first, moved / "p10") == first
+    assert relinked(first, moved / "p1").path == moved / "p1/stc"
+
+
 def test_the_search_can_be_cancelled(tmp_path):
     (progress := Progress()).cancel()
     with pytest.raises(Cancelled):
