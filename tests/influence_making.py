@@ -6,8 +6,8 @@ from making import ICO3, IDS, SIZES, write_trials
 
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.steps.group import GroupSettings
-from syntrace.analysis.steps.influence import InfluenceSettings
-from syntrace.analysis.steps.rsa import SearchlightSettings
+from syntrace.analysis.steps.influence_settings import InfluenceSettings
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study.state import Study
 

@@ -10,7 +10,7 @@ from syntrace.analysis.lstm.network import Network, write_network
 from syntrace.analysis.steps.group import GroupSettings
 from syntrace.analysis.steps.lesioned_layer import Lesion
 from syntrace.analysis.steps.lstm_measure import LstmMeasure
-from syntrace.analysis.steps.rsa import SearchlightSettings
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study.state import Study
 

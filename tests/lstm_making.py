@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 
+from syntrace.analysis.files import digest
 from syntrace.analysis.lstm.network import Network
 from syntrace.analysis.stimuli.agreement import AgreementItem
 
@@ -130,3 +131,8 @@ def torch_run(network, tokens, ablated=()):
             cells.append(cell)
         scores = (below @ tensors["decoder.weight"].T + tensors["decoder.bias"]).log_softmax(1)
     return scores.numpy(), torch.hstack(hidden).numpy(), torch.hstack(cells).numpy()
+
+
+def fingerprint(network):
+    arrays = [*network.state_dict().values(), network.counts]
+    return digest([network.words, [each if each is None else each.tolist() for each in arrays]])

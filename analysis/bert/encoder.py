@@ -140,13 +140,8 @@ class Encoder:
         edges = np.cumsum([0, *(len(word) for words in batch for word in words)])
         bags, firsts = (torch.tensor(a).to(device) for a in (np.concatenate(rows), edges[:-1]))
         vectors = torch.empty(self.layers, len(firsts), self.width)
-        while not self._running.acquire(timeout=0.1):
-            progress.check()
-        try:
-            with torch.no_grad():
-                states = hidden_states(self._model.to(device), groups, progress)
-                for layer, hidden in zip(vectors, states, strict=True):
-                    layer.copy_(functional.embedding_bag(bags, hidden, firsts, mode="mean"))
-        finally:
-            self._running.release()
+        with progress.holding(self._running), torch.no_grad():
+            states = hidden_states(self._model.to(device), groups, progress)
+            for layer, hidden in zip(vectors, states, strict=True):
+                layer.copy_(functional.embedding_bag(bags, hidden, firsts, mode="mean"))
         return np.split(vectors.numpy(), np.cumsum([len(words) for words in batch[:-1]]), axis=1)

@@ -59,6 +59,13 @@ class Probes:
     maps: np.ndarray  # (layers, rank, width)
     digest: str
 
+    def check_layer(self, layer: int) -> None:
+        if layer >= len(self.maps):
+            raise InputError(
+                f"{self.card.model} has layers 0 to {len(self.maps) - 1}, so none is {layer}. "
+                "Choose another layer."
+            )
+
 
 def predict_depths(maps: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """(layers, words) depths from (layers, words, width) vectors."""

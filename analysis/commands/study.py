@@ -20,7 +20,7 @@ from syntrace.analysis.study.example import create_example, is_example
 from syntrace.analysis.study.findings import Findings, load_findings
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.overview import out_of_reach, overview, summary, with_correction
-from syntrace.analysis.study.plan import cost_of_item_test
+from syntrace.analysis.study.run_cost import cost_of_item_test
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.survey import survey_study
 from syntrace.analysis.wording import counted

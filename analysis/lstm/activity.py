@@ -173,3 +173,32 @@ def _undefined(network: Network, sentence: Sequence[str], warm_up: Sequence[str]
     undefined = np.array([not network.knows(word) for word in sentence], bool)
     undefined[:1] |= not warm_up
     return undefined
+
+
+def activity_at(
+    network: Network,
+    sentences: Sequence[Sequence[str]],
+    points: Sequence[tuple[int, int]],
+    warm_up: Sequence[str],
+    threads: int,
+    progress: Progress,
+    *,
+    signal: Signal = "hidden",
+    units: Sequence[int] | None = None,
+    ablated: Sequence[int] = (),
+) -> np.ndarray:
+    """(points, units). Each sentence is read only as far as its last point."""
+    needed = {s: at + 1 for s, at in sorted(points)}
+    row_of = {s: row for row, s in enumerate(needed)}
+    read = [sentences[s][:length] for s, length in needed.items()]
+    found = record(
+        network,
+        read,
+        warm_up,
+        ablated=ablated,
+        signals=[signal],
+        units=units,
+        threads=threads,
+        progress=progress,
+    )
+    return found[signal][[row_of[s] for s, _ in points], [at for _, at in points]]

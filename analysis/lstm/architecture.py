@@ -91,7 +91,7 @@ def _checked(value: Any, key: str, name: str) -> np.ndarray:
             f"{name}: {key} holds NaN or infinite values, as when training diverges. "
             "Choose an earlier checkpoint."
         )
-    array.flags.writeable = False  # the digest and every cache rely on it
+    array.flags.writeable = False  # every cache relies on it
     return array
 
 

@@ -1,6 +1,5 @@
 """A word-level LSTM as plain arrays, with its vocabulary."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,7 +17,6 @@ from syntrace.analysis.lstm.architecture import COUNTS, Layer, find_parts
 
 UNKNOWN, END = "<unk>", "<eos>"
 _SPELLINGS = {UNKNOWN: ("<UNK>", "[UNK]"), END: ("<EOS>", "</s>")}
-_DIGEST_LENGTH = 20
 _UNITS = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 
 
@@ -99,16 +97,6 @@ class Network:
         """The units of a layer, which counts from 1."""
         first = sum(self.widths[: layer - 1]) + 1
         return range(first, first + self.widths[layer - 1])
-
-    @cached_property
-    def digest(self) -> str:
-        """Of the contents, so the same in every file format."""
-        hashed = hashlib.sha256(json.dumps([self.words, self.widths]).encode())
-        for array in self.state_dict().values():
-            hashed.update(np.ascontiguousarray(array).data)
-        if self.counts is not None:
-            hashed.update(self.counts.tobytes())
-        return hashed.hexdigest()[:_DIGEST_LENGTH]
 
     @cached_property
     def index(self) -> Mapping[str, int]:

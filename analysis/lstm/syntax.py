@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm.activity import Signal, record
+from syntrace.analysis.lstm.activity import activity_at
 from syntrace.analysis.lstm.architecture import Layer
 from syntrace.analysis.lstm.fitting import numbered
 from syntrace.analysis.lstm.network import Network
@@ -53,14 +53,13 @@ def regress_depth(
     warm_up: Sequence[str],
     *,
     points: Sequence[tuple[int, int]] | None = None,
-    counts: Mapping[str, float] | None = None,
     seed: int,
     threads: int,
     progress: Progress,
 ) -> DepthRegression:
     """`points` are (sentence, position), both from 0; by default, every word.
 
-    Word frequency comes from `counts`, or else from the network, or else from the sentences.
+    Word frequency comes from the network, or else from the sentences.
     """
     if points is None:
         points = [(s, at) for s, words in enumerate(sentences) for at in range(len(words))]
@@ -73,7 +72,7 @@ def regress_depth(
     target = np.array([depths[s][at] for s, at in points], float)
     if not np.ptp(target):
         raise InputError("Every word has the same depth. Add sentences with other structures.")
-    counts, source = _word_counts(network, sentences, counts)
+    counts, source = _word_counts(network, sentences)
     frequency = np.log1p([[counts.get(sentences[s][at], 0)] for s, at in points])
 
     def fit(reader: Network, part: Progress) -> NestedFit:
@@ -129,40 +128,9 @@ def untrained(network: Network, seed: int) -> Network:
 
 
 def _word_counts(
-    network: Network, sentences: Sequence[Sequence[str]], given: Mapping[str, float] | None
+    network: Network, sentences: Sequence[Sequence[str]]
 ) -> tuple[Mapping[str, float], str]:
-    if given is not None:
-        return given, "the counts supplied"
     if network.counts is not None:
         counts = dict(zip(network.words, network.counts.tolist(), strict=True))
         return counts, "the model's training text"
     return Counter(chain.from_iterable(sentences)), "the sentences themselves"
-
-
-def activity_at(
-    network: Network,
-    sentences: Sequence[Sequence[str]],
-    points: Sequence[tuple[int, int]],
-    warm_up: Sequence[str],
-    threads: int,
-    progress: Progress,
-    *,
-    signal: Signal = "hidden",
-    units: Sequence[int] | None = None,
-    ablated: Sequence[int] = (),
-) -> np.ndarray:
-    """(points, units). Each sentence is read only as far as its last point."""
-    needed = {s: at + 1 for s, at in sorted(points)}
-    row_of = {s: row for row, s in enumerate(needed)}
-    read = [sentences[s][:length] for s, length in needed.items()]
-    found = record(
-        network,
-        read,
-        warm_up,
-        ablated=ablated,
-        signals=[signal],
-        units=units,
-        threads=threads,
-        progress=progress,
-    )
-    return found[signal][[row_of[s] for s, _ in points], [at for _, at in points]]

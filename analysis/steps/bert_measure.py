@@ -53,11 +53,7 @@ def request_hidden(
     measure: HiddenMeasure, items: Sequence[Item], source: BertSource
 ) -> WordRequest:
     probes, word = source.probes(), measure.word or measure.role
-    if measure.layer >= len(probes.maps):
-        raise InputError(
-            f"{probes.card.model} has layers 0 to {len(probes.maps) - 1}, so none is "
-            f"{measure.layer}. Choose another layer."
-        )
+    probes.check_layer(measure.layer)
     places = {item.id: item.roles[word] for item in items if word in item.roles}
     read = {
         item: (words, places[item])

@@ -10,18 +10,13 @@ from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import setting
-from syntrace.analysis.steps.contrast import BrainSettings, Cohort
+from syntrace.analysis.steps.cohort import BrainSettings, Cohort
 from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.participant import Participant
-from syntrace.analysis.steps.rsa import (
-    RSA,
-    Fit,
-    FitRequest,
-    SearchlightSettings,
-    checked_rdm,
-    read_recorded,
-)
+from syntrace.analysis.steps.recorded import read_recorded
+from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, checked_rdm
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted
 

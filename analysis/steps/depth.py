@@ -96,11 +96,7 @@ def request_depths(
     """Refuse a measure that these items cannot give, before BERT has read any."""
     probes, kind, heard = source.probes(), measure.kind, measure.heard
     geometry = measure.within(geometry)
-    if measure.layer >= len(probes.maps):
-        raise InputError(
-            f"{probes.card.model} has layers 0 to {len(probes.maps) - 1}, so none is "
-            f"{measure.layer}. Choose another layer."
-        )
+    probes.check_layer(measure.layer)
     items, stops = sorted(items, key=lambda item: item.id), measure.quantity.stops(heard)
     # Which items have a value does not depend on the depths, so any will do.
     random = np.random.default_rng(0)

@@ -13,7 +13,7 @@ from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.processor import check_memory
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.settings import Settings, setting
+from syntrace.analysis.settings import Settings, seed_setting, setting
 from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted
 
@@ -48,7 +48,7 @@ class GroupSettings(Settings, frozen=True):
         gt=0,
         le=1,
     )
-    seed: int = setting(0, "Seed", "Fixes the random sign flips.", rare=True, ge=0, le=2**31 - 1)
+    seed: int = seed_setting("the random sign flips")
 
     def threshold(self, participants: int) -> float:
         from scipy.special import stdtrit

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -13,86 +12,12 @@ from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.settings import Settings, seed_setting, setting
 from syntrace.analysis.steps.group import GroupRequest, common_points
+from syntrace.analysis.steps.influence_settings import MOST_FACTORS, InfluenceSettings
 from syntrace.analysis.steps.step import Step, one_by_one
 from syntrace.analysis.wording import counted
 
-FEWEST_PARTICIPANTS = nmf.FOLDS
 LETTERS = "AB"  # of the first effect's factors, and the second's
-_MOST_FACTORS = {"held-out": 8, "published search": 50}
-_OPERATIONS_A_SECOND = 5e10  # of one core; it only serves the estimate of the time
-
-
-class InfluenceSettings(Settings, frozen=True):
-    choice: Literal["held-out", "fixed", "published search"] = setting(
-        "held-out",
-        "Choice of factors",
-        "Held-out: the number from 2 to 8 that best predicts participants who were left out. "
-        "Published search: the number from 2 to 50 with the least residual, which is slow and "
-        "nearly always the largest.",
-    )
-    count: int = setting(
-        3, "Fixed number", "Factors for each effect, where the choice is fixed.", ge=1, le=50
-    )
-    surrogates: int = setting(
-        1000,
-        "Surrogates",
-        "Versions of each time course that show what chance gives. Published: 1,000.",
-        ge=200,
-        le=100_000,
-    )
-    false_discovery_rate: float = setting(
-        0.05,
-        "False discovery rate",
-        "Over all links, those within an effect included. Published: 0.05.",
-        gt=0,
-        le=0.5,
-    )
-    longest_lag_ms: float = setting(
-        200.0,
-        "Longest lag",
-        "The model looks back at most this far, and less where observations are few.",
-        unit="ms",
-        rare=True,
-        gt=0,
-        le=10_000,
-    )
-    starts: int = setting(
-        20,
-        "Number of starts",
-        "Factorisations from random starts, of which the best is kept. Published: 20.",
-        rare=True,
-        ge=1,
-        le=1000,
-    )
-    seed: int = seed_setting("the starts, the held-out participants and the surrogates")
-
-    def counts(self, participants: int, times: int) -> list[int]:
-        """The numbers of factors to try: those that leave Granger causality enough observations."""
-        if participants < FEWEST_PARTICIPANTS:
-            raise InputError(
-                f"Directed influence needs at least {FEWEST_PARTICIPANTS} participants, but has "
-                f"{participants}. Add more."
-            )
-        fixed = self.choice == "fixed"
-        wanted = [self.count] if fixed else list(range(2, _MOST_FACTORS[self.choice] + 1))
-        if counts := [each for each in wanted if highest_order(2 * each, participants, times)]:
-            return counts
-        raise InputError(
-            f"For directed influence, {participants} participants with "
-            f"{counted(times, 'time point')} each are too few for {counted(wanted[0], 'factor')} "
-            "of each effect. Fit a longer period, add participants, or fix fewer factors."
-        )
-
-    def seconds(self, participants: int, sources: int, times: int) -> float:
-        """Roughly how long one core takes."""
-        counts = self.counts(participants, times)
-        factors = self.starts * sum(counts)
-        if self.choice == "held-out":
-            factors = (nmf.FOLDS - 1) * nmf.FOLD_STARTS * sum(counts) + 3 * self.starts
-        operations = 2 * 4 * nmf.UPDATES * factors * participants * sources * times
-        return operations / _OPERATIONS_A_SECOND + self.surrogates / 1000
 
 
 @dataclass(frozen=True)
@@ -301,7 +226,7 @@ def _limits(
     settings: InfluenceSettings, counts: list[int], factors: int, participants: int
 ) -> list[str]:
     notes = []
-    if counts[-1] < _MOST_FACTORS.get(settings.choice, 0):
+    if counts[-1] < MOST_FACTORS.get(settings.choice, 0):
         notes.append(f"The observations support at most {counts[-1]} factors of each effect.")
     pairings = np.arange(1.0, min(participants, 20) + 1).prod()
     if factors * (factors - 1) / pairings >= settings.false_discovery_rate:

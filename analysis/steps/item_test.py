@@ -10,7 +10,9 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import Settings, seed_setting, setting
 from syntrace.analysis.steps.group import Group
-from syntrace.analysis.steps.rsa import FitRequest, SearchlightSettings, checked_rdm, read_recorded
+from syntrace.analysis.steps.recorded import read_recorded
+from syntrace.analysis.steps.rsa import FitRequest, checked_rdm
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.steps.step import Step, one_by_one
 from syntrace.analysis.wording import counted
 

@@ -11,12 +11,13 @@ from syntrace.analysis.brain.rdm import model_rdm
 from syntrace.analysis.processor import check_memory
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import setting
-from syntrace.analysis.steps.contrast import BrainSettings, Cohort, windows_in
+from syntrace.analysis.steps.cohort import BrainSettings, Cohort, windows_in
 from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
 from syntrace.analysis.steps.lesioned_layer import Lesion, LesionedLayer
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rdms import fit_label
-from syntrace.analysis.steps.rsa import MeasureError, Recorded, checked_rdm, read_recorded
+from syntrace.analysis.steps.recorded import Recorded, read_recorded
+from syntrace.analysis.steps.rsa import MeasureError, checked_rdm
 from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted
 

@@ -6,18 +6,18 @@ from itertools import chain
 from typing import Literal
 
 import numpy as np
-from pydantic import PositiveInt, field_validator
 
 from syntrace.analysis.bert.depth_table import Words
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
+from syntrace.analysis.lstm.activity import activity_at
 from syntrace.analysis.lstm.fitting import DEAD_SPREAD
 from syntrace.analysis.lstm.lesions import matched_lesions
 from syntrace.analysis.lstm.network import Network
-from syntrace.analysis.lstm.syntax import activity_at
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import Settings, seed_setting, setting
 from syntrace.analysis.steps.lstm_measure import (
+    Units,
     check_layer,
     lstm_prefixes,
     named_units,
@@ -30,7 +30,7 @@ from syntrace.analysis.stimuli.items import Item
 
 
 class Lesion(Settings, frozen=True):
-    units: tuple[PositiveInt, ...] = setting((1,), "Units", "Those to lesion.", min_length=1)
+    units: Units = setting((1,), "Units", "Those to lesion.", min_length=1)
     role: str = setting("MV", "Word", "The role of the word at which the layer is read.")
     layer: int = setting(1, "Layer", "Whose hidden state is fitted, from 1.", ge=1, le=1000)
     epoch: str = setting("", "Epoch", "Of the recordings.")
@@ -49,11 +49,6 @@ class Lesion(Settings, frozen=True):
         le=1000,
     )
     seed: int = seed_setting("the random lesions")
-
-    @field_validator("units")
-    @classmethod
-    def _in_order(cls, units: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(sorted(set(units)))
 
     @property
     def name(self) -> str:

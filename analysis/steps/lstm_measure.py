@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from itertools import chain, groupby
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import PositiveInt, field_validator, model_validator
+from pydantic import AfterValidator, PositiveInt, model_validator
 
 from syntrace.analysis.bert.depth_table import Words
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
-from syntrace.analysis.lstm.activity import Signal, surprisals
+from syntrace.analysis.lstm.activity import Signal, activity_at, surprisals
 from syntrace.analysis.lstm.depth_decoder import decode_depth
 from syntrace.analysis.lstm.fitting import numbered
 from syntrace.analysis.lstm.network import Network
-from syntrace.analysis.lstm.syntax import activity_at
 from syntrace.analysis.lstm.texts import split_text
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import seed_setting, setting
@@ -40,6 +39,7 @@ SIGNAL_WORDS: dict[Signal, str] = {
     "output": "output gate",
     "candidate": "candidate",
 }
+Units = Annotated[tuple[PositiveInt, ...], AfterValidator(lambda units: (*sorted({*units}),))]
 _LONGEST_LIST = 40  # characters of a name
 
 
@@ -64,15 +64,10 @@ class LstmMeasure(WordMeasure, frozen=True):
         "layer", "Kind", "What is read from the network."
     )
     signal: Signal = setting("hidden", "Signal", "Of the units or the layer.")
-    units: tuple[PositiveInt, ...] = setting((), "Units", "One gives a number, and more a vector.")
+    units: Units = setting((), "Units", "One gives a number, and more a vector.")
     layer: int = setting(1, "Layer", "Counted from 1.", ge=1, le=1000)
-    ablated: tuple[PositiveInt, ...] = setting((), "Ablated units", "Off from before the warm-up.")
+    ablated: Units = setting((), "Ablated units", "Off from before the warm-up.")
     seed: int = seed_setting("the sample and the folds of the depth decoder")
-
-    @field_validator("units", "ablated")
-    @classmethod
-    def _in_order(cls, units: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(sorted(set(units)))
 
     @model_validator(mode="after")
     def _has_units(self) -> Self:

@@ -12,7 +12,8 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.group import GROUP, GroupSettings, too_few_flips
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.power_settings import STEP_MS, PowerSettings
-from syntrace.analysis.steps.rsa import RSA, SearchlightSettings
+from syntrace.analysis.steps.rsa import RSA
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.steps.step import Step, one_by_one
 from syntrace.analysis.threads import single_threaded_blas
 

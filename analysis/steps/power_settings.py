@@ -7,7 +7,7 @@ from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.brain.simulation import simulated_sources
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.settings import Settings, seed_setting, setting
-from syntrace.analysis.steps.rsa import SearchlightSettings
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 
 STEP_MS = 10
 _LONGEST_EPOCH_MS, _LONGEST_RADIUS_MS = 2000, 500

@@ -10,7 +10,9 @@ from scipy.spatial.distance import pdist, squareform
 from syntrace.analysis.brain.rdm import model_rdm
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.rsa import FitRequest, Recorded, SearchlightSettings
+from syntrace.analysis.steps.recorded import Recorded
+from syntrace.analysis.steps.rsa import FitRequest
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 
 NEARLY_THE_SAME = 0.9  # Spearman's ρ between two models' RDMs
 

@@ -11,11 +11,12 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.processor import check_memory
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import setting
-from syntrace.analysis.steps.contrast import BrainSettings, Cohort, windows_in
+from syntrace.analysis.steps.cohort import BrainSettings, Cohort, windows_in
 from syntrace.analysis.steps.group import too_few_flips
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rdms import fit_label
-from syntrace.analysis.steps.rsa import LARGEST_PATCH, checked_rdm, read_recorded
+from syntrace.analysis.steps.recorded import LARGEST_PATCH, read_recorded
+from syntrace.analysis.steps.rsa import checked_rdm
 from syntrace.analysis.steps.step import Step, one_by_one
 from syntrace.analysis.wording import counted
 

@@ -1,79 +1,23 @@
 """Searchlight RSA of one participant against any number of measures."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from syntrace.analysis.brain.maps import SourceMap
-from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.processor import check_memory
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.settings import Settings, setting
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.participant import FEWEST_ITEMS, Participant
+from syntrace.analysis.steps.recorded import Recorded, points_read, read_recorded
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted, listed
 
-LARGEST_PATCH = 3000
 _THREAD_BYTES = 64 * 2**20  # a thread's copy of the sources that it is working on
-_PERIOD = "time to fit, in ms from the epoch's zero, such as its word's onset. If blank, the"
-
-
-class SearchlightSettings(Settings, frozen=True):
-    radius_mm: float = setting(
-        10.0,
-        "Patch radius",
-        "Sources within this path length along the white surface form a patch. Published: 10 mm. "
-        "Coarse source spaces need more, and so do sensors, for which it is a straight line.",
-        unit="mm",
-        ge=0,
-        le=1000,
-    )
-    radius_ms: float = setting(
-        30.0,
-        "Time radius",
-        "Samples this near form a window, rounded to the nearest sample. Published: 30 ms.",
-        unit="ms",
-        ge=0,
-        le=10_000,
-    )
-    noise: Literal["none", "variance", "covariance"] = setting(
-        "covariance",
-        "Noise normalisation",
-        "Scale each source by its variance across items, or whiten each patch by its covariance. "
-        "Published: covariance.",
-    )
-    start_ms: float | None = setting(
-        None, "Period start", f"The first {_PERIOD} first full window.", unit="ms", rare=True
-    )
-    end_ms: float | None = setting(
-        None, "Period end", f"The last {_PERIOD} last full window.", unit="ms", rare=True
-    )
-
-    def warnings(self) -> list[str]:
-        warnings = []
-        if 0 < self.radius_mm < 1 or self.radius_mm > 50:
-            warnings.append(
-                f"A patch radius of {self.radius_mm:g} mm is unusual on the cortex. "
-                "The unit is millimetres; 10 is typical, and sparse sensors need 40 to 70."
-            )
-        if 0 < self.radius_ms < 1:
-            warnings.append(
-                f"A time radius of {self.radius_ms:g} ms is unusual. "
-                "The unit is milliseconds, and 30 is typical."
-            )
-        return warnings
-
-    def radius_samples(self, step_ms: float) -> int:
-        # Halves round up, and the slack absorbs a step stored as 20.000001.
-        return math.floor(self.radius_ms / step_ms + 0.5 + 1e-4)
 
 
 class MeasureError(InputError):
@@ -98,42 +42,6 @@ class Fit(SourceMap):
     items: int
     controls: Sequence[str]
     notes: Sequence[str]
-
-
-def samples_to_read(settings: SearchlightSettings, participant: Participant) -> slice:
-    """The period to fit with a window's margin each side; refused if no full window remains."""
-    contents = participant.contents
-    radius = settings.radius_samples(contents.step_ms)
-    times = np.round(contents.start_ms + contents.step_ms * np.arange(contents.samples), 3)
-    start = -np.inf if settings.start_ms is None else settings.start_ms
-    end = np.inf if settings.end_ms is None else settings.end_ms
-    centres = np.flatnonzero((times >= start) & (times <= end))
-    centres = centres[(centres >= radius) & (centres < len(times) - radius)]
-    if not len(centres):
-        raise InputError(
-            f"{participant.recording.path} runs from {times[0]:g} to {times[-1]:g} ms, which "
-            f"leaves no full window of {2 * radius + 1} samples in the period to fit. "
-            "Lower the time radius, or widen the period."
-        )
-    return slice(int(centres[0]) - radius, int(centres[-1]) + radius + 1)
-
-
-def points_read(settings: SearchlightSettings, participant: Participant) -> int:
-    """Sources times samples."""
-    _, sources, samples = largest_extent(settings, [participant])
-    return sources * samples
-
-
-def largest_extent(
-    settings: SearchlightSettings, people: Sequence[Participant]
-) -> tuple[int, int, int]:
-    """The most items, sources and samples that are read of anyone."""
-    periods = [samples_to_read(settings, person) for person in people]
-    return (
-        max((len(person.match.trials) for person in people), default=1),
-        max((len(p.contents.left) + len(p.contents.right) for p in people), default=1),
-        max((period.stop - period.start for period in periods), default=1),
-    )
 
 
 def searchlight_memory(
@@ -161,54 +69,6 @@ def check_searchlight(
         f"The searchlight of {participant.recording.title}",
         f"Choose a shorter period, a lower sampling rate, {fewer}, or a coarser grid.",
     )
-
-
-@dataclass(frozen=True, eq=False)
-class Recorded:
-    """What the searchlight reads of a participant."""
-
-    participant: Participant
-    ids: Sequence[str]
-    data: np.ndarray  # (items, sources, samples)
-    vertices: np.ndarray
-    patches: sparse.csr_array
-    radius: int  # in samples
-    start_ms: float  # the middle of the first window
-
-    def shared_by(self, measures: Sequence[Measure]) -> tuple[str, ...]:
-        filled = set.intersection(*(measure.filled() for measure in measures))
-        return tuple(item for item in self.ids if item in filled)
-
-    def only(self, ids: Sequence[str]) -> "Recorded":
-        """Those items, less the sources that are flat over them or hold NaN."""
-        rows = np.flatnonzero(np.isin(self.ids, ids))
-        highest, lowest = self.data[rows[0]].copy(), self.data[rows[0]].copy()
-        for row in rows[1:]:
-            np.maximum(highest, self.data[row], out=highest)
-            np.minimum(lowest, self.data[row], out=lowest)
-        good = (np.isfinite(highest) & np.isfinite(lowest)).all(axis=1)
-        good &= (highest > lowest).any(axis=1)
-        if not good.any():
-            path = self.participant.recording.path
-            raise InputError(f"Every source in {path} is flat or holds NaN.")
-        if good.all() and len(rows) == len(self.ids):
-            return replace(self, ids=ids)
-        data = self.data[np.ix_(rows, good)]  # one copy for both
-        vertices, patches = self.vertices[good], self.patches[good][:, good]
-        return replace(self, ids=ids, data=data, vertices=vertices, patches=patches)
-
-
-def read_recorded(
-    settings: SearchlightSettings, participant: Participant, progress: Progress
-) -> Recorded:
-    participant.check()
-    progress.update(0, f"Reading {participant.name}")
-    samples, contents = samples_to_read(settings, participant), participant.contents
-    patches = _patches(participant.mesh, participant.vertices.tobytes(), settings.radius_mm)
-    ids, data = participant.read_items(samples, progress)
-    radius = settings.radius_samples(contents.step_ms)
-    start_ms = contents.start_ms + contents.step_ms * (samples.start + radius)
-    return Recorded(participant, ids, data, participant.vertices, patches, radius, start_ms)
 
 
 def _run(
@@ -311,19 +171,6 @@ def _notes(recorded: Recorded, used: Recorded) -> list[str]:
     if np.median(np.diff(used.patches.indptr)) == 1:
         notes.append("Most patches hold one source only; a larger patch radius would pool more.")
     return notes
-
-
-@lru_cache(maxsize=2)
-def _patches(mesh: Mesh, packed_vertices: bytes, radius_mm: float) -> sparse.csr_array:
-    """Cached, since participants mostly share their sources."""
-    vertices = np.frombuffer(packed_vertices, np.int64)
-    sample = mesh.within(vertices[:: max(1, len(vertices) // 20)], radius_mm)[:, vertices]
-    if (largest := np.diff(sample.indptr).max()) > LARGEST_PATCH:
-        raise InputError(
-            f"A radius of {radius_mm:g} mm gives patches of {largest:,} sources, and the limit is "
-            f"{LARGEST_PATCH:,}. The unit is millimetres; lower the radius."
-        )
-    return mesh.patches(vertices, radius_mm)
 
 
 def _methods(settings: SearchlightSettings) -> str:

@@ -13,6 +13,7 @@ from syntrace.analysis.stimuli.editing import add_columns, free_names
 from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_column
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.tables import Table
+from syntrace.analysis.wording import listed
 
 Key = tuple[str, ...]
 
@@ -123,6 +124,4 @@ def _loosen(text: str) -> str:
 
 
 def _some(names: Sequence[str]) -> str:
-    rest = len(names) - _EXAMPLES
-    shown = ", ".join(name[:30] for name in names[:_EXAMPLES])
-    return f"{shown} and {rest:,} more" if rest > 0 else shown
+    return listed((name[:30] for name in names), _EXAMPLES)

@@ -61,12 +61,6 @@ def task_names(templates_text: str) -> list[str]:
     return list(_parse(templates_text))
 
 
-def slot_labels(templates_text: str, task: str) -> list[str]:
-    """One per word, the verb included: The, person 1, preposition, the, thing 2, verb 1."""
-    (template,) = _chosen(_parse(templates_text), [task])
-    return [f"{s.text} {s.number}" if s.number.isdigit() else s.text for s in template.slots]
-
-
 def generate_agreement(
     templates_text: str,
     lexicon_text: str,

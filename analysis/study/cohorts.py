@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
-from syntrace.analysis.steps.contrast import Cohort
+from syntrace.analysis.steps.cohort import Cohort
 from syntrace.analysis.steps.group import ONE_PARTICIPANT
 from syntrace.analysis.steps.participant import Participant
-from syntrace.analysis.steps.rsa import largest_extent
+from syntrace.analysis.steps.recorded import largest_extent
 from syntrace.analysis.study.measures import MeasureSource
 from syntrace.analysis.study.roster import Enrolment
 from syntrace.analysis.study.state import Study

@@ -9,6 +9,7 @@ import numpy as np
 from syntrace.analysis.bert.quantities import OF_A_READING, Quantity
 from syntrace.analysis.brain.recordings import SIMULATION_ENDING, Recording
 from syntrace.analysis.brain.simulation import Effect, Envelope, Simulation, centre_of, features_for
+from syntrace.analysis.brain.sources.choices import time_column
 from syntrace.analysis.brain.sources.word_times import POINTS
 from syntrace.analysis.files import replacing
 from syntrace.analysis.progress import Progress
@@ -17,7 +18,7 @@ from syntrace.analysis.steps.depth import DepthMeasure, compute_measure
 from syntrace.analysis.steps.influence import INFLUENCE
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.region_fit import RegionChoice
-from syntrace.analysis.steps.rsa import SearchlightSettings
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.editing import add_columns
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.study.brain_state import EffectKey
@@ -157,7 +158,9 @@ def _effect(planting: Planting, measure: Measure, ids: Sequence[str]) -> Effect:
 def _with_word_times(items: ItemTable) -> ItemTable:
     """As if spoken: a longer word lasts longer, and becomes unique in its second half."""
     random = np.random.default_rng(_SEED)
-    columns: dict[str, list[str]] = {f"{role} {point}": [] for role in _EPOCHS for point in POINTS}
+    columns: dict[str, list[str]] = {
+        time_column(role, point): [] for role in _EPOCHS for point in POINTS
+    }
     for item in items.items:
         letters = np.array([len(word) for word in item.words])
         lasts = (60 + 45 * letters) * random.uniform(0.85, 1.15, len(letters))
@@ -165,7 +168,7 @@ def _with_word_times(items: ItemTable) -> ItemTable:
             word = item.roles[role]
             times = lasts[:word].sum() + lasts[word] * np.array([0, random.uniform(0.55, 0.9), 1])
             for point, time in zip(POINTS, times, strict=True):
-                columns[f"{role} {point}"].append(f"{time:.0f}")
+                columns[time_column(role, point)].append(f"{time:.0f}")
     return add_columns(items, columns)
 
 

@@ -21,7 +21,7 @@ from syntrace.analysis.steps.lesion import LESION, Loss
 from syntrace.analysis.steps.rdms import fit_label
 from syntrace.analysis.steps.rsa import RSA, Fit
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.plan import FITS_INPUT, GROUP_INPUT
+from syntrace.analysis.study.rsa_plan import FITS_INPUT, GROUP_INPUT
 from syntrace.analysis.study.store import Record, ResultStore
 from syntrace.analysis.study.survey import Status, Survey
 from syntrace.analysis.study.task import Task

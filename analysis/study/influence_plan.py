@@ -2,9 +2,11 @@
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
-from syntrace.analysis.steps.influence import FEWEST_PARTICIPANTS, INFLUENCE, InfluenceRequest
+from syntrace.analysis.steps.influence import INFLUENCE, InfluenceRequest
+from syntrace.analysis.steps.influence_settings import FEWEST_PARTICIPANTS
 from syntrace.analysis.steps.participant import Participant
-from syntrace.analysis.steps.rsa import Fit, largest_extent
+from syntrace.analysis.steps.recorded import largest_extent
+from syntrace.analysis.steps.rsa import Fit
 from syntrace.analysis.study.roster import Enrolment, participants_in
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore

@@ -1,4 +1,4 @@
-"""The time and memory that the searchlights and group tests will take, known before they run."""
+"""The time and memory that the searchlights and their tests will take, known before they run."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,11 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from syntrace.analysis.brain.cluster_cost import cluster_memory, cluster_seconds
+from syntrace.analysis.brain.item_cost import ItemCost, item_cost
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.processor import check_memory
 from syntrace.analysis.steps.participant import Participant
-from syntrace.analysis.steps.rsa import points_read, searchlight_memory
+from syntrace.analysis.steps.recorded import largest_extent, points_read
+from syntrace.analysis.steps.rsa import searchlight_memory
+from syntrace.analysis.study.roster import Enrolment, participants_in
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.wording import counted, duration
 
@@ -91,3 +94,11 @@ def _patch_size(mesh: Mesh, packed_vertices: bytes, radius_mm: float) -> float:
     vertices = np.frombuffer(packed_vertices, np.int64)
     some = vertices[:: max(1, len(vertices) // 32)]
     return mesh.within(some, radius_mm)[:, vertices].nnz / len(some) if len(some) else 0.0
+
+
+def cost_of_item_test(study: Study, roster: list[Enrolment], epoch: str) -> ItemCost:
+    people = participants_in(roster, epoch)
+    items, sources, samples = (max(1, most) for most in largest_extent(study.searchlight, people))
+    return item_cost(
+        len(people), items, sources, samples, study.item_test.shuffles, study.group.vertex_p
+    )

@@ -13,12 +13,12 @@ from syntrace.analysis.steps.bert_source import BertSource
 from syntrace.analysis.steps.comparison import Comparison
 from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.steps.group import GroupSettings
-from syntrace.analysis.steps.influence import InfluenceSettings
+from syntrace.analysis.steps.influence_settings import InfluenceSettings
 from syntrace.analysis.steps.item_test import ItemSettings
 from syntrace.analysis.steps.lesioned_layer import Lesion
 from syntrace.analysis.steps.power_settings import PowerSettings
 from syntrace.analysis.steps.region_fit import RegionChoice
-from syntrace.analysis.steps.rsa import SearchlightSettings
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
 from syntrace.analysis.stored_path import StoredPath

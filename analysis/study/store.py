@@ -20,7 +20,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import cannot_write, digest, draft_in, flush, replacing
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.step import Deferred
-from syntrace.analysis.study.archive import check_arrays, checksums, read_arrays
+from syntrace.analysis.study.result_arrays import check_arrays, checksums, read_arrays
 from syntrace.analysis.study.task import Task
 from syntrace.analysis.text_files import read_bytes
 

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from syntrace.analysis.brain.sources.choices import time_column
+from syntrace.analysis.brain.sources.word_times import POINTS
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.tables import column_key
 
@@ -17,7 +19,7 @@ class WordLine(NamedTuple):
 def word_lines(items: ItemTable, epoch: str) -> list[WordLine]:
     """From the columns of the role that names the epoch; none without its onsets."""
     columns = set(map(column_key, items.user_columns))
-    names = [f"{epoch} {event}" for event in ("onset", "uniqueness point", "offset")]
+    names = [time_column(epoch, point) for point in POINTS]
     if not epoch or column_key(names[0]) not in columns:
         return []
     times = {n: np.array([*items.numbers(n).values()]) for n in names if column_key(n) in columns}

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from lstm_making import WORDS, random_network, random_tensors
+from lstm_making import WORDS, fingerprint, random_network, random_tensors
 from safetensors.torch import save_file
 
 from syntrace.analysis.errors import InputError
@@ -116,7 +116,9 @@ def test_old_cuda_records_in_one_flat_storage(tmp_path, vocabulary, record):
         Writer(file, 2).dump(part)
     whole = file.getvalue().replace(b"torch\nFloatStorage", b"torch.cuda\nFloatStorage")
     (tmp_path / "old.pt").write_bytes(whole + struct.pack("<q", len(flat)) + flat.tobytes())
-    assert open_network(tmp_path / "old.pt", vocabulary).digest == random_network(1).digest
+    assert fingerprint(open_network(tmp_path / "old.pt", vocabulary)) == fingerprint(
+        random_network(1)
+    )
 
 
 @pytest.mark.parametrize("zipped", [True, False])
@@ -137,8 +139,15 @@ def test_own_file_holds_everything(tmp_path):
     network = replace(random_network(), counts=np.arange(len(WORDS), dtype=np.float32))
     write_network(tmp_path / "é m.safetensors", network, {"seed": "4"})
     again = open_network(tmp_path / "é m.safetensors", None)
-    assert (again.digest, again.words, again.card) == (network.digest, WORDS, {"seed": "4"})
-    assert len({network.digest, random_network().digest, random_network(1).digest}) == 3
+    assert (fingerprint(again), again.words, again.card) == (
+        fingerprint(network),
+        WORDS,
+        {"seed": "4"},
+    )
+    assert (
+        len({fingerprint(network), fingerprint(random_network()), fingerprint(random_network(1))})
+        == 3
+    )
     assert [again.unit_place(unit) for unit in (1, 6, 7, 11)] == [(1, 1), (1, 6), (2, 1), (2, 5)]
 
 

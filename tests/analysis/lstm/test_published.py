@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from lstm_making import WORDS, random_network, random_tensors
+from lstm_making import WORDS, fingerprint, random_network, random_tensors
 from safetensors.numpy import save
 
 from syntrace.analysis.errors import Cancelled, InputError
@@ -79,7 +79,7 @@ def test_a_failure_leaves_nothing_and_a_retry_works(server, tmp_path, fault, mes
     server.fault, progress = None, Progress()
     files = fetch(server, tmp_path, progress)
     assert progress.fraction > 0.9
-    assert open_network(*files).digest == random_network(0).digest
+    assert fingerprint(open_network(*files)) == fingerprint(random_network(0))
     assert fetch(server, tmp_path) == files == cached_published(tmp_path)
     assert server.asked == 4
 

@@ -63,9 +63,8 @@ def test_where_frequency_comes_from():
     counts = np.exp(np.arange(len(WORDS), dtype=np.float32) / 4) - 1
     depths = [[WORDS.index(word) for word in sentence] for sentence in SENTENCES]
     own = regress(replace(random_network(), counts=counts), depths)
-    given = regress(random_network(), depths, counts=dict(zip(WORDS, counts, strict=True)))
     counted = regress(random_network(), depths)
-    assert min(own.frequency_r2.min(), given.frequency_r2.min()) > 0.999
+    assert own.frequency_r2.min() > 0.999
     assert counted.frequency_r2.max() < 0.3
     assert counted.frequency_source == "the sentences themselves" != own.frequency_source
 

@@ -3,6 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 import torch
+from lstm_making import fingerprint
 
 from syntrace.analysis.errors import Cancelled, InputError
 from syntrace.analysis.lstm.checkpoints import open_network
@@ -82,19 +83,19 @@ def test_cancel_and_resume_gives_the_same_weights(text, tmp_path):
     )
     assert next(m for m in messages if "step" in m) == "Training step 26 of 40"
     assert losses == whole_losses
-    assert open_network(target).digest == whole.digest
+    assert fingerprint(open_network(target)) == fingerprint(whole)
     assert not list((tmp_path / "run").iterdir())
 
 
 def test_another_runs_checkpoint_or_a_damaged_one_is_not_used(text, tmp_path):
-    fresh = [train(text, tmp_path / "fresh", steps=6, seed=seed)[0].digest for seed in (0, 1)]
+    fresh = [fingerprint(train(text, tmp_path / "fresh", steps=6, seed=seed)[0]) for seed in (0, 1)]
     assert fresh[0] != fresh[1]
     with pytest.raises(Cancelled):
         train(text, tmp_path, 3, steps=6, seed=0)
-    assert train(text, tmp_path, steps=6, seed=1)[0].digest == fresh[1]
+    assert fingerprint(train(text, tmp_path, steps=6, seed=1)[0]) == fresh[1]
     (checkpoint,) = (tmp_path / "run").iterdir()
     checkpoint.write_bytes(checkpoint.read_bytes()[:500])
-    assert train(text, tmp_path, steps=6, seed=0)[0].digest == fresh[0]
+    assert fingerprint(train(text, tmp_path, steps=6, seed=0)[0]) == fresh[0]
 
 
 def test_the_penalty_shrinks_the_weights_between_units(text, tmp_path):

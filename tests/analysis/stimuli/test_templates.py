@@ -10,7 +10,6 @@ from syntrace.analysis.stimuli.templates import (
     default_lexicon,
     default_templates,
     generate_agreement,
-    slot_labels,
     task_names,
 )
 
@@ -76,11 +75,10 @@ def test_fixed_numbers_and_written_words():
     assert {item.context[-1] for item in items} == {"hens"}
 
 
-def test_names_and_labels():
+def test_templates_go_by_their_names():
     assert task_names(f"# two\r\n{NEAR}\r\nshort: {{bird 1}} {{verb 1}}") == ["near", "short"]
-    assert slot_labels(NEAR, "near") == ["The", "bird 1", "near", "the", "animal 2", "verb 1"]
     with pytest.raises(InputError, match='No template is named "far"'):
-        slot_labels(NEAR, "far")
+        generate_agreement(NEAR, "", ["far"], 1, 0)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,9 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps import rdms
 from syntrace.analysis.steps.group import too_few_flips
-from syntrace.analysis.steps.rsa import RSA, SearchlightSettings, read_recorded
+from syntrace.analysis.steps.recorded import read_recorded
+from syntrace.analysis.steps.rsa import RSA
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.folder import StudyFolder

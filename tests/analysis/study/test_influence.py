@@ -13,7 +13,8 @@ from syntrace.analysis.brain.sources.layout import Sensor, sensor_layout
 from syntrace.analysis.cortex.thumbnails import thumbnails
 from syntrace.analysis.errors import Cancelled, InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.influence import INFLUENCE, Influence, InfluenceSettings
+from syntrace.analysis.steps.influence import INFLUENCE, Influence
+from syntrace.analysis.steps.influence_settings import InfluenceSettings
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.influence_plan import why_no_influence
 from syntrace.analysis.study.runner import RunLog, run_study

@@ -11,7 +11,7 @@ from syntrace.analysis.steps.group import GroupSettings
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.power import POWER, Power, planned_rdm, shares
 from syntrace.analysis.steps.power_settings import PowerSettings
-from syntrace.analysis.steps.rsa import SearchlightSettings
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study.plan import plan
 from syntrace.analysis.study.state import Study

@@ -15,7 +15,8 @@ from syntrace.analysis.errors import Cancelled, InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.group import GROUP, GroupRequest, GroupSettings, common_points
 from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.rsa import RSA, FitRequest, read_recorded
+from syntrace.analysis.steps.recorded import read_recorded
+from syntrace.analysis.steps.rsa import RSA, FitRequest
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.roster import enrol
 from syntrace.analysis.study.scans import Scans

@@ -18,8 +18,8 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.rsa import Fit
-from syntrace.analysis.study.archive import checksums
 from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.result_arrays import checksums
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.survey import survey_study
 

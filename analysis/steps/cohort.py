@@ -11,13 +11,9 @@ from syntrace.analysis.settings import Settings, setting
 from syntrace.analysis.steps.group import GROUP, GroupRequest, GroupSettings, common_points
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.participant import Participant
-from syntrace.analysis.steps.rsa import (
-    RSA,
-    Recorded,
-    SearchlightSettings,
-    checked_rdm,
-    samples_to_read,
-)
+from syntrace.analysis.steps.recorded import Recorded, samples_to_read
+from syntrace.analysis.steps.rsa import RSA, checked_rdm
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 
 
 class BrainSettings(Settings, frozen=True):

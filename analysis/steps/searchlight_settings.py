@@ -1,0 +1,58 @@
+"""The size of the searchlight, and the period that it searches."""
+
+import math
+from typing import Literal
+
+from syntrace.analysis.settings import Settings, setting
+
+_PERIOD = "time to fit, in ms from the epoch's zero, such as its word's onset. If blank, the"
+
+
+class SearchlightSettings(Settings, frozen=True):
+    radius_mm: float = setting(
+        10.0,
+        "Patch radius",
+        "Sources within this path length along the white surface form a patch. Published: 10 mm. "
+        "Coarse source spaces need more, and so do sensors, for which it is a straight line.",
+        unit="mm",
+        ge=0,
+        le=1000,
+    )
+    radius_ms: float = setting(
+        30.0,
+        "Time radius",
+        "Samples this near form a window, rounded to the nearest sample. Published: 30 ms.",
+        unit="ms",
+        ge=0,
+        le=10_000,
+    )
+    noise: Literal["none", "variance", "covariance"] = setting(
+        "covariance",
+        "Noise normalisation",
+        "Scale each source by its variance across items, or whiten each patch by its covariance. "
+        "Published: covariance.",
+    )
+    start_ms: float | None = setting(
+        None, "Period start", f"The first {_PERIOD} first full window.", unit="ms", rare=True
+    )
+    end_ms: float | None = setting(
+        None, "Period end", f"The last {_PERIOD} last full window.", unit="ms", rare=True
+    )
+
+    def warnings(self) -> list[str]:
+        warnings = []
+        if 0 < self.radius_mm < 1 or self.radius_mm > 50:
+            warnings.append(
+                f"A patch radius of {self.radius_mm:g} mm is unusual on the cortex. "
+                "The unit is millimetres; 10 is typical, and sparse sensors need 40 to 70."
+            )
+        if 0 < self.radius_ms < 1:
+            warnings.append(
+                f"A time radius of {self.radius_ms:g} ms is unusual. "
+                "The unit is milliseconds, and 30 is typical."
+            )
+        return warnings
+
+    def radius_samples(self, step_ms: float) -> int:
+        # Halves round up, and the slack absorbs a step stored as 20.000001.
+        return math.floor(self.radius_ms / step_ms + 0.5 + 1e-4)
