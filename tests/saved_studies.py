@@ -23,6 +23,9 @@ def brain_only(study):
         depth_measures=(),
         word_measures=study.word_measures[:1],
         recordings=[each for each in study.recordings if each.path.exists()],
+        lesions=(),
+        comparisons=(),
+        region_fits=(),
         item_tested=(),
         wanted=(),
     )

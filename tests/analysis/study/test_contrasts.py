@@ -317,9 +317,9 @@ def test_a_region_chosen_from_the_same_data_brings_a_warning(made, run):
 def one_of_each(made, run):
     return run(
         lesions=[made[1].lesions[0].model_copy(update={"random": 3})],
-        comparisons=[Comparison("true", "gappy")],
+        comparisons=[Comparison(LAYER_MEASURE.name, "gappy")],
         region_fits=[RegionChoice(LAYER_MEASURE.name, REGION)],
-        controls=["noisy"],
+        controls=["true"],
     )
 
 
