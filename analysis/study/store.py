@@ -20,7 +20,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import cannot_write, digest, draft_in, flush, replacing
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.step import Deferred
-from syntrace.analysis.study.archive import check_arrays, checksums, read_arrays
+from syntrace.analysis.study.result_arrays import check_arrays, checksums, read_arrays
 from syntrace.analysis.study.task import Task
 from syntrace.analysis.text_files import read_bytes
 
@@ -31,8 +31,11 @@ _KEY = re.compile("[0-9a-f]{20}")
 _STAMPS = TypeAdapter(set[str])
 
 
-class Record(BaseModel, frozen=True, extra="forbid"):
-    """How a result was made, and those of its values that are not arrays."""
+class Record(BaseModel, frozen=True, extra="ignore"):
+    """How a result was made, and those of its values that are not arrays.
+
+    A later release may record more. Its results must not pass for damaged, and be cleared.
+    """
 
     key: str
     slot: tuple[str, ...]
