@@ -25,12 +25,8 @@ from syntrace.analysis.brain.simulation import (
     simulated_trials,
 )
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.influence import (
-    INFLUENCE,
-    Influence,
-    InfluenceRequest,
-    InfluenceSettings,
-)
+from syntrace.analysis.steps.influence import INFLUENCE, Influence, InfluenceRequest
+from syntrace.analysis.steps.influence_settings import InfluenceSettings
 
 Outcome = dict[str, bool | float]
 

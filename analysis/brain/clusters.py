@@ -34,7 +34,6 @@ class ClusterTest:
     masses: np.ndarray  # (clusters,): the sum of t
     p: np.ndarray  # (clusters,)
     null: np.ndarray  # each labelling's largest mass, the observed one first
-    exhaustive: bool  # whether the flips were listed, not drawn
 
 
 def cluster_test(
@@ -63,7 +62,7 @@ def cluster_test(
     null = _largest_masses(maps, scales, signs, threshold, vertex_p, edges, threads, progress)
     null[(signs > 0).all(axis=1)] = masses.max(initial=0)
     p = share_reaching(null, masses, _SAME_MASS)
-    return ClusterTest(t, threshold, labels, masses, p, null, 2**participants <= permutations)
+    return ClusterTest(t, threshold, labels, masses, p, null)
 
 
 def share_reaching(null: np.ndarray, masses: np.ndarray, slack: float) -> np.ndarray:

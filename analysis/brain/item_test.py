@@ -79,7 +79,7 @@ def item_test(
         progress=progress,
     )
     labels, masses = observed_clusters(t, threshold, earlier_neighbours(adjacency))
-    return ClusterTest(t, threshold, labels, masses, item_p(null, masses), null, False)
+    return ClusterTest(t, threshold, labels, masses, item_p(null, masses), null)
 
 
 def shuffled_orders(items: int, shuffles: int, seed: int) -> np.ndarray:

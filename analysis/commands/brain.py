@@ -36,7 +36,8 @@ from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters, wr
 from syntrace.analysis.steps.group import GROUP, Group, GroupRequest, GroupSettings, check_group
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.participant import Participant, join
-from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, SearchlightSettings, check_searchlight
+from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, check_searchlight
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.steps.step import Deferred
 from syntrace.analysis.tables import Table, column_key, read_table
 
@@ -113,7 +114,7 @@ def _rsa(options: argparse.Namespace) -> None:
 
     def write(participant: Participant, index: int, fit: Fit) -> None:
         measure = measures[index]
-        path = options.out / file_name(participant.name) / f"{file_name(measure.name)}-lh.stc"
+        path = options.out / file_name(participant.name) / file_name(f"{measure.name}-lh.stc")
         write_stc(path, fit, fit.about(measure.name, RSA.methods(settings)))
         mark = " (simulated)" if fit.simulated else ""
         summary = f"{fit.items} items, highest fit {np.nanmax(fit.values):.3f}."

@@ -15,7 +15,8 @@ from syntrace.analysis.report.drawing import PALE, brief, wrapped
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet, current
 from syntrace.analysis.steps import rdms
 from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.rsa import RSA, FitRequest, read_recorded
+from syntrace.analysis.steps.recorded import read_recorded
+from syntrace.analysis.steps.rsa import RSA, FitRequest
 from syntrace.analysis.stimuli.conditions import MOST_CONDITIONS
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.study.findings import Findings

@@ -17,7 +17,8 @@ from syntrace.analysis.steps.cluster_figure import Peak
 from syntrace.analysis.steps.group import GROUP, Group
 from syntrace.analysis.steps.item_test import ItemResult
 from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.rsa import RSA, FitRequest, read_recorded
+from syntrace.analysis.steps.recorded import read_recorded
+from syntrace.analysis.steps.rsa import RSA, FitRequest
 from syntrace.analysis.study import overview
 from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.measures import measure_sources

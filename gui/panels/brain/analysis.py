@@ -16,7 +16,7 @@ from syntrace.analysis.brain.sources.layout import SensorLayout
 from syntrace.analysis.steps.group import ONE_PARTICIPANT
 from syntrace.analysis.steps.item_test import ITEM_TEST, too_few_shuffles
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.plan import cost_of_item_test
+from syntrace.analysis.study.run_cost import cost_of_item_test
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.wording import counted
 from syntrace.gui.forms import SettingsForm

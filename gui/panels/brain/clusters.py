@@ -9,7 +9,7 @@ from syntrace.analysis.steps.cluster_table import Cluster, write_clusters
 from syntrace.analysis.steps.item_test import ITEM_TEST, too_few_shuffles
 from syntrace.analysis.steps.lesion import Loss
 from syntrace.analysis.study.findings import Findings
-from syntrace.analysis.study.plan import cost_of_item_test
+from syntrace.analysis.study.run_cost import cost_of_item_test
 from syntrace.analysis.wording import counted, short
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import TABLES, export

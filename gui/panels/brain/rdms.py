@@ -12,13 +12,9 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps import rdms
 from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.rsa import (
-    RSA,
-    FitRequest,
-    Recorded,
-    SearchlightSettings,
-    read_recorded,
-)
+from syntrace.analysis.steps.recorded import Recorded, read_recorded
+from syntrace.analysis.steps.rsa import RSA, FitRequest
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.study.measures import MeasureSource, measure_sources
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.study.task import Task

@@ -66,7 +66,8 @@ def assert_equals_mne(maps, adjacency, permutations):
 def test_equals_mne(participants, permutations, exhaustive):
     maps = smooth_noise(participants)
     maps[:, 5:10, 5:10] += 0.2
-    assert assert_equals_mne(maps, line(30), permutations).exhaustive == exhaustive
+    null = assert_equals_mne(maps, line(30), permutations).null
+    assert (len(null) == 2**participants) == exhaustive
 
 
 def test_equals_mne_on_the_cortex_in_single_precision():

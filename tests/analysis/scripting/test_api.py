@@ -22,7 +22,7 @@ from syntrace.analysis.steps.group import GROUP, Group
 from syntrace.analysis.stimuli.agreement import write_agreement
 from syntrace.analysis.stimuli.grammar import default_grammar, generate_trees
 from syntrace.analysis.stimuli.sets import TreeSet
-from syntrace.analysis.study import plan
+from syntrace.analysis.study import rsa_plan
 from syntrace.analysis.study.folder import StudyFolder
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "api.md").read_text("utf-8")
@@ -167,7 +167,7 @@ def test_a_new_kind_of_result_needs_no_code_and_simulation_is_marked_on_each_par
             more = {"doubled": 2 * group.values, "counts": np.arange(6).reshape(2, 3)}
             yield Later(**vars(group) | {"simulated": True}, **more)
 
-    monkeypatch.setattr(plan, "GROUP", replace(GROUP, name="later", result=Later, run=run))
+    monkeypatch.setattr(rsa_plan, "GROUP", replace(GROUP, name="later", result=Later, run=run))
     study = api.Study(manual["folder"])
     study.run("later")
     found = study.result("later")
