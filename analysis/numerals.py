@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 _MARKS = frozenset(".,")
+# In place of a file's marks, where only its separator speaks: a point could be either kind.
+AMONG_SEMICOLONS = frozenset(",;")
 _PLAIN = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?P<group>[,. '])\d{3}(?:(?P=group)\d{3})*(?:(?!(?P=group))[.,]\d+)?",
@@ -56,6 +58,7 @@ def plain_numbers(
     decimals = decimal_marks(tidy)
     if not decimals and not groups & _MARKS and (decimals := set(usual_marks)):
         groups = set(_MARKS - decimals)
+        decimals = set(_MARKS) if decimals == AMONG_SEMICOLONS else decimals
     decimals = decimals or set(_MARKS - groups if groups & _MARKS else ".")
     plain, faults = [], {}
     for row, text in enumerate(tidy):

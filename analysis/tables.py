@@ -16,6 +16,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import replacing
 from syntrace.analysis.formulas import guard, unguard
 from syntrace.analysis.numerals import (
+    AMONG_SEMICOLONS,
     decimal_marks,
     number_text,
     plain_numbers,
@@ -98,7 +99,7 @@ class Table:
         """What the file as a whole shows, if anything."""
         shown = decimal_marks(chain.from_iterable(self.rows[:1000]))
         if self.separator == ";":  # which goes with decimal commas
-            return shown if shown == {","} else {".", ","}
+            return {".", ","} if "." in shown else shown or set(AMONG_SEMICOLONS)
         if not self.separator:  # in a workbook, true numbers have a point whatever the locale
             return {".", ","} if shown == {","} else set()
         return shown if len(shown) == 1 else set()

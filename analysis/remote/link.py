@@ -168,5 +168,6 @@ def _unreachable(address: str, error: OSError) -> InputError:
     tls = " and accepts your certificate" * address.startswith("tls://")
     return InputError(
         f"No Dask scheduler answers at {address}. Check the address and whether it starts with "
-        f"tcp:// or tls://, that the scheduler runs{tls}, and that no firewall lies between."
+        f"tcp:// or tls://, that the scheduler runs{tls}, and that no firewall lies between. "
+        "To run on this computer, turn the cluster off in Settings, or leave out --scheduler."
     )

@@ -25,7 +25,7 @@ from syntrace.analysis.remote.sameness import (
     file_facts,
 )
 from syntrace.analysis.remote.worker import PROGRESS_TOPIC, run_batch
-from syntrace.analysis.wording import counted
+from syntrace.analysis.wording import counted, duration
 
 ATTEMPTS = 3
 RETURN_SECONDS = 300.0  # for a worker to come back, once all have gone
@@ -105,7 +105,8 @@ class Workers:
                     self._last_seen = time.monotonic()
                 elif time.monotonic() - self._last_seen > RETURN_SECONDS:
                     raise self._none()
-                progress.update(0, "Waiting for a worker")
+                patience = f"No worker is left. Waiting up to {duration(RETURN_SECONDS)} for one"
+                progress.update(0, "Waiting for a worker" if self._link.workers else patience)
                 time.sleep(_LOOK_SECONDS)
             self._busy.add(worker := min(free))
         try:

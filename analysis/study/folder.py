@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import metadata
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -67,6 +68,18 @@ class StudyFolder:
     def changed_elsewhere(self) -> bool:
         return self._content() != self._seen
 
+    @property
+    def fingerprint(self) -> str:
+        """Of the study as it was last loaded or saved."""
+        return digest(self._seen and self._seen.decode(errors="replace"))
+
+    def check_in_place(self) -> None:
+        """Or results would go into a new folder at the old place."""
+        if self._seen is not None and not self.exists:
+            raise InputError(
+                f"The study in {self.path} has been moved, or its drive is away. Open it again."
+            )
+
     def check_free(self) -> None:
         """A new study takes only a new or empty folder, so that it overwrites nothing."""
         if self.exists:
@@ -106,7 +119,8 @@ class StudyFolder:
     def _commit(self, study: Study) -> None:
         names = {part.name: self._write_part(part, study) for part in _PARTS}
         stored = study.model_dump(mode="json", context={"folder": self.path})
-        text = json.dumps({"format": FORMAT, **names, **stored}, indent=2, ensure_ascii=False)
+        head = {"format": FORMAT, "syntrace": metadata.version("syntrace")}
+        text = json.dumps({**head, **names, **stored}, indent=2, ensure_ascii=False)
         content = f"{text}\n".encode()
         if len(content) > _LARGEST_STUDY_FILE:
             raise InputError(f"{self._file} would be {_TOO_LARGE}. Undo the last import.")
@@ -132,14 +146,12 @@ class StudyFolder:
             yield
 
     def _check_unchanged(self) -> None:
-        if not self.changed_elsewhere:
-            return
-        fault = (
-            "was saved by another window or command, whose edits this would overwrite"
-            if self.exists
-            else "has been moved, or its drive is away"
-        )
-        raise InputError(f"The study in {self.path} {fault}. Open it again.")
+        self.check_in_place()
+        if self.changed_elsewhere:
+            raise InputError(
+                f"The study in {self.path} was saved by another window or command, whose edits "
+                "this would overwrite. Open it again."
+            )
 
     def _write_part(self, part: _Part, study: Study) -> str | None:
         if not (text := part.write(getattr(study, part.field))):
@@ -166,6 +178,7 @@ class StudyFolder:
         if not isinstance(stored, dict):
             raise self._damaged("it holds no settings")
         version = stored.pop("format", None)
+        stored.pop("syntrace", None)  # which release saved it, for a migration to go by
         if isinstance(version, int) and version > FORMAT:
             raise InputError(
                 f"{self._file} has format {version}, and this Syntrace reads up to {FORMAT}. "

@@ -99,6 +99,7 @@ def _attempt(
     def keep(index: int, result: object) -> None:
         for enrolment in tasks[index].reads:
             check_unchanged(enrolment, folder.scans)
+        folder.check_in_place()
         folder.results.write(tasks[index], result)
         log.done.append(tasks[index].key)
 

@@ -78,6 +78,7 @@ def survey_study(
     folder: StudyFolder, study: Study, progress: Progress, *, remote: bool = False
 ) -> Survey:
     """With `remote`, a cluster will run it, and its workers judge what fits in their memory."""
+    folder.check_in_place()
     roster = enrol(study, folder.scans, progress)
     records = folder.results.records(progress)
     latest = {record.slot: record for record in records.values()}

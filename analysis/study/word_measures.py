@@ -1,5 +1,7 @@
 """The tasks of the measures that are taken at one word, and their values on demand."""
 
+from pathlib import Path
+
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.bert_measure import HiddenMeasure, request_hidden
@@ -18,6 +20,9 @@ def word_task(study: Study, measure: AnyMeasure) -> Task:
         request = _request(study, measure)
     except InputError as error:
         return Task(WORD_MEASURE, measure, measure.name, problem=str(error))
+    if isinstance(measure, SurprisalMeasure) and measure.folder:
+        # Its files are among the inputs. Its place changes no number, and would name its owner.
+        measure = measure.model_copy(update={"folder": Path(measure.folder.name)})
     return Task(WORD_MEASURE, measure, measure.name, inputs=request.inputs, request=lambda: request)
 
 

@@ -216,3 +216,13 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         write_table(tmp_path / "t.pdf", ["a"], [])
     assert read_table(path).texts("a") == ["old"]
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_among_semicolons_a_point_before_three_digits_is_not_guessed(tmp_path):
+    path = tmp_path / "counts.csv"
+    path.write_text("id;count\na;1.200\nb;950\n")
+    with pytest.raises(InputError, match="could mean 1200"):
+        read_table(path).numbers("count")
+    for evidence, expected in (("0,5", 1200), ("0.5", 1.2)):
+        path.write_text(f"id;count;share\na;1.200;{evidence}\nb;950;1\n")
+        assert read_table(path).numbers("count") == [expected, 950]

@@ -9,10 +9,13 @@ from making import small_study
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import file_name
+from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.unsaved import keep_edits, kept_edits, load_edits
 
 
 def with_sentence(text):
@@ -102,3 +105,19 @@ def test_a_field_from_a_newer_release_is_not_called_damage(tmp_path):
     (tmp_path / "study.json").write_text('{"format": 1, "group": {"tails": 2}}')
     with pytest.raises(InputError, match=r"group\.tails.*If a newer Syntrace saved it, update"):
         StudyFolder(tmp_path).load()
+
+
+def test_a_study_that_is_moved_while_open_gets_no_ghost_and_its_edits_follow_it(tmp_path):
+    folder = StudyFolder(tmp_path / "old")
+    folder.save(study := Study(description="before", maps=[folder.path / "inside-lh.stc"]))
+    folder.path.rename(tmp_path / "new")
+    with pytest.raises(InputError, match="has been moved"):
+        run_study(folder, study, 1, Progress(), RunLog())
+    assert not folder.path.exists()
+    keep_edits(folder, study.edited(description="after"))
+    moved, other = StudyFolder(tmp_path / "new"), StudyFolder(tmp_path / "other")
+    other.save(Study())
+    before = moved.load()
+    [kept] = kept_edits(moved)
+    assert load_edits(kept, moved) == before.edited(description="after")
+    assert not kept_edits(other)

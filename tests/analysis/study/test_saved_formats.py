@@ -38,7 +38,7 @@ def test_every_setting_and_item_is_kept(tmp_path, version):
     assert (len(study.agreement.items), len(study.trees.sentences)) == (16, 12)
     folder.save(study)
     now = json.loads((tmp_path / "study.json").read_bytes())
-    assert_holds(now, {name: then[name] for name in then.keys() - PARTS - {"format"}})
+    assert_holds(now, {name: then[name] for name in then.keys() - PARTS - {"format", "syntrace"}})
     assert folder.load() == study
 
 
