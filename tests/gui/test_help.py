@@ -9,6 +9,7 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from syntrace.analysis.cli import main
 from syntrace.analysis.doctor import Finding
 from syntrace.gui import display_checks, doctor_dialog
 from syntrace.gui.doctor_dialog import DoctorDialog
@@ -47,6 +48,25 @@ def test_every_link_and_picture_of_the_manual_is_there_offline(manual):
         elif link.fragment():
             page.setSource(QUrl.fromLocalFile(file))
             assert f'<a name="{link.fragment()}">' in page.toHtml(), (source.name, link)
+
+
+def test_the_readme_lists_each_page_once():
+    readme = (FOLDER.parent / "README.md").read_text("utf-8")
+    listed = re.findall(r"\| \[.*?\]\(docs/(.*?\.md)\)", readme)
+    assert sorted(listed) == sorted(page.name for page in FOLDER.glob("*.md"))
+
+
+def test_the_manual_has_every_command_and_flag_and_no_other(capsys):
+    def helped(*command):
+        with pytest.raises(SystemExit):
+            main([*command, "--help"])
+        return capsys.readouterr().out
+
+    page, usage = (FOLDER / "commands.md").read_text("utf-8"), helped()
+    commands = re.findall(r"^    ([a-z-]+)", usage, re.MULTILINE)
+    assert sorted(re.findall(r"\| `syntrace ([a-z-]+)", page)) == sorted(commands)
+    flags = re.findall(r"^  (?:-h, )?(--[a-z-]+)", usage + "".join(map(helped, commands)), re.M)
+    assert {*re.findall(r"--[a-z][a-z-]*", page)} == {*flags}
 
 
 def test_a_link_leads_to_its_heading_and_back(manual):
