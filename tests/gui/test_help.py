@@ -77,7 +77,7 @@ def test_a_link_leads_to_its_heading_and_back(manual):
     QTest.mouseClick(page.viewport(), Qt.MouseButton.LeftButton, pos=place)
     assert manual.contents.currentItem().text() == "File formats and limits"
     assert page.verticalScrollBar().value() > 0
-    assert page.find("Files that Syntrace reads", QTextDocument.FindFlag.FindCaseSensitively)
+    assert page.find("Items, trial logs", QTextDocument.FindFlag.FindCaseSensitively)
     assert page.viewport().rect().contains(page.cursorRect())
     QTest.mouseClick(manual.back, Qt.MouseButton.LeftButton)
     assert manual.contents.currentItem().text() == "Commands"
