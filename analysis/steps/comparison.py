@@ -35,6 +35,11 @@ class Question(NamedTuple):
     def name(self) -> str:
         return f"{self.one} {'>' if self.kind == 'better' else 'beyond'} {self.other}"
 
+    @property
+    def tails(self) -> int:
+        """Either measure could have been the better one, so each direction gets half the level."""
+        return 2 if self.kind == "better" else 1
+
 
 class Comparison(NamedTuple):
     """Of two measures, by name, in one epoch."""
@@ -97,8 +102,7 @@ def _run(
         people = counted(refitted, "participant")
         notes.append(f"For {people}, both were fitted again on just the items that both have.")
     for request, part in progress.part(0.3, 1).each(requests):
-        # Either measure could have been the better one, so each direction gets half the level.
-        tails = 1 + (request.question.kind == "better")
+        tails = request.question.tails
         level = settings.group.model_copy(update={"cluster_p": settings.group.cluster_p / tails})
         maps = {name: pair.answer(request.question) for name, pair in pairs.items()}
         [group] = GROUP.run(level, [GroupRequest(maps, cohort.mesh)], threads, part)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters
+from syntrace.analysis.steps.comparison import ComparisonSettings
 from syntrace.analysis.steps.group import GROUP, Group, least_p
 from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.study.brain_state import Correction, EffectKey
@@ -136,6 +137,7 @@ def _outcome(store: ResultStore, survey: Survey, task: Task) -> Outcome:
         return outcome
     group: Group = store.read(record.key, task.step.result)
     shuffled = read_item_test(store, item_status, record)
+    tails = task.settings.question.tails if isinstance(task.settings, ComparisonSettings) else 1
     return replace(
         outcome,
         participants=len(group.participants),
@@ -144,6 +146,6 @@ def _outcome(store: ResultStore, survey: Survey, task: Task) -> Outcome:
         simulated=group.simulated,
         p=float(group.p.min(initial=1)),
         item_p=float(shuffled.p.min(initial=1)) if shuffled else math.nan,
-        least_p=least_p(group.labellings, len(group.participants)),
+        least_p=tails * least_p(group.labellings, len(group.participants)),
         least_item_p=1 / len(shuffled.null) if shuffled else 0,
     )
