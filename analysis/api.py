@@ -32,7 +32,7 @@ class Study:
             self._folder.save(state.Study())
         self._study = self._folder.load()
 
-    def items(self) -> pd.DataFrame:
+    def stimuli(self) -> pd.DataFrame:
         """A copy of the stimuli, indexed by id."""
         return editing.items_table(self._study.items).set_index("id")
 

@@ -5,8 +5,9 @@ from dataclasses import astuple
 import numpy as np
 from matplotlib.figure import Figure
 
+from syntrace.analysis.colours import GREY, INK, ORANGE
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.report.drawing import GREY, INK, ORANGE, brief, legend
+from syntrace.analysis.report.drawing import brief, legend
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet
 from syntrace.analysis.steps.lstm_views import KEY
 from syntrace.analysis.stimuli.agreement_items import condition_label

@@ -5,22 +5,16 @@ from matplotlib.figure import Figure
 
 from syntrace.analysis.bert.probes import ProbeCard
 from syntrace.analysis.bert.quantities import Quantity
+from syntrace.analysis.colours import BLUE, GREY, INK, ORANGE
 from syntrace.analysis.correlation import condition_tests, median, summarise
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import references
 from syntrace.analysis.report.bert_view import BertView, bert_view, heard_axis
 from syntrace.analysis.report.constraints import add_correlations
 from syntrace.analysis.report.depths import depth_exhibits
-from syntrace.analysis.report.drawing import (
-    BLUE,
-    GREY,
-    INK,
-    ORANGE,
-    brief,
-    colour,
-    legend,
-)
+from syntrace.analysis.report.drawing import brief, colour, legend
 from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet
+from syntrace.analysis.study.bert_views import PROBE_SCORES
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.wording import counted
@@ -75,8 +69,7 @@ def _scores(card: ProbeCard) -> Exhibit:
     series = {"Probes": card.scores, "Random weights": card.random.scores if card.random else ()}
 
     def draw(figure: Figure) -> None:
-        titles = {"root_accuracy": "Root accuracy", "spearman": "Spearman ρ with true depth"}
-        for axes, (score, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
+        for axes, (score, title) in zip(figure.subplots(1, 2), PROBE_SCORES.items(), strict=True):
             for (name, own), ink in zip(series.items(), (BLUE, ORANGE), strict=True):
                 if own:
                     axes.plot([getattr(s, score) for s in own], "o-", color=ink, label=name)

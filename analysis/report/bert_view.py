@@ -9,9 +9,7 @@ from syntrace.analysis.bert.depth_table import DepthTable, every_stop, prefixes_
 from syntrace.analysis.bert.prefix_cache import PrefixCache
 from syntrace.analysis.bert.probes import Probes
 from syntrace.analysis.bert.quantities import Geometry
-from syntrace.analysis.report.drawing import (
-    brief,
-)
+from syntrace.analysis.report.drawing import brief
 from syntrace.analysis.stimuli.conditions import conditions_of
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore

@@ -8,12 +8,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
+from syntrace.analysis.colours import BLUE, GREY, ORANGE
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import references
-from syntrace.analysis.report.clusters import CAUTION, effect_exhibits
-from syntrace.analysis.report.drawing import BLUE, GREY, ORANGE, brief, legend
+from syntrace.analysis.report.clusters import effect_exhibits
+from syntrace.analysis.report.drawing import brief, legend
 from syntrace.analysis.report.influence import add_influence
-from syntrace.analysis.report.maps import point_noun
 from syntrace.analysis.report.overlap import overlap_exhibit
 from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet, current
 from syntrace.analysis.report.rdms import add_data_rdm, add_model_rdms
@@ -24,6 +24,7 @@ from syntrace.analysis.steps.region_fit import REGION_FIT
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.study import overview
 from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.brain_views import CAUTION, point_noun
 from syntrace.analysis.study.findings import TESTS, Findings, load_findings
 from syntrace.analysis.study.overview import Outcome
 from syntrace.analysis.study.state import Study

@@ -5,27 +5,22 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from syntrace.analysis.brain.regions import read_regions, rows_of
-from syntrace.analysis.cortex.overlay import Overlay
+from syntrace.analysis.colours import GREEN, GREY
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.report.drawing import GREEN, GREY, brief, colour, legend
+from syntrace.analysis.report.drawing import brief, colour, legend
 from syntrace.analysis.report.maps import draw_cortex, draw_word_lines
 from syntrace.analysis.report.parts import Exhibit, Sheet
 from syntrace.analysis.report.regions import region_exhibit
-from syntrace.analysis.steps.cluster_figure import (
-    RegionTrace,
-    mass_over_time,
-    region_traces,
-    vertex_mass,
-)
+from syntrace.analysis.steps.cluster_figure import RegionTrace, mass_over_time, region_traces
 from syntrace.analysis.steps.cluster_table import Cluster
 from syntrace.analysis.steps.group import Group
 from syntrace.analysis.steps.item_test import GENERALISES, ItemResult
 from syntrace.analysis.steps.lesion import Loss
+from syntrace.analysis.study.brain_views import CAUTION, cluster_overlay
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.word_lines import WordLine, word_lines
 
-CAUTION = "A cluster's p holds for it as a whole, and not for its onset, border or regions."
 _MOST_REGIONS = 12
 _MOST_NAMED = 6
 
@@ -69,13 +64,11 @@ def effect_exhibits(findings: Findings, study: Study, missing: list[str]) -> lis
             missing.append(f"The word's times in the figure of {name}: {error}")
         regions = rows_of(read_regions(study.regions, findings.mesh), findings.vertices)
         traces, courses = region_traces(group, numbers, regions), _courses(group, numbers)
-        mass = vertex_mass(group, numbers)
+        overlay = cluster_overlay(findings, numbers)
 
         def draw_clusters(figure: Figure) -> None:
             halves = figure.add_gridspec(2, height_ratios=(2.6, 3.5))
             top, rest = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
-            label = "Sensor t-mass" if findings.mesh.is_sensors else "Vertex t-mass"
-            overlay = Overlay(findings.vertices, mass, 0, np.nanmax(mass), label)
             draw_cortex(top.add_subplot(), findings.mesh, overlay)
             grid = rest.add_gridspec(2, 2, height_ratios=(1.7, 1), width_ratios=(4, 1))
             below = rest.add_subplot(grid[1, 0])
@@ -95,7 +88,7 @@ def effect_exhibits(findings: Findings, study: Study, missing: list[str]) -> lis
         )
         sheets += [
             _course_sheet(group, courses),
-            mass_sheet(findings, mass),
+            mass_sheet(findings, overlay.values),
             _region_sheet(times, traces),
         ]
         exhibits = [Exhibit(name, caption, sheets, draw_clusters, 6.6, group.simulated, shows)]

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from syntrace.analysis.colours import GREEN, GREY
 from syntrace.analysis.lstm.activity import GATES
 from syntrace.analysis.lstm.connections import (
     OUTLIER_Z,
@@ -17,7 +18,7 @@ from syntrace.analysis.lstm.connections import (
     verb_weights,
 )
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.report.drawing import GREEN, GREY, legend
+from syntrace.analysis.report.drawing import legend
 from syntrace.analysis.report.lstm_view import NUMBER_COLOURS, LstmView
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet
 from syntrace.analysis.steps.lstm_views import SIGNAL_NAMES

@@ -10,21 +10,15 @@ from syntrace.analysis.bert.quantities import Quantity
 from syntrace.analysis.constraints.indices import Ratio
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report.bert_view import BertView
-from syntrace.analysis.report.drawing import (
-    brief,
-    colour,
-    heat_map,
-    legend,
-    strips,
-)
+from syntrace.analysis.report.drawing import brief, colour, heat_map, legend, strips
 from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet
 from syntrace.analysis.report.settings import departures_of
+from syntrace.analysis.study.bert_views import USUAL_VARIABLE, is_ratio
 from syntrace.analysis.study.constraints import ItemConstraints, item_constraints
 from syntrace.analysis.study.correlations import COLUMNS, Comparison, compare, comparison_rows
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.wording import counted
 
-_USUAL = "Transitivity (counts)"
 _ACROSS = 4
 
 
@@ -88,11 +82,6 @@ def add_correlations(section: Section, view: BertView, study: Study, progress: P
     )
 
 
-def _is_ratio(name: str, values: np.ndarray) -> bool:
-    """Ratios crowd near zero, so they get a log scale."""
-    return "share" not in name and not (values <= 0).any()
-
-
 def _constraints(
     view: BertView, variables: dict[str, np.ndarray], found: list[ItemConstraints], rare: int
 ) -> Exhibit:
@@ -100,7 +89,7 @@ def _constraints(
 
     def draw(figure: Figure) -> None:
         for place, (name, values) in enumerate(variables.items(), 1):
-            axes, ratio = figure.add_subplot(down, _ACROSS, place), _is_ratio(name, values)
+            axes, ratio = figure.add_subplot(down, _ACROSS, place), is_ratio(name, values)
             strips(axes, (np.log10(values) if ratio else values)[:, None], view.conditions)
             axes.set(title=name.replace(" (", "\n("), xticks=[])
             axes.set_ylabel("log₁₀ value" if ratio else "Value")
@@ -125,7 +114,7 @@ def _constraints(
 def _by_layer(
     view: BertView, compared: Comparison, variables: dict[str, np.ndarray], rate: float
 ) -> Exhibit:
-    name = _USUAL if _USUAL in variables else next(iter(variables))
+    name = USUAL_VARIABLE if USUAL_VARIABLE in variables else next(iter(variables))
     found, x, y = compared.found[name], variables[name], compared.values[-1][view.layer]
     rho, q = np.array([c.rho for c in found]), np.array([c.q for c in found])
     stop, last = compared.stops[-1], found[-1]
@@ -137,7 +126,7 @@ def _by_layer(
         image = heat_map(left, rho, names, compared.stops, (-reach, reach), q < rate)
         left.set(xlabel="Layer (0 is the embedding)", ylabel="Heard up to")
         figure.colorbar(image, label="Spearman ρ", pad=0.02)
-        across, scale = (np.log10(x), "log₁₀ ") if _is_ratio(name, x) else (x, "")
+        across, scale = (np.log10(x), "log₁₀ ") if is_ratio(name, x) else (x, "")
         for at, (condition, own) in enumerate(view.conditions.items()):
             right.plot(across[own], y[own], "o", c=colour(at), alpha=0.6, mew=0, label=condition)
         right.set(title=f"At {brief(stop, 10)}, {view.where}", xlabel=scale + name)

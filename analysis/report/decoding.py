@@ -5,10 +5,11 @@ import math
 import numpy as np
 from matplotlib.figure import Figure
 
+from syntrace.analysis.colours import GREY, INK, PALE
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.decoding import FOLDS, PENALTY, across_time, each_unit_across_time
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.report.drawing import GREY, INK, PALE, brief, bundle, colour, legend
+from syntrace.analysis.report.drawing import brief, bundle, colour, legend
 from syntrace.analysis.report.lstm_view import LstmView, word_ticks
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet
 from syntrace.analysis.steps.lstm_views import (

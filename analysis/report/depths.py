@@ -4,14 +4,15 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from syntrace.analysis.bert.quantities import USUAL_AXES, Quantity, components, position_importance
+from syntrace.analysis.colours import CONDITION_COLOURS, GREY, INK
 from syntrace.analysis.correlation import median, summarise
 from syntrace.analysis.report.bert_view import BertView, heard_axis
-from syntrace.analysis.report.drawing import COLOURS, GREY, INK, brief, colour, legend, strips
+from syntrace.analysis.report.drawing import brief, colour, legend, strips
 from syntrace.analysis.report.parts import Exhibit, Sheet
+from syntrace.analysis.study.bert_views import IMPORTANCE_SHUFFLES
 
 _DEPTH = "Parse depth (root = 0)"
 _MARKERS = "^sD*px"
-_SHUFFLES = 100
 
 
 def depth_exhibits(view: BertView) -> list[Exhibit]:
@@ -125,7 +126,7 @@ def _components(view: BertView) -> Exhibit | None:
     scores, loadings, explained = (part[0] for part in components(vectors, names, USUAL_AXES[-1]))
     if np.isnan(explained).any():
         return None
-    importance = position_importance(vectors[0], _SHUFFLES, 0).mean(axis=0)
+    importance = position_importance(vectors[0], IMPORTANCE_SHUFFLES, 0).mean(axis=0)
 
     def draw(figure: Figure) -> None:
         plots, places = figure.subplot_mosaic("ab;ac"), np.arange(len(names))
@@ -137,7 +138,9 @@ def _components(view: BertView) -> Exhibit | None:
         plots["a"].set(xlabel=x, ylabel=y)
         for at, own in enumerate(loadings):
             label = f"Component {at + 1}"
-            plots["b"].bar(places + 0.36 * at - 0.18, own, 0.34, color=COLOURS[2 + at], label=label)
+            plots["b"].bar(
+                places + 0.36 * at - 0.18, own, 0.34, color=CONDITION_COLOURS[2 + at], label=label
+            )
         plots["b"].axhline(0, color=GREY, lw=0.5)
         plots["c"].bar(places, importance, 0.7, color=GREY)
         for key, label in (("b", "Loading"), ("c", "Importance")):
@@ -156,6 +159,6 @@ def _components(view: BertView) -> Exhibit | None:
     caption = (
         f"Principal components of {np.isfinite(scores[:, 0]).sum():,} depth vectors. Importance is "
         "1 − Spearman ρ between a sentence's vector and the same with that word's depth taken from "
-        f"another sentence; mean of {_SHUFFLES} shuffles, seed 0."
+        f"another sentence; mean of {IMPORTANCE_SHUFFLES} shuffles, seed 0."
     )
     return Exhibit(f"Components of the depths to {heard}, {view.where}", caption, sheets, draw, 3)

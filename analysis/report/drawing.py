@@ -15,15 +15,12 @@ from matplotlib.font_manager import fontManager, get_font
 from matplotlib.image import AxesImage
 from matplotlib.text import Text
 
+from syntrace.analysis.colours import CONDITION_COLOURS, INK, PALE
 from syntrace.analysis.cortex.figure import SIMULATED_FILL
 from syntrace.analysis.cortex.paper import font_file
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report.parts import Exhibit
 
-# Okabe and Ito's, as in the window.
-BLUE, ORANGE, GREEN, GREY, INK = "#0072b2", "#d55e00", "#009e73", "#8c8c8c", "#202020"
-PALE = "#c8c8c8"
-COLOURS = (ORANGE, BLUE, GREEN, "#cc79a7", "#e69f00", "#56b4e9")
 FORMATS = ("png", "svg", "pdf")
 DPI = 300
 
@@ -91,7 +88,7 @@ def wrapped(text: str, width: int) -> str:
 
 
 def colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
+    return CONDITION_COLOURS[index % len(CONDITION_COLOURS)]
 
 
 def bundle(axes: Axes, x: np.ndarray, lines: np.ndarray, ink: str, label: str) -> None:

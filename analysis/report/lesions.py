@@ -3,10 +3,11 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from syntrace.analysis.colours import BLUE, GREY, INK, ORANGE
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import references
 from syntrace.analysis.report.clusters import effect_exhibits
-from syntrace.analysis.report.drawing import BLUE, GREY, INK, ORANGE, legend
+from syntrace.analysis.report.drawing import legend
 from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet, current
 from syntrace.analysis.steps.lesion import LESION, Loss
 from syntrace.analysis.steps.lstm_measure import unit_ranges

@@ -5,9 +5,10 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from syntrace.analysis.colours import BLUE, ORANGE
 from syntrace.analysis.lstm.network import Network
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.report.drawing import BLUE, ORANGE, brief, colour
+from syntrace.analysis.report.drawing import brief, colour
 from syntrace.analysis.steps.lstm_source import LstmSource
 from syntrace.analysis.steps.lstm_views import line_style, task_in_view
 from syntrace.analysis.stimuli.agreement_items import PLURAL, SINGULAR, condition_numbers

@@ -8,18 +8,14 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 
 from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.colours import GREY, INK
 from syntrace.analysis.cortex.hemispheres import hemispheres
 from syntrace.analysis.cortex.layout import VIEWS, Box, Camera, natural_size
 from syntrace.analysis.cortex.overlay import Overlay, palette
 from syntrace.analysis.cortex.paper import Paper
 from syntrace.analysis.cortex.picture import draw_map
 from syntrace.analysis.cortex.scene import Scene
-from syntrace.analysis.report.drawing import GREY, INK
 from syntrace.analysis.study.word_lines import WordLine
-
-
-def point_noun(mesh: Mesh) -> str:
-    return "sensor" if mesh.is_sensors else "source"
 
 
 def draw_cortex(axes: Axes, mesh: Mesh, overlay: Overlay) -> None:

@@ -3,15 +3,15 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from syntrace.analysis.colours import BLUE, INK, ORANGE
 from syntrace.analysis.cortex.overlay import Overlay
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.report.clusters import CAUTION
-from syntrace.analysis.report.drawing import BLUE, INK, ORANGE, legend, wrapped
-from syntrace.analysis.report.maps import draw_cortex, point_noun
+from syntrace.analysis.report.drawing import legend, wrapped
+from syntrace.analysis.report.maps import draw_cortex
 from syntrace.analysis.report.parts import Exhibit, Sheet
 from syntrace.analysis.steps.overlap import overlap
+from syntrace.analysis.study.brain_views import CAUTION, point_noun, shared_points, summed_t
 from syntrace.analysis.study.findings import Findings
-from syntrace.analysis.wording import counted
 
 
 def overlap_exhibit(one: Findings, other: Findings, chosen: bool) -> Exhibit:
@@ -21,13 +21,13 @@ def overlap_exhibit(one: Findings, other: Findings, chosen: bool) -> Exhibit:
     pair, noun = {"A": one, "B": other}, point_noun(mesh)
     same_clock = one.effect.epoch == other.effect.epoch
     both = overlap(one.significant, other.significant, mesh, same_clock)
-    masses = {name: (f.vertices, _mass(f.significant.values)) for name, f in pair.items()}
+    masses = {name: (f.vertices, summed_t(f.significant.values)) for name, f in pair.items()}
     counts = {
         name: (f.significant.times_ms, np.isfinite(f.significant.values).sum(axis=0))
         for name, f in pair.items()
     }
     if len(both.times_ms):
-        masses["Both at once"] = both.vertices, _mass(both.lesser_t)
+        masses["Both at once"] = both.vertices, summed_t(both.lesser_t)
         counts["Both at once"] = both.times_ms, both.counts
         shared = "the lesser of the two t, summed over the times in both"
     else:
@@ -59,14 +59,7 @@ def overlap_exhibit(one: Findings, other: Findings, chosen: bool) -> Exhibit:
         Sheet("counts", ("effect", "time_ms", f"{noun}s"), over_time),
         Sheet("maps", ("effect", "region", "vertex_in_hemisphere", "t_mass"), points),
     ]
-    found = f"Their significant clusters share {counted(int(both.in_space.sum()), noun)}"
-    if len(when := both.times_ms[both.counts > 0]):
-        most = both.counts.max()
-        found += f"; between {when[0]:g} and {when[-1]:g} ms, up to {most:,} are in both at once"
-    elif not same_clock:
-        found += "; their epochs have different clocks"
-    elif both.in_space.any():
-        found += ", never at once"
+    found = f"Their significant clusters share {shared_points(both, mesh, same_clock)}"
     caption = (
         f"A is {one.effect.name}, and B is {other.effect.name}"
         + ": no pair was chosen, so they are the study's first" * (not chosen)
@@ -75,7 +68,3 @@ def overlap_exhibit(one: Findings, other: Findings, chosen: bool) -> Exhibit:
     )
     simulated = any(findings.significant.simulated for findings in pair.values())
     return Exhibit("Two effects and their overlap", caption, sheets, draw, 5.2, simulated)
-
-
-def _mass(t: np.ndarray) -> np.ndarray:
-    return np.where(np.isfinite(t).any(axis=1), np.nansum(t, axis=1), np.nan)

@@ -3,9 +3,10 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator
 
+from syntrace.analysis.colours import BLUE, GREY
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import references
-from syntrace.analysis.report.drawing import BLUE, GREY, legend
+from syntrace.analysis.report.drawing import legend
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet, current
 from syntrace.analysis.steps.power import COLUMNS, LIMITS, POWER, USUAL_POWER, Power, shares
 from syntrace.analysis.study.store import ResultStore

@@ -9,15 +9,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from syntrace.analysis.colours import PALE
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.report.drawing import PALE, brief, wrapped
+from syntrace.analysis.report.drawing import brief, wrapped
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet, current
 from syntrace.analysis.steps import rdms
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rsa import RSA, FitRequest, read_recorded
 from syntrace.analysis.stimuli.conditions import MOST_CONDITIONS
 from syntrace.analysis.stimuli.items import Item
+from syntrace.analysis.study.brain_views import distance_name
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.measures import measure_sources
 from syntrace.analysis.study.store import ResultStore
@@ -71,7 +73,7 @@ def add_data_rdm(section: Section, survey: Survey, findings: Findings, progress:
 
     def draw(figure: Figure) -> None:
         left, right = figure.subplots(1, 2)
-        _draw_rdm(left, model, items, "Model", _unit(measure))
+        _draw_rdm(left, model, items, "Model", distance_name(measure))
         _draw_rdm(
             right, data, items, f"Data at {peak.peak_ms:g} ms, {peak.peak_region}", "1 − Pearson r"
         )
@@ -93,10 +95,6 @@ def _ordered(survey: Survey) -> list[Item]:
     if len(items := survey.study.items.analysed()) > _MOST_ITEMS:
         raise InputError(f"the report draws them for up to {_MOST_ITEMS:,} items.")
     return sorted(items, key=lambda item: item.condition)
-
-
-def _unit(measure: Measure) -> str:
-    return "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
 
 
 def _pairs(squares: dict[str, np.ndarray], items: Sequence[Item]) -> Sheet:
@@ -132,7 +130,7 @@ def _models(measures: dict[str, Measure], items: Sequence[Item]) -> Exhibit:
     def draw(figure: Figure) -> None:
         for place, (name, rdm) in enumerate(squares.items(), 1):
             axes = figure.add_subplot(down, min(len(squares), _ACROSS), place)
-            _draw_rdm(axes, rdm, items, name, _unit(measures[name]))
+            _draw_rdm(axes, rdm, items, name, distance_name(measures[name]))
 
     caption = f"How much each pair of items differs in each tested measure or control. {_ORDER}"
     return Exhibit("Model RDMs", caption, [_pairs(squares, items)], draw, 0.3 + 2.05 * down)

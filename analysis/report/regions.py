@@ -3,23 +3,22 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from syntrace.analysis.report.drawing import BLUE, GREY, INK, ORANGE, PALE, brief, bundle, legend
-from syntrace.analysis.report.maps import point_noun
+from syntrace.analysis.colours import BLUE, GREY, INK, ORANGE, PALE
+from syntrace.analysis.report.drawing import brief, bundle, legend
 from syntrace.analysis.report.parts import Exhibit, Sheet
-from syntrace.analysis.steps.cluster_figure import Peak, cohens_d
+from syntrace.analysis.steps.cluster_figure import cohens_d
+from syntrace.analysis.study.brain_views import RegionCourse, held_out_is_larger, point_noun
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.wording import counted
 
 
 def region_exhibit(findings: Findings, name: str, rows: np.ndarray) -> Exhibit | None:
     """Of the region that holds most of the clusters. None if no time has a fit for everyone."""
-    group, fits = findings.group, findings.fits_at(rows)
-    assert group
-    times, each = group.times_ms, np.array(list(fits.values()))
-    if not fits or not (peak := Peak.of(each)):
+    group, course = findings.group, RegionCourse.of(findings, rows)
+    if not (group and course and (peak := course.peak)):
         return None
-    mean, sem = each.mean(axis=0), each.std(axis=0, ddof=1) / np.sqrt(len(each))
-    inside = np.isin(group.labels[rows], group.significant).any(axis=0)
+    times, each, mean, sem = course.times_ms, course.fits, course.mean, course.sem
+    inside = course.reached
     places = {f"At {times[peak.sample]:g} ms": peak.values, "Held out": peak.held_out}
 
     def draw(figure: Figure) -> None:
@@ -44,13 +43,13 @@ def region_exhibit(findings: Findings, name: str, rows: np.ndarray) -> Exhibit |
         legend(left)
 
     courses = list(zip(times, mean, sem, np.where(inside, "yes", "no"), *each, strict=True))
-    peaks = list(zip(fits, peak.values, peak.held_out, strict=True))
-    people = [f"participant {person}" for person in fits]
+    peaks = list(zip(course.participants, peak.values, peak.held_out, strict=True))
+    people = [f"participant {person}" for person in course.participants]
     sheets = [
         Sheet("courses", ("time_ms", "mean", "sem", "in_a_cluster", *people), courses),
         Sheet("peak", ("participant", "at_the_peak", "held_out"), peaks),
     ]
-    larger = cohens_d(peak.held_out) > cohens_d(peak.values) > 0
+    larger = held_out_is_larger(peak)
     caption = (
         f"The mean fit of {counted(len(rows), point_noun(findings.mesh))} in {name}, the region "
         f"that holds most of the significant clusters. Cohen's d is {cohens_d(peak.values):.2f} "

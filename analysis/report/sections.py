@@ -1,8 +1,5 @@
 """The report's sections, in the page's order. A new one needs only a line here."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report.bert import bert_section
@@ -16,20 +13,14 @@ from syntrace.analysis.report.stimuli import stimuli_section
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Survey
 
-
-class _Maker(NamedTuple):
-    name: str
-    make: Callable[[ResultStore, Survey, Progress], Section]
-
-
 _SECTIONS = (
-    _Maker("Stimuli", stimuli_section),
-    _Maker("LSTM", lstm_section),
-    _Maker("BERT", bert_section),
-    _Maker("Brain", brain_section),
-    _Maker("Lesions", lesion_section),
-    _Maker("Comparisons", comparison_section),
-    _Maker("Planning", power_section),
+    ("Stimuli", stimuli_section),
+    ("LSTM", lstm_section),
+    ("BERT", bert_section),
+    ("Brain", brain_section),
+    ("Lesions", lesion_section),
+    ("Comparisons", comparison_section),
+    ("Planning", power_section),
 )
 
 

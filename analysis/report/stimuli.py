@@ -7,18 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from syntrace.analysis.colours import CONDITION_COLOURS, INK, PALE
 from syntrace.analysis.correlation import median
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.report.drawing import (
-    COLOURS,
-    INK,
-    PALE,
-    brief,
-    colour,
-    legend,
-    strips,
-    wrapped,
-)
+from syntrace.analysis.report.drawing import brief, colour, legend, strips, wrapped
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet, current
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.stimuli.conditions import conditions_of
@@ -36,7 +28,9 @@ def stimuli_section(store: ResultStore, survey: Survey, _: Progress) -> Section:
         return section
     counts = Counter(item.condition for item in items if item.condition)
     split = ", ".join(f"{count:,} {name}" for name, count in counts.items())
-    about = counted(len(items), "item") + f" ({split})" * (0 < len(counts) <= len(COLOURS))
+    about = counted(len(items), "item") + f" ({split})" * (
+        0 < len(counts) <= len(CONDITION_COLOURS)
+    )
     section.methods.append(f"The analyses used {about}.")
     if out := [item.id or "(no id)" for item in table.items if not (item.included or item.blank)]:
         section.exclusions.append(f"{counted(len(out), 'item')} unticked: {', '.join(out)}.")

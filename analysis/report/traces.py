@@ -1,27 +1,21 @@
-"""Units' activity word by word: the stacked gates of number units, and syntax units by a tree."""
+"""The stacked gates and states of chosen units, word by word."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from syntrace.analysis.lstm.activity import record
-from syntrace.analysis.lstm.fitting import standardised
-from syntrace.analysis.lstm.syntax import DepthRegression
 from syntrace.analysis.lstm.traces import Traces
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.report.drawing import COLOURS, INK, colour, legend
+from syntrace.analysis.report.drawing import legend
 from syntrace.analysis.report.lstm_view import LstmView, look, word_ticks
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet
 from syntrace.analysis.steps.lstm_views import KEY, SIGNAL_NAMES, alignment_note
 from syntrace.analysis.stimuli.agreement_items import condition_label
-from syntrace.analysis.study.state import Study
 from syntrace.analysis.wording import counted, listed
 
 _MOST_ACROSS = 4
-_EXAMPLE_WORDS = 12
 _RANGES = {"candidate": (-1, 1), "hidden": (-1, 1), "cell": (0, 0)}  # a gate's is 0 to 1
 
 
@@ -98,36 +92,3 @@ def _stack(view: LstmView, columns: Sequence[_Column]) -> Exhibit:
     )
     title = f"Gates and states of unit{'s' * (len(units) > 1)} {listed(map(str, units))}"
     return Exhibit(title, caption, [Sheet("traces", names, rows)], draw, 6.4)
-
-
-def syntax_traces(study: Study, fit: DepthRegression, progress: Progress) -> Exhibit:
-    source = study.lstm.source
-    sentence = min(study.trees.sentences, key=lambda each: abs(len(each.words) - _EXAMPLE_WORDS))
-    units = fit.syntax_units[: len(COLOURS)] or [int(abs(fit.weights).argmax()) + 1]
-    network, words = source.network(progress), tuple(sentence.words)
-    activity = record(network, [words], source.warm_up, signals=["hidden"], units=units)
-    hidden = standardised(activity["hidden"][0])[0]
-
-    def draw(figure: Figure) -> None:
-        above, below = figure.subplots(2, sharex=True, height_ratios=(2, 1))
-        for at, unit in enumerate(units):
-            above.plot(hidden[:, at], "o-", color=colour(at), label=f"Unit {unit}")
-        below.plot(sentence.depths, "s-", color=INK)
-        above.set_ylabel("Hidden (z)")
-        below.set_ylabel("Open nodes")
-        below.yaxis.set_major_locator(MaxNLocator(4, integer=True))
-        word_ticks(below, words, len(words) > 9)
-        figure.align_ylabels()
-        legend(above, 6)
-
-    rows = [
-        [at, word, depth, *own]
-        for at, (word, depth, own) in enumerate(zip(words, sentence.depths, hidden, strict=True), 1)
-    ]
-    names = ("position", "word", "open_nodes", *(f"unit {unit}" for unit in units))
-    which = "strongest syntax units" if fit.syntax_units else "unit with the largest weight"
-    caption = (
-        f"The regression's {which}, standardised within one tree sentence: the first whose length "
-        f"is nearest to {_EXAMPLE_WORDS} words. This is an example, and not a test."
-    )
-    return Exhibit("Activity and tree depth", caption, [Sheet("traces", names, rows)], draw, 3)

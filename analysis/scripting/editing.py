@@ -35,6 +35,8 @@ def with_settings(study: Study, settings: Mapping[str, Any], folder: Path | None
 
 def changed(study: Study, changes: Mapping[str, Any]) -> Study:
     rest = dict(changes)
+    if "items" in rest:  # the study's own name for them
+        raise InputError('There is no setting "items". Give the table as `stimuli`.')
     if "stimuli" in rest:
         rest["items"] = _read_items(rest.pop("stimuli"))
     if "agreement" in rest:

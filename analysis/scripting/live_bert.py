@@ -19,6 +19,8 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.scripting.frames import Parts, long_table, rows_table
 from syntrace.analysis.scripting.live import Live, item_inputs
 from syntrace.analysis.scripting.snapshot import Snapshot
+from syntrace.analysis.stimuli.conditions import conditions_of
+from syntrace.analysis.study.bert_views import correlated_stops
 from syntrace.analysis.study.constraints import item_constraints
 from syntrace.analysis.study.correlations import COLUMNS, compare, comparison_rows, variables_of
 from syntrace.analysis.study.state import Study
@@ -31,7 +33,8 @@ def _word_by_word(snapshot: Snapshot, *, sentence: str) -> Parts:
     reader = snapshot.study.bert_source.reader(snapshot.progress)
     reader.encoder.use_threads(snapshot.threads)
     [depths] = reader.unfold({"The sentence": words}, snapshot.progress).values()
-    return {"depths": rows_table(DEPTH_COLUMNS, depth_rows("", words, depths)).drop(columns="id")}
+    table = rows_table(DEPTH_COLUMNS, depth_rows("", words, depths)).drop(columns="id")
+    return {"depths": table.rename(columns={"heard": "words_heard"})}  # elsewhere it is a role
 
 
 def _depths(snapshot: Snapshot, *, neighbours: NonNegativeInt = 0) -> Parts:
@@ -56,8 +59,8 @@ def _landmarks(snapshot: Snapshot, *, layer: int, neighbours: NonNegativeInt = 0
             [Quantity("movement", reading.name) for reading in names],
         )
     )
-    labels = np.array([sentence.condition or "All items" for sentence in table.sentences])
-    conditions = {name: np.flatnonzero(labels == name) for name in dict.fromkeys(labels.tolist())}
+    labels = [sentence.condition for sentence in table.sentences]
+    conditions = conditions_of(labels)
     tests = [
         (reading.name, stop, what, *test)
         for row, reading in enumerate(names)
@@ -102,7 +105,7 @@ def _correlations(snapshot: Snapshot, *, measure: str, neighbours: NonNegativeIn
         raise InputError(f'There is no "{measure}". Choose among {listed(known, len(known))}.')
     compared = compare(
         quantities.get(measure, measure),
-        roles[roles.index(word) if word in roles else 0 :],
+        correlated_stops(roles, word),
         table.smoothed(neighbours),
         geometry,
         variables,

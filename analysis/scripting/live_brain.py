@@ -1,10 +1,12 @@
 """What the Brain panels compute from stored results as you look."""
 
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Annotated, Any, Literal, cast
 
 import numpy as np
+from pydantic import Field, NonNegativeInt
 
+from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.regions import read_regions, rows_of
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest, stamp_of, stamped_digest
@@ -13,12 +15,12 @@ from syntrace.analysis.scripting.frames import Parts, long_table, rows_table
 from syntrace.analysis.scripting.live import Live, item_inputs
 from syntrace.analysis.scripting.snapshot import Snapshot
 from syntrace.analysis.steps import rdms
-from syntrace.analysis.steps.cluster_figure import Peak
 from syntrace.analysis.steps.group import GROUP, Group
 from syntrace.analysis.steps.item_test import ItemResult
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rsa import RSA, FitRequest, read_recorded
 from syntrace.analysis.study import overview
+from syntrace.analysis.study.brain_views import RegionCourse, hemisphere_of
 from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.measures import measure_sources
 from syntrace.analysis.study.state import Study
@@ -26,6 +28,7 @@ from syntrace.analysis.study.task import Task
 from syntrace.analysis.wording import listed
 
 Options = Mapping[str, Any]
+_Names = Annotated[list[str], Field(min_length=1)]
 
 
 def _overview(snapshot: Snapshot) -> Parts:
@@ -45,16 +48,15 @@ def _every_test(snapshot: Snapshot, _: Options) -> list[Task]:
 def _region(snapshot: Snapshot, *, measure: str, region: str, epoch: str = "") -> Parts:
     test = _group_and_fits(snapshot, {"measure": measure, "epoch": epoch})[-1]
     findings = load_findings(snapshot.folder.results, snapshot.survey, measure, test.epoch)
-    assert findings.group
     rows = rows_of(read_regions(snapshot.study.regions, findings.mesh), findings.vertices)
     if region not in rows:
         raise InputError(f'No source lies in "{region}". Choose among {listed(rows, len(rows))}.')
-    fits, times = findings.fits_at(rows[region]), findings.group.times_ms
-    each, people = np.array(list(fits.values())), {"participant": list(fits)}
-    if not (peak := Peak.of(each)):
+    course = RegionCourse.of(findings, rows[region])
+    if not (course and (peak := course.peak)):
         raise InputError(f'No time has a fit in "{region}" for everyone. Choose another region.')
+    people, times = {"participant": course.participants}, course.times_ms
     return {
-        "courses": long_table({**people, "time_ms": times}, fit=each),
+        "courses": long_table({**people, "time_ms": times}, fit=course.fits),
         "peak": long_table(
             people, time_ms=times[peak.sample], fit=peak.values, held_out_fit=peak.held_out
         ),
@@ -74,7 +76,7 @@ def _atlas(study: Study) -> dict[str, str]:
     return {"the regions": digest([stamped_digest(stamp_of(path)) for path in study.regions])}
 
 
-def _model_rdms(snapshot: Snapshot, *, measures: list[str]) -> Parts:
+def _model_rdms(snapshot: Snapshot, *, measures: _Names) -> Parts:
     study = snapshot.study.edited(tested=measures, controls=())
     ids, loaded = [item.id for item in study.items.analysed()], list[Measure]()
     sources = measure_sources(study, snapshot.folder.results)[1]
@@ -99,23 +101,38 @@ def _data_rdm(
     snapshot: Snapshot,
     *,
     measure: str,
-    participants: list[str],
-    vertex: int,
+    participants: _Names,
+    vertex: NonNegativeInt,
     time_ms: float,
+    hemisphere: Literal["left", "right", ""] = "",
     epoch: str = "",
 ) -> Parts:
     settings, patches = snapshot.study.searchlight, []
+    centre = _shared_number(snapshot.mesh, hemisphere, vertex)
     for task in _fits(snapshot, {"measure": measure, "epoch": epoch, "participants": participants}):
         if task.problem:  # a fit stays current while its recording's drive is away
             raise InputError(task.problem)
         request = cast(FitRequest, task.request())
         recorded = read_recorded(settings, request.participant, snapshot.progress)
-        patches.append(rdms.patch_patterns(settings, request, recorded, vertex))
+        patches.append(rdms.patch_patterns(settings, request, recorded, centre))
     ids = [item.id for item in snapshot.study.items.analysed()]
     rdm = rdms.mean_rdm(list(filter(None, patches)), time_ms, ids)
     if np.isnan(rdm).all():
         raise InputError(f"No patch lies at vertex {vertex} and {time_ms:g} ms. Choose another.")
     return {"rdm": long_table({"id": ids, "other_id": ids}, distance=rdm)}
+
+
+def _shared_number(mesh: Mesh, hemisphere: str, vertex: int) -> int:
+    """Scripts number vertices within a hemisphere, as MNE does."""
+    if not (hemisphere or mesh.is_sensors):
+        raise InputError(
+            f'Each hemisphere has a vertex {vertex}. Add hemisphere="left" or "right".'
+        )
+    shared = vertex + mesh.left_count * (hemisphere == "right")
+    if shared >= mesh.count or hemisphere_of(mesh, shared) != hemisphere:
+        remedy = "Give no hemisphere for a sensor." if mesh.is_sensors else "Choose another."
+        raise InputError(f"There is no {f'{hemisphere} vertex'.strip()} {vertex}. {remedy}")
+    return shared
 
 
 def _fits(snapshot: Snapshot, options: Options) -> list[Task]:

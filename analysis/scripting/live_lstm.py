@@ -15,6 +15,7 @@ from syntrace.analysis.lstm.texts import split_text
 from syntrace.analysis.scripting.frames import Parts, long_table, rows_table
 from syntrace.analysis.scripting.live import Live
 from syntrace.analysis.scripting.snapshot import Snapshot
+from syntrace.analysis.steps.lstm_views import decoded_items
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.study.state import Study
 
@@ -69,8 +70,7 @@ def _decoding(
     signal: Literal["cell", "hidden"] = "cell",
     without: tuple[int, ...] = (),
 ) -> Parts:
-    numbered, network = _items(snapshot, set).aligned.numbered, _network(snapshot, *without)
-    items = numbered.incongruent if numbered.incongruent.items else numbered
+    items, network = decoded_items(_items(snapshot, set)), _network(snapshot, *without)
     if not items.items:
         raise InputError("This set's conditions do not give the subject's number. Choose another.")
     activity = snapshot.study.lstm.source.activity(items, signal, snapshot.progress)

@@ -19,12 +19,14 @@ from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters
 from syntrace.analysis.steps.depth import DepthRequest
 from syntrace.analysis.steps.group import Group
 from syntrace.analysis.steps.influence import Influence
-from syntrace.analysis.steps.influence_tables import course_table, link_table, map_table
+from syntrace.analysis.steps.influence_tables import link_table
 from syntrace.analysis.steps.item_test import ItemResult
 from syntrace.analysis.steps.lesion import Loss
 from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.region_fit import RegionFit
-from syntrace.analysis.steps.word_measure import WordValues
+from syntrace.analysis.steps.region_fit import RegionFit, RegionSettings
+from syntrace.analysis.steps.word_measure import WordValues, unknown_note
+from syntrace.analysis.study.brain_views import hemisphere_of
+from syntrace.analysis.study.circularity import circularity
 from syntrace.analysis.study.task import Task
 
 
@@ -41,7 +43,7 @@ def stored_parts(snapshot: Snapshot, task: Task) -> Parts:
         if isinstance(values, np.ndarray) and name not in covered
     }
     parts |= _KINDS[known](result, snapshot, task) if known else {}
-    parts |= {"about": record.model_dump()["values"], "methods": record.methods}
+    parts = {"notes": list(getattr(result, "notes", ())), "methods": record.methods} | parts
     simulated = getattr(result, "simulated", False) or snapshot.rests_on_simulation([task])
     return marked(parts, simulated)
 
@@ -67,10 +69,16 @@ def _map(result: SourceMap, snapshot: Snapshot, _: Task) -> Parts:
 def _group(group: Group, snapshot: Snapshot, task: Task) -> Parts:
     mesh = snapshot.mesh
     clusters = rows_table(Cluster._fields, describe_clusters(group, mesh))
-    clusters["peak_vertex"] = [mesh.number_in_hemisphere(v) for v in clusters["peak_vertex"]]
+    peaks = clusters.pop("peak_vertex")
+    clusters["peak_hemisphere"] = [hemisphere_of(mesh, vertex) for vertex in peaks]
+    clusters["peak_vertex"] = [mesh.number_in_hemisphere(vertex) for vertex in peaks]
     clusters["significant"] = group.p < group.cluster_p
     labels = mne_map(group.with_values(group.labels), mesh)
-    return {**_map(group, snapshot, task), "labels": labels, "clusters": clusters}
+    design = rows_table(
+        ("participants", "sign_flips", "threshold_t", "cluster_p"),
+        [(len(group.participants), group.labellings, group.threshold, group.cluster_p)],
+    )
+    return {**_map(group, snapshot, task), "labels": labels, "clusters": clusters, "design": design}
 
 
 def _loss(loss: Loss, snapshot: Snapshot, task: Task) -> Parts:
@@ -84,34 +92,49 @@ def _loss(loss: Loss, snapshot: Snapshot, task: Task) -> Parts:
     }
 
 
-def _region_fit(fit: RegionFit, *_: object) -> Parts:
+def _region_fit(fit: RegionFit, snapshot: Snapshot, task: Task) -> Parts:
+    assert isinstance(task.settings, RegionSettings)
+    choice = task.settings.choice
+    warning = circularity(snapshot.folder.results, snapshot.survey, choice, fit.vertices)
     times = {"time_ms": fit.times_ms}
     points: dict[str, Any] = {
         "layer": [int(layer) if layer else np.nan for layer in fit.layers],
         **times,
     }
     p = np.append(np.nan, fit.p)[fit.labels]
+    tests = long_table(points, mean=fit.mean, sem=fit.sem, t=fit.t, cluster=fit.labels, p=p)
     return {
         "fits": long_table({"participant": fit.participants, **points}, fit=fit.fits),
-        "test": long_table(points, mean=fit.mean, sem=fit.sem, t=fit.t, cluster=fit.labels, p=p),
+        "tests": tests.assign(significant=fit.significant.ravel()),
         "ceiling": long_table(times, lower=fit.ceiling[0], upper=fit.ceiling[1]),
+        "notes": [*fit.notes, *filter(None, [warning])],
     }
 
 
 def _item_test(result: ItemResult, *_: object) -> Parts:
     return {
         "clusters": long_table({"cluster": _from_one(result.p)}, p=result.p),
-        "null": long_table({"order": range(len(result.null))}, largest_mass=result.null),
+        "null": long_table({"order": _from_one(result.null)}, largest_mass=result.null),
     }
 
 
 def _influence(result: Influence, snapshot: Snapshot, _: Task) -> Parts:
     tables = [link_table(result, snapshot.mesh, test, "") for test in TESTS]
     links = rows_table(tables[0][0], (row for _, rows in tables for row in rows))
+    mesh, factors = snapshot.mesh, {"factor": result.names}
+    maps = long_table(
+        {**factors, "source": result.vertices},
+        effect=[[result.effects[owner]] for owner in result.owners],
+        hemisphere=[hemisphere_of(mesh, vertex) for vertex in result.vertices],
+        vertex=[mesh.number_in_hemisphere(vertex) for vertex in result.vertices],
+        region=[mesh.region(vertex) for vertex in result.vertices],
+        weight=result.maps,
+    )
+    over = {**factors, "participant": result.participants, "time_ms": result.times_ms}
     return {
         "links": links.assign(significant=links["significant"] == "yes"),
-        "factors": rows_table(*map_table(result, snapshot.mesh, "")),
-        "courses": rows_table(*course_table(result, "")),
+        "factors": maps.drop(columns="source"),
+        "courses": long_table(over, value=result.courses),
     }
 
 
@@ -161,7 +184,8 @@ def _tree_depth(fit: DepthRegression, *_: object) -> Parts:
     units = {"unit": _from_one(fit.weights)}
     return {
         "folds": long_table({"fold": _from_one(fit.r2)}, r2=fit.r2, **baselines),
-        "units": long_table(units, weight=fit.weights, spread=fit.weight_spread, z=fit.z),
+        "units": long_table(units, weight=fit.weights, sd=fit.weight_spread, z=fit.z),
+        "notes": [*filter(None, [fit.warning]), *unknown_note("Read as <unk>", fit.unknown_words)],
     }
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from brain_making import LEFT_SENSORS, PEOPLE, SOURCES, sensor_study, two_epoch_study
 from driving import LEFT, WindowHands, coloured, pixels
-from making import CENTRE, write_map
+from making import CENTRE, IDS, write_map
 from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
@@ -159,6 +159,9 @@ def test_the_item_test_states_its_cost_and_joins_the_tables(hands, saved, monkey
     hands.click(clusters.item_test)
     for text in (asked[1], analysis.outlook.text()):
         assert "least possible p is 0.05, so no cluster can reach p < 0.05" in text
+    hands.click_row(overview.table, 1)
+    hands.settle()
+    assert clusters.table.horizontalHeaderItem(2).text() == "Item p (stale)"
 
 
 def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, saved):
@@ -186,6 +189,24 @@ def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, 
     session.edit("Choose measures", controls=("twice size",))
     hands.settle()
     assert '"size" and "twice size" (ρ = 1.00)' in panel.twins.text()
+
+
+def test_a_simulated_participants_rdm_is_marked_beside_a_real_ones_map(hands, tmp_path):
+    session, recordings = hands.session, hands.session.study.recordings
+    real, other = (r for r in recordings if r.epoch == "MV" and r.participant in ("p1", "p2"))
+    made_up = shutil.copytree(other.path, tmp_path / "made up")
+    for name in IDS:
+        (made_up / f"{name}-SIMULATED.txt").touch()
+    session.edit("Mix", recordings=[real, other.model_copy(update={"path": made_up})])
+    session.run()
+    panel = hands.tab("RDMs")
+    session.selection.source.set(("fit", "p1"))
+    session.selection.vertex.set(CENTRE)
+    hands.settle()
+    for participant, note in (("p2", "simulated"), ("p1", "")):
+        hands.select(panel.participant, participant)
+        hands.settle()
+        assert panel.data.note == note
 
 
 def test_a_panel_behind_a_tab_reads_no_recording_until_it_is_raised(hands):

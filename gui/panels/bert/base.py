@@ -8,6 +8,7 @@ from syntrace.analysis.bert.depth_table import DepthTable
 from syntrace.analysis.bert.depths import DEFAULT_MODEL, DepthReader
 from syntrace.analysis.bert.probes import Probes
 from syntrace.analysis.bert.quantities import Geometry
+from syntrace.analysis.colours import CONDITION_COLOURS
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.stimuli.conditions import conditions_of
@@ -16,11 +17,9 @@ from syntrace.analysis.study.bert_state import BertState
 from syntrace.analysis.wording import listed
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
-from syntrace.gui.views.colours import BLUE, GREEN, ORANGE, PURPLE, SKY, YELLOW
 from syntrace.gui.widgets import Notice
 
 NEIGHBOURS = 2  # the paper uses its best layer with two on each side
-_COLOURS = (ORANGE, BLUE, GREEN, PURPLE, YELLOW, SKY)
 
 
 class BertPanel(Panel):
@@ -179,7 +178,7 @@ class BertPanel(Panel):
 def coloured_conditions(table: DepthTable) -> list[tuple[str, np.ndarray, str]]:
     """Each condition's name, the rows that have it, and its colour in every plot."""
     found = conditions_of([sentence.condition for sentence in table.sentences])
-    return [(name, rows, _COLOURS[at]) for at, (name, rows) in enumerate(found.items())]
+    return [(name, rows, CONDITION_COLOURS[at]) for at, (name, rows) in enumerate(found.items())]
 
 
 def ids_of(table: DepthTable, rows: np.ndarray) -> list[str]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from syntrace.analysis.bert.quantities import USUAL_AXES, components, position_importance
 from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.study.bert_views import IMPORTANCE_SHUFFLES
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.bert.marks import draw_scatter
 from syntrace.gui.panels.common.requests import Request
@@ -12,7 +13,7 @@ from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import GREEN, GREY, PURPLE
 from syntrace.gui.widgets import column, label, row
 
-_SHUFFLES, _SEED = 100, 0
+_SEED = 0
 
 
 class ComponentsPanel(BertPanel):
@@ -30,7 +31,7 @@ class ComponentsPanel(BertPanel):
 
     def _address(self) -> Address:
         place = {"heard": self.heard, "layer": self.layer, "neighbours": self.neighbours}
-        return Address("components", **place, shuffles=_SHUFFLES, seed=_SEED)
+        return Address("components", **place, shuffles=IMPORTANCE_SHUFFLES, seed=_SEED)
 
     def draw(self) -> None:
         if not (table := self.depth_table()):
@@ -65,7 +66,7 @@ class ComponentsPanel(BertPanel):
             )
         axes.rule(y=0)
         found = self._importance.get(
-            vectors.tobytes(), lambda _: position_importance(vectors[0], _SHUFFLES, _SEED)
+            vectors.tobytes(), lambda _: position_importance(vectors[0], IMPORTANCE_SHUFFLES, _SEED)
         )
         if found is not None:
             self.importance.begin("Position importance")
@@ -74,5 +75,5 @@ class ComponentsPanel(BertPanel):
         self.remark.setText(
             f"{np.isfinite(scores[:, 0]).sum():,} sentences. Importance is how much a "
             "sentence's vector changes in rank order when one position comes from another "
-            f"sentence; mean of {_SHUFFLES} shuffles."
+            f"sentence; mean of {IMPORTANCE_SHUFFLES} shuffles."
         )

@@ -8,6 +8,7 @@ from syntrace.analysis.bert.depth_table import DepthTable
 from syntrace.analysis.bert.quantities import Quantity, scalar_quantities
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.study.bert_views import USUAL_VARIABLE, correlated_stops, is_ratio
 from syntrace.analysis.study.correlations import (
     COLUMNS,
     Comparison,
@@ -52,7 +53,7 @@ class CorrelationsPanel(BertPanel):
         self.body.addLayout(row(self.remark, self.form))
         figures = self.bars, self.heat, self.scatter
         self.scriptable(self._address, *figures)
-        self._variables = Request[dict[str, np.ndarray]](self, "Gathering the variables")
+        self._variables = Request[dict[str, np.ndarray]](self, "Gathering the variables", *figures)
         self._compared = Request[Comparison](self, "Correlating", *figures)
         self.follow(self.measure.activated, self.variable.activated)
 
@@ -86,10 +87,10 @@ class CorrelationsPanel(BertPanel):
         self._quantities = {q.name: q for q in scalar_quantities(word, geometry)}
         self._everything = table, variables
         fill(self.measure, [*self._quantities, *variables], self.measure.currentText())
-        fill(self.variable, list(variables), self.variable.currentText() or "Transitivity (counts)")
+        fill(self.variable, list(variables), self.variable.currentText() or USUAL_VARIABLE)
         name = self.measure.currentText()
         measure: Quantity | str = self._quantities.get(name, name)
-        stops = self.roles[self.roles.index(word) if word in self.roles else 0 :]
+        stops = correlated_stops(self.roles, word)
         compared = self._compared.get(
             (key, self.neighbours, measure),
             lambda progress: compare(
@@ -151,12 +152,7 @@ class CorrelationsPanel(BertPanel):
         self.scatter.begin(
             (figures if np.isfinite(one.rho[layer]) else "Undefined here") + f", n = {one.n}"
         )
-        # Ratios crowd near zero, and a rank correlation is the same on a log scale.
-        ratio = (
-            chosen.endswith(("(counts)", "(continuations)"))
-            and "share" not in chosen
-            and not (x <= 0).any()
-        )
+        ratio = is_ratio(chosen, x)
         axes = self.scatter.axes(f"log₁₀ {_brief(chosen)}" if ratio else _brief(chosen), name)
         draw_scatter(
             axes,

@@ -7,6 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QTabWidget
 
 from syntrace.analysis.bert.probes import read_probes, shipped_probes
+from syntrace.analysis.study.bert_views import PROBE_SCORES
 from syntrace.gui import dialogs
 from syntrace.gui.panels.bert.base import NEIGHBOURS, BertPanel
 from syntrace.gui.panels.bert.probe_training import ProbeTrainingPanel
@@ -15,8 +16,6 @@ from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import BLUE, GREY, ORANGE
 from syntrace.gui.widgets import button, column, combo, fill, label, row
-
-_SCORES = {"root_accuracy": "Root accuracy", "spearman": "Spearman ρ with true depth"}
 
 
 class LayersPanel(BertPanel):
@@ -49,7 +48,7 @@ class LayersPanel(BertPanel):
         self.hub.setVisible(study.model_folder is not None)
         layers, best = np.arange(len(card.scores)), card.scores[card.best_layer]
         self.plot.begin(f"Depth probes of {card.model}")
-        for place, (score, title) in enumerate(_SCORES.items()):
+        for place, (score, title) in enumerate(PROBE_SCORES.items()):
             axes = self.plot.axes("Layer (0 is the embedding)", title, counted=True, at=(0, place))
             near = (
                 max(best.layer - NEIGHBOURS, 0) - 0.5,

@@ -20,9 +20,9 @@ A = TypeVar("A")
 class AskingPanel(BrainPanel, Generic[A]):
     """Subclasses lay out a form above `listing`, and write the methods that raise here."""
 
-    field: ClassVar[str]  # of the study, which holds what was asked for
+    field: ClassVar[str]  # the study's field that holds what was asked for
     step: ClassVar[Step[Any, Any, Any]]
-    hint: ClassVar[str]  # while nothing is
+    hint: ClassVar[str]  # shown while nothing has been asked for
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -91,6 +91,7 @@ class AskingPanel(BrainPanel, Generic[A]):
         """They replace any of the same names, and run at once."""
         session, names = self.session, [set(self.keys(each)) for each in new]
         kept = [each for each in self.asked if set(self.keys(each)) not in names]
+        # Running would add the step to `wanted` by an edit of its own, a second one to undo.
         wanted = dict.fromkeys([*session.study.wanted, self.step.name])
         self.notice.say("")
         session.edit(text, **{self.field: (*kept, *new)}, wanted=list(wanted))

@@ -3,11 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QPushButton, QStyle, QStyleOptionComboBox
+from PySide6.QtWidgets import QComboBox, QPushButton
 
-from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.recordings import stamp
 from syntrace.analysis.brain.regions import read_regions, with_partners
 from syntrace.analysis.errors import InputError
@@ -18,44 +15,16 @@ from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.word_lines import WordLine, word_lines
 from syntrace.gui import dialogs
+from syntrace.gui.panels.brain.effect_list import EffectList
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.widgets import fill, menu_button, tooltip
 
-_FRAME_AND_ARROW = 30
 _REGION_FILES = "Regions (*.annot *.label *.gii *.tsv *.csv *.txt *.xlsx)"
 
 
 def p_text(p: float) -> str:
     """Blank for NaN."""
     return "" if p != p else f"{p:.2g}" if p < 0.01 else f"{p:.3f}"
-
-
-def point_noun(mesh: Mesh) -> str:
-    return "sensor" if mesh.is_sensors else "source"
-
-
-class EffectList(QComboBox):
-    """Where a name is too long it cuts the measure, and keeps the epoch in view."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(12)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        option, metrics = QStyleOptionComboBox(), self.fontMetrics()
-        self.initStyleOption(option)
-        box, room = QStyle.ComplexControl.CC_ComboBox, self.width() - _FRAME_AND_ARROW
-        if metrics.horizontalAdvance(name := self.currentText()) > room:
-            measure, epoch = self.currentData() or (name, "")
-            tail = f" ({epoch})" * bool(epoch)
-            room -= metrics.horizontalAdvance(tail)
-            option.currentText = (
-                metrics.elidedText(measure, Qt.TextElideMode.ElideMiddle, room) + tail
-            )
-        with QPainter(self) as painter:
-            self.style().drawComplexControl(box, option, painter, self)
-            self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
 
 
 class BrainPanel(Panel):

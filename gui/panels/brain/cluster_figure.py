@@ -2,13 +2,13 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt
 
 from syntrace.analysis.brain.regions import read_regions, rows_of
 from syntrace.analysis.cortex.overlay import Overlay
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.cluster_figure import mass_over_time, region_traces, vertex_mass
+from syntrace.analysis.steps.cluster_figure import mass_over_time, region_traces
+from syntrace.analysis.study.brain_views import CAUTION, cluster_overlay
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.wording import counted
@@ -20,7 +20,6 @@ from syntrace.gui.views.cortex_item import warm_up
 from syntrace.gui.widgets import combo, fill, label, row
 
 _BELOW = Qt.AlignmentFlag.AlignLeft
-_CAUTION = "A cluster's p holds for it as a whole, and not for its onset, border or regions."
 
 
 class ClusterFigurePanel(BrainPanel):
@@ -74,7 +73,7 @@ class ClusterFigurePanel(BrainPanel):
         if not (parts := self._parts.get(key, partial(_sum_up, findings, numbers, study))):
             return
         lines, fault = self.word_lines(findings.effect)
-        self.remark.setText(_CAUTION + fault)
+        self.remark.setText(CAUTION + fault)
         marks = [*findings.marks, *["marginal"] * findings.is_marginal(numbers[0])]
         self.chart.begin(findings.effect.heading, ", ".join(marks))
         self.chart.cortex.show_map(findings.mesh, parts[0])
@@ -107,11 +106,9 @@ def _sum_up(
 ) -> tuple[Overlay, list[RegionRow]]:
     group, mesh = findings.group, findings.mesh
     assert group
-    mass = vertex_mass(group, numbers)
     several = f"{len(numbers)} clusters with p < {group.cluster_p:g}"
     title = _name(findings, numbers[0]) if len(numbers) == 1 else several
-    quantity = "Sensor t-mass" if mesh.is_sensors else "Vertex t-mass"
-    overlay = Overlay(findings.vertices, mass, 0, np.nanmax(mass), quantity, title, group.simulated)
+    overlay = cluster_overlay(findings, numbers, title)
     warm_up(mesh, overlay)
     rows = rows_of(read_regions(study.regions, mesh), findings.vertices)
     traces = region_traces(group, numbers, rows)

@@ -60,7 +60,10 @@ class ClustersPanel(BrainPanel):
         ]
         places = ("Sensors", "Peak sensor") if findings.mesh.is_sensors else _COLUMNS[-2:]
         name, further = next(iter(_further_p(findings).items()), ("", None))
-        labels = [*_COLUMNS[:2], name.replace("_", " ").capitalize(), *_COLUMNS[3:-2], *places]
+        name = name.replace("_", " ").capitalize() + " (stale)" * bool(
+            findings.item_test and not done
+        )
+        labels = [*_COLUMNS[:2], name, *_COLUMNS[3:-2], *places]
         self.table.setHorizontalHeaderLabels(labels)
         self.table.setColumnHidden(_COLUMNS.index("Item p"), further is None)
         fill_table(

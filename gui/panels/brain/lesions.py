@@ -15,6 +15,7 @@ from syntrace.analysis.steps.lesion import LESION, Loss
 from syntrace.analysis.steps.lesioned_layer import Lesion, check_lesion
 from syntrace.analysis.steps.lstm_measure import spelled_units, unit_ranges
 from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.brain_views import loss_title
 from syntrace.analysis.study.findings import Findings, load_findings
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Status, Survey
@@ -171,7 +172,6 @@ def _load(
 ) -> tuple[Findings, Overlay]:
     findings = load_findings(store, survey, lesion.name, lesion.epoch)
     loss = findings.group
-    ordinary = isinstance(loss, Loss) and len(loss.significant) and not loss.beyond_chance
-    overlay = findings.mass_overlay("Fit lost" + ", not beyond random lesions" * bool(ordinary))
+    overlay = findings.mass_overlay(loss_title(loss) if isinstance(loss, Loss) else "")
     warm_up(findings.mesh, overlay)
     return findings, overlay

@@ -13,11 +13,11 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.overlap import Overlap, overlap
 from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.brain_views import point_noun, shared_points, summed_t
 from syntrace.analysis.study.findings import Findings, latest_records, load_findings
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Survey
-from syntrace.analysis.wording import counted
-from syntrace.gui.panels.brain.base import BrainPanel, point_noun
+from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.colours import BLUE, INK, ORANGE
@@ -115,17 +115,8 @@ class PairPanel(BrainPanel):
                 f"There is no cluster in {' or '.join(empty)}. Choose others above."
             )
             return
-        text = f"The clusters share {counted(int(both.in_space.sum()), noun)}"
-        if len(when := both.times_ms[both.counts > 0]):
-            text += (
-                f". Between {when[0]:g} and {when[-1]:g} ms, up to {both.counts.max():,} are in "
-                "both at once"
-            )
-        elif one.epoch != other.epoch:
-            text += "; their epochs have different clocks"
-        elif both.in_space.any():
-            text += ", never at once"
-        self.remark.setText(f"{text}. This describes them and is not a test.")
+        shared = shared_points(both, pair.findings[0].mesh, one.epoch == other.epoch)
+        self.remark.setText(f"The clusters share {shared}. This describes them and is not a test.")
 
     def _paint(self) -> None:
         if not (pair := self._pair) or self.visibleRegion().isEmpty():
@@ -185,12 +176,12 @@ def _overlays(pair: _Pair, time: float | None) -> list[Overlay]:
     """A, B and their overlap, on one scale: t at that time, or t-mass over the whole period."""
     both, quantity = pair.overlap, "t-mass" if time is None else "t"
     high = max(
-        np.nanmax(_mass(m.values) if time is None else m.values, initial=1) for m in pair.maps
+        np.nanmax(summed_t(m.values) if time is None else m.values, initial=1) for m in pair.maps
     )
 
     def overlay(vertices: np.ndarray, t: np.ndarray, times: np.ndarray, title: str) -> Overlay:
         if time is None:
-            return Overlay(vertices, _mass(t), 0, high, quantity, title)
+            return Overlay(vertices, summed_t(t), 0, high, quantity, title)
         at = np.flatnonzero(np.abs(times - time) <= pair.maps[0].step_ms / 2)
         values = t[:, at[0]] if len(at) else np.full(len(vertices), np.nan)
         when = times[at[0]] if len(at) else time
@@ -201,7 +192,7 @@ def _overlays(pair: _Pair, time: float | None) -> list[Overlay]:
         title = "with marginal clusters" if marginal else "significant clusters"
         title = "no cluster" if np.isnan(own.values).all() else title
         overlays.append(overlay(each.vertices, own.values, own.times_ms, f"{letter}: {title}"))
-        masses.append(_mass(own.values[np.isin(each.vertices, both.vertices)]))
+        masses.append(summed_t(own.values[np.isin(each.vertices, both.vertices)]))
     if len(both.times_ms):
         shared = overlay(both.vertices, both.lesser_t, both.times_ms, "Both at once")
     else:
@@ -210,7 +201,3 @@ def _overlays(pair: _Pair, time: float | None) -> list[Overlay]:
             both.vertices, np.minimum(*masses), 0, most, "t-mass", "Both, at any times"
         )
     return [*overlays, replace(shared, label=f"Lesser {shared.label}")]
-
-
-def _mass(t: np.ndarray) -> np.ndarray:
-    return np.where(np.isfinite(t).any(axis=1), np.nansum(t, axis=1), np.nan)

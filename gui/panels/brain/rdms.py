@@ -19,6 +19,7 @@ from syntrace.analysis.steps.rsa import (
     SearchlightSettings,
     read_recorded,
 )
+from syntrace.analysis.study.brain_views import distance_name, hemisphere_of
 from syntrace.analysis.study.measures import MeasureSource, measure_sources
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.study.task import Task
@@ -129,7 +130,7 @@ class RdmPanel(BrainPanel):
         model = self._square.get((measure, ids), lambda _: rdms.square_model(measure, ids))
         if model is not None and (measure, ids, conditions) != self._drawn:
             self._drawn = measure, ids, conditions
-            unit = "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
+            unit = distance_name(measure)
             title = f"Model: {self.measure.currentText()}"
             self.model.show_rdm(
                 title, model, ids, conditions, unit, "Items" + ", by condition" * any(conditions)
@@ -184,11 +185,14 @@ class RdmPanel(BrainPanel):
                 measure=tasks[0].measure,
                 epoch=tasks[0].epoch,
                 participants=[task.participant for task in tasks],
-                vertex=vertex,
+                hemisphere=hemisphere_of(shown.mesh, vertex),
+                vertex=shown.mesh.number_in_hemisphere(vertex),
                 time_ms=time,
             )
             who = tasks[0].participant if len(tasks) == 1 else f"Mean of {len(patches)}"
-            self.data.note = "simulated" * shown.map.simulated
+            names = {task.participant for task in tasks}  # not always those of the map shown
+            people = (each for each in survey.enrolled(tasks[0].epoch) if each.name in names)
+            self.data.note = "simulated" * any(each.contents.simulated for each in people)
             when = f"{time:g} ms" + f" from {tasks[0].epoch}" * bool(tasks[0].epoch)
             title, place = f"{who}, {when}: ρ = {found[1]:.2f}", shown.mesh.region(vertex)
             self.data.show_rdm(

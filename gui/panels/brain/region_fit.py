@@ -50,7 +50,7 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         self._loading = Request[_Loaded](self, "Loading a region", self.layers, self.course)
         self._region = ""  # outlasts the list, which is empty while an atlas is read
         self.region.textActivated.connect(lambda name: setattr(self, "_region", name))
-        self._regions: dict[str, tuple[str, bool]] = {}
+        self._regions: dict[str, tuple[str, bool]] = {}  # by entry: (region, from_clusters)
         self._shown: tuple[RegionChoice, RegionFit, str] | None = None  # with its figure's note
         self.scriptable(self.address, self.layers, self.course)
         self.follow(self.epoch.activated, session.selection.region_fit.changed)
@@ -104,10 +104,9 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         if not (asked and loaded and record):
             self._shown = None
             return
-        found, marks = loaded[0], ["stale"] * (statuses[0].state != "current")
-        marks += ["simulated"] * found.simulated + [circularity_mark(asked, loaded[1])] * bool(
-            loaded[1]
-        )
+        found, warning = loaded
+        marks = ["simulated"] * found.simulated + ["stale"] * (statuses[0].state != "current")
+        marks += filter(None, [circularity_mark(asked, warning)])
         self.remark.setText(" ".join([found.verdict(), *found.notes]))
         self.remark.setToolTip(tooltip(record.methods))
         if self._shown != (shown := (asked, found, ", ".join(marks))):

@@ -5,9 +5,10 @@ import numpy as np
 from syntrace.analysis.brain.regions import read_regions, rows_of
 from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.cluster_figure import Peak, cohens_d
+from syntrace.analysis.study.brain_views import RegionCourse, held_out_is_larger, point_noun
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.wording import counted
-from syntrace.gui.panels.brain.base import BrainPanel, point_noun
+from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
@@ -63,19 +64,20 @@ class RegionsPanel(BrainPanel):
             return
         name = self._chosen(findings, rows)
         fill(self.region, list(rows), name)
-        fits = findings.fits_at(rows[name]) if rows else {}
-        peak = Peak.of(np.array(list(fits.values()))) if fits else None
+        course = RegionCourse.of(findings, rows[name]) if rows else None
+        peak = course.peak if course else None
         for chart in (self.course, self.peak):
             chart.show_nothing(peak is None)
-        if peak:
-            self._draw(findings, name, rows[name], fits, peak)
+        if course and peak:
+            self._draw_course(findings, name, len(rows[name]), course, peak)
+            self._draw_peak(findings, name, course, peak)
         elif not rows:
             self.remark.setText("No region holds a source. Choose another atlas.")
         elif findings.is_contrast:
             self.remark.setText(
                 "A lesion or a comparison has no fits of its own. Choose a measure."
             )
-        elif not fits:
+        elif not course:
             self.remark.setText("The fits have changed since the group test. Run the study.")
         else:
             self.remark.setText("No time has a fit in this region for every participant.")
@@ -89,24 +91,18 @@ class RegionsPanel(BrainPanel):
         holding = (name for name, own in rows.items() if vertex in findings.vertices[own])
         return next(holding, next(iter(rows), ""))
 
-    def _draw(
-        self,
-        findings: Findings,
-        name: str,
-        rows: np.ndarray,
-        fits: dict[str, np.ndarray],
-        peak: Peak,
+    def _draw_course(
+        self, findings: Findings, name: str, sources: int, course: RegionCourse, peak: Peak
     ) -> None:
-        group, note = findings.group, ", ".join(findings.marks)
+        group = findings.group
         assert group
-        times, each = group.times_ms, np.array(list(fits.values()))
-        mean, sem = each.mean(axis=0), each.std(axis=0, ddof=1) / np.sqrt(len(each))
-        self.course.begin(findings.effect.heading, note)
-        among = f": mean of {counted(len(rows), point_noun(findings.mesh))}" * (len(rows) > 1)
+        times, each, mean, sem = course.times_ms, course.fits, course.mean, course.sem
+        self.course.begin(findings.effect.heading, ", ".join(findings.marks))
+        among = f": mean of {counted(sources, point_noun(findings.mesh))}" * (sources > 1)
         axes = self.course.axes(TIME, findings.fit_label, heading=name + among)
-        axes.bundle("Participants", times, each, list(fits))
+        axes.bundle("Participants", times, each, course.participants)
         axes.line("Mean ± SEM", times, mean, band=(mean - sem, mean + sem))
-        inside = np.isin(group.labels[rows], group.significant).any(axis=0)
+        inside = course.reached
         axes.points("Reached by a significant cluster", times[inside], mean[inside], ORANGE, size=4)
         axes.ring("Peak", [times[peak.sample]], [mean[peak.sample]])
         axes.rule(y=0)
@@ -120,14 +116,18 @@ class RegionsPanel(BrainPanel):
         draw_word_lines(axes, lines, span, top)
         self._cursor.setValue(self.session.selection.time.value or 0)
         self._cursor.add_to(axes)
+        why = " Here the held-out d is larger, since its SD happens to be smaller."
+        why *= held_out_is_larger(peak)
+        self.remark.setText(f"Cohen's d is the mean over the SD. {_CAUTION}{why}{fault}")
 
-        self.peak.begin(f"{findings.effect.heading}, peak in {name}", note)
-        places = {f"At {times[peak.sample]:g} ms": peak.values, "Held out": peak.held_out}
+    def _draw_peak(self, findings: Findings, name: str, course: RegionCourse, peak: Peak) -> None:
+        self.peak.begin(f"{findings.effect.heading}, peak in {name}", ", ".join(findings.marks))
+        places = {f"At {course.times_ms[peak.sample]:g} ms": peak.values, "Held out": peak.held_out}
         words = [f"{place}: d = {cohens_d(values):.2f}" for place, values in places.items()]
         axes = self.peak.axes("", findings.fit_label, words=words)
         for x, values in enumerate(places.values()):
             across = x + np.linspace(-0.22, 0.08, len(values))
-            axes.points("Participants", across, values, GREY, labels=list(fits))
+            axes.points("Participants", across, values, GREY, labels=course.participants)
             middle, spread = values.mean(), values.std(ddof=1)
             errors = [middle - spread], [middle + spread]
             axes.points("Mean ± SD", [x + 0.2], [middle], INK, errors=errors, symbol="s")
@@ -136,7 +136,3 @@ class RegionsPanel(BrainPanel):
             [[0], *(m.y if m.interval is None else m.interval.ravel() for m in axes.marks)]
         )
         axes.limits(y=(drawn.min(), drawn.max()))
-        # The held-out mean is never the higher, so only its SD can make its d so.
-        larger = cohens_d(peak.held_out) > cohens_d(peak.values) > 0
-        why = " Here the held-out d is larger, since its SD happens to be smaller." * larger
-        self.remark.setText(f"Cohen's d is the mean over the SD. {_CAUTION}{why}{fault}")

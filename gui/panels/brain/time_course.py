@@ -2,18 +2,18 @@
 
 import numpy as np
 
+from syntrace.analysis.study.brain_views import RegionCourse, point_noun
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.wording import counted
-from syntrace.gui.panels.brain.base import BrainPanel, point_noun
+from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.results import GROUP_T, OF_GROUP, Shown
 from syntrace.gui.session import Session
 from syntrace.gui.views.axes import Axes
 from syntrace.gui.views.chart import Chart
+from syntrace.gui.views.cluster_chart import TIME
 from syntrace.gui.views.colours import ORANGE
 from syntrace.gui.views.time_cursor import TimeCursor
 from syntrace.gui.widgets import label
-
-_TIME = "Time (ms)"
 
 
 class TimeCoursePanel(BrainPanel):
@@ -51,7 +51,7 @@ class TimeCoursePanel(BrainPanel):
         if findings and shown.source in OF_GROUP:
             axes = self._draw_group(shown, findings, source)
         else:
-            axes = self.plot.axes(_TIME, shown.label)
+            axes = self.plot.axes(TIME, shown.label)
             times, values = shown.map.times_ms, shown.map.values[source]
             axes.line(shown.title, times, values, symbol="o" if len(times) < 12 else None)
             axes.rule(y=0)
@@ -61,16 +61,15 @@ class TimeCoursePanel(BrainPanel):
     def _draw_group(self, shown: Shown, findings: Findings, source: int) -> Axes:
         group = findings.group
         assert group
-        times, values, fits = group.times_ms, group.values[source], findings.fits_at(source)
-        if shown.source != GROUP_T and fits:
-            each = np.array(list(fits.values()))
-            values, sem = each.mean(axis=0), each.std(axis=0, ddof=1) / np.sqrt(len(each))
-            axes = self.plot.axes(_TIME, findings.fit_label)
-            axes.bundle("Participants", times, each, list(fits))
+        times, values = group.times_ms, group.values[source]
+        if shown.source != GROUP_T and (course := RegionCourse.of(findings, np.array([source]))):
+            values, sem = course.mean, course.sem
+            axes = self.plot.axes(TIME, findings.fit_label)
+            axes.bundle("Participants", times, course.fits, course.participants)
             axes.line("Mean ± SEM", times, values, band=(values - sem, values + sem))
             axes.rule(y=0)
         else:
-            axes = self.plot.axes(_TIME, "t")
+            axes = self.plot.axes(TIME, "t")
             axes.line("Group t", times, values)
             axes.rule("Threshold", y=group.threshold)
         inside = np.isin(group.labels[source], group.significant)

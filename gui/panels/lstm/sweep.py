@@ -15,7 +15,7 @@ from syntrace.gui.views.figure import Rows
 from syntrace.gui.views.heat_map import HeatMap, Side
 from syntrace.gui.widgets import button, combo, fill, label, row
 
-_FIRM = 0.8
+_FIRM = 0.8  # the intact accuracy below which a loss says little
 
 
 class SweepPanel(LstmPanel):

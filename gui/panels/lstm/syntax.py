@@ -13,7 +13,7 @@ from syntrace.analysis.wording import listed
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.stored import StoredResult
-from syntrace.gui.panels.lstm.trees import TreesUser
+from syntrace.gui.panels.lstm.trees import TreeSentencePanel
 from syntrace.gui.panels.lstm.unit_marks import draw_units
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
@@ -21,7 +21,7 @@ from syntrace.gui.views.colours import BLUE, GREY, INK, PALE, nth_colour
 from syntrace.gui.widgets import button, label, row
 
 
-class SyntaxPanel(TreesUser):
+class SyntaxPanel(TreeSentencePanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.form = SettingsForm(self.lstm.syntax, in_line=True)
@@ -69,9 +69,8 @@ class SyntaxPanel(TreesUser):
 
         def read(progress: Progress) -> np.ndarray:
             network = source.network(progress)
-            return record(network, [sentence.words], source.warm_up, signals=["hidden"])["hidden"][
-                0
-            ]
+            activity = record(network, [sentence.words], source.warm_up, signals=["hidden"])
+            return activity["hidden"][0]
 
         if (hidden := self._hidden.get((source, sentence.words), read)) is not None:
             self._draw_traces(sentence, hidden, [u for u in units if u <= self.network.units])

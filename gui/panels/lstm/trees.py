@@ -28,7 +28,7 @@ _FILES = "Sentences with trees (*.txt);;All files (*)"
 _COUNTED_POSITIONS, _COUNTED_DEPTHS = range(25), range(1, 13)
 
 
-class TreesUser(LstmPanel):
+class TreeSentencePanel(LstmPanel):
     """A panel that shows the selected tree sentence."""
 
     def __init__(self, session: Session) -> None:
@@ -59,7 +59,7 @@ class TreesUser(LstmPanel):
         self.notice.say(" ".join(notes), "warning")
 
 
-class TreesPanel(TreesUser):
+class TreesPanel(TreeSentencePanel):
     needs_network = False
 
     def __init__(self, session: Session) -> None:

@@ -41,7 +41,7 @@ def test_the_public_surface_never_changes():
     )
     assert plain_signature(api.Study) == "(folder, *, create=False)"
     assert {n: plain_signature(m) for n, m in vars(api.Study).items() if n[0] != "_"} == {
-        "items": "(self)",
+        "stimuli": "(self)",
         "settings": "(self)",
         "change": "(self, /, **settings)",
         "set_column": "(self, name, values)",
@@ -68,7 +68,7 @@ def test_the_public_surface_never_changes():
         "overview": "",
         "region": "measure, region, epoch=''",
         "model rdms": "measures",
-        "data rdm": "measure, participants, vertex, time_ms, epoch=''",
+        "data rdm": "measure, participants, vertex, time_ms, hemisphere='', epoch=''",
     }
     assert all(f"| `{name}` |" in MANUAL for name in LIVE)
 
@@ -128,6 +128,8 @@ def test_what_is_stale_unknown_or_ambiguous_is_refused(manual):
         (lambda: study.change(group={"seeds": 1}), "group.seeds"),
         (lambda: study.change(tested=["x"], group={"permutations": 0}), "group.permutations"),
         (lambda: study.change(stimuli=pd.DataFrame({"size": [1]})), 'no column "id"'),
+        (lambda: study.change(items=study.stimuli()), "as `stimuli`"),
+        (lambda: study.result("model rdms", measures=[]), "option measures"),
         (lambda: study.set_column("x", {"nobody": 1}), "nobody"),
         (lambda: study.set_column("sentence", {}), "another name"),
         (lambda: study.add_measure("gpt"), "'lstm'"),
@@ -144,12 +146,12 @@ def test_what_is_stale_unknown_or_ambiguous_is_refused(manual):
 
 def test_items_go_out_and_come_back_and_keep_results_current(manual):
     study = api.Study(manual["folder"])
-    items = study.items()
+    items = study.stimuli()
     assert items["size"].to_dict() == dict(zip(IDS, SIZES, strict=True))
     study.change(stimuli=items.assign(note="=1+1"))
     study.set_column("x", pd.Series({"s2": 0.1 + 0.2, "s1": np.nan}))
-    pd.testing.assert_frame_equal(study.items()[items.columns], items)
-    assert study.items()["x"].dropna().to_dict() == {"s2": 0.1 + 0.2}
+    pd.testing.assert_frame_equal(study.stimuli()[items.columns], items)
+    assert study.stimuli()["x"].dropna().to_dict() == {"s2": 0.1 + 0.2}
     assert set(study.status()["state"]) == {"current"}
 
 

@@ -1,0 +1,20 @@
+"""The choices that the window's, the report's and scripts' views of BERT have in common."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+USUAL_VARIABLE = "Transitivity (counts)"
+IMPORTANCE_SHUFFLES = 100
+PROBE_SCORES = {"root_accuracy": "Root accuracy", "spearman": "Spearman ρ with true depth"}
+
+
+def correlated_stops(roles: Sequence[str], word: str) -> list[str]:
+    """From the one at which that word is heard."""
+    return list(roles[roles.index(word) if word in roles else 0 :])
+
+
+def is_ratio(name: str, values: np.ndarray) -> bool:
+    """Ratios crowd near zero, so they are drawn on a log scale."""
+    is_constraint = name.endswith(("(counts)", "(continuations)"))
+    return is_constraint and "share" not in name and not (values <= 0).any()

@@ -1,0 +1,101 @@
+"""The numbers and words that the window's and the report's views of the brain have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.cortex.overlay import Overlay
+from syntrace.analysis.steps.cluster_figure import Peak, cohens_d, vertex_mass
+from syntrace.analysis.steps.lesion import Loss
+from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.overlap import Overlap
+from syntrace.analysis.study.findings import Findings
+from syntrace.analysis.wording import counted
+
+CAUTION = "A cluster's p holds for it as a whole, and not for its onset, border or regions."
+
+
+def point_noun(mesh: Mesh) -> str:
+    return "sensor" if mesh.is_sensors else "source"
+
+
+def hemisphere_of(mesh: Mesh, vertex: int) -> str:
+    """Blank for a sensor."""
+    return "" if mesh.is_sensors else "left" if vertex < mesh.left_count else "right"
+
+
+def distance_name(measure: Measure) -> str:
+    """Of the cells of its RDM."""
+    return "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
+
+
+def cluster_overlay(findings: Findings, clusters: Sequence[int], title: str = "") -> Overlay:
+    """The map of the published figure: each point's t-mass in those clusters."""
+    assert findings.group
+    mass = vertex_mass(findings.group, clusters)
+    label = "Sensor t-mass" if findings.mesh.is_sensors else "Vertex t-mass"
+    high, simulated = np.nanmax(mass), findings.group.simulated
+    return Overlay(findings.vertices, mass, 0, high, label, title, simulated)
+
+
+def summed_t(t: np.ndarray) -> np.ndarray:
+    """(sources,) from (sources, times) that are NaN outside clusters; NaN if it is never in one."""
+    return np.where(np.isfinite(t).any(axis=1), np.nansum(t, axis=1), np.nan)
+
+
+def shared_points(both: Overlap, mesh: Mesh, same_clock: bool) -> str:
+    """The end of a sentence that begins "The clusters share"."""
+    points = counted(int(both.in_space.sum()), point_noun(mesh))
+    if len(when := both.times_ms[both.counts > 0]):
+        period = f"between {when[0]:g} and {when[-1]:g} ms"
+        return f"{points}; {period}, up to {both.counts.max():,} are in both at once"
+    if not same_clock:
+        return f"{points}; their epochs have different clocks"
+    return points + ", never at once" * bool(both.in_space.any())
+
+
+def loss_title(loss: Loss) -> str:
+    """It sets the loss against random lesions only if there were enough for it to pass."""
+    if not len(loss.significant) or loss.beyond_chance:
+        return "Fit lost"
+    if 1 / (1 + len(loss.random_losses)) >= loss.cluster_p:
+        return "Fit lost, too few random lesions to compare"
+    return "Fit lost, not beyond random lesions"
+
+
+@dataclass(frozen=True, eq=False)
+class RegionCourse:
+    """Every participant's fit over time, averaged over some sources."""
+
+    participants: list[str]
+    times_ms: np.ndarray
+    fits: np.ndarray  # (participants, times)
+    reached: np.ndarray  # (times,): whether a significant cluster includes any of the sources
+
+    @classmethod
+    def of(cls, findings: Findings, sources: np.ndarray) -> "RegionCourse | None":
+        """None for a lesion or a comparison, or if the fits have changed since the group test."""
+        group, fits = findings.group, findings.fits_at(sources)
+        if not (group and fits):
+            return None
+        reached = np.isin(group.labels[sources], group.significant).any(axis=0)
+        return cls(list(fits), group.times_ms, np.array(list(fits.values())), reached)
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.fits.mean(axis=0)
+
+    @property
+    def sem(self) -> np.ndarray:
+        return self.fits.std(axis=0, ddof=1) / np.sqrt(len(self.fits))
+
+    @property
+    def peak(self) -> Peak | None:
+        return Peak.of(self.fits)
+
+
+def held_out_is_larger(peak: Peak) -> bool:
+    """The held-out mean is never the higher, so only its SD can make its d so."""
+    return cohens_d(peak.held_out) > cohens_d(peak.values) > 0

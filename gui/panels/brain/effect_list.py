@@ -1,0 +1,31 @@
+"""A list of effects."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox
+
+_FRAME_AND_ARROW = 30
+
+
+class EffectList(QComboBox):
+    """Where a name is too long it cuts the measure, and keeps the epoch in view."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(12)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option, metrics = QStyleOptionComboBox(), self.fontMetrics()
+        self.initStyleOption(option)
+        box, room = QStyle.ComplexControl.CC_ComboBox, self.width() - _FRAME_AND_ARROW
+        if metrics.horizontalAdvance(name := self.currentText()) > room:
+            measure, epoch = self.currentData() or (name, "")
+            tail = f" ({epoch})" * bool(epoch)
+            room -= metrics.horizontalAdvance(tail)
+            option.currentText = (
+                metrics.elidedText(measure, Qt.TextElideMode.ElideMiddle, room) + tail
+            )
+        with QPainter(self) as painter:
+            self.style().drawComplexControl(box, option, painter, self)
+            self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
