@@ -1,11 +1,13 @@
 """The section of comparisons, and its figure of two measures against each other."""
 
+from dataclasses import replace
+
 from matplotlib.figure import Figure
 
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import references
 from syntrace.analysis.report.clusters import cluster_sheet, mass_sheet
-from syntrace.analysis.report.maps import draw_cortex
+from syntrace.analysis.report.maps import colour_scale, draw_cortex
 from syntrace.analysis.report.parts import Exhibit, Section, current
 from syntrace.analysis.report.region_fit import region_fit_exhibit
 from syntrace.analysis.steps.comparison import COMPARISON, DOUBLED, LETTERED, Comparison
@@ -55,9 +57,11 @@ def _two_measures(
     groups = [own.group for own in findings if own.group]
 
     def draw(figure: Figure) -> None:
-        for axes, overlay in zip(figure.subplots(2, 2).flat, overlays, strict=True):
-            draw_cortex(axes, findings[0].mesh, overlay)
+        plots = figure.subplots(2, 2, gridspec_kw={"wspace": 0.12, "hspace": 0.08})
+        for axes, overlay in zip(plots.flat, overlays, strict=True):
+            draw_cortex(axes, findings[0].mesh, replace(overlay, label=""))
             axes.set_title(overlay.title)
+        figure.colorbar(colour_scale(overlay), ax=plots, label=overlay.label, shrink=0.4, pad=0.02)
 
     caption = (
         f'A is "{comparison.one}", and B is "{comparison.other}". Above: the paired test of their '
@@ -74,5 +78,7 @@ def _two_measures(
         for (letters, own), overlay in zip(lettered, overlays, strict=True)
         for sheet in (cluster_sheet(own, None, marginal_p), mass_sheet(own, overlay.values))
     ]
-    title = EffectKey(f"{comparison.one} (A) against {comparison.other} (B)", comparison.epoch).name
-    return Exhibit(title, caption, sheets, draw, 4.4, groups[0].simulated, shows)
+    title = EffectKey(
+        f"{comparison.one} (A) against {comparison.other} (B)", comparison.epoch
+    ).heading
+    return Exhibit(title, caption, sheets, draw, 4.9, groups[0].simulated, shows)

@@ -29,9 +29,13 @@ def draw_cortex(axes: Axes, mesh: Mesh, overlay: Overlay) -> None:
     axes.imshow(np.array(paper.sheet))
     axes.set_axis_off()
     if overlay.label:
-        colours = ListedColormap(palette(*overlay.limits)[1] / 255)
-        scale = ScalarMappable(Normalize(*overlay.limits), colours)
-        axes.figure.colorbar(scale, axes.inset_axes((1.04, 0.2, 0.03, 0.6)), label=overlay.label)
+        bar = axes.inset_axes((1.04, 0.2, 0.03, 0.6))
+        axes.figure.colorbar(colour_scale(overlay), bar, label=overlay.label)
+
+
+def colour_scale(overlay: Overlay) -> ScalarMappable:
+    colours = ListedColormap(palette(*overlay.limits)[1] / 255)
+    return ScalarMappable(Normalize(*overlay.limits), colours)
 
 
 def draw_word_lines(axes: Axes, lines: Sequence[WordLine]) -> None:

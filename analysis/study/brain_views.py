@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.cortex.layout import VIEWS, Camera
 from syntrace.analysis.cortex.overlay import Overlay
+from syntrace.analysis.cortex.scene import Scene
 from syntrace.analysis.steps.cluster_figure import Peak, cohens_d, vertex_mass
 from syntrace.analysis.steps.lesion import Loss
 from syntrace.analysis.steps.measure import Measure
@@ -15,6 +17,7 @@ from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.wording import counted
 
 CAUTION = "A cluster's p holds for it as a whole, and not for its onset, border or regions."
+_FRINGE = 0.1  # the share of a cluster's sources that may lie round the edge, out of view
 
 
 def point_noun(mesh: Mesh) -> str:
@@ -38,6 +41,27 @@ def cluster_overlay(findings: Findings, clusters: Sequence[int], title: str = ""
     label = "Sensor t-mass" if findings.mesh.is_sensors else "Vertex t-mass"
     high, simulated = np.nanmax(mass), findings.group.simulated
     return Overlay(findings.vertices, mass, 0, high, label, title, simulated)
+
+
+def largest_view(mesh: Mesh, clusters: Sequence[np.ndarray]) -> str:
+    """The lateral one alone, which is twice as large, unless some cluster needs the medial one."""
+    if mesh.is_sensors or not clusters:
+        return VIEWS[0]
+    lateral, medial = (
+        Scene(mesh, "inflated", Camera(view), 400, 200, 1) for view in ("Lateral", "Medial")
+    )
+    for vertices in clusters:
+        missed = [len(medial.places_of(v)) > len(lateral.places_of(v)) for v in vertices.tolist()]
+        if np.mean(missed) > _FRINGE:
+            return VIEWS[0]
+    return "Lateral"
+
+
+def cluster_vertices(findings: Findings) -> list[np.ndarray]:
+    """Of each significant cluster."""
+    group = findings.group
+    assert group
+    return [findings.vertices[(group.labels == n).any(axis=1)] for n in group.significant]
 
 
 def summed_t(t: np.ndarray) -> np.ndarray:
@@ -80,7 +104,7 @@ class RegionCourse:
         group, fits = findings.group, findings.fits_at(sources)
         if not (group and fits):
             return None
-        reached = np.isin(group.labels[sources], group.significant).any(axis=0)
+        reached = np.asarray(np.isin(group.labels[sources], group.significant).any(axis=0))
         return cls(list(fits), group.times_ms, np.array(list(fits.values())), reached)
 
     @property

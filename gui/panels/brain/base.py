@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QPushButton
 
+from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.recordings import stamp
 from syntrace.analysis.brain.regions import read_regions, with_partners
 from syntrace.analysis.errors import InputError
@@ -25,6 +26,13 @@ _REGION_FILES = "Regions (*.annot *.label *.gii *.tsv *.csv *.txt *.xlsx)"
 def p_text(p: float) -> str:
     """Blank for NaN."""
     return "" if p != p else f"{p:.2g}" if p < 0.01 else f"{p:.3f}"
+
+
+def show_view(views: QComboBox, mesh: Mesh, view: str) -> None:
+    """As if the user had chosen it in a chart's list of views. A scalp has only one."""
+    views.setVisible(not mesh.is_sensors)
+    views.setCurrentText(view)
+    views.textActivated.emit(view)
 
 
 class BrainPanel(Panel):

@@ -15,12 +15,12 @@ from syntrace.analysis.steps.lesion import LESION, Loss
 from syntrace.analysis.steps.lesioned_layer import Lesion, check_lesion
 from syntrace.analysis.steps.lstm_measure import spelled_units, unit_ranges
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.brain_views import loss_title
+from syntrace.analysis.study.brain_views import cluster_vertices, largest_view, loss_title
 from syntrace.analysis.study.findings import Findings, load_findings
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Status, Survey
 from syntrace.gui.panels.brain.asking import AskingPanel
-from syntrace.gui.panels.brain.base import p_text
+from syntrace.gui.panels.brain.base import p_text, show_view
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.cluster_chart import TIME
@@ -30,6 +30,7 @@ from syntrace.gui.views.maps_chart import MapsChart
 from syntrace.gui.widgets import button, combo, fill, row, tooltip
 
 _FIELDS = Lesion.model_fields
+_Loaded = tuple[Findings, Overlay, str]  # with the view to begin in
 
 
 class LesionsPanel(AskingPanel[Lesion]):
@@ -60,15 +61,16 @@ class LesionsPanel(AskingPanel[Lesion]):
             row("Units", self.units, "Word", self.role, "Layer", self.layer, *self.epoch_choice())
         )
         self.body.addLayout(row("Random lesions", self.random, self.drop, None, self.add))
-        self.body.addLayout(self.listing(self.cortex))
+        self.angle = self.chart.view_list()
+        self.body.addLayout(self.listing(self.cortex, self.angle))
         for part, stretch in ((self.state, 0), (self.chart, 1), (self.remark, 0)):
             self.body.addWidget(part, stretch)
         self.role.textActivated.connect(self.epoch.setCurrentText)
         self._opening = Request[Network](self, "Opening the LSTM")
-        self._loading = Request[tuple[Findings, Overlay]](self, "Loading a lesion", self.chart)
+        self._loading = Request[_Loaded](self, "Loading a lesion", self.chart)
         self._network: Network | None = None
         self._switched_off: tuple[int, ...] = ()
-        self._drawn: object = None
+        self._drawn: tuple[Findings, int] | None = None
         self.follow(session.selection.cluster.changed)
 
     def keys(self, asked: Lesion) -> list[EffectKey]:
@@ -104,7 +106,8 @@ class LesionsPanel(AskingPanel[Lesion]):
             loaded := self._loading.get(statuses, partial(_load, folder.results, survey, asked))
         ):
             return
-        findings, loss = loaded[0], loaded[0].group
+        findings, overlay, view = loaded
+        loss = findings.group
         assert isinstance(loss, Loss)
         selected = self.session.selection.cluster.value
         own = self.session.results.effect == findings.effect and selected in loss.significant
@@ -112,9 +115,11 @@ class LesionsPanel(AskingPanel[Lesion]):
         self.remark.setText(" ".join([loss.verdict(), loss.random_verdict(), *loss.notes]))
         self.remark.setToolTip(tooltip(findings.methods))
         if self._drawn != (findings, cluster):
+            if not self._drawn or self._drawn[0] is not findings:
+                show_view(self.angle, findings.mesh, view)
             self._drawn = findings, cluster
             self.chart.begin(findings.effect.heading, ", ".join(findings.marks))
-            self.chart.maps[0].show_map(findings.mesh, loaded[1])
+            self.chart.maps[0].show_map(findings.mesh, overlay)
             if len(loss.p):
                 self._draw_cluster(loss, asked, cluster)
             self.chart.share_cells()
@@ -167,11 +172,9 @@ class LesionsPanel(AskingPanel[Lesion]):
             self.session.panel_wanted.emit("Cortex")
 
 
-def _load(
-    store: ResultStore, survey: Survey, lesion: Lesion, _: Progress
-) -> tuple[Findings, Overlay]:
+def _load(store: ResultStore, survey: Survey, lesion: Lesion, _: Progress) -> _Loaded:
     findings = load_findings(store, survey, lesion.name, lesion.epoch)
     loss = findings.group
     overlay = findings.mass_overlay(loss_title(loss) if isinstance(loss, Loss) else "")
     warm_up(findings.mesh, overlay)
-    return findings, overlay
+    return findings, overlay, largest_view(findings.mesh, cluster_vertices(findings))

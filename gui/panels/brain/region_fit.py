@@ -105,9 +105,11 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
             self._shown = None
             return
         found, warning = loaded
-        marks = ["simulated"] * found.simulated + ["stale"] * (statuses[0].state != "current")
-        marks += filter(None, [circularity_mark(asked, warning)])
-        self.remark.setText(" ".join([found.verdict(), *found.notes]))
+        # A narrow plot keeps just the ends of its title, so the marks that matter most come last.
+        marks = [*filter(None, [circularity_mark(asked, warning)])]
+        marks += ["stale"] * (statuses[0].state != "current") + ["simulated"] * found.simulated
+        said = [*["Simulated data."] * found.simulated, found.verdict(), *found.notes]
+        self.remark.setText(" ".join(said))
         self.remark.setToolTip(tooltip(record.methods))
         if self._shown != (shown := (asked, found, ", ".join(marks))):
             self._shown = shown
@@ -138,7 +140,7 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         axes = self.course.axes(TIME, found.fit_label)
         low, high = found.ceiling
         axes.line("Noise ceiling, lower", times, low, GREY, band=(low, high), width=1)
-        axes.line("Upper", times, high, GREY, dash=1, width=1)
+        axes.line("Upper bound", times, high, GREY, dash=1, width=1)
         name = f"Layer {found.layers[layer]}" if any(found.layers) else "Mean"
         axes.line(f"{name} ± SEM", times, mean, BLUE, band=(mean - sem, mean + sem))
         inside = found.significant[layer]

@@ -1,6 +1,7 @@
 """Two measures against each other: where each fits better, and what each adds to the other."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from syntrace.analysis.cortex.layout import VIEWS
@@ -8,17 +9,19 @@ from syntrace.analysis.cortex.overlay import Overlay
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.comparison import COMPARISON, DOUBLED, LETTERED, Comparison
 from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.brain_views import cluster_vertices, largest_view
 from syntrace.analysis.study.findings import Findings, load_findings, on_one_scale
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Status, Survey
 from syntrace.gui.panels.brain.asking import AskingPanel
+from syntrace.gui.panels.brain.base import show_view
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.cortex_item import warm_up
 from syntrace.gui.views.maps_chart import MapsChart
 from syntrace.gui.widgets import button, combo, fill, menu_button, row, tooltip
 
-_Loaded = tuple[list[Findings], list[Overlay]]
+_Loaded = tuple[list[Findings], list[Overlay], str]  # with the view to begin in
 
 
 class TwoMeasuresPanel(AskingPanel[Comparison]):
@@ -39,7 +42,8 @@ class TwoMeasuresPanel(AskingPanel[Comparison]):
         for place in (1, 3):
             form.setStretch(place, 1)
         self.body.addLayout(form)
-        self.body.addLayout(self.listing(self.cortex, self.chart.view_list()))
+        self.angle = self.chart.view_list()
+        self.body.addLayout(self.listing(self.cortex, self.angle))
         for part, stretch in ((self.state, 0), (self.chart, 1), (self.remark, 0)):
             self.body.addWidget(part, stretch)
         self._loading = Request[_Loaded](self, "Loading a comparison", self.chart)
@@ -73,7 +77,7 @@ class TwoMeasuresPanel(AskingPanel[Comparison]):
         work = partial(_load, folder.results, survey, self.keys(asked))
         if not (loaded := self._loading.get(statuses, work)):
             return
-        findings, overlays = loaded
+        findings, overlays, view = loaded
         assert findings[2].group
         self.remark.setText(" ".join([DOUBLED, *findings[2].group.notes]))
         self.remark.setToolTip(tooltip(f"{findings[0].methods}\n\n{findings[2].methods}"))
@@ -85,6 +89,7 @@ class TwoMeasuresPanel(AskingPanel[Comparison]):
             for item, overlay in zip(self.chart.maps, overlays, strict=True):
                 item.show_map(findings[0].mesh, overlay)
             self.chart.share_cells()
+            show_view(self.angle, findings[0].mesh, view)
 
     def _add(self) -> None:
         one, other = (box.currentText() for box in self.measures)
@@ -104,4 +109,7 @@ def _load(store: ResultStore, survey: Survey, keys: Sequence[EffectKey], _: Prog
     overlays = on_one_scale([f.mass_overlay(n) for f, n in zip(findings, LETTERED, strict=True)])
     for overlay in overlays:
         warm_up(findings[0].mesh, overlay)
-    return findings, overlays
+    # One mark of simulated data is enough, and leaves the other titles their room.
+    overlays = [replace(o, simulated=o.simulated and at == 1) for at, o in enumerate(overlays)]
+    clusters = [vertices for each in findings for vertices in cluster_vertices(each)]
+    return findings, overlays, largest_view(findings[0].mesh, clusters)
