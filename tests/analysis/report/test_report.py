@@ -123,9 +123,9 @@ def folder(tmp_path_factory):
     prefixes = prefixes_at(items, every_stop(ROLES))
     depths = {words: random.random((len(probes.maps), len(words))) for words in prefixes}
     PrefixCache(folder.results.cache, probes).write(depths)
+    for trial in list(folder.path.rglob("*-lh.stc")):
+        trial.with_name(trial.name.replace("lh.stc", "SIMULATED.txt")).touch()
     run_study(folder, study, 1, Progress(), RunLog())
-    for path in folder.path.glob("results/*/result.json"):
-        path.write_text(path.read_text().replace('"simulated": false', '"simulated": true'))
     return StudyFolder(folder.path)
 
 

@@ -73,8 +73,9 @@ def test_a_script_recomputes_its_result_in_a_new_process_after_the_study_was_edi
 
 def test_users_text_is_only_literals_and_a_script_holds_only_what_matters(folder):
     tree = ast.parse(script_of(folder, "rsa", measure=NAME, participant=f"1{NAME}"))
-    assert [type(line) for line in tree.body] == [ast.Expr, ast.ImportFrom, ast.Assign, ast.For]
-    call = tree.body[2].value
+    kinds = [ast.Expr, ast.Import, ast.ImportFrom, ast.Assign, ast.Assign, ast.For]
+    assert [type(line) for line in tree.body] == kinds
+    call = tree.body[3].value
     assert list(map(ast.literal_eval, call.args)) == [str(folder.resolve()), "rsa"]
     given = {each.arg: ast.literal_eval(each.value) for each in call.keywords}
     assert given["settings"] == {
