@@ -8,18 +8,14 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 
 from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.colours import GREY, INK
 from syntrace.analysis.cortex.hemispheres import hemispheres
 from syntrace.analysis.cortex.layout import VIEWS, Box, Camera, natural_size
 from syntrace.analysis.cortex.overlay import Overlay, palette
 from syntrace.analysis.cortex.paper import Paper
 from syntrace.analysis.cortex.picture import draw_map
 from syntrace.analysis.cortex.scene import Scene
-from syntrace.analysis.report.drawing import GREY, INK
 from syntrace.analysis.study.word_lines import WordLine
-
-
-def point_noun(mesh: Mesh) -> str:
-    return "sensor" if mesh.is_sensors else "source"
 
 
 def draw_cortex(axes: Axes, mesh: Mesh, overlay: Overlay) -> None:
@@ -33,9 +29,13 @@ def draw_cortex(axes: Axes, mesh: Mesh, overlay: Overlay) -> None:
     axes.imshow(np.array(paper.sheet))
     axes.set_axis_off()
     if overlay.label:
-        colours = ListedColormap(palette(*overlay.limits)[1] / 255)
-        scale = ScalarMappable(Normalize(*overlay.limits), colours)
-        axes.figure.colorbar(scale, axes.inset_axes((1.04, 0.2, 0.03, 0.6)), label=overlay.label)
+        bar = axes.inset_axes((1.04, 0.2, 0.03, 0.6))
+        axes.figure.colorbar(colour_scale(overlay), bar, label=overlay.label)
+
+
+def colour_scale(overlay: Overlay) -> ScalarMappable:
+    colours = ListedColormap(palette(*overlay.limits)[1] / 255)
+    return ScalarMappable(Normalize(*overlay.limits), colours)
 
 
 def draw_word_lines(axes: Axes, lines: Sequence[WordLine]) -> None:

@@ -50,7 +50,7 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         self._loading = Request[_Loaded](self, "Loading a region", self.layers, self.course)
         self._region = ""  # outlasts the list, which is empty while an atlas is read
         self.region.textActivated.connect(lambda name: setattr(self, "_region", name))
-        self._regions: dict[str, tuple[str, bool]] = {}
+        self._regions: dict[str, tuple[str, bool]] = {}  # by entry: (region, from_clusters)
         self._shown: tuple[RegionChoice, RegionFit, str] | None = None  # with its figure's note
         self.scriptable(self.address, self.layers, self.course)
         self.follow(self.epoch.activated, session.selection.region_fit.changed)
@@ -104,11 +104,12 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         if not (asked and loaded and record):
             self._shown = None
             return
-        found, marks = loaded[0], ["stale"] * (statuses[0].state != "current")
-        marks += ["simulated"] * found.simulated + [circularity_mark(asked, loaded[1])] * bool(
-            loaded[1]
-        )
-        self.remark.setText(" ".join([found.verdict(), *found.notes]))
+        found, warning = loaded
+        # A narrow plot keeps just the ends of its title, so the marks that matter most come last.
+        marks = [*filter(None, [circularity_mark(asked, warning)])]
+        marks += ["stale"] * (statuses[0].state != "current") + ["simulated"] * found.simulated
+        said = [*["Simulated data."] * found.simulated, found.verdict(), *found.notes]
+        self.remark.setText(" ".join(said))
         self.remark.setToolTip(tooltip(record.methods))
         if self._shown != (shown := (asked, found, ", ".join(marks))):
             self._shown = shown
@@ -139,7 +140,7 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         axes = self.course.axes(TIME, found.fit_label)
         low, high = found.ceiling
         axes.line("Noise ceiling, lower", times, low, GREY, band=(low, high), width=1)
-        axes.line("Upper", times, high, GREY, dash=1, width=1)
+        axes.line("Upper bound", times, high, GREY, dash=1, width=1)
         name = f"Layer {found.layers[layer]}" if any(found.layers) else "Mean"
         axes.line(f"{name} ± SEM", times, mean, BLUE, band=(mean - sem, mean + sem))
         inside = found.significant[layer]
