@@ -5,20 +5,26 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QStyle
+from PySide6.QtWidgets import QMainWindow, QMenu
 
-from syntrace.gui import help_pages, importing, reporting
+from syntrace.gui import help_pages, icons, importing, reporting
+from syntrace.gui.clearing import clear_old_results
 from syntrace.gui.doctor_dialog import DoctorDialog
 from syntrace.gui.manual import show_manual
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.stimuli import StimuliPanel
+from syntrace.gui.relinking import offer_relinking
 from syntrace.gui.session import Session
 from syntrace.gui.settings_dialog import SettingsDialog
 from syntrace.gui.studies import Studies
+from syntrace.gui.views.colours import GREEN
 from syntrace.gui.widgets import menu_text
 from syntrace.gui.workspaces import DEFAULTS, START, Workspaces
 
 Rule = Callable[[], bool]
+
+_SPACES = {"Stimuli": "S&timuli", "Brain": "Br&ain"}  # whose first letters are taken
+_NATIVE = QKeySequence.SequenceFormat.NativeText
 
 
 class Actions(QObject):
@@ -43,11 +49,8 @@ class Actions(QObject):
         def in_study() -> bool:
             return workspaces.current != START
 
-        def import_stimuli() -> None:
-            workspaces.show_panel("Stimuli")
-            stimuli.import_file()
-
         file = bar.addMenu("&File")
+        file.setToolTipsVisible(True)
         add(file, "&New study…", studies.new, "Ctrl+N")
         add(file, "&Open a study…", studies.choose, "Ctrl+O")
         self._recent = file.addMenu("Open &recent")
@@ -56,7 +59,7 @@ class Actions(QObject):
         save = add(file, "&Save now", studies.save, "Ctrl+S", is_open)
         save.setToolTip("Every edit is saved as you make it")
         file.addSeparator()
-        add(file, "&Import stimuli…", import_stimuli, "Ctrl+I", is_open)
+        add(file, "&Import stimuli…", stimuli.import_file, "Ctrl+I", is_open)
         add(file, "Add recordings from a &folder…", recordings.choose_folder, "", is_open)
         add(file, "Add recording fi&les…", recordings.choose_files, "", is_open)
         add(file, "Add &word times…", recordings.add_word_times, "", is_open)
@@ -64,21 +67,22 @@ class Actions(QObject):
         add(file, "Open a source es&timate…", open_map, "", is_open)
         add(
             file,
-            "Close source estimates",
+            "Close source esti&mates",
             lambda: session.edit("Close source estimates", maps=()),
             rule=lambda: bool(session.study.maps),
         )
         file.addSeparator()
         report = partial(reporting.start_report, window, session)
         add(file, "Write the re&port", report, "", is_open)
-        add(file, "Clear ol&d results…", studies.clear_old_results, "", is_open)
+        add(file, "Relin&k missing files…", partial(offer_relinking, window, session), "", is_open)
+        add(file, "Clear ol&d results…", partial(clear_old_results, window, session), "", is_open)
         file.addSeparator()
         add(file, "&Close study", studies.close, "Ctrl+W", is_open)
         add(file, "&Quit", window.close, "Ctrl+Q")
 
         edit = bar.addMenu("&Edit")
-        undo = self.named["Undo"] = session.history.createUndoAction(self)
-        redo = self.named["Redo"] = session.history.createRedoAction(self)
+        undo = self.named["Undo"] = session.history.createUndoAction(self, "&Undo")
+        redo = self.named["Redo"] = session.history.createRedoAction(self, "&Redo")
         undo.setShortcuts(QKeySequence.StandardKey.Undo)
         redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
         undo.setIconText("Undo")
@@ -88,18 +92,27 @@ class Actions(QObject):
         view, spaces = bar.addMenu("&View"), QActionGroup(self)
         for number, name in enumerate([START, *DEFAULTS]):
             rule = None if name == START else is_open
-            action = add(view, name, partial(workspaces.switch, name), f"Ctrl+{number}", rule)
+            action = add(
+                view,
+                _SPACES.get(name, f"&{name}"),
+                partial(workspaces.switch, name),
+                f"Ctrl+{number}",
+                rule,
+            )
             action.setCheckable(True)
+            action.setToolTip(f"{name} ({action.shortcut().toString(_NATIVE)})")
             spaces.addAction(action).setChecked(name == START)
         view.addSeparator()
         panels = view.addMenu("&Panels")
         panels.addActions([dock.toggleViewAction() for dock in workspaces.docks.values()])
         self._rules[panels.menuAction()] = in_study
+        add(view, "&Next panel", partial(workspaces.step_focus, 1), "F6", in_study)
+        add(view, "Pre&vious panel", partial(workspaces.step_focus, -1), "Shift+F6", in_study)
         add(view, "&Reset layout", workspaces.reset, "", in_study)
 
         analysis = bar.addMenu("&Analysis")
         run = add(analysis, "&Run", session.run, "F5", self._can_run)
-        run.setIcon(window.style().standardIcon(QStyle.StandardPixmap.SP_MediaPlay))
+        run.setIcon(icons.play(GREEN))
         run.setToolTip("Compute what is missing or stale (F5)")
         add(analysis, "&Cancel the run", self._cancel, "", lambda: session.run_job is not None)
         add(analysis, "&Settings…", self._open_settings, "Ctrl+,")

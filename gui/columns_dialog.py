@@ -11,11 +11,10 @@ from syntrace.analysis.tables import Table, column_key, read_table
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Jobs
 from syntrace.gui.row_table import RowTable
-from syntrace.gui.widgets import Notice, button, combo, fill, label, row, tooltip
+from syntrace.gui.widgets import Notice, button, combo, fill, label, ok_or_cancel, tooltip
 
 T = TypeVar("T")
 
-_TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
 NONE = "(none)"
 
 
@@ -46,7 +45,7 @@ class ColumnsDialog(QDialog):
         layout.addLayout(form)
         layout.addWidget(preview, 1)
         layout.addWidget(self.notice)
-        layout.addLayout(row(None, self.ok_button, button("Cancel", self.reject)))
+        layout.addWidget(ok_or_cancel(self.ok_button, self.reject))
         self.resize(640, 560)
 
     @property
@@ -63,7 +62,7 @@ def import_columns(
     use: Callable[[T, Path], object],
 ) -> None:
     """Choose a file and its columns. `convert` runs on a worker; a refusal can be mended."""
-    if not (path := dialogs.open_file(notice.window(), "Import a table", _TABLES)):
+    if not (path := dialogs.open_file(notice.window(), "Import a table", dialogs.TABLE_FILES)):
         return
 
     def ask(table: Table) -> None:

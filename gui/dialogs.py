@@ -9,6 +9,13 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from syntrace.analysis.files import file_name
 
+TABLE_FILES = "Tables (*.csv *.tsv *.txt *.log *.xlsx *.xlsm *.xls *.ods);;All files (*)"
+
+
+def fits(path: Path, filters: str) -> bool:
+    """Whether a chooser with these filters would list it, other than among all files."""
+    return path.name.lower().endswith(tuple(re.findall(r"\*(\.[\w.]+)", filters)))
+
 
 def open_files(parent: QWidget, title: str, filters: str) -> list[Path]:
     return _choose(parent, title, QFileDialog.FileMode.ExistingFiles, filters)

@@ -7,11 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QTextBrowser, QVBoxLayout, QWidget
 
 from syntrace.analysis.doctor import Findings, as_text, examine, installation, verdict
+from syntrace.gui import tints
 from syntrace.gui.display_checks import DISPLAY_CHECKS
 from syntrace.gui.jobs import Jobs
-from syntrace.gui.widgets import button, heading, row
+from syntrace.gui.widgets import button, heading, named, row
 
-_COLOURS = {"OK": "#dff0dc", "Note": "#fff3d1", "Problem": "#fde3e1"}
+_COLOURS = {"OK": tints.GOOD, "Note": tints.WARNING, "Problem": tints.PROBLEM}
 
 
 class DoctorDialog(QDialog):
@@ -21,7 +22,7 @@ class DoctorDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._jobs, self._text = jobs, ""
         self._lane = f"doctor {id(self)}"
-        self.summary, self.page = heading(""), QTextBrowser()
+        self.summary, self.page = heading(""), named(QTextBrowser(), "Findings")
         self.copy = button("Copy", self._copy, "As text, for a message to your administrator")
         self.again = button("Check again", self._check)
         layout = QVBoxLayout(self)
@@ -43,7 +44,7 @@ class DoctorDialog(QDialog):
 
     def _show(self, findings: Findings) -> None:
         rows = "".join(
-            f'<tr><td style="background: {_COLOURS[status]}; color: #1c1c1c">{status}</td>'
+            f'<tr><td style="background: {_COLOURS[status]}; color: {tints.ON_TINT}">{status}</td>'
             f"<td><b>{topic}</b></td><td>{escape(text)}"
             + (f"<br><i>Remedy:</i> {escape(remedy)}" if remedy else "")
             + "</td></tr>"

@@ -89,6 +89,7 @@ class SettingsForm(QWidget, Generic[S]):
         title = label(str(field.title))
         for widget in (title, editor):
             widget.setToolTip(tooltip(str(field.description)))
+        editor.setAccessibleName(str(field.title))
         self.editors[name] = editor
         if self._line is not None:
             editor.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)

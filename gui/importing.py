@@ -1,5 +1,7 @@
 """Bringing in a map made elsewhere, which both the File menu and the empty cortex offer."""
 
+from pathlib import Path
+
 from PySide6.QtWidgets import QWidget
 
 from syntrace.analysis.brain.anatomy import load_mesh
@@ -8,11 +10,15 @@ from syntrace.analysis.progress import Progress
 from syntrace.gui import dialogs
 from syntrace.gui.session import Session
 
+ESTIMATE_FILES = "MNE source estimate (*.stc)"
+
 
 def open_source_estimate(parent: QWidget, session: Session) -> None:
-    chosen = dialogs.open_file(parent, "Open a source estimate", "MNE source estimate (*.stc)")
-    if chosen is None:
-        return
+    if chosen := dialogs.open_file(parent, "Open a source estimate", ESTIMATE_FILES):
+        show_source_estimate(session, chosen)
+
+
+def show_source_estimate(session: Session, chosen: Path) -> None:
     path, mesh = stc_pair(chosen)[0], session.study.mesh
 
     def check(_: Progress) -> None:

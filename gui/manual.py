@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.metadata import metadata
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtGui import (
     QImage,
     QKeySequence,
@@ -107,13 +107,18 @@ class Page(QTextBrowser):
     """Qt reads Markdown, but gives headings no anchors and pictures no limit."""
 
     def __init__(self) -> None:
-        super().__init__(openExternalLinks=True)
+        super().__init__(openExternalLinks=True, accessibleName="Page")
         self.path = FOLDER  # source() lags behind sourceChanged
         self.document().setDocumentMargin(16)
         self.sourceChanged.connect(self._finish)
 
     def doSetSource(self, name: QUrl | str, type: QTextDocument.ResourceType | None = None) -> None:
         super().doSetSource(self.source().resolved(name))  # so that `path` is always whole
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self.reload()  # links keep the colour that they were read with
 
     def _blocks(self) -> Iterator[QTextBlock]:
         block = self.document().begin()

@@ -7,12 +7,16 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
-from syntrace.gui.text_editor import UNKNOWN_TINT
-from syntrace.gui.widgets import tooltip
+from syntrace.gui import tints
+from syntrace.gui.widgets import table_name, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-_TOP = QModelIndex()
+ROOT = QModelIndex()
+PROBLEM_COLOURS: dict[int, QColor] = {
+    Role.BackgroundRole: QColor(tints.PROBLEM),
+    Role.ForegroundRole: QColor(tints.ON_TINT),
+}
 
 
 class _Rows(QAbstractTableModel):
@@ -22,10 +26,10 @@ class _Rows(QAbstractTableModel):
         self.cells: Callable[[int], Sequence[str]] = lambda row: ()
         self.problem: Callable[[int], str] = lambda row: ""
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self.count
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.columns)
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
@@ -38,7 +42,7 @@ class _Rows(QAbstractTableModel):
             return self.cells(row)[index.column()]
         if role == Role.ToolTipRole:
             return tooltip(self.problem(row) or self.cells(row)[index.column()])
-        return QColor(UNKNOWN_TINT) if role == Role.BackgroundRole and self.problem(row) else None
+        return PROBLEM_COLOURS[role] if role in PROBLEM_COLOURS and self.problem(row) else None
 
 
 class RowTable(QTableView):
@@ -51,6 +55,8 @@ class RowTable(QTableView):
         self.setModel(self._rows)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName(table_name(columns))
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.horizontalHeader()

@@ -23,7 +23,7 @@ from syntrace.analysis.remote.address import checked_address
 from syntrace.analysis.remote.machines import try_cluster
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Jobs
-from syntrace.gui.widgets import Notice, button, label, row, tooltip
+from syntrace.gui.widgets import Notice, button, label, ok_or_cancel, row, tooltip
 
 _LANE = "cluster test"
 _FIELDS = Preferences.model_fields
@@ -48,13 +48,12 @@ class SettingsDialog(QDialog):
         self.lines: dict[str, QLineEdit] = {}
         self.browse: dict[str, QWidget] = {}
         self.ok_button = button("Save", self._save)
-        self.ok_button.setDefault(True)
         layout = QVBoxLayout(self)
         layout.addWidget(self._computer())
         layout.addWidget(self._cluster())
         layout.addWidget(self.notice)
         layout.addStretch()
-        layout.addLayout(row(None, self.ok_button, button("Cancel", self.reject)))
+        layout.addWidget(ok_or_cancel(self.ok_button, self.reject))
         self.finished.connect(lambda: jobs.drop(_LANE))
         self.resize(600, 480)
 
@@ -62,6 +61,7 @@ class SettingsDialog(QDialog):
         box = QGroupBox("This computer")
         form = QFormLayout(box)
         self.threads = QSpinBox(maximum=available_threads(), value=self._saved.threads)
+        self.threads.setAccessibleName(str(_FIELDS["threads"].title))
         self.threads.setSpecialValueText(f"All ({available_threads()})")
         self.use_gpu = QCheckBox(str(_FIELDS["use_gpu"].title))
         self.use_gpu.setChecked(self._saved.use_gpu)

@@ -3,18 +3,15 @@
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QLocale, QObject, QSettings, QStandardPaths, Signal
+from PySide6.QtCore import QObject, QSettings, QStandardPaths, Signal
 from PySide6.QtWidgets import QWidget
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.study.example import create_example, is_example
 from syntrace.analysis.study.folder import STUDY_FILE, StudyFolder
-from syntrace.analysis.study.old_results import old_results
 from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.survey import survey_study
 from syntrace.analysis.study.unsaved import EditsKept, discard_edits, kept_edits
-from syntrace.analysis.wording import counted
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Job
 from syntrace.gui.session import Session
@@ -104,36 +101,6 @@ class Studies(QObject):
             self._session.give_up_saving()
         return True
 
-    def clear_old_results(self) -> None:
-        """Say how much room they take, and delete them if the user agrees."""
-        session, folder, study = self._session, self._session.folder, self._session.study
-        if not folder:
-            return
-        store = folder.results
-
-        def measure(progress: Progress) -> tuple[list[str], int, int]:
-            old = old_results(store, survey_study(folder, study, progress))
-            return old, store.size(old), store.size({*old, *store.records()})
-
-        def ask(found: tuple[list[str], int, int]) -> None:
-            old, freed, whole = found[0], _space(found[1]), _space(found[2])
-            if session.study is not study:  # an undo may have made some of them current
-                self.clear_old_results()
-            elif not old:
-                dialogs.inform(self._window, f"No result is old. Those in use take {whole}.")
-            elif dialogs.confirm(
-                self._window,
-                f"Clearing {counted(len(old), 'old result')} frees {freed} of {whole}.\n\nThey "
-                "come from earlier settings or from scripts, and would be computed again if you "
-                "went back. What the study shows now is kept.",
-                "Clear",
-            ):
-                session.jobs.start(
-                    f"Clearing {freed}", lambda _: store.remove(old), lambda _: session.resurvey()
-                )
-
-        session.jobs.start("Measuring the old results", measure, ask, lane="old results")
-
     def _enter(self, folder: StudyFolder, study: Study) -> None:
         self._session.adopt(folder, study)
         for kept in kept_edits(folder):
@@ -160,10 +127,6 @@ class Studies(QObject):
         if folder := self._session.folder:
             paths = dict.fromkeys([folder.path, *self.recent()])
             QSettings().setValue("recent", [str(path) for path in paths][:_RECENT])
-
-
-def _space(size: int) -> str:
-    return QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
 
 
 def example_place() -> Path:

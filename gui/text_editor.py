@@ -14,9 +14,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QPlainTextEdit
 
+from syntrace.gui import tints
 from syntrace.gui.widgets import tooltip
 
-UNKNOWN_TINT = "#ffd9d4"
 ANY_WORD = re.compile(r"(?P<word>\S+)")
 _PAUSE_MS = 600
 
@@ -32,8 +32,8 @@ class _Marker(QSyntaxHighlighter):
 
     def highlightBlock(self, text: str) -> None:
         mark = QTextCharFormat()
-        mark.setBackground(QColor(UNKNOWN_TINT))
-        mark.setForeground(QColor("#8a1c12"))
+        mark.setBackground(QColor(tints.PROBLEM))
+        mark.setForeground(QColor(tints.ON_TINT))
         mark.setFontUnderline(True)
         for match in self.unknown(text):
             start, stop = (len(text[:at].encode("utf-16-le")) // 2 for at in match.span("word"))

@@ -27,6 +27,7 @@ class UnexpectedErrors(QDialog):
         self._last_seen: dict[str, float] = {}
         self.setWindowTitle("Syntrace")
         self.log = QPlainTextEdit(readOnly=True, maximumBlockCount=_LOG_LINES)
+        self.log.setAccessibleName("Log")
         self.log.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.copy = button("Copy the log", self._copy)
         self.dismiss = button("Close", self.accept)

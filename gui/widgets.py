@@ -2,12 +2,15 @@
 
 import html
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal
+from itertools import pairwise
+from typing import Literal, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QComboBox,
+    QDialogButtonBox,
     QDoubleSpinBox,
     QFrame,
     QGraphicsView,
@@ -25,10 +28,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from syntrace.gui import tints
+
+W = TypeVar("W", bound=QWidget)
 Level = Literal["info", "warning", "error"]
 
 _FLASH_MS = 6000
-_NOTICE_COLOURS: dict[Level, str] = {"info": "#e7f0fa", "warning": "#fff3d1", "error": "#fde3e1"}
+_NOTICE_COLOURS: dict[Level, str] = {
+    "info": tints.INFO,
+    "warning": tints.WARNING,
+    "error": tints.PROBLEM,
+}
 
 
 def label(text: str = "", *, wrap: bool = False) -> QLabel:
@@ -50,11 +60,35 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&")
 
 
+class _Button(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Qt would pass Enter on to the dialog, so that on Cancel it would press Save.
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
 def button(text: str, on_click: Callable[[], object], tip: str = "") -> QPushButton:
-    widget = QPushButton(text)
+    widget = _Button(text)
     widget.setToolTip(tooltip(tip))
     widget.setAutoDefault(False)
     widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def ok_or_cancel(ok: QPushButton, cancel: Callable[[], object]) -> QDialogButtonBox:
+    """In the order that the desktop has them. Enter presses `ok`."""
+    box = QDialogButtonBox()
+    box.addButton(ok, QDialogButtonBox.ButtonRole.AcceptRole)
+    box.addButton(button("Cancel", cancel), QDialogButtonBox.ButtonRole.RejectRole)
+    ok.setDefault(True)
+    return box
+
+
+def named(widget: W, name: str) -> W:
+    """For screen readers, where no label stands beside it."""
+    widget.setAccessibleName(name)
     return widget
 
 
@@ -77,6 +111,7 @@ def scrolling(inner: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(inner)
     return area
 
@@ -90,6 +125,9 @@ def row(*parts: QWidget | str | None) -> QHBoxLayout:
         else:
             widget = label(part) if isinstance(part, str) else part
             layout.addWidget(widget, int(_takes_room(widget)))
+    for title, control in pairwise(parts):
+        if isinstance(title, str) and isinstance(control, QWidget) and _is_nameless(control):
+            control.setAccessibleName(title)
     return layout
 
 
@@ -107,6 +145,10 @@ def column(*parts: QWidget | QHBoxLayout | None) -> QWidget:
         else:
             layout.addWidget(part)
     return widget
+
+
+def _is_nameless(widget: QWidget) -> bool:
+    return not (widget.accessibleName() or isinstance(widget, QAbstractButton | QLabel))
 
 
 def _takes_room(widget: QWidget) -> bool:
@@ -130,7 +172,7 @@ class Notice(QLabel):
     def say(self, text: str, level: Level = "info") -> None:
         self._level = level
         self.setStyleSheet(
-            f"QLabel {{ background: {_NOTICE_COLOURS[level]}; color: #1c1c1c;"
+            f"QLabel {{ background: {_NOTICE_COLOURS[level]}; color: {tints.ON_TINT};"
             " padding: 4px 6px; border-radius: 3px; }"
         )
         self.setText(text)
@@ -201,12 +243,18 @@ def menu_button(text: str, entries: Mapping[str, Callable[[], object]]) -> QPush
     return widget
 
 
+def table_name(columns: Sequence[str]) -> str:
+    return f"Table: {', '.join(columns)}"
+
+
 def read_only_table(columns: Sequence[str]) -> QTableWidget:
     table = QTableWidget(0, len(columns))
     table.setHorizontalHeaderLabels(columns)
     table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
     table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
     table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.setAccessibleName(table_name(columns))
     table.verticalHeader().hide()
     table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 8)
     table.horizontalHeader().setStretchLastSection(True)

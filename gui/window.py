@@ -1,11 +1,12 @@
 """The main window: it builds the panels and connects them to the session."""
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QTabWidget
 
 from syntrace.gui import dialogs
 from syntrace.gui.actions import Actions
+from syntrace.gui.dropping import Drops
 from syntrace.gui.panels.bert import bert_panels
 from syntrace.gui.panels.brain import brain_panels
 from syntrace.gui.panels.brain.compare import ComparePanel
@@ -48,6 +49,7 @@ class Window(QMainWindow):
         self.commands = Actions(
             self, session, self.studies, self.workspaces, self.stimuli, self.recordings
         )
+        self._drops = Drops(self, session, self.studies, self.stimuli, self.recordings)
         session.opened.connect(self._show_study)
         session.opened.connect(self.jobs.forget)
         session.surveyed.connect(self._show_title)
@@ -77,6 +79,12 @@ class Window(QMainWindow):
         if self.cortex.view:
             self.cortex.view.release()
         event.accept()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        self._drops.offer(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._drops.offer(event)
 
     def changeEvent(self, event: QEvent) -> None:
         # The user may have come back from changing the recordings in another program.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, Qt, Signal
+from PySide6.QtCore import QByteArray, QEventLoop, QObject, QSettings, Qt, Signal
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QWidget
 
 START = "Start"
@@ -89,6 +89,20 @@ class Workspaces(QObject):
         dock.show()
         dock.raise_()
 
+    def step_focus(self, step: int) -> None:
+        """Give the keys to the next open dock, or the one before, and bring it to the front."""
+        names = dict.fromkeys([*_docks_of(self.current), *self.docks])
+        docks = [self.docks[name] for name in names if not self.docks[name].isHidden()]
+        if not docks:
+            return
+        focus = QApplication.focusWidget()
+        holding = (n for n, dock in enumerate(docks) if focus and dock.isAncestorOf(focus))
+        dock = docks[(next(holding, -1 if step > 0 else 0) + step) % len(docks)]
+        dock.raise_()
+        dock.activateWindow()
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)  # it fills
+        _first_control(dock).setFocus(Qt.FocusReason.TabFocusReason)
+
     def show_jobs_on_start_page(self) -> None:
         if self.current == START and self.docks["Jobs"].isHidden():
             self._window.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.docks["Jobs"])
@@ -124,6 +138,17 @@ class Workspaces(QObject):
                 window.resizeDocks([docks[cell[0]] for cell in cells], [400] * len(cells), across)
                 docks[cells[0][0]].raise_()
         window.resizeDocks([c[0] for c in leaders], [width for width, _ in columns], across)
+
+
+def _first_control(dock: QDockWidget) -> QWidget:
+    """Or the dock itself, if it has none."""
+    widget = dock.nextInFocusChain()
+    while widget and widget is not dock:
+        tabbed_to = widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+        if tabbed_to and dock.isAncestorOf(widget) and widget.isVisible() and widget.isEnabled():
+            return widget
+        widget = widget.nextInFocusChain()
+    return dock
 
 
 def _docks_of(workspace: str) -> Iterator[str]:

@@ -31,7 +31,7 @@ class StartPage(QWidget):
         self.local.hide()
         studies.example_failed.connect(self._fail)
         self._recent_title = heading("Recent")
-        self.recent = QListWidget()
+        self.recent = QListWidget(accessibleName="Recent studies")
         self.recent.setMaximumHeight(150)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
 from syntrace.analysis.scripting.address import Address
@@ -22,22 +21,25 @@ from syntrace.analysis.steps.region_fit import REGION_FIT
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.steps.word_measure import WORD_MEASURE
 from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.study.moved_files import missing_files
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.study.task import Task
 from syntrace.analysis.wording import counted
 from syntrace.gui import dialogs
+from syntrace.gui.icons import dot
 from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.relinking import offer_relinking
 from syntrace.gui.session import Session
 from syntrace.gui.views.figure import COPY_SCRIPT
 from syntrace.gui.widgets import menu_text, tooltip
 
 # The most pressing first: a row that stands for several tasks shows the first state among them.
 _COLOURS = {
-    "running": "#0072b2",
-    "failed": "#c62828",
-    "cannot run": "#c62828",
-    "stale": "#e69f00",
-    "not run": "#a0a0a0",
+    "running": "#1787c9",
+    "failed": "#dc3c3c",
+    "cannot run": "#dc3c3c",
+    "stale": "#c98300",
+    "not run": "#8c8c8c",
     "current": "#009e73",
 }
 _RESULTS = (
@@ -59,12 +61,13 @@ _LSTM_RESULTS = (
     (SYNTAX, "Tree depth", "Syntax"),
 )
 _LONGEST_REASON = 60
+_RELINK = "Relink"  # in place of a panel to visit
 
 
 class StudyPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.entries = QListWidget()
+        self.entries = QListWidget(accessibleName="Inputs and results")
         self.entries.setWordWrap(True)
         self.entries.setIconSize(QSize(14, 14))
         self.entries.setSpacing(1)
@@ -74,17 +77,18 @@ class StudyPanel(Panel):
         self.entries.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.entries.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.entries.itemClicked.connect(self._visit)
+        self.entries.itemActivated.connect(self._visit)
         self.entries.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.entries.customContextMenuRequested.connect(self._offer_scripts)
         self.menu = QMenu(self)
         self._tasks: dict[int, Sequence[Task]] = {}  # by row
         self.body.addWidget(self.entries)
         self.setMinimumWidth(200)
-        self._dots = {state: _dot(colour) for state, colour in _COLOURS.items()}
+        self._dots = {state: dot(colour) for state, colour in _COLOURS.items()}
         self.follow(session.surveyed)
 
     def refresh(self) -> None:
-        scrolled = self.entries.verticalScrollBar().value()
+        scrolled, current = self.entries.verticalScrollBar().value(), self.entries.currentRow()
         self.entries.clear()
         self._tasks.clear()
         if (survey := self.session.survey) is None:
@@ -111,6 +115,7 @@ class StudyPanel(Panel):
             self._add("About this study", "", "")
             self.entries.addItem(survey.study.description)
         self.entries.doItemsLayout()
+        self.entries.setCurrentRow(current)
         self.entries.verticalScrollBar().setValue(scrolled)
 
     def _add_inputs(self, survey: Survey) -> None:
@@ -134,6 +139,9 @@ class StudyPanel(Panel):
             text += f", {len(problems)} to mend"
         state = "cannot run" if problems else "current" if survey.roster else "not run"
         self._add(text, state, "Recordings").setToolTip(tooltip(next(iter(problems), "")))
+        for path, title in missing_files(survey.study).items():
+            entry = self._add(f"{title}: not found (click to relink)", "cannot run", _RELINK)
+            entry.setToolTip(tooltip(str(path)))
 
     def _add_result(self, survey: Survey, title: str, tasks: Sequence[Task], panel: str) -> None:
         running, failed, states = self.session.running, self.session.failures, {}
@@ -192,6 +200,9 @@ class StudyPanel(Panel):
         if reason:
             dialogs.show_error(self, reason)
             return
+        if panel == _RELINK:
+            offer_relinking(self, self.session)
+            return
         study = self.session.study
         if panel == "Compare":
             self.session.selection.region_fit.set((measure, epoch))
@@ -200,14 +211,3 @@ class StudyPanel(Panel):
             self.session.results.select(EffectKey(measure, epoch))
         if panel:
             self.session.panel_wanted.emit(panel)
-
-
-def _dot(colour: str) -> QIcon:
-    pixmap = QPixmap(32, 32)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colour))
-        painter.drawEllipse(7, 7, 18, 18)
-    return QIcon(pixmap)

@@ -14,8 +14,9 @@ from syntrace.gui.views.axes import Axes, pen
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import GREY, INK, nth_colour
 from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
-from syntrace.gui.views.figure import Axis, Rows, in_view
+from syntrace.gui.views.figure import Rows, in_view
 from syntrace.gui.views.legend import Key
+from syntrace.gui.views.ticks import Axis
 from syntrace.gui.views.time_cursor import TimeCursor
 
 TIME = "Time (ms)"

@@ -129,10 +129,6 @@ class CortexView(QWidget):
         """As the user has left it."""
         return self._current_scene()
 
-    def save(self, path: Path) -> None:
-        """Both halves of `exporter` in one blocking call, so for the GUI thread only."""
-        self.exporter()(path)
-
     def release(self) -> None:
         """Free the OpenGL context and the pictures. Painting again makes new ones."""
         self._renderer.close()

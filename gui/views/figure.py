@@ -1,128 +1,29 @@
 """What every plot shares: a title, a legend, a hover read-out, and export fit for a paper."""
 
-import html
-import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetrics, QImage, QPainter, QPen, QResizeEvent
+from PySide6.QtGui import QFont, QImage, QPainter, QResizeEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 from syntrace.analysis.files import replacing
 from syntrace.gui.views.colours import INK
 from syntrace.gui.views.legend import Legend
+from syntrace.gui.views.ticks import Axis, PrintPainter
 from syntrace.gui.widgets import tool_button, tooltip
 
 _EXPORT_SCALE = 3
 _DOTS_PER_METRE = 11811  # 300 dpi
 COPY_SCRIPT = "Copy as Python"
 _ROOMY = 560  # pixels; in a narrower plot the title needs the room
-_KEPT = 11  # letters at each end of a long label
+
 
 pg.setConfigOptions(background="w", foreground=INK, antialias=True, imageAxisOrder="row-major")
 
 Rows = Sequence[Sequence[str | float]]
-
-
-class _PrintPainter(QPainter):
-    """Plots' pens are so many pixels wide, which in an enlarged picture would be hairlines."""
-
-    def setPen(self, pen: Any) -> None:
-        if isinstance(pen, QPen) and pen.isCosmetic():
-            pen = QPen(pen)
-            pen.setWidthF(pen.widthF() * self.device().devicePixelRatio())
-        super().setPen(pen)
-
-
-class Axis(pg.AxisItem):
-    """Numbers, or a word at each whole number, slanted where words would collide."""
-
-    def __init__(self, orientation: str, font: QFont) -> None:
-        super().__init__(orientation)
-        self._font, self.words = font, list[str]()
-        self._longest = 0
-        self.least_width = 0
-        self.whole = False  # counts have no ticks between whole numbers
-        self.enableAutoSIPrefix(False)
-        self.setStyle(maxTickLevel=1, maxTextLevel=1, tickLength=3, tickFont=font, tickAlpha=255)
-        self.label.setFont(font)
-        self._crowding = self.style["textFillLimits"]
-
-    def name(self, text: str) -> None:
-        self.setLabel(html.escape(text))
-        self.showLabel(bool(text))
-        self._fit()
-
-    def set_words(self, words: Sequence[str]) -> None:
-        """With none, back to numbers."""
-        self.words = [w if len(w) <= 2 * _KEPT else f"{w[:_KEPT]}…{w[-_KEPT:]}" for w in words]
-        self._longest = max(map(QFontMetrics(self._font).horizontalAdvance, self.words), default=0)
-        self.setTicks([[(n, w) for n, w in enumerate(self.words) if w]] if words else None)
-        limits = [(0, math.inf)] if words else self._crowding
-        # A number here is how far labels may stick out before pyqtgraph drops them.
-        self.setStyle(
-            hideOverlappingLabels=120 if self.orientation == "bottom" else 15, textFillLimits=limits
-        )
-        self._fit()
-
-    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        """One level of round numbers, as far apart as their labels need."""
-        share = (45 if self.orientation == "bottom" else 24) / max(size, 1)
-        wanted = abs(high - low) * min(share, 0.24)  # never fewer than two ticks
-        if not wanted:
-            return []
-        step = round_step(wanted)
-        return [(max(step, 1) if self.whole else step, 0)]
-
-    def resizeEvent(self, event: object = None) -> None:
-        super().resizeEvent(event)
-        if getattr(self, "words", None):
-            self._fit()
-
-    def paint(self, painter: QPainter, *options: Any) -> None:
-        if not isinstance(painter, _PrintPainter):
-            super().paint(painter, *options)  # from a recording, which keeps its own pens
-            return
-        painter.setFont(self._font)
-        if specs := self.generateDrawSpecs(painter):
-            self.drawPicture(painter, *specs)
-
-    def drawPicture(self, painter: QPainter, axis: Any, ticks: Any, texts: Any) -> None:
-        if not self._slanted:
-            super().drawPicture(painter, axis, ticks, texts)
-            return
-        super().drawPicture(painter, axis, ticks, [])
-        painter.setClipping(False)
-        for box, _, text in texts:
-            painter.save()
-            painter.translate(box.center().x(), box.top() + 2)
-            painter.rotate(-40)
-            painter.drawText(QRectF(-300, -8, 300, 20), Qt.AlignmentFlag.AlignRight, text)
-            painter.restore()
-
-    @property
-    def _slanted(self) -> bool:
-        crowded = (self._longest + 4) * sum(map(bool, self.words)) > self.width()
-        return self.orientation == "bottom" and crowded
-
-    def _fit(self) -> None:
-        line = QFontMetrics(self._font).height()
-        named = (line + 2) * self.label.isVisible()
-        if self.orientation == "bottom":
-            slant = 0.65 * self._longest + 4 if self._slanted else 4
-            shown = self.style["showValues"]
-            self.setHeight(slant + line + named if self.words and shown else None)
-        elif self.orientation == "left":
-            self.setWidth(self._longest + named + 12 if self.words else self.least_width or None)
-
-
-def round_step(least: float) -> float:
-    power = 10 ** math.floor(math.log10(least))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
 
 
 def new_plot(font: QFont) -> pg.PlotItem:
@@ -145,6 +46,8 @@ class Figure(pg.GraphicsLayoutWidget):
         self.small_font = self.font()
         self.small_font.setPointSizeF(self.small_font.pointSizeF() - 1)
         self.setMinimumSize(160, 110)
+        self.setAcceptDrops(False)  # they are for the window
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Tab goes straight to its buttons
         # Partial updates leave traces of axes that have moved.
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.export_button = tool_button("Export…", self)
@@ -187,6 +90,7 @@ class Figure(pg.GraphicsLayoutWidget):
 
     def set_title(self, text: str) -> None:
         self.title = text
+        self.setAccessibleName(text or "Plot")
         buttons = [self.export_button, *[self.script_button] * self._scripted]
         room = max(40, self.width() - sum(each.sizeHint().width() for each in buttons) - 16)
         self._heading.setText(
@@ -245,7 +149,7 @@ class Figure(pg.GraphicsLayoutWidget):
         self._heading.setScale(
             min(1, (self.width() - 16) / (self._heading.boundingRect().width() + 1))
         )
-        with _PrintPainter(device) as painter:
+        with PrintPainter(device) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(target, Qt.GlobalColor.white)
             for item in items:

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
 
 from syntrace.analysis.cortex.borders import borders
 from syntrace.gui.views.axes import pen
-from syntrace.gui.views.colours import INK
-from syntrace.gui.views.figure import Axis, Figure, Rows, in_view, new_plot, round_step
+from syntrace.gui.views.colours import DIVERGING, INK
+from syntrace.gui.views.figure import Figure, Rows, in_view, new_plot
+from syntrace.gui.views.ticks import Axis, round_step
 
-_DIVERGING = pg.ColorMap(None, ["#053061", "#4393c3", "#f7f7f7", "#d6604d", "#67001f"])
 _MOST_NUMBERS = 400
 
 
@@ -73,7 +73,7 @@ class HeatMap(Figure):
         self.values, self._across, self._down = values, across, down
         self._quantity, self._format, self._stars = quantity, numbers, stars
         low, high = limits[0], max(limits[1], limits[0] + 1e-9)
-        self._colours = _DIVERGING if diverging else pg.colormap.get("viridis")
+        self._colours = pg.ColorMap(None, DIVERGING) if diverging else pg.colormap.get("viridis")
         self._limits = low, high
         for image in (self.image, self._shades):
             image.setColorMap(self._colours)

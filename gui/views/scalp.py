@@ -10,10 +10,10 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.sources.layout import SensorLayout
 from syntrace.gui.views.axes import pen
-from syntrace.gui.views.colours import INK
-from syntrace.gui.views.figure import Axis, Figure, Rows, in_view, new_plot
+from syntrace.gui.views.colours import DIVERGING, INK
+from syntrace.gui.views.figure import Figure, Rows, in_view, new_plot
+from syntrace.gui.views.ticks import Axis
 
-_DIVERGING = pg.ColorMap(None, ["#053061", "#4393c3", "#f7f7f7", "#d6604d", "#67001f"])
 _PIXELS = 160
 
 
@@ -64,7 +64,9 @@ class ScalpMap(Figure):
         self._vertices, self._values, self._label = vertices, values, label
         low, high = limits[0], max(limits[1], limits[0] + 1e-9)
         for image in (self.image, self._shades):
-            image.setColorMap(_DIVERGING if low < 0 < high else pg.colormap.get("viridis"))
+            image.setColorMap(
+                pg.ColorMap(None, DIVERGING) if low < 0 < high else pg.colormap.get("viridis")
+            )
         reach = self._reach
         area = (-reach, -reach, 2 * reach, 2 * reach)
         self.image.setImage(self._spread(mesh), levels=(low, high), rect=area)

@@ -154,6 +154,20 @@ def test_a_moved_study_is_relinked_with_its_results_current(hands, choose, tmp_p
     assert {status.state for status in hands.session.survey.status.values()} == {"current"}
 
 
+def test_a_missing_mesh_is_named_in_the_study_dock_and_relinked(hands, choose, press, tmp_path):
+    (tmp_path / "mesh.fif").touch()
+    hands.session.edit("Change mesh", mesh=tmp_path / "old drive" / "mesh.fif")
+    hands.settle()
+    said = press("Choose the folder…")
+    choose(tmp_path)
+    line = "Mesh: not found (click to relink)"
+    hands.click_row(hands.root.panels["Study"].entries, hands.study_lines().index(line))
+    hands.settle()
+    assert f"Mesh: {tmp_path / 'old drive' / 'mesh.fif'}" in said[0]
+    assert hands.session.study.mesh == tmp_path / "mesh.fif"
+    assert line not in hands.study_lines()
+
+
 @pytest.mark.qt_no_exception_capture
 def test_unexpected_errors_from_anywhere_share_one_box(hands, monkeypatch):
     for module in (sys, threading):

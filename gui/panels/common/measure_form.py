@@ -13,7 +13,7 @@ from syntrace.analysis.steps.control_measure import Control, ControlMeasure
 from syntrace.analysis.steps.lstm_measure import SIGNAL_WORDS, LstmMeasure, unit_ranges
 from syntrace.analysis.study.measure_kinds import AnyMeasure
 from syntrace.gui import dialogs
-from syntrace.gui.widgets import button, column, combo, fill, row
+from syntrace.gui.widgets import button, column, combo, fill, named, row
 
 _KINDS = {
     "units": "LSTM: a unit or a group",
@@ -41,8 +41,9 @@ class MeasureForm(QWidget):
         self.ablated = QLineEdit(placeholderText="none")
         self.ablated.setToolTip("Switched off for this measure alone, from before the warm-up")
         self.layer = QSpinBox(minimum=1, maximum=1000)
-        self.bert_layer, self.every_layer = QSpinBox(), QCheckBox("Each layer")
-        self.model = QLineEdit(USUAL_MODEL)
+        self.bert_layer = QSpinBox(accessibleName="Layer")
+        self.every_layer = QCheckBox("Each layer")
+        self.model = named(QLineEdit(USUAL_MODEL), "Model")
         self.model.setToolTip("A name at huggingface.co, downloaded once; or a local folder")
         self.browse = button("Folder…", self._choose_folder)
         self.control = QCheckBox("As a control")

@@ -34,8 +34,7 @@ class Panel(QWidget):
 
         self.empty_text = label(wrap=True)
         self.empty_text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.empty_button = QPushButton()
-        self.empty_button.clicked.connect(lambda: self._remedy and self._remedy())
+        self.empty_button = button("", lambda: self._remedy and self._remedy())
         self._remedy: Callable[[], object] | None = None
         self._empty = QWidget()
         empty = QVBoxLayout(self._empty)

@@ -1,5 +1,5 @@
 """The participants, and how their trials match the items."""
 
-from syntrace.gui.panels.recordings.panel import RecordingsPanel
+from syntrace.gui.panels.recordings.panel import RECORDING_FILES, RecordingsPanel
 
-__all__ = ["RecordingsPanel"]
+__all__ = ["RECORDING_FILES", "RecordingsPanel"]

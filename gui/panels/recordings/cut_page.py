@@ -49,7 +49,7 @@ class CutPage(Page[Look]):
         super().__init__(guide)
         self._cut = self.draft.cut or Cut()
         self.cutting = tick_box("Cut epochs", self._switch)
-        self.roles = QListWidget()
+        self.roles = QListWidget(accessibleName="Words to cut at")
         self.roles.setMaximumHeight(170)
         self.roles.itemChanged.connect(lambda _: self._choose_roles())
         self.word_times = button(

@@ -51,6 +51,7 @@ class Guide(QDialog):
         self.cancel = button("Cancel", self.reject)
         self.back = button("Back", lambda: self._go(-1))
         self.ok_button = button("Next", lambda: self._go(1))
+        self.ok_button.setDefault(True)
         layout = QVBoxLayout(self)
         layout.addWidget(self._heading)
         layout.addWidget(self._purpose)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 from syntrace.analysis.brain.sources.choices import Keep
 from syntrace.analysis.tables import Table
 from syntrace.gui.panels.recordings.page import chooser, offer
-from syntrace.gui.widgets import row, tool_button
+from syntrace.gui.widgets import named, row, tool_button
 
 _MOST_VALUES = 1000
 _VALUE = Qt.ItemDataRole.UserRole
@@ -23,8 +23,8 @@ class KeepList(QWidget):
         self._table: Table | None = None
         self._keeps: dict[str, Keep] = {}
         self._shown: object = None
-        self.column = chooser(lambda _: self._list())
-        self.values = QListWidget()
+        self.column = named(chooser(lambda _: self._list()), "Column")
+        self.values = QListWidget(accessibleName="Values to keep")
         self.values.setMinimumHeight(80)
         self.values.itemChanged.connect(lambda _: self._report())
         self.all, self.none = tool_button("All"), tool_button("None")

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-TABLE_FILES = "Tables (*.tsv *.csv *.txt *.log *.xlsx);;All files (*)"
 _TRACES = 12
 
 
@@ -90,6 +89,7 @@ class FileField(QWidget):
         self._name = label(wrap=True)
         self.button = button("Choose…", self._choose)
         self.clear = tool_button("×")
+        self.clear.setAccessibleName(f"Do without: {title}")
         self.clear.setToolTip("Do without it")
         self.clear.clicked.connect(lambda: self.chosen.emit(None))
         self.setLayout(layout := row(self._name, self.button, self.clear))

@@ -1,22 +1,18 @@
 """Adding participants, and showing how their trials match the items before anything runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
 from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.recordings import PATH_FIELDS, Recording
 from syntrace.analysis.brain.sources.draft import Draft
 from syntrace.analysis.brain.sources.finding import (
     family,
     find_participants,
     joined,
     new_recordings,
-    relinked,
 )
 from syntrace.analysis.brain.sources.layout import SensorLayout
 from syntrace.analysis.brain.sources.reading import Run, kind_of
@@ -25,11 +21,11 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.participant import FEWEST_ITEMS, check_on_mesh
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
+from syntrace.analysis.study.moved_files import missing_parts
 from syntrace.analysis.study.roster import NO_ITEMS, ROSTER_COLUMNS, Enrolment
 from syntrace.analysis.study.run_cost import RunCost, run_cost
-from syntrace.analysis.tables import write_table
 from syntrace.gui import dialogs
-from syntrace.gui.exporting import TABLES, export
+from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.recordings.grid import MatchGrid
@@ -37,6 +33,8 @@ from syntrace.gui.panels.recordings.guide import Guide
 from syntrace.gui.panels.recordings.signals_page import spacing_advice
 from syntrace.gui.panels.recordings.space_form import MESH_FILES
 from syntrace.gui.panels.recordings.word_times_dialog import WordTimesDialog
+from syntrace.gui.relinking import relink
+from syntrace.gui.row_table import PROBLEM_COLOURS
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import (
     button,
@@ -48,7 +46,7 @@ from syntrace.gui.widgets import (
     tooltip,
 )
 
-_RECORDINGS = (
+RECORDING_FILES = (
     "Recordings (*.fif *.fif.gz *.vhdr *.set *.edf *.bdf *.gdf *.cnt *.con *.sqd *.mat *.npy *.npz)"
     ";;All files (*)"
 )
@@ -78,10 +76,12 @@ class RecordingsPanel(Panel):
         self.export = button("Export…", self._export, "Save this table")
         self.table = read_only_table(ROSTER_COLUMNS)
         self.table.itemSelectionChanged.connect(self._show_details)
-        self.details = QPlainTextEdit(readOnly=True)
+        self.details = QPlainTextEdit(readOnly=True, accessibleName="Details")
         self.join = button("Join the ids that differ only in spelling", self._join)
         self.match = button("Match the ids…", self._match, "Say which item each trial is")
-        self.relink = button("Relink…", self._relink, "Choose the folder that the files are in now")
+        self.relink = button(
+            "Relink…", partial(relink, self, session), "Choose the folder that the files are in now"
+        )
         self.grid = self.exportable(MatchGrid())
         self.grid.picked.connect(self._pick)
         self.views = QTabWidget(documentMode=True)
@@ -105,12 +105,12 @@ class RecordingsPanel(Panel):
         fill_table(self.table, [each.summary() for each in self._roster])
         for place, each in enumerate(self._roster):
             if each.at_fault and (cell := self.table.item(place, len(ROSTER_COLUMNS) - 1)):
-                cell.setBackground(QColor("#fde3e1"))
-                cell.setForeground(Qt.GlobalColor.black)
+                for role, colour in PROBLEM_COLOURS.items():
+                    cell.setData(role, colour)
         self.export.setEnabled(bool(self._roster))
         self.join.setVisible(any(map(_has_unjoined_lookalikes, self._roster)))
         self.match.setVisible(any(map(_hardly_matches, self._roster)))
-        self.relink.setVisible(any(e.problem and _is_away(e.recording) for e in self._roster))
+        self.relink.setVisible(any(e.problem and missing_parts(e.recording) for e in self._roster))
         people = [each.participant for each in self._roster]
         self.mesh.setVisible(not any(each and each.mesh.is_sensors for each in people))
         survey = self.session.survey
@@ -139,22 +139,26 @@ class RecordingsPanel(Panel):
 
     def choose_folder(self) -> None:
         if folder := dialogs.open_folder(self, "A participant's folder, or a folder of them"):
-            self._add(partial(find_participants, folder), f"{folder} holds no recordings. {_NEED}")
+            self.add_paths([folder])
 
     def choose_files(self) -> None:
-        if paths := dialogs.open_files(self, "Recordings", _RECORDINGS):
-            self._add(lambda _: paths, "")
+        if paths := dialogs.open_files(self, "Recordings", RECORDING_FILES):
+            self.add_paths(paths)
 
     def add_word_times(self) -> None:
         WordTimesDialog(self, self.session).open()
 
-    def _add(self, find: Callable[[Progress], list[Path]], if_none: str) -> None:
+    def add_paths(self, chosen: Sequence[Path]) -> None:
+        """Recordings, and folders that are searched for them."""
         study = self.session.study
         roles = dict.fromkeys([*study.items.role_names, *STANDARD_ROLES])
 
         def work(progress: Progress) -> tuple[Draft, list[str], bool]:
-            if not (paths := find(progress)):
-                raise InputError(if_none)
+            paths: list[Path] = []
+            for each in chosen:
+                if not (found := find_participants(each, progress) if each.is_dir() else [each]):
+                    raise InputError(f"{each} holds no recordings. {_NEED}")
+                paths += found
             files = new_recordings(paths, study.recordings, roles)
             draft = Draft(tuple(files), study.mesh)
             return draft, [family(file.path) for file in files], _needs_no_choices(draft)
@@ -196,24 +200,6 @@ class RecordingsPanel(Panel):
         guide.accepted.connect(accept)
         guide.open()
         return guide
-
-    def _relink(self) -> None:
-        if not (folder := dialogs.open_folder(self, "Where the recordings are now")):
-            return
-        before = self.session.study.recordings
-
-        def take(after: dict[Recording, Recording]) -> None:
-            if tuple(after.values()) == before:
-                self.notice.fail(f"{folder} holds none of the missing files. Choose another.")
-            present = self.session.study.recordings
-            self.session.edit("Relink", recordings=tuple(after.get(r, r) for r in present))
-
-        self.notice.say("")
-        self.session.jobs.start(
-            "Looking for the recordings",
-            lambda progress: {each: relinked(each, folder) for each, _ in progress.each(before)},
-            take,
-        )
 
     def _pick(self, place: int, item: str) -> None:
         self.table.selectRow(place)
@@ -279,13 +265,7 @@ class RecordingsPanel(Panel):
 
     def _export(self) -> None:
         rows = [each.summary() for each in self._roster]
-        export(
-            self.session.jobs,
-            self.notice,
-            "recordings",
-            TABLES,
-            lambda path, _: write_table(path, ROSTER_COLUMNS, rows),
-        )
+        export_table(self.session.jobs, self.notice, "recordings", ROSTER_COLUMNS, rows)
 
 
 def _needs_no_choices(draft: Draft) -> bool:
@@ -316,8 +296,3 @@ def _has_unjoined_lookalikes(each: Enrolment) -> bool:
         bool(each.participant and each.participant.match.lookalikes)
         and not each.recording.loose_ids
     )
-
-
-def _is_away(recording: Recording) -> bool:
-    paths = (getattr(run, name) for run in (recording, *recording.runs) for name in PATH_FIELDS)
-    return any(path and not path.exists() for path in paths)

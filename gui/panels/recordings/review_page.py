@@ -22,7 +22,8 @@ from syntrace.analysis.study.roster import ROSTER_COLUMNS, Enrolment, enrol
 from syntrace.analysis.tables import Table
 from syntrace.analysis.wording import counted, listed
 from syntrace.gui import dialogs
-from syntrace.gui.panels.recordings.page import TABLE_FILES, Page, tick_box
+from syntrace.gui.dialogs import TABLE_FILES
+from syntrace.gui.panels.recordings.page import Page, tick_box
 from syntrace.gui.panels.recordings.space_form import INVERSE_FILES, MORPH_FILES
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.widgets import Notice, button, fill_table, read_only_table, row

@@ -19,9 +19,9 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.tables import Table
 from syntrace.analysis.wording import counted
+from syntrace.gui.dialogs import TABLE_FILES
 from syntrace.gui.panels.recordings.keep_list import KeepList
 from syntrace.gui.panels.recordings.page import (
-    TABLE_FILES,
     FileField,
     Form,
     Page,

@@ -34,10 +34,11 @@ from syntrace.analysis.study.word_columns import (
 from syntrace.analysis.tables import Table, read_table
 from syntrace.analysis.wording import listed
 from syntrace.gui import dialogs
-from syntrace.gui.panels.recordings.page import TABLE_FILES, Form, chooser, offer, tick_box
+from syntrace.gui.dialogs import TABLE_FILES
+from syntrace.gui.panels.recordings.page import Form, chooser, offer, tick_box
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import Notice, button, label, menu_text, row, scrolling
+from syntrace.gui.widgets import Notice, button, label, menu_text, ok_or_cancel, row, scrolling
 
 PUBLISHED_ROLES = ("V1", "PP1", "MV")
 _LANE = "word times"
@@ -115,7 +116,7 @@ class WordTimesDialog(QDialog):
         layout.addWidget(label("Times become columns of the items, in ms from the sound's start."))
         layout.addLayout(self._middle, 1)
         layout.addWidget(self.notice)
-        layout.addLayout(row(self.summary, button("Cancel", self.reject), self.ok_button))
+        layout.addLayout(row(self.summary, ok_or_cancel(self.ok_button, self.reject)))
         session.opened.connect(self.reject)
         self._preview()
 

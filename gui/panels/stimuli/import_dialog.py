@@ -1,6 +1,6 @@
 """Asks which columns and rows of a table make the items."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QWidget
@@ -19,7 +19,7 @@ from syntrace.analysis.stimuli.problems import find_problems
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
 from syntrace.gui.panels.stimuli.rules import FilterList, Rule, RuleList, choice
 from syntrace.gui.panels.stimuli.table_dialog import Outcome, Source, TableDialog
-from syntrace.gui.widgets import label, tooltip
+from syntrace.gui.widgets import label, named, tooltip
 
 if TYPE_CHECKING:
     from syntrace.gui.session import Session
@@ -28,11 +28,13 @@ if TYPE_CHECKING:
 class PositionRule(Rule):
     def __init__(self, role: str, columns: list[str], column: str) -> None:
         self.role, self.column = choice(STANDARD_ROLES, role), choice(columns, column)
+        self.role.setAccessibleName("Role")
+        self.column.setAccessibleName("Column of positions")
         self.role.setEditable(True)
         self.role.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.role.setMinimumContentsLength(3)
         self.role.setToolTip(tooltip("Choose a role, or type one of your own."))
-        self.offset = QSpinBox(minimum=-99, maximum=99)
+        self.offset = QSpinBox(minimum=-99, maximum=99, accessibleName="Words further on")
         self.offset.setToolTip(
             tooltip("-3 is three words earlier. Use 1 if the column counts words from 0.")
         )
@@ -46,7 +48,7 @@ class ImportDialog(TableDialog):
     def __init__(self, parent: QWidget, session: "Session", source: Source) -> None:
         super().__init__(parent, session, source, "Import items", "Import")
         present = session.items.items
-        self.mode = QComboBox(self)
+        self.mode = named(QComboBox(self), "Add or replace")
         self.mode.addItems([f"Add below the present {len(present):,}", "Replace the present items"])
         self.mode.setVisible(bool(present))
         if not present or (is_export(self.table.columns) and self._ids_overlap()):
@@ -62,7 +64,7 @@ class ImportDialog(TableDialog):
         self.sentence = choice(columns, suggested.sentence, none="(no sentences)")
         self.set = choice(columns, suggested.set, none="(none)")
         self.condition = choice(columns, suggested.condition, none="(none)")
-        self.ids = RuleList("Add a column to the id", lambda: Rule((choice(columns), 1)))
+        self.ids = RuleList("Add a column to the id", lambda: _id_rule(columns))
         self.ids.setToolTip(
             tooltip(
                 "Recordings join the items by id. Several columns are joined by _. "
@@ -70,7 +72,7 @@ class ImportDialog(TableDialog):
             )
         )
         for name in suggested.ids:
-            self.ids.add(Rule((choice(columns, name), 1)))
+            self.ids.add(_id_rule(columns, name))
         self.first_only = QCheckBox("Keep only the first row of each id")
         self.filters = FilterList(self.table)
         self.positions = RuleList("Add a role from a column", self._position_rule)
@@ -123,6 +125,10 @@ class ImportDialog(TableDialog):
 
     def _ids_overlap(self) -> bool:
         return not set(self.table.texts("id")).isdisjoint(x.id for x in self.session.items.items)
+
+
+def _id_rule(columns: Sequence[str], name: str = "") -> Rule:
+    return Rule((named(choice(columns, name), "Column of the id"), 1))
 
 
 def _outcome(kept: ItemTable, new: ItemTable, warnings: list[str]) -> Outcome:

@@ -36,7 +36,7 @@ class JoinDialog(TableDialog):
         self.loose = QCheckBox("Ignore case and zeros: 001, 1 and 1.0 match")
         self.filters = FilterList(self.table)
         self.average = QCheckBox("Average the rows that match the same item")
-        self.columns = QListWidget()
+        self.columns = QListWidget(accessibleName="Columns to add")
         for name in self.table.columns:
             entry = QListWidgetItem(name, self.columns)
             entry.setCheckState(

@@ -3,15 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QObject,
-    QPersistentModelIndex,
-    Qt,
-    Signal,
-)
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.stimuli import editing
@@ -19,17 +11,15 @@ from syntrace.analysis.stimuli.editing import rename_column
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.ordering import matching_rows, sorted_rows
 from syntrace.analysis.stimuli.problems import Problems
+from syntrace.gui import tints
+from syntrace.gui.row_table import PROBLEM_COLOURS, ROOT, Index, Role
 from syntrace.gui.widgets import tooltip
 
 if TYPE_CHECKING:
     from syntrace.gui.session import Session
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 
 TICK = 0  # the view's first column; item column c is view column c + 1
-ROOT = QModelIndex()
-PROBLEM_FILL, PROBLEM_TEXT, FAINT_TEXT = QColor("#fcd5d1"), QColor("#6b0f07"), QColor("#8a8a8a")
 
 
 class ItemModel(QAbstractTableModel):
@@ -116,7 +106,7 @@ class ItemModel(QAbstractTableModel):
         if index.row() >= len(self.shown):
             hints: dict[int, object] = {
                 Role.DisplayRole: "Type or paste a sentence here",
-                Role.ForegroundRole: FAINT_TEXT,
+                Role.ForegroundRole: tints.faint_text(),
             }
             return hints.get(role) if column == editing.SENTENCE else None
         row = self.shown[index.row()]
@@ -129,11 +119,9 @@ class ItemModel(QAbstractTableModel):
             return text
         if role == Role.ToolTipRole:
             return tooltip(problem or (text[:1000] if len(text) > 12 else ""))
-        if role == Role.BackgroundRole and problem:
-            return PROBLEM_FILL
-        if role == Role.ForegroundRole and (problem or not item.included):
-            return PROBLEM_TEXT if problem else FAINT_TEXT
-        return None
+        if problem:
+            return PROBLEM_COLOURS.get(role)
+        return tints.faint_text() if role == Role.ForegroundRole and not item.included else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         rows = self.table_rows([index.row()])

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QPushButton
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
 from syntrace.analysis.stimuli.editing import SENTENCE
 from syntrace.analysis.stimuli.exchange import export_items
@@ -20,12 +20,11 @@ from syntrace.gui.panels.stimuli.requests import compute
 from syntrace.gui.panels.stimuli.sheet import Command, Sheet, fill_menu
 from syntrace.gui.panels.stimuli.strip import RoleStrip
 from syntrace.gui.panels.stimuli.table_dialog import Source, TableDialog
-from syntrace.gui.widgets import button, label, row, tooltip
+from syntrace.gui.widgets import button, combo, label, named, row, tooltip
 
 if TYPE_CHECKING:
     from syntrace.gui.session import Session
 
-_READABLE = "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods);;All files (*)"
 _WRITABLE = "Excel workbook (*.xlsx);;Comma-separated (*.csv);;Tab-separated (*.tsv)"
 _HOW_TO_START = (
     "There are no items yet. Click Import to read a table, paste cells or a list of sentences "
@@ -59,14 +58,18 @@ class StimuliPanel(Panel):
         self._start_afresh()
 
     def import_file(self) -> None:
-        if path := dialogs.open_file(self, "Import items", _READABLE):
-            self._read(path, self._import)
+        if path := dialogs.open_file(self, "Import items", dialogs.TABLE_FILES):
+            self.import_path(path)
+
+    def import_path(self, path: Path) -> None:
+        self.session.panel_wanted.emit("Stimuli")
+        self._read(path, self._import)
 
     def import_table(self, table: Table, id_column: str = "") -> None:
         self._import(Source(table, id_column=id_column))
 
     def join_file(self) -> None:
-        if path := dialogs.open_file(self, "Add columns from another table", _READABLE):
+        if path := dialogs.open_file(self, "Add columns from another table", dialogs.TABLE_FILES):
             self._read(path, self._join)
 
     def export_file(self) -> None:
@@ -104,10 +107,7 @@ class StimuliPanel(Panel):
         )
         self.filter_text.setMaximumWidth(220)
         self.filter_text.textEdited.connect(self._filter)
-        self.filter_column = QComboBox(minimumContentsLength=11)
-        self.filter_column.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.filter_column = named(combo(11), "Column to filter")
         self.filter_column.currentIndexChanged.connect(self._filter)
         files = (self.import_button, self.join_button, self.export_button)
         self.body.addLayout(

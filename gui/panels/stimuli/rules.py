@@ -5,20 +5,19 @@ from functools import partial
 from itertools import islice
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QCompleter, QSpinBox, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QCompleter, QSpinBox, QVBoxLayout, QWidget
 
 from syntrace.analysis.stimuli.filters import TESTS, RowFilter
 from syntrace.analysis.tables import Table
-from syntrace.gui.widgets import button, row
+from syntrace.gui.tab_order import order_tabs
+from syntrace.gui.widgets import button, combo, named, row, tool_button
 
 _MOST_VALUES = 200
 
 
 def choice(options: Iterable[str], current: str = "", *, none: str = "") -> QComboBox:
     """Read it with `currentData`, which is "" for the `none` entry."""
-    box = QComboBox()
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setMinimumContentsLength(6)
+    box = combo(6)
     if none:
         box.addItem(none, "")
     for option in options:
@@ -36,8 +35,7 @@ class Rule(QWidget):
         """Each part with its share of the width."""
         super().__init__()
         self.boxes = [part for part, _ in parts if isinstance(part, QComboBox)]
-        self.remove_button = QToolButton()
-        self.remove_button.setText("×")
+        self.remove_button = named(tool_button("×"), "Remove this line")
         self.remove_button.setToolTip("Remove this line")
         layout = row(*(part for part, _ in parts), self.remove_button)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -68,6 +66,7 @@ class RuleList(QWidget):
     def add(self, rule: Rule) -> None:
         self._layout.insertWidget(len(self.rules), rule)
         self.rules.append(rule)
+        order_tabs(self.window())
         rule.changed.connect(self.changed)
         rule.remove_button.clicked.connect(partial(self._remove, rule))
         self.changed.emit()
@@ -101,4 +100,6 @@ def _filter_rule(table: Table) -> Rule:
 
     offer_values()
     column.currentIndexChanged.connect(lambda _: offer_values())
-    return Rule((column, 3), (choice(TESTS), 2), (value, 3))
+    return Rule(
+        (named(column, "Column"), 3), (named(choice(TESTS), "Test"), 2), (named(value, "Value"), 3)
+    )

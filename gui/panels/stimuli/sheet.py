@@ -24,6 +24,8 @@ Keys = QKeySequence.StandardKey
 Command = tuple[str, Callable[[], Any], bool]  # text, action, and whether it applies now
 
 _WIDEST_SENTENCE, _WIDEST_OTHER = 560, 220
+# On macOS, Qt calls the Control key Meta.
+_CONTROL = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 
 
 def fill_menu(menu: QMenu, *groups: list[Command]) -> QMenu:
@@ -208,6 +210,9 @@ class Sheet(QTableView):
             self._tick(not all(self.items.table.items[r].included for r in self.selected_rows()))
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not editing_cell:
             self._step_down()
+        elif event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab) and event.modifiers() & _CONTROL:
+            # Tab alone goes from cell to cell, as in any spreadsheet.
+            self.window().focusNextPrevChild(event.key() == Qt.Key.Key_Tab)
         else:
             super().keyPressEvent(event)
 

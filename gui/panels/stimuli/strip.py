@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QMenu, QV
 from syntrace.analysis.stimuli import editing
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.roles import ROLE_MEANINGS, STANDARD_ROLES, in_order, role_name
+from syntrace.gui import tints
 from syntrace.gui.panels.stimuli.model import ItemModel
 from syntrace.gui.panels.stimuli.requests import ask_name
 from syntrace.gui.widgets import label, menu_text, row, tooltip
 
 THIS_ITEM, ITEMS_LIKE_IT, SELECTED_ITEMS = range(3)
 
-_ROLE_FILL, _PLAIN_FILL, _TEXT = QColor("#cfe3f7"), QColor("#e0e0e0"), QColor("#1c1c1c")
 _GAP, _MOST_LINES, _MOST_WORDS = 2, 3, 1000
 
 
@@ -44,8 +44,8 @@ class WordList(QListWidget):
             width = max(metrics.horizontalAdvance(word), metrics.horizontalAdvance(roles))
             entry.setSizeHint(QSize(width + 18, self._line_height()))
             entry.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-            entry.setBackground(_ROLE_FILL if roles else _PLAIN_FILL)
-            entry.setForeground(_TEXT)
+            entry.setBackground(QColor(tints.CHOSEN if roles else tints.PLAIN))
+            entry.setForeground(QColor(tints.ON_TINT))
             entry.setToolTip(tooltip(f"Word {index + 1}. Click to change its role."))
             self.addItem(entry)
         self.setCurrentRow(current)

@@ -9,7 +9,6 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QHBoxLayout,
     QScrollArea,
@@ -22,11 +21,12 @@ from syntrace.analysis.stimuli.editing import FIRST_USER_COLUMN
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.problems import Problems
 from syntrace.analysis.tables import Table, read_table
-from syntrace.gui.panels.stimuli.model import PROBLEM_FILL, PROBLEM_TEXT, ROOT, Index, Role
 from syntrace.gui.panels.stimuli.requests import compute
 from syntrace.gui.panels.stimuli.rules import choice
 from syntrace.gui.panels.stimuli.sheet import make_compact
-from syntrace.gui.widgets import Notice, label, row, tooltip
+from syntrace.gui.row_table import PROBLEM_COLOURS, ROOT, Index, Role
+from syntrace.gui.tab_order import order_tabs
+from syntrace.gui.widgets import Notice, button, label, named, ok_or_cancel, row, tooltip
 
 if TYPE_CHECKING:
     from syntrace.gui.session import Session
@@ -86,8 +86,8 @@ class PreviewModel(QAbstractTableModel):
             text, problem = item.cells[source], self.outcome.problems.get((index.row(), source))
         if role == Role.ToolTipRole:
             return tooltip(problem or text[:1000])
-        if problem and role in (Role.BackgroundRole, Role.ForegroundRole):
-            return PROBLEM_FILL if role == Role.BackgroundRole else PROBLEM_TEXT
+        if problem and role in PROBLEM_COLOURS:
+            return PROBLEM_COLOURS[role]
         return text if role == Role.DisplayRole else None
 
 
@@ -105,7 +105,7 @@ class TableDialog(QDialog):
         self.outcome = Outcome()
         self._ready = False  # whether the form is complete and belongs to the chosen sheet
 
-        self.sheet = choice(source.sheets)
+        self.sheet = named(choice(source.sheets), "Sheet")
         self.sheet.setMinimumContentsLength(26)
         self.sheet.setVisible(len(source.sheets) > 1)
         self.sheet.setCurrentText(self.table.sheet)
@@ -116,27 +116,22 @@ class TableDialog(QDialog):
         self._name = label(wrap=True)
 
         self._choices = QScrollArea(widgetResizable=True)
+        self._choices.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._choices.setFrameShape(QScrollArea.Shape.NoFrame)
         self._choices.setFixedWidth(self.fontMetrics().averageCharWidth() * 30 + 270)
         self._preview_model = PreviewModel(self)
-        self.preview = QTableView()
+        self.preview = named(QTableView(tabKeyNavigation=False), "Preview")
         self.preview.setModel(self._preview_model)
         make_compact(self.preview)
         self.summary, self.notice = label(wrap=True), Notice()
 
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.ok_button = buttons.button(kinds.Ok)
-        self.ok_button.setText(verb)
-
+        self.ok_button = button(verb, self.accept)
         top = row(self._name, self.header, self.sheet)
         top.setStretch(0, 1)
         middle = QHBoxLayout()
         middle.addWidget(self._choices)
         middle.addWidget(self.preview, 1)
-        self.bottom = row(self.summary, buttons)
+        self.bottom = row(self.summary, ok_or_cancel(self.ok_button, self.reject))
         self.bottom.setStretch(0, 1)
         layout = QVBoxLayout(self)
         layout.addLayout(top)
@@ -164,6 +159,7 @@ class TableDialog(QDialog):
         self.build_form(form)
         self._ready = True
         self._choices.setWidget(page)
+        order_tabs(self)
         self._choices.setVisible(form.rowCount() > 0)
         self.update_preview()
 

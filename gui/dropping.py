@@ -1,0 +1,66 @@
+"""What becomes of the files and folders that are dropped on the window."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QWidget
+
+from syntrace.analysis.brain.maps import stc_pair
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.gui import dialogs, importing
+from syntrace.gui.panels.recordings import RECORDING_FILES, RecordingsPanel
+from syntrace.gui.panels.stimuli import StimuliPanel
+from syntrace.gui.session import Session
+from syntrace.gui.studies import Studies
+
+_WHAT_TO_DROP = (
+    "Drop one of these at a time: a study's folder, a table of stimuli, recordings or their "
+    "folders, or one source estimate (.stc). For a source estimate per trial, drop their folder."
+)
+
+
+class Drops(QObject):
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        studies: Studies,
+        stimuli: StimuliPanel,
+        recordings: RecordingsPanel,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._session, self._studies = window, session, studies
+        self._stimuli, self._recordings = stimuli, recordings
+        window.setAcceptDrops(True)
+
+    def offer(self, event: QDropEvent) -> None:
+        """For a drag that enters the window, and for its drop."""
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if not paths:
+            return
+        event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the sender deletes its files
+        event.accept()
+        if event.type() == QEvent.Type.Drop:
+            # Later, since the sender waits for as long as a question is open.
+            QTimer.singleShot(0, self, lambda: self._take(paths))
+
+    def _take(self, paths: Sequence[Path]) -> None:
+        first, alone = paths[0], len(paths) == 1
+        if any(StudyFolder(path).exists for path in paths):
+            if alone:
+                self._studies.open(first)
+            else:
+                dialogs.show_error(self._window, _WHAT_TO_DROP)
+        elif not self._session.is_open:
+            advice = "Open a study or make a new one, and then drop it again."
+            dialogs.show_error(self._window, f"{first.name} is not a study. {advice}")
+        elif all(path.is_dir() or dialogs.fits(path, RECORDING_FILES) for path in paths):
+            self._recordings.add_paths(paths)
+        elif alone and dialogs.fits(first, dialogs.TABLE_FILES):
+            self._stimuli.import_path(first)
+        elif dialogs.fits(first, importing.ESTIMATE_FILES) and {*paths[1:]} <= {*stc_pair(first)}:
+            importing.show_source_estimate(self._session, first)
+        else:
+            dialogs.show_error(self._window, _WHAT_TO_DROP)

@@ -1,0 +1,261 @@
+"""The window as a desktop program: themes, dense screens, menus, the keyboard and dropped files."""
+
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+
+import numpy as np
+import pytest
+from driving import WindowHands, pixels
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QAction, QColor, QDragEnterEvent, QDropEvent, QPalette
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QFormLayout,
+    QLabel,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+    QTabBar,
+)
+from saved_studies import brain_only, unpacked
+
+from syntrace.analysis.preferences import read_preferences
+from syntrace.gui.row_table import RowTable
+from syntrace.gui.settings_dialog import SettingsDialog
+from syntrace.gui.widgets import Notice
+
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+THEMES = {"light": ("#efefef", "#ffffff", "#000000"), "dark": ("#323232", "#242424", "#f0f0f0")}
+
+
+@pytest.fixture
+def use_theme(qapp):
+    def use(name):
+        window, base, text = map(QColor, THEMES[name])
+        light, dark, mid = window.lighter(), window.darker(), window.darker(130)
+        qapp.setPalette(QPalette(text, window, light, dark, mid, text, text, base, window))
+        qapp.processEvents()
+
+    yield use
+    qapp.setPalette(QPalette())
+
+
+def contrast(picture):
+    """WCAG's ratio between the commonest colour and the one that stands out most from it."""
+    shares = picture.reshape(-1, 3) / 255
+    linear = np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
+    light = linear @ [0.2126, 0.7152, 0.0722] + 0.05
+    ground = Counter(light).most_common(1)[0][0]
+    return max(light.max() / ground, ground / light.min())
+
+
+def cell(view, *place):
+    box = view.visualRect(view.model().index(*place))
+    return pixels(view.viewport())[box.top() + 2 : box.bottom() - 2, box.left() + 2 : box.right()]
+
+
+def drop(window, *paths):
+    """The action that the sender is told of."""
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    actions = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
+    for kind in (QDragEnterEvent, QDropEvent):
+        event = kind(
+            QPoint(600, 400), actions, data, Qt.MouseButton.LeftButton, Modifier.ShiftModifier
+        )
+        QApplication.sendEvent(window.windowHandle(), event)
+    assert event.isAccepted()
+    return event.dropAction()
+
+
+def activate(qtbot, window):
+    with qtbot.waitActive(window):
+        window.activateWindow()
+
+
+def test_text_and_icons_stay_readable_when_the_theme_changes(hands, qtbot, use_theme):
+    window, sheet = hands.root, hands.root.stimuli.sheet
+    QApplication.clipboard().setText("The dog found in the park was hurt\nThe cat sat\nIt ran")
+    sheet.paste()
+    sheet.selectRow(1)
+    sheet.tick_commands()[-1][1]()
+    sheet.selectRow(0)
+    sheet.clearSelection()
+    table, notice = RowTable(["Word"]), Notice()
+    table.show_rows(1, lambda _: ["blicket"], lambda _: "It is not in the vocabulary")
+    for widget in (table, notice):
+        qtbot.addWidget(widget)
+        widget.show()
+    notice.fail("Nothing was imported")
+    hands.settle()
+    tools, named = window.commands.tools, window.commands.named
+    for theme in ("dark", "light"):
+        use_theme(theme)
+        texts = {
+            "an unticked item": cell(sheet, 1, 2),
+            "the row to type in": cell(sheet, 3, 2),
+            "a word and its role": cell(window.stimuli.strip.words, 1, 0),
+            "a marked row": cell(table, 0, 0),
+            "a notice": pixels(notice)[3:-3, 3:-3],
+            "a workspace's button": pixels(tools.widgetForAction(named["BERT"])),
+        }
+        assert {name: r for name, seen in texts.items() if (r := contrast(seen)) < 4.5} == {}
+        run = pixels(tools.widgetForAction(named["Run"]))
+        assert contrast(run[:, : run.shape[1] // 3]) >= 2.8
+        assert (run.mean() < 100) == (theme == "dark")
+
+
+_DENSE = """
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.cortex.picture import Overlay
+from syntrace.gui.views.cortex import CortexView
+
+application, view, mesh = QApplication([]), CortexView(False), fsaverage()
+view.set_mesh(mesh)
+view.set_view("Lateral")
+view.resize(600, 340)
+view.picked.connect(print)
+plain = np.array(view.grab().toImage().constBits()).reshape(680, 1200, 4).astype(int)
+places = mesh.surfaces["inflated"]
+centre = int(places[:10242, 0].argmin())
+spot = np.flatnonzero(np.linalg.norm(places - places[centre], axis=1) < 5)
+values = np.isin(np.arange(len(places)), spot) * 1.0
+view.set_overlay(Overlay(spot, values[spot], 0.1, 1))
+marked = np.array(view.grab().toImage().constBits()).reshape(680, 1200, 4).astype(int)
+y, x = np.median(np.argwhere(np.abs(marked - plain)[80:560].max(axis=2) > 60), axis=0) + (80, 0)
+QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=QPoint(int(x / 2), int(y / 2)))
+print(*spot)
+"""
+
+
+def test_on_a_dense_screen_a_click_picks_the_spot_that_is_drawn_there():
+    environment = {**os.environ, "QT_SCALE_FACTOR": "2", "QT_QPA_PLATFORM": "offscreen"}
+    command = [sys.executable, "-P", "-c", _DENSE]
+    printed = subprocess.check_output(command, env=environment, text=True)
+    picked, spot = printed.splitlines()
+    assert picked in spot.split()
+    assert len(spot.split()) < 60
+
+
+def test_every_command_has_a_letter_of_its_own_and_no_shortcut_is_shared(window):
+    bar = window.menuBar()
+    for menu in (bar, *(title.menu() for title in bar.actions())):
+        texts = [action.text() for action in menu.actions() if action.text()]
+        letters = [letter.lower() for text in texts for letter in re.findall(r"&(\w)", text)]
+        assert len(set(letters)) == len(texts), texts
+    keys = [key.toString() for each in window.findChildren(QAction) for key in each.shortcuts()]
+    assert len(set(keys)) == len(keys) > 15
+
+
+def tab_stops(holder):
+    """But for the parts of a control, such as the list of a combo box."""
+
+    def is_stop(widget):
+        return widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.isWindow()
+
+    stops = list(filter(is_stop, holder.findChildren(QWidget)))
+    wholes = [each for each in stops if isinstance(each, QComboBox | QAbstractItemView)]
+    parts = {part for whole in wholes for part in whole.findChildren(QWidget)}
+    return [each for each in stops if each not in parts]
+
+
+def is_named(control):
+    parent = control.parentWidget()
+    if control.accessibleName() or isinstance(control, QTabBar) or control.focusProxy():
+        return True
+    if isinstance(control, QAbstractButton):
+        return bool(re.search(r"\w", control.text())) or control.isHidden()
+    if isinstance(control, QLineEdit) and control.placeholderText():
+        return True
+    forms = parent.findChildren(QFormLayout)
+    return any(isinstance(form.labelForField(control), QLabel) for form in forms)
+
+
+def test_every_control_has_a_name_and_only_the_sheet_keeps_the_tab_key(window):
+    holders = {**window.panels, "Start": window.start}
+    holders["Settings"] = SettingsDialog(window, window.session.jobs)
+    controls = [(name, each) for name, holder in holders.items() for each in tab_stops(holder)]
+    assert len(controls) > 200
+    assert [(name, type(each).__name__) for name, each in controls if not is_named(each)] == []
+    keeping = [each for _, each in controls if each.property("tabKeyNavigation")]
+    assert keeping == [window.stimuli.sheet]
+
+
+def test_the_keyboard_reaches_every_dock_and_leaves_the_sheet(hands, qtbot):
+    window, docks = hands.root, hands.root.workspaces.docks
+    activate(qtbot, window)
+    window.stimuli.sheet.setFocus()
+    QTest.keyClick(window.stimuli.sheet, Key.Key_Backtab, Modifier.ControlModifier)
+    assert window.focusWidget() is window.stimuli.filter_column
+
+    def step(modifier=Modifier.NoModifier):
+        QTest.keyClick(window.focusWidget(), Key.Key_F6, modifier)
+        [name] = [name for name, dock in docks.items() if dock.isAncestorOf(window.focusWidget())]
+        assert not docks[name].visibleRegion().isEmpty()
+        return name
+
+    for workspace in ("Stimuli", "Brain"):
+        hands.tool(workspace)
+        shown = [name for name, dock in docks.items() if dock.isVisible()]
+        visited = [step() for _ in shown]
+        assert sorted(visited) == sorted(shown)
+        assert step(Modifier.ShiftModifier) == visited[-2]
+
+
+def test_enter_saves_a_dialog_unless_it_is_on_cancel_and_escape_never_does(hands):
+    for key, on_cancel, threads in (
+        (Key.Key_Escape, False, 0),
+        (Key.Key_Return, True, 0),
+        (Key.Key_Return, False, 1),
+    ):
+        hands.menu("Settings…")
+        dialog = hands.dialog(SettingsDialog)
+        dialog.threads.setValue(1)
+        [cancel] = [each for each in dialog.findChildren(QPushButton) if each.text() == "Cancel"]
+        QTest.keyClick(cancel if on_cancel else dialog.threads, key)
+        assert not dialog.isVisible()
+        assert read_preferences().threads == threads
+
+
+def test_what_is_dropped_goes_where_it_belongs(window, qtbot, tmp_path):
+    hands, session = WindowHands(window, qtbot), window.session
+    folder = unpacked(tmp_path / "study é")
+    study = brain_only(folder.load())
+    folder.save(study.edited(recordings=()))
+    (table := tmp_path / "items.CSV").write_text("id,sentence\nnew,The dog found here was hurt\n")
+
+    def refusal(*paths):
+        drop(window, *paths)
+        text = (box := hands.dialog(QMessageBox)).text()
+        box.close()
+        return text
+
+    assert "items.CSV is not a study" in refusal(table)
+    assert drop(window, folder.path) == Qt.DropAction.CopyAction
+    hands.wait(lambda: session.is_open)
+    assert "Drop one of these" in refusal(tmp_path / "paper.pdf")
+    drop(window, folder.path / "recordings")
+    hands.settle()
+    assert {r.path for r in session.study.recordings} == {r.path for r in study.recordings}
+
+    import mne
+
+    estimate = mne.SourceEstimate(np.ones((20, 2)), [np.arange(10)] * 2, 0, 0.01)
+    estimate.save(tmp_path / "map", verbose=False)
+    drop(window, tmp_path / "map-rh.stc", tmp_path / "map-lh.stc")
+    hands.wait(lambda: tmp_path / "map-lh.stc" in session.study.maps)
+    drop(window, table)
+    hands.accept(hands.dialog())
+    assert session.items.items[-1].id == "new"
+    window.close()
