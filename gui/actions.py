@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
@@ -129,10 +129,12 @@ class Actions(QObject):
         self.tools.toggleViewAction().setVisible(False)
         self.tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.tools.setIconSize(self.tools.iconSize() * 0.6)
-        self.tools.setStyleSheet("QToolButton { padding: 3px 10px; }")
         for group in (spaces.actions(), [undo, redo], [run]):
             self.tools.addActions(group)
             self.tools.addSeparator()
+            # Not by a style sheet, which would keep its colours when the desktop's theme changes.
+            for tool in map(self.tools.widgetForAction, group):
+                tool.setMinimumSize(tool.sizeHint() + QSize(16, 4))
 
         workspaces.switched.connect(lambda name: self.named[name].setChecked(True))
         for signal in (session.opened, session.changed, session.surveyed, workspaces.switched):

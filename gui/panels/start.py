@@ -6,7 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QListWidget, QVBoxLayout, QWidget
 
+from syntrace.gui import icons
 from syntrace.gui.studies import Studies, example_place
+from syntrace.gui.views.colours import GREEN
 from syntrace.gui.widgets import Notice, button, heading, label, row, tooltip
 
 
@@ -23,6 +25,8 @@ class StartPage(QWidget):
         self.example.setToolTip(tooltip(f"It is kept in {example_place()}"))
         self.new = QCommandLinkButton("New study…", "Start from your own sentences and recordings.")
         self.open = QCommandLinkButton("Open a study…", "Choose a study's folder.")
+        for choice in (self.example, self.new, self.open):
+            choice.setIcon(icons.play(GREEN))
         self.example.clicked.connect(lambda: self._start_example())
         self.new.clicked.connect(studies.new)
         self.open.clicked.connect(studies.choose)

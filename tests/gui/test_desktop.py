@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QFormLayout,
+    QGroupBox,
     QLabel,
     QLineEdit,
     QMessageBox,
@@ -88,18 +89,17 @@ def activate(qtbot, window):
 
 def test_text_and_icons_stay_readable_when_the_theme_changes(hands, qtbot, use_theme):
     window, sheet = hands.root, hands.root.stimuli.sheet
-    sheet.setCurrentIndex(sheet.model().index(0, SENTENCE + 1))
-    QApplication.clipboard().setText("The dog found in the park was hurt\nThe cat sat\nIt ran")
-    sheet.paste()
+    for row, sentence in enumerate(["The dog found here was hurt", "The cat sat", "It ran"]):
+        assert sheet.model().setData(sheet.model().index(row, SENTENCE + 1), sentence)
     sheet.selectRow(1)
     sheet.tick_commands()[-1][1]()
     sheet.setCurrentIndex(sheet.model().index(0, 1))
     table, notice = RowTable(["Word"]), Notice()
     table.show_rows(1, lambda _: ["blicket"], lambda _: "It is not in the vocabulary")
+    notice.fail("Nothing was imported")
     for widget in (table, notice):
         qtbot.addWidget(widget)
         widget.show()
-    notice.fail("Nothing was imported")
     hands.settle()
     tools, named = window.commands.tools, window.commands.named
     for theme in ("dark", "light"):
@@ -112,6 +112,7 @@ def test_text_and_icons_stay_readable_when_the_theme_changes(hands, qtbot, use_t
             "a notice": pixels(notice)[3:-3, 3:-3],
             "a workspace's button": pixels(tools.widgetForAction(named["BERT"])),
         }
+        assert [name for name, seen in texts.items() if not seen.size] == []
         assert {name: r for name, seen in texts.items() if (r := contrast(seen)) < 4.5} == {}
         run = pixels(tools.widgetForAction(named["Run"]))
         assert contrast(run[:, : run.shape[1] // 3]) >= 2.8
@@ -138,10 +139,11 @@ assert plain.shape == (680, 1200, 3)
 places = mesh.surfaces["inflated"]
 centre = int(places[:10242, 0].argmin())
 spot = np.flatnonzero(np.linalg.norm(places - places[centre], axis=1) < 5)
-values = np.isin(np.arange(len(places)), spot) * 1.0
-view.set_overlay(Overlay(spot, values[spot], 0.1, 1))
+every = np.arange(len(places))
+view.set_overlay(Overlay(every, np.where(np.isin(every, spot), 0.5, np.nan), 0, 1))
 marked = pixels(view)
-y, x = np.median(np.argwhere(np.abs(marked - plain)[80:560].max(axis=2) > 60), axis=0) + (80, 0)
+changed = np.abs(marked - plain)[80:560, :1000].max(axis=2) > 60
+y, x = np.median(np.argwhere(changed), axis=0) + (80, 0)
 QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=QPoint(int(x / 2), int(y / 2)))
 print(*spot)
 """
@@ -150,7 +152,9 @@ print(*spot)
 def test_on_a_dense_screen_a_click_picks_the_spot_that_is_drawn_there():
     environment = {**os.environ, "QT_SCALE_FACTOR": "2", "QT_QPA_PLATFORM": "offscreen"}
     command = [sys.executable, "-c", _DENSE]
-    printed = subprocess.check_output(command, env=environment, text=True, cwd=Path(__file__).parents[1])
+    printed = subprocess.check_output(
+        command, env=environment, text=True, cwd=Path(__file__).parents[1]
+    )
     picked, spot = printed.splitlines()
     assert picked in spot.split()
     assert len(spot.split()) < 60
@@ -180,7 +184,7 @@ def tab_stops(holder):
 
 def is_named(control):
     parent = control.parentWidget()
-    if control.accessibleName() or isinstance(control, QTabBar) or control.focusProxy():
+    if control.accessibleName() or isinstance(control, QTabBar | QGroupBox) or control.focusProxy():
         return True
     if isinstance(control, QAbstractButton):
         return not control.text() or bool(re.search(r"\w", control.text()))  # blank until shown
