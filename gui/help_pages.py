@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QVBoxLayout, QWidget
 
 from syntrace import resources
-from syntrace.gui.widgets import button, row
+from syntrace.gui.widgets import button, named, row
 
 
 def show_credits(parent: QWidget) -> None:
@@ -27,7 +27,7 @@ def _browser(parent: QWidget, title: str) -> QTextBrowser:
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    page = QTextBrowser(openExternalLinks=True, accessibleName=title)
+    page = named(QTextBrowser(openExternalLinks=True), title)
     close = button("Close", dialog.close)
     close.setDefault(True)
     layout = QVBoxLayout(dialog)

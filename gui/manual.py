@@ -107,7 +107,8 @@ class Page(QTextBrowser):
     """Qt reads Markdown, but gives headings no anchors and pictures no limit."""
 
     def __init__(self) -> None:
-        super().__init__(openExternalLinks=True, accessibleName="Page")
+        super().__init__(openExternalLinks=True)
+        self.setAccessibleName("Page")
         self.path = FOLDER  # source() lags behind sourceChanged
         self.document().setDocumentMargin(16)
         self.sourceChanged.connect(self._finish)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QListWidget, QVBo
 from syntrace.gui import icons
 from syntrace.gui.studies import Studies, example_place
 from syntrace.gui.views.colours import GREEN
-from syntrace.gui.widgets import Notice, button, heading, label, row, tooltip
+from syntrace.gui.widgets import Notice, button, heading, label, named, row, tooltip
 
 
 class StartPage(QWidget):
@@ -35,7 +35,7 @@ class StartPage(QWidget):
         self.local.hide()
         studies.example_failed.connect(self._fail)
         self._recent_title = heading("Recent")
-        self.recent = QListWidget(accessibleName="Recent studies")
+        self.recent = named(QListWidget(), "Recent studies")
         self.recent.setMaximumHeight(150)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -31,7 +31,7 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.relinking import offer_relinking
 from syntrace.gui.session import Session
 from syntrace.gui.views.figure import COPY_SCRIPT
-from syntrace.gui.widgets import menu_text, tooltip
+from syntrace.gui.widgets import menu_text, named, tooltip
 
 # The most pressing first: a row that stands for several tasks shows the first state among them.
 _COLOURS = {
@@ -67,7 +67,7 @@ _RELINK = "Relink"  # in place of a panel to visit
 class StudyPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.entries = QListWidget(accessibleName="Inputs and results")
+        self.entries = named(QListWidget(), "Inputs and results")
         self.entries.setWordWrap(True)
         self.entries.setIconSize(QSize(14, 14))
         self.entries.setSpacing(1)

@@ -20,7 +20,7 @@ from syntrace.gui.panels.common.measure_form import MeasureForm
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import button, column, heading, row
+from syntrace.gui.widgets import button, column, heading, named, row
 
 TITLE = "Test against the brain"
 
@@ -28,8 +28,8 @@ TITLE = "Test against the brain"
 class WordMeasuresPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.form, self.listed = MeasureForm(), QListWidget(accessibleName="In the study")
-        self.about = QPlainTextEdit(readOnly=True, accessibleName="About the measure")
+        self.form, self.listed = MeasureForm(), named(QListWidget(), "In the study")
+        self.about = named(QPlainTextEdit(readOnly=True), "About the measure")
         self.add = button("Add", self._add, "Compute it, and tick it in the Brain workspace")
         self.remove, self.export = button("Remove", self._remove), button("Export…", self._export)
         self.onward = button("Go to Brain", self._go_to_brain)

@@ -41,7 +41,7 @@ class MeasureForm(QWidget):
         self.ablated = QLineEdit(placeholderText="none")
         self.ablated.setToolTip("Switched off for this measure alone, from before the warm-up")
         self.layer = QSpinBox(minimum=1, maximum=1000)
-        self.bert_layer = QSpinBox(accessibleName="Layer")
+        self.bert_layer = named(QSpinBox(), "Layer")
         self.every_layer = QCheckBox("Each layer")
         self.model = named(QLineEdit(USUAL_MODEL), "Model")
         self.model.setToolTip("A name at huggingface.co, downloaded once; or a local folder")

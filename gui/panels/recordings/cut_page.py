@@ -22,7 +22,7 @@ from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.recordings.page import Page, draw_trial, tick_box
 from syntrace.gui.panels.recordings.word_times_dialog import PUBLISHED_ROLES, WordTimesDialog
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import button, column, label, row
+from syntrace.gui.widgets import button, column, label, named, row
 
 if TYPE_CHECKING:
     from syntrace.gui.panels.recordings.guide import Guide
@@ -49,7 +49,7 @@ class CutPage(Page[Look]):
         super().__init__(guide)
         self._cut = self.draft.cut or Cut()
         self.cutting = tick_box("Cut epochs", self._switch)
-        self.roles = QListWidget(accessibleName="Words to cut at")
+        self.roles = named(QListWidget(), "Words to cut at")
         self.roles.setMaximumHeight(170)
         self.roles.itemChanged.connect(lambda _: self._choose_roles())
         self.word_times = button(

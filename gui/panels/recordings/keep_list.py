@@ -24,7 +24,7 @@ class KeepList(QWidget):
         self._keeps: dict[str, Keep] = {}
         self._shown: object = None
         self.column = named(chooser(lambda _: self._list()), "Column")
-        self.values = QListWidget(accessibleName="Values to keep")
+        self.values = named(QListWidget(), "Values to keep")
         self.values.setMinimumHeight(80)
         self.values.itemChanged.connect(lambda _: self._report())
         self.all, self.none = tool_button("All"), tool_button("None")

@@ -41,6 +41,7 @@ from syntrace.gui.widgets import (
     fill_table,
     label,
     menu_button,
+    named,
     read_only_table,
     row,
     tooltip,
@@ -76,7 +77,7 @@ class RecordingsPanel(Panel):
         self.export = button("Export…", self._export, "Save this table")
         self.table = read_only_table(ROSTER_COLUMNS)
         self.table.itemSelectionChanged.connect(self._show_details)
-        self.details = QPlainTextEdit(readOnly=True, accessibleName="Details")
+        self.details = named(QPlainTextEdit(readOnly=True), "Details")
         self.join = button("Join the ids that differ only in spelling", self._join)
         self.match = button("Match the ids…", self._match, "Say which item each trial is")
         self.relink = button(

@@ -34,7 +34,7 @@ class PositionRule(Rule):
         self.role.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.role.setMinimumContentsLength(3)
         self.role.setToolTip(tooltip("Choose a role, or type one of your own."))
-        self.offset = QSpinBox(minimum=-99, maximum=99, accessibleName="Words further on")
+        self.offset = named(QSpinBox(minimum=-99, maximum=99), "Words further on")
         self.offset.setToolTip(
             tooltip("-3 is three words earlier. Use 1 if the column counts words from 0.")
         )

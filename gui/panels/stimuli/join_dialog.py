@@ -18,7 +18,7 @@ from syntrace.analysis.stimuli.joining import JoinChoices, join, suggest_key
 from syntrace.analysis.tables import Table
 from syntrace.gui.panels.stimuli.rules import FilterList, Rule, RuleList, choice
 from syntrace.gui.panels.stimuli.table_dialog import Outcome, Source, TableDialog
-from syntrace.gui.widgets import label
+from syntrace.gui.widgets import label, named
 
 if TYPE_CHECKING:
     from syntrace.gui.session import Session
@@ -36,7 +36,7 @@ class JoinDialog(TableDialog):
         self.loose = QCheckBox("Ignore case and zeros: 001, 1 and 1.0 match")
         self.filters = FilterList(self.table)
         self.average = QCheckBox("Average the rows that match the same item")
-        self.columns = QListWidget(accessibleName="Columns to add")
+        self.columns = named(QListWidget(), "Columns to add")
         for name in self.table.columns:
             entry = QListWidgetItem(name, self.columns)
             entry.setCheckState(
