@@ -88,6 +88,8 @@ class Studies(QObject):
 
     def may_leave(self) -> bool:
         """Save the open study; if that fails, the user decides whether to lose the edits."""
+        if editor := self._window.focusWidget():
+            editor.clearFocus()  # a number that is still being typed counts
         try:
             self._session.save()
         except EditsKept as error:

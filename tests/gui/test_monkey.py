@@ -18,9 +18,8 @@ def test_random_clicks_and_keys_raise_nothing(window, qtbot, tmp_path, monkeypat
     window.studies.open(folder.path)
     hands.settle()
     monkey.play(STEPS)
-    window.session.save()
-    left_open, study = window.session.folder, window.session.study
     window.close()
+    left_open, study = window.session.folder, window.session.study
     print(dict(monkey.touched))
     assert not monkey.errors, "\n".join(monkey.errors.values())
     assert len(monkey.touched) > 5
