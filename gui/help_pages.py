@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QVBoxLayout, QWidget
 
 from syntrace import resources
-from syntrace.gui.widgets import button, row
+from syntrace.gui.widgets import button, named, row
 
 
 def show_credits(parent: QWidget) -> None:
@@ -27,10 +27,12 @@ def _browser(parent: QWidget, title: str) -> QTextBrowser:
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    page = QTextBrowser(openExternalLinks=True)
+    page = named(QTextBrowser(openExternalLinks=True), title)
+    close = button("Close", dialog.close)
+    close.setDefault(True)
     layout = QVBoxLayout(dialog)
     layout.addWidget(page)
-    layout.addLayout(row(None, button("Close", dialog.close)))
+    layout.addLayout(row(None, close))
     dialog.resize(760, 600)
     dialog.open()
     return page
