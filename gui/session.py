@@ -34,6 +34,7 @@ class Session(QObject):
     opened = Signal()  # another study, or none
     changed = Signal()  # an edit, an undo or a redo
     surveyed = Signal()  # `survey` has caught up, or the run has moved on
+    saving_changed = Signal()  # see `cannot_save`
     panel_wanted = Signal(str)  # bring this panel into view
     table_offered = Signal(Table)  # for the Stimuli panel to import
 
@@ -53,6 +54,7 @@ class Session(QObject):
         self._saving = threading.Lock()
         self._kept: StudyFolder | None = None  # holds the edits while they cannot be saved
         self._warned = False
+        self._survey_fault = ""
         self.jobs.changed.connect(self._follow_run)
         self.selection.item.changed.connect(self._select_sentence)
         self.results.damaged.connect(self.resurvey)
@@ -60,6 +62,11 @@ class Session(QObject):
     @property
     def is_open(self) -> bool:
         return self.folder is not None
+
+    @property
+    def cannot_save(self) -> bool:
+        """Whether the last edit is only kept on this computer."""
+        return self._kept is not None
 
     @property
     def items(self) -> ItemTable:
@@ -145,6 +152,7 @@ class Session(QObject):
                     folder, study, progress, remote=bool(read_preferences().chosen_scheduler)
                 ),
                 self._take_survey,
+                self._fail_survey,
                 lane="survey",
             )
             if study is self._saved:
@@ -194,12 +202,15 @@ class Session(QObject):
 
     def _become(self, study: Study) -> None:
         self.study = study
-        self.jobs.start("Saving", self.save, on_failed=self._warn_once, lane=SAVING)
+        self.jobs.start(
+            "Saving", self.save, lambda _: self.saving_changed.emit(), self._warn_once, lane=SAVING
+        )
         self.changed.emit()
         self.resurvey()
 
     def _warn_once(self, message: str) -> None:
         """A read-only study would otherwise complain at every edit."""
+        self.saving_changed.emit()
         kept = message.endswith(_KEPT)
         if not (kept and self._warned):
             self._warned = kept
@@ -234,9 +245,15 @@ class Session(QObject):
             self.selection.sentence.set(self.items.items[row].sentence or None)
 
     def _take_survey(self, survey: Survey) -> None:
-        self.survey = survey
+        self.survey, self._survey_fault = survey, ""
         self.results.follow(self.folder, survey)
         self.surveyed.emit()
+
+    def _fail_survey(self, message: str) -> None:
+        """Once, since closing the message brings the window to the front, which surveys again."""
+        if message != self._survey_fault:
+            self._survey_fault = message
+            self.jobs.failed.emit(message)
 
     def _follow_run(self) -> None:
         active = self.jobs.active

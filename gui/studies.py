@@ -11,7 +11,7 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.study.example import create_example, is_example
 from syntrace.analysis.study.folder import STUDY_FILE, StudyFolder
 from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.unsaved import EditsKept, discard_edits, kept_edits
+from syntrace.analysis.study.unsaved import EditsKept, discard_edits, kept_edits, load_edits
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Job
 from syntrace.gui.session import Session
@@ -106,16 +106,17 @@ class Studies(QObject):
     def _enter(self, folder: StudyFolder, study: Study) -> None:
         self._session.adopt(folder, study)
         for kept in kept_edits(folder):
-            if (edited := kept.load()) == study:
+            if (edited := load_edits(kept, folder)) == study:
                 discard_edits(kept)
                 continue
             written = time.localtime((kept.path / STUDY_FILE).stat().st_mtime)
             when = time.strftime("%d %B at %H:%M", written)
+            differing = [name.replace("_", " ") for name, own in edited if own != dict(study)[name]]
             answer = dialogs.ask(
                 self._window,
                 f"Edits to this study could not be saved on {when}."
-                "\n\nRestoring them sets the stimuli and settings to how they were then, in place "
-                "of any saved since. Undo takes it back.",
+                "\n\nRestoring them sets everything to how it was then, in place of anything "
+                f"saved since. That changes: {', '.join(differing)}. Undo takes it back.",
                 ["Restore", "Discard"],
                 "Later",
             )

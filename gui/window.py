@@ -53,6 +53,7 @@ class Window(QMainWindow):
         session.opened.connect(self._show_study)
         session.opened.connect(self.jobs.forget)
         session.surveyed.connect(self._show_title)
+        session.saving_changed.connect(self._show_title)
         session.surveyed.connect(self._follow_run)
         self.cortex.picked.connect(lambda _: self.workspaces.docks["Time course"].raise_())
         lesions, compare = self.panels["Lesions"], self.panels["Compare"]
@@ -115,4 +116,5 @@ class Window(QMainWindow):
     def _show_title(self) -> None:
         folder, survey = self.session.folder, self.session.survey
         mark = " (simulated data)" if survey and survey.simulated else ""
+        mark += " (not saved)" * self.session.cannot_save
         self.setWindowTitle(f"{folder.path.name}{mark} – Syntrace" if folder else "Syntrace")

@@ -1,8 +1,9 @@
-"""Okabe and Ito's colours, which stay apart for colour-blind readers."""
+"""The colours of the window's plots."""
 
-BLUE, ORANGE, GREEN, GREY, INK = "#0072b2", "#d55e00", "#009e73", "#8c8c8c", "#202020"
-PURPLE, YELLOW, SKY = "#cc79a7", "#e69f00", "#56b4e9"
-PALE = "#c8c8c8"
+from syntrace.analysis.colours import BLUE, GREEN, GREY, INK, ORANGE, PALE, PURPLE, SKY, YELLOW
+
+__all__ = ["BLUE", "GREEN", "GREY", "INK", "ORANGE", "PALE", "PURPLE", "SKY", "YELLOW"]
+
 DIVERGING = ("#053061", "#4393c3", "#f7f7f7", "#d6604d", "#67001f")
 
 _SERIES = (BLUE, ORANGE, GREEN, PURPLE, YELLOW, SKY, INK)

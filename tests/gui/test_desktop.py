@@ -195,11 +195,10 @@ def is_named(control):
 
 
 def test_every_control_has_a_name_and_only_the_sheet_keeps_the_tab_key(window):
-    holders = {name: window.panels[name] for name in ("Study", "Stimuli", "Recordings")}
-    holders["Start"] = window.start
+    holders = {**window.panels, "Start": window.start}
     holders["Settings"] = SettingsDialog(window, window.session.jobs)
     controls = [(name, each) for name, holder in holders.items() for each in tab_stops(holder)]
-    assert len(controls) > 40
+    assert len(controls) > 200
     assert [(name, type(each).__name__) for name, each in controls if not is_named(each)] == []
     keeping = [each for _, each in controls if each.property("tabKeyNavigation")]
     assert keeping == [window.stimuli.sheet]

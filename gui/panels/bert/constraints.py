@@ -60,6 +60,8 @@ class ConstraintsPanel(BertPanel):
         self.table = RowTable(_COLUMNS)
         self.table.chosen.connect(lambda at: self.select_item(self._rows[at].id))
         self.lemmas = {part: QLineEdit() for part in ("noun", "verb")}
+        for part, line in self.lemmas.items():
+            line.setAccessibleName(f"Lemma of the {part}")
         self._words = {part: label() for part in self.lemmas}
         for part, editor in self.lemmas.items():
             editor.setToolTip("Type the right lemma. It applies to every item with this word.")

@@ -35,6 +35,7 @@ class CorrelationsPanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.measure, self.variable = combo(26), combo(24)
+        self.measure.setAccessibleName("Measure")
         self.form = SettingsForm(self.bert.correlation, in_line=True)
         self.form.edited.connect(lambda settings, title: self.edit(title, correlation=settings))
         self.form.follow(session.changed, lambda: self.bert.correlation)

@@ -39,6 +39,7 @@ class MeasuresPanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.kind, self.word, self.reading = combo(), combo(), combo()
+        self.kind.setAccessibleName("Kind of measure")
         fill(self.kind, list(_KINDS), None)
         self.more = QSpinBox()
         self.more.setPrefix("± ")
@@ -54,6 +55,7 @@ class MeasuresPanel(BertPanel):
             self._form.addRow(title, widget)
         self.meaning, self.add = label(wrap=True), button("Add", self._add)
         self.listed = QListWidget()
+        self.listed.setAccessibleName("In the study")
         self.listed.setWordWrap(True)
         self.listed.setSpacing(2)
         self.listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -69,12 +71,14 @@ class MeasuresPanel(BertPanel):
             "Test BERT's whole hidden state against the brain, or GPT-2's surprisal",
         )
         self.body.addWidget(self.hidden)
+        self.hidden.setEnabled(False)  # until the probes have been read
         self.follow(
             self.kind.activated, self.word.activated, self.reading.activated, self.more.valueChanged
         )
 
     def draw(self) -> None:
         study = self.session.study
+        self.hidden.setEnabled(True)
         if not study.depth_measures and self.lacks_roles():
             return
         fill(self.word, self.roles, self.word.currentText() or "V1")

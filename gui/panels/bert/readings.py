@@ -26,6 +26,7 @@ class ReadingsPanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.listed = QListWidget()
+        self.listed.setAccessibleName("Readings")
         self.listed.setMaximumHeight(110)
         self.add = button("New…", self._add, "Starts as a copy of the selected reading")
         self.remove = button("Remove", self._remove)

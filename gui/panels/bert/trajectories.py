@@ -29,6 +29,8 @@ class TrajectoriesPanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.axes_roles = [combo(3) for _ in range(3)]
+        for number, box in enumerate(self.axes_roles, 1):
+            box.setAccessibleName(f"Axis {number}")
         for box in self.axes_roles:
             box.activated.connect(self._choose_roles)
         self.distance = combo(8)

@@ -33,6 +33,7 @@ class AnalysisPanel(Panel):
         super().__init__(session)
         self._listed: list[tuple[str, list[str]]] = []
         self.measures = QTreeWidget()
+        self.measures.setAccessibleName("Measures")
         self.measures.setItemsExpandable(False)
         self.measures.setRootIsDecorated(False)
         self.measures.setMinimumHeight(110)

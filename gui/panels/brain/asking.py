@@ -27,6 +27,7 @@ class AskingPanel(BrainPanel, Generic[A]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.epoch, self._epoch_label = combo(4), label("Epoch")
+        self.epoch.setAccessibleName("Epoch")
         self.listed = combo(12)
         self.listed.setAccessibleName("In the study")
         self.listed.activated.connect(self._choose)

@@ -28,6 +28,7 @@ class ClusterFigurePanel(BrainPanel):
         selection = session.selection
         self._choices: dict[str, list[int]] = {}
         self.effect, self.cluster, self.atlas = self.effect_list(), combo(12), self.atlas_button()
+        self.cluster.setAccessibleName("Cluster")
         self.cluster.textActivated.connect(self._choose)
         self.chart = self.exportable(ClusterChart())
         self.scriptable(self.group_address, self.chart)

@@ -47,10 +47,13 @@ class CortexPanel(BrainPanel):
         self._unit = 1.0  # of the limit boxes, so that 1e-12 can be typed as 1
         selection = session.selection
         self.measure, self.source = self.effect_list(), combo(12)
+        self.source.setAccessibleName("Map")
         self.source.activated.connect(
             lambda index: selection.source.set(list(session.results.sources())[index])
         )
         self.surface, self.angle = combo(5), combo(12)
+        self.surface.setAccessibleName("Surface")
+        self.angle.setAccessibleName("View")
         fill(self.angle, VIEWS, None)
         self.angle.textActivated.connect(lambda name: self.view and self.view.set_view(name))
         self.surface.textActivated.connect(lambda name: self.view and self.view.set_surface(name))

@@ -14,6 +14,7 @@ class EffectList(QComboBox):
         super().__init__()
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(12)
+        self.setAccessibleName("Effect")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         option, metrics = QStyleOptionComboBox(), self.fontMetrics()

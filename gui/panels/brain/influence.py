@@ -66,6 +66,7 @@ class InfluencePanel(BrainPanel):
         super().__init__(session)
         self.effects = [self.effect_list(partial(self._choose, side)) for side in range(2)]
         self.test = combo(11)
+        self.test.setAccessibleName("Test")
         fill(self.test, _TEST_NAMES, None)
         self.diagram, self.matrix = self.exportable(LinkDiagram()), self.exportable(LinkMatrix())
         self.factors, self.curves = self.exportable(FactorChart()), self.exportable(Chart())

@@ -43,6 +43,7 @@ class RdmPanel(BrainPanel):
         self._control = ""  # shown in place of the selected measure
         self._recorded = Memo[Recorded]()  # so that the next click need not read it again
         self.measure, self.participant = combo(14), combo(9)
+        self.measure.setAccessibleName("Measure")
         self.measure.textActivated.connect(self._choose)
         self.participant.activated.connect(self.outdate)
         self.model, self.data = self.exportable(RdmMap()), self.exportable(RdmMap())

@@ -32,6 +32,7 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.measure, self.region = combo(10), combo(10)
+        self.measure.setAccessibleName("Measure")
         self.add = button("Fit", self._add, "Add this region to the study, and run it")
         self.export = button("Export…", self._export, "Save every layer and time as a table")
         self.layers, self.course = self.exportable(HeatMap()), self.exportable(Chart())

@@ -28,6 +28,7 @@ class RegionsPanel(BrainPanel):
         super().__init__(session)
         selection = session.selection
         self.effect, self.region, self.atlas = self.effect_list(), combo(12), self.atlas_button()
+        self.region.setAccessibleName("Region")
         self.region.textActivated.connect(selection.region.set)
         self.course, self.peak = self.exportable(Chart()), self.exportable(Chart())
         self.scriptable(self._address, self.course, self.peak)

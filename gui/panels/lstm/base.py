@@ -111,6 +111,7 @@ class LstmPanel(Panel):
         """Chooses the set in view, in every panel. `show_tasks` fills it."""
         box = combo(11)
         box.setToolTip("The set of agreement items")
+        box.setAccessibleName("Set of agreement items")
         box.textActivated.connect(self.session.selection.task.set)
         return box
 

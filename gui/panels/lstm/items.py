@@ -46,6 +46,8 @@ class ItemsPanel(LstmPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.templates, self.lexicon = TextEditor(_WORDS), TextEditor(_WORDS)
+        self.templates.setAccessibleName("Templates")
+        self.lexicon.setAccessibleName("Lexicon")
         self.templates.edited.connect(lambda text: self.edit("Edit templates", templates=text))
         self.lexicon.edited.connect(lambda text: self.edit("Edit lexicon", lexicon=text))
         self.preview = RowTable(_COLUMNS)
@@ -54,6 +56,7 @@ class ItemsPanel(LstmPanel):
         self.tabs.addTab(self.templates, "Templates")
         self.tabs.addTab(self.lexicon, "Lexicon")
         self.sets = QListWidget()
+        self.sets.setAccessibleName("Sets")
         self.sets.setFixedWidth(150)
         self.sets.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.form = SettingsForm(self.lstm.agreement_recipe, in_line=True)
@@ -69,6 +72,7 @@ class ItemsPanel(LstmPanel):
         )
         self.unknown, self.summary = label(wrap=True), label(wrap=True)
         self.scope = self.scope_list(self._show_only)
+        self.scope.setAccessibleName("Set shown")
         self.table = RowTable(_COLUMNS)
         self.table.chosen.connect(self._choose)
         self.import_button = button(

@@ -42,6 +42,7 @@ class ModelPanel(LstmPanel):
         self.bundled = button("Use the bundled one", lambda: self.use_model(None, None))
         self.card = button("Model card", self._show_card)
         self.warm_up = TextEditor()
+        self.warm_up.setAccessibleName("Warm-up text")
         self.warm_up.edited.connect(lambda text: self.edit("Edit warm-up", warm_up=text))
         self.load_warm_up = button("From a file…", self._load_warm_up)
         reset = button("Reset", lambda: self.edit("Reset warm-up", warm_up=default_warm_up()))

@@ -31,6 +31,7 @@ class SweepPanel(LstmPanel):
         self.ranking.chosen.connect(lambda place: self.select_unit(self._ranked[place]))
         self.export = button("Export ranking…", self._export)
         self.mapped = combo(11)
+        self.mapped.setAccessibleName("What is mapped")
         self.mapped.setToolTip("The conditions that the map shows")
         self.follow(self.mapped.activated)
         self.summary = label(wrap=True)

@@ -41,6 +41,7 @@ class TracesPanel(LstmPanel):
         self.pin.clicked.connect(self._pin)
         self.off.clicked.connect(lambda off: self.switch_off(self.number.value(), off))
         self.tasks, self.signal = self.task_list(), combo(9)
+        self.signal.setAccessibleName("Signal")
         fill(self.signal, [_ALL, *SIGNAL_NAMES.values()], None)
         self.incongruent = QCheckBox("Incongruent")
         self.incongruent.setToolTip("Only conditions whose second noun differs from the subject")

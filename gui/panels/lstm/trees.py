@@ -73,6 +73,7 @@ class TreesPanel(TreeSentencePanel):
         self.table = RowTable(("No.", "Words", "Sentence"))
         self.table.chosen.connect(self._choose)
         self.grammar = TextEditor(_WORDS)
+        self.grammar.setAccessibleName("Grammar")
         self.grammar.edited.connect(lambda text: self.edit("Edit grammar", grammar=text))
         reset = button("Reset", lambda: self.edit("Reset grammar", grammar=default_grammar()))
         self.unknown, self.summary = label(wrap=True), label(wrap=True)

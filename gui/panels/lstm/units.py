@@ -43,6 +43,7 @@ class UnitsPanel(LstmPanel):
         self.sentence.setPlaceholderText("Type a sentence")
         self.sentence.edited.connect(session.selection.sentence.set)
         self.tasks, self.examples = self.task_list(), combo(9)
+        self.examples.setAccessibleName("Example")
         self.examples.setPlaceholderText("Examples")
         self.examples.textActivated.connect(session.selection.sentence.set)
         self.signal, self.order = signal_list(), combo(15)
