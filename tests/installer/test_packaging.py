@@ -31,7 +31,7 @@ def test_the_wheel_holds_every_file_under_one_name_and_works_elsewhere(tmp_path)
         wheel.extractall(site)
     variables = os.environ | {"PYTHONPATH": ""}
     printed = subprocess.check_output([sys.executable, "-c", _USE], cwd=site, env=variables)
-    assert printed.decode().strip() == f"2 {site / 'syntrace' / 'docs' / 'install.md'}"
+    assert printed.decode().strip() == f"2 {site / 'syntrace' / 'docs' / 'tutorial.md'}"
 
 
 def test_the_installer_never_takes_the_cuda_build_of_torch():
