@@ -4,7 +4,7 @@ import io
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from syntrace.analysis.brain.mesh import Mesh
@@ -35,14 +35,14 @@ class _Packer(pickle.Pickler):
     def __init__(self, stream: io.BytesIO, protocol: int) -> None:
         super().__init__(stream, protocol)
         self.recordings: list[Recording] = []
-        self.loaders: list[Callable[[], object]] = []
+        self.loaders: dict[Callable[[], object], int] = {}  # with the place of each one's piece
 
     def persistent_id(self, thing: object) -> dict[str, int] | None:
         if not isinstance(thing, Deferred):
             return None
-        places = {name: place for place, name in enumerate(thing, 1 + len(self.loaders))}
-        self.loaders += thing.loaders.values()
-        return places
+        for load in thing.loaders.values():
+            self.loaders.setdefault(load, 1 + len(self.loaders))
+        return {name: self.loaders[load] for name, load in thing.loaders.items()}
 
     def reducer_override(self, thing: object) -> Any:
         if isinstance(thing, Recording):
@@ -57,10 +57,10 @@ class _Packer(pickle.Pickler):
 class _Unpacker(pickle.Unpickler):
     def __init__(self, pieces: Sequence[bytes]) -> None:
         super().__init__(io.BytesIO(pieces[0]))
-        self._pieces = pieces
+        self._piece = cache(lambda place: pickle.loads(pieces[place]))
 
     def persistent_load(self, places: dict[str, int]) -> dict[str, object]:
-        return {name: pickle.loads(self._pieces[place]) for name, place in places.items()}
+        return {name: self._piece(place) for name, place in places.items()}
 
 
 @lru_cache(maxsize=2)

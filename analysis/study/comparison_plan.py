@@ -12,6 +12,7 @@ from syntrace.analysis.steps.comparison import (
     Question,
 )
 from syntrace.analysis.steps.rsa import Fit
+from syntrace.analysis.steps.step import Deferred
 from syntrace.analysis.study.cohorts import CohortSource
 from syntrace.analysis.study.measures import MeasureSource
 from syntrace.analysis.study.state import Study
@@ -30,10 +31,12 @@ def comparison_tasks(
     """`fits` are by measure."""
     needs = tuple(fit for own in fits.values() for fit in own)
     itself = f'"{comparison.one}" is compared with itself. Compare two measures.'
+    # The four requests share their loaders, so each fit travels to a worker once.
+    loaders = {name: store.by_participant(own, Fit).loaders for name, own in fits.items()}
 
     def request(question: Question) -> ComparisonRequest:
         measures = {name: load() for name in fits if (load := sources[name].load)}
-        read = {name: store.by_participant(own, Fit) for name, own in fits.items()}
+        read = {name: Deferred(own) for name, own in loaders.items()}
         return ComparisonRequest(question, cohort.load(), measures, read)
 
     return [

@@ -332,6 +332,8 @@ def test_a_worker_would_get_the_local_result(made, one_of_each, step):
     call = first.step.run, first.settings, [task.request() for task in tasks]
     assert first.step.remote
     assert {*Parcel(call).recordings} == {*made[1].recordings}  # whose files a worker checks
+    fits = {need for task in tasks for need in task.needs if need.participant}
+    assert len([*Parcel(call).pieces()]) <= 1 + len(fits)  # each travels once
     work, settings, requests = sent(call)
     for task, result in zip(tasks, sent([*work(settings, requests, 1, Progress())]), strict=True):
         np.testing.assert_equal(vars(result), vars(made[0].results.read(task.key, type(result))))
