@@ -17,6 +17,18 @@ def unpacked(place, version=1):
     return StudyFolder(place)
 
 
+def assert_holds(now, then, place=""):
+    """Fields may have been added since, but none is lost or changed."""
+    if isinstance(then, dict):
+        for name, value in then.items():
+            assert_holds(now[name], value, f"{place}.{name}")
+    elif isinstance(then, list):
+        for number, pair in enumerate(zip(now, then, strict=True)):
+            assert_holds(*pair, f"{place}.{number}")
+    else:
+        assert now == then, place
+
+
 def brain_only(study):
     """The part that runs in a moment and needs no model."""
     return study.edited(

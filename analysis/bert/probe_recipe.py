@@ -4,7 +4,7 @@ from syntrace.analysis.settings import Settings, seed_setting, setting
 
 
 class ProbeRecipe(Settings, frozen=True):
-    memory: float = setting(
+    memory_gb: float = setting(
         4.0,
         "Memory budget",
         "In GB, the model included. Word vectors that do not fit are read from disk in turn.",

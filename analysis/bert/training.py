@@ -37,7 +37,7 @@ def train_probes(
     each epoch, counted on through the layers, and its mean error in depth.
     """
     store = VectorStore(encoder, [s.words for s in treebank], cache)
-    groups = store.groups(recipe.memory)
+    groups = store.groups(recipe.memory_gb)
     depths = np.concatenate([s.depths for s in treebank])
     # The loss is averaged within each sentence, so every sentence counts the same.
     weights = np.concatenate([np.full(len(s.words), 1 / len(s.words)) for s in treebank])

@@ -71,8 +71,11 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add("--log", **each, help="its rows pair with the events by order; once for each participant")
     add("--keep-log", **keep)
     add("--trial-id-column", metavar="NAME", help="in the events or log, if not --id-column")
-    add = parser.add_argument_group("cutting epochs").add_argument
-    add("--cut", metavar="ROLE", help='at the table\'s column "ROLE onset" (ms), or at "event"')
+    cutting = parser.add_argument_group("cutting epochs")
+    add = cutting.add_mutually_exclusive_group().add_argument
+    add("--cut", metavar="ROLE", help='at the table\'s column "ROLE onset" (ms)')
+    add("--cut-at-event", action="store_const", const="", dest="cut", help="at each event itself")
+    add = cutting.add_argument
     for name, field in Cut.model_fields.items():
         if name != "role":
             explained = f"{field.description} Default: {field.default:g}."
@@ -161,6 +164,6 @@ def _cut(options: argparse.Namespace) -> Cut | None:
     given = {name: value for name, value in values.items() if value is not None}
     if options.cut is None:
         if given:
-            raise InputError("The --cut-… flags need --cut ROLE, or --cut event. Add one.")
+            raise InputError("The --cut-… flags need --cut ROLE, or --cut-at-event. Add one.")
         return None
-    return Cut(role="" if options.cut == "event" else options.cut, **given)
+    return Cut(role=options.cut, **given)

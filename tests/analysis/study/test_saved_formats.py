@@ -5,7 +5,7 @@ from dataclasses import fields
 
 import numpy as np
 import pytest
-from saved_studies import unpacked
+from saved_studies import assert_holds, unpacked
 
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.study.folder import FORMAT
@@ -13,18 +13,6 @@ from syntrace.analysis.study.survey import survey_study
 
 PARTS = {"stimuli", "agreement", "trees"}
 every_format = pytest.mark.parametrize("version", range(1, FORMAT + 1))
-
-
-def assert_holds(now, then, place=""):
-    """Fields may have been added since, but none is lost or changed."""
-    if isinstance(then, dict):
-        for name, value in then.items():
-            assert_holds(now[name], value, f"{place}.{name}")
-    elif isinstance(then, list):
-        for number, pair in enumerate(zip(now, then, strict=True)):
-            assert_holds(*pair, f"{place}.{number}")
-    else:
-        assert now == then, place
 
 
 @every_format
@@ -59,3 +47,15 @@ def test_every_result_is_found_and_read(tmp_path, version):
         with np.load(tmp_path / "results" / key / "arrays.npz") as arrays:
             for name in arrays:
                 np.testing.assert_array_equal(read[name], arrays[name])
+
+
+@every_format
+def test_a_result_goes_stale_only_if_its_method_is_revised(tmp_path, version):
+    """An update, even one with new settings, must not ask for a year's work to be run again."""
+    folder, revised = unpacked(tmp_path, version), set()
+    for task, status in survey_study(folder, folder.load(), Progress()).status.items():
+        if not status.record:
+            continue
+        if status.record.revision < task.step.revision or revised.intersection(task.needs):
+            revised.add(task)
+        assert status.state == ("stale" if task in revised else "current"), status.reason

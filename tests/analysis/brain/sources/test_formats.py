@@ -38,7 +38,7 @@ HEARD = [str(number) for number in np.random.default_rng(3).permutation(12) + 1]
 NUMBERS, TIMES = np.array(HEARD, float), np.arange(12) / 100  # 12 trials of 12 samples
 VOLTS = 1e-6 * noise(0, 12, 32).astype(float)
 STARTS = 20 + 15 * np.arange(12)
-CUT = ["--cut", "event", "--cut-start-ms", 0, "--cut-end-ms", 110, "--cut-baseline-ms", 0]
+CUT = ["--cut-at-event", "--cut-start-ms", 0, "--cut-end-ms", 110, "--cut-baseline-ms", 0]
 TIMED = ["--time-variable", "time", "--on-fsaverage"]
 
 
