@@ -73,8 +73,8 @@ def _scorer(options: argparse.Namespace, source: LstmSource) -> AgreementScorer[
     for warning in scorer.warnings():
         say(f"Warning: {warning}")
     make_folder(options.out)
-    if found.skipped:
-        write_table(options.out / "skipped.tsv", ["reason"], ([why] for why in found.skipped))
+    # Even with no rows, or an earlier run's list would pass for this one's.
+    write_table(options.out / "skipped.tsv", ["reason"], ([why] for why in found.skipped))
     return scorer
 
 

@@ -72,6 +72,11 @@ class Recorded:
     def only(self, ids: Sequence[str]) -> "Recorded":
         """Those items, less the sources that are flat over them or hold NaN."""
         rows = np.flatnonzero(np.isin(self.ids, ids))
+        if not len(rows):
+            raise InputError(
+                f"No item of {self.participant.name} has both a signal and a value of the measure "
+                "and its controls. Fill in the blanks, or leave that participant out."
+            )
         highest, lowest = self.data[rows[0]].copy(), self.data[rows[0]].copy()
         for row in rows[1:]:
             np.maximum(highest, self.data[row], out=highest)

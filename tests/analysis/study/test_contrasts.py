@@ -21,6 +21,7 @@ from syntrace.analysis.steps.comparison import Comparison
 from syntrace.analysis.steps.lesioned_layer import Lesion
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.region_fit import REGION_FIT, RegionChoice, RegionFit
+from syntrace.analysis.stimuli.editing import add_columns
 from syntrace.analysis.study.circularity import circularity
 from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.folder import StudyFolder
@@ -205,6 +206,12 @@ def test_what_would_be_set_against_itself_is_refused(made, run):
 def test_a_lesion_that_means_nothing_is_refused(run, lesion, message):
     with pytest.raises(InputError, match=message):
         run(lesions=[lesion])
+
+
+def test_a_measure_that_shares_no_item_with_its_control_is_refused(made, run):
+    items = add_columns(made[1].items, {"late": [""] * (len(IDS) - 3) + ["1", "2", "4"]})
+    with pytest.raises(InputError, match="No item of p0 has both"):
+        run(items=items, controls=["gappy"], region_fits=[RegionChoice("late", REGION)])
 
 
 def test_what_is_too_large_for_memory_is_refused_unless_a_cluster_will_run_it(made, monkeypatch):
