@@ -12,6 +12,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.simulation import Effect, Simulation, centre_of
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.scripting.script import write_script
+from syntrace.analysis.scripting.snapshot import Snapshot
 from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.steps.power import POWER
 from syntrace.analysis.stimuli.grammar import default_grammar, generate_trees
@@ -40,6 +43,12 @@ SENTENCES = (
 )
 IDS = tuple(f"s{number}" for number in range(len(SENTENCES)))
 SIZES = (3, 7, 0, 5, 2, 6, 1, 4)
+SCRIPTED = (
+    *map(Address, ("group", "lesion", "region fit", "item test", "simulated power", "sweep")),
+    *map(Address, ("agreement", "constraints", "overview")),
+    Address("traces", set="nounpp", units=[1, 2]),
+    Address("region", measure="size", region="left middle temporal"),
+)
 
 
 def items():
@@ -150,11 +159,21 @@ def with_other_choices(study, folder):
     )
 
 
+def copy_scripts(folder, study):
+    """As a user would have copied them, but for the study's place."""
+    (folder.path / "scripts").mkdir()
+    for address in SCRIPTED:
+        script = write_script(Snapshot(folder, study), address)
+        script = script.replace(repr(str(folder.path)), "'.'")
+        (folder.path / "scripts" / f"{address.name}.txt").write_text(script, "utf-8")
+
+
 def main():
     with tempfile.TemporaryDirectory() as place:
         folder = StudyFolder(Path(place))
         study = computed(folder.path)
         run_study(folder, study, 1, Progress(), RunLog())
+        copy_scripts(folder, study)
         folder.save(with_other_choices(study, folder.path))
         target = Path(__file__).with_name(f"format-{FORMAT}.zip")
         with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=9) as archive:

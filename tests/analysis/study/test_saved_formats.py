@@ -1,9 +1,11 @@
 """A study saved by any release opens whole. These tests and their archives are never loosened."""
 
 import json
+import runpy
 from dataclasses import fields
 
 import numpy as np
+import pandas as pd
 import pytest
 from saved_studies import assert_holds, unpacked
 
@@ -59,3 +61,15 @@ def test_a_result_goes_stale_only_if_its_method_is_revised(tmp_path, version):
         if status.record.revision < task.step.revision or revised.intersection(task.needs):
             revised.add(task)
         assert status.state == ("stale" if task in revised else "current"), status.reason
+
+
+@every_format
+def test_the_scripts_that_were_copied_from_it_still_run(tmp_path, monkeypatch, version):
+    unpacked(tmp_path, version)
+    monkeypatch.chdir(tmp_path)
+    scripts = sorted((tmp_path / "scripts").iterdir())
+    assert len(scripts) >= 11
+    with pd.option_context("display.max_columns", 0):  # which the scripts set
+        for script in scripts:
+            parts = runpy.run_path(str(script))["result"].values()
+            assert any(isinstance(part, pd.DataFrame) for part in parts), script.name
