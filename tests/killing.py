@@ -6,6 +6,7 @@ Each victim is forked from this warm process and sends itself SIGKILL before a c
 code that writes, so every gap between two writes can be hit, and hit again with the same seed.
 """
 
+import inspect
 import os
 import random
 import shutil
@@ -23,18 +24,24 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 from saved_studies import brain_only, run, unpacked
 
-from syntrace.analysis.files import is_draft
+from syntrace.analysis import files
+from syntrace.analysis.study import runner
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.store import ResultStore
 
+# The functions themselves, so that a renamed one is missed at once.
 WRITERS = {
-    "folder.py": ("save", "_commit", "_write_part", "_remove_unnamed_parts"),
-    "files.py": ("replacing", "flush"),
-    "store.py": ("write", "remove"),
-    "_npyio_impl.py": ("_savez",),
-    "runner.py": ("_run_batch",),
+    inspect.unwrap(getattr(owner, name)).__code__
+    for owner, names in (
+        (StudyFolder, ("save", "_commit", "_write_part", "_remove_unnamed_parts")),
+        (files, ("replacing", "flush")),
+        (ResultStore, ("write", "remove")),
+        (np.lib._npyio_impl, ("_savez",)),
+        (runner, ("_work", "_attempt")),
+    )
+    for name in names
 }
-NAMES = {name for names in WRITERS.values() for name in names}
+NAMES = {code.co_name for code in WRITERS}
 
 
 def versions(first):
@@ -76,9 +83,7 @@ def in_child(path, fatal_line):
         def trace(frame, event, _):
             nonlocal lines
             code = frame.f_code
-            if code.co_name not in NAMES:  # the quick test, since this runs at every call
-                return None
-            if code.co_name not in WRITERS.get(code.co_filename.rpartition(os.sep)[2], ()):
+            if code.co_name not in NAMES or code not in WRITERS:  # a name is the quicker test
                 return None
             lines += event == "line"
             if lines == fatal_line:
@@ -112,7 +117,7 @@ def arrays(path):
 
 def check(path, finished, first, before, after):
     """Returns how many drafts the kill had left."""
-    drafts = [each for each in path.rglob(".*") if is_draft(each)]
+    drafts = [each for each in path.rglob(".*") if files.is_draft(each)]
     for draft in drafts:
         os.utime(draft, (0, 0))  # as if the study were opened the next day
     folder = StudyFolder(path)
