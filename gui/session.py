@@ -177,6 +177,12 @@ class Session(QObject):
         self._runs[step] = job, log
         self.surveyed.emit()
 
+    def run_or_cancel(self, step: str) -> None:
+        if job := self.job_for(step):
+            job.progress.cancel()
+        else:
+            self.run(step)
+
     def job_for(self, step: str) -> Job | None:
         """The run that was started for this step, while it lasts."""
         job, _ = self._runs.get(step, (None, None))
@@ -251,6 +257,7 @@ class Session(QObject):
 
     def _fail_survey(self, message: str) -> None:
         """Once, since closing the message brings the window to the front, which surveys again."""
+        self.surveyed.emit()  # a run may have ended
         if message != self._survey_fault:
             self._survey_fault = message
             self.jobs.failed.emit(message)

@@ -59,8 +59,20 @@ class RegionRequest:
     notes: Sequence[str] = ()
 
 
+class ParticipantFits:
+    fits: np.ndarray  # (participants, ...)
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.fits.mean(axis=0)
+
+    @property
+    def sem(self) -> np.ndarray:
+        return self.fits.std(axis=0, ddof=1) / np.sqrt(len(self.fits))
+
+
 @dataclass(frozen=True, eq=False)
-class RegionFit:
+class RegionFit(ParticipantFits):
     layers: Sequence[str]  # one blank, for a measure that has none
     participants: Sequence[str]
     times_ms: np.ndarray
@@ -74,14 +86,6 @@ class RegionFit:
     controls: Sequence[str]
     simulated: bool
     notes: Sequence[str]
-
-    @property
-    def mean(self) -> np.ndarray:
-        return self.fits.mean(axis=0)
-
-    @property
-    def sem(self) -> np.ndarray:
-        return self.fits.std(axis=0, ddof=1) / np.sqrt(len(self.fits))
 
     @property
     def significant(self) -> np.ndarray:

@@ -7,12 +7,12 @@ import numpy as np
 
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.cortex.layout import VIEWS, Camera
-from syntrace.analysis.cortex.overlay import Overlay
 from syntrace.analysis.cortex.scene import Scene
-from syntrace.analysis.steps.cluster_figure import Peak, cohens_d, vertex_mass
+from syntrace.analysis.steps.cluster_figure import Peak, cohens_d
 from syntrace.analysis.steps.lesion import Loss
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.overlap import Overlap
+from syntrace.analysis.steps.region_fit import ParticipantFits
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.wording import counted
 
@@ -34,13 +34,7 @@ def distance_name(measure: Measure) -> str:
     return "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
 
 
-def cluster_overlay(findings: Findings, clusters: Sequence[int], title: str = "") -> Overlay:
-    """The map of the published figure: each point's t-mass in those clusters."""
-    assert findings.group
-    mass = vertex_mass(findings.group, clusters)
-    label = "Sensor t-mass" if findings.mesh.is_sensors else "Vertex t-mass"
-    high, simulated = np.nanmax(mass), findings.group.simulated
-    return Overlay(findings.vertices, mass, 0, high, label, title, simulated)
+cluster_overlay = Findings.cluster_overlay
 
 
 def largest_view(mesh: Mesh, clusters: Sequence[np.ndarray]) -> str:
@@ -90,7 +84,7 @@ def loss_title(loss: Loss) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class RegionCourse:
+class RegionCourse(ParticipantFits):
     """Every participant's fit over time, averaged over some sources."""
 
     participants: list[str]
@@ -106,14 +100,6 @@ class RegionCourse:
             return None
         reached = np.asarray(np.isin(group.labels[sources], group.significant).any(axis=0))
         return cls(list(fits), group.times_ms, np.array(list(fits.values())), reached)
-
-    @property
-    def mean(self) -> np.ndarray:
-        return self.fits.mean(axis=0)
-
-    @property
-    def sem(self) -> np.ndarray:
-        return self.fits.std(axis=0, ddof=1) / np.sqrt(len(self.fits))
 
     @property
     def peak(self) -> Peak | None:

@@ -67,15 +67,21 @@ class Findings:
         inside = np.isin(self.group.labels, clusters)
         return self.group.with_values(np.where(inside, self.group.values, np.nan))
 
+    def cluster_overlay(self, clusters: Sequence[int], title: str = "") -> Overlay:
+        """The map of the published figure: each point's t-mass in those clusters."""
+        assert self.group
+        mass = vertex_mass(self.group, clusters)
+        label = "Sensor t-mass" if self.mesh.is_sensors else "Vertex t-mass"
+        high = np.nanmax(mass, initial=1)
+        return Overlay(self.vertices, mass, 0, high, label, title, self.group.simulated)
+
     def mass_overlay(self, what: str) -> Overlay:
         """The significant clusters' t-mass, under a title that says what was found."""
         if not (group := self.group):
             raise InputError(f"{self.effect.name} was tested on another mesh. Run the study.")
-        mass, found = vertex_mass(group, group.significant.tolist()), len(group.significant)
-        outcome = f"{'least ' * (found > 1)}p = {group.p.min(initial=1):.2g}"
-        title = f"{what}: {outcome if found else 'no cluster'}"
-        high = np.nanmax(mass, initial=1)
-        return Overlay(self.vertices, mass, 0, high, "t-mass", title, group.simulated)
+        found = group.significant.tolist()
+        outcome = f"{'least ' * (len(found) > 1)}p = {group.p.min(initial=1):.2g}"
+        return self.cluster_overlay(found, f"{what}: {outcome if found else 'no cluster'}")
 
     def reported(self, marginal_p: float) -> list[int]:
         """The significant clusters, and then any others below that p."""

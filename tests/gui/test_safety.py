@@ -70,6 +70,7 @@ def test_edits_that_could_not_be_saved_are_offered_back(hands, choose, press, mo
     session.edit("Describe", description="second")
     hands.settle()
     assert not boxes(hands)  # said once
+    assert "(not saved)" in hands.root.windowTitle()
     press("Leave the study")
     hands.menu("Close study")
     for answer, description in (("Later", ""), ("Restore", "second")):
@@ -77,9 +78,39 @@ def test_edits_that_could_not_be_saved_are_offered_back(hands, choose, press, mo
         open_study(hands, choose, path)
         assert "could not be saved" in said[-1]
         assert session.study.description == StudyFolder(path).load().description == description
+        assert "(not saved)" not in hands.root.windowTitle()
     assert not unsaved.kept_edits(session.folder)
     hands.tool("Undo")
     assert StudyFolder(path).load().description == ""
+
+
+def test_a_study_that_is_moved_while_open_says_so_once(hands):
+    path = hands.session.folder.path
+    for _ in range(2):  # and again, if it comes back and goes once more
+        away = path.rename(path.with_name("away"))
+        hands.session.resurvey()
+        box = hands.dialog(QMessageBox)
+        assert "has been moved" in box.text()
+        box.accept()
+        hands.session.resurvey()  # as on coming back from the message
+        hands.settle()
+        assert not boxes(hands)
+        away.rename(path)
+        hands.session.resurvey()
+        hands.settle()
+
+
+def test_a_run_is_seen_to_end_even_if_the_study_can_no_longer_be_checked(hands, choose, tmp_path):
+    folder, _ = finished(tmp_path / "whole")
+    open_study(hands, choose, folder.path)
+    run_button = hands.tab("Analysis").run
+    folder.path.rename(tmp_path / "away")
+    hands.session.run()
+    hands.root.panels["Analysis"].refresh()
+    assert run_button.text() == "Running…"
+    hands.dialog(QMessageBox).accept()
+    hands.settle()
+    assert run_button.text() == "Run"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs resource limits")

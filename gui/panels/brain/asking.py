@@ -11,6 +11,7 @@ from syntrace.analysis.steps.step import Step
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.survey import Status
 from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.common.stored import show_state
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, combo, fill, label, row
 
@@ -31,7 +32,7 @@ class AskingPanel(BrainPanel, Generic[A]):
         self.listed = combo(12)
         self.listed.setAccessibleName("In the study")
         self.listed.activated.connect(self._choose)
-        self.run = button("Run", self._run_or_cancel)
+        self.run = button("Run", lambda: session.run_or_cancel(self.step.name))
         self.remove = button("Remove", self._remove, "Take it out of the study")
         self.state, self.remark = Notice(), label(wrap=True)
         self._chosen: EffectKey | None = None
@@ -119,7 +120,10 @@ class AskingPanel(BrainPanel, Generic[A]):
         study = self.session.study
         lacking = self.offer() if study.recordings else "Add recordings first."
         if lacking and not self.asked:
-            self.show_empty(f"{self.hint} {lacking}")
+            where = "Stimuli" if study.recordings else "Recordings"
+            self.show_empty(
+                f"{self.hint} {lacking}", f"Go to the {where.lower()}", self.visit(where)
+            )
             return
         self.show_body()
         fill(
@@ -153,26 +157,11 @@ class AskingPanel(BrainPanel, Generic[A]):
         failure = next(filter(None, (session.failures.get(task.key) for task in needed)), "")
         self.run.setText("Cancel" if running else "Run")
         self.run.setEnabled(running or (waiting is not None and not session.run_job))
-        if not waiting:
-            self.state.say("")
-        elif running or session.run_job:
-            self.state.say("Running. The Jobs dock shows the time left.")
-        elif failure or waiting.state == "cannot run":
-            self.state.fail(failure or waiting.reason)
-        elif waiting.state == "stale":
-            self.state.say(f"Out of date: {waiting.reason}.", "warning")
-        else:
-            self.state.say("Not run yet.")
+        show_state(self.state, waiting, running or bool(session.run_job), failure, "Not run yet.")
         return statuses
 
     def _choose(self, place: int) -> None:
         self.show_asked(self.asked[place])
-
-    def _run_or_cancel(self) -> None:
-        if job := self.session.job_for(self.step.name):
-            job.progress.cancel()
-        else:
-            self.session.run(self.step.name)
 
     def _remove(self) -> None:
         kept = [each for each in self.asked if each is not self.chosen]

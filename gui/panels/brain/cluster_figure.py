@@ -8,7 +8,7 @@ from syntrace.analysis.brain.regions import read_regions, rows_of
 from syntrace.analysis.cortex.overlay import Overlay
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.cluster_figure import mass_over_time, region_traces
-from syntrace.analysis.study.brain_views import CAUTION, cluster_overlay
+from syntrace.analysis.study.brain_views import CAUTION
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.wording import counted
@@ -109,7 +109,7 @@ def _sum_up(
     assert group
     several = f"{len(numbers)} clusters with p < {group.cluster_p:g}"
     title = _name(findings, numbers[0]) if len(numbers) == 1 else several
-    overlay = cluster_overlay(findings, numbers, title)
+    overlay = findings.cluster_overlay(numbers, title)
     warm_up(mesh, overlay)
     rows = rows_of(read_regions(study.regions, mesh), findings.vertices)
     traces = region_traces(group, numbers, rows)

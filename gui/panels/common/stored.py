@@ -6,6 +6,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.step import Step
+from syntrace.analysis.study.survey import Status
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.views.figure import Figure
 from syntrace.gui.widgets import Notice, button
@@ -16,6 +17,22 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 
 
+def show_state(
+    notice: Notice, status: Status | None, running: bool, failure: str, not_run: str
+) -> None:
+    """Say where a result stands, unless it is current."""
+    if status is None or status.state == "current":
+        notice.say("")
+    elif running:
+        notice.say("Running. The Jobs dock shows the time left.")
+    elif failure or status.state == "cannot run":
+        notice.fail(failure or status.reason)
+    elif status.state == "stale":
+        notice.say(f"Out of date: {status.reason}.", "warning")
+    else:
+        notice.say(not_run)
+
+
 class StoredResult(Generic[R]):
     def __init__(
         self, panel: "Panel", step: Step[Any, Any, R], action: str, hint: str, *figures: Figure
@@ -23,7 +40,7 @@ class StoredResult(Generic[R]):
         self._session, self._step = panel.session, step
         self._action, self._hint = action, hint
         self._request = Request[R](panel, "Loading a result", *figures)
-        self.button = button(action, self._run_or_cancel, hint)
+        self.button = button(action, lambda: panel.session.run_or_cancel(step.name), hint)
         self.notice = Notice()
         self.note = ""  # for the figures: "out of date", or nothing
         panel.follow(self._session.surveyed)
@@ -41,19 +58,10 @@ class StoredResult(Generic[R]):
             self._request.forget()
             return None
         status = survey.status[tasks[0]]
-        current, failure = status.state == "current", session.failures.get(tasks[0].key)
+        current, failure = status.state == "current", session.failures.get(tasks[0].key, "")
         self.note = "" if current else "out of date"
         self.button.setEnabled(running or not current)
-        if current:
-            self.notice.say("")
-        elif running:
-            self.notice.say("Running. The Jobs dock shows the time left.")
-        elif failure or status.state == "cannot run":
-            self.notice.fail(failure or status.reason)
-        elif status.state == "stale":
-            self.notice.say(f"Out of date: {status.reason}.", "warning")
-        else:
-            self.notice.say(self._hint)
+        show_state(self.notice, status, running, failure, self._hint)
         if not (record := status.record):
             self._request.forget()
             return None
@@ -66,9 +74,3 @@ class StoredResult(Generic[R]):
                 raise
 
         return self._request.get((record.key, record.finished), load)
-
-    def _run_or_cancel(self) -> None:
-        if job := self._session.job_for(self._step.name):
-            job.progress.cancel()
-        else:
-            self._session.run(self._step.name)
