@@ -10,6 +10,8 @@ from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
 from syntrace.gui.views.figure import Rows
 from syntrace.gui.widgets import combo, fill
 
+_INTERVAL = ("interval_low", "interval_high")
+
 
 class MapsChart(Chart):
     def __init__(self, *cells: tuple[int, ...], view: str = "Lateral") -> None:
@@ -37,12 +39,17 @@ class MapsChart(Chart):
     def table(self) -> tuple[Sequence[str], Rows]:
         """The plots, and then the maps as they are shown."""
         rows: list[list[str | float]] = [
-            [r["series"], axes.y_name, r["label"], "" if axes.words else r["x"], r["y"], self.note]
+            [
+                *(r["series"], axes.y_name, r["label"], "" if axes.words else r["x"], r["y"]),
+                *(*(r.get(end, "") for end in _INTERVAL), self.note),
+            ]
             for axes in self.shown
             for r in axes.records()
         ]
         for item in self.maps:
             assert item.overlay
             title, quantity = item.overlay.title, item.overlay.label
-            rows += [[title, quantity, place, "", value, self.note] for place, value in item.lit()]
-        return ["series", "quantity", "place", "time_ms", "value", "note"], rows
+            rows += [
+                [title, quantity, at, "", value, "", "", self.note] for at, value in item.lit()
+            ]
+        return ["series", "quantity", "place", "time_ms", "value", *_INTERVAL, "note"], rows

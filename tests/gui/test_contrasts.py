@@ -57,7 +57,12 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     loss, table = session.results.findings.group, saved(panel.chart.export_button)
     assert table.query("series == 'Chosen'")["value"].item() == pytest.approx(loss.losses[0])
     assert len(table.query("series == 'Random'")) == 66  # every pair of the other twelve
-    assert table.query("quantity == 't-mass'")["value"].sum() == pytest.approx(loss.masses[0])
+    assert table.query("quantity == 'Vertex t-mass'")["value"].sum() == pytest.approx(
+        loss.masses[0]
+    )
+    intact, (means, sems) = table.query("series == 'Intact ± SEM'"), loss.mean_courses(1)
+    for end, sign in (("interval_low", -1), ("interval_high", 1)):
+        assert intact[end].to_numpy() == pytest.approx(means[0] + sign * sems[0], abs=1e-5)
     assert saved(window.panels["Clusters"].export)["random_p"][0] == pytest.approx(1 / 67)
     figures = reported(hands, "Lesions")
     assert len(figures) == 4
