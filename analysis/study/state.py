@@ -16,6 +16,7 @@ from syntrace.analysis.steps.group import GroupSettings
 from syntrace.analysis.steps.influence_settings import InfluenceSettings
 from syntrace.analysis.steps.item_test import ItemSettings
 from syntrace.analysis.steps.lesioned_layer import Lesion
+from syntrace.analysis.steps.power import POWER
 from syntrace.analysis.steps.power_settings import PowerSettings
 from syntrace.analysis.steps.region_fit import RegionChoice
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
@@ -106,7 +107,13 @@ class Study(BaseModel, frozen=True, extra="forbid"):
 
     def removal_of(self, measure: str) -> dict[str, object]:
         """The changes that take a model's measure out of the study."""
+        # Its plan is put aside too, or the next run would simulate some other measure.
+        plan = {
+            "power": self.power.model_copy(update={"measure": ""}),
+            "wanted": [step for step in self.wanted if step != POWER.name],
+        }
         return {
+            **(plan if self.power.measure == measure else {}),
             "depth_measures": [each for each in self.depth_measures if each.name != measure],
             "word_measures": [each for each in self.word_measures if each.name != measure],
             "tested": [name for name in self.tested if name != measure],

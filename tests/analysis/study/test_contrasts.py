@@ -20,12 +20,15 @@ from syntrace.analysis.remote.parcels import Parcel, unpack
 from syntrace.analysis.steps.comparison import Comparison
 from syntrace.analysis.steps.lesioned_layer import Lesion
 from syntrace.analysis.steps.participant import Participant
+from syntrace.analysis.steps.power import POWER
+from syntrace.analysis.steps.power_settings import PowerSettings
 from syntrace.analysis.steps.region_fit import REGION_FIT, RegionChoice, RegionFit
 from syntrace.analysis.study.circularity import circularity
 from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.overview import overview
 from syntrace.analysis.study.runner import RunLog, run_study
+from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.survey import survey_study
 
 MIDDLE = int(np.searchsorted(SOURCES, CENTRE))
@@ -257,6 +260,13 @@ def test_the_true_measure_beats_a_noisy_copy_and_adds_to_it(made, run):
     assert [bool(len(group.significant)) for group in groups[:3]] == [True, False, True]
     assert groups[0].labels[MIDDLE, 6] == 1
     assert not survey.study.edited(**survey.study.removal_of("noisy")).comparisons
+
+
+def test_a_plan_goes_with_its_measure_and_with_no_other():
+    study = Study(power=PowerSettings(measure="noisy", items=30), wanted=("lesion", POWER.name))
+    assert study.edited(**study.removal_of("true")) == study
+    left = study.edited(**study.removal_of("noisy"))
+    assert (left.power, left.wanted) == (PowerSettings(items=30), ("lesion",))
 
 
 def region_fit(made, survey, choice):
