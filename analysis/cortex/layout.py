@@ -15,6 +15,7 @@ from syntrace.analysis.cortex.hemispheres import Hemisphere
 CAPTION_HEIGHT = 17.0
 _PANE_GAP = 8.0
 _MOST_SPREAD = 1.15  # panes stay together in a picture that is wider or taller than they need
+_WORTH_A_ROW = 1.3  # how much larger four panes must be in a row, to give up their usual square
 _MOST_ZOOM = 12.0
 _LEFT, _RIGHT = 0, 1
 
@@ -103,7 +104,10 @@ def arrange(
         down = height / (len(panes) // columns) - CAPTION_HEIGHT - _PANE_GAP / 2
         return max(min(across / extent[0], down / extent[1]), 1e-3)
 
-    columns = {1: 1, 4: 2}.get(len(panes)) or max((2, 1), key=scale_in)
+    if len(panes) == 4:
+        columns = 4 if scale_in(4) > _WORTH_A_ROW * scale_in(2) else 2
+    else:
+        columns = max((len(panes), 1), key=scale_in)
     scale = scale_in(columns)
     size, grid = np.array([width, height]), np.array([columns, len(panes) // columns])
     cell = np.minimum(size / grid, _MOST_SPREAD * scale * extent + (_PANE_GAP, CAPTION_HEIGHT))

@@ -141,3 +141,12 @@ def test_an_outline_is_closed_where_it_shows_and_absent_where_hidden():
 def test_an_unknown_view_is_refused_by_name():
     with pytest.raises(ValueError, match=r"Dorsal.*'Sideways'"):
         Camera("Sideways")
+
+
+@pytest.mark.parametrize(("height", "rows"), [(HEIGHT, 2), (110, 1)])
+def test_four_panes_stand_in_a_row_only_in_a_low_picture(height, rows):
+    scene = Scene(fsaverage(), "inflated", Camera(), WIDTH, height, 1)
+    boxes = [each.project(each.hemisphere.points)[:, :2] for each in scene.placements]
+    assert len({round((box[:, 1].min() + box[:, 1].max()) / 40) for box in boxes}) == rows
+    assert min(np.ptp(box[:, 0]) for box in boxes) > 110
+    assert all((box >= 0).all() and (box <= (WIDTH, height)).all() for box in boxes)
