@@ -26,10 +26,10 @@ def draw_scalp(canvas: Canvas, box: Box, layout: SensorLayout, overlay: Overlay 
     levels = highest[places]
     steps = (np.nan_to_num(levels) * (PALETTE_STEPS - 1)).astype(int)
     colours = colours_of(overlay)[np.isfinite(levels).astype(int), steps]
-    reach, (middle, scale) = _reach(layout), _fit(box, layout)
+    reach, (middle, scale) = reach_of(layout), _fit(box, layout)
     left, top = middle - reach * scale
     square = Box(left, top, 2 * reach * scale, 2 * reach * scale)
-    canvas.image(np.vstack([colours, np.full(3, 255, np.uint8)])[_owners(layout)], square)
+    canvas.image(np.vstack([colours, np.full(3, 255, np.uint8)])[owners_of(layout)], square)
     turn = np.linspace(0, 2 * np.pi, 73)
     for outline in (np.column_stack([np.cos(turn), np.sin(turn)]), _NOSE):
         canvas.lines(middle + scale * np.stack([outline[:-1], outline[1:]], axis=1), 1.2, _INK)
@@ -40,25 +40,25 @@ def draw_scalp(canvas: Canvas, box: Box, layout: SensorLayout, overlay: Overlay 
 def sensor_at(box: Box, layout: SensorLayout, x: float, y: float) -> int | None:
     middle, scale = _fit(box, layout)
     place = ((x, y) - middle) / scale * (1, -1)
-    inside = np.hypot(*place) <= _reach(layout)
+    inside = np.hypot(*place) <= reach_of(layout)
     return int(np.hypot(*(layout.flat - place).T).argmin()) if inside else None
 
 
-def _reach(layout: SensorLayout) -> float:
+def reach_of(layout: SensorLayout) -> float:
     return max(1.0, float(np.hypot(*layout.flat.T).max()) + 0.06)
 
 
 def _fit(box: Box, layout: SensorLayout) -> tuple[np.ndarray, float]:
     middle = np.array([box.x + box.width / 2, box.y + box.height / 2])
-    return middle, min(box.width, box.height) / 2 / max(_reach(layout), 1.15)
+    return middle, min(box.width, box.height) / 2 / max(reach_of(layout), 1.15)
 
 
 @lru_cache(maxsize=2)
-def _owners(layout: SensorLayout) -> np.ndarray:
+def owners_of(layout: SensorLayout) -> np.ndarray:
     """Each pixel's sensor, or -1 beyond the head."""
     from scipy.spatial import KDTree
 
-    reach = _reach(layout)
+    reach = reach_of(layout)
     line = np.linspace(-reach, reach, _PIXELS)
     pixels = np.stack(np.meshgrid(line, -line), axis=-1)
     return np.where(

@@ -9,8 +9,10 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.sources.layout import SensorLayout
+from syntrace.analysis.cortex.overlay import palette
+from syntrace.analysis.cortex.scalp import owners_of, reach_of
 from syntrace.gui.views.axes import pen
-from syntrace.gui.views.colours import DIVERGING, INK
+from syntrace.gui.views.colours import INK
 from syntrace.gui.views.figure import Figure, Rows, in_view, new_plot
 from syntrace.gui.views.ticks import Axis
 
@@ -64,9 +66,7 @@ class ScalpMap(Figure):
         self._vertices, self._values, self._label = vertices, values, label
         low, high = limits[0], max(limits[1], limits[0] + 1e-9)
         for image in (self.image, self._shades):
-            image.setColorMap(
-                pg.ColorMap(None, DIVERGING) if low < 0 < high else pg.colormap.get("viridis")
-            )
+            image.setLookupTable(palette(low, high)[1])
         reach = self._reach
         area = (-reach, -reach, 2 * reach, 2 * reach)
         self.image.setImage(self._spread(mesh), levels=(low, high), rect=area)
@@ -108,14 +108,12 @@ class ScalpMap(Figure):
     def _lay_out(self, layout: SensorLayout) -> None:
         self._layout = layout
         self._ring.clear()
-        reach = self._reach = max(1.0, float(np.hypot(*layout.flat.T).max()) + 0.06)
+        reach = self._reach = reach_of(layout)
         line = (np.arange(_PIXELS) + 0.5) * 2 * reach / _PIXELS - reach
         pixels = np.stack(np.meshgrid(line, line), axis=-1).reshape(-1, 2)
         squares = ((pixels[:, None] - layout.flat) ** 2).sum(axis=-1)
         # Inverse distance weights never overshoot, so no colour is beyond what a sensor shows.
         self._weights = (1 / (squares + 1e-6) ** 2).astype(np.float32)
-        self._owners = squares.argmin(axis=1)
-        self._outside = np.hypot(*pixels.T) > reach
         edge = max(reach, 1.14) + 0.02
         self.plot.setRange(QRectF(-edge, -edge, 2 * edge, 2 * edge), padding=0)
 
@@ -124,11 +122,12 @@ class ScalpMap(Figure):
         values[self._vertices] = self._values
         known = np.isfinite(values)
         places = np.unique(layout.flat, axis=0, return_inverse=True)[1].ravel()
-        shown = np.isin(places, places[known])[self._owners] & ~self._outside
-        picture = np.full(_PIXELS**2, np.nan, np.float32)
-        weights = self._weights[shown][:, known]
-        picture[shown] = weights @ values[known] / weights.sum(axis=1)
-        return picture.reshape(_PIXELS, _PIXELS)
+        shown = np.append(np.isin(places, places[known]), False)[owners_of(layout)[::-1]]
+        with np.errstate(invalid="ignore"):  # no sensor may have a value
+            coarse = self._weights @ np.where(known, values, 0) / (self._weights @ known)
+        # Colours change slowly, so only the edges need the finer grid.
+        nearest = np.arange(len(shown)) * _PIXELS // len(shown)
+        return np.where(shown, coarse.reshape(_PIXELS, _PIXELS)[nearest][:, nearest], np.nan)
 
     def _nearest(self, position: QPointF) -> int | None:
         point = in_view(self.plot, position)
