@@ -30,9 +30,9 @@ def clear_old_results(window: QWidget, session: Session) -> None:
             dialogs.inform(window, f"No result is old. Those in use take {whole}.")
         elif dialogs.confirm(
             window,
-            f"Clearing {counted(len(old), 'old result')} frees {freed} of {whole}.\n\nThey "
-            "come from earlier settings or from scripts, and would be computed again if you "
-            "went back. What the study shows now is kept.",
+            f"Clearing {counted(len(old), 'old result')} frees {freed} of {whole}.\n\nOld "
+            "results come from earlier settings or from scripts, and would be computed again if "
+            "you went back. What the study shows now is kept.",
             "Clear",
         ):
             session.jobs.start(

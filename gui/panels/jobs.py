@@ -95,7 +95,7 @@ class JobsPanel(QScrollArea):
         if job.error:
             outcome.fail(f"{job.title} failed. {job.error}")
         else:
-            took = duration(time.monotonic() - job.started)
+            took = duration(time.monotonic() - job.started).replace(" ", "\N{NO-BREAK SPACE}")
             outcome.say(f"{job.title}: {job.outcome.lower()} after {took}.")
         self.outcomes.append(outcome)
         if len(self.outcomes) > _REMEMBERED:

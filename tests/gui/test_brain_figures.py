@@ -258,10 +258,10 @@ def test_a_movie_and_a_strip_show_the_cluster_only_in_its_time(hands, choose, tm
     for command, name in (("Movie (GIF)…", "film.gif"), ("Strip of frames (PNG)…", "strip.png")):
         hands.command(cortex.export, command)
         dialog = hands.dialog(FramesDialog)
-        for setting, value in (("start_ms", 50), ("end_ms", 120), ("every_ms", 70)):
-            hands.enter(dialog.form.editors[setting], value)
+        for setting, value in (("start_ms", 50), ("end_ms", 120)):
+            dialog.form.editors[setting].setValue(value)
         choose(tmp_path / name)
-        hands.accept(dialog)
+        hands.enter(dialog.form.editors["every_ms"], 70)  # it counts, and accepts the dialog
         hands.settle()
     with Image.open(tmp_path / "film.gif") as movie:
         lit = []
@@ -304,6 +304,9 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     hands.settle()
     assert not cortex.visibleRegion().isEmpty()
     assert coloured(pixels(cortex.scalp)[:, :-90]).any()
+    scalp, mesh = cortex.scalp, window.session.results.shown.mesh
+    scalp.show_map("", mesh, np.arange(mesh.count), np.zeros(mesh.count), (-2, 10), "t")
+    assert coloured(pixels(scalp)[:, :-90]).mean() < 0.01  # zero is white, whatever the limits
     bar_top = cortex.scalp.mapFromScene(cortex.scalp._bar.vb.sceneBoundingRect().topLeft()).y()
     assert bar_top - cortex.scalp.export_button.geometry().bottom() > 8
     assert window.panels["Clusters"].table.item(0, 6).text() in LEFT_SENSORS

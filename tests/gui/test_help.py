@@ -116,7 +116,8 @@ def test_the_help_menu_opens_one_manual_and_a_check_that_blocks_nothing(window, 
     assert "<b>lab</b> is gone." in dialog.page.toPlainText()
     hands.click(dialog.copy)
     assert "Problem Models: <b>lab</b> is gone.\n" in QApplication.clipboard().text()
-    dialog.close()
+    qtbot.keyClick(dialog.page, Qt.Key.Key_Return)
+    assert not dialog.isVisible()
     window.close()
 
 

@@ -57,6 +57,12 @@ def column_of(table, number):
     return [table.item(row, number).text() for row in range(table.rowCount())]
 
 
+def after_tab(widget):
+    widget.setFocus()
+    widget.window().focusNextChild()
+    return widget.window().focusWidget()
+
+
 def write_participant(lab, number):
     """Lacks one item, and hears a filler and a question. Returns each item's epoch at V1."""
     names, random = cap_info().ch_names, np.random.default_rng(number)
@@ -102,14 +108,18 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     assert not guide.ok_button.isEnabled()
     untick(hands, guide.trials.keep_log, "kind", "question")
     assert guide.trials.table.texts()[-1][:3] == ["12", "filler", "11.5000"]
+    assert guide.trials.join.visibleRegion().boundingRect() == guide.trials.join.rect()
+    assert after_tab(guide.trials.join) is guide.trials.table
     step(hands, guide)
 
     hands.click(guide.cut.word_times)
     times = hands.dialog(WordTimesDialog)
+    assert not times.tier.isEnabled()
     choose(*lab.glob("sounds/*"))
     hands.click(times.choose_grids)
     hands.settle()
     select(hands, (times.unique_tier, "UP"))
+    assert after_tab(times.table) is times.ok_button
     hands.accept(times)
     hands.settle()
     assert hands.session.items.numbers("V1 uniqueness point")["s2"] == 380

@@ -81,3 +81,12 @@ def test_closing_stops_a_running_job(hands):
 def test_the_credits_name_the_treebank_and_its_licence(hands):
     hands.menu("Credits")
     assert "CC BY-SA 4.0" in hands.dialog(QTextBrowser).toPlainText()
+
+
+def test_an_empty_panel_leads_to_what_it_lacks(hands):
+    hands.tool("Brain")
+    for name, lacking in (("Lesions", "Recordings"), ("Two effects", "Analysis")):
+        hands.tab("RDMs")
+        hands.click(hands.tab(name).empty_button)
+        hands.settle()
+        assert not hands.root.panels[lacking].visibleRegion().isEmpty()

@@ -9,7 +9,7 @@ from syntrace.analysis.cortex.film import FrameSettings
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.wording import counted
 from syntrace.gui.forms import SettingsForm
-from syntrace.gui.widgets import Notice, button, row
+from syntrace.gui.widgets import Notice, button, ok_or_cancel
 
 
 class FramesDialog(QDialog):
@@ -32,7 +32,7 @@ class FramesDialog(QDialog):
         layout = QVBoxLayout(self)
         layout.addWidget(self.form)
         layout.addWidget(self.notice)
-        layout.addLayout(row(None, button("Cancel", self.reject), self.ok_button))
+        layout.addWidget(ok_or_cancel(self.ok_button, self.reject))
         self.accepted.connect(lambda: use(self._samples))
         self.finished.connect(self.deleteLater)
         self._count(proposed)

@@ -70,7 +70,8 @@ class PairPanel(BrainPanel):
     def refresh(self) -> None:
         survey, folder = self.session.survey, self.session.folder
         if not (survey and folder and (effects := survey.study.compared)):
-            self.show_empty("Two effects can be compared once two measures or epochs are tested.")
+            need = "Two effects can be compared once two measures or epochs are tested."
+            self.show_empty(need, "Choose measures", self.visit("Analysis"))
             return
         self.show_body()
         for box, effect in zip(self.effects, effects, strict=True):

@@ -16,6 +16,7 @@ from syntrace.gui.panels.recordings.review_page import ReviewPage
 from syntrace.gui.panels.recordings.signals_page import SignalsPage
 from syntrace.gui.panels.recordings.trials_page import TrialsPage
 from syntrace.gui.session import Session
+from syntrace.gui.tab_order import order_tabs
 from syntrace.gui.widgets import Notice, button, heading, label, row
 
 _LANE = "import preview"
@@ -130,6 +131,7 @@ class Guide(QDialog):
         self.page.setEnabled(True)
         self.notice.say(problem, "warning")
         self.ok_button.setEnabled(not problem)
+        order_tabs(self)  # a preview may have made a new table
 
     def _show_progress(self) -> None:
         job = self._job

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
 
 from syntrace.analysis.brain.sources.choices import Keep
 from syntrace.analysis.tables import Table
@@ -26,6 +26,8 @@ class KeepList(QWidget):
         self.column = named(chooser(lambda _: self._list()), "Column")
         self.values = named(QListWidget(), "Values to keep")
         self.values.setMinimumHeight(80)
+        # It takes what room is left, rather than pushing the choices below it out of view.
+        self.values.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.values.itemChanged.connect(lambda _: self._report())
         self.all, self.none = tool_button("All"), tool_button("None")
         self.all.clicked.connect(lambda: self._tick_all(Qt.CheckState.Checked))

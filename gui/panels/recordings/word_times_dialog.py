@@ -38,6 +38,7 @@ from syntrace.gui.dialogs import TABLE_FILES
 from syntrace.gui.panels.recordings.page import Form, chooser, offer, tick_box
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
+from syntrace.gui.tab_order import order_tabs
 from syntrace.gui.widgets import Notice, button, label, menu_text, ok_or_cancel, row, scrolling
 
 PUBLISHED_ROLES = ("V1", "PP1", "MV")
@@ -167,6 +168,8 @@ class WordTimesDialog(QDialog):
         for name, parts in self._parts.items():
             self._form.reveal(name == source, *parts.values())
         self._form.reveal(source != "own", self._role_grid)
+        for box in (self.tier, self.unique_tier, self.item, self.word, self.unique):
+            box.setEnabled(box.count() > 0)  # they list what a file holds
         roles = [name for name, box in self.roles.items() if box.isChecked()]
         grids, events, tiers = self._grids, self._events, _values(self.tier, self.unique_tier)
         item, word, unique = _values(self.item, self.word, self.unique)
@@ -201,6 +204,7 @@ class WordTimesDialog(QDialog):
         self.table.hide()
         self.table.deleteLater()
         self.table = table
+        order_tabs(self)
         self.summary.setText(outcome.summary)
         faults = sorted(outcome.faults.items(), key=lambda pair: pair[0] not in outcome.places)
         others = f" Also see {listed(item for item, _ in faults[1:])}." * (len(faults) > 1)
