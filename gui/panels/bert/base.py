@@ -1,6 +1,7 @@
 """What the BERT panels share: the probes, the items' depths, and the layer and word in view."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from syntrace.analysis.stimuli.conditions import conditions_of
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.study.bert_state import BertState
 from syntrace.analysis.wording import listed
+from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice
@@ -55,6 +57,13 @@ class BertPanel(Panel):
 
     def edit(self, text: str, **changes: object) -> None:
         self.session.edit(text, bert=self.bert.edited(**changes))
+
+    def settings_form(self, field: str, *, in_line: bool = True) -> SettingsForm[Any]:
+        """It edits and follows that field of `bert`."""
+        form = SettingsForm(getattr(self.bert, field), in_line=in_line)
+        form.edited.connect(lambda settings, title: self.edit(title, **{field: settings}))
+        form.follow(self.session.changed, lambda: getattr(self.bert, field))
+        return form
 
     @property
     def geometry_of_study(self) -> Geometry:

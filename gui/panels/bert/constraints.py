@@ -16,7 +16,6 @@ from syntrace.analysis.wording import listed, short
 from syntrace.gui import dialogs
 from syntrace.gui.columns_dialog import Field, import_columns
 from syntrace.gui.exporting import export_table
-from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.bert.continuations import ContinuationsPanel
 from syntrace.gui.panels.common.requests import Request
@@ -54,9 +53,7 @@ class ConstraintsPanel(BertPanel):
         self.noun, self.verb = combo(4), combo(4)
         for part, box in (("noun", self.noun), ("verb", self.verb)):
             box.textActivated.connect(lambda role, part=part: self._choose_role(part, role))
-        self.form = SettingsForm(self.bert.constraints, in_line=True)
-        self.form.edited.connect(lambda settings, title: self.edit(title, constraints=settings))
-        self.form.follow(session.changed, lambda: self.bert.constraints)
+        self.form = self.settings_form("constraints")
         self.table = RowTable(_COLUMNS)
         self.table.chosen.connect(lambda at: self.select_item(self._rows[at].id))
         self.lemmas = {part: QLineEdit() for part in ("noun", "verb")}

@@ -18,7 +18,6 @@ from syntrace.analysis.study.correlations import (
 )
 from syntrace.analysis.tables import write_table
 from syntrace.gui.exporting import TABLES, export
-from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.bert.marks import draw_scatter
 from syntrace.gui.panels.common.requests import Request
@@ -36,9 +35,7 @@ class CorrelationsPanel(BertPanel):
         super().__init__(session)
         self.measure, self.variable = combo(26), combo(24)
         self.measure.setAccessibleName("Measure")
-        self.form = SettingsForm(self.bert.correlation, in_line=True)
-        self.form.edited.connect(lambda settings, title: self.edit(title, correlation=settings))
-        self.form.follow(session.changed, lambda: self.bert.correlation)
+        self.form = self.settings_form("correlation")
         self.export = button(
             "Export all…", self._export, "Every BERT measure, word and layer against every variable"
         )

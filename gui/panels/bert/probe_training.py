@@ -10,7 +10,6 @@ from syntrace.analysis.conllu_files import FILES
 from syntrace.analysis.files import unused
 from syntrace.analysis.progress import Progress
 from syntrace.gui import dialogs
-from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.common.live_loss import LiveLoss
 from syntrace.gui.session import Session
@@ -38,9 +37,7 @@ class ProbeTrainingPanel(BertPanel):
             "Other sentences. Cancel the choice to hold out a tenth.",
         )
         self._files = label(wrap=True), label(wrap=True)
-        self.form = SettingsForm(self.bert.training)
-        self.form.edited.connect(lambda settings, title: self.edit(title, training=settings))
-        self.form.follow(session.changed, lambda: self.bert.training)
+        self.form = self.settings_form("training", in_line=False)
         self.loss = LiveLoss(
             self,
             "Training probes",

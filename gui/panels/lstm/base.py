@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QComboBox
 
@@ -12,6 +13,7 @@ from syntrace.analysis.steps.lstm_views import task_in_view
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import generate_agreement
 from syntrace.analysis.study.lstm_state import LstmState
+from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.measure_dialog import TITLE, show_measures
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
@@ -72,6 +74,13 @@ class LstmPanel(Panel):
 
     def edit(self, text: str, **changes: object) -> None:
         self.session.edit(text, lstm=self.lstm.edited(**changes))
+
+    def settings_form(self, field: str, *, in_line: bool = True) -> SettingsForm[Any]:
+        """It edits and follows that field of `lstm`."""
+        form = SettingsForm(getattr(self.lstm, field), in_line=in_line)
+        form.edited.connect(lambda settings, title: self.edit(title, **{field: settings}))
+        form.follow(self.session.changed, lambda: getattr(self.lstm, field))
+        return form
 
     def use_model(self, model: Path | None, vocabulary: Path | None) -> None:
         """Another network's units mean something else, so the choices among them are dropped."""

@@ -2,7 +2,6 @@
 
 from syntrace.analysis.steps.lstm import CURVE
 from syntrace.analysis.stimuli.agreement_items import condition_label
-from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.panels.lstm.conditions import look
@@ -14,9 +13,7 @@ from syntrace.gui.widgets import label, row
 class CumulativePanel(LstmPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.form = SettingsForm(self.lstm.curve, in_line=True)
-        self.form.edited.connect(lambda settings, title: self.edit(title, curve=settings))
-        self.form.follow(session.changed, lambda: self.lstm.curve)
+        self.form = self.settings_form("curve")
         self.tasks = self.task_list()
         self.chart = self.exportable(Chart())
         self.chart.picked.connect(lambda unit: session.selection.unit.set(unit or None))

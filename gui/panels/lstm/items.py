@@ -25,7 +25,6 @@ from syntrace.analysis.tables import write_table
 from syntrace.analysis.wording import counted, listed
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import TABLES, export
-from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.row_table import RowTable
@@ -59,11 +58,7 @@ class ItemsPanel(LstmPanel):
         self.sets.setAccessibleName("Sets")
         self.sets.setFixedWidth(150)
         self.sets.setSelectionMode(QListWidget.SelectionMode.NoSelection)
-        self.form = SettingsForm(self.lstm.agreement_recipe, in_line=True)
-        self.form.edited.connect(
-            lambda settings, title: self.edit(title, agreement_recipe=settings)
-        )
-        self.form.follow(session.changed, lambda: self.lstm.agreement_recipe)
+        self.form = self.settings_form("agreement_recipe")
         self.generate = button(
             "Generate ticked sets", self._generate, "Replaces sets of the same names"
         )

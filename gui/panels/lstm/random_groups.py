@@ -5,7 +5,6 @@ import numpy as np
 from syntrace.analysis.steps.lstm import RANDOM_GROUPS
 from syntrace.analysis.wording import listed
 from syntrace.gui.exporting import export_table
-from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.panels.lstm.conditions import condition_names
@@ -22,9 +21,7 @@ class RandomGroupsPanel(LstmPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.scope = self.scope_list(self._choose_scope)
-        self.form = SettingsForm(self.lstm.random_groups, in_line=True)
-        self.form.edited.connect(lambda settings, title: self.edit(title, random_groups=settings))
-        self.form.follow(session.changed, lambda: self.lstm.random_groups)
+        self.form = self.settings_form("random_groups")
         self.chart = self.exportable(Chart())
         hint = "Switch off a group of units, then test it against random groups of its size."
         self.result = StoredResult(self, RANDOM_GROUPS, "Run the test", hint, self.chart)

@@ -10,7 +10,6 @@ from syntrace.analysis.steps.lstm import SYNTAX
 from syntrace.analysis.steps.lstm_measure import LstmMeasure
 from syntrace.analysis.stimuli.trees import TreeSentence
 from syntrace.analysis.wording import listed
-from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.trees import TreeSentencePanel
@@ -24,9 +23,7 @@ from syntrace.gui.widgets import button, label, row
 class SyntaxPanel(TreeSentencePanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.form = SettingsForm(self.lstm.syntax, in_line=True)
-        self.form.edited.connect(lambda settings, title: self.edit(title, syntax=settings))
-        self.form.follow(session.changed, lambda: self.lstm.syntax)
+        self.form = self.settings_form("syntax")
         self.folds, self.weights, self.traces = (self.exportable(Chart()) for _ in range(3))
         self.weights.picked.connect(self.select_unit)
         hint = "The regression predicts each word's open nodes from the hidden states."

@@ -4,7 +4,6 @@ from syntrace.analysis.files import digest, unused
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.wording import listed
 from syntrace.gui import dialogs
-from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.live_loss import LiveLoss
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.session import Session
@@ -22,9 +21,7 @@ class TrainingPanel(LstmPanel):
             "Ordinary text. A useful model takes millions of words.",
         )
         self.files = label(wrap=True)
-        self.form = SettingsForm(self.lstm.training)
-        self.form.edited.connect(lambda settings, title: self.edit(title, training=settings))
-        self.form.follow(session.changed, lambda: self.lstm.training)
+        self.form = self.settings_form("training", in_line=False)
         self.loss = LiveLoss(
             self, "Training an LSTM", ("Step", "Cross-entropy (nats)"), self._train
         )

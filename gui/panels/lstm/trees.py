@@ -11,7 +11,6 @@ from syntrace.analysis.stimuli.trees import DEPTHS, POSITIONS, cell_counts, read
 from syntrace.analysis.wording import counted, listed
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import export
-from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.row_table import RowTable
@@ -64,9 +63,7 @@ class TreesPanel(TreeSentencePanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.form = SettingsForm(self.lstm.tree_recipe, in_line=True)
-        self.form.edited.connect(lambda settings, title: self.edit(title, tree_recipe=settings))
-        self.form.follow(session.changed, lambda: self.lstm.tree_recipe)
+        self.form = self.settings_form("tree_recipe")
         self.generate = button("Generate", self._generate, "Replaces the study's tree sentences")
         self.import_button = button("Import…", self._import, "Lines of: sentence | tree")
         self.export = button("Export…", self._export, "In the published four columns")
