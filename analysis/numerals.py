@@ -1,18 +1,21 @@
-"""Numbers as people write them in a column: decimal commas, grouped thousands, NA."""
+"""Numbers as people write them in a column: decimal commas, thousands, percentages, NA."""
 
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse, islice
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 _MARKS = frozenset(".,")
-# In place of a file's marks, where only its separator speaks: a point could be either kind.
-AMONG_SEMICOLONS = frozenset(",;")
+# In place of a file's marks, where there are only hints: a point could be either kind.
+DOUBTFUL_POINT = frozenset(",;")
 _PLAIN = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?P<group>[,. '])\d{3}(?:(?P=group)\d{3})*(?:(?!(?P=group))[.,]\d+)?",
     re.ASCII,
 )
+_UNIT = re.compile(r"^[$€£~<>]|(?:[$€£°]|ms|s|sec|hz|db)$", re.IGNORECASE)
+_SAMPLE_CELLS = 1000
 _TYPOGRAPHY = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ")
 
 
@@ -23,6 +26,17 @@ def is_missing(text: str) -> bool:
 def is_number(text: str) -> bool:
     text = _tidy(text)
     return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))
+
+
+def mostly_numbers(texts: Iterable[str]) -> bool:
+    """Whether a column is one of numbers, so that other text in it is a fault."""
+    filled = list(islice(filterfalse(is_missing, texts), _SAMPLE_CELLS))
+    return bool(filled) and 2 * sum(map(is_number, filled)) >= len(filled)
+
+
+def meant_as_numbers(texts: Iterable[str]) -> bool:
+    """Also if they have units, as in "12 ms", or if marks such as "-" stand in most cells."""
+    return mostly_numbers(_UNIT.sub("", text) for text in texts if any(map(str.isalnum, text)))
 
 
 def number_text(value: float) -> str:
@@ -49,7 +63,8 @@ def plain_numbers(
     "1,234" may be about one or about a thousand. The rest of the column decides, then
     `usual_marks`, the decimal marks of the rest of the file. It is never guessed.
     """
-    tidy = [_tidy(text) for text in texts]
+    distinct = dict.fromkeys(texts)  # a long column has few, and each is read once
+    tidy = [_tidy(text) for text in distinct]
     groups = {
         match["group"]
         for text in tidy
@@ -58,20 +73,37 @@ def plain_numbers(
     decimals = decimal_marks(tidy)
     if not decimals and not groups & _MARKS and (decimals := set(usual_marks)):
         groups = set(_MARKS - decimals)
-        decimals = set(_MARKS) if decimals == AMONG_SEMICOLONS else decimals
+        decimals = set(_MARKS) if decimals == DOUBTFUL_POINT else decimals
     decimals = decimals or set(_MARKS - groups if groups & _MARKS else ".")
-    plain, faults = [], {}
-    for row, text in enumerate(tidy):
+    plain, faults = {}, {}
+    for text, number in zip(distinct, tidy, strict=True):
         try:
-            plain.append("" if is_missing(text) else _respell(text, decimals, groups))
+            plain[text] = "" if is_missing(text) else _respell(number, decimals, groups)
         except ValueError as fault:
-            plain.append("")
-            faults[row] = f'"{texts[row][:60]}" {fault}'
-    return plain, faults
+            plain[text], faults[text] = "", f'"{text[:60]}" {fault}'
+    if percentages := {text for text, number in plain.items() if number and "%" in text}:
+        mixed = any(float(plain[text] or 0) for text in plain.keys() - percentages)
+        for text in percentages:
+            plain[text] = "" if mixed else f"{float(plain[text]) / 100:.15g}"
+            if mixed:
+                faults[text] = (
+                    f'"{text[:60]}" has a % that other cells lack. Give it to all or none.'
+                )
+    by_row = {row: faults[text] for row, text in enumerate(texts) if text in faults}
+    return [plain[text] for text in texts], by_row
 
 
 def to_floats(plain: Iterable[str]) -> list[float]:
     return [float(text or "nan") for text in plain]
+
+
+def suggests_thousands(texts: Sequence[str]) -> bool:
+    """Whether points before three digits sit oddly as decimals: 1.433 by 512, or 1.200 by 12."""
+    widest = max((len(text) for text in texts if text.isdecimal()), default=0)
+    pointed = (text for text in texts if "." in text and _GROUPED.fullmatch(text))
+    return widest in (2, 3) and any(
+        text.endswith("0") or (widest == 3 and text[1] == ".") for text in pointed
+    )
 
 
 def _respell(text: str, decimals: set[str], groups: set[str]) -> str:
@@ -95,4 +127,6 @@ def _respell(text: str, decimals: set[str], groups: set[str]) -> str:
 
 
 def _tidy(text: str) -> str:
-    return (text if text.isascii() else text.translate(_TYPOGRAPHY)).strip()
+    """Without any percent sign."""
+    text = (text if text.isascii() else text.translate(_TYPOGRAPHY)).strip()
+    return text[:-1].rstrip() if text.endswith("%") else text

@@ -2,18 +2,22 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from statistics import median_high
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import is_missing, is_number
+from syntrace.analysis.numerals import is_missing, is_number, plain_numbers
+from syntrace.analysis.text_files import FENCE
 
 Line = tuple[int, list[str]]  # its number in the file, from 1, and its cells
 
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 500_000
+_RULE = re.compile(r":?-{2,}:?|:-:?|-:|")  # below a Markdown table's header
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _SENTENCE = re.compile(r"\S+\s+\S+\s.*\w[.!]['\"’”]?", re.DOTALL)
 
 
@@ -74,6 +78,25 @@ def quoted_lines(text: str, separator: str, name: str, *, exact: bool = False) -
             f"is longer than {csv.field_size_limit():,} characters. Correct the line, or save "
             "the table as an Excel workbook."
         ) from error
+
+
+def has_content(row: Sequence[str], separator: str) -> bool:
+    """False for an empty row, and for the lines that Markdown draws."""
+    if not any(row) or (FENCE.fullmatch(row[0]) and not any(row[1:])):
+        return False
+    return separator != "|" or not all(map(_RULE.fullmatch, row))
+
+
+def ends_in_totals(rows: Sequence[Sequence[str]]) -> bool:
+    """The sums must be right, since "total" can also be an item or a word."""
+    filled = [index for index, cell in enumerate(rows[-1]) if cell] if len(rows) > 2 else []
+    if len(filled) < 2 or not _TOTAL.fullmatch(rows[-1][filled[0]]):
+        return False
+    columns = (plain_numbers([row[index] for row in rows])[0] for index in filled[1:])
+    return all(
+        total and math.isclose(sum(float(text or 0) for text in above), float(total), rel_tol=0.01)
+        for *above, total in columns
+    )
 
 
 def find_header(rows: Sequence[Sequence[str]]) -> int:

@@ -16,10 +16,11 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import replacing
 from syntrace.analysis.formulas import guard, unguard
 from syntrace.analysis.numerals import (
-    AMONG_SEMICOLONS,
+    DOUBTFUL_POINT,
     decimal_marks,
     number_text,
     plain_numbers,
+    suggests_thousands,
     to_floats,
 )
 from syntrace.analysis.table_layout import Line
@@ -72,10 +73,18 @@ class Table:
 
     def numbers(self, column: str) -> list[float]:
         """NaN where a cell is blank or says NA."""
-        plain, faults = plain_numbers(self.texts(column), self.decimal_marks)
-        for row, fault in faults.items():
-            raise InputError(f"{self.place(row, column)}: {fault}")
+        plain, fault = self.respelled(column)
+        if fault:
+            raise InputError(fault)
         return to_floats(plain)
+
+    def respelled(self, column: str) -> tuple[list[str], str]:
+        """As `plain_numbers` gives the column, and its first fault, if any."""
+        texts, marks = self.texts(column), self.decimal_marks
+        if self.separator and not marks and suggests_thousands(texts):
+            marks = set(DOUBTFUL_POINT)
+        plain, faults = plain_numbers(texts, marks)
+        return plain, next((f"{self.place(r, column)}: {text}" for r, text in faults.items()), "")
 
     def ids(self, column: str) -> list[str]:
         first_rows: dict[str, int] = {}
@@ -99,7 +108,7 @@ class Table:
         """What the file as a whole shows, if anything."""
         shown = decimal_marks(chain.from_iterable(self.rows[:1000]))
         if self.separator == ";":  # which goes with decimal commas
-            return {".", ","} if "." in shown else shown or set(AMONG_SEMICOLONS)
+            return {".", ","} if "." in shown else shown or set(DOUBTFUL_POINT)
         if not self.separator:  # in a workbook, true numbers have a point whatever the locale
             return {".", ","} if shown == {","} else set()
         return shown if len(shown) == 1 else set()
@@ -133,8 +142,8 @@ def lines_of_cells(text: str, separator: str, name: str) -> list[Line]:
 
 
 def tidy_cells(name: str, number: int, cells: Sequence[str]) -> list[str]:
-    """Without padding, and with accents composed, which macOS may keep apart from letters."""
-    tidy = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
+    """Without what cannot be seen: padding, no-break spaces, and accents apart from letters."""
+    tidy = [unicodedata.normalize("NFC", cell.strip().replace("\u00a0", " ")) for cell in cells]
     if max(map(len, tidy), default=0) > MAX_LINE_LENGTH:
         raise InputError(
             f"{name}, line {number}: a cell has more than {MAX_LINE_LENGTH:,} characters. "
@@ -146,9 +155,9 @@ def tidy_cells(name: str, number: int, cells: Sequence[str]) -> list[str]:
 def table_from_lines(
     name: str, lines: Iterable[Line], separator: str = "", *, header: bool | None = None
 ) -> Table:
-    """The table among these lines, less titles, padding, and empty rows and columns."""
+    """The table among these lines, less titles, totals, padding, and empty rows and columns."""
     stripped = ((number, tidy_cells(name, number, cells)) for number, cells in lines)
-    kept = [line for line in stripped if any(line[1])]
+    kept = [line for line in stripped if table_layout.has_content(line[1], separator)]
     if not kept:
         raise InputError(f"{name} is empty. Choose a file or sheet that holds a table.")
     kept = kept[table_layout.find_header([cells for _, cells in kept]) :]
@@ -164,6 +173,8 @@ def table_from_lines(
                 f"that contains the separator ({separator.strip() or 'tab or space'})."
             )
         cells.extend([""] * (len(names) - len(cells)))
+    if table_layout.ends_in_totals([cells for _, cells in kept]):
+        kept.pop()
     used = [i for i, title in enumerate(names) if title or any(cells[i] for _, cells in kept)]
     return Table(
         name,

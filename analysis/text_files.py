@@ -14,6 +14,8 @@ MAX_LINES = 1_000_000
 MAX_LINE_LENGTH = 100_000  # and a cell's; the csv module reads a little more
 MAX_TITLE_LINES = 20
 
+FENCE = re.compile(r"```\w*")  # Markdown's, around what is copied from a chat or a web page
+
 NumberedLine = tuple[int, str]  # from 1
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -82,8 +84,8 @@ def numbered_lines(text: str, name: str) -> list[NumberedLine]:
 
 
 def is_filled(line: str) -> bool:
-    """False for an empty row as a spreadsheet saves it."""
-    return bool(_FILLED.search(line))
+    """False for an empty row as a spreadsheet saves it, and for a fence."""
+    return bool(_FILLED.search(line)) and not FENCE.fullmatch(line.strip())
 
 
 def filled_lines(text: str, name: str) -> list[NumberedLine]:

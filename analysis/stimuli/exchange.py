@@ -6,7 +6,7 @@ from pathlib import Path
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.stimuli.editing import free_names
-from syntrace.analysis.stimuli.filters import plain_column
+from syntrace.analysis.stimuli.filters import plain_columns
 from syntrace.analysis.stimuli.items import STORED_COLUMNS, Item, ItemTable
 from syntrace.analysis.stimuli.roles import read_roles
 from syntrace.analysis.tables import Table, column_key, write_table
@@ -46,7 +46,7 @@ def read_export(table: Table) -> tuple[ItemTable, list[str]]:
     """The items, and warnings. The file may have been edited in another program since."""
     own = [name for name in table.columns if column_key(name) not in STORED_COLUMNS]
     resaved = table.separator == ";"  # by a program that writes decimal commas
-    values = [plain_column(table, name)[0] if resaved else table.texts(name) for name in own]
+    values, warnings = plain_columns(table, own) if resaved else ([*map(table.texts, own)], [])
     items, moved = [], []
     for row, cells in enumerate(zip(*map(table.texts, STORED_COLUMNS), *values, strict=True)):
         item_id, item_set, condition, sentence, written, include, *rest = cells
@@ -65,7 +65,7 @@ def read_export(table: Table) -> tuple[ItemTable, list[str]]:
         if misplaced:
             moved.append(table.lines[row])
         items.append(Item(item_id, item_set, condition, sentence, roles, included, tuple(rest)))
-    warnings = [
+    warnings += [
         f"Roles whose word has changed or moved are left out (rows affected: {len(moved):,}, "
         f"first on line {line}). Set them again after the import."
         for line in moved[:1]

@@ -1,11 +1,12 @@
 """Choosing the rows of a table that is being imported or joined."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import is_missing, is_number, plain_numbers, to_floats
+from syntrace.analysis.numerals import meant_as_numbers, mostly_numbers, plain_numbers, to_floats
 from syntrace.analysis.tables import Table
+from syntrace.analysis.wording import listed
 
 TESTS = ("is", "is not", "contains", "lacks", "is at least", "is at most")
 
@@ -39,16 +40,20 @@ def filtered(table: Table, filters: Iterable[RowFilter]) -> Table:
     return table
 
 
-def plain_column(table: Table, column: str) -> tuple[list[str], str]:
-    """A column's cells, and a warning if one of them spoils a column of numbers.
+def plain_columns(table: Table, columns: Sequence[str]) -> tuple[list[list[str]], list[str]]:
+    """The columns' cells, and a warning if some that were meant as numbers cannot be read.
 
     Numbers are respelled with decimal points now, while the rest of the file can still
     tell what "1,234" means.
     """
-    texts = table.texts(column)
-    sample = [text for text in texts[:1000] if not is_missing(text)]
-    if 2 * sum(map(is_number, sample)) < len(sample):
-        return texts, ""
-    plain, faults = plain_numbers(texts, table.decimal_marks)
-    warning = next((f"{table.place(row, column)}: {fault}" for row, fault in faults.items()), "")
-    return [number or text for number, text in zip(plain, texts, strict=True)], warning
+    cells, faults = [], {}
+    for name in columns:
+        cells.append(texts := table.texts(name))
+        if mostly_numbers(texts):
+            plain, faults[name] = table.respelled(name)
+            cells[-1] = [number or text for number, text in zip(plain, texts, strict=True)]
+        elif meant_as_numbers(texts):
+            faults[name] = f"{table.respelled(name)[1]} Until then the column is no measure."
+    faulty = [name for name, fault in faults.items() if fault]
+    more = f" Check also: {listed(faulty[1:])}." if faulty[1:] else ""
+    return cells, [faults[name] + more for name in faulty[:1]]

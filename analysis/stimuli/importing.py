@@ -7,7 +7,7 @@ from itertools import islice
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.numerals import is_number, plain_numbers
 from syntrace.analysis.stimuli.editing import free_names, fresh_ids, one_line
-from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_column
+from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_columns
 from syntrace.analysis.stimuli.guessing import guess_roles
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES, role_name
@@ -87,8 +87,13 @@ def build_items(
         ids = list(islice(fresh_ids(beside or ItemTable()), len(table.rows)))
     used = {choices.sentence, choices.set, choices.condition, *choices.ids[: len(choices.ids) == 1]}
     own = [name for name in table.columns if name not in used]
-    columns = [plain_column(table, name) for name in own]
-    warnings += [warning for _, warning in columns if warning][:1]
+    columns, unread = plain_columns(table, own)
+    warnings += unread
+    if any(sentences) and not all(sentences):  # such as a note or a row of means below the table
+        warnings.append(
+            f"Rows with no sentence: {sentences.count(''):,}, first on line "
+            f"{table.lines[sentences.index('')]}. If they are not items, remove them."
+        )
 
     items, seen = [], set()
     fixed = zip(ids, texts(choices.set), texts(choices.condition), sentences, strict=True)
@@ -103,7 +108,7 @@ def build_items(
             for position in choices.positions:
                 if (role := role_name(position.role)) not in roles[row]:
                     found.pop(role, None)
-        values = tuple(cells[row] for cells, _ in columns)
+        values = tuple(cells[row] for cells in columns)
         items.append(Item(item_id, item_set, condition, sentence, found, True, values))
     return ItemTable(tuple(items), tuple(free_names(own))), warnings
 

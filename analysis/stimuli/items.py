@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import is_missing, is_number, plain_numbers, to_floats
+from syntrace.analysis.numerals import mostly_numbers, plain_numbers, to_floats
 from syntrace.analysis.stimuli.roles import (
     Roles,
     follow_edit,
@@ -19,8 +18,6 @@ from syntrace.analysis.tables import check_size, column_key, tsv_line
 
 FIXED_COLUMNS = ("id", "set", "condition", "sentence")
 STORED_COLUMNS = (*FIXED_COLUMNS, "roles", "include")
-
-_SAMPLE_CELLS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,12 +106,11 @@ class ItemTable:
     @cached_property
     def numeric_columns(self) -> tuple[str, ...]:
         """The user's columns that hold mostly numbers: a typo is reported, not a lost measure."""
-        return tuple(name for i, name in enumerate(self.user_columns) if self._is_numeric(i))
-
-    def _is_numeric(self, index: int) -> bool:
-        texts = (item.values[index] for item in self.items if item.included)
-        filled = list(islice((t for t in texts if t and not is_missing(t)), _SAMPLE_CELLS))
-        return bool(filled) and 2 * sum(map(is_number, filled)) >= len(filled)
+        return tuple(
+            name
+            for i, name in enumerate(self.user_columns)
+            if mostly_numbers(text for x in self.items if x.included and (text := x.values[i]))
+        )
 
     def numbers(self, column: str) -> dict[str, float]:
         """Each analysed item's value, NaN where blank."""

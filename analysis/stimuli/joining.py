@@ -10,7 +10,7 @@ from statistics import fmean
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.numerals import number_text, plain_numbers, to_floats
 from syntrace.analysis.stimuli.editing import add_columns, free_names
-from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_column
+from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_columns
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.tables import Table
 from syntrace.analysis.wording import listed
@@ -39,6 +39,7 @@ class Joined:
     unused_keys: tuple[str, ...]
     near_misses: int  # unmatched items that loose keys would match
     averaged: int
+    warnings: list[str]
 
     def report(self) -> str:
         parts = [f"{self.matched:,} of {self.matched + len(self.unmatched_ids):,} items matched."]
@@ -83,7 +84,11 @@ def join(items: ItemTable, table: Table, choices: JoinChoices) -> Joined:
     names = free_names(
         (f"{choices.prefix} {name}".strip() for name in choices.columns), items.user_columns
     )
-    columns = [_column(table, name, sources, choices.average) for name in choices.columns]
+    given, warnings = plain_columns(table, choices.columns)
+    columns = [
+        _column(table, name, texts, sources, choices.average)
+        for name, texts in zip(choices.columns, given, strict=True)
+    ]
     unmatched = [r for r, item in enumerate(items.items) if not sources[r] and not item.blank]
     loose_keys = {tuple(map(_loosen, group)) for group in groups} if unmatched else set()
     wanted = set(keys)
@@ -95,11 +100,13 @@ def join(items: ItemTable, table: Table, choices: JoinChoices) -> Joined:
         tuple(" ".join(group) for group in groups if group not in wanted),
         sum(tuple(map(_loosen, keys[row])) in loose_keys for row in unmatched),
         sum(len(rows) > 1 for rows in sources) if choices.average else 0,
+        warnings,
     )
 
 
-def _column(table: Table, name: str, sources: Sequence[list[int]], average: bool) -> list[str]:
-    texts, _ = plain_column(table, name)
+def _column(
+    table: Table, name: str, texts: Sequence[str], sources: Sequence[list[int]], average: bool
+) -> list[str]:
     cells = []
     for rows in sources:
         values = [texts[row] for row in rows]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
+from syntrace.analysis.errors import InputError
 from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps.comparison import COMPARISON
 from syntrace.analysis.steps.depth import DEPTH
@@ -120,10 +121,15 @@ class StudyPanel(Panel):
 
     def _add_inputs(self, survey: Survey) -> None:
         self._add("Inputs", "", "")
-        items = sum(1 for _ in survey.study.items.chosen())
-        self._add(
-            f"Stimuli: {counted(items, 'item')}", "current" if items else "not run", "Stimuli"
-        )
+        try:
+            items = len(survey.study.items.analysed())
+            self._add(
+                f"Stimuli: {counted(items, 'item')}", "current" if items else "not run", "Stimuli"
+            )
+        except InputError as error:
+            self._add("Stimuli: an id to mend", "cannot run", "Stimuli").setToolTip(
+                tooltip(str(error))
+            )
         for name, count, noun in (
             ("Agreement items", len(survey.study.agreement.items), "agreement item"),
             ("Tree sentences", len(survey.study.trees.sentences), "tree sentence"),

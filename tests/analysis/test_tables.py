@@ -49,6 +49,9 @@ SAVED = {
     "titles with commas": "Words, final\nBy A, B\n" + text(";", mark=","),
     "separator line": "sep=;\n" + text(";"),
     "empty columns": text(",", end=",,\n"),
+    "totals": text(",") + "Total,,1.25\n",
+    "no-break spaces": text(",").replace(" ", "\u00a0"),
+    "Markdown": "```\n|" + text("|", end="|\n|").replace("\n", "\n|:--|---|--:|\n", 1) + "\n```\n",
 }
 
 
@@ -115,6 +118,7 @@ def test_bare_quotes_in_tab_separated_text_are_part_of_the_cell(tmp_path, cells)
         (["1,234", "5,678.5"], [1234, 5678.5]),
         (["1.234", "5.678,5"], [1234, 5678.5]),
         (["1\u00a0234,5", "−2", "1E-3", ".5", "+3"], [1234.5, -2, 0.001, 0.5, 3]),
+        (["12,5%", "7 %", "0"], [0.125, 0.07, 0]),
         (["NA", "", "n/a", "NaN"], [math.nan] * 4),
     ],
 )
@@ -126,6 +130,23 @@ def test_numbers(cells, numbers):
 def test_an_ambiguous_number_is_refused(cells):
     with pytest.raises(InputError, match=r"t\.csv, line 3.*could mean 1234"):
         column(*cells).numbers("x")
+
+
+def test_a_percent_sign_on_only_some_cells_is_refused():
+    with pytest.raises(InputError, match=r"line 3.*has a % that other cells lack"):
+        column("12", "13%").numbers("x")
+
+
+def test_a_point_that_looks_like_thousands_is_not_guessed(tmp_path):
+    for times in ("512\nb\t1.433", "12\nb\t1.200"):
+        with pytest.raises(InputError, match=r"line 3.*could mean 1"):
+            read(tmp_path, f"id\trt\na\t{times}\n").numbers("rt")
+    assert read(tmp_path, "id\trt\n0.5\t512\nb\t1.433\n").numbers("rt") == [512, 1.433]
+    assert read(tmp_path, "id\trt\na\t12\nb\t1.433\n").numbers("rt") == [12, 1.433]
+
+
+def test_the_word_total_is_an_item_unless_its_row_adds_up(tmp_path):
+    assert read(tmp_path, "word,n\ncat,2\ndog,3\ntotal,9\n").numbers("n") == [2, 3, 9]
 
 
 def test_the_rest_of_the_file_settles_an_ambiguous_number(tmp_path):

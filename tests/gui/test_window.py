@@ -6,6 +6,7 @@ import threading
 
 from PySide6.QtWidgets import QMessageBox, QTextBrowser
 
+from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.gui.workspaces import DEFAULTS
 
 
@@ -90,3 +91,10 @@ def test_an_empty_panel_leads_to_what_it_lacks(hands):
         hands.click(hands.tab(name).empty_button)
         hands.settle()
         assert not hands.root.panels[lacking].visibleRegion().isEmpty()
+
+
+def test_the_study_dock_does_not_call_stimuli_sound_while_two_share_an_id(hands):
+    for ids, line in (("aa", "Stimuli: an id to mend"), ("ab", "Stimuli: 2 items")):
+        hands.session.edit_items(ItemTable(tuple(map(Item, ids))), "Add items")
+        hands.settle()
+        assert line in hands.study_lines()

@@ -96,7 +96,7 @@ def _outcome(items: ItemTable, table: Table, choices: JoinChoices) -> Outcome:
     return Outcome(
         None if warning else joined.table,
         joined.report(),
-        warning,
+        warning or "\n".join(joined.warnings),
         joined.table.items,
         [(name, joined.table.columns.index(name)) for name in names],
     )

@@ -63,6 +63,25 @@ def test_filters(row_filter, lines):
     assert filtered(DESIGN, [row_filter]).lines == lines
 
 
+def test_columns_that_were_meant_as_numbers_and_rows_that_are_no_items_are_named():
+    rows = [["A cat sat.", "512 ms", "1", "50%"], ["A dog ran.", "498 ms", "l", "25%"]]
+    noted = Table("t.csv", ["text", "rt", "n", "cloze"], [*rows, ["", "", "", "37.5%"]])
+    table, warnings = build_items(noted, ImportChoices("text"))
+    assert list(table.numbers("cloze").values()) == [0.5, 0.25, 0.375]
+    assert warnings[0].startswith('t.csv, line 2, column "rt": "512 ms" is not a number')
+    assert warnings[0].endswith("Check also: n.")
+    assert "no sentence: 1, first on line 4" in warnings[1]
+    joined = join(table, noted, JoinChoices((("sentence", "text"),), ("rt",)))
+    assert '"512 ms" is not a number' in joined.warnings[0]
+
+
+def test_a_point_that_the_file_proved_decimal_stays_so_in_the_study():
+    rows = [["A cat sat.", "0.5", "512"], ["A dog ran.", "1", "1.433"]]
+    given = Table("t.csv", ["text", "a", "b"], rows, separator=",")
+    table, warnings = build_items(given, ImportChoices("text"))
+    assert (list(table.numbers("b").values()), warnings) == ([512, 1.433], [])
+
+
 def test_trial_metadata_with_no_sentences_and_repeats():
     trials = Table("metadata", ["word", "label"], [["B", "1"], ["A", "0"], ["A", "0"]])
     table, warnings = build_items(trials, ImportChoices(ids=("word",), first_of_each_id=True))
