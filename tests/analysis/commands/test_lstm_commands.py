@@ -1,3 +1,6 @@
+import io
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,3 +90,14 @@ def test_tree_depth_on_a_few_short_sentences(tmp_path, wired, capsys):
     assert "Every word was used" in capsys.readouterr().err
     (tmp_path / "trees.txt").write_text("".join(lines[:3]))
     assert "trees.txt: " in refusal(capsys, "tree-depth", tmp_path / "trees.txt", *wired)
+
+
+def test_a_name_that_the_output_cannot_encode_does_not_stop_a_command(tmp_path, wired, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", log := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    items = tmp_path / "items.tsv"
+    item = nounpp_items()[0]
+    cells = (" ".join(item.context), item.correct, item.wrong, "単数")
+    items.write_text("context\tcorrect\twrong\tcondition\n" + "\t".join(cells), "utf-8")
+    assert command("agreement", items, *wired) == 0
+    log.seek(0)
+    assert "\\u5358\\u6570: 100.0% of 1" in log.read()
