@@ -12,7 +12,7 @@ from syntrace.analysis.colours import BLUE, GREY, ORANGE
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import references
 from syntrace.analysis.report.clusters import effect_exhibits
-from syntrace.analysis.report.drawing import brief, legend
+from syntrace.analysis.report.drawing import legend, wrapped
 from syntrace.analysis.report.influence import add_influence
 from syntrace.analysis.report.overlap import overlap_exhibit
 from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet, current
@@ -138,9 +138,10 @@ def _add_overview(section: Section, store: ResultStore, survey: Survey) -> None:
 
     def draw(figure: Figure) -> None:
         axes, places = figure.subplots(), np.arange(len(outcomes))
+        apart = 0.15 * any(outcome.item_state for outcome in outcomes)
         for name, field, ink, shift in (
-            ("Sign flips", "p", BLUE, -0.15),
-            ("Item test", "item_p", ORANGE, 0.15),
+            ("Sign flips", "p", BLUE, -apart),
+            ("Item test", "item_p", ORANGE, apart),
         ):
             if np.isfinite(p := [getattr(o, field) for o in outcomes]).any():
                 axes.plot(p, places + shift, "o", color=ink, mfc="none", ms=5, label=name)
@@ -153,7 +154,7 @@ def _add_overview(section: Section, store: ResultStore, survey: Survey) -> None:
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter(NullFormatter())
         names = [
-            brief(o.effect.name, 54) + f" ({o.state})" * (o.state != "current") for o in outcomes
+            wrapped(o.effect.name, 48) + f" ({o.state})" * (o.state != "current") for o in outcomes
         ]
         axes.set_yticks(places, names)
         legend(axes, 3)
@@ -171,7 +172,7 @@ def _add_overview(section: Section, store: ResultStore, survey: Survey) -> None:
             f"{summary} A test with no cluster has p = 1. {group.GENERALISES} {CAUTION}",
             [Sheet("tests", overview.COLUMNS, rows, len(rows), hidden)],
             draw,
-            1.4 + 0.22 * len(outcomes),
+            1.4 + 0.3 * len(outcomes),
             any(outcome.simulated for outcome in outcomes),
         )
     )

@@ -5,9 +5,10 @@ from matplotlib.figure import Figure
 
 from syntrace.analysis.brain.links import TESTS
 from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.colours import BLUE, ORANGE
 from syntrace.analysis.cortex.thumbnails import LEAST_WEIGHT, thumbnails, whereabouts
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.report.drawing import brief, colour, heat_map
+from syntrace.analysis.report.drawing import brief, heat_map
 from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet, current
 from syntrace.analysis.steps.influence import INFLUENCE, Influence
 from syntrace.analysis.steps.influence_tables import course_table, link_table, map_table
@@ -44,7 +45,7 @@ def _factors(result: Influence, mesh: Mesh) -> Exhibit:
                 side.imshow(picture)
                 side.set_axis_off()
                 side.set_title(caption * (not at), fontsize=7)
-            courses, ink = result.courses[at], colour(int(result.owners[at]))
+            courses, ink = result.courses[at], (BLUE, ORANGE)[result.owners[at]]
             mean, sem = courses.mean(0), courses.std(0, ddof=1) / np.sqrt(len(courses))
             axes.fill_between(result.times_ms, mean - sem, mean + sem, color=ink, alpha=0.3, lw=0)
             axes.plot(result.times_ms, mean, color=ink)

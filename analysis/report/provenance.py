@@ -39,7 +39,8 @@ def methods(survey: Survey, said: Collection[object]) -> list[tuple[str, str]]:
             # A lesion's or a comparison's text holds those of the steps that it builds on.
             for earlier, repeated in paragraphs:
                 text = text.replace(repeated, f"(See {earlier}.)")
-            paragraphs.append((step, text))
+            if text != f"(See {step}.)":
+                paragraphs.append((step, text))
     return paragraphs
 
 
