@@ -78,12 +78,6 @@ def report_machine() -> None:
     report("Machine", f"{platform.platform()}, {os.cpu_count()} cores")
 
 
-def report_threads(one: Timed, two: Timed) -> None:
-    """Also says how many cores the run got: well under two means that the machine was busy."""
-    cores = two.processor / two.wall
-    report("Two threads against one", f"{one.processor / two.wall:.2f}x, on {cores:.2f} cores")
-
-
 def require(agreed: bool | np.bool_, what: str) -> None:
     if not agreed:
         raise SystemExit(f"Results disagree: {what}")

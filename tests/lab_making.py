@@ -49,6 +49,36 @@ def write_brainvision(path, names, rate, volts, markers=()):
     return path
 
 
+def write_edf(path, names, rate, microvolts, markers):
+    """Whole microvolts in one record: EDF+ with annotations, or BioSemi's BDF with triggers."""
+    biosemi, samples = path.suffix == ".bdf", microvolts.shape[1]
+    size, seconds = 2 + biosemi, samples // rate
+    most = 2 ** (8 * size - 1) - 1
+
+    def packed(values):
+        return values.astype("<i4", order="C").view("u1").reshape(-1, 4)[:, :size].tobytes()
+
+    if biosemi:
+        status = np.full(samples, 2**20)  # a bit of the amplifier's own, and no trigger
+        status[[at for at, _ in markers]] += [code for _, code in markers]
+        last = packed(status)
+    else:
+        notes = "".join(f"+{at / rate}\x14{code}\x14\0" for at, code in markers)
+        last = f"+0\x14\x14\0{notes}".encode().ljust(size * samples, b"\0")
+    labels = [*names, "Status" if biosemi else "EDF Annotations"]
+    fields = [("X X X X", 80), ("Startdate X X X X", 80), ("01.01.20", 8), ("00.00.00", 8)]
+    fields += [(256 * (len(labels) + 1), 8), ("24BIT" if biosemi else "EDF+C", 44)]
+    fields += [(1, 8), (seconds, 8), (len(labels), 4), *((label, 16) for label in labels)]
+    ranges = [(-most, 8), (most, 8)] * 2
+    for field in (("", 80), ("uV", 8), *ranges, ("", 80), (samples, 8), ("", 32)):
+        fields += [field] * len(labels)
+    header = "".join(f"{value:<{width}}" for value, width in fields).encode()
+    path.write_bytes(
+        (b"\xffBIOSEMI" if biosemi else b"0       ") + header + packed(microvolts) + last
+    )
+    return path
+
+
 def write_eeglab_epochs(path, names, rate, volts, ids):
     count, _, samples = volts.shape
     events = [(name, 1.0 + n * samples, n + 1.0) for n, name in enumerate(ids)]

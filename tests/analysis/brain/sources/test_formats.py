@@ -12,6 +12,7 @@ from lab_making import (
     enrolled,
     signals,
     write_brainvision,
+    write_edf,
     write_eeglab_epochs,
     write_gifti,
     write_mat73,
@@ -31,6 +32,7 @@ from making import (
 from scipy.io import savemat
 
 from syntrace.analysis.brain.maps import read_stc
+from syntrace.analysis.brain.sources.choices import Cut
 from syntrace.analysis.errors import InputError
 
 # Neither the table's order, nor that of the text or of the numbers.
@@ -185,6 +187,17 @@ def test_arrays_on_a_gifti_mesh_equal_estimates_on_it(lab, tmp_path):
     arrays = *npz(lab, tmp_path)[:-1], "--mesh", write_gifti(tmp_path / "metres.gii", 0.001)
     ours, theirs = lab.fit(tmp_path / "a", *arrays), lab.fit(tmp_path / "b", *estimates)
     assert np.mean(np.abs(ours.values - theirs.values) > 1e-6) < 0.005
+
+
+@pytest.mark.parametrize("name", ["p.edf", "p.bdf"])
+def test_edf_and_biosemi_files_give_the_trials_that_were_written(lab, tmp_path, name):
+    microvolts, names = np.round(1e8 * np.pad(lab.continuous, [(0, 0), (0, 80)])), lab.info.ch_names
+    markers = list(zip(STARTS, map(int, HEARD), strict=True))
+    path = write_edf(tmp_path / name, names, 100, microvolts, markers)
+    cut = Cut(start_ms=0, end_ms=110, baseline_ms=0)
+    ours = enrolled(path, HEARD, cut=cut, id_column="event", space="sensors", montage=CAP)
+    order = [names.index(channel) for channel in ours.mesh.channels]
+    assert_same(signals(ours, HEARD), 1e-6 * np.round(1e8 * VOLTS[:, order]))
 
 
 def test_fieldtrip_sensors_equal_mne_epochs(lab, tmp_path):
