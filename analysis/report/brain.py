@@ -92,14 +92,15 @@ def _describe_recordings(section: Section, survey: Survey) -> None:
         text = f"{points} at {1000 / contents.step_ms:.4g} Hz" + ", simulated" * contents.simulated
         if text != _PUBLISHED:
             section.departures.append(Departure("Recordings", text, _PUBLISHED))
-        if recording.inverse or recording.space == "template":
+        if not contents.sensors and (recording.inverse or recording.space == "template"):
             head = " on a template head" * (recording.space == "template")
             text += f", estimated by {recording.method}{head} with SNR {recording.snr:g}"
             if head or recording.method != "MNE":
                 section.departures.append(Departure("Inverse", recording.method + head, "MNE"))
-        if recording.cut:
-            text += f", cut from continuous data ({in_words(recording.cut)})"
-            section.departures += departures_of("Epochs", recording.cut)
+        if cutter := person.cutter:
+            whole = "longer trials" if cutter.stored.samples else "continuous data"
+            text += f", cut from {whole} ({in_words(cutter.cut)})"
+            section.departures += departures_of("Epochs", cutter.cut)
         alike[recording.epoch, text].append(recording.participant)
     for (epoch, text), people in alike.items():
         where = f"The {epoch} epoch" if epoch else "The study"
@@ -108,7 +109,8 @@ def _describe_recordings(section: Section, survey: Survey) -> None:
     if period != (None, None):
         start, end = ("the epoch's edge" if ms is None else f"{ms:g} ms" for ms in period)
         section.methods.append(f"Fits were limited to the period from {start} to {end}.")
-        section.departures.append(Departure("Period", f"{start} to {end}", "0 to 600 ms"))
+        if period != (0, 600):
+            section.departures.append(Departure("Period", f"{start} to {end}", "0 to 600 ms"))
     section.methods.append(f"The controls were: {'; '.join(study.controls) or 'none'}.")
 
 

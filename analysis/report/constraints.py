@@ -13,6 +13,7 @@ from syntrace.analysis.report.bert_view import BertView
 from syntrace.analysis.report.drawing import brief, colour, heat_map, legend, strips
 from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet
 from syntrace.analysis.report.settings import departures_of
+from syntrace.analysis.study.bert_state import FROM_CONTINUATIONS
 from syntrace.analysis.study.bert_views import USUAL_VARIABLE, is_ratio
 from syntrace.analysis.study.constraints import ItemConstraints, item_constraints
 from syntrace.analysis.study.correlations import COLUMNS, Comparison, compare, comparison_rows
@@ -20,6 +21,10 @@ from syntrace.analysis.study.state import Study
 from syntrace.analysis.wording import counted
 
 _ACROSS = 4
+_CONTINUED = (
+    'Those marked "(continuations)" took their shares and transitivity from continuations of the '
+    "sentences instead. "
+)
 
 
 def add_correlations(section: Section, view: BertView, study: Study, progress: Progress) -> None:
@@ -67,9 +72,11 @@ def add_correlations(section: Section, view: BertView, study: Study, progress: P
     origin = origin if bert.counts else "10 million words of Wikipedia, model-labelled by spaCy"
     section.methods.append(
         f"Constraints on {bert.constraints.noun} and {bert.constraints.verb} came from {origin}, "
-        f"with 0.5 added to each count; passives were {bert.constraints.passives}. Each was "
-        f"correlated with {_joined([each.name for each in compared])} (Spearman; two-sided p from "
-        f"{settings.permutations:,} shuffles of the items, seed {settings.seed})."
+        f"with 0.5 added to each count; passives were {bert.constraints.passives}. "
+        + _CONTINUED
+        * any(name in FROM_CONTINUATIONS for name in variables)
+        + f"Each was correlated with {_joined([each.name for each in compared])} (Spearman; "
+        f"two-sided p from {settings.permutations:,} shuffles of the items, seed {settings.seed})."
     )
     for name, values in variables.items():
         if blank := int(np.isnan(values).sum()):

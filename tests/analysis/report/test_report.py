@@ -27,6 +27,8 @@ from scipy.stats import binomtest, spearmanr
 from syntrace.analysis.bert.depth_table import every_stop, prefixes_at
 from syntrace.analysis.bert.prefix_cache import PrefixCache
 from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.brain.sources.choices import Cut
+from syntrace.analysis.constraints.continuations import Shares
 from syntrace.analysis.correlation import CorrelationSettings
 from syntrace.analysis.errors import Cancelled
 from syntrace.analysis.lstm.network import write_network
@@ -40,6 +42,7 @@ from syntrace.analysis.steps.item_test import ItemSettings
 from syntrace.analysis.steps.lstm import RandomGroupSettings
 from syntrace.analysis.steps.lstm_measure import LstmMeasure
 from syntrace.analysis.steps.power_settings import PowerSettings
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.grammar import default_grammar, generate_trees
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
@@ -370,6 +373,30 @@ def test_sensors_get_a_scalp_map_fit_for_print(tmp_path, monkeypatch):
     assert (tmp_path / "out/figures/03-size.pdf").read_bytes().startswith(b"%PDF")
     with Image.open(tmp_path / "out/figures/03-size.png") as picture:
         assert round(picture.info["dpi"][0]) == 300
+
+
+def test_the_methods_say_only_what_was_done_to_the_recordings(tmp_path, undrawn):
+    folder, study = StudyFolder(tmp_path), sensor_study(tmp_path)
+    (unused := tmp_path / "p-inv.fif").touch()
+    cut = Cut(start_ms=0, end_ms=100, baseline_ms=0)
+    study = study.edited(
+        recordings=[study.recordings[0].changed(cut=cut, inverse=unused)],
+        searchlight=SearchlightSettings(radius_mm=50, radius_ms=10, start_ms=0, end_ms=600),
+    )
+    run_study(folder, study, 1, Progress(), RunLog())
+    page.write_report(folder, study, tmp_path / "out", Progress())
+    assert "with 32 sensors at 100 Hz, cut from longer trials (" in Page(tmp_path / "out").text
+    assert "Period" not in table(tmp_path / "out", "departures").what.tolist()
+
+
+def test_the_methods_say_which_constraints_came_from_continuations(folder, out, tmp_path, undrawn):
+    study = folder.load().edited(tested=(), item_tested=(), wanted=[], agreement=AgreementSet())
+    shares = [Shares(id=item, direct_object=(1 + at) / 20) for at, item in enumerate(IDS)]
+    study = study.edited(bert=study.bert.edited(shares=shares))
+    page.write_report(folder, study, tmp_path, Progress())
+    assert "Transitivity (continuations)" in table(tmp_path, "constraints-by-condition-items")
+    assert "from continuations of the sentences" in Page(tmp_path).text
+    assert "from continuations of the sentences" not in Page(out).text
 
 
 def test_a_place_that_cannot_be_written_is_refused(folder, tmp_path, capsys):
