@@ -54,7 +54,7 @@ class Cutter:
         return {"start_ms": start_ms, "step_ms": self.step_ms, "samples": len(self._grid)}
 
     def fits(self, trial: int, onset_ms: float) -> bool:
-        """Whether the epoch and its baseline lie within sound data."""
+        """Whether the epoch and its baseline lie in the unbroken stretch around the event."""
         low, high = self._limits(trial)
         zero = self._sample(onset_ms)
         needed = [zero + math.floor(self._grid[0] / self._ratio)]
@@ -82,9 +82,9 @@ class Cutter:
         """What a trial that does not fit has."""
         if self.baseline_fault:
             return "a baseline that starts before the trial"
-        return (
-            f"an epoch or baseline outside the {'trial' if self.stored.samples else 'clean data'}"
-        )
+        if self.stored.samples:
+            return "an epoch or baseline outside the trial"
+        return "a bad stretch or the data's edge in the baseline, the epoch or the time between"
 
     def apply(self, fetch: Fetch, trial: int, onset_ms: float) -> np.ndarray:
         zero, grid = self._sample(onset_ms), self._grid

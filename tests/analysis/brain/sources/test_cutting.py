@@ -59,13 +59,15 @@ def test_resampling_keeps_the_timing_and_removes_what_would_alias(tmp_path, rate
     np.testing.assert_allclose(signals(ours)[:, 0] - 1000, expected, atol=0.01)
 
 
-def test_bad_stretches_and_blank_onsets_lose_their_items_by_name(data, tmp_path):
-    path = save_raw(tmp_path, data, bad=(3.6, 0.1))
+@pytest.mark.parametrize("blink", [3.6, 3.1], ids=["in the epoch", "after the baseline"])
+def test_bad_stretches_and_blank_onsets_lose_their_items_by_name(data, tmp_path, blink):
+    path = save_raw(tmp_path, data, bad=(blink, 0.1))
     onsets = {**ONSETS, "s5": np.nan, "s12": 1900.0}
     match = enrolled(path, onsets=onsets, cut=Cut(role="V1"), **ON_SCALP).match
     assert len(match.trials) == 9
     assert match.details() == [
-        "Left out 2 items with an epoch or baseline outside the clean data: s12, s2.",
+        "Left out 2 items with a bad stretch or the data's edge in the baseline, the epoch or the "
+        "time between: s12, s2.",
         "Left out 1 item with no V1 onset: s5.",
     ]
 
