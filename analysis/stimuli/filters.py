@@ -34,9 +34,12 @@ def filtered(table: Table, filters: Iterable[RowFilter]) -> Table:
     """The rows that pass every filter."""
     for row_filter in filters:
         kept = [row for row, passed in enumerate(row_filter.passes(table)) if passed]
+        marks = table.decimal_marks
         table = replace(
             table, rows=[table.rows[row] for row in kept], lines=[table.lines[row] for row in kept]
         )
+        if len(marks) == 1:  # the rows that proved it may have gone, so fill the cache
+            vars(table)["decimal_marks"] = marks
     return table
 
 

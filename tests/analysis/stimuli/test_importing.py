@@ -63,6 +63,23 @@ def test_filters(row_filter, lines):
     assert filtered(DESIGN, [row_filter]).lines == lines
 
 
+def test_a_filter_does_not_change_what_a_number_means():
+    rows = [["a", "1.234", ""], ["b", "2.345", ""], ["c", "3.111", "2,5"]]
+    table, without_c = (
+        Table("t", ["id", "n", "m"], rows, separator="\t"),
+        RowFilter("id", "is not", "c"),
+    )
+    items, _ = build_items(table, ImportChoices(ids=("id",), filters=(without_c,)))
+    assert items.numbers("n") == {"a": 1234, "b": 2345}
+    assert filtered(table, [without_c, RowFilter("n", "is at least", "2000")]).texts("id") == ["b"]
+
+
+def test_a_filter_can_reach_rows_that_show_the_decimal_mark():
+    rows = [["a", "1", "2"]] * 1000 + [["b", "1.234", "2,5"]]
+    table = Table("t", ["id", "n", "m"], rows, separator=";")
+    assert filtered(table, [RowFilter("id", "is", "b")]).numbers("n") == [1234]
+
+
 def test_columns_that_were_meant_as_numbers_and_rows_that_are_no_items_are_named():
     rows = [["A cat sat.", "512 ms", "1", "50%"], ["A dog ran.", "498 ms", "l", "25%"]]
     noted = Table("t.csv", ["text", "rt", "n", "cloze"], [*rows, ["", "", "", "37.5%"]])
