@@ -117,7 +117,7 @@ def _named_columns(table: ItemTable, names: Sequence[str]) -> tuple[ItemTable, l
 
 
 def _rows_by_id(table: ItemTable, ids: Sequence[str]) -> Iterator[int]:
-    """A repeated id gets a new row, where it shows as a duplicate."""
-    rows = {item.id: row for row, item in enumerate(table.items) if item.id}
+    """An analysed row wins over one left out. A repeated id gets a new row, as a duplicate."""
+    rows = {item.id: row for row, item in (*enumerate(table.items), *table.chosen()) if item.id}
     new_rows = count(len(table.items))
     return (rows.pop(item_id) if item_id in rows else next(new_rows) for item_id in ids)

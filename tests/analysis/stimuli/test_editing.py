@@ -31,6 +31,13 @@ def test_a_header_places_columns_by_name_and_rows_by_id():
     assert [item.sentence for item in table.items] == [VAN, PONY, ""]
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_pasted_id_goes_to_the_analysed_item_and_not_to_its_unticked_twin(step):
+    twins = Item("a", values=("1",)), Item("a", included=False, values=("1",))
+    table = pasted("id\tfreq\na\t9\n", ItemTable(twins[::step], ("freq",)))
+    assert table.numbers("freq") == {"a": 9}
+
+
 def test_a_block_grows_the_table_and_blank_lines_keep_rows_in_step():
     table = pasted("1\t2\n\n5\t6\n7\t8\n", pasted(f"{VAN}\n{PONY}\n{LONG}"), [2, 1, 0], column=4)
     assert [x.values for x in table.items] == [("5", "6"), ("", ""), ("1", "2"), ("7", "8")]
