@@ -56,6 +56,7 @@ class ChartParser:
                     for prefix, beginnings in prefixes.items():
                         if (longer := prefix.following.get(part)) is None:
                             continue
+                        steps += len(beginnings) * (1 + len(longer.completes))
                         for beginning in beginnings:
                             joined = known.setdefault((beginning, analysis), len(known))
                             if longer.following:
