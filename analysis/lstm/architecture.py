@@ -15,6 +15,7 @@ COUNTS = "counts"
 
 _FIRST_WEIGHTS = re.compile(r"(.*)weight_ih(_l\d+|)")
 _EMBEDDING_NAME = re.compile("enc|emb|input|lookup", re.IGNORECASE)
+_OUTPUT_NAME = re.compile("dec|out|head|fc|linear|dense|softmax|classif", re.IGNORECASE)
 _OTHER_CELLS: dict[float, str] = {1: "a plain RNN", 3: "a GRU"}
 _REMEDY = "Choose a word-level LSTM language model: an embedding, LSTM layers and a linear output."
 
@@ -54,17 +55,19 @@ def find_parts(tensors: Mapping[str, Any], name: str) -> Parts:
     left = {key: _checked(value, key, name) for key, value in tensors.items()}
     counts = left.pop(COUNTS, None)
     layers = _take_layers(left, name)
-    matrices = sorted(
-        (key for key, array in left.items() if array.ndim == 2),
-        key=lambda key: not _EMBEDDING_NAME.search(key),
-    )
+    signs = {key: _output_signs(key, left, layers) for key in left if left[key].ndim == 2}
+    matrices = sorted(signs, key=signs.__getitem__)
     if not matrices:
         raise InputError(f"{name} has LSTM layers but no word embedding. {_REMEDY}")
     if len(matrices) > 2:
         raise InputError(f"{name} has too many matrices: {listed(matrices)}. {_REMEDY}")
-    if sum(bool(_EMBEDDING_NAME.search(key)) for key in matrices) != 1:
-        matrices.sort(key=lambda key: key.removesuffix("weight") + "bias" in left)
     embedding, output = left[matrices[0]], left[matrices[-1]]  # one matrix: tied weights
+    # Their order cannot decide: safetensors gives them in another each time.
+    if signs[matrices[0]] == signs[matrices[-1]] and not np.array_equal(embedding, output):
+        raise InputError(
+            f"{name} does not show which of {listed(sorted(matrices))} is the embedding. "
+            "Save them as encoder.weight for the embedding and decoder.weight for the output."
+        )
     for key in matrices:
         del left[key]
     biases = [key for key in left if key.endswith("bias") and left[key].shape == (len(output),)]
@@ -81,6 +84,17 @@ def find_parts(tensors: Mapping[str, Any], name: str) -> Parts:
     if counts is not None and (counts.shape != bias.shape or (counts < 0).any()):
         raise InputError(f"{name} does not have one count per word. Save the model again.")
     return Parts(embedding, layers, output, bias, counts)
+
+
+def _output_signs(
+    key: str, left: Mapping[str, np.ndarray], layers: tuple[Layer, ...]
+) -> tuple[bool, bool, int]:
+    """Greater for the output's matrix than the embedding. The surest sign comes first."""
+    return (
+        left[key].shape[1] != layers[0].w_ih.shape[1],
+        key.removesuffix("weight") + "bias" in left,
+        len(_OUTPUT_NAME.findall(key)) - len(_EMBEDDING_NAME.findall(key)),
+    )
 
 
 def _checked(value: Any, key: str, name: str) -> np.ndarray:

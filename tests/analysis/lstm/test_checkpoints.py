@@ -80,6 +80,34 @@ def test_tied_weights_in_each_precision(tmp_path, vocabulary, dtype):
         assert_holds(open_network(tmp_path / "m.safetensors", vocabulary), model)
 
 
+def with_ends(embedding, output, bias):
+    """The output comes first, and both have one shape."""
+    model = Model()
+    ends = {f"{output}.weight": model.decoder.weight, f"{embedding}.weight": model.encoder.weight}
+    ends |= {f"{output}.bias": model.decoder.bias} if bias else {}
+    return {key: t.detach() for key, t in (*ends.items(), *model.rnn.state_dict().items())}
+
+
+@pytest.mark.parametrize(
+    ("embedding", "output", "bias"),
+    [
+        ("input_embedding", "output_embedding", False),
+        ("wte", "lm_head", False),
+        ("encoder.embed", "encoder.out", False),
+        ("words", "out_embed", True),
+    ],
+)
+def test_the_embedding_is_told_from_the_output(embedding, output, bias):
+    tensors = with_ends(embedding, output, bias)
+    network = Network.from_state_dict(tensors, WORDS, "m")
+    np.testing.assert_array_equal(network.embedding, tensors[f"{embedding}.weight"])
+
+
+def test_ends_that_cannot_be_told_apart_are_refused():
+    with pytest.raises(InputError, match=r"which of a\.weight.*b\.weight is the embedding"):
+        Network.from_state_dict(with_ends("a", "b", False), WORDS, "m")
+
+
 class Call:
     def __init__(self, *reduced):
         self.reduced = reduced
