@@ -5,7 +5,7 @@ import string
 import unicodedata
 from collections.abc import Sequence
 
-_EDGES = re.compile(r"(\W*+)(.*\w)(\W*)", re.DOTALL)
+_CORE = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 _CLITIC = re.compile(r"(.+?)(n't|'(?:s|re|ve|ll|d|m))", re.IGNORECASE)
 _MARKS = re.compile(r"\.{2,}|-{2,}|.", re.DOTALL)
 _PUNCTUATION = string.punctuation + "…"
@@ -21,6 +21,14 @@ def bare(word: str) -> str:
     return plain(word).strip(_PUNCTUATION).casefold() or word
 
 
+def core_span(word: str) -> tuple[int, int]:
+    """Where it is without the punctuation around it. A last vowel sign or accent is part of it."""
+    start, stop = core.span() if (core := _CORE.search(word)) else (0, len(word))
+    while stop < len(word) and unicodedata.category(word[stop]).startswith("M"):
+        stop += 1
+    return start, stop
+
+
 def split_words(words: Sequence[str]) -> tuple[list[str], list[int]]:
     """The tokens, with punctuation and clitics split off, and the one that stands for each word.
 
@@ -29,9 +37,8 @@ def split_words(words: Sequence[str]) -> tuple[list[str], list[int]]:
     tokens: list[str] = []
     standing = []
     for word in map(plain, words):
-        before, core, after = (
-            edges.groups() if (edges := _EDGES.fullmatch(word)) else ("", word, "")
-        )
+        start, stop = core_span(word)
+        before, core, after = word[:start], word[start:stop], word[stop:]
         if re.fullmatch("'(s|re|ve|ll|d|m)", before + core, re.IGNORECASE):
             before, core = "", before + core  # a clitic that was split off already
         tokens += _MARKS.findall(before)

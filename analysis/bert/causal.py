@@ -1,7 +1,6 @@
 """A word's surprisal under a Hugging Face model that reads from left to right, such as GPT-2."""
 
 import math
-import re
 import threading
 from collections.abc import Sequence
 from functools import partial
@@ -14,9 +13,8 @@ import transformers
 from syntrace.analysis.devices import Placement
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.words import plain
+from syntrace.analysis.words import core_span, plain
 
-_CORE = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 _REMEDY = "Choose a causal language model, such as openai-community/gpt2."
 
 
@@ -74,7 +72,7 @@ class CausalModel:
         and any before it is context. NaN for a word that is unknown or has nothing before it.
         """
         context, word = " ".join(map(plain, words[:-1])), plain(words[-1])
-        start, stop = core.span() if (core := _CORE.search(word)) else (0, len(word))
+        start, stop = core_span(word)
         lead = f"{context} " if context else ""
         text = lead + word[:stop]
         border = len(lead) + start if start else len(context)  # its space is part of a word

@@ -158,3 +158,8 @@ def test_measures_read_the_named_words_of_the_named_prefix(plain_depths, measure
 def test_an_impossible_measure_is_refused(settings, fault, measured):
     with pytest.raises(InputError, match=fault):
         measured(**settings)
+
+
+def test_a_last_vowel_sign_is_no_punctuation():
+    boy, girl = "लड़का", "लड़की"
+    assert split_words([boy, f"{girl}."]) == ([boy, girl, "."], [0, 1])
