@@ -7,7 +7,6 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from syntrace.analysis.brain.epochs import bids_sidecar
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.sources.choices import (
     CHANNEL_WORDS,
@@ -21,6 +20,7 @@ from syntrace.analysis.brain.sources.choices import (
 )
 from syntrace.analysis.brain.sources.finding import distinct_names
 from syntrace.analysis.brain.sources.reading import kind_of
+from syntrace.analysis.brain.sources.sensors import bids_sidecar
 from syntrace.analysis.errors import InputError
 
 

@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from itertools import chain, count, takewhile
 from pathlib import Path
 
-from syntrace.analysis.brain.epochs import bids_sidecar
 from syntrace.analysis.brain.recordings import (
     COMPANIONS,
     PATH_FIELDS,
@@ -16,9 +15,10 @@ from syntrace.analysis.brain.recordings import (
 from syntrace.analysis.brain.sources.arrays import array_files
 from syntrace.analysis.brain.sources.morphing import freesurfer_subjects
 from syntrace.analysis.brain.sources.reading import SENSOR_FOLDERS
+from syntrace.analysis.brain.sources.sensors import bids_sidecar
+from syntrace.analysis.brain.sources.stc_folder import ESTIMATE_ENDINGS
 from syntrace.analysis.brain.sources.store import natural_order
 from syntrace.analysis.brain.sources.variables import inventory
-from syntrace.analysis.brain.stc_folder import ESTIMATE_ENDINGS
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.text_files import cannot_read

@@ -8,7 +8,6 @@ from typing import Literal
 
 import numpy as np
 
-from syntrace.analysis.brain.epochs import SensorStore
 from syntrace.analysis.brain.recordings import COMPANIONS, SIMULATION_ENDING, Contents, Recording
 from syntrace.analysis.brain.sources.arrays import ArrayStore, array_files
 from syntrace.analysis.brain.sources.channels import ChannelStage
@@ -17,11 +16,12 @@ from syntrace.analysis.brain.sources.cutting import Cutter
 from syntrace.analysis.brain.sources.inverse import InverseStage
 from syntrace.analysis.brain.sources.morphing import FreeSurferMorph, SavedMorph, sphere_files
 from syntrace.analysis.brain.sources.pairing import Pairing, pair
+from syntrace.analysis.brain.sources.sensors import SensorStore
 from syntrace.analysis.brain.sources.stage import Stage, check_present
+from syntrace.analysis.brain.sources.stc_folder import ESTIMATE_ENDINGS, StcFolderReader
 from syntrace.analysis.brain.sources.store import NamedTrials, Store, not_a_surface
 from syntrace.analysis.brain.sources.template import TemplateStage
 from syntrace.analysis.brain.sources.variables import ARRAY_SUFFIXES
-from syntrace.analysis.brain.stc_folder import ESTIMATE_ENDINGS, StcFolderReader
 from syntrace.analysis.errors import InputError
 
 Kind = Literal["estimates", "simulation", "arrays", "sensors"]

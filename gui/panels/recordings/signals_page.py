@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.epochs import SensorStore
 from syntrace.analysis.brain.recordings import Contents
 from syntrace.analysis.brain.sources.arrays import array_files
 from syntrace.analysis.brain.sources.channels import channel_kinds, montage_names
@@ -16,6 +15,7 @@ from syntrace.analysis.brain.sources.draft import Draft
 from syntrace.analysis.brain.sources.layout import SensorLayout, sensor_layout
 from syntrace.analysis.brain.sources.morphing import freesurfer_subjects
 from syntrace.analysis.brain.sources.reading import Run, kind_of, reading_notes
+from syntrace.analysis.brain.sources.sensors import SensorStore
 from syntrace.analysis.brain.sources.variables import Inventory, inventory
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress

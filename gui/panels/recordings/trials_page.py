@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QVBoxLayout
 
-from syntrace.analysis.brain.epochs import SensorStore
 from syntrace.analysis.brain.matching import match_trials
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.sources.id_parts import WHOLE, bracketed, trimmed, varying_trims
 from syntrace.analysis.brain.sources.pairing import Pairing, plain_id_column
 from syntrace.analysis.brain.sources.reading import Run
+from syntrace.analysis.brain.sources.sensors import SensorStore
 from syntrace.analysis.brain.sources.store import FILE_NAME, TRIGGER_CODE
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
