@@ -48,6 +48,7 @@ class Table:
     separator: str = field(default="", compare=False)
     sheet: str = field(default="", compare=False)
     has_header: bool = field(default=True, compare=False)
+    whole: "Table | None" = field(default=None, compare=False, repr=False)  # if this is part of one
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
@@ -100,12 +101,18 @@ class Table:
                 )
         return list(first_rows)
 
+    def only(self, rows: Sequence[int]) -> "Table":
+        cells, lines = [self.rows[row] for row in rows], [self.lines[row] for row in rows]
+        return replace(self, rows=cells, lines=lines, whole=self)
+
     def place(self, row: int, column: str) -> str:
         return f'{self.name}, line {self.lines[row]}, column "{column}"'
 
     @cached_property
     def decimal_marks(self) -> set[str]:
         """What the file as a whole shows, if anything."""
+        if self.whole and len(self.whole.decimal_marks) == 1:  # the rows that proved it may be gone
+            return self.whole.decimal_marks
         shown = decimal_marks(chain.from_iterable(self.rows[:1000]))
         if self.separator == ";":  # which goes with decimal commas
             return {".", ","} if "." in shown else shown or set(DOUBTFUL_POINT)

@@ -40,9 +40,13 @@ class Encoder:
             if config.is_encoder_decoder:
                 raise ValueError("it has a decoder, and probes need a plain encoder")
             if random_seed is None:
-                model = transformers.AutoModel.from_pretrained(
-                    folder, dtype=torch.float32, weights_only=True, **options
+                options |= {"weights_only": True, "output_loading_info": True}
+                model, loading = transformers.AutoModel.from_pretrained(
+                    folder, dtype=torch.float32, **options
                 )
+                # They would be random. The pooler is never used.
+                if lacking := [k for k in loading["missing_keys"] if not k.startswith("pooler.")]:
+                    raise ValueError(f"it lacks weights, such as {min(lacking)}")
             else:
                 with torch.random.fork_rng(devices=[]):
                     torch.manual_seed(random_seed)

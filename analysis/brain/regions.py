@@ -100,7 +100,8 @@ def _read_atlas(path: Path, mesh: Mesh) -> Regions:
         numbers = image.darrays[0].data
     side = _side_of(path)
     first, count = _span(mesh, side)
-    if len(numbers) != count and not (_is_fsaverage(mesh) and len(numbers) in _FINER_FSAVERAGE):
+    finer = _is_fsaverage(mesh) and len(numbers) in _FINER_FSAVERAGE and len(numbers) > count
+    if len(numbers) != count and not finer:
         raise InputError(
             f"{path} has {len(numbers):,} vertices, but {mesh.name} has {count:,} on the {side}, "
             f"so they are of different brains. {_REMEDY}"

@@ -1,7 +1,7 @@
 """Choosing the rows of a table that is being imported or joined."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.numerals import meant_as_numbers, mostly_numbers, plain_numbers, to_floats
@@ -33,13 +33,7 @@ class RowFilter:
 def filtered(table: Table, filters: Iterable[RowFilter]) -> Table:
     """The rows that pass every filter."""
     for row_filter in filters:
-        kept = [row for row, passed in enumerate(row_filter.passes(table)) if passed]
-        marks = table.decimal_marks
-        table = replace(
-            table, rows=[table.rows[row] for row in kept], lines=[table.lines[row] for row in kept]
-        )
-        if len(marks) == 1:  # the rows that proved it may have gone, so fill the cache
-            vars(table)["decimal_marks"] = marks
+        table = table.only([row for row, passed in enumerate(row_filter.passes(table)) if passed])
     return table
 
 

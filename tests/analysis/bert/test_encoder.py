@@ -7,7 +7,7 @@ from making import BASE_BERT, TINY_BERT
 from syntrace.analysis.bert import encoder
 from syntrace.analysis.bert.depths import open_reader, probes_for
 from syntrace.analysis.bert.hub import fetch_model
-from syntrace.analysis.errors import Cancelled
+from syntrace.analysis.errors import Cancelled, InputError
 from syntrace.analysis.progress import Progress
 
 TEXTS = ["the zookeeper left at once", "go", "dogs bark", "a b c d e f g h i j k l m n", "cats mew"]
@@ -66,3 +66,14 @@ def test_threads_change_at_most_the_rounding():
         found.append(np.hstack([vectors for _, vectors in model.encode(SENTENCES, Progress())]))
     model.use_threads(threads)
     np.testing.assert_allclose(*found, atol=2e-5)
+
+
+def test_a_model_with_weights_missing_is_refused_unless_they_are_the_poolers(tmp_path):
+    _, model = save_random(tmp_path, "bert")
+    weights = {key: value for key, value in model.state_dict().items() if "pooler" not in key}
+    model.save_pretrained(tmp_path, state_dict=dict(weights))
+    assert encoder.Encoder(tmp_path).layers == 4
+    del weights["encoder.layer.1.output.dense.weight"]
+    model.save_pretrained(tmp_path, state_dict=weights)
+    with pytest.raises(InputError, match=r"lacks weights, such as encoder\.layer\.1"):
+        encoder.Encoder(tmp_path)
