@@ -16,7 +16,7 @@ from syntrace.analysis.steps.cluster_table import Cluster
 from syntrace.analysis.steps.group import Group
 from syntrace.analysis.steps.item_test import GENERALISES, ItemResult
 from syntrace.analysis.steps.lesion import Loss
-from syntrace.analysis.study.brain_views import CAUTION, cluster_overlay
+from syntrace.analysis.study.brain_views import CAUTION
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.word_lines import WordLine, word_lines
@@ -64,7 +64,7 @@ def effect_exhibits(findings: Findings, study: Study, missing: list[str]) -> lis
             missing.append(f"The word's times in the figure of {name}: {error}")
         regions = rows_of(read_regions(study.regions, findings.mesh), findings.vertices)
         traces, courses = region_traces(group, numbers, regions), _courses(group, numbers)
-        overlay = cluster_overlay(findings, numbers)
+        overlay = findings.cluster_overlay(numbers)
 
         def draw_clusters(figure: Figure) -> None:
             halves = figure.add_gridspec(2, height_ratios=(2.6, 3.5))

@@ -34,9 +34,6 @@ def distance_name(measure: Measure) -> str:
     return "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
 
 
-cluster_overlay = Findings.cluster_overlay
-
-
 def largest_view(mesh: Mesh, clusters: Sequence[np.ndarray]) -> str:
     """The lateral one alone, which is twice as large, unless some cluster needs the medial one."""
     if mesh.is_sensors or not clusters:
