@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 from driving import WindowHands, coloured, pixels
 from lesion_making import LAYER_MEASURE, lesion_study
+from PySide6.QtGui import QFontMetrics
 
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report.sections import gather
 from syntrace.analysis.study.folder import StudyFolder
+from syntrace.gui.panels.brain.effect_list import shortened
 
 
 @pytest.fixture
@@ -73,6 +75,7 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     assert window.cortex.measure.currentText().startswith("Lesion of units")
     assert coloured(pixels(window.cortex.view)).any()
     assert "no fits of its own" in hands.tab("Regions").remark.text()
+    assert not window.panels["Regions"].course.isVisible()
     assert hands.tab("Overview").summary.text().startswith("2 tests of lesions")
 
     hands.tab("Lesions")
@@ -102,8 +105,27 @@ def test_two_unticked_measures_are_compared(hands, saved, window):
     hands.command(panel.cortex, "A beyond B")
     hands.settle()
     assert window.cortex.measure.currentText() == "true beyond noisy"
+    assert hands.tab("Cluster figure").remark.text().startswith("true beyond noisy. ")
     [figure] = reported(hands, "Comparisons")
     assert "B > A: No cluster" in figure.caption
+
+    hands.session.edit("Test", tested=("true",))
+    hands.tool("Run")
+    hands.session.results.select(panel.keys(panel.chosen)[0])
+    rdms = hands.tab("RDMs")
+    assert "no fits of its own" in rdms.remark.text()
+    hands.select(rdms.measure, "true")
+    hands.settle()
+    assert rdms.participant.count() > 1
+
+
+@pytest.mark.parametrize("link", [" > ", " beyond "])
+def test_a_comparison_that_is_cut_short_does_not_read_as_a_measure(qapp, link):
+    metrics = QFontMetrics(qapp.font())
+    room = metrics.horizontalAdvance("V1 depth at MV, layer 17")
+    text = shortened(f"V1 depth at MV, layer 17{link}SN depth at MV, layer 17", metrics, room)
+    assert [side[:2] for side in text.split(link)] == ["V1", "SN"]
+    assert metrics.horizontalAdvance(text) <= room
 
 
 def test_a_regions_layers_and_ceiling_are_drawn_and_exported(hands, saved):

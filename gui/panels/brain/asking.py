@@ -13,7 +13,7 @@ from syntrace.analysis.study.survey import Status
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.stored import show_state
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import Notice, button, combo, fill, label, row
+from syntrace.gui.widgets import Notice, button, combo, fill, label, row, tooltip
 
 A = TypeVar("A")
 
@@ -138,6 +138,7 @@ class AskingPanel(BrainPanel, Generic[A]):
             self.prefill(chosen)
         titles = [self.title(each) for each in self.asked]
         fill(self.listed, titles, None if chosen is None else self.title(chosen))
+        self.listed.setToolTip(tooltip(self.listed.currentText()))
         statuses = [] if chosen is None else self._show_state(self.keys(chosen))
         for widget in (self.listed, self.remove):
             widget.setEnabled(chosen is not None)

@@ -20,6 +20,7 @@ from syntrace.gui.panels.brain.effect_list import EffectList
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.widgets import fill, menu_button, tooltip
 
+NO_FITS = "A lesion or a comparison has no fits of its own. Choose a measure above."
 _REGION_FILES = "Regions (*.annot *.label *.gii *.tsv *.csv *.txt *.xlsx)"
 
 
@@ -108,7 +109,9 @@ class BrainPanel(Panel):
             "Use the mesh's own regions": lambda: self._use_regions(()),
         }
         self.follow(self.session.surveyed)
-        return menu_button("Atlas", entries)
+        atlas = menu_button("Atlas", entries)
+        atlas.setToolTip("Use regions of your own")
+        return atlas
 
     def _choose_regions(self) -> None:
         findings = self.session.results.findings

@@ -74,7 +74,9 @@ class ClusterFigurePanel(BrainPanel):
         if not (parts := self._parts.get(key, partial(_sum_up, findings, numbers, study))):
             return
         lines, fault = self.word_lines(findings.effect)
-        self.remark.setText(CAUTION + fault)
+        # The title is cut in the middle, which can leave a comparison looking like a measure.
+        whole = f"{findings.effect.measure}. " * findings.is_contrast
+        self.remark.setText(whole + CAUTION + fault)
         marks = [*findings.marks, *["marginal"] * findings.is_marginal(numbers[0])]
         self.chart.begin(findings.effect.heading, ", ".join(marks))
         self.chart.cortex.show_map(findings.mesh, parts[0])

@@ -48,6 +48,7 @@ class CortexPanel(BrainPanel):
         selection = session.selection
         self.measure, self.source = self.effect_list(), combo(12)
         self.source.setAccessibleName("Map")
+        self.source.setToolTip("Which map to show: the group's, or one participant's")
         self.source.activated.connect(
             lambda index: selection.source.set(list(session.results.sources())[index])
         )

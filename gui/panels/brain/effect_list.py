@@ -1,7 +1,9 @@
 """A list of effects."""
 
+import re
+
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox
 
 _FRAME_AND_ARROW = 30
@@ -24,9 +26,18 @@ class EffectList(QComboBox):
             measure, epoch = self.currentData() or (name, "")
             tail = f" ({epoch})" * bool(epoch)
             room -= metrics.horizontalAdvance(tail)
-            option.currentText = (
-                metrics.elidedText(measure, Qt.TextElideMode.ElideMiddle, room) + tail
-            )
+            option.currentText = shortened(measure, metrics, room) + tail
         with QPainter(self) as painter:
             self.style().drawComplexControl(box, option, painter, self)
             self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
+
+
+def shortened(name: str, metrics: QFontMetrics, room: int) -> str:
+    """A comparison keeps its middle, without which it would read as one of its measures."""
+    if not (found := re.fullmatch(r"(.+?)( > | beyond )(.+)", name)):
+        return metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room)
+    half = (room - metrics.horizontalAdvance(found[2])) // 2
+    sides = (
+        metrics.elidedText(side, Qt.TextElideMode.ElideRight, half) for side in found.group(1, 3)
+    )
+    return found[2].join(sides)

@@ -67,6 +67,7 @@ class InfluencePanel(BrainPanel):
         self.effects = [self.effect_list(partial(self._choose, side)) for side in range(2)]
         self.test = combo(11)
         self.test.setAccessibleName("Test")
+        self.test.setToolTip("Which test's links to show. Both are always computed")
         fill(self.test, _TEST_NAMES, None)
         self.diagram, self.matrix = self.exportable(LinkDiagram()), self.exportable(LinkMatrix())
         self.factors, self.curves = self.exportable(FactorChart()), self.exportable(Chart())

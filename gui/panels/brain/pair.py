@@ -49,6 +49,8 @@ class PairPanel(BrainPanel):
         self._cursor = TimeCursor()
         self.angle = self.chart.view_list()
         self.whole, self.marginal = QCheckBox("Whole period"), QCheckBox("Marginal clusters too")
+        self.whole.setToolTip("Sum t over time. Untick it to see one time")
+        self.marginal.setToolTip("Also those with a p below Marginal p, which is set in Overview")
         self.whole.setChecked(True)
         self.whole.toggled.connect(self._paint)
         self.marginal.toggled.connect(self.outdate)

@@ -20,7 +20,7 @@ from syntrace.analysis.study.measures import MeasureSource, measure_sources
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.study.task import Task
 from syntrace.analysis.wording import listed
-from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.base import NO_FITS, BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.heat_map import Side
@@ -142,15 +142,17 @@ class RdmPanel(BrainPanel):
             [*fits, *[_EVERYONE] * (len(fits) > 1)],
             self.participant.currentText(),
         )
+        self.participant.setEnabled(bool(fits))
         shown = results.shown
         source = shown.source_at(selection.vertex.value) if shown else None
         if not fits or shown is None or source is None or shown.is_file:
             self._patches.forget()
-            self.remark.say(
-                "Click a source on the map to see its patch's RDM."
-                if fits
-                else "The data's RDM needs a measure with a current fit."
-            )
+            if fits:
+                self.remark.say("Click a source on the map to see its patch's RDM.")
+            elif results.findings and results.findings.is_contrast:
+                self.remark.say(NO_FITS)
+            else:
+                self.remark.say("The data's RDM needs a measure with a current fit.")
             return
         index, vertex = self.participant.currentIndex(), int(shown.vertices[source])
         tasks = list(fits.values())[index : index + 1] or list(fits.values())

@@ -1,6 +1,7 @@
 """A region's time course in every participant, and the size of the effect at its peak."""
 
 import numpy as np
+from PySide6.QtCore import Qt
 
 from syntrace.analysis.brain.regions import read_regions, rows_of
 from syntrace.analysis.scripting.address import Address
@@ -8,14 +9,14 @@ from syntrace.analysis.steps.cluster_figure import Peak, cohens_d
 from syntrace.analysis.study.brain_views import RegionCourse, held_out_is_larger, point_noun
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.wording import counted
-from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.base import NO_FITS, BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.cluster_chart import TIME, draw_word_lines, time_span
 from syntrace.gui.views.colours import GREY, INK, ORANGE
 from syntrace.gui.views.time_cursor import TimeCursor
-from syntrace.gui.widgets import combo, fill, label, row
+from syntrace.gui.widgets import combo, fill, label, row, tooltip
 
 _CAUTION = (
     "Choosing the peak tends to inflate it; the held-out d takes each participant at the others' "
@@ -65,19 +66,23 @@ class RegionsPanel(BrainPanel):
             return
         name = self._chosen(findings, rows)
         fill(self.region, list(rows), name)
+        self.region.setToolTip(tooltip(name))
         course = RegionCourse.of(findings, rows[name]) if rows else None
         peak = course.peak if course else None
         for chart in (self.course, self.peak):
             chart.show_nothing(peak is None)
+            chart.setVisible(peak is not None)
+        self.remark.setAlignment(
+            Qt.AlignmentFlag.AlignLeft if peak else Qt.AlignmentFlag.AlignCenter
+        )
+        self.body.setStretchFactor(self.remark, int(peak is None))
         if course and peak:
             self._draw_course(findings, name, len(rows[name]), course, peak)
             self._draw_peak(findings, name, course, peak)
         elif not rows:
             self.remark.setText("No region holds a source. Choose another atlas.")
         elif findings.is_contrast:
-            self.remark.setText(
-                "A lesion or a comparison has no fits of its own. Choose a measure."
-            )
+            self.remark.setText(NO_FITS)
         elif not course:
             self.remark.setText("The fits have changed since the group test. Run the study.")
         else:
