@@ -293,3 +293,17 @@ def test_ids_are_taken_from_a_part_of_the_names_only_when_asked(hands, choose, t
     hands.wait(hands.root.isActiveWindow)
     hands.settle()
     assert column_of(panel.table, 2) == ["4", "5"]
+
+
+def test_the_preview_marks_simulated_trials(hands, choose, tmp_path):
+    write_trials(tmp_path / "anna", noise(0))
+    for name in IDS:
+        (tmp_path / f"anna/{name}-SIMULATED.txt").touch()
+    hands.tool("Brain")
+    choose(tmp_path / "anna")
+    hands.click(hands.root.recordings.add_folder)
+    hands.settle()
+    hands.click(hands.root.recordings.options)
+    guide = hands.dialog(Guide)
+    step(hands, guide)
+    assert guide.signals.chart.title.endswith("(simulated)")

@@ -140,7 +140,7 @@ def draw_trial(chart: Chart, title: str, trial: np.ndarray, contents: Contents) 
     """A dozen rows, spread over the head, so that swapped axes or wrong times show."""
     rows = np.unique(np.linspace(0, len(trial) - 1, _TRACES).astype(int))
     noun = "channels" if contents.sensors else "sources"
-    chart.begin(f"{title}: {len(rows)} of {len(trial):,} {noun}")
+    chart.begin(f"{title}: {len(rows)} of {len(trial):,} {noun}", "simulated" * contents.simulated)
     size = float(np.abs(trial[rows][np.isfinite(trial[rows])]).max(initial=0)) or 1.0
     power = int(np.floor(np.log10(size)))
     axes = chart.axes("Time (ms)", f"Signal (× 1e{power})" if power else "Signal")
