@@ -91,6 +91,6 @@ class Progress:
             return None
         then, fraction_then = self._shared.first_move
         elapsed, gained = time.monotonic() - then, self.fraction - fraction_then
-        if elapsed < 1 or gained <= 0:
+        if gained <= 0 or elapsed < (1 if gained >= 0.01 else 20):  # a start is often slow
             return None
         return elapsed * (1 - self.fraction) / gained

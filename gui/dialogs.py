@@ -100,6 +100,9 @@ def _choose(
         settings.setValue("folder", str(paths[0].parent))
         if suffixes and paths[0].suffix.lower()[1:] not in suffixes:
             paths = [paths[0].with_name(f"{paths[0].name}.{dialog.defaultSuffix()}")]
+            # The chooser asked about the name as it was typed.
+            if paths[0].exists() and not confirm(parent, f"{paths[0].name} exists.", "Replace"):
+                paths = []
     dialog.deleteLater()
     return paths
 

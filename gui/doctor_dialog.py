@@ -1,5 +1,6 @@
 """Help > Check installation."""
 
+import re
 from functools import partial
 from html import escape
 
@@ -48,7 +49,7 @@ class DoctorDialog(QDialog):
         rows = "".join(
             f'<tr><td style="background: {_COLOURS[status]}; color: {tints.ON_TINT}">{status}</td>'
             f"<td><b>{topic}</b></td><td>{escape(text)}"
-            + (f"<br><i>Remedy:</i> {escape(remedy)}" if remedy else "")
+            + (f"<br><i>Remedy:</i> {_with_code(remedy)}" if remedy else "")
             + "</td></tr>"
             for topic, (status, text, remedy) in findings
         )
@@ -59,3 +60,7 @@ class DoctorDialog(QDialog):
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(self._text)
+
+
+def _with_code(text: str) -> str:
+    return re.sub("`(.+?)`", r"<code>\1</code>", escape(text))

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from syntrace import resources
-from syntrace.gui.widgets import button, column, row
+from syntrace.gui.widgets import button, column, label, row
 
 FOLDER = resources.FOLDER.resolve().parent / "docs"
 
@@ -63,7 +63,9 @@ class Manual(QDialog):
         self.forward = button("Forward", self.page.forward)
         self.back.setShortcut(QKeySequence.StandardKey.Back)
         self.forward.setShortcut(QKeySequence.StandardKey.Forward)
-        side = column(self.search, self.contents, row(self.back, self.forward))
+        self.no_match = label("No page has this text.")
+        self.no_match.hide()
+        side = column(self.search, self.no_match, self.contents, row(self.back, self.forward))
         side.setFixedWidth(230)
         layout = QHBoxLayout(self)
         layout.addWidget(side)
@@ -90,6 +92,7 @@ class Manual(QDialog):
     def _filter(self, wanted: str) -> None:
         for number, text in enumerate(self._texts.values()):
             self.contents.setRowHidden(number, wanted.lower() not in " ".join(text.lower().split()))
+        self.no_match.setVisible(all(map(self.contents.isRowHidden, range(len(self._pages)))))
 
     def _find_next(self) -> None:
         if self.page.find(self.search.text()):

@@ -84,6 +84,13 @@ def test_a_link_leads_to_its_heading_and_back(manual):
     assert page.toPlainText().startswith("Commands")
 
 
+def test_a_search_that_finds_nothing_says_so(manual):
+    QTest.keyClicks(manual.search, "grangerx")
+    assert manual.no_match.isVisible()
+    QTest.keyClick(manual.search, Qt.Key.Key_Backspace)
+    assert not manual.no_match.isVisible()
+
+
 def test_search_lists_the_pages_that_have_the_text_and_finds_it(manual):
     QTest.keyClicks(manual.search, "granger")
     QTest.keyClick(manual.search, Qt.Key.Key_Return)

@@ -13,6 +13,7 @@ from saved_studies import brain_only, full_disk, run, unpacked
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.study import unsaved
 from syntrace.analysis.study.folder import StudyFolder
+from syntrace.gui import dialogs
 from syntrace.gui.unexpected import UnexpectedErrors
 
 
@@ -226,3 +227,11 @@ def test_unexpected_errors_from_anywhere_share_one_box(hands, monkeypatch):
     hands.session.edit("Describe", description="alive")
     hands.settle()
     assert "alive" in hands.study_lines()
+
+
+def test_a_suffix_that_is_added_to_a_name_replaces_no_file_unasked(hands, choose, press, tmp_path):
+    (taken := tmp_path / "p 0.05.tsv").touch()
+    for answer, expected in (("Cancel", None), ("Replace", taken)):
+        choose(tmp_path / "p 0.05")
+        press(answer)
+        assert dialogs.save_file(hands.root, "Export", "p", "Table (*.tsv)") == expected
