@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from syntrace import resources
 from syntrace.analysis.errors import InputError
 from syntrace.gui.copying import guard_copied_cell
+from syntrace.gui.tints import follow_theme
 from syntrace.gui.unexpected import UnexpectedErrors
 
 
@@ -40,6 +41,7 @@ def start_application() -> QApplication:
     application.setOrganizationName("Syntrace")
     application.setApplicationName("Syntrace")
     application.setStyle("Fusion")
+    follow_theme(application)
     application.setWindowIcon(QIcon(str(resources.FOLDER / "icon.svg")))
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     # Drawing takes and drops the interpreter's lock many times; a busy worker must yield it soon.

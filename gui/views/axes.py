@@ -168,7 +168,8 @@ class Axes:
 
     def ring(self, name: str, x: ArrayLike, y: ArrayLike) -> None:
         """Around marks that are selected."""
-        ring = pg.ScatterPlotItem(x, y, size=13, brush=pg.mkBrush(None), pen=pen(INK))
+        # Cached symbols are drawn by a painter of their own, too thin on a dense screen.
+        ring = pg.ScatterPlotItem(x, y, size=13, brush=None, pen=pen(INK), useCache=False)
         self.plot.addItem(ring, ignoreBounds=True)
         self._legend.add(name, Key(None, "o", INK, hollow=True))
 

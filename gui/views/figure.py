@@ -5,17 +5,17 @@ from pathlib import Path
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QImage, QPainter, QResizeEvent
+from PySide6.QtGui import QFont, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 from syntrace.analysis.files import replacing
 from syntrace.gui.views.colours import INK
 from syntrace.gui.views.legend import Legend
-from syntrace.gui.views.ticks import Axis, PrintPainter
+from syntrace.gui.views.painter import EXPORT_SCALE, DensePainter, SvgPainter
+from syntrace.gui.views.ticks import Axis
 from syntrace.gui.widgets import tool_button, tooltip
 
-_EXPORT_SCALE = 3
 _DOTS_PER_METRE = 11811  # 300 dpi
 COPY_SCRIPT = "Copy as Python"
 _ROOMY = 560  # pixels; in a narrower plot the title needs the room
@@ -50,14 +50,16 @@ class Figure(pg.GraphicsLayoutWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Tab goes straight to its buttons
         # Partial updates leave traces of axes that have moved.
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
-        self.export_button = tool_button("Export…", self)
-        self.export_button.setToolTip("Save this plot as PNG or SVG, or its numbers as a table")
-        self.export_button.clicked.connect(self.export_wanted)
+        # Or the scene would repaint only where Qt's own `paintEvent` last put an item.
+        self.scene().changed.connect(lambda: self.viewport().update())
         self.script_button = tool_button(COPY_SCRIPT, self)
         self.script_button.setAccessibleName(COPY_SCRIPT)
         self.script_button.setToolTip(f"{COPY_SCRIPT}: a script for the result behind this plot")
         self.script_button.clicked.connect(self.script_wanted)
         self.script_button.hide()
+        self.export_button = tool_button("Export…", self)
+        self.export_button.setToolTip("Save this plot as PNG or SVG, or its numbers as a table")
+        self.export_button.clicked.connect(self.export_wanted)
         self._scripted = False
         self._heading = QGraphicsSimpleTextItem()
         self._heading.setFont(self.font())
@@ -71,6 +73,7 @@ class Figure(pg.GraphicsLayoutWidget):
         self.legend = Legend(self.small_font)
         self.ci.addItem(self.legend, 1, 0)
         self.title = ""
+        self.placeholder = ""  # said in place of a blank plot
         self.scene().sigMouseMoved.connect(lambda at: self.setToolTip(tooltip(self.hover(at))))
         self.scene().sigMouseClicked.connect(lambda event: self.click(event.scenePos()))
 
@@ -121,13 +124,28 @@ class Figure(pg.GraphicsLayoutWidget):
                 svg.setResolution(self.logicalDpiX())
                 self._paint(svg)
             else:
-                image = QImage(self.size() * _EXPORT_SCALE, QImage.Format.Format_RGB32)
-                image.setDevicePixelRatio(_EXPORT_SCALE)
+                image = QImage(self.size() * EXPORT_SCALE, QImage.Format.Format_RGB32)
+                image.setDevicePixelRatio(EXPORT_SCALE)
                 self._paint(image)
                 image.setDotsPerMeterX(_DOTS_PER_METRE)
                 image.setDotsPerMeterY(_DOTS_PER_METRE)
                 if not image.save(str(temporary)):
                     raise OSError("the picture could not be saved")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        blank, area = not self.ci.isVisible(), QRectF(self.viewport().rect())
+        if self.devicePixelRatio() == 1 and not blank:
+            super().paintEvent(event)
+            return
+        with DensePainter(self.viewport()) as painter:
+            painter.fillRect(area, Qt.GlobalColor.white)
+            if blank:
+                painter.setPen(INK)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(area.adjusted(12, 0, -12, 0), flags, self.placeholder)
+            else:
+                self.scene().prepareForPaint()
+                self.scene().render(painter, area, area)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -149,7 +167,7 @@ class Figure(pg.GraphicsLayoutWidget):
         self._heading.setScale(
             min(1, (self.width() - 16) / (self._heading.boundingRect().width() + 1))
         )
-        with PrintPainter(device) as painter:
+        with (DensePainter if isinstance(device, QImage) else SvgPainter)(device) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(target, Qt.GlobalColor.white)
             for item in items:

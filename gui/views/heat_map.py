@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
+from PySide6.QtWidgets import QGraphicsItem
 
 from syntrace.analysis.cortex.borders import borders
 from syntrace.gui.views.axes import pen
@@ -97,27 +97,20 @@ class HeatMap(Figure):
         while self._outlines:
             self.plot.removeItem(self._outlines.pop())
         for row, column, height, width in boxes:
-            box = QGraphicsRectItem(column - 0.5, row - 0.5, width, height)
-            box.setPen(pen(colour, 2))
-            box.setZValue(2)
-            self.plot.addItem(box, ignoreBounds=True)
-            self._outlines.append(box)
+            x = column - 0.5 + width * np.array([0, 1, 1, 0, 0, 1])
+            y = row - 0.5 + height * np.array([0, 0, 1, 1, 0, 0])
+            self._mark(pg.PlotCurveItem(x, y, pen=pen(colour, 2)))
 
     def contour(self, inside: np.ndarray) -> None:
         """Outline the marked cells, whatever their shape."""
         self.outline([])
         lines = borders(inside).reshape(-1, 2)
-        curve = pg.PlotCurveItem(*lines.T, pen=pen(INK, 1.2), connect="pairs")
-        curve.setZValue(2)
-        self.plot.addItem(curve, ignoreBounds=True)
-        self._outlines.append(curve)
+        self._mark(pg.PlotCurveItem(*lines.T, pen=pen(INK, 1.2), connect="pairs"))
 
     def point_at(self, column: int) -> None:
         """Mark a column that may be too narrow to outline."""
         self.outline([])
-        arrow = pg.ScatterPlotItem([column], [-0.5], symbol="t", size=16, brush=INK)
-        self.plot.addItem(arrow, ignoreBounds=True)
-        self._outlines.append(arrow)
+        self._mark(pg.ScatterPlotItem([column], [-0.5], symbol="t", size=16, brush=INK))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.scrolled.emit(round(-event.angleDelta().y() / 40))
@@ -146,6 +139,11 @@ class HeatMap(Figure):
         super().resizeEvent(event)
         if self.__dict__.get("_count"):
             self._label()
+
+    def _mark(self, mark: QGraphicsItem) -> None:
+        mark.setZValue(2)
+        self.plot.addItem(mark, ignoreBounds=True)
+        self._outlines.append(mark)
 
     def _cell(self, position: QPointF) -> tuple[int, int] | None:
         if (point := in_view(self.plot, position)) is None:

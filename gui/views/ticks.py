@@ -7,19 +7,11 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPen
+from PySide6.QtGui import QFont, QFontMetrics, QPainter
+
+from syntrace.gui.views.painter import DensePainter
 
 _KEPT = 11  # letters at each end of a long label
-
-
-class PrintPainter(QPainter):
-    """Plots' pens are so many pixels wide, which in an enlarged picture would be hairlines."""
-
-    def setPen(self, pen: Any) -> None:
-        if isinstance(pen, QPen) and pen.isCosmetic():
-            pen = QPen(pen)
-            pen.setWidthF(pen.widthF() * self.device().devicePixelRatio())
-        super().setPen(pen)
 
 
 class Axis(pg.AxisItem):
@@ -62,13 +54,16 @@ class Axis(pg.AxisItem):
         step = round_step(wanted)
         return [(max(step, 1) if self.whole else step, 0)]
 
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [text.replace("-", "−") for text in super().tickStrings(values, scale, spacing)]
+
     def resizeEvent(self, event: object = None) -> None:
         super().resizeEvent(event)
         if getattr(self, "words", None):
             self._fit()
 
     def paint(self, painter: QPainter, *options: Any) -> None:
-        if not isinstance(painter, PrintPainter):
+        if not isinstance(painter, DensePainter):
             super().paint(painter, *options)  # from a recording, which keeps its own pens
             return
         painter.setFont(self._font)

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
     QApplication,
+    QCheckBox,
     QComboBox,
     QFormLayout,
     QGroupBox,
@@ -33,6 +34,7 @@ from syntrace.analysis.preferences import read_preferences
 from syntrace.analysis.stimuli.editing import SENTENCE
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.settings_dialog import SettingsDialog
+from syntrace.gui.tints import follow_theme
 from syntrace.gui.widgets import Notice
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -119,6 +121,41 @@ def test_text_and_icons_stay_readable_when_the_theme_changes(hands, qtbot, use_t
         assert (run.mean() < 100) == (theme == "dark")
 
 
+def test_an_unticked_box_is_seen_in_the_dark(qapp, qtbot, use_theme):
+    follow_theme(qapp)
+    qtbot.addWidget(box := QCheckBox())
+    use_theme("dark")
+    assert contrast(pixels(box)) > 3
+    use_theme("light")
+    assert not qapp.styleSheet()
+
+
+def on_a_dense_screen(script):
+    environment = {**os.environ, "QT_SCALE_FACTOR": "2", "QT_QPA_PLATFORM": "offscreen"}
+    command, folder = [sys.executable, "-c", script], Path(__file__).parents[1]
+    return subprocess.check_output(command, env=environment, text=True, cwd=folder).splitlines()
+
+
+_DENSE_PLOT = """
+import os
+from driving import coloured, pixels
+from PySide6.QtWidgets import QApplication
+from syntrace.gui.views.chart import Chart
+
+application, chart = QApplication([]), Chart()
+chart.resize(300, 200)
+chart.show()
+chart.axes("x", "y").line("", [0, 1], [1, 1], width=3)
+application.processEvents()
+print(coloured(pixels(chart))[:, 300].sum(), flush=True)
+os._exit(0)  # a plot outside any window does not survive Python's shutting down
+"""
+
+
+def test_on_a_dense_screen_a_line_keeps_its_width():
+    assert on_a_dense_screen(_DENSE_PLOT) in (["6"], ["7"])
+
+
 _DENSE = """
 import numpy as np
 from driving import pixels
@@ -150,12 +187,7 @@ print(*spot)
 
 
 def test_on_a_dense_screen_a_click_picks_the_spot_that_is_drawn_there():
-    environment = {**os.environ, "QT_SCALE_FACTOR": "2", "QT_QPA_PLATFORM": "offscreen"}
-    command = [sys.executable, "-c", _DENSE]
-    printed = subprocess.check_output(
-        command, env=environment, text=True, cwd=Path(__file__).parents[1]
-    )
-    picked, spot = printed.splitlines()
+    picked, spot = on_a_dense_screen(_DENSE)
     assert picked in spot.split()
     assert len(spot.split()) < 60
 

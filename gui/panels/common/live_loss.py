@@ -26,6 +26,7 @@ class LiveLoss:
     ) -> None:
         self._panel, self._title, self._axes = panel, title, axes
         self.chart = panel.exportable(Chart())
+        self.chart.placeholder = "The loss is drawn here during training."
         self.button = button("Train", lambda: self.job.progress.cancel() if self.job else train())
         self.status = label(_IDLE, wrap=True)
         self.job: Job | None = None
