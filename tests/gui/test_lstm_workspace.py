@@ -1,5 +1,7 @@
 """The LSTM workspace, by clicks, mostly on a network whose number unit is known."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from driving import coloured, pixels
@@ -15,6 +17,7 @@ from syntrace.analysis.stimuli.agreement import read_agreement, write_agreement
 from syntrace.analysis.stimuli.trees import read_trees
 from syntrace.gui import dialogs
 from syntrace.gui.panels.lstm import model as model_panel
+from syntrace.gui.tints import PROBLEM
 
 
 @pytest.fixture
@@ -102,6 +105,11 @@ def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, exported):
     assert "out of date" in groups.chart.title
     wired.tool("Undo")
     assert "out of date" not in groups.chart.title
+    wired.click(panel.restore)
+    wired.settle()
+    assert "out of date" in groups.chart.title
+    assert PROBLEM not in groups.result.notice.styleSheet()
+    assert not groups.result.button.isEnabled()
     panel.tabs.setCurrentWidget(panel.cumulative)
     wired.settle()
     wired.click(panel.cumulative.result.button)
@@ -128,6 +136,20 @@ def test_a_typed_sentence_shows_what_torch_computes(wired):
     wired.settle()
     assert wired.session.selection.unit.value == 5
     assert panel.expected.series("Probability")[0] == pytest.approx(np.exp(scores[-6].max()), 1e-3)
+
+
+def test_an_svg_needs_neither_clipping_nor_lines_that_ignore_their_scale(hands, exported):
+    hands.tool("LSTM")
+    heat = hands.tab("Units").heat
+    hands.click_plot(heat, 1, 4)
+    hands.settle()
+    room = heat.plot.vb.height()
+    drawing = ElementTree.parse(exported(heat.export_button, "units.svg"))
+    stroked = [g for g in drawing.iterfind(".//{*}g[{*}path]") if g.get("stroke") != "none"]
+    assert any(group.get("stroke-width") == "2" for group in stroked)  # around the unit
+    assert {group.get("transform") for group in stroked} == {"matrix(1,0,0,1,0,0)"}
+    heights = [float(image.get("height")) for image in drawing.iterfind(".//{*}image")]
+    assert heights == pytest.approx([room, room], abs=4)  # the map and its bar
 
 
 def test_an_edited_lexicon_is_marked_previewed_generated_and_exported(hands, exported):

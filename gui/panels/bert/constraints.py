@@ -48,7 +48,9 @@ class ConstraintsPanel(BertPanel):
         self.corpus = button("Count a corpus…", self._count, "Any CoNLL-U files")
         self.own = button("Own table…", self._import, "Counts or norms, one word a row")
         self.bundled = button(
-            "Bundled", lambda: self.edit("Use bundled counts", counts=None, counts_origin="")
+            "Bundled",
+            lambda: self.edit("Use bundled counts", counts=None, counts_origin=""),
+            f"Back to the counts from {_BUNDLED}",
         )
         self.noun, self.verb = combo(4), combo(4)
         for part, box in (("noun", self.noun), ("verb", self.verb)):

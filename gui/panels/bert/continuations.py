@@ -128,6 +128,9 @@ class ContinuationsPanel(BertPanel):
             "bare share p. The indices combine it with the noun's agenthood from the counts. "
             + "A share of 0 or 1 leaves blanks unless the number of responses is given."
             * (not responses)
+            if given
+            else "No continuations yet. If people have completed your sentences, cut off after the "
+            "verb or after the phrase, import their responses or the share of each kind."
         )
 
     def _code(self, code: Code) -> None:

@@ -14,10 +14,11 @@ from syntrace.analysis.bert.readings import (
 from syntrace.analysis.wording import listed
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.session import Session
+from syntrace.gui.tab_order import order_tabs
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import INK
 from syntrace.gui.views.trees import draw_dependencies
-from syntrace.gui.widgets import button, column, combo, fill, heading, label, row, scrolling
+from syntrace.gui.widgets import button, column, combo, fill, heading, label, named, row, scrolling
 
 _LEFT_OUT = "(not in this reading)"
 
@@ -37,8 +38,11 @@ class ReadingsPanel(BertPanel):
         self._form.setContentsMargins(0, 0, 0, 0)
         self.chart, self.remark = self.exportable(Chart()), label(wrap=True)
         buttons = row(self.add, self.remove, self.presets)
-        side = column(self.listed, buttons, heading("Each role hangs from"), scrolling(links))
+        self.fixed = label("A preset is fixed. New… makes a copy that you can change.", wrap=True)
+        title = heading("Each role hangs from")
+        side = column(self.listed, buttons, title, self.fixed, scrolling(links))
         side.setFixedWidth(260)
+        self.chart.placeholder = "There are no readings. Press Presets or New…"
         self.body.addLayout(row(side, self.chart), 1)
         self.body.addWidget(self.remark)
         self.follow(self.listed.currentRowChanged)
@@ -61,15 +65,16 @@ class ReadingsPanel(BertPanel):
         self.listed.blockSignals(False)
         self.remove.setEnabled(reading is not None)
         self.presets.setEnabled(not {each.name for each in readings} >= set(PRESETS))
+        self.fixed.setVisible(reading is not None and reading.name in PRESETS)
         self._show_links(reading)
         self.chart.show_nothing(not readings)
         if item := self.item:
             self.chart.begin(f"The readings of {item.id}")
-            named = {at: role for role, at in reversed(list(item.roles.items()))}
+            names = {at: role for role, at in reversed(list(item.roles.items()))}
             trees = [each.depths(item.words, item.roles, scheme) for each in readings]
             shown = item.words[: 1 + max([0, *(at for tree in trees for at in tree)])]
             words = [
-                f"{word} ({named[at]})" if at in named else word for at, word in enumerate(shown)
+                f"{word} ({names[at]})" if at in names else word for at, word in enumerate(shown)
             ]
             for at, (each, tree) in enumerate(zip(readings, trees, strict=True)):
                 axes = self.chart.axes("Word", "Depth", words=words, heading=each.name, at=(at, 0))
@@ -107,7 +112,8 @@ class ReadingsPanel(BertPanel):
             self.links = {role: combo(12) for role in roles}
             for role, box in self.links.items():
                 box.textActivated.connect(lambda head, role=role: self._link(role, head))
-                self._form.addRow(label(role), box)
+                self._form.addRow(label(role), named(box, f"{role} hangs from"))
+            order_tabs(self)
         for role, box in self.links.items():
             others = [other for other in roles if other != role]
             fill(box, [_LEFT_OUT, ROOT, UNHEARD, *others], links.get(role, _LEFT_OUT))

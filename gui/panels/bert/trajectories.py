@@ -31,12 +31,14 @@ class TrajectoriesPanel(BertPanel):
         self.axes_roles = [combo(3) for _ in range(3)]
         for number, box in enumerate(self.axes_roles, 1):
             box.setAccessibleName(f"Axis {number}")
-        for box in self.axes_roles:
+            box.setToolTip("The word whose depth this axis shows")
             box.activated.connect(self._choose_roles)
         self.distance = combo(8)
         fill(self.distance, get_args(Metric), None)
         self.distance.textActivated.connect(lambda metric: self.edit("Distance", metric=metric))
         self.sentences, self.medians = QCheckBox("Sentences"), QCheckBox("Medians")
+        self.sentences.setToolTip("Draw each sentence's path. Drag the plot to turn it.")
+        self.medians.setToolTip("Draw each condition's median path")
         for tick in (self.sentences, self.medians):
             tick.setChecked(True)
             self.follow(tick.toggled)

@@ -20,6 +20,7 @@ from syntrace.gui.panels.common.measure_form import MeasureForm
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
+from syntrace.gui.tab_order import order_tabs
 from syntrace.gui.widgets import button, column, heading, named, row
 
 TITLE = "Test against the brain"
@@ -199,7 +200,11 @@ class MeasureDialog(QDialog):
         super().__init__(opener.topLevelWidget())
         self.setWindowTitle(TITLE)
         self.panel = WordMeasuresPanel(opener.session)
-        QVBoxLayout(self).addWidget(self.panel)
+        self.panel.add.setDefault(True)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.panel)
+        layout.addLayout(row(None, button("Close", self.reject)))
+        order_tabs(self)
         opener.session.opened.connect(self.hide)
         self.resize(820, 440)
 

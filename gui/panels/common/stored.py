@@ -46,13 +46,13 @@ class StoredResult(Generic[R]):
         panel.follow(self._session.surveyed)
         panel.scriptable(lambda: Address(step.name), *figures)
 
-    def get(self) -> R | None:
-        """The current result, or else the latest one."""
+    def get(self, ready: bool = True) -> R | None:
+        """The current result, or else the latest one. Until `ready`, the hint says what to do."""
         session, name = self._session, self._step.name
         survey, folder = session.survey, session.folder
         running = session.job_for(name) is not None
         self.button.setText("Cancel" if running else self._action)
-        self.button.setEnabled(True)
+        self.button.setEnabled(running or ready)
         if not (survey and folder and (tasks := survey.tasks(name, ""))):
             self.notice.say(self._hint)
             self._request.forget()
@@ -60,8 +60,11 @@ class StoredResult(Generic[R]):
         status = survey.status[tasks[0]]
         current, failure = status.state == "current", session.failures.get(tasks[0].key, "")
         self.note = "" if current else "out of date"
-        self.button.setEnabled(running or not current)
-        show_state(self.notice, status, running, failure, self._hint)
+        self.button.setEnabled(running or (ready and not current))
+        if ready:
+            show_state(self.notice, status, running, failure, self._hint)
+        else:
+            self.notice.say(self._hint)
         if not (record := status.record):
             self._request.forget()
             return None

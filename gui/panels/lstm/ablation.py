@@ -36,8 +36,12 @@ class AblationPanel(LstmPanel):
         self.units = QLineEdit(placeholderText="None. Type units, such as 22, 105")
         self.units.editingFinished.connect(self._type_units)
         self.toggle = button("", self._toggle)
-        self.restore = button("All on", lambda: self.edit("Switch all units on", ablated=()))
-        self.export = button("Export…", self._export)
+        self.restore = button(
+            "All on",
+            lambda: self.edit("Switch all units on", ablated=()),
+            "Back to the intact network",
+        )
+        self.export = button("Export…", self._export, "The table below")
         self.script = self.script_button(lambda: Address("agreement"))
         self.table = RowTable(_COLUMNS)
         self.table.horizontalHeader().setToolTip(

@@ -123,6 +123,8 @@ class ItemsPanel(LstmPanel):
         self.summary.setText(
             f"{counted(len(shown.items), 'item')} in {counted(len(shown.tasks), 'set')}. "
             + "A red row has a word that the LSTM does not know." * any_unknown
+            if shown.items
+            else "No items yet. Generate the ticked sets, or import your own."
         )
 
     def _fill(self, table: RowTable, items: list[AgreementItem]) -> None:
@@ -142,6 +144,9 @@ class ItemsPanel(LstmPanel):
             return f"The LSTM does not know: {listed(words)}" * bool(words)
 
         table.show_rows(len(items), cells, problem)
+        # The table measures only its first rows, which are all of one set.
+        widths = map(table.fontMetrics().horizontalAdvance, {"Set", *(i.task for i in items)})
+        table.setColumnWidth(0, min(max(widths) + 12, 200))
 
     def _entries(self) -> list[QListWidgetItem]:
         return [self.sets.item(at) for at in range(self.sets.count())]

@@ -37,7 +37,7 @@ class RandomGroupsPanel(LstmPanel):
     def draw(self) -> None:
         self.show_scope(self.scope, self.lstm.random_groups.task)
         self.remark.clear()
-        test = self.result.get()
+        test = self.result.get(bool(self.lstm.ablated))
         self.export.setEnabled(test is not None)
         if test is None:
             return
@@ -53,7 +53,7 @@ class RandomGroupsPanel(LstmPanel):
         stars = ["*" * int(p < 0.05) for p in test.p]
         for place, text in enumerate(labels if len(places) <= _MOST_WRITTEN else stars):
             axes.text(text, place + 0.12, accuracy[place], (0.5, -0.1))
-        axes.limits(y=(-8, 100))
+        axes.limits(y=(-5, 100))
         least = [name for name, p in zip(names, test.p, strict=True) if p == test.p.min()]
         self.remark.setText(
             "p is the share of groups that do as much harm, uncorrected across conditions. "
@@ -63,7 +63,7 @@ class RandomGroupsPanel(LstmPanel):
         )
 
     def _export(self) -> None:
-        if test := self.result.get():
+        if test := self.result.get(bool(self.lstm.ablated)):
             group, groups = " ".join(map(str, test.units)), len(test.random_units)
             figures = np.column_stack([test.intact_accuracy, test.accuracy, test.p]).tolist()
             rows: Rows = [

@@ -88,7 +88,7 @@ class SyntaxPanel(TreeSentencePanel):
         units = np.arange(1, len(fit.weights) + 1)
         draw_units(axes, units, fit.weights, fit.syntax_units, "Syntax unit (|z| > 3)", self.unit)
         trained, untrained = (np.ma.masked_invalid(r2).mean() for r2 in (fit.r2, fit.untrained_r2))
-        sample = f"{len(fit.predicted):,} words, balanced for position and depth."
+        sample = f"From {len(fit.predicted):,} words, balanced for position and depth."
         unknown = f" Read as <unk>: {listed(fit.unknown_words)}." * bool(fit.unknown_words)
         self.remark.setText(
             f"Mean R² {trained:.3f}, untrained {untrained:.3f}. Syntax units: "

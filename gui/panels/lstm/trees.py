@@ -75,6 +75,8 @@ class TreesPanel(TreeSentencePanel):
         reset = button("Reset", lambda: self.edit("Reset grammar", grammar=default_grammar()))
         self.unknown, self.summary = label(wrap=True), label(wrap=True)
         self.drawing, self.counts = self.exportable(PhraseTree()), self.exportable(HeatMap())
+        for figure in (self.drawing, self.counts):
+            figure.placeholder = "This is drawn once there are sentences."
         self.above, self.below = QTabWidget(), QTabWidget()
         self.above.addTab(self.table, "Sentences")
         self.above.addTab(column(self.grammar, row(self.unknown, reset)), "Grammar")

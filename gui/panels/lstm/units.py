@@ -98,6 +98,8 @@ class UnitsPanel(LstmPanel):
         fill(self.examples, examples, None)
         self.examples.setCurrentIndex(-1)
         self.generate.setVisible(not items.items)
+        for box in (self.tasks, self.examples):
+            box.setEnabled(bool(items.items))
         text = self.session.selection.sentence.value
         if text is None:
             telling = items.incongruent.sentences or items.sentences
