@@ -175,7 +175,7 @@ class HeatMap(Figure):
         stars = np.zeros_like(cells) if self._stars is None else self._stars
         for row, column in np.argwhere(cells | stars).tolist():
             text = format(self.values[row, column], self._format) if cells[row, column] else ""
-            self._write(text + "•" * int(stars[row, column]), row, column)
+            self._write(text.replace("-", "−") + "•" * int(stars[row, column]), row, column)
 
     def _write(self, text: str, row: int, column: int) -> None:
         share = np.interp(self.values[row, column], self._limits, (0, 1))

@@ -69,5 +69,4 @@ def draw_dependencies(
     if later in links:
         axes.ring("A root still to come", [later[0]], [0])
     axes.plot.invertY()
-    axes.plot.getAxis("left").whole = True
-    axes.limits((-0.5, len(words)), (-0.6, max([*depths.values(), 3]) + 0.3))
+    axes.limits(x=(-0.5, len(words)))

@@ -151,7 +151,8 @@ def test_a_new_reading_is_drawn_and_measured_in_several_layers(ten):
     ten.click_row(panel.listed, 1)
     ten.click(panel.add)
     ten.name("<b>Low</b>")
-    ten.settle()
+    assert ten.tab("Trajectories").space.paths[-1].name == "Active = <b>Low</b>"
+    ten.tab("Readings")
     ten.select(panel.links["PP3"], "SN")
     ten.settle()
     assert panel.chart.series("Depth", 2) == [2, 1, 0, 3, 3, 2]

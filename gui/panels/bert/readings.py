@@ -76,12 +76,17 @@ class ReadingsPanel(BertPanel):
             words = [
                 f"{word} ({names[at]})" if at in names else word for at, word in enumerate(shown)
             ]
+            deepest = max([3, *(depth for tree in trees for depth in tree.values())])
             for at, (each, tree) in enumerate(zip(readings, trees, strict=True)):
                 axes = self.chart.axes("Word", "Depth", words=words, heading=each.name, at=(at, 0))
                 axes.in_stack(bottom=at == len(readings) - 1)
                 draw_dependencies(
                     axes, words, each.heads(item.words, item.roles, scheme), tree, INK
                 )
+                # The lower the plots, the more of each the root's word needs.
+                axes.limits(y=(-0.4 * len(readings), deepest + 0.3))
+                ticks = range(0, deepest + 1, 1 + len(readings) // 4)
+                axes.plot.getAxis("left").setTicks([[(tick, str(tick)) for tick in ticks]])
             self.chart.share_rows()
         links = dict(reading.links) if reading else {}
         loose = [role for role, head in links.items() if head not in (*links, ROOT, UNHEARD)]

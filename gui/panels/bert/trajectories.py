@@ -1,6 +1,5 @@
 """Three words' depths as a point that moves with each word heard, and its distance to landmarks."""
 
-from itertools import combinations
 from typing import get_args
 
 import numpy as np
@@ -22,6 +21,7 @@ from syntrace.gui.views.space import Paths, Space
 from syntrace.gui.widgets import button, column, combo, fill, label, row
 
 _COLUMNS = ("Landmark", "At", "Comparison", "Diff.", "t", "df", "p")
+_MOST_NAMED = 4  # in a taller stack of plots, the axes' names would run together
 Test = tuple[str, str, str, TTest]
 
 
@@ -43,6 +43,7 @@ class TrajectoriesPanel(BertPanel):
             tick.setChecked(True)
             self.follow(tick.toggled)
         self.space, self.distances = self.exportable(Space()), self.exportable(Chart())
+        self.distances.placeholder = "Landmarks come from readings. Add some in Readings."
         self.scriptable(self.depths_address, self.space)
         self.scriptable(self._address, self.distances)
         self.space.picked.connect(self.select_item)
@@ -102,7 +103,7 @@ class TrajectoriesPanel(BertPanel):
     def _draw_space(self, table: DepthTable, stops: list[str], points: np.ndarray) -> None:
         geometry, everything = self.geometry_of_study, points
         shown = stops[: stops.index(self.heard) + 1] if self.heard in stops else stops[:1]
-        points, faint, bold, landmarks = points[:, : len(shown)], [], [], []
+        points, faint, bold = points[:, : len(shown)], [], []
         for name, rows, colour in coloured_conditions(table):
             if self.sentences.isChecked():
                 faint.append(Paths(name, points[rows], colour, ids_of(table, rows), shown))
@@ -112,13 +113,7 @@ class TrajectoriesPanel(BertPanel):
         for at, sentence in enumerate(table.sentences):
             if sentence.id == self.session.selection.item.value:
                 bold.append(Paths(sentence.id, points[[at]], GREEN, [""], shown, bold=True))
-        for at, reading in enumerate(geometry.readings):
-            place = median(geometry.landmarks(table, reading.name))[None, None]
-            symbol = READING_SYMBOLS[at % len(READING_SYMBOLS)]
-            if np.isfinite(place).all():
-                landmarks.append(
-                    Paths(reading.name, place, INK, [""], [reading.name], True, symbol)
-                )
+        landmarks = self._landmarks(table)
         # The box holds every word's points, so that it stays still as the word slider moves.
         held = (
             [everything]
@@ -131,11 +126,23 @@ class TrajectoriesPanel(BertPanel):
         box = np.array([np.nanmin(corners, axis=0) - 0.1, np.nanmax(corners, axis=0) + 0.1])
         names = [f"{role} depth" for role in geometry.roles]
         title = f"{' to '.join(dict.fromkeys([shown[0], shown[-1]]))}, {self.layer_text}"
-        for one, other in combinations(landmarks, 2):
-            if np.array_equal(one.points, other.points):
-                alike = f"{one.name} and {other.name} coincide on these axes. Choose other roles."
-                self.left_out.say(f"{self.left_out.text()} {alike}".strip(), "warning")
         self.space.show_paths(title, names, [*faint, *bold, *landmarks], box)
+
+    def _landmarks(self, table: DepthTable) -> list[Paths]:
+        """Readings at one place share a mark, or their names would hide each other."""
+        geometry, marks = self.geometry_of_study, []
+        places: dict[tuple[float, ...], list[int]] = {}
+        for at, reading in enumerate(geometry.readings):
+            if np.isfinite(place := median(geometry.landmarks(table, reading.name))).all():
+                places.setdefault(tuple(place), []).append(at)
+        for point, sharing in places.items():
+            name = " = ".join(geometry.readings[at].name for at in sharing)
+            symbol = READING_SYMBOLS[sharing[0] % len(READING_SYMBOLS)]
+            marks.append(Paths(name, np.array([[point]]), INK, [""], [name], True, symbol))
+            if len(sharing) > 1:
+                alike = f"On these axes, {name}. Choose other roles to tell them apart."
+                self.left_out.say(f"{self.left_out.text()} {alike}".strip(), "warning")
+        return marks
 
     def _draw_distances(self, table: DepthTable, stops: list[str]) -> None:
         geometry = self.geometry_of_study
@@ -145,8 +152,10 @@ class TrajectoriesPanel(BertPanel):
             found = [Quantity(kind, reading).at(stop, table, geometry) for stop in stops]
             return np.array(found)[:, self.layer].T
 
+        self.distances.show_nothing(not geometry.readings)
         self.distances.begin("Mean ± SEM; * p < .05, ** p < .001")
         tests: list[Test] = []
+        count = len(geometry.readings)
         for place, reading in enumerate(geometry.readings):
             name = reading.name
             values, changes = over_stops("distance", name), over_stops("movement", name)
@@ -154,7 +163,9 @@ class TrajectoriesPanel(BertPanel):
             axes = self.distances.axes(
                 "Heard up to", quantity, words=stops, heading=f"To {name}", at=(place, 0)
             )
-            axes.in_stack(bottom=place == len(geometry.readings) - 1)
+            axes.in_stack(bottom=place == count - 1)
+            if count > _MOST_NAMED and place != count // 2:
+                axes.plot.getAxis("left").name("")
             draw_means(axes, table, values)
             edges = np.concatenate(
                 [np.ravel(m.y if m.interval is None else [m.y, *m.interval]) for m in axes.marks]
