@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsSimpleTextItem
 from syntrace.analysis.files import replacing
 from syntrace.gui.views.colours import INK
 from syntrace.gui.views.legend import Legend
-from syntrace.gui.views.painter import EXPORT_SCALE, DensePainter, SvgPainter
+from syntrace.gui.views.painter import EXPORT_SCALE, DensePainter, ScreenPainter, SvgPainter
 from syntrace.gui.views.ticks import Axis
 from syntrace.gui.widgets import tool_button, tooltip
 
@@ -137,7 +137,7 @@ class Figure(pg.GraphicsLayoutWidget):
         if self.devicePixelRatio() == 1 and not blank:
             super().paintEvent(event)
             return
-        with DensePainter(self.viewport()) as painter:
+        with ScreenPainter(self.viewport()) as painter:
             painter.fillRect(area, Qt.GlobalColor.white)
             if blank:
                 painter.setPen(INK)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen
 
 EXPORT_SCALE = 3
+_TANGLED = 100  # points in a path
 
 
 class DensePainter(QPainter):
@@ -19,6 +20,21 @@ class DensePainter(QPainter):
             pen = QPen(pen)
             pen.setWidthF(pen.widthF() * self.device().devicePixelRatio())
         super().setPen(pen)
+
+
+class ScreenPainter(DensePainter):
+    def drawPath(self, path: QPainterPath) -> None:
+        """A tangle of thin lines is darkened and not widened, which would take Qt seconds."""
+        pen, ratio = self.pen(), self.device().devicePixelRatio()
+        self.save()
+        if path.elementCount() > _TANGLED and pen.isCosmetic() and pen.widthF() <= ratio:
+            colour = pen.color()
+            colour.setAlphaF(min(1, colour.alphaF() * ratio))
+            pen.setColor(colour)
+            pen.setWidth(1)
+            QPainter.setPen(self, pen)
+        super().drawPath(path)
+        self.restore()
 
 
 class SvgPainter(DensePainter):

@@ -147,13 +147,20 @@ chart.resize(300, 200)
 chart.show()
 chart.axes("x", "y").line("", [0, 1], [1, 1], width=3)
 application.processEvents()
-print(coloured(pixels(chart))[:, 300].sum(), flush=True)
+print(coloured(pixels(chart))[:, 300].sum())
+for points in (20, 1000):
+    chart.begin("")
+    chart.axes("x", "y").line("", range(points), [1] * points, width=1)
+    application.processEvents()
+    print(round((255 - pixels(chart)[80:280, 300, 0]).sum() / 255), flush=True)
 os._exit(0)  # a plot outside any window does not survive Python's shutting down
 """
 
 
-def test_on_a_dense_screen_a_line_keeps_its_width():
-    assert on_a_dense_screen(_DENSE_PLOT) in (["6"], ["7"])
+def test_on_a_dense_screen_a_line_keeps_its_width_unless_that_would_be_slow():
+    bold, thin, tangled = map(int, on_a_dense_screen(_DENSE_PLOT))
+    assert bold in (6, 7)
+    assert (thin, tangled) == (2, 1)
 
 
 _DENSE = """
