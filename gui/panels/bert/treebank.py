@@ -7,6 +7,7 @@ from syntrace.analysis.bert.probes import predict_depths
 from syntrace.analysis.bert.treebank import ParsedSentence, read_treebank
 from syntrace.analysis.conllu_files import FILES
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.wording import counted
 from syntrace.gui import dialogs
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.common.requests import Request
@@ -47,7 +48,7 @@ class TreebankPanel(BertPanel):
         seen = " The probes were trained on a file of this name." * (
             path.name == self.probes.card.trained_on
         )
-        self.file.setText(f"{path.name}, {len(treebank):,} sentences.{seen}")
+        self.file.setText(f"{path.name}, {counted(len(treebank), 'sentence')}.{seen}")
 
         def work(progress: Progress) -> np.ndarray:
             [(_, vectors)] = reader.encoder.encode([sentence.words], progress)
