@@ -16,7 +16,7 @@ def listed(texts: Iterable[str], most: int = 6) -> str:
 
 def short(number: float) -> str:
     """Three significant digits; blank for NaN."""
-    return "" if math.isnan(number) else f"{number:.3g}" if abs(number) < 999 else f"{number:.0f}"
+    return "" if math.isnan(number) else f"{number:z.3g}" if abs(number) < 999 else f"{number:.0f}"
 
 
 def duration(seconds: float) -> str:

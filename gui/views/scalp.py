@@ -30,7 +30,7 @@ class ScalpMap(Figure):
         self.grid.addItem(self.plot, 0, 0)
         self.image, self.dots = pg.ImageItem(), pg.ScatterPlotItem()
         self._head = pg.PlotCurveItem(*_head_outline().T, connect="finite", pen=pen(INK, 1.5))
-        self._ring = pg.ScatterPlotItem(size=15, pen=pen(INK, 1.5), brush=None)
+        self._ring = pg.ScatterPlotItem(size=15, pen=pen(INK, 1.5), brush=None, useCache=False)
         for item in (self.image, self._head, self.dots, self._ring):
             self.plot.addItem(item)
         self._bar = new_plot(self.small_font)

@@ -32,6 +32,7 @@ class Axis(pg.AxisItem):
         self.setLabel(html.escape(text))
         self.showLabel(bool(text))
         self._fit()
+        self.resizeEvent()  # or the label stays where the last one was centred
 
     def set_words(self, words: Sequence[str]) -> None:
         """With none, back to numbers."""
