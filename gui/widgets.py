@@ -1,12 +1,13 @@
 """Small pieces that every panel uses. All of them show text as text, never as markup."""
 
 import html
+import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
@@ -28,12 +29,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from syntrace.analysis.numerals import plain_numbers, to_floats
 from syntrace.gui import tints
 
 W = TypeVar("W", bound=QWidget)
 Level = Literal["info", "warning", "error"]
 
 _FLASH_MS = 6000
+_PART_OF_A_NUMBER = re.compile(r"[-−+\d.,eE\s]*")
 _NOTICE_COLOURS: dict[Level, str] = {
     "info": tints.INFO,
     "warning": tints.WARNING,
@@ -207,7 +210,29 @@ class NumberBox(QDoubleSpinBox):
     def textFromValue(self, value: float) -> str:
         text = f"{value:.{self.decimals()}f}"
         text = text.rstrip("0").rstrip(".") if "." in text else text
-        return text.replace(".", self.locale().decimalPoint())
+        return text.replace(".", self._decimal_mark())
+
+    def valueFromText(self, text: str) -> float:
+        """As in a table, or NaN. Qt would read "0,05" as 5 and "1e-3" as 13."""
+        plain, _ = plain_numbers([text.removesuffix(self.suffix())], self._decimal_mark())
+        return to_floats(plain)[0]
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        if not _PART_OF_A_NUMBER.fullmatch(text.removesuffix(self.suffix())):
+            return QValidator.State.Invalid, text, position
+        value = self.valueFromText(text)
+        fits = self.minimum() <= value <= self.maximum() and (self.decimals() or value.is_integer())
+        return (
+            QValidator.State.Acceptable if fits else QValidator.State.Intermediate,
+            text,
+            position,
+        )
+
+    def fixup(self, text: str) -> str:
+        return text  # Qt would drop its commas, and so make another number
+
+    def _decimal_mark(self) -> str:
+        return "," if self.locale().decimalPoint() == "," else "."
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():
