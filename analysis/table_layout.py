@@ -17,6 +17,7 @@ Line = tuple[int, list[str]]  # its number in the file, from 1, and its cells
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 500_000
 _RULE = re.compile(r":?-{2,}:?|:-:?|-:|")  # below a Markdown table's header
+_RULE_LINE = re.compile(r"^[ |]*:?-[-:| ]*\r?$", re.MULTILINE)
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _SENTENCE = re.compile(r"\S+\s+\S+\s.*\w[.!]['\"’”]?", re.DOTALL)
 
@@ -44,11 +45,15 @@ def find_separator(text: str) -> str:
 
 def split_lines(text: str, separator: str, name: str) -> list[Line]:
     """Every line as cells, blank lines included."""
+    if separator == "|" and any("|" in rule for rule in _RULE_LINE.findall(text)):
+        return [  # Markdown has no quoting
+            (number, [cell.replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line)])
+            for number, line in _numbered(text)
+        ]
     if separator != "\t":
         return list(quoted_lines(text, separator, name))
     # Scripts write tab-separated text with no quoting, so a quote may belong to a sentence.
-    raw = re.split(r"\r\n?|\n", text.removesuffix("\n").removesuffix("\r"))
-    literal = [(number, line.split("\t")) for number, line in enumerate(raw, 1)]
+    literal = [(number, line.split("\t")) for number, line in _numbered(text)]
     if '"' not in text:
         return literal
     widths = {len(cells) for _, cells in literal if cells != [""]}
@@ -123,6 +128,10 @@ def is_data(row: Sequence[str]) -> bool:
 
 def has_values(row: Sequence[str]) -> bool:
     return any(is_number(cell) or _is_sentence(cell) or (cell and is_missing(cell)) for cell in row)
+
+
+def _numbered(text: str) -> Iterator[tuple[int, str]]:
+    return enumerate(re.split(r"\r\n?|\n", text.removesuffix("\n").removesuffix("\r")), 1)
 
 
 def _is_sentence(text: str) -> bool:

@@ -41,7 +41,7 @@ class SearchlightSettings(Settings, frozen=True):
 
     def warnings(self) -> list[str]:
         warnings = []
-        if 0 < self.radius_mm < 1 or self.radius_mm > 50:
+        if 0 < self.radius_mm < 1 or self.radius_mm > 70:
             warnings.append(
                 f"A patch radius of {self.radius_mm:g} mm is unusual on the cortex. "
                 "The unit is millimetres; 10 is typical, and sparse sensors need 40 to 70."

@@ -82,7 +82,7 @@ def join(items: ItemTable, table: Table, choices: JoinChoices) -> Joined:
     sources = [groups.get(item_key, []) for item_key in keys]
 
     names = free_names(
-        (f"{choices.prefix} {name}".strip() for name in choices.columns), items.user_columns
+        (" ".join([*choices.prefix.split(), name]) for name in choices.columns), items.user_columns
     )
     given, warnings = plain_columns(table, choices.columns)
     columns = [

@@ -149,6 +149,11 @@ def test_the_word_total_is_an_item_unless_its_row_adds_up(tmp_path):
     assert read(tmp_path, "word,n\ncat,2\ndog,3\ntotal,9\n").numbers("n") == [2, 3, 9]
 
 
+def test_markdown_has_no_quoting_but_escapes_its_bars(tmp_path):
+    rows = '| id | text |\n|:-:| --- |\n| a | "Stop," he said. |\r\n| b | x \\| y |\n'
+    assert read(tmp_path, rows).rows == (("a", '"Stop," he said.'), ("b", "x | y"))
+
+
 def test_the_rest_of_the_file_settles_an_ambiguous_number(tmp_path):
     assert read(tmp_path, "a;b\nx;1,234\n").numbers("b") == [1.234]
     assert read(tmp_path, "a\tb\n0,5\t1,234\n").numbers("b") == [1.234]

@@ -166,6 +166,15 @@ def test_rows_and_columns(filled):
     assert panel.model.sorting is None
 
 
+def test_removing_the_filtered_column_shows_every_row_again(filled):
+    panel = filled.panel
+    panel.filter_column.setCurrentText("in freq")
+    QTest.keyClicks(panel.filter_text, "10")
+    filled.click_cell(0, OWN)
+    filled.command(panel.columns_button, "Remove the column")
+    assert (panel.filter_text.text(), filled.shown()) == ("", ["s10", "s2", "s1"])
+
+
 def test_a_duplicate_id_is_marked_in_the_cell(filled):
     filled.click_cell(2, ID)
     filled.type("s10")
@@ -302,7 +311,9 @@ def test_join(filled, choose, tmp_path):
     assert "lines 3 and 4" in dialog.notice.text()
     assert not dialog.ok_button.isEnabled()
     filled.add_rule(dialog.filters, "region", "is", "early")
+    QTest.keyClicks(dialog.prefix, "first pass ")
     filled.accept(dialog)
+    assert filled.session.items.user_columns[-1] == "first pass rt"
     assert filled.shown(OWN + 2) == ["10", "20", ""]
     assert "2 of 3 items matched. Left blank: s1." in filled.panel.notice.text()
 

@@ -70,9 +70,10 @@ class ItemModel(QAbstractTableModel):
     def show_table(self, table: ItemTable) -> None:
         if table is self.table:
             return
+        filtered_by = self.filter[0]
         if table.columns != self.table.columns:
             self._follow_columns(table)
-        if self._rows_stay:
+        if self._rows_stay and self.filter[0] == filtered_by:
             self._show(table, self.shown + list(range(len(self.table.items), len(table.items))))
         else:
             self._show(table, self._arranged(table))
