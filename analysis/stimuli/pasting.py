@@ -4,7 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, count, islice
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.stimuli.editing import ID, SENTENCE, add_columns, free_names, set_cells
+from syntrace.analysis.numerals import decimal_marks, mostly_numbers, plain_numbers
+from syntrace.analysis.stimuli.editing import (
+    FIRST_USER_COLUMN,
+    ID,
+    SENTENCE,
+    add_columns,
+    free_names,
+    set_cells,
+)
 from syntrace.analysis.stimuli.exchange import is_export
 from syntrace.analysis.stimuli.importing import holds_sentences
 from syntrace.analysis.stimuli.items import ItemTable
@@ -49,14 +57,17 @@ def table_to_import(table: ItemTable, block: Block, column: int) -> Table | None
     elif not named and not _starts_with_names(rows[start:]):
         if len(block[0]) == 1 or not prose or SENTENCE - column in prose:
             return None
-        return table_from_lines(_NAME, enumerate(block, 1), header=False)
-    return table_from_lines(_NAME, enumerate(block, 1), header=True)
+        return table_from_lines(_NAME, enumerate(block, 1), "\t", header=False)
+    return table_from_lines(_NAME, enumerate(block, 1), "\t", header=True)
 
 
-def paste(table: ItemTable, block: Block, rows: Sequence[int], column: int) -> ItemTable:
+def paste(
+    table: ItemTable, block: Block, rows: Sequence[int], column: int, *, own: bool = False
+) -> ItemTable:
     """Put the block over `rows` from `column` on, adding rows and columns as needed.
 
     A header sends each column to the one of its name, and ids under it send rows to their items.
+    Cells that were copied from the table itself are its `own`, and keep their spelling.
     """
     if _is_header(table, block):
         names = [name or f"column {number}" for number, name in enumerate(block[0], 1)]
@@ -65,7 +76,9 @@ def paste(table: ItemTable, block: Block, rows: Sequence[int], column: int) -> I
         if ID in columns:
             block = [cells for cells in block if any(cells)]
             targets = _rows_by_id(table, [cells[columns.index(ID)] for cells in block])
-            return _place(table, block, targets, columns)
+            return _place(
+                table, block if own else _respelled(table, block, columns), targets, columns
+            )
     else:
         new_items = not rows or table.items[rows[0]].blank
         if new_items and len(block[0]) == 1 and holds_sentences([row[0] for row in block]):
@@ -75,7 +88,24 @@ def paste(table: ItemTable, block: Block, rows: Sequence[int], column: int) -> I
         table = add_columns(table, dict.fromkeys(free_names(wanted, table.user_columns)))
     # Over existing rows a blank line keeps the rest in step; below them it would be litter.
     block = block[: len(rows)] + [cells for cells in block[len(rows) :] if any(cells)]
-    return _place(table, block, chain(rows, count(len(table.items))), columns)
+    targets = chain(rows, count(len(table.items)))
+    return _place(table, block if own else _respelled(table, block, columns), targets, columns)
+
+
+def _respelled(table: ItemTable, block: Block, columns: list[int]) -> Block:
+    """With decimal points, as on import, while the whole block can tell what "4.200" means."""
+    cells = [list(texts) for texts in zip(*block, strict=True)]
+    numeric = [
+        texts
+        for at, texts in zip(columns, cells, strict=False)
+        if at >= FIRST_USER_COLUMN
+        and mostly_numbers(chain((item.cells[at] for item in table.items), texts))
+    ]
+    if len(marks := decimal_marks(chain.from_iterable(numeric))) == 1:
+        for texts in numeric:
+            plain, _ = plain_numbers(texts, marks)
+            texts[:] = [number or text for number, text in zip(plain, texts, strict=True)]
+    return [list(row) for row in zip(*cells, strict=True)]
 
 
 def _place(table: ItemTable, block: Block, rows: Iterator[int], columns: list[int]) -> ItemTable:

@@ -175,6 +175,39 @@ def test_removing_the_filtered_column_shows_every_row_again(filled):
     assert (panel.filter_text.text(), filled.shown()) == ("", ["s10", "s2", "s1"])
 
 
+def test_pasted_numbers_are_read_by_the_whole_block(filled):
+    filled.paste("id\tfreq\trt\ns2\t4.200\t1.002,25\ns1\t310\t655,5\n")
+    assert filled.session.items.numbers("freq") == {"s10": 9, "s2": 4200, "s1": 310}
+    assert filled.shown(OWN + 1) == ["", "1002.25", "655.5"]
+    assert not filled.panel.notice.text()
+
+
+def test_a_pasted_table_in_another_layout_keeps_its_thousands(user):
+    user.paste(f"Satz\tAnzahl\tZeit\n{VAN}\t4.200\t1,5\n{PONY}\t310\t2,5\n")
+    user.accept(user.dialog())
+    assert list(user.session.items.numbers("Anzahl").values()) == [4200, 310]
+
+
+def test_a_point_that_may_mark_thousands_gets_a_remark(filled):
+    filled.paste("id\tfreq\ns2\t1.234\ns1\t12500\n")
+    assert "If it marks thousands, write 1234." in filled.panel.notice.text()
+    filled.click_cell(0, OWN)
+    filled.type("0.125")
+    assert not filled.panel.notice.text()
+
+
+def test_cells_copied_within_the_table_keep_their_spelling(filled):
+    filled.paste("id\tfreq\trt\ns10\t1.433\t2\n")
+    filled.click_cell(0, OWN + 1)
+    filled.type("4,75")
+    filled.click_cell(0, OWN)
+    filled.click_cell(0, OWN + 1, SHIFT)
+    QTest.keyClick(filled.sheet, Key.Key_C, CONTROL)
+    filled.click_cell(1, OWN)
+    QTest.keyClick(filled.sheet, Key.Key_V, CONTROL)
+    assert filled.items[1].values == ("1.433", "4,75")
+
+
 def test_a_duplicate_id_is_marked_in_the_cell(filled):
     filled.click_cell(2, ID)
     filled.type("s10")

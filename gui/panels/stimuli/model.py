@@ -11,6 +11,7 @@ from syntrace.analysis.stimuli.editing import rename_column
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.ordering import matching_rows, sorted_rows
 from syntrace.analysis.stimuli.problems import Problems
+from syntrace.analysis.stimuli.remarks import remark_on_edit
 from syntrace.gui import tints
 from syntrace.gui.row_table import PROBLEM_COLOURS, ROOT, Index, Role
 from syntrace.gui.widgets import tooltip
@@ -64,7 +65,7 @@ class ItemModel(QAbstractTableModel):
                 self._session.edit_items(after, title)
             finally:
                 self._rows_stay = False
-        self.edited.emit(_role_remark(before, after) if rows_stay else "")
+        self.edited.emit(remark_on_edit(before, after) if rows_stay else "")
         return True
 
     def show_table(self, table: ItemTable) -> None:
@@ -214,15 +215,3 @@ _SERVED = frozenset(
         Role.ForegroundRole,
     )
 )
-
-
-def _role_remark(before: ItemTable, after: ItemTable) -> str:
-    """Speak up when a changed sentence could not keep its roles."""
-    for old, new in zip(before.items, after.items, strict=False):
-        if old.sentence != new.sentence and new.sentence and old.roles:
-            kept = old.with_sentence(new.sentence).roles
-            if not kept:
-                return "The sentence is new, so its roles were guessed again. Check them below."
-            if lost := [role for role in old.roles if role not in kept]:
-                return f"The edit left no word for {', '.join(lost)}. Click a word below to set it."
-    return ""

@@ -56,6 +56,7 @@ class Sheet(QTableView):
     def __init__(self, model: ItemModel) -> None:
         super().__init__()
         self.items = model
+        self._copied: pasting.Block = []
         self.setModel(model)
         make_compact(self)
         self.setAccessibleName("Items")
@@ -89,6 +90,7 @@ class Sheet(QTableView):
         cells = [[self.items.table.items[row].cells[c] for c in columns] for row in rows]
         if cells and columns:
             copy_cells(cells)
+            self._copied = cells
 
     def cut(self) -> None:
         self.copy()
@@ -115,7 +117,8 @@ class Sheet(QTableView):
         elif len(block) == len(block[0]) == 1 and len(self.selected_rows()) > 1:
             self._fill("Paste", block[0][0])
         else:
-            model.edit("Paste", lambda table: pasting.paste(table, block, rows, left))
+            own = block == self._copied
+            model.edit("Paste", lambda table: pasting.paste(table, block, rows, left, own=own))
 
     def row_commands(self) -> list[Command]:
         rows, edit = self.selected_rows(), self.items.edit
