@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
     QTableWidget,
     QTableWidgetItem,
     QToolButton,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -36,6 +37,7 @@ W = TypeVar("W", bound=QWidget)
 Level = Literal["info", "warning", "error"]
 
 _FLASH_MS = 6000
+_NO_LIMIT = 1e12
 _PART_OF_A_NUMBER = re.compile(r"[-−+\d.,eE\s]*")
 _NOTICE_COLOURS: dict[Level, str] = {
     "info": tints.INFO,
@@ -200,7 +202,7 @@ class NumberBox(QDoubleSpinBox):
     def __init__(self, decimals: int) -> None:
         super().__init__()
         self.setDecimals(decimals)
-        self.setRange(-1e12, 1e12)
+        self.setRange(-_NO_LIMIT, _NO_LIMIT)
         self.setKeyboardTracking(False)
         self.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -214,8 +216,10 @@ class NumberBox(QDoubleSpinBox):
 
     def valueFromText(self, text: str) -> float:
         """As in a table, or NaN. Qt would read "0,05" as 5 and "1e-3" as 13."""
-        plain, _ = plain_numbers([text.removesuffix(self.suffix())], self._decimal_mark())
-        return to_floats(plain)[0]
+        mark = self._decimal_mark()
+        if not self.decimals():  # in a whole number, either one marks thousands
+            mark = "," if "." in text else "."
+        return to_floats(plain_numbers([text.removesuffix(self.suffix())], mark)[0])[0]
 
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         if not _PART_OF_A_NUMBER.fullmatch(text.removesuffix(self.suffix())):
@@ -229,7 +233,15 @@ class NumberBox(QDoubleSpinBox):
         )
 
     def fixup(self, text: str) -> str:
-        return text  # Qt would drop its commas, and so make another number
+        """Say why the old number is back. Qt would drop the commas, and so make another."""
+        low, high = self.minimum(), self.maximum()
+        wanted = "a number" if self.decimals() else "a whole number"
+        wanted += f" from {self.textFromValue(low)}" * (low > -_NO_LIMIT)
+        wanted += f" up to {self.textFromValue(high)}" * (high < _NO_LIMIT)
+        QToolTip.showText(
+            self.mapToGlobal(self.rect().bottomLeft()), f"Not changed. Type {wanted}."
+        )
+        return text
 
     def _decimal_mark(self) -> str:
         return "," if self.locale().decimalPoint() == "," else "."

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolTip
 
 from syntrace.gui.widgets import NumberBox
 
@@ -32,3 +33,9 @@ def test_the_language_settles_what_could_be_thousands(qtbot):
 @pytest.mark.parametrize("text", ["7,5", "7.5", "5000", "1,2,3", "-", "1e"])
 def test_what_does_not_fit_leaves_the_number_as_it_was(qtbot, text):
     assert typed(qtbot, text, decimals=0) == 3
+    assert QToolTip.text() == "Not changed. Type a whole number from -10 up to 2000."
+
+
+@pytest.mark.parametrize("language", ["en_US", "de_DE"])
+def test_in_a_whole_number_either_mark_is_for_thousands(qtbot, language):
+    assert {typed(qtbot, text, language, 0) for text in ("1.000", "1,000", "1 000")} == {1000}
