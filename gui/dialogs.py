@@ -65,10 +65,15 @@ def inform(parent: QWidget, text: str) -> None:
 
 
 def show_error(parent: QWidget, text: str, details: str = "") -> None:
-    if not any(box.isVisible() and box.text() == text for box in parent.findChildren(QMessageBox)):
-        box = _box(parent, QMessageBox.Icon.Warning, text)
-        box.setDetailedText(details)
-        _open(box)
+    """One box for one fault, though several jobs may meet it and add to what is said."""
+    for box in parent.findChildren(QMessageBox):
+        shorter, longer = sorted([text, box.text()], key=len)
+        if box.isVisible() and longer.startswith(shorter):
+            box.setText(longer)
+            return
+    box = _box(parent, QMessageBox.Icon.Warning, text)
+    box.setDetailedText(details)
+    _open(box)
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:

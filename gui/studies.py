@@ -80,6 +80,9 @@ class Studies(QObject):
             self.example(folder)
 
     def save(self) -> None:
+        if editor := self._window.focusWidget():
+            editor.clearFocus()  # what is still being typed counts
+            (editor if editor.isVisible() else editor.parentWidget() or editor).setFocus()
         self._session.jobs.start("Saving", self._session.save)
 
     def close(self) -> None:

@@ -73,6 +73,7 @@ class Figure(pg.GraphicsLayoutWidget):
         self.legend = Legend(self.small_font)
         self.ci.addItem(self.legend, 1, 0)
         self.title = ""
+        self.file_name = ""  # to export under, where the title makes a poor one
         self.placeholder = ""  # said in place of a blank plot
         self.scene().sigMouseMoved.connect(lambda at: self.setToolTip(tooltip(self.hover(at))))
         self.scene().sigMouseClicked.connect(lambda event: self.click(event.scenePos()))

@@ -6,7 +6,8 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 from saved_studies import brain_only, full_disk, run, unpacked
 
@@ -99,6 +100,32 @@ def test_a_study_that_is_moved_while_open_says_so_once(hands):
         away.rename(path)
         hands.session.resurvey()
         hands.settle()
+
+
+def test_an_edit_to_a_moved_study_gets_one_box(hands):
+    path = hands.session.folder.path
+    path.rename(moved := path.with_name("moved"))
+    hands.session.edit("Describe", description="late")
+    hands.settle()
+    [box] = boxes(hands)
+    assert "has been moved" in box.text()
+    assert "kept on this computer" in box.text()
+    box.accept()
+    moved.rename(path)
+
+
+def test_saving_takes_in_the_cell_that_is_being_typed(hands):
+    hands.tool("Stimuli")
+    sheet = hands.root.panels["Stimuli"].sheet
+    hands.root.activateWindow()
+    hands.wait(hands.root.isActiveWindow)
+    hands.click_row(sheet, 0, 1)
+    QTest.keyClicks(sheet, "a")
+    QTest.keyClicks(QApplication.focusWidget(), "1")
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
+    hands.settle()
+    assert StudyFolder(hands.session.folder.path).load().items.items[0].id == "a1"
+    assert sheet.hasFocus()
 
 
 def test_a_run_is_seen_to_end_even_if_the_study_can_no_longer_be_checked(hands, choose, tmp_path):

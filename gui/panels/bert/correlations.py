@@ -150,6 +150,7 @@ class CorrelationsPanel(BertPanel):
         self.scatter.begin(
             (figures if np.isfinite(one.rho[layer]) else "Undefined here") + f", n = {one.n}"
         )
+        self.scatter.file_name = f"{name} against {_brief(chosen)}"
         ratio = is_ratio(chosen, x)
         axes = self.scatter.axes(f"log₁₀ {_brief(chosen)}" if ratio else _brief(chosen), name)
         draw_scatter(

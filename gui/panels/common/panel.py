@@ -72,7 +72,9 @@ class Panel(QWidget):
 
     def exportable(self, figure: F) -> F:
         figure.export_wanted.connect(
-            lambda: export_plot(self.session.jobs, self.notice, figure, figure.title)
+            lambda: export_plot(
+                self.session.jobs, self.notice, figure, figure.file_name or figure.title
+            )
         )
         return figure
 
