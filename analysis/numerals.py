@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import filterfalse, islice
 
-_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
+_MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a", "#nv", "#n/d", "#n/b"})
 _MARKS = frozenset(".,")
 # In place of a file's marks, where there are only hints: a point could be either kind.
 DOUBTFUL_POINT = frozenset(",;")

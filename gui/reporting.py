@@ -27,7 +27,12 @@ def start_report(window: QWidget, session: Session) -> None:
         return write_report(folder, study, folder.path / "report", progress)
 
     def offer(written: "Written") -> None:
-        if dialogs.confirm(window, written.summary, "Open"):
-            QDesktopServices.openUrl(QUrl.fromLocalFile(written.page))
+        wanted = dialogs.confirm(window, written.summary, "Open")
+        if wanted and not QDesktopServices.openUrl(QUrl.fromLocalFile(written.page)):
+            dialogs.show_error(
+                window,
+                f"No web browser could be started. Open {written.page} in one, or copy its "
+                "folder to a computer that has one.",
+            )
 
     session.jobs.start(_TITLE, work, offer)

@@ -155,8 +155,28 @@ class Session(QObject):
                 self._fail_survey,
                 lane="survey",
             )
-            if study is self._saved:
-                self._look_for_changes(folder)
+            self.look_for_changes()
+
+    def look_for_changes(self) -> None:
+        """Take in what another window or command has saved, as a step that can be undone."""
+        folder, before = self.folder, self._saved
+        if not folder or self.study is not before:
+            return
+
+        def load(_: Progress) -> tuple[StudyFolder, Study] | None:
+            with self._saving:
+                changed = folder.changed_elsewhere
+            return ((fresh := StudyFolder(folder.path)), fresh.load()) if changed else None
+
+        def take(found: tuple[StudyFolder, Study] | None) -> None:
+            if found and self.study is self._saved is before:
+                with self._saving:
+                    self.folder, self.study = found
+                    self._saved = self.study
+                self.history.push(_Edit(self, "Changes made elsewhere", before, self.study))
+
+        # If it cannot be read, the next save says so.
+        self.jobs.start("Looking for changes", load, take, lambda _: None, lane="changes")
 
     def run(self, step: str = "") -> None:
         """Compute what is missing or stale: all of it, or one step, which is wanted from now on."""
@@ -226,25 +246,6 @@ class Session(QObject):
         if self._kept:
             discard_edits(self._kept)
         self._kept = kept
-
-    def _look_for_changes(self, folder: StudyFolder) -> None:
-        """Take in what another window or command has saved, as a step that can be undone."""
-        before = self._saved
-
-        def load(_: Progress) -> tuple[StudyFolder, Study] | None:
-            with self._saving:
-                changed = folder.changed_elsewhere
-            return ((fresh := StudyFolder(folder.path)), fresh.load()) if changed else None
-
-        def take(found: tuple[StudyFolder, Study] | None) -> None:
-            if found and self.study is self._saved is before:
-                with self._saving:
-                    self.folder, self.study = found
-                    self._saved = self.study
-                self.history.push(_Edit(self, "Changes made elsewhere", before, self.study))
-
-        # If it cannot be read, the next save says so.
-        self.jobs.start("Looking for changes", load, take, lambda _: None, lane="changes")
 
     def _select_sentence(self) -> None:
         if (row := self.items.row_of(self.selection.item.value)) is not None:

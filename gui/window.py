@@ -1,6 +1,6 @@
 """The main window: it builds the panels and connects them to the session."""
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QTabWidget
 
@@ -21,6 +21,8 @@ from syntrace.gui.panels.study import StudyPanel
 from syntrace.gui.session import Session
 from syntrace.gui.studies import Studies
 from syntrace.gui.workspaces import START, Workspaces
+
+_OTHER_WINDOW_MS = 500
 
 
 class Window(QMainWindow):
@@ -91,7 +93,13 @@ class Window(QMainWindow):
         # The user may have come back from changing the recordings in another program.
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
             self.session.resurvey()
+            # And another window may only now be saving the cell that was being typed in it.
+            QTimer.singleShot(_OTHER_WINDOW_MS, self, self._look_again)
         super().changeEvent(event)
+
+    def _look_again(self) -> None:
+        if self.isVisible():  # a closed window has no workers
+            self.session.look_for_changes()
 
     def _show_study(self) -> None:
         study = self.session.study

@@ -50,6 +50,14 @@ class GroupSettings(Settings, frozen=True):
     )
     seed: int = seed_setting("the random sign flips")
 
+    def warnings(self) -> list[str]:
+        if self.permutations * self.cluster_p > 1:
+            return []
+        return [
+            f"With {self.permutations} permutations, no cluster can have p < {self.cluster_p:g}. "
+            "Thousands are usual."
+        ]
+
     def threshold(self, participants: int) -> float:
         from scipy.special import stdtrit
 

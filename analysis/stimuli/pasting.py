@@ -92,6 +92,13 @@ def paste(
     return _place(table, block if own else _respelled(table, block, columns), targets, columns)
 
 
+def as_typed(table: ItemTable, column: int, text: str) -> str:
+    """Among points, 4,5 becomes 4.5, or it would cast doubt on every 4.125 in its column."""
+    if "," in text and any("." in item.cells[column] for item in table.items):
+        return _respelled(table, [[text]], [column])[0][0]
+    return text
+
+
 def _respelled(table: ItemTable, block: Block, columns: list[int]) -> Block:
     """With decimal points, as on import, while the whole block can tell what "4.200" means."""
     cells = [list(texts) for texts in zip(*block, strict=True)]

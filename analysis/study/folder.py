@@ -93,6 +93,11 @@ class StudyFolder:
     def load(self) -> Study:
         """Takes no lock, so a read-only study opens and a refused one is untouched."""
         if (content := self._content()) is None:
+            if not self.path.exists():
+                raise InputError(
+                    f"{self.path} does not exist. If the study was moved or renamed, or its drive "
+                    "is away, open it from where it is now."
+                )
             raise InputError(
                 f"{self.path} is not a study: it has no {STUDY_FILE}. Choose a study's folder."
             )

@@ -63,6 +63,7 @@ class JobsPanel(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         jobs.changed.connect(self._refresh)
         jobs.ended.connect(self._remember)
+        jobs.ended.connect(self._refresh)  # now, since its result may open a box and wait
 
     def forget(self) -> None:
         while self.outcomes:

@@ -115,6 +115,14 @@ def group(hands, choose, tmp_path):
     return hands
 
 
+def test_too_few_permutations_get_a_warning_at_once(group):
+    form = group.root.panels["Analysis"].group
+    group.enter(form.editors["permutations"], 20)
+    assert "no cluster can have p < 0.05" in form.notice.text()
+    group.enter(form.editors["permutations"], 21)
+    assert not form.notice.text()
+
+
 def test_a_planted_cluster_is_shown_and_exported(group, choose, tmp_path):
     cortex, clusters = run(group), group.root.panels["Clusters"]
     assert clusters.verdict.text() == (

@@ -6,7 +6,7 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 from saved_studies import brain_only, full_disk, run, unpacked
@@ -174,6 +174,25 @@ def test_what_another_writer_saves_is_taken_in_or_else_neither_is_lost(hands, ch
     open_study(hands, choose, other.path)
     assert session.study.description == "theirs again"
     assert not unsaved.kept_edits(other)
+
+
+def test_a_save_that_lands_just_after_the_switch_of_windows_is_taken_in(hands):
+    hands.root.activateWindow()
+    hands.wait(hands.root.isActiveWindow)
+    hands.settle()
+    other = StudyFolder(hands.session.folder.path)
+    QApplication.sendEvent(hands.root, QEvent(QEvent.Type.ActivationChange))
+    for job in hands.session.jobs.active:
+        job.future.result()
+    other.save(other.load().edited(description="late"))
+    hands.wait(lambda: hands.session.study.description == "late")
+
+
+def test_a_study_that_is_no_longer_there_says_so(hands, tmp_path):
+    hands.root.studies.open(tmp_path / "renamed")
+    box = hands.dialog(QMessageBox)
+    assert "moved or renamed" in box.text()
+    box.accept()
 
 
 def test_a_damaged_result_is_recomputed_and_old_ones_are_cleared(hands, choose, press, tmp_path):

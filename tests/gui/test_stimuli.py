@@ -196,6 +196,13 @@ def test_a_point_that_may_mark_thousands_gets_a_remark(filled):
     assert not filled.panel.notice.text()
 
 
+def test_a_typed_decimal_comma_follows_its_column(filled):
+    filled.paste("id\tfreq\ns10\t4.125\ns2\t3.268\n")
+    filled.click_cell(2, OWN)
+    filled.type("4,5")
+    assert filled.session.items.numbers("freq") == {"s10": 4.125, "s2": 3.268, "s1": 4.5}
+
+
 def test_cells_copied_within_the_table_keep_their_spelling(filled):
     filled.paste("id\tfreq\trt\ns10\t1.433\t2\n")
     filled.click_cell(0, OWN + 1)

@@ -10,6 +10,7 @@ from syntrace.analysis.stimuli import editing
 from syntrace.analysis.stimuli.editing import rename_column
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.ordering import matching_rows, sorted_rows
+from syntrace.analysis.stimuli.pasting import as_typed
 from syntrace.analysis.stimuli.problems import Problems
 from syntrace.analysis.stimuli.remarks import remark_on_edit
 from syntrace.gui import tints
@@ -132,7 +133,9 @@ class ItemModel(QAbstractTableModel):
             return self.edit("Choose items", lambda table: editing.include(table, rows, ticked))
         if role != Role.EditRole or index.column() == TICK or not (rows or value.strip()):
             return False
-        changes = {rows[0] if rows else len(self.table.items): {index.column() - 1: value}}
+        column = index.column() - 1
+        text = as_typed(self.table, column, value)
+        changes = {rows[0] if rows else len(self.table.items): {column: text}}
         return self.edit(
             "Edit cell" if rows else "Add item", lambda t: editing.set_cells(t, changes)
         )

@@ -252,7 +252,8 @@ class Sheet(QTableView):
     def _fill(self, title: str, text: str) -> None:
         changes: dict[int, dict[int, str]] = {}
         for part in self._ranges():
-            cells = dict.fromkeys(range(max(part.left(), 1) - 1, part.right()), text)
+            columns = range(max(part.left(), 1) - 1, part.right())
+            cells = {at: pasting.as_typed(self.items.table, at, text) for at in columns}
             for row in self.items.table_rows(range(part.top(), part.bottom() + 1)):
                 changes.setdefault(row, {}).update(cells)
         self.items.edit(title, lambda table: editing.set_cells(table, changes))
