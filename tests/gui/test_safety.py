@@ -188,6 +188,14 @@ def test_a_save_that_lands_just_after_the_switch_of_windows_is_taken_in(hands):
     hands.wait(lambda: hands.session.study.description == "late")
 
 
+def test_a_panel_takes_no_click_until_it_is_first_drawn(hands):
+    panel = hands.root.panels["Correlations"]
+    assert not panel.measure.isEnabled()
+    hands.tool("BERT")
+    hands.tab("Correlations")
+    hands.wait(panel.measure.isEnabled)
+
+
 def test_a_study_that_is_no_longer_there_says_so(hands, tmp_path):
     hands.root.studies.open(tmp_path / "renamed")
     box = hands.dialog(QMessageBox)

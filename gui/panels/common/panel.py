@@ -28,6 +28,7 @@ class Panel(QWidget):
         self.session = session
         self.notice = Notice()
         self._content = QWidget()
+        self._content.setEnabled(False)  # a quick click could come before the first refresh
         self.body = QVBoxLayout(self._content)
         self.body.setContentsMargins(0, 0, 0, 0)
         self.body.setSpacing(4)
@@ -152,4 +153,5 @@ class Panel(QWidget):
         if self._outdated and not self.visibleRegion().isEmpty() and self.session.is_open:
             self._outdated = False
             self._fault_row.hide()
+            self._content.setEnabled(True)
             self.refresh()
