@@ -74,11 +74,33 @@ class _Button(QPushButton):
             super().keyPressEvent(event)
 
 
+class Lagging(QWidget):
+    """It redraws a moment after a change."""
+
+    def catch_up(self) -> bool:
+        """Redraw now if it can be seen, and say whether it was behind."""
+        raise NotImplementedError
+
+
+def on_click_of(widget: QAbstractButton, act: Callable[[], object]) -> None:
+    """A click can overtake the redrawing that would have disabled or hidden its button."""
+
+    def clicked() -> None:
+        owner = widget.parentWidget()
+        while owner and not isinstance(owner, Lagging):
+            owner = owner.parentWidget()
+        lagged = isinstance(owner, Lagging) and owner.catch_up()
+        if not lagged or (widget.isEnabled() and not widget.visibleRegion().isEmpty()):
+            act()
+
+    widget.clicked.connect(clicked)
+
+
 def button(text: str, on_click: Callable[[], object], tip: str = "") -> QPushButton:
     widget = _Button(text)
     widget.setToolTip(tooltip(tip))
     widget.setAutoDefault(False)
-    widget.clicked.connect(lambda: on_click())
+    on_click_of(widget, on_click)
     return widget
 
 

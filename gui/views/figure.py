@@ -14,7 +14,7 @@ from syntrace.gui.views.colours import INK
 from syntrace.gui.views.legend import Legend
 from syntrace.gui.views.painter import EXPORT_SCALE, DensePainter, ScreenPainter, SvgPainter
 from syntrace.gui.views.ticks import Axis
-from syntrace.gui.widgets import tool_button, tooltip
+from syntrace.gui.widgets import on_click_of, tool_button, tooltip
 
 _DOTS_PER_METRE = 11811  # 300 dpi
 COPY_SCRIPT = "Copy as Python"
@@ -55,11 +55,11 @@ class Figure(pg.GraphicsLayoutWidget):
         self.script_button = tool_button(COPY_SCRIPT, self)
         self.script_button.setAccessibleName(COPY_SCRIPT)
         self.script_button.setToolTip(f"{COPY_SCRIPT}: a script for the result behind this plot")
-        self.script_button.clicked.connect(self.script_wanted)
+        on_click_of(self.script_button, self.script_wanted.emit)
         self.script_button.hide()
         self.export_button = tool_button("Export…", self)
         self.export_button.setToolTip("Save this plot as PNG or SVG, or its numbers as a table")
-        self.export_button.clicked.connect(self.export_wanted)
+        on_click_of(self.export_button, self.export_wanted.emit)
         self._scripted = False
         self._heading = QGraphicsSimpleTextItem()
         self._heading.setFont(self.font())

@@ -196,6 +196,17 @@ def test_a_panel_takes_no_click_until_it_is_first_drawn(hands):
     hands.wait(panel.measure.isEnabled)
 
 
+def test_a_click_that_overtakes_a_redraw_is_dropped(hands, choose, tmp_path):
+    folder, _ = finished(tmp_path / "finished")
+    open_study(hands, choose, folder.path)
+    hands.tool("Brain")
+    export = hands.tab("Clusters").export
+    assert export.isVisible()
+    hands.session.results.follow(None, None)  # as when its result goes
+    export.click()
+    assert not export.isVisible()
+
+
 def test_a_study_that_is_no_longer_there_says_so(hands, tmp_path):
     hands.root.studies.open(tmp_path / "renamed")
     box = hands.dialog(QMessageBox)

@@ -11,7 +11,7 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting.address import Address
 from syntrace.gui.exporting import export_plot
 from syntrace.gui.views.figure import COPY_SCRIPT, Figure
-from syntrace.gui.widgets import Notice, button, column, label, row
+from syntrace.gui.widgets import Lagging, Notice, button, column, label, row
 
 if TYPE_CHECKING:
     from syntrace.gui.session import Session
@@ -20,7 +20,7 @@ F = TypeVar("F", bound=Figure)
 Addressing = Callable[[], Address | None]  # of what is shown now, if anything is
 
 
-class Panel(QWidget):
+class Panel(Lagging):
     """Subclasses fill `body`, call `follow` with the signals that concern them, and `refresh`."""
 
     def __init__(self, session: "Session") -> None:
@@ -61,7 +61,7 @@ class Panel(QWidget):
 
         self._outdated = True
         self._timer = QTimer(self, singleShot=True, interval=0)
-        self._timer.timeout.connect(self._refresh_if_seen)
+        self._timer.timeout.connect(self.catch_up)
         session.opened.connect(lambda: self.notice.say(""))
         session.changed.connect(self.notice.forget_failure)  # the edit may have mended it
         self.follow(session.opened)
@@ -148,10 +148,12 @@ class Panel(QWidget):
         if self._outdated:
             self._timer.start()
 
-    def _refresh_if_seen(self) -> None:
+    def catch_up(self) -> bool:
+        behind = self._outdated
         # Qt calls a dock behind another's tab visible. It catches up when it is next painted.
-        if self._outdated and not self.visibleRegion().isEmpty() and self.session.is_open:
+        if behind and not self.visibleRegion().isEmpty() and self.session.is_open:
             self._outdated = False
             self._fault_row.hide()
             self._content.setEnabled(True)
             self.refresh()
+        return behind
