@@ -13,13 +13,23 @@ def order_tabs(container: QWidget) -> None:
         QWidget.setTabOrder(one, other)
 
 
-def _stops(part: QWidget | QLayout | None) -> Iterator[QWidget]:
-    if isinstance(part, QLayout):
-        for item in filter(None, map(part.itemAt, range(part.count()))):
-            yield from _stops(item.widget() or item.layout())
-    elif isinstance(part, QScrollArea):
-        yield from _stops(part.widget())
-    elif part and part.focusPolicy() & Qt.FocusPolicy.TabFocus:
-        yield part
-    elif part:
-        yield from _stops(part.layout())
+def _stops(widget: QWidget | None) -> Iterator[QWidget]:
+    if isinstance(widget, QScrollArea):
+        yield from _stops(widget.widget())
+    elif widget and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        yield widget
+    elif widget and (layout := widget.layout()) is not None:
+        children = [child for child in widget.children() if isinstance(child, QWidget)]
+        for child in _laid_out(layout, children):
+            yield from _stops(child)
+
+
+def _laid_out(layout: QLayout, widgets: list[QWidget]) -> Iterator[QWidget]:
+    # Not by `itemAt`: PySide keeps its wrappers after Qt has deleted the items, and later frees
+    # whatever has taken their addresses.
+    inner = [child for child in layout.children() if isinstance(child, QLayout)]
+    parts: list[QWidget | QLayout] = [*widgets, *inner]
+    places = {layout.indexOf(part): part for part in parts}
+    for place in sorted(places.keys() - {-1}):
+        part = places[place]
+        yield from _laid_out(part, widgets) if isinstance(part, QLayout) else [part]
