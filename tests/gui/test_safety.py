@@ -196,15 +196,17 @@ def test_a_panel_takes_no_click_until_it_is_first_drawn(hands):
     hands.wait(panel.measure.isEnabled)
 
 
-def test_a_click_that_overtakes_a_redraw_is_dropped(hands, choose, tmp_path):
+@pytest.mark.parametrize("control", ["button", "row"])
+def test_a_click_that_overtakes_a_redraw_is_dropped(hands, choose, tmp_path, control):
     folder, _ = finished(tmp_path / "finished")
     open_study(hands, choose, folder.path)
     hands.tool("Brain")
-    export = hands.tab("Clusters").export
-    assert export.isVisible()
+    panel = hands.tab("Clusters")
+    assert panel.export.isVisible()
     hands.session.results.follow(None, None)  # as when its result goes
-    export.click()
-    assert not export.isVisible()
+    panel.export.click() if control == "button" else panel.table.cellClicked.emit(0, 0)
+    assert hands.session.selection.cluster.value is None
+    hands.wait(lambda: not panel.export.isVisible())
 
 
 def test_a_study_that_is_no_longer_there_says_so(hands, tmp_path):

@@ -162,7 +162,8 @@ class AskingPanel(BrainPanel, Generic[A]):
         return statuses
 
     def _choose(self, place: int) -> None:
-        self.show_asked(self.asked[place])
+        if place < len(self.asked):  # the list may lag an edit
+            self.show_asked(self.asked[place])
 
     def _remove(self) -> None:
         kept = [each for each in self.asked if each is not self.chosen]

@@ -89,8 +89,10 @@ class ClustersPanel(BrainPanel):
             self.table.clearSelection()
 
     def _jump(self, place: int) -> None:
-        self.session.results.show_cluster(self._listed[place])
-        self.session.panel_wanted.emit("Cortex")
+        cluster, findings = self._listed[place], self.session.results.findings
+        if findings and cluster in findings.clusters:  # the table may lag the results
+            self.session.results.show_cluster(cluster)
+            self.session.panel_wanted.emit("Cortex")
 
     def _add_item_test(self) -> None:
         session, study, findings = self.session, self.session.study, self.session.results.findings

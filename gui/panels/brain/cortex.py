@@ -17,7 +17,7 @@ from syntrace.gui import importing
 from syntrace.gui.exporting import PNG, export, export_plot
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.brain.frames import FramesDialog
-from syntrace.gui.results import CLUSTERS, MARGINAL, MASS, Shown
+from syntrace.gui.results import CLUSTERS, MARGINAL, MASS, Shown, Source
 from syntrace.gui.session import Session
 from syntrace.gui.views.cortex import CortexView, prepare
 from syntrace.gui.views.figure import COPY_SCRIPT
@@ -49,9 +49,8 @@ class CortexPanel(BrainPanel):
         self.measure, self.source = self.effect_list(), combo(12)
         self.source.setAccessibleName("Map")
         self.source.setToolTip("Which map to show: the group's, or one participant's")
-        self.source.activated.connect(
-            lambda index: selection.source.set(list(session.results.sources())[index])
-        )
+        self._sources: list[Source] = []  # as listed, which may lag the results
+        self.source.activated.connect(lambda index: selection.source.set(self._sources[index]))
         self.surface, self.angle = combo(5), combo(12)
         self.surface.setAccessibleName("Surface")
         self.angle.setAccessibleName("View")
@@ -154,6 +153,7 @@ class CortexPanel(BrainPanel):
         self.show_effects(self.measure, session.results.effect)
         # An opened file is of no measure. The list of maps leads back to the study's.
         self.measure.setVisible(bool(session.study.tests) and not (shown and shown.is_file))
+        self._sources = list(sources)
         fill(self.source, list(sources.values()), sources.get(shown.source) if shown else None)
         self._offer(shown, view)
         if shown is None:
