@@ -103,15 +103,17 @@ def _respelled(table: ItemTable, block: Block, columns: list[int]) -> Block:
     """With decimal points, as on import, while the whole block can tell what "4.200" means."""
     cells = [list(texts) for texts in zip(*block, strict=True)]
     numeric = [
-        texts
+        (texts, present)
         for at, texts in zip(columns, cells, strict=False)
         if at >= FIRST_USER_COLUMN
-        and mostly_numbers(chain((item.cells[at] for item in table.items), texts))
+        and mostly_numbers((present := [item.cells[at] for item in table.items]) + texts)
     ]
-    if len(marks := decimal_marks(chain.from_iterable(numeric))) == 1:
-        for texts in numeric:
+    if len(marks := decimal_marks(text for texts, _ in numeric for text in texts)) == 1:
+        for texts, present in numeric:
             plain, _ = plain_numbers(texts, marks)
-            texts[:] = [number or text for number, text in zip(plain, texts, strict=True)]
+            # Beside a typed 1.002,25, a respelled 4.125 would pass for thousands.
+            if plain_numbers(plain + present)[0][: len(plain)] == plain:
+                texts[:] = [number or text for number, text in zip(plain, texts, strict=True)]
     return [list(row) for row in zip(*cells, strict=True)]
 
 

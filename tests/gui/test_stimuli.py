@@ -203,6 +203,13 @@ def test_a_typed_decimal_comma_follows_its_column(filled):
     assert filled.session.items.numbers("freq") == {"s10": 4.125, "s2": 3.268, "s1": 4.5}
 
 
+def test_a_paste_follows_a_column_that_was_typed_with_commas(filled):
+    filled.click_cell(0, OWN)
+    filled.type("1.002,25")
+    filled.paste("id\tfreq\ns2\t4,125\ns1\t0,5\n")
+    assert filled.session.items.numbers("freq") == {"s10": 1002.25, "s2": 4.125, "s1": 0.5}
+
+
 def test_cells_copied_within_the_table_keep_their_spelling(filled):
     filled.paste("id\tfreq\trt\ns10\t1.433\t2\n")
     filled.click_cell(0, OWN + 1)
