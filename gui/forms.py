@@ -17,7 +17,8 @@ from PySide6.QtWidgets import (
 )
 
 from syntrace.analysis.settings import Settings
-from syntrace.gui.widgets import Notice, NumberBox, label, row, tool_button, tooltip
+from syntrace.gui.number_box import NumberBox
+from syntrace.gui.widgets import Notice, label, row, tool_button, tooltip
 
 S = TypeVar("S", bound=Settings)
 

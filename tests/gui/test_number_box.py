@@ -3,7 +3,7 @@ from PySide6.QtCore import QLocale, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
-from syntrace.gui.widgets import NumberBox
+from syntrace.gui.number_box import NumberBox
 
 
 def typed(qtbot, text, language="en_US", decimals=6):

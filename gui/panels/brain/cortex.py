@@ -15,6 +15,7 @@ from syntrace.analysis.cortex.scene import Scene
 from syntrace.analysis.study.findings import TESTS
 from syntrace.gui import importing
 from syntrace.gui.exporting import PNG, export, export_plot
+from syntrace.gui.number_box import NumberBox
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.brain.frames import FramesDialog
 from syntrace.gui.results import CLUSTERS, MARGINAL, MASS, Shown, Source
@@ -24,7 +25,6 @@ from syntrace.gui.views.figure import COPY_SCRIPT
 from syntrace.gui.views.scalp import ScalpMap
 from syntrace.gui.widgets import (
     Notice,
-    NumberBox,
     button,
     combo,
     fill,

@@ -13,8 +13,9 @@ from syntrace.analysis.brain.sources.choices import (
     Space,
 )
 from syntrace.analysis.brain.sources.template import LIMITS
+from syntrace.gui.number_box import NumberBox
 from syntrace.gui.panels.recordings.page import FileField, Form, Page, chooser, offer, tick_box
-from syntrace.gui.widgets import NumberBox, label
+from syntrace.gui.widgets import label
 
 MESH_FILES = "Source space or surface (*.fif *.fif.gz *.gii lh.* rh.*);;All files (*)"
 INVERSE_FILES = "MNE inverse (*.fif *.fif.gz)"
