@@ -15,13 +15,13 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest, replacing
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
+from syntrace.analysis.study.migrations import FORMAT, migrated
 from syntrace.analysis.study.scans import Scans
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.upkeep import LOCK_FILE, check_contained, remove_abandoned_drafts
 from syntrace.analysis.text_files import cannot_read, read_bytes
 
-FORMAT = 1
 STUDY_FILE = "study.json"
 _LARGEST_STUDY_FILE = 20_000_000
 _TOO_LARGE = f"larger than {_LARGEST_STUDY_FILE // 10**6} MB"
@@ -189,8 +189,9 @@ class StudyFolder:
                 f"{self._file} has format {version}, and this Syntrace reads up to {FORMAT}. "
                 "Update Syntrace; the study was not changed."
             )
-        if version != FORMAT:
+        if version not in range(1, FORMAT + 1):
             raise self._damaged('"format" is not a known version')
+        stored = migrated(stored, version)
         files = {part: self._named_file(part, stored.pop(part.name, None)) for part in _PARTS}
         stored |= {p.field: p.read(_text_of(file), file.name) for p, file in files.items() if file}
         try:

@@ -20,6 +20,7 @@ from syntrace.analysis.steps.power import POWER
 from syntrace.analysis.steps.power_settings import PowerSettings
 from syntrace.analysis.steps.region_fit import RegionChoice
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
+from syntrace.analysis.stimuli.item_sets import sets_of
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
 from syntrace.analysis.stored_path import StoredPath
@@ -32,6 +33,7 @@ from syntrace.analysis.study.measure_kinds import AnyMeasure
 class Study(BaseModel, frozen=True, extra="forbid"):
     description: str = ""
     items: InstanceOf[ItemTable] = Field(default=ItemTable(), exclude=True)  # saved as its own TSV
+    propose_sets: bool = True  # for items that have none, from the words that they share
     model: str = DEFAULT_MODEL
     model_folder: StoredPath | None = None
     probes: StoredPath | None = None  # None for the shipped ones
@@ -39,6 +41,7 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     depth_measures: tuple[DepthMeasure, ...] = ()
     word_measures: tuple[AnyMeasure, ...] = ()
     recordings: tuple[Recording, ...] = ()
+    included_anyway: tuple[str, ...] = ()  # participants who count although they have few items
     mesh: StoredPath | None = None  # None for the bundled fsaverage
     maps: tuple[StoredPath, ...] = ()  # source estimates opened only to be looked at
     tested: tuple[str, ...] = ()  # measures, by name
@@ -121,6 +124,11 @@ class Study(BaseModel, frozen=True, extra="forbid"):
             "comparisons": [each for each in self.comparisons if measure not in each[:2]],
             "region_fits": [each for each in self.region_fits if not each.uses(measure)],
         }
+
+    @property
+    def sets(self) -> Mapping[str, str]:
+        """Each analysed item's set, by id."""
+        return sets_of(self.items.analysed(), self.propose_sets)
 
     @property
     def bert_source(self) -> BertSource:

@@ -1,0 +1,1 @@
+"""What counts as significant, and the shuffles of items that it rests on."""
