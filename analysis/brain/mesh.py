@@ -3,18 +3,25 @@
 Both hemispheres share one numbering: the right one's vertices follow the left one's.
 """
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
+from syntrace.analysis.brain.territories import Territories, territories
 from syntrace.analysis.errors import InputError
 
 # Rows of distances held at once: all of fsaverage5's would take 3 GB.
 _DISTANCE_ROWS = 256
+_PUBLISHED_RADIUS_MM = 10.0
+_FINE_SPACING_MM = 8.0  # up to here the published radius holds a ring: ico-4 on a large brain
+_RING_SPACINGS = 1.5  # folding stretches some of a source's ring this far
+_WHOLE_SHARE = 0.9  # of sources that are corners of whole triangles, where they fill a grid
+_COARSEST_MM = 40.0  # as oct-3; sources further apart are scattered, and cover no surface
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,13 +75,25 @@ class Mesh:
         right = vertices >= self.left_count
         return [vertices[~right], vertices[right] - self.left_count]
 
-    def grid_of(self, vertices: np.ndarray) -> np.ndarray:
-        """The triangles of the coarsest grid that holds all these sources."""
-        return (*self.grids, self.triangles)[self._level(vertices)]
-
     def adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
-        """(sources, sources): which are neighbours on their grid."""
-        return _neighbours(self.grid_of(vertices), self.count)[vertices][:, vertices]
+        """(sources, sources): which are neighbours on their grid, or else along the surface.
+
+        Give all the sources of a map: a scattered few would be taken for a sparser set.
+        """
+        on_grid, sparser = self.grid_adjacency(vertices), self._sparser(vertices)
+        return on_grid + sparser.neighbours if sparser else on_grid
+
+    def grid_adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
+        """(sources, sources): which share an edge of the coarsest grid that holds them all."""
+        return _neighbours(self._grid_of(vertices), self.count)[vertices][:, vertices]
+
+    def usual_radius_mm(self, vertices: np.ndarray) -> float:
+        """A round radius at which a typical patch holds a source and its ring of neighbours."""
+        grid = np.flatnonzero(self._members[self._level(vertices)])
+        whole = self._sparser(vertices) or _territories(self, grid)
+        if whole.spacing_mm <= _FINE_SPACING_MM:
+            return _PUBLISHED_RADIUS_MM
+        return round_radius(_RING_SPACINGS * whole.spacing_mm)
 
     def within(self, centres: np.ndarray, radius_mm: float) -> sparse.csr_array:
         """(centres, all vertices): true within that path length along the white surface."""
@@ -91,9 +110,11 @@ class Mesh:
     def nearest_source(self, vertices: np.ndarray) -> np.ndarray:
         """For each mesh vertex, the index in `vertices` of the source that stands for it.
 
-        -1 where the nearest point of the grid is not among the sources, as on a masked wall.
+        -1 where none does, as on a masked wall.
         """
-        grid = np.unique(self.grid_of(vertices))
+        if sparser := self._sparser(vertices):
+            return sparser.owners.copy()
+        grid = np.unique(self._grid_of(vertices))
         nearest = dijkstra(
             self._edge_lengths, indices=grid, min_only=True, return_predecessors=True
         )[2]
@@ -108,6 +129,20 @@ class Mesh:
 
     def number_in_hemisphere(self, vertex: int) -> int:
         return int(vertex if vertex < self.left_count else vertex - self.left_count)
+
+    def _grid_of(self, vertices: np.ndarray) -> np.ndarray:
+        """The triangles of the coarsest grid that holds all these sources."""
+        return (*self.grids, self.triangles)[self._level(vertices)]
+
+    def _sparser(self, vertices: np.ndarray) -> Territories | None:
+        """None where the sources are their grid, less any masks and holes."""
+        triangles, (present, corners) = self._grid_of(vertices), np.zeros((2, self.count), bool)
+        present[vertices] = True
+        corners[triangles[present[triangles].all(axis=1)]] = True
+        if corners.sum() >= _WHOLE_SHARE * len(vertices):
+            return None
+        found = _territories(self, vertices)
+        return found if 0 < found.spacing_mm <= _COARSEST_MM else None
 
     def _level(self, vertices: np.ndarray) -> int:
         holding = (level for level, grid in enumerate(self._members) if grid[vertices].all())
@@ -125,6 +160,19 @@ class Mesh:
         white = self.surfaces["white"].astype(np.float64)
         lengths = np.linalg.norm(white[edges.row] - white[edges.col], axis=1)
         return sparse.csr_array((lengths, (edges.row, edges.col)), shape=edges.shape)
+
+
+def round_radius(least_mm: float) -> float:
+    return 5.0 * math.ceil(least_mm / 5)
+
+
+def _territories(mesh: Mesh, vertices: np.ndarray) -> Territories:
+    return _kept_territories(mesh, np.asarray(vertices, np.int64).tobytes())
+
+
+@lru_cache(maxsize=8)
+def _kept_territories(mesh: Mesh, packed_vertices: bytes) -> Territories:
+    return territories(mesh._edge_lengths, np.frombuffer(packed_vertices, np.int64))
 
 
 def coarsen(triangles: np.ndarray, kept: int) -> np.ndarray:

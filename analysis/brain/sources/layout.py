@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.brain.mesh import Mesh, round_radius
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
 from syntrace.analysis.tables import read_table, write_table
@@ -47,12 +47,21 @@ class SensorLayout(Mesh):
         return left.astype(np.int64)
 
     def adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
+        return self.grid_adjacency(vertices)
+
+    def grid_adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
         # Planar gradiometers come in pairs at one place, of which the triangles hold only one.
         together = self._distances == 0
         first = together.argmax(axis=1)
-        near = super().adjacency(np.arange(self.count)).toarray()[first][:, first] | together
+        near = super().grid_adjacency(np.arange(self.count)).toarray()[first][:, first] | together
         np.fill_diagonal(near, False)
         return sparse.csr_array(near[vertices][:, vertices])
+
+    def usual_radius_mm(self, vertices: np.ndarray) -> float:
+        """Of the whole cap, whichever channels someone has. A ring is five or six places."""
+        places = np.unique((self._distances == 0).argmax(axis=1))
+        ordered = np.sort(self._distances[np.ix_(places, places)], axis=1)
+        return round_radius(np.median(ordered[:, 1:7][:, -2:], axis=0).mean())
 
     def within(self, centres: np.ndarray, radius_mm: float) -> sparse.csr_array:
         """In a straight line, since no surface lies between sensors."""
