@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from syntrace.analysis.commands import bert, brain, doctor, lstm, study
+from syntrace.analysis.commands import bert, brain, clusters, doctor, lstm, study
 from syntrace.analysis.errors import InputError
 from syntrace.gui.display_checks import DISPLAY_CHECKS
 
@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"Syntrace {version('syntrace')}")
     commands = parser.add_subparsers(metavar="COMMAND", prog="syntrace", required=True)
-    for module in (study, lstm, bert, brain):
+    for module in (study, lstm, bert, brain, clusters):
         module.add_commands(commands)
     doctor.add_commands(commands, DISPLAY_CHECKS)
     try:

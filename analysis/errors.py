@@ -1,4 +1,4 @@
-"""The two ways in which work ends early without being a bug."""
+"""The ways in which work ends early without being a bug."""
 
 
 class InputError(Exception):
@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class Cancelled(Exception):
     """The user stopped the job."""
+
+
+class Unfounded(InputError):
+    """The results that an analysis builds on give it no ground. Nothing needs mending."""

@@ -12,10 +12,20 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 
 
 def setting(
-    default: Any, title: str, help: str, *, unit: str = "", rare: bool = False, **bounds: Any
+    default: Any,
+    title: str,
+    help: str,
+    *,
+    unit: str = "",
+    rare: bool = False,
+    blank: str = "any",
+    **bounds: Any,
 ) -> Any:
-    """A field of a Settings class. Rare ones are folded away in the window."""
-    extra: dict[str, Any] = {"unit": unit, "rare": rare}
+    """A field of a Settings class. Rare ones are folded away in the window.
+
+    `blank` says what None stands for.
+    """
+    extra: dict[str, Any] = {"unit": unit, "rare": rare, "blank": blank}
     return Field(default, title=title, description=help, json_schema_extra=extra, **bounds)
 
 

@@ -20,7 +20,8 @@ def main() -> None:
     measure = Measure("random", [f"{item:02}" for item in range(SMALL.items)], values)
     for plan in PLANS:
         study, began = Study(power=SMALL.model_copy(update=plan)), time.process_time()
-        request = PowerRequest(measure, study.searchlight, study.group)
+        study = study.edited(searchlight={"radius_mm": 10})
+        request = PowerRequest(measure, {item: item for item in measure.ids}, study.brain_settings)
         [result] = POWER.run(study.power, [request], 1, Progress())
         print(f"{time.process_time() - began:.0f} s; {power_seconds(study, 1):.0f} s announced")
         print(result.describe_fit())

@@ -128,7 +128,7 @@ def group_study(path: Path, size: float) -> StudyFolder:
                 values=0.1 * simulated.smooth_map(adjacency, seed),
                 simulated=True,
                 mesh=mesh.digest,
-                radius_mm=study.searchlight.radius_mm,
+                radius_mm=10,
                 items=4,
                 controls=[],
                 notes=[],
@@ -169,6 +169,7 @@ def watch_run(watcher: Watcher, folder: StudyFolder) -> None:
     watcher.cancel_in("Reading", 0.5, "reading")
     watcher.cancel_in("Searchlight", 2, "the searchlight")
     watcher.cancel_in("Cluster", 0.6, "the cluster test")
+    watcher.cancel_in("Test over items: shuffling", 0.5, "the shuffles")
     session.run()
     watcher.settle()
     if session.failures:
@@ -179,12 +180,6 @@ def watch_run(watcher: Watcher, folder: StudyFolder) -> None:
     watcher.settle()
     kind = "3D" if cortex.view and cortex.view.three_d else "2D"
     report_frames(f"The time slider, in {kind}", cortex.slider, range(0, simulated.TIMES, 3))
-
-    watcher.forget()
-    session.edit("Test the items", item_tested=session.study.effects[:1])
-    watcher.cancel_in("Item", 0.2, "the item test's shuffling")
-    watcher.cancel_in("Item", 3, "the item test's fitting")
-    watcher.report_pauses()
 
 
 def main() -> None:

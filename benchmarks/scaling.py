@@ -6,8 +6,6 @@ Each command runs in a process of its own. Its time and memory leave out the pro
 import argparse
 import io
 import multiprocessing
-import os
-import shutil
 import tempfile
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
@@ -22,8 +20,9 @@ from syntrace.analysis import cli
 from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.brain.cluster_cost import cluster_memory, cluster_seconds
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.steps.group import GroupSettings, check_group
-from syntrace.analysis.study.run_cost import seconds_per_fit
+from syntrace.analysis.steps.costs import seconds_per_fit
+from syntrace.analysis.steps.group_settings import GroupSettings
+from syntrace.analysis.steps.sign_flips import check_group
 
 PERMUTATIONS = 5000
 
@@ -65,9 +64,8 @@ def searchlights(folder: Path, vertices: int) -> None:
     def rsa(name: str, items: int, count: int, people: int = 1) -> list[object]:
         own = simulated.piece(mesh, count)
         paths = [folder / name / f"p{number}" for number in range(people)]
-        simulated.write_recording(paths[0], mesh, own, seed=0, items=items)
-        for path in paths[1:]:
-            shutil.copytree(paths[0], path, copy_function=os.link)
+        for seed, path in enumerate(paths):
+            simulated.write_recording(path, mesh, own, seed=seed, items=items)
         table = simulated.write_items(folder / f"{name}.tsv", simulated.measures(1, items))
         return ["rsa", *paths, "--items", table, "--measure=m1", "--out", folder / f"{name}-fits"]
 
@@ -78,7 +76,7 @@ def searchlights(folder: Path, vertices: int) -> None:
         measure(opening, rsa(f"people-{n}", ITEMS, few, n))
         for n in (PARTICIPANTS, 10 * PARTICIPANTS)
     )
-    compare(f"Searchlight, {few} vertices: 16, 160 people", usual, larger, "10x the work")
+    compare(f"RSA and verdict, {few} vertices: 16, 160 people", usual, larger, "10x the work")
 
     sizes = ITEMS, 10 * ITEMS
     usual, larger = (measure(opening, rsa(f"items-{n}", n, vertices)) for n in sizes)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import validation_studies as studies
+import validation_verdict as verdict
 from scipy.stats import binomtest
 from threadpoolctl import threadpool_limits
 from timing import report, report_machine
@@ -20,10 +21,17 @@ from syntrace.analysis.files import replacing
 
 # What makes one study, and how many are run.
 CASES: dict[str, tuple[Callable[[np.random.Generator], studies.Outcome], int]] = {
-    "noise": (studies.noise, 200),
-    "unrelated": (studies.unrelated, 200),
-    "planted": (studies.planted, 30),
-    "lesions": (lesions, 80),
+    "noise": (verdict.noise, 200),
+    "unrelated": (verdict.unrelated, 200),
+    "pairs": (verdict.pairs, 200),
+    "uneven-sets": (verdict.uneven_sets, 200),
+    "latin-square": (verdict.latin_square, 200),
+    "control": (verdict.control, 200),
+    "control-of-two-values": (verdict.control_of_two_values, 200),
+    "equal-measures": (verdict.equal_measures, 200),
+    "lesions": (lesions, 200),
+    "planted": (verdict.planted, 200),
+    "better-measure": (verdict.better_measure, 50),
     "links-noise": (studies.links_in_noise, 100),
     "links-independent": (studies.independent_effects, 80),
     "links-simultaneous": (studies.simultaneous_effects, 40),

@@ -30,7 +30,7 @@ def judge(
         when = (group.times_ms >= planted.start_ms - ms) & (group.times_ms <= planted.end_ms + ms)
         return np.outer(near[0, findings.vertices], when)
 
-    found, core = np.isin(group.labels, group.significant), points(0, 0)
+    found, core = group.inside, points(0, 0)
     covered, inside = found[core].mean(), points(*reach)[found].mean()
     maps = [each.values for each in findings.fits.values()]
     what, maps = (
@@ -54,20 +54,14 @@ def verdicts(folder: StudyFolder) -> dict[str, tuple[bool, str]]:
         for effect in Simulation.model_validate_json(recording.path.read_bytes()).effects
     }
     findings = {effect: load_findings(folder.results, survey, *effect) for effect in study.effects}
-    reach = study.searchlight.radius_mm, study.searchlight.radius_ms
+    reach = survey.searchlight.patch_mm, study.searchlight.radius_ms
     said = {key.name: judge(own, planted.get(key), reach) for key, own in findings.items()}
     driving, others, dropped = (
         load_findings(folder.results, survey, lesion.name, lesion.epoch) for lesion in study.lesions
     )
     units = planted[study.word_measures[0].name, driving.effect.epoch]
     for lesion, effect in ((driving, units), (others, None), (dropped, units)):
-        assert isinstance(lesion.group, Loss)
-        agrees, text = judge(lesion, effect, reach)
-        beyond = not effect or (lesion.group.random_p[:1] < study.group.cluster_p).any()
-        said[lesion.effect.name] = (
-            bool(agrees and beyond),
-            f"{text} {lesion.group.random_verdict()}",
-        )
+        said[lesion.effect.name] = judge(lesion, effect, reach)
     both = np.isfinite(sum(findings[effect].significant.values for effect in study.compared))
     said["Overlap"] = bool(both.any()), f"{both.any(axis=1).sum()} sources are in both at once."
     result = folder.results.read(survey.tasks(INFLUENCE.name, "")[0].key, Influence)

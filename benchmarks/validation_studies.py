@@ -9,8 +9,6 @@ from numpy.random import Generator
 from scipy import sparse
 
 from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.brain.clusters import ClusterTest, cluster_test
-from syntrace.analysis.brain.item_test import item_test
 from syntrace.analysis.brain.links import TESTS
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.rdm import model_rdm
@@ -33,7 +31,6 @@ Outcome = dict[str, bool | float]
 PARTICIPANTS, ITEMS = 12, 40
 STEP_MS, RADIUS_SAMPLES, RADIUS_MM = 10, 3, 20
 CLUSTER_TIMES, LINK_TIMES = 15, 61
-FLIPS, SHUFFLES = 1000, 200
 REGIONS = ("right middle temporal", "left pars triangularis")
 AROUND_MM, EFFECT_MM = 38, 25
 
@@ -45,7 +42,6 @@ class Cortex:
     centres: list[int]
     sources: np.ndarray
     patches: sparse.csr_array
-    adjacency: sparse.csr_array
     planted: np.ndarray  # (places, sources): where an effect lies
 
 
@@ -54,9 +50,7 @@ def cortex() -> Cortex:
     mesh, everywhere, centres = fsaverage(), simulated_sources(), [*map(centre_of, REGIONS)]
     sources = np.intersect1d(mesh.within(np.array(centres), AROUND_MM).indices, everywhere)
     inside = mesh.within(np.array(centres), EFFECT_MM).toarray()[:, sources]
-    return Cortex(
-        centres, sources, mesh.patches(sources, RADIUS_MM), mesh.adjacency(sources), inside
-    )
+    return Cortex(centres, sources, mesh.patches(sources, RADIUS_MM), inside)
 
 
 class Study:
@@ -68,23 +62,40 @@ class Study:
         self._times, self._effects = times, list[Effect]()
 
     def plant(
-        self, which: int, strength: float, period: tuple[int, int], envelope: Envelope | None = None
+        self,
+        which: int,
+        strength: float,
+        period: tuple[int, int],
+        envelope: Envelope | None = None,
+        place: int | None = None,
+    ) -> None:
+        """By default each measure has its own place."""
+        features = features_for(model_rdm(self.measures[which]))
+        self.plant_features(which if place is None else place, features, strength, period, envelope)
+
+    def plant_features(
+        self,
+        place: int,
+        features: np.ndarray,
+        strength: float,
+        period: tuple[int, int],
+        envelope: Envelope | None = None,
     ) -> None:
         self._effects.append(
             Effect(
-                measure=str(which),
-                centre=cortex().centres[which],
+                measure=str(len(self._effects)),
+                centre=cortex().centres[place],
                 radius_mm=EFFECT_MM,
                 start_ms=period[0],
                 end_ms=period[1],
                 strength=strength,
-                features=features_for(model_rdm(self.measures[which])).tolist(),
+                features=features.tolist(),
                 envelope=envelope,
             )
         )
 
     def run(self) -> "Study":
-        self.recordings = [self._record() for _ in range(PARTICIPANTS)]
+        recordings = [self.record(np.arange(ITEMS)) for _ in range(PARTICIPANTS)]
         models = np.array([model_rdm(measure) for measure in self.measures])
         fits = [
             searchlight(
@@ -96,7 +107,7 @@ class Study:
                 threads=1,
                 progress=Progress(),
             )
-            for data in self.recordings
+            for data in recordings
         ]
         self.fits = np.stack(fits, axis=1)  # (measures, participants, sources, times)
         return self
@@ -104,25 +115,6 @@ class Study:
     def peak_fit(self, which: int) -> float:
         """The group's mean over the effect's sources, at the time when it is highest."""
         return float(self.fits[which][:, cortex().planted[which]].mean(axis=(0, 1)).max())
-
-    def cluster_tests(self, which: int) -> dict[str, ClusterTest]:
-        place, seed = cortex(), self._seed()
-        shared: dict = {"vertex_p": 0.01, "seed": seed, "threads": 1, "progress": Progress()}
-        return {
-            "sign flips": cluster_test(
-                self.fits[which], place.adjacency, permutations=FLIPS, **shared
-            ),
-            "item test": item_test(
-                self.recordings,
-                place.patches,
-                RADIUS_SAMPLES,
-                self.measures[which],
-                place.adjacency,
-                noise="covariance",
-                shuffles=SHUFFLES,
-                **shared,
-            ),
-        }
 
     def influence(self) -> Influence:
         left, right = fsaverage().split(cortex().sources)
@@ -132,48 +124,24 @@ class Study:
             for name, fits in zip("AB", self.fits, strict=True)
         }
         request = InfluenceRequest(effects, fsaverage())
-        [result] = INFLUENCE.run(InfluenceSettings(seed=self._seed()), [request], 1, Progress())
+        [result] = INFLUENCE.run(InfluenceSettings(seed=self.seed()), [request], 1, Progress())
         return result
 
-    def _record(self) -> np.ndarray:
+    def record(self, rows: np.ndarray) -> np.ndarray:
+        """A new participant's (rows, sources, samples)."""
         items = range(len(self.measures[0]))
         recipe = Simulation(
-            seed=self._seed(),
+            seed=self.seed(),
             ids=tuple(map(str, items)),
             start_ms=-STEP_MS * RADIUS_SAMPLES,
             step_ms=STEP_MS,
             samples=self._times + 2 * RADIUS_SAMPLES,
             effects=tuple(self._effects),
         )
-        return np.array(list(simulated_trials(recipe, items, cortex().sources)))
+        return np.array(list(simulated_trials(recipe, rows.tolist(), cortex().sources)))
 
-    def _seed(self) -> int:
+    def seed(self) -> int:
         return int(self._random.integers(2**31 - 1))
-
-
-def noise(random: Generator) -> Outcome:
-    """Smooth noise alone."""
-    return _any_cluster(Study(random, CLUSTER_TIMES).run().cluster_tests(0))
-
-
-def unrelated(random: Generator) -> Outcome:
-    """A strong effect is planted for one measure, and another is tested."""
-    study = Study(random, CLUSTER_TIMES)
-    study.plant(0, 0.45, (30, 110))
-    return _any_cluster(study.run().cluster_tests(1)) | {"planted fit": study.peak_fit(0)}
-
-
-def planted(random: Generator) -> Outcome:
-    """A weak effect is planted for the measure that is tested."""
-    study = Study(random, CLUSTER_TIMES)
-    study.plant(0, 0.18, (30, 110))
-    outcome: Outcome = {}
-    for name, test in study.run().cluster_tests(0).items():
-        significant = 1 + np.flatnonzero(test.p < 0.05)
-        on_it = np.isin(significant, test.labels[cortex().planted[0], 3:12])
-        outcome[f"{name}: a cluster on the effect"] = bool(on_it.any())
-        outcome[f"{name}: a cluster elsewhere"] = not on_it.all()
-    return outcome | {"planted fit": study.peak_fit(0)}
 
 
 def links_in_noise(random: Generator) -> Outcome:
@@ -194,10 +162,6 @@ def simultaneous_effects(random: Generator) -> Outcome:
 def planted_direction(random: Generator) -> Outcome:
     """Likewise, but B rises and falls 60 ms after A does."""
     return _two_effects(Study(random, LINK_TIMES), Envelope(lag_ms=60))
-
-
-def _any_cluster(tests: dict[str, ClusterTest]) -> Outcome:
-    return {f"{name}: any cluster": bool((test.p < 0.05).any()) for name, test in tests.items()}
 
 
 def _two_effects(study: Study, second: Envelope) -> Outcome:

@@ -82,7 +82,7 @@ class SettingsForm(QWidget, Generic[S]):
             choice.addItems(get_args(field.annotation))
             choice.currentTextChanged.connect(lambda text: self._change(name, text))
         elif field.default is None:
-            editor = line = QLineEdit(placeholderText=f"any ({extra['unit']})")
+            editor = line = QLineEdit(placeholderText=f"{extra['blank']} ({extra['unit']})")
             line.editingFinished.connect(lambda: self._change(name, line.text().strip() or None))
         else:
             editor = _number_box(field, str(extra["unit"]))

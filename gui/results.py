@@ -12,9 +12,8 @@ from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.cluster_figure import vertex_mass
 from syntrace.analysis.steps.cluster_table import Cluster
-from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.findings import Findings, latest_records, load_findings, status_of
+from syntrace.analysis.study.findings import Findings, current_tests, latest_records, load_findings
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.survey import Survey
@@ -144,11 +143,9 @@ class Results(QObject):
         if not folder or not survey:
             return
         effect, wanted, study = self.effect, self._selection.source.value, survey.study
-        records = effect and (
-            latest_records(survey, effect),
-            status_of(survey, ITEM_TEST.name, effect),
-        )
-        origin = (effect, study.mesh, records)
+        records = effect and latest_records(survey, effect)
+        others = [task and task.key for task in current_tests(survey).values()]
+        origin = (effect, study.mesh, records, others, study.reporting.correction)
         if (asked := (origin, (wanted, study.maps, study.reporting.marginal_p))) == self._asked:
             return
         self._asked = asked
@@ -167,7 +164,7 @@ class Results(QObject):
             if now and now.group and (not before or before.records.get("") != now.records[""]):
                 self._selection.cluster.set(None)
                 if len(now.group.significant):
-                    self.jump_to(now.clusters[0])
+                    self.jump_to(now.leading)
             self.changed.emit()
 
         self._jobs.start("Loading results", work, done, self._fail, lane="results")

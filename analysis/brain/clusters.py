@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.special import stdtrit
 
 from syntrace.analysis.brain.cluster_cost import BYTES_PER_RUN, RUN_BYTES, expected_runs
 from syntrace.analysis.brain.runs import empty_runs, find_runs, join_runs, prepare_flips
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.stats.verdict import share_reaching, t_threshold
 from syntrace.analysis.threads import spread
 
 # Labellings that share one reading of the maps, and the most multiplications that they may take,
@@ -53,7 +53,7 @@ def cluster_test(
     _check(maps, adjacency, vertex_p, permutations)
     maps = np.ascontiguousarray(maps, np.float32 if maps.dtype == np.float32 else np.float64)
     participants = len(maps)
-    threshold = abs(float(stdtrit(participants - 1, vertex_p)))
+    threshold = t_threshold(vertex_p, participants)
     edges = earlier_neighbours(adjacency)
     t, scales = _t_and_scales(maps, threads, progress.part(0, 0))
     labels, masses = observed_clusters(t, threshold, edges)
@@ -63,11 +63,6 @@ def cluster_test(
     null[(signs > 0).all(axis=1)] = masses.max(initial=0)
     p = share_reaching(null, masses, _SAME_MASS)
     return ClusterTest(t, threshold, labels, masses, p, null)
-
-
-def share_reaching(null: np.ndarray, masses: np.ndarray, slack: float) -> np.ndarray:
-    """Each mass's p. `null` includes the observed labelling; within `slack`, masses tie."""
-    return (len(null) - np.searchsorted(np.sort(null), masses * (1 - slack))) / len(null)
 
 
 def sign_flips(participants: int, permutations: int, seed: int) -> np.ndarray:

@@ -1,213 +1,137 @@
-"""The item test: the null is the largest cluster after shuffling the measure over the items.
+"""The test over items, from the group's mean ranks. They arrive a block of places at a time."""
 
-Each shuffle is one more model in the searchlight, the same for all participants. Their maps are
-never kept. A block of vertices at a time, participants add to a running mean and scatter, and
-then only the runs above threshold remain. So a further block costs another reading of the
-recordings, and no patch is computed twice.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial.distance import squareform
-from scipy.special import stdtrit
 
-from syntrace.analysis.brain.clusters import (
-    ClusterTest,
-    earlier_neighbours,
-    observed_clusters,
-    share_reaching,
-)
-from syntrace.analysis.brain.item_cost import block_size
-from syntrace.analysis.brain.rdm import model_rdm
+from syntrace.analysis.brain.clusters import cluster_test, earlier_neighbours, observed_clusters
+from syntrace.analysis.brain.item_models import ItemDesign, Jackknifed, Shuffled
 from syntrace.analysis.brain.runs import empty_runs, join_runs
-from syntrace.analysis.brain.searchlight import Noise, stream_fits
-from syntrace.analysis.brain.spearman import RankedModels
-from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.threads import single_threaded_blas
+from syntrace.analysis.stats.verdict import least_flip_p, p_by_point, share_reaching, z_threshold
 
-# Shuffles are fitted in single precision. One that leaves the RDM as it was must still tie.
-_SAME_MASS = 1e-4
-_RUN = np.dtype([("vertex", "u4"), ("start", "u4"), ("stop", "u4"), ("mass", "f4")])
+# Fits are in single precision. A shuffle that leaves the RDM as it was must still tie.
+_SAME_MASS, _NO_SPREAD = 1e-4, 1e-6
+_RUN = np.dtype([("place", "u4"), ("start", "u4"), ("stop", "u4"), ("mass", "f4")])
 
 
 @dataclass(frozen=True, eq=False)
-class Person:
-    data: np.ndarray  # (own items, own vertices, samples)
-    patches: sparse.csr_array  # (the group's vertices, own vertices)
-    items: np.ndarray  # the row of the measure for each own item
-    controls: np.ndarray | None = None  # (controls, own pairs); they are not shuffled
-    first_window: int = 0  # the one at the group's first time
+class ItemEvidence:
+    p: np.ndarray  # (places, times): that of the point's cluster over items; 1 outside them
+    least_p: float  # that these items and so many shuffles could give
+    items: int  # that took part
 
 
-def item_test(
-    data: Sequence[np.ndarray],
-    patches: sparse.csr_array,
-    radius_samples: int,
-    values: np.ndarray,
-    adjacency: sparse.csr_array,
-    *,
-    noise: Noise,
-    vertex_p: float,
-    shuffles: int,
-    seed: int,
-    threads: int,
-    progress: Progress,
-) -> ClusterTest:
-    """The whole test, for participants who all have every item.
+@dataclass(frozen=True)
+class Resampling:
+    vertex_p: float
+    count: int  # of the shuffles, or of the sets' sign flips
+    seed: int
+    threads: int
 
-    data: (items, vertices, samples) for each. values: the measure, (items,) or (items, k).
-    `shuffles` counts the observed order.
+
+class MeasureTest:
+    """Whether a measure fits better than it does with the items shuffled."""
+
+    def __init__(self, values: np.ndarray, design: ItemDesign, how: Resampling) -> None:
+        self._shuffled, self._how = Shuffled(values, design, how.count, how.seed), how
+        self._null = ShuffleNull(how.vertex_p)
+
+    def add(self, ranks: np.ndarray, progress: Progress) -> None:
+        """(the next places, times, pairs)."""
+        self._null.add(self._shuffled.fits(ranks, self._how.threads, progress))
+
+    def evidence(self, adjacency: sparse.csr_array, progress: Progress) -> ItemEvidence:
+        shuffled = self._shuffled
+        return ItemEvidence(self._null.p(adjacency, progress), shuffled.least_p, shuffled.items)
+
+
+class DifferenceTest:
+    """Whether one measure fits better than another, which no shuffle makes a null for.
+
+    The sets' jackknife pseudo-values have the difference as their mean and its standard error over
+    items, so they go through the cluster test as participants do.
     """
-    everything = np.arange(len(values))
-    people = [Person(own, patches, everything) for own in data]
-    threshold = abs(float(stdtrit(len(data) - 1, vertex_p)))
-    t, null = shuffled_masses(
-        lambda index, _: people[index],
-        len(people),
-        values,
-        shuffled_orders(len(values), shuffles, seed),
-        adjacency,
-        radius_samples=radius_samples,
-        times=data[0].shape[2] - 2 * radius_samples,
-        noise=noise,
-        threshold=threshold,
-        threads=threads,
-        progress=progress,
-    )
-    labels, masses = observed_clusters(t, threshold, earlier_neighbours(adjacency))
-    return ClusterTest(t, threshold, labels, masses, item_p(null, masses), null)
 
+    def __init__(
+        self, one: np.ndarray, other: np.ndarray, design: ItemDesign, how: Resampling
+    ) -> None:
+        self._jackknifed, self._how = Jackknifed(one, other, design, how.seed), how
+        self._items = len(one)
+        self._blocks: list[np.ndarray] = []
 
-def shuffled_orders(items: int, shuffles: int, seed: int) -> np.ndarray:
-    """(shuffles, items): whose value each item takes. The observed order comes first."""
-    random = np.random.default_rng(seed)
-    return np.array([np.arange(items), *(random.permutation(items) for _ in range(shuffles - 1))])
+    def add(self, ranks: np.ndarray, progress: Progress) -> None:
+        """(the next places, times, pairs)."""
+        fits = self._jackknifed.fits(ranks, self._how.threads, progress)
+        whole, without = fits[0], fits[1:]
+        self._blocks.append(whole + (len(without) - 1) * (without.mean(axis=0) - without))
 
-
-def item_p(null: np.ndarray, masses: np.ndarray) -> np.ndarray:
-    return share_reaching(np.append(np.inf, null[1:]), masses, _SAME_MASS)
-
-
-@single_threaded_blas()  # once: taking the limit for each person would outlast a small study
-def shuffled_masses(
-    read: Callable[[int, Progress], Person],
-    participants: int,
-    values: np.ndarray,
-    orders: np.ndarray,
-    adjacency: sparse.csr_array,
-    *,
-    radius_samples: int,
-    times: int,
-    noise: Noise,
-    threshold: float,
-    threads: int,
-    progress: Progress,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The first order's t, and each order's largest cluster mass. One person is held at a time."""
-    if participants < 2:
-        raise InputError(f"The item test needs at least 2 participants, but has {participants}.")
-    vertices, models = adjacency.shape[0], _Models(values, orders)
-    size = block_size(vertices, times, len(orders))
-    first_t = np.empty((vertices, times))
-    runs: list[list[np.ndarray]] = [[] for _ in orders]
-    for start, block_part in progress.part(0, 0.98).each(range(0, vertices, size)):
-        block = slice(start, min(start + size, vertices))
-        moments = _Moments(block.stop - start, times, len(orders))
-        for index, part in block_part.each(range(participants)):
-            person = read(index, part.part(0, 0.1))
-            moments.begin(person.first_window)
-            stream_fits(
-                person.data,
-                person.patches[block],
-                radius_samples,
-                *models.of(person, part),
-                moments.add,
-                noise=noise,
-                threads=threads,
-                progress=part.part(0.1, 1),
-            )
-            del person  # before the next is read
-        for order, t in enumerate(moments.t_maps()):
-            progress.check()
-            runs[order].append(_runs_above(t, threshold, start))
-            if order == 0:
-                first_t[block] = t
-        del moments
-    edges = earlier_neighbours(adjacency)
-    each = progress.part(0.98, 1).each(runs)
-    return first_t, np.array([_largest(np.concatenate(own), vertices, edges) for own, _ in each])
-
-
-class _Models:
-    """The shuffled RDMs over one person's items; people who have the same items share them."""
-
-    def __init__(self, values: np.ndarray, orders: np.ndarray) -> None:
-        self._square, self._orders = squareform(model_rdm(values), checks=False), orders
-        self._key = b""
-        self._made: tuple[np.ndarray, RankedModels] | None = None
-
-    def of(self, person: Person, progress: Progress) -> tuple[np.ndarray, RankedModels]:
-        key = person.items.tobytes() + (
-            b"" if person.controls is None else person.controls.tobytes()
+    def evidence(self, adjacency: sparse.csr_array, progress: Progress) -> ItemEvidence:
+        values, how = np.concatenate(self._blocks, axis=1), self._how
+        if len(values) < 2:
+            return ItemEvidence(np.ones(values.shape[1:]), 1, self._items)
+        test = cluster_test(
+            values,
+            adjacency,
+            vertex_p=how.vertex_p,
+            permutations=how.count,
+            seed=how.seed,
+            threads=how.threads,
+            progress=progress,
         )
-        if key != self._key or self._made is None:
-            self._made = None
-            rows, columns = np.triu_indices(len(person.items), 1)
-            directions = np.empty((len(self._orders), len(rows)), np.float32)
-            controls = RankedModels(directions[:0], person.controls, len(person.items))
-            for direction, order in zip(directions, self._orders[:, person.items], strict=True):
-                progress.check()
-                direction[:] = controls.direction(self._square[order[rows], order[columns]])
-            self._key, self._made = key, (directions, controls)
-        return self._made
+        least_p = least_flip_p(len(test.null), len(values))
+        return ItemEvidence(p_by_point(test.labels, test.p), least_p, self._items)
 
 
-class _Moments:
-    """Welford's running mean and scatter across participants, which single precision can hold."""
-
-    def __init__(self, vertices: int, times: int, orders: int) -> None:
-        self._mean, self._scatter = np.zeros((2, vertices, times, orders), np.float32)
-        self._added = np.zeros(vertices, int)
-        self._count = self._first = 0
-
-    def begin(self, first_window: int) -> None:
-        self._count, self._first = self._count + 1, first_window
-
-    def add(self, vertex: int, fits: np.ndarray) -> None:
-        mean = self._mean[vertex]
-        fits = fits[self._first : self._first + len(mean)]
-        step = fits - mean
-        mean += step / np.float32(self._count)
-        self._scatter[vertex] += step * (fits - mean)
-        self._added[vertex] += 1
-
-    def t_maps(self) -> Iterator[np.ndarray]:
-        """(vertices, times) for each order; NaN where someone has no fit or none varies."""
-        t, count = self._mean, self._count
-        for own, scatter, added in zip(t, self._scatter, self._added, strict=True):
-            scatter[~(scatter > 0) | (added < count)] = np.nan
-            own /= np.sqrt(scatter / (count * (count - 1)))
-        # A cache line's worth of orders at a time, since they are the innermost axis.
-        for first in range(0, t.shape[2], 16):
-            yield from np.ascontiguousarray(np.moveaxis(t[..., first : first + 16].copy(), -1, 0))
+ItemTest = MeasureTest | DifferenceTest
 
 
-def _runs_above(t: np.ndarray, threshold: float, first_vertex: int) -> np.ndarray:
-    above = t > threshold
-    vertices, times = np.nonzero(np.diff(above, axis=1, prepend=False, append=False))
-    runs = np.empty(len(times) // 2, _RUN)
-    runs["vertex"] = first_vertex + vertices[::2]
-    runs["start"], runs["stop"] = times[::2], times[1::2]
-    runs["mass"] = np.bincount(np.arange(len(runs)).repeat(times[1::2] - times[::2]), t[above])
-    return runs
+class ShuffleNull:
+    """Each point is standardised over the orders, and the observed z is clustered as each is."""
+
+    def __init__(self, vertex_p: float) -> None:
+        self._threshold = z_threshold(vertex_p)
+        self._observed: list[np.ndarray] = []
+        self._runs: list[list[np.ndarray]] = []  # by block, and then by order
+
+    def add(self, fits: np.ndarray) -> None:
+        """(orders, the next places, times), the observed order first. It is overwritten."""
+        fits -= fits.mean(axis=0, dtype=np.float64).astype(np.float32)
+        spread = np.sqrt(np.einsum("opt,opt->pt", fits, fits) / len(fits))
+        fits /= np.where(spread > _NO_SPREAD, spread, np.inf)
+        first = sum(map(len, self._observed))
+        self._observed.append(fits[0].astype(np.float64))
+        self._runs.append(_runs_above(fits, self._threshold, first))
+
+    def p(self, adjacency: sparse.csr_array, progress: Progress) -> np.ndarray:
+        """(places, times)."""
+        z, edges = np.concatenate(self._observed), earlier_neighbours(adjacency)
+        labels, masses = observed_clusters(z, self._threshold, edges)
+        null = [np.inf]
+        for blocks in list(zip(*self._runs, strict=True))[1:]:
+            progress.check()
+            null.append(_largest_mass(np.concatenate(blocks), len(z), edges))
+        return p_by_point(labels, share_reaching(np.array(null), masses, _SAME_MASS))
 
 
-def _largest(found: np.ndarray, vertices: int, edges: tuple[np.ndarray, np.ndarray]) -> float:
-    runs = empty_runs(1, vertices, len(found))
-    runs.firsts[0] = np.searchsorted(found["vertex"], np.arange(vertices + 1))
+def _runs_above(z: np.ndarray, threshold: float, first_place: int) -> list[np.ndarray]:
+    """For each order."""
+    _, places, times = z.shape
+    points = np.flatnonzero(z > threshold)
+    begins = np.flatnonzero((np.diff(points, prepend=-2) > 1) | (points % times == 0))
+    rows, starts = np.divmod(points[begins], times)
+    runs = np.empty(len(begins), _RUN)
+    runs["place"], runs["start"] = first_place + rows % places, starts
+    runs["stop"] = starts + np.diff(begins, append=len(points))
+    runs["mass"] = np.add.reduceat(z.ravel()[points], begins)
+    return np.split(runs, np.searchsorted(rows, places * np.arange(1, len(z))))
+
+
+def _largest_mass(found: np.ndarray, places: int, edges: tuple[np.ndarray, np.ndarray]) -> float:
+    if not len(found):
+        return 0.0
+    runs = empty_runs(1, places, len(found))
+    runs.firsts[0] = np.searchsorted(found["place"], np.arange(places + 1))
     runs.starts[0], runs.stops[0], runs.masses[0] = found["start"], found["stop"], found["mass"]
     return float(join_runs(runs, 0, *edges, np.empty(len(found), np.uint32)))

@@ -2,10 +2,10 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import stdtrit
 
 from syntrace.analysis.brain.clusters import earlier_neighbours, observed_clusters
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.stats.verdict import t_threshold
 
 
 class LossMoments:
@@ -30,7 +30,7 @@ class LossMoments:
     ) -> np.ndarray:
         """Each lesion's greatest `cluster_losses`, among its own clusters at the tested points."""
         edges, largest = earlier_neighbours(adjacency), []
-        threshold = -stdtrit(people - 1, vertex_p)
+        threshold = t_threshold(vertex_p, people)
         for lesion, _ in progress.each(range(self._means.shape[2])):
             mean, scatter = self._means[..., lesion].astype(float), self._scatter[..., lesion]
             varied = np.where(tested & (scatter > 0), scatter, np.nan)

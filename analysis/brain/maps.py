@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,17 @@ import numpy as np
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.sources.layout import DIGEST_PREFIX, LAYOUT_FILE
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.files import replacing
+from syntrace.analysis.files import replacing, stamp_of, stamped_digest
 
 _ENDINGS = ("-lh.stc", "-rh.stc")
+_MUST_AGREE = {
+    "measure": "measure",
+    "radius_mm": "patch radius",
+    "controls": "controls",
+    "methods": "time radius or noise normalisation",
+    "period_ms": "period",
+    "reading": "epochs, inverse or channels",
+}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -95,15 +104,36 @@ def source_map_of(estimate: Any, simulated: bool = False) -> SourceMap:
 
 def check_made_on(path: Path, mesh: Mesh) -> None:
     """Channel numbers would pass for vertices, so a map of sensors needs its own layout."""
-    try:
-        made_on = str(json.loads(_about_file(path).read_bytes())["mesh"])
-    except (OSError, ValueError, KeyError, TypeError):
+    if not (made_on := str(_about(path).get("mesh", ""))):
         return  # made elsewhere
     if made_on != mesh.digest and (mesh.is_sensors or made_on.startswith(DIGEST_PREFIX)):
         raise InputError(
             f"{path} was not made on {mesh.name}. A map of sensors needs the {LAYOUT_FILE} that "
             "was written with it as its mesh, and a map of sources needs a cortex."
         )
+
+
+def check_alike(paths: Sequence[Path]) -> None:
+    """Refuse maps that must not be pooled: made in different ways, or one person's twice."""
+    for name, what in _MUST_AGREE.items():
+        known = {path: about[name] for path in paths if name in (about := _about(path))}
+        # The window's exports add the group test's methods to the searchlight's.
+        first = min(known, key=lambda path: len(str(known[path])), default=paths[0])
+        for path, value in known.items():
+            if value != known[first] and not (
+                name == "methods" and str(value).startswith(str(known[first]))
+            ):
+                raise InputError(
+                    f"{path} and {first} differ in their {what}, as their -about.json files say, "
+                    "so they cannot be pooled. Make all the maps with the same settings."
+                )
+    seen: dict[tuple[str, ...], Path] = {}
+    for path in paths:
+        contents = tuple(
+            stamped_digest(stamp_of(file)) for file in stc_pair(path) if file.is_file()
+        )
+        if contents and (twin := seen.setdefault(contents, path)) != path:
+            raise InputError(f"{path} holds the very same map as {twin}. Give each person once.")
 
 
 def write_stc(path: Path, source_map: SourceMap, about: dict[str, object]) -> None:
@@ -129,6 +159,14 @@ def write_stc(path: Path, source_map: SourceMap, about: dict[str, object]) -> No
             temporary.write_text("This map comes from simulated recordings.\n", "utf-8")
     else:
         _simulated_mark(path).unlink(missing_ok=True)
+
+
+def _about(path: Path) -> dict[str, Any]:
+    """Nothing for a map that was made elsewhere."""
+    try:
+        return dict(json.loads(_about_file(path).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def _about_file(path: Path) -> Path:

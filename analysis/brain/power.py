@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -11,10 +11,15 @@ from scipy.optimize import brentq
 
 from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.brain.clusters import cluster_test
+from syntrace.analysis.brain.item_models import ItemDesign
+from syntrace.analysis.brain.item_test import MeasureTest, Resampling
+from syntrace.analysis.brain.mean_ranks import Grid, Person, summed_ranks
+from syntrace.analysis.brain.rdm import model_rdm
 from syntrace.analysis.brain.searchlight import Noise, searchlight
 from syntrace.analysis.brain.simulation import Effect, Simulation, simulated_trials
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.stats.verdict import Verdict, least_within
 from syntrace.analysis.threads import single_threaded_blas, spread
 
 _PILOTS, _STUDIES = 0, 1  # streams of seeds, so that no pilot takes part in a study
@@ -26,7 +31,8 @@ _VARIANCES = tuple(4.0**step for step in range(-3, 4))
 class Design:
     """One effect, and the searchlight that looks for it among these sources and times."""
 
-    model: np.ndarray  # the measure's condensed RDM
+    values: np.ndarray  # the measure's, for each item
+    sets: Sequence[str]
     effect: Effect  # its strength is left to `strength_for`
     sources: np.ndarray  # among the simulator's
     times: int  # that are fitted, from 0 ms
@@ -43,16 +49,14 @@ class Design:
         during = (times >= effect.start_ms) & (times <= effect.end_ms)
         return np.flatnonzero(np.isin(self.sources, near)), np.flatnonzero(during)
 
-    def fits(
-        self,
-        person: tuple[int, ...],
-        strength: float,
-        sources: np.ndarray,
-        patches: sparse.csr_array,
-        threads: int,
-        progress: Progress,
+    @cached_property
+    def model(self) -> np.ndarray:
+        return model_rdm(self.values)
+
+    def trials(
+        self, person: tuple[int, ...], strength: float, sources: np.ndarray, progress: Progress
     ) -> np.ndarray:
-        """(patches, times) of the participant whom those numbers stand for."""
+        """(items, sources, samples) of the participant whom those numbers stand for."""
         items = range(len(self.effect.features))
         seed = np.random.SeedSequence(self.seed, spawn_key=person).generate_state(1, np.uint64)
         recipe = Simulation(
@@ -68,6 +72,12 @@ class Design:
             for item, trial in enumerate(simulated_trials(recipe, items, sources)):
                 progress.check()
                 data[item] = trial
+        return data
+
+    def fits(
+        self, data: np.ndarray, patches: sparse.csr_array, threads: int, progress: Progress
+    ) -> np.ndarray:
+        """(patches, times)."""
         fits = searchlight(
             data,
             patches,
@@ -111,7 +121,8 @@ def strength_for(
         means, still = np.empty(pilots), progress.part(0, 0)
 
         def pilot(number: int) -> None:
-            fits = design.fits((_PILOTS, number), math.sqrt(variance), sources, patches, 1, still)
+            data = design.trials((_PILOTS, number), math.sqrt(variance), sources, still)
+            fits = design.fits(data, patches, 1, still)
             means[number] = fits[:, columns].mean(dtype=np.float64)
 
         spread(pilot, range(pilots), threads, still)
@@ -140,38 +151,69 @@ def simulate_studies(
     sizes: Sequence[int],
     studies: int,
     *,
-    vertex_p: float,
     permutations: int,
     cluster_p: float,
     flip_seed: int,
-    threads: int,
+    over_items: Resampling,
     progress: Progress,
 ) -> Outcomes:
     """Studies share no participant, so counts over them are binomial. Within a study, a smaller
     group is the first part of the largest."""
     mesh, sources, planted = fsaverage(), design.sources, np.ix_(*design.planted())
     patches, adjacency = mesh.patches(sources, design.radius_mm), mesh.adjacency(sources)
+    grid = Grid.over(
+        patches, adjacency, mesh.surfaces["white"][sources], design.times, design.radius_samples
+    )
     found, anywhere = np.zeros((2, studies, len(sizes)), bool)
     means, variances = np.empty((studies, max(sizes))), np.empty(studies)
     maps = np.empty((max(sizes), len(sources), design.times), np.float32)
+    items, threads = ItemDesign(design.sets), over_items.threads
+
+    def read(study: int, fitted: set[int], person: int, part: Progress) -> Person:
+        data = design.trials((_STUDIES, study, person), strength, sources, part)
+        if person not in fitted:
+            maps[person] = design.fits(data, patches, threads, part)
+            fitted.add(person)
+        return Person(data, patches[grid.centres], np.arange(len(data)))
+
     for study, part in progress.each(range(studies)):
         part.update(0, f"Simulated study {study + 1} of {studies}")
-        for person, own in part.part(0, 0.9).each(range(len(maps))):
-            who = (_STUDIES, study, person)
-            maps[person] = design.fits(who, strength, sources, patches, threads, own)
+        shuffled = {size: MeasureTest(design.values, items, over_items) for size in sizes}
+        for size, sums in summed_ranks(
+            partial(read, study, set()),
+            len(maps),
+            items,
+            grid,
+            radius_samples=design.radius_samples,
+            noise=design.noise,
+            shuffles=over_items.count,
+            threads=threads,
+            progress=part.part(0, 0.9),
+        ):
+            if size in shuffled:
+                shuffled[size].add(sums, part.part(0, 0))
         inside = np.array([each[planted] for each in maps], np.float64)
         means[study], variances[study] = inside.mean(axis=(1, 2)), inside.var(0, ddof=1).mean()
-        for place, own in part.part(0.9, 1).each(range(len(sizes))):
+        for (place, size), own in part.part(0.9, 1).each([*enumerate(sizes)]):
             test = cluster_test(
-                maps[: sizes[place]],
+                maps[:size],
                 adjacency,
-                vertex_p=vertex_p,
+                vertex_p=over_items.vertex_p,
                 permutations=permutations,
                 seed=flip_seed,
                 threads=threads,
                 progress=own,
             )
-            significant = 1 + np.flatnonzero(test.p < cluster_p)
-            found[study, place] = np.isin(significant, test.labels[planted]).any()
-            anywhere[study, place] = len(significant) > 0
+            item_p = grid.spread(shuffled[size].evidence(grid.adjacency, own).p)
+            verdict = Verdict(
+                participants=[*map(str, range(size))],
+                items=len(design.sets),
+                sets=len(set(design.sets)),
+                labels=test.labels,
+                p_participants=test.p,
+                p_items=least_within(test.labels, item_p),
+                cluster_p=cluster_p,
+            )
+            found[study, place] = verdict.inside[planted].any()
+            anywhere[study, place] = verdict.inside.any()
     return Outcomes(found, anywhere, means, math.sqrt(variances.mean()))

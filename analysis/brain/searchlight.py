@@ -83,6 +83,35 @@ def stream_fits(
     spread(fit_patches, walk.tasks(), threads, progress)
 
 
+def stream_ranks(
+    data: np.ndarray,
+    patches: sparse.csr_array,
+    radius_samples: int,
+    windows: np.ndarray,
+    controls: RankedModels,
+    take: Callable[[int, np.ndarray], None],
+    *,
+    noise: Noise,
+    threads: int,
+    progress: Progress,
+) -> None:
+    """The data RDMs themselves, at some of the windows.
+
+    Any thread calls `take` with a centre and its float32 (windows, pairs) ranks less the controls,
+    of length 1; zeros where there is no RDM.
+    """
+    walk = _Walk(data, patches, radius_samples, noise, progress, windows)
+    no_models = RankedModels(np.empty((0, 0)), None, len(data))
+
+    def rank_patches(centres: list[int]) -> None:
+        found = walk.through(centres, no_models, keep_ranks=True)
+        for centre, (sums, ranks) in zip(centres, found, strict=True):
+            ranks[np.isnan(sums[:, -1])] = 0
+            take(centre, controls.direction_of_ranks(ranks))
+
+    spread(rank_patches, walk.tasks(), threads, progress)
+
+
 def normalised(data: np.ndarray, noise: Noise) -> np.ndarray:
     """One patch's (items, vertices, samples) as the searchlight sees it, up to scale."""
     items, size, samples = data.shape
@@ -104,6 +133,7 @@ class _Walk:
         radius_samples: int,
         noise: Noise,
         progress: Progress,
+        wanted: np.ndarray | None = None,
     ) -> None:
         self._data, self._noise, self._progress = data, noise, progress
         self._items, _, self._samples = data.shape
@@ -112,7 +142,9 @@ class _Walk:
         self._pairs = self._items * (self._items - 1) // 2
         patches = sparse.csr_array(patches != 0).sorted_indices()
         self.members = np.split(patches.indices, patches.indptr[1:-1])[: patches.shape[0]]
-        self.windows = self._samples - self._window + 1
+        self._rows = np.full(self._samples - self._window + 1, -1)
+        self.windows = len(self._rows if wanted is None else wanted)
+        self._rows[slice(None) if wanted is None else wanted] = np.arange(self.windows)
 
     def tasks(self) -> list[list[int]]:
         vertex_bytes = 8 * self._samples * padded(self._items)
@@ -136,7 +168,19 @@ class _Walk:
                 if self._noise == "covariance":
                     mixing = whitener(signals, patch, items, self._spans(len(patch), len(models)))
                 for start, stop in self._spans(len(patch), len(models)):
-                    slide(signals, patch, mixing, start, stop, models, space, ranking, sums, kept)
+                    slide(
+                        signals,
+                        patch,
+                        mixing,
+                        start,
+                        stop,
+                        models,
+                        space,
+                        ranking,
+                        self._rows,
+                        sums,
+                        kept,
+                    )
             yield sums, kept
 
     def _spans(self, size: int, models: int) -> Iterator[tuple[int, int]]:

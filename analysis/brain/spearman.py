@@ -22,13 +22,14 @@ class RankedModels:
                 raise ValueError(f"{items} items need RDMs of {pairs} pairs, not {np.shape(rdm)}")
             if np.isnan(rdm).any():
                 raise ValueError(f"RDM {row} holds NaN; cut its blank items first")
-            self.ranks[row, :pairs] = _centred_ranks(rdm)
+            self.ranks[row, :pairs] = centred_ranks(rdm)
 
         modelled, controlled = np.split(self.ranks, [self.count])
         # An orthonormal basis for the controls, which may be constant or repeat each other.
         variances, directions = np.linalg.eigh(controlled @ controlled.T)
         kept = variances > 1e-13 * variances.max(initial=0)
         self._to_basis = directions[:, kept] / np.sqrt(variances[kept])
+        self._basis = self._to_basis.T @ controlled
         self._explained = modelled @ controlled.T @ self._to_basis
         self._lengths = _length_left(np.einsum("mp,mp->m", modelled, modelled), self._explained)
 
@@ -47,16 +48,21 @@ class RankedModels:
 
         Its product with a data RDM's ranks, over `lengths`, is their correlation.
         """
-        ranks, controlled = _centred_ranks(rdm).astype(float), self.ranks[self.count :, : len(rdm)]
-        explained = controlled @ ranks @ self._to_basis
-        left = ranks - self._to_basis @ explained @ controlled
-        return np.nan_to_num(left / _length_left(ranks @ ranks, explained))
+        return self.direction_of_ranks(centred_ranks(rdm))
+
+    def direction_of_ranks(self, ranks: np.ndarray) -> np.ndarray:
+        """Likewise for (..., pairs) of `centred_ranks`, in their own precision."""
+        squares = np.einsum("...p,...p", ranks, ranks)
+        controlled = self._basis[:, : ranks.shape[-1]].astype(ranks.dtype, copy=False)
+        explained = ranks @ controlled.T
+        scales = np.nan_to_num(1 / _length_left(squares, explained))[..., None]
+        return np.asarray((ranks - explained @ controlled if len(controlled) else ranks) * scales)
 
 
-def _centred_ranks(values: np.ndarray) -> np.ndarray:
+def centred_ranks(values: np.ndarray) -> np.ndarray:
     """Twice the mean ranks, centred on zero."""
     _, level, ties = np.unique(values, return_inverse=True, return_counts=True)
-    return (2 * np.cumsum(ties) - ties - len(values))[level]
+    return (2 * np.cumsum(ties) - ties - len(values)).astype(float)[level]
 
 
 def _length_left(squares: np.ndarray, explained: np.ndarray) -> np.ndarray:

@@ -83,15 +83,17 @@ def slide(
     models: np.ndarray,
     space: WindowSpace,
     ranking: RankingSpace,
+    rows: np.ndarray,
     sums: np.ndarray,
     kept: np.ndarray,
 ) -> None:
     """Fill `sums` for the windows that end at samples `start` to `stop`, after earlier ones.
 
     signals: (vertices, samples, padded items). whitener: empty for none. models: (models, padded
-    pairs), ranked. sums: (windows, models + 1), the products of the data's ranks with each model
-    and with themselves; the row of a window without ranks is left as it is. kept: float32
-    (windows, pairs), which gets the ranks themselves; empty if they are not wanted.
+    pairs), ranked. rows: (windows,), each one's row in the next two, or -1 to skip it. sums: (rows,
+    models + 1), the products of the data's ranks with each model and with themselves; the row of a
+    window without ranks is left as it is. kept: float32 (rows, pairs), which gets the ranks
+    themselves; empty if they are not wanted.
     """
     window = len(space.levels)
     for sample in range(start, stop):
@@ -100,11 +102,11 @@ def slide(
         if slot == 0 and sample:
             _close_block(len(patch), space)
         _extend_head(values, len(patch), slot, space)
-        if sample < window - 1:
+        if sample < window - 1 or rows[sample - window + 1] < 0:
             continue
         low, high = _correlate(slot, space)
         if low < high:
-            own = sample - window + 1
+            own = rows[sample - window + 1]
             sums[own, len(models)] = rank(space.distances, low, high, ranking, space.ranks)
             for pair in range(kept.shape[1]):
                 kept[own, pair] = space.ranks[pair]

@@ -39,7 +39,15 @@ def add_command(
     if out:
         parser.add_argument("--out", type=Path, required=True, metavar="DIR")
     parser.add_argument("--threads", type=_positive, default=available_threads(), metavar="N")
+    add_settings(parser, settings)
+    return parser
+
+
+def add_settings(parser: argparse.ArgumentParser, settings: type[Settings], but: str = "") -> None:
+    """A flag for each. `but` names a setting that shares another's flag."""
     for field_name, field in settings.model_fields.items():
+        if field_name == but:
+            continue
         choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else None
         default = "" if field.default is None else f" Default: {field.default}."
         parser.add_argument(
@@ -48,7 +56,6 @@ def add_command(
             metavar=None if choices else "N" if field.annotation is int else "X",
             help=f"{field.description}{default}",
         )
-    return parser
 
 
 def add_scheduler_flag(parser: argparse.ArgumentParser) -> None:

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from syntrace.analysis.commands.brain import print_clusters
+from syntrace.analysis.commands.printing import print_clusters
 from syntrace.analysis.commands.shared import add_command, add_scheduler_flag, console_progress, say
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.group import GENERALISES, ONE_PARTICIPANT
+from syntrace.analysis.steps.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.steps.influence import INFLUENCE, Influence
-from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.steps.power import LIMITS, POWER, Power
 from syntrace.analysis.steps.region_fit import REGION_FIT, RegionFit
 from syntrace.analysis.study.brain_state import EffectKey
@@ -20,7 +19,6 @@ from syntrace.analysis.study.example import create_example, is_example
 from syntrace.analysis.study.findings import Findings, load_findings
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.overview import out_of_reach, overview, summary, with_correction
-from syntrace.analysis.study.run_cost import cost_of_item_test
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.survey import survey_study
 from syntrace.analysis.wording import counted
@@ -72,9 +70,6 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Fin
     for task in before.to_run:
         if task.key in folder.results.damaged:
             say(f"The result {task.key} ({', '.join(filter(None, task.slot))}) was damaged.")
-        if task.step is ITEM_TEST and not options.scheduler:
-            cost = cost_of_item_test(study, before.roster, task.epoch).describe(threads)
-            say(f"The item test of {EffectKey(task.measure, task.epoch).name} takes {cost}.")
     run_study(folder, study, threads, console_progress(), log, scheduler=options.scheduler)
     say(f"Computed {counted(len(log.done), 'result')}." if log.done else "Nothing was stale.")
     survey = survey_study(folder, study, Progress())
@@ -84,9 +79,8 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Fin
         for name, fit in findings.fits.items():
             for note in fit.notes:
                 say(f"{name}: {note}")
-        if findings.group:
-            print_clusters(findings.group, findings.clusters)
-            print(f"  {' '.join([GENERALISES, *findings.verdicts[1:]])}")
+        if group := findings.group:
+            print_clusters(group, group.verdict(), findings.table, group.significant.tolist())
         else:
             print(f"  {ONE_PARTICIPANT if findings.fits else 'The study has no recordings.'}")
     if len(outcomes := overview(folder.results, survey)) > 1:
@@ -95,6 +89,9 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Fin
         if warning := out_of_reach(outcomes, method, study.group.cluster_p):
             say(f"Warning: {warning}")
     for task in survey.tasks(INFLUENCE.name, ""):
+        if task.unfounded:
+            print(task.unfounded)
+            continue
         result = folder.results.read(task.key, Influence)
         print(f"Directed influence, calibrated test. {'; '.join(result.lettered)}")
         print(f"  {' '.join([result.verdict('calibrated'), *result.notes])}")
@@ -120,7 +117,7 @@ def _save_picture(path: Path, everything: list[Findings]) -> None:
         if findings.is_contrast or findings.mesh.is_sensors:
             continue
         if (group := findings.group) and len(group.significant):
-            peak = findings.clusters[0]
+            peak = findings.leading
             overlays.append(
                 Overlay(
                     vertices=findings.vertices,

@@ -1,14 +1,12 @@
 """All the group tests, what was recorded, and what was left out of it."""
 
-import math
 from collections import defaultdict
-from dataclasses import replace
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from syntrace.analysis.colours import BLUE, GREY, ORANGE
+from syntrace.analysis.colours import BLUE, GREY, INK, ORANGE
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import references
 from syntrace.analysis.report.clusters import effect_exhibits
@@ -18,7 +16,8 @@ from syntrace.analysis.report.overlap import overlap_exhibit
 from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet, current
 from syntrace.analysis.report.rdms import add_data_rdm, add_model_rdms
 from syntrace.analysis.report.settings import departures_of, in_words
-from syntrace.analysis.steps import group, item_test
+from syntrace.analysis.steps import group
+from syntrace.analysis.steps.group_settings import BOTH_TESTS
 from syntrace.analysis.steps.lesion import LESION
 from syntrace.analysis.steps.region_fit import REGION_FIT
 from syntrace.analysis.steps.rsa import RSA
@@ -59,12 +58,17 @@ def brain_section(store: ResultStore, survey: Survey, progress: Progress) -> Sec
             f"Regions were {'those of ' * bool(study.regions)}{atlas}. Their time courses and "
             "effect sizes, overlaps and RDMs describe the significant clusters, and add no test."
         )
-        strongest = min(found.values(), key=lambda f: (f.clusters[0].p, -f.clusters[0].mass))
+        strongest = min(
+            found.values(), key=lambda f: (f.table["p"][f.leading.cluster - 1], -f.leading.mass)
+        )
         with section.attempting("The data's RDM"):
             add_data_rdm(section, survey, strongest, progress.part(0.4, 1))
     _add_overlap(section, study, found)
-    if current(survey, item_test.ITEM_TEST):
-        section.departures.append(Departure("Item test", "added to the sign flips", "none"))
+    if current(survey, *TESTS, REGION_FIT):
+        section.references.append(references.WINKLER)
+        section.departures.append(
+            Departure("Significance", "over participants and over items", "over participants")
+        )
     add_influence(section, store, survey)
     return section
 
@@ -116,11 +120,9 @@ def _describe_recordings(section: Section, survey: Survey) -> None:
 
 def _only_current(outcome: Outcome) -> Outcome:
     """A test that is out of date still counts in the correction, but shows no number."""
-    if outcome.state != "current":
-        return Outcome(
-            outcome.effect, outcome.state, outcome.item_state, is_contrast=outcome.is_contrast
-        )
-    return outcome if outcome.item_state == "current" else replace(outcome, item_p=math.nan)
+    if outcome.state == "current":
+        return outcome
+    return Outcome(outcome.effect, outcome.state, is_contrast=outcome.is_contrast)
 
 
 def _add_overview(section: Section, store: ResultStore, survey: Survey) -> None:
@@ -140,18 +142,18 @@ def _add_overview(section: Section, store: ResultStore, survey: Survey) -> None:
 
     def draw(figure: Figure) -> None:
         axes, places = figure.subplots(), np.arange(len(outcomes))
-        apart = 0.15 * any(outcome.item_state for outcome in outcomes)
-        for name, field, ink, shift in (
-            ("Sign flips", "p", BLUE, -apart),
-            ("Item test", "item_p", ORANGE, apart),
-        ):
-            if np.isfinite(p := [getattr(o, field) for o in outcomes]).any():
-                axes.plot(p, places + shift, "o", color=ink, mfc="none", ms=5, label=name)
-                if method != "none":
-                    p = [getattr(o, f"corrected_{field}") for o in outcomes]
-                    axes.plot(p, places + shift, "o", color=ink, ms=4, label=f"{name}, {method}")
+        marks = [
+            ("Over participants", "p_participants", "o", BLUE, "none", -0.2),
+            ("Over items", "p_items", "s", ORANGE, "none", 0),
+            (f"Verdict, {method}", "corrected_p", "D", INK, INK, 0.2),
+        ]
+        for name, field, shape, ink, face, shift in marks[: 2 if method == "none" else 3]:
+            p = [getattr(outcome, field) for outcome in outcomes]
+            axes.plot(p, places + shift, shape, color=ink, mfc=face, ms=4, label=name)
         axes.axvline(level, color=GREY, ls="--", label=f"p = {level:g}")
-        axes.set(xscale="log", xlabel="p of the largest cluster", ylim=(len(places) - 0.5, -0.5))
+        axes.set(
+            xscale="log", xlabel="p of the test's best cluster", ylim=(len(places) - 0.5, -0.5)
+        )
         axes.set_xlim(min(axes.get_xlim()[0], 0.008), 1.2)
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter(NullFormatter())
@@ -159,19 +161,17 @@ def _add_overview(section: Section, store: ResultStore, survey: Survey) -> None:
             wrapped(o.effect.name, 48) + f" ({o.state})" * (o.state != "current") for o in outcomes
         ]
         axes.set_yticks(places, names)
-        legend(axes, 3)
+        legend(axes, 4)
 
     rows = [
         row if o.state == "current" else [*row[:3], "", "", *row[5:]]
         for o, row in zip(outcomes, overview.table_rows(outcomes, method), strict=True)
     ]
     hidden = ["start_ms", "end_ms", "peak_region", "tests", "correction", "data"]
-    if not any(outcome.item_state for outcome in outcomes):
-        hidden += ["item_state", "item_p", "corrected_item_p"]
     section.exhibits.append(
         Exhibit(
             "All group tests",
-            f"{summary} A test with no cluster has p = 1. {group.GENERALISES} {CAUTION}",
+            f"{summary} A test with no cluster has p = 1. {BOTH_TESTS} {CAUTION}",
             [Sheet("tests", overview.COLUMNS, rows, len(rows), hidden)],
             draw,
             1.4 + 0.3 * len(outcomes),

@@ -1,4 +1,4 @@
-"""One group test: its clusters, their published figure, their main region, and its item test."""
+"""One group test: its clusters, their published figure, and their main region."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,11 +12,9 @@ from syntrace.analysis.report.maps import draw_cortex, draw_word_lines
 from syntrace.analysis.report.parts import Exhibit, Sheet
 from syntrace.analysis.report.regions import region_exhibit
 from syntrace.analysis.steps.cluster_figure import RegionTrace, mass_over_time, region_traces
-from syntrace.analysis.steps.cluster_table import Cluster
 from syntrace.analysis.steps.group import Group
-from syntrace.analysis.steps.item_test import GENERALISES, ItemResult
 from syntrace.analysis.steps.lesion import Loss
-from syntrace.analysis.study.brain_views import CAUTION
+from syntrace.analysis.study.brain_views import CAUTION, TABLE_KEY
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.word_lines import WordLine, word_lines
@@ -27,34 +25,24 @@ _MOST_NAMED = 6
 
 def effect_exhibits(findings: Findings, study: Study, missing: list[str]) -> list[Exhibit]:
     """Of a current group test. What cannot be drawn is added to `missing`."""
-    group, status, name = findings.group, findings.item_status, findings.effect.name
+    group, name = findings.group, findings.effect.name
     assert group
-    shuffled = findings.item_test if status and status.state == "current" else None
     numbers, times = group.significant.tolist(), group.times_ms
-    caption = (
-        f"Sign flips ({group.labellings:,}) from {times[0]:g} to {times[-1]:g} ms: "
-        f"{group.verdict()} These p are not corrected for the study's other tests."
-    )
+    caption = f"Tested from {times[0]:g} to {times[-1]:g} ms. {group.verdict()} {TABLE_KEY}"
     if isinstance(group, Loss):
-        caption = (
-            f"The intact fit less the lesioned one. {caption} {group.random_verdict()}".strip()
-        )
-    if shuffled:
-        caption += f" Item test: {shuffled.verdict(group.cluster_p)}"
-    elif numbers:
-        caption += " With no item test, the result holds for these very items."
-    sheets = [cluster_sheet(findings, shuffled, study.reporting.marginal_p)]
+        caption = f"The intact fit less the lesioned one. {caption}"
+    sheets = [cluster_sheet(findings, study.reporting.marginal_p)]
     shows = [record.key for record in findings.records.values()]
     if not numbers:
         caption += " Finding no cluster does not show that there is no effect."
-        courses = _courses(group, [1][: len(group.p)])
+        courses = _courses(group, group.leading)
         sheets.append(_course_sheet(group, courses))
 
-        def draw_largest(figure: Figure) -> None:
+        def draw_leading(figure: Figure) -> None:
             _draw_courses(figure.subplots(), group, courses, [])
 
-        draw = draw_largest if courses else None
-        caption += " The figure shows the largest cluster, which is not significant." * bool(draw)
+        draw = draw_leading if courses else None
+        caption += " The figure shows the cluster with the least p." * bool(draw)
         exhibits = [Exhibit(name, caption, sheets, draw, 1.9, group.simulated, shows)]
     else:
         try:
@@ -94,26 +82,16 @@ def effect_exhibits(findings: Findings, study: Study, missing: list[str]) -> lis
         exhibits = [Exhibit(name, caption, sheets, draw_clusters, 6.6, group.simulated, shows)]
         for trace in traces[:1]:
             exhibits += filter(None, [region_exhibit(findings, trace.name, regions[trace.name])])
-    if shuffled and status and status.record:
-        exhibits.append(_item_test(name, group, shuffled, status.record.key))
     return exhibits
 
 
-def cluster_sheet(findings: Findings, shuffled: ItemResult | None, marginal_p: float) -> Sheet:
-    reported, rows = findings.reported(marginal_p), []
-    for cluster in findings.clusters:
-        number = cluster.cluster
-        verdict = "marginal" if findings.is_marginal(number) else "significant"
-        rows.append(
-            [
-                *cluster[:-1],
-                findings.mesh.number_in_hemisphere(cluster.peak_vertex),
-                verdict if number in reported else "not significant",
-                *([shuffled.p[number - 1]] if shuffled else []),
-            ]
-        )
-    columns = [*Cluster._fields, "by_sign_flips", *["item_p"] * bool(shuffled)]
-    return Sheet("clusters", columns, rows, len(reported), ("peak_vertex",))
+def cluster_sheet(findings: Findings, marginal_p: float) -> Sheet:
+    """The page prints those that the window lists."""
+    table, shown = findings.table, findings.listed(marginal_p)
+    rows = [*zip(*table.values(), strict=True)]
+    rows.sort(key=lambda row: row[0] not in shown)
+    hidden = ("sign", "cohens_d", "peak_ms", "peak_t", "peak_hemisphere", "peak_vertex")
+    return Sheet("clusters", [*table], rows, len(shown), hidden)
 
 
 def _courses(group: Group, numbers: list[int]) -> dict[int, np.ndarray]:
@@ -187,23 +165,3 @@ def _draw_courses(
     draw_word_lines(axes, lines)
     axes.set(xlabel="Time (ms)", ylabel="Cluster t-mass", xlim=_edges(group))
     legend(axes)
-
-
-def _item_test(name: str, group: Group, shuffled: ItemResult, key: str) -> Exhibit:
-    def draw(figure: Figure) -> None:
-        axes = figure.subplots()
-        counts, edges = np.histogram(shuffled.null, 40)
-        label = "Largest mass of each order"
-        axes.bar(edges[:-1], counts, np.diff(edges), align="edge", color=GREY, label=label)
-        for at in range(min(len(group.p), max(len(group.significant), 1), _MOST_NAMED)):
-            label = f"Cluster {at + 1}: item p = {shuffled.p[at]:.3g}"
-            axes.axvline(group.masses[at], color=colour(at), label=label)
-        axes.set(xlabel="Cluster t-mass", ylabel="Orders")
-        legend(axes, 3)
-
-    caption = (
-        f"{shuffled.verdict(group.cluster_p)} The {len(shuffled.null):,} orders of the measure "
-        f"include the observed one, the first. {GENERALISES}"
-    )
-    sheet = Sheet("null", ("order", "largest_mass"), list(enumerate(shuffled.null.tolist(), 1)))
-    return Exhibit(f"Item test: {name}", caption, [sheet], draw, 2.2, shuffled.simulated, [key])

@@ -11,10 +11,9 @@ from syntrace.analysis.report.maps import colour_scale, draw_cortex
 from syntrace.analysis.report.parts import Exhibit, Section, current
 from syntrace.analysis.report.region_fit import region_fit_exhibit
 from syntrace.analysis.steps.comparison import COMPARISON, DOUBLED, LETTERED, Comparison
-from syntrace.analysis.steps.group import GENERALISES
 from syntrace.analysis.steps.region_fit import REGION_FIT, RegionFit
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.brain_views import CAUTION
+from syntrace.analysis.study.brain_views import CAUTION, TABLE_KEY
 from syntrace.analysis.study.circularity import circularity
 from syntrace.analysis.study.findings import Findings, load_findings, on_one_scale
 from syntrace.analysis.study.store import ResultStore
@@ -70,13 +69,12 @@ def _two_measures(
         + " ".join(
             f"{name}: {group.verdict()}" for name, group in zip(LETTERED, groups, strict=True)
         )
-        + f" {DOUBLED} {groups[0].notes[0]} These p are not corrected for the study's other tests. "
-        f"{GENERALISES} {CAUTION}"
+        + f" {DOUBLED} {groups[0].notes[0]} {TABLE_KEY} {CAUTION}"
     )
     sheets = [
         sheet._replace(name=f"{letters.replace('>', 'over')} {sheet.name}")
         for (letters, own), overlay in zip(lettered, overlays, strict=True)
-        for sheet in (cluster_sheet(own, None, marginal_p), mass_sheet(own, overlay.values))
+        for sheet in (cluster_sheet(own, marginal_p), mass_sheet(own, overlay.values))
     ]
     title = EffectKey(
         f"{comparison.one} (A) against {comparison.other} (B)", comparison.epoch

@@ -31,38 +31,38 @@ def lesion_section(store: ResultStore, survey: Survey, progress: Progress) -> Se
 
 
 def _loss(name: str, loss: Loss, layer_key: str) -> Exhibit:
-    times, (means, sems), count = loss.times_ms, loss.mean_courses(1), len(loss.random_losses)
-    which = "Cluster 1" if len(loss.significant) else "The largest cluster (not significant)"
+    [number], times, count = loss.leading, loss.times_ms, len(loss.random_losses)
+    at, (means, sems) = number - 1, loss.mean_courses(number)
+    which = f"Cluster {number}" + ("" if len(loss.significant) else " (not significant)")
 
     def draw(figure: Figure) -> None:
         course, among = figure.subplots(1, 2, width_ratios=(2, 1))
-        inside = (loss.labels == 1).any(axis=0)
+        inside = (loss.labels == number).any(axis=0)
         styles = ("Intact", BLUE, "-"), ("Lesioned", ORANGE, "--")
         for (label, ink, dash), mean, sem in zip(styles, means, sems, strict=True):
             course.fill_between(times, mean - sem, mean + sem, color=ink, alpha=0.2, lw=0)
             course.plot(times, mean, dash, color=ink, label=f"{label} ± SEM")
         course.plot(times[inside], means[0, inside], "o", color=INK, ms=2, label="In the cluster")
         course.axhline(0, color=GREY, lw=0.6)
-        course.set(xlabel="Time (ms)", ylabel=loss.fit_label, title=f"{which}: p = {loss.p[0]:.3g}")
+        course.set(
+            xlabel="Time (ms)", ylabel=loss.fit_label, title=f"{which}: p = {loss.p[at]:.3g}"
+        )
         among.plot(np.linspace(-0.3, 0.3, count), loss.random_losses, "o", color=GREY)
-        among.plot([1], loss.losses[:1], "o", color=ORANGE, ms=6)
+        among.plot([1], [loss.losses[at]], "o", color=ORANGE, ms=6)
         among.set_xticks([0, 1], [f"{count} random", "Chosen"])
-        among.set_title(f"Against random lesions: p = {loss.random_p[0]:.3g}" * bool(count))
+        among.set_title(f"Against random lesions: p = {loss.random_p[at]:.3g}" * bool(count))
         among.set(xlim=(-0.5, 1.5), ylabel="Summed loss (ρ)")
         legend(course)
 
     caption = (
         "Left: the mean fit over participants and over the cluster's sources. They were chosen for "
         "their loss, so the gap tends to be too wide. Right: the loss summed over the cluster, and "
-        f"each random lesion's greatest. {loss.random_verdict()}"
+        "each random lesion's greatest."
     )
-    random_p = loss.random_p if count else np.full(len(loss.p), np.nan)
-    losses = zip(range(1, len(loss.p) + 1), loss.p, loss.losses, random_p, strict=True)
+    losses = zip(range(1, len(loss.p) + 1), loss.p, loss.losses, loss.random_p, strict=True)
     random = zip(map(unit_ranges, loss.random_units.tolist()), loss.random_losses, strict=True)
     sheets = [
-        Sheet(
-            "losses", ("cluster", "p", "summed_loss", "random_p"), [*losses], len(loss.significant)
-        ),
+        Sheet("losses", ("cluster", "p", "summed_loss", "random_p"), [*losses]),
         Sheet(
             "fits",
             ("time_ms", "intact", "lesioned", "intact_sem", "lesioned_sem"),

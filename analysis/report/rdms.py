@@ -57,7 +57,7 @@ def add_model_rdms(
 
 def add_data_rdm(section: Section, survey: Survey, findings: Findings, progress: Progress) -> None:
     """At the peak of the largest cluster. It reads each recording of that epoch once."""
-    group, peak, settings = findings.group, findings.clusters[0], survey.study.searchlight
+    group, peak, settings = findings.group, findings.leading, survey.searchlight
     assert group
     items, patches = _ordered(survey), []
     tasks = survey.tasks(RSA.name, *findings.effect)

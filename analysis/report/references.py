@@ -24,3 +24,7 @@ NILI = (
     "Nili, Wingfield, Walther, Su, Marslen-Wilson and Kriegeskorte (2014). A toolbox for "
     "representational similarity analysis. PLoS Computational Biology 10."
 )
+WINKLER = (
+    "Winkler, Webster, Vidaurre, Nichols and Smith (2015). Multi-level block permutation. "
+    "NeuroImage 123."
+)

@@ -25,7 +25,7 @@ def region_fit_exhibit(
         ]
         for axes in maps:
             _draw_layers(axes, found)
-        mean, sem, inside = found.mean[best], found.sem[best], found.significant[best]
+        mean, sem, inside = found.mean[best], found.sem[best], found.inside[best]
         name = f"Layer {found.layers[best]}" if any(found.layers) else "Mean"
         course.fill_between(times, *found.ceiling, color=PALE, alpha=0.3, lw=0)
         course.plot(times, found.ceiling[0], color=GREY, lw=0.8, label="Noise ceiling, lower bound")
@@ -56,7 +56,7 @@ def _draw_layers(axes: Axes, found: RegionFit) -> None:
     extent = times[0] - step / 2, times[-1] + step / 2, count - 0.5, -0.5
     style = {"aspect": "auto", "interpolation": "none", "clim": (-most, most)}
     image = axes.imshow(found.mean, "RdBu_r", extent=extent, **style)  # type: ignore[arg-type]
-    lines = np.pad(borders(found.significant), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
+    lines = np.pad(borders(found.inside), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
     axes.plot(times[0] + step * lines[..., 0].ravel(), lines[..., 1].ravel(), color=INK, lw=0.7)
     every = slice(None, None, 1 + count // 14)
     axes.set_yticks(range(count)[every], found.layers[every])

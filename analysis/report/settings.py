@@ -4,10 +4,13 @@ from syntrace.analysis.brain.sources.choices import Cut
 from syntrace.analysis.report.parts import Departure
 from syntrace.analysis.settings import Settings
 from syntrace.analysis.steps.influence_settings import InfluenceSettings
+from syntrace.analysis.steps.recorded import PUBLISHED_RADIUS_MM
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 
 # Elsewhere, a setting whose help names a published value has that value as its default.
 _NOT_THE_DEFAULT: dict[tuple[type[Settings], str], object] = {
     (InfluenceSettings, "choice"): "published search",
+    (SearchlightSettings, "radius_mm"): PUBLISHED_RADIUS_MM,
     (Cut, "delay_ms"): 26.0,
 }
 

@@ -15,13 +15,13 @@ from syntrace.analysis.scripting.frames import Parts, long_table, rows_table
 from syntrace.analysis.scripting.live import Live, item_inputs
 from syntrace.analysis.scripting.snapshot import Snapshot
 from syntrace.analysis.steps import rdms
+from syntrace.analysis.steps.cluster_table import hemisphere_of
 from syntrace.analysis.steps.group import GROUP, Group
-from syntrace.analysis.steps.item_test import ItemResult
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.recorded import read_recorded
 from syntrace.analysis.steps.rsa import RSA, FitRequest
 from syntrace.analysis.study import overview
-from syntrace.analysis.study.brain_views import RegionCourse, hemisphere_of
+from syntrace.analysis.study.brain_views import RegionCourse
 from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.measures import measure_sources
 from syntrace.analysis.study.state import Study
@@ -37,13 +37,11 @@ def _overview(snapshot: Snapshot) -> Parts:
     outcomes = overview.overview(snapshot.folder.results, snapshot.survey)
     rows = overview.table_rows(overview.with_correction(outcomes, method), method)
     tests = rows_table(overview.COLUMNS, rows)
-    return {"tests": tests.drop(columns=["state", "item_state", "data"])}
+    return {"tests": tests.drop(columns=["state", "data"])}
 
 
 def _every_test(snapshot: Snapshot, _: Options) -> list[Task]:
-    return [
-        task for task in snapshot.survey.status if issubclass(task.step.result, Group | ItemResult)
-    ]
+    return [task for task in snapshot.survey.status if issubclass(task.step.result, Group)]
 
 
 def _region(snapshot: Snapshot, *, measure: str, region: str, epoch: str = "") -> Parts:
@@ -108,7 +106,7 @@ def _data_rdm(
     hemisphere: Literal["left", "right", ""] = "",
     epoch: str = "",
 ) -> Parts:
-    settings, patches = snapshot.study.searchlight, []
+    settings, patches = snapshot.survey.searchlight, []
     centre = _shared_number(snapshot.mesh, hemisphere, vertex)
     for task in _fits(snapshot, {"measure": measure, "epoch": epoch, "participants": participants}):
         if task.problem:  # a fit stays current while its recording's drive is away

@@ -15,6 +15,7 @@ from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.scripting.results import LIVE, inputs_of, tasks_of
 from syntrace.analysis.scripting.snapshot import Snapshot, with_needs
 from syntrace.analysis.settings import Settings
+from syntrace.analysis.study.findings import TESTS, current_tests
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.task import Task
 
@@ -48,6 +49,8 @@ def write_script(snapshot: Snapshot, address: Address) -> str:
     tasks = tasks_of(snapshot, address)
     snapshot.check_current(tasks)
     read = LIVE[address.name].settings if address.name in LIVE else ()
+    if _is_corrected(address, tasks):
+        read = ("reporting",)
     study = _narrowed(snapshot, address, tasks, {*read, *_NOT_IN_KEYS})
     context = {"folder": snapshot.folder.path}
     own = [task.settings for task in with_needs(tasks)]
@@ -72,7 +75,13 @@ def write_script(snapshot: Snapshot, address: Address) -> str:
 
 def _narrowed(snapshot: Snapshot, address: Address, tasks: list[Task], kept: set[str]) -> Study:
     """Less all that can go without changing a key, so that the script computes nothing else."""
-    keys, study = [task.key for task in tasks], snapshot.study
+    study = snapshot.study
+
+    def keys(of: Snapshot, found: list[Task]) -> object:
+        family = current_tests(of.survey) if _is_corrected(address, tasks) else {}
+        return [task.key for task in found], [task and task.key for task in family.values()]
+
+    wanted = keys(snapshot, tasks)
 
     def attempt(name: str, value: object) -> None:
         nonlocal study
@@ -81,7 +90,7 @@ def _narrowed(snapshot: Snapshot, address: Address, tasks: list[Task], kept: set
             with suppress(InputError, ValidationError):
                 less = replace(snapshot, study=study.edited(**{name: value}))
                 found = tasks_of(less, address)
-                if [task.key for task in found] == keys and _faults(found) <= _faults(tasks):
+                if keys(less, found) == wanted and _faults(found) <= _faults(tasks):
                     study = less.study
 
     for name, value in _likely_cuts(study, with_needs(tasks)):
@@ -93,6 +102,11 @@ def _narrowed(snapshot: Snapshot, address: Address, tasks: list[Task], kept: set
             for entry in entries:
                 attempt(name, tuple(each for each in getattr(study, name) if each != entry))
     return study
+
+
+def _is_corrected(address: Address, tasks: list[Task]) -> bool:
+    """A table of clusters has their p corrected across the study's other tests."""
+    return address.name not in LIVE and tasks[0].step in TESTS
 
 
 def _faults(tasks: list[Task]) -> set[str]:

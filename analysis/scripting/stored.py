@@ -15,18 +15,17 @@ from syntrace.analysis.lstm.syntax import DepthRegression
 from syntrace.analysis.scripting.frames import Parts, long_table, marked, mne_map, rows_table
 from syntrace.analysis.scripting.snapshot import Snapshot
 from syntrace.analysis.steps import power
-from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters
+from syntrace.analysis.steps.cluster_table import hemisphere_of
 from syntrace.analysis.steps.depth import DepthRequest
 from syntrace.analysis.steps.group import Group
 from syntrace.analysis.steps.influence import Influence
 from syntrace.analysis.steps.influence_tables import link_table
-from syntrace.analysis.steps.item_test import ItemResult
 from syntrace.analysis.steps.lesion import Loss
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.region_fit import RegionFit, RegionSettings
 from syntrace.analysis.steps.word_measure import WordValues, unknown_note
-from syntrace.analysis.study.brain_views import hemisphere_of
 from syntrace.analysis.study.circularity import circularity
+from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.task import Task
 
 
@@ -68,24 +67,29 @@ def _map(result: SourceMap, snapshot: Snapshot, _: Task) -> Parts:
 
 def _group(group: Group, snapshot: Snapshot, task: Task) -> Parts:
     mesh = snapshot.mesh
-    clusters = rows_table(Cluster._fields, describe_clusters(group, mesh))
-    peaks = clusters.pop("peak_vertex")
-    clusters["peak_hemisphere"] = [hemisphere_of(mesh, vertex) for vertex in peaks]
-    clusters["peak_vertex"] = [mesh.number_in_hemisphere(vertex) for vertex in peaks]
-    clusters["significant"] = group.p < group.cluster_p
+    findings = load_findings(snapshot.folder.results, snapshot.survey, task.measure, task.epoch)
+    clusters = pd.DataFrame(findings.table).astype({"significant": bool})
     labels = mne_map(group.with_values(group.labels), mesh)
     design = rows_table(
-        ("participants", "sign_flips", "threshold_t", "cluster_p"),
-        [(len(group.participants), group.labellings, group.threshold, group.cluster_p)],
+        ("participants", "sign_flips", "threshold_t", "cluster_p", "items", "sets"),
+        [
+            (
+                len(group.participants),
+                group.labellings,
+                group.threshold,
+                group.cluster_p,
+                group.items,
+                group.sets,
+            )
+        ],
     )
     return {**_map(group, snapshot, task), "labels": labels, "clusters": clusters, "design": design}
 
 
 def _loss(loss: Loss, snapshot: Snapshot, task: Task) -> Parts:
     parts, lesions = _group(loss, snapshot, task), {"lesion": _from_one(loss.random_losses)}
-    random_p = loss.random_p if len(loss.random_losses) else np.nan
     return parts | {
-        "clusters": parts["clusters"].assign(loss=loss.losses, random_p=random_p),
+        "clusters": parts["clusters"].assign(loss=loss.losses),
         "intact": mne_map(loss.with_values(loss.intact), snapshot.mesh),
         "lesioned": mne_map(loss.with_values(loss.lesioned), snapshot.mesh),
         "null": long_table(lesions, largest_loss=loss.random_losses),
@@ -101,20 +105,14 @@ def _region_fit(fit: RegionFit, snapshot: Snapshot, task: Task) -> Parts:
         "layer": [int(layer) if layer else np.nan for layer in fit.layers],
         **times,
     }
-    p = np.append(np.nan, fit.p)[fit.labels]
-    tests = long_table(points, mean=fit.mean, sem=fit.sem, t=fit.t, cluster=fit.labels, p=p)
+    tests = long_table(
+        points, mean=fit.mean, sem=fit.sem, t=fit.t, cluster=fit.labels, **fit.p_at_points
+    )
     return {
         "fits": long_table({"participant": fit.participants, **points}, fit=fit.fits),
-        "tests": tests.assign(significant=fit.significant.ravel()),
+        "tests": tests.assign(significant=fit.inside.ravel()),
         "ceiling": long_table(times, lower=fit.ceiling[0], upper=fit.ceiling[1]),
         "notes": [*fit.notes, *filter(None, [warning])],
-    }
-
-
-def _item_test(result: ItemResult, *_: object) -> Parts:
-    return {
-        "clusters": long_table({"cluster": _from_one(result.p)}, p=result.p),
-        "null": long_table({"order": _from_one(result.null)}, largest_mass=result.null),
     }
 
 
@@ -207,7 +205,6 @@ _KINDS: dict[type, Callable[[Any, Snapshot, Task], Parts]] = {
     Group: _group,
     Loss: _loss,
     RegionFit: _region_fit,
-    ItemResult: _item_test,
     Influence: _influence,
     power.Power: _power,
     Sweep: _sweep,

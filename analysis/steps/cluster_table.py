@@ -1,20 +1,19 @@
 """A group result's clusters, described one by one."""
 
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from syntrace.analysis.brain.mesh import Mesh
-from syntrace.analysis.steps.group import Group
+from syntrace.analysis.stats.verdict import Verdict
+from syntrace.analysis.steps.sign_flips import Clusters
 from syntrace.analysis.tables import write_table
 
 
 class Cluster(NamedTuple):
     cluster: int
     mass: float
-    p: float
     start_ms: float
     end_ms: float
     vertices: int
@@ -24,7 +23,7 @@ class Cluster(NamedTuple):
     peak_vertex: int  # in the mesh's shared numbering
 
 
-def describe_clusters(group: Group, mesh: Mesh, most: int | None = None) -> list[Cluster]:
+def describe_clusters(group: Clusters, mesh: Mesh, most: int | None = None) -> list[Cluster]:
     """Every cluster or the first few, the largest mass first."""
     vertices, times = mesh.locate(group.left, group.right, "The result"), group.times_ms
     sources, samples = np.nonzero(group.labels)
@@ -37,7 +36,6 @@ def describe_clusters(group: Group, mesh: Mesh, most: int | None = None) -> list
             Cluster(
                 cluster=index + 1,
                 mass=float(group.masses[index]),
-                p=float(group.p[index]),
                 start_ms=float(times[samples[points].min()]),
                 end_ms=float(times[samples[points].max()]),
                 vertices=len(set(sources[points].tolist())),
@@ -50,17 +48,46 @@ def describe_clusters(group: Group, mesh: Mesh, most: int | None = None) -> list
     return clusters
 
 
-def write_clusters(
-    path: Path,
-    clusters: Sequence[Cluster],
-    mesh: Mesh,
-    simulated: bool,
-    more: Mapping[str, Sequence[str | float]] | None = None,
-) -> None:
-    """`more` holds further columns."""
-    more = {**(more or {}), **({"data": ["simulated"] * len(clusters)} if simulated else {})}
-    rows: list[Sequence[str | float]] = [
-        [*cluster[:-1], mesh.number_in_hemisphere(cluster.peak_vertex), *rest]
-        for cluster, *rest in zip(clusters, *more.values(), strict=True)
-    ]
-    write_table(path, (*Cluster._fields, *more), rows)
+def cluster_columns(found: Clusters, mesh: Mesh) -> dict[str, list[Any]]:
+    """Every table of clusters has these. Without a `Verdict`, p is that over participants."""
+    clusters = describe_clusters(found, mesh)
+    tests = {"p": found.p_participants, "p_participants": found.p_participants}
+    if isinstance(found, Verdict):
+        tests = {"p": found.p, **found.hurdles, "significant": found.p < found.cluster_p}
+    numbers = {**tests, "effect_size": found.effect_sizes, "cohens_d": found.cohens_d}
+    places = {name: [getattr(each, name) for each in clusters] for name in Cluster._fields}
+    peaks = places.pop("peak_vertex")
+    return {
+        "cluster": places.pop("cluster"),
+        "sign": [1] * len(clusters),
+        "mass": places.pop("mass"),
+        **{name: values.tolist() for name, values in numbers.items()},
+        **places,
+        "peak_hemisphere": [hemisphere_of(mesh, vertex) for vertex in peaks],
+        "peak_vertex": [mesh.number_in_hemisphere(vertex) for vertex in peaks],
+    }
+
+
+def with_correction(columns: dict[str, list[Any]], corrected_p: np.ndarray) -> dict[str, list[Any]]:
+    """It follows the column that says whether a cluster is significant."""
+    named = [*columns.items()]
+    named.insert([*columns].index("significant") + 1, ("corrected_p", corrected_p.tolist()))
+    return dict(named)
+
+
+def labelled(columns: dict[str, list[Any]], **labels: str) -> dict[str, list[Any]]:
+    """With a further column for each label that is not blank."""
+    count = len(columns["cluster"])
+    return columns | {name: [text] * count for name, text in labels.items() if text}
+
+
+def write_columns(path: Path, *tables: dict[str, list[Any]]) -> None:
+    """One below the other."""
+    write_table(
+        path, [*tables[0]], (row for own in tables for row in zip(*own.values(), strict=True))
+    )
+
+
+def hemisphere_of(mesh: Mesh, vertex: int) -> str:
+    """Blank for a sensor."""
+    return "" if mesh.is_sensors else "left" if vertex < mesh.left_count else "right"

@@ -1,30 +1,22 @@
-"""What lesions, comparisons and regions share: their settings, and everyone's common points."""
+"""An epoch's participants with their items, and the points that they have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.mesh import Mesh
-from syntrace.analysis.settings import Settings, setting
-from syntrace.analysis.steps.group import GROUP, GroupRequest, GroupSettings, common_points
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.recorded import Recorded, samples_to_read
-from syntrace.analysis.steps.rsa import RSA, checked_rdm
+from syntrace.analysis.steps.rsa import checked_rdm
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
+from syntrace.analysis.steps.sign_flips import MapsRequest, common_points
 
-
-class BrainSettings(Settings, frozen=True):
-    """The study's own, gathered so that they enter a result's key and methods."""
-
-    searchlight: SearchlightSettings = setting(SearchlightSettings(), "Searchlight", "")
-    group: GroupSettings = setting(GroupSettings(), "Group test", "")
-
-    @property
-    def shared_methods(self) -> str:
-        return f"{RSA.methods(self.searchlight)} {GROUP.methods(self.group)}"
+if TYPE_CHECKING:
+    from syntrace.analysis.brain.item_models import ItemDesign
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +25,8 @@ class Cohort:
 
     people: Sequence[Participant]
     controls: Sequence[Measure]
+    sets: Mapping[str, str]  # by id
+    notes: Sequence[str] = ()  # on who was left out
 
     @property
     def mesh(self) -> Mesh:
@@ -42,6 +36,19 @@ class Cohort:
     def simulated(self) -> bool:
         return any(person.contents.simulated for person in self.people)
 
+    def items_of(self, measures: Sequence[Measure]) -> tuple[str, ...]:
+        """The sorted ids that someone has, and that have values of these and of the controls."""
+        heard = {item for person in self.people for item in person.match.trials}
+        return tuple(sorted(heard.intersection(*(m.filled() for m in (*measures, *self.controls)))))
+
+    def count_sets(self, ids: Sequence[str]) -> int:
+        return len({self.sets[item] for item in ids})
+
+    def design(self, ids: Sequence[str]) -> "ItemDesign":
+        from syntrace.analysis.brain.item_models import ItemDesign
+
+        return ItemDesign([self.sets[item] for item in ids], [m.of(ids) for m in self.controls])
+
     def control_rdms(self, recorded: Recorded) -> np.ndarray | None:
         name = recorded.participant.name
         rdms = [checked_rdm(control, recorded.ids, name) for control in self.controls]
@@ -50,7 +57,7 @@ class Cohort:
     def frame(self, settings: SearchlightSettings) -> tuple[SourceMap, list[str]]:
         """A blank map of the sources and times that everyone will have a fit at, with notes."""
         maps = {person.name: _blank_map(settings, person) for person in self.people}
-        vertices, times, values, notes = common_points(GroupRequest(maps, self.mesh))
+        vertices, times, values, notes = common_points(MapsRequest(maps, self.mesh))
         left, right = self.mesh.split(vertices)
         frame = SourceMap(
             left=left,

@@ -10,13 +10,16 @@ from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import setting
-from syntrace.analysis.steps.cohort import BrainSettings, Cohort
-from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
+from syntrace.analysis.steps.cohort import Cohort
+from syntrace.analysis.steps.group import Group
+from syntrace.analysis.steps.group_settings import NOW_OVER_ITEMS, BrainSettings
+from syntrace.analysis.steps.item_test import ItemPass
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.recorded import read_recorded
 from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, checked_rdm
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
+from syntrace.analysis.steps.sign_flips import MapsRequest, sign_flips
 from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted
 
@@ -94,28 +97,33 @@ def _run(
     cohort = requests[0].cohort
     pairs = {
         person.name: _paired(settings.searchlight, requests[0], person, threads, part)
-        for person, part in progress.part(0, 0.3).each(cohort.people)
+        for person, part in progress.part(0, 0.1).each(cohort.people)
     }
     likeness = np.mean([pair.likeness for pair in pairs.values()])
     notes = [f"The two measures' RDMs correlate at ρ = {likeness:.2f}."]
     if refitted := sum(pair.refitted for pair in pairs.values()):
         people = counted(refitted, "participant")
         notes.append(f"For {people}, both were fitted again on just the items that both have.")
-    for request, part in progress.part(0.3, 1).each(requests):
-        tails = request.question.tails
-        level = settings.group.model_copy(update={"cluster_p": settings.group.cluster_p / tails})
-        maps = {name: pair.answer(request.question) for name, pair in pairs.items()}
-        [group] = GROUP.run(level, [GroupRequest(maps, cohort.mesh)], threads, part)
-        yield replace(
-            group,
-            p=np.minimum(tails * group.p, 1),
-            cluster_p=settings.group.cluster_p,
-            notes=[
-                *notes,
-                *["This test's p are doubled, for its two directions."] * (tails > 1),
-                *group.notes,
-            ],
+    questions, measures = [request.question for request in requests], requests[0].measures
+    over_items = ItemPass(settings, cohort, cohort.items_of([*measures.values()]), threads)
+    flipped, tests = [], []
+    for question, part in progress.part(0.1, 0.3).each(questions):
+        maps = {name: pair.answer(question) for name, pair in pairs.items()}
+        request = MapsRequest(maps, cohort.mesh, question.tails)
+        clusters = sign_flips(settings.group, request, threads, part)
+        doubled = (
+            ["This test's p are doubled, for its two directions."] if question.tails > 1 else []
         )
+        flipped.append(replace(clusters, notes=[*notes, *doubled, *clusters.notes]))
+        one, other = measures[question.one], measures[question.other]
+        tests.append(
+            over_items.of_difference(one, other)
+            if question.kind == "better"
+            else over_items.of_measure(one, beyond=[other])
+        )
+    found = over_items.run(tests, flipped[0], progress.part(0.3, 1))
+    for question, clusters, evidence in zip(questions, flipped, found, strict=True):
+        yield Group(**Group.fields_of(settings, clusters, evidence, over_items, question.tails))
 
 
 def _paired(
@@ -159,10 +167,11 @@ def _methods(settings: ComparisonSettings) -> str:
         if kind == "better"
         else f'fit of "{one}" with "{other}" partialled out, by partial Spearman correlation'
     )
+    over_items = settings.jackknife_methods if kind == "better" else settings.shuffle_methods
     return (
         f"On the items that have both measures, the group test was of each participant's {what}. "
-        f"{settings.shared_methods}"
+        f"{settings.methods(over_items)}"
     )
 
 
-COMPARISON = Step("comparison", 1, Group, _run, _methods, remote=True)
+COMPARISON = Step("comparison", 2, Group, _run, _methods, remote=True, revised=NOW_OVER_ITEMS)

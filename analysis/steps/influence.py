@@ -12,8 +12,8 @@ from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.group import GroupRequest, common_points
 from syntrace.analysis.steps.influence_settings import MOST_FACTORS, InfluenceSettings
+from syntrace.analysis.steps.sign_flips import MapsRequest, common_points
 from syntrace.analysis.steps.step import Step, one_by_one
 from syntrace.analysis.wording import counted
 
@@ -187,7 +187,7 @@ def _common_fits(
         for name, own in request.effects.items()
         for person in participants
     }
-    vertices, times, fits, notes = common_points(GroupRequest(maps, request.mesh))
+    vertices, times, fits, notes = common_points(MapsRequest(maps, request.mesh))
     for name, own in zip(maps, fits, strict=True):
         known = own[np.isfinite(own)]
         if not known.size or known.max() <= max(0, known.min()):
@@ -257,7 +257,8 @@ def _methods(settings: InfluenceSettings) -> str:
         f"time (one-tailed paired t across participants, p < {DIRECTION_P:g}). "
         f"A p below {TAIL_P:g} was refined by a generalised Pareto tail, and "
         f"the false discovery rate over all links was held at {settings.false_discovery_rate:g}. "
-        "The tests generalise over participants, not sentences."
+        "Both effects were significant over participants and items. The links generalise over "
+        "participants."
     )
 
 

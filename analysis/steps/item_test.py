@@ -1,132 +1,119 @@
-"""The item test of a group result's clusters."""
+"""The test over items of an epoch's recordings. It is the other half of the verdict."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import sparse
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.settings import Settings, seed_setting, setting
-from syntrace.analysis.steps.group import Group
-from syntrace.analysis.steps.recorded import read_recorded
-from syntrace.analysis.steps.rsa import FitRequest, checked_rdm
-from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
-from syntrace.analysis.steps.step import Step, one_by_one
+from syntrace.analysis.steps.cohort import Cohort, windows_in
+from syntrace.analysis.steps.group_settings import BrainSettings
+from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.recorded import patches_of, read_recorded
 from syntrace.analysis.wording import counted
 
 if TYPE_CHECKING:
-    from syntrace.analysis.brain.item_test import Person
-
-GENERALISES = "The item test generalises over items, for these participants."
-# The observed order is fitted again beside the shuffles, in single precision.
-_SAME_T = 0.01
+    from syntrace.analysis.brain.item_test import DifferenceTest, ItemEvidence, MeasureTest
+    from syntrace.analysis.brain.mean_ranks import Person
 
 
-class ItemSettings(Settings, frozen=True):
-    shuffles: int = setting(
-        1000,
-        "Shuffles",
-        "Orders of the measure over the items, the observed one included. The least p is one "
-        "over this number, and the time grows with it.",
-        ge=20,
-        le=100_000,
-    )
-    seed: int = seed_setting("the shuffles")
+class ItemPass:
+    """Any number of tests of the same items share one pass over the recordings."""
 
+    def __init__(
+        self, settings: BrainSettings, cohort: Cohort, ids: Sequence[str], threads: int
+    ) -> None:
+        from syntrace.analysis.brain.item_test import Resampling
 
-@dataclass(frozen=True)
-class ItemRequest:
-    searchlight: SearchlightSettings
-    fits: Sequence[FitRequest]
-    group: Group
-    items: Sequence[str]  # to shuffle among: those that someone has, and that have values
+        self.cohort, self.ids, self._searchlight = cohort, ids, settings.searchlight
+        self._design, items = cohort.design(ids), settings.item_test
+        self._how = Resampling(settings.group.vertex_p, items.shuffles, items.seed, threads)
 
+    def of_measure(self, measure: Measure, beyond: Sequence[Measure] = ()) -> "MeasureTest":
+        """`beyond` are controls of this test alone."""
+        from syntrace.analysis.brain.item_test import MeasureTest
 
-@dataclass(frozen=True, eq=False)
-class ItemResult:
-    p: np.ndarray  # for each of the group's clusters
-    null: np.ndarray  # each order's largest mass, the observed one first
-    items: int
-    simulated: bool
+        controls = [*self._design.controls, *(each.of(self.ids) for each in beyond)]
+        design = replace(self._design, controls=controls)
+        return MeasureTest(measure.of(self.ids), design, self._how)
 
-    def verdict(self, cluster_p: float) -> str:
-        passed = counted(int((self.p < cluster_p).sum()), "cluster")
-        floor = too_few_shuffles(len(self.null), cluster_p)
-        return f"{passed} with p < {cluster_p:g} in {self.items} items. {floor}".strip()
+    def of_difference(self, one: Measure, other: Measure) -> "DifferenceTest":
+        from syntrace.analysis.brain.item_test import DifferenceTest
 
+        return DifferenceTest(one.of(self.ids), other.of(self.ids), self._design, self._how)
 
-def too_few_shuffles(shuffles: int, cluster_p: float) -> str:
-    """A warning, if not even the strongest effect could pass."""
-    if 1 / shuffles < cluster_p:
-        return ""
-    return (
-        f"With {shuffles:,} shuffles the least possible p is {1 / shuffles:.2g}, so no cluster can "
-        f"reach p < {cluster_p:g}. Raise Shuffles in the Analysis panel."
-    )
+    def run(
+        self, tests: Sequence["MeasureTest | DifferenceTest"], frame: SourceMap, progress: Progress
+    ) -> list["ItemEvidence"]:
+        """Each test's evidence, at the frame's sources and times."""
+        from syntrace.analysis.brain.mean_ranks import Grid, Person, summed_ranks
 
-
-def _run(
-    settings: ItemSettings, request: ItemRequest, threads: int, progress: Progress
-) -> ItemResult:
-    from syntrace.analysis.brain.item_test import item_p, shuffled_masses, shuffled_orders
-
-    group, first = request.group, request.fits[0]
-    mesh, searchlight = first.participant.mesh, request.searchlight
-    vertices = mesh.locate(group.left, group.right, "The result")
-    t, null = shuffled_masses(
-        _reader(request, vertices),
-        len(request.fits),
-        first.measure.of(request.items),
-        shuffled_orders(len(request.items), settings.shuffles, settings.seed),
-        mesh.adjacency(vertices),
-        radius_samples=searchlight.radius_samples(group.step_ms),
-        times=group.values.shape[1],
-        noise=searchlight.noise,
-        threshold=group.threshold,
-        threads=threads,
-        progress=progress,
-    )
-    both = np.isfinite(t) & np.isfinite(group.values)
-    if np.isclose(t, group.values, _SAME_T, _SAME_T)[both].sum() < 0.99 * both.sum():
-        raise InputError(
-            f'The recordings no longer give the stored fits of "{first.measure.name}", so a file '
-            "changed during the run. Run the study again."
+        mesh, people, settings = self.cohort.mesh, self.cohort.people, self._searchlight
+        vertices = mesh.locate(frame.left, frame.right, "The result")
+        radius = settings.radius_samples(frame.step_ms)
+        grid = Grid.over(
+            patches_of(mesh, vertices, settings.patch_mm),
+            mesh.adjacency(vertices),
+            mesh.surfaces["white"][vertices],
+            frame.values.shape[1],
+            radius,
         )
-    return ItemResult(item_p(null, group.masses), null, len(request.items), group.simulated)
+        centres, row_of = vertices[grid.centres], {item: at for at, item in enumerate(self.ids)}
+
+        def read(index: int, part: Progress) -> "Person":
+            recorded = read_recorded(settings, people[index], part)
+            used = recorded.only([item for item in recorded.ids if item in row_of])
+            part.update(1, f"Test over items: {people[index].name}")
+            picks = sparse.csr_array(_picking(centres, used.vertices))
+            rows = np.array([row_of[item] for item in used.ids])
+            return Person(used.data, picks @ used.patches, rows, windows_in(frame, used).start)
+
+        for count, sums in summed_ranks(
+            read,
+            len(people),
+            self._design,
+            grid,
+            radius_samples=radius,
+            noise=settings.noise,
+            shuffles=self._how.count,
+            threads=self._how.threads,
+            progress=progress.part(0, 0.9),
+        ):
+            for test in tests if count == len(people) else ():
+                progress.update(0, "Test over items: shuffling")
+                test.add(sums, progress.part(0, 0))
+        found = [
+            test.evidence(grid.adjacency, part) for test, part in progress.part(0.9, 1).each(tests)
+        ]
+        return [replace(each, p=grid.spread(each.p)) for each in found]
 
 
-def _reader(request: ItemRequest, vertices: np.ndarray) -> Callable[[int, Progress], "Person"]:
-    from syntrace.analysis.brain.item_test import Person
+def _picking(wanted: np.ndarray, own: np.ndarray) -> sparse.coo_array:
+    """(wanted, own): true where they are the same vertex."""
+    _, rows, columns = np.intersect1d(wanted, own, return_indices=True)
+    return sparse.coo_array((np.ones(len(rows), bool), (rows, columns)), (len(wanted), len(own)))
 
-    row_of = {item: row for row, item in enumerate(request.items)}
 
-    def read(index: int, progress: Progress) -> Person:
-        fit, group = request.fits[index], request.group
-        name = fit.participant.name
-        recorded = read_recorded(request.searchlight, fit.participant, progress)
-        used = recorded.only(recorded.shared_by([fit.measure, *fit.controls]))
-        controls = [checked_rdm(control, used.ids, name) for control in fit.controls]
-        progress.update(1, f"Item test of {fit.measure.name}: {name}")
-        return Person(
-            used.data,
-            used.patches[np.isin(used.vertices, vertices)],
-            np.array([row_of[item] for item in used.ids]),
-            np.array(controls) if controls else None,
-            round((group.start_ms - used.start_ms) / group.step_ms),
+def item_notes(
+    settings: BrainSettings, cohort: Cohort, ids: Sequence[str], used: int, least_p: float
+) -> list[str]:
+    """Which items were tested, and a warning if not even the strongest effect could pass."""
+    sets, level = cohort.count_sets(ids), settings.group.cluster_p
+    notes = list(cohort.notes)
+    if used < len(ids):
+        notes.append(
+            f"Few sets share a size, so the shuffles cut the larger ones, and used {used:,} of "
+            f"{len(ids):,} items."
         )
-
-    return read
-
-
-def _methods(settings: ItemSettings) -> str:
-    return (
-        "In the item test, each cluster's summed t was compared with the largest in each of "
-        f"{settings.shuffles:,} orders of the measure over the items (the observed one included; "
-        f"seed {settings.seed}), the same for all participants and with any controls left in "
-        f"place. {GENERALISES}"
-    )
-
-
-ITEM_TEST = Step("item test", 1, ItemResult, one_by_one(_run), _methods, remote=True)
+    if least_p >= level:
+        few = 2 / settings.item_test.shuffles >= level
+        remedy = "shuffles" if few else "items, in more sets, that differ beyond any controls"
+        notes.append(
+            f"With {counted(len(ids), 'item')} in {counted(sets, 'set')} and "
+            f"{settings.item_test.shuffles:,} shuffles, no cluster can reach p < {level:g} over "
+            f"items; that takes more {remedy}."
+        )
+    return notes

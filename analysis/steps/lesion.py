@@ -1,8 +1,10 @@
 """Lesion to brain: where and when a layer's fit depends on chosen units."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,17 +13,29 @@ from syntrace.analysis.brain.rdm import model_rdm
 from syntrace.analysis.processor import check_memory
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import setting
-from syntrace.analysis.steps.cohort import BrainSettings, Cohort, windows_in
-from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
+from syntrace.analysis.stats.verdict import least_within, p_by_point
+from syntrace.analysis.steps.cohort import Cohort, windows_in
+from syntrace.analysis.steps.group import Group
+from syntrace.analysis.steps.group_settings import NOW_OVER_ITEMS, BrainSettings
+from syntrace.analysis.steps.item_test import ItemPass
 from syntrace.analysis.steps.lesioned_layer import Lesion, LesionedLayer
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rdms import fit_label
 from syntrace.analysis.steps.recorded import Recorded, read_recorded
 from syntrace.analysis.steps.rsa import MeasureError, checked_rdm
+from syntrace.analysis.steps.sign_flips import Clusters, MapsRequest, sign_flips
 from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted
 
+if TYPE_CHECKING:
+    from syntrace.analysis.brain.item_test import ItemEvidence, ItemTest
+
 _BYTES_AT_ONCE = 1.5e9  # lesions share a pass over the data while their sums fit in this
+_FAILURES = {
+    "p_items": "the loss does not hold over items",
+    "random_p": "losing other units costs as much",
+    "intact_p": "the intact layer has no significant fit",
+}
 
 
 class LesionSettings(BrainSettings, frozen=True):
@@ -41,12 +55,13 @@ class Loss(Group):
     intact: np.ndarray  # (sources, times): the mean fit
     lesioned: np.ndarray
     # (clusters, 2, participants, times): the intact and the lesioned fit, averaged over the sources
-    # of each significant cluster, or else of the largest.
+    # of each cluster, as far as the last one that is significant or has the least p.
     courses: np.ndarray
     controls: Sequence[str]
     losses: np.ndarray  # (clusters,): the mean loss, summed over each
     random_losses: np.ndarray  # (random lesions,): each one's greatest, among its own clusters
     random_units: np.ndarray  # (random lesions, units in each)
+    intact_p: np.ndarray  # (clusters,): the least p of the intact layer's clusters that it overlaps
 
     @property
     def random_p(self) -> np.ndarray:
@@ -61,28 +76,30 @@ class Loss(Group):
         return fit_label(bool(self.controls))
 
     @property
-    def beyond_chance(self) -> int:
-        """How many significant clusters also lose more than the random lesions."""
-        return int((self.random_p[self.significant - 1] < self.cluster_p).sum())
+    def hurdles(self) -> dict[str, np.ndarray]:
+        """Ablating any unit disturbs the others, and only a fit that is there can be lost."""
+        return {**super().hurdles, "random_p": self.random_p, "intact_p": self.intact_p}
 
-    def random_verdict(self) -> str:
-        count, found = len(self.random_losses), self.significant - 1
-        if not count:
-            return "With no random lesions, this does not show that other units matter less."
-        if not len(found):
-            return ""
+    def verdict(self) -> str:
+        text, count = super().verdict(), len(self.random_losses)
         if 1 / (1 + count) >= self.cluster_p:
+            needed = math.floor(1 / self.cluster_p)
             return (
-                f"With only {counted(count, 'random lesion')}, no loss can reach p < "
-                f"{self.cluster_p:g} against them. Ask for more."
+                f"{text} A loss must also exceed that of random lesions, and with {count} of them "
+                f"none can; that takes at least {needed}."
             )
-        beyond = self.beyond_chance
-        text = (
-            f"Against {counted(count, 'random lesion')} of the same size, {beyond} of "
-            f"{counted(len(found), 'cluster')} lost more than chance (least p = "
-            f"{self.random_p[found].min():.2g})."
-        )
-        return text + " Losing other units costs as much." * (not beyond)
+        if len(self.significant):
+            return (
+                f"{text} Where it is significant, the loss also exceeds that of "
+                f"{counted(count, 'random lesion')}, and the intact layer's fit is significant."
+            )
+        if len(others := self.over_participants_only - 1):
+            best = others[self.p[others].argmin()]
+            failed = [
+                why for name, why in _FAILURES.items() if self.hurdles[name][best] >= self.cluster_p
+            ]
+            text += f" In cluster {best + 1}, {' and '.join(failed)}." if failed else ""
+        return text
 
     def mean_courses(self, cluster: int) -> tuple[np.ndarray, np.ndarray]:
         """The mean and its standard error, each (2, times): intact, and then lesioned."""
@@ -118,12 +135,18 @@ def _run(
     waiting = [request.layer for request in requests]
     for layers, part in progress.each([layers for own in passes.values() for layers in own]):
         tallies = [_Tally(layer, frame, len(cohort.people)) for layer in layers]
-        for (person, participant), each in part.part(0, 0.95).each([*enumerate(cohort.people)]):
+        for (person, participant), each in part.part(0, 0.8).each([*enumerate(cohort.people)]):
             recorded = read_recorded(settings.searchlight, participant, each.part(0, 0.1))
             each.update(0.1, f"Lesions: {participant.name}")
             _fit(settings, cohort, frame, person, recorded, tallies, threads, each.part(0.1, 1))
+        over_items = ItemPass(settings, cohort, cohort.items_of([tallies[0].measure]), threads)
+        tests = [test for tally in tallies for test in tally.item_tests(over_items)]
+        evidence = iter(over_items.run(tests, frame, part.part(0.8, 0.95)))
         for tally, each in part.part(0.95, 1).each(tallies):
-            losses[tally.layer] = tally.test(settings, cohort, notes, threads, each)
+            own_evidence = next(evidence), next(evidence)
+            losses[tally.layer] = tally.test(
+                settings, over_items, own_evidence, notes, threads, each
+            )
             while waiting and waiting[0] in losses:  # at once, so that a stopped run keeps it
                 yield losses.pop(waiting.pop(0))
 
@@ -156,21 +179,36 @@ class _Tally:
         fits = np.ma.masked_invalid([intact, intact - self._loss[:, sources]])
         return np.asarray(fits.mean(axis=2).filled(np.nan))
 
+    def item_tests(self, over_items: ItemPass) -> list["ItemTest"]:
+        """Of the intact fit, and of the loss."""
+        lesioned = replace(self.measure, values=self.layer.lesioned[0])
+        return [
+            over_items.of_measure(self.measure),
+            over_items.of_difference(self.measure, lesioned),
+        ]
+
     def test(
         self,
         settings: LesionSettings,
-        cohort: Cohort,
+        over_items: ItemPass,
+        evidence: tuple["ItemEvidence", "ItemEvidence"],
         notes: list[str],
         threads: int,
         progress: Progress,
     ) -> Loss:
         from syntrace.analysis.brain.losses import cluster_losses
 
-        people, mesh, frame = cohort.people, cohort.mesh, self._frame
-        maps = {p.name: frame.with_values(own) for p, own in zip(people, self._loss, strict=True)}
-        [group] = GROUP.run(
-            settings.group, [GroupRequest(maps, mesh)], threads, progress.part(0, 0.5)
-        )
+        cohort, frame = over_items.cohort, self._frame
+        people, mesh = cohort.people, cohort.mesh
+
+        def flipped(fits: np.ndarray, part: Progress) -> Clusters:
+            maps = {p.name: frame.with_values(own) for p, own in zip(people, fits, strict=True)}
+            return sign_flips(settings.group, MapsRequest(maps, mesh), threads, part)
+
+        whole = flipped(self._intact, progress.part(0, 0.25))
+        whole = Group(**Group.fields_of(settings, whole, evidence[0], over_items))
+        lost = flipped(self._loss, progress.part(0.25, 0.5))
+        lost = replace(lost, notes=[*notes, *lost.notes])
         intact, loss = self._intact.mean(axis=0), self._loss.mean(axis=0, dtype=float)
         adjacency = mesh.adjacency(mesh.locate(frame.left, frame.right, self.layer.name))
         random_losses = self._random.largest_losses(
@@ -180,18 +218,20 @@ class _Tally:
             settings.group.vertex_p,
             progress.part(0.5, 1),
         )
-        drawn = group.significant.tolist() or [1][: len(group.p)]
-        courses = [self._courses((group.labels == number).any(axis=1)) for number in drawn]
-        return Loss(
-            **vars(replace(group, notes=[*notes, *group.notes])),
+        found = Loss(
+            **Group.fields_of(settings, lost, evidence[1], over_items),
             intact=intact,
             lesioned=(intact - loss).astype(np.float32),
-            courses=np.array(courses),
+            courses=np.empty(0),
             controls=[control.name for control in cohort.controls],
-            losses=cluster_losses(group.labels, loss),
+            losses=cluster_losses(lost.labels, loss),
             random_losses=random_losses,
             random_units=self.layer.units[1:],
+            intact_p=least_within(lost.labels, p_by_point(whole.labels, whole.p)),
         )
+        drawn = range(1, 1 + max([0, *found.significant, *found.leading]))
+        courses = [self._courses((lost.labels == number).any(axis=1)) for number in drawn]
+        return replace(found, courses=np.array(courses))
 
 
 def _fit(
@@ -244,16 +284,16 @@ def _fit(
 
 
 def _methods(settings: LesionSettings) -> str:
-    against = (
-        " Each cluster's mean loss, summed over its points, was also compared with the greatest "
-        "such sum among each random lesion's own clusters: p is one more than the number that "
-        "reach it, over one more than their number."
-    )
     return (
         f"{settings.lesion.methods} The intact and the lesioned layer were each fitted to the "
         "brain, and the group test was of each participant's intact fit less the lesioned one. "
-        f"{settings.shared_methods}{against * bool(settings.lesion.random)}"
+        f"{settings.methods(settings.jackknife_methods)} A loss had to pass two more tests, and "
+        "its p is the largest of all four. Each cluster's mean loss, summed over its points, was "
+        "compared with the greatest such sum among each random lesion's own clusters: p is one "
+        "more than the number that reach it, over one more than their number. And it took the "
+        "least p of the intact layer's clusters that it overlapped, which were tested over "
+        f"participants likewise, and over items as follows. {settings.shuffle_methods}"
     )
 
 
-LESION = Step("lesion", 2, Loss, _run, _methods, remote=True)
+LESION = Step("lesion", 3, Loss, _run, _methods, remote=True, revised=NOW_OVER_ITEMS)

@@ -1,19 +1,20 @@
 """Planning a study: a power curve from simulated participants, by the real analysis."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count, islice
 
 import numpy as np
 
 from syntrace.analysis.brain.simulation import Effect, centre_of, features_for, simulated_sources
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.group import GROUP, GroupSettings, too_few_flips
+from syntrace.analysis.stats.verdict import too_few_flips
+from syntrace.analysis.steps.group_settings import NOW_OVER_ITEMS, BrainSettings
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.power_settings import STEP_MS, PowerSettings
-from syntrace.analysis.steps.rsa import RSA
-from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.steps.step import Step, one_by_one
 from syntrace.analysis.threads import single_threaded_blas
 
@@ -34,8 +35,8 @@ _MISSED_FIT = 0.1  # of the fit asked for
 @dataclass(frozen=True)
 class PowerRequest:
     measure: Measure
-    searchlight: SearchlightSettings
-    group: GroupSettings
+    sets: Mapping[str, str]  # by id
+    analysis: BrainSettings
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -68,8 +69,8 @@ class Power:
         """The mean fit, and its 95% interval."""
         from scipy.special import stdtrit
 
-        mean, count = float(self.fits.mean()), self.fits.size
-        margin = float(stdtrit(count - 1, 0.975) * self.fits.std(ddof=1)) / math.sqrt(count)
+        mean, size = float(self.fits.mean()), self.fits.size
+        margin = float(stdtrit(size - 1, 0.975) * self.fits.std(ddof=1)) / math.sqrt(size)
         return mean, mean - margin, mean + margin
 
     @property
@@ -124,33 +125,44 @@ def shares(outcomes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return hits / len(outcomes), low, high
 
 
-def planned_rdm(measure: Measure, items: int, seed: int) -> np.ndarray:
-    """Of that many of the measure's items; none is taken again before all have been."""
+def planned_items(
+    measure: Measure, sets: Mapping[str, str], items: int, seed: int
+) -> tuple[np.ndarray, list[str]]:
+    """That many items' values and sets, drawn set by set. None comes again before all have."""
     from syntrace.analysis.brain.rdm import model_rdm
 
     measure.check_varies()
-    values = measure.of(sorted(measure.filled()))
-    order = np.random.default_rng(seed).permutation(len(values))
-    rdm = model_rdm(values[np.resize(order, items)])
+    members = defaultdict(list)
+    for item in sorted(measure.filled()):
+        members[sets[item]].append(item)
+    groups = [*members.values()]
+    order = np.random.default_rng(seed).permutation(len(groups))
+    endless = ((item, str(n)) for n in count() for item in groups[order[n % len(order)]])
+    ids, drawn_sets = zip(*islice(endless, items), strict=True)
+    rdm = model_rdm(measure.of(ids))
     if not np.isfinite(rdm).all() or (rdm == rdm[0]).all():
         raise InputError(
             f'"{measure.name}" does not tell apart the {items} items that were drawn. Choose more '
             "items or another measure."
         )
-    return rdm
+    return measure.of(ids), list(drawn_sets)
 
 
 def _run(settings: PowerSettings, request: PowerRequest, threads: int, progress: Progress) -> Power:
+    from syntrace.analysis.brain.item_test import Resampling
     from syntrace.analysis.brain.power import Design, simulate_studies, strength_for
+    from syntrace.analysis.brain.rdm import model_rdm
 
-    searchlight, group = request.searchlight, request.group
+    analysis = request.analysis
+    searchlight, group, item_test = analysis.searchlight, analysis.group, analysis.item_test
     settings.check(searchlight)
     progress.update(0, "Setting the strength of the simulated effect")
-    model = planned_rdm(request.measure, settings.items, settings.seed)
+    values, sets = planned_items(request.measure, request.sets, settings.items, settings.seed)
     with single_threaded_blas():
-        features = features_for(model)
+        features = features_for(model_rdm(values))
     design = Design(
-        model=model,
+        values=values,
+        sets=sets,
         effect=Effect(
             measure=request.measure.name,
             centre=centre_of(settings.region),
@@ -163,7 +175,7 @@ def _run(settings: PowerSettings, request: PowerRequest, threads: int, progress:
         sources=simulated_sources(),
         times=settings.times,
         step_ms=STEP_MS,
-        radius_mm=searchlight.radius_mm,
+        radius_mm=searchlight.patch_mm,
         radius_samples=searchlight.radius_samples(STEP_MS),
         noise=searchlight.noise,
         seed=settings.seed,
@@ -174,11 +186,10 @@ def _run(settings: PowerSettings, request: PowerRequest, threads: int, progress:
         strength,
         settings.sizes,
         settings.studies,
-        vertex_p=group.vertex_p,
         permutations=group.permutations,
         cluster_p=group.cluster_p,
         flip_seed=group.seed,
-        threads=threads,
+        over_items=Resampling(group.vertex_p, item_test.shuffles, item_test.seed, threads),
         progress=progress,
     )
     fit = float(outcomes.fits.mean())
@@ -187,7 +198,7 @@ def _run(settings: PowerSettings, request: PowerRequest, threads: int, progress:
         f"The chosen region held {len(design.planted()[0])} of the sources, and its mean fit was "
         f"ρ = {fit:.3g} in the chosen period."
     )
-    methods = [_methods(settings), obtained, *notes, RSA.methods(searchlight), GROUP.methods(group)]
+    methods = [_methods(settings), obtained, *notes, analysis.methods(analysis.shuffle_methods)]
     return Power(
         measure=request.measure.name,
         region=settings.region,
@@ -207,7 +218,7 @@ def _run(settings: PowerSettings, request: PowerRequest, threads: int, progress:
 
 
 def _notes(settings: PowerSettings, request: PowerRequest, fit: float) -> list[str]:
-    group, notes = request.group, []
+    group, notes = request.analysis.group, []
     if (own := len(request.measure.filled())) < settings.items:
         notes.append(f"The measure has values for {own:,} items, so values were used again.")
     if settings.fit and abs(fit / settings.fit - 1) > _MISSED_FIT:
@@ -239,4 +250,6 @@ def _methods(settings: PowerSettings) -> str:
     )
 
 
-POWER = Step("simulated power", 1, Power, one_by_one(_run), _methods, remote=True)
+POWER = Step(
+    "simulated power", 2, Power, one_by_one(_run), _methods, remote=True, revised=NOW_OVER_ITEMS
+)

@@ -15,6 +15,16 @@ from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 
 LARGEST_PATCH = 3000
+PUBLISHED_RADIUS_MM = 10.0
+
+
+def settled(settings: SearchlightSettings, people: Sequence[Participant]) -> SearchlightSettings:
+    """With one patch radius for everyone. While there is nobody, it is the published one."""
+    if fullest := max(people, key=lambda each: (len(each.vertices), each.name), default=None):
+        return settings.on(fullest.mesh, fullest.vertices)
+    if settings.radius_mm is None:
+        return settings.model_copy(update={"radius_mm": PUBLISHED_RADIUS_MM})
+    return settings
 
 
 def samples_to_read(settings: SearchlightSettings, participant: Participant) -> slice:
@@ -99,11 +109,15 @@ def read_recorded(
     participant.check()
     progress.update(0, f"Reading {participant.name}")
     samples, contents = samples_to_read(settings, participant), participant.contents
-    patches = _patches(participant.mesh, participant.vertices.tobytes(), settings.radius_mm)
+    patches = patches_of(participant.mesh, participant.vertices, settings.patch_mm)
     ids, data = participant.read_items(samples, progress)
     radius = settings.radius_samples(contents.step_ms)
     start_ms = contents.start_ms + contents.step_ms * (samples.start + radius)
     return Recorded(participant, ids, data, participant.vertices, patches, radius, start_ms)
+
+
+def patches_of(mesh: Mesh, vertices: np.ndarray, radius_mm: float) -> sparse.csr_array:
+    return _patches(mesh, vertices.tobytes(), radius_mm)
 
 
 @lru_cache(maxsize=2)

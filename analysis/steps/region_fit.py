@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -11,19 +11,26 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.processor import check_memory
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import setting
-from syntrace.analysis.steps.cohort import BrainSettings, Cohort, windows_in
-from syntrace.analysis.steps.group import too_few_flips
+from syntrace.analysis.stats.verdict import Verdict, least_within, too_few_flips
+from syntrace.analysis.steps.cohort import Cohort, windows_in
+from syntrace.analysis.steps.group_settings import NOW_OVER_ITEMS, BrainSettings
+from syntrace.analysis.steps.item_test import item_notes
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rdms import fit_label
 from syntrace.analysis.steps.recorded import LARGEST_PATCH, read_recorded
 from syntrace.analysis.steps.rsa import checked_rdm
 from syntrace.analysis.steps.step import Step, one_by_one
-from syntrace.analysis.wording import counted
+
+if TYPE_CHECKING:
+    from syntrace.analysis.brain.ceiling import RegionRdms
+    from syntrace.analysis.brain.item_test import ItemEvidence
 
 COLUMNS = (
     *("measure", "region", "epoch", "layer", "time_ms", "mean_fit", "sem", "t", "cluster"),
-    *("cluster_p", "ceiling_low", "ceiling_high", "note"),
+    *("cluster_p", "p_participants", "p_items", "significant", "ceiling_low", "ceiling_high"),
+    "note",
 )
+_UNTESTED = "It is not tested, since the region was chosen for its fit in these very data."
 
 
 class RegionChoice(NamedTuple):
@@ -71,26 +78,19 @@ class ParticipantFits:
         return self.fits.std(axis=0, ddof=1) / np.sqrt(len(self.fits))
 
 
-@dataclass(frozen=True, eq=False)
-class RegionFit(ParticipantFits):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RegionFit(ParticipantFits, Verdict):
+    """Its places are layers. A region that was taken from these data's clusters has NaN for p."""
+
     layers: Sequence[str]  # one blank, for a measure that has none
-    participants: Sequence[str]
     times_ms: np.ndarray
     vertices: np.ndarray  # the region's sources, in the mesh's shared numbering
     fits: np.ndarray  # (participants, layers, times)
     ceiling: np.ndarray  # (2, times): the lower bound and the upper
     t: np.ndarray  # (layers, times)
-    labels: np.ndarray  # (layers, times): 0, or a cluster's number
-    p: np.ndarray
-    cluster_p: float
     controls: Sequence[str]
     simulated: bool
     notes: Sequence[str]
-
-    @property
-    def significant(self) -> np.ndarray:
-        """(layers, times): whether a significant cluster includes it."""
-        return np.isin(self.labels, 1 + np.flatnonzero(self.p < self.cluster_p))
 
     @property
     def peak(self) -> tuple[int, int]:
@@ -103,26 +103,33 @@ class RegionFit(ParticipantFits):
         return fit_label(bool(self.controls))
 
     def verdict(self) -> str:
-        (row, sample), found = self.peak, int((self.p < self.cluster_p).sum())
+        row, sample = self.peak
+        found = _UNTESTED if np.isnan(self.p_participants).any() else super().verdict()
         layer, (low, high) = (
             f" in layer {self.layers[row]}" * any(self.layers),
             self.ceiling[:, sample],
         )
         return (
-            f"{counted(found, 'cluster')} with p < {self.cluster_p:g} in "
-            f"{counted(len(self.participants), 'participant')}. The mean fit peaks at "
+            f"{found} The mean fit peaks at "
             f"{self.mean[row, sample]:.3f}{layer} at {self.times_ms[sample]:g} ms, where the noise "
             f"ceiling is {low:.3f} to {high:.3f}; choosing the peak tends to inflate it."
         )
 
+    @property
+    def p_at_points(self) -> dict[str, np.ndarray]:
+        """(layers, times) for each p of the point's cluster, by its column; NaN outside them."""
+        every = {"p": self.p, **self.hurdles}
+        return {name: np.append(np.nan, p)[self.labels] for name, p in every.items()}
+
     def rows(self, choice: RegionChoice, note: str) -> list[list[str | float]]:
         """Under COLUMNS."""
-        mean, sem, p = self.mean, self.sem, np.append(np.nan, self.p)
+        mean, sem, inside, p = self.mean, self.sem, self.inside, self.p_at_points
         return [
             [
                 *(choice.measure, choice.place, choice.epoch, self.layers[at[0]]),
                 *map(float, (self.times_ms[at[1]], mean[at], sem[at], self.t[at])),
-                *(int(self.labels[at]) or "", float(p[self.labels[at]])),
+                *(int(self.labels[at]) or "", *(float(each[at]) for each in p.values())),
+                bool(inside[at]),
                 *(*self.ceiling[:, at[1]].tolist(), note),
             ]
             for at in np.ndindex(mean.shape)
@@ -147,7 +154,7 @@ def _run(
     searchlight = settings.searchlight.model_copy(update={"radius_mm": 0.0})
     frame, notes = cohort.frame(searchlight)
     vertices = _sources(settings.choice, request, cohort.mesh.locate(frame.left, frame.right, ""))
-    everyone, people, fits = sorted({i for p in cohort.people for i in p.match.trials}), [], []
+    everyone, people, fits = cohort.items_of(measures), [], []
     most = max(len(person.match.trials) for person in cohort.people)
     check_region_memory(settings.choice, len(cohort.people), most, *frame.values.shape)
     for person, part in progress.part(0, 0.7).each(cohort.people):
@@ -169,34 +176,70 @@ def _run(
             "time radius, or remove a control that explains the measure wholly."
         )
     progress.update(0.7, "Noise ceiling")
-    ceiling = noise_ceiling(people, len(everyone), progress.part(0.7, 0.95)).mean(axis=1)
+    ceiling = noise_ceiling(people, len(everyone), progress.part(0.7, 0.8)).mean(axis=1)
     layers = [measure.name * request.layered for measure in measures]
     numbers = np.array([int(layer or 0) for layer in layers])
+    adjacency = sparse.csr_array(np.abs(numbers - numbers[:, None]) == 1)
     test = cluster_test(
         np.array(fits),
-        sparse.csr_array(np.abs(numbers - numbers[:, None]) == 1),
+        adjacency,
         vertex_p=group.vertex_p,
         permutations=group.permutations,
         seed=group.seed,
         threads=threads,
-        progress=progress.part(0.95, 1),
+        progress=progress.part(0.8, 0.8),
     )
-    notes += filter(None, [too_few_flips(len(test.null), len(people), group.cluster_p)])
+    p_participants = p_items = np.full(len(test.p), np.nan)
+    if not settings.choice.from_clusters:
+        progress.update(0.8, "Test over items")
+        evidence = _over_items(settings, request, people, adjacency, threads, progress.part(0.8, 1))
+        p_participants, p_items = test.p, least_within(test.labels, evidence.p)
+        notes += filter(None, [too_few_flips(len(test.null), len(people), group.cluster_p)])
+        notes += item_notes(settings, cohort, everyone, evidence.items, evidence.least_p)
     return RegionFit(
-        layers,
-        [person.name for person in cohort.people],
-        frame.times_ms,
-        vertices,
-        np.array(fits),
-        ceiling,
-        test.t,
-        test.labels,
-        test.p,
-        group.cluster_p,
-        [control.name for control in cohort.controls],
-        cohort.simulated,
-        [*request.notes, *notes],
+        layers=layers,
+        participants=[person.name for person in cohort.people],
+        items=len(everyone),
+        sets=cohort.count_sets(everyone),
+        times_ms=frame.times_ms,
+        vertices=vertices,
+        fits=np.array(fits),
+        ceiling=ceiling,
+        t=test.t,
+        labels=test.labels,
+        p_participants=p_participants,
+        p_items=p_items,
+        cluster_p=group.cluster_p,
+        controls=[control.name for control in cohort.controls],
+        simulated=cohort.simulated,
+        notes=[*request.notes, *notes],
     )
+
+
+def _over_items(
+    settings: RegionSettings,
+    request: RegionRequest,
+    people: Sequence["RegionRdms"],
+    adjacency: sparse.csr_array,
+    threads: int,
+    progress: Progress,
+) -> "ItemEvidence":
+    """All layers get the same shuffles, so that their clusters can join."""
+    from syntrace.analysis.brain.item_models import Shuffled
+    from syntrace.analysis.brain.item_test import ItemEvidence, ShuffleNull
+
+    ids, items = request.cohort.items_of(request.measures), settings.item_test
+    design, null = request.cohort.design(ids), ShuffleNull(settings.group.vertex_p)
+    sums = np.zeros((len(people[0].ranks), len(ids) * (len(ids) - 1) // 2), np.float32)
+    for own in people:
+        ranks = design.ranked_controls(own.rows).direction_of_ranks(own.ranks)
+        sums[:, design.pairs_among(own.rows)] += ranks
+    least_p = 1.0
+    for measure, part in progress.each(request.measures):
+        shuffled = Shuffled(measure.of(ids), design, items.shuffles, items.seed)
+        null.add(shuffled.fits(sums[None], threads, part))
+        least_p = min(least_p, shuffled.least_p)
+    return ItemEvidence(null.p(adjacency, progress), least_p, shuffled.items)
 
 
 def _sources(choice: RegionChoice, request: RegionRequest, common: np.ndarray) -> np.ndarray:
@@ -210,18 +253,22 @@ def _sources(choice: RegionChoice, request: RegionRequest, common: np.ndarray) -
 
 
 def _methods(settings: RegionSettings) -> str:
-    searchlight, group = settings.searchlight, settings.group
+    searchlight, tests = settings.searchlight, _UNTESTED
+    if not settings.choice.from_clusters:
+        tests = (
+            f"{settings.group.methods('neighbouring layers')} For its p over items, participants' "
+            f"ranked RDMs were averaged. {settings.shuffle_methods} {settings.verdict_methods}"
+        )
     return (
         f"All sources in {settings.choice.place}, by the samples within {searchlight.radius_ms:g} "
         f"ms, formed one pattern (noise normalisation: {searchlight.noise}). Its 1 - Pearson "
         f'distances were compared with those of "{settings.choice.measure}", in every layer that '
         "it has, by Spearman's correlation, partial where there were controls. The noise ceiling "
         "is each participant's mean fit to the mean ranks of the others (lower bound) and of "
-        "everyone (upper bound; Nili et al. 2014). Points whose one-tailed t passed p < "
-        f"{group.vertex_p:g} were joined across neighbouring layers and times, and each cluster's "
-        f"summed t was compared with the largest of up to {group.permutations:,} sign flips (seed "
-        f"{group.seed}). A cluster's p says nothing exact about its layers or onset."
+        f"everyone (upper bound; Nili et al. 2014). {tests}"
     )
 
 
-REGION_FIT = Step("region fit", 1, RegionFit, one_by_one(_run), _methods, remote=True)
+REGION_FIT = Step(
+    "region fit", 2, RegionFit, one_by_one(_run), _methods, remote=True, revised=NOW_OVER_ITEMS
+)

@@ -133,7 +133,7 @@ def _fit(
             values=values,
             simulated=contents.simulated,
             mesh=participant.mesh.digest,
-            radius_mm=settings.radius_mm,
+            radius_mm=settings.patch_mm,
             items=len(ids),
             controls=[control.name for control in controls],
             notes=notes
@@ -180,7 +180,7 @@ def _methods(settings: SearchlightSettings) -> str:
         "covariance": "were whitened by their Ledoit-Wolf covariance across items",
     }[settings.noise]
     return (
-        f"Patterns of the sources within {settings.radius_mm:g} mm along the white surface (for "
+        f"Patterns of the sources within {settings.patch_mm:g} mm along the white surface (for "
         "sensors, in a straight line) and the "
         f"samples within {settings.radius_ms:g} ms {noise}. Their 1 - Pearson distances were "
         "compared with the measure's distances (absolute difference, or cosine for a vector) by "

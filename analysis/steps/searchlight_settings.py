@@ -3,17 +3,22 @@
 import math
 from typing import Literal
 
+import numpy as np
+
+from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.settings import Settings, setting
 
 _PERIOD = "time to fit, in ms from the epoch's zero, such as its word's onset. If blank, the"
 
 
 class SearchlightSettings(Settings, frozen=True):
-    radius_mm: float = setting(
-        10.0,
+    radius_mm: float | None = setting(
+        None,
         "Patch radius",
-        "Sources within this path length along the white surface form a patch. Published: 10 mm. "
-        "Coarse source spaces need more, and so do sensors, for which it is a straight line.",
+        "Sources within this path length along the white surface form a patch; for sensors it is "
+        "a straight line. Published: 10 mm. If blank, that is taken on a fine enough cortex, and "
+        "elsewhere what reaches a ring of neighbours.",
+        blank="automatic",
         unit="mm",
         ge=0,
         le=1000,
@@ -41,7 +46,7 @@ class SearchlightSettings(Settings, frozen=True):
 
     def warnings(self) -> list[str]:
         warnings = []
-        if 0 < self.radius_mm < 1 or self.radius_mm > 70:
+        if self.radius_mm and not 1 <= self.radius_mm <= 70:
             warnings.append(
                 f"A patch radius of {self.radius_mm:g} mm is unusual on the cortex. "
                 "The unit is millimetres; 10 is typical, and sparse sensors need 40 to 70."
@@ -52,6 +57,18 @@ class SearchlightSettings(Settings, frozen=True):
                 "The unit is milliseconds, and 30 is typical."
             )
         return warnings
+
+    def on(self, mesh: Mesh, vertices: np.ndarray) -> "SearchlightSettings":
+        """With a blank patch radius settled for those sources."""
+        if self.radius_mm is not None:
+            return self
+        return self.model_copy(update={"radius_mm": mesh.usual_radius_mm(vertices)})
+
+    @property
+    def patch_mm(self) -> float:
+        if self.radius_mm is None:
+            raise ValueError("the patch radius must first be settled with `on`")
+        return self.radius_mm
 
     def radius_samples(self, step_ms: float) -> int:
         # Halves round up, and the slack absorbs a step stored as 20.000001.

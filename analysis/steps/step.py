@@ -26,6 +26,7 @@ class Step(Generic[S, Request, Result]):
     # Whether a cluster's worker may run it. Then `run` and the requests must pickle, and it may
     # read no file but those of the recordings that the requests hold.
     remote: bool = False
+    revised: str = "the method changed"  # why the results of earlier revisions are stale
 
 
 class Deferred(Mapping[str, T]):

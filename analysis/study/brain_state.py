@@ -1,10 +1,9 @@
 """The user's decisions about the brain results, beyond the settings of each step."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from syntrace.analysis.settings import Settings, setting
-
-Correction = Literal["Holm", "Bonferroni", "false discovery rate", "none"]
+from syntrace.analysis.stats.corrections import Correction
 
 
 class EffectKey(NamedTuple):

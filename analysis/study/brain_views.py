@@ -9,7 +9,6 @@ from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.cortex.layout import VIEWS, Camera
 from syntrace.analysis.cortex.scene import Scene
 from syntrace.analysis.steps.cluster_figure import Peak, cohens_d
-from syntrace.analysis.steps.lesion import Loss
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.overlap import Overlap
 from syntrace.analysis.steps.region_fit import ParticipantFits
@@ -17,16 +16,16 @@ from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.wording import counted
 
 CAUTION = "A cluster's p holds for it as a whole, and not for its onset, border or regions."
+TABLE_KEY = (
+    "A cluster's p is the largest of its tests', and its corrected p allows for the study's other "
+    "tests. The effect size is the mean ρ, or difference in ρ, over its points, which "
+    "were chosen for being high."
+)
 _FRINGE = 0.1  # the share of a cluster's sources that may lie round the edge, out of view
 
 
 def point_noun(mesh: Mesh) -> str:
     return "sensor" if mesh.is_sensors else "source"
-
-
-def hemisphere_of(mesh: Mesh, vertex: int) -> str:
-    """Blank for a sensor."""
-    return "" if mesh.is_sensors else "left" if vertex < mesh.left_count else "right"
 
 
 def distance_name(measure: Measure) -> str:
@@ -71,15 +70,6 @@ def shared_points(both: Overlap, mesh: Mesh, same_clock: bool) -> str:
     return points + ", never at once" * bool(both.in_space.any())
 
 
-def loss_title(loss: Loss) -> str:
-    """It sets the loss against random lesions only if there were enough for it to pass."""
-    if not len(loss.significant) or loss.beyond_chance:
-        return "Fit lost"
-    if 1 / (1 + len(loss.random_losses)) >= loss.cluster_p:
-        return "Fit lost, too few random lesions to compare"
-    return "Fit lost, not beyond random lesions"
-
-
 @dataclass(frozen=True, eq=False)
 class RegionCourse(ParticipantFits):
     """Every participant's fit over time, averaged over some sources."""
@@ -95,7 +85,7 @@ class RegionCourse(ParticipantFits):
         group, fits = findings.group, findings.fits_at(sources)
         if not (group and fits):
             return None
-        reached = np.asarray(np.isin(group.labels[sources], group.significant).any(axis=0))
+        reached = np.asarray(group.inside[sources].any(axis=0))
         return cls(list(fits), group.times_ms, np.array(list(fits.values())), reached)
 
     @property

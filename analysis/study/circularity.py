@@ -24,14 +24,16 @@ def circularity(
 ) -> str:
     """A warning, or nothing. Only the user knows why an atlas's region was chosen."""
     if choice.from_clusters:
-        return f"This region was chosen from the same data that it is tested on, so {_HARM}."
+        return (
+            "This region was chosen from the same data, so its fits and noise ceiling are too high."
+        )
     mesh, reaching = mesh_of(survey, choice.epoch), []
     for effect in survey.study.tests:
         task = group_task(survey, effect) if effect.epoch == choice.epoch else None
         record = survey.status[task].record if task else None
         if task and record and record.values.get("mesh") == mesh.digest:
             group: Group = store.read(record.key, task.step.result)
-            inside = np.isin(group.labels, group.significant).any(axis=1)
+            inside = group.inside.any(axis=1)
             if np.isin(mesh.locate(group.left, group.right, effect.name)[inside], vertices).any():
                 reaching.append(f'"{effect.measure}"')
     if not reaching:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
+from syntrace.analysis.stats.shuffles import set_numbers
 from syntrace.analysis.steps.cohort import Cohort
-from syntrace.analysis.steps.group import ONE_PARTICIPANT
+from syntrace.analysis.steps.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.recorded import largest_extent
 from syntrace.analysis.study.measures import MeasureSource
@@ -22,6 +23,7 @@ class CohortSource:
     enrolled: tuple[Enrolment, ...]
     people: list[Participant]
     controls: list[MeasureSource]
+    sets: Mapping[str, str]
     inputs: dict[str, str]
     problem: str
     items: int  # these three are the most that anyone has
@@ -33,7 +35,8 @@ class CohortSource:
         return tuple(task for control in self.controls for task in control.needs)
 
     def load(self) -> Cohort:
-        return Cohort(self.people, [control.load() for control in self.controls if control.load])
+        controls = [control.load() for control in self.controls if control.load]
+        return Cohort(self.people, controls, self.sets)
 
 
 def cohort_source(
@@ -43,11 +46,14 @@ def cohort_source(
     enrolled.sort(key=lambda each: each.recording.participant)
     people = [each.participant for each in enrolled if each.participant]
     controls = [sources[name] for name in study.controls]
+    heard = sorted({item for person in people for item in person.match.trials})
+    sets = study.sets if heard else {}  # with nobody enrolled, the ids may be at fault
     inputs = {
         "the recordings": digest([(e.recording.participant, e.digest) for e in enrolled]),
         "the matched items": digest([person.match.trials for person in people]),
         "the mesh": digest([person.mesh.digest for person in people]),
         "the controls": digest([control.digest for control in controls]),
+        "the sets": digest(set_numbers([sets[item] for item in heard]).tolist()),
     }
     problems = [each.problem for each in enrolled] + [each.problem for each in controls]
     problems.append(mesh_problem(people))
@@ -61,7 +67,7 @@ def cohort_source(
     except InputError as error:
         problems.append(str(error))
     problem = next(filter(None, problems), "")
-    return CohortSource(tuple(enrolled), people, controls, inputs, problem, *most)
+    return CohortSource(tuple(enrolled), people, controls, sets, inputs, problem, *most)
 
 
 def mesh_problem(people: list[Participant]) -> str:

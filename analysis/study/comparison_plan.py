@@ -42,9 +42,12 @@ def comparison_tasks(
     return [
         Task(
             COMPARISON,
-            ComparisonSettings(searchlight=study.searchlight, group=study.group, question=question),
+            ComparisonSettings(**dict(study.brain_settings), question=question),
             question.name,
-            inputs={"the fits": digest(sorted(fit.key for fit in needs))},
+            inputs={
+                "the fits": digest(sorted(fit.key for fit in needs)),
+                "the sets": cohort.inputs["the sets"],
+            },
             needs=needs,
             reads=cohort.enrolled,
             request=partial(request, question),

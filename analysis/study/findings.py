@@ -1,8 +1,10 @@
 """The results of one measure in one epoch, loaded for showing or exporting."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,18 +14,23 @@ from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.cortex.overlay import Overlay
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
+from syntrace.analysis.stats.corrections import corrected_clusters
 from syntrace.analysis.steps.cluster_figure import vertex_mass
-from syntrace.analysis.steps.cluster_table import Cluster, describe_clusters
+from syntrace.analysis.steps.cluster_table import (
+    Cluster,
+    cluster_columns,
+    describe_clusters,
+    with_correction,
+)
 from syntrace.analysis.steps.comparison import COMPARISON
 from syntrace.analysis.steps.group import GROUP, Group
-from syntrace.analysis.steps.item_test import ITEM_TEST, ItemResult
-from syntrace.analysis.steps.lesion import LESION, Loss
+from syntrace.analysis.steps.lesion import LESION
 from syntrace.analysis.steps.rdms import fit_label
 from syntrace.analysis.steps.rsa import RSA, Fit
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.rsa_plan import FITS_INPUT, GROUP_INPUT
+from syntrace.analysis.study.rsa_plan import FITS_INPUT
 from syntrace.analysis.study.store import Record, ResultStore
-from syntrace.analysis.study.survey import Status, Survey
+from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.study.task import Task
 
 TESTS = GROUP, LESION, COMPARISON  # the steps whose result is a Group
@@ -38,8 +45,7 @@ class Findings:
     clusters: list[Cluster]
     records: dict[str, Record]  # by participant; "" for the group
     stale: dict[str, str]  # likewise: why that result is out of date
-    item_test: ItemResult | None = None  # only ever of this very group result
-    item_status: Status | None = None
+    corrected_p: np.ndarray  # of each cluster, across the study's tests; NaN if it is stale
 
     @property
     def measure(self) -> str:
@@ -80,13 +86,18 @@ class Findings:
         if not (group := self.group):
             raise InputError(f"{self.effect.name} was tested on another mesh. Run the study.")
         found = group.significant.tolist()
-        outcome = f"{'least ' * (len(found) > 1)}p = {group.p.min(initial=1):.2g}"
-        return self.cluster_overlay(found, f"{what}: {outcome if found else 'no cluster'}")
+        outcome = f"{'least ' * (len(found) > 1)}p = {group.test_p:.2g}"
+        return self.cluster_overlay(found, f"{what}: {outcome if found else 'not significant'}")
 
     def reported(self, marginal_p: float) -> list[int]:
         """The significant clusters, and then any others below that p."""
         group = self.group
         return [*group.significant.tolist(), *group.marginal(marginal_p).tolist()] if group else []
+
+    def listed(self, marginal_p: float) -> list[int]:
+        """Those reported, and then any that only the published test finds."""
+        others = self.group.over_participants_only.tolist() if self.group else []
+        return [*dict.fromkeys([*self.reported(marginal_p), *others])]
 
     def is_marginal(self, cluster: int) -> bool:
         return self.group is not None and cluster not in self.group.significant
@@ -118,17 +129,16 @@ class Findings:
         )
 
     @property
-    def verdicts(self) -> list[str]:
-        """What each test found, and what it generalises over."""
+    def table(self) -> dict[str, list[Any]]:
+        """Of the clusters, by column: the same in the window, the report and a script."""
         assert self.group
-        said = [f"Sign flips, generalising over participants: {self.group.verdict()}"]
-        if isinstance(self.group, Loss):
-            said += filter(None, [self.group.random_verdict()])
-        if self.item_test and self.item_status:
-            stale = " (stale)" * (self.item_status.state != "current")
-            found = self.item_test.verdict(self.group.cluster_p)
-            said.append(f"Item test{stale}, generalising over items: {found}")
-        return said
+        return with_correction(cluster_columns(self.group, self.mesh), self.corrected_p)
+
+    @property
+    def leading(self) -> Cluster:
+        """The cluster with the least p. There must be one."""
+        assert self.group
+        return self.clusters[self.group.leading[0] - 1]
 
     @property
     def fit_label(self) -> str:
@@ -136,11 +146,7 @@ class Findings:
 
     @property
     def methods(self) -> str:
-        shuffled = self.item_status.record if self.item_status and self.item_test else None
-        records = [
-            *list(self.records.values())[:1],
-            *filter(None, [self.records.get(""), shuffled]),
-        ]
+        records = [*list(self.records.values())[:1], *filter(None, [self.records.get("")])]
         return " ".join(dict.fromkeys(record.methods for record in records))
 
 
@@ -165,16 +171,18 @@ def latest_records(survey: Survey, effect: EffectKey) -> tuple[dict[str, Record]
     return records, stale
 
 
-def status_of(survey: Survey, step: str, effect: EffectKey) -> Status | None:
-    """Of the effect's group test or item test, if the study has one."""
-    return next((survey.status[task] for task in survey.tasks(step, *effect)), None)
+def current_tests(survey: Survey) -> dict[EffectKey, Task | None]:
+    """Every test that a correction counts, with its task if its result is current."""
+    tasks = {effect: task for effect in survey.study.tests if (task := group_task(survey, effect))}
+    return {e: t if survey.status[t].state == "current" else None for e, t in tasks.items()}
 
 
-def read_item_test(store: ResultStore, status: Status | None, group: Record) -> ItemResult | None:
-    """An item test of another group result has other clusters, so it is not even shown as stale."""
-    if status and status.record and status.record.inputs[GROUP_INPUT] == group.key:
-        return store.read(status.record.key, ItemResult)
-    return None
+def _corrected_p(store: ResultStore, survey: Survey, effect: EffectKey, group: Group) -> np.ndarray:
+    tests = current_tests(survey)
+    if not tests.pop(effect, None):
+        return np.full(len(group.p), np.nan)
+    others = [store.test_p(t.key, t.step.result) if t else math.nan for t in tests.values()]
+    return corrected_clusters(group.p, others, survey.study.reporting.correction)
 
 
 def mesh_of(survey: Survey, epoch: str) -> Mesh:
@@ -194,9 +202,8 @@ def load_findings(
     records = {name: r for name, r in records.items() if r.values.get("mesh") == mesh.digest}
     fits = {name: store.read(record.key, Fit) for name, record in records.items() if name}
     if "" not in records or not (task := group_task(survey, effect)):
-        return Findings(effect, mesh, fits, None, [], records, stale)
+        return Findings(effect, mesh, fits, None, [], records, stale, np.empty(0))
     group: Group = store.read(records[""].key, task.step.result)
-    status = status_of(survey, ITEM_TEST.name, effect)
-    shuffled = read_item_test(store, status, records[""])
+    corrected_p = _corrected_p(store, survey, effect, group)
     clusters = describe_clusters(group, mesh)
-    return Findings(effect, mesh, fits, group, clusters, records, stale, shuffled, status)
+    return Findings(effect, mesh, fits, group, clusters, records, stale, corrected_p)

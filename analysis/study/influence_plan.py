@@ -1,12 +1,16 @@
 """The task of directed influence between the two effects that a study compares."""
 
-from syntrace.analysis.errors import InputError
+from contextlib import suppress
+
+from syntrace.analysis.errors import InputError, Unfounded
 from syntrace.analysis.files import digest
+from syntrace.analysis.steps.group import Group
 from syntrace.analysis.steps.influence import INFLUENCE, InfluenceRequest
 from syntrace.analysis.steps.influence_settings import FEWEST_PARTICIPANTS
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.recorded import largest_extent
 from syntrace.analysis.steps.rsa import Fit
+from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.roster import Enrolment, participants_in
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
@@ -37,17 +41,20 @@ def influence_tasks(
         or why_no_influence(study)
     ):
         return []
-    # The group tests are needed for their check that everyone lies on one mesh.
     needs = [next(g for g in groups if (g.measure, g.epoch) == effect) for effect in pair]
 
     def request() -> InfluenceRequest:
+        if lacking := _not_significant(needs, study.group.cluster_p, store):
+            raise Unfounded(lacking)
         effects = {
             effect.name: store.by_participant(group.needs, Fit)
             for effect, group in zip(pair, needs, strict=True)
         }
         return InfluenceRequest(effects, _people(study, roster)[0].mesh)
 
-    problem, seconds = "", 0.0
+    problem, unfounded, seconds = "", "", 0.0
+    with suppress(InputError):  # a damaged result is computed again first
+        unfounded = _not_significant(needs, study.group.cluster_p, store)
     try:
         seconds = influence_seconds(study, roster)
     except InputError as error:
@@ -55,6 +62,7 @@ def influence_tasks(
     inputs = {
         "the choice of effects": digest([effect.name for effect in pair]),
         "the fits": digest([fit.key for group in needs for fit in group.needs]),
+        "the group tests": digest([group.key for group in needs]),
     }
     task = Task(
         INFLUENCE,
@@ -64,9 +72,22 @@ def influence_tasks(
         needs=tuple(needs),
         request=request,
         problem=problem,
+        unfounded=unfounded,
         cost=max(seconds, 1),
     )
     return [task]
+
+
+def _not_significant(groups: list[Task], level: float, store: ResultStore) -> str:
+    """Fits that merely resemble an effect, or noise, would be given factors and links too."""
+    for task in groups:
+        if store.holds(task.key) and store.test_p(task.key, Group) >= level:
+            return (
+                f"Directed influence is between two effects, and "
+                f"{EffectKey(task.measure, task.epoch).name} has no significant cluster. Choose "
+                "two that have."
+            )
+    return ""
 
 
 def influence_seconds(study: Study, roster: list[Enrolment]) -> float:

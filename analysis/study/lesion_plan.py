@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.processor import TooLarge
+from syntrace.analysis.steps.costs import seconds_per_fit
 from syntrace.analysis.steps.lesion import (
     LESION,
     LesionRequest,
@@ -18,7 +19,6 @@ from syntrace.analysis.steps.lesioned_layer import (
 )
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.cohorts import CohortSource
-from syntrace.analysis.study.run_cost import seconds_per_fit
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
@@ -67,7 +67,7 @@ def _brain_task(
     fit = seconds_per_fit(cohort.items, _USUAL_PATCH, models, study.searchlight.noise)
     return Task(
         LESION,
-        LesionSettings(searchlight=study.searchlight, group=study.group, lesion=lesion),
+        LesionSettings(**dict(study.brain_settings), lesion=lesion),
         lesion.name,
         inputs={"the lesioned layer": layer.key, **cohort.inputs},
         needs=(layer, *cohort.needs),

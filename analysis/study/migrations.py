@@ -2,9 +2,30 @@
 
 from typing import Any
 
-FORMAT = 1
+import numpy as np
+
+FORMAT = 2
+# The last revision of each step that tested over participants alone.
+_BEFORE_THE_VERDICT = {"group": 1, "comparison": 1, "lesion": 2, "region fit": 1}
 
 
 def migrated(settings: dict[str, Any], version: int) -> dict[str, Any]:
     """study.json's settings. They are not yet validated, so they may hold anything."""
+    if version < 2:
+        settings = {name: value for name, value in settings.items() if name != "item_tested"}
     return settings
+
+
+def migrated_result(step: str, revision: int, parts: dict[str, Any]) -> dict[str, Any]:
+    """A stale result's arrays and values, so that it can still be shown."""
+    if revision > _BEFORE_THE_VERDICT.get(step, 0):
+        return parts
+    parts = dict(parts)
+    parts["p_participants"] = parts.pop("p")
+    unknown = np.full(len(parts["p_participants"]), np.nan)
+    parts |= {"p_items": unknown, "items": 0, "sets": 0}
+    if step != "region fit":
+        parts |= {"effect_sizes": unknown, "cohens_d": unknown, "least_p_items": 0.0}
+    if step == "lesion":
+        parts["intact_p"] = unknown
+    return parts

@@ -6,13 +6,16 @@ import numpy as np
 
 from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.brain.cluster_cost import cluster_seconds
+from syntrace.analysis.brain.item_cost import cell_share, shuffle_seconds, time_step
 from syntrace.analysis.brain.simulation import centre_of, simulated_sources
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
+from syntrace.analysis.stats.shuffles import set_numbers
+from syntrace.analysis.steps.costs import COARSE_SHARE, seconds_per_fit
 from syntrace.analysis.steps.power import POWER, PowerRequest
 from syntrace.analysis.steps.power_settings import STEP_MS, PowerSettings
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.study.measures import MeasureSource
-from syntrace.analysis.study.run_cost import seconds_per_fit
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.task import Task
 
@@ -40,15 +43,16 @@ def power_tasks(study: Study, sources: dict[str, MeasureSource]) -> list[Task]:
     if POWER.name not in study.wanted or not (settings := planned(study)).measure:
         return []
     source = sources[settings.measure]
-    # The plan has its own epoch, so the period that the study fits makes nothing stale.
-    searchlight = study.searchlight.model_copy(update={"start_ms": None, "end_ms": None})
+    searchlight = _searchlight(study)
+    analysis = study.brain_settings.model_copy(update={"searchlight": searchlight})
 
     def request() -> PowerRequest:
         assert source.load
-        return PowerRequest(source.load(), searchlight, study.group)
+        return PowerRequest(source.load(), study.sets, analysis)
 
-    problem, seconds = source.problem, 1.0
+    problem, seconds, sets = source.problem, 1.0, []
     try:
+        sets = set_numbers([own for _, own in sorted(study.sets.items())]).tolist()
         seconds = power_seconds(study, 1)
     except InputError as error:
         problem = problem or str(error)
@@ -56,6 +60,8 @@ def power_tasks(study: Study, sources: dict[str, MeasureSource]) -> list[Task]:
         "the measure": source.digest,
         "the searchlight": digest(searchlight.model_dump(mode="json")),
         "the group test": digest(study.group.model_dump(mode="json")),
+        "the test over items": digest(study.item_test.model_dump(mode="json")),
+        "the sets": digest(sets),
     }
     task = Task(
         POWER,
@@ -72,22 +78,36 @@ def power_tasks(study: Study, sources: dict[str, MeasureSource]) -> list[Task]:
 
 def power_seconds(study: Study, threads: int) -> float:
     """Roughly. Impossible settings raise."""
-    settings, searchlight = study.power, study.searchlight
+    settings, searchlight = study.power, _searchlight(study)
     settings.check(searchlight)
     sources, items = len(simulated_sources()), settings.items
     samples = settings.times + 2 * searchlight.radius_samples(STEP_MS)
-    patch = _sources_within(settings.region, searchlight.radius_mm)
+    patch = _sources_within(settings.region, searchlight.patch_mm)
     # For one source of one participant. Only the fitting is spread over threads.
     making = _PER_SIMULATED_VALUE * items * samples
     fitting = samples * seconds_per_fit(items, patch, 1, searchlight.noise) / threads
     fitting = max(fitting, _LEAST_PER_PATCH)
     test = sources * settings.times, study.group.permutations, study.group.vertex_p
     testing = sum(cluster_seconds(size, *test) for size in settings.sizes) / threads
-    one_study = settings.most * (_PER_PERSON + sources * (making + fitting)) + testing
+    share = cell_share(patch)
+    points = round(
+        share * sources * settings.times / time_step(searchlight.radius_samples(STEP_MS))
+    )
+    testing += (
+        len(settings.sizes) * shuffle_seconds(points, items, study.item_test.shuffles) / threads
+    )
+    one_person = _PER_PERSON + sources * (making + (1 + COARSE_SHARE * share) * fitting)
+    one_study = settings.most * one_person + testing
     planted = _sources_within(settings.region, settings.extent_mm)
     one_pilot = _PER_PERSON + planted * (_PILOT_MARGIN * making + fitting)
     pilots = settings.pilots * _PILOT_ROUNDS * (settings.fit > 0)
     return settings.studies * one_study + pilots * one_pilot
+
+
+def _searchlight(study: Study) -> SearchlightSettings:
+    """The plan has its own epoch and sources, so the period that the study fits is left out."""
+    own = study.searchlight.model_copy(update={"start_ms": None, "end_ms": None})
+    return own.on(fsaverage(), simulated_sources())
 
 
 @lru_cache(maxsize=16)

@@ -114,7 +114,7 @@ def _fit_task(
     measure = layers.key if layers else source.digest
     return Task(
         REGION_FIT,
-        RegionSettings(searchlight=study.searchlight, group=study.group, choice=choice),
+        RegionSettings(**dict(study.brain_settings), choice=choice),
         choice.name,
         inputs={"the measure": measure, "the region": region.digest, **cohort.inputs},
         needs=(*needs, *region.needs, *cohort.needs),
@@ -159,7 +159,7 @@ def _region(
                 f'"{choice.region}" has no significant cluster to take as a region. Remove this '
                 "fit in the Compare panel."
             )
-        inside = np.isin(found.labels, found.significant).any(axis=1)
+        inside = found.inside.any(axis=1)
         return mesh.locate(found.left, found.right, choice.region)[inside]
 
     return _Region(group.key, clustered, (group,))

@@ -1,28 +1,22 @@
-"""The tasks of a tested measure: each participant's fit, the group test and the item test."""
+"""The tasks of a tested measure: each participant's fit, and the group's verdict."""
 
-from collections.abc import Iterator
-from typing import cast
+from collections.abc import Iterator, Mapping
 
-from syntrace.analysis.brain.cluster_cost import cluster_seconds
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
 from syntrace.analysis.processor import TooLarge
-from syntrace.analysis.steps.group import GROUP, Group, GroupRequest, check_group
-from syntrace.analysis.steps.item_test import ITEM_TEST, ItemRequest
-from syntrace.analysis.steps.participant import Participant
-from syntrace.analysis.steps.recorded import points_read
+from syntrace.analysis.steps.costs import check_verdict, searchlight_seconds, verdict_seconds
+from syntrace.analysis.steps.group import GROUP, GroupRequest
 from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, check_searchlight
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.cohorts import mesh_problem
+from syntrace.analysis.study.cohorts import CohortSource
 from syntrace.analysis.study.measures import MeasureSource
-from syntrace.analysis.study.roster import Enrolment, participants_in
-from syntrace.analysis.study.run_cost import cost_of_item_test, searchlight_seconds
+from syntrace.analysis.study.roster import Enrolment
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
 
 FITS_INPUT = "the fits"
-GROUP_INPUT = "the group test"
 
 
 def fits_of(effect: EffectKey, tasks: list[Task]) -> list[Task]:
@@ -50,7 +44,9 @@ def fit_task(
         inputs["the mesh"] = participant.mesh.digest
         try:
             tested = sum(effect.epoch == enrolment.recording.epoch for effect in study.fitted)
-            cost = searchlight_seconds(study, participant, tested + len(study.controls), 1)
+            cost = searchlight_seconds(
+                study.searchlight, participant, tested + len(study.controls), 1
+            )
             check_searchlight(study.searchlight, participant, tested + len(study.controls), 1)
         except TooLarge as error:
             too_large = str(error)
@@ -79,72 +75,52 @@ def fit_task(
 
 
 def group_tasks(
-    study: Study, roster: list[Enrolment], fits: list[Task], store: ResultStore
+    study: Study,
+    cohorts: Mapping[str, CohortSource],
+    sources: Mapping[str, MeasureSource],
+    fits: list[Task],
+    store: ResultStore,
 ) -> Iterator[Task]:
-    for effect in study.effects:
-        if len(needs := fits_of(effect, fits)) > 1:
-            yield _group_task(study, participants_in(roster, effect.epoch), needs, store)
+    """Those of one epoch follow each other, and so share a pass over its recordings."""
+    for epoch in study.epochs:
+        for effect in study.effects:
+            if effect.epoch == epoch and len(needs := fits_of(effect, fits)) > 1:
+                yield _group_task(study, cohorts[epoch], sources[effect.measure], needs, store)
 
 
 def _group_task(
-    study: Study, people: list[Participant], needs: list[Task], store: ResultStore
+    study: Study, cohort: CohortSource, source: MeasureSource, needs: list[Task], store: ResultStore
 ) -> Task:
     def request() -> GroupRequest:
-        return GroupRequest(store.by_participant(needs, Fit), people[0].mesh)
+        assert source.load
+        return GroupRequest(cohort.load(), source.load(), store.by_participant(needs, Fit))
 
-    # Both of a duplicate's fits may be stored, each from a time when the other was not there.
-    twice = (each.problem for fit in needs for each in fit.reads if each.duplicate)
-    problem, too_large = next(twice, mesh_problem(people)), ""
-    seconds, settings = 1.0, study.group
+    # The fits may be current although a recording has gone since, and this reads them again.
+    problem, too_large, seconds, epoch = cohort.problem, "", 1.0, needs[0].epoch
     try:
-        points = max((points_read(study.searchlight, each) for each in people), default=1)
-        seconds = cluster_seconds(len(needs), points, settings.permutations, settings.vertex_p)
-        check_group(settings, len(needs), points)
+        if cohort.people:
+            tested = sum(effect.epoch == epoch for effect in study.effects)
+            seconds = verdict_seconds(study.brain_settings, cohort.people, tested, 1)
+            check_verdict(study.brain_settings, cohort.people, 1)
     except TooLarge as error:
         too_large = str(error)
     except InputError as error:
         problem = problem or str(error)
     return Task(
         GROUP,
-        study.group,
+        study.brain_settings,
         needs[0].measure,
         inputs={
             "the participants": digest([fit.participant for fit in needs]),
             FITS_INPUT: digest([fit.key for fit in needs]),
+            "the sets": cohort.inputs["the sets"],
         },
         needs=tuple(needs),
+        reads=cohort.enrolled,
         request=request,
         problem=problem,
         too_large=too_large,
         cost=seconds,
-        epoch=needs[0].epoch,
-    )
-
-
-def item_task(study: Study, roster: list[Enrolment], group: Task, store: ResultStore) -> Task:
-    def request() -> ItemRequest:
-        fits = [cast(FitRequest, fit.request()) for fit in group.needs]
-        heard = {item for fit in fits for item in fit.participant.match.trials}
-        items = heard.intersection(*(m.filled() for m in (fits[0].measure, *fits[0].controls)))
-        return ItemRequest(study.searchlight, fits, store.read(group.key, Group), sorted(items))
-
-    # The fits may be current although a recording has gone since, and this reads them again.
-    problem, seconds = next((fit.problem for fit in group.needs if fit.problem), ""), 1.0
-    try:
-        cost = cost_of_item_test(study, roster, group.epoch)
-        seconds = cost.seconds(1)
-        cost.check(group.measure)
-    except InputError as error:
-        problem = problem or str(error)
-    return Task(
-        ITEM_TEST,
-        study.item_test,
-        group.measure,
-        inputs={GROUP_INPUT: group.key},
-        needs=(group,),
-        reads=tuple(each for fit in group.needs for each in fit.reads),
-        request=request,
-        problem=problem,
-        cost=seconds,
-        epoch=group.epoch,
+        epoch=epoch,
+        together=GROUP.name,
     )

@@ -12,9 +12,8 @@ from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.steps.bert_source import BertSource
 from syntrace.analysis.steps.comparison import Comparison
 from syntrace.analysis.steps.depth import DepthMeasure
-from syntrace.analysis.steps.group import GroupSettings
+from syntrace.analysis.steps.group_settings import BrainSettings, GroupSettings, ItemSettings
 from syntrace.analysis.steps.influence_settings import InfluenceSettings
-from syntrace.analysis.steps.item_test import ItemSettings
 from syntrace.analysis.steps.lesioned_layer import Lesion
 from syntrace.analysis.steps.power import POWER
 from syntrace.analysis.steps.power_settings import PowerSettings
@@ -49,7 +48,6 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     searchlight: SearchlightSettings = SearchlightSettings()
     group: GroupSettings = GroupSettings()
     skipped: tuple[EffectKey, ...] = ()  # the epochs in which a tested measure is left out
-    item_tested: tuple[EffectKey, ...] = ()
     item_test: ItemSettings = ItemSettings()
     reporting: Reporting = Reporting()
     regions: tuple[StoredPath, ...] = ()  # none for the mesh's own
@@ -98,7 +96,6 @@ class Study(BaseModel, frozen=True, extra="forbid"):
             "tested": [*map(now, self.tested)],
             "controls": [*map(now, self.controls)],
             "skipped": keys(self.skipped),
-            "item_tested": keys(self.item_tested),
             "pair": self.pair and keys(self.pair),
             "power": self.power.model_copy(update={"measure": now(self.power.measure)}),
             "comparisons": [(now(c.one), now(c.other), c.epoch) for c in self.comparisons],
@@ -129,6 +126,12 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     def sets(self) -> Mapping[str, str]:
         """Each analysed item's set, by id."""
         return sets_of(self.items.analysed(), self.propose_sets)
+
+    @property
+    def brain_settings(self) -> BrainSettings:
+        return BrainSettings(
+            searchlight=self.searchlight, group=self.group, item_test=self.item_test
+        )
 
     @property
     def bert_source(self) -> BertSource:

@@ -19,7 +19,9 @@ from pydantic import BaseModel, FiniteFloat, JsonValue, PydanticUserError, TypeA
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import cannot_write, digest, draft_in, flush, replacing
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.stats.verdict import Verdict
 from syntrace.analysis.steps.step import Deferred
+from syntrace.analysis.study.migrations import migrated_result
 from syntrace.analysis.study.result_arrays import check_arrays, checksums, read_arrays
 from syntrace.analysis.study.task import Task
 from syntrace.analysis.text_files import read_bytes
@@ -60,6 +62,7 @@ class ResultStore:
         self.cache = folder.parent / "cache"  # for what only saves time
         self.damaged: set[str] = set()  # keys, as `records` last found them
         self._known: dict[str, Record | None] = {}  # by stamp; None if it is damaged
+        self._test_p: dict[str, float] = {}
         # The stamps of results that were read to the end, so that gigabytes are checked only once.
         self._checked_file = self.cache / "checked-results.json"
 
@@ -126,12 +129,21 @@ class ResultStore:
         hints = get_type_hints(kind)
         try:
             values = {n: TypeAdapter(hints[n]).validate_python(v) for n, v in record.values.items()}
-            return kind(**values, **arrays)
-        except (KeyError, ValueError, TypeError, PydanticUserError) as error:
+            return kind(**migrated_result(record.slot[0], record.revision, values | arrays))
+        except (LookupError, ValueError, TypeError, PydanticUserError) as error:
             raise InputError(
                 f"The result in {self._place(key)} is not of the kind {kind.__name__}. "
                 "If it should be, delete that folder and run the study."
             ) from error
+
+    def holds(self, key: str) -> bool:
+        return self._place(key).is_dir()
+
+    def test_p(self, key: str, kind: type[Verdict]) -> float:
+        """A stored test's least p. It is remembered, since every table's correction asks for it."""
+        if key not in self._test_p:
+            self._test_p[key] = self.read(key, kind).test_p
+        return self._test_p[key]
 
     def size(self, keys: Iterable[str]) -> int:
         """In bytes."""

@@ -1,14 +1,17 @@
 """Where a study stands. Staleness is computed from the keys, never stored."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.settings import Settings
 from syntrace.analysis.steps.participant import Participant
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.plan import plan
+from syntrace.analysis.study.plan import plan, searchlight_of
 from syntrace.analysis.study.roster import Enrolment, enrol, participants_in
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import Record
@@ -41,6 +44,11 @@ class Survey:
             found.setdefault((task.step.name, task.measure), []).append(task)
         return found
 
+    @cached_property
+    def searchlight(self) -> SearchlightSettings:
+        """The study's, with its patch radius settled."""
+        return searchlight_of(self.study, self.roster)
+
     def enrolled(self, epoch: str) -> list[Participant]:
         return participants_in(self.roster, epoch)
 
@@ -66,7 +74,10 @@ class Survey:
 
     @property
     def problems(self) -> list[str]:
-        reasons = (s.reason for s in self.status.values() if s.state == "cannot run")
+        """A result that the findings themselves rule out is no fault of the study."""
+        reasons = (
+            s.reason for t, s in self.status.items() if s.state == "cannot run" and not t.unfounded
+        )
         return list(dict.fromkeys(reasons))
 
     @property
@@ -88,7 +99,7 @@ def survey_study(
         blocked = next((need.reason for need in needs if need.state == "cannot run"), "")
         if task.key in records:
             status[task] = Status("current", record=records[task.key])
-        elif problem := task.problem or task.too_large * (not remote) or blocked:
+        elif problem := task.problem or task.too_large * (not remote) or blocked or task.unfounded:
             status[task] = Status("cannot run", problem, old)
         elif task.key in folder.results.damaged:
             status[task] = Status("stale", "the stored result was damaged", old)
@@ -100,13 +111,19 @@ def survey_study(
 
 
 def _why_stale(task: Task, old: Record, needs: list[Status]) -> str:
+    if old.revision < task.step.revision:
+        return task.step.revised
     if upstream := next((need.reason for need in needs if need.state == "stale"), ""):
         return upstream
-    fields = type(task.settings).model_fields
-    changed = [
-        f"the {str(fields[name].title).lower()}"
-        for name, value in task.settings.model_dump(mode="json").items()
-        if old.settings.get(name) != value
-    ]
+    changed = [*_changed_settings(task.settings, old.settings)]
     changed += [name for name, value in task.inputs.items() if old.inputs.get(name) != value]
     return f"{(changed or ['the method'])[0]} changed"
+
+
+def _changed_settings(settings: Settings, old: Mapping[str, object]) -> Iterator[str]:
+    for name, value in settings.model_dump(mode="json").items():
+        if (before := old.get(name)) == value:
+            continue
+        if isinstance(inner := getattr(settings, name), Settings) and isinstance(before, dict):
+            yield from _changed_settings(inner, before)
+        yield f"the {str(type(settings).model_fields[name].title).lower()}"

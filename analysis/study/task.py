@@ -24,6 +24,7 @@ class Task:
     request: Callable[[], object] = object  # called once the needs have been computed
     problem: str = ""  # why it cannot run
     too_large: str = ""  # why it cannot run on this computer
+    unfounded: str = ""  # why the results that it needs, which are stored, give it no ground
     cost: float = 1  # roughly in seconds; it only divides the progress bar
     epoch: str = ""
     together: str = ""  # tasks that follow each other with the same text here run as one batch

@@ -13,7 +13,6 @@ from syntrace.analysis.steps.depth import DEPTH
 from syntrace.analysis.steps.every_layer import EVERY_LAYER
 from syntrace.analysis.steps.group import GROUP
 from syntrace.analysis.steps.influence import INFLUENCE
-from syntrace.analysis.steps.item_test import ITEM_TEST
 from syntrace.analysis.steps.lesion import LESION
 from syntrace.analysis.steps.lesioned_layer import LESIONED_LAYER
 from syntrace.analysis.steps.lstm import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
@@ -48,7 +47,6 @@ _RESULTS = (
     (WORD_MEASURE, "Values", "Analysis"),
     (RSA, "Fits", "Cortex"),
     (GROUP, "Group test", "Cortex"),
-    (ITEM_TEST, "Item test", "Clusters"),
     (EVERY_LAYER, "Every layer", "Compare"),
     (LESIONED_LAYER, "LSTM", "Lesions"),
     (LESION, "Loss of fit", "Lesions"),

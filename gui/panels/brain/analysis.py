@@ -11,12 +11,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from syntrace.analysis.brain.item_cost import ItemCost
 from syntrace.analysis.brain.sources.layout import SensorLayout
-from syntrace.analysis.steps.group import ONE_PARTICIPANT
-from syntrace.analysis.steps.item_test import ITEM_TEST, too_few_shuffles
+from syntrace.analysis.stats.verdict import t_threshold
+from syntrace.analysis.steps.group_settings import BOTH_TESTS, ONE_PARTICIPANT
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.run_cost import cost_of_item_test
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.wording import counted
 from syntrace.gui.forms import SettingsForm
@@ -25,7 +23,7 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, heading, label, scrolling, tooltip
 
-_TEST, _CONTROL, _ITEMS = 1, 2, 3
+_TEST, _CONTROL = 1, 2
 
 
 class AnalysisPanel(Panel):
@@ -37,11 +35,10 @@ class AnalysisPanel(Panel):
         self.measures.setItemsExpandable(False)
         self.measures.setRootIsDecorated(False)
         self.measures.setMinimumHeight(110)
-        self.measures.setHeaderLabels(["Measure", "Test", "Control", "Item test"])
+        self.measures.setHeaderLabels(["Measure", "Test", "Control"])
         self.measures.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.measures.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.measures.headerItem().setToolTip(_CONTROL, "Partial this measure out of every fit")
-        self.measures.headerItem().setToolTip(_ITEMS, "Also test against shuffles of the items")
         header = self.measures.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -54,6 +51,7 @@ class AnalysisPanel(Panel):
         self.item_test = SettingsForm(session.study.item_test)
         self.item_test.edited.connect(lambda s, name: session.edit(name, item_test=s))
         self.threshold, self.period, self.spacing = label(wrap=True), label(wrap=True), Notice()
+        self.sets = label(BOTH_TESTS, wrap=True)
         self.period.hide()
         self.searchlight.more.toggled.connect(self.period.setVisible)
         inner = QWidget()
@@ -64,8 +62,8 @@ class AnalysisPanel(Panel):
         column.addWidget(self.more)
         for part in (
             *(heading("Searchlight"), self.searchlight, self.period, self.spacing),
-            *(heading("Group test"), self.group, self.threshold),
-            *(heading("Item test"), self.item_test),
+            *(heading("Test over participants"), self.group, self.threshold),
+            *(heading("Test over items"), self.item_test, self.sets),
         ):
             column.addWidget(part)
         self.outlook = Notice()
@@ -94,7 +92,8 @@ class AnalysisPanel(Panel):
         self._show_measures(names)
         people = max(Counter(each.epoch for each in study.recordings).values(), default=0)
         self.threshold.setText(
-            f"With {people} participants the threshold is t > {study.group.threshold(people):.2f}."
+            f"With {people} participants the threshold is "
+            f"t > {t_threshold(study.group.vertex_p, people):.2f}."
             if people > 1
             else ONE_PARTICIPANT * people
         )
@@ -111,10 +110,15 @@ class AnalysisPanel(Panel):
             text += f" {people[0].name} runs from {start:g} to {end:g} ms."
         self.period.setText(text)
         mesh, advice = people[0].mesh if people else None, ""
-        if isinstance(mesh, SensorLayout) and radius < mesh.spacing_mm:
+        if survey and mesh and radius is None:
+            self.spacing.say(
+                f"For these recordings the radius is {survey.searchlight.patch_mm:g} mm."
+            )
+            return
+        if isinstance(mesh, SensorLayout) and radius is not None and radius < mesh.spacing_mm:
             advice = (
                 f"Sensors lie about {mesh.spacing_mm:.0f} mm apart, so with this radius most "
-                "patches hold only one."
+                "patches hold only one. Leave it blank, and it follows them."
             )
         self.spacing.say(advice, "warning")
 
@@ -139,18 +143,12 @@ class AnalysisPanel(Panel):
         for entry in _children(tree.invisibleRootItem()):
             _show_tick(entry, _TEST, entry.text(0) in study.tested)
             _show_tick(entry, _CONTROL, entry.text(0) in study.controls)
-            for each in (entry, *_children(entry)):
-                tested = effects.intersection(self._effects_of(each))
-                _show_tick(each, _ITEMS, tested <= {*study.item_tested} if tested else None)
-                if each is not entry:
-                    _show_tick(each, _TEST, bool(tested))
+            for each in _children(entry):
+                _show_tick(each, _TEST, self._effect_of(each, entry) in effects)
         tree.blockSignals(False)
 
-    def _effects_of(self, entry: QTreeWidgetItem) -> list[EffectKey]:
-        epochs = self.session.study.epochs
-        if parent := entry.parent():
-            return [EffectKey(parent.text(0), epochs[parent.indexOfChild(entry)])]
-        return [EffectKey(entry.text(0), epoch) for epoch in epochs]
+    def _effect_of(self, entry: QTreeWidgetItem, parent: QTreeWidgetItem) -> EffectKey:
+        return EffectKey(parent.text(0), self.session.study.epochs[parent.indexOfChild(entry)])
 
     def _show_outlook(self) -> None:
         session, survey = self.session, self.session.survey
@@ -169,24 +167,18 @@ class AnalysisPanel(Panel):
 
     def _expected(self, survey: Survey) -> str:
         text = f"{counted(len(survey.to_run), 'result')} to compute."
-        shuffled = [task for task in survey.to_run if task.step is ITEM_TEST]
-        if costs := [cost_of_item_test(survey.study, survey.roster, t.epoch) for t in shuffled]:
-            serial, parallel, memory = zip(*costs, strict=True)
-            cost = ItemCost(sum(serial), sum(parallel), max(memory)).describe(self.session.threads)
-            text += f" {counted(len(costs), 'item test')} will take {cost}."
-            study = survey.study
-            if warning := too_few_shuffles(study.item_test.shuffles, study.group.cluster_p):
-                text += f" {warning}"
+        shuffles, level = survey.study.item_test.shuffles, survey.study.group.cluster_p
+        if shuffles * level <= 1:
+            text += f" With {shuffles:,} shuffles no cluster can reach p < {level:g}; ask for more."
         return text
 
     def _tick(self, entry: QTreeWidgetItem, column: int) -> None:
         study, name = self.session.study, entry.text(0)
         ticked = entry.checkState(column) == Qt.CheckState.Checked
-        if column == _ITEMS or entry.parent():
-            field, own = "item_tested" if column == _ITEMS else "skipped", self._effects_of(entry)
-            rest = [effect for effect in getattr(study, field) if effect not in own]
-            added = ticked == (column == _ITEMS)
-            self.session.edit("Choose tests", **{field: (*rest, *own * added)})
+        if parent := entry.parent():
+            own = self._effect_of(entry, parent)
+            rest = [effect for effect in study.skipped if effect != own]
+            self.session.edit("Choose tests", skipped=rest if ticked else [*rest, own])
             return
         tested, controls = (
             (*(other for other in chosen if other != name), *[name] * (ticked and column == own))
@@ -199,7 +191,5 @@ def _children(entry: QTreeWidgetItem) -> list[QTreeWidgetItem]:
     return list(filter(None, map(entry.child, range(entry.childCount()))))
 
 
-def _show_tick(entry: QTreeWidgetItem, column: int, ticked: bool | None) -> None:
-    """With None, no box at all."""
-    state = None if ticked is None else Qt.CheckState(2 * ticked)
-    entry.setData(column, Qt.ItemDataRole.CheckStateRole, state)
+def _show_tick(entry: QTreeWidgetItem, column: int, ticked: bool) -> None:
+    entry.setCheckState(column, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)

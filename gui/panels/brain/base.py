@@ -10,7 +10,8 @@ from syntrace.analysis.brain.recordings import stamp
 from syntrace.analysis.brain.regions import read_regions, with_partners
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.group import ONE_PARTICIPANT, Group
+from syntrace.analysis.steps.group import Group
+from syntrace.analysis.steps.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.findings import Findings

@@ -98,10 +98,8 @@ class ClusterFigurePanel(BrainPanel):
 
 def _name(findings: Findings, number: int) -> str:
     kind = "Marginal cluster" if findings.is_marginal(number) else "Cluster"
-    shuffled, status = findings.item_test, findings.item_status
-    current = shuffled and status and status.state == "current"
-    item_p = f", item p = {p_text(shuffled.p[number - 1])}" if shuffled and current else ""
-    return f"{kind} {number}: p = {p_text(findings.clusters[number - 1].p)}{item_p}"
+    assert findings.group
+    return f"{kind} {number}: p = {p_text(findings.group.p[number - 1])}"
 
 
 def _sum_up(

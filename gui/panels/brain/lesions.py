@@ -15,7 +15,7 @@ from syntrace.analysis.steps.lesion import LESION, Loss
 from syntrace.analysis.steps.lesioned_layer import Lesion, check_lesion
 from syntrace.analysis.steps.lstm_measure import spelled_units, unit_ranges
 from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.brain_views import cluster_vertices, largest_view, loss_title
+from syntrace.analysis.study.brain_views import cluster_vertices, largest_view
 from syntrace.analysis.study.findings import Findings, load_findings
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Status, Survey
@@ -111,8 +111,8 @@ class LesionsPanel(AskingPanel[Lesion]):
         assert isinstance(loss, Loss)
         selected = self.session.selection.cluster.value
         own = self.session.results.effect == findings.effect and selected in loss.significant
-        cluster = selected if own and selected else 1
-        self.remark.setText(" ".join([loss.verdict(), loss.random_verdict(), *loss.notes]))
+        cluster = selected if own and selected else next(iter(loss.leading), 1)
+        self.remark.setText(" ".join([loss.verdict(), *loss.notes]))
         self.remark.setToolTip(tooltip(findings.methods))
         if self._drawn != (findings, cluster):
             if not self._drawn or self._drawn[0] is not findings:
@@ -125,7 +125,7 @@ class LesionsPanel(AskingPanel[Lesion]):
             self.chart.share_cells()
 
     def _draw_cluster(self, loss: Loss, lesion: Lesion, cluster: int) -> None:
-        name = f"Cluster {cluster}" if cluster in loss.significant else "Largest cluster"
+        name = f"Cluster {cluster}" + ("" if cluster in loss.significant else ", not significant")
         heading = f"{name}: p = {p_text(loss.p[cluster - 1])}"
         axes = self.chart.axes(TIME, loss.fit_label, heading=heading, at=(1, 0))
         means, sems = loss.mean_courses(cluster)
@@ -174,7 +174,6 @@ class LesionsPanel(AskingPanel[Lesion]):
 
 def _load(store: ResultStore, survey: Survey, lesion: Lesion, _: Progress) -> _Loaded:
     findings = load_findings(store, survey, lesion.name, lesion.epoch)
-    loss = findings.group
-    overlay = findings.mass_overlay(loss_title(loss) if isinstance(loss, Loss) else "")
+    overlay = findings.mass_overlay("Fit lost")
     warm_up(findings.mesh, overlay)
     return findings, overlay, largest_view(findings.mesh, cluster_vertices(findings))

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps import group, item_test
+from syntrace.analysis.steps.group_settings import BOTH_TESTS
 from syntrace.analysis.study import overview
-from syntrace.analysis.study.findings import TESTS, status_of
+from syntrace.analysis.study.findings import TESTS, group_task
 from syntrace.gui.exporting import export_table
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
@@ -16,7 +16,7 @@ from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, fill_table, label, read_only_table, row
 
 _COLUMNS = (
-    *("Measure", "Epoch", "p", "Corrected", "Item p", "Corrected"),
+    *("Measure", "Epoch", "p", "Participants", "Items", "Corrected"),
     *("Period (ms)", "Peak region", "State"),
 )
 
@@ -47,9 +47,8 @@ class OverviewPanel(BrainPanel):
         self.body.addWidget(self.table, 1)
         self.body.addWidget(
             label(
-                f"A test's p, period and region are those of its largest cluster. "
-                f"{group.GENERALISES} {item_test.GENERALISES} Each correction counts every "
-                "row here, and knows nothing of tests that were removed.",
+                f"Each row shows its test's cluster with the least p. {BOTH_TESTS} The correction "
+                "counts every row here, and knows nothing of tests that were removed.",
                 wrap=True,
             )
         )
@@ -59,7 +58,6 @@ class OverviewPanel(BrainPanel):
 
     def refresh(self) -> None:
         session, survey, folder = self.session, self.session.survey, self.session.folder
-        steps = [step.name for step in (*TESTS, item_test.ITEM_TEST)]
         if not (survey and folder and any(task.step in TESTS for task in survey.status)):
             self.show_empty(
                 "Each group test is listed here, once the study has a measure to test and at "
@@ -75,7 +73,7 @@ class OverviewPanel(BrainPanel):
                 session.results.damaged.emit()
                 raise
 
-        key = [(e, [status_of(survey, step, e) for step in steps]) for e in survey.study.tests]
+        key = [(e, survey.status[t]) for e in survey.study.tests if (t := group_task(survey, e))]
         outcomes = self._request.get(key, work)
         for widget in (self.table, self.summary, self.export):
             widget.setEnabled(outcomes is not None)
@@ -88,24 +86,20 @@ class OverviewPanel(BrainPanel):
         mark = "Simulated data. " * any(outcome.simulated for outcome in outcomes)
         self.summary.setText(mark + overview.summary(outcomes, method, level))
         self.warning.say(overview.out_of_reach(outcomes, method, level), "warning")
-        shuffled = any(outcome.item_state for outcome in outcomes)
         hidden = {
             1: not any(outcome.effect.epoch for outcome in outcomes),
-            3: method == "none",
-            4: not shuffled,
-            5: method == "none" or not shuffled,
-            8: all({o.state, o.item_state} <= {"current", ""} for o in outcomes),
+            5: method == "none",
+            8: all(outcome.state == "current" for outcome in outcomes),
         }
-        hidden[7] = shuffled and not hidden[8]  # or the measures' names would have no room
+        hidden[7] = not hidden[8]  # or the measures' names would have no room
         for column, hide in hidden.items():
             table.setColumnHidden(column, hide)
         reported = max(level, study.reporting.marginal_p)
         fill_table(table, [_cells(outcome, reported) for outcome in outcomes])
         table.clearSelection()
         for place, o in enumerate(outcomes):
-            for column, p in enumerate((o.p, o.corrected_p, o.item_p, o.corrected_item_p), 2):
-                state = o.state if column < 4 else o.item_state
-                if p < level and state == "current" and (cell := table.item(place, column)):
+            for column, p in ((2, o.p), (5, o.corrected_p)):
+                if p < level and o.state == "current" and (cell := table.item(place, column)):
                     font = cell.font()
                     font.setBold(True)
                     cell.setFont(font)
@@ -123,13 +117,11 @@ class OverviewPanel(BrainPanel):
 
 def _cells(outcome: overview.Outcome, reported: float) -> list[str]:
     """A cluster with a p above `reported` is noise, so its period and region are left out."""
-    cluster, state = outcome.largest, outcome.state
-    if state == "current" and outcome.item_state not in ("", "current"):
-        state = f"item test: {outcome.item_state}"
-    p = outcome.p, outcome.corrected_p, outcome.item_p, outcome.corrected_item_p
+    cluster = outcome.leading
+    p = outcome.p, outcome.p_participants, outcome.p_items, outcome.corrected_p
     place = (
         [f"{cluster.start_ms:g} to {cluster.end_ms:g}", cluster.peak_region]
         if cluster and outcome.p < reported
         else ["", ""]
     )
-    return [*outcome.effect, *map(p_text, p), *place, state]
+    return [*outcome.effect, *map(p_text, p), *place, outcome.state]

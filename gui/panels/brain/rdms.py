@@ -11,11 +11,12 @@ from syntrace.analysis.memo import Memo
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting.address import Address
 from syntrace.analysis.steps import rdms
+from syntrace.analysis.steps.cluster_table import hemisphere_of
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.recorded import Recorded, read_recorded
 from syntrace.analysis.steps.rsa import RSA, FitRequest
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
-from syntrace.analysis.study.brain_views import distance_name, hemisphere_of
+from syntrace.analysis.study.brain_views import distance_name
 from syntrace.analysis.study.measures import MeasureSource, measure_sources
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.study.task import Task
@@ -157,9 +158,7 @@ class RdmPanel(BrainPanel):
         index, vertex = self.participant.currentIndex(), int(shown.vertices[source])
         tasks = list(fits.values())[index : index + 1] or list(fits.values())
         key = [task.key for task in tasks], vertex
-        patches = self._patches.get(
-            key, partial(self._read, survey.study.searchlight, tasks, vertex)
-        )
+        patches = self._patches.get(key, partial(self._read, survey.searchlight, tasks, vertex))
         self.remark.say("No usable source lies there." * (patches == []))
         if not patches:
             self.data.show_nothing(patches is not None or not self.data.values.size)

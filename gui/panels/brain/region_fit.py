@@ -130,7 +130,7 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
             (-most, most),
             diverging=True,
         )
-        self.layers.contour(found.significant)
+        self.layers.contour(found.inside)
 
     def _pick(self, layer: int) -> None:
         if not self._shown:
@@ -144,8 +144,8 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         axes.line("Upper bound", times, high, GREY, dash=1, width=1)
         name = f"Layer {found.layers[layer]}" if any(found.layers) else "Mean"
         axes.line(f"{name} ± SEM", times, mean, BLUE, band=(mean - sem, mean + sem))
-        inside = found.significant[layer]
-        axes.points("In a cluster", times[inside], mean[inside], INK, size=3)
+        inside = found.inside[layer]
+        axes.points("In a significant cluster", times[inside], mean[inside], INK, size=3)
         axes.rule(y=0)
 
     def _add(self) -> None:

@@ -1,0 +1,99 @@
+"""Shuffles of a measure that leave in place what its controls predict of it."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import numpy as np
+from scipy.linalg import orth
+from scipy.special import ndtri
+from scipy.stats import rankdata
+
+# Each term costs power. A vector control needs more of them, or its effect leaks through.
+_OBSERVATIONS_PER_CURVE, _OBSERVATIONS_PER_COMPONENT = 3, 2
+_HALVINGS, _TRIED = 7, 200
+_LEAST_COMPONENT = 0.001  # of a vector control's variance
+
+
+def orders_given(
+    values: np.ndarray, controls: Sequence[np.ndarray], sets: np.ndarray, orders: np.ndarray
+) -> np.ndarray:
+    """Orders of (items,) values that follow the controls as closely as the observed order does.
+
+    The residuals are shuffled by `orders`, the fit is added back, and the items then take the
+    measure's own values by rank. The sums themselves would not do: those of a two-valued or a
+    skewed measure are so unlike it that the observed order would stand out.
+    """
+    scores = ndtri(rankdata(values) / (len(values) + 1))
+    scores -= scores.mean()
+    basis = _basis(controls, sets)
+    fit = basis @ (scores @ basis)
+    sizes = np.bincount(sets)[sets]
+    by_value = np.lexsort((scores, sizes))  # values stay among the sets of one size
+
+    def matched(weight: float, some: np.ndarray) -> np.ndarray:
+        sums = fit + weight * (scores - fit)[some]
+        found = np.empty_like(some)
+        places = np.lexsort((sums, np.broadcast_to(sizes, sums.shape)))
+        np.put_along_axis(found, places, by_value, axis=1)
+        return found
+
+    # Taking values by rank loosens their tie to the controls, which smaller residuals make up for.
+    low, high = 0.0, 1.0
+    for _ in range(_HALVINGS):
+        weight = (low + high) / 2
+        closer = (scores[matched(weight, orders[1:_TRIED])] @ fit).mean() >= scores @ fit
+        low, high = (weight, high) if closer else (low, weight)
+    return np.vstack([orders[:1], matched(low, orders[1:])])
+
+
+class VectorsGiven:
+    """(items, k) values under other orders of their residuals, column by column."""
+
+    def __init__(
+        self, values: np.ndarray, controls: Sequence[np.ndarray], sets: np.ndarray
+    ) -> None:
+        self._values, self._basis = values, _basis(controls, sets)
+        self._residuals = self._unexplained(values)
+
+    def under(self, order: np.ndarray) -> np.ndarray:
+        """The fit stays exactly as it was. With many terms, a shuffle would add much to it."""
+        moved = self._unexplained(self._residuals[order])
+        scale = np.linalg.norm(self._residuals) / (np.linalg.norm(moved) or 1)
+        return np.asarray(self._values - self._residuals + scale * moved)
+
+    def _unexplained(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray(values - self._basis @ (self._basis.T @ values))
+
+
+def _basis(controls: Sequence[np.ndarray], sets: np.ndarray) -> np.ndarray:
+    """Orthonormal (items, terms) for a regression on the controls. `sets` numbers each item's set.
+
+    Sets' means and the differences within sets get slopes of their own. Otherwise a measure that
+    is constant within sets would vary there once it is shuffled, and the observed order stand out.
+    """
+    ranked = zip_longest(*map(_terms, controls))
+    terms = np.column_stack([term for rank in ranked for term in rank if term is not None])
+    sizes = np.bincount(sets)
+    means = np.column_stack([(np.bincount(sets, term) / sizes)[sets] for term in terms.T])
+    wide = any(control.ndim > 1 for control in controls)
+    per_term = _OBSERVATIONS_PER_COMPONENT if wide else _OBSERVATIONS_PER_CURVE
+    between, within = (
+        max(len(controls), freedom // per_term)
+        for freedom in (len(sizes) - 1, len(sets) - len(sizes))
+    )
+    design = np.column_stack([np.ones(len(sets)), means[:, :between], (terms - means)[:, :within]])
+    return np.asarray(orth(design, rcond=1e-8))
+
+
+def _terms(control: np.ndarray) -> list[np.ndarray]:
+    """The most important first: a number and curves of it, or a vector's principal components."""
+    if control.ndim == 1:
+        plain, ranks = _standard(control), _standard(rankdata(control))
+        return [plain, plain**2, ranks, ranks**2]
+    components, lengths, _ = np.linalg.svd(control - control.mean(axis=0), full_matrices=False)
+    kept = max(1, int((lengths**2 > _LEAST_COMPONENT * (lengths**2).sum()).sum()))
+    return [*map(_standard, components.T[:kept])]
+
+
+def _standard(values: np.ndarray) -> np.ndarray:
+    return np.asarray((values - values.mean()) / (values.std() or 1))
