@@ -9,6 +9,7 @@ from syntrace.analysis.brain.sources.choices import Keep
 from syntrace.analysis.brain.sources.id_parts import WHOLE, Trim, trimmed
 from syntrace.analysis.brain.sources.store import EVENT, FILE_NAME, TRIGGER_CODE
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.running_numbers import counts_rows, is_running_number
 from syntrace.analysis.tables import Table, column_key, read_table
 from syntrace.analysis.wording import counted, listed
 
@@ -59,14 +60,15 @@ class Pairing:
         source = self.source
         if source.columns == (FILE_NAME,):
             column = FILE_NAME
-        if source.find(column) is None:
+        if not column or source.find(column) is None:
             if not self.log and {*source.columns} <= {EVENT, TRIGGER_CODE}:
                 raise InputError(
                     f"{source.name} has no metadata to name its items. Take the ids from its "
                     f"{' or its '.join(source.columns)}, or from the experiment's log."
                 )
+            fault = f'no column "{column}"' if column else "no column that is plainly the item ids"
             raise InputError(
-                f'{source.name} has no column "{column}". Name the one that holds the item ids: '
+                f"{source.name} has {fault}. Name the one that holds the item ids: "
                 f"{listed(source.columns, 20)}."
             )
         return tuple("" if text == "n/a" else text for text in source.texts(column))  # as in BIDS
@@ -84,18 +86,17 @@ def plain_id_column(table: Table, items: set[str]) -> str:
     """The column that can only be the ids; "" if that would be a guess."""
     if table.columns == (FILE_NAME,):
         return FILE_NAME
-    if (index := table.find("id")) is not None:
-        return table.columns[index]
     least = min(len(items), len(table.rows)) / 2
     fitting = [name for name in table.columns if len(items & {*table.texts(name)}) > least]
     # Codes may be MNE's own numbering of the event names, so only the user can vouch for them.
     fitting = [name for name in fitting if name != TRIGGER_CODE]
-    if len(fitting) != 1:
+    if (index := table.find("id")) is not None:
+        ids = table.texts(table.columns[index])
+        rivals = (name for name in fitting if not is_running_number(name, table.texts(name)))
+        return "" if counts_rows(ids) and any(rivals) else table.columns[index]
+    if len(fitting) != 1 or is_running_number(fitting[0], table.texts(fitting[0])):
         return ""
-    # Trial numbers match numbered items perfectly, and wrongly.
-    texts = table.texts(fitting[0])
-    counts = all(map(str.isdecimal, texts)) and sorted(texts, key=int) == texts
-    return "" if counts else fitting[0]
+    return fitting[0]
 
 
 def items_of(pairings: Sequence[Pairing], id_column: str) -> Table:

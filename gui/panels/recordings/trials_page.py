@@ -17,6 +17,7 @@ from syntrace.analysis.brain.sources.sensors import SensorStore
 from syntrace.analysis.brain.sources.store import FILE_NAME, TRIGGER_CODE
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.running_numbers import is_running_number
 from syntrace.analysis.tables import Table
 from syntrace.analysis.wording import counted
 from syntrace.gui.dialogs import TABLE_FILES
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from syntrace.gui.panels.recordings.guide import Guide
 
 _CODES = "MNE may have numbered the events itself, so check the codes against the event names."
+_RUNNING = "These ids look like a running number, which is right only if the items have it too."
 
 
 @dataclass
@@ -101,9 +103,7 @@ class TrialsPage(Page[Look]):
         source, items = pairing.source, [item.id for _, item in self.guide.session.items.chosen()]
         if self._suggested != (source.name, source.columns):
             self._suggested = source.name, source.columns
-            if example.id_column not in source.columns and (
-                best := plain_id_column(source, set(items))
-            ):
+            if (best := self._suggestion(source, items)) != example.id_column:
                 self.choose(id_column=best, id_trim=example.id_trim if best == FILE_NAME else WHOLE)
                 return ""
         self.keep_events.show_table(pairing.events, example.keep_events)
@@ -128,8 +128,19 @@ class TrialsPage(Page[Look]):
             elif has_parts and not match.trials:
                 told.append("If the id is a part of the name, choose it under “The id is”.")
         told += [_CODES] * (example.id_column == TRIGGER_CODE)
+        if example.id_column != FILE_NAME and is_running_number(example.id_column, names):
+            told.append(_RUNNING)
         self.summary.setText(" ".join(told))
         return ""
+
+    def _suggestion(self, source: Table, items: Sequence[str]) -> str:
+        """The user's choice stands. The default, "id", stands only if it is plainly right."""
+        example, present = self.draft.example, self.guide.session.study.recordings
+        current, best = example.id_column, plain_id_column(source, set(items))
+        is_default = current == "id" and all(each.path != example.path for each in present)
+        if is_default and source.find(current) is not None:
+            return best
+        return current if current in source.columns else best or current
 
     def _offer_parts(self, names: Sequence[str]) -> bool:
         current, sample = self.draft.example.id_trim, next(filter(None, names), "")
