@@ -14,6 +14,13 @@ from syntrace.analysis.brain.recordings import (
 )
 from syntrace.analysis.brain.sources.arrays import array_files
 from syntrace.analysis.brain.sources.morphing import freesurfer_subjects
+from syntrace.analysis.brain.sources.name_parts import (
+    BIDS_LABEL,
+    is_of_nobody,
+    without_pipeline,
+    without_sitting,
+    without_stage,
+)
 from syntrace.analysis.brain.sources.reading import SENSOR_FOLDERS
 from syntrace.analysis.brain.sources.sensors import bids_sidecar
 from syntrace.analysis.brain.sources.stc_folder import ESTIMATE_ENDINGS
@@ -31,14 +38,12 @@ _LATER_SPLIT = re.compile(r"_split-(?!0*1\D)\d+")
 _ENDING = re.compile(
     rf"([-_](epo|raw|raw_t?sss|meg|eeg))?({re.escape(SIMULATION_ENDING)}|\.fif\.gz|\.\w{{2,4}})$"
 )
-_RUN = re.compile(r"[-_](run|block|split)-?\d+", re.IGNORECASE)
-_BIDS_LABEL = re.compile(r"sub-[^\W_]+(?=_|$)")
 _SYSTEM_FOLDERS = ("lost+found", "System Volume Information", "$RECYCLE.BIN", "__MACOSX")
 # BIDS entities stay whole, so that the 01 of run-01 is never taken for that of sub-01.
 _TOKEN = re.compile(r"(?:(?:sub|ses|run)-)?[^\W_]+")
 
 
-def find_participants(folder: Path, progress: Progress, depth: int = 4) -> list[Path]:
+def find_participants(folder: Path, progress: Progress, depth: int = 5) -> list[Path]:
     """The folder itself if it holds trials; otherwise the recordings below it."""
     progress.check()
     try:
@@ -47,10 +52,11 @@ def find_participants(folder: Path, progress: Progress, depth: int = 4) -> list[
         raise cannot_read(folder, error) from error
     if folder.name.endswith(SENSOR_FOLDERS):
         return [folder]
+    inside = [path for path in inside if not is_of_nobody(path.name)]
     found = [p for p in inside if _RECORDING.search(p.name) and not _LATER_SPLIT.search(p.name)]
     if any(path.name.endswith(ESTIMATE_ENDINGS) for path in inside):
         return [folder, *found]
-    found += _arrays_in(folder)
+    found += [p for p in _arrays_in(folder) if p == folder or not is_of_nobody(p.name)]
     for path in inside:
         if depth and path.is_dir() and path.name not in _SYSTEM_FOLDERS:
             found += find_participants(path, progress, depth - 1)
@@ -103,7 +109,7 @@ def _distinct(names: list[str], paths: Sequence[Path]) -> list[str]:
 def new_recordings(
     paths: Sequence[Path], present: Sequence[Recording], roles: Collection[str] = ()
 ) -> list[Recording]:
-    """One for each path that is not present yet. Runs of one person share a name.
+    """One for each path that is not present yet. One person's files share a name.
 
     A role in a file's or folder's name, as in s1_MV-epo.fif or s1/MV, names the epoch.
     """
@@ -116,7 +122,16 @@ def new_recordings(
     owners = list(dict.fromkeys(owner for owner, _ in people.values()))
     names = _distinct([owner.name for owner in owners], owners)
     taken, chosen = {(each.participant, each.epoch) for each in present}, {}
+    # A further session or stage of someone who is present must not become another person.
+    theirs = {
+        _person(run.path, roles if each.epoch else ())[0]: each.participant
+        for each in present
+        for run in (each, *each.runs)
+    }
     for owner, name in zip(owners, names, strict=True):
+        if owner in theirs:
+            chosen[owner] = theirs[owner]
+            continue
         epochs = {epoch for whose, epoch in people.values() if whose == owner}
         options = chain([name, f"{owner.parent.name} {name}"], (f"{name} {n}" for n in count(2)))
         chosen[owner] = next(o for o in options if not any((o, e) in taken for e in epochs))
@@ -135,16 +150,19 @@ def new_recordings(
 
 def _person(path: Path, roles: Collection[str]) -> tuple[Path, str]:
     """A path that one person's files share, and the epoch."""
-    owner, epoch = _without_epoch(path, roles)
+    owner, epoch = _without_epoch(without_pipeline(path), roles)
     # In BIDS, a person's sessions would otherwise count as several people in the group test.
-    if label := _BIDS_LABEL.match(owner.name):
+    if label := BIDS_LABEL.match(owner.name):
         homes = (folder for folder in owner.parents if folder.name == label[0])
         return next(homes, owner.with_name(label[0])), epoch
     return owner, epoch
 
 
 def _without_epoch(path: Path, roles: Collection[str]) -> tuple[Path, str]:
-    name, parent = _RUN.sub("", participant_name(path)) or path.name, path.parent
+    name = without_stage(without_sitting(participant_name(path)))
+    parent = Path(*(without_sitting(part) for part in path.parent.parts))
+    if not name and parent.name:  # s1/session1 is s1's
+        return _without_epoch(parent, roles)
     for role in roles:
         if name == role:
             return parent, role
@@ -155,7 +173,7 @@ def _without_epoch(path: Path, roles: Collection[str]) -> tuple[Path, str]:
         )
         if found and rest:
             return parent / rest, role
-    return parent / name, ""
+    return parent / (name or path.name), ""
 
 
 def _inverse_beside(data: Path, name: str) -> Path | None:

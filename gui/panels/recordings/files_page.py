@@ -9,10 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QTableWidget, QTableWidgetItem, QVBoxLayout
 
 from syntrace.analysis.brain.recordings import Recording
+from syntrace.analysis.brain.sources.versions import Version, rival_versions, version_of
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.wording import counted
+from syntrace.analysis.wording import counted, listed
 from syntrace.gui.panels.recordings.page import Page, chooser, offer
-from syntrace.gui.widgets import fill_table, label, read_only_table, row
+from syntrace.gui.widgets import fill_table, label, named, read_only_table, row
 
 if TYPE_CHECKING:
     from syntrace.gui.panels.recordings.guide import Guide
@@ -33,9 +34,20 @@ class FilesPage(Page[None]):
         self._listed: list[Recording] = []
         self.family = chooser(self._list)
         self.family.setMinimumContentsLength(28)
+        present = {run.path for r in guide.session.study.recordings for run in (r, *r.runs)}
+        # Files that are in the study were chosen already.
+        fresh = [each for each in self.draft.files if each.path not in present]
+        self._versions = rival_versions(fresh)
+        best = Counter(kind for kind, f in self._found if version_of(f) in self._versions[:1])
         counts = Counter(families)
-        offer(self.family, {name: f"{name} ({n})" for name, n in counts.most_common()}, None)
-        self.family.setCurrentIndex(0)
+        offer(
+            self.family,
+            {name: f"{name} ({n})" for name, n in counts.most_common()},
+            (best or counts).most_common(1)[0][0],
+        )
+        self.version = named(chooser(self._list_version), "Task and stage")
+        self.version.setMinimumContentsLength(36)
+        self._version_label = label("Task and stage")
         self.epoch = QLineEdit(placeholderText="such as MV")
         self.epoch.setMaximumWidth(140)
         self.epoch.textEdited.connect(self._name_epochs)
@@ -45,8 +57,9 @@ class FilesPage(Page[None]):
         self.summary = label(wrap=True)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        named = "If they are all cut at one word already, its role"
-        layout.addLayout(row("Found", self.family, None, named, self.epoch))
+        role = "If they are all cut at one word already, its role"
+        layout.addLayout(row("Found", self.family, None, role, self.epoch))
+        layout.addLayout(row(self._version_label, self.version, None))
         layout.addWidget(self.table, 1)
         layout.addWidget(self.summary)
         self._fill(self.family.currentData())
@@ -60,8 +73,16 @@ class FilesPage(Page[None]):
         chosen = self._chosen()
         runs = Counter((each.participant, each.epoch) for each in chosen)
         people = counted(len({name for name, _ in runs}), "participant")
-        joined = " Some are joined as runs." * (len(runs) < len(chosen))
-        self.summary.setText(f"{counted(len(chosen), 'file')} of {people}.{joined}")
+        told = [f"{counted(len(chosen), 'file')} of {people}."]
+        if len(runs) < len(chosen):
+            told.append("Some are joined as runs.")
+        if self._versions:
+            told.append("Other tasks and stages of the same people were found too.")
+            ticked = {each.path for each in chosen}
+            have = {each.participant for _, each in self._found if each.path in ticked}
+            if lacking := sorted({each.participant for _, each in self._found} - have):
+                told.append(f"No file is ticked for {listed(lacking)}.")
+        self.summary.setText(" ".join(told))
         if not all(each.participant for each in chosen):
             return "Give every participant a name."
         return "" if chosen else "Tick at least one file."
@@ -70,12 +91,27 @@ class FilesPage(Page[None]):
         self._fill(family)
         self._update()
 
-    def _fill(self, family: str) -> None:
-        self._listed = [each for kind, each in self._found if kind == family]
+    def _list_version(self, number: int) -> None:
+        self._fill(self.family.currentData(), self._versions[number])
+        self._update()
+
+    def _fill(self, family: str, version: Version | None = None) -> None:
+        """Ticks that version's files, or the likeliest one's, and lists them first."""
+        files = [each for kind, each in self._found if kind == family]
+        counts = Counter(map(version_of, files))
+        offered = {n: each for n, each in enumerate(self._versions) if each in counts}
+        version = version or next(iter(offered.values()), None)
+        texts = {n: f"{each.title} ({counts[each]})" for n, each in offered.items()}
+        offer(self.version, texts, self._versions.index(version) if version else None)
+        for widget in (self._version_label, self.version):
+            widget.setVisible(bool(offered))
+        wanted = [each for each in files if version in (None, version_of(each))]
+        self._listed = [*wanted, *(each for each in files if each not in wanted)]
         self.table.blockSignals(True)
         fill_table(self.table, [["", r.participant, r.epoch, str(r.path)] for r in self._listed])
         for number in range(len(self._listed)):
-            self._cell(number, _USE).setCheckState(Qt.CheckState.Checked)
+            state = Qt.CheckState.Checked if number < len(wanted) else Qt.CheckState.Unchecked
+            self._cell(number, _USE).setCheckState(state)
             for cell in (self._cell(number, _USE), self._cell(number, _FILE)):
                 cell.setFlags(cell.flags() & ~Qt.ItemFlag.ItemIsEditable)
         self.table.setColumnWidth(_NAME, max(180, self.table.columnWidth(_NAME)))
