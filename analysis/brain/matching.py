@@ -78,11 +78,15 @@ def match_trials(trial_ids: Sequence[str], item_ids: Sequence[str], loose: bool)
     )
 
 
+def plain_form(text: str) -> str:
+    """The same regardless of case, leading zeros, a final ".0", or a sound's path and suffix."""
+    plain = unicodedata.normalize("NFC", text).strip().casefold()  # macOS splits off accents
+    bare = re.sub(r"^(?:.*[/\\])?(.+)\.(?:wav|mp3|flac|ogg)$", r"\1", plain)
+    return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", bare)
+
+
 def _by_plain_form(ids: Iterable[str]) -> dict[str, list[str]]:
-    """Grouped regardless of case, leading zeros, a final ".0", or a sound's path and suffix."""
     groups = defaultdict(list)
     for text in ids:
-        plain = unicodedata.normalize("NFC", text).strip().casefold()  # macOS splits off accents
-        bare = re.sub(r"^(?:.*[/\\])?(.+)\.(?:wav|mp3|flac|ogg)$", r"\1", plain)
-        groups[re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", bare)].append(text)
+        groups[plain_form(text)].append(text)
     return groups

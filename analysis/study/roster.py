@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from syntrace.analysis.brain.anatomy import load_mesh
 from syntrace.analysis.brain.mesh import Mesh
@@ -12,7 +12,9 @@ from syntrace.analysis.brain.sources.layout import shared_layout
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.admission import Admission, admit
 from syntrace.analysis.steps.participant import Participant, join
+from syntrace.analysis.study.moved_files import missing_parts
 from syntrace.analysis.study.scans import Scan, Scans
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.tables import column_key
@@ -39,6 +41,22 @@ class Enrolment:
     problem: str = ""
     files_digest: str = ""  # the part of `digest` that can change behind the study's back
     duplicate: bool = False  # of another's name or data
+    admission: Admission = field(default_factory=Admission)
+
+    @property
+    def left_out(self) -> bool:
+        """Of everything in its epoch, for having too few items."""
+        return self.admission.left_out
+
+    @property
+    def note(self) -> str:
+        """That it has few items, and whether it counts; otherwise ""."""
+        return self.admission.note(self.recording.title)
+
+    @property
+    def in_conflict(self) -> bool:
+        """With the others, so that their fits might be computed in vain."""
+        return self.duplicate or bool(self.admission.mistimed)
 
     @property
     def at_fault(self) -> bool:
@@ -56,6 +74,8 @@ class Enrolment:
         counts = [str(len(things)) for things in counted]
         if self.problem == NO_ITEMS:
             counts[1:], state = [""] * 4, "Waiting for items"
+        elif self.admission.shortfall and not self.problem:
+            state = f"{'Left out' if self.left_out else 'Included'}: {self.admission.shortfall}"
         return [
             name,
             *counts,
@@ -66,7 +86,9 @@ class Enrolment:
 
 
 def enrol(study: Study, scans: Scans, progress: Progress) -> list[Enrolment]:
-    found = [_scan(each, scans, part) for each, part in progress.each(study.recordings)]
+    found = [
+        _scan(each, scans, part) for each, part in progress.part(0, 0.9).each(study.recordings)
+    ]
     scanned = list(zip(study.recordings, found, strict=True))
     # By name, so that the order in which recordings were added matters to nothing.
     in_order = sorted(scanned, key=lambda pair: (pair[0].participant, pair[0].epoch))
@@ -76,24 +98,38 @@ def enrol(study: Study, scans: Scans, progress: Progress) -> list[Enrolment]:
     except InputError as error:
         mesh = str(error)
     roster = [_enrol(study, recording, *outcome, mesh) for recording, outcome in scanned]
+    for epoch, part in progress.part(0.9, 1).each(study.epochs):
+        signatures = {
+            each.participant: scan.signature
+            for each, (scan, _) in zip(roster, found, strict=True)
+            if each.participant and scan and scan.digest and each.recording.epoch == epoch
+        }
+        outcomes = admit(signatures, study.searchlight, study.included_anyway, part)
+        for index, each in enumerate(roster):
+            if each.participant and each.participant in outcomes:
+                roster[index] = _admitted(each, outcomes[each.participant])
     names = Counter((recording.participant, recording.epoch) for recording in study.recordings)
-    first_with: dict[tuple[str, str], str] = {}
-    for index, (recording, (scan, _)) in enumerate(scanned):
-        name, epoch = recording.participant, recording.epoch
-        data = digest([scan.digest, recording.array and recording.array.variable]) if scan else ""
-        twin = first_with.setdefault((data, epoch), name) if data else name
-        if names[name, epoch] > 1:
-            problem = f'Two participants are named "{recording.title}". Remove one.'
-        elif twin != name:  # counted twice, one person would inflate the group's t
-            problem = f"{name} holds the very same data as {twin}. Remove one."
-        else:
-            continue
-        roster[index] = replace(roster[index], problem=problem, duplicate=True)
+    for index, recording in enumerate(study.recordings):
+        if names[recording.participant, recording.epoch] > 1:
+            problem = (
+                f'Two participants are named "{recording.title}". Remove one. If they are '
+                "sessions of one person, select both and join them as runs in Options."
+            )
+            roster[index] = replace(
+                roster[index], problem=problem, duplicate=True, admission=Admission()
+            )
     return roster
 
 
 def participants_in(roster: Sequence[Enrolment], epoch: str) -> list[Participant]:
-    return [e.participant for e in roster if e.participant and e.recording.epoch == epoch]
+    """Those who count."""
+    own = (each for each in roster if each.recording.epoch == epoch and not each.left_out)
+    return [each.participant for each in own if each.participant]
+
+
+def admission_notes(roster: Sequence[Enrolment], epoch: str) -> list[str]:
+    """A sentence on everyone who is left out of the epoch, or in it only by the user's choice."""
+    return sorted(each.note for each in roster if each.note and each.recording.epoch == epoch)
 
 
 def check_unchanged(enrolment: Enrolment, scans: Scans) -> None:
@@ -103,11 +139,19 @@ def check_unchanged(enrolment: Enrolment, scans: Scans) -> None:
         raise InputError(f"{enrolment.recording.path} changed during the run. Run the study again.")
 
 
+def _admitted(each: Enrolment, admission: Admission) -> Enrolment:
+    problem = "" if admission.left_out else admission.twice or each.problem or admission.mistimed
+    return replace(each, problem=problem, duplicate=bool(admission.twice), admission=admission)
+
+
 def _scan(recording: Recording, scans: Scans, progress: Progress) -> tuple[Scan | None, str]:
     try:
         return scans.scan(recording, progress), ""
     except InputError as error:
-        return scans.last(recording), str(error)
+        last = scans.last(recording)
+        if last and not missing_parts(recording):  # not away but replaced, so no result is of it
+            last = last.model_copy(update={"digest": ""})
+        return last, str(error)
 
 
 def _mesh(study: Study, everything: Sequence[Contents]) -> Mesh:

@@ -13,7 +13,7 @@ from syntrace.analysis.steps.rsa import MeasureError
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.roster import check_unchanged
 from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.study.survey import Survey, survey_study
 from syntrace.analysis.study.task import Task
 
 
@@ -48,12 +48,15 @@ def run_study(
 ) -> None:
     """Do all that can be done, then raise InputError for the first thing that could not.
 
+    Recordings that conflict with each other, as two of one person do, stop the run at once.
+
     Given a step's name, do only that step and what it needs. Given a scheduler's address, send
     the steps that can travel to its workers; a cluster that cannot take them stops the run at once.
     """
     survey = survey_study(folder, study, progress.part(0, 0), remote=bool(scheduler))
     if step:
         survey = survey.only(step)
+    _refuse_conflicts(survey)
     remote = [task.key for task in survey.to_run if task.step.remote]
     with ExitStack() as stack:
         try:
@@ -73,6 +76,13 @@ def run_study(
     if problems := list(dict.fromkeys([*failures, *survey.problems])):
         more = f" ({len(problems) - 1} more to mend after this.)" if len(problems) > 1 else ""
         raise InputError(problems[0] + more)
+
+
+def _refuse_conflicts(survey: Survey) -> None:
+    """Their remedy may change everyone's fits, so none is computed first."""
+    conflicts = (each for task in survey.status for each in task.reads if each.in_conflict)
+    if first := next(conflicts, None):
+        raise InputError(first.problem)
 
 
 def _work(

@@ -1,6 +1,7 @@
 """What each recording holds, remembered so that gigabytes are hashed only when they change."""
 
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -12,15 +13,19 @@ from syntrace.analysis.brain.recordings import (
     reader_for,
     stamp,
 )
+from syntrace.analysis.brain.sources.signature import Signature, signature_of
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest, replacing
 from syntrace.analysis.progress import Progress
+
+_RELEASE = version("syntrace")  # another one may read the same files differently
 
 
 class Scan(BaseModel, frozen=True):
     stamp: str
     digest: str
     contents: Contents
+    signature: Signature  # the scans of 0.1.0 lack it, and so are never used
 
 
 class Scans:
@@ -32,13 +37,16 @@ class Scans:
         try:
             reader = reader_for(recording)
             files = reader.files()
-            now = stamp(files)
+            now = digest([_RELEASE, stamp(files)])
             if (last := self.last(recording)) and last.stamp == now:
                 return last
             progress.update(0, f"Checking {recording.title}")
             contents = reader.contents()
             scan = Scan(
-                stamp=now, digest=contents_digest(files, contents, progress), contents=contents
+                stamp=now,
+                digest=contents_digest(files, contents, progress.part(0, 0.7)),
+                contents=contents,
+                signature=signature_of(recording, progress.part(0.7, 1)),
             )
         except OSError as error:
             raise InputError(

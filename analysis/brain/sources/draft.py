@@ -4,11 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from syntrace.analysis.brain.recordings import COMPANIONS, Recording
+from syntrace.analysis.brain.recordings import COMPANIONS, PATH_FIELDS, Recording
 from syntrace.analysis.brain.sources.choices import Cut
 from syntrace.analysis.brain.sources.finding import following, joined
 
 OWN_FIELDS = (*COMPANIONS, "subject")
+
+
+def read_alike(recordings: Sequence[Recording]) -> bool:
+    """Whether one draft can hold them all without overwriting anyone's choices."""
+    own = ("participant", "epoch", "loose_ids", "cut", *OWN_FIELDS, *PATH_FIELDS)
+    choices = [
+        (each.choices(*own)[0], each.cut and each.cut.model_dump(exclude={"role"}))
+        for each in recordings
+    ]
+    return all(each == choices[0] for each in choices)
 
 
 @dataclass(frozen=True, eq=False)

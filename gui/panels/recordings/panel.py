@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
 from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.sources.draft import Draft
+from syntrace.analysis.brain.sources.draft import Draft, read_alike
 from syntrace.analysis.brain.sources.finding import (
     family,
     find_participants,
@@ -52,6 +52,10 @@ RECORDING_FILES = (
     ";;All files (*)"
 )
 _LISTED_IDS = 500
+_UNLIKE = (
+    "These recordings are read with different choices. Select those to change; they will all "
+    "get the choices of the first."
+)
 _NEED = (
     "Add a folder or files: source estimates per trial, arrays from MATLAB or NumPy, or cleaned "
     "EEG or MEG as epochs or as a continuous recording."
@@ -80,6 +84,12 @@ class RecordingsPanel(Panel):
         self.details = named(QPlainTextEdit(readOnly=True), "Details")
         self.join = button("Join the ids that differ only in spelling", self._join)
         self.match = button("Match the ids…", self._match, "Say which item each trial is")
+        self.include = button(
+            "Include anyway",
+            self._include,
+            "Count the selected participants, or all, although they have few items",
+        )
+        self.leave_out = button("Leave out again", self._leave_out, "For having few items")
         self.relink = button(
             "Relink…", partial(relink, self, session), "Choose the folder that the files are in now"
         )
@@ -95,7 +105,8 @@ class RecordingsPanel(Panel):
         self.body.addWidget(self.views, 1)
         self.details.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 10)
         self.body.addWidget(self.details)
-        self.body.addLayout(row(self.outlook, self.match, self.join, self.relink))
+        remedies = (self.match, self.join, self.include, self.leave_out, self.relink)
+        self.body.addLayout(row(self.outlook, *remedies))
         self.follow(session.surveyed)
 
     def refresh(self) -> None:
@@ -105,7 +116,8 @@ class RecordingsPanel(Panel):
         self.mesh.setToolTip(tooltip(str(mesh or "The surface that the sources lie on")))
         fill_table(self.table, [each.summary() for each in self._roster])
         for place, each in enumerate(self._roster):
-            if each.at_fault and (cell := self.table.item(place, len(ROSTER_COLUMNS) - 1)):
+            cell = self.table.item(place, len(ROSTER_COLUMNS) - 1)
+            if cell and (each.at_fault or each.left_out):
                 for role, colour in PROBLEM_COLOURS.items():
                     cell.setData(role, colour)
         self.export.setEnabled(bool(self._roster))
@@ -125,7 +137,9 @@ class RecordingsPanel(Panel):
 
     def _show_outlook(self) -> None:
         survey, threads = self.session.survey, self.session.threads
-        ready = [each.participant for each in self._roster if each.participant and not each.problem]
+        ready = [
+            e.participant for e in self._roster if e.participant and not (e.problem or e.left_out)
+        ]
         if not (survey and ready):
             self.outlook.setText("")
             return
@@ -177,7 +191,11 @@ class RecordingsPanel(Panel):
         self.session.jobs.start("Looking at the recordings", work, take, self.notice.fail)
 
     def _edit(self) -> None:
-        self._change(self._selected() or self._roster)
+        if self._selected() or read_alike(self.session.study.recordings):
+            self.notice.say("")
+            self._change(self._selected() or self._roster)
+        else:
+            self.notice.say(_UNLIKE, "warning")
 
     def _match(self) -> None:
         guide = self._change([each for each in self._roster if _hardly_matches(each)])
@@ -214,6 +232,8 @@ class RecordingsPanel(Panel):
         selected = self._selected()
         self.remove.setEnabled(bool(selected))
         self.options.setEnabled(bool(self._roster))
+        self.include.setVisible(bool(self._with_few_items(left_out=True)))
+        self.leave_out.setVisible(bool(self._with_few_items(left_out=False)))
         shown = selected or self._roster
         told = [self._describe(each, bool(selected)) for each in shown if each.problem != NO_ITEMS]
         told += [NO_ITEMS] * (len(told) < len(shown))
@@ -222,7 +242,7 @@ class RecordingsPanel(Panel):
 
     def _describe(self, each: Enrolment, fully: bool) -> str:
         name, survey = each.recording.participant, self.session.survey
-        lines = [each.problem] if each.problem else []
+        lines = [text for text in (each.problem, each.note) if text]
         if each.participant:
             lines += each.participant.match.details(_LISTED_IDS if fully else 6)
         if survey:
@@ -248,11 +268,25 @@ class RecordingsPanel(Panel):
         recordings = (each.changed(loose_ids=True) if each in alike else each for each in present)
         self.session.edit("Join ids", recordings=tuple(recordings))
 
+    def _with_few_items(self, *, left_out: bool) -> list[str]:
+        shown = self._selected() or self._roster
+        return [e.recording.participant for e in shown if e.note and e.left_out == left_out]
+
+    def _include(self) -> None:
+        names = {*self.session.study.included_anyway, *self._with_few_items(left_out=True)}
+        self.session.edit("Include participants", included_anyway=sorted(names))
+
+    def _leave_out(self) -> None:
+        names = {*self.session.study.included_anyway} - {*self._with_few_items(left_out=False)}
+        self.session.edit("Leave participants out", included_anyway=sorted(names))
+
     def _remove(self) -> None:
         gone = {each.recording for each in self._selected()}
         kept = tuple(each for each in self.session.study.recordings if each not in gone)
         self.table.clearSelection()
-        self.session.edit("Remove recordings", recordings=kept)
+        names = {each.participant for each in kept}  # a later namesake must not inherit the choice
+        included = [name for name in self.session.study.included_anyway if name in names]
+        self.session.edit("Remove recordings", recordings=kept, included_anyway=included)
 
     def _choose_mesh(self) -> None:
         if path := dialogs.open_file(self, "The mesh that the sources lie on", MESH_FILES):

@@ -155,6 +155,7 @@ def _warnings(look: Look) -> str:
             f"{counted(len(faults), 'recording')} cannot be analysed yet. "
             f"{faults[0].recording.title}: {faults[0].problem}"
         )
+    told += [each.note for each in look.roster if each.left_out][:3]
     logs = Counter(log for _, log in {(file.participant, file.log) for file in look.files} if log)
     if shared := sorted(log.name for log, people in logs.items() if people > 1):
         told.append(
