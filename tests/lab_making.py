@@ -154,7 +154,7 @@ def enrolled(path, ids=IDS, onsets=None, mesh=None, **choices):
 
 def signals(participant, ids=IDS):
     """(items, sources, samples), in the order of `ids`."""
-    found, data = participant.read_items(slice(None), Progress())
+    found, data, _ = participant.read_items(slice(None), Progress())
     return data[[found.index(item) for item in ids]]
 
 

@@ -45,7 +45,7 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     space: Space = "sources"  # where sensor data are analysed
     channels: Channels = ""  # by default the first kind that the file has
     montage: str = ""  # one of MNE's, in place of the file's own positions
-    interpolate: bool = False  # bad channels, which are otherwise left out
+    interpolate: bool = True  # on the sensors: bad and missing channels, otherwise left out
     average_reference: bool = False
     inverse: StoredPath | None = None
     method: Method = "MNE"
@@ -76,7 +76,11 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     def choices(self, *but: str) -> list[dict[str, Any]]:
         """Of each run, as JSON. Defaults are left out, so a new choice leaves results current."""
         return [
-            run.model_dump(mode="json", exclude={"runs", *but}, exclude_defaults=True)
+            run.model_dump(
+                mode="json", exclude={"runs", "interpolate", *but}, exclude_defaults=True
+            )
+            # Stated wherever it applies, since keys that lack it were made without interpolation.
+            | ({"interpolate": True} if run.interpolate and run.space == "sensors" else {})
             for run in (self, *self.runs)
         ]
 
@@ -114,10 +118,11 @@ class Reader(Protocol):
         """(sources, samples) for each wanted trial, in that order."""
 
 
-def reader_for(recording: Recording) -> "RecordingReader":
+def reader_for(recording: Recording, sensors: Sequence[Sensor] = ()) -> "RecordingReader":
+    """`sensors` are those to give, if not the file's own. Any that it lacks are interpolated."""
     from syntrace.analysis.brain.sources.reading import RecordingReader
 
-    return RecordingReader(recording)
+    return RecordingReader(recording, sensors)
 
 
 def stamp(files: Sequence[Path]) -> str:

@@ -50,7 +50,12 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add("--snr", type=float, default=SNR, metavar="X")
     add("--channels", choices=list(CHANNEL_WORDS), default="", help="on the sensors: which kind")
     add("--montage", default="", metavar="NAME", help="one of MNE's, such as biosemi64")
-    add("--interpolate", action="store_true", help="on the sensors: the bad channels")
+    add(
+        "--interpolate",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="on the sensors: bad and missing channels, or else the group is tested without them",
+    )
     add("--average-reference", action="store_true", help="on the sensors; an inverse implies it")
     add("--fieldtrip", default="", metavar="VARIABLE", help="a MATLAB file's sensor structure")
     add = parser.add_argument_group("morphing to fsaverage").add_argument

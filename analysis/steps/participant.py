@@ -1,29 +1,36 @@
 """A recording joined to the items and placed on a mesh: what the searchlight starts from."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from syntrace.analysis.brain.matching import Match, match_trials
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.recordings import Contents, Recording, reader_for
-from syntrace.analysis.brain.sources.arrays import place_rows
 from syntrace.analysis.brain.sources.choices import time_column
 from syntrace.analysis.brain.sources.cutting import Cutter
-from syntrace.analysis.brain.sources.layout import SensorLayout, channel_key
-from syntrace.analysis.brain.sources.reading import reading_notes
+from syntrace.analysis.brain.sources.reading import RecordingReader, reading_notes
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.placing import place
 from syntrace.analysis.threads import abandonable
 from syntrace.analysis.wording import counted, listed
 
 FEWEST_ITEMS = 4  # three give three distances, whose rank correlation says nothing
 MOST_ITEMS = 5000
 _LATEST_SECONDS = 10
+_MOST_NAMED = 20
+
+
+class Signals(NamedTuple):
+    ids: list[str]  # the items that have a sound trial
+    data: np.ndarray  # (items, sources, samples), repeats averaged
+    notes: list[str]  # what only the reading could find: trials left out, and dead channels
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,26 +121,46 @@ class Participant:
             "Take the ids from a part of the trials' names, from another column, or from a log."
         )
 
-    def read_items(self, samples: slice, progress: Progress) -> tuple[list[str], np.ndarray]:
-        """The items that have a signal, and their (items, sources, samples), repeats averaged."""
+    def read_items(self, samples: slice, progress: Progress) -> Signals:
+        """A trial that lacks values is left out, unless most trials lack them in that source."""
+        reader = reader_for(self.recording, self.contents.sensors)
+        signals = self._read(reader, samples, progress.part(0, 0.8))
+        if (notes := reader.do_without_dead()) is not None:
+            del signals  # the two readings need not fit in memory together
+            signals = self._read(reader, samples, progress.part(0.8, 1))
+        if not signals.ids:
+            raise InputError(
+                f"Every trial in {self.recording.path} is flat or holds NaN. Save the signals "
+                "again. In sensor data, drop any channel of NaN, which a projector spreads to all."
+            )
+        return signals._replace(notes=[*(notes or ()), *signals.notes])
+
+    def _read(self, reader: RecordingReader, samples: slice, progress: Progress) -> Signals:
         groups = self.match.trials
-        trials = reader_for(self.recording).trials(
+        trials = reader.sound_trials(
             [trial for group in groups.values() for trial in group],
             [self.onsets.get(item, 0.0) for item, group in groups.items() for _ in group],
+            samples,
         )
-        # The first trial waits for any head model, morph or whole file, which takes seconds.
-        trials = chain(abandonable(partial(list, islice(trials, 1)), progress), trials)
+        # The first sound trial waits for any head model, morph or whole file, which takes seconds.
+        trials = chain(abandonable(partial(_up_to_a_sound_one, trials), progress), trials)
         ids: list[str] = []
-        data = np.empty(0)
+        data, spoilt = np.empty(0), []
         for item, _ in progress.each(list(groups)):
-            repeats = [next(trials)[:, samples] for _ in groups[item]]
-            # A rejected trial saved as NaN or zeros would otherwise spoil every source.
-            if usable := [trial for trial in repeats if _has_signal(trial)]:
+            repeats = [next(trials) for _ in groups[item]]
+            for number, trial in enumerate(repeats, 1):
+                if trial is None:
+                    spoilt.append(f"{item} (repeat {number})" if len(repeats) > 1 else item)
+            if usable := [trial for trial in repeats if trial is not None]:
                 if not ids:
                     data = np.empty((len(groups), *usable[0].shape), usable[0].dtype)
                 data[len(ids)] = np.mean(usable, axis=0) if usable[1:] else usable[0]
                 ids.append(item)
-        return ids, data[: len(ids)]
+        note = (
+            f"Left out {counted(len(spoilt), 'trial')} with NaN, infinite values or no signal: "
+            f"{listed(spoilt, _MOST_NAMED)}."
+        )
+        return Signals(ids, data[: len(ids)], [note] if spoilt else [])
 
 
 def join(
@@ -177,32 +204,13 @@ def check_on_mesh(recording: Recording, stored: Contents, mesh: Mesh) -> None:
     Participant(recording, placed, match_trials((), (), False), mesh).check_signals()
 
 
-def place(recording: Recording, stored: Contents, mesh: Mesh) -> Contents:
-    """With channels, or an array's rows, numbered as the mesh numbers them."""
-    if bool(stored.sensors) != mesh.is_sensors:
-        own = "on the sensors" if stored.sensors else "on the cortex"
-        raise InputError(
-            f"{recording.path} is analysed {own}, but the study lies on {mesh.name}. "
-            "Analyse all recordings on the sensors, or all on the cortex."
-        )
-    if isinstance(mesh, SensorLayout):
-        number = {channel_key(name): index for index, name in enumerate(mesh.channels)}
-        names = [stored.sensors[index].name for index in stored.left]
-        if lacking := [name for name in names if channel_key(name) not in number]:
-            raise InputError(
-                f"{recording.path} has channels that {mesh.name} lacks ({listed(lacking)}). "
-                "Use one kind of channel and one cap throughout."
-            )
-        return stored.model_copy(update={"left": tuple(number[channel_key(n)] for n in names)})
-    if stored.bare:
-        left, right = mesh.split(place_rows(recording, len(stored.left), mesh))
-        return stored.model_copy(update={"left": (*left.tolist(),), "right": (*right.tolist(),)})
-    return stored
-
-
-def _has_signal(trial: np.ndarray) -> bool:
-    # The first sample nearly always settles it.
-    return any((np.isfinite(part) & (part != 0)).any() for part in (trial[:, :1], trial))
+def _up_to_a_sound_one(trials: Iterator[np.ndarray | None]) -> list[np.ndarray | None]:
+    opening = []
+    for trial in trials:
+        opening.append(trial)
+        if trial is not None:
+            break
+    return opening
 
 
 def _same_brain(one: str, other: str) -> bool:

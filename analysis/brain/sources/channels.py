@@ -1,5 +1,6 @@
 """One kind of channel with its positions, for an analysis on the scalp."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -7,8 +8,13 @@ import numpy as np
 
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.sources.choices import CHANNEL_WORDS, Channels
+from syntrace.analysis.brain.sources.interpolation import (
+    check_enough,
+    interpolated_note,
+    interpolation,
+)
 from syntrace.analysis.brain.sources.layout import Sensor, channel_key, sphere_centre
-from syntrace.analysis.brain.sources.stage import Stage
+from syntrace.analysis.brain.sources.stage import SensorStage
 from syntrace.analysis.brain.sources.store import refusing
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.wording import counted, listed
@@ -29,10 +35,12 @@ def montage_names() -> list[str]:
     return mne.channels.get_builtin_montages()
 
 
-class ChannelStage(Stage):
+class ChannelStage(SensorStage):
     """Its rows are in the order of the channels' names, whatever the file's."""
 
-    def __init__(self, recording: Recording, info: Any, kind: Channels = "") -> None:
+    def __init__(
+        self, recording: Recording, info: Any, kind: Channels = "", wanted: Sequence[Sensor] = ()
+    ) -> None:
         self._recording, self._info, self._notes = recording, info, list[str]()
         path, kinds = recording.path, channel_kinds(info)
         # FieldTrip files do not say of what kind a channel is, but a montage's are EEG.
@@ -45,51 +53,68 @@ class ChannelStage(Stage):
                 "or a montage that names its EEG channels."
             )
         self.positions, self.fiducials = self._place()
-        self.good = [name for name in self.positions if name not in info["bads"]]
-        if len(self.good) < _FEWEST:
-            raise InputError(f"{path} has fewer than {_FEWEST} good channels. Mark fewer as bad.")
+        self.averages = recording.average_reference and self.kind == "eeg"
         self._interpolating = recording.interpolate and recording.space == "sensors"
+        self._use([name for name in self.positions if name not in info["bads"]])
         if bad := [name for name in self.positions if name not in self.good]:
-            fate = "Interpolated" if self._interpolating else "Left out"
-            self._notes.append(f"{fate} {counted(len(bad), 'bad channel')}: {listed(bad)}.")
-        self._rows = [info.ch_names.index(name) for name in self.good]
+            self._notes.append(self._fate(bad, "bad"))
+        names = {channel_key(name): name for name in self.positions}
+        for sensor in wanted:
+            name = names.setdefault(channel_key(sensor.name), sensor.name)
+            self.positions.setdefault(name, np.array(sensor[1:]) / 1000)
+        own = list(self.positions) if self._interpolating else self.good
+        self._given = [names[channel_key(sensor.name)] for sensor in wanted] or own
 
     def changes(self) -> dict[str, Any]:
-        used = self.positions if self._interpolating else self.good
         return {
-            "left": tuple(n for n, name in enumerate(self.positions) if name in used),
+            "left": tuple(n for n, name in enumerate(self.positions) if name in self._given),
             "sensors": tuple(Sensor(n, *(1000 * p).tolist()) for n, p in self.positions.items()),
             "channels": self.kind,
             "notes": tuple(self._notes),
         }
 
     def apply(self, trial: np.ndarray) -> np.ndarray:
-        trial = trial[self._rows]
+        trial, names = trial[self.rows], self.good
         if self._interpolating and len(self.good) < len(self.positions):
-            trial = self._interpolation @ trial
-        if self._recording.average_reference and self.kind == "eeg":
+            trial, names = self._interpolation @ trial, list(self.positions)
+        if self.averages:
             trial = trial - trial.mean(axis=0)
-        return trial
+        if names == self._given:
+            return trial
+        row = {name: number for number, name in enumerate(names)}
+        blank = np.full_like(trial[:1], np.nan)  # which the searchlight leaves out
+        return np.vstack([trial, blank])[[row.get(name, -1) for name in self._given]]
+
+    def do_without(self, dead: Sequence[str]) -> str:
+        self._use([name for name in self.good if name not in dead])
+        vars(self).pop("_interpolation", None)
+        return self._fate(dead, "flat or NaN")
+
+    def _use(self, good: list[str]) -> None:
+        path = self._recording.path
+        if len(good) < _FEWEST:
+            raise InputError(f"{path} has fewer than {_FEWEST} good channels. Mark fewer as bad.")
+        if self._interpolating:
+            own = sum(name in self._info.ch_names for name in self.positions)
+            remedy = "Leave that participant out, or turn interpolation off."
+            check_enough(path, len(good), own, remedy)
+        self.good, self.rows = good, [self._info.ch_names.index(name) for name in good]
+
+    def _fate(self, names: Sequence[str], fault: str) -> str:
+        if self._interpolating:
+            return interpolated_note(names, fault, [self.kind])
+        return f"Left out {counted(len(names), f'{fault} channel')}: {listed(names)}."
 
     @cached_property
     def _interpolation(self) -> np.ndarray:
         import mne
 
-        names, points = list(self.positions), np.array(list(self.positions.values()))
-        with refusing(
-            f"MNE could not interpolate the bad channels of {self._recording.path}",
-            "Leave them out instead.",
-        ):
-            if self.kind == "eeg":
-                info = eeg_info(self.positions)
-                origin = tuple(sphere_centre(points))
-            else:
-                rows = [self._info.ch_names.index(name) for name in names]
-                info, origin = mne.pick_info(self._info, rows, verbose="error"), (0.0, 0.0, 0.04)
-            info["bads"] = [name for name in names if name not in self.good]
-            identity = mne.EvokedArray(np.eye(len(names)), info, verbose="error")
-            matrix = identity.interpolate_bads(origin=origin, verbose="error").data
-        return matrix[:, [names.index(name) for name in self.good]]
+        if self.kind == "eeg":
+            info = eeg_info(self.positions)
+        else:
+            rows = [self._info.ch_names.index(name) for name in self.positions]
+            info = mne.pick_info(self._info, rows, verbose="error")
+        return interpolation(info, self.positions.keys() - self.good, self._recording.path)
 
     def _place(self) -> tuple[dict[str, np.ndarray], np.ndarray | None]:
         """In metres: each channel that has a place, and the left ear, nasion and right ear."""

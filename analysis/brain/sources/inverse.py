@@ -1,5 +1,6 @@
 """From sensors to the cortex by the participant's own inverse operator."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -7,13 +8,18 @@ import numpy as np
 
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.sources.choices import Method
-from syntrace.analysis.brain.sources.stage import Stage
+from syntrace.analysis.brain.sources.interpolation import (
+    check_enough,
+    interpolated_note,
+    interpolation,
+)
+from syntrace.analysis.brain.sources.stage import SensorStage
 from syntrace.analysis.brain.sources.store import not_a_surface, refusing
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.wording import listed
 
 
-class InverseStage(Stage):
+class InverseStage(SensorStage):
     def __init__(self, recording: Recording, info: Any) -> None:
         import mne
 
@@ -37,38 +43,59 @@ class InverseStage(Stage):
                 f"{path} needs channels that {recording.path.name} lacks "
                 f"({listed(lacking)}). Choose this participant's own inverse operator."
             )
-        self._rows = [info.ch_names.index(name) for name in self._channels]
+        self.averages = "eeg" in info.get_channel_types(picks=self._channels)
+        # The operator would spread a bad channel over the cortex, and cannot work without it.
+        self._bad: list[str] = []
+        self.rows = self._rows_of(self._channels)
+        bad = [name for name in info["bads"] if name in self._channels]
+        self._notes = (self._interpolate(bad, "bad"),) if bad else ()
 
     def changes(self) -> dict[str, Any]:
         left, right = self._inverse["src"]
-        bad = [name for name in self._info["bads"] if name in self._channels]
-        warning = f"The inverse operator uses channels that are marked as bad: {listed(bad)}."
         return {
             "left": tuple(left["vertno"].tolist()),
             "right": tuple(right["vertno"].tolist()),
             "subject": left.get("subject_his_id"),
             "needs_average_reference": self._needs_average_reference,
-            "notes": (warning,) * bool(bad),
+            "notes": self._notes,
         }
 
     def apply(self, trial: np.ndarray) -> np.ndarray:
-        return self._kernel @ trial[self._rows]
+        return self._kernel @ trial[self.rows]
+
+    def do_without(self, dead: Sequence[str]) -> str:
+        return self._interpolate(dead, "flat or NaN")
+
+    def _interpolate(self, names: Sequence[str], fault: str) -> str:
+        self._bad += names
+        self.rows = self._rows_of([name for name in self._channels if name not in self._bad])
+        vars(self).pop("_kernel", None)
+        remedy = "Make the inverse operator without the bad ones."
+        check_enough(self._recording.path, len(self.rows), len(self._channels), remedy)
+        return interpolated_note(names, fault, self._info.get_channel_types(picks=list(names)))
+
+    def _rows_of(self, names: Sequence[str]) -> list[int]:
+        return [self._info.ch_names.index(name) for name in names]
 
     @property
     def _needs_average_reference(self) -> bool:
-        has_eeg = "eeg" in self._info.get_channel_types(picks=self._channels)
-        return has_eeg and lacks_average_reference(self._info)
+        return self.averages and lacks_average_reference(self._info)
 
     @cached_property
     def _kernel(self) -> np.ndarray:
-        recording = self._recording
+        import mne
+
+        recording, rows = self._recording, self._rows_of(self._channels)
         with refusing(
             f"MNE could not apply {self._path.name} to {recording.path}",
             "Make a fixed or loose inverse operator from this recording.",
         ):
             average = recording.average_reference and self._needs_average_reference
             kernel = kernel_of(self._inverse, self._info, recording.method, recording.snr, average)
-        return kernel[:, self._rows]
+        if not self._bad:
+            return kernel[:, rows]
+        info = mne.pick_info(self._info, rows, verbose="error")
+        return kernel[:, rows] @ interpolation(info, self._bad, recording.path)
 
 
 def lacks_average_reference(info: Any) -> bool:

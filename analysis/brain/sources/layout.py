@@ -75,6 +75,11 @@ class SensorLayout(Mesh):
     def region(self, vertex: int) -> str:
         return self.channels[vertex]
 
+    @cached_property
+    def sensors(self) -> list[Sensor]:
+        points = self.surfaces["white"].tolist()
+        return [Sensor(name, *point) for name, point in zip(self.channels, points, strict=True)]
+
     @property
     def spacing_mm(self) -> float:
         """The usual distance between neighbours."""
@@ -96,9 +101,11 @@ def sensor_layout(sensors: Iterable[Sensor]) -> SensorLayout:
 
 def shared_layout(caps: Sequence[tuple[str, Sequence[Sensor]]]) -> SensorLayout:
     """One layout for a group, from each recording's kind of channel and sensors."""
+    from syntrace.analysis.brain.sources.nets import usual_sensors
+
     kinds = [kind for kind, _ in caps]
     usual = max(kinds, key=kinds.count)
-    return sensor_layout(sensor for kind, sensors in caps if kind == usual for sensor in sensors)
+    return sensor_layout(usual_sensors([sensors for kind, sensors in caps if kind == usual]))
 
 
 @lru_cache(maxsize=8)

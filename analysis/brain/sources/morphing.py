@@ -92,9 +92,7 @@ class FreeSurferMorph(Stage):
             ),
             TemporaryDirectory() as copy,  # MNE writes its maps beside the subjects
         ):
-            names = (f"{self._subject}-fsaverage-morph.fif", f"fsaverage-{self._subject}-morph.fif")
-            maps = filter(Path.is_file, (self._folder / "morph-maps" / name for name in names))
-            for file in (*sphere_files(self._folder, self._subject), *maps):
+            for file in morph_files(self._folder, self._subject):
                 target = copy / file.relative_to(self._folder)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, target)
@@ -109,6 +107,13 @@ class FreeSurferMorph(Stage):
 
 def freesurfer_subjects(folder: Path) -> list[str]:
     return sorted(file.parents[1].name for file in folder.glob("*/surf/lh.sphere.reg"))
+
+
+def morph_files(folder: Path, subject: str) -> list[Path]:
+    """All that a morph is computed from."""
+    names = (f"{subject}-fsaverage-morph.fif", f"fsaverage-{subject}-morph.fif")
+    maps = filter(Path.is_file, (folder / "morph-maps" / name for name in names))
+    return [*sphere_files(folder, subject), *maps]
 
 
 def sphere_files(folder: Path, subject: str) -> list[Path]:

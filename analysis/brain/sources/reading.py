@@ -14,10 +14,12 @@ from syntrace.analysis.brain.sources.channels import ChannelStage
 from syntrace.analysis.brain.sources.choices import CHANNEL_WORDS
 from syntrace.analysis.brain.sources.cutting import Cutter
 from syntrace.analysis.brain.sources.inverse import InverseStage
-from syntrace.analysis.brain.sources.morphing import FreeSurferMorph, SavedMorph, sphere_files
+from syntrace.analysis.brain.sources.layout import Sensor
+from syntrace.analysis.brain.sources.morphing import FreeSurferMorph, SavedMorph, morph_files
 from syntrace.analysis.brain.sources.pairing import Pairing, pair
+from syntrace.analysis.brain.sources.screening import Screen
 from syntrace.analysis.brain.sources.sensors import SensorStore
-from syntrace.analysis.brain.sources.stage import Stage, check_present
+from syntrace.analysis.brain.sources.stage import SensorStage, Stage, check_present
 from syntrace.analysis.brain.sources.stc_folder import ESTIMATE_ENDINGS, StcFolderReader
 from syntrace.analysis.brain.sources.store import NamedTrials, Store, not_a_surface
 from syntrace.analysis.brain.sources.template import TemplateStage
@@ -51,10 +53,11 @@ def kind_of(recording: Recording) -> Kind:
 class Run:
     """One file, or one folder of trials. Each part is read when it is first needed."""
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, sensors: Sequence[Sensor] = ()) -> None:
         from syntrace.analysis.brain.simulation import SimulationReader
 
         self.recording, self.kind, path = recording, kind_of(recording), recording.path
+        self._sensors, self._dead_sources = sensors, np.empty(0, int)
         self.store: Store
         if self.kind == "sensors":
             self.store = SensorStore(recording)
@@ -70,10 +73,9 @@ class Run:
         ]
 
     def files(self) -> list[Path]:
-        recording, spheres = self.recording, []
-        if recording.subjects_dir:
-            spheres = sphere_files(recording.subjects_dir, recording.subject)
-        return [*self.store.files(), *self._companions, *spheres]
+        folder, subject = self.recording.subjects_dir, self.recording.subject
+        morphing = morph_files(folder, subject) if folder else []
+        return [*self.store.files(), *self._companions, *morphing]
 
     @cached_property
     def pairing(self) -> Pairing:
@@ -90,26 +92,56 @@ class Run:
         clear = tuple(clear[row] for row in self.pairing.kept_events) if clear else ()
         return self.signals.model_copy(update={"trial_ids": ids, "clear": clear})
 
-    def trials(
+    def stored_trials(
         self, wanted: Sequence[int], cutter: Cutter | None, onsets_ms: Sequence[float]
     ) -> Iterator[np.ndarray]:
+        """Cut, with the file's rows. The stages are linear, so they may come afterwards."""
         fetchers = self.store.fetchers([self.pairing.kept_events[index] for index in wanted])
         for fetch, index, onset in zip(fetchers, wanted, onsets_ms, strict=True):
-            # The stages are linear, so cutting may come first, while the rows are few.
-            trial = cutter.apply(fetch, index, onset) if cutter else fetch(0, self.signals.samples)
-            yield self._staged(trial)
+            with np.errstate(invalid="ignore"):  # an infinity becomes NaN, which is screened alike
+                trial = (
+                    cutter.apply(fetch, index, onset) if cutter else fetch(0, self.signals.samples)
+                )
+            yield trial
+
+    def screen(self, samples: slice) -> Screen:
+        if stage := self._sensor_stage:
+            return Screen(np.array(stage.rows), samples)
+        stored = self.store.contents()
+        rows = np.arange(len(stored.left) + len(stored.right))
+        return Screen(np.setdiff1d(rows, self._dead_sources), samples)
+
+    def do_without_dead(self, screen: Screen) -> list[str] | None:
+        """Give up the rows that failed in most trials. Gives notes, or None if none did."""
+        dead, flat = screen.dead_rows(self.recording.path)
+        if not (isinstance(self.store, SensorStore) and (stage := self._sensor_stage)):
+            self._dead_sources = np.setdiff1d(dead, flat)  # the searchlight sees the flat ones
+            return [] if len(self._dead_sources) else None
+        info = self.store.info
+        flat_eeg = [row for row in flat if info.get_channel_types()[row] not in ("mag", "grad")]
+        if stage.averages and len(flat_eeg) == 1:  # the reference, which the average gives back
+            dead = np.setdiff1d(dead, flat_eeg)
+        return [stage.do_without([info.ch_names[row] for row in dead])] if len(dead) else None
 
     def glimpse(self) -> np.ndarray:
         """The first trial uncut, or the first two seconds of a continuous recording."""
         signals = self.signals
         if isinstance(self.store, SensorStore) and self.store.continuous:
-            return self._staged(self.store.opening(round(2000 / signals.step_ms)))
-        return self._staged(next(self.store.fetchers([0]))(0, signals.samples))
+            return self.staged(self.store.opening(round(2000 / signals.step_ms)))
+        return self.staged(next(self.store.fetchers([0]))(0, signals.samples))
 
-    def _staged(self, trial: np.ndarray) -> np.ndarray:
-        for stage in self._stages[0]:
-            trial = stage.apply(trial)
+    def staged(self, trial: np.ndarray) -> np.ndarray:
+        if len(self._dead_sources):
+            trial = trial.copy()
+            trial[self._dead_sources] = np.nan
+        with np.errstate(invalid="ignore"):
+            for stage in self._stages[0]:
+                trial = stage.apply(trial)
         return trial
+
+    @property
+    def _sensor_stage(self) -> SensorStage | None:
+        return next((stage for stage in self._stages[0] if isinstance(stage, SensorStage)), None)
 
     @cached_property
     def _stages(self) -> tuple[list[Stage], Contents]:
@@ -123,8 +155,11 @@ class Run:
             contents = contents.model_copy(update=changes)
 
         if isinstance(self.store, SensorStore):
-            kinds = {"sources": InverseStage, "sensors": ChannelStage, "template": TemplateStage}
-            add(kinds[recording.space](recording, self.store.info))
+            if recording.space == "sensors":
+                add(ChannelStage(recording, self.store.info, wanted=self._sensors))
+            else:
+                kind = InverseStage if recording.space == "sources" else TemplateStage
+                add(kind(recording, self.store.info))
         if (recording.morph or recording.subjects_dir) and (
             contents.sensors or self.kind == "arrays" or recording.space == "template"
         ):
@@ -142,8 +177,10 @@ class Run:
 class RecordingReader:
     """The trials of all runs, one after another."""
 
-    def __init__(self, recording: Recording) -> None:
-        self._cut, self._runs = recording.cut, [Run(run) for run in (recording, *recording.runs)]
+    def __init__(self, recording: Recording, sensors: Sequence[Sensor] = ()) -> None:
+        self._cut = recording.cut
+        self._runs = [Run(run, sensors) for run in (recording, *recording.runs)]
+        self._screens: dict[Run, Screen] = {}
 
     def files(self) -> list[Path]:
         return [file for run in self._runs for file in run.files()]
@@ -169,18 +206,41 @@ class RecordingReader:
         self, wanted: Sequence[int], onsets_ms: Sequence[float] | None = None
     ) -> Iterator[np.ndarray]:
         """(sources, samples) for each wanted trial, in that order, cut at its word's onset."""
+        return (run.staged(trial) for run, trial in self._stored_trials(wanted, onsets_ms))
+
+    def sound_trials(
+        self, wanted: Sequence[int], onsets_ms: Sequence[float], samples: slice
+    ) -> Iterator[np.ndarray | None]:
+        """Those samples of each trial; None where they hold NaN, an infinity or no signal."""
+        self._screens = {run: run.screen(samples) for run in self._runs}
+        for run, trial in self._stored_trials(wanted, onsets_ms):
+            yield run.staged(trial)[:, samples] if self._screens[run].passes(trial) else None
+
+    def do_without_dead(self) -> list[str] | None:
+        """After `sound_trials`: give up the channels or sources that failed in most trials.
+
+        The notes on that, and the trials must be read again; or None if they stand.
+        """
+        found = [run.do_without_dead(screen) for run, screen in self._screens.items()]
+        if all(notes is None for notes in found):
+            return None
+        return list(dict.fromkeys(note for notes in found for note in notes or ()))
+
+    def _stored_trials(
+        self, wanted: Sequence[int], onsets_ms: Sequence[float] | None
+    ) -> Iterator[tuple[Run, np.ndarray]]:
         onsets = np.zeros(len(wanted)) if onsets_ms is None else np.array(onsets_ms)
         starts = [0, *accumulate(len(run.contents.trial_ids) for run in self._runs)]
         owners = np.searchsorted(starts, wanted, side="right") - 1
         streams = [
-            run.trials(
+            run.stored_trials(
                 (np.array(wanted, int)[owners == number] - starts[number]).tolist(),
                 Cutter(self._cut, run.contents) if self._cut else None,
                 onsets[owners == number].tolist(),
             )
             for number, run in enumerate(self._runs)
         ]
-        return (next(streams[owner]) for owner in owners)
+        return ((self._runs[owner], next(streams[owner])) for owner in owners)
 
 
 def _shape(contents: Contents) -> object:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
-from glob import escape
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from syntrace.analysis.brain.recordings import Contents, Recording
+from syntrace.analysis.brain.sources.file_parts import further_parts
 from syntrace.analysis.brain.sources.layout import channel_key
 from syntrace.analysis.brain.sources.store import (
     EVENT,
@@ -22,11 +22,9 @@ from syntrace.analysis.brain.sources.store import (
 )
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.tables import Table, read_table
-from syntrace.analysis.text_files import read_text
 from syntrace.analysis.wording import listed
 
 _BREAKS = ("bad", "edge", "boundary")  # MNE's annotations, and EEGLAB's
-_SIDECARS = {".set": [".fdt"], ".cdt": [".cdt.*"], ".dat": [".dap", ".rs3", ".cef"]}
 
 
 class SensorStore(Store):
@@ -40,7 +38,7 @@ class SensorStore(Store):
         if path.is_dir():
             parts = sorted(part for part in path.rglob("[!.]*") if part.is_file())
         else:
-            parts = [path, *_further_parts(path)]
+            parts = [path, *further_parts(path)]
         return [*parts, *filter(None, [_bids_channels(path)])]
 
     @property
@@ -194,20 +192,6 @@ def _own_events(raw: Any) -> list[tuple[int, str, str]]:
         steps = mne.find_events(raw, shortest_event=1, verbose="error").tolist()
         found += [(sample - int(raw.first_samp), str(code), "trigger") for sample, _, code in steps]
     return sorted(found, key=lambda event: event[0])
-
-
-def _further_parts(path: Path) -> list[Path]:
-    suffix, stem = path.suffix.casefold(), escape(path.stem)
-    if suffix == ".vhdr":
-        named = re.findall(r"(?m)^(?:Data|Marker)File=(.+?)\s*$", read_text(path))
-        patterns = [*map(escape, named), f"{stem}.eeg", f"{stem}.vmrk"]
-    elif suffix == ".fif":  # MNE continues a file of over 2 GB in NAME-1.fif, or NAME_split-02
-        patterns = [f"{stem}-[0-9].fif", f"{stem}-[0-9][0-9].fif"]
-        patterns.append(escape(path.name).replace("split-01", "split-*"))
-    else:
-        patterns = [stem + ending for ending in _SIDECARS.get(suffix, [])]
-    names = (Path(pattern).name for pattern in patterns)
-    return sorted({part for name in names for part in path.parent.glob(name)} - {path})
 
 
 def bids_sidecar(path: Path, kind: str) -> Path | None:

@@ -1,5 +1,6 @@
 """A linear step from one set of rows to another: a choice of channels, an inverse or a morph."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,17 @@ class Stage:
         raise NotImplementedError
 
     def apply(self, trial: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+
+class SensorStage(Stage):
+    """The first one of sensor data."""
+
+    rows: list[int]  # those of the file's channels that it reads
+    averages: bool  # whether it refers the EEG to its average
+
+    def do_without(self, dead: Sequence[str]) -> str:
+        """Stop reading these channels, and give the same rows as before. Says what was done."""
         raise NotImplementedError
 
 

@@ -5,6 +5,7 @@ The inner skull is fsaverage's, from MNE's wheel; the outer skull and the scalp 
 
 import tempfile
 import threading
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
@@ -17,10 +18,11 @@ from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.sources.channels import ChannelStage, eeg_info
 from syntrace.analysis.brain.sources.choices import GRID_SOURCES
 from syntrace.analysis.brain.sources.inverse import kernel_of
-from syntrace.analysis.brain.sources.stage import Stage
+from syntrace.analysis.brain.sources.stage import SensorStage
 from syntrace.analysis.brain.sources.store import refusing
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.threads import single_threaded_blas
+from syntrace.analysis.wording import counted, listed
 
 LIMITS = (
     "The head was a template (fsaverage's inner skull, enlarged for skull and scalp) with equal "
@@ -32,10 +34,23 @@ _REACH_MM = (60, 140)  # from the middle of the brain
 _ONE_AT_A_TIME = threading.Lock()  # or each new preview would solve the head again
 
 
-class TemplateStage(Stage):
+class TemplateStage(SensorStage):
+    averages = True
+
     def __init__(self, recording: Recording, info: Any) -> None:
         self._recording, self._count = recording, GRID_SOURCES[recording.grid]
-        self._channels = channels = ChannelStage(recording, info, "eeg")
+        self._info = info
+        self._place(ChannelStage(recording, info, "eeg"))
+
+    def do_without(self, dead: Sequence[str]) -> str:
+        info = self._info.copy()
+        info["bads"] = [*info["bads"], *dead]
+        self._place(ChannelStage(self._recording, info, "eeg"))
+        vars(self).pop("_kernel", None)
+        return f"Left out {counted(len(dead), 'flat or NaN channel')}: {listed(dead)}."
+
+    def _place(self, channels: ChannelStage) -> None:
+        recording, self._channels, self.rows = self._recording, channels, channels.rows
         if len(channels.good) < _FEWEST_ELECTRODES:
             raise InputError(
                 f"{recording.path} has {len(channels.good)} good electrodes, and a template head "

@@ -84,9 +84,9 @@ class SignalsPage(Page[Look]):
             )
             told = [rate, *reading_notes(example, contents)]
             if look.layout:
-                good = np.array(contents.left)
-                blank = np.full(len(good), np.nan)
-                self.scalp.show_map("Good channels", look.layout, good, blank, (0, 1), "")
+                used = np.array(contents.left)
+                blank = np.full(len(used), np.nan)
+                self.scalp.show_map("Analysed channels", look.layout, used, blank, (0, 1), "")
                 self.scalp.export_button.hide()
                 told.append(spacing_advice(look.layout))
             self.summary.setText(" ".join(told))
@@ -102,9 +102,10 @@ class SignalsPage(Page[Look]):
 
 
 def spacing_advice(layout: SensorLayout) -> str:
+    radius = layout.usual_radius_mm(np.arange(layout.count))
     return (
         f"Neighbouring sensors lie about {layout.spacing_mm:.0f} mm apart, so a patch needs a "
-        f"radius of about {round(1.25 * layout.spacing_mm / 5) * 5} mm to hold its neighbours."
+        f"radius of about {radius:g} mm to hold its neighbours."
     )
 
 

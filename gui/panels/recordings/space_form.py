@@ -39,7 +39,9 @@ class SpaceForm(Form):
         self.space = chooser(self._choose_space)
         self.channels = chooser(lambda kind: choose(channels=kind))
         self.montage = chooser(lambda name: choose(montage=name))
-        self.interpolate = tick_box("Interpolate bad channels", lambda on: choose(interpolate=on))
+        self.interpolate = tick_box(
+            "Interpolate bad and missing channels", lambda on: choose(interpolate=on)
+        )
         self.inverse = FileField("Inverse operator", INVERSE_FILES)
         self.inverse.chosen.connect(lambda path: choose(inverse=path))
         self.method = chooser(lambda method: choose(method=method))
@@ -67,7 +69,9 @@ class SpaceForm(Form):
         self.add("Inverse operator", self.inverse)
         self.add("Method", self.method, "Published: minimum norm (MNE)")
         self.add("SNR", self.snr, "Regularises by 1 / SNR². Default: 3")
-        self.add("", self.interpolate, "Otherwise the group test loses everyone's bad channels")
+        self.add(
+            "", self.interpolate, "Otherwise a channel that is bad in anyone is tested in no one"
+        )
         self.add("", self.average, "MNE's inverse needs it. The files stay as they are")
         self.add("Sources lie on", self.brain)
         self.add("Mesh", self.mesh)
@@ -127,7 +131,9 @@ class SpaceForm(Form):
         if space != self._page.draft.example.space:
             self._brain = ""
             unused = {"inverse": None, "morph": None, "subjects_dir": None, "subject": ""}
-            self._page.choose(space=space, average_reference=space != "sensors", **unused)
+            self._page.choose(
+                space=space, average_reference=space != "sensors", interpolate=True, **unused
+            )
 
     def _choose_brain(self, brain: str) -> None:
         if brain != self._brain:

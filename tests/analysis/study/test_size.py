@@ -104,7 +104,7 @@ def test_cancel_does_not_wait_for_a_head_model_or_a_morph(participant, monkeypat
         ended.set()
         return trial
 
-    monkeypatch.setattr(Run, "_staged", slow_set_up)
+    monkeypatch.setattr(Run, "staged", slow_set_up)
     with pytest.raises(Cancelled):
         participant.read_items(slice(None), progress)
     assert not ended.is_set()

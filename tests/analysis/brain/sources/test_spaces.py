@@ -68,14 +68,12 @@ def test_bad_channels_are_left_out_or_interpolated_as_mne_does(tmp_path):
     info = cap_info()
     info["bads"] = ["C3"]
     epochs = save_epochs(tmp_path / "p-epo.fif", noise(0, 12, 32), info)
-    without = enrolled(tmp_path / "p-epo.fif", space="sensors")
+    without = enrolled(tmp_path / "p-epo.fif", space="sensors", interpolate=False)
     assert [without.mesh.channels[n] for n in without.vertices] == sorted(
         set(info.ch_names) - {"C3"}, key=str.casefold
     )
     assert "Left out 1 bad channel: C3." in without.notes()
-    ours = enrolled(
-        tmp_path / "p-epo.fif", space="sensors", interpolate=True, average_reference=True
-    )
+    ours = enrolled(tmp_path / "p-epo.fif", space="sensors", average_reference=True)
     epochs.interpolate_bads(origin="auto").set_eeg_reference()
     assert_same(signals(ours), epochs.get_data(list(ours.mesh.channels)), 1e-3)
 
@@ -91,7 +89,8 @@ def test_a_file_without_positions_needs_a_montage_and_bids_marks_bad_channels(tm
     choices = {"space": "sensors", "id_column": "event", "cut": Cut()}
     with pytest.raises(InputError, match=r"sub-1_eeg\.vhdr has no positions .* Choose the montage"):
         enrolled(path, ids, **choices)
-    assert "Left out 1 bad channel: CZ." in enrolled(path, ids, montage=CAP, **choices).notes()
+    notes = enrolled(path, ids, montage=CAP, **choices).notes()
+    assert "Interpolated 1 bad channel by spherical splines: CZ." in notes
 
 
 def test_the_template_head_finds_dipoles_that_another_head_model_made(tmp_path):
