@@ -128,7 +128,8 @@ def reader_for(recording: Recording, sensors: Sequence[Sensor] = ()) -> "Recordi
 def stamp(files: Sequence[Path]) -> str:
     """Changes whenever a file may have; far quicker to take than `contents_digest`."""
     stats = [(str(file), file.stat()) for file in files]
-    return digest([(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats])
+    # A renamed or restored file keeps its size and time, but not its inode and change time.
+    return digest([(n, s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino) for n, s in stats])
 
 
 def contents_digest(files: Sequence[Path], contents: Contents, progress: Progress) -> str:

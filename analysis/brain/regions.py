@@ -175,7 +175,7 @@ def _read_table(path: Path, mesh: Mesh) -> Regions:
 def _check_cohesion(path: Path, mesh: Mesh, regions: Regions) -> None:
     """A count proves nothing: another brain's numbers would scatter each region over this one."""
     labelled = np.unique(np.concatenate(list(regions.values())))
-    near, bordering = mesh.adjacency(labelled), []
+    near, bordering = mesh.grid_adjacency(labelled), []
     for rows in rows_of(regions, labelled).values():
         if len(rows) > 2:
             bordering += (near[rows][:, rows].sum(axis=1) > 0).tolist()

@@ -67,6 +67,8 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Fin
     for warning in study.searchlight.warnings():
         say(f"Warning: {warning}")
     before = survey_study(folder, study, Progress())
+    for note in filter(None, (each.note for each in before.roster)):
+        say(note)
     for task in before.to_run:
         if task.key in folder.results.damaged:
             say(f"The result {task.key} ({', '.join(filter(None, task.slot))}) was damaged.")

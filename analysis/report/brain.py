@@ -88,6 +88,10 @@ def _describe_recordings(section: Section, survey: Survey) -> None:
     study, alike = survey.study, defaultdict(list)
     for enrolment in survey.roster:
         recording = enrolment.recording
+        if enrolment.note:
+            section.exclusions.append(enrolment.note)
+        if enrolment.left_out:
+            continue
         if not (person := enrolment.participant):
             section.exclusions.append(f"{recording.title} could not be used: {enrolment.problem}")
             continue

@@ -74,6 +74,7 @@ class Recorded:
     patches: sparse.csr_array
     radius: int  # in samples
     start_ms: float  # the middle of the first window
+    notes: Sequence[str] = ()  # on the trials and channels that were found to lack values
 
     def shared_by(self, measures: Sequence[Measure]) -> tuple[str, ...]:
         filled = set.intersection(*(measure.filled() for measure in measures))
@@ -110,10 +111,10 @@ def read_recorded(
     progress.update(0, f"Reading {participant.name}")
     samples, contents = samples_to_read(settings, participant), participant.contents
     patches = patches_of(participant.mesh, participant.vertices, settings.patch_mm)
-    ids, data = participant.read_items(samples, progress)
+    ids, data, notes = participant.read_items(samples, progress)
     radius = settings.radius_samples(contents.step_ms)
     start_ms = contents.start_ms + contents.step_ms * (samples.start + radius)
-    return Recorded(participant, ids, data, participant.vertices, patches, radius, start_ms)
+    return Recorded(participant, ids, data, participant.vertices, patches, radius, start_ms, notes)
 
 
 def patches_of(mesh: Mesh, vertices: np.ndarray, radius_mm: float) -> sparse.csr_array:

@@ -161,9 +161,7 @@ def checked_rdm(measure: Measure, ids: Sequence[str], participant: str) -> np.nd
 
 
 def _notes(recorded: Recorded, used: Recorded) -> list[str]:
-    participant, notes = recorded.participant, recorded.participant.notes()
-    if silent := sorted(participant.match.trials.keys() - set(recorded.ids)):
-        notes.append(f"Left out {counted(len(silent), 'item')} with no signal: {listed(silent)}.")
+    notes = [*recorded.participant.notes(), *recorded.notes]
     if blank := sorted(set(recorded.ids) - set(used.ids)):
         notes.append(f"Left out {counted(len(blank), 'item')} with no value: {listed(blank)}.")
     if bad_sources := len(recorded.vertices) - len(used.vertices):

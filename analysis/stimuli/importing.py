@@ -6,6 +6,7 @@ from itertools import islice
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.numerals import is_number, plain_numbers
+from syntrace.analysis.running_numbers import is_named_as_counter
 from syntrace.analysis.stimuli.editing import free_names, fresh_ids, one_line
 from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_columns
 from syntrace.analysis.stimuli.guessing import guess_roles
@@ -49,6 +50,7 @@ def suggest_choices(table: Table, id_column: str = "") -> ImportChoices:
         name
         for name in table.columns[:_ID_CANDIDATES]
         if name != sentence
+        and not is_named_as_counter(name, table.texts(name))
         and not _holds_fractions(table.texts(name))
         and not any(holds_sentences([text]) for text in table.texts(name)[:200])
     ]

@@ -26,6 +26,7 @@ def searchlight_of(study: Study, roster: list[Enrolment]) -> SearchlightSettings
 
 def plan(study: Study, roster: list[Enrolment], store: ResultStore) -> list[Task]:
     """Each task comes after those that it needs. The slowest come last."""
+    roster = [each for each in roster if not each.left_out]
     model_tasks, sources = measure_sources(with_planned_measure(study), store)
     power = power_tasks(study, sources)  # whose simulated sources settle their own radius
     study = study.model_copy(update={"searchlight": searchlight_of(study, roster)})

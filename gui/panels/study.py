@@ -139,6 +139,8 @@ class StudyPanel(Panel):
         people, epochs = {each.recording.participant for each in survey.roster}, survey.study.epochs
         text = f"Recordings: {counted(len(people), kind)}"
         text += f" in {len(epochs)} epochs" * (len(epochs) > 1)
+        if left_out := {each.recording.participant for each in survey.roster if each.left_out}:
+            text += f", {len(left_out)} left out"
         if problems:
             text += f", {len(problems)} to mend"
         state = "cannot run" if problems else "current" if survey.roster else "not run"

@@ -71,7 +71,7 @@ def test_missing_trials_blank_values_and_dead_trials_are_cut_from_both_rdms(rsa,
     assert "No trial for 1 item: s1" in errors
     assert "size: 9 items" in errors
     assert "whole: 10 items" in errors
-    assert "1 item with no signal: s2" in errors
+    assert "1 trial with NaN, infinite values or no signal: s2" in errors
     assert "1 item with no value: s3" in errors
     clean = rsa(data[3:], "--noise", "covariance", ids=IDS[3:])
     np.testing.assert_array_equal(cut.values, fit(clean).values)
@@ -81,7 +81,7 @@ def test_flat_and_nan_sources_are_left_out_and_counted(rsa, capsys):
     data = planted(0)
     neighbours = [source for source in patch_of(CENTRE, 20) if source > CENTRE]
     data[:, neighbours[0]] = 0
-    data[3, neighbours[1], 5] = np.nan
+    data[3:, neighbours[1], 5] = np.nan
     result = fit(rsa(data))
     assert "Left out 2 sources" in capsys.readouterr().err
     np.testing.assert_array_equal(result.left, np.setdiff1d(ICO3, neighbours[:2]))
