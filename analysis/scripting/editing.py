@@ -98,7 +98,10 @@ def _read_items(source: pd.DataFrame | str | Path) -> ItemTable:
     elif table.find("id") is None:  # a guessed id would join recordings to the wrong items
         raise InputError(f'{table.name}: there is no column "id". Add one.')
     else:
-        items, notes = build_items(table, suggest_choices(table, "id"))
+        choices = suggest_choices(table, "id")
+        if (named := table.find("set")) is not None:  # a script that names it means it
+            choices = replace(choices, set=table.columns[named])
+        items, notes = build_items(table, choices)
     items.analysed()
     for note in notes:
         warnings.warn(note, stacklevel=4)

@@ -1,5 +1,6 @@
 """Items from a table that was laid out for some other purpose."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -9,11 +10,17 @@ from syntrace.analysis.numerals import is_number, plain_numbers
 from syntrace.analysis.stimuli.editing import free_names, fresh_ids, one_line
 from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_columns
 from syntrace.analysis.stimuli.guessing import guess_roles
+from syntrace.analysis.stimuli.item_sets import set_key
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES, role_name
 from syntrace.analysis.tables import Table, column_key
 
 _ID_CANDIDATES = 8  # ids come from the first few columns
+_SET_NAME = re.compile(
+    r"(?:(?:item|sentence|sent|stimulus|stim|minimal)?(set|pair|triplet|quadruplet|quartet|family)"
+    r"|(item))(?:id|no|nr|num|number|index)?"
+)
+_MOST_LISTS = 8
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ def suggest_choices(table: Table, id_column: str = "") -> ImportChoices:
         and not _holds_fractions(table.texts(name))
         and not any(holds_sentences([text]) for text in table.texts(name)[:200])
     ]
-    item, condition = named("set", "item"), named("condition", "cond")
+    item, condition = _set_column(table), named("condition", "cond")
     options = [
         *((name,) for name in labels if name != condition),
         *((labels[0], name) for name in labels[1:]),
@@ -74,6 +81,7 @@ def build_items(
     table: Table, choices: ImportChoices, beside: ItemTable | None = None
 ) -> tuple[ItemTable, list[str]]:
     """The items, and warnings. Numbered ids avoid those of the table `beside` them."""
+    listlike = choices.set and _holds_lists(table.texts(choices.set))
     table = filtered(table, choices.filters)
 
     def texts(column: str) -> list[str]:
@@ -89,6 +97,11 @@ def build_items(
     own = [name for name in table.columns if name not in used]
     columns, unread = plain_columns(table, own)
     warnings += unread
+    if listlike:
+        warnings.append(
+            f'"{choices.set}" has few labels with many rows each, as lists or blocks have. A set '
+            "is the versions of one item. If these are not, leave the sets blank."
+        )
     if any(sentences) and not all(sentences):  # such as a note or a row of means below the table
         warnings.append(
             f"Rows with no sentence: {sentences.count(''):,}, first on line "
@@ -116,6 +129,24 @@ def build_items(
 def next_role(taken: Sequence[str]) -> str:
     """The role most likely to have a position column, of those not yet given one."""
     return next((role for role in ("MV", "V1", *STANDARD_ROLES) if role not in taken), "")
+
+
+def _set_column(table: Table) -> str:
+    """One that is named as sets are, unless its labels are those of lists or of single rows."""
+    ranked = []
+    for name in table.columns:
+        if match := _SET_NAME.fullmatch(re.sub(r"[\W_]", "", column_key(name))):
+            labels = [*filter(None, table.texts(name))]
+            repeated = len(set(labels)) < len(labels)
+            if (repeated or column_key(name) == "set") and not _holds_lists(labels):
+                ranked.append((not repeated, bool(match[2]), name))
+    return min(ranked, key=lambda ranks: ranks[:2])[2] if ranked else ""
+
+
+def _holds_lists(texts: Sequence[str]) -> bool:
+    labels = [set_key(text) for text in texts if text]
+    count = len(set(labels))
+    return 1 < count <= _MOST_LISTS and len(labels) > count * max(count, _MOST_LISTS)
 
 
 def _holds_fractions(texts: Sequence[str]) -> bool:
