@@ -1,22 +1,28 @@
-"""Rank correlations with permutation tests, and the small statistics that go with plots."""
+"""Rank correlations with permutation tests that keep sets together, and medians for plots."""
 
-from collections.abc import Iterator, Mapping
-from itertools import combinations
+from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import Settings, seed_setting, setting
+from syntrace.analysis.stats.shuffles import set_numbers, shuffles_of
 
 FEWEST_PAIRS = 4
 _CELLS_AT_ONCE = 2_000_000
 _TIED = 1e-12
+_SEED_STEP = 2**32  # so that no batch repeats the shuffles of another seed
 
 
 class CorrelationSettings(Settings, frozen=True):
     permutations: int = setting(
-        10_000, "Permutations", "Shuffles of the items. Published: 10,000.", ge=99, le=1_000_000
+        10_000,
+        "Permutations",
+        "Shuffles of the items, which keep sets together. Published: 10,000.",
+        ge=99,
+        le=1_000_000,
     )
     rate: float = setting(
         0.05, "FDR", "The false discovery rate across layers. Published: 0.05.", gt=0, le=0.5
@@ -31,6 +37,11 @@ class Correlations(NamedTuple):
     p: np.ndarray  # two-sided; the observed order counts as one of the permutations
     q: np.ndarray  # p adjusted across the rows, after Benjamini and Hochberg
     n: int
+    sets: int
+
+    @property
+    def sample(self) -> str:
+        return f"n = {self.n}" if self.sets == self.n else f"n = {self.n} in {self.sets} sets"
 
 
 def unit_ranks(values: np.ndarray) -> np.ndarray:
@@ -43,9 +54,13 @@ def unit_ranks(values: np.ndarray) -> np.ndarray:
 
 
 def correlate(
-    rows: np.ndarray, other: np.ndarray, settings: CorrelationSettings, progress: Progress
+    rows: np.ndarray,
+    other: np.ndarray,
+    sets: np.ndarray,
+    settings: CorrelationSettings,
+    progress: Progress,
 ) -> Correlations:
-    """Each of (rows, items) with (items,), over the items that have both."""
+    """Each of (rows, items) with (items,), over the items that have both. `sets` numbers them."""
     from scipy.stats import false_discovery_control
 
     filled = np.isfinite(rows).any(axis=1)
@@ -53,70 +68,56 @@ def correlate(
     rho, p, q = np.full((3, len(rows)), np.nan)
     if both.sum() >= FEWEST_PAIRS:
         ranks, others = unit_ranks(rows[:, both]), unit_ranks(other[both])
-        rho, extreme = ranks @ others, np.zeros(len(rows))
-        for shuffled in _shuffles(others, settings):
-            progress.check()
-            extreme += (np.abs(shuffled @ ranks.T) >= np.abs(rho) - _TIED).sum(axis=0)
+        rho = ranks @ others
         defined = np.isfinite(rho)
-        p[defined] = (1 + extreme[defined]) / (1 + settings.permutations)
+        p[defined] = _shuffled_p(ranks[defined], others, sets[both], settings, progress)
         q[defined] = false_discovery_control(p[defined])
-    return Correlations(rho, p, q, int(both.sum()))
+    return Correlations(rho, p, q, int(both.sum()), len(np.unique(sets[both])))
 
 
-def _shuffles(values: np.ndarray, settings: CorrelationSettings) -> Iterator[np.ndarray]:
-    random, size = np.random.default_rng(settings.seed), max(1, _CELLS_AT_ONCE // len(values))
-    for done in range(0, settings.permutations, size):
-        count = min(size, settings.permutations - done)
-        yield random.permuted(np.tile(values, (count, 1)), axis=1)
+def _shuffled_p(
+    ranks: np.ndarray,
+    others: np.ndarray,
+    sets: np.ndarray,
+    settings: CorrelationSettings,
+    progress: Progress,
+) -> np.ndarray:
+    # No value leaves the sets of its size, so the null is centred on zero only without their mean.
+    blocks = [
+        (ranks[:, rows].T, others[rows] - others[rows].mean(), labels)
+        for rows, labels in _equal_sets(tuple(map(str, sets)), settings.seed)
+    ]
+    observed = np.abs(sum(values @ own for own, values, _ in blocks))
+    extreme, seeds = np.zeros(len(ranks)), count(settings.seed, _SEED_STEP)
+    at_once = max(1, _CELLS_AT_ONCE // len(others))
+    for done in range(0, settings.permutations, at_once):
+        progress.check()
+        number = min(at_once, settings.permutations - done)
+        shuffled = sum(
+            values[_orders(labels, number, next(seeds))] @ own for own, values, labels in blocks
+        )
+        extreme += (np.abs(shuffled) >= observed - _TIED).sum(axis=0)
+    return (1 + extreme) / (1 + settings.permutations)
 
 
-class Summary(NamedTuple):
-    n: int
-    mean: float
-    sem: float
+@lru_cache(maxsize=4)
+def _equal_sets(sets: tuple[str, ...], seed: int) -> list[tuple[np.ndarray, tuple[str, ...]]]:
+    """For each size, the rows that take part and their sets.
+
+    Sets of one size are never cut again, so they can be shuffled a batch at a time.
+    """
+    kept = shuffles_of(sets, 1, seed).kept
+    numbers = set_numbers(sets)[kept]
+    sizes = np.bincount(numbers)[numbers]
+    every = (kept[sizes == size] for size in np.unique(sizes))
+    return [(rows, tuple(sets[row] for row in rows)) for rows in every]
 
 
-def summarise(values: np.ndarray) -> Summary:
-    values = values[np.isfinite(values)]
-    sem = values.std(ddof=1) / np.sqrt(len(values)) if len(values) > 1 else np.nan
-    return Summary(len(values), float(values.mean()) if len(values) else np.nan, float(sem))
+@lru_cache(maxsize=8)  # every variable at every word asks for the same
+def _orders(sets: tuple[str, ...], number: int, seed: int) -> np.ndarray:
+    return shuffles_of(sets, number + 1, seed).orders[1:]
 
 
 def median(values: np.ndarray, axis: int = 0) -> np.ndarray:
     """Of the known values along one axis of several; NaN where there are none."""
     return np.ma.median(np.ma.masked_invalid(values), axis=axis).filled(np.nan)
-
-
-class TTest(NamedTuple):
-    difference: float
-    t: float
-    df: int
-    p: float  # two-tailed
-
-
-def t_test(values: np.ndarray, others: np.ndarray | None = None) -> TTest | None:
-    """Against zero, or against a second sample with pooled variance. None if it is undefined."""
-    from scipy.special import stdtr
-
-    samples = [s[np.isfinite(s)] for s in ([values] if others is None else [values, others])]
-    if min(map(len, samples)) < 2:
-        return None
-    df = sum(len(sample) - 1 for sample in samples)
-    variance = sum(sample.var() * len(sample) for sample in samples) / df
-    if variance < _TIED:
-        return None
-    difference = float(samples[0].mean() - sum(sample.mean() for sample in samples[1:]))
-    t = difference / np.sqrt(variance * sum(1 / len(sample) for sample in samples))
-    return TTest(difference, float(t), df, float(2 * stdtr(df, -abs(t))))
-
-
-def condition_tests(
-    values: np.ndarray, changes: np.ndarray, conditions: Mapping[str, np.ndarray]
-) -> dict[str, TTest]:
-    """Each pair of conditions, then each one's change against zero; those that are defined."""
-    tests = {
-        f"{one} − {other}": t_test(values[conditions[one]], values[conditions[other]])
-        for one, other in combinations(conditions, 2)
-    }
-    tests |= {f"{name}: change": t_test(changes[rows]) for name, rows in conditions.items()}
-    return {name: test for name, test in tests.items() if test}

@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from syntrace.analysis.bert.probes import ProbeCard
-from syntrace.analysis.bert.quantities import Quantity
 from syntrace.analysis.colours import BLUE, GREY, INK, ORANGE
-from syntrace.analysis.correlation import condition_tests, median, summarise
+from syntrace.analysis.condition_tests import TEST_WORDING, summarise
+from syntrace.analysis.correlation import median
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report import references
 from syntrace.analysis.report.bert_view import BertView, bert_view, heard_axis
@@ -14,7 +14,8 @@ from syntrace.analysis.report.constraints import add_correlations
 from syntrace.analysis.report.depths import depth_exhibits
 from syntrace.analysis.report.drawing import brief, colour, legend
 from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet
-from syntrace.analysis.study.bert_views import PROBE_SCORES
+from syntrace.analysis.study.bert_views import OVER_SETS, PROBE_SCORES
+from syntrace.analysis.study.landmarks import LandmarkTest, measure_landmarks
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.wording import counted
@@ -138,19 +139,16 @@ def _trajectories(view: BertView) -> Exhibit:
 
 def _add_distances(section: Section, view: BertView) -> None:
     names, conditions = [reading.name for reading in view.geometry.readings], view.conditions
-    means = np.empty((len(names), len(conditions), len(view.stops), 3))
-    rows, tests = [], []
+    found = measure_landmarks(
+        view.table, view.geometry, view.roles, view.layer, conditions, view.sets
+    )
+    means, rows = np.empty((len(names), len(conditions), len(view.stops), 3)), []
     for place, name in enumerate(names):
         for at, stop in enumerate(view.stops):
-            values, changes = (
-                quantity.at(stop, view.table, view.geometry)[view.layer]
-                for quantity in (Quantity("distance", name), Quantity("movement", name))
-            )
             for index, (condition, own) in enumerate(conditions.items()):
-                means[place, index, at] = summary = summarise(values[own])
+                summary = summarise(found.distances[place, at, own], view.sets[own])
+                means[place, index, at] = summary
                 rows.append([name, stop, condition, *summary])
-            found = condition_tests(values, changes, conditions)
-            tests += [[name, stop, what, *test] for what, test in found.items()]
 
     def draw(figure: Figure) -> None:
         for place, axes in enumerate(figure.subplots(1, len(names), squeeze=False)[0]):
@@ -164,13 +162,26 @@ def _add_distances(section: Section, view: BertView) -> None:
 
     sheets = [
         Sheet("means", ("landmark", "heard", "condition", "n", "mean", "sem"), rows),
-        Sheet("tests", ("landmark", "heard", "comparison", "difference", "t", "df", "p"), tests),
+        Sheet("tests", ("landmark", *LandmarkTest._fields[1:]), [*map(list, found.tests)]),
     ]
-    title, caption = f"Distance to each landmark, {view.where}", "Mean ± SEM over the items."
+    title, caption = f"Distance to each landmark, {view.where}", f"Mean ± SEM {OVER_SETS}."
     section.exhibits.append(Exhibit(title, caption, sheets, draw, 2.6))
-    section.methods.append(
-        "Conditions were compared by two-sample t-tests with pooled variance, and each change "
-        "from one word earlier was tested against zero."
+    section.methods.append(_test_methods(found.tests))
+    section.tests.append(
+        f"Landmark distances: {counted(len(found.tests), 'two-tailed t-test')}, with Holm's "
+        "correction across them all."
     )
-    count = counted(len(tests), "two-tailed t-test")
-    section.tests.append(f"Landmark distances: {count}, uncorrected.")
+
+
+def _test_methods(tests: list[LandmarkTest]) -> str:
+    used = []
+    for name, wording in TEST_WORDING.items():
+        if counts := sorted({test.n for test in tests if test.test == name}):
+            span = " to ".join(f"{n:,}" for n in dict.fromkeys([counts[0], counts[-1]]))
+            used.append(f"{wording} (n = {span} sets)")
+    compared = f" Conditions were compared by {' or '.join(used)}." if used else ""
+    return (
+        "Distances were averaged within each set and condition, and an item with no set counted "
+        f"as one.{compared} Each change from one word earlier was tested against zero over "
+        "the sets."
+    )

@@ -11,6 +11,7 @@ from syntrace.analysis.bert.probes import Probes
 from syntrace.analysis.bert.quantities import Geometry
 from syntrace.analysis.report.drawing import brief
 from syntrace.analysis.stimuli.conditions import conditions_of
+from syntrace.analysis.study.bert_views import sentence_sets
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 
@@ -22,6 +23,7 @@ class BertView:
     roles: list[str]  # all, in order
     stops: list[str]
     conditions: dict[str, np.ndarray]
+    sets: np.ndarray
     layer: int
     where: str  # the layer, in words
 
@@ -34,7 +36,7 @@ def bert_view(store: ResultStore, study: Study, probes: Probes) -> BertView | st
     first = max(map(roles.index, geometry.roles))
     stops = roles[first : max(first, roles.index("MV")) + 1 if "MV" in roles else None]
     items = [item for item in study.items.analysed() if item.roles]
-    prefixes = prefixes_at(items, every_stop(stops))
+    prefixes = prefixes_at(items, every_stop(roles[first:]))
     known = PrefixCache(store.cache, probes).read(prefixes)
     if len(known) < len(prefixes):
         return "BERT has yet to read these sentences. Open the BERT workspace, and let it."
@@ -47,7 +49,8 @@ def bert_view(store: ResultStore, study: Study, probes: Probes) -> BertView | st
     conditions = conditions_of(
         *([i.condition for i in own] for own in (items, study.items.analysed()))
     )
-    return BertView(table.smoothed(neighbours), geometry, roles, stops, conditions, layer, where)
+    table, sets = table.smoothed(neighbours), sentence_sets(study, table)
+    return BertView(table, geometry, roles, stops, conditions, sets, layer, where)
 
 
 def heard_axis(view: BertView) -> dict[str, object]:

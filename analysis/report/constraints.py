@@ -42,7 +42,7 @@ def add_correlations(section: Section, view: BertView, study: Study, progress: P
     quantities = [Quantity("word", view.geometry.roles[-1])]
     quantities += [Quantity("mismatch", reading.name) for reading in view.geometry.readings]
     compared = [
-        compare(quantity, view.stops, table, view.geometry, variables, settings, part)
+        compare(quantity, view.stops, table, view.geometry, variables, view.sets, settings, part)
         for quantity, part in progress.each(quantities)
     ]
 
@@ -76,7 +76,8 @@ def add_correlations(section: Section, view: BertView, study: Study, progress: P
         + _CONTINUED
         * any(name in FROM_CONTINUATIONS for name in variables)
         + f"Each was correlated with {_joined([each.name for each in compared])} (Spearman; "
-        f"two-sided p from {settings.permutations:,} shuffles of the items, seed {settings.seed})."
+        f"two-sided p from {settings.permutations:,} shuffles, seed {settings.seed}). Whole sets "
+        "changed places with others of their size, and items within each set."
     )
     for name, values in variables.items():
         if blank := int(np.isnan(values).sum()):
@@ -146,7 +147,7 @@ def _by_layer(
         Sheet("layers", COLUMNS, maps),
         Sheet("items", ("id", "condition", name, compared.name), points),
     ]
-    figures = f"ρ = {last.rho[view.layer]:.2f}, p = {last.p[view.layer]:.2g}, n = {last.n}"
+    figures = f"ρ = {last.rho[view.layer]:.2f}, p = {last.p[view.layer]:.2g}, {last.sample}"
     caption = (
         "One pair from the figure before, taken by default and not for its size. "
         f"Left: a dot marks a false discovery rate below {rate:g} across layers. Right: one "

@@ -5,11 +5,12 @@ from matplotlib.figure import Figure
 
 from syntrace.analysis.bert.quantities import USUAL_AXES, Quantity, components, position_importance
 from syntrace.analysis.colours import CONDITION_COLOURS, GREY, INK
-from syntrace.analysis.correlation import median, summarise
+from syntrace.analysis.condition_tests import summarise
+from syntrace.analysis.correlation import median
 from syntrace.analysis.report.bert_view import BertView, heard_axis
 from syntrace.analysis.report.drawing import brief, colour, legend, strips
 from syntrace.analysis.report.parts import Exhibit, Sheet
-from syntrace.analysis.study.bert_views import IMPORTANCE_SHUFFLES
+from syntrace.analysis.study.bert_views import IMPORTANCE_SHUFFLES, OVER_SETS
 
 _DEPTH = "Parse depth (root = 0)"
 _MARKERS = "^sD*px"
@@ -86,7 +87,10 @@ def _course(view: BertView) -> Exhibit | None:
         np.column_stack([quantity.at(stop, table, view.geometry)[view.layer] for stop in stops])
         for quantity in (Quantity("word", word), Quantity("change", word))
     )
-    means = {name: [*map(summarise, depths[own].T)] for name, own in view.conditions.items()}
+    means = {
+        name: [summarise(column, view.sets[own]) for column in depths[own].T]
+        for name, own in view.conditions.items()
+    }
 
     def draw(figure: Figure) -> None:
         left, right = figure.subplots(1, 2)
@@ -113,7 +117,7 @@ def _course(view: BertView) -> Exhibit | None:
         Sheet("items", ("id", "condition", "heard", "depth", "change"), items),
     ]
     caption = (
-        f"{word} is the last of the trajectory's axes. Left: mean ± SEM over the items. Right: "
+        f"{word} is the last of the trajectory's axes. Left: mean ± SEM {OVER_SETS}. Right: "
         "each point is an item, and each line a median."
     )
     return Exhibit(f"{word} depth as words arrive, {view.where}", caption, sheets, draw, 2.6)

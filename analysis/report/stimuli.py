@@ -14,6 +14,7 @@ from syntrace.analysis.report.drawing import brief, colour, legend, strips, wrap
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet, current
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.stimuli.conditions import conditions_of
+from syntrace.analysis.stimuli.item_sets import describe_sets, proposed_sets
 from syntrace.analysis.stimuli.items import STORED_COLUMNS, Item, ItemTable
 from syntrace.analysis.study.store import Record, ResultStore
 from syntrace.analysis.study.survey import Survey
@@ -31,10 +32,12 @@ def stimuli_section(store: ResultStore, survey: Survey, _: Progress) -> Section:
     about = counted(len(items), "item") + f" ({split})" * (
         0 < len(counts) <= len(CONDITION_COLOURS)
     )
-    section.methods.append(f"The analyses used {about}.")
+    section.methods.append(
+        f"The analyses used {about}. {describe_sets(items, survey.study.propose_sets)}"
+    )
     if out := [item.id or "(no id)" for item in table.items if not (item.included or item.blank)]:
         section.exclusions.append(f"{counted(len(out), 'item')} unticked: {', '.join(out)}.")
-    section.exhibits.append(_items(table, about))
+    section.exhibits.append(_items(table, about, survey.study.propose_sets))
     for task, record in current(survey):
         if issubclass(task.step.result, Measure):
             measure = store.read(record.key, task.step.result)
@@ -44,7 +47,7 @@ def stimuli_section(store: ResultStore, survey: Survey, _: Progress) -> Section:
     return section
 
 
-def _items(table: ItemTable, about: str) -> Exhibit:
+def _items(table: ItemTable, about: str, propose: bool) -> Exhibit:
     items = table.analysed()
     lengths = np.array([len(item.words) for item in items])
 
@@ -60,8 +63,12 @@ def _items(table: ItemTable, about: str) -> Exhibit:
         legend(axes)
 
     columns = (*STORED_COLUMNS, *table.user_columns)
-    sheet = Sheet("items", columns, list(table.stored_rows()), 10, ("roles", *table.user_columns))
-    return Exhibit("The items", f"{about}.", [sheet], draw if lengths.any() else None, 2.2)
+    sheets = [
+        Sheet("items", columns, list(table.stored_rows()), 10, ("roles", *table.user_columns))
+    ]
+    if propose and (proposed := proposed_sets(items)):
+        sheets.append(Sheet("proposed sets", ("id", "set"), list(proposed.items())))
+    return Exhibit("The items", f"{about}.", sheets, draw if lengths.any() else None, 2.2)
 
 
 def _measure(measure: Measure, record: Record, analysed: Sequence[Item]) -> Exhibit:

@@ -1,6 +1,5 @@
 """What the BERT panels compute as you look."""
 
-import numpy as np
 import pandas as pd
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -9,20 +8,19 @@ from syntrace.analysis.bert.depths import DEPTH_COLUMNS, depth_rows
 from syntrace.analysis.bert.quantities import (
     USUAL_AXES,
     Geometry,
-    Quantity,
     components,
     position_importance,
     scalar_quantities,
 )
-from syntrace.analysis.correlation import TTest, condition_tests
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.scripting.frames import Parts, long_table, rows_table
 from syntrace.analysis.scripting.live import Live, item_inputs
 from syntrace.analysis.scripting.snapshot import Snapshot
 from syntrace.analysis.stimuli.conditions import conditions_of
-from syntrace.analysis.study.bert_views import correlated_stops
+from syntrace.analysis.study.bert_views import correlated_stops, sentence_sets
 from syntrace.analysis.study.constraints import item_constraints
 from syntrace.analysis.study.correlations import COLUMNS, compare, comparison_rows, variables_of
+from syntrace.analysis.study.landmarks import LandmarkTest, measure_landmarks
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.wording import listed
 
@@ -50,27 +48,16 @@ def _depths(snapshot: Snapshot, *, neighbours: NonNegativeInt = 0) -> Parts:
 
 def _landmarks(snapshot: Snapshot, *, layer: int, neighbours: NonNegativeInt = 0) -> Parts:
     table, geometry = _table(snapshot, layer).smoothed(neighbours), _geometry(snapshot.study)
-    roles = _roles(snapshot, *geometry.roles)
-    stops, names = roles[max(map(roles.index, geometry.roles)) :], geometry.readings
-    distance, change = (
-        np.array([[each.at(stop, table, geometry)[layer] for stop in stops] for each in quantities])
-        for quantities in (
-            [Quantity("distance", reading.name) for reading in names],
-            [Quantity("movement", reading.name) for reading in names],
-        )
-    )
+    roles, sets = _roles(snapshot, *geometry.roles), sentence_sets(snapshot.study, table)
     labels = [sentence.condition for sentence in table.sentences]
-    conditions = conditions_of(labels)
-    tests = [
-        (reading.name, stop, what, *test)
-        for row, reading in enumerate(names)
-        for at, stop in enumerate(stops)
-        for what, test in condition_tests(distance[row, at], change[row, at], conditions).items()
-    ]
-    axes = {"reading": [reading.name for reading in names], "heard": stops, "id": _ids(table)}
+    found = measure_landmarks(table, geometry, roles, layer, conditions_of(labels), sets)
+    names = [reading.name for reading in geometry.readings]
+    axes = {"reading": names, "heard": found.stops, "id": _ids(table)}
     return {
-        "distances": long_table(axes, condition=labels, distance=distance, change=change),
-        "tests": rows_table(("reading", "heard", "comparison", *TTest._fields), tests),
+        "distances": long_table(
+            axes, condition=labels, distance=found.distances, change=found.changes
+        ),
+        "tests": rows_table(LandmarkTest._fields, found.tests),
     }
 
 
@@ -109,6 +96,7 @@ def _correlations(snapshot: Snapshot, *, measure: str, neighbours: NonNegativeIn
         table.smoothed(neighbours),
         geometry,
         variables,
+        sentence_sets(study, table),
         study.bert.correlation,
         snapshot.progress,
     )
@@ -158,10 +146,14 @@ _MODEL = ("model", "probes")
 LIVE_BERT = {
     "word by word": Live(_word_by_word, _MODEL, _model_inputs),
     "depths": Live(_depths, _MODEL, _inputs),
-    "landmarks": Live(_landmarks, (*_MODEL, "bert", "trajectory", "metric"), _inputs),
+    "landmarks": Live(
+        _landmarks, (*_MODEL, "bert", "trajectory", "metric", "propose_sets"), _inputs
+    ),
     "components": Live(_components, _MODEL, _inputs),
     "correlations": Live(
-        _correlations, (*_MODEL, "bert", "correlation", "constraints", "depth_measures"), _inputs
+        _correlations,
+        (*_MODEL, "bert", "correlation", "constraints", "depth_measures", "propose_sets"),
+        _inputs,
     ),
     "constraints": Live(_constraints, ("bert", "constraints"), item_inputs),
 }

@@ -4,9 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from syntrace.analysis.bert.depth_table import DepthTable
+from syntrace.analysis.stats.shuffles import set_numbers
+from syntrace.analysis.study.state import Study
+
 USUAL_VARIABLE = "Transitivity (counts)"
+OVER_SETS = "over the sets, where an item with no set counts as one"
 IMPORTANCE_SHUFFLES = 100
 PROBE_SCORES = {"root_accuracy": "Root accuracy", "spearman": "Spearman ρ with true depth"}
+
+
+def sentence_sets(study: Study, table: DepthTable) -> np.ndarray:
+    """(sentences,): the number of each one's set."""
+    sets = study.sets
+    return set_numbers([sets[sentence.id] for sentence in table.sentences])
 
 
 def correlated_stops(roles: Sequence[str], word: str) -> list[str]:

@@ -14,7 +14,7 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.study.constraints import item_constraints, plain_measure
 from syntrace.analysis.study.state import Study
 
-COLUMNS = ("measure", "heard", "layer", "variable", "n", "rho", "p", "q_across_layers")
+COLUMNS = ("measure", "heard", "layer", "variable", "n", "rho", "p", "q_across_layers", "sets")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,7 @@ def compare(
     table: DepthTable,
     geometry: Geometry,
     variables: Mapping[str, np.ndarray],
+    sets: np.ndarray,
     settings: CorrelationSettings,
     progress: Progress,
 ) -> Comparison:
@@ -62,7 +63,8 @@ def compare(
         at_stops = varied or {stops[-1]: at_stops[stops[-1]]}
     found = {
         variable: [
-            correlate(values, variables[variable], settings, part) for values in at_stops.values()
+            correlate(values, variables[variable], sets, settings, part)
+            for values in at_stops.values()
         ]
         for variable, part in progress.each(list(variables))
     }
@@ -76,5 +78,5 @@ def comparison_rows(compared: Comparison) -> Iterator[list[str | float]]:
             for layer in np.flatnonzero(
                 np.isfinite(found.rho) & (variable != compared.name)
             ).tolist():
-                figures = found.rho[layer], found.p[layer], found.q[layer]
+                figures = found.rho[layer], found.p[layer], found.q[layer], found.sets
                 yield [compared.name, stop, layer if stop else "", variable, found.n, *figures]

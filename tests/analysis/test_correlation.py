@@ -5,12 +5,15 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from syntrace.analysis.correlation import CorrelationSettings, correlate, summarise, t_test
+from syntrace.analysis.correlation import CorrelationSettings, correlate
 from syntrace.analysis.progress import Progress
 
 
 def run(rows, other, **settings):
-    return correlate(np.array(rows, float), other, CorrelationSettings(**settings), Progress())
+    alone = np.arange(len(other))
+    return correlate(
+        np.array(rows, float), other, alone, CorrelationSettings(**settings), Progress()
+    )
 
 
 @given(st.integers(0, 1000), st.integers(8, 30))
@@ -50,17 +53,3 @@ def test_what_is_undefined_is_blank():
     assert np.isnan([found.rho[0], found.p[0], found.q[0]]).all()
     assert found.q[1] == found.p[1]
     assert np.isnan(run([[1, 2, 3]], np.arange(3.0)).rho).all()
-    assert t_test(np.ones(5)) is t_test(np.arange(5.0), np.ones(1)) is None
-
-
-@given(st.integers(0, 1000), st.integers(2, 20), st.integers(2, 20))
-def test_t_tests_and_errors_equal_scipy(seed, many, others):
-    random = np.random.default_rng(seed)
-    a, b = random.normal(0.5, 1, many), random.normal(0, 2, others)
-    blanked = np.append(a, np.nan)
-    for ours, theirs in (
-        (t_test(blanked), stats.ttest_1samp(a, 0)),
-        (t_test(blanked, b), stats.ttest_ind(a, b)),
-    ):
-        assert ours[1:] == pytest.approx((theirs.statistic, theirs.df, theirs.pvalue))
-    assert summarise(blanked) == pytest.approx((many, a.mean(), stats.sem(a)))

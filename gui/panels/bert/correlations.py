@@ -8,7 +8,12 @@ from syntrace.analysis.bert.depth_table import DepthTable
 from syntrace.analysis.bert.quantities import Quantity, scalar_quantities
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.study.bert_views import USUAL_VARIABLE, correlated_stops, is_ratio
+from syntrace.analysis.study.bert_views import (
+    USUAL_VARIABLE,
+    correlated_stops,
+    is_ratio,
+    sentence_sets,
+)
 from syntrace.analysis.study.correlations import (
     COLUMNS,
     Comparison,
@@ -83,16 +88,17 @@ class CorrelationsPanel(BertPanel):
             )
             return
         self._quantities = {q.name: q for q in scalar_quantities(word, geometry)}
-        self._everything = table, variables
+        sets = sentence_sets(study, table)
+        self._everything = table, variables, sets
         fill(self.measure, [*self._quantities, *variables], self.measure.currentText())
         fill(self.variable, list(variables), self.variable.currentText() or USUAL_VARIABLE)
         name = self.measure.currentText()
         measure: Quantity | str = self._quantities.get(name, name)
         stops = correlated_stops(self.roles, word)
         compared = self._compared.get(
-            (key, self.neighbours, measure),
+            (key, self.neighbours, measure, sets.tobytes()),
             lambda progress: compare(
-                measure, stops, table, geometry, variables, settings, progress
+                measure, stops, table, geometry, variables, sets, settings, progress
             ),
         )
         if compared:
@@ -117,7 +123,7 @@ class CorrelationsPanel(BertPanel):
             ("Not significant", ~(q < rate), PALE),
         ):
             at = np.flatnonzero(among)
-            labels = [f"p = {p[i]:.2g}, q = {q[i]:.2g}, n = {here[i].n}" for i in at]
+            labels = [f"p = {p[i]:.2g}, q = {q[i]:.2g}, {here[i].sample}" for i in at]
             axes.bars(series, at, rho[at], colour, labels=labels)
         axes.rule(y=0)
         for undefined in np.flatnonzero(np.isnan(rho)).tolist():
@@ -148,7 +154,7 @@ class CorrelationsPanel(BertPanel):
             + f", q = {one.q[layer]:.2g}" * layered
         )
         self.scatter.begin(
-            (figures if np.isfinite(one.rho[layer]) else "Undefined here") + f", n = {one.n}"
+            (figures if np.isfinite(one.rho[layer]) else "Undefined here") + f", {one.sample}"
         )
         self.scatter.file_name = f"{name} against {_brief(chosen)}"
         ratio = is_ratio(chosen, x)
@@ -160,9 +166,8 @@ class CorrelationsPanel(BertPanel):
             compared.values[stop][layer],
             self.session.selection.item.value,
         )
-        self.remark.setText(
-            "Two-sided. FDR is across layers only." if layered else "Two-sided, uncorrected."
-        )
+        corrected = "FDR is across layers only" if layered else "Uncorrected"
+        self.remark.setText(f"Two-sided, by shuffles that keep sets together. {corrected}.")
 
     def _pick_bar(self, x: float) -> None:
         if 0 <= round(x) < len(self._names):
@@ -174,7 +179,7 @@ class CorrelationsPanel(BertPanel):
         self.session.selection.layer.set(layer)
 
     def _export(self) -> None:
-        table, variables = self._everything
+        table, variables, sets = self._everything
         measures: list[Quantity | str] = [*self._quantities.values(), *variables]
         geometry, settings, stops = self.geometry_of_study, self.bert.correlation, self.roles
         averaged = self.neighbours
@@ -184,7 +189,7 @@ class CorrelationsPanel(BertPanel):
                 [*cells, averaged]
                 for measure, part in progress.each(measures)
                 for cells in comparison_rows(
-                    compare(measure, stops, table, geometry, variables, settings, part)
+                    compare(measure, stops, table, geometry, variables, sets, settings, part)
                 )
             ]
             write_table(path, [*COLUMNS, "neighbours_averaged"], rows)

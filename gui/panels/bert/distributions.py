@@ -5,6 +5,7 @@ import numpy as np
 from syntrace.analysis.bert.depth_table import DepthTable
 from syntrace.analysis.bert.quantities import Quantity
 from syntrace.analysis.correlation import median
+from syntrace.analysis.study.bert_views import sentence_sets
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.bert.marks import READING_SYMBOLS, draw_means, draw_strips
 from syntrace.gui.session import Session
@@ -61,9 +62,10 @@ class DistributionsPanel(BertPanel):
                 [quantity.at(stop, table, geometry)[self.layer] for stop in stops]
             )
 
-        self.course.begin(f"{word} depth, mean ± SEM")
+        self.course.begin(f"{word} depth, mean ± SEM over sets")
+        sets = sentence_sets(self.session.study, table)
         axes = self.course.axes("Heard up to", f"{word} depth", words=stops)
-        draw_means(axes, table, over_stops(Quantity("word", word), stops))
+        draw_means(axes, table, over_stops(Quantity("word", word), stops), sets)
         self.changes.show_nothing(len(stops) < 2)
         self.remark.clear()
         if len(stops) > 1:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from syntrace.analysis.bert.depth_table import DepthTable
-from syntrace.analysis.correlation import summarise
+from syntrace.analysis.condition_tests import summarise
 from syntrace.gui.panels.bert.base import coloured_conditions, ids_of
 from syntrace.gui.views.axes import Axes
 from syntrace.gui.views.colours import INK
@@ -11,13 +11,13 @@ from syntrace.gui.views.colours import INK
 READING_SYMBOLS = ("t1", "s", "d", "star", "p", "x")
 
 
-def draw_means(axes: Axes, table: DepthTable, values: np.ndarray) -> None:
-    """Mean and SEM of (sentences, places)."""
+def draw_means(axes: Axes, table: DepthTable, values: np.ndarray, sets: np.ndarray) -> None:
+    """Mean and SEM of (sentences, places), over the sets."""
     conditions = coloured_conditions(table)
     for at, (name, rows, colour) in enumerate(conditions):
-        counts, means, sems = np.array([summarise(column) for column in values[rows].T]).T
+        counts, means, sems = np.array([summarise(own, sets[rows]) for own in values[rows].T]).T
         places = np.arange(len(means)) + 0.06 * (at - (len(conditions) - 1) / 2)
-        labels = [f"n = {count:.0f}" for count in counts]
+        labels = [f"n = {count:.0f} sets" for count in counts]
         axes.line(
             name,
             places,

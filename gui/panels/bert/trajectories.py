@@ -6,9 +6,11 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox, QTabWidget
 
 from syntrace.analysis.bert.depth_table import DepthTable
-from syntrace.analysis.bert.quantities import Kind, Metric, Quantity
-from syntrace.analysis.correlation import TTest, condition_tests, median
+from syntrace.analysis.bert.quantities import Metric
+from syntrace.analysis.correlation import median
 from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.study.bert_views import sentence_sets
+from syntrace.analysis.study.landmarks import LandmarkTest, measure_landmarks
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.bert.base import BertPanel, coloured_conditions, ids_of
 from syntrace.gui.panels.bert.marks import READING_SYMBOLS, draw_means
@@ -20,9 +22,8 @@ from syntrace.gui.views.figure import Rows
 from syntrace.gui.views.space import Paths, Space
 from syntrace.gui.widgets import button, column, combo, fill, label, row
 
-_COLUMNS = ("Landmark", "At", "Comparison", "Diff.", "t", "df", "p")
+_COLUMNS = ("Landmark", "At", "Comparison", "Diff.", "t", "df", "p", "Test", "Sets", "p (Holm)")
 _MOST_NAMED = 4  # in a taller stack of plots, the axes' names would run together
-Test = tuple[str, str, str, TTest]
 
 
 class TrajectoriesPanel(BertPanel):
@@ -48,7 +49,11 @@ class TrajectoriesPanel(BertPanel):
         self.scriptable(self._address, self.distances)
         self.space.picked.connect(self.select_item)
         self.tests, self.export = RowTable(_COLUMNS), button("Export…", self._export)
-        about = label("Two-tailed, uncorrected. A change is from one word earlier.", wrap=True)
+        about = label(
+            "Two-tailed, over sets. Holm's p is corrected across this table. "
+            "A change is from one word earlier.",
+            wrap=True,
+        )
         self.tabs = QTabWidget()
         self.tabs.addTab(self.distances, "Landmark distances")
         self.tabs.addTab(column(self.tests, row(about, self.export)), "Tests")
@@ -67,7 +72,7 @@ class TrajectoriesPanel(BertPanel):
         sides.setStretch(1, 1)
         self.body.addLayout(sides, 1)
         self.body.addWidget(self.remark)
-        self._tests: list[Test] = []
+        self._tests: list[LandmarkTest] = []
 
     def _address(self) -> Address:
         return Address("landmarks", layer=self.layer, neighbours=self.neighbours)
@@ -147,18 +152,15 @@ class TrajectoriesPanel(BertPanel):
     def _draw_distances(self, table: DepthTable, stops: list[str]) -> None:
         geometry = self.geometry_of_study
         conditions = {name: rows for name, rows, _ in coloured_conditions(table)}
-
-        def over_stops(kind: Kind, reading: str) -> np.ndarray:
-            found = [Quantity(kind, reading).at(stop, table, geometry) for stop in stops]
-            return np.array(found)[:, self.layer].T
-
+        sets = sentence_sets(self.session.study, table)
+        found = measure_landmarks(table, geometry, self.roles, self.layer, conditions, sets)
+        pair = " − ".join(conditions)
+        corrected = {(t.reading, t.heard): t.p_holm for t in found.tests if t.comparison == pair}
         self.distances.show_nothing(not geometry.readings)
-        self.distances.begin("Mean ± SEM; * p < .05, ** p < .001")
-        tests: list[Test] = []
+        self.distances.begin("Mean ± SEM over sets; Holm's p: * < .05, ** < .001")
         count = len(geometry.readings)
         for place, reading in enumerate(geometry.readings):
             name = reading.name
-            values, changes = over_stops("distance", name), over_stops("movement", name)
             quantity = f"{geometry.metric.capitalize()} distance"
             axes = self.distances.axes(
                 "Heard up to", quantity, words=stops, heading=f"To {name}", at=(place, 0)
@@ -166,7 +168,7 @@ class TrajectoriesPanel(BertPanel):
             axes.in_stack(bottom=place == count - 1)
             if count > _MOST_NAMED and place != count // 2:
                 axes.plot.getAxis("left").name("")
-            draw_means(axes, table, values)
+            draw_means(axes, table, found.distances[place, : len(stops)].T, sets)
             edges = np.concatenate(
                 [np.ravel(m.y if m.interval is None else [m.y, *m.interval]) for m in axes.marks]
             )
@@ -178,28 +180,22 @@ class TrajectoriesPanel(BertPanel):
             low, high = np.nanmin(edges), np.nanmax(edges)
             axes.limits(y=(low, high + 0.2 * (high - low) + 1e-6))
             for at, stop in enumerate(stops):
-                found = condition_tests(values[:, at], changes[:, at], conditions)
-                tests += [(name, stop, what, test) for what, test in found.items()]
-                pair = found.get(" − ".join(conditions)) if len(conditions) == 2 else None
-                if pair and pair.p < 0.05:
-                    stars = "**" if pair.p < 0.001 else "*"
-                    axes.text(stars, at, high + 0.1 * (high - low), (0.5, 0.5))
+                if (p := corrected.get((name, stop), 1)) < 0.05:
+                    axes.text("**" if p < 0.001 else "*", at, high + 0.1 * (high - low), (0.5, 0.5))
         self.distances.share_rows()
-        self._tests = tests
-        self.tests.show_rows(len(tests), lambda at: [*tests[at][:3], *_cells(tests[at][3])])
+        self._tests = found.tests
+        self.tests.show_rows(len(found.tests), lambda at: _cells(found.tests[at]))
 
     def _choose_roles(self) -> None:
         self.edit("Trajectory axes", trajectory=[box.currentText() for box in self.axes_roles])
 
     def _export(self) -> None:
-        rows: Rows = [
-            [self.layer_text, self.bert.metric, landmark, stop, comparison, *test]
-            for landmark, stop, comparison, test in self._tests
-        ]
+        rows: Rows = [[self.layer_text, self.bert.metric, *test] for test in self._tests]
         export_table(
             self.session.jobs, self.notice, "landmark tests", ["Layer", "Distance", *_COLUMNS], rows
         )
 
 
-def _cells(test: TTest) -> list[str]:
-    return [f"{test.difference:+.3f}", f"{test.t:.2f}", str(test.df), f"{test.p:.2g}"]
+def _cells(test: LandmarkTest) -> list[str]:
+    figures = f"{test.difference:+.3f}", f"{test.t:.2f}", f"{round(test.df, 1):g}", f"{test.p:.2g}"
+    return [*test[:3], *figures, test.test, str(test.n), f"{test.p_holm:.2g}"]
