@@ -70,6 +70,13 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     def title(self) -> str:
         return f"{self.participant} ({self.epoch})" if self.epoch else self.participant
 
+    @property
+    def interpolates(self) -> bool:
+        """On the way to the cortex it is no choice."""
+        if self.space == "sensors":
+            return self.interpolate
+        return self.space == "template" or self.inverse is not None
+
     def changed(self, **changes: object) -> "Recording":
         return Recording.model_validate({**dict(self), **changes})
 
@@ -80,7 +87,7 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
                 mode="json", exclude={"runs", "interpolate", *but}, exclude_defaults=True
             )
             # Stated wherever it applies, since keys that lack it were made without interpolation.
-            | ({"interpolate": True} if run.interpolate and run.space == "sensors" else {})
+            | ({"interpolate": True} if run.interpolates else {})
             for run in (self, *self.runs)
         ]
 

@@ -34,6 +34,7 @@ from syntrace.analysis.processor import TooLarge
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.remote.machines import Batch, machines_for
 from syntrace.analysis.stats.corrections import corrected_clusters
+from syntrace.analysis.steps.admission import admitted
 from syntrace.analysis.steps.cluster_table import (
     cluster_columns,
     labelled,
@@ -50,7 +51,8 @@ from syntrace.analysis.steps.recorded import settled
 from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, check_searchlight
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.steps.step import Deferred
-from syntrace.analysis.stimuli.item_sets import sets_of
+from syntrace.analysis.stimuli.importing import suggest_choices
+from syntrace.analysis.stimuli.item_sets import describe_sets, sets_of
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.study.brain_state import Reporting
 from syntrace.analysis.tables import Table, column_key, read_table
@@ -80,6 +82,13 @@ def add_commands(commands: "Commands") -> None:
         help="items with one value here belong together; default: set",
     )
     add("--no-proposed-sets", action="store_true", help="never form sets from shared words")
+    add(
+        "--include",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="count this participant despite few items",
+    )
     add_reading_flags(rsa)
     add_mesh_flags(rsa)
 
@@ -112,11 +121,15 @@ def _rsa(options: argparse.Namespace) -> None:
     measures = [_column(table, ids, name) for name in dict.fromkeys(options.measure)]
     controls = tuple(_column(table, ids, name) for name in dict.fromkeys(options.control))
     sets = _sets(options, table, ids)
-    people = _participants(options, table, ids)
+    joined = _participants(options, table, ids)
+    people, notes = admitted(joined, searchlight, options.include, console_progress())
+    if len(people) < 2:  # or else the group's notes say it
+        for note in notes:
+            say(note)
     searchlight = settled(searchlight, people)
     say(f"Patch radius: {searchlight.patch_mm:g} mm.")
     settings = BrainSettings(searchlight=searchlight, group=group, item_test=item_test)
-    cohort = Cohort(sorted(people, key=lambda each: each.name), controls, sets)
+    cohort = Cohort(sorted(people, key=lambda each: each.name), controls, sets, notes)
     with unless_remote(options):
         for person in people:
             check_searchlight(searchlight, person, len(measures) + len(controls), options.threads)
@@ -176,8 +189,17 @@ def _write_verdicts(out: Path, groups: dict[str, Group], mesh: Mesh, methods: st
 
 
 def _sets(options: argparse.Namespace, table: Table, ids: Sequence[str]) -> Mapping[str, str]:
-    columns = [options.set_column or (table.find("set") and "set")]
-    return sets_of(tuple(Item(i) for i in ids), not options.no_proposed_sets)
+    """The columns are found as the import of stimuli finds them."""
+    found = suggest_choices(table, options.id_column)
+    labels, sentences = (
+        table.texts(column) if column else [""] * len(ids)
+        for column in (options.set_column or found.set, found.sentence)
+    )
+    rows = zip(ids, labels, sentences, strict=True)
+    items = tuple(Item(item, label, sentence=sentence) for item, label, sentence in rows)
+    if len(options.participants) > 1:
+        say(describe_sets(items, not options.no_proposed_sets))
+    return sets_of(items, not options.no_proposed_sets)
 
 
 def _participants(
@@ -201,7 +223,6 @@ def _participants(
             say(f"  {sentence}")
         if match.lookalikes and not match.loose:
             say("  Add --loose-ids to join them.")
-        participants[-1].check()
     return participants
 
 

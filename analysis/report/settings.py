@@ -4,8 +4,7 @@ from syntrace.analysis.brain.sources.choices import Cut
 from syntrace.analysis.report.parts import Departure
 from syntrace.analysis.settings import Settings
 from syntrace.analysis.steps.influence_settings import InfluenceSettings
-from syntrace.analysis.steps.recorded import PUBLISHED_RADIUS_MM
-from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
+from syntrace.analysis.steps.searchlight_settings import PUBLISHED_RADIUS_MM, SearchlightSettings
 
 # Elsewhere, a setting whose help names a published value has that value as its default.
 _NOT_THE_DEFAULT: dict[tuple[type[Settings], str], object] = {

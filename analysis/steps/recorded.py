@@ -1,6 +1,7 @@
 """What the searchlight reads of a participant: a period of the trials, and the patches."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -12,16 +13,17 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.participant import Participant
-from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
+from syntrace.analysis.steps.searchlight_settings import PUBLISHED_RADIUS_MM, SearchlightSettings
 
 LARGEST_PATCH = 3000
-PUBLISHED_RADIUS_MM = 10.0
 
 
 def settled(settings: SearchlightSettings, people: Sequence[Participant]) -> SearchlightSettings:
     """With one patch radius for everyone. While there is nobody, it is the published one."""
-    if fullest := max(people, key=lambda each: (len(each.vertices), each.name), default=None):
-        return settings.on(fullest.mesh, fullest.vertices)
+    for each in sorted(people, key=lambda p: (-len(p.contents.left + p.contents.right), p.name)):
+        with suppress(InputError):  # it lies on another mesh, which its own check says
+            if len(each.vertices):
+                return settings.on(each.mesh, each.vertices)
     if settings.radius_mm is None:
         return settings.model_copy(update={"radius_mm": PUBLISHED_RADIUS_MM})
     return settings

@@ -42,6 +42,7 @@ class Fit(SourceMap):
     items: int
     controls: Sequence[str]
     notes: Sequence[str]
+    screened: bool = True  # whether a trial with NaN was left out, and not its sources
 
 
 def searchlight_memory(

@@ -8,6 +8,7 @@ import numpy as np
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.settings import Settings, setting
 
+PUBLISHED_RADIUS_MM = 10.0
 _PERIOD = "time to fit, in ms from the epoch's zero, such as its word's onset. If blank, the"
 
 
@@ -16,8 +17,8 @@ class SearchlightSettings(Settings, frozen=True):
         None,
         "Patch radius",
         "Sources within this path length along the white surface form a patch; for sensors it is "
-        "a straight line. Published: 10 mm. If blank, that is taken on a fine enough cortex, and "
-        "elsewhere what reaches a ring of neighbours.",
+        "a straight line. Published: 10 mm. If blank, that is taken on a cortex where it pools "
+        "several sources, and elsewhere what reaches a ring of neighbours.",
         blank="automatic",
         unit="mm",
         ge=0,
@@ -62,7 +63,11 @@ class SearchlightSettings(Settings, frozen=True):
         """With a blank patch radius settled for those sources."""
         if self.radius_mm is not None:
             return self
-        return self.model_copy(update={"radius_mm": mesh.usual_radius_mm(vertices)})
+        some = vertices[:: max(1, len(vertices) // 64)]
+        sizes = np.diff(mesh.within(some, PUBLISHED_RADIUS_MM)[:, vertices].indptr)
+        pools = not mesh.is_sensors and np.median(sizes) > 1
+        radius = PUBLISHED_RADIUS_MM if pools else mesh.usual_radius_mm(vertices)
+        return self.model_copy(update={"radius_mm": radius})
 
     @property
     def patch_mm(self) -> float:

@@ -11,7 +11,7 @@ from syntrace.analysis.steps.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.recorded import largest_extent
 from syntrace.analysis.study.measures import MeasureSource
-from syntrace.analysis.study.roster import Enrolment
+from syntrace.analysis.study.roster import Enrolment, admission_notes
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.task import Task
 
@@ -24,6 +24,7 @@ class CohortSource:
     people: list[Participant]
     controls: list[MeasureSource]
     sets: Mapping[str, str]
+    notes: list[str]
     inputs: dict[str, str]
     problem: str
     items: int  # these three are the most that anyone has
@@ -36,13 +37,13 @@ class CohortSource:
 
     def load(self) -> Cohort:
         controls = [control.load() for control in self.controls if control.load]
-        return Cohort(self.people, controls, self.sets)
+        return Cohort(self.people, controls, self.sets, self.notes)
 
 
 def cohort_source(
     study: Study, roster: list[Enrolment], epoch: str, sources: Mapping[str, MeasureSource]
 ) -> CohortSource:
-    enrolled = [each for each in roster if each.recording.epoch == epoch]
+    enrolled = [each for each in roster if each.recording.epoch == epoch and not each.left_out]
     enrolled.sort(key=lambda each: each.recording.participant)
     people = [each.participant for each in enrolled if each.participant]
     controls = [sources[name] for name in study.controls]
@@ -67,7 +68,8 @@ def cohort_source(
     except InputError as error:
         problems.append(str(error))
     problem = next(filter(None, problems), "")
-    return CohortSource(tuple(enrolled), people, controls, sets, inputs, problem, *most)
+    notes = admission_notes(roster, epoch)
+    return CohortSource(tuple(enrolled), people, controls, sets, notes, inputs, problem, *most)
 
 
 def mesh_problem(people: list[Participant]) -> str:

@@ -41,7 +41,9 @@ def influence_tasks(
         or why_no_influence(study)
     ):
         return []
-    needs = [next(g for g in groups if (g.measure, g.epoch) == effect) for effect in pair]
+    needs = [g for effect in pair for g in groups if (g.measure, g.epoch) == effect]
+    if len(needs) < len(pair):  # all but one participant are left out
+        return []
 
     def request() -> InfluenceRequest:
         if lacking := _not_significant(needs, study.group.cluster_p, store):

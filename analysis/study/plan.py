@@ -26,7 +26,6 @@ def searchlight_of(study: Study, roster: list[Enrolment]) -> SearchlightSettings
 
 def plan(study: Study, roster: list[Enrolment], store: ResultStore) -> list[Task]:
     """Each task comes after those that it needs. The slowest come last."""
-    roster = [each for each in roster if not each.left_out]
     model_tasks, sources = measure_sources(with_planned_measure(study), store)
     power = power_tasks(study, sources)  # whose simulated sources settle their own radius
     study = study.model_copy(update={"searchlight": searchlight_of(study, roster)})
@@ -35,7 +34,7 @@ def plan(study: Study, roster: list[Enrolment], store: ResultStore) -> list[Task
         fit_task(study, enrolment, effect.measure, sources)
         for enrolment in roster
         for effect in effects
-        if effect.epoch == enrolment.recording.epoch
+        if effect.epoch == enrolment.recording.epoch and not enrolment.left_out
     ]
     epochs = {effect.epoch for effect in study.tests} | {each.epoch for each in study.region_fits}
     cohorts = {epoch: cohort_source(study, roster, epoch, sources) for epoch in epochs}

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.errors import InputError, Unfounded
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.remote.machines import Batch, ThisComputer, machines_for
 from syntrace.analysis.steps.rsa import MeasureError
@@ -24,6 +24,7 @@ class RunLog:
     running: frozenset[str] = frozenset()
     done: list[str] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)
+    unfounded: dict[str, str] = field(default_factory=dict)
     _changing: threading.Lock = field(default_factory=threading.Lock, compare=False, repr=False)
 
     @contextmanager
@@ -73,6 +74,8 @@ def run_study(
             batch_of |= dict.fromkeys(tasks, Batch(tasks[0].step, work, tasks[0].cost, after))
         machines.work_through(list(dict.fromkeys(batch_of.values())), progress)
     failures = [log.failed[task.key] for task in survey.to_run if task.key in log.failed]
+    if step:  # what was asked for by name must not be passed over in silence
+        failures += [*log.unfounded.values(), *filter(None, (t.unfounded for t in survey.status))]
     if problems := list(dict.fromkeys([*failures, *survey.problems])):
         more = f" ({len(problems) - 1} more to mend after this.)" if len(problems) > 1 else ""
         raise InputError(problems[0] + more)
@@ -100,7 +103,8 @@ def _work(
     while ready:
         with log.noting({task.key for task in ready}):
             _attempt(folder, machines, ready, log, progress)
-        ready = [task for task in ready if task.key not in log.done and task.key not in log.failed]
+        ended = {*log.done, *log.failed, *log.unfounded}
+        ready = [task for task in ready if task.key not in ended]
 
 
 def _attempt(
@@ -116,6 +120,8 @@ def _attempt(
     try:
         requests = [task.request() for task in tasks]
         machines.run(tasks[0].step, tasks[0].settings, requests, progress, keep)
+    except Unfounded as error:
+        log.unfounded.update({task.key: str(error) for task in tasks})
     except InputError as error:
         left = [task for task in tasks if task.key not in log.done]
         blamed = [t for t in left if isinstance(error, MeasureError) and t.measure == error.measure]

@@ -21,7 +21,7 @@ from syntrace.analysis.files import cannot_write, digest, draft_in, flush, repla
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.stats.verdict import Verdict
 from syntrace.analysis.steps.step import Deferred
-from syntrace.analysis.study.migrations import migrated_result
+from syntrace.analysis.study.migrations import migrated_result, superseded
 from syntrace.analysis.study.result_arrays import check_arrays, checksums, read_arrays
 from syntrace.analysis.study.task import Task
 from syntrace.analysis.text_files import read_bytes
@@ -48,6 +48,10 @@ class Record(BaseModel, frozen=True, extra="ignore"):
     syntrace: str
     finished: FiniteFloat
     values: dict[str, JsonValue]
+
+    @property
+    def superseded(self) -> str:
+        return superseded("".join(self.slot[:1]), self.values)
 
 
 class _Damaged(InputError):
@@ -184,10 +188,10 @@ class ResultStore:
             ) from error
 
     def _is_sound(self, key: str) -> bool:
-        with suppress(InputError), self._opened(key) as (_, archive):
+        with suppress(InputError), self._opened(key) as (record, archive):
             check_arrays(archive)
             self._known.pop(self._stamp(key), None)  # its drive may have been away for a moment
-            return True
+            return not record.superseded
         return False
 
     def _keys(self) -> list[str]:

@@ -97,7 +97,7 @@ def survey_study(
     for task in plan(study, roster, folder.results):
         needs, old = [status[need] for need in task.needs], latest.get(task.slot)
         blocked = next((need.reason for need in needs if need.state == "cannot run"), "")
-        if task.key in records:
+        if task.key in records and not records[task.key].superseded:
             status[task] = Status("current", record=records[task.key])
         elif problem := task.problem or task.too_large * (not remote) or blocked or task.unfounded:
             status[task] = Status("cannot run", problem, old)
@@ -113,6 +113,8 @@ def survey_study(
 def _why_stale(task: Task, old: Record, needs: list[Status]) -> str:
     if old.revision < task.step.revision:
         return task.step.revised
+    if old.superseded:
+        return old.superseded
     if upstream := next((need.reason for need in needs if need.state == "stale"), ""):
         return upstream
     changed = [*_changed_settings(task.settings, old.settings)]

@@ -148,7 +148,7 @@ class RecordingsPanel(Panel):
             (study, len(ready), threads), lambda _: run_cost(study, ready, threads)
         ):
             text, mesh = cost.describe(threads), ready[0].mesh
-            if isinstance(mesh, SensorLayout) and study.searchlight.radius_mm < mesh.spacing_mm:
+            if isinstance(mesh, SensorLayout) and survey.searchlight.patch_mm < mesh.spacing_mm:
                 text += f" {spacing_advice(mesh)}"
             self.outlook.setText(text)
 
