@@ -1,6 +1,6 @@
 """Run a simulated study of the published size from end to end, with the default settings.
 
-Each participant's files are written, analysed and deleted in turn, so 3 GB of disk are enough.
+Each epoch's files are written, analysed and deleted in turn, so 9 GB of disk are enough.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import simulated
 from simulated import MARGIN, SAMPLES, STEP_MS, TIMES
 from timing import peak_memory, report, report_machine
 
+from syntrace.analysis.steps.searchlight_settings import PUBLISHED_RADIUS_MM
 from syntrace.analysis.brain.anatomy import load_mesh
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.rdm import model_rdm
@@ -23,7 +24,6 @@ from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.simulation import features_for
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.group import GROUP, Group
-from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.run_cost import run_cost
 from syntrace.analysis.study.runner import RunLog, run_study
@@ -38,7 +38,8 @@ STAGES = {
     "Checking": "Checking the files and planning",
     "Reading": "Reading",
     "Searchlight:": "Searchlights, and storing them",
-    "Cluster": "Cluster tests, and storing them",
+    "Cluster": "Tests over participants",
+    "Test": "Tests over items, and storing them",
 }
 
 
@@ -73,13 +74,13 @@ class Stopwatch:
         self.seconds[self._stage] += now - self._since
         self._stage, self._since = stage, now
 
-    def run(self, folder: StudyFolder, study: Study, step: str = "") -> None:
+    def run(self, folder: StudyFolder, study: Study) -> None:
         def follow(progress: Progress) -> None:
             self.enter(STAGES.get(progress.message.partition(" ")[0], self._stage))
 
         self.enter(STAGES["Checking"])
         folder.save(study)
-        run_study(folder, study, THREADS, Progress(follow), RunLog(), step)
+        run_study(folder, study, THREADS, Progress(follow), RunLog())
         self.enter(MAKING)
 
     @property
@@ -87,14 +88,14 @@ class Stopwatch:
         return sum(seconds for stage, seconds in self.seconds.items() if stage != MAKING)
 
 
-def write_participant(path: Path, number: int, mesh: Mesh, vertices: np.ndarray) -> list[Recording]:
-    recordings = []
-    for seed, (epoch, planting) in enumerate(PLANTINGS.items(), len(PLANTINGS) * number):
-        features = STRENGTH * features_for(model_rdm(MEASURES[planting.measure]))
-        own, effect = path / f"p{number:02}-{epoch}", (features, planting.mask(mesh, vertices))
-        simulated.write_recording(own, mesh, vertices, seed, effect=effect)
-        recordings.append(Recording(participant=f"p{number:02}", epoch=epoch, path=own))
-    return recordings
+def write_participant(
+    path: Path, number: int, epoch: str, mesh: Mesh, vertices: np.ndarray
+) -> Recording:
+    planting, seed = PLANTINGS[epoch], len(PLANTINGS) * number + [*PLANTINGS].index(epoch)
+    features = STRENGTH * features_for(model_rdm(MEASURES[planting.measure]))
+    own, effect = path / f"p{number:02}-{epoch}", (features, planting.mask(mesh, vertices))
+    simulated.write_recording(own, mesh, vertices, seed, effect=effect)
+    return Recording(participant=f"p{number:02}", epoch=epoch, path=own)
 
 
 def report_effects(folder: StudyFolder, survey: Survey, mesh: Mesh, vertices: np.ndarray) -> bool:
@@ -117,6 +118,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--participants", type=int, default=simulated.PARTICIPANTS)
     parser.add_argument("--size", type=float, default=1, help="a share of the cortex, for a trial")
+    parser.add_argument("--epochs", type=int, choices=(1, 2, 3), default=3)
     options = parser.parse_args()
     if options.participants < 6:
         parser.error("no effect can be significant in fewer than 6 participants")
@@ -130,17 +132,17 @@ def main() -> None:
         )
         folder, mesh = StudyFolder(path / "study"), load_mesh(study.mesh)
         vertices = simulated.piece(mesh, round(options.size * mesh.count))
-        patches = options.participants * len(PLANTINGS) * len(vertices) * TIMES
-        size = mesh.patches(vertices, study.searchlight.radius_mm).nnz / len(vertices)
+        patches = options.participants * options.epochs * len(vertices) * TIMES
+        size = mesh.patches(vertices, PUBLISHED_RADIUS_MM).nnz / len(vertices)
         report("Simulated study", f"{patches:,} patches of {size:.1f} vertices")
-        for number in range(1, options.participants + 1):
-            recordings = write_participant(path / "trials", number, mesh, vertices)
-            study = study.edited(recordings=(*study.recordings, *recordings))
-            watch.run(folder, study, RSA.name)
+        for epoch in [*PLANTINGS][: options.epochs]:
+            numbers = range(1, options.participants + 1)
+            own = [write_participant(path / "trials", n, epoch, mesh, vertices) for n in numbers]
+            study = study.edited(recordings=(*study.recordings, *own))
+            watch.run(folder, study)
             shutil.rmtree(path / "trials")
             so_far = f"{watch.counted:.0f} s so far; peak memory {peak_memory() / 1e9:.2f} GB"
-            report(f"Participant {number}", so_far)
-        watch.run(folder, study)
+            report(f"Epoch {epoch}", so_far)
         for stage, seconds in watch.seconds.items():
             report(stage, f"{seconds:.0f} s")
         report(f"The study, on {THREADS} threads", f"{watch.counted / 60:.1f} minutes")
