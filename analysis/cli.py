@@ -9,12 +9,14 @@ from pathlib import Path
 
 from syntrace.analysis.commands import bert, brain, doctor, lstm, study
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.processor import limit_library_threads
 from syntrace.gui.display_checks import DISPLAY_CHECKS
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    limit_library_threads()
     arguments = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a log file on Windows cannot hold every name
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -97,7 +97,7 @@ def _models() -> Iterator[Finding]:
 
 
 def _memory() -> Iterator[Finding]:
-    text = f"{(memory := machine_memory()) / _GB:.1f} GB in all."
+    text = f"{(memory := machine_memory()) / _GB:.1f} GB for Syntrace."
     if memory >= _ENOUGH_MEMORY:
         yield Finding("OK", text)
     else:

@@ -9,6 +9,7 @@ import numpy as np
 from syntrace.analysis.bert.encoder import Encoder
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import cannot_write, digest, replacing
+from syntrace.analysis.processor import machine_memory
 from syntrace.analysis.progress import Progress
 
 _WORDS_PER_PART = 2_000
@@ -35,7 +36,8 @@ class VectorStore:
                 f"This model needs about {least + 0.05:.1f} GB to train probes, and the memory "
                 f"budget is {memory_gb:g} GB. Raise it, or choose a smaller model."
             )
-        size, count = int((memory_gb - taken) / per_part), len(self._parts)
+        room = max(least, min(memory_gb, 0.9 * machine_memory() / 1e9))
+        size, count = int((room - taken) / per_part), len(self._parts)
         return [range(first, min(first + size, count)) for first in range(0, count, size)]
 
     def words_of(self, parts: range) -> slice:
