@@ -84,6 +84,9 @@ class Stamp(NamedTuple):
     path: Path
     size: int
     modified: int
+    # A copy or a rename can keep the size and the time, but not both of these.
+    inode: int
+    changed: int
 
 
 def stamp_of(path: Path) -> Stamp:
@@ -91,7 +94,7 @@ def stamp_of(path: Path) -> Stamp:
         facts = path.stat()
     except OSError as error:
         raise cannot_read(path, error) from error
-    return Stamp(path, facts.st_size, facts.st_mtime_ns)
+    return Stamp(path, facts.st_size, facts.st_mtime_ns, facts.st_ino, facts.st_ctime_ns)
 
 
 @lru_cache(256)

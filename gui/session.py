@@ -1,6 +1,7 @@
 """The open study: its edits and their history, its saving, and its run. Needs no window."""
 
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -55,6 +56,7 @@ class Session(QObject):
         self._kept: StudyFolder | None = None  # holds the edits while they cannot be saved
         self._warned = False
         self._survey_fault = ""
+        self._model_files: dict[object, object] = {}
         self.jobs.changed.connect(self._follow_run)
         self.selection.item.changed.connect(self._select_sentence)
         self.results.damaged.connect(self.resurvey)
@@ -156,6 +158,13 @@ class Session(QObject):
                 lane="survey",
             )
             self.look_for_changes()
+            self.jobs.start(
+                "Checking the models",
+                lambda _: _model_files(study),
+                self._follow_models,
+                lambda _: None,  # the panels that need them say what is wrong
+                lane="model files",
+            )
 
     def look_for_changes(self) -> None:
         """Take in what another window or command has saved, as a step that can be undone."""
@@ -256,6 +265,14 @@ class Session(QObject):
         self.results.follow(self.folder, survey)
         self.surveyed.emit()
 
+    def _follow_models(self, files: dict[object, object]) -> None:
+        """The panels let go of what they made from a model whose files have been replaced."""
+        before, self._model_files = self._model_files, self._model_files | files
+        if any(before.get(source, now) != now for source, now in files.items()):
+            self.model.forget()
+            self.depths.forget()
+            self.changed.emit()
+
     def _fail_survey(self, message: str) -> None:
         """Once, since closing the message brings the window to the front, which surveys again."""
         self.surveyed.emit()  # a run may have ended
@@ -269,6 +286,16 @@ class Session(QObject):
         if seen != self._log_seen:
             self._log_seen = seen
             self.resurvey()
+
+
+def _model_files(study: Study) -> dict[object, object]:
+    """For each model that is on this computer."""
+    lstm, bert = study.lstm.source, study.bert_source
+    files: dict[object, object] = {(lstm.model, lstm.vocabulary): lstm.files}
+    with suppress(InputError):
+        if stamps := bert.stamps():
+            files[bert] = stamps, bert.probes().digest
+    return files
 
 
 class _Edit(QUndoCommand):

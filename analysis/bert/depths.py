@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from syntrace.analysis.bert.depth_table import Words
-from syntrace.analysis.bert.hub import fetch_model
+from syntrace.analysis.bert.hub import fetch_model, model_stamps
 from syntrace.analysis.bert.probes import Probes, predict_depths, shipped_probes
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.memo import Memo
@@ -93,12 +93,12 @@ _readers = Memo[DepthReader]()
 
 def open_reader(probes: Probes, folder: Path | None, progress: Progress) -> DepthReader:
     """Load the probes' model from a folder, or else the cache or the hub. The last one is kept."""
+    place = folder or fetch_model(probes.card.model, progress)
 
     def load() -> DepthReader:
-        place = folder or fetch_model(probes.card.model, progress)
         progress.update(1, f"Loading {probes.card.model}")
         from syntrace.analysis.bert.encoder import Encoder
 
         return DepthReader(Encoder(place), probes, str(folder or probes.card.model))
 
-    return _readers.get((folder, probes.digest), load, progress)
+    return _readers.get((model_stamps(place), probes.digest), load, progress)

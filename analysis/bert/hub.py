@@ -1,11 +1,13 @@
 """Finding a model's files: in a shared folder, in the Hugging Face cache, or by a download."""
 
 import os
+import threading
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, cast
 
 from syntrace.analysis.errors import Cancelled, InputError
+from syntrace.analysis.files import Stamp, stamp_of
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.shared_models import readable, shared_folders
 
@@ -14,6 +16,29 @@ os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
 
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json")
+# What transformers reads: of each row, the files of the first choice that has any.
+_READ = (
+    [["config.json"]],
+    [["tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"]],
+    [["tokenizer.json"], ["vocab.*", "merges.txt", "*.model"]],
+    [["model*.safetensors*"], ["pytorch_model*.bin*"]],
+)
+_downloading = threading.Lock()
+
+
+def model_files(folder: Path | None) -> list[Path]:
+    """Those that decide a model's numbers. There are none if the model is not there."""
+    if not (folder and readable(folder / "config.json")):
+        return []
+    files: list[Path] = []
+    for choices in _READ:
+        found = (sorted(f for name in names for f in folder.glob(name)) for names in choices)
+        files += filter(os.path.isfile, next(filter(None, found), []))
+    return files
+
+
+def model_stamps(folder: Path | None) -> tuple[Stamp, ...]:
+    return tuple(map(stamp_of, model_files(folder)))
 
 
 def cached_folder(name: str) -> Path | None:
@@ -39,7 +64,10 @@ def fetch_model(name: str, progress: Progress) -> Path:
 
     logging.set_verbosity_error()
     try:
-        return cached_folder(name) or _download(name, progress)
+        if folder := cached_folder(name):
+            return folder
+        with progress.holding(_downloading):
+            return cached_folder(name) or _download(name, progress)
     except (Cancelled, InputError):
         raise
     except errors.HFValidationError as error:

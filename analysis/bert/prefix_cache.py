@@ -16,8 +16,8 @@ _REVISION = 1  # raise it when the depths of a prefix change
 class PrefixCache:
     """Only ever a saving of time: with a damaged file or a read-only folder, BERT reads again."""
 
-    def __init__(self, folder: Path, probes: Probes) -> None:
-        self._file = folder / f"depths-{_REVISION}-{probes.digest}.sqlite"
+    def __init__(self, folder: Path, probes: Probes, edition: str = "") -> None:
+        self._file = folder / f"depths-{_REVISION}-{probes.digest}{edition}.sqlite"
         self._layers = len(probes.maps)
 
     def read(self, prefixes: Sequence[Words]) -> dict[Words, np.ndarray]:

@@ -79,7 +79,7 @@ def request_hidden(
         return states, encoder.unknown(sorted(set(chain.from_iterable(tokens))))
 
     def find(threads: int, progress: Progress) -> Found:
-        key = (probes.card.fingerprint, distinct)
+        key = (probes.card.fingerprint, source.stamps(), distinct)
         states, unknown = _states.get(key, lambda: encode(threads, progress), progress)
         of_prefix = dict(zip(distinct, states[:, measure.layer], strict=True))
         return Found(

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from syntrace.analysis.bert.depth_table import DepthTable, Sentence, Words, prefixes_at
 from syntrace.analysis.bert.depths import DepthReader, open_reader, probes_for
-from syntrace.analysis.bert.hub import cached_folder
+from syntrace.analysis.bert.hub import cached_folder, model_stamps
 from syntrace.analysis.bert.prefix_cache import PrefixCache
 from syntrace.analysis.bert.probes import Probes, read_probes
+from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import Stamp, stamp_of
+from syntrace.analysis.known_models import KnownModel
 from syntrace.analysis.progress import Progress
 
 _PREFIXES_BETWEEN_SAVES = 250
@@ -29,14 +31,29 @@ class BertSource:
 
     def is_here(self) -> bool:
         """Whether it can be loaded with no download."""
-        return bool(self.folder or cached_folder(self.probes().card.model))
+        return bool(self._place())
+
+    def _place(self) -> Path | None:
+        return self.folder or cached_folder(self.probes().card.model)
+
+    def stamps(self) -> tuple[Stamp, ...]:
+        """Of the model's files; none while it is not on this computer."""
+        return model_stamps(self._place())
+
+    def known(self, cache: Path) -> KnownModel:
+        """To the study that has this cache."""
+        name = self.probes().card.fingerprint
+        return KnownModel(cache.parent, name, self.stamps, lambda: _fits(self, self.stamps()))
+
+    def cached(self, cache: Path) -> PrefixCache:
+        return PrefixCache(cache, self.probes(), self.known(cache).edition())
 
     def reader(self, progress: Progress) -> DepthReader:
         return open_reader(self.probes(), self.folder, progress)
 
     def unread(self, sentences: Sequence[Sentence], stops: Stops, cache: Path) -> list[Words]:
         prefixes = prefixes_at(sentences, stops)
-        known = PrefixCache(cache, self.probes()).read(prefixes)
+        known = self.cached(cache).read(prefixes)
         return [words for words in prefixes if words not in known]
 
     def table(
@@ -48,11 +65,13 @@ class BertSource:
         progress: Progress,
     ) -> DepthTable:
         """BERT is loaded only if some prefix is new."""
-        store, prefixes = PrefixCache(cache, self.probes()), prefixes_at(sentences, stops)
+        known, prefixes = self.known(cache), prefixes_at(sentences, stops)
+        store = PrefixCache(cache, self.probes(), edition := known.edition())
         depths = store.read(prefixes)
         # By length, since only equally long prefixes share a batch.
         if new := sorted((words for words in prefixes if words not in depths), key=len):
             reader = self.reader(progress.part(0, 0.05))
+            known.confirm(edition)
             reader.encoder.use_threads(threads)
             progress.update(0.05, "BERT is reading the sentences")
             total, done = sum(map(len, new)), 0
@@ -66,6 +85,15 @@ class BertSource:
                 depths |= found
         exact = {words: values.astype(float) for words, values in depths.items()}
         return DepthTable(sentences, len(self.probes().maps), exact)
+
+
+@lru_cache(16)
+def _fits(source: BertSource, _: tuple[Stamp, ...]) -> bool:
+    """Whether it is the model that the probes were made for. A folder is checked by loading it."""
+    try:
+        return not source.folder or bool(source.reader(Progress()))
+    except InputError:
+        return False
 
 
 @lru_cache(4)

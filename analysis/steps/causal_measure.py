@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from syntrace.analysis.bert.hub import fetch_model
+from syntrace.analysis.bert.hub import fetch_model, model_stamps
 from syntrace.analysis.devices import Placement
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.files import digest, stamp_of, stamped_digest
+from syntrace.analysis.files import digest, stamp_of
+from syntrace.analysis.lasting_digests import lasting_digest
 from syntrace.analysis.memo import Memo
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import setting
@@ -56,15 +57,15 @@ def request_surprisal(measure: SurprisalMeasure, items: Sequence[Item]) -> WordR
     read = heard_prefixes(items, measure.role)
     identity = _folder_digest(measure.folder) if measure.folder else measure.model
 
-    def load(progress: Progress) -> "CausalModel":
-        folder = measure.folder or fetch_model(measure.model, progress)
-        progress.update(1, f"Loading {measure.origin}")
+    def load(folder: Path, progress: Progress) -> "CausalModel":
+        progress.update(0.5, f"Loading {measure.origin}")
         from syntrace.analysis.bert.causal import CausalModel
 
         return CausalModel(folder, str(measure.folder or measure.model))
 
     def find(threads: int, progress: Progress) -> Found:
-        model = _models.get(identity, lambda: load(progress.part(0, 0.5)), progress)
+        folder = measure.folder or fetch_model(measure.model, progress.part(0, 0.5))
+        model = _models.get(model_stamps(folder), lambda: load(folder, progress), progress)
         model.use_threads(threads)
         distinct = list({words: item for item, words in read.items()}.items())
         progress.update(0.5, f"{measure.origin} is reading")
@@ -87,4 +88,4 @@ def _folder_digest(folder: Path) -> str:
             "files and model.safetensors."
         )
     files = sorted(file for file in folder.iterdir() if file.suffix in _MODEL_FILES)
-    return digest([(file.name, stamped_digest(stamp_of(file))) for file in files])
+    return digest([(file.name, lasting_digest(stamp_of(file))) for file in files])

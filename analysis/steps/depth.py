@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from syntrace.analysis.bert.quantities import (
 )
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
+from syntrace.analysis.known_models import with_edition
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.settings import Settings, setting
 from syntrace.analysis.steps.bert_source import BertSource
@@ -81,9 +83,20 @@ class DepthRequest:
     source: BertSource
     geometry: Geometry
     cache: Path
-    inputs: dict[str, str]  # digests of just what the measure depends on
+    item_digests: dict[str, str]
     columns: list[str]  # what each value is
     blanks: int  # items that it is undefined for
+
+    @cached_property
+    def edition(self) -> str:
+        """Found only when asked for, since that may read the whole model."""
+        return self.source.known(self.cache).edition()
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """Digests of just what the measure depends on."""
+        model = with_edition(self.source.probes().digest, self.edition)
+        return {"the model": model, **self.item_digests}
 
 
 def request_depths(
@@ -116,8 +129,8 @@ def request_depths(
     roles = {"roles": trial.usual_roles(heard), "trajectory": geometry.roles}.get(kind)
     words = roles or [f"word {at + 1}" for at in range(values.shape[1])]
     columns = [f"{word} depth" for word in words] if kind in VECTORS else [measure.name]
-    inputs = {"the model": probes.digest, **_item_digests(measure, trial, geometry)}
-    return DepthRequest(items, source, geometry, cache, inputs, columns, int((~filled).sum()))
+    digests = _item_digests(measure, trial, geometry)
+    return DepthRequest(items, source, geometry, cache, digests, columns, int((~filled).sum()))
 
 
 def _item_digests(measure: DepthMeasure, table: DepthTable, geometry: Geometry) -> dict[str, str]:
@@ -160,6 +173,7 @@ def compute_measure(
 ) -> Measure:
     stops = measure.quantity.stops(measure.heard)
     table = request.source.table(request.items, stops, request.cache, threads, progress)
+    request.source.known(request.cache).confirm(request.edition)
     values = measure.quantity.at(
         measure.heard, table.smoothed(measure.neighbours), request.geometry
     )

@@ -1,10 +1,13 @@
 """Which LSTM reads, after which warm-up. What is costly to prepare from it is kept for reuse."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from syntrace.analysis.files import Stamp, digest, stamp_of, stamped_digest
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.files import Stamp, digest, stamp_of
+from syntrace.analysis.lasting_digests import lasting_digest
 from syntrace.analysis.lstm.activity import Activity, Signal, record
 from syntrace.analysis.lstm.agreement import AgreementScorer, ConditionScore
 from syntrace.analysis.lstm.checkpoints import BUNDLED_MODEL, open_network
@@ -28,13 +31,19 @@ class LstmSource:
     model: Path | None  # None for the bundled one
     vocabulary: Path | None
     warm_up_text: str
+    # As they were when this was made, so that what a panel keeps by source follows the files.
+    files: tuple[Stamp, ...] = field(default=(), init=False)
+
+    def __post_init__(self) -> None:
+        with suppress(InputError):  # whatever opens the network says so
+            object.__setattr__(self, "files", self._stamps())
 
     @cached_property
     def warm_up(self) -> tuple[str, ...]:
         return warm_up_tokens(self.warm_up_text)
 
     def model_digest(self) -> str:
-        return digest([stamped_digest(stamp) for stamp in self._stamps()])
+        return digest([lasting_digest(stamp) for stamp in self._stamps()])
 
     def network(self, progress: Progress) -> Network:
         return _networks.get(

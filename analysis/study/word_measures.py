@@ -1,23 +1,28 @@
 """The tasks of the measures that are taken at one word, and their values on demand."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from syntrace.analysis.bert.hub import cached_folder, model_stamps
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.known_models import KnownModel, with_edition
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.bert_measure import HiddenMeasure, request_hidden
 from syntrace.analysis.steps.causal_measure import SurprisalMeasure, request_surprisal
 from syntrace.analysis.steps.control_measure import request_control
 from syntrace.analysis.steps.lstm_measure import LstmMeasure, request_lstm
-from syntrace.analysis.steps.word_measure import WORD_MEASURE, WordRequest, WordValues
+from syntrace.analysis.steps.word_measure import WORD_MEASURE, Found, WordRequest, WordValues
 from syntrace.analysis.study.measure_kinds import AnyMeasure
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
 
 
-def word_task(study: Study, measure: AnyMeasure) -> Task:
+def word_task(study: Study, measure: AnyMeasure, cache: Path) -> Task:
     try:
         request = _request(study, measure)
+        if model := _known_model(study, measure, cache):
+            request = _for_edition(request, model)
     except InputError as error:
         return Task(WORD_MEASURE, measure, measure.name, problem=str(error))
     if isinstance(measure, SurprisalMeasure) and measure.folder:
@@ -30,10 +35,13 @@ def word_values(
     study: Study, measure: AnyMeasure, store: ResultStore, threads: int, progress: Progress
 ) -> WordValues:
     """For the study as it is now: the stored result, or else a new one, which is stored."""
-    task = word_task(study, measure)
+    task = word_task(study, measure, store.cache)
+    if task.problem:
+        raise InputError(task.problem)
     if task.key in store.records():
         return store.read(task.key, WordValues)
-    values = compute_word_values(study, measure, threads, progress)
+    [values] = task.step.run(task.settings, [task.request()], threads, progress)
+    assert isinstance(values, WordValues)
     store.write(task, values)
     return values
 
@@ -43,6 +51,28 @@ def compute_word_values(
 ) -> WordValues:
     [values] = WORD_MEASURE.run(measure, [_request(study, measure)], threads, progress)
     return values
+
+
+def _known_model(study: Study, measure: AnyMeasure, cache: Path) -> KnownModel | None:
+    """The other measures have their files' digests among their inputs already."""
+    if isinstance(measure, HiddenMeasure):
+        return study.bert_source.known(cache)
+    if isinstance(measure, SurprisalMeasure) and not measure.folder:
+        name = measure.model
+        return KnownModel(cache.parent, name, lambda: model_stamps(cached_folder(name)))
+    return None
+
+
+def _for_edition(request: WordRequest, model: KnownModel) -> WordRequest:
+    edition = model.edition()
+
+    def find(threads: int, progress: Progress) -> Found:
+        found = request.find(threads, progress)
+        model.confirm(edition)
+        return found
+
+    inputs = request.inputs | {"the model": with_edition(request.inputs["the model"], edition)}
+    return replace(request, inputs=inputs, find=find)
 
 
 def _request(study: Study, measure: AnyMeasure) -> WordRequest:

@@ -42,7 +42,8 @@ class LstmPanel(Panel):
 
     def refresh(self) -> None:
         source = self.lstm.source
-        self.network = self._network.get((source.model, source.vocabulary), source.network)
+        key = (source.model, source.vocabulary, source.files)
+        self.network = self._network.get(key, source.network)
         if self.network or not self.needs_network:
             self.show_body()
             self.draw()
