@@ -10,13 +10,19 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.study.example import create_example, is_example
 from syntrace.analysis.study.folder import STUDY_FILE, StudyFolder
+from syntrace.analysis.study.parts import DamagedPart
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.unsaved import EditsKept, discard_edits, kept_edits, load_edits
+from syntrace.analysis.wording import listed
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Job
 from syntrace.gui.session import Session
 
 _RECENT = 8
+_AS_IT_IS = (
+    "Or open the study with what the file holds now, and check its items. The file is kept in the "
+    "study's folder, with “accepted” added to its name."
+)
 
 
 class Studies(QObject):
@@ -46,13 +52,24 @@ class Studies(QObject):
 
     def open(self, path: Path) -> None:
         if self.may_leave():
-            folder = StudyFolder(path)
-            self._session.jobs.start(
-                "Opening the study",
-                lambda _: folder.load(),
-                lambda study: self._enter(folder, study),
-                lane="open",
-            )
+            self._load(StudyFolder(path))
+
+    def _load(self, folder: StudyFolder) -> None:
+        def load(_: Progress) -> Study | DamagedPart:
+            try:
+                return folder.load()
+            except DamagedPart as damage:
+                return damage
+
+        def take(found: Study | DamagedPart) -> None:
+            if isinstance(found, Study):
+                self._enter(folder, found)
+            elif dialogs.confirm(self._window, f"{found.fault}\n\n{_AS_IT_IS}", "Open it as it is"):
+                self._session.jobs.start(
+                    "Opening the study", lambda _: found.accept(), lambda _: self._load(folder)
+                )
+
+        self._session.jobs.start("Opening the study", load, take, lane="open")
 
     def example(self, model_folder: Path | None = None) -> None:
         """Open the example study, making it first if need be, and run it."""
@@ -109,17 +126,20 @@ class Studies(QObject):
     def _enter(self, folder: StudyFolder, study: Study) -> None:
         self._session.adopt(folder, study)
         for kept in kept_edits(folder):
-            if (edited := load_edits(kept, folder)) == study:
+            edited, replaced = load_edits(kept, folder, study)
+            if edited == study:
                 discard_edits(kept)
                 continue
             written = time.localtime((kept.path / STUDY_FILE).stat().st_mtime)
             when = time.strftime("%d %B at %H:%M", written)
             differing = [name.replace("_", " ") for name, own in edited if own != dict(study)[name]]
+            since = "Whatever was saved since is kept."
+            if replaced:
+                since = f"They take the place of later edits to: {listed(replaced)}."
             answer = dialogs.ask(
                 self._window,
                 f"Edits to this study could not be saved on {when}."
-                "\n\nRestoring them sets everything to how it was then, in place of anything "
-                f"saved since. That changes: {', '.join(differing)}. Undo takes it back.",
+                f"\n\nRestoring them changes: {', '.join(differing)}. {since} Undo takes it back.",
                 ["Restore", "Discard"],
                 "Later",
             )

@@ -27,13 +27,15 @@ from saved_studies import brain_only, run, unpacked
 from syntrace.analysis import files
 from syntrace.analysis.study import runner
 from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.parts import Part
 from syntrace.analysis.study.store import ResultStore
 
 # The functions themselves, so that a renamed one is missed at once.
 WRITERS = {
     inspect.unwrap(getattr(owner, name)).__code__
     for owner, names in (
-        (StudyFolder, ("save", "_commit", "_write_part", "_remove_unnamed_parts")),
+        (StudyFolder, ("save", "_commit", "_remove_unnamed_parts")),
+        (Part, ("write",)),
         (files, ("replacing", "flush")),
         (ResultStore, ("write", "remove")),
         (np.lib._npyio_impl, ("_savez",)),

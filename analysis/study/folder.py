@@ -1,52 +1,34 @@
 """A study on disk. Replacing study.json commits a save, so a crash leaves the old study whole."""
 
 import json
+import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import sys
+from contextlib import suppress
 from importlib import metadata
-from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest, replacing
-from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
+from syntrace.analysis.known_models import KNOWN_MODELS_FILE
+from syntrace.analysis.study.copies import STUDY_FILE, placed_study
 from syntrace.analysis.study.migrations import FORMAT, migrated
+from syntrace.analysis.study.parts import PARTS, Part, is_file
+from syntrace.analysis.study.save_lock import LOCK_FILE, turn_to_save
 from syntrace.analysis.study.scans import Scans
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
-from syntrace.analysis.study.upkeep import LOCK_FILE, check_contained, remove_abandoned_drafts
-from syntrace.analysis.text_files import cannot_read, read_bytes
+from syntrace.analysis.study.upkeep import check_contained, remove_abandoned_drafts
+from syntrace.analysis.text_files import read_bytes
 
-STUDY_FILE = "study.json"
 _LARGEST_STUDY_FILE = 20_000_000
 _TOO_LARGE = f"larger than {_LARGEST_STUDY_FILE // 10**6} MB"
-_LOCK_SECONDS = 10
 
 
-class _Part(NamedTuple):
-    """A field of the study that is saved as a text file of its own."""
-
-    name: str
-    suffix: str
-    field: str
-    write: Callable[[Any], str]
-    read: Callable[[str, str], object]
-
-    def file_name(self, text: str) -> str:
-        """By its contents, so the file that the old study.json names is never overwritten."""
-        return f"{self.name}-{digest(text)[:12]}{self.suffix}"
-
-
-_PARTS = (
-    _Part("stimuli", ".tsv", "items", ItemTable.to_tsv, ItemTable.from_tsv),
-    _Part("agreement", ".tsv", "agreement", attrgetter("text"), AgreementSet.from_text),
-    _Part("trees", ".txt", "trees", attrgetter("text"), TreeSet.from_text),
-)
+class SavedElsewhere(InputError):
+    pass
 
 
 class StudyFolder:
@@ -57,12 +39,12 @@ class StudyFolder:
         self.results = ResultStore(self.path / "results")
         self.scans = Scans(self.results.cache)
         self._file = self.path / STUDY_FILE
-        self._parts: set[Path] = set()
+        self.study: Study | None = None  # as it was last loaded or saved
         self._seen: bytes | None = None
 
     @property
     def exists(self) -> bool:
-        return _is_file(self._file)
+        return is_file(self._file)
 
     @property
     def changed_elsewhere(self) -> bool:
@@ -84,8 +66,13 @@ class StudyFolder:
         """A new study takes only a new or empty folder, so that it overwrites nothing."""
         if self.exists:
             raise InputError(f"{self.path} holds a study already. Open it, or choose a new name.")
+        if self.path.is_relative_to(sys.prefix) and any(Path(sys.prefix).glob("Uninstall*.exe")):
+            raise InputError(
+                f"{self.path} is inside Syntrace's own folder, which uninstalling deletes. "
+                "Choose another place, such as Documents."
+            )
         # What is left of a study whose making was cancelled is no obstacle.
-        ours = {self.results.cache, self.path / LOCK_FILE}
+        ours = {self.results.cache, self.path / LOCK_FILE, self.path / KNOWN_MODELS_FILE}
         if self.path.exists() and (not self.path.is_dir() or set(self.path.iterdir()) - ours):
             raise InputError(f"{self.path} is not an empty folder. Choose a new name.")
         check_contained(self.path)
@@ -102,19 +89,19 @@ class StudyFolder:
                 f"{self.path} is not a study: it has no {STUDY_FILE}. Choose a study's folder."
             )
         try:
-            study, parts = self._parse(content)
+            study = self._parse(content)
         except InputError:
             if self._content() != content:  # saved meanwhile, which removes the older parts
                 return self.load()
             raise
         check_contained(self.path)
         remove_abandoned_drafts(self.path)
-        self._seen, self._parts = content, parts
+        self._seen, self.study = content, study
         return study
 
     def save(self, study: Study) -> None:
-        self._check_unchanged()  # before the lock too, whose file would be a change
-        with self._locked():
+        self._check_unchanged()  # before the lock too, which would make a moved study's folder
+        with turn_to_save(self.path):
             self._check_unchanged()
             try:
                 self._commit(study)
@@ -122,60 +109,44 @@ class StudyFolder:
                 self._remove_unnamed_parts()
 
     def _commit(self, study: Study) -> None:
-        names = {part.name: self._write_part(part, study) for part in _PARTS}
-        stored = study.model_dump(mode="json", context={"folder": self.path})
+        names = {part.name: part.write(self.path, getattr(study, part.field)) for part in PARTS}
+        outside: list[Path] = []
+        stored = study.model_dump(mode="json", context={"folder": self.path, "outside": outside})
         head = {"format": FORMAT, "syntrace": metadata.version("syntrace")}
+        if outside:  # otherwise it is of no use, and would only name the study's owner
+            head["folder"] = self.path.as_posix()
         text = json.dumps({**head, **names, **stored}, indent=2, ensure_ascii=False)
         content = f"{text}\n".encode()
         if len(content) > _LARGEST_STUDY_FILE:
             raise InputError(f"{self._file} would be {_TOO_LARGE}. Undo the last import.")
         with replacing(self._file) as temporary:
             temporary.write_bytes(content)
-        self._seen, self._parts = content, {self.path / name for name in names.values() if name}
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        """The system's lock, which ends with its holder. Everyone in a lab may take it."""
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(self.path / LOCK_FILE, _LOCK_SECONDS, 0o666, fallback_to_soft=False)
-        with ExitStack() as held:
-            try:
-                held.enter_context(lock)
-            except Timeout as error:
-                raise InputError(
-                    f"Another window or command is saving {self.path}. Try again in a moment."
-                ) from error
-            except OSError:
-                pass  # a network drive without locks still saves; a read-only one fails on writing
-            yield
+            self._check_unchanged()  # a computer that slept during the save has lost its turn
+        self._seen, self.study = content, study
 
     def _check_unchanged(self) -> None:
         self.check_in_place()
         if self.changed_elsewhere:
-            raise InputError(
+            raise SavedElsewhere(
                 f"The study in {self.path} was saved by another window or command, whose edits "
                 "this would overwrite. Open it again."
             )
 
-    def _write_part(self, part: _Part, study: Study) -> str | None:
-        if not (text := part.write(getattr(study, part.field))):
-            return None
-        file = self.path / part.file_name(text)
-        if file not in self._parts or not file.exists():
-            with replacing(file) as temporary:
-                temporary.write_bytes(text.encode())
-        return file.name
-
     def _remove_unnamed_parts(self) -> None:
-        """Those of earlier and unfinished saves. A user's file is not named by its contents."""
-        for part in _PARTS:
-            for file in set(self.path.glob(f"{part.name}-*{part.suffix}")) - self._parts:
-                with suppress(OSError, InputError):
-                    if file.name == part.file_name(_text_of(file)) and not self.changed_elsewhere:
-                        file.unlink()
+        """Those of earlier and unfinished saves.
 
-    def _parse(self, content: bytes) -> tuple[Study, set[Path]]:
+        A tool that synchronises folders keeps the loser of two saves under a name like study.json.
+        """
+        with suppress(OSError, InputError):
+            named = b"".join(map(read_bytes, filter(is_file, self.path.glob("study*.json"))))
+            for part in PARTS:
+                for file in self.path.glob(f"{part.name}-*{part.suffix}"):
+                    with suppress(OSError, InputError):
+                        unused = os.fsencode(file.name) not in named and part.is_intact(file)
+                        if unused and not self.changed_elsewhere:
+                            file.unlink()
+
+    def _parse(self, content: bytes) -> Study:
         try:
             stored = json.loads(content)
         except (ValueError, RecursionError) as error:
@@ -191,11 +162,13 @@ class StudyFolder:
             )
         if version not in range(1, FORMAT + 1):
             raise self._damaged('"format" is not a known version')
+        if not isinstance(saved_in := stored.pop("folder", ""), str) or "\0" in saved_in:
+            raise self._damaged('"folder" is not a path')
         stored = migrated(stored, version)
-        files = {part: self._named_file(part, stored.pop(part.name, None)) for part in _PARTS}
-        stored |= {p.field: p.read(_text_of(file), file.name) for p, file in files.items() if file}
+        files = {part: self._named_file(part, stored.pop(part.name, None)) for part in PARTS}
+        stored |= {part.field: part.read(file) for part, file in files.items() if file}
         try:
-            study = Study.model_validate(stored, context={"folder": self.path})
+            study = placed_study(stored, self.path, Path(saved_in) if saved_in else None)
             study.model_dump_json()  # half a character passes for text, but cannot be saved
         except ValidationError as error:
             fault = error.errors()[0]
@@ -207,9 +180,9 @@ class StudyFolder:
             ) from error
         except ValueError as error:
             raise self._damaged("some of its text is not Unicode") from error
-        return study, set(filter(None, files.values()))
+        return study
 
-    def _named_file(self, part: _Part, name: object) -> Path | None:
+    def _named_file(self, part: Part, name: object) -> Path | None:
         if name is None:
             return None
         pattern = f"{part.name}-[0-9a-f]+{re.escape(part.suffix)}"
@@ -229,19 +202,3 @@ class StudyFolder:
 
     def _damaged(self, fault: str) -> InputError:
         return InputError(f"{self._file} cannot be read: {fault}. Correct it or restore a backup.")
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError as error:
-        raise cannot_read(path, error) from error
-
-
-def _text_of(file: Path) -> str:
-    if not _is_file(file):
-        raise InputError(f"{file} is missing from the study. Restore it from a backup.")
-    try:
-        return read_bytes(file).decode()
-    except UnicodeDecodeError as error:
-        raise InputError(f"{file} is not UTF-8. Restore it from a backup.") from error

@@ -8,15 +8,28 @@ from pathlib import Path
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import replacing
 from syntrace.analysis.preferences import preferences_file
-from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.copies import placed_study
+from syntrace.analysis.study.folder import SavedElsewhere, StudyFolder
+from syntrace.analysis.study.merging import merged
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.text_files import read_bytes
 
 _ORIGIN = "origin.txt"  # the study's folder
+_BEFORE = "before"  # the study as it was without the edits
+_KEPT = "Your edits are kept on this computer, and the window offers them when it opens this study."
 
 
 class EditsKept(InputError):
     """A save failed, but nothing is lost."""
+
+
+def save_or_keep(folder: StudyFolder, study: Study) -> None:
+    """For a script, whose edits would end with it."""
+    try:
+        folder.save(study)
+    except SavedElsewhere as error:
+        keep_edits(folder, study)
+        raise EditsKept(f"{error} {_KEPT}") from error
 
 
 def keep_edits(folder: StudyFolder, study: Study) -> StudyFolder:
@@ -25,6 +38,8 @@ def keep_edits(folder: StudyFolder, study: Study) -> StudyFolder:
     try:
         with replacing(kept.path / _ORIGIN) as temporary:
             temporary.write_bytes(os.fsencode(folder.path))
+        if folder.study:
+            StudyFolder(kept.path / _BEFORE).save(folder.study)
         kept.save(study)
     except InputError:
         discard_edits(kept)
@@ -38,15 +53,23 @@ def kept_edits(folder: StudyFolder) -> list[StudyFolder]:
     for kept in map(StudyFolder, sorted(_shelf().glob("*-*"), reverse=True)):
         if kept.exists:
             origin, same = _origin(kept), kept.path.name.endswith(folder.fingerprint)
-            found += [kept] * (origin == folder.path or (same and not StudyFolder(origin).exists))
+            if origin == folder.path or (same and not StudyFolder(origin).exists):
+                found.append(kept)
     return found
 
 
-def load_edits(kept: StudyFolder, folder: StudyFolder) -> Study:
-    """With the files inside the study's folder where they are now."""
-    study = kept.load()
-    stored = study.model_dump(mode="json", context={"folder": _origin(kept)})
-    return Study.model_validate({**dict(study), **stored}, context={"folder": folder.path})
+def load_edits(kept: StudyFolder, folder: StudyFolder, now: Study) -> tuple[Study, list[str]]:
+    """The study `now` with those edits, and in words the later edits that they would replace."""
+    origin, before = _origin(kept), StudyFolder(kept.path / _BEFORE)
+
+    def placed(study: Study) -> Study:
+        stored = study.model_dump(mode="json", context={"folder": origin})
+        return placed_study({**dict(study), **stored}, folder.path, origin)
+
+    edited = placed(kept.load())
+    if before.exists:
+        return merged(placed(before.load()), edited, now)
+    return edited, [name.replace("_", " ") for name, own in edited if own != getattr(now, name)]
 
 
 def _origin(kept: StudyFolder) -> Path:

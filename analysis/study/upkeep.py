@@ -9,8 +9,8 @@ from stat import S_ISDIR, S_ISREG
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import is_draft
+from syntrace.analysis.study.save_lock import LOCK_FILE
 
-LOCK_FILE = ".lock"
 _WRITTEN_THROUGHOUT = ("results", "cache", "report")
 _ADDED_TO = ("models", "counts")  # only by a rename, which follows no link inside them
 _ABANDONED_SECONDS = 3600  # a younger draft may belong to another window or command

@@ -57,7 +57,7 @@ def test_a_full_disk_leaves_the_old_study_whole(tmp_path, monkeypatch, failing_w
     assert StudyFolder(tmp_path).load() == with_sentence("old")
     folder.save(with_sentence("new"))
     assert StudyFolder(tmp_path).load() == with_sentence("new")
-    assert len(set(tmp_path.iterdir()) - {tmp_path / ".lock"}) == 2
+    assert len(set(tmp_path.iterdir())) == 2
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,6 @@ def test_a_full_disk_leaves_the_old_study_whole(tmp_path, monkeypatch, failing_w
 )
 def test_a_study_that_cannot_be_read_is_refused_untouched(tmp_path, change, fault):
     StudyFolder(tmp_path).save(Study())
-    (tmp_path / ".lock").unlink(missing_ok=True)
     file = tmp_path / "study.json"
     file.write_text(text := json.dumps(json.loads(file.read_text()) | change))
     with pytest.raises(InputError, match=fault):
@@ -79,7 +78,7 @@ def test_a_study_that_cannot_be_read_is_refused_untouched(tmp_path, change, faul
     with pytest.raises(InputError, match="Open it again"):
         StudyFolder(tmp_path).save(Study())
     assert file.read_text() == text
-    assert not (tmp_path / ".lock").exists()
+    assert not [*tmp_path.glob(".*")]
 
 
 def test_a_new_study_overwrites_nothing(tmp_path):
@@ -119,5 +118,5 @@ def test_a_study_that_is_moved_while_open_gets_no_ghost_and_its_edits_follow_it(
     other.save(Study())
     before = moved.load()
     [kept] = kept_edits(moved)
-    assert load_edits(kept, moved) == before.edited(description="after")
+    assert load_edits(kept, moved, before) == (before.edited(description="after"), [])
     assert not kept_edits(other)

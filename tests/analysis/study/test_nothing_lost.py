@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-import filelock
 import pytest
 from making import command
 from saved_studies import brain_only, contents, full_disk, run, unpacked
@@ -21,7 +20,7 @@ from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.group import Group
 from syntrace.analysis.steps.rsa import Fit
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study import folder as folder_module
+from syntrace.analysis.study import save_lock
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.old_results import old_results
 from syntrace.analysis.study.state import Study
@@ -131,8 +130,8 @@ def test_racing_writers_lose_no_edit_and_a_reader_never_fails(tmp_path):
 
 
 def test_a_held_lock_stops_a_save_but_not_reading(folder, monkeypatch):
-    monkeypatch.setattr(folder_module, "_LOCK_SECONDS", 0)
-    with filelock.FileLock(folder.path / ".lock"):
+    monkeypatch.setattr(save_lock, "_WAIT_SECONDS", 0)
+    with save_lock.turn_to_save(folder.path):
         study = folder.load()
         with pytest.raises(InputError, match="Another window or command is saving"):
             folder.save(wider(study))

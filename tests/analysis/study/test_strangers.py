@@ -103,7 +103,7 @@ def test_no_scheduler_can_be_named_in_a_study():
 @posix
 @pytest.mark.parametrize(
     "name",
-    ["results", "cache", "report", "models", "counts", ".lock", "report/figures", "cache/a/b"],
+    ["results", "cache", "report", "models", "counts", ".saving", "report/figures", "cache/a/b"],
 )
 def test_a_link_out_of_the_study_is_refused(tmp_path, name):
     (outside := tmp_path / "outside").mkdir()
