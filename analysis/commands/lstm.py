@@ -126,7 +126,7 @@ def _sweep(options: argparse.Namespace) -> None:
         ),
     )
     found = listed(map(str, swept.number_units), 20) or "none"
-    print(f"Units whose loss costs more than 10 points in some condition: {found}")
+    print(f"Units whose loss costs more than 10 points in some condition above chance: {found}")
 
 
 def _tree_depth(options: argparse.Namespace) -> None:

@@ -7,9 +7,12 @@ import numpy as np
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.agreement import AgreementScorer, Condition
+from syntrace.analysis.lstm.fitting import numberless
 from syntrace.analysis.progress import Progress
 
 NUMBER_UNIT_LOSS = 0.10
+# The least intact accuracy at which losing those points is losing agreement, and not luck.
+ABOVE_CHANCE = 0.5 + NUMBER_UNIT_LOSS
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +43,11 @@ class Sweep:
 
     @property
     def number_units(self) -> list[int]:
-        """Those whose loss costs more than 10 points in some condition, worst first."""
-        return self.ranking[: np.count_nonzero(self.worst_loss > NUMBER_UNIT_LOSS)]
+        """Those whose loss costs over 10 points in a condition done above chance, worst first."""
+        losses = (self.intact_accuracy - self.accuracy).round(12)
+        costly = (losses[:, self.intact_accuracy >= ABOVE_CHANCE] > NUMBER_UNIT_LOSS).any(axis=1)
+        found = set(self.units[costly].tolist())
+        return [unit for unit in self.ranking if unit in found]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +75,13 @@ class GroupTest:
         """(conditions,) how often a random group does at least as much harm; never zero."""
         as_harmful = (self.random_accuracy <= self.accuracy).sum(axis=0)
         return (1 + as_harmful) / (1 + len(self.random_accuracy))
+
+    @property
+    def corrected_p(self) -> np.ndarray:
+        """(conditions,) how often a group has as small a p in any condition (Westfall-Young)."""
+        groups = np.vstack([self.accuracy, self.random_accuracy])
+        ranks = np.array([np.searchsorted(np.sort(own), own, "right") for own in groups.T])
+        return (ranks.min(axis=0) <= ranks[:, :1]).mean(axis=1)
 
 
 def sweep(
@@ -104,10 +117,14 @@ def cumulative_curve(
 
 
 def ranking_half(scorer: AgreementScorer, seed: int) -> np.ndarray:
-    """(items,) true for about half of each condition. Items that share a context stay together."""
-    contexts = [tuple(scorer.network.ids(item.context)) for item in scorer.items]
+    """(items,) true for about half of each condition. Items that share a context stay together,
+    whatever the numbers of its words.
+    """
+    network = scorer.network
+    read = ((network.words[word] for word in network.ids(item.context)) for item in scorer.items)
+    contexts = [tuple(map(numberless, words)) for words in read]
     shuffled = np.random.default_rng(seed).permutation(len(contexts))
-    ranks: dict[tuple[int, ...], bool] = {}
+    ranks: dict[tuple[str, ...], bool] = {}
     for item in shuffled[np.argsort(scorer.condition_of[shuffled], kind="stable")]:
         ranks.setdefault(contexts[item], len(ranks) % 2 == 0)
     return np.array([ranks[context] for context in contexts])

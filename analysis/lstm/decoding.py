@@ -4,13 +4,19 @@
 sentences should share one template.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.activity import Activity, Signal
-from syntrace.analysis.lstm.fitting import DEAD_SPREAD, deal_folds, numbered, standardised
+from syntrace.analysis.lstm.fitting import (
+    DEAD_SPREAD,
+    deal_folds,
+    numbered,
+    numberless,
+    standardised,
+)
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.threads import spread
 
@@ -91,15 +97,28 @@ def number_selectivity(
 
 
 def _folds(activity: Activity, labels: np.ndarray, seed: int) -> np.ndarray:
-    groups = numbered(activity.sentences)
-    firsts = labels[np.unique(groups, return_index=True)[1]]
-    plurals, singulars = int(firsts.sum()), int((~firsts).sum())
-    if min(plurals, singulars) < 2:
-        raise InputError(
-            "Decoding needs at least two different sentences of each number, but there are "
-            f"{singulars} singular and {plurals} plural. Choose a set that has both."
-        )
-    return deal_folds(groups, min(FOLDS, plurals, singulars), seed, labels)
+    for groups in _groupings(activity.sentences, labels):
+        plurals, singulars = set(groups[labels]), set(groups[~labels])
+        if (fewest := min(len(plurals), len(singulars))) >= 2:
+            # Those of both numbers are dealt between the others, so every fold gets both.
+            strata = np.array([(group in plurals) - (group in singulars) for group in groups])
+            return deal_folds(groups, min(FOLDS, fewest), seed, strata)
+    raise InputError(
+        "Decoding needs at least two different sentences of each number, but there are "
+        f"{len(singulars)} singular and {len(plurals)} plural. Choose a set that has both."
+    )
+
+
+def _groupings(sentences: Sequence[Sequence[str]], labels: np.ndarray) -> Iterator[np.ndarray]:
+    """By the subject, which is the first word that tells the number; failing that, by context.
+
+    A classifier that had met the tested nouns could learn them by heart, in any network.
+    """
+    for word in range(min(map(len, sentences), default=0) - 1):
+        words = [sentence[word] for sentence in sentences]
+        if len(set(words)) == len(set(zip(words, labels, strict=True))):
+            yield numbered(map(numberless, words))
+    yield numbered(tuple(map(numberless, sentence[:-1])) for sentence in sentences)
 
 
 def _words(

@@ -1,11 +1,19 @@
 """What fitting a model to activity takes: folds that keep like with like, and a common scale."""
 
+import re
 from collections.abc import Hashable, Iterable
 
 import numpy as np
 
 # A unit whose standard deviation is below this is dead: what varies is float32 rounding.
 DEAD_SPREAD = 1e-6
+_SINGULARS = {"children": "child", "people": "person", "are": "is", "were": "was", "have": "has"}
+
+
+def numberless(word: str) -> str:
+    """The same for an English word's singular and plural. It need not be a word."""
+    word = _SINGULARS.get(word.casefold(), word.casefold())
+    return re.sub("[es]+$", "", re.sub("men$", "man", re.sub("ies?$", "y", word)))
 
 
 def numbered(things: Iterable[Hashable]) -> np.ndarray:

@@ -56,7 +56,7 @@ def sweep_exhibit(swept: Sweep) -> Exhibit:
     ]
     columns = ("unit", "task", "condition", "accuracy", "intact_accuracy", "margin")
     caption = (
-        "Number units, whose loss costs more than 10 points in some condition: "
+        "Number units, whose loss costs more than 10 points in some condition above chance: "
         f"{listed(map(str, swept.number_units), 20) or 'none'}. The worst are "
         f"numbered above the map. {KEY}"
     )
@@ -107,19 +107,23 @@ def random_groups_exhibit(test: GroupTest) -> Exhibit:
         label = "Without random groups: median, middle 95%"
         axes.errorbar(100 * middle, places - 0.15, xerr=errors, fmt="s", color=GREY, label=label)
         axes.plot(100 * test.accuracy, places + 0.15, "o", color=ORANGE, label="Without the group")
-        for place, p in enumerate(test.p):
+        for place, p in enumerate(test.corrected_p):
             axes.text(104, place, f"p = {p:.3g}", va="center", fontsize=7)
         axes.set_yticks(places, names)
         axes.set(xlabel="Accuracy (%)", xlim=(-2, 102), ylim=(len(names) - 0.5, -0.5))
         legend(axes)
 
-    numbers = np.column_stack([test.intact_accuracy, test.accuracy, low, middle, high, test.p])
+    numbers = np.column_stack(
+        [test.intact_accuracy, test.accuracy, low, middle, high, test.p, test.corrected_p]
+    )
     rows = [[*c, *row] for c, row in zip(test.conditions, numbers.tolist(), strict=True)]
     columns = ("task", "condition", "intact_accuracy", "accuracy")
-    sheet = Sheet("tests", (*columns, "random_2.5", "random_median", "random_97.5", "p"), rows)
+    sheet = Sheet(
+        "tests", (*columns, "random_2.5", "random_median", "random_97.5", "p", "corrected_p"), rows
+    )
     caption = (
         f"The group is {group}. Its p is the share of groups that do as much harm, among itself "
-        f"and {len(test.random_units):,} random ones. It is uncorrected, and too small if the "
-        f"group was chosen on these same items. {KEY}"
+        f"and {len(test.random_units):,} random ones. It is corrected across conditions, and "
+        f"is small by construction for a group that was chosen for its harm. {KEY}"
     )
     return Exhibit("A group against random groups", caption, [sheet], draw, 1.3 + 0.17 * len(names))

@@ -41,7 +41,8 @@ def add_decoding(section: Section, view: LstmView, progress: Progress) -> None:
     section.methods.append(
         f"The subject's number was decoded from the intact network's cells in {among}, by a ridge "
         f"classifier on standardised units (penalty {PENALTY:g} per sentence), trained at each "
-        f"word and tested at every word. The AUC is the mean of up to {FOLDS} folds (seed 0)."
+        f"word and tested at every word. The AUC is the mean of up to {FOLDS} folds (seed 0), "
+        "each of which held out whole subject nouns, in both numbers, where the items allowed."
     )
 
 

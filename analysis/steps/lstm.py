@@ -115,12 +115,13 @@ SWEEP = Step(
 )
 CURVE = Step(
     "cumulative",
-    1,
+    2,
     ablation.Curve,
     one_by_one(_curve),
     lambda s: (
         "Units were ranked by their worst loss of accuracy on half of the items, and the top 1 to "
-        f"{s.most} were ablated together and scored on the other half (seed {s.seed})."
+        f"{s.most} were ablated together and scored on the other half (seed {s.seed}). "
+        "Items that differed only in number or in the verb were kept in the same half."
     ),
 )
 RANDOM_GROUPS = Step(

@@ -111,9 +111,9 @@ class DecodingPanel(LstmPanel):
         unknown = self.network.unknown(word for words in items.sentences for word in words)
         kind = "incongruent " * bool(items.incongruent.items)
         self.remark.setText(
-            f"{alignment_note(self.items)}{len(items.items):,} {kind}items, 5 folds, the intact "
-            "network. An AUC of 0.5 is chance; near 0 a unit follows the other noun. The list "
-            "ranks units by their least AUC from the trained word up to the verb."
+            f"{alignment_note(self.items)}{len(items.items):,} {kind}items, 5 folds by subject "
+            "noun, the intact network. An AUC of 0.5 is chance; near 0 a unit follows the other "
+            "noun. The list ranks units by their least AUC from the trained word up to the verb."
             + f" Read as <unk>: {listed(unknown)}."
             * bool(unknown)
         )

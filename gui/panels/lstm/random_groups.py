@@ -48,16 +48,17 @@ class RandomGroupsPanel(LstmPanel):
         low, middle, high = 100 * np.quantile(test.random_accuracy, [0.025, 0.5, 0.975], axis=0)
         random = f"{len(test.random_units):,} random groups: median, middle 95%"
         axes.points(random, places - 0.12, middle, GREY, errors=(low, high), symbol="s")
-        labels, accuracy = [f"p = {p:.3g}" for p in test.p], 100 * test.accuracy
+        corrected = test.corrected_p
+        labels, accuracy = [f"p = {p:.3g}" for p in corrected], 100 * test.accuracy
         axes.points(group, places + 0.12, accuracy, ORANGE, size=9, labels=labels)
-        stars = ["*" * int(p < 0.05) for p in test.p]
+        stars = ["*" * int(p < 0.05) for p in corrected]
         for place, text in enumerate(labels if len(places) <= _MOST_WRITTEN else stars):
             axes.text(text, place + 0.12, accuracy[place], (0.5, -0.1))
         axes.limits(y=(-5, 100))
-        least = [name for name, p in zip(names, test.p, strict=True) if p == test.p.min()]
+        least = [name for name, p in zip(names, corrected, strict=True) if p == corrected.min()]
         self.remark.setText(
-            "p is the share of groups that do as much harm, uncorrected across conditions. "
-            f"The least is {test.p.min():.3g}, in {listed(least)}."
+            "p is the share of groups that do as much harm, corrected across conditions. "
+            f"The least is {corrected.min():.3g}, in {listed(least)}."
             + " A star marks p < 0.05."
             * (len(places) > _MOST_WRITTEN)
         )
@@ -65,13 +66,15 @@ class RandomGroupsPanel(LstmPanel):
     def _export(self) -> None:
         if test := self.result.get(bool(self.lstm.ablated)):
             group, groups = " ".join(map(str, test.units)), len(test.random_units)
-            figures = np.column_stack([test.intact_accuracy, test.accuracy, test.p]).tolist()
+            figures = np.column_stack(
+                [test.intact_accuracy, test.accuracy, test.p, test.corrected_p]
+            ).tolist()
             rows: Rows = [
                 [*condition, group, groups, *numbers, self.result.note]
                 for condition, numbers in zip(test.conditions, figures, strict=True)
             ]
             columns = ["task", "condition", "units", "random_groups"]
-            columns += ["intact_accuracy", "accuracy", "p", "note"]
+            columns += ["intact_accuracy", "accuracy", "p", "corrected_p", "note"]
             export_table(self.session.jobs, self.notice, "random groups", columns, rows)
 
     def _choose_scope(self, task: str) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from syntrace.analysis.lstm.ablation import Sweep
+from syntrace.analysis.lstm.ablation import ABOVE_CHANCE, Sweep
 from syntrace.analysis.steps.lstm import SWEEP, SweepSettings
 from syntrace.analysis.wording import listed
 from syntrace.gui.exporting import export_table
@@ -14,8 +14,6 @@ from syntrace.gui.session import Session
 from syntrace.gui.views.figure import Rows
 from syntrace.gui.views.heat_map import HeatMap, Side
 from syntrace.gui.widgets import button, combo, fill, label, row
-
-_FIRM = 0.8  # the intact accuracy below which a loss says little
 
 
 class SweepPanel(LstmPanel):
@@ -78,7 +76,9 @@ class SweepPanel(LstmPanel):
             return [str(at + 1), f"{100 * loss[at]:.1f}", names[worst[at]] if loss[at] > 0 else ""]
 
         self.ranking.show_rows(len(ranked), cells, lambda at: "A number unit" * (at < len(found)))
-        shaky = [name for name, a in zip(names, swept.intact_accuracy, strict=True) if a < _FIRM]
+        shaky = [
+            name for name, a in zip(names, swept.intact_accuracy, strict=True) if a < ABOVE_CHANCE
+        ]
         unit = self.unit
         self.ranking.follow_row(ranked.index(unit) if unit in ranked else None)
         if unit in ranked:
@@ -86,7 +86,7 @@ class SweepPanel(LstmPanel):
         self.summary.setText(
             "Number units, whose loss costs more than 10 points in some condition: "
             f"{listed(map(str, found), 10) or 'none'}. "
-            + f"Losses say little in {listed(shaky, 3)}: intact accuracy is under {_FIRM:.0%}. "
+            + f"{listed(shaky, 3)}: not counted, as intact accuracy is under {ABOVE_CHANCE:.0%}. "
             * bool(shaky)
             + "▼ marks the selected unit." * (unit in ranked)
         )
