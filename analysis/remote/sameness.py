@@ -1,12 +1,14 @@
 """A result is stored under this computer's key, so a worker needs the same code and files."""
 
+import zlib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 from syntrace.analysis.brain.recordings import Recording, reader_for
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.files import digest, stamp_of
+from syntrace.analysis.files import Stamp, digest, stamp_of
+from syntrace.analysis.text_files import cannot_read
 
 SCHEDULER_NEEDS = {"python": "Python", "distributed": "Dask distributed"}
 WORKER_NEEDS = {
@@ -16,7 +18,9 @@ WORKER_NEEDS = {
 }
 
 Versions = Mapping[str, str | None]
-FileFacts = dict[str, tuple[int, int]]  # by path: the size, and the second of the last change
+# By path: the size, the second of the last change, and a checksum of a sample.
+FileFacts = dict[str, tuple[int, int, int]]
+_SAMPLE_BYTES = 16_384
 
 
 def check_versions(who: str, theirs: Versions, ours: Versions, needs: Mapping[str, str]) -> None:
@@ -43,7 +47,17 @@ def code_digest() -> str:
 def file_facts(recording: Recording) -> FileFacts:
     # Whole seconds, since file systems differ in how finely they keep the time.
     stamps = map(stamp_of, reader_for(recording).files())
-    return {str(stamp.path): (stamp.size, stamp.modified // 10**9) for stamp in stamps}
+    return {str(each.path): (each.size, each.modified // 10**9, _sample(each)) for each in stamps}
+
+
+def _sample(stamp: Stamp) -> int:
+    """From the middle. It tells apart files of one size and time, as rsync does not."""
+    try:
+        with stamp.path.open("rb") as file:
+            file.seek(max(0, stamp.size - _SAMPLE_BYTES) // 2)
+            return zlib.crc32(file.read(_SAMPLE_BYTES))
+    except OSError as error:
+        raise cannot_read(stamp.path, error) from error
 
 
 def check_files(who: str, recording: Recording, expected: FileFacts) -> None:
@@ -59,5 +73,5 @@ def check_files(who: str, recording: Recording, expected: FileFacts) -> None:
     if different := sorted(file_facts(recording).items() ^ expected.items()):
         raise InputError(
             f"{who} and this computer do not see the same {different[0][0]}. Keep the recordings "
-            "on one shared drive, or copy them again with their times of change (rsync -a)."
+            "on one shared drive, or copy them again with their times of change (rsync -ac)."
         )

@@ -1,5 +1,6 @@
 """The files that a study refers to and cannot find, and finding them in another folder."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -77,9 +78,13 @@ def find_moved(study: Study, folder: Path, progress: Progress) -> Moves:
     files = {}
     for old in missing_files(study):
         places = [folder.joinpath(*old.parts[depth:]) for depth in range(1, len(old.parts))]
-        places += [folder] * (folder.name == old.name)
+        if folder.name == old.name:
+            places.append(folder)
         if new := next((place for place in places if place.exists()), None):
             files[old] = new
+    # One namesake cannot stand for two files, such as the treebanks for training and for scoring.
+    claims = Counter(files.values())
+    files = {old: new for old, new in files.items() if claims[new] == 1}
     recordings = ((each, relinked(each, folder)) for each, _ in progress.each(study.recordings))
     return Moves(files, {old: new for old, new in recordings if new != old})
 
