@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.processor import available_threads
+from syntrace.analysis.processor import available_threads, limit_library_threads
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting import editing
 from syntrace.analysis.scripting.address import Address, place_of
@@ -17,6 +17,7 @@ from syntrace.analysis.scripting.snapshot import Snapshot
 from syntrace.analysis.study import state
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.runner import RunLog, run_study
+from syntrace.analysis.study.unsaved import save_or_keep
 
 __all__ = ["InputError", "Study", "reproduce"]
 
@@ -26,6 +27,7 @@ class Study:
 
     def __init__(self, folder: str | os.PathLike[str], *, create: bool = False) -> None:
         """Open a study, or with `create` start one in a new or empty folder."""
+        limit_library_threads()
         self._folder = StudyFolder(Path(folder))
         if create:
             self._folder.check_free()
@@ -74,7 +76,7 @@ class Study:
 
     def save(self) -> None:
         """Write the items and settings to the folder."""
-        self._folder.save(self._study)
+        save_or_keep(self._folder, self._study)
 
     def status(self) -> pd.DataFrame:
         """A row for each planned result: current, stale, not run or cannot run, and why."""
@@ -115,6 +117,7 @@ def reproduce(
 
     It is refused if an input no longer has the digest given. The study's settings are not used.
     """
+    limit_library_threads()
     home, address = StudyFolder(Path(folder)), Address(name, **options)
     study = editing.with_settings(home.load(), settings, home.path)
     before = Snapshot(home, study, _threads(threads))

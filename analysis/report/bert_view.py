@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from syntrace.analysis.bert.depth_table import DepthTable, every_stop, prefixes_at
-from syntrace.analysis.bert.prefix_cache import PrefixCache
 from syntrace.analysis.bert.probes import Probes
 from syntrace.analysis.bert.quantities import Geometry
 from syntrace.analysis.report.drawing import brief
@@ -37,7 +36,7 @@ def bert_view(store: ResultStore, study: Study, probes: Probes) -> BertView | st
     stops = roles[first : max(first, roles.index("MV")) + 1 if "MV" in roles else None]
     items = [item for item in study.items.analysed() if item.roles]
     prefixes = prefixes_at(items, every_stop(roles[first:]))
-    known = PrefixCache(store.cache, probes).read(prefixes)
+    known = study.bert_source.cached(store.cache).read(prefixes)
     if len(known) < len(prefixes):
         return "BERT has yet to read these sentences. Open the BERT workspace, and let it."
     # The layer in view is not saved, so the study's measures stand for the user's choice.

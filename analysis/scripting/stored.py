@@ -170,7 +170,12 @@ def _random_groups(test: GroupTest, *_: object) -> Parts:
     conditions, groups = test.conditions, {"group": _from_one(test.random_accuracy)}
     return {
         "tests": _by_condition(
-            {}, conditions, intact_accuracy=test.intact_accuracy, accuracy=test.accuracy, p=test.p
+            {},
+            conditions,
+            intact_accuracy=test.intact_accuracy,
+            accuracy=test.accuracy,
+            p=test.p,
+            corrected_p=test.corrected_p,
         ),
         "null": _by_condition(groups, conditions, accuracy=test.random_accuracy),
         "groups": long_table(groups | {"member": _from_one(test.units)}, unit=test.random_units),

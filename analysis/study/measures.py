@@ -42,7 +42,7 @@ def measure_sources(
 def model_task(study: Study, measure: DepthMeasure | AnyMeasure, store: ResultStore) -> Task:
     if isinstance(measure, DepthMeasure):
         return _depth_task(study, measure, store.cache)
-    return word_task(study, measure)
+    return word_task(study, measure, store.cache)
 
 
 def depth_request(study: Study, measure: DepthMeasure, cache: Path) -> DepthRequest:
@@ -54,9 +54,10 @@ def depth_request(study: Study, measure: DepthMeasure, cache: Path) -> DepthRequ
 def _depth_task(study: Study, measure: DepthMeasure, cache: Path) -> Task:
     try:
         request = depth_request(study, measure, cache)
+        inputs = request.inputs
     except InputError as error:
         return Task(DEPTH, measure, measure.name, problem=str(error))
-    inputs, cost = request.inputs, 0.02 * len(request.items)
+    cost = 0.02 * len(request.items)
     return Task(DEPTH, measure, measure.name, inputs=inputs, request=lambda: request, cost=cost)
 
 
