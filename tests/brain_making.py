@@ -7,8 +7,7 @@ from making import CENTRE, ICO3, IDS, SIZES, write_trials
 
 from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.steps.group import GroupSettings
-from syntrace.analysis.steps.item_test import ItemSettings
+from syntrace.analysis.steps.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study.state import Study

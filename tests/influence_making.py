@@ -5,7 +5,7 @@ from brain_making import CORE, SOURCES, WEIGHTS
 from making import ICO3, IDS, SIZES, write_trials
 
 from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.steps.group import GroupSettings
+from syntrace.analysis.steps.group_settings import GroupSettings
 from syntrace.analysis.steps.influence_settings import InfluenceSettings
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable

@@ -7,7 +7,7 @@ from making import ICO3, write_trials
 
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.lstm.network import Network, write_network
-from syntrace.analysis.steps.group import GroupSettings
+from syntrace.analysis.steps.group_settings import GroupSettings
 from syntrace.analysis.steps.lesioned_layer import Lesion
 from syntrace.analysis.steps.lstm_measure import LstmMeasure
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings

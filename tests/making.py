@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 from syntrace.analysis.brain.anatomy import fsaverage
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.cli import main
-from syntrace.analysis.steps.group import GroupSettings
+from syntrace.analysis.steps.group_settings import GroupSettings
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study.state import Study

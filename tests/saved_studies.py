@@ -38,7 +38,6 @@ def brain_only(study):
         lesions=(),
         comparisons=(),
         region_fits=(),
-        item_tested=(),
         wanted=(),
     )
 

@@ -1,4 +1,6 @@
-"""What scripts and saved studies rely on. Entries are added to promised.json, and never changed."""
+"""What scripts and saved studies rely on. An entry of promised.json changes only with an
+upgrade step in CHANGELOG.md.
+"""
 
 import json
 import re

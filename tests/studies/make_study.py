@@ -44,7 +44,7 @@ SENTENCES = (
 IDS = tuple(f"s{number}" for number in range(len(SENTENCES)))
 SIZES = (3, 7, 0, 5, 2, 6, 1, 4)
 SCRIPTED = (
-    *map(Address, ("group", "lesion", "region fit", "item test", "simulated power", "sweep")),
+    *map(Address, ("group", "lesion", "region fit", "simulated power", "sweep")),
     *map(Address, ("agreement", "constraints", "overview")),
     Address("traces", set="nounpp", units=[1, 2]),
     Address("region", measure="size", region="left middle temporal"),
@@ -98,8 +98,8 @@ def computed(folder):
         controls=["Word length of MV"],
         searchlight={"radius_mm": 20, "radius_ms": 0, "noise": "variance"},
         group={"permutations": 8, "vertex_p": 0.05, "cluster_p": 0.2, "seed": 1},
-        item_tested=[("size", "")],
         item_test={"shuffles": 20, "seed": 2},
+        included_anyway=["simulated-0"],
         reporting={"correction": "Bonferroni", "marginal_p": 0.3},
         lesions=[{"units": [70, 71], "layer": 2, "random": 2}],
         comparisons=[("size", "LSTM units 1-2 hidden state at MV, without unit 3", "")],
@@ -178,7 +178,7 @@ def main():
         target = Path(__file__).with_name(f"format-{FORMAT}.zip")
         with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=9) as archive:
             for file in sorted(filter(Path.is_file, folder.path.rglob("*"))):
-                if (name := file.relative_to(folder.path)).parts[0] not in ("cache", ".lock"):
+                if (name := file.relative_to(folder.path)).parts[0] != "cache":
                     archive.write(file, name)
     print(f"{target} takes {target.stat().st_size / 1000:.0f} KB.")
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.brain.item_test import Resampling
 from syntrace.analysis.brain.power import Design, simulate_studies, strength_for
 from syntrace.analysis.brain.rdm import model_rdm
 from syntrace.analysis.brain.simulation import Effect, centre_of, features_for, simulated_sources
@@ -13,9 +14,10 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 
 CENTRE = centre_of("left middle temporal")
-MODEL = model_rdm(np.random.default_rng(0).standard_normal(16))
+VALUES = np.random.default_rng(0).standard_normal(16)
 DESIGN = Design(
-    model=MODEL,
+    values=VALUES,
+    sets=[*map(str, range(16))],
     effect=Effect(
         measure="",
         centre=CENTRE,
@@ -23,7 +25,7 @@ DESIGN = Design(
         start_ms=20,
         end_ms=50,
         strength=0,
-        features=features_for(MODEL).tolist(),
+        features=features_for(model_rdm(VALUES)).tolist(),
     ),
     sources=np.intersect1d(fsaverage().within(np.array([CENTRE]), 40).indices, simulated_sources()),
     times=8,
@@ -36,9 +38,15 @@ DESIGN = Design(
 
 
 def studies(strength, sizes, count, design=DESIGN, threads=1):
-    test = {"vertex_p": 0.01, "permutations": 200, "cluster_p": 0.05, "flip_seed": 0}
+    test = {"permutations": 200, "cluster_p": 0.05, "flip_seed": 0}
     return simulate_studies(
-        design, strength, sizes, count, **test, threads=threads, progress=Progress()
+        design,
+        strength,
+        sizes,
+        count,
+        **test,
+        over_items=Resampling(0.01, 100, 0, threads),
+        progress=Progress(),
     )
 
 
@@ -49,6 +57,16 @@ def test_power_rises_with_the_participants_and_the_effect_and_the_fit_is_as_aske
     assert strong.found[:, 0].mean() + 0.25 < strong.found[:, 1].mean()
     assert weak.found[:, 1].mean() + 0.25 < strong.found[:, 1].mean()
     assert len(np.unique(strong.fits)) == strong.fits.size  # nobody takes part twice
+
+
+def test_power_is_that_of_the_whole_verdict():
+    """Four items have too few orders to pass, however well everyone agrees."""
+    effect = DESIGN.effect.model_copy(update={"features": features_for(model_rdm(VALUES[:4]), 2)})
+    few = replace(DESIGN, values=VALUES[:4], sets=[*"aabb"], effect=effect)
+    assert studies(1, [12], 3).found.all()
+    outcomes = studies(1, [12], 3, few)
+    assert outcomes.fits.mean() > 0.3
+    assert not outcomes.anywhere.any()
 
 
 def test_no_effect_is_seldom_found():

@@ -39,7 +39,7 @@ from syntrace.analysis.remote import link, workers
 from syntrace.analysis.remote.address import checked_address
 from syntrace.analysis.remote.machines import Batch, machines_for, try_cluster
 from syntrace.analysis.remote.parcels import Parcel, unpack
-from syntrace.analysis.steps.item_test import ItemSettings
+from syntrace.analysis.steps.group_settings import ItemSettings
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rsa import RSA, MeasureError
 from syntrace.analysis.steps.step import Deferred, Step
@@ -66,7 +66,6 @@ def local(tmp_path_factory):
     folder.save(
         study.edited(
             wanted=("influence",),
-            item_tested=study.effects[:1],
             item_test=ItemSettings(shuffles=20),
         )
     )
@@ -129,7 +128,7 @@ def test_a_cancelled_run_resumes_and_equals_the_local_one(cluster, local, folder
     assert kept and log.done and not kept.keys() & set(log.done)
     assert stored(folder) == stored(local)
     names = {record.slot[0] for record in folder.results.records().values()}
-    assert names == {"rsa", "group", "item test", "influence"}
+    assert names == {"rsa", "group", "influence"}
     assert progress.fraction == pytest.approx(1)
 
 
@@ -313,7 +312,7 @@ def test_what_travels_survives_the_journey():
     names = [module.name for module in pkgutil.iter_modules(steps.__path__, f"{steps.__name__}.")]
     declared = [each for name in names for each in vars(importlib.import_module(name)).values()]
     remote = {step.name: step.run for step in declared if isinstance(step, Step) and step.remote}
-    assert {"rsa", "group", "item test", "influence", "simulated power"} <= remote.keys()
+    assert {"rsa", "group", "influence", "simulated power"} <= remote.keys()
     assert all(map(callable, pickle.loads(pickle.dumps(remote)).values()))
 
     def sent(thing):

@@ -37,8 +37,7 @@ from syntrace.analysis.report import drawing, page
 from syntrace.analysis.steps.bert_source import BertSource
 from syntrace.analysis.steps.control_measure import ControlMeasure
 from syntrace.analysis.steps.depth import DepthMeasure
-from syntrace.analysis.steps.group import GroupSettings
-from syntrace.analysis.steps.item_test import ItemSettings
+from syntrace.analysis.steps.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.steps.lstm import RandomGroupSettings
 from syntrace.analysis.steps.lstm_measure import LstmMeasure
 from syntrace.analysis.steps.power_settings import PowerSettings
@@ -110,7 +109,6 @@ def folder(tmp_path_factory):
         ),
         tested=(MEASURE, "weight"),
         group=GroupSettings(permutations=100),
-        item_tested=[(MEASURE, "")],
         item_test=ItemSettings(shuffles=21),
         depth_measures=[DepthMeasure(kind="word", word="V1", layer=3)],
         word_measures=[ControlMeasure(role="V1"), LstmMeasure(kind="layer", layer=1, role="SN")],
@@ -229,7 +227,7 @@ def test_decoding_agreement_and_weights_find_what_was_wired(out):
 
 
 def test_with_no_unit_pinned_the_sweeps_are_shown_and_said_to_be(folder, tmp_path, undrawn):
-    study = folder.load().edited(tested=(), item_tested=(), wanted=["sweep"], items=ItemTable())
+    study = folder.load().edited(tested=(), wanted=["sweep"], items=ItemTable())
     lstm = study.lstm.edited(pinned=(), ablated=())
     page.write_report(folder, study.edited(lstm=lstm), tmp_path, Progress())
     found = stored(folder, "sweep").number_units
@@ -390,7 +388,7 @@ def test_the_methods_say_only_what_was_done_to_the_recordings(tmp_path, undrawn)
 
 
 def test_the_methods_say_which_constraints_came_from_continuations(folder, out, tmp_path, undrawn):
-    study = folder.load().edited(tested=(), item_tested=(), wanted=[], agreement=AgreementSet())
+    study = folder.load().edited(tested=(), wanted=[], agreement=AgreementSet())
     shares = [Shares(id=item, direct_object=(1 + at) / 20) for at, item in enumerate(IDS)]
     study = study.edited(bert=study.bert.edited(shares=shares))
     page.write_report(folder, study, tmp_path, Progress())

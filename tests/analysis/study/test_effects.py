@@ -1,4 +1,4 @@
-"""Many measures and epochs in one run, and the item test."""
+"""Many measures and epochs in one run, each with its verdict."""
 
 import shutil
 from dataclasses import replace
@@ -12,7 +12,6 @@ from syntrace.analysis import processor
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps import rdms
-from syntrace.analysis.steps.group import too_few_flips
 from syntrace.analysis.steps.recorded import read_recorded
 from syntrace.analysis.steps.rsa import RSA
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
@@ -35,8 +34,8 @@ SIZE = ("size", "MV")
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = StudyFolder(tmp_path_factory.mktemp("finished"))
-    folder.save(two_epoch_study(folder.path).edited(item_tested=(SIZE,)))
-    assert run(folder, folder.load()) == 4 * (PEOPLE + 1) + 1
+    folder.save(two_epoch_study(folder.path))
+    assert run(folder, folder.load()) == 4 * (PEOPLE + 1)
     return folder.path
 
 
@@ -67,25 +66,27 @@ def test_each_epoch_has_its_own_test_and_the_overview_corrects_across_all(folder
     study = folder.load()
     outcomes = with_correction(overview(folder.results, survey(folder, study)), "Bonferroni")
     assert [o.effect for o in outcomes if o.significant] == [SIZE, ("weight", "MV")]
-    assert (outcomes[1].p, outcomes[1].corrected_p) == (2 / 128, 8 / 128)
-    assert (outcomes[1].item_p, outcomes[1].corrected_item_p) == (1 / 50, 4 / 50)
+    size = outcomes[1]
+    assert (size.p_participants, size.p_items) == (2 / 128, 1 / 50)
+    assert (size.p, size.corrected_p) == (1 / 50, 4 / 50)
+    assert findings(folder, study).table["corrected_p"][0] == 2 / 25  # by Holm, the default
     assert summary(outcomes, "Bonferroni", 0.05) == (
-        "4 tests of 2 measures in 2 epochs. By sign flips, 2 with p < 0.05; "
-        "0 after correction (Bonferroni). By the item test, 1 of 1; 0 after correction."
+        "4 tests of 2 measures in 2 epochs. 2 significant at p < 0.05; "
+        "0 after correction (Bonferroni)."
     )
-    warning = out_of_reach(outcomes, "Holm", 0.05)
-    assert "No corrected p can be below 0.062" in warning
-    assert "No corrected item p can be below 0.08" in warning
+    assert "below 0.08, however strong the effect. That takes more shuffles" in out_of_reach(
+        outcomes, "Holm", 0.05
+    )
     assert not out_of_reach(outcomes[:2], "Holm", 0.05)
     assert command("run", folder.path) == 0
     printed = capsys.readouterr().out
-    for words in ("size (MV epoch)", "over participants", "over items: 1 cluster", "4 tests"):
+    for words in ("size (MV epoch)", "over 7 participants and 12 items", "items 0.0200", "4 tests"):
         assert words in printed
 
 
 def test_five_participants_are_told_that_no_cluster_can_be_significant(folder):
     study = folder.load()
-    study = study.edited(recordings=study.recordings[:10], tested=("size",), item_tested=())
+    study = study.edited(recordings=study.recordings[:10], tested=("size",))
     run(folder, study)
     group = findings(folder, study).group
     assert group.p[0] == 2 / 32
@@ -98,32 +99,42 @@ def test_a_skipped_epoch_is_neither_run_nor_counted(folder):
     assert len(overview(folder.results, survey(folder, study))) == 3
 
 
-def test_the_item_test_refits_just_what_the_group_tested(folder):
+def test_the_items_are_tested_where_the_participants_were(folder):
     """With a missing item, a flat source, whitening, a control, and a period cut short."""
     study = folder.load().edited(tested=("size",), controls=("weight",), skipped=(("size", "V1"),))
     study = changed(study, "searchlight", start_ms=30)
     run(folder, study)
     found = findings(folder, study)
     assert len(found.vertices) == len(SOURCES) - 1
-    assert found.item_test.null[0] == pytest.approx(found.group.masses[0], rel=1e-4)
-    assert found.item_test.p[0] == 1 / 50
-    assert "orders of the measure" in found.methods
+    assert found.group.p_items[0] == 1 / 50
+    assert "50 orders" in found.methods
+    # The effect size is the mean of the fits that the cluster holds.
+    inside = found.group.labels == 1
+    own = [fit.values[: len(found.vertices)][inside].mean() for fit in found.fits.values()]
+    assert found.table["effect_size"][0] == pytest.approx(np.mean(own))
+    assert found.table["cohens_d"][0] == pytest.approx(np.mean(own) / np.std(own, ddof=1), rel=1e-4)
 
 
-def test_an_item_test_is_never_shown_beside_other_clusters(folder):
-    more = changed(folder.load(), "item_test", shuffles=60)
-    assert "Item test (stale)" in findings(folder, more).verdicts[1]
-    looser = changed(folder.load(), "group", vertex_p=0.05)
-    run(folder, looser.edited(item_tested=()))
-    assert findings(folder, looser).item_test is None
-    outcome = overview(folder.results, survey(folder, looser))[1]
-    assert (outcome.item_state, np.isnan(outcome.item_p)) == ("stale", True)
+def test_other_shuffles_or_sets_make_the_verdict_stale_and_no_fit(folder):
+    study = folder.load()
+
+    def in_sets(name):
+        items = (replace(item, set=f"{name}{n // 2}") for n, item in enumerate(study.items.items))
+        return study.edited(items=replace(study.items, items=tuple(items)))
+
+    assert findings(folder, changed(study, "item_test", shuffles=60)).stale == {
+        "": "the shuffles changed"
+    }
+    assert findings(folder, in_sets("a")).stale == {"": "the sets changed"}
+    assert run(folder, in_sets("a")) == 4
+    renamed = findings(folder, in_sets("b"))
+    assert (renamed.stale, renamed.group.sets) == ({}, 6)
 
 
-def test_an_item_test_that_cannot_fit_is_refused_before_it_starts(folder, monkeypatch):
-    monkeypatch.setattr(processor, "machine_memory", lambda: 2**28)
+def test_a_verdict_that_cannot_fit_is_refused_before_it_starts(folder, monkeypatch):
+    monkeypatch.setattr(processor, "machine_memory", lambda: 2**27)
     study = changed(folder.load(), "item_test", shuffles=100_000)
-    with pytest.raises(InputError, match=r'item test of "size" needs about .* fewer shuffles'):
+    with pytest.raises(InputError, match=r"test of 7 participants needs about .* or shuffles"):
         run(folder, study)
 
 
@@ -157,11 +168,8 @@ def test_the_rdm_shown_for_a_patch_is_the_one_that_was_fitted(finished, noise):
 
 
 def test_more_permutations_are_advised_only_where_they_could_help():
-    assert too_few_flips(8, 3, 0.05).endswith(
-        "3 participants no cluster can reach p < 0.05; that takes at least 6."
-    )
-    assert too_few_flips(20, 16, 0.05).endswith("that takes more permutations.")
-    assert not too_few_flips(64, 6, 0.05)
     for people, least, remedy in ((3, 0.25, "participants"), (16, 0.05, "permutations")):
-        outcome = Outcome(EffectKey("size", ""), "current", participants=people, least_p=least)
+        outcome = Outcome(
+            EffectKey("size", ""), "current", participants=people, least_p_participants=least
+        )
         assert f"more {remedy}, or fewer tests" in out_of_reach([outcome], "Holm", 0.05)

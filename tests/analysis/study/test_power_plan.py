@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.steps.depth import DepthMeasure
-from syntrace.analysis.steps.group import GroupSettings
+from syntrace.analysis.steps.group_settings import GroupSettings
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.power import POWER, Power, planned_rdm, shares
 from syntrace.analysis.steps.power_settings import PowerSettings

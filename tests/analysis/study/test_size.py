@@ -13,10 +13,11 @@ from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.brain.sources.reading import Run
 from syntrace.analysis.errors import Cancelled, InputError
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.group import GROUP, GroupRequest, GroupSettings, common_points
+from syntrace.analysis.steps.group_settings import GroupSettings
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.recorded import read_recorded
 from syntrace.analysis.steps.rsa import RSA, FitRequest
+from syntrace.analysis.steps.sign_flips import SIGN_FLIPS, MapsRequest, common_points
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.roster import enrol
 from syntrace.analysis.study.scans import Scans
@@ -49,7 +50,7 @@ def peak_of(work):
 
 def group_of(values):
     maps = (SourceMap(left=ICO3, right=ICO3, start_ms=0, step_ms=10, values=v) for v in values)
-    return GroupRequest({f"p{n}": each for n, each in enumerate(maps)}, fsaverage())
+    return MapsRequest({f"p{n}": each for n, each in enumerate(maps)}, fsaverage())
 
 
 def test_the_common_points_are_one_copy():
@@ -73,7 +74,7 @@ def test_the_steps_refuse_what_cannot_fit(study, participant, small_computer):
     with pytest.raises(InputError, match=r"searchlight of p0 needs about .* GB .* or threads"):
         RSA.run(study.searchlight, [request], 2, Progress())
     with pytest.raises(InputError, match=r"cluster test of 12 participants needs about .* GB"):
-        list(GROUP.run(GroupSettings(), [group_of(noise(0))], 1, Progress()))
+        list(SIGN_FLIPS.run(GroupSettings(), [group_of(noise(0))], 1, Progress()))
 
 
 def test_the_plan_refuses_what_cannot_fit(study, tmp_path, small_computer):

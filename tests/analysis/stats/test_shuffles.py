@@ -1,0 +1,75 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from syntrace.analysis.stats.residuals import VectorsGiven, orders_given
+from syntrace.analysis.stats.shuffles import shuffles_of
+
+
+def labels(sizes):
+    return np.repeat(np.arange(len(sizes)), sizes)
+
+
+@given(st.lists(st.integers(1, 9), min_size=1, max_size=14), st.integers(0, 99))
+def test_every_order_moves_whole_sets_and_keeps_most_items(sizes, seed):
+    sets = np.random.default_rng(seed).permutation(labels(sizes))
+    shuffles = shuffles_of([*map(str, sets)], 12, seed)
+    own = sets[shuffles.kept]
+    assert len(own) >= 0.75 * len(sets)
+    assert set(own) == set(sets)
+    assert shuffles.orders[0].tolist() == [*range(len(own))]
+    for order in shuffles.orders:
+        assert sorted(order) == [*range(len(own))]
+        assert np.array_equal(own[:, None] == own, own[order][:, None] == own[order])
+
+
+def test_all_orders_that_keep_the_sets_are_equally_likely():
+    orders = shuffles_of([*"aabbcc"], 9601, 0).orders[1:]
+    counts = Counter(map(tuple, orders))
+    assert len(counts) == 6 * 2**3
+    assert stats.chisquare([*counts.values()]).pvalue > 0.01
+
+
+def test_sets_are_cut_only_where_few_share_a_size():
+    assert len(shuffles_of([*map(str, labels([2] * 20 + [1, 9]))], 2, 0).kept) == 50
+    sets = labels(range(1, 11))
+    shuffles = shuffles_of([*map(str, sets)], 200, 0)
+    own = sets[shuffles.kept]
+    assert (own[shuffles.orders] != own).mean() > 0.6
+
+
+@pytest.mark.parametrize("shape", [np.positive, np.exp, np.sign])
+def test_orders_given_a_control_keep_the_measures_tie_to_it(shape):
+    control, own = np.random.default_rng(0).standard_normal((2, 80))
+    values, sets = shape(control + own), np.arange(80)
+    orders = orders_given(values, [control], sets, shuffles_of([*map(str, sets)], 300, 0).orders)
+    assert np.array_equal(np.sort(orders), np.tile(sets, (300, 1)))
+    ties = [stats.spearmanr(values[order], control).statistic for order in orders]
+    assert np.mean(ties[1:]) == pytest.approx(ties[0], abs=0.04)
+    assert abs(np.mean([stats.spearmanr(values[o], own).statistic for o in orders[1:]])) < 0.2
+
+
+def test_a_measure_that_is_constant_in_sets_stays_so_beside_a_control_that_is_not():
+    random, sets = np.random.default_rng(1), labels([2] * 20)
+    values, control = random.standard_normal(20)[sets], random.standard_normal(40)
+    orders = orders_given(values, [control], sets, shuffles_of([*map(str, sets)], 50, 0).orders)
+    assert np.array_equal(values[orders][:, ::2], values[orders][:, 1::2])
+
+
+def test_a_shuffled_vector_keeps_its_regression_on_the_control():
+    random = np.random.default_rng(2)
+    control = random.standard_normal((40, 3))
+    values = control @ random.standard_normal((3, 5)) + random.standard_normal((40, 5))
+    given = VectorsGiven(values, [control], np.arange(40))
+    np.testing.assert_allclose(given.under(np.arange(40)), values)
+    shuffled, design = given.under(random.permutation(40)), np.c_[np.ones(40), control]
+    (slopes, left, *_), (same, as_much, *_) = (
+        np.linalg.lstsq(design, y) for y in (values, shuffled)
+    )
+    np.testing.assert_allclose(same, slopes)
+    assert as_much.sum() == pytest.approx(left.sum())
+    assert np.abs(shuffled - values).mean() > 0.5
