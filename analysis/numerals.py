@@ -16,7 +16,8 @@ _GROUPED = re.compile(
 )
 _UNIT = re.compile(r"^[$€£~<>]|(?:[$€£°]|ms|s|sec|hz|db)$", re.IGNORECASE)
 _SAMPLE_CELLS = 1000
-_TYPOGRAPHY = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ")
+_WHOLES_PER_POINT = 4
+_TYPOGRAPHY = str.maketrans("−–’\uff05\u00a0\u202f\u2009", "--'%   ")
 
 
 def is_missing(text: str) -> bool:
@@ -35,8 +36,11 @@ def mostly_numbers(texts: Iterable[str]) -> bool:
 
 
 def meant_as_numbers(texts: Iterable[str]) -> bool:
-    """Also if they have units, as in "12 ms", or if marks such as "-" stand in most cells."""
-    return mostly_numbers(_UNIT.sub("", text) for text in texts if any(map(str.isalnum, text)))
+    """Also if they have units, as in "12 ms", or if a mark or a word stands in most cells."""
+    filled = [text for text in texts if any(map(str.isalnum, text))]
+    # Whole numbers beside a word are as likely to be labels.
+    others = (text for text in dict.fromkeys(filled) if not text.isdecimal())
+    return mostly_numbers(_UNIT.sub("", text) for text in filled) or mostly_numbers(others)
 
 
 def number_text(value: float) -> str:
@@ -81,7 +85,7 @@ def plain_numbers(
             plain[text] = "" if is_missing(text) else _respell(number, decimals, groups)
         except ValueError as fault:
             plain[text], faults[text] = "", f'"{text[:60]}" {fault}'
-    if percentages := {text for text, number in plain.items() if number and "%" in text}:
+    if percentages := {text for text, number in plain.items() if number and has_percent(text)}:
         mixed = any(float(plain[text] or 0) for text in plain.keys() - percentages)
         for text in percentages:
             plain[text] = "" if mixed else f"{float(plain[text]) / 100:.15g}"
@@ -91,6 +95,27 @@ def plain_numbers(
                 )
     by_row = {row: faults[text] for row, text in enumerate(texts) if text in faults}
     return [plain[text] for text in texts], by_row
+
+
+def sheet_numbers(texts: Sequence[str]) -> tuple[list[str], dict[int, str]]:
+    """As `plain_numbers`, for a column with no file around it: 4.200 among counts is a fault."""
+    return plain_numbers(texts, DOUBTFUL_POINT if _points_among_counts(texts) else ())
+
+
+def beyond_doubt(plain: Sequence[str]) -> list[str]:
+    """Numbers whose points are known to be decimal, spelled so that `sheet_numbers` knows too."""
+    if not _points_among_counts(plain) or decimal_marks(plain):
+        return list(plain)
+    return [f"{text}0" if "." in text and _GROUPED.fullmatch(text) else text for text in plain]
+
+
+def _points_among_counts(texts: Sequence[str]) -> bool:
+    if not (pointed := [text for text in texts if "." in text and _GROUPED.fullmatch(text)]):
+        return False
+    wholes = [text for text in texts if text.isdecimal()]
+    widest = max(wholes, key=len, default="")[:3]
+    outnumbered = len(widest) > 1 and len(wholes) >= _WHOLES_PER_POINT * len(pointed)
+    return outnumbered or suggests_thousands([widest, *pointed])
 
 
 def to_floats(plain: Iterable[str]) -> list[float]:
@@ -126,7 +151,11 @@ def _respell(text: str, decimals: set[str], groups: set[str]) -> str:
     raise ValueError("is not a number. Correct it, or leave the cell blank.")
 
 
+def has_percent(text: str) -> bool:
+    return "%" in text or "\uff05" in text
+
+
 def _tidy(text: str) -> str:
     """Without any percent sign."""
     text = (text if text.isascii() else text.translate(_TYPOGRAPHY)).strip()
-    return text[:-1].rstrip() if text.endswith("%") else text
+    return text[:-1].rstrip() if text.endswith("%") else text.removeprefix("%").lstrip()

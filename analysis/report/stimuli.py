@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from syntrace.analysis.colours import CONDITION_COLOURS, INK, PALE
 from syntrace.analysis.correlation import median
+from syntrace.analysis.missing_codes import code_fault
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report.drawing import brief, colour, legend, strips, wrapped
 from syntrace.analysis.report.parts import Exhibit, Section, Sheet, current
@@ -16,6 +17,7 @@ from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.stimuli.conditions import conditions_of
 from syntrace.analysis.stimuli.item_sets import describe_sets, proposed_sets
 from syntrace.analysis.stimuli.items import STORED_COLUMNS, Item, ItemTable
+from syntrace.analysis.stimuli.problems import find_doubts
 from syntrace.analysis.study.store import Record, ResultStore
 from syntrace.analysis.study.survey import Survey
 from syntrace.analysis.wording import counted
@@ -37,6 +39,11 @@ def stimuli_section(store: ResultStore, survey: Survey, _: Progress) -> Section:
     )
     if out := [item.id or "(no id)" for item in table.items if not (item.included or item.blank)]:
         section.exclusions.append(f"{counted(len(out), 'item')} unticked: {', '.join(out)}.")
+    section.missing += [
+        f'The column "{table.columns[doubt.column]}", as a measure: {code_fault(doubt.code)} '
+        "Make it blank or keep it, in the Stimuli panel."
+        for doubt in find_doubts(table)
+    ]
     section.exhibits.append(_items(table, about, survey.study.propose_sets))
     for task, record in current(survey):
         if issubclass(task.step.result, Measure):

@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import plain_numbers, to_floats
+from syntrace.analysis.numerals import beyond_doubt, sheet_numbers, to_floats
 from syntrace.analysis.stimuli.agreement import read_agreement
 from syntrace.analysis.stimuli.exchange import is_export, read_export
 from syntrace.analysis.stimuli.importing import build_items, suggest_choices
@@ -59,7 +59,7 @@ def items_table(items: ItemTable) -> pd.DataFrame:
     columns = [*STORED_COLUMNS, *items.user_columns]
     table = pd.DataFrame(list(items.stored_rows()), columns=columns)
     for name in items.numeric_columns:
-        plain, faults = plain_numbers(table[name].tolist())
+        plain, faults = sheet_numbers(table[name].tolist())
         if not faults:  # a typo stays in sight, as text
             table[name] = to_floats(plain)
     table["include"] = table["include"] == "yes"
@@ -69,7 +69,11 @@ def items_table(items: ItemTable) -> pd.DataFrame:
 def with_column(items: ItemTable, name: str, values: Any) -> ItemTable:
     if column_key(name) in ("", *STORED_COLUMNS):
         raise InputError(f'"{name}" cannot name a column of your own. Choose another name.')
-    pairs = [(str(item), _text(value)) for item, value in values.items()]
+    given = list(values.items())
+    texts = [_text(value) for _, value in given]
+    if not any(isinstance(value, str) for _, value in given):
+        texts = beyond_doubt(texts)
+    pairs = [(str(item), text) for (item, _), text in zip(given, texts, strict=True)]
     if len(cells := dict(pairs)) < len(pairs):
         raise InputError(f'The values of "{name}" repeat an id. Give one value for each.')
     if strangers := sorted(cells.keys() - {item.id for item in items.items}):

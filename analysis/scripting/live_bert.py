@@ -152,7 +152,15 @@ LIVE_BERT = {
     "components": Live(_components, _MODEL, _inputs),
     "correlations": Live(
         _correlations,
-        (*_MODEL, "bert", "correlation", "constraints", "depth_measures", "propose_sets"),
+        (
+            *_MODEL,
+            "bert",
+            "correlation",
+            "constraints",
+            "depth_measures",
+            "propose_sets",
+            "real_values",
+        ),
         _inputs,
     ),
     "constraints": Live(_constraints, ("bert", "constraints"), item_inputs),

@@ -12,7 +12,7 @@ from syntrace.analysis.stimuli.items import FIXED_COLUMNS, STORED_COLUMNS, Item,
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
 from syntrace.analysis.tables import check_size, column_key
 
-ID, SENTENCE = FIXED_COLUMNS.index("id"), FIXED_COLUMNS.index("sentence")
+ID, SET, SENTENCE = map(FIXED_COLUMNS.index, ("id", "set", "sentence"))
 FIRST_USER_COLUMN = len(FIXED_COLUMNS)
 
 Changes = Mapping[int, Mapping[int, str]]  # row to column to text
@@ -83,7 +83,7 @@ def add_columns(table: ItemTable, columns: Mapping[str, Sequence[str] | None]) -
         replace(item, values=item.values + tuple(c[row] if c else "" for c in columns.values()))
         for row, item in enumerate(table.items)
     )
-    return ItemTable(tuple(items), tuple(names)) if columns else table
+    return replace(table, items=tuple(items), user_columns=tuple(names)) if columns else table
 
 
 def rename_column(table: ItemTable, column: int, name: str) -> ItemTable:
@@ -96,7 +96,9 @@ def rename_column(table: ItemTable, column: int, name: str) -> ItemTable:
 def remove_columns(table: ItemTable, columns: Collection[int]) -> ItemTable:
     kept = [i for i in range(len(table.user_columns)) if i + FIRST_USER_COLUMN not in columns]
     items = (replace(item, values=tuple(item.values[i] for i in kept)) for item in table.items)
-    return ItemTable(tuple(items), tuple(table.user_columns[i] for i in kept))
+    return replace(
+        table, items=tuple(items), user_columns=tuple(table.user_columns[i] for i in kept)
+    )
 
 
 def free_names(wanted: Iterable[str], user_columns: Iterable[str] = ()) -> list[str]:
@@ -153,6 +155,12 @@ def remove_roles(table: ItemTable, rows: Iterable[int], roles: Collection[str]) 
         rows,
         lambda x: replace(x, roles={n: i for n, i in x.roles.items() if n not in roles}),
     )
+
+
+def write_sets(table: ItemTable, labels: Mapping[str, str]) -> ItemTable:
+    """Give the analysed items with these ids these sets."""
+    rows = (row for row, item in table.chosen() if item.id in labels)
+    return _change_items(table, rows, lambda x: replace(x, set=labels[x.id]))
 
 
 def guess_missing_roles(table: ItemTable, rows: Iterable[int]) -> ItemTable:

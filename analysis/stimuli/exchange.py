@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.numerals import sheet_numbers
 from syntrace.analysis.stimuli.editing import free_names
 from syntrace.analysis.stimuli.filters import plain_columns
 from syntrace.analysis.stimuli.items import STORED_COLUMNS, Item, ItemTable
@@ -27,12 +28,22 @@ _INCLUDED = {
 def export_items(table: ItemTable, path: Path) -> None:
     columns = (*STORED_COLUMNS, *table.user_columns)
     as_numbers = table.numeric_columns if path.suffix.lower() == ".xlsx" else ()
-    numeric = [name in as_numbers for name in columns]
+    # A cell in doubt stays text, or 4.200 would come back as 4.2.
+    doubted = {
+        (name, texts[row])
+        for name, *texts in zip(columns, *table.stored_rows(), strict=True)
+        if name in as_numbers
+        for row in sheet_numbers(texts)[1]
+    }
+
+    def is_safe(name: str, text: str) -> bool:
+        sure = name in as_numbers and (name, text) not in doubted
+        return sure and bool(_SAFE_NUMBER.fullmatch(text))
 
     def cells(row: Sequence[str]) -> list[str | float]:
         return [
-            float(text) if number and _SAFE_NUMBER.fullmatch(text) else text
-            for text, number in zip(row, numeric, strict=True)
+            float(text) if is_safe(name, text) else text
+            for name, text in zip(columns, row, strict=True)
         ]
 
     write_table(path, columns, map(cells, table.stored_rows()))

@@ -4,7 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import meant_as_numbers, mostly_numbers, plain_numbers, to_floats
+from syntrace.analysis.numerals import (
+    beyond_doubt,
+    meant_as_numbers,
+    mostly_numbers,
+    plain_numbers,
+    to_floats,
+)
 from syntrace.analysis.tables import Table
 from syntrace.analysis.wording import listed
 
@@ -48,7 +54,8 @@ def plain_columns(table: Table, columns: Sequence[str]) -> tuple[list[list[str]]
         cells.append(texts := table.texts(name))
         if mostly_numbers(texts):
             plain, faults[name] = table.respelled(name)
-            cells[-1] = [number or text for number, text in zip(plain, texts, strict=True)]
+            known = beyond_doubt(plain)
+            cells[-1] = [number or text for number, text in zip(known, texts, strict=True)]
         elif meant_as_numbers(texts):
             faults[name] = f"{table.respelled(name)[1]} Until then the column is no measure."
     faulty = [name for name, fault in faults.items() if fault]

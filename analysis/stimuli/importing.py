@@ -1,8 +1,8 @@
 """Items from a table that was laid out for some other purpose."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 
 from syntrace.analysis.errors import InputError
@@ -44,6 +44,8 @@ class ImportChoices:
     positions: tuple[RolePosition, ...] = ()
     guess: bool = True  # the roles that `positions` leave open
     first_of_each_id: bool = False
+    # For a table with no header, each column's name among the items; None until it is chosen.
+    names: Mapping[str, str | None] = field(default_factory=dict)
 
 
 def suggest_choices(table: Table, id_column: str = "") -> ImportChoices:
@@ -123,12 +125,23 @@ def build_items(
                     found.pop(role, None)
         values = tuple(cells[row] for cells in columns)
         items.append(Item(item_id, item_set, condition, sentence, found, True, values))
-    return ItemTable(tuple(items), tuple(free_names(own))), warnings
+    return ItemTable(tuple(items), tuple(_new_names(own, choices.names))), warnings
 
 
 def next_role(taken: Sequence[str]) -> str:
     """The role most likely to have a position column, of those not yet given one."""
     return next((role for role in ("MV", "V1", *STANDARD_ROLES) if role not in taken), "")
+
+
+def _new_names(columns: Sequence[str], chosen: Mapping[str, str | None]) -> list[str]:
+    names: list[str] = []
+    for column in columns:
+        if (name := chosen.get(column, column)) is None:
+            raise InputError(f'These rows have no header. Choose where "{column}" goes.')
+        if name in names:
+            raise InputError(f'Two columns go to "{name}". Choose another place for one.')
+        names.append(name)
+    return free_names(names)
 
 
 def _set_column(table: Table) -> str:

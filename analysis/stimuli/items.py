@@ -1,11 +1,12 @@
 """The item table, to which recordings and measures join by id."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import mostly_numbers, plain_numbers, to_floats
+from syntrace.analysis.missing_codes import code_fault, doubtful_codes
+from syntrace.analysis.numerals import mostly_numbers, sheet_numbers, to_floats
 from syntrace.analysis.stimuli.roles import (
     Roles,
     follow_edit,
@@ -54,6 +55,8 @@ class Item:
 class ItemTable:
     items: tuple[Item, ...] = ()
     user_columns: tuple[str, ...] = ()
+    # By column, what looks like a missing-value code but is not. The study sets and saves it.
+    real_values: Mapping[str, tuple[float, ...]] = field(default_factory=dict, hash=False)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -120,10 +123,20 @@ class ItemTable:
                 f'The stimuli have no column "{column}". Add it, or choose another measure.'
             )
         index, items = keys.index(column_key(column)), self.analysed()
-        plain, faults = plain_numbers([item.values[index] for item in items])
+        plain, faults = sheet_numbers([item.values[index] for item in items])
         for row, fault in faults.items():
             raise InputError(f'Stimuli, item "{items[row].id}", column "{column}": {fault}')
-        return dict(zip((item.id for item in items), to_floats(plain), strict=True))
+        numbers = to_floats(plain)
+        for code, rows in doubtful_codes(numbers, self.real_in(column)).items():
+            raise InputError(
+                f'Stimuli, item "{items[rows[0]].id}", column "{column}": {code_fault(code)} '
+                f"Make it blank or keep it, in the Stimuli panel (in a script, with `real_values`)."
+            )
+        return dict(zip((item.id for item in items), numbers, strict=True))
+
+    def real_in(self, column: str) -> list[float]:
+        key, every = column_key(column), self.real_values.items()
+        return [value for name, values in every if column_key(name) == key for value in values]
 
     def stored_rows(self) -> Iterator[tuple[str, ...]]:
         """The cells under `STORED_COLUMNS` and the user's columns."""

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import number_text, plain_numbers, to_floats
+from syntrace.analysis.missing_codes import code_fault, doubtful_codes
+from syntrace.analysis.numerals import beyond_doubt, number_text, plain_numbers, to_floats
 from syntrace.analysis.stimuli.editing import add_columns, free_names
 from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_columns
 from syntrace.analysis.stimuli.items import ItemTable
@@ -107,7 +108,9 @@ def join(items: ItemTable, table: Table, choices: JoinChoices) -> Joined:
 def _column(
     table: Table, name: str, texts: Sequence[str], sources: Sequence[list[int]], average: bool
 ) -> list[str]:
-    cells = []
+    cells, averaged = [], False
+    codes = doubtful_codes(to_floats(plain_numbers(texts)[0])) if average else {}
+    coded = {row: code for code, rows in codes.items() for row in rows}
     for rows in sources:
         values = [texts[row] for row in rows]
         if len(set(values)) <= 1:
@@ -121,9 +124,15 @@ def _column(
                 f"{table.name}: lines {table.lines[rows[0]]} and {table.lines[other]} match the "
                 f'same item but differ in "{name}". Filter down to one row per item, or {remedy}.'
             )
+        for row in filter(coded.__contains__, rows):
+            raise InputError(
+                f"{table.place(row, name)}: {code_fault(coded[row])} An average would hide it, so "
+                "filter those rows out."
+            )
+        averaged = True
         numbers = [number for number in to_floats(plain) if not math.isnan(number)]
         cells.append(number_text(fmean(numbers)) if numbers else "")
-    return cells
+    return beyond_doubt(cells) if averaged else cells
 
 
 def _loosen(text: str) -> str:

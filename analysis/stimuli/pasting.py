@@ -1,10 +1,17 @@
 """Cells pasted from a spreadsheet, with or without their header, and plain lists of sentences."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, count, islice
+from itertools import chain, count, islice, permutations
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import decimal_marks, mostly_numbers, plain_numbers
+from syntrace.analysis.numerals import (
+    beyond_doubt,
+    decimal_marks,
+    has_percent,
+    mostly_numbers,
+    plain_numbers,
+    to_floats,
+)
 from syntrace.analysis.stimuli.editing import (
     FIRST_USER_COLUMN,
     ID,
@@ -55,7 +62,8 @@ def table_to_import(table: ItemTable, block: Block, column: int) -> Table | None
         if "sentence" in keys or not prose:
             return None
     elif not named and not _starts_with_names(rows[start:]):
-        if len(block[0]) == 1 or not prose or SENTENCE - column in prose:
+        lined_up = not prose or SENTENCE - column in prose
+        if len(block[0]) == 1 or (lined_up and not _looks_reordered(table, rows, column)):
             return None
         return table_from_lines(_NAME, enumerate(block, 1), "\t", header=False)
     return table_from_lines(_NAME, enumerate(block, 1), "\t", header=True)
@@ -110,11 +118,35 @@ def _respelled(table: ItemTable, block: Block, columns: list[int]) -> Block:
     ]
     if len(marks := decimal_marks(text for texts, _ in numeric for text in texts)) == 1:
         for texts, present in numeric:
+            if any(present) and any(map(has_percent, texts)):
+                continue  # as 0.125 it would hide among cells that count in percent
             plain, _ = plain_numbers(texts, marks)
             # Beside a typed 1.002,25, a respelled 4.125 would pass for thousands.
             if plain_numbers(plain + present)[0][: len(plain)] == plain:
-                texts[:] = [number or text for number, text in zip(plain, texts, strict=True)]
+                known = beyond_doubt(plain + present)
+                texts[:] = [number or text for number, text in zip(known, texts, strict=False)]
     return [list(row) for row in zip(*cells, strict=True)]
+
+
+def _looks_reordered(table: ItemTable, rows: Block, column: int) -> bool:
+    """Whether two pasted columns are unlike those they would land in, and one suits the other."""
+    pasted = dict(zip(range(column, len(table.columns)), zip(*rows, strict=True), strict=False))
+    present = {at: [item.cells[at] for item in table.items] for at in pasted}
+    misfits = [at for at in pasted if any(present[at]) and not _suits(pasted[at], present[at])]
+    return any(_suits(pasted[one], present[other]) for one, other in permutations(misfits, 2))
+
+
+def _suits(texts: Sequence[str], present: Sequence[str]) -> bool:
+    """Whether most are among its labels, or near its usual numbers."""
+    if not mostly_numbers(present):
+        filled, labels = [*filter(None, texts)], set(present)
+        return 2 * sum(text in labels for text in filled) > len(filled)
+    old, new = (to_floats(filter(None, plain_numbers(own)[0])) for own in (present, texts))
+    tail = len(old) // 4  # the middle half, since one stray value would make anything suit
+    middle = sorted(old)[tail : len(old) - tail]
+    low, high = min(middle, default=0), max(middle, default=0)
+    near = (low - abs(low) / 2 <= number <= high + abs(high) / 2 for number in new)
+    return 2 * sum(near) > len(new)
 
 
 def _place(table: ItemTable, block: Block, rows: Iterator[int], columns: list[int]) -> ItemTable:

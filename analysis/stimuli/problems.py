@@ -2,14 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
-from syntrace.analysis.numerals import plain_numbers
-from syntrace.analysis.stimuli.editing import FIRST_USER_COLUMN, ID, SENTENCE
+from syntrace.analysis.missing_codes import code_fault, doubtful_codes
+from syntrace.analysis.numerals import plain_numbers, sheet_numbers, to_floats
+from syntrace.analysis.stimuli.editing import FIRST_USER_COLUMN, ID, SENTENCE, set_cells
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
 
 Problems = dict[tuple[int, int], str]  # row and column to message
 _Chosen = list[tuple[int, Item]]
+
+
+class Doubt(NamedTuple):
+    column: int
+    code: float
+    rows: list[int]
 
 
 def find_problems(table: ItemTable, required_roles: Collection[str] = ()) -> Problems:
@@ -19,10 +27,33 @@ def find_problems(table: ItemTable, required_roles: Collection[str] = ()) -> Pro
         problems[row, SENTENCE] = message
     for name in table.numeric_columns:
         index = table.user_columns.index(name)
-        _, faults = plain_numbers([item.values[index] for _, item in chosen])
+        _, faults = sheet_numbers([item.values[index] for _, item in chosen])
         for position, message in faults.items():
             problems[chosen[position][0], FIRST_USER_COLUMN + index] = message
+    for doubt in find_doubts(table):
+        message = f"{code_fault(doubt.code)} Make it blank or keep it, above the sheet."
+        problems |= {(row, doubt.column): message for row in doubt.rows}
     return problems
+
+
+def find_doubts(table: ItemTable) -> list[Doubt]:
+    """The likely missing-value codes that the user has yet to answer for."""
+    chosen, doubts = list(table.chosen()), []
+    for name in table.numeric_columns:
+        index = table.user_columns.index(name)
+        numbers = to_floats(sheet_numbers([item.values[index] for _, item in chosen])[0])
+        doubts += [
+            Doubt(FIRST_USER_COLUMN + index, code, [chosen[at][0] for at in places])
+            for code, places in doubtful_codes(numbers, table.real_in(name)).items()
+        ]
+    return doubts
+
+
+def blank_code(table: ItemTable, doubt: Doubt) -> ItemTable:
+    """In unticked rows too, where it means the same."""
+    numbers = to_floats(plain_numbers([item.cells[doubt.column] for item in table.items])[0])
+    rows = [*doubt.rows, *(row for row, number in enumerate(numbers) if number == doubt.code)]
+    return set_cells(table, {row: {doubt.column: ""} for row in rows})
 
 
 def _id_problems(chosen: _Chosen) -> Iterator[tuple[int, str]]:

@@ -1,5 +1,7 @@
 """From sentences to depths, trajectories, constraints and measures, in the whole window."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -134,6 +136,7 @@ def test_the_sliders_drive_the_plots_and_the_tests_equal_scipy(ten, exported):
     points = {c: np.reshape(distributions.positions.series(c), (5, 5))[:, :3] for c in ("Hi", "Lo")}
     assert distributions.course.series("Hi")[2] == pytest.approx(points["Hi"][:, 2].mean())
 
+    ten.session.edit("Decline sets", propose_sets=False)
     panel = ten.tab("Trajectories")
     ten.select(panel.distance, "Euclidean")
     panel.tabs.setCurrentIndex(1)
@@ -141,6 +144,20 @@ def test_the_sliders_drive_the_plots_and_the_tests_equal_scipy(ten, exported):
     tests = exported(panel.export).set_index(["Landmark", "At", "Comparison"])
     expected = stats.ttest_ind(*(np.linalg.norm(p - [2, 1, 2], axis=1) for p in points.values()))
     assert tests.p["Passive", "PP2", "Hi − Lo"] == pytest.approx(expected.pvalue, rel=1e-4)
+    paired = tuple(replace(item, set=str(at // 2)) for at, item in enumerate(ITEMS))
+    ten.session.edit("Give sets", items=ItemTable(paired))
+    ten.settle()
+    test = (
+        exported(panel.export)
+        .set_index(["Landmark", "At", "Comparison"])
+        .T["Passive", "PP2", "Hi − Lo"]
+    )
+    expected = stats.ttest_rel(*(np.linalg.norm(p - [2, 1, 2], axis=1) for p in points.values()))
+    assert (test["Test"], test["Sets"], test["p"]) == (
+        "paired",
+        5,
+        pytest.approx(expected.pvalue, rel=1e-4),
+    )
     components = ten.tab("Components")
     assert "to PP2, layer 6" in components.scores.title
     assert len(components.importance.series("Importance")) == 5

@@ -1,5 +1,7 @@
 """The Stimuli panel, driven by clicks and keys."""
 
+import math
+
 import openpyxl
 import pytest
 from driving import Hands
@@ -7,6 +9,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from syntrace.analysis.errors import InputError
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.tables import Table, write_table
 from syntrace.gui.panels.stimuli import StimuliPanel
@@ -188,12 +191,13 @@ def test_a_pasted_table_in_another_layout_keeps_its_thousands(user):
     assert list(user.session.items.numbers("Anzahl").values()) == [4200, 310]
 
 
-def test_a_point_that_may_mark_thousands_gets_a_remark(filled):
+def test_a_point_that_may_mark_thousands_is_marked_until_settled(filled):
     filled.paste("id\tfreq\ns2\t1.234\ns1\t12500\n")
-    assert "If it marks thousands, write 1234." in filled.panel.notice.text()
+    filled.settle()
+    assert "could mean 1234" in filled.panel.model.problems[1, OWN - 1]
     filled.click_cell(0, OWN)
     filled.type("0.125")
-    assert not filled.panel.notice.text()
+    assert filled.session.items.numbers("freq")["s2"] == 1.234
 
 
 def test_a_typed_decimal_comma_follows_its_column(filled):
@@ -376,3 +380,70 @@ def test_the_panel_fits_a_narrow_dock(filled):
     filled.type("s2")
     QApplication.processEvents()
     assert filled.panel.minimumSizeHint().width() <= 700
+
+
+SENTENCES = [VAN, VAN.replace("parked", "stopped"), PONY, PONY.replace("led", "ridden")]
+ROWS = [
+    f"{i}\t{s}\t{rt}\t{n}"
+    for i, s, rt, n in zip("abcd", SENTENCES, (410, -999, 530, 620), (3, 4, 5, 6), strict=True)
+]
+
+
+@pytest.fixture
+def asked(user):
+    user.paste("\n".join(["id\tsentence\trt\tletters", *ROWS]))
+    user.settle()
+    return user
+
+
+def test_proposed_sets_are_shown_declined_taken_up_and_written(asked):
+    question, pairs = asked.panel.sets, ["like a", "like a", "like c", "like c"]
+    assert asked.shown(SET) == pairs and "2 sets" in question.text.text()
+    assert not asked.panel.model.index(0, SET).data(Qt.ItemDataRole.EditRole)
+    sets = asked.session.study.sets
+    asked.click(question.decline)
+    asked.settle()
+    assert asked.shown(SET) == [""] * 4 and len(set(asked.session.study.sets.values())) == 4
+    asked.click(question.take_up)
+    asked.settle()
+    asked.click(question.write)
+    asked.settle()
+    assert [item.set for item in asked.items] == pairs and asked.session.study.sets == sets
+    assert not question.isVisible()
+
+
+def test_a_code_is_marked_and_made_blank_or_kept(asked):
+    question, session = asked.panel.codes, asked.session
+    assert list(asked.panel.model.problems) == [(1, OWN - 1)] and "-999" in question.text.text()
+    with pytest.raises(InputError, match="-999 stands apart"):
+        session.items.numbers("rt")
+    asked.click(question.blank)
+    asked.settle()
+    assert math.isnan(session.items.numbers("rt")["b"]) and not question.isVisible()
+    session.history.undo()
+    asked.settle()
+    asked.click(question.keep)
+    asked.panel.model.rename_column(OWN - 1, "time")
+    asked.settle()
+    assert not question.isVisible() and not asked.panel.model.problems
+    session.save()
+    assert session.folder.load().items.numbers("time")["b"] == -999
+
+
+@pytest.mark.parametrize("row", [f"{VAN}\t4\t450\te", f"e\t\t\t{VAN}\t4\t450"])
+def test_rows_with_no_header_in_another_order_wait_to_be_placed(asked, row):
+    asked.click_cell(4, 1)
+    asked.paste(row)
+    dialog = asked.dialog()
+    assert not dialog.ok_button.isEnabled() and "Choose where" in dialog.notice.text()
+    places = {"4": "letters", "450": "rt"}
+    for name, box in dialog.places.items():
+        asked.select(box, places.get(dialog.table.texts(name)[0], "(a new column)"))
+    asked.accept(dialog)
+    assert asked.items[-1].values[:2] == ("450", "4")
+
+
+def test_rows_with_no_header_in_the_sheets_order_go_straight_in(asked):
+    asked.click_cell(4, 1)
+    asked.paste(f"e\t\t\t{VAN}\t1450\t4")
+    assert asked.items[-1].values == ("1450", "4")

@@ -70,6 +70,8 @@ class TrajectoriesPanel(BertPanel):
         self.body.addLayout(row(*controls))
         sides = row(self.space, self.tabs)
         sides.setStretch(1, 1)
+        # The table of tests needs more width than the plots.
+        self.tabs.currentChanged.connect(lambda tab: sides.setStretch(1, 3 if tab else 1))
         self.body.addLayout(sides, 1)
         self.body.addWidget(self.remark)
         self._tests: list[LandmarkTest] = []

@@ -71,7 +71,9 @@ class ImportDialog(TableDialog):
                 "With none, the items are numbered."
             )
         )
-        for name in suggested.ids:
+        self.places = self._place_boxes(suggested.sentence)
+        # With no header, a measure's values could pass for ids and be lost to their column.
+        for name in () if self.places else suggested.ids:
             self.ids.add(_id_rule(columns, name))
         self.first_only = QCheckBox("Keep only the first row of each id")
         self.filters = FilterList(self.table)
@@ -84,13 +86,15 @@ class ImportDialog(TableDialog):
         form.addRow("", self.first_only)
         form.addRow("Set", self.set)
         form.addRow("Condition", self.condition)
+        for name, box in self.places.items():
+            form.addRow(f"{name.capitalize()} goes to", box)
         form.addRow(label("Keep only the rows where:"))
         form.addRow(self.filters)
         form.addRow(label("Roles from word positions, counted from 1:"))
         form.addRow(self.positions)
         form.addRow(self.guess)
         form.addRow(label("After the import, click a word to correct its role.", wrap=True))
-        for box in (self.sentence, self.set, self.condition):
+        for box in (self.sentence, self.set, self.condition, *self.places.values()):
             box.currentIndexChanged.connect(self.update_preview)
         for rules in (self.ids, self.filters, self.positions):
             rules.changed.connect(self.update_preview)
@@ -111,8 +115,18 @@ class ImportDialog(TableDialog):
             self._positions(),
             self.guess.isChecked(),
             self.first_only.isChecked(),
+            {name: box.currentData() or None for name, box in self.places.items() if kept.items},
         )
         return lambda: _outcome(kept, *build_items(table, choices, kept))
+
+    def _place_boxes(self, sentence: str) -> dict[str, QComboBox]:
+        """With no header, only the user can tell which of the present columns each one is."""
+        present, boxes = self.session.items.user_columns, {}
+        if present and not self.table.has_header:
+            for name in (name for name in self.table.columns if name != sentence):
+                boxes[name] = choice(present, none="(choose, unless it is used above)")
+                boxes[name].addItem("(a new column)", editing.free_names([name], present)[0])
+        return boxes
 
     def _positions(self) -> tuple[RolePosition, ...]:
         return tuple(r.position() for r in self.positions.rules if isinstance(r, PositionRule))

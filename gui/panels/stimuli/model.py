@@ -1,6 +1,6 @@
 """The study's items as a Qt table: a tick column, the item columns, and a last row to type in."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
@@ -36,6 +36,7 @@ class ItemModel(QAbstractTableModel):
         self.table = ItemTable()
         self.shown: list[int] = []  # the table's row for each row of the view
         self.problems: Problems = {}
+        self.proposed: Mapping[str, str] = {}  # by id, the sets in use that are not written down
         self.filter: tuple[str, int | None] = ("", None)
         self.sorting: tuple[int, bool] | None = None  # view column, and whether descending
         self._rows_stay = False
@@ -84,8 +85,8 @@ class ItemModel(QAbstractTableModel):
         """Apply `filter` and `sorting`."""
         self._show(self.table, self._arranged(self.table))
 
-    def show_problems(self, problems: Problems) -> None:
-        self.problems = problems
+    def show_marks(self, problems: Problems, proposed: Mapping[str, str]) -> None:
+        self.problems, self.proposed = problems, proposed
         self._repaint()
 
     def table_rows(self, view_rows: Iterable[int]) -> list[int]:
@@ -118,6 +119,15 @@ class ItemModel(QAbstractTableModel):
             state = Qt.CheckState.Checked if item.included else Qt.CheckState.Unchecked
             return state if role == Role.CheckStateRole else None
         text, problem = item.cells[column], self.problems.get((row, column))
+        if column == editing.SET and item.included and item.id in self.proposed:
+            label = self.proposed[item.id]
+            shown: dict[int, object] = {
+                Role.DisplayRole: f"{text} ({label})" if text else label,
+                Role.EditRole: text,
+                Role.ForegroundRole: tints.faint_text(),
+                Role.ToolTipRole: tooltip(f"Proposed from the words that it shares: {label}"),
+            }
+            return shown.get(role)
         if role in (Role.DisplayRole, Role.EditRole):
             return text
         if role == Role.ToolTipRole:

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
-from syntrace.analysis.stimuli.editing import SENTENCE
+from syntrace.analysis.stimuli.editing import SENTENCE, SET
 from syntrace.analysis.stimuli.exchange import export_items
-from syntrace.analysis.stimuli.problems import Problems, find_problems
+from syntrace.analysis.stimuli.problems import Doubt, Problems, find_doubts, find_problems
 from syntrace.analysis.tables import Table, read_table, sheet_names
 from syntrace.gui import dialogs
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.stimuli.import_dialog import ImportDialog
 from syntrace.gui.panels.stimuli.join_dialog import JoinDialog
 from syntrace.gui.panels.stimuli.model import ItemModel
+from syntrace.gui.panels.stimuli.questions import CodeQuestion, SetsQuestion, proposal_for
 from syntrace.gui.panels.stimuli.requests import compute
 from syntrace.gui.panels.stimuli.sheet import Command, Sheet, fill_menu
 from syntrace.gui.panels.stimuli.strip import RoleStrip
@@ -40,6 +41,7 @@ class StimuliPanel(Panel):
         self.strip = RoleStrip(self.model, self.sheet.selected_rows)
         self.hint = label(_HOW_TO_START, wrap=True)
         self.hint.setMargin(8)
+        self.sets, self.codes = SetsQuestion(session, self.model), CodeQuestion(session, self.model)
         self.count = label()
         self.problem_button = button("", self._next_problem, "Go to the next marked cell.")
         self._build_controls()
@@ -88,8 +90,8 @@ class StimuliPanel(Panel):
             self.session.jobs,
             "stimuli problems",
             len(table.items) * len(table.columns),
-            lambda: find_problems(table, required),
-            self._show_problems,
+            lambda: (find_problems(table, required), find_doubts(table), proposal_for(table)),
+            lambda found: self._show_checks(*found),
         )
 
     def _build_controls(self) -> None:
@@ -116,6 +118,8 @@ class StimuliPanel(Panel):
         self.body.addLayout(
             row(self.filter_text, self.filter_column, None, self.count, self.problem_button)
         )
+        self.body.addWidget(self.codes)
+        self.body.addWidget(self.sets)
         self.body.addWidget(self.hint)
         self.body.addWidget(self.sheet, 1)
         self.body.addWidget(self.strip)
@@ -158,7 +162,7 @@ class StimuliPanel(Panel):
 
     def _start_afresh(self) -> None:
         self._cursor = (0, SENTENCE + 1)
-        self.model.problems = {}
+        self.model.show_marks({}, {})
         self._show_everything()
         self._sync()
         self._restore_cursor()
@@ -185,6 +189,8 @@ class StimuliPanel(Panel):
             widget.setEnabled(bool(table.items))
         if table is not before:
             self.session.jobs.drop("stimuli problems")
+            for question in (self.codes, self.sets):
+                question.setEnabled(False)  # until it is asked about this table
             if table.columns != before.columns or not before.items:
                 self.sheet.fit_columns()
             self._cursor_moved()
@@ -197,8 +203,16 @@ class StimuliPanel(Panel):
         self._cursor_moved()
         self._show_count()
 
-    def _show_problems(self, problems: Problems) -> None:
-        self.model.show_problems(problems)
+    def _show_checks(
+        self, problems: Problems, doubts: list[Doubt], proposed: dict[str, str]
+    ) -> None:
+        in_use = proposed if self.session.study.propose_sets else {}
+        newly_shown = bool(in_use) and not self.model.proposed
+        self.model.show_marks(problems, in_use)
+        if newly_shown:
+            self.sheet.resizeColumnToContents(SET + 1)
+        self.codes.ask(doubts)
+        self.sets.ask(proposed)
         self.strip.show_row(self._current_row())
         self._show_count()
 

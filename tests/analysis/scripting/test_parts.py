@@ -9,7 +9,8 @@ from influence_making import influence_study
 from lesion_making import lesion_study
 from making import BASE_BERT, IDS, SIZES, write_trials
 from scipy.spatial.distance import pdist, squareform
-from scipy.stats import ttest_ind
+from scipy.stats import ttest_ind, ttest_rel
+from statsmodels.stats.multitest import multipletests
 
 from syntrace.analysis import api
 from syntrace.analysis.bert.depths import probes_for
@@ -77,7 +78,7 @@ def test_landmarks_are_tested_between_the_conditions_that_the_window_shows(tmp_p
     PrefixCache(StudyFolder(tmp_path).results.cache, probes).write(
         {words: values.astype("f4") for words, values in depths.items()}
     )
-    study.change(stimuli=study.stimuli().replace({"condition": {"Lo": ""}}))
+    study.change(stimuli=study.stimuli().replace({"condition": {"Lo": ""}}), propose_sets=False)
     found, where = study.result("landmarks", layer=1), "reading == 'Passive' and heard == 'MV'"
     distances = found["distances"].query(where).groupby("condition")["distance"]
     expected = ttest_ind(distances.get_group("Hi"), distances.get_group("")).statistic
@@ -142,3 +143,23 @@ def test_factors_come_as_long_tables(tmp_path):
     courses = found["courses"].set_index(["factor", "participant", "time_ms"])["value"]
     at = stored.names[1], stored.participants[2], stored.times_ms[3]
     assert courses[at] == stored.courses[1, 2, 3]
+
+
+def test_landmarks_and_correlations_go_by_the_sets_and_holms_p_by_the_whole_table(tmp_path):
+    study, probes = opened(tmp_path, Study(items=ItemTable(ITEMS))), Study().bert_source.probes()
+    depths = random_table(0, layers=len(probes.maps)).depths
+    PrefixCache(StudyFolder(tmp_path).results.cache, probes).write(
+        {words: values.astype("f4") for words, values in depths.items()}
+    )
+    items = study.stimuli()
+    study.change(stimuli=items.assign(set=items.groupby("condition").cumcount()))
+    found, where = study.result("landmarks", layer=1), "reading == 'Passive' and heard == 'MV'"
+    distances = found["distances"].query(where).groupby("condition")["distance"]
+    expected = ttest_rel(distances.get_group("Hi"), distances.get_group("Lo"))
+    test = found["tests"].query(where).set_index("comparison").loc["Hi − Lo"]
+    assert (test["test"], test["n"]) == ("paired", len(items) // 2)
+    assert test["p"] == pytest.approx(expected.pvalue)
+    corrected = multipletests(found["tests"]["p"], method="holm")[1]
+    assert list(found["tests"]["p_holm"]) == pytest.approx(list(corrected))
+    correlations = study.result("correlations", measure="V1 depth")["correlations"]
+    assert correlations["sets"].max() == len(items) // 2 < correlations["n"].max()

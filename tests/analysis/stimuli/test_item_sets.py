@@ -9,9 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from syntrace import resources
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.report.stimuli import stimuli_section
+from syntrace.analysis.scripting.snapshot import Snapshot
 from syntrace.analysis.stimuli.importing import ImportChoices, build_items, suggest_choices
 from syntrace.analysis.stimuli.item_sets import describe_sets, proposed_sets, sets_of
 from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.state import Study
 from syntrace.analysis.tables import Table
 
 EXAMPLE = ItemTable.from_tsv(
@@ -181,3 +186,11 @@ def test_the_import_takes_no_list_block_or_running_number_for_a_set():
     assert suggest_choices(design(set=LISTS, item=PAIRS)).set == "item"
     _, [warning] = build_items(design(set=LISTS), ImportChoices(ids=("id",), set="set"))
     assert "as lists or blocks have" in warning
+
+
+def test_the_report_states_and_lists_the_proposed_sets(tmp_path):
+    folder = StudyFolder(tmp_path)
+    survey = Snapshot(folder, Study(items=ItemTable(BLANKED, ("unrelated",)))).survey
+    section = stimuli_section(folder.results, survey, Progress())
+    assert "60 sets of 2, proposed" in section.methods[0]
+    assert partition(dict(section.exhibits[0].sheets[1].rows)) == partition(sets_of(EXAMPLE, True))
