@@ -30,6 +30,7 @@ from syntrace.analysis.commands.shared import (
 )
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import file_name
+from syntrace.analysis.missing_codes import measure_numbers
 from syntrace.analysis.processor import TooLarge
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.remote.machines import Batch, machines_for
@@ -89,6 +90,14 @@ def add_commands(commands: "Commands") -> None:
         metavar="NAME",
         help="count this participant despite few items",
     )
+    add(
+        "--real-value",
+        action="append",
+        default=[],
+        type=float,
+        metavar="X",
+        help="a number such as -999 that is a value here, and no code for a missing one",
+    )
     add_reading_flags(rsa)
     add_mesh_flags(rsa)
 
@@ -118,8 +127,9 @@ def _rsa(options: argparse.Namespace) -> None:
         raise InputError(
             f'"{both.pop()}" is both a --measure and a --control. Make it one of them.'
         )
-    measures = [_column(table, ids, name) for name in dict.fromkeys(options.measure)]
-    controls = tuple(_column(table, ids, name) for name in dict.fromkeys(options.control))
+    real = options.real_value
+    measures = [_column(table, ids, name, real) for name in dict.fromkeys(options.measure)]
+    controls = tuple(_column(table, ids, name, real) for name in dict.fromkeys(options.control))
     sets = _sets(options, table, ids)
     joined = _participants(options, table, ids)
     people, notes = admitted(joined, searchlight, options.include, console_progress())
@@ -207,7 +217,8 @@ def _participants(
 ) -> list[Participant]:
     recordings = read_recordings(options)
     role = recordings[0].cut.role if recordings[0].cut else ""
-    onsets = dict(zip(ids, table.numbers(time_column(role)), strict=True)) if role else {}
+    times = measure_numbers(table, time_column(role), options.real_value) if role else []
+    onsets = dict(zip(ids, times, strict=True)) if role else {}
     stored = [reader_for(recording).contents() for recording in recordings]
     if caps := [(contents.channels, contents.sensors) for contents in stored if contents.sensors]:
         mesh: Mesh = load_mesh(options.mesh) if options.mesh else shared_layout(caps)
@@ -231,8 +242,9 @@ def unless_remote(options: argparse.Namespace) -> AbstractContextManager[object]
     return suppress(TooLarge) if options.scheduler else nullcontext()
 
 
-def _column(table: Table, ids: Sequence[str], name: str) -> Measure:
-    measure = Measure.from_numbers(name, dict(zip(ids, table.numbers(name), strict=True)))
+def _column(table: Table, ids: Sequence[str], name: str, real: Sequence[float]) -> Measure:
+    numbers = measure_numbers(table, name, real)
+    measure = Measure.from_numbers(name, dict(zip(ids, numbers, strict=True)))
     try:
         measure.check_varies()
     except InputError as error:

@@ -1,10 +1,11 @@
 """Everything that the user has decided. Immutable, so a job or the undo history can hold one."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Self
 
-from pydantic import BaseModel, Field, InstanceOf, model_validator
+from pydantic import BaseModel, Field, FiniteFloat, InstanceOf, model_validator
 
 from syntrace.analysis.bert.depths import DEFAULT_MODEL
 from syntrace.analysis.bert.probes import shipped_probes
@@ -33,6 +34,7 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     description: str = ""
     items: InstanceOf[ItemTable] = Field(default=ItemTable(), exclude=True)  # saved as its own TSV
     propose_sets: bool = True  # for items that have none, from the words that they share
+    real_values: dict[str, tuple[FiniteFloat, ...]] = {}  # by column: a 999 that is no code
     model: str = DEFAULT_MODEL
     model_folder: StoredPath | None = None
     probes: StoredPath | None = None  # None for the shipped ones
@@ -61,6 +63,11 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     agreement: InstanceOf[AgreementSet] = Field(default=AgreementSet(), exclude=True)
     trees: InstanceOf[TreeSet] = Field(default=TreeSet(), exclude=True)
     wanted: tuple[str, ...] = ()  # by name, those steps that run only once they are asked for
+
+    def model_post_init(self, _: object) -> None:
+        # Whatever reads a column's numbers has only the table.
+        if self.items.real_values != self.real_values:
+            self.__dict__["items"] = replace(self.items, real_values=self.real_values)
 
     @model_validator(mode="after")
     def _has_probes(self) -> Self:
@@ -93,6 +100,7 @@ class Study(BaseModel, frozen=True, extra="forbid"):
             return [EffectKey(now(measure), epoch) for measure, epoch in effects]
 
         return {
+            "real_values": {now(name): values for name, values in self.real_values.items()},
             "tested": [*map(now, self.tested)],
             "controls": [*map(now, self.controls)],
             "skipped": keys(self.skipped),
