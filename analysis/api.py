@@ -12,7 +12,7 @@ from syntrace.analysis.processor import available_threads, limit_library_threads
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.scripting import editing
 from syntrace.analysis.scripting.address import Address, place_of
-from syntrace.analysis.scripting.results import inputs_of, parts_of, tasks_of
+from syntrace.analysis.scripting.results import corrected_with, inputs_of, parts_of, tasks_of
 from syntrace.analysis.scripting.snapshot import Snapshot
 from syntrace.analysis.study import state
 from syntrace.analysis.study.folder import StudyFolder
@@ -129,7 +129,8 @@ def reproduce(
             f"Since this script was copied, {changed[0]} changed, so the result would differ. "
             "Restore that, or delete `inputs` from the script to compute with what there is now."
         )
-    waiting = (task for task in tasks if before.survey.status[task].state != "current")
+    tasks += corrected_with(before, address)
+    waiting = (task for task in tasks if task in before.survey.to_run)
     for step in dict.fromkeys(task.step.name for task in waiting):
         _run(before, step)
     return parts_of(Snapshot(home, study, before.threads), address)

@@ -36,6 +36,6 @@ def influence_study(folder):
         recordings=tuple(recordings),
         tested=("size", "weight"),
         searchlight=SearchlightSettings(radius_mm=20, radius_ms=0, noise="none"),
-        group=GroupSettings(permutations=20),
+        group=GroupSettings(permutations=200),
         influence=InfluenceSettings(surrogates=200, starts=2, longest_lag_ms=40),
     )

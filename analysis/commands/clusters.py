@@ -35,6 +35,10 @@ from syntrace.analysis.wording import counted
 if TYPE_CHECKING:
     from syntrace.analysis.commands.shared import Commands
 
+_FIRST = (
+    *("cluster", "mass", "p", "start_ms", "end_ms", "vertices"),
+    *("peak_ms", "peak_t", "peak_region", "peak_vertex"),
+)
 _POINTER = "For the verdict over participants and items, give the recordings to `syntrace rsa`."
 
 
@@ -63,7 +67,7 @@ def _clusters(options: argparse.Namespace) -> None:
         machines.run(SIGN_FLIPS, settings, [request], progress, results.insert)
     [found] = results
     table = labelled(cluster_columns(found, request.mesh), data="simulated" * found.simulated)
-    write_columns(options.out / "clusters.tsv", table)
+    write_columns(options.out / "clusters.tsv", {**{name: table[name] for name in _FIRST}, **table})
     write_stc(options.out / "t-lh.stc", found, found.about("", SIGN_FLIPS.methods(settings)))
     say(f"Threshold: p < {settings.vertex_p:g}, which is t > {found.threshold:.3f}.")
     passing = (1 + np.flatnonzero(found.p_participants < settings.cluster_p)).tolist()

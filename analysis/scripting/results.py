@@ -14,6 +14,7 @@ from syntrace.analysis.scripting.live_brain import LIVE_BRAIN
 from syntrace.analysis.scripting.live_lstm import LIVE_LSTM
 from syntrace.analysis.scripting.snapshot import Snapshot, with_needs
 from syntrace.analysis.scripting.stored import stored_parts
+from syntrace.analysis.study.findings import TESTS
 from syntrace.analysis.study.task import Task
 
 LIVE = LIVE_LSTM | LIVE_BERT | LIVE_BRAIN
@@ -33,6 +34,13 @@ def tasks_of(snapshot: Snapshot, address: Address) -> list[Task]:
     if live := LIVE.get(address.name):
         return live.needs(snapshot, _checked_options(address))
     return [snapshot.task(address)]
+
+
+def corrected_with(snapshot: Snapshot, address: Address) -> list[Task]:
+    """For a table of clusters, every test that its corrected p allows for; otherwise none."""
+    if address.name not in (step.name for step in TESTS):
+        return []
+    return [task for task in snapshot.survey.status if task.step in TESTS]
 
 
 def inputs_of(snapshot: Snapshot, address: Address) -> dict[str, str]:

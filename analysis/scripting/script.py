@@ -12,10 +12,9 @@ from pydantic import BaseModel, ValidationError
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.scripting.results import LIVE, inputs_of, tasks_of
+from syntrace.analysis.scripting.results import LIVE, corrected_with, inputs_of, tasks_of
 from syntrace.analysis.scripting.snapshot import Snapshot, with_needs
 from syntrace.analysis.settings import Settings
-from syntrace.analysis.study.findings import TESTS, current_tests
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.task import Task
 
@@ -49,7 +48,7 @@ def write_script(snapshot: Snapshot, address: Address) -> str:
     tasks = tasks_of(snapshot, address)
     snapshot.check_current(tasks)
     read = LIVE[address.name].settings if address.name in LIVE else ()
-    if _is_corrected(address, tasks):
+    if corrected_with(snapshot, address):
         read = ("reporting",)
     study = _narrowed(snapshot, address, tasks, {*read, *_NOT_IN_KEYS})
     context = {"folder": snapshot.folder.path}
@@ -78,8 +77,7 @@ def _narrowed(snapshot: Snapshot, address: Address, tasks: list[Task], kept: set
     study = snapshot.study
 
     def keys(of: Snapshot, found: list[Task]) -> object:
-        family = current_tests(of.survey) if _is_corrected(address, tasks) else {}
-        return [task.key for task in found], [task and task.key for task in family.values()]
+        return [task.key for task in (*found, *corrected_with(of, address))]
 
     wanted = keys(snapshot, tasks)
 
@@ -102,11 +100,6 @@ def _narrowed(snapshot: Snapshot, address: Address, tasks: list[Task], kept: set
             for entry in entries:
                 attempt(name, tuple(each for each in getattr(study, name) if each != entry))
     return study
-
-
-def _is_corrected(address: Address, tasks: list[Task]) -> bool:
-    """A table of clusters has their p corrected across the study's other tests."""
-    return address.name not in LIVE and tasks[0].step in TESTS
 
 
 def _faults(tasks: list[Task]) -> set[str]:

@@ -15,7 +15,7 @@ from syntrace.analysis.lstm.syntax import DepthRegression
 from syntrace.analysis.scripting.frames import Parts, long_table, marked, mne_map, rows_table
 from syntrace.analysis.scripting.snapshot import Snapshot
 from syntrace.analysis.steps import power
-from syntrace.analysis.steps.cluster_table import hemisphere_of
+from syntrace.analysis.steps.cluster_table import cluster_columns, hemisphere_of, with_correction
 from syntrace.analysis.steps.depth import DepthRequest
 from syntrace.analysis.steps.group import Group
 from syntrace.analysis.steps.influence import Influence
@@ -25,7 +25,7 @@ from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.region_fit import RegionFit, RegionSettings
 from syntrace.analysis.steps.word_measure import WordValues, unknown_note
 from syntrace.analysis.study.circularity import circularity
-from syntrace.analysis.study.findings import load_findings
+from syntrace.analysis.study.findings import corrected_p
 from syntrace.analysis.study.task import Task
 
 
@@ -67,8 +67,9 @@ def _map(result: SourceMap, snapshot: Snapshot, _: Task) -> Parts:
 
 def _group(group: Group, snapshot: Snapshot, task: Task) -> Parts:
     mesh = snapshot.mesh
-    findings = load_findings(snapshot.folder.results, snapshot.survey, task.measure, task.epoch)
-    clusters = pd.DataFrame(findings.table).astype({"significant": bool})
+    corrected = corrected_p(snapshot.folder.results, snapshot.survey, task, group)
+    table = with_correction(cluster_columns(group, mesh), corrected)
+    clusters = pd.DataFrame(table).astype({"significant": bool})
     labels = mne_map(group.with_values(group.labels), mesh)
     design = rows_table(
         ("participants", "sign_flips", "threshold_t", "cluster_p", "items", "sets"),

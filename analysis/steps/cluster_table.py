@@ -54,14 +54,17 @@ def cluster_columns(found: Clusters, mesh: Mesh) -> dict[str, list[Any]]:
     tests = {"p": found.p_participants, "p_participants": found.p_participants}
     if isinstance(found, Verdict):
         tests = {"p": found.p, **found.hurdles, "significant": found.p < found.cluster_p}
-    numbers = {**tests, "effect_size": found.effect_sizes, "cohens_d": found.cohens_d}
     places = {name: [getattr(each, name) for each in clusters] for name in Cluster._fields}
     peaks = places.pop("peak_vertex")
     return {
         "cluster": places.pop("cluster"),
         "sign": [1] * len(clusters),
         "mass": places.pop("mass"),
-        **{name: values.tolist() for name, values in numbers.items()},
+        **{name: values.tolist() for name, values in tests.items()},
+        "start_ms": places.pop("start_ms"),
+        "end_ms": places.pop("end_ms"),
+        "effect_size": found.effect_sizes.tolist(),
+        "cohens_d": found.cohens_d.tolist(),
         **places,
         "peak_hemisphere": [hemisphere_of(mesh, vertex) for vertex in peaks],
         "peak_vertex": [mesh.number_in_hemisphere(vertex) for vertex in peaks],
@@ -69,9 +72,9 @@ def cluster_columns(found: Clusters, mesh: Mesh) -> dict[str, list[Any]]:
 
 
 def with_correction(columns: dict[str, list[Any]], corrected_p: np.ndarray) -> dict[str, list[Any]]:
-    """It follows the column that says whether a cluster is significant."""
+    """It goes before the effect's size."""
     named = [*columns.items()]
-    named.insert([*columns].index("significant") + 1, ("corrected_p", corrected_p.tolist()))
+    named.insert([*columns].index("effect_size"), ("corrected_p", corrected_p.tolist()))
     return dict(named)
 
 

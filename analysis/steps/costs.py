@@ -64,7 +64,8 @@ def check_verdict(settings: BrainSettings, people: Sequence[Participant], thread
     check_memory(
         verdict_memory(settings, people, threads),
         f"The cluster test of {counted(len(people), 'participant')}",
-        "Choose a shorter period, a lower sampling rate, a coarser grid, or fewer items or shuffles.",
+        "Choose a shorter period, a lower sampling rate, a coarser grid, or fewer items or "
+        "shuffles.",
     )
 
 

@@ -22,19 +22,18 @@ from syntrace.analysis.steps.lesioned_layer import Lesion, LesionedLayer
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.rdms import fit_label
 from syntrace.analysis.steps.recorded import Recorded, read_recorded
-from syntrace.analysis.steps.rsa import MeasureError, checked_rdm
+from syntrace.analysis.steps.rsa import RSA, MeasureError, checked_rdm
 from syntrace.analysis.steps.sign_flips import Clusters, MapsRequest, sign_flips
 from syntrace.analysis.steps.step import Step
 from syntrace.analysis.wording import counted
 
 if TYPE_CHECKING:
-    from syntrace.analysis.brain.item_test import ItemEvidence, ItemTest
+    from syntrace.analysis.brain.item_test import ItemEvidence
 
 _BYTES_AT_ONCE = 1.5e9  # lesions share a pass over the data while their sums fit in this
 _FAILURES = {
-    "p_items": "the loss does not hold over items",
     "random_p": "losing other units costs as much",
-    "intact_p": "the intact layer has no significant fit",
+    "intact_p": "the intact layer's fit is not significant",
 }
 
 
@@ -77,7 +76,11 @@ class Loss(Group):
 
     @property
     def hurdles(self) -> dict[str, np.ndarray]:
-        """Ablating any unit disturbs the others, and only a fit that is there can be lost."""
+        """Only a fit that is there can be lost, so the p over items is that of the intact layer.
+
+        Ablating any unit disturbs the others, and can cost fit by chance on these very items. The
+        random lesions meet the same items, and so allow for both.
+        """
         return {**super().hurdles, "random_p": self.random_p, "intact_p": self.intact_p}
 
     def verdict(self) -> str:
@@ -140,12 +143,11 @@ def _run(
             each.update(0.1, f"Lesions: {participant.name}")
             _fit(settings, cohort, frame, person, recorded, tallies, threads, each.part(0.1, 1))
         over_items = ItemPass(settings, cohort, cohort.items_of([tallies[0].measure]), threads)
-        tests = [test for tally in tallies for test in tally.item_tests(over_items)]
-        evidence = iter(over_items.run(tests, frame, part.part(0.8, 0.95)))
-        for tally, each in part.part(0.95, 1).each(tallies):
-            own_evidence = next(evidence), next(evidence)
-            losses[tally.layer] = tally.test(
-                settings, over_items, own_evidence, notes, threads, each
+        tests = [over_items.of_measure(tally.measure) for tally in tallies]
+        evidence = over_items.run(tests, frame, part.part(0.8, 0.95))
+        for at, each in part.part(0.95, 1).each(range(len(layers))):
+            losses[layers[at]] = tallies[at].test(
+                settings, over_items, evidence[at], notes, threads, each
             )
             while waiting and waiting[0] in losses:  # at once, so that a stopped run keeps it
                 yield losses.pop(waiting.pop(0))
@@ -179,19 +181,11 @@ class _Tally:
         fits = np.ma.masked_invalid([intact, intact - self._loss[:, sources]])
         return np.asarray(fits.mean(axis=2).filled(np.nan))
 
-    def item_tests(self, over_items: ItemPass) -> list["ItemTest"]:
-        """Of the intact fit, and of the loss."""
-        lesioned = replace(self.measure, values=self.layer.lesioned[0])
-        return [
-            over_items.of_measure(self.measure),
-            over_items.of_difference(self.measure, lesioned),
-        ]
-
     def test(
         self,
         settings: LesionSettings,
         over_items: ItemPass,
-        evidence: tuple["ItemEvidence", "ItemEvidence"],
+        evidence: "ItemEvidence",
         notes: list[str],
         threads: int,
         progress: Progress,
@@ -206,7 +200,7 @@ class _Tally:
             return sign_flips(settings.group, MapsRequest(maps, mesh), threads, part)
 
         whole = flipped(self._intact, progress.part(0, 0.25))
-        whole = Group(**Group.fields_of(settings, whole, evidence[0], over_items))
+        whole = Group(**Group.fields_of(settings, whole, evidence, over_items))
         lost = flipped(self._loss, progress.part(0.25, 0.5))
         lost = replace(lost, notes=[*notes, *lost.notes])
         intact, loss = self._intact.mean(axis=0), self._loss.mean(axis=0, dtype=float)
@@ -219,7 +213,7 @@ class _Tally:
             progress.part(0.5, 1),
         )
         found = Loss(
-            **Group.fields_of(settings, lost, evidence[1], over_items),
+            **Group.fields_of(settings, lost, evidence, over_items),
             intact=intact,
             lesioned=(intact - loss).astype(np.float32),
             courses=np.empty(0),
@@ -287,12 +281,13 @@ def _methods(settings: LesionSettings) -> str:
     return (
         f"{settings.lesion.methods} The intact and the lesioned layer were each fitted to the "
         "brain, and the group test was of each participant's intact fit less the lesioned one. "
-        f"{settings.methods(settings.jackknife_methods)} A loss had to pass two more tests, and "
-        "its p is the largest of all four. Each cluster's mean loss, summed over its points, was "
-        "compared with the greatest such sum among each random lesion's own clusters: p is one "
-        "more than the number that reach it, over one more than their number. And it took the "
-        "least p of the intact layer's clusters that it overlapped, which were tested over "
-        f"participants likewise, and over items as follows. {settings.shuffle_methods}"
+        f"{RSA.methods(settings.searchlight)} {settings.group.methods()} {settings.grid_methods} "
+        f"The measure was the intact layer. {settings.shuffle_methods} {settings.verdict_methods} A "
+        "loss had to pass two more tests, and took the largest of all four p. Its mean, summed over "
+        "the cluster, was compared with the greatest such sum among each random lesion's own "
+        "clusters: p is one more than the number that reach it, over one more than their number. "
+        "And it took the least p of the intact layer's own clusters that it overlapped, which "
+        "were tested over participants and items likewise."
     )
 
 

@@ -177,9 +177,10 @@ def current_tests(survey: Survey) -> dict[EffectKey, Task | None]:
     return {e: t if survey.status[t].state == "current" else None for e, t in tasks.items()}
 
 
-def _corrected_p(store: ResultStore, survey: Survey, effect: EffectKey, group: Group) -> np.ndarray:
+def corrected_p(store: ResultStore, survey: Survey, task: Task, group: Group) -> np.ndarray:
+    """Of that task's clusters, across the study's tests. NaN unless it is current."""
     tests = current_tests(survey)
-    if not tests.pop(effect, None):
+    if not tests.pop(EffectKey(task.measure, task.epoch), None):
         return np.full(len(group.p), np.nan)
     others = [store.test_p(t.key, t.step.result) if t else math.nan for t in tests.values()]
     return corrected_clusters(group.p, others, survey.study.reporting.correction)
@@ -204,6 +205,6 @@ def load_findings(
     if "" not in records or not (task := group_task(survey, effect)):
         return Findings(effect, mesh, fits, None, [], records, stale, np.empty(0))
     group: Group = store.read(records[""].key, task.step.result)
-    corrected_p = _corrected_p(store, survey, effect, group)
+    corrected = corrected_p(store, survey, task, group)
     clusters = describe_clusters(group, mesh)
-    return Findings(effect, mesh, fits, group, clusters, records, stale, corrected_p)
+    return Findings(effect, mesh, fits, group, clusters, records, stale, corrected)

@@ -31,15 +31,17 @@ from syntrace.analysis.study.state import Study
 def test_lookalike_ids_stay_apart_and_each_participant_lacks_their_own(tmp_path, capsys):
     ids = np.array(["001", "1", "1.0", *IDS[3:]])
     heard = {"a": np.arange(1, 12), "b": np.r_[0, 1, 3:11]}
-    for name, kept in heard.items():
-        write_trials(tmp_path / name, planted(0)[kept], ids[kept])
+    for seed, (name, kept) in enumerate(heard.items()):
+        write_trials(tmp_path / name, planted(seed)[kept], ids[kept])
     flags = ["--items", write_items(tmp_path / "items.tsv", ids), "--measure", "size"]
     flags += ["--radius-mm", 20, "--radius-ms", 10, "--noise", "none", "--out", tmp_path / "out"]
     assert command("rsa", tmp_path / "a", tmp_path / "b", *flags) == 0
     errors = capsys.readouterr().err
-    for name, kept in heard.items():
+    for seed, (name, kept) in enumerate(heard.items()):
         assert f"size: {len(kept)} items" in errors
-        expected = reference_fit(planted(0)[kept], patch_of(CENTRE, 20), slice(4, 7), SIZES[kept])
+        expected = reference_fit(
+            planted(seed)[kept], patch_of(CENTRE, 20), slice(4, 7), SIZES[kept]
+        )
         fits = read_stc(tmp_path / "out" / name / "size-lh.stc").values
         assert fits[CENTRE, 4] == pytest.approx(expected, abs=1e-6)
 

@@ -46,6 +46,7 @@ SIZES = (3, 7, 0, 5, 2, 6, 1, 4)
 SCRIPTED = (
     *map(Address, ("group", "lesion", "region fit", "simulated power", "sweep")),
     *map(Address, ("agreement", "constraints", "overview")),
+    Address("rsa", measure="size", participant="simulated-0"),
     Address("traces", set="nounpp", units=[1, 2]),
     Address("region", measure="size", region="left middle temporal"),
 )

@@ -68,7 +68,7 @@ def test_a_script_recomputes_its_result_in_a_new_process_after_the_study_was_edi
     pd.testing.assert_frame_equal(found["clusters"], expected["clusters"], check_exact=True)
     np.testing.assert_array_equal(found["map"].data, expected["map"].data)
     assert (folder / "study.json").read_bytes() == saved
-    assert len(list((folder / "results").iterdir())) == 5 + 1  # and not the other measure's
+    assert len(list((folder / "results").iterdir())) == 2 * (5 + 1)  # its correction needs both
 
 
 def test_users_text_is_only_literals_and_a_script_holds_only_what_matters(folder):

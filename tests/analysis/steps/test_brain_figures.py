@@ -9,6 +9,7 @@ from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.cortex.film import FrameSettings
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.stats.corrections import corrected
 from syntrace.analysis.steps import rdms
 from syntrace.analysis.steps.cluster_figure import (
     Peak,
@@ -21,7 +22,6 @@ from syntrace.analysis.steps.group import Group
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.overlap import overlap
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.overview import corrected
 from syntrace.analysis.study.word_lines import word_lines
 
 NAN = np.nan
@@ -43,7 +43,9 @@ def test_masses_and_region_traces_equal_sums_by_hand():
     group = Group(
         **vars(source_map(range(5), t)),
         **{"mesh": "", "participants": [], "threshold": 2.5, "cluster_p": 0.05, "labellings": 100},
-        **{"labels": np.array(labels), "masses": np.array([18, 7]), "p": np.array([0.01, 0.05])},
+        **{"labels": np.array(labels), "masses": np.array([18, 7]), "items": 9, "sets": 9},
+        **{"p_participants": np.array([0.01, 0.02]), "p_items": np.array([0.02, 0.05])},
+        **{"effect_sizes": np.ones(2), "cohens_d": np.ones(2), "least_p_items": 0.01},
         notes=[],
     )
     assert (list(group.significant), list(group.marginal(0.1))) == ([1], [2])

@@ -1,5 +1,7 @@
 """Lesions, comparisons and regions, against torch, SciPy, MNE and plain loops."""
 
+from dataclasses import replace
+
 import mne
 import numpy as np
 import pytest
@@ -118,12 +120,12 @@ def test_lesioning_the_driving_units_gives_a_cluster_there_and_others_lose_no_mo
     assert inside[CORE, 4:8].mean() > 0.9
     assert not inside[:, [0, 11]].all(axis=1).any()
     assert loss.random_p[0] == 1 / 25
-    assert "1 of 1 cluster lost more than chance" in loss.random_verdict()
+    assert "also exceeds that of 24 random lesions" in loss.verdict()
     # The effect is so strong that the paired test finds even these units' tiny, steady loss.
     slight = group_of(made, survey, others.name)
     assert slight.losses.max() < loss.losses[0] / 10
-    assert (loss.beyond_chance, slight.beyond_chance) == (1, 0)
-    assert "Losing other units costs as much" in slight.random_verdict()
+    assert (slight.over_participants_only.tolist(), slight.significant.tolist()) == ([1], [])
+    assert "losing other units costs as much" in slight.verdict()
     tests = [outcome.effect.measure for outcome in overview(made[0].results, survey)]
     assert tests == [driving.name, others.name]
 
@@ -142,7 +144,9 @@ def test_the_loss_equals_torch_scipy_and_mne(made, run):
         summed.append([(intact - each).mean(axis=0)[mask].sum() for mask in masks])
     own = np.array([each[:, (loss.labels == 1).any(axis=1)] for each in (intact, lesioned[0])])
     assert loss.courses[0] == pytest.approx(own.mean(axis=2), abs=1e-5)
-    assert loss.p == pytest.approx([p for _, p in mne_clusters(intact - lesioned[0])], abs=TIE)
+    assert loss.p_participants == pytest.approx(
+        [p for _, p in mne_clusters(intact - lesioned[0])], abs=TIE
+    )
     assert loss.losses == pytest.approx(summed[0], abs=1e-4)
     assert loss.random_losses[:3] == pytest.approx([max(own) for own in summed[1:]], abs=1e-4)
 
@@ -153,7 +157,8 @@ def test_dropping_columns_reruns_nothing_and_controls_are_partialled_out(made, r
     kept = np.delete(hidden(), [*range(6), *np.subtract(lesion.units, 1)], axis=1)
     intact, dropped = fits(made, hidden()[:, LAYER], kept, controls=[column(made, "noisy")])
     assert loss.values == pytest.approx(stats.ttest_rel(intact, dropped).statistic, abs=2e-3)
-    assert "no random lesions" in loss.random_verdict()
+    assert "with 0 of them none can" in loss.verdict()
+    assert not len(loss.significant)
 
 
 def test_lesions_share_one_pass_whatever_the_threads(made, run, monkeypatch):
@@ -162,7 +167,7 @@ def test_lesions_share_one_pass_whatever_the_threads(made, run, monkeypatch):
     read, readings = Participant.read_items, []
     monkeypatch.setattr(Participant, "read_items", lambda *a: readings.append(1) or read(*a))
     together = group_of(made, run(threads=2, lesions=lesions), lesions[0].name)
-    assert len(readings) == len(made[2])
+    assert len(readings) == 2 * len(made[2])  # for the fits, and for the test over items
     assert together.values == pytest.approx(alone.values, abs=1e-4)
     assert not np.array_equal(together.random_units, alone.random_units)
 
@@ -174,7 +179,7 @@ def test_a_finished_lesion_is_kept_when_a_later_pass_is_cancelled(made, monkeypa
 
     def read_until_the_second_pass(*arguments):
         readings.append(1)
-        if len(readings) > len(made[2]):
+        if len(readings) > 2 * len(made[2]):
             progress.cancel()
         return read(*arguments)
 
@@ -250,7 +255,7 @@ def test_a_comparison_is_paired_and_partial_on_the_items_that_both_have(made, ru
     better, worse = (group_of(made, survey, n) for n in (f"true > {other}", f"{other} > true"))
     assert better.values == pytest.approx(stats.ttest_rel(first, second).statistic, abs=2e-3)
     assert worse.values == pytest.approx(-better.values)
-    assert better.p == pytest.approx(
+    assert better.p_participants == pytest.approx(
         [min(1, 2 * p) for _, p in mne_clusters(first - second)], abs=2 * TIE
     )
     assert any("fitted again" in note for note in better.notes) == bool(last)
@@ -260,12 +265,25 @@ def test_a_comparison_is_paired_and_partial_on_the_items_that_both_have(made, ru
         assert group_of(made, survey, name).values == pytest.approx(expected, abs=2e-3)
 
 
-def test_the_true_measure_beats_a_noisy_copy_and_adds_to_it(made, run):
-    comparison = Comparison("true", "noisy")
-    survey = run(comparisons=[comparison])
-    groups = [group_of(made, survey, question.name) for question in comparison.questions]
-    assert [bool(len(group.significant)) for group in groups[:3]] == [True, False, True]
-    assert groups[0].labels[MIDDLE, 6] == 1
+def test_a_loss_counts_only_where_the_intact_layer_fits(made, run):
+    loss = group_of(made, run(lesions=made[1].lesions[:1]), made[1].lesions[0].name)
+    whole = group_of(made, run(tested=[LAYER_MEASURE.name]), LAYER_MEASURE.name)
+    assert (loss.intact_p[0], loss.p_items[0]) == (whole.p[0], whole.p_items[0])
+    assert not len(replace(loss, intact_p=loss.intact_p + 0.05).significant)
+
+
+def test_the_true_measure_beats_an_unrelated_one_and_adds_to_a_noisy_copy(made, run):
+    unrelated = np.random.default_rng(2).standard_normal(len(IDS))
+    items = add_columns(made[1].items, {"unrelated": [f"{value:.4f}" for value in unrelated]})
+    asked = Comparison("true", "unrelated"), Comparison("true", "noisy")
+    survey = run(items=items, comparisons=asked, propose_sets=False)
+    far, near = ([group_of(made, survey, q.name) for q in each.questions] for each in asked)
+    assert [bool(len(group.significant)) for group in far] == [True, False, True, False]
+    assert far[0].inside[MIDDLE, 6]
+    assert [bool(len(group.significant)) for group in near] == [False, False, True, False]
+    # Everyone favours it over its copy, but 24 items are too few to say that others would.
+    assert near[0].over_participants_only.tolist() == [1]
+    survey = run(comparisons=asked[1:])
     assert not survey.study.edited(**survey.study.removal_of("noisy")).comparisons
 
 
@@ -310,7 +328,7 @@ def test_a_regions_layers_and_noise_ceiling_equal_a_plain_loop(made, run):
     assert abs(found.ceiling[0, 0]) < 0.1 < found.ceiling[0, 6]
     assert (found.mean < found.ceiling[1]).all()
     assert found.peak[0] == 1
-    assert found.significant[1, 4:8].all()
+    assert found.inside[1, 4:8].all()
 
 
 def test_a_region_chosen_from_the_same_data_brings_a_warning(made, run):
@@ -324,6 +342,9 @@ def test_a_region_chosen_from_the_same_data_brings_a_warning(made, run):
     survey = run(region_fits=[own, circular], tested=["true"])
     assert "If it was chosen after seeing that" in warning(survey, own)
     assert "was chosen from the same data" in warning(survey, circular)
+    assert not region_fit(made, survey, circular).inside.any()
+    assert "It is not tested" in region_fit(made, survey, circular).verdict()
+    assert region_fit(made, survey, own).inside.any()
     clustered = (group_of(made, survey, "true").labels == 1).any(axis=1)
     assert region_fit(made, survey, circular).vertices.tolist() == SOURCES[clustered].tolist()
     with pytest.raises(InputError, match="no longer tested"):

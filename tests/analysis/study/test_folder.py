@@ -63,7 +63,7 @@ def test_a_full_disk_leaves_the_old_study_whole(tmp_path, monkeypatch, failing_w
 @pytest.mark.parametrize(
     ("change", "fault"),
     [
-        ({"format": 2}, "has format 2, and this Syntrace reads up to 1"),
+        ({"format": 3}, "has format 3, and this Syntrace reads up to 2"),
         ({"stimuli": "../../secrets.tsv"}, "does not name a stimuli file"),
         ({"searchlight": {"radius_mm": -1}}, "searchlight.radius_mm"),
         ({"model": "someone/else"}, "no probes for someone/else"),

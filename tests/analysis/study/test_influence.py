@@ -69,10 +69,25 @@ def test_swapping_the_effects_turns_the_links_round(folder):
     assert links.tolist() == [[0, 0], [1, 0]]
 
 
-def test_it_is_stale_after_the_fits_change_but_not_the_group_test(folder):
+def test_it_waits_for_two_significant_effects(folder, capsys):
+    study = folder.load()
+    study = study.edited(group=study.group.model_copy(update={"cluster_p": 0.001}))
+    folder.save(study)
+    assert command("run", folder.path) == 0
+    assert "size has no significant cluster" in capsys.readouterr().out
+    [status] = statuses(folder).values()
+    assert (status.state, status.reason[:44]) == (
+        "cannot run",
+        "Directed influence is between two effects, a",
+    )
+    with pytest.raises(InputError, match="size has no significant cluster"):
+        run_study(folder, study, 1, Progress(), RunLog(), INFLUENCE.name)
+
+
+def test_it_is_stale_after_the_fits_or_their_verdicts_change(folder):
     study = folder.load()
     [status] = statuses(folder, group=study.group.model_copy(update={"seed": 1})).values()
-    assert status.state == "current"
+    assert (status.state, status.reason) == ("stale", "the seed changed")
     [status] = statuses(folder, recordings=study.recordings[1:]).values()
     assert status.state == "stale"
 

@@ -9,7 +9,7 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.steps.depth import DepthMeasure
 from syntrace.analysis.steps.group_settings import GroupSettings
 from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.power import POWER, Power, planned_rdm, shares
+from syntrace.analysis.steps.power import POWER, Power, planned_items, shares
 from syntrace.analysis.steps.power_settings import PowerSettings
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable
@@ -26,10 +26,13 @@ def test_the_intervals_are_the_exact_binomial_ones():
 
 def test_blank_items_are_not_drawn_and_none_is_drawn_again_too_soon():
     measure = Measure("size", IDS, np.where(SIZES < 2, np.nan, SIZES))
-    assert (planned_rdm(measure, 10, 0) > 0).all()
-    assert (planned_rdm(measure, 20, 0) == 0).sum() == 10
+    pairs = {item: str(size // 2) for item, size in zip(IDS, SIZES, strict=True)}
+    assert sorted(planned_items(measure, pairs, 10, 0)[0]) == [*range(2, 12)]
+    values, sets = planned_items(measure, pairs, 20, 0)
+    assert sorted(values) == sorted([*range(2, 12)] * 2)
+    assert len(set(sets)) == len(set(zip(sets, values // 2, strict=True))) == 10
     with pytest.raises(InputError, match="does not tell apart"):
-        planned_rdm(Measure("vector", IDS, np.outer(SIZES, [1, 2])), 12, 0)
+        planned_items(Measure("vector", IDS, np.outer(SIZES, [1, 2])), pairs, 12, 0)
 
 
 def test_with_no_effect_a_cluster_anywhere_counts():

@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import pytest
 from making import IDS, noise, small_study, write_trials
 
 from syntrace.analysis import processor
@@ -26,8 +25,8 @@ def test_the_expected_cost_follows_the_work_and_warns_of_too_little_memory(tmp_p
     study = small_study(tmp_path, 2)
     people = [each.participant for each in enrol(study, Scans(tmp_path / "scans"), Progress())]
     one, both = (costs.run_cost(study, some, 1) for some in (people[:1], people))
-    assert both.seconds == pytest.approx(2 * one.seconds, rel=0.01)
-    assert both.memory == one.memory > people[0].read_items(slice(None), Progress())[1].nbytes
+    assert 2 * one.seconds < both.seconds < 4 * one.seconds  # two have a verdict as well
+    assert both.memory > one.memory > people[0].read_items(slice(None), Progress())[1].nbytes
     assert costs.run_cost(study, people, 4).seconds < both.seconds / 2
     shorter = study.edited(searchlight=study.searchlight.model_copy(update={"end_ms": 40}))
     assert costs.run_cost(shorter, people, 1).memory < both.memory

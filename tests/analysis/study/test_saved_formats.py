@@ -1,19 +1,40 @@
-"""A study saved by any release opens whole. These tests and their archives are never loosened."""
+"""A study saved by any release opens whole. These tests and their archives are never loosened,
+beyond what a migration is known to change.
+"""
 
 import json
+import re
 import runpy
 from dataclasses import fields
+from zipfile import ZipFile
 
+import mne
 import numpy as np
 import pandas as pd
 import pytest
 from saved_studies import assert_holds, unpacked
 
+from syntrace.analysis import api
+from syntrace.analysis.files import digest
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.stats.verdict import Verdict
+from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.folder import FORMAT
+from syntrace.analysis.study.result_arrays import checksums
+from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.survey import survey_study
 
 PARTS = {"stimuli", "agreement", "trees"}
+NO_SETTINGS = {"format", "syntrace", "folder", "item_tested"}
+REVISED_SINCE_FORMAT_1 = {
+    "group",
+    "item test",
+    "lesion",
+    "overview",
+    "region",
+    "region fit",
+    "simulated power",
+}
 every_format = pytest.mark.parametrize("version", range(1, FORMAT + 1))
 
 
@@ -28,7 +49,8 @@ def test_every_setting_and_item_is_kept(tmp_path, version):
     assert (len(study.agreement.items), len(study.trees.sentences)) == (16, 12)
     folder.save(study)
     now = json.loads((tmp_path / "study.json").read_bytes())
-    assert_holds(now, {name: then[name] for name in then.keys() - PARTS - {"format", "syntrace"}})
+    assert_holds(now, {name: then[name] for name in then.keys() - PARTS - NO_SETTINGS})
+    assert "item_tested" not in now
     assert folder.load() == study
 
 
@@ -38,8 +60,11 @@ def test_every_result_is_found_and_read(tmp_path, version):
     survey = survey_study(folder, folder.load(), Progress())
     # A later method may make one stale, but it is still shown.
     shown = {status.record.key: task for task, status in survey.status.items() if status.record}
-    assert shown.keys() == {path.name for path in (tmp_path / "results").iterdir()}
-    assert len({task.step.name for task in shown.values()}) >= 15
+    # Format 1's separate item tests have no place beside the verdict.
+    stored = {key for key, own in folder.results.records().items() if own.slot[0] != "item test"}
+    assert shown.keys() == stored
+    assert len(stored) == len([*(tmp_path / "results").iterdir()]) - (version == 1)
+    assert len({task.step.name for task in shown.values()}) >= 14
     assert survey.simulated
     for key, task in shown.items():
         result = folder.results.read(key, task.step.result)
@@ -48,7 +73,8 @@ def test_every_result_is_found_and_read(tmp_path, version):
         assert_holds(json.loads(json.dumps({name: read[name] for name in values})), values)
         with np.load(tmp_path / "results" / key / "arrays.npz") as arrays:
             for name in arrays:
-                np.testing.assert_array_equal(read[name], arrays[name])
+                now = "p_participants" if name == "p" and isinstance(result, Verdict) else name
+                np.testing.assert_array_equal(read[now], arrays[name])
 
 
 @every_format
@@ -71,5 +97,49 @@ def test_the_scripts_that_were_copied_from_it_still_run(tmp_path, monkeypatch, v
     assert len(scripts) >= 11
     with pd.option_context("display.max_columns", 0):  # which the scripts set
         for script in scripts:
+            if version == 1 and script.stem in REVISED_SINCE_FORMAT_1:
+                with pytest.raises(api.InputError, match=r"method changed|item_tested"):
+                    runpy.run_path(str(script))
+                if script.stem == "item test":
+                    continue
+                # The upgrade step in the changelog.
+                text = re.sub(r"    inputs=.*?\n\)", ")", script.read_text("utf-8"), flags=re.S)
+                script.write_text(re.sub(".*'item_tested'.*", "", text), "utf-8")
             parts = runpy.run_path(str(script))["result"].values()
-            assert any(isinstance(part, pd.DataFrame) for part in parts), script.name
+            assert any(isinstance(part, pd.DataFrame | mne.SourceEstimate) for part in parts), (
+                script.name
+            )
+
+
+def test_the_tests_of_format_1_are_stale_with_the_reason_and_claim_nothing(tmp_path):
+    folder = unpacked(tmp_path, 1)
+    survey = survey_study(folder, folder.load(), Progress())
+    states = {(t.step.name, s.state, s.reason) for t, s in survey.status.items() if s.record}
+    for step in ("group", "lesion", "comparison", "region fit", "simulated power"):
+        assert (step, "stale", "significance now needs a test over items too") in states
+    assert {state for step, state, _ in states if step == "rsa"} == {"current"}
+    for effect in survey.study.tests:
+        if group := (findings := load_findings(folder.results, survey, *effect)).group:
+            assert len(group.p_participants) == len(findings.table["p"])
+            assert not any(findings.table["significant"])
+
+
+def test_format_1_gets_interpolation_and_loses_only_the_fits_that_lost_sources(tmp_path):
+    folder = unpacked(tmp_path, 1)
+    saved = json.loads((tmp_path / "study.json").read_bytes())
+    saved["recordings"][-2] |= {"space": "sensors", "inverse": None}
+    (tmp_path / "study.json").write_text(json.dumps(saved))
+    study = folder.load()
+    assert [each.interpolate for each in study.recordings[-2:]] == [True, False]
+
+    key = next(key for key, record in folder.results.records().items() if record.slot[0] == "rsa")
+    record = json.loads((file := tmp_path / "results" / key / "result.json").read_bytes())
+    del record["checksum"]
+    record["values"]["notes"] = ["Left out 12 sources that are flat or hold NaN."]
+    with ZipFile(file.with_name("arrays.npz")) as archive:
+        file.write_text(json.dumps(record | {"checksum": digest([record, checksums(archive)])}))
+    study = study.edited(recordings=study.recordings[:3])
+    [task] = survey_study(folder, study, Progress()).only("rsa").to_run
+    assert task.key == key
+    run_study(folder, study, 1, Progress(), RunLog(), "rsa")
+    assert not survey_study(folder, study, Progress()).only("rsa").to_run

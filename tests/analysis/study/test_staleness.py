@@ -175,7 +175,10 @@ def test_a_bert_measure_goes_stale_only_with_the_words_it_reads(folder):
 
 def test_the_run_command_prints_clusters_or_why_there_are_none(folder, capsys):
     assert command("run", folder.path) == 0
-    assert "1 cluster with p < 0.05 in 6 participants" in capsys.readouterr().out
+    assert (
+        "1 significant cluster: p < 0.05 over 6 participants and 12 items"
+        in capsys.readouterr().out
+    )
     study = folder.load()
     folder.save(study.edited(recordings=study.recordings[:1]))
     assert command("run", folder.path) == 0
