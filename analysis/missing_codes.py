@@ -10,7 +10,8 @@ from syntrace.analysis.tables import Table
 # Each code, and how many times further from zero it must lie than any other value on its side.
 _CODES = {**dict.fromkeys((-99_999, -9999, -999, -99, 999, 9999, 99_999), 1.5), 99: 5}
 _FEWEST_IN_A_HEAP, _HEAP = 5, 3
-_FEWEST_BESIDE_99 = 8  # it is an everyday number, so a scale must show that it lies outside
+# 99 is an everyday number, so it takes this many values of a rating scale to show that it is none.
+_FEWEST_BESIDE_99, _SCALE = 8, set(range(-10, 11))
 
 
 def doubtful_codes(
@@ -26,7 +27,7 @@ def doubtful_codes(
     def stands_apart(code: float) -> bool:
         if not others:
             return code < 0
-        if code == 99 and sum(others.values()) < _FEWEST_BESIDE_99:
+        if code == 99 and (sum(others.values()) < _FEWEST_BESIDE_99 or others.keys() - _SCALE):
             return False
         beyond = all(_CODES[int(code)] * number / code < 1 for number in others)
         heaped = counts[code] >= max(_FEWEST_IN_A_HEAP, _HEAP * max(others.values()) + 1)

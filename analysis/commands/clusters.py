@@ -75,5 +75,7 @@ def _clusters(options: argparse.Namespace) -> None:
         f"{counted(len(passing), 'cluster')} with p < {settings.cluster_p:g} over "
         f"{counted(len(maps), 'participant')}."
     )
+    if not len(found.masses):
+        outcome = f"No point passed the threshold of t = {found.threshold:.2f}."
     print_clusters(found, outcome, table, passing)
     print(f"  {PARTICIPANTS_ONLY} {_POINTER}")

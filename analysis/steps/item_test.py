@@ -10,6 +10,7 @@ from scipy import sparse
 from syntrace.analysis.brain.maps import SourceMap
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.cohort import Cohort, windows_in
+from syntrace.analysis.steps.costs import check_verdict
 from syntrace.analysis.steps.group_settings import BrainSettings
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.recorded import patches_of, read_recorded
@@ -28,6 +29,7 @@ class ItemPass:
     ) -> None:
         from syntrace.analysis.brain.item_test import Resampling
 
+        check_verdict(settings, cohort.people, threads)
         self.cohort, self.ids, self._searchlight = cohort, ids, settings.searchlight
         self._design, items = cohort.design(ids), settings.item_test
         self._how = Resampling(settings.group.vertex_p, items.shuffles, items.seed, threads)

@@ -138,11 +138,11 @@ def _run(
     waiting = [request.layer for request in requests]
     for layers, part in progress.each([layers for own in passes.values() for layers in own]):
         tallies = [_Tally(layer, frame, len(cohort.people)) for layer in layers]
+        over_items = ItemPass(settings, cohort, cohort.items_of([tallies[0].measure]), threads)
         for (person, participant), each in part.part(0, 0.8).each([*enumerate(cohort.people)]):
             recorded = read_recorded(settings.searchlight, participant, each.part(0, 0.1))
             each.update(0.1, f"Lesions: {participant.name}")
             _fit(settings, cohort, frame, person, recorded, tallies, threads, each.part(0.1, 1))
-        over_items = ItemPass(settings, cohort, cohort.items_of([tallies[0].measure]), threads)
         tests = [over_items.of_measure(tally.measure) for tally in tallies]
         evidence = over_items.run(tests, frame, part.part(0.8, 0.95))
         for at, each in part.part(0.95, 1).each(range(len(layers))):
@@ -282,9 +282,9 @@ def _methods(settings: LesionSettings) -> str:
         f"{settings.lesion.methods} The intact and the lesioned layer were each fitted to the "
         "brain, and the group test was of each participant's intact fit less the lesioned one. "
         f"{RSA.methods(settings.searchlight)} {settings.group.methods()} {settings.grid_methods} "
-        f"The measure was the intact layer. {settings.shuffle_methods} {settings.verdict_methods} A "
-        "loss had to pass two more tests, and took the largest of all four p. Its mean, summed over "
-        "the cluster, was compared with the greatest such sum among each random lesion's own "
+        f"The measure was the intact layer. {settings.shuffle_methods} {settings.verdict_methods} "
+        "A loss had to pass two more tests, and took the largest of all four p. Its mean, summed "
+        "over the cluster, was compared with the greatest such sum among each random lesion's own "
         "clusters: p is one more than the number that reach it, over one more than their number. "
         "And it took the least p of the intact layer's own clusters that it overlapped, which "
         "were tested over participants and items likewise."

@@ -15,7 +15,6 @@ from PySide6.QtTest import QTest
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.runner import RunLog, run_study
-from syntrace.gui import dialogs
 from syntrace.gui.panels.brain.frames import FramesDialog
 
 
@@ -114,7 +113,7 @@ def test_a_marginal_cluster_is_shown_only_as_such_and_stale_figures_say_so(hands
     hands.click(hands.tab("Analysis").run)
     hands.settle()
     hands.tab("Cluster figure")
-    assert panel.remark.text().startswith("No cluster has p < 0.005")
+    assert panel.remark.text().startswith("No cluster is significant")
     assert clusters.table.item(0, 1).text().endswith("marginal")
     hands.click_row(clusters.table, 0)
     hands.settle()
@@ -122,46 +121,44 @@ def test_a_marginal_cluster_is_shown_only_as_such_and_stale_figures_say_so(hands
     assert set(saved(panel.chart.export_button, "figure.tsv")["note"]) == {"marginal"}
 
 
-def test_the_item_test_states_its_cost_and_joins_the_tables(hands, saved, monkeypatch):
-    asked, clusters = [], hands.root.panels["Clusters"]
-    monkeypatch.setattr(dialogs, "confirm", lambda _, text, __: asked.append(text) or True)
-    assert "over participants" in clusters.verdict.text()
-    hands.click(clusters.item_test)
-    hands.settle()
-    assert "50 shuffles" in asked[0]
-    assert "GB of memory" in asked[0]
-    assert "over items: 1 cluster with p < 0.05 in 12 items" in clusters.verdict.text()
-    assert "least possible p" not in asked[0]
+def test_every_table_has_both_p_and_one_verdict(hands, saved):
+    clusters = hands.root.panels["Clusters"]
+    assert (
+        "1 significant cluster: p < 0.05 over 7 participants and 12 items"
+        in clusters.verdict.text()
+    )
+    cells = [clusters.table.item(0, column).text() for column in range(1, 6)]
+    assert cells == ["significant", "0.020", "0.016", "0.020", "0.080"]
     first = saved(clusters.export, "clusters.tsv").iloc[0]
-    assert first[["measure", "epoch", "item_p"]].tolist() == ["size", "MV", 0.02]
+    assert first[["measure", "epoch", "significant"]].tolist() == ["size", "MV", True]
+    assert first[["p", "p_participants", "p_items", "corrected_p"]].tolist() == [
+        0.02,
+        2 / 128,
+        0.02,
+        0.08,
+    ]
 
     analysis = hands.tab("Analysis")
     tree = analysis.measures
-    for epoch, column in ((0, 1), (1, 3)):  # leave out V1, and add the item test in MV
-        box = tree.visualRect(tree.indexFromItem(tree.topLevelItem(1).child(epoch), column))
-        QTest.mouseClick(tree.viewport(), LEFT, pos=QPoint(box.x() + 9, box.center().y()))
-        hands.settle()
-    assert "1 item test will take about" in analysis.outlook.text()
+    box = tree.visualRect(tree.indexFromItem(tree.topLevelItem(1).child(0), 1))  # leave out V1
+    QTest.mouseClick(tree.viewport(), LEFT, pos=QPoint(box.x() + 9, box.center().y()))
+    hands.settle()
+    assert clusters.table.item(0, 5).text() == "0.060"
     overview = hands.tab("Overview")
     assert overview.summary.text().startswith("3 tests of 2 measures in 2 epochs")
     hands.select(overview.form.editors["correction"], "Bonferroni")
     hands.settle()
     table = saved(overview.export, "all.tsv")
     np.testing.assert_allclose(table["corrected_p"], (3 * table["p"]).clip(upper=1), rtol=1e-5)
-    assert table["item_state"].tolist()[1:] == ["current", "not run"]
+    assert table["p"].equals(table[["p_participants", "p_items"]].max(axis=1))
     hands.click_row(overview.table, 2)
     hands.settle()
     assert hands.session.results.findings.effect == ("weight", "MV")
 
-    monkeypatch.setattr(dialogs, "confirm", lambda _, text, __: asked.append(text))
     hands.enter(analysis.item_test.editors["shuffles"], 20)
     hands.settle()
-    hands.click(clusters.item_test)
-    for text in (asked[1], analysis.outlook.text()):
-        assert "least possible p is 0.05, so no cluster can reach p < 0.05" in text
-    hands.click_row(overview.table, 1)
-    hands.settle()
-    assert clusters.table.horizontalHeaderItem(2).text() == "Item p (stale)"
+    assert "With 20 shuffles no cluster can reach p < 0.05" in analysis.outlook.text()
+    assert "Stale: the shuffles changed" in clusters.verdict.text()
 
 
 def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, saved):

@@ -2,8 +2,20 @@ import mne
 import numpy as np
 import pandas as pd
 import pytest
+from brain_making import SOURCES
 from epochs_making import source_space, write_subject
-from making import CENTRE, ICO3, PLANTED, command, noise, refusal, write_map
+from making import (
+    CENTRE,
+    ICO3,
+    PLANTED,
+    SIZES,
+    command,
+    noise,
+    refusal,
+    write_items,
+    write_map,
+    write_trials,
+)
 from scipy import stats
 
 
@@ -87,3 +99,42 @@ def test_bad_groups_get_one_message(tmp_path, capsys):
     assert "--vertex-p is 2.6" in refusal(capsys, "clusters", *paths, "--vertex-p", 2.6, *out)
     write_map(tmp_path / "p2" / "fit", noise(0, 1, samples=4)[0], step=0.005)
     assert "has samples every 5 ms" in refusal(capsys, "clusters", *paths, *out)
+
+
+def test_it_claims_nothing_beyond_participants_and_points_to_rsa(tmp_path, capsys):
+    table = cluster(tmp_path, write_maps(tmp_path, maps_with_effect()))
+    assert table["p"].equals(table["p_participants"])
+    assert not {"significant", "p_items"} & set(table)
+    printed = capsys.readouterr().out
+    assert "calls no cluster significant" in printed
+    assert "`syntrace rsa`" in printed
+
+
+@pytest.mark.parametrize(
+    ("flags", "what"),
+    [
+        (["--radius-mm", 25], "patch radius"),
+        (["--noise", "none"], "noise normalisation"),
+        (["--radius-ms", 10], "time radius"),
+        (["--control", "other"], "controls"),
+        (["--end-ms", 40], "period"),
+    ],
+)
+def test_maps_made_with_different_settings_are_refused(tmp_path, capsys, flags, what):
+    items = write_items(tmp_path / "items.tsv", size=SIZES, other=np.arange(12))
+    for seed, own in enumerate(([], [], flags)):
+        trials = write_trials(
+            tmp_path / f"p{seed}", noise(seed, sources=len(SOURCES)), vertices=(SOURCES, ICO3[:0])
+        )
+        common = ["--items", items, "--measure", "size", "--out", tmp_path / "fits"]
+        assert command("rsa", trials, *common, *own) == 0
+    maps = sorted(tmp_path.glob("fits/*/size-lh.stc"))
+    assert command("clusters", *maps[:2], "--out", tmp_path / "out") == 0
+    message = refusal(capsys, "clusters", *maps, "--out", tmp_path / "out")
+    assert what in message
+    assert str(maps[2]) in message
+
+
+def test_one_persons_map_under_two_names_is_refused(tmp_path, capsys):
+    paths = write_maps(tmp_path, noise(0, 3, samples=4)[[0, 1, 2, 0]])
+    assert "the very same map" in refusal(capsys, "clusters", *paths, "--out", tmp_path)

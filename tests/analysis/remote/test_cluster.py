@@ -66,7 +66,7 @@ def local(tmp_path_factory):
     folder.save(
         study.edited(
             wanted=("influence",),
-            item_test=ItemSettings(shuffles=20),
+            item_test=ItemSettings(shuffles=40),
         )
     )
     run_study(folder, folder.load(), 1, Progress(), RunLog())

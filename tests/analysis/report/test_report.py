@@ -153,15 +153,17 @@ def test_the_page_needs_no_other_file_and_its_links_all_lead_somewhere(out):
     assert files == {path.relative_to(out).as_posix() for path in out.glob("*/*")}
     assert {"#stimuli", "#lstm", "#bert", "#brain", "#planning"} <= set(addresses)
     pictures = list(out.glob("figures/*.png"))
-    assert len(pictures) == sum(address.startswith("data:") for address in addresses) == 37
+    assert len(pictures) == sum(address.startswith("data:") for address in addresses) == 36
 
 
 def test_the_brain_tables_equal_the_stored_results(folder, out):
-    group, shuffled = stored(folder, "group", MEASURE), stored(folder, "item test", MEASURE)
+    group = stored(folder, "group", MEASURE)
     clusters = table(out, "bad-b-x-clusters")
     assert clusters.p.tolist() == group.p.tolist()
     assert clusters.mass.tolist() == group.masses.tolist()
-    assert clusters.item_p.tolist() == shuffled.p.tolist()
+    assert clusters.p_items.tolist() == group.p_items.tolist()
+    assert clusters.p_participants.tolist() == group.p_participants.tolist()
+    assert clusters.significant.tolist() == (group.p < 0.05).tolist()
     whole = group.masses[group.p < 0.05].sum()
     for part in ("mass-over-time", "vertex-mass"):
         assert table(out, f"bad-b-x-{part}").t_mass.sum() == pytest.approx(whole, rel=1e-5)
@@ -314,24 +316,22 @@ def test_stale_results_are_left_out_and_listed_and_their_files_go(folder, out, t
     ]
     study = study.edited(
         items=ItemTable(tuple(items), study.items.user_columns),
-        item_test=ItemSettings(shuffles=22),
         lstm=study.lstm.edited(ablated=(1, 2)),
     )
-    assert page.write_report(folder, study, again, Progress()).left_out == 5
+    assert page.write_report(folder, study, again, Progress()).left_out == 4
     left = table(again, "left-out").set_index("result")
     assert set(left.state) == {"stale"}
     assert left.reason["Group test: weight"] == "the measure changed"
     assert "the units switched off changed" in Page(again).text
     assert not re.search(
-        "[0-9]-(weight[.-][^o]|region-weight|two-effects|item-test|directed|a-group)",
+        "[0-9]-(weight[.-][^o]|region-weight|two-effects|directed|a-group)",
         " ".join(p.name for p in again.glob("*/*")),
     )
     assert (again / "figures" / "mine.png").exists()
     tests = table(again, "all-group-tests-tests")
     assert tests.loc[1, ["p", "corrected_p", "start_ms", "significant_clusters"]].isna().all()
     assert tests.corrected_p[0] == 2 * tests.p[0]
-    assert tests.item_p.isna().all()
-    assert "item_p" not in table(again, "bad-b-x-clusters")
+    assert table(again, "bad-b-x-clusters").corrected_p[0] == tests.corrected_p[0]
 
 
 def test_bert_is_never_loaded_and_results_with_no_figure_are_listed(

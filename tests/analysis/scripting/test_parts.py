@@ -19,8 +19,6 @@ from syntrace.analysis.bert.prefix_cache import PrefixCache
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.influence import Influence
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.study.brain_views import loss_title
-from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.survey import survey_study
@@ -122,11 +120,11 @@ def test_a_circular_region_says_so_and_an_untested_loss_claims_nothing(tmp_path)
     study.run()
     region = study.result("region fit")
     assert "chosen from the same data" in region["notes"][-1]
-    assert region["tests"]["significant"].tolist() == (region["tests"]["p"] < 0.05).tolist()
-    folder = StudyFolder(tmp_path / "study")
-    survey = survey_study(folder, folder.load(), Progress())
-    loss = load_findings(folder.results, survey, lesion.name).group
-    assert loss_title(loss) == "Fit lost, too few random lesions to compare"
+    assert region["tests"]["p"].isna().all()
+    assert not region["tests"]["significant"].any()
+    first = study.result("lesion")["clusters"].iloc[0]
+    assert max(first[["p_participants", "p_items", "intact_p"]]) < 0.05
+    assert (first["random_p"], first["p"], first["significant"]) == (1, 1, False)
 
 
 def test_factors_come_as_long_tables(tmp_path):

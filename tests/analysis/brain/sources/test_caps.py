@@ -173,6 +173,6 @@ def test_the_new_default_changes_the_keys_of_sensor_recordings_alone(tmp_path):
         return Recording(**names, **choices).choices(*names)
 
     assert key() == key(interpolate=False) == [{}]
-    assert key(space="template") == [{"space": "template"}]
+    assert key(space="template") == [{"space": "template", "interpolate": True}]
     assert key(space="sensors", interpolate=False) == [{"space": "sensors"}]
     assert key(space="sensors") == [{"space": "sensors", "interpolate": True}]
