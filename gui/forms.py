@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from syntrace.analysis.numerals import plain_numbers
 from syntrace.analysis.settings import Settings
 from syntrace.gui.number_box import NumberBox
 from syntrace.gui.widgets import Notice, label, row, tool_button, tooltip
@@ -82,12 +83,13 @@ class SettingsForm(QWidget, Generic[S]):
             choice.addItems(get_args(field.annotation))
             choice.currentTextChanged.connect(lambda text: self._change(name, text))
         elif field.default is None:
-            editor = line = QLineEdit(placeholderText=f"{extra['blank']} ({extra['unit']})")
-            line.editingFinished.connect(lambda: self._change(name, line.text().strip() or None))
+            editor = line = QLineEdit(placeholderText=str(extra["blank"]))
+            line.editingFinished.connect(lambda: self._change(name, _typed(line.text())))
         else:
             editor = _number_box(field, str(extra["unit"]))
             editor.valueChanged.connect(lambda value: self._change(name, value))
-        title = label(str(field.title))
+        unit = f" ({extra['unit']})" if isinstance(editor, QLineEdit) else ""
+        title = label(f"{field.title}{unit}")
         for widget in (title, editor):
             widget.setToolTip(tooltip(str(field.description)))
         editor.setAccessibleName(str(field.title))
@@ -121,6 +123,12 @@ class SettingsForm(QWidget, Generic[S]):
         self.more.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
         for editor in self._rare:
             self._layout.setRowVisible(editor, shown)
+
+
+def _typed(text: str) -> float | str | None:
+    """A number as in a table; None if it is blank, and the text itself if it is no number."""
+    plain, faults = plain_numbers([text.strip()])
+    return text if faults else float(plain[0]) if plain[0] else None
 
 
 class _Choice(QComboBox):

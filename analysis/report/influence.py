@@ -93,7 +93,7 @@ def _links(result: Influence, mesh: Mesh, key: str) -> Exhibit:
         sheets.append(Sheet(f"{test} links", *link_table(result, mesh, test, ""), shown, hidden))
     verdicts = " ".join(f"{test.capitalize()} test: {result.verdict(test)}" for test in TESTS)
     caption = (
-        f"{'; '.join(result.lettered)}. A dot marks a significant link. {verdicts} The published "
+        f"{'; '.join(result.lettered)}. A dot marks a link that passes. {verdicts} The published "
         "test is too liberal: it links factors that merely rise and fall together. A link says "
         "that the sender's past predicts the receiver, and not that one causes the other."
     )

@@ -131,7 +131,7 @@ def _influence(result: Influence, snapshot: Snapshot, _: Task) -> Parts:
     )
     over = {**factors, "participant": result.participants, "time_ms": result.times_ms}
     return {
-        "links": links.assign(significant=links["significant"] == "yes"),
+        "links": links.assign(**{name: links[name] == "yes" for name in ("passes", "significant")}),
         "factors": maps.drop(columns="source"),
         "courses": long_table(over, value=result.courses),
     }

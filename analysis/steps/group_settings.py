@@ -10,7 +10,7 @@ ONE_PARTICIPANT = (
 )
 BOTH_TESTS = (
     "A cluster is significant only if it passes over participants and over items; its p is the "
-    "larger of the two."
+    "largest of its tests'."
 )
 NOW_OVER_ITEMS = "significance now needs a test over items too"
 

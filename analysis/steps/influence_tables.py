@@ -13,12 +13,22 @@ def link_table(result: Influence, mesh: Mesh, test: Test, note: str) -> Table:
         for name, owner, peak in zip(result.names, result.owners, result.peaks, strict=True)
     ]
     columns = [f"{end}{part}" for end in ("from", "to") for part in ("", "_effect", "_peak")]
-    columns += ["test", "order", "granger_causality", "p", "direction_p", "q", "significant"]
+    columns += [
+        "test",
+        "order",
+        "granger_causality",
+        "p",
+        "direction_p",
+        "q",
+        "passes",
+        "significant",
+    ]
     rows: list[list[str | float]] = [
         [
             *(*ends[link.sender], *ends[link.receiver], test, result.under(test).order),
             *(link.causality, link.p, link.direction_p if test == "calibrated" else "", link.q),
-            "yes" if link.q < result.false_discovery_rate else "no",
+            "yes" if (passes := link.q < result.false_discovery_rate) else "no",
+            "yes" if passes and test == "calibrated" else "no",  # the other is far too liberal
         ]
         for link in result.links(test)
     ]

@@ -127,7 +127,7 @@ def test_every_table_has_both_p_and_one_verdict(hands, saved):
         "1 significant cluster: p < 0.05 over 7 participants and 12 items"
         in clusters.verdict.text()
     )
-    cells = [clusters.table.item(0, column).text() for column in range(1, 6)]
+    cells = [clusters.table.item(0, column).text() for column in (1, 2, 3, 4, 7)]
     assert cells == ["significant", "0.020", "0.016", "0.020", "0.080"]
     first = saved(clusters.export, "clusters.tsv").iloc[0]
     assert first[["measure", "epoch", "significant"]].tolist() == ["size", "MV", True]
@@ -143,7 +143,7 @@ def test_every_table_has_both_p_and_one_verdict(hands, saved):
     box = tree.visualRect(tree.indexFromItem(tree.topLevelItem(1).child(0), 1))  # leave out V1
     QTest.mouseClick(tree.viewport(), LEFT, pos=QPoint(box.x() + 9, box.center().y()))
     hands.settle()
-    assert clusters.table.item(0, 5).text() == "0.060"
+    assert clusters.table.item(0, 7).text() == "0.060"
     overview = hands.tab("Overview")
     assert overview.summary.text().startswith("3 tests of 2 measures in 2 epochs")
     hands.select(overview.form.editors["correction"], "Bonferroni")

@@ -1,9 +1,11 @@
 """The group test's clusters. A click on one jumps to its peak."""
 
+import math
+from typing import Any
+
 from PySide6.QtWidgets import QCheckBox, QTableWidget
 
 from syntrace.analysis.steps.cluster_table import Cluster, labelled, write_columns
-from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.wording import short
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
@@ -11,19 +13,24 @@ from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, fill_table, label, read_only_table, row, tooltip
 
 _MOST_ROWS = 200
+_OF_LESIONS = {
+    "random_p": ("p against\nrandom", "The share of lesions that lose as much"),
+    "intact_p": ("p of the\nintact fit", "The intact layer's own verdict there"),
+}
+# By their names in the table of clusters: a heading, and its meaning.
 _COLUMNS = {
-    "Cluster": "Numbered by falling t-mass",
-    "Verdict": "Significant only if every one of its tests passes",
-    "p": "The largest p of its tests. A lesion has two more: against random lesions, and "
-    "of the intact fit",
-    "Participants": "The p over participants, by sign flips. This is the published test",
-    "Items": "The p over items, which respects their sets and the controls",
-    "Corrected": "The p corrected across all of the study's tests, as chosen in Overview",
-    "Effect (ρ)": "The mean fit, or difference of fits. Choosing the cluster tends to inflate it",
-    "Period (ms)": "Its first and last time, for which the p does not hold exactly",
-    "t-mass": "Its summed t",
-    "Vertices": "How many it reaches",
-    "Peak region": "Where its t is highest",
+    "cluster": ("Cluster", "Numbered by falling t-mass"),
+    "verdict": ("Verdict", "Significant only if every one of its tests passes"),
+    "p": ("p", "The largest p of its tests"),
+    "p_participants": ("p over\nparticipants", "By sign flips. This is the published test"),
+    "p_items": ("p over\nitems", "It respects the items' sets and the controls"),
+    **_OF_LESIONS,
+    "corrected_p": ("Corrected\np", "Across all of the study's tests, as chosen in Overview"),
+    "effect_size": ("Effect\n(ρ)", "The mean fit or difference, at points chosen for being high"),
+    "period": ("Period (ms)", "Its first and last time, for which the p does not hold exactly"),
+    "peak_region": ("Peak", "Where its t is highest"),
+    "mass": ("t-mass", "Its summed t"),
+    "vertices": ("Vertices", "How many it reaches"),
 }
 
 
@@ -32,7 +39,7 @@ class ClustersPanel(BrainPanel):
         super().__init__(session)
         self._listed: list[Cluster] = []
         self.verdict = label(wrap=True)
-        self.table = read_only_table([*_COLUMNS])
+        self.table = read_only_table([heading for heading, _ in _COLUMNS.values()])
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.table.cellClicked.connect(self._jump)
         self.table.cellActivated.connect(self._jump)
@@ -59,14 +66,16 @@ class ClustersPanel(BrainPanel):
         if self.everything.isChecked():
             numbers = [*dict.fromkeys([*numbers, *range(1, len(group.p) + 1)])]
         self._listed = [findings.clusters[number - 1] for number in numbers[:_MOST_ROWS]]
-        labels = [*_COLUMNS]
-        if findings.mesh.is_sensors:
-            labels[-2:] = "Sensors", "Peak sensor"
-        self.table.setHorizontalHeaderLabels(labels)
-        for column, meaning in enumerate(_COLUMNS.values()):
+        table = findings.table
+        for column, (name, (heading, meaning)) in enumerate(_COLUMNS.items()):
+            self.table.setColumnHidden(column, name in _OF_LESIONS and name not in table)
             if header := self.table.horizontalHeaderItem(column):
+                header.setText(
+                    "Sensors" if name == "vertices" and findings.mesh.is_sensors else heading
+                )
                 header.setToolTip(tooltip(meaning))
-        fill_table(self.table, [_cells(findings, each, marginal_p) for each in self._listed])
+        rows = ({name: own[c.cluster - 1] for name, own in table.items()} for c in self._listed)
+        fill_table(self.table, [_cells(each, marginal_p) for each in rows])
         if (chosen := self.session.selection.cluster.value) in numbers[:_MOST_ROWS]:
             self.table.selectRow(numbers.index(chosen))
         else:
@@ -97,19 +106,17 @@ class ClustersPanel(BrainPanel):
         )
 
 
-def _cells(findings: Findings, cluster: Cluster, marginal_p: float) -> list[str]:
-    group, at = findings.group, cluster.cluster - 1
-    assert group
-    p = group.p[at]
-    verdict = "marginal" if p < marginal_p else "not significant"
-    every = p, group.p_participants[at], group.p_items[at], findings.corrected_p[at]
+def _cells(cluster: dict[str, Any], marginal_p: float) -> list[str]:
+    verdict = "marginal" if cluster["p"] < marginal_p else "not significant"
+    texts = {
+        "cluster": str(cluster["cluster"]),
+        "verdict": "significant" if cluster["significant"] else verdict,
+        "effect_size": short(cluster["effect_size"]),
+        "period": f"{cluster['start_ms']:g} to {cluster['end_ms']:g}",
+        "peak_region": cluster["peak_region"],
+        "mass": short(cluster["mass"]),
+        "vertices": f"{cluster['vertices']:,}",
+    }
     return [
-        str(cluster.cluster),
-        "significant" if p < group.cluster_p else verdict,
-        *map(p_text, every),
-        short(group.effect_sizes[at]),
-        f"{cluster.start_ms:g} to {cluster.end_ms:g}",
-        short(cluster.mass),
-        f"{cluster.vertices:,}",
-        cluster.peak_region,
+        texts[name] if name in texts else p_text(cluster.get(name, math.nan)) for name in _COLUMNS
     ]

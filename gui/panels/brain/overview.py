@@ -16,7 +16,7 @@ from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, fill_table, label, read_only_table, row
 
 _COLUMNS = (
-    *("Measure", "Epoch", "p", "Participants", "Items", "Corrected"),
+    *("Measure", "Epoch", "p", "p over\nparticipants", "p over\nitems", "Corrected\np"),
     *("Period (ms)", "Peak region", "State"),
 )
 

@@ -133,6 +133,8 @@ def test_factors_come_as_long_tables(tmp_path):
     found, folder = study.result("influence"), StudyFolder(tmp_path / "study")
     [task] = survey_study(folder, folder.load(), Progress()).tasks("influence", "")
     stored = folder.results.read(task.key, Influence)
+    assert set(found["links"].query("passes")["test"]) == {"calibrated", "published"}
+    assert set(found["links"].query("significant")["test"]) == {"calibrated"}
     last = found["factors"][found["factors"]["factor"] == stored.names[-1]]
     assert set(last["effect"]) == {stored.effects[1]}
     assert dict(zip(last["vertex"], last["weight"], strict=True)) == dict(
