@@ -294,6 +294,10 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     hands.click(window.start.open)
     hands.settle()
     analysis, cortex = hands.tab("Analysis"), window.cortex
+    assert analysis.spacing.text() == "For these recordings the radius is 70 mm."
+    hands.enter(analysis.searchlight.editors["radius_mm"], "12,5")
+    hands.settle()
+    assert hands.session.study.searchlight.radius_mm == 12.5
     assert "most patches hold only one" in analysis.spacing.text()
     hands.enter(analysis.searchlight.editors["radius_mm"], 60)
     hands.tab("Recordings")

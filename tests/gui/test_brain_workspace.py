@@ -126,8 +126,7 @@ def test_too_few_permutations_get_a_warning_at_once(group):
 def test_a_planted_cluster_is_shown_and_exported(group, choose, tmp_path):
     cortex, clusters = run(group), group.root.panels["Clusters"]
     assert clusters.verdict.text() == (
-        "size. Sign flips, generalising over participants: "
-        "1 cluster with p < 0.05 in 6 participants."
+        "size. 1 significant cluster: p < 0.05 over 6 participants and 12 items."
     )
     group.session.selection.time.set(10.0)
     assert not coloured(cortex_pixels(cortex)).any()

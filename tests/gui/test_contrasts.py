@@ -55,7 +55,7 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     hands.settle()
     assert [lesion.method for lesion in session.study.lesions] == ["ablate", "drop columns"]
     assert session.study.lesions[0].units == session.study.lstm.ablated
-    assert "1 of 1 cluster lost more than chance" in panel.remark.text()
+    assert "also exceeds that of 66 random lesions" in panel.remark.text()
     loss, table = session.results.findings.group, saved(panel.chart.export_button)
     assert table.query("series == 'Chosen'")["value"].item() == pytest.approx(loss.losses[0])
     assert len(table.query("series == 'Random'")) == 66  # every pair of the other twelve
@@ -81,7 +81,7 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     hands.tab("Lesions")
     session.edit("Seed", group=session.study.group.model_copy(update={"seed": 1}))
     hands.settle()
-    assert panel.state.text() == "Out of date: the group test changed."
+    assert panel.state.text() == "Out of date: the seed changed."
     assert set(saved(panel.chart.export_button)["note"]) == {"stale"}
     assert not reported(hands, "Lesions")
     hands.click(panel.remove)
@@ -100,14 +100,14 @@ def test_two_unticked_measures_are_compared(hands, saved, window):
     hands.settle()
     table = saved(panel.chart.export_button)
     drawn = {name.split(":")[0] for name in table["series"]}
-    assert {"A > B", "A beyond B"} <= drawn
-    assert "B > A" not in drawn
+    assert drawn == {"A beyond B"}  # A > B holds over these participants, but not over items
     hands.command(panel.cortex, "A beyond B")
     hands.settle()
     assert window.cortex.measure.currentText() == "true beyond noisy"
     assert hands.tab("Cluster figure").remark.text().startswith("true beyond noisy. ")
     [figure] = reported(hands, "Comparisons")
     assert "B > A: No cluster" in figure.caption
+    assert "1 cluster passed over participants only" in figure.caption
 
     hands.session.edit("Test", tested=("true",))
     hands.tool("Run")

@@ -66,6 +66,7 @@ def test_the_manual_has_every_command_and_flag_and_no_other(capsys):
     commands = re.findall(r"^    ([a-z-]+)", usage, re.MULTILINE)
     assert sorted(re.findall(r"\| `syntrace ([a-z-]+)", page)) == sorted(commands)
     flags = re.findall(r"^  (?:-h, )?(--[a-z-]+)", usage + "".join(map(helped, commands)), re.M)
+    flags += re.findall(r"^  --[a-z-]+, (--no-[a-z-]+)", helped("rsa"), re.M)
     assert {*re.findall(r"--[a-z][a-z-]*", page)} == {*flags}
 
 

@@ -149,7 +149,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
         in panel.details.toPlainText()
     )
     assert "GB of memory" in panel.outlook.text()
-    assert "a patch needs a radius of about" in panel.outlook.text()
+    assert "a patch needs a radius of about" not in panel.outlook.text()
 
     analysis = window.panels["Analysis"]
     hands.click_row(analysis.measures, hands.session.study.measure_names.index("size"), 1)
@@ -159,7 +159,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     hands.click(analysis.run)
     hands.settle()
     assert coloured(pixels(hands.tab("Cortex").scalp)).any()
-    assert "1 cluster with p < 0.05 in 6" in window.panels["Clusters"].verdict.text()
+    assert "1 significant cluster: p < 0.05 over 6" in window.panels["Clusters"].verdict.text()
 
     info, survey = cap_info(), hands.session.survey
     places = 1000 * np.array([channel["loc"][:3] for channel in info["chs"]])
