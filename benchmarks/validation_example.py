@@ -8,7 +8,7 @@ import numpy as np
 from syntrace.analysis.brain.simulation import Effect, Simulation
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.influence import INFLUENCE, Influence
-from syntrace.analysis.steps.lesion import Loss
+from syntrace.analysis.steps.loss import Loss
 from syntrace.analysis.study.findings import Findings, load_findings
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.survey import survey_study

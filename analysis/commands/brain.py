@@ -1,27 +1,26 @@
 """`rsa`: each participant's fits, and the group's verdict."""
 
 import argparse
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from syntrace.analysis.brain.anatomy import load_mesh
 from syntrace.analysis.brain.maps import read_stc, write_stc
 from syntrace.analysis.brain.mesh import Mesh
-from syntrace.analysis.brain.recordings import reader_for
-from syntrace.analysis.brain.sources.choices import (
-    time_column,
+from syntrace.analysis.brain.sources.layout import LAYOUT_FILE, write_layout
+from syntrace.analysis.commands.brain_inputs import (
+    add_mesh_flags,
+    read_measure,
+    read_participants,
+    read_sets,
+    unless_remote,
 )
-from syntrace.analysis.brain.sources.layout import LAYOUT_FILE, shared_layout, write_layout
 from syntrace.analysis.commands.printing import print_clusters
-from syntrace.analysis.commands.recording_flags import add_reading_flags, read_recordings
+from syntrace.analysis.commands.recording_flags import add_reading_flags
 from syntrace.analysis.commands.shared import (
     add_command,
-    add_scheduler_flag,
     add_settings,
     console_progress,
     make_folder,
@@ -30,8 +29,6 @@ from syntrace.analysis.commands.shared import (
 )
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import file_name
-from syntrace.analysis.missing_codes import measure_numbers
-from syntrace.analysis.processor import TooLarge
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.remote.machines import Batch, machines_for
 from syntrace.analysis.stats.corrections import corrected_clusters
@@ -47,16 +44,13 @@ from syntrace.analysis.steps.costs import check_verdict
 from syntrace.analysis.steps.group import GROUP, Group, GroupRequest
 from syntrace.analysis.steps.group_settings import BrainSettings, GroupSettings, ItemSettings
 from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.participant import Participant, join
+from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.recorded import settled
 from syntrace.analysis.steps.rsa import RSA, Fit, FitRequest, check_searchlight
 from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 from syntrace.analysis.steps.step import Deferred
-from syntrace.analysis.stimuli.importing import suggest_choices
-from syntrace.analysis.stimuli.item_sets import describe_sets, sets_of
-from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.study.brain_state import Reporting
-from syntrace.analysis.tables import Table, column_key, read_table
+from syntrace.analysis.tables import column_key, read_table
 
 if TYPE_CHECKING:
     from syntrace.analysis.commands.shared import Commands
@@ -102,22 +96,6 @@ def add_commands(commands: "Commands") -> None:
     add_mesh_flags(rsa)
 
 
-def add_mesh_flags(parser: argparse.ArgumentParser) -> None:
-    add_scheduler_flag(parser)
-    parser.add_argument(
-        "--mesh",
-        type=Path,
-        metavar="FILE",
-        help=f"an MNE source space, a surface, or {LAYOUT_FILE}; by default fsaverage",
-    )
-
-
-def read_mesh(options: argparse.Namespace) -> Mesh:
-    mesh = load_mesh(options.mesh)
-    say(f"Mesh: {mesh.name}." + ("" if options.mesh else " Name another with --mesh."))
-    return mesh
-
-
 def _rsa(options: argparse.Namespace) -> None:
     searchlight = read_settings(SearchlightSettings, options)
     group, item_test = read_settings(GroupSettings, options), read_settings(ItemSettings, options)
@@ -128,10 +106,12 @@ def _rsa(options: argparse.Namespace) -> None:
             f'"{both.pop()}" is both a --measure and a --control. Make it one of them.'
         )
     real = options.real_value
-    measures = [_column(table, ids, name, real) for name in dict.fromkeys(options.measure)]
-    controls = tuple(_column(table, ids, name, real) for name in dict.fromkeys(options.control))
-    sets = _sets(options, table, ids)
-    joined = _participants(options, table, ids)
+    measures = [read_measure(table, ids, name, real) for name in dict.fromkeys(options.measure)]
+    controls = tuple(
+        read_measure(table, ids, name, real) for name in dict.fromkeys(options.control)
+    )
+    sets = read_sets(options, table, ids)
+    joined = read_participants(options, table, ids)
     people, notes = admitted(joined, searchlight, options.include, console_progress())
     if len(people) < 2:  # or else the group's notes say it
         for note in notes:
@@ -196,57 +176,3 @@ def _write_verdicts(out: Path, groups: dict[str, Group], mesh: Mesh, methods: st
         print(name)
         print_clusters(group, group.verdict(), table, group.significant.tolist())
     write_columns(out / "clusters.tsv", *tables)
-
-
-def _sets(options: argparse.Namespace, table: Table, ids: Sequence[str]) -> Mapping[str, str]:
-    """The columns are found as the import of stimuli finds them."""
-    found = suggest_choices(table, options.id_column)
-    labels, sentences = (
-        table.texts(column) if column else [""] * len(ids)
-        for column in (options.set_column or found.set, found.sentence)
-    )
-    rows = zip(ids, labels, sentences, strict=True)
-    items = tuple(Item(item, label, sentence=sentence) for item, label, sentence in rows)
-    if len(options.participants) > 1:
-        say(describe_sets(items, not options.no_proposed_sets))
-    return sets_of(items, not options.no_proposed_sets)
-
-
-def _participants(
-    options: argparse.Namespace, table: Table, ids: Sequence[str]
-) -> list[Participant]:
-    recordings = read_recordings(options)
-    role = recordings[0].cut.role if recordings[0].cut else ""
-    times = measure_numbers(table, time_column(role), options.real_value) if role else []
-    onsets = dict(zip(ids, times, strict=True)) if role else {}
-    stored = [reader_for(recording).contents() for recording in recordings]
-    if caps := [(contents.channels, contents.sensors) for contents in stored if contents.sensors]:
-        mesh: Mesh = load_mesh(options.mesh) if options.mesh else shared_layout(caps)
-        say(f"Mesh: {mesh.name}. Give {options.out / LAYOUT_FILE} to clusters as its --mesh.")
-    else:
-        mesh = read_mesh(options)
-    participants = []
-    for recording, contents in zip(recordings, stored, strict=True):
-        participants.append(join(recording, contents, ids, mesh, onsets))
-        match = participants[-1].match
-        say(f"{recording.participant}: {len(match.trials)} of {len(ids)} items have a trial.")
-        for sentence in match.details():
-            say(f"  {sentence}")
-        if match.lookalikes and not match.loose:
-            say("  Add --loose-ids to join them.")
-    return participants
-
-
-def unless_remote(options: argparse.Namespace) -> AbstractContextManager[object]:
-    """A cluster's workers judge what fits in their memory."""
-    return suppress(TooLarge) if options.scheduler else nullcontext()
-
-
-def _column(table: Table, ids: Sequence[str], name: str, real: Sequence[float]) -> Measure:
-    numbers = measure_numbers(table, name, real)
-    measure = Measure.from_numbers(name, dict(zip(ids, numbers, strict=True)))
-    try:
-        measure.check_varies()
-    except InputError as error:
-        raise InputError(f"{table.name}: {error}") from error
-    return measure

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from syntrace.analysis.brain.maps import check_alike, check_made_on, read_stc, stc_pair, write_stc
-from syntrace.analysis.commands.brain import add_mesh_flags, read_mesh, unless_remote
+from syntrace.analysis.commands.brain_inputs import add_mesh_flags, read_mesh, unless_remote
 from syntrace.analysis.commands.printing import print_clusters
 from syntrace.analysis.commands.shared import (
     add_command,

@@ -13,7 +13,7 @@ from syntrace.analysis.report.parts import Exhibit, Sheet
 from syntrace.analysis.report.regions import region_exhibit
 from syntrace.analysis.steps.cluster_figure import RegionTrace, mass_over_time, region_traces
 from syntrace.analysis.steps.group import Group
-from syntrace.analysis.steps.lesion import Loss
+from syntrace.analysis.steps.loss import Loss
 from syntrace.analysis.study.brain_views import CAUTION, TABLE_KEY
 from syntrace.analysis.study.findings import Findings
 from syntrace.analysis.study.state import Study

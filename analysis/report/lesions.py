@@ -9,7 +9,8 @@ from syntrace.analysis.report import references
 from syntrace.analysis.report.clusters import effect_exhibits
 from syntrace.analysis.report.drawing import legend
 from syntrace.analysis.report.parts import Departure, Exhibit, Section, Sheet, current
-from syntrace.analysis.steps.lesion import LESION, Loss
+from syntrace.analysis.steps.lesion import LESION
+from syntrace.analysis.steps.loss import Loss
 from syntrace.analysis.steps.lstm_measure import unit_ranges
 from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.store import ResultStore

@@ -20,7 +20,7 @@ from syntrace.analysis.steps.depth import DepthRequest
 from syntrace.analysis.steps.group import Group
 from syntrace.analysis.steps.influence import Influence
 from syntrace.analysis.steps.influence_tables import link_table
-from syntrace.analysis.steps.lesion import Loss
+from syntrace.analysis.steps.loss import Loss
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.region_fit import RegionFit, RegionSettings
 from syntrace.analysis.steps.word_measure import WordValues, unknown_note

@@ -310,7 +310,7 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     assert coloured(pixels(scalp)[:, :-90]).mean() < 0.01  # zero is white, whatever the limits
     bar_top = cortex.scalp.mapFromScene(cortex.scalp._bar.vb.sceneBoundingRect().topLeft()).y()
     assert bar_top - cortex.scalp.export_button.geometry().bottom() > 8
-    assert window.panels["Clusters"].table.item(0, 6).text() in LEFT_SENSORS
+    assert window.panels["Clusters"].table.item(0, 10).text() in LEFT_SENSORS
 
     chart = hands.tab("Cluster figure").chart
     choose(tmp_path / "figure.tsv")

@@ -11,8 +11,9 @@ from syntrace.analysis.cortex.overlay import Overlay
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.lstm.network import Network
 from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.lesion import LESION, Loss
+from syntrace.analysis.steps.lesion import LESION
 from syntrace.analysis.steps.lesioned_layer import Lesion, check_lesion
+from syntrace.analysis.steps.loss import Loss
 from syntrace.analysis.steps.lstm_measure import spelled_units, unit_ranges
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.brain_views import cluster_vertices, largest_view

@@ -75,6 +75,13 @@ def test_sets_are_proposed_from_words_unless_declined_or_named(lab, tmp_path, ca
     assert set(declined.query("significant")["measure"]) == {"real", "paired"}
 
 
+def test_a_column_named_set_is_used_however_few_its_sets(lab, tmp_path, capsys):
+    items = write_items(tmp_path / "few.tsv", IDS, set=np.arange(24) // 12, real=np.arange(24) % 7)
+    flags = "--items", items, "--measure", "real", "--out", tmp_path
+    assert command("rsa", *lab.glob("p[01]"), *flags) == 0
+    assert "2 sets of 12" in capsys.readouterr().err
+
+
 def test_the_people_and_the_values_are_settled_before_the_run(lab, tmp_path, capsys):
     random, layout = np.random.default_rng(1), {"vertices": (SOURCES, ICO3[:0])}
     few = write_trials(

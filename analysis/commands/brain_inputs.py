@@ -1,0 +1,99 @@
+"""What the brain commands read: the mesh, the measures, the sets and the participants."""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
+
+from syntrace.analysis.brain.anatomy import load_mesh
+from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.brain.recordings import reader_for
+from syntrace.analysis.brain.sources.choices import (
+    time_column,
+)
+from syntrace.analysis.brain.sources.layout import LAYOUT_FILE, shared_layout
+from syntrace.analysis.commands.recording_flags import read_recordings
+from syntrace.analysis.commands.shared import (
+    add_scheduler_flag,
+    say,
+)
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.missing_codes import measure_numbers
+from syntrace.analysis.processor import TooLarge
+from syntrace.analysis.steps.measure import Measure
+from syntrace.analysis.steps.participant import Participant, join
+from syntrace.analysis.stimuli.importing import suggest_choices
+from syntrace.analysis.stimuli.item_sets import describe_sets, sets_of
+from syntrace.analysis.stimuli.items import Item
+from syntrace.analysis.tables import Table
+
+
+def add_mesh_flags(parser: argparse.ArgumentParser) -> None:
+    add_scheduler_flag(parser)
+    parser.add_argument(
+        "--mesh",
+        type=Path,
+        metavar="FILE",
+        help=f"an MNE source space, a surface, or {LAYOUT_FILE}; by default fsaverage",
+    )
+
+
+def read_mesh(options: argparse.Namespace) -> Mesh:
+    mesh = load_mesh(options.mesh)
+    say(f"Mesh: {mesh.name}." + ("" if options.mesh else " Name another with --mesh."))
+    return mesh
+
+
+def read_sets(options: argparse.Namespace, table: Table, ids: Sequence[str]) -> Mapping[str, str]:
+    """A column named set is meant as one. Others are found as the import of stimuli finds them."""
+    found = suggest_choices(table, options.id_column)
+    named = "set" if table.find("set") is not None else found.set
+    labels, sentences = (
+        table.texts(column) if column else [""] * len(ids)
+        for column in (options.set_column or named, found.sentence)
+    )
+    rows = zip(ids, labels, sentences, strict=True)
+    items = tuple(Item(item, label, sentence=sentence) for item, label, sentence in rows)
+    if len(options.participants) > 1:
+        say(describe_sets(items, not options.no_proposed_sets))
+    return sets_of(items, not options.no_proposed_sets)
+
+
+def read_participants(
+    options: argparse.Namespace, table: Table, ids: Sequence[str]
+) -> list[Participant]:
+    recordings = read_recordings(options)
+    role = recordings[0].cut.role if recordings[0].cut else ""
+    times = measure_numbers(table, time_column(role), options.real_value) if role else []
+    onsets = dict(zip(ids, times, strict=True)) if role else {}
+    stored = [reader_for(recording).contents() for recording in recordings]
+    if caps := [(contents.channels, contents.sensors) for contents in stored if contents.sensors]:
+        mesh: Mesh = load_mesh(options.mesh) if options.mesh else shared_layout(caps)
+        say(f"Mesh: {mesh.name}. Give {options.out / LAYOUT_FILE} to clusters as its --mesh.")
+    else:
+        mesh = read_mesh(options)
+    participants = []
+    for recording, contents in zip(recordings, stored, strict=True):
+        participants.append(join(recording, contents, ids, mesh, onsets))
+        match = participants[-1].match
+        say(f"{recording.participant}: {len(match.trials)} of {len(ids)} items have a trial.")
+        for sentence in match.details():
+            say(f"  {sentence}")
+        if match.lookalikes and not match.loose:
+            say("  Add --loose-ids to join them.")
+    return participants
+
+
+def unless_remote(options: argparse.Namespace) -> AbstractContextManager[object]:
+    """A cluster's workers judge what fits in their memory."""
+    return suppress(TooLarge) if options.scheduler else nullcontext()
+
+
+def read_measure(table: Table, ids: Sequence[str], name: str, real: Sequence[float]) -> Measure:
+    numbers = measure_numbers(table, name, real)
+    measure = Measure.from_numbers(name, dict(zip(ids, numbers, strict=True)))
+    try:
+        measure.check_varies()
+    except InputError as error:
+        raise InputError(f"{table.name}: {error}") from error
+    return measure
