@@ -225,5 +225,6 @@ def _of_group(source: Source, findings: Findings, marginal_p: float) -> tuple[st
         what = f"marginal clusters ({group.cluster_p:g} ≤ p < {marginal_p:g})"
         return what, "t", findings.t_inside(group.marginal(marginal_p).tolist())
     if source == CLUSTERS:
-        return "significant clusters", "t", findings.significant
+        what = "significant clusters" if len(group.significant) else "no significant cluster"
+        return what, "t", findings.significant
     return "group t", "t", group

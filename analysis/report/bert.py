@@ -28,7 +28,9 @@ def bert_section(store: ResultStore, survey: Survey, progress: Progress) -> Sect
     if not any(item.roles for item in study.items.analysed()):
         return section
     probes = study.bert_source.probes()
-    card = probes.card
+    card, view = probes.card, bert_view(store, study, probes)
+    if isinstance(view, str) and not study.depth_measures:  # BERT has no part in this study
+        return section
     section.exhibits.append(_scores(card))
     section.methods.append(
         f"Parse depths were read from {card.model} by structural probes (digest {probes.digest}) "
@@ -39,7 +41,7 @@ def bert_section(store: ResultStore, survey: Survey, progress: Progress) -> Sect
     if card.model.split("/")[-1] != _PUBLISHED_MODEL:
         section.departures.append(Departure("Model", card.model, _PUBLISHED_MODEL))
     layers = [measure.layers for measure in study.depth_measures]
-    if isinstance(view := bert_view(store, study, probes), str):
+    if isinstance(view, str):
         section.missing.append(f"BERT's depths and their correlations: {view}")
     else:
         layers.append(view.where)

@@ -68,7 +68,7 @@ class Verdict:
     """The clusters of the test over participants, each with its p under both nulls."""
 
     participants: list[str]
-    items: int
+    items: int  # 0 in an old result that was never tested over items
     sets: int
     labels: np.ndarray  # (places, times): 0, or a cluster's number, from 1 by falling mass
     p_participants: np.ndarray  # (clusters,)
@@ -88,7 +88,7 @@ class Verdict:
     @property
     def test_p(self) -> float:
         """The least p of any cluster, and 1 if there is none."""
-        return float(self.p.min(initial=1))
+        return float(self.p.min(initial=1)) if self.items else np.nan
 
     @property
     def significant(self) -> np.ndarray:
@@ -117,16 +117,16 @@ class Verdict:
 
     def verdict(self) -> str:
         people, level = counted(len(self.participants), "participant"), f"p < {self.cluster_p:g}"
+        if not self.items:
+            return "Nothing counts as significant yet, since it has not been tested over items."
         if not len(self.p):
             return f"No cluster is significant: no point passed the threshold in {people}."
-        if np.isnan(self.p).all():
-            return "No cluster counts as significant, since none has been tested over items."
         if found := len(self.significant):
             items = counted(self.items, "item")
             items += f" in {self.sets:,} sets" if self.sets < self.items else ""
             text = f"{counted(found, 'significant cluster')}: {level} over {people} and {items}."
         else:
-            text = f"No cluster is significant in {people} (least p: {self.test_p:.2g})."
+            text = f"No cluster is significant in {people}; the best has p = {self.test_p:.2g}."
         if others := len(self.over_participants_only):
             which = counted(others, "other" if found else "cluster")
             text += f" {which} passed over participants only, which is not enough."

@@ -26,7 +26,7 @@ class Cohort:
     people: Sequence[Participant]
     controls: Sequence[Measure]
     sets: Mapping[str, str]  # by id
-    notes: Sequence[str] = ()  # on who was left out
+    notes: Sequence[str] = ()  # on who was left out, and on declined sets
 
     @property
     def mesh(self) -> Mesh:

@@ -9,8 +9,8 @@ ONE_PARTICIPANT = (
     "across people, so it needs at least two, and six or more to reach p < 0.05."
 )
 BOTH_TESTS = (
-    "A cluster is significant only if it passes over participants and over items; its p is the "
-    "largest of its tests'."
+    "A cluster is significant only if it passes over participants and over items. Its p is that "
+    "of the test that it does worst in."
 )
 NOW_OVER_ITEMS = "significance now needs a test over items too"
 
@@ -48,7 +48,7 @@ class GroupSettings(Settings, frozen=True):
             "Thousands are usual."
         ]
 
-    def methods(self, neighbours: str = "mesh neighbours") -> str:
+    def methods(self, neighbours: str = "neighbours in space") -> str:
         return (
             f"Points whose one-tailed t across participants passed p < {self.vertex_p:g} were "
             f"joined across {neighbours} and consecutive times. For its p over participants, each "

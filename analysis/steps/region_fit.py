@@ -105,6 +105,12 @@ class RegionFit(ParticipantFits, Verdict):
     def verdict(self) -> str:
         row, sample = self.peak
         found = _UNTESTED if np.isnan(self.p_participants).any() else super().verdict()
+        if len(self.significant):
+            best = self.leading[0] - 1
+            found += (
+                f" The best has p = {self.p_participants[best]:.2g} over participants and "
+                f"{self.p_items[best]:.2g} over items."
+            )
         layer, (low, high) = (
             f" in layer {self.layers[row]}" * any(self.layers),
             self.ceiling[:, sample],

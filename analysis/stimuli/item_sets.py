@@ -16,11 +16,16 @@ def sets_of(items: tuple[Item, ...], propose: bool) -> dict[str, str]:
 
 @lru_cache(maxsize=2)  # the plan asks many times at every edit
 def _sets(items: tuple[Item, ...], propose: bool) -> dict[str, str]:
-    labels = _given(items) | (proposed_sets(items) if propose else {})
+    labels = _given(items) | (_proposed(items) if propose else {})
     return {
         item.id: f"set {set_key(labels[item.id])}" if item.id in labels else f"item {item.id}"
         for item in items
     }
+
+
+@lru_cache(maxsize=2)
+def _proposed(items: tuple[Item, ...]) -> dict[str, str]:
+    return proposed_sets(items)
 
 
 def proposed_sets(items: Sequence[Item]) -> dict[str, str]:
@@ -70,6 +75,16 @@ def describe_sets(items: tuple[Item, ...], propose: bool) -> str:
     alone = len(sizes) - len(shared)
     rest = f", and {alone:,} stood alone" if alone else ""
     return f"The items formed {counted(len(shared), 'set')} of {span}, {origin}{rest}{declined}."
+
+
+def declined_note(items: tuple[Item, ...], propose: bool) -> list[str]:
+    """For each result that takes items with shared words for independent."""
+    if propose or not (proposed := _proposed(items)):
+        return []
+    return [
+        f"Sets were declined for {counted(len(proposed), 'item')} that share most of their words "
+        "with another. If those are versions of one sentence, the p over items is too small."
+    ]
 
 
 def set_key(label: str) -> str:

@@ -10,6 +10,7 @@ from syntrace.analysis.steps.cohort import Cohort
 from syntrace.analysis.steps.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.steps.participant import Participant
 from syntrace.analysis.steps.recorded import largest_extent
+from syntrace.analysis.stimuli.item_sets import declined_note
 from syntrace.analysis.study.measures import MeasureSource
 from syntrace.analysis.study.roster import Enrolment, admission_notes
 from syntrace.analysis.study.state import Study
@@ -69,6 +70,7 @@ def cohort_source(
         problems.append(str(error))
     problem = next(filter(None, problems), "")
     notes = admission_notes(roster, epoch)
+    notes += declined_note(study.items.analysed(), study.propose_sets) if heard else []
     return CohortSource(tuple(enrolled), people, controls, sets, notes, inputs, problem, *most)
 
 

@@ -25,6 +25,7 @@ from syntrace.analysis.steps.cluster_table import (
 from syntrace.analysis.steps.comparison import COMPARISON
 from syntrace.analysis.steps.group import GROUP, Group
 from syntrace.analysis.steps.lesion import LESION
+from syntrace.analysis.steps.loss import Loss
 from syntrace.analysis.steps.rdms import fit_label
 from syntrace.analysis.steps.rsa import RSA, Fit
 from syntrace.analysis.study.brain_state import EffectKey
@@ -87,7 +88,9 @@ class Findings:
             raise InputError(f"{self.effect.name} was tested on another mesh. Run the study.")
         found = group.significant.tolist()
         outcome = f"{'least ' * (len(found) > 1)}p = {group.test_p:.2g}"
-        return self.cluster_overlay(found, f"{what}: {outcome if found else 'not significant'}")
+        if not found:
+            outcome = "not significant" if group.items else "not tested over items"
+        return self.cluster_overlay(found, f"{what}: {outcome}")
 
     def reported(self, marginal_p: float) -> list[int]:
         """The significant clusters, and then any others below that p."""
@@ -133,6 +136,21 @@ class Findings:
         """Of the clusters, by column: the same in the window, the report and a script."""
         assert self.group
         return with_correction(cluster_columns(self.group, self.mesh), self.corrected_p)
+
+    @property
+    def corrected(self) -> str:
+        """A sentence, where the correction across tests takes a significant result away."""
+        assert self.group
+        least = self.corrected_p.min(initial=1)
+        if not (len(self.group.significant) and least >= self.group.cluster_p):
+            return ""
+        text = f"It does not pass the correction for the study's other tests (p = {least:.2g})."
+        if (
+            isinstance(loss := self.group, Loss)
+            and loss.test_p * (1 + len(loss.random_losses)) < 1.5
+        ):
+            text += " That takes more random lesions."
+        return text
 
     @property
     def leading(self) -> Cluster:

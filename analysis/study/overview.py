@@ -120,7 +120,7 @@ def _outcome(store: ResultStore, survey: Survey, task: Task) -> Outcome:
         least_p_items=group.least_p_items,
     )
     if not group.leading:
-        return replace(outcome, p_participants=1.0, p_items=1.0)
+        return replace(outcome, p_participants=1.0, p_items=group.test_p)
     [number] = group.leading
     return replace(
         outcome,

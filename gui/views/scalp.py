@@ -19,6 +19,13 @@ from syntrace.gui.views.ticks import Axis
 _PIXELS = 160
 
 
+class _PatchRings(pg.ScatterPlotItem):
+    """Left out of exported pictures, where they would pass for significant sensors."""
+
+    def setExportMode(self, export: bool, opts: object = None) -> None:
+        self.setOpacity(0 if export else 1)
+
+
 class ScalpMap(Figure):
     picked = Signal(int)  # the sensor's vertex number
 
@@ -30,7 +37,7 @@ class ScalpMap(Figure):
         self.grid.addItem(self.plot, 0, 0)
         self.image, self.dots = pg.ImageItem(), pg.ScatterPlotItem()
         self._head = pg.PlotCurveItem(*_head_outline().T, connect="finite", pen=pen(INK, 1.5))
-        self._ring = pg.ScatterPlotItem(size=15, pen=pen(INK, 1.5), brush=None, useCache=False)
+        self._ring = _PatchRings(size=15, pen=pen(INK, 1.5), brush=None, useCache=False)
         for item in (self.image, self._head, self.dots, self._ring):
             self.plot.addItem(item)
         self._bar = new_plot(self.small_font)

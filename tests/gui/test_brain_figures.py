@@ -247,7 +247,7 @@ def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_saved(hands, save
     hands.select(panel.effects[1], "size (V1 epoch)")
     hands.settle()
     assert panel.maps[2].overlay.title == "Both, at any times"
-    assert "no cluster in size (V1 epoch)" in panel.remark.text()
+    assert "no significant cluster in size (V1 epoch)" in panel.remark.text()
 
 
 def test_a_movie_and_a_strip_show_the_cluster_only_in_its_time(hands, choose, tmp_path):
@@ -311,6 +311,10 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     bar_top = cortex.scalp.mapFromScene(cortex.scalp._bar.vb.sceneBoundingRect().topLeft()).y()
     assert bar_top - cortex.scalp.export_button.geometry().bottom() > 8
     assert window.panels["Clusters"].table.item(0, 10).text() in LEFT_SENSORS
+    scalp.save_picture(tmp_path / "ringed.png")
+    scalp.show_patch([])
+    scalp.save_picture(tmp_path / "plain.png")
+    assert (tmp_path / "ringed.png").read_bytes() == (tmp_path / "plain.png").read_bytes()
 
     chart = hands.tab("Cluster figure").chart
     choose(tmp_path / "figure.tsv")

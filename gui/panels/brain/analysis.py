@@ -90,7 +90,9 @@ class AnalysisPanel(Panel):
             return
         self.show_body()
         self._show_measures(names)
-        people = max(Counter(each.epoch for each in study.recordings).values(), default=0)
+        survey = self.session.survey
+        counting = [e.recording for e in survey.roster if not e.left_out] if survey else []
+        people = max(Counter(each.epoch for each in counting).values(), default=0)
         self.threshold.setText(
             f"With {people} participants the threshold is "
             f"t > {t_threshold(study.group.vertex_p, people):.2f}."

@@ -60,7 +60,9 @@ class ClustersPanel(BrainPanel):
         marks = [f"{findings.effect.name}."]
         marks += [f"Stale: {findings.stale['']}."] if "" in findings.stale else []
         marks += ["Simulated data."] * group.simulated
-        self.verdict.setText(" ".join([*marks, group.verdict(), *group.notes]))
+        self.verdict.setText(
+            " ".join(filter(None, [*marks, group.verdict(), findings.corrected, *group.notes]))
+        )
         self.verdict.setToolTip(tooltip(findings.methods))
         numbers = findings.listed(marginal_p)
         if self.everything.isChecked():
@@ -108,6 +110,7 @@ class ClustersPanel(BrainPanel):
 
 def _cells(cluster: dict[str, Any], marginal_p: float) -> list[str]:
     verdict = "marginal" if cluster["p"] < marginal_p else "not significant"
+    verdict = "not tested" if math.isnan(cluster["p"]) else verdict
     texts = {
         "cluster": str(cluster["cluster"]),
         "verdict": "significant" if cluster["significant"] else verdict,

@@ -128,7 +128,10 @@ class InfluencePanel(BrainPanel):
         self._show_estimate(survey)
         self.form.editors["count"].setEnabled(survey.study.influence.choice == "fixed")
         result = self.result.get()
-        self.obstacle.say(obstacle := why_no_influence(survey.study), "warning")
+        unfounded = next((task.unfounded for task in survey.tasks(INFLUENCE.name, "")), "")
+        self.obstacle.say(obstacle := why_no_influence(survey.study) or unfounded, "warning")
+        if unfounded:  # the links of other effects, or of an earlier verdict, would pass for these
+            result = None
         if obstacle:
             self.result.notice.say("")
             self.result.button.setEnabled(self.session.job_for(INFLUENCE.name) is not None)

@@ -17,7 +17,7 @@ from syntrace.analysis.steps.loss import Loss
 from syntrace.analysis.steps.lstm_measure import spelled_units, unit_ranges
 from syntrace.analysis.study.brain_state import EffectKey
 from syntrace.analysis.study.brain_views import cluster_vertices, largest_view
-from syntrace.analysis.study.findings import Findings, load_findings
+from syntrace.analysis.study.findings import Findings, current_tests, load_findings
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Status, Survey
 from syntrace.gui.panels.brain.asking import AskingPanel
@@ -103,8 +103,11 @@ class LesionsPanel(AskingPanel[Lesion]):
         if not (asked and statuses and survey and folder):
             self._loading.forget()
             return
+        others = [task and task.key for task in current_tests(survey).values()]
         if not (
-            loaded := self._loading.get(statuses, partial(_load, folder.results, survey, asked))
+            loaded := self._loading.get(
+                (statuses, others), partial(_load, folder.results, survey, asked)
+            )
         ):
             return
         findings, overlay, view = loaded
@@ -113,7 +116,9 @@ class LesionsPanel(AskingPanel[Lesion]):
         selected = self.session.selection.cluster.value
         own = self.session.results.effect == findings.effect and selected in loss.significant
         cluster = selected if own and selected else next(iter(loss.leading), 1)
-        self.remark.setText(" ".join([loss.verdict(), *loss.notes]))
+        self.remark.setText(
+            " ".join(filter(None, [loss.verdict(), findings.corrected, *loss.notes]))
+        )
         self.remark.setToolTip(tooltip(findings.methods))
         if self._drawn != (findings, cluster):
             if not self._drawn or self._drawn[0] is not findings:
@@ -127,7 +132,8 @@ class LesionsPanel(AskingPanel[Lesion]):
 
     def _draw_cluster(self, loss: Loss, lesion: Lesion, cluster: int) -> None:
         name = f"Cluster {cluster}" + ("" if cluster in loss.significant else ", not significant")
-        heading = f"{name}: p = {p_text(loss.p[cluster - 1])}"
+        p = p_text(loss.p[cluster - 1])
+        heading = f"{name}: p = {p}" if p else f"Cluster {cluster}, not tested over items"
         axes = self.chart.axes(TIME, loss.fit_label, heading=heading, at=(1, 0))
         means, sems = loss.mean_courses(cluster)
         for dash, (name, colour) in enumerate((("Intact", BLUE), ("Lesioned", ORANGE))):

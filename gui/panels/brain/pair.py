@@ -115,7 +115,7 @@ class PairPanel(BrainPanel):
             f.effect.name for f, m in zip(*pair[:2], strict=True) if np.isnan(m.values).all()
         ]:
             self.remark.setText(
-                f"There is no cluster in {' or '.join(empty)}. Choose others above."
+                f"There is no significant cluster in {' or '.join(empty)}. Choose others above."
             )
             return
         shared = shared_points(both, pair.findings[0].mesh, one.epoch == other.epoch)
@@ -193,7 +193,7 @@ def _overlays(pair: _Pair, time: float | None) -> list[Overlay]:
     overlays, masses = [], []
     for letter, each, own, marginal in zip("AB", *pair[:3], strict=True):
         title = "with marginal clusters" if marginal else "significant clusters"
-        title = "no cluster" if np.isnan(own.values).all() else title
+        title = "none significant" if np.isnan(own.values).all() else title
         overlays.append(overlay(each.vertices, own.values, own.times_ms, f"{letter}: {title}"))
         masses.append(summed_t(own.values[np.isin(each.vertices, both.vertices)]))
     if len(both.times_ms):

@@ -75,6 +75,20 @@ def test_sets_are_proposed_from_words_unless_declined_or_named(lab, tmp_path, ca
     assert set(declined.query("significant")["measure"]) == {"real", "paired"}
 
 
+def test_a_study_proposes_sets_too_and_says_beside_the_result_if_they_are_declined(lab, tmp_path):
+    study = api.Study(tmp_path, create=True)
+    study.change(stimuli=lab / "words.tsv", tested=["paired"], searchlight={"radius_mm": 20})
+    for path in lab.glob("p?"):
+        study.add_recording(path.name, path)
+    for propose in (True, False):
+        study.change(propose_sets=propose)
+        study.run()
+        group = study.result("group")
+        assert group["design"]["sets"].item() == (12 if propose else 24)
+        assert any("Sets were declined" in note for note in group["notes"]) != propose
+        assert group["clusters"]["significant"].any() != propose
+
+
 def test_a_column_named_set_is_used_however_few_its_sets(lab, tmp_path, capsys):
     items = write_items(tmp_path / "few.tsv", IDS, set=np.arange(24) // 12, real=np.arange(24) % 7)
     flags = "--items", items, "--measure", "real", "--out", tmp_path

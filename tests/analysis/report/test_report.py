@@ -346,6 +346,9 @@ def test_bert_is_never_loaded_and_results_with_no_figure_are_listed(
     text = Page(tmp_path).text
     assert "BERT has yet to read these sentences" in text
     assert "Searchlight: weight, 1 participant. Patterns of the sources within 20 mm" in text
+    page.write_report(copy, study.edited(depth_measures=()), tmp_path, Progress())
+    assert "Parse depths were read" in text
+    assert "Parse depths were read" not in Page(tmp_path).text
 
 
 def test_a_cancelled_report_leaves_the_earlier_one_whole(folder, out, undrawn):
