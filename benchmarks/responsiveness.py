@@ -115,6 +115,7 @@ def group_study(path: Path, size: float) -> StudyFolder:
         recordings.append(Recording(participant=name, path=trials))
     table = simulated.item_table(MEASURES)
     study = Study(items=table, tested=(*MEASURES,), recordings=(*recordings,), mesh=mesh_file)
+    study = study.edited(included_anyway=[each.participant for each in recordings])
     folder, adjacency = StudyFolder(path / "group"), mesh.adjacency(vertices)
     left, right = mesh.split(vertices)
     folder.save(study)
