@@ -50,6 +50,15 @@ def confirm(parent: QWidget, text: str, action: str) -> bool:
     return ask(parent, text, [action]) == action
 
 
+def confirm_risk(parent: QWidget, text: str, action: str) -> bool:
+    """Enter cancels."""
+    box = _box(parent, QMessageBox.Icon.Warning, text)
+    risky = box.addButton(action, QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    return box.clickedButton() is risky
+
+
 def ask(parent: QWidget, text: str, actions: Sequence[str], neither: str = "Cancel") -> str:
     """The text of the button that was pressed."""
     box = _box(parent, QMessageBox.Icon.Information, text)

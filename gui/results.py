@@ -226,5 +226,5 @@ def _of_group(source: Source, findings: Findings, marginal_p: float) -> tuple[st
         return what, "t", findings.t_inside(group.marginal(marginal_p).tolist())
     if source == CLUSTERS:
         what = "significant clusters" if len(group.significant) else "no significant cluster"
-        return what, "t", findings.significant
+        return what if group.items else "not tested over items", "t", findings.significant
     return "group t", "t", group

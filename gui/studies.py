@@ -64,7 +64,9 @@ class Studies(QObject):
         def take(found: Study | DamagedPart) -> None:
             if isinstance(found, Study):
                 self._enter(folder, found)
-            elif dialogs.confirm(self._window, f"{found.fault}\n\n{_AS_IT_IS}", "Open it as it is"):
+            elif dialogs.confirm_risk(
+                self._window, f"{found.fault}\n\n{_AS_IT_IS}", "Open it as it is"
+            ):
                 self._session.jobs.start(
                     "Opening the study", lambda _: found.accept(), lambda _: self._load(folder)
                 )

@@ -64,6 +64,8 @@ def summary(outcomes: Sequence[Outcome], method: Correction, level: float) -> st
     text = f"{counted(len(outcomes), 'test')} of {', and of '.join(kinds)}"
     if waiting := sum(outcome.state != "current" for outcome in outcomes):
         text += f", {waiting} not current"
+    if waiting == len(outcomes):
+        return f"{text}."
     passed = sum(outcome.state == "current" and outcome.p < level for outcome in outcomes)
     text += f". {passed} significant at p < {level:g}"
     if method != "none":

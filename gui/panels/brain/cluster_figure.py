@@ -56,7 +56,8 @@ class ClusterFigurePanel(BrainPanel):
         self.show_effects(self.effect, findings.effect)
         reported = findings.reported(study.reporting.marginal_p)
         significant, chosen = group.significant.tolist(), self.session.selection.cluster.value
-        self._choices = {counted(len(significant), "significant cluster"): significant}
+        every = counted(len(significant), "significant cluster") if group.items else "Not tested"
+        self._choices = {every: significant}
         self._choices |= {_name(findings, number): [number] for number in reported}
         what = (
             _name(findings, chosen) if chosen and chosen in reported else next(iter(self._choices))
