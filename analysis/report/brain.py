@@ -149,7 +149,7 @@ def _add_overview(section: Section, store: ResultStore, survey: Survey) -> None:
         marks = [
             ("Over participants", "p_participants", "o", BLUE, "none", -0.2),
             ("Over items", "p_items", "s", ORANGE, "none", 0),
-            (f"Verdict, {method}", "corrected_p", "D", INK, INK, 0.2),
+            (f"Corrected ({method})", "corrected_p", "D", INK, INK, 0.2),
         ]
         for name, field, shape, ink, face, shift in marks[: 2 if method == "none" else 3]:
             p = [getattr(outcome, field) for outcome in outcomes]

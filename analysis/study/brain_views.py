@@ -17,9 +17,9 @@ from syntrace.analysis.wording import counted
 
 CAUTION = "A cluster's p holds for it as a whole, and not for its onset, border or regions."
 TABLE_KEY = (
-    "A cluster's p is the largest of its tests', and its corrected p allows for the study's other "
-    "tests. The effect size is the mean ρ, or difference in ρ, over its points, which "
-    "were chosen for being high."
+    "A cluster's p is that of the test that it does worst in, and its corrected p allows for the "
+    "study's other tests. The effect size is the mean ρ, or difference in ρ, over its points, "
+    "which were chosen for being high."
 )
 _FRINGE = 0.1  # the share of a cluster's sources that may lie round the edge, out of view
 
