@@ -128,7 +128,7 @@ def _controlled(random: Generator, two_valued: bool) -> Outcome:
     control, own = random.standard_normal((2, ITEMS))
     measure = 0.7 * control + np.sqrt(1 - 0.7**2) * own
     study = _study(random, measure)
-    study.plant_features(0, np.column_stack([np.tanh(2 * control), control**2 - 1]), 0.3, PERIOD)
+    study.plant_features(0, np.column_stack([np.cos(control), np.sin(control)]), STRONG, PERIOD)
     table = _table(measure=(measure > 0).astype(int) if two_valued else measure, control=control)
     return _tested(study, table, controls=["control"])
 
