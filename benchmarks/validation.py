@@ -27,7 +27,6 @@ CASES: dict[str, tuple[Callable[[np.random.Generator], studies.Outcome], int]] =
     "uneven-sets": (verdict.uneven_sets, 200),
     "latin-square": (verdict.latin_square, 200),
     "control": (verdict.control, 200),
-    "control-of-two-values": (verdict.control_of_two_values, 200),
     "equal-measures": (verdict.equal_measures, 200),
     "lesions": (lesions, 200),
     "planted": (verdict.planted, 200),

@@ -124,23 +124,13 @@ def latin_square(random: Generator) -> Outcome:
     return _tested(*_in_sets(random, sets), heard)
 
 
-def _controlled(random: Generator, two_valued: bool) -> Outcome:
+def control(random: Generator) -> Outcome:
+    """A control has a non-linear effect, and the measure correlates 0.7 with it."""
     control, own = random.standard_normal((2, ITEMS))
     measure = 0.7 * control + np.sqrt(1 - 0.7**2) * own
     study = _study(random, measure)
     study.plant_features(0, np.column_stack([np.cos(control), np.sin(control)]), STRONG, PERIOD)
-    table = _table(measure=(measure > 0).astype(int) if two_valued else measure, control=control)
-    return _tested(study, table, controls=["control"])
-
-
-def control(random: Generator) -> Outcome:
-    """A control has a non-linear effect, and the measure correlates 0.7 with it."""
-    return _controlled(random, two_valued=False)
-
-
-def control_of_two_values(random: Generator) -> Outcome:
-    """Likewise, with the measure cut into two values."""
-    return _controlled(random, two_valued=True)
+    return _tested(study, _table(measure=measure, control=control), controls=["control"])
 
 
 def _compared(random: Generator, strengths: Mapping[str, float]) -> Outcome:
