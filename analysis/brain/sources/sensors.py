@@ -1,6 +1,7 @@
 """Sensor data in any format that MNE reads, as epochs or as a continuous recording."""
 
 import re
+import weakref
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -107,7 +108,11 @@ class SensorStore(Store):
             f"{self._path} is not an epochs file or a continuous recording that MNE reads",
             "Choose the recording's main file, or save it from MNE as FIF.",
         ):
-            return _open(self._path, self._recording.fieldtrip)
+            data = _open(self._path, self._recording.fieldtrip)
+        # MNE closes an epochs file only as its object goes. Held from here until the store is gone,
+        # it is never collected in a cycle, where the file could be finalised first, unclosed.
+        weakref.finalize(self, id, data)
+        return data
 
     @cached_property
     def _events(self) -> tuple[Table, np.ndarray]:

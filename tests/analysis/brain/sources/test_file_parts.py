@@ -1,5 +1,7 @@
 """A recording lists every file that is read, so that a change to any makes results stale."""
 
+import gc
+
 import mne
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from making import IDS, noise, small_study, write_trials
 from scipy.io import loadmat, savemat
 
 from syntrace.analysis.brain.recordings import Recording, reader_for
+from syntrace.analysis.brain.sources.sensors import SensorStore
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.study.roster import enrol
 from syntrace.analysis.study.scans import Scans
@@ -87,3 +90,15 @@ def test_saved_morph_maps_count(tmp_path):
     folder = write_trials(tmp_path / "p", noise(0, 1), ["s1"])
     found = files_of(folder, subjects_dir=tmp_path, subject="anna")
     assert found == {"p/s1-lh.stc", "p/s1-rh.stc", *names}
+
+
+def test_a_reader_that_is_collected_in_a_cycle_closes_its_file(tmp_path, recwarn):
+    info = mne.create_info(["Cz", "Pz"], 100, "eeg")
+    mne.EpochsArray(np.ones((2, 2, 5)), info, verbose="error").save(path := tmp_path / "a-epo.fif")
+    store = SensorStore(Recording(participant="a", path=path))
+    assert store.contents().samples == 5
+    cycle = [store]  # as the frames of an error that was kept make one
+    cycle.append(cycle)
+    del store, cycle
+    gc.collect()
+    assert not recwarn.list
