@@ -170,7 +170,7 @@ def watch_run(watcher: Watcher, folder: StudyFolder) -> None:
     watcher.cancel_in("Reading", 0.5, "reading")
     watcher.cancel_in("Searchlight", 2, "the searchlight")
     watcher.cancel_in("Cluster", 0.6, "the cluster test")
-    watcher.cancel_in("Test over items: shuffling", 0.5, "the shuffles")
+    watcher.cancel_in("Test", 2, "the test over items")
     session.run()
     watcher.settle()
     if session.failures:
