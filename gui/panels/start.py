@@ -20,7 +20,7 @@ class StartPage(QWidget):
         self.example = QCommandLinkButton(
             "Example study",
             "120 sentences, real BERT measures and simulated participants, computed here in about "
-            "three minutes. BERT is downloaded (1.3 GB) unless it is here already.",
+            "four minutes. BERT is downloaded (1.3 GB) unless it is here already.",
         )
         self.example.setToolTip(tooltip(f"It is kept in {example_place()}"))
         self.new = QCommandLinkButton("New study…", "Start from your own sentences and recordings.")
