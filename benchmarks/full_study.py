@@ -17,13 +17,12 @@ from simulated import MARGIN, SAMPLES, STEP_MS, TIMES
 from timing import peak_memory, report, report_machine
 
 from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.brain.mesh import PUBLISHED_RADIUS_MM, Mesh
 from syntrace.analysis.brain.rdm import model_rdm
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.simulation import features_for
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.group import GROUP, Group
-from syntrace.analysis.steps.searchlight_settings import PUBLISHED_RADIUS_MM
 from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.run_cost import run_cost
 from syntrace.analysis.study.runner import RunLog, run_study

@@ -84,9 +84,6 @@ class DifferenceTest:
         return ItemEvidence(p_by_point(test.labels, test.p), least_p, self._items)
 
 
-ItemTest = MeasureTest | DifferenceTest
-
-
 class ShuffleNull:
     """Each point is standardised over the orders, and the observed z is clustered as each is."""
 

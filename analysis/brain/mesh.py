@@ -17,7 +17,7 @@ from syntrace.analysis.errors import InputError
 
 # Rows of distances held at once: all of fsaverage5's would take 3 GB.
 _DISTANCE_ROWS = 256
-_PUBLISHED_RADIUS_MM = 10.0
+PUBLISHED_RADIUS_MM = 10.0
 _FINE_SPACING_MM = 8.0  # up to here the published radius holds a ring: ico-4 on a large brain
 _RING_SPACINGS = 1.5  # folding stretches some of a source's ring this far
 _WHOLE_SHARE = 0.9  # of sources that are corners of whole triangles, where they fill a grid
@@ -92,7 +92,7 @@ class Mesh:
         grid = np.flatnonzero(self._members[self._level(vertices)])
         whole = self._sparser(vertices) or _territories(self, grid)
         if whole.spacing_mm <= _FINE_SPACING_MM:
-            return _PUBLISHED_RADIUS_MM
+            return PUBLISHED_RADIUS_MM
         return round_radius(_RING_SPACINGS * whole.spacing_mm)
 
     def within(self, centres: np.ndarray, radius_mm: float) -> sparse.csr_array:

@@ -1,10 +1,11 @@
 """Settings in words, and where they leave the published values."""
 
+from syntrace.analysis.brain.mesh import PUBLISHED_RADIUS_MM
 from syntrace.analysis.brain.sources.choices import Cut
 from syntrace.analysis.report.parts import Departure
 from syntrace.analysis.settings import Settings
 from syntrace.analysis.steps.influence_settings import InfluenceSettings
-from syntrace.analysis.steps.searchlight_settings import PUBLISHED_RADIUS_MM, SearchlightSettings
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 
 # Elsewhere, a setting whose help names a published value has that value as its default.
 _NOT_THE_DEFAULT: dict[tuple[type[Settings], str], object] = {

@@ -8,12 +8,12 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
-from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.brain.mesh import PUBLISHED_RADIUS_MM, Mesh
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.measure import Measure
 from syntrace.analysis.steps.participant import Participant
-from syntrace.analysis.steps.searchlight_settings import PUBLISHED_RADIUS_MM, SearchlightSettings
+from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
 
 LARGEST_PATCH = 3000
 

@@ -5,10 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.brain.mesh import PUBLISHED_RADIUS_MM, Mesh
 from syntrace.analysis.settings import Settings, setting
 
-PUBLISHED_RADIUS_MM = 10.0
 _PERIOD = "time to fit, in ms from the epoch's zero, such as its word's onset. If blank, the"
 
 

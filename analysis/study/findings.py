@@ -131,7 +131,7 @@ class Findings:
             "" in self.stale
         )
 
-    @property
+    @cached_property
     def table(self) -> dict[str, list[Any]]:
         """Of the clusters, by column: the same in the window, the report and a script."""
         assert self.group

@@ -9,6 +9,7 @@ import numpy as np
 from syntrace.analysis.bert.depth_table import DepthTable
 from syntrace.analysis.bert.quantities import Geometry, Kind, Quantity
 from syntrace.analysis.condition_tests import condition_tests
+from syntrace.analysis.stats import corrections
 
 
 class LandmarkTest(NamedTuple):
@@ -58,15 +59,9 @@ def measure_landmarks(
         for stop, distance, change in zip(stops, *own, strict=True)
         for comparison, test in condition_tests(distance, change, conditions, sets).items()
     ]
-    corrected = _holm(np.array([test.p for *_, test in found])).tolist()
+    corrected = corrections.corrected([test.p for *_, test in found], "Holm")
     tests = [
         LandmarkTest(name, stop, comparison, *test, p)
         for (name, stop, comparison, test), p in zip(found, corrected, strict=True)
     ]
     return Landmarks(stops, distances, changes, tests)
-
-
-def _holm(p: np.ndarray) -> np.ndarray:
-    order = np.argsort(p)
-    stepped = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(stepped, 1)[np.argsort(order)]
