@@ -59,4 +59,5 @@ def test_every_package_that_gets_installed_is_pinned():
             extras = ["", *requirement.extras]
             if not further.marker or any(further.marker.evaluate({"extra": e}) for e in extras):
                 waiting.append(further)
-    assert needed - {canonicalize_name(pin.name) for pin in pins} == set()
+    # curryreader asks for pip, which every environment has already, in a version of its own.
+    assert needed - {canonicalize_name(pin.name) for pin in pins} == {"pip"}
