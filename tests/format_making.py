@@ -42,11 +42,12 @@ WRITERS: dict[str, Callable[[Path, Made], Path]] = {
     "ctf-trials": partial(meg.ctf, trials=True),
     "kit": meg.kit,
     "kit-sqd": partial(meg.kit, suffix=".sqd"),
+    "kit-resting-low": partial(meg.kit, resting_high=False),
     "fil": meg.fil,
     "bti": meg.bti,
     "artemis": meg.artemis,
 }
-MEG = {"ctf", "ctf-trials", "kit", "kit-sqd", "fil", "bti", "artemis"}
+MEG = {"ctf", "ctf-trials", "kit", "kit-sqd", "kit-resting-low", "fil", "bti", "artemis"}
 # In these the LOST samples from a pause on are not stored, and read as zeros. Elsewhere no sample
 # is lost. Either way, every other sample keeps its number.
 FILLS_PAUSES = {"fif", "mff"}
@@ -71,9 +72,13 @@ TEN_TWENTY = "Fp1 Fp2 F7 F3 Fz F4 F8 T7 C3 Cz C4 T8 P7 P3 Pz P4 P8 O1 O2"
 
 _READERS = {
     "egi-raw": mne.io.read_raw_egi,
+    # Not read_raw: when the Neuroscan reader fails it tries antio, which crashes Python.
+    "cnt-16": partial(mne.io.read_raw_cnt, data_format="int16"),
+    "cnt-32": partial(mne.io.read_raw_cnt, data_format="int32"),
     "ant": mne.io.read_raw_ant,
     "nicolet": partial(mne.io.read_raw_nicolet, ch_type="eeg"),
     "bci2000": mne.io.read_raw_bci2k,
+    "kit-resting-low": partial(mne.io.read_raw_kit, slope="+"),
     "fil": mne.io.read_raw_fil,
     "bti": mne.io.read_raw_bti,
     "artemis": partial(mne.io.read_raw_artemis123, add_head_trans=False),

@@ -59,7 +59,7 @@ def ctf(folder, made, trials=False):
         *(struct.pack("32s", name.encode()) for name in names),
         *(_ctf_sensor(kind, 1e16, *at) for kind, at in zip(kinds, _places(made), strict=True)),
         _ctf_sensor(11, 1),
-        _ctf_sensor(17, 1),
+        _ctf_sensor(17, made.rate),  # so that the clock reads in seconds
         struct.pack(">h", len(made.names)),
         *(  # third-order compensation, not applied
             block(1992, (0, ">32s4s4xh31s", name.encode(), b"G3BR", 1, b"BG1"), (1592, ">d", 0.01))
