@@ -121,8 +121,12 @@ def ranking_half(scorer: AgreementScorer, seed: int) -> np.ndarray:
     whatever the numbers of its words.
     """
     network = scorer.network
-    read = ((network.words[word] for word in network.ids(item.context)) for item in scorer.items)
-    contexts = [tuple(map(numberless, words)) for words in read]
+
+    def read(words: Sequence[str]) -> tuple[str, ...]:
+        return tuple(numberless(network.words[word]) for word in network.ids(words))
+
+    # The lesser of two prefixes, so that an item stays with its mirror image.
+    contexts = [min(read(i.context), read(i.wrong_context or i.context)) for i in scorer.items]
     shuffled = np.random.default_rng(seed).permutation(len(contexts))
     ranks: dict[tuple[str, ...], bool] = {}
     for item in shuffled[np.argsort(scorer.condition_of[shuffled], kind="stable")]:

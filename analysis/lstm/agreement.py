@@ -47,6 +47,8 @@ class Item(Protocol):
     def correct(self) -> str: ...
     @property
     def wrong(self) -> str: ...
+    @property
+    def wrong_context(self) -> Sequence[str]: ...  # empty if both forms follow `context`
 
 
 ItemType = TypeVar("ItemType", bound=Item)
@@ -72,6 +74,18 @@ class ConditionScore:
 class _Batch:
     trie: Trie
     intact_inputs: Sequence[Inputs]
+    items: np.ndarray  # (members,)
+
+
+@dataclass(frozen=True, eq=False)
+class _Halves(_Batch):
+    """The prefixes of two-prefix items. Each has its own softmax, so nothing cancels."""
+
+    sides: np.ndarray  # (members,) 0 for the good prefix and 1 for the bad
+
+
+@dataclass(frozen=True, eq=False)
+class _Wholes(_Batch):
     # The softmax's denominator cancels in a margin, leaving the difference of two output rows.
     contrasts: np.ndarray  # (distinct verb pairs, width)
     contrast_of: np.ndarray  # (members,)
@@ -88,18 +102,21 @@ class AgreementScorer(Generic[ItemType]):
         progress: Progress | None = None,
     ) -> None:
         self.network, self.warm_up = network, tuple(warm_up)
-        self.unknown_verbs = network.unknown(v for i in items for v in (i.correct, i.wrong))
+        self.unknown_verbs = network.unknown(chain.from_iterable(map(_deciding, items)))
         unknown = set(self.unknown_verbs)
-        self.items = tuple(i for i in items if unknown.isdisjoint((i.correct, i.wrong)))
-        self.left_out = tuple(i for i in items if not unknown.isdisjoint((i.correct, i.wrong)))
+        self.items = tuple(i for i in items if unknown.isdisjoint(_deciding(i)))
+        self.left_out = tuple(i for i in items if not unknown.isdisjoint(_deciding(i)))
         if not items:
             raise InputError("There are no agreement items. Generate or import some.")
         if not self.items:
             raise InputError(
-                f"No item can be scored: {network.name} lacks a verb form of each "
-                f"({listed(self.unknown_verbs)}). Use other verbs, or check the vocabulary."
+                f"No item can be scored: {network.name} lacks a verb form of each, or a word in "
+                f"which its prefixes differ ({listed(self.unknown_verbs)}). Use other words, or "
+                "check the vocabulary."
             )
-        self.unknown_words = network.unknown(chain.from_iterable(i.context for i in self.items))
+        self.unknown_words = network.unknown(
+            w for i in self.items for w in (*i.context, *i.wrong_context)
+        )
         named = [Condition(item.task, item.condition) for item in self.items]
         self.conditions = tuple(dict.fromkeys(named))
         column = {condition: index for index, condition in enumerate(self.conditions)}
@@ -107,26 +124,39 @@ class AgreementScorer(Generic[ItemType]):
         self._verbs = np.array([network.ids((item.correct, item.wrong)) for item in self.items])
         self._offsets = np.subtract(*network.output_bias[self._verbs.T])
         with single_threaded_blas():
-            self._batches = self._prepare(progress or Progress())
+            self._wholes, self._halves = self._prepare(progress or Progress())
 
-    def _prepare(self, progress: Progress) -> list[_Batch]:
-        network, batches, kept = self.network, [], 0
+    def _prepare(self, progress: Progress) -> tuple[list[_Wholes], list[_Halves]]:
+        network, wholes, halves, kept = self.network, [], [], 0
         [starts] = warmed_states(network, self.warm_up, [()], progress)
-        for trie, _ in progress.each(build_tries([network.ids(i.context) for i in self.items])):
+        apart = np.array([bool(item.wrong_context) for item in self.items])
+        one, two = np.flatnonzero(~apart), np.flatnonzero(apart)
+        shared = build_tries([network.ids(self.items[at].context) for at in one])
+        prefixes = (p for at in two for p in (self.items[at].context, self.items[at].wrong_context))
+        tries = [*shared, *build_tries([*map(network.ids, prefixes)])]
+        for trie, _ in progress.each(tries):
             inputs = layer_inputs(network, trie, starts, progress) if kept < _KEPT_BYTES else []
             kept += sum(layer.table.nbytes for layer in inputs)
-            pairs, pair_of = np.unique(self._verbs[trie.members], axis=0, return_inverse=True)
-            contrasts = np.subtract(*network.output_weights[pairs.T])
-            batches.append(_Batch(trie, inputs, contrasts, pair_of.ravel()))
-        return batches
+            if trie in shared:
+                items = one[trie.members]
+                pairs, pair_of = np.unique(self._verbs[items], axis=0, return_inverse=True)
+                contrasts = np.subtract(*network.output_weights[pairs.T])
+                wholes.append(_Wholes(trie, inputs, items, contrasts, pair_of.ravel()))
+            else:
+                halves.append(_Halves(trie, inputs, two[trie.members // 2], trie.members % 2))
+        return wholes, halves
 
     def warnings(self) -> list[str]:
         """What the user should know about words outside the vocabulary."""
         notes = []
         if self.left_out:
+            apart = any(item.wrong_context for item in self.left_out)
+            what = (
+                "a verb form, or a word in which two prefixes differ," if apart else "a verb form"
+            )
             notes.append(
-                f"{counted(len(self.left_out), 'item')} left out for a verb form that the model "
-                f"does not know: {listed(self.unknown_verbs)}."
+                f"{counted(len(self.left_out), 'item')} left out for {what} that the model does "
+                f"not know: {listed(self.unknown_verbs)}."
             )
         in_warm_up = self.network.unknown(self.warm_up)
         for words, place in ((self.unknown_words, "items"), (in_warm_up, "warm-up")):
@@ -143,12 +173,12 @@ class AgreementScorer(Generic[ItemType]):
         self, lesions: Sequence[Lesion], threads: int, progress: Progress
     ) -> np.ndarray:
         """(lesions, items)."""
-        margins = np.empty((len(lesions), len(self.items)), np.float32)
+        margins = np.zeros((len(lesions), len(self.items)), np.float32)
         done = 0
 
         def on_gpu(device: "torch.device") -> None:
             nonlocal done
-            rows = max(len(batch.trie.word_of) + len(batch.trie.ends) for batch in self._batches)
+            rows = max(len(batch.trie.word_of) + len(batch.trie.ends) for batch in self._wholes)
             size = max(1, _GPU_VALUES // (rows * self.network.units))
             while some := lesions[done : done + size]:
                 self._score_together(some, margins[done : done + size], device, progress)
@@ -159,9 +189,9 @@ class AgreementScorer(Generic[ItemType]):
             rest = progress.part(done / max(1, len(lesions)), 1)
             self._score_each(lesions[done:], margins[done:], threads, rest)
 
-        nodes = sum(len(batch.trie.word_of) for batch in self._batches)
+        nodes = sum(len(batch.trie.word_of) for batch in self._wholes)
         weights = sum(layer.w_hh.size for layer in self.network.layers)
-        if len(lesions) * nodes * weights < _WORTH_A_GPU:
+        if self._halves or len(lesions) * nodes * weights < _WORTH_A_GPU:
             on_cpu()
         else:
             Placement().run(on_gpu, progress, on_cpu)
@@ -174,11 +204,14 @@ class AgreementScorer(Generic[ItemType]):
         starts = self._warm(lesions, threads, progress.part(0, 0.2))
 
         def score(row: int) -> None:
-            for batch in self._batches:
+            for batch in self._wholes:
                 hidden = self._hidden(batch, starts[row], lesions[row], progress)
-                margins[row, batch.trie.members] = np.einsum(
+                margins[row, batch.items] = np.einsum(
                     "iu,iu->i", hidden[batch.trie.ends], batch.contrasts[batch.contrast_of]
                 )
+            for half in self._halves:
+                found = self._of_halves(half, starts[row], lesions[row], progress)
+                np.add.at(margins[row], half.items, np.where(half.sides, -found, found))
 
         spread(score, range(len(lesions)), threads, progress.part(0.2, 1))
 
@@ -192,9 +225,9 @@ class AgreementScorer(Generic[ItemType]):
         from syntrace.analysis.lstm.gpu_margins import Reading
 
         reading = Reading(self.network, self.warm_up, lesions, device, progress)
-        for batch in self._batches:
+        for batch in self._wholes:
             contrasts = batch.contrasts[batch.contrast_of]
-            margins[:, batch.trie.members] = reading.margins(batch.trie, contrasts)
+            margins[:, batch.items] = reading.margins(batch.trie, contrasts)
 
     def log_probabilities(
         self, ablated: Lesion = (), threads: int = 1, progress: Progress | None = None
@@ -205,16 +238,19 @@ class AgreementScorer(Generic[ItemType]):
         [starts] = self._warm([ablated], 1, progress.part(0, 0.05))
 
         def score(batch: _Batch) -> None:
+            if isinstance(batch, _Halves):
+                found[batch.items, batch.sides] = self._of_halves(batch, starts, ablated, progress)
+                return
             hidden, trie = self._hidden(batch, starts, ablated, progress), batch.trie
-            found[trie.members] = chosen_log_probabilities(
+            found[batch.items] = chosen_log_probabilities(
                 self.network,
                 hidden,
                 trie.ends.repeat(2),
-                self._verbs[trie.members].ravel(),
+                self._verbs[batch.items].ravel(),
                 progress,
             ).reshape(-1, 2)
 
-        spread(score, self._batches, threads, progress.part(0.05, 1))
+        spread(score, [*self._wholes, *self._halves], threads, progress.part(0.05, 1))
         return found
 
     def by_condition(self, values: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
@@ -239,6 +275,13 @@ class AgreementScorer(Generic[ItemType]):
             for condition, n, accuracy, margin in columns
         ]
 
+    def _of_halves(
+        self, batch: _Halves, starts: Sequence[State], lesion: Lesion, progress: Progress
+    ) -> np.ndarray:
+        """(members,) the log probability of the shared word after each prefix."""
+        hidden, words = self._hidden(batch, starts, lesion, progress), self._verbs[batch.items, 0]
+        return chosen_log_probabilities(self.network, hidden, batch.trie.ends, words, progress)
+
     def _hidden(
         self, batch: _Batch, starts: Sequence[State], lesion: Lesion, progress: Progress
     ) -> np.ndarray:
@@ -262,6 +305,12 @@ class AgreementScorer(Generic[ItemType]):
             warm, [order[at : at + size] for at in range(0, len(order), size)], threads, progress
         )
         return starts
+
+
+def _deciding(item: Item) -> list[str]:
+    """The words that make the contrast. Read as <unk>, they would make another one, or none."""
+    differing = {*item.context} ^ {*item.wrong_context} if item.wrong_context else ()
+    return [item.correct, item.wrong, *sorted(differing)]
 
 
 def wilson_interval(share: float, n: int) -> tuple[float, float]:

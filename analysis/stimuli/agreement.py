@@ -5,7 +5,7 @@ from pathlib import Path
 
 from syntrace.analysis import table_layout
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.stimuli import agreement_files
+from syntrace.analysis.stimuli import agreement_blimp, agreement_files, agreement_gold
 from syntrace.analysis.stimuli.agreement_items import (
     PLURAL,
     SINGULAR,
@@ -37,7 +37,7 @@ __all__ = [
     "write_agreement",
 ]
 
-AGREEMENT_COLUMNS = ("id", "task", "condition", "context", "correct", "wrong")
+_COLUMNS = ("id", "task", "condition", "context", "correct", "wrong", "wrong_context")
 
 
 def read_agreement(path: Path, task: str | None = None) -> AgreementFile:
@@ -49,14 +49,18 @@ def read_agreement(path: Path, task: str | None = None) -> AgreementFile:
     if not found.items:
         reason = f" ({found.skipped[0]})" if found.skipped else ""
         raise InputError(
-            f"{path.name} holds no pair of sentences that differ in one word{reason}. "
-            "Choose another file."
+            f"{path.name} holds no pair that can be scored{reason}. Choose another file."
         )
     return found
 
 
 def write_agreement(path: Path, items: Sequence[AgreementItem]) -> None:
     """The published four columns. They have no task, so it joins ids that tasks share."""
+    if any(item.wrong_context for item in items):
+        raise InputError(
+            "The four columns cannot say which word is scored in pairs that differ before it. "
+            "Export these items as a table (.tsv, .csv or .xlsx)."
+        )
     clash = len({item.id for item in items}) < len(items)
     lines = []
     for item in items:
@@ -69,32 +73,47 @@ def write_agreement(path: Path, items: Sequence[AgreementItem]) -> None:
 
 def agreement_to_text(items: Sequence[AgreementItem]) -> str:
     """A headed table that keeps every field."""
-    return "".join(map(tsv_line, (AGREEMENT_COLUMNS, *agreement_rows(items))))
+    columns, rows = agreement_table(items)
+    return "".join(map(tsv_line, (columns, *rows)))
 
 
-def agreement_rows(items: Sequence[AgreementItem]) -> list[tuple[str, ...]]:
-    return [(i.id, i.task, i.condition, " ".join(i.context), i.correct, i.wrong) for i in items]
+def agreement_table(items: Sequence[AgreementItem]) -> tuple[Sequence[str], list[Sequence[str]]]:
+    """The last column is there only if it is used, since results' keys digest this table."""
+    width = len(_COLUMNS) - (not any(item.wrong_context for item in items))
+    rows = (
+        (
+            i.id,
+            i.task,
+            i.condition,
+            " ".join(i.context),
+            i.correct,
+            i.wrong,
+            " ".join(i.wrong_context),
+        )
+        for i in items
+    )
+    return _COLUMNS[:width], [row[:width] for row in rows]
 
 
 def agreement_from_text(text: str, name: str = "The agreement items") -> list[AgreementItem]:
     """The inverse of `agreement_to_text`."""
     lines = table_layout.quoted_lines(text, "\t", name, exact=True)
     table = table_from_lines(name, lines, "\t", header=True)
-    return agreement_files.from_headed_table(table, "", split=False)
+    return list(agreement_files.from_headed_table(table, "", stored=True).items)
 
 
 def _read(path: Path, task: str) -> AgreementFile:
     suffix = path.suffix.lower()
     if suffix in (".text", ".gold"):
-        return AgreementFile(tuple(agreement_files.from_text_and_gold(path, task)))
+        return agreement_gold.from_text_and_gold(path, task)
     if suffix in (".jsonl", ".json", ".ndjson", ".txt"):
         text = read_plain_text(path)
         if suffix != ".txt" or text.lstrip().startswith('{"'):
-            return agreement_files.from_blimp(text, path.name, task)
+            return agreement_blimp.from_json_lines(text, path.name, task)
     table = read_table(path, header=False)
     names = set(map(column_key, table.rows[0]))
+    if names >= {*agreement_blimp.SENTENCES}:
+        return agreement_blimp.from_sentence_table(read_table(path, header=True), task)
     if "context" in names or {"correct", "wrong"} <= names:
-        items = agreement_files.from_headed_table(read_table(path, header=True), task)
-    else:
-        items = agreement_files.from_four_columns(table, task)
-    return AgreementFile(tuple(items))
+        return agreement_files.from_headed_table(read_table(path, header=True), task)
+    return agreement_files.from_four_columns(table, task)

@@ -69,11 +69,13 @@ class AgreementSet:
     @cached_property
     def verbs(self) -> tuple[list[str], list[str]]:
         """The singular and the plural forms."""
-        pairs: dict[tuple[str, ...], None] = {}
+        forms: dict[str, dict[str, None]] = {SINGULAR: {}, PLURAL: {}}
         for item in self.items:
             if number := item.subject_number or number_of_verb(item.correct, item.wrong):
-                pairs[(item.correct, item.wrong)[:: 1 if number == SINGULAR else -1]] = None
-        return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+                forms[number][item.correct] = None
+                if not item.wrong_context:
+                    forms[PLURAL if number == SINGULAR else SINGULAR][item.wrong] = None
+        return list(forms[SINGULAR]), list(forms[PLURAL])
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,35 @@ def test_from_an_empty_study_to_the_top_unit_and_its_figure(hands, exported):
     assert len(numbers) == 6 * 4 * 6  # signals, conditions, words
 
 
+def test_pairs_that_differ_before_the_verb_are_shown_scored_and_exported(
+    wired, choose, exported, tmp_path
+):
+    rows = ["The boys,The boy,know,know", "The boy,The boys,knows,knows", "The boy,,knows,knows"]
+    (tmp_path / "own.csv").write_text("\n".join(["context,wrong_context,correct,wrong", *rows]))
+    choose(tmp_path / "own.csv")
+    panel = wired.tab("Agreement items")
+    wired.click(panel.import_button)
+    wired.settle()
+    [box] = [box for box in panel.findChildren(QMessageBox) if box.isVisible()]
+    assert "2 items and left out 1" in box.text()
+    assert "own.csv, line 4" in box.text()
+    box.accept()
+    assert [list(row) for row in panel.table.texts()] == [
+        ["own", "P", "The boys know / *The boy know"],
+        ["own", "S", "The boy knows / *The boys knows"],
+    ]
+    exported(panel.export, "again.tsv")
+    assert (
+        wired.session.study.agreement.of("own").items
+        == read_agreement(tmp_path / "again.tsv").items
+    )
+    sweep = wired.tab("Ablation").sweep
+    wired.select(sweep.scope, "own")
+    wired.click(sweep.result.button)
+    wired.settle()
+    assert sweep.ranking.texts()
+
+
 def test_the_sweep_the_decoder_and_the_connections_each_find_the_wired_unit(wired):
     selection = wired.session.selection
     sweep = wired.tab("Ablation").sweep

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSplitter, QTabWidge
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.stimuli.agreement import (
-    AGREEMENT_COLUMNS,
     AgreementItem,
-    agreement_rows,
+    agreement_table,
     read_agreement,
     write_agreement,
 )
@@ -34,7 +33,7 @@ from syntrace.gui.widgets import button, column, heading, label, row
 
 # Comments, the name before a colon, and slots are not words.
 _WORDS = re.compile(r"#.*|^[^:#]*:|\{[^}]*\}?|(?P<word>[^\s,;/{#]+)")
-_COLUMNS = ("Set", "Condition", "Sentence, with the correct and the *wrong verb")
+_COLUMNS = ("Set", "Condition", "Sentence, correct and *wrong")
 _READ = "Agreement items (*.txt *.tsv *.csv *.xlsx *.text *.gold *.jsonl);;All files (*)"
 _WRITTEN = f"The published four columns (*.txt);;{TABLES}"
 
@@ -118,7 +117,7 @@ class ItemsPanel(LstmPanel):
         self._fill(self.table, list(shown.items))
         for widget in (self.export, self.remove):
             widget.setEnabled(bool(shown.items))
-        words = (word for i in shown.items for word in (*i.context, i.correct, i.wrong))
+        words = (word for i in shown.items for word in i.words)
         any_unknown = bool(self.network and self.network.unknown(words))
         self.summary.setText(
             f"{counted(len(shown.items), 'item')} in {counted(len(shown.tasks), 'set')}. "
@@ -132,15 +131,12 @@ class ItemsPanel(LstmPanel):
 
         def cells(at: int) -> list[str]:
             item = items[at]
-            return [
-                item.task,
-                item.label,
-                f"{' '.join(item.context)} {item.correct} / *{item.wrong}",
-            ]
+            good, bad = (*item.context, item.correct), (*item.wrong_context, item.wrong)
+            return [item.task, item.label, f"{' '.join(good)} / *{' '.join(bad)}"]
 
         def problem(at: int) -> str:
             item = items[at]
-            words = network.unknown([*item.context, item.correct, item.wrong]) if network else ()
+            words = network.unknown(item.words) if network else ()
             return f"The LSTM does not know: {listed(words)}" * bool(words)
 
         table.show_rows(len(items), cells, problem)
@@ -214,7 +210,10 @@ class ItemsPanel(LstmPanel):
             self.session.selection.task.set(new.items[0].task)
             self._show_only(new.items[0].task * (len(new.tasks) == 1))
             if skipped:
-                text = f"Left out, for not differing in one word: {counted(len(skipped), 'pair')}."
+                text = (
+                    f"Imported {counted(len(new.items), 'item')} and left out {len(skipped):,}. "
+                    f"The details list them all. The first is {skipped[0]}"
+                )
                 dialogs.show_error(self, text, "\n".join(skipped))
 
         if paths := dialogs.open_files(self, "Import agreement items", _READ):
@@ -227,6 +226,6 @@ class ItemsPanel(LstmPanel):
             if path.suffix.lower() == ".txt":
                 write_agreement(path, items)
             else:
-                write_table(path, AGREEMENT_COLUMNS, agreement_rows(items))
+                write_table(path, *agreement_table(items))
 
         export(self.session.jobs, self.notice, self._only or "agreement items", _WRITTEN, write)

@@ -1,0 +1,121 @@
+"""Pairs of whole sentences with BLiMP's fields, as JSON Lines or as a table."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from syntrace.analysis.errors import InputError
+from syntrace.analysis.stimuli.agreement_gathering import Gathering
+from syntrace.analysis.stimuli.agreement_items import (
+    NO_CONDITION,
+    NUMBERED_AUXILIARIES,
+    AgreementFile,
+    AgreementItem,
+    number_of_shared_verb,
+    number_of_verb,
+)
+from syntrace.analysis.stimuli.agreement_pairs import (
+    Contrast,
+    Unscorable,
+    one_prefix,
+    sentence_tokens,
+    sentence_words,
+    two_prefixes,
+    unmarked,
+)
+from syntrace.analysis.tables import Table, column_key
+from syntrace.analysis.text_files import below_title, filled_lines
+from syntrace.analysis.words import split_words
+
+SENTENCES = ("sentence_good", "sentence_bad")
+_METHODS = ("one_prefix_method", "two_prefix_method")
+_ONE_PREFIX = ("one_prefix_prefix", "one_prefix_word_good", "one_prefix_word_bad")
+_TWO_PREFIXES = ("two_prefix_prefix_good", "two_prefix_prefix_bad", "two_prefix_word")
+_FLAGS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
+
+_Record = Mapping[str, str]  # by column_key, without the blank fields
+
+
+def from_json_lines(text: str, name: str, task: str) -> AgreementFile:
+    found, records = Gathering(), []
+    rows = below_title(filled_lines(text, name), lambda row: "{" in row or "sentence_" in row)
+    for nth, (line, row) in enumerate(rows, 1):
+        with found.attempt(place := f"{name}, line {line}"):
+            records.append((nth, line, _parsed(row, place)))
+    return _gather(found, records, name, task)
+
+
+def from_sentence_table(table: Table, task: str) -> AgreementFile:
+    records = [
+        (nth, line, _record(dict(zip(table.columns, row, strict=True))))
+        for nth, (line, row) in enumerate(zip(table.lines, table.rows, strict=True), 1)
+    ]
+    return _gather(Gathering(), records, table.name, task)
+
+
+def _gather(
+    found: Gathering, records: Sequence[tuple[int, int, _Record]], name: str, task: str
+) -> AgreementFile:
+    joined = len({record.get("uid") for *_, record in records}) > 1
+    for nth, line, record in records:
+        with found.attempt(place := f"{name}, line {line}"):
+            contrast = _contrast(record, place)
+            key = record.get("pairid", str(nth)), record.get("uid", task) if joined else task
+            found.add(AgreementItem(*key, _condition(record, contrast), *contrast), line, place)
+    return found.finish()
+
+
+def _contrast(record: _Record, place: str) -> Contrast:
+    if not record.keys() >= {*SENTENCES}:
+        raise InputError(f"{place}: a sentence is blank. Fill it in.")
+    good, bad = (sentence_tokens(record[key], place) for key in SENTENCES)
+    one, two = (_FLAGS.get(record.get(key, "").casefold()) for key in _METHODS)
+    if one is not False and record.keys() >= {*_ONE_PREFIX}:
+        prefix, *forms = (sentence_tokens(record[key], place) for key in _ONE_PREFIX)
+        return one_prefix(prefix + forms[0], prefix + forms[1])
+    if one:
+        return one_prefix(good, bad)
+    if two is not False and record.keys() >= {*_TWO_PREFIXES}:
+        *prefixes, shared = (sentence_words(record[key], place) for key in _TWO_PREFIXES)
+        if len(shared) != 1:
+            raise Unscorable(f'"{" ".join(shared)}" is to be scored, which is not one word')
+        parts, (first,) = split_words(shared)
+        good, bad = (split_words(prefix)[0] + parts[:first] for prefix in prefixes)
+        return two_prefixes(good, bad, parts[first])
+    if two:
+        raise InputError(f"{place}: a two-prefix pair needs {', '.join(_TWO_PREFIXES)}. Add them.")
+    if one is False:
+        raise Unscorable(
+            "it is marked as neither a one-prefix nor a two-prefix pair, so only its whole "
+            "sentences can be compared, and Syntrace scores one word"
+        )
+    return unmarked(good, bad)
+
+
+def _condition(record: _Record, contrast: Contrast) -> str:
+    # In other paradigms a final -s marks a plural noun, not a singular verb.
+    term = record.get("linguistics_term")
+    of_verbs, number = term == "subject_verb_agreement", None
+    if not contrast.wrong_context:
+        number = number_of_verb(contrast.correct, contrast.wrong) if of_verbs else None
+    elif of_verbs or (not term and contrast.correct in NUMBERED_AUXILIARIES):
+        number = number_of_shared_verb(contrast.correct, contrast.context, contrast.wrong_context)
+    return number or NO_CONDITION
+
+
+def _parsed(row: str, place: str) -> _Record:
+    try:
+        record = json.loads(row)
+        json.dumps(record, ensure_ascii=False).encode()  # half a character could not be saved
+    except (ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict) or not all(isinstance(record.get(k), str) for k in SENTENCES):
+        raise InputError(
+            f'{place}: expected one JSON object with "sentence_good" and "sentence_bad". '
+            "Correct the line or delete it."
+        )
+    return _record(record)
+
+
+def _record(fields: Mapping[str, object]) -> _Record:
+    texts = {column_key(k): str(value).strip() for k, value in fields.items() if value is not None}
+    return {key: text for key, text in texts.items() if text}
