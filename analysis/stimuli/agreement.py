@@ -1,6 +1,7 @@
 """Reading and writing agreement items."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from syntrace.analysis import table_layout
@@ -16,7 +17,6 @@ from syntrace.analysis.stimuli.agreement_items import (
 )
 from syntrace.analysis.stimuli.plain_text import write_plain_text
 from syntrace.analysis.tables import (
-    column_key,
     exported_line,
     read_table,
     table_from_lines,
@@ -109,11 +109,14 @@ def _read(path: Path, task: str) -> AgreementFile:
     if suffix in (".jsonl", ".json", ".ndjson", ".txt"):
         text = read_plain_text(path)
         if suffix != ".txt" or text.lstrip().startswith('{"'):
-            return agreement_blimp.from_json_lines(text, path.name, task)
+            return agreement_blimp.from_json(text, path.name, task)
     table = read_table(path, header=False)
-    names = set(map(column_key, table.rows[0]))
-    if names >= {*agreement_blimp.SENTENCES}:
-        return agreement_blimp.from_sentence_table(read_table(path, header=True), task)
-    if "context" in names or {"correct", "wrong"} <= names:
-        return agreement_files.from_headed_table(read_table(path, header=True), task)
+    names = set(map(agreement_blimp.field_name, table.rows[0]))
+    of_sentences = not names.isdisjoint(agreement_blimp.SENTENCES)
+    if of_sentences or "context" in names or {"correct", "wrong"} <= names:
+        table = read_table(path, header=True)
+        table = replace(table, columns=[*map(agreement_blimp.field_name, table.columns)])
+        if of_sentences:
+            return agreement_blimp.from_sentence_table(table, task)
+        return agreement_files.from_headed_table(table, task)
     return agreement_files.from_four_columns(table, task)

@@ -1,4 +1,4 @@
-"""Pairs of whole sentences with BLiMP's fields, as JSON Lines or as a table."""
+"""Pairs of whole sentences with BLiMP's fields, as JSON Lines, a JSON list or a table."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -32,35 +32,48 @@ _ONE_PREFIX = ("one_prefix_prefix", "one_prefix_word_good", "one_prefix_word_bad
 _TWO_PREFIXES = ("two_prefix_prefix_good", "two_prefix_prefix_bad", "two_prefix_word")
 _FLAGS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 
-_Record = Mapping[str, str]  # by column_key, without the blank fields
+_Record = Mapping[str, str]  # by field_name, without the blank fields
 
 
-def from_json_lines(text: str, name: str, task: str) -> AgreementFile:
+def field_name(heading: str) -> str:
+    """`pair_id` for "Pair ID", as a header may spell it."""
+    return column_key(heading).replace(" ", "_")
+
+
+def from_json(text: str, name: str, task: str) -> AgreementFile:
     found, records = Gathering(), []
-    rows = below_title(filled_lines(text, name), lambda row: "{" in row or "sentence_" in row)
-    for nth, (line, row) in enumerate(rows, 1):
-        with found.attempt(place := f"{name}, line {line}"):
-            records.append((nth, line, _parsed(row, place)))
-    return _gather(found, records, name, task)
+    if isinstance(whole := _loaded(text), list):
+        unit, values = "entry", [*enumerate(whole, 1)]
+    else:
+        rows = below_title(filled_lines(text, name), lambda row: "{" in row or "sentence_" in row)
+        unit, values = "line", [(line, _loaded(row.removesuffix(","))) for line, row in rows]
+    for nth, (line, value) in enumerate(values, 1):
+        with found.attempt(place := f"{name}, {unit} {line}"):
+            records.append((nth, line, _checked(value, place)))
+    return _gather(found, records, f"{name}, {unit}", task)
 
 
 def from_sentence_table(table: Table, task: str) -> AgreementFile:
+    for column in SENTENCES:
+        table.texts(column)  # refuses a table that lacks one
     records = [
         (nth, line, _record(dict(zip(table.columns, row, strict=True))))
         for nth, (line, row) in enumerate(zip(table.lines, table.rows, strict=True), 1)
     ]
-    return _gather(Gathering(), records, table.name, task)
+    return _gather(Gathering(), records, f"{table.name}, line", task)
 
 
 def _gather(
-    found: Gathering, records: Sequence[tuple[int, int, _Record]], name: str, task: str
+    found: Gathering, records: Sequence[tuple[int, int, _Record]], where: str, task: str
 ) -> AgreementFile:
     joined = len({record.get("uid") for *_, record in records}) > 1
     for nth, line, record in records:
-        with found.attempt(place := f"{name}, line {line}"):
+        with found.attempt(place := f"{where} {line}"):
             contrast = _contrast(record, place)
-            key = record.get("pairid", str(nth)), record.get("uid", task) if joined else task
-            found.add(AgreementItem(*key, _condition(record, contrast), *contrast), line, place)
+            pair_id = record.get("pairid") or record.get("pair_id", str(nth))
+            own_task = record.get("uid", task) if joined else task
+            item = AgreementItem(pair_id, own_task, _condition(record, contrast), *contrast)
+            found.add(item, line, place)
     return found.finish()
 
 
@@ -102,20 +115,24 @@ def _condition(record: _Record, contrast: Contrast) -> str:
     return number or NO_CONDITION
 
 
-def _parsed(row: str, place: str) -> _Record:
+def _loaded(text: str) -> object:
     try:
-        record = json.loads(row)
-        json.dumps(record, ensure_ascii=False).encode()  # half a character could not be saved
+        value = json.loads(text)
+        json.dumps(value, ensure_ascii=False).encode()  # half a character could not be saved
     except (ValueError, RecursionError):
-        record = None
+        return None
+    return value
+
+
+def _checked(record: object, place: str) -> _Record:
     if not isinstance(record, dict) or not all(isinstance(record.get(k), str) for k in SENTENCES):
         raise InputError(
             f'{place}: expected one JSON object with "sentence_good" and "sentence_bad". '
-            "Correct the line or delete it."
+            "Correct it or delete it."
         )
     return _record(record)
 
 
 def _record(fields: Mapping[str, object]) -> _Record:
-    texts = {column_key(k): str(value).strip() for k, value in fields.items() if value is not None}
+    texts = {field_name(k): str(value).strip() for k, value in fields.items() if value is not None}
     return {key: text for key, text in texts.items() if text}

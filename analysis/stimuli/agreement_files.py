@@ -85,6 +85,11 @@ def from_headed_table(table: Table, task: str, *, stored: bool = False) -> Agree
                     )
             context, other = tokens(row, "context", good), tokens(row, "wrong_context", bad)
             other = () if other == context else other
+            if not stored:
+                firsts = [parts[first] for parts, (first,) in (split_words([v]) for v in verbs)]
+                verbs = firsts if other or firsts[0] != firsts[1] else verbs
+                if other and verbs[0].casefold() == verbs[1].casefold():
+                    verbs = [max(verbs)] * 2  # the one in lower case
             if (verbs[0] == verbs[1]) != bool(other):
                 raise InputError(
                     f"{table.place(row, 'wrong')}: "
@@ -94,14 +99,12 @@ def from_headed_table(table: Table, task: str, *, stored: bool = False) -> Agree
                         else "both forms are the same. Change one of them, or give a wrong_context."
                     )
                 )
-            if not stored:
-                firsts = [parts[first] for parts, (first,) in (split_words([v]) for v in verbs)]
-                verbs = firsts if other or firsts[0] != firsts[1] else verbs
             number = (
                 number_of_shared_verb(verbs[0], context, other) if other else number_of_verb(*verbs)
             )
             key = given_id or str(row + 1), own_task or task, condition or number or NO_CONDITION
-            found.add(AgreementItem(*key, context, *verbs, other), table.lines[row], place)
+            item = AgreementItem(*key, context, verbs[0], verbs[1], other)
+            found.add(item, table.lines[row], place)
     if stored and found.faults:
         raise found.faults[0]
     return found.finish()

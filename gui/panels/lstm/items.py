@@ -34,7 +34,7 @@ from syntrace.gui.widgets import button, column, heading, label, row
 # Comments, the name before a colon, and slots are not words.
 _WORDS = re.compile(r"#.*|^[^:#]*:|\{[^}]*\}?|(?P<word>[^\s,;/{#]+)")
 _COLUMNS = ("Set", "Condition", "Sentence, correct and *wrong")
-_READ = "Agreement items (*.txt *.tsv *.csv *.xlsx *.text *.gold *.jsonl);;All files (*)"
+_READ = "Agreement items (*.txt *.tsv *.csv *.xlsx *.text *.gold *.jsonl *.json);;All files (*)"
 _WRITTEN = f"The published four columns (*.txt);;{TABLES}"
 
 

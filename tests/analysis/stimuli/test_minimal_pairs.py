@@ -40,7 +40,10 @@ def one_prefix(prefix, good, bad):
 
 def saved(folder, records, name="set.jsonl"):
     if name.endswith(".csv"):
-        pd.DataFrame(records).to_csv(folder / name, index=False)
+        table = pd.DataFrame(records).rename(columns=lambda key: key.replace("_", " ").title())
+        table.to_csv(folder / name, index=False)
+    elif name.endswith(".json"):
+        (folder / name).write_text(json.dumps(records, indent=1))
     else:
         (folder / name).write_text("".join(json.dumps(record) + "\n" for record in records))
     return folder / name
@@ -53,7 +56,7 @@ def shown(found):
     ]
 
 
-@pytest.mark.parametrize("name", ["set.jsonl", "set.csv"])
+@pytest.mark.parametrize("name", ["set.jsonl", "set.json", "set.csv"])
 def test_each_pair_is_read_by_its_own_method(tmp_path, name):
     records = [
         two_prefix("The owls", "The owl", "are"),
