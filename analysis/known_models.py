@@ -36,9 +36,12 @@ class KnownModel:
     name: str
     stamps: Callable[[], Sequence[Stamp]]  # of its files; none while it is absent
     is_genuine: Callable[[], bool] = lambda: True  # asked before any files are taken as the first
+    was_misread: Callable[[], bool] = lambda: False  # then no stored result of it is current
 
     def edition(self) -> str:
         files = self._digest()
+        if self.was_misread():
+            return digest([files, "misread"])
         if known := self._record().get(self.name):
             return known.edition_of(files or known.last_used)
         if files and not self.is_genuine():

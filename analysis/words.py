@@ -17,6 +17,15 @@ def plain(word: str) -> str:
     return unicodedata.normalize("NFC", word).translate(_STRAIGHT)
 
 
+def as_written(words: Sequence[str]) -> str:
+    """The text in which the tokens of `split_words` stand."""
+    return " ".join(map(plain, words))
+
+
+def is_clitic(token: str) -> bool:
+    return bool(re.fullmatch("n't|'(s|re|ve|ll|d|m)", plain(token), re.IGNORECASE))
+
+
 def bare(word: str) -> str:
     return plain(word).strip(_PUNCTUATION).casefold() or word
 

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
 
+from syntrace.analysis.bert.loading import Limits, load_tokenizer, load_weights, loading, wrapping
 from syntrace.analysis.devices import Placement
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
@@ -20,40 +20,36 @@ _REMEDY = "Choose a causal language model, such as openai-community/gpt2."
 
 class CausalModel:
     def __init__(self, folder: Path, name: str) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        options: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
         try:
-            # split_special_tokens: "<|endoftext|>" typed in a sentence is text.
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
-                folder, split_special_tokens=True, **options
-            )
-            loaded: Any = transformers.AutoModelForCausalLM.from_pretrained(
-                folder, dtype=torch.float32, weights_only=True, output_loading_info=True, **options
-            )
-            self._model = loaded[0].eval()
-            self._check(loaded[1]["missing_keys"])
+            with loading(folder) as self.notes:
+                self._tokenizer = load_tokenizer(folder)
+                self._model, missing = load_weights(transformers.AutoModelForCausalLM, folder)
+                self._check(missing)
+            self._limits = Limits(self._tokenizer, self._model)
+            self._opening = self._start()
         except Exception as error:  # each file format fails with its own class
             reason = str(error).partition("\n")[0]
             raise InputError(f"{name} cannot give surprisal ({reason}). {_REMEDY}") from error
-        start = self._tokenizer.bos_token_id
-        self._opening = [] if start is None else [start]
-        limit = self._tokenizer.model_max_length
-        self._limit = min(limit, getattr(self._model.config, "max_position_embeddings", limit))
         self._lock = threading.Lock()
+
+    def _start(self) -> list[int]:
+        """What stood before a text in training. A bos_token alone is no sign of that."""
+        opening, mark = wrapping(self._tokenizer)[0], self._tokenizer.bos_token_id
+        # GPT-2's kind adds nothing, but was trained with one mark between texts.
+        if not opening and mark is not None and mark == self._tokenizer.eos_token_id:
+            opening = [mark]
+        # A tokenizer makes up the marks that its vocabulary lacks; the model never met those.
+        return [piece for piece in opening if piece < self._limits.pieces]
 
     def _check(self, missing: Sequence[str]) -> None:
         """transformers loads each of these without complaint, and the numbers would be wrong."""
         with torch.inference_mode():
-            one, other = self._model(torch.tensor([[1, 2, 3], [1, 4, 0]])).logits[:, 0]
+            ids = torch.tensor([[1, 2, 3], [1, 4, 0]])  # with a mask, as any may be padding
+            one, other = self._model(ids, attention_mask=torch.ones_like(ids)).logits[:, 0]
         if not torch.allclose(one, other, rtol=1e-5, atol=1e-5):
             raise ValueError("it sees the words that follow")
         if missing:
             raise ValueError(f"its file lacks weights such as {min(missing)}")
-        if len(self._tokenizer) <= len(set(self._tokenizer.all_special_ids)):
-            raise ValueError("its tokenizer's files are missing")
-        if not self._tokenizer.is_fast:
-            raise ValueError("its tokenizer does not say which pieces make a word")
 
     @staticmethod
     def use_threads(threads: int) -> None:
@@ -77,14 +73,13 @@ class CausalModel:
         text = lead + word[:stop]
         border = len(lead) + start if start else len(context)  # its space is part of a word
         with self._lock:
-            encoded = self._tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)
+            # Not verbose, since a sentence that is too long is refused below.
+            encoded = self._tokenizer(
+                text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+            )
         pieces, spans = encoded["input_ids"], encoded["offset_mapping"]
         ids = [*self._opening, *pieces]
-        if len(ids) > self._limit:
-            raise InputError(
-                f'Sentence "{name}" has {len(ids):,} word pieces, and the model reads at most '
-                f"{self._limit}. Shorten it or leave it out."
-            )
+        self._limits.check(ids, name)
         lost = [at for at, piece in enumerate(pieces) if piece == self._tokenizer.unk_token_id]
         unknown = [text[slice(*spans[at])] for at in lost]
         own = [at for at, (_, end) in enumerate(spans) if end > border]

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from syntrace.analysis.bert.depth_table import Words
-from syntrace.analysis.bert.hub import fetch_model, model_stamps
-from syntrace.analysis.bert.probes import Probes, predict_depths, shipped_probes
+from syntrace.analysis.bert.hub import fetch_model
+from syntrace.analysis.bert.model_files import model_stamps
+from syntrace.analysis.bert.probes import AS_WRITTEN, Probes, predict_depths, shipped_probes
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.memo import Memo
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.threads import single_threaded_blas
-from syntrace.analysis.words import split_words
+from syntrace.analysis.words import as_written, split_words
 
 if TYPE_CHECKING:
     from syntrace.analysis.bert.encoder import Encoder
@@ -30,9 +31,12 @@ class DepthReader:
 
     def __init__(self, encoder: "Encoder", probes: Probes, name: str) -> None:
         if encoder.fingerprint != probes.card.fingerprint:
+            anew = encoder.fingerprint.startswith(AS_WRITTEN) and not probes.reads_as_written
             raise InputError(
                 f"These probes were made for {probes.card.model}, and {name} has other weights or "
                 f"another tokenizer. Use {probes.card.model}, or train probes for this model."
+                + anew
+                * " Its probes from an earlier Syntrace must be trained again too."
             )
         self.encoder, self.probes = encoder, probes
         self._known: dict[Words, np.ndarray] = {}
@@ -45,7 +49,8 @@ class DepthReader:
         if len(self._known) > _REMEMBERED_PREFIXES:
             self._known = {}
         split = [split_words(prefix) for prefix in new]
-        encoded = self.encoder.encode([tokens for tokens, _ in split], progress)
+        texts = [as_written(prefix) for prefix in new]
+        encoded = self.encoder.encode([tokens for tokens, _ in split], progress, texts)
         while some := {i: v[:, split[i][1]] for i, v in islice(encoded, _PROBED_TOGETHER)}:
             with single_threaded_blas():  # or its idle threads would spin against torch's
                 probed = predict_depths(self.probes.maps, np.hstack([*some.values()]))
@@ -57,7 +62,7 @@ class DepthReader:
     def unfold(self, sentences: dict[str, Words], progress: Progress) -> dict[str, np.ndarray]:
         """(layers, words heard, position) per id; NaN for words that are still to come."""
         for name, words in sentences.items():
-            self.encoder.check_length(split_words(words)[0], name)
+            self.encoder.check_length(words, name)
         prefixes = [words[: n + 1] for words in sentences.values() for n in range(len(words))]
         progress.update(0, "BERT is reading")
         depths = iter(self.depths(prefixes, progress))

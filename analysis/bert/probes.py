@@ -16,6 +16,10 @@ from syntrace.analysis.bert.treebank import Scheme
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest, replacing
 
+# It starts the fingerprint of a model that does not split like BERT. Probes for such a model that
+# lack it were trained on words that had lost their spaces, or gained some.
+AS_WRITTEN = "text-"
+
 
 class LayerScore(BaseModel, frozen=True):
     layer: int
@@ -58,6 +62,10 @@ class Probes:
     card: ProbeCard
     maps: np.ndarray  # (layers, rank, width)
     digest: str
+
+    @property
+    def reads_as_written(self) -> bool:
+        return self.card.fingerprint.startswith(AS_WRITTEN)
 
     def check_layer(self, layer: int) -> None:
         if layer >= len(self.maps):

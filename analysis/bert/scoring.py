@@ -30,9 +30,10 @@ def scorable(treebank: Sequence[ParsedSentence], name: str) -> list[ParsedSenten
 def score_probes(
     encoder: "Encoder", maps: np.ndarray, sentences: Sequence[ParsedSentence], progress: Progress
 ) -> tuple[LayerScore, ...]:
+    words, texts = [s.words for s in sentences], [s.text for s in sentences]
     scores = [
         score_sentence(sentences[index], predict_depths(maps, vectors))
-        for index, vectors in encoder.encode([s.words for s in sentences], progress)
+        for index, vectors in encoder.encode(words, progress, texts)
     ]
     roots, correlations = np.mean(scores, axis=0)
     return tuple(

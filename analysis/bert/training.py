@@ -36,7 +36,7 @@ def train_probes(
     Word vectors and finished layers are kept in `cache`, so a stopped run resumes. `on_loss` hears
     each epoch, counted on through the layers, and its mean error in depth.
     """
-    store = VectorStore(encoder, [s.words for s in treebank], cache)
+    store = VectorStore(encoder, [s.words for s in treebank], cache, [s.text for s in treebank])
     groups = store.groups(recipe.memory_gb)
     depths = np.concatenate([s.depths for s in treebank])
     # The loss is averaged within each sentence, so every sentence counts the same.

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import conllu
 from pydantic import BaseModel
 
 from syntrace.analysis.conllu_files import read_conllu
+from syntrace.analysis.words import is_clitic
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class ParsedSentence:
     depths: tuple[int, ...]  # the root is 0
     punctuation: tuple[bool, ...]
     function_words: tuple[tuple[str, bool], ...] = ()  # ADP or AUX, and whether it heads a word
+    text: str = field(default="", compare=False)  # the words, with only the spaces that they had
 
 
 class Scheme(BaseModel, frozen=True):
@@ -49,7 +51,17 @@ def _parsed(words: list[conllu.Token]) -> ParsedSentence:
             for word in words
             if word["upos"] in ("ADP", "AUX")
         ),
+        text=_text(words),
     )
+
+
+def _text(words: list[conllu.Token]) -> str:
+    text, spaced = "", False
+    for word in words:
+        # The parts of a contraction have no SpaceAfter of their own.
+        text += " " * (spaced and not is_clitic(word["form"])) + word["form"]
+        spaced = (word.get("misc") or {}).get("SpaceAfter") != "No"
+    return text
 
 
 def _depth(word: int, heads: dict[int, int | None]) -> int:

@@ -17,9 +17,15 @@ _LIBRARIES_GB = 0.9  # torch, transformers and a batch's activity
 
 
 class VectorStore:
-    def __init__(self, encoder: Encoder, sentences: Sequence[Sequence[str]], cache: Path) -> None:
-        self._encoder, self._sentences = encoder, sentences
-        self.key = digest([encoder.fingerprint, sentences])
+    def __init__(
+        self,
+        encoder: Encoder,
+        sentences: Sequence[Sequence[str]],
+        cache: Path,
+        texts: Sequence[str] = (),
+    ) -> None:
+        self._encoder, self._sentences, self._texts = encoder, sentences, texts
+        self.key = digest([encoder.fingerprint, sentences, texts])
         self._folder = cache / f"vectors-{self.key}"
         self._edges = np.cumsum([0, *map(len, sentences)])
         firsts = np.unique(self._edges[:-1] // _WORDS_PER_PART, return_index=True)[1].tolist()
@@ -53,7 +59,8 @@ class VectorStore:
             edges = self._edges[sentences.start :] - words.start
             shape = (self._encoder.layers, words.stop - words.start, self._encoder.width)
             stored = np.empty(shape, np.float16)
-            for at, vectors in self._encoder.encode([self._sentences[s] for s in sentences], bar):
+            some = slice(sentences.start, sentences.stop)
+            for at, vectors in self._encoder.encode(self._sentences[some], bar, self._texts[some]):
                 stored[:, edges[at] : edges[at + 1]] = vectors
             with replacing(self._file(part)) as temporary:
                 np.save(temporary, stored)

@@ -20,7 +20,7 @@ from syntrace.analysis.steps.word_measure import (
     word_request,
 )
 from syntrace.analysis.stimuli.items import Item
-from syntrace.analysis.words import split_words
+from syntrace.analysis.words import as_written, split_words
 
 # Of every layer, so that a measure for each takes one reading in all.
 _states = Memo[tuple[np.ndarray, list[str]]]()
@@ -71,20 +71,22 @@ def request_hidden(
         encoder.use_threads(threads)
         progress.update(0.1, "BERT is reading")
         for item, (words, _) in read.items():
-            encoder.check_length(split_words(words)[0], item)
+            encoder.check_length(words, item)
         tokens, standing = zip(*(split_words(words) for words, _ in distinct), strict=True)
         states = np.empty((len(distinct), encoder.layers, encoder.width), np.float32)
-        for row, vectors in encoder.encode(tokens, progress.part(0.1, 1)):
+        texts = [as_written(words) for words, _ in distinct]
+        for row, vectors in encoder.encode(tokens, progress.part(0.1, 1), texts):
             states[row] = vectors[:, standing[row][distinct[row][1]]]
-        return states, encoder.unknown(sorted(set(chain.from_iterable(tokens))))
+        unknown = encoder.unknown(sorted(set(chain.from_iterable(tokens))))
+        return states, [*unknown_note("Read as unknown", unknown), *encoder.notes]
 
     def find(threads: int, progress: Progress) -> Found:
         key = (probes.card.fingerprint, source.stamps(), distinct)
-        states, unknown = _states.get(key, lambda: encode(threads, progress), progress)
+        states, notes = _states.get(key, lambda: encode(threads, progress), progress)
         of_prefix = dict(zip(distinct, states[:, measure.layer], strict=True))
         return Found(
             {item: of_prefix[each] for item, each in read.items()},
-            [f"Model: {probes.card.model}.", *unknown_note("Read as unknown", unknown)],
+            [f"Model: {probes.card.model}.", *notes],
             [f"dimension {number + 1}" for number in range(states.shape[2])],
         )
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from syntrace.analysis.bert.depth_table import DepthTable, Sentence, Words, prefixes_at
 from syntrace.analysis.bert.depths import DepthReader, open_reader, probes_for
-from syntrace.analysis.bert.hub import cached_folder, model_stamps
+from syntrace.analysis.bert.hub import cached_folder
+from syntrace.analysis.bert.model_files import model_stamps, splits_like_bert
 from syntrace.analysis.bert.prefix_cache import PrefixCache
 from syntrace.analysis.bert.probes import Probes, read_probes
 from syntrace.analysis.errors import InputError
@@ -43,7 +44,16 @@ class BertSource:
     def known(self, cache: Path) -> KnownModel:
         """To the study that has this cache."""
         name = self.probes().card.fingerprint
-        return KnownModel(cache.parent, name, self.stamps, lambda: _fits(self, self.stamps()))
+        return KnownModel(
+            cache.parent, name, self.stamps, lambda: _fits(self, self.stamps()), self._was_misread
+        )
+
+    def _was_misread(self) -> bool:
+        """Whether the probes are from before this model got its words with their spaces."""
+        if not self.probes_file or self.probes().reads_as_written:
+            return False
+        place = self._place()
+        return bool(place and self.stamps() and not splits_like_bert(place))
 
     def cached(self, cache: Path) -> PrefixCache:
         return PrefixCache(cache, self.probes(), self.known(cache).edition())

@@ -1,10 +1,13 @@
 """A word's surprisal under a causal language model, as a measure."""
 
+import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from syntrace.analysis.bert.hub import fetch_model, model_stamps
+from syntrace.analysis.bert.hub import fetch_model
+from syntrace.analysis.bert.model_files import model_stamps
 from syntrace.analysis.devices import Placement
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest, stamp_of
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 
 USUAL_MODEL = "openai-community/gpt2"
 _MODEL_FILES = (".json", ".txt", ".model", ".safetensors", ".bin")
+_GPT2 = re.compile("(openai-community/)?gpt2(-medium|-large|-xl)?|(distilbert/)?distilgpt2")
 _models = Memo["CausalModel"]()
 
 
@@ -76,9 +80,24 @@ def request_surprisal(measure: SurprisalMeasure, items: Sequence[Item]) -> WordR
         }
         unknown = (word for _, words in found.values() for word in words)
         values = {item: found[words][0] for item, words in read.items()}
-        return Found(values, unknown_note("Read as unknown", unknown))
+        return Found(values, [*unknown_note("Read as unknown", unknown), *model.notes])
 
-    return word_request(items, read, {"the model": identity}, find)
+    # GPT-2's start was always right, so its results keep the keys that they had.
+    start = {} if _is_gpt2(measure) else {"the start token": "the tokenizer's"}
+    return word_request(items, read, {"the model": identity, **start}, find)
+
+
+def _is_gpt2(measure: SurprisalMeasure) -> bool:
+    """A download goes by its name, since the key must not depend on whether it is here yet."""
+    if not measure.folder:
+        return bool(_GPT2.fullmatch(measure.model))
+    try:
+        kind = json.loads((measure.folder / "config.json").read_bytes())["model_type"]
+        settings = measure.folder / "tokenizer_config.json"
+        named = json.loads(settings.read_bytes()) if settings.is_file() else {}
+        return kind == "gpt2" and named.get("tokenizer_class", "GPT2").startswith("GPT2")
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return False  # loading it will say what is wrong
 
 
 def _folder_digest(folder: Path) -> str:

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from syntrace.analysis.bert.hub import cached_folder, model_stamps
+from syntrace.analysis.bert.hub import cached_folder
+from syntrace.analysis.bert.model_files import model_stamps
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.known_models import KnownModel, with_edition
 from syntrace.analysis.progress import Progress

@@ -51,7 +51,7 @@ class TreebankPanel(BertPanel):
         self.file.setText(f"{path.name}, {counted(len(treebank), 'sentence')}.{seen}")
 
         def work(progress: Progress) -> np.ndarray:
-            [(_, vectors)] = reader.encoder.encode([sentence.words], progress)
+            [(_, vectors)] = reader.encoder.encode([sentence.words], progress, [sentence.text])
             return predict_depths(reader.probes.maps, vectors)
 
         if (predicted := self._predicted.get((reader, sentence), work)) is not None:

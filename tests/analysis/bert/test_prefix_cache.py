@@ -23,9 +23,9 @@ def encoded(monkeypatch):
     shared, given = SOURCE.reader(Progress()), []
     encode = shared.encoder.encode
 
-    def spy(sentences, progress):
+    def spy(sentences, *more):
         given.extend(map(" ".join, sentences))
-        return encode(sentences, progress)
+        return encode(sentences, *more)
 
     monkeypatch.setattr(shared.encoder, "encode", spy)
     monkeypatch.setattr(

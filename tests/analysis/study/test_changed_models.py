@@ -12,14 +12,17 @@ from bert_making import ITEMS, SENTENCES
 from huggingface_hub import constants
 from lstm_making import random_network
 from safetensors.numpy import load_file, save_file
+from tokenizer_making import byte_level
 
 from syntrace.analysis import api, files, lasting_digests
-from syntrace.analysis.bert import hub
+from syntrace.analysis.bert import depths, hub
 from syntrace.analysis.bert.encoder import Encoder
 from syntrace.analysis.bert.probes import LayerScore, ProbeCard, write_probes
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.known_models import KNOWN_MODELS_FILE
+from syntrace.analysis.memo import Memo
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps import causal_measure
 from syntrace.analysis.steps.lstm_source import LstmSource
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.study.folder import StudyFolder
@@ -209,6 +212,40 @@ def test_a_causal_models_folder(tmp_path):
     assert states(study) == STALE
     study.run()
     assert values(study) != first
+
+
+def test_surprisal_from_before_the_tokenizers_start_is_stale_unless_it_is_gpt2s(
+    tmp_path, monkeypatch
+):
+    model = make_model(tmp_path / "model", 0, causal=True)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(causal_measure, "_is_gpt2", lambda _: True)
+        study = causal_study(tmp_path / "study", folder=model)
+    assert states(study) == {("stale", "the start token changed")}
+    (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
+    for settings in ({}, {"model": "distilgpt2"}, {"folder": tmp_path}):
+        measure = causal_measure.SurprisalMeasure(**settings)
+        inputs = causal_measure.request_surprisal(measure, ITEMS).inputs
+        assert list(inputs) == ["the model", "the sentences"]
+
+
+def test_depths_from_before_words_kept_their_spaces_are_stale(tmp_path, monkeypatch):
+    model = make_model(tmp_path / "model", 0)
+    with monkeypatch.context() as earlier:
+        for module in ("bert.encoder", "steps.bert_source"):
+            earlier.setattr(f"syntrace.analysis.{module}.splits_like_bert", lambda _: True)
+        byte_level(SENTENCES).save_pretrained(model)
+        config = transformers.AutoConfig.from_pretrained(model, vocab_size=400)
+        transformers.BertModel(config).save_pretrained(model)
+        study = bert_study(tmp_path / "study", make_probes(tmp_path / "probes", model), model)
+        assert states(study) == CURRENT
+    assert states(study) == STALE
+    monkeypatch.setattr(depths, "_readers", Memo())  # as in a new process
+    with pytest.raises(InputError, match="must be trained again"):
+        study.run()
+    study.change(probes=make_probes(tmp_path / "new probes", model))
+    study.run()
+    assert states(study) == CURRENT
 
 
 def test_lstms_that_swap_names(tmp_path):
