@@ -5,6 +5,7 @@ import lzma
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from syntrace.analysis.errors import InputError
@@ -18,7 +19,14 @@ FENCE = re.compile(r"```\w*")  # Markdown's, around what is copied from a chat o
 
 NumberedLine = tuple[int, str]  # from 1
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (874, 932, 936, 949, 950, *range(1250, 1259))),
+]
+# A file of ASCII, or the middle of a long stretch of it, says nothing about the encoding.
+_UNTELLING = re.compile(rb"^@++\Z|(@{1,16}+)(?:@++\Z|@+(?=@{32}))?".replace(b"@", rb"[\x01-\x7f]"))
+# Where a file has too few words to tell, as with one "café", these make it Western.
+_LEANING = b" the other one is in there "
 _FILLED = re.compile(r'[^\s|,;"]')
 _QUOTED = re.compile(r'"((?:[^"]|"")++)"')
 
@@ -49,15 +57,19 @@ def cannot_read(path: Path, error: OSError) -> InputError:
 
 
 def decode(content: bytes, name: str, remedy: str = "Save it as UTF-8 text.") -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    # Tables are mostly digits and punctuation, which the default threshold takes for noise.
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    # Valid UTF-8 is no accident, though on a short table the ranking may favour cp1252.
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None or "\0" in str(match):
-        raise InputError(f"{name} is not plain text in a known encoding. {remedy}")
-    return str(match).removeprefix("\ufeff")
+    # chardet weighs only its first 16 kB, where a table's digits would drown its few accents.
+    telling = content
+    if b"\0" not in content:  # a cut could split a character of UTF-16
+        telling = _UNTELLING.sub(rb"\1", content, count=2**14) + _LEANING
+    encoding = chardet.detect(
+        telling, max_bytes=len(telling), include_encodings=_ENCODINGS, prefer_superset=True
+    )["encoding"]
+    with suppress(UnicodeError):
+        if encoding and "\0" not in (text := content.decode(encoding)):
+            return text.removeprefix("\ufeff")
+    raise InputError(f"{name} is not plain text in a known encoding. {remedy}")
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
