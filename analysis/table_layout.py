@@ -5,11 +5,18 @@ import io
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import chain, groupby, islice, zip_longest
 from statistics import median_high
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import is_missing, is_number, plain_numbers
+from syntrace.analysis.numerals import is_missing, is_number, mostly_numbers, plain_numbers
+from syntrace.analysis.prose import (
+    is_name,
+    is_punctuated,
+    is_sentence,
+    starts_with_sentence,
+    word_count,
+)
 from syntrace.analysis.text_files import FENCE
 
 Line = tuple[int, list[str]]  # its number in the file, from 1, and its cells
@@ -19,28 +26,30 @@ _SAMPLE_CHARACTERS = 500_000
 _RULE = re.compile(r":?-{2,}:?|:-:?|-:|")  # below a Markdown table's header
 _RULE_LINE = re.compile(r"^[ |]*:?-[-:| ]*\r?$", re.MULTILINE)
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
-_SENTENCE = re.compile(r"\S+\s+\S+\s.*\w[.!]['\"’”]?", re.DOTALL)
 
 
 def find_separator(text: str) -> str:
-    """The character between cells. A tab also stands for a file of one column."""
+    """The character between cells. A tab also stands for a file of one column.
+
+    Not by csv.Sniffer, which is misled by titles and splits a list of sentences at its commas.
+    """
     sample = text[:_SAMPLE_CHARACTERS]
-    tabbed = _sample_rows(sample, "\t")
-    if not tabbed:
-        return "\t"
-    if len(tabbed[0]) == 1 and _is_comma_grid(sample):  # its tabs are within cells
+    rows = {separator: _sample_rows(sample, separator) for separator in "\t;,| "}
+    tabbed = [len(row) > 1 for row in rows["\t"]]
+    if any(tabbed) and not tabbed[0] and _is_grid(rows[","]):  # its tabs are within cells
         return ","
-    if 2 * sum(len(row) > 1 for row in tabbed) >= len(tabbed):
+    if 2 * sum(tabbed) >= len(tabbed):
         return "\t"
     # The true separator splits the header and every row below it; others leave gaps.
-    runs = {separator: _split_run(sample, separator) for separator in ";,|"}
-    best = max(runs, key=lambda separator: runs[separator])
-    if runs[best]:
-        return best
-    spaced = [[cell for cell in row if cell] for row in _sample_rows(sample, " ")]
-    aligned = len(spaced) > 1 and len({len(row) for row in spaced}) == 1 and len(spaced[0]) > 1
-    numeric = all(any(is_number(cell) or is_missing(cell) for cell in row) for row in spaced[1:])
-    return " " if aligned and numeric and not is_data(spaced[0]) else "\t"
+    runs = {separator: _split_run(rows[separator], separator, sample) for separator in ";,|"}
+    if any(runs.values()):
+        return max(runs, key=runs.__getitem__)
+    spaced = [[cell for cell in row if cell] for row in rows[" "]]
+    if not _is_grid(spaced) or _is_plain_data(spaced[0]):
+        return "\t"
+    # Sentences can be of one length too, and each hold a number.
+    named = not has_values(spaced[0]) or mostly_numbers(chain(*spaced[1:]))
+    return " " if named and spaced[1:] and all(map(has_values, spaced[1:])) else "\t"
 
 
 def split_lines(text: str, separator: str, name: str) -> list[Line]:
@@ -120,22 +129,28 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
     )
 
 
-def is_data(row: Sequence[str]) -> bool:
-    """Whether a first row is plainly not column names."""
-    cells = [cell for cell in row if cell]
-    return all(map(is_number, cells)) or any(map(_is_sentence, cells))
+def is_data(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first of these rows is plainly not column names."""
+    if _is_plain_data(rows[0]):
+        return True
+    columns = [c for c in zip_longest(*rows[:_SAMPLE_LINES], fillvalue="") if c[0]]
+    if len(columns) > 1 and any(
+        is_name(top) or (mostly_numbers(below) and not has_values([top])) for top, *below in columns
+    ):
+        return False
+    return any(starts_with_sentence(column, alone=len(columns) == 1) for column in columns)
 
 
 def has_values(row: Sequence[str]) -> bool:
-    return any(is_number(cell) or _is_sentence(cell) or (cell and is_missing(cell)) for cell in row)
+    return any(is_number(cell) or is_sentence(cell) or (cell and is_missing(cell)) for cell in row)
+
+
+def _is_plain_data(row: Sequence[str]) -> bool:
+    return all(map(is_number, filter(None, row))) or any(map(is_sentence, row))
 
 
 def _numbered(text: str) -> Iterator[tuple[int, str]]:
     return enumerate(re.split(r"\r\n?|\n", text.removesuffix("\n").removesuffix("\r")), 1)
-
-
-def _is_sentence(text: str) -> bool:
-    return text.endswith(tuple(".!'\"’”")) and bool(_SENTENCE.fullmatch(text))
 
 
 def _sample_rows(sample: str, separator: str) -> list[list[str]]:
@@ -146,22 +161,22 @@ def _sample_rows(sample: str, separator: str) -> list[list[str]]:
         return []
 
 
-def _is_comma_grid(sample: str) -> bool:
-    rows = _sample_rows(sample, ",")
-    return "\t" in sample and len(set(map(len, rows))) == 1 and len(rows[0]) > 1
+def _is_grid(rows: Sequence[Sequence[str]]) -> bool:
+    return len(set(map(len, rows))) == 1 and len(rows[0]) > 1
 
 
-def _split_run(sample: str, separator: str) -> int:
+def _split_run(rows: list[list[str]], separator: str, sample: str) -> int:
     """How many successive rows the separator splits; 0 if it is only punctuation."""
-    rows = _sample_rows(sample, separator)
     runs = [list(run) for split, run in groupby(rows, lambda row: len(row) > 1) if split]
-    if not runs:
+    longest = max(runs, key=len, default=[])
+    if not longest or is_punctuated(longest, separator, sample):
         return 0
-    longest = max(runs, key=len)
-    first = longest[0]
-    prose = f"{separator} ".join(first)
-    if prose in sample and (_is_sentence(prose) or prose.endswith("?")) and is_data(longest[-1]):
+    below = rows[rows.index(runs[0][0]) :]
+    whole = sum(len(row) == 1 and word_count(row[0]) > 2 for row in below)
+    if 2 * whole > len(below) and not any(map(is_name, runs[0][0])):  # most are uncut sentences
         return 0
-    if first is not rows[0] and is_data(first) and len(runs) == 1:
-        return 0  # one column under its name, with decimal commas
-    return len(longest) if len(longest) > 1 or first is rows[0] else 0
+    if longest[0] is rows[0]:
+        return len(longest)
+    # Else it may be one column under its name, with decimal commas.
+    one_column = len(longest) == 1 or (len(runs) == 1 and _is_plain_data(longest[0]))
+    return 0 if one_column else len(longest)

@@ -11,7 +11,7 @@ from itertools import chain
 from numbers import Integral
 from pathlib import Path
 
-from syntrace.analysis import table_layout, workbooks
+from syntrace.analysis import eprime, other_files, table_layout, workbooks
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import replacing
 from syntrace.analysis.formulas import guard, unguard
@@ -130,13 +130,25 @@ def sheet_names(path: Path) -> list[str]:
 def read_table(path: Path, sheet: str | None = None, *, header: bool | None = None) -> Table:
     """`header` says whether the first row names the columns; by default it does if it can."""
     content = read_bytes(path)
+    other_files.refuse_document(content, path.name)
     if workbooks.is_workbook(content):
         name, sheet, rows = workbooks.read_sheet(content, path.name, sheet)
-        return replace(table_from_lines(name, enumerate(rows, 1), header=header), sheet=sheet)
-    text = decode(content, path.name, 'Save it as an Excel workbook or as "CSV UTF-8".')
+        lines = eprime.below_preamble(list(enumerate(rows, 1)))
+        return replace(table_from_lines(name, lines, header=header), sheet=sheet)
+    text = decode(content, path.name, other_files.SAVE_AS_TABLE)
+    if eprime.is_log(text):
+        return _eprime_table(text, path.name)
+    other_files.refuse_markup(text, path.name)
     separator = table_layout.find_separator(text)
-    lines = lines_of_cells(text, separator, path.name)
+    lines = eprime.below_preamble(lines_of_cells(text, separator, path.name))
     return table_from_lines(path.name, lines, separator, header=header)
+
+
+def _eprime_table(text: str, name: str) -> Table:
+    columns, trials = eprime.read_log(text, name)
+    check_size(name, len(trials), len(columns))
+    rows = [tidy_cells(name, trial.line, trial.cells(columns.values())) for trial in trials]
+    return Table(name, _distinct([*columns]), rows, [trial.line for trial in trials], "\t")
 
 
 def lines_of_cells(text: str, separator: str, name: str) -> list[Line]:
@@ -169,7 +181,7 @@ def table_from_lines(
         raise InputError(f"{name} is empty. Choose a file or sheet that holds a table.")
     kept = kept[table_layout.find_header([cells for _, cells in kept]) :]
     if header is None:
-        header = not table_layout.is_data(kept[0][1])
+        header = not table_layout.is_data([cells for _, cells in kept])
     names = kept.pop(0)[1] if header else [""] * max(len(cells) for _, cells in kept)
     check_size(name, len(kept), len(names))
     for number, cells in kept:

@@ -1,6 +1,5 @@
 """Excel and OpenDocument workbooks as rows of text, and rows of cells as a workbook."""
 
-import datetime
 import io
 import math
 import re
@@ -125,8 +124,4 @@ def _first_table(book: CalamineWorkbook, sheets: list[str]) -> str:
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, float):
-        return number_text(value)
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ")
-    return str(value)
+    return number_text(value) if isinstance(value, float) else str(value)

@@ -7,6 +7,7 @@ from itertools import islice
 
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.numerals import is_number, plain_numbers
+from syntrace.analysis.prose import word_count
 from syntrace.analysis.running_numbers import is_named_as_counter
 from syntrace.analysis.stimuli.editing import free_names, fresh_ids, one_line
 from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_columns
@@ -78,7 +79,7 @@ def suggest_choices(table: Table, id_column: str = "") -> ImportChoices:
 
 def holds_sentences(texts: Sequence[str]) -> bool:
     sample = list(islice(filter(None, texts), 200))
-    return 2 * sum(len(text.split()) >= 3 for text in sample) > len(sample)
+    return 2 * sum(word_count(text) >= 3 for text in sample) > len(sample)
 
 
 def build_items(

@@ -23,7 +23,7 @@ from syntrace.analysis.stimuli.editing import (
 from syntrace.analysis.stimuli.exchange import is_export
 from syntrace.analysis.stimuli.importing import holds_sentences
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.table_layout import find_header, has_values
+from syntrace.analysis.table_layout import find_header, has_values, is_data
 from syntrace.analysis.tables import (
     Table,
     check_size,
@@ -173,6 +173,7 @@ def _starts_with_names(rows: Block) -> bool:
         and not has_values(rows[0])
         and not any(len(cell.split()) > 3 for cell in rows[0])
         and has_values(rows[1])
+        and not is_data(rows)
     )
 
 
