@@ -1,4 +1,4 @@
-"""Giving the items their word times, from TextGrids, a table of events, or their own columns."""
+"""Giving the items their word times, from TextGrids, Whisper, events or their own columns."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -16,10 +16,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from syntrace.analysis.brain.sources.whisper import read_whisper
 from syntrace.analysis.brain.sources.word_times import (
     POINTS,
     EventColumns,
     TextGrid,
+    Transcript,
     event_transcripts,
     read_textgrid,
 )
@@ -43,7 +45,12 @@ from syntrace.gui.widgets import Notice, button, label, menu_text, ok_or_cancel,
 
 PUBLISHED_ROLES = ("V1", "PP1", "MV")
 _LANE = "word times"
-_SOURCES = {"grids": "Praat TextGrids", "events": "A table of word events", "own": "Item columns"}
+_SOURCES = {
+    "grids": "TextGrids or Whisper's JSON",
+    "events": "A table of word events",
+    "own": "Item columns",
+}
+_FILES = "Praat TextGrids and Whisper's JSON (*.TextGrid *.textgrid *.json);;All files (*)"
 _ORIGINS = {True: "Each item's first row", False: "Onset 0"}
 
 
@@ -54,14 +61,14 @@ class WordTimesDialog(QDialog):
         self.setWindowTitle("Word times")
         self.resize(1100, 560)
         self._session, self._outcome = session, WordColumns()
-        self._grids: list[TextGrid] = []
+        self._files: list[TextGrid | Transcript] = []
         self._events: Table | None = None
         items, box = session.items, partial(chooser, lambda _: self._preview())
         self.source, self.tier, self.unique_tier = box(), box(), box()
         self.item, self.word, self.unique, self.origin = box(), box(), box(), box()
         self.role, self.unit, self.own = box(), box(), [box() for _ in POINTS]
         self.relative = tick_box("It counts from the word's onset", lambda _: self._preview())
-        self.choose_grids = button("Choose TextGrids…", self._choose_grids, "Named by item id")
+        self.choose_grids = button("Choose the files…", self._choose_grids, "One for each sentence")
         self.choose_events = button("Choose the table…", self._choose_events, "Such as events.tsv")
         self.roles: dict[str, QCheckBox] = {}
         self._role_grid = QWidget()
@@ -137,11 +144,11 @@ class WordTimesDialog(QDialog):
         self.notice.fail(message)
 
     def _choose_grids(self) -> None:
-        if paths := dialogs.open_files(self, "TextGrids", "Praat (*.TextGrid *.textgrid)"):
-            self._start(lambda progress: _read_grids(paths, progress), self._take_grids)
+        if paths := dialogs.open_files(self, "Word times", _FILES):
+            self._start(lambda progress: _read_files(paths, progress), self._take_grids)
 
-    def _take_grids(self, grids: list[TextGrid]) -> None:
-        self._grids = grids
+    def _take_grids(self, files: list[TextGrid | Transcript]) -> None:
+        self._files, grids = files, [each for each in files if isinstance(each, TextGrid)]
         tiers = dict.fromkeys(name for grid in grids for name in grid.intervals)
         points = {name: name for grid in grids for name in grid.points}
         offer(self.tier, {"": "The one named word or words", **{n: n for n in tiers}}, "")
@@ -167,19 +174,22 @@ class WordTimesDialog(QDialog):
         source, items = self.source.currentData(), self._session.items
         for name, parts in self._parts.items():
             self._form.reveal(name == source, *parts.values())
+        if self._files and not any(isinstance(each, TextGrid) for each in self._files):
+            self._form.reveal(False, self.tier, self.unique_tier)
         self._form.reveal(source != "own", self._role_grid)
         for box in (self.tier, self.unique_tier, self.item, self.word, self.unique):
             box.setEnabled(box.count() > 0)  # they list what a file holds
         roles = [name for name, box in self.roles.items() if box.isChecked()]
-        grids, events, tiers = self._grids, self._events, _values(self.tier, self.unique_tier)
+        files, events, tiers = self._files, self._events, _values(self.tier, self.unique_tier)
         item, word, unique = _values(self.item, self.word, self.unique)
         columns = EventColumns(item, word, unique, self.origin.currentData())
         own, relative = _values(*self.own), self.relative.isChecked()
         role, unit = self.role.currentData(), self.unit.currentData()
 
         def work(_: Progress) -> WordColumns:
-            if source == "grids" and grids:
-                return aligned_columns(items, [grid.transcript(*tiers) for grid in grids], roles)
+            if source == "grids" and files:
+                heard = [f.transcript(*tiers) if isinstance(f, TextGrid) else f for f in files]
+                return aligned_columns(items, heard, roles)
             if source == "events" and events:
                 return aligned_columns(items, event_transcripts(events, columns), roles)
             if source == "own" and role and unit:
@@ -216,5 +226,8 @@ def _values(*boxes: QComboBox) -> list[str]:
     return [box.currentData() or "" for box in boxes]
 
 
-def _read_grids(paths: Sequence[Path], progress: Progress) -> list[TextGrid]:
-    return [read_textgrid(path) for path, _ in progress.each(paths)]
+def _read_files(paths: Sequence[Path], progress: Progress) -> list[TextGrid | Transcript]:
+    return [
+        read_whisper(path) if path.suffix.lower() == ".json" else read_textgrid(path)
+        for path, _ in progress.each(paths)
+    ]
