@@ -61,5 +61,7 @@ def add_agreement(section: Section, study: Study, progress: Progress) -> None:
         + f", intact and with all weights of these units zeroed: {', '.join(map(str, off))}"
         * bool(off)
         + "."
+        + " Where two sentences differed before their verb, it was scored after each prefix."
+        * any(item.wrong_context for item in scorer.items)
     )
     section.exclusions += [f"Agreement: {warning}" for warning in scorer.warnings()]
