@@ -23,10 +23,6 @@ _ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *(f"cp{page}" for page in (874, 932, 936, 949, 950, *range(1250, 1259))),
 ]
-# A file of ASCII, or the middle of a long stretch of it, says nothing about the encoding.
-_UNTELLING = re.compile(rb"^@++\Z|(@{1,16}+)(?:@++\Z|@+(?=@{32}))?".replace(b"@", rb"[\x01-\x7f]"))
-# Where a file has too few words to tell, as with one "café", these make it Western.
-_LEANING = b" the other one is in there "
 _FILLED = re.compile(r'[^\s|,;"]')
 _QUOTED = re.compile(r'"((?:[^"]|"")++)"')
 
@@ -59,12 +55,8 @@ def cannot_read(path: Path, error: OSError) -> InputError:
 def decode(content: bytes, name: str, remedy: str = "Save it as UTF-8 text.") -> str:
     import chardet
 
-    # chardet weighs only its first 16 kB, where a table's digits would drown its few accents.
-    telling = content
-    if b"\0" not in content:  # a cut could split a character of UTF-16
-        telling = _UNTELLING.sub(rb"\1", content, count=2**14) + _LEANING
     encoding = chardet.detect(
-        telling, max_bytes=len(telling), include_encodings=_ENCODINGS, prefer_superset=True
+        content, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, prefer_superset=True
     )["encoding"]
     with suppress(UnicodeError):
         if encoding and "\0" not in (text := content.decode(encoding)):

@@ -19,6 +19,7 @@ _WHAT_TO_DROP = (
     "Drop one of these at a time: a study's folder, a table of stimuli, recordings or their "
     "folders, or one source estimate (.stc). For a source estimate per trial, drop their folder."
 )
+_NAMED_BY_THE_IMPORT = "(*.json *.jsonl *.textgrid *.edat2 *.edat3)"  # it says where they go
 
 
 class Drops(QObject):
@@ -58,7 +59,7 @@ class Drops(QObject):
             dialogs.show_error(self._window, f"{first.name} is not a study. {advice}")
         elif all(path.is_dir() or dialogs.fits(path, RECORDING_FILES) for path in paths):
             self._recordings.add_paths(paths)
-        elif alone and dialogs.fits(first, dialogs.TABLE_FILES):
+        elif alone and dialogs.fits(first, dialogs.TABLE_FILES + _NAMED_BY_THE_IMPORT):
             self._stimuli.import_path(first)
         elif dialogs.fits(first, importing.ESTIMATE_FILES) and {*paths[1:]} <= {*stc_pair(first)}:
             importing.show_source_estimate(self._session, first)

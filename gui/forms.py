@@ -75,6 +75,9 @@ class SettingsForm(QWidget, Generic[S]):
                 self.more.setChecked(True)  # never hide a departure from the default
         self.notice.say(" ".join(settings.warnings()), "warning")
 
+    def reveal(self, name: str, shown: bool) -> None:
+        self._layout.setRowVisible(self.editors[name], shown)
+
     def _add(self, name: str, field: FieldInfo) -> None:
         extra = field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
         editor: QComboBox | QDoubleSpinBox | QLineEdit
@@ -116,8 +119,10 @@ class SettingsForm(QWidget, Generic[S]):
             self.show_settings(self._settings)
             self.notice.fail(f'{title} cannot be "{value}". {error.errors()[0]["msg"]}.')
             return
+        changed = settings != self._settings  # a box reports again as it loses the focus
         self.show_settings(settings)
-        self.edited.emit(settings, title)
+        if changed:
+            self.edited.emit(settings, title)
 
     def _unfold(self, shown: bool) -> None:
         self.more.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)

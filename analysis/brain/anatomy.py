@@ -149,7 +149,7 @@ def _read_surface(path: Path) -> tuple[np.ndarray, np.ndarray]:
 def _read_source_space(path: Path, contents: str) -> Mesh:
     import mne
 
-    spaces = mne.read_source_spaces(path, verbose="error")
+    spaces = mne.read_source_spaces(path, verbose="warning")
     if spaces.kind != "surface":
         raise InputError(f"{path} is a {spaces.kind} source space. Choose a surface one.")
     left, right = spaces

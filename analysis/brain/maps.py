@@ -148,7 +148,7 @@ def write_stc(path: Path, source_map: SourceMap, about: dict[str, object]) -> No
     )
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder, "map")
-        estimate.save(scratch, ftype="stc", verbose="error")
+        estimate.save(scratch, ftype="stc", verbose="warning")
         for written, target in zip(stc_pair(scratch), stc_pair(path), strict=True):
             with replacing(target) as temporary:
                 temporary.write_bytes(written.read_bytes())

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from syntrace.analysis.wording import counted, listed
 
@@ -18,10 +18,20 @@ class Match:
     loose: bool  # whether the lookalikes were joined
     lost: dict[str, str] = field(default_factory=dict)  # item id: why none of its trials is usable
     lost_repeats: int = 0  # unusable trials of items that have others
+    rejected: tuple[str, ...] = ()  # for each trial over the amplitude limit, a channel that was
+    unshown: frozenset[str] = frozenset()  # items that, by design, were in other people's lists
 
     @property
     def repeated(self) -> dict[str, int]:
         return {item: len(trials) for item, trials in self.trials.items() if len(trials) > 1}
+
+    def without(self, trials: Collection[int], reason: str) -> "Match":
+        """An item with no trial left is lost, for having that."""
+        left = {i: tuple(t for t in own if t not in trials) for i, own in self.trials.items()}
+        kept = {item: own for item, own in left.items() if own}
+        repeats = sum(len(self.trials[item]) - len(own) for item, own in kept.items())
+        lost = self.lost | {item: reason for item in left if item not in kept}
+        return replace(self, trials=kept, lost=lost, lost_repeats=self.lost_repeats + repeats)
 
     def details(self, most: int = 6) -> list[str]:
         """A sentence for everything that is not one trial to one item."""
@@ -30,6 +40,9 @@ class Match:
             pairs = listed((f"{trial} = {item}" for trial, item in self.lookalikes.items()), most)
             verdict = "were joined" if self.loose else "were NOT joined"
             sentences.append(f"Ids that differ only in spelling {verdict}: {pairs}.")
+        if self.unshown:
+            count = counted(len(self.unshown), "item")
+            sentences.append(f"By design, {count} belonged to other lists.")
         if self.missing:
             count, ids = counted(len(self.missing), "item"), listed(self.missing, most)
             sentences.append(f"No trial for {count}: {ids}.")

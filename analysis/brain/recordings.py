@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 from pydantic import BaseModel, Field, NonNegativeInt
@@ -10,11 +10,13 @@ from pydantic import BaseModel, Field, NonNegativeInt
 from syntrace.analysis.brain.sources.choices import (
     SNR,
     ArrayLayout,
+    Band,
     Channels,
     Cut,
     Grid,
     Keep,
     Method,
+    Rejection,
     Space,
 )
 from syntrace.analysis.brain.sources.layout import Sensor
@@ -41,6 +43,12 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 
     array: ArrayLayout | None = None
     fieldtrip: str = ""  # the variable of a MATLAB file that holds FieldTrip sensor data
+    sample_bits: Literal[0, 16, 32] = 0  # of a Neuroscan file; by default the file tells
+
+    bad_channels: tuple[str, ...] = ()  # beside those that the file or its sidecar marks
+    band: Band = Band()
+    reference: tuple[str, ...] = ()  # on the sensors: EEG is referred to these channels' mean
+    rejection: Rejection = Rejection()
 
     space: Space = "sources"  # where sensor data are analysed
     channels: Channels = ""  # by default the first kind that the file has
@@ -57,10 +65,13 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     grid: Grid = "ico4"  # of fsaverage, for a template head or a morph from that folder
 
     events: StoredPath | None = None  # a table of onsets, in place of the file's own events
+    trigger_channel: str = ""  # by default MNE's choice
+    trigger_mask: int | None = Field(default=None, gt=0, lt=2**32)  # the bits that count
     keep_events: tuple[Keep, ...] = ()
     log: StoredPath | None = None  # its rows pair with the events by order, and give the ids
     keep_log: tuple[Keep, ...] = ()
     id_column: str = "id"
+    more_id_columns: tuple[str, ...] = ()  # joined to it by "_", as an item's are
     id_trim: tuple[NonNegativeInt, NonNegativeInt] = (0, 0)  # parts dropped from each end of an id
     loose_ids: bool = False
 
@@ -71,11 +82,12 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         return f"{self.participant} ({self.epoch})" if self.epoch else self.participant
 
     @property
-    def interpolates(self) -> bool:
-        """On the way to the cortex it is no choice."""
-        if self.space == "sensors":
-            return self.interpolate
-        return self.space == "template" or self.inverse is not None
+    def id_columns(self) -> tuple[str, ...]:
+        return self.id_column, *self.more_id_columns
+
+    @property
+    def holds_sensors(self) -> bool:
+        return self.space != "sources" or self.inverse is not None
 
     def changed(self, **changes: object) -> "Recording":
         return Recording.model_validate({**dict(self), **changes})
@@ -86,8 +98,8 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
             run.model_dump(
                 mode="json", exclude={"runs", "interpolate", *but}, exclude_defaults=True
             )
-            # Stated wherever it applies, since keys that lack it were made without interpolation.
-            | ({"interpolate": True} if run.interpolates else {})
+            # Stated for all sensor data, so that no result of 0.1.0's reading passes for current.
+            | ({"interpolate": run.interpolate} if run.holds_sensors else {})
             for run in (self, *self.runs)
         ]
 
@@ -101,7 +113,7 @@ class Contents(BaseModel, frozen=True):
     start_ms: float
     step_ms: float
     samples: int  # 0 in a continuous recording
-    # There, per trial: the unbroken stretch around its event, in samples from the event.
+    # Of sensor data, per trial: the usable samples, from its event or an epoch's first sample.
     clear: tuple[tuple[int, int], ...] = ()
     sensors: tuple[Sensor, ...] = ()  # if there are any, `left` indexes them
     channels: Channels = ""
@@ -109,7 +121,8 @@ class Contents(BaseModel, frozen=True):
     subject: str | None = None
     simulated: bool = False
     needs_average_reference: bool = False
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # on what was done
+    warnings: tuple[str, ...] = ()  # of what may be wrong
 
     @property
     def end_ms(self) -> float:

@@ -12,6 +12,7 @@ from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.sources.layout import LAYOUT_FILE, write_layout
 from syntrace.analysis.commands.brain_inputs import (
     add_mesh_flags,
+    read_ids,
     read_measure,
     read_participants,
     read_sets,
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
 
 # Choices of reading that must be everyone's, if `clusters` is to pool their maps.
 _POOLED_CHOICES = {"space", "method", "snr", "cut"}
+_POOLED_IF_MADE = {"band", "reference", "rejection"}
 
 
 def add_commands(commands: "Commands") -> None:
@@ -70,7 +72,12 @@ def add_commands(commands: "Commands") -> None:
     add("--items", type=Path, required=True, metavar="TABLE")
     add("--measure", action="append", required=True, metavar="COLUMN")
     add("--control", action="append", default=[], metavar="COLUMN", help="partial this out")
-    add("--id-column", default="id", metavar="NAME", help="in the table and the epochs' metadata")
+    add(
+        "--id-column",
+        action="append",
+        metavar="NAME",
+        help="in the table and the epochs' metadata; several are joined by _; default: id",
+    )
     add(
         "--set-column",
         metavar="NAME",
@@ -100,7 +107,7 @@ def _rsa(options: argparse.Namespace) -> None:
     searchlight = read_settings(SearchlightSettings, options)
     group, item_test = read_settings(GroupSettings, options), read_settings(ItemSettings, options)
     table = read_table(options.items)
-    ids = table.ids(options.id_column)
+    ids = read_ids(options, table)
     if both := {*map(column_key, options.measure)} & {*map(column_key, options.control)}:
         raise InputError(
             f'"{both.pop()}" is both a --measure and a --control. Make it one of them.'
@@ -111,7 +118,7 @@ def _rsa(options: argparse.Namespace) -> None:
         read_measure(table, ids, name, real) for name in dict.fromkeys(options.control)
     )
     sets = read_sets(options, table, ids)
-    joined = read_participants(options, table, ids)
+    joined = read_participants(options, table, ids, sets)
     people, notes = admitted(joined, searchlight, options.include, console_progress())
     if len(people) < 2:  # or else the group's notes say it
         for note in notes:
@@ -142,7 +149,9 @@ def _rsa(options: argparse.Namespace) -> None:
         measure = measures[index]
         about = fit.about(measure.name, RSA.methods(searchlight))
         about["period_ms"] = [searchlight.start_ms, searchlight.end_ms]
-        about["reading"] = person.recording.model_dump(mode="json", include=_POOLED_CHOICES)
+        dump = partial(person.recording.model_dump, mode="json")
+        made = dump(include=_POOLED_IF_MADE, exclude_defaults=True)
+        about["reading"] = dump(include=_POOLED_CHOICES) | made
         write_stc(path_of(person, measure), fit, about)
         mark = " (simulated)" if fit.simulated else ""
         summary = f"{fit.items} items, highest fit {np.nanmax(fit.values):.3f}."

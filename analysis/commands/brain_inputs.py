@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 
 from syntrace.analysis.brain.anatomy import load_mesh
@@ -12,16 +13,18 @@ from syntrace.analysis.brain.sources.choices import (
     time_column,
 )
 from syntrace.analysis.brain.sources.layout import LAYOUT_FILE, shared_layout
+from syntrace.analysis.brain.sources.pairing import joined_ids
 from syntrace.analysis.commands.recording_flags import read_recordings
 from syntrace.analysis.commands.shared import (
     add_scheduler_flag,
+    console_progress,
     say,
 )
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.missing_codes import measure_numbers
 from syntrace.analysis.processor import TooLarge
 from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.participant import Participant, join
+from syntrace.analysis.steps.participant import Participant, join, measure_swings, on_their_lists
 from syntrace.analysis.stimuli.importing import suggest_choices
 from syntrace.analysis.stimuli.item_sets import describe_sets, sets_of
 from syntrace.analysis.stimuli.items import Item
@@ -44,9 +47,17 @@ def read_mesh(options: argparse.Namespace) -> Mesh:
     return mesh
 
 
+def read_ids(options: argparse.Namespace, table: Table) -> list[str]:
+    columns = options.id_column or ["id"]
+    name, ids = " and ".join(columns), joined_ids([table.texts(column) for column in columns])
+    return Table(table.name, [name], [[each] for each in ids], table.lines).ids(name)
+
+
 def read_sets(options: argparse.Namespace, table: Table, ids: Sequence[str]) -> Mapping[str, str]:
     """A column named set is meant as one. Others are found as the import of stimuli finds them."""
-    found = suggest_choices(table, options.id_column)
+    found = suggest_choices(
+        table, options.id_column[0] if len(options.id_column or ()) == 1 else ""
+    )
     named = "set" if table.find("set") is not None else found.set
     labels, sentences = (
         table.texts(column) if column else [""] * len(ids)
@@ -60,7 +71,7 @@ def read_sets(options: argparse.Namespace, table: Table, ids: Sequence[str]) -> 
 
 
 def read_participants(
-    options: argparse.Namespace, table: Table, ids: Sequence[str]
+    options: argparse.Namespace, table: Table, ids: Sequence[str], sets: Mapping[str, str]
 ) -> list[Participant]:
     recordings = read_recordings(options)
     role = recordings[0].cut.role if recordings[0].cut else ""
@@ -72,12 +83,17 @@ def read_participants(
         say(f"Mesh: {mesh.name}. Give {options.out / LAYOUT_FILE} to clusters as its --mesh.")
     else:
         mesh = read_mesh(options)
-    participants = []
-    for recording, contents in zip(recordings, stored, strict=True):
-        participants.append(join(recording, contents, ids, mesh, onsets))
-        match = participants[-1].match
-        say(f"{recording.participant}: {len(match.trials)} of {len(ids)} items have a trial.")
-        for sentence in match.details():
+    swings_of = partial(measure_swings, progress=console_progress())
+    joined = [
+        join(*each, ids, mesh, onsets, swings_of) for each in zip(recordings, stored, strict=True)
+    ]
+    column = suggest_choices(table).condition
+    conditions = dict(zip(ids, table.texts(column) if column else [""] * len(ids), strict=True))
+    participants = on_their_lists(joined, sets, conditions)
+    for person in participants:
+        match = person.match
+        say(f"{person.name}: {len(match.trials)} of {len(ids)} items have a trial.")
+        for sentence in (*match.details(), *person.rejections(), *person.contents.warnings):
             say(f"  {sentence}")
         if match.lookalikes and not match.loose:
             say("  Add --loose-ids to join them.")

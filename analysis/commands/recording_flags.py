@@ -7,21 +7,27 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
+from syntrace.analysis.brain.formats.bids import own_events
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.sources.choices import (
+    AMPLITUDE_UNITS,
     CHANNEL_WORDS,
     SNR,
     ArrayLayout,
+    Band,
     Cut,
     Grid,
     Keep,
     Method,
+    Rejection,
     Space,
 )
 from syntrace.analysis.brain.sources.finding import distinct_names
 from syntrace.analysis.brain.sources.reading import kind_of
-from syntrace.analysis.brain.sources.sensors import bids_sidecar
+from syntrace.analysis.brain.sources.variables import inventory
+from syntrace.analysis.commands.shared import add_settings, read_settings
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.wording import listed
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
@@ -56,8 +62,20 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
         default=True,
         help="on the sensors: bad and missing channels, or else the group is tested without them",
     )
-    add("--average-reference", action="store_true", help="on the sensors; an inverse implies it")
     add("--fieldtrip", default="", metavar="VARIABLE", help="a MATLAB file's sensor structure")
+    add("--sample-bits", type=int, choices=(16, 32), default=0, help="of a Neuroscan .cnt file")
+    preparing = parser.add_argument_group("preparing sensor data")
+    explained = 'once for each participant, in their order; "" for none'
+    preparing.add_argument(
+        "--bad-channels", action="append", type=_names, metavar="A,B", help=explained
+    )
+    add_settings(preparing, Band)
+    add = preparing.add_mutually_exclusive_group().add_argument
+    add("--average-reference", action="store_true", help="on the sensors; an inverse implies it")
+    add("--reference", type=_names, default=(), metavar="A,B", help="the mean of these channels")
+    for kind, (unit, _) in AMPLITUDE_UNITS.items():
+        explained = f"in {unit}. {Rejection.model_fields[kind].description}"
+        preparing.add_argument(f"--reject-{kind}", type=float, metavar="X", help=explained)
     add = parser.add_argument_group("morphing to fsaverage").add_argument
     add("--morph", **each, help="a saved morph, once for each participant")
     add("--subjects-dir", type=Path, metavar="DIR", help="FreeSurfer's, with fsaverage in it")
@@ -72,10 +90,17 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add("--on-fsaverage", action="store_true", help="the rows are its ico grid in MNE's order")
     add = parser.add_argument_group("events and logs").add_argument
     add("--events", **each, help="a table with onsets in seconds; default: BIDS's or the file's")
+    add("--trigger-channel", default="", metavar="NAME", help="default: the file's own")
+    add("--trigger-mask", type=_bits, metavar="N", help="the bits that count, such as 255 or 0xFF")
     add("--keep-events", **keep)
     add("--log", **each, help="its rows pair with the events by order; once for each participant")
     add("--keep-log", **keep)
-    add("--trial-id-column", metavar="NAME", help="in the events or log, if not --id-column")
+    add(
+        "--trial-id-column",
+        action="append",
+        metavar="NAME",
+        help="in the events or log, if not --id-column; several are joined by _",
+    )
     cutting = parser.add_argument_group("cutting epochs")
     add = cutting.add_mutually_exclusive_group().add_argument
     add("--cut", metavar="ROLE", help='at the table\'s column "ROLE onset" (ms)')
@@ -94,14 +119,26 @@ def _keep(text: str) -> Keep:
     return Keep(column=column, values=tuple(value.strip() for value in values.split(",")))
 
 
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split(","))))
+
+
+def _bits(text: str) -> int:
+    try:
+        return int(text, 0)
+    except ValueError:
+        raise argparse.ArgumentTypeError("give a whole number, such as 255 or 0xFF") from None
+
+
 def read_recordings(options: argparse.Namespace) -> list[Recording]:
     paths: list[Path] = options.participants
+    band = read_settings(Band, options)
     names = distinct_names([path.resolve() for path in paths])
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(f'{count} participants are named "{name}". Give each only once.')
     try:
-        recordings = [_recording(options, *each) for each in zip(names, paths, strict=True)]
+        recordings = [_recording(options, band, *each) for each in zip(names, paths, strict=True)]
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(
@@ -118,10 +155,11 @@ def read_recordings(options: argparse.Namespace) -> list[Recording]:
         )
     for number, inverse in zip(inverted, inverses, strict=True):
         recordings[number] = recordings[number].changed(inverse=inverse)
-    for field in ("morph", "subject", "events", "log"):
+    for field in ("morph", "subject", "events", "log", "bad_channels"):
         if given := getattr(options, field):
             if len(given) != len(paths):
-                raise InputError(f"Give --{field} once for each participant, in their order.")
+                flag = field.replace("_", "-")
+                raise InputError(f"Give --{flag} once for each participant, in their order.")
             recordings = [r.changed(**{field: v}) for r, v in zip(recordings, given, strict=True)]
     return recordings
 
@@ -133,24 +171,37 @@ def _trim(text: str) -> tuple[int, int]:
     return int(first), int(last)
 
 
-def _recording(options: argparse.Namespace, name: str, path: Path) -> Recording:
+def _recording(options: argparse.Namespace, band: Band, name: str, path: Path) -> Recording:
     same = ("method", "snr", "channels", "montage", "interpolate", "fieldtrip", "subjects_dir")
     same_too = ("grid", "keep_events", "keep_log", "loose_ids", "id_trim")
+    sensors = ("sample_bits", "reference", "trigger_channel", "trigger_mask")
+    id_column, *more = options.trial_id_column or options.id_column or ["id"]
+    limits = {kind: getattr(options, f"reject_{kind}") for kind in AMPLITUDE_UNITS}
     recording = Recording(
         participant=name,
         path=path,
-        id_column=options.trial_id_column or options.id_column,
+        id_column=id_column,
+        more_id_columns=tuple(more),
+        band=band,
+        rejection=Rejection(**limits),
         subject=name if options.subjects_dir else "",
-        events=bids_sidecar(path, "events"),
+        events=own_events(path),
         cut=_cut(options),
-        **{field: getattr(options, field) for field in (*same, *same_too)},
+        **{field: getattr(options, field) for field in (*same, *same_too, *sensors)},
     )
+    if options.space != "sources" and path.is_file() and kind_of(recording) == "arrays":
+        structures = inventory(path).fieldtrip_structures()
+        if len(structures) > 1:
+            raise InputError(f"{path} holds {listed(structures)}. Choose one with --fieldtrip.")
+        recording = recording.changed(fieldtrip="".join(structures))
     if kind_of(recording) == "sensors":
         # A batch job cannot be asked about an inverse's reference; the run says so instead.
         average = options.average_reference or options.space != "sensors"
         return recording.changed(space=options.space, average_reference=average)
     if options.space != "sources":
         raise InputError(f"{path} holds no sensor data. Leave out --space.")
+    if band != Band() or recording.rejection.limits or recording.reference:
+        raise InputError(f"{path} holds no sensor data. Leave out the flags that prepare them.")
     if kind_of(recording) != "arrays":
         return recording
     layout = ArrayLayout(

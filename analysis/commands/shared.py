@@ -43,7 +43,9 @@ def add_command(
     return parser
 
 
-def add_settings(parser: argparse.ArgumentParser, settings: type[Settings], but: str = "") -> None:
+def add_settings(
+    parser: argparse._ActionsContainer, settings: type[Settings], but: str = ""
+) -> None:
     """A flag for each. `but` names a setting that shares another's flag."""
     for field_name, field in settings.model_fields.items():
         if field_name == but:

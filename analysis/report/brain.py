@@ -29,7 +29,7 @@ from syntrace.analysis.study.overview import Outcome
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.survey import Survey
-from syntrace.analysis.wording import counted
+from syntrace.analysis.wording import counted, listed
 
 _PUBLISHED = "8,196 sources at 200 Hz"
 
@@ -85,7 +85,7 @@ def _add_overlap(section: Section, study: Study, found: dict[EffectKey, Findings
 
 
 def _describe_recordings(section: Section, survey: Survey) -> None:
-    study, alike = survey.study, defaultdict(list)
+    study, alike, prepared = survey.study, defaultdict(list), defaultdict(set)
     for enrolment in survey.roster:
         recording = enrolment.recording
         if enrolment.note:
@@ -110,9 +110,16 @@ def _describe_recordings(section: Section, survey: Survey) -> None:
             text += f", cut from {whole} ({in_words(cutter.cut)})"
             section.departures += departures_of("Epochs", cutter.cut)
         alike[recording.epoch, text].append(recording.participant)
+        for sentence in person.preparation():
+            prepared[sentence].add(recording.participant)
     for (epoch, text), people in alike.items():
         where = f"The {epoch} epoch" if epoch else "The study"
         section.methods.append(f"{where} had {counted(len(people), 'participant')} with {text}.")
+    everyone = {name for people in alike.values() for name in people}
+    for sentence, names in prepared.items():
+        whose = "" if names == everyone else f" ({listed(sorted(names), 50)})"
+        section.methods.append(f"{sentence.removesuffix('.')}{whose}.")
+    section.methods += _rejection_rates(survey)
     period = study.searchlight.start_ms, study.searchlight.end_ms
     if period != (None, None):
         start, end = ("the epoch's edge" if ms is None else f"{ms:g} ms" for ms in period)
@@ -120,6 +127,19 @@ def _describe_recordings(section: Section, survey: Survey) -> None:
         if period != (0, 600):
             section.departures.append(Departure("Period", f"{start} to {end}", "0 to 600 ms"))
     section.methods.append(f"The controls were: {'; '.join(study.controls) or 'none'}.")
+
+
+def _rejection_rates(survey: Survey) -> list[str]:
+    people = (each.participant for each in survey.roster if each.participant and not each.left_out)
+    shares = [
+        len(person.match.rejected) / (len(person.match.rejected) + len(person.moments))
+        for person in people
+        if person.recording.rejection.limits and person.moments
+    ]
+    if not shares:
+        return []
+    mean, span = sum(shares) / len(shares), f"{min(shares):.1%} to {max(shares):.1%}"
+    return [f"That rejected {mean:.1%} of a recording's trials on average (range {span})."]
 
 
 def _only_current(outcome: Outcome) -> Outcome:

@@ -43,7 +43,7 @@ def mne_map(source_map: SourceMap, mesh: Mesh) -> Any:
     for channel, place in zip(info["chs"], mesh.surfaces["white"][source_map.left], strict=True):
         channel["loc"][:3] = place / 1000
     # EvokedArray's own tmin is rounded to a whole number of samples.
-    evoked = mne.EvokedArray(source_map.values, info, verbose="error")
+    evoked = mne.EvokedArray(source_map.values, info, verbose="warning")
     return evoked.shift_time(start, relative=False)
 
 

@@ -1,6 +1,7 @@
 """A recording joined to the items and placed on a mesh: what the searchlight starts from."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -9,12 +10,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from syntrace.analysis.brain.lists import with_lists
 from syntrace.analysis.brain.matching import Match, match_trials
 from syntrace.analysis.brain.mesh import Mesh
 from syntrace.analysis.brain.recordings import Contents, Recording, reader_for
+from syntrace.analysis.brain.sources.amplitudes import (
+    Moment,
+    Swings,
+    SwingsOf,
+    exceeding,
+    limits_in_words,
+)
 from syntrace.analysis.brain.sources.choices import time_column
 from syntrace.analysis.brain.sources.cutting import Cutter
-from syntrace.analysis.brain.sources.reading import RecordingReader, reading_notes
+from syntrace.analysis.brain.sources.filtering import filter_of
+from syntrace.analysis.brain.sources.reading import RecordingReader
+from syntrace.analysis.brain.sources.telling import reading_notes, reference_notes
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.placing import place
@@ -51,6 +62,12 @@ class Participant:
         left, right = self.contents.left, self.contents.right
         return self.mesh.locate(np.array(left, int), np.array(right, int), str(self.recording.path))
 
+    @cached_property
+    def moments(self) -> list[Moment]:
+        """Of the trials that are used, item by item."""
+        groups = self.match.trials.items()
+        return [(trial, self.onsets.get(item, 0.0)) for item, group in groups for trial in group]
+
     @property
     def value_bytes(self) -> int:
         """Of one value as it is read. Only unmorphed estimates are known to be single precision."""
@@ -58,10 +75,35 @@ class Participant:
         computed = recording.inverse or recording.morph or recording.subjects_dir
         return 8 if computed or recording.array or recording.space != "sources" else 4
 
+    def preparation(self) -> list[str]:
+        """The filter, the reference and the rejection, in sentences for a methods section."""
+        recording = self.recording
+        band = filter_of(recording, self.cutter.stored if self.cutter else self.contents)
+        told = [band.note()] if band else []
+        told += reference_notes(recording, self.contents)
+        if limits := limits_in_words(recording):
+            where = (
+                "epoch and its baseline" if recording.cut and recording.cut.baseline_ms else "epoch"
+            )
+            told.append(
+                f"Trials were rejected if a good channel exceeded {limits} from peak to peak in "
+                f"the {where}."
+            )
+        return told
+
+    def rejections(self) -> list[str]:
+        if not (rejected := self.match.rejected):
+            return []
+        total = len(rejected) + sum(map(len, self.match.trials.values()))
+        worst = listed(f"{name} ({count})" for name, count in Counter(rejected).most_common(3))
+        return [f"Rejected {len(rejected):,} of {total:,} trials by amplitude, most at {worst}."]
+
     def notes(self) -> list[str]:
         """How the data were read, for each fit to carry."""
+        read = reading_notes(self.recording, self.contents)
         cut = self.cutter.notes() if self.cutter else []
-        return [*reading_notes(self.recording, self.contents), *cut]
+        told = [*read, *cut, *self.preparation(), *self.rejections(), *self.contents.warnings]
+        return list(dict.fromkeys(told))
 
     def check_signals(self) -> None:
         path, subject = self.recording.path, self.contents.subject
@@ -85,6 +127,12 @@ class Participant:
         path, matched = self.recording.path, len(self.match.trials)
         if self.cutter and self.cutter.baseline_fault:
             raise InputError(f"The trials in {path} {self.cutter.baseline_fault}")
+        if matched < FEWEST_ITEMS and self.match.rejected:
+            raise InputError(
+                f"Only {counted(matched, 'item')} of {path} stay within "
+                f"{limits_in_words(self.recording)}. {self.rejections()[0]} Raise the limit, "
+                "filter out slow drift, or mark noisy channels as bad."
+            )
         if matched < FEWEST_ITEMS <= matched + len(self.match.lost):
             stored = self.cutter.stored if self.cutter else self.contents
             span = f" Its trials run from {stored.start_ms:g} to {stored.end_ms:g} ms."
@@ -133,15 +181,13 @@ class Participant:
                 f"Every trial in {self.recording.path} is flat or holds NaN. Save the signals "
                 "again. In sensor data, drop any channel of NaN, which a projector spreads to all."
             )
-        return signals._replace(notes=[*(notes or ()), *signals.notes])
+        later = [text for text in reader.warnings() if text not in self.contents.warnings]
+        return signals._replace(notes=[*(notes or ()), *signals.notes, *later])
 
     def _read(self, reader: RecordingReader, samples: slice, progress: Progress) -> Signals:
         groups = self.match.trials
-        trials = reader.sound_trials(
-            [trial for group in groups.values() for trial in group],
-            [self.onsets.get(item, 0.0) for item, group in groups.items() for _ in group],
-            samples,
-        )
+        wanted, onsets = [t for t, _ in self.moments], [onset for _, onset in self.moments]
+        trials = reader.sound_trials(wanted, onsets, samples)
         # The first sound trial waits for any head model, morph or whole file, which takes seconds.
         trials = chain(abandonable(partial(_up_to_a_sound_one, trials), progress), trials)
         ids: list[str] = []
@@ -163,44 +209,78 @@ class Participant:
         return Signals(ids, data[: len(ids)], [note] if spoilt else [])
 
 
+def measure_swings(
+    recording: Recording, moments: Sequence[Moment], progress: Progress | None = None
+) -> list[Swings]:
+    progress = progress or Progress()
+    progress.update(0, f"Measuring the amplitudes of {recording.title}")
+    return abandonable(lambda: reader_for(recording).swings(moments, progress), progress)
+
+
 def join(
     recording: Recording,
     stored: Contents,
     item_ids: Sequence[str],
     mesh: Mesh,
     onsets: Mapping[str, float],
+    swings_of: SwingsOf = measure_swings,
 ) -> Participant:
-    """`onsets` are those of the word that the recording is cut at, if any; NaN where blank."""
+    """`onsets` are those of the word that the recording is cut at, if any; NaN where blank.
+
+    Trials are rejected here, so that someone who is left with few is known before the run.
+    """
     contents = place(recording, stored, mesh)
+    filter_of(recording, stored)  # refuses a band that the recording cannot have
     match = match_trials(stored.trial_ids, item_ids, recording.loose_ids)
-    if recording.cut is None:
-        if not stored.samples:
-            raise InputError(f"{recording.path} is continuous. Say where to cut its epochs.")
-        return Participant(recording, contents, match, mesh)
-    cutter, role = Cutter(recording.cut, stored), recording.cut.role
+    if stored.samples and stored.clear:
+        marked = {trial for trial, (_, stop) in enumerate(stored.clear) if not stop}
+        match = match.without(marked, "an epoch that the file marks as rejected")
+    if recording.cut:
+        cutter = Cutter(recording.cut, stored)
+        match, onsets = _cuttable(match, cutter, onsets)
+        contents = contents.model_copy(update=cutter.times())
+    elif stored.samples:
+        cutter, onsets = None, {}
+    else:
+        raise InputError(f"{recording.path} is continuous. Say where to cut its epochs.")
+    person = Participant(recording, contents, match, mesh, cutter, onsets)
+    if not (recording.rejection.limits and person.moments):
+        return person
+    over = exceeding(recording, swings_of(recording, person.moments))
+    rejected = {trial for (trial, _), channel in zip(person.moments, over, strict=True) if channel}
+    match = match.without(rejected, f"an amplitude over {limits_in_words(recording)}")
+    return replace(person, match=replace(match, rejected=tuple(filter(None, over))))
+
+
+def _cuttable(
+    match: Match, cutter: Cutter, onsets: Mapping[str, float]
+) -> tuple[Match, dict[str, float]]:
+    role = cutter.cut.role
     onsets = {item: onsets.get(item, math.nan) if role else 0.0 for item in match.trials}
     if 0 < max(filter(math.isfinite, onsets.values()), default=0) < _LATEST_SECONDS:
         raise InputError(
             f'Every "{time_column(role)}" is below {_LATEST_SECONDS}, so the column seems to be '
             "in seconds. Word times are in ms; convert it with Word times."
         )
-    kept, lost, lost_repeats = {}, {}, 0
-    for item, trials in match.trials.items():
-        if math.isnan(onsets[item]):
-            lost[item] = f"no {time_column(role)}"
-        elif usable := tuple(trial for trial in trials if cutter.fits(trial, onsets[item])):
-            kept[item] = usable
-            lost_repeats += len(trials) - len(usable)
-        else:
-            lost[item] = cutter.misfit
-    match = replace(match, trials=kept, lost=lost, lost_repeats=lost_repeats)
-    contents = contents.model_copy(update=cutter.times())
-    return Participant(recording, contents, match, mesh, cutter, {i: onsets[i] for i in kept})
+    untimed = {t for item, own in match.trials.items() for t in own if math.isnan(onsets[item])}
+    match = match.without(untimed, f"no {time_column(role)}")
+    misfits = {t for i, own in match.trials.items() for t in own if not cutter.fits(t, onsets[i])}
+    match = match.without(misfits, cutter.misfit)
+    return match, {item: onsets[item] for item in match.trials}
+
+
+def on_their_lists(
+    people: Sequence[Participant], sets: Mapping[str, str], conditions: Mapping[str, str]
+) -> list[Participant]:
+    """In a Latin square, most items are missing in each person by design."""
+    matches = with_lists([person.match for person in people], sets, conditions)
+    return [replace(person, match=match) for person, match in zip(people, matches, strict=True)]
 
 
 def check_on_mesh(recording: Recording, stored: Contents, mesh: Mesh) -> None:
     """Refuse what is wrong whatever the items are."""
     placed = place(recording, stored, mesh)
+    filter_of(recording, stored)
     Participant(recording, placed, match_trials((), (), False), mesh).check_signals()
 
 

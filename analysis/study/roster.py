@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from syntrace.analysis.brain.anatomy import load_mesh
 from syntrace.analysis.brain.mesh import Mesh
@@ -13,11 +14,12 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.admission import Admission, admit
-from syntrace.analysis.steps.participant import Participant, join
+from syntrace.analysis.steps.participant import Participant, join, on_their_lists
 from syntrace.analysis.study.moved_files import missing_parts
 from syntrace.analysis.study.scans import Scan, Scans
 from syntrace.analysis.study.state import Study
 from syntrace.analysis.tables import column_key
+from syntrace.analysis.wording import counted
 
 ROSTER_COLUMNS = (
     "Participant",
@@ -70,12 +72,16 @@ class Enrolment:
             return [name, *[""] * (len(ROSTER_COLUMNS) - 2), state]
         contents, match = self.participant.contents, self.participant.match
         missing = (*match.missing, *match.lost)
-        counted = (contents.trial_ids, match.trials, missing, match.unmatched, match.repeated)
-        counts = [str(len(things)) for things in counted]
+        parts = (contents.trial_ids, match.trials, missing, match.unmatched, match.repeated)
+        counts = [str(len(things)) for things in parts]
         if self.problem == NO_ITEMS:
             counts[1:], state = [""] * 4, "Waiting for items"
         elif self.admission.shortfall and not self.problem:
             state = f"{'Left out' if self.left_out else 'Included'}: {self.admission.shortfall}"
+        if match.rejected and not self.problem:
+            state += f". {counted(len(match.rejected), 'trial')} rejected"
+        if contents.warnings and not self.problem:
+            state += f". {counted(len(contents.warnings), 'warning')}"
         return [
             name,
             *counts,
@@ -87,7 +93,7 @@ class Enrolment:
 
 def enrol(study: Study, scans: Scans, progress: Progress) -> list[Enrolment]:
     found = [
-        _scan(each, scans, part) for each, part in progress.part(0, 0.9).each(study.recordings)
+        _scan(each, scans, part) for each, part in progress.part(0, 0.6).each(study.recordings)
     ]
     scanned = list(zip(study.recordings, found, strict=True))
     # By name, so that the order in which recordings were added matters to nothing.
@@ -97,7 +103,11 @@ def enrol(study: Study, scans: Scans, progress: Progress) -> list[Enrolment]:
         mesh = _mesh(study, [scan.contents for _, (scan, _) in in_order if scan])
     except InputError as error:
         mesh = str(error)
-    roster = [_enrol(study, recording, *outcome, mesh) for recording, outcome in scanned]
+    roster = [
+        _enrol(study, recording, *outcome, mesh, scans, part)
+        for (recording, outcome), part in progress.part(0.6, 0.9).each(scanned)
+    ]
+    roster = _on_their_lists(study, roster)
     for epoch, part in progress.part(0.9, 1).each(study.epochs):
         signatures = {
             each.participant: scan.signature
@@ -139,6 +149,15 @@ def check_unchanged(enrolment: Enrolment, scans: Scans) -> None:
         raise InputError(f"{enrolment.recording.path} changed during the run. Run the study again.")
 
 
+def _on_their_lists(study: Study, roster: Sequence[Enrolment]) -> list[Enrolment]:
+    people = [each.participant for each in roster if each.participant]
+    if not any(person.match.missing for person in people):
+        return list(roster)
+    conditions = {item.id: item.condition for item in study.items.analysed()}
+    changed = dict(zip(people, on_their_lists(people, study.sets, conditions), strict=True))
+    return [replace(e, participant=changed[e.participant]) if e.participant else e for e in roster]
+
+
 def _admitted(each: Enrolment, admission: Admission) -> Enrolment:
     problem = "" if admission.left_out else admission.twice or each.problem or admission.mistimed
     return replace(each, problem=problem, duplicate=bool(admission.twice), admission=admission)
@@ -161,14 +180,21 @@ def _mesh(study: Study, everything: Sequence[Contents]) -> Mesh:
 
 
 def _enrol(
-    study: Study, recording: Recording, scan: Scan | None, problem: str, mesh: Mesh | str
+    study: Study,
+    recording: Recording,
+    scan: Scan | None,
+    problem: str,
+    mesh: Mesh | str,
+    scans: Scans,
+    progress: Progress,
 ) -> Enrolment:
     if scan is None or isinstance(mesh, str):
         return Enrolment(recording, problem=problem or str(mesh))
     participant = None
     try:
         ids = [item.id for item in study.items.analysed()]
-        participant = join(recording, scan.contents, ids, mesh, _onsets(study, recording))
+        onsets, swings_of = _onsets(study, recording), partial(scans.swings, scan, progress)
+        participant = join(recording, scan.contents, ids, mesh, onsets, swings_of)
         if not ids:
             participant.check_signals()
             raise InputError(NO_ITEMS)
@@ -176,8 +202,7 @@ def _enrol(
     except InputError as error:
         problem = problem or str(error)
     choices = recording.choices("participant", "epoch", "loose_ids", *PATH_FIELDS)
-    onsets = participant.onsets if participant else {}
-    whole = digest([scan.digest, choices, onsets])
+    whole = digest([scan.digest, choices, participant.onsets if participant else {}])
     return Enrolment(recording, participant, whole, problem, scan.digest)
 
 

@@ -1,5 +1,6 @@
 """What each recording holds, remembered so that gigabytes are hashed only when they change."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -13,12 +14,15 @@ from syntrace.analysis.brain.recordings import (
     reader_for,
     stamp,
 )
+from syntrace.analysis.brain.sources.amplitudes import Moment, Swings
 from syntrace.analysis.brain.sources.signature import Signature, signature_of
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.files import digest, replacing
 from syntrace.analysis.progress import Progress
+from syntrace.analysis.steps.participant import measure_swings
 
 _RELEASE = version("syntrace")  # another one may read the same files differently
+_NO_PART_OF_THE_SIGNALS = ("participant", "epoch", "loose_ids", "method", "snr", "rejection")
 
 
 class Scan(BaseModel, frozen=True):
@@ -28,10 +32,16 @@ class Scan(BaseModel, frozen=True):
     signature: Signature  # the scans of 0.1.0 lack it, and so are never used
 
 
+class _Measured(BaseModel):
+    digest: str  # of the files
+    swings: dict[str, Swings]  # by trial and onset
+
+
 class Scans:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._known: dict[Path, Scan] = {}
+        self._measured: dict[Path, _Measured] = {}
 
     def scan(self, recording: Recording, progress: Progress) -> Scan:
         try:
@@ -54,10 +64,24 @@ class Scans:
                 "Check its drive and its permissions."
             ) from error
         self._known[self._file(recording)] = scan
-        # A study on a read-only drive still opens; it only scans again next time.
-        with suppress(InputError), replacing(self._file(recording)) as temporary:
-            temporary.write_text(scan.model_dump_json(), "utf-8")
+        _keep(self._file(recording), scan)
         return scan
+
+    def swings(
+        self, scan: Scan, progress: Progress, recording: Recording, moments: Sequence[Moment]
+    ) -> list[Swings]:
+        """Each trial is measured once, so that another limit or item costs no reading."""
+        file = self._folder / f"swings-{digest(recording.choices(*_NO_PART_OF_THE_SIGNALS))}.json"
+        if file not in self._measured:
+            with suppress(OSError, ValidationError):
+                self._measured[file] = _Measured.model_validate_json(file.read_bytes())
+        last = self._measured.get(file)
+        known = dict(last.swings) if last and last.digest == scan.digest else {}
+        if new := [moment for moment in moments if str(moment) not in known]:
+            known.update(zip(map(str, new), measure_swings(recording, new, progress), strict=True))
+            self._measured[file] = _Measured(digest=scan.digest, swings=known)
+            _keep(file, self._measured[file])
+        return [known[str(moment)] for moment in moments]
 
     def last(self, recording: Recording) -> Scan | None:
         """The latest scan, which keeps results current while a recording's drive is away."""
@@ -69,5 +93,11 @@ class Scans:
 
     def _file(self, recording: Recording) -> Path:
         # These come after the scan, so the epochs cut from one file share theirs.
-        later = ("participant", "epoch", "cut", "loose_ids", "method", "snr", "average_reference")
+        later = (*_NO_PART_OF_THE_SIGNALS, "cut", "band", "average_reference")
         return self._folder / f"scan-{digest(recording.choices(*later))}.json"
+
+
+def _keep(file: Path, found: BaseModel) -> None:
+    # A study on a read-only drive still opens; it only reads again next time.
+    with suppress(InputError), replacing(file) as temporary:
+        temporary.write_text(found.model_dump_json(), "utf-8")

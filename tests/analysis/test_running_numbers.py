@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from syntrace.analysis.brain.sources.pairing import plain_id_column
+from syntrace.analysis.brain.sources.pairing import plain_id_columns
 from syntrace.analysis.stimuli.importing import suggest_choices
 from syntrace.analysis.tables import Table
 
@@ -31,17 +31,17 @@ def table(**columns):
     ],
 )
 def test_a_count_that_matches_every_item_is_not_suggested(name, counts):
-    assert plain_id_column(table(**{name: counts}, sound=PADDED), {*NUMBERS}) == ""
+    assert plain_id_columns(table(**{name: counts}, sound=PADDED), {*NUMBERS}) == ()
 
 
 def test_shuffled_numbers_are_suggested():
-    assert plain_id_column(table(item=MIXED, sound=PADDED), {*NUMBERS}) == "item"
-    assert plain_id_column(table(trial=NUMBERS, sound=PADDED), {*PADDED}) == "sound"
+    assert plain_id_columns(table(item=MIXED, sound=PADDED), {*NUMBERS}) == ("item",)
+    assert plain_id_columns(table(trial=NUMBERS, sound=PADDED), {*PADDED}) == ("sound",)
 
 
 def test_a_counting_column_named_id_is_doubted_only_beside_a_rival():
-    assert plain_id_column(table(id=NUMBERS, item=MIXED), {*NUMBERS}) == ""
-    assert plain_id_column(table(id=NUMBERS, trial=NUMBERS), {*NUMBERS}) == "id"
+    assert plain_id_columns(table(id=NUMBERS, item=MIXED), {*NUMBERS}) == ()
+    assert plain_id_columns(table(id=NUMBERS, trial=NUMBERS), {*NUMBERS}) == ("id",)
 
 
 def test_a_table_of_stimuli_is_not_named_by_its_trial_numbers():

@@ -32,9 +32,8 @@ ENGLISH = "id;sentence\r\n" + "".join(f"{n};The owl by the barn slept.\r\n" for 
 
 
 @pytest.mark.parametrize(("page", "first", "second"), PAGES, ids=[each[0] for each in PAGES])
-@pytest.mark.parametrize("above", ["id;sentence\r\n", ENGLISH], ids=["short", "late"])
-def test_every_windows_code_page_and_unicode_form(page, first, second, above):
-    text = f"{above}a;{first}\r\nb;{second}\r\n"
+def test_every_windows_code_page_and_unicode_form(page, first, second):
+    text = f"id;sentence\r\na;{first}\r\nb;{second}\r\n"
     for encoding in (page, *UNICODE):
         assert decode(text.encode(encoding), "t.csv") == text, encoding
 
@@ -50,23 +49,6 @@ def test_a_russian_table(tmp_path):
 def test_one_sign_in_english_however_late(word, above, encoding):
     text = f"{ENGLISH[:above]}\r\nz;The man said {word} to the girl.\r\n"
     assert decode(text.encode(encoding), "t.csv") == text
-
-
-@pytest.mark.parametrize("name", ["Größe", "Amplitude (µV)", "fréquence", "price €", "Temp (°C)"])
-@pytest.mark.parametrize("rows", [12, 200])
-def test_one_accent_above_many_numbers(name, rows):
-    text = f"id;{name};rt\r\n" + "".join(f"s{n};{n / 7:.2f};{n * 7}\r\n" for n in range(rows))
-    assert decode(text.encode("cp1252"), "t.csv") == text
-
-
-@pytest.mark.parametrize("word", ["naïve", "Zoë", "5 µV", "crème", "déjà vu", "señor", "£5", "m²"])
-def test_one_accent_in_a_short_list_of_words(word):
-    for text in (f"id,x\n{word},1\n", f"word,n\nowl,31\nbarn,7\n{word},12\ngate,90\n"):
-        assert decode(text.encode("cp1252"), "t.csv") == text
-
-
-def test_a_terminals_colour_codes_are_text():
-    assert decode(b"\x1b[32mThe hen is old\x1b[0m\n", "t.txt").startswith("\x1b[32mThe hen")
 
 
 @QUICK

@@ -45,7 +45,7 @@ def test_real_eeg_goes_from_an_empty_study_to_a_map_that_plays(
     for _ in range(5):
         hands.settle()
         if guide.page is guide.trials:
-            hands.select(guide.trials.id_column, "association")
+            hands.select(guide.trials.id_columns.boxes[0], "association")
             hands.settle()
         hands.accept(guide)
     hands.accept(hands.dialog())

@@ -65,7 +65,7 @@ def test_a_counter_named_id_waits_for_the_users_choice(hands, choose, tmp_path):
     advance(hands, guide, 2)
     assert "no column that is plainly the item ids" in guide.notice.text()
     assert not guide.ok_button.isEnabled()
-    hands.select(guide.trials.id_column, "item")
+    hands.select(guide.trials.id_columns.boxes[0], "item")
     advance(hands, guide, 3)
     [person] = hands.session.survey.enrolled("")
     assert person.contents.trial_ids == tuple(map(str, order))

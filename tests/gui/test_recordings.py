@@ -94,6 +94,8 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
 
     guide = open_guide(hands, choose, lab)
     step(hands, guide)
+    assert guide.signals.spaces.montage.currentText() == "colin27_1005"  # by the names
+    select(hands, (guide.signals.spaces.montage, "The file's own"))
     assert "Choose the montage" in guide.notice.text()
     assert not guide.ok_button.isEnabled()
     select(hands, (guide.signals.spaces.montage, CAP))

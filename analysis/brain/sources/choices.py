@@ -1,6 +1,6 @@
 """The parts of a recording's choices that have a shape of their own."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -14,6 +14,12 @@ Grid = Literal["ico3", "ico4", "ico5"]
 
 GRID_SOURCES: dict[Grid, int] = {"ico3": 642, "ico4": 2562, "ico5": 10242}  # per hemisphere
 CHANNEL_WORDS: dict[Channels, str] = {"eeg": "EEG", "grad": "gradiometer", "mag": "magnetometer"}
+# Each kind's unit of amplitude, and its size in MNE's.
+AMPLITUDE_UNITS: dict[Channels, tuple[str, float]] = {
+    "eeg": ("µV", 1e-6),
+    "grad": ("fT/cm", 1e-13),
+    "mag": ("fT", 1e-15),
+}
 SNR = 3.0
 
 
@@ -33,6 +39,54 @@ class ArrayLayout(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     start_ms: float | None = None
     rate_hz: float | None = None
     on: Literal["", "fsaverage", "mesh file"] = ""
+
+
+class Band(Settings, frozen=True):
+    highpass_hz: float | None = setting(
+        None,
+        "High-pass",
+        "Removes slower drift. 0.1 Hz is usual; edges above 0.3 Hz distort slow responses.",
+        unit="Hz",
+        blank="none",
+        ge=0.01,
+        le=10_000,
+    )
+    lowpass_hz: float | None = setting(
+        None,
+        "Low-pass",
+        "Removes faster noise. 30 or 40 Hz is usual.",
+        unit="Hz",
+        blank="none",
+        ge=0.1,
+        le=100_000,
+    )
+
+    def warnings(self) -> list[str]:
+        if (self.highpass_hz or 0) > 0.3:
+            return ["A high-pass above 0.3 Hz distorts slow responses, and shifts effects in time."]
+        return []
+
+
+def _limit(kind: Channels, usual: str) -> Any:
+    return setting(
+        None,
+        f"Reject {CHANNEL_WORDS[kind]} over",
+        "A trial is left out if a good channel swings by more than this, from peak to peak, in the "
+        f"epoch and its baseline. Usual: {usual}.",
+        unit=AMPLITUDE_UNITS[kind][0],
+        blank="no limit",
+        gt=0,
+    )
+
+
+class Rejection(Settings, frozen=True):
+    eeg: float | None = _limit("eeg", "100 to 200")
+    grad: float | None = _limit("grad", "4,000")
+    mag: float | None = _limit("mag", "4,000")
+
+    @property
+    def limits(self) -> dict[Channels, float]:
+        return {kind: limit for kind in AMPLITUDE_UNITS if (limit := getattr(self, kind))}
 
 
 class Cut(Settings, frozen=True):

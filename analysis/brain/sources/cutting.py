@@ -56,10 +56,14 @@ class Cutter:
     def fits(self, trial: int, onset_ms: float) -> bool:
         """Whether the epoch and its baseline lie in the unbroken stretch around the event."""
         low, high = self._limits(trial)
+        return all(low <= first and stop <= high for first, stop in self.stretches(onset_ms))
+
+    def stretches(self, onset_ms: float) -> list[tuple[int, int]]:
+        """The file's samples in the epoch and in any baseline: the first, and one past the last."""
         zero = self._sample(onset_ms)
-        needed = [zero + math.floor(self._grid[0] / self._ratio)]
-        needed += [zero + math.ceil(self._grid[-1] / self._ratio), *self._baseline]
-        return low <= min(needed) and max(needed) < high
+        first = zero + math.floor(self._grid[0] / self._ratio)
+        epoch = first, zero + math.ceil(self._grid[-1] / self._ratio) + 1
+        return [epoch, (self._baseline[0], self._baseline[1] + 1)] if self._baseline else [epoch]
 
     @property
     def baseline_fault(self) -> str:
@@ -84,7 +88,7 @@ class Cutter:
             return "a baseline that starts before the trial"
         if self.stored.samples:
             return "an epoch or baseline outside the trial"
-        return "a bad stretch or the data's edge in the baseline, the epoch or the time between"
+        return "a bad stretch, a pause or the data's edge in the baseline, the epoch or between"
 
     def apply(self, fetch: Fetch, trial: int, onset_ms: float) -> np.ndarray:
         zero, grid = self._sample(onset_ms), self._grid

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from syntrace.analysis.brain.recordings import COMPANIONS, PATH_FIELDS, Recording
 from syntrace.analysis.brain.sources.choices import Cut
-from syntrace.analysis.brain.sources.finding import following, joined
+from syntrace.analysis.brain.sources.finding import NEVER_SHARED, following, joined
 
 OWN_FIELDS = (*COMPANIONS, "subject")
 
 
 def read_alike(recordings: Sequence[Recording]) -> bool:
     """Whether one draft can hold them all without overwriting anyone's choices."""
-    own = ("participant", "epoch", "loose_ids", "cut", *OWN_FIELDS, *PATH_FIELDS)
+    own = (*NEVER_SHARED, "cut", *OWN_FIELDS, *PATH_FIELDS)
     choices = [
         (each.choices(*own)[0], each.cut and each.cut.model_dump(exclude={"role"}))
         for each in recordings
@@ -57,6 +57,10 @@ class Draft:
     def joining(self, loose: bool) -> "Draft":
         """Each file keeps its own answer on lookalike ids until it is given for all."""
         return replace(self, files=tuple(file.changed(loose_ids=loose) for file in self.files))
+
+    def marking_bad(self, paths: Sequence[Path], names: Sequence[str]) -> "Draft":
+        files = (f.changed(bad_channels=names) if f.path in paths else f for f in self.files)
+        return replace(self, files=tuple(files))
 
     def each_file(self) -> list[Recording]:
         return [

@@ -6,13 +6,16 @@ from functools import lru_cache
 from glob import escape
 from pathlib import Path
 
+from syntrace.analysis.brain.formats.headers import header_values
+from syntrace.analysis.brain.formats.meg import is_bti
 from syntrace.analysis.brain.recordings import stamp
 from syntrace.analysis.brain.sources.store import refusing
 
 # By the main file's ending, which these replace.
 _BESIDE = {
     ".cdt": [".cdt.*"],
-    ".dat": [".dap", ".rs3", ".cef"],
+    ".dat": [".dap", ".rs3", ".cef", ".ceo"],
+    ".cnt": [".evt", ".trg", ".seg"],
     ".eeg": [".pnt", ".PNT", ".21E", ".LOG"],
     ".data": [".head"],
     "_meg.bin": ["_meg.json", "_channels.tsv", "_positions.tsv", "_coordsystem.json"],
@@ -25,6 +28,8 @@ _LARGE_SET_BYTES = 20 * 2**20
 def further_parts(path: Path) -> list[Path]:
     """A main file may name its parts inside it, and keeps those names when it is renamed."""
     name = path.name.casefold()
+    if is_bti(path):
+        return [part for own in ("config", "hs_file") if (part := path.with_name(own)).is_file()]
     for endings, finder in _NAMED_INSIDE.items():
         if name.endswith(endings):
             return sorted({part for part in finder(path) if part.is_file()} - {path})
@@ -36,21 +41,15 @@ def further_parts(path: Path) -> list[Path]:
 
 
 def _brainvision(path: Path) -> list[Path]:
-    markers = [path.parent / name for name in _header_values(path, "MarkerFile")]
+    markers = [path.parent / name for name in header_values(path, "MarkerFile")]
     return [
-        *(path.parent / name for name in _header_values(path, "DataFile")),
+        *(path.parent / name for name in header_values(path, "DataFile")),
         *(file if file.is_file() else path.with_suffix(".vmrk") for file in markers),
     ]
 
 
 def _persyst(path: Path) -> list[Path]:
-    return [path.with_name(Path(name).name) for name in _header_values(path, "File")]
-
-
-def _header_values(path: Path, key: str) -> list[str]:
-    """In each of the encodings that such headers have."""
-    found = re.findall(rf"(?im)^[ \t]*{key}[ \t]*[=:][ \t]*(\S.*?)\s*$".encode(), path.read_bytes())
-    return [value.decode(encoding, "replace") for value in found for encoding in ("utf8", "cp1252")]
+    return [path.with_name(Path(name).name) for name in header_values(path, "File")]
 
 
 def _eeglab(path: Path) -> list[Path]:
@@ -95,7 +94,7 @@ def _next_split(path: Path, _stamp: str) -> Path | None:
         f"{path} is not an epochs file or a continuous recording that MNE reads",
         "Choose the recording's main file, or save it from MNE as FIF.",
     ):
-        file, tree, _ = fiff_open(path, verbose="error")
+        file, tree, _ = fiff_open(path, verbose="warning")
         with file:
             return _get_next_fname(file, path, tree)
 

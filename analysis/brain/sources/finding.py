@@ -6,6 +6,9 @@ from collections.abc import Collection, Sequence
 from itertools import chain, count, takewhile
 from pathlib import Path
 
+from syntrace.analysis.brain.formats import bids
+from syntrace.analysis.brain.formats.eeg import is_bci2000
+from syntrace.analysis.brain.formats.meg import is_bti
 from syntrace.analysis.brain.recordings import (
     COMPANIONS,
     PATH_FIELDS,
@@ -22,7 +25,6 @@ from syntrace.analysis.brain.sources.name_parts import (
     without_stage,
 )
 from syntrace.analysis.brain.sources.reading import SENSOR_FOLDERS
-from syntrace.analysis.brain.sources.sensors import bids_sidecar
 from syntrace.analysis.brain.sources.stc_folder import ESTIMATE_ENDINGS
 from syntrace.analysis.brain.sources.store import natural_order
 from syntrace.analysis.brain.sources.variables import inventory
@@ -32,12 +34,23 @@ from syntrace.analysis.text_files import cannot_read
 
 _FIF = r"(epo|raw|raw_t?sss|_meg|_eeg)\.fif(\.gz)?"
 _RECORDING = re.compile(
-    rf"({_FIF}|\.(vhdr|set|edf|bdf|gdf|cnt|con|sqd|cdt|nedf|simulation\.json))$", re.IGNORECASE
+    rf"({_FIF}|\.([va]hdr|set|edf|bdf|gdf|cnt|con|sqd|cdt|nedf|raw|nxe|lay|simulation\.json)"
+    r"|_meg\.bin)$",
+    re.IGNORECASE,
 )
+# Other programs use these endings too, so they count only beside such a file.
+_KNOWN_BY_A_PART = {
+    ".dat": (".dap",),
+    ".eeg": (".pnt", ".21e"),
+    ".data": (".head",),
+    ".bin": (".txt",),
+}
+_BIDS_EXTRAS = ("code", "stimuli", "phenotype", "doc", "docs")
 _LATER_SPLIT = re.compile(r"_split-(?!0*1\D)\d+")
 _ENDING = re.compile(
     rf"([-_](epo|raw|raw_t?sss|meg|eeg))?({re.escape(SIMULATION_ENDING)}|\.fif\.gz|\.\w{{2,4}})$"
 )
+NEVER_SHARED = ("participant", "epoch", "loose_ids", "bad_channels")
 _SYSTEM_FOLDERS = ("lost+found", "System Volume Information", "$RECYCLE.BIN", "__MACOSX")
 # BIDS entities stay whole, so that the 01 of run-01 is never taken for that of sub-01.
 _TOKEN = re.compile(r"(?:(?:sub|ses|run)-)?[^\W_]+")
@@ -53,7 +66,10 @@ def find_participants(folder: Path, progress: Progress, depth: int = 5) -> list[
     if folder.name.endswith(SENSOR_FOLDERS):
         return [folder]
     inside = [path for path in inside if not is_of_nobody(path.name)]
-    found = [p for p in inside if _RECORDING.search(p.name) and not _LATER_SPLIT.search(p.name)]
+    if (folder / "dataset_description.json").is_file():
+        inside = [path for path in inside if path.name not in _BIDS_EXTRAS]
+    names = {path.name.casefold() for path in inside}
+    found = [path for path in inside if _is_recording(path, names)]
     if any(path.name.endswith(ESTIMATE_ENDINGS) for path in inside):
         return [folder, *found]
     found += [p for p in _arrays_in(folder) if p == folder or not is_of_nobody(p.name)]
@@ -61,6 +77,13 @@ def find_participants(folder: Path, progress: Progress, depth: int = 5) -> list[
         if depth and path.is_dir() and path.name not in _SYSTEM_FOLDERS:
             found += find_participants(path, progress, depth - 1)
     return found
+
+
+def _is_recording(path: Path, beside: Collection[str]) -> bool:
+    parts = _KNOWN_BY_A_PART.get(path.suffix.casefold(), ())
+    named = _RECORDING.search(path.name) and not _LATER_SPLIT.search(path.name)
+    paired = any(path.stem.casefold() + ending in beside for ending in parts)
+    return bool(named or paired or is_bti(path) or is_bci2000(path)) and not path.is_dir()
 
 
 def _arrays_in(folder: Path) -> list[Path]:
@@ -71,7 +94,7 @@ def _arrays_in(folder: Path) -> list[Path]:
         largest = inventory(max(files, key=lambda file: file.stat().st_size))
     except (InputError, OSError):
         return files  # so that the guide shows why
-    if largest.signals(3):
+    if largest.signals(3) or largest.fieldtrip_structures():
         return files
     return [folder] if len(files) > 3 and largest.signals(2) else []
 
@@ -81,12 +104,18 @@ def family(path: Path) -> str:
     if path.is_dir() and not path.name.endswith(SENSOR_FOLDERS):
         estimates = any(file.name.endswith(ESTIMATE_ENDINGS) for file in path.iterdir())
         return "Folders of source estimates" if estimates else "Folders of arrays"
+    if datatype := bids.datatype(path):  # a dataset may mix formats
+        return f"BIDS {datatype.upper()} recordings"
+    if is_bti(path):
+        return "4D recordings"
     if path.name.endswith((".fif", ".fif.gz")):
         return "MNE epochs" if "epo.fif" in path.name else "FIF recordings"
     return "Simulations" if path.name.endswith(SIMULATION_ENDING) else f"{path.suffix} files"
 
 
 def participant_name(path: Path) -> str:
+    if is_bti(path):  # every run has the same name
+        return _ENDING.sub("", path.absolute().parent.name + ".bti")
     name = path.resolve().name if path.name in ("", "..") else path.name
     whole = path.is_dir() and not name.endswith(SENSOR_FOLDERS)
     return name if whole else _ENDING.sub("", name) or name
@@ -142,7 +171,7 @@ def new_recordings(
             epoch=epoch,
             path=path,
             inverse=None if path.is_dir() else _inverse_beside(path, owner.name),
-            events=bids_sidecar(path, "events"),
+            events=bids.own_events(path),
         )
         for path, (owner, epoch) in people.items()
     ]
@@ -191,7 +220,7 @@ def following(example: Recording, other: Recording) -> Recording:
 
     A file that cannot be found stays None: another participant's log would pair without a fault.
     """
-    own: dict[str, object] = {name: getattr(other, name) for name in ("participant", "epoch")}
+    own: dict[str, object] = {name: getattr(other, name) for name in NEVER_SHARED}
     for field in COMPANIONS:
         if model := getattr(example, field):
             own[field] = _counterpart(model, example.path, other.path) or getattr(other, field)
@@ -203,7 +232,7 @@ def following(example: Recording, other: Recording) -> Recording:
         if other.participant == example.participant:
             guesses = [example.subject]
         own["subject"] = next((name for name in guesses if name in known), other.participant)
-    return example.changed(**own, path=other.path, loose_ids=other.loose_ids)
+    return example.changed(**own, path=other.path)
 
 
 def lacking(example: Recording, other: Recording) -> list[str]:

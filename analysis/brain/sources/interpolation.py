@@ -22,6 +22,13 @@ def check_enough(path: Path, good: int, wanted: int, remedy: str) -> None:
         )
 
 
+def some_channels(info: Any, names: Collection[str]) -> Any:
+    """MNE's info of those, in that order."""
+    import mne
+
+    return mne.pick_info(info, [info.ch_names.index(name) for name in names], verbose="warning")
+
+
 def interpolation(info: Any, bad: Collection[str], path: Path) -> np.ndarray:
     """(channels, good channels), in the order of `info`."""
     import mne
@@ -36,14 +43,14 @@ def interpolation(info: Any, bad: Collection[str], path: Path) -> np.ndarray:
             "Save it with every channel's position. Or turn interpolation off, on the sensors, or "
             "make the inverse operator without those channels.",
         ):
-            part = mne.pick_info(info, rows, verbose="error")
+            part = mne.pick_info(info, rows, verbose="warning")
             part["bads"] = bads
             points = np.array([channel["loc"][:3] for channel in part["chs"]])
             if not (np.isfinite(points).all() and points.any(axis=1).all()):
                 raise ValueError("some channels have no position")
             origin = tuple(sphere_centre(points)) if eeg else _HELMET_ORIGIN
-            identity = mne.EvokedArray(np.eye(len(rows)), part, verbose="error")
-            identity.interpolate_bads(origin=origin, verbose="error")
+            identity = mne.EvokedArray(np.eye(len(rows)), part, verbose="warning")
+            identity.interpolate_bads(origin=origin, verbose="warning")
         matrix[np.ix_(rows, rows)] = identity.data
     return matrix[:, [name not in bad for name in info.ch_names]]
 

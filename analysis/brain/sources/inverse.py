@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from syntrace.analysis.brain.formats.listening import heeding
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.sources.choices import Method
 from syntrace.analysis.brain.sources.interpolation import (
     check_enough,
     interpolated_note,
     interpolation,
+    some_channels,
 )
 from syntrace.analysis.brain.sources.stage import SensorStage
 from syntrace.analysis.brain.sources.store import not_a_surface, refusing
@@ -29,11 +31,20 @@ class InverseStage(SensorStage):
                 f"{recording.path} holds sensor data. Give its inverse operator (NAME-inv.fif), "
                 "or analyse it on the sensors."
             )
+        if recording.reference:
+            raise InputError(
+                f"{path} needs the average reference, and not {listed(recording.reference)}. "
+                "Leave that out."
+            )
         self._recording, self._info, self._path = recording, info, path
-        with refusing(
-            f"{path} is not an inverse operator", "Choose the NAME-inv.fif file that MNE wrote."
+        self._warnings: list[str] = []
+        with (
+            refusing(
+                f"{path} is not an inverse operator", "Choose the NAME-inv.fif file that MNE wrote."
+            ),
+            heeding(self._warnings),
         ):
-            self._inverse = mne.minimum_norm.read_inverse_operator(path, verbose="error")
+            self._inverse = mne.minimum_norm.read_inverse_operator(path)
         if self._inverse["src"].kind != "surface":
             raise not_a_surface(path, self._inverse["src"].kind)
         # Those that MNE applies it to: the noise covariance leaves out the operator's bad ones.
@@ -58,6 +69,7 @@ class InverseStage(SensorStage):
             "subject": left.get("subject_his_id"),
             "needs_average_reference": self._needs_average_reference,
             "notes": self._notes,
+            "warnings": tuple(self._warnings),
         }
 
     def apply(self, trial: np.ndarray) -> np.ndarray:
@@ -83,8 +95,6 @@ class InverseStage(SensorStage):
 
     @cached_property
     def _kernel(self) -> np.ndarray:
-        import mne
-
         recording, rows = self._recording, self._rows_of(self._channels)
         with refusing(
             f"MNE could not apply {self._path.name} to {recording.path}",
@@ -94,7 +104,7 @@ class InverseStage(SensorStage):
             kernel = kernel_of(self._inverse, self._info, recording.method, recording.snr, average)
         if not self._bad:
             return kernel[:, rows]
-        info = mne.pick_info(self._info, rows, verbose="error")
+        info = some_channels(self._info, self._channels)
         return kernel[:, rows] @ interpolation(info, self._bad, recording.path)
 
 
@@ -109,10 +119,10 @@ def kernel_of(inverse: Any, info: Any, method: Method, snr: float, average: bool
 
     fixed = inverse["source_ori"] == mne.io.constants.FIFF.FIFFV_MNE_FIXED_ORI
     identity = np.eye(len(info.ch_names))[None]
-    epochs = mne.EpochsArray(identity, info.copy(), proj=False, verbose="error")
+    epochs = mne.EpochsArray(identity, info.copy(), proj=False, verbose="warning")
     if average:
-        epochs.set_eeg_reference("average", projection=True, verbose="error")
+        epochs.set_eeg_reference("average", projection=True, verbose="warning")
     [estimate] = mne.minimum_norm.apply_inverse_epochs(
-        epochs, inverse, 1 / snr**2, method, pick_ori=None if fixed else "normal", verbose="error"
+        epochs, inverse, 1 / snr**2, method, pick_ori=None if fixed else "normal", verbose="warning"
     )
     return estimate.data

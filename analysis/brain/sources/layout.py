@@ -1,5 +1,6 @@
 """Sensors on a head, standing in for a mesh so that the searchlight and the cluster test run."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -16,6 +17,10 @@ from syntrace.analysis.tables import read_table, write_table
 
 DIGEST_PREFIX = "sensors-"
 LAYOUT_FILE = "sensors.tsv"
+# The kind before a label, and the reference or the padding after it. Fp1-F7 is no one place.
+_AROUND_A_LABEL = re.compile(
+    r"^eeg[-_:]?(?=[a-z])|[-_:](?:ref|av[eg]?|ar|car|le|[am][12]|a1a2|m1m2|nz|cz|fcz|cpz)$|\.+$"
+)
 
 
 class Sensor(NamedTuple):
@@ -28,8 +33,8 @@ class Sensor(NamedTuple):
 
 
 def channel_key(name: str) -> str:
-    """Recorders differ in writing "FP1" or "Fp1", and "MEG 0113" or "MEG0113"."""
-    return name.replace(" ", "").casefold()
+    """Recorders differ in writing "FP1", "Fp1." or "EEG Fp1-Ref", and "MEG 0113" or "MEG0113"."""
+    return _AROUND_A_LABEL.sub("", name.replace(" ", "").casefold())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

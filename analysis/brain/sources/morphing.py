@@ -101,7 +101,7 @@ class FreeSurferMorph(Stage):
                 subject_to="fsaverage",
                 subjects_dir=copy,
                 spacing=[np.arange(GRID_SOURCES[self._grid])] * 2,
-                verbose="error",
+                verbose="warning",
             ).morph_mat
 
 

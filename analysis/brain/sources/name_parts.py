@@ -20,14 +20,15 @@ _STAGE = re.compile(
 )
 _TASK = re.compile(_WORD.format(r"task-([^\W_]+)"))
 _NOBODY = re.compile(
-    _WORD.format("empty[-_ ]?room|task-(?:noise|emptyroom)|acq-(?:crosstalk|calibration)"),
+    _WORD.format("empty[-_ ]?room|task-(?:noise|emptyroom)|acq-(?:crosstalk|calibration)")
+    + r"|_markers\.|mrk\w*\.sqd",
     re.IGNORECASE,
 )
 _STAGE_FOLDERS = ("derivatives", "sourcedata")
 
 
 def is_of_nobody(name: str) -> bool:
-    """An empty room, or one of the calibration files that BIDS names like recordings."""
+    """An empty room, or a calibration or KIT's marker coils, which are named like recordings."""
     return bool(_NOBODY.search(name))
 
 

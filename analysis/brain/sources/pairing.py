@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.sources.choices import Keep
@@ -12,6 +12,8 @@ from syntrace.analysis.errors import InputError
 from syntrace.analysis.running_numbers import counts_rows, is_running_number
 from syntrace.analysis.tables import Table, column_key, read_table
 from syntrace.analysis.wording import counted, listed
+
+_MOST_TRIED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +53,15 @@ class Pairing:
         table, rows = (self.log, self.kept_log) if self.log else (self.events, self.kept_events)
         return Table(table.name, table.columns, [table.rows[row] for row in rows])
 
-    def ids(self, column: str) -> tuple[str, ...]:
+    def ids(self, columns: Sequence[str]) -> tuple[str, ...]:
         self.check()
-        return tuple(trimmed(name, self.trim) for name in self.names(column))
+        return tuple(trimmed(name, self.trim) for name in self.names(columns))
 
-    def names(self, column: str) -> tuple[str, ...]:
+    def names(self, columns: Sequence[str]) -> tuple[str, ...]:
         """The ids before they are trimmed."""
+        return joined_ids([self._cells(column) for column in columns])
+
+    def _cells(self, column: str) -> tuple[str, ...]:
         source = self.source
         if source.columns == (FILE_NAME,):
             column = FILE_NAME
@@ -82,8 +87,37 @@ def pair(events: Table, recording: Recording) -> Pairing:
     return Pairing(events, kept, log, kept_log, timed, recording.id_trim)
 
 
-def plain_id_column(table: Table, items: set[str]) -> str:
-    """The column that can only be the ids; "" if that would be a guess."""
+def joined_ids(columns: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    """As the import of stimuli joins them; "" where a part is blank."""
+    return tuple("_".join(parts) if all(parts) else "" for parts in zip(*columns, strict=True))
+
+
+def plain_id_columns(table: Table, items: set[str]) -> tuple[str, ...]:
+    """The columns that can only be the ids; none if that would be a guess."""
+    if single := _plain_id_column(table, items):
+        return (single,)
+    least = min(len(items), len(table.rows)) / 2
+    texts = {name: table.texts(name) for name in table.columns if name != TRIGGER_CODE}
+    # Only columns that hold parts of the ids are tried together, since a log can have hundreds.
+    parts = {part for item in items if "_" in item for part in item.split("_")}
+    likely = [
+        name
+        for name, cells in texts.items()
+        if sum(parts.issuperset(cell.split("_")) for cell in cells) > least
+        and not is_running_number(name, cells)
+    ][:_MOST_TRIED]
+    for count in (2, 3):
+        fitting = {
+            ids: columns
+            for columns in permutations(likely, count)
+            if len(items.intersection(ids := joined_ids([texts[n] for n in columns]))) > least
+        }
+        if fitting:
+            return next(iter(fitting.values())) if len(fitting) == 1 else ()
+    return ()
+
+
+def _plain_id_column(table: Table, items: set[str]) -> str:
     if table.columns == (FILE_NAME,):
         return FILE_NAME
     least = min(len(items), len(table.rows)) / 2
@@ -99,15 +133,16 @@ def plain_id_column(table: Table, items: set[str]) -> str:
     return fitting[0]
 
 
-def items_of(pairings: Sequence[Pairing], id_column: str) -> Table:
+def items_of(pairings: Sequence[Pairing], id_columns: Sequence[str]) -> Table:
     """A row for each id that anyone has, with the first pairing's other columns."""
-    names = [name for name in pairings[0].source.columns if name not in (id_column, TRIGGER_CODE)]
+    spent = (TRIGGER_CODE,) if id_columns[1:] else (TRIGGER_CODE, *id_columns)
+    names = [name for name in pairings[0].source.columns if name not in spent]
     rows: dict[str, list[str]] = {}
     for pairing in pairings:
         source = pairing.source
         blank = [""] * len(source.rows)
         columns = (blank if source.find(name) is None else source.texts(name) for name in names)
-        for item, *cells in zip(pairing.ids(id_column), *columns, strict=True):
+        for item, *cells in zip(pairing.ids(id_columns), *columns, strict=True):
             # What differs between an item's trials, such as a response time, is no fact of it.
             known = rows.setdefault(item, cells)
             rows[item] = [new if new == old else "" for new, old in zip(cells, known, strict=True)]

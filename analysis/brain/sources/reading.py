@@ -1,18 +1,21 @@
 """From a recording's files to its trials: paired with ids, cut, and taken to their space."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
 from syntrace.analysis.brain.recordings import COMPANIONS, SIMULATION_ENDING, Contents, Recording
+from syntrace.analysis.brain.sources.amplitudes import Moment, Swings, kinds_read, swings
 from syntrace.analysis.brain.sources.arrays import ArrayStore, array_files
 from syntrace.analysis.brain.sources.channels import ChannelStage
-from syntrace.analysis.brain.sources.choices import CHANNEL_WORDS
+from syntrace.analysis.brain.sources.choices import AMPLITUDE_UNITS, Channels
 from syntrace.analysis.brain.sources.cutting import Cutter
+from syntrace.analysis.brain.sources.filtering import filter_of
+from syntrace.analysis.brain.sources.heads import head_warnings
 from syntrace.analysis.brain.sources.inverse import InverseStage
 from syntrace.analysis.brain.sources.layout import Sensor
 from syntrace.analysis.brain.sources.morphing import FreeSurferMorph, SavedMorph, morph_files
@@ -21,14 +24,17 @@ from syntrace.analysis.brain.sources.screening import Screen
 from syntrace.analysis.brain.sources.sensors import SensorStore
 from syntrace.analysis.brain.sources.stage import SensorStage, Stage, check_present
 from syntrace.analysis.brain.sources.stc_folder import ESTIMATE_ENDINGS, StcFolderReader
-from syntrace.analysis.brain.sources.store import NamedTrials, Store, not_a_surface
+from syntrace.analysis.brain.sources.store import Fetch, NamedTrials, Store, not_a_surface
 from syntrace.analysis.brain.sources.template import TemplateStage
 from syntrace.analysis.brain.sources.variables import ARRAY_SUFFIXES
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.progress import Progress
+from syntrace.analysis.wording import listed
 
+T = TypeVar("T")
 Kind = Literal["estimates", "simulation", "arrays", "sensors"]
 
-SENSOR_FOLDERS = (".ds", ".mff", ".mefd")
+SENSOR_FOLDERS = (".ds", ".mff")
 
 
 def kind_of(recording: Recording) -> Kind:
@@ -83,30 +89,66 @@ class Run:
 
     @property
     def signals(self) -> Contents:
-        """All of the contents that needs no ids."""
+        """All of the contents that needs no events."""
         return self._stages[1]
 
     @cached_property
     def contents(self) -> Contents:
-        clear, ids = self.signals.clear, self.pairing.ids(self.recording.id_column)
-        clear = tuple(clear[row] for row in self.pairing.kept_events) if clear else ()
-        return self.signals.model_copy(update={"trial_ids": ids, "clear": clear})
+        signals, stored = self.signals, self.store.contents()
+        ids = self.pairing.ids(self.recording.id_columns)
+        return signals.model_copy(
+            update={
+                "trial_ids": ids,
+                "clear": tuple(
+                    stored.clear[row] for row in self.pairing.kept_events if stored.clear
+                ),
+                "notes": tuple(dict.fromkeys([*stored.notes, *signals.notes])),
+                "warnings": tuple(dict.fromkeys([*stored.warnings, *signals.warnings])),
+            }
+        )
 
     def stored_trials(
         self, wanted: Sequence[int], cutter: Cutter | None, onsets_ms: Sequence[float]
     ) -> Iterator[np.ndarray]:
         """Cut, with the file's rows. The stages are linear, so they may come afterwards."""
-        fetchers = self.store.fetchers([self.pairing.kept_events[index] for index in wanted])
-        for fetch, index, onset in zip(fetchers, wanted, onsets_ms, strict=True):
+        for fetch, index, onset in zip(self._fetchers(wanted), wanted, onsets_ms, strict=True):
             with np.errstate(invalid="ignore"):  # an infinity becomes NaN, which is screened alike
                 trial = (
                     cutter.apply(fetch, index, onset) if cutter else fetch(0, self.signals.samples)
                 )
             yield trial
 
+    @property
+    def kinds(self) -> list[Channels]:
+        """Of the channels that are analysed."""
+        if not (isinstance(self.store, SensorStore) and (stage := self._sensor_stage)):
+            return []
+        return [kind for kind in AMPLITUDE_UNITS if kind in kinds_read(self.store.info, stage)]
+
+    def swings(
+        self, wanted: Sequence[int], cutter: Cutter | None, onsets_ms: Sequence[float]
+    ) -> Iterator[Swings]:
+        """In each epoch with its baseline, at the file's own rate."""
+        if not (isinstance(self.store, SensorStore) and (stage := self._sensor_stage)):
+            raise InputError(f"{self.recording.path} holds no sensor data. Reject nothing in it.")
+        for fetch, onset in zip(self._fetchers(wanted), onsets_ms, strict=True):
+            stretches = cutter.stretches(onset) if cutter else [(0, self.signals.samples)]
+            with np.errstate(invalid="ignore"):
+                trial = np.hstack([fetch(*stretch) for stretch in stretches])
+            yield swings(trial, self.store.info, stage)
+
+    def _fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
+        """Filtered, if that was asked for."""
+        rows, store = [self.pairing.kept_events[index] for index in wanted], self.store
+        if not (band := filter_of(self.recording, self.signals)):
+            return store.fetchers(rows)
+        whole = (0, self.signals.samples)
+        limits = (store.unbroken(row) if isinstance(store, SensorStore) else whole for row in rows)
+        return (band.over(f, *own) for f, own in zip(store.fetchers(rows), limits, strict=True))
+
     def screen(self, samples: slice) -> Screen:
         if stage := self._sensor_stage:
-            return Screen(np.array(stage.rows), samples)
+            return Screen(np.union1d(stage.rows, stage.reference).astype(int), samples)
         stored = self.store.contents()
         rows = np.arange(len(stored.left) + len(stored.right))
         return Screen(np.setdiff1d(rows, self._dead_sources), samples)
@@ -118,17 +160,34 @@ class Run:
             self._dead_sources = np.setdiff1d(dead, flat)  # the searchlight sees the flat ones
             return [] if len(self._dead_sources) else None
         info = self.store.info
+        if broken := [
+            info.ch_names[row] for row in stage.reference if row in dead and row not in flat
+        ]:
+            raise InputError(
+                f"{listed(broken)} holds NaN in most trials of {self.recording.path}, so it cannot "
+                "be the reference. Choose another, or the average."
+            )
+        dead, flat = np.setdiff1d(dead, stage.reference), np.intersect1d(flat, stage.rows)
         flat_eeg = [row for row in flat if info.get_channel_types()[row] not in ("mag", "grad")]
-        if stage.averages and len(flat_eeg) == 1:  # the reference, which the average gives back
+        # One flat electrode is the old reference, which a new one gives back.
+        if (stage.averages or stage.reference) and len(flat_eeg) == 1:
             dead = np.setdiff1d(dead, flat_eeg)
         return [stage.do_without([info.ch_names[row] for row in dead])] if len(dead) else None
 
-    def glimpse(self) -> np.ndarray:
-        """The first trial uncut, or the first two seconds of a continuous recording."""
-        signals = self.signals
-        if isinstance(self.store, SensorStore) and self.store.continuous:
-            return self.staged(self.store.opening(round(2000 / signals.step_ms)))
-        return self.staged(next(self.store.fetchers([0]))(0, signals.samples))
+    def glimpse(self, seconds: float = 2, *, filtered: bool = True) -> np.ndarray:
+        """The first trial uncut, or so long from the middle of a continuous recording."""
+        signals, store = self.signals, self.store
+        if isinstance(store, SensorStore) and store.continuous:
+            fetch: Fetch = store.stretch
+            length, first = store.length, store.length // 2
+            stop = min(first + round(1000 * seconds / signals.step_ms), length)
+        else:
+            fetch = next(store.fetchers([0]))
+            length, first, stop = signals.samples, 0, signals.samples
+        if filtered and (band := filter_of(self.recording, signals)):
+            fetch = band.over(fetch, 0, length)
+        with np.errstate(invalid="ignore"):
+            return self.staged(fetch(first, stop))
 
     def staged(self, trial: np.ndarray) -> np.ndarray:
         if len(self._dead_sources):
@@ -145,12 +204,14 @@ class Run:
 
     @cached_property
     def _stages(self) -> tuple[list[Stage], Contents]:
-        recording, stages, contents = self.recording, [], self.store.contents()
+        recording, stages, store = self.recording, [], self.store
+        contents = store.signals() if isinstance(store, SensorStore) else store.contents()
 
         def add(stage: Stage) -> None:
             nonlocal contents
             changes = stage.changes()
-            changes["notes"] = (*contents.notes, *changes["notes"])
+            for told in ("notes", "warnings"):
+                changes[told] = (*getattr(contents, told), *changes.get(told, ()))
             stages.append(stage)
             contents = contents.model_copy(update=changes)
 
@@ -199,21 +260,44 @@ class RecordingReader:
             field: tuple(part for contents in everything for part in getattr(contents, field))
             for field in ("trial_ids", "clear", "notes")
         }
+        joined["warnings"] = self.warnings()
         needs = any(contents.needs_average_reference for contents in everything)
         return first.contents.model_copy(update={**joined, "needs_average_reference": needs})
+
+    def warnings(self) -> tuple[str, ...]:
+        """With any that the signals have raised so far."""
+        told, infos = [], {}
+        for run in self._runs:
+            path, own = run.recording.path, list(run.contents.warnings)
+            if isinstance(run.store, SensorStore):
+                own += run.store.warnings
+                if run.contents.channels != "eeg":
+                    infos[path] = run.store.info
+            told += [f"{path.name}: {text}" if self._runs[1:] else text for text in own]
+        inverses = {run.recording.inverse for run in self._runs}
+        if len(inverses) < len(self._runs):  # an operator of its own allows for a run's position
+            told += head_warnings(infos)
+        return tuple(dict.fromkeys(told))
+
+    def swings(self, moments: Sequence[Moment], progress: Progress) -> list[Swings]:
+        wanted, onsets = [trial for trial, _ in moments], [onset for _, onset in moments]
+        found = self._by_run(Run.swings, wanted, onsets)
+        return [next(found)[1] for _ in progress.each(moments)]
 
     def trials(
         self, wanted: Sequence[int], onsets_ms: Sequence[float] | None = None
     ) -> Iterator[np.ndarray]:
         """(sources, samples) for each wanted trial, in that order, cut at its word's onset."""
-        return (run.staged(trial) for run, trial in self._stored_trials(wanted, onsets_ms))
+        return (
+            run.staged(trial) for run, trial in self._by_run(Run.stored_trials, wanted, onsets_ms)
+        )
 
     def sound_trials(
         self, wanted: Sequence[int], onsets_ms: Sequence[float], samples: slice
     ) -> Iterator[np.ndarray | None]:
         """Those samples of each trial; None where they hold NaN, an infinity or no signal."""
         self._screens = {run: run.screen(samples) for run in self._runs}
-        for run, trial in self._stored_trials(wanted, onsets_ms):
+        for run, trial in self._by_run(Run.stored_trials, wanted, onsets_ms):
             yield run.staged(trial)[:, samples] if self._screens[run].passes(trial) else None
 
     def do_without_dead(self) -> list[str] | None:
@@ -226,14 +310,18 @@ class RecordingReader:
             return None
         return list(dict.fromkeys(note for notes in found for note in notes or ()))
 
-    def _stored_trials(
-        self, wanted: Sequence[int], onsets_ms: Sequence[float] | None
-    ) -> Iterator[tuple[Run, np.ndarray]]:
+    def _by_run(
+        self,
+        read: Callable[[Run, Sequence[int], Cutter | None, Sequence[float]], Iterator[T]],
+        wanted: Sequence[int],
+        onsets_ms: Sequence[float] | None,
+    ) -> Iterator[tuple[Run, T]]:
         onsets = np.zeros(len(wanted)) if onsets_ms is None else np.array(onsets_ms)
         starts = [0, *accumulate(len(run.contents.trial_ids) for run in self._runs)]
         owners = np.searchsorted(starts, wanted, side="right") - 1
         streams = [
-            run.stored_trials(
+            read(
+                run,
                 (np.array(wanted, int)[owners == number] - starts[number]).tolist(),
                 Cutter(self._cut, run.contents) if self._cut else None,
                 onsets[owners == number].tolist(),
@@ -247,23 +335,3 @@ def _shape(contents: Contents) -> object:
     names = [sensor.name for sensor in contents.sensors]
     times = (round(contents.start_ms, 3), round(contents.step_ms, 5), contents.samples)
     return contents.left, contents.right, names, times, contents.subject
-
-
-def reading_notes(recording: Recording, contents: Contents) -> list[str]:
-    """The choices that shaped the signals, in sentences for a methods section."""
-    notes = []
-    template = recording.space == "template"
-    if contents.sensors:
-        notes.append(f"Patches are of {CHANNEL_WORDS[contents.channels]} channels on the scalp.")
-    elif recording.inverse or template:
-        method = "minimum-norm" if recording.method == "MNE" else recording.method
-        notes.append(
-            f"Sources are {method} estimates, normal to the cortex, at SNR {recording.snr:g}."
-        )
-    if contents.needs_average_reference or template:
-        notes.append("The EEG was re-referenced to the average, as MNE's inverse requires.")
-    elif recording.average_reference and contents.channels == "eeg":
-        notes.append("The EEG was re-referenced to the average.")
-    if recording.log:
-        notes.append("Trials took their ids from a log, paired with them by order.")
-    return [*notes, *dict.fromkeys(contents.notes)]

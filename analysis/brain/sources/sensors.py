@@ -1,14 +1,24 @@
 """Sensor data in any format that MNE reads, as epochs or as a continuous recording."""
 
-import re
 import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from syntrace.analysis.brain.formats import bids
+from syntrace.analysis.brain.formats.listening import heeding
+from syntrace.analysis.brain.formats.opened import Opened
+from syntrace.analysis.brain.formats.opening import open_sensors
+from syntrace.analysis.brain.formats.triggers import (
+    Triggers,
+    away_from_rest,
+    find_triggers,
+    trigger_channels,
+)
 from syntrace.analysis.brain.recordings import Contents, Recording
 from syntrace.analysis.brain.sources.file_parts import further_parts
 from syntrace.analysis.brain.sources.layout import channel_key
@@ -21,11 +31,11 @@ from syntrace.analysis.brain.sources.store import (
     fetcher,
     refusing,
 )
+from syntrace.analysis.brain.sources.timeline import Stretch, Timeline
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.tables import Table, read_table
-from syntrace.analysis.wording import listed
-
-_BREAKS = ("bad", "edge", "boundary")  # MNE's annotations, and EEGLAB's
+from syntrace.analysis.processor import check_memory
+from syntrace.analysis.tables import Table
+from syntrace.analysis.wording import counted, listed
 
 
 class SensorStore(Store):
@@ -40,31 +50,61 @@ class SensorStore(Store):
             parts = sorted(part for part in path.rglob("[!.]*") if part.is_file())
         else:
             parts = [path, *further_parts(path)]
-        return [*parts, *filter(None, [_bids_channels(path)])]
+        return [*parts, *(file for file in bids.sidecars(path) if file != self._recording.events)]
 
     @property
     def continuous(self) -> bool:
-        return hasattr(self._data, "first_samp")
+        return self._opened.continuous
 
-    @cached_property
+    @property
     def info(self) -> Any:
-        info = self._data.info.copy()
-        if sidecar := _bids_channels(self._path):
-            marked = _marked_bad(read_table(sidecar), info.ch_names, self._path)
-            info["bads"] = [name for name in info.ch_names if name in (*marked, *info["bads"])]
-        return info
+        return self._opened.data.info
+
+    @property
+    def length(self) -> int:
+        """In samples, of the whole recording or of an epoch."""
+        return self._opened.data.n_times if self.continuous else len(self._opened.data.times)
+
+    @property
+    def warnings(self) -> list[str]:
+        """They grow as the signals are read."""
+        return self._opened.warnings
+
+    def signals(self) -> Contents:
+        """The contents that need no events."""
+        return Contents(
+            left=tuple(range(len(self.info.ch_names))),
+            start_ms=0 if self.continuous else 1000 * self._opened.data.times[0],
+            step_ms=1000 / self.info["sfreq"],
+            samples=0 if self.continuous else self.length,
+            notes=tuple(self._opened.notes),
+            warnings=tuple(self.warnings),
+        )
 
     def contents(self) -> Contents:
-        rows, step_ms = tuple(range(len(self.info.ch_names))), 1000 / self.info["sfreq"]
         if self.continuous:
-            return Contents(left=rows, start_ms=0, step_ms=step_ms, samples=0, clear=self._clear())
-        times = self._data.times
-        return Contents(left=rows, start_ms=1000 * times[0], step_ms=step_ms, samples=len(times))
+            # A file that was cut short may fail only at its end.
+            if self.info.ch_names and not self._opened.loads_whole:
+                self.stretch(self.length - 1, self.length)
+            clear, notes = self._timeline.clear, self._trigger_notes()
+        else:
+            epochs, rejected = range(len(self._opened.data.events)), set(self._opened.rejected)
+            clear, notes = tuple((0, 0 if n in rejected else self.length) for n in epochs), []
+        signals = self.signals()
+        return signals.model_copy(update={"clear": clear, "notes": (*signals.notes, *notes)})
+
+    def unbroken(self, index: int) -> Stretch:
+        """The samples around a trial that were recorded without a stop."""
+        return self._timeline.unbroken[index] if self.continuous else (0, self.length)
+
+    def samples(self, events: Sequence[int]) -> list[int]:
+        """Where those events lie in a continuous recording."""
+        return self._timeline.events[1][list(events)].tolist()
 
     def table(self) -> Table:
         if self.continuous:
-            return self._events[0]
-        epochs, columns = self._data, {}
+            return self._timeline.events[0]
+        epochs, columns = self._opened.data, {}
         if epochs.metadata is not None:
             for name, cells in epochs.metadata.items():
                 texts = cells.astype(object).where(cells.notna(), "")
@@ -81,130 +121,95 @@ class SensorStore(Store):
 
     def fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
         if self.continuous:
-            return (partial(self._stretch, int(self._events[1][index])) for index in wanted)
+            return (partial(self._around, sample) for sample in self.samples(wanted))
         return (fetcher(self._epoch(index)) for index in wanted)
 
-    def opening(self, samples: int) -> np.ndarray:
-        """The start of a continuous recording, for a preview."""
-        return self._stretch(0, 0, samples)
+    def stretch(self, first: int, stop: int, channel: str | None = None) -> np.ndarray:
+        """(channels, samples) of a continuous recording."""
+        raw = self._opened.data
+        with self._reading():
+            if self._opened.loads_whole and not raw.preload:
+                remedy = "Export it again with the EEG and the triggers alone, at one rate."
+                check_memory(16 * len(raw.ch_names) * raw.n_times, f"Reading {self._path}", remedy)
+                raw.load_data()
+            picks = None if channel is None else [raw.ch_names.index(channel)]
+            return raw.get_data(picks, first, stop)
+
+    @cached_property
+    def triggers(self) -> list[Triggers]:
+        chosen, mask = self._recording.trigger_channel, self._recording.trigger_mask
+        if chosen and chosen not in self.info.ch_names:
+            raise InputError(
+                f'{self._path} has no channel "{chosen}" to read triggers from. Choose among '
+                f"{listed(trigger_channels(self.info) or self.info.ch_names[::-1])}."
+            )
+        kind, found = self._opened.triggers, []
+        usual = [] if kind == "none" else trigger_channels(self.info)
+        for name in [chosen] if chosen else usual:
+            [signal] = self.stretch(0, self.length, name)
+            if kind == "lines" and name in usual:
+                signal = away_from_rest(signal)
+            biosemi = name.casefold() == "status" and self._path.suffix.casefold() != ".edf"
+            found.append(find_triggers(name, signal, self.info["sfreq"], mask, biosemi=biosemi))
+        return found
+
+    def _trigger_notes(self) -> list[str]:
+        notes = []
+        for own in [] if self._recording.events else self.triggers:
+            if (mask := self._recording.trigger_mask) is not None:
+                notes.append(f"Codes on {own.channel} were read through the bit mask {mask}.")
+            if own.stuck and len(own.events):
+                notes.append(f"Codes on {own.channel} are less {own.stuck}, which never changed.")
+            if own.unsettled:
+                steps = counted(own.unsettled, "brief step")
+                notes.append(f"Ignored {steps} on {own.channel} on the way to or from a code.")
+        return notes
+
+    def _around(self, event: int, first: int, stop: int) -> np.ndarray:
+        return self.stretch(event + first, event + stop)
 
     def _epoch(self, index: int) -> np.ndarray:
         """One at a time, so that a preview is quick and Cancel is heard."""
+        epochs = self._opened.data
         with self._reading():
             if self._path.suffix.casefold() == ".gz":  # every seek would unpack it anew
-                self._data.load_data()
-            return self._data.get_data(item=[index], verbose="error")[0]
+                epochs.load_data()
+            return epochs.get_data(item=[index])[0]
 
-    def _stretch(self, event: int, first: int, stop: int) -> np.ndarray:
-        with self._reading():
-            return self._data.get_data(start=event + first, stop=event + stop, verbose="error")
-
-    def _reading(self) -> Any:
-        return refusing(f"{self._path} could not be read to its end", "Copy or save it again.")
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with (
+            refusing(f"{self._path} could not be read to its end", "Copy or save it again."),
+            heeding(self.warnings),
+        ):
+            yield
 
     @cached_property
-    def _data(self) -> Any:
+    def _opened(self) -> Opened:
         with refusing(
             f"{self._path} is not an epochs file or a continuous recording that MNE reads",
             "Choose the recording's main file, or save it from MNE as FIF.",
         ):
-            data = _open(self._path, self._recording.fieldtrip)
-        # MNE closes an epochs file only as its object goes. Held from here until the store is gone,
-        # it is never collected in a cycle, where the file could be finalised first, unclosed.
-        weakref.finalize(self, id, data)
-        return data
+            opened = open_sensors(self._recording)
+            # MNE closes an epochs file only as its object goes. Held until the store is gone, it
+            # is never collected in a cycle, where the file could be finalised first, unclosed.
+            weakref.finalize(self, id, opened.data)
+            bids.apply_sidecars(opened, self._path)
+            self._mark_bad(opened.data.info)
+            with heeding(opened.warnings):
+                opened.data.apply_proj()  # as mne.Epochs would, now that all bad channels are known
+        return opened
+
+    def _mark_bad(self, info: Any) -> None:
+        marked = {channel_key(name): name for name in self._recording.bad_channels}
+        if absent := marked.keys() - set(map(channel_key, info.ch_names)):
+            raise InputError(
+                f"{self._path} has no channel {listed(marked[key] for key in sorted(absent))} to "
+                f"mark as bad. Its channels are {listed(info.ch_names)}."
+            )
+        info["bads"] = [n for n in info.ch_names if n in info["bads"] or channel_key(n) in marked]
 
     @cached_property
-    def _events(self) -> tuple[Table, np.ndarray]:
-        """A row for each, and its sample; -1 where it has none."""
-        rate = self.info["sfreq"]
-        if self._recording.events is None:
-            with self._reading():
-                found = _own_events(self._data)
-            rows = [[f"{sample / rate:.4f}", name, origin] for sample, name, origin in found]
-            table = Table(str(self._path), ["onset", "event", "origin"], rows)
-            return table, np.array([sample for sample, _, _ in found], int)
-        table = read_table(self._recording.events)
-        onsets = np.array(table.numbers("onset"))
-        # A recording's last trials may be cut off, but most events must fall inside it.
-        if np.mean(onsets * rate > self._data.n_times) > 0.5:
-            raise InputError(
-                f"Most onsets in {self._recording.events} lie beyond the "
-                f"{self._data.n_times / rate:.0f} s of {self._path.name}. Choose this recording's "
-                "own events, with onsets in seconds from its first sample."
-            )
-        return table, np.round(np.nan_to_num(onsets * rate, nan=-1)).astype(int)
-
-    def _clear(self) -> tuple[tuple[int, int], ...]:
-        raw, notes = self._data, self._data.annotations
-        broken = np.array([text.casefold().startswith(_BREAKS) for text in notes.description], bool)
-        onsets = notes.onset[broken] - raw.first_time
-        starts = np.round(onsets * raw.info["sfreq"]).astype(int)
-        ends = np.round((onsets + notes.duration[broken]) * raw.info["sfreq"]).astype(int)
-        stretches = []
-        for event in self._events[1].tolist():
-            low = int(ends[starts <= event].max(initial=0))
-            high = int(starts[starts > event].min(initial=raw.n_times))
-            stretches.append((low - event, high - event) if low <= event < high else (0, 0))
-        return tuple(stretches)
-
-
-def _open(path: Path, fieldtrip: str) -> Any:
-    import mne
-
-    name = path.name.casefold()
-    if fieldtrip:
-        with mne.use_log_level("error"):
-            return mne.read_epochs_fieldtrip(path, None, fieldtrip)
-    if name.endswith(("epo.fif", "epo.fif.gz")):
-        return mne.read_epochs(path, preload=False, verbose="error")
-    try:
-        # mne.Epochs would apply the projectors too.
-        return mne.io.read_raw(path, verbose="error").apply_proj(verbose="error")
-    except (ValueError, TypeError, RuntimeError):
-        # These formats hold either kind under one suffix.
-        if name.endswith((".fif", ".fif.gz")):
-            return mne.read_epochs(path, preload=False, verbose="error")
-        if name.endswith(".set"):
-            return mne.read_epochs_eeglab(path, verbose="error")
-        raise
-
-
-def _marked_bad(table: Table, names: Sequence[str], path: Path) -> list[str]:
-    """Those of the recording's channels that a BIDS channels.tsv calls bad."""
-    if table.find("status") is None:
-        return []
-    status = dict(zip(map(channel_key, table.texts("name")), table.texts("status"), strict=True))
-    if status.keys().isdisjoint(map(channel_key, names)):
-        raise InputError(
-            f"{table.name} names none of the channels of {path} ({listed(names, 3)}). "
-            "Correct its names, or move it away."
-        )
-    return [name for name in names if status.get(channel_key(name), "").casefold() == "bad"]
-
-
-def _own_events(raw: Any) -> list[tuple[int, str, str]]:
-    """Annotations and the trigger channel's steps: sample, name and which of the two it is."""
-    import mne
-
-    notes = raw.annotations
-    found = [
-        (round((onset - raw.first_time) * raw.info["sfreq"]), str(text).strip(), "annotation")
-        for onset, text in zip(notes.onset.tolist(), notes.description, strict=True)
-        if not text.casefold().startswith(_BREAKS)
-    ]
-    if "stim" in raw.get_channel_types():
-        steps = mne.find_events(raw, shortest_event=1, verbose="error").tolist()
-        found += [(sample - int(raw.first_samp), str(code), "trigger") for sample, _, code in steps]
-    return sorted(found, key=lambda event: event[0])
-
-
-def bids_sidecar(path: Path, kind: str) -> Path | None:
-    """Such as sub-01_task-x_events.tsv beside sub-01_task-x_eeg.vhdr."""
-    stem, found = re.subn(r"(_split-\d+)?_(eeg|meg)\.[^_]*$", "", path.name)
-    sidecar = path.with_name(f"{stem}_{kind}.tsv")
-    return sidecar if found and sidecar.is_file() else None
-
-
-def _bids_channels(path: Path) -> Path | None:
-    return bids_sidecar(path, "channels")
+    def _timeline(self) -> Timeline:
+        events, sidecar = self._recording.events, bids.own_events(self._path)
+        return Timeline(self._path, self._opened, self.triggers, events, sidecar)

@@ -93,7 +93,9 @@ class _Trials:
         self._runs = [(run, run.store.contents()) for run in runs]
         self._places = [_row_places(run, stored) for run, stored in self._runs]
         self._events = [(n, row) for n, run in enumerate(runs) for row in run.pairing.kept_events]
-        self.ids = [plain_form(i) for run in runs for i in run.pairing.ids(run.recording.id_column)]
+        self.ids = [
+            plain_form(i) for run in runs for i in run.pairing.ids(run.recording.id_columns)
+        ]
         self.rows = _sample(set.intersection(*map(set, self._places)), _ROWS)
         self.bins = _bins(self._runs[0][1])
 

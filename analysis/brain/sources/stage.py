@@ -23,6 +23,7 @@ class SensorStage(Stage):
 
     rows: list[int]  # those of the file's channels that it reads
     averages: bool  # whether it refers the EEG to its average
+    reference: Sequence[int] = ()  # or else the rows, if any, to whose mean it does
 
     def do_without(self, dead: Sequence[str]) -> str:
         """Stop reading these channels, and give the same rows as before. Says what was done."""

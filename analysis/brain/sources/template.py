@@ -94,9 +94,9 @@ class TemplateStage(SensorStage):
             ),
         ):
             info, forward = template_forward(self.electrodes.tobytes(), self._count)
-            noise = mne.make_ad_hoc_cov(info, verbose="error")
+            noise = mne.make_ad_hoc_cov(info, verbose="warning")
             inverse = mne.minimum_norm.make_inverse_operator(
-                info, forward, noise, fixed=True, depth=None, use_cps=False, verbose="error"
+                info, forward, noise, fixed=True, depth=None, use_cps=False, verbose="warning"
             )
             return kernel_of(inverse, info, recording.method, recording.snr, average=False)
 
@@ -108,20 +108,20 @@ def template_forward(packed_electrodes: bytes, count: int) -> tuple[Any, Any]:
 
     electrodes = np.frombuffer(packed_electrodes).reshape(-1, 3)
     info = eeg_info({f"E{n}": point for n, point in enumerate(electrodes)})
-    blank = mne.EvokedArray(np.zeros((len(electrodes), 1)), info, verbose="error")
-    info = blank.set_eeg_reference(projection=True, verbose="error").info
+    blank = mne.EvokedArray(np.zeros((len(electrodes), 1)), info, verbose="warning")
+    info = blank.set_eeg_reference(projection=True, verbose="warning").info
     mesh = fsaverage()
     white, vertices = mesh.surfaces["white"].astype(float), np.arange(count)
     vertices = np.concatenate([vertices, vertices + mesh.left_count])
     surface = {"rr": white / 1000, "tris": mesh.triangles}
-    normals = mne.surface.complete_surface_info(surface, do_neighbor_tri=False, verbose="error")
+    normals = mne.surface.complete_surface_info(surface, do_neighbor_tri=False, verbose="warning")
     places = {"rr": surface["rr"][vertices], "nn": normals["nn"][vertices]}
-    space = mne.setup_volume_source_space(pos=places, verbose="error")
-    forward = mne.make_forward_solution(info, None, space, _head(), meg=False, verbose="error")
+    space = mne.setup_volume_source_space(pos=places, verbose="warning")
+    forward = mne.make_forward_solution(info, None, space, _head(), meg=False, verbose="warning")
     if forward["nsource"] != len(vertices):
         raise RuntimeError("some sources lie outside the skull")
     return info, mne.convert_forward_solution(
-        forward, surf_ori=True, force_fixed=True, use_cps=False, verbose="error"
+        forward, surf_ori=True, force_fixed=True, use_cps=False, verbose="warning"
     )
 
 
@@ -129,15 +129,15 @@ def template_forward(packed_electrodes: bytes, count: int) -> tuple[Any, Any]:
 def _head() -> Any:
     import mne
 
-    [skull] = mne.read_bem_surfaces(_bundled("inner_skull-bem"), verbose="error")
+    [skull] = mne.read_bem_surfaces(_bundled("inner_skull-bem"), verbose="warning")
     centre = skull["rr"].mean(axis=0)
     with tempfile.TemporaryDirectory() as subjects:
         (folder := Path(subjects, "template", "bem")).mkdir(parents=True)
         for name, scale in _SHELLS.items():
             points = 1000 * (centre + scale * (skull["rr"] - centre))
-            mne.write_surface(folder / f"{name}.surf", points, skull["tris"], verbose="error")
-        model = mne.make_bem_model("template", ico=3, subjects_dir=subjects, verbose="error")
-    return mne.make_bem_solution(model, verbose="error")
+            mne.write_surface(folder / f"{name}.surf", points, skull["tris"], verbose="warning")
+        model = mne.make_bem_model("template", ico=3, subjects_dir=subjects, verbose="warning")
+    return mne.make_bem_solution(model, verbose="warning")
 
 
 def _on_fsaverage(points: np.ndarray, fiducials: np.ndarray) -> np.ndarray:
@@ -145,7 +145,7 @@ def _on_fsaverage(points: np.ndarray, fiducials: np.ndarray) -> np.ndarray:
     import mne
     from scipy.spatial.transform import Rotation
 
-    marks, _ = mne.io.read_fiducials(_bundled("fiducials"), verbose="error")
+    marks, _ = mne.io.read_fiducials(_bundled("fiducials"), verbose="warning")
     target = np.array([mark["r"] for mark in sorted(marks, key=lambda m: m["ident"])], float)
     ours, theirs = fiducials - fiducials.mean(axis=0), target - target.mean(axis=0)
     if not ours.any():  # some files hold zeros in their place

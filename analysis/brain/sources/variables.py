@@ -41,6 +41,13 @@ class Inventory:
         names = (name.removesuffix(".trial") for name in self.shapes if name.endswith(".trial"))
         return [name for name in names if f"{name}.label" in self.small and "." not in name]
 
+    def sensor_structures(self) -> list[str]:
+        """Those of FieldTrip's that describe their sensors, and so hold no virtual channels."""
+        parts = ("grad.label", "elec.label")
+        return [
+            n for n in self.fieldtrip_structures() if any(f"{n}.{p}" in self.small for p in parts)
+        ]
+
 
 def inventory(path: Path) -> Inventory:
     return _inventory(path, stamp([path]))

@@ -37,7 +37,7 @@ def rival_versions(files: Sequence[Recording]) -> list[Version]:
 
     def merit(version: Version) -> tuple[object, ...]:
         stage = version.stage
-        # Syntrace cleans nothing, so processed data come first, though a few people were dropped.
+        # Syntrace runs no ICA, so processed data come first, though a few people were dropped.
         return (
             not _WITHOUT_ITEMS.match(version.task),
             2 * people[version] > max(people.values()),

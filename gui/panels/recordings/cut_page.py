@@ -1,6 +1,6 @@
 """Step 4: where epochs are cut, with the first one drawn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -9,17 +9,21 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.recordings import reader_for
-from syntrace.analysis.brain.sources.choices import Cut, time_column
+from syntrace.analysis.brain.recordings import Recording, reader_for
+from syntrace.analysis.brain.sources.amplitudes import Moment, Swings
+from syntrace.analysis.brain.sources.choices import Channels, Cut, time_column
 from syntrace.analysis.brain.sources.draft import Draft
 from syntrace.analysis.brain.sources.layout import sensor_layout
+from syntrace.analysis.brain.sources.reading import Run
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.steps.participant import Participant, join
 from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.study.scans import Scans
 from syntrace.analysis.wording import counted
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.recordings.page import Page, draw_trial, tick_box
+from syntrace.gui.panels.recordings.rejection_view import RejectionForm, draw_swings
 from syntrace.gui.panels.recordings.word_times_dialog import PUBLISHED_ROLES, WordTimesDialog
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import button, column, label, named, row
@@ -34,6 +38,8 @@ _ROLE = Qt.ItemDataRole.UserRole
 class Look:
     continuous: bool = False
     shown: tuple[str, np.ndarray, Participant] | None = None  # an item and its epoch
+    kinds: Sequence[Channels] = ()
+    swings: Sequence[tuple[int, str, Swings]] = ()  # of the first word's trials, with their ids
     told: str = ""
     problem: str = ""
 
@@ -50,7 +56,7 @@ class CutPage(Page[Look]):
         self._cut = self.draft.cut or Cut()
         self.cutting = tick_box("Cut epochs", self._switch)
         self.roles = named(QListWidget(), "Words to cut at")
-        self.roles.setMaximumHeight(170)
+        self.roles.setMaximumHeight(130)
         self.roles.itemChanged.connect(lambda _: self._choose_roles())
         self.word_times = button(
             "Word times…",
@@ -62,11 +68,16 @@ class CutPage(Page[Look]):
         self._details = column(row("At", None, self.word_times), self.roles, self.settings)
         self.chart, self.summary = Chart(), label(wrap=True)
         self.chart.show_nothing(True)
-        self.lay_out(column(self.cutting, self._details, None), column(self.chart, self.summary))
+        self.rejection, self.amplitudes = RejectionForm(), guide.exportable(Chart())
+        self.rejection.changed.connect(lambda limits: self.choose(rejection=limits))
+        self.amplitudes.hide()
+        choices = column(self.cutting, self._details, self.rejection, None)
+        self.lay_out(choices, column(self.chart, self.amplitudes, self.summary))
 
     def look(self) -> Callable[[Progress], Look]:
-        draft, items = self.draft, self.guide.session.items
-        return lambda progress: _look(draft, items, progress)
+        draft, items, folder = self.draft, self.guide.session.items, self.guide.session.folder
+        assert folder
+        return lambda progress: _look(draft, items, folder.scans, progress)
 
     def show_look(self, look: Look) -> str:
         draft = self.draft
@@ -92,6 +103,10 @@ class CutPage(Page[Look]):
             item, trial, participant = look.shown
             title = f"{participant.recording.title}, item {item}"
             draw_trial(self.chart, title, trial, participant.contents)
+        self.rejection.show_limits(draft.example.rejection, look.kinds)
+        self.amplitudes.setVisible(bool(look.swings))
+        if look.swings:
+            draw_swings(self.amplitudes, look.swings, draft.example.rejection)
         self.summary.setText(look.told)
         return look.problem
 
@@ -116,11 +131,18 @@ class CutPage(Page[Look]):
         self.guide.update_draft(replace(self.draft, roles=tuple(ticked)))
 
 
-def _look(draft: Draft, items: ItemTable, progress: Progress) -> Look:
+def _look(draft: Draft, items: ItemTable, scans: Scans, progress: Progress) -> Look:
     look, told = Look(), []
     try:
-        stored = reader_for(draft.example).contents()
+        stored, look.kinds = (run := Run(draft.example)).contents, run.kinds
         look.continuous = not stored.samples
+
+        def swings_of(recording: Recording, moments: Sequence[Moment]) -> list[Swings]:
+            found = scans.swings(scans.scan(recording, progress), progress, recording, moments)
+            trials = zip(moments, found, strict=True)
+            look.swings = look.swings or [(n, stored.trial_ids[n], own) for (n, _), own in trials]
+            return found
+
         if not draft.roles:
             raise InputError("Tick at least one place to cut at.")
         mesh = sensor_layout(stored.sensors) if stored.sensors else load_mesh(draft.mesh)
@@ -129,10 +151,16 @@ def _look(draft: Draft, items: ItemTable, progress: Progress) -> Look:
             role = recording.cut.role if recording.cut else ""
             onsets = items.numbers(time_column(role)) if role else {}
             ids = list(onsets) if role else [*filter(None, dict.fromkeys(stored.trial_ids))]
-            participant = join(recording.changed(loose_ids=True), stored, ids, mesh, onsets)
+            participant = join(
+                recording.changed(loose_ids=True), stored, ids, mesh, onsets, swings_of
+            )
             match = replace(participant.match, missing=(), unmatched=(), lookalikes={})
             epochs = counted(sum(map(len, match.trials.values())), "epoch")
-            told.append(" ".join([f"{recording.title}: {epochs}.", *match.details(3)]))
+            told.append(
+                " ".join(
+                    [f"{recording.title}: {epochs}.", *participant.rejections(), *match.details(3)]
+                )
+            )
             participant.check()
             if look.shown is None:
                 item, trials = next(iter(match.trials.items()))

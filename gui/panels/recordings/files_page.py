@@ -135,7 +135,9 @@ class FilesPage(Page[None]):
         ]
 
     def _update(self) -> None:
-        draft, chosen = self.draft, self._chosen()
+        draft = self.draft
+        bad = {each.path: each.bad_channels for each in draft.files}
+        chosen = [e.changed(bad_channels=bad.get(e.path, e.bad_channels)) for e in self._chosen()]
         if chosen and chosen[0].path == draft.example.path:  # keep what later steps have chosen
             names = {"participant": chosen[0].participant, "epoch": chosen[0].epoch}
             chosen[0] = draft.example.changed(**names)

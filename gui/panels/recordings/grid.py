@@ -13,8 +13,8 @@ from syntrace.gui.views.colours import BLUE, INK, ORANGE, YELLOW
 from syntrace.gui.views.figure import Figure, Rows, in_view, new_plot
 from syntrace.gui.views.legend import Key
 
-STATES = {"one trial": "#cfe3f1", "repeated": BLUE, "missing": ORANGE, "cannot be cut": YELLOW}
-STATES["not read"] = INK
+STATES = {"one trial": "#cfe3f1", "repeated": BLUE, "missing": ORANGE, "left out": YELLOW}
+STATES |= {"not read": INK, "in another list": "#f2f2f2"}
 
 
 class MatchGrid(Figure):
@@ -104,4 +104,6 @@ def _state(match: Match | None, item: str) -> str:
         return "not read"
     if item in match.trials:
         return "repeated" if len(match.trials[item]) > 1 else "one trial"
-    return "cannot be cut" if item in match.lost else "missing"
+    if item in match.unshown:
+        return "in another list"
+    return "left out" if item in match.lost else "missing"

@@ -1,13 +1,15 @@
 """The guided import: five steps, each with a preview, made on one participant for all."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QProgressBar, QStackedWidget, QVBoxLayout, QWidget
 
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.sources.draft import Draft
+from syntrace.analysis.progress import Progress
+from syntrace.gui.exporting import export_plot
 from syntrace.gui.jobs import Job
 from syntrace.gui.panels.recordings.cut_page import CutPage
 from syntrace.gui.panels.recordings.files_page import FilesPage
@@ -17,9 +19,12 @@ from syntrace.gui.panels.recordings.signals_page import SignalsPage
 from syntrace.gui.panels.recordings.trials_page import TrialsPage
 from syntrace.gui.session import Session
 from syntrace.gui.tab_order import order_tabs
+from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import Notice, button, heading, label, row
 
-_LANE = "import preview"
+T = TypeVar("T")
+
+_LANE, _ASKING = "import preview", "import question"
 
 
 class Guide(QDialog):
@@ -75,6 +80,16 @@ class Guide(QDialog):
         self.draft = draft
         self._preview()
 
+    def ask(self, title: str, work: Callable[[Progress], T], then: Callable[[T], object]) -> None:
+        """For a question that needs a look at the files first."""
+        self.session.jobs.start(title, work, then, self.notice.fail, lane=_ASKING)
+
+    def exportable(self, chart: Chart) -> Chart:
+        chart.export_wanted.connect(
+            lambda: export_plot(self.session.jobs, self.notice, chart, chart.title)
+        )
+        return chart
+
     def others(self) -> list[Recording]:
         """The study's recordings that this import does not replace."""
         paths = {file.path for file in self.draft.files}
@@ -87,6 +102,7 @@ class Guide(QDialog):
     def done(self, result: int) -> None:
         self.session.changed.disconnect(self._preview)
         self.session.jobs.drop(_LANE)
+        self.session.jobs.drop(_ASKING)
         super().done(result)
 
     def _go(self, steps: int) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QWidget
 
 from syntrace.analysis.brain.recordings import Contents
+from syntrace.analysis.brain.sources.choices import AMPLITUDE_UNITS
 from syntrace.analysis.brain.sources.draft import Draft
 from syntrace.analysis.progress import Progress
 from syntrace.gui import dialogs
@@ -143,10 +144,11 @@ def draw_trial(chart: Chart, title: str, trial: np.ndarray, contents: Contents) 
     chart.begin(f"{title}: {len(rows)} of {len(trial):,} {noun}", "simulated" * contents.simulated)
     size = float(np.abs(trial[rows][np.isfinite(trial[rows])]).max(initial=0)) or 1.0
     power = int(np.floor(np.log10(size)))
-    axes = chart.axes("Time (ms)", f"Signal (× 1e{power})" if power else "Signal")
+    unit, per_unit = AMPLITUDE_UNITS.get(contents.channels, (f"× 1e{power}", 10.0**power))
+    axes = chart.axes("Time (ms)", "Signal" if per_unit == 1 else f"Signal ({unit})")
     times = contents.start_ms + contents.step_ms * np.arange(trial.shape[1])
     for number, index in enumerate(rows):
-        values = trial[index] / 10.0**power
+        values = trial[index] / per_unit
         axes.line(f"row {index + 1}", times, values, nth_colour(number), width=1, listed=False)
     chart.show_nothing(False)
     chart.export_button.hide()

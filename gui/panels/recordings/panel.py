@@ -48,8 +48,8 @@ from syntrace.gui.widgets import (
 )
 
 RECORDING_FILES = (
-    "Recordings (*.fif *.fif.gz *.vhdr *.set *.edf *.bdf *.gdf *.cnt *.con *.sqd *.mat *.npy *.npz)"
-    ";;All files (*)"
+    "Recordings (*.fif *.fif.gz *.vhdr *.ahdr *.set *.edf *.bdf *.gdf *.cnt *.raw *.cdt *.nedf "
+    "*.nxe *.lay *.eeg *.data *.con *.sqd *.bin *.mat *.npy *.npz);;All files (*)"
 )
 _LISTED_IDS = 500
 _UNLIKE = (
@@ -57,8 +57,8 @@ _UNLIKE = (
     "get the choices of the first."
 )
 _NEED = (
-    "Add a folder or files: source estimates per trial, arrays from MATLAB or NumPy, or cleaned "
-    "EEG or MEG as epochs or as a continuous recording."
+    "Add a folder or files: source estimates per trial, arrays from MATLAB or NumPy, or EEG or "
+    "MEG as epochs, as a continuous recording or as a BIDS dataset."
 )
 
 
@@ -117,7 +117,8 @@ class RecordingsPanel(Panel):
         fill_table(self.table, [each.summary() for each in self._roster])
         for place, each in enumerate(self._roster):
             cell = self.table.item(place, len(ROSTER_COLUMNS) - 1)
-            if cell and (each.at_fault or each.left_out):
+            warned = each.participant and each.participant.contents.warnings
+            if cell and (each.at_fault or each.left_out or warned):
                 for role, colour in PROBLEM_COLOURS.items():
                     cell.setData(role, colour)
         self.export.setEnabled(bool(self._roster))
@@ -244,7 +245,9 @@ class RecordingsPanel(Panel):
         name, survey = each.recording.participant, self.session.survey
         lines = [text for text in (each.problem, each.note) if text]
         if each.participant:
+            lines += each.participant.contents.warnings
             lines += each.participant.match.details(_LISTED_IDS if fully else 6)
+            lines += each.participant.rejections()
         if survey:
             for task, status in survey.status.items():
                 if (task.step, task.participant, task.epoch, status.state) == (

@@ -23,6 +23,7 @@ from syntrace.analysis.tables import Table
 from syntrace.analysis.wording import counted, listed
 from syntrace.gui import dialogs
 from syntrace.gui.dialogs import TABLE_FILES
+from syntrace.gui.panels.recordings.bad_channels import ask_bad_channels
 from syntrace.gui.panels.recordings.page import Page, tick_box
 from syntrace.gui.panels.recordings.space_form import INVERSE_FILES, MORPH_FILES
 from syntrace.gui.row_table import RowTable
@@ -54,7 +55,12 @@ class ReviewPage(Page[Look]):
         self.recordings: list[Recording] = []
         self.items: Table | None = None  # to offer to the Stimuli panel
         self.files = read_only_table(
-            ["Participant", "File", *(text[0].upper() + text[1:] for text in _TITLES.values())]
+            [
+                "Participant",
+                "File",
+                *(t[0].upper() + t[1:] for t in _TITLES.values()),
+                "Bad channels",
+            ]
         )
         self.choosers = {
             name: button(
@@ -62,6 +68,7 @@ class ReviewPage(Page[Look]):
             )
             for name, text in _TITLES.items()
         }
+        self.mark_bad = button("Mark bad channels…", self._mark_bad, "In the selected rows")
         self.roster, self.faults = RowTable(ROSTER_COLUMNS), Notice()
         self.make_items = tick_box(
             "Make the study's items from the trials' ids",
@@ -72,7 +79,7 @@ class ReviewPage(Page[Look]):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.files, 1)
-        layout.addLayout(row(*self.choosers.values(), None))
+        layout.addLayout(row(*self.choosers.values(), self.mark_bad, None))
         layout.addWidget(self.roster, 1)
         layout.addWidget(self.faults)
         layout.addWidget(self.make_items)
@@ -103,12 +110,19 @@ class ReviewPage(Page[Look]):
             value = getattr(file, name)
             return getattr(value, "name", value) or "(choose one)"
 
-        rows = [[f.title, f.path.name, *(named(f, n) for n in OWN_FIELDS)] for f in look.files]
+        rows = [
+            [f.title, f.path.name, *(named(f, n) for n in OWN_FIELDS), ", ".join(f.bad_channels)]
+            for f in look.files
+        ]
         fill_table(self.files, rows)
         for number, name in enumerate(OWN_FIELDS, 2):
             self.files.setColumnHidden(number, not getattr(example, name))
             self.choosers[name].setVisible(bool(getattr(example, name)))
-        self.files.setVisible(any(getattr(example, name) for name in OWN_FIELDS))
+        self.files.setColumnHidden(len(OWN_FIELDS) + 2, not example.holds_sensors)
+        self.mark_bad.setVisible(example.holds_sensors)
+        self.files.setVisible(
+            example.holds_sensors or any(getattr(example, name) for name in OWN_FIELDS)
+        )
         self.roster.show_rows(
             len(roster),
             lambda n: roster[n].summary(),
@@ -120,9 +134,18 @@ class ReviewPage(Page[Look]):
                 return f"No {text} was found for {listed(people)}. Choose it, or untick the file."
         return ""
 
+    def _selected(self) -> list[int]:
+        return sorted({index.row() for index in self.files.selectedIndexes()})
+
+    def _mark_bad(self) -> None:
+        if rows := self._selected():
+            files = self.draft.each_file()
+            ask_bad_channels(self.guide, [files[number] for number in rows])
+        else:
+            self.guide.notice.say("Select the files in the upper table first.", "warning")
+
     def _choose_own(self, name: str) -> None:
-        draft = self.draft
-        rows = sorted({index.row() for index in self.files.selectedIndexes()})
+        draft, rows = self.draft, self._selected()
         if not rows and name != "inverse":  # only a template's inverse can serve everyone
             self.guide.notice.say(f"Select the participant whose {_TITLES[name]} it is.", "warning")
             return
@@ -140,12 +163,12 @@ class ReviewPage(Page[Look]):
 
 
 def _items(files: list[Recording], progress: Progress) -> Table | None:
-    pairings, id_column = [], files[0].id_column
+    pairings, id_columns = [], files[0].id_columns
     for file, _ in progress.each(files):
         with suppress(InputError):  # the roster says what is wrong with that file
-            (pairing := Run(file).pairing).ids(id_column)
+            (pairing := Run(file).pairing).ids(id_columns)
             pairings.append(pairing)
-    return items_of(pairings, id_column) if pairings else None
+    return items_of(pairings, id_columns) if pairings else None
 
 
 def _warnings(look: Look) -> str:
@@ -156,6 +179,10 @@ def _warnings(look: Look) -> str:
             f"{faults[0].recording.title}: {faults[0].problem}"
         )
     told += [each.note for each in look.roster if each.left_out][:3]
+    warned = [
+        (e.recording.title, e.participant.contents.warnings) for e in look.roster if e.participant
+    ]
+    told += [f"{title}: {warnings[0]}" for title, warnings in warned if warnings][:2]
     logs = Counter(log for _, log in {(file.participant, file.log) for file in look.files} if log)
     if shared := sorted(log.name for log, people in logs.items() if people > 1):
         told.append(

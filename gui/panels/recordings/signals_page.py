@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from syntrace.analysis.brain.anatomy import load_mesh
+from syntrace.analysis.brain.formats.neuroscan import is_neuroscan
 from syntrace.analysis.brain.recordings import Contents
 from syntrace.analysis.brain.sources.arrays import array_files
-from syntrace.analysis.brain.sources.channels import channel_kinds, montage_names
+from syntrace.analysis.brain.sources.channels import channel_kinds, fitting_montage, montage_names
 from syntrace.analysis.brain.sources.choices import Channels
 from syntrace.analysis.brain.sources.draft import Draft
+from syntrace.analysis.brain.sources.filtering import filter_of, spectrum
 from syntrace.analysis.brain.sources.layout import SensorLayout, sensor_layout
 from syntrace.analysis.brain.sources.morphing import freesurfer_subjects
-from syntrace.analysis.brain.sources.reading import Run, kind_of, reading_notes
+from syntrace.analysis.brain.sources.reading import Run, kind_of
 from syntrace.analysis.brain.sources.sensors import SensorStore
+from syntrace.analysis.brain.sources.telling import reading_notes
 from syntrace.analysis.brain.sources.variables import Inventory, inventory
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
@@ -24,11 +27,14 @@ from syntrace.gui.panels.recordings.array_form import ArrayForm
 from syntrace.gui.panels.recordings.page import Page, draw_trial
 from syntrace.gui.panels.recordings.space_form import SpaceForm
 from syntrace.gui.views.chart import Chart
+from syntrace.gui.views.colours import BLUE, GREY
 from syntrace.gui.views.scalp import ScalpMap
-from syntrace.gui.widgets import column, label, row
+from syntrace.gui.widgets import Notice, column, label, row
 
 if TYPE_CHECKING:
     from syntrace.gui.panels.recordings.guide import Guide
+
+_SPECTRUM_SECONDS = 8
 
 
 @dataclass
@@ -38,6 +44,11 @@ class Look:
     channels: tuple[Channels, ...] = ()
     montages: tuple[str, ...] = ()
     subjects: tuple[str, ...] = ()
+    electrodes: tuple[str, ...] = ()
+    fitting_montage: str = ""
+    neuroscan: bool = False
+    spectra: tuple[tuple[np.ndarray, np.ndarray], ...] = ()  # as recorded, and filtered
+    told: tuple[str, ...] = ()
     contents: Contents | None = None
     layout: SensorLayout | None = None
     trial: np.ndarray | None = None
@@ -52,10 +63,11 @@ class SignalsPage(Page[Look]):
         super().__init__(guide)
         self.arrays, self.spaces = ArrayForm(self), SpaceForm(self)
         self.chart, self.scalp, self.summary = Chart(), ScalpMap(), label(wrap=True)
-        for part in (self.arrays, self.spaces, self.scalp):
+        self.spectra, self.warnings = Chart(), Notice()
+        for part in (self.arrays, self.spaces, self.scalp, self.spectra):
             part.hide()
         self.chart.show_nothing(True)
-        preview = column(row(self.chart, self.scalp), self.summary)
+        preview = column(row(self.chart, self.scalp), self.spectra, self.summary, self.warnings)
         self.lay_out(column(self.arrays, self.spaces, None), preview)
         self._defaulted: object = None
 
@@ -65,24 +77,28 @@ class SignalsPage(Page[Look]):
 
     def show_look(self, look: Look) -> str:
         example = self.draft.example
-        if self._defaulted != example.path:
-            self._defaulted = example.path
+        if self._defaulted != (example.path, look.kind):
+            self._defaulted = example.path, look.kind
             if defaults := self._defaults(look):
                 self.choose(**defaults)
                 return ""
         self.arrays.show_choices(look.variables)
-        self.spaces.show_choices(look.kind, look.channels, look.montages, look.subjects)
+        self.spaces.show_choices(
+            look.kind, look.channels, look.montages, look.subjects, look.electrodes, look.neuroscan
+        )
         self.chart.show_nothing(True)
         self.scalp.setVisible(look.layout is not None)
         self.summary.setText("")
+        self.warnings.say(" ".join(look.contents.warnings if look.contents else ()), "warning")
+        self._show_spectra(look)
         if (contents := look.contents) and look.trial is not None:
-            part = "The first trial" if contents.samples else "The first seconds"
+            part = "The first trial" if contents.samples else "Two seconds"
             draw_trial(self.chart, part, look.trial, contents)
             period = f"from {contents.start_ms:g} to {contents.end_ms:g} ms"
             rate = (
                 f"{1000 / contents.step_ms:.6g} Hz, {period if contents.samples else 'continuous'}."
             )
-            told = [rate, *reading_notes(example, contents)]
+            told = [rate, *look.told]
             if look.layout:
                 used = np.array(contents.left)
                 blank = np.full(len(used), np.nan)
@@ -92,13 +108,31 @@ class SignalsPage(Page[Look]):
             self.summary.setText(" ".join(told))
         return look.problem
 
+    def _show_spectra(self, look: Look) -> None:
+        self.spectra.setVisible(bool(look.spectra))
+        if look.spectra:
+            self.spectra.begin("What the filter does")
+            axes, (recorded, filtered) = (
+                self.spectra.axes("Frequency (Hz)", "Power (dB)"),
+                look.spectra,
+            )
+            top = recorded[1].max()
+            axes.line("as recorded", recorded[0], recorded[1] - top, GREY)
+            axes.line("filtered", filtered[0], filtered[1] - top, BLUE)
+            self.spectra.show_nothing(False)
+            self.spectra.export_button.hide()
+
     def _defaults(self, look: Look) -> dict[str, object]:
         example = self.draft.example
-        if look.kind != "sensors":
-            return {"inverse": None} if example.inverse else {}
-        if example.space != "sources":
+        if any(each.path == example.path for each in self.guide.session.study.recordings):
             return {}
-        return {"average_reference": True} if example.inverse else {"space": "sensors"}
+        if look.kind != "sensors":
+            if look.variables and (structures := look.variables.sensor_structures()):
+                return {"fieldtrip": structures[0], "array": None}
+            return {"inverse": None} if example.inverse else {}
+        if example.inverse:
+            return {"average_reference": True}
+        return {"space": "sensors", "montage": example.montage or look.fitting_montage}
 
 
 def spacing_advice(layout: SensorLayout) -> str:
@@ -118,11 +152,20 @@ def _look(draft: Draft) -> Look:
             look.variables = inventory(array_files(example.path)[0])
         if example.subjects_dir:
             look.subjects = tuple(freesurfer_subjects(example.subjects_dir))
+        look.neuroscan = is_neuroscan(example.path)
         run = Run(example)
         if isinstance(run.store, SensorStore):
             look.channels = tuple(channel_kinds(run.store.info))
             look.montages = tuple(montage_names())
+            look.fitting_montage = fitting_montage(info := run.store.info)
+            kinds = zip(info.ch_names, info.get_channel_types(), strict=True)
+            look.electrodes = tuple(name for name, kind in kinds if kind in ("eeg", "eog", "misc"))
         look.contents, look.trial = run.signals, run.glimpse()
+        look.told = tuple(reading_notes(example, run.signals))
+        if band := filter_of(example, run.signals):
+            glimpses = (run.glimpse(_SPECTRUM_SECONDS, filtered=on) for on in (False, True))
+            look.spectra = tuple(spectrum(each, 1000 / run.signals.step_ms) for each in glimpses)
+            look.told += (band.note(),)
         if run.signals.sensors:
             look.layout = sensor_layout(run.signals.sensors)
         check_on_mesh(example, run.signals, look.layout or load_mesh(draft.mesh))

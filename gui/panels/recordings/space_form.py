@@ -8,14 +8,19 @@ from typing import Any, get_args
 from syntrace.analysis.brain.sources.choices import (
     CHANNEL_WORDS,
     GRID_SOURCES,
+    Band,
     Channels,
     Method,
     Space,
 )
 from syntrace.analysis.brain.sources.template import LIMITS
+from syntrace.analysis.wording import listed
+from syntrace.gui.forms import SettingsForm
 from syntrace.gui.number_box import NumberBox
+from syntrace.gui.panels.recordings.bad_channels import ask_bad_channels
 from syntrace.gui.panels.recordings.page import FileField, Form, Page, chooser, offer, tick_box
-from syntrace.gui.widgets import label
+from syntrace.gui.panels.recordings.several import Several
+from syntrace.gui.widgets import button, label
 
 MESH_FILES = "Source space or surface (*.fif *.fif.gz *.gii lh.* rh.*);;All files (*)"
 INVERSE_FILES = "MNE inverse (*.fif *.fif.gz)"
@@ -25,6 +30,7 @@ _SPACES = {
     "sources": "On the cortex, by own inverse operators",
     "template": "On the cortex, by a template head (EEG)",
 }
+_WIDTHS = {0: "As the file shows", 16: "16 bits", 32: "32 bits"}
 _BRAINS = {
     "": "The study's mesh",
     "saved": "Their own: use saved morphs",
@@ -37,7 +43,7 @@ class SpaceForm(Form):
         super().__init__()
         self._page, self._brain, choose = page, "", page.choose
         self.space = chooser(self._choose_space)
-        self.channels = chooser(lambda kind: choose(channels=kind))
+        self.channels = chooser(lambda kind: choose(channels=kind, reference=()))
         self.montage = chooser(lambda name: choose(montage=name))
         self.interpolate = tick_box(
             "Interpolate bad and missing channels", lambda on: choose(interpolate=on)
@@ -49,8 +55,15 @@ class SpaceForm(Form):
         self.snr.setRange(0.01, 1000)
         self.snr.valueChanged.connect(lambda snr: choose(snr=snr))
         self.average = tick_box(
-            "Re-reference the EEG to the average", lambda on: choose(average_reference=on)
+            "Re-reference the EEG to the average",
+            lambda on: choose(average_reference=on, reference=()),
         )
+        self.reference = Several("Reference", "and no other", "As recorded")
+        self.reference.chosen.connect(lambda names: choose(reference=names))
+        self.bad = button("", lambda: ask_bad_channels(page.guide, page.draft.files[:1]))
+        self.band = SettingsForm(Band())
+        self.band.edited.connect(lambda band, _: choose(band=band))
+        self.bits = chooser(lambda bits: choose(sample_bits=bits))
         self.brain = chooser(self._choose_brain)
         self.mesh = FileField("The mesh that the sources lie on", MESH_FILES, "fsaverage")
         self.mesh.chosen.connect(
@@ -63,6 +76,7 @@ class SpaceForm(Form):
         self.subject = chooser(lambda name: choose(subject=name))
         self.grid = chooser(lambda grid: choose(grid=grid))
         self._limits = label(LIMITS.replace(" was ", " is "), wrap=True)
+        self.add("Sample width", self.bits, "The wrong one gives noise in the preview")
         self.add("Analyse", self.space)
         self.add("Channels", self.channels)
         self.add("Positions", self.montage, "A montage places electrodes by their names")
@@ -73,6 +87,9 @@ class SpaceForm(Form):
             "", self.interpolate, "Otherwise a channel that is bad in anyone is tested in no one"
         )
         self.add("", self.average, "MNE's inverse needs it. The files stay as they are")
+        self.add("Reference", self.reference, "Of several, their mean; such as both mastoids")
+        self.add("Bad channels", self.bad, "Of this file alone. Mark the others' in the last step")
+        self.add("", self.band)
         self.add("Sources lie on", self.brain)
         self.add("Mesh", self.mesh)
         self.add("Morph", self.morph)
@@ -87,6 +104,8 @@ class SpaceForm(Form):
         channels: Sequence[Channels],
         montages: Sequence[str],
         subjects: Sequence[str],
+        electrodes: Sequence[str],
+        neuroscan: bool,
     ) -> None:
         self.setVisible(kind in ("sensors", "estimates"))
         example = self._page.draft.example
@@ -104,6 +123,10 @@ class SpaceForm(Form):
         offer(self.subject, subjects, example.subject)
         grids = {grid: f"{grid}: {2 * count:,} sources" for grid, count in GRID_SOURCES.items()}
         offer(self.grid, grids, example.grid)
+        offer(self.bits, _WIDTHS, example.sample_bits)
+        self.reference.show_names(electrodes, example.reference)
+        self.bad.setText(listed(example.bad_channels, 3).replace("&", "&&") or "Mark more…")
+        self.band.show_settings(example.band)
         self.snr.blockSignals(True)
         self.snr.setValue(example.snr)
         self.snr.blockSignals(False)
@@ -113,7 +136,9 @@ class SpaceForm(Form):
             getattr(self, name).show_path(getattr(example, name))
         self.mesh.show_path(self._page.draft.mesh)
         scalp_eeg = space == "sensors" and used == "eeg"
-        self.reveal(space, self.space)
+        self.reveal(space, self.space, self.bad, self.band)
+        self.reveal(kind == "sensors" and neuroscan, self.bits)
+        self.reveal(scalp_eeg and not example.average_reference, self.reference)
         self.reveal(space == "sensors" and len(channels) > 1, self.channels)
         self.reveal(scalp_eeg or space == "template", self.montage)
         self.reveal(space == "sensors", self.interpolate)
@@ -130,7 +155,13 @@ class SpaceForm(Form):
     def _choose_space(self, space: Space) -> None:
         if space != self._page.draft.example.space:
             self._brain = ""
-            unused = {"inverse": None, "morph": None, "subjects_dir": None, "subject": ""}
+            unused = {
+                "inverse": None,
+                "morph": None,
+                "subjects_dir": None,
+                "subject": "",
+                "reference": (),
+            }
             self._page.choose(
                 space=space, average_reference=space != "sensors", interpolate=True, **unused
             )

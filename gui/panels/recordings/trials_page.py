@@ -8,16 +8,19 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QVBoxLayout
 
+from syntrace.analysis.brain.formats.triggers import Triggers
+from syntrace.analysis.brain.lists import with_lists
 from syntrace.analysis.brain.matching import match_trials
 from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.brain.sources.id_parts import WHOLE, bracketed, trimmed, varying_trims
-from syntrace.analysis.brain.sources.pairing import Pairing, plain_id_column
+from syntrace.analysis.brain.sources.id_parts import WHOLE, Trim, bracketed, trimmed, varying_trims
+from syntrace.analysis.brain.sources.pairing import Pairing, plain_id_columns
 from syntrace.analysis.brain.sources.reading import Run
 from syntrace.analysis.brain.sources.sensors import SensorStore
 from syntrace.analysis.brain.sources.store import FILE_NAME, TRIGGER_CODE
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.running_numbers import is_running_number
+from syntrace.analysis.stimuli.item_sets import sets_of
 from syntrace.analysis.tables import Table
 from syntrace.analysis.wording import counted
 from syntrace.gui.dialogs import TABLE_FILES
@@ -30,7 +33,10 @@ from syntrace.gui.panels.recordings.page import (
     offer,
     tick_box,
 )
+from syntrace.gui.panels.recordings.several import Several
+from syntrace.gui.panels.recordings.trigger_view import BitMask, draw_triggers
 from syntrace.gui.row_table import RowTable
+from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import column, label
 
 if TYPE_CHECKING:
@@ -43,6 +49,11 @@ _RUNNING = "These ids look like a running number, which is right only if the ite
 @dataclass
 class Look:
     continuous: bool = False
+    channels: Sequence[str] = ()
+    triggers: Sequence[Triggers] = ()
+    rate: float = 1
+    length: int = 0
+    kept: Sequence[int] = ()  # the samples of the kept events
     pairing: Pairing | None = None
     problem: str = ""
 
@@ -64,7 +75,13 @@ class TrialsPage(Page[Look]):
         self.keep_events, self.keep_log = KeepList(), KeepList()
         self.keep_events.changed.connect(lambda keeps: self.choose(keep_events=keeps))
         self.keep_log.changed.connect(lambda keeps: self.choose(keep_log=keeps))
-        self.id_column = chooser(lambda name: self.choose(id_column=name, id_trim=WHOLE))
+        self.channel = chooser(
+            lambda name: self.choose(trigger_channel=name, trigger_mask=None, keep_events=())
+        )
+        self.bit_mask = BitMask()
+        self.bit_mask.changed.connect(lambda mask: self.choose(trigger_mask=mask, keep_events=()))
+        self.id_columns = Several("Item ids are in", "and no other column")
+        self.id_columns.chosen.connect(lambda names: self._choose_ids(names, WHOLE))
         # As text, since Qt would hand a pair back as a list.
         self.id_part = chooser(lambda trim: self.choose(id_trim=trim.split(",")))
         self.join = tick_box(
@@ -73,14 +90,21 @@ class TrialsPage(Page[Look]):
         )
         self._form = form = Form()
         form.add("Events", self.events, "A BIDS events.tsv: onsets in seconds")
+        form.add("Triggers", self.channel, "The channel that holds the trigger codes")
+        form.add(
+            "Bit mask", self.bit_mask, "Untick the lines of buttons, or others that are no code"
+        )
         form.add("", self.keep_events)
         form.add("Log", self.log, "Its kept rows pair with the kept events, one to one")
         form.add("", self.keep_log)
-        form.add("Item ids are in", self.id_column)
+        form.add("Item ids are in", self.id_columns, "Several are joined by _, as in 12_amb")
         form.add("The id is", self.id_part, "The same part is taken from everyone's trials")
         form.add("", self.join, "Leading zeros, case, a final .0, and a sound file's ending")
         self.table, self.summary = RowTable(()), label(wrap=True)
-        self._preview = column(self.table, self.summary)
+        self.chart = guide.exportable(Chart())
+        self.chart.setFixedHeight(220)
+        self.chart.hide()
+        self._preview = column(self.chart, self.table, self.summary)
         self.lay_out(form, self._preview)
 
     def look(self) -> Callable[[Progress], Look]:
@@ -92,39 +116,45 @@ class TrialsPage(Page[Look]):
         self.events.show_path(example.events)
         self.log.show_path(example.log)
         self._form.reveal(look.continuous or example.events, self.events)
-        self._form.reveal(pairing, self.keep_events, self.id_column, self.join)
+        self._form.reveal(pairing, self.keep_events, self.id_columns, self.join)
         self._form.reveal(False, self.id_part)
         self.join.setChecked(example.loose_ids)
         self._form.reveal(pairing and pairing.log, self.keep_log)
         self.summary.setText("")
+        self._show_triggers(look)
         if pairing is None:
             self.table.show_rows(0, lambda _: ())
             return look.problem
         source, items = pairing.source, [item.id for _, item in self.guide.session.items.chosen()]
         if self._suggested != (source.name, source.columns):
             self._suggested = source.name, source.columns
-            if (best := self._suggestion(source, items)) != example.id_column:
-                self.choose(id_column=best, id_trim=example.id_trim if best == FILE_NAME else WHOLE)
+            if (best := self._suggestion(source, items)) != example.id_columns:
+                self._choose_ids(best, example.id_trim if best == (FILE_NAME,) else WHOLE)
                 return ""
         self.keep_events.show_table(pairing.events, example.keep_events)
         if pairing.log:
             self.keep_log.show_table(pairing.log, example.keep_log)
-        offer(self.id_column, source.columns, example.id_column)
+        self.id_columns.show_names(source.columns, example.id_columns)
         names: tuple[str, ...] = ()
         with suppress(InputError):  # said below
-            names = pairing.names(example.id_column)
+            names = pairing.names(example.id_columns)
         has_parts = self._offer_parts(names)
         self._show_pairs(pairing, [trimmed(name, pairing.trim) for name in names])
         try:
-            ids = pairing.ids(example.id_column)
+            ids = pairing.ids(example.id_columns)
         except InputError as error:
             return str(error)
         told = [f"{counted(len(ids), 'trial')} with {counted(len({*ids} - {''}), 'different id')}."]
         if items:
-            match = match_trials(ids, items, example.loose_ids)
+            study = self.guide.session.study
+            conditions = {item.id: item.condition for _, item in self.guide.session.items.chosen()}
+            sets = sets_of(tuple(item for _, item in study.items.chosen()), study.propose_sets)
+            [match] = with_lists([match_trials(ids, items, example.loose_ids)], sets, conditions)
             told += [f"{len(match.trials):,} of {len(items):,} items have one.", *match.details(3)]
             if match.lookalikes and not match.loose:
                 told.append("Tick “Join ids” if they are the same items.")
+            elif not match.trials and all("_" in item for item in items):
+                told.append("If the id is in several columns, add the others below the first.")
             elif has_parts and not match.trials:
                 told.append("If the id is a part of the name, choose it under “The id is”.")
         told += [_CODES] * (example.id_column == TRIGGER_CODE)
@@ -133,14 +163,31 @@ class TrialsPage(Page[Look]):
         self.summary.setText(" ".join(told))
         return ""
 
-    def _suggestion(self, source: Table, items: Sequence[str]) -> str:
+    def _choose_ids(self, columns: Sequence[str], trim: Trim) -> None:
+        first, *more = columns or [""]
+        self.choose(id_column=first, more_id_columns=more, id_trim=trim)
+
+    def _suggestion(self, source: Table, items: Sequence[str]) -> tuple[str, ...]:
         """The user's choice stands. The default, "id", stands only if it is plainly right."""
         example, present = self.draft.example, self.guide.session.study.recordings
-        current, best = example.id_column, plain_id_column(source, set(items))
-        is_default = current == "id" and all(each.path != example.path for each in present)
-        if is_default and source.find(current) is not None:
-            return best
-        return current if current in source.columns else best or current
+        current, best = example.id_columns, plain_id_columns(source, set(items))
+        is_default = current == ("id",) and all(each.path != example.path for each in present)
+        if is_default and source.find("id") is not None:
+            return best or ("",)
+        return current if {*current} <= {*source.columns} else best or current
+
+    def _show_triggers(self, look: Look) -> None:
+        example = self.draft.example
+        own = ", ".join(each.channel for each in look.triggers if not example.trigger_channel)
+        usual = f"The file's own ({own})" if 0 < len(own) < 20 else "The file's own"
+        offer(self.channel, {"": usual, **{n: n for n in look.channels}}, example.trigger_channel)
+        self._form.reveal(look.channels, self.channel)
+        used = max((each.used for each in look.triggers), default=0)
+        self.bit_mask.show_mask(used, example.trigger_mask)
+        self._form.reveal(used > 1, self.bit_mask)
+        self.chart.setVisible(bool(look.triggers))
+        if look.triggers:
+            draw_triggers(self.chart, look.triggers, look.rate, look.length, look.kept)
 
     def _offer_parts(self, names: Sequence[str]) -> bool:
         current, sample = self.draft.example.id_trim, next(filter(None, names), "")
@@ -185,7 +232,17 @@ def _look(example: Recording) -> Look:
     look = Look()
     try:
         run = Run(example)
-        look.continuous = isinstance(run.store, SensorStore) and run.store.continuous
+        store = run.store
+        if isinstance(store, SensorStore) and store.continuous:
+            look.continuous = True
+            if example.events is None:
+                look.channels = store.info.ch_names[::-1]  # triggers are mostly the last
+                look.triggers, look.rate, look.length = (
+                    store.triggers,
+                    store.info["sfreq"],
+                    store.length,
+                )
+                look.kept = store.samples(run.pairing.kept_events)
         look.pairing = run.pairing
     except InputError as error:
         look.problem = str(error)

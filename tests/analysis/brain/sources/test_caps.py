@@ -166,7 +166,7 @@ def test_digitised_heads_pass_and_a_missing_channel_is_placed_on_its_own_head(tm
 
 
 def test_the_new_default_changes_the_keys_of_sensor_recordings_alone(tmp_path):
-    """0.1.0 left `interpolate` out of its keys where it was off."""
+    """0.1.0 left `interpolate` out of its keys where it was off, and read events wrongly."""
     names = {"participant": "p", "path": tmp_path}
 
     def key(**choices):
@@ -174,5 +174,5 @@ def test_the_new_default_changes_the_keys_of_sensor_recordings_alone(tmp_path):
 
     assert key() == key(interpolate=False) == [{}]
     assert key(space="template") == [{"space": "template", "interpolate": True}]
-    assert key(space="sensors", interpolate=False) == [{"space": "sensors"}]
+    assert key(space="sensors", interpolate=False) == [{"space": "sensors", "interpolate": False}]
     assert key(space="sensors") == [{"space": "sensors", "interpolate": True}]

@@ -66,9 +66,9 @@ def test_bad_stretches_and_blank_onsets_lose_their_items_by_name(data, tmp_path,
     match = enrolled(path, onsets=onsets, cut=Cut(role="V1"), **ON_SCALP).match
     assert len(match.trials) == 9
     assert match.details() == [
-        "Left out 2 items with a bad stretch or the data's edge in the baseline, the epoch or the "
-        "time between: s12, s2.",
         "Left out 1 item with no V1 onset: s5.",
+        "Left out 2 items with a bad stretch, a pause or the data's edge in the baseline, the "
+        "epoch or between: s12, s2.",
     ]
 
 

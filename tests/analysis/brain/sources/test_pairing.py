@@ -7,7 +7,7 @@ from making import noise
 from syntrace.analysis.brain.recordings import Recording
 from syntrace.analysis.brain.sources.choices import Cut
 from syntrace.analysis.brain.sources.id_parts import trimmed, varying_trims
-from syntrace.analysis.brain.sources.pairing import plain_id_column
+from syntrace.analysis.brain.sources.pairing import plain_id_columns
 from syntrace.analysis.brain.sources.reading import Run
 from syntrace.analysis.errors import InputError
 from syntrace.analysis.tables import Table
@@ -16,7 +16,7 @@ from syntrace.analysis.tables import Table
 def test_the_id_column_is_suggested_only_where_nothing_else_could_be():
     def suggested(**columns):
         table = Table("log", list(columns), list(zip(*columns.values(), strict=True)))
-        return plain_id_column(table, set("1234"))
+        return "".join(plain_id_columns(table, set("1234")))
 
     assert suggested(kind="aabb", item="3142") == "item"
     assert suggested(trial="1234", item="3142") == ""
@@ -70,7 +70,7 @@ def coded(tmp_path):
 def test_trigger_codes_are_offered_but_never_assumed(coded, tmp_path):
     with pytest.raises(InputError, match=r"has no metadata .* its event or its trigger code"):
         enrolled(coded, "1234", space="sensors")
-    assert plain_id_column(table_of(coded), set("1234")) == ""
+    assert plain_id_columns(table_of(coded), set("1234")) == ()
     for choices in ({"id_column": "trigger code"}, {"id_column": "event", "id_trim": (1, 0)}):
         ours = enrolled(coded, "1234", space="sensors", **choices)
         assert ours.contents.trial_ids == ("3", "1", "4", "2")

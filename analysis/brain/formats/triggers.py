@@ -1,0 +1,83 @@
+"""The events on a trigger channel, as real ports and amplifiers record them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+_COMBINED = ("STI101", "STI 014")  # the sum of a system's trigger lines
+_LOW_BYTE, _WORD = 0xFF, 0xFFFF
+_BIOSEMI_NEW_EPOCH = 1 << 16
+_SETTLING_S = 0.001
+
+
+@dataclass(frozen=True, eq=False)
+class Triggers:
+    channel: str
+    steps: np.ndarray  # the first sample of each level
+    levels: np.ndarray  # less the bits that are masked or never change
+    events: np.ndarray  # those of the steps that are events, by index
+    restarts: np.ndarray  # the samples at which the recording was resumed
+    used: int  # the bits that are ever set, masked or not
+    stuck: int  # the bits that never change
+    unsettled: int  # how many steps were only on the way to another code
+
+
+def trigger_channels(info: Any) -> list[str]:
+    kinds = zip(info.ch_names, info.get_channel_types(), strict=True)
+    names = [name for name, kind in kinds if kind == "stim"]
+    return [name for name in _COMBINED if name in info.ch_names][:1] or names
+
+
+def away_from_rest(lines: np.ndarray) -> np.ndarray:
+    """Of a sum of trigger lines: a bit for each line that has left its usual level."""
+    values = lines.astype(np.int64)
+    return values ^ np.bincount(values).argmax()
+
+
+def find_triggers(
+    channel: str, signal: np.ndarray, rate: float, mask: int | None, *, biosemi: bool = False
+) -> Triggers:
+    """`signal` is the whole channel, and `mask` holds the bits that count."""
+    values = np.round(np.nan_to_num(signal, posinf=0, neginf=0)).astype(np.int64)
+    if values.min() < 0:  # the highest line, stored as a sign
+        values &= _WORD if values.min() >= -(2**15) and values.max() < 2**15 else 2**32 - 1
+    restarts = np.empty(0, int)
+    if biosemi:  # its upper bits tell the amplifier's state
+        restarts = np.flatnonzero(np.diff(values & _BIOSEMI_NEW_EPOCH) > 0) + 1
+        values &= _WORD
+    used = int(np.bitwise_or.reduce(values))
+    if mask is not None:
+        values &= mask
+    steps = np.flatnonzero(np.diff(values, prepend=-1))
+    levels, lengths = values[steps], np.diff(steps, append=len(values))
+    rest, always = _rest(levels, lengths), int(np.bitwise_and.reduce(levels))
+    stuck = always if always == rest else always & ~_LOW_BYTE
+    levels, rest = levels & ~stuck, rest & ~stuck
+    active = levels != rest
+    passing = _passing(active, lengths <= max(1, _SETTLING_S * rate))
+    kept = np.flatnonzero(~passing)
+    kept = kept[np.diff(levels[kept], prepend=-1) != 0]
+    events = kept[active[kept] & ~_released(levels[kept]) & (kept > 0)]
+    return Triggers(channel, steps, levels, events, restarts, used, stuck, int(passing.sum()))
+
+
+def _rest(levels: np.ndarray, lengths: np.ndarray) -> int:
+    """0, unless the channel starts at another level, keeps returning to it and mostly stays."""
+    resting = levels == levels[0]
+    usual = resting.mean() > 0.25 and 2 * lengths[resting].sum() > lengths.sum()
+    return int(levels[0]) if usual else 0
+
+
+def _passing(active: np.ndarray, brief: np.ndarray) -> np.ndarray:
+    """A port's lines do not all switch at once. But a brief pulse that stands alone is a code."""
+    burst = np.cumsum(~active)
+    settles = np.bincount(burst, active & ~brief) > 0
+    return active & brief & settles[burst]
+
+
+def _released(levels: np.ndarray) -> np.ndarray:
+    """Where a button's line, above the codes' byte, lets go of a code that is still held."""
+    pressed = levels[1:-1] ^ levels[2:]
+    back = (levels[2:] == levels[:-2]) & (pressed & (levels[2:] | _LOW_BYTE) == 0)
+    return np.concatenate([[False, False], back])[: len(levels)]

@@ -1,0 +1,65 @@
+"""The trigger channel with the events found on it, and the bits that count."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+
+from syntrace.analysis.brain.formats.triggers import Triggers
+from syntrace.gui.views.chart import Chart
+from syntrace.gui.views.colours import BLUE, GREY, INK, ORANGE
+
+_BITS, _PER_ROW = 32, 4
+_MOST_CHANNELS, _MOST_STEPS = 3, 20_000
+
+
+class BitMask(QWidget):
+    changed = Signal(object)  # a mask, or None for all bits
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.boxes = [QCheckBox(str(bit + 1)) for bit in range(_BITS)]
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(2)
+        for bit, box in enumerate(self.boxes):
+            box.setToolTip(f"Bit {bit + 1} adds {1 << bit:,} to a code. Untick it to ignore it")
+            box.setAccessibleName(f"Bit {bit + 1}")
+            box.clicked.connect(self._report)
+            self._grid.addWidget(box, *divmod(bit, _PER_ROW))
+
+    def show_mask(self, used: int, mask: int | None) -> None:
+        """Offers the bits up to the highest that is `used`."""
+        for bit, box in enumerate(self.boxes):
+            box.setVisible(bit < used.bit_length())
+            box.setChecked(mask is None or bool(mask >> bit & 1))
+
+    def _report(self) -> None:
+        shown = [box.isChecked() for box in self.boxes if not box.isHidden()]
+        # Higher bits, which others' files may use, go as the highest here does.
+        ticks = shown + shown[-1:] * (_BITS - len(shown))
+        mask = sum(ticked << bit for bit, ticked in enumerate(ticks))
+        self.changed.emit(mask if mask and not all(shown) else None)
+
+
+def draw_triggers(
+    chart: Chart, found: Sequence[Triggers], rate: float, length: int, kept: Collection[int]
+) -> None:
+    """`kept` are the samples of the events that start a trial."""
+    shown = sorted(found, key=lambda own: -len(own.events))[:_MOST_CHANNELS]
+    chart.begin(f"Triggers on {', '.join(own.channel for own in shown)}")
+    for number, own in enumerate(shown):
+        axes = chart.axes("Time (s)", own.channel if shown[1:] else "Code", at=(number, 0))
+        edges = np.append(own.steps, length)[: _MOST_STEPS + 1].repeat(2)[1:-1] / rate
+        axes.line("channel", edges, own.levels[:_MOST_STEPS].repeat(2), GREY, width=1)
+        events = own.events[own.events < _MOST_STEPS]
+        wanted = np.isin(own.steps[events], list(kept))
+        for name, which, colour in (
+            ("kept events", events[wanted], BLUE),
+            ("other events", events[~wanted], INK),
+        ):
+            axes.points(name, own.steps[which] / rate, own.levels[which], colour, size=5)
+        axes.points("pauses", own.restarts / rate, 0 * own.restarts, ORANGE, symbol="t1", size=9)
+    chart.share_rows()
+    chart.show_nothing(False)
