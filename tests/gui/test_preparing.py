@@ -71,7 +71,7 @@ def test_raw_eeg_is_masked_filtered_referred_and_cleaned(hands, choose, exported
     assert "Rejected 1 of 12 trials by amplitude, most at Fp1 (1)." in page.summary.text()
     trials = exported(page.amplitudes.export_button)
     assert trials.query("series == 'rejected'")["label"].tolist() == ["item 3, Fp1"]
-    step(hands, guide)
+    then(hands, hands.accept, guide)
 
     hands.click_row(guide.review.files, 1)
     hands.click(guide.review.mark_bad)
