@@ -7,16 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.processor import available_threads, limit_library_threads
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.analyses import catalogue
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.processor import available_threads, limit_library_threads
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.scripting import editing
-from syntrace.analysis.scripting.address import Address, place_of
 from syntrace.analysis.scripting.results import corrected_with, inputs_of, parts_of, tasks_of
-from syntrace.analysis.scripting.snapshot import Snapshot
-from syntrace.analysis.study import state
-from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.address import Address, place_of
 from syntrace.analysis.study.runner import RunLog, run_study
+from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.unsaved import save_or_keep
 
 __all__ = ["InputError", "Study", "reproduce"]
@@ -31,7 +31,7 @@ class Study:
         self._folder = StudyFolder(Path(folder))
         if create:
             self._folder.check_free()
-            self._folder.save(state.Study())
+            self._folder.save(catalogue.Study())
         self._study = self._folder.load()
 
     def stimuli(self) -> pd.DataFrame:
@@ -82,7 +82,7 @@ class Study:
         """A row for each planned result: current, stale, not run or cannot run, and why."""
         rows = [
             [task.step.name, *place_of(task).values(), status.state, status.reason]
-            for task, status in self._snapshot().survey.status.items()
+            for task, status in self._snapshot().standing.status.items()
         ]
         columns = ["step", "measure", "epoch", "participant", "state", "reason"]
         return pd.DataFrame(rows, columns=columns)
@@ -130,7 +130,7 @@ def reproduce(
             "Restore that, or delete `inputs` from the script to compute with what there is now."
         )
     tasks += corrected_with(before, address)
-    waiting = (task for task in tasks if task in before.survey.to_run)
+    waiting = (task for task in tasks if task in before.standing.to_run)
     for step in dict.fromkeys(task.step.name for task in waiting):
         _run(before, step)
     return parts_of(Snapshot(home, study, before.threads), address)

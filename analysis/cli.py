@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from syntrace.analysis.commands import bert, brain, clusters, doctor, lstm, study
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.processor import limit_library_threads
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.commands import doctor, study
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.processor import limit_library_threads
 from syntrace.gui.display_checks import DISPLAY_CHECKS
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -27,8 +28,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"Syntrace {version('syntrace')}")
     commands = parser.add_subparsers(metavar="COMMAND", prog="syntrace", required=True)
-    for module in (study, lstm, bert, brain, clusters):
-        module.add_commands(commands)
+    study.add_commands(commands)
+    for analysis in Study.analyses():
+        analysis.commands(commands)
     doctor.add_commands(commands, DISPLAY_CHECKS)
     try:
         if not arguments or (

@@ -16,12 +16,12 @@ import torch
 from timing import report, report_machine, require, timed
 from whole_commands import report_rate, report_scaling, report_time, timed_syntrace
 
-from syntrace.analysis.lstm.agreement import AgreementScorer
-from syntrace.analysis.lstm.network import END, UNKNOWN, Network
-from syntrace.analysis.lstm.prefixes import build_tries
-from syntrace.analysis.lstm.texts import warm_up_tokens
+from syntrace.analysis.io.tables import write_table
+from syntrace.analysis.models.agreement import AgreementScorer
+from syntrace.analysis.models.lstm.network import END, UNKNOWN, Network
+from syntrace.analysis.models.lstm.prefixes import build_tries
+from syntrace.analysis.models.lstm.texts import warm_up_tokens
 from syntrace.analysis.stimuli.agreement import read_agreement
-from syntrace.analysis.tables import write_table
 
 WIDTH, WORDS = 650, 50_001
 WARM_UP_WORDS = 130  # about as many as the published warm-up has

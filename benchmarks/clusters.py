@@ -20,10 +20,10 @@ from timing import (
 )
 
 from syntrace import resources
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.brain.clusters import cluster_test
-from syntrace.analysis.brain.maps import read_stc
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.spaces.anatomy import fsaverage
+from syntrace.analysis.spaces.maps import read_stc
+from syntrace.analysis.stats.clusters import cluster_test
 
 THREADS, PERMUTATIONS = 2, 5000
 FEW, SAMPLE = 10, 1000  # of MNE's permutations; the difference gives the time for each

@@ -12,10 +12,10 @@ from tokenizers import Tokenizer
 from whole_commands import report_rate, report_scaling, report_time, timed_python, timed_syntrace
 
 from syntrace import resources
-from syntrace.analysis.bert.depths import DEFAULT_MODEL, open_reader, probes_for
-from syntrace.analysis.bert.hub import fetch_model
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.words import split_words
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.models.transformer.depths import DEFAULT_MODEL, open_reader, probes_for
+from syntrace.analysis.models.transformer.hub import fetch_model
+from syntrace.analysis.stimuli.words import split_words
 
 KEYS = ["id", "layer", "heard", "position"]
 KERNEL_SENTENCES = 24

@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file
 from transformers import AutoModel, AutoTokenizer
 
-from syntrace.analysis.words import split_words
+from syntrace.analysis.stimuli.words import split_words
 
 
 def main(folder: str, probes: str, sentences: str, out: str) -> None:

@@ -16,18 +16,17 @@ import simulated
 from simulated import MARGIN, SAMPLES, STEP_MS, TIMES
 from timing import peak_memory, report, report_machine
 
-from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.mesh import PUBLISHED_RADIUS_MM, Mesh
-from syntrace.analysis.brain.rdm import model_rdm
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.brain.simulation import features_for
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.group import GROUP, Group
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.run_cost import run_cost
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.rsa.run_cost import run_cost
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.group import GROUP, Group
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.simulation import features_for
+from syntrace.analysis.spaces.anatomy import load_mesh
+from syntrace.analysis.spaces.mesh import PUBLISHED_RADIUS_MM, Mesh
+from syntrace.analysis.stats.rdm import model_rdm
 from syntrace.analysis.study.runner import RunLog, run_study
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.survey import Survey, survey_study
+from syntrace.analysis.study.status import StudyStatus, study_status
 
 THREADS, MEASURES = 2, simulated.measures(5)
 STRENGTH, EXTENT_MM = 0.1, 15  # the signal's standard deviation over the noise's, and its reach
@@ -97,11 +96,13 @@ def write_participant(
     return Recording(participant=f"p{number:02}", epoch=epoch, path=own)
 
 
-def report_effects(folder: StudyFolder, survey: Survey, mesh: Mesh, vertices: np.ndarray) -> bool:
+def report_effects(
+    folder: StudyFolder, standing: StudyStatus, mesh: Mesh, vertices: np.ndarray
+) -> bool:
     """Whether each planted measure's largest cluster is significant and covers its planting."""
     found, others = [], []
-    for effect in survey.study.effects:
-        [task] = survey.tasks(GROUP.name, *effect)
+    for effect in standing.study.effects:
+        [task] = standing.tasks(GROUP.name, *effect)
         group, planting = folder.results.read(task.key, Group), PLANTINGS[effect.epoch]
         if effect.measure != planting.measure:
             others.append(len(group.significant) > 0)
@@ -146,10 +147,10 @@ def main() -> None:
             report(stage, f"{seconds:.0f} s")
         report(f"The study, on {THREADS} threads", f"{watch.counted / 60:.1f} minutes")
         report("Peak memory", f"{peak_memory() / 1e9:.2f} GB")
-        survey = survey_study(folder, study, Progress())
-        people = [each.participant for each in survey.roster if each.participant]
+        standing = study_status(folder, study, Progress())
+        people = [each.participant for each in standing.enrolments if each.participant]
         report("Announced", run_cost(study, people, THREADS).describe(THREADS))
-        if not report_effects(folder, survey, mesh, vertices):
+        if not report_effects(folder, standing, mesh, vertices):
             raise SystemExit("A planted effect was missed.")
 
 

@@ -4,12 +4,12 @@ import time
 
 import numpy as np
 
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.power import POWER, PowerRequest
-from syntrace.analysis.steps.power_settings import PowerSettings
-from syntrace.analysis.study.power_plan import power_seconds
-from syntrace.analysis.study.state import Study
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.analyses.power.settings import PowerSettings
+from syntrace.analysis.analyses.power.step import POWER, PowerRequest
+from syntrace.analysis.analyses.power.tasks import power_seconds
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.stimuli.measure import Measure
 
 SMALL = PowerSettings(items=24, start_ms=50, end_ms=150, epoch_ms=200)
 PLANS = ({"fit": 0.04, "most": 16, "studies": 20}, {"fit": 0.0, "most": 12, "studies": 60})

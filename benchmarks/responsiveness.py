@@ -18,14 +18,13 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QAbstractSlider, QApplication
 from timing import report, report_machine
 
-from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.rsa import RSA, Fit
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.rsa.step import RSA, Fit
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.study.status import study_status
 from syntrace.gui.app import start_application
 from syntrace.gui.results import GROUP_T
 from syntrace.gui.window import Window
@@ -119,7 +118,7 @@ def group_study(path: Path, size: float) -> StudyFolder:
     folder, adjacency = StudyFolder(path / "group"), mesh.adjacency(vertices)
     left, right = mesh.split(vertices)
     folder.save(study)
-    for seed, task in enumerate(survey_study(folder, study, Progress()).to_run):
+    for seed, task in enumerate(study_status(folder, study, Progress()).to_run):
         if task.step is RSA and task.participant != "p00":
             fit = Fit(
                 left=left,

@@ -17,12 +17,12 @@ from simulated import ITEMS, PARTICIPANTS, SOURCES, TIMES
 from timing import peak_memory, report, report_machine, timed
 
 from syntrace.analysis import cli
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.brain.cluster_cost import cluster_memory, cluster_seconds
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.steps.costs import seconds_per_fit
-from syntrace.analysis.steps.group_settings import GroupSettings
-from syntrace.analysis.steps.sign_flips import check_group
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.effects.costs import seconds_per_fit
+from syntrace.analysis.effects.group_settings import GroupSettings
+from syntrace.analysis.effects.sign_flips import check_group
+from syntrace.analysis.spaces.anatomy import fsaverage
+from syntrace.analysis.stats.cluster_cost import cluster_memory, cluster_seconds
 
 PERMUTATIONS = 5000
 

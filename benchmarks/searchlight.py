@@ -11,11 +11,11 @@ from threadpoolctl import threadpool_limits
 from timing import arithmetic_limit, report, report_machine, require, run_peer, run_syntrace, timed
 
 from syntrace import resources
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.brain.maps import read_stc
-from syntrace.analysis.brain.rdm import model_rdm
-from syntrace.analysis.brain.searchlight import Noise, searchlight
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.spaces.anatomy import fsaverage
+from syntrace.analysis.spaces.maps import read_stc
+from syntrace.analysis.stats.rdm import model_rdm
+from syntrace.analysis.stats.searchlight import Noise, searchlight
 
 THREADS, PEER_CENTRES, PIECE = 2, 96, 3072
 MEASURES = simulated.measures(10)

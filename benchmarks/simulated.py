@@ -10,8 +10,8 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.spatial import ConvexHull, KDTree
 
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.brain.mesh import Mesh
+from syntrace.analysis.spaces.anatomy import fsaverage
+from syntrace.analysis.spaces.mesh import Mesh
 from syntrace.analysis.stimuli.items import Item, ItemTable
 
 # The published design: 600 ms at 200 Hz, and a margin of 30 ms each side for the windows.

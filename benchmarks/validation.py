@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from timing import report, report_machine
 from validation_lesions import lesions
 
-from syntrace.analysis.files import replacing
+from syntrace.analysis.io.files import replacing
 
 # What makes one study, and how many are run.
 CASES: dict[str, tuple[Callable[[np.random.Generator], studies.Outcome], int]] = {

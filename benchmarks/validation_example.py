@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from syntrace.analysis.brain.simulation import Effect, Simulation
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.influence import INFLUENCE, Influence
-from syntrace.analysis.steps.loss import Loss
-from syntrace.analysis.study.findings import Findings, load_findings
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.influence.step import INFLUENCE, Influence
+from syntrace.analysis.analyses.lesion.loss import Loss
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.cohorts import searchlight_of
+from syntrace.analysis.effects.results import Findings, load_findings
+from syntrace.analysis.recordings.simulation import Effect, Simulation
+from syntrace.analysis.study.status import study_status
 
 LEAST_COVERED, LEAST_INSIDE = 0.5, 0.9
 
@@ -45,26 +46,29 @@ def judge(
 
 def verdicts(folder: StudyFolder) -> dict[str, tuple[bool, str]]:
     study = folder.load()
-    survey = survey_study(folder, study, Progress())
-    if survey.to_run or survey.problems or not study.compared:
+    standing = study_status(folder, study, Progress())
+    if standing.to_run or standing.problems or not study.compared:
         raise SystemExit(f"{folder.path} is not a finished example. Run `syntrace example` on it.")
     planted = {
         (effect.measure, recording.epoch): effect
         for recording in study.recordings
         for effect in Simulation.model_validate_json(recording.path.read_bytes()).effects
     }
-    findings = {effect: load_findings(folder.results, survey, *effect) for effect in study.effects}
-    reach = survey.searchlight.patch_mm, study.searchlight.radius_ms
+    findings = {
+        effect: load_findings(folder.results, standing, *effect) for effect in study.effects
+    }
+    reach = searchlight_of(standing).patch_mm, study.searchlight.radius_ms
     said = {key.name: judge(own, planted.get(key), reach) for key, own in findings.items()}
     driving, others, dropped = (
-        load_findings(folder.results, survey, lesion.name, lesion.epoch) for lesion in study.lesions
+        load_findings(folder.results, standing, lesion.name, lesion.epoch)
+        for lesion in study.lesions
     )
     units = planted[study.word_measures[0].name, driving.effect.epoch]
     for lesion, effect in ((driving, units), (others, None), (dropped, units)):
         said[lesion.effect.name] = judge(lesion, effect, reach)
     both = np.isfinite(sum(findings[effect].significant.values for effect in study.compared))
     said["Overlap"] = bool(both.any()), f"{both.any(axis=1).sum()} sources are in both at once."
-    result = folder.results.read(survey.tasks(INFLUENCE.name, "")[0].key, Influence)
+    result = folder.results.read(standing.tasks(INFLUENCE.name, "")[0].key, Influence)
     links = result.between("calibrated")
     said["Influence"] = bool(links[0, 1] and not links[1, 0]), result.verdict("calibrated")
     return said

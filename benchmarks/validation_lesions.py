@@ -9,11 +9,11 @@ from validation_studies import CLUSTER_TIMES, Outcome, Study
 from validation_verdict import analysed, claims
 
 from syntrace import resources
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.analyses.lesion.layer import LESIONED_LAYER, Lesion, request_layer
+from syntrace.analysis.analyses.lstm.state import LstmState
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.scripting.editing import items_table
-from syntrace.analysis.steps.lesioned_layer import LESIONED_LAYER, Lesion, request_layer
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.study.lstm_state import LstmState
 
 UNITS, RANDOM, STRENGTH = 4, 39, 0.3
 _WORD = {"role": "V1", "layer": 2}

@@ -8,12 +8,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.brain.links import TESTS
-from syntrace.analysis.brain.maps import SourceMap
-from syntrace.analysis.brain.rdm import model_rdm
-from syntrace.analysis.brain.searchlight import searchlight
-from syntrace.analysis.brain.simulation import (
+from syntrace.analysis.analyses.influence.settings import InfluenceSettings
+from syntrace.analysis.analyses.influence.step import INFLUENCE, Influence, InfluenceRequest
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.simulation import (
     Effect,
     Envelope,
     Simulation,
@@ -22,9 +20,11 @@ from syntrace.analysis.brain.simulation import (
     simulated_sources,
     simulated_trials,
 )
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.influence import INFLUENCE, Influence, InfluenceRequest
-from syntrace.analysis.steps.influence_settings import InfluenceSettings
+from syntrace.analysis.spaces.anatomy import fsaverage
+from syntrace.analysis.spaces.maps import SourceMap
+from syntrace.analysis.stats.links import TESTS
+from syntrace.analysis.stats.rdm import model_rdm
+from syntrace.analysis.stats.searchlight import searchlight
 
 Outcome = dict[str, bool | float]
 

@@ -24,7 +24,7 @@ from validation_studies import (
 )
 
 from syntrace.analysis import api
-from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.spaces.anatomy import fsaverage
 
 PERIOD, STRONG, WEAK = (30, 110), 0.45, 0.18
 _SET_FEATURES, _CONDITIONS = 6, 4

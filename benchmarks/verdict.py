@@ -15,7 +15,7 @@ import numpy as np
 import simulated
 from timing import report, report_machine, require, run_python
 
-from syntrace.analysis.brain.anatomy import load_mesh
+from syntrace.analysis.spaces.anatomy import load_mesh
 
 RELEASE, THREADS = "56dfb58", 2
 # By the documented API, which both have.

@@ -137,7 +137,12 @@ class Actions(QObject):
                 tool.setMinimumSize(tool.sizeHint() + QSize(16, 4))
 
         workspaces.switched.connect(lambda name: self.named[name].setChecked(True))
-        for signal in (session.opened, session.changed, session.surveyed, workspaces.switched):
+        for signal in (
+            session.opened,
+            session.changed,
+            session.standing_changed,
+            workspaces.switched,
+        ):
             signal.connect(self._enable)
         self._enable()
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from syntrace import resources
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
 from syntrace.gui.copying import guard_copied_cell
 from syntrace.gui.tints import follow_theme
 from syntrace.gui.unexpected import UnexpectedErrors

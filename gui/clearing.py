@@ -3,10 +3,10 @@
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QWidget
 
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
 from syntrace.analysis.study.old_results import old_results
-from syntrace.analysis.study.survey import survey_study
-from syntrace.analysis.wording import counted
+from syntrace.analysis.study.status import study_status
 from syntrace.gui import dialogs
 from syntrace.gui.session import Session
 
@@ -19,7 +19,7 @@ def clear_old_results(window: QWidget, session: Session) -> None:
     store = folder.results
 
     def measure(progress: Progress) -> tuple[list[str], int, int]:
-        old = old_results(store, survey_study(folder, study, progress))
+        old = old_results(store, study_status(folder, study, progress))
         return old, store.size(old), store.size({*old, *store.records()})
 
     def ask(found: tuple[list[str], int, int]) -> None:

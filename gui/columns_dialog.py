@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QVBoxLayout, QWidget
 
-from syntrace.analysis.tables import Table, column_key, read_table
+from syntrace.analysis.io.tables import Table, column_key, read_table
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Jobs
 from syntrace.gui.row_table import RowTable

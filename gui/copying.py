@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QAbstractItemView, QApplication
 
-from syntrace.analysis.formulas import guard
-from syntrace.analysis.tables import exported_line
+from syntrace.analysis.io.formulas import guard
+from syntrace.analysis.io.tables import exported_line
 
 
 def copy_cells(rows: Sequence[Sequence[str]]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from syntrace.analysis.files import file_name
+from syntrace.analysis.io.files import file_name
 
 TABLE_FILES = "Tables (*.csv *.tsv *.txt *.log *.xlsx *.xlsm *.xls *.ods);;All files (*)"
 

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from syntrace.analysis.doctor import Check, Finding
+from syntrace.analysis.installation.doctor import Check, Finding
 from syntrace.gui.views import opengl
 
 _TRIAL = "from PySide6.QtWidgets import QApplication; print(QApplication([]).platformName())"

@@ -7,7 +7,7 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QTextBrowser, QVBoxLayout, QWidget
 
-from syntrace.analysis.doctor import Findings, as_text, examine, installation, verdict
+from syntrace.analysis.installation.doctor import Findings, as_text, examine, installation, verdict
 from syntrace.gui import tints
 from syntrace.gui.display_checks import DISPLAY_CHECKS
 from syntrace.gui.jobs import Jobs

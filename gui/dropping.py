@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
-from syntrace.analysis.brain.maps import stc_pair
-from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.spaces.maps import stc_pair
 from syntrace.gui import dialogs, importing
 from syntrace.gui.panels.recordings import RECORDING_FILES, RecordingsPanel
 from syntrace.gui.panels.stimuli import StimuliPanel

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.tables import write_table
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.tables import write_table
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Jobs
 from syntrace.gui.views.figure import Figure, Rows

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from syntrace.analysis.numerals import plain_numbers
-from syntrace.analysis.settings import Settings
+from syntrace.analysis.core.settings import Settings
+from syntrace.analysis.io.numerals import plain_numbers
 from syntrace.gui.number_box import NumberBox
 from syntrace.gui.widgets import Notice, label, row, tool_button, tooltip
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.maps import check_made_on, read_stc, stc_pair
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.spaces.anatomy import load_mesh
+from syntrace.analysis.spaces.maps import check_made_on, read_stc, stc_pair
 from syntrace.gui import dialogs
 from syntrace.gui.session import Session
 

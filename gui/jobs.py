@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from syntrace.analysis.errors import Cancelled, InputError
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.errors import Cancelled, InputError
+from syntrace.analysis.core.progress import Progress
 
 T = TypeVar("T")
 

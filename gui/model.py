@@ -5,10 +5,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from syntrace.analysis.bert.depth_table import DepthTable, every_stop
-from syntrace.analysis.bert.depths import DepthReader
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.bert_source import BertSource
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.models.transformer.depth_table import DepthTable, every_stop
+from syntrace.analysis.models.transformer.depths import DepthReader
+from syntrace.analysis.models.transformer.source import BertSource
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.gui.jobs import Jobs
 

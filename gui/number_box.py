@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QValidator, QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QSizePolicy, QToolTip
 
-from syntrace.analysis.numerals import plain_numbers, to_floats
+from syntrace.analysis.io.numerals import plain_numbers, to_floats
 
 _NO_LIMIT = 1e12
 _PART_OF_A_NUMBER = re.compile(r"[-−+\d.,eE\s]*")

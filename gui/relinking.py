@@ -2,8 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from syntrace.analysis.study.moved_files import Moves, find_moved, missing_files, missing_parts
-from syntrace.analysis.study.state import Study
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.recordings.finding import missing_parts
+from syntrace.analysis.study.moved_files import Moves, find_moved, missing_files
 from syntrace.gui import dialogs
 from syntrace.gui.session import Session
 

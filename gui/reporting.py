@@ -6,7 +6,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
 from syntrace.gui import dialogs
 from syntrace.gui.session import Session
 

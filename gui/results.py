@@ -6,17 +6,16 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.maps import SourceMap, read_stc, stc_stem
-from syntrace.analysis.brain.mesh import Mesh
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.cluster_figure import vertex_mass
-from syntrace.analysis.steps.cluster_table import Cluster
-from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.findings import Findings, current_tests, latest_records, load_findings
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.survey import Survey
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.cluster_figure import vertex_mass
+from syntrace.analysis.effects.cluster_table import Cluster
+from syntrace.analysis.effects.results import Findings, current_tests, latest_records, load_findings
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.spaces.anatomy import load_mesh
+from syntrace.analysis.spaces.maps import SourceMap, read_stc, stc_stem
+from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.study.status import StudyStatus
 from syntrace.gui.jobs import Jobs
 from syntrace.gui.selection import Selection
 
@@ -80,7 +79,7 @@ class Results(QObject):
         super().__init__(parent)
         self._jobs, self._selection = jobs, selection
         self._folder: StudyFolder | None = None
-        self._survey: Survey | None = None
+        self._standing: StudyStatus | None = None
         self._asked: tuple[object, object] | None = None
         self._findings_from: object = None
         self.findings: Findings | None = None
@@ -90,14 +89,14 @@ class Results(QObject):
         selection.epoch.changed.connect(self._load)
         selection.source.changed.connect(self._load)
 
-    def follow(self, folder: StudyFolder | None, survey: Survey | None) -> None:
-        self._folder, self._survey = folder, survey
-        if survey is None:
+    def follow(self, folder: StudyFolder | None, standing: StudyStatus | None) -> None:
+        self._folder, self._standing = folder, standing
+        if standing is None:
             self._asked = self._findings_from = self.findings = self.shown = None
             self.error = ""
             self.changed.emit()
             return
-        names = [*survey.study.tested, *(each.measure for each in survey.study.contrasts)]
+        names = [*standing.study.tested, *(each.measure for each in standing.study.contrasts)]
         if self._selection.measure.value not in names:
             self._selection.measure.set(next(iter(names), None))
         self._load()
@@ -105,7 +104,7 @@ class Results(QObject):
     @property
     def effect(self) -> EffectKey | None:
         """The selected measure in the selected epoch, or else in the first that it is tested in."""
-        effects = self._survey.study.tests if self._survey else []
+        effects = self._standing.study.tests if self._standing else []
         own = [effect for effect in effects if effect.measure == self._selection.measure.value]
         chosen = (effect for effect in own if effect.epoch == self._selection.epoch.value)
         return next(chosen, next(iter(own or effects), None))
@@ -119,7 +118,7 @@ class Results(QObject):
 
     def sources(self) -> dict[Source, str]:
         """What can be shown, with its name in a list."""
-        return _sources(self.findings, self._survey.study) if self._survey else {}
+        return _sources(self.findings, self._standing.study) if self._standing else {}
 
     def jump_to(self, cluster: Cluster) -> None:
         self._selection.cluster.set(cluster.cluster)
@@ -128,9 +127,9 @@ class Results(QObject):
 
     def show_cluster(self, cluster: Cluster) -> None:
         """Jump to it, on a map that has it."""
-        assert self.findings and self._survey
+        assert self.findings and self._standing
         source = self._selection.source
-        if cluster.cluster not in self.findings.reported(self._survey.study.reporting.marginal_p):
+        if cluster.cluster not in self.findings.reported(self._standing.study.reporting.marginal_p):
             source.set(GROUP_T)
         elif self.findings.is_marginal(cluster.cluster):
             source.set(MARGINAL)
@@ -139,12 +138,12 @@ class Results(QObject):
         self.jump_to(cluster)
 
     def _load(self) -> None:
-        folder, survey = self._folder, self._survey
-        if not folder or not survey:
+        folder, standing = self._folder, self._standing
+        if not folder or not standing:
             return
-        effect, wanted, study = self.effect, self._selection.source.value, survey.study
-        records = effect and latest_records(survey, effect)
-        others = [task and task.key for task in current_tests(survey).values()]
+        effect, wanted, study = self.effect, self._selection.source.value, standing.study
+        records = effect and latest_records(standing, effect)
+        others = [task and task.key for task in current_tests(standing).values()]
         origin = (effect, study.mesh, records, others, study.reporting.correction)
         if (asked := (origin, (wanted, study.maps, study.reporting.marginal_p))) == self._asked:
             return
@@ -152,7 +151,9 @@ class Results(QObject):
         known = self.findings if origin == self._findings_from else None
 
         def work(_: Progress) -> tuple[Findings | None, Shown | None]:
-            findings = known or (load_findings(folder.results, survey, *effect) if effect else None)
+            findings = known or (
+                load_findings(folder.results, standing, *effect) if effect else None
+            )
             sources = _sources(findings, study)
             source = wanted if wanted in sources else next(iter(sources), None)
             return findings, source and _show(source, findings, study)

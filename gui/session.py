@@ -8,17 +8,16 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QApplication
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.preferences import read_preferences
-from syntrace.analysis.processor import available_threads
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.processor import available_threads
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.tables import Table
+from syntrace.analysis.machine.preferences import read_preferences
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.runner import RunLog, run_study
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.survey import Survey, survey_study
+from syntrace.analysis.study.status import StudyStatus, study_status
 from syntrace.analysis.study.unsaved import EditsKept, discard_edits, keep_edits
-from syntrace.analysis.tables import Table
 from syntrace.gui.jobs import SAVING, Job, Jobs
 from syntrace.gui.model import Depths, Model
 from syntrace.gui.results import Results
@@ -34,7 +33,7 @@ _KEPT = (
 class Session(QObject):
     opened = Signal()  # another study, or none
     changed = Signal()  # an edit, an undo or a redo
-    surveyed = Signal()  # `survey` has caught up, or the run has moved on
+    standing_changed = Signal()  # `standing` has caught up, or the run has moved on
     saving_changed = Signal()  # see `cannot_save`
     panel_wanted = Signal(str)  # bring this panel into view
     table_offered = Signal(Table)  # for the Stimuli panel to import
@@ -49,7 +48,7 @@ class Session(QObject):
         self.history = QUndoStack(self, undoLimit=_UNDO_STEPS)
         self.folder: StudyFolder | None = None
         self.study = self._saved = Study()
-        self.survey: Survey | None = None  # made in the background, so it may lag an edit
+        self.standing: StudyStatus | None = None  # made in the background, so it may lag an edit
         self._runs: dict[str, tuple[Job, RunLog]] = {}  # by step; "" for the whole study
         self._log_seen: object = []
         self._saving = threading.Lock()
@@ -98,7 +97,7 @@ class Session(QObject):
         with self._saving:
             self.folder, self.study, self._saved = folder, study, study
             self._kept, self._warned = None, False
-        self.survey, self._runs = None, {}
+        self.standing, self._runs = None, {}
         self.history.clear()
         self.results.follow(None, None)
         self.selection.clear()
@@ -150,12 +149,12 @@ class Session(QObject):
             study = self.study
             self.jobs.start(
                 "Checking the study",
-                lambda progress: survey_study(
+                lambda progress: study_status(
                     folder, study, progress, remote=bool(read_preferences().chosen_scheduler)
                 ),
-                self._take_survey,
-                self._fail_survey,
-                lane="survey",
+                self._take_standing,
+                self._lose_standing,
+                lane="standing",
             )
             self.look_for_changes()
             self.jobs.start(
@@ -204,7 +203,7 @@ class Session(QObject):
             on_failed=lambda _: None,  # the Jobs and Study docks say what failed
         )
         self._runs[step] = job, log
-        self.surveyed.emit()
+        self.standing_changed.emit()
 
     def run_or_cancel(self, step: str) -> None:
         if job := self.job_for(step):
@@ -260,10 +259,10 @@ class Session(QObject):
         if (row := self.items.row_of(self.selection.item.value)) is not None:
             self.selection.sentence.set(self.items.items[row].sentence or None)
 
-    def _take_survey(self, survey: Survey) -> None:
-        self.survey, self._survey_fault = survey, ""
-        self.results.follow(self.folder, survey)
-        self.surveyed.emit()
+    def _take_standing(self, standing: StudyStatus) -> None:
+        self.standing, self._survey_fault = standing, ""
+        self.results.follow(self.folder, standing)
+        self.standing_changed.emit()
 
     def _follow_models(self, files: dict[object, object]) -> None:
         """The panels let go of what they made from a model whose files have been replaced."""
@@ -273,9 +272,9 @@ class Session(QObject):
             self.depths.forget()
             self.changed.emit()
 
-    def _fail_survey(self, message: str) -> None:
+    def _lose_standing(self, message: str) -> None:
         """Once, since closing the message brings the window to the front, which surveys again."""
-        self.surveyed.emit()  # a run may have ended
+        self.standing_changed.emit()  # a run may have ended
         if message != self._survey_fault:
             self._survey_fault = message
             self.jobs.failed.emit(message)

@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.preferences import Preferences, read_preferences, write_preferences
-from syntrace.analysis.processor import available_threads
-from syntrace.analysis.remote.address import checked_address
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.processor import available_threads
+from syntrace.analysis.machine.preferences import Preferences, read_preferences, write_preferences
+from syntrace.analysis.machine.scheduler_address import checked_address
 from syntrace.analysis.remote.machines import try_cluster
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Jobs

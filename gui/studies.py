@@ -6,14 +6,14 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, QStandardPaths, Signal
 from PySide6.QtWidgets import QWidget
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.study.example import create_example, is_example
-from syntrace.analysis.study.folder import STUDY_FILE, StudyFolder
-from syntrace.analysis.study.parts import DamagedPart
-from syntrace.analysis.study.state import Study
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.example.creating import create_example, is_example
+from syntrace.analysis.study.folder import STUDY_FILE
+from syntrace.analysis.study.text_parts import DamagedPart
 from syntrace.analysis.study.unsaved import EditsKept, discard_edits, kept_edits, load_edits
-from syntrace.analysis.wording import listed
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Job
 from syntrace.gui.session import Session

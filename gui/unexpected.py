@@ -10,7 +10,7 @@ from importlib.metadata import version
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QVBoxLayout, QWidget
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
 from syntrace.gui import dialogs
 from syntrace.gui.widgets import button, label, row
 

@@ -54,9 +54,9 @@ class Window(QMainWindow):
         self._drops = Drops(self, session, self.studies, self.stimuli, self.recordings)
         session.opened.connect(self._show_study)
         session.opened.connect(self.jobs.forget)
-        session.surveyed.connect(self._show_title)
+        session.standing_changed.connect(self._show_title)
         session.saving_changed.connect(self._show_title)
-        session.surveyed.connect(self._follow_run)
+        session.standing_changed.connect(self._follow_run)
         self.cortex.picked.connect(lambda _: self.workspaces.docks["Time course"].raise_())
         lesions, compare = self.panels["Lesions"], self.panels["Compare"]
         assert isinstance(lesions, LesionsPanel) and isinstance(compare, ComparePanel)
@@ -122,7 +122,7 @@ class Window(QMainWindow):
             self.workspaces.docks["Cortex"].raise_()
 
     def _show_title(self) -> None:
-        folder, survey = self.session.folder, self.session.survey
-        mark = " (simulated data)" if survey and survey.simulated else ""
+        folder, standing = self.session.folder, self.session.standing
+        mark = " (simulated data)" if standing and standing.simulated else ""
         mark += " (not saved)" * self.session.cannot_save
         self.setWindowTitle(f"{folder.path.name}{mark} – Syntrace" if folder else "Syntrace")

@@ -56,9 +56,9 @@ def _conllu(sentence: Any) -> str:
 
 
 def count(parses: Sequence[Path], target: Path) -> None:
-    from syntrace.analysis.constraints.corpus import count_corpus
-    from syntrace.analysis.constraints.counts import write_counts
-    from syntrace.analysis.progress import Progress
+    from syntrace.analysis.core.progress import Progress
+    from syntrace.analysis.stimuli.constraints.corpus import count_corpus
+    from syntrace.analysis.stimuli.constraints.counts import write_counts
 
     write_counts(target, count_corpus(parses, Progress()))
 

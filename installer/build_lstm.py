@@ -11,9 +11,10 @@ from pathlib import Path
 from random import Random
 
 from syntrace import resources
-from syntrace.analysis.lstm.recipe import Recipe
-from syntrace.analysis.lstm.texts import read_warm_up, split_text
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.tables import read_table
+from syntrace.analysis.models.lstm.recipe import Recipe
+from syntrace.analysis.models.lstm.texts import read_warm_up, split_text
 from syntrace.analysis.stimuli.agreement import read_agreement
 from syntrace.analysis.stimuli.grammar import Sampler, default_grammar
 from syntrace.analysis.stimuli.grammar_rules import parse_grammar
@@ -25,7 +26,6 @@ from syntrace.analysis.stimuli.templates import (
     task_names,
 )
 from syntrace.analysis.stimuli.trees import read_trees
-from syntrace.analysis.tables import read_table
 
 TARGET = Path(__file__).parents[1] / "resources" / "lstm" / "small.safetensors"
 SEED = 0
@@ -106,7 +106,7 @@ def own_words() -> set[str]:
 
 
 def main() -> None:
-    from syntrace.analysis.lstm.training import train_lstm
+    from syntrace.analysis.models.lstm.training import train_lstm
 
     parser = argparse.ArgumentParser(description="Train the bundled LSTM.")
     parser.add_argument("--text", type=Path, nargs="+", required=True, help="Wikipedia's text")

@@ -14,9 +14,9 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from syntrace import resources
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.study.findings import load_findings
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.results import load_findings
+from syntrace.analysis.study.status import study_status
 from syntrace.gui.app import start_application
 from syntrace.gui.doctor_dialog import DoctorDialog
 from syntrace.gui.manual import Manual
@@ -72,9 +72,11 @@ def run_example(window: Window) -> None:
     wait(lambda: not session.jobs.active)
     if not (folder := session.folder):
         sys.exit(f"FAILED: the example did not open. {window.start.notice.text()}")
-    survey = survey_study(folder, session.study, Progress())
-    require(survey.status and not survey.to_run, "the example has run to its end")
-    findings = [load_findings(folder.results, survey, *effect) for effect in session.study.effects]
+    standing = study_status(folder, session.study, Progress())
+    require(standing.status and not standing.to_run, "the example has run to its end")
+    findings = [
+        load_findings(folder.results, standing, *effect) for effect in session.study.effects
+    ]
     found = any(each.group and len(each.group.significant) for each in findings)
     require(found, "it has significant clusters")
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from syntrace.analysis.bert.depth_table import DepthTable, every_stop, prefixes_at
+from syntrace.analysis.models.transformer.depth_table import DepthTable, every_stop, prefixes_at
 from syntrace.analysis.stimuli.items import Item
 
 ROLES = ("Det", "SN", "V1", "PP1", "PP2", "PP3", "MV")

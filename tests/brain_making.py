@@ -5,12 +5,12 @@ import numpy as np
 import pandas as pd
 from making import CENTRE, ICO3, IDS, SIZES, write_trials
 
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.steps.group_settings import GroupSettings, ItemSettings
-from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
+from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.spaces.anatomy import fsaverage
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.state import Study
 
 SOURCES = np.intersect1d(fsaverage().within(np.array([CENTRE]), 55).indices, ICO3)
 CORE = np.isin(SOURCES, fsaverage().within(np.array([CENTRE]), 30).indices)

@@ -8,8 +8,8 @@ import sys
 import time
 from pathlib import Path
 
-from syntrace.analysis.errors import Cancelled
-from syntrace.analysis.steps.step import Step, one_by_one
+from syntrace.analysis.core.errors import Cancelled
+from syntrace.analysis.core.step import Step, one_by_one
 
 _LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from nilearn.datasets import fetch_surf_fsaverage
 
-from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.spaces.anatomy import fsaverage
 
 
 def write_subject(folder, subject="fsaverage"):

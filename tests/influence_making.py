@@ -4,12 +4,12 @@ import numpy as np
 from brain_making import CORE, SOURCES, WEIGHTS
 from making import ICO3, IDS, SIZES, write_trials
 
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.steps.group_settings import GroupSettings
-from syntrace.analysis.steps.influence_settings import InfluenceSettings
-from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.analyses.influence.settings import InfluenceSettings
+from syntrace.analysis.effects.group_settings import GroupSettings
+from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.state import Study
 
 PEOPLE, TIMES, LAG = 7, 40, 2
 

@@ -24,11 +24,11 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 from saved_studies import brain_only, run, unpacked
 
-from syntrace.analysis import files
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.io import files
 from syntrace.analysis.study import runner
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.parts import Part
 from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.text_parts import Part
 
 # The functions themselves, so that a renamed one is missed at once.
 WRITERS = {

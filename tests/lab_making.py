@@ -7,11 +7,12 @@ import numpy as np
 from making import IDS
 from scipy.io import savemat
 
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.brain.recordings import Recording, reader_for
-from syntrace.analysis.brain.sources.layout import sensor_layout
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.participant import join
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.participant import join
+from syntrace.analysis.recordings.reading import RecordingReader
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.spaces.anatomy import fsaverage
+from syntrace.analysis.spaces.sensors import sensor_layout
 
 CAP = "biosemi32"
 
@@ -145,7 +146,7 @@ def textgrid(path, words, points=(), start=0):
 
 def enrolled(path, ids=IDS, onsets=None, mesh=None, **choices):
     recording = Recording(participant="p", path=path, **choices)
-    stored = reader_for(recording).contents()
+    stored = RecordingReader(recording).contents()
     mesh = sensor_layout(stored.sensors) if stored.sensors else mesh or fsaverage()
     participant = join(recording, stored, ids, mesh, onsets or {})
     participant.check()

@@ -5,14 +5,14 @@ from brain_making import CORE, SOURCES
 from lstm_making import WARM_UP, WORDS, random_tensors, torch_run
 from making import ICO3, write_trials
 
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.lstm.network import Network, write_network
-from syntrace.analysis.steps.group_settings import GroupSettings
-from syntrace.analysis.steps.lesioned_layer import Lesion
-from syntrace.analysis.steps.lstm_measure import LstmMeasure
-from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.analyses.lesion.layer import Lesion
+from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.effects.group_settings import GroupSettings
+from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.models.lstm.network import Network, write_network
+from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.state import Study
 
 _TENSORS = random_tensors(3, widths=(6, 14))
 _TENSORS["rnn.weight_hh_l1"] *= 0.2  # or losing any unit would change the driving ones too

@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from syntrace.analysis.files import digest
-from syntrace.analysis.lstm.network import Network
+from syntrace.analysis.io.files import digest
+from syntrace.analysis.models.lstm.network import Network
 from syntrace.analysis.stimuli.agreement import AgreementItem
 
 NOUNS = [(noun, noun + "s") for noun in ("boy", "girl", "farmer", "poet", "doctor", "friend")]

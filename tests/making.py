@@ -5,13 +5,13 @@ import numpy as np
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
 
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.brain.recordings import Recording
+from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.cli import main
-from syntrace.analysis.steps.group_settings import GroupSettings
-from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
+from syntrace.analysis.effects.group_settings import GroupSettings
+from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.spaces.anatomy import fsaverage
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.state import Study
 
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
 BASE_BERT = "google-bert/bert-base-cased"

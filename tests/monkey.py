@@ -27,8 +27,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from syntrace.analysis.bert import hub
-from syntrace.analysis.lstm import published
+from syntrace.analysis.models.lstm import published
+from syntrace.analysis.models.transformer import hub
 from syntrace.gui import studies
 
 Key, Modifier, Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton

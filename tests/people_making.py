@@ -6,14 +6,14 @@ import pandas as pd
 from lab_making import cap_info
 from scipy.signal import lfilter
 
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.group_settings import GroupSettings
-from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.group_settings import GroupSettings
+from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.scans import Scans
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.roster import enrol
-from syntrace.analysis.study.scans import Scans
-from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.enrolment import enrol
 
 IDS = [f"i{number}" for number in range(40)]
 
@@ -57,5 +57,5 @@ def roster_of(folder, recordings, **changes):
 
 
 def problems(folder, recordings, **changes):
-    roster = roster_of(folder, recordings, **changes)
-    return {each.recording.participant: each.problem for each in roster if each.problem}
+    enrolments = roster_of(folder, recordings, **changes)
+    return {each.recording.participant: each.problem for each in enrolments if each.problem}

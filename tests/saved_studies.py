@@ -4,8 +4,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from zipfile import ZipFile
 
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.study.runner import RunLog, run_study
 
 ARCHIVES = Path(__file__).with_name("studies")

@@ -4,9 +4,9 @@ import mne
 import numpy as np
 from lab_making import CAP, cap_info, enrolled
 
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.brain.sources.choices import Cut
-from syntrace.analysis.brain.sources.reading import Run
+from syntrace.analysis.recordings.choices import Cut
+from syntrace.analysis.recordings.reading import Run
+from syntrace.analysis.recordings.recording import Recording
 
 CODES = [str(code) for code in range(1, 13)]
 SHORT = Cut(start_ms=0, end_ms=200, baseline_ms=0, rate_hz=0)

@@ -10,8 +10,8 @@ import pytest
 from saved_studies import assert_holds
 
 from syntrace.analysis import api
+from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.cli import main
-from syntrace.analysis.study.state import Study
 
 PROMISED = json.loads(Path(__file__).with_name("promised.json").read_bytes())
 

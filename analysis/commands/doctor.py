@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from syntrace.analysis.bert.depths import DEFAULT_MODEL
-from syntrace.analysis.bert.hub import fetch_model
-from syntrace.analysis.commands.shared import console_progress, make_folder, say
-from syntrace.analysis.doctor import Check, as_text, examine
-from syntrace.analysis.files import replacing
-from syntrace.analysis.lstm.published import LICENCE_NOTICE, PUBLISHED_NAME, fetch_published
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.console.flags import console_progress, make_folder, say
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.installation.doctor import Check, as_text, examine
+from syntrace.analysis.io.files import replacing
+from syntrace.analysis.models.lstm.published import LICENCE_NOTICE, PUBLISHED_NAME, fetch_published
+from syntrace.analysis.models.transformer.depths import DEFAULT_MODEL
+from syntrace.analysis.models.transformer.hub import fetch_model
 
 if TYPE_CHECKING:
-    from syntrace.analysis.commands.shared import Commands
+    from syntrace.analysis.console.flags import Commands
 
 
 def add_commands(commands: "Commands", display_checks: Mapping[str, Check]) -> None:

@@ -6,25 +6,25 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from syntrace.analysis.commands.printing import print_clusters
-from syntrace.analysis.commands.shared import add_command, add_scheduler_flag, console_progress, say
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.group_settings import ONE_PARTICIPANT
-from syntrace.analysis.steps.influence import INFLUENCE, Influence
-from syntrace.analysis.steps.power import LIMITS, POWER, Power
-from syntrace.analysis.steps.region_fit import REGION_FIT, RegionFit
-from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.circularity import circularity
-from syntrace.analysis.study.example import create_example, is_example
-from syntrace.analysis.study.findings import Findings, load_findings
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.overview import out_of_reach, overview, summary, with_correction
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.influence.step import INFLUENCE, Influence
+from syntrace.analysis.analyses.power.step import LIMITS, POWER, Power
+from syntrace.analysis.analyses.region_fit.circularity import circularity
+from syntrace.analysis.analyses.region_fit.step import REGION_FIT, RegionFit
+from syntrace.analysis.console.flags import add_command, add_scheduler_flag, console_progress, say
+from syntrace.analysis.console.printing import print_clusters
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
+from syntrace.analysis.effects.overview import out_of_reach, overview, summary, with_correction
+from syntrace.analysis.effects.results import Findings, load_findings
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.example.creating import create_example, is_example
 from syntrace.analysis.study.runner import RunLog, run_study
-from syntrace.analysis.study.survey import survey_study
-from syntrace.analysis.wording import counted
+from syntrace.analysis.study.status import study_status
 
 if TYPE_CHECKING:
-    from syntrace.analysis.commands.shared import Commands
+    from syntrace.analysis.console.flags import Commands
 
 
 def add_commands(commands: "Commands") -> None:
@@ -66,16 +66,16 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Fin
     study, log, threads = folder.load(), RunLog(), options.threads
     for warning in study.searchlight.warnings():
         say(f"Warning: {warning}")
-    before = survey_study(folder, study, Progress())
-    for note in filter(None, (each.note for each in before.roster)):
+    before = study_status(folder, study, Progress())
+    for note in filter(None, (each.note for each in before.enrolments)):
         say(note)
     for task in before.to_run:
         if task.key in folder.results.damaged:
             say(f"The result {task.key} ({', '.join(filter(None, task.slot))}) was damaged.")
     run_study(folder, study, threads, console_progress(), log, scheduler=options.scheduler)
     say(f"Computed {counted(len(log.done), 'result')}." if log.done else "Nothing was stale.")
-    survey = survey_study(folder, study, Progress())
-    everything = [load_findings(folder.results, survey, *effect) for effect in study.tests]
+    standing = study_status(folder, study, Progress())
+    everything = [load_findings(folder.results, standing, *effect) for effect in study.tests]
     for findings in everything:
         print(findings.effect.name)
         for name, fit in findings.fits.items():
@@ -85,12 +85,12 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Fin
             print_clusters(group, group.verdict(), findings.table, group.significant.tolist())
         else:
             print(f"  {ONE_PARTICIPANT if findings.fits else 'The study has no recordings.'}")
-    if len(outcomes := overview(folder.results, survey)) > 1:
+    if len(outcomes := overview(folder.results, standing)) > 1:
         method = study.reporting.correction
         print(summary(with_correction(outcomes, method), method, study.group.cluster_p))
         if warning := out_of_reach(outcomes, method, study.group.cluster_p):
             say(f"Warning: {warning}")
-    for task in survey.tasks(INFLUENCE.name, ""):
+    for task in standing.tasks(INFLUENCE.name, ""):
         if task.unfounded:
             print(task.unfounded)
             continue
@@ -98,13 +98,13 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Fin
         print(f"Directed influence, calibrated test. {'; '.join(result.lettered)}")
         print(f"  {' '.join([result.verdict('calibrated'), *result.notes])}")
     for choice in study.region_fits:
-        [task] = survey.tasks(REGION_FIT.name, choice.name, choice.epoch)
+        [task] = standing.tasks(REGION_FIT.name, choice.name, choice.epoch)
         region = folder.results.read(task.key, RegionFit)
         print(EffectKey(choice.name, choice.epoch).name)
         print(f"  {region.verdict()}{' (Simulated data.)' * region.simulated}")
-        if warning := circularity(folder.results, survey, choice, region.vertices):
+        if warning := circularity(folder.results, standing, choice, region.vertices):
             print(f"  {warning}")
-    for task in survey.tasks(POWER.name, ""):
+    for task in standing.tasks(POWER.name, ""):
         power = folder.results.read(task.key, Power)
         print(f"Plan for {power.measure}")
         print(f"  {' '.join([power.verdict(), power.describe_fit(), *power.notes, LIMITS])}")
@@ -112,7 +112,7 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Fin
 
 
 def _save_picture(path: Path, everything: list[Findings]) -> None:
-    from syntrace.analysis.cortex.picture import Overlay, save_picture
+    from syntrace.analysis.plots.cortex.picture import Overlay, save_picture
 
     overlays = []
     for findings in everything:

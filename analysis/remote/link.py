@@ -16,9 +16,9 @@ from distributed.comm.core import FatalCommClosedError
 from distributed.utils import silence_logging_cmgr
 from distributed.versions import VersionMismatchWarning
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.preferences import Preferences
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.machine.preferences import Preferences
 
 T = TypeVar("T")
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.preferences import Preferences, read_preferences
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.remote.address import checked_address
-from syntrace.analysis.steps.step import Request, Result, S, Step
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.step import Request, Result, S, Step
+from syntrace.analysis.machine.preferences import Preferences, read_preferences
+from syntrace.analysis.machine.scheduler_address import checked_address
 
 if TYPE_CHECKING:
     from syntrace.analysis.remote.workers import Workers

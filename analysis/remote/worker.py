@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 from distributed import Worker, get_worker
 
-from syntrace.analysis.errors import Cancelled, InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.remote.parcels import Parcel, unpack
-from syntrace.analysis.remote.sameness import check_files
+from syntrace.analysis.core.errors import Cancelled, InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.remote.serialising import Parcel, unpack
+from syntrace.analysis.remote.worker_checks import check_files
 
 PROGRESS_TOPIC = "syntrace-progress"
 

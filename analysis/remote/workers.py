@@ -13,19 +13,19 @@ from typing import Any
 from distributed import Future
 from distributed.versions import get_versions
 
-from syntrace.analysis.errors import Cancelled, InputError
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.errors import Cancelled, InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted, duration
 from syntrace.analysis.remote.link import Link, WorkerLost
-from syntrace.analysis.remote.parcels import Parcel, unpack
-from syntrace.analysis.remote.sameness import (
+from syntrace.analysis.remote.serialising import Parcel, unpack
+from syntrace.analysis.remote.worker import PROGRESS_TOPIC, run_batch
+from syntrace.analysis.remote.worker_checks import (
     SCHEDULER_NEEDS,
     WORKER_NEEDS,
     check_versions,
     code_digest,
     file_facts,
 )
-from syntrace.analysis.remote.worker import PROGRESS_TOPIC, run_batch
-from syntrace.analysis.wording import counted, duration
 
 ATTEMPTS = 3
 RETURN_SECONDS = 300.0  # for a worker to come back, once all have gone

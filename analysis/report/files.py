@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from syntrace.analysis.files import cannot_write
-from syntrace.analysis.report.parts import Sheet
-from syntrace.analysis.tables import write_table
+from syntrace.analysis.io.files import cannot_write
+from syntrace.analysis.io.tables import write_table
+from syntrace.analysis.study.report_parts import Sheet
 
 PAGE = "report.html"
 _LIST = ".report-files.json"

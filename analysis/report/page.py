@@ -11,16 +11,15 @@ from typing import NamedTuple
 from jinja2 import Environment, StrictUndefined
 
 from syntrace import resources
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.plots.drawing import FORMATS, save_figure
 from syntrace.analysis.report import provenance
-from syntrace.analysis.report.drawing import FORMATS, save_figure
 from syntrace.analysis.report.files import PAGE, drafting, slug, write_sheet
-from syntrace.analysis.report.parts import Departure, Exhibit, Sheet
 from syntrace.analysis.report.sections import gather
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.survey import survey_study
-from syntrace.analysis.wording import counted
+from syntrace.analysis.study.report_parts import Departure, Exhibit, Sheet
+from syntrace.analysis.study.status import study_status
 
 
 class Written(NamedTuple):
@@ -45,8 +44,8 @@ class _Saved:
 def write_report(folder: StudyFolder, study: Study, out: Path, progress: Progress) -> Written:
     """It runs no step, and never loads BERT."""
     with drafting(out) as draft:
-        survey = survey_study(folder, study, progress.part(0, 0.05))
-        sections = gather(folder.results, survey, progress.part(0.05, 0.3))
+        standing = study_status(folder, study, progress.part(0, 0.05))
+        sections = gather(folder.results, standing, progress.part(0.05, 0.3))
         exhibits = [(section.name, exhibit) for section in sections for exhibit in section.exhibits]
         saved: dict[str, list[_Saved]] = {}
         for number, ((name, exhibit), part) in enumerate(progress.part(0.3, 1).each(exhibits), 1):
@@ -57,12 +56,12 @@ def write_report(folder: StudyFolder, study: Study, out: Path, progress: Progres
             return list(dict.fromkeys(x for section in sections for x in getattr(section, part)))
 
         departures = [d for section in sections for d in section.departures]
-        departures = list(dict.fromkeys([*departures, *provenance.departures(survey)]))
+        departures = list(dict.fromkeys([*departures, *provenance.departures(standing)]))
         sheets = {
             "departures": Sheet("departures", Departure._fields, departures, len(departures)),
-            "left_out": provenance.left_out(survey),
-            "settings": provenance.settings(survey),
-            "digests": provenance.digests(survey),
+            "left_out": provenance.left_out(standing),
+            "settings": provenance.settings(standing),
+            "digests": provenance.digests(standing),
         }
         for sheet in sheets.values():
             write_sheet(draft / "tables" / f"{slug(sheet.name)}.tsv", sheet, False)
@@ -76,12 +75,12 @@ def write_report(folder: StudyFolder, study: Study, out: Path, progress: Progres
             name=folder.path.name,
             description=study.description,
             today=date.today().isoformat(),
-            simulated=survey.simulated,
+            simulated=standing.simulated,
             saved=saved,
             sections=sections,
-            stored_methods=provenance.methods(survey, gathered("methods")),
-            without_figure=provenance.without_figure(survey, shown),
-            exclusions=[*gathered("exclusions"), *provenance.notes(survey)],
+            stored_methods=provenance.methods(standing, gathered("methods")),
+            without_figure=provenance.without_figure(standing, shown),
+            exclusions=[*gathered("exclusions"), *provenance.notes(standing)],
             versions=provenance.versions(),
             commands=provenance.commands(folder.path),
             **{part: gathered(part) for part in ("tests", "missing", "references")},

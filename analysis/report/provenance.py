@@ -7,12 +7,12 @@ from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
 
-from syntrace.analysis.report.parts import Departure, Sheet, current
-from syntrace.analysis.report.settings import departures_of, in_words
-from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.survey import Survey
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.study.report_parts import Departure, Sheet, current
+from syntrace.analysis.study.settings_in_words import departures_of, in_words
+from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.task import Task
-from syntrace.analysis.wording import counted
 
 _LIBRARIES = ("numpy", "scipy", "numba", "mne", "torch", "transformers", "matplotlib")
 _TITLES = {"rsa": "Searchlight", "group": "Group test", "depth": "BERT measure"}
@@ -30,9 +30,9 @@ def _among(subject: str, people: list[str]) -> str:
     return subject + f", {counted(len(people), 'participant')}" * any(people)
 
 
-def methods(survey: Survey, said: Collection[object]) -> list[tuple[str, str]]:
+def methods(standing: StudyStatus, said: Collection[object]) -> list[tuple[str, str]]:
     """Each sentence stored with a current result, once, unless a section has `said` it."""
-    stored = dict.fromkeys((_step(task), record.methods) for task, record in current(survey))
+    stored = dict.fromkeys((_step(task), record.methods) for task, record in current(standing))
     paragraphs: list[tuple[str, str]] = []
     for step, text in stored:
         if not any(text in str(own) for own in said):
@@ -44,15 +44,15 @@ def methods(survey: Survey, said: Collection[object]) -> list[tuple[str, str]]:
     return paragraphs
 
 
-def departures(survey: Survey) -> list[Departure]:
+def departures(standing: StudyStatus) -> list[Departure]:
     # A current result's settings are its task's, since both are in its key.
-    return [d for task, _ in current(survey) for d in departures_of(_step(task), task.settings)]
+    return [d for task, _ in current(standing) for d in departures_of(_step(task), task.settings)]
 
 
-def notes(survey: Survey) -> list[str]:
+def notes(standing: StudyStatus) -> list[str]:
     """What each result left out or warns of."""
     people: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for task, record in current(survey):
+    for task, record in current(standing):
         own = record.values.get("notes")
         for note in own if isinstance(own, list) else ():
             people[_subject(task), str(note)].append(task.participant)
@@ -62,34 +62,34 @@ def notes(survey: Survey) -> list[str]:
     ]
 
 
-def without_figure(survey: Survey, shown: Collection[str]) -> list[tuple[str, str]]:
+def without_figure(standing: StudyStatus, shown: Collection[str]) -> list[tuple[str, str]]:
     people: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for task, record in current(survey):
+    for task, record in current(standing):
         if record.key not in shown:
             people[_subject(task), record.methods].append(task.participant)
     return [(_among(subject, names), text) for (subject, text), names in people.items()]
 
 
-def left_out(survey: Survey) -> Sheet:
+def left_out(standing: StudyStatus) -> Sheet:
     people: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for task, status in survey.status.items():
+    for task, status in standing.status.items():
         if status.state != "current":
             people[_subject(task), status.state, status.reason].append(task.participant)
     rows = [[_among(subject, names), *why] for (subject, *why), names in people.items()]
     return Sheet("left out", ("result", "state", "reason"), rows, len(rows))
 
 
-def settings(survey: Survey) -> Sheet:
+def settings(standing: StudyStatus) -> Sheet:
     """Seeds among them."""
-    rows = list(dict.fromkeys((_step(t), in_words(t.settings)) for t, _ in current(survey)))
+    rows = list(dict.fromkeys((_step(t), in_words(t.settings)) for t, _ in current(standing)))
     rows = [row for row in rows if row[1]]
     return Sheet("settings", ("analysis", "settings"), rows, len(rows))
 
 
-def digests(survey: Survey) -> Sheet:
+def digests(standing: StudyStatus) -> Sheet:
     rows = [
         [_subject(task), task.participant, record.key, record.syntrace, record.revision, *given]
-        for task, record in current(survey)
+        for task, record in current(standing)
         for given in record.inputs.items()
     ]
     columns = ("result", "participant", "key", "syntrace", "revision", "input", "digest")

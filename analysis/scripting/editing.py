@@ -9,17 +9,17 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import beyond_doubt, sheet_numbers, to_floats
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.io.numerals import beyond_doubt, sheet_numbers, to_floats
+from syntrace.analysis.io.tables import Table, column_key, read_table
 from syntrace.analysis.stimuli.agreement import read_agreement
 from syntrace.analysis.stimuli.exchange import is_export, read_export
 from syntrace.analysis.stimuli.importing import build_items, suggest_choices
 from syntrace.analysis.stimuli.items import STORED_COLUMNS, ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
 from syntrace.analysis.stimuli.trees import read_trees
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.tables import Table, column_key, read_table
-from syntrace.analysis.wording import listed
 
 
 def with_settings(study: Study, settings: Mapping[str, Any], folder: Path | None = None) -> Study:

@@ -5,19 +5,17 @@ from typing import Any
 
 from pydantic import ConfigDict, ValidationError, create_model
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.files import digest
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.scripting.frames import Parts, marked
-from syntrace.analysis.scripting.live_bert import LIVE_BERT
-from syntrace.analysis.scripting.live_brain import LIVE_BRAIN
-from syntrace.analysis.scripting.live_lstm import LIVE_LSTM
-from syntrace.analysis.scripting.snapshot import Snapshot, with_needs
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.effects.results import TESTS
+from syntrace.analysis.io.files import digest
 from syntrace.analysis.scripting.stored import stored_parts
-from syntrace.analysis.study.findings import TESTS
+from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.frames import Parts, marked
+from syntrace.analysis.study.snapshot import Snapshot, with_needs
 from syntrace.analysis.study.task import Task
 
-LIVE = LIVE_LSTM | LIVE_BERT | LIVE_BRAIN
+LIVE = {name: live for each in Study.analyses() for name, live in each.live.items()}
 
 
 def parts_of(snapshot: Snapshot, address: Address) -> Parts:
@@ -40,7 +38,7 @@ def corrected_with(snapshot: Snapshot, address: Address) -> list[Task]:
     """For a table of clusters, every test that its corrected p allows for; otherwise none."""
     if address.name not in (step.name for step in TESTS):
         return []
-    return [task for task in snapshot.survey.status if task.step in TESTS]
+    return [task for task in snapshot.standing.status if task.step in TESTS]
 
 
 def inputs_of(snapshot: Snapshot, address: Address) -> dict[str, str]:

@@ -10,12 +10,12 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.settings import Settings
 from syntrace.analysis.scripting.results import LIVE, corrected_with, inputs_of, tasks_of
-from syntrace.analysis.scripting.snapshot import Snapshot, with_needs
-from syntrace.analysis.settings import Settings
-from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.snapshot import Snapshot, with_needs
 from syntrace.analysis.study.task import Task
 
 # Users' text enters only through `repr`, and so never a comment.

@@ -1,1 +1,1 @@
-"""What counts as significant, and the shuffles of items that it rests on."""
+"""Statistics on arrays: the verdict, and the kernels of searchlights and cluster tests."""

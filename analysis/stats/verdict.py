@@ -9,7 +9,7 @@ from itertools import count
 
 import numpy as np
 
-from syntrace.analysis.wording import counted
+from syntrace.analysis.core.wording import counted
 
 
 def t_threshold(point_p: float, observations: int) -> float:

@@ -4,8 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from syntrace.analysis import table_layout
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io import table_layout
+from syntrace.analysis.io.tables import (
+    exported_line,
+    read_table,
+    table_from_lines,
+    tsv_line,
+)
+from syntrace.analysis.io.text_files import read_plain_text
 from syntrace.analysis.stimuli import agreement_blimp, agreement_files, agreement_gold
 from syntrace.analysis.stimuli.agreement_items import (
     PLURAL,
@@ -16,13 +23,6 @@ from syntrace.analysis.stimuli.agreement_items import (
     condition_numbers,
 )
 from syntrace.analysis.stimuli.plain_text import write_plain_text
-from syntrace.analysis.tables import (
-    exported_line,
-    read_table,
-    table_from_lines,
-    tsv_line,
-)
-from syntrace.analysis.text_files import read_plain_text
 
 __all__ = [
     "PLURAL",

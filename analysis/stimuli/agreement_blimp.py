@@ -3,7 +3,9 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.tables import Table, column_key
+from syntrace.analysis.io.text_files import below_title, filled_lines
 from syntrace.analysis.stimuli.agreement_gathering import Gathering
 from syntrace.analysis.stimuli.agreement_items import (
     NO_CONDITION,
@@ -22,9 +24,7 @@ from syntrace.analysis.stimuli.agreement_pairs import (
     two_prefixes,
     unmarked,
 )
-from syntrace.analysis.tables import Table, column_key
-from syntrace.analysis.text_files import below_title, filled_lines
-from syntrace.analysis.words import split_words
+from syntrace.analysis.stimuli.words import split_words
 
 SENTENCES = ("sentence_good", "sentence_bad")
 _METHODS = ("one_prefix_method", "two_prefix_method")

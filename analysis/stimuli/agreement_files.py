@@ -1,6 +1,7 @@
 """Agreement items in tables: the published four columns, or a row per item under a header."""
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.tables import Table
 from syntrace.analysis.stimuli.agreement_gathering import Gathering
 from syntrace.analysis.stimuli.agreement_items import (
     NO_CONDITION,
@@ -11,8 +12,7 @@ from syntrace.analysis.stimuli.agreement_items import (
     number_of_verb,
 )
 from syntrace.analysis.stimuli.agreement_pairs import only_difference, sentence_words, unmarked
-from syntrace.analysis.tables import Table
-from syntrace.analysis.words import split_words
+from syntrace.analysis.stimuli.words import split_words
 
 _VERDICTS = ("correct", "wrong")
 _Pair = dict[str, tuple[int, list[str], str]]  # by verdict: the line, the words and the condition

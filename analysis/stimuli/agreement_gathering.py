@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli.agreement_items import AgreementFile, AgreementItem
 from syntrace.analysis.stimuli.agreement_pairs import Unscorable
 

@@ -4,7 +4,16 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.io.text_files import (
+    MAX_TITLE_LINES,
+    NumberedLine,
+    below_title,
+    filled_lines,
+    read_plain_text,
+    unquoted,
+)
 from syntrace.analysis.stimuli.agreement_gathering import Gathering
 from syntrace.analysis.stimuli.agreement_items import (
     NO_CONDITION,
@@ -13,16 +22,7 @@ from syntrace.analysis.stimuli.agreement_items import (
     number_of_verb,
 )
 from syntrace.analysis.stimuli.agreement_pairs import sentence_words
-from syntrace.analysis.text_files import (
-    MAX_TITLE_LINES,
-    NumberedLine,
-    below_title,
-    filled_lines,
-    read_plain_text,
-    unquoted,
-)
-from syntrace.analysis.wording import counted
-from syntrace.analysis.words import plain
+from syntrace.analysis.stimuli.words import plain
 
 
 def from_text_and_gold(path: Path, task: str) -> AgreementFile:

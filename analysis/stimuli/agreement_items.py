@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from syntrace.analysis.english import DETERMINERS
+from syntrace.analysis.stimuli.english import DETERMINERS
 
 NO_CONDITION = "all"
 SINGULAR, PLURAL = "singular", "plural"

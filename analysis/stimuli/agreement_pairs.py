@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli.agreement_items import NUMBERED_AUXILIARIES, number_of_verb
-from syntrace.analysis.words import split_words
+from syntrace.analysis.stimuli.words import split_words
 
 MAX_WORDS = 500  # in a sentence
 _BEFORE_A_NOUN = ("the", "a", "an", "my", "your", "its", "our", "their")

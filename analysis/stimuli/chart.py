@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.stimuli.grammar_rules import Grammar, Symbol
 
 MAX_STEPS = 2_000_000  # for one sentence

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import replace
 from itertools import count
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.tables import check_size, column_key
 from syntrace.analysis.stimuli.guessing import guess_roles
 from syntrace.analysis.stimuli.items import FIXED_COLUMNS, STORED_COLUMNS, Item, ItemTable
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
-from syntrace.analysis.tables import check_size, column_key
 
 ID, SET, SENTENCE = map(FIXED_COLUMNS.index, ("id", "set", "sentence"))
 FIRST_USER_COLUMN = len(FIXED_COLUMNS)

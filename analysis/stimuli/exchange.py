@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import sheet_numbers
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.numerals import sheet_numbers
+from syntrace.analysis.io.tables import Table, column_key, write_table
 from syntrace.analysis.stimuli.editing import free_names
 from syntrace.analysis.stimuli.filters import plain_columns
 from syntrace.analysis.stimuli.items import STORED_COLUMNS, Item, ItemTable
 from syntrace.analysis.stimuli.roles import read_roles
-from syntrace.analysis.tables import Table, column_key, write_table
 
 # Not 007 or a long code, which a numeric cell would alter.
 _SAFE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")

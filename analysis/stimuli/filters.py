@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import (
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.io.numerals import (
     beyond_doubt,
     meant_as_numbers,
     mostly_numbers,
     plain_numbers,
     to_floats,
 )
-from syntrace.analysis.tables import Table
-from syntrace.analysis.wording import listed
+from syntrace.analysis.io.tables import Table
 
 TESTS = ("is", "is not", "contains", "lacks", "is at least", "is at most")
 

@@ -6,8 +6,9 @@ from itertools import accumulate
 from random import Random
 
 from syntrace import resources
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
 from syntrace.analysis.stimuli.chart import ChartParser
 from syntrace.analysis.stimuli.grammar_rules import (
     LONGEST,
@@ -19,7 +20,6 @@ from syntrace.analysis.stimuli.grammar_rules import (
     parse_grammar,
 )
 from syntrace.analysis.stimuli.trees import DEPTHS, MAX_NESTING, POSITIONS, Tree, TreeSentence
-from syntrace.analysis.wording import counted
 
 MAX_SENTENCES = 50_000
 MAX_PER_CELL = 2_000

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli.lexicon import Entry, rule_lines, word_forms
 
 SHORTEST, LONGEST = 2, 25  # words in a sentence

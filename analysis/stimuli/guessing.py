@@ -8,10 +8,16 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from syntrace.analysis import english
-from syntrace.analysis.english import AUXILIARIES, DETERMINERS, PREPOSITIONS, RELATIVES, is_past
+from syntrace.analysis.stimuli import english
+from syntrace.analysis.stimuli.english import (
+    AUXILIARIES,
+    DETERMINERS,
+    PREPOSITIONS,
+    RELATIVES,
+    is_past,
+)
 from syntrace.analysis.stimuli.roles import Roles
-from syntrace.analysis.words import bare
+from syntrace.analysis.stimuli.words import bare
 
 _ENDS_A_PHRASE = (
     DETERMINERS

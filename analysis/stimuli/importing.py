@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import is_number, plain_numbers
-from syntrace.analysis.prose import word_count
-from syntrace.analysis.running_numbers import is_named_as_counter
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.numerals import is_number, plain_numbers
+from syntrace.analysis.io.prose import word_count
+from syntrace.analysis.io.running_numbers import is_named_as_counter
+from syntrace.analysis.io.tables import Table, column_key
 from syntrace.analysis.stimuli.editing import free_names, fresh_ids, one_line
 from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_columns
 from syntrace.analysis.stimuli.guessing import guess_roles
 from syntrace.analysis.stimuli.item_sets import set_key
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES, role_name
-from syntrace.analysis.tables import Table, column_key
 
 _ID_CANDIDATES = 8  # ids come from the first few columns
 _SET_NAME = re.compile(

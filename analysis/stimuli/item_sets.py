@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
+from syntrace.analysis.core.wording import counted
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.stimuli.resemblance import resembling
-from syntrace.analysis.wording import counted
 
 
 def sets_of(items: tuple[Item, ...], propose: bool) -> dict[str, str]:

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.missing_codes import code_fault, doubtful_codes
-from syntrace.analysis.numerals import mostly_numbers, sheet_numbers, to_floats
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.missing_codes import code_fault, doubtful_codes
+from syntrace.analysis.io.numerals import mostly_numbers, sheet_numbers, to_floats
+from syntrace.analysis.io.table_layout import quoted_lines
+from syntrace.analysis.io.tables import check_size, column_key, tsv_line
 from syntrace.analysis.stimuli.roles import (
     Roles,
     follow_edit,
@@ -14,8 +16,6 @@ from syntrace.analysis.stimuli.roles import (
     read_roles,
     write_roles,
 )
-from syntrace.analysis.table_layout import quoted_lines
-from syntrace.analysis.tables import check_size, column_key, tsv_line
 
 FIXED_COLUMNS = ("id", "set", "condition", "sentence")
 STORED_COLUMNS = (*FIXED_COLUMNS, "roles", "include")

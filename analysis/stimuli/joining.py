@@ -7,14 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.missing_codes import code_fault, doubtful_codes
-from syntrace.analysis.numerals import beyond_doubt, number_text, plain_numbers, to_floats
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.io.missing_codes import code_fault, doubtful_codes
+from syntrace.analysis.io.numerals import beyond_doubt, number_text, plain_numbers, to_floats
+from syntrace.analysis.io.tables import Table
 from syntrace.analysis.stimuli.editing import add_columns, free_names
 from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_columns
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.tables import Table
-from syntrace.analysis.wording import listed
 
 Key = tuple[str, ...]
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
 
 MAX_CHARACTERS = 500_000
 

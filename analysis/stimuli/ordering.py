@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from syntrace.analysis.numerals import plain_numbers
+from syntrace.analysis.io.numerals import plain_numbers
 from syntrace.analysis.stimuli.editing import ID
 from syntrace.analysis.stimuli.items import ItemTable
 

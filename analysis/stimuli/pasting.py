@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, count, islice, permutations
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.numerals import (
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.numerals import (
     beyond_doubt,
     decimal_marks,
     has_percent,
@@ -12,6 +12,16 @@ from syntrace.analysis.numerals import (
     plain_numbers,
     to_floats,
 )
+from syntrace.analysis.io.table_layout import find_header, has_values, is_data
+from syntrace.analysis.io.tables import (
+    Table,
+    check_size,
+    column_key,
+    lines_of_cells,
+    table_from_lines,
+    tidy_cells,
+)
+from syntrace.analysis.io.text_files import MAX_BYTES
 from syntrace.analysis.stimuli.editing import (
     FIRST_USER_COLUMN,
     ID,
@@ -23,16 +33,6 @@ from syntrace.analysis.stimuli.editing import (
 from syntrace.analysis.stimuli.exchange import is_export
 from syntrace.analysis.stimuli.importing import holds_sentences
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.table_layout import find_header, has_values, is_data
-from syntrace.analysis.tables import (
-    Table,
-    check_size,
-    column_key,
-    lines_of_cells,
-    table_from_lines,
-    tidy_cells,
-)
-from syntrace.analysis.text_files import MAX_BYTES
 
 Block = list[list[str]]  # every row has the same length
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from syntrace.analysis.files import replacing
+from syntrace.analysis.io.files import replacing
 
 
 def write_plain_text(path: Path, text: str) -> None:

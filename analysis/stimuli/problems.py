@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from syntrace.analysis.missing_codes import code_fault, doubtful_codes
-from syntrace.analysis.numerals import plain_numbers, sheet_numbers, to_floats
+from syntrace.analysis.io.missing_codes import code_fault, doubtful_codes
+from syntrace.analysis.io.numerals import plain_numbers, sheet_numbers, to_floats
 from syntrace.analysis.stimuli.editing import FIRST_USER_COLUMN, ID, SENTENCE, set_cells
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from syntrace.analysis.words import bare
+from syntrace.analysis.stimuli.words import bare
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.words import bare
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.stimuli.words import bare
 
 Roles = Mapping[str, int]  # role name to word index, from 0
 

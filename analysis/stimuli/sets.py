@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from syntrace.analysis.files import digest
+from syntrace.analysis.io.files import digest
 from syntrace.analysis.stimuli.agreement import (
     AgreementItem,
     agreement_from_text,

@@ -8,11 +8,11 @@ from itertools import islice, product
 from random import Random
 
 from syntrace import resources
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.stimuli.agreement_items import PLURAL, SINGULAR, AgreementItem
 from syntrace.analysis.stimuli.lexicon import Entry, parse_lexicon, rule_lines
-from syntrace.analysis.wording import counted, listed
-from syntrace.analysis.words import split_words
+from syntrace.analysis.stimuli.words import split_words
 
 MAX_ITEMS = 200_000
 MAX_TEMPLATES = 200

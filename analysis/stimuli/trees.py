@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.formulas import guard, unguard
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.formulas import guard, unguard
+from syntrace.analysis.io.text_files import NumberedLine, below_title, filled_lines, read_plain_text
 from syntrace.analysis.stimuli.plain_text import write_plain_text
-from syntrace.analysis.text_files import NumberedLine, below_title, filled_lines, read_plain_text
 
 POSITIONS = range(7, 13)  # counted from 0
 DEPTHS = range(3, 9)

@@ -6,25 +6,25 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.shared_models import readable
-from syntrace.analysis.study.parts import is_file
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.text_files import read_bytes
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.text_files import read_bytes
+from syntrace.analysis.models.shared_models import readable
+from syntrace.analysis.study.state import S
+from syntrace.analysis.study.text_parts import is_file
 
 STUDY_FILE = "study.json"
 _LEVELS_SEARCHED = 3
 
 
-def placed_study(stored: dict[str, Any], folder: Path, saved_in: Path | None) -> Study:
+def placed_study(kind: type[S], stored: dict[str, Any], folder: Path, saved_in: Path | None) -> S:
     """From settings whose paths were written in the folder `saved_in`, if that is known."""
     outside: list[Path] = []
-    study = Study.model_validate(stored, context={"folder": folder, "outside": outside})
+    study = kind.model_validate(stored, context={"folder": folder, "outside": outside})
     origin = saved_in or _original_of(folder, outside)
     if not origin or origin == folder:
         return study
     moved = _places(outside, origin, folder)
-    return Study.model_validate(stored, context={"folder": folder, "moved": moved})
+    return kind.model_validate(stored, context={"folder": folder, "moved": moved})
 
 
 def _places(paths: Collection[Path], origin: Path, folder: Path) -> dict[Path, Path]:

@@ -7,21 +7,22 @@ import sys
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
+from typing import Any, Generic
 
 from pydantic import ValidationError
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.files import digest, replacing
-from syntrace.analysis.known_models import KNOWN_MODELS_FILE
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.files import digest, replacing
+from syntrace.analysis.io.text_files import read_bytes
+from syntrace.analysis.models.known_models import KNOWN_MODELS_FILE
+from syntrace.analysis.recordings.scans import Scans
 from syntrace.analysis.study.copies import STUDY_FILE, placed_study
+from syntrace.analysis.study.folder_checks import check_contained, remove_abandoned_drafts
 from syntrace.analysis.study.migrations import FORMAT, migrated
-from syntrace.analysis.study.parts import PARTS, Part, is_file
 from syntrace.analysis.study.save_lock import LOCK_FILE, turn_to_save
-from syntrace.analysis.study.scans import Scans
-from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.state import BaseStudy, S
 from syntrace.analysis.study.store import ResultStore
-from syntrace.analysis.study.upkeep import check_contained, remove_abandoned_drafts
-from syntrace.analysis.text_files import read_bytes
+from syntrace.analysis.study.text_parts import PARTS, Part, is_file
 
 _LARGEST_STUDY_FILE = 20_000_000
 _TOO_LARGE = f"larger than {_LARGEST_STUDY_FILE // 10**6} MB"
@@ -31,15 +32,17 @@ class SavedElsewhere(InputError):
     pass
 
 
-class StudyFolder:
+class Folder(Generic[S]):
     """Many may have one study open. Each saves only over what it last loaded or saved itself."""
+
+    kind: type[S]  # the study with all its analyses
 
     def __init__(self, path: Path) -> None:
         self.path = (path.parent if path.name == STUDY_FILE else path).resolve()
         self.results = ResultStore(self.path / "results")
         self.scans = Scans(self.results.cache)
         self._file = self.path / STUDY_FILE
-        self.study: Study | None = None  # as it was last loaded or saved
+        self.study: S | None = None  # as it was last loaded or saved
         self._seen: bytes | None = None
 
     @property
@@ -77,7 +80,7 @@ class StudyFolder:
             raise InputError(f"{self.path} is not an empty folder. Choose a new name.")
         check_contained(self.path)
 
-    def load(self) -> Study:
+    def load(self) -> S:
         """Takes no lock, so a read-only study opens and a refused one is untouched."""
         if (content := self._content()) is None:
             if not self.path.exists():
@@ -99,7 +102,7 @@ class StudyFolder:
         self._seen, self.study = content, study
         return study
 
-    def save(self, study: Study) -> None:
+    def save(self, study: BaseStudy) -> None:
         self._check_unchanged()  # before the lock too, which would make a moved study's folder
         with turn_to_save(self.path):
             self._check_unchanged()
@@ -108,7 +111,7 @@ class StudyFolder:
             finally:
                 self._remove_unnamed_parts()
 
-    def _commit(self, study: Study) -> None:
+    def _commit(self, study: Any) -> None:
         names = {part.name: part.write(self.path, getattr(study, part.field)) for part in PARTS}
         outside: list[Path] = []
         stored = study.model_dump(mode="json", context={"folder": self.path, "outside": outside})
@@ -146,7 +149,7 @@ class StudyFolder:
                         if unused and not self.changed_elsewhere:
                             file.unlink()
 
-    def _parse(self, content: bytes) -> Study:
+    def _parse(self, content: bytes) -> S:
         try:
             stored = json.loads(content)
         except (ValueError, RecursionError) as error:
@@ -168,7 +171,7 @@ class StudyFolder:
         files = {part: self._named_file(part, stored.pop(part.name, None)) for part in PARTS}
         stored |= {part.field: part.read(file) for part, file in files.items() if file}
         try:
-            study = placed_study(stored, self.path, Path(saved_in) if saved_in else None)
+            study = placed_study(self.kind, stored, self.path, Path(saved_in) if saved_in else None)
             study.model_dump_json()  # half a character passes for text, but cannot be saved
         except ValidationError as error:
             fault = error.errors()[0]

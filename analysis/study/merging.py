@@ -6,10 +6,10 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.state import S
 
 
-def merged(before: Study, ours: Study, theirs: Study) -> tuple[Study, list[str]]:
+def merged(before: S, ours: S, theirs: S) -> tuple[S, list[str]]:
     """With the edits of both, and in words what both changed, where ours is taken."""
     clashes: list[str] = []
     return _merged(before, ours, theirs, "", clashes), clashes

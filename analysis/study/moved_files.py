@@ -7,36 +7,10 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from syntrace.analysis.brain.recordings import PATH_FIELDS, Recording
-from syntrace.analysis.brain.sources.finding import relinked
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.causal_measure import SurprisalMeasure
-from syntrace.analysis.study.bert_state import BertState
-from syntrace.analysis.study.lstm_state import LstmState
-from syntrace.analysis.study.state import Study
-
-# Every path of a study, but for its recordings, by the part that holds it.
-PATH_TITLES: dict[type[BaseModel], dict[str, str]] = {
-    Study: {
-        "mesh": "Mesh",
-        "regions": "Regions",
-        "maps": "Source estimate",
-        "model_folder": "BERT's folder",
-        "probes": "Probes",
-    },
-    LstmState: {
-        "model": "LSTM",
-        "vocabulary": "LSTM's vocabulary",
-        "training_texts": "Training text",
-    },
-    BertState: {
-        "counts": "Corpus counts",
-        "training_treebank": "Treebank",
-        "scoring_treebank": "Treebank",
-        "shown_treebank": "Treebank",
-    },
-    SurprisalMeasure: {"folder": "Language model's folder"},
-}
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.finding import relinked
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.study.state import BaseStudy
 
 
 class Moves(NamedTuple):
@@ -45,35 +19,24 @@ class Moves(NamedTuple):
     files: Mapping[Path, Path]
     recordings: Mapping[Recording, Recording]
 
-    def changes_to(self, study: Study) -> dict[str, object]:
-        return {
-            **self._paths_of(study),
-            "lstm": study.lstm.edited(**self._paths_of(study.lstm)),
-            "bert": study.bert.edited(**self._paths_of(study.bert)),
-            "word_measures": [m.model_copy(update=self._paths_of(m)) for m in study.word_measures],
-            "recordings": [self.recordings.get(each, each) for each in study.recordings],
-        }
+    def changes_to(self, study: BaseStudy) -> dict[str, object]:
+        recordings = [self.recordings.get(each, each) for each in study.recordings]
+        return {name: self._moved(value) for name, value in study} | {"recordings": recordings}
 
-    def _paths_of(self, part: BaseModel) -> dict[str, Any]:
-        def moved(value: Any) -> object:
-            if isinstance(value, tuple):
-                return tuple(map(moved, value))
-            return self.files.get(value, value)
-
-        return {name: moved(getattr(part, name)) for name in PATH_TITLES.get(type(part), ())}
+    def _moved(self, value: Any) -> Any:
+        if isinstance(value, BaseModel) and any(_files(value)):
+            return value.model_copy(update={name: self._moved(part) for name, part in value})
+        if type(value) is tuple:
+            return tuple(map(self._moved, value))
+        return self.files.get(value, value) if isinstance(value, Path) else value
 
 
-def missing_files(study: Study) -> dict[Path, str]:
+def missing_files(study: BaseStudy) -> dict[Path, str]:
     """Each with what it is. Recordings are left to `missing_parts`."""
     return {path: title for path, title in _files(study) if not path.exists()}
 
 
-def missing_parts(recording: Recording) -> list[Path]:
-    paths = (getattr(run, name) for run in (recording, *recording.runs) for name in PATH_FIELDS)
-    return [path for path in paths if path and not path.exists()]
-
-
-def find_moved(study: Study, folder: Path, progress: Progress) -> Moves:
+def find_moved(study: BaseStudy, folder: Path, progress: Progress) -> Moves:
     """Each missing file is looked for in the folder, under the longest end of its old path."""
     files = {}
     for old in missing_files(study):
@@ -89,9 +52,12 @@ def find_moved(study: Study, folder: Path, progress: Progress) -> Moves:
     return Moves(files, {old: new for old, new in recordings if new != old})
 
 
-def _files(study: Study) -> Iterator[tuple[Path, str]]:
-    for part in (study, study.lstm, study.bert, *study.word_measures):
-        for name, title in PATH_TITLES.get(type(part), {}).items():
-            value = getattr(part, name)
-            for path in filter(None, value if isinstance(value, tuple) else [value]):
-                yield path, title
+def _files(part: BaseModel) -> Iterator[tuple[Path, str]]:
+    """A field that holds files says what they are in its title."""
+    for name, field in type(part).model_fields.items():
+        value = getattr(part, name)
+        for each in value if type(value) is tuple else [value]:
+            if isinstance(each, Path):
+                yield each, field.title or name
+            elif isinstance(each, BaseModel) and not isinstance(each, Recording):
+                yield from _files(each)

@@ -6,14 +6,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
-from syntrace.analysis.errors import InputError, Unfounded
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.errors import InputError, Unfounded
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.remote.machines import Batch, ThisComputer, machines_for
-from syntrace.analysis.steps.rsa import MeasureError
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.roster import check_unchanged
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.survey import Survey, survey_study
+from syntrace.analysis.stimuli.measure import MeasureError
+from syntrace.analysis.study.enrolment import check_unchanged
+from syntrace.analysis.study.folder import Folder
+from syntrace.analysis.study.state import BaseStudy
+from syntrace.analysis.study.status import StudyStatus, study_status
 from syntrace.analysis.study.task import Task
 
 
@@ -39,8 +39,8 @@ class RunLog:
 
 
 def run_study(
-    folder: StudyFolder,
-    study: Study,
+    folder: Folder,
+    study: BaseStudy,
     threads: int,
     progress: Progress,
     log: RunLog,
@@ -54,11 +54,11 @@ def run_study(
     Given a step's name, do only that step and what it needs. Given a scheduler's address, send
     the steps that can travel to its workers; a cluster that cannot take them stops the run at once.
     """
-    survey = survey_study(folder, study, progress.part(0, 0), remote=bool(scheduler))
+    standing = study_status(folder, study, progress.part(0, 0), remote=bool(scheduler))
     if step:
-        survey = survey.only(step)
-    _refuse_conflicts(survey)
-    remote = [task.key for task in survey.to_run if task.step.remote]
+        standing = standing.only(step)
+    _refuse_conflicts(standing)
+    remote = [task.key for task in standing.to_run if task.step.remote]
     with ExitStack() as stack:
         try:
             chosen = machines_for(scheduler if remote else None, threads, progress)
@@ -68,28 +68,28 @@ def run_study(
             raise
         batch_of: dict[Task, Batch] = {}
         skipped: set[str] = set()
-        for tasks in survey.batches:
+        for tasks in standing.batches:
             work = partial(_work, folder, machines, tasks, log, skipped)
             after = frozenset(batch_of[n] for task in tasks for n in task.needs if n in batch_of)
             batch_of |= dict.fromkeys(tasks, Batch(tasks[0].step, work, tasks[0].cost, after))
         machines.work_through(list(dict.fromkeys(batch_of.values())), progress)
-    failures = [log.failed[task.key] for task in survey.to_run if task.key in log.failed]
+    failures = [log.failed[task.key] for task in standing.to_run if task.key in log.failed]
     if step:  # what was asked for by name must not be passed over in silence
-        failures += [*log.unfounded.values(), *filter(None, (t.unfounded for t in survey.status))]
-    if problems := list(dict.fromkeys([*failures, *survey.problems])):
+        failures += [*log.unfounded.values(), *filter(None, (t.unfounded for t in standing.status))]
+    if problems := list(dict.fromkeys([*failures, *standing.problems])):
         more = f" ({len(problems) - 1} more to mend after this.)" if len(problems) > 1 else ""
         raise InputError(problems[0] + more)
 
 
-def _refuse_conflicts(survey: Survey) -> None:
+def _refuse_conflicts(standing: StudyStatus) -> None:
     """Their remedy may change everyone's fits, so none is computed first."""
-    conflicts = (each for task in survey.status for each in task.reads if each.in_conflict)
+    conflicts = (each for task in standing.status for each in task.reads if each.in_conflict)
     if first := next(conflicts, None):
         raise InputError(first.problem)
 
 
 def _work(
-    folder: StudyFolder,
+    folder: Folder,
     machines: ThisComputer,
     tasks: list[Task],
     log: RunLog,
@@ -108,7 +108,7 @@ def _work(
 
 
 def _attempt(
-    folder: StudyFolder, machines: ThisComputer, tasks: list[Task], log: RunLog, progress: Progress
+    folder: Folder, machines: ThisComputer, tasks: list[Task], log: RunLog, progress: Progress
 ) -> None:
     def keep(index: int, result: object) -> None:
         for enrolment in tasks[index].reads:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.files import cannot_write, stamp_of
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.files import cannot_write, stamp_of
 
 LOCK_FILE = ".saving"
 _LEASE_SECONDS = 8  # every release must use the same: filelock refuses a lease of another length

@@ -16,15 +16,15 @@ from zipfile import ZipFile
 import numpy as np
 from pydantic import BaseModel, FiniteFloat, JsonValue, PydanticUserError, TypeAdapter
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.files import cannot_write, digest, draft_in, flush, replacing
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.step import Deferred
+from syntrace.analysis.io.files import cannot_write, digest, draft_in, flush, replacing
+from syntrace.analysis.io.text_files import read_bytes
 from syntrace.analysis.stats.verdict import Verdict
-from syntrace.analysis.steps.step import Deferred
 from syntrace.analysis.study.migrations import migrated_result, superseded
 from syntrace.analysis.study.result_arrays import check_arrays, checksums, read_arrays
 from syntrace.analysis.study.task import Task
-from syntrace.analysis.text_files import read_bytes
 
 R = TypeVar("R")
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from syntrace.analysis.files import digest
-from syntrace.analysis.settings import Settings
-from syntrace.analysis.steps.step import Step
-from syntrace.analysis.study.roster import Enrolment
+from syntrace.analysis.core.settings import Settings
+from syntrace.analysis.core.step import Step
+from syntrace.analysis.io.files import digest
+from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.study.enrolment import Enrolment
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,3 +39,13 @@ class Task:
     def key(self) -> str:
         settings = self.settings.model_dump(mode="json")
         return digest([self.slot, self.step.revision, settings, self.inputs])
+
+
+@dataclass(frozen=True)
+class MeasureSource:
+    """A measure before it is loaded: a column's is at hand, and a model's is a task's result."""
+
+    digest: str = ""
+    load: Callable[[], Measure] | None = None
+    needs: tuple[Task, ...] = ()
+    problem: str = ""

@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QScrollArea, QVBoxLayout, QWidget
 
-from syntrace.analysis.wording import duration
+from syntrace.analysis.core.wording import duration
 from syntrace.gui.jobs import Job, Jobs
 from syntrace.gui.widgets import Notice, button, label, row
 

@@ -6,25 +6,25 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.comparison import COMPARISON
-from syntrace.analysis.steps.depth import DEPTH
-from syntrace.analysis.steps.every_layer import EVERY_LAYER
-from syntrace.analysis.steps.group import GROUP
-from syntrace.analysis.steps.influence import INFLUENCE
-from syntrace.analysis.steps.lesion import LESION
-from syntrace.analysis.steps.lesioned_layer import LESIONED_LAYER
-from syntrace.analysis.steps.lstm import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
-from syntrace.analysis.steps.power import POWER
-from syntrace.analysis.steps.region_fit import REGION_FIT
-from syntrace.analysis.steps.rsa import RSA
-from syntrace.analysis.steps.word_measure import WORD_MEASURE
-from syntrace.analysis.study.brain_state import EffectKey
+from syntrace.analysis.analyses.comparison.step import COMPARISON
+from syntrace.analysis.analyses.influence.step import INFLUENCE
+from syntrace.analysis.analyses.lesion.layer import LESIONED_LAYER
+from syntrace.analysis.analyses.lesion.step import LESION
+from syntrace.analysis.analyses.lstm.steps import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
+from syntrace.analysis.analyses.measures.depth import DEPTH
+from syntrace.analysis.analyses.measures.every_layer import EVERY_LAYER
+from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
+from syntrace.analysis.analyses.power.step import POWER
+from syntrace.analysis.analyses.region_fit.step import REGION_FIT
+from syntrace.analysis.analyses.rsa.step import RSA
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.effects.group import GROUP
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.moved_files import missing_files
-from syntrace.analysis.study.survey import Survey
+from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.task import Task
-from syntrace.analysis.wording import counted
 from syntrace.gui import dialogs
 from syntrace.gui.icons import dot
 from syntrace.gui.panels.common.panel import Panel
@@ -84,43 +84,43 @@ class StudyPanel(Panel):
         self.body.addWidget(self.entries)
         self.setMinimumWidth(200)
         self._dots = {state: dot(colour) for state, colour in _COLOURS.items()}
-        self.follow(session.surveyed)
+        self.follow(session.standing_changed)
 
     def refresh(self) -> None:
         scrolled, current = self.entries.verticalScrollBar().value(), self.entries.currentRow()
         self.entries.clear()
         self._tasks.clear()
-        if (survey := self.session.survey) is None:
+        if (standing := self.session.standing) is None:
             return
-        self._add_inputs(survey)
-        if any(survey.tasks(step.name, "") for step, _, _ in _LSTM_RESULTS):
+        self._add_inputs(standing)
+        if any(standing.tasks(step.name, "") for step, _, _ in _LSTM_RESULTS):
             self._add("LSTM", "", "Units")
         for lstm_step, title, panel in _LSTM_RESULTS:
-            if tasks := survey.tasks(lstm_step.name, ""):
-                self._add_result(survey, title, tasks, panel)
-        measures = [*survey.study.tested, *(task.measure for task in survey.status)]
+            if tasks := standing.tasks(lstm_step.name, ""):
+                self._add_result(standing, title, tasks, panel)
+        measures = [*standing.study.tested, *(task.measure for task in standing.status)]
         for measure in filter(None, dict.fromkeys(measures)):
-            self._add(measure, "", "Analysis" * (measure in survey.study.measure_names), measure)
+            self._add(measure, "", "Analysis" * (measure in standing.study.measure_names), measure)
             for step, title, panel in _RESULTS:
-                if tasks := survey.tasks(step.name, measure):
-                    self._add_result(survey, title, tasks, panel)
-        if tasks := survey.tasks(INFLUENCE.name, ""):
+                if tasks := standing.tasks(step.name, measure):
+                    self._add_result(standing, title, tasks, panel)
+        if tasks := standing.tasks(INFLUENCE.name, ""):
             self._add("Two effects", "", "Two effects")
-            self._add_result(survey, "Directed influence", tasks, "Influence")
-        if tasks := survey.tasks(POWER.name, ""):
+            self._add_result(standing, "Directed influence", tasks, "Influence")
+        if tasks := standing.tasks(POWER.name, ""):
             self._add("Plan a study", "", "Plan a study")
-            self._add_result(survey, "Simulated power", tasks, "Plan a study")
-        if survey.study.description:
+            self._add_result(standing, "Simulated power", tasks, "Plan a study")
+        if standing.study.description:
             self._add("About this study", "", "")
-            self.entries.addItem(survey.study.description)
+            self.entries.addItem(standing.study.description)
         self.entries.doItemsLayout()
         self.entries.setCurrentRow(current)
         self.entries.verticalScrollBar().setValue(scrolled)
 
-    def _add_inputs(self, survey: Survey) -> None:
+    def _add_inputs(self, standing: StudyStatus) -> None:
         self._add("Inputs", "", "")
         try:
-            items = len(survey.study.items.analysed())
+            items = len(standing.study.items.analysed())
             self._add(
                 f"Stimuli: {counted(items, 'item')}", "current" if items else "not run", "Stimuli"
             )
@@ -129,30 +129,37 @@ class StudyPanel(Panel):
                 tooltip(str(error))
             )
         for name, count, noun in (
-            ("Agreement items", len(survey.study.agreement.items), "agreement item"),
-            ("Tree sentences", len(survey.study.trees.sentences), "tree sentence"),
+            ("Agreement items", len(standing.study.agreement.items), "agreement item"),
+            ("Tree sentences", len(standing.study.trees.sentences), "tree sentence"),
         ):
             if count:
                 self._add(counted(count, noun), "current", name)
-        kind = "simulated participant" if survey.simulated else "participant"
-        problems = [each.problem for each in survey.roster if each.at_fault]
-        people, epochs = {each.recording.participant for each in survey.roster}, survey.study.epochs
+        kind = "simulated participant" if standing.simulated else "participant"
+        problems = [each.problem for each in standing.enrolments if each.at_fault]
+        people, epochs = (
+            {each.recording.participant for each in standing.enrolments},
+            standing.study.epochs,
+        )
         text = f"Recordings: {counted(len(people), kind)}"
         text += f" in {len(epochs)} epochs" * (len(epochs) > 1)
-        if left_out := {each.recording.participant for each in survey.roster if each.left_out}:
+        if left_out := {
+            each.recording.participant for each in standing.enrolments if each.left_out
+        }:
             text += f", {len(left_out)} left out"
         if problems:
             text += f", {len(problems)} to mend"
-        state = "cannot run" if problems else "current" if survey.roster else "not run"
+        state = "cannot run" if problems else "current" if standing.enrolments else "not run"
         self._add(text, state, "Recordings").setToolTip(tooltip(next(iter(problems), "")))
-        for path, title in missing_files(survey.study).items():
+        for path, title in missing_files(standing.study).items():
             entry = self._add(f"{title}: not found (click to relink)", "cannot run", _RELINK)
             entry.setToolTip(tooltip(str(path)))
 
-    def _add_result(self, survey: Survey, title: str, tasks: Sequence[Task], panel: str) -> None:
+    def _add_result(
+        self, standing: StudyStatus, title: str, tasks: Sequence[Task], panel: str
+    ) -> None:
         running, failed, states = self.session.running, self.session.failures, {}
         for task in tasks:
-            status = survey.status[task]
+            status = standing.status[task]
             if status.state != "current" and task.key in running:
                 states[task] = ("running", "")
             elif status.state != "current" and task.key in failed:

@@ -8,8 +8,8 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Signal
 
-from syntrace.analysis.brain.sources.layout import SensorLayout
-from syntrace.analysis.cortex.layout import VIEWS
+from syntrace.analysis.plots.cortex.layout import VIEWS
+from syntrace.analysis.spaces.sensors import SensorLayout
 from syntrace.gui.views.axes import Axes, pen
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import GREY, INK, nth_colour

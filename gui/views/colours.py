@@ -1,6 +1,16 @@
 """The colours of the window's plots."""
 
-from syntrace.analysis.colours import BLUE, GREEN, GREY, INK, ORANGE, PALE, PURPLE, SKY, YELLOW
+from syntrace.analysis.plots.colours import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    PURPLE,
+    SKY,
+    YELLOW,
+)
 
 __all__ = ["BLUE", "GREEN", "GREY", "INK", "ORANGE", "PALE", "PURPLE", "SKY", "YELLOW"]
 

@@ -15,12 +15,12 @@ from PySide6.QtCore import QPoint, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
-from syntrace.analysis.brain.mesh import Mesh
-from syntrace.analysis.cortex import figure
-from syntrace.analysis.cortex.layout import Box, Camera
-from syntrace.analysis.cortex.picture import Overlay, save_scene
-from syntrace.analysis.cortex.scene import FlatRenderer, Renderer, Scene, specimen
-from syntrace.analysis.cortex.spreading import spread
+from syntrace.analysis.plots.cortex import figure
+from syntrace.analysis.plots.cortex.layout import Box, Camera
+from syntrace.analysis.plots.cortex.picture import Overlay, save_scene
+from syntrace.analysis.plots.cortex.scene import FlatRenderer, Renderer, Scene, specimen
+from syntrace.analysis.plots.cortex.smoothing import spread
+from syntrace.analysis.spaces.mesh import Mesh
 from syntrace.gui.views import opengl
 from syntrace.gui.views.cortex_canvas import PainterCanvas
 

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen
 
-from syntrace.analysis.cortex.figure import Text
-from syntrace.analysis.cortex.layout import Box
+from syntrace.analysis.plots.cortex.figure import Text
+from syntrace.analysis.plots.cortex.layout import Box
 
 _SMALLEST_TEXT = 8
 _SMALLEST_BOLD_TEXT = 11

@@ -6,8 +6,8 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkPolyDataMapper
 
-from syntrace.analysis.cortex.hemispheres import AMBIENT, DIFFUSE, Hemisphere
-from syntrace.analysis.cortex.scene import Scene
+from syntrace.analysis.plots.cortex.hemispheres import AMBIENT, DIFFUSE, Hemisphere
+from syntrace.analysis.plots.cortex.scene import Scene
 
 
 class GlRenderer:

@@ -10,15 +10,15 @@ from PySide6.QtCore import QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsSceneWheelEvent
 
-from syntrace.analysis.brain.mesh import Mesh
-from syntrace.analysis.brain.sources.layout import SensorLayout
-from syntrace.analysis.cortex import figure
-from syntrace.analysis.cortex.layout import Box, Camera
-from syntrace.analysis.cortex.overlay import Overlay
-from syntrace.analysis.cortex.picture import draw_map
-from syntrace.analysis.cortex.scalp import sensor_at
-from syntrace.analysis.cortex.scene import FlatRenderer, Scene, specimen
-from syntrace.analysis.cortex.spreading import spread
+from syntrace.analysis.plots.cortex import figure
+from syntrace.analysis.plots.cortex.layout import Box, Camera
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.cortex.picture import draw_map
+from syntrace.analysis.plots.cortex.scalp import sensor_at
+from syntrace.analysis.plots.cortex.scene import FlatRenderer, Scene, specimen
+from syntrace.analysis.plots.cortex.smoothing import spread
+from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.sensors import SensorLayout
 from syntrace.gui.views.cortex_canvas import PainterCanvas
 
 _RADIANS_PER_PIXEL = 0.015

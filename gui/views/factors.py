@@ -7,10 +7,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QPainter
 
-from syntrace.analysis.cortex.figure import Text
-from syntrace.analysis.cortex.layout import Box
-from syntrace.analysis.cortex.overlay import palette
-from syntrace.analysis.cortex.thumbnails import LEAST_WEIGHT
+from syntrace.analysis.plots.cortex.figure import Text
+from syntrace.analysis.plots.cortex.layout import Box
+from syntrace.analysis.plots.cortex.overlay import palette
+from syntrace.analysis.plots.cortex.thumbnails import LEAST_WEIGHT
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import BLUE, ORANGE
 from syntrace.gui.views.cortex_canvas import PainterCanvas

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFont, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
-from syntrace.analysis.files import replacing
+from syntrace.analysis.io.files import replacing
 from syntrace.gui.views.colours import INK
 from syntrace.gui.views.legend import Legend
 from syntrace.gui.views.painter import EXPORT_SCALE, DensePainter, ScreenPainter, SvgPainter

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem
 
-from syntrace.analysis.cortex.borders import borders
+from syntrace.analysis.plots.cortex.borders import borders
 from syntrace.gui.views.axes import pen
 from syntrace.gui.views.colours import DIVERGING, INK
 from syntrace.gui.views.figure import Figure, Rows, in_view, new_plot

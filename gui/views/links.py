@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
 
-from syntrace.analysis.cortex.figure import Text
-from syntrace.analysis.cortex.layout import Box
+from syntrace.analysis.plots.cortex.figure import Text
+from syntrace.analysis.plots.cortex.layout import Box
 from syntrace.gui.views.axes import pen
 from syntrace.gui.views.colours import GREY, INK
 from syntrace.gui.views.cortex_canvas import PainterCanvas

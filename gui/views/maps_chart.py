@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QComboBox, QSizePolicy
 
-from syntrace.analysis.cortex.layout import VIEWS, Camera
+from syntrace.analysis.plots.cortex.layout import VIEWS, Camera
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
 from syntrace.gui.views.figure import Rows

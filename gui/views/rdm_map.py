@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from syntrace.analysis.wording import counted
+from syntrace.analysis.core.wording import counted
 from syntrace.gui.views.colours import INK
 from syntrace.gui.views.figure import Rows
 from syntrace.gui.views.heat_map import HeatMap, Side

@@ -7,10 +7,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Signal
 
-from syntrace.analysis.brain.mesh import Mesh
-from syntrace.analysis.brain.sources.layout import SensorLayout
-from syntrace.analysis.cortex.overlay import palette
-from syntrace.analysis.cortex.scalp import owners_of, reach_of
+from syntrace.analysis.plots.cortex.overlay import palette
+from syntrace.analysis.plots.cortex.scalp import owners_of, reach_of
+from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.sensors import SensorLayout
 from syntrace.gui.views.axes import pen
 from syntrace.gui.views.colours import INK
 from syntrace.gui.views.figure import Figure, Rows, in_view, new_plot

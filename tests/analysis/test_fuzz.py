@@ -15,26 +15,26 @@ import torch
 from bert_making import tagged
 from lstm_making import WORDS, random_network, random_tensors
 
-from syntrace.analysis.bert.treebank import read_treebank
-from syntrace.analysis.constraints.corpus import count_corpus
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm.checkpoints import open_network
-from syntrace.analysis.lstm.network import write_network
-from syntrace.analysis.lstm.texts import read_vocabulary
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.tables import read_table, write_table
+from syntrace.analysis.models.lstm.checkpoints import open_network
+from syntrace.analysis.models.lstm.network import write_network
+from syntrace.analysis.models.lstm.texts import read_vocabulary
+from syntrace.analysis.models.transformer.treebank import read_treebank
 from syntrace.analysis.stimuli.agreement import (
     agreement_from_text,
     agreement_to_text,
     read_agreement,
 )
 from syntrace.analysis.stimuli.chart import ChartParser
+from syntrace.analysis.stimuli.constraints.corpus import count_corpus
 from syntrace.analysis.stimuli.grammar import Sampler
 from syntrace.analysis.stimuli.grammar_rules import parse_grammar
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.pasting import paste, read_block, table_to_import
 from syntrace.analysis.stimuli.templates import generate_agreement
 from syntrace.analysis.stimuli.trees import read_trees, trees_from_text, trees_to_text
-from syntrace.analysis.tables import read_table, write_table
 
 RUNS = int(os.environ.get("SYNTRACE_FUZZ_RUNS", 150))
 PIECES = [*" \t\r\n\"',;|[](){}/:#=-_.019\0é²٣\ufeff\x85", "->", "1e999", "9" * 5000, "\\ud800"]

@@ -10,19 +10,19 @@ from contextlib import contextmanager
 
 import pytest
 
-from syntrace.analysis.bert.treebank import read_treebank
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm.checkpoints import open_network
-from syntrace.analysis.lstm.texts import warm_up_tokens
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.tables import read_table, write_table
+from syntrace.analysis.io.text_files import read_bytes
+from syntrace.analysis.models.lstm.checkpoints import open_network
+from syntrace.analysis.models.lstm.texts import warm_up_tokens
+from syntrace.analysis.models.transformer.treebank import read_treebank
 from syntrace.analysis.stimuli import chart
 from syntrace.analysis.stimuli.grammar import generate_trees
 from syntrace.analysis.stimuli.grammar_rules import parse_grammar
 from syntrace.analysis.stimuli.pasting import read_block
 from syntrace.analysis.stimuli.templates import generate_agreement
 from syntrace.analysis.stimuli.trees import read_trees
-from syntrace.analysis.tables import read_table, write_table
-from syntrace.analysis.text_files import read_bytes
 
 SHEET = "xl/worksheets/sheet1.xml"
 

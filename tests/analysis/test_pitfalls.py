@@ -16,16 +16,16 @@ from making import (
     write_trials,
 )
 
-from syntrace.analysis.bert.encoder import Encoder
-from syntrace.analysis.bert.hub import fetch_model
-from syntrace.analysis.bert.treebank import read_treebank
-from syntrace.analysis.brain.maps import read_stc
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.depth import DepthMeasure
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.analyses.measures.depth import DepthMeasure
+from syntrace.analysis.analyses.measures.tasks import depth_request
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.models.transformer.encoder import Encoder
+from syntrace.analysis.models.transformer.hub import fetch_model
+from syntrace.analysis.models.transformer.treebank import read_treebank
+from syntrace.analysis.spaces.maps import read_stc
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.measures import depth_request
-from syntrace.analysis.study.state import Study
 
 
 def test_lookalike_ids_stay_apart_and_each_participant_lacks_their_own(tmp_path, capsys):

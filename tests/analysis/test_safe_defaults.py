@@ -7,13 +7,13 @@ import pytest
 from making import small_study
 
 from syntrace.analysis import api
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.preferences import Preferences, write_preferences
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.remote.address import checked_address
-from syntrace.analysis.remote.sameness import check_files, file_facts
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.machine.preferences import Preferences, write_preferences
+from syntrace.analysis.machine.scheduler_address import checked_address
+from syntrace.analysis.remote.worker_checks import check_files, file_facts
 from syntrace.analysis.study.moved_files import find_moved
-from syntrace.analysis.study.state import Study
 
 
 def test_an_address_with_no_scheme_is_encrypted_where_there_is_a_certificate(tmp_path, monkeypatch):

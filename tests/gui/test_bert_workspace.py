@@ -13,8 +13,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy import stats
 
-from syntrace.analysis.bert.hub import fetch_model
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.models.transformer.hub import fetch_model
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.gui.columns_dialog import ColumnsDialog
 
@@ -184,11 +184,11 @@ def test_a_new_reading_is_drawn_and_measured_in_several_layers(ten):
     ten.enter(measures.more, 1)
     ten.click(measures.add)
     ten.tool("Run")
-    assert [s.state for s in ten.session.survey.status.values()] == ["current"] * 3
+    assert [s.state for s in ten.session.standing.status.values()] == ["current"] * 3
     assert ten.session.study.tested[0] == "<b>Low</b> mismatch at MV, layer 7"
     ten.select(panel.links["PP3"], "V1")
     ten.settle()
-    assert {s.reason for s in ten.session.survey.status.values()} == {"the reading changed"}
+    assert {s.reason for s in ten.session.standing.status.values()} == {"the reading changed"}
 
 
 def test_a_measure_keeps_the_axes_that_it_was_added_with(ten, exported):

@@ -12,8 +12,8 @@ from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.gui.panels.brain.frames import FramesDialog
 

@@ -5,9 +5,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 from safetensors.numpy import save_file
 
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.state import Study
 
 
 def opened(hands, choose, path, *answers):

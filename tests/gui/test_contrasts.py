@@ -7,9 +7,9 @@ from driving import WindowHands, coloured, pixels
 from lesion_making import LAYER_MEASURE, lesion_study
 from PySide6.QtGui import QFontMetrics
 
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.report.sections import gather
-from syntrace.analysis.study.folder import StudyFolder
 from syntrace.gui.panels.brain.effect_list import shortened
 
 
@@ -39,7 +39,7 @@ def saved(hands, choose, tmp_path):
 
 
 def reported(hands, name):
-    sections = gather(hands.session.folder.results, hands.session.survey, Progress())
+    sections = gather(hands.session.folder.results, hands.session.standing, Progress())
     return next(section for section in sections if section.name == name).exhibits
 
 

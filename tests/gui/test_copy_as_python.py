@@ -8,13 +8,13 @@ from lstm_making import NUMBER_UNIT, nounpp_items, wired_network
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
-from syntrace.analysis.bert.prefix_cache import PrefixCache
-from syntrace.analysis.lstm.network import write_network
-from syntrace.analysis.steps.bert_source import BertSource
+from syntrace.analysis.analyses.bert.state import BertState
+from syntrace.analysis.analyses.lstm.state import LstmState
+from syntrace.analysis.models.lstm.network import write_network
+from syntrace.analysis.models.transformer.prefix_cache import PrefixCache
+from syntrace.analysis.models.transformer.source import BertSource
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet
-from syntrace.analysis.study.bert_state import BertState
-from syntrace.analysis.study.lstm_state import LstmState
 from syntrace.gui.panels.lstm.signals import SIGNAL_NAMES
 
 

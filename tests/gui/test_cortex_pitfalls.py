@@ -5,7 +5,7 @@ from driving import LEFT
 from making import CENTRE, ICO3, small_study, write_map
 from PySide6.QtTest import QTest
 
-from syntrace.analysis.brain.anatomy import fsaverage
+from syntrace.analysis.spaces.anatomy import fsaverage
 
 
 def test_a_radius_is_questioned_and_its_patch_shown(hands, tmp_path, monkeypatch):

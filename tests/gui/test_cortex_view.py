@@ -10,10 +10,10 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.cortex.figure import SIMULATED_FILL
-from syntrace.analysis.cortex.picture import VIEWS, Overlay
-from syntrace.analysis.cortex.scene import specimen
+from syntrace.analysis.plots.cortex.figure import SIMULATED_FILL
+from syntrace.analysis.plots.cortex.picture import VIEWS, Overlay
+from syntrace.analysis.plots.cortex.scene import specimen
+from syntrace.analysis.spaces.anatomy import fsaverage
 from syntrace.gui.views import opengl
 from syntrace.gui.views.cortex import CortexView, prepare
 

@@ -30,7 +30,7 @@ from PySide6.QtWidgets import (
 )
 from saved_studies import brain_only, unpacked
 
-from syntrace.analysis.preferences import read_preferences
+from syntrace.analysis.machine.preferences import read_preferences
 from syntrace.analysis.stimuli.editing import SENTENCE
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.settings_dialog import SettingsDialog
@@ -169,8 +169,8 @@ from driving import pixels
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.cortex.picture import Overlay
+from syntrace.analysis.spaces.anatomy import fsaverage
+from syntrace.analysis.plots.cortex.picture import Overlay
 from syntrace.gui.views.cortex import CortexView
 
 application, view, mesh = QApplication([]), CortexView(False), fsaverage()

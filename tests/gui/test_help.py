@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from syntrace.analysis.cli import main
-from syntrace.analysis.doctor import Finding
+from syntrace.analysis.installation.doctor import Finding
 from syntrace.gui import display_checks, doctor_dialog
 from syntrace.gui.doctor_dialog import DoctorDialog
 from syntrace.gui.manual import FOLDER, Manual, pages

@@ -9,7 +9,7 @@ from driving import LEFT, coloured, pixels
 from influence_making import PEOPLE, TIMES, influence_study
 from PySide6.QtTest import QTest
 
-from syntrace.analysis.steps import influence
+from syntrace.analysis.analyses.influence import step as influence
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from PIL import Image
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm.network import write_network
-from syntrace.analysis.lstm.published import PublishedFiles
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.models.lstm.network import write_network
+from syntrace.analysis.models.lstm.published import PublishedFiles
 from syntrace.analysis.stimuli.agreement import read_agreement, write_agreement
 from syntrace.analysis.stimuli.trees import read_trees
 from syntrace.gui import dialogs

@@ -31,14 +31,14 @@ def test_someone_with_few_items_is_included_and_left_out_again(hands, choose, tm
     advance(hands, open_guide(hands, choose, tmp_path), 5)
     panel = hands.root.recordings
     assert panel.table.item(2, 8).text() == "Left out: 5 items, where others have 40"
-    assert len(hands.session.survey.enrolled("")) == 2
+    assert len(hands.session.standing.enrolled("")) == 2
     hands.click(panel.include)
     hands.settle()
-    assert len(hands.session.survey.enrolled("")) == 3
+    assert len(hands.session.standing.enrolled("")) == 3
     assert not panel.include.isVisible()
     hands.click(panel.leave_out)
     hands.settle()
-    assert len(hands.session.survey.enrolled("")) == 2
+    assert len(hands.session.standing.enrolled("")) == 2
 
 
 def test_one_task_and_stage_is_ticked_and_another_can_be_chosen(hands, choose, tmp_path):
@@ -67,7 +67,7 @@ def test_a_counter_named_id_waits_for_the_users_choice(hands, choose, tmp_path):
     assert not guide.ok_button.isEnabled()
     hands.select(guide.trials.id_columns.boxes[0], "item")
     advance(hands, guide, 3)
-    [person] = hands.session.survey.enrolled("")
+    [person] = hands.session.standing.enrolled("")
     assert person.contents.trial_ids == tuple(map(str, order))
 
 

@@ -3,7 +3,7 @@
 import pytest
 from making import IDS, SIZES, command
 
-from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
+from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable
 
 SMALL = {"start_ms": 0, "end_ms": 30, "epoch_ms": 40, "fit": 0.4, "items": 14}
@@ -63,4 +63,4 @@ def test_a_study_is_planned_cancelled_read_and_exported(hands, exported, capsys)
     assert set(exported(panel.export)["items"]) == {14}
     hands.click(panel.aside)
     hands.settle()
-    assert not (session.survey.to_run or panel.numbers.texts() or panel.methods.text())
+    assert not (session.standing.to_run or panel.numbers.texts() or panel.methods.text())

@@ -10,7 +10,7 @@ from making import IDS, SIZES, noise, reference_fit, write_items, write_trials
 from PySide6.QtWidgets import QWidget
 from scipy.io import savemat
 
-from syntrace.analysis.steps.rsa import RSA, Fit
+from syntrace.analysis.analyses.rsa.step import RSA, Fit
 from syntrace.gui.panels.recordings.guide import Guide
 from syntrace.gui.panels.recordings.word_times_dialog import WordTimesDialog
 
@@ -163,11 +163,11 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     assert coloured(pixels(hands.tab("Cortex").scalp)).any()
     assert "1 significant cluster: p < 0.05 over 6" in window.panels["Clusters"].verdict.text()
 
-    info, survey = cap_info(), hands.session.survey
+    info, standing = cap_info(), hands.session.standing
     places = 1000 * np.array([channel["loc"][:3] for channel in info["chs"]])
     patch = np.linalg.norm(places - places[info.ch_names.index("FC5")], axis=1) <= 60
-    row = survey.roster[0].participant.mesh.channels.index("FC5")
-    for task, own in zip(survey.tasks(RSA.name, "size"), epochs, strict=True):
+    row = standing.enrolments[0].participant.mesh.channels.index("FC5")
+    for task, own in zip(standing.tasks(RSA.name, "size"), epochs, strict=True):
         fit = hands.session.folder.results.read(task.key, Fit)
         expected = reference_fit(np.array([*own.values()]), patch, slice(6, 13), SIZES[[*own]])
         assert fit.values[row, fit.sample_at(60)] == pytest.approx(expected, abs=1e-5)
@@ -196,7 +196,7 @@ def test_the_axes_of_a_square_array_are_chosen_and_its_mesh_too(hands, choose, t
     for _ in range(4):
         step(hands, guide)
     assert column_of(hands.root.recordings.table, 8) == ["Ready"] * 2
-    assert hands.session.survey.roster[1].participant.mesh.name == "cortex.gii"
+    assert hands.session.standing.enrolments[1].participant.mesh.name == "cortex.gii"
 
 
 def test_items_come_from_everyones_trials_with_no_false_alarm(hands, choose, tmp_path):
@@ -277,7 +277,7 @@ def test_ids_are_taken_from_a_part_of_the_names_only_when_asked(hands, choose, t
     hands.click(guide.trials.join)
     for _ in range(3):
         step(hands, guide)
-    second = hands.session.survey.roster[1].participant.match
+    second = hands.session.standing.enrolments[1].participant.match
     assert second.trials == {"2": (0,), "3": (1,), "4": (2,), "5": (3,), "10": (4,)}
     assert column_of(panel.table, 8) == ["Ready"] * 2
     assert hands.session.folder.load().recordings == hands.session.study.recordings

@@ -11,9 +11,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 from saved_studies import brain_only, full_disk, run, unpacked
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.study import unsaved
-from syntrace.analysis.study.folder import StudyFolder
 from syntrace.gui import dialogs
 from syntrace.gui.unexpected import UnexpectedErrors
 
@@ -250,7 +250,7 @@ def test_a_moved_study_is_relinked_with_its_results_current(hands, choose, tmp_p
     hands.click(panel.relink)
     hands.settle()
     assert not panel.relink.isVisible()
-    assert {status.state for status in hands.session.survey.status.values()} == {"current"}
+    assert {status.state for status in hands.session.standing.status.values()} == {"current"}
 
 
 def test_a_missing_mesh_is_named_in_the_study_dock_and_relinked(hands, choose, press, tmp_path):

@@ -4,7 +4,7 @@ from making import small_study
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from syntrace.analysis.preferences import Preferences, read_preferences
+from syntrace.analysis.machine.preferences import Preferences, read_preferences
 from syntrace.gui.settings_dialog import SettingsDialog
 
 

@@ -9,9 +9,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.tables import Table, write_table
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.tables import Table, write_table
 from syntrace.gui.panels.stimuli import StimuliPanel
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton

@@ -9,7 +9,7 @@ from lstm_making import torch_run
 from making import BASE_BERT
 from PySide6.QtTest import QTest
 
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.stimuli.grammar import generate_trees
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import TreeSet

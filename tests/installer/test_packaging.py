@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[2]
 _USE = """
-from syntrace.analysis.bert.depths import shipped_probes
+from syntrace.analysis.models.transformer.depths import shipped_probes
 from syntrace.gui.manual import pages
 print(len(shipped_probes()), pages()[0])
 """

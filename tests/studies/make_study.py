@@ -9,14 +9,14 @@ import tempfile
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.brain.simulation import Effect, Simulation, centre_of
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.lstm.tasks import LSTM_STEPS
+from syntrace.analysis.analyses.measures.depth import DepthMeasure
+from syntrace.analysis.analyses.power.step import POWER
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.simulation import Effect, Simulation, centre_of
 from syntrace.analysis.scripting.script import write_script
-from syntrace.analysis.scripting.snapshot import Snapshot
-from syntrace.analysis.steps.depth import DepthMeasure
-from syntrace.analysis.steps.power import POWER
 from syntrace.analysis.stimuli.grammar import default_grammar, generate_trees
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
@@ -25,10 +25,10 @@ from syntrace.analysis.stimuli.templates import (
     default_templates,
     generate_agreement,
 )
-from syntrace.analysis.study.folder import FORMAT, StudyFolder
-from syntrace.analysis.study.lstm_plan import LSTM_STEPS
+from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.folder import FORMAT
 from syntrace.analysis.study.runner import RunLog, run_study
-from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.snapshot import Snapshot
 
 ROLES = ("Det", "SN", "V1", "PP1", "PP2", "PP3", "MV")
 SENTENCES = (

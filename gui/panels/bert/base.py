@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from syntrace.analysis.bert.depth_table import DepthTable
-from syntrace.analysis.bert.depths import DEFAULT_MODEL, DepthReader
-from syntrace.analysis.bert.probes import Probes
-from syntrace.analysis.bert.quantities import Geometry
-from syntrace.analysis.colours import CONDITION_COLOURS
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.analyses.bert.state import BertState
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.models.transformer.depth_table import DepthTable
+from syntrace.analysis.models.transformer.depths import DEFAULT_MODEL, DepthReader
+from syntrace.analysis.models.transformer.probes import Probes
+from syntrace.analysis.models.transformer.quantities import Geometry
+from syntrace.analysis.plots.colours import CONDITION_COLOURS
 from syntrace.analysis.stimuli.conditions import conditions_of
 from syntrace.analysis.stimuli.items import Item
-from syntrace.analysis.study.bert_state import BertState
-from syntrace.analysis.wording import listed
+from syntrace.analysis.study.address import Address
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session

@@ -2,9 +2,13 @@
 
 import numpy as np
 
-from syntrace.analysis.bert.quantities import USUAL_AXES, components, position_importance
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.study.bert_views import IMPORTANCE_SHUFFLES
+from syntrace.analysis.analyses.bert.views import IMPORTANCE_SHUFFLES
+from syntrace.analysis.models.transformer.quantities import (
+    USUAL_AXES,
+    components,
+    position_importance,
+)
+from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.bert.marks import draw_scatter
 from syntrace.gui.panels.common.requests import Request

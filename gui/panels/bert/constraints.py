@@ -5,14 +5,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QTabWidget
 
-from syntrace.analysis.conllu_files import FILES
-from syntrace.analysis.constraints.corpus import count_corpus
-from syntrace.analysis.constraints.counts import Counts, counts_from_table, write_counts
-from syntrace.analysis.constraints.indices import Ratio
-from syntrace.analysis.files import unused
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.study.constraints import ItemConstraints, item_constraints
-from syntrace.analysis.wording import listed, short
+from syntrace.analysis.analyses.bert.constraints import ItemConstraints, item_constraints
+from syntrace.analysis.core.wording import listed, short
+from syntrace.analysis.io.conllu_files import FILES
+from syntrace.analysis.io.files import unused
+from syntrace.analysis.stimuli.constraints.corpus import count_corpus
+from syntrace.analysis.stimuli.constraints.counts import Counts, counts_from_table, write_counts
+from syntrace.analysis.stimuli.constraints.indices import Ratio
+from syntrace.analysis.study.address import Address
 from syntrace.gui import dialogs
 from syntrace.gui.columns_dialog import Field, import_columns
 from syntrace.gui.exporting import export_table

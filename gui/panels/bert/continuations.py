@@ -4,7 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from syntrace.analysis.constraints.continuations import (
+from syntrace.analysis.analyses.bert.constraints import ItemConstraints, item_constraints
+from syntrace.analysis.analyses.bert.state import FROM_CONTINUATIONS
+from syntrace.analysis.core.wording import counted, listed, short
+from syntrace.analysis.io.tables import Table
+from syntrace.analysis.stimuli.constraints.continuations import (
     CODES,
     Code,
     Gate,
@@ -14,10 +18,6 @@ from syntrace.analysis.constraints.continuations import (
     responses_from_table,
     shares_from_table,
 )
-from syntrace.analysis.study.bert_state import FROM_CONTINUATIONS
-from syntrace.analysis.study.constraints import ItemConstraints, item_constraints
-from syntrace.analysis.tables import Table
-from syntrace.analysis.wording import counted, listed, short
 from syntrace.gui.columns_dialog import Field, import_columns
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.bert.base import BertPanel

@@ -4,24 +4,24 @@ from pathlib import Path
 
 import numpy as np
 
-from syntrace.analysis.bert.depth_table import DepthTable
-from syntrace.analysis.bert.quantities import Quantity, scalar_quantities
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.study.bert_views import (
-    USUAL_VARIABLE,
-    correlated_stops,
-    is_ratio,
-    sentence_sets,
-)
-from syntrace.analysis.study.correlations import (
+from syntrace.analysis.analyses.bert.correlations import (
     COLUMNS,
     Comparison,
     compare,
     comparison_rows,
     variables_of,
 )
-from syntrace.analysis.tables import write_table
+from syntrace.analysis.analyses.bert.views import (
+    USUAL_VARIABLE,
+    correlated_stops,
+    is_ratio,
+    sentence_sets,
+)
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.tables import write_table
+from syntrace.analysis.models.transformer.depth_table import DepthTable
+from syntrace.analysis.models.transformer.quantities import Quantity, scalar_quantities
+from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.bert.marks import draw_scatter

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from syntrace.analysis.bert.depth_table import DepthTable
-from syntrace.analysis.bert.quantities import Quantity
-from syntrace.analysis.correlation import median
-from syntrace.analysis.study.bert_views import sentence_sets
+from syntrace.analysis.analyses.bert.views import sentence_sets
+from syntrace.analysis.models.transformer.depth_table import DepthTable
+from syntrace.analysis.models.transformer.quantities import Quantity
+from syntrace.analysis.stats.correlation import median
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.bert.marks import READING_SYMBOLS, draw_means, draw_strips
 from syntrace.gui.session import Session

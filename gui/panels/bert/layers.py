@@ -6,8 +6,8 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QTabWidget
 
-from syntrace.analysis.bert.probes import read_probes, shipped_probes
-from syntrace.analysis.study.bert_views import PROBE_SCORES
+from syntrace.analysis.analyses.bert.views import PROBE_SCORES
+from syntrace.analysis.models.transformer.probes import read_probes, shipped_probes
 from syntrace.gui import dialogs
 from syntrace.gui.panels.bert.base import NEIGHBOURS, BertPanel
 from syntrace.gui.panels.bert.probe_training import ProbeTrainingPanel

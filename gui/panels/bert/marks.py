@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from syntrace.analysis.bert.depth_table import DepthTable
-from syntrace.analysis.condition_tests import summarise
+from syntrace.analysis.models.transformer.depth_table import DepthTable
+from syntrace.analysis.stats.condition_tests import summarise
 from syntrace.gui.panels.bert.base import coloured_conditions, ids_of
 from syntrace.gui.views.axes import Axes
 from syntrace.gui.views.colours import INK

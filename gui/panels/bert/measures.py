@@ -6,7 +6,14 @@ from typing import get_args
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QListWidget, QSpinBox
 
-from syntrace.analysis.bert.quantities import (
+from syntrace.analysis.analyses.measures.depth import DESCRIPTIONS, DepthMeasure, compute_measure
+from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
+from syntrace.analysis.analyses.measures.tasks import depth_request
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.io.tables import write_table
+from syntrace.analysis.models.transformer.quantities import (
     OF_A_READING,
     OF_A_WORD,
     ON_THE_AXES,
@@ -14,13 +21,6 @@ from syntrace.analysis.bert.quantities import (
     Kind,
     Quantity,
 )
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.bert_measure import HiddenMeasure
-from syntrace.analysis.steps.depth import DESCRIPTIONS, DepthMeasure, compute_measure
-from syntrace.analysis.study.measures import depth_request
-from syntrace.analysis.tables import write_table
-from syntrace.analysis.wording import counted
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.common.measure_dialog import show_measures

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit
 
-from syntrace.analysis.bert.probes import ProbeCard
-from syntrace.analysis.conllu_files import FILES
-from syntrace.analysis.files import unused
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.conllu_files import FILES
+from syntrace.analysis.io.files import unused
+from syntrace.analysis.models.transformer.probes import ProbeCard
 from syntrace.gui import dialogs
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.common.live_loss import LiveLoss
@@ -87,7 +87,7 @@ class ProbeTrainingPanel(BertPanel):
         target = unused(folder.path / "models" / "probes.safetensors")
 
         def work(progress: Progress) -> ProbeCard:
-            from syntrace.analysis.bert.probe_making import make_probes
+            from syntrace.analysis.models.transformer.probe_making import make_probes
 
             return make_probes(
                 local or name,

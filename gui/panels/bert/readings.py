@@ -3,7 +3,8 @@
 from pydantic import ValidationError
 from PySide6.QtWidgets import QComboBox, QFormLayout, QInputDialog, QListWidget, QWidget
 
-from syntrace.analysis.bert.readings import (
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.models.transformer.readings import (
     BELOW_UNHEARD,
     IS_ROOT,
     PRESETS,
@@ -11,7 +12,6 @@ from syntrace.analysis.bert.readings import (
     UNHEARD,
     Reading,
 )
-from syntrace.analysis.wording import listed
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.session import Session
 from syntrace.gui.tab_order import order_tabs

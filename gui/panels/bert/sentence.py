@@ -6,11 +6,16 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QLineEdit, QSlider
 
-from syntrace.analysis.bert.depths import DEPTH_COLUMNS, DepthReader, Words, depth_rows
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.tables import write_table
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.tables import write_table
+from syntrace.analysis.models.transformer.depths import (
+    DEPTH_COLUMNS,
+    DepthReader,
+    Words,
+    depth_rows,
+)
+from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.session import Session

@@ -5,12 +5,12 @@ from typing import get_args
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QTabWidget
 
-from syntrace.analysis.bert.depth_table import DepthTable
-from syntrace.analysis.bert.quantities import Metric
-from syntrace.analysis.correlation import median
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.study.bert_views import sentence_sets
-from syntrace.analysis.study.landmarks import LandmarkTest, measure_landmarks
+from syntrace.analysis.analyses.bert.landmarks import LandmarkTest, measure_landmarks
+from syntrace.analysis.analyses.bert.views import sentence_sets
+from syntrace.analysis.models.transformer.depth_table import DepthTable
+from syntrace.analysis.models.transformer.quantities import Metric
+from syntrace.analysis.stats.correlation import median
+from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.bert.base import BertPanel, coloured_conditions, ids_of
 from syntrace.gui.panels.bert.marks import READING_SYMBOLS, draw_means

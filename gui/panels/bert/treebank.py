@@ -3,11 +3,11 @@
 import numpy as np
 from PySide6.QtWidgets import QSpinBox
 
-from syntrace.analysis.bert.probes import predict_depths
-from syntrace.analysis.bert.treebank import ParsedSentence, read_treebank
-from syntrace.analysis.conllu_files import FILES
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.wording import counted
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.io.conllu_files import FILES
+from syntrace.analysis.models.transformer.probes import predict_depths
+from syntrace.analysis.models.transformer.treebank import ParsedSentence, read_treebank
 from syntrace.gui import dialogs
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.common.requests import Request

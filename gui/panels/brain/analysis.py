@@ -11,12 +11,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from syntrace.analysis.brain.sources.layout import SensorLayout
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.effects.cohorts import searchlight_of
+from syntrace.analysis.effects.group_settings import BOTH_TESTS, ONE_PARTICIPANT
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.spaces.sensors import SensorLayout
 from syntrace.analysis.stats.verdict import t_threshold
-from syntrace.analysis.steps.group_settings import BOTH_TESTS, ONE_PARTICIPANT
-from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.survey import Survey
-from syntrace.analysis.wording import counted
+from syntrace.analysis.study.status import StudyStatus
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.measure_dialog import show_measures
 from syntrace.gui.panels.common.panel import Panel
@@ -75,7 +76,7 @@ class AnalysisPanel(Panel):
         self.searchlight.follow(session.changed, lambda: session.study.searchlight)
         self.group.follow(session.changed, lambda: session.study.group)
         self.item_test.follow(session.changed, lambda: session.study.item_test)
-        self.follow(session.changed, session.surveyed)
+        self.follow(session.changed, session.standing_changed)
 
     def refresh(self) -> None:
         study = self.session.study
@@ -90,8 +91,8 @@ class AnalysisPanel(Panel):
             return
         self.show_body()
         self._show_measures(names)
-        survey = self.session.survey
-        counting = [e.recording for e in survey.roster if not e.left_out] if survey else []
+        standing = self.session.standing
+        counting = [e.recording for e in standing.enrolments if not e.left_out] if standing else []
         people = max(Counter(each.epoch for each in counting).values(), default=0)
         self.threshold.setText(
             f"With {people} participants the threshold is "
@@ -104,17 +105,21 @@ class AnalysisPanel(Panel):
 
     def _describe_recordings(self) -> None:
         """What the searchlight's settings mean for them."""
-        survey, radius = self.session.survey, self.session.study.searchlight.radius_mm
-        people = [each.participant for each in survey.roster if each.participant] if survey else []
+        standing, radius = self.session.standing, self.session.study.searchlight.radius_mm
+        people = (
+            [each.participant for each in standing.enrolments if each.participant]
+            if standing
+            else []
+        )
         text = "The period is in ms from the epoch's zero, such as its word's onset."
         if people:
             start, end = (getattr(people[0].contents, at) for at in ("start_ms", "end_ms"))
             text += f" {people[0].name} runs from {start:g} to {end:g} ms."
         self.period.setText(text)
         mesh, advice = people[0].mesh if people else None, ""
-        if survey and mesh and radius is None:
+        if standing and mesh and radius is None:
             self.spacing.say(
-                f"For these recordings the radius is {survey.searchlight.patch_mm:g} mm."
+                f"For these recordings the radius is {searchlight_of(standing).patch_mm:g} mm."
             )
             return
         if isinstance(mesh, SensorLayout) and radius is not None and radius < mesh.spacing_mm:
@@ -153,23 +158,23 @@ class AnalysisPanel(Panel):
         return EffectKey(parent.text(0), self.session.study.epochs[parent.indexOfChild(entry)])
 
     def _show_outlook(self) -> None:
-        session, survey = self.session, self.session.survey
-        waiting = len(survey.to_run) if survey else 0
+        session, standing = self.session, self.session.standing
+        waiting = len(standing.to_run) if standing else 0
         self.run.setEnabled(bool(waiting) and session.run_job is None)
         self.run.setText("Running…" if session.run_job else "Run")
-        failed = [session.failures.get(task.key) for task in survey.to_run] if survey else []
+        failed = [session.failures.get(task.key) for task in standing.to_run] if standing else []
         if not session.study.recordings:
             self.outlook.say("Add participants in the Recordings panel.")
         elif not session.study.tested:
             self.outlook.say("Tick a measure to test.")
-        elif survey and (problems := [*survey.problems, *filter(None, failed)]):
+        elif standing and (problems := [*standing.problems, *filter(None, failed)]):
             self.outlook.fail(problems[0])
         else:
-            self.outlook.say(self._expected(survey) if survey and waiting else "")
+            self.outlook.say(self._expected(standing) if standing and waiting else "")
 
-    def _expected(self, survey: Survey) -> str:
-        text = f"{counted(len(survey.to_run), 'result')} to compute."
-        shuffles, level = survey.study.item_test.shuffles, survey.study.group.cluster_p
+    def _expected(self, standing: StudyStatus) -> str:
+        text = f"{counted(len(standing.to_run), 'result')} to compute."
+        shuffles, level = standing.study.item_test.shuffles, standing.study.group.cluster_p
         if shuffles * level <= 1:
             text += f" With {shuffles:,} shuffles no cluster can reach p < {level:g}; ask for more."
         return text

@@ -5,17 +5,17 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QPushButton
 
-from syntrace.analysis.brain.mesh import Mesh
-from syntrace.analysis.brain.recordings import stamp
-from syntrace.analysis.brain.regions import read_regions, with_partners
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.group import Group
-from syntrace.analysis.steps.group_settings import ONE_PARTICIPANT
-from syntrace.analysis.steps.rsa import RSA
-from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.findings import Findings
-from syntrace.analysis.study.word_lines import WordLine, word_lines
+from syntrace.analysis.analyses.rsa.step import RSA
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.effects.group import Group
+from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
+from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.effects.word_lines import WordLine, word_lines
+from syntrace.analysis.recordings.recording import stamp
+from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.regions import read_regions, with_partners
+from syntrace.analysis.study.address import Address
 from syntrace.gui import dialogs
 from syntrace.gui.panels.brain.effect_list import EffectList
 from syntrace.gui.panels.common.panel import Panel
@@ -69,10 +69,10 @@ class BrainPanel(Panel):
 
     def group_address(self) -> Address | None:
         """Of the selected cluster test, whichever step made it."""
-        survey, findings = self.session.survey, self.session.results.findings
-        if not (survey and findings):
+        standing, findings = self.session.standing, self.session.results.findings
+        if not (standing and findings):
             return None
-        tests = (task for task in survey.status if issubclass(task.step.result, Group))
+        tests = (task for task in standing.status if issubclass(task.step.result, Group))
         return next((Address.of(t) for t in tests if (t.measure, t.epoch) == findings.effect), None)
 
     def map_address(self) -> Address | None:
@@ -85,8 +85,8 @@ class BrainPanel(Panel):
         return self.group_address()
 
     def show_need(self, text: str) -> None:
-        survey = self.session.survey
-        if survey and survey.to_run and survey.roster and not self.session.run_job:
+        standing = self.session.standing
+        if standing and standing.to_run and standing.enrolments and not self.session.run_job:
             self.show_empty(text, "Run", self.session.run)
         else:
             self.show_empty(text)
@@ -109,7 +109,7 @@ class BrainPanel(Panel):
             "Choose region files…": self._choose_regions,
             "Use the mesh's own regions": lambda: self._use_regions(()),
         }
-        self.follow(self.session.surveyed)
+        self.follow(self.session.standing_changed)
         atlas = menu_button("Atlas", entries)
         atlas.setToolTip("Use regions of your own")
         return atlas

@@ -4,14 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
-from syntrace.analysis.brain.regions import read_regions, rows_of
-from syntrace.analysis.cortex.overlay import Overlay
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.cluster_figure import mass_over_time, region_traces
-from syntrace.analysis.study.brain_views import CAUTION
-from syntrace.analysis.study.findings import Findings
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.wording import counted
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.effects.cluster_figure import mass_over_time, region_traces
+from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.views import CAUTION
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.spaces.regions import read_regions, rows_of
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session

@@ -5,8 +5,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QTableWidget
 
-from syntrace.analysis.steps.cluster_table import Cluster, labelled, write_columns
-from syntrace.analysis.wording import short
+from syntrace.analysis.core.wording import short
+from syntrace.analysis.effects.cluster_table import Cluster, labelled, write_columns
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
 from syntrace.gui.session import Session
@@ -51,7 +51,9 @@ class ClustersPanel(BrainPanel):
         self.body.addWidget(self.verdict)
         self.body.addWidget(self.table, 1)
         self.body.addLayout(row(self.everything, None, self.script, self.export))
-        self.follow(session.results.changed, session.selection.cluster.changed, session.surveyed)
+        self.follow(
+            session.results.changed, session.selection.cluster.changed, session.standing_changed
+        )
 
     def refresh(self) -> None:
         if not (findings := self.group_findings("Clusters appear")) or not findings.group:

@@ -7,12 +7,12 @@ import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
-from syntrace.analysis.brain.maps import write_stc
-from syntrace.analysis.cortex import film
-from syntrace.analysis.cortex.layout import Camera
-from syntrace.analysis.cortex.picture import VIEWS, Overlay
-from syntrace.analysis.cortex.scene import Scene
-from syntrace.analysis.study.findings import TESTS
+from syntrace.analysis.effects.results import TESTS
+from syntrace.analysis.plots.cortex import film
+from syntrace.analysis.plots.cortex.layout import Camera
+from syntrace.analysis.plots.cortex.picture import VIEWS, Overlay
+from syntrace.analysis.plots.cortex.scene import Scene
+from syntrace.analysis.spaces.maps import write_stc
 from syntrace.gui import importing
 from syntrace.gui.exporting import PNG, export, export_plot
 from syntrace.gui.number_box import NumberBox
@@ -100,7 +100,7 @@ class CortexPanel(BrainPanel):
         self.body.addLayout(row(self.play, self.slider, self.time, *limits))
         selection.time.changed.connect(self._paint)
         selection.vertex.changed.connect(self._outline)
-        self.follow(session.results.changed, session.surveyed)
+        self.follow(session.results.changed, session.standing_changed)
 
     def refresh(self) -> None:
         session, shown = self.session, self.session.results.shown
@@ -120,9 +120,9 @@ class CortexPanel(BrainPanel):
 
     def _has_results(self) -> bool:
         """Whether another measure or map can be chosen although this one has nothing to show."""
-        survey = self.session.survey
-        fitted = survey and any(
-            (t.participant or t.step in TESTS) and s.record for t, s in survey.status.items()
+        standing = self.session.standing
+        fitted = standing and any(
+            (t.participant or t.step in TESTS) and s.record for t, s in standing.status.items()
         )
         return bool(fitted) and self._shown is not None
 
@@ -132,7 +132,7 @@ class CortexPanel(BrainPanel):
             self.show_empty(session.results.error)
         elif session.run_job:
             self.show_empty("Running. Each participant's map appears here as it is finished.")
-        elif session.survey and session.survey.to_run and session.study.recordings:
+        elif session.standing and session.standing.to_run and session.study.recordings:
             self.show_empty("No map has been computed yet.", "Run", session.run)
         else:
             self.show_empty(

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
-from syntrace.analysis.cortex.film import FrameSettings
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.wording import counted
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.plots.cortex.film import FrameSettings
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.widgets import Notice, button, ok_or_cancel
 

@@ -6,18 +6,18 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget
 
-from syntrace.analysis.brain.links import TESTS, Test
-from syntrace.analysis.brain.mesh import Mesh
-from syntrace.analysis.cortex.thumbnails import thumbnails, whereabouts
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.influence import INFLUENCE, LETTERS, Influence, Link
-from syntrace.analysis.steps.influence_tables import course_table, link_table, map_table
-from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.findings import mesh_of
-from syntrace.analysis.study.influence_plan import influence_seconds, why_no_influence
-from syntrace.analysis.study.survey import Survey
-from syntrace.analysis.wording import counted, duration
+from syntrace.analysis.analyses.influence.step import INFLUENCE, LETTERS, Influence, Link
+from syntrace.analysis.analyses.influence.tables import course_table, link_table, map_table
+from syntrace.analysis.analyses.influence.tasks import influence_seconds, why_no_influence
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted, duration
+from syntrace.analysis.effects.results import mesh_of
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.plots.cortex.thumbnails import thumbnails, whereabouts
+from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.stats.links import TESTS, Test
+from syntrace.analysis.study.status import StudyStatus
 from syntrace.gui.exporting import export_table
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
@@ -116,8 +116,8 @@ class InfluencePanel(BrainPanel):
             self.body.addWidget(widget, int(widget is self.tabs))
 
     def refresh(self) -> None:
-        survey = self.session.survey
-        if not (survey and (pair := survey.study.compared)):
+        standing = self.session.standing
+        if not (standing and (pair := standing.study.compared)):
             self.show_empty(
                 why_no_influence(self.session.study), "Choose measures", self.visit("Analysis")
             )
@@ -125,19 +125,19 @@ class InfluencePanel(BrainPanel):
         self.show_body()
         for box, effect in zip(self.effects, pair, strict=True):
             self.show_effects(box, effect, fitted=True)
-        self._show_estimate(survey)
-        self.form.editors["count"].setEnabled(survey.study.influence.choice == "fixed")
+        self._show_estimate(standing)
+        self.form.editors["count"].setEnabled(standing.study.influence.choice == "fixed")
         result = self.result.get()
-        unfounded = next((task.unfounded for task in survey.tasks(INFLUENCE.name, "")), "")
-        self.obstacle.say(obstacle := why_no_influence(survey.study) or unfounded, "warning")
+        unfounded = next((task.unfounded for task in standing.tasks(INFLUENCE.name, "")), "")
+        self.obstacle.say(obstacle := why_no_influence(standing.study) or unfounded, "warning")
         if unfounded:  # the links of other effects, or of an earlier verdict, would pass for these
             result = None
         if obstacle:
             self.result.notice.say("")
             self.result.button.setEnabled(self.session.job_for(INFLUENCE.name) is not None)
-        digests = [each.mesh.digest for each in survey.enrolled(pair[0].epoch)[:1]]
+        digests = [each.mesh.digest for each in standing.enrolled(pair[0].epoch)[:1]]
         pictures = result and self._pictures.get(
-            (result, digests), partial(_draw_factors, result, survey, pair[0].epoch)
+            (result, digests), partial(_draw_factors, result, standing, pair[0].epoch)
         )
         self.export.setEnabled(bool(pictures))
         self.test.setEnabled(bool(pictures))
@@ -168,9 +168,9 @@ class InfluencePanel(BrainPanel):
         self.methods.clear()
         self.meaning.say("")
 
-    def _show_estimate(self, survey: Survey) -> None:
+    def _show_estimate(self, standing: StudyStatus) -> None:
         try:
-            seconds = influence_seconds(survey.study, survey.roster) / self.session.threads
+            seconds = influence_seconds(standing.study, standing.enrolments) / self.session.threads
         except InputError as error:
             self.estimate.fail(str(error))
             return
@@ -271,9 +271,9 @@ class InfluencePanel(BrainPanel):
 
 
 def _draw_factors(
-    result: Influence, survey: Survey, epoch: str, progress: Progress
+    result: Influence, standing: StudyStatus, epoch: str, progress: Progress
 ) -> tuple[Mesh, list[Factor]]:
-    mesh = mesh_of(survey, epoch)
+    mesh = mesh_of(standing, epoch)
     if mesh.digest != result.mesh:
         raise InputError(f"The last result does not lie on {mesh.name}. Run it again.")
     pictures = thumbnails(mesh, result.vertices, result.maps, progress)

@@ -6,21 +6,21 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
 
-from syntrace.analysis.cortex.layout import VIEWS
-from syntrace.analysis.cortex.overlay import Overlay
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm.network import Network
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.lesion import LESION
-from syntrace.analysis.steps.lesioned_layer import Lesion, check_lesion
-from syntrace.analysis.steps.loss import Loss
-from syntrace.analysis.steps.lstm_measure import spelled_units, unit_ranges
-from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.brain_views import cluster_vertices, largest_view
-from syntrace.analysis.study.findings import Findings, current_tests, load_findings
+from syntrace.analysis.analyses.lesion.layer import Lesion, check_lesion
+from syntrace.analysis.analyses.lesion.loss import Loss
+from syntrace.analysis.analyses.lesion.step import LESION
+from syntrace.analysis.analyses.measures.lstm import spelled_units, unit_ranges
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.results import Findings, current_tests, load_findings
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.effects.views import cluster_vertices, largest_view
+from syntrace.analysis.models.lstm.network import Network
+from syntrace.analysis.plots.cortex.layout import VIEWS
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.study.status import Status, StudyStatus
 from syntrace.analysis.study.store import ResultStore
-from syntrace.analysis.study.survey import Status, Survey
-from syntrace.gui.panels.brain.asking import AskingPanel
+from syntrace.gui.panels.brain.analysis_list import AskingPanel
 from syntrace.gui.panels.brain.base import p_text, show_view
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
@@ -98,15 +98,15 @@ class LesionsPanel(AskingPanel[Lesion]):
         self.random.setValue(asked.random)
 
     def draw(self, asked: Lesion | None, statuses: Sequence[Status]) -> None:
-        survey, folder = self.session.survey, self.session.folder
+        standing, folder = self.session.standing, self.session.folder
         self.cortex.setEnabled(bool(statuses))
-        if not (asked and statuses and survey and folder):
+        if not (asked and statuses and standing and folder):
             self._loading.forget()
             return
-        others = [task and task.key for task in current_tests(survey).values()]
+        others = [task and task.key for task in current_tests(standing).values()]
         if not (
             loaded := self._loading.get(
-                (statuses, others), partial(_load, folder.results, survey, asked)
+                (statuses, others), partial(_load, folder.results, standing, asked)
             )
         ):
             return
@@ -179,8 +179,8 @@ class LesionsPanel(AskingPanel[Lesion]):
             self.session.panel_wanted.emit("Cortex")
 
 
-def _load(store: ResultStore, survey: Survey, lesion: Lesion, _: Progress) -> _Loaded:
-    findings = load_findings(store, survey, lesion.name, lesion.epoch)
+def _load(store: ResultStore, standing: StudyStatus, lesion: Lesion, _: Progress) -> _Loaded:
+    findings = load_findings(store, standing, lesion.name, lesion.epoch)
     overlay = findings.mass_overlay("Fit lost")
     warm_up(findings.mesh, overlay)
     return findings, overlay, largest_view(findings.mesh, cluster_vertices(findings))

@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QHeaderView, QTableWidget
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.group_settings import BOTH_TESTS
-from syntrace.analysis.study import overview
-from syntrace.analysis.study.findings import TESTS, group_task
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects import overview
+from syntrace.analysis.effects.group_settings import BOTH_TESTS
+from syntrace.analysis.effects.results import TESTS, group_task
+from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_table
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
@@ -54,11 +54,11 @@ class OverviewPanel(BrainPanel):
         )
         self.body.addLayout(row(self.form, None, self.script, self.export))
         self._request = Request[list[overview.Outcome]](self, "Listing the tests")
-        self.follow(session.surveyed, session.results.changed)
+        self.follow(session.standing_changed, session.results.changed)
 
     def refresh(self) -> None:
-        session, survey, folder = self.session, self.session.survey, self.session.folder
-        if not (survey and folder and any(task.step in TESTS for task in survey.status)):
+        session, standing, folder = self.session, self.session.standing, self.session.folder
+        if not (standing and folder and any(task.step in TESTS for task in standing.status)):
             self.show_empty(
                 "Each group test is listed here, once the study has a measure to test and at "
                 "least two participants."
@@ -68,12 +68,14 @@ class OverviewPanel(BrainPanel):
 
         def work(_: Progress) -> list[overview.Outcome]:
             try:
-                return overview.overview(folder.results, survey)
+                return overview.overview(folder.results, standing)
             except InputError:
                 session.results.damaged.emit()
                 raise
 
-        key = [(e, survey.status[t]) for e in survey.study.tests if (t := group_task(survey, e))]
+        key = [
+            (e, standing.status[t]) for e in standing.study.tests if (t := group_task(standing, e))
+        ]
         outcomes = self._request.get(key, work)
         for widget in (self.table, self.summary, self.export):
             widget.setEnabled(outcomes is not None)

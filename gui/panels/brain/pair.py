@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
-from syntrace.analysis.brain.maps import SourceMap
-from syntrace.analysis.cortex.overlay import Overlay
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.overlap import Overlap, overlap
-from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.brain_views import point_noun, shared_points, summed_t
-from syntrace.analysis.study.findings import Findings, latest_records, load_findings
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.overlap import Overlap, overlap
+from syntrace.analysis.effects.results import Findings, latest_records, load_findings
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.effects.views import point_noun, shared_points, summed_t
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.spaces.maps import SourceMap
+from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
-from syntrace.analysis.study.survey import Survey
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
@@ -67,27 +67,27 @@ class PairPanel(BrainPanel):
         self._request = Request[_Pair](self, "Comparing two effects", self.chart)
         selection.time.changed.connect(self._paint)
         selection.vertex.changed.connect(self._paint)
-        self.follow(session.surveyed)
+        self.follow(session.standing_changed)
 
     def refresh(self) -> None:
-        survey, folder = self.session.survey, self.session.folder
-        if not (survey and folder and (effects := survey.study.compared)):
+        standing, folder = self.session.standing, self.session.folder
+        if not (standing and folder and (effects := standing.study.compared)):
             need = "Two effects can be compared once two measures or epochs are tested."
             self.show_empty(need, "Choose measures", self.visit("Analysis"))
             return
         self.show_body()
         for box, effect in zip(self.effects, effects, strict=True):
             self.show_effects(box, effect, fitted=True)
-        records = [latest_records(survey, effect) for effect in effects]
+        records = [latest_records(standing, effect) for effect in effects]
         waiting = [e.name for e, (own, _) in zip(effects, records, strict=True) if "" not in own]
         self._pair = None
         self.remark.setText(f"{waiting[0]} has no group test yet." if waiting else "")
         if waiting:
             self._request.forget()
             return
-        below = survey.study.reporting.marginal_p * self.marginal.isChecked()
-        work = partial(_load, folder.results, survey, effects, below)
-        self._pair = self._request.get((effects, records, below, survey.study.mesh), work)
+        below = standing.study.reporting.marginal_p * self.marginal.isChecked()
+        work = partial(_load, folder.results, standing, effects, below)
+        self._pair = self._request.get((effects, records, below, standing.study.mesh), work)
         if self._pair:
             self._draw(self._pair)
             self._paint()
@@ -155,9 +155,13 @@ class PairPanel(BrainPanel):
 
 
 def _load(
-    store: ResultStore, survey: Survey, effects: tuple[EffectKey, ...], below: float, _: Progress
+    store: ResultStore,
+    standing: StudyStatus,
+    effects: tuple[EffectKey, ...],
+    below: float,
+    _: Progress,
 ) -> _Pair:
-    findings = [load_findings(store, survey, *effect) for effect in effects]
+    findings = [load_findings(store, standing, *effect) for effect in effects]
     one, other = findings
     if one.mesh.digest != other.mesh.digest or not (one.group and other.group):
         raise InputError(

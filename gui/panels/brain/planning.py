@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QTabWidget
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.steps.power import COLUMNS, LIMITS, POWER, USUAL_POWER, Power, shares
-from syntrace.analysis.steps.power_settings import PowerSettings, plannable_regions
-from syntrace.analysis.study.power_plan import planned, power_seconds
-from syntrace.analysis.wording import counted, duration
+from syntrace.analysis.analyses.power.settings import PowerSettings, plannable_regions
+from syntrace.analysis.analyses.power.step import COLUMNS, LIMITS, POWER, USUAL_POWER, Power, shares
+from syntrace.analysis.analyses.power.tasks import planned, power_seconds
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import counted, duration
 from syntrace.gui.exporting import export_table
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.panel import Panel

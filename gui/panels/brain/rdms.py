@@ -6,21 +6,23 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.memo import Memo
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps import rdms
-from syntrace.analysis.steps.cluster_table import hemisphere_of
-from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.recorded import Recorded, read_recorded
-from syntrace.analysis.steps.rsa import RSA, FitRequest
-from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
-from syntrace.analysis.study.brain_views import distance_name
-from syntrace.analysis.study.measures import MeasureSource, measure_sources
-from syntrace.analysis.study.survey import Survey
+from syntrace.analysis.analyses.measures.tasks import MeasureSource
+from syntrace.analysis.analyses.rsa import rdms
+from syntrace.analysis.analyses.rsa.step import RSA, FitRequest
+from syntrace.analysis.analyses.rsa.tasks import sources_in_use
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.memo import Memo
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.effects.cluster_table import hemisphere_of
+from syntrace.analysis.effects.cohorts import searchlight_of
+from syntrace.analysis.effects.recorded import Recorded, read_recorded
+from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.effects.views import distance_name
+from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.task import Task
-from syntrace.analysis.wording import listed
 from syntrace.gui.panels.brain.base import NO_FITS, BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
@@ -66,7 +68,7 @@ class RdmPanel(BrainPanel):
         self._rdm = Request[tuple[np.ndarray, float]](self, "Making an RDM")
         selection.measure.changed.connect(lambda: setattr(self, "_control", ""))
         session.opened.connect(lambda: setattr(self, "_recorded", Memo()))
-        self.follow(session.surveyed, session.results.changed)
+        self.follow(session.standing_changed, session.results.changed)
         self.follow(selection.vertex.changed, selection.time.changed)
 
     def _models_address(self) -> Address:
@@ -74,16 +76,18 @@ class RdmPanel(BrainPanel):
         return Address("model rdms", measures=names)
 
     def refresh(self) -> None:
-        survey, folder = self.session.survey, self.session.folder
-        if not (survey and folder):
+        standing, folder = self.session.standing, self.session.folder
+        if not (standing and folder):
             return
         try:
-            items = sorted(survey.study.items.analysed(), key=lambda item: item.condition)
+            items = sorted(standing.study.items.analysed(), key=lambda item: item.condition)
         except InputError as error:
             self.show_empty(str(error), "Show the stimuli", self.visit("Stimuli"))
             return
-        current = {task.key for task, status in survey.status.items() if status.state == "current"}
-        sources = measure_sources(survey.study, folder.results)[1]
+        current = {
+            task.key for task, status in standing.status.items() if status.state == "current"
+        }
+        sources = sources_in_use(standing.study, folder.results)
         ready = {
             n: s for n, s in sources.items() if s.load and all(t.key in current for t in s.needs)
         }
@@ -98,7 +102,7 @@ class RdmPanel(BrainPanel):
             if models := self._models.get(key, partial(_compare, ready, ids)):
                 self._show_models(models, [name for name in sources if name not in ready])
                 self._show_rdms(
-                    survey, models.measures[self.measure.currentText()], ids, conditions
+                    standing, models.measures[self.measure.currentText()], ids, conditions
                 )
             else:
                 self._square.forget()
@@ -123,7 +127,7 @@ class RdmPanel(BrainPanel):
         self.twins.say(warning + f"Not computed: {listed(waiting, 2)}." * bool(waiting), "warning")
 
     def _show_rdms(
-        self, survey: Survey, measure: Measure, ids: list[str], conditions: list[str]
+        self, standing: StudyStatus, measure: Measure, ids: list[str], conditions: list[str]
     ) -> None:
         model = self._square.get((measure, ids), lambda _: rdms.square_model(measure, ids))
         if model is not None and (measure, ids, conditions) != self._drawn:
@@ -134,9 +138,11 @@ class RdmPanel(BrainPanel):
                 title, model, ids, conditions, unit, "Items" + ", by condition" * any(conditions)
             )
         results, selection = self.session.results, self.session.selection
-        every = survey.tasks(RSA.name, *results.effect) if results.effect else []
+        every = standing.tasks(RSA.name, *results.effect) if results.effect else []
         fits = {
-            t.participant: t for t in every if not t.problem and survey.status[t].state == "current"
+            t.participant: t
+            for t in every
+            if not t.problem and standing.status[t].state == "current"
         }
         fill(
             self.participant,
@@ -158,7 +164,9 @@ class RdmPanel(BrainPanel):
         index, vertex = self.participant.currentIndex(), int(shown.vertices[source])
         tasks = list(fits.values())[index : index + 1] or list(fits.values())
         key = [task.key for task in tasks], vertex
-        patches = self._patches.get(key, partial(self._read, survey.searchlight, tasks, vertex))
+        patches = self._patches.get(
+            key, partial(self._read, searchlight_of(standing), tasks, vertex)
+        )
         self.remark.say("No usable source lies there." * (patches == []))
         if not patches:
             self.data.show_nothing(patches is not None or not self.data.values.size)
@@ -189,7 +197,7 @@ class RdmPanel(BrainPanel):
             )
             who = tasks[0].participant if len(tasks) == 1 else f"Mean of {len(patches)}"
             names = {task.participant for task in tasks}  # not always those of the map shown
-            people = (each for each in survey.enrolled(tasks[0].epoch) if each.name in names)
+            people = (each for each in standing.enrolled(tasks[0].epoch) if each.name in names)
             self.data.note = "simulated" * any(each.contents.simulated for each in people)
             when = f"{time:g} ms" + f" from {tasks[0].epoch}" * bool(tasks[0].epoch)
             title, place = f"{who}, {when}: ρ = {found[1]:.2f}", shown.mesh.region(vertex)

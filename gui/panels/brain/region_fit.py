@@ -5,15 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from syntrace.analysis.brain.regions import read_regions, rows_of
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.region_fit import COLUMNS, REGION_FIT, RegionChoice, RegionFit
-from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.circularity import circularity, circularity_mark
+from syntrace.analysis.analyses.region_fit.circularity import circularity, circularity_mark
+from syntrace.analysis.analyses.region_fit.step import COLUMNS, REGION_FIT, RegionChoice, RegionFit
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.spaces.regions import read_regions, rows_of
+from syntrace.analysis.study.status import Status, StudyStatus
 from syntrace.analysis.study.store import ResultStore
-from syntrace.analysis.study.survey import Status, Survey
 from syntrace.gui.exporting import export_table
-from syntrace.gui.panels.brain.asking import AskingPanel
+from syntrace.gui.panels.brain.analysis_list import AskingPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
@@ -67,14 +67,14 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         return [EffectKey(asked.name, asked.epoch)]
 
     def offer(self) -> str:
-        study, survey = self.session.study, self.session.survey
+        study, standing = self.session.study, self.session.standing
         names = [name for name in study.measure_names if name not in study.controls]
         fill(
             self.measure, names, self.measure.currentText() or self.session.selection.measure.value
         )
         epoch = self.epoch.currentText() or study.epochs[0]
         atlas: list[str] | None = None
-        if survey and (people := survey.enrolled(epoch)):
+        if standing and (people := standing.enrolled(epoch)):
             files, first = study.regions, people[0]
             atlas = self._atlas.get(
                 (first.mesh.digest, first.vertices.tobytes(), self.atlas_key()),
@@ -93,10 +93,10 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
         self.outdate()  # the regions are those of its epoch
 
     def draw(self, asked: RegionChoice | None, statuses: Sequence[Status]) -> None:
-        survey, folder, loaded = self.session.survey, self.session.folder, None
-        if asked and statuses and survey and folder and (record := statuses[0].record):
-            work = partial(_load, folder.results, survey, asked, record.key)
-            results = [status.record and status.record.key for status in survey.status.values()]
+        standing, folder, loaded = self.session.standing, self.session.folder, None
+        if asked and statuses and standing and folder and (record := statuses[0].record):
+            work = partial(_load, folder.results, standing, asked, record.key)
+            results = [status.record and status.record.key for status in standing.status.values()]
             loaded = self._loading.get((record.key, results), work)
         else:
             self._loading.forget()
@@ -161,7 +161,7 @@ class RegionFitPanel(AskingPanel[RegionChoice]):
 
 
 def _load(
-    store: ResultStore, survey: Survey, choice: RegionChoice, key: str, _: Progress
+    store: ResultStore, standing: StudyStatus, choice: RegionChoice, key: str, _: Progress
 ) -> _Loaded:
     found = store.read(key, RegionFit)
-    return found, circularity(store, survey, choice, found.vertices)
+    return found, circularity(store, standing, choice, found.vertices)

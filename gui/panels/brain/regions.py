@@ -3,12 +3,12 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
-from syntrace.analysis.brain.regions import read_regions, rows_of
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.cluster_figure import Peak, cohens_d
-from syntrace.analysis.study.brain_views import RegionCourse, held_out_is_larger, point_noun
-from syntrace.analysis.study.findings import Findings
-from syntrace.analysis.wording import counted
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.effects.cluster_figure import Peak, cohens_d
+from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.views import RegionCourse, held_out_is_larger, point_noun
+from syntrace.analysis.spaces.regions import read_regions, rows_of
+from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.brain.base import NO_FITS, BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from syntrace.analysis.study.brain_views import RegionCourse, point_noun
-from syntrace.analysis.study.findings import Findings
-from syntrace.analysis.wording import counted
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.views import RegionCourse, point_noun
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.results import GROUP_T, OF_GROUP, Shown
 from syntrace.gui.session import Session

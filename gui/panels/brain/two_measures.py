@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from syntrace.analysis.cortex.layout import VIEWS
-from syntrace.analysis.cortex.overlay import Overlay
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.comparison import COMPARISON, DOUBLED, LETTERED, Comparison
-from syntrace.analysis.study.brain_state import EffectKey
-from syntrace.analysis.study.brain_views import cluster_vertices, largest_view
-from syntrace.analysis.study.findings import Findings, load_findings, on_one_scale
+from syntrace.analysis.analyses.comparison.step import COMPARISON, DOUBLED, LETTERED, Comparison
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.results import Findings, load_findings, on_one_scale
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.effects.views import cluster_vertices, largest_view
+from syntrace.analysis.plots.cortex.layout import VIEWS
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.study.status import Status, StudyStatus
 from syntrace.analysis.study.store import ResultStore
-from syntrace.analysis.study.survey import Status, Survey
-from syntrace.gui.panels.brain.asking import AskingPanel
+from syntrace.gui.panels.brain.analysis_list import AskingPanel
 from syntrace.gui.panels.brain.base import show_view
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
@@ -69,12 +69,12 @@ class TwoMeasuresPanel(AskingPanel[Comparison]):
             box.setCurrentText(name)
 
     def draw(self, asked: Comparison | None, statuses: Sequence[Status]) -> None:
-        survey, folder = self.session.survey, self.session.folder
+        standing, folder = self.session.standing, self.session.folder
         self.cortex.setEnabled(bool(statuses))
-        if not (asked and statuses and survey and folder):
+        if not (asked and statuses and standing and folder):
             self._loading.forget()
             return
-        work = partial(_load, folder.results, survey, self.keys(asked))
+        work = partial(_load, folder.results, standing, self.keys(asked))
         if not (loaded := self._loading.get(statuses, work)):
             return
         findings, overlays, view = loaded
@@ -104,8 +104,10 @@ class TwoMeasuresPanel(AskingPanel[Comparison]):
             self.session.panel_wanted.emit("Cortex")
 
 
-def _load(store: ResultStore, survey: Survey, keys: Sequence[EffectKey], _: Progress) -> _Loaded:
-    findings = [load_findings(store, survey, *key) for key in keys]
+def _load(
+    store: ResultStore, standing: StudyStatus, keys: Sequence[EffectKey], _: Progress
+) -> _Loaded:
+    findings = [load_findings(store, standing, *key) for key in keys]
     overlays = on_one_scale([f.mass_overlay(n) for f, n in zip(findings, LETTERED, strict=True)])
     for overlay in overlays:
         warm_up(findings[0].mesh, overlay)

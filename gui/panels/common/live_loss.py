@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 from PySide6.QtCore import QTimer
 
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
 from syntrace.gui.jobs import Job
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import button, label

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QListWidget, QPlainTextEdit, QVBoxLayout
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm.network import Network
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.word_measure import WORD_MEASURE
-from syntrace.analysis.study.measure_kinds import AnyMeasure
-from syntrace.analysis.study.survey import Status
-from syntrace.analysis.study.word_measures import word_values
-from syntrace.analysis.tables import write_table
+from syntrace.analysis.analyses.measures.kinds import AnyMeasure
+from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
+from syntrace.analysis.analyses.measures.word_tasks import word_values
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.tables import write_table
+from syntrace.analysis.models.lstm.network import Network
+from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.status import Status
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.jobs import Job
 from syntrace.gui.panels.common.measure_form import MeasureForm
@@ -45,7 +45,7 @@ class WordMeasuresPanel(Panel):
         right = column(heading("In the study"), self.listed, self.about, buttons)
         self.body.addLayout(row(left, right))
         self.listed.currentRowChanged.connect(self._describe)
-        self.follow(session.changed, session.surveyed, session.jobs.ended)
+        self.follow(session.changed, session.standing_changed, session.jobs.ended)
         self.follow(self.form.kinds.currentIndexChanged)
 
     def offer_choices(self) -> None:
@@ -90,9 +90,9 @@ class WordMeasuresPanel(Panel):
         return next((each for each in measures if entry and each.name == entry.text()), None)
 
     def _status(self, measure: AnyMeasure) -> Status | None:
-        survey = self.session.survey
-        tasks = survey.tasks(WORD_MEASURE.name, measure.name) if survey else []
-        return survey.status[tasks[0]] if survey and tasks else None
+        standing = self.session.standing
+        tasks = standing.tasks(WORD_MEASURE.name, measure.name) if standing else []
+        return standing.status[tasks[0]] if standing and tasks else None
 
     def _describe(self) -> None:
         measure, lines = self._chosen, []

@@ -5,13 +5,13 @@ from typing import cast
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm.network import Network
-from syntrace.analysis.steps.bert_measure import HiddenMeasure
-from syntrace.analysis.steps.causal_measure import USUAL_MODEL, SurprisalMeasure
-from syntrace.analysis.steps.control_measure import Control, ControlMeasure
-from syntrace.analysis.steps.lstm_measure import SIGNAL_WORDS, LstmMeasure, unit_ranges
-from syntrace.analysis.study.measure_kinds import AnyMeasure
+from syntrace.analysis.analyses.measures.control import Control, ControlMeasure
+from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
+from syntrace.analysis.analyses.measures.kinds import AnyMeasure
+from syntrace.analysis.analyses.measures.lstm import SIGNAL_WORDS, LstmMeasure, unit_ranges
+from syntrace.analysis.analyses.measures.surprisal import USUAL_MODEL, SurprisalMeasure
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.models.lstm.network import Network
 from syntrace.gui import dialogs
 from syntrace.gui.widgets import button, column, combo, fill, named, row
 

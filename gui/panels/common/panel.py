@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, QTimer, SignalInstance
 from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout, QWidget
 
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_plot
 from syntrace.gui.views.figure import COPY_SCRIPT, Figure
 from syntrace.gui.widgets import Lagging, Notice, button, column, label, row
@@ -98,7 +98,7 @@ class Panel(Lagging):
 
         def write(progress: Progress) -> str:
             from syntrace.analysis.scripting.script import write_script
-            from syntrace.analysis.scripting.snapshot import Snapshot
+            from syntrace.analysis.study.snapshot import Snapshot
 
             return write_script(Snapshot(folder, study, progress=progress), address)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
 from syntrace.gui.views.figure import Figure
 
 if TYPE_CHECKING:

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.step import Step
-from syntrace.analysis.study.survey import Status
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.step import Step
+from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.status import Status
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.views.figure import Figure
 from syntrace.gui.widgets import Notice, button
@@ -43,21 +43,21 @@ class StoredResult(Generic[R]):
         self.button = button(action, lambda: panel.session.run_or_cancel(step.name), hint)
         self.notice = Notice()
         self.note = ""  # for the figures: "out of date", or nothing
-        panel.follow(self._session.surveyed)
+        panel.follow(self._session.standing_changed)
         panel.scriptable(lambda: Address(step.name), *figures)
 
     def get(self, ready: bool = True) -> R | None:
         """The current result, or else the latest one. Until `ready`, the hint says what to do."""
         session, name = self._session, self._step.name
-        survey, folder = session.survey, session.folder
+        standing, folder = session.standing, session.folder
         running = session.job_for(name) is not None
         self.button.setText("Cancel" if running else self._action)
         self.button.setEnabled(running or ready)
-        if not (survey and folder and (tasks := survey.tasks(name, ""))):
+        if not (standing and folder and (tasks := standing.tasks(name, ""))):
             self.notice.say(self._hint)
             self._request.forget()
             return None
-        status = survey.status[tasks[0]]
+        status = standing.status[tasks[0]]
         current, failure = status.state == "current", session.failures.get(tasks[0].key, "")
         self.note = "" if current else "out of date"
         self.button.setEnabled(running or (ready and not current))

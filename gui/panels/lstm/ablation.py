@@ -5,13 +5,13 @@ from operator import attrgetter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSplitter, QTabWidget
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm.ablation import NUMBER_UNIT_LOSS
-from syntrace.analysis.lstm.agreement import ConditionScore
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.lstm_measure import LstmMeasure
+from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.models.ablation import NUMBER_UNIT_LOSS
+from syntrace.analysis.models.agreement import ConditionScore
 from syntrace.analysis.stimuli.agreement_items import condition_label
+from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel

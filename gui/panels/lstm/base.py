@@ -6,13 +6,13 @@ from typing import Any
 
 from PySide6.QtWidgets import QComboBox
 
-from syntrace.analysis.lstm.network import Network
-from syntrace.analysis.lstm.texts import split_text
-from syntrace.analysis.steps.lstm_measure import LstmMeasure
-from syntrace.analysis.steps.lstm_views import task_in_view
+from syntrace.analysis.analyses.lstm.state import LstmState
+from syntrace.analysis.analyses.lstm.views import task_in_view
+from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.models.lstm.network import Network
+from syntrace.analysis.models.lstm.texts import split_text
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import generate_agreement
-from syntrace.analysis.study.lstm_state import LstmState
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.measure_dialog import TITLE, show_measures
 from syntrace.gui.panels.common.panel import Panel

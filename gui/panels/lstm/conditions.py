@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from syntrace.analysis.steps.lstm_views import line_style
+from syntrace.analysis.analyses.lstm.views import line_style
 from syntrace.analysis.stimuli.agreement_items import (
     PLURAL,
     SINGULAR,

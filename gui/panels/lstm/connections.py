@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from syntrace.analysis.lstm.activity import GATES
-from syntrace.analysis.lstm.connections import (
+from syntrace.analysis.analyses.lstm.views import SIGNAL_NAMES
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.models.lstm.activity import GATES
+from syntrace.analysis.models.lstm.connections import (
     OUTLIER_Z,
     GateWeights,
     VerbWeights,
@@ -11,10 +13,8 @@ from syntrace.analysis.lstm.connections import (
     peak_activity,
     verb_weights,
 )
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.lstm_views import SIGNAL_NAMES
 from syntrace.analysis.stimuli.agreement_items import PLURAL, SINGULAR
-from syntrace.analysis.wording import listed
+from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.panels.lstm.conditions import NUMBER_COLOURS

@@ -1,6 +1,6 @@
 """Accuracy as the most important units are removed together."""
 
-from syntrace.analysis.steps.lstm import CURVE
+from syntrace.analysis.analyses.lstm.steps import CURVE
 from syntrace.analysis.stimuli.agreement_items import condition_label
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.base import LstmPanel

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm.decoding import across_time, each_unit_across_time
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.lstm_views import (
+from syntrace.analysis.analyses.lstm.views import (
     alignment_note,
     decoded_items,
     least_auc,
     subject_word,
 )
-from syntrace.analysis.wording import listed
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.models.decoding import across_time, each_unit_across_time
+from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel

@@ -6,8 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSplitter, QTabWidget
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted, listed
+from syntrace.analysis.io.tables import write_table
 from syntrace.analysis.stimuli.agreement import (
     AgreementItem,
     agreement_table,
@@ -20,8 +22,6 @@ from syntrace.analysis.stimuli.templates import (
     default_templates,
     generate_agreement,
 )
-from syntrace.analysis.tables import write_table
-from syntrace.analysis.wording import counted, listed
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.common.requests import Request

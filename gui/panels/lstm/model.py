@@ -5,13 +5,17 @@ from pathlib import Path
 from PySide6.QtWidgets import QTabWidget
 
 from syntrace import resources
-from syntrace.analysis.lstm.checkpoints import NeedsVocabulary
-from syntrace.analysis.lstm.published import LICENCE_NOTICE, cached_published, fetch_published
-from syntrace.analysis.lstm.texts import checked_warm_up, default_warm_up
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.lstm_source import LstmSource
-from syntrace.analysis.text_files import read_text
-from syntrace.analysis.wording import listed
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.io.text_files import read_text
+from syntrace.analysis.models.lstm.checkpoints import NeedsVocabulary
+from syntrace.analysis.models.lstm.published import (
+    LICENCE_NOTICE,
+    cached_published,
+    fetch_published,
+)
+from syntrace.analysis.models.lstm.source import LstmSource
+from syntrace.analysis.models.lstm.texts import checked_warm_up, default_warm_up
 from syntrace.gui import dialogs, help_pages
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.panels.lstm.training import TrainingPanel

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from syntrace.analysis.steps.lstm import RANDOM_GROUPS
-from syntrace.analysis.wording import listed
+from syntrace.analysis.analyses.lstm.steps import RANDOM_GROUPS
+from syntrace.analysis.core.wording import listed
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.base import LstmPanel

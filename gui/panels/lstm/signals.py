@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QComboBox
 
-from syntrace.analysis.lstm.activity import Signal
-from syntrace.analysis.steps.lstm_views import SIGNAL_NAMES
+from syntrace.analysis.analyses.lstm.views import SIGNAL_NAMES
+from syntrace.analysis.models.lstm.activity import Signal
 from syntrace.gui.widgets import combo, fill
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from syntrace.analysis.lstm.ablation import ABOVE_CHANCE, Sweep
-from syntrace.analysis.steps.lstm import SWEEP, SweepSettings
-from syntrace.analysis.wording import listed
+from syntrace.analysis.analyses.lstm.steps import SWEEP, SweepSettings
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.models.ablation import ABOVE_CHANCE, Sweep
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.base import LstmPanel

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from syntrace.analysis.lstm.activity import record
-from syntrace.analysis.lstm.fitting import standardised
-from syntrace.analysis.lstm.syntax import DepthRegression
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.lstm import SYNTAX
-from syntrace.analysis.steps.lstm_measure import LstmMeasure
+from syntrace.analysis.analyses.lstm.steps import SYNTAX
+from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.models.lstm.activity import record
+from syntrace.analysis.models.lstm.syntax import DepthRegression
+from syntrace.analysis.stats.fitting import standardised
 from syntrace.analysis.stimuli.trees import TreeSentence
-from syntrace.analysis.wording import listed
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.trees import TreeSentencePanel

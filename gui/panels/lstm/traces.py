@@ -4,15 +4,15 @@ from itertools import product
 
 from PySide6.QtWidgets import QCheckBox, QSpinBox
 
-from syntrace.analysis.lstm.activity import Signal
-from syntrace.analysis.lstm.traces import Traces
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.lstm_measure import LstmMeasure
-from syntrace.analysis.steps.lstm_views import KEY, SIGNAL_NAMES, alignment_note
+from syntrace.analysis.analyses.lstm.state import MOST_PINNED
+from syntrace.analysis.analyses.lstm.views import KEY, SIGNAL_NAMES, alignment_note
+from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.models.lstm.activity import Signal
+from syntrace.analysis.models.lstm.traces import Traces
 from syntrace.analysis.stimuli.agreement_items import condition_label
-from syntrace.analysis.study.lstm_state import MOST_PINNED
-from syntrace.analysis.wording import listed
+from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.panels.lstm.conditions import look

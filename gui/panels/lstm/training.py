@@ -1,8 +1,8 @@
 """Training an LSTM on the user's own text."""
 
-from syntrace.analysis.files import digest, unused
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.wording import listed
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.io.files import digest, unused
 from syntrace.gui import dialogs
 from syntrace.gui.panels.common.live_loss import LiveLoss
 from syntrace.gui.panels.lstm.base import LstmPanel
@@ -54,7 +54,7 @@ class TrainingPanel(LstmPanel):
         def work(progress: Progress) -> dict[str, str]:
             import torch
 
-            from syntrace.analysis.lstm.training import train_lstm
+            from syntrace.analysis.models.lstm.training import train_lstm
 
             torch.set_num_threads(threads)
             texts, recipe = lstm.training_texts, lstm.training

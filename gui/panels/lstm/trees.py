@@ -5,10 +5,10 @@ import re
 import numpy as np
 from PySide6.QtWidgets import QTabWidget
 
+from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.stimuli.grammar import default_grammar, generate_trees
 from syntrace.analysis.stimuli.sets import TreeSet
 from syntrace.analysis.stimuli.trees import DEPTHS, POSITIONS, cell_counts, read_trees, write_trees
-from syntrace.analysis.wording import counted, listed
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import export
 from syntrace.gui.panels.common.requests import Request

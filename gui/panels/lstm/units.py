@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QScrollBar
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm.activity import Activity, Predictions, Signal, predict, record
-from syntrace.analysis.lstm.decoding import number_selectivity
-from syntrace.analysis.lstm.texts import split_text
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.address import Address
-from syntrace.analysis.steps.lstm_measure import LstmMeasure
-from syntrace.analysis.steps.lstm_views import SIGNAL_NAMES
-from syntrace.analysis.wording import listed
+from syntrace.analysis.analyses.lstm.views import SIGNAL_NAMES
+from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.models.decoding import number_selectivity
+from syntrace.analysis.models.lstm.activity import Activity, Predictions, Signal, predict, record
+from syntrace.analysis.models.lstm.texts import split_text
+from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.panels.lstm.signals import chosen_signal, signal_list

@@ -6,10 +6,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit
 
-from syntrace.analysis.brain.sources.arrays import dimensions, shape_text
-from syntrace.analysis.brain.sources.choices import ArrayLayout
-from syntrace.analysis.brain.sources.variables import Inventory
-from syntrace.analysis.numerals import plain_numbers
+from syntrace.analysis.io.numerals import plain_numbers
+from syntrace.analysis.recordings.choices import ArrayLayout
+from syntrace.analysis.recordings.stores.arrays import dimensions, shape_text
+from syntrace.analysis.recordings.variables import Inventory
 from syntrace.gui.panels.recordings.page import FileField, Form, Page, chooser, offer
 from syntrace.gui.panels.recordings.space_form import MESH_FILES
 

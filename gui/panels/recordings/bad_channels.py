@@ -1,22 +1,21 @@
 """Marking the channels that are bad in some files, beyond those that the files mark."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QVBoxLayout
 
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.brain.sources.sensors import SensorStore
-from syntrace.analysis.wording import listed
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.stores.sensors import SensorStore
+from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.widgets import button, label, named, ok_or_cancel
-
-if TYPE_CHECKING:
-    from syntrace.gui.panels.recordings.guide import Guide
 
 
 class BadChannelsDialog(QDialog):
-    def __init__(self, guide: "Guide", files: Sequence[Recording], names: Sequence[str]) -> None:
+    def __init__(
+        self, guide: DraftDialog, files: Sequence[Recording], names: Sequence[str]
+    ) -> None:
         super().__init__(guide)
         self.setWindowTitle("Bad channels")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -41,7 +40,7 @@ class BadChannelsDialog(QDialog):
         self.resize(560, 440)
 
 
-def ask_bad_channels(guide: "Guide", files: Sequence[Recording]) -> None:
+def ask_bad_channels(guide: DraftDialog, files: Sequence[Recording]) -> None:
     def unmarked(_: object) -> list[str]:
         info = SensorStore(files[0].changed(bad_channels=())).info
         kinds = zip(info.ch_names, info.get_channel_types(), strict=True)

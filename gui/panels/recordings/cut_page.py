@@ -2,34 +2,31 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.recordings import Recording, reader_for
-from syntrace.analysis.brain.sources.amplitudes import Moment, Swings
-from syntrace.analysis.brain.sources.choices import Channels, Cut, time_column
-from syntrace.analysis.brain.sources.draft import Draft
-from syntrace.analysis.brain.sources.layout import sensor_layout
-from syntrace.analysis.brain.sources.reading import Run
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.participant import Participant, join
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.recordings.amplitudes import Moment, Swings
+from syntrace.analysis.recordings.choices import Channels, Cut, time_column
+from syntrace.analysis.recordings.draft import Draft
+from syntrace.analysis.recordings.participant import Participant, join
+from syntrace.analysis.recordings.reading import RecordingReader, Run
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.scans import Scans
+from syntrace.analysis.spaces.anatomy import load_mesh
+from syntrace.analysis.spaces.sensors import sensor_layout
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.study.scans import Scans
-from syntrace.analysis.wording import counted
 from syntrace.gui.forms import SettingsForm
+from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.panels.recordings.page import Page, draw_trial, tick_box
 from syntrace.gui.panels.recordings.rejection_view import RejectionForm, draw_swings
 from syntrace.gui.panels.recordings.word_times_dialog import PUBLISHED_ROLES, WordTimesDialog
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import button, column, label, named, row
-
-if TYPE_CHECKING:
-    from syntrace.gui.panels.recordings.guide import Guide
 
 _ROLE = Qt.ItemDataRole.UserRole
 
@@ -51,7 +48,7 @@ class CutPage(Page[Look]):
         "start of the sentence's sound. Trials that are cut already can stay as they are."
     )
 
-    def __init__(self, guide: "Guide") -> None:
+    def __init__(self, guide: DraftDialog) -> None:
         super().__init__(guide)
         self._cut = self.draft.cut or Cut()
         self.cutting = tick_box("Cut epochs", self._switch)
@@ -167,7 +164,7 @@ def _look(draft: Draft, items: ItemTable, scans: Scans, progress: Progress) -> L
                 onset = participant.onsets.get(item, 0.0)
                 look.shown = (
                     item,
-                    next(reader_for(recording).trials(trials[:1], [onset])),
+                    next(RecordingReader(recording).trials(trials[:1], [onset])),
                     participant,
                 )
                 told[:0] = [" ".join(participant.cutter.notes())] if participant.cutter else []

@@ -3,20 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QTableWidget, QTableWidgetItem, QVBoxLayout
 
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.brain.sources.versions import Version, rival_versions, version_of
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.wording import counted, listed
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted, listed
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.versions import Version, rival_versions, version_of
+from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.panels.recordings.page import Page, chooser, offer
 from syntrace.gui.widgets import fill_table, label, named, read_only_table, row
-
-if TYPE_CHECKING:
-    from syntrace.gui.panels.recordings.guide import Guide
 
 _USE, _NAME, _EPOCH, _FILE = range(4)
 
@@ -28,7 +25,7 @@ class FilesPage(Page[None]):
         "participant and epoch are joined as runs. The first file serves as the example."
     )
 
-    def __init__(self, guide: "Guide", families: Sequence[str]) -> None:
+    def __init__(self, guide: DraftDialog, families: Sequence[str]) -> None:
         super().__init__(guide)
         self._found = list(zip(families, self.draft.files, strict=True))
         self._listed: list[Recording] = []

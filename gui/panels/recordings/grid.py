@@ -7,8 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QResizeEvent
 
-from syntrace.analysis.brain.matching import Match
-from syntrace.analysis.wording import counted
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.recordings.matching import Match
 from syntrace.gui.views.colours import BLUE, INK, ORANGE, YELLOW
 from syntrace.gui.views.figure import Figure, Rows, in_view, new_plot
 from syntrace.gui.views.legend import Key

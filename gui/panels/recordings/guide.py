@@ -1,17 +1,15 @@
 """The guided import: five steps, each with a preview, made on one participant for all."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QProgressBar, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QProgressBar, QStackedWidget, QVBoxLayout, QWidget
 
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.brain.sources.draft import Draft
-from syntrace.analysis.progress import Progress
-from syntrace.gui.exporting import export_plot
+from syntrace.analysis.recordings.draft import Draft
 from syntrace.gui.jobs import Job
 from syntrace.gui.panels.recordings.cut_page import CutPage
+from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.panels.recordings.files_page import FilesPage
 from syntrace.gui.panels.recordings.page import Page
 from syntrace.gui.panels.recordings.review_page import ReviewPage
@@ -19,24 +17,20 @@ from syntrace.gui.panels.recordings.signals_page import SignalsPage
 from syntrace.gui.panels.recordings.trials_page import TrialsPage
 from syntrace.gui.session import Session
 from syntrace.gui.tab_order import order_tabs
-from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import Notice, button, heading, label, row
+from syntrace.gui.widgets import button, heading, label, row
 
-T = TypeVar("T")
-
-_LANE, _ASKING = "import preview", "import question"
+_LANE = "import preview"
 
 
-class Guide(QDialog):
+class Guide(DraftDialog):
     def __init__(
         self, parent: QWidget, session: Session, draft: Draft, families: Sequence[str]
     ) -> None:
         """`families` has an entry for each of the draft's files."""
-        super().__init__(parent)
+        super().__init__(parent, session, draft)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Recordings")
         self.resize(1150, 640)
-        self.session, self.draft = session, draft
         self._job: Job | None = None
         self.files = FilesPage(self, families)
         self.signals, self.trials = SignalsPage(self), TrialsPage(self)
@@ -51,7 +45,7 @@ class Guide(QDialog):
         self._stack = QStackedWidget()
         for page in self._pages:
             self._stack.addWidget(page)
-        self._heading, self._purpose, self.notice = heading("", 1.15), label(wrap=True), Notice()
+        self._heading, self._purpose = heading("", 1.15), label(wrap=True)
         self._bar = QProgressBar()
         self._bar.setMaximumWidth(260)
         self.cancel = button("Cancel", self.reject)
@@ -64,6 +58,7 @@ class Guide(QDialog):
         layout.addWidget(self._stack, 1)
         layout.addWidget(self.notice)
         layout.addLayout(row(self._bar, None, self.cancel, self.back, self.ok_button))
+        self.drafted.connect(self._preview)
         session.opened.connect(self.reject)
         session.changed.connect(self._preview)  # word times may be added meanwhile
         session.jobs.changed.connect(self._show_progress)
@@ -76,33 +71,9 @@ class Guide(QDialog):
     def skip_to(self, page: Page[Any]) -> None:
         self._go(self._pages.index(page) - self._stack.currentIndex())
 
-    def update_draft(self, draft: Draft) -> None:
-        self.draft = draft
-        self._preview()
-
-    def ask(self, title: str, work: Callable[[Progress], T], then: Callable[[T], object]) -> None:
-        """For a question that needs a look at the files first."""
-        self.session.jobs.start(title, work, then, self.notice.fail, lane=_ASKING)
-
-    def exportable(self, chart: Chart) -> Chart:
-        chart.export_wanted.connect(
-            lambda: export_plot(self.session.jobs, self.notice, chart, chart.title)
-        )
-        return chart
-
-    def others(self) -> list[Recording]:
-        """The study's recordings that this import does not replace."""
-        paths = {file.path for file in self.draft.files}
-        return [
-            each
-            for each in self.session.study.recordings
-            if not any(run.path in paths for run in (each, *each.runs))
-        ]
-
     def done(self, result: int) -> None:
         self.session.changed.disconnect(self._preview)
         self.session.jobs.drop(_LANE)
-        self.session.jobs.drop(_ASKING)
         super().done(result)
 
     def _go(self, steps: int) -> None:

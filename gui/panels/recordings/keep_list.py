@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
 
-from syntrace.analysis.brain.sources.choices import Keep
-from syntrace.analysis.tables import Table
+from syntrace.analysis.io.tables import Table
+from syntrace.analysis.recordings.choices import Keep
 from syntrace.gui.panels.recordings.page import chooser, offer
 from syntrace.gui.widgets import named, row, tool_button
 

@@ -2,23 +2,21 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QWidget
 
-from syntrace.analysis.brain.recordings import Contents
-from syntrace.analysis.brain.sources.choices import AMPLITUDE_UNITS
-from syntrace.analysis.brain.sources.draft import Draft
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.choices import AMPLITUDE_UNITS
+from syntrace.analysis.recordings.draft import Draft
+from syntrace.analysis.recordings.recording import Contents
 from syntrace.gui import dialogs
+from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import nth_colour
 from syntrace.gui.widgets import button, combo, label, row, scrolling, tool_button, tooltip
-
-if TYPE_CHECKING:
-    from syntrace.gui.panels.recordings.guide import Guide
 
 T = TypeVar("T")
 
@@ -31,7 +29,7 @@ class Page(QWidget, Generic[T]):
     title = ""
     purpose = ""
 
-    def __init__(self, guide: "Guide") -> None:
+    def __init__(self, guide: DraftDialog) -> None:
         super().__init__()
         self.guide = guide
 

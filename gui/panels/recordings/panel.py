@@ -6,24 +6,25 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
-from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.sources.draft import Draft, read_alike
-from syntrace.analysis.brain.sources.finding import (
+from syntrace.analysis.analyses.rsa.run_cost import RunCost, run_cost
+from syntrace.analysis.analyses.rsa.step import RSA
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.cohorts import searchlight_of
+from syntrace.analysis.recordings.draft import Draft, read_alike
+from syntrace.analysis.recordings.finding import (
     family,
     find_participants,
     joined,
+    missing_parts,
     new_recordings,
 )
-from syntrace.analysis.brain.sources.layout import SensorLayout
-from syntrace.analysis.brain.sources.reading import Run, kind_of
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.participant import FEWEST_ITEMS, check_on_mesh
-from syntrace.analysis.steps.rsa import RSA
+from syntrace.analysis.recordings.participant import FEWEST_ITEMS, check_on_mesh
+from syntrace.analysis.recordings.reading import Run, kind_of
+from syntrace.analysis.spaces.anatomy import load_mesh
+from syntrace.analysis.spaces.sensors import SensorLayout
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
-from syntrace.analysis.study.moved_files import missing_parts
-from syntrace.analysis.study.roster import NO_ITEMS, ROSTER_COLUMNS, Enrolment
-from syntrace.analysis.study.run_cost import RunCost, run_cost
+from syntrace.analysis.study.enrolment import ENROLMENT_COLUMNS, NO_ITEMS, Enrolment
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.panel import Panel
@@ -65,7 +66,7 @@ _NEED = (
 class RecordingsPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._roster: list[Enrolment] = []
+        self._enrolments: list[Enrolment] = []
         self.add_folder = button("Add folder…", self.choose_folder, "One participant, or many")
         self.add_files = button("Add files…", self.choose_files, "Epochs, recordings or arrays")
         self.word_times = button("Word times…", self.add_word_times, "To cut epochs at words")
@@ -79,7 +80,7 @@ class RecordingsPanel(Panel):
             },
         )
         self.export = button("Export…", self._export, "Save this table")
-        self.table = read_only_table(ROSTER_COLUMNS)
+        self.table = read_only_table(ENROLMENT_COLUMNS)
         self.table.itemSelectionChanged.connect(self._show_details)
         self.details = named(QPlainTextEdit(readOnly=True), "Details")
         self.join = button("Join the ids that differ only in spelling", self._join)
@@ -107,49 +108,56 @@ class RecordingsPanel(Panel):
         self.body.addWidget(self.details)
         remedies = (self.match, self.join, self.include, self.leave_out, self.relink)
         self.body.addLayout(row(self.outlook, *remedies))
-        self.follow(session.surveyed)
+        self.follow(session.standing_changed)
 
     def refresh(self) -> None:
-        self._roster = self.session.survey.roster if self.session.survey else []
+        self._enrolments = self.session.standing.enrolments if self.session.standing else []
         mesh = self.session.study.mesh
         self.mesh.setText(f"Mesh: {'from a file' if mesh else 'fsaverage'}")
         self.mesh.setToolTip(tooltip(str(mesh or "The surface that the sources lie on")))
-        fill_table(self.table, [each.summary() for each in self._roster])
-        for place, each in enumerate(self._roster):
-            cell = self.table.item(place, len(ROSTER_COLUMNS) - 1)
+        fill_table(self.table, [each.summary() for each in self._enrolments])
+        for place, each in enumerate(self._enrolments):
+            cell = self.table.item(place, len(ENROLMENT_COLUMNS) - 1)
             warned = each.participant and each.participant.contents.warnings
             if cell and (each.at_fault or each.left_out or warned):
                 for role, colour in PROBLEM_COLOURS.items():
                     cell.setData(role, colour)
-        self.export.setEnabled(bool(self._roster))
-        self.join.setVisible(any(map(_has_unjoined_lookalikes, self._roster)))
-        self.match.setVisible(any(map(_hardly_matches, self._roster)))
-        self.relink.setVisible(any(e.problem and missing_parts(e.recording) for e in self._roster))
-        people = [each.participant for each in self._roster]
+        self.export.setEnabled(bool(self._enrolments))
+        self.join.setVisible(any(map(_has_unjoined_lookalikes, self._enrolments)))
+        self.match.setVisible(any(map(_hardly_matches, self._enrolments)))
+        self.relink.setVisible(
+            any(e.problem and missing_parts(e.recording) for e in self._enrolments)
+        )
+        people = [each.participant for each in self._enrolments]
         self.mesh.setVisible(not any(each and each.mesh.is_sensors for each in people))
-        survey = self.session.survey
+        standing = self.session.standing
         self.grid.show_matches(
-            [each.recording.title for each in self._roster],
-            [item.id for _, item in survey.study.items.chosen()] if survey else [],
+            [each.recording.title for each in self._enrolments],
+            [item.id for _, item in standing.study.items.chosen()] if standing else [],
             [each.match if each else None for each in people],
         )
         self._show_outlook()
         self._show_details()
 
     def _show_outlook(self) -> None:
-        survey, threads = self.session.survey, self.session.threads
+        standing, threads = self.session.standing, self.session.threads
         ready = [
-            e.participant for e in self._roster if e.participant and not (e.problem or e.left_out)
+            e.participant
+            for e in self._enrolments
+            if e.participant and not (e.problem or e.left_out)
         ]
-        if not (survey and ready):
+        if not (standing and ready):
             self.outlook.setText("")
             return
-        study = survey.study
+        study = standing.study
         if cost := self._cost.get(
             (study, len(ready), threads), lambda _: run_cost(study, ready, threads)
         ):
             text, mesh = cost.describe(threads), ready[0].mesh
-            if isinstance(mesh, SensorLayout) and survey.searchlight.patch_mm < mesh.spacing_mm:
+            if (
+                isinstance(mesh, SensorLayout)
+                and searchlight_of(standing).patch_mm < mesh.spacing_mm
+            ):
                 text += f" {spacing_advice(mesh)}"
             self.outlook.setText(text)
 
@@ -194,12 +202,12 @@ class RecordingsPanel(Panel):
     def _edit(self) -> None:
         if self._selected() or read_alike(self.session.study.recordings):
             self.notice.say("")
-            self._change(self._selected() or self._roster)
+            self._change(self._selected() or self._enrolments)
         else:
             self.notice.say(_UNLIKE, "warning")
 
     def _match(self) -> None:
-        guide = self._change([each for each in self._roster if _hardly_matches(each)])
+        guide = self._change([each for each in self._enrolments if _hardly_matches(each)])
         guide.skip_to(guide.trials)
 
     def _change(self, which: Sequence[Enrolment]) -> Guide:
@@ -227,29 +235,31 @@ class RecordingsPanel(Panel):
 
     def _selected(self) -> list[Enrolment]:
         places = sorted({index.row() for index in self.table.selectedIndexes()})
-        return [self._roster[place] for place in places if place < len(self._roster)]
+        return [self._enrolments[place] for place in places if place < len(self._enrolments)]
 
     def _show_details(self) -> None:
         selected = self._selected()
         self.remove.setEnabled(bool(selected))
-        self.options.setEnabled(bool(self._roster))
+        self.options.setEnabled(bool(self._enrolments))
         self.include.setVisible(bool(self._with_few_items(left_out=True)))
         self.leave_out.setVisible(bool(self._with_few_items(left_out=False)))
-        shown = selected or self._roster
+        shown = selected or self._enrolments
         told = [self._describe(each, bool(selected)) for each in shown if each.problem != NO_ITEMS]
         told += [NO_ITEMS] * (len(told) < len(shown))
-        fine = "Each item has exactly one trial in every participant." if self._roster else _NEED
+        fine = (
+            "Each item has exactly one trial in every participant." if self._enrolments else _NEED
+        )
         self.details.setPlainText("\n".join(filter(None, told)) or fine)
 
     def _describe(self, each: Enrolment, fully: bool) -> str:
-        name, survey = each.recording.participant, self.session.survey
+        name, standing = each.recording.participant, self.session.standing
         lines = [text for text in (each.problem, each.note) if text]
         if each.participant:
             lines += each.participant.contents.warnings
             lines += each.participant.match.details(_LISTED_IDS if fully else 6)
             lines += each.participant.rejections()
-        if survey:
-            for task, status in survey.status.items():
+        if standing:
+            for task, status in standing.status.items():
                 if (task.step, task.participant, task.epoch, status.state) == (
                     RSA,
                     name,
@@ -266,13 +276,13 @@ class RecordingsPanel(Panel):
         return f"{each.recording.title}: {' '.join(dict.fromkeys(lines))}" if lines else ""
 
     def _join(self) -> None:
-        alike = {each.recording for each in self._roster if _has_unjoined_lookalikes(each)}
+        alike = {each.recording for each in self._enrolments if _has_unjoined_lookalikes(each)}
         present = self.session.study.recordings
         recordings = (each.changed(loose_ids=True) if each in alike else each for each in present)
         self.session.edit("Join ids", recordings=tuple(recordings))
 
     def _with_few_items(self, *, left_out: bool) -> list[str]:
-        shown = self._selected() or self._roster
+        shown = self._selected() or self._enrolments
         return [e.recording.participant for e in shown if e.note and e.left_out == left_out]
 
     def _include(self) -> None:
@@ -302,8 +312,8 @@ class RecordingsPanel(Panel):
             )
 
     def _export(self) -> None:
-        rows = [each.summary() for each in self._roster]
-        export_table(self.session.jobs, self.notice, "recordings", ROSTER_COLUMNS, rows)
+        rows = [each.summary() for each in self._enrolments]
+        export_table(self.session.jobs, self.notice, "recordings", ENROLMENT_COLUMNS, rows)
 
 
 def _needs_no_choices(draft: Draft) -> bool:

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from syntrace.analysis.brain.sources.amplitudes import Swings
-from syntrace.analysis.brain.sources.choices import (
+from syntrace.analysis.recordings.amplitudes import Swings
+from syntrace.analysis.recordings.choices import (
     AMPLITUDE_UNITS,
     CHANNEL_WORDS,
     Channels,

@@ -5,32 +5,29 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QInputDialog, QVBoxLayout
 
-from syntrace.analysis.brain.recordings import COMPANIONS, Recording
-from syntrace.analysis.brain.sources.draft import OWN_FIELDS
-from syntrace.analysis.brain.sources.finding import lacking
-from syntrace.analysis.brain.sources.morphing import freesurfer_subjects
-from syntrace.analysis.brain.sources.pairing import items_of
-from syntrace.analysis.brain.sources.reading import Run
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted, listed
+from syntrace.analysis.io.tables import Table
+from syntrace.analysis.recordings.draft import OWN_FIELDS
+from syntrace.analysis.recordings.finding import lacking
+from syntrace.analysis.recordings.pairing import items_of
+from syntrace.analysis.recordings.reading import Run
+from syntrace.analysis.recordings.recording import COMPANIONS, Recording
+from syntrace.analysis.recordings.stages.morphing import freesurfer_subjects
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.roster import ROSTER_COLUMNS, Enrolment, enrol
-from syntrace.analysis.tables import Table
-from syntrace.analysis.wording import counted, listed
+from syntrace.analysis.study.enrolment import ENROLMENT_COLUMNS, Enrolment, enrol
 from syntrace.gui import dialogs
 from syntrace.gui.dialogs import TABLE_FILES
 from syntrace.gui.panels.recordings.bad_channels import ask_bad_channels
+from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.panels.recordings.page import Page, tick_box
 from syntrace.gui.panels.recordings.space_form import INVERSE_FILES, MORPH_FILES
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.widgets import Notice, button, fill_table, read_only_table, row
-
-if TYPE_CHECKING:
-    from syntrace.gui.panels.recordings.guide import Guide
 
 _TITLES = {**COMPANIONS, "subject": "FreeSurfer subject"}
 _FILTERS = {"inverse": INVERSE_FILES, "morph": MORPH_FILES}
@@ -39,7 +36,7 @@ _FILTERS = {"inverse": INVERSE_FILES, "morph": MORPH_FILES}
 @dataclass
 class Look:
     files: list[Recording]
-    roster: list[Enrolment]
+    enrolments: list[Enrolment]
     items: Table | None = None
 
 
@@ -50,7 +47,7 @@ class ReviewPage(Page[Look]):
         "others, select their rows first."
     )
 
-    def __init__(self, guide: "Guide") -> None:
+    def __init__(self, guide: DraftDialog) -> None:
         super().__init__(guide)
         self.recordings: list[Recording] = []
         self.items: Table | None = None  # to offer to the Stimuli panel
@@ -69,7 +66,7 @@ class ReviewPage(Page[Look]):
             for name, text in _TITLES.items()
         }
         self.mark_bad = button("Mark bad channels…", self._mark_bad, "In the selected rows")
-        self.roster, self.faults = RowTable(ROSTER_COLUMNS), Notice()
+        self.enrolments, self.faults = RowTable(ENROLMENT_COLUMNS), Notice()
         self.make_items = tick_box(
             "Make the study's items from the trials' ids",
             lambda _: guide.update_draft(self.draft),
@@ -80,7 +77,7 @@ class ReviewPage(Page[Look]):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.files, 1)
         layout.addLayout(row(*self.choosers.values(), self.mark_bad, None))
-        layout.addWidget(self.roster, 1)
+        layout.addWidget(self.enrolments, 1)
         layout.addWidget(self.faults)
         layout.addWidget(self.make_items)
 
@@ -97,14 +94,14 @@ class ReviewPage(Page[Look]):
             table = _items(files, progress.part(0, 0.3)) if make_items else None
             if table:
                 planned = planned.edited(items=ItemTable(tuple(map(Item, table.texts("id")))))
-            roster = enrol(planned, folder.scans, progress.part(0.3 * make_items, 1))
-            return Look(files, roster[len(others) :], table)
+            enrolments = enrol(planned, folder.scans, progress.part(0.3 * make_items, 1))
+            return Look(files, enrolments[len(others) :], table)
 
         return work
 
     def show_look(self, look: Look) -> str:
-        example, roster = self.draft.example, look.roster
-        self.recordings, self.items = [each.recording for each in roster], look.items
+        example, enrolments = self.draft.example, look.enrolments
+        self.recordings, self.items = [each.recording for each in enrolments], look.items
 
         def named(file: Recording, name: str) -> str:
             value = getattr(file, name)
@@ -123,10 +120,10 @@ class ReviewPage(Page[Look]):
         self.files.setVisible(
             example.holds_sensors or any(getattr(example, name) for name in OWN_FIELDS)
         )
-        self.roster.show_rows(
-            len(roster),
-            lambda n: roster[n].summary(),
-            lambda n: roster[n].problem * roster[n].at_fault,
+        self.enrolments.show_rows(
+            len(enrolments),
+            lambda n: enrolments[n].summary(),
+            lambda n: enrolments[n].problem * enrolments[n].at_fault,
         )
         self.faults.say(_warnings(look), "warning")
         for name, text in COMPANIONS.items():
@@ -165,7 +162,7 @@ class ReviewPage(Page[Look]):
 def _items(files: list[Recording], progress: Progress) -> Table | None:
     pairings, id_columns = [], files[0].id_columns
     for file, _ in progress.each(files):
-        with suppress(InputError):  # the roster says what is wrong with that file
+        with suppress(InputError):  # the enrolments says what is wrong with that file
             (pairing := Run(file).pairing).ids(id_columns)
             pairings.append(pairing)
     return items_of(pairings, id_columns) if pairings else None
@@ -173,14 +170,16 @@ def _items(files: list[Recording], progress: Progress) -> Table | None:
 
 def _warnings(look: Look) -> str:
     told = []
-    if faults := [each for each in look.roster if each.at_fault]:
+    if faults := [each for each in look.enrolments if each.at_fault]:
         told.append(
             f"{counted(len(faults), 'recording')} cannot be analysed yet. "
             f"{faults[0].recording.title}: {faults[0].problem}"
         )
-    told += [each.note for each in look.roster if each.left_out][:3]
+    told += [each.note for each in look.enrolments if each.left_out][:3]
     warned = [
-        (e.recording.title, e.participant.contents.warnings) for e in look.roster if e.participant
+        (e.recording.title, e.participant.contents.warnings)
+        for e in look.enrolments
+        if e.participant
     ]
     told += [f"{title}: {warnings[0]}" for title, warnings in warned if warnings][:2]
     logs = Counter(log for _, log in {(file.participant, file.log) for file in look.files} if log)

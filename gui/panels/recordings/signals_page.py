@@ -2,37 +2,38 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from syntrace.analysis.brain.anatomy import load_mesh
-from syntrace.analysis.brain.formats.neuroscan import is_neuroscan
-from syntrace.analysis.brain.recordings import Contents
-from syntrace.analysis.brain.sources.arrays import array_files
-from syntrace.analysis.brain.sources.channels import channel_kinds, fitting_montage, montage_names
-from syntrace.analysis.brain.sources.choices import Channels
-from syntrace.analysis.brain.sources.draft import Draft
-from syntrace.analysis.brain.sources.filtering import filter_of, spectrum
-from syntrace.analysis.brain.sources.layout import SensorLayout, sensor_layout
-from syntrace.analysis.brain.sources.morphing import freesurfer_subjects
-from syntrace.analysis.brain.sources.reading import Run, kind_of
-from syntrace.analysis.brain.sources.sensors import SensorStore
-from syntrace.analysis.brain.sources.telling import reading_notes
-from syntrace.analysis.brain.sources.variables import Inventory, inventory
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.participant import check_on_mesh
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.choices import Channels
+from syntrace.analysis.recordings.draft import Draft
+from syntrace.analysis.recordings.filtering import filter_of, spectrum
+from syntrace.analysis.recordings.formats.neuroscan import is_neuroscan
+from syntrace.analysis.recordings.notes import reading_notes
+from syntrace.analysis.recordings.participant import check_on_mesh
+from syntrace.analysis.recordings.reading import Run, kind_of
+from syntrace.analysis.recordings.recording import Contents
+from syntrace.analysis.recordings.stages.channels import (
+    channel_kinds,
+    fitting_montage,
+    montage_names,
+)
+from syntrace.analysis.recordings.stages.morphing import freesurfer_subjects
+from syntrace.analysis.recordings.stores.arrays import array_files
+from syntrace.analysis.recordings.stores.sensors import SensorStore
+from syntrace.analysis.recordings.variables import Inventory, inventory
+from syntrace.analysis.spaces.anatomy import load_mesh
+from syntrace.analysis.spaces.sensors import SensorLayout, sensor_layout
 from syntrace.gui.panels.recordings.array_form import ArrayForm
+from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.panels.recordings.page import Page, draw_trial
 from syntrace.gui.panels.recordings.space_form import SpaceForm
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import BLUE, GREY
 from syntrace.gui.views.scalp import ScalpMap
 from syntrace.gui.widgets import Notice, column, label, row
-
-if TYPE_CHECKING:
-    from syntrace.gui.panels.recordings.guide import Guide
 
 _SPECTRUM_SECONDS = 8
 
@@ -59,7 +60,7 @@ class SignalsPage(Page[Look]):
     title = "Signals"
     purpose = "Say how the signals of {name} are read. The others will be read alike."
 
-    def __init__(self, guide: "Guide") -> None:
+    def __init__(self, guide: DraftDialog) -> None:
         super().__init__(guide)
         self.arrays, self.spaces = ArrayForm(self), SpaceForm(self)
         self.chart, self.scalp, self.summary = Chart(), ScalpMap(), label(wrap=True)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from syntrace.analysis.brain.sources.choices import (
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.recordings.choices import (
     CHANNEL_WORDS,
     GRID_SOURCES,
     Band,
@@ -13,8 +14,7 @@ from syntrace.analysis.brain.sources.choices import (
     Method,
     Space,
 )
-from syntrace.analysis.brain.sources.template import LIMITS
-from syntrace.analysis.wording import listed
+from syntrace.analysis.recordings.stages.template import LIMITS
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.number_box import NumberBox
 from syntrace.gui.panels.recordings.bad_channels import ask_bad_channels

@@ -4,26 +4,26 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QVBoxLayout
 
-from syntrace.analysis.brain.formats.triggers import Triggers
-from syntrace.analysis.brain.lists import with_lists
-from syntrace.analysis.brain.matching import match_trials
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.brain.sources.id_parts import WHOLE, Trim, bracketed, trimmed, varying_trims
-from syntrace.analysis.brain.sources.pairing import Pairing, plain_id_columns
-from syntrace.analysis.brain.sources.reading import Run
-from syntrace.analysis.brain.sources.sensors import SensorStore
-from syntrace.analysis.brain.sources.store import FILE_NAME, TRIGGER_CODE
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.running_numbers import is_running_number
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.io.running_numbers import is_running_number
+from syntrace.analysis.io.tables import Table
+from syntrace.analysis.recordings.formats.triggers import Triggers
+from syntrace.analysis.recordings.id_parts import WHOLE, Trim, bracketed, trimmed, varying_trims
+from syntrace.analysis.recordings.lists import with_lists
+from syntrace.analysis.recordings.matching import match_trials
+from syntrace.analysis.recordings.pairing import Pairing, plain_id_columns
+from syntrace.analysis.recordings.reading import Run
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.store import FILE_NAME, TRIGGER_CODE
+from syntrace.analysis.recordings.stores.sensors import SensorStore
 from syntrace.analysis.stimuli.item_sets import sets_of
-from syntrace.analysis.tables import Table
-from syntrace.analysis.wording import counted
 from syntrace.gui.dialogs import TABLE_FILES
+from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.panels.recordings.keep_list import KeepList
 from syntrace.gui.panels.recordings.page import (
     FileField,
@@ -38,9 +38,6 @@ from syntrace.gui.panels.recordings.trigger_view import BitMask, draw_triggers
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import column, label
-
-if TYPE_CHECKING:
-    from syntrace.gui.panels.recordings.guide import Guide
 
 _CODES = "MNE may have numbered the events itself, so check the codes against the event names."
 _RUNNING = "These ids look like a running number, which is right only if the items have it too."
@@ -65,7 +62,7 @@ class TrialsPage(Page[Look]):
         "events carry only trigger codes, a log gives the ids, paired by order."
     )
 
-    def __init__(self, guide: "Guide") -> None:
+    def __init__(self, guide: DraftDialog) -> None:
         super().__init__(guide)
         self._suggested: object = None
         self.events = FileField("Events", TABLE_FILES, "The recording's own")

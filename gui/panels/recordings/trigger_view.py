@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from syntrace.analysis.brain.formats.triggers import Triggers
+from syntrace.analysis.recordings.formats.triggers import Triggers
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import BLUE, GREY, INK, ORANGE
 

@@ -16,8 +16,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from syntrace.analysis.brain.sources.whisper import read_whisper
-from syntrace.analysis.brain.sources.word_times import (
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.io.tables import Table, read_table
+from syntrace.analysis.recordings.whisper import read_whisper
+from syntrace.analysis.recordings.word_columns import (
+    WordColumns,
+    aligned_columns,
+    mapped_columns,
+    time_text,
+    with_times,
+)
+from syntrace.analysis.recordings.word_times import (
     POINTS,
     EventColumns,
     TextGrid,
@@ -25,16 +35,6 @@ from syntrace.analysis.brain.sources.word_times import (
     event_transcripts,
     read_textgrid,
 )
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.study.word_columns import (
-    WordColumns,
-    aligned_columns,
-    mapped_columns,
-    time_text,
-    with_times,
-)
-from syntrace.analysis.tables import Table, read_table
-from syntrace.analysis.wording import listed
 from syntrace.gui import dialogs
 from syntrace.gui.dialogs import TABLE_FILES
 from syntrace.gui.panels.recordings.page import Form, chooser, offer, tick_box

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from syntrace.analysis.io.tables import Table
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.joining import JoinChoices, join, suggest_key
-from syntrace.analysis.tables import Table
 from syntrace.gui.panels.stimuli.rules import FilterList, Rule, RuleList, choice
 from syntrace.gui.panels.stimuli.table_dialog import Outcome, Source, TableDialog
 from syntrace.gui.widgets import label, named

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli import editing
 from syntrace.analysis.stimuli.editing import rename_column
 from syntrace.analysis.stimuli.items import ItemTable

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
+from syntrace.analysis.io.tables import Table, read_table, sheet_names
 from syntrace.analysis.stimuli.editing import SENTENCE, SET
 from syntrace.analysis.stimuli.exchange import export_items
 from syntrace.analysis.stimuli.problems import Doubt, Problems, find_doubts, find_problems
-from syntrace.analysis.tables import Table, read_table, sheet_names
 from syntrace.gui import dialogs
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.stimuli.import_dialog import ImportDialog

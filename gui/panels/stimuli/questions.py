@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.missing_codes import code_fault
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.io.missing_codes import code_fault
 from syntrace.analysis.stimuli.editing import write_sets
 from syntrace.analysis.stimuli.item_sets import proposed_sets
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.problems import Doubt, blank_code
-from syntrace.analysis.wording import counted
 from syntrace.gui.panels.stimuli.model import ItemModel
 from syntrace.gui.widgets import Notice, button, row
 

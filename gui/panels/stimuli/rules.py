@@ -7,8 +7,8 @@ from itertools import islice
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QCompleter, QSpinBox, QVBoxLayout, QWidget
 
+from syntrace.analysis.io.tables import Table
 from syntrace.analysis.stimuli.filters import TESTS, RowFilter
-from syntrace.analysis.tables import Table
 from syntrace.gui.tab_order import order_tabs
 from syntrace.gui.widgets import button, combo, named, row, tool_button
 

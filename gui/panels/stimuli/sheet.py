@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli import editing, pasting
 from syntrace.gui.copying import copy_cells
 from syntrace.gui.panels.stimuli.model import TICK, ItemModel

@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from syntrace.analysis.io.tables import Table, read_table
 from syntrace.analysis.stimuli.editing import FIRST_USER_COLUMN
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.problems import Problems
-from syntrace.analysis.tables import Table, read_table
 from syntrace.gui.panels.stimuli.requests import compute
 from syntrace.gui.panels.stimuli.rules import choice
 from syntrace.gui.panels.stimuli.sheet import make_compact

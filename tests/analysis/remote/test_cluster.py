@@ -31,19 +31,19 @@ from influence_making import influence_study
 from making import command, refusal, write_items
 
 from syntrace.analysis import steps
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.errors import Cancelled, InputError
-from syntrace.analysis.preferences import Preferences, write_preferences
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.rsa.step import RSA
+from syntrace.analysis.core.errors import Cancelled, InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.step import Deferred, Step
+from syntrace.analysis.effects.group_settings import ItemSettings
+from syntrace.analysis.machine.preferences import Preferences, write_preferences
+from syntrace.analysis.machine.scheduler_address import checked_address
 from syntrace.analysis.remote import link, workers
-from syntrace.analysis.remote.address import checked_address
 from syntrace.analysis.remote.machines import Batch, machines_for, try_cluster
-from syntrace.analysis.remote.parcels import Parcel, unpack
-from syntrace.analysis.steps.group_settings import ItemSettings
-from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.rsa import RSA, MeasureError
-from syntrace.analysis.steps.step import Deferred, Step
-from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.remote.serialising import Parcel, unpack
+from syntrace.analysis.spaces.anatomy import fsaverage
+from syntrace.analysis.stimuli.measure import Measure, MeasureError
 from syntrace.analysis.study.runner import RunLog, run_study
 
 

@@ -24,34 +24,35 @@ from making import IDS, SIZES, command, refusal
 from PIL import Image
 from scipy.stats import binomtest, spearmanr
 
-from syntrace.analysis.bert.depth_table import every_stop, prefixes_at
-from syntrace.analysis.bert.prefix_cache import PrefixCache
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.brain.sources.choices import Cut
-from syntrace.analysis.constraints.continuations import Shares
-from syntrace.analysis.correlation import CorrelationSettings
-from syntrace.analysis.errors import Cancelled
-from syntrace.analysis.lstm.network import write_network
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.report import drawing, page
-from syntrace.analysis.steps.bert_source import BertSource
-from syntrace.analysis.steps.control_measure import ControlMeasure
-from syntrace.analysis.steps.depth import DepthMeasure
-from syntrace.analysis.steps.group_settings import GroupSettings, ItemSettings
-from syntrace.analysis.steps.lstm import RandomGroupSettings
-from syntrace.analysis.steps.lstm_measure import LstmMeasure
-from syntrace.analysis.steps.power_settings import PowerSettings
-from syntrace.analysis.steps.searchlight_settings import SearchlightSettings
+from syntrace.analysis.analyses.bert.constraints import plain_measure
+from syntrace.analysis.analyses.bert.state import BertState
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.lstm.state import LstmState
+from syntrace.analysis.analyses.lstm.steps import RandomGroupSettings
+from syntrace.analysis.analyses.lstm.tasks import LSTM_STEPS
+from syntrace.analysis.analyses.measures.control import ControlMeasure
+from syntrace.analysis.analyses.measures.depth import DepthMeasure
+from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.analyses.power.settings import PowerSettings
+from syntrace.analysis.core.errors import Cancelled
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
+from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.models.lstm.network import write_network
+from syntrace.analysis.models.transformer.depth_table import every_stop, prefixes_at
+from syntrace.analysis.models.transformer.prefix_cache import PrefixCache
+from syntrace.analysis.models.transformer.source import BertSource
+from syntrace.analysis.plots import drawing
+from syntrace.analysis.recordings.choices import Cut
+from syntrace.analysis.report import page
+from syntrace.analysis.spaces.anatomy import fsaverage
+from syntrace.analysis.stats.correlation import CorrelationSettings
+from syntrace.analysis.stimuli.constraints.continuations import Shares
 from syntrace.analysis.stimuli.grammar import default_grammar, generate_trees
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
-from syntrace.analysis.study.bert_state import BertState
-from syntrace.analysis.study.constraints import plain_measure
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.lstm_plan import LSTM_STEPS
-from syntrace.analysis.study.lstm_state import LstmState
 from syntrace.analysis.study.runner import RunLog, run_study
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.study.status import study_status
 
 MEASURE = r"=1+$\bad{$ <b>/../x"
 CONDITIONS = (r"_<i>$\oops$", "=A1")
@@ -86,7 +87,7 @@ def texts(out, pattern):
 
 
 def stored(folder, step, measure=""):
-    [task] = survey_study(folder, folder.load(), Progress()).tasks(step, measure)
+    [task] = study_status(folder, folder.load(), Progress()).tasks(step, measure)
     return folder.results.read(task.key, task.step.result)
 
 
@@ -258,7 +259,7 @@ def test_the_rdms_follow_from_the_trials(folder, out):
 def test_the_region_the_overlap_and_the_power_follow_from_the_stored_results(folder, out):
     region = table(out, "-weight-regions").region[0]
     rows = [fsaverage().region(source) == region for source in SOURCES]
-    tasks = survey_study(folder, folder.load(), Progress()).tasks("rsa", "weight")
+    tasks = study_status(folder, folder.load(), Progress()).tasks("rsa", "weight")
     fits = np.array([folder.results.read(t.key, t.step.result).values[rows].mean(0) for t in tasks])
     np.testing.assert_allclose(table(out, "region-weight-courses")["mean"], fits.mean(0), atol=1e-6)
     peak = fits[:, fits.mean(0).argmax()]

@@ -12,18 +12,18 @@ from lstm_making import NUMBER_UNIT, nounpp_items, wired_network
 from making import ICO3, IDS, SIZES, patch_of, reference_fit, write_items, write_trials
 
 from syntrace.analysis import api
-from syntrace.analysis.brain.maps import SourceMap
-from syntrace.analysis.brain.sources.layout import Sensor, sensor_layout
-from syntrace.analysis.lstm.network import write_network
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.scripting.frames import mne_map
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.rsa import tasks as rsa_plan
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.group import GROUP, Group
+from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.scripting.results import LIVE
-from syntrace.analysis.steps.group import GROUP, Group
+from syntrace.analysis.spaces.maps import SourceMap
+from syntrace.analysis.spaces.sensors import Sensor, sensor_layout
 from syntrace.analysis.stimuli.agreement import write_agreement
 from syntrace.analysis.stimuli.grammar import default_grammar, generate_trees
 from syntrace.analysis.stimuli.sets import TreeSet
-from syntrace.analysis.study import rsa_plan
-from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.frames import mne_map
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "api.md").read_text("utf-8")
 

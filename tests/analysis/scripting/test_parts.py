@@ -13,15 +13,14 @@ from scipy.stats import ttest_ind, ttest_rel
 from statsmodels.stats.multitest import multipletests
 
 from syntrace.analysis import api
-from syntrace.analysis.bert.depths import probes_for
-from syntrace.analysis.bert.hub import fetch_model
-from syntrace.analysis.bert.prefix_cache import PrefixCache
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.influence import Influence
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.influence.step import Influence
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.models.transformer.depths import probes_for
+from syntrace.analysis.models.transformer.hub import fetch_model
+from syntrace.analysis.models.transformer.prefix_cache import PrefixCache
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.study.status import study_status
 
 
 def opened(path, study):
@@ -131,7 +130,7 @@ def test_factors_come_as_long_tables(tmp_path):
     study = opened(tmp_path / "study", influence_study(tmp_path).edited(wanted=["influence"]))
     study.run()
     found, folder = study.result("influence"), StudyFolder(tmp_path / "study")
-    [task] = survey_study(folder, folder.load(), Progress()).tasks("influence", "")
+    [task] = study_status(folder, folder.load(), Progress()).tasks("influence", "")
     stored = folder.results.read(task.key, Influence)
     assert set(found["links"].query("passes")["test"]) == {"calibrated", "published"}
     assert set(found["links"].query("significant")["test"]) == {"calibrated"}

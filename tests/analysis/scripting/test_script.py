@@ -11,10 +11,10 @@ from brain_making import SOURCES, trials
 from making import ICO3, IDS, SIZES, write_trials
 
 from syntrace.analysis import api
-from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.scripting.script import write_script
-from syntrace.analysis.scripting.snapshot import Snapshot
-from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.snapshot import Snapshot
 
 NAME = "a \"b\" 'c' \"\"\" ''' \\n {0} é\nprint(1) # \u2028\\"
 FOLDER = "it's {é}" + ' """\n\\' * (sys.platform != "win32")

@@ -6,20 +6,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from syntrace.analysis import api
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.missing_codes import doubtful_codes, measure_numbers
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.report.stimuli import stimuli_section
-from syntrace.analysis.scripting.snapshot import Snapshot
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.rsa.tasks import sources_in_use
+from syntrace.analysis.analyses.stimuli.report import stimuli_section
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.missing_codes import doubtful_codes, measure_numbers
+from syntrace.analysis.io.tables import Table, read_table
 from syntrace.analysis.stimuli import pasting
 from syntrace.analysis.stimuli.exchange import export_items, read_export
 from syntrace.analysis.stimuli.filters import RowFilter
 from syntrace.analysis.stimuli.importing import build_items, suggest_choices
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.joining import JoinChoices, join
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.measures import measure_sources
-from syntrace.analysis.tables import Table, read_table
+from syntrace.analysis.study.snapshot import Snapshot
 
 
 @pytest.mark.parametrize(
@@ -54,8 +54,8 @@ def test_a_study_refuses_the_column_until_it_is_answered_and_then_remembers(tmp_
         study.save()
         folder = StudyFolder(tmp_path)
         now = Snapshot(folder, folder.load())
-        sources = measure_sources(now.study, folder.results)[1]
-        left_out = stimuli_section(folder.results, now.survey, Progress()).missing
+        sources = sources_in_use(now.study, folder.results)
+        left_out = stimuli_section(folder.results, now.standing, Progress()).missing
         return sources["size"], left_out
 
     study = api.Study(tmp_path, create=True)

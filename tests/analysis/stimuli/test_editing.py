@@ -1,6 +1,6 @@
 import pytest
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli import editing
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.ordering import matching_rows, sorted_rows

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from syntrace.analysis.errors import Cancelled, InputError
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.errors import Cancelled, InputError
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.stimuli.chart import ChartParser
 from syntrace.analysis.stimuli.grammar import Sampler, default_grammar, generate_trees
 from syntrace.analysis.stimuli.grammar_rules import parse_grammar

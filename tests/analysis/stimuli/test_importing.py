@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.tables import Table, read_table
 from syntrace.analysis.stimuli.editing import append
 from syntrace.analysis.stimuli.exchange import export_items, is_export, read_export
 from syntrace.analysis.stimuli.filters import RowFilter, filtered
@@ -15,7 +16,6 @@ from syntrace.analysis.stimuli.importing import (
 )
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.joining import JoinChoices, join, suggest_key
-from syntrace.analysis.tables import Table, read_table
 
 DESIGN = Table(
     "design.csv",

@@ -9,15 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from syntrace import resources
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.report.stimuli import stimuli_section
-from syntrace.analysis.scripting.snapshot import Snapshot
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.stimuli.report import stimuli_section
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.tables import Table
 from syntrace.analysis.stimuli.importing import ImportChoices, build_items, suggest_choices
 from syntrace.analysis.stimuli.item_sets import describe_sets, proposed_sets, sets_of
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.tables import Table
+from syntrace.analysis.study.snapshot import Snapshot
 
 EXAMPLE = ItemTable.from_tsv(
     (resources.FOLDER / "example-stimuli.tsv").read_text("utf-8"), ""
@@ -190,7 +189,7 @@ def test_the_import_takes_no_list_block_or_running_number_for_a_set():
 
 def test_the_report_states_and_lists_the_proposed_sets(tmp_path):
     folder = StudyFolder(tmp_path)
-    survey = Snapshot(folder, Study(items=ItemTable(BLANKED, ("unrelated",)))).survey
-    section = stimuli_section(folder.results, survey, Progress())
+    standing = Snapshot(folder, Study(items=ItemTable(BLANKED, ("unrelated",)))).standing
+    section = stimuli_section(folder.results, standing, Progress())
     assert "60 sets of 2, proposed" in section.methods[0]
     assert partition(dict(section.exhibits[0].sheets[1].rows)) == partition(sets_of(EXAMPLE, True))

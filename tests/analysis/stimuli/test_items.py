@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli.guessing import guess_roles
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES

@@ -8,10 +8,10 @@ import pytest
 from lstm_making import WARM_UP, random_network, torch_run
 from making import command
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.lstm import prefixes
-from syntrace.analysis.lstm.agreement import AgreementScorer
-from syntrace.analysis.lstm.network import write_network
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.models.agreement import AgreementScorer
+from syntrace.analysis.models.lstm import prefixes
+from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.stimuli.agreement import (
     AgreementItem,
     agreement_from_text,

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli.lexicon import parse_lexicon
 from syntrace.analysis.stimuli.templates import (
     default_lexicon,

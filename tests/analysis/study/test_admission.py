@@ -6,13 +6,13 @@ from making import command
 from people_making import IDS, eeg, epochs_of, people, problems, roster_of, saved, study_of
 from saved_studies import run
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.admission import admitted
-from syntrace.analysis.study.findings import load_findings
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.roster import admission_notes, participants_in
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.results import load_findings
+from syntrace.analysis.recordings.admission import admitted
+from syntrace.analysis.study.enrolment import admission_notes, participants_in
+from syntrace.analysis.study.status import study_status
 
 LEFT_OUT = "x was left out for having only 5 items, where others have 40."
 
@@ -28,7 +28,7 @@ def with_items(folder, name, ids, seed=9):
 
 def group_of(folder, study):
     run(folder, study)
-    return load_findings(folder.results, survey_study(folder, study, Progress()), "size").group
+    return load_findings(folder.results, study_status(folder, study, Progress()), "size").group
 
 
 def test_someone_with_few_items_counts_only_by_choice(tmp_path, group):
@@ -39,12 +39,12 @@ def test_someone_with_few_items_counts_only_by_choice(tmp_path, group):
     other = StudyFolder(tmp_path / "other")
     other.save(study_of(group))
     np.testing.assert_array_equal(ours.values, group_of(other, study_of(group)).values)
-    survey = survey_study(folder, study, Progress())
-    assert admission_notes(survey.roster, "") == [LEFT_OUT]
-    assert not any(each.left_out for task in survey.status for each in task.reads)
+    standing = study_status(folder, study, Progress())
+    assert admission_notes(standing.enrolments, "") == [LEFT_OUT]
+    assert not any(each.left_out for task in standing.status for each in task.reads)
     study = study.edited(included_anyway=["x"])
     assert group_of(folder, study).participants == ["s1", "s2", "s3", "x"]
-    assert admission_notes(survey_study(folder, study, Progress()).roster, "") == [
+    assert admission_notes(study_status(folder, study, Progress()).enrolments, "") == [
         "x was included by choice, with only 5 items, where others have 40."
     ]
 
@@ -73,31 +73,33 @@ def test_the_run_and_the_report_say_who_was_left_out(tmp_path, group, capsys):
 )
 def test_too_few_is_under_half_of_what_others_have(tmp_path, counts, left_out):
     recordings = [with_items(tmp_path, f"s{n}", IDS[:count], n) for n, count in enumerate(counts)]
-    roster = roster_of(tmp_path, recordings)
-    assert [count for count, each in zip(counts, roster, strict=True) if each.left_out] == left_out
-    assert not any(each.problem for each in roster)
+    enrolments = roster_of(tmp_path, recordings)
+    assert [
+        count for count, each in zip(counts, enrolments, strict=True) if each.left_out
+    ] == left_out
+    assert not any(each.problem for each in enrolments)
 
 
 def test_a_latin_square_leaves_nobody_out(tmp_path):
     lists = [with_items(tmp_path, f"s{n}", IDS[n % 4 :: 4], n) for n in range(8)]
-    roster = roster_of(tmp_path, lists)
-    assert len(participants_in(roster, "")) == 8
-    assert not any(each.problem or each.note for each in roster)
+    enrolments = roster_of(tmp_path, lists)
+    assert len(participants_in(enrolments, "")) == 8
+    assert not any(each.problem or each.note for each in enrolments)
 
 
 def test_rejected_trials_that_were_saved_blank_are_no_items(tmp_path, group):
     data = eeg(9)
     data[5:20], data[20:] = 0, np.nan
-    roster = roster_of(tmp_path, [*group, saved(tmp_path, "x", epochs_of(data))])
-    assert admission_notes(roster, "") == [LEFT_OUT]
+    enrolments = roster_of(tmp_path, [*group, saved(tmp_path, "x", epochs_of(data))])
+    assert admission_notes(enrolments, "") == [LEFT_OUT]
 
 
 def test_a_person_is_left_out_only_of_the_epoch_that_lacks_items(tmp_path, group):
     few, full = with_items(tmp_path, "x", IDS[:5]), with_items(tmp_path, "y", IDS)
     recordings = [each.changed(epoch=epoch) for each in group for epoch in "AB"]
     recordings += [few.changed(epoch="A"), full.changed(participant="x", epoch="B")]
-    roster = roster_of(tmp_path, recordings)
-    assert [len(participants_in(roster, epoch)) for epoch in "AB"] == [3, 4]
+    enrolments = roster_of(tmp_path, recordings)
+    assert [len(participants_in(enrolments, epoch)) for epoch in "AB"] == [3, 4]
 
 
 def test_ids_that_do_not_match_are_a_fault_and_no_reason_to_leave_out(tmp_path, group):
@@ -137,7 +139,7 @@ def test_times_that_cost_the_others_nothing_are_accepted(tmp_path, group):
 def test_the_same_is_settled_with_no_study(tmp_path, group):
     def settle(recordings, *included):
         everyone = [each.participant for each in roster_of(tmp_path, recordings)]
-        kept, notes = admitted(everyone, study_of(group).searchlight, included, Progress())
+        kept, notes = admitted(everyone, study_of(group).period, included, Progress())
         return [each.name for each in kept], notes
 
     few = with_items(tmp_path, "x", IDS[:5])

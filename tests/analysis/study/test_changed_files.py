@@ -9,10 +9,10 @@ from lab_making import write_rows
 from making import command, refusal
 from people_making import IDS, eeg, epochs_of, people, saved, study_of
 
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.study import scans
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings import scans
+from syntrace.analysis.study.status import study_status
 
 
 @pytest.fixture
@@ -26,13 +26,15 @@ def study(tmp_path):
     return tmp_path / "study"
 
 
-def survey(study):
+def standing(study):
     folder = StudyFolder(study)
-    return survey_study(folder, folder.load(), Progress())
+    return study_status(folder, folder.load(), Progress())
 
 
 def outstanding(study):
-    return {t.participant: s.state for t, s in survey(study).status.items() if s.state != "current"}
+    return {
+        t.participant: s.state for t, s in standing(study).status.items() if s.state != "current"
+    }
 
 
 def test_files_of_one_size_and_time_that_swap_names_make_results_stale(study, tmp_path):
@@ -77,7 +79,9 @@ def test_what_an_earlier_release_read_is_read_again(study, monkeypatch, written_
             del scan["signature"]
         file.write_text(json.dumps(scan))
     if written_by != "0.1.0":
-        assert survey(study).roster[0].participant.contents.start_ms == 500
+        assert standing(study).enrolments[0].participant.contents.start_ms == 500
         monkeypatch.setattr(scans, "_RELEASE", "99")
-    assert {round(each.participant.contents.start_ms) for each in survey(study).roster} == {-100}
+    assert {round(each.participant.contents.start_ms) for each in standing(study).enrolments} == {
+        -100
+    }
     assert outstanding(study) == {}

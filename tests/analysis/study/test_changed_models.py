@@ -14,19 +14,20 @@ from lstm_making import random_network
 from safetensors.numpy import load_file, save_file
 from tokenizer_making import byte_level
 
-from syntrace.analysis import api, files, lasting_digests
-from syntrace.analysis.bert import depths, hub
-from syntrace.analysis.bert.encoder import Encoder
-from syntrace.analysis.bert.probes import LayerScore, ProbeCard, write_probes
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.known_models import KNOWN_MODELS_FILE
-from syntrace.analysis.memo import Memo
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps import causal_measure
-from syntrace.analysis.steps.lstm_source import LstmSource
+from syntrace.analysis import api
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.measures import surprisal as causal_measure
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.memo import Memo
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io import files
+from syntrace.analysis.models import lasting_digests
+from syntrace.analysis.models.known_models import KNOWN_MODELS_FILE
+from syntrace.analysis.models.lstm.source import LstmSource
+from syntrace.analysis.models.transformer import depths, hub
+from syntrace.analysis.models.transformer.encoder import Encoder
+from syntrace.analysis.models.transformer.probes import LayerScore, ProbeCard, write_probes
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.state import Study
 
 WORDS = [
     "[PAD]",

@@ -10,11 +10,10 @@ from making import small_study
 from saved_studies import run
 
 from syntrace.analysis import api
-from syntrace.analysis.scripting.address import Address
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.scripting.script import write_script
-from syntrace.analysis.scripting.snapshot import Snapshot
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.state import Study
+from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.unsaved import keep_edits, kept_edits, load_edits
 
 NAMES = ("a-lh.stc", "b-lh.stc")

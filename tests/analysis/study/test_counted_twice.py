@@ -9,12 +9,12 @@ from making import noise, write_trials
 from people_making import IDS, eeg, epochs_of, people, problems, saved, study_of
 from saved_studies import run
 
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.brain.sources.choices import ArrayLayout, Cut
-from syntrace.analysis.brain.sources.signature import signature_of
-from syntrace.analysis.errors import Cancelled, InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.core.errors import Cancelled, InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.choices import ArrayLayout, Cut
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.signature import signature_of
 
 ONE = "x and s1 are one recording"
 

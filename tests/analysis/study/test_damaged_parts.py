@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 from making import refusal
 from saved_studies import contents, unpacked
 
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.state import Study
 
 every_part = pytest.mark.parametrize("part", ["stimuli", "agreement", "trees"])
 

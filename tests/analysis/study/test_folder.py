@@ -7,14 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from making import small_study
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.files import file_name
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.depth import DepthMeasure
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.measures.depth import DepthMeasure
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.files import file_name
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.runner import RunLog, run_study
-from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.unsaved import keep_edits, kept_edits, load_edits
 
 

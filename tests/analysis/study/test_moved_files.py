@@ -5,11 +5,11 @@ from typing import get_args
 
 from pydantic import BaseModel
 
-from syntrace.analysis.brain.recordings import Recording
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.study.lstm_state import LstmState
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.analyses.lstm.state import LstmState
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.study.moved_files import PATH_TITLES, find_moved, missing_files
-from syntrace.analysis.study.state import Study
 
 
 def path_fields(model):

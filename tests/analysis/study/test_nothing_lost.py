@@ -14,17 +14,16 @@ import pytest
 from making import command
 from saved_studies import brain_only, contents, full_disk, run, unpacked
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.files import draft_in
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.group import Group
-from syntrace.analysis.steps.rsa import Fit
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.rsa.step import Fit
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.group import Group
+from syntrace.analysis.io.files import draft_in
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study import save_lock
-from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.old_results import old_results
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.study.status import study_status
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and resource limits")
 
@@ -158,7 +157,7 @@ def test_a_study_that_is_moved_while_open_is_not_made_anew(folder, tmp_path):
 
 
 def test_two_runs_may_store_the_same_result(folder):
-    task = next(t for t in survey_study(folder, folder.load(), Progress()).status if t.participant)
+    task = next(t for t in study_status(folder, folder.load(), Progress()).status if t.participant)
     before = contents(folder.path / "results")
     StudyFolder(folder.path).results.write(task, folder.results.read(task.key, Fit))
     assert contents(folder.path / "results") == before
@@ -189,7 +188,7 @@ def test_run_alone_names_and_recomputes_a_damaged_result(folder, capsys, damage)
     key = key_of(folder, "rsa")
     sound = folder.results.read(key, Fit)
     damage(folder.path / "results" / key)
-    status = survey_study(folder, folder.load(), Progress()).status
+    status = study_status(folder, folder.load(), Progress()).status
     reasons = {task.key: each.reason for task, each in status.items() if each.state != "current"}
     assert reasons == {key: "the stored result was damaged"}
     assert command("run", folder.path) == 0
@@ -209,7 +208,7 @@ def test_reading_a_result_as_another_kind_leaves_it_alone(folder):
 
 def test_old_results_are_those_that_nothing_shows_or_counts(folder):
     def old(study):
-        return set(old_results(folder.results, survey_study(folder, study, Progress())))
+        return set(old_results(folder.results, study_status(folder, study, Progress())))
 
     study, first = folder.load(), set(folder.results.records())
     assert old(study) == old(wider(study)) == set()  # stale ones are still shown

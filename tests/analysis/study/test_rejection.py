@@ -5,11 +5,11 @@ import pytest
 from sensor_reading import CODES, volts, write_fif
 
 from syntrace.analysis import api
-from syntrace.analysis.brain.sources.reading import RecordingReader
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.report.page import write_report
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.study.status import study_status
 
 READING = {
     "space": "sensors",
@@ -35,7 +35,9 @@ def study(tmp_path):
 
 def states(tmp_path):
     folder = StudyFolder(tmp_path / "study")
-    return [each.summary()[-1] for each in survey_study(folder, folder.load(), Progress()).roster]
+    return [
+        each.summary()[-1] for each in study_status(folder, folder.load(), Progress()).enrolments
+    ]
 
 
 def test_someone_who_is_left_with_few_items_is_known_before_the_run(study, tmp_path):

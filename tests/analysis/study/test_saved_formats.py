@@ -15,14 +15,14 @@ import pytest
 from saved_studies import assert_holds, unpacked
 
 from syntrace.analysis import api
-from syntrace.analysis.files import digest
-from syntrace.analysis.progress import Progress
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.results import load_findings
+from syntrace.analysis.io.files import digest
 from syntrace.analysis.stats.verdict import Verdict
-from syntrace.analysis.study.findings import load_findings
 from syntrace.analysis.study.folder import FORMAT
 from syntrace.analysis.study.result_arrays import checksums
 from syntrace.analysis.study.runner import RunLog, run_study
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.study.status import study_status
 
 PARTS = {"stimuli", "agreement", "trees"}
 NO_SETTINGS = {"format", "syntrace", "folder", "item_tested"}
@@ -57,15 +57,15 @@ def test_every_setting_and_item_is_kept(tmp_path, version):
 @every_format
 def test_every_result_is_found_and_read(tmp_path, version):
     folder = unpacked(tmp_path, version)
-    survey = survey_study(folder, folder.load(), Progress())
+    standing = study_status(folder, folder.load(), Progress())
     # A later method may make one stale, but it is still shown.
-    shown = {status.record.key: task for task, status in survey.status.items() if status.record}
+    shown = {status.record.key: task for task, status in standing.status.items() if status.record}
     # Format 1's separate item tests have no place beside the verdict.
     stored = {key for key, own in folder.results.records().items() if own.slot[0] != "item test"}
     assert shown.keys() == stored
     assert len(stored) == len([*(tmp_path / "results").iterdir()]) - (version == 1)
     assert len({task.step.name for task in shown.values()}) >= 14
-    assert survey.simulated
+    assert standing.simulated
     for key, task in shown.items():
         result = folder.results.read(key, task.step.result)
         values = json.loads((tmp_path / "results" / key / "result.json").read_bytes())["values"]
@@ -81,7 +81,7 @@ def test_every_result_is_found_and_read(tmp_path, version):
 def test_a_result_goes_stale_only_if_its_method_is_revised(tmp_path, version):
     """An update, even one with new settings, must not ask for a year's work to be run again."""
     folder, revised = unpacked(tmp_path, version), set()
-    for task, status in survey_study(folder, folder.load(), Progress()).status.items():
+    for task, status in study_status(folder, folder.load(), Progress()).status.items():
         if not status.record:
             continue
         if status.record.revision < task.step.revision or revised.intersection(task.needs):
@@ -113,13 +113,13 @@ def test_the_scripts_that_were_copied_from_it_still_run(tmp_path, monkeypatch, v
 
 def test_the_tests_of_format_1_are_stale_with_the_reason_and_claim_nothing(tmp_path):
     folder = unpacked(tmp_path, 1)
-    survey = survey_study(folder, folder.load(), Progress())
-    states = {(t.step.name, s.state, s.reason) for t, s in survey.status.items() if s.record}
+    standing = study_status(folder, folder.load(), Progress())
+    states = {(t.step.name, s.state, s.reason) for t, s in standing.status.items() if s.record}
     for step in ("group", "lesion", "comparison", "region fit", "simulated power"):
         assert (step, "stale", "significance now needs a test over items too") in states
     assert {state for step, state, _ in states if step == "rsa"} == {"current"}
-    for effect in survey.study.tests:
-        if group := (findings := load_findings(folder.results, survey, *effect)).group:
+    for effect in standing.study.tests:
+        if group := (findings := load_findings(folder.results, standing, *effect)).group:
             assert len(group.p_participants) == len(findings.table["p"])
             assert not any(findings.table["significant"])
 
@@ -139,7 +139,7 @@ def test_format_1_gets_interpolation_and_loses_only_the_fits_that_lost_sources(t
     with ZipFile(file.with_name("arrays.npz")) as archive:
         file.write_text(json.dumps(record | {"checksum": digest([record, checksums(archive)])}))
     study = study.edited(recordings=study.recordings[:3])
-    [task] = survey_study(folder, study, Progress()).only("rsa").to_run
+    [task] = study_status(folder, study, Progress()).only("rsa").to_run
     assert task.key == key
     run_study(folder, study, 1, Progress(), RunLog(), "rsa")
-    assert not survey_study(folder, study, Progress()).only("rsa").to_run
+    assert not study_status(folder, study, Progress()).only("rsa").to_run

@@ -7,21 +7,21 @@ import numpy as np
 import pytest
 from making import ICO3, IDS, noise, refusal, small_study, write_items, write_map
 
-from syntrace.analysis import processor
-from syntrace.analysis.brain.anatomy import fsaverage
-from syntrace.analysis.brain.maps import SourceMap
-from syntrace.analysis.brain.sources.reading import Run
-from syntrace.analysis.errors import Cancelled, InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.group_settings import GroupSettings
-from syntrace.analysis.steps.measure import Measure
-from syntrace.analysis.steps.recorded import read_recorded
-from syntrace.analysis.steps.rsa import RSA, FitRequest
-from syntrace.analysis.steps.sign_flips import SIGN_FLIPS, MapsRequest, common_points
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.roster import enrol
-from syntrace.analysis.study.scans import Scans
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.rsa.step import RSA, FitRequest
+from syntrace.analysis.core import processor
+from syntrace.analysis.core.errors import Cancelled, InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.group_settings import GroupSettings
+from syntrace.analysis.effects.recorded import read_recorded
+from syntrace.analysis.effects.sign_flips import SIGN_FLIPS, MapsRequest, common_points
+from syntrace.analysis.recordings.reading import Run
+from syntrace.analysis.recordings.scans import Scans
+from syntrace.analysis.spaces.anatomy import fsaverage
+from syntrace.analysis.spaces.maps import SourceMap
+from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.study.enrolment import enrol
+from syntrace.analysis.study.status import study_status
 
 
 @pytest.fixture(scope="module")
@@ -78,9 +78,9 @@ def test_the_steps_refuse_what_cannot_fit(study, participant, small_computer):
 
 
 def test_the_plan_refuses_what_cannot_fit(study, tmp_path, small_computer):
-    survey = survey_study(StudyFolder(tmp_path), study, Progress())
-    assert not survey.to_run
-    assert [problem.split(" needs about")[0] for problem in survey.problems] == [
+    standing = study_status(StudyFolder(tmp_path), study, Progress())
+    assert not standing.to_run
+    assert [problem.split(" needs about")[0] for problem in standing.problems] == [
         "The searchlight of p0",
         "The searchlight of p1",
         "The cluster test of 2 participants",

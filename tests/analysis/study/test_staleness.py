@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 from making import CENTRE, command, planted, refusal, small_study, write_trials
 
-from syntrace.analysis.errors import Cancelled, InputError
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.depth import DepthMeasure
-from syntrace.analysis.steps.rsa import Fit
-from syntrace.analysis.study.findings import load_findings
-from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.measures.depth import DepthMeasure
+from syntrace.analysis.analyses.rsa.step import Fit
+from syntrace.analysis.core.errors import Cancelled, InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.results import load_findings
 from syntrace.analysis.study.runner import RunLog, run_study
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.study.status import study_status
 
 
 @pytest.fixture(scope="module")
@@ -36,12 +36,12 @@ def run(folder, study, progress=None):
 
 def outstanding(folder, study):
     """The state and reason of whatever is not current, by participant; "" is the group."""
-    status = survey_study(folder, study, Progress()).status
+    status = study_status(folder, study, Progress()).status
     return {t.participant: (s.state, s.reason) for t, s in status.items() if s.state != "current"}
 
 
 def findings(folder, study, measure="size"):
-    return load_findings(folder.results, survey_study(folder, study, Progress()), measure)
+    return load_findings(folder.results, study_status(folder, study, Progress()), measure)
 
 
 def with_item(study, row, **changes):

@@ -14,14 +14,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from saved_studies import brain_only, contents, run, unpacked
 
-from syntrace.analysis.errors import InputError
-from syntrace.analysis.files import digest
-from syntrace.analysis.progress import Progress
-from syntrace.analysis.steps.rsa import Fit
-from syntrace.analysis.study.folder import StudyFolder
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.rsa.step import Fit
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.files import digest
 from syntrace.analysis.study.result_arrays import checksums
-from syntrace.analysis.study.state import Study
-from syntrace.analysis.study.survey import survey_study
+from syntrace.analysis.study.status import study_status
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
 fuzzed = settings(max_examples=int(os.environ.get("SYNTRACE_FUZZ_EXAMPLES", "40")))
@@ -38,7 +37,7 @@ def folder(tmp_path):
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
     folder = unpacked(tmp_path_factory.mktemp("shared"))
-    survey_study(folder, folder.load(), Progress())
+    study_status(folder, folder.load(), Progress())
     key = next(key for key, record in folder.results.records().items() if record.slot[0] == "rsa")
     return folder, key
 
@@ -151,8 +150,8 @@ class Bomb:
 def test_a_model_folder_runs_nothing(tmp_path, trap):
     import torch
 
-    from syntrace.analysis.bert.causal import CausalModel
-    from syntrace.analysis.bert.encoder import Encoder
+    from syntrace.analysis.models.transformer.causal import CausalModel
+    from syntrace.analysis.models.transformer.encoder import Encoder
 
     mark = tmp_path / "ran"
     (tmp_path / "own.py").write_text(f"import os\nos.mkdir({str(mark)!r})")
@@ -209,7 +208,7 @@ def test_a_changed_study_file_is_refused_or_can_be_surveyed(shared, seed, change
         except InputError as error:
             refusal = str(error)
         else:
-            assert survey_study(folder, study, Progress()).study is study
+            assert study_status(folder, study, Progress()).study is study
             return
     assert str(folder.path) in refusal
 
@@ -244,8 +243,8 @@ def test_a_forged_result_is_refused_or_can_be_surveyed_and_read(shared, seed):
     odd = with_odd_value((place / "result.json").read_bytes(), Random(seed))
     with holding(place / "result.json", forged(odd, place / "arrays.npz")):
         folder = StudyFolder(shared[0].path)
-        survey = survey_study(folder, folder.load(), Progress())
-        [status] = (status for task, status in survey.status.items() if task.key == key)
+        standing = study_status(folder, folder.load(), Progress())
+        [status] = (status for task, status in standing.status.items() if task.key == key)
         assert (status.state == "current") == (key not in folder.results.damaged)
         with little_memory(), suppress(InputError):
             assert isinstance(folder.results.read(key, Fit), Fit)

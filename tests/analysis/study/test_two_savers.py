@@ -11,12 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from syntrace.analysis import api
-from syntrace.analysis.errors import InputError
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study import save_lock
-from syntrace.analysis.study.folder import StudyFolder
 from syntrace.analysis.study.merging import merged
-from syntrace.analysis.study.state import Study
 from syntrace.analysis.study.unsaved import kept_edits, load_edits
 
 pytestmark = [

@@ -1,0 +1,1 @@
+"""A folder for each analysis. `catalogue` lists them."""

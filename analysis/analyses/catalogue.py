@@ -1,0 +1,33 @@
+"""The one list of analyses."""
+
+from syntrace.analysis.analyses.bert.analysis import Bert
+from syntrace.analysis.analyses.comparison.analysis import Comparisons
+from syntrace.analysis.analyses.influence.analysis import DirectedInfluence
+from syntrace.analysis.analyses.lesion.analysis import Lesions
+from syntrace.analysis.analyses.lstm.analysis import Lstm
+from syntrace.analysis.analyses.measures.analysis import Measures
+from syntrace.analysis.analyses.power.analysis import Planning
+from syntrace.analysis.analyses.region_fit.analysis import RegionFits
+from syntrace.analysis.analyses.rsa.analysis import Rsa
+from syntrace.analysis.analyses.stimuli.analysis import Stimuli
+from syntrace.analysis.study.folder import Folder
+
+
+class Study(
+    Stimuli,
+    Lstm,
+    Bert,
+    Measures,
+    Rsa,
+    DirectedInfluence,
+    Lesions,
+    Comparisons,
+    RegionFits,
+    Planning,
+    frozen=True,
+):
+    """Its bases are in the order of the plan and the report. Each may build on those before it."""
+
+
+class StudyFolder(Folder[Study]):
+    kind = Study

@@ -1,0 +1,19 @@
+"""What the rest of Syntrace knows of this analysis."""
+
+from typing import ClassVar
+
+from syntrace.analysis.analyses.comparison.report import comparison_section
+from syntrace.analysis.analyses.comparison.state import ComparisonStudy
+from syntrace.analysis.analyses.comparison.step import COMPARISON
+from syntrace.analysis.analyses.comparison.tasks import comparison_tasks
+from syntrace.analysis.effects.tables import group_tables
+from syntrace.analysis.study.analysis import Analysis
+
+
+class Comparisons(ComparisonStudy, frozen=True):
+    analysis: ClassVar[Analysis] = Analysis(
+        "Comparisons",
+        tasks=comparison_tasks,
+        tables={COMPARISON: group_tables},
+        report=comparison_section,
+    )

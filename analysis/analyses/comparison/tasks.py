@@ -1,0 +1,59 @@
+"""The four tasks of each comparison of two measures."""
+
+from functools import partial
+
+from syntrace.analysis.analyses.comparison.state import ComparisonStudy
+from syntrace.analysis.analyses.comparison.step import (
+    COMPARISON,
+    Comparison,
+    ComparisonRequest,
+    ComparisonSettings,
+    Question,
+)
+from syntrace.analysis.analyses.measures.tasks import Sources
+from syntrace.analysis.analyses.rsa.step import Fit
+from syntrace.analysis.analyses.rsa.tasks import Cohorts, fits_of, settled_study
+from syntrace.analysis.core.step import Deferred
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.io.files import digest
+from syntrace.analysis.study.plan import Plan
+from syntrace.analysis.study.task import Task
+
+
+def comparison_tasks(plan: Plan[ComparisonStudy]) -> list[Task]:
+    return [task for each in plan.study.comparisons for task in _tasks(plan, each)]
+
+
+def _tasks(plan: Plan[ComparisonStudy], comparison: Comparison) -> list[Task]:
+    study, sources, store = plan.shared(settled_study), plan.shared(Sources), plan.store
+    cohort = plan.shared(Cohorts)[comparison.epoch]
+    fits = {name: fits_of(EffectKey(name, comparison.epoch), plan.tasks) for name in comparison[:2]}
+    needs = tuple(fit for own in fits.values() for fit in own)
+    itself = f'"{comparison.one}" is compared with itself. Compare two measures.'
+    # The four requests share their loaders, so each fit travels to a worker once.
+    loaders = {name: store.by_participant(own, Fit).loaders for name, own in fits.items()}
+
+    def request(question: Question) -> ComparisonRequest:
+        measures = {name: load() for name in fits if (load := sources[name].load)}
+        read = {name: Deferred(own) for name, own in loaders.items()}
+        return ComparisonRequest(question, cohort.load(), measures, read)
+
+    return [
+        Task(
+            COMPARISON,
+            ComparisonSettings(**dict(study.brain_settings), question=question),
+            question.name,
+            inputs={
+                "the fits": digest(sorted(fit.key for fit in needs)),
+                "the sets": cohort.inputs["the sets"],
+            },
+            needs=needs,
+            reads=cohort.enrolled,
+            request=partial(request, question),
+            problem=cohort.problem or itself * (comparison.one == comparison.other),
+            cost=8,
+            epoch=comparison.epoch,
+            together=digest(comparison),
+        )
+        for question in comparison.questions
+    ]

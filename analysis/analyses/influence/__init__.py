@@ -1,0 +1,1 @@
+"""Directed influence between two effects."""

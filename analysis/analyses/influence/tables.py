@@ -1,0 +1,85 @@
+"""Directed influence as tables. A note, such as "simulated", goes into every row."""
+
+from syntrace.analysis.analyses.influence.step import Influence
+from syntrace.analysis.effects.cluster_table import hemisphere_of
+from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.stats.links import TESTS, Test
+from syntrace.analysis.study.frames import Parts, long_table, rows_table
+from syntrace.analysis.study.snapshot import Snapshot
+from syntrace.analysis.study.task import Task
+
+Table = tuple[list[str], list[list[str | float]]]
+
+
+def link_table(result: Influence, mesh: Mesh, test: Test, note: str) -> Table:
+    ends = [
+        [name, result.effects[owner], mesh.region(peak)]
+        for name, owner, peak in zip(result.names, result.owners, result.peaks, strict=True)
+    ]
+    columns = [f"{end}{part}" for end in ("from", "to") for part in ("", "_effect", "_peak")]
+    columns += [
+        "test",
+        "order",
+        "granger_causality",
+        "p",
+        "direction_p",
+        "q",
+        "passes",
+        "significant",
+    ]
+    rows: list[list[str | float]] = [
+        [
+            *(*ends[link.sender], *ends[link.receiver], test, result.under(test).order),
+            *(link.causality, link.p, link.direction_p if test == "calibrated" else "", link.q),
+            "yes" if (passes := link.q < result.false_discovery_rate) else "no",
+            "yes" if passes and test == "calibrated" else "no",  # the other is far too liberal
+        ]
+        for link in result.links(test)
+    ]
+    return _noted(columns, rows, note)
+
+
+def map_table(result: Influence, mesh: Mesh, note: str) -> Table:
+    rows: list[list[str | float]] = [
+        [mesh.region(vertex), mesh.number_in_hemisphere(vertex), *weights]
+        for vertex, weights in zip(result.vertices, result.maps.T.tolist(), strict=True)
+    ]
+    return _noted(["region", "vertex_in_hemisphere", *_factor_columns(result)], rows, note)
+
+
+def course_table(result: Influence, note: str) -> Table:
+    rows = [
+        [participant, time, *result.courses[:, person, sample].tolist()]
+        for person, participant in enumerate(result.participants)
+        for sample, time in enumerate(result.times_ms.tolist())
+    ]
+    return _noted(["participant", "time_ms", *_factor_columns(result)], rows, note)
+
+
+def _factor_columns(result: Influence) -> list[str]:
+    pairs = zip(result.names, result.owners, strict=True)
+    return [f"{name}: {result.effects[owner]}" for name, owner in pairs]
+
+
+def _noted(columns: list[str], rows: list[list[str | float]], note: str) -> Table:
+    return ([*columns, "note"], [[*row, note] for row in rows]) if note else (columns, rows)
+
+
+def influence_tables(result: Influence, snapshot: Snapshot, _: Task) -> Parts:
+    tables = [link_table(result, snapshot.mesh, test, "") for test in TESTS]
+    links = rows_table(tables[0][0], (row for _, rows in tables for row in rows))
+    mesh, factors = snapshot.mesh, {"factor": result.names}
+    maps = long_table(
+        {**factors, "source": result.vertices},
+        effect=[[result.effects[owner]] for owner in result.owners],
+        hemisphere=[hemisphere_of(mesh, vertex) for vertex in result.vertices],
+        vertex=[mesh.number_in_hemisphere(vertex) for vertex in result.vertices],
+        region=[mesh.region(vertex) for vertex in result.vertices],
+        weight=result.maps,
+    )
+    over = {**factors, "participant": result.participants, "time_ms": result.times_ms}
+    return {
+        "links": links.assign(**{name: links[name] == "yes" for name in ("passes", "significant")}),
+        "factors": maps.drop(columns="source"),
+        "courses": long_table(over, value=result.courses),
+    }

@@ -1,0 +1,1 @@
+"""Lesion to brain: where a layer's fit depends on chosen units."""

@@ -1,0 +1,19 @@
+"""What the rest of Syntrace knows of this analysis."""
+
+from typing import ClassVar
+
+from syntrace.analysis.analyses.lesion.report import lesion_section
+from syntrace.analysis.analyses.lesion.state import LesionStudy
+from syntrace.analysis.analyses.lesion.step import LESION
+from syntrace.analysis.analyses.lesion.tables import loss_tables
+from syntrace.analysis.analyses.lesion.tasks import lesion_tasks
+from syntrace.analysis.study.analysis import Analysis
+
+
+class Lesions(LesionStudy, frozen=True):
+    analysis: ClassVar[Analysis] = Analysis(
+        "Lesions",
+        tasks=lesion_tasks,
+        tables={LESION: loss_tables},
+        report=lesion_section,
+    )

@@ -1,0 +1,1 @@
+"""Agreement, ablation, decoding and tree depth in an LSTM."""

@@ -1,0 +1,78 @@
+"""What the user has decided in the LSTM workspace."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field, InstanceOf, PositiveInt
+
+from syntrace.analysis.analyses.lstm.steps import (
+    CurveSettings,
+    RandomGroupSettings,
+    SweepSettings,
+    SyntaxSettings,
+)
+from syntrace.analysis.core.settings import Settings, seed_setting, setting
+from syntrace.analysis.io.stored_path import StoredPath
+from syntrace.analysis.models.lstm.recipe import Recipe
+from syntrace.analysis.models.lstm.source import LstmSource
+from syntrace.analysis.models.lstm.texts import default_warm_up
+from syntrace.analysis.stimuli.grammar import MAX_PER_CELL, MAX_SENTENCES, default_grammar
+from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
+from syntrace.analysis.stimuli.templates import default_lexicon, default_templates
+from syntrace.analysis.study.state import BaseStudy
+
+MOST_PINNED = 6
+
+
+class AgreementRecipe(Settings, frozen=True):
+    per_condition: int = setting(
+        100, "Items per condition", "Every condition of a set gets as many.", ge=1, le=100_000
+    )
+    seed: int = seed_setting("the choice of words", rare=False)
+
+
+class TreeRecipe(Settings, frozen=True):
+    count: int = setting(
+        200, "Sentences, at least", "Drawn by the grammar's weights.", ge=1, le=MAX_SENTENCES
+    )
+    per_cell: int = setting(
+        60,
+        "Words per cell",
+        "Sentences are added until each position and depth of the balanced sample has this many "
+        "words. The published sentences give 112.",
+        ge=0,
+        le=MAX_PER_CELL,
+    )
+    seed: int = seed_setting("the sentences", rare=False)
+
+
+class LstmState(BaseModel, frozen=True, extra="forbid"):
+    model: StoredPath | None = Field(default=None, title="LSTM")  # None for the bundled one
+    vocabulary: StoredPath | None = Field(default=None, title="LSTM's vocabulary")
+    # The texts are saved in full, so that a later default does not change the study.
+    warm_up: str = Field(default_factory=default_warm_up)
+    templates: str = Field(default_factory=default_templates)
+    lexicon: str = Field(default_factory=default_lexicon)
+    grammar: str = Field(default_factory=default_grammar)
+    agreement_recipe: AgreementRecipe = AgreementRecipe()
+    tree_recipe: TreeRecipe = TreeRecipe()
+    training_texts: tuple[StoredPath, ...] = Field(default=(), title="Training text")
+    training: Recipe = Recipe()
+    ablated: tuple[PositiveInt, ...] = ()
+    pinned: Annotated[tuple[PositiveInt, ...], Field(max_length=MOST_PINNED)] = ()
+    sweep: SweepSettings = SweepSettings()
+    curve: CurveSettings = CurveSettings()
+    random_groups: RandomGroupSettings = RandomGroupSettings()
+    syntax: SyntaxSettings = SyntaxSettings()
+
+    @property
+    def source(self) -> LstmSource:
+        return LstmSource(self.model, self.vocabulary, self.warm_up)
+
+    def edited(self, **changes: object) -> "LstmState":
+        return LstmState(**{**dict(self), **changes})
+
+
+class LstmStudy(BaseStudy, frozen=True):
+    lstm: LstmState = Field(default_factory=LstmState)
+    agreement: InstanceOf[AgreementSet] = Field(default=AgreementSet(), exclude=True)
+    trees: InstanceOf[TreeSet] = Field(default=TreeSet(), exclude=True)

@@ -1,0 +1,18 @@
+"""What the rest of Syntrace knows of this analysis."""
+
+from typing import ClassVar
+
+from syntrace.analysis.analyses.measures.depth import DEPTH
+from syntrace.analysis.analyses.measures.state import MeasuresStudy
+from syntrace.analysis.analyses.measures.tables import measure_tables
+from syntrace.analysis.analyses.measures.tasks import measure_tasks
+from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
+from syntrace.analysis.study.analysis import Analysis
+
+
+class Measures(MeasuresStudy, frozen=True):
+    analysis: ClassVar[Analysis] = Analysis(
+        "Stimuli",
+        tasks=measure_tasks,
+        tables=dict.fromkeys((DEPTH, WORD_MEASURE), measure_tables),
+    )

@@ -1,0 +1,28 @@
+"""A study's measures."""
+
+from syntrace.analysis.analyses.bert.state import BertStudy
+from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.analyses.measures.depth import DepthMeasure
+from syntrace.analysis.analyses.measures.kinds import AnyMeasure
+
+
+class MeasuresStudy(LstmStudy, BertStudy, frozen=True):
+    depth_measures: tuple[DepthMeasure, ...] = ()
+    word_measures: tuple[AnyMeasure, ...] = ()
+
+    def removal_of(self, measure: str) -> dict[str, object]:
+        return super().removal_of(measure) | {
+            "depth_measures": [each for each in self.depth_measures if each.name != measure],
+            "word_measures": [each for each in self.word_measures if each.name != measure],
+        }
+
+    @property
+    def measure_names(self) -> list[str]:
+        names = [m.name for m in self.depth_measures] + [m.name for m in self.word_measures]
+        names += self.items.numeric_columns
+        return list(dict.fromkeys([*names, *self.bert.constraint_names(self.items.role_names)]))
+
+    @property
+    def required_roles(self) -> set[str]:
+        roles = {role for m in self.depth_measures for role in (m.heard, m.word) if role}
+        return roles.union(super().required_roles, *(each.roles for each in self.word_measures))

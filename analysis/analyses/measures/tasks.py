@@ -1,0 +1,73 @@
+"""Where each of a study's measures comes from."""
+
+from functools import partial
+from pathlib import Path
+
+from syntrace.analysis.analyses.bert.constraints import plain_measure
+from syntrace.analysis.analyses.measures.depth import (
+    DEPTH,
+    DepthMeasure,
+    DepthRequest,
+    request_depths,
+)
+from syntrace.analysis.analyses.measures.kinds import AnyMeasure
+from syntrace.analysis.analyses.measures.state import MeasuresStudy
+from syntrace.analysis.analyses.measures.word_tasks import word_task
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.study.plan import Plan
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.task import MeasureSource, Task
+
+
+class Sources(dict[str, MeasureSource]):
+    """Of each measure, by name. A column is read only when it is asked for."""
+
+    def __init__(self, plan: Plan[MeasuresStudy]) -> None:
+        self._study, self._store = study, store = plan.study, plan.store
+        measures = (*study.depth_measures, *study.word_measures)
+        self.tasks = {measure.name: model_task(study, measure, store) for measure in measures}
+
+    def __missing__(self, name: str) -> MeasureSource:
+        return self.setdefault(name, _source(self._study, name, self.tasks.get(name), self._store))
+
+
+def measure_tasks(plan: Plan[MeasuresStudy]) -> list[Task]:
+    return list(plan.shared(Sources).tasks.values())
+
+
+def model_task(
+    study: MeasuresStudy, measure: DepthMeasure | AnyMeasure, store: ResultStore
+) -> Task:
+    if isinstance(measure, DepthMeasure):
+        return _depth_task(study, measure, store.cache)
+    return word_task(study, measure, store.cache)
+
+
+def depth_request(study: MeasuresStudy, measure: DepthMeasure, cache: Path) -> DepthRequest:
+    source = study.bert_source
+    geometry = study.bert.geometry(source.probes().card.scheme)
+    return request_depths(measure, study.items.analysed(), source, geometry, cache)
+
+
+def _depth_task(study: MeasuresStudy, measure: DepthMeasure, cache: Path) -> Task:
+    try:
+        request = depth_request(study, measure, cache)
+        inputs = request.inputs
+    except InputError as error:
+        return Task(DEPTH, measure, measure.name, problem=str(error))
+    cost = 0.02 * len(request.items)
+    return Task(DEPTH, measure, measure.name, inputs=inputs, request=lambda: request, cost=cost)
+
+
+def _source(
+    study: MeasuresStudy, name: str, task: Task | None, store: ResultStore
+) -> MeasureSource:
+    if task:
+        return MeasureSource(task.key, partial(store.read, task.key, task.step.result), (task,))
+    try:
+        measure = Measure.from_numbers(name, plain_measure(study, name))
+        measure.check_varies()
+    except InputError as error:
+        return MeasureSource(problem=str(error))
+    return MeasureSource(measure.digest, lambda: measure)

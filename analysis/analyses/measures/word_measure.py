@@ -1,0 +1,109 @@
+"""What the measures taken at one word of each sentence share: settings, request and result."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.settings import Settings, setting
+from syntrace.analysis.core.step import Step, one_by_one
+from syntrace.analysis.core.wording import counted, listed
+from syntrace.analysis.io.files import digest
+from syntrace.analysis.models.transformer.depth_table import Words, prefix
+from syntrace.analysis.stats.fitting import DEAD_SPREAD
+from syntrace.analysis.stimuli.items import Item
+from syntrace.analysis.stimuli.measure import Measure
+
+
+class WordMeasure(Settings, frozen=True):
+    role: str = setting("MV", "Word", "The role of the word. Nothing after it is read.")
+
+    @property
+    def name(self) -> str:
+        """Different for measures that differ, since the study knows a measure by it."""
+        raise NotImplementedError
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return (self.role,)
+
+    @property
+    def methods(self) -> str:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class WordValues(Measure):
+    columns: Sequence[str]  # what each value is
+    notes: Sequence[str]  # the model, the words that it does not know, and the blanks
+
+
+@dataclass(frozen=True)
+class Found:
+    values: Mapping[str, float | np.ndarray]  # by id; an item that is absent is blank
+    notes: Sequence[str] = ()
+    columns: Sequence[str] = ()  # for a vector
+
+
+@dataclass(frozen=True)
+class WordRequest:
+    ids: Sequence[str]  # of all analysed items
+    inputs: dict[str, str]  # digests of just what the measure depends on
+    find: Callable[[int, Progress], Found]  # given the threads
+
+
+def heard_prefixes(items: Sequence[Item], role: str) -> dict[str, Words]:
+    """By id, the words up to that role, for the items that have it."""
+    prefixes = {item.id: prefix(item, role) for item in items if role in item.roles}
+    if not prefixes:
+        raise InputError(
+            f"No analysed item has a word with the role {role}. "
+            "Give the words their roles in the Stimuli panel."
+        )
+    return dict(sorted(prefixes.items()))
+
+
+def word_request(
+    items: Sequence[Item],
+    read: object,
+    inputs: dict[str, str],
+    find: Callable[[int, Progress], Found],
+) -> WordRequest:
+    """`read` is all that `find` takes from the sentences."""
+    ids = sorted(item.id for item in items)
+    return WordRequest(ids, {**inputs, "the sentences": digest([ids, read])}, find)
+
+
+def unknown_note(start: str, words: Iterable[str]) -> list[str]:
+    distinct = sorted(set(words))
+    return [f"{start}: {listed(distinct, len(distinct))}."] if distinct else []
+
+
+def _compute(
+    measure: WordMeasure, request: WordRequest, threads: int, progress: Progress
+) -> WordValues:
+    found, ids = request.find(threads, progress), request.ids
+    shape = (len(found.columns),) if found.columns else ()
+    values = np.array([found.values.get(item, np.full(shape, np.nan)) for item in ids], float)
+    if found.columns:
+        values[~values.any(axis=1)] = np.nan  # zeros have no direction, and so no cosine distance
+    blank = ~np.isfinite(values.reshape(len(ids), -1)).all(axis=1)
+    values[blank], notes = np.nan, list(found.notes)
+    if blank.all():
+        raise InputError(" ".join([f'"{measure.name}" is blank for every item.', *notes]))
+    # RSA ranks the distances, so it would take rounding error for a signal.
+    if np.ptp(values[~blank], axis=0).max() < DEAD_SPREAD:
+        raise InputError(
+            f'"{measure.name}" has the same value for every item, so it cannot be compared with '
+            "the brain. Choose another word or measure."
+        )
+    if blanks := [item for item, empty in zip(ids, blank, strict=True) if empty]:
+        notes.append(f"Blank for {counted(len(blanks), 'item')}: {listed(blanks)}.")
+    return WordValues(measure.name, ids, values, list(found.columns) or [measure.name], notes)
+
+
+WORD_MEASURE: Step[WordMeasure, WordRequest, WordValues] = Step(
+    "word measure", 1, WordValues, one_by_one(_compute), lambda measure: measure.methods
+)

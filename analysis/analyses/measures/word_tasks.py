@@ -1,0 +1,92 @@
+"""The tasks of the measures that are taken at one word, and their values on demand."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from syntrace.analysis.analyses.measures.control import request_control
+from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure, request_hidden
+from syntrace.analysis.analyses.measures.kinds import AnyMeasure
+from syntrace.analysis.analyses.measures.lstm import LstmMeasure, request_lstm
+from syntrace.analysis.analyses.measures.state import MeasuresStudy
+from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure, request_surprisal
+from syntrace.analysis.analyses.measures.word_measure import (
+    WORD_MEASURE,
+    Found,
+    WordRequest,
+    WordValues,
+)
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.models.known_models import KnownModel, with_edition
+from syntrace.analysis.models.transformer.hub import cached_folder
+from syntrace.analysis.models.transformer.model_files import model_stamps
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.task import Task
+
+
+def word_task(study: MeasuresStudy, measure: AnyMeasure, cache: Path) -> Task:
+    try:
+        request = _request(study, measure)
+        if model := _known_model(study, measure, cache):
+            request = _for_edition(request, model)
+    except InputError as error:
+        return Task(WORD_MEASURE, measure, measure.name, problem=str(error))
+    if isinstance(measure, SurprisalMeasure) and measure.folder:
+        # Its files are among the inputs. Its place changes no number, and would name its owner.
+        measure = measure.model_copy(update={"folder": Path(measure.folder.name)})
+    return Task(WORD_MEASURE, measure, measure.name, inputs=request.inputs, request=lambda: request)
+
+
+def word_values(
+    study: MeasuresStudy, measure: AnyMeasure, store: ResultStore, threads: int, progress: Progress
+) -> WordValues:
+    """For the study as it is now: the stored result, or else a new one, which is stored."""
+    task = word_task(study, measure, store.cache)
+    if task.problem:
+        raise InputError(task.problem)
+    if task.key in store.records():
+        return store.read(task.key, WordValues)
+    [values] = task.step.run(task.settings, [task.request()], threads, progress)
+    assert isinstance(values, WordValues)
+    store.write(task, values)
+    return values
+
+
+def compute_word_values(
+    study: MeasuresStudy, measure: AnyMeasure, threads: int, progress: Progress
+) -> WordValues:
+    [values] = WORD_MEASURE.run(measure, [_request(study, measure)], threads, progress)
+    return values
+
+
+def _known_model(study: MeasuresStudy, measure: AnyMeasure, cache: Path) -> KnownModel | None:
+    """The other measures have their files' digests among their inputs already."""
+    if isinstance(measure, HiddenMeasure):
+        return study.bert_source.known(cache)
+    if isinstance(measure, SurprisalMeasure) and not measure.folder:
+        name = measure.model
+        return KnownModel(cache.parent, name, lambda: model_stamps(cached_folder(name)))
+    return None
+
+
+def _for_edition(request: WordRequest, model: KnownModel) -> WordRequest:
+    edition = model.edition()
+
+    def find(threads: int, progress: Progress) -> Found:
+        found = request.find(threads, progress)
+        model.confirm(edition)
+        return found
+
+    inputs = request.inputs | {"the model": with_edition(request.inputs["the model"], edition)}
+    return replace(request, inputs=inputs, find=find)
+
+
+def _request(study: MeasuresStudy, measure: AnyMeasure) -> WordRequest:
+    items = study.items.analysed()
+    if isinstance(measure, LstmMeasure):
+        return request_lstm(measure, items, study.lstm.source, study.trees)
+    if isinstance(measure, HiddenMeasure):
+        return request_hidden(measure, items, study.bert_source)
+    if isinstance(measure, SurprisalMeasure):
+        return request_surprisal(measure, items)
+    return request_control(measure, study.items)

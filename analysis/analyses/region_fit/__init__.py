@@ -1,0 +1,1 @@
+"""A region as one pattern, by layer and time."""

@@ -1,0 +1,24 @@
+"""What the rest of Syntrace knows of this analysis."""
+
+from typing import ClassVar
+
+from syntrace.analysis.analyses.rsa.command import add_commands
+from syntrace.analysis.analyses.rsa.live import LIVE_BRAIN
+from syntrace.analysis.analyses.rsa.report import brain_section
+from syntrace.analysis.analyses.rsa.state import RsaStudy
+from syntrace.analysis.analyses.rsa.step import RSA
+from syntrace.analysis.analyses.rsa.tasks import rsa_tasks
+from syntrace.analysis.effects.group import GROUP
+from syntrace.analysis.effects.tables import group_tables, map_tables
+from syntrace.analysis.study.analysis import Analysis
+
+
+class Rsa(RsaStudy, frozen=True):
+    analysis: ClassVar[Analysis] = Analysis(
+        "Brain",
+        tasks=rsa_tasks,
+        tables={RSA: map_tables, GROUP: group_tables},
+        live=LIVE_BRAIN,
+        report=brain_section,
+        commands=add_commands,
+    )

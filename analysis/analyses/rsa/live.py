@@ -1,0 +1,149 @@
+"""What the Brain panels compute from stored results as you look."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, cast
+
+import numpy as np
+from pydantic import Field, NonNegativeInt
+
+from syntrace.analysis.analyses.bert.live import item_inputs
+from syntrace.analysis.analyses.rsa import rdms
+from syntrace.analysis.analyses.rsa.state import RsaStudy
+from syntrace.analysis.analyses.rsa.step import RSA, FitRequest
+from syntrace.analysis.analyses.rsa.tasks import sources_in_use
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.effects import overview
+from syntrace.analysis.effects.cluster_table import hemisphere_of
+from syntrace.analysis.effects.cohorts import searchlight_of
+from syntrace.analysis.effects.group import GROUP, Group
+from syntrace.analysis.effects.recorded import read_recorded
+from syntrace.analysis.effects.results import load_findings
+from syntrace.analysis.effects.views import RegionCourse
+from syntrace.analysis.io.files import digest, stamp_of, stamped_digest
+from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.regions import read_regions, rows_of
+from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.frames import Parts, long_table, rows_table
+from syntrace.analysis.study.live import Live
+from syntrace.analysis.study.snapshot import Snapshot
+from syntrace.analysis.study.task import Task
+
+Options = Mapping[str, Any]
+_Names = Annotated[list[str], Field(min_length=1)]
+
+
+def _overview(snapshot: Snapshot) -> Parts:
+    method = snapshot.study.reporting.correction
+    outcomes = overview.overview(snapshot.folder.results, snapshot.standing)
+    rows = overview.table_rows(overview.with_correction(outcomes, method), method)
+    tests = rows_table(overview.COLUMNS, rows)
+    return {"tests": tests.drop(columns=["state", "data"])}
+
+
+def _every_test(snapshot: Snapshot, _: Options) -> list[Task]:
+    return [task for task in snapshot.standing.status if issubclass(task.step.result, Group)]
+
+
+def _region(snapshot: Snapshot, *, measure: str, region: str, epoch: str = "") -> Parts:
+    test = _group_and_fits(snapshot, {"measure": measure, "epoch": epoch})[-1]
+    findings = load_findings(snapshot.folder.results, snapshot.standing, measure, test.epoch)
+    rows = rows_of(read_regions(snapshot.study.regions, findings.mesh), findings.vertices)
+    if region not in rows:
+        raise InputError(f'No source lies in "{region}". Choose among {listed(rows, len(rows))}.')
+    course = RegionCourse.of(findings, rows[region])
+    if not (course and (peak := course.peak)):
+        raise InputError(f'No time has a fit in "{region}" for everyone. Choose another region.')
+    people, times = {"participant": course.participants}, course.times_ms
+    return {
+        "courses": long_table({**people, "time_ms": times}, fit=course.fits),
+        "peak": long_table(
+            people, time_ms=times[peak.sample], fit=peak.values, held_out_fit=peak.held_out
+        ),
+    }
+
+
+def _group_and_fits(snapshot: Snapshot, options: Options) -> list[Task]:
+    test = snapshot.task(Address(GROUP.name, **_effect(options)))
+    return [*test.needs, test]
+
+
+def _effect(options: Options) -> dict[str, Any]:
+    return {name: options[name] for name in ("measure", "epoch") if options.get(name)}
+
+
+def _atlas(study: RsaStudy) -> dict[str, str]:
+    return {"the regions": digest([stamped_digest(stamp_of(path)) for path in study.regions])}
+
+
+def _model_rdms(snapshot: Snapshot, *, measures: _Names) -> Parts:
+    study = snapshot.study.edited(tested=measures, controls=())
+    ids, loaded = [item.id for item in study.items.analysed()], list[Measure]()
+    sources = sources_in_use(study, snapshot.folder.results)
+    for source in sources.values():
+        if not source.load:
+            raise InputError(source.problem)
+        loaded.append(source.load())
+    names, squares = list(sources), [rdms.square_model(measure, ids) for measure in loaded]
+    correlations = rdms.model_correlations(loaded, ids, snapshot.progress)
+    return {
+        "rdms": long_table({"measure": names, "id": ids, "other_id": ids}, distance=squares),
+        "correlations": long_table({"measure": names, "other_measure": names}, rho=correlations),
+    }
+
+
+def _measure_tasks(snapshot: Snapshot, options: Options) -> list[Task]:
+    own = (task for task in snapshot.standing.status if issubclass(task.step.result, Measure))
+    return [task for task in own if task.measure in options["measures"]]
+
+
+def _data_rdm(
+    snapshot: Snapshot,
+    *,
+    measure: str,
+    participants: _Names,
+    vertex: NonNegativeInt,
+    time_ms: float,
+    hemisphere: Literal["left", "right", ""] = "",
+    epoch: str = "",
+) -> Parts:
+    settings, patches = searchlight_of(snapshot.standing), []
+    centre = _shared_number(snapshot.mesh, hemisphere, vertex)
+    for task in _fits(snapshot, {"measure": measure, "epoch": epoch, "participants": participants}):
+        if task.problem:  # a fit stays current while its recording's drive is away
+            raise InputError(task.problem)
+        request = cast(FitRequest, task.request())
+        recorded = read_recorded(settings, request.participant, snapshot.progress)
+        patches.append(rdms.patch_patterns(settings, request, recorded, centre))
+    ids = [item.id for item in snapshot.study.items.analysed()]
+    rdm = rdms.mean_rdm(list(filter(None, patches)), time_ms, ids)
+    if np.isnan(rdm).all():
+        raise InputError(f"No patch lies at vertex {vertex} and {time_ms:g} ms. Choose another.")
+    return {"rdm": long_table({"id": ids, "other_id": ids}, distance=rdm)}
+
+
+def _shared_number(mesh: Mesh, hemisphere: str, vertex: int) -> int:
+    """Scripts number vertices within a hemisphere, as MNE does."""
+    if not (hemisphere or mesh.is_sensors):
+        raise InputError(
+            f'Each hemisphere has a vertex {vertex}. Add hemisphere="left" or "right".'
+        )
+    shared = vertex + mesh.left_count * (hemisphere == "right")
+    if shared >= mesh.count or hemisphere_of(mesh, shared) != hemisphere:
+        remedy = "Give no hemisphere for a sensor." if mesh.is_sensors else "Choose another."
+        raise InputError(f"There is no {f'{hemisphere} vertex'.strip()} {vertex}. {remedy}")
+    return shared
+
+
+def _fits(snapshot: Snapshot, options: Options) -> list[Task]:
+    people, effect = options["participants"], _effect(options)
+    return [snapshot.task(Address(RSA.name, **effect, participant=name)) for name in people]
+
+
+LIVE_BRAIN = {
+    "overview": Live(_overview, ("reporting",), needs=_every_test),
+    "region": Live(_region, ("regions",), _atlas, _group_and_fits),
+    "model rdms": Live(_model_rdms, ("bert",), item_inputs, _measure_tasks),
+    "data rdm": Live(_data_rdm, needs=_fits),
+}

@@ -1,1 +1,0 @@
-"""Word vectors, depth probes and word-by-word parse depths."""

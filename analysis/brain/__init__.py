@@ -1,1 +1,0 @@
-"""Meshes, recordings, searchlight RSA and the group test."""

@@ -1,0 +1,1 @@
+"""What commands are built from: flags, the reading of their inputs, and printing."""

@@ -1,0 +1,120 @@
+"""What the brain commands read: the mesh, the measures, the sets and the participants."""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
+from pathlib import Path
+
+from syntrace.analysis.console.flags import (
+    add_scheduler_flag,
+    console_progress,
+    say,
+)
+from syntrace.analysis.console.recording_flags import read_recordings
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.processor import TooLarge
+from syntrace.analysis.io.missing_codes import measure_numbers
+from syntrace.analysis.io.tables import Table
+from syntrace.analysis.recordings.choices import (
+    time_column,
+)
+from syntrace.analysis.recordings.pairing import joined_ids
+from syntrace.analysis.recordings.participant import (
+    Participant,
+    join,
+    measure_swings,
+    on_their_lists,
+)
+from syntrace.analysis.recordings.reading import RecordingReader
+from syntrace.analysis.spaces.anatomy import load_mesh
+from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.sensors import LAYOUT_FILE, shared_layout
+from syntrace.analysis.stimuli.importing import suggest_choices
+from syntrace.analysis.stimuli.item_sets import describe_sets, sets_of
+from syntrace.analysis.stimuli.items import Item
+from syntrace.analysis.stimuli.measure import Measure
+
+
+def add_mesh_flags(parser: argparse.ArgumentParser) -> None:
+    add_scheduler_flag(parser)
+    parser.add_argument(
+        "--mesh",
+        type=Path,
+        metavar="FILE",
+        help=f"an MNE source space, a surface, or {LAYOUT_FILE}; by default fsaverage",
+    )
+
+
+def read_mesh(options: argparse.Namespace) -> Mesh:
+    mesh = load_mesh(options.mesh)
+    say(f"Mesh: {mesh.name}." + ("" if options.mesh else " Name another with --mesh."))
+    return mesh
+
+
+def read_ids(options: argparse.Namespace, table: Table) -> list[str]:
+    columns = options.id_column or ["id"]
+    name, ids = " and ".join(columns), joined_ids([table.texts(column) for column in columns])
+    return Table(table.name, [name], [[each] for each in ids], table.lines).ids(name)
+
+
+def read_sets(options: argparse.Namespace, table: Table, ids: Sequence[str]) -> Mapping[str, str]:
+    """A column named set is meant as one. Others are found as the import of stimuli finds them."""
+    found = suggest_choices(
+        table, options.id_column[0] if len(options.id_column or ()) == 1 else ""
+    )
+    named = "set" if table.find("set") is not None else found.set
+    labels, sentences = (
+        table.texts(column) if column else [""] * len(ids)
+        for column in (options.set_column or named, found.sentence)
+    )
+    rows = zip(ids, labels, sentences, strict=True)
+    items = tuple(Item(item, label, sentence=sentence) for item, label, sentence in rows)
+    if len(options.participants) > 1:
+        say(describe_sets(items, not options.no_proposed_sets))
+    return sets_of(items, not options.no_proposed_sets)
+
+
+def read_participants(
+    options: argparse.Namespace, table: Table, ids: Sequence[str], sets: Mapping[str, str]
+) -> list[Participant]:
+    recordings = read_recordings(options)
+    role = recordings[0].cut.role if recordings[0].cut else ""
+    times = measure_numbers(table, time_column(role), options.real_value) if role else []
+    onsets = dict(zip(ids, times, strict=True)) if role else {}
+    stored = [RecordingReader(recording).contents() for recording in recordings]
+    if caps := [(contents.channels, contents.sensors) for contents in stored if contents.sensors]:
+        mesh: Mesh = load_mesh(options.mesh) if options.mesh else shared_layout(caps)
+        say(f"Mesh: {mesh.name}. Give {options.out / LAYOUT_FILE} to clusters as its --mesh.")
+    else:
+        mesh = read_mesh(options)
+    swings_of = partial(measure_swings, progress=console_progress())
+    joined = [
+        join(*each, ids, mesh, onsets, swings_of) for each in zip(recordings, stored, strict=True)
+    ]
+    column = suggest_choices(table).condition
+    conditions = dict(zip(ids, table.texts(column) if column else [""] * len(ids), strict=True))
+    participants = on_their_lists(joined, sets, conditions)
+    for person in participants:
+        match = person.match
+        say(f"{person.name}: {len(match.trials)} of {len(ids)} items have a trial.")
+        for sentence in (*match.details(), *person.rejections(), *person.contents.warnings):
+            say(f"  {sentence}")
+        if match.lookalikes and not match.loose:
+            say("  Add --loose-ids to join them.")
+    return participants
+
+
+def unless_remote(options: argparse.Namespace) -> AbstractContextManager[object]:
+    """A cluster's workers judge what fits in their memory."""
+    return suppress(TooLarge) if options.scheduler else nullcontext()
+
+
+def read_measure(table: Table, ids: Sequence[str], name: str, real: Sequence[float]) -> Measure:
+    numbers = measure_numbers(table, name, real)
+    measure = Measure.from_numbers(name, dict(zip(ids, numbers, strict=True)))
+    try:
+        measure.check_varies()
+    except InputError as error:
+        raise InputError(f"{table.name}: {error}") from error
+    return measure

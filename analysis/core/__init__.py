@@ -1,0 +1,1 @@
+"""What every part uses: errors, progress, settings, threads and steps."""

@@ -1,1 +1,0 @@
-"""Pictures of the cortex that need neither a display nor OpenGL."""

@@ -1,0 +1,1 @@
+"""From each participant's map to an effect with a verdict, whatever the method."""

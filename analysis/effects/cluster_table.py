@@ -1,0 +1,96 @@
+"""A group result's clusters, described one by one."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from syntrace.analysis.effects.sign_flips import Clusters
+from syntrace.analysis.io.tables import write_table
+from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.stats.verdict import Verdict
+
+
+class Cluster(NamedTuple):
+    cluster: int
+    mass: float
+    start_ms: float
+    end_ms: float
+    vertices: int
+    peak_ms: float
+    peak_t: float
+    peak_region: str
+    peak_vertex: int  # in the mesh's shared numbering
+
+
+def describe_clusters(group: Clusters, mesh: Mesh, most: int | None = None) -> list[Cluster]:
+    """Every cluster or the first few, the largest mass first."""
+    vertices, times = mesh.locate(group.left, group.right, "The result"), group.times_ms
+    sources, samples = np.nonzero(group.labels)
+    labels, t = group.labels[sources, samples], group.values[sources, samples]
+    order = np.argsort(labels, kind="stable")
+    clusters = []
+    for index, points in enumerate(np.split(order, np.cumsum(np.bincount(labels)[1:]))[:-1][:most]):
+        peak = points[t[points].argmax()]
+        clusters.append(
+            Cluster(
+                cluster=index + 1,
+                mass=float(group.masses[index]),
+                start_ms=float(times[samples[points].min()]),
+                end_ms=float(times[samples[points].max()]),
+                vertices=len(set(sources[points].tolist())),
+                peak_ms=float(times[samples[peak]]),
+                peak_t=float(t[peak]),
+                peak_region=mesh.region(vertices[sources[peak]]),
+                peak_vertex=int(vertices[sources[peak]]),
+            )
+        )
+    return clusters
+
+
+def cluster_columns(found: Clusters, mesh: Mesh) -> dict[str, list[Any]]:
+    """Every table of clusters has these. Without a `Verdict`, p is that over participants."""
+    clusters = describe_clusters(found, mesh)
+    tests = {"p": found.p_participants, "p_participants": found.p_participants}
+    if isinstance(found, Verdict):
+        tests = {"p": found.p, **found.hurdles, "significant": found.p < found.cluster_p}
+    places = {name: [getattr(each, name) for each in clusters] for name in Cluster._fields}
+    peaks = places.pop("peak_vertex")
+    return {
+        "cluster": places.pop("cluster"),
+        "sign": [1] * len(clusters),
+        "mass": places.pop("mass"),
+        **{name: values.tolist() for name, values in tests.items()},
+        "start_ms": places.pop("start_ms"),
+        "end_ms": places.pop("end_ms"),
+        "effect_size": found.effect_sizes.tolist(),
+        "cohens_d": found.cohens_d.tolist(),
+        **places,
+        "peak_hemisphere": [hemisphere_of(mesh, vertex) for vertex in peaks],
+        "peak_vertex": [mesh.number_in_hemisphere(vertex) for vertex in peaks],
+    }
+
+
+def with_correction(columns: dict[str, list[Any]], corrected_p: np.ndarray) -> dict[str, list[Any]]:
+    """It goes before the effect's size."""
+    named = [*columns.items()]
+    named.insert([*columns].index("effect_size"), ("corrected_p", corrected_p.tolist()))
+    return dict(named)
+
+
+def labelled(columns: dict[str, list[Any]], **labels: str) -> dict[str, list[Any]]:
+    """With a further column for each label that is not blank."""
+    count = len(columns["cluster"])
+    return columns | {name: [text] * count for name, text in labels.items() if text}
+
+
+def write_columns(path: Path, *tables: dict[str, list[Any]]) -> None:
+    """One below the other."""
+    write_table(
+        path, [*tables[0]], (row for own in tables for row in zip(*own.values(), strict=True))
+    )
+
+
+def hemisphere_of(mesh: Mesh, vertex: int) -> str:
+    """Blank for a sensor."""
+    return "" if mesh.is_sensors else "left" if vertex < mesh.left_count else "right"

@@ -1,0 +1,95 @@
+"""An epoch's participants and controls, for the tasks that read everyone's recordings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.effects.cohort import Cohort
+from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
+from syntrace.analysis.effects.recorded import largest_extent, settled
+from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.effects.state import EffectsStudy
+from syntrace.analysis.io.files import digest
+from syntrace.analysis.recordings.participant import Participant
+from syntrace.analysis.stats.shuffles import set_numbers
+from syntrace.analysis.stimuli.item_sets import declined_note
+from syntrace.analysis.study.enrolment import Enrolment, admission_notes
+from syntrace.analysis.study.plan import Plan
+from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.task import MeasureSource, Task
+
+
+@dataclass(frozen=True)
+class CohortSource:
+    """A cohort before its controls are loaded."""
+
+    enrolled: tuple[Enrolment, ...]
+    people: list[Participant]
+    controls: list[MeasureSource]
+    sets: Mapping[str, str]
+    notes: list[str]
+    inputs: dict[str, str]
+    problem: str
+    items: int  # these three are the most that anyone has
+    sources: int
+    samples: int
+
+    @property
+    def needs(self) -> tuple[Task, ...]:
+        return tuple(task for control in self.controls for task in control.needs)
+
+    def load(self) -> Cohort:
+        controls = [control.load() for control in self.controls if control.load]
+        return Cohort(self.people, controls, self.sets, self.notes)
+
+
+def searchlight_of(standing: StudyStatus[EffectsStudy] | Plan[EffectsStudy]) -> SearchlightSettings:
+    """The study's, with its patch radius settled."""
+    people = [each.participant for each in standing.enrolments if each.participant]
+    return settled(standing.study.searchlight, people)
+
+
+def cohort_source(
+    study: EffectsStudy,
+    enrolments: list[Enrolment],
+    epoch: str,
+    sources: Mapping[str, MeasureSource],
+) -> CohortSource:
+    enrolled = [each for each in enrolments if each.recording.epoch == epoch and not each.left_out]
+    enrolled.sort(key=lambda each: each.recording.participant)
+    people = [each.participant for each in enrolled if each.participant]
+    controls = [sources[name] for name in study.controls]
+    heard = sorted({item for person in people for item in person.match.trials})
+    sets = study.sets if heard else {}  # with nobody enrolled, the ids may be at fault
+    inputs = {
+        "the recordings": digest([(e.recording.participant, e.digest) for e in enrolled]),
+        "the matched items": digest([person.match.trials for person in people]),
+        "the mesh": digest([person.mesh.digest for person in people]),
+        "the controls": digest([control.digest for control in controls]),
+        "the sets": digest(set_numbers([sets[item] for item in heard]).tolist()),
+    }
+    problems = [each.problem for each in enrolled] + [each.problem for each in controls]
+    problems.append(mesh_problem(people))
+    if not enrolled:
+        problems.append(f"The study has no recordings{f' of {epoch}' * bool(epoch)}. Add some.")
+    elif len(enrolled) < 2:
+        problems.append(f"{ONE_PARTICIPANT} Add more participants.")
+    most = 1, 1, 1
+    try:
+        most = largest_extent(study.searchlight, people)
+    except InputError as error:
+        problems.append(str(error))
+    problem = next(filter(None, problems), "")
+    notes = admission_notes(enrolments, epoch)
+    notes += declined_note(study.items.analysed(), study.propose_sets) if heard else []
+    return CohortSource(tuple(enrolled), people, controls, sets, notes, inputs, problem, *most)
+
+
+def mesh_problem(people: list[Participant]) -> str:
+    stranger = next((p for p in people if p.mesh.digest != people[0].mesh.digest), None)
+    if not stranger:
+        return ""
+    return (
+        f"{stranger.name} lies on {stranger.mesh.name}, but {people[0].name} on "
+        f"{people[0].mesh.name}. A group test needs one mesh; remove one or bring them to the same."
+    )

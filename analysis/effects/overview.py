@@ -1,0 +1,133 @@
+"""All of a study's tests in one list, with a correction across them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from syntrace.analysis.analyses.comparison.step import ComparisonSettings
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.effects.cluster_table import Cluster, describe_clusters
+from syntrace.analysis.effects.group import GROUP, Group
+from syntrace.analysis.effects.results import group_task, mesh_of
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.stats.corrections import Correction, corrected
+from syntrace.analysis.stats.verdict import least_flip_p
+from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.task import Task
+
+COLUMNS = (
+    *("measure", "epoch", "state", "participants", "significant_clusters"),
+    *("p", "p_participants", "p_items", "corrected_p", "effect_size"),
+    *("start_ms", "end_ms", "peak_region", "tests", "correction", "data"),
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One test, by its cluster with the least p. They are 1 if it has none, and NaN until run."""
+
+    effect: EffectKey
+    state: str
+    participants: int = 0
+    significant: int = 0
+    leading: Cluster | None = None
+    simulated: bool = False
+    p: float = math.nan
+    p_participants: float = math.nan
+    p_items: float = math.nan
+    effect_size: float = math.nan
+    least_p_participants: float = 0  # that so many flips could give
+    least_p_items: float = 0
+    corrected_p: float = math.nan
+    is_contrast: bool = False
+
+
+def overview(store: ResultStore, standing: StudyStatus) -> list[Outcome]:
+    tasks = filter(None, (group_task(standing, effect) for effect in standing.study.tests))
+    return [_outcome(store, standing, task) for task in tasks]
+
+
+def with_correction(outcomes: Sequence[Outcome], method: Correction) -> list[Outcome]:
+    """Every test counts; only current results get a corrected p."""
+    every = corrected([o.p if o.state == "current" else math.nan for o in outcomes], method)
+    return [replace(outcome, corrected_p=p) for outcome, p in zip(outcomes, every, strict=True)]
+
+
+def summary(outcomes: Sequence[Outcome], method: Correction, level: float) -> str:
+    measures, epochs = (
+        {outcome.effect[part] for outcome in outcomes if not outcome.is_contrast} for part in (0, 1)
+    )
+    where = f" in {counted(len(epochs), 'epoch')}" * (epochs != {""})
+    kinds = [f"{counted(len(measures), 'measure')}{where}"] * bool(measures)
+    kinds += ["lesions or comparisons"] * any(outcome.is_contrast for outcome in outcomes)
+    text = f"{counted(len(outcomes), 'test')} of {', and of '.join(kinds)}"
+    if waiting := sum(outcome.state != "current" for outcome in outcomes):
+        text += f", {waiting} not current"
+    if waiting == len(outcomes):
+        return f"{text}."
+    passed = sum(outcome.state == "current" and outcome.p < level for outcome in outcomes)
+    text += f". {passed} significant at p < {level:g}"
+    if method != "none":
+        text += f"; {sum(o.corrected_p < level for o in outcomes)} after correction ({method})"
+    return f"{text}."
+
+
+def out_of_reach(outcomes: Sequence[Outcome], method: Correction, level: float) -> str:
+    """A warning where not even the strongest effect could pass the correction."""
+    current = [outcome for outcome in outcomes if outcome.state == "current"]
+    if method not in ("Holm", "Bonferroni") or not current:
+        return ""
+    best = min(current, key=lambda o: max(o.least_p_participants, o.least_p_items))
+    if (least := max(best.least_p_participants, best.least_p_items) * len(outcomes)) < level:
+        return ""
+    remedy = "shuffles"
+    if best.least_p_participants >= best.least_p_items:
+        every_flip = least_flip_p(2**best.participants, best.participants)
+        remedy = "permutations" if every_flip * len(outcomes) < level else "participants"
+    return (
+        f"No corrected p can be below {min(least, 1):.2g}, however strong the effect. That takes "
+        f"more {remedy}, or fewer tests."
+    )
+
+
+def table_rows(outcomes: Sequence[Outcome], method: Correction) -> list[list[str | float]]:
+    """Under COLUMNS."""
+    return [
+        [
+            *(*o.effect, o.state, o.participants, o.significant),
+            *(o.p, o.p_participants, o.p_items, o.corrected_p, o.effect_size),
+            *((c.start_ms, c.end_ms, c.peak_region) if (c := o.leading) else ("", "", "")),
+            *(len(outcomes), method, "simulated" * o.simulated),
+        ]
+        for o in outcomes
+    ]
+
+
+def _outcome(store: ResultStore, standing: StudyStatus, task: Task) -> Outcome:
+    effect, status = EffectKey(task.measure, task.epoch), standing.status[task]
+    outcome = Outcome(effect, status.state, is_contrast=task.step is not GROUP)
+    mesh, record = mesh_of(standing, effect.epoch), status.record
+    if not record or record.values.get("mesh") != mesh.digest:
+        return outcome
+    group: Group = store.read(record.key, task.step.result)
+    tails = task.settings.question.tails if isinstance(task.settings, ComparisonSettings) else 1
+    outcome = replace(
+        outcome,
+        participants=len(group.participants),
+        significant=len(group.significant),
+        simulated=group.simulated,
+        p=group.test_p,
+        least_p_participants=tails * least_flip_p(group.labellings, len(group.participants)),
+        least_p_items=group.least_p_items,
+    )
+    if not group.leading:
+        return replace(outcome, p_participants=1.0, p_items=group.test_p)
+    [number] = group.leading
+    return replace(
+        outcome,
+        leading=describe_clusters(group, mesh, most=number)[-1],
+        p_participants=float(group.p_participants[number - 1]),
+        p_items=float(group.p_items[number - 1]),
+        effect_size=float(group.effect_sizes[number - 1]),
+    )

@@ -1,0 +1,232 @@
+"""The results of one measure in one epoch, loaded for showing or exporting."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from syntrace.analysis.analyses.comparison.step import COMPARISON
+from syntrace.analysis.analyses.lesion.loss import Loss
+from syntrace.analysis.analyses.lesion.step import LESION
+from syntrace.analysis.analyses.rsa.rdms import fit_label
+from syntrace.analysis.analyses.rsa.step import RSA, Fit
+from syntrace.analysis.analyses.rsa.tasks import FITS_INPUT
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.effects.cluster_figure import vertex_mass
+from syntrace.analysis.effects.cluster_table import (
+    Cluster,
+    cluster_columns,
+    describe_clusters,
+    with_correction,
+)
+from syntrace.analysis.effects.group import GROUP, Group
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.io.files import digest
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.spaces.anatomy import load_mesh
+from syntrace.analysis.spaces.maps import SourceMap
+from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.stats.corrections import corrected_clusters
+from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.store import Record, ResultStore
+from syntrace.analysis.study.task import Task
+
+TESTS = GROUP, LESION, COMPARISON  # the steps whose result is a Group
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    effect: EffectKey
+    mesh: Mesh
+    fits: dict[str, Fit]  # by participant
+    group: Group | None
+    clusters: list[Cluster]
+    records: dict[str, Record]  # by participant; "" for the group
+    stale: dict[str, str]  # likewise: why that result is out of date
+    corrected_p: np.ndarray  # of each cluster, across the study's tests; NaN if it is stale
+
+    @property
+    def measure(self) -> str:
+        return self.effect.measure
+
+    @property
+    def is_contrast(self) -> bool:
+        """Whether it is of a lesion or a comparison, which have no fits of their own."""
+        return "" in self.records and self.records[""].slot[0] != GROUP.name
+
+    @cached_property
+    def vertices(self) -> np.ndarray:
+        """The group's sources."""
+        assert self.group
+        return self.mesh.locate(self.group.left, self.group.right, self.effect.name)
+
+    @cached_property
+    def significant(self) -> SourceMap:
+        assert self.group
+        return self.t_inside(self.group.significant.tolist())
+
+    def t_inside(self, clusters: Sequence[int]) -> SourceMap:
+        """The group's t inside those clusters, and NaN elsewhere."""
+        assert self.group
+        inside = np.isin(self.group.labels, clusters)
+        return self.group.with_values(np.where(inside, self.group.values, np.nan))
+
+    def cluster_overlay(self, clusters: Sequence[int], title: str = "") -> Overlay:
+        """The map of the published figure: each point's t-mass in those clusters."""
+        assert self.group
+        mass = vertex_mass(self.group, clusters)
+        label = "Sensor t-mass" if self.mesh.is_sensors else "Vertex t-mass"
+        high = np.nanmax(mass, initial=1)
+        return Overlay(self.vertices, mass, 0, high, label, title, self.group.simulated)
+
+    def mass_overlay(self, what: str) -> Overlay:
+        """The significant clusters' t-mass, under a title that says what was found."""
+        if not (group := self.group):
+            raise InputError(f"{self.effect.name} was tested on another mesh. Run the study.")
+        found = group.significant.tolist()
+        outcome = f"{'least ' * (len(found) > 1)}p = {group.test_p:.2g}"
+        if not found:
+            outcome = "not significant" if group.items else "not tested over items"
+        return self.cluster_overlay(found, f"{what}: {outcome}")
+
+    def reported(self, marginal_p: float) -> list[int]:
+        """The significant clusters, and then any others below that p."""
+        group = self.group
+        return [*group.significant.tolist(), *group.marginal(marginal_p).tolist()] if group else []
+
+    def listed(self, marginal_p: float) -> list[int]:
+        """Those reported, and then any that only the published test finds."""
+        others = self.group.over_participants_only.tolist() if self.group else []
+        return [*dict.fromkeys([*self.reported(marginal_p), *others])]
+
+    def is_marginal(self, cluster: int) -> bool:
+        return self.group is not None and cluster not in self.group.significant
+
+    def fits_at(self, sources: int | np.ndarray) -> dict[str, np.ndarray]:
+        """The fits behind the group's t, averaged over those of its sources that have one.
+
+        There are none if the fits have since changed.
+        """
+        group = self.group
+        assert group
+        keys = [self.records[name].key for name in group.participants if name in self.records]
+        if self.is_contrast or digest(keys) != self.records[""].inputs[FITS_INPUT]:
+            return {}
+        courses, wanted = {}, self.vertices[np.atleast_1d(sources)]
+        for name in group.participants:
+            fit = self.fits[name]
+            rows = np.searchsorted(np.append(fit.left, fit.right + self.mesh.left_count), wanted)
+            first = fit.sample_at(group.start_ms)
+            values = fit.values[rows, first : first + group.values.shape[1]].astype(float)
+            courses[name] = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
+        return courses
+
+    @property
+    def marks(self) -> list[str]:
+        """What every figure and table of the group's result must carry."""
+        return ["simulated"] * bool(self.group and self.group.simulated) + ["stale"] * (
+            "" in self.stale
+        )
+
+    @cached_property
+    def table(self) -> dict[str, list[Any]]:
+        """Of the clusters, by column: the same in the window, the report and a script."""
+        assert self.group
+        return with_correction(cluster_columns(self.group, self.mesh), self.corrected_p)
+
+    @property
+    def corrected(self) -> str:
+        """A sentence, where the correction across tests takes a significant result away."""
+        assert self.group
+        least = self.corrected_p.min(initial=1)
+        if not (len(self.group.significant) and least >= self.group.cluster_p):
+            return ""
+        text = f"It does not pass the correction for the study's other tests (p = {least:.2g})."
+        if (
+            isinstance(loss := self.group, Loss)
+            and loss.test_p * (1 + len(loss.random_losses)) < 1.5
+        ):
+            text += " That takes more random lesions."
+        return text
+
+    @property
+    def leading(self) -> Cluster:
+        """The cluster with the least p. There must be one."""
+        assert self.group
+        return self.clusters[self.group.leading[0] - 1]
+
+    @property
+    def fit_label(self) -> str:
+        return fit_label(any(fit.controls for fit in self.fits.values()))
+
+    @property
+    def methods(self) -> str:
+        records = [*list(self.records.values())[:1], *filter(None, [self.records.get("")])]
+        return " ".join(dict.fromkeys(record.methods for record in records))
+
+
+def on_one_scale(overlays: Sequence[Overlay]) -> list[Overlay]:
+    return [replace(each, high=max(other.high for other in overlays)) for each in overlays]
+
+
+def group_task(standing: StudyStatus, effect: EffectKey) -> Task | None:
+    """The cluster test of a measure, a lesion or a comparison."""
+    return next((task for step in TESTS for task in standing.tasks(step.name, *effect)), None)
+
+
+def latest_records(
+    standing: StudyStatus, effect: EffectKey
+) -> tuple[dict[str, Record], dict[str, str]]:
+    """The `records` and `stale` of the effect's findings, which are cheap to compare."""
+    records, stale = {}, {}
+    for task in (*standing.tasks(RSA.name, *effect), *filter(None, [group_task(standing, effect)])):
+        status = standing.status[task]
+        if status.record:
+            records[task.participant] = status.record
+            if status.state != "current":
+                stale[task.participant] = status.reason
+    return records, stale
+
+
+def current_tests(standing: StudyStatus) -> dict[EffectKey, Task | None]:
+    """Every test that a correction counts, with its task if its result is current."""
+    tasks = {
+        effect: task for effect in standing.study.tests if (task := group_task(standing, effect))
+    }
+    return {e: t if standing.status[t].state == "current" else None for e, t in tasks.items()}
+
+
+def corrected_p(store: ResultStore, standing: StudyStatus, task: Task, group: Group) -> np.ndarray:
+    """Of that task's clusters, across the study's tests. NaN unless it is current."""
+    tests = current_tests(standing)
+    if not tests.pop(EffectKey(task.measure, task.epoch), None):
+        return np.full(len(group.p), np.nan)
+    others = [store.test_p(t.key, t.step.result) if t else math.nan for t in tests.values()]
+    return corrected_clusters(group.p, others, standing.study.reporting.correction)
+
+
+def mesh_of(standing: StudyStatus, epoch: str) -> Mesh:
+    people = standing.enrolled(epoch)
+    return people[0].mesh if people else load_mesh(standing.study.mesh)
+
+
+def load_findings(
+    store: ResultStore, standing: StudyStatus, measure: str, epoch: str | None = None
+) -> Findings:
+    """With no epoch, the first in which the measure is tested."""
+    if epoch is None:
+        epoch = next((e.epoch for e in standing.study.tests if e.measure == measure), "")
+    effect, mesh = EffectKey(measure, epoch), mesh_of(standing, epoch)
+    records, stale = latest_records(standing, effect)
+    # A result from another mesh cannot be drawn on this one, even marked as stale.
+    records = {name: r for name, r in records.items() if r.values.get("mesh") == mesh.digest}
+    fits = {name: store.read(record.key, Fit) for name, record in records.items() if name}
+    if "" not in records or not (task := group_task(standing, effect)):
+        return Findings(effect, mesh, fits, None, [], records, stale, np.empty(0))
+    group: Group = store.read(records[""].key, task.step.result)
+    corrected = corrected_p(store, standing, task, group)
+    clusters = describe_clusters(group, mesh)
+    return Findings(effect, mesh, fits, group, clusters, records, stale, corrected)

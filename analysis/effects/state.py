@@ -1,0 +1,89 @@
+"""The user's decisions about the brain results, beyond the settings of each step."""
+
+from typing import NamedTuple
+
+from pydantic import Field
+
+from syntrace.analysis.core.settings import Settings, setting
+from syntrace.analysis.effects.group_settings import BrainSettings, GroupSettings, ItemSettings
+from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.io.stored_path import StoredPath
+from syntrace.analysis.recordings.admission import Period
+from syntrace.analysis.stats.corrections import Correction
+from syntrace.analysis.study.state import BaseStudy
+
+
+class EffectKey(NamedTuple):
+    """A measure in an epoch: what one group test is of."""
+
+    measure: str
+    epoch: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.measure} ({self.epoch} epoch)" if self.epoch else self.measure
+
+    @property
+    def heading(self) -> str:
+        """For narrow figures, which cut a long title in the middle."""
+        return f"{self.epoch} epoch: {self.measure}" if self.epoch else self.measure
+
+
+class Reporting(Settings, frozen=True):
+    """How results are shown. It makes nothing stale."""
+
+    correction: Correction = setting(
+        "Holm",
+        "Correction across tests",
+        "Holm and Bonferroni limit the chance of any false effect among all the tests. The false "
+        "discovery rate (Benjamini and Hochberg) limits their expected share.",
+    )
+    marginal_p: float = setting(
+        0.1,
+        "Marginal p",
+        "Clusters below this p that are not significant can be shown, marked as marginal.",
+        gt=0,
+        le=1,
+    )
+
+
+class EffectsStudy(BaseStudy, frozen=True):
+    controls: tuple[str, ...] = ()
+    searchlight: SearchlightSettings = SearchlightSettings()
+    group: GroupSettings = GroupSettings()
+    item_test: ItemSettings = ItemSettings()
+    reporting: Reporting = Reporting()
+    regions: tuple[StoredPath, ...] = Field(default=(), title="Regions")  # none for the mesh's own
+
+    def renaming_of(self, old: str, new: str) -> dict[str, object]:
+        controls = [new if name == old else name for name in self.controls]
+        return super().renaming_of(old, new) | {"controls": controls}
+
+    def removal_of(self, measure: str) -> dict[str, object]:
+        controls = [name for name in self.controls if name != measure]
+        return super().removal_of(measure) | {"controls": controls}
+
+    @property
+    def period(self) -> Period:
+        return self.searchlight.period
+
+    @property
+    def brain_settings(self) -> BrainSettings:
+        return BrainSettings(
+            searchlight=self.searchlight, group=self.group, item_test=self.item_test
+        )
+
+    @property
+    def effects(self) -> list[EffectKey]:
+        """The tests of measures."""
+        return []
+
+    @property
+    def contrasts(self) -> list[EffectKey]:
+        """Tests that have clusters, but no fits of their own."""
+        return []
+
+    @property
+    def tests(self) -> list[EffectKey]:
+        """Every test over the whole cortex that the study asks for."""
+        return [*self.effects, *self.contrasts]

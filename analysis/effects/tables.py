@@ -1,0 +1,42 @@
+"""Maps and verdicts, for a script."""
+
+import pandas as pd
+
+from syntrace.analysis.effects.cluster_table import cluster_columns, with_correction
+from syntrace.analysis.effects.group import Group
+from syntrace.analysis.effects.results import corrected_p
+from syntrace.analysis.spaces.maps import SourceMap
+from syntrace.analysis.study.frames import Parts, mne_map, rows_table
+from syntrace.analysis.study.snapshot import Snapshot
+from syntrace.analysis.study.task import Task
+
+
+def map_tables(result: SourceMap, snapshot: Snapshot, _: Task) -> Parts:
+    return {"map": mne_map(result, snapshot.mesh)}
+
+
+def group_tables(group: Group, snapshot: Snapshot, task: Task) -> Parts:
+    mesh = snapshot.mesh
+    corrected = corrected_p(snapshot.folder.results, snapshot.standing, task, group)
+    table = with_correction(cluster_columns(group, mesh), corrected)
+    clusters = pd.DataFrame(table).astype({"significant": bool})
+    labels = mne_map(group.with_values(group.labels), mesh)
+    design = rows_table(
+        ("participants", "sign_flips", "threshold_t", "cluster_p", "items", "sets"),
+        [
+            (
+                len(group.participants),
+                group.labellings,
+                group.threshold,
+                group.cluster_p,
+                group.items,
+                group.sets,
+            )
+        ],
+    )
+    return {
+        **map_tables(group, snapshot, task),
+        "labels": labels,
+        "clusters": clusters,
+        "design": design,
+    }

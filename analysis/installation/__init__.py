@@ -1,0 +1,1 @@
+"""Checking that an installation works."""

@@ -1,1 +1,0 @@
-"""Word-level LSTMs: checkpoints, activity, agreement, ablation, decoding and training."""

@@ -1,0 +1,1 @@
+"""This computer: its GPU and its user's preferences."""

@@ -1,0 +1,1 @@
+"""Language models, and what is asked of any of them."""

@@ -1,0 +1,174 @@
+"""Which units agreement depends on: each alone, the most important together, or a chosen group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.models.agreement import AgreementScorer, Condition
+from syntrace.analysis.stats.fitting import numberless
+
+NUMBER_UNIT_LOSS = 0.10
+# The least intact accuracy at which losing those points is losing agreement, and not luck.
+ABOVE_CHANCE = 0.5 + NUMBER_UNIT_LOSS
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    units: np.ndarray
+    conditions: tuple[Condition, ...]
+    intact_accuracy: np.ndarray  # (conditions,)
+    intact_margin: np.ndarray
+    accuracy: np.ndarray  # (units, conditions), each unit ablated alone
+    margin: np.ndarray
+    item_margins: np.ndarray  # (1 + units, items), intact first; for the cumulative curve
+
+    @property
+    def worst_loss(self) -> np.ndarray:
+        """(units,) the accuracy lost in the condition that loses most."""
+        return _worst_loss(self.intact_accuracy, self.accuracy)
+
+    @property
+    def worst_condition(self) -> np.ndarray:
+        """(units,) indices into `conditions`."""
+        return np.nanargmax(self.intact_accuracy - self.accuracy, axis=1)
+
+    @property
+    def ranking(self) -> list[int]:
+        """The units by worst loss of accuracy; the many ties go by worst loss of margin."""
+        order = np.lexsort((-_worst_loss(self.intact_margin, self.margin), -self.worst_loss))
+        return self.units[order].tolist()
+
+    @property
+    def number_units(self) -> list[int]:
+        """Those whose loss costs over 10 points in a condition done above chance, worst first."""
+        losses = (self.intact_accuracy - self.accuracy).round(12)
+        costly = (losses[:, self.intact_accuracy >= ABOVE_CHANCE] > NUMBER_UNIT_LOSS).any(axis=1)
+        found = set(self.units[costly].tolist())
+        return [unit for unit in self.ranking if unit in found]
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Row k is without the first k units, so row 0 is intact."""
+
+    units: np.ndarray  # as ranked on the items that are not scored here
+    conditions: tuple[Condition, ...]
+    counts: np.ndarray  # (conditions,) items scored
+    accuracy: np.ndarray  # (1 + units, conditions); NaN where no item is scored
+    margin: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class GroupTest:
+    units: np.ndarray
+    conditions: tuple[Condition, ...]
+    intact_accuracy: np.ndarray  # (conditions,)
+    accuracy: np.ndarray  # (conditions,) without the group
+    random_units: np.ndarray  # (groups, size)
+    random_accuracy: np.ndarray  # (groups, conditions)
+
+    @property
+    def p(self) -> np.ndarray:
+        """(conditions,) how often a random group does at least as much harm; never zero."""
+        as_harmful = (self.random_accuracy <= self.accuracy).sum(axis=0)
+        return (1 + as_harmful) / (1 + len(self.random_accuracy))
+
+    @property
+    def corrected_p(self) -> np.ndarray:
+        """(conditions,) how often a group has as small a p in any condition (Westfall-Young)."""
+        groups = np.vstack([self.accuracy, self.random_accuracy])
+        ranks = np.array([np.searchsorted(np.sort(own), own, "right") for own in groups.T])
+        return (ranks.min(axis=0) <= ranks[:, :1]).mean(axis=1)
+
+
+def sweep(
+    scorer: AgreementScorer, units: Sequence[int] | None, threads: int, progress: Progress
+) -> Sweep:
+    """Ablates each of the units in turn; by default, every unit."""
+    chosen = list(dict.fromkeys(range(1, scorer.network.units + 1) if units is None else units))
+    progress.update(0, "Ablating each unit")
+    margins = scorer.margins_under([(), *((unit,) for unit in chosen)], threads, progress)
+    return _summary(scorer, np.array(chosen, int), margins)
+
+
+def cumulative_curve(
+    scorer: AgreementScorer, swept: Sweep, most: int, seed: int, threads: int, progress: Progress
+) -> Curve:
+    """Removes the top 0, 1 ... `most` units. Ranking and scoring on the same items flatters."""
+    ranks = ranking_half(scorer, seed)
+    if ranks.all():
+        raise InputError(
+            "The curve ranks units on some items and scores them on others, but all items begin "
+            "with the same words. Add items."
+        )
+    order = _summary(scorer, swept.units, swept.item_margins, ranks).ranking[:most]
+    progress.update(0, "Removing the top units")
+    margins = scorer.margins_under([order[:k] for k in range(len(order) + 1)], threads, progress)
+    return Curve(
+        np.array(order, int),
+        scorer.conditions,
+        np.bincount(scorer.condition_of[~ranks], minlength=len(scorer.conditions)),
+        scorer.by_condition(margins > 0, ~ranks),
+        scorer.by_condition(margins, ~ranks),
+    )
+
+
+def ranking_half(scorer: AgreementScorer, seed: int) -> np.ndarray:
+    """(items,) true for about half of each condition. Items that share a context stay together,
+    whatever the numbers of its words.
+    """
+    network = scorer.network
+
+    def read(words: Sequence[str]) -> tuple[str, ...]:
+        return tuple(numberless(network.words[word]) for word in network.ids(words))
+
+    # The lesser of two prefixes, so that an item stays with its mirror image.
+    contexts = [min(read(i.context), read(i.wrong_context or i.context)) for i in scorer.items]
+    shuffled = np.random.default_rng(seed).permutation(len(contexts))
+    ranks: dict[tuple[str, ...], bool] = {}
+    for item in shuffled[np.argsort(scorer.condition_of[shuffled], kind="stable")]:
+        ranks.setdefault(contexts[item], len(ranks) % 2 == 0)
+    return np.array([ranks[context] for context in contexts])
+
+
+def against_random_groups(
+    scorer: AgreementScorer,
+    units: Sequence[int],
+    *,
+    groups: int = 1000,
+    seed: int,
+    threads: int,
+    progress: Progress,
+) -> GroupTest:
+    """The random groups are drawn from all units, the group's own among them."""
+    chosen, total = sorted(set(units)), scorer.network.units
+    if not chosen:
+        raise InputError("No units are chosen. Choose the group to test.")
+    scorer.network.unit_place(chosen[-1])
+    random = np.random.default_rng(seed)
+    drawn = [sorted(1 + random.choice(total, len(chosen), replace=False)) for _ in range(groups)]
+    lesions = [(), tuple(chosen), *map(tuple, drawn)]
+    row_of = {lesion: row for row, lesion in enumerate(dict.fromkeys(lesions))}
+    progress.update(0, "Ablating random groups")
+    distinct = scorer.by_condition(scorer.margins_under(list(row_of), threads, progress) > 0)
+    accuracy = distinct[[row_of[lesion] for lesion in lesions]]
+    return GroupTest(
+        np.array(chosen), scorer.conditions, accuracy[0], accuracy[1], np.array(drawn), accuracy[2:]
+    )
+
+
+def _summary(
+    scorer: AgreementScorer, units: np.ndarray, margins: np.ndarray, among: np.ndarray | None = None
+) -> Sweep:
+    accuracy, margin = scorer.by_condition(margins > 0, among), scorer.by_condition(margins, among)
+    return Sweep(
+        units, scorer.conditions, accuracy[0], margin[0], accuracy[1:], margin[1:], margins
+    )
+
+
+def _worst_loss(intact: np.ndarray, ablated: np.ndarray) -> np.ndarray:
+    # Rounded, or 0.8 - 0.7 would be more than 10 points and equal losses would not tie.
+    return np.nanmax(intact - ablated, axis=1).round(12)

@@ -1,0 +1,1 @@
+"""The word-level LSTM: its files, its arithmetic and its training."""

@@ -1,0 +1,93 @@
+"""Which LSTM reads, after which warm-up. What is costly to prepare from it is kept for reuse."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.memo import Memo
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.files import Stamp, digest, stamp_of
+from syntrace.analysis.models.agreement import AgreementScorer, ConditionScore
+from syntrace.analysis.models.lasting_digests import lasting_digest
+from syntrace.analysis.models.lstm.activity import Activity, Signal, record
+from syntrace.analysis.models.lstm.checkpoints import BUNDLED_MODEL, open_network
+from syntrace.analysis.models.lstm.network import Network
+from syntrace.analysis.models.lstm.texts import warm_up_tokens
+from syntrace.analysis.models.lstm.traces import Traces, mean_traces
+from syntrace.analysis.stimuli.agreement import AgreementItem
+from syntrace.analysis.stimuli.sets import AgreementSet
+
+_networks = Memo[Network]()
+_scorers = Memo[AgreementScorer[AgreementItem]](2)
+_scores = Memo[list[ConditionScore]]()
+_activities = Memo[Activity](2)
+_traces = Memo[Traces](6)
+
+
+@dataclass(frozen=True)
+class LstmSource:
+    model: Path | None  # None for the bundled one
+    vocabulary: Path | None
+    warm_up_text: str
+    # As they were when this was made, so that what a panel keeps by source follows the files.
+    files: tuple[Stamp, ...] = field(default=(), init=False)
+
+    def __post_init__(self) -> None:
+        with suppress(InputError):  # whatever opens the network says so
+            object.__setattr__(self, "files", self._stamps())
+
+    @cached_property
+    def warm_up(self) -> tuple[str, ...]:
+        return warm_up_tokens(self.warm_up_text)
+
+    def model_digest(self) -> str:
+        return digest([lasting_digest(stamp) for stamp in self._stamps()])
+
+    def network(self, progress: Progress) -> Network:
+        return _networks.get(
+            self._stamps(), lambda: open_network(self.model, self.vocabulary), progress
+        )
+
+    def scorer(self, items: AgreementSet, progress: Progress) -> AgreementScorer[AgreementItem]:
+        network = self.network(progress)
+        return _scorers.get(
+            (self._stamps(), self.warm_up, items.digest),
+            lambda: AgreementScorer(network, items.items, self.warm_up, progress),
+            progress,
+        )
+
+    def intact_scores(self, items: AgreementSet, progress: Progress) -> list[ConditionScore]:
+        scorer = self.scorer(items, progress)
+        return _scores.get(
+            (self._stamps(), self.warm_up, items.digest),
+            lambda: scorer.scores(scorer.margins((), progress)),
+            progress,
+        )
+
+    def activity(self, items: AgreementSet, signal: Signal, progress: Progress) -> Activity:
+        """Of the intact network."""
+        network = self.network(progress)
+        return _activities.get(
+            (self._stamps(), self.warm_up, items.digest, signal),
+            lambda: record(
+                network, items.sentences, self.warm_up, signals=[signal], progress=progress
+            ),
+            progress,
+        )
+
+    def traces(self, items: AgreementSet, ablated: tuple[int, ...], progress: Progress) -> Traces:
+        """The items must be aligned."""
+        network = self.network(progress)
+        groups: dict[str, list[tuple[str, ...]]] = {}
+        for item, sentence in zip(items.items, items.sentences, strict=True):
+            groups.setdefault(item.condition, []).append(sentence)
+        return _traces.get(
+            (self._stamps(), self.warm_up, items.digest, ablated),
+            lambda: mean_traces(network, groups, self.warm_up, ablated, progress),
+            progress,
+        )
+
+    def _stamps(self) -> tuple[Stamp, ...]:
+        return tuple(map(stamp_of, filter(None, (self.model or BUNDLED_MODEL, self.vocabulary))))

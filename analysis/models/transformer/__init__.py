@@ -1,0 +1,1 @@
+"""Hugging Face models, and the probes that read parse depth from them."""

@@ -1,0 +1,114 @@
+"""Parse depths word by word. Each prefix is encoded on its own, as a listener would meet it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.memo import Memo
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.threads import single_threaded_blas
+from syntrace.analysis.models.transformer.depth_table import Words
+from syntrace.analysis.models.transformer.hub import fetch_model
+from syntrace.analysis.models.transformer.model_files import model_stamps
+from syntrace.analysis.models.transformer.probes import (
+    AS_WRITTEN,
+    Probes,
+    predict_depths,
+    shipped_probes,
+)
+from syntrace.analysis.stimuli.words import as_written, split_words
+
+if TYPE_CHECKING:
+    from syntrace.analysis.models.transformer.encoder import Encoder
+
+DEFAULT_MODEL = "google-bert/bert-large-cased"
+DEPTH_COLUMNS = ("id", "layer", "heard", "position", "word", "depth")
+_REMEMBERED_PREFIXES = 100_000
+_PROBED_TOGETHER = 32  # prefixes; one alone would read all the probes for a few words
+
+
+class DepthReader:
+    """An encoder with the probes that were made for it."""
+
+    def __init__(self, encoder: "Encoder", probes: Probes, name: str) -> None:
+        if encoder.fingerprint != probes.card.fingerprint:
+            anew = encoder.fingerprint.startswith(AS_WRITTEN) and not probes.reads_as_written
+            raise InputError(
+                f"These probes were made for {probes.card.model}, and {name} has other weights or "
+                f"another tokenizer. Use {probes.card.model}, or train probes for this model."
+                + anew
+                * " Its probes from an earlier Syntrace must be trained again too."
+            )
+        self.encoder, self.probes = encoder, probes
+        self._known: dict[Words, np.ndarray] = {}
+
+    def depths(self, prefixes: Sequence[Words], progress: Progress) -> list[np.ndarray]:
+        """(layers, words) for each prefix. One that was seen before is not encoded again."""
+        found = {prefix: self._known.get(prefix) for prefix in prefixes}
+        depths = {prefix: values for prefix, values in found.items() if values is not None}
+        new = [prefix for prefix in found if prefix not in depths]
+        if len(self._known) > _REMEMBERED_PREFIXES:
+            self._known = {}
+        split = [split_words(prefix) for prefix in new]
+        texts = [as_written(prefix) for prefix in new]
+        encoded = self.encoder.encode([tokens for tokens, _ in split], progress, texts)
+        while some := {i: v[:, split[i][1]] for i, v in islice(encoded, _PROBED_TOGETHER)}:
+            with single_threaded_blas():  # or its idle threads would spin against torch's
+                probed = predict_depths(self.probes.maps, np.hstack([*some.values()]))
+            edges = np.cumsum([len(new[index]) for index in some])
+            for index, values in zip(some, np.split(probed, edges[:-1], axis=1), strict=True):
+                depths[new[index]] = self._known[new[index]] = values
+        return [depths[prefix] for prefix in prefixes]
+
+    def unfold(self, sentences: dict[str, Words], progress: Progress) -> dict[str, np.ndarray]:
+        """(layers, words heard, position) per id; NaN for words that are still to come."""
+        for name, words in sentences.items():
+            self.encoder.check_length(words, name)
+        prefixes = [words[: n + 1] for words in sentences.values() for n in range(len(words))]
+        progress.update(0, "BERT is reading")
+        depths = iter(self.depths(prefixes, progress))
+        unfolded = {}
+        for name, words in sentences.items():
+            unfolded[name] = np.full((self.encoder.layers, len(words), len(words)), np.nan)
+            for heard in range(len(words)):
+                unfolded[name][:, heard, : heard + 1] = next(depths)
+        return unfolded
+
+
+def depth_rows(name: str, words: Words, unfolded: np.ndarray) -> Iterator[tuple[str | float, ...]]:
+    """Rows for DEPTH_COLUMNS; words count from 1."""
+    for layer, by_prefix in enumerate(unfolded.tolist()):
+        for heard, depths in enumerate(by_prefix, 1):
+            for position in range(heard):
+                yield name, layer, heard, position + 1, words[position], depths[position]
+
+
+def probes_for(model: str) -> Probes:
+    """The shipped probes of a model named with or without its publisher."""
+    for name, probes in shipped_probes().items():
+        if model in (name, name.partition("/")[2]):
+            return probes
+    raise InputError(
+        f"Syntrace has no probes for {model}. Use {' or '.join(shipped_probes())}, or train "
+        "some with `syntrace probe-train` and name them with --probes."
+    )
+
+
+_readers = Memo[DepthReader]()
+
+
+def open_reader(probes: Probes, folder: Path | None, progress: Progress) -> DepthReader:
+    """Load the probes' model from a folder, or else the cache or the hub. The last one is kept."""
+    place = folder or fetch_model(probes.card.model, progress)
+
+    def load() -> DepthReader:
+        progress.update(1, f"Loading {probes.card.model}")
+        from syntrace.analysis.models.transformer.encoder import Encoder
+
+        return DepthReader(Encoder(place), probes, str(folder or probes.card.model))
+
+    return _readers.get((model_stamps(place), probes.digest), load, progress)

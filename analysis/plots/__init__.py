@@ -1,0 +1,1 @@
+"""Descriptions of plots, and drawing them with no display."""

@@ -1,0 +1,1 @@
+"""Scenes of the cortex and the scalp, which need no display."""

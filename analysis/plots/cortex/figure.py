@@ -1,0 +1,188 @@
+"""Everything around the cortex: title, captions, colour bar, patch and the mark of simulated data.
+
+It is drawn through `Canvas`, so the window and the saved picture show the same figure.
+"""
+
+import math
+import textwrap
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+import numpy as np
+
+from syntrace.analysis.plots.cortex.layout import CAPTION_HEIGHT, Box
+from syntrace.analysis.plots.cortex.overlay import Overlay, palette, ticks
+from syntrace.analysis.plots.cortex.scene import Scene
+
+SIMULATED_FILL = "#ffe2a8"
+_INK, _FAINT_INK, _PATCH_INK, _PAPER = "#1c1c1c", "#555555", "#000000", "#ffffff"
+_MARGIN = 6
+_LINE_HEIGHT = 20
+_TITLE_SIZE = 13
+_TITLE_LETTER_WIDTH = 7.8
+_MARK_WIDTH = 104
+_BAR_ROOM = 80
+_BAR_WIDTH = 12
+_TICK_ROOM = 44
+_TICK_HEIGHT = 15
+
+
+@dataclass(frozen=True)
+class Text:
+    """One line of plain text. A canvas shrinks it, and only then shortens it, to fit its box."""
+
+    text: str
+    box: Box
+    size: float = 11  # in pixels
+    align: Literal["left", "centre"] = "centre"
+    colour: str = _INK
+    bold: bool = False
+    upwards: bool = False
+
+
+class Canvas(Protocol):
+    def image(self, pixels: np.ndarray, box: Box) -> None:
+        """Stretch (height, width, 3) bytes over the box."""
+
+    def fill(self, box: Box, colour: str) -> None: ...
+
+    def lines(self, ends: np.ndarray, width: float, colour: str) -> None:
+        """`ends` is (lines, 2, 2)."""
+
+    def dot(self, x: float, y: float, radius: float, colour: str) -> None: ...
+
+    def text(self, text: Text) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    centre: int | None = None
+    members: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+
+
+def cortex_box(width: int, height: int, title_lines: int = 1) -> Box:
+    """The part of a figure that the scene takes. It stays put as overlays come and go."""
+    top = _MARGIN + title_lines * _LINE_HEIGHT
+    return Box(_MARGIN, top, max(width - _MARGIN - _BAR_ROOM, 1), max(height - top - _MARGIN, 1))
+
+
+def figure_size(width: float, height: float, title_lines: int) -> tuple[int, int]:
+    """The figure whose `cortex_box` is this large."""
+    top = _MARGIN + title_lines * _LINE_HEIGHT
+    return math.ceil(width) + _MARGIN + _BAR_ROOM, math.ceil(height) + top + _MARGIN
+
+
+def wrapped_title(overlay: Overlay | None, width: float) -> list[str]:
+    """The title in as many lines as it needs in a figure of that width."""
+    if overlay is None:
+        return [""]
+    letters = max(int(_title_room(overlay, width) / _TITLE_LETTER_WIDTH), 8)
+    return textwrap.wrap(overlay.title, letters) or [""]
+
+
+def colours_of(overlay: Overlay | None) -> np.ndarray:
+    return palette(*overlay.limits) if overlay else palette(0.0, 0.0)
+
+
+def draw_figure(
+    canvas: Canvas,
+    box: Box,
+    scene: Scene,
+    cortex: np.ndarray,
+    overlay: Overlay | None,
+    patch: Patch,
+    title: list[str],
+) -> None:
+    """`cortex` is the rendered scene, and `box` comes from `cortex_box`."""
+    draw_cortex(canvas, box, scene, cortex, patch)
+    if overlay:
+        draw_surround(canvas, box, overlay, title)
+
+
+def draw_cortex(canvas: Canvas, box: Box, scene: Scene, cortex: np.ndarray, patch: Patch) -> None:
+    canvas.image(cortex, box)
+    _draw_patch(canvas, box, scene, patch)
+    _draw_captions(canvas, box, scene)
+
+
+def draw_surround(canvas: Canvas, box: Box, overlay: Overlay, title: list[str]) -> None:
+    """The title, the mark and the colour bar."""
+    width = box.x + box.width + _BAR_ROOM
+    for number, line in enumerate(title):
+        top = _MARGIN / 2 + number * _LINE_HEIGHT
+        place = Box(_MARGIN, top, _title_room(overlay, width), _LINE_HEIGHT)
+        canvas.text(Text(" ".join(line.split()), place, _TITLE_SIZE, "left", bold=True))
+    if overlay.simulated:
+        place = Box(width - _MARGIN - _MARK_WIDTH, _MARGIN - 2, _MARK_WIDTH, _LINE_HEIGHT - 2)
+        canvas.fill(place, SIMULATED_FILL)
+        canvas.text(Text("Simulated data", place, colour="#6b3a00", bold=True))
+    _draw_colour_bar(canvas, box, overlay)
+
+
+def small_print(text: str, box: Box) -> Text:
+    return Text(text, box, 10, "left", _FAINT_INK)
+
+
+def _title_room(overlay: Overlay, width: float) -> float:
+    return width - 2 * _MARGIN - (_MARK_WIDTH + _MARGIN if overlay.simulated else 0)
+
+
+def _draw_patch(canvas: Canvas, box: Box, scene: Scene, patch: Patch) -> None:
+    # Black on a white rim shows on every colour of both maps.
+    border = scene.outline(patch.members) + box[:2]
+    canvas.lines(border, 3.2, _PAPER)
+    canvas.lines(border, 1.4, _PATCH_INK)
+    if patch.centre is not None:
+        for x, y in scene.places_of(patch.centre) + box[:2]:
+            canvas.dot(x, y, 3.8, _PAPER)
+            canvas.dot(x, y, 2.6, _PATCH_INK)
+
+
+def _draw_captions(canvas: Canvas, box: Box, scene: Scene) -> None:
+    """Under each hemisphere that shows, wherever turning and zooming have taken it."""
+    projected = [each.project(each.hemisphere.points).T.copy() for each in scene.placements]
+    pairs = list(zip(scene.placements, projected, strict=True))
+    taken: list[Box] = []
+    # Nearest first: when one hemisphere hides the other, the caption names the one in front.
+    for placement, (xs, ys, _) in sorted(pairs, key=lambda pair: pair[1][2].mean()):
+        shown = (xs >= 0) & (xs < box.width) & (ys >= 0) & (ys < box.height)
+        if not shown.any():
+            continue
+        left, right = xs[shown].min(), xs[shown].max()
+        bottom = max(points[1].max() for other, points in pairs if other.pane == placement.pane)
+        caption = placement.caption
+        if _caption_width(caption) > right - left:
+            caption = placement.hemisphere.side
+        width = _caption_width(caption)
+        x = min(max((left + right - width) / 2, 0), box.width - width)
+        y = min(bottom + 2, box.height - CAPTION_HEIGHT + 2)
+        place = Box(box.x + x, box.y + y, width, CAPTION_HEIGHT - 3)
+        if not any(_overlap(place, other) for other in taken):
+            taken.append(place)
+            canvas.fill(place, _PAPER)
+            canvas.text(Text(caption, place))
+
+
+def _caption_width(caption: str) -> float:
+    return 5.6 * len(caption) + 6
+
+
+def _overlap(a: Box, b: Box) -> bool:
+    across = a.x < b.x + b.width and b.x < a.x + a.width
+    return across and a.y < b.y + b.height and b.y < a.y + a.height
+
+
+def _draw_colour_bar(canvas: Canvas, box: Box, overlay: Overlay) -> None:
+    height = round(max(0.6 * box.height, min(130, box.height - 2 * _TICK_HEIGHT), 1))
+    top = round(box.y + (box.height - CAPTION_HEIGHT - height) / 2)
+    bar = Box(box.x + box.width + 19, top, _BAR_WIDTH, height)
+    canvas.fill(Box(bar.x - 1, bar.y - 1, bar.width + 2, bar.height + 2), _FAINT_INK)
+    canvas.image(colours_of(overlay)[1, ::-1, None], bar)
+    edge = bar.x + bar.width + 1
+    for place, text in ticks(*overlay.limits, height // _TICK_HEIGHT):
+        y = round(top - 1 + (1 - place) * (height + 1))
+        canvas.fill(Box(edge, y, 3, 1), _FAINT_INK)
+        label = Box(edge + 5, y + 0.5 - _TICK_HEIGHT / 2, _TICK_ROOM - 2, _TICK_HEIGHT)
+        canvas.text(Text(text, label, align="left"))
+    beside = Box(bar.x - 19, box.y, 16, box.height - CAPTION_HEIGHT)
+    canvas.text(Text(" ".join(overlay.label.split()), beside, 12, upwards=True))

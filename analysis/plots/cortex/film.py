@@ -1,0 +1,114 @@
+"""A map over time: as a movie, and as a strip of frames."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.settings import Settings, setting
+from syntrace.analysis.io.files import replacing
+from syntrace.analysis.plots.cortex import figure
+from syntrace.analysis.plots.cortex.hemispheres import hemispheres
+from syntrace.analysis.plots.cortex.layout import Box, natural_size
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.cortex.picture import draw_map
+from syntrace.analysis.plots.cortex.scene import Scene
+
+MOST_IN_MOVIE, MOST_IN_STRIP = 1000, 40
+_FRAME_MS = 120
+_MOVIE_ROOM, _STRIP_ROOM = Box(0, 0, 760, 520), Box(0, 0, 250, 210)
+_STRIP_COLUMNS = 4
+_TIME_HEIGHT, _GAP = 20, 12
+
+
+class FrameSettings(Settings, frozen=True):
+    start_ms: float = setting(0.0, "From", "The time of the first frame.", unit="ms")
+    end_ms: float = setting(0.0, "To", "No frame is later than this.", unit="ms")
+    every_ms: float = setting(
+        10.0, "Every", "Each frame shows the sample nearest to its time.", unit="ms", gt=0
+    )
+
+    def samples(self, times_ms: np.ndarray, most: int) -> list[int]:
+        inside = np.flatnonzero((times_ms >= self.start_ms) & (times_ms <= self.end_ms))
+        if not len(inside):
+            raise InputError(
+                f"The map runs from {times_ms[0]:g} to {times_ms[-1]:g} ms, and has no sample "
+                f"from {self.start_ms:g} to {self.end_ms:g} ms. Choose another period."
+            )
+        times = times_ms[inside]
+        every = max(self.every_ms, np.diff(times).min(initial=np.inf) if len(times) > 1 else 0)
+        wanted = np.arange(times[0], times[-1] + 1e-3, every)
+        samples = np.unique(np.interp(wanted, times, inside).round().astype(int)).tolist()
+        if len(samples) > most:
+            raise InputError(
+                f"That makes {len(samples):,} frames, and the limit is {most:,}. "
+                "Choose a shorter period or a longer step."
+            )
+        return samples
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    scene: Scene  # of any size
+    overlay: Overlay  # with the title of the whole, and (sources, frames) of values
+    times_ms: Sequence[float]
+
+    def frame(self, index: int) -> Overlay:
+        return replace(self.overlay, values=self.overlay.values[:, index])
+
+    def scene_in(self, room: Box, density: int) -> Scene:
+        scene, size = self.scene, (0.8 * room.height, 0.8 * room.height)
+        if not scene.mesh.is_sensors:
+            size = natural_size(hemispheres(scene.mesh, scene.surface), scene.camera.view, room)
+        return replace(scene, width=round(size[0]), height=round(size[1]), density=density)
+
+
+def save_movie(path: Path, film: Film, progress: Progress) -> None:
+    """A GIF that loops."""
+    from syntrace.analysis.plots.cortex.offscreen import Paper
+
+    scene, frames = film.scene_in(_MOVIE_ROOM, 2), []
+    title = figure.wrapped_title(film.overlay, figure.figure_size(scene.width, scene.height, 1)[0])
+    size = figure.figure_size(scene.width, scene.height, len(title) + 1)
+    box = figure.cortex_box(*size, len(title) + 1)
+    for index, _ in progress.each(range(len(film.times_ms))):
+        paper = Paper(*size, 2)
+        draw_map(paper, box, scene, film.frame(index))
+        figure.draw_surround(paper, box, film.overlay, [*title, _time(film, index)])
+        frames.append(paper.sheet.reduce(2).quantize())
+    with replacing(path) as temporary:
+        first, *rest = frames
+        first.save(temporary, "GIF", save_all=True, append_images=rest, duration=_FRAME_MS, loop=0)
+
+
+def save_strip(path: Path, film: Film, progress: Progress) -> None:
+    """A PNG of the frames in rows, under one title and beside one colour bar."""
+    from syntrace.analysis.plots.cortex.offscreen import Paper
+
+    scene, count = film.scene_in(_STRIP_ROOM, 4), len(film.times_ms)
+    rows = math.ceil(count / _STRIP_COLUMNS)
+    columns = math.ceil(count / rows)
+    across, down = scene.width + _GAP, scene.height + _TIME_HEIGHT + _GAP
+    inner = max(columns * across, 2 * across), rows * down
+    title = figure.wrapped_title(film.overlay, figure.figure_size(*inner, 1)[0])
+    size = figure.figure_size(*inner, len(title))
+    paper, whole = Paper(*size, 4), figure.cortex_box(*size, len(title))
+    for index, _ in progress.each(range(count)):
+        x, y = whole.x + index % columns * across, whole.y + index // columns * down + _GAP / 2
+        paper.text(figure.Text(_time(film, index), Box(x, y, scene.width, _TIME_HEIGHT), 13))
+        draw_map(
+            paper, Box(x, y + _TIME_HEIGHT, scene.width, scene.height), scene, film.frame(index)
+        )
+    figure.draw_surround(
+        paper, whole._replace(height=min(whole.height, 2 * down)), film.overlay, title
+    )
+    with replacing(path) as temporary:
+        paper.sheet.reduce(2).save(temporary, "PNG", dpi=(300, 300))
+
+
+def _time(film: Film, index: int) -> str:
+    return f"{film.times_ms[index]:g} ms".replace("-", "−")

@@ -1,0 +1,142 @@
+"""The parts of a recording's choices that have a shape of their own."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from syntrace.analysis.core.settings import Settings, setting
+
+Dimension = Literal["trials", "sources", "times"]
+Method = Literal["MNE", "dSPM", "sLORETA", "eLORETA"]
+Space = Literal["sources", "sensors", "template"]
+Channels = Literal["", "eeg", "grad", "mag"]
+Grid = Literal["ico3", "ico4", "ico5"]
+
+GRID_SOURCES: dict[Grid, int] = {"ico3": 642, "ico4": 2562, "ico5": 10242}  # per hemisphere
+CHANNEL_WORDS: dict[Channels, str] = {"eeg": "EEG", "grad": "gradiometer", "mag": "magnetometer"}
+# Each kind's unit of amplitude, and its size in MNE's.
+AMPLITUDE_UNITS: dict[Channels, tuple[str, float]] = {
+    "eeg": ("µV", 1e-6),
+    "grad": ("fT/cm", 1e-13),
+    "mag": ("fT", 1e-15),
+}
+SNR = 3.0
+
+
+class Keep(BaseModel, frozen=True, extra="forbid"):
+    """Only the rows of a table that have one of these values in the column."""
+
+    column: str
+    values: tuple[str, ...]
+
+
+class ArrayLayout(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    """What a bare array cannot say of itself. None of it is ever guessed."""
+
+    variable: str = ""  # fields of structures are joined by dots: "source.trial"
+    axes: tuple[Dimension, ...] = ()
+    time_variable: str = ""  # in seconds; without one, the next two give the times
+    start_ms: float | None = None
+    rate_hz: float | None = None
+    on: Literal["", "fsaverage", "mesh file"] = ""
+
+
+class Band(Settings, frozen=True):
+    highpass_hz: float | None = setting(
+        None,
+        "High-pass",
+        "Removes slower drift. 0.1 Hz is usual; edges above 0.3 Hz distort slow responses.",
+        unit="Hz",
+        blank="none",
+        ge=0.01,
+        le=10_000,
+    )
+    lowpass_hz: float | None = setting(
+        None,
+        "Low-pass",
+        "Removes faster noise. 30 or 40 Hz is usual.",
+        unit="Hz",
+        blank="none",
+        ge=0.1,
+        le=100_000,
+    )
+
+    def warnings(self) -> list[str]:
+        if (self.highpass_hz or 0) > 0.3:
+            return ["A high-pass above 0.3 Hz distorts slow responses, and shifts effects in time."]
+        return []
+
+
+def _limit(kind: Channels, usual: str) -> Any:
+    return setting(
+        None,
+        f"Reject {CHANNEL_WORDS[kind]} over",
+        "A trial is left out if a good channel swings by more than this, from peak to peak, in the "
+        f"epoch and its baseline. Usual: {usual}.",
+        unit=AMPLITUDE_UNITS[kind][0],
+        blank="no limit",
+        gt=0,
+    )
+
+
+class Rejection(Settings, frozen=True):
+    eeg: float | None = _limit("eeg", "100 to 200")
+    grad: float | None = _limit("grad", "4,000")
+    mag: float | None = _limit("mag", "4,000")
+
+    @property
+    def limits(self) -> dict[Channels, float]:
+        return {kind: limit for kind in AMPLITUDE_UNITS if (limit := getattr(self, kind))}
+
+
+class Cut(Settings, frozen=True):
+    role: str = setting("", "Role", "Time 0 is this word's onset; with none, the event itself.")
+    start_ms: float = setting(
+        -30.0,
+        "From",
+        "Only full windows give a fit, so start one time radius before the period of interest. "
+        "Published: 0 ms, less 30.",
+        unit="ms",
+        ge=-60_000,
+        le=60_000,
+    )
+    end_ms: float = setting(
+        630.0,
+        "To",
+        "End one time radius after the period of interest. Published: 600 ms, plus 30.",
+        unit="ms",
+        ge=-60_000,
+        le=60_000,
+    )
+    delay_ms: float = setting(
+        0.0,
+        "Sound delay",
+        "How long after its event the sound reached the ear. Measure your own; the published "
+        "study's was 26 ms.",
+        unit="ms",
+        ge=-10_000,
+        le=10_000,
+        published=26.0,
+    )
+    baseline_ms: float = setting(
+        200.0,
+        "Baseline",
+        "The mean of this stretch before the sentence's sound is subtracted; 0 for none. "
+        "Published: 200 ms.",
+        unit="ms",
+        ge=0,
+        le=10_000,
+    )
+    rate_hz: float = setting(
+        200.0,
+        "Resample to",
+        "Faster recordings are filtered and resampled; 0 keeps the rate. Published: 200 Hz.",
+        unit="Hz",
+        ge=0,
+        le=100_000,
+    )
+
+
+def time_column(role: str, point: str = "onset") -> str:
+    """The item table's column of a word's time, in ms from the onset of the sentence's sound."""
+    return f"{role} {point}"

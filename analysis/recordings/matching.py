@@ -1,0 +1,105 @@
+"""Joining trials to items by id. Ids are text: a match that needs a guess is never assumed."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from syntrace.analysis.core.wording import counted, listed
+
+
+@dataclass(frozen=True)
+class Match:
+    trials: dict[str, tuple[int, ...]]  # item id: its trials
+    missing: tuple[str, ...]  # items with no trial
+    unmatched: tuple[str, ...]  # the id of each trial with no item
+    lookalikes: dict[str, str]  # trial id: the item id that differs only in spelling
+    loose: bool  # whether the lookalikes were joined
+    lost: dict[str, str] = field(default_factory=dict)  # item id: why none of its trials is usable
+    lost_repeats: int = 0  # unusable trials of items that have others
+    rejected: tuple[str, ...] = ()  # for each trial over the amplitude limit, a channel that was
+    unshown: frozenset[str] = frozenset()  # items that, by design, were in other people's lists
+
+    @property
+    def repeated(self) -> dict[str, int]:
+        return {item: len(trials) for item, trials in self.trials.items() if len(trials) > 1}
+
+    def without(self, trials: Collection[int], reason: str) -> "Match":
+        """An item with no trial left is lost, for having that."""
+        left = {i: tuple(t for t in own if t not in trials) for i, own in self.trials.items()}
+        kept = {item: own for item, own in left.items() if own}
+        repeats = sum(len(self.trials[item]) - len(own) for item, own in kept.items())
+        lost = self.lost | {item: reason for item in left if item not in kept}
+        return replace(self, trials=kept, lost=lost, lost_repeats=self.lost_repeats + repeats)
+
+    def details(self, most: int = 6) -> list[str]:
+        """A sentence for everything that is not one trial to one item."""
+        sentences = []
+        if self.lookalikes:
+            pairs = listed((f"{trial} = {item}" for trial, item in self.lookalikes.items()), most)
+            verdict = "were joined" if self.loose else "were NOT joined"
+            sentences.append(f"Ids that differ only in spelling {verdict}: {pairs}.")
+        if self.unshown:
+            count = counted(len(self.unshown), "item")
+            sentences.append(f"By design, {count} belonged to other lists.")
+        if self.missing:
+            count, ids = counted(len(self.missing), "item"), listed(self.missing, most)
+            sentences.append(f"No trial for {count}: {ids}.")
+        for reason in dict.fromkeys(self.lost.values()):
+            items = [item for item, why in self.lost.items() if why == reason]
+            count, ids = counted(len(items), "item"), listed(items, most)
+            sentences.append(f"Left out {count} with {reason}: {ids}.")
+        if self.lost_repeats:
+            sentences.append(
+                f"Left out {counted(self.lost_repeats, 'repeat')} with no clean epoch."
+            )
+        if self.unmatched:
+            ids = listed((trial or "(no id)" for trial in dict.fromkeys(self.unmatched)), most)
+            sentences.append(
+                f"No analysed item for {counted(len(self.unmatched), 'trial')}: {ids}."
+            )
+        if self.repeated:
+            ids = listed((f"{item} (×{count})" for item, count in self.repeated.items()), most)
+            sentences.append(f"Repeats averaged for {counted(len(self.repeated), 'item')}: {ids}.")
+        return sentences
+
+
+def match_trials(trial_ids: Sequence[str], item_ids: Sequence[str], loose: bool) -> Match:
+    items, trials = set(item_ids), set(trial_ids)
+    spare_items = _by_plain_form(item for item in item_ids if item not in trials)
+    spare_trials = _by_plain_form(t for t in dict.fromkeys(trial_ids) if t and t not in items)
+    lookalikes = {
+        spellings[0]: spare_items[plain][0]
+        for plain, spellings in spare_trials.items()
+        if len(spellings) == 1 and len(spare_items.get(plain, ())) == 1
+    }
+    found: dict[str, list[int]] = defaultdict(list)
+    unmatched = []
+    for index, trial in enumerate(trial_ids):
+        item = lookalikes.get(trial, trial) if loose else trial
+        if item in items:
+            found[item].append(index)
+        else:
+            unmatched.append(trial)
+    return Match(
+        trials={item: tuple(found[item]) for item in sorted(found)},
+        missing=tuple(item for item in item_ids if item not in found),
+        unmatched=tuple(unmatched),
+        lookalikes=lookalikes,
+        loose=loose,
+    )
+
+
+def plain_form(text: str) -> str:
+    """The same regardless of case, leading zeros, a final ".0", or a sound's path and suffix."""
+    plain = unicodedata.normalize("NFC", text).strip().casefold()  # macOS splits off accents
+    bare = re.sub(r"^(?:.*[/\\])?(.+)\.(?:wav|mp3|flac|ogg)$", r"\1", plain)
+    return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", bare)
+
+
+def _by_plain_form(ids: Iterable[str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for text in ids:
+        groups[plain_form(text)].append(text)
+    return groups

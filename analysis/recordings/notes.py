@@ -1,0 +1,31 @@
+"""The choices that shaped a recording's signals, in sentences for a methods section."""
+
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.recordings.choices import CHANNEL_WORDS
+from syntrace.analysis.recordings.recording import Contents, Recording
+
+
+def reading_notes(recording: Recording, contents: Contents) -> list[str]:
+    notes = []
+    if contents.sensors:
+        notes.append(f"Patches are of {CHANNEL_WORDS[contents.channels]} channels on the scalp.")
+    elif recording.inverse or recording.space == "template":
+        method = "minimum-norm" if recording.method == "MNE" else recording.method
+        notes.append(
+            f"Sources are {method} estimates, normal to the cortex, at SNR {recording.snr:g}."
+        )
+    notes += reference_notes(recording, contents)
+    if recording.log:
+        notes.append("Trials took their ids from a log, paired with them by order.")
+    return [*notes, *dict.fromkeys(contents.notes)]
+
+
+def reference_notes(recording: Recording, contents: Contents) -> list[str]:
+    if contents.needs_average_reference or recording.space == "template":
+        return ["The EEG was re-referenced to the average, as MNE's inverse requires."]
+    if recording.average_reference and contents.channels == "eeg":
+        return ["The EEG was re-referenced to the average."]
+    if recording.reference:
+        mean = "the mean of " if recording.reference[1:] else ""
+        return [f"The EEG was re-referenced to {mean}{listed(recording.reference, 20)}."]
+    return []

@@ -1,0 +1,158 @@
+"""Which item each trial or event is: from its own table, or from a log paired with it by order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, permutations
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import counted, listed
+from syntrace.analysis.io.running_numbers import counts_rows, is_running_number
+from syntrace.analysis.io.tables import Table, column_key, read_table
+from syntrace.analysis.recordings.choices import Keep
+from syntrace.analysis.recordings.id_parts import WHOLE, Trim, trimmed
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.store import EVENT, FILE_NAME, TRIGGER_CODE
+
+_MOST_TRIED = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    events: Table
+    kept_events: list[int]
+    log: Table | None
+    kept_log: list[int]
+    timed: bool = False  # the events come from a table of onsets, which may have been sorted
+    trim: Trim = WHOLE
+
+    def check(self) -> None:
+        if not self.kept_events:
+            raise InputError(
+                f"No event or trial of {self.events.name} is left. Keep more of them, "
+                "or choose a table of events."
+            )
+        if self.log and len(self.kept_events) != len(self.kept_log):
+            raise InputError(
+                f"{self.events.name} gives {counted(len(self.kept_events), 'event')}, but "
+                f"{self.log.name} gives {counted(len(self.kept_log), 'row')}, so they cannot be "
+                "paired by order. Filter both down to the sentences."
+            )
+        if self.log and self.timed:
+            onsets = self.events.numbers("onset")
+            for earlier, row in pairwise(self.kept_events):
+                if onsets[row] <= onsets[earlier]:
+                    raise InputError(
+                        f"{self.events.place(row, 'onset')}: this event does not come after the "
+                        "one before it, so it cannot be paired by order. Sort the events by "
+                        "onset, and keep one for each sentence."
+                    )
+
+    @property
+    def source(self) -> Table:
+        """The kept rows of the table that holds the ids."""
+        table, rows = (self.log, self.kept_log) if self.log else (self.events, self.kept_events)
+        return Table(table.name, table.columns, [table.rows[row] for row in rows])
+
+    def ids(self, columns: Sequence[str]) -> tuple[str, ...]:
+        self.check()
+        return tuple(trimmed(name, self.trim) for name in self.names(columns))
+
+    def names(self, columns: Sequence[str]) -> tuple[str, ...]:
+        """The ids before they are trimmed."""
+        return joined_ids([self._cells(column) for column in columns])
+
+    def _cells(self, column: str) -> tuple[str, ...]:
+        source = self.source
+        if source.columns == (FILE_NAME,):
+            column = FILE_NAME
+        if not column or source.find(column) is None:
+            if not self.log and {*source.columns} <= {EVENT, TRIGGER_CODE}:
+                raise InputError(
+                    f"{source.name} has no metadata to name its items. Take the ids from its "
+                    f"{' or its '.join(source.columns)}, or from the experiment's log."
+                )
+            fault = f'no column "{column}"' if column else "no column that is plainly the item ids"
+            raise InputError(
+                f"{source.name} has {fault}. Name the one that holds the item ids: "
+                f"{listed(source.columns, 20)}."
+            )
+        return tuple("" if text == "n/a" else text for text in source.texts(column))  # as in BIDS
+
+
+def pair(events: Table, recording: Recording) -> Pairing:
+    log = read_table(recording.log) if recording.log else None
+    kept_log = kept_rows(log, recording.keep_log) if log else []
+    timed = recording.events is not None and events.find("onset") is not None
+    kept = kept_rows(events, recording.keep_events)
+    return Pairing(events, kept, log, kept_log, timed, recording.id_trim)
+
+
+def joined_ids(columns: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    """As the import of stimuli joins them; "" where a part is blank."""
+    return tuple("_".join(parts) if all(parts) else "" for parts in zip(*columns, strict=True))
+
+
+def plain_id_columns(table: Table, items: set[str]) -> tuple[str, ...]:
+    """The columns that can only be the ids; none if that would be a guess."""
+    if single := _plain_id_column(table, items):
+        return (single,)
+    least = min(len(items), len(table.rows)) / 2
+    texts = {name: table.texts(name) for name in table.columns if name != TRIGGER_CODE}
+    # Only columns that hold parts of the ids are tried together, since a log can have hundreds.
+    parts = {part for item in items if "_" in item for part in item.split("_")}
+    likely = [
+        name
+        for name, cells in texts.items()
+        if sum(parts.issuperset(cell.split("_")) for cell in cells) > least
+        and not is_running_number(name, cells)
+    ][:_MOST_TRIED]
+    for count in (2, 3):
+        fitting = {
+            ids: columns
+            for columns in permutations(likely, count)
+            if len(items.intersection(ids := joined_ids([texts[n] for n in columns]))) > least
+        }
+        if fitting:
+            return next(iter(fitting.values())) if len(fitting) == 1 else ()
+    return ()
+
+
+def _plain_id_column(table: Table, items: set[str]) -> str:
+    if table.columns == (FILE_NAME,):
+        return FILE_NAME
+    least = min(len(items), len(table.rows)) / 2
+    fitting = [name for name in table.columns if len(items & {*table.texts(name)}) > least]
+    # Codes may be MNE's own numbering of the event names, so only the user can vouch for them.
+    fitting = [name for name in fitting if name != TRIGGER_CODE]
+    if (index := table.find("id")) is not None:
+        ids = table.texts(table.columns[index])
+        rivals = (name for name in fitting if not is_running_number(name, table.texts(name)))
+        return "" if counts_rows(ids) and any(rivals) else table.columns[index]
+    if len(fitting) != 1 or is_running_number(fitting[0], table.texts(fitting[0])):
+        return ""
+    return fitting[0]
+
+
+def items_of(pairings: Sequence[Pairing], id_columns: Sequence[str]) -> Table:
+    """A row for each id that anyone has, with the first pairing's other columns."""
+    spent = (TRIGGER_CODE,) if id_columns[1:] else (TRIGGER_CODE, *id_columns)
+    names = [name for name in pairings[0].source.columns if name not in spent]
+    rows: dict[str, list[str]] = {}
+    for pairing in pairings:
+        source = pairing.source
+        blank = [""] * len(source.rows)
+        columns = (blank if source.find(name) is None else source.texts(name) for name in names)
+        for item, *cells in zip(pairing.ids(id_columns), *columns, strict=True):
+            # What differs between an item's trials, such as a response time, is no fact of it.
+            known = rows.setdefault(item, cells)
+            rows[item] = [new if new == old else "" for new, old in zip(cells, known, strict=True)]
+    names = [f"trial {name}" if column_key(name) == "id" else name for name in names]
+    return Table("The trials", ["id", *names], [[i, *cells] for i, cells in rows.items() if i])
+
+
+def kept_rows(table: Table, keeps: Sequence[Keep]) -> list[int]:
+    rows = list(range(len(table.rows)))
+    for keep in keeps:
+        texts, values = table.texts(keep.column), set(keep.values)
+        rows = [row for row in rows if texts[row] in values]
+    return rows

@@ -1,0 +1,298 @@
+"""A recording joined to the items and placed on a mesh: what the searchlight starts from."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.threads import abandonable
+from syntrace.analysis.core.wording import counted, listed
+from syntrace.analysis.recordings.amplitudes import (
+    Moment,
+    Swings,
+    SwingsOf,
+    exceeding,
+    limits_in_words,
+)
+from syntrace.analysis.recordings.choices import time_column
+from syntrace.analysis.recordings.cutting import Cutter
+from syntrace.analysis.recordings.filtering import filter_of
+from syntrace.analysis.recordings.lists import with_lists
+from syntrace.analysis.recordings.matching import Match, match_trials
+from syntrace.analysis.recordings.notes import reading_notes, reference_notes
+from syntrace.analysis.recordings.placing import place
+from syntrace.analysis.recordings.reading import RecordingReader
+from syntrace.analysis.recordings.recording import Contents, Recording
+from syntrace.analysis.spaces.mesh import Mesh
+
+FEWEST_ITEMS = 4  # three give three distances, whose rank correlation says nothing
+MOST_ITEMS = 5000
+_LATEST_SECONDS = 10
+_MOST_NAMED = 20
+
+
+class Signals(NamedTuple):
+    ids: list[str]  # the items that have a sound trial
+    data: np.ndarray  # (items, sources, samples), repeats averaged
+    notes: list[str]  # what only the reading could find: trials left out, and dead channels
+
+
+@dataclass(frozen=True, eq=False)
+class Participant:
+    recording: Recording
+    contents: Contents  # as analysed: on the mesh, and cut
+    match: Match
+    mesh: Mesh
+    cutter: Cutter | None = None
+    onsets: Mapping[str, float] = field(default_factory=dict)  # in ms, by item, if cut at a word
+
+    @property
+    def name(self) -> str:
+        return self.recording.participant
+
+    @cached_property
+    def vertices(self) -> np.ndarray:
+        left, right = self.contents.left, self.contents.right
+        return self.mesh.locate(np.array(left, int), np.array(right, int), str(self.recording.path))
+
+    @cached_property
+    def moments(self) -> list[Moment]:
+        """Of the trials that are used, item by item."""
+        groups = self.match.trials.items()
+        return [(trial, self.onsets.get(item, 0.0)) for item, group in groups for trial in group]
+
+    @property
+    def value_bytes(self) -> int:
+        """Of one value as it is read. Only unmorphed estimates are known to be single precision."""
+        recording = self.recording
+        computed = recording.inverse or recording.morph or recording.subjects_dir
+        return 8 if computed or recording.array or recording.space != "sources" else 4
+
+    def preparation(self) -> list[str]:
+        """The filter, the reference and the rejection, in sentences for a methods section."""
+        recording = self.recording
+        band = filter_of(recording, self.cutter.stored if self.cutter else self.contents)
+        told = [band.note()] if band else []
+        told += reference_notes(recording, self.contents)
+        if limits := limits_in_words(recording):
+            where = (
+                "epoch and its baseline" if recording.cut and recording.cut.baseline_ms else "epoch"
+            )
+            told.append(
+                f"Trials were rejected if a good channel exceeded {limits} from peak to peak in "
+                f"the {where}."
+            )
+        return told
+
+    def rejections(self) -> list[str]:
+        if not (rejected := self.match.rejected):
+            return []
+        total = len(rejected) + sum(map(len, self.match.trials.values()))
+        worst = listed(f"{name} ({count})" for name, count in Counter(rejected).most_common(3))
+        return [f"Rejected {len(rejected):,} of {total:,} trials by amplitude, most at {worst}."]
+
+    def notes(self) -> list[str]:
+        """How the data were read, for each fit to carry."""
+        read = reading_notes(self.recording, self.contents)
+        cut = self.cutter.notes() if self.cutter else []
+        told = [*read, *cut, *self.preparation(), *self.rejections(), *self.contents.warnings]
+        return list(dict.fromkeys(told))
+
+    def check_signals(self) -> None:
+        path, subject = self.recording.path, self.contents.subject
+        if subject and self.mesh.subject and not _same_brain(subject, self.mesh.subject):
+            raise InputError(
+                f'{self.recording.inverse or path} lies on the brain of "{subject}", but '
+                f'{self.mesh.name} is that of "{self.mesh.subject}". Choose its own source space '
+                "as the mesh, or morph the sources to fsaverage."
+            )
+        if len(self.vertices) == 0:
+            raise InputError(f"{path} has no sources. Save the source estimates again.")
+        if self.contents.needs_average_reference and not self.recording.average_reference:
+            raise InputError(
+                f"The EEG in {path.name} does not have the average reference that MNE's inverse "
+                "needs. Let Syntrace apply it; the file stays as it is."
+            )
+
+    def check(self) -> None:
+        """Refuse, before anything runs, what cannot be analysed."""
+        self.check_signals()
+        path, matched = self.recording.path, len(self.match.trials)
+        if self.cutter and self.cutter.baseline_fault:
+            raise InputError(f"The trials in {path} {self.cutter.baseline_fault}")
+        if matched < FEWEST_ITEMS and self.match.rejected:
+            raise InputError(
+                f"Only {counted(matched, 'item')} of {path} stay within "
+                f"{limits_in_words(self.recording)}. {self.rejections()[0]} Raise the limit, "
+                "filter out slow drift, or mark noisy channels as bad."
+            )
+        if matched < FEWEST_ITEMS <= matched + len(self.match.lost):
+            stored = self.cutter.stored if self.cutter else self.contents
+            span = f" Its trials run from {stored.start_ms:g} to {stored.end_ms:g} ms."
+            few = f"Only {matched} of the items" if matched else "None of the items"
+            raise InputError(
+                f"{few} in {path} can be cut; {'the others' if matched else 'they'} have "
+                f"{' or '.join(dict.fromkeys(self.match.lost.values()))}."
+                f"{span if stored.samples else ''} Check the word times, the period and the "
+                "baseline."
+            )
+        if matched < FEWEST_ITEMS:
+            raise InputError(self._too_few())
+        if matched > MOST_ITEMS:
+            raise InputError(
+                f"{path} matches {matched:,} items, and RSA takes at most {MOST_ITEMS:,}. "
+                "Choose fewer items."
+            )
+
+    def _too_few(self) -> str:
+        match, path = self.match, self.recording.path
+        text = f"No item matches a trial in {path}."
+        if match.trials:
+            text = (
+                f"The trials in {path} match only {counted(len(match.trials), 'item')}, and RSA "
+                f"needs {FEWEST_ITEMS}."
+            )
+        if match.lookalikes and not match.loose:
+            return f"{text} {match.details(3)[0]} Join them if they are the same items."
+        if not (match.unmatched and match.missing):
+            return f"{text} Add items or trials."
+        trials = listed((trial or "(no id)" for trial in match.unmatched), 3)
+        return (
+            f"{text} Its trials have ids like {trials}, and the items {listed(match.missing, 3)}. "
+            "Take the ids from a part of the trials' names, from another column, or from a log."
+        )
+
+    def read_items(self, samples: slice, progress: Progress) -> Signals:
+        """A trial that lacks values is left out, unless most trials lack them in that source."""
+        reader = RecordingReader(self.recording, self.contents.sensors)
+        signals = self._read(reader, samples, progress.part(0, 0.8))
+        if (notes := reader.do_without_dead()) is not None:
+            del signals  # the two readings need not fit in memory together
+            signals = self._read(reader, samples, progress.part(0.8, 1))
+        if not signals.ids:
+            raise InputError(
+                f"Every trial in {self.recording.path} is flat or holds NaN. Save the signals "
+                "again. In sensor data, drop any channel of NaN, which a projector spreads to all."
+            )
+        later = [text for text in reader.warnings() if text not in self.contents.warnings]
+        return signals._replace(notes=[*(notes or ()), *signals.notes, *later])
+
+    def _read(self, reader: RecordingReader, samples: slice, progress: Progress) -> Signals:
+        groups = self.match.trials
+        wanted, onsets = [t for t, _ in self.moments], [onset for _, onset in self.moments]
+        trials = reader.sound_trials(wanted, onsets, samples)
+        # The first sound trial waits for any head model, morph or whole file, which takes seconds.
+        trials = chain(abandonable(partial(_up_to_a_sound_one, trials), progress), trials)
+        ids: list[str] = []
+        data, spoilt = np.empty(0), []
+        for item, _ in progress.each(list(groups)):
+            repeats = [next(trials) for _ in groups[item]]
+            for number, trial in enumerate(repeats, 1):
+                if trial is None:
+                    spoilt.append(f"{item} (repeat {number})" if len(repeats) > 1 else item)
+            if usable := [trial for trial in repeats if trial is not None]:
+                if not ids:
+                    data = np.empty((len(groups), *usable[0].shape), usable[0].dtype)
+                data[len(ids)] = np.mean(usable, axis=0) if usable[1:] else usable[0]
+                ids.append(item)
+        note = (
+            f"Left out {counted(len(spoilt), 'trial')} with NaN, infinite values or no signal: "
+            f"{listed(spoilt, _MOST_NAMED)}."
+        )
+        return Signals(ids, data[: len(ids)], [note] if spoilt else [])
+
+
+def measure_swings(
+    recording: Recording, moments: Sequence[Moment], progress: Progress | None = None
+) -> list[Swings]:
+    progress = progress or Progress()
+    progress.update(0, f"Measuring the amplitudes of {recording.title}")
+    return abandonable(lambda: RecordingReader(recording).swings(moments, progress), progress)
+
+
+def join(
+    recording: Recording,
+    stored: Contents,
+    item_ids: Sequence[str],
+    mesh: Mesh,
+    onsets: Mapping[str, float],
+    swings_of: SwingsOf = measure_swings,
+) -> Participant:
+    """`onsets` are those of the word that the recording is cut at, if any; NaN where blank.
+
+    Trials are rejected here, so that someone who is left with few is known before the run.
+    """
+    contents = place(recording, stored, mesh)
+    filter_of(recording, stored)  # refuses a band that the recording cannot have
+    match = match_trials(stored.trial_ids, item_ids, recording.loose_ids)
+    if stored.samples and stored.clear:
+        marked = {trial for trial, (_, stop) in enumerate(stored.clear) if not stop}
+        match = match.without(marked, "an epoch that the file marks as rejected")
+    if recording.cut:
+        cutter = Cutter(recording.cut, stored)
+        match, onsets = _cuttable(match, cutter, onsets)
+        contents = contents.model_copy(update=cutter.times())
+    elif stored.samples:
+        cutter, onsets = None, {}
+    else:
+        raise InputError(f"{recording.path} is continuous. Say where to cut its epochs.")
+    person = Participant(recording, contents, match, mesh, cutter, onsets)
+    if not (recording.rejection.limits and person.moments):
+        return person
+    over = exceeding(recording, swings_of(recording, person.moments))
+    rejected = {trial for (trial, _), channel in zip(person.moments, over, strict=True) if channel}
+    match = match.without(rejected, f"an amplitude over {limits_in_words(recording)}")
+    return replace(person, match=replace(match, rejected=tuple(filter(None, over))))
+
+
+def _cuttable(
+    match: Match, cutter: Cutter, onsets: Mapping[str, float]
+) -> tuple[Match, dict[str, float]]:
+    role = cutter.cut.role
+    onsets = {item: onsets.get(item, math.nan) if role else 0.0 for item in match.trials}
+    if 0 < max(filter(math.isfinite, onsets.values()), default=0) < _LATEST_SECONDS:
+        raise InputError(
+            f'Every "{time_column(role)}" is below {_LATEST_SECONDS}, so the column seems to be '
+            "in seconds. Word times are in ms; convert it with Word times."
+        )
+    untimed = {t for item, own in match.trials.items() for t in own if math.isnan(onsets[item])}
+    match = match.without(untimed, f"no {time_column(role)}")
+    misfits = {t for i, own in match.trials.items() for t in own if not cutter.fits(t, onsets[i])}
+    match = match.without(misfits, cutter.misfit)
+    return match, {item: onsets[item] for item in match.trials}
+
+
+def on_their_lists(
+    people: Sequence[Participant], sets: Mapping[str, str], conditions: Mapping[str, str]
+) -> list[Participant]:
+    """In a Latin square, most items are missing in each person by design."""
+    matches = with_lists([person.match for person in people], sets, conditions)
+    return [replace(person, match=match) for person, match in zip(people, matches, strict=True)]
+
+
+def check_on_mesh(recording: Recording, stored: Contents, mesh: Mesh) -> None:
+    """Refuse what is wrong whatever the items are."""
+    placed = place(recording, stored, mesh)
+    filter_of(recording, stored)
+    Participant(recording, placed, match_trials((), (), False), mesh).check_signals()
+
+
+def _up_to_a_sound_one(trials: Iterator[np.ndarray | None]) -> list[np.ndarray | None]:
+    opening = []
+    for trial in trials:
+        opening.append(trial)
+        if trial is not None:
+            break
+    return opening
+
+
+def _same_brain(one: str, other: str) -> bool:
+    # The fsaverage family shares its vertex numbers; fsaverage_sym does not.
+    return len({"fsaverage" if s.rstrip("34567") == "fsaverage" else s for s in (one, other)}) == 1

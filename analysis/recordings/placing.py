@@ -1,0 +1,47 @@
+"""A recording's channels or rows, numbered as the study's mesh numbers them."""
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import counted, listed
+from syntrace.analysis.recordings.recording import Contents, Recording
+from syntrace.analysis.recordings.stages.interpolation import check_enough, interpolated_note
+from syntrace.analysis.recordings.stores.arrays import place_rows
+from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.nets import check_same_net, lacking
+from syntrace.analysis.spaces.sensors import SensorLayout, channel_key
+
+
+def place(recording: Recording, stored: Contents, mesh: Mesh) -> Contents:
+    if bool(stored.sensors) != mesh.is_sensors:
+        own = "on the sensors" if stored.sensors else "on the cortex"
+        raise InputError(
+            f"{recording.path} is analysed {own}, but the study lies on {mesh.name}. "
+            "Analyse all recordings on the sensors, or all on the cortex."
+        )
+    if isinstance(mesh, SensorLayout):
+        return _on_layout(recording, stored, mesh)
+    if stored.bare:
+        left, right = mesh.split(place_rows(recording, len(stored.left), mesh))
+        return stored.model_copy(update={"left": (*left.tolist(),), "right": (*right.tolist(),)})
+    return stored
+
+
+def _on_layout(recording: Recording, stored: Contents, layout: SensorLayout) -> Contents:
+    """Its `sensors` become those to read: the layout's that it has, or can be given."""
+    check_same_net(recording.path, stored.sensors, layout.sensors)
+    number = {channel_key(name): index for index, name in enumerate(layout.channels)}
+    own, notes = [stored.sensors[index] for index in stored.left], list(stored.notes)
+    if spare := [sensor.name for sensor in own if channel_key(sensor.name) not in number]:
+        notes.append(
+            f"Left out {counted(len(spare), 'channel')} that most others lack: {listed(spare)}."
+        )
+    # An MEG sensor is more than a place, so one that the file does not describe stays missing.
+    if recording.interpolate and stored.channels == "eeg":
+        added = lacking(stored.sensors, layout.sensors)
+        remedy = "Leave that participant out, or turn interpolation off."
+        check_enough(recording.path, layout.count - len(added), layout.count, remedy)
+        if added:
+            notes.append(interpolated_note([each.name for each in added], "missing", ["eeg"]))
+        own += added
+    used = sorted((number[key], each) for each in own if (key := channel_key(each.name)) in number)
+    left, sensors = zip(*used, strict=True)
+    return stored.model_copy(update={"left": left, "sensors": sensors, "notes": tuple(notes)})

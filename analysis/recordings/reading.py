@@ -1,0 +1,343 @@
+"""From a recording's files to its trials: paired with ids, cut, and taken to their space."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import listed
+from syntrace.analysis.recordings.amplitudes import Moment, Swings, kinds_read, swings
+from syntrace.analysis.recordings.choices import AMPLITUDE_UNITS, Channels
+from syntrace.analysis.recordings.cutting import Cutter
+from syntrace.analysis.recordings.filtering import filter_of
+from syntrace.analysis.recordings.heads import head_warnings
+from syntrace.analysis.recordings.pairing import Pairing, pair
+from syntrace.analysis.recordings.recording import (
+    COMPANIONS,
+    SIMULATION_ENDING,
+    Contents,
+    Recording,
+)
+from syntrace.analysis.recordings.screening import Screen
+from syntrace.analysis.recordings.stages.channels import ChannelStage
+from syntrace.analysis.recordings.stages.inverse import InverseStage
+from syntrace.analysis.recordings.stages.morphing import FreeSurferMorph, SavedMorph, morph_files
+from syntrace.analysis.recordings.stages.stage import SensorStage, Stage, check_present
+from syntrace.analysis.recordings.stages.template import TemplateStage
+from syntrace.analysis.recordings.store import Fetch, NamedTrials, Store, not_a_surface
+from syntrace.analysis.recordings.stores.arrays import ArrayStore, array_files
+from syntrace.analysis.recordings.stores.sensors import SensorStore
+from syntrace.analysis.recordings.stores.stc_folder import ESTIMATE_ENDINGS, StcFolderReader
+from syntrace.analysis.recordings.variables import ARRAY_SUFFIXES
+from syntrace.analysis.spaces.sensors import Sensor
+
+T = TypeVar("T")
+Kind = Literal["estimates", "simulation", "arrays", "sensors"]
+
+SENSOR_FOLDERS = (".ds", ".mff")
+
+
+def kind_of(recording: Recording) -> Kind:
+    path = recording.path
+    name = path.name.casefold()
+    if not path.exists():
+        raise InputError(f"{path} was not found. Connect its drive, or relink it.")
+    if recording.fieldtrip or name.endswith(SENSOR_FOLDERS):
+        return "sensors"
+    if path.is_dir():
+        estimates = any(file.name.endswith(ESTIMATE_ENDINGS) for file in path.iterdir())
+        return "arrays" if not estimates and array_files(path) else "estimates"
+    if name.endswith((".nii", ".nii.gz", ".mgz", "-vl.stc", "-vol.stc")):
+        raise not_a_surface(path, "volume")
+    if name.endswith(ESTIMATE_ENDINGS):
+        raise InputError(f"{path} is one trial. Give the folder that holds the participant's.")
+    if name.endswith(SIMULATION_ENDING):
+        return "simulation"
+    return "arrays" if name.endswith(ARRAY_SUFFIXES) else "sensors"
+
+
+class Run:
+    """One file, or one folder of trials. Each part is read when it is first needed."""
+
+    def __init__(self, recording: Recording, sensors: Sequence[Sensor] = ()) -> None:
+        from syntrace.analysis.recordings.simulation import SimulationReader
+
+        self.recording, self.kind, path = recording, kind_of(recording), recording.path
+        self._sensors, self._dead_sources = sensors, np.empty(0, int)
+        self.store: Store
+        if self.kind == "sensors":
+            self.store = SensorStore(recording)
+        elif self.kind == "arrays":
+            self.store = ArrayStore(recording)
+        else:
+            reader = StcFolderReader(path) if self.kind == "estimates" else SimulationReader(path)
+            self.store = NamedTrials(path, reader)
+        self._companions = [
+            check_present(file, name)
+            for field, name in COMPANIONS.items()
+            if (file := getattr(recording, field))
+        ]
+
+    def files(self) -> list[Path]:
+        folder, subject = self.recording.subjects_dir, self.recording.subject
+        morphing = morph_files(folder, subject) if folder else []
+        return [*self.store.files(), *self._companions, *morphing]
+
+    @cached_property
+    def pairing(self) -> Pairing:
+        return pair(self.store.table(), self.recording)
+
+    @property
+    def signals(self) -> Contents:
+        """All of the contents that needs no events."""
+        return self._stages[1]
+
+    @cached_property
+    def contents(self) -> Contents:
+        signals, stored = self.signals, self.store.contents()
+        ids = self.pairing.ids(self.recording.id_columns)
+        return signals.model_copy(
+            update={
+                "trial_ids": ids,
+                "clear": tuple(
+                    stored.clear[row] for row in self.pairing.kept_events if stored.clear
+                ),
+                "notes": tuple(dict.fromkeys([*stored.notes, *signals.notes])),
+                "warnings": tuple(dict.fromkeys([*stored.warnings, *signals.warnings])),
+            }
+        )
+
+    def stored_trials(
+        self, wanted: Sequence[int], cutter: Cutter | None, onsets_ms: Sequence[float]
+    ) -> Iterator[np.ndarray]:
+        """Cut, with the file's rows. The stages are linear, so they may come afterwards."""
+        for fetch, index, onset in zip(self._fetchers(wanted), wanted, onsets_ms, strict=True):
+            with np.errstate(invalid="ignore"):  # an infinity becomes NaN, which is screened alike
+                trial = (
+                    cutter.apply(fetch, index, onset) if cutter else fetch(0, self.signals.samples)
+                )
+            yield trial
+
+    @property
+    def kinds(self) -> list[Channels]:
+        """Of the channels that are analysed."""
+        if not (isinstance(self.store, SensorStore) and (stage := self._sensor_stage)):
+            return []
+        return [kind for kind in AMPLITUDE_UNITS if kind in kinds_read(self.store.info, stage)]
+
+    def swings(
+        self, wanted: Sequence[int], cutter: Cutter | None, onsets_ms: Sequence[float]
+    ) -> Iterator[Swings]:
+        """In each epoch with its baseline, at the file's own rate."""
+        if not (isinstance(self.store, SensorStore) and (stage := self._sensor_stage)):
+            raise InputError(f"{self.recording.path} holds no sensor data. Reject nothing in it.")
+        for fetch, onset in zip(self._fetchers(wanted), onsets_ms, strict=True):
+            stretches = cutter.stretches(onset) if cutter else [(0, self.signals.samples)]
+            with np.errstate(invalid="ignore"):
+                trial = np.hstack([fetch(*stretch) for stretch in stretches])
+            yield swings(trial, self.store.info, stage)
+
+    def _fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
+        """Filtered, if that was asked for."""
+        rows, store = [self.pairing.kept_events[index] for index in wanted], self.store
+        if not (band := filter_of(self.recording, self.signals)):
+            return store.fetchers(rows)
+        whole = (0, self.signals.samples)
+        limits = (store.unbroken(row) if isinstance(store, SensorStore) else whole for row in rows)
+        return (band.over(f, *own) for f, own in zip(store.fetchers(rows), limits, strict=True))
+
+    def screen(self, samples: slice) -> Screen:
+        if stage := self._sensor_stage:
+            return Screen(np.union1d(stage.rows, stage.reference).astype(int), samples)
+        stored = self.store.contents()
+        rows = np.arange(len(stored.left) + len(stored.right))
+        return Screen(np.setdiff1d(rows, self._dead_sources), samples)
+
+    def do_without_dead(self, screen: Screen) -> list[str] | None:
+        """Give up the rows that failed in most trials. Gives notes, or None if none did."""
+        dead, flat = screen.dead_rows(self.recording.path)
+        if not (isinstance(self.store, SensorStore) and (stage := self._sensor_stage)):
+            self._dead_sources = np.setdiff1d(dead, flat)  # the searchlight sees the flat ones
+            return [] if len(self._dead_sources) else None
+        info = self.store.info
+        if broken := [
+            info.ch_names[row] for row in stage.reference if row in dead and row not in flat
+        ]:
+            raise InputError(
+                f"{listed(broken)} holds NaN in most trials of {self.recording.path}, so it cannot "
+                "be the reference. Choose another, or the average."
+            )
+        dead, flat = np.setdiff1d(dead, stage.reference), np.intersect1d(flat, stage.rows)
+        flat_eeg = [row for row in flat if info.get_channel_types()[row] not in ("mag", "grad")]
+        # One flat electrode is the old reference, which a new one gives back.
+        if (stage.averages or stage.reference) and len(flat_eeg) == 1:
+            dead = np.setdiff1d(dead, flat_eeg)
+        return [stage.do_without([info.ch_names[row] for row in dead])] if len(dead) else None
+
+    def glimpse(self, seconds: float = 2, *, filtered: bool = True) -> np.ndarray:
+        """The first trial uncut, or so long from the middle of a continuous recording."""
+        signals, store = self.signals, self.store
+        if isinstance(store, SensorStore) and store.continuous:
+            fetch: Fetch = store.stretch
+            length, first = store.length, store.length // 2
+            stop = min(first + round(1000 * seconds / signals.step_ms), length)
+        else:
+            fetch = next(store.fetchers([0]))
+            length, first, stop = signals.samples, 0, signals.samples
+        if filtered and (band := filter_of(self.recording, signals)):
+            fetch = band.over(fetch, 0, length)
+        with np.errstate(invalid="ignore"):
+            return self.staged(fetch(first, stop))
+
+    def staged(self, trial: np.ndarray) -> np.ndarray:
+        if len(self._dead_sources):
+            trial = trial.copy()
+            trial[self._dead_sources] = np.nan
+        with np.errstate(invalid="ignore"):
+            for stage in self._stages[0]:
+                trial = stage.apply(trial)
+        return trial
+
+    @property
+    def _sensor_stage(self) -> SensorStage | None:
+        return next((stage for stage in self._stages[0] if isinstance(stage, SensorStage)), None)
+
+    @cached_property
+    def _stages(self) -> tuple[list[Stage], Contents]:
+        recording, stages, store = self.recording, [], self.store
+        contents = store.signals() if isinstance(store, SensorStore) else store.contents()
+
+        def add(stage: Stage) -> None:
+            nonlocal contents
+            changes = stage.changes()
+            for told in ("notes", "warnings"):
+                changes[told] = (*getattr(contents, told), *changes.get(told, ()))
+            stages.append(stage)
+            contents = contents.model_copy(update=changes)
+
+        if isinstance(self.store, SensorStore):
+            if recording.space == "sensors":
+                add(ChannelStage(recording, self.store.info, wanted=self._sensors))
+            else:
+                kind = InverseStage if recording.space == "sources" else TemplateStage
+                add(kind(recording, self.store.info))
+        if (recording.morph or recording.subjects_dir) and (
+            contents.sensors or self.kind == "arrays" or recording.space == "template"
+        ):
+            raise InputError(
+                f"{recording.path} cannot be morphed, since it does not lie on a brain of its own. "
+                "Leave the morph out."
+            )
+        if recording.morph:
+            add(SavedMorph(recording.morph, recording, contents))
+        elif recording.subjects_dir:
+            add(FreeSurferMorph(recording.subjects_dir, recording, contents))
+        return stages, contents
+
+
+class RecordingReader:
+    """The trials of all runs, one after another."""
+
+    def __init__(self, recording: Recording, sensors: Sequence[Sensor] = ()) -> None:
+        """`sensors` are those to give, if not the file's own. Any it lacks are interpolated."""
+        self._cut = recording.cut
+        self._runs = [Run(run, sensors) for run in (recording, *recording.runs)]
+        self._screens: dict[Run, Screen] = {}
+
+    def files(self) -> list[Path]:
+        return [file for run in self._runs for file in run.files()]
+
+    def contents(self) -> Contents:
+        """As stored: the cut depends on the items, so `Participant` applies it."""
+        first, everything = self._runs[0], [run.contents for run in self._runs]
+        for run in self._runs[1:]:
+            if _shape(run.contents) != _shape(first.contents):
+                raise InputError(
+                    f"{run.recording.path} has other sources, good channels or times than "
+                    f"{first.recording.path.name}, so they cannot be one participant's runs. "
+                    "Interpolate the bad channels, or save the runs alike."
+                )
+        joined = {
+            field: tuple(part for contents in everything for part in getattr(contents, field))
+            for field in ("trial_ids", "clear", "notes")
+        }
+        joined["warnings"] = self.warnings()
+        needs = any(contents.needs_average_reference for contents in everything)
+        return first.contents.model_copy(update={**joined, "needs_average_reference": needs})
+
+    def warnings(self) -> tuple[str, ...]:
+        """With any that the signals have raised so far."""
+        told, infos = [], {}
+        for run in self._runs:
+            path, own = run.recording.path, list(run.contents.warnings)
+            if isinstance(run.store, SensorStore):
+                own += run.store.warnings
+                if run.contents.channels != "eeg":
+                    infos[path] = run.store.info
+            told += [f"{path.name}: {text}" if self._runs[1:] else text for text in own]
+        inverses = {run.recording.inverse for run in self._runs}
+        if len(inverses) < len(self._runs):  # an operator of its own allows for a run's position
+            told += head_warnings(infos)
+        return tuple(dict.fromkeys(told))
+
+    def swings(self, moments: Sequence[Moment], progress: Progress) -> list[Swings]:
+        wanted, onsets = [trial for trial, _ in moments], [onset for _, onset in moments]
+        found = self._by_run(Run.swings, wanted, onsets)
+        return [next(found)[1] for _ in progress.each(moments)]
+
+    def trials(
+        self, wanted: Sequence[int], onsets_ms: Sequence[float] | None = None
+    ) -> Iterator[np.ndarray]:
+        """(sources, samples) for each wanted trial, in that order, cut at its word's onset."""
+        return (
+            run.staged(trial) for run, trial in self._by_run(Run.stored_trials, wanted, onsets_ms)
+        )
+
+    def sound_trials(
+        self, wanted: Sequence[int], onsets_ms: Sequence[float], samples: slice
+    ) -> Iterator[np.ndarray | None]:
+        """Those samples of each trial; None where they hold NaN, an infinity or no signal."""
+        self._screens = {run: run.screen(samples) for run in self._runs}
+        for run, trial in self._by_run(Run.stored_trials, wanted, onsets_ms):
+            yield run.staged(trial)[:, samples] if self._screens[run].passes(trial) else None
+
+    def do_without_dead(self) -> list[str] | None:
+        """After `sound_trials`: give up the channels or sources that failed in most trials.
+
+        The notes on that, and the trials must be read again; or None if they stand.
+        """
+        found = [run.do_without_dead(screen) for run, screen in self._screens.items()]
+        if all(notes is None for notes in found):
+            return None
+        return list(dict.fromkeys(note for notes in found for note in notes or ()))
+
+    def _by_run(
+        self,
+        read: Callable[[Run, Sequence[int], Cutter | None, Sequence[float]], Iterator[T]],
+        wanted: Sequence[int],
+        onsets_ms: Sequence[float] | None,
+    ) -> Iterator[tuple[Run, T]]:
+        onsets = np.zeros(len(wanted)) if onsets_ms is None else np.array(onsets_ms)
+        starts = [0, *accumulate(len(run.contents.trial_ids) for run in self._runs)]
+        owners = np.searchsorted(starts, wanted, side="right") - 1
+        streams = [
+            read(
+                run,
+                (np.array(wanted, int)[owners == number] - starts[number]).tolist(),
+                Cutter(self._cut, run.contents) if self._cut else None,
+                onsets[owners == number].tolist(),
+            )
+            for number, run in enumerate(self._runs)
+        ]
+        return ((self._runs[owner], next(streams[owner])) for owner in owners)
+
+
+def _shape(contents: Contents) -> object:
+    names = [sensor.name for sensor in contents.sensors]
+    times = (round(contents.start_ms, 3), round(contents.step_ms, 5), contents.samples)
+    return contents.left, contents.right, names, times, contents.subject

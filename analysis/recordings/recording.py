@@ -1,0 +1,147 @@
+"""One participant's trials, whichever way they are stored, and the choices about reading them."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+import numpy as np
+from pydantic import BaseModel, Field, NonNegativeInt
+
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.files import digest, file_digest
+from syntrace.analysis.io.stored_path import StoredPath
+from syntrace.analysis.recordings.choices import (
+    SNR,
+    ArrayLayout,
+    Band,
+    Channels,
+    Cut,
+    Grid,
+    Keep,
+    Method,
+    Rejection,
+    Space,
+)
+from syntrace.analysis.spaces.sensors import Sensor
+
+SIMULATION_ENDING = ".simulation.json"
+# The files that belong to one participant's recording, by field.
+COMPANIONS = {"inverse": "inverse operator", "morph": "morph", "events": "events", "log": "log"}
+PATH_FIELDS = ("path", *COMPANIONS, "subjects_dir")
+
+
+class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    """Where a participant's trials are, and the user's decisions about reading them."""
+
+    participant: str
+    epoch: str = ""  # such as "MV"; a participant has one recording for each
+    path: StoredPath  # a folder with a file per trial, or one file
+    runs: tuple["Recording", ...] = ()  # further files, whose trials follow these
+
+    array: ArrayLayout | None = None
+    fieldtrip: str = ""  # the variable of a MATLAB file that holds FieldTrip sensor data
+    sample_bits: Literal[0, 16, 32] = 0  # of a Neuroscan file; by default the file tells
+
+    bad_channels: tuple[str, ...] = ()  # beside those that the file or its sidecar marks
+    band: Band = Band()
+    reference: tuple[str, ...] = ()  # on the sensors: EEG is referred to these channels' mean
+    rejection: Rejection = Rejection()
+
+    space: Space = "sources"  # where sensor data are analysed
+    channels: Channels = ""  # by default the first kind that the file has
+    montage: str = ""  # one of MNE's, in place of the file's own positions
+    interpolate: bool = True  # on the sensors: bad and missing channels, otherwise left out
+    average_reference: bool = False
+    inverse: StoredPath | None = None
+    method: Method = "MNE"
+    snr: float = Field(default=SNR, gt=0)
+
+    morph: StoredPath | None = None
+    subjects_dir: StoredPath | None = None
+    subject: str = ""  # in that folder
+    grid: Grid = "ico4"  # of fsaverage, for a template head or a morph from that folder
+
+    events: StoredPath | None = None  # a table of onsets, in place of the file's own events
+    trigger_channel: str = ""  # by default MNE's choice
+    trigger_mask: int | None = Field(default=None, gt=0, lt=2**32)  # the bits that count
+    keep_events: tuple[Keep, ...] = ()
+    log: StoredPath | None = None  # its rows pair with the events by order, and give the ids
+    keep_log: tuple[Keep, ...] = ()
+    id_column: str = "id"
+    more_id_columns: tuple[str, ...] = ()  # joined to it by "_", as an item's are
+    id_trim: tuple[NonNegativeInt, NonNegativeInt] = (0, 0)  # parts dropped from each end of an id
+    loose_ids: bool = False
+
+    cut: Cut | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.participant} ({self.epoch})" if self.epoch else self.participant
+
+    @property
+    def id_columns(self) -> tuple[str, ...]:
+        return self.id_column, *self.more_id_columns
+
+    @property
+    def holds_sensors(self) -> bool:
+        return self.space != "sources" or self.inverse is not None
+
+    def changed(self, **changes: object) -> "Recording":
+        return Recording.model_validate({**dict(self), **changes})
+
+    def choices(self, *but: str) -> list[dict[str, Any]]:
+        """Of each run, as JSON. Defaults are left out, so a new choice leaves results current."""
+        return [
+            run.model_dump(
+                mode="json", exclude={"runs", "interpolate", *but}, exclude_defaults=True
+            )
+            # Stated for all sensor data, so that no result of 0.1.0's reading passes for current.
+            | ({"interpolate": run.interpolate} if run.holds_sensors else {})
+            for run in (self, *self.runs)
+        ]
+
+
+class Contents(BaseModel, frozen=True):
+    """What a recording holds, short of the signals."""
+
+    trial_ids: tuple[str, ...] = ()  # "" where a trial has none
+    left: tuple[int, ...]
+    right: tuple[int, ...] = ()
+    start_ms: float
+    step_ms: float
+    samples: int  # 0 in a continuous recording
+    # Of sensor data, per trial: the usable samples, from its event or an epoch's first sample.
+    clear: tuple[tuple[int, int], ...] = ()
+    sensors: tuple[Sensor, ...] = ()  # if there are any, `left` indexes them
+    channels: Channels = ""
+    bare: bool = False  # an array's rows, which `left` merely counts
+    subject: str | None = None
+    simulated: bool = False
+    needs_average_reference: bool = False
+    notes: tuple[str, ...] = ()  # on what was done
+    warnings: tuple[str, ...] = ()  # of what may be wrong
+
+    @property
+    def end_ms(self) -> float:
+        return self.start_ms + self.step_ms * (self.samples - 1)
+
+
+class Reader(Protocol):
+    def files(self) -> list[Path]: ...
+
+    def contents(self) -> Contents: ...
+
+    def trials(self, wanted: Sequence[int]) -> Iterator[np.ndarray]:
+        """(sources, samples) for each wanted trial, in that order."""
+
+
+def stamp(files: Sequence[Path]) -> str:
+    """Changes whenever a file may have; far quicker to take than `contents_digest`."""
+    stats = [(str(file), file.stat()) for file in files]
+    # A renamed or restored file keeps its size and time, but not its inode and change time.
+    return digest([(n, s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino) for n, s in stats])
+
+
+def contents_digest(files: Sequence[Path], contents: Contents, progress: Progress) -> str:
+    """Independent of where the files lie, so that a moved recording keeps its results."""
+    return digest([contents.trial_ids, [file_digest(file) for file, _ in progress.each(files)]])

@@ -1,0 +1,168 @@
+"""A small sample of a recording's signals, by which a processed copy of it can be recognised."""
+
+import math
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel, model_validator
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.threads import abandonable
+from syntrace.analysis.io.files import digest, file_digest
+from syntrace.analysis.recordings.matching import plain_form
+from syntrace.analysis.recordings.reading import Run
+from syntrace.analysis.recordings.recording import Contents, Recording
+from syntrace.analysis.recordings.stages.channels import channel_kinds
+from syntrace.analysis.recordings.stores.sensors import SensorStore
+from syntrace.analysis.spaces.sensors import channel_key
+
+_IDS, _ROWS, _BINS = 32, 16, 20
+_BIN_MS = 40.0
+
+
+class Signature(BaseModel, frozen=True, ser_json_bytes="base64", val_json_bytes="base64"):
+    exact: str = ""  # equal only for the very same data; "" if there is no signal to go by
+    ids: tuple[str, ...] = ()
+    rows: tuple[str, ...] = ()  # channels or sources
+    bins: tuple[int, ...] = ()  # counted from time 0, so that rates and periods may differ
+    packed: bytes = b""
+    silent: tuple[int, ...] = ()  # the trials that hold only NaN or zeros
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if len(self.packed) != 4 * len(self.ids) * len(self.rows) * len(self.bins):
+            raise ValueError("the signature is damaged")
+        return self
+
+    @property
+    def means(self) -> np.ndarray:
+        """(ids, rows, bins), with an id's repeats averaged."""
+        shape = len(self.ids), len(self.rows), len(self.bins)
+        return np.frombuffer(self.packed, "<f4").reshape(shape)
+
+
+def signature_of(recording: Recording, progress: Progress) -> Signature:
+    """Of the trials as they are stored, so that no inverse or morph has to be set up."""
+    return abandonable(partial(_signature, recording, progress), progress)
+
+
+def _signature(recording: Recording, progress: Progress) -> Signature:
+    runs = [Run(run) for run in (recording, *recording.runs)]
+    if runs[0].kind == "simulation":  # a recipe, which no tool filters or resamples
+        return Signature(exact=digest([file_digest(run.recording.path) for run in runs]))
+    trials = _Trials(runs)
+    chosen = _sample(filter(None, trials.ids), _IDS)
+    wanted = [number for number, name in enumerate(trials.ids) if name in chosen]
+    read = dict(trials.binned(wanted, progress.part(0, 0.8)))
+    repeats: dict[str, list[np.ndarray]] = {}
+    for number, means in read.items():
+        if means is not None:
+            repeats.setdefault(trials.ids[number], []).append(means)
+    if any(means is None for means in read.values()):  # rejected trials were kept, so count all
+        rest = sorted({*range(len(trials.ids))} - {*wanted})
+        read.update(trials.binned(rest, progress.part(0.8, 1)))
+    ids = sorted(repeats)
+    values = np.array([np.mean(repeats[name], axis=0) for name in ids], "<f4")
+    return Signature(
+        exact=digest([ids, values.tobytes().hex()]) if _has_signal(values) else "",
+        ids=tuple(ids),
+        rows=tuple(trials.rows),
+        bins=tuple(trials.bins),
+        packed=values.tobytes(),
+        silent=tuple(sorted(number for number, means in read.items() if means is None)),
+    )
+
+
+def _sample(names: Iterable[str], count: int) -> list[str]:
+    """By a hash of each name, so that a copy which lacks some still chooses mostly the same."""
+    return sorted(set(names), key=lambda name: (zlib.crc32(name.encode()), name))[:count]
+
+
+def _has_signal(values: np.ndarray) -> bool:
+    return bool((np.isfinite(values) & (values != 0)).any())
+
+
+class _Trials:
+    """Those of all runs, numbered one after another."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self._runs = [(run, run.store.contents()) for run in runs]
+        self._places = [_row_places(run, stored) for run, stored in self._runs]
+        self._events = [(n, row) for n, run in enumerate(runs) for row in run.pairing.kept_events]
+        self.ids = [
+            plain_form(i) for run in runs for i in run.pairing.ids(run.recording.id_columns)
+        ]
+        self.rows = _sample(set.intersection(*map(set, self._places)), _ROWS)
+        self.bins = _bins(self._runs[0][1])
+
+    def binned(
+        self, wanted: Sequence[int], progress: Progress
+    ) -> Iterator[tuple[int, np.ndarray | None]]:
+        """Each trial that can be read, with its (rows, bins), or None if it has no signal."""
+        for (owner, (run, stored)), part in progress.each(list(enumerate(self._runs))):
+            rows = [self._places[owner][name] for name in self.rows]
+            events = {n: self._events[n][1] for n in wanted if self._events[n][0] == owner}
+            edges = np.arange(self.bins.start, self.bins.stop + 1) * _BIN_MS
+            edges = (edges - stored.start_ms) / stored.step_ms + 0.5  # a sample is one step wide
+            fetchers = None
+            for number, _ in part.each(list(events)):
+                low, high = stored.clear[events[number]] if stored.clear else (0, stored.samples)
+                first, stop = max(low, math.floor(edges[0])), min(high, math.ceil(edges[-1]))
+                try:
+                    fetchers = fetchers or run.store.fetchers(
+                        [row for later, row in events.items() if later >= number]
+                    )
+                    fetch = next(fetchers)
+                    if first >= stop:
+                        continue
+                    trial = fetch(first, stop)
+                except InputError:  # perhaps a filler; the run names any trial that it needs
+                    fetchers = None
+                    continue
+                if _has_signal(trial):
+                    yield number, _bin_means(trial[rows], edges - first)
+                elif not (stored.samples and _has_signal(fetch(0, stored.samples))):
+                    yield number, None
+
+
+def _row_places(run: Run, stored: Contents) -> dict[str, int]:
+    if isinstance(run.store, SensorStore):
+        info = run.store.info
+        kind = run.recording.channels or [*channel_kinds(info), "misc"][0]
+        channels = enumerate(zip(info.ch_names, info.get_channel_types(), strict=True))
+        good = [(row, name, own) for row, (name, own) in channels if name not in info["bads"]]
+        # FieldTrip's channels may be of no kind at all.
+        return {channel_key(name): row for row, name, own in good if own == kind} or {
+            channel_key(name): row for row, name, _ in good
+        }
+    half = len(stored.left) // 2  # bare rows get the names that they would have on an ico grid
+    left, right = (
+        (range(half), range(len(stored.left) - half))
+        if stored.bare
+        else (stored.left, stored.right)
+    )
+    names = [*(f"left {vertex}" for vertex in left), *(f"right {vertex}" for vertex in right)]
+    return {name: row for row, name in enumerate(names)}
+
+
+def _bins(stored: Contents) -> range:
+    """From time 0, or as near to it as the trials reach."""
+    if not stored.samples:
+        return range(_BINS)
+    low = math.floor(round(stored.start_ms, 3) / _BIN_MS)
+    high = max(low + 1, math.ceil(round(stored.end_ms, 3) / _BIN_MS))
+    first = max(low, min(0, high - _BINS))
+    return range(first, min(high, first + _BINS))
+
+
+def _bin_means(trial: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """`edges` are in samples. What lies beyond the trial counts as the trial's mean."""
+    samples = np.arange(trial.shape[1])
+    shares = np.minimum(edges[1:, None], samples + 1) - np.maximum(edges[:-1, None], samples)
+    values = np.where(np.isfinite(trial), trial, np.nan).astype(float)
+    level = values.mean(axis=1, keepdims=True)
+    return level + (values - level) @ shares.clip(0).T / (edges[1] - edges[0])

@@ -1,0 +1,1 @@
+"""Linear steps from the rows of a file to the places that are analysed."""

@@ -1,0 +1,1 @@
+"""Trials as each kind of file holds them."""

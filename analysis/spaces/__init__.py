@@ -1,0 +1,1 @@
+"""Where signals lie, and the maps and regions there."""

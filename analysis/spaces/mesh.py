@@ -1,0 +1,190 @@
+"""A cortex of two hemispheres, and the geometry of sources that lie on it.
+
+Both hemispheres share one numbering: the right one's vertices follow the left one's.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import ClassVar
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.spaces.territories import Territories, territories
+
+# Rows of distances held at once: all of fsaverage5's would take 3 GB.
+_DISTANCE_ROWS = 256
+PUBLISHED_RADIUS_MM = 10.0
+_FINE_SPACING_MM = 8.0  # up to here the published radius holds a ring: ico-4 on a large brain
+_RING_SPACINGS = 1.5  # folding stretches some of a source's ring this far
+_WHOLE_SHARE = 0.9  # of sources that are corners of whole triangles, where they fill a grid
+_COARSEST_MM = 40.0  # as oct-3; sources further apart are scattered, and cover no surface
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    is_sensors: ClassVar[bool] = False
+
+    name: str
+    digest: str
+    subject: str | None  # the FreeSurfer subject, where it is known
+    left_count: int
+    triangles: np.ndarray  # (triangles, 3)
+    surfaces: dict[str, np.ndarray]  # (vertices, 3) in mm; always "white"
+    # The triangles of each sparser set of sources that the mesh knows, coarsest first.
+    grids: tuple[np.ndarray, ...] = ()
+    sulc: np.ndarray | None = None  # positive in sulci
+    regions: np.ndarray | None = None  # a name per vertex
+
+    @property
+    def count(self) -> int:
+        return len(self.surfaces["white"])
+
+    def locate(self, left: np.ndarray, right: np.ndarray, owner: str) -> np.ndarray:
+        """The shared numbers of per-hemisphere vertices; refuses those of another mesh."""
+        remedy = "Choose the mesh that the sources were made on, or morph them to this one."
+        for side, numbers, count in (
+            ("left", left, self.left_count),
+            ("right", right, self.count - self.left_count),
+        ):
+            if len(numbers) and numbers.max() >= count:
+                raise InputError(
+                    f"{owner} has a source at {side} vertex {numbers.max()}, but {self.name} "
+                    f"has only {count} vertices there. {remedy}"
+                )
+        vertices = np.concatenate([left, right + self.left_count]).astype(np.int64)
+        # A mask removes coarse and fine vertices alike. Numbers that fill one grid and part of
+        # the next merely count up from zero on some other mesh.
+        fine = self._members[self._level(vertices)]
+        if coarser := [grid for grid in self._members if grid.sum() < fine.sum()]:
+            present = np.zeros(self.count, bool)
+            present[vertices] = True
+            coarse_share = present[coarser[-1]].mean()
+            if coarse_share > 0.45 and present[fine & ~coarser[-1]].mean() < 0.75 * coarse_share:
+                raise InputError(
+                    f"{owner} has {len(vertices):,} sources that form no regular grid on "
+                    f"{self.name}, so they belong to another mesh. {remedy}"
+                )
+        return vertices
+
+    def split(self, vertices: np.ndarray) -> list[np.ndarray]:
+        """Sorted shared numbers as MNE's [left, right] lists."""
+        right = vertices >= self.left_count
+        return [vertices[~right], vertices[right] - self.left_count]
+
+    def adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
+        """(sources, sources): which are neighbours on their grid, or else along the surface.
+
+        Give all the sources of a map: a scattered few would be taken for a sparser set.
+        """
+        on_grid, sparser = self.grid_adjacency(vertices), self._sparser(vertices)
+        return on_grid + sparser.neighbours if sparser else on_grid
+
+    def grid_adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
+        """(sources, sources): which share an edge of the coarsest grid that holds them all."""
+        return _neighbours(self._grid_of(vertices), self.count)[vertices][:, vertices]
+
+    def usual_radius_mm(self, vertices: np.ndarray) -> float:
+        """A round radius at which a typical patch holds a source and its ring of neighbours."""
+        grid = np.flatnonzero(self._members[self._level(vertices)])
+        whole = self._sparser(vertices) or _territories(self, grid)
+        if whole.spacing_mm <= _FINE_SPACING_MM:
+            return PUBLISHED_RADIUS_MM
+        return round_radius(_RING_SPACINGS * whole.spacing_mm)
+
+    def within(self, centres: np.ndarray, radius_mm: float) -> sparse.csr_array:
+        """(centres, all vertices): true within that path length along the white surface."""
+        blocks = [
+            sparse.csr_array(dijkstra(self._edge_lengths, indices=some, limit=radius_mm) < np.inf)
+            for some in np.split(centres, range(_DISTANCE_ROWS, len(centres), _DISTANCE_ROWS))
+        ]
+        return sparse.vstack(blocks, format="csr")
+
+    def patches(self, vertices: np.ndarray, radius_mm: float) -> sparse.csr_array:
+        """(sources, sources): each row marks the searchlight patch around that source."""
+        return self.within(vertices, radius_mm)[:, vertices].sorted_indices()
+
+    def nearest_source(self, vertices: np.ndarray) -> np.ndarray:
+        """For each mesh vertex, the index in `vertices` of the source that stands for it.
+
+        -1 where none does, as on a masked wall.
+        """
+        if sparser := self._sparser(vertices):
+            return sparser.owners.copy()
+        grid = np.unique(self._grid_of(vertices))
+        nearest = dijkstra(
+            self._edge_lengths, indices=grid, min_only=True, return_predecessors=True
+        )[2]
+        index = np.full(self.count, -1)
+        index[vertices] = np.arange(len(vertices))
+        return np.where(nearest >= 0, index[nearest.clip(0)], -1)
+
+    def region(self, vertex: int) -> str:
+        """Such as "left superior temporal"."""
+        side = "left" if vertex < self.left_count else "right"
+        return f"{side} {'hemisphere' if self.regions is None else self.regions[vertex]}"
+
+    def number_in_hemisphere(self, vertex: int) -> int:
+        return int(vertex if vertex < self.left_count else vertex - self.left_count)
+
+    def _grid_of(self, vertices: np.ndarray) -> np.ndarray:
+        """The triangles of the coarsest grid that holds all these sources."""
+        return (*self.grids, self.triangles)[self._level(vertices)]
+
+    def _sparser(self, vertices: np.ndarray) -> Territories | None:
+        """None where the sources are their grid, less any masks and holes."""
+        triangles, (present, corners) = self._grid_of(vertices), np.zeros((2, self.count), bool)
+        present[vertices] = True
+        corners[triangles[present[triangles].all(axis=1)]] = True
+        if corners.sum() >= _WHOLE_SHARE * len(vertices):
+            return None
+        found = _territories(self, vertices)
+        return found if 0 < found.spacing_mm <= _COARSEST_MM else None
+
+    def _level(self, vertices: np.ndarray) -> int:
+        holding = (level for level, grid in enumerate(self._members) if grid[vertices].all())
+        return next(holding, len(self.grids))
+
+    @cached_property
+    def _members(self) -> list[np.ndarray]:
+        """Which vertices each grid has, and last those of the whole mesh."""
+        grids = (*self.grids, self.triangles)
+        return [np.bincount(grid.ravel(), minlength=self.count) > 0 for grid in grids]
+
+    @cached_property
+    def _edge_lengths(self) -> sparse.csr_array:
+        edges = _neighbours(self.triangles, self.count).tocoo()
+        white = self.surfaces["white"].astype(np.float64)
+        lengths = np.linalg.norm(white[edges.row] - white[edges.col], axis=1)
+        return sparse.csr_array((lengths, (edges.row, edges.col)), shape=edges.shape)
+
+
+def round_radius(least_mm: float) -> float:
+    return 5.0 * math.ceil(least_mm / 5)
+
+
+def _territories(mesh: Mesh, vertices: np.ndarray) -> Territories:
+    return _kept_territories(mesh, np.asarray(vertices, np.int64).tobytes())
+
+
+@lru_cache(maxsize=8)
+def _kept_territories(mesh: Mesh, packed_vertices: bytes) -> Territories:
+    return territories(mesh._edge_lengths, np.frombuffer(packed_vertices, np.int64))
+
+
+def coarsen(triangles: np.ndarray, kept: int) -> np.ndarray:
+    """Undo one subdivision of an icosahedral mesh whose first `kept` vertices are the old ones."""
+    ends = _neighbours(triangles, triangles.max() + 1)[kept:, :kept].sorted_indices()
+    parents = ends.indices.reshape(-1, 2)  # each new vertex halves one old edge
+    middles = triangles[(triangles >= kept).all(axis=1)] - kept
+    return np.sort(parents[middles].reshape(-1, 6), axis=1)[:, ::2]
+
+
+def _neighbours(triangles: np.ndarray, count: int) -> sparse.csr_array:
+    starts = triangles.ravel().astype(np.int32)
+    ends = np.roll(triangles, 1, axis=1).ravel().astype(np.int32)
+    edges = sparse.csr_array((np.ones(len(starts), bool), (starts, ends)), shape=(count, count))
+    return edges + edges.T

@@ -1,0 +1,213 @@
+"""Named regions on a mesh: its own atlas, or the user's files."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.tables import column_key, read_table
+from syntrace.analysis.spaces.mesh import Mesh
+
+Regions = dict[str, np.ndarray]  # mesh vertices by name; regions may overlap
+
+_SIDES = {"lh": "left", "left": "left", "l": "left", "rh": "right", "right": "right", "r": "right"}
+_SIDE_IN_NAME = re.compile("(?<![A-Za-z])(lh|rh|left|right|L|R)(?![A-Za-z])")
+_PARTNERS = {"lh": "rh", "rh": "lh", "left": "right", "right": "left", "L": "R", "R": "L"}
+_PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
+_UNNAMED = {"", "???", "unknown", "none"}
+# Finer fsaverage grids begin with the vertices of the coarser ones.
+_FINER_FSAVERAGE = (40_962, 163_842)
+# Of a true atlas nearly every vertex borders its own region; on another brain, few do.
+_LEAST_COHESION = 0.8
+_FARTHEST_MM = 5.0
+_REMEDY = "Choose regions that were made for this mesh, or morph them to it."
+
+
+@lru_cache(maxsize=2)
+def own_regions(mesh: Mesh) -> Regions:
+    """The atlas's regions; without one, the hemispheres, or each sensor."""
+    return _grouped([mesh.region(vertex) for vertex in range(mesh.count)], np.arange(mesh.count))
+
+
+def with_partners(paths: Sequence[Path]) -> list[Path]:
+    """An atlas of one hemisphere brings the other's, if that lies beside it."""
+    found = list(paths)
+    for path in paths:
+        if path.name.endswith((".annot", ".gii")) and (side := _SIDE_IN_NAME.search(path.name)):
+            other = path.name[: side.start()] + _PARTNERS[side[0]] + path.name[side.end() :]
+            found += [path.with_name(other)] * path.with_name(other).is_file()
+    return sorted(set(found))
+
+
+def read_regions(paths: Sequence[Path], mesh: Mesh) -> Regions:
+    """From .annot, .label, GIfTI label files and tables; the mesh's own if there are none."""
+    if not paths:
+        return own_regions(mesh)
+    regions: Regions = {}
+    for path in paths:
+        for name, vertices in _read(path, mesh).items():
+            if regions.setdefault(name, vertices) is not vertices:
+                raise InputError(f'{path} names a second region "{name}". Leave one file out.')
+    return regions
+
+
+def rows_of(regions: Regions, vertices: np.ndarray) -> dict[str, np.ndarray]:
+    """Each region's rows in a map with these sources; regions that have none are left out."""
+    rows = {name: np.flatnonzero(np.isin(vertices, own)) for name, own in regions.items()}
+    return {name: own for name, own in rows.items() if len(own)}
+
+
+def _read(path: Path, mesh: Mesh) -> Regions:
+    if not path.is_file():
+        raise InputError(f"The regions in {path} were not found. Put it back, or choose others.")
+    on_surface = path.suffix in (".annot", ".label", ".gii")
+    if on_surface and mesh.is_sensors:
+        raise InputError(
+            f"{path} lies on a cortex, but the results on {mesh.name}. "
+            'Choose a table with the columns "channel" and "region".'
+        )
+    try:
+        reader = _read_label if path.suffix == ".label" else _read_atlas
+        regions = reader(path, mesh) if on_surface else _read_table(path, mesh)
+    except InputError:
+        raise
+    except Exception as error:  # nibabel fails with many classes
+        raise InputError(
+            f"{path} could not be read as regions ({error}). Choose a FreeSurfer .annot or .label "
+            "file, a GIfTI label file, or a table."
+        ) from error
+    if not regions:
+        raise InputError(f"{path} names no vertex of {mesh.name}. {_REMEDY}")
+    if not mesh.is_sensors:
+        _check_cohesion(path, mesh, regions)
+    return regions
+
+
+def _read_atlas(path: Path, mesh: Mesh) -> Regions:
+    import nibabel
+
+    if path.suffix == ".annot":
+        numbers, _, spelled = nibabel.freesurfer.read_annot(path)
+        names = {number: bytes(name).decode() for number, name in enumerate(spelled)}
+    else:
+        image = nibabel.GiftiImage.from_filename(path)
+        names = {label.key: label.label for label in image.labeltable.labels}
+        if not names or len(image.darrays) != 1:
+            raise ValueError("it is not one map with a table of labels")
+        numbers = image.darrays[0].data
+    side = _side_of(path)
+    first, count = _span(mesh, side)
+    finer = _is_fsaverage(mesh) and len(numbers) in _FINER_FSAVERAGE and len(numbers) > count
+    if len(numbers) != count and not finer:
+        raise InputError(
+            f"{path} has {len(numbers):,} vertices, but {mesh.name} has {count:,} on the {side}, "
+            f"so they are of different brains. {_REMEDY}"
+        )
+    own = [names.get(number) or "" for number in numbers[:count].tolist()]
+    return _grouped([_named(side, name) for name in own], first + np.arange(count))
+
+
+def _read_label(path: Path, mesh: Mesh) -> Regions:
+    lines = path.read_text("utf-8", errors="replace").splitlines()[2:]
+    rows = np.array([line.split()[:4] for line in lines if line.strip()], float).reshape(-1, 4)
+    side = _side_of(path)
+    first, count = _span(mesh, side)
+    kept = rows[:, 0] < count
+    finer = _is_fsaverage(mesh) and rows[:, 0].max(initial=0) < max(_FINER_FSAVERAGE)
+    if (not kept.all() and not finer) or (rows[:, 0] < 0).any():
+        raise InputError(
+            f"{path} has vertices beyond the {count:,} that {mesh.name} has on the {side}, so "
+            f"they are of different brains. {_REMEDY}"
+        )
+    vertices, places = first + rows[kept, 0].astype(int), rows[kept, 1:]
+    if places.any():  # some programs write zeros
+        away = (np.linalg.norm(s[vertices] - places, axis=1) for s in mesh.surfaces.values())
+        if (least := min(map(np.median, away))) > _FARTHEST_MM:
+            raise InputError(
+                f"The points of {path} lie {least:.0f} mm from those of {mesh.name}, so they are "
+                f"of different brains. {_REMEDY}"
+            )
+    name = _SIDE_IN_NAME.sub("", path.stem, count=1).strip("._- ") or "label"
+    return _grouped([f"{side} {name}"] * len(vertices), vertices)
+
+
+def _read_table(path: Path, mesh: Mesh) -> Regions:
+    table = read_table(path)
+    # One region typed in two ways would otherwise be split without a word.
+    spellings: dict[str, str] = {}
+    names = [
+        spellings.setdefault(column_key(name.translate(_PLAIN)), " ".join(name.split()))
+        for name in table.texts("region")
+    ]
+    vertices = []
+    if mesh.is_sensors:
+        channels = {mesh.region(vertex).casefold(): vertex for vertex in range(mesh.count)}
+        for row, channel in enumerate(table.texts("channel")):
+            if channel.casefold() not in channels:
+                raise InputError(
+                    f'{table.place(row, "channel")}: {mesh.name} has no "{channel}". '
+                    "Correct it, or delete the row."
+                )
+            vertices.append(channels[channel.casefold()])
+        return _grouped(names, np.array(vertices, int))
+    numbers = table.numbers("vertex")
+    for row, (text, number) in enumerate(zip(table.texts("hemisphere"), numbers, strict=True)):
+        if not (side := _SIDES.get(text.casefold())):
+            raise InputError(f'{table.place(row, "hemisphere")}: write lh or rh, not "{text}".')
+        if np.isnan(number):
+            raise InputError(
+                f"{table.place(row, 'vertex')} is blank. Fill it in or delete the row."
+            )
+        first, count = _span(mesh, side)
+        if not (0 <= number < count and number == int(number)):
+            raise InputError(
+                f"{table.place(row, 'vertex')}: {mesh.name} has the {side} vertices 0 to "
+                f"{count - 1}, and not {number:g}. {_REMEDY}"
+            )
+        vertices.append(first + int(number))
+        names[row] = _named(side, names[row])
+    return _grouped(names, np.array(vertices, int))
+
+
+def _check_cohesion(path: Path, mesh: Mesh, regions: Regions) -> None:
+    """A count proves nothing: another brain's numbers would scatter each region over this one."""
+    labelled = np.unique(np.concatenate(list(regions.values())))
+    near, bordering = mesh.grid_adjacency(labelled), []
+    for rows in rows_of(regions, labelled).values():
+        if len(rows) > 2:
+            bordering += (near[rows][:, rows].sum(axis=1) > 0).tolist()
+    if bordering and np.mean(bordering) < _LEAST_COHESION:
+        raise InputError(
+            f"The regions of {path} fall into scattered points on {mesh.name}, so they are of "
+            f"different brains. {_REMEDY}"
+        )
+
+
+def _grouped(names: Sequence[str], vertices: np.ndarray) -> Regions:
+    texts = np.array(names, str)
+    return {name: np.unique(vertices[texts == name]) for name in sorted(set(names) - {""})}
+
+
+def _named(side: str, name: str) -> str:
+    return "" if name.casefold() in _UNNAMED else f"{side} {name}"
+
+
+def _side_of(path: Path) -> str:
+    sides = {_SIDES[word.lower()] for word in _SIDE_IN_NAME.findall(path.name)}
+    if len(sides) != 1:
+        raise InputError(f"{path} does not name one hemisphere. Put lh or rh in the file's name.")
+    return sides.pop()
+
+
+def _span(mesh: Mesh, side: str) -> tuple[int, int]:
+    """A hemisphere's first vertex, and how many it has."""
+    return (
+        (0, mesh.left_count) if side == "left" else (mesh.left_count, mesh.count - mesh.left_count)
+    )
+
+
+def _is_fsaverage(mesh: Mesh) -> bool:
+    return (mesh.subject or "").rstrip("34567") == "fsaverage"

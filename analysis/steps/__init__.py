@@ -1,1 +1,0 @@
-"""One declaration per analysis: its settings, how it runs and its methods sentence."""

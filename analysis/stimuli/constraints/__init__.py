@@ -1,0 +1,1 @@
+"""Plausibility constraints, from corpus counts and from continuations."""

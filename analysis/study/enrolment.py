@@ -1,0 +1,220 @@
+"""Each recording of a study, joined to its items, or the reason why it cannot be."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.io.files import digest
+from syntrace.analysis.io.tables import column_key
+from syntrace.analysis.recordings.admission import Admission, admit
+from syntrace.analysis.recordings.choices import time_column
+from syntrace.analysis.recordings.finding import missing_parts
+from syntrace.analysis.recordings.participant import Participant, join, on_their_lists
+from syntrace.analysis.recordings.recording import PATH_FIELDS, Contents, Recording
+from syntrace.analysis.recordings.scans import Scan, Scans
+from syntrace.analysis.spaces.anatomy import load_mesh
+from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.sensors import shared_layout
+from syntrace.analysis.study.state import BaseStudy
+
+ENROLMENT_COLUMNS = (
+    "Participant",
+    "Trials",
+    "Matched",
+    "Missing",
+    "Extra",
+    "Repeated",
+    "Sources",
+    "Period (ms)",
+    "State",
+)
+NO_ITEMS = "The recordings wait for the study's items. Add or tick some in the Stimuli panel."
+
+
+@dataclass(frozen=True, eq=False)
+class Enrolment:
+    recording: Recording
+    participant: Participant | None = None  # None if it has never been readable
+    digest: str = ""
+    problem: str = ""
+    files_digest: str = ""  # the part of `digest` that can change behind the study's back
+    duplicate: bool = False  # of another's name or data
+    admission: Admission = field(default_factory=Admission)
+
+    @property
+    def left_out(self) -> bool:
+        """Of everything in its epoch, for having too few items."""
+        return self.admission.left_out
+
+    @property
+    def note(self) -> str:
+        """That it has few items, and whether it counts; otherwise ""."""
+        return self.admission.note(self.recording.title)
+
+    @property
+    def in_conflict(self) -> bool:
+        """With the others, so that their fits might be computed in vain."""
+        return self.duplicate or bool(self.admission.mistimed)
+
+    @property
+    def at_fault(self) -> bool:
+        """Not so while it only waits for items, as it does in the middle of an import."""
+        return self.problem not in ("", NO_ITEMS)
+
+    def summary(self) -> list[str]:
+        """The cells under ENROLMENT_COLUMNS."""
+        name, state = self.recording.title, self.problem or "Ready"
+        if self.participant is None:
+            return [name, *[""] * (len(ENROLMENT_COLUMNS) - 2), state]
+        contents, match = self.participant.contents, self.participant.match
+        missing = (*match.missing, *match.lost)
+        parts = (contents.trial_ids, match.trials, missing, match.unmatched, match.repeated)
+        counts = [str(len(things)) for things in parts]
+        if self.problem == NO_ITEMS:
+            counts[1:], state = [""] * 4, "Waiting for items"
+        elif self.admission.shortfall and not self.problem:
+            state = f"{'Left out' if self.left_out else 'Included'}: {self.admission.shortfall}"
+        if match.rejected and not self.problem:
+            state += f". {counted(len(match.rejected), 'trial')} rejected"
+        if contents.warnings and not self.problem:
+            state += f". {counted(len(contents.warnings), 'warning')}"
+        return [
+            name,
+            *counts,
+            f"{len(contents.left) + len(contents.right)}{' sensors' * bool(contents.sensors)}",
+            f"{contents.start_ms:.0f} to {contents.end_ms:.0f}",
+            f"Simulated. {state}" if contents.simulated else state,
+        ]
+
+
+def enrol(study: BaseStudy, scans: Scans, progress: Progress) -> list[Enrolment]:
+    found = [
+        _scan(each, scans, part) for each, part in progress.part(0, 0.6).each(study.recordings)
+    ]
+    scanned = list(zip(study.recordings, found, strict=True))
+    # By name, so that the order in which recordings were added matters to nothing.
+    in_order = sorted(scanned, key=lambda pair: (pair[0].participant, pair[0].epoch))
+    mesh: Mesh | str
+    try:
+        mesh = _mesh(study, [scan.contents for _, (scan, _) in in_order if scan])
+    except InputError as error:
+        mesh = str(error)
+    enrolments = [
+        _enrol(study, recording, *outcome, mesh, scans, part)
+        for (recording, outcome), part in progress.part(0.6, 0.9).each(scanned)
+    ]
+    enrolments = _on_their_lists(study, enrolments)
+    for epoch, part in progress.part(0.9, 1).each(study.epochs):
+        signatures = {
+            each.participant: scan.signature
+            for each, (scan, _) in zip(enrolments, found, strict=True)
+            if each.participant and scan and scan.digest and each.recording.epoch == epoch
+        }
+        outcomes = admit(signatures, study.period, study.included_anyway, part)
+        for index, each in enumerate(enrolments):
+            if each.participant and each.participant in outcomes:
+                enrolments[index] = _admitted(each, outcomes[each.participant])
+    names = Counter((recording.participant, recording.epoch) for recording in study.recordings)
+    for index, recording in enumerate(study.recordings):
+        if names[recording.participant, recording.epoch] > 1:
+            problem = (
+                f'Two participants are named "{recording.title}". Remove one. If they are '
+                "sessions of one person, select both and join them as runs in Options."
+            )
+            enrolments[index] = replace(
+                enrolments[index], problem=problem, duplicate=True, admission=Admission()
+            )
+    return enrolments
+
+
+def participants_in(enrolments: Sequence[Enrolment], epoch: str) -> list[Participant]:
+    """Those who count."""
+    own = (each for each in enrolments if each.recording.epoch == epoch and not each.left_out)
+    return [each.participant for each in own if each.participant]
+
+
+def admission_notes(enrolments: Sequence[Enrolment], epoch: str) -> list[str]:
+    """A sentence on everyone who is left out of the epoch, or in it only by the user's choice."""
+    return sorted(each.note for each in enrolments if each.note and each.recording.epoch == epoch)
+
+
+def check_unchanged(enrolment: Enrolment, scans: Scans) -> None:
+    """Or a result of the new files would bear the old ones' key, and be current if they return."""
+    scan, _ = _scan(enrolment.recording, scans, Progress())
+    if scan and scan.digest != enrolment.files_digest:
+        raise InputError(f"{enrolment.recording.path} changed during the run. Run the study again.")
+
+
+def _on_their_lists(study: BaseStudy, enrolments: Sequence[Enrolment]) -> list[Enrolment]:
+    people = [each.participant for each in enrolments if each.participant]
+    if not any(person.match.missing for person in people):
+        return list(enrolments)
+    conditions = {item.id: item.condition for item in study.items.analysed()}
+    changed = dict(zip(people, on_their_lists(people, study.sets, conditions), strict=True))
+    return [
+        replace(e, participant=changed[e.participant]) if e.participant else e for e in enrolments
+    ]
+
+
+def _admitted(each: Enrolment, admission: Admission) -> Enrolment:
+    problem = "" if admission.left_out else admission.twice or each.problem or admission.mistimed
+    return replace(each, problem=problem, duplicate=bool(admission.twice), admission=admission)
+
+
+def _scan(recording: Recording, scans: Scans, progress: Progress) -> tuple[Scan | None, str]:
+    try:
+        return scans.scan(recording, progress), ""
+    except InputError as error:
+        last = scans.last(recording)
+        if last and not missing_parts(recording):  # not away but replaced, so no result is of it
+            last = last.model_copy(update={"digest": ""})
+        return last, str(error)
+
+
+def _mesh(study: BaseStudy, everything: Sequence[Contents]) -> Mesh:
+    """The sensors' layout if most recordings stay on the sensors, and otherwise the cortex."""
+    caps = [(contents.channels, contents.sensors) for contents in everything if contents.sensors]
+    return shared_layout(caps) if 2 * len(caps) > len(everything) else load_mesh(study.mesh)
+
+
+def _enrol(
+    study: BaseStudy,
+    recording: Recording,
+    scan: Scan | None,
+    problem: str,
+    mesh: Mesh | str,
+    scans: Scans,
+    progress: Progress,
+) -> Enrolment:
+    if scan is None or isinstance(mesh, str):
+        return Enrolment(recording, problem=problem or str(mesh))
+    participant = None
+    try:
+        ids = [item.id for item in study.items.analysed()]
+        onsets, swings_of = _onsets(study, recording), partial(scans.swings, scan, progress)
+        participant = join(recording, scan.contents, ids, mesh, onsets, swings_of)
+        if not ids:
+            participant.check_signals()
+            raise InputError(NO_ITEMS)
+        participant.check()
+    except InputError as error:
+        problem = problem or str(error)
+    choices = recording.choices("participant", "epoch", "loose_ids", *PATH_FIELDS)
+    whole = digest([scan.digest, choices, participant.onsets if participant else {}])
+    return Enrolment(recording, participant, whole, problem, scan.digest)
+
+
+def _onsets(study: BaseStudy, recording: Recording) -> dict[str, float]:
+    if not (recording.cut and recording.cut.role):
+        return {}
+    column = time_column(recording.cut.role)
+    if column_key(column) not in map(column_key, study.items.user_columns):
+        raise InputError(
+            f'The stimuli have no column "{column}" to cut {recording.path.name} at. '
+            "Add it with Word times in the Recordings panel."
+        )
+    return study.items.numbers(column)

@@ -1,0 +1,62 @@
+"""Arrays as the pandas and MNE objects that a script is given."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from syntrace.analysis.spaces.maps import SourceMap
+from syntrace.analysis.spaces.mesh import Mesh
+
+Parts = dict[str, Any]
+
+
+def long_table(axes: Mapping[str, Iterable[Any]], **columns: Any) -> pd.DataFrame:
+    """A row for each combination of the axes' labels. The columns broadcast to the axes."""
+    labels = [list(axis) for axis in axes.values()]
+    shape = tuple(map(len, labels))
+    table = pd.MultiIndex.from_product(labels, names=list(axes)).to_frame(index=False)
+    return table.assign(**{name: np.broadcast_to(v, shape).ravel() for name, v in columns.items()})
+
+
+def from_one(things: np.ndarray) -> range:
+    return range(1, len(things) + 1)
+
+
+def rows_table(columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> pd.DataFrame:
+    """From the rows of an export, in which a blank number is an empty text."""
+    table = pd.DataFrame([list(row) for row in rows], columns=list(columns))
+    for name in table.columns:
+        cells = table[name].tolist()
+        if "" in cells and not all(isinstance(cell, str) for cell in cells):
+            table[name] = [np.nan if cell == "" else cell for cell in cells]
+    return table
+
+
+def mne_map(source_map: SourceMap, mesh: Mesh) -> Any:
+    """A SourceEstimate, or on sensors an Evoked."""
+    import mne
+
+    start, step = source_map.start_ms / 1000, source_map.step_ms / 1000
+    if not mesh.is_sensors:
+        vertices = [source_map.left, source_map.right]
+        return mne.SourceEstimate(source_map.values, vertices, start, step, mesh.subject)
+    # As EEG or MEG channels, MNE would scale a correlation to microvolts or femtotesla.
+    info = mne.create_info([mesh.region(sensor) for sensor in source_map.left], 1 / step, "misc")
+    for channel, place in zip(info["chs"], mesh.surfaces["white"][source_map.left], strict=True):
+        channel["loc"][:3] = place / 1000
+    # EvokedArray's own tmin is rounded to a whole number of samples.
+    evoked = mne.EvokedArray(source_map.values, info, verbose="warning")
+    return evoked.shift_time(start, relative=False)
+
+
+def marked(parts: Parts, simulated: bool) -> Parts:
+    """The mark is on each table and map too, since they are passed on singly."""
+    for part in parts.values():
+        if isinstance(part, pd.DataFrame):
+            if simulated:
+                part["data"] = "simulated"
+        elif hasattr(part, "times"):
+            part.comment = "simulated" * simulated
+    return {**parts, "simulated": simulated}

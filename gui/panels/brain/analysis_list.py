@@ -1,0 +1,172 @@
+"""The base of panels in which the user adds analyses to the study one by one."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Generic, TypeVar
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QComboBox, QHBoxLayout
+
+from syntrace.analysis.core.step import Step
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.status import Status
+from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.common.stored import show_state
+from syntrace.gui.session import Session
+from syntrace.gui.widgets import Notice, button, combo, fill, label, row, tooltip
+
+A = TypeVar("A")
+
+
+class AskingPanel(BrainPanel, Generic[A]):
+    """Subclasses lay out a form above `listing`, and write the methods that raise here."""
+
+    field: ClassVar[str]  # the study's field that holds what was asked for
+    step: ClassVar[Step[Any, Any, Any]]
+    hint: ClassVar[str]  # shown while nothing has been asked for
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.epoch, self._epoch_label = combo(4), label("Epoch")
+        self.epoch.setAccessibleName("Epoch")
+        self.listed = combo(12)
+        self.listed.setAccessibleName("In the study")
+        self.listed.activated.connect(self._choose)
+        self.run = button("Run", lambda: session.run_or_cancel(self.step.name))
+        self.remove = button("Remove", self._remove, "Take it out of the study")
+        self.state, self.remark = Notice(), label(wrap=True)
+        self._chosen: EffectKey | None = None
+        self._prefilled: A | None = None
+        self.follow(session.changed, session.standing_changed, session.results.changed)
+
+    def keys(self, asked: A) -> Sequence[EffectKey]:
+        """Of its tasks. The first stands for it."""
+        raise NotImplementedError
+
+    def title(self, asked: A) -> str:
+        return self.keys(asked)[0].name
+
+    def offer(self) -> str:
+        """Fill the form's lists, or else say what is lacking."""
+        raise NotImplementedError
+
+    def prefill(self, asked: A) -> None:
+        """Set the form to what is shown, which the user may then vary."""
+        raise NotImplementedError
+
+    def draw(self, asked: A | None, statuses: Sequence[Status]) -> None:
+        """With no statuses, there is no result to show."""
+        raise NotImplementedError
+
+    def listing(self, *more: Any) -> QHBoxLayout:
+        layout = row("In the study", self.listed, self.run, self.remove, *more)
+        layout.setStretch(1, 1)
+        return layout
+
+    def epoch_choice(self) -> tuple[Any, QComboBox]:
+        return self._epoch_label, self.epoch
+
+    @property
+    def asked(self) -> tuple[A, ...]:
+        return tuple(getattr(self.session.study, self.field))
+
+    @property
+    def chosen(self) -> A | None:
+        """The selected one, or else the last that was, or else the first."""
+        wanted = self.selected, self._chosen
+        own = (each for key in wanted for each in self.asked if key in self.keys(each))
+        return next(own, next(iter(self.asked), None))
+
+    @property
+    def selected(self) -> tuple[str, str] | None:
+        selection = self.session.selection
+        return selection.measure.value or "", selection.epoch.value or ""
+
+    def select(self, key: EffectKey) -> None:
+        self.session.results.select(key)
+
+    def address(self) -> Address | None:
+        key = None if self.chosen is None else self.keys(self.chosen)[0]
+        return key and Address(self.step.name, **key._asdict())
+
+    def ask(self, text: str, *new: A) -> None:
+        """They replace any of the same names, and run at once."""
+        session, names = self.session, [set(self.keys(each)) for each in new]
+        kept = [each for each in self.asked if set(self.keys(each)) not in names]
+        # Running would add the step to `wanted` by an edit of its own, a second one to undo.
+        wanted = dict.fromkeys([*session.study.wanted, self.step.name])
+        self.notice.say("")
+        session.edit(text, **{self.field: (*kept, *new)}, wanted=list(wanted))
+        self.show_asked(new[0])
+        session.run(self.step.name)
+
+    def take_selection(self, in_front: bool) -> None:
+        """So that the panels around it show the same test. Laying out docks shows each briefly."""
+        if in_front:
+            QTimer.singleShot(0, self, self._select_if_seen)
+
+    def _select_if_seen(self) -> None:
+        if self.visibleRegion().isEmpty():
+            return
+        if (chosen := self.chosen) is not None and self.selected not in self.keys(chosen):
+            self.show_asked(chosen)
+
+    def show_asked(self, asked: A) -> None:
+        self._chosen = self.keys(asked)[0]
+        self.select(self._chosen)
+        self.outdate()
+
+    def refresh(self) -> None:
+        study = self.session.study
+        lacking = self.offer() if study.recordings else "Add recordings first."
+        if lacking and not self.asked:
+            where = "Stimuli" if study.recordings else "Recordings"
+            self.show_empty(
+                f"{self.hint} {lacking}", f"Go to the {where.lower()}", self.visit(where)
+            )
+            return
+        self.show_body()
+        fill(
+            self.epoch, study.epochs, self.epoch.currentText() or self.session.selection.epoch.value
+        )
+        for widget in self.epoch_choice():
+            widget.setVisible(len(study.epochs) > 1)
+        chosen = self.chosen
+        if chosen is not None and chosen != self._prefilled:
+            self._prefilled, self._chosen = chosen, self.keys(chosen)[0]
+            self.epoch.setCurrentText(self.keys(chosen)[0].epoch)
+            self.prefill(chosen)
+        titles = [self.title(each) for each in self.asked]
+        fill(self.listed, titles, None if chosen is None else self.title(chosen))
+        self.listed.setToolTip(tooltip(self.listed.currentText()))
+        statuses = [] if chosen is None else self._show_state(self.keys(chosen))
+        for widget in (self.listed, self.remove):
+            widget.setEnabled(chosen is not None)
+        if chosen is None:
+            self.run.setEnabled(False)
+            self.state.say(self.hint)
+        self.remark.clear()
+        self.draw(chosen, statuses if all(status.record for status in statuses) else [])
+
+    def _show_state(self, keys: Sequence[EffectKey]) -> list[Status]:
+        session, standing = self.session, self.session.standing
+        tasks = (
+            [t for key in keys for t in standing.tasks(self.step.name, *key)] if standing else []
+        )
+        statuses = [standing.status[task] for task in tasks] if standing else []
+        waiting = next((s for s in statuses if s.state != "current"), None)
+        running = session.job_for(self.step.name) is not None
+        needed = (each for task in tasks for each in (*task.needs, task))
+        failure = next(filter(None, (session.failures.get(task.key) for task in needed)), "")
+        self.run.setText("Cancel" if running else "Run")
+        self.run.setEnabled(running or (waiting is not None and not session.run_job))
+        show_state(self.state, waiting, running or bool(session.run_job), failure, "Not run yet.")
+        return statuses
+
+    def _choose(self, place: int) -> None:
+        if place < len(self.asked):  # the list may lag an edit
+            self.show_asked(self.asked[place])
+
+    def _remove(self) -> None:
+        kept = [each for each in self.asked if each is not self.chosen]
+        self.session.edit(f"Remove the {self.step.name}", **{self.field: kept})
