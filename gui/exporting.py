@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.tables import write_table
 from syntrace.gui import dialogs
@@ -14,6 +16,7 @@ from syntrace.gui.widgets import Notice
 
 TABLES = "Tab-separated table (*.tsv);;CSV (*.csv);;Excel workbook (*.xlsx)"
 PNG = "PNG picture (*.png)"
+_SVG = "SVG drawing (*.svg)"
 
 
 def export(
@@ -36,10 +39,21 @@ def write_in_background(
     )
 
 
+def _save_picture(plot: Plot, path: Path, progress: Progress) -> None:
+    from syntrace.analysis.plots.matplotlib_renderer import save_plot
+
+    save_plot(plot, [path], progress)
+
+
 def export_plot(jobs: Jobs, notice: Notice, plot: Figure, name: str) -> None:
-    filters = f"{PNG};;SVG drawing (*.svg);;{TABLES}"
+    described = plot.for_paper()
+    drawings = f"{_SVG};;PDF drawing (*.pdf)" if described else _SVG
+    filters = f"{PNG};;{drawings};;{TABLES}"
     name = " ".join(re.sub(r"[^\w(),-]+", " ", name).split())[:80]
     if not (path := dialogs.save_file(plot, "Export the plot or its numbers", name, filters)):
+        return
+    if described and path.suffix.lower() in (".png", ".svg", ".pdf"):
+        write_in_background(jobs, notice, path, partial(_save_picture, described, path))
         return
     if path.suffix.lower() not in (".png", ".svg"):
         columns, rows = plot.table()

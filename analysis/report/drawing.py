@@ -1,90 +1,40 @@
 """The look of the report's figures, and their files."""
 
-import textwrap
-import threading
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager, get_font
 from matplotlib.image import AxesImage
-from matplotlib.text import Text
 
 from syntrace.analysis.colours import CONDITION_COLOURS, INK, PALE
-from syntrace.analysis.cortex.figure import SIMULATED_FILL
-from syntrace.analysis.cortex.paper import font_file
+from syntrace.analysis.plots.matplotlib_renderer import (
+    journal_style,
+    save_plot,
+    titled_figure,
+    write_figure,
+)
+from syntrace.analysis.plots.names import brief, wrapped
 from syntrace.analysis.progress import Progress
 from syntrace.analysis.report.parts import Exhibit
 
 FORMATS = ("png", "svg", "pdf")
 DPI = 300
 
-_WIDTH = 7.1  # inches: two columns of a journal
-_STYLE = {
-    "text.parse_math": False,  # or a user's "$" would start a formula
-    "font.size": 8,
-    "axes.titlesize": 8,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "legend.fontsize": 7,
-    "lines.markersize": 3,
-    "lines.linewidth": 1.2,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "syntrace",
-    "pdf.fonttype": 42,
-}
-_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-_styling = threading.Lock()  # Matplotlib's style is global
+__all__ = ["brief", "wrapped"]
 
 
 def save_figure(exhibit: Exhibit, stem: Path, progress: Progress) -> None:
+    paths = [Path(f"{stem}.{kind}") for kind in FORMATS]
+    if exhibit.plot:
+        save_plot(exhibit.plot, paths, progress, exhibit.simulated, DPI)
+        return
     assert exhibit.draw
-    with _styling, matplotlib.rc_context():
-        matplotlib.rcdefaults()  # a user's own settings could ask for TeX
-        matplotlib.rcParams.update(_STYLE)  # type: ignore[arg-type]
-        title = textwrap.fill(exhibit.title, 75, max_lines=3, placeholder="…")
-        figure = Figure((_WIDTH, exhibit.height + 0.15 * title.count("\n")), layout="constrained")
+    with journal_style():
+        figure = titled_figure(exhibit.title, exhibit.height, exhibit.simulated)
         exhibit.draw(figure)
-        figure.suptitle(title, x=0.006, ha="left", fontsize=9, fontweight="bold")
-        if exhibit.simulated:
-            box = {"facecolor": SIMULATED_FILL, "edgecolor": "none", "pad": 2}
-            top = 1 - 0.05 / exhibit.height
-            figure.text(0.992, top, "Simulated data", ha="right", va="top", bbox=box)
-        for text in figure.findobj(Text):
-            _find_font(text)
-        for kind in FORMATS:
-            progress.check()
-            figure.savefig(f"{stem}.{kind}", dpi=DPI, metadata=_UNDATED.get(kind))
-            figure.set_layout_engine("none")  # laid out once, so that the files agree
-
-
-def _find_font(text: Text) -> None:
-    """Further fonts, for scripts that Matplotlib's own lacks."""
-    files = {font_file(letter, False) for letter in text.get_text() if not letter.isascii()}
-    if files := files - {font_file("", False)}:
-        text.set_fontfamily(["DejaVu Sans", *map(_family, sorted(files))])
-
-
-@cache
-def _family(file: str) -> str:
-    fontManager.addfont(file)  # its list may be older than the font
-    return get_font(file).family_name
-
-
-def brief(text: str, most: int = 32) -> str:
-    """A name short enough for an axis. Both ends stay, since names often differ at the last."""
-    text = " ".join(text.split())
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
-
-
-def wrapped(text: str, width: int) -> str:
-    return textwrap.fill(brief(text, 2 * width - 6), width)
+        write_figure(figure, paths, progress, DPI)
 
 
 def colour(index: int) -> str:

@@ -89,13 +89,13 @@ def write_report(folder: StudyFolder, study: Study, out: Path, progress: Progres
         )
         (draft / PAGE).write_text(page, "utf-8", "replace")
         progress.update(1)
-    figures = sum(exhibit.draw is not None for _, exhibit in exhibits)
+    figures = sum(bool(exhibit.plot or exhibit.draw) for _, exhibit in exhibits)
     return Written(out / PAGE, figures, len(sheets["left_out"].rows) + len(gathered("missing")))
 
 
 def _save(draft: Path, number: int, exhibit: Exhibit, progress: Progress) -> _Saved:
     stem, picture, links = f"{number:02}-{slug(exhibit.title)}".rstrip("-"), "", {}
-    if exhibit.draw:
+    if exhibit.plot or exhibit.draw:
         save_figure(exhibit, draft / "figures" / stem, progress)
         picture = base64.b64encode((draft / "figures" / f"{stem}.png").read_bytes()).decode()
         links = {kind.upper(): f"figures/{stem}.{kind}" for kind in FORMATS}

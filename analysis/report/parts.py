@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 
 from syntrace.analysis.errors import InputError
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.steps.step import Step
 from syntrace.analysis.study.store import Record
 from syntrace.analysis.study.survey import Survey
@@ -35,6 +36,7 @@ class Exhibit:
     height: float = 3  # in inches
     simulated: bool = False
     shows: Sequence[str] = ()  # the keys of its results
+    plot: Plot | None = None
 
 
 class Departure(NamedTuple):

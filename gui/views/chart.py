@@ -1,36 +1,172 @@
-"""Lines, points and bars, on one pair of axes or a grid of them."""
+"""Any plot in the window: axes, heat maps and maps of the brain, in one grid."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QPointF, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QSizePolicy
 
+from syntrace.analysis.plots.description import Map, Plot, spanned
+from syntrace.analysis.plots.heat import Heat, Table
 from syntrace.gui.views.axes import Axes
-from syntrace.gui.views.figure import Figure, Rows, in_view
+from syntrace.gui.views.axes_view import AxesView, key_of
+from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
+from syntrace.gui.views.figure import Figure, in_view
+from syntrace.gui.views.heat_view import BAR_WIDTH, HeatView
 
-_FIELDS = (
-    *("panel", "quantity", "series", "label", "position", "x", "y"),
-    *("interval_low", "interval_high", "note"),
-)
+V = TypeVar("V", bound=AxesView)
 
 
 class Chart(Figure):
     picked = Signal(object)  # the key of the mark that was clicked
     clicked = Signal(float, float)
+    cell_picked = Signal(int, int)  # a heat map's row and column
+    vertex_picked = Signal(int, int)  # which of the maps, and its vertex
+    scrolled = Signal(int)  # over a heat map, by that many rows
 
     def __init__(self) -> None:
         super().__init__()
-        self._made: list[Axes] = []  # reused, since they are slow to make
-        self.shown: list[Axes] = []
-        self.note = ""  # goes into every exported row
+        self.plot = Plot()
+        self.viewpoint = Viewpoint(self, self.plot.camera.view)
+        self.views: list[AxesView] = []  # one for each of the plot's `all_axes`
+        self.map_items: list[CortexItem] = []  # one for each of its `maps`
+        self.clicked_axes = 0  # which of the views the last click was in
+        self._made: list[AxesView] = []  # reused, since they are slow to make
+        self._made_maps: list[CortexItem] = []
+        self.shown: list[Axes] = []  # of `begin` and `axes`
+        self._described = False
+
+    def show_plot(self, plot: Plot) -> None:
+        if plot.camera != self.plot.camera:  # or else the maps stay as the user turned them
+            self.viewpoint.look(plot.camera)
+        self._set_ratios(self.plot, reset=True)
+        self._start(plot)
+        self._described = True
+        for part in plot.parts:
+            if isinstance(part, Map):
+                item = self._show_map(part)
+            else:
+                view = self._take(HeatView if isinstance(part, Heat) else AxesView)
+                view.item.layout.setContentsMargins(1, 1, 1, 1)
+                view.show(part)
+                item = view.item
+            # Equal wishes give equal cells, and so brains of one size.
+            fixed = plot.maps or plot.column_ratios or isinstance(part, Heat)
+            policy = QSizePolicy.Policy.Ignored if fixed else QSizePolicy.Policy.Expanding
+            item.setSizePolicy(policy, policy)
+            self.grid.addItem(item, *spanned(part.at))
+        self.share_rows()
+        self._set_ratios(plot)
+        self._line_up()
+        for name, style in plot.legend().items():
+            self.legend.add(name, key_of(style))
+
+    def for_paper(self) -> Plot | None:
+        return replace(self.plot, camera=self.viewpoint.camera) if self._described else None
+
+    def move_cursor(self, x: float) -> None:
+        for view in self.views:
+            for cursor in view.cursors:
+                cursor.setValue(x)
+
+    def show_rows(self, first: int, count: int) -> None:
+        """Only these rows of its heat maps. An export has them all."""
+        for view in self.views:
+            if isinstance(view, HeatView):
+                view.show_rows(first, count)
+
+    def share_rows(self) -> None:
+        """Give every plot the same room for its data, whatever its title and axes take."""
+        for view in self.views:
+            view.item.vb.setPreferredSize(20, 20)
+            view.item.vb.setMinimumSize(1, 1)
+
+    def series(self, name: str, axes: int = 0) -> list[float]:
+        return self.plot.series(name, axes)
+
+    def table(self) -> Table:
+        return self.plot.table()
+
+    def hover(self, position: QPointF) -> str:
+        for view in self.views:
+            if (point := in_view(view.item, position)) is not None:
+                return view.read_out(point)
+        return ""
+
+    def click(self, position: QPointF) -> None:
+        for number, view in enumerate(self.views):
+            if (point := in_view(view.item, position)) is not None:
+                self.clicked_axes, axes = number, view.axes
+                x, y = axes.placed(point.x(), point.y())
+                if found := view.nearest(point, pickable=True):
+                    self.picked.emit(found[0].keys[found[1]])
+                if isinstance(axes, Heat) and (cell := axes.cell_at(x, y)):
+                    self.cell_picked.emit(*cell)
+                self.clicked.emit(x, y)
+                return
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if len(self.plot.parts) == 1 and isinstance(self.plot.parts[0], Heat):
+            self.scrolled.emit(round(-event.angleDelta().y() / 40))
+        else:
+            super().wheelEvent(event)
+
+    def _start(self, plot: Plot) -> None:
+        for item in (*(view.item for view in self.views), *self.map_items):
+            self.grid.removeItem(item)
+        self.plot, self.views, self.map_items = plot, [], []
+        self.set_title(plot.full_title)
+        self.legend.clear()
+
+    def _take(self, kind: type[V]) -> V:
+        view: Any = next((v for v in self._made if type(v) is kind and v not in self.views), None)
+        if view is None:
+            self._made.append(view := kind(self.small_font))
+        self.views.append(view)
+        return view
+
+    def _show_map(self, part: Map) -> CortexItem:
+        number = len(self.map_items)
+        if number == len(self._made_maps):
+            self._made_maps.append(CortexItem(self.viewpoint))
+            self._made_maps[number].picked.connect(partial(self.vertex_picked.emit, number))
+        self.map_items.append(item := self._made_maps[number])
+        if item.mesh is not part.mesh or item.overlay is not part.overlay:
+            item.show_map(part.mesh, part.overlay)
+        item.mark(part.selected)
+        return item
+
+    def _set_ratios(self, plot: Plot, reset: bool = False) -> None:
+        layout, (rows, columns) = self.grid.layout, plot.shape
+        for stretch, ratios in (
+            (layout.setRowStretchFactor, plot.row_ratios[:rows]),
+            (layout.setColumnStretchFactor, plot.column_ratios[:columns]),
+        ):
+            for at, ratio in enumerate(ratios):
+                stretch(at, -1 if reset else round(100 * ratio))
+
+    def _line_up(self) -> None:
+        """Stacked axes of one column start and end together, whatever their words and bars take."""
+        stacked = [view for view in self.views if view.axes.stacked]
+        lefts = {view: view.item.getAxis("left").maximumWidth() for view in stacked}
+        bars = {v: BAR_WIDTH if isinstance(v.axes, Heat) and v.axes.bar else 0 for v in stacked}
+        for view in stacked:
+            column = [other for other in stacked if other.axes.at[1] == view.axes.at[1]]
+            left, right = (max(room[own] for own in column) - room[view] for room in (lefts, bars))
+            view.item.layout.setContentsMargins(1 + left, 1, 1 + right, 1)
+
+    # What follows goes once every panel shows a `Plot`, with `shown` and `_described`.
+
+    @property
+    def note(self) -> str:
+        return self.plot.note
 
     def begin(self, title: str, note: str = "") -> None:
-        """Start afresh. A note, such as "simulated", joins the title and the exported numbers."""
-        self.note = note
-        self.set_title(f"{title} ({note})" if note else title)
-        self.legend.clear()
-        for axes in self.shown:
-            self.grid.removeItem(axes.plot)
-        self.shown = []
+        self._start(Plot(title, note))
+        self.shown, self._described = [], False
 
     def axes(
         self,
@@ -42,50 +178,9 @@ class Chart(Figure):
         heading: str = "",
         at: tuple[int, int] = (0, 0),
     ) -> Axes:
-        """`words` name the whole numbers along x; `counted` says that x has only whole numbers."""
-        if len(self.shown) == len(self._made):
-            self._made.append(Axes(self.small_font, self.legend))
-        axes = self._made[len(self.shown)]
+        axes, view = Axes(x, y, heading, at, words, counted), self._take(AxesView)
+        self.plot.parts.append(axes)
         self.shown.append(axes)
-        self.grid.addItem(axes.plot, *at)
-        axes.reset(x, y, heading, words, counted)
+        self.grid.addItem(view.item, *at)
+        axes.attach(view, self.legend)
         return axes
-
-    def share_rows(self) -> None:
-        """Give every plot the same room for its data, whatever its title and axes take."""
-        for axes in self.shown:
-            axes.plot.vb.setPreferredSize(20, 20)
-            axes.plot.vb.setMinimumSize(1, 1)
-
-    def series(self, name: str, axes: int = 0) -> list[float]:
-        """The heights drawn under that name."""
-        return [y for marks in self.shown[axes].marks if marks.name == name for y in marks.y]
-
-    def table(self) -> tuple[Sequence[str], Rows]:
-        several = len({axes.y_name for axes in self.shown}) > 1
-        records = [
-            {"panel": axes.heading, "quantity": axes.y_name * several, "note": self.note} | record
-            for axes in self.shown
-            for record in axes.records()
-        ]
-        fields = [field for field in _FIELDS if any(r.get(field, "") != "" for r in records)]
-        names = {"y": "value"}
-        for axes in self.shown[:1]:
-            names = {"x": axes.x_name or "group", "y": "value" if several else axes.y_name}
-        columns = [names.get(field, field) for field in fields]
-        return columns, [[record.get(field, "") for field in fields] for record in records]
-
-    def hover(self, position: QPointF) -> str:
-        for axes in self.shown:
-            point = in_view(axes.plot, position)
-            if point is not None and (found := axes.nearest(point)):
-                return axes.describe(*found)
-        return ""
-
-    def click(self, position: QPointF) -> None:
-        for axes in self.shown:
-            if (point := in_view(axes.plot, position)) is not None:
-                if found := axes.nearest(point, pickable=True):
-                    self.picked.emit(found[0].keys[found[1]])
-                self.clicked.emit(point.x(), point.y())
-                return

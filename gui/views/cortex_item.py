@@ -1,6 +1,5 @@
 """The cortex as one part of a larger figure. It needs no OpenGL, and exports with the rest."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -19,6 +18,7 @@ from syntrace.analysis.cortex.picture import draw_map
 from syntrace.analysis.cortex.scalp import sensor_at
 from syntrace.analysis.cortex.scene import FlatRenderer, Scene, specimen
 from syntrace.analysis.cortex.spreading import spread
+from syntrace.analysis.plots.description import Map
 from syntrace.gui.views.cortex_canvas import PainterCanvas
 
 _RADIANS_PER_PIXEL = 0.015
@@ -80,12 +80,8 @@ class CortexItem(pg.GraphicsWidget):
 
     def lit(self) -> Iterator[tuple[str, float]]:
         """Each place that has a value, in words."""
-        mesh, overlay = self.mesh, self.overlay
-        assert mesh and overlay
-        for vertex, value in zip(overlay.vertices, overlay.values.tolist(), strict=True):
-            if math.isfinite(value):
-                number = f", vertex {mesh.number_in_hemisphere(vertex)}" * (not mesh.is_sensors)
-                yield mesh.region(vertex) + number, value
+        assert self.mesh and self.overlay
+        return Map(self.mesh, self.overlay).lit()
 
     def setExportMode(self, export: bool, opts: object = None) -> None:
         self._exporting = export  # the clicked point is no part of the result

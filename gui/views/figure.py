@@ -10,6 +10,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 from syntrace.analysis.files import replacing
+from syntrace.analysis.plots.description import Plot
 from syntrace.gui.views.colours import INK
 from syntrace.gui.views.legend import Legend
 from syntrace.gui.views.painter import EXPORT_SCALE, DensePainter, ScreenPainter, SvgPainter
@@ -58,7 +59,7 @@ class Figure(pg.GraphicsLayoutWidget):
         on_click_of(self.script_button, self.script_wanted.emit)
         self.script_button.hide()
         self.export_button = tool_button("Export…", self)
-        self.export_button.setToolTip("Save this plot as PNG or SVG, or its numbers as a table")
+        self.export_button.setToolTip("Save this plot as a picture, or its numbers as a table")
         on_click_of(self.export_button, self.export_wanted.emit)
         self._scripted = False
         self._heading = QGraphicsSimpleTextItem()
@@ -81,6 +82,10 @@ class Figure(pg.GraphicsLayoutWidget):
     def table(self) -> tuple[Sequence[str], Rows]:
         """The numbers drawn: column names and rows."""
         raise NotImplementedError
+
+    def for_paper(self) -> Plot | None:
+        """The description to export, if it has one."""
+        return None
 
     def hover(self, position: QPointF) -> str:
         return ""

@@ -1,16 +1,16 @@
 """Maps of the cortex that turn together, in a grid that may also hold plots."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtWidgets import QComboBox, QSizePolicy
 
 from syntrace.analysis.cortex.layout import VIEWS, Camera
+from syntrace.analysis.plots.description import Map
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
 from syntrace.gui.views.figure import Rows
 from syntrace.gui.widgets import combo, fill
-
-_INTERVAL = ("interval_low", "interval_high")
 
 
 class MapsChart(Chart):
@@ -38,18 +38,5 @@ class MapsChart(Chart):
 
     def table(self) -> tuple[Sequence[str], Rows]:
         """The plots, and then the maps as they are shown."""
-        rows: list[list[str | float]] = [
-            [
-                *(r["series"], axes.y_name, r["label"], "" if axes.words else r["x"], r["y"]),
-                *(*(r.get(end, "") for end in _INTERVAL), self.note),
-            ]
-            for axes in self.shown
-            for r in axes.records()
-        ]
-        for item in self.maps:
-            assert item.overlay
-            title, quantity = item.overlay.title, item.overlay.label
-            rows += [
-                [title, quantity, at, "", value, "", "", self.note] for at, value in item.lit()
-            ]
-        return ["series", "quantity", "place", "time_ms", "value", *_INTERVAL, "note"], rows
+        maps = [Map(item.mesh, item.overlay) for item in self.maps if item.mesh and item.overlay]
+        return replace(self.plot, parts=[*self.plot.parts, *maps]).table()

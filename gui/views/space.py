@@ -9,11 +9,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
+from syntrace.analysis.plots.heat import round_step
 from syntrace.gui.views.axes import Axes, pen
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import GREY, INK
 from syntrace.gui.views.figure import Rows
-from syntrace.gui.views.ticks import round_step
 
 
 @dataclass(frozen=True, eq=False)

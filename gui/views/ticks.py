@@ -9,6 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 
+from syntrace.analysis.plots.heat import round_step
 from syntrace.gui.views.painter import DensePainter
 
 _KEPT = 11  # letters at each end of a long label
@@ -98,8 +99,3 @@ class Axis(pg.AxisItem):
             self.setHeight(slant + line + named if self.words and shown else None)
         elif self.orientation == "left":
             self.setWidth(self._longest + named + 12 if self.words else self.least_width or None)
-
-
-def round_step(least: float) -> float:
-    power = 10 ** math.floor(math.log10(least))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)

@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QTabWidget
 
 from syntrace.analysis.errors import InputError
-from syntrace.analysis.steps.power import COLUMNS, LIMITS, POWER, USUAL_POWER, Power, shares
+from syntrace.analysis.steps.power import COLUMNS, LIMITS, POWER, Power, shares
+from syntrace.analysis.steps.power_plot import power_plot
 from syntrace.analysis.steps.power_settings import PowerSettings, plannable_regions
 from syntrace.analysis.study.power_plan import planned, power_seconds
 from syntrace.analysis.wording import counted, duration
@@ -91,7 +92,7 @@ class PlanningPanel(Panel):
             self.verdict.setText(LIMITS)
             self.methods.clear()
         elif shown != self._shown:
-            self._show_curve(*shown)
+            self.chart.show_plot(power_plot(*shown))
             self._show_numbers(shown[0])
         self._shown = shown
 
@@ -105,24 +106,6 @@ class PlanningPanel(Panel):
             self.result.button.setEnabled(running)
         else:
             self.estimate.say(f"Takes about {duration(seconds)} on {counted(threads, 'thread')}.")
-
-    def _show_curve(self, result: Power, note: str) -> None:
-        share, low, high = (100 * part for part in shares(result.counted))
-        quantity, (start, end) = "Power" if result.asked else "False positives", result.period
-        place = f"{result.region.capitalize()}, {start}–{end} ms"
-        self.chart.begin(f"{quantity} for {result.measure}", note)
-        axes = self.chart.axes(
-            "Participants",
-            f"{quantity} (%)",
-            counted=True,
-            heading=place if result.asked else "A significant cluster anywhere",
-        )
-        fit = f"ρ = {result.obtained[0]:.2g}" if result.asked else "No effect"
-        name = f"{fit}, {result.items:,} items; 95% CI of {len(result.found):,} studies"
-        axes.line(name, result.sizes, share, errors=(low, high), symbol="o")
-        level = USUAL_POWER if result.asked else result.cluster_p
-        axes.rule(f"{100 * level:g}%", y=100 * level)
-        axes.limits(x=(result.sizes[0] - 1, result.sizes[-1] + 1), y=(0, 100))
 
     def _show_numbers(self, result: Power) -> None:
         power, anywhere = (

@@ -1,0 +1,117 @@
+"""A description's axes, heat maps and maps, drawn by Matplotlib."""
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes as Sheet
+from matplotlib.axis import Axis
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LinearSegmentedColormap, ListedColormap, Normalize
+from matplotlib.ticker import MaxNLocator
+
+from syntrace.analysis.cortex.hemispheres import hemispheres
+from syntrace.analysis.cortex.layout import Box, Camera, natural_size
+from syntrace.analysis.cortex.overlay import palette
+from syntrace.analysis.cortex.paper import Paper
+from syntrace.analysis.cortex.picture import draw_map
+from syntrace.analysis.cortex.scene import Scene
+from syntrace.analysis.plots.axes import Axes
+from syntrace.analysis.plots.colours import DIVERGING, ink_on
+from syntrace.analysis.plots.description import Map
+from syntrace.analysis.plots.heat import Heat
+from syntrace.analysis.plots.matplotlib_marks import draw_mark
+from syntrace.analysis.plots.names import brief, wrapped
+
+_LINE, _LETTER = 0.115, 0.068  # inches
+
+
+def draw_axes(sheet: Sheet, axes: Axes, width: float, height: float) -> None:
+    """The width and height are about those of its cell of the grid, in inches."""
+    words = {"x": list(axes.words), "y": list[str]()}
+    if isinstance(axes, Heat):
+        words["x"], words["y"] = _draw_cells(sheet, axes, width, height)
+    for mark in axes.drawn:
+        if not mark.screen_only:
+            draw_mark(sheet, axes, mark)
+    across, up = axes.placed("x", "y")
+    if span := axes.view(across):
+        sheet.set_xlim(span)
+    if span := axes.view(up):
+        sheet.set_ylim(span)
+    sheet.yaxis.set_inverted(axes.inverted or axes.sideways)
+    for name, axis in ((across, sheet.xaxis), (up, sheet.yaxis)):
+        ticks = axes.named_ticks.get(name)
+        if ticks is None and words[name]:
+            ticks = {at: word for at, word in enumerate(words[name]) if word}
+        if ticks is not None:
+            _name_ticks(axis, list(ticks), list(ticks.values()), width)
+        elif name == "x" and axes.counted:
+            axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    bottom, left = axes.placed(axes.x_name, axes.y_name)
+    sheet.set_xlabel(_fitted(bottom, width) if axes.shows_bottom else "")
+    sheet.set_ylabel(_fitted(left, height) if axes.shows_left_name else "")
+    sheet.set_title(_fitted(axes.heading, width) if axes.shows_heading else "")
+    sheet.tick_params(labelbottom=axes.shows_bottom)
+    sheet.set_aspect("equal" if axes.equal else "auto")
+    if axes.frame == "none":
+        sheet.set_axis_off()
+    elif axes.frame == "x":
+        (sheet.xaxis if axes.sideways else sheet.yaxis).set_visible(False)
+        sheet.spines["bottom" if axes.sideways else "left"].set_visible(False)
+
+
+def draw_brain(sheet: Sheet, part: Map, camera: Camera, width: float) -> None:
+    """With a colour bar, if the overlay has a label."""
+    mesh, overlay, size = part.mesh, part.overlay, (300.0, 300.0)
+    if not mesh.is_sensors:
+        size = natural_size(hemispheres(mesh, "inflated"), camera.view, Box(0, 0, 620, 340))
+    across, down = map(round, size)
+    paper, scene = Paper(across, down, 3), Scene(mesh, "inflated", camera, across, down, 3)
+    draw_map(paper, Box(0, 0, across, down), scene, overlay)
+    sheet.imshow(np.array(paper.sheet))
+    sheet.set_axis_off()
+    sheet.set_title(_fitted(overlay.title, width))
+    if overlay.label:
+        colours = ListedColormap(palette(*overlay.limits)[1] / 255)
+        scale = ScalarMappable(Normalize(*overlay.limits), colours)
+        sheet.figure.colorbar(scale, sheet.inset_axes((1.04, 0.2, 0.03, 0.6)), label=overlay.label)
+
+
+def _draw_cells(
+    sheet: Sheet, heat: Heat, width: float, height: float
+) -> tuple[list[str], list[str]]:
+    """It gives the words across and down."""
+    if heat.palette == "diverging":
+        colours = LinearSegmentedColormap.from_list("diverging", DIVERGING)
+    else:
+        colours = colormaps[heat.palette]  # type: ignore[assignment]
+    left, right, top, bottom = heat.edges()
+    sheet.set_facecolor(heat.blank)
+    extent = left, right, bottom, top
+    image = sheet.imshow(
+        heat.values, colours, interpolation="none", extent=extent, clim=heat.levels
+    )
+    if heat.bar:
+        bar = sheet.inset_axes((1 + 0.1 / width, 0, 0.13 / width, 1))
+        sheet.figure.colorbar(image, bar, label=_fitted(heat.quantity, height))
+    rows, columns = np.maximum(heat.values.shape, 1)
+    cell = max(width - 1.2, 0.5) / columns / _LINE, max(height - 0.5, 0.4) / rows / _LINE
+    for text, x, row, share in heat.cell_texts(*cell):
+        ink = ink_on(*colours(share)[:3])
+        sheet.text(x, row, text, color=ink, ha="center", va="center", size=7)
+    return heat.tick_words(*cell, range(len(heat.values)))
+
+
+def _name_ticks(axis: Axis, places: list[float], names: list[str], width: float) -> None:
+    upright = axis.axis_name == "y"  # type: ignore[attr-defined]
+    names = [brief(name, 48 if upright and width > 5 else 22) for name in names]
+    start, end = axis.get_view_interval()
+    if not upright and _LETTER * max(map(len, names), default=0) * len(names) > width - 0.7:
+        axis.set_ticks(places, names, rotation=40, ha="right", rotation_mode="anchor")
+    else:
+        axis.set_ticks(places, names)
+    axis.set_view_interval(start, end, ignore=True)  # ticks must not widen the axis
+
+
+def _fitted(text: str, inches: float) -> str:
+    letters = max(16, int(inches / _LETTER))
+    return "\n".join(wrapped(line, letters) for line in text.splitlines())

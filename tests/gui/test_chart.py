@@ -1,0 +1,70 @@
+import numpy as np
+import pyqtgraph as pg
+import pytest
+from every_mark import LEGEND, every_mark
+from matplotlib.colors import to_hex
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QScrollArea
+
+from syntrace.analysis.plots.matplotlib_renderer import journal_style, render
+from syntrace.gui.views.chart import Chart
+
+
+@pytest.fixture
+def chart(qtbot):
+    qtbot.addWidget(dock := QScrollArea())  # pyqtgraph's own `close` crashes
+    dock.setWidget(chart := Chart())
+    chart.resize(1000, 720)
+    dock.show()
+    for _ in range(2):  # the second time with reused items
+        chart.show_plot(every_mark())
+    qtbot.wait(50)
+    yield chart
+
+
+def test_the_window_and_the_paper_agree(chart):
+    with journal_style():
+        figure = render(chart.for_paper())
+    assert list(chart.legend.keys) == LEGEND
+    on_paper = {text.get_text() for text in figure.legends[0].get_texts()}
+    assert on_paper == set(LEGEND) - {"Chosen"}
+    assert list(chart.plot.legend(on_paper=True)) == [n for n in LEGEND if n in on_paper]
+    for view, sheet in zip(chart.views, figure.axes, strict=False):
+        item = view.item
+        assert item.vb.yInverted() == sheet.yaxis_inverted()
+        for side, axis in (("bottom", sheet.xaxis), ("left", sheet.yaxis)):
+            assert item.getAxis(side).labelText == axis.get_label_text()
+            if words := [word for word in item.getAxis(side).words if word]:
+                assert words == [text.get_text() for text in axis.get_ticklabels()]
+        curves = [own for own in item.items if isinstance(own, pg.PlotCurveItem)]
+        lines = [
+            line
+            for line in sheet.lines
+            if line.get_linewidth() and line.get_transform() is sheet.transData
+        ]
+        selected = sum(m.screen_only and m.style.width == 2 for m in view.axes.drawn)
+        assert len(curves) == len(lines) + selected
+        for curve, line in zip(curves, lines, strict=False):
+            np.testing.assert_array_equal(curve.getData(), line.get_data())
+            assert curve.opts["pen"].color().name() == to_hex(line.get_color())
+        dots = [own for own in item.items if isinstance(own, pg.ScatterPlotItem)]
+        marked = [line for line in sheet.lines if line.get_marker() != "None"]
+        for own, line in zip(dots, marked, strict=False):
+            np.testing.assert_array_equal(own.getData(), line.get_data())
+            assert own.opts["brush"].color().name() == to_hex(line.get_color())
+
+
+def test_marks_and_cells_are_read_out_and_picked(chart):
+    def at(view, x, y):
+        yield chart.views[view].item.vb.mapViewToScene(QPointF(x, y))
+
+    picks = []
+    chart.picked.connect(picks.append)
+    chart.cell_picked.connect(lambda *cell: picks.append(cell))
+    chart.click(at(0, 1, 3))
+    chart.click(at(4, 3, 1))
+    assert picks == ["b", (1, 3)]
+    assert chart.hover(at(1, 3, 1)) == "Bars, two: 3"
+    assert chart.hover(at(4, 3, 1)) == "Region: lower\nTime (ms): 3\nρ: -1"
+    assert chart.series("Bars", 1) == [1, 3, 2, 4]
+    assert at(0, 3, 0).x() == pytest.approx(at(4, 3, 0).x(), abs=1.5)
