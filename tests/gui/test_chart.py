@@ -56,7 +56,7 @@ def test_the_window_and_the_paper_agree(chart):
 
 def test_marks_and_cells_are_read_out_and_picked(chart):
     def at(view, x, y):
-        yield chart.views[view].item.vb.mapViewToScene(QPointF(x, y))
+        return chart.views[view].item.vb.mapViewToScene(QPointF(x, y))
 
     picks = []
     chart.picked.connect(picks.append)
