@@ -1,1 +1,1 @@
-"""Descriptions of plots, and drawing them with no display."""
+"""Plots as plain descriptions, which the window and Matplotlib both render."""

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.step import Step
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import Record
 from syntrace.analysis.study.task import Task
@@ -35,6 +36,7 @@ class Exhibit:
     height: float = 3  # in inches
     simulated: bool = False
     shows: Sequence[str] = ()  # the keys of its results
+    plot: Plot | None = None
 
 
 class Departure(NamedTuple):

@@ -9,7 +9,7 @@ from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.lstm.state import LstmState
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.recording import Recording
-from syntrace.analysis.study.moved_files import PATH_TITLES, find_moved, missing_files
+from syntrace.analysis.study.moved_files import find_moved, missing_files
 
 
 def path_fields(model):
@@ -24,9 +24,10 @@ def path_fields(model):
                 yield from path_fields(kind)
 
 
-def test_every_path_of_a_study_can_be_relinked():
-    titled = {(model, name) for model, titles in PATH_TITLES.items() for name in titles}
-    assert set(path_fields(Study)) == titled
+def test_every_path_of_a_study_has_a_title_to_relink_it_by():
+    fields = [model.model_fields[name] for model, name in path_fields(Study)]
+    assert len(fields) >= 13
+    assert all(field.title for field in fields)
 
 
 def test_only_missing_files_move_and_each_to_the_longest_match(tmp_path):

@@ -14,7 +14,7 @@ from syntrace.analysis.effects.group_settings import GroupSettings
 from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.measure import Measure
-from syntrace.analysis.study.plan import plan
+from syntrace.analysis.study.plan import planned_tasks
 from syntrace.analysis.study.store import ResultStore
 
 
@@ -47,7 +47,7 @@ def test_the_task_follows_what_its_numbers_depend_on(tmp_path):
     def task(sizes=SIZES, **changes):
         rows = (Item(name, values=(f"{size:g}",)) for name, size in zip(IDS, sizes, strict=True))
         study = Study(items=ItemTable(tuple(rows), ("size",)), wanted=(POWER.name,), **changes)
-        [only] = plan(study, [], ResultStore(tmp_path))
+        [only] = planned_tasks(study, [], ResultStore(tmp_path))
         return only
 
     same = [task(), task(searchlight=SearchlightSettings(start_ms=100))]
@@ -68,5 +68,5 @@ def test_the_task_follows_what_its_numbers_depend_on(tmp_path):
 def test_a_measure_from_a_model_is_computed_first_though_it_is_not_tested(tmp_path):
     depth = DepthMeasure(kind="vector", heard="V1", layer=3)
     study = Study(depth_measures=(depth,), wanted=(POWER.name,))
-    measure, power = plan(study, [], ResultStore(tmp_path))
+    measure, power = planned_tasks(study, [], ResultStore(tmp_path))
     assert (power.needs, power.inputs["the measure"]) == ((measure,), measure.key)
