@@ -52,8 +52,10 @@ class NumberBox(QDoubleSpinBox):
         """Say why the old number is back. Qt would drop the commas, and so make another."""
         low, high = self.minimum(), self.maximum()
         wanted = "a number" if self.decimals() else "a whole number"
-        wanted += f" from {self.textFromValue(low)}" * (low > -_NO_LIMIT)
-        wanted += f" up to {self.textFromValue(high)}" * (high < _NO_LIMIT)
+        if low > -_NO_LIMIT:
+            wanted += f" from {self.textFromValue(low)}"
+        if high < _NO_LIMIT:
+            wanted += f" up to {self.textFromValue(high)}"
         QToolTip.showText(
             self.mapToGlobal(self.rect().bottomLeft()), f"Not changed. Type {wanted}."
         )

@@ -18,7 +18,7 @@ def offer_relinking(parent: QWidget, session: Session) -> None:
         if not missing:
             dialogs.inform(parent, "Every file of this study is in its place.")
             return
-        more = [f"and {len(missing) - _LISTED} more"] * (len(missing) > _LISTED)
+        more = [f"and {len(missing) - _LISTED} more"] if len(missing) > _LISTED else []
         listed = "\n".join([*missing[:_LISTED], *more])
         if dialogs.confirm(
             parent,

@@ -25,7 +25,7 @@ def faint_text() -> QColor:
 
 def follow_theme(application: QApplication) -> None:
     def restyle() -> None:
-        style = _DARK_STYLE * (application.palette().window().color().lightness() < 128)
+        style = _DARK_STYLE if application.palette().window().color().lightness() < 128 else ""
         if style != application.styleSheet():
             application.setStyleSheet(style)
 

@@ -124,5 +124,5 @@ class Window(QMainWindow):
     def _show_title(self) -> None:
         folder, standing = self.session.folder, self.session.standing
         mark = " (simulated data)" if standing and standing.simulated else ""
-        mark += " (not saved)" * self.session.cannot_save
+        mark += " (not saved)" if self.session.cannot_save else ""
         self.setWindowTitle(f"{folder.path.name}{mark} – Syntrace" if folder else "Syntrace")

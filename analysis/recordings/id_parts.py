@@ -32,7 +32,8 @@ def varying_trims(names: Sequence[str]) -> list[Trim]:
     if len({*map(len, split)}) == 1:
         for place, parts in enumerate(zip(*split, strict=True)):
             after = len(split[0]) - place - 1
-            trims += [(place, after), (place - 1, after)] * (len(set(parts)) > 1)
+            if len(set(parts)) > 1:
+                trims += [(place, after), (place - 1, after)]
     return [trim for trim in dict.fromkeys(trims) if min(trim) >= 0 and trim != WHOLE]
 
 

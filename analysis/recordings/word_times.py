@@ -282,7 +282,7 @@ def _mismatch(item: str, words: Sequence[str], transcript: Transcript, parting: 
 def _excerpt(words: Sequence[str], at: int) -> str:
     if len(words) > _LONGEST_QUOTED:
         start, end = max(at - _AROUND, 0), at + _AROUND + 1
-        words = ["…"] * (start > 0) + [*words[start:end]] + ["…"] * (end < len(words))
+        words = [*(["…"] if start else []), *words[start:end], *(["…"] if words[end:] else [])]
     return " ".join(word[:40] for word in words)
 
 

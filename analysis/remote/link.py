@@ -165,7 +165,7 @@ def _unreachable(address: str, error: OSError) -> InputError:
             f"No TLS connection could be made with {address}. Check that the scheduler uses TLS, "
             "and that the authority that you named signed both its certificate and yours."
         )
-    tls = " and accepts your certificate" * address.startswith("tls://")
+    tls = " and accepts your certificate" if address.startswith("tls://") else ""
     return InputError(
         f"No Dask scheduler answers at {address}. Check the address and whether it starts with "
         f"tcp:// or tls://, that the scheduler runs{tls}, and that no firewall lies between. "

@@ -23,7 +23,7 @@ def slug(text: str) -> str:
 
 
 def write_sheet(path: Path, sheet: Sheet, simulated: bool) -> None:
-    mark = ["simulated"] * (simulated and "data" not in sheet.columns)
+    mark = ["simulated"] if simulated and "data" not in sheet.columns else []
     write_table(path, [*sheet.columns, *["data"] * len(mark)], ([*r, *mark] for r in sheet.rows))
 
 

@@ -30,7 +30,9 @@ class Written(NamedTuple):
     @property
     def summary(self) -> str:
         text = f"The report, with {counted(self.figures, 'figure')}, is {self.page}"
-        return text + "\nSome results are not in it; it lists them, and why." * bool(self.left_out)
+        if self.left_out:
+            text += "\nSome results are not in it; it lists them, and why."
+        return text
 
 
 @dataclass(frozen=True)

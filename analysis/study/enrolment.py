@@ -85,7 +85,7 @@ class Enrolment:
         return [
             name,
             *counts,
-            f"{len(contents.left) + len(contents.right)}{' sensors' * bool(contents.sensors)}",
+            f"{len(contents.left) + len(contents.right)}{' sensors' if contents.sensors else ''}",
             f"{contents.start_ms:.0f} to {contents.end_ms:.0f}",
             f"Simulated. {state}" if contents.simulated else state,
         ]

@@ -58,5 +58,5 @@ def marked(parts: Parts, simulated: bool) -> Parts:
             if simulated:
                 part["data"] = "simulated"
         elif hasattr(part, "times"):
-            part.comment = "simulated" * simulated
+            part.comment = "simulated" if simulated else ""
     return {**parts, "simulated": simulated}

@@ -95,9 +95,10 @@ def study_status(
     for task in planned_tasks(study, enrolments, folder.results):
         needs, old = [status[need] for need in task.needs], latest.get(task.slot)
         blocked = next((need.reason for need in needs if need.state == "cannot run"), "")
+        too_large = "" if remote else task.too_large
         if task.key in records and not records[task.key].superseded:
             status[task] = Status("current", record=records[task.key])
-        elif problem := task.problem or task.too_large * (not remote) or blocked or task.unfounded:
+        elif problem := task.problem or too_large or blocked or task.unfounded:
             status[task] = Status("cannot run", problem, old)
         elif task.key in folder.results.damaged:
             status[task] = Status("stale", "the stored result was damaged", old)

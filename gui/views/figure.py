@@ -100,7 +100,7 @@ class Figure(pg.GraphicsLayoutWidget):
     def set_title(self, text: str) -> None:
         self.title = text
         self.setAccessibleName(text or "Plot")
-        buttons = [self.export_button, *[self.script_button] * self._scripted]
+        buttons = [self.export_button, *([self.script_button] if self._scripted else [])]
         room = max(40, self.width() - sum(each.sizeHint().width() for each in buttons) - 16)
         self._heading.setText(
             self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)

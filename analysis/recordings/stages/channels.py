@@ -68,7 +68,8 @@ class ChannelStage(SensorStage):
         path, kinds = recording.path, channel_kinds(info)
         # FieldTrip files do not say of what kind a channel is, but a montage's are EEG.
         self._untyped = bool(recording.montage) and "eeg" not in kinds
-        kinds += ["eeg"] * self._untyped
+        if self._untyped:
+            kinds.append("eeg")
         self.kind: Channels = kind or recording.channels or (kinds[0] if kinds else "eeg")
         if not kinds and "misc" in info.get_channel_types():
             raise InputError(

@@ -117,7 +117,9 @@ class CutPage(Page[Look]):
     def _switch(self, on: bool) -> None:
         roles = tuple(role for role in self._timed_roles() if role in PUBLISHED_ROLES)
         cut = self._cut if on else None
-        self.guide.update_draft(replace(self.draft, cut=cut, roles=roles * on or ("",)))
+        self.guide.update_draft(
+            replace(self.draft, cut=cut, roles=roles if on and roles else ("",))
+        )
 
     def _edit(self, cut: Cut, _title: str) -> None:
         self._cut = cut

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QResizeEvent
 
 from syntrace.analysis.core.wording import counted
+from syntrace.analysis.plots.colours import BLUE, INK, ORANGE, YELLOW
 from syntrace.analysis.recordings.matching import Match
-from syntrace.gui.views.colours import BLUE, INK, ORANGE, YELLOW
 from syntrace.gui.views.figure import Figure, Rows, in_view, new_plot
 from syntrace.gui.views.legend import Key
 
@@ -89,7 +89,7 @@ class MatchGrid(Figure):
             ("bottom", self._items, widest, self.width() - 120),
         ):
             step = int(each * len(labels) / max(room, 20)) + 1
-            self.plot.getAxis(side).set_words([t * (n % step == 0) for n, t in enumerate(labels)])
+            self.plot.getAxis(side).set_words(["" if n % step else t for n, t in enumerate(labels)])
 
     def _cell(self, position: QPointF) -> tuple[int, int] | None:
         if (point := in_view(self.plot, position)) is None:

@@ -9,13 +9,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QWidget
 
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.plots.colours import nth_colour
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.recordings.choices import AMPLITUDE_UNITS
 from syntrace.analysis.recordings.draft import Draft
 from syntrace.analysis.recordings.recording import Contents
 from syntrace.gui import dialogs
 from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import nth_colour
 from syntrace.gui.widgets import button, combo, label, row, scrolling, tool_button, tooltip
 
 T = TypeVar("T")
@@ -139,14 +140,16 @@ def draw_trial(chart: Chart, title: str, trial: np.ndarray, contents: Contents) 
     """A dozen rows, spread over the head, so that swapped axes or wrong times show."""
     rows = np.unique(np.linspace(0, len(trial) - 1, _TRACES).astype(int))
     noun = "channels" if contents.sensors else "sources"
-    chart.begin(f"{title}: {len(rows)} of {len(trial):,} {noun}", "simulated" * contents.simulated)
+    title += f": {len(rows)} of {len(trial):,} {noun}"
+    plot = Plot(title, "simulated" if contents.simulated else "")
     size = float(np.abs(trial[rows][np.isfinite(trial[rows])]).max(initial=0)) or 1.0
     power = int(np.floor(np.log10(size)))
     unit, per_unit = AMPLITUDE_UNITS.get(contents.channels, (f"× 1e{power}", 10.0**power))
-    axes = chart.axes("Time (ms)", "Signal" if per_unit == 1 else f"Signal ({unit})")
+    axes = plot.axes("Time (ms)", "Signal" if per_unit == 1 else f"Signal ({unit})")
     times = contents.start_ms + contents.step_ms * np.arange(trial.shape[1])
     for number, index in enumerate(rows):
         values = trial[index] / per_unit
         axes.line(f"row {index + 1}", times, values, nth_colour(number), width=1, listed=False)
+    chart.show_plot(plot)
     chart.show_nothing(False)
     chart.export_button.hide()

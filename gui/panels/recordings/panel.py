@@ -245,7 +245,8 @@ class RecordingsPanel(Panel):
         self.leave_out.setVisible(bool(self._with_few_items(left_out=False)))
         shown = selected or self._enrolments
         told = [self._describe(each, bool(selected)) for each in shown if each.problem != NO_ITEMS]
-        told += [NO_ITEMS] * (len(told) < len(shown))
+        if len(told) < len(shown):
+            told.append(NO_ITEMS)
         fine = (
             "Each item has exactly one trial in every participant." if self._enrolments else _NEED
         )

@@ -6,6 +6,8 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from syntrace.analysis.plots.colours import BLUE, ORANGE
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.recordings.amplitudes import Swings
 from syntrace.analysis.recordings.choices import (
     AMPLITUDE_UNITS,
@@ -16,7 +18,6 @@ from syntrace.analysis.recordings.choices import (
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.recordings.page import tick_box
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import BLUE, ORANGE
 
 _USUAL = {"eeg": 150.0, "grad": 4000.0, "mag": 4000.0}
 
@@ -52,9 +53,9 @@ class RejectionForm(QWidget):
 
 def draw_swings(chart: Chart, trials: Sequence[tuple[int, str, Swings]], limits: Rejection) -> None:
     """Each trial has its number in the recording, from 0, and its item."""
-    chart.begin("Largest peak-to-peak amplitude in each trial")
+    plot = Plot("Largest peak-to-peak amplitude in each trial")
     for place, (kind, limit) in enumerate(limits.limits.items()):
-        axes = chart.axes(
+        axes = plot.axes(
             "Trial",
             f"{CHANNEL_WORDS[kind]} ({AMPLITUDE_UNITS[kind][0]})",
             counted=True,
@@ -68,4 +69,5 @@ def draw_swings(chart: Chart, trials: Sequence[tuple[int, str, Swings]], limits:
             axes.points(name, x, y, colour, symbol="t1" if over else "o", labels=labels)
         axes.rule("limit", y=limit)
         axes.limits(y=(0, float(np.max([limit, *(each[2] for each in own)]))))
+    chart.show_plot(plot)
     chart.show_nothing(False)

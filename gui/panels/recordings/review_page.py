@@ -94,7 +94,7 @@ class ReviewPage(Page[Look]):
             table = _items(files, progress.part(0, 0.3)) if make_items else None
             if table:
                 planned = planned.edited(items=ItemTable(tuple(map(Item, table.texts("id")))))
-            enrolments = enrol(planned, folder.scans, progress.part(0.3 * make_items, 1))
+            enrolments = enrol(planned, folder.scans, progress.part(0.3 if make_items else 0, 1))
             return Look(files, enrolments[len(others) :], table)
 
         return work
@@ -123,7 +123,7 @@ class ReviewPage(Page[Look]):
         self.enrolments.show_rows(
             len(enrolments),
             lambda n: enrolments[n].summary(),
-            lambda n: enrolments[n].problem * enrolments[n].at_fault,
+            lambda n: enrolments[n].problem if enrolments[n].at_fault else "",
         )
         self.faults.say(_warnings(look), "warning")
         for name, text in COMPANIONS.items():

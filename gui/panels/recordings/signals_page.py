@@ -7,6 +7,8 @@ import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.plots.colours import BLUE, GREY
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.recordings.choices import Channels
 from syntrace.analysis.recordings.draft import Draft
 from syntrace.analysis.recordings.filtering import filter_of, spectrum
@@ -31,7 +33,6 @@ from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.panels.recordings.page import Page, draw_trial
 from syntrace.gui.panels.recordings.space_form import SpaceForm
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import BLUE, GREY
 from syntrace.gui.views.scalp import ScalpMap
 from syntrace.gui.widgets import Notice, column, label, row
 
@@ -112,14 +113,15 @@ class SignalsPage(Page[Look]):
     def _show_spectra(self, look: Look) -> None:
         self.spectra.setVisible(bool(look.spectra))
         if look.spectra:
-            self.spectra.begin("What the filter does")
+            plot = Plot("What the filter does")
             axes, (recorded, filtered) = (
-                self.spectra.axes("Frequency (Hz)", "Power (dB)"),
+                plot.axes("Frequency (Hz)", "Power (dB)"),
                 look.spectra,
             )
             top = recorded[1].max()
             axes.line("as recorded", recorded[0], recorded[1] - top, GREY)
             axes.line("filtered", filtered[0], filtered[1] - top, BLUE)
+            self.spectra.show_plot(plot)
             self.spectra.show_nothing(False)
             self.spectra.export_button.hide()
 

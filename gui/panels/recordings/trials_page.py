@@ -154,7 +154,8 @@ class TrialsPage(Page[Look]):
                 told.append("If the id is in several columns, add the others below the first.")
             elif has_parts and not match.trials:
                 told.append("If the id is a part of the name, choose it under “The id is”.")
-        told += [_CODES] * (example.id_column == TRIGGER_CODE)
+        if example.id_column == TRIGGER_CODE:
+            told.append(_CODES)
         if example.id_column != FILE_NAME and is_running_number(example.id_column, names):
             told.append(_RUNNING)
         self.summary.setText(" ".join(told))
@@ -216,7 +217,9 @@ class TrialsPage(Page[Look]):
 
         logged = [f"log: {name}" for name in log.columns] if log else []
         table = RowTable(["#", "Item id", *events.columns, *logged])
-        table.show_rows(len(pairs), cells, lambda n: "No partner" * bool(log and None in pairs[n]))
+        table.show_rows(
+            len(pairs), cells, lambda n: "No partner" if log and None in pairs[n] else ""
+        )
         layout = self._preview.layout()
         assert isinstance(layout, QVBoxLayout)
         layout.replaceWidget(self.table, table)

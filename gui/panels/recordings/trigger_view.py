@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
+from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.recordings.formats.triggers import Triggers
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import BLUE, GREY, INK, ORANGE
 
 _BITS, _PER_ROW = 32, 4
 _MOST_CHANNELS, _MOST_STEPS = 3, 20_000
@@ -48,9 +49,9 @@ def draw_triggers(
 ) -> None:
     """`kept` are the samples of the events that start a trial."""
     shown = sorted(found, key=lambda own: -len(own.events))[:_MOST_CHANNELS]
-    chart.begin(f"Triggers on {', '.join(own.channel for own in shown)}")
+    plot = Plot(f"Triggers on {', '.join(own.channel for own in shown)}")
     for number, own in enumerate(shown):
-        axes = chart.axes("Time (s)", own.channel if shown[1:] else "Code", at=(number, 0))
+        axes = plot.axes("Time (s)", own.channel if shown[1:] else "Code", at=(number, 0))
         edges = np.append(own.steps, length)[: _MOST_STEPS + 1].repeat(2)[1:-1] / rate
         axes.line("channel", edges, own.levels[:_MOST_STEPS].repeat(2), GREY, width=1)
         events = own.events[own.events < _MOST_STEPS]
@@ -61,5 +62,5 @@ def draw_triggers(
         ):
             axes.points(name, own.steps[which] / rate, own.levels[which], colour, size=5)
         axes.points("pauses", own.restarts / rate, 0 * own.restarts, ORANGE, symbol="t1", size=9)
-    chart.share_rows()
+    chart.show_plot(plot)
     chart.show_nothing(False)

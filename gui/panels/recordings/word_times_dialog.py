@@ -217,7 +217,7 @@ class WordTimesDialog(QDialog):
         order_tabs(self)
         self.summary.setText(outcome.summary)
         faults = sorted(outcome.faults.items(), key=lambda pair: pair[0] not in outcome.places)
-        others = f" Also see {listed(item for item, _ in faults[1:])}." * (len(faults) > 1)
+        others = f" Also see {listed(item for item, _ in faults[1:])}." if faults[1:] else ""
         self.notice.say(f"{faults[0][0]}: {faults[0][1]}{others}" if faults else "", "warning")
         self.ok_button.setEnabled(bool(outcome.times))
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QWidget
 
+from syntrace.analysis.core.wording import counted
 from syntrace.analysis.stimuli import editing
 from syntrace.analysis.stimuli.exchange import is_export, read_export
 from syntrace.analysis.stimuli.importing import (
@@ -166,5 +167,5 @@ def _outcome(kept: ItemTable, new: ItemTable, warnings: list[str]) -> Outcome:
     first = [cell for cell in cells[:fixed] if cell[0] in ("id", "sentence")]
     columns = [*first, *((role, role) for role in new.role_names)]
     columns += [cell for cell in cells if cell not in first]
-    summary = f"{len(new.items):,} item{'s' * (len(new.items) != 1)}."
+    summary = f"{counted(len(new.items), 'item')}."
     return Outcome(whole, summary, "\n".join(warnings[:3]), whole.items[start:], columns, problems)

@@ -165,7 +165,7 @@ class ItemModel(QAbstractTableModel):
                 return tooltip("Ticked items are analysed.")
             measure = " holds numbers, so it can serve as a measure"
             return tooltip(
-                f"{name}{measure * (name in self.table.numeric_columns)}. Click to sort."
+                f"{name}{measure if name in self.table.numeric_columns else ''}. Click to sort."
             )
         return name if role == Role.DisplayRole else None
 

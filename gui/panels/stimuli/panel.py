@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
+from syntrace.analysis.core.wording import counted
 from syntrace.analysis.io.tables import Table, read_table, sheet_names
 from syntrace.analysis.stimuli.editing import SENTENCE, SET
 from syntrace.analysis.stimuli.exchange import export_items
@@ -219,11 +220,11 @@ class StimuliPanel(Panel):
     def _show_count(self) -> None:
         table, problems = self.model.table, len(self.model.problems)
         items, chosen = sum(not item.blank for item in table.items), sum(1 for _ in table.chosen())
-        text = f"{items:,} item{'s' * (items != 1)}, {chosen:,} to analyse"
+        text = f"{counted(items, 'item')}, {chosen:,} to analyse"
         if len(self.model.shown) < len(table.items):
             text += f", {len(self.model.shown):,} shown"
         self.count.setText(text)
-        self.problem_button.setText(f"{problems:,} problem{'s' * (problems != 1)}")
+        self.problem_button.setText(counted(problems, "problem"))
         self.problem_button.setVisible(problems > 0)
 
     def _next_problem(self) -> None:
