@@ -55,10 +55,7 @@ class Study:
 
     def add_measure(self, source: str, **settings: Any) -> str:
         """Add a model's measure, and return the name by which to test it."""
-        if source in ("depth", "bert") and "layer" not in settings:
-            raise InputError("A measure of BERT needs its layer. Give one, such as layer=14.")
-        where = "depth_measures" if source == "depth" else "word_measures"
-        entry = settings if source == "depth" else {"source": source, **settings}
+        where, entry = self._study.entry_for_measure(source, settings)
         grown = editing.changed(self._study, {where: [*self.settings()[where], entry]})
         *earlier, new = getattr(grown, where)
         if new not in earlier:

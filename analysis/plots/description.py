@@ -1,7 +1,7 @@
 """A plot as plain data: a title, and a grid of axes, heat maps and maps of the brain."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -206,6 +206,17 @@ class Plot:
             title, quantity = own.overlay.title, own.overlay.label
             rows += [[title, quantity, at, "", value, "", "", self.note] for at, value in own.lit()]
         return ["series", "quantity", "place", "time_ms", "value", *_INTERVAL, "note"], rows
+
+
+def joined(
+    title: str, plots: Mapping[Cell, Plot], height: float, column_ratios: Sequence[float] = ()
+) -> Plot:
+    """Plots of one part each, as one figure. Their own titles are dropped."""
+    whole = Plot(title, height=height, column_ratios=column_ratios)
+    for at, plot in plots.items():
+        whole.parts += [replace(part, at=at) for part in plot.parts]
+        whole.explained |= plot.explained
+    return whole
 
 
 def spanned(at: Cell) -> tuple[int, int, int, int]:

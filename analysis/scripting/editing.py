@@ -14,12 +14,9 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.io.numerals import beyond_doubt, sheet_numbers, to_floats
 from syntrace.analysis.io.tables import Table, column_key, read_table
-from syntrace.analysis.stimuli.agreement import read_agreement
 from syntrace.analysis.stimuli.exchange import is_export, read_export
 from syntrace.analysis.stimuli.importing import build_items, suggest_choices
 from syntrace.analysis.stimuli.items import STORED_COLUMNS, ItemTable
-from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
-from syntrace.analysis.stimuli.trees import read_trees
 
 
 def with_settings(study: Study, settings: Mapping[str, Any], folder: Path | None = None) -> Study:
@@ -39,13 +36,9 @@ def changed(study: Study, changes: Mapping[str, Any]) -> Study:
         raise InputError('There is no setting "items". Give the table as `stimuli`.')
     if "stimuli" in rest:
         rest["items"] = _read_items(rest.pop("stimuli"))
-    if "agreement" in rest:
-        found = read_agreement(Path(rest["agreement"]))
-        rest["agreement"] = AgreementSet(found.items)
-        if found.skipped:
-            warnings.warn(f"Left out: {listed(found.skipped, 3)}", stacklevel=3)
-    if "trees" in rest:
-        rest["trees"] = TreeSet(tuple(read_trees(Path(rest["trees"]))))
+    rest, notes = study.with_files_read(rest)
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
     return with_settings(study, _merged(study.model_dump(mode="json"), rest))
 
 

@@ -52,6 +52,10 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid"):
         """The changes that take a model's measure out of the study."""
         return {}
 
+    def with_files_read(self, changes: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+        """A script's changes, with what each file holds in place of its path; and any warnings."""
+        return changes, []
+
     @property
     def sets(self) -> Mapping[str, str]:
         """Each analysed item's set, by id."""

@@ -1,6 +1,7 @@
 """What the user has decided in the LSTM workspace."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, InstanceOf, PositiveInt
 
@@ -11,13 +12,16 @@ from syntrace.analysis.analyses.lstm.steps import (
     SyntaxSettings,
 )
 from syntrace.analysis.core.settings import Settings, seed_setting, setting
+from syntrace.analysis.core.wording import listed
 from syntrace.analysis.io.stored_path import StoredPath
 from syntrace.analysis.models.lstm.recipe import Recipe
 from syntrace.analysis.models.lstm.source import LstmSource
 from syntrace.analysis.models.lstm.texts import default_warm_up
+from syntrace.analysis.stimuli.agreement import read_agreement
 from syntrace.analysis.stimuli.grammar import MAX_PER_CELL, MAX_SENTENCES, default_grammar
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
 from syntrace.analysis.stimuli.templates import default_lexicon, default_templates
+from syntrace.analysis.stimuli.trees import read_trees
 from syntrace.analysis.study.state import BaseStudy
 
 MOST_PINNED = 6
@@ -76,3 +80,14 @@ class LstmStudy(BaseStudy, frozen=True):
     lstm: LstmState = Field(default_factory=LstmState)
     agreement: InstanceOf[AgreementSet] = Field(default=AgreementSet(), exclude=True)
     trees: InstanceOf[TreeSet] = Field(default=TreeSet(), exclude=True)
+
+    def with_files_read(self, changes: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+        changes, notes = super().with_files_read(changes)
+        if "agreement" in changes:
+            found = read_agreement(Path(changes["agreement"]))
+            changes = changes | {"agreement": AgreementSet(found.items)}
+            if found.skipped:
+                notes.append(f"Left out: {listed(found.skipped, 3)}")
+        if "trees" in changes:
+            changes = changes | {"trees": TreeSet(tuple(read_trees(Path(changes["trees"]))))}
+        return changes, notes

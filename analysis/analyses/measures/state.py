@@ -4,11 +4,20 @@ from syntrace.analysis.analyses.bert.state import BertStudy
 from syntrace.analysis.analyses.lstm.state import LstmStudy
 from syntrace.analysis.analyses.measures.depth import DepthMeasure
 from syntrace.analysis.analyses.measures.kinds import AnyMeasure
+from syntrace.analysis.core.errors import InputError
 
 
 class MeasuresStudy(LstmStudy, BertStudy, frozen=True):
     depth_measures: tuple[DepthMeasure, ...] = ()
     word_measures: tuple[AnyMeasure, ...] = ()
+
+    def entry_for_measure(self, source: str, settings: dict[str, object]) -> tuple[str, object]:
+        """For a script's new measure: the setting that lists it, and its entry there."""
+        if source in ("depth", "bert") and "layer" not in settings:
+            raise InputError("A measure of BERT needs its layer. Give one, such as layer=14.")
+        if source == "depth":
+            return "depth_measures", settings
+        return "word_measures", {"source": source, **settings}
 
     def removal_of(self, measure: str) -> dict[str, object]:
         return super().removal_of(measure) | {
