@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from syntrace.analysis.analyses.region_fit.step import ParticipantFits
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cluster_figure import Peak, cohens_d
 from syntrace.analysis.effects.overlap import Overlap
@@ -71,7 +70,7 @@ def shared_points(both: Overlap, mesh: Mesh, same_clock: bool) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class RegionCourse(ParticipantFits):
+class RegionCourse:
     """Every participant's fit over time, averaged over some sources."""
 
     participants: list[str]
@@ -87,6 +86,14 @@ class RegionCourse(ParticipantFits):
             return None
         reached = np.asarray(group.inside[sources].any(axis=0))
         return cls(list(fits), group.times_ms, np.array(list(fits.values())), reached)
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.fits.mean(axis=0)
+
+    @property
+    def sem(self) -> np.ndarray:
+        return self.fits.std(axis=0, ddof=1) / np.sqrt(len(self.fits))
 
     @property
     def peak(self) -> Peak | None:

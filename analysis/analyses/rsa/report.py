@@ -6,12 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from syntrace.analysis.analyses.influence.report import add_influence
-from syntrace.analysis.analyses.lesion.step import LESION
-from syntrace.analysis.analyses.region_fit.step import REGION_FIT
 from syntrace.analysis.analyses.rsa.rdm_report import add_data_rdm, add_model_rdms
 from syntrace.analysis.analyses.rsa.state import RsaStudy
-from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.effects import group, overview
@@ -24,6 +20,7 @@ from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.views import CAUTION, point_noun
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE
 from syntrace.analysis.plots.drawing import legend, wrapped
+from syntrace.analysis.stats.verdict import Verdict
 from syntrace.analysis.study import references
 from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet, current
 from syntrace.analysis.study.settings_in_words import departures_of, in_words
@@ -37,7 +34,8 @@ def brain_section(
     section: Section, store: ResultStore, standing: StudyStatus, progress: Progress
 ) -> None:
     study = standing.study
-    if current(standing, RSA, LESION, REGION_FIT):
+    done = [task for task, _ in current(standing)]
+    if any(task.reads for task in done):
         _describe_recordings(section, standing)
         section.references += [references.LYU]
         section.references += [references.GUGGENMOS] * (study.searchlight.noise != "none")
@@ -65,12 +63,11 @@ def brain_section(
         with section.attempting("The data's RDM"):
             add_data_rdm(section, standing, strongest, progress.part(0.4, 1))
     _add_overlap(section, study, found)
-    if current(standing, *TESTS, REGION_FIT):
+    if any(issubclass(task.step.result, Verdict) for task in done):
         section.references.append(references.WINKLER)
         section.departures.append(
             Departure("Significance", "over participants and over items", "over participants")
         )
-    add_influence(section, store, standing)
 
 
 def _add_overlap(section: Section, study: RsaStudy, found: dict[EffectKey, Findings]) -> None:
@@ -159,7 +156,8 @@ def _add_overview(section: Section, store: ResultStore, standing: StudyStatus) -
     summary = f"{summary} {overview.out_of_reach(outcomes, method, level)}".strip()
     section.tests.append(f"Brain: {summary}")
     planned = {task.slot for task in standing.status}
-    steps = {step.name for step in (*TESTS, REGION_FIT)}
+    every = (step for analysis in standing.study.analyses() for step in analysis.tables)
+    steps = {step.name for step in every if issubclass(step.result, Verdict)}
     slots = {r.slot for r in store.records().values() if r.slot[0] in steps} - planned
     if dropped := sorted(EffectKey(slot[1], *slot[3:]).name for slot in slots):
         section.tests.append(
