@@ -9,7 +9,7 @@ import numpy as np
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.plots.axes import Axes, Cell, Span
-from syntrace.analysis.plots.colours import INK, WHITE
+from syntrace.analysis.plots.colours import DIVERGING, INK, WHITE
 from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.heat import Heat, Side, Table
@@ -113,7 +113,7 @@ class Plot:
         are the same things, to export as a square; `numbered`, to name its columns by number.
         """
         if diverging:
-            options["palette"] = "diverging"
+            options["palette"] = DIVERGING
         heat = Heat(
             values=values, across=across, down=down, quantity=quantity, levels=limits, **options
         )

@@ -49,7 +49,7 @@ class Heat(Axes):
     down: Side
     quantity: str
     levels: Span
-    palette: str = "viridis"  # or "inferno", or "diverging"
+    palette: str | Sequence[str] = "viridis"  # Matplotlib's name, or colours from low to high
     numbers: str = ""
     stars: np.ndarray | None = None
     bar: bool = True

@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap, ListedColormap, Normalize
 from matplotlib.ticker import MaxNLocator
 
 from syntrace.analysis.plots.axes import Axes
-from syntrace.analysis.plots.colours import DIVERGING, ink_on
+from syntrace.analysis.plots.colours import ink_on
 from syntrace.analysis.plots.cortex.hemispheres import hemispheres
 from syntrace.analysis.plots.cortex.layout import Box, Camera, natural_size
 from syntrace.analysis.plots.cortex.offscreen import Paper
@@ -80,10 +80,10 @@ def _draw_cells(
     sheet: Sheet, heat: Heat, width: float, height: float
 ) -> tuple[list[str], list[str]]:
     """It gives the words across and down."""
-    if heat.palette == "diverging":
-        colours = LinearSegmentedColormap.from_list("diverging", DIVERGING)
+    if isinstance(heat.palette, str):
+        colours = colormaps[heat.palette]
     else:
-        colours = colormaps[heat.palette]  # type: ignore[assignment]
+        colours = LinearSegmentedColormap.from_list("own", heat.palette)
     left, right, top, bottom = heat.edges()
     sheet.set_facecolor(heat.blank)
     extent = left, right, bottom, top

@@ -28,6 +28,10 @@ class Keep(BaseModel, frozen=True, extra="forbid"):
 
     column: str
     values: tuple[str, ...]
+    all_but: bool = False  # or else the other rows, whatever values another file has
+
+    def keeps(self, value: str) -> bool:
+        return (value in self.values) != self.all_but
 
 
 class ArrayLayout(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):

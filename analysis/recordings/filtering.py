@@ -14,12 +14,14 @@ from syntrace.analysis.recordings.recording import Contents, Recording
 from syntrace.analysis.recordings.store import Fetch
 
 _SPECTRUM_ROWS = 64
+_LEAST_BLOCK, _MOST_KEPT_BYTES = 1024, 500_000_000
 
 
 class Filter:
     def __init__(self, recording: Recording, stored: Contents) -> None:
         self._band = band = recording.band
         self._rate, self._continuous = 1000 / stored.step_ms, not stored.samples
+        self._kept: dict[tuple[int, int], np.ndarray] = {}
         low, high = band.highpass_hz or 0, band.lowpass_hz or np.inf
         if low >= high:
             raise InputError(
@@ -41,21 +43,36 @@ class Filter:
 
     def over(self, fetch: Fetch, low: int, high: int) -> Fetch:
         """`fetch` has the samples from `low` to before `high`. Beyond them MNE's padding counts."""
-        from scipy.signal import fftconvolve
-
-        reach = len(self._taps) // 2
+        size = max(len(self._taps), _LEAST_BLOCK)
 
         def filtered(first: int, stop: int) -> np.ndarray:
-            known = fetch(max(first - reach, low), min(stop + reach, high))
-            level = known[:, :1].astype(float)  # taken out, so that a flat channel stays flat
-            lacking = (0, 0), (max(low - first + reach, 0), max(stop + reach - high, 0))
-            if self._continuous:
-                padded = np.pad(known - level, lacking, "reflect", reflect_type="odd")
-            else:
-                padded = np.pad(known - level, lacking, "edge")
-            return fftconvolve(padded, self._taps[None], "valid", axes=1) + level * self._taps.sum()
+            starts = range(first - (first - low) % size, stop, size)
+            blocks = (
+                self._block(fetch, start, min(start + size, high), low, high) for start in starts
+            )
+            parts = zip(starts, blocks, strict=True)
+            return np.hstack([block[:, max(first - at, 0) : stop - at] for at, block in parts])
 
         return filtered
+
+    def _block(self, fetch: Fetch, first: int, stop: int, low: int, high: int) -> np.ndarray:
+        """Those of a continuous recording are kept, since each serves many trials."""
+        from scipy.signal import fftconvolve
+
+        if (first, stop) in self._kept:
+            return self._kept[first, stop]
+        reach = len(self._taps) // 2
+        known = fetch(max(first - reach, low), min(stop + reach, high))
+        level = known[:, :1].astype(float)  # taken out, so that a flat channel stays flat
+        lacking = (0, 0), (max(low - first + reach, 0), max(stop + reach - high, 0))
+        if self._continuous:
+            padded = np.pad(known - level, lacking, "reflect", reflect_type="odd")
+        else:
+            padded = np.pad(known - level, lacking, "edge")
+        block = fftconvolve(padded, self._taps[None], "valid", axes=1) + level * self._taps.sum()
+        if self._continuous and (len(self._kept) + 1) * block.nbytes < _MOST_KEPT_BYTES:
+            self._kept[first, stop] = block
+        return block
 
     def note(self) -> str:
         low, high = self._band.highpass_hz, self._band.lowpass_hz

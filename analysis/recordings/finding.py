@@ -104,7 +104,8 @@ def family(path: Path) -> str:
     if path.is_dir() and not path.name.endswith(SENSOR_FOLDERS):
         estimates = any(file.name.endswith(ESTIMATE_ENDINGS) for file in path.iterdir())
         return "Folders of source estimates" if estimates else "Folders of arrays"
-    if datatype := bids.datatype(path):  # a dataset may mix formats
+    kept_in = path.parent.name if path.parent.name in ("eeg", "meg") and bids.entities(path) else ""
+    if datatype := bids.datatype(path) or kept_in:  # a dataset may mix formats and stages
         return f"BIDS {datatype.upper()} recordings"
     if is_bti(path):
         return "4D recordings"

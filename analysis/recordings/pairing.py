@@ -97,7 +97,9 @@ def plain_id_columns(table: Table, items: set[str]) -> tuple[str, ...]:
     if single := _plain_id_column(table, items):
         return (single,)
     least = min(len(items), len(table.rows)) / 2
-    texts = {name: table.texts(name) for name in table.columns if name != TRIGGER_CODE}
+    texts = {
+        name: table.texts(name) for name in table.columns if not may_number_the_names(table, name)
+    }
     # Only columns that hold parts of the ids are tried together, since a log can have hundreds.
     parts = {part for item in items if "_" in item for part in item.split("_")}
     likely = [
@@ -117,13 +119,20 @@ def plain_id_columns(table: Table, items: set[str]) -> tuple[str, ...]:
     return ()
 
 
+def may_number_the_names(table: Table, column: str) -> bool:
+    """MNE and MNE-BIDS number named events themselves, so only the user can vouch for codes."""
+    if column != "value" or table.find("trial_type") is None:
+        return column == TRIGGER_CODE
+    codes, names = table.texts(column), table.texts("trial_type")
+    return codes != names and len({*zip(codes, names, strict=True)}) == len({*names})
+
+
 def _plain_id_column(table: Table, items: set[str]) -> str:
     if table.columns == (FILE_NAME,):
         return FILE_NAME
     least = min(len(items), len(table.rows)) / 2
     fitting = [name for name in table.columns if len(items & {*table.texts(name)}) > least]
-    # Codes may be MNE's own numbering of the event names, so only the user can vouch for them.
-    fitting = [name for name in fitting if name != TRIGGER_CODE]
+    fitting = [name for name in fitting if not may_number_the_names(table, name)]
     if (index := table.find("id")) is not None:
         ids = table.texts(table.columns[index])
         rivals = (name for name in fitting if not is_running_number(name, table.texts(name)))
@@ -153,6 +162,7 @@ def items_of(pairings: Sequence[Pairing], id_columns: Sequence[str]) -> Table:
 def kept_rows(table: Table, keeps: Sequence[Keep]) -> list[int]:
     rows = list(range(len(table.rows)))
     for keep in keeps:
-        texts, values = table.texts(keep.column), set(keep.values)
-        rows = [row for row in rows if texts[row] in values]
+        texts = table.texts(keep.column)
+        kept = set(filter(keep.keeps, set(texts)))
+        rows = [row for row in rows if texts[row] in kept]
     return rows

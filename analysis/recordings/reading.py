@@ -14,7 +14,7 @@ from syntrace.analysis.core.wording import listed
 from syntrace.analysis.recordings.amplitudes import Moment, Swings, kinds_read, swings
 from syntrace.analysis.recordings.choices import AMPLITUDE_UNITS, Channels
 from syntrace.analysis.recordings.cutting import Cutter
-from syntrace.analysis.recordings.filtering import filter_of
+from syntrace.analysis.recordings.filtering import Filter, filter_of
 from syntrace.analysis.recordings.heads import head_warnings
 from syntrace.analysis.recordings.pairing import Pairing, pair
 from syntrace.analysis.recordings.recording import (
@@ -145,11 +145,21 @@ class Run:
     def _fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
         """Filtered, if that was asked for."""
         rows, store = [self.pairing.kept_events[index] for index in wanted], self.store
-        if not (band := filter_of(self.recording, self.signals)):
+        if not (band := self._filter):
             return store.fetchers(rows)
-        whole = (0, self.signals.samples)
-        limits = (store.unbroken(row) if isinstance(store, SensorStore) else whole for row in rows)
-        return (band.over(f, *own) for f, own in zip(store.fetchers(rows), limits, strict=True))
+        if not (isinstance(store, SensorStore) and store.continuous):
+            return (band.over(fetch, 0, self.signals.samples) for fetch in store.fetchers(rows))
+
+        def around(row: int, event: int) -> Fetch:
+            low, high = store.unbroken(row)
+            filtered = band.over(store.stretch, event + low, event + high)
+            return lambda first, stop: filtered(event + first, event + stop)
+
+        return map(around, rows, store.samples(rows))
+
+    @cached_property
+    def _filter(self) -> Filter | None:
+        return filter_of(self.recording, self.signals)
 
     def screen(self, samples: slice) -> Screen:
         if stage := self._sensor_stage:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import listed
 from syntrace.analysis.io.tables import Table, column_key, read_table
 from syntrace.analysis.recordings.formats.opened import Mark, Opened
 from syntrace.analysis.recordings.formats.triggers import Triggers
@@ -17,12 +19,12 @@ from syntrace.analysis.recordings.store import EVENT
 # BrainVision puts a marker's type before its text, as in "Comment/BAD_blink". These names survive
 # conversion, so they count in every format. -99 is ERPLAB's boundary.
 _PAUSE = re.compile(
-    r"(?:^|/)(?:boundary|-99(?:\.0)?|new segment|dc correction|edge(?:[ _]boundary)?)\s*(?:/|$)",
-    re.IGNORECASE,
+    r"(?:^|/)(?:(?i:boundary|-99(?:\.0)?|new segment|dc correction|edge boundary)|EDGE)\s*(?:/|$)"
 )
-_BAD = re.compile(r"(?:^|/)(?:BAD|[Bb]ad(?![a-z]))")
+_BAD = re.compile(r"(?:^|/)(bad)", re.IGNORECASE)
 _SKIPPED = "bad_acq_skip"  # MNE's zeros, in place of what was not recorded
 _KINDS_OF_ROW = ("trial_type", "stim_type", "value", "type", "description", EVENT)
+_TIMES = ("onset", "duration", "sample")
 
 Stretch = tuple[int, int]  # the first sample, and the one after the last
 
@@ -70,6 +72,11 @@ class Timeline:
         more = [f"{name} (field)" if column_key(name) in fixed else name for name in named]
         table = Table(str(self._path), [*fixed, *more], rows)
         return table, np.array([event[1] for event in found], int)
+
+    def notes(self) -> list[str]:
+        names = Counter(mark.text for mark in self._marks if _breaks(mark))
+        named = listed(f"{name} ({count})" for name, count in names.items())
+        return [f"Taken for pauses or bad stretches: {named}."] if names else []
 
     @cached_property
     def clear(self) -> tuple[Stretch, ...]:
@@ -142,17 +149,28 @@ class Timeline:
 
 
 def _breaks(mark: Mark) -> bool:
-    """As MNE has it, any stretch that starts with "bad"; but an event "badger" is an item."""
-    lasting = mark.duration > 0 and mark.text.casefold().startswith("bad_")
-    return bool(lasting or _BAD.search(mark.text) or _PAUSE.search(mark.text))
+    return bool(_PAUSE.search(mark.text)) or _is_bad(mark)
+
+
+def _is_bad(mark: Mark) -> bool:
+    """As in MNE, but for an instant such as "bad" or "badger", which is a condition or an item."""
+    found = _BAD.search(mark.text)
+    return found is not None and (mark.duration > 0 or found[1] == "BAD")
 
 
 def _marks(table: Table) -> list[Mark]:
     """Its rows, with no text unless they are breaks."""
     blank = [0.0] * len(table.rows)
     durations = blank if table.find("duration") is None else table.numbers("duration")
-    kinds = [table.texts(name) for name in _KINDS_OF_ROW if table.find(name) is not None]
-    return [
-        Mark(onset, duration, next((t for t in texts if _breaks(Mark(onset, duration, t))), ""))
-        for onset, duration, *texts in zip(table.numbers("onset"), durations, *kinds, strict=True)
-    ]
+    keys = [column_key(name).replace(" ", "_") for name in table.columns]
+    kinds = [at for at, key in enumerate(keys) if key in _KINDS_OF_ROW]
+    others = [at for at, key in enumerate(keys) if key not in (*_KINDS_OF_ROW, *_TIMES)]
+    marks = []
+    for onset, duration, row in zip(table.numbers("onset"), durations, table.rows, strict=True):
+        named = (Mark(onset, duration, row[at]) for at in kinds)
+        mark = next(filter(_breaks, named), Mark(onset, duration, ""))
+        # A row that is filled in like a trial is one, even in a condition "bad".
+        filled = others and all(row[at] not in ("", "n/a") for at in others)
+        certain = (duration > 0 and "BAD" in mark.text) or "boundary" in mark.text
+        marks.append(mark._replace(text="") if filled and not certain else mark)
+    return marks

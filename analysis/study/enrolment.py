@@ -79,7 +79,8 @@ class Enrolment:
         elif self.admission.shortfall and not self.problem:
             state = f"{'Left out' if self.left_out else 'Included'}: {self.admission.shortfall}"
         if match.rejected and not self.problem:
-            state += f". {counted(len(match.rejected), 'trial')} rejected"
+            worst = max(match.rejected, key=match.rejected.count)
+            state += f". {counted(len(match.rejected), 'trial')} rejected, most at {worst}"
         if contents.warnings and not self.problem:
             state += f". {counted(len(contents.warnings), 'warning')}"
         return [
@@ -196,7 +197,9 @@ def _enrol(
     try:
         ids = [item.id for item in study.items.analysed()]
         onsets, swings_of = _onsets(study, recording), partial(scans.swings, scan, progress)
-        participant = join(recording, scan.contents, ids, mesh, onsets, swings_of)
+        participant = join(
+            recording, _with_remark(scan.contents, recording, study), ids, mesh, onsets, swings_of
+        )
         if not ids:
             participant.check_signals()
             raise InputError(NO_ITEMS)
@@ -206,6 +209,19 @@ def _enrol(
     choices = recording.choices("participant", "epoch", "loose_ids", *PATH_FIELDS)
     whole = digest([scan.digest, choices, participant.onsets if participant else {}])
     return Enrolment(recording, participant, whole, problem, scan.digest)
+
+
+def _with_remark(contents: Contents, recording: Recording, study: BaseStudy) -> Contents:
+    """It may be meant, as where one person's file was filtered beforehand."""
+
+    def preparation(each: Recording) -> object:
+        return each.band, each.reference, each.space == "sensors" and each.average_reference
+
+    group = Counter(preparation(each) for each in study.recordings if each.epoch == recording.epoch)
+    if preparation(recording) == group.most_common(1)[0][0]:
+        return contents
+    remark = "Its filter or reference is not that of the others, with whom it is tested."
+    return contents.model_copy(update={"warnings": (*contents.warnings, remark)})
 
 
 def _onsets(study: BaseStudy, recording: Recording) -> dict[str, float]:

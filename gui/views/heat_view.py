@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetrics
 
 from syntrace.analysis.plots.axes import Axes
-from syntrace.analysis.plots.colours import DIVERGING, ink_on
+from syntrace.analysis.plots.colours import ink_on
 from syntrace.analysis.plots.heat import Heat
 from syntrace.analysis.plots.marks import Label, Style
 from syntrace.gui.views.axes_view import AxesView
@@ -42,8 +42,9 @@ class HeatView(AxesView):
         assert isinstance(axes, Heat)
         self._rows, self._texts = range(0), []
         super().show(axes)
-        diverging, (low, high) = axes.palette == "diverging", axes.levels
-        self._colours = pg.ColorMap(None, DIVERGING) if diverging else pg.colormap.get(axes.palette)
+        palette, (low, high) = axes.palette, axes.levels
+        named = isinstance(palette, str)
+        self._colours = pg.colormap.get(palette) if named else pg.ColorMap(None, palette)
         for image in (self.image, self._shades):
             image.setColorMap(self._colours)
         if axes.values.size:

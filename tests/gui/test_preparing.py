@@ -64,6 +64,11 @@ def test_raw_eeg_is_masked_filtered_referred_and_cleaned(hands, choose, exported
     assert "12 of 12 items" in page.summary.text()
     assert page.chart.series("kept events") == [*range(1, 13)]
     assert coloured(pixels(page.chart)).any()
+    then(hands, hands.select, page.keep_events.column, "event")
+    then(hands, hands.click_row, page.keep_events.values, 0)
+    [keep] = guide.draft.example.keep_events
+    assert [*map(keep.keeps, ("1", "2", "only in another file"))] == [False, True, True]
+    then(hands, hands.click, page.keep_events.all)
     step(hands, guide)
 
     page = guide.cut
@@ -80,7 +85,10 @@ def test_raw_eeg_is_masked_filtered_referred_and_cleaned(hands, choose, exported
     step(hands, guide)
 
     panel = hands.root.recordings
-    assert [panel.table.item(n, 8).text() for n in (0, 1)] == ["Ready. 1 trial rejected", "Ready"]
+    assert [panel.table.item(n, 8).text() for n in (0, 1)] == [
+        "Ready. 1 trial rejected, most at Fp1",
+        "Ready",
+    ]
     assert [each.bad_channels for each in hands.session.study.recordings] == [(), ("Fp1",)]
     for each in hands.session.study.recordings:
         assert (each.trigger_mask, each.reference, each.band.lowpass_hz) == (255, ("T7", "T8"), 20)

@@ -145,7 +145,7 @@ def _described(
             _write(beside("channels.tsv"), ("type", "status"), rows)
         if electrodes:
             table = read_table(electrodes)
-            axes = [table.respelled(axis)[0] for axis in "xyz"]
+            axes = [["" if np.isnan(x) else str(x) for x in table.numbers(axis)] for axis in "xyz"]
             places = list(zip(table.texts("name"), *axes, strict=True))
             table = Table(table.name, ("name", *"xyz"), places)
             _write(beside("electrodes.tsv"), "xyz", _rows_by_channel(table, "xyz", kinds, path))

@@ -54,8 +54,8 @@ def find_triggers(
     rest, always = _rest(levels, lengths), int(np.bitwise_and.reduce(levels))
     stuck = always if always == rest else always & ~_LOW_BYTE
     levels, rest = levels & ~stuck, rest & ~stuck
-    active = levels != rest
-    passing = _passing(active, lengths <= max(1, _SETTLING_S * rate))
+    active = (levels != rest) & (levels != 0)
+    passing = _passing(levels, active, lengths <= max(1, _SETTLING_S * rate))
     kept = np.flatnonzero(~passing)
     kept = kept[np.diff(levels[kept], prepend=-1) != 0]
     events = kept[active[kept] & ~_released(levels[kept]) & (kept > 0)]
@@ -64,16 +64,23 @@ def find_triggers(
 
 def _rest(levels: np.ndarray, lengths: np.ndarray) -> int:
     """0, unless the channel starts at another level, keeps returning to it and mostly stays."""
-    resting = levels == levels[0]
+    switched_on = levels[0] == 0 and len(levels) > 1 and levels[1] & _LOW_BYTE == _LOW_BYTE
+    start = levels[1] if switched_on else levels[0]
+    resting = levels == start
     usual = resting.mean() > 0.25 and 2 * lengths[resting].sum() > lengths.sum()
-    return int(levels[0]) if usual else 0
+    return int(start) if usual else 0
 
 
-def _passing(active: np.ndarray, brief: np.ndarray) -> np.ndarray:
-    """A port's lines do not all switch at once. But a brief pulse that stands alone is a code."""
-    burst = np.cumsum(~active)
-    settles = np.bincount(burst, active & ~brief) > 0
-    return active & brief & settles[burst]
+def _passing(levels: np.ndarray, active: np.ndarray, brief: np.ndarray) -> np.ndarray:
+    """A port's lines do not all switch at once. But a brief pulse that stands alone is a code.
+
+    It stands alone beside a button too, whose line is above the codes' byte.
+    """
+    coded = active & (levels & _LOW_BYTE != 0)
+    burst = np.cumsum(~coded)
+    settles = np.bincount(burst, coded & ~brief) > 0
+    beside_a_code = settles[burst] | np.append(settles[burst[1:]], False)
+    return active & brief & beside_a_code
 
 
 def _released(levels: np.ndarray) -> np.ndarray:

@@ -80,7 +80,7 @@ class ChannelStage(SensorStage):
             present = listed(dict.fromkeys(info.get_channel_types())) or "annotations"
             raise InputError(
                 f"{path} has no {CHANNEL_WORDS[self.kind]} channels, only {present}. "
-                "Choose another kind of channel, or another file."
+                "Choose another kind of channel, or a recording of scalp EEG or MEG."
             )
         self.positions, self.fiducials = self._place()
         self.averages = recording.average_reference and self.kind == "eeg"

@@ -86,7 +86,7 @@ class SensorStore(Store):
             # A file that was cut short may fail only at its end.
             if self.info.ch_names and not self._opened.loads_whole:
                 self.stretch(self.length - 1, self.length)
-            clear, notes = self._timeline.clear, self._trigger_notes()
+            clear, notes = self._timeline.clear, [*self._timeline.notes(), *self._trigger_notes()]
         else:
             epochs, rejected = range(len(self._opened.data.events)), set(self._opened.rejected)
             clear, notes = tuple((0, 0 if n in rejected else self.length) for n in epochs), []
@@ -94,8 +94,8 @@ class SensorStore(Store):
         return signals.model_copy(update={"clear": clear, "notes": (*signals.notes, *notes)})
 
     def unbroken(self, index: int) -> Stretch:
-        """The samples around a trial that were recorded without a stop."""
-        return self._timeline.unbroken[index] if self.continuous else (0, self.length)
+        """The samples around an event that were recorded without a stop."""
+        return self._timeline.unbroken[index]
 
     def samples(self, events: Sequence[int]) -> list[int]:
         """Where those events lie in a continuous recording."""
@@ -159,7 +159,7 @@ class SensorStore(Store):
             if (mask := self._recording.trigger_mask) is not None:
                 notes.append(f"Codes on {own.channel} were read through the bit mask {mask}.")
             if own.stuck and len(own.events):
-                notes.append(f"Codes on {own.channel} are less {own.stuck}, which never changed.")
+                notes.append(f"The codes on {own.channel} leave out lines that were always on.")
             if own.unsettled:
                 steps = counted(own.unsettled, "brief step")
                 notes.append(f"Ignored {steps} on {own.channel} on the way to or from a code.")

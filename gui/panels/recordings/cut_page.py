@@ -13,6 +13,7 @@ from syntrace.analysis.core.wording import counted
 from syntrace.analysis.recordings.amplitudes import Moment, Swings
 from syntrace.analysis.recordings.choices import Channels, Cut, time_column
 from syntrace.analysis.recordings.draft import Draft
+from syntrace.analysis.recordings.matching import match_trials
 from syntrace.analysis.recordings.participant import Participant, join
 from syntrace.analysis.recordings.reading import RecordingReader, Run
 from syntrace.analysis.recordings.recording import Recording
@@ -149,7 +150,9 @@ def _look(draft: Draft, items: ItemTable, scans: Scans, progress: Progress) -> L
         for recording, _ in progress.each(alone.recordings()):
             role = recording.cut.role if recording.cut else ""
             onsets = items.numbers(time_column(role)) if role else {}
-            ids = list(onsets) if role else [*filter(None, dict.fromkeys(stored.trial_ids))]
+            ids = list(onsets) if role else [item.id for _, item in items.chosen()]
+            if not (role or match_trials(stored.trial_ids, ids, loose=True).trials):
+                ids = [*filter(None, dict.fromkeys(stored.trial_ids))]  # the items may come later
             participant = join(
                 recording.changed(loose_ids=True), stored, ids, mesh, onsets, swings_of
             )

@@ -42,7 +42,9 @@ class KeepList(QWidget):
         self._table, self._keeps = table, {keep.column: keep for keep in keeps}
         sizes = {name: len(set(table.texts(name))) for name in table.columns}
         names = [name for name in table.columns if sizes[name] <= _MOST_VALUES]
-        telling = min((n for n in names if sizes[n] > 1), key=sizes.__getitem__, default=None)
+        telling = min(
+            (n for n in names if sizes[n] > 1 and n != "onset"), key=sizes.__getitem__, default=None
+        )
         wanted = (self.column.currentData(), *self._keeps, telling, *names)
         texts = {name: f"{name} (filtered)" if name in self._keeps else name for name in names}
         offer(self.column, texts, next((name for name in wanted if name in names), None))
@@ -60,7 +62,7 @@ class KeepList(QWidget):
                 entry.setData(_VALUE, value)
         keep = self._keeps.get(name)
         for entry in self._entries():
-            kept = keep is None or entry.data(_VALUE) in keep.values
+            kept = keep is None or keep.keeps(entry.data(_VALUE))
             entry.setCheckState(Qt.CheckState.Checked if kept else Qt.CheckState.Unchecked)
         self.values.blockSignals(False)
 
@@ -78,6 +80,9 @@ class KeepList(QWidget):
         name, entries = self.column.currentData(), self._entries()
         ticked = [e.data(_VALUE) for e in entries if e.checkState() == Qt.CheckState.Checked]
         self._keeps.pop(name, None)
-        if len(ticked) < len(entries):
+        unticked = [e.data(_VALUE) for e in entries if e.checkState() != Qt.CheckState.Checked]
+        if len(unticked) >= len(ticked):
             self._keeps[name] = Keep(column=name, values=tuple(ticked))
+        elif unticked:  # most are wanted, and so are the items that only other files have
+            self._keeps[name] = Keep(column=name, values=tuple(unticked), all_but=True)
         self.changed.emit(tuple(self._keeps.values()))

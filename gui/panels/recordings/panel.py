@@ -11,6 +11,7 @@ from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.cohorts import searchlight_of
+from syntrace.analysis.recordings.choices import Band
 from syntrace.analysis.recordings.draft import Draft, read_alike
 from syntrace.analysis.recordings.finding import (
     family,
@@ -95,7 +96,7 @@ class RecordingsPanel(Panel):
             "Relink…", partial(relink, self, session), "Choose the folder that the files are in now"
         )
         self.grid = self.exportable(MatchGrid())
-        self.grid.picked.connect(self._pick)
+        self.grid.cell_picked.connect(self._pick)
         self.views = QTabWidget(documentMode=True)
         self.views.addTab(self.table, "Participants")
         self.views.addTab(self.grid, "Participants × items")
@@ -159,6 +160,8 @@ class RecordingsPanel(Panel):
                 and searchlight_of(standing).patch_mm < mesh.spacing_mm
             ):
                 text += f" {spacing_advice(mesh)}"
+            if any(each.recording.band != Band() for each in ready):
+                text += " Filtering takes longer."
             self.outlook.setText(text)
 
     def choose_folder(self) -> None:
@@ -229,9 +232,9 @@ class RecordingsPanel(Panel):
         guide.open()
         return guide
 
-    def _pick(self, place: int, item: str) -> None:
+    def _pick(self, place: int, column: int) -> None:
         self.table.selectRow(place)
-        self.session.selection.item.set(item)
+        self.session.selection.item.set(self.grid.items_shown[column])
 
     def _selected(self) -> list[Enrolment]:
         places = sorted({index.row() for index in self.table.selectedIndexes()})

@@ -51,6 +51,7 @@ class Look:
     neuroscan: bool = False
     spectra: tuple[tuple[np.ndarray, np.ndarray], ...] = ()  # as recorded, and filtered
     told: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
     contents: Contents | None = None
     layout: SensorLayout | None = None
     trial: np.ndarray | None = None
@@ -91,7 +92,7 @@ class SignalsPage(Page[Look]):
         self.chart.show_nothing(True)
         self.scalp.setVisible(look.layout is not None)
         self.summary.setText("")
-        self.warnings.say(" ".join(look.contents.warnings if look.contents else ()), "warning")
+        self.warnings.say(" ".join(look.warnings), "warning")
         self._show_spectra(look)
         if (contents := look.contents) and look.trial is not None:
             part = "The first trial" if contents.samples else "Two seconds"
@@ -159,11 +160,13 @@ def _look(draft: Draft) -> Look:
         run = Run(example)
         if isinstance(run.store, SensorStore):
             look.channels = tuple(channel_kinds(run.store.info))
+            look.warnings = tuple(run.store.warnings)  # which may say why the rest fails
             look.montages = tuple(montage_names())
             look.fitting_montage = fitting_montage(info := run.store.info)
             kinds = zip(info.ch_names, info.get_channel_types(), strict=True)
             look.electrodes = tuple(name for name, kind in kinds if kind in ("eeg", "eog", "misc"))
         look.contents, look.trial = run.signals, run.glimpse()
+        look.warnings = run.signals.warnings
         look.told = tuple(reading_notes(example, run.signals))
         if band := filter_of(example, run.signals):
             glimpses = (run.glimpse(_SPECTRUM_SECONDS, filtered=on) for on in (False, True))

@@ -60,7 +60,7 @@ class SpaceForm(Form):
         )
         self.reference = Several("Reference", "and no other", "As recorded")
         self.reference.chosen.connect(lambda names: choose(reference=names))
-        self.bad = button("", lambda: ask_bad_channels(page.guide, page.draft.files[:1]))
+        self.bad = button("", self._mark_bad)
         self.band = SettingsForm(Band())
         self.band.edited.connect(lambda band, _: choose(band=band))
         self.bits = chooser(lambda bits: choose(sample_bits=bits))
@@ -88,7 +88,7 @@ class SpaceForm(Form):
         )
         self.add("", self.average, "MNE's inverse needs it. The files stay as they are")
         self.add("Reference", self.reference, "Of several, their mean; such as both mastoids")
-        self.add("Bad channels", self.bad, "Of this file alone. Mark the others' in the last step")
+        self.add("Bad channels", self.bad, "Of this participant. Mark the others' in the last step")
         self.add("", self.band)
         self.add("Sources lie on", self.brain)
         self.add("Mesh", self.mesh)
@@ -151,6 +151,11 @@ class SpaceForm(Form):
         self.reveal(brain == "folder", self.subjects_dir, self.subject)
         self.reveal(brain == "folder" or space == "template", self.grid)
         self.reveal(space == "template", self._limits)
+
+    def _mark_bad(self) -> None:
+        draft = self._page.draft
+        own = [file for file in draft.files if file.participant == draft.example.participant]
+        ask_bad_channels(self._page.guide, own)
 
     def _choose_space(self, space: Space) -> None:
         if space != self._page.draft.example.space:

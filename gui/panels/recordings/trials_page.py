@@ -16,10 +16,10 @@ from syntrace.analysis.recordings.formats.triggers import Triggers
 from syntrace.analysis.recordings.id_parts import WHOLE, Trim, bracketed, trimmed, varying_trims
 from syntrace.analysis.recordings.lists import with_lists
 from syntrace.analysis.recordings.matching import match_trials
-from syntrace.analysis.recordings.pairing import Pairing, plain_id_columns
+from syntrace.analysis.recordings.pairing import Pairing, may_number_the_names, plain_id_columns
 from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.recording import Recording
-from syntrace.analysis.recordings.store import FILE_NAME, TRIGGER_CODE
+from syntrace.analysis.recordings.store import FILE_NAME
 from syntrace.analysis.recordings.stores.sensors import SensorStore
 from syntrace.analysis.stimuli.item_sets import sets_of
 from syntrace.gui.dialogs import TABLE_FILES
@@ -154,7 +154,7 @@ class TrialsPage(Page[Look]):
                 told.append("If the id is in several columns, add the others below the first.")
             elif has_parts and not match.trials:
                 told.append("If the id is a part of the name, choose it under “The id is”.")
-        if example.id_column == TRIGGER_CODE:
+        if may_number_the_names(source, example.id_column):
             told.append(_CODES)
         if example.id_column != FILE_NAME and is_running_number(example.id_column, names):
             told.append(_RUNNING)

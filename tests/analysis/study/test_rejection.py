@@ -43,8 +43,8 @@ def states(tmp_path):
 def test_someone_who_is_left_with_few_items_is_known_before_the_run(study, tmp_path):
     assert states(tmp_path) == [
         "Ready",
-        "Ready. 3 trials rejected",
-        "Left out: 4 items, where others have 9. 8 trials rejected",
+        "Ready. 3 trials rejected, most at Fp1",
+        "Left out: 4 items, where others have 9. 8 trials rejected, most at Fp1",
     ]
 
 
@@ -60,7 +60,14 @@ def test_another_limit_reads_nothing_but_other_signals_are_measured(study, tmp_p
     data = volts()
     data[0, 110] = 1
     write_fif(path, data)
-    assert states(tmp_path)[0] == "Ready. 1 trial rejected"
+    assert states(tmp_path)[0] == "Ready. 1 trial rejected, most at Fp1"
+
+
+def test_someone_who_is_prepared_otherwise_is_marked(study, tmp_path):
+    first, *others = study.settings()["recordings"]
+    study.change(recordings=[first | {"reference": ["T7"]}, *others])
+    study.save()
+    assert ["1 warning" in state for state in states(tmp_path)] == [True, False, False]
 
 
 def test_the_methods_say_how_the_signals_were_prepared(study, tmp_path):

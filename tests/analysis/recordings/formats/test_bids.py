@@ -9,8 +9,10 @@ from sensor_reading import CODES, EVERY_SECOND, NAMES, in_file_order, on_sensors
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.tables import Table
 from syntrace.analysis.recordings.finding import family, find_participants, new_recordings
 from syntrace.analysis.recordings.formats import bids
+from syntrace.analysis.recordings.pairing import plain_id_columns
 from syntrace.analysis.recordings.recording import stamp
 
 RUN = "sub-01/ses-a/eeg/sub-01_ses-a_task-x_run-1"
@@ -46,7 +48,10 @@ def by_events(path):
         ([5.1, "n/a", "BAD", "n/a"], ["5"]),
         ([5.1, 30, "boundary", "n/a"], ["5"]),
         ([5.1, 0, "New Segment/", "n/a"], ["5"]),
-        ([5.1, 0.2, "badger", "n/a"], []),
+        ([5.1, 0.2, "badblink", "n/a"], ["5"]),
+        ([5.1, 0.2, "badger", "filler"], []),
+        ([5.1, 0, "bad_agreement", "n/a"], []),
+        ([5.1, 0, "edge", "n/a"], []),
         (["n/a", "n/a", "BAD", "n/a"], []),
     ],
 )
@@ -178,3 +183,21 @@ def test_a_root_gives_its_people_whatever_else_it_holds(root):
     paths = find_participants(root, Progress())
     assert [each.participant for each in new_recordings(paths, ())] == ["sub-01", "sub-02"]
     assert set(map(family, paths)) == {"BIDS EEG recordings"}
+
+
+def test_a_condition_called_bad_keeps_its_trials(root):
+    path = recorded(root)
+    rows = ([code, 0.5, ("good", "bad")[int(code) % 2], code] for code in CODES)
+    write_rows(bids.own_events(path), ["onset", "duration", "trial_type", "id"], *rows)
+    assert len(by_events(path).match.trials) == 12
+
+
+def test_the_numbers_that_mne_bids_gave_to_names_are_not_taken_for_ids():
+    codes = [str(number * 5 % 13) for number in range(1, 13)]
+
+    def suggested(names):
+        table = Table("events", ["trial_type", "value"], list(zip(names, codes, strict=True)))
+        return plain_id_columns(table, set(CODES))
+
+    assert suggested([f"item{number}" for number in CODES]) == ()
+    assert suggested(["sentence"] * 12) == ("value",)

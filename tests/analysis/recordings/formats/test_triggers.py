@@ -46,6 +46,10 @@ def events(signal, mask=None, rate=100, **kind):
         (channel((0, 5, 65288), (100, 105, 65282), rest=65280), [(100, 2)]),
         # A button is pressed while a code is held, which must not start its trial again.
         (channel((100, 200, 5), (130, 150, 261)), [(100, 5), (130, 261)]),
+        (channel((50, 150, 256), (100, 101, 261)), [(50, 256), (100, 261)]),
+        (channel((100, 101, 5), (101, 150, 256)), [(100, 5), (101, 256)]),
+        # The port is switched on after the recording starts.
+        (channel((0, 5, 0), (100, 105, 3), (200, 205, 4), rest=255), [(100, 3), (200, 4)]),
         (channel(), []),
     ],
 )
