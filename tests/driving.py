@@ -64,7 +64,7 @@ class Hands:
 
     def click_plot(self, plot, x, y, axes=0):
         QApplication.processEvents()
-        item = plot.shown[axes].plot if hasattr(plot, "shown") else plot.plot
+        item = plot.views[axes].item if hasattr(plot, "views") else plot.plot
         place = plot.mapFromScene(item.vb.mapViewToScene(QPointF(x, y)))
         QTest.mouseMove(plot.viewport(), place)
         QTest.mouseClick(plot.viewport(), LEFT, pos=place)
