@@ -78,6 +78,13 @@ class Axes:
         more = {"listed": listed, "labels": labels, "keys": keys, "banded": bool(band)}
         return self._series("line", name, x, y, style, band or errors, **more)
 
+    def mean_line(
+        self, name: str, x: ArrayLike, lines: np.ndarray, colour: str = BLUE, *, dash: int = 0
+    ) -> Series:
+        """The mean of (lines, marks), in a band of its standard error."""
+        mean, error = lines.mean(axis=0), lines.std(axis=0, ddof=1) / np.sqrt(len(lines))
+        return self.line(name, x, mean, colour, band=(mean - error, mean + error), dash=dash)
+
     def points(
         self,
         name: str,
