@@ -76,15 +76,15 @@ def _passing(levels: np.ndarray, active: np.ndarray, brief: np.ndarray) -> np.nd
 
     It stands alone beside a button too, whose line is above the codes' byte.
     """
-    coded = active & (levels & _LOW_BYTE != 0)
-    burst = np.cumsum(~coded)
-    settles = np.bincount(burst, coded & ~brief) > 0
-    beside_a_code = settles[burst] | np.append(settles[burst[1:]], False)
-    return active & brief & beside_a_code
+    coded, burst = levels & _LOW_BYTE != 0, np.cumsum(~active)
+    settles, settles_on_a_code = (
+        (np.bincount(burst, active & ~brief & kind) > 0)[burst] for kind in (True, coded)
+    )
+    return active & brief & np.where(coded, settles_on_a_code, settles)
 
 
 def _released(levels: np.ndarray) -> np.ndarray:
-    """Where a button's line, above the codes' byte, lets go of a code that is still held."""
-    pressed = levels[1:-1] ^ levels[2:]
-    back = (levels[2:] == levels[:-2]) & (pressed & (levels[2:] | _LOW_BYTE) == 0)
-    return np.concatenate([[False, False], back])[: len(levels)]
+    """Where a button lets go of a code that is still held, or a code of a button."""
+    gone, left = levels[1:-1] ^ levels[2:], levels[2:]
+    apart = (gone & left == 0) & ((gone & _LOW_BYTE == 0) | (left & _LOW_BYTE == 0))
+    return np.concatenate([[False, False], (left == levels[:-2]) & apart])[: len(levels)]
