@@ -22,8 +22,8 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.group import GROUP, Group
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.simulation import features_for
-from syntrace.analysis.spaces.anatomy import load_mesh
-from syntrace.analysis.spaces.mesh import PUBLISHED_RADIUS_MM, Mesh
+from syntrace.analysis.spaces.anatomy import load_surface
+from syntrace.analysis.spaces.surface import PUBLISHED_RADIUS_MM, Surface
 from syntrace.analysis.stats.rdm import model_rdm
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.status import StudyStatus, study_status
@@ -47,7 +47,7 @@ class Planting(NamedTuple):
     start_ms: int
     end_ms: int
 
-    def mask(self, mesh: Mesh, vertices: np.ndarray) -> np.ndarray:
+    def mask(self, mesh: Surface, vertices: np.ndarray) -> np.ndarray:
         """(sources, samples)."""
         centre = np.array([simulated.middles(mesh)[self.side]])
         times = STEP_MS * (np.arange(SAMPLES) - MARGIN)
@@ -87,7 +87,7 @@ class Stopwatch:
 
 
 def write_participant(
-    path: Path, number: int, epoch: str, mesh: Mesh, vertices: np.ndarray
+    path: Path, number: int, epoch: str, mesh: Surface, vertices: np.ndarray
 ) -> Recording:
     planting, seed = PLANTINGS[epoch], len(PLANTINGS) * number + [*PLANTINGS].index(epoch)
     features = STRENGTH * features_for(model_rdm(MEASURES[planting.measure]))
@@ -97,7 +97,7 @@ def write_participant(
 
 
 def report_effects(
-    folder: StudyFolder, standing: StudyStatus, mesh: Mesh, vertices: np.ndarray
+    folder: StudyFolder, standing: StudyStatus, mesh: Surface, vertices: np.ndarray
 ) -> bool:
     """Whether each planted measure's largest cluster is significant and covers its planting."""
     found, others = [], []
@@ -130,7 +130,7 @@ def main() -> None:
             tested=tuple(MEASURES),
             mesh=simulated.write_published_mesh(path),
         )
-        folder, mesh = StudyFolder(path / "study"), load_mesh(study.mesh)
+        folder, mesh = StudyFolder(path / "study"), load_surface(study.mesh)
         vertices = simulated.piece(mesh, round(options.size * mesh.count))
         patches = options.participants * options.epochs * len(vertices) * TIMES
         size = mesh.patches(vertices, PUBLISHED_RADIUS_MM).nnz / len(vertices)

@@ -22,7 +22,7 @@ from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.analyses.rsa.step import RSA, Fit
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.recording import Recording
-from syntrace.analysis.spaces.anatomy import load_mesh
+from syntrace.analysis.spaces.anatomy import load_surface
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study.status import study_status
 from syntrace.gui.app import start_application
@@ -106,7 +106,7 @@ def report_frames(title: str, control: QAbstractSlider, values: Iterable[int]) -
 
 def group_study(path: Path, size: float) -> StudyFolder:
     """One participant is whole and waits to be run. The others have four trials and stored fits."""
-    mesh = load_mesh(mesh_file := simulated.write_published_mesh(path))
+    mesh = load_surface(mesh_file := simulated.write_published_mesh(path))
     vertices, recordings = simulated.piece(mesh, round(size * mesh.count)), []
     for number in range(simulated.PARTICIPANTS):
         name, items = f"p{number:02}", 4 if number else simulated.ITEMS
@@ -116,13 +116,11 @@ def group_study(path: Path, size: float) -> StudyFolder:
     study = Study(items=table, tested=(*MEASURES,), recordings=(*recordings,), mesh=mesh_file)
     study = study.edited(included_anyway=[each.participant for each in recordings])
     folder, adjacency = StudyFolder(path / "group"), mesh.adjacency(vertices)
-    left, right = mesh.split(vertices)
     folder.save(study)
     for seed, task in enumerate(study_status(folder, study, Progress()).to_run):
         if task.step is RSA and task.participant != "p00":
             fit = Fit(
-                left=left,
-                right=right,
+                **mesh.stored(vertices),
                 start_ms=0,
                 step_ms=simulated.STEP_MS,
                 values=0.1 * simulated.smooth_map(adjacency, seed),

@@ -11,7 +11,7 @@ from scipy import ndimage, sparse
 from scipy.spatial import ConvexHull, KDTree
 
 from syntrace.analysis.spaces.anatomy import fsaverage
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.surface import Surface
 from syntrace.analysis.stimuli.items import Item, ItemTable
 
 # The published design: 600 ms at 200 Hz, and a margin of 30 ms each side for the windows.
@@ -36,11 +36,11 @@ def write_items(path: Path, columns: Mapping[str, np.ndarray]) -> Path:
     return path
 
 
-def middles(mesh: Mesh) -> tuple[int, int]:
+def middles(mesh: Surface) -> tuple[int, int]:
     return _MIDDLE, mesh.left_count + _MIDDLE
 
 
-def piece(mesh: Mesh, count: int) -> np.ndarray:
+def piece(mesh: Surface, count: int) -> np.ndarray:
     """So many vertices, in one round stretch of each hemisphere."""
     white, sides = mesh.surfaces["white"], np.split(np.arange(mesh.count), [mesh.left_count])
     nearest = [
@@ -69,7 +69,7 @@ def write_published_mesh(folder: Path) -> Path:
 
 def write_recording(
     folder: Path,
-    mesh: Mesh,
+    mesh: Surface,
     vertices: np.ndarray,
     seed: int,
     items: int = ITEMS,
@@ -103,13 +103,17 @@ def smooth_map(adjacency: sparse.csr_array, seed: int) -> np.ndarray:
     return values
 
 
-def write_maps(folder: Path, mesh: Mesh, vertices: np.ndarray, participants: int) -> list[Path]:
+def write_maps(folder: Path, mesh: Surface, vertices: np.ndarray, participants: int) -> list[Path]:
     adjacency = mesh.adjacency(vertices)
     for number in range(participants):
         _save(folder / f"p{number}", smooth_map(adjacency, number), mesh, vertices, 0)
     return [folder / f"p{number}-lh.stc" for number in range(participants)]
 
 
-def _save(stem: Path, values: np.ndarray, mesh: Mesh, vertices: np.ndarray, start_ms: int) -> None:
-    estimate = mne.SourceEstimate(values, mesh.split(vertices), start_ms / 1000, STEP_MS / 1000)
+def _save(
+    stem: Path, values: np.ndarray, mesh: Surface, vertices: np.ndarray, start_ms: int
+) -> None:
+    estimate = mne.SourceEstimate(
+        values, [*mesh.stored(vertices).values()], start_ms / 1000, STEP_MS / 1000
+    )
     estimate.save(stem, ftype="stc", verbose="error")

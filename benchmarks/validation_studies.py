@@ -117,8 +117,8 @@ class Study:
         return float(self.fits[which][:, cortex().planted[which]].mean(axis=(0, 1)).max())
 
     def influence(self) -> Influence:
-        left, right = fsaverage().split(cortex().sources)
-        grid = SourceMap(left=left, right=right, start_ms=0, step_ms=STEP_MS, values=np.empty(0))
+        sides = fsaverage().stored(cortex().sources)
+        grid = SourceMap(**sides, start_ms=0, step_ms=STEP_MS, values=np.empty(0))
         effects = {
             name: {f"{person:02}": grid.with_values(own) for person, own in enumerate(fits)}
             for name, fits in zip("AB", self.fits, strict=True)

@@ -36,7 +36,7 @@ def analysed(
     study: Study, stimuli: pd.DataFrame, heard: Sequence[np.ndarray] = (), **settings: Any
 ) -> Iterator[api.Study]:
     """`heard` are each participant's rows; by default all."""
-    ids, vertices = stimuli["id"].to_numpy(), fsaverage().split(cortex().sources)
+    ids, vertices = stimuli["id"].to_numpy(), [*fsaverage().stored(cortex().sources).values()]
     with tempfile.TemporaryDirectory() as place:
         analysis = api.Study(Path(place, "study"), create=True)
         analysis.change(stimuli=stimuli, searchlight={"radius_mm": RADIUS_MM}, **settings)

@@ -15,7 +15,7 @@ import numpy as np
 import simulated
 from timing import report, report_machine, require, run_python
 
-from syntrace.analysis.spaces.anatomy import load_mesh
+from syntrace.analysis.spaces.anatomy import load_surface
 
 RELEASE, THREADS = "56dfb58", 2
 # By the documented API, which both have.
@@ -55,7 +55,7 @@ def unpack_release(folder: Path) -> Path:
 
 def write_study(folder: Path, participants: int, size: float) -> Path:
     folder.mkdir()
-    mesh = load_mesh(simulated.write_published_mesh(folder))
+    mesh = load_surface(simulated.write_published_mesh(folder))
     vertices = simulated.piece(mesh, round(size * mesh.count))
     for number in range(participants):
         simulated.write_recording(folder / f"p{number:02}", mesh, vertices, number)

@@ -24,7 +24,7 @@ def show_source_estimate(session: Session, chosen: Path) -> None:
     def check(_: Progress) -> None:
         source_map = read_stc(path)
         check_made_on(path, load_mesh(mesh))
-        load_mesh(mesh).locate(source_map.left, source_map.right, str(path))
+        load_mesh(mesh).sources_of(source_map, str(path))
 
     def add(_: None) -> None:
         session.edit("Open source estimate", maps=tuple(dict.fromkeys([*session.study.maps, path])))

@@ -14,7 +14,7 @@ from syntrace.analysis.effects.results import Findings, current_tests, latest_re
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.maps import SourceMap, read_stc, stc_stem
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.gui.jobs import Jobs
 from syntrace.gui.selection import Selection
@@ -35,16 +35,16 @@ class Shown:
     title: str
     label: str  # what the values are
     map: SourceMap
-    mesh: Mesh
+    mesh: Space
     radius_mm: float = 0  # of the patch behind each value
     stale: str = ""
     about: dict[str, object] = field(default_factory=dict)
     vertices: np.ndarray = field(init=False)
-    nearest: np.ndarray = field(init=False)  # see Mesh.nearest_source
+    nearest: np.ndarray = field(init=False)  # see Space.nearest_source
     limits: tuple[float, float] = field(init=False)
 
     def __post_init__(self) -> None:
-        vertices = self.mesh.locate(self.map.left, self.map.right, self.title)
+        vertices = self.mesh.sources_of(self.map, self.title)
         finite = self.map.values[np.isfinite(self.map.values)]
         low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
         limits = (-max(-low, high), max(-low, high)) if low < 0 < high else (low, high)

@@ -116,7 +116,7 @@ def _save_picture(path: Path, everything: list[Findings]) -> None:
 
     overlays = []
     for findings in everything:
-        if findings.is_contrast or findings.mesh.is_sensors:
+        if findings.is_contrast or findings.mesh.from_recordings:
             continue
         if (group := findings.group) and len(group.significant):
             peak = findings.leading

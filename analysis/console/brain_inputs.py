@@ -28,8 +28,9 @@ from syntrace.analysis.recordings.participant import (
 )
 from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.spaces.anatomy import load_mesh
-from syntrace.analysis.spaces.mesh import Mesh
-from syntrace.analysis.spaces.sensors import LAYOUT_FILE, shared_layout
+from syntrace.analysis.spaces.nets import shared_layout
+from syntrace.analysis.spaces.sensors import LAYOUT_FILE
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stimuli.importing import suggest_choices
 from syntrace.analysis.stimuli.item_sets import describe_sets, sets_of
 from syntrace.analysis.stimuli.items import Item
@@ -46,7 +47,7 @@ def add_mesh_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read_mesh(options: argparse.Namespace) -> Mesh:
+def read_mesh(options: argparse.Namespace) -> Space:
     mesh = load_mesh(options.mesh)
     say(f"Mesh: {mesh.name}." + ("" if options.mesh else " Name another with --mesh."))
     return mesh
@@ -84,7 +85,7 @@ def read_participants(
     onsets = dict(zip(ids, times, strict=True)) if role else {}
     stored = [RecordingReader(recording).contents() for recording in recordings]
     if caps := [(contents.channels, contents.sensors) for contents in stored if contents.sensors]:
-        mesh: Mesh = load_mesh(options.mesh) if options.mesh else shared_layout(caps)
+        mesh: Space = load_mesh(options.mesh) if options.mesh else shared_layout(caps)
         say(f"Mesh: {mesh.name}. Give {options.out / LAYOUT_FILE} to clusters as its --mesh.")
     else:
         mesh = read_mesh(options)

@@ -110,7 +110,7 @@ def _course_sheet(group: Group, courses: dict[int, np.ndarray]) -> Sheet:
 def mass_sheet(findings: Findings, mass: np.ndarray) -> Sheet:
     mesh = findings.mesh
     points = [
-        [mesh.region(vertex), mesh.number_in_hemisphere(vertex), own]
+        [mesh.region(vertex), mesh.address(vertex).vertex, own]
         for vertex, own in zip(findings.vertices, mass, strict=True)
         if np.isfinite(own)
     ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from syntrace.analysis.effects.sign_flips import Clusters
 from syntrace.analysis.io.tables import write_table
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.verdict import Verdict
 
 
@@ -23,9 +23,9 @@ class Cluster(NamedTuple):
     peak_vertex: int  # in the mesh's shared numbering
 
 
-def describe_clusters(group: Clusters, mesh: Mesh, most: int | None = None) -> list[Cluster]:
+def describe_clusters(group: Clusters, mesh: Space, most: int | None = None) -> list[Cluster]:
     """Every cluster or the first few, the largest mass first."""
-    vertices, times = mesh.locate(group.left, group.right, "The result"), group.times_ms
+    vertices, times = mesh.sources_of(group), group.times_ms
     sources, samples = np.nonzero(group.labels)
     labels, t = group.labels[sources, samples], group.values[sources, samples]
     order = np.argsort(labels, kind="stable")
@@ -48,14 +48,14 @@ def describe_clusters(group: Clusters, mesh: Mesh, most: int | None = None) -> l
     return clusters
 
 
-def cluster_columns(found: Clusters, mesh: Mesh) -> dict[str, list[Any]]:
+def cluster_columns(found: Clusters, mesh: Space) -> dict[str, list[Any]]:
     """Every table of clusters has these. Without a `Verdict`, p is that over participants."""
     clusters = describe_clusters(found, mesh)
     tests = {"p": found.p_participants, "p_participants": found.p_participants}
     if isinstance(found, Verdict):
         tests = {"p": found.p, **found.hurdles, "significant": found.p < found.cluster_p}
     places = {name: [getattr(each, name) for each in clusters] for name in Cluster._fields}
-    peaks = places.pop("peak_vertex")
+    peaks = mesh.columns(places.pop("peak_vertex"))
     return {
         "cluster": places.pop("cluster"),
         "sign": [1] * len(clusters),
@@ -66,8 +66,8 @@ def cluster_columns(found: Clusters, mesh: Mesh) -> dict[str, list[Any]]:
         "effect_size": found.effect_sizes.tolist(),
         "cohens_d": found.cohens_d.tolist(),
         **places,
-        "peak_hemisphere": [hemisphere_of(mesh, vertex) for vertex in peaks],
-        "peak_vertex": [mesh.number_in_hemisphere(vertex) for vertex in peaks],
+        "peak_hemisphere": peaks["hemisphere"],
+        "peak_vertex": peaks["vertex"],
     }
 
 
@@ -89,8 +89,3 @@ def write_columns(path: Path, *tables: dict[str, list[Any]]) -> None:
     write_table(
         path, [*tables[0]], (row for own in tables for row in zip(*own.values(), strict=True))
     )
-
-
-def hemisphere_of(mesh: Mesh, vertex: int) -> str:
-    """Blank for a sensor."""
-    return "" if mesh.is_sensors else "left" if vertex < mesh.left_count else "right"

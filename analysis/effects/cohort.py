@@ -12,7 +12,7 @@ from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.effects.sign_flips import MapsRequest, common_points
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.spaces.maps import SourceMap
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stimuli.measure import Measure
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Cohort:
     notes: Sequence[str] = ()  # on who was left out, and on declined sets
 
     @property
-    def mesh(self) -> Mesh:
+    def mesh(self) -> Space:
         return self.people[0].mesh
 
     @property
@@ -58,10 +58,8 @@ class Cohort:
         """A blank map of the sources and times that everyone will have a fit at, with notes."""
         maps = {person.name: _blank_map(settings, person) for person in self.people}
         vertices, times, values, notes = common_points(MapsRequest(maps, self.mesh))
-        left, right = self.mesh.split(vertices)
         frame = SourceMap(
-            left=left,
-            right=right,
+            **self.mesh.stored(vertices),
             start_ms=float(times[0]),
             step_ms=self.people[0].contents.step_ms,
             values=np.full(values.shape[1:], np.nan, np.float32),
@@ -78,13 +76,9 @@ def windows_in(frame: SourceMap, recorded: Recorded) -> slice:
 
 def _blank_map(settings: SearchlightSettings, person: Participant) -> SourceMap:
     samples, contents = samples_to_read(settings, person), person.contents
-    radius, (left, right) = (
-        settings.radius_samples(contents.step_ms),
-        person.mesh.split(person.vertices),
-    )
+    radius = settings.radius_samples(contents.step_ms)
     return SourceMap(
-        left=left,
-        right=right,
+        **person.mesh.stored(person.vertices),
         start_ms=contents.start_ms + contents.step_ms * (samples.start + radius),
         step_ms=contents.step_ms,
         values=np.zeros((len(person.vertices), samples.stop - samples.start - 2 * radius), bool),

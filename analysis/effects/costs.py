@@ -13,7 +13,7 @@ from syntrace.analysis.effects.group_settings import BrainSettings
 from syntrace.analysis.effects.recorded import largest_extent, points_read
 from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.recordings.participant import Participant
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats import item_cost
 from syntrace.analysis.stats.cluster_cost import cluster_memory, cluster_seconds
 
@@ -102,7 +102,7 @@ def _fitting_seconds(settings: SearchlightSettings, participant: Participant, mo
 
 
 @lru_cache(maxsize=64)
-def _patch_size(mesh: Mesh, packed_vertices: bytes, radius_mm: float) -> float:
+def _patch_size(mesh: Space, packed_vertices: bytes, radius_mm: float) -> float:
     """Cached, since every edit of a study asks again for each recording."""
     vertices = np.frombuffer(packed_vertices, np.int64)
     some = vertices[:: max(1, len(vertices) // 32)]

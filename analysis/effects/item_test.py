@@ -54,12 +54,12 @@ class ItemPass:
         from syntrace.analysis.stats.mean_ranks import Grid, Person, summed_ranks
 
         mesh, people, settings = self.cohort.mesh, self.cohort.people, self._searchlight
-        vertices = mesh.locate(frame.left, frame.right, "The result")
+        vertices = mesh.sources_of(frame)
         radius = settings.radius_samples(frame.step_ms)
         grid = Grid.over(
             patches_of(mesh, vertices, settings.patch_mm),
             mesh.adjacency(vertices),
-            mesh.surfaces["white"][vertices],
+            mesh.positions[vertices],
             frame.values.shape[1],
             radius,
         )

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.overlap import overlap
 from syntrace.analysis.effects.results import Findings
-from syntrace.analysis.effects.views import CAUTION, point_noun, shared_points, summed_t
+from syntrace.analysis.effects.views import CAUTION, shared_points, summed_t
 from syntrace.analysis.plots.colours import BLUE, INK, ORANGE
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.drawing import legend, wrapped
@@ -18,7 +18,7 @@ def overlap_exhibit(one: Findings, other: Findings, chosen: bool) -> Exhibit:
     """Both need a significant cluster. `chosen`: by the user, and not by default."""
     if (mesh := one.mesh).digest != other.mesh.digest:
         raise InputError("they were not tested on one mesh.")
-    pair, noun = {"A": one, "B": other}, point_noun(mesh)
+    pair, noun = {"A": one, "B": other}, mesh.noun
     same_clock = one.effect.epoch == other.effect.epoch
     both = overlap(one.significant, other.significant, mesh, same_clock)
     masses = {name: (f.vertices, summed_t(f.significant.values)) for name, f in pair.items()}
@@ -50,7 +50,7 @@ def overlap_exhibit(one: Findings, other: Findings, chosen: bool) -> Exhibit:
 
     over_time = [[name, *row] for name, own in counts.items() for row in zip(*own, strict=True)]
     points = [
-        [name, mesh.region(vertex), mesh.number_in_hemisphere(vertex), mass]
+        [name, mesh.region(vertex), mesh.address(vertex).vertex, mass]
         for name, own in masses.items()
         for vertex, mass in zip(*own, strict=True)
         if np.isfinite(mass)

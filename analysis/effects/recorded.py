@@ -12,7 +12,8 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.recordings.participant import Participant
-from syntrace.analysis.spaces.mesh import PUBLISHED_RADIUS_MM, Mesh
+from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.spaces.surface import PUBLISHED_RADIUS_MM
 from syntrace.analysis.stimuli.measure import Measure
 
 LARGEST_PATCH = 3000
@@ -119,12 +120,12 @@ def read_recorded(
     return Recorded(participant, ids, data, participant.vertices, patches, radius, start_ms, notes)
 
 
-def patches_of(mesh: Mesh, vertices: np.ndarray, radius_mm: float) -> sparse.csr_array:
+def patches_of(mesh: Space, vertices: np.ndarray, radius_mm: float) -> sparse.csr_array:
     return _patches(mesh, vertices.tobytes(), radius_mm)
 
 
 @lru_cache(maxsize=2)
-def _patches(mesh: Mesh, packed_vertices: bytes, radius_mm: float) -> sparse.csr_array:
+def _patches(mesh: Space, packed_vertices: bytes, radius_mm: float) -> sparse.csr_array:
     """Cached, since participants mostly share their sources."""
     vertices = np.frombuffer(packed_vertices, np.int64)
     sample = mesh.within(vertices[:: max(1, len(vertices) // 20)], radius_mm)[:, vertices]

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cluster_figure import cohens_d
 from syntrace.analysis.effects.results import Findings
-from syntrace.analysis.effects.views import RegionCourse, held_out_is_larger, point_noun
+from syntrace.analysis.effects.views import RegionCourse, held_out_is_larger
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE, PALE
 from syntrace.analysis.plots.drawing import brief, bundle, legend
 from syntrace.analysis.study.report_parts import Exhibit, Sheet
@@ -51,7 +51,7 @@ def region_exhibit(findings: Findings, name: str, rows: np.ndarray) -> Exhibit |
     ]
     larger = held_out_is_larger(peak)
     caption = (
-        f"The mean fit of {counted(len(rows), point_noun(findings.mesh))} in {name}, the region "
+        f"The mean fit of {counted(len(rows), findings.mesh.noun)} in {name}, the region "
         f"that holds most of the significant clusters. Cohen's d is {cohens_d(peak.values):.2f} "
         f"at the peak, and {cohens_d(peak.held_out):.2f} with each participant taken at the "
         "others' peak. The region was chosen from these same data, so both tend to be too high. "

@@ -28,7 +28,7 @@ from syntrace.analysis.io.files import digest
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.maps import SourceMap
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.corrections import corrected_clusters
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import Record, ResultStore
@@ -40,7 +40,7 @@ TESTS = GROUP, LESION, COMPARISON  # the steps whose result is a Group
 @dataclass(frozen=True, eq=False)
 class Findings:
     effect: EffectKey
-    mesh: Mesh
+    mesh: Space
     fits: dict[str, Fit]  # by participant
     group: Group | None
     clusters: list[Cluster]
@@ -61,7 +61,7 @@ class Findings:
     def vertices(self) -> np.ndarray:
         """The group's sources."""
         assert self.group
-        return self.mesh.locate(self.group.left, self.group.right, self.effect.name)
+        return self.mesh.sources_of(self.group, self.effect.name)
 
     @cached_property
     def significant(self) -> SourceMap:
@@ -78,7 +78,7 @@ class Findings:
         """The map of the published figure: each point's t-mass in those clusters."""
         assert self.group
         mass = vertex_mass(self.group, clusters)
-        label = "Sensor t-mass" if self.mesh.is_sensors else "Vertex t-mass"
+        label = f"{self.mesh.place_noun.capitalize()} t-mass"
         high = np.nanmax(mass, initial=1)
         return Overlay(self.vertices, mass, 0, high, label, title, self.group.simulated)
 
@@ -118,7 +118,7 @@ class Findings:
         courses, wanted = {}, self.vertices[np.atleast_1d(sources)]
         for name in group.participants:
             fit = self.fits[name]
-            rows = np.searchsorted(np.append(fit.left, fit.right + self.mesh.left_count), wanted)
+            rows = np.searchsorted(self.mesh.sources_of(fit, name), wanted)
             first = fit.sample_at(group.start_ms)
             values = fit.values[rows, first : first + group.values.shape[1]].astype(float)
             courses[name] = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
@@ -208,7 +208,7 @@ def corrected_p(store: ResultStore, standing: StudyStatus, task: Task, group: Gr
     return corrected_clusters(group.p, others, standing.study.reporting.correction)
 
 
-def mesh_of(standing: StudyStatus, epoch: str) -> Mesh:
+def mesh_of(standing: StudyStatus, epoch: str) -> Space:
     people = standing.enrolled(epoch)
     return people[0].mesh if people else load_mesh(standing.study.mesh)
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from syntrace.analysis.core.settings import Settings, setting
 from syntrace.analysis.recordings.admission import Period, whole_samples
-from syntrace.analysis.spaces.mesh import PUBLISHED_RADIUS_MM, Mesh
+from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.spaces.surface import PUBLISHED_RADIUS_MM
 
 _PERIOD = "time to fit, in ms from the epoch's zero, such as its word's onset. If blank, the"
 
@@ -59,15 +60,11 @@ class SearchlightSettings(Settings, frozen=True):
             )
         return warnings
 
-    def on(self, mesh: Mesh, vertices: np.ndarray) -> "SearchlightSettings":
+    def on(self, mesh: Space, vertices: np.ndarray) -> "SearchlightSettings":
         """With a blank patch radius settled for those sources."""
         if self.radius_mm is not None:
             return self
-        some = vertices[:: max(1, len(vertices) // 64)]
-        sizes = np.diff(mesh.within(some, PUBLISHED_RADIUS_MM)[:, vertices].indptr)
-        pools = not mesh.is_sensors and np.median(sizes) > 1
-        radius = PUBLISHED_RADIUS_MM if pools else mesh.usual_radius_mm(vertices)
-        return self.model_copy(update={"radius_mm": radius})
+        return self.model_copy(update={"radius_mm": mesh.automatic_radius_mm(vertices)})
 
     @property
     def patch_mm(self) -> float:

@@ -13,7 +13,7 @@ from syntrace.analysis.core.step import Step, one_by_one
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT, GroupSettings
 from syntrace.analysis.spaces.maps import SourceMap
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.cluster_cost import cluster_memory
 from syntrace.analysis.stats.verdict import for_tails, too_few_flips
 
@@ -26,7 +26,7 @@ PARTICIPANTS_ONLY = (
 @dataclass(frozen=True)
 class MapsRequest:
     maps: Mapping[str, SourceMap]  # by participant
-    mesh: Mesh
+    mesh: Space
     tails: int = 1  # two where the opposite direction is tested as well
 
 
@@ -79,11 +79,9 @@ def sign_flips(
         notes.append(f"Left out {counted(untested, 'point')} that are NaN or never vary.")
     if warning := too_few_flips(len(test.null), len(values), settings.cluster_p, request.tails):
         notes.append(warning)
-    left, right = request.mesh.split(vertices)
     means, cohens_d = effect_sizes(values, test.labels)
     return Clusters(
-        left=left,
-        right=right,
+        **request.mesh.stored(vertices),
         start_ms=float(times[0]),
         step_ms=next(iter(request.maps.values())).step_ms,
         values=test.t,
@@ -113,7 +111,7 @@ def effect_sizes(maps: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.n
 def common_points(request: MapsRequest) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[str]]:
     """The vertices and times that everyone has, everyone's values there, and what was lost."""
     maps, mesh = request.maps, request.mesh
-    own = {name: mesh.locate(each.left, each.right, name) for name, each in maps.items()}
+    own = {name: mesh.sources_of(each, name) for name, each in maps.items()}
     vertices = np.flatnonzero(np.bincount(np.concatenate([*own.values()])) == len(maps))
     if not len(vertices):
         raise InputError("The participants share no source. Morph them to one mesh.")

@@ -11,7 +11,8 @@ from syntrace.analysis.effects.overlap import Overlap
 from syntrace.analysis.effects.results import Findings
 from syntrace.analysis.plots.cortex.layout import VIEWS, Camera
 from syntrace.analysis.plots.cortex.scene import Scene
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.spaces.surface import Surface
 from syntrace.analysis.stimuli.measure import Measure
 
 CAUTION = "A cluster's p holds for it as a whole, and not for its onset, border or regions."
@@ -23,18 +24,14 @@ TABLE_KEY = (
 _FRINGE = 0.1  # the share of a cluster's sources that may lie round the edge, out of view
 
 
-def point_noun(mesh: Mesh) -> str:
-    return "sensor" if mesh.is_sensors else "source"
-
-
 def distance_name(measure: Measure) -> str:
     """Of the cells of its RDM."""
     return "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
 
 
-def largest_view(mesh: Mesh, clusters: Sequence[np.ndarray]) -> str:
+def largest_view(mesh: Space, clusters: Sequence[np.ndarray]) -> str:
     """The lateral one alone, which is twice as large, unless some cluster needs the medial one."""
-    if mesh.is_sensors or not clusters:
+    if not (isinstance(mesh, Surface) and clusters):
         return VIEWS[0]
     lateral, medial = (
         Scene(mesh, "inflated", Camera(view), 400, 200, 1) for view in ("Lateral", "Medial")
@@ -58,9 +55,9 @@ def summed_t(t: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(t).any(axis=1), np.nansum(t, axis=1), np.nan)
 
 
-def shared_points(both: Overlap, mesh: Mesh, same_clock: bool) -> str:
+def shared_points(both: Overlap, mesh: Space, same_clock: bool) -> str:
     """The end of a sentence that begins "The clusters share"."""
-    points = counted(int(both.in_space.sum()), point_noun(mesh))
+    points = counted(int(both.in_space.sum()), mesh.noun)
     if len(when := both.times_ms[both.counts > 0]):
         period = f"between {when[0]:g} and {when[-1]:g} ms"
         return f"{points}; {period}, up to {both.counts.max():,} are in both at once"

@@ -14,7 +14,7 @@ from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.heat import Heat, Side, Table
 from syntrace.analysis.plots.marks import Mark, Series, Style
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 
 _INTERVAL = ("interval_low", "interval_high")
 _FIELDS = ("panel", "quantity", "series", "label", "position", "x", "y", *_INTERVAL, "note")
@@ -24,18 +24,16 @@ _FIELDS = ("panel", "quantity", "series", "label", "position", "x", "y", *_INTER
 class Map:
     """Values on the cortex or the sensors. The overlay holds the heading and the bar's caption."""
 
-    mesh: Mesh
+    mesh: Space
     overlay: Overlay
     at: Cell = (0, 0)
     selected: int | None = None  # a vertex, marked on the screen only
 
     def lit(self) -> Iterator[tuple[str, float]]:
         """Each place that has a value, in words."""
-        mesh = self.mesh
         for vertex, value in zip(self.overlay.vertices, self.overlay.values.tolist(), strict=True):
             if math.isfinite(value):
-                number = "" if mesh.is_sensors else f", vertex {mesh.number_in_hemisphere(vertex)}"
-                yield mesh.region(vertex) + number, value
+                yield self.mesh.describe(vertex), value
 
 
 @dataclass(eq=False)
@@ -143,7 +141,7 @@ class Plot:
         return heat
 
     def map(
-        self, mesh: Mesh, overlay: Overlay, *, at: Cell = (0, 0), selected: int | None = None
+        self, mesh: Space, overlay: Overlay, *, at: Cell = (0, 0), selected: int | None = None
     ) -> None:
         self.parts.append(Map(mesh, overlay, at, selected))
 

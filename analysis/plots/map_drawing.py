@@ -15,13 +15,13 @@ from syntrace.analysis.plots.cortex.offscreen import Paper
 from syntrace.analysis.plots.cortex.overlay import Overlay, palette
 from syntrace.analysis.plots.cortex.picture import draw_map
 from syntrace.analysis.plots.cortex.scene import Scene
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 
 
-def draw_cortex(axes: Axes, mesh: Mesh, overlay: Overlay) -> None:
+def draw_cortex(axes: Axes, mesh: Space, overlay: Overlay) -> None:
     """With a colour bar, if the overlay has a label."""
     size = (300.0, 300.0)
-    if not mesh.is_sensors:
+    if not mesh.from_recordings:
         size = natural_size(hemispheres(mesh, "inflated"), VIEWS[0], Box(0, 0, 620, 340))
     width, height = map(round, size)
     paper, scene = Paper(width, height, 3), Scene(mesh, "inflated", Camera(), width, height, 3)

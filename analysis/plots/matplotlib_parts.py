@@ -62,7 +62,7 @@ def draw_axes(sheet: Sheet, axes: Axes, width: float, height: float) -> None:
 def draw_brain(sheet: Sheet, part: Map, camera: Camera, width: float) -> None:
     """With a colour bar, if the overlay has a label."""
     mesh, overlay, size = part.mesh, part.overlay, (300.0, 300.0)
-    if not mesh.is_sensors:
+    if not mesh.from_recordings:
         size = natural_size(hemispheres(mesh, "inflated"), camera.view, Box(0, 0, 620, 340))
     across, down = map(round, size)
     paper, scene = Paper(across, down, 3), Scene(mesh, "inflated", camera, across, down, 3)

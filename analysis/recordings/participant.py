@@ -30,7 +30,7 @@ from syntrace.analysis.recordings.notes import reading_notes, reference_notes
 from syntrace.analysis.recordings.placing import place
 from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.recordings.recording import Contents, Recording
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 
 FEWEST_ITEMS = 4  # three give three distances, whose rank correlation says nothing
 MOST_ITEMS = 5000
@@ -49,7 +49,7 @@ class Participant:
     recording: Recording
     contents: Contents  # as analysed: on the mesh, and cut
     match: Match
-    mesh: Mesh
+    mesh: Space
     cutter: Cutter | None = None
     onsets: Mapping[str, float] = field(default_factory=dict)  # in ms, by item, if cut at a word
 
@@ -59,8 +59,7 @@ class Participant:
 
     @cached_property
     def vertices(self) -> np.ndarray:
-        left, right = self.contents.left, self.contents.right
-        return self.mesh.locate(np.array(left, int), np.array(right, int), str(self.recording.path))
+        return self.mesh.sources_of(self.contents, str(self.recording.path))
 
     @cached_property
     def moments(self) -> list[Moment]:
@@ -221,7 +220,7 @@ def join(
     recording: Recording,
     stored: Contents,
     item_ids: Sequence[str],
-    mesh: Mesh,
+    mesh: Space,
     onsets: Mapping[str, float],
     swings_of: SwingsOf = measure_swings,
 ) -> Participant:
@@ -277,7 +276,7 @@ def on_their_lists(
     return [replace(person, match=match) for person, match in zip(people, matches, strict=True)]
 
 
-def check_on_mesh(recording: Recording, stored: Contents, mesh: Mesh) -> None:
+def check_on_mesh(recording: Recording, stored: Contents, mesh: Space) -> None:
     """Refuse what is wrong whatever the items are."""
     placed = place(recording, stored, mesh)
     filter_of(recording, stored)

@@ -5,13 +5,14 @@ from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.recordings.recording import Contents, Recording
 from syntrace.analysis.recordings.stages.interpolation import check_enough, interpolated_note
 from syntrace.analysis.recordings.stores.arrays import place_rows
-from syntrace.analysis.spaces.mesh import Mesh
 from syntrace.analysis.spaces.nets import check_same_net, lacking
 from syntrace.analysis.spaces.sensors import SensorLayout, channel_key
+from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.spaces.surface import Surface
 
 
-def place(recording: Recording, stored: Contents, mesh: Mesh) -> Contents:
-    if bool(stored.sensors) != mesh.is_sensors:
+def place(recording: Recording, stored: Contents, mesh: Space) -> Contents:
+    if bool(stored.sensors) != isinstance(mesh, SensorLayout):
         own = "on the sensors" if stored.sensors else "on the cortex"
         raise InputError(
             f"{recording.path} is analysed {own}, but the study lies on {mesh.name}. "
@@ -20,8 +21,11 @@ def place(recording: Recording, stored: Contents, mesh: Mesh) -> Contents:
     if isinstance(mesh, SensorLayout):
         return _on_layout(recording, stored, mesh)
     if stored.bare:
-        left, right = mesh.split(place_rows(recording, len(stored.left), mesh))
-        return stored.model_copy(update={"left": (*left.tolist(),), "right": (*right.tolist(),)})
+        if not isinstance(mesh, Surface):
+            raise InputError(f"{recording.path} lies on a cortex, unlike {mesh.name}.")
+        sides = mesh.stored(place_rows(recording, len(stored.left), mesh))
+        left, right = tuple(sides["left"].tolist()), tuple(sides["right"].tolist())
+        return stored.model_copy(update={"left": left, "right": right})
     return stored
 
 

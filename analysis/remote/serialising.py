@@ -9,7 +9,7 @@ from typing import Any
 
 from syntrace.analysis.core.step import Deferred
 from syntrace.analysis.recordings.recording import Recording
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 
 
 class Parcel:
@@ -47,7 +47,7 @@ class _Packer(pickle.Pickler):
     def reducer_override(self, thing: object) -> Any:
         if isinstance(thing, Recording):
             self.recordings.append(thing)
-        if isinstance(thing, Mesh):
+        if isinstance(thing, Space):
             return _mesh, (pickle.dumps(replace(thing)),)  # a copy has no cached properties
         if isinstance(thing, Exception):  # pickle would call its __init__, whatever that takes
             return _error, (type(thing), thing.args), vars(thing)
@@ -64,7 +64,7 @@ class _Unpacker(pickle.Unpickler):
 
 
 @lru_cache(maxsize=2)
-def _mesh(packed: bytes) -> Mesh:
+def _mesh(packed: bytes) -> Space:
     """Caches go by a mesh's identity, so a new copy for each task would miss and fill them."""
     return pickle.loads(packed)
 

@@ -11,8 +11,9 @@ from scipy.sparse.csgraph import connected_components
 from syntrace import resources
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.files import digest, file_digest
-from syntrace.analysis.spaces.mesh import Mesh, coarsen
 from syntrace.analysis.spaces.sensors import read_layout
+from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.spaces.surface import Surface, coarsen
 
 _ICO4, _ICO3 = 2562, 642
 _DISTORTED = re.compile(r"(?<![a-z])(infl|inflated|sphere|flat)[._](?!.*fif)|\.(inflated|sphere)$")
@@ -28,12 +29,14 @@ _REGION_NAMES = {
 }
 
 
-def load_mesh(path: Path | None) -> Mesh:
+def load_mesh(path: Path | None) -> Space:
     """The mesh in that file, or fsaverage for None."""
     if path is None:
         return fsaverage()
-    if path.suffix == ".tsv":
-        return read_layout(path)
+    return read_layout(path) if path.suffix == ".tsv" else load_surface(path)
+
+
+def load_surface(path: Path) -> Surface:
     if _DISTORTED.search(path.name):
         raise InputError(
             f"{path} is an inflated, flat or spherical surface, which distorts distances. "
@@ -47,7 +50,7 @@ def load_mesh(path: Path | None) -> Mesh:
 
 
 @cache
-def fsaverage() -> Mesh:
+def fsaverage() -> Surface:
     """fsaverage5, with its ico-4 and ico-3 grids and the Desikan-Killiany atlas."""
     path = resources.FOLDER / "fsaverage" / "fsaverage5.npz"
     with np.load(path) as stored:
@@ -57,7 +60,7 @@ def fsaverage() -> Mesh:
     ico3 = [coarsen(triangles, _ICO3) for triangles in ico4]
     names, of_vertex = np.unique(np.concatenate(parts["regions"]), return_inverse=True)
     readable = [_REGION_NAMES.get(name, _REGION_WORDS.sub(r"\1 ", name)) for name in names]
-    return Mesh(
+    return Surface(
         name="the bundled fsaverage",
         digest="fsaverage5",
         subject="fsaverage",
@@ -86,7 +89,7 @@ def _both_hemispheres(path: Path) -> tuple[Path, ...]:
 
 
 @lru_cache(maxsize=2)
-def _read_mesh(files: tuple[Path, ...], contents: str) -> Mesh:
+def _read_mesh(files: tuple[Path, ...], contents: str) -> Surface:
     try:
         if files[0].name.endswith((".fif", ".fif.gz")):
             return _read_source_space(files[0], contents)
@@ -105,7 +108,7 @@ def _read_mesh(files: tuple[Path, ...], contents: str) -> Mesh:
         white = 1000 * white
     if not 30 < (length := np.ptp(white, axis=0).max()) < 400:
         raise InputError(f"{files[0]} is {length:.3g} long, which is no cortex in mm. Scale it.")
-    return Mesh(
+    return Surface(
         name=files[0].name,
         digest=contents,
         subject=None,
@@ -146,7 +149,7 @@ def _read_surface(path: Path) -> tuple[np.ndarray, np.ndarray]:
     return nibabel.freesurfer.read_geometry(path)
 
 
-def _read_source_space(path: Path, contents: str) -> Mesh:
+def _read_source_space(path: Path, contents: str) -> Surface:
     import mne
 
     spaces = mne.read_source_spaces(path, verbose="warning")
@@ -154,7 +157,7 @@ def _read_source_space(path: Path, contents: str) -> Mesh:
         raise InputError(f"{path} is a {spaces.kind} source space. Choose a surface one.")
     left, right = spaces
     decimated = left["use_tris"] is not None and right["use_tris"] is not None
-    return Mesh(
+    return Surface(
         name=path.name,
         digest=contents,
         subject=left.get("subject_his_id"),

@@ -11,8 +11,8 @@ import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.files import replacing, stamp_of, stamped_digest
-from syntrace.analysis.spaces.mesh import Mesh
 from syntrace.analysis.spaces.sensors import DIGEST_PREFIX, LAYOUT_FILE
+from syntrace.analysis.spaces.space import Space
 
 _ENDINGS = ("-lh.stc", "-rh.stc")
 _MUST_AGREE = {
@@ -27,11 +27,13 @@ _MUST_AGREE = {
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SourceMap:
-    left: np.ndarray  # vertex numbers, rising
+    """A space reads its places with `sources_of`, and writes them with `stored`."""
+
+    left: np.ndarray
     right: np.ndarray
     start_ms: float
     step_ms: float
-    values: np.ndarray  # (sources, times), the left hemisphere first
+    values: np.ndarray  # (sources, times)
     simulated: bool = False
 
     @property
@@ -102,11 +104,11 @@ def source_map_of(estimate: Any, simulated: bool = False) -> SourceMap:
     )
 
 
-def check_made_on(path: Path, mesh: Mesh) -> None:
+def check_made_on(path: Path, mesh: Space) -> None:
     """Channel numbers would pass for vertices, so a map of sensors needs its own layout."""
     if not (made_on := str(_about(path).get("mesh", ""))):
         return  # made elsewhere
-    if made_on != mesh.digest and (mesh.is_sensors or made_on.startswith(DIGEST_PREFIX)):
+    if made_on != mesh.digest and (mesh.from_recordings or made_on.startswith(DIGEST_PREFIX)):
         raise InputError(
             f"{path} was not made on {mesh.name}. A map of sensors needs the {LAYOUT_FILE} that "
             "was written with it as its mesh, and a map of sources needs a cortex."

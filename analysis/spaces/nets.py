@@ -9,7 +9,13 @@ import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
-from syntrace.analysis.spaces.sensors import Sensor, channel_key, sphere_centre
+from syntrace.analysis.spaces.sensors import (
+    Sensor,
+    SensorLayout,
+    channel_key,
+    sensor_layout,
+    sphere_centre,
+)
 
 Cap = Sequence[Sensor]
 
@@ -19,7 +25,14 @@ _HEAD_MM = 95.0
 _MOST_APART_MM = 45.0
 
 
-def usual_sensors(caps: Sequence[Cap]) -> list[Sensor]:
+def shared_layout(caps: Sequence[tuple[str, Sequence[Sensor]]]) -> SensorLayout:
+    """One layout for a group, from each recording's kind of channel and sensors."""
+    kinds = [kind for kind, _ in caps]
+    usual = max(kinds, key=kinds.count)
+    return sensor_layout(_usual_sensors([sensors for kind, sensors in caps if kind == usual]))
+
+
+def _usual_sensors(caps: Sequence[Cap]) -> list[Sensor]:
     """Those that at least half of the commonest net's caps have, placed as on the first of them."""
     nets: list[list[Cap]] = []
     for cap in caps:

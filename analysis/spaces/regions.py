@@ -9,11 +9,10 @@ import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import column_key, read_table
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.surface import SIDES, Surface
 
 Regions = dict[str, np.ndarray]  # mesh vertices by name; regions may overlap
 
-_SIDES = {"lh": "left", "left": "left", "l": "left", "rh": "right", "right": "right", "r": "right"}
 _SIDE_IN_NAME = re.compile("(?<![A-Za-z])(lh|rh|left|right|L|R)(?![A-Za-z])")
 _PARTNERS = {"lh": "rh", "rh": "lh", "left": "right", "right": "left", "L": "R", "R": "L"}
 _PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
@@ -27,7 +26,7 @@ _REMEDY = "Choose regions that were made for this mesh, or morph them to it."
 
 
 @lru_cache(maxsize=2)
-def own_regions(mesh: Mesh) -> Regions:
+def own_regions(mesh: Space) -> Regions:
     """The atlas's regions; without one, the hemispheres, or each sensor."""
     return _grouped([mesh.region(vertex) for vertex in range(mesh.count)], np.arange(mesh.count))
 
@@ -38,11 +37,12 @@ def with_partners(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
         if path.name.endswith((".annot", ".gii")) and (side := _SIDE_IN_NAME.search(path.name)):
             other = path.name[: side.start()] + _PARTNERS[side[0]] + path.name[side.end() :]
-            found += [path.with_name(other)] * path.with_name(other).is_file()
+            if path.with_name(other).is_file():
+                found.append(path.with_name(other))
     return sorted(set(found))
 
 
-def read_regions(paths: Sequence[Path], mesh: Mesh) -> Regions:
+def read_regions(paths: Sequence[Path], mesh: Space) -> Regions:
     """From .annot, .label, GIfTI label files and tables; the mesh's own if there are none."""
     if not paths:
         return own_regions(mesh)
@@ -60,18 +60,21 @@ def rows_of(regions: Regions, vertices: np.ndarray) -> dict[str, np.ndarray]:
     return {name: own for name, own in rows.items() if len(own)}
 
 
-def _read(path: Path, mesh: Mesh) -> Regions:
+def _read(path: Path, mesh: Space) -> Regions:
     if not path.is_file():
         raise InputError(f"The regions in {path} were not found. Put it back, or choose others.")
     on_surface = path.suffix in (".annot", ".label", ".gii")
-    if on_surface and mesh.is_sensors:
+    if on_surface and not isinstance(mesh, Surface):
         raise InputError(
             f"{path} lies on a cortex, but the results on {mesh.name}. "
             'Choose a table with the columns "channel" and "region".'
         )
     try:
         reader = _read_label if path.suffix == ".label" else _read_atlas
-        regions = reader(path, mesh) if on_surface else _read_table(path, mesh)
+        if on_surface and isinstance(mesh, Surface):
+            regions = reader(path, mesh)
+        else:
+            regions = _read_table(path, mesh)
     except InputError:
         raise
     except Exception as error:  # nibabel fails with many classes
@@ -81,12 +84,12 @@ def _read(path: Path, mesh: Mesh) -> Regions:
         ) from error
     if not regions:
         raise InputError(f"{path} names no vertex of {mesh.name}. {_REMEDY}")
-    if not mesh.is_sensors:
+    if isinstance(mesh, Surface):
         _check_cohesion(path, mesh, regions)
     return regions
 
 
-def _read_atlas(path: Path, mesh: Mesh) -> Regions:
+def _read_atlas(path: Path, mesh: Surface) -> Regions:
     import nibabel
 
     if path.suffix == ".annot":
@@ -99,7 +102,7 @@ def _read_atlas(path: Path, mesh: Mesh) -> Regions:
             raise ValueError("it is not one map with a table of labels")
         numbers = image.darrays[0].data
     side = _side_of(path)
-    first, count = _span(mesh, side)
+    first, count = mesh.span(side)
     finer = _is_fsaverage(mesh) and len(numbers) in _FINER_FSAVERAGE and len(numbers) > count
     if len(numbers) != count and not finer:
         raise InputError(
@@ -110,11 +113,11 @@ def _read_atlas(path: Path, mesh: Mesh) -> Regions:
     return _grouped([_named(side, name) for name in own], first + np.arange(count))
 
 
-def _read_label(path: Path, mesh: Mesh) -> Regions:
+def _read_label(path: Path, mesh: Surface) -> Regions:
     lines = path.read_text("utf-8", errors="replace").splitlines()[2:]
     rows = np.array([line.split()[:4] for line in lines if line.strip()], float).reshape(-1, 4)
     side = _side_of(path)
-    first, count = _span(mesh, side)
+    first, count = mesh.span(side)
     kept = rows[:, 0] < count
     finer = _is_fsaverage(mesh) and rows[:, 0].max(initial=0) < max(_FINER_FSAVERAGE)
     if (not kept.all() and not finer) or (rows[:, 0] < 0).any():
@@ -134,7 +137,7 @@ def _read_label(path: Path, mesh: Mesh) -> Regions:
     return _grouped([f"{side} {name}"] * len(vertices), vertices)
 
 
-def _read_table(path: Path, mesh: Mesh) -> Regions:
+def _read_table(path: Path, mesh: Space) -> Regions:
     table = read_table(path)
     # One region typed in two ways would otherwise be split without a word.
     spellings: dict[str, str] = {}
@@ -142,37 +145,13 @@ def _read_table(path: Path, mesh: Mesh) -> Regions:
         spellings.setdefault(column_key(name.translate(_PLAIN)), " ".join(name.split()))
         for name in table.texts("region")
     ]
-    vertices = []
-    if mesh.is_sensors:
-        channels = {mesh.region(vertex).casefold(): vertex for vertex in range(mesh.count)}
-        for row, channel in enumerate(table.texts("channel")):
-            if channel.casefold() not in channels:
-                raise InputError(
-                    f'{table.place(row, "channel")}: {mesh.name} has no "{channel}". '
-                    "Correct it, or delete the row."
-                )
-            vertices.append(channels[channel.casefold()])
-        return _grouped(names, np.array(vertices, int))
-    numbers = table.numbers("vertex")
-    for row, (text, number) in enumerate(zip(table.texts("hemisphere"), numbers, strict=True)):
-        if not (side := _SIDES.get(text.casefold())):
-            raise InputError(f'{table.place(row, "hemisphere")}: write lh or rh, not "{text}".')
-        if np.isnan(number):
-            raise InputError(
-                f"{table.place(row, 'vertex')} is blank. Fill it in or delete the row."
-            )
-        first, count = _span(mesh, side)
-        if not (0 <= number < count and number == int(number)):
-            raise InputError(
-                f"{table.place(row, 'vertex')}: {mesh.name} has the {side} vertices 0 to "
-                f"{count - 1}, and not {number:g}. {_REMEDY}"
-            )
-        vertices.append(first + int(number))
-        names[row] = _named(side, names[row])
-    return _grouped(names, np.array(vertices, int))
+    places = mesh.places_in(table)
+    sides = mesh.columns(places)["hemisphere"]
+    names = [_named(side, name) if side else name for side, name in zip(sides, names, strict=True)]
+    return _grouped(names, np.array(places, int))
 
 
-def _check_cohesion(path: Path, mesh: Mesh, regions: Regions) -> None:
+def _check_cohesion(path: Path, mesh: Surface, regions: Regions) -> None:
     """A count proves nothing: another brain's numbers would scatter each region over this one."""
     labelled = np.unique(np.concatenate(list(regions.values())))
     near, bordering = mesh.grid_adjacency(labelled), []
@@ -196,18 +175,11 @@ def _named(side: str, name: str) -> str:
 
 
 def _side_of(path: Path) -> str:
-    sides = {_SIDES[word.lower()] for word in _SIDE_IN_NAME.findall(path.name)}
+    sides = {SIDES[word.lower()] for word in _SIDE_IN_NAME.findall(path.name)}
     if len(sides) != 1:
         raise InputError(f"{path} does not name one hemisphere. Put lh or rh in the file's name.")
     return sides.pop()
 
 
-def _span(mesh: Mesh, side: str) -> tuple[int, int]:
-    """A hemisphere's first vertex, and how many it has."""
-    return (
-        (0, mesh.left_count) if side == "left" else (mesh.left_count, mesh.count - mesh.left_count)
-    )
-
-
-def _is_fsaverage(mesh: Mesh) -> bool:
+def _is_fsaverage(mesh: Surface) -> bool:
     return (mesh.subject or "").rstrip("34567") == "fsaverage"

@@ -1,19 +1,19 @@
-"""Sensors on a head, standing in for a mesh so that the searchlight and the cluster test run."""
+"""Sensors on a head, as a space in which each channel is a place."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.files import digest
-from syntrace.analysis.io.tables import read_table, write_table
-from syntrace.analysis.spaces.mesh import Mesh, round_radius
+from syntrace.analysis.io.tables import Table, read_table, write_table
+from syntrace.analysis.spaces.space import Space, round_radius, triangle_edges
 
 DIGEST_PREFIX = "sensors-"
 LAYOUT_FILE = "sensors.tsv"
@@ -38,62 +38,81 @@ def channel_key(name: str) -> str:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class SensorLayout(Mesh):
-    """Every channel counts as a vertex of the left hemisphere."""
+class SensorLayout(Space):
+    noun: ClassVar[str] = "sensor"
+    place_noun: ClassVar[str] = "sensor"
+    place_plural: ClassVar[str] = "sensors"
+    from_recordings: ClassVar[bool] = True
 
-    is_sensors: ClassVar[bool] = True
-
-    channels: tuple[str, ...]
+    sensors: tuple[Sensor, ...]
     flat: np.ndarray  # (channels, 2): seen from above, with the head's equator at radius 1
+    triangles: np.ndarray  # (triangles, 3)
 
-    def locate(self, left: np.ndarray, right: np.ndarray, owner: str) -> np.ndarray:
-        if len(right) or (len(left) and left.max() >= self.count):
-            raise InputError(f"{owner} does not lie on {self.name}. Choose its own mesh.")
-        return left.astype(np.int64)
+    @cached_property
+    def channels(self) -> tuple[str, ...]:
+        return tuple(sensor.name for sensor in self.sensors)
 
-    def adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
-        return self.grid_adjacency(vertices)
+    @cached_property
+    def positions(self) -> np.ndarray:
+        return np.array([sensor[1:] for sensor in self.sensors])
 
-    def grid_adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
+    def adjacency(self, sources: np.ndarray) -> sparse.csr_array:
         # Planar gradiometers come in pairs at one place, of which the triangles hold only one.
         together = self._distances == 0
         first = together.argmax(axis=1)
-        near = super().grid_adjacency(np.arange(self.count)).toarray()[first][:, first] | together
+        near = triangle_edges(self.triangles, self.count).toarray()[first][:, first] | together
         np.fill_diagonal(near, False)
-        return sparse.csr_array(near[vertices][:, vertices])
+        return sparse.csr_array(near[sources][:, sources])
 
-    def usual_radius_mm(self, vertices: np.ndarray) -> float:
+    def usual_radius_mm(self, sources: np.ndarray) -> float:
         """Of the whole cap, whichever channels someone has. A ring is five or six places."""
         places = np.unique((self._distances == 0).argmax(axis=1))
         ordered = np.sort(self._distances[np.ix_(places, places)], axis=1)
         return round_radius(np.median(ordered[:, 1:7][:, -2:], axis=0).mean())
 
-    def within(self, centres: np.ndarray, radius_mm: float) -> sparse.csr_array:
-        """In a straight line, since no surface lies between sensors."""
-        return sparse.csr_array(self._distances[centres] <= radius_mm)
+    def radius_advice(self, radius_mm: float) -> str:
+        spacing = np.median(self._distances[self.triangles, np.roll(self.triangles, 1, 1)])
+        if radius_mm >= spacing:
+            return ""
+        return (
+            f"Neighbouring sensors lie about {spacing:.0f} mm apart, so a patch needs a radius of "
+            f"about {self.usual_radius_mm(np.arange(self.count)):g} mm to hold its neighbours."
+        )
 
-    def nearest_source(self, vertices: np.ndarray) -> np.ndarray:
-        index = np.full(self.count, -1)
-        index[vertices] = np.arange(len(vertices))
-        return index
+    def region(self, place: int) -> str:
+        return self.channels[place]
 
-    def region(self, vertex: int) -> str:
-        return self.channels[vertex]
+    place_name = describe = region
 
-    @cached_property
-    def sensors(self) -> list[Sensor]:
-        points = self.surfaces["white"].tolist()
-        return [Sensor(name, *point) for name, point in zip(self.channels, points, strict=True)]
+    def region_noun(self, name: str) -> str:
+        return "sensor" if name in self.channels else "region"
 
-    @property
-    def spacing_mm(self) -> float:
-        """The usual distance between neighbours."""
-        return float(np.median(self._distances[self.triangles, np.roll(self.triangles, 1, 1)]))
+    def places_in(self, table: Table) -> list[int]:
+        places = {name.casefold(): place for place, name in enumerate(self.channels)}
+        for row, channel in enumerate(table.texts("channel")):
+            if channel.casefold() not in places:
+                raise InputError(
+                    f'{table.place(row, "channel")}: {self.name} has no "{channel}". '
+                    "Correct it, or delete the row."
+                )
+        return [places[channel.casefold()] for channel in table.texts("channel")]
+
+    def to_mne(self, sources: np.ndarray, values: np.ndarray, start: float, step: float) -> Any:
+        import mne
+
+        # As EEG or MEG channels, MNE would scale a correlation to microvolts or femtotesla.
+        info = mne.create_info([self.channels[place] for place in sources], 1 / step, "misc")
+        for channel, position in zip(info["chs"], self.positions[sources], strict=True):
+            channel["loc"][:3] = position / 1000
+        # EvokedArray's own tmin is rounded to a whole number of samples.
+        return mne.EvokedArray(values, info, verbose="warning").shift_time(start, relative=False)
+
+    def write_beside_maps(self, folder: Path) -> None:
+        write_table(folder / LAYOUT_FILE, Sensor._fields, self.sensors)
 
     @cached_property
     def _distances(self) -> np.ndarray:
-        points = self.surfaces["white"]
-        return np.linalg.norm(points[:, None] - points, axis=-1)
+        return np.linalg.norm(self.positions[:, None] - self.positions, axis=-1)
 
 
 def sensor_layout(sensors: Iterable[Sensor]) -> SensorLayout:
@@ -102,15 +121,6 @@ def sensor_layout(sensors: Iterable[Sensor]) -> SensorLayout:
     for sensor in sensors:
         by_key.setdefault(channel_key(sensor.name), sensor)
     return _layout(tuple(by_key[key] for key in sorted(by_key)))
-
-
-def shared_layout(caps: Sequence[tuple[str, Sequence[Sensor]]]) -> SensorLayout:
-    """One layout for a group, from each recording's kind of channel and sensors."""
-    from syntrace.analysis.spaces.nets import usual_sensors
-
-    kinds = [kind for kind, _ in caps]
-    usual = max(kinds, key=kinds.count)
-    return sensor_layout(usual_sensors([sensors for kind, sensors in caps if kind == usual]))
 
 
 @lru_cache(maxsize=8)
@@ -132,11 +142,8 @@ def _layout(sensors: tuple[Sensor, ...]) -> SensorLayout:
     return SensorLayout(
         name=f"the layout of {len(names)} sensors",
         digest=DIGEST_PREFIX + digest([names, points.tolist()]),
-        subject=None,
-        left_count=len(names),
         triangles=triangles,
-        surfaces={"white": points},
-        channels=names,
+        sensors=tuple(map(Sensor, names, *points.T.tolist())),
         flat=flat,
     )
 
@@ -153,11 +160,6 @@ def _flatten(points: np.ndarray) -> np.ndarray:
     x, y, z = (points - sphere_centre(points)).T
     radius, angle = np.arctan2(np.hypot(x, y), z) / (np.pi / 2), np.arctan2(y, x)
     return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
-
-
-def write_layout(path: Path, layout: Mesh) -> None:
-    rows = [[layout.region(n), *point] for n, point in enumerate(layout.surfaces["white"].tolist())]
-    write_table(path, Sensor._fields, rows)
 
 
 def read_layout(path: Path) -> SensorLayout:

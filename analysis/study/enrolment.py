@@ -17,8 +17,8 @@ from syntrace.analysis.recordings.participant import Participant, join, on_their
 from syntrace.analysis.recordings.recording import PATH_FIELDS, Contents, Recording
 from syntrace.analysis.recordings.scans import Scan, Scans
 from syntrace.analysis.spaces.anatomy import load_mesh
-from syntrace.analysis.spaces.mesh import Mesh
-from syntrace.analysis.spaces.sensors import shared_layout
+from syntrace.analysis.spaces.nets import shared_layout
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.study.state import BaseStudy
 
 ENROLMENT_COLUMNS = (
@@ -98,7 +98,7 @@ def enrol(study: BaseStudy, scans: Scans, progress: Progress) -> list[Enrolment]
     scanned = list(zip(study.recordings, found, strict=True))
     # By name, so that the order in which recordings were added matters to nothing.
     in_order = sorted(scanned, key=lambda pair: (pair[0].participant, pair[0].epoch))
-    mesh: Mesh | str
+    mesh: Space | str
     try:
         mesh = _mesh(study, [scan.contents for _, (scan, _) in in_order if scan])
     except InputError as error:
@@ -175,7 +175,7 @@ def _scan(recording: Recording, scans: Scans, progress: Progress) -> tuple[Scan 
         return last, str(error)
 
 
-def _mesh(study: BaseStudy, everything: Sequence[Contents]) -> Mesh:
+def _mesh(study: BaseStudy, everything: Sequence[Contents]) -> Space:
     """The sensors' layout if most recordings stay on the sensors, and otherwise the cortex."""
     caps = [(contents.channels, contents.sensors) for contents in everything if contents.sensors]
     return shared_layout(caps) if 2 * len(caps) > len(everything) else load_mesh(study.mesh)
@@ -186,7 +186,7 @@ def _enrol(
     recording: Recording,
     scan: Scan | None,
     problem: str,
-    mesh: Mesh | str,
+    mesh: Space | str,
     scans: Scans,
     progress: Progress,
 ) -> Enrolment:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from syntrace.analysis.spaces.maps import SourceMap
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 
 Parts = dict[str, Any]
 
@@ -34,21 +34,10 @@ def rows_table(columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> pd.Data
     return table
 
 
-def mne_map(source_map: SourceMap, mesh: Mesh) -> Any:
+def mne_map(source_map: SourceMap, mesh: Space) -> Any:
     """A SourceEstimate, or on sensors an Evoked."""
-    import mne
-
     start, step = source_map.start_ms / 1000, source_map.step_ms / 1000
-    if not mesh.is_sensors:
-        vertices = [source_map.left, source_map.right]
-        return mne.SourceEstimate(source_map.values, vertices, start, step, mesh.subject)
-    # As EEG or MEG channels, MNE would scale a correlation to microvolts or femtotesla.
-    info = mne.create_info([mesh.region(sensor) for sensor in source_map.left], 1 / step, "misc")
-    for channel, place in zip(info["chs"], mesh.surfaces["white"][source_map.left], strict=True):
-        channel["loc"][:3] = place / 1000
-    # EvokedArray's own tmin is rounded to a whole number of samples.
-    evoked = mne.EvokedArray(source_map.values, info, verbose="warning")
-    return evoked.shift_time(start, relative=False)
+    return mesh.to_mne(mesh.sources_of(source_map), source_map.values, start, step)
 
 
 def marked(parts: Parts, simulated: bool) -> Parts:

@@ -8,7 +8,7 @@ from typing import Generic
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.study.address import Address, place_of
 from syntrace.analysis.study.folder import Folder
 from syntrace.analysis.study.state import S_co
@@ -28,7 +28,7 @@ class Snapshot(Generic[S_co]):
         return study_status(self.folder, self.study, self.progress.part(0, 0))
 
     @property
-    def mesh(self) -> Mesh:
+    def mesh(self) -> Space:
         """The one that all recordings lie on."""
         return next(each.participant.mesh for each in self.standing.enrolments if each.participant)
 

@@ -9,7 +9,6 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Signal
 
 from syntrace.analysis.plots.cortex.layout import VIEWS
-from syntrace.analysis.spaces.sensors import SensorLayout
 from syntrace.gui.views.axes import Axes, pen
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.colours import GREY, INK, nth_colour
@@ -185,8 +184,7 @@ class ClusterChart(Chart):
     @property
     def _part(self) -> str:
         mesh = self.cortex.mesh
-        channels = set(mesh.channels) if isinstance(mesh, SensorLayout) else set()
-        return "Sensor" if self.rows and self.rows[0].name in channels else "Region"
+        return mesh.region_noun(self.rows[0].name).capitalize() if mesh and self.rows else "Region"
 
     def _cell(self, position: QPointF) -> tuple[RegionRow, int] | None:
         if (

@@ -20,7 +20,7 @@ from syntrace.analysis.plots.cortex.layout import Box, Camera
 from syntrace.analysis.plots.cortex.picture import Overlay, save_scene
 from syntrace.analysis.plots.cortex.scene import FlatRenderer, Renderer, Scene, specimen
 from syntrace.analysis.plots.cortex.smoothing import spread
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.surface import Surface
 from syntrace.gui.views import opengl
 from syntrace.gui.views.cortex_canvas import PainterCanvas
 
@@ -68,7 +68,7 @@ class CortexView(QWidget):
         super().__init__(parent)
         self.three_d = three_d
         self._renderer = _gl_renderer() if three_d else FlatRenderer()
-        self._mesh: Mesh | None = None
+        self._mesh: Surface | None = None
         self._surface = "inflated"
         self._camera = Camera()
         self._overlay: Overlay | None = None
@@ -86,7 +86,7 @@ class CortexView(QWidget):
         renderer = self._renderer
         self.destroyed.connect(lambda: renderer.close())
 
-    def set_mesh(self, mesh: Mesh) -> None:
+    def set_mesh(self, mesh: Surface) -> None:
         """Another mesh drops the overlay and the patch, whose numbers were the old one's."""
         if mesh is not self._mesh:
             self._mesh, self._patch = mesh, figure.Patch()

@@ -17,18 +17,19 @@ from syntrace.analysis.plots.cortex.scalp import sensor_at
 from syntrace.analysis.plots.cortex.scene import FlatRenderer, Scene, specimen
 from syntrace.analysis.plots.cortex.smoothing import spread
 from syntrace.analysis.plots.description import Map
-from syntrace.analysis.spaces.mesh import Mesh
 from syntrace.analysis.spaces.sensors import SensorLayout
+from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.spaces.surface import Surface
 from syntrace.gui.views.cortex_canvas import PainterCanvas
 
 _RADIANS_PER_PIXEL = 0.015
 _DENSITY = 3  # as exported pictures have it
 
 
-def warm_up(mesh: Mesh, overlay: Overlay) -> None:
+def warm_up(mesh: Space, overlay: Overlay) -> None:
     """Do everything slow that a first picture needs; meant for a worker."""
     colours = figure.colours_of(overlay)
-    if not mesh.is_sensors:
+    if isinstance(mesh, Surface):
         spread(mesh, overlay)
         FlatRenderer().render(specimen(), spread(specimen().mesh, None), colours)
 
@@ -47,7 +48,7 @@ class Viewpoint(QObject):
         self.camera, self.moving, self._scenes = camera, moving, []
         self.changed.emit()
 
-    def scene(self, mesh: Mesh, box: Box) -> Scene:
+    def scene(self, mesh: Space, box: Box) -> Scene:
         """Items of one size share a scene, which is then rasterised once."""
         density = 1 if self.moving else _DENSITY
         wanted = Scene(mesh, "inflated", self.camera, int(box.width), int(box.height), density)
@@ -62,7 +63,7 @@ class CortexItem(pg.GraphicsWidget):
     def __init__(self, viewpoint: Viewpoint) -> None:
         super().__init__()
         self.viewpoint = viewpoint
-        self.mesh: Mesh | None = None
+        self.mesh: Space | None = None
         self.overlay: Overlay | None = None
         self._patch = figure.Patch()
         self._exporting = False
@@ -70,7 +71,7 @@ class CortexItem(pg.GraphicsWidget):
         self.setPreferredSize(20, 20)
         viewpoint.changed.connect(self.update)
 
-    def show_map(self, mesh: Mesh, overlay: Overlay) -> None:
+    def show_map(self, mesh: Space, overlay: Overlay) -> None:
         self.mesh, self.overlay, self._drawn = mesh, overlay, None
         self.update()
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 
 from syntrace.analysis.plots.cortex.overlay import palette
 from syntrace.analysis.plots.cortex.scalp import owners_of, reach_of
-from syntrace.analysis.spaces.mesh import Mesh
 from syntrace.analysis.spaces.sensors import SensorLayout
+from syntrace.analysis.spaces.space import Space
 from syntrace.gui.views.axes import pen
 from syntrace.gui.views.colours import INK
 from syntrace.gui.views.figure import Figure, Rows, in_view, new_plot
@@ -56,7 +56,7 @@ class ScalpMap(Figure):
     def show_map(
         self,
         title: str,
-        mesh: Mesh,
+        mesh: Space,
         vertices: np.ndarray,
         values: np.ndarray,
         limits: tuple[float, float],

@@ -10,7 +10,7 @@ from syntrace.analysis.effects.results import mesh_of
 from syntrace.analysis.plots.colours import BLUE, ORANGE
 from syntrace.analysis.plots.cortex.thumbnails import LEAST_WEIGHT, thumbnails, whereabouts
 from syntrace.analysis.plots.drawing import brief, heat_map
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.links import TESTS
 from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet, current
 from syntrace.analysis.study.status import StudyStatus
@@ -33,7 +33,7 @@ def add_influence(section: Section, store: ResultStore, standing: StudyStatus) -
         )
 
 
-def _factors(result: Influence, mesh: Mesh) -> Exhibit:
+def _factors(result: Influence, mesh: Space) -> Exhibit:
     count = min(len(result.owners), _MOST_FACTORS)
 
     def draw(figure: Figure) -> None:
@@ -75,7 +75,7 @@ def _factors(result: Influence, mesh: Mesh) -> Exhibit:
     return Exhibit(title, caption, sheets, draw, 0.7 + 0.85 * count, result.simulated)
 
 
-def _links(result: Influence, mesh: Mesh, key: str) -> Exhibit:
+def _links(result: Influence, mesh: Space, key: str) -> Exhibit:
     def draw(figure: Figure) -> None:
         for axes, test in zip(figure.subplots(1, len(TESTS)), TESTS, strict=True):
             links, names = result.under(test), result.names

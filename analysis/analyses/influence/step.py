@@ -12,7 +12,7 @@ from syntrace.analysis.core.step import Step, one_by_one
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.sign_flips import MapsRequest, common_points
 from syntrace.analysis.spaces.maps import SourceMap
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats import factors as nmf
 from syntrace.analysis.stats.granger import OBSERVATIONS_PER_COEFFICIENT, highest_order
 from syntrace.analysis.stats.links import DIRECTION_P, TAIL_P, TESTS, Links, Test, find_links
@@ -23,7 +23,7 @@ LETTERS = "AB"  # of the first effect's factors, and the second's
 @dataclass(frozen=True)
 class InfluenceRequest:
     effects: Mapping[str, Mapping[str, SourceMap]]  # the two, by name: fits by participant
-    mesh: Mesh
+    mesh: Space
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,7 @@
 """Directed influence as tables. A note, such as "simulated", goes into every row."""
 
 from syntrace.analysis.analyses.influence.step import Influence
-from syntrace.analysis.effects.cluster_table import hemisphere_of
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.links import TESTS, Test
 from syntrace.analysis.study.frames import Parts, long_table, rows_table
 from syntrace.analysis.study.snapshot import Snapshot
@@ -11,7 +10,7 @@ from syntrace.analysis.study.task import Task
 Table = tuple[list[str], list[list[str | float]]]
 
 
-def link_table(result: Influence, mesh: Mesh, test: Test, note: str) -> Table:
+def link_table(result: Influence, mesh: Space, test: Test, note: str) -> Table:
     ends = [
         [name, result.effects[owner], mesh.region(peak)]
         for name, owner, peak in zip(result.names, result.owners, result.peaks, strict=True)
@@ -39,9 +38,9 @@ def link_table(result: Influence, mesh: Mesh, test: Test, note: str) -> Table:
     return _noted(columns, rows, note)
 
 
-def map_table(result: Influence, mesh: Mesh, note: str) -> Table:
+def map_table(result: Influence, mesh: Space, note: str) -> Table:
     rows: list[list[str | float]] = [
-        [mesh.region(vertex), mesh.number_in_hemisphere(vertex), *weights]
+        [mesh.region(vertex), mesh.address(vertex).vertex, *weights]
         for vertex, weights in zip(result.vertices, result.maps.T.tolist(), strict=True)
     ]
     return _noted(["region", "vertex_in_hemisphere", *_factor_columns(result)], rows, note)
@@ -72,9 +71,7 @@ def influence_tables(result: Influence, snapshot: Snapshot, _: Task) -> Parts:
     maps = long_table(
         {**factors, "source": result.vertices},
         effect=[[result.effects[owner]] for owner in result.owners],
-        hemisphere=[hemisphere_of(mesh, vertex) for vertex in result.vertices],
-        vertex=[mesh.number_in_hemisphere(vertex) for vertex in result.vertices],
-        region=[mesh.region(vertex) for vertex in result.vertices],
+        **mesh.columns(result.vertices),
         weight=result.maps,
     )
     over = {**factors, "participant": result.participants, "time_ms": result.times_ms}

@@ -135,7 +135,7 @@ class _Tally:
         lost = flipped(self._loss, progress.part(0.25, 0.5))
         lost = replace(lost, notes=[*notes, *lost.notes])
         intact, loss = self._intact.mean(axis=0), self._loss.mean(axis=0, dtype=float)
-        adjacency = mesh.adjacency(mesh.locate(frame.left, frame.right, self.layer.name))
+        adjacency = mesh.adjacency(mesh.sources_of(frame, self.layer.name))
         random_losses = self._random.largest_losses(
             len(people),
             np.isfinite(loss),
@@ -187,7 +187,7 @@ def _fit(
         directions.append(np.array([intact, *(intact - each for each in lesioned)], np.float32))
         progress.check()
     ends = np.cumsum([len(own) for own in directions])[:-1]
-    vertices = cohort.mesh.locate(frame.left, frame.right, "The result")
+    vertices = cohort.mesh.sources_of(frame)
     shared, windows = np.isin(used.vertices, vertices), windows_in(frame, used)
     sources = np.searchsorted(vertices, used.vertices[shared])
 

@@ -34,7 +34,7 @@ def circularity(
         if task and record and record.values.get("mesh") == mesh.digest:
             group: Group = store.read(record.key, task.step.result)
             inside = group.inside.any(axis=1)
-            if np.isin(mesh.locate(group.left, group.right, effect.name)[inside], vertices).any():
+            if np.isin(mesh.sources_of(group, effect.name)[inside], vertices).any():
                 reaching.append(f'"{effect.measure}"')
     if not reaching:
         return ""

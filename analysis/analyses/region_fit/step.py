@@ -159,7 +159,7 @@ def _run(
     cohort, measures, group = request.cohort, request.measures, settings.group
     searchlight = settings.searchlight.model_copy(update={"radius_mm": 0.0})
     frame, notes = cohort.frame(searchlight)
-    vertices = _sources(settings.choice, request, cohort.mesh.locate(frame.left, frame.right, ""))
+    vertices = _sources(settings.choice, request, cohort.mesh.sources_of(frame, ""))
     everyone, people, fits = cohort.items_of(measures), [], []
     most = max(len(person.match.trials) for person in cohort.people)
     check_region_memory(settings.choice, len(cohort.people), most, *frame.values.shape)

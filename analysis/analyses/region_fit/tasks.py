@@ -158,6 +158,6 @@ def _region(
                 "fit in the Compare panel."
             )
         inside = found.inside.any(axis=1)
-        return mesh.locate(found.left, found.right, choice.region)[inside]
+        return mesh.sources_of(found, choice.region)[inside]
 
     return _Region(group.key, clustered, (group,))

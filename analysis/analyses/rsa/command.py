@@ -49,8 +49,7 @@ from syntrace.analysis.recordings.admission import admitted
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.remote.machines import Batch, machines_for
 from syntrace.analysis.spaces.maps import read_stc, write_stc
-from syntrace.analysis.spaces.mesh import Mesh
-from syntrace.analysis.spaces.sensors import LAYOUT_FILE, write_layout
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.corrections import corrected_clusters
 from syntrace.analysis.stimuli.measure import Measure
 
@@ -137,8 +136,7 @@ def _rsa(options: argparse.Namespace) -> None:
         with unless_remote(options):
             check_verdict(settings, people, options.threads)
     make_folder(options.out)
-    if cohort.mesh.is_sensors:
-        write_layout(options.out / LAYOUT_FILE, cohort.mesh)
+    cohort.mesh.write_beside_maps(options.out)
 
     def path_of(person: Participant, measure: Measure) -> Path:
         return Path(options.out, file_name(person.name), file_name(f"{measure.name}-lh.stc"))
@@ -175,7 +173,7 @@ def _rsa(options: argparse.Namespace) -> None:
         _write_verdicts(options.out, found, cohort.mesh, settings.methods(settings.shuffle_methods))
 
 
-def _write_verdicts(out: Path, groups: dict[str, Group], mesh: Mesh, methods: str) -> None:
+def _write_verdicts(out: Path, groups: dict[str, Group], mesh: Space, methods: str) -> None:
     tables = []
     for name, group in groups.items():
         others = [other.test_p for other in groups.values() if other is not group]

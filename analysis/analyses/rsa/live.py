@@ -14,14 +14,12 @@ from syntrace.analysis.analyses.rsa.tasks import sources_in_use
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.effects import overview
-from syntrace.analysis.effects.cluster_table import hemisphere_of
 from syntrace.analysis.effects.cohorts import searchlight_of
 from syntrace.analysis.effects.group import GROUP, Group
 from syntrace.analysis.effects.recorded import read_recorded
 from syntrace.analysis.effects.results import load_findings
 from syntrace.analysis.effects.views import RegionCourse
 from syntrace.analysis.io.files import digest, stamp_of, stamped_digest
-from syntrace.analysis.spaces.mesh import Mesh
 from syntrace.analysis.spaces.regions import read_regions, rows_of
 from syntrace.analysis.stimuli.measure import Measure
 from syntrace.analysis.study.address import Address
@@ -109,7 +107,7 @@ def _data_rdm(
     epoch: str = "",
 ) -> Parts:
     settings, patches = searchlight_of(snapshot.standing), []
-    centre = _shared_number(snapshot.mesh, hemisphere, vertex)
+    centre = snapshot.mesh.find(vertex, hemisphere)
     for task in _fits(snapshot, {"measure": measure, "epoch": epoch, "participants": participants}):
         if task.problem:  # a fit stays current while its recording's drive is away
             raise InputError(task.problem)
@@ -121,19 +119,6 @@ def _data_rdm(
     if np.isnan(rdm).all():
         raise InputError(f"No patch lies at vertex {vertex} and {time_ms:g} ms. Choose another.")
     return {"rdm": long_table({"id": ids, "other_id": ids}, distance=rdm)}
-
-
-def _shared_number(mesh: Mesh, hemisphere: str, vertex: int) -> int:
-    """Scripts number vertices within a hemisphere, as MNE does."""
-    if not (hemisphere or mesh.is_sensors):
-        raise InputError(
-            f'Each hemisphere has a vertex {vertex}. Add hemisphere="left" or "right".'
-        )
-    shared = vertex + mesh.left_count * (hemisphere == "right")
-    if shared >= mesh.count or hemisphere_of(mesh, shared) != hemisphere:
-        remedy = "Give no hemisphere for a sensor." if mesh.is_sensors else "Choose another."
-        raise InputError(f"There is no {f'{hemisphere} vertex'.strip()} {vertex}. {remedy}")
-    return shared
 
 
 def _fits(snapshot: Snapshot, options: Options) -> list[Task]:

@@ -17,7 +17,7 @@ from syntrace.analysis.effects.overlap_report import overlap_exhibit
 from syntrace.analysis.effects.overview import Outcome
 from syntrace.analysis.effects.results import TESTS, Findings, load_findings
 from syntrace.analysis.effects.state import EffectKey
-from syntrace.analysis.effects.views import CAUTION, point_noun
+from syntrace.analysis.effects.views import CAUTION
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE
 from syntrace.analysis.plots.drawing import legend, wrapped
 from syntrace.analysis.stats.verdict import Verdict
@@ -92,8 +92,8 @@ def _describe_recordings(section: Section, standing: StudyStatus) -> None:
         if not (person := enrolment.participant):
             section.exclusions.append(f"{recording.title} could not be used: {enrolment.problem}")
             continue
-        contents, kind = person.contents, point_noun(person.mesh)
-        points = counted(len(contents.left) + len(contents.right), kind)
+        contents, kind = person.contents, person.mesh.noun
+        points = counted(len(person.vertices), kind)
         text = f"{points} at {1000 / contents.step_ms:.4g} Hz" + ", simulated" * contents.simulated
         if text != _PUBLISHED:
             section.departures.append(Departure("Recordings", text, _PUBLISHED))

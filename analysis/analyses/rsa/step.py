@@ -107,7 +107,6 @@ def _fit(
         threads=threads,
         progress=progress,
     )
-    left, right = participant.mesh.split(used.vertices)
     notes = _notes(recorded, used)
     for measure, values in zip(measures, fits, strict=True):
         undefined = int(np.isnan(values).sum())
@@ -118,8 +117,7 @@ def _fit(
                 "patch or time radius, or remove a control that explains the measure wholly.",
             )
         yield Fit(
-            left=left,
-            right=right,
+            **participant.mesh.stored(used.vertices),
             start_ms=used.start_ms,
             step_ms=contents.step_ms,
             values=values,

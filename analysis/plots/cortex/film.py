@@ -62,7 +62,7 @@ class Film:
 
     def scene_in(self, room: Box, density: int) -> Scene:
         scene, size = self.scene, (0.8 * room.height, 0.8 * room.height)
-        if not scene.mesh.is_sensors:
+        if not scene.mesh.from_recordings:
             size = natural_size(hemispheres(scene.mesh, scene.surface), scene.camera.view, room)
         return replace(scene, width=round(size[0]), height=round(size[1]), density=density)
 

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.surface import Surface
 
 # Both renderers light a point by AMBIENT + DIFFUSE * how squarely it faces the viewer.
 AMBIENT, DIFFUSE = 0.52, 0.48
@@ -30,7 +30,7 @@ class Hemisphere:
 
 
 @lru_cache(maxsize=4)
-def hemispheres(mesh: Mesh, surface: str) -> tuple[Hemisphere, Hemisphere]:
+def hemispheres(mesh: Surface, surface: str) -> tuple[Hemisphere, Hemisphere]:
     """Left and right. A mesh that lacks the surface gives its white one."""
     points = mesh.surfaces.get(surface, mesh.surfaces["white"])
     shade = np.ones(mesh.count)

@@ -15,8 +15,8 @@ from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.cortex.scalp import draw_scalp
 from syntrace.analysis.plots.cortex.scene import FlatRenderer, Scene
 from syntrace.analysis.plots.cortex.smoothing import spread
-from syntrace.analysis.spaces.mesh import Mesh
 from syntrace.analysis.spaces.sensors import SensorLayout
+from syntrace.analysis.spaces.space import Space
 
 __all__ = ["VIEWS", "Overlay", "draw_map", "save_picture", "save_scene"]
 
@@ -29,7 +29,7 @@ _CORTEX_ROOM = Box(0, 0, 620, 450)
 
 def save_picture(
     path: Path,
-    mesh: Mesh,
+    mesh: Space,
     overlays: Sequence[Overlay],
     surface: str = "inflated",
     view: str = VIEWS[0],

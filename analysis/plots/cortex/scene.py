@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from syntrace.analysis.plots.cortex.hemispheres import hemispheres
 from syntrace.analysis.plots.cortex.layout import Camera, Placement, arrange
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.surface import Surface
 
 if TYPE_CHECKING:
     from syntrace.analysis.plots.cortex.raster import Raster
@@ -21,7 +21,7 @@ _SLACK_MM, _SLACK_PIXELS = 0.5, 1.5
 
 @dataclass(frozen=True)
 class Scene:
-    mesh: Mesh
+    mesh: Any
     surface: str
     camera: Camera
     width: int
@@ -121,7 +121,13 @@ def specimen() -> Scene:
     mirrored = (faces >= 3).sum(axis=1) % 2 == 1
     faces[mirrored] = faces[mirrored, ::-1]
     surfaces = {"white": np.concatenate([points, points])}
-    mesh = Mesh("two octahedra", "", None, 6, np.concatenate([faces, faces + 6]), surfaces)
+    mesh = Surface(
+        name="two octahedra",
+        digest="",
+        left_count=6,
+        triangles=np.concatenate([faces, faces + 6]),
+        surfaces=surfaces,
+    )
     return Scene(mesh, "white", Camera(), 160, 160, 1.0)
 
 

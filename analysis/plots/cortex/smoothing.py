@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from syntrace.analysis.plots.cortex.overlay import Overlay
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.surface import Surface
 
 _VERTICES_PER_PASS = 4  # blur grows with the root of the passes, as spacing does with density
 _MOST_PASSES = 12
@@ -16,7 +16,7 @@ _SHARPENING_ROUNDS = 4
 class Spreader:
     """What is worked out once for a set of sources, so that each time point is a few products."""
 
-    def __init__(self, mesh: Mesh, sources: np.ndarray) -> None:
+    def __init__(self, mesh: Surface, sources: np.ndarray) -> None:
         self._sources = sources
         self._nearest = mesh.nearest_source(sources)
         owned = np.flatnonzero(self._nearest >= 0)
@@ -59,7 +59,7 @@ class Spreader:
         return np.column_stack([level, cover]).astype(np.float32)
 
 
-def spread(mesh: Mesh, overlay: Overlay | None) -> np.ndarray:
+def spread(mesh: Surface, overlay: Overlay | None) -> np.ndarray:
     """See `Spreader.spread`. The first call for a mesh and a set of sources is the slow one."""
     if overlay is None or not len(overlay.vertices):
         return np.zeros((mesh.count, 2), np.float32)
@@ -68,12 +68,12 @@ def spread(mesh: Mesh, overlay: Overlay | None) -> np.ndarray:
 
 
 @lru_cache(maxsize=4)
-def _spreader(mesh: Mesh, sources: bytes) -> Spreader:
+def _spreader(mesh: Surface, sources: bytes) -> Spreader:
     return Spreader(mesh, np.frombuffer(sources, np.int64))
 
 
 @lru_cache(maxsize=2)
-def _blur(mesh: Mesh) -> sparse.csr_array:
+def _blur(mesh: Surface) -> sparse.csr_array:
     """Averages each vertex with its neighbours."""
     near = mesh.adjacency(np.arange(mesh.count)).astype(np.float64) + sparse.eye_array(mesh.count)
     return sparse.csr_array(sparse.diags_array(1 / near.sum(axis=1)) @ near)

@@ -8,8 +8,8 @@ from syntrace.analysis.plots.cortex.overlay import Overlay, palette
 from syntrace.analysis.plots.cortex.scalp import draw_scalp
 from syntrace.analysis.plots.cortex.scene import FlatRenderer, Scene
 from syntrace.analysis.plots.cortex.smoothing import spread
-from syntrace.analysis.spaces.mesh import Mesh
 from syntrace.analysis.spaces.sensors import SensorLayout
+from syntrace.analysis.spaces.space import Space
 
 LEAST_WEIGHT = 0.4  # below it lies the noise that every non-negative map has everywhere
 _MANY = 16
@@ -17,7 +17,7 @@ _SCALP = Box(0, 0, 120, 120)
 
 
 def thumbnails(
-    mesh: Mesh, vertices: np.ndarray, maps: np.ndarray, progress: Progress
+    mesh: Space, vertices: np.ndarray, maps: np.ndarray, progress: Progress
 ) -> list[dict[str, np.ndarray]]:
     """For each of (maps, sources) weights up to 1, (height, width, 3) bytes by their caption."""
     scene = Scene(mesh, "inflated", Camera(), 440, 340, 1 if len(maps) > _MANY else 2)
@@ -30,7 +30,7 @@ def thumbnails(
     return pictures
 
 
-def whereabouts(mesh: Mesh, vertices: np.ndarray, weights: np.ndarray) -> str:
+def whereabouts(mesh: Space, vertices: np.ndarray, weights: np.ndarray) -> str:
     """The peak of a map that covers most sources, as the noise's does, says nothing."""
     if (weights >= LEAST_WEIGHT).mean() > 0.5:
         return "widespread"

@@ -28,7 +28,7 @@ from syntrace.analysis.recordings.variables import (
     read_variables,
 )
 from syntrace.analysis.spaces.anatomy import fsaverage
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.surface import Surface
 
 _MOST_INFO_COLUMNS = 30
 _SLOWEST_HZ = 2
@@ -173,7 +173,7 @@ def _refuse_volumes(file: Path, found: Inventory, variable: str) -> None:
             )
 
 
-def place_rows(recording: Recording, rows: int, mesh: Mesh) -> np.ndarray:
+def place_rows(recording: Recording, rows: int, mesh: Surface) -> np.ndarray:
     """The vertices of an array's rows, on the mesh that the user has said they lie on."""
     on, path = (recording.array or ArrayLayout()).on, recording.path
     if not on:

@@ -15,7 +15,6 @@ from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cohorts import searchlight_of
 from syntrace.analysis.effects.group_settings import BOTH_TESTS, ONE_PARTICIPANT
 from syntrace.analysis.effects.state import EffectKey
-from syntrace.analysis.spaces.sensors import SensorLayout
 from syntrace.analysis.stats.verdict import t_threshold
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.gui.forms import SettingsForm
@@ -122,11 +121,8 @@ class AnalysisPanel(Panel):
                 f"For these recordings the radius is {searchlight_of(standing).patch_mm:g} mm."
             )
             return
-        if isinstance(mesh, SensorLayout) and radius is not None and radius < mesh.spacing_mm:
-            advice = (
-                f"Sensors lie about {mesh.spacing_mm:.0f} mm apart, so with this radius most "
-                "patches hold only one. Leave it blank, and it follows them."
-            )
+        if mesh and radius is not None and (advice := mesh.radius_advice(radius)):
+            advice += " Leave it blank, and it follows them."
         self.spacing.say(advice, "warning")
 
     def _show_measures(self, names: list[str]) -> None:

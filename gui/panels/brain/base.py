@@ -13,8 +13,8 @@ from syntrace.analysis.effects.results import Findings
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.word_lines import WordLine, word_lines
 from syntrace.analysis.recordings.recording import stamp
-from syntrace.analysis.spaces.mesh import Mesh
 from syntrace.analysis.spaces.regions import read_regions, with_partners
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.study.address import Address
 from syntrace.gui import dialogs
 from syntrace.gui.panels.brain.effect_list import EffectList
@@ -30,9 +30,9 @@ def p_text(p: float) -> str:
     return "" if p != p else f"{p:.2g}" if p < 0.01 else f"{p:.3f}"
 
 
-def show_view(views: QComboBox, mesh: Mesh, view: str) -> None:
+def show_view(views: QComboBox, mesh: Space, view: str) -> None:
     """As if the user had chosen it in a chart's list of views. A scalp has only one."""
-    views.setVisible(not mesh.is_sensors)
+    views.setVisible(not mesh.from_recordings)
     views.setCurrentText(view)
     views.textActivated.emit(view)
 

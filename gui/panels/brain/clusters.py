@@ -75,7 +75,7 @@ class ClustersPanel(BrainPanel):
             self.table.setColumnHidden(column, name in _OF_LESIONS and name not in table)
             if header := self.table.horizontalHeaderItem(column):
                 header.setText(
-                    "Sensors" if name == "vertices" and findings.mesh.is_sensors else heading
+                    findings.mesh.place_plural.capitalize() if name == "vertices" else heading
                 )
                 header.setToolTip(tooltip(meaning))
         rows = ({name: own[c.cluster - 1] for name, own in table.items()} for c in self._listed)

@@ -13,6 +13,7 @@ from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.picture import VIEWS, Overlay
 from syntrace.analysis.plots.cortex.scene import Scene
 from syntrace.analysis.spaces.maps import write_stc
+from syntrace.analysis.spaces.surface import Surface
 from syntrace.gui import importing
 from syntrace.gui.exporting import PNG, export, export_plot
 from syntrace.gui.number_box import NumberBox
@@ -165,7 +166,7 @@ class CortexPanel(BrainPanel):
             return
         if shown is not self._shown:
             before, self._shown = self._shown, shown
-            if not shown.mesh.is_sensors:
+            if isinstance(shown.mesh, Surface):
                 view.set_mesh(shown.mesh)
             fill(self.surface, list(shown.mesh.surfaces), self.surface.currentText())
             view.set_surface(self.surface.currentText())
@@ -189,7 +190,7 @@ class CortexPanel(BrainPanel):
 
     def _offer(self, shown: Shown | None, view: CortexView) -> None:
         """Only those controls that mean something for this map."""
-        sensors = shown is not None and shown.mesh.is_sensors
+        sensors = shown is not None and shown.mesh.from_recordings
         timed = shown is not None and shown.source != MASS
         self.scalp.setVisible(sensors)
         for widget in (view, self.surface, self.angle):
@@ -227,7 +228,7 @@ class CortexPanel(BrainPanel):
         self.slider.blockSignals(False)
         self.time.setText(time)
         overlay = self._overlay(shown, sample, f", {time}")
-        if shown.mesh.is_sensors:
+        if shown.mesh.from_recordings:
             title = overlay.title + " (simulated)" * overlay.simulated
             self.scalp.show_map(
                 title, shown.mesh, shown.vertices, overlay.values, overlay.limits, shown.label
@@ -252,7 +253,7 @@ class CortexPanel(BrainPanel):
             source = shown.source_at(self.session.selection.vertex.value)
             rows = np.empty(0, int) if source is None else shown.patch(source)
             territory = np.flatnonzero(np.isin(shown.nearest, rows))
-            if shown.mesh.is_sensors:
+            if shown.mesh.from_recordings:
                 self.scalp.show_patch(territory)
             else:
                 centre = None if source is None else int(shown.vertices[source])
@@ -275,7 +276,7 @@ class CortexPanel(BrainPanel):
     def _export_picture(self) -> None:
         assert self.view and self._shown
         self.play.setChecked(False)
-        if self._shown.mesh.is_sensors:
+        if self._shown.mesh.from_recordings:
             export_plot(self.session.jobs, self.notice, self.scalp, self.scalp.title)
             return
         save, name = self.view.exporter(), f"{self._shown.file_name} {self.time.text()}"
@@ -297,7 +298,9 @@ class CortexPanel(BrainPanel):
     def _export_film(self, shown: Shown, movie: bool, samples: list[int]) -> None:
         assert self.view
         scene = (
-            Scene(shown.mesh, "", Camera(), 1, 1, 1) if shown.mesh.is_sensors else self.view.scene
+            Scene(shown.mesh, "", Camera(), 1, 1, 1)
+            if shown.mesh.from_recordings
+            else self.view.scene
         )
         frames = film.Film(
             scene, self._overlay(shown, samples), shown.map.times_ms[samples].tolist()

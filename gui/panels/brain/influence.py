@@ -15,7 +15,7 @@ from syntrace.analysis.core.wording import counted, duration
 from syntrace.analysis.effects.results import mesh_of
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.plots.cortex.thumbnails import thumbnails, whereabouts
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.links import TESTS, Test
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.gui.exporting import export_table
@@ -73,7 +73,7 @@ class InfluencePanel(BrainPanel):
         self.factors, self.curves = self.exportable(FactorChart()), self.exportable(Chart())
         figures = self.diagram, self.matrix, self.factors, self.curves
         self.result = StoredResult(self, INFLUENCE, "Run", _HINT, *figures)
-        self._pictures = Request[tuple[Mesh, list[Factor]]](self, "Drawing the factors", *figures)
+        self._pictures = Request[tuple[Space, list[Factor]]](self, "Drawing the factors", *figures)
         self.links = RowTable(("Link", "Causality", "p", "Direction p", "q"))
         self.verdict, self.meaning = label(wrap=True), Notice()
         self.form = SettingsForm(session.study.influence)
@@ -85,7 +85,7 @@ class InfluencePanel(BrainPanel):
         self.export = menu_button("Export", {f"{t}…": partial(self._export, t) for t in tables})
         self._lay_out()
 
-        self._shown: tuple[Influence, Mesh, str] | None = None  # with the note for its figures
+        self._shown: tuple[Influence, Space, str] | None = None  # with the note for its figures
         self._listed: list[Link] = []
         self.diagram.picked.connect(self._choose_link)
         self.matrix.picked.connect(self._choose_link)
@@ -177,7 +177,7 @@ class InfluencePanel(BrainPanel):
         text = f"These settings take about {duration(seconds)}, once the searchlight has run."
         self.estimate.say(text if seconds else "")
 
-    def _show_links(self, result: Influence, mesh: Mesh, factors: list[Factor], note: str) -> None:
+    def _show_links(self, result: Influence, mesh: Space, factors: list[Factor], note: str) -> None:
         test, names = self._test, result.names
         found, links = result.under(test), result.links(test)
         self._listed, marked = links, f" ({note})" * bool(note)
@@ -272,7 +272,7 @@ class InfluencePanel(BrainPanel):
 
 def _draw_factors(
     result: Influence, standing: StudyStatus, epoch: str, progress: Progress
-) -> tuple[Mesh, list[Factor]]:
+) -> tuple[Space, list[Factor]]:
     mesh = mesh_of(standing, epoch)
     if mesh.digest != result.mesh:
         raise InputError(f"The last result does not lie on {mesh.name}. Run it again.")

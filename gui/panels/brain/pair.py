@@ -12,7 +12,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.overlap import Overlap, overlap
 from syntrace.analysis.effects.results import Findings, latest_records, load_findings
 from syntrace.analysis.effects.state import EffectKey
-from syntrace.analysis.effects.views import point_noun, shared_points, summed_t
+from syntrace.analysis.effects.views import shared_points, summed_t
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.study.status import StudyStatus
@@ -96,7 +96,7 @@ class PairPanel(BrainPanel):
         marks = [mark for each in pair.findings for mark in each.marks]
         marks += ["with marginal clusters"] * any(pair.marginal)
         self.chart.begin("Two effects and their overlap", ", ".join(dict.fromkeys(marks)))
-        noun = point_noun(pair.findings[0].mesh)
+        noun = pair.findings[0].mesh.noun
         both, (one, other) = pair.overlap, (each.effect for each in pair.findings)
         clock = "Time (ms)" if one.epoch == other.epoch else "Time in each epoch (ms)"
         axes = self.chart.axes(clock, f"{noun.capitalize()}s", at=(1, 1))

@@ -14,7 +14,6 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.memo import Memo
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
-from syntrace.analysis.effects.cluster_table import hemisphere_of
 from syntrace.analysis.effects.cohorts import searchlight_of
 from syntrace.analysis.effects.recorded import Recorded, read_recorded
 from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
@@ -191,8 +190,8 @@ class RdmPanel(BrainPanel):
                 measure=tasks[0].measure,
                 epoch=tasks[0].epoch,
                 participants=[task.participant for task in tasks],
-                hemisphere=hemisphere_of(shown.mesh, vertex),
-                vertex=shown.mesh.number_in_hemisphere(vertex),
+                hemisphere=shown.mesh.address(vertex).hemisphere,
+                vertex=shown.mesh.address(vertex).vertex,
                 time_ms=time,
             )
             who = tasks[0].participant if len(tasks) == 1 else f"Mean of {len(patches)}"

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cluster_figure import Peak, cohens_d
 from syntrace.analysis.effects.results import Findings
-from syntrace.analysis.effects.views import RegionCourse, held_out_is_larger, point_noun
+from syntrace.analysis.effects.views import RegionCourse, held_out_is_larger
 from syntrace.analysis.spaces.regions import read_regions, rows_of
 from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.brain.base import NO_FITS, BrainPanel
@@ -104,7 +104,7 @@ class RegionsPanel(BrainPanel):
         assert group
         times, each, mean, sem = course.times_ms, course.fits, course.mean, course.sem
         self.course.begin(findings.effect.heading, ", ".join(findings.marks))
-        among = f": mean of {counted(sources, point_noun(findings.mesh))}" * (sources > 1)
+        among = f": mean of {counted(sources, findings.mesh.noun)}" * (sources > 1)
         axes = self.course.axes(TIME, findings.fit_label, heading=name + among)
         axes.bundle("Participants", times, each, course.participants)
         axes.line("Mean ± SEM", times, mean, band=(mean - sem, mean + sem))

@@ -4,7 +4,7 @@ import numpy as np
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.results import Findings
-from syntrace.analysis.effects.views import RegionCourse, point_noun
+from syntrace.analysis.effects.views import RegionCourse
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.results import GROUP_T, OF_GROUP, Shown
 from syntrace.gui.session import Session
@@ -43,11 +43,8 @@ class TimeCoursePanel(BrainPanel):
         mesh, findings = shown.mesh, self.session.results.findings
         what = findings.effect.name if findings and shown.source in OF_GROUP else shown.title
         self.plot.begin(f"{what}, {mesh.region(centre)}", ", ".join(marks))
-        place = f"Vertex {mesh.number_in_hemisphere(centre)}"
-        patch = f"; its patch has {counted(len(shown.patch(source)), point_noun(mesh))}"
-        self.place.setText(
-            f"{mesh.region(centre) if mesh.is_sensors else place}{patch * bool(shown.radius_mm)}."
-        )
+        patch = f"; its patch has {counted(len(shown.patch(source)), mesh.noun)}"
+        self.place.setText(f"{mesh.place_name(centre)}{patch * bool(shown.radius_mm)}.")
         if findings and shown.source in OF_GROUP:
             axes = self._draw_group(shown, findings, source)
         else:

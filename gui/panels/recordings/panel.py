@@ -22,7 +22,6 @@ from syntrace.analysis.recordings.finding import (
 from syntrace.analysis.recordings.participant import FEWEST_ITEMS, check_on_mesh
 from syntrace.analysis.recordings.reading import Run, kind_of
 from syntrace.analysis.spaces.anatomy import load_mesh
-from syntrace.analysis.spaces.sensors import SensorLayout
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
 from syntrace.analysis.study.enrolment import ENROLMENT_COLUMNS, NO_ITEMS, Enrolment
 from syntrace.gui import dialogs
@@ -31,7 +30,6 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.recordings.grid import MatchGrid
 from syntrace.gui.panels.recordings.guide import Guide
-from syntrace.gui.panels.recordings.signals_page import spacing_advice
 from syntrace.gui.panels.recordings.space_form import MESH_FILES
 from syntrace.gui.panels.recordings.word_times_dialog import WordTimesDialog
 from syntrace.gui.relinking import relink
@@ -129,7 +127,7 @@ class RecordingsPanel(Panel):
             any(e.problem and missing_parts(e.recording) for e in self._enrolments)
         )
         people = [each.participant for each in self._enrolments]
-        self.mesh.setVisible(not any(each and each.mesh.is_sensors for each in people))
+        self.mesh.setVisible(not any(each and each.mesh.from_recordings for each in people))
         standing = self.session.standing
         self.grid.show_matches(
             [each.recording.title for each in self._enrolments],
@@ -153,13 +151,8 @@ class RecordingsPanel(Panel):
         if cost := self._cost.get(
             (study, len(ready), threads), lambda _: run_cost(study, ready, threads)
         ):
-            text, mesh = cost.describe(threads), ready[0].mesh
-            if (
-                isinstance(mesh, SensorLayout)
-                and searchlight_of(standing).patch_mm < mesh.spacing_mm
-            ):
-                text += f" {spacing_advice(mesh)}"
-            self.outlook.setText(text)
+            advice = ready[0].mesh.radius_advice(searchlight_of(standing).patch_mm)
+            self.outlook.setText(f"{cost.describe(threads)} {advice}".strip())
 
     def choose_folder(self) -> None:
         if folder := dialogs.open_folder(self, "A participant's folder, or a folder of them"):

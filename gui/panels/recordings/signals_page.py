@@ -106,7 +106,7 @@ class SignalsPage(Page[Look]):
                 blank = np.full(len(used), np.nan)
                 self.scalp.show_map("Analysed channels", look.layout, used, blank, (0, 1), "")
                 self.scalp.export_button.hide()
-                told.append(spacing_advice(look.layout))
+                told.append(look.layout.radius_advice(0))
             self.summary.setText(" ".join(told))
         return look.problem
 
@@ -136,14 +136,6 @@ class SignalsPage(Page[Look]):
         if example.inverse:
             return {"average_reference": True}
         return {"space": "sensors", "montage": example.montage or look.fitting_montage}
-
-
-def spacing_advice(layout: SensorLayout) -> str:
-    radius = layout.usual_radius_mm(np.arange(layout.count))
-    return (
-        f"Neighbouring sensors lie about {layout.spacing_mm:.0f} mm apart, so a patch needs a "
-        f"radius of about {radius:g} mm to hold its neighbours."
-    )
 
 
 def _look(draft: Draft) -> Look:

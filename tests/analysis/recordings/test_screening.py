@@ -13,7 +13,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.choices import ArrayLayout, Cut
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.spaces.maps import read_stc
-from syntrace.analysis.spaces.mesh import coarsen
+from syntrace.analysis.spaces.surface import coarsen
 
 S4 = "Left out 1 trial with NaN, infinite values or no signal: s4."
 OTHERS = [item for item in IDS if item != "s4"]

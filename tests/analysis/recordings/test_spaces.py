@@ -27,8 +27,8 @@ from syntrace.analysis.recordings.stages.channels import ChannelStage
 from syntrace.analysis.recordings.stages.template import TemplateStage
 from syntrace.analysis.spaces.anatomy import fsaverage
 from syntrace.analysis.spaces.maps import read_stc
-from syntrace.analysis.spaces.mesh import coarsen
 from syntrace.analysis.spaces.sensors import read_layout, sensor_layout
+from syntrace.analysis.spaces.surface import coarsen
 
 
 def save_epochs(path, data, info=None, ids=IDS):

@@ -133,5 +133,5 @@ def test_the_usual_patch_of_sensors_holds_a_ring_of_places(tmp_path, cap, radius
     layout = sensor_layout(stage.changes()["sensors"])
     everything = np.arange(layout.count)
     assert layout.usual_radius_mm(everything) == layout.usual_radius_mm(everything[3:]) == radius
-    places = np.unique(layout.surfaces["white"], axis=0)
+    places = np.unique(layout.positions, axis=0)
     assert 6 <= np.median((cdist(places, places) <= radius).sum(axis=1)) <= 9

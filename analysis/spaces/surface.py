@@ -3,16 +3,17 @@
 Both hemispheres share one numbering: the right one's vertices follow the left one's.
 """
 
-import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.tables import Table
+from syntrace.analysis.spaces.space import Address, Sides, Space, round_radius, triangle_edges
 from syntrace.analysis.spaces.territories import Territories, territories
 
 # Rows of distances held at once: all of fsaverage5's would take 3 GB.
@@ -22,15 +23,14 @@ _FINE_SPACING_MM = 8.0  # up to here the published radius holds a ring: ico-4 on
 _RING_SPACINGS = 1.5  # folding stretches some of a source's ring this far
 _WHOLE_SHARE = 0.9  # of sources that are corners of whole triangles, where they fill a grid
 _COARSEST_MM = 40.0  # as oct-3; sources further apart are scattered, and cover no surface
+SIDES = {"lh": "left", "left": "left", "l": "left", "rh": "right", "right": "right", "r": "right"}
 
 
-@dataclass(frozen=True, eq=False)
-class Mesh:
-    is_sensors: ClassVar[bool] = False
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Surface(Space):
+    place_noun: ClassVar[str] = "vertex"
+    place_plural: ClassVar[str] = "vertices"
 
-    name: str
-    digest: str
-    subject: str | None  # the FreeSurfer subject, where it is known
     left_count: int
     triangles: np.ndarray  # (triangles, 3)
     surfaces: dict[str, np.ndarray]  # (vertices, 3) in mm; always "white"
@@ -40,16 +40,19 @@ class Mesh:
     regions: np.ndarray | None = None  # a name per vertex
 
     @property
-    def count(self) -> int:
-        return len(self.surfaces["white"])
+    def positions(self) -> np.ndarray:
+        return self.surfaces["white"]
+
+    def span(self, side: str) -> tuple[int, int]:
+        """A hemisphere's first vertex, and how many it has."""
+        if side == "left":
+            return 0, self.left_count
+        return self.left_count, self.count - self.left_count
 
     def locate(self, left: np.ndarray, right: np.ndarray, owner: str) -> np.ndarray:
-        """The shared numbers of per-hemisphere vertices; refuses those of another mesh."""
         remedy = "Choose the mesh that the sources were made on, or morph them to this one."
-        for side, numbers, count in (
-            ("left", left, self.left_count),
-            ("right", right, self.count - self.left_count),
-        ):
+        for side, numbers in (("left", left), ("right", right)):
+            _, count = self.span(side)
             if len(numbers) and numbers.max() >= count:
                 raise InputError(
                     f"{owner} has a source at {side} vertex {numbers.max()}, but {self.name} "
@@ -70,10 +73,15 @@ class Mesh:
                 )
         return vertices
 
-    def split(self, vertices: np.ndarray) -> list[np.ndarray]:
-        """Sorted shared numbers as MNE's [left, right] lists."""
+    def stored(self, vertices: np.ndarray) -> Sides:
         right = vertices >= self.left_count
-        return [vertices[~right], vertices[right] - self.left_count]
+        return {"left": vertices[~right], "right": vertices[right] - self.left_count}
+
+    def to_mne(self, vertices: np.ndarray, values: np.ndarray, start: float, step: float) -> Any:
+        import mne
+
+        sides = list(self.stored(vertices).values())
+        return mne.SourceEstimate(values, sides, start, step, self.subject)
 
     def adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
         """(sources, sources): which are neighbours on their grid, or else along the surface.
@@ -85,10 +93,9 @@ class Mesh:
 
     def grid_adjacency(self, vertices: np.ndarray) -> sparse.csr_array:
         """(sources, sources): which share an edge of the coarsest grid that holds them all."""
-        return _neighbours(self._grid_of(vertices), self.count)[vertices][:, vertices]
+        return triangle_edges(self._grid_of(vertices), self.count)[vertices][:, vertices]
 
     def usual_radius_mm(self, vertices: np.ndarray) -> float:
-        """A round radius at which a typical patch holds a source and its ring of neighbours."""
         grid = np.flatnonzero(self._members[self._level(vertices)])
         whole = self._sparser(vertices) or _territories(self, grid)
         if whole.spacing_mm <= _FINE_SPACING_MM:
@@ -103,32 +110,57 @@ class Mesh:
         ]
         return sparse.vstack(blocks, format="csr")
 
-    def patches(self, vertices: np.ndarray, radius_mm: float) -> sparse.csr_array:
-        """(sources, sources): each row marks the searchlight patch around that source."""
-        return self.within(vertices, radius_mm)[:, vertices].sorted_indices()
+    def automatic_radius_mm(self, vertices: np.ndarray) -> float:
+        """The published radius, wherever that pools several sources."""
+        some = vertices[:: max(1, len(vertices) // 64)]
+        sizes = np.diff(self.within(some, PUBLISHED_RADIUS_MM)[:, vertices].indptr)
+        return PUBLISHED_RADIUS_MM if np.median(sizes) > 1 else self.usual_radius_mm(vertices)
 
     def nearest_source(self, vertices: np.ndarray) -> np.ndarray:
-        """For each mesh vertex, the index in `vertices` of the source that stands for it.
-
-        -1 where none does, as on a masked wall.
-        """
+        """A source stands for the vertices around it, but for none on a masked wall."""
         if sparser := self._sparser(vertices):
             return sparser.owners.copy()
         grid = np.unique(self._grid_of(vertices))
         nearest = dijkstra(
             self._edge_lengths, indices=grid, min_only=True, return_predecessors=True
         )[2]
-        index = np.full(self.count, -1)
-        index[vertices] = np.arange(len(vertices))
-        return np.where(nearest >= 0, index[nearest.clip(0)], -1)
+        return np.where(nearest >= 0, super().nearest_source(vertices)[nearest.clip(0)], -1)
 
     def region(self, vertex: int) -> str:
-        """Such as "left superior temporal"."""
-        side = "left" if vertex < self.left_count else "right"
-        return f"{side} {'hemisphere' if self.regions is None else self.regions[vertex]}"
+        name = "hemisphere" if self.regions is None else self.regions[vertex]
+        return f"{self.address(vertex).hemisphere} {name}"
 
-    def number_in_hemisphere(self, vertex: int) -> int:
-        return int(vertex if vertex < self.left_count else vertex - self.left_count)
+    def address(self, vertex: int) -> Address:
+        """Numbered within its hemisphere, as MNE does."""
+        if vertex < self.left_count:
+            return Address("left", int(vertex))
+        return Address("right", int(vertex - self.left_count))
+
+    def find(self, vertex: int, hemisphere: str = "") -> int:
+        if not hemisphere:
+            raise InputError(
+                f'Each hemisphere has a vertex {vertex}. Add hemisphere="left" or "right".'
+            )
+        first, count = self.span(hemisphere)
+        if vertex >= count:
+            raise InputError(f"There is no {hemisphere} vertex {vertex}. Choose another.")
+        return first + vertex
+
+    def places_in(self, table: Table) -> list[int]:
+        numbers, vertices = table.numbers("vertex"), []
+        for row, (text, number) in enumerate(zip(table.texts("hemisphere"), numbers, strict=True)):
+            if not (side := SIDES.get(text.casefold())):
+                raise InputError(f'{table.place(row, "hemisphere")}: write lh or rh, not "{text}".')
+            cell, (first, count) = table.place(row, "vertex"), self.span(side)
+            if np.isnan(number):
+                raise InputError(f"{cell} is blank. Fill it in or delete the row.")
+            if not (0 <= number < count and number == int(number)):
+                raise InputError(
+                    f"{cell}: {self.name} has the {side} vertices 0 to {count - 1}, and not "
+                    f"{number:g}. Choose regions that were made for this mesh, or morph them to it."
+                )
+            vertices.append(first + int(number))
+        return vertices
 
     def _grid_of(self, vertices: np.ndarray) -> np.ndarray:
         """The triangles of the coarsest grid that holds all these sources."""
@@ -156,35 +188,24 @@ class Mesh:
 
     @cached_property
     def _edge_lengths(self) -> sparse.csr_array:
-        edges = _neighbours(self.triangles, self.count).tocoo()
+        edges = triangle_edges(self.triangles, self.count).tocoo()
         white = self.surfaces["white"].astype(np.float64)
         lengths = np.linalg.norm(white[edges.row] - white[edges.col], axis=1)
         return sparse.csr_array((lengths, (edges.row, edges.col)), shape=edges.shape)
 
 
-def round_radius(least_mm: float) -> float:
-    return 5.0 * math.ceil(least_mm / 5)
-
-
-def _territories(mesh: Mesh, vertices: np.ndarray) -> Territories:
+def _territories(mesh: Surface, vertices: np.ndarray) -> Territories:
     return _kept_territories(mesh, np.asarray(vertices, np.int64).tobytes())
 
 
 @lru_cache(maxsize=8)
-def _kept_territories(mesh: Mesh, packed_vertices: bytes) -> Territories:
+def _kept_territories(mesh: Surface, packed_vertices: bytes) -> Territories:
     return territories(mesh._edge_lengths, np.frombuffer(packed_vertices, np.int64))
 
 
 def coarsen(triangles: np.ndarray, kept: int) -> np.ndarray:
     """Undo one subdivision of an icosahedral mesh whose first `kept` vertices are the old ones."""
-    ends = _neighbours(triangles, triangles.max() + 1)[kept:, :kept].sorted_indices()
+    ends = triangle_edges(triangles, triangles.max() + 1)[kept:, :kept].sorted_indices()
     parents = ends.indices.reshape(-1, 2)  # each new vertex halves one old edge
     middles = triangles[(triangles >= kept).all(axis=1)] - kept
     return np.sort(parents[middles].reshape(-1, 6), axis=1)[:, ::2]
-
-
-def _neighbours(triangles: np.ndarray, count: int) -> sparse.csr_array:
-    starts = triangles.ravel().astype(np.int32)
-    ends = np.roll(triangles, 1, axis=1).ravel().astype(np.int32)
-    edges = sparse.csr_array((np.ones(len(starts), bool), (starts, ends)), shape=(count, count))
-    return edges + edges.T
