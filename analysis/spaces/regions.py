@@ -9,6 +9,7 @@ import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import column_key, read_table
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.spaces.surface import SIDES, Surface
 
 Regions = dict[str, np.ndarray]  # mesh vertices by name; regions may overlap

@@ -11,6 +11,7 @@ from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.cohorts import searchlight_of
+from syntrace.analysis.recordings.choices import Band
 from syntrace.analysis.recordings.draft import Draft, read_alike
 from syntrace.analysis.recordings.finding import (
     family,
@@ -93,7 +94,7 @@ class RecordingsPanel(Panel):
             "Relink…", partial(relink, self, session), "Choose the folder that the files are in now"
         )
         self.grid = self.exportable(MatchGrid())
-        self.grid.picked.connect(self._pick)
+        self.grid.cell_picked.connect(self._pick)
         self.views = QTabWidget(documentMode=True)
         self.views.addTab(self.table, "Participants")
         self.views.addTab(self.grid, "Participants × items")
@@ -151,8 +152,12 @@ class RecordingsPanel(Panel):
         if cost := self._cost.get(
             (study, len(ready), threads), lambda _: run_cost(study, ready, threads)
         ):
-            advice = ready[0].mesh.radius_advice(searchlight_of(standing).patch_mm)
-            self.outlook.setText(f"{cost.describe(threads)} {advice}".strip())
+            text = cost.describe(threads)
+            if advice := ready[0].mesh.radius_advice(searchlight_of(standing).patch_mm):
+                text += f" {advice}"
+            if any(each.recording.band != Band() for each in ready):
+                text += " Filtering takes longer."
+            self.outlook.setText(text)
 
     def choose_folder(self) -> None:
         if folder := dialogs.open_folder(self, "A participant's folder, or a folder of them"):
@@ -222,9 +227,9 @@ class RecordingsPanel(Panel):
         guide.open()
         return guide
 
-    def _pick(self, place: int, item: str) -> None:
+    def _pick(self, place: int, column: int) -> None:
         self.table.selectRow(place)
-        self.session.selection.item.set(item)
+        self.session.selection.item.set(self.grid.items_shown[column])
 
     def _selected(self) -> list[Enrolment]:
         places = sorted({index.row() for index in self.table.selectedIndexes()})
