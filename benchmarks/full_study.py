@@ -128,9 +128,9 @@ def main() -> None:
         study = Study(
             items=simulated.item_table(MEASURES),
             tested=tuple(MEASURES),
-            mesh=simulated.write_published_mesh(path),
+            mesh=(mesh_file := simulated.write_published_mesh(path)),
         )
-        folder, mesh = StudyFolder(path / "study"), load_surface(study.mesh)
+        folder, mesh = StudyFolder(path / "study"), load_surface(mesh_file)
         vertices = simulated.piece(mesh, round(options.size * mesh.count))
         patches = options.participants * options.epochs * len(vertices) * TIMES
         size = mesh.patches(vertices, PUBLISHED_RADIUS_MM).nnz / len(vertices)

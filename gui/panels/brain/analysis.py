@@ -122,7 +122,7 @@ class AnalysisPanel(Panel):
             )
             return
         if mesh and radius is not None and (advice := mesh.radius_advice(radius)):
-            advice += " Leave it blank, and it follows them."
+            advice += " With this one most patches hold only one; leave it blank to follow them."
         self.spacing.say(advice, "warning")
 
     def _show_measures(self, names: list[str]) -> None:

@@ -168,7 +168,7 @@ class CortexPanel(BrainPanel):
             before, self._shown = self._shown, shown
             if isinstance(shown.mesh, Surface):
                 view.set_mesh(shown.mesh)
-            fill(self.surface, list(shown.mesh.surfaces), self.surface.currentText())
+                fill(self.surface, list(shown.mesh.surfaces), self.surface.currentText())
             view.set_surface(self.surface.currentText())
             self.slider.blockSignals(True)
             self.slider.setMaximum(shown.map.values.shape[1] - 1)
