@@ -17,9 +17,10 @@ from simulated import MARGIN, SAMPLES, STEP_MS, TIMES
 from timing import peak_memory, report, report_machine
 
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.run_cost import run_cost
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.group import GROUP, Group
+from syntrace.analysis.effects.group import Group
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.simulation import features_for
 from syntrace.analysis.spaces.anatomy import load_mesh

@@ -17,8 +17,8 @@ from simulated import ITEMS, PARTICIPANTS, SOURCES, TIMES
 from timing import peak_memory, report, report_machine, timed
 
 from syntrace.analysis import cli
+from syntrace.analysis.analyses.rsa.costs import seconds_per_fit
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.effects.costs import seconds_per_fit
 from syntrace.analysis.effects.group_settings import GroupSettings
 from syntrace.analysis.effects.sign_flips import check_group
 from syntrace.analysis.spaces.anatomy import fsaverage

@@ -8,9 +8,9 @@ import numpy as np
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.analyses.influence.step import INFLUENCE, Influence
 from syntrace.analysis.analyses.lesion.loss import Loss
+from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.cohorts import searchlight_of
-from syntrace.analysis.effects.results import Findings, load_findings
+from syntrace.analysis.effects.results import EffectResults, load_effect
 from syntrace.analysis.recordings.simulation import Effect, Simulation
 from syntrace.analysis.study.status import study_status
 
@@ -18,7 +18,7 @@ LEAST_COVERED, LEAST_INSIDE = 0.5, 0.9
 
 
 def judge(
-    findings: Findings, planted: Effect | None, reach: tuple[float, float]
+    findings: EffectResults, planted: Effect | None, reach: tuple[float, float]
 ) -> tuple[bool, str]:
     """A searchlight spreads an effect by its `reach`, in mm and in ms."""
     group = findings.group
@@ -54,14 +54,11 @@ def verdicts(folder: StudyFolder) -> dict[str, tuple[bool, str]]:
         for recording in study.recordings
         for effect in Simulation.model_validate_json(recording.path.read_bytes()).effects
     }
-    findings = {
-        effect: load_findings(folder.results, standing, *effect) for effect in study.effects
-    }
+    findings = {effect: load_effect(folder.results, standing, *effect) for effect in study.effects}
     reach = searchlight_of(standing).patch_mm, study.searchlight.radius_ms
     said = {key.name: judge(own, planted.get(key), reach) for key, own in findings.items()}
     driving, others, dropped = (
-        load_findings(folder.results, standing, lesion.name, lesion.epoch)
-        for lesion in study.lesions
+        load_effect(folder.results, standing, lesion.name, lesion.epoch) for lesion in study.lesions
     )
     units = planted[study.word_measures[0].name, driving.effect.epoch]
     for lesion, effect in ((driving, units), (others, None), (dropped, units)):

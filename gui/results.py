@@ -10,7 +10,12 @@ from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.cluster_figure import vertex_mass
 from syntrace.analysis.effects.cluster_table import Cluster
-from syntrace.analysis.effects.results import Findings, current_tests, latest_records, load_findings
+from syntrace.analysis.effects.results import (
+    EffectResults,
+    current_tests,
+    latest_records,
+    load_effect,
+)
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.maps import SourceMap, read_stc, stc_stem
@@ -81,8 +86,8 @@ class Results(QObject):
         self._folder: StudyFolder | None = None
         self._standing: StudyStatus | None = None
         self._asked: tuple[object, object] | None = None
-        self._findings_from: object = None
-        self.findings: Findings | None = None
+        self._loaded_from: object = None
+        self.loaded: EffectResults | None = None
         self.shown: Shown | None = None
         self.error = ""
         selection.measure.changed.connect(self._load)
@@ -92,11 +97,11 @@ class Results(QObject):
     def follow(self, folder: StudyFolder | None, standing: StudyStatus | None) -> None:
         self._folder, self._standing = folder, standing
         if standing is None:
-            self._asked = self._findings_from = self.findings = self.shown = None
+            self._asked = self._loaded_from = self.loaded = self.shown = None
             self.error = ""
             self.changed.emit()
             return
-        names = [*standing.study.tested, *(each.measure for each in standing.study.contrasts)]
+        names = [each.measure for each in standing.study.tests]
         if self._selection.measure.value not in names:
             self._selection.measure.set(next(iter(names), None))
         self._load()
@@ -118,7 +123,7 @@ class Results(QObject):
 
     def sources(self) -> dict[Source, str]:
         """What can be shown, with its name in a list."""
-        return _sources(self.findings, self._standing.study) if self._standing else {}
+        return _sources(self.loaded, self._standing.study) if self._standing else {}
 
     def jump_to(self, cluster: Cluster) -> None:
         self._selection.cluster.set(cluster.cluster)
@@ -127,11 +132,11 @@ class Results(QObject):
 
     def show_cluster(self, cluster: Cluster) -> None:
         """Jump to it, on a map that has it."""
-        assert self.findings and self._standing
+        assert self.loaded and self._standing
         source = self._selection.source
-        if cluster.cluster not in self.findings.reported(self._standing.study.reporting.marginal_p):
+        if cluster.cluster not in self.loaded.reported(self._standing.study.reporting.marginal_p):
             source.set(GROUP_T)
-        elif self.findings.is_marginal(cluster.cluster):
+        elif self.loaded.is_marginal(cluster.cluster):
             source.set(MARGINAL)
         elif self.shown and self.shown.source[0] in ("file", MARGINAL[0]):
             source.set(CLUSTERS)
@@ -148,20 +153,18 @@ class Results(QObject):
         if (asked := (origin, (wanted, study.maps, study.reporting.marginal_p))) == self._asked:
             return
         self._asked = asked
-        known = self.findings if origin == self._findings_from else None
+        known = self.loaded if origin == self._loaded_from else None
 
-        def work(_: Progress) -> tuple[Findings | None, Shown | None]:
-            findings = known or (
-                load_findings(folder.results, standing, *effect) if effect else None
-            )
-            sources = _sources(findings, study)
+        def work(_: Progress) -> tuple[EffectResults | None, Shown | None]:
+            results = known or (load_effect(folder.results, standing, *effect) if effect else None)
+            sources = _sources(results, study)
             source = wanted if wanted in sources else next(iter(sources), None)
-            return findings, source and _show(source, findings, study)
+            return results, source and _show(source, results, study)
 
-        def done(loaded: tuple[Findings | None, Shown | None]) -> None:
-            before = self.findings
-            (self.findings, self.shown), self._findings_from, self.error = loaded, origin, ""
-            now = self.findings
+        def done(both: tuple[EffectResults | None, Shown | None]) -> None:
+            before = self.loaded
+            (self.loaded, self.shown), self._loaded_from, self.error = both, origin, ""
+            now = self.loaded
             if now and now.group and (not before or before.records.get("") != now.records[""]):
                 self._selection.cluster.set(None)
                 if len(now.group.significant):
@@ -171,61 +174,63 @@ class Results(QObject):
         self._jobs.start("Loading results", work, done, self._fail, lane="results")
 
     def _fail(self, message: str) -> None:
-        self.findings = self._findings_from = self.shown = None
+        self.loaded = self._loaded_from = self.shown = None
         self.error = message
         self.changed.emit()
         self.damaged.emit()
 
 
-def _sources(findings: Findings | None, study: Study) -> dict[Source, str]:
+def _sources(results: EffectResults | None, study: Study) -> dict[Source, str]:
     sources = {}
-    if findings and (group := findings.group):
+    if results and (group := results.group):
         sources = {CLUSTERS: "Significant clusters"}
         if len(group.significant):
             sources[MASS] = "Their t-mass"
         if len(group.marginal(study.reporting.marginal_p)):
             sources[MARGINAL] = "Marginal clusters"
         sources[GROUP_T] = "Group t"
-    sources |= {("fit", name): f"Fit of {name}" for name in (findings.fits if findings else ())}
+    sources |= {("fit", name): f"Fit of {name}" for name in (results.fits if results else ())}
     return sources | {("file", str(path)): f"File {stc_stem(path)}" for path in study.maps}
 
 
-def _show(source: Source, findings: Findings | None, study: Study) -> Shown:
+def _show(source: Source, results: EffectResults | None, study: Study) -> Shown:
     kind, name = source
     if kind == "file":
         path = Path(name)
         return Shown(source, stc_stem(path), "Value", read_stc(path), load_mesh(study.mesh))
-    assert findings
-    result = findings.fits[name] if kind == "fit" else findings.group
+    assert results
+    result = results.fits[name] if kind == "fit" else results.group
     assert result
-    some_fit = findings.fits.get(name) or next(iter(findings.fits.values()), None)
+    some_fit = results.fits.get(name) or next(iter(results.fits.values()), None)
     what, label, values = (
-        (name, findings.fit_label, result)
+        (name, results.fit_label, result)
         if kind == "fit"
-        else _of_group(source, findings, study.reporting.marginal_p)
+        else _of_group(source, results, study.reporting.marginal_p)
     )
     return Shown(
         source,
-        f"{findings.effect.name}: {what}",
+        f"{results.effect.name}: {what}",
         label,
         values,
-        findings.mesh,
+        results.mesh,
         radius_mm=some_fit.radius_mm if some_fit else 0,
-        stale=findings.stale.get(name, ""),
-        about=result.about(findings.effect.name, findings.methods),
+        stale=results.stale.get(name, ""),
+        about=result.about(results.effect.name, results.methods),
     )
 
 
-def _of_group(source: Source, findings: Findings, marginal_p: float) -> tuple[str, str, SourceMap]:
-    group = findings.group
+def _of_group(
+    source: Source, results: EffectResults, marginal_p: float
+) -> tuple[str, str, SourceMap]:
+    group = results.group
     assert group
     if source == MASS:
         mass = vertex_mass(group, group.significant.tolist())
         return "significant clusters", "t-mass", group.with_values(mass[:, None])
     if source == MARGINAL:
         what = f"marginal clusters ({group.cluster_p:g} ≤ p < {marginal_p:g})"
-        return what, "t", findings.t_inside(group.marginal(marginal_p).tolist())
+        return what, "t", results.t_inside(group.marginal(marginal_p).tolist())
     if source == CLUSTERS:
         what = "significant clusters" if len(group.significant) else "no significant cluster"
-        return what if group.items else "not tested over items", "t", findings.significant
+        return what if group.items else "not tested over items", "t", results.significant
     return "group t", "t", group

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from syntrace import resources
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.results import load_findings
+from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.study.status import study_status
 from syntrace.gui.app import start_application
 from syntrace.gui.doctor_dialog import DoctorDialog
@@ -74,9 +74,7 @@ def run_example(window: Window) -> None:
         sys.exit(f"FAILED: the example did not open. {window.start.notice.text()}")
     standing = study_status(folder, session.study, Progress())
     require(standing.status and not standing.to_run, "the example has run to its end")
-    findings = [
-        load_findings(folder.results, standing, *effect) for effect in session.study.effects
-    ]
+    findings = [load_effect(folder.results, standing, *effect) for effect in session.study.effects]
     found = any(each.group and len(each.group.significant) for each in findings)
     require(found, "it has significant clusters")
 

@@ -6,8 +6,8 @@ import pandas as pd
 from making import CENTRE, ICO3, IDS, SIZES, write_trials
 
 from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.spaces.anatomy import fsaverage
 from syntrace.analysis.stimuli.items import Item, ItemTable

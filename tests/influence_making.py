@@ -6,8 +6,8 @@ from making import ICO3, IDS, SIZES, write_trials
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.influence.settings import InfluenceSettings
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.effects.group_settings import GroupSettings
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.stimuli.items import Item, ItemTable
 

@@ -8,8 +8,8 @@ from making import ICO3, write_trials
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.lesion.layer import Lesion
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.effects.group_settings import GroupSettings
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.models.lstm.network import Network, write_network
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.stimuli.items import Item, ItemTable

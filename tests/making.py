@@ -6,9 +6,9 @@ from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
 
 from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.cli import main
 from syntrace.analysis.effects.group_settings import GroupSettings
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.spaces.anatomy import fsaverage
 from syntrace.analysis.stimuli.items import Item, ItemTable

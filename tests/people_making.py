@@ -7,9 +7,9 @@ from lab_making import cap_info
 from scipy.signal import lfilter
 
 from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.group_settings import GroupSettings
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.scans import Scans
 from syntrace.analysis.stimuli.items import Item, ItemTable

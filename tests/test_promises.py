@@ -48,4 +48,4 @@ def test_defaults_come_back_from_disk_to_the_letter():
 def test_what_a_study_refers_to_by_name_keeps_its_name():
     for name, settings in PROMISED["names"].items():
         study = Study.model_validate(settings)
-        assert name in [*study.measure_names, *(each.measure for each in study.contrasts)]
+        assert name in [*study.measure_names, *(each.measure for each in study.tests)]

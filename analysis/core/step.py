@@ -1,4 +1,4 @@
-"""How an analysis is declared. Its provenance and its result key follow."""
+"""How a stored computation is declared. Its provenance and its result key follow."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,6 +27,7 @@ class Step(Generic[S, Request, Result]):
     # read no file but those of the recordings that the requests hold.
     remote: bool = False
     revised: str = "the method changed"  # why the results of earlier revisions are stale
+    title: str = ""  # in the report, where its name would not do
 
 
 class Deferred(Mapping[str, T]):

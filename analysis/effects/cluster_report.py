@@ -9,7 +9,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.cluster_figure import RegionTrace, mass_over_time, region_traces
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.region_report import region_exhibit
-from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.state import EffectsStudy
 from syntrace.analysis.effects.views import CAUTION, TABLE_KEY
 from syntrace.analysis.effects.word_lines import WordLine, word_lines
@@ -23,7 +23,9 @@ _MOST_REGIONS = 12
 _MOST_NAMED = 6
 
 
-def effect_exhibits(findings: Findings, study: EffectsStudy, missing: list[str]) -> list[Exhibit]:
+def effect_exhibits(
+    findings: EffectResults, study: EffectsStudy, missing: list[str]
+) -> list[Exhibit]:
     """Of a current group test. What cannot be drawn is added to `missing`."""
     group, name = findings.group, findings.effect.name
     assert group
@@ -85,7 +87,7 @@ def effect_exhibits(findings: Findings, study: EffectsStudy, missing: list[str])
     return exhibits
 
 
-def cluster_sheet(findings: Findings, marginal_p: float) -> Sheet:
+def cluster_sheet(findings: EffectResults, marginal_p: float) -> Sheet:
     """The page prints those that the window lists."""
     table, shown = findings.table, findings.listed(marginal_p)
     rows = [*zip(*table.values(), strict=True)]
@@ -107,7 +109,7 @@ def _course_sheet(group: Group, courses: dict[int, np.ndarray]) -> Sheet:
     return Sheet("mass over time", ("cluster", "time_ms", "t_mass"), rows)
 
 
-def mass_sheet(findings: Findings, mass: np.ndarray) -> Sheet:
+def mass_sheet(findings: EffectResults, mass: np.ndarray) -> Sheet:
     mesh = findings.mesh
     points = [
         [mesh.region(vertex), mesh.number_in_hemisphere(vertex), own]

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.overlap import overlap
-from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import CAUTION, point_noun, shared_points, summed_t
 from syntrace.analysis.plots.colours import BLUE, INK, ORANGE
 from syntrace.analysis.plots.cortex.overlay import Overlay
@@ -14,7 +14,7 @@ from syntrace.analysis.plots.map_drawing import draw_cortex
 from syntrace.analysis.study.report_parts import Exhibit, Sheet
 
 
-def overlap_exhibit(one: Findings, other: Findings, chosen: bool) -> Exhibit:
+def overlap_exhibit(one: EffectResults, other: EffectResults, chosen: bool) -> Exhibit:
     """Both need a significant cluster. `chosen`: by the user, and not by default."""
     if (mesh := one.mesh).digest != other.mesh.digest:
         raise InputError("they were not tested on one mesh.")

@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from syntrace.analysis.analyses.comparison.step import ComparisonSettings
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cluster_table import Cluster, describe_clusters
-from syntrace.analysis.effects.group import GROUP, Group
-from syntrace.analysis.effects.results import group_task, mesh_of
+from syntrace.analysis.effects.group import Group
+from syntrace.analysis.effects.results import mesh_of
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.corrections import Correction, corrected
 from syntrace.analysis.stats.verdict import least_flip_p
+from syntrace.analysis.study.analysis import Method, methods_of
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
@@ -28,6 +28,7 @@ class Outcome:
     """One test, by its cluster with the least p. They are 1 if it has none, and NaN until run."""
 
     effect: EffectKey
+    method: Method
     state: str
     participants: int = 0
     significant: int = 0
@@ -40,43 +41,54 @@ class Outcome:
     least_p_participants: float = 0  # that so many flips could give
     least_p_items: float = 0
     corrected_p: float = math.nan
-    is_contrast: bool = False
 
 
 def overview(store: ResultStore, standing: StudyStatus) -> list[Outcome]:
-    tasks = filter(None, (group_task(standing, effect) for effect in standing.study.tests))
-    return [_outcome(store, standing, task) for task in tasks]
+    return [
+        _outcome(store, standing, method, task)
+        for method in methods_of(standing.study)
+        for effect in method.effects(standing.study)
+        for task in standing.tasks(method.test.name, *effect)[:1]
+    ]
 
 
-def with_correction(outcomes: Sequence[Outcome], method: Correction) -> list[Outcome]:
+def with_correction(outcomes: Sequence[Outcome], correction: Correction) -> list[Outcome]:
     """Every test counts; only current results get a corrected p."""
-    every = corrected([o.p if o.state == "current" else math.nan for o in outcomes], method)
+    every = corrected([o.p if o.state == "current" else math.nan for o in outcomes], correction)
     return [replace(outcome, corrected_p=p) for outcome, p in zip(outcomes, every, strict=True)]
 
 
-def summary(outcomes: Sequence[Outcome], method: Correction, level: float) -> str:
-    measures, epochs = (
-        {outcome.effect[part] for outcome in outcomes if not outcome.is_contrast} for part in (0, 1)
-    )
-    where = f" in {counted(len(epochs), 'epoch')}" * (epochs != {""})
-    kinds = [f"{counted(len(measures), 'measure')}{where}"] * bool(measures)
-    kinds += ["lesions or comparisons"] * any(outcome.is_contrast for outcome in outcomes)
-    text = f"{counted(len(outcomes), 'test')} of {', and of '.join(kinds)}"
+def summary(outcomes: Sequence[Outcome], correction: Correction, level: float) -> str:
+    text = f"{counted(len(outcomes), 'test')} of {_subjects(outcomes)}"
     if waiting := sum(outcome.state != "current" for outcome in outcomes):
         text += f", {waiting} not current"
     if waiting == len(outcomes):
         return f"{text}."
     passed = sum(outcome.state == "current" and outcome.p < level for outcome in outcomes)
     text += f". {passed} significant at p < {level:g}"
-    if method != "none":
-        text += f"; {sum(o.corrected_p < level for o in outcomes)} after correction ({method})"
+    if correction != "none":
+        text += f"; {sum(o.corrected_p < level for o in outcomes)} after correction ({correction})"
     return f"{text}."
 
 
-def out_of_reach(outcomes: Sequence[Outcome], method: Correction, level: float) -> str:
+def _subjects(outcomes: Sequence[Outcome]) -> str:
+    """Methods with a first level count their effects, and those that build on them are named."""
+    subjects, others = [], []
+    for method in dict.fromkeys(outcome.method for outcome in outcomes):
+        if not method.first_level:
+            others.append(f"{method.noun}s")
+            continue
+        own = [outcome.effect for outcome in outcomes if outcome.method is method]
+        names, epochs = {each.measure for each in own}, {each.epoch for each in own}
+        where = "" if epochs == {""} else f" in {counted(len(epochs), 'epoch')}"
+        subjects.append(counted(len(names), method.noun) + where)
+    return ", and of ".join(filter(None, [*subjects, " or ".join(others)]))
+
+
+def out_of_reach(outcomes: Sequence[Outcome], correction: Correction, level: float) -> str:
     """A warning where not even the strongest effect could pass the correction."""
     current = [outcome for outcome in outcomes if outcome.state == "current"]
-    if method not in ("Holm", "Bonferroni") or not current:
+    if correction not in ("Holm", "Bonferroni") or not current:
         return ""
     best = min(current, key=lambda o: max(o.least_p_participants, o.least_p_items))
     if (least := max(best.least_p_participants, best.least_p_items) * len(outcomes)) < level:
@@ -91,27 +103,27 @@ def out_of_reach(outcomes: Sequence[Outcome], method: Correction, level: float) 
     )
 
 
-def table_rows(outcomes: Sequence[Outcome], method: Correction) -> list[list[str | float]]:
+def table_rows(outcomes: Sequence[Outcome], correction: Correction) -> list[list[str | float]]:
     """Under COLUMNS."""
     return [
         [
             *(*o.effect, o.state, o.participants, o.significant),
             *(o.p, o.p_participants, o.p_items, o.corrected_p, o.effect_size),
             *((c.start_ms, c.end_ms, c.peak_region) if (c := o.leading) else ("", "", "")),
-            *(len(outcomes), method, "simulated" * o.simulated),
+            *(len(outcomes), correction, "simulated" if o.simulated else ""),
         ]
         for o in outcomes
     ]
 
 
-def _outcome(store: ResultStore, standing: StudyStatus, task: Task) -> Outcome:
+def _outcome(store: ResultStore, standing: StudyStatus, method: Method, task: Task) -> Outcome:
     effect, status = EffectKey(task.measure, task.epoch), standing.status[task]
-    outcome = Outcome(effect, status.state, is_contrast=task.step is not GROUP)
+    outcome = Outcome(effect, method, status.state)
     mesh, record = mesh_of(standing, effect.epoch), status.record
     if not record or record.values.get("mesh") != mesh.digest:
         return outcome
     group: Group = store.read(record.key, task.step.result)
-    tails = task.settings.question.tails if isinstance(task.settings, ComparisonSettings) else 1
+    tails = method.tails(task.settings)
     outcome = replace(
         outcome,
         participants=len(group.participants),

@@ -5,14 +5,14 @@ from matplotlib.figure import Figure
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cluster_figure import cohens_d
-from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import RegionCourse, held_out_is_larger, point_noun
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE, PALE
 from syntrace.analysis.plots.drawing import brief, bundle, legend
 from syntrace.analysis.study.report_parts import Exhibit, Sheet
 
 
-def region_exhibit(findings: Findings, name: str, rows: np.ndarray) -> Exhibit | None:
+def region_exhibit(findings: EffectResults, name: str, rows: np.ndarray) -> Exhibit | None:
     """Of the region that holds most of the clusters. None if no time has a fit for everyone."""
     group, course = findings.group, RegionCourse.of(findings, rows)
     if not (group and course and (peak := course.peak)):

@@ -1,4 +1,4 @@
-"""The results of one measure in one epoch, loaded for showing or exporting."""
+"""The results of one effect, loaded for showing or exporting."""
 
 import math
 from collections.abc import Sequence
@@ -8,12 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from syntrace.analysis.analyses.comparison.step import COMPARISON
-from syntrace.analysis.analyses.lesion.loss import Loss
-from syntrace.analysis.analyses.lesion.step import LESION
-from syntrace.analysis.analyses.rsa.rdms import fit_label
-from syntrace.analysis.analyses.rsa.step import RSA, Fit
-from syntrace.analysis.analyses.rsa.tasks import FITS_INPUT
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.cluster_figure import vertex_mass
 from syntrace.analysis.effects.cluster_table import (
@@ -22,26 +16,26 @@ from syntrace.analysis.effects.cluster_table import (
     describe_clusters,
     with_correction,
 )
-from syntrace.analysis.effects.group import GROUP, Group
-from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.effects.group import FITS_INPUT, Group, ParticipantMap
+from syntrace.analysis.effects.state import EffectKey, EffectsStudy
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.spaces.mesh import Mesh
 from syntrace.analysis.stats.corrections import corrected_clusters
+from syntrace.analysis.study.analysis import Method, methods_of, steps_of_tests
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import Record, ResultStore
 from syntrace.analysis.study.task import Task
 
-TESTS = GROUP, LESION, COMPARISON  # the steps whose result is a Group
-
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class EffectResults:
     effect: EffectKey
+    method: Method
     mesh: Mesh
-    fits: dict[str, Fit]  # by participant
+    fits: dict[str, ParticipantMap]  # by participant; none unless the method has a first level
     group: Group | None
     clusters: list[Cluster]
     records: dict[str, Record]  # by participant; "" for the group
@@ -51,11 +45,6 @@ class Findings:
     @property
     def measure(self) -> str:
         return self.effect.measure
-
-    @property
-    def is_contrast(self) -> bool:
-        """Whether it is of a lesion or a comparison, which have no fits of their own."""
-        return "" in self.records and self.records[""].slot[0] != GROUP.name
 
     @cached_property
     def vertices(self) -> np.ndarray:
@@ -87,7 +76,7 @@ class Findings:
         if not (group := self.group):
             raise InputError(f"{self.effect.name} was tested on another mesh. Run the study.")
         found = group.significant.tolist()
-        outcome = f"{'least ' * (len(found) > 1)}p = {group.test_p:.2g}"
+        outcome = f"{'least p' if len(found) > 1 else 'p'} = {group.test_p:.2g}"
         if not found:
             outcome = "not significant" if group.items else "not tested over items"
         return self.cluster_overlay(found, f"{what}: {outcome}")
@@ -113,7 +102,7 @@ class Findings:
         group = self.group
         assert group
         keys = [self.records[name].key for name in group.participants if name in self.records]
-        if self.is_contrast or digest(keys) != self.records[""].inputs[FITS_INPUT]:
+        if not self.method.first_level or digest(keys) != self.records[""].inputs[FITS_INPUT]:
             return {}
         courses, wanted = {}, self.vertices[np.atleast_1d(sources)]
         for name in group.participants:
@@ -127,9 +116,8 @@ class Findings:
     @property
     def marks(self) -> list[str]:
         """What every figure and table of the group's result must carry."""
-        return ["simulated"] * bool(self.group and self.group.simulated) + ["stale"] * (
-            "" in self.stale
-        )
+        applies = {"simulated": self.group and self.group.simulated, "stale": "" in self.stale}
+        return [mark for mark, holds in applies.items() if holds]
 
     @cached_property
     def table(self) -> dict[str, list[Any]]:
@@ -145,12 +133,7 @@ class Findings:
         if not (len(self.group.significant) and least >= self.group.cluster_p):
             return ""
         text = f"It does not pass the correction for the study's other tests (p = {least:.2g})."
-        if (
-            isinstance(loss := self.group, Loss)
-            and loss.test_p * (1 + len(loss.random_losses)) < 1.5
-        ):
-            text += " That takes more random lesions."
-        return text
+        return f"{text} {self.group.correction_remedy}".strip()
 
     @property
     def leading(self) -> Cluster:
@@ -160,7 +143,7 @@ class Findings:
 
     @property
     def fit_label(self) -> str:
-        return fit_label(any(fit.controls for fit in self.fits.values()))
+        return self.method.label(any(fit.controls for fit in self.fits.values()))
 
     @property
     def methods(self) -> str:
@@ -173,16 +156,25 @@ def on_one_scale(overlays: Sequence[Overlay]) -> list[Overlay]:
 
 
 def group_task(standing: StudyStatus, effect: EffectKey) -> Task | None:
-    """The cluster test of a measure, a lesion or a comparison."""
-    return next((task for step in TESTS for task in standing.tasks(step.name, *effect)), None)
+    """The effect's cluster test, whichever its method."""
+    steps = steps_of_tests(standing.study)
+    return next((task for step in steps for task in standing.tasks(step.name, *effect)), None)
+
+
+def method_of(study: EffectsStudy, effect: EffectKey) -> Method:
+    """The first of the methods, for an effect that the study does not test."""
+    methods = methods_of(study)
+    return next((each for each in methods if effect in each.effects(study)), methods[0])
 
 
 def latest_records(
     standing: StudyStatus, effect: EffectKey
 ) -> tuple[dict[str, Record], dict[str, str]]:
-    """The `records` and `stale` of the effect's findings, which are cheap to compare."""
+    """The `records` and `stale` of the effect's results, which are cheap to compare."""
     records, stale = {}, {}
-    for task in (*standing.tasks(RSA.name, *effect), *filter(None, [group_task(standing, effect)])):
+    method = method_of(standing.study, effect)
+    steps = filter(None, [method.first_level, method.test])
+    for task in (task for step in steps for task in standing.tasks(step.name, *effect)):
         status = standing.status[task]
         if status.record:
             records[task.participant] = status.record
@@ -213,9 +205,9 @@ def mesh_of(standing: StudyStatus, epoch: str) -> Mesh:
     return people[0].mesh if people else load_mesh(standing.study.mesh)
 
 
-def load_findings(
+def load_effect(
     store: ResultStore, standing: StudyStatus, measure: str, epoch: str | None = None
-) -> Findings:
+) -> EffectResults:
     """With no epoch, the first in which the measure is tested."""
     if epoch is None:
         epoch = next((e.epoch for e in standing.study.tests if e.measure == measure), "")
@@ -223,10 +215,12 @@ def load_findings(
     records, stale = latest_records(standing, effect)
     # A result from another mesh cannot be drawn on this one, even marked as stale.
     records = {name: r for name, r in records.items() if r.values.get("mesh") == mesh.digest}
-    fits = {name: store.read(record.key, Fit) for name, record in records.items() if name}
+    method, fits = method_of(standing.study, effect), {}
+    if first := method.first_level:
+        fits = {name: store.read(r.key, first.result) for name, r in records.items() if name}
     if "" not in records or not (task := group_task(standing, effect)):
-        return Findings(effect, mesh, fits, None, [], records, stale, np.empty(0))
+        return EffectResults(effect, method, mesh, fits, None, [], records, stale, np.empty(0))
     group: Group = store.read(records[""].key, task.step.result)
     corrected = corrected_p(store, standing, task, group)
     clusters = describe_clusters(group, mesh)
-    return Findings(effect, mesh, fits, group, clusters, records, stale, corrected)
+    return EffectResults(effect, method, mesh, fits, group, clusters, records, stale, corrected)

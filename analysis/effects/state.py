@@ -5,11 +5,10 @@ from typing import NamedTuple
 from pydantic import Field
 
 from syntrace.analysis.core.settings import Settings, setting
-from syntrace.analysis.effects.group_settings import BrainSettings, GroupSettings, ItemSettings
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.io.stored_path import StoredPath
-from syntrace.analysis.recordings.admission import Period
 from syntrace.analysis.stats.corrections import Correction
+from syntrace.analysis.study.analysis import methods_of
 from syntrace.analysis.study.state import BaseStudy
 
 
@@ -49,7 +48,6 @@ class Reporting(Settings, frozen=True):
 
 class EffectsStudy(BaseStudy, frozen=True):
     controls: tuple[str, ...] = ()
-    searchlight: SearchlightSettings = SearchlightSettings()
     group: GroupSettings = GroupSettings()
     item_test: ItemSettings = ItemSettings()
     reporting: Reporting = Reporting()
@@ -64,26 +62,6 @@ class EffectsStudy(BaseStudy, frozen=True):
         return super().removal_of(measure) | {"controls": controls}
 
     @property
-    def period(self) -> Period:
-        return self.searchlight.period
-
-    @property
-    def brain_settings(self) -> BrainSettings:
-        return BrainSettings(
-            searchlight=self.searchlight, group=self.group, item_test=self.item_test
-        )
-
-    @property
-    def effects(self) -> list[EffectKey]:
-        """The tests of measures."""
-        return []
-
-    @property
-    def contrasts(self) -> list[EffectKey]:
-        """Tests that have clusters, but no fits of their own."""
-        return []
-
-    @property
     def tests(self) -> list[EffectKey]:
-        """Every test over the whole cortex that the study asks for."""
-        return [*self.effects, *self.contrasts]
+        """Every test over the whole space that the study asks for."""
+        return [EffectKey(*each) for method in methods_of(self) for each in method.effects(self)]

@@ -9,7 +9,7 @@ from syntrace.analysis.analyses.region_fit.step import ParticipantFits
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cluster_figure import Peak, cohens_d
 from syntrace.analysis.effects.overlap import Overlap
-from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.plots.cortex.layout import VIEWS, Camera
 from syntrace.analysis.plots.cortex.scene import Scene
 from syntrace.analysis.spaces.mesh import Mesh
@@ -47,7 +47,7 @@ def largest_view(mesh: Mesh, clusters: Sequence[np.ndarray]) -> str:
     return "Lateral"
 
 
-def cluster_vertices(findings: Findings) -> list[np.ndarray]:
+def cluster_vertices(findings: EffectResults) -> list[np.ndarray]:
     """Of each significant cluster."""
     group = findings.group
     assert group
@@ -80,7 +80,7 @@ class RegionCourse(ParticipantFits):
     reached: np.ndarray  # (times,): whether a significant cluster includes any of the sources
 
     @classmethod
-    def of(cls, findings: Findings, sources: np.ndarray) -> "RegionCourse | None":
+    def of(cls, findings: EffectResults, sources: np.ndarray) -> "RegionCourse | None":
         """None for a lesion or a comparison, or if the fits have changed since the group test."""
         group, fits = findings.group, findings.fits_at(sources)
         if not (group and fits):

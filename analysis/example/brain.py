@@ -12,8 +12,8 @@ from syntrace.analysis.analyses.influence.step import INFLUENCE
 from syntrace.analysis.analyses.measures.depth import DepthMeasure, compute_measure
 from syntrace.analysis.analyses.measures.tasks import depth_request
 from syntrace.analysis.analyses.region_fit.step import RegionChoice
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.example.lesions import describe_lesions, with_lesions
 from syntrace.analysis.io.files import replacing

@@ -15,11 +15,10 @@ from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.task import Task
 
 _LIBRARIES = ("numpy", "scipy", "numba", "mne", "torch", "transformers", "matplotlib")
-_TITLES = {"rsa": "Searchlight", "group": "Group test", "depth": "BERT measure"}
 
 
 def _step(task: Task) -> str:
-    return _TITLES.get(task.step.name, task.step.name.capitalize())
+    return task.step.title or task.step.name.capitalize()
 
 
 def _subject(task: Task) -> str:
@@ -36,7 +35,7 @@ def methods(standing: StudyStatus, said: Collection[object]) -> list[tuple[str, 
     paragraphs: list[tuple[str, str]] = []
     for step, text in stored:
         if not any(text in str(own) for own in said):
-            # A lesion's or a comparison's text holds those of the steps that it builds on.
+            # A step's text may hold those of the steps that it builds on.
             for earlier, repeated in paragraphs:
                 text = text.replace(repeated, f"(See {earlier}.)")
             if text != f"(See {step}.)":

@@ -7,10 +7,10 @@ from pydantic import ConfigDict, ValidationError, create_model
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.effects.results import TESTS
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.scripting.stored import stored_parts
 from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.analysis.study.frames import Parts, marked
 from syntrace.analysis.study.snapshot import Snapshot, with_needs
 from syntrace.analysis.study.task import Task
@@ -36,9 +36,10 @@ def tasks_of(snapshot: Snapshot, address: Address) -> list[Task]:
 
 def corrected_with(snapshot: Snapshot, address: Address) -> list[Task]:
     """For a table of clusters, every test that its corrected p allows for; otherwise none."""
-    if address.name not in (step.name for step in TESTS):
+    steps = steps_of_tests(snapshot.study)
+    if address.name not in (step.name for step in steps):
         return []
-    return [task for task in snapshot.standing.status if task.step in TESTS]
+    return [task for task in snapshot.standing.status if task.step in steps]
 
 
 def inputs_of(snapshot: Snapshot, address: Address) -> dict[str, str]:

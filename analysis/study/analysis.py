@@ -1,6 +1,6 @@
 """How an analysis is declared. The study, the report, the API and the commands go by this."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,11 +11,24 @@ from syntrace.analysis.study.live import Live
 from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.report_parts import Section
 from syntrace.analysis.study.snapshot import Snapshot
+from syntrace.analysis.study.state import BaseStudy
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
 
 Tables = Callable[[Any, Snapshot[Any], Task], Parts]  # given a step's result
+
+
+@dataclass(frozen=True)
+class Method:
+    """How an analysis tests effects over the whole space. They are corrected and shown together."""
+
+    noun: str  # what one test is of, in a summary: "measure"
+    effects: Callable[[Any], Sequence[tuple[str, str]]]  # a study's, each a name and an epoch
+    test: Step[Any, Any, Any]  # its result is a `Group`
+    label: Callable[[bool], str]  # of the values that are tested, given whether there are controls
+    first_level: Step[Any, Any, Any] | None = None  # if it stores each `ParticipantMap`
+    tails: Callable[[Any], int] = lambda settings: 1  # given the settings of the test's task
 
 
 @dataclass(frozen=True)
@@ -26,3 +39,15 @@ class Analysis:
     live: Mapping[str, Live] = field(default_factory=dict)
     report: Callable[[Section, ResultStore, StudyStatus[Any], Progress], None] | None = None
     commands: Callable[[Any], None] = lambda commands: None  # adds them to argparse's subparsers
+    method: Method | None = None
+    # What `syntrace run` prints: warnings on a study before, and lines on its results after.
+    warnings: Callable[[Any], Iterable[str]] = lambda study: ()
+    printed: Callable[[ResultStore, StudyStatus[Any]], Iterable[str]] = lambda store, standing: ()
+
+
+def methods_of(study: BaseStudy) -> list[Method]:
+    return [each.method for each in study.analyses() if each.method]
+
+
+def steps_of_tests(study: BaseStudy) -> list[Step[Any, Any, Any]]:
+    return [method.test for method in methods_of(study)]

@@ -1,6 +1,6 @@
 """Which stored results a study can do without."""
 
-from syntrace.analysis.effects.group import GROUP
+from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
@@ -16,7 +16,8 @@ def old_results(store: ResultStore, standing: StudyStatus) -> list[str]:
     }
     kept |= {record.key for record in records if record.slot in waiting}
     # The report counts the group tests that were run and then taken out of the study.
-    dropped = {r.slot: r.key for r in records if r.slot[:1] == (GROUP.name,)}
+    tests = [(step.name,) for step in steps_of_tests(standing.study)]
+    dropped = {record.slot: record.key for record in records if record.slot[:1] in tests}
     planned = {task.slot for task in standing.status}
     kept |= {key for slot, key in dropped.items() if slot not in planned}
     return sorted({*(record.key for record in records), *store.damaged} - kept)

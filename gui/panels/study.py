@@ -16,10 +16,10 @@ from syntrace.analysis.analyses.measures.every_layer import EVERY_LAYER
 from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
 from syntrace.analysis.analyses.power.step import POWER
 from syntrace.analysis.analyses.region_fit.step import REGION_FIT
+from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.effects.group import GROUP
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.moved_files import missing_files
@@ -219,7 +219,7 @@ class StudyPanel(Panel):
         study = self.session.study
         if panel == "Compare":
             self.session.selection.region_fit.set((measure, epoch))
-        elif measure in (*study.tested, *(each.measure for each in study.contrasts)):
+        elif measure in (each.measure for each in study.tests):
             epoch = epoch or self.session.selection.epoch.value or ""
             self.session.results.select(EffectKey(measure, epoch))
         if panel:

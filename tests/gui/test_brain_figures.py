@@ -53,7 +53,7 @@ def saved(hands, choose, tmp_path):
 
 def test_the_cluster_figure_is_linked_and_takes_the_users_regions(hands, saved, choose, tmp_path):
     panel, selection = hands.tab("Cluster figure"), hands.session.selection
-    chart, group = panel.chart, hands.session.results.findings.group
+    chart, group = panel.chart, hands.session.results.loaded.group
     table = saved(chart.export_button, "figure.tsv")
     sums = table.groupby("quantity")["value"].sum()
     assert sums["vertex t-mass"] == pytest.approx(group.masses[0], rel=1e-5)
@@ -95,7 +95,7 @@ def test_the_cluster_figure_is_linked_and_takes_the_users_regions(hands, saved, 
     hands.tab("Regions")
     numbers = saved(regions.peak.export_button, "peak.tsv")
     values = numbers[(numbers["series"] == "Participants") & (numbers["position"] == 1)]
-    fits = hands.session.results.findings.fits.values()
+    fits = hands.session.results.loaded.fits.values()
     courses = np.array([fit.values[list(fit.left).index(CENTRE)] for fit in fits])
     at_peak = courses[:, courses.mean(axis=0).argmax()]
     np.testing.assert_allclose(values["Spearman ρ"], at_peak, atol=1e-5)
@@ -153,7 +153,7 @@ def test_every_table_has_both_p_and_one_verdict(hands, saved):
     assert table["p"].equals(table[["p_participants", "p_items"]].max(axis=1))
     hands.click_row(overview.table, 2)
     hands.settle()
-    assert hands.session.results.findings.effect == ("weight", "MV")
+    assert hands.session.results.loaded.effect == ("weight", "MV")
 
     hands.enter(analysis.item_test.editors["shuffles"], 20)
     hands.settle()
@@ -168,7 +168,7 @@ def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, 
     QTest.mouseClick(hands.root.cortex.view, LEFT, pos=hands.root.cortex.view.position_of(CENTRE))
     hands.select(panel.participant, "p2")
     hands.settle()
-    fit = session.results.findings.fits["p2"]
+    fit = session.results.loaded.fits["p2"]
     expected = fit.values[list(SOURCES).index(CENTRE), fit.sample_at(session.selection.time.value)]
     assert panel.data.title.startswith("p2, ")
     assert panel.data.title.endswith(f"ρ = {expected:.2f}")

@@ -56,7 +56,7 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     assert [lesion.method for lesion in session.study.lesions] == ["ablate", "drop columns"]
     assert session.study.lesions[0].units == session.study.lstm.ablated
     assert "also exceeds that of 66 random lesions" in panel.remark.text()
-    loss, table = session.results.findings.group, saved(panel.chart.export_button)
+    loss, table = session.results.loaded.group, saved(panel.chart.export_button)
     assert table.query("series == 'Chosen'")["value"].item() == pytest.approx(loss.losses[0])
     assert len(table.query("series == 'Random'")) == 66  # every pair of the other twelve
     assert table.query("quantity == 'Vertex t-mass'")["value"].sum() == pytest.approx(

@@ -118,7 +118,7 @@ def test_the_brain_panels_and_the_study_dock(hands, pasted, tmp_path, monkeypatc
     session.edit("Set up", **dict(made) | {"recordings": three})
     session.run()
     hands.tool("Brain")
-    findings = session.results.findings
+    findings = session.results.loaded
     session.results.jump_to(findings.clusters[0])
 
     hands.pick(right_click(hands, "Group test"), "Copy as Python")

@@ -3,7 +3,7 @@
 import pytest
 from making import IDS, SIZES, command
 
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable
 
 SMALL = {"start_ms": 0, "end_ms": 30, "epoch_ms": 40, "fit": 0.4, "items": 14}

@@ -6,8 +6,9 @@ from syntrace.analysis.analyses.comparison.report import comparison_section
 from syntrace.analysis.analyses.comparison.state import ComparisonStudy
 from syntrace.analysis.analyses.comparison.step import COMPARISON
 from syntrace.analysis.analyses.comparison.tasks import comparison_tasks
+from syntrace.analysis.analyses.rsa.rdms import fit_label
 from syntrace.analysis.effects.tables import group_tables
-from syntrace.analysis.study.analysis import Analysis
+from syntrace.analysis.study.analysis import Analysis, Method
 
 
 class Comparisons(ComparisonStudy, frozen=True):
@@ -16,4 +17,11 @@ class Comparisons(ComparisonStudy, frozen=True):
         tasks=comparison_tasks,
         tables={COMPARISON: group_tables},
         report=comparison_section,
+        method=Method(
+            "comparison",
+            lambda study: study.comparison_effects,
+            COMPARISON,
+            fit_label,
+            tails=lambda settings: settings.question.tails,
+        ),
     )

@@ -11,7 +11,7 @@ from syntrace.analysis.analyses.region_fit.step import REGION_FIT, RegionFit
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cluster_report import cluster_sheet, mass_sheet
-from syntrace.analysis.effects.results import Findings, load_findings, on_one_scale
+from syntrace.analysis.effects.results import EffectResults, load_effect, on_one_scale
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.views import CAUTION, TABLE_KEY
 from syntrace.analysis.plots.map_drawing import colour_scale, draw_cortex
@@ -31,7 +31,7 @@ def comparison_section(
     for comparison, _ in progress.each(study.comparisons):
         keys = [(question.name, comparison.epoch) for question in comparison.questions]
         if set(keys) <= done.keys():
-            findings = [load_findings(store, standing, *key) for key in keys]
+            findings = [load_effect(store, standing, *key) for key in keys]
             shows = [task.key for key in keys for task in (done[key], *done[key].needs)]
             exhibit = _two_measures(comparison, findings, study.reporting.marginal_p, shows)
             section.exhibits.append(exhibit)
@@ -52,7 +52,7 @@ def comparison_section(
 
 
 def _two_measures(
-    comparison: Comparison, findings: list[Findings], marginal_p: float, shows: list[str]
+    comparison: Comparison, findings: list[EffectResults], marginal_p: float, shows: list[str]
 ) -> Exhibit:
     lettered = list(zip(LETTERED, findings, strict=True))
     overlays = on_one_scale([own.mass_overlay(letters) for letters, own in lettered])

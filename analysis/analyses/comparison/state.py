@@ -22,6 +22,5 @@ class ComparisonStudy(RsaStudy, frozen=True):
         return list(dict.fromkeys([*super().fitted, *compared]))
 
     @property
-    def contrasts(self) -> list[EffectKey]:
-        asked = (EffectKey(q.name, each.epoch) for each in self.comparisons for q in each.questions)
-        return [*asked, *super().contrasts]
+    def comparison_effects(self) -> list[EffectKey]:
+        return [EffectKey(q.name, each.epoch) for each in self.comparisons for q in each.questions]

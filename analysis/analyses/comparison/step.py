@@ -6,18 +6,18 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from syntrace.analysis.analyses.rsa.cohort import Cohort
+from syntrace.analysis.analyses.rsa.item_test import ItemPass
+from syntrace.analysis.analyses.rsa.recorded import read_recorded
+from syntrace.analysis.analyses.rsa.settings import BrainSettings, SearchlightSettings
 from syntrace.analysis.analyses.rsa.step import RSA, Fit, FitRequest, checked_rdm
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import setting
 from syntrace.analysis.core.step import Step
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.effects.cohort import Cohort
 from syntrace.analysis.effects.group import Group
-from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS, BrainSettings
-from syntrace.analysis.effects.item_test import ItemPass
-from syntrace.analysis.effects.recorded import read_recorded
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS
 from syntrace.analysis.effects.sign_flips import MapsRequest, sign_flips
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.spaces.maps import SourceMap
@@ -123,7 +123,7 @@ def _run(
         )
     found = over_items.run(tests, flipped[0], progress.part(0.3, 1))
     for question, clusters, evidence in zip(questions, flipped, found, strict=True):
-        yield Group(**Group.fields_of(settings, clusters, evidence, over_items, question.tails))
+        yield Group(**over_items.verdict_fields(clusters, evidence, question.tails))
 
 
 def _paired(

@@ -5,11 +5,12 @@ from contextlib import suppress
 from syntrace.analysis.analyses.influence.settings import FEWEST_PARTICIPANTS
 from syntrace.analysis.analyses.influence.state import InfluenceStudy
 from syntrace.analysis.analyses.influence.step import INFLUENCE, InfluenceRequest
+from syntrace.analysis.analyses.rsa.group_test import GROUP
+from syntrace.analysis.analyses.rsa.recorded import largest_extent
 from syntrace.analysis.analyses.rsa.step import Fit
 from syntrace.analysis.analyses.rsa.tasks import settled_study
 from syntrace.analysis.core.errors import InputError, Unfounded
-from syntrace.analysis.effects.group import GROUP, Group
-from syntrace.analysis.effects.recorded import largest_extent
+from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.recordings.participant import Participant

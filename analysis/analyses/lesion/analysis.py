@@ -7,7 +7,8 @@ from syntrace.analysis.analyses.lesion.state import LesionStudy
 from syntrace.analysis.analyses.lesion.step import LESION
 from syntrace.analysis.analyses.lesion.tables import loss_tables
 from syntrace.analysis.analyses.lesion.tasks import lesion_tasks
-from syntrace.analysis.study.analysis import Analysis
+from syntrace.analysis.analyses.rsa.rdms import fit_label
+from syntrace.analysis.study.analysis import Analysis, Method
 
 
 class Lesions(LesionStudy, frozen=True):
@@ -16,4 +17,5 @@ class Lesions(LesionStudy, frozen=True):
         tasks=lesion_tasks,
         tables={LESION: loss_tables},
         report=lesion_section,
+        method=Method("lesion", lambda study: study.lesion_effects, LESION, fit_label),
     )

@@ -52,6 +52,11 @@ class Loss(Group):
         """
         return {**super().hurdles, "random_p": self.random_p, "intact_p": self.intact_p}
 
+    @property
+    def correction_remedy(self) -> str:
+        at_its_least = self.test_p * (1 + len(self.random_losses)) < 1.5
+        return "That takes more random lesions." if at_its_least else ""
+
     def verdict(self) -> str:
         text, count = super().verdict(), len(self.random_losses)
         if 1 / (1 + count) >= self.cluster_p:

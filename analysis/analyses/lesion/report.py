@@ -8,7 +8,7 @@ from syntrace.analysis.analyses.lesion.step import LESION
 from syntrace.analysis.analyses.measures.lstm import unit_ranges
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.cluster_report import effect_exhibits
-from syntrace.analysis.effects.results import load_findings
+from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE
 from syntrace.analysis.plots.drawing import legend
 from syntrace.analysis.study import references
@@ -21,7 +21,7 @@ def lesion_section(
     section: Section, store: ResultStore, standing: StudyStatus, progress: Progress
 ) -> None:
     for (task, _), _ in progress.each(current(standing, LESION)):
-        findings = load_findings(store, standing, task.measure, task.epoch)
+        findings = load_effect(store, standing, task.measure, task.epoch)
         loss = findings.group
         assert isinstance(loss, Loss)
         section.exhibits += effect_exhibits(findings, standing.study, section.missing)

@@ -9,8 +9,8 @@ class LesionStudy(RsaStudy, frozen=True):
     lesions: tuple[Lesion, ...] = ()
 
     @property
-    def contrasts(self) -> list[EffectKey]:
-        return [*(EffectKey(each.name, each.epoch) for each in self.lesions), *super().contrasts]
+    def lesion_effects(self) -> list[EffectKey]:
+        return [EffectKey(each.name, each.epoch) for each in self.lesions]
 
     @property
     def required_roles(self) -> set[str]:

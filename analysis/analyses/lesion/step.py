@@ -9,16 +9,17 @@ import numpy as np
 
 from syntrace.analysis.analyses.lesion.layer import Lesion, LesionedLayer
 from syntrace.analysis.analyses.lesion.loss import Loss
+from syntrace.analysis.analyses.rsa.cohort import Cohort, windows_in
+from syntrace.analysis.analyses.rsa.item_test import ItemPass
+from syntrace.analysis.analyses.rsa.recorded import Recorded, read_recorded
+from syntrace.analysis.analyses.rsa.settings import BrainSettings
 from syntrace.analysis.analyses.rsa.step import RSA, checked_rdm
 from syntrace.analysis.core.processor import check_memory
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import setting
 from syntrace.analysis.core.step import Step
-from syntrace.analysis.effects.cohort import Cohort, windows_in
 from syntrace.analysis.effects.group import Group
-from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS, BrainSettings
-from syntrace.analysis.effects.item_test import ItemPass
-from syntrace.analysis.effects.recorded import Recorded, read_recorded
+from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS
 from syntrace.analysis.effects.sign_flips import Clusters, MapsRequest, sign_flips
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.stats.rdm import model_rdm
@@ -131,7 +132,7 @@ class _Tally:
             return sign_flips(settings.group, MapsRequest(maps, mesh), threads, part)
 
         whole = flipped(self._intact, progress.part(0, 0.25))
-        whole = Group(**Group.fields_of(settings, whole, evidence, over_items))
+        whole = Group(**over_items.verdict_fields(whole, evidence))
         lost = flipped(self._loss, progress.part(0.25, 0.5))
         lost = replace(lost, notes=[*notes, *lost.notes])
         intact, loss = self._intact.mean(axis=0), self._loss.mean(axis=0, dtype=float)
@@ -144,7 +145,7 @@ class _Tally:
             progress.part(0.5, 1),
         )
         found = Loss(
-            **Group.fields_of(settings, lost, evidence, over_items),
+            **over_items.verdict_fields(lost, evidence),
             intact=intact,
             lesioned=(intact - loss).astype(np.float32),
             courses=np.empty(0),

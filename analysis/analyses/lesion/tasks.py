@@ -13,11 +13,11 @@ from syntrace.analysis.analyses.lesion.step import (
     LesionSettings,
     check_lesion_memory,
 )
+from syntrace.analysis.analyses.rsa.cohorts import CohortSource
+from syntrace.analysis.analyses.rsa.costs import seconds_per_fit
 from syntrace.analysis.analyses.rsa.tasks import Cohorts, settled_study
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import TooLarge
-from syntrace.analysis.effects.cohorts import CohortSource
-from syntrace.analysis.effects.costs import seconds_per_fit
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.store import ResultStore
@@ -38,7 +38,7 @@ def lesion_tasks(plan: Plan[LesionStudy]) -> list[Task]:
 def _layer_task(study: LesionStudy, lesion: Lesion) -> Task:
     try:
         # Results are found by name, so one of them would be shown for both.
-        if study.contrasts.count(EffectKey(lesion.name, lesion.epoch)) > 1:
+        if study.tests.count(EffectKey(lesion.name, lesion.epoch)) > 1:
             raise InputError(f'The study has "{lesion.name}" twice in one epoch. Remove one.')
         request = request_layer(lesion, study.items.analysed(), study.lstm.source)
     except InputError as error:

@@ -190,4 +190,4 @@ def _methods(measure: DepthMeasure) -> str:
     )
 
 
-DEPTH = Step("depth", 1, Measure, one_by_one(compute_measure), _methods)
+DEPTH = Step("depth", 1, Measure, one_by_one(compute_measure), _methods, title="BERT measure")

@@ -1,13 +1,23 @@
 """What the rest of Syntrace knows of this analysis."""
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 from syntrace.analysis.analyses.power.report import power_section
 from syntrace.analysis.analyses.power.state import PowerStudy
-from syntrace.analysis.analyses.power.step import POWER
+from syntrace.analysis.analyses.power.step import LIMITS, POWER, Power
 from syntrace.analysis.analyses.power.tables import power_tables
 from syntrace.analysis.analyses.power.tasks import power_tasks
 from syntrace.analysis.study.analysis import Analysis
+from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.store import ResultStore
+
+
+def _printed(store: ResultStore, standing: StudyStatus[PowerStudy]) -> Iterator[str]:
+    for task in standing.tasks(POWER.name, ""):
+        power = store.read(task.key, Power)
+        yield f"Plan for {power.measure}"
+        yield f"  {' '.join([power.verdict(), power.describe_fit(), *power.notes, LIMITS])}"
 
 
 class Planning(PowerStudy, frozen=True):
@@ -16,4 +26,5 @@ class Planning(PowerStudy, frozen=True):
         tasks=power_tasks,
         tables={POWER: power_tables},
         report=power_section,
+        printed=_printed,
     )

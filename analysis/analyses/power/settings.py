@@ -3,9 +3,9 @@
 import math
 from functools import cache
 
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.settings import Settings, seed_setting, setting
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.recordings.simulation import simulated_sources
 from syntrace.analysis.spaces.anatomy import fsaverage
 

@@ -9,11 +9,12 @@ from itertools import count, islice
 import numpy as np
 
 from syntrace.analysis.analyses.power.settings import STEP_MS, PowerSettings
+from syntrace.analysis.analyses.rsa.settings import BrainSettings
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.step import Step, one_by_one
 from syntrace.analysis.core.threads import single_threaded_blas
-from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS, BrainSettings
+from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS
 from syntrace.analysis.recordings.simulation import (
     Effect,
     centre_of,

@@ -8,9 +8,9 @@ from syntrace.analysis.analyses.measures.tasks import Sources
 from syntrace.analysis.analyses.power.settings import STEP_MS, PowerSettings
 from syntrace.analysis.analyses.power.state import PowerStudy
 from syntrace.analysis.analyses.power.step import POWER, PowerRequest
+from syntrace.analysis.analyses.rsa.costs import COARSE_SHARE, seconds_per_fit
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.effects.costs import COARSE_SHARE, seconds_per_fit
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.recordings.simulation import centre_of, simulated_sources
 from syntrace.analysis.spaces.anatomy import fsaverage

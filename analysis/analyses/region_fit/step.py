@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from syntrace.analysis.analyses.rsa.cohort import Cohort, windows_in
+from syntrace.analysis.analyses.rsa.item_test import item_notes
 from syntrace.analysis.analyses.rsa.rdms import fit_label
+from syntrace.analysis.analyses.rsa.recorded import LARGEST_PATCH, read_recorded
+from syntrace.analysis.analyses.rsa.settings import BrainSettings
 from syntrace.analysis.analyses.rsa.step import checked_rdm
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import check_memory
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import setting
 from syntrace.analysis.core.step import Step, one_by_one
-from syntrace.analysis.effects.cohort import Cohort, windows_in
-from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS, BrainSettings
-from syntrace.analysis.effects.item_test import item_notes
-from syntrace.analysis.effects.recorded import LARGEST_PATCH, read_recorded
+from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS
 from syntrace.analysis.stats.verdict import Verdict, least_within, too_few_flips
 from syntrace.analysis.stimuli.measure import Measure
 

@@ -19,12 +19,13 @@ from syntrace.analysis.analyses.region_fit.step import (
     RegionSettings,
     check_region_memory,
 )
+from syntrace.analysis.analyses.rsa.cohorts import CohortSource
+from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.tasks import Cohorts, settled_study
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import TooLarge
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.cohorts import CohortSource
-from syntrace.analysis.effects.group import GROUP, Group
+from syntrace.analysis.effects.group import Group
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.spaces.regions import read_regions
 from syntrace.analysis.stimuli.measure import Measure

@@ -3,14 +3,15 @@
 from typing import ClassVar
 
 from syntrace.analysis.analyses.rsa.command import add_commands
+from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.live import LIVE_BRAIN
+from syntrace.analysis.analyses.rsa.rdms import fit_label
 from syntrace.analysis.analyses.rsa.report import brain_section
 from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.analyses.rsa.tasks import rsa_tasks
-from syntrace.analysis.effects.group import GROUP
 from syntrace.analysis.effects.tables import group_tables, map_tables
-from syntrace.analysis.study.analysis import Analysis
+from syntrace.analysis.study.analysis import Analysis, Method
 
 
 class Rsa(RsaStudy, frozen=True):
@@ -21,4 +22,6 @@ class Rsa(RsaStudy, frozen=True):
         live=LIVE_BRAIN,
         report=brain_section,
         commands=add_commands,
+        method=Method("measure", lambda study: study.effects, GROUP, fit_label, first_level=RSA),
+        warnings=lambda study: study.searchlight.warnings(),
     )

@@ -8,6 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from syntrace.analysis.analyses.rsa.clusters_command import add_clusters_command
+from syntrace.analysis.analyses.rsa.cohort import Cohort
+from syntrace.analysis.analyses.rsa.costs import check_verdict
+from syntrace.analysis.analyses.rsa.group_test import GROUP, GroupRequest
+from syntrace.analysis.analyses.rsa.recorded import settled
+from syntrace.analysis.analyses.rsa.settings import BrainSettings, SearchlightSettings
 from syntrace.analysis.analyses.rsa.step import RSA, Fit, FitRequest, check_searchlight
 from syntrace.analysis.console.brain_inputs import (
     add_mesh_flags,
@@ -36,12 +41,8 @@ from syntrace.analysis.effects.cluster_table import (
     with_correction,
     write_columns,
 )
-from syntrace.analysis.effects.cohort import Cohort
-from syntrace.analysis.effects.costs import check_verdict
-from syntrace.analysis.effects.group import GROUP, Group, GroupRequest
-from syntrace.analysis.effects.group_settings import BrainSettings, GroupSettings, ItemSettings
-from syntrace.analysis.effects.recorded import settled
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.effects.group import Group
+from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.effects.state import Reporting
 from syntrace.analysis.io.files import file_name
 from syntrace.analysis.io.tables import column_key, read_table

@@ -8,6 +8,9 @@ from pydantic import Field, NonNegativeInt
 
 from syntrace.analysis.analyses.bert.live import item_inputs
 from syntrace.analysis.analyses.rsa import rdms
+from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
+from syntrace.analysis.analyses.rsa.group_test import GROUP
+from syntrace.analysis.analyses.rsa.recorded import read_recorded
 from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.analyses.rsa.step import RSA, FitRequest
 from syntrace.analysis.analyses.rsa.tasks import sources_in_use
@@ -15,10 +18,8 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.effects import overview
 from syntrace.analysis.effects.cluster_table import hemisphere_of
-from syntrace.analysis.effects.cohorts import searchlight_of
-from syntrace.analysis.effects.group import GROUP, Group
-from syntrace.analysis.effects.recorded import read_recorded
-from syntrace.analysis.effects.results import load_findings
+from syntrace.analysis.effects.group import Group
+from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.effects.views import RegionCourse
 from syntrace.analysis.io.files import digest, stamp_of, stamped_digest
 from syntrace.analysis.spaces.mesh import Mesh
@@ -48,7 +49,7 @@ def _every_test(snapshot: Snapshot, _: Options) -> list[Task]:
 
 def _region(snapshot: Snapshot, *, measure: str, region: str, epoch: str = "") -> Parts:
     test = _group_and_fits(snapshot, {"measure": measure, "epoch": epoch})[-1]
-    findings = load_findings(snapshot.folder.results, snapshot.standing, measure, test.epoch)
+    findings = load_effect(snapshot.folder.results, snapshot.standing, measure, test.epoch)
     rows = rows_of(read_regions(snapshot.study.regions, findings.mesh), findings.vertices)
     if region not in rows:
         raise InputError(f'No source lies in "{region}". Choose among {listed(rows, len(rows))}.')

@@ -10,14 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from syntrace.analysis.analyses.rsa import rdms
+from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
+from syntrace.analysis.analyses.rsa.recorded import read_recorded
 from syntrace.analysis.analyses.rsa.step import RSA, FitRequest
 from syntrace.analysis.analyses.rsa.tasks import sources_in_use
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed
-from syntrace.analysis.effects.cohorts import searchlight_of
-from syntrace.analysis.effects.recorded import read_recorded
-from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import distance_name
 from syntrace.analysis.plots.colours import PALE
 from syntrace.analysis.plots.drawing import brief, wrapped
@@ -57,7 +57,7 @@ def add_model_rdms(
 
 
 def add_data_rdm(
-    section: Section, standing: StudyStatus, findings: Findings, progress: Progress
+    section: Section, standing: StudyStatus, findings: EffectResults, progress: Progress
 ) -> None:
     """At the peak of the largest cluster. It reads each recording of that epoch once."""
     group, peak, settings = findings.group, findings.leading, searchlight_of(standing)

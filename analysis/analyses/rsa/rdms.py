@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
+from syntrace.analysis.analyses.rsa.recorded import Recorded
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.analyses.rsa.step import FitRequest
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.recorded import Recorded
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stats.rdm import model_rdm
 from syntrace.analysis.stimuli.measure import Measure
 

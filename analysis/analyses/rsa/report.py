@@ -9,22 +9,24 @@ from matplotlib.ticker import NullFormatter
 from syntrace.analysis.analyses.influence.report import add_influence
 from syntrace.analysis.analyses.lesion.step import LESION
 from syntrace.analysis.analyses.region_fit.step import REGION_FIT
+from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.rdm_report import add_data_rdm, add_model_rdms
 from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed
-from syntrace.analysis.effects import group, overview
+from syntrace.analysis.effects import overview
 from syntrace.analysis.effects.cluster_report import effect_exhibits
 from syntrace.analysis.effects.group_settings import BOTH_TESTS
 from syntrace.analysis.effects.overlap_report import overlap_exhibit
 from syntrace.analysis.effects.overview import Outcome
-from syntrace.analysis.effects.results import TESTS, Findings, load_findings
+from syntrace.analysis.effects.results import EffectResults, load_effect
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.views import CAUTION, point_noun
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE
 from syntrace.analysis.plots.drawing import legend, wrapped
 from syntrace.analysis.study import references
+from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet, current
 from syntrace.analysis.study.settings_in_words import departures_of, in_words
 from syntrace.analysis.study.status import StudyStatus
@@ -41,13 +43,13 @@ def brain_section(
         _describe_recordings(section, standing)
         section.references += [references.LYU]
         section.references += [references.GUGGENMOS] * (study.searchlight.noise != "none")
-    groups = current(standing, group.GROUP)
-    if current(standing, *TESTS):
+    groups = current(standing, GROUP)
+    if current(standing, *steps_of_tests(standing.study)):
         _add_overview(section, store, standing)
         section.references.append(references.MARIS)
-    found: dict[EffectKey, Findings] = {}  # the effects with a significant cluster
+    found: dict[EffectKey, EffectResults] = {}  # the effects with a significant cluster
     for (task, _), _ in progress.part(0, 0.3).each(groups):
-        findings = load_findings(store, standing, task.measure, task.epoch)
+        findings = load_effect(store, standing, task.measure, task.epoch)
         section.exhibits += effect_exhibits(findings, study, section.missing)
         if findings.group and len(findings.group.significant):
             found[findings.effect] = findings
@@ -65,7 +67,7 @@ def brain_section(
         with section.attempting("The data's RDM"):
             add_data_rdm(section, standing, strongest, progress.part(0.4, 1))
     _add_overlap(section, study, found)
-    if current(standing, *TESTS, REGION_FIT):
+    if current(standing, *steps_of_tests(standing.study), REGION_FIT):
         section.references.append(references.WINKLER)
         section.departures.append(
             Departure("Significance", "over participants and over items", "over participants")
@@ -73,7 +75,7 @@ def brain_section(
     add_influence(section, store, standing)
 
 
-def _add_overlap(section: Section, study: RsaStudy, found: dict[EffectKey, Findings]) -> None:
+def _add_overlap(section: Section, study: RsaStudy, found: dict[EffectKey, EffectResults]) -> None:
     if not (pair := study.compared):
         return
     if not (lacking := [effect.name for effect in pair if effect not in found]):
@@ -148,7 +150,7 @@ def _only_current(outcome: Outcome) -> Outcome:
     """A test that is out of date still counts in the correction, but shows no number."""
     if outcome.state == "current":
         return outcome
-    return Outcome(outcome.effect, outcome.state, is_contrast=outcome.is_contrast)
+    return Outcome(outcome.effect, outcome.method, outcome.state)
 
 
 def _add_overview(section: Section, store: ResultStore, standing: StudyStatus) -> None:
@@ -159,7 +161,7 @@ def _add_overview(section: Section, store: ResultStore, standing: StudyStatus) -
     summary = f"{summary} {overview.out_of_reach(outcomes, method, level)}".strip()
     section.tests.append(f"Brain: {summary}")
     planned = {task.slot for task in standing.status}
-    steps = {step.name for step in (*TESTS, REGION_FIT)}
+    steps = {step.name for step in (*steps_of_tests(standing.study), REGION_FIT)}
     slots = {r.slot for r in store.records().values() if r.slot[0] in steps} - planned
     if dropped := sorted(EffectKey(slot[1], *slot[3:]).name for slot in slots):
         section.tests.append(

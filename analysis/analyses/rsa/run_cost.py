@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from syntrace.analysis.analyses.rsa.costs import (
+    searchlight_seconds,
+    verdict_memory,
+    verdict_seconds,
+)
+from syntrace.analysis.analyses.rsa.recorded import settled
 from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.analyses.rsa.step import searchlight_memory
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import check_memory
 from syntrace.analysis.core.wording import counted, duration
-from syntrace.analysis.effects.costs import searchlight_seconds, verdict_memory, verdict_seconds
-from syntrace.analysis.effects.recorded import settled
 from syntrace.analysis.recordings.participant import Participant
 
 _PROGRAM_BYTES = 400_000_000

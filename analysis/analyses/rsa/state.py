@@ -4,10 +4,13 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from syntrace.analysis.analyses.measures.state import MeasuresStudy
+from syntrace.analysis.analyses.rsa.settings import BrainSettings, SearchlightSettings
 from syntrace.analysis.effects.state import EffectKey, EffectsStudy
+from syntrace.analysis.recordings.admission import Period
 
 
 class RsaStudy(MeasuresStudy, EffectsStudy, frozen=True):
+    searchlight: SearchlightSettings = SearchlightSettings()
     tested: tuple[str, ...] = ()  # measures, by name
     skipped: tuple[EffectKey, ...] = ()  # the epochs in which a tested measure is left out
     pair: tuple[EffectKey, EffectKey] | None = None  # see `compared`
@@ -36,6 +39,16 @@ class RsaStudy(MeasuresStudy, EffectsStudy, frozen=True):
 
     def removal_of(self, measure: str) -> dict[str, object]:
         return super().removal_of(measure) | {"tested": [n for n in self.tested if n != measure]}
+
+    @property
+    def period(self) -> Period:
+        return self.searchlight.period
+
+    @property
+    def brain_settings(self) -> BrainSettings:
+        return BrainSettings(
+            searchlight=self.searchlight, group=self.group, item_test=self.item_test
+        )
 
     @property
     def effects(self) -> list[EffectKey]:

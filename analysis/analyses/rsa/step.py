@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from syntrace.analysis.analyses.rsa.recorded import Recorded, points_read, read_recorded
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.processor import check_memory
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.step import Step
 from syntrace.analysis.core.wording import counted, listed
-from syntrace.analysis.effects.recorded import Recorded, points_read, read_recorded
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.effects.group import ParticipantMap
 from syntrace.analysis.recordings.participant import FEWEST_ITEMS, Participant
-from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.stimuli.measure import Measure, MeasureError
 
 _THREAD_BYTES = 64 * 2**20  # a thread's copy of the sources that it is working on
@@ -27,12 +27,7 @@ class FitRequest:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Fit(SourceMap):
-    mesh: str  # its digest
-    radius_mm: float
-    items: int
-    controls: Sequence[str]
-    notes: Sequence[str]
+class Fit(ParticipantMap):
     screened: bool = True  # whether a trial with NaN was left out, and not its sources
 
 
@@ -163,19 +158,4 @@ def _notes(recorded: Recorded, used: Recorded) -> list[str]:
     return notes
 
 
-def _methods(settings: SearchlightSettings) -> str:
-    noise = {
-        "none": "were not noise-normalised",
-        "variance": "were scaled by each source's standard deviation across items",
-        "covariance": "were whitened by their Ledoit-Wolf covariance across items",
-    }[settings.noise]
-    return (
-        f"Patterns of the sources within {settings.patch_mm:g} mm along the white surface (for "
-        "sensors, in a straight line) and the "
-        f"samples within {settings.radius_ms:g} ms {noise}. Their 1 - Pearson distances were "
-        "compared with the measure's distances (absolute difference, or cosine for a vector) by "
-        "Spearman's correlation, partial where there were controls."
-    )
-
-
-RSA = Step("rsa", 1, Fit, _run, _methods, remote=True)
+RSA = Step("rsa", 1, Fit, _run, SearchlightSettings.methods, remote=True, title="Searchlight")

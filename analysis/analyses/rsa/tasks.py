@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from syntrace.analysis.analyses.measures.tasks import Sources
+from syntrace.analysis.analyses.rsa.cohorts import CohortSource, cohort_source, searchlight_of
+from syntrace.analysis.analyses.rsa.costs import check_verdict, searchlight_seconds, verdict_seconds
+from syntrace.analysis.analyses.rsa.group_test import GROUP, GroupRequest
 from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.analyses.rsa.step import RSA, Fit, FitRequest, check_searchlight
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import TooLarge
-from syntrace.analysis.effects.cohorts import CohortSource, cohort_source, searchlight_of
-from syntrace.analysis.effects.costs import check_verdict, searchlight_seconds, verdict_seconds
-from syntrace.analysis.effects.group import GROUP, GroupRequest
+from syntrace.analysis.effects.group import FITS_INPUT
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.study.enrolment import Enrolment
@@ -19,8 +20,6 @@ from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import MeasureSource, Task
 
 R = TypeVar("R", bound=RsaStudy)
-
-FITS_INPUT = "the fits"
 
 
 class Cohorts(dict[str, CohortSource]):

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.effects.cohorts import searchlight_of
 from syntrace.analysis.effects.group_settings import BOTH_TESTS, ONE_PARTICIPANT
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.spaces.sensors import SensorLayout

@@ -9,7 +9,7 @@ from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
-from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.word_lines import WordLine, word_lines
 from syntrace.analysis.recordings.recording import stamp
@@ -55,9 +55,9 @@ class BrainPanel(Panel):
             box.setItemData(place, list(effect))
         box.setToolTip(tooltip(box.currentText()))
 
-    def group_findings(self, what: str) -> Findings | None:
+    def group_findings(self, what: str) -> EffectResults | None:
         """Those selected, if they have a group test; otherwise the panel says what it needs."""
-        session, findings = self.session, self.session.results.findings
+        session, findings = self.session, self.session.results.loaded
         if findings and findings.group:
             self.show_body()
             return findings
@@ -69,7 +69,7 @@ class BrainPanel(Panel):
 
     def group_address(self) -> Address | None:
         """Of the selected cluster test, whichever step made it."""
-        standing, findings = self.session.standing, self.session.results.findings
+        standing, findings = self.session.standing, self.session.results.loaded
         if not (standing and findings):
             return None
         tests = (task for task in standing.status if issubclass(task.step.result, Group))
@@ -77,7 +77,7 @@ class BrainPanel(Panel):
 
     def map_address(self) -> Address | None:
         """Of the result behind the map on the cortex."""
-        shown, findings = self.session.results.shown, self.session.results.findings
+        shown, findings = self.session.results.shown, self.session.results.loaded
         if not (shown and findings) or shown.is_file:
             return None
         if participant := shown.source[1]:
@@ -115,7 +115,7 @@ class BrainPanel(Panel):
         return atlas
 
     def _choose_regions(self) -> None:
-        findings = self.session.results.findings
+        findings = self.session.results.loaded
         if findings and (chosen := dialogs.open_files(self, "Choose regions", _REGION_FILES)):
             paths = with_partners(chosen)
             self.session.jobs.start(

@@ -8,7 +8,7 @@ from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cluster_figure import mass_over_time, region_traces
-from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import CAUTION
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.spaces.regions import read_regions, rows_of
@@ -76,7 +76,7 @@ class ClusterFigurePanel(BrainPanel):
             return
         lines, fault = self.word_lines(findings.effect)
         # The title is cut in the middle, which can leave a comparison looking like a measure.
-        whole = f"{findings.effect.measure}. " * findings.is_contrast
+        whole = "" if findings.method.first_level else f"{findings.effect.measure}. "
         self.remark.setText(whole + CAUTION + fault)
         marks = [*findings.marks, *["marginal"] * findings.is_marginal(numbers[0])]
         self.chart.begin(findings.effect.heading, ", ".join(marks))
@@ -86,7 +86,7 @@ class ClusterFigurePanel(BrainPanel):
         self._mark()
 
     def _choose(self, text: str) -> None:
-        findings = self.session.results.findings
+        findings = self.session.results.loaded
         if findings and self.cluster.currentIndex():
             self.session.results.show_cluster(findings.clusters[self._choices[text][0] - 1])
         else:
@@ -97,14 +97,14 @@ class ClusterFigurePanel(BrainPanel):
         self.chart.cortex.mark(self.session.selection.vertex.value)
 
 
-def _name(findings: Findings, number: int) -> str:
+def _name(findings: EffectResults, number: int) -> str:
     kind = "Marginal cluster" if findings.is_marginal(number) else "Cluster"
     assert findings.group
     return f"{kind} {number}: p = {p_text(findings.group.p[number - 1])}"
 
 
 def _sum_up(
-    findings: Findings, numbers: list[int], study: Study, _: Progress
+    findings: EffectResults, numbers: list[int], study: Study, _: Progress
 ) -> tuple[Overlay, list[RegionRow]]:
     group, mesh = findings.group, findings.mesh
     assert group

@@ -86,13 +86,13 @@ class ClustersPanel(BrainPanel):
             self.table.clearSelection()
 
     def _jump(self, place: int) -> None:
-        cluster, findings = self._listed[place], self.session.results.findings
+        cluster, findings = self._listed[place], self.session.results.loaded
         if findings and cluster in findings.clusters:  # the table may lag the results
             self.session.results.show_cluster(cluster)
             self.session.panel_wanted.emit("Cortex")
 
     def _export(self) -> None:
-        findings = self.session.results.findings
+        findings = self.session.results.loaded
         assert findings and findings.group
         table = labelled(
             findings.table,

@@ -7,12 +7,12 @@ import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
-from syntrace.analysis.effects.results import TESTS
 from syntrace.analysis.plots.cortex import film
 from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.picture import VIEWS, Overlay
 from syntrace.analysis.plots.cortex.scene import Scene
 from syntrace.analysis.spaces.maps import write_stc
+from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui import importing
 from syntrace.gui.exporting import PNG, export, export_plot
 from syntrace.gui.number_box import NumberBox
@@ -122,7 +122,8 @@ class CortexPanel(BrainPanel):
         """Whether another measure or map can be chosen although this one has nothing to show."""
         standing = self.session.standing
         fitted = standing and any(
-            (t.participant or t.step in TESTS) and s.record for t, s in standing.status.items()
+            (t.participant or t.step in steps_of_tests(standing.study)) and s.record
+            for t, s in standing.status.items()
         )
         return bool(fitted) and self._shown is not None
 
@@ -179,7 +180,7 @@ class CortexPanel(BrainPanel):
                 session.selection.time.set(float(shown.map.times_ms[strongest]))
             self._outline()
         self._paint()
-        findings = session.results.findings
+        findings = session.results.loaded
         if shown.stale:
             self.remark.say(f"This result is stale: {shown.stale}", "warning")
         elif shown.source == CLUSTERS and findings and findings.group:

@@ -12,7 +12,7 @@ from syntrace.analysis.analyses.lesion.step import LESION
 from syntrace.analysis.analyses.measures.lstm import spelled_units, unit_ranges
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.results import Findings, current_tests, load_findings
+from syntrace.analysis.effects.results import EffectResults, current_tests, load_effect
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.views import cluster_vertices, largest_view
 from syntrace.analysis.models.lstm.network import Network
@@ -31,7 +31,7 @@ from syntrace.gui.views.maps_chart import MapsChart
 from syntrace.gui.widgets import button, combo, fill, row, tooltip
 
 _FIELDS = Lesion.model_fields
-_Loaded = tuple[Findings, Overlay, str]  # with the view to begin in
+_Loaded = tuple[EffectResults, Overlay, str]  # with the view to begin in
 
 
 class LesionsPanel(AskingPanel[Lesion]):
@@ -71,7 +71,7 @@ class LesionsPanel(AskingPanel[Lesion]):
         self._loading = Request[_Loaded](self, "Loading a lesion", self.chart)
         self._network: Network | None = None
         self._switched_off: tuple[int, ...] = ()
-        self._drawn: tuple[Findings, int] | None = None
+        self._drawn: tuple[EffectResults, int] | None = None
         self.follow(session.selection.cluster.changed)
 
     def keys(self, asked: Lesion) -> list[EffectKey]:
@@ -180,7 +180,7 @@ class LesionsPanel(AskingPanel[Lesion]):
 
 
 def _load(store: ResultStore, standing: StudyStatus, lesion: Lesion, _: Progress) -> _Loaded:
-    findings = load_findings(store, standing, lesion.name, lesion.epoch)
+    findings = load_effect(store, standing, lesion.name, lesion.epoch)
     overlay = findings.mass_overlay("Fit lost")
     warm_up(findings.mesh, overlay)
     return findings, overlay, largest_view(findings.mesh, cluster_vertices(findings))

@@ -6,8 +6,9 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects import overview
 from syntrace.analysis.effects.group_settings import BOTH_TESTS
-from syntrace.analysis.effects.results import TESTS, group_task
+from syntrace.analysis.effects.results import group_task
 from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui.exporting import export_table
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.brain.base import BrainPanel, p_text
@@ -58,7 +59,11 @@ class OverviewPanel(BrainPanel):
 
     def refresh(self) -> None:
         session, standing, folder = self.session, self.session.standing, self.session.folder
-        if not (standing and folder and any(task.step in TESTS for task in standing.status)):
+        if not (
+            standing
+            and folder
+            and any(task.step in steps_of_tests(standing.study) for task in standing.status)
+        ):
             self.show_empty(
                 "Each group test is listed here, once the study has a measure to test and at "
                 "least two participants."

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.overlap import Overlap, overlap
-from syntrace.analysis.effects.results import Findings, latest_records, load_findings
+from syntrace.analysis.effects.results import EffectResults, latest_records, load_effect
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.views import point_noun, shared_points, summed_t
 from syntrace.analysis.plots.cortex.overlay import Overlay
@@ -28,7 +28,7 @@ from syntrace.gui.widgets import label, row, slider
 
 
 class _Pair(NamedTuple):
-    findings: list[Findings]
+    findings: list[EffectResults]
     maps: list[SourceMap]  # t inside the clusters
     marginal: list[bool]  # whether any of those is
     overlap: Overlap
@@ -161,7 +161,7 @@ def _load(
     below: float,
     _: Progress,
 ) -> _Pair:
-    findings = [load_findings(store, standing, *effect) for effect in effects]
+    findings = [load_effect(store, standing, *effect) for effect in effects]
     one, other = findings
     if one.mesh.digest != other.mesh.digest or not (one.group and other.group):
         raise InputError(

@@ -8,6 +8,9 @@ import numpy as np
 
 from syntrace.analysis.analyses.measures.tasks import MeasureSource
 from syntrace.analysis.analyses.rsa import rdms
+from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
+from syntrace.analysis.analyses.rsa.recorded import Recorded, read_recorded
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.analyses.rsa.step import RSA, FitRequest
 from syntrace.analysis.analyses.rsa.tasks import sources_in_use
 from syntrace.analysis.core.errors import InputError
@@ -15,9 +18,6 @@ from syntrace.analysis.core.memo import Memo
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.effects.cluster_table import hemisphere_of
-from syntrace.analysis.effects.cohorts import searchlight_of
-from syntrace.analysis.effects.recorded import Recorded, read_recorded
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.effects.views import distance_name
 from syntrace.analysis.stimuli.measure import Measure
 from syntrace.analysis.study.address import Address
@@ -156,7 +156,7 @@ class RdmPanel(BrainPanel):
             self._patches.forget()
             if fits:
                 self.remark.say("Click a source on the map to see its patch's RDM.")
-            elif results.findings and results.findings.is_contrast:
+            elif results.loaded and not results.loaded.method.first_level:
                 self.remark.say(NO_FITS)
             else:
                 self.remark.say("The data's RDM needs a measure with a current fit.")

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cluster_figure import Peak, cohens_d
-from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import RegionCourse, held_out_is_larger, point_noun
 from syntrace.analysis.spaces.regions import read_regions, rows_of
 from syntrace.analysis.study.address import Address
@@ -50,7 +50,7 @@ class RegionsPanel(BrainPanel):
         self.follow(session.results.changed, selection.region.changed, selection.vertex.changed)
 
     def _address(self) -> Address | None:
-        findings, region = self.session.results.findings, self.region.currentText()
+        findings, region = self.session.results.loaded, self.region.currentText()
         return Address("region", **findings.effect._asdict(), region=region) if findings else None
 
     def refresh(self) -> None:
@@ -81,14 +81,14 @@ class RegionsPanel(BrainPanel):
             self._draw_peak(findings, name, course, peak)
         elif not rows:
             self.remark.setText("No region holds a source. Choose another atlas.")
-        elif findings.is_contrast:
+        elif not findings.method.first_level:
             self.remark.setText(NO_FITS)
         elif not course:
             self.remark.setText("The fits have changed since the group test. Run the study.")
         else:
             self.remark.setText("No time has a fit in this region for every participant.")
 
-    def _chosen(self, findings: Findings, rows: dict[str, np.ndarray]) -> str:
+    def _chosen(self, findings: EffectResults, rows: dict[str, np.ndarray]) -> str:
         selection, shown = self.session.selection, self.session.results.shown
         if selection.region.value in rows:
             return str(selection.region.value)
@@ -98,7 +98,7 @@ class RegionsPanel(BrainPanel):
         return next(holding, next(iter(rows), ""))
 
     def _draw_course(
-        self, findings: Findings, name: str, sources: int, course: RegionCourse, peak: Peak
+        self, findings: EffectResults, name: str, sources: int, course: RegionCourse, peak: Peak
     ) -> None:
         group = findings.group
         assert group
@@ -126,7 +126,9 @@ class RegionsPanel(BrainPanel):
         why *= held_out_is_larger(peak)
         self.remark.setText(f"Cohen's d is the mean over the SD. {_CAUTION}{why}{fault}")
 
-    def _draw_peak(self, findings: Findings, name: str, course: RegionCourse, peak: Peak) -> None:
+    def _draw_peak(
+        self, findings: EffectResults, name: str, course: RegionCourse, peak: Peak
+    ) -> None:
         self.peak.begin(f"{findings.effect.heading}, peak in {name}", ", ".join(findings.marks))
         places = {f"At {course.times_ms[peak.sample]:g} ms": peak.values, "Held out": peak.held_out}
         words = [f"{place}: d = {cohens_d(values):.2f}" for place, values in places.items()]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.effects.results import Findings
+from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import RegionCourse, point_noun
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.results import GROUP_T, OF_GROUP, Shown
@@ -40,7 +40,7 @@ class TimeCoursePanel(BrainPanel):
         self.show_body()
         centre = int(shown.vertices[source])
         marks = ["simulated"] * shown.map.simulated + ["stale"] * bool(shown.stale)
-        mesh, findings = shown.mesh, self.session.results.findings
+        mesh, findings = shown.mesh, self.session.results.loaded
         what = findings.effect.name if findings and shown.source in OF_GROUP else shown.title
         self.plot.begin(f"{what}, {mesh.region(centre)}", ", ".join(marks))
         place = f"Vertex {mesh.number_in_hemisphere(centre)}"
@@ -58,7 +58,7 @@ class TimeCoursePanel(BrainPanel):
         self._cursor.add_to(axes)
         self._move_cursor()
 
-    def _draw_group(self, shown: Shown, findings: Findings, source: int) -> Axes:
+    def _draw_group(self, shown: Shown, findings: EffectResults, source: int) -> Axes:
         group = findings.group
         assert group
         times, values = group.times_ms, group.values[source]
@@ -78,7 +78,7 @@ class TimeCoursePanel(BrainPanel):
 
     def _move_cursor(self) -> None:
         if shown := self.session.results.shown:
-            findings = self.session.results.findings
+            findings = self.session.results.loaded
             timed = (findings and shown.source in OF_GROUP and findings.group) or shown.map
             sample = timed.sample_at(self.session.selection.time.value or 0)
             self._cursor.setValue(timed.times_ms[sample])

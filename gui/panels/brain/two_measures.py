@@ -6,7 +6,7 @@ from functools import partial
 
 from syntrace.analysis.analyses.comparison.step import COMPARISON, DOUBLED, LETTERED, Comparison
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.results import Findings, load_findings, on_one_scale
+from syntrace.analysis.effects.results import EffectResults, load_effect, on_one_scale
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.views import cluster_vertices, largest_view
 from syntrace.analysis.plots.cortex.layout import VIEWS
@@ -21,7 +21,7 @@ from syntrace.gui.views.cortex_item import warm_up
 from syntrace.gui.views.maps_chart import MapsChart
 from syntrace.gui.widgets import button, combo, fill, menu_button, row, tooltip
 
-_Loaded = tuple[list[Findings], list[Overlay], str]  # with the view to begin in
+_Loaded = tuple[list[EffectResults], list[Overlay], str]  # with the view to begin in
 
 
 class TwoMeasuresPanel(AskingPanel[Comparison]):
@@ -107,7 +107,7 @@ class TwoMeasuresPanel(AskingPanel[Comparison]):
 def _load(
     store: ResultStore, standing: StudyStatus, keys: Sequence[EffectKey], _: Progress
 ) -> _Loaded:
-    findings = [load_findings(store, standing, *key) for key in keys]
+    findings = [load_effect(store, standing, *key) for key in keys]
     overlays = on_one_scale([f.mass_overlay(n) for f, n in zip(findings, LETTERED, strict=True)])
     for overlay in overlays:
         warm_up(findings[0].mesh, overlay)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
+from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
 from syntrace.analysis.analyses.rsa.run_cost import RunCost, run_cost
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.cohorts import searchlight_of
 from syntrace.analysis.recordings.draft import Draft, read_alike
 from syntrace.analysis.recordings.finding import (
     family,

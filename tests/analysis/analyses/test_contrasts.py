@@ -24,7 +24,7 @@ from syntrace.analysis.core import processor
 from syntrace.analysis.core.errors import Cancelled, InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.overview import overview
-from syntrace.analysis.effects.results import load_findings
+from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.models.lstm.lesions import matched_lesions
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.remote.serialising import Parcel, unpack
@@ -58,7 +58,7 @@ def run(made):
 
 
 def group_of(made, standing, name):
-    return load_findings(made[0].results, standing, name).group
+    return load_effect(made[0].results, standing, name).group
 
 
 def unit_ranks(rdms, controls=()):

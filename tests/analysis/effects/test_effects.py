@@ -10,6 +10,9 @@ from making import CENTRE, IDS, command
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.analyses.rsa import rdms
+from syntrace.analysis.analyses.rsa.analysis import Rsa
+from syntrace.analysis.analyses.rsa.recorded import read_recorded
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core import processor
 from syntrace.analysis.core.errors import InputError
@@ -21,9 +24,7 @@ from syntrace.analysis.effects.overview import (
     summary,
     with_correction,
 )
-from syntrace.analysis.effects.recorded import read_recorded
-from syntrace.analysis.effects.results import load_findings
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.status import study_status
@@ -55,7 +56,7 @@ def standing(folder, study):
 
 
 def findings(folder, study, effect=SIZE):
-    return load_findings(folder.results, standing(folder, study), *effect)
+    return load_effect(folder.results, standing(folder, study), *effect)
 
 
 def changed(study, part, **values):
@@ -170,6 +171,10 @@ def test_the_rdm_shown_for_a_patch_is_the_one_that_was_fitted(finished, noise):
 def test_more_permutations_are_advised_only_where_they_could_help():
     for people, least, remedy in ((3, 0.25, "participants"), (16, 0.05, "permutations")):
         outcome = Outcome(
-            EffectKey("size", ""), "current", participants=people, least_p_participants=least
+            EffectKey("size", ""),
+            Rsa.analysis.method,
+            "current",
+            participants=people,
+            least_p_participants=least,
         )
         assert f"more {remedy}, or fewer tests" in out_of_reach([outcome], "Holm", 0.05)

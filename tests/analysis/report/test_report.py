@@ -34,10 +34,10 @@ from syntrace.analysis.analyses.measures.control import ControlMeasure
 from syntrace.analysis.analyses.measures.depth import DepthMeasure
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.power.settings import PowerSettings
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.errors import Cancelled
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.models.transformer.depth_table import every_stop, prefixes_at
 from syntrace.analysis.models.transformer.prefix_cache import PrefixCache

@@ -14,8 +14,9 @@ from making import ICO3, IDS, SIZES, patch_of, reference_fit, write_items, write
 from syntrace.analysis import api
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.analyses.rsa import tasks as rsa_plan
+from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.group import GROUP, Group
+from syntrace.analysis.effects.group import Group
 from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.scripting.results import LIVE
 from syntrace.analysis.spaces.maps import SourceMap

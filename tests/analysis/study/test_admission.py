@@ -9,7 +9,7 @@ from saved_studies import run
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.results import load_findings
+from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.recordings.admission import admitted
 from syntrace.analysis.study.enrolment import admission_notes, participants_in
 from syntrace.analysis.study.status import study_status
@@ -28,7 +28,7 @@ def with_items(folder, name, ids, seed=9):
 
 def group_of(folder, study):
     run(folder, study)
-    return load_findings(folder.results, study_status(folder, study, Progress()), "size").group
+    return load_effect(folder.results, study_status(folder, study, Progress()), "size").group
 
 
 def test_someone_with_few_items_counts_only_by_choice(tmp_path, group):

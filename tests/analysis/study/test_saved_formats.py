@@ -16,7 +16,7 @@ from saved_studies import assert_holds, unpacked
 
 from syntrace.analysis import api
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.results import load_findings
+from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.stats.verdict import Verdict
 from syntrace.analysis.study.folder import FORMAT
@@ -119,7 +119,7 @@ def test_the_tests_of_format_1_are_stale_with_the_reason_and_claim_nothing(tmp_p
         assert (step, "stale", "significance now needs a test over items too") in states
     assert {state for step, state, _ in states if step == "rsa"} == {"current"}
     for effect in standing.study.tests:
-        if group := (findings := load_findings(folder.results, standing, *effect)).group:
+        if group := (findings := load_effect(folder.results, standing, *effect)).group:
             assert len(group.p_participants) == len(findings.table["p"])
             assert not any(findings.table["significant"])
 

@@ -8,12 +8,12 @@ import pytest
 from making import ICO3, IDS, noise, refusal, small_study, write_items, write_map
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.rsa.recorded import read_recorded
 from syntrace.analysis.analyses.rsa.step import RSA, FitRequest
 from syntrace.analysis.core import processor
 from syntrace.analysis.core.errors import Cancelled, InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.group_settings import GroupSettings
-from syntrace.analysis.effects.recorded import read_recorded
 from syntrace.analysis.effects.sign_flips import SIGN_FLIPS, MapsRequest, common_points
 from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.scans import Scans

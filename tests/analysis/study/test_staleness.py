@@ -10,7 +10,7 @@ from syntrace.analysis.analyses.measures.depth import DepthMeasure
 from syntrace.analysis.analyses.rsa.step import Fit
 from syntrace.analysis.core.errors import Cancelled, InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.results import load_findings
+from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.status import study_status
 
@@ -41,7 +41,7 @@ def outstanding(folder, study):
 
 
 def findings(folder, study, measure="size"):
-    return load_findings(folder.results, study_status(folder, study, Progress()), measure)
+    return load_effect(folder.results, study_status(folder, study, Progress()), measure)
 
 
 def with_item(study, row, **changes):

@@ -21,7 +21,7 @@ from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
 from syntrace.analysis.analyses.measures.word_tasks import word_values
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.results import load_findings
+from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.models.transformer.hub import fetch_model
 from syntrace.analysis.stats.fitting import numbered
@@ -245,7 +245,7 @@ def test_a_layer_is_fitted_to_the_brain_and_goes_stale_with_its_inputs(folder, s
         tested=[measure.name],
     )
     run_study(folder, study, 1, Progress(), RunLog())
-    found = load_findings(folder.results, study_status(folder, study, Progress()), measure.name)
+    found = load_effect(folder.results, study_status(folder, study, Progress()), measure.name)
     brain = planted(0)[:, patch_of(CENTRE, 20), 4:7].reshape(len(IDS), -1)
     layer = [by_torch(text, (1,))[1][-1, 6:] for text in texts]
     expected = spearmanr(pdist(brain, "correlation"), pdist(layer, "cosine")).statistic

@@ -9,9 +9,9 @@ from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.measures.depth import DepthMeasure
 from syntrace.analysis.analyses.power.settings import PowerSettings
 from syntrace.analysis.analyses.power.step import POWER, Power, planned_items, shares
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.group_settings import GroupSettings
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.measure import Measure
 from syntrace.analysis.study.plan import planned_tasks

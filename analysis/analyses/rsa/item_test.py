@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
+from syntrace.analysis.analyses.rsa.cohort import Cohort, windows_in
+from syntrace.analysis.analyses.rsa.costs import check_verdict
+from syntrace.analysis.analyses.rsa.recorded import patches_of, read_recorded
+from syntrace.analysis.analyses.rsa.settings import BrainSettings
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.effects.cohort import Cohort, windows_in
-from syntrace.analysis.effects.costs import check_verdict
-from syntrace.analysis.effects.group_settings import BrainSettings
-from syntrace.analysis.effects.recorded import patches_of, read_recorded
+from syntrace.analysis.effects.sign_flips import Clusters
 from syntrace.analysis.spaces.maps import SourceMap
+from syntrace.analysis.stats.verdict import for_tails, least_within
 from syntrace.analysis.stimuli.measure import Measure
 
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ class ItemPass:
         from syntrace.analysis.stats.item_test import Resampling
 
         check_verdict(settings, cohort.people, threads)
-        self.cohort, self.ids, self._searchlight = cohort, ids, settings.searchlight
+        self.cohort, self.ids, self._settings = cohort, ids, settings
         self._design, items = cohort.design(ids), settings.item_test
         self._how = Resampling(settings.group.vertex_p, items.shuffles, items.seed, threads)
 
@@ -53,7 +55,7 @@ class ItemPass:
         """Each test's evidence, at the frame's sources and times."""
         from syntrace.analysis.stats.mean_ranks import Grid, Person, summed_ranks
 
-        mesh, people, settings = self.cohort.mesh, self.cohort.people, self._searchlight
+        mesh, people, settings = self.cohort.mesh, self.cohort.people, self._settings.searchlight
         vertices = mesh.locate(frame.left, frame.right, "The result")
         radius = settings.radius_samples(frame.step_ms)
         grid = Grid.over(
@@ -91,6 +93,21 @@ class ItemPass:
             test.evidence(grid.adjacency, part) for test, part in progress.part(0.9, 1).each(tests)
         ]
         return [replace(each, p=grid.spread(each.p)) for each in found]
+
+    def verdict_fields(
+        self, clusters: Clusters, evidence: "ItemEvidence", tails: int = 1
+    ) -> dict[str, Any]:
+        """Those of a `Group`, from both halves of the verdict."""
+        least_p = float(for_tails(evidence.least_p, tails))
+        notes = item_notes(self._settings, self.cohort, self.ids, evidence.items, least_p)
+        return vars(clusters) | {
+            "p_items": for_tails(least_within(clusters.labels, evidence.p), tails),
+            "items": len(self.ids),
+            "sets": self.cohort.count_sets(self.ids),
+            "least_p_items": least_p,
+            "cluster_p": self._settings.group.cluster_p,
+            "notes": [*clusters.notes, *notes],
+        }
 
 
 def _picking(wanted: np.ndarray, own: np.ndarray) -> sparse.coo_array:

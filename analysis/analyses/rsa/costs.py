@@ -6,12 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from syntrace.analysis.analyses.rsa.recorded import largest_extent, points_read
+from syntrace.analysis.analyses.rsa.settings import BrainSettings, SearchlightSettings
 from syntrace.analysis.analyses.rsa.step import searchlight_memory
 from syntrace.analysis.core.processor import check_memory
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.effects.group_settings import BrainSettings
-from syntrace.analysis.effects.recorded import largest_extent, points_read
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.spaces.mesh import Mesh
 from syntrace.analysis.stats import item_cost

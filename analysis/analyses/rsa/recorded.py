@@ -8,9 +8,9 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.spaces.mesh import PUBLISHED_RADIUS_MM, Mesh
 from syntrace.analysis.stimuli.measure import Measure

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from syntrace.analysis.analyses.rsa.cohort import Cohort
+from syntrace.analysis.analyses.rsa.recorded import largest_extent, settled
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
+from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.effects.cohort import Cohort
 from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
-from syntrace.analysis.effects.recorded import largest_extent, settled
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
-from syntrace.analysis.effects.state import EffectsStudy
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.stats.shuffles import set_numbers
@@ -43,14 +43,14 @@ class CohortSource:
         return Cohort(self.people, controls, self.sets, self.notes)
 
 
-def searchlight_of(standing: StudyStatus[EffectsStudy] | Plan[EffectsStudy]) -> SearchlightSettings:
+def searchlight_of(standing: StudyStatus[RsaStudy] | Plan[RsaStudy]) -> SearchlightSettings:
     """The study's, with its patch radius settled."""
     people = [each.participant for each in standing.enrolments if each.participant]
     return settled(standing.study.searchlight, people)
 
 
 def cohort_source(
-    study: EffectsStudy,
+    study: RsaStudy,
     enrolments: list[Enrolment],
     epoch: str,
     sources: Mapping[str, MeasureSource],

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from syntrace.analysis.analyses.rsa.recorded import Recorded, samples_to_read
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.analyses.rsa.step import checked_rdm
-from syntrace.analysis.effects.recorded import Recorded, samples_to_read
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
 from syntrace.analysis.effects.sign_flips import MapsRequest, common_points
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.spaces.maps import SourceMap
