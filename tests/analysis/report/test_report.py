@@ -1,151 +1,27 @@
-"""One small study with something in every workspace, and with text that could pass for code."""
+"""The report's page, its files and its methods."""
 
 import re
 import shutil
 from dataclasses import replace
-from html.parser import HTMLParser
-from xml.etree import ElementTree
 
-import numpy as np
-import pandas as pd
 import pytest
-from bert_making import ITEMS, ROLES
-from brain_making import SOURCES, sensor_study
-from influence_making import PEOPLE, influence_study, trials
-from lstm_making import (
-    NUMBER_UNIT,
-    RECENT_UNIT,
-    SUBJECT_UNIT,
-    nounpp_items,
-    torch_run,
-    wired_network,
-)
-from making import IDS, SIZES, command, refusal
+from brain_making import sensor_study
+from making import IDS, refusal
 from PIL import Image
-from scipy.stats import binomtest, spearmanr
+from report_making import CONDITIONS, MEASURE, SENTENCE, Page, table, texts
 
-from syntrace.analysis.analyses.bert.constraints import plain_measure
-from syntrace.analysis.analyses.bert.state import BertState
 from syntrace.analysis.analyses.catalogue import StudyFolder
-from syntrace.analysis.analyses.lstm.state import LstmState
-from syntrace.analysis.analyses.lstm.steps import RandomGroupSettings
-from syntrace.analysis.analyses.lstm.tasks import LSTM_STEPS
-from syntrace.analysis.analyses.measures.control import ControlMeasure
-from syntrace.analysis.analyses.measures.depth import DepthMeasure
-from syntrace.analysis.analyses.measures.lstm import LstmMeasure
-from syntrace.analysis.analyses.power.settings import PowerSettings
 from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.errors import Cancelled
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
-from syntrace.analysis.models.lstm.network import write_network
-from syntrace.analysis.models.transformer.depth_table import every_stop, prefixes_at
-from syntrace.analysis.models.transformer.prefix_cache import PrefixCache
 from syntrace.analysis.models.transformer.source import BertSource
 from syntrace.analysis.plots import drawing
 from syntrace.analysis.recordings.choices import Cut
 from syntrace.analysis.report import page
-from syntrace.analysis.spaces.anatomy import fsaverage
-from syntrace.analysis.stats.correlation import CorrelationSettings
 from syntrace.analysis.stimuli.constraints.continuations import Shares
-from syntrace.analysis.stimuli.grammar import default_grammar, generate_trees
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
+from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.study.runner import RunLog, run_study
-from syntrace.analysis.study.status import study_status
-
-MEASURE = r"=1+$\bad{$ <b>/../x"
-CONDITIONS = (r"_<i>$\oops$", "=A1")
-SENTENCE = "=SUM(A1) <script>alert(1)</script> found in the park was $5 or $6."
-PINNED = (NUMBER_UNIT, RECENT_UNIT)
-SMALL_PLAN = {"start_ms": 0, "end_ms": 10, "epoch_ms": 10, "fit": 0, "items": 8}
-SMALL_PLAN |= {"fewest": 5, "most": 6, "studies": 3}
-
-
-class Page(HTMLParser):
-    def __init__(self, out):
-        super().__init__()
-        self.tags, self.addresses, self.text = set(), [], ""
-        self.feed((out / "report.html").read_text("utf-8"))
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-        self.addresses += [value for name, value in attrs if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def table(out, pattern):
-    [path] = (out / "tables").glob(f"*{pattern}.tsv")
-    return pd.read_csv(path, sep="\t")
-
-
-def texts(out, pattern):
-    [path] = (out / "figures").glob(f"*{pattern}.svg")
-    return [node.text for node in ElementTree.parse(path).findall(".//{*}text")]
-
-
-def stored(folder, step, measure=""):
-    [task] = study_status(folder, folder.load(), Progress()).tasks(step, measure)
-    return folder.results.read(task.key, task.step.result)
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = StudyFolder(tmp_path_factory.mktemp("study"))
-    study, model = influence_study(folder.path), folder.path / "wired.safetensors"
-    write_network(model, wired_network(), {})
-    sentences = [SENTENCE, *(item.sentence for item in ITEMS), "The cat seen in the yard was ill."]
-    items = [
-        replace(item, sentence=sentence, roles=ITEMS[0].roles, condition=CONDITIONS[at % 2])
-        for at, (item, sentence) in enumerate(zip(study.items.items, sentences, strict=True))
-    ]
-    trees = generate_trees(default_grammar(), count=12, per_cell=0, seed=0, progress=Progress())
-    groups = RandomGroupSettings(groups=9)
-    study = study.edited(
-        description="<img src=x>",
-        items=ItemTable(
-            (*items, replace(items[1], id="spare", included=False)), (MEASURE, "weight")
-        ),
-        tested=(MEASURE, "weight"),
-        group=GroupSettings(permutations=100),
-        item_test=ItemSettings(shuffles=21),
-        depth_measures=[DepthMeasure(kind="word", word="V1", layer=3)],
-        word_measures=[ControlMeasure(role="V1"), LstmMeasure(kind="layer", layer=1, role="SN")],
-        power=PowerSettings(measure=MEASURE, **SMALL_PLAN),
-        bert=BertState(correlation=CorrelationSettings(permutations=99)),
-        lstm=LstmState(model=model, ablated=(NUMBER_UNIT,), pinned=PINNED, random_groups=groups),
-        agreement=AgreementSet(tuple(nounpp_items())),
-        trees=TreeSet(trees.sentences),
-        wanted=["influence", "simulated power", *(step.name for step in LSTM_STEPS)],
-    )
-    folder.save(study)
-    probes, random = study.bert_source.probes(), np.random.default_rng(0)
-    prefixes = prefixes_at(items, every_stop(ROLES))
-    depths = {words: random.random((len(probes.maps), len(words))) for words in prefixes}
-    PrefixCache(folder.results.cache, probes).write(depths)
-    for trial in list(folder.path.rglob("*-lh.stc")):
-        trial.with_name(trial.name.replace("lh.stc", "SIMULATED.txt")).touch()
-    run_study(folder, study, 1, Progress(), RunLog())
-    return StudyFolder(folder.path)
-
-
-@pytest.fixture(scope="module")
-def out(folder, tmp_path_factory):
-    out = tmp_path_factory.mktemp("report")
-    with pytest.MonkeyPatch.context() as patch:  # for speed; the test of sensors has all of it
-        patch.setattr(drawing, "DPI", 40)
-        for module in (drawing, page):
-            patch.setattr(module, "FORMATS", ("png", "svg"))
-        assert command("report", folder.path, "--out", out) == 0
-    return out
-
-
-@pytest.fixture
-def undrawn(monkeypatch):
-    """For speed, where only the page and the tables matter."""
-    monkeypatch.setattr(page, "save_figure", lambda _, stem, __: stem.with_suffix(".png").touch())
 
 
 def test_the_page_needs_no_other_file_and_its_links_all_lead_somewhere(out):
@@ -155,123 +31,6 @@ def test_the_page_needs_no_other_file_and_its_links_all_lead_somewhere(out):
     assert {"#stimuli", "#lstm", "#bert", "#brain", "#planning"} <= set(addresses)
     pictures = list(out.glob("figures/*.png"))
     assert len(pictures) == sum(address.startswith("data:") for address in addresses) == 36
-
-
-def test_the_brain_tables_equal_the_stored_results(folder, out):
-    group = stored(folder, "group", MEASURE)
-    clusters = table(out, "bad-b-x-clusters")
-    assert clusters.p.tolist() == group.p.tolist()
-    assert clusters.mass.tolist() == group.masses.tolist()
-    assert clusters.p_items.tolist() == group.p_items.tolist()
-    assert clusters.p_participants.tolist() == group.p_participants.tolist()
-    assert clusters.significant.tolist() == (group.p < 0.05).tolist()
-    whole = group.masses[group.p < 0.05].sum()
-    for part in ("mass-over-time", "vertex-mass"):
-        assert table(out, f"bad-b-x-{part}").t_mass.sum() == pytest.approx(whole, rel=1e-5)
-    tests = table(out, "all-group-tests-tests")
-    assert tests.p.tolist() == [group.p[0], stored(folder, "group", "weight").p[0]]
-    assert tests.corrected_p.min() == 2 * tests.p.min()
-    influence = stored(folder, "influence")
-    for link in table(out, "calibrated-links").to_dict("records"):
-        ends = tuple(influence.names.index(link[end]) for end in ("from", "to"))
-        assert link["q"] == influence.under("calibrated").q[ends]
-
-
-def test_the_lstm_tables_equal_the_stored_results(folder, out):
-    for step, name, field in (
-        ("sweep", "sweep", "accuracy"),
-        ("cumulative", "top-units-curve", "accuracy"),
-        ("random groups", "random-groups-tests", "p"),
-        ("tree depth", "folds", "r2"),
-    ):
-        wanted = getattr(stored(folder, step), field).ravel()
-        np.testing.assert_array_equal(table(out, name)[field], wanted)
-
-
-def test_the_bert_tables_follow_from_the_stored_measure(folder, out):
-    measure = stored(folder, "depth", "V1 depth at MV, layer 3")
-    points = table(out, "trajectories-layer-3-items").query("heard == 'MV'").set_index("id")
-    assert points.loc[measure.ids, "V1 depth"].tolist() == measure.values.tolist()
-    assert table(out, "layer-3-values").value.tolist() == measure.values.tolist()
-    first = points[points.condition == CONDITIONS[0]].iloc[:, -3:].to_numpy()
-    cosines = first @ [2, 1, 2] / 3 / np.linalg.norm(first, axis=1)
-    means = table(out, "means").query("landmark == 'Passive' and heard == 'MV'")
-    assert means["mean"].iloc[0] == pytest.approx(1 - cosines.mean())
-    variable = "Transitivity (counts)"
-    counts = plain_measure(folder.load(), variable)
-    rho = spearmanr(measure.values, [counts[i] for i in measure.ids], nan_policy="omit").statistic
-    found = table(out, "layer-3-all").set_index(["measure", "heard", "layer", "variable"])
-    assert found.rho["V1 depth", "MV", 3, variable] == pytest.approx(rho)
-
-
-def test_the_traces_are_torchs_with_and_without_the_units_switched_off(folder, out):
-    warm_up, traces = folder.load().lstm.source.warm_up, table(out, "units-22-27-traces")
-    items = [item for item in nounpp_items() if item.condition == "singular_plural"]
-    for off in ((), (NUMBER_UNIT,)):
-        runs = [torch_run(wired_network(), [*warm_up, *i.context, i.correct], off) for i in items]
-        cells = np.array([cell[len(warm_up) :, RECENT_UNIT - 1] for _, _, cell in runs])
-        own = traces[traces.switched_off.notna() == bool(off)].query(
-            f"unit == {RECENT_UNIT} and signal == 'cell' and condition == 'singular_plural'"
-        )
-        np.testing.assert_allclose(own["mean"], cells.mean(axis=0), atol=1e-5)
-        np.testing.assert_allclose(own.sd, cells.std(axis=0, ddof=1), atol=1e-4)
-
-
-def test_decoding_agreement_and_weights_find_what_was_wired(out):
-    auc = table(out, "across-time-maps").set_index(["units", "trained_at", "tested_at"]).auc
-    assert (auc[f"Unit {NUMBER_UNIT}", 2, 5], auc[f"Unit {RECENT_UNIT}", 2, 5]) == (1, 0)
-    assert table(out, "across-time-each-unit").unit[0] == NUMBER_UNIT
-    assert table(out, "by-condition-accuracy").accuracy.tolist() == [1, 1, 1, 1, 1, 0, 0, 1]
-    gates = table(out, "units-22-27-weights").set_index(["unit", "gate", "sender"]).weight
-    assert [gates[NUMBER_UNIT, gate, SUBJECT_UNIT] for gate in ("input", "forget")] == [16, -16]
-    network, verbs = wired_network(), table(out, "verbs-weights").set_index(["unit", "verb"])
-    wanted = network.output_weights[network.words.index("greet"), NUMBER_UNIT - 17]
-    assert verbs.loc[NUMBER_UNIT, "greet"].tolist() == ["plural", pytest.approx(wanted)]
-
-
-def test_with_no_unit_pinned_the_sweeps_are_shown_and_said_to_be(folder, tmp_path, undrawn):
-    study = folder.load().edited(tested=(), wanted=["sweep"], items=ItemTable())
-    lstm = study.lstm.edited(pinned=(), ablated=())
-    page.write_report(folder, study.edited(lstm=lstm), tmp_path, Progress())
-    found = stored(folder, "sweep").number_units
-    assert table(tmp_path, "gates-and-states*").unit.unique().tolist() == found
-    assert "No unit is pinned, so the units are the sweep's" in Page(tmp_path).text
-    page.write_report(folder, study.edited(lstm=lstm, wanted=[]), tmp_path, Progress())
-    assert "LSTM traces: no unit is pinned" in Page(tmp_path).text
-    assert set(table(tmp_path, "across-time-maps").units) == {"All units"}
-
-
-def test_the_rdms_follow_from_the_trials(folder, out):
-    clusters = [table(out, f"{name}-clusters").iloc[0] for name in ("bad-b-x", "weight")]
-    peak = min(clusters, key=lambda cluster: (cluster.p, -cluster.mass))
-    patch = fsaverage().within(np.array([peak.peak_vertex]), 20).toarray()[0, SOURCES] > 0
-    [sample] = np.flatnonzero(stored(folder, "group", MEASURE).times_ms == peak.peak_ms)
-    mean = np.mean([1 - np.corrcoef(trials(n)[:, patch, sample]) for n in range(PEOPLE)], axis=0)
-    pairs = table(out, "rdms-at-the-peak*")
-    one, other = ([IDS.index(item) for item in pairs[end]] for end in ("id", "other_id"))
-    np.testing.assert_allclose(pairs.data_rdm, mean[one, other], atol=1e-5)
-    models = table(out, "model-rdms-pairs")
-    np.testing.assert_allclose(models.iloc[:, 2], abs(SIZES[one] - SIZES[other]), atol=1e-5)
-    rho = spearmanr(models.iloc[:, 2], models.weight).statistic
-    assert table(out, "model-rdms-correlations").rho[0] == pytest.approx(rho)
-
-
-def test_the_region_the_overlap_and_the_power_follow_from_the_stored_results(folder, out):
-    region = table(out, "-weight-regions").region[0]
-    rows = [fsaverage().region(source) == region for source in SOURCES]
-    tasks = study_status(folder, folder.load(), Progress()).tasks("rsa", "weight")
-    fits = np.array([folder.results.read(t.key, t.step.result).values[rows].mean(0) for t in tasks])
-    np.testing.assert_allclose(table(out, "region-weight-courses")["mean"], fits.mean(0), atol=1e-6)
-    peak = fits[:, fits.mean(0).argmax()]
-    assert f"Cohen's d is {peak.mean() / peak.std(ddof=1):.2f} at the peak" in Page(out).text
-    groups = [stored(folder, "group", name) for name in (MEASURE, "weight")]
-    one, other = (np.isin(group.labels, group.significant) for group in groups)
-    counts = table(out, "overlap-counts").groupby("effect").sources.agg(list)
-    assert counts.tolist() == [own.sum(axis=0).tolist() for own in (one, other, one & other)]
-    power, curve = stored(folder, "simulated power"), table(out, "false-positives*curve")
-    for hits, high in zip(power.anywhere.sum(axis=0), curve.any_cluster_high, strict=True):
-        assert high == pytest.approx(binomtest(hits, 3).proportion_ci().high)
-    assert Page(out).text.count("Power was estimated from 3 simulated studies") == 1
 
 
 def test_the_methods_give_departures_exclusions_and_digests(folder, out):
@@ -405,9 +164,3 @@ def test_a_place_that_cannot_be_written_is_refused(folder, tmp_path, capsys):
     (tmp_path / "file").touch()
     message = refusal(capsys, "report", folder.path, "--out", tmp_path / "file")
     assert "could not be written" in message
-
-
-def test_a_measure_of_one_word_has_its_table(folder, out):
-    lengths = table(out, "word-length-of-v1-values").set_index("id")["value"]
-    item = folder.load().items.items[1]
-    assert lengths[item.id] == len(item.words[2])
