@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from syntrace.analysis.analyses.rsa.cohort import Cohort, windows_in
+from syntrace.analysis.analyses.rsa.item_test import item_notes
 from syntrace.analysis.analyses.rsa.rdms import fit_label
+from syntrace.analysis.analyses.rsa.recorded import LARGEST_PATCH, read_recorded
+from syntrace.analysis.analyses.rsa.settings import BrainSettings
 from syntrace.analysis.analyses.rsa.step import checked_rdm
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import check_memory
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import setting
 from syntrace.analysis.core.step import Step, one_by_one
-from syntrace.analysis.effects.cohort import Cohort, windows_in
-from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS, BrainSettings
-from syntrace.analysis.effects.item_test import item_notes
-from syntrace.analysis.effects.recorded import LARGEST_PATCH, read_recorded
+from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS
 from syntrace.analysis.stats.verdict import Verdict, least_within, too_few_flips
 from syntrace.analysis.stimuli.measure import Measure
 
@@ -159,7 +160,7 @@ def _run(
     cohort, measures, group = request.cohort, request.measures, settings.group
     searchlight = settings.searchlight.model_copy(update={"radius_mm": 0.0})
     frame, notes = cohort.frame(searchlight)
-    vertices = _sources(settings.choice, request, cohort.mesh.locate(frame.left, frame.right, ""))
+    vertices = _sources(settings.choice, request, cohort.mesh.sources_of(frame, ""))
     everyone, people, fits = cohort.items_of(measures), [], []
     most = max(len(person.match.trials) for person in cohort.people)
     check_region_memory(settings.choice, len(cohort.people), most, *frame.values.shape)

@@ -8,6 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from syntrace.analysis.analyses.rsa.clusters_command import add_clusters_command
+from syntrace.analysis.analyses.rsa.cohort import Cohort
+from syntrace.analysis.analyses.rsa.costs import check_verdict
+from syntrace.analysis.analyses.rsa.group_test import GROUP, GroupRequest
+from syntrace.analysis.analyses.rsa.recorded import settled
+from syntrace.analysis.analyses.rsa.settings import BrainSettings, SearchlightSettings
 from syntrace.analysis.analyses.rsa.step import RSA, Fit, FitRequest, check_searchlight
 from syntrace.analysis.console.brain_inputs import (
     add_mesh_flags,
@@ -36,12 +41,8 @@ from syntrace.analysis.effects.cluster_table import (
     with_correction,
     write_columns,
 )
-from syntrace.analysis.effects.cohort import Cohort
-from syntrace.analysis.effects.costs import check_verdict
-from syntrace.analysis.effects.group import GROUP, Group, GroupRequest
-from syntrace.analysis.effects.group_settings import BrainSettings, GroupSettings, ItemSettings
-from syntrace.analysis.effects.recorded import settled
-from syntrace.analysis.effects.searchlight_settings import SearchlightSettings
+from syntrace.analysis.effects.group import Group
+from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.effects.state import Reporting
 from syntrace.analysis.io.files import file_name
 from syntrace.analysis.io.tables import column_key, read_table
@@ -49,8 +50,7 @@ from syntrace.analysis.recordings.admission import admitted
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.remote.machines import Batch, machines_for
 from syntrace.analysis.spaces.maps import read_stc, write_stc
-from syntrace.analysis.spaces.mesh import Mesh
-from syntrace.analysis.spaces.sensors import LAYOUT_FILE, write_layout
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.corrections import corrected_clusters
 from syntrace.analysis.stimuli.measure import Measure
 
@@ -137,8 +137,7 @@ def _rsa(options: argparse.Namespace) -> None:
         with unless_remote(options):
             check_verdict(settings, people, options.threads)
     make_folder(options.out)
-    if cohort.mesh.is_sensors:
-        write_layout(options.out / LAYOUT_FILE, cohort.mesh)
+    cohort.mesh.write_beside_maps(options.out)
 
     def path_of(person: Participant, measure: Measure) -> Path:
         return Path(options.out, file_name(person.name), file_name(f"{measure.name}-lh.stc"))
@@ -175,7 +174,7 @@ def _rsa(options: argparse.Namespace) -> None:
         _write_verdicts(options.out, found, cohort.mesh, settings.methods(settings.shuffle_methods))
 
 
-def _write_verdicts(out: Path, groups: dict[str, Group], mesh: Mesh, methods: str) -> None:
+def _write_verdicts(out: Path, groups: dict[str, Group], mesh: Space, methods: str) -> None:
     tables = []
     for name, group in groups.items():
         others = [other.test_p for other in groups.values() if other is not group]

@@ -75,7 +75,7 @@ class ClustersPanel(BrainPanel):
             self.table.setColumnHidden(column, name in _OF_LESIONS and name not in table)
             if header := self.table.horizontalHeaderItem(column):
                 header.setText(
-                    "Sensors" if name == "vertices" and findings.mesh.is_sensors else heading
+                    findings.mesh.place_plural.capitalize() if name == "vertices" else heading
                 )
                 header.setToolTip(tooltip(meaning))
         rows = ({name: own[c.cluster - 1] for name, own in table.items()} for c in self._listed)
@@ -86,13 +86,13 @@ class ClustersPanel(BrainPanel):
             self.table.clearSelection()
 
     def _jump(self, place: int) -> None:
-        cluster, findings = self._listed[place], self.session.results.findings
+        cluster, findings = self._listed[place], self.session.results.loaded
         if findings and cluster in findings.clusters:  # the table may lag the results
             self.session.results.show_cluster(cluster)
             self.session.panel_wanted.emit("Cortex")
 
     def _export(self) -> None:
-        findings = self.session.results.findings
+        findings = self.session.results.loaded
         assert findings and findings.group
         table = labelled(
             findings.table,
