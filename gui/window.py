@@ -8,12 +8,12 @@ from syntrace.gui import dialogs
 from syntrace.gui.actions import Actions
 from syntrace.gui.dropping import Drops
 from syntrace.gui.panels.bert import bert_panels
-from syntrace.gui.panels.brain import brain_panels
+from syntrace.gui.panels.brain import BRAIN_RESULTS, brain_panels
 from syntrace.gui.panels.brain.compare import ComparePanel
 from syntrace.gui.panels.brain.cortex import CortexPanel
 from syntrace.gui.panels.brain.lesions import LesionsPanel
 from syntrace.gui.panels.jobs import JobsPanel
-from syntrace.gui.panels.lstm import lstm_panels
+from syntrace.gui.panels.lstm import LSTM_RESULTS, lstm_panels
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
 from syntrace.gui.panels.stimuli import StimuliPanel
@@ -38,7 +38,7 @@ class Window(QMainWindow):
         self.recordings = RecordingsPanel(session)
         self.cortex = CortexPanel(session)
         self.panels = {
-            "Study": StudyPanel(session),
+            "Study": StudyPanel(session, [LSTM_RESULTS, *BRAIN_RESULTS]),
             "Jobs": self.jobs,
             "Stimuli": self.stimuli,
             **lstm_panels(session),

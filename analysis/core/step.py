@@ -31,19 +31,19 @@ class Step(Generic[S, Request, Result]):
 
 
 class Deferred(Mapping[str, T]):
-    """The part of a request that grows with the participants, loaded only where it is used.
+    """The part of a request that grows with the participants, loaded each time it is read.
 
     On its way to a worker, one entry at a time passes through this computer's memory.
     """
 
     def __init__(self, loaders: Mapping[str, Callable[[], T]]) -> None:
         self.loaders = loaders
-        self._loaded: dict[str, T] = {}
 
     def __getitem__(self, name: str) -> T:
-        if name not in self._loaded:
-            self._loaded[name] = self.loaders[name]()
-        return self._loaded[name]
+        return self.loaders[name]()
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.loaders
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.loaders)

@@ -31,7 +31,7 @@ def describe_clusters(group: Clusters, mesh: Space, most: int | None = None) -> 
     order = np.argsort(labels, kind="stable")
     clusters = []
     for index, points in enumerate(np.split(order, np.cumsum(np.bincount(labels)[1:]))[:-1][:most]):
-        peak = points[t[points].argmax()]
+        peak = points[abs(t[points]).argmax()]
         clusters.append(
             Cluster(
                 cluster=index + 1,
@@ -58,7 +58,7 @@ def cluster_columns(found: Clusters, mesh: Space) -> dict[str, list[Any]]:
     peaks = mesh.columns(places.pop("peak_vertex"))
     return {
         "cluster": places.pop("cluster"),
-        "sign": [1] * len(clusters),
+        "sign": np.sign(found.masses).astype(int).tolist(),
         "mass": places.pop("mass"),
         **{name: values.tolist() for name, values in tests.items()},
         "start_ms": places.pop("start_ms"),

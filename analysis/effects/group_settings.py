@@ -1,6 +1,7 @@
 """The settings of the verdict, and its words in a methods section."""
 
 from syntrace.analysis.core.settings import Settings, seed_setting, setting
+from syntrace.analysis.stats.verdict import Tails
 
 ONE_PARTICIPANT = (
     "There is no group test for one participant: the test asks whether a fit is consistent "
@@ -46,12 +47,13 @@ class GroupSettings(Settings, frozen=True):
             "Thousands are usual."
         ]
 
-    def methods(self, neighbours: str = "neighbours in space") -> str:
+    def methods(self, neighbours: str = "neighbours in space", tails: Tails = Tails.ONE) -> str:
+        tailed, each_sign = ("two", ", each sign apart") if tails is Tails.TWO else ("one", "")
         return (
-            f"Points whose one-tailed t across participants passed p < {self.vertex_p:g} were "
-            f"joined across {neighbours} and consecutive times. For its p over participants, each "
-            f"cluster's summed t was compared with the largest of up to {self.permutations:,} sign "
-            f"flips (seed {self.seed})."
+            f"Points whose {tailed}-tailed t across participants passed p < {self.vertex_p:g} were "
+            f"joined across {neighbours} and consecutive times{each_sign}. For its p over "
+            "participants, each cluster's summed t was compared with the largest of up to "
+            f"{self.permutations:,} sign flips (seed {self.seed})."
         )
 
 

@@ -123,14 +123,14 @@ def _outcome(store: ResultStore, standing: StudyStatus, method: Method, task: Ta
     if not record or record.values.get("mesh") != mesh.digest:
         return outcome
     group: Group = store.read(record.key, task.step.result)
-    tails = method.tails(task.settings)
+    least_p = least_flip_p(group.labellings, len(group.participants))
     outcome = replace(
         outcome,
         participants=len(group.participants),
         significant=len(group.significant),
         simulated=group.simulated,
         p=group.test_p,
-        least_p_participants=tails * least_flip_p(group.labellings, len(group.participants)),
+        least_p_participants=float(method.tails(task.settings).adjusted(least_p)),
         least_p_items=group.least_p_items,
     )
     if not group.leading:

@@ -15,7 +15,7 @@ from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT, GroupSetti
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.cluster_cost import cluster_memory
-from syntrace.analysis.stats.verdict import for_tails, too_few_flips
+from syntrace.analysis.stats.verdict import Tails, too_few_flips
 
 PARTICIPANTS_ONLY = (
     "This generalises over participants alone, for these very items, so it calls no cluster "
@@ -27,7 +27,7 @@ PARTICIPANTS_ONLY = (
 class MapsRequest:
     maps: Mapping[str, SourceMap]  # by participant
     mesh: Space
-    tails: int = 1  # two where the opposite direction is tested as well
+    tails: Tails = Tails.ONE
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,8 +38,8 @@ class Clusters(SourceMap):
     participants: list[str]
     threshold: float
     labellings: int
-    labels: np.ndarray  # (sources, times): 0, or a cluster's number, from 1 by falling mass
-    masses: np.ndarray  # (clusters,)
+    labels: np.ndarray  # (sources, times): 0, or a cluster's number, from 1 by falling size of mass
+    masses: np.ndarray  # (clusters,): the sum of t, which has the sign of the cluster
     p_participants: np.ndarray
     effect_sizes: np.ndarray  # the maps' mean over the cluster's points and the participants
     cohens_d: np.ndarray  # that mean over its SD across participants
@@ -62,10 +62,11 @@ def sign_flips(
 
     if len(request.maps) < 2:
         raise InputError(f"{ONE_PARTICIPANT} Add more participants.")
-    points = max(each.values.size for each in request.maps.values())
-    check_group(settings, len(request.maps), points)
+    maps = dict(request.maps)  # any that were deferred are loaded once
+    points = max(each.values.size for each in maps.values())
+    check_group(settings, len(maps), points)
     progress.update(0, "Cluster test")
-    vertices, times, values, notes = common_points(request)
+    vertices, times, values, notes = common_points(MapsRequest(maps, request.mesh))
     test = cluster_test(
         values,
         request.mesh.adjacency(vertices),
@@ -74,6 +75,7 @@ def sign_flips(
         seed=settings.seed,
         threads=threads,
         progress=progress,
+        tails=request.tails,
     )
     if untested := int(np.isnan(test.t).sum()):
         notes.append(f"Left out {counted(untested, 'point')} that are NaN or never vary.")
@@ -83,16 +85,16 @@ def sign_flips(
     return Clusters(
         **request.mesh.stored(vertices),
         start_ms=float(times[0]),
-        step_ms=next(iter(request.maps.values())).step_ms,
+        step_ms=next(iter(maps.values())).step_ms,
         values=test.t,
-        simulated=any(each.simulated for each in request.maps.values()),
+        simulated=any(each.simulated for each in maps.values()),
         mesh=request.mesh.digest,
-        participants=list(request.maps),
+        participants=list(maps),
         threshold=float(test.threshold),
         labellings=len(test.null),
         labels=test.labels,
         masses=test.masses,
-        p_participants=for_tails(test.p, request.tails),
+        p_participants=test.p,
         effect_sizes=means,
         cohens_d=cohens_d,
         notes=notes,
@@ -110,7 +112,7 @@ def effect_sizes(maps: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.n
 
 def common_points(request: MapsRequest) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[str]]:
     """The vertices and times that everyone has, everyone's values there, and what was lost."""
-    maps, mesh = request.maps, request.mesh
+    maps, mesh = dict(request.maps), request.mesh
     own = {name: mesh.sources_of(each, name) for name, each in maps.items()}
     vertices = np.flatnonzero(np.bincount(np.concatenate([*own.values()])) == len(maps))
     if not len(vertices):

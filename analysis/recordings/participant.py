@@ -1,12 +1,12 @@
-"""A recording joined to the items and placed on a mesh: what the searchlight starts from."""
+"""A recording joined to the items and placed on a mesh: what a first level starts from."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import chain
-from typing import NamedTuple
+from itertools import chain, groupby
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -36,6 +36,15 @@ FEWEST_ITEMS = 4  # three give three distances, whose rank correlation says noth
 MOST_ITEMS = 5000
 _LATEST_SECONDS = 10
 _MOST_NAMED = 20
+
+
+T = TypeVar("T")
+
+
+class Trial(NamedTuple):
+    item: str  # its id
+    number: int  # in the recording, from 0
+    data: np.ndarray  # (sources, samples), as analysed
 
 
 class Signals(NamedTuple):
@@ -168,44 +177,60 @@ class Participant:
             "Take the ids from a part of the trials' names, from another column, or from a log."
         )
 
-    def read_items(self, samples: slice, progress: Progress) -> Signals:
-        """A trial that lacks values is left out, unless most trials lack them in that source."""
-        reader = RecordingReader(self.recording, self.contents.sensors)
-        signals = self._read(reader, samples, progress.part(0, 0.8))
-        if (notes := reader.do_without_dead()) is not None:
-            del signals  # the two readings need not fit in memory together
-            signals = self._read(reader, samples, progress.part(0.8, 1))
-        if not signals.ids:
+    def read_trials(
+        self, samples: slice, gather: Callable[[Iterator[Trial]], T], progress: Progress
+    ) -> tuple[T, list[str]]:
+        """What `gather` makes of all the trials, which come one by one and item by item; and notes.
+
+        A trial that lacks values is left out, unless most trials lack them in that source. Only
+        the end shows that, so `gather` may be called a second time, and must then start afresh.
+        """
+        reader, spoilt = RecordingReader(self.recording, self.contents.sensors), list[str]()
+        gathered = gather(self._trials(reader, samples, spoilt, progress.part(0, 0.8)))
+        if (dead := reader.do_without_dead()) is not None:
+            del gathered, spoilt[:]  # the two readings need not fit in memory together
+            gathered = gather(self._trials(reader, samples, spoilt, progress.part(0.8, 1)))
+        if len(spoilt) == len(self.moments):
             raise InputError(
                 f"Every trial in {self.recording.path} is flat or holds NaN. Save the signals "
                 "again. In sensor data, drop any channel of NaN, which a projector spreads to all."
             )
+        notes = dead or []
+        if spoilt:
+            notes.append(
+                f"Left out {counted(len(spoilt), 'trial')} with NaN, infinite values or no signal: "
+                f"{listed(spoilt, _MOST_NAMED)}."
+            )
         later = [text for text in reader.warnings() if text not in self.contents.warnings]
-        return signals._replace(notes=[*(notes or ()), *signals.notes, *later])
+        return gathered, [*notes, *later]
 
-    def _read(self, reader: RecordingReader, samples: slice, progress: Progress) -> Signals:
-        groups = self.match.trials
+    def _trials(
+        self, reader: RecordingReader, samples: slice, spoilt: list[str], progress: Progress
+    ) -> Iterator[Trial]:
         wanted, onsets = [t for t, _ in self.moments], [onset for _, onset in self.moments]
         trials = reader.sound_trials(wanted, onsets, samples)
         # The first sound trial waits for any head model, morph or whole file, which takes seconds.
         trials = chain(abandonable(partial(_up_to_a_sound_one, trials), progress), trials)
-        ids: list[str] = []
-        data, spoilt = np.empty(0), []
-        for item, _ in progress.each(list(groups)):
-            repeats = [next(trials) for _ in groups[item]]
-            for number, trial in enumerate(repeats, 1):
-                if trial is None:
-                    spoilt.append(f"{item} (repeat {number})" if len(repeats) > 1 else item)
-            if usable := [trial for trial in repeats if trial is not None]:
-                if not ids:
-                    data = np.empty((len(groups), *usable[0].shape), usable[0].dtype)
-                data[len(ids)] = np.mean(usable, axis=0) if usable[1:] else usable[0]
-                ids.append(item)
-        note = (
-            f"Left out {counted(len(spoilt), 'trial')} with NaN, infinite values or no signal: "
-            f"{listed(spoilt, _MOST_NAMED)}."
-        )
-        return Signals(ids, data[: len(ids)], [note] if spoilt else [])
+        for (item, numbers), _ in progress.each(list(self.match.trials.items())):
+            for repeat, number in enumerate(numbers, 1):
+                if (data := next(trials)) is not None:
+                    yield Trial(item, number, data)
+                else:
+                    spoilt.append(f"{item} (repeat {repeat})" if len(numbers) > 1 else item)
+
+    def read_items(self, samples: slice, progress: Progress) -> Signals:
+        (ids, data), notes = self.read_trials(samples, self._averaged, progress)
+        return Signals(ids, data, notes)
+
+    def _averaged(self, trials: Iterator[Trial]) -> tuple[list[str], np.ndarray]:
+        ids, data = list[str](), np.empty(0)
+        for item, own in groupby(trials, lambda trial: trial.item):
+            repeats = [trial.data for trial in own]
+            if not ids:
+                data = np.empty((len(self.match.trials), *repeats[0].shape), repeats[0].dtype)
+            data[len(ids)] = np.mean(repeats, axis=0) if repeats[1:] else repeats[0]
+            ids.append(item)
+        return ids, data[: len(ids)]
 
 
 def measure_swings(

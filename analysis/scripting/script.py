@@ -39,7 +39,6 @@ pandas.options.display.max_columns = None
 for name, part in result.items():
     print(name, part, sep="\\n", end="\\n\\n")
 '''
-_NOT_IN_KEYS = ("model_folder",)  # it says where the model is, and changes no number
 _MOST_TRIED_SINGLY = 10  # entries of a list; each try plans the study anew
 
 
@@ -50,7 +49,8 @@ def write_script(snapshot: Snapshot, address: Address) -> str:
     read = LIVE[address.name].settings if address.name in LIVE else ()
     if corrected_with(snapshot, address):
         read = ("reporting",)
-    study = _narrowed(snapshot, address, tasks, {*read, *_NOT_IN_KEYS})
+    locations = (name for analysis in Study.analyses() for name in analysis.locations)
+    study = _narrowed(snapshot, address, tasks, {*read, *locations})
     context = {"folder": snapshot.folder.path}
     own = [task.settings for task in with_needs(tasks)]
     used = {type(part) for each in own for part in (each, *dict(each).values())}
@@ -63,7 +63,7 @@ def write_script(snapshot: Snapshot, address: Address) -> str:
     simulated = bool(tasks) and snapshot.rests_on_simulation(tasks)
     return _SCRIPT.format(
         version=version("syntrace"),
-        mark="\n\nThe recordings are simulated.\n" * simulated,
+        mark="\n\nThe recordings are simulated.\n" if simulated else "",
         folder=repr(str(snapshot.folder.path)),
         name=repr(address.name),
         options=_literal(json.loads(json.dumps(address.options))),
@@ -111,9 +111,10 @@ def _likely_cuts(study: Study, tasks: list[Task]) -> Iterator[tuple[str, object]
     epochs = {task.epoch for task in tasks}
     yield "recordings", tuple(each for each in study.recordings if each.epoch in epochs)
     yield "recordings", tuple(r for r in study.recordings if (r.participant, r.epoch) in people)
-    yield "tested", tuple(name for name in study.tested if name in measures)
-    yield "depth_measures", tuple(m for m in study.depth_measures if m.name in measures)
-    yield "word_measures", tuple(m for m in study.word_measures if m.name in measures)
+    for analysis in reversed(study.analyses()):  # each before those that it builds on
+        for name in analysis.measure_lists:
+            listed = getattr(study, name)
+            yield name, tuple(each for each in listed if getattr(each, "name", each) in measures)
 
 
 def _stated(

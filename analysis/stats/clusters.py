@@ -1,4 +1,4 @@
-"""The group test: a one-tailed cluster permutation test over participants' sign flips."""
+"""The group test: a cluster permutation test over participants' sign flips."""
 
 import math
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.threads import spread
 from syntrace.analysis.stats.cluster_cost import BYTES_PER_RUN, RUN_BYTES, expected_runs
 from syntrace.analysis.stats.cluster_kernels import empty_runs, find_runs, join_runs, prepare_flips
-from syntrace.analysis.stats.verdict import share_reaching, t_threshold
+from syntrace.analysis.stats.verdict import Tails, share_reaching, t_threshold
 
 # Labellings that share one reading of the maps, and the most multiplications that they may take,
 # so that Cancel is soon heard.
@@ -29,11 +29,11 @@ _Edges = tuple[np.ndarray, np.ndarray]
 @dataclass(frozen=True, eq=False)
 class ClusterTest:
     t: np.ndarray  # (vertices, times); NaN where a value is missing or none varies
-    threshold: float  # the t that a point must exceed
-    labels: np.ndarray  # (vertices, times), int32: 0 for none, then from 1 by falling mass
-    masses: np.ndarray  # (clusters,): the sum of t
+    threshold: float  # what the size of a point's t must exceed
+    labels: np.ndarray  # (vertices, times), int32: 0 for none, then from 1 by falling size of mass
+    masses: np.ndarray  # (clusters,): the sum of t, and so negative for a cluster below zero
     p: np.ndarray  # (clusters,)
-    null: np.ndarray  # each labelling's largest mass, the observed one first
+    null: np.ndarray  # each labelling's largest size of mass, the observed one first
 
 
 def cluster_test(
@@ -45,34 +45,43 @@ def cluster_test(
     seed: int,
     threads: int,
     progress: Progress,
+    tails: Tails = Tails.ONE,
 ) -> ClusterTest:
-    """Where (participants, vertices, times) maps exceed zero.
+    """Where (participants, vertices, times) maps exceed zero, or with two tails differ from it.
 
-    Clusters join neighbours in `adjacency` at one time, and consecutive times at one vertex.
+    Clusters join points of one sign: neighbours in `adjacency` at one time, and consecutive times
+    at one vertex. Two tails share `vertex_p` between them.
     """
     _check(maps, adjacency, vertex_p, permutations)
     maps = np.ascontiguousarray(maps, np.float32 if maps.dtype == np.float32 else np.float64)
     participants = len(maps)
-    threshold = t_threshold(vertex_p, participants)
+    threshold = t_threshold(vertex_p, participants, tails)
     edges = earlier_neighbours(adjacency)
     t, scales = _t_and_scales(maps, threads, progress.part(0, 0))
-    labels, masses = observed_clusters(t, threshold, edges)
+    labels, masses = _signed_clusters(t, threshold, edges, tails)
 
-    signs = sign_flips(participants, permutations, seed)
-    null = _largest_masses(maps, scales, signs, threshold, vertex_p, edges, threads, progress)
-    null[(signs > 0).all(axis=1)] = masses.max(initial=0)
-    p = share_reaching(null, masses, _SAME_MASS)
+    signs = sign_flips(participants, permutations, seed, tails)
+    # A labelling's clusters below zero are those above zero of its mirror image.
+    every = np.vstack([sign * signs for sign in tails.signs])
+    largest = _largest_masses(maps, scales, every, threshold, vertex_p, edges, threads, progress)
+    null = largest.reshape(-1, len(signs)).max(axis=0)
+    null[np.isin(signs.sum(axis=1) / participants, tails.signs)] = abs(masses).max(initial=0)
+    p = tails.adjusted(share_reaching(null, abs(masses), _SAME_MASS))
     return ClusterTest(t, threshold, labels, masses, p, null)
 
 
-def sign_flips(participants: int, permutations: int, seed: int) -> np.ndarray:
+def sign_flips(
+    participants: int, permutations: int, seed: int, tails: Tails = Tails.ONE
+) -> np.ndarray:
     """(labellings, participants) of 1 and -1: the observed labelling, then those that MNE takes.
 
-    MNE chooses among all flips but the one that negates everybody. So the observed labelling can
-    come up again, and does whenever all are listed; that makes p larger by at most one labelling.
+    For one tail, MNE chooses among all flips but the one that negates everybody. So the observed
+    labelling can come up again, and does whenever all are listed; that makes p larger by at most
+    one labelling. For two, it takes only one of a flip and its mirror image.
     """
     random = np.random.RandomState(seed)  # the generator behind MNE's `seed`
-    choices = 2**participants - 1
+    free = participants - 1 if tails is Tails.TWO else participants
+    choices = 2**free - 1
     if choices < permutations or participants <= _NUMBERED_FLIPS:
         if choices < permutations:
             numbers = np.arange(choices)
@@ -82,7 +91,10 @@ def sign_flips(participants: int, permutations: int, seed: int) -> np.ndarray:
     else:
         drawn: dict[bytes, None] = {}
         while len(drawn) < permutations - 1:
-            drawn[(random.uniform(size=participants) < 0.5).tobytes()] = None
+            flip = (random.uniform(size=free) < 0.5).tobytes().ljust(participants, b"\0")
+            if tails is Tails.TWO and flip not in drawn:
+                random.uniform()  # MNE's choice between the two images, which have the same mass
+            drawn[flip] = None
         kept = np.frombuffer(b"".join(drawn), bool).reshape(-1, participants)
     return np.vstack([np.ones(participants, np.int8), 2 * kept.astype(np.int8) - 1])
 
@@ -115,7 +127,7 @@ def earlier_neighbours(adjacency: sparse.csr_array) -> _Edges:
 def observed_clusters(
     t: np.ndarray, threshold: float, edges: _Edges
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The `labels` and `masses` of a t map."""
+    """The `labels` and `masses` of the clusters above zero in a (vertices, times) t map."""
     above = t > threshold
     changes = np.diff(above, axis=1, prepend=False, append=False)
     vertices, times = np.nonzero(changes)
@@ -135,6 +147,19 @@ def observed_clusters(
     labels = np.zeros(t.shape, np.int32)
     labels[above] = numbers[roots[run_of_point]]
     return labels, runs.masses[0, clusters]
+
+
+def _signed_clusters(
+    t: np.ndarray, threshold: float, edges: _Edges, tails: Tails
+) -> tuple[np.ndarray, np.ndarray]:
+    labels, masses = observed_clusters(t, threshold, edges)
+    if tails is not Tails.TWO:
+        return labels, masses
+    below, sizes = observed_clusters(-t, threshold, edges)
+    labels = np.where(below > 0, below + len(masses), labels)
+    masses = np.append(masses, -sizes)
+    order = np.argsort(-abs(masses), kind="stable")
+    return np.append(0, 1 + np.argsort(order)).astype(np.int32)[labels], masses[order]
 
 
 def _largest_masses(

@@ -11,14 +11,15 @@ Correction = Literal["Holm", "Bonferroni", "false discovery rate", "none"]
 def corrected(p: Sequence[float], method: Correction) -> list[float]:
     """A NaN stays one, and counts as a test that found nothing."""
     values, count = np.nan_to_num(np.array(p, float), nan=1), len(p)
-    order = np.argsort(values)
     if method == "Bonferroni":
         values *= count
     elif method == "Holm":
+        order = np.argsort(values)
         values[order] = np.maximum.accumulate(values[order] * np.arange(count, 0, -1))
     elif method == "false discovery rate":
-        steps = values[order] * count / np.arange(1, count + 1)
-        values[order] = np.minimum.accumulate(steps[::-1])[::-1]
+        from scipy.stats import false_discovery_control
+
+        values = false_discovery_control(values)
     return np.where(np.isnan(p), np.nan, values.clip(max=1)).tolist()
 
 

@@ -10,6 +10,7 @@ from scipy.spatial.distance import squareform
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.threads import spread
+from syntrace.analysis.stats.rdm import rdm_to_rank
 from syntrace.analysis.stats.residuals import VectorsGiven, orders_given
 from syntrace.analysis.stats.shuffles import set_numbers, shuffles_of
 from syntrace.analysis.stats.spearman import RankedModels, centred_ranks
@@ -18,7 +19,6 @@ MOST_PARTS = 100  # of a jackknife; beyond it, sets are left out several at a ti
 _VARIANTS_AT_ONCE, _VALUES_AT_ONCE = 250, 2**23
 _PRODUCTS_AT_ONCE = 4 * 10**9  # between two looks at Cancel
 _SAME_DIRECTION = 1 - 1e-5
-_COSINE_DECIMALS = 12  # so that equal vectors tie wherever they lie in a matrix product
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +34,8 @@ class ItemDesign:
 
     def ranked_controls(self, rows: np.ndarray) -> RankedModels:
         """Being of one set is a control too: such items are alike in the brain for many reasons."""
-        rdms = [_distances(control[rows]) for control in self.controls]
-        if (apart := _distances(self.numbers[rows]) > 0).any() and not apart.all():
+        rdms = [rdm_to_rank(control[rows]) for control in self.controls]
+        if (apart := rdm_to_rank(self.numbers[rows]) > 0).any() and not apart.all():
             rdms.append(apart)
         return RankedModels(np.empty((0, 0)), np.array(rdms, float), len(rows))
 
@@ -91,7 +91,7 @@ class Shuffled(Variants):
                 self._orders = orders_given(self._values, controls, sets, self._orders)
             else:
                 self._vectors = VectorsGiven(self._values, controls, sets)
-        rdm = _distances(self._values)
+        rdm = rdm_to_rank(self._values)
         self._observed, self._ranks = self._controls.direction(rdm), squareform(centred_ranks(rdm))
         self._unchanged: set[int] = set()
 
@@ -103,7 +103,7 @@ class Shuffled(Variants):
     def fill(self, variant: int, direction: np.ndarray) -> None:
         order = self._orders[variant]
         if self._vectors:
-            ranks = centred_ranks(_distances(self._vectors.under(order)))
+            ranks = centred_ranks(rdm_to_rank(self._vectors.under(order)))
         else:  # ranks move with their items
             ranks = squareform(self._ranks.take(order, 0).take(order, 1), checks=False)
         own = self._controls.direction_of_ranks(ranks)
@@ -118,7 +118,7 @@ class Jackknifed(Variants):
     def __init__(self, one: np.ndarray, other: np.ndarray, design: ItemDesign, seed: int) -> None:
         sets = design.numbers
         self._parts = np.random.default_rng(seed).permutation(sets.max() + 1)[sets] % MOST_PARTS
-        self._rdms = [_distances(values) for values in (one, other)]
+        self._rdms = [rdm_to_rank(values) for values in (one, other)]
         self._design, self.count = design, self._parts.max() + 2
 
     def fill(self, variant: int, direction: np.ndarray) -> None:
@@ -136,13 +136,3 @@ def _narrow(values: np.ndarray) -> np.ndarray:
     values = np.asarray(values, np.float64)
     wide = values.ndim > 1 and values.shape[1] > len(values)
     return np.linalg.qr(values.T).R.T if wide else values
-
-
-def _distances(values: np.ndarray) -> np.ndarray:
-    """With the ranks of `model_rdm`, but faster. A vector of zeros is at right angles to all."""
-    values = np.asarray(values, np.float64)
-    if values.ndim == 1:
-        return np.asarray(squareform(np.abs(values[:, None] - values), checks=False))
-    lengths = np.linalg.norm(values, axis=1, keepdims=True)
-    units = values / np.where(lengths > 0, lengths, 1)
-    return np.asarray(-squareform(units @ units.T, checks=False).round(_COSINE_DECIMALS))

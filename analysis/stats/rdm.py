@@ -1,7 +1,9 @@
 """Model RDMs, condensed: one dissimilarity per pair of items, in the order of SciPy's `pdist`."""
 
 import numpy as np
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
+
+_COSINE_DECIMALS = 12  # so that equal vectors tie wherever they lie in a matrix product
 
 
 def model_rdm(values: np.ndarray) -> np.ndarray:
@@ -13,3 +15,13 @@ def model_rdm(values: np.ndarray) -> np.ndarray:
     if values.ndim == 1:
         return pdist(values[:, None], "cityblock")
     return pdist(values, "cosine")
+
+
+def rdm_to_rank(values: np.ndarray) -> np.ndarray:
+    """With the ranks of `model_rdm`, but faster. A vector of zeros is at right angles to all."""
+    if values.ndim == 1:
+        return model_rdm(values)
+    values = np.asarray(values, np.float64)
+    lengths = np.linalg.norm(values, axis=1, keepdims=True)
+    units = values / np.where(lengths > 0, lengths, 1)
+    return np.asarray(-squareform(units @ units.T, checks=False).round(_COSINE_DECIMALS))

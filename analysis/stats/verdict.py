@@ -5,6 +5,7 @@ everyone (Clark 1973). A cluster must therefore pass over participants and over 
 """
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import count
 
 import numpy as np
@@ -12,22 +13,31 @@ import numpy as np
 from syntrace.analysis.core.wording import counted
 
 
-def t_threshold(point_p: float, observations: int) -> float:
-    """What a one-sample t must exceed for that one-tailed p."""
+class Tails(Enum):
+    ONE = auto()  # clusters above zero
+    TWO = auto()  # clusters of each sign, under one null
+    ONE_OF_TWO = auto()  # clusters above zero, where the opposite direction is a test of its own
+
+    @property
+    def signs(self) -> tuple[int, ...]:
+        return (1, -1) if self is Tails.TWO else (1,)
+
+    def adjusted(self, p: np.ndarray | float) -> np.ndarray:
+        """Doubled, where either of two tests could have been claimed."""
+        return np.asarray(np.minimum(2 * p, 1) if self is Tails.ONE_OF_TWO else p)
+
+
+def t_threshold(point_p: float, observations: int, tails: Tails = Tails.ONE) -> float:
+    """What the size of a one-sample t must exceed for that p."""
     from scipy.special import stdtrit
 
-    return abs(float(stdtrit(observations - 1, point_p)))
+    return abs(float(stdtrit(observations - 1, point_p / len(tails.signs))))
 
 
 def z_threshold(point_p: float) -> float:
     from scipy.special import ndtri
 
     return abs(float(ndtri(point_p)))
-
-
-def for_tails(p: np.ndarray | float, tails: int) -> np.ndarray:
-    """A one-tailed p, where either of two directions could have been claimed."""
-    return np.asarray(np.minimum(tails * p, 1))
 
 
 def share_reaching(null: np.ndarray, masses: np.ndarray, slack: float) -> np.ndarray:
@@ -48,16 +58,21 @@ def least_within(labels: np.ndarray, point_p: np.ndarray) -> np.ndarray:
 
 
 def least_flip_p(labellings: int, flipped: int) -> float:
-    """Where all flips are listed, the observed one comes up twice, as in MNE."""
+    """Where all flips are listed, the observed one comes up twice, as in MNE.
+
+    Two tails list half as many, and so have the same least p.
+    """
     return (2 if labellings == 2**flipped else 1) / labellings
 
 
-def too_few_flips(labellings: int, participants: int, cluster_p: float, tails: int = 1) -> str:
+def too_few_flips(
+    labellings: int, participants: int, cluster_p: float, tails: Tails = Tails.ONE
+) -> str:
     """A warning with the remedy that would work, if not even the strongest effect could pass."""
-    if tails * least_flip_p(labellings, participants) < cluster_p:
+    if tails.adjusted(least_flip_p(labellings, participants)) < cluster_p:
         return ""
     fault = f"no cluster can reach p < {cluster_p:g}"
-    needed = next(n for n in count(2) if tails * least_flip_p(2**n, n) < cluster_p)
+    needed = next(n for n in count(2) if tails.adjusted(least_flip_p(2**n, n)) < cluster_p)
     if participants < needed:
         return f"With {participants} participants {fault}; that takes at least {needed}."
     return f"With {labellings} sign flips {fault}; that takes more permutations."
@@ -70,7 +85,7 @@ class Verdict:
     participants: list[str]
     items: int  # 0 in an old result that was never tested over items
     sets: int
-    labels: np.ndarray  # (places, times): 0, or a cluster's number, from 1 by falling mass
+    labels: np.ndarray  # (places, times): 0, or a cluster's number, from 1 by falling size of mass
     p_participants: np.ndarray  # (clusters,)
     p_items: np.ndarray  # NaN where there was no such test, and then nothing is significant
     cluster_p: float

@@ -6,6 +6,7 @@ from typing import Any
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.step import Step
+from syntrace.analysis.stats.verdict import Tails
 from syntrace.analysis.study.frames import Parts
 from syntrace.analysis.study.live import Live
 from syntrace.analysis.study.plan import Plan
@@ -28,7 +29,7 @@ class Method:
     test: Step[Any, Any, Any]  # its result is a `Group`
     label: Callable[[bool], str]  # of the values that are tested, given whether there are controls
     first_level: Step[Any, Any, Any] | None = None  # if it stores each `ParticipantMap`
-    tails: Callable[[Any], int] = lambda settings: 1  # given the settings of the test's task
+    tails: Callable[[Any], Tails] = lambda settings: Tails.ONE  # given the test's settings
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class Analysis:
     report: Callable[[Section, ResultStore, StudyStatus[Any], Progress], None] | None = None
     commands: Callable[[Any], None] = lambda commands: None  # adds them to argparse's subparsers
     method: Method | None = None
+    # For Copy as Python, by their names in study.json: its lists of measures or of their names,
+    # which a script cuts short, and what says where a file is and changes no key, which it keeps.
+    measure_lists: tuple[str, ...] = ()
+    locations: tuple[str, ...] = ()
     # What `syntrace run` prints: warnings on a study before, and lines on its results after.
     warnings: Callable[[Any], Iterable[str]] = lambda study: ()
     printed: Callable[[ResultStore, StudyStatus[Any]], Iterable[str]] = lambda store, standing: ()

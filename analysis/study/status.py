@@ -48,10 +48,8 @@ class StudyStatus(Generic[S_co]):
 
     @property
     def batches(self) -> list[list[Task]]:
-        """What is to run. One recording's measures share a pass over its data."""
-        together = groupby(
-            self.to_run, key=lambda t: (t.participant or t.together or t.key, t.epoch, t.step.name)
-        )
+        """What is to run. Tasks that go `together` share their costly part."""
+        together = groupby(self.to_run, key=lambda t: (t.together or t.key, t.epoch, t.step.name))
         return [list(tasks) for _, tasks in together]
 
     def only(self, step: str) -> "StudyStatus":

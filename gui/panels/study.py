@@ -6,28 +6,18 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
-from syntrace.analysis.analyses.comparison.step import COMPARISON
-from syntrace.analysis.analyses.influence.step import INFLUENCE
-from syntrace.analysis.analyses.lesion.layer import LESIONED_LAYER
-from syntrace.analysis.analyses.lesion.step import LESION
-from syntrace.analysis.analyses.lstm.steps import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
-from syntrace.analysis.analyses.measures.depth import DEPTH
-from syntrace.analysis.analyses.measures.every_layer import EVERY_LAYER
-from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
-from syntrace.analysis.analyses.power.step import POWER
-from syntrace.analysis.analyses.region_fit.step import REGION_FIT
-from syntrace.analysis.analyses.rsa.group_test import GROUP
-from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.analysis import methods_of
 from syntrace.analysis.study.moved_files import missing_files
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.task import Task
 from syntrace.gui import dialogs
 from syntrace.gui.icons import dot
 from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.common.result_rows import ResultRows
 from syntrace.gui.relinking import offer_relinking
 from syntrace.gui.session import Session
 from syntrace.gui.views.figure import COPY_SCRIPT
@@ -42,30 +32,14 @@ _COLOURS = {
     "not run": "#8c8c8c",
     "current": "#009e73",
 }
-_RESULTS = (
-    (DEPTH, "BERT", "Measures"),
-    (WORD_MEASURE, "Values", "Analysis"),
-    (RSA, "Fits", "Cortex"),
-    (GROUP, "Group test", "Cortex"),
-    (EVERY_LAYER, "Every layer", "Compare"),
-    (LESIONED_LAYER, "LSTM", "Lesions"),
-    (LESION, "Loss of fit", "Lesions"),
-    (COMPARISON, "Comparison", "Cortex"),
-    (REGION_FIT, "Region", "Compare"),
-)
-_LSTM_RESULTS = (
-    (SWEEP, "Sweep", "Ablation"),
-    (CURVE, "Cumulative curve", "Ablation"),
-    (RANDOM_GROUPS, "Random groups", "Ablation"),
-    (SYNTAX, "Tree depth", "Syntax"),
-)
 _LONGEST_REASON = 60
 _RELINK = "Relink"  # in place of a panel to visit
 
 
 class StudyPanel(Panel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, listed: Sequence[ResultRows]) -> None:
         super().__init__(session)
+        self._listed = listed
         self.entries = named(QListWidget(), "Inputs and results")
         self.entries.setWordWrap(True)
         self.entries.setIconSize(QSize(14, 14))
@@ -93,23 +67,17 @@ class StudyPanel(Panel):
         if (standing := self.session.standing) is None:
             return
         self._add_inputs(standing)
-        if any(standing.tasks(step.name, "") for step, _, _ in _LSTM_RESULTS):
-            self._add("LSTM", "", "Units")
-        for lstm_step, title, panel in _LSTM_RESULTS:
-            if tasks := standing.tasks(lstm_step.name, ""):
-                self._add_result(standing, title, tasks, panel)
-        measures = [*standing.study.tested, *(task.measure for task in standing.status)]
-        for measure in filter(None, dict.fromkeys(measures)):
-            self._add(measure, "", "Analysis" * (measure in standing.study.measure_names), measure)
-            for step, title, panel in _RESULTS:
-                if tasks := standing.tasks(step.name, measure):
-                    self._add_result(standing, title, tasks, panel)
-        if tasks := standing.tasks(INFLUENCE.name, ""):
-            self._add("Two effects", "", "Two effects")
-            self._add_result(standing, "Directed influence", tasks, "Influence")
-        if tasks := standing.tasks(POWER.name, ""):
-            self._add("Plan a study", "", "Plan a study")
-            self._add_result(standing, "Simulated power", tasks, "Plan a study")
+        for listed in self._listed:
+            if listed.heading:
+                if any(standing.tasks(row.step.name, "") for row in listed.rows):
+                    self._add_rows(standing, listed, listed.panel, "")
+                continue
+            tested = (each for each in methods_of(standing.study) if each.first_level)
+            measures = [name for method in tested for name, _ in method.effects(standing.study)]
+            measures += [task.measure for task in standing.status]
+            known = standing.study.measure_names
+            for measure in filter(None, dict.fromkeys(measures)):
+                self._add_rows(standing, listed, listed.panel if measure in known else "", measure)
         if standing.study.description:
             self._add("About this study", "", "")
             self.entries.addItem(standing.study.description)
@@ -128,12 +96,10 @@ class StudyPanel(Panel):
             self._add("Stimuli: an id to mend", "cannot run", "Stimuli").setToolTip(
                 tooltip(str(error))
             )
-        for name, count, noun in (
-            ("Agreement items", len(standing.study.agreement.items), "agreement item"),
-            ("Tree sentences", len(standing.study.trees.sentences), "tree sentence"),
-        ):
-            if count:
-                self._add(counted(count, noun), "current", name)
+        for inputs in filter(None, (listed.inputs for listed in self._listed)):
+            for panel, (count, noun) in inputs(standing.study).items():
+                if count:
+                    self._add(counted(count, noun), "current", panel)
         kind = "simulated participant" if standing.simulated else "participant"
         problems = [each.problem for each in standing.enrolments if each.at_fault]
         people, epochs = (
@@ -141,7 +107,8 @@ class StudyPanel(Panel):
             standing.study.epochs,
         )
         text = f"Recordings: {counted(len(people), kind)}"
-        text += f" in {len(epochs)} epochs" * (len(epochs) > 1)
+        if len(epochs) > 1:
+            text += f" in {len(epochs)} epochs"
         if left_out := {
             each.recording.participant for each in standing.enrolments if each.left_out
         }:
@@ -153,6 +120,14 @@ class StudyPanel(Panel):
         for path, title in missing_files(standing.study).items():
             entry = self._add(f"{title}: not found (click to relink)", "cannot run", _RELINK)
             entry.setToolTip(tooltip(str(path)))
+
+    def _add_rows(
+        self, standing: StudyStatus, listed: ResultRows, panel: str, measure: str
+    ) -> None:
+        self._add(listed.heading or measure, "", panel, measure)
+        for row in listed.rows:
+            if tasks := standing.tasks(row.step.name, measure):
+                self._add_result(standing, row.title, tasks, row.panel)
 
     def _add_result(
         self, standing: StudyStatus, title: str, tasks: Sequence[Task], panel: str
@@ -175,7 +150,9 @@ class StudyPanel(Panel):
         if 0 < counts["current"] < len(tasks):
             text += f"; {counts['current']} of {len(tasks)} current"
         epochs = {task.epoch for task in tasks}
-        entry = self._add(text, state, panel, tasks[0].measure, min(epochs) * (len(epochs) == 1))
+        entry = self._add(
+            text, state, panel, tasks[0].measure, min(epochs) if len(epochs) == 1 else ""
+        )
         self._tasks[self.entries.row(entry)] = tasks
         entry.setToolTip(tooltip(reason or tasks[0].step.methods(tasks[0].settings)))
         if len(reason) > _LONGEST_REASON:
@@ -217,8 +194,9 @@ class StudyPanel(Panel):
             offer_relinking(self, self.session)
             return
         study = self.session.study
-        if panel == "Compare":
-            self.session.selection.region_fit.set((measure, epoch))
+        rows = (row for listed in self._listed for row in listed.rows)
+        if select := next((row.select for row in rows if row.panel == panel), None):
+            select(self.session.selection, measure, epoch)
         elif measure in (each.measure for each in study.tests):
             epoch = epoch or self.session.selection.epoch.value or ""
             self.session.results.select(EffectKey(measure, epoch))

@@ -15,4 +15,5 @@ class Bert(BertStudy, frozen=True):
         live=LIVE_BERT,
         report=bert_section,
         commands=add_commands,
+        locations=("model_folder",),
     )

@@ -21,6 +21,7 @@ from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS
 from syntrace.analysis.effects.sign_flips import MapsRequest, sign_flips
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.spaces.maps import SourceMap
+from syntrace.analysis.stats.verdict import Tails
 from syntrace.analysis.stimuli.measure import Measure
 
 Kind = Literal["better", "unique"]
@@ -39,9 +40,9 @@ class Question(NamedTuple):
         return f"{self.one} {'>' if self.kind == 'better' else 'beyond'} {self.other}"
 
     @property
-    def tails(self) -> int:
+    def tails(self) -> Tails:
         """Either measure could have been the better one, so each direction gets half the level."""
-        return 2 if self.kind == "better" else 1
+        return Tails.ONE_OF_TWO if self.kind == "better" else Tails.ONE
 
 
 class Comparison(NamedTuple):
@@ -112,7 +113,9 @@ def _run(
         request = MapsRequest(maps, cohort.mesh, question.tails)
         clusters = sign_flips(settings.group, request, threads, part)
         doubled = (
-            ["This test's p are doubled, for its two directions."] if question.tails > 1 else []
+            ["This test's p are doubled, for its two directions."]
+            if question.kind == "better"
+            else []
         )
         flipped.append(replace(clusters, notes=[*notes, *doubled, *clusters.notes]))
         one, other = measures[question.one], measures[question.other]

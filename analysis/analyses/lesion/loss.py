@@ -9,6 +9,7 @@ import numpy as np
 from syntrace.analysis.analyses.rsa.rdms import fit_label
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.group import Group
+from syntrace.analysis.stats.verdict import share_reaching
 
 _FAILURES = {
     "random_p": "losing other units costs as much",
@@ -34,10 +35,7 @@ class Loss(Group):
     @property
     def random_p(self) -> np.ndarray:
         """For each cluster, the share of lesions that lose as much, the chosen one included."""
-        reaching = len(self.random_losses) - np.searchsorted(
-            np.sort(self.random_losses), self.losses
-        )
-        return (1 + reaching) / (1 + len(self.random_losses))
+        return share_reaching(np.append(self.random_losses, np.inf), self.losses, slack=0)
 
     @property
     def fit_label(self) -> str:

@@ -15,4 +15,5 @@ class Measures(MeasuresStudy, frozen=True):
         "Stimuli",
         tasks=measure_tasks,
         tables=dict.fromkeys((DEPTH, WORD_MEASURE), measure_tables),
+        measure_lists=("depth_measures", "word_measures"),
     )

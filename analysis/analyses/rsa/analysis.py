@@ -24,4 +24,5 @@ class Rsa(RsaStudy, frozen=True):
         commands=add_commands,
         method=Method("measure", lambda study: study.effects, GROUP, fit_label, first_level=RSA),
         warnings=lambda study: study.searchlight.warnings(),
+        measure_lists=("tested",),
     )

@@ -66,7 +66,9 @@ def _clusters(options: argparse.Namespace) -> None:
     with machines_for(options.scheduler, options.threads, progress) as machines:
         machines.run(SIGN_FLIPS, settings, [request], progress, results.insert)
     [found] = results
-    table = labelled(cluster_columns(found, request.mesh), data="simulated" * found.simulated)
+    table = labelled(
+        cluster_columns(found, request.mesh), data="simulated" if found.simulated else ""
+    )
     write_columns(options.out / "clusters.tsv", {**{name: table[name] for name in _FIRST}, **table})
     write_stc(options.out / "t-lh.stc", found, found.about("", SIGN_FLIPS.methods(settings)))
     say(f"Threshold: p < {settings.vertex_p:g}, which is t > {found.threshold:.3f}.")

@@ -71,7 +71,8 @@ def cohort_source(
     problems = [each.problem for each in enrolled] + [each.problem for each in controls]
     problems.append(mesh_problem(people))
     if not enrolled:
-        problems.append(f"The study has no recordings{f' of {epoch}' * bool(epoch)}. Add some.")
+        which = f" of {epoch}" if epoch else ""
+        problems.append(f"The study has no recordings{which}. Add some.")
     elif len(enrolled) < 2:
         problems.append(f"{ONE_PARTICIPANT} Add more participants.")
     most = 1, 1, 1

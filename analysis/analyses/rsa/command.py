@@ -181,7 +181,7 @@ def _write_verdicts(out: Path, groups: dict[str, Group], mesh: Space, methods: s
         corrected_p = corrected_clusters(group.p, others, Reporting().correction)
         table = with_correction(cluster_columns(group, mesh), corrected_p)
         table = {"measure": [name] * len(group.p), **table}
-        tables.append(labelled(table, data="simulated" * group.simulated))
+        tables.append(labelled(table, data="simulated" if group.simulated else ""))
         write_stc(out / file_name(f"t-{name}-lh.stc"), group, group.about(name, methods))
         print(name)
         print_clusters(group, group.verdict(), table, group.significant.tolist())

@@ -1,15 +1,17 @@
 """The time and memory of a searchlight and of a verdict, known before they run."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from syntrace.analysis.analyses.rsa.recorded import largest_extent, points_read
 from syntrace.analysis.analyses.rsa.settings import BrainSettings, SearchlightSettings
-from syntrace.analysis.analyses.rsa.step import searchlight_memory
-from syntrace.analysis.core.processor import check_memory
+from syntrace.analysis.analyses.rsa.step import check_searchlight, searchlight_memory
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.processor import TooLarge, check_memory
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.spaces.space import Space
@@ -23,6 +25,42 @@ _TERMS_PER_MODEL = 3
 # Beyond so many pairs the work leaves the processor's cache, and each pair takes longer.
 _CACHED_PAIRS, _SLOWING = 7000, 0.35
 COARSE_SHARE = 0.6  # of a patch's time, where only some of its windows are ranked
+
+
+class Cost(NamedTuple):
+    """Of a task on one core, with any reason why it cannot run."""
+
+    seconds: float = 1
+    too_large: str = ""
+    problem: str = ""
+
+    @classmethod
+    def of(cls, seconds: Callable[[], float], check: Callable[[], None]) -> "Cost":
+        cost = cls()
+        try:
+            cost = cls(seconds())
+            check()
+        except TooLarge as error:
+            return cost._replace(too_large=str(error))
+        except InputError as error:
+            return cost._replace(problem=str(error))
+        return cost
+
+
+def searchlight_cost(settings: SearchlightSettings, participant: Participant, models: int) -> Cost:
+    return Cost.of(
+        lambda: searchlight_seconds(settings, participant, models, 1),
+        lambda: check_searchlight(settings, participant, models, 1),
+    )
+
+
+def verdict_cost(settings: BrainSettings, people: Sequence[Participant], measures: int) -> Cost:
+    if not people:
+        return Cost()
+    return Cost.of(
+        lambda: verdict_seconds(settings, people, measures, 1),
+        lambda: check_verdict(settings, people, 1),
+    )
 
 
 def searchlight_seconds(

@@ -8,7 +8,7 @@ from syntrace.analysis.analyses.rsa.cohort import Cohort
 from syntrace.analysis.analyses.rsa.item_test import ItemPass
 from syntrace.analysis.analyses.rsa.settings import BrainSettings
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.core.step import Deferred, Step
+from syntrace.analysis.core.step import Step
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS
 from syntrace.analysis.effects.sign_flips import MapsRequest, sign_flips
@@ -36,7 +36,7 @@ def _run(
     for (ids, indices), part in progress.each(list(passes.items())):
         own = [requests[index] for index in indices]
         flipped = [
-            sign_flips(settings.group, MapsRequest(_once(each.fits), cohort.mesh), threads, bar)
+            sign_flips(settings.group, MapsRequest(each.fits, cohort.mesh), threads, bar)
             for each, bar in part.part(0, 0.15).each(own)
         ]
         over_items = ItemPass(settings, cohort, ids, threads)
@@ -47,11 +47,6 @@ def _run(
         while done in found:  # at once, so that a stopped run keeps it
             yield found.pop(done)
             done += 1
-
-
-def _once(fits: Mapping[str, SourceMap]) -> Mapping[str, SourceMap]:
-    """A copy that loads for itself, so that one measure's fits are let go before the next's."""
-    return Deferred(fits.loaders) if isinstance(fits, Deferred) else fits
 
 
 def _methods(settings: BrainSettings) -> str:

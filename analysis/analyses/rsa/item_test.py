@@ -15,7 +15,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.sign_flips import Clusters
 from syntrace.analysis.spaces.maps import SourceMap
-from syntrace.analysis.stats.verdict import for_tails, least_within
+from syntrace.analysis.stats.verdict import Tails, least_within
 from syntrace.analysis.stimuli.measure import Measure
 
 if TYPE_CHECKING:
@@ -95,13 +95,13 @@ class ItemPass:
         return [replace(each, p=grid.spread(each.p)) for each in found]
 
     def verdict_fields(
-        self, clusters: Clusters, evidence: "ItemEvidence", tails: int = 1
+        self, clusters: Clusters, evidence: "ItemEvidence", tails: Tails = Tails.ONE
     ) -> dict[str, Any]:
         """Those of a `Group`, from both halves of the verdict."""
-        least_p = float(for_tails(evidence.least_p, tails))
+        least_p = float(tails.adjusted(evidence.least_p))
         notes = item_notes(self._settings, self.cohort, self.ids, evidence.items, least_p)
         return vars(clusters) | {
-            "p_items": for_tails(least_within(clusters.labels, evidence.p), tails),
+            "p_items": tails.adjusted(least_within(clusters.labels, evidence.p)),
             "items": len(self.ids),
             "sets": self.cohort.count_sets(self.ids),
             "least_p_items": least_p,

@@ -111,6 +111,7 @@ def _fit(
                 f'"{measure.name}" has no defined fit anywhere in {participant.name}. Raise the '
                 "patch or time radius, or remove a control that explains the measure wholly.",
             )
+        lacking = [f"No fit is defined at {counted(undefined, 'point')}."] if undefined else []
         yield Fit(
             **participant.mesh.stored(used.vertices),
             start_ms=used.start_ms,
@@ -121,8 +122,7 @@ def _fit(
             radius_mm=settings.patch_mm,
             items=len(ids),
             controls=[control.name for control in controls],
-            notes=notes
-            + [f"No fit is defined at {counted(undefined, 'point')}."] * (undefined > 0),
+            notes=[*notes, *lacking],
         )
 
 

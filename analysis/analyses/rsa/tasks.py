@@ -1,16 +1,15 @@
 """The tasks of a tested measure: each participant's fit, and the group's verdict."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import partial
 from typing import TypeVar
 
 from syntrace.analysis.analyses.measures.tasks import Sources
 from syntrace.analysis.analyses.rsa.cohorts import CohortSource, cohort_source, searchlight_of
-from syntrace.analysis.analyses.rsa.costs import check_verdict, searchlight_seconds, verdict_seconds
+from syntrace.analysis.analyses.rsa.costs import Cost, searchlight_cost, verdict_cost
 from syntrace.analysis.analyses.rsa.group_test import GROUP, GroupRequest
 from syntrace.analysis.analyses.rsa.state import RsaStudy
-from syntrace.analysis.analyses.rsa.step import RSA, Fit, FitRequest, check_searchlight
-from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.core.processor import TooLarge
+from syntrace.analysis.analyses.rsa.step import RSA, Fit, FitRequest
 from syntrace.analysis.effects.group import FITS_INPUT
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.io.files import digest
@@ -46,15 +45,16 @@ def settled_study(plan: Plan[R]) -> R:
 
 
 def rsa_tasks(plan: Plan[RsaStudy]) -> list[Task]:
-    study, sources = plan.shared(settled_study), plan.shared(Sources)
-    effects = study.fitted
-    fits = [
-        fit_task(study, enrolment, effect.measure, sources)
-        for enrolment in plan.enrolments
-        for effect in effects
-        if effect.epoch == enrolment.recording.epoch and not enrolment.left_out
-    ]
-    return [*fits, *group_tasks(study, plan.shared(Cohorts), sources, fits, plan.store)]
+    """A recording's fits follow each other, as do an epoch's tests, and so share a pass."""
+    study, cohorts = plan.shared(settled_study), plan.shared(Cohorts)
+    fits = [task for each in plan.enrolments if not each.left_out for task in _fits(plan, each)]
+    tests = []
+    for epoch in study.epochs:
+        needs = [fits_of(effect, fits) for effect in study.effects if effect.epoch == epoch]
+        if needs and len(needs[0]) > 1:
+            cost = verdict_cost(study.brain_settings, cohorts[epoch].people, len(needs))
+            tests += [_group_task(plan, own, cost) for own in needs]
+    return [*fits, *tests]
 
 
 def fits_of(effect: EffectKey, tasks: list[Task]) -> list[Task]:
@@ -63,95 +63,63 @@ def fits_of(effect: EffectKey, tasks: list[Task]) -> list[Task]:
     return sorted(own, key=lambda task: task.participant)
 
 
-def fit_task(
-    study: RsaStudy, enrolment: Enrolment, name: str, sources: dict[str, MeasureSource]
-) -> Task:
-    participant = enrolment.participant
-    used = [sources[name], *(sources[control] for control in study.controls)]
-    problems = [enrolment.problem, *(source.problem for source in used)]
-    if name in study.controls:
-        problems.append(f'"{name}" is both tested and a control. Make it one or the other.')
-    inputs = {
-        "the recording": enrolment.digest,
-        "the measure": used[0].digest,
-        "the controls": digest([source.digest for source in used[1:]]),
-    }
-    cost, too_large = 1.0, ""
+def _fits(plan: Plan[RsaStudy], enrolment: Enrolment) -> Iterator[Task]:
+    study, sources = plan.shared(settled_study), plan.shared(Sources)
+    participant, recording = enrolment.participant, enrolment.recording
+    if not (names := [each.measure for each in study.fitted if each.epoch == recording.epoch]):
+        return
+    cost, matched = Cost(), {}
     if participant:
-        inputs["the matched items"] = digest(participant.match.trials)
-        inputs["the mesh"] = participant.mesh.digest
-        try:
-            tested = sum(effect.epoch == enrolment.recording.epoch for effect in study.fitted)
-            cost = searchlight_seconds(
-                study.searchlight, participant, tested + len(study.controls), 1
-            )
-            check_searchlight(study.searchlight, participant, tested + len(study.controls), 1)
-        except TooLarge as error:
-            too_large = str(error)
-        except InputError as error:
-            problems.append(str(error))
+        cost = searchlight_cost(study.searchlight, participant, len(names) + len(study.controls))
+        matched = {
+            "the matched items": digest(participant.match.trials),
+            "the mesh": participant.mesh.digest,
+        }
 
-    def request() -> FitRequest:
+    def request(used: list[MeasureSource]) -> FitRequest:
         assert participant
         measure, *controls = (source.load() for source in used if source.load)
         return FitRequest(participant, measure, tuple(controls))
 
-    return Task(
-        RSA,
-        study.searchlight,
-        name,
-        enrolment.recording.participant,
-        inputs=inputs,
-        needs=tuple(task for source in used for task in source.needs),
-        reads=(enrolment,),
-        request=request,
-        problem=next(filter(None, problems), ""),
-        too_large=too_large,
-        cost=cost,
-        epoch=enrolment.recording.epoch,
-    )
+    for name in names:
+        used = [sources[each] for each in (name, *study.controls)]
+        problems = [enrolment.problem, *(source.problem for source in used)]
+        if name in study.controls:
+            problems.append(f'"{name}" is both tested and a control. Make it one or the other.')
+        yield Task(
+            RSA,
+            study.searchlight,
+            name,
+            recording.participant,
+            inputs={
+                "the recording": enrolment.digest,
+                "the measure": used[0].digest,
+                "the controls": digest([source.digest for source in used[1:]]),
+                **matched,
+            },
+            needs=tuple(task for source in used for task in source.needs),
+            reads=(enrolment,),
+            request=partial(request, used),
+            problem=next(filter(None, problems), cost.problem),
+            too_large=cost.too_large,
+            cost=cost.seconds,
+            epoch=recording.epoch,
+            together=recording.participant,
+        )
 
 
-def group_tasks(
-    study: RsaStudy,
-    cohorts: Mapping[str, CohortSource],
-    sources: Mapping[str, MeasureSource],
-    fits: list[Task],
-    store: ResultStore,
-) -> Iterator[Task]:
-    """Those of one epoch follow each other, and so share a pass over its recordings."""
-    for epoch in study.epochs:
-        for effect in study.effects:
-            if effect.epoch == epoch and len(needs := fits_of(effect, fits)) > 1:
-                yield _group_task(study, cohorts[epoch], sources[effect.measure], needs, store)
+def _group_task(plan: Plan[RsaStudy], needs: list[Task], cost: Cost) -> Task:
+    name, epoch = needs[0].measure, needs[0].epoch
+    cohort, source = plan.shared(Cohorts)[epoch], plan.shared(Sources)[name]
 
-
-def _group_task(
-    study: RsaStudy,
-    cohort: CohortSource,
-    source: MeasureSource,
-    needs: list[Task],
-    store: ResultStore,
-) -> Task:
     def request() -> GroupRequest:
         assert source.load
-        return GroupRequest(cohort.load(), source.load(), store.by_participant(needs, Fit))
+        return GroupRequest(cohort.load(), source.load(), plan.store.by_participant(needs, Fit))
 
-    # The fits may be current although a recording has gone since, and this reads them again.
-    problem, too_large, seconds, epoch = cohort.problem, "", 1.0, needs[0].epoch
-    try:
-        if cohort.people:
-            tested = sum(effect.epoch == epoch for effect in study.effects)
-            seconds = verdict_seconds(study.brain_settings, cohort.people, tested, 1)
-            check_verdict(study.brain_settings, cohort.people, 1)
-    except TooLarge as error:
-        too_large = str(error)
-    except InputError as error:
-        problem = problem or str(error)
     return Task(
         GROUP,
-        study.brain_settings,
-        needs[0].measure,
+        plan.shared(settled_study).brain_settings,
+        name,
         inputs={
             "the participants": digest([fit.participant for fit in needs]),
             FITS_INPUT: digest([fit.key for fit in needs]),
@@ -160,9 +128,10 @@ def _group_task(
         needs=tuple(needs),
         reads=cohort.enrolled,
         request=request,
-        problem=problem,
-        too_large=too_large,
-        cost=seconds,
+        # The fits may be current although a recording has gone since, and this reads them again.
+        problem=cohort.problem or cost.problem,
+        too_large=cost.too_large,
+        cost=cost.seconds,
         epoch=epoch,
         together=GROUP.name,
     )

@@ -1,5 +1,16 @@
 """The panels of the Brain workspace, apart from the recordings."""
 
+from syntrace.analysis.analyses.comparison.step import COMPARISON
+from syntrace.analysis.analyses.influence.step import INFLUENCE
+from syntrace.analysis.analyses.lesion.layer import LESIONED_LAYER
+from syntrace.analysis.analyses.lesion.step import LESION
+from syntrace.analysis.analyses.measures.depth import DEPTH
+from syntrace.analysis.analyses.measures.every_layer import EVERY_LAYER
+from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
+from syntrace.analysis.analyses.power.step import POWER
+from syntrace.analysis.analyses.region_fit.step import REGION_FIT
+from syntrace.analysis.analyses.rsa.group_test import GROUP
+from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.gui.panels.brain.analysis import AnalysisPanel
 from syntrace.gui.panels.brain.cluster_figure import ClusterFigurePanel
 from syntrace.gui.panels.brain.clusters import ClustersPanel
@@ -13,7 +24,35 @@ from syntrace.gui.panels.brain.rdms import RdmPanel
 from syntrace.gui.panels.brain.regions import RegionsPanel
 from syntrace.gui.panels.brain.time_course import TimeCoursePanel
 from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.common.result_rows import ResultRow, ResultRows
+from syntrace.gui.selection import Selection
 from syntrace.gui.session import Session
+
+
+def _select_region_fit(selection: Selection, measure: str, epoch: str) -> None:
+    selection.region_fit.set((measure, epoch))
+
+
+_OF_A_MEASURE = (
+    ResultRow(DEPTH, "BERT", "Measures"),
+    ResultRow(WORD_MEASURE, "Values", "Analysis"),
+    ResultRow(RSA, "Fits", "Cortex"),
+    ResultRow(GROUP, "Group test", "Cortex"),
+    ResultRow(EVERY_LAYER, "Every layer", "Compare", _select_region_fit),
+    ResultRow(LESIONED_LAYER, "LSTM", "Lesions"),
+    ResultRow(LESION, "Loss of fit", "Lesions"),
+    ResultRow(COMPARISON, "Comparison", "Cortex"),
+    ResultRow(REGION_FIT, "Region", "Compare", _select_region_fit),
+)
+BRAIN_RESULTS = (
+    ResultRows("", "Analysis", _OF_A_MEASURE),
+    ResultRows(
+        "Two effects", "Two effects", [ResultRow(INFLUENCE, "Directed influence", "Influence")]
+    ),
+    ResultRows(
+        "Plan a study", "Plan a study", [ResultRow(POWER, "Simulated power", "Plan a study")]
+    ),
+)
 
 
 def brain_panels(session: Session) -> dict[str, Panel]:

@@ -1,6 +1,8 @@
 """The panels of the LSTM workspace."""
 
+from syntrace.analysis.analyses.lstm.steps import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
 from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.common.result_rows import ResultRow, ResultRows
 from syntrace.gui.panels.lstm.ablation import AblationPanel
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.panels.lstm.connections import ConnectionsPanel
@@ -12,6 +14,21 @@ from syntrace.gui.panels.lstm.traces import TracesPanel
 from syntrace.gui.panels.lstm.trees import TreesPanel
 from syntrace.gui.panels.lstm.units import UnitsPanel
 from syntrace.gui.session import Session
+
+LSTM_RESULTS = ResultRows(
+    "LSTM",
+    "Units",
+    (
+        ResultRow(SWEEP, "Sweep", "Ablation"),
+        ResultRow(CURVE, "Cumulative curve", "Ablation"),
+        ResultRow(RANDOM_GROUPS, "Random groups", "Ablation"),
+        ResultRow(SYNTAX, "Tree depth", "Syntax"),
+    ),
+    lambda study: {
+        "Agreement items": (len(study.agreement.items), "agreement item"),
+        "Tree sentences": (len(study.trees.sentences), "tree sentence"),
+    },
+)
 
 
 def lstm_panels(session: Session) -> dict[str, Panel]:

@@ -235,3 +235,18 @@ def test_nan_in_every_trial_costs_a_few_sources_or_is_refused(tmp_path):
         read(enrolled(save(tmp_path / "many-epo.fif", data[:, :32]), space="sensors"))
     with pytest.raises(InputError, match=r"Every trial in .*none is flat or holds NaN"):
         read(enrolled(write_trials(tmp_path / "none", np.nan * data)))
+
+
+def test_trials_are_read_one_by_one_with_their_repeats_apart(tmp_path):
+    data, ids = noise(0, 14, 32).astype(float), [*IDS, "s4", "s4"]
+    data[12, 0] = np.nan
+    path = save(tmp_path / "a-epo.fif", data, ids=ids)
+    person = enrolled(tmp_path, Recording(participant="a", path=path, space="sensors"), IDS)
+    trials, notes = person.read_trials(slice(2, 5), list, Progress())
+    assert notes == [S4.replace("s4", "s4 (repeat 2)")]
+    assert sorted(trial.number for trial in trials) == [*range(12), 13]
+    for trial in trials:
+        assert trial.item == ids[trial.number]
+        np.testing.assert_array_equal(trial.data, data[trial.number, :, 2:5])
+    items, means, _ = read(person, slice(2, 5))
+    np.testing.assert_allclose(means[items.index("s4")], data[[3, 13], :, 2:5].mean(axis=0))

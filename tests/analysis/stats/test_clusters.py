@@ -14,6 +14,7 @@ from syntrace.analysis.core.errors import Cancelled, InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.spaces.anatomy import fsaverage
 from syntrace.analysis.stats.clusters import cluster_test, sign_flips
+from syntrace.analysis.stats.verdict import Tails
 
 
 def line(vertices):
@@ -32,19 +33,20 @@ def run(maps, adjacency=None, **options):
     return cluster_test(maps, adjacency, **{**defaults, "progress": Progress(), **options})
 
 
-def assert_equals_mne(maps, adjacency, permutations):
-    ours = run(maps, adjacency, permutations=permutations)
+def assert_equals_mne(maps, adjacency, permutations, tails=Tails.ONE):
+    ours = run(maps, adjacency, permutations=permutations, tails=tails)
+    two = tails is Tails.TWO
     t, clusters, p, null = mne.stats.spatio_temporal_cluster_1samp_test(
         maps.transpose(0, 2, 1).astype(float),
-        threshold=stats.t.isf(0.05, len(maps) - 1),
+        threshold=stats.t.isf(0.025 if two else 0.05, len(maps) - 1),
         n_permutations=permutations,
-        tail=1,
+        tail=0 if two else 1,
         adjacency=sparse.coo_array(adjacency),
         seed=3,
         verbose="error",
     )
     masses = np.array([t[cluster].sum() for cluster in clusters])
-    order = np.argsort(-masses)
+    order, null = np.argsort(-abs(masses)), abs(null)
     labels = np.zeros(t.shape, int)
     for number, index in enumerate(order, 1):
         labels[clusters[index]] = number
@@ -68,6 +70,19 @@ def test_equals_mne(participants, permutations, exhaustive):
     maps[:, 5:10, 5:10] += 0.2
     null = assert_equals_mne(maps, line(30), permutations).null
     assert (len(null) == 2**participants) == exhaustive
+
+
+@pytest.mark.parametrize(
+    ("participants", "permutations", "labellings"),
+    [(7, 5000, 64), (7, 64, 64), (7, 63, 63), (20, 100, 100), (21, 100, 100)],
+)
+def test_two_tails_equal_mne(participants, permutations, labellings):
+    maps = smooth_noise(participants)
+    maps[:, 5:10, 5:10] += 0.3
+    maps[:, 10:18, 5:12] -= 0.5  # it touches the other, and must not join it
+    ours = assert_equals_mne(maps, line(30), permutations, Tails.TWO)
+    assert len(ours.null) == labellings
+    assert ours.masses[0] < 0 < ours.masses[1]
 
 
 def test_equals_mne_on_the_cortex_in_single_precision():

@@ -7,6 +7,7 @@ from statsmodels.stats.multitest import multipletests
 
 from syntrace.analysis.stats.corrections import corrected_clusters
 from syntrace.analysis.stats.verdict import (
+    Tails,
     Verdict,
     least_within,
     share_reaching,
@@ -69,7 +70,7 @@ def test_more_permutations_are_advised_only_where_they_could_help():
     assert too_few_flips(8, 3, 0.05).endswith("can reach p < 0.05; that takes at least 6.")
     assert too_few_flips(20, 16, 0.05).endswith("that takes more permutations.")
     assert not too_few_flips(64, 6, 0.05)
-    assert too_few_flips(64, 6, 0.05, tails=2).endswith("at least 7.")
+    assert too_few_flips(64, 6, 0.05, tails=Tails.ONE_OF_TWO).endswith("at least 7.")
 
 
 @given(st.lists(P, min_size=1, max_size=4), st.lists(P, max_size=5))
