@@ -13,7 +13,6 @@ from syntrace.analysis.analyses.comparison.step import (
 from syntrace.analysis.analyses.measures.tasks import Sources
 from syntrace.analysis.analyses.rsa.step import Fit
 from syntrace.analysis.analyses.rsa.tasks import Cohorts, fits_of, settled_study
-from syntrace.analysis.core.step import Deferred
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.study.plan import Plan
@@ -31,12 +30,11 @@ def _tasks(plan: Plan[ComparisonStudy], comparison: Comparison) -> list[Task]:
     needs = tuple(fit for own in fits.values() for fit in own)
     itself = f'"{comparison.one}" is compared with itself. Compare two measures.'
     # The four requests share their loaders, so each fit travels to a worker once.
-    loaders = {name: store.by_participant(own, Fit).loaders for name, own in fits.items()}
+    stored = {name: store.by_participant(own, Fit) for name, own in fits.items()}
 
     def request(question: Question) -> ComparisonRequest:
         measures = {name: load() for name in fits if (load := sources[name].load)}
-        read = {name: Deferred(own) for name, own in loaders.items()}
-        return ComparisonRequest(question, cohort.load(), measures, read)
+        return ComparisonRequest(question, cohort.load(), measures, stored)
 
     return [
         Task(

@@ -1,7 +1,7 @@
 """Directed influence between two effects: their factors, and the Granger links among those."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -116,6 +116,7 @@ class Influence:
 def _run(
     settings: InfluenceSettings, request: InfluenceRequest, threads: int, progress: Progress
 ) -> Influence:
+    request = replace(request, effects={name: dict(own) for name, own in request.effects.items()})
     participants, vertices, times, fits, notes = _common_fits(request)
     counts = settings.counts(len(participants), len(times))
     step_ms = float(times[1] - times[0])

@@ -241,7 +241,8 @@ def test_trials_are_read_one_by_one_with_their_repeats_apart(tmp_path):
     data, ids = noise(0, 14, 32).astype(float), [*IDS, "s4", "s4"]
     data[12, 0] = np.nan
     path = save(tmp_path / "a-epo.fif", data, ids=ids)
-    person = enrolled(tmp_path, Recording(participant="a", path=path, space="sensors"), IDS)
+    person = enrolled(path, space="sensors")
+    data = data[:, [CAP.index(sensor.name) for sensor in person.contents.sensors]]
     trials, notes = person.read_trials(slice(2, 5), list, Progress())
     assert notes == [S4.replace("s4", "s4 (repeat 2)")]
     assert sorted(trial.number for trial in trials) == [*range(12), 13]
