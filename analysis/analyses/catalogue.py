@@ -1,12 +1,14 @@
 """The one list of analyses."""
 
-from syntrace.analysis.analyses.bert.analysis import Bert
 from syntrace.analysis.analyses.comparison.analysis import Comparisons
+from syntrace.analysis.analyses.constraints.analysis import Constraints
+from syntrace.analysis.analyses.depths.analysis import Depths
 from syntrace.analysis.analyses.influence.analysis import DirectedInfluence
 from syntrace.analysis.analyses.lesion.analysis import Lesions
 from syntrace.analysis.analyses.lstm.analysis import Lstm
 from syntrace.analysis.analyses.measures.analysis import Measures
 from syntrace.analysis.analyses.power.analysis import Planning
+from syntrace.analysis.analyses.probes.analysis import DepthProbes
 from syntrace.analysis.analyses.region_fit.analysis import RegionFits
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
@@ -16,7 +18,9 @@ from syntrace.analysis.study.folder import Folder
 class Study(
     Stimuli,
     Lstm,
-    Bert,
+    DepthProbes,
+    Depths,
+    Constraints,
     Measures,
     Rsa,
     DirectedInfluence,

@@ -32,7 +32,7 @@ class TTest(NamedTuple):
 
 
 def summarise(values: np.ndarray, sets: np.ndarray) -> Summary:
-    """`sets` numbers each value's set."""
+    """Of (items,) values, NaN where blank. `sets` numbers each one's set."""
     means = _set_means(values, sets)[1]
     sem = means.std(ddof=1) / np.sqrt(len(means)) if len(means) > 1 else np.nan
     return Summary(len(means), float(means.mean()) if len(means) else np.nan, float(sem))
@@ -41,7 +41,10 @@ def summarise(values: np.ndarray, sets: np.ndarray) -> Summary:
 def condition_tests(
     values: np.ndarray, changes: np.ndarray, conditions: Mapping[str, np.ndarray], sets: np.ndarray
 ) -> dict[str, TTest]:
-    """Each pair of conditions, then each one's change against zero; those that are defined."""
+    """Each pair of conditions, then each one's change against zero; those that are defined.
+
+    `values`, `changes` and `sets` are (items,), and `conditions` gives each condition's rows.
+    """
     means = {name: _set_means(values[rows], sets[rows]) for name, rows in conditions.items()}
     tests = {
         f"{one} − {other}": _between(*means[one], *means[other])
@@ -60,12 +63,17 @@ def _set_means(values: np.ndarray, sets: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def _of_mean(values: np.ndarray, name: str) -> TTest | None:
-    if (count := len(values)) < 2:
+    from scipy.stats import ttest_1samp
+
+    if len(values) < 2 or values.var(ddof=1) < _FLAT:
         return None
-    return _test(values.mean(), values.var(ddof=1) / count, count - 1, name, count)
+    t, p = ttest_1samp(values, 0)
+    return TTest(float(values.mean()), float(t), len(values) - 1, float(p), name, len(values))
 
 
 def _between(a_sets: np.ndarray, a: np.ndarray, b_sets: np.ndarray, b: np.ndarray) -> TTest | None:
+    from scipy import stats
+
     if min(len(a), len(b)) < 2:
         return None
     a_paired, b_paired = np.isin(a_sets, b_sets), np.isin(b_sets, a_sets)
@@ -78,18 +86,17 @@ def _between(a_sets: np.ndarray, a: np.ndarray, b_sets: np.ndarray, b: np.ndarra
     a_parts, b_parts = ((own - own.mean()) / np.sqrt(len(own) * (len(own) - 1)) for own in (a, b))
     kinds = [a_parts[a_paired] - b_parts[b_paired], a_parts[~a_paired], b_parts[~b_paired]]
     variances = np.array([parts @ parts for parts in kinds])
-    difference, variance = a.mean() - b.mean(), variances.sum()
-    if not pairs and len(a) == len(b):  # pooling is safe only with equal numbers
-        return _test(difference, variance, count - 2, "two-sample", count)
-    degrees = np.maximum([len(parts) - 1 for parts in kinds], 1)
-    df = variance**2 / ((variances**2 / degrees).sum() or 1)
-    return _test(difference, variance, df, "partly paired" if pairs else "Welch", count)
-
-
-def _test(difference: float, variance: float, df: float, name: str, count: int) -> TTest | None:
-    from scipy.special import stdtr
-
+    difference, variance = float(a.mean() - b.mean()), variances.sum()
     if variance * count < _FLAT:
         return None
-    t = float(difference / np.sqrt(variance))
-    return TTest(float(difference), t, df, float(2 * stdtr(df, -abs(t))), name, count)
+    degrees = np.maximum([len(parts) - 1 for parts in kinds], 1)
+    df = variance**2 / (variances**2 / degrees).sum()
+    if pairs:  # SciPy has no such test
+        t = float(difference / np.sqrt(variance))
+        return TTest(difference, t, df, float(2 * stats.t.sf(abs(t), df)), "partly paired", count)
+    pooled = len(a) == len(b)  # which is safe only with equal numbers
+    samples = (part for own in (a, b) for part in (own.mean(), own.std(ddof=1), len(own)))
+    t, p = map(float, stats.ttest_ind_from_stats(*samples, equal_var=pooled))
+    if pooled:
+        return TTest(difference, t, count - 2, p, "two-sample", count)
+    return TTest(difference, t, df, p, "Welch", count)

@@ -1,1 +1,1 @@
-"""Parse depth in BERT, word by word."""
+"""What the analyses of BERT and the measures share: the model, readings and constraints."""

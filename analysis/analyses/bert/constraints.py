@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from syntrace.analysis.analyses.bert.state import FROM_CONTINUATIONS, FROM_COUNTS, BertStudy
+from syntrace.analysis.io.files import digest, stamp_of, stamped_digest
 from syntrace.analysis.stimuli.constraints.continuations import SHARES, Shares, shares_of
 from syntrace.analysis.stimuli.constraints.counts import Part, load_counts
 from syntrace.analysis.stimuli.constraints.indices import Ratio, indices, look_up
@@ -43,6 +44,12 @@ def item_constraints(study: BertStudy) -> list[ItemConstraints]:
         values |= {measure: continued[name] for measure, name in FROM_CONTINUATIONS.items()}
         found.append(ItemConstraints(item.id, noun, verb, values))
     return found
+
+
+def item_inputs(study: BertStudy) -> dict[str, str]:
+    """Digests of what the constraints and the columns are read from."""
+    counts = study.bert.counts and stamped_digest(stamp_of(study.bert.counts))
+    return {"the stimuli": digest(study.items.to_tsv()), "the corpus counts": counts or "bundled"}
 
 
 def plain_measure(

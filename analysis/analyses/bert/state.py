@@ -17,6 +17,7 @@ from syntrace.analysis.stimuli.constraints.continuations import SHARES, Response
 from syntrace.analysis.stimuli.constraints.indices import OF_BOTH, OF_THE_NOUN, ConstraintSettings
 from syntrace.analysis.study.state import BaseStudy
 
+NEIGHBOURS = 2  # the paper uses its best layer with two on each side
 FROM_COUNTS = {f"{name} (counts)": name for name in (*OF_THE_NOUN, *OF_BOTH)}
 FROM_CONTINUATIONS = {f"{name} (continuations)": name for name in (*SHARES, *OF_BOTH)}
 
@@ -26,9 +27,7 @@ class BertState(BaseModel, frozen=True, extra="forbid"):
     trajectory: tuple[str, str, str] = USUAL_AXES
     metric: Metric = "cosine"
     constraints: ConstraintSettings = ConstraintSettings()
-    counts: StoredPath | None = Field(
-        default=None, title="Corpus counts"
-    )  # None for the bundled ones
+    counts: StoredPath | None = Field(default=None, title="Corpus counts")  # None: the bundled
     counts_origin: str = ""
     noun_lemmas: dict[str, str] = {}  # the user's corrections, by form
     verb_lemmas: dict[str, str] = {}
@@ -74,3 +73,11 @@ class BertStudy(BaseStudy, frozen=True):
     @property
     def bert_source(self) -> BertSource:
         return BertSource(self.model, self.model_folder, self.probes)
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.bert.geometry(self.bert_source.probes().card.scheme)
+
+    @property
+    def constraint_names(self) -> list[str]:
+        return self.bert.constraint_names(self.items.role_names)

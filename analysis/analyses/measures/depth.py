@@ -13,7 +13,12 @@ from syntrace.analysis.core.settings import Settings, setting
 from syntrace.analysis.core.step import Step, one_by_one
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.models.known_models import with_edition
-from syntrace.analysis.models.transformer.depth_table import DepthTable, prefix, prefixes_at
+from syntrace.analysis.models.transformer.depth_table import (
+    DepthTable,
+    layer_name,
+    prefix,
+    prefixes_at,
+)
 from syntrace.analysis.models.transformer.quantities import (
     COMPONENTS,
     OF_A_READING,
@@ -65,15 +70,15 @@ class DepthMeasure(Settings, frozen=True):
 
     @property
     def layers(self) -> str:
-        return f"layer {self.layer}" + f" ± {self.neighbours}" * bool(self.neighbours)
+        return layer_name(self.layer, self.neighbours)
 
     @property
     def name(self) -> str:
         link = "to" if self.kind in ("vector", "roles") else "at"
-        unusual = [*self.axes] * (self.axes != USUAL_AXES) + [self.metric] * (
-            self.metric != "cosine"
-        )
-        space = f" ({', '.join(unusual)})" * bool(unusual)
+        unusual = [] if self.axes == USUAL_AXES else [*self.axes]
+        if self.metric != "cosine":
+            unusual.append(self.metric)
+        space = f" ({', '.join(unusual)})" if unusual else ""
         return f"{self.quantity.name}{space} {link} {self.heard}, {self.layers}"
 
 
@@ -135,7 +140,7 @@ def request_depths(
 
 def _item_digests(measure: DepthMeasure, table: DepthTable, geometry: Geometry) -> dict[str, str]:
     kind, heard, items = measure.kind, measure.heard, table.sentences
-    roles: Sequence[str] = [measure.word] * (kind in OF_A_WORD)
+    roles: Sequence[str] = [measure.word] if kind in OF_A_WORD else []
     if kind == "roles" or kind in COMPONENTS:
         roles = table.usual_roles(heard)
     elif kind in ON_THE_AXES:
@@ -145,13 +150,13 @@ def _item_digests(measure: DepthMeasure, table: DepthTable, geometry: Geometry) 
     if kind in OF_A_READING:
         reading = geometry.reading(measure.reading)
         trees = [reading.depths(item.words, item.roles, geometry.scheme) for item in items]
-        digests["the reading"] = digest([trees, geometry.metric * (kind != "mismatch")])
+        digests["the reading"] = digest([trees, "" if kind == "mismatch" else geometry.metric])
     return digests
 
 
 def _why_blank(measure: DepthMeasure, geometry: Geometry, has_role: bool) -> str:
     before = "before" if measure.kind in ("change", "movement") else "at or before"
-    needed = ""
+    needed, of_reading = "", measure.kind in OF_A_READING
     if measure.kind in OF_A_WORD:
         needed = f"{measure.word} {before} "
     elif has_role and measure.kind in COMPONENTS:
@@ -159,12 +164,12 @@ def _why_blank(measure: DepthMeasure, geometry: Geometry, has_role: bool) -> str
     elif has_role and measure.kind == "mismatch":
         needed = f"two words of the {measure.reading} reading {before} "
     elif has_role:
-        placed = f", all in the {measure.reading} reading," * (measure.kind in OF_A_READING)
+        placed = f", all in the {measure.reading} reading," if of_reading else ""
         needed = f"{', '.join(geometry.roles)}{placed} {before} "
+    advice = "Check the reading in the Readings panel. " if of_reading else ""
     return (
         f"No analysed item has {needed}a word with the role {measure.heard}. "
-        + "Check the reading in the Readings panel. " * (measure.kind in OF_A_READING)
-        + "Give the words their roles in the Stimuli panel."
+        f"{advice}Give the words their roles in the Stimuli panel."
     )
 
 
@@ -181,13 +186,16 @@ def compute_measure(
 
 
 def _methods(measure: DepthMeasure) -> str:
-    return (
+    layers = f"{measure.layers}, averaged," if measure.neighbours else measure.layers
+    text = (
         f"Each sentence was cut after {measure.heard} and encoded on its own, and a structural "
-        f"probe on {measure.layers}{', averaged,' * bool(measure.neighbours)} gave "
-        f"{DESCRIPTIONS[measure.kind].format(measure.quantity.of)}."
-        + f" The point's words were {', '.join(measure.axes)}." * (measure.kind in ON_THE_AXES)
-        + f" The distance was {measure.metric}." * (measure.kind in ("distance", "movement"))
+        f"probe on {layers} gave {DESCRIPTIONS[measure.kind].format(measure.quantity.of)}."
     )
+    if measure.kind in ON_THE_AXES:
+        text += f" The point's words were {', '.join(measure.axes)}."
+    if measure.kind in ("distance", "movement"):
+        text += f" The distance was {measure.metric}."
+    return text
 
 
 DEPTH = Step("depth", 1, Measure, one_by_one(compute_measure), _methods)

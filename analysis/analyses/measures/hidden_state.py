@@ -37,7 +37,7 @@ class HiddenMeasure(WordMeasure, frozen=True):
 
     @property
     def name(self) -> str:
-        of = f" of {self.word}" * (self.word not in ("", self.role))
+        of = "" if self.word in ("", self.role) else f" of {self.word}"
         return f"BERT hidden state{of} at {self.role}, layer {self.layer}"
 
     @property

@@ -50,7 +50,7 @@ def unit_ranges(units: Sequence[int]) -> str:
 
 
 def spelled_units(units: Sequence[int]) -> str:
-    return f"unit{'s' * (len(units) > 1)} {unit_ranges(units)}"
+    return f"{'units' if len(units) > 1 else 'unit'} {unit_ranges(units)}"
 
 
 def named_units(units: Sequence[int]) -> str:
@@ -80,10 +80,10 @@ class LstmMeasure(WordMeasure, frozen=True):
         what = {
             "units": f"{named_units(self.units)} {SIGNAL_WORDS[self.signal]}",
             "layer": f"layer {self.layer} {SIGNAL_WORDS[self.signal]}",
-            "depth": "decoded depth" + f" (seed {self.seed})" * bool(self.seed),
+            "depth": f"decoded depth (seed {self.seed})" if self.seed else "decoded depth",
             "surprisal": "surprisal",
         }[self.kind]
-        lesion = f", without {named_units(self.ablated)}" * bool(self.ablated)
+        lesion = f", without {named_units(self.ablated)}" if self.ablated else ""
         return f"LSTM {what} at {self.role}{lesion}"
 
     @property
@@ -97,15 +97,14 @@ class LstmMeasure(WordMeasure, frozen=True):
             f"the tree sentences in nested 5-fold validation (seed {self.seed})",
             "surprisal": "that word's surprisal in nats, left blank for an unknown word",
         }[self.kind]
-        lesion = (
-            f" All weights into and out of {spelled_units(self.ablated)} were zeroed beforehand."
-        )
-        return (
+        text = (
             f"The LSTM read the warm-up and then each sentence up to {self.role}, with punctuation "
             f"and clitics split off and unknown words as <unk>. The measure was {what}."
-            + lesion
-            * bool(self.ablated)
         )
+        if self.ablated:
+            units = spelled_units(self.ablated)
+            text += f" All weights into and out of {units} were zeroed beforehand."
+        return text
 
 
 def request_lstm(

@@ -29,7 +29,7 @@ class MeasuresStudy(LstmStudy, BertStudy, frozen=True):
     def measure_names(self) -> list[str]:
         names = [m.name for m in self.depth_measures] + [m.name for m in self.word_measures]
         names += self.items.numeric_columns
-        return list(dict.fromkeys([*names, *self.bert.constraint_names(self.items.role_names)]))
+        return list(dict.fromkeys([*names, *self.constraint_names]))
 
     @property
     def required_roles(self) -> set[str]:

@@ -45,9 +45,7 @@ def model_task(
 
 
 def depth_request(study: MeasuresStudy, measure: DepthMeasure, cache: Path) -> DepthRequest:
-    source = study.bert_source
-    geometry = study.bert.geometry(source.probes().card.scheme)
-    return request_depths(measure, study.items.analysed(), source, geometry, cache)
+    return request_depths(measure, study.items.analysed(), study.bert_source, study.geometry, cache)
 
 
 def _depth_task(study: MeasuresStudy, measure: DepthMeasure, cache: Path) -> Task:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, cast
 import numpy as np
 from pydantic import Field, NonNegativeInt
 
-from syntrace.analysis.analyses.bert.live import item_inputs
+from syntrace.analysis.analyses.bert.constraints import item_inputs
 from syntrace.analysis.analyses.rsa import rdms
 from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.analyses.rsa.step import RSA, FitRequest

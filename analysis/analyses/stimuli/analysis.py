@@ -8,7 +8,4 @@ from syntrace.analysis.study.state import BaseStudy
 
 
 class Stimuli(BaseStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
-        "Stimuli",
-        report=stimuli_section,
-    )
+    analysis: ClassVar[Analysis] = Analysis("Stimuli", report=stimuli_section)

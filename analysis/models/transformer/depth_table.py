@@ -36,6 +36,10 @@ def every_stop(roles: Sequence[str]) -> list[tuple[str, int]]:
     return [(role, back) for role in roles for back in (0, 1)]
 
 
+def layer_name(layer: int, neighbours: int) -> str:
+    return f"layer {layer} ± {neighbours}" if neighbours else f"layer {layer}"
+
+
 @dataclass(frozen=True, eq=False)
 class DepthTable:
     """Arrays are (layers, sentences, ...), and NaN where a role is missing or still to come."""

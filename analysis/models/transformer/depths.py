@@ -36,13 +36,13 @@ class DepthReader:
 
     def __init__(self, encoder: "Encoder", probes: Probes, name: str) -> None:
         if encoder.fingerprint != probes.card.fingerprint:
-            anew = encoder.fingerprint.startswith(AS_WRITTEN) and not probes.reads_as_written
-            raise InputError(
+            message = (
                 f"These probes were made for {probes.card.model}, and {name} has other weights or "
                 f"another tokenizer. Use {probes.card.model}, or train probes for this model."
-                + anew
-                * " Its probes from an earlier Syntrace must be trained again too."
             )
+            if encoder.fingerprint.startswith(AS_WRITTEN) and not probes.reads_as_written:
+                message += " Its probes from an earlier Syntrace must be trained again too."
+            raise InputError(message)
         self.encoder, self.probes = encoder, probes
         self._known: dict[Words, np.ndarray] = {}
 

@@ -59,6 +59,18 @@ class Reading(BaseModel, frozen=True, extra="forbid"):
                 above = heads[above]
         return depths
 
+    def relinked(self, role: str, head: str | None) -> "Reading":
+        """With that role hung from `head`, or with None left out."""
+        links = {r: h for r, h in {**dict(self.links), role: head}.items() if h is not None}
+        above = head or ""
+        for _ in links:
+            if head and (above := links.get(above, "")) == role:
+                links[head] = dict(self.links).get(role, UNHEARD)  # or it would be a loop
+                break
+        if head == ROOT:  # a new root takes over what hung from the top
+            links = {r: role if h in (ROOT, UNHEARD) and r != role else h for r, h in links.items()}
+        return Reading(name=self.name, links=tuple(links.items()))
+
     def _linked(self, roles: Mapping[str, int]) -> Heads:
         places = {**roles, ROOT: IS_ROOT, UNHEARD: BELOW_UNHEARD}
         return {

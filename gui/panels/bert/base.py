@@ -1,19 +1,17 @@
 """What the BERT panels share: the probes, the items' depths, and the layer and word in view."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from syntrace.analysis.analyses.bert.state import BertState
+from syntrace.analysis.analyses.bert.state import NEIGHBOURS, BertState
+from syntrace.analysis.analyses.depths.view import DepthView
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.core.wording import listed
-from syntrace.analysis.models.transformer.depth_table import DepthTable
+from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.models.transformer.depths import DEFAULT_MODEL, DepthReader
 from syntrace.analysis.models.transformer.probes import Probes
-from syntrace.analysis.models.transformer.quantities import Geometry
-from syntrace.analysis.plots.colours import CONDITION_COLOURS
-from syntrace.analysis.stimuli.conditions import conditions_of
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.study.address import Address
 from syntrace.gui.forms import SettingsForm
@@ -21,7 +19,7 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice
 
-NEIGHBOURS = 2  # the paper uses its best layer with two on each side
+_OFFLINE = "With no network, choose a local folder in the Layers panel."
 
 
 class BertPanel(Panel):
@@ -39,11 +37,8 @@ class BertPanel(Panel):
         try:
             self.probes: Probes = self.session.study.bert_source.probes()
         except InputError as error:
-            self.show_empty(
-                str(error),
-                "Use the shipped probes",
-                lambda: self.use_probes(DEFAULT_MODEL, None, None),
-            )
+            remedy = partial(self.use_probes, DEFAULT_MODEL, None, None)
+            self.show_empty(str(error), "Use the shipped probes", remedy)
             return
         self.show_body()
         self.draw()
@@ -66,10 +61,6 @@ class BertPanel(Panel):
         return form
 
     @property
-    def geometry_of_study(self) -> Geometry:
-        return self.bert.geometry(self.probes.card.scheme)
-
-    @property
     def layer(self) -> int:
         """The selected one, or else the one whose probe is best."""
         chosen, card = self.session.selection.layer.value, self.probes.card
@@ -77,7 +68,7 @@ class BertPanel(Panel):
 
     @property
     def neighbours(self) -> int:
-        return NEIGHBOURS * bool(self.session.selection.averaged.value)
+        return NEIGHBOURS if self.session.selection.averaged.value else 0
 
     @property
     def layer_text(self) -> str:
@@ -94,12 +85,6 @@ class BertPanel(Panel):
         """The role of the last word heard."""
         wanted = (self.session.selection.heard.value, "MV", *self.roles[-1:])
         return next((role for role in wanted if role and role in self.roles), "")
-
-    def roles_from(self, first: str) -> list[str]:
-        """Up to the main verb, or to the word in view if that is later."""
-        roles = self.roles
-        ends = [roles.index(role) for role in (first, "MV", self.heard) if role in roles]
-        return roles[roles.index(first) : max(ends) + 1] if first in roles else []
 
     @property
     def item(self) -> Item | None:
@@ -123,8 +108,8 @@ class BertPanel(Panel):
             )
         return not self.roles
 
-    def depth_table(self) -> DepthTable | None:
-        """Its layers averaged as chosen. Until it is there, the panel says what it waits for."""
+    def depth_view(self) -> DepthView | None:
+        """As the sliders have it. Until it is there, the panel says what it waits for."""
         session, depths, model = self.session, self.session.depths, self.probes.card.model
         if self.lacks_roles() or not session.folder:
             return None
@@ -136,21 +121,18 @@ class BertPanel(Panel):
             ids = [item.id for item in session.items.analysed() if not needed <= item.roles.keys()]
             roles = ", ".join(role for role in self.roles if role in needed)
             text = f"Left out wherever one of {roles} is needed and missing: {listed(ids)}."
-            self.left_out.say(text * bool(ids), "warning")
-            return depths.table.smoothed(self.neighbours)
+            self.left_out.say(text if ids else "", "warning")
+            place = self.layer, self.neighbours, self.heard, session.selection.item.value
+            return DepthView(session.study, depths.table, *place)
         if depths.table:
             self.show_empty("No ticked item has roles.", "Go to Stimuli", self.visit("Stimuli"))
         elif depths.error:
             self.show_empty(depths.error, "Try again", depths.read)
         elif unread := depths.unread:
-            download = (
-                f" First {model} is downloaded, once, from huggingface.co. With no network, choose "
-                "a local folder in the Layers panel."
-            ) * unread.needs_download
-            need = (
-                f"BERT has yet to read the sentences word by word, {unread.prefixes:,} steps in "
-                f"all.{download}"
-            )
+            steps = counted(unread.prefixes, "step")
+            need = f"BERT has yet to read the sentences word by word, {steps} in all."
+            if unread.needs_download:
+                need += f" First {model} is downloaded, once, from huggingface.co. {_OFFLINE}"
             self.show_empty(need, "Read the sentences", depths.read)
         else:
             self.show_empty("BERT is reading the sentences…")
@@ -166,29 +148,16 @@ class BertPanel(Panel):
         if model.loading:
             self.show_empty(f"Loading {name}…")
         elif model.reader is None:
-            need = model.error or (
-                f"This needs {name}. It is downloaded once, from huggingface.co. With no network, "
-                "choose a local folder in the Layers panel."
-            )
+            download = f"This needs {name}. It is downloaded once, from huggingface.co. {_OFFLINE}"
+            need = model.error or download
             self.show_empty(need, "Try again" if model.error else "Download and load", model.load)
         return model.reader
 
     def in_view(self, by_layer: np.ndarray) -> np.ndarray:
         """The layer in view, or the mean of those in view."""
-        return by_layer[
-            max(0, self.layer - self.neighbours) : self.layer + self.neighbours + 1
-        ].mean(0)
+        first = max(0, self.layer - self.neighbours)
+        return by_layer[first : self.layer + self.neighbours + 1].mean(0)
 
     def use_probes(self, model: str, folder: Path | None, probes: Path | None) -> None:
         self.session.selection.layer.set(None)
         self.session.edit("Change model", model=model, model_folder=folder, probes=probes)
-
-
-def coloured_conditions(table: DepthTable) -> list[tuple[str, np.ndarray, str]]:
-    """Each condition's name, the rows that have it, and its colour in every plot."""
-    found = conditions_of([sentence.condition for sentence in table.sentences])
-    return [(name, rows, CONDITION_COLOURS[at]) for at, (name, rows) in enumerate(found.items())]
-
-
-def ids_of(table: DepthTable, rows: np.ndarray) -> list[str]:
-    return [table.sentences[row].id for row in rows]

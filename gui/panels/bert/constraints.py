@@ -175,15 +175,11 @@ class ConstraintsPanel(BertPanel):
         )
 
     def _export(self) -> None:
-        names, rare = self.bert.constraint_names(tuple(self.roles)), self.bert.constraints.rare
+        names, rare = self.session.study.constraint_names, self.bert.constraints.rare
 
         def behind(ratio: Ratio) -> list[str | float]:
-            return [
-                ratio.word,
-                ratio.lemma,
-                *(ratio.counts or ("", "")),
-                "yes" * ratio.is_rare(rare),
-            ]
+            mark = "yes" if ratio.is_rare(rare) else ""
+            return [ratio.word, ratio.lemma, *(ratio.counts or ("", "")), mark]
 
         columns = ["id", "noun", "noun_lemma", "agent", "patient", "noun_is_rare"]
         columns += ["verb", "verb_lemma", "object", "other", "verb_is_rare", *names, "counts_from"]
@@ -199,7 +195,11 @@ def _cells(item: ItemConstraints, rare: int) -> list[str]:
     cells = [item.id]
     for ratio in (item.noun, item.verb):
         counts = "{:,.10g} : {:,.10g}".format(*ratio.counts) if ratio.counts else ""
-        cells += [ratio.lemma, counts + " rare" * ratio.is_rare(rare), short(ratio.value)]
+        cells += [
+            ratio.lemma,
+            f"{counts} rare" if ratio.is_rare(rare) else counts,
+            short(ratio.value),
+        ]
     return cells + [short(item.values[f"{name} (counts)"]) for name in _INDICES]
 
 

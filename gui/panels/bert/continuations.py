@@ -1,6 +1,6 @@
 """People's continuations of the sentences: importing them, coding them, and their indices."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -43,14 +43,12 @@ _RESPONSES = (
     Field("guessed", "Guessed (in Syntrace's exports)"),
 )
 _SHOWN = (
-    "Object",
-    "Prep.",
-    "Main verb",
-    "Transitivity",
-    "Intrans.",
-    "Passive",
-    "Active",
-    "Non-directional",
+    *("Object", "Prep.", "Main verb", "Transitivity", "Intrans."),
+    *("Passive", "Active", "Non-directional"),
+)
+_NONE_YET = (
+    "No continuations yet. If people have completed your sentences, cut off after the verb or "
+    "after the phrase, import their responses or the share of each kind."
 )
 
 
@@ -95,12 +93,12 @@ class ContinuationsPanel(BertPanel):
             ends = {"verb": (roles.verb, 1), "phrase": ("MV", 0)}[response.gate]
             stop = item.roles.get(ends[0], -1) + ends[1] if item else 0
             words = " ".join(item.words[max(0, stop - 4) : stop]) if item and stop > 0 else ""
-            code = response.code + " (guessed)" * response.guessed
+            code = f"{response.code} (guessed)" if response.guessed else response.code
             return [response.id, words or f"the {response.gate}", code, response.text]
 
         self._coding.setVisible(bool(responses))
         self.responses.show_rows(
-            len(responses), cells, lambda at: "Not coded" * (not responses[at].code)
+            len(responses), cells, lambda at: "" if responses[at].code else "Not coded"
         )
         given: Sequence[Response | Shares] = responses or self.bert.shares
         self.clear.setEnabled(bool(given))
@@ -115,23 +113,22 @@ class ContinuationsPanel(BertPanel):
                 len(rows),
                 lambda at: [rows[at].id, *(short(rows[at].values[n]) for n in FROM_CONTINUATIONS)],
             )
-        strangers = dict.fromkeys(each.id for each in given if each.id not in items)
+        self.summary.setText(self._summary(given, items) if given else _NONE_YET)
+
+    def _summary(self, given: Sequence[Response | Shares], ids: Container[str]) -> str:
+        text = (
+            "Transitivity is (objects + 0.5) / (other responses + 0.5), or p / (1 − p) from a "
+            "bare share p. The indices combine it with the noun's agenthood from the counts."
+        )
+        if strangers := dict.fromkeys(each.id for each in given if each.id not in ids):
+            text = f"Not among the items: {listed(strangers)}. {text}"
+        if not (responses := self.bert.responses):
+            return (
+                f"{text} A share of 0 or 1 leaves blanks unless the number of responses is given."
+            )
         uncoded, guessed = sum(not r.code for r in responses), sum(r.guessed for r in responses)
-        tally = (
-            f"{counted(len(responses), 'response')}: {uncoded:,} uncoded and so left out, "
-            f"{guessed:,} guessed. "
-        )
-        self.summary.setText(
-            tally * bool(responses)
-            + f"Not among the items: {listed(strangers)}. " * bool(strangers)
-            + "Transitivity is (objects + 0.5) / (other responses + 0.5), or p / (1 − p) from a "
-            "bare share p. The indices combine it with the noun's agenthood from the counts. "
-            + "A share of 0 or 1 leaves blanks unless the number of responses is given."
-            * (not responses)
-            if given
-            else "No continuations yet. If people have completed your sentences, cut off after the "
-            "verb or after the phrase, import their responses or the share of each kind."
-        )
+        tally = f"{uncoded:,} uncoded and so left out, {guessed:,} guessed"
+        return f"{counted(len(responses), 'response')}: {tally}. {text}"
 
     def _code(self, code: Code) -> None:
         chosen, responses = self.responses.selected_rows(), list(self.bert.responses)
@@ -179,6 +176,6 @@ class ContinuationsPanel(BertPanel):
         import_columns(self.session.jobs, self.notice, about, _RESPONSES, convert, use)
 
     def _export(self) -> None:
-        rows = [[*response[:4], "yes" * response.guessed] for response in self.bert.responses]
+        rows = [[*r[:4], "yes" if r.guessed else ""] for r in self.bert.responses]
         columns = ["id", "stopped after", "response", "code", "guessed"]
         export_table(self.session.jobs, self.notice, "continuations", columns, rows)

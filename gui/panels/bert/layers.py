@@ -2,19 +2,16 @@
 
 from pathlib import Path
 
-import numpy as np
-import pyqtgraph as pg
 from PySide6.QtWidgets import QTabWidget
 
-from syntrace.analysis.analyses.bert.views import PROBE_SCORES
+from syntrace.analysis.analyses.probes.plots import scores_plot
 from syntrace.analysis.models.transformer.probes import read_probes, shipped_probes
 from syntrace.gui import dialogs
-from syntrace.gui.panels.bert.base import NEIGHBOURS, BertPanel
+from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.bert.probe_training import ProbeTrainingPanel
 from syntrace.gui.panels.bert.treebank import TreebankPanel
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import BLUE, GREY, ORANGE
 from syntrace.gui.widgets import button, column, combo, fill, label, row
 
 
@@ -46,38 +43,18 @@ class LayersPanel(BertPanel):
         current = f"Own: {study.probes.name}" if study.probes else study.model
         fill(self.model, [*shipped_probes(), *self._own], current)
         self.hub.setVisible(study.model_folder is not None)
-        layers, best = np.arange(len(card.scores)), card.scores[card.best_layer]
-        self.plot.begin(f"Depth probes of {card.model}")
-        for place, (score, title) in enumerate(PROBE_SCORES.items()):
-            axes = self.plot.axes("Layer (0 is the embedding)", title, counted=True, at=(0, place))
-            near = (
-                max(best.layer - NEIGHBOURS, 0) - 0.5,
-                min(best.layer + NEIGHBOURS, layers[-1]) + 0.5,
-            )
-            shade = pg.LinearRegionItem(near, movable=False, brush=BLUE + "18", pen=pg.mkPen(None))
-            axes.plot.addItem(shade, ignoreBounds=True)
-            axes.line("Probes", layers, [getattr(s, score) for s in card.scores], BLUE, symbol="o")
-            axes.ring(f"Best layer; shaded, ± {NEIGHBOURS}", [best.layer], [getattr(best, score)])
-            if control := card.random:
-                name = (
-                    f"Random weights ({control.trained:,} sentences, scored on {control.scored:,})"
-                )
-                axes.line(
-                    name, layers, [getattr(s, score) for s in control.scores], ORANGE, symbol="s"
-                )
-            if card.position:
-                level = [getattr(card.position, score)] * len(layers)
-                axes.line("Word position alone", layers, level, GREY, dash=1)
-            axes.rule(x=self.layer)
-            axes.limits(y=(min(0, *(min(marks.y) for marks in axes.marks)), 1))
-        self.plot.share_rows()
-        self.summary.setText(
+        self.plot.show_plot(scores_plot(card, self.layer))
+        best = card.scores[card.best_layer]
+        summary = (
             f"Best: layer {best.layer}, root accuracy {best.root_accuracy:.3f} and Spearman "
             f"{best.spearman:.3f}. Trained on {card.trained_on}, scored on {card.scored_on}. "
             "Click a layer to show it."
-            + " Layer 0 sees no context: train on more sentences." * (best.layer == 0)
-            + (f" The model is read from {study.model_folder}." if study.model_folder else "")
         )
+        if best.layer == 0:
+            summary += " Layer 0 sees no context: train on more sentences."
+        if study.model_folder:
+            summary += f" The model is read from {study.model_folder}."
+        self.summary.setText(summary)
 
     def _choose_layer(self, x: float) -> None:
         self.session.selection.layer.set(min(max(round(x), 0), len(self.probes.maps) - 1))

@@ -91,12 +91,11 @@ class MeasuresPanel(BertPanel):
         self._form.setRowVisible(self.word, wanted[0].kind in OF_A_WORD)
         self._form.setRowVisible(self.reading, wanted[0].kind in OF_A_READING)
         what = DESCRIPTIONS[wanted[0].kind].format(wanted[0].quantity.of)
-        self.meaning.setText(
-            f"For each sentence heard up to {self.heard}: {what}. "
-            "The sliders choose the word and layer."
-            + " Trajectories chooses the axes."
-            * (wanted[0].kind in ON_THE_AXES)
-        )
+        meaning = f"For each sentence heard up to {self.heard}: {what}."
+        meaning += " The sliders choose the word and layer."
+        if wanted[0].kind in ON_THE_AXES:
+            meaning += " Trajectories chooses the axes."
+        self.meaning.setText(meaning)
         self.add.setText(
             f"Add for {self.layer_text}" if len(wanted) == 1 else f"Add {len(wanted)} measures"
         )
@@ -115,8 +114,8 @@ class MeasuresPanel(BertPanel):
             DepthMeasure(
                 kind=kind,
                 heard=self.heard,
-                word=self.word.currentText() * (kind in OF_A_WORD),
-                reading=self.reading.currentText() * (kind in OF_A_READING),
+                word=self.word.currentText() if kind in OF_A_WORD else "",
+                reading=self.reading.currentText() if kind in OF_A_READING else "",
                 layer=layer,
                 neighbours=self.neighbours,
                 axes=self.bert.trajectory if kind in ON_THE_AXES else USUAL_AXES,

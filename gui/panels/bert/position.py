@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QCheckBox, QSlider
 
-from syntrace.gui.panels.bert.base import NEIGHBOURS, BertPanel
+from syntrace.analysis.analyses.bert.state import NEIGHBOURS
+from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import label, row, slider
 

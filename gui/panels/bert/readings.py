@@ -3,6 +3,7 @@
 from pydantic import ValidationError
 from PySide6.QtWidgets import QComboBox, QFormLayout, QInputDialog, QListWidget, QWidget
 
+from syntrace.analysis.analyses.depths.sentence_plots import readings_plot
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.models.transformer.readings import (
     BELOW_UNHEARD,
@@ -16,8 +17,6 @@ from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.session import Session
 from syntrace.gui.tab_order import order_tabs
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import INK
-from syntrace.gui.views.trees import draw_dependencies
 from syntrace.gui.widgets import button, column, combo, fill, heading, label, named, row, scrolling
 
 _LEFT_OUT = "(not in this reading)"
@@ -69,29 +68,11 @@ class ReadingsPanel(BertPanel):
         self._show_links(reading)
         self.chart.show_nothing(not readings)
         if item := self.item:
-            self.chart.begin(f"The readings of {item.id}")
-            names = {at: role for role, at in reversed(list(item.roles.items()))}
-            trees = [each.depths(item.words, item.roles, scheme) for each in readings]
-            shown = item.words[: 1 + max([0, *(at for tree in trees for at in tree)])]
-            words = [
-                f"{word} ({names[at]})" if at in names else word for at, word in enumerate(shown)
-            ]
-            deepest = max([3, *(depth for tree in trees for depth in tree.values())])
-            for at, (each, tree) in enumerate(zip(readings, trees, strict=True)):
-                axes = self.chart.axes("Word", "Depth", words=words, heading=each.name, at=(at, 0))
-                axes.in_stack(bottom=at == len(readings) - 1)
-                draw_dependencies(
-                    axes, words, each.heads(item.words, item.roles, scheme), tree, INK
-                )
-                # The lower the plots, the more of each the root's word needs.
-                axes.limits(y=(-0.4 * len(readings), deepest + 0.3))
-                ticks = range(0, deepest + 1, 1 + len(readings) // 4)
-                axes.plot.getAxis("left").setTicks([[(tick, str(tick)) for tick in ticks]])
-            self.chart.share_rows()
+            self.chart.show_plot(readings_plot(item, self.session.study.geometry))
         links = dict(reading.links) if reading else {}
         loose = [role for role, head in links.items() if head not in (*links, ROOT, UNHEARD)]
         text = f"Not joined to the root, so left out with what hangs below: {listed(loose)}."
-        self.left_out.say(text * bool(loose), "warning")
+        self.left_out.say(text if loose else "", "warning")
         self.remark.setText(
             "Passive and Active follow the treebank that the probes learned, where a preposition "
             f"{'heads' if scheme.prepositions_head else 'hangs from'} its noun and an auxiliary "
@@ -127,16 +108,8 @@ class ReadingsPanel(BertPanel):
     def _link(self, role: str, head: str) -> None:
         old = self.reading
         assert old
-        links = {r: h for r, h in (dict(old.links) | {role: head}).items() if h != _LEFT_OUT}
-        above = head
-        for _ in links:
-            if (above := links.get(above, "")) == role:  # they change places, or it would be a loop
-                links[head] = dict(old.links).get(role, UNHEARD)
-                break
-        if head == ROOT:  # a new root takes over what hung from the top
-            links = {r: role if h in (ROOT, UNHEARD) and r != role else h for r, h in links.items()}
         try:
-            new = Reading(name=old.name, links=tuple(links.items()))
+            new = old.relinked(role, None if head == _LEFT_OUT else head)
         except ValidationError as error:
             fault = error.errors()[0]["msg"].removeprefix("Value error, ")
             self.notice.fail(f"That would be no tree: {fault}. Change the other word first.")

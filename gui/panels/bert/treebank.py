@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QSpinBox
 
+from syntrace.analysis.analyses.depths.sentence_plots import treebank_plot
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.io.conllu_files import FILES
@@ -13,8 +14,6 @@ from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import BLUE, INK
-from syntrace.gui.views.depth_plots import DEPTH_AXIS
 from syntrace.gui.widgets import button, label, row
 
 
@@ -45,23 +44,18 @@ class TreebankPanel(BertPanel):
             return
         self.number.setMaximum(len(treebank))
         sentence = treebank[self.number.value() - 1]
-        seen = " The probes were trained on a file of this name." * (
-            path.name == self.probes.card.trained_on
-        )
-        self.file.setText(f"{path.name}, {counted(len(treebank), 'sentence')}.{seen}")
+        about = f"{path.name}, {counted(len(treebank), 'sentence')}."
+        if path.name == self.probes.card.trained_on:
+            about += " The probes were trained on a file of this name."
+        self.file.setText(about)
 
         def work(progress: Progress) -> np.ndarray:
             [(_, vectors)] = reader.encoder.encode([sentence.words], progress, [sentence.text])
             return predict_depths(reader.probes.maps, vectors)
 
         if (predicted := self._predicted.get((reader, sentence), work)) is not None:
-            self.chart.begin(f"Sentence {self.number.value()}, {self.layer_text}")
-            axes, places = (
-                self.chart.axes("Word", DEPTH_AXIS, words=sentence.words),
-                range(len(sentence.words)),
-            )
-            axes.line("Treebank", places, sentence.depths, INK, dash=1, symbol="s")
-            axes.line("Probe", places, self.in_view(predicted), BLUE, width=2.2, symbol="o")
+            title = f"Sentence {self.number.value()}, {self.layer_text}"
+            self.chart.show_plot(treebank_plot(title, sentence, self.in_view(predicted)))
 
     def _choose(self) -> None:
         if path := dialogs.open_file(self, "A treebank", FILES):

@@ -99,7 +99,8 @@ class WordMeasuresPanel(Panel):
         for widget in (self.remove, self.export, self.script):
             widget.setEnabled(measure is not None)
         if measure and (status := self._status(measure)):
-            lines.append(status.state.capitalize() + f": {status.reason}" * bool(status.reason))
+            state = status.state.capitalize()
+            lines.append(f"{state}: {status.reason}" if status.reason else state)
             if status.state == "current" and status.record:
                 notes = status.record.values["notes"]
                 lines += map(str, notes) if isinstance(notes, list) else []
@@ -162,8 +163,9 @@ class WordMeasuresPanel(Panel):
             self.notice.say(f"Added {len(new)}, but not all. {faults}", "warning")
         else:
             role, several = made[0].role, len(study.epochs) > 1
-            where = f" in {f'the {role}' if role in study.epochs else 'every'} epoch" * several
-            ticked = "as a control of every fit" if control else f"to be tested{where}"
+            where = f" in {f'the {role}' if role in study.epochs else 'every'} epoch"
+            tested = f"to be tested{where}" if several else "to be tested"
+            ticked = "as a control of every fit" if control else tested
             self.notice.flash(f"Added, and ticked {ticked}. Press Run in the Brain workspace.")
 
     def _remove(self) -> None:

@@ -102,7 +102,7 @@ class MeasureForm(QWidget):
         if kind in _CONTROLS:
             return [ControlMeasure(role=role, control=cast(Control, kind))]
         if kind == "bert":
-            word = self.word.currentText() * bool(self.word.currentIndex())
+            word = self.word.currentText() if self.word.currentIndex() else ""
             every = range(self.bert_layer.maximum() + 1)
             layers = every if self.every_layer.isChecked() else [self.bert_layer.value()]
             return [HiddenMeasure(role=role, word=word, layer=layer) for layer in layers]

@@ -1,0 +1,1 @@
+"""The items' constraints, and what correlates with them."""

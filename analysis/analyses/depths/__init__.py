@@ -1,0 +1,1 @@
+"""Parse depth in BERT, word by word."""

@@ -1,0 +1,46 @@
+"""`depths`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from syntrace.analysis.analyses.bert.flags import add_model_flags, reader_from
+from syntrace.analysis.console.flags import (
+    add_command,
+    console_progress,
+    make_folder,
+    say,
+)
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.tables import read_table, write_table
+from syntrace.analysis.machine.devices import telling_devices
+from syntrace.analysis.models.transformer.depths import (
+    DEPTH_COLUMNS,
+    depth_rows,
+)
+
+if TYPE_CHECKING:
+    from syntrace.analysis.console.flags import Commands
+
+
+def add_commands(commands: "Commands") -> None:
+    depths = add_command(commands, "depths", "Write word-by-word parse depths.", _depths)
+    depths.add_argument("sentences", type=Path, help="a table with id and sentence columns")
+    add_model_flags(depths)
+
+
+@telling_devices(say)
+def _depths(options: argparse.Namespace) -> None:
+    table = read_table(options.sentences)
+    texts = table.texts("sentence")
+    sentences = {i: tuple(t.split()) for i, t in zip(table.ids("id"), texts, strict=True)}
+    if not sentences:
+        raise InputError(f"{options.sentences} has a header but no sentences. Add some.")
+    if "" in texts:
+        place = table.place(texts.index(""), "sentence")
+        raise InputError(f"{place}: the sentence is blank. Fill it in or delete the row.")
+    make_folder(options.out)
+    unfolded = reader_from(options, console_progress()).unfold(sentences, console_progress())
+    rows = (row for i, words in sentences.items() for row in depth_rows(i, words, unfolded[i]))
+    write_table(options.out / "depths.tsv", DEPTH_COLUMNS, rows)
+    say(f"Wrote {options.out / 'depths.tsv'}")

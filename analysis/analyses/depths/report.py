@@ -1,0 +1,154 @@
+"""What the study's cache of depths shows. No model is ever loaded."""
+
+import numpy as np
+
+from syntrace.analysis.analyses.depths import plots, results
+from syntrace.analysis.analyses.depths.sentence_plots import unfolding_plot
+from syntrace.analysis.analyses.depths.view import DepthView, report_view
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.plots.description import joined
+from syntrace.analysis.stats.condition_tests import TEST_WORDING
+from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet
+from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.store import ResultStore
+
+_OVER_SETS = "over the sets, where an item with no set counts as one"
+
+
+def depths_section(
+    section: Section, store: ResultStore, standing: StudyStatus, _: Progress
+) -> None:
+    if not (view := report_view(store, standing.study)):
+        return
+    layers = [measure.layers for measure in standing.study.depth_measures]
+    if isinstance(view, str):
+        section.missing.append(f"BERT's depths and their correlations: {view}")
+    else:
+        layers.append(view.where)
+        makers = _sentence, _positions, _course, _components
+        section.exhibits += [exhibit for make in makers if (exhibit := make(view))]
+        _add_trajectories(section, view)
+        if view.geometry.readings:
+            _add_distances(section, view)
+    used = ", ".join(dict.fromkeys(layers))
+    section.departures.append(Departure("BERT's layers", used, "each of layers 12 to 16"))
+
+
+def _sentence(view: DepthView) -> Exhibit | None:
+    if not (item := next((s for s in view.table.sentences if view.heard in s.roles), None)):
+        return None
+    words, known = item.words[: item.roles[view.heard] + 1], view.table.depths
+    ends = [end for end in range(1, len(words) + 1) if words[:end] in known]
+    depths, rows = np.full((len(ends), len(words)), np.nan), []
+    for own, end in zip(depths, ends, strict=True):
+        own[:end] = known[words[:end]][view.layer]
+        rows += [[end, at + 1, words[at], own[at]] for at in range(end)]
+    plot = unfolding_plot(words, depths, view.where)
+    sheets = [Sheet("depths", ("words_heard", "position", "word", "depth"), rows)]
+    caption = f"An example: the first item that has {view.heard}, {item.id}, as its words arrive."
+    return Exhibit(plot.title, caption, sheets, plot=plot)
+
+
+def _positions(view: DepthView) -> Exhibit:
+    found = results.positions(view)
+    plot, readings = plots.positions_plot(view, found), found.readings.items()
+    sheets = [
+        Sheet("items", ("id", "condition", *found.roles), view.rows(found.depths)),
+        Sheet("readings", ("reading", *found.roles), [[name, *own] for name, own in readings]),
+    ]
+    caption = "Each point is an item, and each black line a median. Grey is each reading's median."
+    return Exhibit(plot.title, caption, sheets, plot=plot)
+
+
+def _course(view: DepthView) -> Exhibit | None:
+    word, stops = view.geometry.roles[-1], view.stops
+    if len(stops) < 2:
+        return None
+    found = results.course(view, word, stops)
+    parts = plots.course_plot(found), plots.changes_plot(view, found)
+    plot = joined(
+        f"{word} depth as words arrive, {view.where}", {(0, 0): parts[0], (0, 1): parts[1]}, 2.6
+    )
+    means = [[n, stop, *own[at]] for n, own in found.means.items() for at, stop in enumerate(stops)]
+    items = view.long_rows(stops, np.dstack([found.depths, found.changes]))
+    sheets = [
+        Sheet("summary", ("condition", "heard", "n", "mean", "sem"), means),
+        Sheet("items", ("id", "condition", "heard", "depth", "change"), items),
+    ]
+    caption = (
+        f"{word} is the last of the trajectory's axes. Left: mean ± SEM {_OVER_SETS}. Right: "
+        "each point is an item, and each line a median."
+    )
+    return Exhibit(plot.title, caption, sheets, plot=plot)
+
+
+def _components(view: DepthView) -> Exhibit | None:
+    if not (found := results.depth_components(view)).sentences:
+        return None
+    importance, scores = found.importance(), plots.scores_plot(view, found)
+    upper, lower = plots.loadings_plot(found), plots.importance_plot(found.words, importance)
+    plot = joined(scores.title, {(0, 0, 2, 1): scores, (0, 1): upper, (1, 1): lower}, 3.4)
+    words = list(zip(found.words, *found.loadings, importance, strict=True))
+    sheets = [
+        Sheet("scores", ("id", "condition", "component_1", "component_2"), view.rows(found.scores)),
+        Sheet("loadings", ("word", "component_1", "component_2", "importance"), words),
+    ]
+    caption = (
+        f"Principal components of {found.sentences:,} depth vectors. Importance is "
+        "1 − Spearman ρ between a sentence's vector and the same with that word's depth taken from "
+        f"another sentence; mean of {results.IMPORTANCE_SHUFFLES} shuffles, seed 0."
+    )
+    return Exhibit(plot.title, caption, sheets, plot=plot)
+
+
+def _add_trajectories(section: Section, view: DepthView) -> None:
+    found, roles, stops = results.trajectories(view), view.geometry.roles, view.stops
+    plot, columns = plots.trajectories_plot(view, found), ("heard", *(f"{r} depth" for r in roles))
+    middle = [[n, stop, *m[at]] for n, m in found.medians.items() for at, stop in enumerate(stops)]
+    middle += [[f"{name} landmark", "", *depths] for name, depths in found.landmarks.items()]
+    sheets = [
+        Sheet("medians", ("condition", *columns), middle),
+        Sheet("items", ("id", "condition", *columns), view.long_rows(stops, found.points)),
+    ]
+    caption = "Each word's depth as later words arrive, beside its depth in each reading."
+    section.exhibits.append(Exhibit(plot.title, caption, sheets, plot=plot))
+    section.methods.append(
+        f"Each beginning of a sentence was encoded on its own. Trajectories are the depths of "
+        f"{', '.join(roles)} in {view.where}, and distances to landmarks are "
+        f"{view.geometry.metric}."
+    )
+    whole = {view.items.ids[row] for row in np.flatnonzero(np.isfinite(found.points[:, -1]).all(1))}
+    if lacking := ", ".join(sorted({item.id for item in view.study.items.analysed()} - whole)):
+        section.exclusions.append(f"Left out wherever a role is needed and missing: {lacking}.")
+
+
+def _add_distances(section: Section, view: DepthView) -> None:
+    found = results.landmarks(view)
+    rows = [
+        [name, stop, condition, *own[at]]
+        for name, means in found.means.items()
+        for at, stop in enumerate(view.stops)
+        for condition, own in means.items()
+    ]
+    sheets = [
+        Sheet("means", ("landmark", "heard", "condition", "n", "mean", "sem"), rows),
+        Sheet("tests", ("landmark", *results.LandmarkTest._fields[1:]), found.tests),
+    ]
+    plot = plots.distances_plot(view, found, stacked=False)
+    section.exhibits.append(Exhibit(plot.title, f"Mean ± SEM {_OVER_SETS}.", sheets, plot=plot))
+    used = []
+    for name, wording in TEST_WORDING.items():
+        if counts := sorted({test.n for test in found.tests if test.test == name}):
+            span = " to ".join(f"{n:,}" for n in dict.fromkeys([counts[0], counts[-1]]))
+            used.append(f"{wording} (n = {span} sets)")
+    compared = f" Conditions were compared by {' or '.join(used)}." if used else ""
+    section.methods.append(
+        "Distances were averaged within each set and condition, and an item with no set counted "
+        f"as one.{compared} Each change from one word earlier was tested against zero over "
+        "the sets."
+    )
+    section.tests.append(
+        f"Landmark distances: {counted(len(found.tests), 'two-tailed t-test')}, with Holm's "
+        "correction across them all."
+    )

@@ -1,0 +1,1 @@
+"""How well the depth probes do, and training more."""

@@ -1,0 +1,78 @@
+"""`probe-score` and `probe-train`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from syntrace.analysis.analyses.bert.flags import add_model_flags, reader_from
+from syntrace.analysis.console.flags import (
+    add_command,
+    console_progress,
+    make_folder,
+    read_settings,
+    say,
+)
+from syntrace.analysis.io.tables import write_table
+from syntrace.analysis.machine.devices import telling_devices
+from syntrace.analysis.models.transformer.depths import (
+    DEFAULT_MODEL,
+)
+from syntrace.analysis.models.transformer.probe_recipe import ProbeRecipe
+from syntrace.analysis.models.transformer.probes import (
+    LayerScore,
+    best_of,
+)
+
+if TYPE_CHECKING:
+    from syntrace.analysis.console.flags import Commands
+
+
+def add_commands(commands: "Commands") -> None:
+    score = add_command(commands, "probe-score", "Score a model's probes on a treebank.", _score)
+    score.add_argument("treebank", type=Path, help="a CoNLL-U file")
+    train = add_command(commands, "probe-train", "Train depth probes.", _train, ProbeRecipe)
+    train.add_argument("treebank", type=Path, help="a CoNLL-U file to train on")
+    train.add_argument("--dev", type=Path, help="a CoNLL-U file to score on; by default a tenth")
+    add_model_flags(score)
+    add_model_flags(train, probes=False)
+
+
+@telling_devices(say)
+def _score(options: argparse.Namespace) -> None:
+    from syntrace.analysis.models.transformer.scoring import scorable, score_probes
+    from syntrace.analysis.models.transformer.treebank import read_treebank
+
+    sentences = scorable(read_treebank(options.treebank), str(options.treebank))
+    make_folder(options.out)
+    reader, progress = reader_from(options, console_progress()), console_progress()
+    progress.update(0, f"Scoring {len(sentences):,} sentences")
+    _report(options.out, score_probes(reader.encoder, reader.probes.maps, sentences, progress))
+
+
+@telling_devices(say)
+def _train(options: argparse.Namespace) -> None:
+    from syntrace.analysis.models.transformer.probe_making import make_probes
+
+    recipe, model = read_settings(ProbeRecipe, options), options.model or DEFAULT_MODEL
+    make_folder(options.out)
+    card = make_probes(
+        Path(model) if Path(model).is_dir() else model,
+        options.treebank,
+        options.dev,
+        options.out / "probes.safetensors",
+        options.out / "cache",
+        recipe,
+        options.threads,
+        console_progress(),
+    )
+    _report(options.out, card.scores)
+
+
+def _report(out: Path, scores: tuple[LayerScore, ...]) -> None:
+    rows = [list(score.model_dump().values()) for score in scores]
+    write_table(out / "scores.tsv", list(LayerScore.model_fields), rows)
+    best = best_of(scores)
+    print(
+        f"Best layer {best.layer}: root accuracy {best.root_accuracy:.3f}, "
+        f"Spearman {best.spearman:.3f}"
+    )

@@ -1,0 +1,40 @@
+"""A plot in three dimensions, turned by dragging."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+
+from syntrace.analysis.plots.paths import PathBox
+from syntrace.gui.views.chart import Chart
+
+
+class TurningChart(Chart):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.box: PathBox | None = None
+        self._azimuth, self._elevation = PathBox.azimuth, PathBox.elevation
+        self._grabbed: QPointF | None = None
+
+    def show_box(self, box: PathBox) -> None:
+        self.box = replace(box, azimuth=self._azimuth, elevation=self._elevation)
+        self.show_plot(self.box.plot())
+
+    def hover(self, position: QPointF) -> str:
+        for view in self.views:
+            if found := view.nearest(view.item.vb.mapSceneToView(position)):
+                return found[0].labels[found[1]]
+        return ""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grabbed = event.position()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grabbed is not None and event.buttons() and self.box:
+            moved, self._grabbed = event.position() - self._grabbed, event.position()
+            self._azimuth -= 0.5 * moved.x()
+            self._elevation = min(max(self._elevation + 0.5 * moved.y(), 0), 89)
+            self.show_box(self.box)
+        super().mouseMoveEvent(event)
