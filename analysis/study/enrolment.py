@@ -17,8 +17,8 @@ from syntrace.analysis.recordings.participant import Participant, join, on_their
 from syntrace.analysis.recordings.recording import PATH_FIELDS, Contents, Recording
 from syntrace.analysis.recordings.scans import Scan, Scans
 from syntrace.analysis.spaces.anatomy import load_mesh
-from syntrace.analysis.spaces.mesh import Mesh
-from syntrace.analysis.spaces.sensors import shared_layout
+from syntrace.analysis.spaces.nets import shared_layout
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.study.state import BaseStudy
 
 ENROLMENT_COLUMNS = (
@@ -79,13 +79,14 @@ class Enrolment:
         elif self.admission.shortfall and not self.problem:
             state = f"{'Left out' if self.left_out else 'Included'}: {self.admission.shortfall}"
         if match.rejected and not self.problem:
-            state += f". {counted(len(match.rejected), 'trial')} rejected"
+            worst = max(match.rejected, key=match.rejected.count)
+            state += f". {counted(len(match.rejected), 'trial')} rejected, most at {worst}"
         if contents.warnings and not self.problem:
             state += f". {counted(len(contents.warnings), 'warning')}"
         return [
             name,
             *counts,
-            f"{len(contents.left) + len(contents.right)}{' sensors' * bool(contents.sensors)}",
+            f"{len(contents.left) + len(contents.right)}{' sensors' if contents.sensors else ''}",
             f"{contents.start_ms:.0f} to {contents.end_ms:.0f}",
             f"Simulated. {state}" if contents.simulated else state,
         ]
@@ -98,7 +99,7 @@ def enrol(study: BaseStudy, scans: Scans, progress: Progress) -> list[Enrolment]
     scanned = list(zip(study.recordings, found, strict=True))
     # By name, so that the order in which recordings were added matters to nothing.
     in_order = sorted(scanned, key=lambda pair: (pair[0].participant, pair[0].epoch))
-    mesh: Mesh | str
+    mesh: Space | str
     try:
         mesh = _mesh(study, [scan.contents for _, (scan, _) in in_order if scan])
     except InputError as error:
@@ -175,7 +176,7 @@ def _scan(recording: Recording, scans: Scans, progress: Progress) -> tuple[Scan 
         return last, str(error)
 
 
-def _mesh(study: BaseStudy, everything: Sequence[Contents]) -> Mesh:
+def _mesh(study: BaseStudy, everything: Sequence[Contents]) -> Space:
     """The sensors' layout if most recordings stay on the sensors, and otherwise the cortex."""
     caps = [(contents.channels, contents.sensors) for contents in everything if contents.sensors]
     return shared_layout(caps) if 2 * len(caps) > len(everything) else load_mesh(study.mesh)
@@ -186,7 +187,7 @@ def _enrol(
     recording: Recording,
     scan: Scan | None,
     problem: str,
-    mesh: Mesh | str,
+    mesh: Space | str,
     scans: Scans,
     progress: Progress,
 ) -> Enrolment:
@@ -196,7 +197,9 @@ def _enrol(
     try:
         ids = [item.id for item in study.items.analysed()]
         onsets, swings_of = _onsets(study, recording), partial(scans.swings, scan, progress)
-        participant = join(recording, scan.contents, ids, mesh, onsets, swings_of)
+        participant = join(
+            recording, _with_remark(scan.contents, recording, study), ids, mesh, onsets, swings_of
+        )
         if not ids:
             participant.check_signals()
             raise InputError(NO_ITEMS)
@@ -206,6 +209,19 @@ def _enrol(
     choices = recording.choices("participant", "epoch", "loose_ids", *PATH_FIELDS)
     whole = digest([scan.digest, choices, participant.onsets if participant else {}])
     return Enrolment(recording, participant, whole, problem, scan.digest)
+
+
+def _with_remark(contents: Contents, recording: Recording, study: BaseStudy) -> Contents:
+    """It may be meant, as where one person's file was filtered beforehand."""
+
+    def preparation(each: Recording) -> object:
+        return each.band, each.reference, each.space == "sensors" and each.average_reference
+
+    group = Counter(preparation(each) for each in study.recordings if each.epoch == recording.epoch)
+    if preparation(recording) == group.most_common(1)[0][0]:
+        return contents
+    remark = "Its filter or reference is not that of the others, with whom it is tested."
+    return contents.model_copy(update={"warnings": (*contents.warnings, remark)})
 
 
 def _onsets(study: BaseStudy, recording: Recording) -> dict[str, float]:

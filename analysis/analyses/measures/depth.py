@@ -198,4 +198,4 @@ def _methods(measure: DepthMeasure) -> str:
     return text
 
 
-DEPTH = Step("depth", 1, Measure, one_by_one(compute_measure), _methods)
+DEPTH = Step("depth", 1, Measure, one_by_one(compute_measure), _methods, title="BERT measure")

@@ -7,6 +7,8 @@ import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.plots.colours import BLUE, GREY
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.recordings.choices import Channels
 from syntrace.analysis.recordings.draft import Draft
 from syntrace.analysis.recordings.filtering import filter_of, spectrum
@@ -31,7 +33,6 @@ from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.panels.recordings.page import Page, draw_trial
 from syntrace.gui.panels.recordings.space_form import SpaceForm
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import BLUE, GREY
 from syntrace.gui.views.scalp import ScalpMap
 from syntrace.gui.widgets import Notice, column, label, row
 
@@ -50,6 +51,7 @@ class Look:
     neuroscan: bool = False
     spectra: tuple[tuple[np.ndarray, np.ndarray], ...] = ()  # as recorded, and filtered
     told: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
     contents: Contents | None = None
     layout: SensorLayout | None = None
     trial: np.ndarray | None = None
@@ -90,7 +92,7 @@ class SignalsPage(Page[Look]):
         self.chart.show_nothing(True)
         self.scalp.setVisible(look.layout is not None)
         self.summary.setText("")
-        self.warnings.say(" ".join(look.contents.warnings if look.contents else ()), "warning")
+        self.warnings.say(" ".join(look.warnings), "warning")
         self._show_spectra(look)
         if (contents := look.contents) and look.trial is not None:
             part = "The first trial" if contents.samples else "Two seconds"
@@ -105,21 +107,22 @@ class SignalsPage(Page[Look]):
                 blank = np.full(len(used), np.nan)
                 self.scalp.show_map("Analysed channels", look.layout, used, blank, (0, 1), "")
                 self.scalp.export_button.hide()
-                told.append(spacing_advice(look.layout))
+                told.append(look.layout.radius_advice(0))
             self.summary.setText(" ".join(told))
         return look.problem
 
     def _show_spectra(self, look: Look) -> None:
         self.spectra.setVisible(bool(look.spectra))
         if look.spectra:
-            self.spectra.begin("What the filter does")
+            plot = Plot("What the filter does")
             axes, (recorded, filtered) = (
-                self.spectra.axes("Frequency (Hz)", "Power (dB)"),
+                plot.axes("Frequency (Hz)", "Power (dB)"),
                 look.spectra,
             )
             top = recorded[1].max()
             axes.line("as recorded", recorded[0], recorded[1] - top, GREY)
             axes.line("filtered", filtered[0], filtered[1] - top, BLUE)
+            self.spectra.show_plot(plot)
             self.spectra.show_nothing(False)
             self.spectra.export_button.hide()
 
@@ -136,14 +139,6 @@ class SignalsPage(Page[Look]):
         return {"space": "sensors", "montage": example.montage or look.fitting_montage}
 
 
-def spacing_advice(layout: SensorLayout) -> str:
-    radius = layout.usual_radius_mm(np.arange(layout.count))
-    return (
-        f"Neighbouring sensors lie about {layout.spacing_mm:.0f} mm apart, so a patch needs a "
-        f"radius of about {radius:g} mm to hold its neighbours."
-    )
-
-
 def _look(draft: Draft) -> Look:
     """Gathers what the forms offer even where the present choices fail."""
     example, look = draft.example, Look()
@@ -157,11 +152,13 @@ def _look(draft: Draft) -> Look:
         run = Run(example)
         if isinstance(run.store, SensorStore):
             look.channels = tuple(channel_kinds(run.store.info))
+            look.warnings = tuple(run.store.warnings)  # which may say why the rest fails
             look.montages = tuple(montage_names())
             look.fitting_montage = fitting_montage(info := run.store.info)
             kinds = zip(info.ch_names, info.get_channel_types(), strict=True)
             look.electrodes = tuple(name for name, kind in kinds if kind in ("eeg", "eog", "misc"))
         look.contents, look.trial = run.signals, run.glimpse()
+        look.warnings = run.signals.warnings
         look.told = tuple(reading_notes(example, run.signals))
         if band := filter_of(example, run.signals):
             glimpses = (run.glimpse(_SPECTRUM_SECONDS, filtered=on) for on in (False, True))
