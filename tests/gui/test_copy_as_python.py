@@ -108,7 +108,8 @@ def test_the_bert_panels(hands, pasted, monkeypatch):
     panel = hands.tab("Correlations")
     rows = pasted(panel.heat.script_button)["correlations"]
     rho = rows[rows["variable"] == panel.variable.currentText()]["rho"]
-    assert rho.tolist() == panel.heat.values[np.isfinite(panel.heat.values)].tolist() != []
+    drawn = panel.heat.plot.parts[0].values
+    assert rho.tolist() == drawn[np.isfinite(drawn)].tolist() != []
 
 
 def test_the_brain_panels_and_the_study_dock(hands, pasted, tmp_path, monkeypatch):

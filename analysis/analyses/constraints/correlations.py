@@ -77,7 +77,7 @@ def compare(
     progress: Progress,
     stops: Sequence[str] = (),
 ) -> Comparison:
-    """`measure` is a quantity, or names a variable. By default, from the trajectory's last word on."""
+    """`measure` may name a variable. The usual stops start at the trajectory's last word."""
     if isinstance(measure, str):
         name, at_stops = measure, {"": variables[measure][None]}
     else:

@@ -34,7 +34,7 @@ def overview_plot(view: DepthView, compared: Sequence[Comparison]) -> Plot:
     maps = [np.stack([each.maps(n)[..., view.layer] for n in names], axis=1) for each in compared]
     limits = _limits(np.hstack([rho for rho, _ in maps]))
     for at, (each, (rho, q)) in enumerate(zip(compared, maps, strict=True)):
-        sides = Side("Heard up to", each.stops), Side("", names)
+        sides = Side("Heard up to", each.stops), Side("", [_brief(name) for name in names])
         heat = plot.heat(rho, *sides, _RHO, limits, diverging=True, blank=PALE, stars=q < rate)
         heat.heading, heat.at, heat.bar = each.name, (0, at), each is compared[-1]
         if at:

@@ -1,5 +1,7 @@
 """What the study's cache of depths shows. No model is ever loaded."""
 
+from itertools import compress
+
 import numpy as np
 
 from syntrace.analysis.analyses.depths import plots, results
@@ -118,7 +120,7 @@ def _add_trajectories(section: Section, view: DepthView) -> None:
         f"{', '.join(roles)} in {view.where}, and distances to landmarks are "
         f"{view.geometry.metric}."
     )
-    whole = {view.items.ids[row] for row in np.flatnonzero(np.isfinite(found.points[:, -1]).all(1))}
+    whole = set(compress(view.items.ids, np.isfinite(found.points[:, -1]).all(axis=1)))
     if lacking := ", ".join(sorted({item.id for item in view.study.items.analysed()} - whole)):
         section.exclusions.append(f"Left out wherever a role is needed and missing: {lacking}.")
 

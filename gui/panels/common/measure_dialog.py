@@ -164,8 +164,8 @@ class WordMeasuresPanel(Panel):
         else:
             role, several = made[0].role, len(study.epochs) > 1
             where = f" in {f'the {role}' if role in study.epochs else 'every'} epoch"
-            tested = f"to be tested{where}" if several else "to be tested"
-            ticked = "as a control of every fit" if control else tested
+            usual = f"to be tested{where}" if several else "to be tested"
+            ticked = "as a control of every fit" if control else usual
             self.notice.flash(f"Added, and ticked {ticked}. Press Run in the Brain workspace.")
 
     def _remove(self) -> None:

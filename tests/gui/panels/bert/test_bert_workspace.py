@@ -66,7 +66,7 @@ def test_the_reduced_relatives_go_from_import_to_depths(
     by_prefix = depths.pivot_table("depth", "heard", "position").to_numpy()
     at_mv = by_prefix[item.roles["MV"], : item.roles["MV"] + 1]
     np.testing.assert_allclose(panel.prefix.series("Now"), at_mv, atol=1e-4)
-    np.testing.assert_allclose(panel.unfolding.values, by_prefix, atol=1e-4)
+    np.testing.assert_allclose(panel.unfolding.plot.parts[0].values, by_prefix, atol=1e-4)
     assert coloured(pixels(panel.unfolding)).mean() > 0.15
 
     measures = window.panels["Measures"]
@@ -119,11 +119,11 @@ def test_pasted_sentences_reach_trajectories_and_correlations(base, exported):
     base.click_plot(panel.bars, 4, expected / 2)
     base.settle()
     assert panel.variable.currentText() == "Passive index (counts)"
-    assert panel.heat.values[4, 8] == pytest.approx(expected)
+    assert panel.heat.plot.parts[0].values[4, 8] == pytest.approx(expected)
     base.click_plot(panel.heat, 3, 1)
     base.settle()
     assert (base.session.selection.layer.value, base.session.selection.heard.value) == (3, "PP1")
-    marks = panel.scatter.shown[0].marks[0]
+    marks = panel.scatter.plot.parts[0].marks[0]
     base.click_plot(panel.scatter, marks.x[6], marks.y[6])
     assert base.session.selection.item.value == constraints["id"][6]
 
@@ -168,7 +168,7 @@ def test_a_new_reading_is_drawn_and_measured_in_several_layers(ten):
     ten.click_row(panel.listed, 1)
     ten.click(panel.add)
     ten.name("<b>Low</b>")
-    assert ten.tab("Trajectories").space.paths[-1].name == "Active = <b>Low</b>"
+    assert ten.tab("Trajectories").space.box.paths[-1].name == "Active = <b>Low</b>"
     ten.tab("Readings")
     ten.select(panel.links["PP3"], "SN")
     ten.settle()
