@@ -1,4 +1,4 @@
-"""The numbers behind the figure of some clusters, and behind a region's time course."""
+"""The numbers behind the figure of some clusters."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from syntrace.analysis.effects.group import Group
 @dataclass(frozen=True, eq=False)
 class RegionTrace:
     name: str
+    rows: np.ndarray  # its sources in the group's map
     peak_t: np.ndarray  # (times,): the highest t of all its sources
     period: np.ndarray  # (times,): whether a cluster includes any of them
     mass: float  # its mean t, summed over that period
@@ -28,6 +29,7 @@ def vertex_mass(group: Group, clusters: Sequence[int]) -> np.ndarray:
 
 
 def mass_over_time(group: Group, cluster: int) -> np.ndarray:
+    """(times,): t summed over the cluster's sources."""
     return group.values.sum(axis=0, where=group.labels == cluster)
 
 
@@ -39,30 +41,6 @@ def region_traces(
     for name, own in rows.items():
         if (period := inside[own].any(axis=0)).any():
             t = group.values[own]
-            mass, held = np.nanmean(t[:, period], axis=0).sum(), t[inside[own]].sum()
-            traces.append(RegionTrace(name, np.fmax.reduce(t), period, float(mass), float(held)))
+            mass, held = float(np.nanmean(t[:, period], axis=0).sum()), float(t[inside[own]].sum())
+            traces.append(RegionTrace(name, own, np.fmax.reduce(t), period, mass, held))
     return sorted(traces, key=lambda trace: -trace.held)
-
-
-@dataclass(frozen=True, eq=False)
-class Peak:
-    """Where the mean of participants' time courses is highest."""
-
-    sample: int
-    values: np.ndarray  # each participant's, there
-    held_out: np.ndarray  # each participant's at the peak of the others, which it did not choose
-
-    @classmethod
-    def of(cls, courses: np.ndarray) -> "Peak | None":
-        """courses: (participants, times). None if no time has a value for everyone."""
-        total = np.nan_to_num(courses.sum(axis=0), nan=-np.inf)
-        if len(courses) < 2 or not np.isfinite(total).any():
-            return None
-        sample, others = int(total.argmax()), (total - np.nan_to_num(courses)).argmax(axis=1)
-        return cls(sample, courses[:, sample], courses[np.arange(len(courses)), others])
-
-
-def cohens_d(values: np.ndarray) -> float:
-    """Against zero; NaN if the values do not vary."""
-    spread = values.std(ddof=1)
-    return float(values.mean() / spread) if spread > 0 else np.nan

@@ -1,70 +1,38 @@
-"""Two effects side by side, and where they overlap."""
+"""Two effects and their overlap, in the report."""
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.effects.overlap import overlap
-from syntrace.analysis.effects.results import EffectResults
-from syntrace.analysis.effects.views import CAUTION, shared_points, summed_t
-from syntrace.analysis.plots.colours import BLUE, INK, ORANGE
-from syntrace.analysis.plots.cortex.overlay import Overlay
-from syntrace.analysis.plots.drawing import legend, wrapped
-from syntrace.analysis.plots.map_drawing import draw_cortex
+from syntrace.analysis.effects.pair import Pair, pair_plot
+from syntrace.analysis.effects.views import CAUTION
+from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.study.report_parts import Exhibit, Sheet
 
 
-def overlap_exhibit(one: EffectResults, other: EffectResults, chosen: bool) -> Exhibit:
+def overlap_exhibit(pair: Pair, chosen: bool) -> Exhibit:
     """Both need a significant cluster. `chosen`: by the user, and not by default."""
-    if (mesh := one.mesh).digest != other.mesh.digest:
-        raise InputError("they were not tested on one mesh.")
-    pair, noun = {"A": one, "B": other}, mesh.noun
-    same_clock = one.effect.epoch == other.effect.epoch
-    both = overlap(one.significant, other.significant, mesh, same_clock)
-    masses = {name: (f.vertices, summed_t(f.significant.values)) for name, f in pair.items()}
-    counts = {
-        name: (f.significant.times_ms, np.isfinite(f.significant.values).sum(axis=0))
-        for name, f in pair.items()
-    }
-    if len(both.times_ms):
-        masses["Both at once"] = both.vertices, summed_t(both.lesser_t)
-        counts["Both at once"] = both.times_ms, both.counts
-        shared = "the lesser of the two t, summed over the times in both"
-    else:
-        first, second = (mass[np.isin(own, both.vertices)] for own, mass in masses.values())
-        masses["Both, at any times"] = both.vertices, np.minimum(first, second)
-        shared = "the lesser of the two sums"
-    high = max(np.nanmax(mass, initial=1) for _, mass in masses.values())
-
-    def draw(figure: Figure) -> None:
-        *maps, axes = figure.subplots(2, 2).flat
-        for at, (place, name) in enumerate(zip(maps, masses, strict=True)):
-            draw_cortex(place, mesh, Overlay(*masses[name], 0, high, "t-mass" * (at == 1)))
-            place.set_title(wrapped(f"{name}: {pair[name].effect.name}", 50) if at < 2 else name)
-        for name, ink, dash in zip(counts, (BLUE, ORANGE, INK), ("-", "-", "--"), strict=False):
-            axes.plot(*counts[name], color=ink, ls=dash, label=name)
-        clock = "Time (ms)" if same_clock else "Time in each epoch (ms)"
-        axes.set(xlabel=clock, ylabel=f"{noun.capitalize()}s in a cluster")
-        axes.margins(x=0)
-        legend(axes)
-
-    over_time = [[name, *row] for name, own in counts.items() for row in zip(*own, strict=True)]
+    plot, mesh = pair_plot(pair, Camera()), pair.mesh
+    names = "A", "B", plot.maps[2].overlay.title
+    over_time = [
+        [name, *row]
+        for name, counts in zip(names, pair.counts, strict=False)
+        for row in zip(*counts, strict=True)
+    ]
     points = [
         [name, mesh.region(vertex), mesh.address(vertex).vertex, mass]
-        for name, own in masses.items()
-        for vertex, mass in zip(*own, strict=True)
+        for name, own in zip(names, plot.maps, strict=True)
+        for vertex, mass in zip(own.overlay.vertices, own.overlay.values, strict=True)
         if np.isfinite(mass)
     ]
     sheets = [
-        Sheet("counts", ("effect", "time_ms", f"{noun}s"), over_time),
+        Sheet("counts", ("effect", "time_ms", f"{mesh.noun}s"), over_time),
         Sheet("maps", ("effect", "region", "vertex_in_hemisphere", "t_mass"), points),
     ]
-    found = f"Their significant clusters share {shared_points(both, mesh, same_clock)}"
+    one, other = (each.effect.name for each in pair.findings)
+    why = "" if chosen else ": no pair was chosen, so they are the study's first"
+    lesser = "t, summed over the times in both" if len(pair.both.times_ms) else "sums"
     caption = (
-        f"A is {one.effect.name}, and B is {other.effect.name}"
-        + ": no pair was chosen, so they are the study's first" * (not chosen)
-        + f". {found}. The maps show t summed over the times in a cluster, and for both, {shared}. "
-        f"This tests neither their overlap nor a difference in place or time. {CAUTION}"
+        f"A is {one}, and B is {other}{why}. Their significant clusters share {pair.shared}. The "
+        "maps show t summed over the times in a cluster, and for both, the lesser of the two "
+        f"{lesser}. This tests neither their overlap nor a difference in place or time. {CAUTION}"
     )
-    simulated = any(findings.significant.simulated for findings in pair.values())
-    return Exhibit("Two effects and their overlap", caption, sheets, draw, 5.2, simulated)
+    return Exhibit(plot.title, caption, sheets, simulated=plot.simulated, plot=plot)

@@ -1,13 +1,19 @@
-"""When, in an epoch, its word begins, becomes unique and ends."""
+"""When, in an epoch, its word begins, becomes unique and ends, and those times on a plot."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from syntrace.analysis.plots.axes import Axes, Span
+from syntrace.analysis.plots.colours import INK
+from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.io.tables import column_key
 from syntrace.analysis.recordings.choices import time_column
 from syntrace.analysis.recordings.word_times import POINTS
 from syntrace.analysis.stimuli.items import ItemTable
+
+_SHORT = {"onset": "Word\nonset", "point": "UP", "offset": "Word\noffset"}
 
 
 class WordLine(NamedTuple):
@@ -30,3 +36,29 @@ def word_lines(items: ItemTable, epoch: str) -> list[WordLine]:
             spread = float(since.std(ddof=1)) if len(since) > 1 else 0.0
             lines.append(WordLine(name, float(since.mean()), spread))
     return lines
+
+
+def time_span(timed: SourceMap, lines: Sequence[WordLine]) -> Span:
+    """All the samples, and the word's onset if the first full window only just misses it."""
+    times, half = timed.times_ms, timed.step_ms / 2
+    start = float(times[0] - half)
+    return min(start, -half) if lines and start < 100 else start, float(times[-1] + half)
+
+
+def mark_word(axes: Axes, timed: SourceMap, lines: Sequence[WordLine], room: float = 0.5) -> None:
+    """Once the data are drawn. The labels take that much more than their height, above them."""
+    (start, end), (low, high) = time_span(timed, lines), axes.extent("y") or (0, 1)
+    low = min(low, 0)
+    top = high + (room if lines else 0.1) * (high - low)
+    axes.limits((start, end), (low, top))
+    for number, (name, time, spread) in enumerate(lines):
+        key = f"Word {lines[0].name.removesuffix(' onset')}, mean ± SD"
+        if any(line.name.endswith("point") for line in lines):
+            key += " (UP: uniqueness point)"
+        axes.rule(key, x=time, colour=INK, dash=0)
+        if spread:
+            axes.shade(x=(time - spread, time + spread))
+        if start <= time <= end:
+            # The uniqueness point is often just before the offset, so their labels face apart.
+            leftwards = number == 1 < len(lines) - 1 or time > start + 0.85 * (end - start)
+            axes.text(_SHORT[name.split()[-1]], time, top, (int(leftwards), 0))

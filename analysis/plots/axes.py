@@ -27,7 +27,7 @@ class Axes:
     counted: bool = False
     sideways: bool = False
     inverted: bool = False
-    frame: Literal["both", "x", "none"] = "both"
+    frame: Literal["both", "x", "y", "none"] = "both"
     equal: bool = False
     drawn: list[Mark] = field(default_factory=list)
     spans: dict[str, Span] = field(default_factory=dict)  # by axis

@@ -81,7 +81,7 @@ class Plot:
         at: Cell = (0, 0),
         sideways: bool = False,
         inverted: bool = False,
-        frame: Literal["both", "x", "none"] = "both",
+        frame: Literal["both", "x", "y", "none"] = "both",
         equal: bool = False,
     ) -> Axes:
         """`words` name the whole numbers along x; `counted` says that x has only whole numbers.

@@ -24,6 +24,7 @@ class Side:
     labels: Sequence[str]
     groups: Sequence[str] = ()  # of each; runs of one group are named in place of the labels
     scale: tuple[float, float] | None = None  # across only: the first column's x, and the step
+    details: Sequence[str] = ()  # down only: read out in place of the labels
 
     def blocks(self) -> list[tuple[str, int, int]]:
         """Each run's group, first place and size."""
@@ -108,7 +109,7 @@ class Heat(Axes):
     def read_out(self, cell: tuple[int, int]) -> str:
         if np.isnan(self.values[cell]):
             return ""
-        down, across = self.down.labels[cell[0]], self.across.labels[cell[1]]
+        down, across = (self.down.details or self.down.labels)[cell[0]], self.across.labels[cell[1]]
         if not self.pairwise:
             down, across = f"{self.down.name}: {down}", f"{self.across.name}: {across}"
         return f"{down}\n{across}\n{self.quantity}: {self.values[cell]:.3g}"

@@ -54,9 +54,9 @@ def draw_axes(sheet: Sheet, axes: Axes, width: float, height: float) -> None:
     sheet.set_aspect("equal" if axes.equal else "auto")
     if axes.frame == "none":
         sheet.set_axis_off()
-    elif axes.frame == "x":
-        (sheet.xaxis if axes.sideways else sheet.yaxis).set_visible(False)
-        sheet.spines["bottom" if axes.sideways else "left"].set_visible(False)
+    elif axes.frame != "both":
+        (sheet.xaxis if axes.frame == up else sheet.yaxis).set_visible(False)
+        sheet.spines["bottom" if axes.frame == up else "left"].set_visible(False)
 
 
 def draw_brain(sheet: Sheet, part: Map, camera: Camera, width: float) -> None:

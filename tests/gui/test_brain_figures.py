@@ -9,7 +9,7 @@ from brain_making import LEFT_SENSORS, PEOPLE, SOURCES, sensor_study, two_epoch_
 from driving import LEFT, WindowHands, coloured, pixels
 from making import CENTRE, IDS, write_map
 from PIL import Image
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
@@ -65,18 +65,22 @@ def test_the_cluster_figure_is_linked_and_takes_the_users_regions(hands, saved, 
     assert "Vertex t-mass" in picture
     assert "mean t of the region, summed over time" in picture
     assert ">Word<" in picture
-    heat, bars, scale, _ = (axes.plot.vb.sceneBoundingRect() for axes in chart.shown)
-    assert heat.right() < scale.left() < scale.right() < bars.left()
-    assert (scale.top(), scale.bottom()) == pytest.approx((heat.top(), heat.bottom()), abs=2)
-    assert len(chart.shown[1].plot.getAxis("bottom")._tickLevels[0]) == 2
+    heat, bars, curve = (view.item.vb.sceneBoundingRect() for view in chart.views)
+    assert heat.right() < bars.left()
+    assert (bars.top(), bars.bottom()) == pytest.approx((heat.top(), heat.bottom()), abs=2)
+    assert (heat.left(), heat.right()) == pytest.approx((curve.left(), curve.right()), abs=1)
+    assert len(chart.plot.all_axes[1].named_ticks["y"]) == 2
+    assert f"{panel.sums.drawn[0].name}: in the cluster from" in chart.hover(
+        heat.topLeft() + QPointF(heat.width() / 2, 2)
+    )
 
     hands.click_plot(chart, 90, 1)
     assert hands.root.cortex.time.text() == "90 ms"
     regions = hands.tab("Regions")
-    assert regions.region.currentText() == chart.rows[1].name
+    assert regions.region.currentText() == panel.sums.drawn[1].name
     hands.tab("Cluster figure")
     QTest.mouseClick(
-        chart.viewport(), LEFT, pos=chart.mapFromScene(chart.cortex.position_of(CENTRE))
+        chart.viewport(), LEFT, pos=chart.mapFromScene(chart.map_items[0].position_of(CENTRE))
     )
     assert hands.session.results.shown.source_at(selection.vertex.value) == list(SOURCES).index(
         CENTRE
@@ -89,7 +93,7 @@ def test_the_cluster_figure_is_linked_and_takes_the_users_regions(hands, saved, 
         hands.command(panel.atlas, "Choose region files…")
         hands.settle()
     assert "bad.tsv, line 2" in panel.notice.text()
-    [spot] = chart.rows
+    [spot] = panel.sums.drawn
     np.testing.assert_array_equal(spot.peak_t, group.values[list(SOURCES).index(CENTRE)])
 
     hands.tab("Regions")
@@ -100,7 +104,7 @@ def test_the_cluster_figure_is_linked_and_takes_the_users_regions(hands, saved, 
     at_peak = courses[:, courses.mean(axis=0).argmax()]
     np.testing.assert_allclose(values["Spearman ρ"], at_peak, atol=1e-5)
     assert values["group"].iloc[0].endswith(f"d = {at_peak.mean() / at_peak.std(ddof=1):.2f}")
-    first, held_out = (float(word.split()[-1]) for word in regions.peak.shown[0].words)
+    first, held_out = (float(word.split()[-1]) for word in regions.peak.plot.all_axes[0].words)
     assert ("held-out d is larger" in regions.remark.text()) == (held_out > first)
 
 
@@ -203,15 +207,15 @@ def test_a_simulated_participants_rdm_is_marked_beside_a_real_ones_map(hands, tm
     for participant, note in (("p2", "simulated"), ("p1", "")):
         hands.select(panel.participant, participant)
         hands.settle()
-        assert panel.data.note == note
+        assert panel.data.plot.note == note
 
 
 def test_a_panel_behind_a_tab_reads_no_recording_until_it_is_raised(hands):
     panel = hands.root.panels["RDMs"]
-    assert not panel.data.values.size
+    assert not panel.data.plot.parts
     hands.tab("RDMs")
     hands.settle()  # the models, the patch and its RDM are three jobs in a row
-    assert panel.data.values.shape == (12, 12)
+    assert panel.data.plot.all_axes[0].values.shape == (12, 12)
 
 
 def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_saved(hands, saved):
@@ -228,25 +232,25 @@ def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_saved(hands, save
     one, other = (set(table.loc[f"{x}: significant clusters", "place"]) for x in "AB")
     assert set() < set(table.loc["Both at once", "place"]) <= one & other
     hands.click_plot(panel.chart, 40, 1)
-    lit = [np.isfinite(item.overlay.values).any() for item in panel.maps]
+    lit = [np.isfinite(item.overlay.values).any() for item in panel.chart.map_items]
     assert (lit, hands.session.selection.time.value) == (
         [True, False, False],
         pytest.approx(40, abs=2),
     )
 
-    before, chart = panel.maps[1].position_of(CENTRE), panel.chart
-    start = chart.mapFromScene(panel.maps[0].position_of(CENTRE))
+    before, chart = panel.chart.map_items[1].position_of(CENTRE), panel.chart
+    start = chart.mapFromScene(panel.chart.map_items[0].position_of(CENTRE))
     QTest.mousePress(chart.viewport(), LEFT, pos=start)
     for step in (10, 20, 30):
         QTest.qWait(20)
         QTest.mouseMove(chart.viewport(), start + QPoint(step, 0))
     QTest.mouseRelease(chart.viewport(), LEFT, pos=start + QPoint(30, 0))
-    assert panel.maps[1].position_of(CENTRE).x() > before.x() + 3
+    assert panel.chart.map_items[1].position_of(CENTRE).x() > before.x() + 3
     assert coloured(pixels(chart)).any()
 
     hands.select(panel.effects[1], "size (V1 epoch)")
     hands.settle()
-    assert panel.maps[2].overlay.title == "Both, at any times"
+    assert panel.chart.map_items[2].overlay.title == "Both, at any times"
     assert "no significant cluster in size (V1 epoch)" in panel.remark.text()
 
 
@@ -324,7 +328,7 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     lit = set(table[table["quantity"] == "sensor t-mass"]["of"])
     assert set(LEFT_SENSORS) <= lit
     assert not {"T8", "P8", "F8"} & lit
-    heat, *_, curve = (axes.plot.vb.sceneBoundingRect() for axes in chart.shown)
+    heat, *_, curve = (view.item.vb.sceneBoundingRect() for view in chart.views)
     assert (heat.left(), heat.right()) == pytest.approx((curve.left(), curve.right()), abs=1)
 
     hands.command(cortex.export, "Strip of frames (PNG)…")

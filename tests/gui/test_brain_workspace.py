@@ -92,7 +92,7 @@ def test_a_source_estimate_opens_on_the_cortex(hands, choose, shared_data, monke
     hands.settle()
     assert not hands.root.panels["Time course"].visibleRegion().isEmpty()
     estimate = mne.read_source_estimate(shared_data / "source-estimates" / "meg_source_estimate")
-    drawn = hands.root.panels["Time course"].plot.shown[0].marks[0].y
+    drawn = hands.root.panels["Time course"].plot.plot.all_axes[0].marks[0].y
     np.testing.assert_array_equal(drawn, estimate.data[CENTRE])
 
 

@@ -148,7 +148,8 @@ def test_the_brain_panels_and_the_study_dock(hands, pasted, tmp_path, monkeypatc
     for table, figure in ((data, panel.data), (model, panel.model)):
         square = table.pivot(index="id", columns="other_id", values="distance").loc[order, order]
         pairs = np.triu_indices(len(order), 1)
-        np.testing.assert_allclose(square.to_numpy()[pairs], figure.values[pairs], rtol=1e-6)
+        [drawn] = figure.plot.all_axes
+        np.testing.assert_allclose(square.to_numpy()[pairs], drawn.values[pairs], rtol=1e-6)
 
     session.edit("Seed", group=made.group.model_copy(update={"seed": 1}))
     hands.settle()

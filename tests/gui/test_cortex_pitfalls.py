@@ -41,4 +41,4 @@ def test_a_map_of_one_time_point_is_clicked_and_played(hands, choose, tmp_path, 
     QTest.mouseClick(cortex.view, LEFT, pos=cortex.view.position_of(CENTRE))
     QTest.mouseClick(cortex.play, LEFT)
     hands.settle()
-    assert list(hands.root.panels["Time course"].plot.shown[0].marks[0].y) == [CENTRE]
+    assert list(hands.root.panels["Time course"].plot.plot.all_axes[0].marks[0].y) == [CENTRE]

@@ -19,7 +19,8 @@ from syntrace.analysis.core.wording import listed
 from syntrace.analysis.effects import overview
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.results import load_effect
-from syntrace.analysis.effects.views import RegionCourse
+from syntrace.analysis.effects.views import region_rows
+from syntrace.analysis.effects.region_course import region_course
 from syntrace.analysis.io.files import digest, stamp_of, stamped_digest
 from syntrace.analysis.spaces.regions import read_regions, rows_of
 from syntrace.analysis.stimuli.measure import Measure
@@ -48,10 +49,10 @@ def _every_test(snapshot: Snapshot, _: Options) -> list[Task]:
 def _region(snapshot: Snapshot, *, measure: str, region: str, epoch: str = "") -> Parts:
     test = _group_and_fits(snapshot, {"measure": measure, "epoch": epoch})[-1]
     findings = load_effect(snapshot.folder.results, snapshot.standing, measure, test.epoch)
-    rows = rows_of(read_regions(snapshot.study.regions, findings.mesh), findings.vertices)
+    rows = region_rows(findings, snapshot.study.regions)
     if region not in rows:
         raise InputError(f'No source lies in "{region}". Choose among {listed(rows, len(rows))}.')
-    course = RegionCourse.of(findings, rows[region])
+    course = region_course(findings, rows[region])
     if not (course and (peak := course.peak)):
         raise InputError(f'No time has a fit in "{region}" for everyone. Choose another region.')
     people, times = {"participant": course.participants}, course.times_ms
@@ -78,14 +79,10 @@ def _atlas(study: RsaStudy) -> dict[str, str]:
 
 def _model_rdms(snapshot: Snapshot, *, measures: _Names) -> Parts:
     study = snapshot.study.edited(tested=measures, controls=())
-    ids, loaded = [item.id for item in study.items.analysed()], list[Measure]()
-    sources = sources_in_use(study, snapshot.folder.results)
-    for source in sources.values():
-        if not source.load:
-            raise InputError(source.problem)
-        loaded.append(source.load())
-    names, squares = list(sources), [rdms.square_model(measure, ids) for measure in loaded]
-    correlations = rdms.model_correlations(loaded, ids, snapshot.progress)
+    ids = [item.id for item in study.items.analysed()]
+    models = rdms.model_rdms(sources_in_use(study, snapshot.folder.results), ids, snapshot.progress)
+    names, correlations = list(models.measures), models.correlations
+    squares = [rdms.square_model(measure, ids) for measure in models.measures.values()]
     return {
         "rdms": long_table({"measure": names, "id": ids, "other_id": ids}, distance=squares),
         "correlations": long_table({"measure": names, "other_measure": names}, rho=correlations),
@@ -107,16 +104,11 @@ def _data_rdm(
     hemisphere: Literal["left", "right", ""] = "",
     epoch: str = "",
 ) -> Parts:
-    settings, patches = searchlight_of(snapshot.standing), []
     centre = snapshot.mesh.find(vertex, hemisphere)
-    for task in _fits(snapshot, {"measure": measure, "epoch": epoch, "participants": participants}):
-        if task.problem:  # a fit stays current while its recording's drive is away
-            raise InputError(task.problem)
-        request = cast(FitRequest, task.request())
-        recorded = read_recorded(settings, request.participant, snapshot.progress)
-        patches.append(rdms.patch_patterns(settings, request, recorded, centre))
+    fits = _fits(snapshot, {"measure": measure, "epoch": epoch, "participants": participants})
+    patches = rdms.read_patches(snapshot.standing, fits, centre, snapshot.progress)
     ids = [item.id for item in snapshot.study.items.analysed()]
-    rdm = rdms.mean_rdm(list(filter(None, patches)), time_ms, ids)
+    rdm = rdms.mean_rdm(patches, time_ms, ids)
     if np.isnan(rdm).all():
         raise InputError(f"No patch lies at vertex {vertex} and {time_ms:g} ms. Choose another.")
     return {"rdm": long_table({"id": ids, "other_id": ids}, distance=rdm)}

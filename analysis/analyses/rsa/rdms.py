@@ -2,23 +2,40 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
+from typing import cast
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
-from syntrace.analysis.analyses.rsa.recorded import Recorded
+from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
+from syntrace.analysis.analyses.rsa.state import RsaStudy
+from syntrace.analysis.analyses.rsa.tasks import sources_in_use
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.memo import Memo
+from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.task import MeasureSource, Task
+from syntrace.analysis.analyses.rsa.recorded import Recorded, read_recorded
 from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.analyses.rsa.step import FitRequest
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.stats.rdm import model_rdm
 from syntrace.analysis.stimuli.measure import Measure
 
-NEARLY_THE_SAME = 0.9  # Spearman's ρ between two models' RDMs
+TWINS = "Nearly the same, so the brain can hardly tell them apart"
+_NEARLY_THE_SAME = 0.9  # Spearman's ρ between two models' RDMs
 
 
-def fit_label(partial: bool) -> str:
-    return "Partial Spearman ρ" if partial else "Spearman ρ"
+def fit_label(controlled: bool) -> str:
+    return "Partial Spearman ρ" if controlled else "Spearman ρ"
+
+
+def by_condition(items: ItemTable) -> list[Item]:
+    """The analysed items, in the order that RDMs are drawn in."""
+    return sorted(items.analysed(), key=lambda item: item.condition)
 
 
 def square_model(measure: Measure, ids: Sequence[str]) -> np.ndarray:
@@ -38,21 +55,40 @@ def rank_correlation(one: np.ndarray, other: np.ndarray) -> float:
     return float(np.corrcoef(rankdata(one[both]), rankdata(other[both]))[0, 1])
 
 
-def model_correlations(
-    measures: Sequence[Measure], ids: Sequence[str], progress: Progress
-) -> np.ndarray:
-    table = np.eye(len(measures))
-    for (one, other), _ in progress.each(list(combinations(range(len(measures)), 2))):
-        rdms = (square_model(measures[index], ids) for index in (one, other))
+@dataclass(frozen=True, eq=False)
+class ModelRdms:
+    """The RDMs themselves are large, so `square_model` makes each as it is wanted."""
+
+    measures: dict[str, Measure]
+    correlations: np.ndarray  # (measures, measures): Spearman's ρ
+
+    @property
+    def near_twins(self) -> list[tuple[str, str, float]]:
+        """The most alike first."""
+        names, table = list(self.measures), self.correlations
+        pairs = np.argwhere(np.triu(np.abs(table) >= _NEARLY_THE_SAME, 1))
+        found = [(names[one], names[other], float(table[one, other])) for one, other in pairs]
+        return sorted(found, key=lambda twins: -abs(twins[2]))
+
+
+def current_sources(standing: StudyStatus[RsaStudy], store: ResultStore) -> dict[str, MeasureSource]:
+    """Of the tested measures and the controls that are computed."""
+    done = {task.key for task, status in standing.status.items() if status.state == "current"}
+    sources = sources_in_use(standing.study, store).items()
+    return {n: s for n, s in sources if s.load and all(task.key in done for task in s.needs)}
+
+
+def model_rdms(sources: dict[str, MeasureSource], ids: Sequence[str], progress: Progress) -> ModelRdms:
+    measures = {}
+    for name, source in sources.items():
+        if not source.load:
+            raise InputError(source.problem)
+        measures[name] = source.load()
+    table, each = np.eye(len(measures)), list(measures.values())
+    for (one, other), _ in progress.each(list(combinations(range(len(each)), 2))):
+        rdms = (square_model(each[index], ids) for index in (one, other))
         table[one, other] = table[other, one] = rank_correlation(*rdms)
-    return table
-
-
-def near_twins(names: Sequence[str], correlations: np.ndarray) -> list[tuple[str, str, float]]:
-    """The most alike first."""
-    pairs = np.argwhere(np.triu(np.abs(correlations) >= NEARLY_THE_SAME, 1))
-    found = [(names[one], names[other], float(correlations[one, other])) for one, other in pairs]
-    return sorted(found, key=lambda twins: -abs(twins[2]))
+    return ModelRdms(measures, table)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +101,12 @@ class PatchPatterns:
     start_ms: float
     step_ms: float
 
+    def nearest_time(self, time_ms: float) -> float:
+        """That has a whole window around it."""
+        steps = round((time_ms - self.start_ms) / self.step_ms)
+        last = self.values.shape[2] - 2 * self.radius - 1
+        return round(self.start_ms + self.step_ms * min(max(steps, 0), last), 3)
+
     def rdm(self, time_ms: float, ids: Sequence[str]) -> np.ndarray:
         """(items, items) of 1 - Pearson in that order; NaN for what the participant lacks."""
         first, window = round((time_ms - self.start_ms) / self.step_ms), 2 * self.radius + 1
@@ -72,6 +114,26 @@ class PatchPatterns:
             return np.full((len(ids), len(ids)), np.nan)
         patterns = self.values[:, :, first : first + window].reshape(len(self.ids), -1)
         return _placed(pdist(patterns, "correlation"), self.ids, ids)
+
+
+def read_patches(
+    standing: StudyStatus[RsaStudy],
+    fits: Sequence[Task],
+    vertex: int,
+    progress: Progress,
+    kept: Memo[Recorded] | None = None,
+) -> list[PatchPatterns]:
+    """From the recordings behind those fits. `kept` holds the last one for the next call."""
+    settings, kept, patches = searchlight_of(standing), kept or Memo(), []
+    for task, part in progress.each(fits):
+        if task.problem:  # a fit stays current while its recording's drive is away
+            raise InputError(task.problem)
+        request = cast(FitRequest, task.request())
+        key = settings, task.inputs["the recording"], task.inputs["the matched items"]
+        read = partial(read_recorded, settings, request.participant, part)
+        recorded = kept.get((*key, request.participant.mesh), read, part)
+        patches.append(patch_patterns(settings, request, recorded, vertex))
+    return list(filter(None, patches))
 
 
 def patch_patterns(
@@ -89,7 +151,7 @@ def patch_patterns(
 
 
 def mean_rdm(patches: Sequence[PatchPatterns], time_ms: float, ids: Sequence[str]) -> np.ndarray:
-    """Each pair's mean over the participants who have it."""
+    """(items, items): each pair's mean over the participants who have it."""
     total, count = np.zeros((2, len(ids), len(ids)))
     for patch in patches:
         rdm = patch.rdm(time_ms, ids)

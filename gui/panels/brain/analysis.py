@@ -3,13 +3,7 @@
 from collections import Counter
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
 from syntrace.analysis.core.wording import counted
@@ -93,23 +87,19 @@ class AnalysisPanel(Panel):
         standing = self.session.standing
         counting = [e.recording for e in standing.enrolments if not e.left_out] if standing else []
         people = max(Counter(each.epoch for each in counting).values(), default=0)
-        self.threshold.setText(
-            f"With {people} participants the threshold is "
-            f"t > {t_threshold(study.group.vertex_p, people):.2f}."
-            if people > 1
-            else ONE_PARTICIPANT * people
-        )
+        if people > 1:
+            t = t_threshold(study.group.vertex_p, people)
+            self.threshold.setText(f"With {people} participants the threshold is t > {t:.2f}.")
+        else:
+            self.threshold.setText(ONE_PARTICIPANT if people else "")
         self._describe_recordings()
         self._show_outlook()
 
     def _describe_recordings(self) -> None:
         """What the searchlight's settings mean for them."""
         standing, radius = self.session.standing, self.session.study.searchlight.radius_mm
-        people = (
-            [each.participant for each in standing.enrolments if each.participant]
-            if standing
-            else []
-        )
+        enrolments = standing.enrolments if standing else []
+        people = [each.participant for each in enrolments if each.participant]
         text = "The period is in ms from the epoch's zero, such as its word's onset."
         if people:
             start, end = (getattr(people[0].contents, at) for at in ("start_ms", "end_ms"))
@@ -183,10 +173,10 @@ class AnalysisPanel(Panel):
             rest = [effect for effect in study.skipped if effect != own]
             self.session.edit("Choose tests", skipped=rest if ticked else [*rest, own])
             return
-        tested, controls = (
-            (*(other for other in chosen if other != name), *[name] * (ticked and column == own))
-            for own, chosen in ((_TEST, study.tested), (_CONTROL, study.controls))
-        )
+        tested = [other for other in study.tested if other != name]
+        controls = [other for other in study.controls if other != name]
+        if ticked:
+            (tested if column == _TEST else controls).append(name)
         self.session.edit("Choose measures", tested=tested, controls=controls)
 
 

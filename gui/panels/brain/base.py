@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QPushButton
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QLabel, QPushButton
 
+from syntrace.gui.views.chart import Chart
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
-from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.effects.results import EffectResults, group_task
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.word_lines import WordLine, word_lines
 from syntrace.analysis.recordings.recording import stamp
@@ -72,8 +74,8 @@ class BrainPanel(Panel):
         standing, findings = self.session.standing, self.session.results.loaded
         if not (standing and findings):
             return None
-        tests = (task for task in standing.status if issubclass(task.step.result, Group))
-        return next((Address.of(t) for t in tests if (t.measure, t.epoch) == findings.effect), None)
+        task = group_task(standing, findings.effect)
+        return Address.of(task) if task else None
 
     def map_address(self) -> Address | None:
         """Of the result behind the map on the cortex."""
@@ -81,7 +83,9 @@ class BrainPanel(Panel):
         if not (shown and findings) or shown.is_file:
             return None
         if participant := shown.source[1]:
-            return Address(RSA.name, **findings.effect._asdict(), participant=participant)
+            step = findings.method.first_level
+            assert step
+            return Address(step.name, **findings.effect._asdict(), participant=participant)
         return self.group_address()
 
     def show_need(self, text: str) -> None:
@@ -91,6 +95,26 @@ class BrainPanel(Panel):
         else:
             self.show_empty(text)
 
+    def show_or_explain(self, drawn: bool, remark: QLabel, *charts: Chart) -> None:
+        """With nothing to draw, the remark takes the charts' place."""
+        for chart in charts:
+            chart.setVisible(drawn)
+        remark.setAlignment(Qt.AlignmentFlag.AlignLeft if drawn else Qt.AlignmentFlag.AlignCenter)
+        self.body.setStretchFactor(remark, 0 if drawn else 1)
+
+    def linked_chart(self) -> Chart:
+        """It marks the selected time and place, and a click on one of its maps selects a place."""
+        chart, selection = self.exportable(Chart()), self.session.selection
+        chart.vertex_picked.connect(lambda _, vertex: selection.vertex.set(vertex))
+        for part in (selection.time, selection.vertex):
+            part.changed.connect(lambda: self.mark_selection(chart))
+        return chart
+
+    def mark_selection(self, chart: Chart) -> None:
+        chart.move_cursor(self.session.selection.time.value or 0)
+        for item in chart.map_items:
+            item.mark(self.session.selection.vertex.value)
+
     def word_lines(self, effect: EffectKey) -> tuple[list[WordLine], str]:
         """With a remark, if there are none."""
         try:
@@ -98,7 +122,7 @@ class BrainPanel(Panel):
         except InputError as error:
             return [], f" The word's times are not drawn. {error}"
         hint = f' The word\'s lines need a stimulus column "{effect.epoch} onset".'
-        return lines, hint * bool(effect.epoch and not lines)
+        return lines, hint if effect.epoch and not lines else ""
 
     def atlas_key(self) -> list[object]:
         """It changes when the user chooses other region files, or edits them."""

@@ -59,12 +59,10 @@ class ClustersPanel(BrainPanel):
         if not (findings := self.group_findings("Clusters appear")) or not findings.group:
             return
         group, marginal_p = findings.group, self.session.study.reporting.marginal_p
-        marks = [f"{findings.effect.name}."]
-        marks += [f"Stale: {findings.stale['']}."] if "" in findings.stale else []
-        marks += ["Simulated data."] * group.simulated
-        self.verdict.setText(
-            " ".join(filter(None, [*marks, group.verdict(), findings.corrected, *group.notes]))
-        )
+        stale = f"Stale: {findings.stale['']}." if "" in findings.stale else ""
+        marks = f"{findings.effect.name}.", stale, "Simulated data." if group.simulated else ""
+        sentences = *marks, group.verdict(), findings.corrected, *group.notes
+        self.verdict.setText(" ".join(filter(None, sentences)))
         self.verdict.setToolTip(tooltip(findings.methods))
         numbers = findings.listed(marginal_p)
         if self.everything.isChecked():

@@ -24,7 +24,7 @@ class EffectList(QComboBox):
         box, room = QStyle.ComplexControl.CC_ComboBox, self.width() - _FRAME_AND_ARROW
         if metrics.horizontalAdvance(name := self.currentText()) > room:
             measure, epoch = self.currentData() or (name, "")
-            tail = f" ({epoch})" * bool(epoch)
+            tail = f" ({epoch})" if epoch else ""
             room -= metrics.horizontalAdvance(tail)
             option.currentText = shortened(measure, metrics, room) + tail
         with QPainter(self) as painter:

@@ -59,11 +59,8 @@ class OverviewPanel(BrainPanel):
 
     def refresh(self) -> None:
         session, standing, folder = self.session, self.session.standing, self.session.folder
-        if not (
-            standing
-            and folder
-            and any(task.step in steps_of_tests(standing.study) for task in standing.status)
-        ):
+        tasks = [group_task(standing, e) for e in standing.study.tests] if standing else []
+        if not (standing and folder and any(tasks)):
             self.show_empty(
                 "Each group test is listed here, once the study has a measure to test and at "
                 "least two participants."
@@ -78,9 +75,7 @@ class OverviewPanel(BrainPanel):
                 session.results.damaged.emit()
                 raise
 
-        key = [
-            (e, standing.status[t]) for e in standing.study.tests if (t := group_task(standing, e))
-        ]
+        key = [(task.slot, standing.status[task]) for task in tasks if task]
         outcomes = self._request.get(key, work)
         for widget in (self.table, self.summary, self.export):
             widget.setEnabled(outcomes is not None)
@@ -90,7 +85,7 @@ class OverviewPanel(BrainPanel):
     def _show(self, outcomes: list[overview.Outcome]) -> None:
         study, table, self._outcomes = self.session.study, self.table, outcomes
         method, level = study.reporting.correction, study.group.cluster_p
-        mark = "Simulated data. " * any(outcome.simulated for outcome in outcomes)
+        mark = "Simulated data. " if any(outcome.simulated for outcome in outcomes) else ""
         self.summary.setText(mark + overview.summary(outcomes, method, level))
         self.warning.say(overview.out_of_reach(outcomes, method, level), "warning")
         hidden = {
@@ -118,7 +113,7 @@ class OverviewPanel(BrainPanel):
 
     def _export(self) -> None:
         rows = overview.table_rows(self._outcomes, self.session.study.reporting.correction)
-        mark = " (simulated)" * any(outcome.simulated for outcome in self._outcomes)
+        mark = " (simulated)" if any(outcome.simulated for outcome in self._outcomes) else ""
         export_table(self.session.jobs, self.notice, f"All tests{mark}", overview.COLUMNS, rows)
 
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -8,14 +10,14 @@ from syntrace.analysis.analyses.rsa import rdms
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.cluster_figure import (
-    Peak,
-    cohens_d,
     mass_over_time,
     region_traces,
     vertex_mass,
 )
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.overlap import overlap
+from syntrace.analysis.effects.region_course import Peak, cohens_d
+from syntrace.analysis.study.task import MeasureSource
 from syntrace.analysis.effects.word_lines import word_lines
 from syntrace.analysis.plots.cortex.film import FrameSettings
 from syntrace.analysis.spaces.anatomy import fsaverage
@@ -104,11 +106,15 @@ def test_model_correlations_equal_scipy_over_the_items_that_both_have():
     random, ids = np.random.default_rng(0), [f"s{n}" for n in range(9)]
     size, vectors = random.integers(0, 4, 9).astype(float), random.random((9, 3))
     twin = np.append(NAN, 3 - 2 * size[1:])
-    measures = [Measure("", ids, values) for values in (size, vectors, twin)]
-    table = rdms.model_correlations(measures, ids[::-1], Progress())
+    sources = {
+        name: MeasureSource(load=partial(Measure, "", ids, values))
+        for name, values in zip("abc", (size, vectors, twin), strict=True)
+    }
+    models = rdms.model_rdms(sources, ids[::-1], Progress())
+    table = models.correlations
     expected = stats.spearmanr(pdist(vectors[1:], "cosine"), pdist(twin[1:, None])).statistic
     assert table[1, 2] == table[2, 1] == pytest.approx(expected)
-    assert rdms.near_twins("abc", table) == [("a", "c", pytest.approx(1))]
+    assert models.near_twins == [("a", "c", pytest.approx(1))]
 
 
 def test_frames_are_the_nearest_samples_and_too_many_are_refused():

@@ -1,0 +1,172 @@
+"""The published figure of some clusters: their map, their regions and their t-mass over time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from syntrace.analysis.core.wording import p_text
+from syntrace.analysis.effects.cluster_figure import RegionTrace, mass_over_time, region_traces
+from syntrace.analysis.effects.group import Group
+from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.effects.views import TIME, region_rows, titled_plot
+from syntrace.analysis.effects.word_lines import WordLine, mark_word, time_span
+from syntrace.analysis.plots.axes import Axes
+from syntrace.analysis.plots.colours import CONDITION_COLOURS, GREY, WHITE, nth_colour
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.description import Plot
+from syntrace.analysis.plots.heat import Side, Table
+from syntrace.analysis.plots.marks import Style
+
+MOST_REGIONS = 12
+_ONSET = "#00c878"
+_LONGEST_NAME = 22
+_ABBREVIATIONS = {
+    "the superior temporal sulcus": "STS",
+    "anterior ": "ant. ",
+    "middle ": "mid. ",
+    "lateral ": "lat. ",
+    "medial ": "med. ",
+    "rostral ": "ros. ",
+    "caudal ": "caud. ",
+}
+_MEANINGS = {
+    "cluster t-mass": "t summed over the cluster's sources",
+    "region t-mass": "mean t over the region, summed over its time in the cluster",
+    "region onset": "when the region first has a source in the cluster",
+    "region peak t": "the highest t in the region",
+    "vertex t-mass": "t summed over the source's time in the cluster",
+    "sensor t-mass": "t summed over the sensor's time in the cluster",
+    "word time and its SD": "mean and SD over the items, from the word's onset",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class ClusterSums:
+    """The t of some clusters, summed in three ways."""
+
+    findings: EffectResults
+    group: Group
+    courses: dict[int, np.ndarray]  # (times,) for each cluster
+    overlay: Overlay
+    traces: list[RegionTrace]
+
+    @property
+    def drawn(self) -> list[RegionTrace]:
+        """The regions that hold most of the clusters, in the order of their onsets."""
+        return sorted(self.traces[:MOST_REGIONS], key=lambda trace: trace.onset)
+
+
+def cluster_sums(findings: EffectResults, numbers: Sequence[int], atlas: Sequence[Path]) -> ClusterSums:
+    group = findings.group
+    assert group
+    several = f"{len(numbers)} clusters with p < {group.cluster_p:g}"
+    title = cluster_name(group, numbers[0]) if len(numbers) == 1 else several
+    courses = {number: mass_over_time(group, number) for number in numbers}
+    traces = region_traces(group, numbers, region_rows(findings, atlas))
+    return ClusterSums(findings, group, courses, findings.cluster_overlay(numbers, title), traces)
+
+
+def cluster_name(group: Group, number: int) -> str:
+    kind = "Cluster" if number in group.significant else "Marginal cluster"
+    return f"{kind} {number}: p = {p_text(group.p[number - 1])}"
+
+
+def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine]) -> Plot:
+    """Its axes are the regions' peak t, their t-mass, and the clusters' t-mass."""
+    group, marginal = sums.group, any(map(sums.findings.is_marginal, sums.courses))
+    plot = titled_plot(sums.findings, "marginal") if marginal else titled_plot(sums.findings)
+    plot.height, plot.column_ratios = 6.6, (6, 1)
+    plot.row_ratios = 36, 9 + 3 * len(sums.drawn), 24
+    plot.map(sums.findings.mesh, sums.overlay, at=(0, 0, 1, 2))
+    if sums.traces:
+        _add_regions(plot, sums, lines)
+    else:
+        plot.axes("", "", heading="No region holds a part of it.", at=(1, 0), frame="none")
+    curve = plot.axes(TIME, "Cluster t-mass", at=(2, 0))
+    for at, (number, course) in enumerate(sums.courses.items()):
+        name, several = cluster_name(group, number), len(sums.courses) > 1
+        if at < len(CONDITION_COLOURS):
+            curve.line(name, group.times_ms, course, nth_colour(at), listed=several)
+        else:
+            curve.line("Further clusters", group.times_ms, course, GREY)
+    mark_word(curve, group, lines)
+    curve.in_stack()
+    curve.cursor(0)
+    plot.numbers = _numbers(sums, lines, plot)
+    return plot
+
+
+def leading_plot(findings: EffectResults, group: Group) -> Plot:
+    """Of the cluster with the least p, where none is significant."""
+    plot, [number] = titled_plot(findings), group.leading
+    name = f"Cluster {number}: p = {p_text(group.p[number - 1])}, not significant"
+    axes = plot.axes(TIME, "Cluster t-mass")
+    axes.line(name, group.times_ms, mass_over_time(group, number), GREY)
+    axes.limits(x=time_span(group, []))
+    plot.height = 1.9
+    return plot
+
+
+def _add_regions(plot: Plot, sums: ClusterSums, lines: Sequence[WordLine]) -> None:
+    group, rows, times = sums.group, sums.drawn, sums.group.times_ms
+    part = sums.findings.mesh.region_noun(rows[0].name).capitalize()
+    summed = "mean t of the region" if part == "Region" else "t"
+    some = f", {len(rows)} of {len(sums.traces)}" if len(rows) < len(sums.traces) else ""
+    about = [f"{r.name}: in the cluster from {times[r.onset]:g} ms" for r in rows]
+    details = [f"{text}; t-mass {row.mass:.3g}" for text, row in zip(about, rows, strict=True)]
+    across = Side(TIME, [f"{time:g}" for time in times], scale=(times[0], group.step_ms))
+    down = Side(part, [_short(row.name) for row in rows], details=details)
+    t = np.array([row.peak_t for row in rows])
+    levels = 0, np.nanmax(t, initial=1)
+    heat = plot.heat(t, across, down, "Peak t", levels, at=(1, 0), palette="inferno")
+    heat.heading = f"{part} peak t{some}"
+    heat.x_name = heat.y_name = ""  # the heading and the axes below say them
+    heat.in_stack()
+    heat.limits(x=time_span(group, lines))
+    edges = times - group.step_ms / 2
+    ends = [(edges[row.onset], at + half) for at, row in enumerate(rows) for half in (-0.5, 0.5)]
+    heat.segments(ends, _ONSET, width=3, name=f"{part} enters the cluster")
+    for line in lines:
+        heat.segments([(line.mean_ms, -0.5), (line.mean_ms, len(rows) - 0.5)], WHITE, width=1)
+    heat.cursor(0)
+    bars = plot.axes("", "", heading="t-mass", at=(1, 1), sideways=True, frame="y")
+    bars.bars("t-mass", range(len(rows)), [r.mass for r in rows], GREY, listed=False, labels=about)
+    bars.limits(x=(-0.5, len(rows) - 0.5))
+    _two_ticks(bars)
+    plot.explained[f"{part} t-mass: {summed}, summed over time"] = Style(GREY, symbol="s")
+
+
+def _two_ticks(bars: Axes) -> None:
+    """Zero and one round number, which is all that a narrow axis has room for."""
+    far = max(bars.extent("y") or (0,), key=abs)
+    power = 10 ** np.floor(np.log10(abs(far) or 1))
+    bars.ticks(y={tick: f"{tick:g}" for tick in (0, np.trunc(far / power) * power)})
+
+
+def _short(region: str) -> str:
+    side, _, rest = region.partition(" ")
+    name = f"{side[0].upper()} {rest}" if side in ("left", "right") and rest else region
+    for long, short in _ABBREVIATIONS.items():
+        if len(name) > _LONGEST_NAME:
+            name = name.replace(long, short)
+    return name
+
+
+def _numbers(sums: ClusterSums, lines: Sequence[WordLine], plot: Plot) -> Table:
+    """With every region, and not only those drawn."""
+    times = sums.group.times_ms.tolist()
+    rows: list[list[str | float]] = []
+    for number, course in sums.courses.items():
+        name = cluster_name(sums.group, number)
+        rows += [["cluster t-mass", name, *at] for at in zip(times, course.tolist(), strict=True)]
+    for trace in sums.traces:
+        rows.append(["region t-mass", trace.name, "", trace.mass])
+        rows.append(["region onset", trace.name, times[trace.onset], ""])
+        peaks = zip(times, trace.peak_t.tolist(), strict=True)
+        rows += [["region peak t", trace.name, *at] for at in peaks]
+    rows += [[sums.overlay.label.lower(), place, "", mass] for place, mass in plot.maps[0].lit()]
+    rows += [["word time and its SD", *line] for line in lines]
+    columns = "quantity", "of", "time_ms", "value", "meaning", "note"
+    return columns, [[*row, _MEANINGS[str(row[0])], plot.note] for row in rows]

@@ -1,0 +1,86 @@
+"""Time courses in a region or at one place, and the size of the effect at a region's peak."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.effects.region_course import Peak, RegionCourse, cohens_d, region_course
+from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.effects.views import TIME, titled_plot
+from syntrace.analysis.effects.word_lines import WordLine, mark_word
+from syntrace.analysis.plots.axes import Axes
+from syntrace.analysis.plots.colours import GREY, INK, ORANGE
+from syntrace.analysis.plots.description import Plot
+from syntrace.analysis.spaces.maps import SourceMap
+
+
+def region_plot(
+    findings: EffectResults, name: str, course: RegionCourse, lines: Sequence[WordLine]
+) -> Plot:
+    assert findings.group and course.peak
+    plot, times, mean = titled_plot(findings), course.times_ms, course.mean
+    if course.sources > 1:
+        name += f": mean of {counted(course.sources, findings.mesh.noun)}"
+    axes = plot.axes(TIME, findings.fit_label, heading=name)
+    _add_fits(axes, course)
+    inside, peak = course.reached, [course.peak.sample]
+    axes.points("Reached by a significant cluster", times[inside], mean[inside], ORANGE, size=4)
+    axes.ring("Peak", times[peak], mean[peak], screen_only=False)
+    mark_word(axes, findings.group, lines, room=0.2)
+    axes.cursor(0)
+    return plot
+
+
+def peak_plot(findings: EffectResults, name: str, course: RegionCourse, peak: Peak) -> Plot:
+    plot = titled_plot(findings)
+    plot.title += f", peak in {name}"
+    places = {f"At {course.times_ms[peak.sample]:g} ms": peak.values, "Held out": peak.held_out}
+    words = [f"{place}: d = {cohens_d(values):.2f}" for place, values in places.items()]
+    axes = plot.axes("", findings.fit_label, words=words)
+    for x, values in enumerate(places.values()):
+        across = x + np.linspace(-0.22, 0.08, len(values))
+        axes.points("Participants", across, values, GREY, labels=course.participants)
+        middle, spread = values.mean(), values.std(ddof=1)
+        errors = [middle - spread], [middle + spread]
+        axes.points("Mean ± SD", [x + 0.2], [middle], INK, errors=errors, symbol="s")
+    axes.rule(y=0)
+    low, high = axes.extent("y") or (0, 0)
+    axes.limits(y=(min(low, 0), max(high, 0)))
+    return plot
+
+
+def effect_at_place(findings: EffectResults, row: int, place: str, *, as_t: bool) -> Plot:
+    """Everyone's fit at that row of the group's map; the group's t if asked, or if it has none."""
+    group = findings.group
+    assert group
+    plot = Plot(f"{findings.effect.name}, {place}", ", ".join(findings.marks))
+    times, inside = group.times_ms, group.inside[row]
+    if not as_t and (course := region_course(findings, np.array([row]))):
+        axes, values = plot.axes(TIME, findings.fit_label), course.mean
+        _add_fits(axes, course)
+    else:
+        axes, values = plot.axes(TIME, "t"), group.values[row]
+        axes.line("Group t", times, values)
+        axes.rule("Threshold", y=group.threshold)
+    axes.points("In a significant cluster", times[inside], values[inside], ORANGE, size=5)
+    axes.cursor(0)
+    return plot
+
+
+def map_at_place(
+    values: SourceMap, row: int, place: str, *, name: str, quantity: str, stale: str
+) -> Plot:
+    marks = {"simulated": values.simulated, "stale": stale}
+    plot = Plot(f"{name}, {place}", ", ".join(mark for mark, holds in marks.items() if holds))
+    axes, times = plot.axes(TIME, quantity), values.times_ms
+    axes.line(name, times, values.values[row], symbol="o" if len(times) < 12 else None)
+    axes.rule(y=0)
+    axes.cursor(0)
+    return plot
+
+
+def _add_fits(axes: Axes, course: RegionCourse) -> None:
+    axes.bundle("Participants", course.times_ms, course.fits, course.participants)
+    axes.mean_line("Mean ± SEM", course.times_ms, course.fits)
+    axes.rule(y=0)

@@ -1,0 +1,122 @@
+"""Two effects side by side, and where they overlap: the maps, the counts and their figure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.effects.overlap import Overlap, overlap
+from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.effects.views import TIME
+from syntrace.analysis.plots.colours import BLUE, INK, ORANGE
+from syntrace.analysis.plots.cortex.layout import Camera
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.description import Plot
+from syntrace.analysis.spaces.maps import SourceMap
+from syntrace.analysis.spaces.space import Space
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    findings: Sequence[EffectResults]  # A and B
+    maps: list[SourceMap]  # t inside the clusters
+    marginal: list[bool]  # whether any of those is
+    same_clock: bool
+    both: Overlap
+
+    @property
+    def mesh(self) -> Space:
+        return self.findings[0].mesh
+
+    @property
+    def counts(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Times, and how many points are in a cluster then: of A, of B and, on one clock, both."""
+        own = [(each.times_ms, np.isfinite(each.values).sum(axis=0)) for each in self.maps]
+        return [*own, (self.both.times_ms, self.both.counts)] if len(self.both.times_ms) else own
+
+    @property
+    def empty(self) -> list[str]:
+        """The effects that have no cluster to show."""
+        sides = zip(self.findings, self.maps, strict=True)
+        return [each.effect.name for each, t in sides if np.isnan(t.values).all()]
+
+    @property
+    def shared(self) -> str:
+        """The end of a sentence that begins "The clusters share"."""
+        both = self.both
+        points = counted(int(both.in_space.sum()), self.mesh.noun)
+        if len(when := both.times_ms[both.counts > 0]):
+            period = f"between {when[0]:g} and {when[-1]:g} ms"
+            return f"{points}; {period}, up to {both.counts.max():,} are in both at once"
+        if not self.same_clock:
+            return f"{points}; their epochs have different clocks"
+        return f"{points}, never at once" if both.in_space.any() else points
+
+    def overlays(self, time: float | None = None) -> list[Overlay]:
+        """A, B and their overlap, on one scale: t at that time, or t-mass over the whole period."""
+        both, masses = self.both, [_summed(each.values) for each in self.maps]
+        most_mass = max(np.nanmax(mass, initial=1) for mass in masses)
+        most_t = max(np.nanmax(each.values, initial=1) for each in self.maps)
+
+        def overlay(vertices: np.ndarray, t: np.ndarray, times: np.ndarray, title: str) -> Overlay:
+            if time is None:
+                return Overlay(vertices, _summed(t), 0, most_mass, "t-mass", title)
+            at = np.flatnonzero(np.abs(times - time) <= self.maps[0].step_ms / 2)
+            values = t[:, at[0]] if len(at) else np.full(len(vertices), np.nan)
+            when = times[at[0]] if len(at) else time
+            return Overlay(vertices, values, 0, most_t, "t", f"{title}, {when:g} ms")
+
+        overlays, in_both = [], []
+        for at, (each, own) in enumerate(zip(self.findings, self.maps, strict=True)):
+            title = "with marginal clusters" if self.marginal[at] else "significant clusters"
+            title = "none significant" if np.isnan(own.values).all() else title
+            title = f"{'AB'[at]}: {title}"
+            overlays.append(overlay(each.vertices, own.values, own.times_ms, title))
+            in_both.append(masses[at][np.isin(each.vertices, both.vertices)])
+        if len(both.times_ms):
+            shared = overlay(both.vertices, both.lesser_t, both.times_ms, "Both at once")
+        else:
+            lesser = np.minimum(*in_both)
+            shared = Overlay(both.vertices, lesser, 0, most_mass, "t-mass", "Both, at any times")
+        return [*overlays, replace(shared, label=f"Lesser {shared.label}")]
+
+
+def pair_of(findings: Sequence[EffectResults], marginal_p: float = 0) -> Pair:
+    """Of two effects' significant clusters, and any others below that p."""
+    one, other = findings
+    if one.mesh.digest != other.mesh.digest or not (one.group and other.group):
+        raise InputError(
+            "The two effects were not tested on one mesh. Run the study, or choose others."
+        )
+    maps = [each.t_inside(each.reported(marginal_p)) for each in findings]
+    marginal = [any(map(each.is_marginal, each.reported(marginal_p))) for each in findings]
+    same_clock = one.effect.epoch == other.effect.epoch
+    both = overlap(maps[0], maps[1], one.mesh, same_clock)
+    return Pair(findings, maps, marginal, same_clock, both)
+
+
+def pair_plot(pair: Pair, camera: Camera, time: float | None = None) -> Plot:
+    """The maps are of that time, or else of the whole period."""
+    marks = [mark for each in pair.findings for mark in each.marks]
+    if any(pair.marginal):
+        marks.append("with marginal clusters")
+    plot = Plot("Two effects and their overlap", ", ".join(dict.fromkeys(marks)), 5.2, camera=camera)
+    for overlay, cell in zip(pair.overlays(time), ((0, 0), (0, 1), (1, 0)), strict=True):
+        plot.map(pair.mesh, overlay, at=cell)
+    clock = TIME if pair.same_clock else "Time in each epoch (ms)"
+    axes = plot.axes(clock, f"{pair.mesh.noun.capitalize()}s in a cluster", at=(1, 1))
+    one, other = (each.effect.name for each in pair.findings)
+    looks = (f"A: {one}", BLUE, 0), (f"B: {other}", ORANGE, 0), ("Both", INK, 1)
+    for (name, colour, dash), (times, counts) in zip(looks, pair.counts, strict=False):
+        axes.line(name, times, counts, colour, dash=dash)
+    axes.limits(y=(0, max(4, *(line.y.max() for line in axes.marks))))
+    if time is not None:
+        axes.cursor(time)
+    return plot
+
+
+def _summed(t: np.ndarray) -> np.ndarray:
+    """(sources,) from (sources, times) that are NaN outside clusters; NaN if it is never in one."""
+    return np.where(np.isfinite(t).any(axis=1), np.nansum(t, axis=1), np.nan)
