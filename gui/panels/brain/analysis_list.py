@@ -4,29 +4,38 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QHBoxLayout
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from syntrace.analysis.core.step import Step
 from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.stats.verdict import Verdict
 from syntrace.analysis.study.address import Address
-from syntrace.analysis.study.status import Status
+from syntrace.analysis.study.status import Status, StudyStatus
+from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.stored import show_state
 from syntrace.gui.session import Session
+from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import Notice, button, combo, fill, label, row, tooltip
 
-A = TypeVar("A")
+A = TypeVar("A")  # what the user asks for
+L = TypeVar("L")  # its result, loaded
 
 
-class AskingPanel(BrainPanel, Generic[A]):
+class AnalysisListPanel(BrainPanel, Generic[A, L]):
     """Subclasses lay out a form above `listing`, and write the methods that raise here."""
 
     field: ClassVar[str]  # the study's field that holds what was asked for
     step: ClassVar[Step[Any, Any, Any]]
     hint: ClassVar[str]  # shown while nothing has been asked for
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *charts: Chart) -> None:
         super().__init__(session)
+        self.scriptable(self.address, *map(self.exportable, charts))
+        self._loading = Request[L](self, f"Loading a {self.step.name}", *charts)
+        self.loaded: L | None = None
+        self._on_result: Sequence[QWidget] = ()
         self.epoch, self._epoch_label = combo(4), label("Epoch")
         self.epoch.setAccessibleName("Epoch")
         self.listed = combo(12)
@@ -54,12 +63,18 @@ class AskingPanel(BrainPanel, Generic[A]):
         """Set the form to what is shown, which the user may then vary."""
         raise NotImplementedError
 
-    def draw(self, asked: A | None, statuses: Sequence[Status]) -> None:
-        """With no statuses, there is no result to show."""
+    def load(self, store: ResultStore, standing: StudyStatus, asked: A) -> L:
+        """On a worker, once each of its tasks has a result."""
         raise NotImplementedError
 
-    def listing(self, *more: Any) -> QHBoxLayout:
-        layout = row("In the study", self.listed, self.run, self.remove, *more)
+    def draw(self, loaded: L | None) -> None:
+        """Whenever that changes."""
+        raise NotImplementedError
+
+    def listing(self, *on_result: QWidget) -> QHBoxLayout:
+        """With the controls that need a result."""
+        self._on_result = on_result
+        layout = row("In the study", self.listed, self.run, self.remove, *on_result)
         layout.setStretch(1, 1)
         return layout
 
@@ -100,7 +115,7 @@ class AskingPanel(BrainPanel, Generic[A]):
         self.show_asked(new[0])
         session.run(self.step.name)
 
-    def take_selection(self, in_front: bool) -> None:
+    def brought_forward(self, in_front: bool) -> None:
         """So that the panels around it show the same test. Laying out docks shows each briefly."""
         if in_front:
             QTimer.singleShot(0, self, self._select_if_seen)
@@ -145,8 +160,25 @@ class AskingPanel(BrainPanel, Generic[A]):
         if chosen is None:
             self.run.setEnabled(False)
             self.state.say(self.hint)
-        self.remark.clear()
-        self.draw(chosen, statuses if all(status.record for status in statuses) else [])
+        loaded = self._load(chosen if statuses and all(s.record for s in statuses) else None)
+        for control in self._on_result:
+            control.setEnabled(loaded is not None)
+        if loaded is not self.loaded:
+            self.loaded = loaded
+            self.remark.clear()
+            self.draw(loaded)
+
+    def _load(self, asked: A | None) -> L | None:
+        standing, folder = self.session.standing, self.session.folder
+        if asked is None or not (standing and folder):
+            self._loading.forget()
+            return None
+        # The other tests bear on its corrected p, and on whether a region is circular.
+        tests = [s for task, s in standing.status.items() if issubclass(task.step.result, Verdict)]
+        return self._loading.get(
+            (asked, tests, standing.study.reporting),
+            lambda _: self.load(folder.results, standing, asked),
+        )
 
     def _show_state(self, keys: Sequence[EffectKey]) -> list[Status]:
         session, standing = self.session, self.session.standing

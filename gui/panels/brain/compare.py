@@ -16,9 +16,14 @@ class ComparePanel(Panel):
         self.tabs.addTab(self.two, "Two measures")
         self.tabs.addTab(self.region, "Layers and noise ceiling in a region")
         self.body.addWidget(self.tabs)
-        session.selection.region_fit.changed.connect(
-            lambda: self.tabs.setCurrentWidget(self.region)
-        )
+        session.selection.result.changed.connect(self._show_region)
+
+    def brought_forward(self, in_front: bool) -> None:
+        self.two.brought_forward(in_front)
+
+    def _show_region(self) -> None:
+        if any(each.key == self.region.selected for each in self.region.asked):
+            self.tabs.setCurrentWidget(self.region)
 
     def refresh(self) -> None:
         """Each tab follows the study itself."""

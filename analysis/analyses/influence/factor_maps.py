@@ -1,0 +1,50 @@
+"""Small pictures of the factors' maps, which the figures of factors and of links share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from syntrace.analysis.analyses.influence.step import Influence
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.plots.cortex.thumbnails import thumbnails, whereabouts
+from syntrace.analysis.spaces.space import Space
+
+_GAP = 6  # pixels
+
+
+@dataclass(frozen=True, eq=False)
+class FactorMaps:
+    mesh: Space
+    names: list[str]  # each with the place of its peak
+    sides: str  # what a picture shows, from the left
+    pictures: np.ndarray  # (factors, height, width, 3) bytes
+
+    @property
+    def width(self) -> float:
+        """Of a picture whose height is 1."""
+        return float(self.pictures.shape[2] / self.pictures.shape[1])
+
+
+def factor_maps(
+    result: Influence, mesh: Space, progress: Progress, most: int | None = None
+) -> FactorMaps:
+    """Of every factor, or of the first few."""
+    if mesh.digest != result.mesh:
+        raise InputError(f"The last result does not lie on {mesh.name}. Run it again.")
+    maps = result.maps[:most]
+    drawn = thumbnails(mesh, result.vertices, maps, progress)
+    places = (whereabouts(mesh, result.vertices, weights) for weights in maps)
+    return FactorMaps(
+        mesh,
+        [f"{name}: {place}" for name, place in zip(result.names, places, strict=False)],
+        ", ".join(drawn[0]).capitalize(),
+        np.array([_side_by_side([*sides.values()]) for sides in drawn]),
+    )
+
+
+def _side_by_side(pictures: list[np.ndarray]) -> np.ndarray:
+    height = max(map(len, pictures))
+    margins = (((height - len(each), 0), (_GAP, _GAP), (0, 0)) for each in pictures)
+    padded = zip(pictures, margins, strict=True)
+    return np.hstack([np.pad(each, margin, constant_values=255) for each, margin in padded])
