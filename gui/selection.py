@@ -40,7 +40,7 @@ class Selection(QObject):
         self.vertex = Choice[int](self)  # in the mesh's shared numbering
         self.cluster = Choice[int](self)
         self.region = Choice[str](self)
-        self.region_fit = Choice[tuple[str, str]](self)  # its name and epoch
+        self.result = Choice[tuple[str, str]](self)  # one that is no effect, by name and epoch
 
     def clear(self) -> None:
         for choice in self.findChildren(Choice):

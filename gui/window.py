@@ -9,9 +9,8 @@ from syntrace.gui.actions import Actions
 from syntrace.gui.dropping import Drops
 from syntrace.gui.panels.bert import bert_panels
 from syntrace.gui.panels.brain import brain_panels
-from syntrace.gui.panels.brain.compare import ComparePanel
 from syntrace.gui.panels.brain.cortex import CortexPanel
-from syntrace.gui.panels.brain.lesions import LesionsPanel
+from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.lstm import lstm_panels
 from syntrace.gui.panels.recordings import RecordingsPanel
@@ -58,10 +57,9 @@ class Window(QMainWindow):
         session.saving_changed.connect(self._show_title)
         session.standing_changed.connect(self._follow_run)
         self.cortex.picked.connect(lambda _: self.workspaces.docks["Time course"].raise_())
-        lesions, compare = self.panels["Lesions"], self.panels["Compare"]
-        assert isinstance(lesions, LesionsPanel) and isinstance(compare, ComparePanel)
-        for name, panel in (("Lesions", lesions), ("Compare", compare.two)):
-            self.workspaces.docks[name].visibilityChanged.connect(panel.take_selection)
+        for name, panel in self.panels.items():
+            if isinstance(panel, Panel):
+                self.workspaces.docks[name].visibilityChanged.connect(panel.brought_forward)
         session.panel_wanted.connect(self.workspaces.show_panel)
         session.table_offered.connect(self.stimuli.import_table)
         session.jobs.failed.connect(lambda message: dialogs.show_error(self, message))

@@ -97,7 +97,7 @@ def _save_picture(path: Path, everything: list[EffectResults]) -> None:
 
     overlays = []
     for results in everything:
-        if not results.method.first_level or results.mesh.is_sensors:
+        if not results.method.first_level or results.mesh.from_recordings:
             continue
         if (group := results.group) and len(group.significant):
             peak = results.leading

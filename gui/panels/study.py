@@ -218,7 +218,7 @@ class StudyPanel(Panel):
             return
         study = self.session.study
         if panel == "Compare":
-            self.session.selection.region_fit.set((measure, epoch))
+            self.session.selection.result.set((measure, epoch))
         elif measure in (each.measure for each in study.tests):
             epoch = epoch or self.session.selection.epoch.value or ""
             self.session.results.select(EffectKey(measure, epoch))

@@ -62,7 +62,9 @@ def links_plot(
         axes.text(brief(result.lettered[effect], 44), inner, height + 0.2, (1 - effect, 0.5), ink)
         for place, at in enumerate(factors):
             y = middles[at] = height * (1 - (place + 0.5) / len(factors)) - 0.2
-            axes.picture(maps.pictures[at], (min(inner, outer), max(inner, outer)), (y - 0.5, y + 0.5))
+            axes.picture(
+                maps.pictures[at], (min(inner, outer), max(inner, outer)), (y - 0.5, y + 0.5)
+            )
             axes.text(brief(maps.names[at], 44), inner, y + 0.68, (1 - effect, 0.5))
     strongest = max((link.causality for link in links), default=1)
     for link in reversed(links):
@@ -137,7 +139,9 @@ def _column(result: Influence, links: list[Link], effect: int) -> list[int]:
     return [at for at in factors if any(at in link.ends for link in links)] or factors[:1]
 
 
-def _path(result: Influence, links: list[Link], link: Link, middles: dict[int, float]) -> np.ndarray:
+def _path(
+    result: Influence, links: list[Link], link: Link, middles: dict[int, float]
+) -> np.ndarray:
     """(points, 2) of a curve between two pictures' inner edges, at heights that keep arrows apart."""
     ends = []
     for at in link.ends:

@@ -23,7 +23,7 @@ def influence_section(
         result, mesh = store.read(record.key, Influence), mesh_of(standing, task.needs[0].epoch)
         maps = factor_maps(result, mesh, progress, _MOST_FACTORS)
         section.exhibits += [_factors(result, maps), _links(result, mesh, record.key)]
-        links = len(result.owners) * (len(result.owners) - 1)
+        links = len(result.links("calibrated"))
         section.tests.append(
             f"Directed influence: {links:,} links under each of two tests, with the false "
             f"discovery rate held at {result.false_discovery_rate:g} within each."

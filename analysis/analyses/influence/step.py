@@ -9,10 +9,10 @@ from syntrace.analysis.analyses.influence.settings import MOST_FACTORS, Influenc
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.step import Step, one_by_one
-from syntrace.analysis.core.wording import counted
+from syntrace.analysis.core.wording import counted, p_text
 from syntrace.analysis.effects.sign_flips import MapsRequest, common_points
 from syntrace.analysis.spaces.maps import SourceMap
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats import factors as nmf
 from syntrace.analysis.stats.granger import OBSERVATIONS_PER_COEFFICIENT, highest_order
 from syntrace.analysis.stats.links import DIRECTION_P, TAIL_P, TESTS, Links, Test, find_links
@@ -23,7 +23,7 @@ LETTERS = "AB"  # of the first effect's factors, and the second's
 @dataclass(frozen=True)
 class InfluenceRequest:
     effects: Mapping[str, Mapping[str, SourceMap]]  # the two, by name: fits by participant
-    mesh: Mesh
+    mesh: Space
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,10 @@ class Link:
     p: float
     direction_p: float
     q: float
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        return self.sender, self.receiver
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -95,15 +99,15 @@ class Influence:
     def significant(self, test: Test) -> list[Link]:
         return [link for link in self.links(test) if link.q < self.false_discovery_rate]
 
-    def between(self, test: Test) -> np.ndarray:
-        """(from effect, to effect): how many links are significant."""
-        counts = np.zeros((2, 2), int)
-        for link in self.significant(test):
-            counts[self.owners[link.sender], self.owners[link.receiver]] += 1
-        return counts
+    def in_words(self, link: Link) -> list[str]:
+        """Its name, and then each of its numbers."""
+        name = " → ".join(self.names[at] for at in link.ends)
+        return [name, f"{link.causality:.3f}", *map(p_text, (link.p, link.direction_p, link.q))]
 
     def verdict(self, test: Test) -> str:
-        counts, total = self.between(test), len(self.owners) * (len(self.owners) - 1)
+        counts, total = np.zeros((2, 2), int), len(self.links(test))
+        for link in self.significant(test):
+            counts[self.owners[link.sender], self.owners[link.receiver]] += 1
         rate = f"a false discovery rate of {self.false_discovery_rate:g}"
         if not counts.any():
             return f"None of the {total:,} links is significant at {rate}."

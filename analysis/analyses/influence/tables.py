@@ -1,8 +1,7 @@
 """Directed influence as tables. A note, such as "simulated", goes into every row."""
 
 from syntrace.analysis.analyses.influence.step import Influence
-from syntrace.analysis.effects.cluster_table import hemisphere_of
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.links import TESTS, Test
 from syntrace.analysis.study.frames import Parts, long_table, rows_table
 from syntrace.analysis.study.snapshot import Snapshot
@@ -10,23 +9,16 @@ from syntrace.analysis.study.task import Task
 
 Table = tuple[list[str], list[list[str | float]]]
 
+_OF_A_LINK = "test", "order", "granger_causality", "p", "direction_p", "q", "passes", "significant"
 
-def link_table(result: Influence, mesh: Mesh, test: Test, note: str) -> Table:
+
+def link_table(result: Influence, mesh: Space, test: Test, note: str = "") -> Table:
     ends = [
         [name, result.effects[owner], mesh.region(peak)]
         for name, owner, peak in zip(result.names, result.owners, result.peaks, strict=True)
     ]
     columns = [f"{end}{part}" for end in ("from", "to") for part in ("", "_effect", "_peak")]
-    columns += [
-        "test",
-        "order",
-        "granger_causality",
-        "p",
-        "direction_p",
-        "q",
-        "passes",
-        "significant",
-    ]
+    columns += _OF_A_LINK
     rows: list[list[str | float]] = [
         [
             *(*ends[link.sender], *ends[link.receiver], test, result.under(test).order),
@@ -39,15 +31,15 @@ def link_table(result: Influence, mesh: Mesh, test: Test, note: str) -> Table:
     return _noted(columns, rows, note)
 
 
-def map_table(result: Influence, mesh: Mesh, note: str) -> Table:
+def map_table(result: Influence, mesh: Space, note: str = "") -> Table:
     rows: list[list[str | float]] = [
-        [mesh.region(vertex), mesh.number_in_hemisphere(vertex), *weights]
+        [mesh.region(vertex), mesh.address(vertex).vertex, *weights]
         for vertex, weights in zip(result.vertices, result.maps.T.tolist(), strict=True)
     ]
     return _noted(["region", "vertex_in_hemisphere", *_factor_columns(result)], rows, note)
 
 
-def course_table(result: Influence, note: str) -> Table:
+def course_table(result: Influence, note: str = "") -> Table:
     rows = [
         [participant, time, *result.courses[:, person, sample].tolist()]
         for person, participant in enumerate(result.participants)
@@ -66,15 +58,13 @@ def _noted(columns: list[str], rows: list[list[str | float]], note: str) -> Tabl
 
 
 def influence_tables(result: Influence, snapshot: Snapshot, _: Task) -> Parts:
-    tables = [link_table(result, snapshot.mesh, test, "") for test in TESTS]
+    tables = [link_table(result, snapshot.mesh, test) for test in TESTS]
     links = rows_table(tables[0][0], (row for _, rows in tables for row in rows))
     mesh, factors = snapshot.mesh, {"factor": result.names}
     maps = long_table(
         {**factors, "source": result.vertices},
         effect=[[result.effects[owner]] for owner in result.owners],
-        hemisphere=[hemisphere_of(mesh, vertex) for vertex in result.vertices],
-        vertex=[mesh.number_in_hemisphere(vertex) for vertex in result.vertices],
-        region=[mesh.region(vertex) for vertex in result.vertices],
+        **mesh.columns(result.vertices),
         weight=result.maps,
     )
     over = {**factors, "participant": result.participants, "time_ms": result.times_ms}

@@ -17,5 +17,7 @@ class Lesions(LesionStudy, frozen=True):
         tasks=lesion_tasks,
         tables={LESION: loss_tables},
         report=lesion_section,
-        method=Method("lesion", lambda study: study.lesion_effects, LESION, fit_label),
+        method=Method(
+            "lesion", lambda study: [each.effect for each in study.lesions], LESION, fit_label
+        ),
     )

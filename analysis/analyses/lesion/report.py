@@ -39,7 +39,9 @@ def lesion_section(
             draw_loss(plot, loss, task.settings.lesion, cluster)
             sheets, shows = _sheets(loss, cluster), [task.needs[0].key]
             section.exhibits.append(
-                Exhibit(plot.title, _CAPTION, sheets, simulated=loss.simulated, shows=shows, plot=plot)
+                Exhibit(
+                    plot.title, _CAPTION, sheets, simulated=loss.simulated, shows=shows, plot=plot
+                )
             )
         section.references += [references.LAKRETZ, references.MARIS]
         section.departures.append(Departure("Lesion to brain", "added", "none"))

@@ -64,7 +64,8 @@ def _run(
         own = passes[tuple(layer.ids)]
         counts = (len(each.units) for each in (*own[-1], layer))
         held = sum(_bytes_held(count, len(cohort.people), frame.values.size) for count in counts)
-        own += [[]] * (bool(own[-1]) and held > _BYTES_AT_ONCE)
+        if own[-1] and held > _BYTES_AT_ONCE:
+            own.append([])
         own[-1].append(layer)
     losses: dict[LesionedLayer, Loss] = {}
     waiting = [request.layer for request in requests]
@@ -136,7 +137,7 @@ class _Tally:
         lost = flipped(self._loss, progress.part(0.25, 0.5))
         lost = replace(lost, notes=[*notes, *lost.notes])
         intact, loss = self._intact.mean(axis=0), self._loss.mean(axis=0, dtype=float)
-        adjacency = mesh.adjacency(mesh.locate(frame.left, frame.right, self.layer.name))
+        adjacency = mesh.adjacency(mesh.sources_of(frame, self.layer.name))
         random_losses = self._random.largest_losses(
             len(people),
             np.isfinite(loss),
@@ -188,7 +189,7 @@ def _fit(
         directions.append(np.array([intact, *(intact - each for each in lesioned)], np.float32))
         progress.check()
     ends = np.cumsum([len(own) for own in directions])[:-1]
-    vertices = cohort.mesh.locate(frame.left, frame.right, "The result")
+    vertices = cohort.mesh.sources_of(frame)
     shared, windows = np.isin(used.vertices, vertices), windows_in(frame, used)
     sources = np.searchsorted(vertices, used.vertices[shared])
 

@@ -94,7 +94,7 @@ def power_seconds(study: PowerStudy, threads: int) -> float:
     one_study = settings.most * one_person + testing
     planted = _sources_within(settings.region, settings.extent_mm)
     one_pilot = _PER_PERSON + planted * (_PILOT_MARGIN * making + fitting)
-    pilots = settings.pilots * _PILOT_ROUNDS * (settings.fit > 0)
+    pilots = settings.pilots * _PILOT_ROUNDS if settings.fit else 0
     return settings.studies * one_study + pilots * one_pilot
 
 

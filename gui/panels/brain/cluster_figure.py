@@ -6,13 +6,13 @@ from PySide6.QtCore import Qt
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.core.wording import counted
+from syntrace.analysis.core.wording import counted, p_text
 from syntrace.analysis.effects.cluster_figure import mass_over_time, region_traces
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import CAUTION
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.spaces.regions import read_regions, rows_of
-from syntrace.gui.panels.brain.base import BrainPanel, p_text
+from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.cluster_chart import ClusterChart, RegionRow

@@ -12,6 +12,7 @@ from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.picture import VIEWS, Overlay
 from syntrace.analysis.plots.cortex.scene import Scene
 from syntrace.analysis.spaces.maps import write_stc
+from syntrace.analysis.spaces.surface import Surface
 from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui import importing
 from syntrace.gui.exporting import PNG, export, export_plot
@@ -166,9 +167,9 @@ class CortexPanel(BrainPanel):
             return
         if shown is not self._shown:
             before, self._shown = self._shown, shown
-            if not shown.mesh.is_sensors:
+            if isinstance(shown.mesh, Surface):
                 view.set_mesh(shown.mesh)
-            fill(self.surface, list(shown.mesh.surfaces), self.surface.currentText())
+                fill(self.surface, list(shown.mesh.surfaces), self.surface.currentText())
             view.set_surface(self.surface.currentText())
             self.slider.blockSignals(True)
             self.slider.setMaximum(shown.map.values.shape[1] - 1)
@@ -190,7 +191,7 @@ class CortexPanel(BrainPanel):
 
     def _offer(self, shown: Shown | None, view: CortexView) -> None:
         """Only those controls that mean something for this map."""
-        sensors = shown is not None and shown.mesh.is_sensors
+        sensors = shown is not None and shown.mesh.from_recordings
         timed = shown is not None and shown.source != MASS
         self.scalp.setVisible(sensors)
         for widget in (view, self.surface, self.angle):
@@ -228,7 +229,7 @@ class CortexPanel(BrainPanel):
         self.slider.blockSignals(False)
         self.time.setText(time)
         overlay = self._overlay(shown, sample, f", {time}")
-        if shown.mesh.is_sensors:
+        if shown.mesh.from_recordings:
             title = overlay.title + " (simulated)" * overlay.simulated
             self.scalp.show_map(
                 title, shown.mesh, shown.vertices, overlay.values, overlay.limits, shown.label
@@ -253,7 +254,7 @@ class CortexPanel(BrainPanel):
             source = shown.source_at(self.session.selection.vertex.value)
             rows = np.empty(0, int) if source is None else shown.patch(source)
             territory = np.flatnonzero(np.isin(shown.nearest, rows))
-            if shown.mesh.is_sensors:
+            if shown.mesh.from_recordings:
                 self.scalp.show_patch(territory)
             else:
                 centre = None if source is None else int(shown.vertices[source])
@@ -276,7 +277,7 @@ class CortexPanel(BrainPanel):
     def _export_picture(self) -> None:
         assert self.view and self._shown
         self.play.setChecked(False)
-        if self._shown.mesh.is_sensors:
+        if self._shown.mesh.from_recordings:
             export_plot(self.session.jobs, self.notice, self.scalp, self.scalp.title)
             return
         save, name = self.view.exporter(), f"{self._shown.file_name} {self.time.text()}"
@@ -298,7 +299,9 @@ class CortexPanel(BrainPanel):
     def _export_film(self, shown: Shown, movie: bool, samples: list[int]) -> None:
         assert self.view
         scene = (
-            Scene(shown.mesh, "", Camera(), 1, 1, 1) if shown.mesh.is_sensors else self.view.scene
+            Scene(shown.mesh, "", Camera(), 1, 1, 1)
+            if shown.mesh.from_recordings
+            else self.view.scene
         )
         frames = film.Film(
             scene, self._overlay(shown, samples), shown.map.times_ms[samples].tolist()

@@ -135,7 +135,9 @@ class InfluencePanel(BrainPanel):
         epoch, maps = pair[0].epoch, None
         if result:
             key = result, [each.mesh.digest for each in standing.enrolled(epoch)[:1]]
-            maps = self._maps.get(key, lambda bar: factor_maps(result, mesh_of(standing, epoch), bar))
+            maps = self._maps.get(
+                key, lambda bar: factor_maps(result, mesh_of(standing, epoch), bar)
+            )
         else:
             self._maps.forget()
         for control in (self.export, self.test):

@@ -107,7 +107,9 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
             return
         results, loss = loaded.results, loaded.results.group
         assert isinstance(loss, Loss)
-        self.remark.setText(" ".join(filter(None, [loss.verdict(), results.corrected, *loss.notes])))
+        self.remark.setText(
+            " ".join(filter(None, [loss.verdict(), results.corrected, *loss.notes]))
+        )
         self.remark.setToolTip(tooltip(results.methods))
         plot = Plot(results.effect.heading, ", ".join(results.marks), 5, camera=loaded.camera)
         plot.map(results.mesh, loaded.overlay, at=(0, 0, 1, 2))

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import p_text
 from syntrace.analysis.effects import overview
 from syntrace.analysis.effects.group_settings import BOTH_TESTS
 from syntrace.analysis.effects.results import group_task
@@ -11,7 +12,7 @@ from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui.exporting import export_table
 from syntrace.gui.forms import SettingsForm
-from syntrace.gui.panels.brain.base import BrainPanel, p_text
+from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, fill_table, label, read_only_table, row

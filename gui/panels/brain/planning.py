@@ -117,9 +117,7 @@ class PlanningPanel(Panel):
         )
         sizes = [f"{size} simulated" for size in result.sizes]
         self.numbers.show_rows(len(sizes), lambda at: (sizes[at], power[at], anywhere[at]))
-        self.verdict.setText(
-            " ".join([result.verdict(), result.describe_fit(), *result.notes, LIMITS])
-        )
+        self.verdict.setText(result.summary)
         self.methods.setText(result.methods)
 
     def _choose(self, name: str, text: str) -> None:
