@@ -4,7 +4,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from syntrace.analysis.analyses.lesion.loss import Loss
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.cluster_figure import RegionTrace, mass_over_time, region_traces
 from syntrace.analysis.effects.group import Group
@@ -31,8 +30,6 @@ def effect_exhibits(
     assert group
     numbers, times = group.significant.tolist(), group.times_ms
     caption = f"Tested from {times[0]:g} to {times[-1]:g} ms. {group.verdict()} {TABLE_KEY}"
-    if isinstance(group, Loss):
-        caption = f"The intact fit less the lesioned one. {caption}"
     sheets = [cluster_sheet(findings, study.reporting.marginal_p)]
     shows = [record.key for record in findings.records.values()]
     if not numbers:

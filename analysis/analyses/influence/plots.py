@@ -1,4 +1,4 @@
-"""Directed influence: the factors, their links as arrows and as a matrix, and how both were chosen."""
+"""Directed influence: the factors, their links as arrows and as a matrix, and their models."""
 
 from collections.abc import Sequence
 
@@ -76,7 +76,7 @@ def links_plot(
         if link.ends == chosen:
             axes.segments(path.repeat(2, axis=0)[1:-1], INK, width=width + 3, screen_only=True)
         label = "{0}: Granger causality {1}, p = {2}, q = {4}".format(*result.in_words(link))
-        axes.arrow(name, *path.T, ink, width=width, label=label, key=link.ends)
+        axes.arrow(name, path[:, 0], path[:, 1], ink, width=width, label=label, key=link.ends)
     if len(links) > 1:
         plot.explained["Width follows Granger causality"] = Style(INK, 4)
     key = f"Named by their peaks. {maps.sides}"
@@ -142,7 +142,7 @@ def _column(result: Influence, links: list[Link], effect: int) -> list[int]:
 def _path(
     result: Influence, links: list[Link], link: Link, middles: dict[int, float]
 ) -> np.ndarray:
-    """(points, 2) of a curve between two pictures' inner edges, at heights that keep arrows apart."""
+    """(points, 2) of a curve between pictures' inner edges, at heights that keep arrows apart."""
     ends = []
     for at in link.ends:
         own = [each for each in links if at in each.ends]

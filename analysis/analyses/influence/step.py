@@ -104,10 +104,15 @@ class Influence:
         name = " → ".join(self.names[at] for at in link.ends)
         return [name, f"{link.causality:.3f}", *map(p_text, (link.p, link.direction_p, link.q))]
 
-    def verdict(self, test: Test) -> str:
-        counts, total = np.zeros((2, 2), int), len(self.links(test))
+    def between(self, test: Test) -> np.ndarray:
+        """(from effect, to effect): how many links are significant."""
+        counts = np.zeros((2, 2), int)
         for link in self.significant(test):
             counts[self.owners[link.sender], self.owners[link.receiver]] += 1
+        return counts
+
+    def verdict(self, test: Test) -> str:
+        counts, total = self.between(test), len(self.links(test))
         rate = f"a false discovery rate of {self.false_discovery_rate:g}"
         if not counts.any():
             return f"None of the {total:,} links is significant at {rate}."
