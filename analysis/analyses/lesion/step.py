@@ -64,7 +64,8 @@ def _run(
         own = passes[tuple(layer.ids)]
         counts = (len(each.units) for each in (*own[-1], layer))
         held = sum(_bytes_held(count, len(cohort.people), frame.values.size) for count in counts)
-        own += [[]] * (bool(own[-1]) and held > _BYTES_AT_ONCE)
+        if own[-1] and held > _BYTES_AT_ONCE:
+            own.append([])
         own[-1].append(layer)
     losses: dict[LesionedLayer, Loss] = {}
     waiting = [request.layer for request in requests]

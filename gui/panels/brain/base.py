@@ -16,7 +16,6 @@ from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.word_lines import WordLine, word_lines
 from syntrace.analysis.recordings.recording import stamp
 from syntrace.analysis.spaces.regions import read_regions, with_partners
-from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.study.address import Address
 from syntrace.gui import dialogs
 from syntrace.gui.panels.brain.effect_list import EffectList
@@ -25,18 +24,6 @@ from syntrace.gui.widgets import fill, menu_button, tooltip
 
 NO_FITS = "A lesion or a comparison has no fits of its own. Choose a measure above."
 _REGION_FILES = "Regions (*.annot *.label *.gii *.tsv *.csv *.txt *.xlsx)"
-
-
-def p_text(p: float) -> str:
-    """Blank for NaN."""
-    return "" if p != p else f"{p:.2g}" if p < 0.01 else f"{p:.3f}"
-
-
-def show_view(views: QComboBox, mesh: Space, view: str) -> None:
-    """As if the user had chosen it in a chart's list of views. A scalp has only one."""
-    views.setVisible(not mesh.from_recordings)
-    views.setCurrentText(view)
-    views.textActivated.emit(view)
 
 
 class BrainPanel(Panel):

@@ -5,10 +5,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QTableWidget
 
-from syntrace.analysis.core.wording import short
+from syntrace.analysis.core.wording import p_text, short
 from syntrace.analysis.effects.cluster_table import Cluster, labelled, write_columns
 from syntrace.gui.exporting import TABLES, export
-from syntrace.gui.panels.brain.base import BrainPanel, p_text
+from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, fill_table, label, read_only_table, row, tooltip
 
