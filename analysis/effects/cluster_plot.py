@@ -58,7 +58,9 @@ class ClusterSums:
         return sorted(self.traces[:MOST_REGIONS], key=lambda trace: trace.onset)
 
 
-def cluster_sums(findings: EffectResults, numbers: Sequence[int], atlas: Sequence[Path]) -> ClusterSums:
+def cluster_sums(
+    findings: EffectResults, numbers: Sequence[int], atlas: Sequence[Path]
+) -> ClusterSums:
     group = findings.group
     assert group
     several = f"{len(numbers)} clusters with p < {group.cluster_p:g}"

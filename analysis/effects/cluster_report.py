@@ -25,7 +25,9 @@ _FIGURE_KEY = (
 )
 
 
-def effect_exhibits(findings: EffectResults, study: EffectsStudy, missing: list[str]) -> list[Exhibit]:
+def effect_exhibits(
+    findings: EffectResults, study: EffectsStudy, missing: list[str]
+) -> list[Exhibit]:
     """Of a current group test. What cannot be drawn is added to `missing`."""
     group, name = findings.group, findings.effect.name
     assert group

@@ -102,7 +102,9 @@ def pair_plot(pair: Pair, camera: Camera, time: float | None = None) -> Plot:
     marks = [mark for each in pair.findings for mark in each.marks]
     if any(pair.marginal):
         marks.append("with marginal clusters")
-    plot = Plot("Two effects and their overlap", ", ".join(dict.fromkeys(marks)), 5.2, camera=camera)
+    plot = Plot(
+        "Two effects and their overlap", ", ".join(dict.fromkeys(marks)), 5.2, camera=camera
+    )
     for overlay, cell in zip(pair.overlays(time), ((0, 0), (0, 1), (1, 0)), strict=True):
         plot.map(pair.mesh, overlay, at=cell)
     clock = TIME if pair.same_clock else "Time in each epoch (ms)"

@@ -20,7 +20,10 @@ def region_exhibit(
     if not ((course := region_course(findings, rows)) and (peak := course.peak)):
         return None
     title = f"Region: {findings.effect.name}"
-    left, right = region_plot(findings, name, course, lines), peak_plot(findings, name, course, peak)
+    left, right = (
+        region_plot(findings, name, course, lines),
+        peak_plot(findings, name, course, peak),
+    )
     plot = joined(title, {(0, 0): left, (0, 1): right}, 2.7, (3, 2))
     plot.share("y")
     inside = np.where(course.reached, "yes", "no")

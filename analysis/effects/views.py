@@ -5,17 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from syntrace.analysis.plots.description import Plot
-from syntrace.analysis.spaces.regions import read_regions, rows_of
-from syntrace.analysis.core.wording import counted
-from syntrace.analysis.effects.cluster_figure import Peak, cohens_d
-from syntrace.analysis.effects.overlap import Overlap
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.plots.cortex.layout import VIEWS, Camera
 from syntrace.analysis.plots.cortex.scene import Scene
+from syntrace.analysis.plots.description import Plot
+from syntrace.analysis.spaces.regions import read_regions, rows_of
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.spaces.surface import Surface
-from syntrace.analysis.stimuli.measure import Measure
 
 TIME = "Time (ms)"
 CAUTION = "A cluster's p holds for it as a whole, and not for its onset, border or regions."

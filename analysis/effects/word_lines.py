@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from syntrace.analysis.io.tables import column_key
 from syntrace.analysis.plots.axes import Axes, Span
 from syntrace.analysis.plots.colours import INK
-from syntrace.analysis.spaces.maps import SourceMap
-from syntrace.analysis.io.tables import column_key
 from syntrace.analysis.recordings.choices import time_column
 from syntrace.analysis.recordings.word_times import POINTS
+from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.stimuli.items import ItemTable
 
 _SHORT = {"onset": "Word\nonset", "point": "UP", "offset": "Word\noffset"}

@@ -1,28 +1,25 @@
 """What the Brain panels compute from stored results as you look."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeInt
 
 from syntrace.analysis.analyses.bert.live import item_inputs
 from syntrace.analysis.analyses.rsa import rdms
-from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
 from syntrace.analysis.analyses.rsa.group_test import GROUP
-from syntrace.analysis.analyses.rsa.recorded import read_recorded
 from syntrace.analysis.analyses.rsa.state import RsaStudy
-from syntrace.analysis.analyses.rsa.step import RSA, FitRequest
+from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.analyses.rsa.tasks import sources_in_use
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.effects import overview
 from syntrace.analysis.effects.group import Group
+from syntrace.analysis.effects.region_course import region_course
 from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.effects.views import region_rows
-from syntrace.analysis.effects.region_course import region_course
 from syntrace.analysis.io.files import digest, stamp_of, stamped_digest
-from syntrace.analysis.spaces.regions import read_regions, rows_of
 from syntrace.analysis.stimuli.measure import Measure
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.frames import Parts, long_table, rows_table

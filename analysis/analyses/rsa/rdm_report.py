@@ -7,13 +7,13 @@ from typing import cast
 
 import numpy as np
 
-from syntrace.analysis.plots.axes import Cell
 from syntrace.analysis.analyses.rsa import plots, rdms
 from syntrace.analysis.analyses.rsa.step import RSA, FitRequest
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.plots.axes import Cell
 from syntrace.analysis.plots.description import Plot, joined
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.study.report_parts import Exhibit, Section, Sheet

@@ -10,20 +10,20 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
+from syntrace.analysis.analyses.rsa.recorded import Recorded, read_recorded
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.analyses.rsa.state import RsaStudy
+from syntrace.analysis.analyses.rsa.step import FitRequest
 from syntrace.analysis.analyses.rsa.tasks import sources_in_use
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.memo import Memo
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.stats.rdm import model_rdm
 from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.stimuli.measure import Measure
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import MeasureSource, Task
-from syntrace.analysis.analyses.rsa.recorded import Recorded, read_recorded
-from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
-from syntrace.analysis.analyses.rsa.step import FitRequest
-from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.stats.rdm import model_rdm
-from syntrace.analysis.stimuli.measure import Measure
 
 TWINS = "Nearly the same, so the brain can hardly tell them apart"
 _NEARLY_THE_SAME = 0.9  # Spearman's ρ between two models' RDMs
@@ -71,14 +71,18 @@ class ModelRdms:
         return sorted(found, key=lambda twins: -abs(twins[2]))
 
 
-def current_sources(standing: StudyStatus[RsaStudy], store: ResultStore) -> dict[str, MeasureSource]:
+def current_sources(
+    standing: StudyStatus[RsaStudy], store: ResultStore
+) -> dict[str, MeasureSource]:
     """Of the tested measures and the controls that are computed."""
     done = {task.key for task, status in standing.status.items() if status.state == "current"}
     sources = sources_in_use(standing.study, store).items()
     return {n: s for n, s in sources if s.load and all(task.key in done for task in s.needs)}
 
 
-def model_rdms(sources: dict[str, MeasureSource], ids: Sequence[str], progress: Progress) -> ModelRdms:
+def model_rdms(
+    sources: dict[str, MeasureSource], ids: Sequence[str], progress: Progress
+) -> ModelRdms:
     measures = {}
     for name, source in sources.items():
         if not source.load:

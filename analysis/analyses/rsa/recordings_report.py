@@ -71,5 +71,3 @@ def _rejection_rates(standing: StudyStatus) -> list[str]:
         return []
     mean, span = sum(shares) / len(shares), f"{min(shares):.1%} to {max(shares):.1%}"
     return [f"That rejected {mean:.1%} of a recording's trials on average (range {span})."]
-
-

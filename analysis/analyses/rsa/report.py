@@ -1,15 +1,15 @@
 """The report's Brain section: every tested measure, the RDMs, and two effects together."""
 
+from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.rdm_report import add_data_rdm, add_model_rdms
+from syntrace.analysis.analyses.rsa.recordings_report import describe_recordings
 from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.cluster_report import effect_exhibits
-from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.overlap_report import overlap_exhibit
 from syntrace.analysis.effects.overview_report import add_overview
 from syntrace.analysis.effects.pair import pair_of
-from syntrace.analysis.analyses.rsa.recordings_report import describe_recordings
 from syntrace.analysis.effects.results import EffectResults, load_effect
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.verdict import Verdict

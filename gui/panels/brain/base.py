@@ -6,10 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLabel, QPushButton
 
-from syntrace.gui.views.chart import Chart
-from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.effects.results import EffectResults, group_task
 from syntrace.analysis.effects.state import EffectKey
@@ -20,6 +17,7 @@ from syntrace.analysis.study.address import Address
 from syntrace.gui import dialogs
 from syntrace.gui.panels.brain.effect_list import EffectList
 from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import fill, menu_button, tooltip
 
 NO_FITS = "A lesion or a comparison has no fits of its own. Choose a measure above."

@@ -2,13 +2,17 @@
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.effects.cluster_plot import ClusterSums, cluster_name, cluster_plot, cluster_sums
+from syntrace.analysis.effects.cluster_plot import (
+    ClusterSums,
+    cluster_name,
+    cluster_plot,
+    cluster_sums,
+)
 from syntrace.analysis.effects.views import CAUTION
 from syntrace.analysis.plots.description import Plot
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.cortex_item import warm_up
 from syntrace.gui.widgets import combo, fill, label, row
 

@@ -9,7 +9,6 @@ from syntrace.analysis.effects import overview
 from syntrace.analysis.effects.group_settings import BOTH_TESTS
 from syntrace.analysis.effects.results import group_task
 from syntrace.analysis.study.address import Address
-from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui.exporting import export_table
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.brain.base import BrainPanel

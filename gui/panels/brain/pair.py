@@ -12,7 +12,6 @@ from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.cortex_item import warm_up
 from syntrace.gui.views.view_list import ViewList
 from syntrace.gui.widgets import label, row, slider

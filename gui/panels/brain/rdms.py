@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.analyses.rsa import plots, rdms
 from syntrace.analysis.analyses.rsa.recorded import Recorded
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.memo import Memo
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.study.address import Address

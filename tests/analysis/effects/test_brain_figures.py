@@ -17,7 +17,6 @@ from syntrace.analysis.effects.cluster_figure import (
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.overlap import overlap
 from syntrace.analysis.effects.region_course import Peak, cohens_d
-from syntrace.analysis.study.task import MeasureSource
 from syntrace.analysis.effects.word_lines import word_lines
 from syntrace.analysis.plots.cortex.film import FrameSettings
 from syntrace.analysis.spaces.anatomy import fsaverage
@@ -25,6 +24,7 @@ from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.stats.corrections import corrected
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.study.task import MeasureSource
 
 NAN = np.nan
 
