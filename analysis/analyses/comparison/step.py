@@ -19,6 +19,7 @@ from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS
 from syntrace.analysis.effects.sign_flips import MapsRequest, sign_flips
+from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.stimuli.measure import Measure
@@ -26,6 +27,7 @@ from syntrace.analysis.stimuli.measure import Measure
 Kind = Literal["better", "unique"]
 LETTERED = ("A > B", "B > A", "A beyond B", "B beyond A")  # a comparison's questions, in short
 DOUBLED = "The p of A > B and of B > A are doubled, since either could have won."
+_OWN_DOUBLED = "This test's p are doubled, for its two directions."
 _SAME_RDM = 1 - 1e-9
 
 
@@ -56,6 +58,10 @@ class Comparison(NamedTuple):
         kinds: tuple[Kind, ...] = ("better", "unique")
         orders = (self.one, self.other), (self.other, self.one)
         return [Question(kind, *order) for kind in kinds for order in orders]
+
+    @property
+    def effects(self) -> list[EffectKey]:
+        return [EffectKey(question.name, self.epoch) for question in self.questions]
 
 
 class ComparisonSettings(BrainSettings, frozen=True):
@@ -94,6 +100,8 @@ def _run(
     progress: Progress,
 ) -> Iterator[Group]:
     """The requests differ only in their question."""
+    from syntrace.analysis.stats.item_test import DifferenceTest, MeasureTest
+
     cohort = requests[0].cohort
     pairs = {
         person.name: _paired(settings.searchlight, requests[0], person, threads, part)
@@ -106,22 +114,23 @@ def _run(
         notes.append(f"For {people}, both were fitted again on just the items that both have.")
     questions, measures = [request.question for request in requests], requests[0].measures
     over_items = ItemPass(settings, cohort, cohort.items_of([*measures.values()]), threads)
-    flipped, tests = [], []
+    flipped = []
+    tests: dict[Question, MeasureTest | DifferenceTest] = {}
     for question, part in progress.part(0.1, 0.3).each(questions):
         maps = {name: pair.answer(question) for name, pair in pairs.items()}
         request = MapsRequest(maps, cohort.mesh, question.tails)
         clusters = sign_flips(settings.group, request, threads, part)
-        doubled = (
-            ["This test's p are doubled, for its two directions."] if question.tails > 1 else []
-        )
+        doubled = [_OWN_DOUBLED] if question.tails > 1 else []
         flipped.append(replace(clusters, notes=[*notes, *doubled, *clusters.notes]))
         one, other = measures[question.one], measures[question.other]
-        tests.append(
-            over_items.of_difference(one, other)
-            if question.kind == "better"
-            else over_items.of_measure(one, beyond=[other])
-        )
-    found = over_items.run(tests, flipped[0], progress.part(0.3, 1))
+        opposite = tests.get(Question("better", question.other, question.one))
+        if question.kind == "unique":
+            tests[question] = over_items.of_measure(one, beyond=[other])
+        elif isinstance(opposite, DifferenceTest):
+            tests[question] = opposite.reversed()
+        else:
+            tests[question] = over_items.of_difference(one, other)
+    found = over_items.run([*tests.values()], flipped[0], progress.part(0.3, 1))
     for question, clusters, evidence in zip(questions, flipped, found, strict=True):
         yield Group(**over_items.verdict_fields(clusters, evidence, question.tails))
 

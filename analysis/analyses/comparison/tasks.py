@@ -50,7 +50,7 @@ def _tasks(plan: Plan[ComparisonStudy], comparison: Comparison) -> list[Task]:
             needs=needs,
             reads=cohort.enrolled,
             request=partial(request, question),
-            problem=cohort.problem or itself * (comparison.one == comparison.other),
+            problem=cohort.problem or (itself if comparison.one == comparison.other else ""),
             cost=8,
             epoch=comparison.epoch,
             together=digest(comparison),

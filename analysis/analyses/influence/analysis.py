@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
+from syntrace.analysis.analyses.influence.report import influence_section
 from syntrace.analysis.analyses.influence.state import InfluenceStudy
 from syntrace.analysis.analyses.influence.step import INFLUENCE, Influence
 from syntrace.analysis.analyses.influence.tables import influence_tables
@@ -27,5 +28,6 @@ class DirectedInfluence(InfluenceStudy, frozen=True):
         "Brain",
         tasks=influence_tasks,
         tables={INFLUENCE: influence_tables},
+        report=influence_section,
         printed=_printed,
     )

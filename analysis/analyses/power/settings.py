@@ -97,7 +97,7 @@ class PowerSettings(Settings, frozen=True):
 
     def warnings(self) -> list[str]:
         few = f"With under {_ENOUGH_STUDIES} simulated studies the curve is only a rough guess."
-        return [few] * (self.studies < _ENOUGH_STUDIES)
+        return [few] if self.studies < _ENOUGH_STUDIES else []
 
     def check(self, searchlight: SearchlightSettings) -> None:
         """Apart from validation, since a user passes through such states between two edits."""

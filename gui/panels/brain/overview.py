@@ -4,14 +4,14 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import p_text
 from syntrace.analysis.effects import overview
 from syntrace.analysis.effects.group_settings import BOTH_TESTS
 from syntrace.analysis.effects.results import group_task
 from syntrace.analysis.study.address import Address
-from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui.exporting import export_table
 from syntrace.gui.forms import SettingsForm
-from syntrace.gui.panels.brain.base import BrainPanel, p_text
+from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, fill_table, label, read_only_table, row
@@ -59,11 +59,8 @@ class OverviewPanel(BrainPanel):
 
     def refresh(self) -> None:
         session, standing, folder = self.session, self.session.standing, self.session.folder
-        if not (
-            standing
-            and folder
-            and any(task.step in steps_of_tests(standing.study) for task in standing.status)
-        ):
+        tasks = [group_task(standing, e) for e in standing.study.tests] if standing else []
+        if not (standing and folder and any(tasks)):
             self.show_empty(
                 "Each group test is listed here, once the study has a measure to test and at "
                 "least two participants."
@@ -78,9 +75,7 @@ class OverviewPanel(BrainPanel):
                 session.results.damaged.emit()
                 raise
 
-        key = [
-            (e, standing.status[t]) for e in standing.study.tests if (t := group_task(standing, e))
-        ]
+        key = [(task.slot, standing.status[task]) for task in tasks if task]
         outcomes = self._request.get(key, work)
         for widget in (self.table, self.summary, self.export):
             widget.setEnabled(outcomes is not None)
@@ -90,7 +85,7 @@ class OverviewPanel(BrainPanel):
     def _show(self, outcomes: list[overview.Outcome]) -> None:
         study, table, self._outcomes = self.session.study, self.table, outcomes
         method, level = study.reporting.correction, study.group.cluster_p
-        mark = "Simulated data. " * any(outcome.simulated for outcome in outcomes)
+        mark = "Simulated data. " if any(outcome.simulated for outcome in outcomes) else ""
         self.summary.setText(mark + overview.summary(outcomes, method, level))
         self.warning.say(overview.out_of_reach(outcomes, method, level), "warning")
         hidden = {
@@ -118,7 +113,7 @@ class OverviewPanel(BrainPanel):
 
     def _export(self) -> None:
         rows = overview.table_rows(self._outcomes, self.session.study.reporting.correction)
-        mark = " (simulated)" * any(outcome.simulated for outcome in self._outcomes)
+        mark = " (simulated)" if any(outcome.simulated for outcome in self._outcomes) else ""
         export_table(self.session.jobs, self.notice, f"All tests{mark}", overview.COLUMNS, rows)
 
 
