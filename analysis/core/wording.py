@@ -19,6 +19,11 @@ def short(number: float) -> str:
     return "" if math.isnan(number) else f"{number:z.3g}" if abs(number) < 999 else f"{number:.0f}"
 
 
+def p_text(p: float) -> str:
+    """Blank for NaN."""
+    return "" if math.isnan(p) else f"{p:.2g}" if p < 0.01 else f"{p:.3f}"
+
+
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(1, round(seconds))} s"

@@ -10,9 +10,10 @@ from scipy.spatial.distance import squareform
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.threads import spread
+from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stats.rdm import rdm_to_rank
 from syntrace.analysis.stats.residuals import VectorsGiven, orders_given
-from syntrace.analysis.stats.shuffles import set_numbers, shuffles_of
+from syntrace.analysis.stats.shuffles import shuffles_of
 from syntrace.analysis.stats.spearman import RankedModels, centred_ranks
 
 MOST_PARTS = 100  # of a jackknife; beyond it, sets are left out several at a time
@@ -30,7 +31,7 @@ class ItemDesign:
 
     @cached_property
     def numbers(self) -> np.ndarray:
-        return set_numbers(self.sets)
+        return numbered(self.sets)
 
     def ranked_controls(self, rows: np.ndarray) -> RankedModels:
         """Being of one set is a control too: such items are alike in the brain for many reasons."""
@@ -86,7 +87,7 @@ class Shuffled(Variants):
         self._values, self._controls = _narrow(values[kept]), design.ranked_controls(kept)
         self._vectors: VectorsGiven | None = None
         if controls := [control[kept] for control in design.controls]:
-            sets = set_numbers([design.sets[row] for row in kept])
+            sets = numbered([design.sets[row] for row in kept])
             if values.ndim == 1:
                 self._orders = orders_given(self._values, controls, sets, self._orders)
             else:

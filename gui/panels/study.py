@@ -194,9 +194,8 @@ class StudyPanel(Panel):
             offer_relinking(self, self.session)
             return
         study = self.session.study
-        rows = (row for listed in self._listed for row in listed.rows)
-        if select := next((row.select for row in rows if row.panel == panel), None):
-            select(self.session.selection, measure, epoch)
+        if any(row.by_name for each in self._listed for row in each.rows if row.panel == panel):
+            self.session.selection.result.set((measure, epoch))
         elif measure in (each.measure for each in study.tests):
             epoch = epoch or self.session.selection.epoch.value or ""
             self.session.results.select(EffectKey(measure, epoch))

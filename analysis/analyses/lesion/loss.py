@@ -35,7 +35,7 @@ class Loss(Group):
     @property
     def random_p(self) -> np.ndarray:
         """For each cluster, the share of lesions that lose as much, the chosen one included."""
-        return share_reaching(np.append(self.random_losses, np.inf), self.losses, slack=0)
+        return share_reaching(np.append(self.random_losses, np.inf), self.losses, 0)
 
     @property
     def fit_label(self) -> str:
@@ -75,8 +75,3 @@ class Loss(Group):
             ]
             text += f" In cluster {best + 1}, {' and '.join(failed)}." if failed else ""
         return text
-
-    def mean_courses(self, cluster: int) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and its standard error, each (2, times): intact, and then lesioned."""
-        own = self.courses[cluster - 1]
-        return own.mean(axis=1), own.std(axis=1, ddof=1) / np.sqrt(own.shape[1])

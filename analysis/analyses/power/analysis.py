@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from syntrace.analysis.analyses.power.report import power_section
 from syntrace.analysis.analyses.power.state import PowerStudy
-from syntrace.analysis.analyses.power.step import LIMITS, POWER, Power
+from syntrace.analysis.analyses.power.step import POWER, Power
 from syntrace.analysis.analyses.power.tables import power_tables
 from syntrace.analysis.analyses.power.tasks import power_tasks
 from syntrace.analysis.study.analysis import Analysis
@@ -17,7 +17,7 @@ def _printed(store: ResultStore, standing: StudyStatus[PowerStudy]) -> Iterator[
     for task in standing.tasks(POWER.name, ""):
         power = store.read(task.key, Power)
         yield f"Plan for {power.measure}"
-        yield f"  {' '.join([power.verdict(), power.describe_fit(), *power.notes, LIMITS])}"
+        yield f"  {power.summary}"
 
 
 class Planning(PowerStudy, frozen=True):

@@ -19,6 +19,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import setting
 from syntrace.analysis.core.step import Step, one_by_one
 from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS
+from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.verdict import Verdict, least_within, too_few_flips
 from syntrace.analysis.stimuli.measure import Measure
 
@@ -50,6 +51,10 @@ class RegionChoice(NamedTuple):
     def name(self) -> str:
         return f"{self.measure} in {self.place}"
 
+    @property
+    def key(self) -> EffectKey:
+        return EffectKey(self.name, self.epoch)
+
     def uses(self, measure: str) -> bool:
         return measure == self.measure or (self.from_clusters and measure == self.region)
 
@@ -67,20 +72,8 @@ class RegionRequest:
     notes: Sequence[str] = ()
 
 
-class ParticipantFits:
-    fits: np.ndarray  # (participants, ...)
-
-    @property
-    def mean(self) -> np.ndarray:
-        return self.fits.mean(axis=0)
-
-    @property
-    def sem(self) -> np.ndarray:
-        return self.fits.std(axis=0, ddof=1) / np.sqrt(len(self.fits))
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
-class RegionFit(ParticipantFits, Verdict):
+class RegionFit(Verdict):
     """Its places are layers. A region that was taken from these data's clusters has NaN for p."""
 
     layers: Sequence[str]  # one blank, for a measure that has none
@@ -92,6 +85,14 @@ class RegionFit(ParticipantFits, Verdict):
     controls: Sequence[str]
     simulated: bool
     notes: Sequence[str]
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.fits.mean(axis=0)
+
+    @property
+    def sem(self) -> np.ndarray:
+        return self.fits.std(axis=0, ddof=1) / np.sqrt(len(self.fits))
 
     @property
     def peak(self) -> tuple[int, int]:
@@ -112,10 +113,8 @@ class RegionFit(ParticipantFits, Verdict):
                 f" The best has p = {self.p_participants[best]:.2g} over participants and "
                 f"{self.p_items[best]:.2g} over items."
             )
-        layer, (low, high) = (
-            f" in layer {self.layers[row]}" * any(self.layers),
-            self.ceiling[:, sample],
-        )
+        layer = f" in layer {self.layers[row]}" if any(self.layers) else ""
+        low, high = self.ceiling[:, sample]
         return (
             f"{found} The mean fit peaks at "
             f"{self.mean[row, sample]:.3f}{layer} at {self.times_ms[sample]:g} ms, where the noise "
@@ -184,7 +183,7 @@ def _run(
         )
     progress.update(0.7, "Noise ceiling")
     ceiling = noise_ceiling(people, len(everyone), progress.part(0.7, 0.8)).mean(axis=1)
-    layers = [measure.name * request.layered for measure in measures]
+    layers = [measure.name if request.layered else "" for measure in measures]
     numbers = np.array([int(layer or 0) for layer in layers])
     adjacency = sparse.csr_array(np.abs(numbers - numbers[:, None]) == 1)
     test = cluster_test(
@@ -232,21 +231,21 @@ def _over_items(
     progress: Progress,
 ) -> "ItemEvidence":
     """All layers get the same shuffles, so that their clusters can join."""
-    from syntrace.analysis.stats.item_models import Shuffled
-    from syntrace.analysis.stats.item_test import ItemEvidence, ShuffleNull
+    from syntrace.analysis.stats.item_test import MeasureTest, Resampling
 
     ids, items = request.cohort.items_of(request.measures), settings.item_test
-    design, null = request.cohort.design(ids), ShuffleNull(settings.group.vertex_p)
+    design = request.cohort.design(ids)
     sums = np.zeros((len(people[0].ranks), len(ids) * (len(ids) - 1) // 2), np.float32)
     for own in people:
         ranks = design.ranked_controls(own.rows).direction_of_ranks(own.ranks)
         sums[:, design.pairs_among(own.rows)] += ranks
-    least_p = 1.0
+    how = Resampling(settings.group.vertex_p, items.shuffles, items.seed, threads)
+    test = MeasureTest(request.measures[0].of(ids), design, how)
     for measure, part in progress.each(request.measures):
-        shuffled = Shuffled(measure.of(ids), design, items.shuffles, items.seed)
-        null.add(shuffled.fits(sums[None], threads, part))
-        least_p = min(least_p, shuffled.least_p)
-    return ItemEvidence(null.p(adjacency, progress), least_p, shuffled.items)
+        if measure is not request.measures[0]:
+            test.turn_to(measure.of(ids))
+        test.add(sums[None], part)
+    return test.evidence(adjacency, progress)
 
 
 def _sources(choice: RegionChoice, request: RegionRequest, common: np.ndarray) -> np.ndarray:

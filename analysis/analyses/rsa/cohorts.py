@@ -11,7 +11,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.recordings.participant import Participant
-from syntrace.analysis.stats.shuffles import set_numbers
+from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stimuli.item_sets import declined_note
 from syntrace.analysis.study.enrolment import Enrolment, admission_notes
 from syntrace.analysis.study.plan import Plan
@@ -66,7 +66,7 @@ def cohort_source(
         "the matched items": digest([person.match.trials for person in people]),
         "the mesh": digest([person.mesh.digest for person in people]),
         "the controls": digest([control.digest for control in controls]),
-        "the sets": digest(set_numbers([sets[item] for item in heard]).tolist()),
+        "the sets": digest(numbered([sets[item] for item in heard]).tolist()),
     }
     problems = [each.problem for each in enrolled] + [each.problem for each in controls]
     problems.append(mesh_problem(people))

@@ -25,24 +25,18 @@ from syntrace.gui.panels.brain.regions import RegionsPanel
 from syntrace.gui.panels.brain.time_course import TimeCoursePanel
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.result_rows import ResultRow, ResultRows
-from syntrace.gui.selection import Selection
 from syntrace.gui.session import Session
-
-
-def _select_region_fit(selection: Selection, measure: str, epoch: str) -> None:
-    selection.region_fit.set((measure, epoch))
-
 
 _OF_A_MEASURE = (
     ResultRow(DEPTH, "BERT", "Measures"),
     ResultRow(WORD_MEASURE, "Values", "Analysis"),
     ResultRow(RSA, "Fits", "Cortex"),
     ResultRow(GROUP, "Group test", "Cortex"),
-    ResultRow(EVERY_LAYER, "Every layer", "Compare", _select_region_fit),
+    ResultRow(EVERY_LAYER, "Every layer", "Compare", by_name=True),
     ResultRow(LESIONED_LAYER, "LSTM", "Lesions"),
     ResultRow(LESION, "Loss of fit", "Lesions"),
     ResultRow(COMPARISON, "Comparison", "Cortex"),
-    ResultRow(REGION_FIT, "Region", "Compare", _select_region_fit),
+    ResultRow(REGION_FIT, "Region", "Compare", by_name=True),
 )
 BRAIN_RESULTS = (
     ResultRows("", "Analysis", _OF_A_MEASURE),

@@ -5,10 +5,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QTableWidget
 
-from syntrace.analysis.core.wording import short
+from syntrace.analysis.core.wording import p_text, short
 from syntrace.analysis.effects.cluster_table import Cluster, labelled, write_columns
 from syntrace.gui.exporting import TABLES, export
-from syntrace.gui.panels.brain.base import BrainPanel, p_text
+from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, fill_table, label, read_only_table, row, tooltip
 
@@ -59,12 +59,10 @@ class ClustersPanel(BrainPanel):
         if not (findings := self.group_findings("Clusters appear")) or not findings.group:
             return
         group, marginal_p = findings.group, self.session.study.reporting.marginal_p
-        marks = [f"{findings.effect.name}."]
-        marks += [f"Stale: {findings.stale['']}."] if "" in findings.stale else []
-        marks += ["Simulated data."] * group.simulated
-        self.verdict.setText(
-            " ".join(filter(None, [*marks, group.verdict(), findings.corrected, *group.notes]))
-        )
+        stale = f"Stale: {findings.stale['']}." if "" in findings.stale else ""
+        marks = f"{findings.effect.name}.", stale, "Simulated data." if group.simulated else ""
+        sentences = *marks, group.verdict(), findings.corrected, *group.notes
+        self.verdict.setText(" ".join(filter(None, sentences)))
         self.verdict.setToolTip(tooltip(findings.methods))
         numbers = findings.listed(marginal_p)
         if self.everything.isChecked():

@@ -5,15 +5,13 @@ from typing import Any, NamedTuple
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.core.step import Step
-from syntrace.gui.selection import Selection
 
 
 class ResultRow(NamedTuple):
     step: Step[Any, Any, Any]
     title: str
     panel: str
-    # Given a measure and an epoch, where its panel does not follow the selected effect.
-    select: Callable[[Selection, str, str], None] | None = None
+    by_name: bool = False  # its panel follows `Selection.result`, and not the selected effect
 
 
 class ResultRows(NamedTuple):

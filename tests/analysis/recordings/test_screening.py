@@ -242,7 +242,7 @@ def test_trials_are_read_one_by_one_with_their_repeats_apart(tmp_path):
     data[12, 0] = np.nan
     path = save(tmp_path / "a-epo.fif", data, ids=ids)
     person = enrolled(path, space="sensors")
-    data = data[:, [CAP.index(sensor.name) for sensor in person.contents.sensors]]
+    data = data[:, [cap_info().ch_names.index(sensor.name) for sensor in person.contents.sensors]]
     trials, notes = person.read_trials(slice(2, 5), list, Progress())
     assert notes == [S4.replace("s4", "s4 (repeat 2)")]
     assert sorted(trial.number for trial in trials) == [*range(12), 13]
