@@ -45,6 +45,18 @@ def _save_picture(plot: Plot, path: Path, progress: Progress) -> None:
     save_plot(plot, [path], progress)
 
 
+def export_description(jobs: Jobs, notice: Notice, plot: Plot, name: str) -> None:
+    """A plot that no chart shows, as a picture or as its numbers."""
+
+    def write(path: Path, progress: Progress) -> None:
+        if path.suffix.lower() in (".png", ".svg", ".pdf"):
+            _save_picture(plot, path, progress)
+        else:
+            write_table(path, *plot.table())
+
+    export(jobs, notice, name, f"{_SVG};;PDF drawing (*.pdf);;{TABLES}", write)
+
+
 def export_plot(jobs: Jobs, notice: Notice, plot: Figure, name: str) -> None:
     described = plot.for_paper()
     drawings = f"{_SVG};;PDF drawing (*.pdf)" if described else _SVG

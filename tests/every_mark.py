@@ -4,7 +4,7 @@ import numpy as np
 
 from syntrace.analysis.plots.colours import BLUE, GREEN, ORANGE, PURPLE
 from syntrace.analysis.plots.cortex.overlay import Overlay
-from syntrace.analysis.plots.cortex.scene import specimen
+from syntrace.analysis.plots.cortex.surface_scene import specimen
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.heat import Side
 

@@ -93,11 +93,12 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Eff
 
 
 def _save_picture(path: Path, everything: list[EffectResults]) -> None:
-    from syntrace.analysis.plots.cortex.picture import Overlay, save_picture
+    from syntrace.analysis.plots.cortex.overlay import Overlay
+    from syntrace.analysis.plots.cortex.picture import save_picture
 
     overlays = []
     for results in everything:
-        if not results.method.first_level or results.mesh.from_recordings:
+        if not results.method.first_level:
             continue
         if (group := results.group) and len(group.significant):
             peak = results.leading

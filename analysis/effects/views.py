@@ -9,10 +9,8 @@ from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cluster_figure import Peak, cohens_d
 from syntrace.analysis.effects.overlap import Overlap
 from syntrace.analysis.effects.results import EffectResults
-from syntrace.analysis.plots.cortex.layout import VIEWS, Camera
-from syntrace.analysis.plots.cortex.scene import Scene
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.spaces.space import Space
-from syntrace.analysis.spaces.surface import Surface
 from syntrace.analysis.stimuli.measure import Measure
 
 CAUTION = "A cluster's p holds for it as a whole, and not for its onset, border or regions."
@@ -21,7 +19,6 @@ TABLE_KEY = (
     "study's other tests. The effect size is the mean ρ, or difference in ρ, over its points, "
     "which were chosen for being high."
 )
-_FRINGE = 0.1  # the share of a cluster's sources that may lie round the edge, out of view
 
 
 def distance_name(measure: Measure) -> str:
@@ -30,17 +27,7 @@ def distance_name(measure: Measure) -> str:
 
 
 def largest_view(mesh: Space, clusters: Sequence[np.ndarray]) -> str:
-    """The lateral one alone, which is twice as large, unless some cluster needs the medial one."""
-    if not (isinstance(mesh, Surface) and clusters):
-        return VIEWS[0]
-    lateral, medial = (
-        Scene(mesh, "inflated", Camera(view), 400, 200, 1) for view in ("Lateral", "Medial")
-    )
-    for vertices in clusters:
-        missed = [len(medial.places_of(v)) > len(lateral.places_of(v)) for v in vertices.tolist()]
-        if np.mean(missed) > _FRINGE:
-            return VIEWS[0]
-    return "Lateral"
+    return scene_of(mesh).largest_view(clusters)
 
 
 def cluster_vertices(findings: EffectResults) -> list[np.ndarray]:

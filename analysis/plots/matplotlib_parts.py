@@ -10,12 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from syntrace.analysis.plots.axes import Axes
 from syntrace.analysis.plots.colours import ink_on
-from syntrace.analysis.plots.cortex.hemispheres import hemispheres
-from syntrace.analysis.plots.cortex.layout import Box, Camera, natural_size
-from syntrace.analysis.plots.cortex.offscreen import Paper
+from syntrace.analysis.plots.cortex.layout import Box, Camera
 from syntrace.analysis.plots.cortex.overlay import palette
-from syntrace.analysis.plots.cortex.picture import draw_map
-from syntrace.analysis.plots.cortex.scene import Scene
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Map
 from syntrace.analysis.plots.heat import Heat
 from syntrace.analysis.plots.matplotlib_marks import draw_mark
@@ -61,13 +58,8 @@ def draw_axes(sheet: Sheet, axes: Axes, width: float, height: float) -> None:
 
 def draw_brain(sheet: Sheet, part: Map, camera: Camera, width: float) -> None:
     """With a colour bar, if the overlay has a label."""
-    mesh, overlay, size = part.mesh, part.overlay, (300.0, 300.0)
-    if not mesh.from_recordings:
-        size = natural_size(hemispheres(mesh, "inflated"), camera.view, Box(0, 0, 620, 340))
-    across, down = map(round, size)
-    paper, scene = Paper(across, down, 3), Scene(mesh, "inflated", camera, across, down, 3)
-    draw_map(paper, Box(0, 0, across, down), scene, overlay)
-    sheet.imshow(np.array(paper.sheet))
+    overlay, scene = part.overlay, scene_of(part.mesh, camera=camera, density=3)
+    sheet.imshow(scene.fitted(Box(0, 0, 620, 340)).picture(overlay))
     sheet.set_axis_off()
     sheet.set_title(_fitted(overlay.title, width))
     if overlay.label:

@@ -94,7 +94,7 @@ class Chart(Figure):
         for view in self.views:
             if (point := in_view(view.item, position)) is not None:
                 return view.read_out(point)
-        return ""
+        return "".join(item.read_out(position) for item in self.map_items)
 
     def click(self, position: QPointF) -> None:
         for number, view in enumerate(self.views):

@@ -1,4 +1,4 @@
-"""The cortex as a widget: arrays in, signals out.
+"""A map on its cortex or scalp, as a widget: arrays in, signals out.
 
 The picture is rendered off screen and painted like any image. With no OpenGL surface of its own
 the widget can be docked and floated freely, and a bad driver cannot blacken the window.
@@ -17,12 +17,14 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from syntrace.analysis.plots.cortex import figure
 from syntrace.analysis.plots.cortex.layout import Box, Camera
-from syntrace.analysis.plots.cortex.picture import Overlay, save_scene
-from syntrace.analysis.plots.cortex.scene import FlatRenderer, Renderer, Scene, specimen
-from syntrace.analysis.plots.cortex.smoothing import spread
-from syntrace.analysis.spaces.surface import Surface
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.cortex.picture import save_scene, scene_of
+from syntrace.analysis.plots.cortex.scene import Renderer, Scene
+from syntrace.analysis.plots.cortex.surface_scene import specimen
+from syntrace.analysis.spaces.space import Space
 from syntrace.gui.views import opengl
 from syntrace.gui.views.cortex_canvas import PainterCanvas
+from syntrace.gui.widgets import tooltip
 
 _NOTE = "Drawn in 2D because OpenGL is unavailable"
 _NOTE_HEIGHT = 12
@@ -37,8 +39,7 @@ def prepare() -> bool:
     three_d = opengl.usable()
     if three_d:
         _gl_renderer()
-    scene = specimen()
-    FlatRenderer().render(scene, spread(scene.mesh, None), figure.colours_of(None))
+    specimen().pixels(None)
     return three_d
 
 
@@ -67,8 +68,8 @@ class CortexView(QWidget):
     def __init__(self, three_d: bool, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.three_d = three_d
-        self._renderer = _gl_renderer() if three_d else FlatRenderer()
-        self._mesh: Surface | None = None
+        self._renderer = _gl_renderer() if three_d else None
+        self._mesh: Space | None = None
         self._surface = "inflated"
         self._camera = Camera()
         self._overlay: Overlay | None = None
@@ -83,10 +84,11 @@ class CortexView(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setAccessibleName("Cortex")
-        renderer = self._renderer
-        self.destroyed.connect(lambda: renderer.close())
+        self.setMouseTracking(True)
+        if renderer := self._renderer:
+            self.destroyed.connect(lambda: renderer.close())
 
-    def set_mesh(self, mesh: Surface) -> None:
+    def set_mesh(self, mesh: Space) -> None:
         """Another mesh drops the overlay and the patch, whose numbers were the old one's."""
         if mesh is not self._mesh:
             self._mesh, self._patch = mesh, figure.Patch()
@@ -115,23 +117,18 @@ class CortexView(QWidget):
 
     def position_of(self, vertex: int) -> QPoint | None:
         """Where a mesh vertex is in the widget, unless it is hidden."""
-        pixel = self._current_scene().pixel_of(vertex) if self._mesh else None
+        pixel = self.scene.pixel_of(vertex) if self._mesh else None
         return None if pixel is None else QPoint(*pixel) + self._corner()
 
     def exporter(self) -> Callable[[Path], None]:
         """Takes the present view at once, on the GUI thread. Call the result on any thread: it
         uses neither Qt nor OpenGL, and needs a second or so to write a PNG fit for print."""
-        scene = self._current_scene()
-        return partial(save_scene, scene=scene, overlay=self._overlay, patch=self._patch)
-
-    @property
-    def scene(self) -> Scene:
-        """As the user has left it."""
-        return self._current_scene()
+        return partial(save_scene, scene=self.scene, overlay=self._overlay, patch=self._patch)
 
     def release(self) -> None:
         """Free the OpenGL context and the pictures. Painting again makes new ones."""
-        self._renderer.close()
+        if self._renderer:
+            self._renderer.close()
         self._scene = self._pixels = None
 
     def sizeHint(self) -> QSize:
@@ -142,18 +139,18 @@ class CortexView(QWidget):
             painter.fillRect(self.rect(), Qt.GlobalColor.white)
             if self._mesh is None:
                 return
-            scene, overlay = self._current_scene(), self._overlay
+            scene, overlay = self.scene, self._overlay
             if self._spread is None:
-                self._spread = spread(self._mesh, overlay)
+                self._spread = scene.spread(overlay)
             if self._pixels is None:
-                self._pixels = self._renderer.render(
-                    scene, self._spread, figure.colours_of(overlay)
+                self._pixels = scene.render(
+                    self._spread, figure.colours_of(overlay), self._renderer
                 )
-            canvas = PainterCanvas(painter)
-            title = [overlay.title if overlay else ""]
-            box = self._box()
-            figure.draw_figure(canvas, box, scene, self._pixels, overlay, self._patch, title)
-            if not self.three_d:
+            canvas, box = PainterCanvas(painter), self._box()
+            scene.draw(canvas, box, self._pixels, overlay, self._patch)
+            if overlay:
+                figure.draw_surround(canvas, box, overlay, [overlay.title])
+            if scene.views and not self.three_d:
                 below = Box(box.x, box.y + box.height, self.width() - 2 * box.x, _NOTE_HEIGHT + 4)
                 canvas.text(figure.small_print(_NOTE, below))
 
@@ -163,6 +160,8 @@ class CortexView(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held_at is None:
+            if self._mesh:
+                self.setToolTip(tooltip(self.scene.read_out(*self._pixel(event), self._overlay)))
             return
         moved = event.position() - self._held_at
         if self._dragging or moved.manhattanLength() >= QApplication.startDragDistance():
@@ -177,11 +176,8 @@ class CortexView(QWidget):
         dragged, self._dragging, self._held_at = self._dragging, False, None
         if dragged:
             self.update()
-        elif self._mesh is not None:
-            place = event.position() - QPointF(self._corner())
-            vertex = self._current_scene().vertex_at(math.floor(place.x()), math.floor(place.y()))
-            if vertex is not None:
-                self.picked.emit(vertex)
+        elif self._mesh and (vertex := self.scene.vertex_at(*self._pixel(event))) is not None:
+            self.picked.emit(vertex)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         box, place = self._box(), event.position()
@@ -201,7 +197,13 @@ class CortexView(QWidget):
         box = self._box()
         return QPoint(int(box.x), int(box.y))
 
-    def _current_scene(self) -> Scene:
+    def _pixel(self, event: QMouseEvent) -> tuple[int, int]:
+        place = event.position() - QPointF(self._corner())
+        return math.floor(place.x()), math.floor(place.y())
+
+    @property
+    def scene(self) -> Scene:
+        """As the user has left it."""
         if self._mesh is None:
             raise RuntimeError("The cortex view has no mesh yet.")
         box = self._box()
@@ -210,8 +212,8 @@ class CortexView(QWidget):
         affordable = box.width * box.height * (2 * density) ** 2 <= _MOST_SUPERSAMPLED_PIXELS
         if density < 2 and affordable and not self._dragging:
             density *= 2
-        size = int(box.width), int(box.height)
-        wanted = Scene(self._mesh, self._surface, self._camera, *size, density)
+        size = {"width": int(box.width), "height": int(box.height), "density": density}
+        wanted = scene_of(self._mesh, surface=self._surface, camera=self._camera, **size)
         if self._scene is None or wanted != self._scene:
             self._scene, self._pixels = wanted, None
         return self._scene

@@ -7,7 +7,7 @@ from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkPolyDataMapper
 
 from syntrace.analysis.plots.cortex.hemispheres import AMBIENT, DIFFUSE, Hemisphere
-from syntrace.analysis.plots.cortex.scene import Scene
+from syntrace.analysis.plots.cortex.surface_scene import SurfaceScene
 
 
 class GlRenderer:
@@ -17,11 +17,11 @@ class GlRenderer:
         self._plotter: pv.Plotter | None = None
         self._solids: dict[Hemisphere, pv.PolyData] = {}
         self._actors: list[tuple[Hemisphere, pv.Actor]] = []
-        self._scene: Scene | None = None
+        self._scene: SurfaceScene | None = None
         self._spread: np.ndarray | None = None
         self._palette: np.ndarray | None = None
 
-    def render(self, scene: Scene, spread: np.ndarray, palette: np.ndarray) -> np.ndarray:
+    def render(self, scene: SurfaceScene, spread: np.ndarray, palette: np.ndarray) -> np.ndarray:
         if self._plotter is None:
             self._plotter = _new_plotter()
         plotter = self._plotter
@@ -54,7 +54,7 @@ class GlRenderer:
         self._solids, self._actors = {}, []
         self._scene = self._spread = self._palette = None
 
-    def _build(self, plotter: pv.Plotter, scene: Scene) -> None:
+    def _build(self, plotter: pv.Plotter, scene: SurfaceScene) -> None:
         for _, actor in self._actors:
             plotter.renderer.RemoveActor(actor)
         self._forget()
@@ -66,7 +66,7 @@ class GlRenderer:
             plotter.renderer.AddActor(actor)
             self._actors.append((hemisphere, actor))
 
-    def _place(self, plotter: pv.Plotter, scene: Scene) -> None:
+    def _place(self, plotter: pv.Plotter, scene: SurfaceScene) -> None:
         """The world is the picture itself, in pixels, so the scene's picking holds here too."""
         reach = 1.0
         for (hemisphere, actor), placement in zip(self._actors, scene.placements, strict=True):

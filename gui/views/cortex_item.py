@@ -1,4 +1,4 @@
-"""The cortex as one part of a larger figure. It needs no OpenGL, and exports with the rest."""
+"""A map as one part of a larger figure. It needs no OpenGL, and exports with the rest."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,14 +12,10 @@ from PySide6.QtWidgets import QGraphicsSceneWheelEvent
 from syntrace.analysis.plots.cortex import figure
 from syntrace.analysis.plots.cortex.layout import Box, Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
-from syntrace.analysis.plots.cortex.picture import draw_map
-from syntrace.analysis.plots.cortex.scalp import sensor_at
-from syntrace.analysis.plots.cortex.scene import FlatRenderer, Scene, specimen
-from syntrace.analysis.plots.cortex.smoothing import spread
+from syntrace.analysis.plots.cortex.picture import scene_of
+from syntrace.analysis.plots.cortex.scene import Scene
 from syntrace.analysis.plots.description import Map
-from syntrace.analysis.spaces.sensors import SensorLayout
 from syntrace.analysis.spaces.space import Space
-from syntrace.analysis.spaces.surface import Surface
 from syntrace.gui.views.cortex_canvas import PainterCanvas
 
 _RADIANS_PER_PIXEL = 0.015
@@ -28,10 +24,7 @@ _DENSITY = 3  # as exported pictures have it
 
 def warm_up(mesh: Space, overlay: Overlay) -> None:
     """Do everything slow that a first picture needs; meant for a worker."""
-    colours = figure.colours_of(overlay)
-    if isinstance(mesh, Surface):
-        spread(mesh, overlay)
-        FlatRenderer().render(specimen(), spread(specimen().mesh, None), colours)
+    scene_of(mesh).warm_up(overlay)
 
 
 class Viewpoint(QObject):
@@ -51,7 +44,9 @@ class Viewpoint(QObject):
     def scene(self, mesh: Space, box: Box) -> Scene:
         """Items of one size share a scene, which is then rasterised once."""
         density = 1 if self.moving else _DENSITY
-        wanted = Scene(mesh, "inflated", self.camera, int(box.width), int(box.height), density)
+        wanted = scene_of(
+            mesh, camera=self.camera, width=int(box.width), height=int(box.height), density=density
+        )
         if wanted not in self._scenes:
             self._scenes = [*self._scenes[-2:], wanted]
         return self._scenes[self._scenes.index(wanted)]
@@ -100,21 +95,23 @@ class CortexItem(pg.GraphicsWidget):
         box, canvas = self._box(), PainterCanvas(painter)
         scene = self.viewpoint.scene(self.mesh, box)
         # The figure is painted whole whenever a cursor moves, and the cortex is its slow part.
-        known = self._drawn[1] if self._drawn and self._drawn[0] is scene else None
-        patch = None if self._exporting else self._patch
-        self._drawn = scene, draw_map(canvas, box, scene, self.overlay, patch, known)
+        if not (self._drawn and self._drawn[0] is scene):
+            self._drawn = scene, scene.pixels(self.overlay)
+        patch = figure.Patch() if self._exporting else self._patch
+        scene.draw(canvas, box, self._drawn[1], self.overlay, patch)
         figure.draw_surround(canvas, box, self.overlay, [self.overlay.title])
 
     def mouseClickEvent(self, event: Any) -> None:
-        box, x, y = self._box(), event.pos().x(), event.pos().y()
         if self.mesh is None or event.button() != Qt.MouseButton.LeftButton:
             return
-        if isinstance(self.mesh, SensorLayout):
-            vertex = sensor_at(box, self.mesh, x, y)
-        else:
-            vertex = self.viewpoint.scene(self.mesh, box).vertex_at(int(x - box.x), int(y - box.y))
-        if vertex is not None:
+        scene, x, y = self._under(event.pos())
+        if (vertex := scene.vertex_at(x, y)) is not None:
             self.picked.emit(vertex)
+
+    def read_out(self, position: QPointF) -> str:
+        """Of a point in the figure's scene."""
+        scene, x, y = self._under(self.mapFromScene(position))
+        return scene.read_out(x, y, self.overlay)
 
     def mouseDragEvent(self, event: Any) -> None:
         event.accept()
@@ -125,6 +122,11 @@ class CortexItem(pg.GraphicsWidget):
         box, place = self._box(), event.pos()
         about = ((place.x() - box.x) / box.width, (place.y() - box.y) / box.height)
         self.viewpoint.look(self.viewpoint.camera.zoomed(1.2 ** (event.delta() / 120), about))
+
+    def _under(self, point: QPointF) -> tuple[Scene, int, int]:
+        assert self.mesh
+        box = self._box()
+        return self.viewpoint.scene(self.mesh, box), int(point.x() - box.x), int(point.y() - box.y)
 
     def _box(self) -> Box:
         return figure.cortex_box(int(self.width()), int(self.height()))

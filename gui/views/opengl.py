@@ -50,7 +50,7 @@ def _draws_a_red_cortex() -> bool:
     import numpy as np
     from vtkmodules.vtkCommonCore import vtkObject
 
-    from syntrace.analysis.plots.cortex.scene import specimen
+    from syntrace.analysis.plots.cortex.surface_scene import specimen
     from syntrace.gui.views.cortex_gl import GlRenderer
 
     vtkObject.GlobalWarningDisplayOff()  # on Windows, VTK opens a window for its complaints

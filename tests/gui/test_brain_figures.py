@@ -14,6 +14,7 @@ from PySide6.QtTest import QTest
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.gui.panels.brain.frames import FramesDialog
 
@@ -304,17 +305,28 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     hands.click(analysis.run)
     hands.settle()
     assert not cortex.visibleRegion().isEmpty()
-    assert coloured(pixels(cortex.scalp)[:, :-90]).any()
-    scalp, mesh = cortex.scalp, window.session.results.shown.mesh
-    scalp.show_map("", mesh, np.arange(mesh.count), np.zeros(mesh.count), (-2, 10), "t")
-    assert coloured(pixels(scalp)[:, :-90]).mean() < 0.01  # zero is white, whatever the limits
-    bar_top = cortex.scalp.mapFromScene(cortex.scalp._bar.vb.sceneBoundingRect().topLeft()).y()
-    assert bar_top - cortex.scalp.export_button.geometry().bottom() > 8
+    scalp, mesh = cortex.view, window.session.results.shown.mesh
+    assert coloured(pixels(scalp)[:, :-90]).any()
+    assert cortex.angle.isHidden()
     assert window.panels["Clusters"].table.item(0, 10).text() in LEFT_SENSORS
-    scalp.save_picture(tmp_path / "ringed.png")
-    scalp.show_patch([])
-    scalp.save_picture(tmp_path / "plain.png")
+    sensor = mesh.channels.index(LEFT_SENSORS[0])
+    QTest.mouseMove(scalp, scalp.position_of(sensor))
+    QTest.mouseClick(scalp, LEFT, pos=scalp.position_of(sensor))
+    assert window.session.selection.vertex.value == sensor
+    assert LEFT_SENSORS[0] in scalp.toolTip()
+    choose(tmp_path / "scalp.tsv")
+    hands.command(cortex.export, "Drawing or numbers…")
+    hands.settle()
+    numbers = pd.read_csv(tmp_path / "scalp.tsv", sep="\t")
+    assert numbers["channel"].tolist() == list(mesh.channels)
+    ringed = pixels(scalp)
+    scalp.exporter()(tmp_path / "ringed.png")
+    scalp.set_patch(None, [])
+    assert (pixels(scalp) != ringed).any()
+    scalp.exporter()(tmp_path / "plain.png")
     assert (tmp_path / "ringed.png").read_bytes() == (tmp_path / "plain.png").read_bytes()
+    scalp.set_overlay(Overlay(np.arange(mesh.count), np.zeros(mesh.count), -2, 10, "t"))
+    assert coloured(pixels(scalp)[:, :-90]).mean() < 0.01  # zero is white, whatever the limits
 
     chart = hands.tab("Cluster figure").chart
     choose(tmp_path / "figure.tsv")

@@ -11,8 +11,9 @@ from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from syntrace.analysis.plots.cortex.figure import SIMULATED_FILL
-from syntrace.analysis.plots.cortex.picture import VIEWS, Overlay
-from syntrace.analysis.plots.cortex.scene import specimen
+from syntrace.analysis.plots.cortex.layout import VIEWS
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.cortex.surface_scene import specimen
 from syntrace.analysis.spaces.anatomy import fsaverage
 from syntrace.gui.views import opengl
 from syntrace.gui.views.cortex import CortexView, prepare
@@ -176,8 +177,8 @@ def test_a_patch_shows_only_on_its_own_side(view):
 
 def test_a_burst_of_overlays_is_one_frame(view, qtbot, monkeypatch):
     pixels(view)
-    frames, render = [], view._renderer.render
-    monkeypatch.setattr(view._renderer, "render", lambda *a: frames.append(1) or render(*a))
+    frames, render = [], type(view.scene).render
+    monkeypatch.setattr(type(view.scene), "render", lambda *a: frames.append(1) or render(*a))
     for value in np.linspace(-1, 1, 30):
         view.set_overlay(temporal_overlay(value))
     qtbot.waitUntil(lambda: bool(frames))

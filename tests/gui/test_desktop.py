@@ -170,7 +170,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from syntrace.analysis.spaces.anatomy import fsaverage
-from syntrace.analysis.plots.cortex.picture import Overlay
+from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.gui.views.cortex import CortexView
 
 application, view, mesh = QApplication([]), CortexView(False), fsaverage()

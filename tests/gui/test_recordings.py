@@ -160,7 +160,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     hands.settle()
     hands.click(analysis.run)
     hands.settle()
-    assert coloured(pixels(hands.tab("Cortex").scalp)).any()
+    assert coloured(pixels(hands.tab("Cortex").view)).any()
     assert "1 significant cluster: p < 0.05 over 6" in window.panels["Clusters"].verdict.text()
 
     info, standing = cap_info(), hands.session.standing

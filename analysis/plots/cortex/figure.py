@@ -1,4 +1,4 @@
-"""Everything around the cortex: title, captions, colour bar, patch and the mark of simulated data.
+"""Everything around a map: its title, its colour bar and the mark of simulated data.
 
 It is drawn through `Canvas`, so the window and the saved picture show the same figure.
 """
@@ -12,10 +12,9 @@ import numpy as np
 
 from syntrace.analysis.plots.cortex.layout import CAPTION_HEIGHT, Box
 from syntrace.analysis.plots.cortex.overlay import Overlay, palette, ticks
-from syntrace.analysis.plots.cortex.scene import Scene
 
 SIMULATED_FILL = "#ffe2a8"
-_INK, _FAINT_INK, _PATCH_INK, _PAPER = "#1c1c1c", "#555555", "#000000", "#ffffff"
+_INK, _FAINT_INK = "#1c1c1c", "#555555"
 _MARGIN = 6
 _LINE_HEIGHT = 20
 _TITLE_SIZE = 13
@@ -84,27 +83,6 @@ def colours_of(overlay: Overlay | None) -> np.ndarray:
     return palette(*overlay.limits) if overlay else palette(0.0, 0.0)
 
 
-def draw_figure(
-    canvas: Canvas,
-    box: Box,
-    scene: Scene,
-    cortex: np.ndarray,
-    overlay: Overlay | None,
-    patch: Patch,
-    title: list[str],
-) -> None:
-    """`cortex` is the rendered scene, and `box` comes from `cortex_box`."""
-    draw_cortex(canvas, box, scene, cortex, patch)
-    if overlay:
-        draw_surround(canvas, box, overlay, title)
-
-
-def draw_cortex(canvas: Canvas, box: Box, scene: Scene, cortex: np.ndarray, patch: Patch) -> None:
-    canvas.image(cortex, box)
-    _draw_patch(canvas, box, scene, patch)
-    _draw_captions(canvas, box, scene)
-
-
 def draw_surround(canvas: Canvas, box: Box, overlay: Overlay, title: list[str]) -> None:
     """The title, the mark and the colour bar."""
     width = box.x + box.width + _BAR_ROOM
@@ -116,7 +94,8 @@ def draw_surround(canvas: Canvas, box: Box, overlay: Overlay, title: list[str]) 
         place = Box(width - _MARGIN - _MARK_WIDTH, _MARGIN - 2, _MARK_WIDTH, _LINE_HEIGHT - 2)
         canvas.fill(place, SIMULATED_FILL)
         canvas.text(Text("Simulated data", place, colour="#6b3a00", bold=True))
-    _draw_colour_bar(canvas, box, overlay)
+    if overlay.label or np.isfinite(overlay.values).any():
+        _draw_colour_bar(canvas, box, overlay)
 
 
 def small_print(text: str, box: Box) -> Text:
@@ -125,51 +104,6 @@ def small_print(text: str, box: Box) -> Text:
 
 def _title_room(overlay: Overlay, width: float) -> float:
     return width - 2 * _MARGIN - (_MARK_WIDTH + _MARGIN if overlay.simulated else 0)
-
-
-def _draw_patch(canvas: Canvas, box: Box, scene: Scene, patch: Patch) -> None:
-    # Black on a white rim shows on every colour of both maps.
-    border = scene.outline(patch.members) + box[:2]
-    canvas.lines(border, 3.2, _PAPER)
-    canvas.lines(border, 1.4, _PATCH_INK)
-    if patch.centre is not None:
-        for x, y in scene.places_of(patch.centre) + box[:2]:
-            canvas.dot(x, y, 3.8, _PAPER)
-            canvas.dot(x, y, 2.6, _PATCH_INK)
-
-
-def _draw_captions(canvas: Canvas, box: Box, scene: Scene) -> None:
-    """Under each hemisphere that shows, wherever turning and zooming have taken it."""
-    projected = [each.project(each.hemisphere.points).T.copy() for each in scene.placements]
-    pairs = list(zip(scene.placements, projected, strict=True))
-    taken: list[Box] = []
-    # Nearest first: when one hemisphere hides the other, the caption names the one in front.
-    for placement, (xs, ys, _) in sorted(pairs, key=lambda pair: pair[1][2].mean()):
-        shown = (xs >= 0) & (xs < box.width) & (ys >= 0) & (ys < box.height)
-        if not shown.any():
-            continue
-        left, right = xs[shown].min(), xs[shown].max()
-        bottom = max(points[1].max() for other, points in pairs if other.pane == placement.pane)
-        caption = placement.caption
-        if _caption_width(caption) > right - left:
-            caption = placement.hemisphere.side
-        width = _caption_width(caption)
-        x = min(max((left + right - width) / 2, 0), box.width - width)
-        y = min(bottom + 2, box.height - CAPTION_HEIGHT + 2)
-        place = Box(box.x + x, box.y + y, width, CAPTION_HEIGHT - 3)
-        if not any(_overlap(place, other) for other in taken):
-            taken.append(place)
-            canvas.fill(place, _PAPER)
-            canvas.text(Text(caption, place))
-
-
-def _caption_width(caption: str) -> float:
-    return 5.6 * len(caption) + 6
-
-
-def _overlap(a: Box, b: Box) -> bool:
-    across = a.x < b.x + b.width and b.x < a.x + a.width
-    return across and a.y < b.y + b.height and b.y < a.y + a.height
 
 
 def _draw_colour_bar(canvas: Canvas, box: Box, overlay: Overlay) -> None:

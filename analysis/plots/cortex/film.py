@@ -12,10 +12,8 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import Settings, setting
 from syntrace.analysis.io.files import replacing
 from syntrace.analysis.plots.cortex import figure
-from syntrace.analysis.plots.cortex.hemispheres import hemispheres
-from syntrace.analysis.plots.cortex.layout import Box, natural_size
+from syntrace.analysis.plots.cortex.layout import Box
 from syntrace.analysis.plots.cortex.overlay import Overlay
-from syntrace.analysis.plots.cortex.picture import draw_map
 from syntrace.analysis.plots.cortex.scene import Scene
 
 MOST_IN_MOVIE, MOST_IN_STRIP = 1000, 40
@@ -61,10 +59,7 @@ class Film:
         return replace(self.overlay, values=self.overlay.values[:, index])
 
     def scene_in(self, room: Box, density: int) -> Scene:
-        scene, size = self.scene, (0.8 * room.height, 0.8 * room.height)
-        if not scene.mesh.from_recordings:
-            size = natural_size(hemispheres(scene.mesh, scene.surface), scene.camera.view, room)
-        return replace(scene, width=round(size[0]), height=round(size[1]), density=density)
+        return replace(self.scene.fitted(room), density=density)
 
 
 def save_movie(path: Path, film: Film, progress: Progress) -> None:
@@ -77,7 +72,7 @@ def save_movie(path: Path, film: Film, progress: Progress) -> None:
     box = figure.cortex_box(*size, len(title) + 1)
     for index, _ in progress.each(range(len(film.times_ms))):
         paper = Paper(*size, 2)
-        draw_map(paper, box, scene, film.frame(index))
+        scene.paint(paper, box, film.frame(index))
         figure.draw_surround(paper, box, film.overlay, [*title, _time(film, index)])
         frames.append(paper.sheet.reduce(2).quantize())
     with replacing(path) as temporary:
@@ -100,9 +95,7 @@ def save_strip(path: Path, film: Film, progress: Progress) -> None:
     for index, _ in progress.each(range(count)):
         x, y = whole.x + index % columns * across, whole.y + index // columns * down + _GAP / 2
         paper.text(figure.Text(_time(film, index), Box(x, y, scene.width, _TIME_HEIGHT), 13))
-        draw_map(
-            paper, Box(x, y + _TIME_HEIGHT, scene.width, scene.height), scene, film.frame(index)
-        )
+        scene.paint(paper, Box(x, y + _TIME_HEIGHT, scene.width, scene.height), film.frame(index))
     figure.draw_surround(
         paper, whole._replace(height=min(whole.height, 2 * down)), film.overlay, title
     )

@@ -1,30 +1,33 @@
-"""Pictures of the cortex for a paper, made with no display and no OpenGL."""
+"""Pictures of maps for a paper, made with no display and no OpenGL."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from syntrace.analysis.io.files import replacing
 from syntrace.analysis.plots.cortex import figure
-from syntrace.analysis.plots.cortex.hemispheres import hemispheres
-from syntrace.analysis.plots.cortex.layout import VIEWS, Box, Camera, natural_size
+from syntrace.analysis.plots.cortex.layout import VIEWS, Box, Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
-from syntrace.analysis.plots.cortex.scalp import draw_scalp
-from syntrace.analysis.plots.cortex.scene import FlatRenderer, Scene
-from syntrace.analysis.plots.cortex.smoothing import spread
+from syntrace.analysis.plots.cortex.scalp import ScalpScene
+from syntrace.analysis.plots.cortex.scene import Scene
+from syntrace.analysis.plots.cortex.surface_scene import SurfaceScene
 from syntrace.analysis.spaces.sensors import SensorLayout
 from syntrace.analysis.spaces.space import Space
-
-__all__ = ["VIEWS", "Overlay", "draw_map", "save_picture", "save_scene"]
+from syntrace.analysis.spaces.surface import Surface
 
 _PRINT_DENSITY = 3  # about 2,000 pixels across a figure: a page's width at 300 dpi
 _SUPERSAMPLING = 2
 _DOTS_PER_INCH = 300
 _GUTTER = 90  # between figures, so that a colour bar plainly belongs to the one on its left
 _CORTEX_ROOM = Box(0, 0, 620, 450)
+_SCENES: dict[type[Space], type[Scene]] = {Surface: SurfaceScene, SensorLayout: ScalpScene}
+
+
+def scene_of(space: Space, **placing: Any) -> Scene:
+    """The one place where a kind of space meets its way of being drawn."""
+    return _SCENES[type(space)](space, **placing)
 
 
 def save_picture(
@@ -35,8 +38,7 @@ def save_picture(
     view: str = VIEWS[0],
 ) -> None:
     """A PNG with one titled figure per overlay, in a grid; the bare cortex if there are none."""
-    width, height = natural_size(hemispheres(mesh, surface), view, _CORTEX_ROOM)
-    scene = Scene(mesh, surface, Camera(view), round(width), round(height), 1)
+    scene = scene_of(mesh, surface=surface, camera=Camera(view)).fitted(_CORTEX_ROOM)
     _save(path, scene, [*overlays] or [None], figure.Patch())
 
 
@@ -44,27 +46,8 @@ def save_scene(path: Path, scene: Scene, overlay: Overlay | None, patch: figure.
     """A PNG of a scene as the user left it, at one size for print however large it was shown."""
     growth = _CORTEX_ROOM.width / max(scene.width, scene.height)
     width, height = (max(round(side * growth), 1) for side in (scene.width, scene.height))
-    _save(path, replace(scene, width=width, height=height), [overlay], patch)
-
-
-def draw_map(
-    canvas: figure.Canvas,
-    box: Box,
-    scene: Scene,
-    overlay: Overlay | None,
-    patch: figure.Patch | None = None,
-    pixels: np.ndarray | None = None,
-) -> np.ndarray | None:
-    """The cortex or the scalp. It gives the cortex's `pixels`, which spare the next rendering."""
-    if isinstance(scene.mesh, SensorLayout):
-        draw_scalp(canvas, box, scene.mesh, overlay)
-        return None
-    if pixels is None:
-        pixels = FlatRenderer().render(
-            scene, spread(scene.mesh, overlay), figure.colours_of(overlay)
-        )
-    figure.draw_cortex(canvas, box, scene, pixels, patch or figure.Patch())
-    return pixels
+    printed = patch if scene.prints_patch else figure.Patch()
+    _save(path, replace(scene, width=width, height=height), [overlay], printed)
 
 
 def _save(path: Path, shown: Scene, overlays: list[Overlay | None], patch: figure.Patch) -> None:
@@ -86,7 +69,7 @@ def _save(path: Path, shown: Scene, overlays: list[Overlay | None], patch: figur
     page = Image.new("RGB", (columns * across - _GUTTER, rows * down - _GUTTER), "white")
     for index, (overlay, title) in enumerate(zip(overlays, titles, strict=True)):
         paper = Paper(width, height, density)
-        draw_map(paper, box, scene, overlay, patch)
+        scene.draw(paper, box, scene.pixels(overlay), overlay, patch)
         if overlay:
             figure.draw_surround(paper, box, overlay, title)
         corner = (index % columns * across, index // columns * down)

@@ -12,6 +12,7 @@ from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.word_lines import WordLine, word_lines
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.recordings.recording import stamp
 from syntrace.analysis.spaces.regions import read_regions, with_partners
 from syntrace.analysis.spaces.space import Space
@@ -32,7 +33,7 @@ def p_text(p: float) -> str:
 
 def show_view(views: QComboBox, mesh: Space, view: str) -> None:
     """As if the user had chosen it in a chart's list of views. A scalp has only one."""
-    views.setVisible(not mesh.from_recordings)
+    views.setVisible(bool(scene_of(mesh).views))
     views.setCurrentText(view)
     views.textActivated.emit(view)
 

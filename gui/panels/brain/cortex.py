@@ -1,6 +1,7 @@
 """The cortex: a participant's fit, the group's t or its clusters, over time."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,14 +9,13 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from syntrace.analysis.plots.cortex import film
-from syntrace.analysis.plots.cortex.layout import Camera
-from syntrace.analysis.plots.cortex.picture import VIEWS, Overlay
-from syntrace.analysis.plots.cortex.scene import Scene
+from syntrace.analysis.plots.cortex.layout import VIEWS
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.spaces.maps import write_stc
-from syntrace.analysis.spaces.surface import Surface
 from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui import importing
-from syntrace.gui.exporting import PNG, export, export_plot
+from syntrace.gui.exporting import PNG, export, export_description
 from syntrace.gui.number_box import NumberBox
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.brain.frames import FramesDialog
@@ -23,7 +23,6 @@ from syntrace.gui.results import CLUSTERS, MARGINAL, MASS, Shown, Source
 from syntrace.gui.session import Session
 from syntrace.gui.views.cortex import CortexView, prepare
 from syntrace.gui.views.figure import COPY_SCRIPT
-from syntrace.gui.views.scalp import ScalpMap
 from syntrace.gui.widgets import (
     Notice,
     button,
@@ -73,6 +72,7 @@ class CortexPanel(BrainPanel):
                 "Movie (GIF)…": partial(self._ask_for_frames, True),
                 "Strip of frames (PNG)…": partial(self._ask_for_frames, False),
                 "Source estimate (.stc)…": self._export_stc,
+                "Drawing or numbers…": self._export_plot,
                 COPY_SCRIPT: lambda: self.copy_script(self.map_address()),
             },
         )
@@ -91,12 +91,7 @@ class CortexPanel(BrainPanel):
         choices.setStretch(1, 2)
         self.body.addLayout(choices)
         self.body.addWidget(self.remark)
-        self.scalp = self.exportable(ScalpMap())
-        self.scriptable(self.map_address, self.scalp)
-        self.scalp.picked.connect(self.picked)
         self.picked.connect(selection.vertex.set)
-        self.scalp.hide()
-        self.body.addWidget(self.scalp, 1)
         limits = ("Colour", self.low, "to", self.high, self.unit, self.auto)
         self.body.addLayout(row(self.play, self.slider, self.time, *limits))
         selection.time.changed.connect(self._paint)
@@ -157,19 +152,26 @@ class CortexPanel(BrainPanel):
         self.measure.setVisible(bool(session.study.tests) and not (shown and shown.is_file))
         self._sources = list(sources)
         fill(self.source, list(sources.values()), sources.get(shown.source) if shown else None)
-        self._offer(shown, view)
+        self.export.setEnabled(shown is not None)
+        timed = shown is not None and shown.source != MASS
+        self.play.setChecked(self.play.isChecked() and timed)
+        _, movie, strip, stc, _, script = self.export.menu().actions()
+        for control in (self.play, self.slider, movie, strip):
+            control.setEnabled(timed)
         if shown is None:
-            self.play.setChecked(False)
             self.remark.say(
                 session.results.error or "This measure has not been run yet.", "warning"
             )
             view.set_overlay(None)
             return
+        stc.setEnabled(not shown.mesh.from_recordings)  # other programs would lack its layout
+        script.setEnabled(not shown.is_file)
         if shown is not self._shown:
             before, self._shown = self._shown, shown
-            if isinstance(shown.mesh, Surface):
-                view.set_mesh(shown.mesh)
-                fill(self.surface, list(shown.mesh.surfaces), self.surface.currentText())
+            view.set_mesh(shown.mesh)
+            fill(self.surface, view.scene.surfaces, self.surface.currentText())
+            self.surface.setVisible(bool(view.scene.surfaces))
+            self.angle.setVisible(bool(view.scene.views))
             view.set_surface(self.surface.currentText())
             self.slider.blockSignals(True)
             self.slider.setMaximum(shown.map.values.shape[1] - 1)
@@ -188,21 +190,6 @@ class CortexPanel(BrainPanel):
             self.remark.say("" if len(findings.group.significant) else findings.group.verdict())
         else:
             self.remark.say("")
-
-    def _offer(self, shown: Shown | None, view: CortexView) -> None:
-        """Only those controls that mean something for this map."""
-        sensors = shown is not None and shown.mesh.from_recordings
-        timed = shown is not None and shown.source != MASS
-        self.scalp.setVisible(sensors)
-        for widget in (view, self.surface, self.angle):
-            widget.setVisible(not sensors)
-        self.export.setEnabled(shown is not None)
-        self.play.setChecked(self.play.isChecked() and timed)
-        _, movie, strip, stc, script = self.export.menu().actions()
-        for control in (self.play, self.slider, movie, strip):
-            control.setEnabled(timed)
-        stc.setEnabled(not sensors)
-        script.setEnabled(shown is not None and not shown.is_file)
 
     def _reset_limits(self) -> None:
         if self._shown is None:
@@ -228,15 +215,7 @@ class CortexPanel(BrainPanel):
         self.slider.setValue(sample)
         self.slider.blockSignals(False)
         self.time.setText(time)
-        overlay = self._overlay(shown, sample, f", {time}")
-        if shown.mesh.from_recordings:
-            title = overlay.title + " (simulated)" * overlay.simulated
-            self.scalp.show_map(
-                title, shown.mesh, shown.vertices, overlay.values, overlay.limits, shown.label
-            )
-            self._outline()
-        else:
-            self.view.set_overlay(overlay)
+        self.view.set_overlay(self._overlay(shown, sample, f", {time}"))
 
     def _overlay(self, shown: Shown, samples: int | list[int], when: str = "") -> Overlay:
         return Overlay(
@@ -253,12 +232,8 @@ class CortexPanel(BrainPanel):
         if self.view and (shown := self._shown):
             source = shown.source_at(self.session.selection.vertex.value)
             rows = np.empty(0, int) if source is None else shown.patch(source)
-            territory = np.flatnonzero(np.isin(shown.nearest, rows))
-            if shown.mesh.from_recordings:
-                self.scalp.show_patch(territory)
-            else:
-                centre = None if source is None else int(shown.vertices[source])
-                self.view.set_patch(centre, territory)
+            centre = None if source is None else int(shown.vertices[source])
+            self.view.set_patch(centre, np.flatnonzero(np.isin(shown.nearest, rows)))
 
     def _slide(self, sample: int) -> None:
         if self._shown:
@@ -277,11 +252,20 @@ class CortexPanel(BrainPanel):
     def _export_picture(self) -> None:
         assert self.view and self._shown
         self.play.setChecked(False)
-        if self._shown.mesh.from_recordings:
-            export_plot(self.session.jobs, self.notice, self.scalp, self.scalp.title)
-            return
         save, name = self.view.exporter(), f"{self._shown.file_name} {self.time.text()}"
         export(self.session.jobs, self.notice, name, PNG, lambda path, _: save(path))
+
+    def _export_plot(self) -> None:
+        assert self.view and self._shown
+        self.play.setChecked(False)
+        scene, shown = self.view.scene, self._shown
+        overlay = self._overlay(shown, self.slider.value(), f", {self.time.text()}")
+        note = "simulated" if overlay.simulated else ""
+        plot = Plot(overlay.title, note, camera=scene.camera, numbers=scene.numbers(overlay))
+        plot.map(shown.mesh, replace(overlay, title=""))
+        export_description(
+            self.session.jobs, self.notice, plot, f"{shown.file_name} {self.time.text()}"
+        )
 
     def _ask_for_frames(self, movie: bool) -> None:
         shown = self._shown
@@ -298,14 +282,8 @@ class CortexPanel(BrainPanel):
 
     def _export_film(self, shown: Shown, movie: bool, samples: list[int]) -> None:
         assert self.view
-        scene = (
-            Scene(shown.mesh, "", Camera(), 1, 1, 1)
-            if shown.mesh.from_recordings
-            else self.view.scene
-        )
-        frames = film.Film(
-            scene, self._overlay(shown, samples), shown.map.times_ms[samples].tolist()
-        )
+        times = shown.map.times_ms[samples].tolist()
+        frames = film.Film(self.view.scene, self._overlay(shown, samples), times)
         save, kind = (film.save_movie, "GIF movie (*.gif)") if movie else (film.save_strip, PNG)
         export(
             self.session.jobs,

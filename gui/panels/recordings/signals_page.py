@@ -8,6 +8,7 @@ import numpy as np
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.plots.colours import BLUE, GREY
+from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.recordings.choices import Channels
 from syntrace.analysis.recordings.draft import Draft
@@ -33,7 +34,6 @@ from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.panels.recordings.page import Page, draw_trial
 from syntrace.gui.panels.recordings.space_form import SpaceForm
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.scalp import ScalpMap
 from syntrace.gui.widgets import Notice, column, label, row
 
 _SPECTRUM_SECONDS = 8
@@ -65,7 +65,7 @@ class SignalsPage(Page[Look]):
     def __init__(self, guide: DraftDialog) -> None:
         super().__init__(guide)
         self.arrays, self.spaces = ArrayForm(self), SpaceForm(self)
-        self.chart, self.scalp, self.summary = Chart(), ScalpMap(), label(wrap=True)
+        self.chart, self.scalp, self.summary = Chart(), Chart(), label(wrap=True)
         self.spectra, self.warnings = Chart(), Notice()
         for part in (self.arrays, self.spaces, self.scalp, self.spectra):
             part.hide()
@@ -103,9 +103,11 @@ class SignalsPage(Page[Look]):
             )
             told = [rate, *look.told]
             if look.layout:
-                used = np.array(contents.left)
+                used = look.layout.sources_of(contents)
                 blank = np.full(len(used), np.nan)
-                self.scalp.show_map("Analysed channels", look.layout, used, blank, (0, 1), "")
+                plot = Plot("Analysed channels")
+                plot.map(look.layout, Overlay(used, blank, 0, 1))
+                self.scalp.show_plot(plot)
                 self.scalp.export_button.hide()
                 told.append(look.layout.radius_advice(0))
             self.summary.setText(" ".join(told))

@@ -6,7 +6,8 @@ from PIL import Image, ImageColor
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.plots.cortex.figure import SIMULATED_FILL
-from syntrace.analysis.plots.cortex.picture import Overlay, save_picture
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.cortex.picture import save_picture
 from syntrace.analysis.spaces.anatomy import fsaverage
 
 

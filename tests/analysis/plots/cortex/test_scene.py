@@ -3,14 +3,14 @@ import pytest
 
 from syntrace.analysis.plots.cortex import figure
 from syntrace.analysis.plots.cortex.layout import VIEWS, Camera
-from syntrace.analysis.plots.cortex.scene import Scene
+from syntrace.analysis.plots.cortex.surface_scene import SurfaceScene
 from syntrace.analysis.spaces.anatomy import fsaverage
 
 WIDTH, HEIGHT = 620, 370
 
 
 def scene_of(view, surface="inflated"):
-    return Scene(fsaverage(), surface, Camera(view), WIDTH, HEIGHT, 2)
+    return SurfaceScene(fsaverage(), surface, Camera(view), WIDTH, HEIGHT, 2)
 
 
 def where_shown(scene):
@@ -35,7 +35,7 @@ class Captions(dict):
 
 def captions_of(scene):
     canvas, box = Captions(), figure.Box(0, 0, WIDTH, HEIGHT)
-    figure.draw_figure(canvas, box, scene, None, None, figure.Patch(), [])
+    scene.draw(canvas, box, None, None, figure.Patch())
     return canvas
 
 
@@ -109,7 +109,9 @@ def test_each_caption_is_under_its_own_hemisphere(view):
 
 
 def test_a_hemisphere_turned_in_front_of_the_other_keeps_the_only_caption():
-    scene = Scene(fsaverage(), "inflated", Camera("Back").turned(np.pi / 2, 0), WIDTH, HEIGHT, 1)
+    scene = SurfaceScene(
+        fsaverage(), "inflated", Camera("Back").turned(np.pi / 2, 0), WIDTH, HEIGHT, 1
+    )
     assert scene.mesh.region(scene.vertex_at(WIDTH // 2, HEIGHT // 2)).startswith("left")
     assert list(captions_of(scene)) == ["Left"]
 
@@ -145,7 +147,7 @@ def test_an_unknown_view_is_refused_by_name():
 
 @pytest.mark.parametrize(("height", "rows"), [(HEIGHT, 2), (110, 1)])
 def test_four_panes_stand_in_a_row_only_in_a_low_picture(height, rows):
-    scene = Scene(fsaverage(), "inflated", Camera(), WIDTH, height, 1)
+    scene = SurfaceScene(fsaverage(), "inflated", Camera(), WIDTH, height, 1)
     boxes = [each.project(each.hemisphere.points)[:, :2] for each in scene.placements]
     assert len({round((box[:, 1].min() + box[:, 1].max()) / 40) for box in boxes}) == rows
     assert min(np.ptp(box[:, 0]) for box in boxes) > 110
