@@ -22,11 +22,6 @@ _RADIANS_PER_PIXEL = 0.015
 _DENSITY = 3  # as exported pictures have it
 
 
-def warm_up(mesh: Space, overlay: Overlay) -> None:
-    """Do everything slow that a first picture needs; meant for a worker."""
-    scene_of(mesh).warm_up(overlay)
-
-
 class Viewpoint(QObject):
     """Items that share one turn and zoom together."""
 

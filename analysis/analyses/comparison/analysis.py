@@ -19,7 +19,7 @@ class Comparisons(ComparisonStudy, frozen=True):
         report=comparison_section,
         method=Method(
             "comparison",
-            lambda study: study.comparison_effects,
+            lambda study: [effect for each in study.comparisons for effect in each.effects],
             COMPARISON,
             fit_label,
             tails=lambda settings: settings.question.tails,

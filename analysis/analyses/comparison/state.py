@@ -20,7 +20,3 @@ class ComparisonStudy(RsaStudy, frozen=True):
     def fitted(self) -> list[EffectKey]:
         compared = (EffectKey(name, each.epoch) for each in self.comparisons for name in each[:2])
         return list(dict.fromkeys([*super().fitted, *compared]))
-
-    @property
-    def comparison_effects(self) -> list[EffectKey]:
-        return [EffectKey(q.name, each.epoch) for each in self.comparisons for q in each.questions]

@@ -9,23 +9,16 @@ from syntrace.analysis.study.task import Task
 
 Table = tuple[list[str], list[list[str | float]]]
 
+_OF_A_LINK = "test", "order", "granger_causality", "p", "direction_p", "q", "passes", "significant"
 
-def link_table(result: Influence, mesh: Space, test: Test, note: str) -> Table:
+
+def link_table(result: Influence, mesh: Space, test: Test, note: str = "") -> Table:
     ends = [
         [name, result.effects[owner], mesh.region(peak)]
         for name, owner, peak in zip(result.names, result.owners, result.peaks, strict=True)
     ]
     columns = [f"{end}{part}" for end in ("from", "to") for part in ("", "_effect", "_peak")]
-    columns += [
-        "test",
-        "order",
-        "granger_causality",
-        "p",
-        "direction_p",
-        "q",
-        "passes",
-        "significant",
-    ]
+    columns += _OF_A_LINK
     rows: list[list[str | float]] = [
         [
             *(*ends[link.sender], *ends[link.receiver], test, result.under(test).order),
@@ -38,7 +31,7 @@ def link_table(result: Influence, mesh: Space, test: Test, note: str) -> Table:
     return _noted(columns, rows, note)
 
 
-def map_table(result: Influence, mesh: Space, note: str) -> Table:
+def map_table(result: Influence, mesh: Space, note: str = "") -> Table:
     rows: list[list[str | float]] = [
         [mesh.region(vertex), mesh.address(vertex).vertex, *weights]
         for vertex, weights in zip(result.vertices, result.maps.T.tolist(), strict=True)
@@ -46,7 +39,7 @@ def map_table(result: Influence, mesh: Space, note: str) -> Table:
     return _noted(["region", "vertex_in_hemisphere", *_factor_columns(result)], rows, note)
 
 
-def course_table(result: Influence, note: str) -> Table:
+def course_table(result: Influence, note: str = "") -> Table:
     rows = [
         [participant, time, *result.courses[:, person, sample].tolist()]
         for person, participant in enumerate(result.participants)
@@ -65,7 +58,7 @@ def _noted(columns: list[str], rows: list[list[str | float]], note: str) -> Tabl
 
 
 def influence_tables(result: Influence, snapshot: Snapshot, _: Task) -> Parts:
-    tables = [link_table(result, snapshot.mesh, test, "") for test in TESTS]
+    tables = [link_table(result, snapshot.mesh, test) for test in TESTS]
     links = rows_table(tables[0][0], (row for _, rows in tables for row in rows))
     mesh, factors = snapshot.mesh, {"factor": result.names}
     maps = long_table(

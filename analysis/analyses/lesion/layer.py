@@ -19,6 +19,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import Settings, seed_setting, setting
 from syntrace.analysis.core.step import Step, one_by_one
+from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.models.lstm.activity import activity_at
 from syntrace.analysis.models.lstm.lesions import matched_lesions
@@ -56,6 +57,10 @@ class Lesion(Settings, frozen=True):
         return f"{action} {named_units(self.units)}: layer {self.layer} at {self.role}"
 
     @property
+    def effect(self) -> EffectKey:
+        return EffectKey(self.name, self.epoch)
+
+    @property
     def methods(self) -> str:
         units = spelled_units(self.units)
         lesion = (
@@ -69,7 +74,7 @@ class Lesion(Settings, frozen=True):
         )
         return (
             f"The LSTM read the warm-up and each sentence up to {self.role}, where the hidden "
-            f"state of layer {self.layer} was taken. {lesion}{others * bool(self.random)}"
+            f"state of layer {self.layer} was taken. {lesion}{others if self.random else ''}"
         )
 
 
@@ -119,10 +124,8 @@ def check_lesion(lesion: Lesion, network: Network) -> None:
 def _run(lesion: Lesion, request: LayerRequest, threads: int, progress: Progress) -> LesionedLayer:
     network, prefixes = request.source.network(progress), list(request.prefixes.values())
     check_lesion(lesion, network)
-    layer, ends = (
-        network.layer_units(lesion.layer),
-        [(n, len(p) - 1) for n, p in enumerate(prefixes)],
-    )
+    layer = network.layer_units(lesion.layer)
+    ends = [(row, len(prefix) - 1) for row, prefix in enumerate(prefixes)]
     groups = [lesion.units, *matched_lesions(network, lesion.units, lesion.random, lesion.seed)]
 
     def read(off: Sequence[int], part: Progress) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The power curve of a planned study."""
 
 from syntrace.analysis.analyses.power.plots import power_plot
-from syntrace.analysis.analyses.power.step import COLUMNS, LIMITS, POWER, Power
+from syntrace.analysis.analyses.power.step import COLUMNS, POWER, Power
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.study import references
 from syntrace.analysis.study.report_parts import Exhibit, Section, Sheet, current
@@ -19,7 +19,6 @@ def power_section(section: Section, store: ResultStore, standing: StudyStatus, _
 
 def _curve(result: Power, key: str) -> Exhibit:
     plot = power_plot(result)
-    caption = " ".join([result.verdict(), result.describe_fit(), *result.notes, LIMITS])
     hidden = COLUMNS[COLUMNS.index("measure") :]
     sheet = Sheet("curve", COLUMNS, result.rows("simulated"), len(result.sizes), hidden)
-    return Exhibit(plot.title, caption, [sheet], simulated=True, shows=[key], plot=plot)
+    return Exhibit(plot.title, result.summary, [sheet], simulated=True, shows=[key], plot=plot)

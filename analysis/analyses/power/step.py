@@ -105,6 +105,10 @@ class Power:
             return f"Simulated power stays below {USUAL_POWER:.0%}; the highest is {value}."
         return f"Simulated power is {value}, the fewest tried that reach {USUAL_POWER:.0%}."
 
+    @property
+    def summary(self) -> str:
+        return " ".join([self.verdict(), self.describe_fit(), *self.notes, LIMITS])
+
     def rows(self, note: str) -> list[list[str | float]]:
         """Under COLUMNS."""
         counts = [

@@ -6,6 +6,7 @@ import pytest
 from driving import WindowHands, coloured, pixels
 from lesion_making import LAYER_MEASURE, lesion_study
 from PySide6.QtGui import QFontMetrics
+from scipy.stats import sem
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.progress import Progress
@@ -62,9 +63,11 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     assert table.query("quantity == 'Vertex t-mass'")["value"].sum() == pytest.approx(
         loss.masses[0]
     )
-    intact, (means, sems) = table.query("series == 'Intact ± SEM'"), loss.mean_courses(1)
+    intact, fits = table.query("series == 'Intact ± SEM'"), loss.courses[0, 0]
     for end, sign in (("interval_low", -1), ("interval_high", 1)):
-        assert intact[end].to_numpy() == pytest.approx(means[0] + sign * sems[0], abs=1e-5)
+        assert intact[end].to_numpy() == pytest.approx(
+            fits.mean(axis=0) + sign * sem(fits), abs=1e-5
+        )
     assert saved(window.panels["Clusters"].export)["random_p"][0] == pytest.approx(1 / 67)
     figures = reported(hands, "Lesions")
     assert len(figures) == 4
@@ -138,9 +141,12 @@ def test_a_regions_layers_and_ceiling_are_drawn_and_exported(hands, saved):
     hands.click(panel.add)
     hands.settle()
     table = saved(panel.export)
-    assert panel.layers.values == pytest.approx(table["mean_fit"].to_numpy().reshape(2, -1))
-    assert panel.course.series("Layer 2 ± SEM") == pytest.approx(panel.layers.values[1])
+    [layers] = panel.layers.plot.parts
+    assert layers.values == pytest.approx(table["mean_fit"].to_numpy().reshape(2, -1))
+    assert panel.course.series("Layer 2 ± SEM") == pytest.approx(layers.values[1])
     assert panel.course.series("Noise ceiling, lower") == pytest.approx(table["ceiling_low"][:12])
+    hands.click_plot(panel.layers, 3, 0)
+    assert panel.course.series("Layer 1 ± SEM") == pytest.approx(layers.values[0])
     assert not panel.warning.text()
     [figure] = reported(hands, "Comparisons")
     assert np.array([row[5] for row in figure.sheets[0].rows]) == pytest.approx(table["mean_fit"])

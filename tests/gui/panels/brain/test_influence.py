@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from driving import LEFT, coloured, pixels
+from driving import coloured, pixels
 from influence_making import PEOPLE, TIMES, influence_study
-from PySide6.QtTest import QTest
 
 from syntrace.analysis.analyses.influence import step as influence
 
@@ -60,7 +59,8 @@ def test_influence_is_run_cancelled_read_and_exported(hands, panel, choose, tmp_
         "weight",
         "yes",
     ]
-    assert len(panel.diagram.arrows) == (links["significant"] == "yes").sum()
+    arrows = panel.diagram.plot.parts[0].marks
+    assert len(arrows) == (links["significant"] == "yes").sum()
     assert len(table("Time courses")) == PEOPLE * TIMES
     assert set(table("Factor maps")["note"]) == set(links["note"]) == {"simulated"}
     figures = panel.diagram, panel.matrix, panel.factors, panel.curves
@@ -68,14 +68,15 @@ def test_influence_is_run_cancelled_read_and_exported(hands, panel, choose, tmp_
     drawing = saved("links.svg", lambda: hands.click(panel.diagram.export_button)).read_text()
     assert "B: weight" in drawing
 
-    diagram, arrow = panel.diagram, panel.diagram.arrows[0]
-    QTest.mouseClick(diagram.viewport(), LEFT, pos=diagram.mapFromScene(diagram.middle_of(arrow)))
+    arrow = arrows[-1]  # the most significant lies on top
+    hands.click_plot(panel.diagram, arrow.x[30], arrow.y[30])
     assert panel.links.selected_rows() == {0}
     hands.tab("Matrix")
-    value = panel.matrix.values[arrow.sender, arrow.receiver]
+    values = panel.matrix.plot.parts[0].values
+    value = values[arrow.keys[0]]
     assert value == pytest.approx(links["granger_causality"][0], rel=1e-4)
-    assert value == np.nanmax(panel.matrix.values)
-    hands.click_plot(panel.matrix, arrow.sender, arrow.receiver)
+    assert value == np.nanmax(values)
+    hands.click_plot(panel.matrix, *arrow.keys[0])
     [row] = panel.links.selected_rows()
     assert panel.links.texts()[row][0] == f"{links['to'][0]} → {links['from'][0]}"
     hands.select(panel.test, "Published test")
