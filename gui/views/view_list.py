@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QComboBox
 
 from syntrace.analysis.plots.cortex.layout import VIEWS, Camera
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
 from syntrace.gui.views.chart import Chart
 
@@ -17,5 +18,5 @@ class ViewList(QComboBox):
 
     def follow(self, plot: Plot) -> None:
         """Once the chart shows it. A scalp has only one view."""
-        self.setVisible(not any(each.mesh.from_recordings for each in plot.maps))
+        self.setVisible(all(scene_of(each.mesh).views for each in plot.maps))
         self.setCurrentText(self._viewpoint.camera.view)
