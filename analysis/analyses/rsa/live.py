@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, NonNegativeInt
 
-from syntrace.analysis.analyses.bert.live import item_inputs
+from syntrace.analysis.analyses.bert.constraints import item_inputs
 from syntrace.analysis.analyses.rsa import rdms
 from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.state import RsaStudy
