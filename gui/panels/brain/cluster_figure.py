@@ -9,11 +9,11 @@ from syntrace.analysis.effects.cluster_plot import (
     cluster_sums,
 )
 from syntrace.analysis.effects.views import CAUTION
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.views.cortex_item import warm_up
 from syntrace.gui.widgets import combo, fill, label, row
 
 
@@ -63,7 +63,7 @@ class ClusterFigurePanel(BrainPanel):
 
         def work(_: Progress) -> tuple[ClusterSums, Plot]:
             sums = cluster_sums(findings, numbers, study.regions)
-            warm_up(findings.mesh, sums.overlay)
+            scene_of(findings.mesh).warm_up(sums.overlay)
             return sums, cluster_plot(sums, lines)
 
         if figure := self._figure.get((findings, numbers, self.atlas_key(), lines), work):
