@@ -15,6 +15,8 @@ from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.effects.overview import out_of_reach, overview, summary, with_correction
 from syntrace.analysis.effects.results import EffectResults, load_effect
 from syntrace.analysis.example.creating import create_example, is_example
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.status import study_status
 
@@ -93,26 +95,23 @@ def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[Eff
 
 
 def _save_picture(path: Path, everything: list[EffectResults]) -> None:
-    from syntrace.analysis.plots.cortex.overlay import Overlay
-    from syntrace.analysis.plots.cortex.picture import save_picture
+    from syntrace.analysis.plots.matplotlib_renderer import save_plot
 
-    overlays = []
+    plot = Plot("Significant clusters, each at its peak")
     for results in everything:
-        if not results.method.first_level:
-            continue
-        if (group := results.group) and len(group.significant):
-            peak = results.leading
-            overlays.append(
-                Overlay(
-                    vertices=results.vertices,
-                    values=results.significant.values[:, group.sample_at(peak.peak_ms)],
-                    low=group.threshold,
-                    high=float(np.nanmax(results.significant.values)),
-                    label="t in significant clusters",
-                    title=f"{results.effect.name}, at {peak.peak_ms:g} ms",
-                    simulated=group.simulated,
-                )
+        if results.method.first_level and (group := results.group) and len(group.significant):
+            t, peak_ms = results.significant.values, results.leading.peak_ms
+            overlay = Overlay(
+                vertices=results.vertices,
+                values=t[:, group.sample_at(peak_ms)],
+                low=group.threshold,
+                high=float(np.nanmax(t)),
+                label="t in significant clusters",
+                title=f"{results.effect.name}, at {peak_ms:g} ms",
+                simulated=group.simulated,
             )
-    if overlays:
-        save_picture(path, everything[0].mesh, overlays)
+            plot.map(results.mesh, overlay, at=divmod(len(plot.maps), 2))
+    if plot.maps:
+        plot.height = 0.4 + 2.2 * plot.shape[0]
+        save_plot(plot, [path], Progress())
         print(f"A picture of the clusters is in {path}")

@@ -9,7 +9,6 @@ import numpy as np
 
 from syntrace.analysis.plots.axes import Axes, Record, Span
 from syntrace.analysis.plots.colours import INK, WHITE
-from syntrace.analysis.plots.cortex.borders import borders
 from syntrace.analysis.plots.marks import Guide, Style
 
 Rows = Sequence[Sequence[str | float]]
@@ -77,7 +76,10 @@ class Heat(Axes):
 
     def contour(self, inside: np.ndarray) -> None:
         """Outline the marked cells, whatever their shape."""
-        x, y = borders(inside).reshape(-1, 2).T
+        padded = np.pad(inside, 1)
+        upright = np.argwhere(np.diff(padded[1:-1], axis=1))[:, None, ::-1] + [[0, 0], [0, 1]]
+        level = np.argwhere(np.diff(padded[:, 1:-1], axis=0))[:, None, ::-1] + [[0, 0], [1, 0]]
+        x, y = np.concatenate([upright, level]).reshape(-1, 2).T - 0.5
         self.segments(np.column_stack([self.x_of(x), y]), INK, width=1.2)
 
     def point_at(self, column: int) -> None:

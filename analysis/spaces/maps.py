@@ -104,13 +104,13 @@ def source_map_of(estimate: Any, simulated: bool = False) -> SourceMap:
     )
 
 
-def check_made_on(path: Path, mesh: Space) -> None:
+def check_made_on(path: Path, space: Space) -> None:
     """Channel numbers would pass for vertices, so a map of sensors needs its own layout."""
     if not (made_on := str(_about(path).get("mesh", ""))):
         return  # made elsewhere
-    if made_on != mesh.digest and (mesh.from_recordings or made_on.startswith(DIGEST_PREFIX)):
+    if made_on != space.digest and (space.from_recordings or made_on.startswith(DIGEST_PREFIX)):
         raise InputError(
-            f"{path} was not made on {mesh.name}. A map of sensors needs the {LAYOUT_FILE} that "
+            f"{path} was not made on {space.name}. A map of sensors needs the {LAYOUT_FILE} that "
             "was written with it as its mesh, and a map of sources needs a cortex."
         )
 

@@ -27,9 +27,9 @@ _REMEDY = "Choose regions that were made for this mesh, or morph them to it."
 
 
 @lru_cache(maxsize=2)
-def own_regions(mesh: Space) -> Regions:
+def own_regions(space: Space) -> Regions:
     """The atlas's regions; without one, the hemispheres, or each sensor."""
-    return _grouped([mesh.region(vertex) for vertex in range(mesh.count)], np.arange(mesh.count))
+    return _grouped([space.region(vertex) for vertex in range(space.count)], np.arange(space.count))
 
 
 def with_partners(paths: Sequence[Path]) -> list[Path]:
@@ -43,13 +43,13 @@ def with_partners(paths: Sequence[Path]) -> list[Path]:
     return sorted(set(found))
 
 
-def read_regions(paths: Sequence[Path], mesh: Space) -> Regions:
+def read_regions(paths: Sequence[Path], space: Space) -> Regions:
     """From .annot, .label, GIfTI label files and tables; the mesh's own if there are none."""
     if not paths:
-        return own_regions(mesh)
+        return own_regions(space)
     regions: Regions = {}
     for path in paths:
-        for name, vertices in _read(path, mesh).items():
+        for name, vertices in _read(path, space).items():
             if regions.setdefault(name, vertices) is not vertices:
                 raise InputError(f'{path} names a second region "{name}". Leave one file out.')
     return regions
@@ -61,21 +61,21 @@ def rows_of(regions: Regions, vertices: np.ndarray) -> dict[str, np.ndarray]:
     return {name: own for name, own in rows.items() if len(own)}
 
 
-def _read(path: Path, mesh: Space) -> Regions:
+def _read(path: Path, space: Space) -> Regions:
     if not path.is_file():
         raise InputError(f"The regions in {path} were not found. Put it back, or choose others.")
     on_surface = path.suffix in (".annot", ".label", ".gii")
-    if on_surface and not isinstance(mesh, Surface):
+    if on_surface and not isinstance(space, Surface):
         raise InputError(
-            f"{path} lies on a cortex, but the results on {mesh.name}. "
+            f"{path} lies on a cortex, but the results on {space.name}. "
             'Choose a table with the columns "channel" and "region".'
         )
     try:
         reader = _read_label if path.suffix == ".label" else _read_atlas
-        if on_surface and isinstance(mesh, Surface):
-            regions = reader(path, mesh)
+        if on_surface and isinstance(space, Surface):
+            regions = reader(path, space)
         else:
-            regions = _read_table(path, mesh)
+            regions = _read_table(path, space)
     except InputError:
         raise
     except Exception as error:  # nibabel fails with many classes
@@ -84,9 +84,9 @@ def _read(path: Path, mesh: Space) -> Regions:
             "file, a GIfTI label file, or a table."
         ) from error
     if not regions:
-        raise InputError(f"{path} names no vertex of {mesh.name}. {_REMEDY}")
-    if isinstance(mesh, Surface):
-        _check_cohesion(path, mesh, regions)
+        raise InputError(f"{path} names no vertex of {space.name}. {_REMEDY}")
+    if isinstance(space, Surface):
+        _check_cohesion(path, space, regions)
     return regions
 
 
@@ -138,7 +138,7 @@ def _read_label(path: Path, mesh: Surface) -> Regions:
     return _grouped([f"{side} {name}"] * len(vertices), vertices)
 
 
-def _read_table(path: Path, mesh: Space) -> Regions:
+def _read_table(path: Path, space: Space) -> Regions:
     table = read_table(path)
     # One region typed in two ways would otherwise be split without a word.
     spellings: dict[str, str] = {}
@@ -146,8 +146,8 @@ def _read_table(path: Path, mesh: Space) -> Regions:
         spellings.setdefault(column_key(name.translate(_PLAIN)), " ".join(name.split()))
         for name in table.texts("region")
     ]
-    places = mesh.places_in(table)
-    sides = mesh.columns(places)["hemisphere"]
+    places = space.places_in(table)
+    sides = space.columns(places)["hemisphere"]
     names = [_named(side, name) if side else name for side, name in zip(sides, names, strict=True)]
     return _grouped(names, np.array(places, int))
 

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
@@ -115,11 +115,6 @@ class CortexView(QWidget):
         self._patch = figure.Patch(centre, np.array(members, np.int64))
         self.update()
 
-    def position_of(self, vertex: int) -> QPoint | None:
-        """Where a mesh vertex is in the widget, unless it is hidden."""
-        pixel = self.scene.pixel_of(vertex) if self._mesh else None
-        return None if pixel is None else QPoint(*pixel) + self._corner()
-
     def exporter(self) -> Callable[[Path], None]:
         """Takes the present view at once, on the GUI thread. Call the result on any thread: it
         uses neither Qt nor OpenGL, and needs a second or so to write a PNG fit for print."""
@@ -193,13 +188,9 @@ class CortexView(QWidget):
             self.width(), self.height() - (0 if self.three_d else _NOTE_HEIGHT)
         )
 
-    def _corner(self) -> QPoint:
-        box = self._box()
-        return QPoint(int(box.x), int(box.y))
-
     def _pixel(self, event: QMouseEvent) -> tuple[int, int]:
-        place = event.position() - QPointF(self._corner())
-        return math.floor(place.x()), math.floor(place.y())
+        box, place = self._box(), event.position()
+        return math.floor(place.x() - box.x), math.floor(place.y() - box.y)
 
     @property
     def scene(self) -> Scene:

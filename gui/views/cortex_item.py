@@ -1,7 +1,5 @@
-"""A map as one part of a larger figure. It needs no OpenGL, and exports with the rest."""
+"""A map as one part of a larger figure. It needs no OpenGL."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import pyqtgraph as pg
@@ -14,7 +12,6 @@ from syntrace.analysis.plots.cortex.layout import Box, Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.cortex.scene import Scene
-from syntrace.analysis.plots.description import Map
 from syntrace.analysis.spaces.space import Space
 from syntrace.gui.views.cortex_canvas import PainterCanvas
 
@@ -56,7 +53,6 @@ class CortexItem(pg.GraphicsWidget):
         self.mesh: Space | None = None
         self.overlay: Overlay | None = None
         self._patch = figure.Patch()
-        self._exporting = False
         self._drawn: tuple[Scene, Any] | None = None
         self.setPreferredSize(20, 20)
         viewpoint.changed.connect(self.update)
@@ -66,23 +62,8 @@ class CortexItem(pg.GraphicsWidget):
         self.update()
 
     def mark(self, vertex: int | None) -> None:
-        self._patch = replace(self._patch, centre=vertex)
+        self._patch = figure.Patch(vertex)
         self.update()
-
-    def lit(self) -> Iterator[tuple[str, float]]:
-        """Each place that has a value, in words."""
-        assert self.mesh and self.overlay
-        return Map(self.mesh, self.overlay).lit()
-
-    def setExportMode(self, export: bool, opts: object = None) -> None:
-        self._exporting = export  # the clicked point is no part of the result
-
-    def position_of(self, vertex: int) -> QPointF | None:
-        """Where a mesh vertex is in the figure's scene, unless it is hidden."""
-        assert self.mesh
-        box = self._box()
-        pixel = self.viewpoint.scene(self.mesh, box).pixel_of(vertex)
-        return pixel and self.mapToScene(QPointF(box.x + pixel[0], box.y + pixel[1]))
 
     def paint(self, painter: QPainter, *_: object) -> None:
         if self.mesh is None or self.overlay is None:
@@ -92,8 +73,7 @@ class CortexItem(pg.GraphicsWidget):
         # The figure is painted whole whenever a cursor moves, and the cortex is its slow part.
         if not (self._drawn and self._drawn[0] is scene):
             self._drawn = scene, scene.pixels(self.overlay)
-        patch = figure.Patch() if self._exporting else self._patch
-        scene.draw(canvas, box, self._drawn[1], self.overlay, patch)
+        scene.draw(canvas, box, self._drawn[1], self.overlay, self._patch)
         figure.draw_surround(canvas, box, self.overlay, [self.overlay.title])
 
     def mouseClickEvent(self, event: Any) -> None:

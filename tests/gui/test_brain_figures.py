@@ -9,6 +9,7 @@ from brain_making import LEFT_SENSORS, PEOPLE, SOURCES, sensor_study, two_epoch_
 from driving import LEFT, WindowHands, coloured, pixels
 from making import CENTRE, IDS, write_map
 from PIL import Image
+from pointing import position_of
 from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 
@@ -81,7 +82,7 @@ def test_the_cluster_figure_is_linked_and_takes_the_users_regions(hands, saved, 
     assert regions.region.currentText() == panel.sums.drawn[1].name
     hands.tab("Cluster figure")
     QTest.mouseClick(
-        chart.viewport(), LEFT, pos=chart.mapFromScene(chart.map_items[0].position_of(CENTRE))
+        chart.viewport(), LEFT, pos=chart.mapFromScene(position_of(chart.map_items[0], CENTRE))
     )
     assert hands.session.results.shown.source_at(selection.vertex.value) == list(SOURCES).index(
         CENTRE
@@ -170,7 +171,7 @@ def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, 
     panel, session = hands.tab("RDMs"), hands.session
     hands.settle()
     assert not panel.twins.text()
-    QTest.mouseClick(hands.root.cortex.view, LEFT, pos=hands.root.cortex.view.position_of(CENTRE))
+    QTest.mouseClick(hands.root.cortex.view, LEFT, pos=position_of(hands.root.cortex.view, CENTRE))
     hands.select(panel.participant, "p2")
     hands.settle()
     fit = session.results.loaded.fits["p2"]
@@ -239,14 +240,14 @@ def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_saved(hands, save
         pytest.approx(40, abs=2),
     )
 
-    before, chart = panel.chart.map_items[1].position_of(CENTRE), panel.chart
-    start = chart.mapFromScene(panel.chart.map_items[0].position_of(CENTRE))
+    before, chart = position_of(panel.chart.map_items[1], CENTRE), panel.chart
+    start = chart.mapFromScene(position_of(panel.chart.map_items[0], CENTRE))
     QTest.mousePress(chart.viewport(), LEFT, pos=start)
     for step in (10, 20, 30):
         QTest.qWait(20)
         QTest.mouseMove(chart.viewport(), start + QPoint(step, 0))
     QTest.mouseRelease(chart.viewport(), LEFT, pos=start + QPoint(30, 0))
-    assert panel.chart.map_items[1].position_of(CENTRE).x() > before.x() + 3
+    assert position_of(panel.chart.map_items[1], CENTRE).x() > before.x() + 3
     assert coloured(pixels(chart)).any()
 
     hands.select(panel.effects[1], "size (V1 epoch)")
@@ -314,8 +315,8 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     assert cortex.angle.isHidden()
     assert window.panels["Clusters"].table.item(0, 10).text() in LEFT_SENSORS
     sensor = mesh.channels.index(LEFT_SENSORS[0])
-    QTest.mouseMove(scalp, scalp.position_of(sensor))
-    QTest.mouseClick(scalp, LEFT, pos=scalp.position_of(sensor))
+    QTest.mouseMove(scalp, position_of(scalp, sensor))
+    QTest.mouseClick(scalp, LEFT, pos=position_of(scalp, sensor))
     assert window.session.selection.vertex.value == sensor
     assert LEFT_SENSORS[0] in scalp.toolTip()
     choose(tmp_path / "scalp.tsv")

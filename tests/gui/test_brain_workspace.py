@@ -8,6 +8,7 @@ from driving import LEFT, coloured, pixels
 from epochs_making import sources_by_mne
 from making import CENTRE, PLANTED, patch_of, planted, reference_fit, write_items, write_trials
 from PIL import Image
+from pointing import position_of
 from PySide6.QtTest import QTest
 
 from syntrace.gui.panels.recordings.guide import Guide
@@ -88,7 +89,7 @@ def test_a_source_estimate_opens_on_the_cortex(hands, choose, shared_data, monke
     cortex = hands.root.cortex
     assert cortex.view.three_d == three_d
     assert coloured(cortex_pixels(cortex)).mean() > 0.05
-    QTest.mouseClick(cortex.view, LEFT, pos=cortex.view.position_of(CENTRE))
+    QTest.mouseClick(cortex.view, LEFT, pos=position_of(cortex.view, CENTRE))
     hands.settle()
     assert not hands.root.panels["Time course"].visibleRegion().isEmpty()
     estimate = mne.read_source_estimate(shared_data / "source-estimates" / "meg_source_estimate")
@@ -133,7 +134,7 @@ def test_a_planted_cluster_is_shown_and_exported(group, choose, tmp_path):
     group.click_row(clusters.table, 0)
     group.settle()
     assert group.session.selection.vertex.value in PLANTED
-    place = cortex.view.position_of(CENTRE)
+    place = position_of(cortex.view, CENTRE)
     assert coloured(pixels(cortex.view))[place.y() - 9 : place.y() + 9, place.x()].any()
 
     course = group.root.panels["Time course"]

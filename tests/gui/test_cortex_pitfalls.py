@@ -3,6 +3,7 @@
 import numpy as np
 from driving import LEFT
 from making import CENTRE, ICO3, small_study, write_map
+from pointing import position_of
 from PySide6.QtTest import QTest
 
 from syntrace.analysis.spaces.anatomy import fsaverage
@@ -24,7 +25,7 @@ def test_a_radius_is_questioned_and_its_patch_shown(hands, tmp_path, monkeypatch
     hands.settle()
     outlined = []
     monkeypatch.setattr(cortex.view, "set_patch", lambda *patch: outlined.append(patch))
-    QTest.mouseClick(cortex.view, LEFT, pos=cortex.view.position_of(CENTRE))
+    QTest.mouseClick(cortex.view, LEFT, pos=position_of(cortex.view, CENTRE))
     hands.settle()
     centre, members = outlined[-1]
     within = fsaverage().within(np.array([CENTRE]), 20).indices
@@ -38,7 +39,7 @@ def test_a_map_of_one_time_point_is_clicked_and_played(hands, choose, tmp_path, 
     hands.menu("Open a source estimate…")
     hands.settle()
     cortex = hands.root.cortex
-    QTest.mouseClick(cortex.view, LEFT, pos=cortex.view.position_of(CENTRE))
+    QTest.mouseClick(cortex.view, LEFT, pos=position_of(cortex.view, CENTRE))
     QTest.mouseClick(cortex.play, LEFT)
     hands.settle()
     assert list(hands.root.panels["Time course"].plot.plot.all_axes[0].marks[0].y) == [CENTRE]

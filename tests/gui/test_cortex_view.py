@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image, ImageColor
+from pointing import position_of
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication
@@ -58,7 +59,7 @@ def pixels(view):
 
 
 def colour_at(view, vertex):
-    place = view.position_of(vertex)
+    place = position_of(view, vertex)
     return pixels(view)[place.y(), place.x()]
 
 
@@ -84,7 +85,7 @@ def test_colours_follow_the_overlay_on_the_right_side_of_the_brain(view):
     red, _, blue = colour_at(view, left)
     assert red > blue + 50
     assert np.ptp(colour_at(view, right)) == 0
-    assert view.position_of(left).x() < 320 < view.position_of(right).x()
+    assert position_of(view, left).x() < 320 < position_of(view, right).x()
     view.set_overlay(temporal_overlay(-0.9))
     red, _, blue = colour_at(view, left)
     assert blue > red + 50
@@ -113,7 +114,7 @@ def test_a_click_picks_the_vertex_under_it_and_the_background_none(view, qtbot):
     view.picked.connect(picks.append)
     vertices = [middle_of(name) for name in ("left superior temporal", "right precuneus")]
     for vertex in vertices:
-        qtbot.mouseClick(view, LEFT_BUTTON, pos=view.position_of(vertex))
+        qtbot.mouseClick(view, LEFT_BUTTON, pos=position_of(view, vertex))
     qtbot.mouseClick(view, LEFT_BUTTON, pos=QPoint(8, 200))
     qtbot.mouseClick(view, LEFT_BUTTON, pos=QPoint(695, 2))
     assert picks == vertices
@@ -124,17 +125,17 @@ def test_a_drag_turns_without_picking_and_a_standard_view_resets(view, qtbot):
     view.set_overlay(temporal_overlay(0.9))
     before = pixels(view)
     temporal, medial = middle_of("left superior temporal"), middle_of("left precuneus")
-    assert view.position_of(medial) is None
-    start = view.position_of(temporal)
+    assert position_of(view, medial) is None
+    start = position_of(view, temporal)
     with qtbot.assertNotEmitted(view.picked):
         qtbot.mousePress(view, LEFT_BUTTON, pos=start)
         qtbot.mouseMove(view, start + QPoint(30, 0))
-        assert view.position_of(temporal).x() > start.x()
+        assert position_of(view, temporal).x() > start.x()
         qtbot.mouseRelease(view, LEFT_BUTTON, pos=start + QPoint(314, 0))
-    assert view.position_of(temporal) is None
+    assert position_of(view, temporal) is None
     assert np.ptp(colour_at(view, medial)) == 0
     with qtbot.waitSignal(view.picked) as pick:
-        qtbot.mouseClick(view, LEFT_BUTTON, pos=view.position_of(medial))
+        qtbot.mouseClick(view, LEFT_BUTTON, pos=position_of(view, medial))
     assert pick.args == [medial]
     view.set_view("Lateral")
     assert (pixels(view) == before).all()
@@ -143,7 +144,7 @@ def test_a_drag_turns_without_picking_and_a_standard_view_resets(view, qtbot):
 def test_the_wheel_zooms_about_the_pointer(view):
     view.set_overlay(temporal_overlay(0.9))
     vertex = middle_of("left superior temporal")
-    place = view.position_of(vertex)
+    place = position_of(view, vertex)
     before = (np.ptp(pixels(view)[:, :600], axis=2) > 50).sum()
     wheel = QWheelEvent(
         QPointF(place),
@@ -156,7 +157,7 @@ def test_the_wheel_zooms_about_the_pointer(view):
         False,
     )
     QApplication.sendEvent(view, wheel)
-    assert (view.position_of(vertex) - place).manhattanLength() <= 4
+    assert (position_of(view, vertex) - place).manhattanLength() <= 4
     assert (np.ptp(pixels(view)[:, :600], axis=2) > 50).sum() > 3 * before
 
 

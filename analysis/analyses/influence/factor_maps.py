@@ -7,9 +7,12 @@ import numpy as np
 from syntrace.analysis.analyses.influence.step import Influence
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.plots.cortex.thumbnails import thumbnails, whereabouts
+from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.spaces.space import Space
 
+LEAST_WEIGHT = 0.4  # below it lies the noise that every non-negative map has everywhere
+_MANY = 16
 _GAP = 6  # pixels
 
 
@@ -34,13 +37,32 @@ def factor_maps(
         raise InputError(f"The last result does not lie on {mesh.name}. Run it again.")
     maps = result.maps[:most]
     drawn = thumbnails(mesh, result.vertices, maps, progress)
-    places = (whereabouts(mesh, result.vertices, weights) for weights in maps)
+    places = (_whereabouts(mesh, result.vertices, weights) for weights in maps)
     return FactorMaps(
         mesh,
         [f"{name}: {place}" for name, place in zip(result.names, places, strict=False)],
         ", ".join(drawn[0]).capitalize(),
         np.array([_side_by_side([*sides.values()]) for sides in drawn]),
     )
+
+
+def thumbnails(
+    mesh: Space, vertices: np.ndarray, maps: np.ndarray, progress: Progress
+) -> list[dict[str, np.ndarray]]:
+    """For each of (maps, sources) weights up to 1, (height, width, 3) bytes by their caption."""
+    scene = scene_of(mesh, width=440, height=340, density=1 if len(maps) > _MANY else 2)
+    shown = [
+        Overlay(vertices, own, LEAST_WEIGHT, 1)
+        for own in np.where(maps >= LEAST_WEIGHT, maps, np.nan)
+    ]
+    return [scene.thumbnails(overlay) for overlay, _ in progress.each(shown)]
+
+
+def _whereabouts(mesh: Space, vertices: np.ndarray, weights: np.ndarray) -> str:
+    """The peak of a map that covers most sources, as the noise's does, says nothing."""
+    if (weights >= LEAST_WEIGHT).mean() > 0.5:
+        return "widespread"
+    return mesh.region(vertices[weights.argmax()])
 
 
 def _side_by_side(pictures: list[np.ndarray]) -> np.ndarray:

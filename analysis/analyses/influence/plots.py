@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from syntrace.analysis.analyses.influence.factor_maps import FactorMaps
+from syntrace.analysis.analyses.influence.factor_maps import LEAST_WEIGHT, FactorMaps
 from syntrace.analysis.analyses.influence.step import LETTERS, Influence, Link
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.plots.axes import Axes
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE
 from syntrace.analysis.plots.cortex.overlay import palette
-from syntrace.analysis.plots.cortex.thumbnails import LEAST_WEIGHT
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.heat import Side
 from syntrace.analysis.plots.marks import Style

@@ -1,12 +1,11 @@
 """Directed influence: the factors, and the links under both tests."""
 
-from syntrace.analysis.analyses.influence.factor_maps import FactorMaps, factor_maps
+from syntrace.analysis.analyses.influence.factor_maps import LEAST_WEIGHT, FactorMaps, factor_maps
 from syntrace.analysis.analyses.influence.plots import factors_plot, matrix_plot
 from syntrace.analysis.analyses.influence.step import INFLUENCE, Influence
 from syntrace.analysis.analyses.influence.tables import course_table, link_table, map_table
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.results import mesh_of
-from syntrace.analysis.plots.cortex.thumbnails import LEAST_WEIGHT
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.links import TESTS
 from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet, current

@@ -58,15 +58,12 @@ class Film:
     def frame(self, index: int) -> Overlay:
         return replace(self.overlay, values=self.overlay.values[:, index])
 
-    def scene_in(self, room: Box, density: int) -> Scene:
-        return replace(self.scene.fitted(room), density=density)
-
 
 def save_movie(path: Path, film: Film, progress: Progress) -> None:
     """A GIF that loops."""
     from syntrace.analysis.plots.cortex.offscreen import Paper
 
-    scene, frames = film.scene_in(_MOVIE_ROOM, 2), []
+    scene, frames = replace(film.scene.fitted(_MOVIE_ROOM), density=2), []
     title = figure.wrapped_title(film.overlay, figure.figure_size(scene.width, scene.height, 1)[0])
     size = figure.figure_size(scene.width, scene.height, len(title) + 1)
     box = figure.cortex_box(*size, len(title) + 1)
@@ -84,7 +81,7 @@ def save_strip(path: Path, film: Film, progress: Progress) -> None:
     """A PNG of the frames in rows, under one title and beside one colour bar."""
     from syntrace.analysis.plots.cortex.offscreen import Paper
 
-    scene, count = film.scene_in(_STRIP_ROOM, 4), len(film.times_ms)
+    scene, count = replace(film.scene.fitted(_STRIP_ROOM), density=4), len(film.times_ms)
     rows = math.ceil(count / _STRIP_COLUMNS)
     columns = math.ceil(count / rows)
     across, down = scene.width + _GAP, scene.height + _TIME_HEIGHT + _GAP

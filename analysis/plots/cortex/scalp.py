@@ -77,10 +77,6 @@ class ScalpScene(Scene):
             return None
         return int(np.hypot(*(self._placed(self.mesh.flat) - (x, y)).T).argmin())
 
-    def pixel_of(self, vertex: int) -> tuple[int, int]:
-        x, y = self._placed(self.mesh.flat[vertex])
-        return round(x), round(y)
-
     def thumbnails(self, overlay: Overlay) -> dict[str, np.ndarray]:
         small = replace(self, width=120, height=120, density=3)
         return {"Scalp from above": small.picture(overlay)}

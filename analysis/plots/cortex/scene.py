@@ -60,10 +60,6 @@ class Scene(ABC):
         """The place that this picture pixel shows."""
 
     @abstractmethod
-    def pixel_of(self, vertex: int) -> tuple[int, int] | None:
-        """Where the place shows. That pixel picks it back, unless a pixel holds several."""
-
-    @abstractmethod
     def thumbnails(self, overlay: Overlay) -> dict[str, np.ndarray]:
         """Small pictures of (height, width, 3) bytes that show every place, by their caption."""
 

@@ -117,13 +117,6 @@ class SurfaceScene(Scene):
         first, second, _ = self.raster.blend[row[0], column[0]]
         return int(self.raster.corners[triangle, np.argmax([first, second, 1 - first - second])])
 
-    def pixel_of(self, vertex: int) -> tuple[int, int] | None:
-        places = [(int(x), int(y)) for x, y in self.places_of(vertex)]
-        around = [(x + dx, y + dy) for dx, dy in product((0, -1, 1), repeat=2) for x, y in places]
-        exact = (pixel for pixel in around if self.vertex_at(*pixel) == vertex)
-        near = (pixel for pixel in around if self.vertex_at(*pixel) is not None)
-        return next(exact, None) or next(near, None)
-
     def places_of(self, vertex: int) -> np.ndarray:
         """(places, 2): every pane's x and y for the vertex, except where it is hidden."""
         places = [np.empty((0, 2))]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from syntrace.analysis.plots.cortex import film
@@ -173,9 +173,8 @@ class CortexPanel(BrainPanel):
             self.surface.setVisible(bool(view.scene.surfaces))
             self.angle.setVisible(bool(view.scene.views))
             view.set_surface(self.surface.currentText())
-            self.slider.blockSignals(True)
-            self.slider.setMaximum(shown.map.values.shape[1] - 1)
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setMaximum(shown.map.values.shape[1] - 1)
             if before is None or (before.title, before.limits) != (shown.title, shown.limits):
                 self._reset_limits()
             if session.selection.time.value is None:
@@ -200,9 +199,8 @@ class CortexPanel(BrainPanel):
         self.unit.setText("" if self._unit == 1 else f"× {self._unit:g}")
         step = 10.0 ** (power - 1)  # two digits, rounded outwards
         for box, value in ((self.low, math.floor(low / step)), (self.high, math.ceil(high / step))):
-            box.blockSignals(True)
-            box.setValue(value * step / self._unit)
-            box.blockSignals(False)
+            with QSignalBlocker(box):
+                box.setValue(value * step / self._unit)
         self._paint()
 
     def _paint(self) -> None:
@@ -211,9 +209,8 @@ class CortexPanel(BrainPanel):
             return
         sample = shown.map.sample_at(self.session.selection.time.value or 0)
         time = "all times" if shown.source == MASS else f"{shown.map.times_ms[sample]:g} ms"
-        self.slider.blockSignals(True)
-        self.slider.setValue(sample)
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(sample)
         self.time.setText(time)
         self.view.set_overlay(self._overlay(shown, sample, f", {time}"))
 

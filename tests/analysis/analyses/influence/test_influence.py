@@ -10,12 +10,12 @@ from influence_making import LAG, influence_study
 from making import command
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.influence.factor_maps import thumbnails
 from syntrace.analysis.analyses.influence.settings import InfluenceSettings
 from syntrace.analysis.analyses.influence.step import INFLUENCE, Influence
 from syntrace.analysis.analyses.influence.tasks import why_no_influence
 from syntrace.analysis.core.errors import Cancelled, InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.plots.cortex.thumbnails import thumbnails
 from syntrace.analysis.spaces.sensors import Sensor, sensor_layout
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.status import study_status

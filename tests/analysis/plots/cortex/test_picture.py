@@ -5,9 +5,10 @@ import pytest
 from PIL import Image, ImageColor
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.plots.cortex.figure import SIMULATED_FILL
+from syntrace.analysis.plots.cortex.figure import SIMULATED_FILL, Patch
+from syntrace.analysis.plots.cortex.layout import Box, Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
-from syntrace.analysis.plots.cortex.picture import save_picture
+from syntrace.analysis.plots.cortex.picture import save_scene, scene_of
 from syntrace.analysis.spaces.anatomy import fsaverage
 
 
@@ -15,6 +16,13 @@ def left_temporal(**more):
     vertices = np.arange(2562)
     values = np.where(fsaverage().regions[vertices] == "superior temporal", 4.0, np.nan)
     return Overlay(vertices, values, 2, 6, "t", **more)
+
+
+def save(path, mesh, overlay, view="Lateral and medial"):
+    save_scene(
+        path, scene_of(mesh, camera=Camera(view)).fitted(Box(0, 0, 620, 450)), overlay, Patch()
+    )
+    return read(path)
 
 
 def read(path):
@@ -30,8 +38,8 @@ def is_marked(pixels):
 def test_each_overlay_gets_a_figure_and_only_simulated_ones_the_mark(tmp_path):
     path = tmp_path / "résultats 1" / "clusters.png"
     title = r"$\frac{ <b>句子 " + "a long name " * 12
-    save_picture(path, fsaverage(), [left_temporal(title=title), left_temporal(simulated=True)])
-    first, second = np.array_split(read(path), 2, axis=1)
+    first = save(path, fsaverage(), left_temporal(title=title))
+    second = save(path, fsaverage(), left_temporal(simulated=True))
     assert first.shape[1] > 1800
     assert not is_marked(first)
     assert is_marked(second)
@@ -45,8 +53,7 @@ def test_each_overlay_gets_a_figure_and_only_simulated_ones_the_mark(tmp_path):
 def test_a_mesh_with_only_a_white_surface_and_no_overlay(tmp_path):
     mesh = fsaverage()
     plain = replace(mesh, surfaces={"white": mesh.surfaces["white"]}, sulc=None, grids=())
-    save_picture(tmp_path / "bare.png", plain, [], view="Dorsal")
-    pixels = read(tmp_path / "bare.png")
+    pixels = save(tmp_path / "bare.png", plain, None, "Dorsal")
     assert (pixels.max(axis=2) < 240).mean() > 0.4
     assert np.ptp(pixels, axis=2).max() == 0
 
@@ -54,4 +61,4 @@ def test_a_mesh_with_only_a_white_surface_and_no_overlay(tmp_path):
 def test_a_place_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match=r"out\.png"):
-        save_picture(tmp_path / "file" / "out.png", fsaverage(), [], view="Front")
+        save(tmp_path / "file" / "out.png", fsaverage(), None, "Front")

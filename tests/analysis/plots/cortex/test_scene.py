@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from pointing import pixel_of
 
 from syntrace.analysis.plots.cortex import figure
 from syntrace.analysis.plots.cortex.layout import VIEWS, Camera
@@ -121,7 +122,7 @@ def test_a_vertex_shows_where_it_is_picked(surface):
     scene = scene_of("Lateral", surface)
     for x in range(60, 260, 20):
         vertex = scene.vertex_at(x, HEIGHT // 2 - 20)
-        pixel = scene.pixel_of(vertex)
+        pixel = pixel_of(scene, vertex)
         assert pixel is None or scene.vertex_at(*pixel) == vertex
         assert pixel is not None or surface == "pial"  # a fold can hide a triangle's corner
 
@@ -137,7 +138,7 @@ def test_an_outline_is_closed_where_it_shows_and_absent_where_hidden():
     assert (meetings == 2).all()
     assert len(lateral.outline(np.array([centre]))) >= 5
     assert len(scene_of("Medial").outline(members)) == 0
-    assert scene_of("Medial").pixel_of(centre) is None
+    assert pixel_of(scene_of("Medial"), centre) is None
 
 
 def test_an_unknown_view_is_refused_by_name():
