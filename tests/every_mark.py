@@ -7,6 +7,7 @@ from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.cortex.scene import specimen
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.heat import Side
+from syntrace.analysis.plots.items import ItemMarks
 
 LEGEND = ["Each", "_mean $x$", "Chance", "Window", "Chosen", "Bars", "Dots", "Link", "a", "b"]
 
@@ -34,7 +35,7 @@ def every_mark() -> Plot:
     bare.limits((-0.5, 3.5), (-0.5, 3.5))
     groups = {"a": np.arange(3), "b": np.arange(3, 6)}
     strips = plot.axes("Word", "Depth", words=["The", "dog"], at=(1, 1, 1, 2), inverted=True)
-    strips.strips(np.arange(12.0).reshape(6, 2), groups)
+    ItemMarks([*"uvwxyz"], groups).strips(strips, np.arange(12.0).reshape(6, 2))
     values = np.array([y, -y]) / 4
     sides = Side("Time (ms)", [*"0123"], scale=(0, 1)), Side("Region", ["upper region", "lower"])
     heat = plot.heat(

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from syntrace.analysis.plots.colours import BLUE, GREY, INK, SKY, condition_colour
+from syntrace.analysis.plots.colours import BLUE, GREY, INK, SKY
 from syntrace.analysis.plots.marks import Guide, Label, Mark, Picture, Rule, Series, Shade, Style
 
 Interval = tuple[ArrayLike, ArrayLike]
@@ -126,18 +126,6 @@ class Axes:
         more = {"labels": [label for label in names for _ in range(length)], "length": length}
         style = Style(GREY + "50", 1)
         self._series("bundle", name, np.tile(x, count), lines.ravel(), style, None, **more)
-
-    def strips(self, values: np.ndarray, conditions: Mapping[str, np.ndarray]) -> None:
-        """Each of (items, places) as a point, and the median of each condition's rows as a line."""
-        reach = 0.25 / len(conditions)
-        for at, (name, rows) in enumerate(conditions.items()):
-            for column, own in enumerate(values[rows].T):
-                place = column + 0.8 * ((at + 0.5) / len(conditions) - 0.5)
-                if len(known := own[np.isfinite(own)]):
-                    across = place + np.linspace(-reach, reach, len(known))
-                    self.points(name, across, known, condition_colour(at) + "a0", size=5)
-                    median = np.median(known)
-                    self.segments([(place - reach, median), (place + reach, median)], INK)
 
     def arrow(
         self,

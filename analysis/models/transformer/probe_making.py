@@ -49,10 +49,8 @@ def make_probes(
     main = progress.part(0.02, split)
     maps = train_probes(encoder, training, cache, recipe, main.part(0, 0.9), on_loss)
     main.update(0.9, "Scoring")
-    scores, fingerprint = (
-        score_probes(encoder, maps, held_out, main.part(0.9, 1)),
-        encoder.fingerprint,
-    )
+    scores = score_probes(encoder, maps, held_out, main.part(0.9, 1))
+    fingerprint = encoder.fingerprint
     del encoder  # or two models would have to fit in the budget
     card = ProbeCard(
         model=model.resolve().name if isinstance(model, Path) else model,

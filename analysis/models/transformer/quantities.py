@@ -11,6 +11,7 @@ from syntrace.analysis.core.wording import listed
 from syntrace.analysis.models.transformer.depth_table import DepthTable, prefix
 from syntrace.analysis.models.transformer.readings import Reading
 from syntrace.analysis.models.transformer.treebank import Scheme
+from syntrace.analysis.stats.correlation import unit_ranks
 
 Kind = Literal[
     "vector", "roles", "trajectory", "word", "change", "shift",
@@ -101,13 +102,11 @@ class Quantity(NamedTuple):
             now, *before = (distances(point, landmarks, geometry.metric) for point in points)
             return now - sum(before)
         if kind in COMPONENTS:
-            return components(*table.vectors(heard), USUAL_AXES[-1]).scores[
-                ..., COMPONENTS.index(kind)
-            ]
+            scores = components(*table.vectors(heard), USUAL_AXES[-1]).scores
+            return scores[..., COMPONENTS.index(kind)]
         if kind != "vector":
-            return table.of_roles(
-                table.usual_roles(heard) if kind == "roles" else geometry.roles, heard
-            )
+            roles = table.usual_roles(heard) if kind == "roles" else geometry.roles
+            return table.of_roles(roles, heard)
         if len(lengths := table.lengths(heard)) > 1:
             examples = listed(f"{count} in {item}" for count, item in sorted(lengths.items()))
             raise InputError(
@@ -136,10 +135,8 @@ def distances(points: np.ndarray, landmarks: np.ndarray, metric: Metric) -> np.n
 def _mismatch(table: DepthTable, heard: str, reading: Reading, scheme: Scheme) -> np.ndarray:
     values = np.full((table.layers, len(table.sentences)), np.nan)
     for row, sentence in enumerate(table.sentences):
-        words, tree = (
-            prefix(sentence, heard),
-            reading.depths(sentence.words, sentence.roles, scheme),
-        )
+        words = prefix(sentence, heard)
+        tree = reading.depths(sentence.words, sentence.roles, scheme)
         if len(placed := [position for position in tree if position < len(words)]) > 1:
             wanted = np.array([tree[position] for position in placed], float)
             values[:, row] = distances(table.depths[words][:, placed], wanted, "cosine")
@@ -155,7 +152,10 @@ class Components(NamedTuple):
 
 
 def components(vectors: np.ndarray, names: Sequence[str], anchor: str) -> Components:
-    """Signs are arbitrary, so each is set to load positively on `anchor`, or else the last word."""
+    """Of (layers, sentences, positions).
+
+    Signs are arbitrary, so each is set to load positively on `anchor`, or else the last word.
+    """
     layers, count, width = vectors.shape
     found = Components(
         *(np.full((layers, *shape), np.nan) for shape in ((count, 2), (2, width), (2,)))
@@ -180,8 +180,6 @@ def position_importance(vectors: np.ndarray, shuffles: int, seed: int) -> np.nda
     1 - Spearman between a sentence's vector and the same with one position taken from another
     sentence, averaged over the sentences.
     """
-    from syntrace.analysis.stats.correlation import unit_ranks
-
     vectors, random = vectors[np.isfinite(vectors).all(axis=1)], np.random.default_rng(seed)
     importance = np.full((shuffles, vectors.shape[1]), np.nan)
     if min(vectors.shape) < 2:

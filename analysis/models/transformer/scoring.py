@@ -47,13 +47,10 @@ def score_position(
 ) -> LayerScore:
     """A control that knows no words: each position's mean depth in the training sentences."""
     positions = np.concatenate([np.arange(len(s.words)) for s in training])
-    means = np.bincount(positions, np.concatenate([s.depths for s in training])) / np.bincount(
-        positions
-    )
-    guesses = (means[np.arange(len(s.words)).clip(max=len(means) - 1)] for s in scored)
-    root, rho = np.mean(
-        [score_sentence(s, g[None]) for s, g in zip(scored, guesses, strict=True)], axis=0
-    )[:, 0]
+    sums = np.bincount(positions, np.concatenate([s.depths for s in training]))
+    means = sums / np.bincount(positions)
+    guesses = (means[np.arange(len(s.words)).clip(max=len(means) - 1)][None] for s in scored)
+    root, rho = np.mean(list(map(score_sentence, scored, guesses)), axis=0)[:, 0]
     return LayerScore(layer=0, root_accuracy=root, spearman=rho)
 
 
@@ -61,7 +58,5 @@ def score_sentence(sentence: ParsedSentence, predicted: np.ndarray) -> np.ndarra
     """(2, layers): whether the shallowest word, punctuation aside, is the root; Spearman's rho."""
     depths = np.array(sentence.depths)
     shallowest = np.where(sentence.punctuation, np.inf, predicted).argmin(axis=1)
-    correlations = np.nan_to_num(
-        unit_ranks(predicted) @ unit_ranks(depths)
-    )  # flat predicts nothing
+    correlations = np.nan_to_num(unit_ranks(predicted) @ unit_ranks(depths))  # 0 if flat
     return np.stack([depths[shallowest] == 0, correlations])

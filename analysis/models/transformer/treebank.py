@@ -59,7 +59,7 @@ def _text(words: list[conllu.Token]) -> str:
     text, spaced = "", False
     for word in words:
         # The parts of a contraction have no SpaceAfter of their own.
-        text += " " * (spaced and not is_clitic(word["form"])) + word["form"]
+        text += f" {word['form']}" if spaced and not is_clitic(word["form"]) else word["form"]
         spaced = (word.get("misc") or {}).get("SpaceAfter") != "No"
     return text
 

@@ -52,14 +52,14 @@ def look_up(
     figures = counts.figures.get((part, lemma), {})
     if norm := figures.get("agenthood") or figures.get("transitivity"):
         return Ratio(form, lemma, norm, None)
-    above, below = (
-        figures.get(name)
-        for name in (("agent", "patient") if part == "noun" else ("object", "other"))
-    )
+    names = ("agent", "patient") if part == "noun" else ("object", "other")
+    above, below = map(figures.get, names)
     if above is None or below is None:
         return Ratio(form, lemma, math.nan, None)
-    above += figures.get("passive", 0) * (passives == "transitive")
-    below += figures.get("passive", 0) * (passives == "intransitive")
+    if passives == "transitive":
+        above += figures.get("passive", 0)
+    elif passives == "intransitive":
+        below += figures.get("passive", 0)
     if not above + below:
         return Ratio(form, lemma, math.nan, None)
     return Ratio(form, lemma, (above + ADDED) / (below + ADDED), (above, below))
@@ -69,12 +69,7 @@ def indices(agenthood: float, transitivity: float) -> dict[str, float]:
     """By the names in OF_THE_NOUN and OF_BOTH. What is undefined or infinite is NaN."""
     intransitivity = 1 / transitivity if transitivity else math.inf
     logs = math.log(agenthood) * math.log(intransitivity) if intransitivity else math.nan
-    of_both = (
-        transitivity,
-        intransitivity,
-        transitivity / agenthood,
-        agenthood * intransitivity,
-        logs,
-    )
+    passive, active = transitivity / agenthood, agenthood * intransitivity
+    of_both = transitivity, intransitivity, passive, active, logs
     named = zip((*OF_THE_NOUN, *OF_BOTH), (agenthood, 1 / agenthood, *of_both), strict=True)
     return {name: value if math.isfinite(value) else math.nan for name, value in named}
