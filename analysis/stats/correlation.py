@@ -8,7 +8,8 @@ import numpy as np
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import Settings, seed_setting, setting
-from syntrace.analysis.stats.shuffles import set_numbers, shuffles_of
+from syntrace.analysis.stats.fitting import numbered
+from syntrace.analysis.stats.shuffles import shuffles_of
 
 FEWEST_PAIRS = 4
 _CELLS_AT_ONCE = 2_000_000
@@ -107,7 +108,7 @@ def _equal_sets(sets: tuple[str, ...], seed: int) -> list[tuple[np.ndarray, tupl
     Sets of one size are never cut again, so they can be shuffled a batch at a time.
     """
     kept = shuffles_of(sets, 1, seed).kept
-    numbers = set_numbers(sets)[kept]
+    numbers = numbered(sets)[kept]
     sizes = np.bincount(numbers)[numbers]
     every = (kept[sizes == size] for size in np.unique(sizes))
     return [(rows, tuple(sets[row] for row in rows)) for rows in every]

@@ -11,5 +11,9 @@ from syntrace.analysis.study.analysis import Analysis
 
 class Depths(MeasuresStudy, frozen=True):
     analysis: ClassVar[Analysis] = Analysis(
-        "BERT", live=LIVE, report=depths_section, commands=add_commands
+        "BERT",
+        live=LIVE,
+        report=depths_section,
+        commands=add_commands,
+        locations=("model_folder",),
     )

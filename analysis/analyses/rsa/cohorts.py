@@ -11,7 +11,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.recordings.participant import Participant
-from syntrace.analysis.stats.shuffles import set_numbers
+from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stimuli.item_sets import declined_note
 from syntrace.analysis.study.enrolment import Enrolment, admission_notes
 from syntrace.analysis.study.plan import Plan
@@ -66,12 +66,13 @@ def cohort_source(
         "the matched items": digest([person.match.trials for person in people]),
         "the mesh": digest([person.mesh.digest for person in people]),
         "the controls": digest([control.digest for control in controls]),
-        "the sets": digest(set_numbers([sets[item] for item in heard]).tolist()),
+        "the sets": digest(numbered([sets[item] for item in heard]).tolist()),
     }
     problems = [each.problem for each in enrolled] + [each.problem for each in controls]
     problems.append(mesh_problem(people))
     if not enrolled:
-        problems.append(f"The study has no recordings{f' of {epoch}' * bool(epoch)}. Add some.")
+        which = f" of {epoch}" if epoch else ""
+        problems.append(f"The study has no recordings{which}. Add some.")
     elif len(enrolled) < 2:
         problems.append(f"{ONE_PARTICIPANT} Add more participants.")
     most = 1, 1, 1
