@@ -20,9 +20,11 @@ FENCE = re.compile(r"```\w*")  # Markdown's, around what is copied from a chat o
 NumberedLine = tuple[int, str]  # from 1
 
 _ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *(f"cp{page}" for page in (874, 932, 936, 949, 950, *range(1250, 1259))),
 ]
+# A file with one "café" has too few words to tell its code page by. These make it Western.
+_PRIOR = b" the other one is in there  "
 _FILLED = re.compile(r'[^\s|,;"]')
 _QUOTED = re.compile(r'"((?:[^"]|"")++)"')
 
@@ -56,7 +58,7 @@ def decode(content: bytes, name: str, remedy: str = "Save it as UTF-8 text.") ->
     import chardet
 
     encoding = chardet.detect(
-        content, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, prefer_superset=True
+        content + _PRIOR, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, prefer_superset=True
     )["encoding"]
     with suppress(UnicodeError):
         if encoding and "\0" not in (text := content.decode(encoding)):

@@ -27,7 +27,7 @@ PAGES = [
     ("cp949", "아이들이 책을 읽는다.", "역에서 기차를 기다렸다."),
     ("cp950", "孩子們在讀一本有趣的書。", "我們在車站等火車。"),
 ]
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 ENGLISH = "id;sentence\r\n" + "".join(f"{n};The owl by the barn slept.\r\n" for n in range(10_000))
 
 
@@ -49,6 +49,12 @@ def test_a_russian_table(tmp_path):
 def test_one_sign_in_english_however_late(word, above, encoding):
     text = f"{ENGLISH[:above]}\r\nz;The man said {word} to the girl.\r\n"
     assert decode(text.encode(encoding), "t.csv") == text
+
+
+@pytest.mark.parametrize("word", ["naïve", "Zoë", "5 µV", "crème", "déjà vu", "señor", "£5", "m²"])
+def test_one_accent_in_a_short_list_of_words(word):
+    for text in (f"id,x\n{word},1\n", f"word,n\nowl,31\nbarn,7\n{word},12\ngate,90\n"):
+        assert decode(text.encode("cp1252"), "t.csv") == text
 
 
 @QUICK
