@@ -79,8 +79,8 @@ def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine]) -> Plot:
     """Its axes are the regions' peak t, their t-mass, and the clusters' t-mass."""
     group, marginal = sums.group, any(map(sums.findings.is_marginal, sums.courses))
     plot = titled_plot(sums.findings, "marginal") if marginal else titled_plot(sums.findings)
-    plot.height, plot.column_ratios = 6.6, (6, 1)
-    plot.row_ratios = 36, 9 + 3 * len(sums.drawn), 24
+    plot.height, plot.column_ratios = 7, (5, 1)
+    plot.row_ratios = 36, 12 + 2 * len(sums.drawn), 23
     plot.map(sums.findings.mesh, sums.overlay, at=(0, 0, 1, 2))
     if sums.traces:
         _add_regions(plot, sums, lines)
@@ -123,7 +123,7 @@ def _add_regions(plot: Plot, sums: ClusterSums, lines: Sequence[WordLine]) -> No
     t = np.array([row.peak_t for row in rows])
     levels = 0, np.nanmax(t, initial=1)
     heat = plot.heat(t, across, down, "Peak t", levels, at=(1, 0), palette="inferno")
-    heat.heading = f"{part} peak t{some}"
+    heat.heading, heat.bar_named = f"{part} peak t{some}", False
     heat.x_name = heat.y_name = ""  # the heading and the axes below say them
     heat.in_stack()
     heat.limits(x=time_span(group, lines))

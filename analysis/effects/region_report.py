@@ -24,7 +24,7 @@ def region_exhibit(
         region_plot(findings, name, course, lines),
         peak_plot(findings, name, course, peak),
     )
-    plot = joined(title, {(0, 0): left, (0, 1): right}, 2.7, (3, 2))
+    plot = joined(title, {(0, 0): left, (0, 1): right}, 2.7)
     plot.share("y")
     inside = np.where(course.reached, "yes", "no")
     courses = list(zip(course.times_ms, course.mean, course.sem, inside, *course.fits, strict=True))

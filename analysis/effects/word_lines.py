@@ -60,5 +60,5 @@ def mark_word(axes: Axes, timed: SourceMap, lines: Sequence[WordLine], room: flo
             axes.shade(x=(time - spread, time + spread))
         if start <= time <= end:
             # The uniqueness point is often just before the offset, so their labels face apart.
-            leftwards = number == 1 < len(lines) - 1 or time > start + 0.85 * (end - start)
+            leftwards = number == 1 < len(lines) - 1 or time > start + 0.78 * (end - start)
             axes.text(_SHORT[name.split()[-1]], time, top, (int(leftwards), 0))

@@ -54,6 +54,7 @@ class Heat(Axes):
     numbers: str = ""
     stars: np.ndarray | None = None
     bar: bool = True
+    bar_named: bool = True  # or else the heading names it
     blank: str = WHITE
     pairwise: bool = False
     numbered: bool = False

@@ -84,7 +84,9 @@ def _draw_cells(
     )
     if heat.bar:
         bar = sheet.inset_axes((1 + 0.1 / width, 0, 0.13 / width, 1))
-        sheet.figure.colorbar(image, bar, label=_fitted(heat.quantity, height))
+        sheet.figure.colorbar(
+            image, bar, label=_fitted(heat.quantity, height) if heat.bar_named else ""
+        )
     rows, columns = np.maximum(heat.values.shape, 1)
     cell = max(width - 1.2, 0.5) / columns / _LINE, max(height - 0.5, 0.4) / rows / _LINE
     for text, x, row, share in heat.cell_texts(*cell):

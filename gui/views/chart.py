@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QPointF, Signal
+from PySide6.QtCore import QPointF, QSizeF, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSizePolicy
 
@@ -15,7 +15,7 @@ from syntrace.gui.views.axes import Axes
 from syntrace.gui.views.axes_view import AxesView, key_of
 from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
 from syntrace.gui.views.figure import Figure, in_view
-from syntrace.gui.views.heat_view import BAR_WIDTH, HeatView
+from syntrace.gui.views.heat_view import HeatView
 
 V = TypeVar("V", bound=AxesView)
 
@@ -57,6 +57,7 @@ class Chart(Figure):
             fixed = plot.maps or plot.column_ratios or isinstance(part, Heat)
             policy = QSizePolicy.Policy.Ignored if fixed else QSizePolicy.Policy.Expanding
             item.setSizePolicy(policy, policy)
+            item.setMinimumSize(QSizeF(1, 1) if plot.maps else QSizeF())
             self.grid.addItem(item, *spanned(part.at))
         self.share_rows()
         self._set_ratios(plot)
@@ -141,18 +142,24 @@ class Chart(Figure):
 
     def _set_ratios(self, plot: Plot, reset: bool = False) -> None:
         layout, (rows, columns) = self.grid.layout, plot.shape
-        for stretch, ratios in (
-            (layout.setRowStretchFactor, plot.row_ratios[:rows]),
-            (layout.setColumnStretchFactor, plot.column_ratios[:columns]),
+        for stretch, least, ratios in (
+            (layout.setRowStretchFactor, layout.setRowMinimumHeight, plot.row_ratios[:rows]),
+            (
+                layout.setColumnStretchFactor,
+                layout.setColumnMinimumWidth,
+                plot.column_ratios[:columns],
+            ),
         ):
             for at, ratio in enumerate(ratios):
                 stretch(at, -1 if reset else round(100 * ratio))
+                # Qt keeps to the stretches only if the least sizes are in the same proportion.
+                least(at, 2 * ratio / min(ratios) if plot.maps and not reset else 0)
 
     def _line_up(self) -> None:
         """Stacked axes of one column start and end together, whatever their words and bars take."""
         stacked = [view for view in self.views if view.axes.stacked]
         lefts = {view: view.item.getAxis("left").maximumWidth() for view in stacked}
-        bars = {v: BAR_WIDTH if isinstance(v.axes, Heat) and v.axes.bar else 0 for v in stacked}
+        bars = {v: v.bar_width if isinstance(v, HeatView) else 0 for v in stacked}
         for view in stacked:
             column = [other for other in stacked if other.axes.at[1] == view.axes.at[1]]
             left, right = (max(room[own] for own in column) - room[view] for room in (lefts, bars))

@@ -1,7 +1,5 @@
 """A description's heat map and its colour bar, drawn by pyqtgraph."""
 
-import html
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
@@ -15,7 +13,7 @@ from syntrace.gui.views.axes_view import AxesView
 from syntrace.gui.views.figure import new_plot
 from syntrace.gui.views.ticks import Axis
 
-BAR_WIDTH = 72
+_BAR_WIDTH, _NAME_WIDTH = 52, 20
 
 
 class HeatView(AxesView):
@@ -31,7 +29,6 @@ class HeatView(AxesView):
         self._bar.vb.setFixedWidth(11)
         self._shades = pg.ImageItem(np.linspace(0, 1, 256)[:, None], levels=(0, 1))
         self._bar.addItem(self._shades)
-        self._bar.getAxis("right").setWidth(52)
         self._bar.layout.setContentsMargins(7, 1, 0, 1)
         self.item.layout.addItem(self._bar, 2, 3)
         self._rows = range(0)
@@ -55,9 +52,12 @@ class HeatView(AxesView):
         self.item.vb.setBackgroundColor(axes.blank)
         self._shades.setRect(0, low, 1, high - low)
         self._bar.setRange(QRectF(0, low, 1, high - low), padding=0)
-        self._bar.getAxis("right").setLabel(html.escape(axes.quantity))
+        width = _BAR_WIDTH + (_NAME_WIDTH if axes.bar_named else 0)
+        self._bar.getAxis("right").name(axes.quantity if axes.bar_named else "")
+        self._bar.getAxis("right").setWidth(width - 20)
         self._bar.setVisible(axes.bar)
-        self._bar.setFixedWidth(BAR_WIDTH if axes.bar else 0)
+        self.bar_width = width if axes.bar else 0
+        self._bar.setFixedWidth(self.bar_width)
         self.show_rows(0, len(axes.values))
 
     def show_rows(self, first: int, count: int) -> None:
