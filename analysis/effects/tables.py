@@ -6,7 +6,7 @@ from syntrace.analysis.effects.cluster_table import cluster_columns, with_correc
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.results import corrected_p
 from syntrace.analysis.spaces.maps import SourceMap
-from syntrace.analysis.study.frames import Parts, mne_map, rows_table
+from syntrace.analysis.study.frames import Parts, mne_map
 from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.task import Task
 
@@ -21,22 +21,17 @@ def group_tables(group: Group, snapshot: Snapshot, task: Task) -> Parts:
     table = with_correction(cluster_columns(group, mesh), corrected)
     clusters = pd.DataFrame(table).astype({"significant": bool})
     labels = mne_map(group.with_values(group.labels), mesh)
-    design = rows_table(
-        ("participants", "sign_flips", "threshold_t", "cluster_p", "items", "sets"),
-        [
-            (
-                len(group.participants),
-                group.labellings,
-                group.threshold,
-                group.cluster_p,
-                group.items,
-                group.sets,
-            )
-        ],
-    )
+    design = {
+        "participants": len(group.participants),
+        "sign_flips": group.labellings,
+        "threshold_t": group.threshold,
+        "cluster_p": group.cluster_p,
+        "items": group.items,
+        "sets": group.sets,
+    }
     return {
         **map_tables(group, snapshot, task),
         "labels": labels,
         "clusters": clusters,
-        "design": design,
+        "design": pd.DataFrame([design]),
     }

@@ -6,6 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from syntrace.analysis.stats.fitting import numbered
+
 # Sizes are pooled until each has about so many sets, or until that would cost too many items.
 _SETS_PER_SIZE = 4
 _MOST_LEFT_OUT = 0.25
@@ -17,12 +19,6 @@ class Shuffles:
     orders: np.ndarray  # (shuffles, kept items): whose value each takes, as a place in `kept`
 
 
-def set_numbers(sets: Sequence[str]) -> np.ndarray:
-    """(items,): each one's set, numbered from 0 as they first appear."""
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(name, len(numbers)) for name in sets], int)
-
-
 def shuffles_of(sets: Sequence[str], count: int, seed: int) -> Shuffles:
     """Whole sets change places with others of their size, and items within each set.
 
@@ -31,7 +27,7 @@ def shuffles_of(sets: Sequence[str], count: int, seed: int) -> Shuffles:
     change places. The test stays exact, since it then leaves those items out of every order.
     """
     random = np.random.default_rng(seed)
-    blocks = _equal_blocks(set_numbers(sets), random)
+    blocks = _equal_blocks(numbered(sets), random)
     kept = np.sort(np.concatenate([block.ravel() for block in blocks]))
     orders = np.empty((count, len(kept)), np.int32)
     for block in blocks:

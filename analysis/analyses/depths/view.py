@@ -20,7 +20,7 @@ from syntrace.analysis.models.transformer.quantities import Geometry, Quantity
 from syntrace.analysis.plots.items import ItemMarks
 from syntrace.analysis.stats.condition_tests import Summary, summarise
 from syntrace.analysis.stats.correlation import median
-from syntrace.analysis.stats.shuffles import set_numbers
+from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stimuli.conditions import conditions_of
 from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.store import ResultStore
@@ -56,7 +56,7 @@ class DepthView:
     def sets(self) -> np.ndarray:
         """(sentences,) the number of each one's set."""
         sets = self.study.sets
-        return set_numbers([sets[item] for item in self.items.ids])
+        return numbered([sets[item] for item in self.items.ids])
 
     @property
     def roles(self) -> list[str]:
