@@ -18,6 +18,7 @@ from whole_commands import report_rate, report_scaling, report_time, timed_syntr
 
 from syntrace.analysis.io.tables import write_table
 from syntrace.analysis.models.agreement import AgreementScorer
+from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.models.lstm.network import END, UNKNOWN, Network
 from syntrace.analysis.models.lstm.prefixes import build_tries
 from syntrace.analysis.models.lstm.texts import warm_up_tokens
@@ -66,19 +67,19 @@ class Peer(torch.nn.Module):
         return (scores[:, 0] - scores[:, 1]).numpy()
 
 
-def operations(scorer: AgreementScorer, units: list[int]) -> float:
+def operations(lstm: Lstm, scorer: AgreementScorer, units: list[int]) -> float:
     """In the matrix products that shared prefixes and the intact first layer leave to be done."""
-    tries = build_tries([scorer.network.ids(item.context) for item in scorer.items])
+    tries = build_tries([lstm.network.ids(item.context) for item in scorer.items])
     levels = [level for trie in tries for level in trie.levels]
-    recurrent = len(scorer.warm_up) + sum(len(level.parents) for level in levels)
-    upward = len(scorer.warm_up) + sum(len(level.parent_of) for level in levels)
+    recurrent = len(lstm.warm_up) + sum(len(level.parents) for level in levels)
+    upward = len(lstm.warm_up) + sum(len(level.parent_of) for level in levels)
     rows = sum(2 * recurrent + upward if unit <= WIDTH else recurrent for unit in units)
     return rows * 2 * 4 * WIDTH**2
 
 
 def check(scorer: AgreementScorer, table: pd.DataFrame, unit: int, expected: np.ndarray) -> float:
     """Item by item, and the command's means by condition."""
-    difference = np.abs(scorer.margins([unit]) - expected).max()
+    difference = np.abs(scorer.margins([scorer.model.units[unit - 1]]) - expected).max()
     effect = np.abs(scorer.margins() - expected).max()
     require(difference < min(1e-5, effect / 10), f"margins differ from torch's by {difference}")
     rows, means = table[table["unit"] == unit], scorer.by_condition(expected)
@@ -104,13 +105,14 @@ def main(scratch: Path) -> None:
     (vocabulary := scratch / "vocab.txt").write_text("\n".join(words), "utf-8")
     (warm_up := scratch / "warm-up.txt").write_text(text, "utf-8")
     network = Network.from_state_dict(peer.state_dict(), words, "random")
-    scorer = AgreementScorer(network, items, warm_up_tokens(text))
+    lstm = Lstm(network, warm_up_tokens(text))
+    scorer = AgreementScorer(lstm, items)
     units = np.unique(np.linspace(1, network.units, options.units).round()).astype(int).tolist()
     sample = [units[at] for at in np.linspace(0, len(units) - 1, options.peer_units, dtype=int)]
     command = ["sweep", file, "--model", model, "--vocab", vocabulary, "--warm-up", warm_up]
     command += ["--units", ",".join(map(str, units))]
     inputs = (
-        torch.tensor(network.ids(scorer.warm_up)),
+        torch.tensor(network.ids(lstm.warm_up)),
         torch.tensor([network.ids(item.context) for item in items]),
         torch.tensor([network.ids([item.correct, item.wrong]) for item in items]),
     )
@@ -131,7 +133,8 @@ def main(scratch: Path) -> None:
         report("Ratio by the clock", f"{scaled / ours[-1].wall:.1f}x; within {difference:.0e}")
     require(tables[0].equals(tables[1]), "two threads differ from one")
     report_scaling(*ours)
-    report_rate("The whole command, on one thread", operations(scorer, units), ours[0].processor)
+    work = operations(lstm, scorer, units)
+    report_rate("The whole command, on one thread", work, ours[0].processor)
 
 
 if __name__ == "__main__":

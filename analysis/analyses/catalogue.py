@@ -1,21 +1,31 @@
 """The one list of analyses."""
 
+from syntrace.analysis.analyses.activity.analysis import Activity
+from syntrace.analysis.analyses.agreement.analysis import Agreement
 from syntrace.analysis.analyses.bert.analysis import Bert
 from syntrace.analysis.analyses.comparison.analysis import Comparisons
+from syntrace.analysis.analyses.connections.analysis import Connections
+from syntrace.analysis.analyses.decoding.analysis import NumberDecoding
 from syntrace.analysis.analyses.influence.analysis import DirectedInfluence
 from syntrace.analysis.analyses.lesion.analysis import Lesions
-from syntrace.analysis.analyses.lstm.analysis import Lstm
+from syntrace.analysis.analyses.lstm.analysis import LstmModel
 from syntrace.analysis.analyses.measures.analysis import Measures
 from syntrace.analysis.analyses.power.analysis import Planning
 from syntrace.analysis.analyses.region_fit.analysis import RegionFits
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
+from syntrace.analysis.analyses.tree_depth.analysis import TreeDepth
 from syntrace.analysis.study.folder import Folder
 
 
 class Study(
     Stimuli,
-    Lstm,
+    Agreement,
+    TreeDepth,
+    Activity,
+    NumberDecoding,
+    Connections,
+    LstmModel,
     Bert,
     Measures,
     Rsa,

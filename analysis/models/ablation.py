@@ -1,4 +1,7 @@
-"""Which units agreement depends on: each alone, the most important together, or a chosen group."""
+"""Which units agreement depends on: each alone, the most important together, or a chosen group.
+
+The results are stored, so they hold each unit by its number.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +11,7 @@ import numpy as np
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.agreement import AgreementScorer, Condition
+from syntrace.analysis.models.language_model import Unit, numbered_units, unit_numbers
 from syntrace.analysis.stats.fitting import numberless
 
 NUMBER_UNIT_LOSS = 0.10
@@ -77,6 +81,11 @@ class GroupTest:
         return (1 + as_harmful) / (1 + len(self.random_accuracy))
 
     @property
+    def random_range(self) -> np.ndarray:
+        """(3, conditions) the 2.5th, 50th and 97.5th centile of the random groups' accuracy."""
+        return np.quantile(self.random_accuracy, [0.025, 0.5, 0.975], axis=0)
+
+    @property
     def corrected_p(self) -> np.ndarray:
         """(conditions,) how often a group has as small a p in any condition (Westfall-Young)."""
         groups = np.vstack([self.accuracy, self.random_accuracy])
@@ -85,13 +94,13 @@ class GroupTest:
 
 
 def sweep(
-    scorer: AgreementScorer, units: Sequence[int] | None, threads: int, progress: Progress
+    scorer: AgreementScorer, units: Sequence[Unit] | None, threads: int, progress: Progress
 ) -> Sweep:
     """Ablates each of the units in turn; by default, every unit."""
-    chosen = list(dict.fromkeys(range(1, scorer.network.units + 1) if units is None else units))
+    chosen = list(dict.fromkeys(scorer.model.units if units is None else units))
     progress.update(0, "Ablating each unit")
     margins = scorer.margins_under([(), *((unit,) for unit in chosen)], threads, progress)
-    return _summary(scorer, np.array(chosen, int), margins)
+    return _summary(scorer, np.array(unit_numbers(chosen), int), margins)
 
 
 def cumulative_curve(
@@ -106,7 +115,8 @@ def cumulative_curve(
         )
     order = _summary(scorer, swept.units, swept.item_margins, ranks).ranking[:most]
     progress.update(0, "Removing the top units")
-    margins = scorer.margins_under([order[:k] for k in range(len(order) + 1)], threads, progress)
+    top = numbered_units(scorer.model, order)
+    margins = scorer.margins_under([top[:k] for k in range(len(order) + 1)], threads, progress)
     return Curve(
         np.array(order, int),
         scorer.conditions,
@@ -120,10 +130,10 @@ def ranking_half(scorer: AgreementScorer, seed: int) -> np.ndarray:
     """(items,) true for about half of each condition. Items that share a context stay together,
     whatever the numbers of its words.
     """
-    network = scorer.network
+    unknown = set(scorer.unknown_words)
 
     def read(words: Sequence[str]) -> tuple[str, ...]:
-        return tuple(numberless(network.words[word]) for word in network.ids(words))
+        return tuple(numberless("<unk>" if word in unknown else word) for word in words)
 
     # The lesser of two prefixes, so that an item stays with its mirror image.
     contexts = [min(read(i.context), read(i.wrong_context or i.context)) for i in scorer.items]
@@ -136,7 +146,7 @@ def ranking_half(scorer: AgreementScorer, seed: int) -> np.ndarray:
 
 def against_random_groups(
     scorer: AgreementScorer,
-    units: Sequence[int],
+    units: Sequence[Unit],
     *,
     groups: int = 1000,
     seed: int,
@@ -144,17 +154,17 @@ def against_random_groups(
     progress: Progress,
 ) -> GroupTest:
     """The random groups are drawn from all units, the group's own among them."""
-    chosen, total = sorted(set(units)), scorer.network.units
+    chosen, total = sorted(set(unit_numbers(units))), len(scorer.model.units)
     if not chosen:
         raise InputError("No units are chosen. Choose the group to test.")
-    scorer.network.unit_place(chosen[-1])
     random = np.random.default_rng(seed)
     drawn = [sorted(1 + random.choice(total, len(chosen), replace=False)) for _ in range(groups)]
     lesions = [(), tuple(chosen), *map(tuple, drawn)]
     row_of = {lesion: row for row, lesion in enumerate(dict.fromkeys(lesions))}
     progress.update(0, "Ablating random groups")
-    distinct = scorer.by_condition(scorer.margins_under(list(row_of), threads, progress) > 0)
-    accuracy = distinct[[row_of[lesion] for lesion in lesions]]
+    distinct = [numbered_units(scorer.model, lesion) for lesion in row_of]
+    margins = scorer.margins_under(distinct, threads, progress)
+    accuracy = scorer.by_condition(margins > 0)[[row_of[lesion] for lesion in lesions]]
     return GroupTest(
         np.array(chosen), scorer.conditions, accuracy[0], accuracy[1], np.array(drawn), accuracy[2:]
     )

@@ -11,7 +11,7 @@ import numpy as np
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.threads import spread
-from syntrace.analysis.models.lstm.activity import Activity, Signal
+from syntrace.analysis.models.language_model import Unit, UnitActivity
 from syntrace.analysis.stats.fitting import (
     DEAD_SPREAD,
     deal_folds,
@@ -25,11 +25,10 @@ PENALTY = 0.1  # per training sentence, so the same shrinkage whatever their num
 
 
 def across_time(
-    activity: Activity,
+    activity: UnitActivity,
     plural: Sequence[bool] | np.ndarray,
     *,
-    signal: Signal = "cell",
-    units: Sequence[int] | None = None,
+    units: Sequence[Unit] | None = None,
     seed: int = 0,
     threads: int = 1,
     progress: Progress | None = None,
@@ -37,7 +36,7 @@ def across_time(
     """(trained word, tested word) AUC of a ridge classifier on standardised units; folds' mean."""
     labels = np.asarray(plural, bool)
     fold_of = _folds(activity, labels, seed)
-    words = _words(activity, signal, units)
+    words = _words(activity, units)
     folds = range(fold_of.max() + 1)
     auc = np.empty((len(folds), len(words), len(words)))
 
@@ -55,10 +54,9 @@ def across_time(
 
 
 def each_unit_across_time(
-    activity: Activity,
+    activity: UnitActivity,
     plural: Sequence[bool] | np.ndarray,
     *,
-    signal: Signal = "cell",
     seed: int = 0,
     progress: Progress | None = None,
 ) -> np.ndarray:
@@ -68,7 +66,7 @@ def each_unit_across_time(
     """
     progress, labels = progress or Progress(), np.asarray(plural, bool)
     fold_of = _folds(activity, labels, seed)
-    words = _words(activity, signal, None)
+    words = _words(activity)
     folds = range(fold_of.max() + 1)
     signs, gains = np.empty((2, len(folds), len(words), len(activity.units)))
     for fold, part in progress.each(folds):
@@ -80,9 +78,7 @@ def each_unit_across_time(
     return 0.5 + np.einsum("fau,fbu->uab", signs, gains) / len(folds)
 
 
-def number_selectivity(
-    activity: Activity, plural: Sequence[bool] | np.ndarray, signal: Signal = "cell"
-) -> np.ndarray:
+def number_selectivity(activity: UnitActivity, plural: Sequence[bool] | np.ndarray) -> np.ndarray:
     """(units,) from -1 (higher for singular) to 1 (for plural); sort by its size.
 
     The correlation with number, averaged over the words at which the sentences have parted. It
@@ -91,12 +87,12 @@ def number_selectivity(
     labels = np.asarray(plural, bool)
     if labels.all() or not labels.any():
         return np.zeros(len(activity.units))
-    words = _words(activity, signal, None)
+    words = _words(activity)
     found = [_correlations(values[rows], labels) for values, rows in words if len(values) > 1]
     return np.mean(found, axis=0) if found else np.zeros(len(activity.units))
 
 
-def _folds(activity: Activity, labels: np.ndarray, seed: int) -> np.ndarray:
+def _folds(activity: UnitActivity, labels: np.ndarray, seed: int) -> np.ndarray:
     for groups in _groupings(activity.sentences, labels):
         plurals, singulars = set(groups[labels]), set(groups[~labels])
         if (fewest := min(len(plurals), len(singulars))) >= 2:
@@ -122,18 +118,19 @@ def _groupings(sentences: Sequence[Sequence[str]], labels: np.ndarray) -> Iterat
 
 
 def _words(
-    activity: Activity, signal: Signal, units: Sequence[int] | None
+    activity: UnitActivity, units: Sequence[Unit] | None = None
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """Per word, the (beginnings, units) values and each sentence's row in them.
 
     Sentences that begin alike share a row, and dead units are flat, so that they tie exactly:
     an AUC would make as much of rounding errors as of real differences.
     """
-    columns = activity.columns(activity.units if units is None else units)
+    column_of = {unit: column for column, unit in enumerate(activity.units)}
+    columns = [column_of[unit] for unit in (activity.units if units is None else units)]
     words = []
     for word in range(min(map(len, activity.sentences))):
         row_of = numbered(sentence[: word + 1] for sentence in activity.sentences)
-        values = activity[signal][np.unique(row_of, return_index=True)[1], word][:, columns]
+        values = activity.values[np.unique(row_of, return_index=True)[1], word][:, columns]
         values[:, values.std(axis=0, dtype=np.float64) < DEAD_SPREAD] = 0
         words.append((values, row_of))
     return words

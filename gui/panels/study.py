@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
+from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
 from syntrace.analysis.analyses.comparison.step import COMPARISON
 from syntrace.analysis.analyses.influence.step import INFLUENCE
 from syntrace.analysis.analyses.lesion.layer import LESIONED_LAYER
 from syntrace.analysis.analyses.lesion.step import LESION
-from syntrace.analysis.analyses.lstm.steps import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
 from syntrace.analysis.analyses.measures.depth import DEPTH
 from syntrace.analysis.analyses.measures.every_layer import EVERY_LAYER
 from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
 from syntrace.analysis.analyses.power.step import POWER
 from syntrace.analysis.analyses.region_fit.step import REGION_FIT
 from syntrace.analysis.analyses.rsa.step import RSA
+from syntrace.analysis.analyses.tree_depth.step import SYNTAX
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.group import GROUP

@@ -62,7 +62,7 @@ def test_the_panels_follow_an_lstm_that_is_replaced(hands, tmp_path):
     )
     hands.tool("LSTM")
     panel = hands.tab("Units")
-    hands.wait(lambda: panel.network and panel.network.units == 11)
+    hands.wait(lambda: panel.model and len(panel.model.units) == 11)
     save_file(random_network(widths=(3, 4)).state_dict(), model)
     hands.session.resurvey()  # as on coming back to the window
-    hands.wait(lambda: panel.network and panel.network.units == 7)
+    hands.wait(lambda: panel.model and len(panel.model.units) == 7)

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QApplication
 
 from syntrace.analysis.analyses.bert.state import BertState
 from syntrace.analysis.analyses.lstm.state import LstmState
+from syntrace.analysis.models.lstm.activity import SIGNAL_NAMES
 from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.models.transformer.prefix_cache import PrefixCache
 from syntrace.analysis.models.transformer.source import BertSource
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet
-from syntrace.gui.panels.lstm.signals import SIGNAL_NAMES
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_the_lstm_panels(hands, pasted, tmp_path):
 
     chart = hands.root.panels["Traces"].chart
     traces = pasted(chart.script_button)["traces"].query("network == 'intact'")
-    for axes, signal in zip(chart.shown, SIGNAL_NAMES, strict=True):
+    for axes, signal in zip(chart.plot.all_axes, SIGNAL_NAMES, strict=True):
         courses = traces[traces["signal"] == signal].groupby("condition", sort=False)["mean"]
         np.testing.assert_array_equal([c for _, c in courses], [m.y for m in axes.marks[1:]])
 
@@ -70,11 +70,11 @@ def test_the_lstm_panels(hands, pasted, tmp_path):
 
     chart = hands.tab("Connections").gates
     gates = pasted(chart.script_button)["gates"].query("gate == 'candidate' and abs(z) > 3")
-    assert set(gates["sender"]) == set(chart.shown[2].marks[1].keys) != set()
+    assert set(gates["sender"]) == set(chart.plot.all_axes[2].marks[1].keys) != set()
 
     chart = hands.tab("Units").surprisal
     words = pasted(chart.script_button)["words"]
-    np.testing.assert_array_equal(words["surprisal"], chart.shown[0].marks[0].y)
+    np.testing.assert_array_equal(words["surprisal"], chart.plot.all_axes[0].marks[0].y)
 
 
 def test_the_bert_panels(hands, pasted, monkeypatch):

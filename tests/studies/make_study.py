@@ -9,10 +9,11 @@ import tempfile
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
-from syntrace.analysis.analyses.lstm.tasks import LSTM_STEPS
 from syntrace.analysis.analyses.measures.depth import DepthMeasure
 from syntrace.analysis.analyses.power.step import POWER
+from syntrace.analysis.analyses.tree_depth.step import SYNTAX
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.simulation import Effect, Simulation, centre_of
@@ -116,7 +117,7 @@ def computed(folder):
         },
         agreement=AgreementSet(agreement.items),
         trees=TreeSet(trees.sentences),
-        wanted=[step.name for step in (POWER, *LSTM_STEPS)],
+        wanted=[step.name for step in (POWER, SWEEP, CURVE, RANDOM_GROUPS, SYNTAX)],
     )
 
 

@@ -1,1 +1,1 @@
-"""Agreement, ablation, decoding and tree depth in an LSTM."""
+"""What the analyses of the LSTM share: its state in the study, its flags and its look."""

@@ -1,33 +1,34 @@
-"""What the rest of Syntrace knows of this analysis."""
+"""What the report says of the LSTM itself, once the analyses of it have had their turn."""
 
 from typing import ClassVar
 
-from syntrace.analysis.analyses.lstm.commands import add_commands
-from syntrace.analysis.analyses.lstm.live import LIVE_LSTM
-from syntrace.analysis.analyses.lstm.report import lstm_section
 from syntrace.analysis.analyses.lstm.state import LstmStudy
-from syntrace.analysis.analyses.lstm.steps import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
-from syntrace.analysis.analyses.lstm.tables import (
-    curve_tables,
-    random_group_tables,
-    sweep_tables,
-    tree_depth_tables,
-)
-from syntrace.analysis.analyses.lstm.tasks import lstm_tasks
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.study import references
 from syntrace.analysis.study.analysis import Analysis
+from syntrace.analysis.study.report_parts import Departure, Section
+from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.store import ResultStore
 
 
-class Lstm(LstmStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
-        "LSTM",
-        tasks=lstm_tasks,
-        tables={
-            SWEEP: sweep_tables,
-            CURVE: curve_tables,
-            RANDOM_GROUPS: random_group_tables,
-            SYNTAX: tree_depth_tables,
-        },
-        live=LIVE_LSTM,
-        report=lstm_section,
-        commands=add_commands,
-    )
+def _describe_model(
+    section: Section, store: ResultStore, standing: StudyStatus[LstmStudy], progress: Progress
+) -> None:
+    lstm = standing.study.lstm
+    if not section.exhibits:
+        return
+    model = f"the one in {lstm.model.name}" if lstm.model else "Syntrace's own small one"
+    warm_up = counted(len(lstm.source.warm_up), "token")
+    section.methods.insert(0, f"The LSTM was {model}. It first read a warm-up of {warm_up}.")
+    if not lstm.model:
+        used = (
+            "Syntrace's small model, trained with a penalty that encourages single units to carry "
+            "information, so its number units are no evidence about other models"
+        )
+        section.departures.append(Departure("LSTM", used, "Gulordava et al. (2018), 2 × 650 units"))
+    section.references += [references.LAKRETZ]
+
+
+class LstmModel(LstmStudy, frozen=True):
+    analysis: ClassVar[Analysis] = Analysis("LSTM", report=_describe_model)

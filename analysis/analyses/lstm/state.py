@@ -4,12 +4,6 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, InstanceOf, PositiveInt
 
-from syntrace.analysis.analyses.lstm.steps import (
-    CurveSettings,
-    RandomGroupSettings,
-    SweepSettings,
-    SyntaxSettings,
-)
 from syntrace.analysis.core.settings import Settings, seed_setting, setting
 from syntrace.analysis.io.stored_path import StoredPath
 from syntrace.analysis.models.lstm.recipe import Recipe
@@ -21,6 +15,28 @@ from syntrace.analysis.stimuli.templates import default_lexicon, default_templat
 from syntrace.analysis.study.state import BaseStudy
 
 MOST_PINNED = 6
+_TASK_HELP = "The agreement items to score; blank for all of them."
+
+
+class SweepSettings(Settings, frozen=True):
+    task: str = setting("", "Set", _TASK_HELP)
+
+
+class CurveSettings(Settings, frozen=True):
+    most: int = setting(10, "Units to remove", "How far the curve goes.", ge=1, le=10_000)
+    seed: int = seed_setting("which items rank the units and which score them", rare=False)
+
+
+class RandomGroupSettings(Settings, frozen=True):
+    task: str = setting("", "Set", _TASK_HELP)
+    groups: int = setting(
+        1000, "Random groups", "Each as large as the tested one. Published: 1,000.", ge=1, le=10_000
+    )
+    seed: int = seed_setting("the random groups", rare=False)
+
+
+class SyntaxSettings(Settings, frozen=True):
+    seed: int = seed_setting("the sample, the folds and the untrained network", rare=False)
 
 
 class AgreementRecipe(Settings, frozen=True):

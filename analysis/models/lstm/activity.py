@@ -28,6 +28,14 @@ from syntrace.analysis.models.lstm.recurrence import (
 Signal = Literal["input", "forget", "candidate", "output", "cell", "hidden"]
 GATES: tuple[Signal, ...] = ("input", "forget", "candidate", "output")  # in torch's order
 SIGNALS: tuple[Signal, ...] = (*GATES, "cell", "hidden")
+SIGNAL_NAMES: dict[Signal, str] = {  # in the order of the paper's figure
+    "candidate": "Candidate",
+    "input": "Input gate",
+    "forget": "Forget gate",
+    "cell": "Cell",
+    "output": "Output gate",
+    "hidden": "Hidden",
+}
 
 MAX_BYTES = 4 * 10**9
 
@@ -41,11 +49,6 @@ class Activity:
 
     def __getitem__(self, signal: Signal) -> np.ndarray:
         return self.values[signal]
-
-    def columns(self, units: Sequence[int]) -> list[int]:
-        """Where these units are on the last axis."""
-        column = {unit: index for index, unit in enumerate(self.units)}
-        return [column[unit] for unit in units]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.models.lstm.activity import Activity
 from syntrace.analysis.models.lstm.network import Network
 
 OUTLIER_Z = 3.0
@@ -80,9 +79,8 @@ def verb_weights(network: Network, singular: Iterable[str], plural: Iterable[str
     )
 
 
-def peak_activity(activity: Activity) -> np.ndarray:
-    """(units,) the largest size of each hidden state, at any word of any sentence."""
-    hidden = activity["hidden"]
+def peak_activity(hidden: np.ndarray) -> np.ndarray:
+    """(units,) the largest size of each of (sentences, words, units) hidden states."""
     highest = np.fmax.reduce(hidden, axis=(0, 1), initial=0)
     return np.maximum(highest, -np.fmin.reduce(hidden, axis=(0, 1), initial=0))
 

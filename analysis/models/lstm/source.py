@@ -9,20 +9,15 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.memo import Memo
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.files import Stamp, digest, stamp_of
-from syntrace.analysis.models.agreement import AgreementScorer, ConditionScore
 from syntrace.analysis.models.lasting_digests import lasting_digest
-from syntrace.analysis.models.lstm.activity import Activity, Signal, record
 from syntrace.analysis.models.lstm.checkpoints import BUNDLED_MODEL, open_network
+from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.models.lstm.network import Network
 from syntrace.analysis.models.lstm.texts import warm_up_tokens
 from syntrace.analysis.models.lstm.traces import Traces, mean_traces
-from syntrace.analysis.stimuli.agreement import AgreementItem
 from syntrace.analysis.stimuli.sets import AgreementSet
 
 _networks = Memo[Network]()
-_scorers = Memo[AgreementScorer[AgreementItem]](2)
-_scores = Memo[list[ConditionScore]]()
-_activities = Memo[Activity](2)
 _traces = Memo[Traces](6)
 
 
@@ -50,32 +45,8 @@ class LstmSource:
             self._stamps(), lambda: open_network(self.model, self.vocabulary), progress
         )
 
-    def scorer(self, items: AgreementSet, progress: Progress) -> AgreementScorer[AgreementItem]:
-        network = self.network(progress)
-        return _scorers.get(
-            (self._stamps(), self.warm_up, items.digest),
-            lambda: AgreementScorer(network, items.items, self.warm_up, progress),
-            progress,
-        )
-
-    def intact_scores(self, items: AgreementSet, progress: Progress) -> list[ConditionScore]:
-        scorer = self.scorer(items, progress)
-        return _scores.get(
-            (self._stamps(), self.warm_up, items.digest),
-            lambda: scorer.scores(scorer.margins((), progress)),
-            progress,
-        )
-
-    def activity(self, items: AgreementSet, signal: Signal, progress: Progress) -> Activity:
-        """Of the intact network."""
-        network = self.network(progress)
-        return _activities.get(
-            (self._stamps(), self.warm_up, items.digest, signal),
-            lambda: record(
-                network, items.sentences, self.warm_up, signals=[signal], progress=progress
-            ),
-            progress,
-        )
+    def open(self, progress: Progress) -> Lstm:
+        return Lstm(self.network(progress), self.warm_up)
 
     def traces(self, items: AgreementSet, ablated: tuple[int, ...], progress: Progress) -> Traces:
         """The items must be aligned."""

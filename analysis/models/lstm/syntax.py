@@ -32,6 +32,12 @@ class DepthRegression:
     warning: str = ""
 
     @property
+    def mean_r2(self) -> tuple[float, float]:
+        """Of the trained and the untrained network, over the folds that have one; else NaN."""
+        trained, untrained = (r2[np.isfinite(r2)] for r2 in (self.r2, self.untrained_r2))
+        return (trained.mean(), untrained.mean()) if len(trained) else (np.nan, np.nan)
+
+    @property
     def z(self) -> np.ndarray:
         """(units,) Dead units stay at zero and do not narrow the others' spread."""
         z, live = np.zeros(len(self.weights)), self.weights != 0

@@ -35,10 +35,8 @@ def mean_traces(
     """`sentences` are by condition, and all equally long."""
     means, deviations = [], []
     for group, part in progress.each(list(sentences.values())):
-        ordered, count = (
-            sorted(map(tuple, group)),
-            len(group),
-        )  # sorted, a chunk shares more prefixes
+        count = len(group)
+        ordered = sorted(map(tuple, group))  # so that a chunk shares more prefixes
         sums = np.zeros((2, len(SIGNALS), len(group[0]), network.units))
         for first, bar in part.each(range(0, count, _SENTENCES_AT_ONCE)):
             chunk = ordered[first : first + _SENTENCES_AT_ONCE]

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QTimer
 
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.plots.description import Plot
 from syntrace.gui.jobs import Job
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import button, label
@@ -71,9 +72,10 @@ class LiveLoss:
         self.chart.show_nothing(not len(points))
         if len(points):
             runs = np.array_split(points, min(len(points), _MOST_POINTS))
-            self.chart.begin("Training loss")
-            axes = self.chart.axes(*self._axes, counted=True)
+            plot = Plot("Training loss")
+            axes = plot.axes(*self._axes, counted=True)
             axes.line("Loss", *np.transpose([run.mean(axis=0) for run in runs]), listed=False)
+            self.chart.show_plot(plot)
 
     def _end(self, status: str) -> None:
         self.job = None

@@ -5,11 +5,12 @@ from operator import attrgetter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSplitter, QTabWidget
 
+from syntrace.analysis.analyses.agreement.live import Scores, score_agreement
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.ablation import NUMBER_UNIT_LOSS
 from syntrace.analysis.models.agreement import ConditionScore
+from syntrace.analysis.models.language_model import unit_numbers
 from syntrace.analysis.stimuli.agreement_items import condition_label
 from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_table
@@ -20,14 +21,12 @@ from syntrace.gui.panels.lstm.random_groups import RandomGroupsPanel
 from syntrace.gui.panels.lstm.sweep import SweepPanel
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
-from syntrace.gui.views.figure import Rows
 from syntrace.gui.widgets import Notice, button, row
 
 _COLUMNS = (
     *("Set", "Condition", "n", "Intact, % (95% CI)", "Ablated, % (95% CI)"),
     *("Change", "Margin", "Its change"),
 )
-_Scored = tuple[list[tuple[ConditionScore, ConditionScore]], list[str]]
 
 
 class AblationPanel(LstmPanel):
@@ -35,7 +34,7 @@ class AblationPanel(LstmPanel):
         super().__init__(session)
         self.units = QLineEdit(placeholderText="None. Type units, such as 22, 105")
         self.units.editingFinished.connect(self._type_units)
-        self.toggle = button("", self._toggle)
+        self.toggle = button("", self.toggle_unit)
         self.restore = button(
             "All on",
             lambda: self.edit("Switch all units on", ablated=()),
@@ -63,7 +62,7 @@ class AblationPanel(LstmPanel):
         self.body.addLayout(row("Switched off", *controls))
         self.body.addWidget(self.warnings)
         self.body.addWidget(split, 1)
-        self._scores = Request[_Scored](self, "Scoring agreement")
+        self._scores = Request[Scores](self, "Scoring agreement")
         self._rows: list[tuple[ConditionScore, ConditionScore]] = []
 
     def suggested_measure(self) -> LstmMeasure:
@@ -78,53 +77,40 @@ class AblationPanel(LstmPanel):
             self.units.setText(", ".join(map(str, ablated)))
         unit = self.unit
         self.toggle.setVisible(unit is not None)
-        self.toggle.setText(f"Switch unit {unit} {'on' if unit in ablated else 'off'}")
+        self.toggle.setText(f"Switch unit {unit} {'on' if self.unit_number in ablated else 'off'}")
         self.restore.setEnabled(bool(ablated))
-
-        def work(progress: Progress) -> _Scored:
-            scorer = source.scorer(items, progress.part(0, 0.5))
-            intact = source.intact_scores(items, progress)
-            after = scorer.scores(scorer.margins(ablated, progress)) if ablated else intact
-            return list(zip(intact, after, strict=True)), scorer.warnings()
-
-        scored = self._scores.get((source, items.digest, ablated), work)
+        found = self._scores.get(
+            (source, items.digest, ablated),
+            lambda progress: score_agreement(source.open(progress), items, ablated, progress),
+        )
         for widget in (self.table, self.script, self.export):
-            widget.setEnabled(scored is not None)
-        if scored:
-            # The conditions that suffer most come first, so that an effect is never out of sight.
-            rows = self._rows = (
-                sorted(
-                    scored[0],
-                    key=lambda pair: (
-                        pair[1].accuracy - pair[0].accuracy,
-                        pair[0].task != self.task,
-                    ),
-                )
-                if ablated
-                else scored[0]
-            )
+            widget.setEnabled(found is not None)
+        if found:
+            rows = self._rows = list(zip(found.intact, found.ablated, strict=True))
+            if (
+                ablated
+            ):  # those that suffer most come first, so that an effect is never out of sight
+                rows.sort(key=lambda pair: (-_loss(*pair), pair[0].task != self.task))
             self.table.show_rows(
                 len(rows),
                 lambda at: _cells(*rows[at], bool(ablated)),
-                lambda at: "More than 10 points lost" * (_loss(*rows[at]) > NUMBER_UNIT_LOSS),
+                lambda at: (
+                    "More than 10 points lost" if _loss(*rows[at]) > NUMBER_UNIT_LOSS else ""
+                ),
             )
-            self.warnings.say(" ".join(scored[1]), "warning")
-
-    def _toggle(self) -> None:
-        if unit := self.unit:
-            self.switch_off(unit, unit not in self.lstm.ablated)
+            self.warnings.say(" ".join(found.scorer.warnings()), "warning")
 
     def _type_units(self) -> None:
-        if self.network and self.units.isModified():
+        if self.model and self.units.isModified():
             try:
                 text = self.units.text().strip()
-                units = self.network.read_units(text, "The list") if text else []
+                units = self.model.read_units(text, "The list") if text else []
             except InputError as error:
                 self.notice.fail(str(error))
                 return
             self.notice.say("")
             self.units.setModified(False)
-            self.edit("Switch units off", ablated=sorted(set(units)))
+            self.edit("Switch units off", ablated=sorted(set(unit_numbers(units))))
 
     def _export(self) -> None:
         figures = ("accuracy", "ci_low", "ci_high", "margin")
@@ -132,7 +118,7 @@ class AblationPanel(LstmPanel):
         columns += [f"{run}_{figure}" for run in ("intact", "ablated") for figure in figures]
         units = " ".join(map(str, self.lstm.ablated))
         figures_of = attrgetter("accuracy", "low", "high", "margin")
-        rows: Rows = [
+        rows = [
             [one.task, one.condition, one.n, units, *figures_of(one), *figures_of(other)]
             for one, other in self._rows
         ]
@@ -152,8 +138,8 @@ def _cells(intact: ConditionScore, ablated: ConditionScore, any_off: bool) -> li
         condition_label(intact.condition),
         f"{intact.n:,}",
         accuracy(intact),
-        accuracy(ablated) * any_off,
-        f"{100 * (ablated.accuracy - intact.accuracy):+.1f}" * any_off,
+        accuracy(ablated) if any_off else "",
+        f"{100 * (ablated.accuracy - intact.accuracy):+.1f}" if any_off else "",
         f"{intact.margin:.2f}",
-        f"{ablated.margin - intact.margin:+.2f}" * any_off,
+        f"{ablated.margin - intact.margin:+.2f}" if any_off else "",
     ]

@@ -1,16 +1,16 @@
-"""What the LSTM panels share: the network, the set of items in view, and the selected unit."""
+"""What the LSTM panels share: the model, the set of items in view, and the selected unit."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QComboBox
 
+from syntrace.analysis.analyses.lstm.conditions import task_in_view
 from syntrace.analysis.analyses.lstm.state import LstmState
-from syntrace.analysis.analyses.lstm.views import task_in_view
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
-from syntrace.analysis.models.lstm.network import Network
-from syntrace.analysis.models.lstm.texts import split_text
+from syntrace.analysis.models.language_model import LanguageModel, Unit
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import generate_agreement
 from syntrace.gui.forms import SettingsForm
@@ -18,7 +18,6 @@ from syntrace.gui.panels.common.measure_dialog import TITLE, show_measures
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.text_editor import TextEditor
 from syntrace.gui.widgets import button, combo, fill, row
 
 _ALL = "All sets"
@@ -27,12 +26,12 @@ _ALL = "All sets"
 class LstmPanel(Panel):
     """Subclasses fill `body` and write `draw`."""
 
-    needs_network = True
+    needs_model = True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.network: Network | None = None
-        self._network = Request[Network](self, "Opening the LSTM")
+        self.model: LanguageModel | None = None  # for its units and its words
+        self._model = Request[LanguageModel](self, "Opening the LSTM")
         selection = session.selection
         self.follow(session.changed, selection.unit.changed, selection.task.changed)
 
@@ -41,10 +40,9 @@ class LstmPanel(Panel):
         return self.session.study.lstm
 
     def refresh(self) -> None:
-        source = self.lstm.source
-        key = (source.model, source.vocabulary, source.files)
-        self.network = self._network.get(key, source.network)
-        if self.network or not self.needs_network:
+        source = replace(self.lstm.source, warm_up_text="")  # which changes neither
+        self.model = self._model.get(source, source.open)
+        if self.model or not self.needs_model:
             self.show_body()
             self.draw()
         else:
@@ -66,12 +64,10 @@ class LstmPanel(Panel):
 
     def suggested_measure(self) -> LstmMeasure:
         """The selected unit, or else the last layer."""
-        layer, units = (
-            len(self.network.layers) if self.network else 1,
-            [self.unit] * bool(self.unit),
-        )
-        kind = "units" if units else "layer"
-        return LstmMeasure.model_validate({"kind": kind, "units": units, "layer": layer})
+        layer = self.model.units[-1].layer if self.model else 1
+        if self.unit:
+            return LstmMeasure(kind="units", units=(self.unit.number,), layer=layer)
+        return LstmMeasure(kind="layer", layer=layer)
 
     def edit(self, text: str, **changes: object) -> None:
         self.session.edit(text, lstm=self.lstm.edited(**changes))
@@ -90,23 +86,35 @@ class LstmPanel(Panel):
         self.edit("Change LSTM", model=model, vocabulary=vocabulary, ablated=(), pinned=())
 
     @property
-    def unit(self) -> int | None:
+    def unit(self) -> Unit | None:
         """The selected one, or else the first that is pinned."""
-        units = (self.session.selection.unit.value, *self.lstm.pinned)
-        return next((u for u in units if u and self.network and u <= self.network.units), None)
+        return next(iter(self._present(self.session.selection.unit.value, *self.lstm.pinned)), None)
 
     @property
-    def chosen_units(self) -> tuple[int, ...]:
+    def unit_number(self) -> int | None:
+        return self.unit.number if self.unit else None
+
+    @property
+    def chosen_units(self) -> list[Unit]:
         """Those pinned, and the selected one."""
-        units = dict.fromkeys(filter(None, (*self.lstm.pinned, self.unit)))
-        return tuple(unit for unit in units if self.network and unit <= self.network.units)
+        return self._present(*self.lstm.pinned, self.session.selection.unit.value)
 
-    def select_unit(self, unit: int) -> None:
-        self.session.selection.unit.set(int(unit))
+    def _present(self, *numbers: int | None) -> list[Unit]:
+        """The model's file may have changed since they were chosen."""
+        units = self.model.units if self.model else ()
+        return [units[n - 1] for n in dict.fromkeys(numbers) if n and n <= len(units)]
 
-    def switch_off(self, unit: int, off: bool) -> None:
-        ablated = {*self.lstm.ablated, unit} - (set() if off else {unit})
-        self.edit(f"Switch unit {unit} {'off' if off else 'on'}", ablated=sorted(ablated))
+    def select_unit(self, number: int) -> None:
+        """0 selects none."""
+        self.session.selection.unit.set(int(number) or None)
+
+    def toggle_unit(self) -> None:
+        if unit := self.unit:
+            off, ablated = (
+                unit.number not in self.lstm.ablated,
+                {*self.lstm.ablated} ^ {unit.number},
+            )
+            self.edit(f"Switch unit {unit} {'off' if off else 'on'}", ablated=sorted(ablated))
 
     @property
     def task(self) -> str:
@@ -165,10 +173,3 @@ class LstmPanel(Panel):
         kept = [item for item in self.session.study.agreement.items if item.task not in new.tasks]
         self.session.edit(text, agreement=AgreementSet((*kept, *new.items)))
         self.notice.say(" ".join(notes), "warning")
-
-    def mark_unknown(self, *editors: TextEditor) -> None:
-        network = self.network
-        for editor in editors:
-            editor.mark_unknown(
-                network, lambda word: not (network and network.unknown(split_text([word])[0]))
-            )

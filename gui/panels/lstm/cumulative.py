@@ -1,10 +1,10 @@
 """Accuracy as the most important units are removed together."""
 
-from syntrace.analysis.analyses.lstm.steps import CURVE
-from syntrace.analysis.stimuli.agreement_items import condition_label
+from syntrace.analysis.analyses.agreement.plots import curve_plot
+from syntrace.analysis.analyses.agreement.steps import CURVE
+from syntrace.analysis.models.language_model import unit_list
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.base import LstmPanel
-from syntrace.gui.panels.lstm.conditions import look
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import label, row
@@ -16,7 +16,7 @@ class CumulativePanel(LstmPanel):
         self.form = self.settings_form("curve")
         self.tasks = self.task_list()
         self.chart = self.exportable(Chart())
-        self.chart.picked.connect(lambda unit: session.selection.unit.set(unit or None))
+        self.chart.picked.connect(self.select_unit)
         hint = "The curve removes the sweep's top units one after another."
         self.result = StoredResult(self, CURVE, "Run the curve", hint, self.chart)
         self.remark = label(wrap=True)
@@ -31,29 +31,11 @@ class CumulativePanel(LstmPanel):
         if (curve := self.result.get()) is None:
             return
         tasks = [condition.task for condition in curve.conditions]
-        task, units = self.task if self.task in tasks else tasks[0], curve.units.tolist()
+        task = self.task if self.task in tasks else tasks[0]
         self.tasks.setEnabled(len(set(tasks)) > 1)
-        self.chart.begin(f"{task} without the top units", self.result.note)
-        axes = self.chart.axes("Units removed", "Accuracy (%)", counted=True)
-        labels = ["intact", *(f"adds unit {unit}" for unit in units)]
-        columns = [at for at, name in enumerate(tasks) if name == task]
-        for at in columns:
-            name = curve.conditions[at].name
-            colour, dash = look(name, at)
-            accuracy = 100 * curve.accuracy[:, at]
-            axes.line(
-                condition_label(name),
-                range(len(accuracy)),
-                accuracy,
-                colour,
-                dash=dash,
-                symbol="o" if len(units) <= 30 else None,
-                labels=labels,
-                keys=[0, *units],
-            )
-        axes.rule("Chance", y=50)
-        axes.limits(y=(0, 100))
+        self.chart.show_plot(curve_plot(curve, task, self.result.note))
+        scored = sum(n for n, own in zip(curve.counts, tasks, strict=True) if own == task)
         self.remark.setText(
-            f"Ranked on half of the sweep's items: {', '.join(map(str, units[:12]))}. Scored on "
-            f"the other half ({curve.counts[columns].sum():,} items of {task})."
+            f"Ranked on half of the sweep's items: {unit_list(curve.units[:12], 12)}. Scored on "
+            f"the other half ({scored:,} items of {task})."
         )

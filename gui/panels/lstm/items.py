@@ -26,6 +26,7 @@ from syntrace.gui import dialogs
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.unknown_words import mark_unknown, unknown_remark
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
@@ -39,7 +40,7 @@ _WRITTEN = f"The published four columns (*.txt);;{TABLES}"
 
 
 class ItemsPanel(LstmPanel):
-    needs_network = False
+    needs_model = False
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -98,7 +99,7 @@ class ItemsPanel(LstmPanel):
         lstm, everything = self.lstm, self.session.study.agreement
         self.templates.show_text(lstm.templates)
         self.lexicon.show_text(lstm.lexicon)
-        self.mark_unknown(self.templates, self.lexicon)
+        mark_unknown(self.model, self.templates, self.lexicon)
         unknown = [*self.templates.unknown_words(), *self.lexicon.unknown_words()]
         self.unknown.setText(f"The LSTM does not know: {listed(unknown)}.")
         self.unknown.setVisible(bool(unknown))
@@ -111,35 +112,27 @@ class ItemsPanel(LstmPanel):
         ticked = self._ticked()
         self._fill(self.preview, [i for i in preview.items if i.task in ticked] if preview else [])
         self.generate.setEnabled(bool(ticked))
-        self._only *= self._only in everything.tasks
+        if self._only not in everything.tasks:
+            self._only = ""
         self.show_scope(self.scope, self._only)
         shown = self._shown
         self._fill(self.table, list(shown.items))
         for widget in (self.export, self.remove):
             widget.setEnabled(bool(shown.items))
-        words = (word for i in shown.items for word in i.words)
-        any_unknown = bool(self.network and self.network.unknown(words))
-        self.summary.setText(
-            f"{counted(len(shown.items), 'item')} in {counted(len(shown.tasks), 'set')}. "
-            + "A red row has a word that the LSTM does not know." * any_unknown
-            if shown.items
-            else "No items yet. Generate the ticked sets, or import your own."
-        )
+        summary = f"{counted(len(shown.items), 'item')} in {counted(len(shown.tasks), 'set')}. "
+        if not shown.items:
+            summary = "No items yet. Generate the ticked sets, or import your own."
+        elif unknown_remark(self.model, (word for item in shown.items for word in item.words)):
+            summary += "A red row has a word that the LSTM does not know."
+        self.summary.setText(summary)
 
     def _fill(self, table: RowTable, items: list[AgreementItem]) -> None:
-        network = self.network
-
         def cells(at: int) -> list[str]:
             item = items[at]
             good, bad = (*item.context, item.correct), (*item.wrong_context, item.wrong)
             return [item.task, item.label, f"{' '.join(good)} / *{' '.join(bad)}"]
 
-        def problem(at: int) -> str:
-            item = items[at]
-            words = network.unknown(item.words) if network else ()
-            return f"The LSTM does not know: {listed(words)}" * bool(words)
-
-        table.show_rows(len(items), cells, problem)
+        table.show_rows(len(items), cells, lambda at: unknown_remark(self.model, items[at].words))
         # The table measures only its first rows, which are all of one set.
         widths = map(table.fontMetrics().horizontalAdvance, {"Set", *(i.task for i in items)})
         table.setColumnWidth(0, min(max(widths) + 12, 200))
@@ -156,9 +149,8 @@ class ItemsPanel(LstmPanel):
             unticked = set(listed_now) - set(self._ticked())
             self.sets.clear()
             for name in names:
-                QListWidgetItem(name, self.sets).setCheckState(
-                    Qt.CheckState(2 * (name not in unticked))
-                )
+                state = Qt.CheckState.Unchecked if name in unticked else Qt.CheckState.Checked
+                QListWidgetItem(name, self.sets).setCheckState(state)
 
     def _generate(self) -> None:
         self.templates.commit()
@@ -208,7 +200,7 @@ class ItemsPanel(LstmPanel):
                     return
             self.add_items("Import items", new)
             self.session.selection.task.set(new.items[0].task)
-            self._show_only(new.items[0].task * (len(new.tasks) == 1))
+            self._show_only(new.items[0].task if len(new.tasks) == 1 else "")
             if skipped:
                 text = (
                     f"Imported {counted(len(new.items), 'item')} and left out {len(skipped):,}. "

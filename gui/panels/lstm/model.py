@@ -9,6 +9,8 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.io.text_files import read_text
 from syntrace.analysis.models.lstm.checkpoints import NeedsVocabulary
+from syntrace.analysis.models.lstm.model import Lstm
+from syntrace.analysis.models.lstm.network import Network
 from syntrace.analysis.models.lstm.published import (
     LICENCE_NOTICE,
     cached_published,
@@ -19,6 +21,7 @@ from syntrace.analysis.models.lstm.texts import checked_warm_up, default_warm_up
 from syntrace.gui import dialogs, help_pages
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.panels.lstm.training import TrainingPanel
+from syntrace.gui.panels.lstm.unknown_words import mark_unknown
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
 from syntrace.gui.widgets import button, column, label, row
@@ -32,7 +35,7 @@ _BUNDLED = (
 
 
 class ModelPanel(LstmPanel):
-    needs_network = False
+    needs_model = False
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -59,10 +62,14 @@ class ModelPanel(LstmPanel):
         self.body.addLayout(row(self.open, self.fetch, self.bundled, self.card, None))
         self.body.addWidget(self.tabs, 1)
 
+    @property
+    def network(self) -> Network | None:
+        return self.model.network if isinstance(self.model, Lstm) else None
+
     def draw(self) -> None:
         model, network = self.lstm.model, self.network
         self.warm_up.show_text(self.lstm.warm_up)
-        self.mark_unknown(self.warm_up)
+        mark_unknown(self.model, self.warm_up)
         self.bundled.setEnabled(model is not None)
         self.card.setEnabled(bool(network and network.card))
         shape = network and (

@@ -2,19 +2,16 @@
 
 import numpy as np
 
-from syntrace.analysis.analyses.lstm.steps import RANDOM_GROUPS
+from syntrace.analysis.analyses.agreement.plots import MOST_P_VALUES, random_groups_plot
+from syntrace.analysis.analyses.agreement.steps import RANDOM_GROUPS
+from syntrace.analysis.analyses.lstm.conditions import condition_names
 from syntrace.analysis.core.wording import listed
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.base import LstmPanel
-from syntrace.gui.panels.lstm.conditions import condition_names
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import GREY, ORANGE
-from syntrace.gui.views.figure import Rows
 from syntrace.gui.widgets import button, label, row
-
-_MOST_WRITTEN = 8
 
 
 class RandomGroupsPanel(LstmPanel):
@@ -41,26 +38,13 @@ class RandomGroupsPanel(LstmPanel):
         self.export.setEnabled(test is not None)
         if test is None:
             return
-        names, places = condition_names(test.conditions), np.arange(len(test.conditions))
-        group = f"Without {listed(map(str, test.units), 5)}"
-        self.chart.begin(f"{group}, and without random groups", self.result.note)
-        axes = self.chart.axes("Condition", "Accuracy (%)", words=names)
-        low, middle, high = 100 * np.quantile(test.random_accuracy, [0.025, 0.5, 0.975], axis=0)
-        random = f"{len(test.random_units):,} random groups: median, middle 95%"
-        axes.points(random, places - 0.12, middle, GREY, errors=(low, high), symbol="s")
-        corrected = test.corrected_p
-        labels, accuracy = [f"p = {p:.3g}" for p in corrected], 100 * test.accuracy
-        axes.points(group, places + 0.12, accuracy, ORANGE, size=9, labels=labels)
-        stars = ["*" * int(p < 0.05) for p in corrected]
-        for place, text in enumerate(labels if len(places) <= _MOST_WRITTEN else stars):
-            axes.text(text, place + 0.12, accuracy[place], (0.5, -0.1))
-        axes.limits(y=(-5, 100))
+        self.chart.show_plot(random_groups_plot(test, self.result.note))
+        names, corrected = condition_names(test.conditions), test.corrected_p
         least = [name for name, p in zip(names, corrected, strict=True) if p == corrected.min()]
+        star = " A star marks p < 0.05." if len(names) > MOST_P_VALUES else ""
         self.remark.setText(
             "p is the share of groups that do as much harm, corrected across conditions. "
-            f"The least is {corrected.min():.3g}, in {listed(least)}."
-            + " A star marks p < 0.05."
-            * (len(places) > _MOST_WRITTEN)
+            f"The least is {corrected.min():.3g}, in {listed(least)}.{star}"
         )
 
     def _export(self) -> None:
@@ -69,7 +53,7 @@ class RandomGroupsPanel(LstmPanel):
             figures = np.column_stack(
                 [test.intact_accuracy, test.accuracy, test.p, test.corrected_p]
             ).tolist()
-            rows: Rows = [
+            rows = [
                 [*condition, group, groups, *numbers, self.result.note]
                 for condition, numbers in zip(test.conditions, figures, strict=True)
             ]

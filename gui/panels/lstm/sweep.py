@@ -1,18 +1,22 @@
 """Every unit ablated alone, against every condition."""
 
-import numpy as np
+from itertools import compress
 
-from syntrace.analysis.analyses.lstm.steps import SWEEP, SweepSettings
+from syntrace.analysis.analyses.agreement.plots import draw_sweep
+from syntrace.analysis.analyses.agreement.steps import SWEEP
+from syntrace.analysis.analyses.agreement.tables import SWEEP_COLUMNS, sweep_rows
+from syntrace.analysis.analyses.lstm.conditions import condition_names
+from syntrace.analysis.analyses.lstm.state import SweepSettings
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.models.ablation import ABOVE_CHANCE, Sweep
+from syntrace.analysis.models.language_model import unit_list
+from syntrace.analysis.plots.description import Plot
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.base import LstmPanel
-from syntrace.gui.panels.lstm.conditions import condition_names
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
-from syntrace.gui.views.figure import Rows
-from syntrace.gui.views.heat_map import HeatMap, Side
+from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import button, combo, fill, label, row
 
 
@@ -20,8 +24,8 @@ class SweepPanel(LstmPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.scope = self.scope_list(lambda task: self.edit("Set", sweep=SweepSettings(task=task)))
-        self.heat = self.exportable(HeatMap())
-        self.heat.picked.connect(lambda _, column: self.select_unit(column + 1))
+        self.heat = self.exportable(Chart())
+        self.heat.cell_picked.connect(lambda _, column: self.select_unit(column + 1))
         hint = "A sweep switches off each unit in turn, to find those that agreement depends on."
         self.result = StoredResult(self, SWEEP, "Run the sweep", hint, self.heat)
         self.ranking = RowTable(("Unit", "Points", "Lost in"))
@@ -52,22 +56,13 @@ class SweepPanel(LstmPanel):
             self.summary.clear()
             return
         names, note = condition_names(swept.conditions), self.result.note
-        maps = [f"Map {condition.task}" for condition in swept.conditions]
-        usual = self.mapped.currentText() or f"Map {self.task}"
-        fill(self.mapped, ["Map all", *dict.fromkeys(maps)], usual)
-        chosen = self.mapped.currentText()
-        mapped = [at for at, name in enumerate(maps) if chosen in (name, "Map all")]
-        change = 100 * (swept.accuracy - swept.intact_accuracy).T[mapped]
-        reach = max(10.0, float(np.abs(change).max()))
-        self.heat.show_values(
-            "Accuracy lost without each unit" + f" ({note})" * bool(note),
-            -change,
-            Side("Unit", [str(unit) for unit in swept.units]),
-            Side("Condition", [names[at] for at in mapped]),
-            "Points lost",
-            (-reach, reach),
-            diverging=True,
+        maps = {"Map all": ""} | {f"Map {task}": task for task, _ in swept.conditions}
+        fill(self.mapped, list(maps), self.mapped.currentText() or f"Map {self.task}")
+        plot, unit = (
+            Plot("Accuracy lost without each unit" + (f" ({note})" if note else "")),
+            self.unit_number,
         )
+        heat = draw_sweep(plot, swept, maps[self.mapped.currentText()])
         ranked = self._ranked = swept.ranking
         loss, worst, found = swept.worst_loss, swept.worst_condition, swept.number_units
 
@@ -75,35 +70,27 @@ class SweepPanel(LstmPanel):
             at = ranked[place] - 1
             return [str(at + 1), f"{100 * loss[at]:.1f}", names[worst[at]] if loss[at] > 0 else ""]
 
-        self.ranking.show_rows(len(ranked), cells, lambda at: "A number unit" * (at < len(found)))
-        shaky = [
-            name for name, a in zip(names, swept.intact_accuracy, strict=True) if a < ABOVE_CHANCE
-        ]
-        unit = self.unit
-        self.ranking.follow_row(ranked.index(unit) if unit in ranked else None)
-        if unit in ranked:
-            self.heat.point_at(unit - 1)
-        self.summary.setText(
-            "Number units, whose loss costs more than 10 points in some condition: "
-            f"{listed(map(str, found), 10) or 'none'}. "
-            + f"{listed(shaky, 3)}: not counted, as intact accuracy is under {ABOVE_CHANCE:.0%}. "
-            * bool(shaky)
-            + "▼ marks the selected unit." * (unit in ranked)
+        self.ranking.show_rows(
+            len(ranked), cells, lambda at: "A number unit" if at < len(found) else ""
         )
+        self.ranking.follow_row(ranked.index(unit) if unit in ranked else None)
+        summary = (
+            "Number units, whose loss costs more than 10 points in some condition: "
+            f"{unit_list(found, 10)}. "
+        )
+        if shaky := listed(compress(names, swept.intact_accuracy < ABOVE_CHANCE), 3):
+            summary += f"{shaky}: not counted, as intact accuracy is under {ABOVE_CHANCE:.0%}. "
+        if unit in ranked:
+            heat.point_at(unit - 1)
+            summary += "▼ marks the selected unit."
+        self.heat.show_plot(plot)
+        self.summary.setText(summary)
 
     def _export(self) -> None:
-        swept, note = self._swept, [self.result.note] * bool(self.result.note)
-        assert swept
-
-        def figures(unit: int, at: int) -> list[float]:
-            accuracies = swept.accuracy[unit, at], swept.intact_accuracy[at]
-            return [*accuracies, swept.margin[unit, at], swept.intact_margin[at]]
-
-        rows: Rows = [
-            [rank, unit, *condition, *figures(unit - 1, at), *note]
-            for rank, unit in enumerate(swept.ranking, 1)
-            for at, condition in enumerate(swept.conditions)
-        ]
-        columns = ["rank", "unit", "task", "condition", "accuracy", "intact_accuracy"]
-        columns += ["margin", "intact_margin", *["note"] * len(note)]
+        assert self._swept
+        rank_of = {unit: rank for rank, unit in enumerate(self._ranked, 1)}
+        note = {"note": self.result.note} if self.result.note else {}
+        rows = [[rank_of[own[0]], *own, *note.values()] for own in sweep_rows(self._swept)]
+        rows.sort(key=lambda own: own[0])
+        columns = ["rank", "unit", "task", "condition", *SWEEP_COLUMNS, *note]
         export_table(self.session.jobs, self.notice, "sweep", columns, rows)

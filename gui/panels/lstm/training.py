@@ -11,7 +11,7 @@ from syntrace.gui.widgets import button, column, label, row, scrolling
 
 
 class TrainingPanel(LstmPanel):
-    needs_network = False
+    needs_model = False
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

@@ -5,26 +5,26 @@ import re
 import numpy as np
 from PySide6.QtWidgets import QTabWidget
 
+from syntrace.analysis.analyses.tree_depth.live import fewest_in_sample, word_counts
+from syntrace.analysis.analyses.tree_depth.plots import counts_plot, tree_plot
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.stimuli.grammar import default_grammar, generate_trees
 from syntrace.analysis.stimuli.sets import TreeSet
-from syntrace.analysis.stimuli.trees import DEPTHS, POSITIONS, cell_counts, read_trees, write_trees
+from syntrace.analysis.stimuli.trees import read_trees, write_trees
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import export
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.unknown_words import mark_unknown, unknown_remark
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
-from syntrace.gui.views.colours import ORANGE
-from syntrace.gui.views.heat_map import HeatMap, Side
-from syntrace.gui.views.trees import PhraseTree
+from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import button, column, label, row
 
 # Comments, features, weights and names are skipped; a capitalised word is in quotation marks.
 _WORDS = re.compile(r'#.*|\[[^\]]*\]|\([^)]*\)|->|(?<!")\b[A-Z]\w*|(?P<word>[^\s|/"\[(#]+)')
 _FILES = "Sentences with trees (*.txt);;All files (*)"
-_COUNTED_POSITIONS, _COUNTED_DEPTHS = range(25), range(1, 13)
 
 
 class TreeSentencePanel(LstmPanel):
@@ -59,7 +59,7 @@ class TreeSentencePanel(LstmPanel):
 
 
 class TreesPanel(TreeSentencePanel):
-    needs_network = False
+    needs_model = False
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -74,7 +74,7 @@ class TreesPanel(TreeSentencePanel):
         self.grammar.edited.connect(lambda text: self.edit("Edit grammar", grammar=text))
         reset = button("Reset", lambda: self.edit("Reset grammar", grammar=default_grammar()))
         self.unknown, self.summary = label(wrap=True), label(wrap=True)
-        self.drawing, self.counts = self.exportable(PhraseTree()), self.exportable(HeatMap())
+        self.drawing, self.counts = self.exportable(Chart()), self.exportable(Chart())
         for figure in (self.drawing, self.counts):
             figure.placeholder = "This is drawn once there are sentences."
         self.above, self.below = QTabWidget(), QTabWidget()
@@ -89,21 +89,16 @@ class TreesPanel(TreeSentencePanel):
         self._counts = Request[np.ndarray](self, "Counting depths", self.drawing, self.counts)
 
     def draw(self) -> None:
-        trees, network = self.session.study.trees, self.network
+        trees = self.session.study.trees
         sentences = trees.sentences
         self.grammar.show_text(self.lstm.grammar)
-        self.mark_unknown(self.grammar)
+        mark_unknown(self.model, self.grammar)
         unknown = self.grammar.unknown_words()
-        self.unknown.setText(f"The LSTM does not know: {listed(unknown)}." * bool(unknown))
-
-        def problem(at: int) -> str:
-            words = network.unknown(sentences[at].words) if network else ()
-            return f"The LSTM does not know: {listed(words)}" * bool(words)
-
+        self.unknown.setText(f"The LSTM does not know: {listed(unknown)}." if unknown else "")
         self.table.show_rows(
             len(sentences),
             lambda at: [str(at + 1), str(len(sentences[at].words)), " ".join(sentences[at].words)],
-            problem,
+            lambda at: unknown_remark(self.model, sentences[at].words),
         )
         self.export.setEnabled(bool(sentences))
         if not sentences:
@@ -113,34 +108,14 @@ class TreesPanel(TreeSentencePanel):
             self._counts.forget()
             return
         self.table.follow_row(self.tree)
-        found = self._counts.get(
-            trees, lambda _: cell_counts(sentences, _COUNTED_POSITIONS, _COUNTED_DEPTHS).T
-        )
-        if found is not None:
-            self.drawing.show_tree(sentences[self.tree])
-            self._draw_counts(found, len(sentences))
-
-    def _draw_counts(self, counts: np.ndarray, sentences: int) -> None:
-        top, left = DEPTHS[0] - _COUNTED_DEPTHS[0], POSITIONS[0]
-        least = int(counts[top : top + len(DEPTHS), left : left + len(POSITIONS)].min())
-        self.summary.setText(
-            f"{counted(sentences, 'sentence')}. "
-            + (
-                f"The balanced sample takes {least:,} words from each of 36 cells."
-                if least
-                else "Too few for a balanced sample."
-            )
-        )
-        self.counts.show_values(
-            "Words at each position and depth; the box is the balanced sample",
-            np.where(counts > 0, counts, np.nan),
-            Side("Position, from 0", [str(position) for position in _COUNTED_POSITIONS]),
-            Side("Open nodes", [str(depth) for depth in _COUNTED_DEPTHS]),
-            "Words",
-            (0, float(counts.max())),
-            numbers=".0f",
-        )
-        self.counts.outline([(top, left, len(DEPTHS), len(POSITIONS))], ORANGE)
+        counts = self._counts.get(trees, lambda _: word_counts(sentences))
+        if counts is not None:
+            self.drawing.show_plot(tree_plot(sentences[self.tree]))
+            self.counts.show_plot(counts_plot(counts))
+            sample = "Too few for a balanced sample."
+            if least := fewest_in_sample(counts):
+                sample = f"The balanced sample takes {least:,} words from each of 36 cells."
+            self.summary.setText(f"{counted(len(sentences), 'sentence')}. {sample}")
 
     def _choose(self, index: int) -> None:
         if index >= len(self.session.study.trees.sentences):  # as yet undrawn after an edit

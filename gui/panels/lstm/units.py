@@ -1,39 +1,39 @@
 """Every unit's activity over one sentence, and what the network expects next."""
 
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QScrollBar
+from PySide6.QtWidgets import QCheckBox, QScrollBar
 
-from syntrace.analysis.analyses.lstm.views import SIGNAL_NAMES
+from syntrace.analysis.analyses.activity.live import Reading, read_sentence, selectivity_of
+from syntrace.analysis.analyses.activity.plots import (
+    expected_plot,
+    surprisal_plot,
+    unit_order,
+    units_plot,
+)
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
-from syntrace.analysis.models.decoding import number_selectivity
-from syntrace.analysis.models.lstm.activity import Activity, Predictions, Signal, predict, record
+from syntrace.analysis.models.language_model import Unit
+from syntrace.analysis.models.lstm.activity import (
+    SIGNAL_NAMES,
+    Signal,
+)
 from syntrace.analysis.models.lstm.texts import split_text
 from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
-from syntrace.gui.panels.lstm.signals import chosen_signal, signal_list
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.colours import BLUE, GREY
-from syntrace.gui.views.heat_map import HeatMap, Side
 from syntrace.gui.widgets import button, combo, fill, label, row
 
 _ORDERS = ("Number selectivity", "Unit")
 _ROWS = 22
 _EXAMPLES = 200
 _LONGEST = 200  # words
-
-
-@dataclass(frozen=True, eq=False)
-class _Reading:
-    activity: Activity
-    predictions: Predictions
 
 
 class UnitsPanel(LstmPanel):
@@ -46,36 +46,34 @@ class UnitsPanel(LstmPanel):
         self.examples.setAccessibleName("Example")
         self.examples.setPlaceholderText("Examples")
         self.examples.textActivated.connect(session.selection.sentence.set)
-        self.signal, self.order = signal_list(), combo(15)
+        self.signal, self.order = combo(9), combo(15)
+        fill(self.signal, list(SIGNAL_NAMES.values()), "Cell")
         fill(self.order, _ORDERS, None)
         self.order.setToolTip("Selectivity: the correlation with the subject's number in the set")
         self.everything = QCheckBox("All units")
         self.scroll_bar = QScrollBar()
-        self.heat = self.exportable(HeatMap())
+        self.heat = self.exportable(Chart())
         self.surprisal, self.expected = self.exportable(Chart()), self.exportable(Chart())
         self._sentence = ""
         figures = self.heat, self.surprisal, self.expected
         self.scriptable(lambda: Address("activity", sentence=self._sentence), *figures)
         self.remark = label(wrap=True)
         self.generate = button("Generate the standard sets", self.generate_items)
-        self._reading = Request[_Reading](
+        self._reading = Request[Reading](
             self, "Reading the sentence", self.heat, self.surprisal, self.expected
         )
         self._selectivity = Request[np.ndarray](self, "Sorting units by selectivity")
-        self._units = np.empty(0, int)
+        self._units: list[int] = []
         self._word: int | None = None
-        self._shown_unit: int | None = None
+        self._shown_unit: Unit | None = None
 
         controls = ("Show", self.signal, "Sort by", self.order, "Set", self.tasks, self.everything)
         self.body.addLayout(row("Sentence", self.sentence, self.examples))
         self.body.addLayout(row(*controls, None))
         self.body.addLayout(row(self.heat, self.scroll_bar), 2)
-        below = QHBoxLayout()
-        below.addWidget(self.surprisal)
-        below.addWidget(self.expected)
-        self.body.addLayout(below, 1)
+        self.body.addLayout(row(self.surprisal, self.expected), 1)
         self.body.addLayout(row(self.remark, self.generate))
-        self.heat.picked.connect(self._pick)
+        self.heat.cell_picked.connect(self._pick)
         self.heat.scrolled.connect(
             lambda by: self.scroll_bar.setValue(self.scroll_bar.value() + by)
         )
@@ -88,11 +86,15 @@ class UnitsPanel(LstmPanel):
             self.everything.toggled,
         )
 
+    @property
+    def _signal(self) -> Signal:
+        return list(SIGNAL_NAMES)[self.signal.currentIndex()]
+
     def suggested_measure(self) -> LstmMeasure:
-        return super().suggested_measure().model_copy(update={"signal": chosen_signal(self.signal)})
+        return super().suggested_measure().model_copy(update={"signal": self._signal})
 
     def draw(self) -> None:
-        items, source, ablated = self.items, self.lstm.source, self.lstm.ablated
+        items, lstm = self.items, self.lstm
         self.show_tasks(self.tasks)
         examples = [" ".join(words) for words in items.sentences[:_EXAMPLES]]
         fill(self.examples, examples, None)
@@ -107,86 +109,46 @@ class UnitsPanel(LstmPanel):
         self._sentence = text
         self.sentence.show_text(text)
         self.mark_unknown(self.sentence)
-        words, signal = split_text(text)[0], chosen_signal(self.signal)
+        words, signal = split_text(text)[0], self._signal
 
-        def read(progress: Progress) -> _Reading:
+        def read(progress: Progress) -> Reading:
             if not 1 <= len(words) <= _LONGEST:
                 raise InputError(f"Type a sentence of 1 to {_LONGEST} words.")
-            network, warm_up = source.network(progress), source.warm_up
-            return _Reading(
-                record(network, [words], warm_up, ablated=ablated, progress=progress),
-                predict(network, words, warm_up, ablated=ablated, top=8, progress=progress),
-            )
+            return read_sentence(lstm, words, progress)
 
-        reading, numbered = (
-            self._reading.get((source, words, ablated), read),
-            items.aligned.numbered,
-        )
-        selectivity = None
+        reading = self._reading.get((lstm.source, words, lstm.ablated), read)
+        numbered, selectivity = items.aligned.numbered, None
         if numbered.items and self.order.currentIndex() == 0:
+            key = (lstm.source, numbered.digest, signal)
             selectivity = self._selectivity.get(
-                (source, numbered.digest, signal),
-                lambda progress: number_selectivity(
-                    source.activity(numbered, signal, progress), numbered.plural, signal
-                ),
+                key, partial(selectivity_of, lstm, numbered, signal)
             )
         self.order.setEnabled(bool(numbered.items))
         if reading:
-            note = f"without {listed(map(str, ablated), 4)}" if ablated else ""
-            self._draw_units(reading.activity, signal, selectivity, note)
-            self._draw_predictions(words, reading.predictions, note)
-            unknown = reading.predictions.unknown_words
-            self.remark.setText(
-                f"Read as <unk>, with no surprisal: {listed(unknown)}. " * bool(unknown)
-                + "Click a cell for that unit's traces and the words expected next."
-            )
+            self._units = unit_order(reading, selectivity).tolist()
+            self.heat.show_plot(units_plot(reading, signal, selectivity, self.unit))
+            self._scroll_to_unit()
+            word = max(0, min(len(words) - 2 if self._word is None else self._word, len(words) - 1))
+            self.surprisal.show_plot(surprisal_plot(reading))
+            self.expected.show_plot(expected_plot(reading, word))
+            remark = "Click a cell for that unit's traces and the words expected next."
+            if unknown := reading.predictions.unknown_words:
+                remark = f"Read as <unk>, with no surprisal: {listed(unknown)}. {remark}"
+            self.remark.setText(remark)
 
-    def _draw_units(
-        self, activity: Activity, signal: Signal, selectivity: np.ndarray | None, note: str
-    ) -> None:
-        values, words = activity[signal][0].T, activity.sentences[0]
-        order, labels = np.arange(len(values)), [str(unit) for unit in activity.units]
-        if selectivity is not None:
-            order = np.argsort(-np.abs(selectivity), kind="stable")
-            labels = [f"{at + 1} (r = {selectivity[at]:+.2f})".replace("-", "−") for at in order]
-        self._units = order + 1
-        gate = signal in ("input", "forget", "output")
-        # A few cells grow without bound, and would wash out the rest.
-        reach = max(1.0, float(np.quantile(np.abs(values), 0.98))) if signal == "cell" else 1.0
-        name = SIGNAL_NAMES[signal]
-        self.heat.show_values(
-            f"{name} of each unit" + f" ({note})" * bool(note),
-            values[order],
-            Side("Word", words),
-            Side("Unit" if selectivity is None else "Unit (r with plural subject)", labels),
-            name,
-            (0, 1) if gate else (-reach, reach),
-            diverging=not gate,
-        )
-        rows = len(values) if self.everything.isChecked() else _ROWS
+    def _scroll_to_unit(self) -> None:
+        rows = len(self._units) if self.everything.isChecked() else _ROWS
         self.scroll_bar.setPageStep(rows)
-        self.scroll_bar.setMaximum(max(0, len(values) - rows))
-        if unit := self.unit:
-            place = int(np.flatnonzero(self._units == unit)[0])
-            self.heat.outline([(place, 0, 1, len(words))])
-            if unit != self._shown_unit and not 0 <= place - self.scroll_bar.value() < rows:
+        self.scroll_bar.setMaximum(max(0, len(self._units) - rows))
+        if (unit := self.unit) and unit != self._shown_unit:
+            place = self._units.index(unit.number)
+            if not 0 <= place - self.scroll_bar.value() < rows:
                 self.scroll_bar.setValue(place - rows // 2)
         self._shown_unit = unit
         self._scroll()
 
-    def _draw_predictions(self, words: list[str], found: Predictions, note: str) -> None:
-        self.surprisal.begin("Surprisal", note)
-        axes = self.surprisal.axes("Word", "Surprisal (nats)", words=words)
-        axes.bars("Surprisal", range(len(words)), found.surprisal, GREY, listed=False)
-        at = max(0, min(len(words) - 2 if self._word is None else self._word, len(words) - 1))
-        self.expected.begin(f"Expected after “{words[at]}”", note)
-        axes = self.expected.axes("Next word", "Probability", words=found.next_words[at])
-        chances = found.next_probabilities[at]
-        axes.bars("Probability", range(len(chances)), chances, BLUE, listed=False)
-
     def _scroll(self) -> None:
-        if self.heat.values.size:
-            self.heat.show_rows(self.scroll_bar.value(), self.scroll_bar.pageStep())
+        self.heat.show_rows(self.scroll_bar.value(), self.scroll_bar.pageStep())
 
     def _pick(self, place: int, word: int) -> None:
         self.select_unit(self._units[place])

@@ -15,9 +15,11 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.machine import devices
 from syntrace.analysis.machine.devices import Placement, telling_devices
 from syntrace.analysis.machine.preferences import Preferences, write_preferences
-from syntrace.analysis.models import agreement
-from syntrace.analysis.models.lstm import prefixes
+from syntrace.analysis.models.agreement import AgreementScorer
+from syntrace.analysis.models.language_model import numbered_units
+from syntrace.analysis.models.lstm import margins, prefixes
 from syntrace.analysis.models.lstm.checkpoints import open_network
+from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.models.lstm.recipe import Recipe
 from syntrace.analysis.models.lstm.training import train_lstm
 from syntrace.analysis.models.transformer import encoder
@@ -34,8 +36,8 @@ def own_preferences_and_small_batches(tmp_path, monkeypatch):
     monkeypatch.setenv("SYNTRACE_PREFERENCES", str(tmp_path / "preferences.json"))
     monkeypatch.setattr(encoder, "_PIECES_PER_BATCH", 12)
     monkeypatch.setattr(prefixes, "_MOST_NODES", 12)
-    monkeypatch.setattr(agreement, "_WORTH_A_GPU", 0)
-    monkeypatch.setattr(agreement, "_GPU_VALUES", 600)
+    monkeypatch.setattr(margins, "_WORTH_A_GPU", 0)
+    monkeypatch.setattr(margins, "_GPU_VALUES", 600)
 
 
 def encoding(folder):
@@ -78,8 +80,10 @@ def lstm_training(folder):
 
 def sweeping(folder):
     items = [replace(i, context=i.context[:n]) for n, i in enumerate(nounpp_items()[::16])]
-    scorer = agreement.AgreementScorer(random_network(2, (4, 3, 5)), items, WARM_UP)
-    return scorer.margins_under([(12,), (), (1,), (6,), (8,), (4, 5, 9), (5, 6, 7)], 1, Progress())
+    model = Lstm(random_network(2, (4, 3, 5)), WARM_UP)
+    lesions = [(12,), (), (1,), (6,), (8,), (4, 5, 9), (5, 6, 7)]
+    groups = [numbered_units(model, lesion) for lesion in lesions]
+    return AgreementScorer(model, items).margins_under(groups, 1, Progress())
 
 
 every_work = pytest.mark.parametrize(

@@ -17,7 +17,6 @@ from scipy.stats import binomtest
 
 from syntrace.analysis.core.errors import Cancelled, InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.models import agreement
 from syntrace.analysis.models.ablation import (
     against_random_groups,
     cumulative_curve,
@@ -25,25 +24,30 @@ from syntrace.analysis.models.ablation import (
     sweep,
 )
 from syntrace.analysis.models.agreement import AgreementScorer, wilson_interval
+from syntrace.analysis.models.language_model import numbered_units
+from syntrace.analysis.models.lstm import margins as lstm_margins
 from syntrace.analysis.models.lstm import prefixes
+from syntrace.analysis.models.lstm.model import Lstm
 
 
 @pytest.fixture(scope="module")
 def wired():
-    return AgreementScorer(wired_network(), nounpp_items(), WARM_UP)
+    return AgreementScorer(Lstm(wired_network(), WARM_UP), nounpp_items())
 
 
 @pytest.mark.parametrize("cramped", [False, True])
 def test_fast_margins_equal_zeroed_weights(monkeypatch, cramped):
     if cramped:
         monkeypatch.setattr(prefixes, "_MOST_NODES", 6)
-        monkeypatch.setattr(agreement, "_KEPT_BYTES", 1)
-        monkeypatch.setattr(agreement, "_LESIONS_WARMED_TOGETHER", 2)
+        monkeypatch.setattr(lstm_margins, "_KEPT_BYTES", 1)
+        monkeypatch.setattr(lstm_margins, "_LESIONS_WARMED_TOGETHER", 2)
     network = random_network(2, (4, 3, 5))
     items = [replace(i, context=i.context[:n]) for n, i in enumerate(nounpp_items()[::24])]
     lesions = [(12,), (), (1,), (6,), (8,), (4, 5, 9), (5, 6, 7)]
-    scorer = AgreementScorer(network, items, WARM_UP)
-    found = scorer.margins_under(lesions, 2, Progress())
+    scorer = AgreementScorer(Lstm(network, WARM_UP), items)
+    found = scorer.margins_under(
+        [numbered_units(scorer.model, own) for own in lesions], 2, Progress()
+    )
     for lesion, margins in zip(lesions, found, strict=True):
         expected = np.array(
             [
@@ -54,7 +58,9 @@ def test_fast_margins_equal_zeroed_weights(monkeypatch, cramped):
             ]
         )
         np.testing.assert_allclose(margins, expected[:, 0] - expected[:, 1], atol=1e-5)
-        np.testing.assert_allclose(scorer.log_probabilities(lesion), expected, atol=1e-5)
+        np.testing.assert_allclose(
+            scorer.log_probabilities(numbered_units(scorer.model, lesion)), expected, atol=1e-5
+        )
 
 
 def test_unknown_words_and_ties():
@@ -64,15 +70,15 @@ def test_unknown_words_and_ties():
         replace(second, context=("The", "zebra")),
         replace(third, wrong=third.correct, condition="tie"),
     ]
-    scorer = AgreementScorer(wired_network(), items, WARM_UP)
+    scorer = AgreementScorer(Lstm(wired_network(), WARM_UP), items)
     assert (scorer.left_out, scorer.unknown_words) == ((items[0],), ("zebra",))
     assert "1 item left out" in scorer.warnings()[0]
     tie = scorer.scores(scorer.margins())[1]
     assert (tie.n, tie.accuracy, tie.margin) == (1, 0, 0)
     with pytest.raises(InputError, match="gallop"):
-        AgreementScorer(wired_network(), items[:1], WARM_UP)
+        AgreementScorer(Lstm(wired_network(), WARM_UP), items[:1])
     with pytest.raises(InputError, match="no unit 33"):
-        scorer.margins([33])
+        scorer.margins(numbered_units(scorer.model, [33]))
 
 
 @given(st.integers(1, 500), st.floats(0, 1))
@@ -94,7 +100,7 @@ def test_the_sweep_finds_the_wired_unit(wired):
 
 def test_the_curve_ranks_and_scores_on_different_items():
     items = nounpp_items() + [replace(i, correct="meets", wrong="meet") for i in nounpp_items()]
-    scorer = AgreementScorer(random_network(), items, WARM_UP)
+    scorer = AgreementScorer(Lstm(random_network(), WARM_UP), items)
     ranks = ranking_half(scorer, 5)
     assert np.array_equal(ranks[:144], ranks[144:])
     assert scorer.by_condition(ranks).tolist() == [0.5] * 4
@@ -104,21 +110,23 @@ def test_the_curve_ranks_and_scores_on_different_items():
     swept.item_margins[4, ranks] = swept.item_margins[7, ~ranks] = -1
     curve = cumulative_curve(scorer, swept, 2, 5, 1, Progress())
     assert curve.units.tolist() == [4, 1]
-    held = AgreementScorer(scorer.network, [items[i] for i in np.flatnonzero(~ranks)], WARM_UP)
+    held = AgreementScorer(scorer.model, [items[i] for i in np.flatnonzero(~ranks)])
     for k in range(3):
-        expected = [score.margin for score in held.scores(held.margins([4, 1][:k]))]
+        top = numbered_units(held.model, [4, 1][:k])
+        expected = [score.margin for score in held.scores(held.margins(top))]
         np.testing.assert_allclose(curve.margin[k], expected, atol=1e-5)
 
 
 def test_a_group_against_random_groups(wired):
     def tested(units, threads=1):
         options = {"groups": 99, "seed": 1, "threads": threads, "progress": Progress()}
-        return against_random_groups(wired, units, **options)
+        return against_random_groups(wired, numbered_units(wired.model, units), **options)
 
     found = tested([NUMBER_UNIT, 1])
     assert found.random_units.shape == (99, 2)
     assert found.p[[0, 3]].tolist() == [1, 1]
-    as_bad = [wired.scores(wired.margins(g))[1].accuracy == 0 for g in found.random_units]
+    groups = [numbered_units(wired.model, group) for group in found.random_units]
+    as_bad = [wired.scores(wired.margins(g))[1].accuracy == 0 for g in groups]
     assert found.p[1] == (1 + sum(as_bad)) / 100 < 0.3
     assert np.array_equal(found.random_accuracy, tested([NUMBER_UNIT, 1], 2).random_accuracy)
     assert tested([1, 2]).p.tolist() == [1, 1, 1, 1]

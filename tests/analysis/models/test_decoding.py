@@ -1,13 +1,8 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from lstm_making import (
-    NOUN_UNITS,
     NUMBER_UNIT,
     RECENT_UNIT,
-    SUBJECT_UNIT,
-    VERBS,
     WARM_UP,
     nounpp_items,
     wired_network,
@@ -18,41 +13,40 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.decoding import (
     PENALTY,
     across_time,
     each_unit_across_time,
     number_selectivity,
 )
-from syntrace.analysis.models.lstm.activity import Activity, record
-from syntrace.analysis.models.lstm.connections import gate_weights, peak_activity, verb_weights
+from syntrace.analysis.models.language_model import Unit, UnitActivity
+from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.stats.fitting import deal_folds
 
 INCONGRUENT = [item for item in nounpp_items() if item.subject_number != item.other_number]
 PLURAL = np.array([item.subject_number == "plural" for item in INCONGRUENT])
 
 
-@pytest.fixture(scope="module")
-def activity():
-    return record(wired_network(), [item.context for item in INCONGRUENT], WARM_UP)
-
-
 def made(values, copies=1):
     sentences = tuple((str(n),) * values.shape[1] for n in range(len(values))) * copies
     values = np.tile(values.astype(np.float32), (copies, 1, 1))
-    return Activity(sentences, tuple(range(1, values.shape[2] + 1)), {"cell": values}, ())
+    units = [Unit("unit", 1, n, str(n), n) for n in range(1, values.shape[2] + 1)]
+    return UnitActivity(sentences, units, values)
 
 
 @pytest.mark.parametrize("signal", ["cell", "hidden"])
-def test_only_the_wired_unit_keeps_the_number(activity, signal):
-    alone = each_unit_across_time(activity, PLURAL, signal=signal)
+def test_only_the_wired_unit_keeps_the_number(signal):
+    model = Lstm(wired_network(), WARM_UP)
+    activity = model.activity([i.context for i in INCONGRUENT], model.units, signal, Progress())
+    alone = each_unit_across_time(activity, PLURAL)
     assert np.flatnonzero(alone[:, 1, 1:].min(axis=1) > 0.9).tolist() == [NUMBER_UNIT - 1]
     assert alone[RECENT_UNIT - 1, 1, 4] == 0  # it has gone over to the other noun
     assert (alone[:, 0] == 0.5).all()  # "The" tells nothing
-    others = [unit for unit in activity.units if unit != NUMBER_UNIT]
-    assert across_time(activity, PLURAL, signal=signal, units=others)[1, 4] < 0.1
-    assert across_time(activity, PLURAL, signal=signal).diagonal().tolist() == [0.5, 1, 1, 1, 1]
-    assert np.argmax(np.abs(number_selectivity(activity, PLURAL, signal))) == NUMBER_UNIT - 1
+    others = [unit for unit in activity.units if unit.number != NUMBER_UNIT]
+    assert across_time(activity, PLURAL, units=others)[1, 4] < 0.1
+    assert across_time(activity, PLURAL).diagonal().tolist() == [0.5, 1, 1, 1, 1]
+    assert np.argmax(np.abs(number_selectivity(activity, PLURAL))) == NUMBER_UNIT - 1
 
 
 @pytest.mark.parametrize("units", [4, 70])
@@ -61,7 +55,7 @@ def test_auc_equals_scikit_learn(units):
     values = np.random.default_rng(0).normal(size=(60, 2, units)) + 0.3 * labels[:, None, None]
     values[:, :, 0] = 0.25
     noisy = made(values * np.arange(1, units + 1))
-    values, fold_of = noisy["cell"].astype(float), deal_folds(np.arange(60), 5, 3, labels)
+    values, fold_of = noisy.values.astype(float), deal_folds(np.arange(60), 5, 3, labels)
     expected = np.zeros((2, 2))
     for fold, trained, tested in np.ndindex(5, 2, 2):
         held = fold_of == fold
@@ -73,7 +67,7 @@ def test_auc_equals_scikit_learn(units):
     alone = each_unit_across_time(noisy, labels, seed=3)
     for unit in (1, 2, 3):
         np.testing.assert_allclose(
-            alone[unit - 1], across_time(noisy, labels, units=[unit], seed=3)
+            alone[unit - 1], across_time(noisy, labels, units=[noisy.units[unit - 1]], seed=3)
         )
 
 
@@ -82,26 +76,3 @@ def test_repeated_sentences_do_not_make_noise_decodable():
     assert np.abs(across_time(noise, np.arange(800) % 2 == 0) - 0.5).max() < 0.15
     with pytest.raises(InputError, match="200 singular and 0 plural"):
         across_time(noise, np.zeros(800, bool))
-
-
-def test_verb_weights_find_the_wired_unit():
-    singular, plural = zip(*VERBS, strict=True)
-    found = verb_weights(wired_network(), [*singular, "gallops"], plural)
-    assert found.ranking[:2] == [NUMBER_UNIT, RECENT_UNIT]
-    assert found.unknown_verbs == ("gallops",)
-    np.testing.assert_allclose(found.of(NUMBER_UNIT), [[-2] * 5, [2] * 5], atol=0.15)
-    assert verb_weights(wired_network(), singular[:1], plural[:1]).ranking[0] == NUMBER_UNIT
-    with pytest.raises(InputError, match="from 17 to 32"):
-        found.of(3)
-
-
-def test_gate_weights_name_the_wired_senders(activity):
-    network, peaks = wired_network(), peak_activity(activity)
-    found = gate_weights(network, NUMBER_UNIT, peaks)
-    assert found.outliers == [[SUBJECT_UNIT], [SUBJECT_UNIT], list(NOUN_UNITS), []]
-    assert found.scaled[1, SUBJECT_UNIT - 1] == pytest.approx(-16 * np.tanh(1), abs=0.1)
-    peaks[NOUN_UNITS[0] - 1] = 0
-    assert gate_weights(network, NUMBER_UNIT, peaks).outliers[2] == [NOUN_UNITS[1]]
-    assert gate_weights(network, 1, peaks).senders.tolist() == list(range(1, 17))
-    ragged = replace(activity, values={"hidden": np.array([[[-0.7], [np.nan]], [[0.2], [0.1]]])})
-    assert peak_activity(ragged).tolist() == [0.7]

@@ -10,7 +10,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.ablation import GroupTest, Sweep, ranking_half
 from syntrace.analysis.models.agreement import AgreementScorer
 from syntrace.analysis.models.decoding import across_time
-from syntrace.analysis.models.lstm.activity import record
+from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.models.lstm.syntax import untrained
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import generate_agreement
@@ -32,7 +32,8 @@ def test_number_is_decoded_from_a_trained_network_only(network):
 
     def auc(reader):
         """From the subject until the next noun."""
-        activity = record(reader, items.sentences, (), signals=["cell"])
+        model = Lstm(reader, ())
+        activity = model.activity(items.sentences, model.units, "cell", Progress())
         return across_time(activity, items.plural).diagonal()[1:4]
 
     assert auc(network).min() > 0.95
@@ -43,7 +44,7 @@ def test_number_is_decoded_from_a_trained_network_only(network):
 
 @pytest.mark.parametrize(("task", "conditions"), [("simple", 2), ("nounpp", 4)])
 def test_the_curve_keeps_a_matched_set_in_one_half(network, task, conditions):
-    ranks = ranking_half(AgreementScorer(network, generated(task).items, ()), 0)
+    ranks = ranking_half(AgreementScorer(Lstm(network, ()), generated(task).items), 0)
     sets = ranks.reshape(-1, conditions)  # they are generated set by set
     assert (sets == sets[:, :1]).all()
     assert 0.35 < ranks.mean() < 0.65

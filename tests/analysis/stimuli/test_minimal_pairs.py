@@ -10,7 +10,9 @@ from making import command
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.agreement import AgreementScorer
+from syntrace.analysis.models.language_model import numbered_units
 from syntrace.analysis.models.lstm import prefixes
+from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.stimuli.agreement import (
     AgreementItem,
@@ -179,6 +181,10 @@ def test_scores_equal_a_plain_loop(tmp_path, monkeypatch, capsys):
     found = pd.read_csv(tmp_path / "items.tsv", sep="\t")[["logp_correct", "logp_wrong"]]
     np.testing.assert_allclose(found, plain((2, 9)), atol=1e-4)
     assert "1 item left out" in capsys.readouterr().err
-    scorer = AgreementScorer(network, items, WARM_UP)
+    scorer = AgreementScorer(Lstm(network, WARM_UP), items)
     for ablated in ((), (3,), (8,)):
-        np.testing.assert_allclose(scorer.margins(ablated), plain(ablated) @ [1, -1], atol=1e-4)
+        np.testing.assert_allclose(
+            scorer.margins(numbered_units(scorer.model, ablated)),
+            plain(ablated) @ [1, -1],
+            atol=1e-4,
+        )

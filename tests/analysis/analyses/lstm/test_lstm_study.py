@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from lstm_making import NUMBER_UNIT, nounpp_items, wired_network
 
+from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
-from syntrace.analysis.analyses.lstm.state import LstmState
-from syntrace.analysis.analyses.lstm.steps import RandomGroupSettings
-from syntrace.analysis.analyses.lstm.tasks import LSTM_STEPS
+from syntrace.analysis.analyses.lstm.state import LstmState, RandomGroupSettings
+from syntrace.analysis.analyses.tree_depth.step import SYNTAX
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.ablation import Sweep
@@ -28,7 +28,7 @@ def folder(tmp_path):
         lstm=lstm,
         agreement=AgreementSet(tuple(nounpp_items())),
         trees=TreeSet(trees.sentences),
-        wanted=[step.name for step in LSTM_STEPS],
+        wanted=[step.name for step in (SWEEP, CURVE, RANDOM_GROUPS, SYNTAX)],
     )
     folder.save(study)
     assert StudyFolder(tmp_path).load() == study

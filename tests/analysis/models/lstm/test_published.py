@@ -14,6 +14,7 @@ from syntrace.analysis.core.errors import Cancelled, InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.agreement import AgreementScorer
 from syntrace.analysis.models.lstm.checkpoints import open_network
+from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.models.lstm.published import cached_published, fetch_published
 from syntrace.analysis.models.lstm.texts import read_warm_up
 from syntrace.analysis.stimuli.agreement import read_agreement
@@ -101,7 +102,7 @@ def test_the_published_model_gives_the_published_scores(shared_data):
     folder = shared_data / "lstm-published"
     network = open_network(Path(named) if named else cached.model, folder / "vocab.txt")
     items = read_agreement(folder / "nounpp.text").items
-    scorer = AgreementScorer(network, items, read_warm_up(folder / "warm-up.txt"))
+    scorer = AgreementScorer(Lstm(network, read_warm_up(folder / "warm-up.txt")), items)
     expected = pd.read_csv(folder / "nounpp_expected.tsv", sep="\t")
     np.testing.assert_allclose(
         scorer.log_probabilities(), expected[["logp_correct", "logp_wrong"]], atol=1e-3

@@ -1,16 +1,39 @@
-"""The LSTM's stored results, for a script."""
+"""Agreement and its ablations as tables, for a script and for files."""
 
 from collections.abc import Iterable
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from syntrace.analysis.analyses.measures.word_measure import unknown_note
+from syntrace.analysis.analyses.agreement.live import score_agreement
+from syntrace.analysis.analyses.lstm.inputs import items_of
+from syntrace.analysis.analyses.lstm.state import LstmStudy
 from syntrace.analysis.models.ablation import Curve, GroupTest, Sweep
 from syntrace.analysis.models.agreement import Condition
-from syntrace.analysis.models.lstm.syntax import DepthRegression
-from syntrace.analysis.study.frames import Parts, from_one, long_table, rows_table
+from syntrace.analysis.models.lstm.architecture import Parts
+from syntrace.analysis.study.frames import from_one, long_table, rows_table
+from syntrace.analysis.study.snapshot import Snapshot
+
+SCORE_COLUMNS = ("condition", "n", "accuracy", "ci_low", "ci_high", "margin")
+SWEEP_COLUMNS = ("accuracy", "intact_accuracy", "margin", "intact_margin")
+
+
+def agreement_tables(snapshot: Snapshot[LstmStudy]) -> Parts:
+    lstm, items, progress = snapshot.study.lstm, items_of(snapshot.study, ""), snapshot.progress
+    found = score_agreement(lstm.source.open(progress), items, lstm.ablated, progress)
+    rows = [(run, *astuple(score)) for run, scores in found.runs.items() for score in scores]
+    return {"scores": rows_table(("network", "set", *SCORE_COLUMNS), rows)}
+
+
+def sweep_rows(sweep: Sweep) -> list[list[Any]]:
+    """The unit, the set, the condition, and the `SWEEP_COLUMNS`."""
+    parts = np.broadcast_arrays(*(getattr(sweep, name) for name in SWEEP_COLUMNS))
+    return [
+        [unit, *condition, *(part[row, at] for part in parts)]
+        for row, unit in enumerate(sweep.units.tolist())
+        for at, condition in enumerate(sweep.conditions)
+    ]
 
 
 def sweep_tables(sweep: Sweep, *_: object) -> Parts:
@@ -55,19 +78,9 @@ def random_group_tables(test: GroupTest, *_: object) -> Parts:
     }
 
 
-def tree_depth_tables(fit: DepthRegression, *_: object) -> Parts:
-    baselines = {"untrained_r2": fit.untrained_r2, "frequency_r2": fit.frequency_r2}
-    units = {"unit": from_one(fit.weights)}
-    return {
-        "folds": long_table({"fold": from_one(fit.r2)}, r2=fit.r2, **baselines),
-        "units": long_table(units, weight=fit.weights, sd=fit.weight_spread, z=fit.z),
-        "notes": [*filter(None, [fit.warning]), *unknown_note("Read as <unk>", fit.unknown_words)],
-    }
-
-
 def _by_condition(
     axes: dict[str, Any], conditions: Iterable[Condition], **columns: np.ndarray
-) -> pd.DataFrame:
+) -> Any:
     sets, names = zip(*conditions, strict=True)
     table = long_table({**axes, "at": range(len(sets))}, set=sets, condition=names, **columns)
     return table.drop(columns="at")

@@ -49,7 +49,7 @@ def test_from_an_empty_study_to_the_top_unit_and_its_figure(hands, exported):
     assert coloured(pixels(traces.chart)).mean() > 0.01
     picture = exported(traces.chart.export_button, "traces.png")
     with Image.open(picture) as image:
-        assert image.width == 3 * traces.chart.width()
+        assert image.width == 2130  # 7.1 inches at 300 dpi
     numbers = exported(traces.chart.export_button, "traces.tsv")
     assert len(numbers) == 6 * 4 * 6  # signals, conditions, words
 
@@ -92,11 +92,11 @@ def test_the_sweep_the_decoder_and_the_connections_each_find_the_wired_unit(wire
     decoding = wired.tab("Decoding")
     assert decoding.ranking.texts()[0] == [str(NUMBER_UNIT), "1.000"]
     connections = wired.tab("Connections")
-    top = max(connections.separation.shown[0].marks[1].y)
+    top = max(connections.separation.plot.all_axes[0].marks[1].y)
     wired.click_plot(connections.separation, NUMBER_UNIT, top)
     wired.settle()
     assert selection.unit.value == NUMBER_UNIT
-    assert set(connections.gates.shown[2].marks[1].keys) == set(NOUN_UNITS)
+    assert set(connections.gates.plot.all_axes[2].marks[1].keys) == set(NOUN_UNITS)
     wired.tab("Decoding")
     assert decoding.chart.series(f"Unit {NUMBER_UNIT}")[1:5] == [1] * 4
     assert decoding.chart.series(f"All but {NUMBER_UNIT}")[4] < 0.5
@@ -158,7 +158,7 @@ def test_a_typed_sentence_shows_what_torch_computes(wired):
     warm_up = wired.session.study.lstm.source.warm_up
     words = ["The", "girls", "near", "the", "car", "know", "."]
     scores, _, cells = torch_run(network, [*warm_up, *words])
-    np.testing.assert_allclose(panel.heat.values, cells[-7:].T, atol=1e-4)
+    np.testing.assert_allclose(panel.heat.plot.all_axes[0].values, cells[-7:].T, atol=1e-4)
     surprisal = -scores[np.arange(-8, -1), network.ids(words)]
     np.testing.assert_allclose(panel.surprisal.series("Surprisal"), surprisal, atol=1e-4)
     wired.click_plot(panel.heat, 1, 4)
@@ -167,13 +167,14 @@ def test_a_typed_sentence_shows_what_torch_computes(wired):
     assert panel.expected.series("Probability")[0] == pytest.approx(np.exp(scores[-6].max()), 1e-3)
 
 
-def test_an_svg_needs_neither_clipping_nor_lines_that_ignore_their_scale(hands, exported):
+def test_an_svg_needs_neither_clipping_nor_lines_that_ignore_their_scale(hands, tmp_path):
     hands.tool("LSTM")
     heat = hands.tab("Units").heat
     hands.click_plot(heat, 1, 4)
     hands.settle()
-    room = heat.plot.vb.height()
-    drawing = ElementTree.parse(exported(heat.export_button, "units.svg"))
+    room = heat.views[0].item.vb.height()
+    heat.save_picture(tmp_path / "units.svg")
+    drawing = ElementTree.parse(tmp_path / "units.svg")
     stroked = [g for g in drawing.iterfind(".//{*}g[{*}path]") if g.get("stroke") != "none"]
     assert any(group.get("stroke-width") == "2" for group in stroked)  # around the unit
     assert {group.get("transform") for group in stroked} == {"matrix(1,0,0,1,0,0)"}
@@ -226,7 +227,7 @@ def test_tree_sentences_are_generated_drawn_and_regressed(hands, exported):
     sentences = read_trees(exported(trees.export, "trees.txt"))
     drawn = exported(trees.drawing.export_button, "tree.tsv")
     assert tuple(drawn.depth) == sentences[1].depths
-    assert np.nanmin(trees.counts.values[2:8, 7:13]) >= 8
+    assert np.nanmin(trees.counts.plot.all_axes[0].values[2:8, 7:13]) >= 8
     syntax = hands.tab("Syntax")
     hands.click(syntax.result.button)
     hands.settle()

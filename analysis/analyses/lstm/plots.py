@@ -1,13 +1,19 @@
-"""A value for each unit, with those that stand out named."""
+"""What the plots of several analyses of the LSTM are made with."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from syntrace.gui.views.axes import Axes
-from syntrace.gui.views.colours import GREY, ORANGE
+from syntrace.analysis.plots.axes import Axes
+from syntrace.analysis.plots.colours import GREY, ORANGE
+from syntrace.analysis.plots.description import Plot
 
-_MOST_NAMED = 8
+
+def side_by_side(title: str, *plots: Plot) -> Plot:
+    """Plots of one pair of axes each, as one figure of the report."""
+    parts = [replace(plot.parts[0], at=(0, column)) for column, plot in enumerate(plots)]
+    return Plot(title, height=2.6, parts=parts)
 
 
 def draw_units(
@@ -17,14 +23,16 @@ def draw_units(
     outstanding: Sequence[int],
     reason: str,
     selected: int | None = None,
+    most_named: int = 8,
 ) -> None:
+    """A value for each unit, with those that stand out named."""
     stands_out = np.isin(units, outstanding)
     for name, among, colour, size in (("", ~stands_out, GREY, 4), (reason, stands_out, ORANGE, 7)):
         axes.points(
             name, units[among], values[among], colour, size=size, keys=units[among].tolist()
         )
     reach, span = 1.15 * float(np.abs(values).max()) or 1, len(units)
-    named = {unit: float(values[units == unit][0]) for unit in outstanding[:_MOST_NAMED]}
+    named = {unit: float(values[units == unit][0]) for unit in outstanding[:most_named]}
     for unit, value in named.items():
         in_the_way = (
             0 < other - unit < 0.12 * span and abs(height - value) < 0.15 * reach

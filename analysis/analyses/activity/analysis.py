@@ -1,0 +1,22 @@
+"""What the rest of Syntrace knows of this analysis."""
+
+from typing import ClassVar
+
+from syntrace.analysis.analyses.activity.live import activity_tables, traces_tables
+from syntrace.analysis.analyses.activity.report import add_traces
+from syntrace.analysis.analyses.agreement.focus import report_on_focus
+from syntrace.analysis.analyses.lstm.inputs import model_inputs, on_items
+from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.study.analysis import Analysis
+from syntrace.analysis.study.live import Live
+
+
+class Activity(LstmStudy, frozen=True):
+    analysis: ClassVar[Analysis] = Analysis(
+        "LSTM",
+        live={
+            "activity": Live(activity_tables, ("lstm",), model_inputs),
+            "traces": on_items(traces_tables),
+        },
+        report=report_on_focus("LSTM traces", add_traces),
+    )

@@ -1,0 +1,1 @@
+"""Agreement, and what it loses when units are switched off."""

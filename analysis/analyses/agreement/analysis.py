@@ -1,0 +1,27 @@
+"""What the rest of Syntrace knows of this analysis."""
+
+from typing import ClassVar
+
+from syntrace.analysis.analyses.agreement.commands import add_commands
+from syntrace.analysis.analyses.agreement.report import agreement_section
+from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP, ablation_tasks
+from syntrace.analysis.analyses.agreement.tables import (
+    agreement_tables,
+    curve_tables,
+    random_group_tables,
+    sweep_tables,
+)
+from syntrace.analysis.analyses.lstm.inputs import on_items
+from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.study.analysis import Analysis
+
+
+class Agreement(LstmStudy, frozen=True):
+    analysis: ClassVar[Analysis] = Analysis(
+        "LSTM",
+        tasks=ablation_tasks,
+        tables={SWEEP: sweep_tables, CURVE: curve_tables, RANDOM_GROUPS: random_group_tables},
+        live={"agreement": on_items(agreement_tables)},
+        report=agreement_section,
+        commands=add_commands,
+    )

@@ -1,0 +1,117 @@
+"""Agreement and its ablations in the report."""
+
+from dataclasses import astuple, replace
+
+import numpy as np
+
+from syntrace.analysis.analyses.agreement.live import score_agreement
+from syntrace.analysis.analyses.agreement.plots import (
+    MOST_CONDITIONS,
+    agreement_plot,
+    curve_plot,
+    random_groups_plot,
+    sweep_overview,
+)
+from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
+from syntrace.analysis.analyses.agreement.tables import SCORE_COLUMNS, SWEEP_COLUMNS, sweep_rows
+from syntrace.analysis.analyses.lstm.conditions import KEY
+from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.models.ablation import Curve, GroupTest, Sweep
+from syntrace.analysis.models.language_model import unit_list
+from syntrace.analysis.study.report_parts import Exhibit, Section, Sheet, current
+from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.store import ResultStore
+
+
+def agreement_section(
+    section: Section, store: ResultStore, standing: StudyStatus[LstmStudy], progress: Progress
+) -> None:
+    study = standing.study
+    if study.agreement.items:
+        with section.attempting("Agreement by condition"):
+            _add_scores(section, study, progress)
+    for task, record in current(standing, SWEEP, CURVE, RANDOM_GROUPS):
+        result = store.read(record.key, task.step.result)
+        if isinstance(result, Sweep):
+            exhibit, scored = _sweep_exhibit(result), result.item_margins.shape[1]
+            section.methods.append(f"The sweep scored {counted(scored, 'agreement item')}.")
+            if lost := len(study.agreement.of(study.lstm.sweep.task).items) - scored:
+                section.exclusions.append(
+                    f"The sweep left out {counted(lost, 'item')} with an unknown verb form."
+                )
+        elif isinstance(result, Curve):
+            exhibit = _curve_exhibit(result)
+        else:
+            exhibit, tests = _random_groups_exhibit(result), counted(len(result.conditions), "test")
+            section.tests.append(f"Random groups: {tests}, one per condition, uncorrected.")
+        section.exhibits.append(replace(exhibit, shows=[record.key]))
+
+
+def _add_scores(section: Section, study: LstmStudy, progress: Progress) -> None:
+    lstm, items = study.lstm, study.agreement
+    found = score_agreement(lstm.source.open(progress), items, lstm.ablated, progress)
+    off = {"intact": "", "ablated": " ".join(map(str, found.off))}
+    rows = [[off[run], *astuple(score)] for run, scores in found.runs.items() for score in scores]
+    sheet = Sheet("accuracy", ("switched_off", "task", *SCORE_COLUMNS), rows)
+    caption = "The share of items whose correct verb is the likelier, with Wilson's 95% interval. "
+    if len(found.intact) > MOST_CONDITIONS:
+        caption += f"The first {MOST_CONDITIONS} conditions are drawn. "
+    plot = agreement_plot(found)
+    section.exhibits.append(Exhibit(plot.title, caption + KEY, [sheet], plot=plot))
+    scored = counted(len(found.scorer.items), "item")
+    method = f"Agreement was scored on {scored} in {counted(len(items.tasks), 'set')}"
+    if found.off:
+        zeroed = ", ".join(map(str, found.off))
+        method += f", intact and with all weights of these units zeroed: {zeroed}"
+    if any(item.wrong_context for item in found.scorer.items):
+        method += (
+            ". Where two sentences differed before their verb, it was scored after each prefix"
+        )
+    section.methods.append(f"{method}.")
+    section.exclusions += [f"Agreement: {warning}" for warning in found.scorer.warnings()]
+
+
+def _sweep_exhibit(swept: Sweep) -> Exhibit:
+    caption = (
+        "Number units, whose loss costs more than 10 points in some condition above chance: "
+        f"{unit_list(swept.number_units, 20)}. The worst are numbered above the map. {KEY}"
+    )
+    sheet = Sheet("sweep", ("unit", "task", "condition", *SWEEP_COLUMNS), sweep_rows(swept))
+    plot = sweep_overview(swept)
+    return Exhibit(plot.title, caption, [sheet], plot=plot)
+
+
+def _curve_exhibit(curve: Curve) -> Exhibit:
+    rows = [
+        [removed, unit, *condition, curve.counts[at], curve.accuracy[removed, at]]
+        for removed, unit in enumerate(["", *curve.units.tolist()])
+        for at, condition in enumerate(curve.conditions)
+    ]
+    columns = ("units_removed", "last_unit", "task", "condition", "n", "accuracy")
+    caption = (
+        f"Removed in the order {unit_list(curve.units, 20)}, and scored on items that had "
+        f"no part in that order. The grey line is chance. {KEY}"
+    )
+    plot = curve_plot(curve)
+    return Exhibit(plot.title, caption, [Sheet("curve", columns, rows)], plot=plot)
+
+
+def _random_groups_exhibit(test: GroupTest) -> Exhibit:
+    group = unit_list(test.units, 20)
+    numbers = np.column_stack(
+        [test.intact_accuracy, test.accuracy, *test.random_range, test.p, test.corrected_p]
+    )
+    rows = [[*c, *row] for c, row in zip(test.conditions, numbers.tolist(), strict=True)]
+    columns = ("task", "condition", "intact_accuracy", "accuracy")
+    sheet = Sheet(
+        "tests", (*columns, "random_2.5", "random_median", "random_97.5", "p", "corrected_p"), rows
+    )
+    caption = (
+        f"The group is {group}. Its p is the share of groups that do as much harm, among itself "
+        f"and {len(test.random_units):,} random ones. It is corrected across conditions, and "
+        f"is small by construction for a group that was chosen for its harm. {KEY}"
+    )
+    plot = random_groups_plot(test, sideways=True)
+    return Exhibit("A group against random groups", caption, [sheet], plot=plot)

@@ -1,0 +1,1 @@
+"""The subject's number, decoded across time."""

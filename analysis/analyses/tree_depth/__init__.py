@@ -1,0 +1,1 @@
+"""The regression of tree depth on the LSTM's activity."""

@@ -1,0 +1,19 @@
+"""What the rest of Syntrace knows of this analysis."""
+
+from typing import ClassVar
+
+from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.analyses.tree_depth.commands import add_commands
+from syntrace.analysis.analyses.tree_depth.report import tree_depth_section
+from syntrace.analysis.analyses.tree_depth.step import SYNTAX, tree_depth_tables, tree_depth_tasks
+from syntrace.analysis.study.analysis import Analysis
+
+
+class TreeDepth(LstmStudy, frozen=True):
+    analysis: ClassVar[Analysis] = Analysis(
+        "LSTM",
+        tasks=tree_depth_tasks,
+        tables={SYNTAX: tree_depth_tables},
+        report=tree_depth_section,
+        commands=add_commands,
+    )
