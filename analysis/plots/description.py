@@ -1,7 +1,7 @@
 """A plot as plain data: a title, and a grid of axes, heat maps and maps of the brain."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -9,12 +9,12 @@ import numpy as np
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.plots.axes import Axes, Cell, Span
-from syntrace.analysis.plots.colours import INK, WHITE
+from syntrace.analysis.plots.colours import DIVERGING, INK, WHITE
 from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.heat import Heat, Side, Table
 from syntrace.analysis.plots.marks import Mark, Series, Style
-from syntrace.analysis.spaces.mesh import Mesh
+from syntrace.analysis.spaces.space import Space
 
 _INTERVAL = ("interval_low", "interval_high")
 _FIELDS = ("panel", "quantity", "series", "label", "position", "x", "y", *_INTERVAL, "note")
@@ -24,18 +24,16 @@ _FIELDS = ("panel", "quantity", "series", "label", "position", "x", "y", *_INTER
 class Map:
     """Values on the cortex or the sensors. The overlay holds the heading and the bar's caption."""
 
-    mesh: Mesh
+    mesh: Space
     overlay: Overlay
     at: Cell = (0, 0)
     selected: int | None = None  # a vertex, marked on the screen only
 
     def lit(self) -> Iterator[tuple[str, float]]:
         """Each place that has a value, in words."""
-        mesh = self.mesh
         for vertex, value in zip(self.overlay.vertices, self.overlay.values.tolist(), strict=True):
             if math.isfinite(value):
-                number = "" if mesh.is_sensors else f", vertex {mesh.number_in_hemisphere(vertex)}"
-                yield mesh.region(vertex) + number, value
+                yield self.mesh.describe(vertex), value
 
 
 @dataclass(eq=False)
@@ -113,7 +111,7 @@ class Plot:
         are the same things, to export as a square; `numbered`, to name its columns by number.
         """
         if diverging:
-            options["palette"] = "diverging"
+            options["palette"] = DIVERGING
         heat = Heat(
             values=values, across=across, down=down, quantity=quantity, levels=limits, **options
         )
@@ -143,7 +141,7 @@ class Plot:
         return heat
 
     def map(
-        self, mesh: Mesh, overlay: Overlay, *, at: Cell = (0, 0), selected: int | None = None
+        self, mesh: Space, overlay: Overlay, *, at: Cell = (0, 0), selected: int | None = None
     ) -> None:
         self.parts.append(Map(mesh, overlay, at, selected))
 
@@ -206,6 +204,17 @@ class Plot:
             title, quantity = own.overlay.title, own.overlay.label
             rows += [[title, quantity, at, "", value, "", "", self.note] for at, value in own.lit()]
         return ["series", "quantity", "place", "time_ms", "value", *_INTERVAL, "note"], rows
+
+
+def joined(
+    title: str, plots: Mapping[Cell, Plot], height: float, column_ratios: Sequence[float] = ()
+) -> Plot:
+    """Plots of one part each, as one figure. Their own titles are dropped."""
+    whole = Plot(title, height=height, column_ratios=column_ratios)
+    for at, plot in plots.items():
+        whole.parts += [replace(part, at=at) for part in plot.parts]
+        whole.explained |= plot.explained
+    return whole
 
 
 def spanned(at: Cell) -> tuple[int, int, int, int]:

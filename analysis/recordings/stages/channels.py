@@ -68,7 +68,8 @@ class ChannelStage(SensorStage):
         path, kinds = recording.path, channel_kinds(info)
         # FieldTrip files do not say of what kind a channel is, but a montage's are EEG.
         self._untyped = bool(recording.montage) and "eeg" not in kinds
-        kinds += ["eeg"] * self._untyped
+        if self._untyped:
+            kinds.append("eeg")
         self.kind: Channels = kind or recording.channels or (kinds[0] if kinds else "eeg")
         if not kinds and "misc" in info.get_channel_types():
             raise InputError(
@@ -79,7 +80,7 @@ class ChannelStage(SensorStage):
             present = listed(dict.fromkeys(info.get_channel_types())) or "annotations"
             raise InputError(
                 f"{path} has no {CHANNEL_WORDS[self.kind]} channels, only {present}. "
-                "Choose another kind of channel, or another file."
+                "Choose another kind of channel, or a recording of scalp EEG or MEG."
             )
         self.positions, self.fiducials = self._place()
         self.averages = recording.average_reference and self.kind == "eeg"

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
+from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
 from syntrace.analysis.analyses.rsa.run_cost import RunCost, run_cost
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.cohorts import searchlight_of
+from syntrace.analysis.recordings.choices import Band
 from syntrace.analysis.recordings.draft import Draft, read_alike
 from syntrace.analysis.recordings.finding import (
     family,
@@ -22,7 +23,6 @@ from syntrace.analysis.recordings.finding import (
 from syntrace.analysis.recordings.participant import FEWEST_ITEMS, check_on_mesh
 from syntrace.analysis.recordings.reading import Run, kind_of
 from syntrace.analysis.spaces.anatomy import load_mesh
-from syntrace.analysis.spaces.sensors import SensorLayout
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
 from syntrace.analysis.study.enrolment import ENROLMENT_COLUMNS, NO_ITEMS, Enrolment
 from syntrace.gui import dialogs
@@ -31,7 +31,6 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.recordings.grid import MatchGrid
 from syntrace.gui.panels.recordings.guide import Guide
-from syntrace.gui.panels.recordings.signals_page import spacing_advice
 from syntrace.gui.panels.recordings.space_form import MESH_FILES
 from syntrace.gui.panels.recordings.word_times_dialog import WordTimesDialog
 from syntrace.gui.relinking import relink
@@ -95,7 +94,7 @@ class RecordingsPanel(Panel):
             "Relink…", partial(relink, self, session), "Choose the folder that the files are in now"
         )
         self.grid = self.exportable(MatchGrid())
-        self.grid.picked.connect(self._pick)
+        self.grid.cell_picked.connect(self._pick)
         self.views = QTabWidget(documentMode=True)
         self.views.addTab(self.table, "Participants")
         self.views.addTab(self.grid, "Participants × items")
@@ -129,7 +128,7 @@ class RecordingsPanel(Panel):
             any(e.problem and missing_parts(e.recording) for e in self._enrolments)
         )
         people = [each.participant for each in self._enrolments]
-        self.mesh.setVisible(not any(each and each.mesh.is_sensors for each in people))
+        self.mesh.setVisible(not any(each and each.mesh.from_recordings for each in people))
         standing = self.session.standing
         self.grid.show_matches(
             [each.recording.title for each in self._enrolments],
@@ -153,12 +152,11 @@ class RecordingsPanel(Panel):
         if cost := self._cost.get(
             (study, len(ready), threads), lambda _: run_cost(study, ready, threads)
         ):
-            text, mesh = cost.describe(threads), ready[0].mesh
-            if (
-                isinstance(mesh, SensorLayout)
-                and searchlight_of(standing).patch_mm < mesh.spacing_mm
-            ):
-                text += f" {spacing_advice(mesh)}"
+            text = cost.describe(threads)
+            if advice := ready[0].mesh.radius_advice(searchlight_of(standing).patch_mm):
+                text += f" {advice}"
+            if any(each.recording.band != Band() for each in ready):
+                text += " Filtering takes longer."
             self.outlook.setText(text)
 
     def choose_folder(self) -> None:
@@ -229,9 +227,9 @@ class RecordingsPanel(Panel):
         guide.open()
         return guide
 
-    def _pick(self, place: int, item: str) -> None:
+    def _pick(self, place: int, column: int) -> None:
         self.table.selectRow(place)
-        self.session.selection.item.set(item)
+        self.session.selection.item.set(self.grid.items_shown[column])
 
     def _selected(self) -> list[Enrolment]:
         places = sorted({index.row() for index in self.table.selectedIndexes()})
@@ -245,7 +243,8 @@ class RecordingsPanel(Panel):
         self.leave_out.setVisible(bool(self._with_few_items(left_out=False)))
         shown = selected or self._enrolments
         told = [self._describe(each, bool(selected)) for each in shown if each.problem != NO_ITEMS]
-        told += [NO_ITEMS] * (len(told) < len(shown))
+        if len(told) < len(shown):
+            told.append(NO_ITEMS)
         fine = (
             "Each item has exactly one trial in every participant." if self._enrolments else _NEED
         )
