@@ -1,6 +1,6 @@
 """All that agreement, ablation and decoding ask of a model."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -47,7 +47,9 @@ class PreparedItems(Protocol):
         """(groups, items) their difference without each group, which may have a faster way."""
 
 
-class LanguageModel(Protocol):
+class LanguageModel(Hashable, Protocol):
+    """What is computed from one may be kept for any that equals it."""
+
     @property
     def name(self) -> str: ...
 

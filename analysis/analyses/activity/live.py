@@ -19,11 +19,10 @@ from syntrace.analysis.models.lstm.activity import (
     predict,
     record,
 )
-from syntrace.analysis.models.lstm.architecture import Parts
 from syntrace.analysis.models.lstm.texts import split_text
 from syntrace.analysis.models.lstm.traces import Traces
 from syntrace.analysis.stimuli.sets import AgreementSet
-from syntrace.analysis.study.frames import long_table
+from syntrace.analysis.study.frames import Parts, long_table
 from syntrace.analysis.study.snapshot import Snapshot
 
 

@@ -11,8 +11,7 @@ from syntrace.analysis.analyses.lstm.inputs import items_of
 from syntrace.analysis.analyses.lstm.state import LstmStudy
 from syntrace.analysis.models.ablation import Curve, GroupTest, Sweep
 from syntrace.analysis.models.agreement import Condition
-from syntrace.analysis.models.lstm.architecture import Parts
-from syntrace.analysis.study.frames import from_one, long_table, rows_table
+from syntrace.analysis.study.frames import Parts, from_one, long_table, rows_table
 from syntrace.analysis.study.snapshot import Snapshot
 
 SCORE_COLUMNS = ("condition", "n", "accuracy", "ci_low", "ci_high", "margin")

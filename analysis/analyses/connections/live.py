@@ -6,7 +6,6 @@ from syntrace.analysis.analyses.lstm.inputs import items_of
 from syntrace.analysis.analyses.lstm.state import LstmStudy
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.lstm.activity import GATES
-from syntrace.analysis.models.lstm.architecture import Parts
 from syntrace.analysis.models.lstm.connections import (
     GateWeights,
     VerbWeights,
@@ -16,7 +15,7 @@ from syntrace.analysis.models.lstm.connections import (
 )
 from syntrace.analysis.models.lstm.source import LstmSource
 from syntrace.analysis.stimuli.sets import AgreementSet
-from syntrace.analysis.study.frames import long_table
+from syntrace.analysis.study.frames import Parts, long_table
 from syntrace.analysis.study.snapshot import Snapshot
 
 

@@ -19,9 +19,8 @@ from syntrace.analysis.models.language_model import (
     unit_list,
     unit_numbers,
 )
-from syntrace.analysis.models.lstm.architecture import Parts
 from syntrace.analysis.stimuli.sets import AgreementSet
-from syntrace.analysis.study.frames import from_one, long_table
+from syntrace.analysis.study.frames import Parts, from_one, long_table
 from syntrace.analysis.study.snapshot import Snapshot
 
 _READABLE = 0.75  # AUC

@@ -20,7 +20,7 @@ def word_counts(sentences: Sequence[TreeSentence]) -> np.ndarray:
 
 def fewest_in_sample(counts: np.ndarray) -> int:
     """How many words the balanced sample can take from each of its cells."""
-    return int(counts[np.ix_(POSITIONS, np.subtract(DEPTHS, COUNTED_DEPTHS[0]))].min())
+    return int(counts[list(POSITIONS)][:, np.subtract(DEPTHS, COUNTED_DEPTHS[0])].min())
 
 
 def standardised_hidden(

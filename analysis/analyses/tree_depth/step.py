@@ -9,12 +9,11 @@ from syntrace.analysis.analyses.lstm.state import LstmStudy, SyntaxSettings
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.step import Step, one_by_one
-from syntrace.analysis.models.lstm.architecture import Parts
 from syntrace.analysis.models.lstm.source import LstmSource
 from syntrace.analysis.models.lstm.syntax import DepthRegression, regress_depth
 from syntrace.analysis.stimuli.sets import TreeSet
 from syntrace.analysis.stimuli.trees import balanced_sample
-from syntrace.analysis.study.frames import from_one, long_table
+from syntrace.analysis.study.frames import Parts, from_one, long_table
 from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.task import Task
 

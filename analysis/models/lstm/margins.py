@@ -64,7 +64,7 @@ class PreparedTries:
         items: Sequence[AgreementItem],
         progress: Progress,
     ) -> None:
-        self.network, self.warm_up, self.items = network, warm_up, items
+        self.network, self.warm_up, self.items = network, warm_up, tuple(items)
         self._verbs = np.array([network.ids((item.correct, item.wrong)) for item in self.items])
         self._offsets = np.subtract(*network.output_bias[self._verbs.T])
         with single_threaded_blas():

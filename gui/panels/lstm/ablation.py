@@ -11,6 +11,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.ablation import NUMBER_UNIT_LOSS
 from syntrace.analysis.models.agreement import ConditionScore
 from syntrace.analysis.models.language_model import unit_numbers
+from syntrace.analysis.plots.heat import Rows
 from syntrace.analysis.stimuli.agreement_items import condition_label
 from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_table
@@ -118,7 +119,7 @@ class AblationPanel(LstmPanel):
         columns += [f"{run}_{figure}" for run in ("intact", "ablated") for figure in figures]
         units = " ".join(map(str, self.lstm.ablated))
         figures_of = attrgetter("accuracy", "low", "high", "margin")
-        rows = [
+        rows: Rows = [
             [one.task, one.condition, one.n, units, *figures_of(one), *figures_of(other)]
             for one, other in self._rows
         ]

@@ -6,6 +6,7 @@ from syntrace.analysis.analyses.agreement.plots import MOST_P_VALUES, random_gro
 from syntrace.analysis.analyses.agreement.steps import RANDOM_GROUPS
 from syntrace.analysis.analyses.lstm.conditions import condition_names
 from syntrace.analysis.core.wording import listed
+from syntrace.analysis.plots.heat import Rows
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.base import LstmPanel
@@ -53,7 +54,7 @@ class RandomGroupsPanel(LstmPanel):
             figures = np.column_stack(
                 [test.intact_accuracy, test.accuracy, test.p, test.corrected_p]
             ).tolist()
-            rows = [
+            rows: Rows = [
                 [*condition, group, groups, *numbers, self.result.note]
                 for condition, numbers in zip(test.conditions, figures, strict=True)
             ]

@@ -25,6 +25,7 @@ from syntrace.analysis.models.lstm.texts import split_text
 from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.unknown_words import mark_unknown
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
 from syntrace.gui.views.chart import Chart
@@ -108,7 +109,7 @@ class UnitsPanel(LstmPanel):
             text = " ".join(telling[0]) if telling else "The boy near the cars greets"
         self._sentence = text
         self.sentence.show_text(text)
-        self.mark_unknown(self.sentence)
+        mark_unknown(self.model, self.sentence)
         words, signal = split_text(text)[0], self._signal
 
         def read(progress: Progress) -> Reading:

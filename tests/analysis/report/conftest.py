@@ -15,15 +15,15 @@ from lstm_making import (
 from making import command
 from report_making import CONDITIONS, MEASURE, SENTENCE
 
+from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
 from syntrace.analysis.analyses.bert.state import BertState
 from syntrace.analysis.analyses.catalogue import StudyFolder
-from syntrace.analysis.analyses.lstm.state import LstmState
-from syntrace.analysis.analyses.lstm.steps import RandomGroupSettings
-from syntrace.analysis.analyses.lstm.tasks import LSTM_STEPS
+from syntrace.analysis.analyses.lstm.state import LstmState, RandomGroupSettings
 from syntrace.analysis.analyses.measures.control import ControlMeasure
 from syntrace.analysis.analyses.measures.depth import DepthMeasure
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.power.settings import PowerSettings
+from syntrace.analysis.analyses.tree_depth.step import SYNTAX
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.models.lstm.network import write_network
@@ -69,7 +69,11 @@ def folder(tmp_path_factory):
         lstm=LstmState(model=model, ablated=(NUMBER_UNIT,), pinned=PINNED, random_groups=groups),
         agreement=AgreementSet(tuple(nounpp_items())),
         trees=TreeSet(trees.sentences),
-        wanted=["influence", "simulated power", *(step.name for step in LSTM_STEPS)],
+        wanted=[
+            "influence",
+            "simulated power",
+            *(step.name for step in (SWEEP, CURVE, RANDOM_GROUPS, SYNTAX)),
+        ],
     )
     folder.save(study)
     probes, random = study.bert_source.probes(), np.random.default_rng(0)
