@@ -1,5 +1,6 @@
 """The test over items, from the group's mean ranks. They arrive a block of places at a time."""
 
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,16 +36,21 @@ class MeasureTest:
     """Whether a measure fits better than it does with the items shuffled."""
 
     def __init__(self, values: np.ndarray, design: ItemDesign, how: Resampling) -> None:
-        self._shuffled, self._how = Shuffled(values, design, how.count, how.seed), how
-        self._null = ShuffleNull(how.vertex_p)
+        self._design, self._how = design, how
+        self._null, self._least_p = ShuffleNull(how.vertex_p), 1.0
+        self.turn_to(values)
+
+    def turn_to(self, values: np.ndarray) -> None:
+        """The next places are tested for these values, under the same shuffles."""
+        self._shuffled = Shuffled(values, self._design, self._how.count, self._how.seed)
 
     def add(self, ranks: np.ndarray, progress: Progress) -> None:
         """(the next places, times, pairs)."""
         self._null.add(self._shuffled.fits(ranks, self._how.threads, progress))
+        self._least_p = min(self._least_p, self._shuffled.least_p)
 
     def evidence(self, adjacency: sparse.csr_array, progress: Progress) -> ItemEvidence:
-        shuffled = self._shuffled
-        return ItemEvidence(self._null.p(adjacency, progress), shuffled.least_p, shuffled.items)
+        return ItemEvidence(self._null.p(adjacency, progress), self._least_p, self._shuffled.items)
 
 
 class DifferenceTest:
@@ -58,17 +64,25 @@ class DifferenceTest:
         self, one: np.ndarray, other: np.ndarray, design: ItemDesign, how: Resampling
     ) -> None:
         self._jackknifed, self._how = Jackknifed(one, other, design, how.seed), how
-        self._items = len(one)
+        self._items, self._sign = len(one), 1
         self._blocks: list[np.ndarray] = []
+
+    def reversed(self) -> "DifferenceTest":
+        """Of the other measure less the one. It shares the values that are added to this test."""
+        opposite = copy(self)
+        opposite._sign = -1
+        return opposite
 
     def add(self, ranks: np.ndarray, progress: Progress) -> None:
         """(the next places, times, pairs)."""
+        if self._sign < 0:
+            return
         fits = self._jackknifed.fits(ranks, self._how.threads, progress)
         whole, without = fits[0], fits[1:]
         self._blocks.append(whole + (len(without) - 1) * (without.mean(axis=0) - without))
 
     def evidence(self, adjacency: sparse.csr_array, progress: Progress) -> ItemEvidence:
-        values, how = np.concatenate(self._blocks, axis=1), self._how
+        values, how = self._sign * np.concatenate(self._blocks, axis=1), self._how
         if len(values) < 2:
             return ItemEvidence(np.ones(values.shape[1:]), 1, self._items)
         test = cluster_test(

@@ -8,10 +8,9 @@ from syntrace.analysis.analyses.agreement.live import Scores
 from syntrace.analysis.analyses.lstm.conditions import condition_look, condition_names
 from syntrace.analysis.models.ablation import Curve, GroupTest, Sweep
 from syntrace.analysis.models.language_model import unit_list
-from syntrace.analysis.plots.axes import Cell
 from syntrace.analysis.plots.colours import GREY, INK, ORANGE, PALE
-from syntrace.analysis.plots.description import Plot
-from syntrace.analysis.plots.heat import Heat, Side
+from syntrace.analysis.plots.description import Plot, joined
+from syntrace.analysis.plots.heat import Side
 from syntrace.analysis.stimuli.agreement_items import condition_label
 
 MOST_CONDITIONS = 48
@@ -39,7 +38,7 @@ def agreement_plot(found: Scores) -> Plot:
     return plot
 
 
-def draw_sweep(plot: Plot, swept: Sweep, task: str = "", at: Cell = (0, 0)) -> Heat:
+def sweep_plot(swept: Sweep, task: str = "", note: str = "", selected: int | None = None) -> Plot:
     """The conditions of one set, or with no name of all."""
     rows = [row for row, condition in enumerate(swept.conditions) if task in ("", condition.task)]
     lost, names = (
@@ -51,17 +50,20 @@ def draw_sweep(plot: Plot, swept: Sweep, task: str = "", at: Cell = (0, 0)) -> H
         Side("Unit", list(map(str, swept.units))),
         Side("Condition", [names[row] for row in rows]),
     )
-    return plot.heat(lost, *sides, "Points lost", (-reach, reach), diverging=True, at=at)
+    plot = Plot("Accuracy lost without each unit" + (f" ({note})" if note else ""))
+    heat = plot.heat(lost, *sides, "Points lost", (-reach, reach), diverging=True)
+    if selected and selected in swept.units:
+        heat.point_at(selected - swept.units[0])
+    return plot
 
 
 def sweep_overview(swept: Sweep) -> Plot:
     """The map beside intact accuracy, with the worst units numbered above it."""
-    names = condition_names(swept.conditions)
-    plot = Plot("Agreement without each unit", height=1.5 + 0.13 * len(names), column_ratios=(1, 5))
-    intact = plot.axes("", "Intact (%)", words=names, sideways=True)
+    names, left, right = condition_names(swept.conditions), Plot(), sweep_plot(swept)
+    intact = left.axes("", "Intact (%)", words=names, sideways=True)
     intact.bars("", range(len(names)), 100 * swept.intact_accuracy, GREY)
     intact.limits(y=(0, 100))
-    heat = draw_sweep(plot, swept, at=(0, 1))
+    [heat] = right.all_axes
     heat.in_stack(left_name=False)
     heat.ticks(y={})
     level, before = 0, -math.inf
@@ -69,7 +71,8 @@ def sweep_overview(swept: Sweep) -> Plot:
         level = level + 1 if unit - before < 0.06 * len(swept.units) else 1
         heat.text(str(unit), unit - swept.units[0], -0.5, (0.5, 1.1 * level))
         before = unit
-    return plot
+    height = 1.5 + 0.13 * len(names)
+    return joined("Agreement without each unit", {(0, 0): left, (0, 1): right}, height, (1, 5))
 
 
 def curve_plot(curve: Curve, task: str = "", note: str = "") -> Plot:
@@ -113,7 +116,7 @@ def random_groups_plot(test: GroupTest, note: str = "", sideways: bool = False) 
     axes.points(group, places + 0.12, accuracy, ORANGE, size=9, labels=labels)
     for place, (label, p) in enumerate(zip(labels, test.corrected_p, strict=True)):
         if sideways:
-            axes.text(label, place, 105)
+            axes.text(label, place, 103.5)  # it runs on into the margin
         elif len(places) <= MOST_P_VALUES:
             axes.text(label, place + 0.12, accuracy[place], (0.5, -0.1))
         elif p < 0.05:

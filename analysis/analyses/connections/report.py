@@ -11,11 +11,11 @@ from syntrace.analysis.analyses.connections.plots import (
     verbs_plot,
 )
 from syntrace.analysis.analyses.lstm.conditions import NUMBER_COLOURS
-from syntrace.analysis.analyses.lstm.plots import side_by_side
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.language_model import unit_list, unit_numbers
 from syntrace.analysis.models.lstm.activity import GATES
 from syntrace.analysis.models.lstm.connections import OUTLIER_Z, GateWeights, VerbWeights
+from syntrace.analysis.plots.description import joined
 from syntrace.analysis.study.report_parts import Exhibit, Section, Sheet
 
 
@@ -56,9 +56,8 @@ def _verbs(focus: Focus, verbs: VerbWeights) -> Exhibit:
         f'"{focus.task}", in pooled SDs; the {len(best)} furthest are numbered. Right: one point '
         "per verb, for those and the units of the traces. Only the last layer reaches the verbs."
     )
-    plot = side_by_side(
-        "Weights out to the verbs", separation_plot(verbs), verbs_plot(verbs, shown)
-    )
+    left, right = separation_plot(verbs), verbs_plot(verbs, shown)
+    plot = joined("Weights out to the verbs", {(0, 0): left, (0, 1): right}, 2.6)
     return Exhibit(plot.title, caption, sheets, plot=plot)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from syntrace.analysis.analyses.decoding.live import Decoding
 from syntrace.analysis.plots.colours import INK, nth_colour
 from syntrace.analysis.plots.description import Plot
-from syntrace.analysis.plots.heat import Heat, Side
+from syntrace.analysis.plots.heat import Side
 
 
 def course_plot(title: str, found: Decoding, maps: Mapping[str, np.ndarray], word: int) -> Plot:
@@ -25,6 +25,9 @@ def course_plot(title: str, found: Decoding, maps: Mapping[str, np.ndarray], wor
     return plot
 
 
-def draw_pairs(plot: Plot, words: Sequence[str], auc: np.ndarray, **options: Any) -> Heat:
-    sides = Side("Tested at", words), Side("Trained at", words)
-    return plot.heat(auc, *sides, "AUC", (0, 1), diverging=True, numbers=".2f", **options)
+def pairs_plot(name: str, words: Sequence[str], auc: np.ndarray, word: int, **options: Any) -> Plot:
+    """The window outlines the row of that word. The options are those of `Plot.heat`."""
+    plot, sides = Plot(name), (Side("Tested at", words), Side("Trained at", words))
+    heat = plot.heat(auc, *sides, "AUC", (0, 1), diverging=True, numbers=".2f", **options)
+    heat.outline([(word, 0, 1, len(words))])
+    return plot

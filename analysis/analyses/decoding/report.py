@@ -6,12 +6,13 @@ import numpy as np
 
 from syntrace.analysis.analyses.agreement.focus import Focus
 from syntrace.analysis.analyses.decoding.live import Decoding, decode
-from syntrace.analysis.analyses.decoding.plots import course_plot, draw_pairs
+from syntrace.analysis.analyses.decoding.plots import course_plot, pairs_plot
 from syntrace.analysis.analyses.lstm.conditions import alignment_note
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.decoding import FOLDS, PENALTY
-from syntrace.analysis.plots.description import Plot
+from syntrace.analysis.plots.axes import Cell
+from syntrace.analysis.plots.description import Plot, joined
 from syntrace.analysis.plots.names import brief
 from syntrace.analysis.study.report_parts import Exhibit, Section, Sheet
 
@@ -44,18 +45,17 @@ def add_decoding(section: Section, focus: Focus, progress: Progress) -> None:
 
 def _plot(found: Decoding, maps: dict[str, np.ndarray]) -> Plot:
     word, across = found.subject_word, min(len(maps), _MOST_ACROSS)
-    plot = course_plot("Number decoded across time", found, maps, word)
-    plot.height = 2.7 + 1.9 * math.ceil(len(maps) / across)
-    [course] = plot.all_axes
-    course.at, course.heading = (0, 0, 1, across), f"Trained at “{brief(found.words[word])}”"
+    course = course_plot("", found, maps, word)
+    course.all_axes[0].heading = f"Trained at “{brief(found.words[word])}”"
+    plots: dict[Cell, Plot] = {(0, 0, 1, across): course}
+    words = dict[float, str](enumerate(found.words))
     for place, (name, auc) in enumerate(maps.items()):
         row, column = divmod(place, across)
-        last = column == across - 1
-        heat = draw_pairs(plot, found.words, auc, heading=name, at=(1 + row, column), bar=last)
-        words = dict[float, str](enumerate(found.words))
-        heat.ticks(x=words, y={} if column else words)
-        heat.in_stack(left_name=not column)
-    return plot
+        pairs = pairs_plot(name, found.words, auc, word, heading=name, bar=column == across - 1)
+        pairs.all_axes[0].ticks(x=words, y={} if column else words)
+        pairs.all_axes[0].in_stack(left_name=not column)
+        plots[1 + row, column] = pairs
+    return joined("Number decoded across time", plots, 2.7 + 1.9 * math.ceil(len(maps) / across))
 
 
 def _sheets(found: Decoding, maps: dict[str, np.ndarray]) -> list[Sheet]:

@@ -9,7 +9,7 @@ from syntrace.analysis.analyses.influence.settings import MOST_FACTORS, Influenc
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.step import Step, one_by_one
-from syntrace.analysis.core.wording import counted
+from syntrace.analysis.core.wording import counted, p_text
 from syntrace.analysis.effects.sign_flips import MapsRequest, common_points
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.spaces.space import Space
@@ -34,6 +34,10 @@ class Link:
     p: float
     direction_p: float
     q: float
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        return self.sender, self.receiver
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -95,6 +99,11 @@ class Influence:
     def significant(self, test: Test) -> list[Link]:
         return [link for link in self.links(test) if link.q < self.false_discovery_rate]
 
+    def in_words(self, link: Link) -> list[str]:
+        """Its name, and then each of its numbers."""
+        name = " → ".join(self.names[at] for at in link.ends)
+        return [name, f"{link.causality:.3f}", *map(p_text, (link.p, link.direction_p, link.q))]
+
     def between(self, test: Test) -> np.ndarray:
         """(from effect, to effect): how many links are significant."""
         counts = np.zeros((2, 2), int)
@@ -103,7 +112,7 @@ class Influence:
         return counts
 
     def verdict(self, test: Test) -> str:
-        counts, total = self.between(test), len(self.owners) * (len(self.owners) - 1)
+        counts, total = self.between(test), len(self.links(test))
         rate = f"a false discovery rate of {self.false_discovery_rate:g}"
         if not counts.any():
             return f"None of the {total:,} links is significant at {rate}."

@@ -1,19 +1,11 @@
-"""What the plots of several analyses of the LSTM are made with."""
+"""A value for each unit, with those that stand out named."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from syntrace.analysis.plots.axes import Axes
 from syntrace.analysis.plots.colours import GREY, ORANGE
-from syntrace.analysis.plots.description import Plot
-
-
-def side_by_side(title: str, *plots: Plot) -> Plot:
-    """Plots of one pair of axes each, as one figure of the report."""
-    parts = [replace(plot.parts[0], at=(0, column)) for column, plot in enumerate(plots)]
-    return Plot(title, height=2.6, parts=parts)
 
 
 def draw_units(
@@ -25,7 +17,6 @@ def draw_units(
     selected: int | None = None,
     most_named: int = 8,
 ) -> None:
-    """A value for each unit, with those that stand out named."""
     stands_out = np.isin(units, outstanding)
     for name, among, colour, size in (("", ~stands_out, GREY, 4), (reason, stands_out, ORANGE, 7)):
         axes.points(

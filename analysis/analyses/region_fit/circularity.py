@@ -14,9 +14,9 @@ _HARM = "its fits, noise ceiling and p are too optimistic, and only describe the
 
 def circularity_mark(choice: RegionChoice, warning: str) -> str:
     """The warning in short, for a figure's title and a table's rows."""
-    return (
-        "circular" if choice.from_clusters else "circular if chosen by these data" * bool(warning)
-    )
+    if choice.from_clusters:
+        return "circular"
+    return "circular if chosen by these data" if warning else ""
 
 
 def circularity(

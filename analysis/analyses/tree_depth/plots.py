@@ -48,6 +48,8 @@ def depth_plot(title: str, sentence: TreeSentence, hidden: np.ndarray, units: li
     below = plot.axes("Word", "Open nodes", words=sentence.words, at=(1, 0))
     below.line("Open nodes", places, sentence.depths, INK, symbol="s")
     below.in_stack()
+    deepest = max(sentence.depths)
+    below.ticks(y={depth: str(depth) for depth in range(0, deepest + 1, 1 + deepest // 4)})
     return plot
 
 

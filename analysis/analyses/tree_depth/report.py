@@ -1,6 +1,5 @@
 """The regression of tree depth on activity, and its units beside one tree."""
 
-from syntrace.analysis.analyses.lstm.plots import side_by_side
 from syntrace.analysis.analyses.lstm.state import LstmStudy
 from syntrace.analysis.analyses.tree_depth.live import standardised_hidden, telling_units
 from syntrace.analysis.analyses.tree_depth.plots import depth_plot, folds_plot, weights_plot
@@ -9,6 +8,8 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.models.language_model import unit_list
 from syntrace.analysis.models.lstm.syntax import DepthRegression
+from syntrace.analysis.plots.axes import Cell
+from syntrace.analysis.plots.description import Plot, joined
 from syntrace.analysis.study.frames import from_one
 from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet, current
 from syntrace.analysis.study.status import StudyStatus
@@ -46,7 +47,8 @@ def _regression_exhibit(fit: DepthRegression, key: str) -> Exhibit:
         Sheet("folds", ("fold", "r2", "untrained_r2", "frequency_r2"), scores),
         Sheet("weights", ("unit", "weight", "sd_over_folds", "z"), weights),
     ]
-    plot = side_by_side("Tree depth from hidden states", folds_plot(fit), weights_plot(fit))
+    parts: dict[Cell, Plot] = {(0, 0): folds_plot(fit), (0, 1): weights_plot(fit)}
+    plot = joined("Tree depth from hidden states", parts, 2.6)
     return Exhibit(plot.title, caption, sheets, shows=[key], plot=plot)
 
 

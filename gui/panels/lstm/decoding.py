@@ -6,11 +6,10 @@ from itertools import chain
 import numpy as np
 
 from syntrace.analysis.analyses.decoding.live import Decoding, decode
-from syntrace.analysis.analyses.decoding.plots import course_plot, draw_pairs
+from syntrace.analysis.analyses.decoding.plots import course_plot, pairs_plot
 from syntrace.analysis.analyses.lstm.conditions import alignment_note
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.models.language_model import Unit, unit_numbers
-from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.requests import Request
@@ -94,9 +93,7 @@ class DecodingPanel(LstmPanel):
 
         place = min(max(self.source.currentIndex(), 0), len(maps) - 1)
         fill(self.source, list(maps), name := list(maps)[place])
-        plot = Plot(name)
-        draw_pairs(plot, found.words, maps[name]).outline([(word, 0, 1, len(found.words))])
-        self.heat.show_plot(plot)
+        self.heat.show_plot(pairs_plot(name, found.words, maps[name], word))
 
     def _train_at(self, word: int | None) -> None:
         self._word = word

@@ -2,7 +2,7 @@
 
 from itertools import compress
 
-from syntrace.analysis.analyses.agreement.plots import draw_sweep
+from syntrace.analysis.analyses.agreement.plots import sweep_plot
 from syntrace.analysis.analyses.agreement.steps import SWEEP
 from syntrace.analysis.analyses.agreement.tables import SWEEP_COLUMNS, sweep_rows
 from syntrace.analysis.analyses.lstm.conditions import condition_names
@@ -10,7 +10,6 @@ from syntrace.analysis.analyses.lstm.state import SweepSettings
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.models.ablation import ABOVE_CHANCE, Sweep
 from syntrace.analysis.models.language_model import unit_list
-from syntrace.analysis.plots.description import Plot
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.base import LstmPanel
@@ -58,11 +57,8 @@ class SweepPanel(LstmPanel):
         names, note = condition_names(swept.conditions), self.result.note
         maps = {"Map all": ""} | {f"Map {task}": task for task, _ in swept.conditions}
         fill(self.mapped, list(maps), self.mapped.currentText() or f"Map {self.task}")
-        plot, unit = (
-            Plot("Accuracy lost without each unit" + (f" ({note})" if note else "")),
-            self.unit_number,
-        )
-        heat = draw_sweep(plot, swept, maps[self.mapped.currentText()])
+        unit = self.unit_number
+        self.heat.show_plot(sweep_plot(swept, maps[self.mapped.currentText()], note, unit))
         ranked = self._ranked = swept.ranking
         loss, worst, found = swept.worst_loss, swept.worst_condition, swept.number_units
 
@@ -81,9 +77,7 @@ class SweepPanel(LstmPanel):
         if shaky := listed(compress(names, swept.intact_accuracy < ABOVE_CHANCE), 3):
             summary += f"{shaky}: not counted, as intact accuracy is under {ABOVE_CHANCE:.0%}. "
         if unit in ranked:
-            heat.point_at(unit - 1)
             summary += "▼ marks the selected unit."
-        self.heat.show_plot(plot)
         self.summary.setText(summary)
 
     def _export(self) -> None:
