@@ -6,7 +6,7 @@ import numpy as np
 
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.models.lstm.network import Network
-from syntrace.analysis.stimuli.agreement import AgreementItem
+from syntrace.analysis.stimuli.agreement_items import AgreementItem
 
 NOUNS = [(noun, noun + "s") for noun in ("boy", "girl", "farmer", "poet", "doctor", "friend")]
 PLACES = [(noun, noun + "s") for noun in ("car", "tree", "table")]

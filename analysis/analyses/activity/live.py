@@ -13,7 +13,6 @@ from syntrace.analysis.models.decoding import number_selectivity
 from syntrace.analysis.models.language_model import numbered_units
 from syntrace.analysis.models.lstm.activity import (
     SIGNALS,
-    Activity,
     Predictions,
     Signal,
     predict,
@@ -22,7 +21,7 @@ from syntrace.analysis.models.lstm.activity import (
 from syntrace.analysis.models.lstm.texts import split_text
 from syntrace.analysis.models.lstm.traces import Traces
 from syntrace.analysis.stimuli.sets import AgreementSet
-from syntrace.analysis.study.frames import Parts, long_table
+from syntrace.analysis.study.frames import Parts, from_one, long_table
 from syntrace.analysis.study.snapshot import Snapshot
 
 
@@ -30,7 +29,7 @@ from syntrace.analysis.study.snapshot import Snapshot
 class Reading:
     words: Sequence[str]
     off: tuple[int, ...]
-    activity: Activity
+    activity: dict[Signal, np.ndarray]  # (words, units)
     predictions: Predictions
 
 
@@ -43,7 +42,8 @@ class SetTraces:
 
 def read_sentence(lstm: LstmState, words: Sequence[str], progress: Progress) -> Reading:
     network, warm_up, off = lstm.source.network(progress), lstm.source.warm_up, lstm.ablated
-    activity = record(network, [words], warm_up, ablated=off, progress=progress)
+    recorded = record(network, [words], warm_up, ablated=off, progress=progress)
+    activity = {signal: values[0] for signal, values in recorded.items()}
     predictions = predict(network, words, warm_up, ablated=off, top=8, progress=progress)
     return Reading(words, off, activity, predictions)
 
@@ -71,9 +71,9 @@ def activity_tables(snapshot: Snapshot[LstmStudy], *, sentence: str) -> Parts:
     activity, found = reading.activity, reading.predictions
     positions = {"position": range(1, len(words) + 1)}
     ranks = {"rank": range(1, found.next_probabilities.shape[1] + 1)}
-    signals = {str(signal): activity[signal][0] for signal in SIGNALS}
+    signals = {str(signal): activity[signal] for signal in SIGNALS}
     return {
-        "activity": long_table(positions | {"unit": activity.units}, **signals),
+        "activity": long_table(positions | {"unit": from_one(activity["cell"].T)}, **signals),
         "words": long_table(positions, word=words, surprisal=found.surprisal),
         "expected": long_table(
             positions | ranks, word=found.next_words, probability=found.next_probabilities

@@ -28,7 +28,7 @@ class Column(NamedTuple):
 def unit_order(reading: Reading, selectivity: np.ndarray | None) -> np.ndarray:
     """(units,) their numbers, as the map has them from the top."""
     if selectivity is None:
-        return np.array(reading.activity.units)
+        return 1 + np.arange(reading.activity["cell"].shape[1])
     return 1 + np.argsort(-np.abs(selectivity), kind="stable")
 
 
@@ -36,7 +36,7 @@ def units_plot(
     reading: Reading, signal: Signal, selectivity: np.ndarray | None, selected: Unit | None
 ) -> Plot:
     order, name = unit_order(reading, selectivity), SIGNAL_NAMES[signal]
-    values, down = reading.activity[signal][0].T[order - 1], Side("Unit", list(map(str, order)))
+    values, down = reading.activity[signal].T[order - 1], Side("Unit", list(map(str, order)))
     if selectivity is not None:
         labels = [f"{unit} (r = {selectivity[unit - 1]:+.2f})".replace("-", "−") for unit in order]
         down = Side("Unit (r with plural subject)", labels)

@@ -22,6 +22,7 @@ from syntrace.analysis.effects.sign_flips import MapsRequest, sign_flips
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.spaces.maps import SourceMap
+from syntrace.analysis.stats.verdict import Tails
 from syntrace.analysis.stimuli.measure import Measure
 
 Kind = Literal["better", "unique"]
@@ -41,9 +42,9 @@ class Question(NamedTuple):
         return f"{self.one} {'>' if self.kind == 'better' else 'beyond'} {self.other}"
 
     @property
-    def tails(self) -> int:
+    def tails(self) -> Tails:
         """Either measure could have been the better one, so each direction gets half the level."""
-        return 2 if self.kind == "better" else 1
+        return Tails.ONE_OF_TWO if self.kind == "better" else Tails.ONE
 
 
 class Comparison(NamedTuple):
@@ -120,7 +121,7 @@ def _run(
         maps = {name: pair.answer(question) for name, pair in pairs.items()}
         request = MapsRequest(maps, cohort.mesh, question.tails)
         clusters = sign_flips(settings.group, request, threads, part)
-        doubled = [_OWN_DOUBLED] if question.tails > 1 else []
+        doubled = [_OWN_DOUBLED] if question.kind == "better" else []
         flipped.append(replace(clusters, notes=[*notes, *doubled, *clusters.notes]))
         one, other = measures[question.one], measures[question.other]
         opposite = tests.get(Question("better", question.other, question.one))

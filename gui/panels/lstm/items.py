@@ -10,12 +10,8 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.io.tables import write_table
-from syntrace.analysis.stimuli.agreement import (
-    AgreementItem,
-    agreement_table,
-    read_agreement,
-    write_agreement,
-)
+from syntrace.analysis.stimuli.agreement import agreement_table, read_agreement, write_agreement
+from syntrace.analysis.stimuli.agreement_items import AgreementItem
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import (
     default_lexicon,

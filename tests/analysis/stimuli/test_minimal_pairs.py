@@ -15,12 +15,12 @@ from syntrace.analysis.models.lstm import prefixes
 from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.stimuli.agreement import (
-    AgreementItem,
     agreement_from_text,
     agreement_to_text,
     read_agreement,
     write_agreement,
 )
+from syntrace.analysis.stimuli.agreement_items import AgreementItem
 from syntrace.analysis.stimuli.sets import AgreementSet
 
 

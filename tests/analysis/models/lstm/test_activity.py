@@ -48,7 +48,7 @@ def test_chosen_units_in_several_tries(monkeypatch):
     monkeypatch.setattr(prefixes, "_MOST_NODES", 4)
     part = record(network, sentences, WARM_UP, signals=["input"], units=[9, 2], threads=2)
     np.testing.assert_allclose(part["input"], whole["input"][:, :, [8, 1]], atol=1e-6)
-    assert part.unknown_words == ("zebra",)
+    assert network.unknown(SENTENCE) == ("zebra",)
 
 
 @pytest.mark.parametrize(("warm_up", "blank"), [(WARM_UP, [4]), ((), [0, 4])])
