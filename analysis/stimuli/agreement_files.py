@@ -52,7 +52,8 @@ def from_four_columns(table: Table, task: str) -> AgreementFile:
     for pair_id, pair in pairs.items():
         if pair_id not in repeated:
             lines = [line for line, *_ in pair.values()]
-            place = f"{table.name}, line{'s' * len(lines[1:])} {' and '.join(map(str, lines))}"
+            noun = "lines" if len(lines) > 1 else "line"
+            place = f"{table.name}, {noun} {' and '.join(map(str, lines))}"
             with found.attempt(place):
                 found.add(_paired(place, task, pair_id, pair), lines[0], place)
     return found.finish()

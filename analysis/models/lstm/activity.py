@@ -1,8 +1,7 @@
 """What every unit does at every word, and what the network expects next."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -28,24 +27,16 @@ from syntrace.analysis.models.lstm.recurrence import (
 Signal = Literal["input", "forget", "candidate", "output", "cell", "hidden"]
 GATES: tuple[Signal, ...] = ("input", "forget", "candidate", "output")  # in torch's order
 SIGNALS: tuple[Signal, ...] = (*GATES, "cell", "hidden")
+SIGNAL_NAMES: dict[Signal, str] = {  # in the order of the paper's figure
+    "candidate": "Candidate",
+    "input": "Input gate",
+    "forget": "Forget gate",
+    "cell": "Cell",
+    "output": "Output gate",
+    "hidden": "Hidden",
+}
 
 MAX_BYTES = 4 * 10**9
-
-
-@dataclass(frozen=True, eq=False)
-class Activity:
-    sentences: tuple[tuple[str, ...], ...]
-    units: tuple[int, ...]
-    values: Mapping[Signal, np.ndarray]  # (sentences, longest, units); NaN past a sentence's end
-    unknown_words: tuple[str, ...]  # read as <unk>
-
-    def __getitem__(self, signal: Signal) -> np.ndarray:
-        return self.values[signal]
-
-    def columns(self, units: Sequence[int]) -> list[int]:
-        """Where these units are on the last axis."""
-        column = {unit: index for index, unit in enumerate(self.units)}
-        return [column[unit] for unit in units]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +46,6 @@ class Predictions:
     surprisal: np.ndarray  # (words,) nats; NaN for an unknown word, or one with nothing before it
     next_words: tuple[tuple[str, ...], ...]  # after each word, the likeliest first
     next_probabilities: np.ndarray  # (words, top)
-    log_probabilities: np.ndarray  # (words, vocabulary): of any word, after each word
     unknown_words: tuple[str, ...]
 
 
@@ -69,8 +59,11 @@ def record(
     units: Sequence[int] | None = None,
     threads: int = 1,
     progress: Progress | None = None,
-) -> Activity:
-    """Just after each token is read. Every sentence starts from the same warmed state."""
+) -> dict[Signal, np.ndarray]:
+    """(sentences, longest, units) just after each token is read; NaN past a sentence's end.
+
+    Every sentence starts from the same warmed state.
+    """
     progress = progress or Progress()
     units = tuple(range(1, network.units + 1) if units is None else units)
     places = np.array([network.unit_place(unit) for unit in units], int).reshape(-1, 2) - 1
@@ -105,8 +98,7 @@ def record(
             values[signal][trie.members[members], positions] = chosen
 
     spread(read, build_tries([network.ids(s) for s in sentences]), threads, progress)
-    unknown = network.unknown(chain.from_iterable(sentences))
-    return Activity(tuple(map(tuple, sentences)), units, values, unknown)
+    return values
 
 
 def predict(
@@ -133,7 +125,6 @@ def predict(
         surprisal,
         tuple(tuple(network.words[word] for word in row) for row in best),
         np.exp(np.take_along_axis(after, best, 1)),
-        after,
         network.unknown(sentence),
     )
 

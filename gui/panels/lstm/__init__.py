@@ -1,6 +1,7 @@
 """The panels of the LSTM workspace."""
 
-from syntrace.analysis.analyses.lstm.steps import CURVE, RANDOM_GROUPS, SWEEP, SYNTAX
+from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
+from syntrace.analysis.analyses.tree_depth.step import SYNTAX
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.result_rows import ResultRow, ResultRows
 from syntrace.gui.panels.lstm.ablation import AblationPanel

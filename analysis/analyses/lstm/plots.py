@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from syntrace.gui.views.axes import Axes
-from syntrace.gui.views.colours import GREY, ORANGE
-
-_MOST_NAMED = 8
+from syntrace.analysis.plots.axes import Axes
+from syntrace.analysis.plots.colours import GREY, ORANGE
 
 
 def draw_units(
@@ -17,6 +15,7 @@ def draw_units(
     outstanding: Sequence[int],
     reason: str,
     selected: int | None = None,
+    most_named: int = 8,
 ) -> None:
     stands_out = np.isin(units, outstanding)
     for name, among, colour, size in (("", ~stands_out, GREY, 4), (reason, stands_out, ORANGE, 7)):
@@ -24,7 +23,7 @@ def draw_units(
             name, units[among], values[among], colour, size=size, keys=units[among].tolist()
         )
     reach, span = 1.15 * float(np.abs(values).max()) or 1, len(units)
-    named = {unit: float(values[units == unit][0]) for unit in outstanding[:_MOST_NAMED]}
+    named = {unit: float(values[units == unit][0]) for unit in outstanding[:most_named]}
     for unit, value in named.items():
         in_the_way = (
             0 < other - unit < 0.12 * span and abs(height - value) < 0.15 * reach
