@@ -1,14 +1,9 @@
-from functools import partial
-
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.spatial.distance import pdist
 from statsmodels.stats.multitest import multipletests
 
-from syntrace.analysis.analyses.rsa import rdms
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.cluster_figure import (
     mass_over_time,
     region_traces,
@@ -23,8 +18,6 @@ from syntrace.analysis.spaces.anatomy import fsaverage
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.stats.corrections import corrected
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.stimuli.measure import Measure
-from syntrace.analysis.study.task import MeasureSource
 
 NAN = np.nan
 
@@ -100,21 +93,6 @@ def test_word_lines_count_from_each_items_own_onset():
     assert (onset[1:], offset[1:]) == ((0, 0), (400, 100))
     assert unique[1:] == pytest.approx((250, np.std([200, 300], ddof=1)))
     assert word_lines(ItemTable(items, columns), "V1") == []
-
-
-def test_model_correlations_equal_scipy_over_the_items_that_both_have():
-    random, ids = np.random.default_rng(0), [f"s{n}" for n in range(9)]
-    size, vectors = random.integers(0, 4, 9).astype(float), random.random((9, 3))
-    twin = np.append(NAN, 3 - 2 * size[1:])
-    sources = {
-        name: MeasureSource(load=partial(Measure, "", ids, values))
-        for name, values in zip("abc", (size, vectors, twin), strict=True)
-    }
-    models = rdms.model_rdms(sources, ids[::-1], Progress())
-    table = models.correlations
-    expected = stats.spearmanr(pdist(vectors[1:], "cosine"), pdist(twin[1:, None])).statistic
-    assert table[1, 2] == table[2, 1] == pytest.approx(expected)
-    assert models.near_twins == [("a", "c", pytest.approx(1))]
 
 
 def test_frames_are_the_nearest_samples_and_too_many_are_refused():

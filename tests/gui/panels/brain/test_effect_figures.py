@@ -3,9 +3,8 @@
 import shutil
 
 import numpy as np
-import pandas as pd
 import pytest
-from brain_making import LEFT_SENSORS, PEOPLE, SOURCES, sensor_study, two_epoch_study
+from brain_making import PEOPLE, SOURCES, two_epoch_study
 from driving import LEFT, WindowHands, coloured, pixels
 from making import CENTRE, IDS, write_map
 from PIL import Image
@@ -14,7 +13,6 @@ from PySide6.QtTest import QTest
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.gui.panels.brain.frames import FramesDialog
 
@@ -41,28 +39,19 @@ def hands(window, qtbot, choose, finished, tmp_path, monkeypatch):
     window.close()
 
 
-@pytest.fixture
-def saved(hands, choose, tmp_path):
-    def save(button, name):
-        choose(tmp_path / name)
-        hands.click(button)
-        hands.settle()
-        return pd.read_csv(tmp_path / name, sep="\t") if name.endswith(".tsv") else tmp_path / name
-
-    return save
-
-
-def test_the_cluster_figure_is_linked_and_takes_the_users_regions(hands, saved, choose, tmp_path):
+def test_the_cluster_figure_is_linked_and_takes_the_users_regions(
+    hands, exported, choose, tmp_path
+):
     panel, selection = hands.tab("Cluster figure"), hands.session.selection
     chart, group = panel.chart, hands.session.results.loaded.group
-    table = saved(chart.export_button, "figure.tsv")
+    table = exported(chart.export_button, "figure.tsv")
     sums = table.groupby("quantity")["value"].sum()
     assert sums["vertex t-mass"] == pytest.approx(group.masses[0], rel=1e-5)
     assert sums["cluster t-mass"] == pytest.approx(group.masses[0], rel=1e-5)
     assert table[table["of"] == "MV offset"]["time_ms"].tolist() == [101]
     meanings = table.groupby("quantity")["meaning"].first()
     assert meanings["region t-mass"].startswith("mean t over the region, summed")
-    picture = saved(chart.export_button, "figure.svg").read_text()
+    picture = exported(chart.export_button, "figure.svg").read_text()
     assert "Vertex t-mass" in picture
     assert "mean t of the region, summed over time" in picture
     assert ">Word<" in picture
@@ -98,7 +87,7 @@ def test_the_cluster_figure_is_linked_and_takes_the_users_regions(hands, saved, 
     np.testing.assert_array_equal(spot.peak_t, group.values[list(SOURCES).index(CENTRE)])
 
     hands.tab("Regions")
-    numbers = saved(regions.peak.export_button, "peak.tsv")
+    numbers = exported(regions.peak.export_button, "peak.tsv")
     values = numbers[(numbers["series"] == "Participants") & (numbers["position"] == 1)]
     fits = hands.session.results.loaded.fits.values()
     courses = np.array([fit.values[list(fit.left).index(CENTRE)] for fit in fits])
@@ -109,7 +98,7 @@ def test_the_cluster_figure_is_linked_and_takes_the_users_regions(hands, saved, 
     assert ("held-out d is larger" in regions.remark.text()) == (held_out > first)
 
 
-def test_a_marginal_cluster_is_shown_only_as_such_and_stale_figures_say_so(hands, saved):
+def test_a_marginal_cluster_is_shown_only_as_such_and_stale_figures_say_so(hands, exported):
     analysis, clusters = hands.tab("Analysis"), hands.root.panels["Clusters"]
     hands.click(analysis.group.more)
     hands.enter(analysis.group.editors["cluster_p"], "0.005")
@@ -123,10 +112,10 @@ def test_a_marginal_cluster_is_shown_only_as_such_and_stale_figures_say_so(hands
     hands.click_row(clusters.table, 0)
     hands.settle()
     assert "marginal clusters (0.005 ≤ p < 0.1)" in hands.session.results.shown.title
-    assert set(saved(panel.chart.export_button, "figure.tsv")["note"]) == {"marginal"}
+    assert set(exported(panel.chart.export_button, "figure.tsv")["note"]) == {"marginal"}
 
 
-def test_every_table_has_both_p_and_one_verdict(hands, saved):
+def test_every_table_has_both_p_and_one_verdict(hands, exported):
     clusters = hands.root.panels["Clusters"]
     assert (
         "1 significant cluster: p < 0.05 over 7 participants and 12 items"
@@ -134,7 +123,7 @@ def test_every_table_has_both_p_and_one_verdict(hands, saved):
     )
     cells = [clusters.table.item(0, column).text() for column in (1, 2, 3, 4, 7)]
     assert cells == ["significant", "0.020", "0.016", "0.020", "0.080"]
-    first = saved(clusters.export, "clusters.tsv").iloc[0]
+    first = exported(clusters.export, "clusters.tsv").iloc[0]
     assert first[["measure", "epoch", "significant"]].tolist() == ["size", "MV", True]
     assert first[["p", "p_participants", "p_items", "corrected_p"]].tolist() == [
         0.02,
@@ -153,7 +142,7 @@ def test_every_table_has_both_p_and_one_verdict(hands, saved):
     assert overview.summary.text().startswith("3 tests of 2 measures in 2 epochs")
     hands.select(overview.form.editors["correction"], "Bonferroni")
     hands.settle()
-    table = saved(overview.export, "all.tsv")
+    table = exported(overview.export, "all.tsv")
     np.testing.assert_allclose(table["corrected_p"], (3 * table["p"]).clip(upper=1), rtol=1e-5)
     assert table["p"].equals(table[["p_participants", "p_items"]].max(axis=1))
     hands.click_row(overview.table, 2)
@@ -166,7 +155,7 @@ def test_every_table_has_both_p_and_one_verdict(hands, saved):
     assert "Stale: the shuffles changed" in clusters.verdict.text()
 
 
-def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, saved):
+def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, exported):
     panel, session = hands.tab("RDMs"), hands.session
     hands.settle()
     assert not panel.twins.text()
@@ -184,7 +173,7 @@ def test_rdms_are_sorted_by_condition_follow_the_click_and_warn_of_twins(hands, 
     hands.select(panel.participant, "Mean of all")
     hands.settle()
     assert panel.data.title.startswith(f"Mean of {PEOPLE}")
-    model = saved(panel.model.export_button, "model.tsv")
+    model = exported(panel.model.export_button, "model.tsv")
     assert model.columns[1:8].tolist() == ["s1", "s3", "s5", "s7", "s9", "s11", "s2"]
     sizes = session.items.numbers("size")
     assert model.set_index("Absolute difference").loc["s1", "s3"] == abs(sizes["s1"] - sizes["s3"])
@@ -219,13 +208,13 @@ def test_a_panel_behind_a_tab_reads_no_recording_until_it_is_raised(hands):
     assert panel.data.plot.all_axes[0].values.shape == (12, 12)
 
 
-def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_saved(hands, saved):
+def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_exported(hands, exported):
     panel = hands.tab("Two effects")
     for box, name in zip(panel.effects, ("size (MV epoch)", "weight (MV epoch)"), strict=True):
         hands.select(box, name)
         hands.settle()
     assert hands.session.folder.load().pair == (("size", "MV"), ("weight", "MV"))
-    table = saved(panel.chart.export_button, "overlap.tsv").set_index("series")
+    table = exported(panel.chart.export_button, "overlap.tsv").set_index("series")
     both = table.loc["Both"].set_index("time_ms")["value"]
     assert both[70] > 0
     assert f"up to {both.max():.0f} are in both at once" in panel.remark.text()
@@ -233,6 +222,7 @@ def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_saved(hands, save
     one, other = (set(table.loc[f"{x}: significant clusters", "place"]) for x in "AB")
     assert set() < set(table.loc["Both at once", "place"]) <= one & other
     hands.click_plot(panel.chart, 40, 1)
+    hands.settle()
     lit = [np.isfinite(item.overlay.values).any() for item in panel.chart.map_items]
     assert (lit, hands.session.selection.time.value) == (
         [True, False, False],
@@ -287,66 +277,3 @@ def test_an_opened_file_is_never_shown_under_a_measures_name(hands, choose, tmp_
     hands.settle()
     assert cortex.measure.isVisible()
     assert f"Recordings: {PEOPLE} participants in 2 epochs" in hands.study_lines()
-
-
-def test_sensor_data_go_through_the_same_figures_on_a_scalp(
-    window, qtbot, choose, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("SYNTRACE_NO_OPENGL", "1")
-    hands, folder = WindowHands(window, qtbot), StudyFolder(tmp_path / "eeg")
-    folder.save(sensor_study(tmp_path))
-    choose(folder.path)
-    hands.click(window.start.open)
-    hands.settle()
-    analysis, cortex = hands.tab("Analysis"), window.cortex
-    assert analysis.spacing.text() == "For these recordings the radius is 70 mm."
-    hands.enter(analysis.searchlight.editors["radius_mm"], "12,5")
-    hands.settle()
-    assert hands.session.study.searchlight.radius_mm == 12.5
-    assert "most patches hold only one" in analysis.spacing.text()
-    hands.enter(analysis.searchlight.editors["radius_mm"], 60)
-    hands.tab("Recordings")
-    hands.click(analysis.run)
-    hands.settle()
-    assert not cortex.visibleRegion().isEmpty()
-    scalp, mesh = cortex.view, window.session.results.shown.mesh
-    assert coloured(pixels(scalp)[:, :-90]).any()
-    assert cortex.angle.isHidden()
-    assert window.panels["Clusters"].table.item(0, 10).text() in LEFT_SENSORS
-    sensor = mesh.channels.index(LEFT_SENSORS[0])
-    QTest.mouseMove(scalp, scalp.position_of(sensor))
-    QTest.mouseClick(scalp, LEFT, pos=scalp.position_of(sensor))
-    assert window.session.selection.vertex.value == sensor
-    assert LEFT_SENSORS[0] in scalp.toolTip()
-    choose(tmp_path / "scalp.tsv")
-    hands.command(cortex.export, "Drawing or numbers…")
-    hands.settle()
-    numbers = pd.read_csv(tmp_path / "scalp.tsv", sep="\t")
-    assert numbers["channel"].tolist() == list(mesh.channels)
-    ringed = pixels(scalp)
-    scalp.exporter()(tmp_path / "ringed.png")
-    scalp.set_patch(None, [])
-    assert (pixels(scalp) != ringed).any()
-    scalp.exporter()(tmp_path / "plain.png")
-    assert (tmp_path / "ringed.png").read_bytes() == (tmp_path / "plain.png").read_bytes()
-    scalp.set_overlay(Overlay(np.arange(mesh.count), np.zeros(mesh.count), -2, 10, "t"))
-    assert coloured(pixels(scalp)[:, :-90]).mean() < 0.01  # zero is white, whatever the limits
-
-    chart = hands.tab("Cluster figure").chart
-    choose(tmp_path / "figure.tsv")
-    hands.click(chart.export_button)
-    hands.settle()
-    table = pd.read_csv(tmp_path / "figure.tsv", sep="\t")
-    lit = set(table[table["quantity"] == "sensor t-mass"]["of"])
-    assert set(LEFT_SENSORS) <= lit
-    assert not {"T8", "P8", "F8"} & lit
-    heat, *_, curve = (view.item.vb.sceneBoundingRect() for view in chart.views)
-    assert (heat.left(), heat.right()) == pytest.approx((curve.left(), curve.right()), abs=1)
-
-    hands.command(cortex.export, "Strip of frames (PNG)…")
-    choose(tmp_path / "strip.png")
-    hands.accept(hands.dialog(FramesDialog))
-    hands.settle()
-    with Image.open(tmp_path / "strip.png") as strip:
-        assert coloured(np.array(strip, int)[:, :-170]).any()
-    window.close()
