@@ -39,7 +39,7 @@ def hands(window, qtbot, choose, finished, tmp_path, monkeypatch):
     window.close()
 
 
-def test_the_cluster_figure_is_linked_and_takes_the_users_regions(
+def test_the_cluster_figure_is_linked_and_takes_own_regions(
     hands, exported, choose, tmp_path
 ):
     panel, selection = hands.tab("Cluster figure"), hands.session.selection
