@@ -14,28 +14,8 @@ from syntrace.analysis.io.tables import (
 )
 from syntrace.analysis.io.text_files import read_plain_text
 from syntrace.analysis.stimuli import agreement_blimp, agreement_files, agreement_gold
-from syntrace.analysis.stimuli.agreement_items import (
-    PLURAL,
-    SINGULAR,
-    AgreementFile,
-    AgreementItem,
-    condition_label,
-    condition_numbers,
-)
+from syntrace.analysis.stimuli.agreement_items import AgreementFile, AgreementItem
 from syntrace.analysis.stimuli.plain_text import write_plain_text
-
-__all__ = [
-    "PLURAL",
-    "SINGULAR",
-    "AgreementFile",
-    "AgreementItem",
-    "agreement_from_text",
-    "agreement_to_text",
-    "condition_label",
-    "condition_numbers",
-    "read_agreement",
-    "write_agreement",
-]
 
 _COLUMNS = ("id", "task", "condition", "context", "correct", "wrong", "wrong_context")
 
@@ -79,17 +59,10 @@ def agreement_to_text(items: Sequence[AgreementItem]) -> str:
 
 def agreement_table(items: Sequence[AgreementItem]) -> tuple[Sequence[str], list[Sequence[str]]]:
     """The last column is there only if it is used, since results' keys digest this table."""
-    width = len(_COLUMNS) - (not any(item.wrong_context for item in items))
+    width = None if any(item.wrong_context for item in items) else -1
+    text = " ".join
     rows = (
-        (
-            i.id,
-            i.task,
-            i.condition,
-            " ".join(i.context),
-            i.correct,
-            i.wrong,
-            " ".join(i.wrong_context),
-        )
+        (i.id, i.task, i.condition, text(i.context), i.correct, i.wrong, text(i.wrong_context))
         for i in items
     )
     return _COLUMNS[:width], [row[:width] for row in rows]
