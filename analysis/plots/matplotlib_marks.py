@@ -70,7 +70,7 @@ def _draw_series(sheet: Sheet, axes: Axes, series: Series) -> None:
 def _draw_label(sheet: Sheet, axes: Axes, label: Label) -> None:
     """An anchor beyond the text's own box becomes an offset."""
     across, down = (min(max(round(2 * share), 0), 2) for share in label.anchor)
-    margin = 0 if label.boxed else 2
+    margin = 0 if label.boxed else 2 if 0 <= label.anchor[0] <= 1 else 4
     sheet.annotate(
         label.text,
         axes.placed(label.x, label.y),

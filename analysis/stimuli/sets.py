@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from syntrace.analysis.io.files import digest
-from syntrace.analysis.stimuli.agreement import (
+from syntrace.analysis.stimuli.agreement import agreement_from_text, agreement_to_text
+from syntrace.analysis.stimuli.agreement_items import (
+    PLURAL,
+    SINGULAR,
     AgreementItem,
-    agreement_from_text,
-    agreement_to_text,
+    number_of_verb,
 )
-from syntrace.analysis.stimuli.agreement_items import PLURAL, SINGULAR, number_of_verb
 from syntrace.analysis.stimuli.trees import TreeSentence, trees_from_text, trees_to_text
 
 

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli.agreement import (
-    AgreementItem,
     agreement_from_text,
     agreement_to_text,
     read_agreement,
     write_agreement,
 )
+from syntrace.analysis.stimuli.agreement_items import AgreementItem
 
 ITEMS = (
     AgreementItem(
