@@ -11,7 +11,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from syntrace.analysis.io.tables import Table, exported_line, read_table, write_table
-from syntrace.analysis.stimuli.agreement import AgreementItem, read_agreement, write_agreement
+from syntrace.analysis.stimuli.agreement import read_agreement, write_agreement
+from syntrace.analysis.stimuli.agreement_items import AgreementItem
 from syntrace.analysis.stimuli.pasting import read_block
 from syntrace.analysis.stimuli.trees import read_trees, trees_from_text, write_trees
 
