@@ -7,7 +7,7 @@ import numpy as np
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.analyses.influence.step import INFLUENCE, Influence
-from syntrace.analysis.analyses.lesion.loss import Loss
+from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.results import EffectResults, load_effect

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -149,10 +149,6 @@ class EffectResults:
     def methods(self) -> str:
         records = [*list(self.records.values())[:1], *filter(None, [self.records.get("")])]
         return " ".join(dict.fromkeys(record.methods for record in records))
-
-
-def on_one_scale(overlays: Sequence[Overlay]) -> list[Overlay]:
-    return [replace(each, high=max(other.high for other in overlays)) for each in overlays]
 
 
 def group_task(standing: StudyStatus, effect: EffectKey) -> Task | None:

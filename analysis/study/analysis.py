@@ -29,6 +29,8 @@ class Method:
     label: Callable[[bool], str]  # of the values that are tested, given whether there are controls
     first_level: Step[Any, Any, Any] | None = None  # if it stores each `ParticipantMap`
     tails: Callable[[Any], int] = lambda settings: 1  # given the settings of the test's task
+    # Any further p that a cluster must pass, by its column: a heading, and its meaning.
+    hurdles: Mapping[str, tuple[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

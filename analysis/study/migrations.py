@@ -1,13 +1,14 @@
 """What an earlier release saved, as this one would have saved it."""
 
 from collections.abc import Mapping
+from dataclasses import MISSING, fields
 from typing import Any
 
 import numpy as np
 
+from syntrace.analysis.stats.verdict import Verdict
+
 FORMAT = 2
-# The last revision of each step that tested over participants alone.
-_BEFORE_THE_VERDICT = {"group": 1, "comparison": 1, "lesion": 2, "region fit": 1}
 
 
 def migrated(settings: dict[str, Any], version: int) -> dict[str, Any]:
@@ -34,16 +35,14 @@ def superseded(step: str, values: Mapping[str, Any]) -> str:
     return ""
 
 
-def migrated_result(step: str, revision: int, parts: dict[str, Any]) -> dict[str, Any]:
+def migrated_result(kind: type[Any], parts: dict[str, Any]) -> dict[str, Any]:
     """A stale result's arrays and values, so that it can still be shown."""
-    if revision > _BEFORE_THE_VERDICT.get(step, 0):
+    if not issubclass(kind, Verdict) or "p_participants" in parts:
         return parts
+    # It was tested over participants alone. What came later is NaN for each cluster, or else 0.
     parts = dict(parts)
-    parts["p_participants"] = parts.pop("p")
-    unknown = np.full(len(parts["p_participants"]), np.nan)
-    parts |= {"p_items": unknown, "items": 0, "sets": 0}
-    if step != "region fit":
-        parts |= {"effect_sizes": unknown, "cohens_d": unknown, "least_p_items": 0.0}
-    if step == "lesion":
-        parts["intact_p"] = unknown
-    return parts
+    parts["p_participants"] = p = parts.pop("p")
+    required = (each for each in fields(kind) if each.default is MISSING)
+    return {
+        f.name: np.full(len(p), np.nan) if f.type is np.ndarray else 0 for f in required
+    } | parts

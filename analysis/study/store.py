@@ -133,7 +133,7 @@ class ResultStore:
         hints = get_type_hints(kind)
         try:
             values = {n: TypeAdapter(hints[n]).validate_python(v) for n, v in record.values.items()}
-            return kind(**migrated_result(record.slot[0], record.revision, values | arrays))
+            return kind(**migrated_result(kind, values | arrays))
         except (LookupError, ValueError, TypeError, PydanticUserError) as error:
             raise InputError(
                 f"The result in {self._place(key)} is not of the kind {kind.__name__}. "

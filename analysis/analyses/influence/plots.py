@@ -30,7 +30,7 @@ def factors_plot(
 ) -> Plot:
     """Where it scrolls, the last row may be out of view, so every row shows its times."""
     count, times = len(maps.names), result.times_ms
-    plot = Plot("Directed influence: factors", note, 1.2 + 0.85 * count, column_ratios=(5, 4))
+    plot = Plot("Directed influence: factors", note, 0.9 + 0.85 * count, column_ratios=(5, 4))
     plot.row_ratios = [*[1] * count, 0.5]
     for at, (name, courses) in enumerate(zip(maps.names, result.courses, strict=False)):
         names, effect = ("Time (ms)", "Fit (SD)"), result.owners[at]
@@ -66,7 +66,7 @@ def links_plot(
                 maps.pictures[at], (min(inner, outer), max(inner, outer)), (y - 0.5, y + 0.5)
             )
             axes.text(brief(maps.names[at], 44), inner, y + 0.68, (1 - effect, 0.5))
-    strongest = max((link.causality for link in links), default=1)
+    strongest, kinds = max((link.causality for link in links), default=1), {}
     for link in reversed(links):
         sender, receiver = result.owners[[*link.ends]]
         name, ink = f"{LETTERS[sender]} to {LETTERS[receiver]}", _COLOURS[sender]
@@ -76,7 +76,9 @@ def links_plot(
         if link.ends == chosen:
             axes.segments(path.repeat(2, axis=0)[1:-1], INK, width=width + 3, screen_only=True)
         label = "{0}: Granger causality {1}, p = {2}, q = {4}".format(*result.in_words(link))
-        axes.arrow(name, path[:, 0], path[:, 1], ink, width=width, label=label, key=link.ends)
+        kinds[name] = Style(ink, 2.5)
+        axes.arrow("", path[:, 0], path[:, 1], ink, width=width, label=label, key=link.ends)
+    plot.explained = dict(sorted(kinds.items()))
     if len(links) > 1:
         plot.explained["Width follows Granger causality"] = Style(INK, 4)
     key = f"Named by their peaks. {maps.sides}"

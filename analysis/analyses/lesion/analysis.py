@@ -10,6 +10,11 @@ from syntrace.analysis.analyses.lesion.tasks import lesion_tasks
 from syntrace.analysis.analyses.rsa.rdms import fit_label
 from syntrace.analysis.study.analysis import Analysis, Method
 
+_HURDLES = {
+    "random_p": ("p against\nrandom", "The share of lesions that lose as much"),
+    "intact_p": ("p of the\nintact fit", "The intact layer's own verdict there"),
+}
+
 
 class Lesions(LesionStudy, frozen=True):
     analysis: ClassVar[Analysis] = Analysis(
@@ -18,6 +23,10 @@ class Lesions(LesionStudy, frozen=True):
         tables={LESION: loss_tables},
         report=lesion_section,
         method=Method(
-            "lesion", lambda study: [each.effect for each in study.lesions], LESION, fit_label
+            "lesion",
+            lambda study: [each.effect for each in study.lesions],
+            LESION,
+            fit_label,
+            hurdles=_HURDLES,
         ),
     )

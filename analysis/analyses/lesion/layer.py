@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from syntrace.analysis.analyses.lesion.random_lesions import matched_lesions
 from syntrace.analysis.analyses.measures.lstm import (
     Units,
     check_layer,
@@ -22,7 +23,6 @@ from syntrace.analysis.core.step import Step, one_by_one
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.models.lstm.activity import activity_at
-from syntrace.analysis.models.lstm.lesions import matched_lesions
 from syntrace.analysis.models.lstm.network import Network
 from syntrace.analysis.models.lstm.source import LstmSource
 from syntrace.analysis.models.transformer.depth_table import Words

@@ -3,7 +3,7 @@
 import numpy as np
 
 from syntrace.analysis.analyses.lesion.layer import Lesion
-from syntrace.analysis.analyses.lesion.loss import Loss
+from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.analyses.measures.lstm import spelled_units
 from syntrace.analysis.core.wording import p_text
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE
@@ -22,7 +22,7 @@ def draw_loss(plot: Plot, loss: Loss, lesion: Lesion, cluster: int) -> None:
     mean = axes.mean_line("Intact ± SEM", times, intact, BLUE).y
     axes.mean_line("Lesioned ± SEM", times, lesioned, ORANGE, dash=1)
     inside = (loss.labels == cluster).any(axis=0)
-    axes.points("In the cluster", times[inside], mean[inside], INK, size=3)
+    axes.points("In the cluster", times[inside], mean[inside], INK, size=4)
     axes.rule(y=0)
 
     heading = f"Against random lesions: p = {p_text(loss.random_p[cluster - 1])}" if count else ""

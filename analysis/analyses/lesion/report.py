@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from syntrace.analysis.analyses.lesion.loss import Loss
 from syntrace.analysis.analyses.lesion.plots import draw_loss
+from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.analyses.lesion.step import LESION, LesionSettings
 from syntrace.analysis.analyses.measures.lstm import unit_ranges
 from syntrace.analysis.core.progress import Progress

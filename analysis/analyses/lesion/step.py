@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from syntrace.analysis.analyses.lesion.layer import Lesion, LesionedLayer
-from syntrace.analysis.analyses.lesion.loss import Loss
+from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.analyses.rsa.cohort import Cohort, windows_in
 from syntrace.analysis.analyses.rsa.item_test import ItemPass
 from syntrace.analysis.analyses.rsa.recorded import Recorded, read_recorded

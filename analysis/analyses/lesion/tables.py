@@ -1,6 +1,6 @@
 """A lesion's result, for a script."""
 
-from syntrace.analysis.analyses.lesion.loss import Loss
+from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.effects.tables import group_tables
 from syntrace.analysis.study.frames import Parts, from_one, long_table, mne_map
 from syntrace.analysis.study.snapshot import Snapshot

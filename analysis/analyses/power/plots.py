@@ -1,6 +1,6 @@
 """The power curve of a planned study."""
 
-from syntrace.analysis.analyses.power.step import USUAL_POWER, Power, shares
+from syntrace.analysis.analyses.power.results import USUAL_POWER, Power, shares
 from syntrace.analysis.plots.description import Plot
 
 

@@ -1,7 +1,8 @@
 """The power curve of a planned study."""
 
 from syntrace.analysis.analyses.power.plots import power_plot
-from syntrace.analysis.analyses.power.step import COLUMNS, POWER, Power
+from syntrace.analysis.analyses.power.results import COLUMNS, Power
+from syntrace.analysis.analyses.power.step import POWER
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.study import references
 from syntrace.analysis.study.report_parts import Exhibit, Section, Sheet, current

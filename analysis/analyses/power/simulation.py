@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import brentq
 
+from syntrace.analysis.analyses.power.results import Outcomes
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.threads import single_threaded_blas, spread
@@ -93,14 +94,6 @@ class Design:
                 "undefined. Raise the patch radius or the time radius in Analysis."
             )
         return fits
-
-
-@dataclass(frozen=True, eq=False)
-class Outcomes:
-    found: np.ndarray  # (studies, sizes): a significant cluster touches the effect
-    anywhere: np.ndarray  # (studies, sizes): some cluster is significant
-    fits: np.ndarray  # (studies, participants): the mean over the effect's sources and times
-    spread: float  # the SD across participants of the fit at one of those sources and times
 
 
 def strength_for(

@@ -34,6 +34,6 @@ def draw_course(plot: Plot, found: RegionFit, row: int) -> Plot:
     axes.line("Upper bound", times, high, GREY, dash=1, width=1)
     name = f"Layer {found.layers[row]}" if any(found.layers) else "Mean"
     mean = axes.mean_line(f"{name} ± SEM", times, found.fits[:, row]).y
-    axes.points("In a significant cluster", times[inside], mean[inside], INK, size=3)
+    axes.points("In a significant cluster", times[inside], mean[inside], INK, size=4)
     axes.rule(y=0)
     return plot

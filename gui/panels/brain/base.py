@@ -20,7 +20,7 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import fill, menu_button, tooltip
 
-NO_FITS = "A lesion or a comparison has no fits of its own. Choose a measure above."
+NO_FITS = "This test has no fits of its own. Choose a measure above."
 _REGION_FILES = "Regions (*.annot *.label *.gii *.tsv *.csv *.txt *.xlsx)"
 
 
@@ -35,7 +35,7 @@ class BrainPanel(Panel):
     def show_effects(
         self, box: QComboBox, current: EffectKey | None, *, fitted: bool = False
     ) -> None:
-        """`fitted` leaves out the lesions and comparisons, which have no fits of their own."""
+        """`fitted` leaves out the tests that have no fits of their own."""
         effects = self.session.study.effects if fitted else self.session.study.tests
         fill(box, [effect.name for effect in effects], current and current.name)
         for place, effect in enumerate(effects):

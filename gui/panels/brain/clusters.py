@@ -1,30 +1,29 @@
 """The group test's clusters. A click on one jumps to its peak."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QTableWidget
 
 from syntrace.analysis.core.wording import p_text, short
 from syntrace.analysis.effects.cluster_table import Cluster, labelled, write_columns
+from syntrace.analysis.study.analysis import methods_of
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, fill_table, label, read_only_table, row, tooltip
 
 _MOST_ROWS = 200
-_OF_LESIONS = {
-    "random_p": ("p against\nrandom", "The share of lesions that lose as much"),
-    "intact_p": ("p of the\nintact fit", "The intact layer's own verdict there"),
-}
 # By their names in the table of clusters: a heading, and its meaning.
-_COLUMNS = {
+_FIRST_COLUMNS = {
     "cluster": ("Cluster", "Numbered by falling t-mass"),
     "verdict": ("Verdict", "Significant only if every one of its tests passes"),
     "p": ("p", "The largest p of its tests"),
     "p_participants": ("p over\nparticipants", "By sign flips. This is the published test"),
     "p_items": ("p over\nitems", "It respects the items' sets and the controls"),
-    **_OF_LESIONS,
+}
+_LAST_COLUMNS = {
     "corrected_p": ("Corrected\np", "Across all of the study's tests, as chosen in Overview"),
     "effect_size": ("Effect\n(ρ)", "The mean fit or difference, at points chosen for being high"),
     "period": ("Period (ms)", "Its first and last time, for which the p does not hold exactly"),
@@ -39,7 +38,9 @@ class ClustersPanel(BrainPanel):
         super().__init__(session)
         self._listed: list[Cluster] = []
         self.verdict = label(wrap=True)
-        self.table = read_only_table([heading for heading, _ in _COLUMNS.values()])
+        self._hurdles = {n: own for m in methods_of(session.study) for n, own in m.hurdles.items()}
+        self._columns = _FIRST_COLUMNS | self._hurdles | _LAST_COLUMNS
+        self.table = read_only_table([heading for heading, _ in self._columns.values()])
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.table.cellClicked.connect(self._jump)
         self.table.cellActivated.connect(self._jump)
@@ -69,15 +70,15 @@ class ClustersPanel(BrainPanel):
             numbers = [*dict.fromkeys([*numbers, *range(1, len(group.p) + 1)])]
         self._listed = [findings.clusters[number - 1] for number in numbers[:_MOST_ROWS]]
         table = findings.table
-        for column, (name, (heading, meaning)) in enumerate(_COLUMNS.items()):
-            self.table.setColumnHidden(column, name in _OF_LESIONS and name not in table)
+        for column, (name, (heading, meaning)) in enumerate(self._columns.items()):
+            self.table.setColumnHidden(column, name in self._hurdles and name not in table)
             if header := self.table.horizontalHeaderItem(column):
                 header.setText(
                     findings.mesh.place_plural.capitalize() if name == "vertices" else heading
                 )
                 header.setToolTip(tooltip(meaning))
         rows = ({name: own[c.cluster - 1] for name, own in table.items()} for c in self._listed)
-        fill_table(self.table, [_cells(each, marginal_p) for each in rows])
+        fill_table(self.table, [_cells(each, self._columns, marginal_p) for each in rows])
         if (chosen := self.session.selection.cluster.value) in numbers[:_MOST_ROWS]:
             self.table.selectRow(numbers.index(chosen))
         else:
@@ -108,7 +109,7 @@ class ClustersPanel(BrainPanel):
         )
 
 
-def _cells(cluster: dict[str, Any], marginal_p: float) -> list[str]:
+def _cells(cluster: dict[str, Any], columns: Iterable[str], marginal_p: float) -> list[str]:
     verdict = "marginal" if cluster["p"] < marginal_p else "not significant"
     verdict = "not tested" if math.isnan(cluster["p"]) else verdict
     texts = {
@@ -121,5 +122,5 @@ def _cells(cluster: dict[str, Any], marginal_p: float) -> list[str]:
         "vertices": f"{cluster['vertices']:,}",
     }
     return [
-        texts[name] if name in texts else p_text(cluster.get(name, math.nan)) for name in _COLUMNS
+        texts[name] if name in texts else p_text(cluster.get(name, math.nan)) for name in columns
     ]

@@ -39,7 +39,6 @@ from syntrace.gui.widgets import (
 )
 
 _TABLE_WIDTH = 330
-_PIXELS_PER_INCH = 90  # of the height on paper of a plot that scrolls
 _COLUMNS = (
     "Causality: how much the sender's past improves the prediction (log ratio of variances).\n"
     "p: against the surrogates.\nDirection p: against the same link in reversed time.\n"
@@ -176,8 +175,8 @@ class InfluencePanel(BrainPanel):
         self.factors.show_plot(plots.factors_plot(result, maps, note, scrolls=True))
         self.curves.show_plot(plots.choices_plot(result, note))
         self._choose_link(None)
-        for chart in (self.diagram, self.factors):
-            chart.setMinimumHeight(round(_PIXELS_PER_INCH * (chart.plot.height or 0)))
+        for chart, pixels_per_inch in ((self.diagram, 90), (self.factors, 125)):  # they scroll
+            chart.setMinimumHeight(round(pixels_per_inch * (chart.plot.height or 0)))
 
     def _choose_link(self, chosen: plots.Ends | None) -> None:
         """A factor and itself clear the choice."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
 
 from syntrace.analysis.analyses.lesion.layer import Lesion, check_lesion
-from syntrace.analysis.analyses.lesion.loss import Loss
 from syntrace.analysis.analyses.lesion.plots import draw_loss
+from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.analyses.lesion.step import LESION
 from syntrace.analysis.analyses.measures.lstm import unit_ranges
 from syntrace.analysis.core.errors import InputError

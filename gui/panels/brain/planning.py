@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QTabWidget
 
 from syntrace.analysis.analyses.power.plots import power_plot
+from syntrace.analysis.analyses.power.results import COLUMNS, LIMITS, Power, shares
 from syntrace.analysis.analyses.power.settings import PowerSettings, plannable_regions
-from syntrace.analysis.analyses.power.step import COLUMNS, LIMITS, POWER, Power, shares
+from syntrace.analysis.analyses.power.step import POWER
 from syntrace.analysis.analyses.power.tasks import planned, power_seconds
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted, duration

@@ -7,8 +7,9 @@ from scipy.stats import binomtest
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.measures.depth import DepthMeasure
+from syntrace.analysis.analyses.power.results import Power, shares
 from syntrace.analysis.analyses.power.settings import PowerSettings
-from syntrace.analysis.analyses.power.step import POWER, Power, planned_items, shares
+from syntrace.analysis.analyses.power.step import POWER, planned_items
 from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.group_settings import GroupSettings
