@@ -19,7 +19,7 @@ from syntrace.analysis.study.task import Task
 Tables = Callable[[Any, Snapshot[Any], Task], Parts]  # given a step's result
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Method:
     """How an analysis tests effects over the whole space. They are corrected and shown together."""
 
