@@ -15,8 +15,8 @@ from syntrace.analysis.io.files import digest
 from syntrace.analysis.recordings.simulation import centre_of, simulated_sources
 from syntrace.analysis.spaces.anatomy import fsaverage
 from syntrace.analysis.stats.cluster_cost import cluster_seconds
+from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stats.item_cost import cell_share, shuffle_seconds, time_step
-from syntrace.analysis.stats.shuffles import set_numbers
 from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.task import Task
 
@@ -46,7 +46,7 @@ def power_tasks(plan: Plan[PowerStudy]) -> list[Task]:
 
     problem, seconds, sets = source.problem, 1.0, []
     try:
-        sets = set_numbers([own for _, own in sorted(study.sets.items())]).tolist()
+        sets = numbered([own for _, own in sorted(study.sets.items())]).tolist()
         seconds = power_seconds(study, 1)
     except InputError as error:
         problem = problem or str(error)

@@ -12,10 +12,11 @@ from syntrace.analysis.analyses.measures.lstm import unit_ranges
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.results import EffectResults, load_effect
 from syntrace.analysis.effects.state import EffectKey
-from syntrace.analysis.effects.views import cluster_vertices, largest_view
+from syntrace.analysis.effects.views import cluster_vertices
 from syntrace.analysis.models.lstm.network import Network
 from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
@@ -23,7 +24,6 @@ from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.cortex_item import warm_up
 from syntrace.gui.views.view_list import ViewList
 from syntrace.gui.widgets import button, combo, fill, row, tooltip
 
@@ -98,8 +98,8 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
 
     def load(self, store: ResultStore, standing: StudyStatus, asked: Lesion) -> _Loaded:
         results = load_effect(store, standing, *asked.effect)
-        warm_up(results.mesh, overlay := results.mass_overlay("Fit lost"))
-        view = largest_view(results.mesh, cluster_vertices(results))
+        scene_of(results.mesh).warm_up(overlay := results.mass_overlay("Fit lost"))
+        view = scene_of(results.mesh).largest_view(cluster_vertices(results))
         return _Loaded(asked, results, overlay, Camera(view))
 
     def draw(self, loaded: _Loaded | None) -> None:

@@ -9,10 +9,10 @@ from syntrace.analysis.effects.pair import Pair, pair_of, pair_plot
 from syntrace.analysis.effects.results import latest_records, load_effect
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.plots.cortex.layout import Camera
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.views.cortex_item import warm_up
 from syntrace.gui.views.view_list import ViewList
 from syntrace.gui.widgets import label, row, slider
 
@@ -66,7 +66,7 @@ class PairPanel(BrainPanel):
 
         def work(_: Progress) -> Pair:
             pair = pair_of([load_effect(folder.results, standing, *e) for e in effects], below)
-            warm_up(pair.mesh, pair.overlays()[0])
+            scene_of(pair.mesh).warm_up(pair.overlays()[0])
             return pair
 
         self._pair = self._request.get((effects, records, below, standing.study.mesh), work)

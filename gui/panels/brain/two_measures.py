@@ -6,15 +6,15 @@ from syntrace.analysis.analyses.comparison.plots import comparison_plot
 from syntrace.analysis.analyses.comparison.step import COMPARISON, DOUBLED, LETTERED, Comparison
 from syntrace.analysis.effects.results import EffectResults, load_effect
 from syntrace.analysis.effects.state import EffectKey
-from syntrace.analysis.effects.views import cluster_vertices, largest_view
+from syntrace.analysis.effects.views import cluster_vertices
 from syntrace.analysis.plots.cortex.layout import Camera
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.cortex_item import warm_up
 from syntrace.gui.views.view_list import ViewList
 from syntrace.gui.widgets import button, combo, fill, menu_button, row, tooltip
 
@@ -66,9 +66,9 @@ class TwoMeasuresPanel(AnalysisListPanel[Comparison, _Loaded]):
         marks = dict.fromkeys(mark for each in tests for mark in each.marks)
         plot = comparison_plot(asked, tests, ", ".join(marks))
         for each in plot.maps:
-            warm_up(each.mesh, each.overlay)
+            scene_of(each.mesh).warm_up(each.overlay)
         clusters = [vertices for each in tests for vertices in cluster_vertices(each)]
-        plot.camera = Camera(largest_view(tests[0].mesh, clusters))
+        plot.camera = Camera(scene_of(tests[0].mesh).largest_view(clusters))
         return tests, plot
 
     def draw(self, loaded: _Loaded | None) -> None:

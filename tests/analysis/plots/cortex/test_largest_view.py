@@ -1,6 +1,6 @@
 import numpy as np
 
-from syntrace.analysis.effects.views import largest_view
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.spaces.anatomy import fsaverage
 
 
@@ -9,5 +9,5 @@ def test_a_small_medial_cluster_is_never_hidden_for_a_large_lateral_one():
     lateral, medial = (
         np.flatnonzero(mesh.regions == name)[::20] for name in ("supramarginal", "precuneus")
     )
-    assert largest_view(mesh, [lateral]) == "Lateral"
-    assert largest_view(mesh, [lateral, medial[:3]]) == "Lateral and medial"
+    assert scene_of(mesh).largest_view([lateral]) == "Lateral"
+    assert scene_of(mesh).largest_view([lateral, medial[:3]]) == "Lateral and medial"
