@@ -39,9 +39,7 @@ def hands(window, qtbot, choose, finished, tmp_path, monkeypatch):
     window.close()
 
 
-def test_the_cluster_figure_is_linked_and_takes_own_regions(
-    hands, exported, choose, tmp_path
-):
+def test_the_cluster_figure_is_linked_and_takes_own_regions(hands, exported, choose, tmp_path):
     panel, selection = hands.tab("Cluster figure"), hands.session.selection
     chart, group = panel.chart, hands.session.results.loaded.group
     table = exported(chart.export_button, "figure.tsv")
