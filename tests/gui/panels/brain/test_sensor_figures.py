@@ -6,6 +6,7 @@ import pytest
 from brain_making import LEFT_SENSORS, sensor_study
 from driving import LEFT, WindowHands, coloured, pixels
 from PIL import Image
+from pointing import position_of
 from PySide6.QtTest import QTest
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
@@ -38,8 +39,8 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     assert cortex.angle.isHidden()
     assert window.panels["Clusters"].table.item(0, 10).text() in LEFT_SENSORS
     sensor = mesh.channels.index(LEFT_SENSORS[0])
-    QTest.mouseMove(scalp, scalp.position_of(sensor))
-    QTest.mouseClick(scalp, LEFT, pos=scalp.position_of(sensor))
+    QTest.mouseMove(scalp, position_of(scalp, sensor))
+    QTest.mouseClick(scalp, LEFT, pos=position_of(scalp, sensor))
     assert window.session.selection.vertex.value == sensor
     assert LEFT_SENSORS[0] in scalp.toolTip()
     choose(tmp_path / "scalp.tsv")
