@@ -20,7 +20,7 @@ from syntrace.analysis.study.task import Task
 Tables = Callable[[Any, Snapshot[Any], Task], Parts]  # given a step's result
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Method:
     """How an analysis tests effects over the whole space. They are corrected and shown together."""
 
@@ -30,6 +30,8 @@ class Method:
     label: Callable[[bool], str]  # of the values that are tested, given whether there are controls
     first_level: Step[Any, Any, Any] | None = None  # if it stores each `ParticipantMap`
     tails: Callable[[Any], Tails] = lambda settings: Tails.ONE  # given the test's settings
+    # Any further p that a cluster must pass, by its column: a heading, and its meaning.
+    hurdles: Mapping[str, tuple[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
