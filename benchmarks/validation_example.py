@@ -18,22 +18,22 @@ LEAST_COVERED, LEAST_INSIDE = 0.5, 0.9
 
 
 def judge(
-    findings: EffectResults, planted: Effect | None, reach: tuple[float, float]
+    results: EffectResults, planted: Effect | None, reach: tuple[float, float]
 ) -> tuple[bool, str]:
     """A searchlight spreads an effect by its `reach`, in mm and in ms."""
-    group = findings.group
+    group = results.group
     assert group
     if not planted or not len(group.significant):
         return not (planted or len(group.significant)), group.verdict()
 
     def points(mm: float, ms: float) -> np.ndarray:
-        near = findings.mesh.within(np.array([planted.centre]), planted.radius_mm + mm).toarray()
+        near = results.mesh.within(np.array([planted.centre]), planted.radius_mm + mm).toarray()
         when = (group.times_ms >= planted.start_ms - ms) & (group.times_ms <= planted.end_ms + ms)
-        return np.outer(near[0, findings.vertices], when)
+        return np.outer(near[0, results.vertices], when)
 
     found, core = group.inside, points(0, 0)
     covered, inside = found[core].mean(), points(*reach)[found].mean()
-    maps = [each.values for each in findings.fits.values()]
+    maps = [each.values for each in results.fits.values()]
     what, maps = (
         ("loss", [group.intact - group.lesioned]) if isinstance(group, Loss) else ("fit", maps)
     )
@@ -54,16 +54,16 @@ def verdicts(folder: StudyFolder) -> dict[str, tuple[bool, str]]:
         for recording in study.recordings
         for effect in Simulation.model_validate_json(recording.path.read_bytes()).effects
     }
-    findings = {effect: load_effect(folder.results, standing, *effect) for effect in study.effects}
+    results = {effect: load_effect(folder.results, standing, *effect) for effect in study.effects}
     reach = searchlight_of(standing).patch_mm, study.searchlight.radius_ms
-    said = {key.name: judge(own, planted.get(key), reach) for key, own in findings.items()}
+    said = {key.name: judge(own, planted.get(key), reach) for key, own in results.items()}
     driving, others, dropped = (
         load_effect(folder.results, standing, lesion.name, lesion.epoch) for lesion in study.lesions
     )
     units = planted[study.word_measures[0].name, driving.effect.epoch]
     for lesion, effect in ((driving, units), (others, None), (dropped, units)):
         said[lesion.effect.name] = judge(lesion, effect, reach)
-    both = np.isfinite(sum(findings[effect].significant.values for effect in study.compared))
+    both = np.isfinite(sum(results[effect].significant.values for effect in study.compared))
     said["Overlap"] = bool(both.any()), f"{both.any(axis=1).sum()} sources are in both at once."
     result = folder.results.read(standing.tasks(INFLUENCE.name, "")[0].key, Influence)
     links = result.between("calibrated")

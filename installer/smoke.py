@@ -74,8 +74,8 @@ def run_example(window: Window) -> None:
         sys.exit(f"FAILED: the example did not open. {window.start.notice.text()}")
     standing = study_status(folder, session.study, Progress())
     require(standing.status and not standing.to_run, "the example has run to its end")
-    findings = [load_effect(folder.results, standing, *effect) for effect in session.study.effects]
-    found = any(each.group and len(each.group.significant) for each in findings)
+    results = [load_effect(folder.results, standing, *effect) for effect in session.study.effects]
+    found = any(each.group and len(each.group.significant) for each in results)
     require(found, "it has significant clusters")
 
 

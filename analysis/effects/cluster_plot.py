@@ -46,7 +46,7 @@ _MEANINGS = {
 class ClusterSums:
     """The t of some clusters, summed in three ways."""
 
-    findings: EffectResults
+    results: EffectResults
     group: Group
     courses: dict[int, np.ndarray]  # (times,) for each cluster
     overlay: Overlay
@@ -59,15 +59,15 @@ class ClusterSums:
 
 
 def cluster_sums(
-    findings: EffectResults, numbers: Sequence[int], atlas: Sequence[Path]
+    results: EffectResults, numbers: Sequence[int], atlas: Sequence[Path]
 ) -> ClusterSums:
-    group = findings.group
+    group = results.group
     assert group
     several = f"{len(numbers)} clusters with p < {group.cluster_p:g}"
     title = cluster_name(group, numbers[0]) if len(numbers) == 1 else several
     courses = {number: mass_over_time(group, number) for number in numbers}
-    traces = region_traces(group, numbers, region_rows(findings, atlas))
-    return ClusterSums(findings, group, courses, findings.cluster_overlay(numbers, title), traces)
+    traces = region_traces(group, numbers, region_rows(results, atlas))
+    return ClusterSums(results, group, courses, results.cluster_overlay(numbers, title), traces)
 
 
 def cluster_name(group: Group, number: int) -> str:
@@ -77,11 +77,11 @@ def cluster_name(group: Group, number: int) -> str:
 
 def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine]) -> Plot:
     """Its axes are the regions' peak t, their t-mass, and the clusters' t-mass."""
-    group, marginal = sums.group, any(map(sums.findings.is_marginal, sums.courses))
-    plot = titled_plot(sums.findings, "marginal") if marginal else titled_plot(sums.findings)
+    group, marginal = sums.group, any(map(sums.results.is_marginal, sums.courses))
+    plot = titled_plot(sums.results, "marginal") if marginal else titled_plot(sums.results)
     plot.height, plot.column_ratios = 7, (5, 1)
     plot.row_ratios = 36, 12 + 2 * len(sums.drawn), 23
-    plot.map(sums.findings.mesh, sums.overlay, at=(0, 0, 1, 2))
+    plot.map(sums.results.mesh, sums.overlay, at=(0, 0, 1, 2))
     if sums.traces:
         _add_regions(plot, sums, lines)
     else:
@@ -100,9 +100,9 @@ def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine]) -> Plot:
     return plot
 
 
-def leading_plot(findings: EffectResults, group: Group) -> Plot:
+def leading_plot(results: EffectResults, group: Group) -> Plot:
     """Of the cluster with the least p, where none is significant."""
-    plot, [number] = titled_plot(findings), group.leading
+    plot, [number] = titled_plot(results), group.leading
     name = f"Cluster {number}: p = {p_text(group.p[number - 1])}, not significant"
     axes = plot.axes(TIME, "Cluster t-mass")
     axes.line(name, group.times_ms, mass_over_time(group, number), GREY)
@@ -113,7 +113,7 @@ def leading_plot(findings: EffectResults, group: Group) -> Plot:
 
 def _add_regions(plot: Plot, sums: ClusterSums, lines: Sequence[WordLine]) -> None:
     group, rows, times = sums.group, sums.drawn, sums.group.times_ms
-    part = sums.findings.mesh.region_noun(rows[0].name).capitalize()
+    part = sums.results.mesh.region_noun(rows[0].name).capitalize()
     summed = "mean t of the region" if part == "Region" else "t"
     some = f", {len(rows)} of {len(sums.traces)}" if len(rows) < len(sums.traces) else ""
     about = [f"{r.name}: in the cluster from {times[r.onset]:g} ms" for r in rows]

@@ -26,10 +26,10 @@ _FIGURE_KEY = (
 
 
 def effect_exhibits(
-    findings: EffectResults, study: EffectsStudy, missing: list[str]
+    results: EffectResults, study: EffectsStudy, missing: list[str]
 ) -> list[Exhibit]:
     """Of a current group test. What cannot be drawn is added to `missing`."""
-    group, name = findings.group, findings.effect.name
+    group, name = results.group, results.effect.name
     assert group
     numbers, times = group.significant.tolist(), group.times_ms
     caption = f"Tested from {times[0]:g} to {times[-1]:g} ms. {group.verdict()} {TABLE_KEY}"
@@ -39,22 +39,22 @@ def effect_exhibits(
         for time, mass in zip(times, mass_over_time(group, number), strict=True)
     ]
     sheets = [
-        cluster_sheet(findings, study.reporting.marginal_p),
+        cluster_sheet(results, study.reporting.marginal_p),
         Sheet("mass over time", ("cluster", "time_ms", "t_mass"), courses),
     ]
-    shows = [record.key for record in findings.records.values()]
+    shows = [record.key for record in results.records.values()]
     if not numbers:
         caption += " Finding no cluster does not show that there is no effect."
-        plot = leading_plot(findings, group) if group.leading else None
+        plot = leading_plot(results, group) if group.leading else None
         if plot:
             caption += " The figure shows the cluster with the least p."
         return [Exhibit(name, caption, sheets, simulated=group.simulated, shows=shows, plot=plot)]
     try:
-        lines = word_lines(study.items, findings.effect.epoch)
+        lines = word_lines(study.items, results.effect.epoch)
     except InputError as error:
         lines = []
         missing.append(f"The word's times in the figure of {name}: {error}")
-    sums = cluster_sums(findings, numbers, study.regions)
+    sums = cluster_sums(results, numbers, study.regions)
     word = " Vertical lines are the word's mean times, shaded by one SD." if lines else ""
     caption += f" {_FIGURE_KEY}{word} {CAUTION}"
     regions = [
@@ -63,29 +63,29 @@ def effect_exhibits(
         for time, t, inside in zip(times, trace.peak_t, trace.period, strict=True)
     ]
     sheets += [
-        mass_sheet(findings, sums.overlay.values),
+        mass_sheet(results, sums.overlay.values),
         Sheet("regions", ("region", "time_ms", "peak_t", "in_a_cluster", "region_t_mass"), regions),
     ]
     plot = cluster_plot(sums, lines)
     figure = Exhibit(name, caption, sheets, simulated=group.simulated, shows=shows, plot=plot)
-    main = [region_exhibit(findings, trace.name, trace.rows, lines) for trace in sums.traces[:1]]
+    main = [region_exhibit(results, trace.name, trace.rows, lines) for trace in sums.traces[:1]]
     return [figure, *filter(None, main)]
 
 
-def cluster_sheet(findings: EffectResults, marginal_p: float) -> Sheet:
+def cluster_sheet(results: EffectResults, marginal_p: float) -> Sheet:
     """The page prints those that the window lists."""
-    table, shown = findings.table, findings.listed(marginal_p)
+    table, shown = results.table, results.listed(marginal_p)
     rows = [*zip(*table.values(), strict=True)]
     rows.sort(key=lambda row: row[0] not in shown)
     hidden = ("sign", "cohens_d", "peak_ms", "peak_t", "peak_hemisphere", "peak_vertex")
     return Sheet("clusters", [*table], rows, len(shown), hidden)
 
 
-def mass_sheet(findings: EffectResults, mass: np.ndarray) -> Sheet:
-    mesh = findings.mesh
+def mass_sheet(results: EffectResults, mass: np.ndarray) -> Sheet:
+    mesh = results.mesh
     points = [
         [mesh.region(vertex), mesh.address(vertex).vertex, own]
-        for vertex, own in zip(findings.vertices, mass, strict=True)
+        for vertex, own in zip(results.vertices, mass, strict=True)
         if np.isfinite(own)
     ]
     return Sheet("vertex mass", ("region", "vertex_in_hemisphere", "t_mass"), points)

@@ -16,28 +16,28 @@ from syntrace.analysis.spaces.maps import SourceMap
 
 
 def region_plot(
-    findings: EffectResults, name: str, course: RegionCourse, lines: Sequence[WordLine]
+    results: EffectResults, name: str, course: RegionCourse, lines: Sequence[WordLine]
 ) -> Plot:
-    assert findings.group and course.peak
-    plot, times, mean = titled_plot(findings), course.times_ms, course.mean
+    assert results.group and course.peak
+    plot, times, mean = titled_plot(results), course.times_ms, course.mean
     if course.sources > 1:
-        name += f": mean of {counted(course.sources, findings.mesh.noun)}"
-    axes = plot.axes(TIME, findings.fit_label, heading=name)
+        name += f": mean of {counted(course.sources, results.mesh.noun)}"
+    axes = plot.axes(TIME, results.fit_label, heading=name)
     _add_fits(axes, course)
     inside, peak = course.reached, [course.peak.sample]
     axes.points("Reached by a significant cluster", times[inside], mean[inside], ORANGE, size=4)
     axes.ring("Peak", times[peak], mean[peak], screen_only=False)
-    mark_word(axes, findings.group, lines, room=0.2)
+    mark_word(axes, results.group, lines, room=0.2)
     axes.cursor(0)
     return plot
 
 
-def peak_plot(findings: EffectResults, name: str, course: RegionCourse, peak: Peak) -> Plot:
-    plot = titled_plot(findings)
+def peak_plot(results: EffectResults, name: str, course: RegionCourse, peak: Peak) -> Plot:
+    plot = titled_plot(results)
     plot.title += f", peak in {name}"
     places = {f"At {course.times_ms[peak.sample]:g} ms": peak.values, "Held out": peak.held_out}
     words = [f"{place}: d = {cohens_d(values):.2f}" for place, values in places.items()]
-    axes = plot.axes("", findings.fit_label, words=words)
+    axes = plot.axes("", results.fit_label, words=words)
     for x, values in enumerate(places.values()):
         across = x + np.linspace(-0.22, 0.08, len(values))
         axes.points("Participants", across, values, GREY, labels=course.participants)
@@ -50,14 +50,14 @@ def peak_plot(findings: EffectResults, name: str, course: RegionCourse, peak: Pe
     return plot
 
 
-def effect_at_place(findings: EffectResults, row: int, place: str, *, as_t: bool) -> Plot:
+def effect_at_place(results: EffectResults, row: int, place: str, *, as_t: bool) -> Plot:
     """Everyone's fit at that row of the group's map; the group's t if asked, or if it has none."""
-    group = findings.group
+    group = results.group
     assert group
-    plot = Plot(f"{findings.effect.name}, {place}", ", ".join(findings.marks))
+    plot = Plot(f"{results.effect.name}, {place}", ", ".join(results.marks))
     times, inside = group.times_ms, group.inside[row]
-    if not as_t and (course := region_course(findings, np.array([row]))):
-        axes, values = plot.axes(TIME, findings.fit_label), course.mean
+    if not as_t and (course := region_course(results, np.array([row]))):
+        axes, values = plot.axes(TIME, results.fit_label), course.mean
         _add_fits(axes, course)
     else:
         axes, values = plot.axes(TIME, "t"), group.values[row]

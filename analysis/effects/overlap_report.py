@@ -27,7 +27,7 @@ def overlap_exhibit(pair: Pair, chosen: bool) -> Exhibit:
         Sheet("counts", ("effect", "time_ms", f"{mesh.noun}s"), over_time),
         Sheet("maps", ("effect", "region", "vertex_in_hemisphere", "t_mass"), points),
     ]
-    one, other = (each.effect.name for each in pair.findings)
+    one, other = (each.effect.name for each in pair.results)
     why = "" if chosen else ": no pair was chosen, so they are the study's first"
     lesser = "t, summed over the times in both" if len(pair.both.times_ms) else "sums"
     caption = (

@@ -20,7 +20,7 @@ from syntrace.analysis.spaces.space import Space
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    findings: Sequence[EffectResults]  # A and B
+    results: Sequence[EffectResults]  # A and B
     maps: list[SourceMap]  # t inside the clusters
     marginal: list[bool]  # whether any of those is
     same_clock: bool
@@ -28,7 +28,7 @@ class Pair:
 
     @property
     def mesh(self) -> Space:
-        return self.findings[0].mesh
+        return self.results[0].mesh
 
     @property
     def counts(self) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -39,7 +39,7 @@ class Pair:
     @property
     def empty(self) -> list[str]:
         """The effects that have no cluster to show."""
-        sides = zip(self.findings, self.maps, strict=True)
+        sides = zip(self.results, self.maps, strict=True)
         return [each.effect.name for each, t in sides if np.isnan(t.values).all()]
 
     @property
@@ -69,7 +69,7 @@ class Pair:
             return Overlay(vertices, values, 0, most_t, "t", f"{title}, {when:g} ms")
 
         overlays, in_both = [], []
-        for at, (each, own) in enumerate(zip(self.findings, self.maps, strict=True)):
+        for at, (each, own) in enumerate(zip(self.results, self.maps, strict=True)):
             title = "with marginal clusters" if self.marginal[at] else "significant clusters"
             title = "none significant" if np.isnan(own.values).all() else title
             title = f"{'AB'[at]}: {title}"
@@ -83,23 +83,23 @@ class Pair:
         return [*overlays, replace(shared, label=f"Lesser {shared.label}")]
 
 
-def pair_of(findings: Sequence[EffectResults], marginal_p: float = 0) -> Pair:
+def pair_of(results: Sequence[EffectResults], marginal_p: float = 0) -> Pair:
     """Of two effects' significant clusters, and any others below that p."""
-    one, other = findings
+    one, other = results
     if one.mesh.digest != other.mesh.digest or not (one.group and other.group):
         raise InputError(
             "The two effects were not tested on one mesh. Run the study, or choose others."
         )
-    maps = [each.t_inside(each.reported(marginal_p)) for each in findings]
-    marginal = [any(map(each.is_marginal, each.reported(marginal_p))) for each in findings]
+    maps = [each.t_inside(each.reported(marginal_p)) for each in results]
+    marginal = [any(map(each.is_marginal, each.reported(marginal_p))) for each in results]
     same_clock = one.effect.epoch == other.effect.epoch
     both = overlap(maps[0], maps[1], one.mesh, same_clock)
-    return Pair(findings, maps, marginal, same_clock, both)
+    return Pair(results, maps, marginal, same_clock, both)
 
 
 def pair_plot(pair: Pair, camera: Camera, time: float | None = None) -> Plot:
     """The maps are of that time, or else of the whole period."""
-    marks = [mark for each in pair.findings for mark in each.marks]
+    marks = [mark for each in pair.results for mark in each.marks]
     if any(pair.marginal):
         marks.append("with marginal clusters")
     plot = Plot(
@@ -109,7 +109,7 @@ def pair_plot(pair: Pair, camera: Camera, time: float | None = None) -> Plot:
         plot.map(pair.mesh, overlay, at=cell)
     clock = TIME if pair.same_clock else "Time in each epoch (ms)"
     axes = plot.axes(clock, f"{pair.mesh.noun.capitalize()}s in a cluster", at=(1, 1))
-    one, other = (each.effect.name for each in pair.findings)
+    one, other = (each.effect.name for each in pair.results)
     looks = (f"A: {one}", BLUE, 0), (f"B: {other}", ORANGE, 0), ("Both", INK, 1)
     for (name, colour, dash), (times, counts) in zip(looks, pair.counts, strict=False):
         axes.line(name, times, counts, colour, dash=dash)

@@ -46,9 +46,9 @@ class RegionCourse:
         return Peak.of(self.fits)
 
 
-def region_course(findings: EffectResults, rows: np.ndarray) -> RegionCourse | None:
+def region_course(results: EffectResults, rows: np.ndarray) -> RegionCourse | None:
     """Of those rows of the group's map. None if it has no fits, or they have changed since."""
-    group, own = findings.group, findings.fits_at(rows)
+    group, own = results.group, results.fits_at(rows)
     if not (group and own):
         return None
     fits, reached = np.array(list(own.values())), np.asarray(group.inside[rows].any(axis=0))

@@ -14,15 +14,15 @@ from syntrace.analysis.study.report_parts import Exhibit, Sheet
 
 
 def region_exhibit(
-    findings: EffectResults, name: str, rows: np.ndarray, lines: Sequence[WordLine]
+    results: EffectResults, name: str, rows: np.ndarray, lines: Sequence[WordLine]
 ) -> Exhibit | None:
     """None if no time has a fit for everyone."""
-    if not ((course := region_course(findings, rows)) and (peak := course.peak)):
+    if not ((course := region_course(results, rows)) and (peak := course.peak)):
         return None
-    title = f"Region: {findings.effect.name}"
+    title = f"Region: {results.effect.name}"
     left, right = (
-        region_plot(findings, name, course, lines),
-        peak_plot(findings, name, course, peak),
+        region_plot(results, name, course, lines),
+        peak_plot(results, name, course, peak),
     )
     plot = joined(title, {(0, 0): left, (0, 1): right}, 2.7)
     plot.share("y")
@@ -35,7 +35,7 @@ def region_exhibit(
         Sheet("peak", ("participant", "at_the_peak", "held_out"), peaks),
     ]
     caption = (
-        f"The mean fit of {counted(len(rows), findings.mesh.noun)} in {name}, the region "
+        f"The mean fit of {counted(len(rows), results.mesh.noun)} in {name}, the region "
         f"that holds most of the significant clusters. Cohen's d is {cohens_d(peak.values):.2f} "
         f"at the peak, and {cohens_d(peak.held_out):.2f} with each participant taken at the "
         "others' peak. The region was chosen from these same data, so both tend to be too high. "

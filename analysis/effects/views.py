@@ -18,18 +18,18 @@ TABLE_KEY = (
 )
 
 
-def titled_plot(findings: EffectResults, *marks: str) -> Plot:
+def titled_plot(results: EffectResults, *marks: str) -> Plot:
     """An empty one, with the marks that the effect's figures must carry, and any further ones."""
-    return Plot(findings.effect.heading, ", ".join([*findings.marks, *marks]))
+    return Plot(results.effect.heading, ", ".join([*results.marks, *marks]))
 
 
-def region_rows(findings: EffectResults, atlas: Sequence[Path]) -> dict[str, np.ndarray]:
+def region_rows(results: EffectResults, atlas: Sequence[Path]) -> dict[str, np.ndarray]:
     """Each region's rows in the group's map. With no files, of the mesh's own regions."""
-    return rows_of(read_regions(atlas, findings.mesh), findings.vertices)
+    return rows_of(read_regions(atlas, results.mesh), results.vertices)
 
 
-def cluster_vertices(findings: EffectResults) -> list[np.ndarray]:
+def cluster_vertices(results: EffectResults) -> list[np.ndarray]:
     """Of each significant cluster."""
-    group = findings.group
+    group = results.group
     assert group
-    return [findings.vertices[(group.labels == n).any(axis=1)] for n in group.significant]
+    return [results.vertices[(group.labels == n).any(axis=1)] for n in group.significant]

@@ -68,7 +68,7 @@ class StudyStatus(Generic[S_co]):
 
     @property
     def problems(self) -> list[str]:
-        """A result that the findings themselves rule out is no fault of the study."""
+        """A result that the results themselves rule out is no fault of the study."""
         reasons = (
             s.reason for t, s in self.status.items() if s.state == "cannot run" and not t.unfounded
         )

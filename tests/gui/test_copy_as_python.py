@@ -119,24 +119,24 @@ def test_the_brain_panels_and_the_study_dock(hands, pasted, tmp_path, monkeypatc
     session.edit("Set up", **dict(made) | {"recordings": three})
     session.run()
     hands.tool("Brain")
-    findings = session.results.loaded
-    session.results.jump_to(findings.clusters[0])
+    results = session.results.loaded
+    session.results.jump_to(results.clusters[0])
 
     hands.pick(right_click(hands, "Group test"), "Copy as Python")
-    np.testing.assert_array_equal(pasted()["map"].data, findings.group.values)
+    np.testing.assert_array_equal(pasted()["map"].data, results.group.values)
     menu = right_click(hands, "Fits")
     menu.setActiveAction(entry := menu.actions()[0])
     hands.wait(entry.menu().isVisible)
     hands.pick(entry.menu(), "p2, MV")
-    np.testing.assert_array_equal(pasted()["map"].data, findings.fits["p2"].values)
+    np.testing.assert_array_equal(pasted()["map"].data, results.fits["p2"].values)
 
     hands.tab("Cortex")
     hands.select(hands.root.cortex.source, "Fit of p1")
     hands.settle()
     hands.command(hands.root.cortex.export, "Copy as Python")
-    np.testing.assert_array_equal(pasted()["map"].data, findings.fits["p1"].values)
+    np.testing.assert_array_equal(pasted()["map"].data, results.fits["p1"].values)
     clusters = pasted(hands.root.panels["Clusters"].script)["clusters"]
-    assert clusters["mass"].tolist() == [cluster.mass for cluster in findings.clusters]
+    assert clusters["mass"].tolist() == [cluster.mass for cluster in results.clusters]
 
     panel = hands.tab("Regions")
     courses = pasted(panel.course.script_button)["courses"].groupby("time_ms")["fit"]

@@ -45,11 +45,11 @@ def _every_test(snapshot: Snapshot, _: Options) -> list[Task]:
 
 def _region(snapshot: Snapshot, *, measure: str, region: str, epoch: str = "") -> Parts:
     test = _group_and_fits(snapshot, {"measure": measure, "epoch": epoch})[-1]
-    findings = load_effect(snapshot.folder.results, snapshot.standing, measure, test.epoch)
-    rows = region_rows(findings, snapshot.study.regions)
+    results = load_effect(snapshot.folder.results, snapshot.standing, measure, test.epoch)
+    rows = region_rows(results, snapshot.study.regions)
     if region not in rows:
         raise InputError(f'No source lies in "{region}". Choose among {listed(rows, len(rows))}.')
-    course = region_course(findings, rows[region])
+    course = region_course(results, rows[region])
     if not (course and (peak := course.peak)):
         raise InputError(f'No time has a fit in "{region}" for everyone. Choose another region.')
     people, times = {"participant": course.participants}, course.times_ms

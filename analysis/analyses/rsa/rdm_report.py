@@ -47,12 +47,12 @@ def add_model_rdms(
 
 
 def add_data_rdm(
-    section: Section, standing: StudyStatus, findings: EffectResults, progress: Progress
+    section: Section, standing: StudyStatus, results: EffectResults, progress: Progress
 ) -> None:
     """At the peak of the largest cluster. It reads each recording of that epoch once."""
-    group, peak, items = findings.group, findings.leading, _ordered(standing)
+    group, peak, items = results.group, results.leading, _ordered(standing)
     assert group
-    every = standing.tasks(RSA.name, *findings.effect)
+    every = standing.tasks(RSA.name, *results.effect)
     tasks = [task for task in every if task.participant in group.participants]
     patches = rdms.read_patches(standing, tasks, peak.peak_vertex, progress)
     ids, measure = [item.id for item in items], cast(FitRequest, tasks[0].request()).measure
@@ -65,10 +65,10 @@ def add_data_rdm(
         f"removes noise, so this is an illustration and no estimate of the effect. {_ORDER}"
     )
     both = [
-        plots.model_plot(findings.effect.measure, measure, model, items),
+        plots.model_plot(results.effect.measure, measure, model, items),
         plots.data_plot(f"Data at {when}", data, items, peak.peak_region, group.simulated),
     ]
-    plot = _in_rows(f"RDMs at the peak: {findings.effect.name}", both, 2.9)
+    plot = _in_rows(f"RDMs at the peak: {results.effect.name}", both, 2.9)
     sheets = [_pairs({"model_rdm": model, "data_rdm": data}, items)]
     section.exhibits.append(
         Exhibit(plot.title, caption, sheets, simulated=group.simulated, plot=plot)

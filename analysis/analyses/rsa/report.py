@@ -33,10 +33,10 @@ def brain_section(
         section.references.append(references.MARIS)
     found: dict[EffectKey, EffectResults] = {}  # the effects with a significant cluster
     for (task, _), _ in progress.part(0, 0.3).each(current(standing, GROUP)):
-        findings = load_effect(store, standing, task.measure, task.epoch)
-        section.exhibits += effect_exhibits(findings, study, section.missing)
-        if findings.group and len(findings.group.significant):
-            found[findings.effect] = findings
+        results = load_effect(store, standing, task.measure, task.epoch)
+        section.exhibits += effect_exhibits(results, study, section.missing)
+        if results.group and len(results.group.significant):
+            found[results.effect] = results
     with section.attempting("Model RDMs"):
         add_model_rdms(section, store, standing, progress.part(0.3, 0.4))
     if found:

@@ -42,12 +42,12 @@ class BrainPanel(Panel):
             box.setItemData(place, list(effect))
         box.setToolTip(tooltip(box.currentText()))
 
-    def group_findings(self, what: str) -> EffectResults | None:
+    def group_results(self, what: str) -> EffectResults | None:
         """Those selected, if they have a group test; otherwise the panel says what it needs."""
-        session, findings = self.session, self.session.results.loaded
-        if findings and findings.group:
+        session, results = self.session, self.session.results.loaded
+        if results and results.group:
             self.show_body()
-            return findings
+            return results
         if len({recording.participant for recording in session.study.recordings}) == 1:
             self.show_empty(ONE_PARTICIPANT)
         else:
@@ -56,21 +56,21 @@ class BrainPanel(Panel):
 
     def group_address(self) -> Address | None:
         """Of the selected cluster test, whichever step made it."""
-        standing, findings = self.session.standing, self.session.results.loaded
-        if not (standing and findings):
+        standing, results = self.session.standing, self.session.results.loaded
+        if not (standing and results):
             return None
-        task = group_task(standing, findings.effect)
+        task = group_task(standing, results.effect)
         return Address.of(task) if task else None
 
     def map_address(self) -> Address | None:
         """Of the result behind the map on the cortex."""
-        shown, findings = self.session.results.shown, self.session.results.loaded
-        if not (shown and findings) or shown.is_file:
+        shown, results = self.session.results.shown, self.session.results.loaded
+        if not (shown and results) or shown.is_file:
             return None
         if participant := shown.source[1]:
-            step = findings.method.first_level
+            step = results.method.first_level
             assert step
-            return Address(step.name, **findings.effect._asdict(), participant=participant)
+            return Address(step.name, **results.effect._asdict(), participant=participant)
         return self.group_address()
 
     def show_need(self, text: str) -> None:
@@ -124,12 +124,12 @@ class BrainPanel(Panel):
         return atlas
 
     def _choose_regions(self) -> None:
-        findings = self.session.results.loaded
-        if findings and (chosen := dialogs.open_files(self, "Choose regions", _REGION_FILES)):
+        results = self.session.results.loaded
+        if results and (chosen := dialogs.open_files(self, "Choose regions", _REGION_FILES)):
             paths = with_partners(chosen)
             self.session.jobs.start(
                 "Reading regions",
-                lambda _: read_regions(paths, findings.mesh),
+                lambda _: read_regions(paths, results.mesh),
                 lambda _: self._use_regions(paths),
                 self.notice.fail,
             )

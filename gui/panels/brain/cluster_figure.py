@@ -42,11 +42,11 @@ class ClusterFigurePanel(BrainPanel):
         self.follow(session.results.changed, selection.cluster.changed)
 
     def refresh(self) -> None:
-        if not (findings := self.group_findings("The figure appears")) or not findings.group:
+        if not (results := self.group_results("The figure appears")) or not results.group:
             return
-        study, group = self.session.study, findings.group
-        self.show_effects(self.effect, findings.effect)
-        reported = findings.reported(study.reporting.marginal_p)
+        study, group = self.session.study, results.group
+        self.show_effects(self.effect, results.effect)
+        reported = results.reported(study.reporting.marginal_p)
         significant, chosen = group.significant.tolist(), self.session.selection.cluster.value
         every = counted(len(significant), "significant cluster") if group.items else "Not tested"
         self._choices = {every: significant} | {cluster_name(group, n): [n] for n in reported}
@@ -59,25 +59,25 @@ class ClusterFigurePanel(BrainPanel):
             marginal = " The list has marginal ones." if reported else ""
             self.remark.setText(group.verdict() + marginal)
             return
-        lines, fault = self.word_lines(findings.effect)
+        lines, fault = self.word_lines(results.effect)
 
         def work(_: Progress) -> tuple[ClusterSums, Plot]:
-            sums = cluster_sums(findings, numbers, study.regions)
-            scene_of(findings.mesh).warm_up(sums.overlay)
+            sums = cluster_sums(results, numbers, study.regions)
+            scene_of(results.mesh).warm_up(sums.overlay)
             return sums, cluster_plot(sums, lines)
 
-        if figure := self._figure.get((findings, numbers, self.atlas_key(), lines), work):
+        if figure := self._figure.get((results, numbers, self.atlas_key(), lines), work):
             # The title is cut in the middle, which can leave a comparison looking like a measure.
-            whole = "" if findings.method.first_level else f"{findings.effect.measure}. "
+            whole = "" if results.method.first_level else f"{results.effect.measure}. "
             self.remark.setText(whole + CAUTION + fault)
             self.sums, plot = figure
             self.chart.show_plot(plot)
             self.mark_selection(self.chart)
 
     def _choose(self, text: str) -> None:
-        findings = self.session.results.loaded
-        if findings and self.cluster.currentIndex():
-            self.session.results.show_cluster(findings.clusters[self._choices[text][0] - 1])
+        results = self.session.results.loaded
+        if results and self.cluster.currentIndex():
+            self.session.results.show_cluster(results.clusters[self._choices[text][0] - 1])
         else:
             self.session.selection.cluster.set(None)
 

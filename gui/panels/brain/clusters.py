@@ -57,24 +57,24 @@ class ClustersPanel(BrainPanel):
         )
 
     def refresh(self) -> None:
-        if not (findings := self.group_findings("Clusters appear")) or not findings.group:
+        if not (results := self.group_results("Clusters appear")) or not results.group:
             return
-        group, marginal_p = findings.group, self.session.study.reporting.marginal_p
-        stale = f"Stale: {findings.stale['']}." if "" in findings.stale else ""
-        marks = f"{findings.effect.name}.", stale, "Simulated data." if group.simulated else ""
-        sentences = *marks, group.verdict(), findings.corrected, *group.notes
+        group, marginal_p = results.group, self.session.study.reporting.marginal_p
+        stale = f"Stale: {results.stale['']}." if "" in results.stale else ""
+        marks = f"{results.effect.name}.", stale, "Simulated data." if group.simulated else ""
+        sentences = *marks, group.verdict(), results.corrected, *group.notes
         self.verdict.setText(" ".join(filter(None, sentences)))
-        self.verdict.setToolTip(tooltip(findings.methods))
-        numbers = findings.listed(marginal_p)
+        self.verdict.setToolTip(tooltip(results.methods))
+        numbers = results.listed(marginal_p)
         if self.everything.isChecked():
             numbers = [*dict.fromkeys([*numbers, *range(1, len(group.p) + 1)])]
-        self._listed = [findings.clusters[number - 1] for number in numbers[:_MOST_ROWS]]
-        table = findings.table
+        self._listed = [results.clusters[number - 1] for number in numbers[:_MOST_ROWS]]
+        table = results.table
         for column, (name, (heading, meaning)) in enumerate(self._columns.items()):
             self.table.setColumnHidden(column, name in self._hurdles and name not in table)
             if header := self.table.horizontalHeaderItem(column):
                 header.setText(
-                    findings.mesh.place_plural.capitalize() if name == "vertices" else heading
+                    results.mesh.place_plural.capitalize() if name == "vertices" else heading
                 )
                 header.setToolTip(tooltip(meaning))
         rows = ({name: own[c.cluster - 1] for name, own in table.items()} for c in self._listed)
@@ -85,25 +85,25 @@ class ClustersPanel(BrainPanel):
             self.table.clearSelection()
 
     def _jump(self, place: int) -> None:
-        cluster, findings = self._listed[place], self.session.results.loaded
-        if findings and cluster in findings.clusters:  # the table may lag the results
+        cluster, results = self._listed[place], self.session.results.loaded
+        if results and cluster in results.clusters:  # the table may lag the results
             self.session.results.show_cluster(cluster)
             self.session.panel_wanted.emit("Cortex")
 
     def _export(self) -> None:
-        findings = self.session.results.loaded
-        assert findings and findings.group
+        results = self.session.results.loaded
+        assert results and results.group
         table = labelled(
-            findings.table,
-            measure=findings.effect.measure,
-            epoch=findings.effect.epoch,
-            state="stale" if "" in findings.stale else "",
-            data="simulated" if findings.group.simulated else "",
+            results.table,
+            measure=results.effect.measure,
+            epoch=results.effect.epoch,
+            state="stale" if "" in results.stale else "",
+            data="simulated" if results.group.simulated else "",
         )
         export(
             self.session.jobs,
             self.notice,
-            f"{findings.effect.name}, clusters{''.join(f' ({mark})' for mark in findings.marks)}",
+            f"{results.effect.name}, clusters{''.join(f' ({mark})' for mark in results.marks)}",
             TABLES,
             lambda path, _: write_columns(path, table),
         )

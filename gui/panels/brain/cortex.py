@@ -182,11 +182,11 @@ class CortexPanel(BrainPanel):
                 session.selection.time.set(float(shown.map.times_ms[strongest]))
             self._outline()
         self._paint()
-        findings = session.results.loaded
+        results = session.results.loaded
         if shown.stale:
             self.remark.say(f"This result is stale: {shown.stale}", "warning")
-        elif shown.source == CLUSTERS and findings and findings.group:
-            self.remark.say("" if len(findings.group.significant) else findings.group.verdict())
+        elif shown.source == CLUSTERS and results and results.group:
+            self.remark.say("" if len(results.group.significant) else results.group.verdict())
         else:
             self.remark.say("")
 

@@ -93,8 +93,8 @@ class RdmPanel(BrainPanel):
             self._show_data(standing, tasks, items, model)
         else:
             self._patches.forget()
-            findings = self.session.results.loaded
-            contrast = findings and not findings.method.first_level
+            results = self.session.results.loaded
+            contrast = results and not results.method.first_level
             need = NO_FITS if contrast else "The data's RDM needs a measure with a current fit."
             self.remark.say(need)
 

@@ -45,42 +45,42 @@ class RegionsPanel(BrainPanel):
         self.follow(session.results.changed, selection.region.changed, selection.vertex.changed)
 
     def _address(self) -> Address | None:
-        findings, region = self.session.results.loaded, self.region.currentText()
-        return Address("region", **findings.effect._asdict(), region=region) if findings else None
+        results, region = self.session.results.loaded, self.region.currentText()
+        return Address("region", **results.effect._asdict(), region=region) if results else None
 
     def refresh(self) -> None:
-        if not (findings := self.group_findings("Regions' time courses appear")):
+        if not (results := self.group_results("Regions' time courses appear")):
             return
-        self.show_effects(self.effect, findings.effect)
+        self.show_effects(self.effect, results.effect)
         atlas = self.session.study.regions
-        rows = self._rows.get((findings, self.atlas_key()), lambda _: region_rows(findings, atlas))
+        rows = self._rows.get((results, self.atlas_key()), lambda _: region_rows(results, atlas))
         if rows is None:
             return
-        name = self._chosen(findings, rows)
+        name = self._chosen(results, rows)
         fill(self.region, list(rows), name)
         self.region.setToolTip(tooltip(name))
-        course = region_course(findings, rows[name]) if rows else None
+        course = region_course(results, rows[name]) if rows else None
         self.show_or_explain(bool(course and course.peak), self.remark, self.course, self.peak)
         if course and (peak := course.peak):
-            lines, fault = self.word_lines(findings.effect)
-            self.course.show_plot(region_plot(findings, name, course, lines))
+            lines, fault = self.word_lines(results.effect)
+            self.course.show_plot(region_plot(results, name, course, lines))
             self.mark_selection(self.course)
-            self.peak.show_plot(peak_plot(findings, name, course, peak))
+            self.peak.show_plot(peak_plot(results, name, course, peak))
             self.remark.setText(_CAUTION + (_LARGER if peak.held_out_is_larger else "") + fault)
         elif not rows:
             self.remark.setText("No region holds a source. Choose another atlas.")
-        elif not findings.method.first_level:
+        elif not results.method.first_level:
             self.remark.setText(NO_FITS)
         elif not course:
             self.remark.setText("The fits have changed since the group test. Run the study.")
         else:
             self.remark.setText("No time has a fit in this region for every participant.")
 
-    def _chosen(self, findings: EffectResults, rows: dict[str, np.ndarray]) -> str:
+    def _chosen(self, results: EffectResults, rows: dict[str, np.ndarray]) -> str:
         selection, shown = self.session.selection, self.session.results.shown
         if selection.region.value in rows:
             return str(selection.region.value)
         source = shown.source_at(selection.vertex.value) if shown else None
         vertex = shown.vertices[source] if shown and source is not None else -1
-        holding = (name for name, own in rows.items() if vertex in findings.vertices[own])
+        holding = (name for name, own in rows.items() if vertex in results.vertices[own])
         return next(holding, next(iter(rows), ""))

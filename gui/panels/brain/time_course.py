@@ -35,8 +35,8 @@ class TimeCoursePanel(BrainPanel):
         if shown.radius_mm:
             text += f"; its patch has {counted(len(shown.patch(source)), mesh.noun)}"
         self.place.setText(f"{text}.")
-        if (findings := self.session.results.loaded) and shown.source in OF_GROUP:
-            plot = effect_at_place(findings, source, region, as_t=shown.source == GROUP_T)
+        if (results := self.session.results.loaded) and shown.source in OF_GROUP:
+            plot = effect_at_place(results, source, region, as_t=shown.source == GROUP_T)
         else:
             plot = map_at_place(
                 shown.map, source, region, name=shown.title, quantity=shown.label, stale=shown.stale
@@ -46,7 +46,7 @@ class TimeCoursePanel(BrainPanel):
 
     def _move_cursor(self) -> None:
         if shown := self.session.results.shown:
-            findings = self.session.results.loaded
-            timed = (findings and shown.source in OF_GROUP and findings.group) or shown.map
+            results = self.session.results.loaded
+            timed = (results and shown.source in OF_GROUP and results.group) or shown.map
             sample = timed.sample_at(self.session.selection.time.value or 0)
             self.plot.move_cursor(timed.times_ms[sample])

@@ -55,7 +55,7 @@ def standing(folder, study):
     return study_status(folder, study, Progress())
 
 
-def findings(folder, study, effect=SIZE):
+def results(folder, study, effect=SIZE):
     return load_effect(folder.results, standing(folder, study), *effect)
 
 
@@ -70,7 +70,7 @@ def test_each_epoch_has_its_own_test_and_the_overview_corrects_across_all(folder
     size = outcomes[1]
     assert (size.p_participants, size.p_items) == (2 / 128, 1 / 50)
     assert (size.p, size.corrected_p) == (1 / 50, 4 / 50)
-    assert findings(folder, study).table["corrected_p"][0] == 2 / 25  # by Holm, the default
+    assert results(folder, study).table["corrected_p"][0] == 2 / 25  # by Holm, the default
     assert summary(outcomes, "Bonferroni", 0.05) == (
         "4 tests of 2 measures in 2 epochs. 2 significant at p < 0.05; "
         "0 after correction (Bonferroni)."
@@ -89,7 +89,7 @@ def test_five_participants_are_told_that_no_cluster_can_be_significant(folder):
     study = folder.load()
     study = study.edited(recordings=study.recordings[:10], tested=("size",))
     run(folder, study)
-    group = findings(folder, study).group
+    group = results(folder, study).group
     assert group.p[0] == 2 / 32
     assert "no cluster can reach p < 0.05" in group.notes[-1]
 
@@ -105,7 +105,7 @@ def test_the_items_are_tested_where_the_participants_were(folder):
     study = folder.load().edited(tested=("size",), controls=("weight",), skipped=(("size", "V1"),))
     study = changed(study, "searchlight", start_ms=30)
     run(folder, study)
-    found = findings(folder, study)
+    found = results(folder, study)
     assert len(found.vertices) == len(SOURCES) - 1
     assert found.group.p_items[0] == 1 / 50
     assert "50 orders" in found.methods
@@ -123,12 +123,12 @@ def test_other_shuffles_or_sets_make_the_verdict_stale_and_no_fit(folder):
         items = (replace(item, set=f"{name}{n // 2}") for n, item in enumerate(study.items.items))
         return study.edited(items=replace(study.items, items=tuple(items)))
 
-    assert findings(folder, changed(study, "item_test", shuffles=60)).stale == {
+    assert results(folder, changed(study, "item_test", shuffles=60)).stale == {
         "": "the shuffles changed"
     }
-    assert findings(folder, in_sets("a")).stale == {"": "the sets changed"}
+    assert results(folder, in_sets("a")).stale == {"": "the sets changed"}
     assert run(folder, in_sets("a")) == 4
-    renamed = findings(folder, in_sets("b"))
+    renamed = results(folder, in_sets("b"))
     assert (renamed.stale, renamed.group.sets) == ({}, 6)
 
 
@@ -150,7 +150,7 @@ def test_a_measure_that_fails_in_one_participant_spares_the_others_in_its_pass(f
     with pytest.raises(InputError, match='"twice size" is constant over the items of p0'):
         run(folder, study, log)
     assert len(log.failed) == 2
-    assert findings(folder, study, ("MV offset", "V1")).group
+    assert results(folder, study, ("MV offset", "V1")).group
 
 
 @pytest.mark.parametrize("noise", ["none", "variance", "covariance"])

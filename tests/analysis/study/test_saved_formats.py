@@ -119,9 +119,9 @@ def test_the_tests_of_format_1_are_stale_with_the_reason_and_claim_nothing(tmp_p
         assert (step, "stale", "significance now needs a test over items too") in states
     assert {state for step, state, _ in states if step == "rsa"} == {"current"}
     for effect in standing.study.tests:
-        if group := (findings := load_effect(folder.results, standing, *effect)).group:
-            assert len(group.p_participants) == len(findings.table["p"])
-            assert not any(findings.table["significant"])
+        if group := (results := load_effect(folder.results, standing, *effect)).group:
+            assert len(group.p_participants) == len(results.table["p"])
+            assert not any(results.table["significant"])
 
 
 def test_format_1_gets_interpolation_and_loses_only_the_fits_that_lost_sources(tmp_path):

@@ -40,7 +40,7 @@ def outstanding(folder, study):
     return {t.participant: (s.state, s.reason) for t, s in status.items() if s.state != "current"}
 
 
-def findings(folder, study, measure="size"):
+def results(folder, study, measure="size"):
     return load_effect(folder.results, study_status(folder, study, Progress()), measure)
 
 
@@ -53,7 +53,7 @@ def with_item(study, row, **changes):
 def test_a_copied_study_is_current_and_shows_the_planted_cluster(folder):
     study = folder.load()
     assert run(folder, study) == 0
-    found = findings(folder, study)
+    found = results(folder, study)
     assert list(found.group.significant) == [1]
     assert found.group.labels[CENTRE, found.group.sample_at(50)] == 1
     fits = np.array(list(found.fits_at(CENTRE).values()), float)
@@ -65,7 +65,7 @@ def test_a_setting_makes_only_its_results_stale_and_undoing_it_restores_them(fol
     study = folder.load()
     looser = study.edited(group=study.group.model_copy(update={"vertex_p": 0.05}))
     assert outstanding(folder, looser) == {"": ("stale", "the vertex threshold p changed")}
-    assert findings(folder, looser).stale == {"": "the vertex threshold p changed"}
+    assert results(folder, looser).stale == {"": "the vertex threshold p changed"}
     assert run(folder, looser) == 1
     wider = study.edited(searchlight=study.searchlight.model_copy(update={"radius_mm": 25}))
     assert set(outstanding(folder, wider).values()) == {("stale", "the patch radius changed")}
@@ -139,7 +139,7 @@ def test_one_person_cannot_count_twice(folder):
 
 def test_a_damaged_result_is_named_and_recomputed(folder):
     study = folder.load()
-    key = findings(folder, study).records["p3"].key
+    key = results(folder, study).records["p3"].key
     (folder.path / "results" / key / "arrays.npz").write_bytes(b"PK\x03\x04 cut short")
     with pytest.raises(InputError, match=f"{key} was damaged"):
         folder.results.read(key, Fit)
