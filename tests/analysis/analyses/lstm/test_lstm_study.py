@@ -78,7 +78,10 @@ def test_removed_items_leave_no_file_behind(folder):
 def test_traces_equal_the_mean_and_deviation_of_each_sentence(folder):
     study, progress = folder.load(), Progress()
     source, items = study.lstm.source, AgreementSet(study.agreement.items * 8)  # several chunks
-    cells = source.activity(items, "cell", progress)["cell"][..., NUMBER_UNIT - 1]
+    model = source.open(progress)
+    cells = model.activity(items.sentences, model.units, "cell", progress).values[
+        ..., NUMBER_UNIT - 1
+    ]
     chosen = cells[[item.condition == "plural_singular" for item in items.items]].astype(float)
     mean, deviation = source.traces(items, (), progress).of("plural_singular", "cell", NUMBER_UNIT)
     np.testing.assert_allclose(

@@ -31,7 +31,7 @@ def test_states_equal_torch_with_zeroed_weights(sentences, widths, data):
 def test_gates_are_those_that_give_torchs_states():
     network = random_network()
     _, hidden, cell = torch_run(network, SENTENCE)
-    found = {signal: values[0] for signal, values in record(network, [SENTENCE], ()).values.items()}
+    found = {signal: values[0] for signal, values in record(network, [SENTENCE], ()).items()}
     before = np.vstack([np.zeros(network.units), cell[:-1]])
     rebuilt = found["forget"] * before + found["input"] * found["candidate"]
     np.testing.assert_allclose(rebuilt, cell, atol=1e-6)
