@@ -40,7 +40,9 @@ def _overview(snapshot: Snapshot) -> Parts:
 
 
 def _every_test(snapshot: Snapshot, _: Options) -> list[Task]:
-    return [task for task in snapshot.standing.status if issubclass(task.step.result, Group)]
+    """Copied scripts hold digests of their inputs in this order, whatever the catalogue's is."""
+    tests = [task for task in snapshot.standing.status if issubclass(task.step.result, Group)]
+    return sorted(tests, key=lambda task: (task.step is not GROUP, task.step.name))
 
 
 def _region(snapshot: Snapshot, *, measure: str, region: str, epoch: str = "") -> Parts:
