@@ -42,10 +42,6 @@ class EffectResults:
     stale: dict[str, str]  # likewise: why that result is out of date
     corrected_p: np.ndarray  # of each cluster, across the study's tests; NaN if it is stale
 
-    @property
-    def measure(self) -> str:
-        return self.effect.measure
-
     @cached_property
     def vertices(self) -> np.ndarray:
         """The group's sources."""
