@@ -12,7 +12,7 @@ settings.load_profile("quick")
 def pytest_collection_modifyitems(items):
     """Windows share the focus and the clipboard, so one process runs all their tests."""
     for item in items:
-        group = "screen" if item.path.parent.name == "gui" else item.path.stem
+        group = "screen" if item.nodeid.startswith("tests/gui/") else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
 
 
