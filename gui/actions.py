@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from syntrace.analysis.plots.colours import GREEN
 from syntrace.gui import help_pages, icons, importing, reporting
 from syntrace.gui.clearing import clear_old_results
 from syntrace.gui.doctor_dialog import DoctorDialog
@@ -17,7 +18,6 @@ from syntrace.gui.relinking import offer_relinking
 from syntrace.gui.session import Session
 from syntrace.gui.settings_dialog import SettingsDialog
 from syntrace.gui.studies import Studies
-from syntrace.gui.views.colours import GREEN
 from syntrace.gui.widgets import menu_text
 from syntrace.gui.workspaces import DEFAULTS, START, Workspaces
 

@@ -48,13 +48,20 @@ def save_plot(
 ) -> None:
     """Each path's suffix gives its format. `simulated` marks a plot whose note does not say so."""
     with journal_style():
-        write_figure(render(plot, simulated), paths, progress, dpi)
+        figure = render(plot, simulated)
+        for text in figure.findobj(Text):
+            _find_font(text)
+        for path in paths:
+            progress.check()
+            with replacing(path) as temporary:
+                figure.savefig(temporary, dpi=dpi, metadata=_UNDATED.get(path.suffix[1:].lower()))
+            figure.set_layout_engine("none")  # laid out once, so that the files agree
 
 
 def render(plot: Plot, simulated: bool = False) -> Figure:
     rows, columns = plot.shape
     height = plot.height or min(1.6 + 1.4 * rows, 9.5)
-    figure = titled_figure(plot.full_title, height, simulated or plot.simulated)
+    figure = _titled_figure(plot.full_title, height, simulated or plot.simulated)
     downs, acrosses = _ratios(plot.row_ratios, rows), _ratios(plot.column_ratios, columns)
     grid = figure.add_gridspec(rows, columns, height_ratios=downs, width_ratios=acrosses)
     for part in plot.parts:
@@ -78,7 +85,7 @@ def journal_style() -> Iterator[None]:
         yield
 
 
-def titled_figure(title: str, height: float, simulated: bool) -> Figure:
+def _titled_figure(title: str, height: float, simulated: bool) -> Figure:
     lines = textwrap.wrap(title, 75)
     if len(lines) > 3:
         lines = [*lines[:2], f"…{title[-74:]}"]  # its end holds the note
@@ -88,16 +95,6 @@ def titled_figure(title: str, height: float, simulated: bool) -> Figure:
         box = {"facecolor": SIMULATED_FILL, "edgecolor": "none", "pad": 2}
         figure.text(0.992, 1 - 0.05 / height, "Simulated data", ha="right", va="top", bbox=box)
     return figure
-
-
-def write_figure(figure: Figure, paths: Sequence[Path], progress: Progress, dpi: int) -> None:
-    for text in figure.findobj(Text):
-        _find_font(text)
-    for path in paths:
-        progress.check()
-        with replacing(path) as temporary:
-            figure.savefig(temporary, dpi=dpi, metadata=_UNDATED.get(path.suffix[1:].lower()))
-        figure.set_layout_engine("none")  # laid out once, so that the files agree
 
 
 def _ratios(given: Sequence[float], count: int) -> list[float]:

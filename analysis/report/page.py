@@ -14,12 +14,14 @@ from syntrace import resources
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.plots.drawing import FORMATS, save_figure
+from syntrace.analysis.plots.matplotlib_renderer import save_plot
 from syntrace.analysis.report import provenance
 from syntrace.analysis.report.files import PAGE, drafting, slug, write_sheet
 from syntrace.analysis.report.sections import gather
 from syntrace.analysis.study.report_parts import Departure, Exhibit, Sheet
 from syntrace.analysis.study.status import study_status
+
+_FORMATS = ("png", "svg", "pdf")
 
 
 class Written(NamedTuple):
@@ -90,16 +92,17 @@ def write_report(folder: StudyFolder, study: Study, out: Path, progress: Progres
         )
         (draft / PAGE).write_text(page, "utf-8", "replace")
         progress.update(1)
-    figures = sum(bool(exhibit.plot or exhibit.draw) for _, exhibit in exhibits)
+    figures = sum(bool(exhibit.plot) for _, exhibit in exhibits)
     return Written(out / PAGE, figures, len(sheets["left_out"].rows) + len(gathered("missing")))
 
 
 def _save(draft: Path, number: int, exhibit: Exhibit, progress: Progress) -> _Saved:
     stem, picture, links = f"{number:02}-{slug(exhibit.title)}".rstrip("-"), "", {}
-    if exhibit.plot or exhibit.draw:
-        save_figure(exhibit, draft / "figures" / stem, progress)
-        picture = base64.b64encode((draft / "figures" / f"{stem}.png").read_bytes()).decode()
-        links = {kind.upper(): f"figures/{stem}.{kind}" for kind in FORMATS}
+    if exhibit.plot:
+        links = {kind.upper(): f"figures/{stem}.{kind}" for kind in _FORMATS}
+        files = [draft / link for link in links.values()]
+        save_plot(exhibit.plot, files, progress, exhibit.simulated)
+        picture = base64.b64encode(files[0].read_bytes()).decode()
     for sheet in exhibit.sheets:
         progress.check()
         name = links[f"{sheet.name} (TSV)"] = f"tables/{stem}-{slug(sheet.name)}.tsv"

@@ -1,11 +1,9 @@
 """What a report is made of, before any of it is drawn or written."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
-
-from matplotlib.figure import Figure
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.step import Step
@@ -32,8 +30,6 @@ class Exhibit:
     title: str
     caption: str
     sheets: Sequence[Sheet]
-    draw: Callable[[Figure], None] | None = None
-    height: float = 3  # in inches
     simulated: bool = False
     shows: Sequence[str] = ()  # the keys of its results
     plot: Plot | None = None

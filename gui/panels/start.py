@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QListWidget, QVBoxLayout, QWidget
 
+from syntrace.analysis.plots.colours import GREEN
 from syntrace.gui import icons
 from syntrace.gui.studies import Studies, example_place
-from syntrace.gui.views.colours import GREEN
 from syntrace.gui.widgets import Notice, button, heading, label, named, row, tooltip
 
 

@@ -1,6 +1,5 @@
 """Any plot in the window: axes, heat maps and maps of the brain, in one grid."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -11,7 +10,6 @@ from PySide6.QtWidgets import QSizePolicy
 
 from syntrace.analysis.plots.description import Map, Plot, spanned
 from syntrace.analysis.plots.heat import Heat, Table
-from syntrace.gui.views.axes import Axes
 from syntrace.gui.views.axes_view import AxesView, key_of
 from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
 from syntrace.gui.views.figure import Figure, in_view
@@ -36,15 +34,16 @@ class Chart(Figure):
         self.clicked_axes = 0  # which of the views the last click was in
         self._made: list[AxesView] = []  # reused, since they are slow to make
         self._made_maps: list[CortexItem] = []
-        self.shown: list[Axes] = []  # of `begin` and `axes`
-        self._described = False
 
     def show_plot(self, plot: Plot) -> None:
         if plot.camera != self.plot.camera:  # or else the maps stay as the user turned them
             self.viewpoint.look(plot.camera)
         self._set_ratios(self.plot, reset=True)
-        self._start(plot)
-        self._described = True
+        for old in (*(view.item for view in self.views), *self.map_items):
+            self.grid.removeItem(old)
+        self.plot, self.views, self.map_items = plot, [], []
+        self.set_title(plot.full_title)
+        self.legend.clear()
         for part in plot.parts:
             if isinstance(part, Map):
                 item = self._show_map(part)
@@ -65,8 +64,8 @@ class Chart(Figure):
         for name, style in plot.legend().items():
             self.legend.add(name, key_of(style))
 
-    def for_paper(self) -> Plot | None:
-        return replace(self.plot, camera=self.viewpoint.camera) if self._described else None
+    def for_paper(self) -> Plot:
+        return replace(self.plot, camera=self.viewpoint.camera)
 
     def move_cursor(self, x: float) -> None:
         for view in self.views:
@@ -115,13 +114,6 @@ class Chart(Figure):
         else:
             super().wheelEvent(event)
 
-    def _start(self, plot: Plot) -> None:
-        for item in (*(view.item for view in self.views), *self.map_items):
-            self.grid.removeItem(item)
-        self.plot, self.views, self.map_items = plot, [], []
-        self.set_title(plot.full_title)
-        self.legend.clear()
-
     def _take(self, kind: type[V]) -> V:
         view: Any = next((v for v in self._made if type(v) is kind and v not in self.views), None)
         if view is None:
@@ -164,30 +156,3 @@ class Chart(Figure):
             column = [other for other in stacked if other.axes.at[1] == view.axes.at[1]]
             left, right = (max(room[own] for own in column) - room[view] for room in (lefts, bars))
             view.item.layout.setContentsMargins(1 + left, 1, 1 + right, 1)
-
-    # What follows goes once every panel shows a `Plot`, with `shown` and `_described`.
-
-    @property
-    def note(self) -> str:
-        return self.plot.note
-
-    def begin(self, title: str, note: str = "") -> None:
-        self._start(Plot(title, note))
-        self.shown, self._described = [], False
-
-    def axes(
-        self,
-        x: str,
-        y: str,
-        *,
-        words: Sequence[str] = (),
-        counted: bool = False,
-        heading: str = "",
-        at: tuple[int, int] = (0, 0),
-    ) -> Axes:
-        axes, view = Axes(x, y, heading, at, words, counted), self._take(AxesView)
-        self.plot.parts.append(axes)
-        self.shown.append(axes)
-        self.grid.addItem(view.item, *at)
-        axes.attach(view, self.legend)
-        return axes

@@ -1,30 +1,21 @@
-"""What every plot shares: a title, a legend, a hover read-out, and export fit for a paper."""
-
-from collections.abc import Sequence
-from pathlib import Path
+"""The frame of a chart: its title, legend, buttons and hover read-out."""
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtGui import QFont, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
-from syntrace.analysis.io.files import replacing
-from syntrace.analysis.plots.description import Plot
-from syntrace.gui.views.colours import INK
+from syntrace.analysis.plots.colours import INK
 from syntrace.gui.views.legend import Legend
-from syntrace.gui.views.painter import EXPORT_SCALE, DensePainter, ScreenPainter, SvgPainter
+from syntrace.gui.views.painter import DensePainter
 from syntrace.gui.views.ticks import Axis
 from syntrace.gui.widgets import on_click_of, tool_button, tooltip
 
-_DOTS_PER_METRE = 11811  # 300 dpi
 COPY_SCRIPT = "Copy as Python"
 _ROOMY = 560  # pixels; in a narrower plot the title needs the room
 
 
 pg.setConfigOptions(background="w", foreground=INK, antialias=True, imageAxisOrder="row-major")
-
-Rows = Sequence[Sequence[str | float]]
 
 
 def new_plot(font: QFont) -> pg.PlotItem:
@@ -79,14 +70,6 @@ class Figure(pg.GraphicsLayoutWidget):
         self.scene().sigMouseMoved.connect(lambda at: self.setToolTip(tooltip(self.hover(at))))
         self.scene().sigMouseClicked.connect(lambda event: self.click(event.scenePos()))
 
-    def table(self) -> tuple[Sequence[str], Rows]:
-        """The numbers drawn: column names and rows."""
-        raise NotImplementedError
-
-    def for_paper(self) -> Plot | None:
-        """The description to export, if it has one."""
-        return None
-
     def hover(self, position: QPointF) -> str:
         return ""
 
@@ -118,32 +101,12 @@ class Figure(pg.GraphicsLayoutWidget):
         self.export_button.setEnabled(not waiting)
         self.script_button.setEnabled(not waiting)
 
-    def save_picture(self, path: Path) -> None:
-        with replacing(path) as temporary:
-            if path.suffix.lower() == ".svg":
-                svg = QSvgGenerator()
-                svg.setFileName(str(temporary))
-                svg.setTitle(self.title)
-                svg.setDescription("")
-                svg.setSize(self.size())
-                svg.setViewBox(self.rect())
-                svg.setResolution(self.logicalDpiX())
-                self._paint(svg)
-            else:
-                image = QImage(self.size() * EXPORT_SCALE, QImage.Format.Format_RGB32)
-                image.setDevicePixelRatio(EXPORT_SCALE)
-                self._paint(image)
-                image.setDotsPerMeterX(_DOTS_PER_METRE)
-                image.setDotsPerMeterY(_DOTS_PER_METRE)
-                if not image.save(str(temporary)):
-                    raise OSError("the picture could not be saved")
-
     def paintEvent(self, event: QPaintEvent) -> None:
         blank, area = not self.ci.isVisible(), QRectF(self.viewport().rect())
         if self.devicePixelRatio() == 1 and not blank:
             super().paintEvent(event)
             return
-        with ScreenPainter(self.viewport()) as painter:
+        with DensePainter(self.viewport()) as painter:
             painter.fillRect(area, Qt.GlobalColor.white)
             if blank:
                 painter.setPen(INK)
@@ -163,26 +126,6 @@ class Figure(pg.GraphicsLayoutWidget):
             self.script_button.move(self.export_button.x() - self.script_button.width() - 2, 3)
             self.legend.wrap(self.width() - 14)
             self.set_title(self.title)
-
-    def _paint(self, device: QImage | QSvgGenerator) -> None:
-        # pyqtgraph's own SVG exporter fails on plain line plots.
-        items = [item for item in self.scene().items() if hasattr(item, "setExportMode")]
-        target = QRectF(self.rect())
-        self.ci.layout.activate()  # the legend may just have grown
-        self._heading.setText(self.title)  # whole, and smaller if need be
-        self._heading.setScale(
-            min(1, (self.width() - 16) / (self._heading.boundingRect().width() + 1))
-        )
-        with (DensePainter if isinstance(device, QImage) else SvgPainter)(device) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(target, Qt.GlobalColor.white)
-            for item in items:
-                item.setExportMode(True, {"antialias": True})
-            self.scene().render(painter, target, target)
-            for item in items:
-                item.setExportMode(False)
-        self._heading.setScale(1)
-        self.set_title(self.title)
 
 
 def in_view(plot: pg.PlotItem, position: QPointF) -> QPointF | None:

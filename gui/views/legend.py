@@ -7,7 +7,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QFont, QFontMetricsF, QPainter, QPen
 
-from syntrace.gui.views.colours import INK
+from syntrace.analysis.plots.colours import INK
 
 _SAMPLE, _GAP = 22, 12
 

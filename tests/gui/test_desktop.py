@@ -140,17 +140,21 @@ _DENSE_PLOT = """
 import os
 from driving import coloured, pixels
 from PySide6.QtWidgets import QApplication
+from syntrace.analysis.plots.description import Plot
 from syntrace.gui.views.chart import Chart
 
 application, chart = QApplication([]), Chart()
 chart.resize(300, 200)
 chart.show()
-chart.axes("x", "y").line("", [0, 1], [1, 1], width=3)
+plot = Plot()
+plot.axes("x", "y").line("", [0, 1], [1, 1], width=3)
+chart.show_plot(plot)
 application.processEvents()
 print(coloured(pixels(chart))[:, 300].sum())
 for points in (20, 1000):
-    chart.begin("")
-    chart.axes("x", "y").line("", range(points), [1] * points, width=1)
+    plot = Plot()
+    plot.axes("x", "y").line("", range(points), [1] * points, width=1)
+    chart.show_plot(plot)
     application.processEvents()
     print(round((255 - pixels(chart)[80:280, 300, 0]).sum() / 255), flush=True)
 os._exit(0)  # a plot outside any window does not survive Python's shutting down

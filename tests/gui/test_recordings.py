@@ -192,7 +192,7 @@ def test_the_axes_of_a_square_array_are_chosen_and_its_mesh_too(hands, choose, t
     choose(write_gifti(tmp_path / "cortex.gii"))
     hands.click(form.mesh.button)
     hands.settle()
-    np.testing.assert_allclose(guide.signals.chart.shown[0].marks[0].y, data[0, 0], atol=1e-6)
+    np.testing.assert_allclose(guide.signals.chart.plot.parts[0].marks[0].y, data[0, 0], atol=1e-6)
     for _ in range(4):
         step(hands, guide)
     assert column_of(hands.root.recordings.table, 8) == ["Ready"] * 2

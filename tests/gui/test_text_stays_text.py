@@ -6,11 +6,15 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QScrollArea
+from PySide6.QtWidgets import QApplication, QGraphicsTextItem, QLineEdit, QListWidget, QScrollArea
 
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.plots.description import Plot
+from syntrace.analysis.plots.heat import Side
+from syntrace.analysis.plots.matplotlib_renderer import save_plot
 from syntrace.analysis.stimuli.pasting import read_block
 from syntrace.gui.copying import copy_cells, guard_copied_cell
-from syntrace.gui.views.heat_map import HeatMap, Side
+from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import fill_table, read_only_table
 
 
@@ -52,13 +56,17 @@ def test_copied_cells_are_pasted_the_same(rows):
 def test_markup_is_text_in_a_drawing(qtbot, tmp_path):
     title, word, axis = "</title><script>a</script>", "<b>&amp;", "<i>x</i>"
     qtbot.addWidget(dock := QScrollArea())
-    dock.setWidget(plot := HeatMap())
-    plot.resize(600, 400)
+    dock.setWidget(chart := Chart())
+    chart.resize(600, 400)
     with qtbot.waitExposed(dock):
         dock.show()
-    plot.show_values(title, np.eye(2), Side(axis, ["a", "b"]), Side("", [word, "c"]), "r", (0, 1))
+    plot = Plot(title)
+    plot.heat(np.eye(2), Side(axis, ["a", "b"]), Side("", [word, "c"]), "r", (0, 1))
+    chart.show_plot(plot)
     QApplication.processEvents()
-    plot.save_picture(tmp_path / "a.svg")
+    labels = [item for item in chart.scene().items() if isinstance(item, QGraphicsTextItem)]
+    assert axis in [label.toPlainText().strip() for label in labels]
+    save_plot(chart.for_paper(), [tmp_path / "a.svg"], Progress())
     root = ElementTree.parse(tmp_path / "a.svg").getroot()
     assert not [node for node in root.iter() if node.tag.endswith(("}script", "}b", "}i"))]
     assert {title, word, axis} <= {text.strip() for text in root.itertext()}

@@ -8,12 +8,12 @@ from syntrace.analysis.analyses.depths.plots import distances_plot, trajectories
 from syntrace.analysis.analyses.depths.results import LandmarkTest, landmarks, trajectories
 from syntrace.analysis.models.transformer.quantities import Metric
 from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.report_parts import Rows
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.figure import Rows
 from syntrace.gui.views.turning import TurningChart
 from syntrace.gui.widgets import button, column, combo, fill, label, row
 

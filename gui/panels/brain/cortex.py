@@ -15,7 +15,7 @@ from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.spaces.maps import write_stc
 from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui import importing
-from syntrace.gui.exporting import PNG, export, export_description
+from syntrace.gui.exporting import DRAWINGS, PNG, export, export_plot
 from syntrace.gui.number_box import NumberBox
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.brain.frames import FramesDialog
@@ -260,9 +260,8 @@ class CortexPanel(BrainPanel):
         note = "simulated" if overlay.simulated else ""
         plot = Plot(overlay.title, note, camera=scene.camera, numbers=scene.numbers(overlay))
         plot.map(shown.mesh, replace(overlay, title=""))
-        export_description(
-            self.session.jobs, self.notice, plot, f"{shown.file_name} {self.time.text()}"
-        )
+        name = f"{shown.file_name} {self.time.text()}"
+        export_plot(self.session.jobs, self.notice, plot, name, DRAWINGS)
 
     def _ask_for_frames(self, movie: bool) -> None:
         shown = self._shown

@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout, QWidget
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_plot
+from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.figure import COPY_SCRIPT, Figure
 from syntrace.gui.widgets import Lagging, Notice, button, column, label, row
 
 if TYPE_CHECKING:
     from syntrace.gui.session import Session
 
-F = TypeVar("F", bound=Figure)
+C = TypeVar("C", bound=Chart)
 Addressing = Callable[[], Address | None]  # of what is shown now, if anything is
 
 
@@ -71,10 +72,10 @@ class Panel(Lagging):
         for signal in signals:
             signal.connect(self.outdate)
 
-    def exportable(self, figure: F) -> F:
+    def exportable(self, figure: C) -> C:
         figure.export_wanted.connect(
             lambda: export_plot(
-                self.session.jobs, self.notice, figure, figure.file_name or figure.title
+                self.session.jobs, self.notice, figure.for_paper(), figure.file_name or figure.title
             )
         )
         return figure

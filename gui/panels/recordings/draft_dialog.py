@@ -37,7 +37,7 @@ class DraftDialog(QDialog):
 
     def exportable(self, chart: Chart) -> Chart:
         chart.export_wanted.connect(
-            lambda: export_plot(self.session.jobs, self.notice, chart, chart.title)
+            lambda: export_plot(self.session.jobs, self.notice, chart.for_paper(), chart.title)
         )
         return chart
 

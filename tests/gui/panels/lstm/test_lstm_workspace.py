@@ -1,7 +1,5 @@
 """The LSTM workspace, by clicks, mostly on a network whose number unit is known."""
 
-from xml.etree import ElementTree
-
 import numpy as np
 import pytest
 from driving import coloured, pixels
@@ -165,21 +163,6 @@ def test_a_typed_sentence_shows_what_torch_computes(wired):
     wired.settle()
     assert wired.session.selection.unit.value == 5
     assert panel.expected.series("Probability")[0] == pytest.approx(np.exp(scores[-6].max()), 1e-3)
-
-
-def test_an_svg_needs_neither_clipping_nor_lines_that_ignore_their_scale(hands, tmp_path):
-    hands.tool("LSTM")
-    heat = hands.tab("Units").heat
-    hands.click_plot(heat, 1, 4)
-    hands.settle()
-    room = heat.views[0].item.vb.height()
-    heat.save_picture(tmp_path / "units.svg")
-    drawing = ElementTree.parse(tmp_path / "units.svg")
-    stroked = [g for g in drawing.iterfind(".//{*}g[{*}path]") if g.get("stroke") != "none"]
-    assert any(group.get("stroke-width") == "2" for group in stroked)  # around the unit
-    assert {group.get("transform") for group in stroked} == {"matrix(1,0,0,1,0,0)"}
-    heights = [float(image.get("height")) for image in drawing.iterfind(".//{*}image")]
-    assert heights == pytest.approx([room, room], abs=4)  # the map and its bar
 
 
 def test_an_edited_lexicon_is_marked_previewed_generated_and_exported(hands, exported):
