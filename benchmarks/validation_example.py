@@ -27,7 +27,7 @@ def judge(
         return not (planted or len(group.significant)), group.verdict()
 
     def points(mm: float, ms: float) -> np.ndarray:
-        near = results.mesh.within(np.array([planted.centre]), planted.radius_mm + mm).toarray()
+        near = results.space.within(np.array([planted.centre]), planted.radius_mm + mm).toarray()
         when = (group.times_ms >= planted.start_ms - ms) & (group.times_ms <= planted.end_ms + ms)
         return np.outer(near[0, results.vertices], when)
 

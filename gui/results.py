@@ -40,7 +40,7 @@ class Shown:
     title: str
     label: str  # what the values are
     map: SourceMap
-    mesh: Space
+    space: Space
     radius_mm: float = 0  # of the patch behind each value
     stale: str = ""
     about: dict[str, object] = field(default_factory=dict)
@@ -49,12 +49,12 @@ class Shown:
     limits: tuple[float, float] = field(init=False)
 
     def __post_init__(self) -> None:
-        vertices = self.mesh.sources_of(self.map, self.title)
+        vertices = self.space.sources_of(self.map, self.title)
         finite = self.map.values[np.isfinite(self.map.values)]
         low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
         limits = (-max(-low, high), max(-low, high)) if low < 0 < high else (low, high)
         object.__setattr__(self, "vertices", vertices)
-        object.__setattr__(self, "nearest", self.mesh.nearest_source(vertices))
+        object.__setattr__(self, "nearest", self.space.nearest_source(vertices))
         object.__setattr__(self, "limits", limits)
 
     @property
@@ -67,13 +67,13 @@ class Shown:
 
     def source_at(self, vertex: int | None) -> int | None:
         """The row of the map that stands for a mesh vertex."""
-        if vertex is None or vertex >= self.mesh.count or self.nearest[vertex] < 0:
+        if vertex is None or vertex >= self.space.count or self.nearest[vertex] < 0:
             return None
         return int(self.nearest[vertex])
 
     def patch(self, source: int) -> np.ndarray:
         """The rows that the searchlight pooled for this one."""
-        return self.mesh.within(self.vertices[[source]], self.radius_mm)[:, self.vertices].indices
+        return self.space.within(self.vertices[[source]], self.radius_mm)[:, self.vertices].indices
 
 
 class Results(QObject):
@@ -212,7 +212,7 @@ def _show(source: Source, results: EffectResults | None, study: Study) -> Shown:
         f"{results.effect.name}: {what}",
         label,
         values,
-        results.mesh,
+        results.space,
         radius_mm=some_fit.radius_mm if some_fit else 0,
         stale=results.stale.get(name, ""),
         about=result.about(results.effect.name, results.methods),

@@ -37,7 +37,7 @@ class Selection(QObject):
         self.epoch = Choice[str](self)
         self.source = Choice[tuple[str, str]](self)  # what the cortex shows: a kind and a name
         self.time = Choice[float](self)  # in ms
-        self.vertex = Choice[int](self)  # in the mesh's shared numbering
+        self.vertex = Choice[int](self)  # in the space's numbering
         self.cluster = Choice[int](self)
         self.region = Choice[str](self)
         self.result = Choice[tuple[str, str]](self)  # one that is no effect, by name and epoch

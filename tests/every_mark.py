@@ -47,7 +47,7 @@ def every_mark() -> Plot:
     lines.in_stack()
     plot.share("x", heat, lines)
     plot.rdm(np.abs(x - x[:, None]), [*"wxyz"], [*"aabb"], "Distance", "Items", at=(2, 0))
-    mesh = specimen().mesh
-    overlay = Overlay(np.arange(mesh.count), np.linspace(0, 1, mesh.count), 0, 1, "t", "A map")
-    plot.map(mesh, overlay, at=(2, 1, 1, 2))
+    space = specimen().space
+    overlay = Overlay(np.arange(space.count), np.linspace(0, 1, space.count), 0, 1, "t", "A map")
+    plot.map(space, overlay, at=(2, 1, 1, 2))
     return plot

@@ -26,7 +26,7 @@ def position_of(view, vertex):
     """In a `CortexView`, or for one of a chart's maps in the chart's scene."""
     box = cortex_box(int(view.width()), int(view.height()))
     widget = isinstance(view, CortexView)
-    scene = view.scene if widget else view.viewpoint.scene(view.mesh, box)
+    scene = view.scene if widget else view.viewpoint.scene(view.space, box)
     if (pixel := pixel_of(scene, vertex)) is None:
         return None
     point = QPoint(int(box.x + pixel[0]), int(box.y + pixel[1]))

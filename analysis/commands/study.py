@@ -110,7 +110,7 @@ def _save_picture(path: Path, everything: list[EffectResults]) -> None:
                 title=f"{results.effect.name}, at {peak_ms:g} ms",
                 simulated=group.simulated,
             )
-            plot.map(results.mesh, overlay, at=divmod(len(plot.maps), 2))
+            plot.map(results.space, overlay, at=divmod(len(plot.maps), 2))
     if plot.maps:
         plot.height = 0.4 + 2.2 * plot.shape[0]
         save_plot(plot, [path], Progress())

@@ -47,10 +47,10 @@ def add_mesh_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read_mesh(options: argparse.Namespace) -> Space:
-    mesh = load_mesh(options.mesh)
-    say(f"Mesh: {mesh.name}." + ("" if options.mesh else " Name another with --mesh."))
-    return mesh
+def read_space(options: argparse.Namespace) -> Space:
+    space = load_mesh(options.mesh)
+    say(f"Mesh: {space.name}." + ("" if options.mesh else " Name another with --mesh."))
+    return space
 
 
 def read_ids(options: argparse.Namespace, table: Table) -> list[str]:
@@ -85,13 +85,13 @@ def read_participants(
     onsets = dict(zip(ids, times, strict=True)) if role else {}
     stored = [RecordingReader(recording).contents() for recording in recordings]
     if caps := [(contents.channels, contents.sensors) for contents in stored if contents.sensors]:
-        mesh: Space = load_mesh(options.mesh) if options.mesh else shared_layout(caps)
-        say(f"Mesh: {mesh.name}. Give {options.out / LAYOUT_FILE} to clusters as its --mesh.")
+        space: Space = load_mesh(options.mesh) if options.mesh else shared_layout(caps)
+        say(f"Mesh: {space.name}. Give {options.out / LAYOUT_FILE} to clusters as its --mesh.")
     else:
-        mesh = read_mesh(options)
+        space = read_space(options)
     swings_of = partial(measure_swings, progress=console_progress())
     joined = [
-        join(*each, ids, mesh, onsets, swings_of) for each in zip(recordings, stored, strict=True)
+        join(*each, ids, space, onsets, swings_of) for each in zip(recordings, stored, strict=True)
     ]
     column = suggest_choices(table).condition
     conditions = dict(zip(ids, table.texts(column) if column else [""] * len(ids), strict=True))

@@ -81,7 +81,7 @@ def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine]) -> Plot:
     plot = titled_plot(sums.results, "marginal") if marginal else titled_plot(sums.results)
     plot.height, plot.column_ratios = 7, (5, 1)
     plot.row_ratios = 36, 12 + 2 * len(sums.drawn), 23
-    plot.map(sums.results.mesh, sums.overlay, at=(0, 0, 1, 2))
+    plot.map(sums.results.space, sums.overlay, at=(0, 0, 1, 2))
     if sums.traces:
         _add_regions(plot, sums, lines)
     else:
@@ -113,7 +113,7 @@ def leading_plot(results: EffectResults, group: Group) -> Plot:
 
 def _add_regions(plot: Plot, sums: ClusterSums, lines: Sequence[WordLine]) -> None:
     group, rows, times = sums.group, sums.drawn, sums.group.times_ms
-    part = sums.results.mesh.region_noun(rows[0].name).capitalize()
+    part = sums.results.space.region_noun(rows[0].name).capitalize()
     summed = "mean t of the region" if part == "Region" else "t"
     some = f", {len(rows)} of {len(sums.traces)}" if len(rows) < len(sums.traces) else ""
     about = [f"{r.name}: in the cluster from {times[r.onset]:g} ms" for r in rows]

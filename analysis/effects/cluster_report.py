@@ -82,9 +82,9 @@ def cluster_sheet(results: EffectResults, marginal_p: float) -> Sheet:
 
 
 def mass_sheet(results: EffectResults, mass: np.ndarray) -> Sheet:
-    mesh = results.mesh
+    space = results.space
     points = [
-        [mesh.region(vertex), mesh.address(vertex).vertex, own]
+        [space.region(vertex), space.address(vertex).vertex, own]
         for vertex, own in zip(results.vertices, mass, strict=True)
         if np.isfinite(own)
     ]

@@ -20,12 +20,12 @@ class Cluster(NamedTuple):
     peak_ms: float
     peak_t: float
     peak_region: str
-    peak_vertex: int  # in the mesh's shared numbering
+    peak_vertex: int  # in the space's numbering
 
 
-def describe_clusters(group: Clusters, mesh: Space, most: int | None = None) -> list[Cluster]:
+def describe_clusters(group: Clusters, space: Space, most: int | None = None) -> list[Cluster]:
     """Every cluster or the first few, the largest mass first."""
-    vertices, times = mesh.sources_of(group), group.times_ms
+    vertices, times = space.sources_of(group), group.times_ms
     sources, samples = np.nonzero(group.labels)
     labels, t = group.labels[sources, samples], group.values[sources, samples]
     order = np.argsort(labels, kind="stable")
@@ -41,21 +41,21 @@ def describe_clusters(group: Clusters, mesh: Space, most: int | None = None) -> 
                 vertices=len(set(sources[points].tolist())),
                 peak_ms=float(times[samples[peak]]),
                 peak_t=float(t[peak]),
-                peak_region=mesh.region(vertices[sources[peak]]),
+                peak_region=space.region(vertices[sources[peak]]),
                 peak_vertex=int(vertices[sources[peak]]),
             )
         )
     return clusters
 
 
-def cluster_columns(found: Clusters, mesh: Space) -> dict[str, list[Any]]:
+def cluster_columns(found: Clusters, space: Space) -> dict[str, list[Any]]:
     """Every table of clusters has these. Without a `Verdict`, p is that over participants."""
-    clusters = describe_clusters(found, mesh)
+    clusters = describe_clusters(found, space)
     tests = {"p": found.p_participants, "p_participants": found.p_participants}
     if isinstance(found, Verdict):
         tests = {"p": found.p, **found.hurdles, "significant": found.p < found.cluster_p}
     places = {name: [getattr(each, name) for each in clusters] for name in Cluster._fields}
-    peaks = mesh.columns(places.pop("peak_vertex"))
+    peaks = space.columns(places.pop("peak_vertex"))
     return {
         "cluster": places.pop("cluster"),
         "sign": np.sign(found.masses).astype(int).tolist(),

@@ -21,9 +21,9 @@ class Overlap:
         return np.isfinite(self.lesser_t).sum(axis=0)
 
 
-def overlap(one: SourceMap, other: SourceMap, mesh: Space, same_clock: bool) -> Overlap:
+def overlap(one: SourceMap, other: SourceMap, space: Space, same_clock: bool) -> Overlap:
     """The maps hold t inside their clusters and NaN elsewhere."""
-    own = [mesh.sources_of(each) for each in (one, other)]
+    own = [space.sources_of(each) for each in (one, other)]
     vertices, rows, other_rows = np.intersect1d(own[0], own[1], return_indices=True)
     first, second = one.values[rows], other.values[other_rows]
     in_space = np.isfinite(first).any(axis=1) & np.isfinite(second).any(axis=1)

@@ -10,7 +10,7 @@ from syntrace.analysis.study.report_parts import Exhibit, Sheet
 
 def overlap_exhibit(pair: Pair, chosen: bool) -> Exhibit:
     """Both need a significant cluster. `chosen`: by the user, and not by default."""
-    plot, mesh = pair_plot(pair, Camera()), pair.mesh
+    plot, space = pair_plot(pair, Camera()), pair.space
     names = "A", "B", plot.maps[2].overlay.title
     over_time = [
         [name, *row]
@@ -18,13 +18,13 @@ def overlap_exhibit(pair: Pair, chosen: bool) -> Exhibit:
         for row in zip(*counts, strict=True)
     ]
     points = [
-        [name, mesh.region(vertex), mesh.address(vertex).vertex, mass]
+        [name, space.region(vertex), space.address(vertex).vertex, mass]
         for name, own in zip(names, plot.maps, strict=True)
         for vertex, mass in zip(own.overlay.vertices, own.overlay.values, strict=True)
         if np.isfinite(mass)
     ]
     sheets = [
-        Sheet("counts", ("effect", "time_ms", f"{mesh.noun}s"), over_time),
+        Sheet("counts", ("effect", "time_ms", f"{space.noun}s"), over_time),
         Sheet("maps", ("effect", "region", "vertex_in_hemisphere", "t_mass"), points),
     ]
     one, other = (each.effect.name for each in pair.results)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cluster_table import Cluster, describe_clusters
 from syntrace.analysis.effects.group import Group
-from syntrace.analysis.effects.results import mesh_of
+from syntrace.analysis.effects.results import space_of
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.corrections import Correction, corrected
 from syntrace.analysis.stats.verdict import least_flip_p
@@ -119,8 +119,8 @@ def table_rows(outcomes: Sequence[Outcome], correction: Correction) -> list[list
 def _outcome(store: ResultStore, standing: StudyStatus, method: Method, task: Task) -> Outcome:
     effect, status = EffectKey(task.measure, task.epoch), standing.status[task]
     outcome = Outcome(effect, method, status.state)
-    mesh, record = mesh_of(standing, effect.epoch), status.record
-    if not record or record.values.get("mesh") != mesh.digest:
+    space, record = space_of(standing, effect.epoch), status.record
+    if not record or record.values.get("mesh") != space.digest:
         return outcome
     group: Group = store.read(record.key, task.step.result)
     least_p = least_flip_p(group.labellings, len(group.participants))
@@ -138,7 +138,7 @@ def _outcome(store: ResultStore, standing: StudyStatus, method: Method, task: Ta
     [number] = group.leading
     return replace(
         outcome,
-        leading=describe_clusters(group, mesh, most=number)[-1],
+        leading=describe_clusters(group, space, most=number)[-1],
         p_participants=float(group.p_participants[number - 1]),
         p_items=float(group.p_items[number - 1]),
         effect_size=float(group.effect_sizes[number - 1]),

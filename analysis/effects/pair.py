@@ -27,8 +27,8 @@ class Pair:
     both: Overlap
 
     @property
-    def mesh(self) -> Space:
-        return self.results[0].mesh
+    def space(self) -> Space:
+        return self.results[0].space
 
     @property
     def counts(self) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -46,7 +46,7 @@ class Pair:
     def shared(self) -> str:
         """The end of a sentence that begins "The clusters share"."""
         both = self.both
-        points = counted(int(both.in_space.sum()), self.mesh.noun)
+        points = counted(int(both.in_space.sum()), self.space.noun)
         if len(when := both.times_ms[both.counts > 0]):
             period = f"between {when[0]:g} and {when[-1]:g} ms"
             return f"{points}; {period}, up to {both.counts.max():,} are in both at once"
@@ -86,14 +86,14 @@ class Pair:
 def pair_of(results: Sequence[EffectResults], marginal_p: float = 0) -> Pair:
     """Of two effects' significant clusters, and any others below that p."""
     one, other = results
-    if one.mesh.digest != other.mesh.digest or not (one.group and other.group):
+    if one.space.digest != other.space.digest or not (one.group and other.group):
         raise InputError(
             "The two effects were not tested on one mesh. Run the study, or choose others."
         )
     maps = [each.t_inside(each.reported(marginal_p)) for each in results]
     marginal = [any(map(each.is_marginal, each.reported(marginal_p))) for each in results]
     same_clock = one.effect.epoch == other.effect.epoch
-    both = overlap(maps[0], maps[1], one.mesh, same_clock)
+    both = overlap(maps[0], maps[1], one.space, same_clock)
     return Pair(results, maps, marginal, same_clock, both)
 
 
@@ -106,9 +106,9 @@ def pair_plot(pair: Pair, camera: Camera, time: float | None = None) -> Plot:
         "Two effects and their overlap", ", ".join(dict.fromkeys(marks)), 5.2, camera=camera
     )
     for overlay, cell in zip(pair.overlays(time), ((0, 0), (0, 1), (1, 0)), strict=True):
-        plot.map(pair.mesh, overlay, at=cell)
+        plot.map(pair.space, overlay, at=cell)
     clock = TIME if pair.same_clock else "Time in each epoch (ms)"
-    axes = plot.axes(clock, f"{pair.mesh.noun.capitalize()}s in a cluster", at=(1, 1))
+    axes = plot.axes(clock, f"{pair.space.noun.capitalize()}s in a cluster", at=(1, 1))
     one, other = (each.effect.name for each in pair.results)
     looks = (f"A: {one}", BLUE, 0), (f"B: {other}", ORANGE, 0), ("Both", INK, 1)
     for (name, colour, dash), (times, counts) in zip(looks, pair.counts, strict=False):

@@ -34,7 +34,7 @@ from syntrace.analysis.study.task import Task
 class EffectResults:
     effect: EffectKey
     method: Method
-    mesh: Space
+    space: Space
     fits: dict[str, ParticipantMap]  # by participant; none unless the method has a first level
     group: Group | None
     clusters: list[Cluster]
@@ -46,7 +46,7 @@ class EffectResults:
     def vertices(self) -> np.ndarray:
         """The group's sources."""
         assert self.group
-        return self.mesh.sources_of(self.group, self.effect.name)
+        return self.space.sources_of(self.group, self.effect.name)
 
     @cached_property
     def significant(self) -> SourceMap:
@@ -63,7 +63,7 @@ class EffectResults:
         """The map of the published figure: each point's t-mass in those clusters."""
         assert self.group
         mass = vertex_mass(self.group, clusters)
-        label = f"{self.mesh.place_noun.capitalize()} t-mass"
+        label = f"{self.space.place_noun.capitalize()} t-mass"
         high = np.nanmax(mass, initial=1)
         return Overlay(self.vertices, mass, 0, high, label, title, self.group.simulated)
 
@@ -103,7 +103,7 @@ class EffectResults:
         courses, wanted = {}, self.vertices[np.atleast_1d(sources)]
         for name in group.participants:
             fit = self.fits[name]
-            rows = np.searchsorted(self.mesh.sources_of(fit, name), wanted)
+            rows = np.searchsorted(self.space.sources_of(fit, name), wanted)
             first = fit.sample_at(group.start_ms)
             values = fit.values[rows, first : first + group.values.shape[1]].astype(float)
             courses[name] = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
@@ -119,7 +119,7 @@ class EffectResults:
     def table(self) -> dict[str, list[Any]]:
         """Of the clusters, by column: the same in the window, the report and a script."""
         assert self.group
-        return with_correction(cluster_columns(self.group, self.mesh), self.corrected_p)
+        return with_correction(cluster_columns(self.group, self.space), self.corrected_p)
 
     @property
     def corrected(self) -> str:
@@ -192,9 +192,9 @@ def corrected_p(store: ResultStore, standing: StudyStatus, task: Task, group: Gr
     return corrected_clusters(group.p, others, standing.study.reporting.correction)
 
 
-def mesh_of(standing: StudyStatus, epoch: str) -> Space:
+def space_of(standing: StudyStatus, epoch: str) -> Space:
     people = standing.enrolled(epoch)
-    return people[0].mesh if people else load_mesh(standing.study.mesh)
+    return people[0].space if people else load_mesh(standing.study.mesh)
 
 
 def load_effect(
@@ -203,16 +203,16 @@ def load_effect(
     """With no epoch, the first in which the measure is tested."""
     if epoch is None:
         epoch = next((e.epoch for e in standing.study.tests if e.measure == measure), "")
-    effect, mesh = EffectKey(measure, epoch), mesh_of(standing, epoch)
+    effect, space = EffectKey(measure, epoch), space_of(standing, epoch)
     records, stale = latest_records(standing, effect)
     # A result from another mesh cannot be drawn on this one, even marked as stale.
-    records = {name: r for name, r in records.items() if r.values.get("mesh") == mesh.digest}
+    records = {name: r for name, r in records.items() if r.values.get("mesh") == space.digest}
     method, fits = method_of(standing.study, effect), {}
     if first := method.first_level:
         fits = {name: store.read(r.key, first.result) for name, r in records.items() if name}
     if "" not in records or not (task := group_task(standing, effect)):
-        return EffectResults(effect, method, mesh, fits, None, [], records, stale, np.empty(0))
+        return EffectResults(effect, method, space, fits, None, [], records, stale, np.empty(0))
     group: Group = store.read(records[""].key, task.step.result)
     corrected = corrected_p(store, standing, task, group)
-    clusters = describe_clusters(group, mesh)
-    return EffectResults(effect, method, mesh, fits, group, clusters, records, stale, corrected)
+    clusters = describe_clusters(group, space)
+    return EffectResults(effect, method, space, fits, group, clusters, records, stale, corrected)

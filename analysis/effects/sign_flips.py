@@ -26,7 +26,7 @@ PARTICIPANTS_ONLY = (
 @dataclass(frozen=True)
 class MapsRequest:
     maps: Mapping[str, SourceMap]  # by participant
-    mesh: Space
+    space: Space
     tails: Tails = Tails.ONE
 
 
@@ -66,10 +66,10 @@ def sign_flips(
     points = max(each.values.size for each in maps.values())
     check_group(settings, len(maps), points)
     progress.update(0, "Cluster test")
-    vertices, times, values, notes = common_points(MapsRequest(maps, request.mesh))
+    vertices, times, values, notes = common_points(MapsRequest(maps, request.space))
     test = cluster_test(
         values,
-        request.mesh.adjacency(vertices),
+        request.space.adjacency(vertices),
         vertex_p=settings.vertex_p,
         permutations=settings.permutations,
         seed=settings.seed,
@@ -83,12 +83,12 @@ def sign_flips(
         notes.append(warning)
     means, cohens_d = effect_sizes(values, test.labels)
     return Clusters(
-        **request.mesh.stored(vertices),
+        **request.space.stored(vertices),
         start_ms=float(times[0]),
         step_ms=next(iter(maps.values())).step_ms,
         values=test.t,
         simulated=any(each.simulated for each in maps.values()),
-        mesh=request.mesh.digest,
+        mesh=request.space.digest,
         participants=list(maps),
         threshold=float(test.threshold),
         labellings=len(test.null),
@@ -112,8 +112,8 @@ def effect_sizes(maps: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.n
 
 def common_points(request: MapsRequest) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[str]]:
     """The vertices and times that everyone has, everyone's values there, and what was lost."""
-    maps, mesh = dict(request.maps), request.mesh
-    own = {name: mesh.sources_of(each, name) for name, each in maps.items()}
+    maps, space = dict(request.maps), request.space
+    own = {name: space.sources_of(each, name) for name, each in maps.items()}
     vertices = np.flatnonzero(np.bincount(np.concatenate([*own.values()])) == len(maps))
     if not len(vertices):
         raise InputError("The participants share no source. Morph them to one mesh.")

@@ -12,15 +12,15 @@ from syntrace.analysis.study.task import Task
 
 
 def map_tables(result: SourceMap, snapshot: Snapshot, _: Task) -> Parts:
-    return {"map": mne_map(result, snapshot.mesh)}
+    return {"map": mne_map(result, snapshot.space)}
 
 
 def group_tables(group: Group, snapshot: Snapshot, task: Task) -> Parts:
-    mesh = snapshot.mesh
+    space = snapshot.space
     corrected = corrected_p(snapshot.folder.results, snapshot.standing, task, group)
-    table = with_correction(cluster_columns(group, mesh), corrected)
+    table = with_correction(cluster_columns(group, space), corrected)
     clusters = pd.DataFrame(table).astype({"significant": bool})
-    labels = mne_map(group.with_values(group.labels), mesh)
+    labels = mne_map(group.with_values(group.labels), space)
     design = {
         "participants": len(group.participants),
         "sign_flips": group.labellings,

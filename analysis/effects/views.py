@@ -25,7 +25,7 @@ def titled_plot(results: EffectResults, *marks: str) -> Plot:
 
 def region_rows(results: EffectResults, atlas: Sequence[Path]) -> dict[str, np.ndarray]:
     """Each region's rows in the group's map. With no files, of the mesh's own regions."""
-    return rows_of(read_regions(atlas, results.mesh), results.vertices)
+    return rows_of(read_regions(atlas, results.space), results.vertices)
 
 
 def cluster_vertices(results: EffectResults) -> list[np.ndarray]:

@@ -24,7 +24,7 @@ _FIELDS = ("panel", "quantity", "series", "label", "position", "x", "y", *_INTER
 class Map:
     """Values on the cortex or the sensors. The overlay holds the heading and the bar's caption."""
 
-    mesh: Space
+    space: Space
     overlay: Overlay
     at: Cell = (0, 0)
     selected: int | None = None  # a vertex, marked on the screen only
@@ -33,7 +33,7 @@ class Map:
         """Each place that has a value, in words."""
         for vertex, value in zip(self.overlay.vertices, self.overlay.values.tolist(), strict=True):
             if math.isfinite(value):
-                yield self.mesh.describe(vertex), value
+                yield self.space.describe(vertex), value
 
 
 @dataclass(eq=False)
@@ -141,9 +141,9 @@ class Plot:
         return heat
 
     def map(
-        self, mesh: Space, overlay: Overlay, *, at: Cell = (0, 0), selected: int | None = None
+        self, space: Space, overlay: Overlay, *, at: Cell = (0, 0), selected: int | None = None
     ) -> None:
-        self.parts.append(Map(mesh, overlay, at, selected))
+        self.parts.append(Map(space, overlay, at, selected))
 
     def share(self, axis: Literal["x", "y"], *axes: Axes) -> None:
         """Once they are drawn, give these axes, or else all, the range that holds them all."""

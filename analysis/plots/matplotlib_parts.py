@@ -58,7 +58,7 @@ def draw_axes(sheet: Sheet, axes: Axes, width: float, height: float) -> None:
 
 def draw_brain(sheet: Sheet, part: Map, camera: Camera, width: float) -> None:
     """With a colour bar, if the overlay has a label."""
-    overlay, scene = part.overlay, scene_of(part.mesh, camera=camera, density=3)
+    overlay, scene = part.overlay, scene_of(part.space, camera=camera, density=3)
     sheet.imshow(scene.fitted(Box(0, 0, 620, 340)).picture(overlay))
     sheet.set_axis_off()
     sheet.set_title(_fitted(overlay.title, width))

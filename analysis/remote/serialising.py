@@ -48,7 +48,7 @@ class _Packer(pickle.Pickler):
         if isinstance(thing, Recording):
             self.recordings.append(thing)
         if isinstance(thing, Space):
-            return _mesh, (pickle.dumps(replace(thing)),)  # a copy has no cached properties
+            return _space, (pickle.dumps(replace(thing)),)  # a copy has no cached properties
         if isinstance(thing, Exception):  # pickle would call its __init__, whatever that takes
             return _error, (type(thing), thing.args), vars(thing)
         return NotImplemented
@@ -64,7 +64,7 @@ class _Unpacker(pickle.Unpickler):
 
 
 @lru_cache(maxsize=2)
-def _mesh(packed: bytes) -> Space:
+def _space(packed: bytes) -> Space:
     """Caches go by a mesh's identity, so a new copy for each task would miss and fill them."""
     return pickle.loads(packed)
 

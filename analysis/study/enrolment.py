@@ -99,13 +99,13 @@ def enrol(study: BaseStudy, scans: Scans, progress: Progress) -> list[Enrolment]
     scanned = list(zip(study.recordings, found, strict=True))
     # By name, so that the order in which recordings were added matters to nothing.
     in_order = sorted(scanned, key=lambda pair: (pair[0].participant, pair[0].epoch))
-    mesh: Space | str
+    space: Space | str
     try:
-        mesh = _mesh(study, [scan.contents for _, (scan, _) in in_order if scan])
+        space = _space(study, [scan.contents for _, (scan, _) in in_order if scan])
     except InputError as error:
-        mesh = str(error)
+        space = str(error)
     enrolments = [
-        _enrol(study, recording, *outcome, mesh, scans, part)
+        _enrol(study, recording, *outcome, space, scans, part)
         for (recording, outcome), part in progress.part(0.6, 0.9).each(scanned)
     ]
     enrolments = _on_their_lists(study, enrolments)
@@ -176,7 +176,7 @@ def _scan(recording: Recording, scans: Scans, progress: Progress) -> tuple[Scan 
         return last, str(error)
 
 
-def _mesh(study: BaseStudy, everything: Sequence[Contents]) -> Space:
+def _space(study: BaseStudy, everything: Sequence[Contents]) -> Space:
     """The sensors' layout if most recordings stay on the sensors, and otherwise the cortex."""
     caps = [(contents.channels, contents.sensors) for contents in everything if contents.sensors]
     return shared_layout(caps) if 2 * len(caps) > len(everything) else load_mesh(study.mesh)
@@ -187,18 +187,18 @@ def _enrol(
     recording: Recording,
     scan: Scan | None,
     problem: str,
-    mesh: Space | str,
+    space: Space | str,
     scans: Scans,
     progress: Progress,
 ) -> Enrolment:
-    if scan is None or isinstance(mesh, str):
-        return Enrolment(recording, problem=problem or str(mesh))
+    if scan is None or isinstance(space, str):
+        return Enrolment(recording, problem=problem or str(space))
     participant = None
     try:
         ids = [item.id for item in study.items.analysed()]
         onsets, swings_of = _onsets(study, recording), partial(scans.swings, scan, progress)
         participant = join(
-            recording, _with_remark(scan.contents, recording, study), ids, mesh, onsets, swings_of
+            recording, _with_remark(scan.contents, recording, study), ids, space, onsets, swings_of
         )
         if not ids:
             participant.check_signals()

@@ -34,10 +34,10 @@ def rows_table(columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> pd.Data
     return table
 
 
-def mne_map(source_map: SourceMap, mesh: Space) -> Any:
+def mne_map(source_map: SourceMap, space: Space) -> Any:
     """A SourceEstimate, or on sensors an Evoked."""
     start, step = source_map.start_ms / 1000, source_map.step_ms / 1000
-    return mesh.to_mne(mesh.sources_of(source_map), source_map.values, start, step)
+    return space.to_mne(space.sources_of(source_map), source_map.values, start, step)
 
 
 def marked(parts: Parts, simulated: bool) -> Parts:

@@ -28,9 +28,9 @@ class Snapshot(Generic[S_co]):
         return study_status(self.folder, self.study, self.progress.part(0, 0))
 
     @property
-    def mesh(self) -> Space:
+    def space(self) -> Space:
         """The one that all recordings lie on."""
-        return next(each.participant.mesh for each in self.standing.enrolments if each.participant)
+        return next(each.participant.space for each in self.standing.enrolments if each.participant)
 
     @property
     def steps(self) -> list[str]:

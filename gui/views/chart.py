@@ -127,8 +127,8 @@ class Chart(Figure):
             self._made_maps.append(CortexItem(self.viewpoint))
             self._made_maps[number].picked.connect(partial(self.vertex_picked.emit, number))
         self.map_items.append(item := self._made_maps[number])
-        if item.mesh is not part.mesh or item.overlay is not part.overlay:
-            item.show_map(part.mesh, part.overlay)
+        if item.space is not part.space or item.overlay is not part.overlay:
+            item.show_map(part.space, part.overlay)
         item.mark(part.selected)
         return item
 

@@ -69,7 +69,7 @@ class CortexView(QWidget):
         super().__init__(parent)
         self.three_d = three_d
         self._renderer = _gl_renderer() if three_d else None
-        self._mesh: Space | None = None
+        self._space: Space | None = None
         self._surface = "inflated"
         self._camera = Camera()
         self._overlay: Overlay | None = None
@@ -88,10 +88,10 @@ class CortexView(QWidget):
         if renderer := self._renderer:
             self.destroyed.connect(lambda: renderer.close())
 
-    def set_mesh(self, mesh: Space) -> None:
-        """Another mesh drops the overlay and the patch, whose numbers were the old one's."""
-        if mesh is not self._mesh:
-            self._mesh, self._patch = mesh, figure.Patch()
+    def set_space(self, space: Space) -> None:
+        """Another space drops the overlay and the patch, whose numbers were the old one's."""
+        if space is not self._space:
+            self._space, self._patch = space, figure.Patch()
             self.set_overlay(None)
 
     def set_surface(self, name: str) -> None:
@@ -132,7 +132,7 @@ class CortexView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), Qt.GlobalColor.white)
-            if self._mesh is None:
+            if self._space is None:
                 return
             scene, overlay = self.scene, self._overlay
             if self._spread is None:
@@ -155,7 +155,7 @@ class CortexView(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held_at is None:
-            if self._mesh:
+            if self._space:
                 self.setToolTip(tooltip(self.scene.read_out(*self._pixel(event), self._overlay)))
             return
         moved = event.position() - self._held_at
@@ -171,7 +171,7 @@ class CortexView(QWidget):
         dragged, self._dragging, self._held_at = self._dragging, False, None
         if dragged:
             self.update()
-        elif self._mesh and (vertex := self.scene.vertex_at(*self._pixel(event))) is not None:
+        elif self._space and (vertex := self.scene.vertex_at(*self._pixel(event))) is not None:
             self.picked.emit(vertex)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -195,8 +195,8 @@ class CortexView(QWidget):
     @property
     def scene(self) -> Scene:
         """As the user has left it."""
-        if self._mesh is None:
-            raise RuntimeError("The cortex view has no mesh yet.")
+        if self._space is None:
+            raise RuntimeError("The cortex view has no space yet.")
         box = self._box()
         density = self.devicePixelRatioF()
         # On a coarse screen, twice the pixels smooth the edges. During a drag speed matters more.
@@ -204,7 +204,7 @@ class CortexView(QWidget):
         if density < 2 and affordable and not self._dragging:
             density *= 2
         size = {"width": int(box.width), "height": int(box.height), "density": density}
-        wanted = scene_of(self._mesh, surface=self._surface, camera=self._camera, **size)
+        wanted = scene_of(self._space, surface=self._surface, camera=self._camera, **size)
         if self._scene is None or wanted != self._scene:
             self._scene, self._pixels = wanted, None
         return self._scene

@@ -33,11 +33,11 @@ class Viewpoint(QObject):
         self.camera, self.moving, self._scenes = camera, moving, []
         self.changed.emit()
 
-    def scene(self, mesh: Space, box: Box) -> Scene:
+    def scene(self, space: Space, box: Box) -> Scene:
         """Items of one size share a scene, which is then rasterised once."""
         density = 1 if self.moving else _DENSITY
         wanted = scene_of(
-            mesh, camera=self.camera, width=int(box.width), height=int(box.height), density=density
+            space, camera=self.camera, width=int(box.width), height=int(box.height), density=density
         )
         if wanted not in self._scenes:
             self._scenes = [*self._scenes[-2:], wanted]
@@ -50,15 +50,15 @@ class CortexItem(pg.GraphicsWidget):
     def __init__(self, viewpoint: Viewpoint) -> None:
         super().__init__()
         self.viewpoint = viewpoint
-        self.mesh: Space | None = None
+        self.space: Space | None = None
         self.overlay: Overlay | None = None
         self._patch = figure.Patch()
         self._drawn: tuple[Scene, Any] | None = None
         self.setPreferredSize(20, 20)
         viewpoint.changed.connect(self.update)
 
-    def show_map(self, mesh: Space, overlay: Overlay) -> None:
-        self.mesh, self.overlay, self._drawn = mesh, overlay, None
+    def show_map(self, space: Space, overlay: Overlay) -> None:
+        self.space, self.overlay, self._drawn = space, overlay, None
         self.update()
 
     def mark(self, vertex: int | None) -> None:
@@ -66,10 +66,10 @@ class CortexItem(pg.GraphicsWidget):
         self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        if self.mesh is None or self.overlay is None:
+        if self.space is None or self.overlay is None:
             return
         box, canvas = self._box(), PainterCanvas(painter)
-        scene = self.viewpoint.scene(self.mesh, box)
+        scene = self.viewpoint.scene(self.space, box)
         # The figure is painted whole whenever a cursor moves, and the cortex is its slow part.
         if not (self._drawn and self._drawn[0] is scene):
             self._drawn = scene, scene.pixels(self.overlay)
@@ -77,7 +77,7 @@ class CortexItem(pg.GraphicsWidget):
         figure.draw_surround(canvas, box, self.overlay, [self.overlay.title])
 
     def mouseClickEvent(self, event: Any) -> None:
-        if self.mesh is None or event.button() != Qt.MouseButton.LeftButton:
+        if self.space is None or event.button() != Qt.MouseButton.LeftButton:
             return
         scene, x, y = self._under(event.pos())
         if (vertex := scene.vertex_at(x, y)) is not None:
@@ -99,9 +99,9 @@ class CortexItem(pg.GraphicsWidget):
         self.viewpoint.look(self.viewpoint.camera.zoomed(1.2 ** (event.delta() / 120), about))
 
     def _under(self, point: QPointF) -> tuple[Scene, int, int]:
-        assert self.mesh
+        assert self.space
         box = self._box()
-        return self.viewpoint.scene(self.mesh, box), int(point.x() - box.x), int(point.y() - box.y)
+        return self.viewpoint.scene(self.space, box), int(point.x() - box.x), int(point.y() - box.y)
 
     def _box(self) -> Box:
         return figure.cortex_box(int(self.width()), int(self.height()))

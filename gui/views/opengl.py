@@ -58,7 +58,7 @@ def _draws_a_red_cortex() -> bool:
     palette = np.zeros((2, 2, 3), np.uint8)
     palette[1, :, 0] = 255
     renderer = GlRenderer()
-    picture = renderer.render(scene, np.ones((scene.mesh.count, 2), np.float32), palette)
+    picture = renderer.render(scene, np.ones((scene.space.count, 2), np.float32), palette)
     renderer.close()
     red = (picture[..., 0] > 100) & (picture[..., 1] < 50)
     return bool(red.mean() > 0.05 and (picture[0, 0] == 255).all())

@@ -18,5 +18,5 @@ class ViewList(QComboBox):
 
     def follow(self, plot: Plot) -> None:
         """Once the chart shows it. A scalp has only one view."""
-        self.setVisible(all(scene_of(each.mesh).views for each in plot.maps))
+        self.setVisible(all(scene_of(each.space).views for each in plot.maps))
         self.setCurrentText(self._viewpoint.camera.view)

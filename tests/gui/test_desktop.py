@@ -178,7 +178,7 @@ from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.gui.views.cortex import CortexView
 
 application, view, mesh = QApplication([]), CortexView(False), fsaverage()
-view.set_mesh(mesh)
+view.set_space(mesh)
 view.set_view("Lateral")
 view.resize(600, 340)
 view.picked.connect(print)

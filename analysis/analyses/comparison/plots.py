@@ -18,5 +18,5 @@ def comparison_plot(comparison: Comparison, tests: Sequence[EffectResults], note
     for at, overlay in enumerate(overlays):
         # One mark of simulated data is enough, and leaves the other titles their room.
         shown = replace(overlay, high=high, simulated=overlay.simulated and at == 1)
-        plot.map(tests[0].mesh, shown, at=divmod(at, 2))
+        plot.map(tests[0].space, shown, at=divmod(at, 2))
     return plot

@@ -119,7 +119,7 @@ def _run(
     tests: dict[Question, MeasureTest | DifferenceTest] = {}
     for question, part in progress.part(0.1, 0.3).each(questions):
         maps = {name: pair.answer(question) for name, pair in pairs.items()}
-        request = MapsRequest(maps, cohort.mesh, question.tails)
+        request = MapsRequest(maps, cohort.space, question.tails)
         clusters = sign_flips(settings.group, request, threads, part)
         doubled = [_OWN_DOUBLED] if question.kind == "better" else []
         flipped.append(replace(clusters, notes=[*notes, *doubled, *clusters.notes]))

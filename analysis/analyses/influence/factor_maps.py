@@ -18,7 +18,7 @@ _GAP = 6  # pixels
 
 @dataclass(frozen=True, eq=False)
 class FactorMaps:
-    mesh: Space
+    space: Space
     names: list[str]  # each with the place of its peak
     sides: str  # what a picture shows, from the left
     pictures: np.ndarray  # (factors, height, width, 3) bytes
@@ -30,16 +30,16 @@ class FactorMaps:
 
 
 def factor_maps(
-    result: Influence, mesh: Space, progress: Progress, most: int | None = None
+    result: Influence, space: Space, progress: Progress, most: int | None = None
 ) -> FactorMaps:
     """Of every factor, or of the first few."""
-    if mesh.digest != result.mesh:
-        raise InputError(f"The last result does not lie on {mesh.name}. Run it again.")
+    if space.digest != result.mesh:
+        raise InputError(f"The last result does not lie on {space.name}. Run it again.")
     maps = result.maps[:most]
-    drawn = thumbnails(mesh, result.vertices, maps, progress)
-    places = (_whereabouts(mesh, result.vertices, weights) for weights in maps)
+    drawn = thumbnails(space, result.vertices, maps, progress)
+    places = (_whereabouts(space, result.vertices, weights) for weights in maps)
     return FactorMaps(
-        mesh,
+        space,
         [f"{name}: {place}" for name, place in zip(result.names, places, strict=False)],
         ", ".join(drawn[0]).capitalize(),
         np.array([_side_by_side([*sides.values()]) for sides in drawn]),
@@ -47,10 +47,10 @@ def factor_maps(
 
 
 def thumbnails(
-    mesh: Space, vertices: np.ndarray, maps: np.ndarray, progress: Progress
+    space: Space, vertices: np.ndarray, maps: np.ndarray, progress: Progress
 ) -> list[dict[str, np.ndarray]]:
     """For each of (maps, sources) weights up to 1, (height, width, 3) bytes by their caption."""
-    scene = scene_of(mesh, width=440, height=340, density=1 if len(maps) > _MANY else 2)
+    scene = scene_of(space, width=440, height=340, density=1 if len(maps) > _MANY else 2)
     shown = [
         Overlay(vertices, own, LEAST_WEIGHT, 1)
         for own in np.where(maps >= LEAST_WEIGHT, maps, np.nan)
@@ -58,11 +58,11 @@ def thumbnails(
     return [scene.thumbnails(overlay) for overlay, _ in progress.each(shown)]
 
 
-def _whereabouts(mesh: Space, vertices: np.ndarray, weights: np.ndarray) -> str:
+def _whereabouts(space: Space, vertices: np.ndarray, weights: np.ndarray) -> str:
     """The peak of a map that covers most sources, as the noise's does, says nothing."""
     if (weights >= LEAST_WEIGHT).mean() > 0.5:
         return "widespread"
-    return mesh.region(vertices[weights.argmax()])
+    return space.region(vertices[weights.argmax()])
 
 
 def _side_by_side(pictures: list[np.ndarray]) -> np.ndarray:

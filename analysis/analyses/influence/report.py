@@ -5,7 +5,7 @@ from syntrace.analysis.analyses.influence.plots import factors_plot, matrix_plot
 from syntrace.analysis.analyses.influence.step import INFLUENCE, Influence
 from syntrace.analysis.analyses.influence.tables import course_table, link_table, map_table
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.results import mesh_of
+from syntrace.analysis.effects.results import space_of
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.links import TESTS
 from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet, current
@@ -19,9 +19,9 @@ def influence_section(
     section: Section, store: ResultStore, standing: StudyStatus, progress: Progress
 ) -> None:
     for task, record in current(standing, INFLUENCE):
-        result, mesh = store.read(record.key, Influence), mesh_of(standing, task.needs[0].epoch)
-        maps = factor_maps(result, mesh, progress, _MOST_FACTORS)
-        section.exhibits += [_factors(result, maps), _links(result, mesh, record.key)]
+        result, space = store.read(record.key, Influence), space_of(standing, task.needs[0].epoch)
+        maps = factor_maps(result, space, progress, _MOST_FACTORS)
+        section.exhibits += [_factors(result, maps), _links(result, space, record.key)]
         links = len(result.links("calibrated"))
         section.tests.append(
             f"Directed influence: {links:,} links under each of two tests, with the false "
@@ -40,7 +40,7 @@ def _factors(result: Influence, maps: FactorMaps) -> Exhibit:
     ]
     kind = "held_out_error" if result.choice == "held-out" else "residual"
     sheets = [
-        Sheet("maps", *map_table(result, maps.mesh)),
+        Sheet("maps", *map_table(result, maps.space)),
         Sheet("courses", *course_table(result)),
         Sheet("number of factors", ("effect", "factors", kind), errors),
     ]
@@ -54,11 +54,11 @@ def _factors(result: Influence, maps: FactorMaps) -> Exhibit:
     return Exhibit(plot.title, caption, sheets, simulated=result.simulated, plot=plot)
 
 
-def _links(result: Influence, mesh: Space, key: str) -> Exhibit:
+def _links(result: Influence, space: Space, key: str) -> Exhibit:
     sheets, hidden = [], ("from_effect", "to_effect", "from_peak", "to_peak")
     for test in TESTS:
         shown = len(result.significant(test)) if test == "calibrated" else 0
-        sheets.append(Sheet(f"{test} links", *link_table(result, mesh, test), shown, hidden))
+        sheets.append(Sheet(f"{test} links", *link_table(result, space, test), shown, hidden))
     verdicts = " ".join(f"{test.capitalize()} test: {result.verdict(test)}" for test in TESTS)
     caption = (
         f"{'; '.join(result.lettered)}. A dot marks a link that passes. {verdicts} The published "

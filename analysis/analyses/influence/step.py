@@ -23,7 +23,7 @@ LETTERS = "AB"  # of the first effect's factors, and the second's
 @dataclass(frozen=True)
 class InfluenceRequest:
     effects: Mapping[str, Mapping[str, SourceMap]]  # the two, by name: fits by participant
-    mesh: Space
+    space: Space
 
 
 @dataclass(frozen=True)
@@ -163,7 +163,7 @@ def _run(
     return Influence(
         effects=list(request.effects),
         participants=participants,
-        mesh=request.mesh.digest,
+        mesh=request.space.digest,
         simulated=any(fit.simulated for own in request.effects.values() for fit in own.values()),
         vertices=vertices,
         times_ms=times,
@@ -197,7 +197,7 @@ def _common_fits(
         for name, own in request.effects.items()
         for person in participants
     }
-    vertices, times, fits, notes = common_points(MapsRequest(maps, request.mesh))
+    vertices, times, fits, notes = common_points(MapsRequest(maps, request.space))
     for name, own in zip(maps, fits, strict=True):
         known = own[np.isfinite(own)]
         if not known.size or known.max() <= max(0, known.min()):

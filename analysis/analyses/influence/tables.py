@@ -12,9 +12,9 @@ Table = tuple[list[str], list[list[str | float]]]
 _OF_A_LINK = "test", "order", "granger_causality", "p", "direction_p", "q", "passes", "significant"
 
 
-def link_table(result: Influence, mesh: Space, test: Test, note: str = "") -> Table:
+def link_table(result: Influence, space: Space, test: Test, note: str = "") -> Table:
     ends = [
-        [name, result.effects[owner], mesh.region(peak)]
+        [name, result.effects[owner], space.region(peak)]
         for name, owner, peak in zip(result.names, result.owners, result.peaks, strict=True)
     ]
     columns = [f"{end}{part}" for end in ("from", "to") for part in ("", "_effect", "_peak")]
@@ -31,9 +31,9 @@ def link_table(result: Influence, mesh: Space, test: Test, note: str = "") -> Ta
     return _noted(columns, rows, note)
 
 
-def map_table(result: Influence, mesh: Space, note: str = "") -> Table:
+def map_table(result: Influence, space: Space, note: str = "") -> Table:
     rows: list[list[str | float]] = [
-        [mesh.region(vertex), mesh.address(vertex).vertex, *weights]
+        [space.region(vertex), space.address(vertex).vertex, *weights]
         for vertex, weights in zip(result.vertices, result.maps.T.tolist(), strict=True)
     ]
     return _noted(["region", "vertex_in_hemisphere", *_factor_columns(result)], rows, note)
@@ -58,13 +58,13 @@ def _noted(columns: list[str], rows: list[list[str | float]], note: str) -> Tabl
 
 
 def influence_tables(result: Influence, snapshot: Snapshot, _: Task) -> Parts:
-    tables = [link_table(result, snapshot.mesh, test) for test in TESTS]
+    tables = [link_table(result, snapshot.space, test) for test in TESTS]
     links = rows_table(tables[0][0], (row for _, rows in tables for row in rows))
-    mesh, factors = snapshot.mesh, {"factor": result.names}
+    space, factors = snapshot.space, {"factor": result.names}
     maps = long_table(
         {**factors, "source": result.vertices},
         effect=[[result.effects[owner]] for owner in result.owners],
-        **mesh.columns(result.vertices),
+        **space.columns(result.vertices),
         weight=result.maps,
     )
     over = {**factors, "participant": result.participants, "time_ms": result.times_ms}

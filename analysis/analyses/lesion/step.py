@@ -126,18 +126,18 @@ class _Tally:
         from syntrace.analysis.analyses.lesion.loss_sums import cluster_losses
 
         cohort, frame = over_items.cohort, self._frame
-        people, mesh = cohort.people, cohort.mesh
+        people, space = cohort.people, cohort.space
 
         def flipped(fits: np.ndarray, part: Progress) -> Clusters:
             maps = {p.name: frame.with_values(own) for p, own in zip(people, fits, strict=True)}
-            return sign_flips(settings.group, MapsRequest(maps, mesh), threads, part)
+            return sign_flips(settings.group, MapsRequest(maps, space), threads, part)
 
         whole = flipped(self._intact, progress.part(0, 0.25))
         whole = Group(**over_items.verdict_fields(whole, evidence))
         lost = flipped(self._loss, progress.part(0.25, 0.5))
         lost = replace(lost, notes=[*notes, *lost.notes])
         intact, loss = self._intact.mean(axis=0), self._loss.mean(axis=0, dtype=float)
-        adjacency = mesh.adjacency(mesh.sources_of(frame, self.layer.name))
+        adjacency = space.adjacency(space.sources_of(frame, self.layer.name))
         random_losses = self._random.largest_losses(
             len(people),
             np.isfinite(loss),
@@ -189,7 +189,7 @@ def _fit(
         directions.append(np.array([intact, *(intact - each for each in lesioned)], np.float32))
         progress.check()
     ends = np.cumsum([len(own) for own in directions])[:-1]
-    vertices = cohort.mesh.sources_of(frame)
+    vertices = cohort.space.sources_of(frame)
     shared, windows = np.isin(used.vertices, vertices), windows_in(frame, used)
     sources = np.searchsorted(vertices, used.vertices[shared])
 

@@ -11,7 +11,7 @@ def loss_tables(loss: Loss, snapshot: Snapshot, task: Task) -> Parts:
     parts, lesions = group_tables(loss, snapshot, task), {"lesion": from_one(loss.random_losses)}
     return parts | {
         "clusters": parts["clusters"].assign(loss=loss.losses),
-        "intact": mne_map(loss.with_values(loss.intact), snapshot.mesh),
-        "lesioned": mne_map(loss.with_values(loss.lesioned), snapshot.mesh),
+        "intact": mne_map(loss.with_values(loss.intact), snapshot.space),
+        "lesioned": mne_map(loss.with_values(loss.lesioned), snapshot.space),
         "null": long_table(lesions, largest_loss=loss.random_losses),
     }

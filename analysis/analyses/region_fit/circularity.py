@@ -5,7 +5,7 @@ import numpy as np
 from syntrace.analysis.analyses.region_fit.step import RegionChoice
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.effects.group import Group
-from syntrace.analysis.effects.results import group_task, mesh_of
+from syntrace.analysis.effects.results import group_task, space_of
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
@@ -27,14 +27,14 @@ def circularity(
         return (
             "This region was chosen from the same data, so its fits and noise ceiling are too high."
         )
-    mesh, reaching = mesh_of(standing, choice.epoch), []
+    space, reaching = space_of(standing, choice.epoch), []
     for effect in standing.study.tests:
         task = group_task(standing, effect) if effect.epoch == choice.epoch else None
         record = standing.status[task].record if task else None
-        if task and record and record.values.get("mesh") == mesh.digest:
+        if task and record and record.values.get("mesh") == space.digest:
             group: Group = store.read(record.key, task.step.result)
             inside = group.inside.any(axis=1)
-            if np.isin(mesh.sources_of(group, effect.name)[inside], vertices).any():
+            if np.isin(space.sources_of(group, effect.name)[inside], vertices).any():
                 reaching.append(f'"{effect.measure}"')
     if not reaching:
         return ""

@@ -78,7 +78,7 @@ class RegionFit(Verdict):
 
     layers: Sequence[str]  # one blank, for a measure that has none
     times_ms: np.ndarray
-    vertices: np.ndarray  # the region's sources, in the mesh's shared numbering
+    vertices: np.ndarray  # the region's sources, in the space's numbering
     fits: np.ndarray  # (participants, layers, times)
     ceiling: np.ndarray  # (2, times): the lower bound and the upper
     t: np.ndarray  # (layers, times)
@@ -159,7 +159,7 @@ def _run(
     cohort, measures, group = request.cohort, request.measures, settings.group
     searchlight = settings.searchlight.model_copy(update={"radius_mm": 0.0})
     frame, notes = cohort.frame(searchlight)
-    vertices = _sources(settings.choice, request, cohort.mesh.sources_of(frame, ""))
+    vertices = _sources(settings.choice, request, cohort.space.sources_of(frame, ""))
     everyone, people, fits = cohort.items_of(measures), [], []
     most = max(len(person.match.trials) for person in cohort.people)
     check_region_memory(settings.choice, len(cohort.people), most, *frame.values.shape)

@@ -139,9 +139,9 @@ def _region(
     groups: Sequence[Task],
     store: ResultStore,
 ) -> _Region:
-    mesh = cohort.people[0].mesh
+    space = cohort.people[0].space
     if not choice.from_clusters:
-        if (vertices := read_regions(study.regions, mesh).get(choice.region)) is None:
+        if (vertices := read_regions(study.regions, space).get(choice.region)) is None:
             raise InputError(f'The atlas has no "{choice.region}". Choose the region again.')
         return _Region(digest(vertices.tolist()), lambda: vertices, ())
     own = (task for task in groups if (task.measure, task.epoch) == (choice.region, choice.epoch))
@@ -159,6 +159,6 @@ def _region(
                 "fit in the Compare panel."
             )
         inside = found.inside.any(axis=1)
-        return mesh.sources_of(found, choice.region)[inside]
+        return space.sources_of(found, choice.region)[inside]
 
     return _Region(group.key, clustered, (group,))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from syntrace.analysis.console.brain_inputs import add_mesh_flags, read_mesh, unless_remote
+from syntrace.analysis.console.brain_inputs import add_mesh_flags, read_space, unless_remote
 from syntrace.analysis.console.flags import (
     add_command,
     console_progress,
@@ -57,9 +57,9 @@ def _clusters(options: argparse.Namespace) -> None:
     with unless_remote(options):
         check_group(settings, len(options.maps), read_stc(options.maps[0]).values.size)
     maps = Deferred({str(path): partial(read_stc, path) for path in options.maps})
-    request, progress = MapsRequest(maps, read_mesh(options)), console_progress()
+    request, progress = MapsRequest(maps, read_space(options)), console_progress()
     for path in options.maps:
-        check_made_on(path, request.mesh)
+        check_made_on(path, request.space)
     check_alike(options.maps)
     make_folder(options.out)
     results: list[Clusters] = []
@@ -67,7 +67,7 @@ def _clusters(options: argparse.Namespace) -> None:
         machines.run(SIGN_FLIPS, settings, [request], progress, results.insert)
     [found] = results
     table = labelled(
-        cluster_columns(found, request.mesh), data="simulated" if found.simulated else ""
+        cluster_columns(found, request.space), data="simulated" if found.simulated else ""
     )
     write_columns(options.out / "clusters.tsv", {**{name: table[name] for name in _FIRST}, **table})
     write_stc(options.out / "t-lh.stc", found, found.about("", SIGN_FLIPS.methods(settings)))

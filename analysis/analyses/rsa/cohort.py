@@ -29,8 +29,8 @@ class Cohort:
     notes: Sequence[str] = ()  # on who was left out, and on declined sets
 
     @property
-    def mesh(self) -> Space:
-        return self.people[0].mesh
+    def space(self) -> Space:
+        return self.people[0].space
 
     @property
     def simulated(self) -> bool:
@@ -57,9 +57,9 @@ class Cohort:
     def frame(self, settings: SearchlightSettings) -> tuple[SourceMap, list[str]]:
         """A blank map of the sources and times that everyone will have a fit at, with notes."""
         maps = {person.name: _blank_map(settings, person) for person in self.people}
-        vertices, times, values, notes = common_points(MapsRequest(maps, self.mesh))
+        vertices, times, values, notes = common_points(MapsRequest(maps, self.space))
         frame = SourceMap(
-            **self.mesh.stored(vertices),
+            **self.space.stored(vertices),
             start_ms=float(times[0]),
             step_ms=self.people[0].contents.step_ms,
             values=np.full(values.shape[1:], np.nan, np.float32),
@@ -78,7 +78,7 @@ def _blank_map(settings: SearchlightSettings, person: Participant) -> SourceMap:
     samples, contents = samples_to_read(settings, person), person.contents
     radius = settings.radius_samples(contents.step_ms)
     return SourceMap(
-        **person.mesh.stored(person.vertices),
+        **person.space.stored(person.vertices),
         start_ms=contents.start_ms + contents.step_ms * (samples.start + radius),
         step_ms=contents.step_ms,
         values=np.zeros((len(person.vertices), samples.stop - samples.start - 2 * radius), bool),

@@ -137,7 +137,7 @@ def _rsa(options: argparse.Namespace) -> None:
         with unless_remote(options):
             check_verdict(settings, people, options.threads)
     make_folder(options.out)
-    cohort.mesh.write_beside_maps(options.out)
+    cohort.space.write_beside_maps(options.out)
 
     def path_of(person: Participant, measure: Measure) -> Path:
         return Path(options.out, file_name(person.name), file_name(f"{measure.name}-lh.stc"))
@@ -171,15 +171,17 @@ def _rsa(options: argparse.Namespace) -> None:
             machines.run(GROUP, settings, requests, progress.part(0.8, 1), groups.insert)
     if groups:
         found = {measure.name: own for measure, own in zip(measures, groups, strict=True)}
-        _write_verdicts(options.out, found, cohort.mesh, settings.methods(settings.shuffle_methods))
+        _write_verdicts(
+            options.out, found, cohort.space, settings.methods(settings.shuffle_methods)
+        )
 
 
-def _write_verdicts(out: Path, groups: dict[str, Group], mesh: Space, methods: str) -> None:
+def _write_verdicts(out: Path, groups: dict[str, Group], space: Space, methods: str) -> None:
     tables = []
     for name, group in groups.items():
         others = [other.test_p for other in groups.values() if other is not group]
         corrected_p = corrected_clusters(group.p, others, Reporting().correction)
-        table = with_correction(cluster_columns(group, mesh), corrected_p)
+        table = with_correction(cluster_columns(group, space), corrected_p)
         table = {"measure": [name] * len(group.p), **table}
         tables.append(labelled(table, data="simulated" if group.simulated else ""))
         write_stc(out / file_name(f"t-{name}-lh.stc"), group, group.about(name, methods))

@@ -36,7 +36,7 @@ def _run(
     for (ids, indices), part in progress.each(list(passes.items())):
         own = [requests[index] for index in indices]
         flipped = [
-            sign_flips(settings.group, MapsRequest(each.fits, cohort.mesh), threads, bar)
+            sign_flips(settings.group, MapsRequest(each.fits, cohort.space), threads, bar)
             for each, bar in part.part(0, 0.15).each(own)
         ]
         over_items = ItemPass(settings, cohort, ids, threads)

@@ -55,13 +55,13 @@ class ItemPass:
         """Each test's evidence, at the frame's sources and times."""
         from syntrace.analysis.stats.mean_ranks import Grid, Person, summed_ranks
 
-        mesh, people, settings = self.cohort.mesh, self.cohort.people, self._settings.searchlight
-        vertices = mesh.sources_of(frame)
+        space, people, settings = self.cohort.space, self.cohort.people, self._settings.searchlight
+        vertices = space.sources_of(frame)
         radius = settings.radius_samples(frame.step_ms)
         grid = Grid.over(
-            patches_of(mesh, vertices, settings.patch_mm),
-            mesh.adjacency(vertices),
-            mesh.positions[vertices],
+            patches_of(space, vertices, settings.patch_mm),
+            space.adjacency(vertices),
+            space.positions[vertices],
             frame.values.shape[1],
             radius,
         )

@@ -103,7 +103,7 @@ def _data_rdm(
     hemisphere: Literal["left", "right", ""] = "",
     epoch: str = "",
 ) -> Parts:
-    centre = snapshot.mesh.find(vertex, hemisphere)
+    centre = snapshot.space.find(vertex, hemisphere)
     fits = _fits(snapshot, {"measure": measure, "epoch": epoch, "participants": participants})
     patches = rdms.read_patches(snapshot.standing, fits, centre, snapshot.progress)
     ids = [item.id for item in snapshot.study.items.analysed()]

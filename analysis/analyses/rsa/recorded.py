@@ -24,7 +24,7 @@ def settled(settings: SearchlightSettings, people: Sequence[Participant]) -> Sea
     for each in sorted(people, key=lambda p: (-len(p.contents.left + p.contents.right), p.name)):
         with suppress(InputError):  # it lies on another mesh, which its own check says
             if len(each.vertices):
-                return settings.on(each.mesh, each.vertices)
+                return settings.on(each.space, each.vertices)
     if settings.radius_mm is None:
         return settings.model_copy(update={"radius_mm": PUBLISHED_RADIUS_MM})
     return settings
@@ -113,25 +113,25 @@ def read_recorded(
     participant.check()
     progress.update(0, f"Reading {participant.name}")
     samples, contents = samples_to_read(settings, participant), participant.contents
-    patches = patches_of(participant.mesh, participant.vertices, settings.patch_mm)
+    patches = patches_of(participant.space, participant.vertices, settings.patch_mm)
     ids, data, notes = participant.read_items(samples, progress)
     radius = settings.radius_samples(contents.step_ms)
     start_ms = contents.start_ms + contents.step_ms * (samples.start + radius)
     return Recorded(participant, ids, data, participant.vertices, patches, radius, start_ms, notes)
 
 
-def patches_of(mesh: Space, vertices: np.ndarray, radius_mm: float) -> sparse.csr_array:
-    return _patches(mesh, vertices.tobytes(), radius_mm)
+def patches_of(space: Space, vertices: np.ndarray, radius_mm: float) -> sparse.csr_array:
+    return _patches(space, vertices.tobytes(), radius_mm)
 
 
 @lru_cache(maxsize=2)
-def _patches(mesh: Space, packed_vertices: bytes, radius_mm: float) -> sparse.csr_array:
+def _patches(space: Space, packed_vertices: bytes, radius_mm: float) -> sparse.csr_array:
     """Cached, since participants mostly share their sources."""
     vertices = np.frombuffer(packed_vertices, np.int64)
-    sample = mesh.within(vertices[:: max(1, len(vertices) // 20)], radius_mm)[:, vertices]
+    sample = space.within(vertices[:: max(1, len(vertices) // 20)], radius_mm)[:, vertices]
     if (largest := np.diff(sample.indptr).max()) > LARGEST_PATCH:
         raise InputError(
             f"A radius of {radius_mm:g} mm gives patches of {largest:,} sources, and the limit is "
             f"{LARGEST_PATCH:,}. The unit is millimetres; lower the radius."
         )
-    return mesh.patches(vertices, radius_mm)
+    return space.patches(vertices, radius_mm)

@@ -61,11 +61,11 @@ class SearchlightSettings(Settings, frozen=True):
             )
         return warnings
 
-    def on(self, mesh: Space, vertices: np.ndarray) -> "SearchlightSettings":
+    def on(self, space: Space, vertices: np.ndarray) -> "SearchlightSettings":
         """With a blank patch radius settled for those sources."""
         if self.radius_mm is not None:
             return self
-        return self.model_copy(update={"radius_mm": mesh.automatic_radius_mm(vertices)})
+        return self.model_copy(update={"radius_mm": space.automatic_radius_mm(vertices)})
 
     @property
     def patch_mm(self) -> float:

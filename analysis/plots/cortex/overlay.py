@@ -14,7 +14,7 @@ _DIVERGING_REACH = 0.46  # likewise: its darkest red and blue look alike once sh
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    vertices: np.ndarray  # the sources, in the mesh's shared numbering
+    vertices: np.ndarray  # the sources, in the space's numbering
     values: np.ndarray  # one per source; nothing is drawn where it is NaN
     low: float
     high: float

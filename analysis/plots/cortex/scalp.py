@@ -25,7 +25,7 @@ _NOSE = np.array([[-0.14, 0.99], [0, 1.13], [0.14, 0.99]])
 class ScalpScene(Scene):
     prints_patch: ClassVar[bool] = False  # its rings would pass for significant sensors
 
-    mesh: SensorLayout
+    space: SensorLayout
 
     def fitted(self, room: Box) -> Self:
         side = round(0.85 * min(room.width, room.height))
@@ -33,7 +33,7 @@ class ScalpScene(Scene):
 
     def spread(self, overlay: Overlay | None) -> np.ndarray:
         """(pixels, pixels) levels, and NaN where the nearest sensor has no value."""
-        layout = self.mesh
+        layout = self.space
         levels = np.full(layout.count, np.nan, np.float32)
         if overlay:
             # Paired gradiometers share a position, which shows the higher of the two.
@@ -51,7 +51,7 @@ class ScalpScene(Scene):
     ) -> np.ndarray:
         steps = (np.nan_to_num(spread) * (PALETTE_STEPS - 1)).round().astype(int)
         pixels = palette[np.isfinite(spread).astype(int), steps]
-        pixels[_territories(self.mesh)[0] < 0] = 255
+        pixels[_territories(self.space)[0] < 0] = 255
         return pixels
 
     def draw(
@@ -60,22 +60,22 @@ class ScalpScene(Scene):
         def outline(points: np.ndarray, width: float) -> None:
             canvas.lines(np.stack([points[:-1], points[1:]], axis=1), width, _INK)
 
-        reach = _reach(self.mesh)
+        reach = _reach(self.space)
         left, top = self._placed(np.array([-reach, reach])) + box[:2]
         side = 2 * reach * self._scale
         canvas.image(pixels, Box(left, top, side, side))
         for part in (_CIRCLE, _NOSE, _EAR, -_EAR):
             outline(self._placed(part) + box[:2], 1.2)
-        points = self._placed(self.mesh.flat) + box[:2]
+        points = self._placed(self.space.flat) + box[:2]
         for x, y in points[overlay.vertices] if overlay else points:
             canvas.dot(x, y, max(1.2, self._scale / 90), _INK)
         for point in points[patch.members]:
             outline(point + 7 * _CIRCLE[::4], 1.5)
 
     def vertex_at(self, x: int, y: int) -> int | None:
-        if np.hypot(x - self.width / 2, y - self.height / 2) > _reach(self.mesh) * self._scale:
+        if np.hypot(x - self.width / 2, y - self.height / 2) > _reach(self.space) * self._scale:
             return None
-        return int(np.hypot(*(self._placed(self.mesh.flat) - (x, y)).T).argmin())
+        return int(np.hypot(*(self._placed(self.space.flat) - (x, y)).T).argmin())
 
     def thumbnails(self, overlay: Overlay) -> dict[str, np.ndarray]:
         small = replace(self, width=120, height=120, density=3)
@@ -84,18 +84,18 @@ class ScalpScene(Scene):
     def read_out(self, x: int, y: int, overlay: Overlay | None) -> str:
         if overlay is None or (sensor := self.vertex_at(x, y)) is None:
             return ""
-        name, values = self.mesh.channels[sensor], overlay.values[overlay.vertices == sensor]
+        name, values = self.space.channels[sensor], overlay.values[overlay.vertices == sensor]
         return f"{name}\n{overlay.label}: {values[0]:.3g}" if np.isfinite(values).any() else name
 
     def numbers(self, overlay: Overlay) -> Table:
         rows = zip(overlay.vertices, overlay.values.tolist(), strict=True)
         columns = ["channel", overlay.label, "marked"]
-        return columns, [[self.mesh.channels[sensor], value, "no"] for sensor, value in rows]
+        return columns, [[self.space.channels[sensor], value, "no"] for sensor, value in rows]
 
     @property
     def _scale(self) -> float:
         """In pixels, the radius of the head's equator."""
-        return min(self.width, self.height) / 2 / max(_reach(self.mesh), 1.15)
+        return min(self.width, self.height) / 2 / max(_reach(self.space), 1.15)
 
     def _placed(self, flat: np.ndarray) -> np.ndarray:
         return flat * (self._scale, -self._scale) + (self.width / 2, self.height / 2)

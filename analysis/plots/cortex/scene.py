@@ -28,7 +28,7 @@ class Scene(ABC):
     views: ClassVar[tuple[str, ...]] = ()  # none if it cannot be turned
     prints_patch: ClassVar[bool] = True
 
-    mesh: Space
+    space: Space
     surface: str = "inflated"
     camera: Camera = field(default_factory=Camera)
     width: int = 1

@@ -38,11 +38,11 @@ _PATCH_INK, _PAPER = "#000000", "#ffffff"
 class SurfaceScene(Scene):
     views: ClassVar[tuple[str, ...]] = VIEWS
 
-    mesh: Surface
+    space: Surface
 
     @property
     def surfaces(self) -> list[str]:
-        return list(self.mesh.surfaces)
+        return list(self.space.surfaces)
 
     @property
     def rendered_size(self) -> tuple[int, int]:
@@ -50,7 +50,7 @@ class SurfaceScene(Scene):
 
     @cached_property
     def placements(self) -> list[Placement]:
-        return arrange(hemispheres(self.mesh, self.surface), self.camera, self.width, self.height)
+        return arrange(hemispheres(self.space, self.surface), self.camera, self.width, self.height)
 
     @cached_property
     def raster(self) -> "Raster":
@@ -59,7 +59,7 @@ class SurfaceScene(Scene):
         return rasterise(self.placements, *self.rendered_size, self.density)
 
     def fitted(self, room: Box) -> Self:
-        width, height = natural_size(hemispheres(self.mesh, self.surface), self.camera.view, room)
+        width, height = natural_size(hemispheres(self.space, self.surface), self.camera.view, room)
         return replace(self, width=round(width), height=round(height))
 
     def largest_view(self, clusters: Sequence[np.ndarray]) -> str:
@@ -81,7 +81,7 @@ class SurfaceScene(Scene):
         specimen().pixels(None)
 
     def spread(self, overlay: Overlay | None) -> np.ndarray:
-        return spread(self.mesh, overlay)
+        return spread(self.space, overlay)
 
     def render(
         self, spread: np.ndarray, palette: np.ndarray, renderer: Renderer | None = None
@@ -129,7 +129,7 @@ class SurfaceScene(Scene):
 
     def outline(self, members: np.ndarray) -> np.ndarray:
         """(lines, 2 ends, x and y): the visible border of a set of mesh vertices."""
-        inside = np.zeros(self.mesh.count, bool)
+        inside = np.zeros(self.space.count, bool)
         inside[np.asarray(members, np.int64)] = True
         lines = [np.empty((0, 2, 2))]
         for placement in self.placements:
@@ -159,14 +159,14 @@ def specimen() -> SurfaceScene:
     mirrored = (faces >= 3).sum(axis=1) % 2 == 1
     faces[mirrored] = faces[mirrored, ::-1]
     surfaces = {"white": np.concatenate([points, points])}
-    mesh = Surface(
+    space = Surface(
         name="two octahedra",
         digest="",
         left_count=6,
         triangles=np.concatenate([faces, faces + 6]),
         surfaces=surfaces,
     )
-    return SurfaceScene(mesh, "white", Camera(), 160, 160, 1.0)
+    return SurfaceScene(space, "white", Camera(), 160, 160, 1.0)
 
 
 def _draw_patch(canvas: Canvas, box: Box, scene: SurfaceScene, patch: Patch) -> None:

@@ -105,13 +105,13 @@ class AnalysisPanel(Panel):
             start, end = (getattr(people[0].contents, at) for at in ("start_ms", "end_ms"))
             text += f" {people[0].name} runs from {start:g} to {end:g} ms."
         self.period.setText(text)
-        mesh, advice = people[0].mesh if people else None, ""
-        if standing and mesh and radius is None:
+        space, advice = people[0].space if people else None, ""
+        if standing and space and radius is None:
             self.spacing.say(
                 f"For these recordings the radius is {searchlight_of(standing).patch_mm:g} mm."
             )
             return
-        if mesh and radius is not None and (advice := mesh.radius_advice(radius)):
+        if space and radius is not None and (advice := space.radius_advice(radius)):
             advice += " With this one most patches hold only one; leave it blank to follow them."
         self.spacing.say(advice, "warning")
 

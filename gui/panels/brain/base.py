@@ -129,7 +129,7 @@ class BrainPanel(Panel):
             paths = with_partners(chosen)
             self.session.jobs.start(
                 "Reading regions",
-                lambda _: read_regions(paths, results.mesh),
+                lambda _: read_regions(paths, results.space),
                 lambda _: self._use_regions(paths),
                 self.notice.fail,
             )

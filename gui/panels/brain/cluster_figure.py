@@ -63,7 +63,7 @@ class ClusterFigurePanel(BrainPanel):
 
         def work(_: Progress) -> tuple[ClusterSums, Plot]:
             sums = cluster_sums(results, numbers, study.regions)
-            scene_of(results.mesh).warm_up(sums.overlay)
+            scene_of(results.space).warm_up(sums.overlay)
             return sums, cluster_plot(sums, lines)
 
         if figure := self._figure.get((results, numbers, self.atlas_key(), lines), work):

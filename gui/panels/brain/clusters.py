@@ -74,7 +74,7 @@ class ClustersPanel(BrainPanel):
             self.table.setColumnHidden(column, name in self._hurdles and name not in table)
             if header := self.table.horizontalHeaderItem(column):
                 header.setText(
-                    results.mesh.place_plural.capitalize() if name == "vertices" else heading
+                    results.space.place_plural.capitalize() if name == "vertices" else heading
                 )
                 header.setToolTip(tooltip(meaning))
         rows = ({name: own[c.cluster - 1] for name, own in table.items()} for c in self._listed)

@@ -164,11 +164,11 @@ class CortexPanel(BrainPanel):
             )
             view.set_overlay(None)
             return
-        stc.setEnabled(not shown.mesh.from_recordings)  # other programs would lack its layout
+        stc.setEnabled(not shown.space.from_recordings)  # other programs would lack its layout
         script.setEnabled(not shown.is_file)
         if shown is not self._shown:
             before, self._shown = self._shown, shown
-            view.set_mesh(shown.mesh)
+            view.set_space(shown.space)
             fill(self.surface, view.scene.surfaces, self.surface.currentText())
             self.surface.setVisible(bool(view.scene.surfaces))
             self.angle.setVisible(bool(view.scene.views))
@@ -259,7 +259,7 @@ class CortexPanel(BrainPanel):
         overlay = self._overlay(shown, self.slider.value(), f", {self.time.text()}")
         note = "simulated" if overlay.simulated else ""
         plot = Plot(overlay.title, note, camera=scene.camera, numbers=scene.numbers(overlay))
-        plot.map(shown.mesh, replace(overlay, title=""))
+        plot.map(shown.space, replace(overlay, title=""))
         name = f"{shown.file_name} {self.time.text()}"
         export_plot(self.session.jobs, self.notice, plot, name, DRAWINGS)
 

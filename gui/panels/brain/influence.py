@@ -14,7 +14,7 @@ from syntrace.analysis.analyses.influence.tables import course_table, link_table
 from syntrace.analysis.analyses.influence.tasks import influence_seconds, why_no_influence
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import duration
-from syntrace.analysis.effects.results import mesh_of
+from syntrace.analysis.effects.results import space_of
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.links import TESTS, Test
 from syntrace.analysis.study.status import StudyStatus
@@ -133,9 +133,9 @@ class InfluencePanel(BrainPanel):
             self.result.button.setEnabled(self.session.job_for(INFLUENCE.name) is not None)
         epoch, maps = pair[0].epoch, None
         if result:
-            key = result, [each.mesh.digest for each in standing.enrolled(epoch)[:1]]
+            key = result, [each.space.digest for each in standing.enrolled(epoch)[:1]]
             maps = self._maps.get(
-                key, lambda bar: factor_maps(result, mesh_of(standing, epoch), bar)
+                key, lambda bar: factor_maps(result, space_of(standing, epoch), bar)
             )
         else:
             self._maps.forget()
@@ -185,7 +185,7 @@ class InfluencePanel(BrainPanel):
         result, maps, test, note = self._shown
         ends = [link.ends for link in self._listed]
         chosen = chosen if chosen in ends else None
-        numbers = link_table(result, maps.mesh, test, note)  # of which the plots show a part
+        numbers = link_table(result, maps.space, test, note)  # of which the plots show a part
         for chart, plot in (
             (self.diagram, plots.links_plot(result, maps, test, note, chosen)),
             (self.matrix, plots.matrix_plot(result, [test], note, chosen)),
@@ -203,8 +203,8 @@ class InfluencePanel(BrainPanel):
         if self._shown:
             result, maps, test, note = self._shown
             table = {
-                "Links": partial(link_table, result, maps.mesh, test),
-                "Factor maps": partial(map_table, result, maps.mesh),
+                "Links": partial(link_table, result, maps.space, test),
+                "Factor maps": partial(map_table, result, maps.space),
                 "Time courses": partial(course_table, result),
             }[name]
             export_table(self.session.jobs, self.notice, name.lower(), *table(note))

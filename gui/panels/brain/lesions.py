@@ -98,8 +98,8 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
 
     def load(self, store: ResultStore, standing: StudyStatus, asked: Lesion) -> _Loaded:
         results = load_effect(store, standing, *asked.effect)
-        scene_of(results.mesh).warm_up(overlay := results.mass_overlay("Fit lost"))
-        view = scene_of(results.mesh).largest_view(cluster_vertices(results))
+        scene_of(results.space).warm_up(overlay := results.mass_overlay("Fit lost"))
+        view = scene_of(results.space).largest_view(cluster_vertices(results))
         return _Loaded(asked, results, overlay, Camera(view))
 
     def draw(self, loaded: _Loaded | None) -> None:
@@ -112,7 +112,7 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         )
         self.remark.setToolTip(tooltip(results.methods))
         plot = Plot(results.effect.heading, ", ".join(results.marks), 5, camera=loaded.camera)
-        plot.map(results.mesh, loaded.overlay, at=(0, 0, 1, 2))
+        plot.map(results.space, loaded.overlay, at=(0, 0, 1, 2))
         selected = self.session.selection.cluster.value
         own = self.session.results.effect == results.effect and selected in loss.significant
         for cluster in [selected] if own and selected else loss.leading:

@@ -66,7 +66,7 @@ class PairPanel(BrainPanel):
 
         def work(_: Progress) -> Pair:
             pair = pair_of([load_effect(folder.results, standing, *e) for e in effects], below)
-            scene_of(pair.mesh).warm_up(pair.overlays()[0])
+            scene_of(pair.space).warm_up(pair.overlays()[0])
             return pair
 
         self._pair = self._request.get((effects, records, below, standing.study.mesh), work)

@@ -156,13 +156,13 @@ class RdmPanel(BrainPanel):
             measure=tasks[0].measure,
             epoch=epoch,
             participants=names,
-            **shown.mesh.address(vertex)._asdict(),
+            **shown.space.address(vertex)._asdict(),
             time_ms=time,
         )
         who = names[0] if len(names) == 1 else f"Mean of {len(patches)}"
         when = f"{time:g} ms from {epoch}" if epoch else f"{time:g} ms"
         simulated = any(p.contents.simulated for p in standing.enrolled(epoch) if p.name in names)
-        title, place = f"{who}, {when}: ρ = {found[1]:.2f}", shown.mesh.region(vertex)
+        title, place = f"{who}, {when}: ρ = {found[1]:.2f}", shown.space.region(vertex)
         self.data.show_plot(plots.data_plot(title, found[0], items, place, simulated))
 
     def _choose(self, name: str) -> None:

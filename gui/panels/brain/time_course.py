@@ -23,17 +23,17 @@ class TimeCoursePanel(BrainPanel):
 
     def refresh(self) -> None:
         shown, vertex = self.session.results.shown, self.session.selection.vertex.value
-        if shown is None or vertex is None or vertex >= shown.mesh.count:
+        if shown is None or vertex is None or vertex >= shown.space.count:
             self.show_empty("Click the map to see a patch's time course.")
             return
         if (source := shown.source_at(vertex)) is None:
-            self.show_empty(f"This map has no source at that point ({shown.mesh.region(vertex)}).")
+            self.show_empty(f"This map has no source at that point ({shown.space.region(vertex)}).")
             return
         self.show_body()
-        mesh, centre = shown.mesh, int(shown.vertices[source])
-        text, region = mesh.place_name(centre), mesh.region(centre)
+        space, centre = shown.space, int(shown.vertices[source])
+        text, region = space.place_name(centre), space.region(centre)
         if shown.radius_mm:
-            text += f"; its patch has {counted(len(shown.patch(source)), mesh.noun)}"
+            text += f"; its patch has {counted(len(shown.patch(source)), space.noun)}"
         self.place.setText(f"{text}.")
         if (results := self.session.results.loaded) and shown.source in OF_GROUP:
             plot = effect_at_place(results, source, region, as_t=shown.source == GROUP_T)

@@ -66,9 +66,9 @@ class TwoMeasuresPanel(AnalysisListPanel[Comparison, _Loaded]):
         marks = dict.fromkeys(mark for each in tests for mark in each.marks)
         plot = comparison_plot(asked, tests, ", ".join(marks))
         for each in plot.maps:
-            scene_of(each.mesh).warm_up(each.overlay)
+            scene_of(each.space).warm_up(each.overlay)
         clusters = [vertices for each in tests for vertices in cluster_vertices(each)]
-        plot.camera = Camera(scene_of(tests[0].mesh).largest_view(clusters))
+        plot.camera = Camera(scene_of(tests[0].space).largest_view(clusters))
         return tests, plot
 
     def draw(self, loaded: _Loaded | None) -> None:

@@ -145,7 +145,7 @@ def _look(draft: Draft, items: ItemTable, scans: Scans, progress: Progress) -> L
 
         if not draft.roles:
             raise InputError("Tick at least one place to cut at.")
-        mesh = sensor_layout(stored.sensors) if stored.sensors else load_mesh(draft.mesh)
+        space = sensor_layout(stored.sensors) if stored.sensors else load_mesh(draft.mesh)
         alone = replace(draft, files=draft.files[:1])
         for recording, _ in progress.each(alone.recordings()):
             role = recording.cut.role if recording.cut else ""
@@ -154,7 +154,7 @@ def _look(draft: Draft, items: ItemTable, scans: Scans, progress: Progress) -> L
             if not (role or match_trials(stored.trial_ids, ids, loose=True).trials):
                 ids = [*filter(None, dict.fromkeys(stored.trial_ids))]  # the items may come later
             participant = join(
-                recording.changed(loose_ids=True), stored, ids, mesh, onsets, swings_of
+                recording.changed(loose_ids=True), stored, ids, space, onsets, swings_of
             )
             match = replace(participant.match, missing=(), unmatched=(), lookalikes={})
             epochs = counted(sum(map(len, match.trials.values())), "epoch")

@@ -37,7 +37,7 @@ def open_view(qtbot):
         view = CortexView(three_d)
         qtbot.addWidget(view)
         views.append(view)
-        view.set_mesh(fsaverage())
+        view.set_space(fsaverage())
         view.resize(700, 400)
         with qtbot.waitExposed(view):
             view.show()
@@ -100,7 +100,7 @@ def test_both_renderers_draw_the_same_picture(open_view):
     inside_out = replace(mesh, triangles=mesh.triangles[:, ::-1], sulc=None)
     for shown, surface, name in [(mesh, "inflated", VIEWS[0]), (inside_out, "pial", "Ventral")]:
         for view in (solid, flat):
-            view.set_mesh(shown)
+            view.set_space(shown)
             view.set_surface(surface)
             view.set_view(name)
             view.set_overlay(Overlay(ICO4, np.sin(mesh.surfaces["white"][ICO4, 1] / 9), 0, 1))
@@ -220,10 +220,10 @@ def test_the_mark_is_on_a_small_screen_and_in_an_export_made_on_a_worker(open_vi
 
 
 def test_opening_and_closing_twenty_times(open_view):
-    mesh = specimen().mesh
+    mesh = specimen().space
     for _ in range(20):
         view = CortexView(True)
-        view.set_mesh(mesh)
+        view.set_space(mesh)
         view.resize(300, 220)
         view.show()
         assert (pixels(view) < 250).mean() > 0.1

@@ -20,7 +20,7 @@ def where_shown(scene):
     for x in range(0, WIDTH, 8):
         for y in range(0, HEIGHT, 8):
             if (vertex := scene.vertex_at(x, y)) is not None:
-                seen.setdefault(scene.mesh.region(vertex), []).append((x, y))
+                seen.setdefault(scene.space.region(vertex), []).append((x, y))
     return {region: np.mean(places, axis=0) for region, places in seen.items()}
 
 
@@ -106,14 +106,14 @@ def test_each_caption_is_under_its_own_hemisphere(view):
     assert len(captions) == len(scene.placements)
     for caption, x in captions.items():
         above = {scene.vertex_at(int(x), y) for y in range(0, HEIGHT, 10)} - {None}
-        assert {scene.mesh.region(v).split()[0] for v in above} == {caption.split()[0].lower()}
+        assert {scene.space.region(v).split()[0] for v in above} == {caption.split()[0].lower()}
 
 
 def test_a_hemisphere_turned_in_front_of_the_other_keeps_the_only_caption():
     scene = SurfaceScene(
         fsaverage(), "inflated", Camera("Back").turned(np.pi / 2, 0), WIDTH, HEIGHT, 1
     )
-    assert scene.mesh.region(scene.vertex_at(WIDTH // 2, HEIGHT // 2)).startswith("left")
+    assert scene.space.region(scene.vertex_at(WIDTH // 2, HEIGHT // 2)).startswith("left")
     assert list(captions_of(scene)) == ["Left"]
 
 

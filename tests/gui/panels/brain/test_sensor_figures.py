@@ -34,11 +34,11 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     hands.click(analysis.run)
     hands.settle()
     assert not cortex.visibleRegion().isEmpty()
-    scalp, mesh = cortex.view, window.session.results.shown.mesh
+    scalp, space = cortex.view, window.session.results.shown.space
     assert coloured(pixels(scalp)[:, :-90]).any()
     assert cortex.angle.isHidden()
     assert window.panels["Clusters"].table.item(0, 10).text() in LEFT_SENSORS
-    sensor = mesh.channels.index(LEFT_SENSORS[0])
+    sensor = space.channels.index(LEFT_SENSORS[0])
     QTest.mouseMove(scalp, position_of(scalp, sensor))
     QTest.mouseClick(scalp, LEFT, pos=position_of(scalp, sensor))
     assert window.session.selection.vertex.value == sensor
@@ -47,14 +47,14 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     hands.command(cortex.export, "Drawing or numbers…")
     hands.settle()
     numbers = pd.read_csv(tmp_path / "scalp.tsv", sep="\t")
-    assert numbers["channel"].tolist() == list(mesh.channels)
+    assert numbers["channel"].tolist() == list(space.channels)
     ringed = pixels(scalp)
     scalp.exporter()(tmp_path / "ringed.png")
     scalp.set_patch(None, [])
     assert (pixels(scalp) != ringed).any()
     scalp.exporter()(tmp_path / "plain.png")
     assert (tmp_path / "ringed.png").read_bytes() == (tmp_path / "plain.png").read_bytes()
-    scalp.set_overlay(Overlay(np.arange(mesh.count), np.zeros(mesh.count), -2, 10, "t"))
+    scalp.set_overlay(Overlay(np.arange(space.count), np.zeros(space.count), -2, 10, "t"))
     assert coloured(pixels(scalp)[:, :-90]).mean() < 0.01  # zero is white, whatever the limits
 
     chart = hands.tab("Cluster figure").chart
