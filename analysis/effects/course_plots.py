@@ -21,7 +21,7 @@ def region_plot(
     assert results.group and course.peak
     plot, times, mean = titled_plot(results), course.times_ms, course.mean
     if course.sources > 1:
-        name += f": mean of {counted(course.sources, results.mesh.noun)}"
+        name += f": mean of {counted(course.sources, results.space.noun)}"
     axes = plot.axes(TIME, results.fit_label, heading=name)
     _add_fits(axes, course)
     inside, peak = course.reached, [course.peak.sample]

@@ -35,7 +35,7 @@ def region_exhibit(
         Sheet("peak", ("participant", "at_the_peak", "held_out"), peaks),
     ]
     caption = (
-        f"The mean fit of {counted(len(rows), results.mesh.noun)} in {name}, the region "
+        f"The mean fit of {counted(len(rows), results.space.noun)} in {name}, the region "
         f"that holds most of the significant clusters. Cohen's d is {cohens_d(peak.values):.2f} "
         f"at the peak, and {cohens_d(peak.held_out):.2f} with each participant taken at the "
         "others' peak. The region was chosen from these same data, so both tend to be too high. "

@@ -92,5 +92,6 @@ def space_problem(people: list[Participant]) -> str:
         return ""
     return (
         f"{stranger.name} lies on {stranger.space.name}, but {people[0].name} on "
-        f"{people[0].space.name}. A group test needs one mesh; remove one or bring them to the same."
+        f"{people[0].space.name}. A group test needs one mesh; remove one or bring them to "
+        "the same."
     )
