@@ -14,7 +14,7 @@ from syntrace import resources
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.tables import read_table
 from syntrace.analysis.models.lstm.recipe import Recipe
-from syntrace.analysis.models.lstm.texts import read_warm_up, split_text
+from syntrace.analysis.models.lstm.texts import default_warm_up, split_text, warm_up_tokens
 from syntrace.analysis.stimuli.agreement import read_agreement
 from syntrace.analysis.stimuli.grammar import Sampler, default_grammar
 from syntrace.analysis.stimuli.grammar_rules import parse_grammar
@@ -97,7 +97,7 @@ def own_words() -> set[str]:
     words = {form for entries in lexicon.values() for entry in entries for form in entry}
     for item in generate_agreement(default_templates(), default_lexicon(), None, 1, 0).items:
         words.update(item.context)
-    words.update(grammar.words, read_warm_up())
+    words.update(grammar.words, warm_up_tokens(default_warm_up()))
     sampler = Sampler(grammar, seed=0)  # for the capitals that sentences start with
     words.update(drawn.words[0] for _ in range(2000) if (drawn := sampler.draw()))
     for sentence in read_table(resources.FOLDER / "example-stimuli.tsv").texts("sentence"):

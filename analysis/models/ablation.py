@@ -99,7 +99,7 @@ def sweep(
     """Ablates each of the units in turn; by default, every unit."""
     chosen = list(dict.fromkeys(scorer.model.units if units is None else units))
     progress.update(0, "Ablating each unit")
-    margins = scorer.margins_under([(), *((unit,) for unit in chosen)], threads, progress)
+    margins = scorer.prepared.margins([(), *((unit,) for unit in chosen)], threads, progress)
     return _summary(scorer, np.array(unit_numbers(chosen), int), margins)
 
 
@@ -116,7 +116,7 @@ def cumulative_curve(
     order = _summary(scorer, swept.units, swept.item_margins, ranks).ranking[:most]
     progress.update(0, "Removing the top units")
     top = numbered_units(scorer.model, order)
-    margins = scorer.margins_under([top[:k] for k in range(len(order) + 1)], threads, progress)
+    margins = scorer.prepared.margins([top[:k] for k in range(len(order) + 1)], threads, progress)
     return Curve(
         np.array(order, int),
         scorer.conditions,
@@ -147,8 +147,7 @@ def ranking_half(scorer: AgreementScorer, seed: int) -> np.ndarray:
 def against_random_groups(
     scorer: AgreementScorer,
     units: Sequence[Unit],
-    *,
-    groups: int = 1000,
+    groups: int,
     seed: int,
     threads: int,
     progress: Progress,
@@ -163,7 +162,7 @@ def against_random_groups(
     row_of = {lesion: row for row, lesion in enumerate(dict.fromkeys(lesions))}
     progress.update(0, "Ablating random groups")
     distinct = [numbered_units(scorer.model, lesion) for lesion in row_of]
-    margins = scorer.margins_under(distinct, threads, progress)
+    margins = scorer.prepared.margins(distinct, threads, progress)
     accuracy = scorer.by_condition(margins > 0)[[row_of[lesion] for lesion in lesions]]
     return GroupTest(
         np.array(chosen), scorer.conditions, accuracy[0], accuracy[1], np.array(drawn), accuracy[2:]

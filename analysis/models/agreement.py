@@ -12,6 +12,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.models.language_model import LanguageModel, Unit
+from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stimuli.agreement_items import AgreementItem
 
 _Z_95 = 1.959963984540054
@@ -57,18 +58,16 @@ class AgreementScorer:
         )
         named = [Condition(item.task, item.condition) for item in self.items]
         self.conditions = tuple(dict.fromkeys(named))
-        column = {condition: index for index, condition in enumerate(self.conditions)}
-        self.condition_of = np.array([column[condition] for condition in named])
-        self._prepared = model.prepare(self.items, progress or Progress())
+        self.condition_of = numbered(named)
+        self.prepared = model.prepare(self.items, progress or Progress())
 
     def warnings(self) -> list[str]:
         """What the user should know about words outside the vocabulary."""
         notes = []
         if self.left_out:
-            apart = any(item.wrong_context for item in self.left_out)
-            what = (
-                "a verb form, or a word in which two prefixes differ," if apart else "a verb form"
-            )
+            what = "a verb form"
+            if any(item.wrong_context for item in self.left_out):
+                what += ", or a word in which two prefixes differ,"
             notes.append(
                 f"{counted(len(self.left_out), 'item')} left out for {what} that the model does "
                 f"not know: {listed(self.unknown_verbs)}."
@@ -84,19 +83,7 @@ class AgreementScorer:
         self, ablated: Collection[Unit] = (), progress: Progress | None = None
     ) -> np.ndarray:
         """(items,) log p(correct) - log p(wrong). An item scores where this is above zero."""
-        return self.margins_under([ablated], 1, progress or Progress())[0]
-
-    def margins_under(
-        self, lesions: Sequence[Collection[Unit]], threads: int, progress: Progress
-    ) -> np.ndarray:
-        """(lesions, items)."""
-        return self._prepared.margins(lesions, threads, progress)
-
-    def log_probabilities(
-        self, ablated: Collection[Unit] = (), threads: int = 1, progress: Progress | None = None
-    ) -> np.ndarray:
-        """(items, 2): of the correct and the wrong form, by a softmax over all words."""
-        return self._prepared.log_probabilities(ablated, threads, progress or Progress())
+        return self.prepared.margins([ablated], 1, progress or Progress())[0]
 
     def by_condition(self, values: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
         """(..., conditions) means of (..., items) values; NaN where `among` marks no item."""

@@ -21,21 +21,20 @@ from syntrace.analysis.stats.fitting import (
 )
 
 FOLDS = 5
+_SEED = 0
 PENALTY = 0.1  # per training sentence, so the same shrinkage whatever their number
 
 
 def across_time(
     activity: UnitActivity,
     plural: Sequence[bool] | np.ndarray,
-    *,
+    threads: int,
+    progress: Progress,
     units: Sequence[Unit] | None = None,
-    seed: int = 0,
-    threads: int = 1,
-    progress: Progress | None = None,
 ) -> np.ndarray:
     """(trained word, tested word) AUC of a ridge classifier on standardised units; folds' mean."""
     labels = np.asarray(plural, bool)
-    fold_of = _folds(activity, labels, seed)
+    fold_of = _folds(activity, labels)
     words = _words(activity, units)
     folds = range(fold_of.max() + 1)
     auc = np.empty((len(folds), len(words), len(words)))
@@ -49,23 +48,19 @@ def across_time(
         auc[fold, trained] = _auc(np.column_stack(scores), labels[held])
 
     tasks = [(fold, word) for fold in folds for word in range(len(words))]
-    spread(fit, tasks, threads, progress or Progress())
+    spread(fit, tasks, threads, progress)
     return auc.mean(axis=0)
 
 
 def each_unit_across_time(
-    activity: UnitActivity,
-    plural: Sequence[bool] | np.ndarray,
-    *,
-    seed: int = 0,
-    progress: Progress | None = None,
+    activity: UnitActivity, plural: Sequence[bool] | np.ndarray, progress: Progress
 ) -> np.ndarray:
     """(units, trained word, tested word): `across_time` for each unit alone.
 
     All that a classifier of one unit can learn is a sign, so nothing needs fitting.
     """
-    progress, labels = progress or Progress(), np.asarray(plural, bool)
-    fold_of = _folds(activity, labels, seed)
+    labels = np.asarray(plural, bool)
+    fold_of = _folds(activity, labels)
     words = _words(activity)
     folds = range(fold_of.max() + 1)
     signs, gains = np.empty((2, len(folds), len(words), len(activity.units)))
@@ -92,13 +87,13 @@ def number_selectivity(activity: UnitActivity, plural: Sequence[bool] | np.ndarr
     return np.mean(found, axis=0) if found else np.zeros(len(activity.units))
 
 
-def _folds(activity: UnitActivity, labels: np.ndarray, seed: int) -> np.ndarray:
+def _folds(activity: UnitActivity, labels: np.ndarray) -> np.ndarray:
     for groups in _groupings(activity.sentences, labels):
         plurals, singulars = set(groups[labels]), set(groups[~labels])
         if (fewest := min(len(plurals), len(singulars))) >= 2:
             # Those of both numbers are dealt between the others, so every fold gets both.
             strata = np.array([(group in plurals) - (group in singulars) for group in groups])
-            return deal_folds(groups, min(FOLDS, fewest), seed, strata)
+            return deal_folds(groups, min(FOLDS, fewest), _SEED, strata)
     raise InputError(
         "Decoding needs at least two different sentences of each number, but there are "
         f"{len(singulars)} singular and {len(plurals)} plural. Choose a set that has both."

@@ -42,9 +42,9 @@ class SetTraces:
 
 def read_sentence(lstm: LstmState, words: Sequence[str], progress: Progress) -> Reading:
     network, warm_up, off = lstm.source.network(progress), lstm.source.warm_up, lstm.ablated
-    recorded = record(network, [words], warm_up, ablated=off, progress=progress)
+    recorded = record(network, [words], warm_up, progress, off)
     activity = {signal: values[0] for signal, values in recorded.items()}
-    predictions = predict(network, words, warm_up, ablated=off, top=8, progress=progress)
+    predictions = predict(network, words, warm_up, off, top=8, progress=progress)
     return Reading(words, off, activity, predictions)
 
 

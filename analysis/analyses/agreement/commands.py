@@ -53,7 +53,7 @@ def _agreement(options: argparse.Namespace) -> None:
     model = source_of(options).open(Progress())
     ablated = model.read_units(options.ablate, "--ablate") if options.ablate else []
     scorer = _scorer(options, model)
-    found = scorer.log_probabilities(ablated, options.threads, console_progress())
+    found = scorer.prepared.log_probabilities(ablated, options.threads, console_progress())
     write_table(
         options.out / "items.tsv",
         ["id", "condition", "logp_correct", "logp_wrong", "task"],

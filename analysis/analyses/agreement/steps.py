@@ -57,12 +57,7 @@ def _random_groups(
     scorer = request.scorer(progress)
     group = numbered_units(scorer.model, request.units)
     return ablation.against_random_groups(
-        scorer,
-        group,
-        groups=settings.groups,
-        seed=settings.seed,
-        threads=threads,
-        progress=progress,
+        scorer, group, settings.groups, settings.seed, threads, progress
     )
 
 

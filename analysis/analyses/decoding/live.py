@@ -58,9 +58,7 @@ class Decoding:
         """As `together`, from the other units, if some are chosen and some are left."""
         if not chosen or not (others := [u for u in self.activity.units if u not in chosen]):
             return None
-        return across_time(
-            self.activity, self.items.plural, units=others, threads=threads, progress=progress
-        )
+        return across_time(self.activity, self.items.plural, threads, progress, others)
 
     def maps(self, chosen: Sequence[Unit], without: np.ndarray | None) -> dict[str, np.ndarray]:
         """By name: of all units, of all but the chosen ones, and of each of those."""
@@ -79,10 +77,8 @@ def decode(
     if items.incongruent.items:
         items = items.incongruent
     activity = model.activity(items.sentences, model.units, signal, progress.part(0, 0.2))
-    together = across_time(
-        activity, items.plural, threads=threads, progress=progress.part(0.2, 0.7)
-    )
-    each = each_unit_across_time(activity, items.plural, progress=progress.part(0.7, 1))
+    together = across_time(activity, items.plural, threads, progress.part(0.2, 0.7))
+    each = each_unit_across_time(activity, items.plural, progress.part(0.7, 1))
     return Decoding(items, activity, together, each)
 
 

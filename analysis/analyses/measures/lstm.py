@@ -21,9 +21,9 @@ from syntrace.analysis.core.settings import seed_setting, setting
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.models.lstm.activity import Signal, activity_at, surprisals
-from syntrace.analysis.models.lstm.depth_decoder import decode_depth
 from syntrace.analysis.models.lstm.network import Network
 from syntrace.analysis.models.lstm.source import LstmSource
+from syntrace.analysis.models.lstm.syntax import decode_depth
 from syntrace.analysis.models.lstm.texts import split_text
 from syntrace.analysis.models.transformer.depth_table import Words
 from syntrace.analysis.stats.fitting import numbered
@@ -167,12 +167,7 @@ class _Reader:
         ends = [(row, len(tokens) - 1) for row, tokens in enumerate(prefixes)]
         if measure.kind == "surprisal":
             found = surprisals(
-                network,
-                prefixes,
-                self._warm_up,
-                ablated=measure.ablated,
-                threads=self._threads,
-                progress=progress,
+                network, prefixes, self._warm_up, measure.ablated, self._threads, progress
             )
             return np.array([each[-1] for each in found]), [], []
         if measure.kind == "depth":

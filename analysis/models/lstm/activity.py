@@ -17,7 +17,6 @@ from syntrace.analysis.models.lstm.recurrence import (
     chosen_log_probabilities,
     last_hidden,
     log_softmax,
-    project,
     read_layer,
     silenced,
     warmed_states,
@@ -53,18 +52,16 @@ def record(
     network: Network,
     sentences: Sequence[Sequence[str]],
     warm_up: Sequence[str],
-    *,
+    progress: Progress,
     ablated: Lesion = (),
     signals: Sequence[Signal] = SIGNALS,
     units: Sequence[int] | None = None,
     threads: int = 1,
-    progress: Progress | None = None,
 ) -> dict[Signal, np.ndarray]:
     """(sentences, longest, units) just after each token is read; NaN past a sentence's end.
 
     Every sentence starts from the same warmed state.
     """
-    progress = progress or Progress()
     units = tuple(range(1, network.units + 1) if units is None else units)
     places = np.array([network.unit_place(unit) for unit in units], int).reshape(-1, 2) - 1
     shape = (len(sentences), max(map(len, sentences), default=0), len(units))
@@ -91,7 +88,7 @@ def record(
             for signal in signals:
                 by_node[signal][:, here] = found[signal][:, places[here, 1]]
             if index + 1 < len(network.layers):
-                inputs = Inputs(project(network.layers[index + 1], state.hidden))
+                inputs = Inputs(state.hidden @ network.layers[index + 1].from_below)
         members, positions = np.nonzero(trie.paths[:, 1:] >= 0)
         for signal in signals:
             chosen = by_node[signal][trie.paths[members, positions + 1]]
@@ -105,12 +102,10 @@ def predict(
     network: Network,
     sentence: Sequence[str],
     warm_up: Sequence[str],
-    *,
-    ablated: Lesion = (),
-    top: int = 10,
-    progress: Progress | None = None,
+    ablated: Lesion,
+    top: int,
+    progress: Progress,
 ) -> Predictions:
-    progress = progress or Progress()
     ids = network.ids(sentence)
     [trie] = build_tries([ids])
     [starts] = warmed_states(network, warm_up, [ablated], progress)
@@ -133,13 +128,11 @@ def surprisals(
     network: Network,
     sentences: Sequence[Sequence[str]],
     warm_up: Sequence[str],
-    *,
-    ablated: Lesion = (),
-    threads: int = 1,
-    progress: Progress | None = None,
+    ablated: Lesion,
+    threads: int,
+    progress: Progress,
 ) -> list[np.ndarray]:
     """`Predictions.surprisal` for many sentences."""
-    progress = progress or Progress()
     with single_threaded_blas():
         [starts] = warmed_states(network, warm_up, [ablated], progress)
     found = [np.empty(len(sentence), np.float32) for sentence in sentences]
@@ -152,9 +145,8 @@ def surprisals(
         scores = chosen_log_probabilities(network, hidden, before, words, progress)
         parts = np.split(-scores, np.cumsum(present.sum(axis=1))[:-1])
         for member, part in zip(trie.members, parts, strict=True):
-            found[member][:] = np.where(
-                _undefined(network, sentences[member], warm_up), np.nan, part
-            )
+            found[member][:] = part
+            found[member][_undefined(network, sentences[member], warm_up)] = np.nan
 
     spread(read, build_tries([network.ids(s) for s in sentences]), threads, progress)
     return found
@@ -182,14 +174,5 @@ def activity_at(
     needed = {s: at + 1 for s, at in sorted(points)}
     row_of = {s: row for row, s in enumerate(needed)}
     read = [sentences[s][:length] for s, length in needed.items()]
-    found = record(
-        network,
-        read,
-        warm_up,
-        ablated=ablated,
-        signals=[signal],
-        units=units,
-        threads=threads,
-        progress=progress,
-    )
+    found = record(network, read, warm_up, progress, ablated, [signal], units, threads)
     return found[signal][[row_of[s] for s, _ in points], [at for _, at in points]]

@@ -37,16 +37,16 @@ def open_network(model: Path | None, vocabulary: Path | None = None) -> Network:
             )
         return _bundled()
     tensors, words, card = _read(model)
-    if vocabulary is not None:
-        words = read_vocabulary(vocabulary, len(find_parts(tensors, model.name).embedding))
-        return Network.from_state_dict(tensors, words, model.name, card, vocabulary.name)
-    if not words:
-        size = len(find_parts(tensors, model.name).embedding)
+    if vocabulary is None and words:
+        return Network.from_state_dict(tensors, words, model.name, card)
+    size = len(find_parts(tensors, model.name).embedding)
+    if vocabulary is None:
         raise NeedsVocabulary(
             f"{model.name} does not hold its vocabulary. Choose the file that lists its "
             f"{size:,} words, one a line (--vocab on the command line)."
         )
-    return Network.from_state_dict(tensors, words, model.name, card)
+    words = read_vocabulary(vocabulary, size)
+    return Network.from_state_dict(tensors, words, model.name, card, vocabulary.name)
 
 
 @cache

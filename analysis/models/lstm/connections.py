@@ -68,15 +68,10 @@ def verb_weights(network: Network, singular: Iterable[str], plural: Iterable[str
     one, many = (network.output_weights[network.ids(v)].T.astype(np.float64) for v in known)
     least = _LEAST_SPREAD * np.hstack([one, many]).std()
     pooled = np.maximum(np.sqrt((one.var(axis=1) + many.var(axis=1)) / 2), least)
-    return VerbWeights(
-        np.array(network.layer_units(len(network.layers))),
-        known[0],
-        known[1],
-        one,
-        many,
-        _ratio(many.mean(axis=1) - one.mean(axis=1), pooled),
-        network.unknown(given[0] + given[1]),
-    )
+    units = np.array(network.layer_units(len(network.layers)))
+    separation = _ratio(many.mean(axis=1) - one.mean(axis=1), pooled)
+    unknown = network.unknown(given[0] + given[1])
+    return VerbWeights(units, known[0], known[1], one, many, separation, unknown)
 
 
 def peak_activity(hidden: np.ndarray) -> np.ndarray:
@@ -86,9 +81,7 @@ def peak_activity(hidden: np.ndarray) -> np.ndarray:
 
 
 def gate_weights(network: Network, unit: int, peaks: np.ndarray) -> GateWeights:
-    """`peaks` is the `peak_activity` of all units."""
-    if len(peaks) != network.units:
-        raise ValueError(f"{len(peaks)} peaks for {network.units} units")
+    """`peaks` is the (units,) `peak_activity` of all units."""
     number, within = network.unit_place(unit)
     layer = network.layers[number - 1]
     rows = slice(within - 1, None, layer.width)

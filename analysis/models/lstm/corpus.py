@@ -5,6 +5,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -163,22 +164,18 @@ class _Numbering:
 
 
 def _sentences_of_files(paths: Sequence[Path], progress: Progress) -> Iterator[list[str]]:
-    splits = _Splits()
+    tokens_of = cache(_tokens)  # each distinct word is split once
     for path, part in progress.each(paths):
         part.update(0, f"Reading {path.name}")
         for count, sentence in enumerate(split_sentences(read_plain_text(path))):
             if count % 1000 == 0:
                 part.check()
-            yield [token for word in sentence.split() for token in splits[word]]
+            yield [token for word in sentence.split() for token in tokens_of(word)]
 
 
-class _Splits(dict[str, list[str]]):
-    """Each distinct word is split once."""
-
-    def __missing__(self, word: str) -> list[str]:
-        # No word is this long, and the time to split grows faster than the length.
-        tokens = self[word] = split_text([word])[0] if len(word) <= 100 else [UNKNOWN]
-        return tokens
+def _tokens(word: str) -> list[str]:
+    # No word is this long, and the time to split grows faster than the length.
+    return split_text([word])[0] if len(word) <= 100 else [UNKNOWN]
 
 
 def split_sentences(text: str) -> Iterator[str]:

@@ -99,11 +99,16 @@ class PreparedTries:
         done = 0
 
         def on_gpu(device: "torch.device") -> None:
+            from syntrace.analysis.models.lstm.gpu_margins import Reading
+
             nonlocal done
             rows = max(len(batch.trie.word_of) + len(batch.trie.ends) for batch in self._wholes)
             size = max(1, _GPU_VALUES // (rows * self.network.units))
             while some := lesions[done : done + size]:
-                self._score_together(some, margins[done : done + size], device, progress)
+                reading = Reading(self.network, self.warm_up, some, device, progress)
+                for batch in self._wholes:
+                    contrasts = batch.contrasts[batch.contrast_of]
+                    margins[done:][:size, batch.items] = reading.margins(batch.trie, contrasts)
                 done += len(some)
                 progress.update(done / len(lesions))
 
@@ -137,20 +142,6 @@ class PreparedTries:
 
         spread(score, range(len(lesions)), threads, progress.part(0.2, 1))
 
-    def _score_together(
-        self,
-        lesions: Sequence[Lesion],
-        margins: np.ndarray,
-        device: "torch.device",
-        progress: Progress,
-    ) -> None:
-        from syntrace.analysis.models.lstm.gpu_margins import Reading
-
-        reading = Reading(self.network, self.warm_up, lesions, device, progress)
-        for batch in self._wholes:
-            contrasts = batch.contrasts[batch.contrast_of]
-            margins[:, batch.items] = reading.margins(batch.trie, contrasts)
-
     def log_probabilities(
         self, ablated: Collection[Unit], threads: int, progress: Progress
     ) -> np.ndarray:
@@ -163,14 +154,10 @@ class PreparedTries:
             if isinstance(batch, _Halves):
                 found[batch.items, batch.sides] = self._of_halves(batch, starts, lesion, progress)
                 return
-            hidden, trie = self._hidden(batch, starts, lesion, progress), batch.trie
-            found[batch.items] = chosen_log_probabilities(
-                self.network,
-                hidden,
-                trie.ends.repeat(2),
-                self._verbs[batch.items].ravel(),
-                progress,
-            ).reshape(-1, 2)
+            hidden = self._hidden(batch, starts, lesion, progress)
+            rows, verbs = batch.trie.ends.repeat(2), self._verbs[batch.items].ravel()
+            both = chosen_log_probabilities(self.network, hidden, rows, verbs, progress)
+            found[batch.items] = both.reshape(-1, 2)
 
         spread(score, [*self._wholes, *self._halves], threads, progress.part(0.05, 1))
         return found
@@ -201,7 +188,6 @@ class PreparedTries:
             for row, state in zip(rows, states, strict=True):
                 starts[row] = state
 
-        spread(
-            warm, [order[at : at + size] for at in range(0, len(order), size)], threads, progress
-        )
+        batches = [order[at : at + size] for at in range(0, len(order), size)]
+        spread(warm, batches, threads, progress)
         return starts

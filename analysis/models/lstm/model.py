@@ -45,9 +45,7 @@ class Lstm:
         progress: Progress,
     ) -> UnitActivity:
         signals, numbers = [cast(Signal, signal)], unit_numbers(units)
-        found = record(
-            self.network, sentences, self.warm_up, signals=signals, units=numbers, progress=progress
-        )
+        found = record(self.network, sentences, self.warm_up, progress, (), signals, numbers)
         return UnitActivity(sentences, units, found[signals[0]])
 
     def prepare(self, items: Sequence[AgreementItem], progress: Progress) -> PreparedTries:

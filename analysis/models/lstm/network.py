@@ -115,19 +115,15 @@ class Network:
         """The distinct words outside the vocabulary, in order of appearance."""
         return tuple(dict.fromkeys(word for word in words if word not in self.index))
 
-    def ids(self, words: Iterable[str]) -> list[int]:
+    def ids(self, words: Sequence[str]) -> list[int]:
         """Rows of the embedding; an unknown word is read as `<unk>`."""
-        index, fallback = self.index, self.index.get(UNKNOWN)
-        rows = []
-        for word in words:
-            row = index.get(word, fallback)
-            if row is None:
-                raise InputError(
-                    f'{self.name} does not know "{word}" and has no {UNKNOWN} to read in its '
-                    "place. Replace the word."
-                )
-            rows.append(row)
-        return rows
+        index = self.index
+        if UNKNOWN not in index and (unknown := self.unknown(words)):
+            raise InputError(
+                f'{self.name} does not know "{unknown[0]}" and has no {UNKNOWN} to read in its '
+                "place. Replace the word."
+            )
+        return [index[word if word in index else UNKNOWN] for word in words]
 
 
 def write_network(path: Path, network: Network, card: Mapping[str, str]) -> None:

@@ -53,12 +53,8 @@ def kept_units(network: Network, lesions: Sequence[Lesion]) -> list[np.ndarray]:
     return kept
 
 
-def project(layer: Layer, below: np.ndarray) -> np.ndarray:
-    return below @ layer.from_below
-
-
 def word_inputs(network: Network, trie: Trie) -> Inputs:
-    return Inputs(project(network.layers[0], network.embedding[trie.words]), trie.word_of)
+    return Inputs(network.embedding[trie.words] @ network.layers[0].from_below, trie.word_of)
 
 
 def warmed_states(
@@ -91,7 +87,7 @@ def _read_on(layer: Layer, below: np.ndarray, state: State, kept: np.ndarray) ->
     from syntrace.analysis.models.lstm.cell import step
 
     words, rows, _ = below.shape
-    inputs = project(layer, below.reshape(words * rows, -1))
+    inputs = below.reshape(words * rows, -1) @ layer.from_below
     hidden = np.empty((words, len(kept), layer.width), np.float32)
     each, gates = np.arange(len(kept)), np.empty((1, 4, layer.width), np.float32)
     for word in range(words):
@@ -148,7 +144,7 @@ def last_hidden(
         layer = network.layers[index]
         hidden = read_layer(layer, trie, inputs, starts[index], silent[index], progress).hidden
         if index < last:
-            inputs = Inputs(project(network.layers[index + 1], hidden))
+            inputs = Inputs(hidden @ network.layers[index + 1].from_below)
     return hidden
 
 
@@ -159,7 +155,7 @@ def layer_inputs(
     inputs, none = [word_inputs(network, trie)], np.empty(0, np.intp)
     for (layer, above), start in zip(pairwise(network.layers), starts, strict=False):
         hidden = read_layer(layer, trie, inputs[-1], start, none, progress).hidden
-        inputs.append(Inputs(project(above, hidden)))
+        inputs.append(Inputs(hidden @ above.from_below))
     return inputs
 
 
@@ -173,13 +169,9 @@ def log_softmax(network: Network, hidden: np.ndarray) -> np.ndarray:
 
 
 def chosen_log_probabilities(
-    network: Network,
-    hidden: np.ndarray,
-    rows: np.ndarray,
-    words: np.ndarray,
-    progress: Progress,
+    network: Network, hidden: np.ndarray, rows: np.ndarray, words: np.ndarray, progress: Progress
 ) -> np.ndarray:
-    """Of each word after its row of `hidden`, with one softmax per distinct row."""
+    """(words,) in nats, of each after its row of `hidden`, with one softmax per distinct row."""
     distinct, row_of = np.unique(rows, return_inverse=True)
     found = np.empty(words.shape, np.float32)
     at_once = max(1, _SOFTMAX_VALUES // len(network.words))

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from syntrace.analysis.core.errors import InputError
@@ -41,24 +41,16 @@ class LstmSource:
         return digest([lasting_digest(stamp) for stamp in self._stamps()])
 
     def network(self, progress: Progress) -> Network:
-        return _networks.get(
-            self._stamps(), lambda: open_network(self.model, self.vocabulary), progress
-        )
+        work = partial(open_network, self.model, self.vocabulary)
+        return _networks.get(self._stamps(), work, progress)
 
     def open(self, progress: Progress) -> Lstm:
         return Lstm(self.network(progress), self.warm_up)
 
     def traces(self, items: AgreementSet, ablated: tuple[int, ...], progress: Progress) -> Traces:
         """The items must be aligned."""
-        network = self.network(progress)
-        groups: dict[str, list[tuple[str, ...]]] = {}
-        for item, sentence in zip(items.items, items.sentences, strict=True):
-            groups.setdefault(item.condition, []).append(sentence)
-        return _traces.get(
-            (self._stamps(), self.warm_up, items.digest, ablated),
-            lambda: mean_traces(network, groups, self.warm_up, ablated, progress),
-            progress,
-        )
+        model, key = self.open(progress), (self._stamps(), self.warm_up, items.digest, ablated)
+        return _traces.get(key, lambda: mean_traces(model, items, ablated, progress), progress)
 
     def _stamps(self) -> tuple[Stamp, ...]:
         return tuple(map(stamp_of, filter(None, (self.model or BUNDLED_MODEL, self.vocabulary))))

@@ -1,4 +1,4 @@
-"""How well hidden states tell the number of open nodes in a sentence's tree."""
+"""Reading the number of open nodes in a sentence's tree from hidden states."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.lstm.activity import activity_at
 from syntrace.analysis.models.lstm.architecture import Layer
 from syntrace.analysis.models.lstm.network import Network
-from syntrace.analysis.stats.fitting import numbered
+from syntrace.analysis.stats.fitting import numbered, standardised
 from syntrace.analysis.stats.ridge import FOLDS, NestedFit, nested_ridge
 
 SYNTAX_UNIT_Z = 3.0
@@ -102,6 +102,35 @@ def regress_depth(
         source,
         network.unknown(chain.from_iterable(sentences)),
     )
+
+
+def decode_depth(
+    hidden: np.ndarray,
+    depths: Sequence[int],
+    sentence_of: np.ndarray,
+    new: np.ndarray,
+    seed: int,
+    threads: int,
+    progress: Progress,
+) -> tuple[np.ndarray, float]:
+    """The folds' mean (rows,) open nodes for (rows, units) `new`, and their mean held-out R².
+
+    It learns from the (words, units) `hidden` states of sentences that have trees.
+    Word frequency is no covariate here: it would pass into the measure.
+    """
+    target = np.array(depths, float)
+    if len(set(sentence_of)) < FOLDS or not np.ptp(target):
+        raise InputError(
+            f"Decoding depth needs at least {FOLDS} different tree sentences, with words at "
+            "different depths. Add some in the Tree sentences panel."
+        )
+    fit, guesses = nested_ridge(hidden, target, sentence_of, seed, threads, progress), []
+    for fold, weights in enumerate(fit.weights):
+        train = fit.fold_of != fold
+        centre, scale = hidden[train].mean(axis=0, dtype=np.float64), standardised(hidden[train])[1]
+        guesses.append(((new - centre) * scale) @ weights + target[train].mean())
+    scored = fit.r2[np.isfinite(fit.r2)]
+    return np.mean(guesses, axis=0), float(scored.mean()) if len(scored) else np.nan
 
 
 def untrained(network: Network, seed: int) -> Network:

@@ -19,7 +19,6 @@ from syntrace.analysis.io.text_files import (
 from syntrace.analysis.models.lstm.network import END, UNKNOWN
 from syntrace.analysis.stimuli.words import plain, split_words
 
-DEFAULT_WARM_UP = resources.FOLDER / "lstm" / "warm-up.txt"
 MAX_WARM_UP = 100_000  # characters
 MAX_VOCABULARY_BYTES = 50_000_000
 
@@ -54,12 +53,7 @@ def read_vocabulary(path: Path, size: int | None = None) -> tuple[str, ...]:
 
 
 def default_warm_up() -> str:
-    return DEFAULT_WARM_UP.read_text("utf-8")
-
-
-def read_warm_up(path: Path | None = None) -> tuple[str, ...]:
-    """The tokens of a file with one sentence a line; by default, of the bundled one."""
-    return warm_up_tokens(read_text(path or DEFAULT_WARM_UP))
+    return (resources.FOLDER / "lstm" / "warm-up.txt").read_text("utf-8")
 
 
 def checked_warm_up(text: str, name: str = "The warm-up") -> str:

@@ -1,14 +1,14 @@
 """Every unit's mean and spread over the words of a set of sentences, by condition."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.lstm.activity import SIGNALS, Signal, record
-from syntrace.analysis.models.lstm.network import Network
+from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.models.lstm.recurrence import Lesion
+from syntrace.analysis.stimuli.sets import AgreementSet
 
 _SENTENCES_AT_ONCE = 250
 
@@ -25,22 +25,19 @@ class Traces:
         return self.mean[place], self.deviation[place]
 
 
-def mean_traces(
-    network: Network,
-    sentences: Mapping[str, Sequence[Sequence[str]]],
-    warm_up: Sequence[str],
-    ablated: Lesion,
-    progress: Progress,
-) -> Traces:
-    """`sentences` are by condition, and all equally long."""
+def mean_traces(model: Lstm, items: AgreementSet, ablated: Lesion, progress: Progress) -> Traces:
+    """The items must be aligned."""
+    sentences: dict[str, list[tuple[str, ...]]] = {}
+    for item, sentence in zip(items.items, items.sentences, strict=True):
+        sentences.setdefault(item.condition, []).append(sentence)
     means, deviations = [], []
     for group, part in progress.each(list(sentences.values())):
         count = len(group)
-        ordered = sorted(map(tuple, group))  # so that a chunk shares more prefixes
-        sums = np.zeros((2, len(SIGNALS), len(group[0]), network.units))
+        ordered = sorted(group)  # so that a chunk shares more prefixes
+        sums = np.zeros((2, len(SIGNALS), len(group[0]), len(model.units)))
         for first, bar in part.each(range(0, count, _SENTENCES_AT_ONCE)):
             chunk = ordered[first : first + _SENTENCES_AT_ONCE]
-            activity = record(network, chunk, warm_up, ablated=ablated, progress=bar)
+            activity = record(model.network, chunk, model.warm_up, bar, ablated)
             for index, signal in enumerate(SIGNALS):
                 values = activity[signal].astype(np.float64)
                 sums[:, index] += values.sum(axis=0), np.square(values).sum(axis=0)

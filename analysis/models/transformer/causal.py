@@ -62,11 +62,7 @@ class CausalModel:
         torch.set_num_threads(threads)
 
     def surprisal(
-        self,
-        words: Sequence[str],
-        name: str,
-        placement: Placement | None = None,
-        progress: Progress | None = None,
+        self, words: Sequence[str], name: str, placement: Placement, progress: Progress
     ) -> tuple[float, list[str]]:
         """Of the last word in nats, summed over its pieces; and what the tokenizer does not know.
 
@@ -92,7 +88,7 @@ class CausalModel:
         if not own or set(own) & set(lost) or not (first := len(self._opening) + own[0]):
             return math.nan, unknown
         work = partial(self._surprisal, ids, first)
-        return (placement or Placement()).run(work, progress or Progress()), unknown
+        return placement.run(work, progress), unknown
 
     def _surprisal(self, ids: list[int], first: int, device: torch.device) -> float:
         with self._lock, torch.no_grad():

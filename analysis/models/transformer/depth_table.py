@@ -3,30 +3,20 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
+
+from syntrace.analysis.stimuli.items import Item
 
 Words = tuple[str, ...]
 
 
-class Sentence(Protocol):
-    @property
-    def id(self) -> str: ...
-    @property
-    def condition(self) -> str: ...
-    @property
-    def words(self) -> Words: ...
-    @property
-    def roles(self) -> Mapping[str, int]: ...
-
-
-def prefix(sentence: Sentence, heard: str, back: int = 0) -> Words:
+def prefix(sentence: Item, heard: str, back: int = 0) -> Words:
     """Up to the word with that role, or `back` words before it. Empty if there is no such word."""
     return sentence.words[: max(0, sentence.roles.get(heard, -1) + 1 - back)]
 
 
-def prefixes_at(sentences: Sequence[Sentence], stops: Collection[tuple[str, int]]) -> list[Words]:
+def prefixes_at(sentences: Sequence[Item], stops: Collection[tuple[str, int]]) -> list[Words]:
     """The distinct prefixes at these (role, words back)."""
     return list(filter(None, dict.fromkeys(prefix(s, *stop) for s in sentences for stop in stops)))
 
@@ -44,7 +34,7 @@ def layer_name(layer: int, neighbours: int) -> str:
 class DepthTable:
     """Arrays are (layers, sentences, ...), and NaN where a role is missing or still to come."""
 
-    sentences: Sequence[Sentence]
+    sentences: Sequence[Item]
     layers: int
     depths: Mapping[Words, np.ndarray]  # (layers, words) for each prefix
 

@@ -59,10 +59,9 @@ class Encoder:
             self._cutter = PieceCutter(tokenizer, self._like_bert)
             self._limits = Limits(tokenizer, self._model)
         except Exception as error:  # each file format fails with its own class
-            raise InputError(
-                f"{folder} could not be read as a model ({str(error).partition(chr(10))[0]}). "
-                + _REMEDY
-            ) from error
+            reason = str(error).partition("\n")[0]
+            message = f"{folder} could not be read as a model ({reason}). {_REMEDY}"
+            raise InputError(message) from error
         self.bytes = sum(weights.nbytes for weights in self._model.parameters())
         self.layers: int = config.num_hidden_layers + 1  # layer 0 is the embedding
         self.width: int = config.hidden_size

@@ -58,13 +58,11 @@ class Geometry:
 
     def landmarks(self, table: DepthTable, name: str, roles: Sequence[str] = ()) -> np.ndarray:
         """(sentences, roles) the depths in that reading; by default of the trajectory's roles."""
-        reading, rows = self.reading(name), []
+        reading, roles, rows = self.reading(name), roles or self.roles, []
         for sentence in table.sentences:
             depths = reading.depths(sentence.words, sentence.roles, self.scheme)
-            rows.append(
-                [depths.get(sentence.roles.get(r, -1), np.nan) for r in roles or self.roles]
-            )
-        return np.array(rows, float).reshape(-1, len(roles or self.roles))
+            rows.append([depths.get(sentence.roles.get(role, -1), np.nan) for role in roles])
+        return np.array(rows, float).reshape(-1, len(roles))
 
 
 class Quantity(NamedTuple):
@@ -86,7 +84,7 @@ class Quantity(NamedTuple):
         # Rounding varies with the batch, and a rank correlation would take it for a signal.
         for layer in values:
             if len(known := layer[np.isfinite(layer)]) and np.ptp(known) < _FLAT:
-                layer[np.isfinite(layer)] = known[0] * (abs(known[0]) >= _FLAT)
+                layer[np.isfinite(layer)] = known[0] if abs(known[0]) >= _FLAT else 0
         return values
 
     def _values(self, heard: str, table: DepthTable, geometry: Geometry) -> np.ndarray:

@@ -9,17 +9,13 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.files import Stamp, stamp_of
 from syntrace.analysis.models.known_models import KnownModel
-from syntrace.analysis.models.transformer.depth_table import (
-    DepthTable,
-    Sentence,
-    Words,
-    prefixes_at,
-)
+from syntrace.analysis.models.transformer.depth_table import DepthTable, Words, prefixes_at
 from syntrace.analysis.models.transformer.depths import DepthReader, open_reader, probes_for
 from syntrace.analysis.models.transformer.hub import cached_folder
 from syntrace.analysis.models.transformer.model_files import model_stamps, splits_like_bert
 from syntrace.analysis.models.transformer.prefix_cache import PrefixCache
 from syntrace.analysis.models.transformer.probes import Probes, read_probes
+from syntrace.analysis.stimuli.items import Item
 
 _PREFIXES_BETWEEN_SAVES = 250
 
@@ -66,18 +62,13 @@ class BertSource:
     def reader(self, progress: Progress) -> DepthReader:
         return open_reader(self.probes(), self.folder, progress)
 
-    def unread(self, sentences: Sequence[Sentence], stops: Stops, cache: Path) -> list[Words]:
+    def unread(self, sentences: Sequence[Item], stops: Stops, cache: Path) -> list[Words]:
         prefixes = prefixes_at(sentences, stops)
         known = self.cached(cache).read(prefixes)
         return [words for words in prefixes if words not in known]
 
     def table(
-        self,
-        sentences: Sequence[Sentence],
-        stops: Stops,
-        cache: Path,
-        threads: int,
-        progress: Progress,
+        self, sentences: Sequence[Item], stops: Stops, cache: Path, threads: int, progress: Progress
     ) -> DepthTable:
         """BERT is loaded only if some prefix is new."""
         known, prefixes = self.known(cache), prefixes_at(sentences, stops)
@@ -92,9 +83,8 @@ class BertSource:
             total, done = sum(map(len, new)), 0
             for first in range(0, len(new), _PREFIXES_BETWEEN_SAVES):
                 chunk = new[first : first + _PREFIXES_BETWEEN_SAVES]
-                part = progress.part(0.05, 1).part(
-                    done / total, (done := done + sum(map(len, chunk))) / total
-                )
+                start, done = done, done + sum(map(len, chunk))
+                part = progress.part(0.05, 1).part(start / total, done / total)
                 found = dict(zip(chunk, reader.depths(chunk, part), strict=True))
                 store.write(found)
                 depths |= found

@@ -36,7 +36,7 @@ def train_probes(
     Word vectors and finished layers are kept in `cache`, so a stopped run resumes. `on_loss` hears
     each epoch, counted on through the layers, and its mean error in depth.
     """
-    store = VectorStore(encoder, [s.words for s in treebank], cache, [s.text for s in treebank])
+    store = VectorStore(encoder, treebank, cache)
     groups = store.groups(recipe.memory_gb)
     depths = np.concatenate([s.depths for s in treebank])
     # The loss is averaged within each sentence, so every sentence counts the same.
@@ -49,16 +49,12 @@ def train_probes(
     for layer, part in progress.part(0.65, 1).each(missing):
         part.update(0, f"Training layer {layer}")
         blocks = [(partial(store.read, layer, group), store.words_of(group)) for group in groups]
-        hear = partial(_count_on, on_loss, layer * recipe.epochs)
-        fitted = fit_probe(blocks, encoder.width, depths, weights, recipe, part, hear)
+        before = layer * recipe.epochs
+        fitted = fit_probe(blocks, encoder.width, depths, weights, recipe, part, on_loss, before)
         with replacing(checkpoints[layer]) as temporary:
             np.save(temporary, fitted.astype(np.float16))
     store.clear()
     return np.stack([np.load(file) for file in checkpoints]).astype(np.float32)
-
-
-def _count_on(on_loss: OnLoss, before: int, epoch: int, loss: float) -> None:
-    on_loss(before + epoch, loss)
 
 
 def fit_probe(
@@ -69,14 +65,16 @@ def fit_probe(
     recipe: ProbeRecipe,
     progress: Progress,
     on_loss: OnLoss = lambda epoch, loss: None,
+    epochs_before: int = 0,
 ) -> np.ndarray:
-    """Fit independent probes side by side under an L1 loss; return the map of their mean."""
+    """(starts x rank, width): the mean of independent probes, fitted side by side by an L1 loss."""
     heard = 0
 
     def hear_once(epoch: int, loss: float) -> None:  # a fit that leaves the GPU starts again
         nonlocal heard
         if epoch > heard:
-            on_loss(heard := epoch, loss)
+            heard = epoch
+            on_loss(epochs_before + epoch, loss)
 
     work = partial(_fit, blocks, width, depths, weights, recipe, progress, hear_once)
     return Placement().run(work, progress)
@@ -96,18 +94,15 @@ def _fit(
     random, starts = torch.Generator().manual_seed(recipe.seed), recipe.starts
     targets = torch.tensor(depths, dtype=torch.float32)[:, None].to(device)
     shares = torch.tensor(weights / weights.mean(), dtype=torch.float32)[:, None].to(device)
-    maps = (
-        torch.empty(starts * recipe.rank, width).uniform_(-0.01, 0.01, generator=random).to(device)
-    )
+    drawn = torch.empty(starts * recipe.rank, width).uniform_(-0.01, 0.01, generator=random)
+    maps = drawn.to(device)
     optimiser = torch.optim.Adam([maps.requires_grad_()], lr=_LEARNING_RATE, fused=True)
     steps = recipe.epochs * sum(-(-len(depths[words]) // _WORDS_PER_BATCH) for _, words in blocks)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
 
     def learn(inputs: torch.Tensor, words: slice) -> float:
-        total = 0.0
-        for batch in (
-            torch.randperm(len(inputs), generator=random).to(device).split(_WORDS_PER_BATCH)
-        ):
+        total, order = 0.0, torch.randperm(len(inputs), generator=random).to(device)
+        for batch in order.split(_WORDS_PER_BATCH):
             progress.update(schedule.last_epoch / steps)
             projected = inputs[batch].float() @ maps.T
             predicted = projected.view(len(batch), starts, recipe.rank).square().sum(dim=2)

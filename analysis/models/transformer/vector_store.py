@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,27 +12,21 @@ from syntrace.analysis.core.processor import machine_memory
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.files import cannot_write, digest, replacing
 from syntrace.analysis.models.transformer.encoder import Encoder
+from syntrace.analysis.models.transformer.treebank import ParsedSentence
 
 _WORDS_PER_PART = 2_000
 _LIBRARIES_GB = 0.9  # torch, transformers and a batch's activity
 
 
 class VectorStore:
-    def __init__(
-        self,
-        encoder: Encoder,
-        sentences: Sequence[Sequence[str]],
-        cache: Path,
-        texts: Sequence[str] = (),
-    ) -> None:
+    def __init__(self, encoder: Encoder, treebank: Sequence[ParsedSentence], cache: Path) -> None:
+        sentences, texts = [s.words for s in treebank], [s.text for s in treebank]
         self._encoder, self._sentences, self._texts = encoder, sentences, texts
         self.key = digest([encoder.fingerprint, sentences, texts])
         self._folder = cache / f"vectors-{self.key}"
         self._edges = np.cumsum([0, *map(len, sentences)])
         firsts = np.unique(self._edges[:-1] // _WORDS_PER_PART, return_index=True)[1].tolist()
-        self._parts = [
-            range(a, b) for a, b in zip(firsts, [*firsts[1:], len(sentences)], strict=True)
-        ]
+        self._parts = [slice(*ends) for ends in pairwise([*firsts, len(sentences)])]
 
     def groups(self, memory_gb: float) -> list[range]:
         """Runs of parts, each of which fits in the budget beside the model, for one layer."""
@@ -47,19 +42,17 @@ class VectorStore:
         return [range(first, min(first + size, count)) for first in range(0, count, size)]
 
     def words_of(self, parts: range) -> slice:
-        return slice(
-            self._edges[self._parts[parts[0]].start], self._edges[self._parts[parts[-1]].stop]
-        )
+        first, last = self._parts[parts[0]], self._parts[parts[-1]]
+        return slice(self._edges[first.start], self._edges[last.stop])
 
     def fill(self, progress: Progress) -> None:
         missing = [part for part in range(len(self._parts)) if not self._file(part).exists()]
         self._check_disk(len(missing))
         for part, bar in progress.each(missing):
-            sentences, words = self._parts[part], self.words_of(range(part, part + 1))
-            edges = self._edges[sentences.start :] - words.start
+            some, words = self._parts[part], self.words_of(range(part, part + 1))
+            edges = self._edges[some.start :] - words.start
             shape = (self._encoder.layers, words.stop - words.start, self._encoder.width)
             stored = np.empty(shape, np.float16)
-            some = slice(sentences.start, sentences.stop)
             for at, vectors in self._encoder.encode(self._sentences[some], bar, self._texts[some]):
                 stored[:, edges[at] : edges[at + 1]] = vectors
             with replacing(self._file(part)) as temporary:

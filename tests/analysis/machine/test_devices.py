@@ -55,7 +55,10 @@ def surprisal(folder):
         config = transformers.GPT2Config(n_embd=8, n_layer=1, n_head=2, initializer_range=0.5)
         transformers.GPT2LMHeadModel(config).save_pretrained(folder)
     model, placement = CausalModel(folder, "tiny"), Placement()
-    return [model.surprisal(["the", word], "", placement)[0] for word in ("dog", "zookeeper")]
+    return [
+        model.surprisal(["the", word], "", placement, Progress())[0]
+        for word in ("dog", "zookeeper")
+    ]
 
 
 def probe_training(folder):
@@ -83,7 +86,7 @@ def sweeping(folder):
     model = Lstm(random_network(2, (4, 3, 5)), WARM_UP)
     lesions = [(12,), (), (1,), (6,), (8,), (4, 5, 9), (5, 6, 7)]
     groups = [numbered_units(model, lesion) for lesion in lesions]
-    return AgreementScorer(model, items).margins_under(groups, 1, Progress())
+    return AgreementScorer(model, items).prepared.margins(groups, 1, Progress())
 
 
 every_work = pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def test_fast_margins_equal_zeroed_weights(monkeypatch, cramped):
     items = [replace(i, context=i.context[:n]) for n, i in enumerate(nounpp_items()[::24])]
     lesions = [(12,), (), (1,), (6,), (8,), (4, 5, 9), (5, 6, 7)]
     scorer = AgreementScorer(Lstm(network, WARM_UP), items)
-    found = scorer.margins_under(
+    found = scorer.prepared.margins(
         [numbered_units(scorer.model, own) for own in lesions], 2, Progress()
     )
     for lesion, margins in zip(lesions, found, strict=True):
@@ -59,7 +59,9 @@ def test_fast_margins_equal_zeroed_weights(monkeypatch, cramped):
         )
         np.testing.assert_allclose(margins, expected[:, 0] - expected[:, 1], atol=1e-5)
         np.testing.assert_allclose(
-            scorer.log_probabilities(numbered_units(scorer.model, lesion)), expected, atol=1e-5
+            scorer.prepared.log_probabilities(numbered_units(scorer.model, lesion), 1, Progress()),
+            expected,
+            atol=1e-5,
         )
 
 

@@ -34,7 +34,7 @@ def test_number_is_decoded_from_a_trained_network_only(network):
         """From the subject until the next noun."""
         model = Lstm(reader, ())
         activity = model.activity(items.sentences, model.units, "cell", Progress())
-        return across_time(activity, items.plural).diagonal()[1:4]
+        return across_time(activity, items.plural, 1, Progress()).diagonal()[1:4]
 
     assert auc(network).min() > 0.95
     assert np.mean([auc(untrained(network, seed)) for seed in range(8)]) == pytest.approx(

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lstm_making import WARM_UP, WORDS, random_network, torch_run
 
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.lstm import prefixes
 from syntrace.analysis.models.lstm.activity import predict, record, surprisals
 
@@ -16,8 +17,8 @@ sentence_lists = st.lists(st.lists(st.sampled_from(WORDS[3:6]), max_size=5), min
 def test_states_equal_torch_with_zeroed_weights(sentences, widths, data):
     network = random_network(len(sentences), tuple(widths))
     ablated = data.draw(st.sets(st.integers(1, network.units), max_size=3))
-    activity = record(network, sentences, WARM_UP * 3, ablated=ablated)
-    found = surprisals(network, sentences, WARM_UP * 3, ablated=ablated)
+    activity = record(network, sentences, WARM_UP * 3, Progress(), ablated)
+    found = surprisals(network, sentences, WARM_UP * 3, ablated, 1, Progress())
     for row, words in enumerate(sentences):
         scores, hidden, cell = torch_run(network, [*WARM_UP * 3, *words], ablated)
         start = 3 * len(WARM_UP)
@@ -31,7 +32,9 @@ def test_states_equal_torch_with_zeroed_weights(sentences, widths, data):
 def test_gates_are_those_that_give_torchs_states():
     network = random_network()
     _, hidden, cell = torch_run(network, SENTENCE)
-    found = {signal: values[0] for signal, values in record(network, [SENTENCE], ()).items()}
+    found = {
+        signal: values[0] for signal, values in record(network, [SENTENCE], (), Progress()).items()
+    }
     before = np.vstack([np.zeros(network.units), cell[:-1]])
     rebuilt = found["forget"] * before + found["input"] * found["candidate"]
     np.testing.assert_allclose(rebuilt, cell, atol=1e-6)
@@ -44,9 +47,11 @@ def test_gates_are_those_that_give_torchs_states():
 
 def test_chosen_units_in_several_tries(monkeypatch):
     network, sentences = random_network(), [SENTENCE[at:] for at in range(6)] * 2
-    whole = record(network, sentences, WARM_UP)
+    whole = record(network, sentences, WARM_UP, Progress())
     monkeypatch.setattr(prefixes, "_MOST_NODES", 4)
-    part = record(network, sentences, WARM_UP, signals=["input"], units=[9, 2], threads=2)
+    part = record(
+        network, sentences, WARM_UP, Progress(), signals=["input"], units=[9, 2], threads=2
+    )
     np.testing.assert_allclose(part["input"], whole["input"][:, :, [8, 1]], atol=1e-6)
     assert network.unknown(SENTENCE) == ("zebra",)
 
@@ -54,7 +59,7 @@ def test_chosen_units_in_several_tries(monkeypatch):
 @pytest.mark.parametrize(("warm_up", "blank"), [(WARM_UP, [4]), ((), [0, 4])])
 def test_predictions(warm_up, blank):
     network = random_network()
-    found = predict(network, SENTENCE, warm_up, ablated=[3], top=3)
+    found = predict(network, SENTENCE, warm_up, [3], 3, Progress())
     scores = torch_run(network, [*warm_up, *SENTENCE], [3])[0][len(warm_up) :]
     assert np.flatnonzero(np.isnan(found.surprisal)).tolist() == blank
     assert found.surprisal[5] == pytest.approx(-scores[4, WORDS.index("greet")], abs=1e-5)
@@ -62,4 +67,4 @@ def test_predictions(warm_up, blank):
     np.testing.assert_allclose(
         found.next_probabilities, np.exp(-np.sort(-scores)[:, :3]), atol=1e-6
     )
-    assert predict(network, [], warm_up).next_words == ()
+    assert predict(network, [], warm_up, (), 10, Progress()).next_words == ()

@@ -15,9 +15,10 @@ from lstm_making import WORDS, fingerprint, random_network, random_tensors
 from safetensors.torch import save_file
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.text_files import read_text
 from syntrace.analysis.models.lstm.checkpoints import open_network
 from syntrace.analysis.models.lstm.network import Network, write_network
-from syntrace.analysis.models.lstm.texts import read_vocabulary, read_warm_up, split_text
+from syntrace.analysis.models.lstm.texts import read_vocabulary, split_text, warm_up_tokens
 
 
 class Model(torch.nn.Module):
@@ -276,7 +277,10 @@ def test_faulty_vocabularies(tmp_path, text, message):
 
 def test_ordinary_text_is_split_and_split_text_is_kept(tmp_path):
     (tmp_path / "w").write_text("Ann isn't <unk>.\r\n\r\nMr. Lee left . <eos>", "utf-16")
-    assert " ".join(read_warm_up(tmp_path / "w")) == "Ann is n't <unk> . <eos> Mr. Lee left . <eos>"
+    assert (
+        " ".join(warm_up_tokens(read_text(tmp_path / "w")))
+        == "Ann is n't <unk> . <eos> Mr. Lee left . <eos>"
+    )
     assert split_text("\"Ann's <unk> left") == (['"', "Ann", "'s", "<unk>", "left"], [1, 3, 4])
 
 

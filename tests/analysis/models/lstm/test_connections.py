@@ -12,6 +12,7 @@ from lstm_making import (
 )
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.lstm.activity import record
 from syntrace.analysis.models.lstm.connections import gate_weights, peak_activity, verb_weights
 
@@ -31,7 +32,7 @@ def test_gate_weights_name_the_wired_senders():
     contexts = [i.context for i in nounpp_items() if i.subject_number != i.other_number]
     network, peaks = (
         wired_network(),
-        peak_activity(record(wired_network(), contexts, WARM_UP)["hidden"]),
+        peak_activity(record(wired_network(), contexts, WARM_UP, Progress())["hidden"]),
     )
     found = gate_weights(network, NUMBER_UNIT, peaks)
     assert found.outliers == [[SUBJECT_UNIT], [SUBJECT_UNIT], list(NOUN_UNITS), []]

@@ -12,11 +12,12 @@ from safetensors.numpy import save
 
 from syntrace.analysis.core.errors import Cancelled, InputError
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.io.text_files import read_text
 from syntrace.analysis.models.agreement import AgreementScorer
 from syntrace.analysis.models.lstm.checkpoints import open_network
 from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.models.lstm.published import cached_published, fetch_published
-from syntrace.analysis.models.lstm.texts import read_warm_up
+from syntrace.analysis.models.lstm.texts import warm_up_tokens
 from syntrace.analysis.stimuli.agreement import read_agreement
 
 FILES = {"/model": save(random_tensors(0)), "/vocab": "\n".join(WORDS).encode()}
@@ -102,8 +103,12 @@ def test_the_published_model_gives_the_published_scores(shared_data):
     folder = shared_data / "lstm-published"
     network = open_network(Path(named) if named else cached.model, folder / "vocab.txt")
     items = read_agreement(folder / "nounpp.text").items
-    scorer = AgreementScorer(Lstm(network, read_warm_up(folder / "warm-up.txt")), items)
+    scorer = AgreementScorer(
+        Lstm(network, warm_up_tokens(read_text(folder / "warm-up.txt"))), items
+    )
     expected = pd.read_csv(folder / "nounpp_expected.tsv", sep="\t")
     np.testing.assert_allclose(
-        scorer.log_probabilities(), expected[["logp_correct", "logp_wrong"]], atol=1e-3
+        scorer.prepared.log_probabilities((), 1, Progress()),
+        expected[["logp_correct", "logp_wrong"]],
+        atol=1e-3,
     )

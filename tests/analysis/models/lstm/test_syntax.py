@@ -46,7 +46,7 @@ def test_nested_ridge_equals_scikit_learn(monkeypatch):
 
 def test_a_unit_that_carries_depth_is_found():
     network = random_network(1, (12, 12))
-    depths = 10 * record(network, SENTENCES, WARM_UP)["hidden"][:, :, 17]
+    depths = 10 * record(network, SENTENCES, WARM_UP, Progress())["hidden"][:, :, 17]
     points = [(s, at) for s in range(79, 5, -1) for at in (4, 1 + s % 3)]
     found = regress(network, depths, points=points)
     assert found.syntax_units == [18]

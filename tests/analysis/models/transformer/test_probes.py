@@ -119,7 +119,8 @@ def test_a_stopped_run_resumes_to_the_same_probes(tmp_path):
 def test_vectors_come_back_in_order_in_blocks_that_fit_the_budget(tmp_path):
     encoder = Encoder(fetch_model(TINY_BERT, Progress()))
     sentences = [(*["the"] * (n % 7), str(n), *["dog"] * 20) for n in range(400)]
-    store, taken = VectorStore(encoder, sentences, tmp_path), 0.9 + encoder.bytes / 1e9
+    treebank = [ParsedSentence(words, (), ()) for words in sentences]
+    store, taken = VectorStore(encoder, treebank, tmp_path), 0.9 + encoder.bytes / 1e9
     store.fill(Progress())
     groups = store.groups(taken + 0.0016)
     blocks = [store.read(2, group) for group in groups]

@@ -13,6 +13,7 @@ from tokenizer_making import byte_level, metaspace, sentencepiece_file
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.machine.devices import Placement
 from syntrace.analysis.models.transformer import loading
 from syntrace.analysis.models.transformer.causal import CausalModel
 from syntrace.analysis.models.transformer.depths import DepthReader
@@ -121,7 +122,10 @@ def test_a_causal_model_gets_its_own_start(tmp_path, options, start):
         return -model(ids).logits[0, :-1].log_softmax(1).gather(1, ids[0, 1:, None]).sum().item()
 
     reader = CausalModel(tmp_path, "m")
-    found = [reader.surprisal(text.split(), "s")[0] for text in ("Zebras", "The owls sang.")]
+    found = [
+        reader.surprisal(text.split(), "s", Placement(), Progress())[0]
+        for text in ("Zebras", "The owls sang.")
+    ]
     expected = [nats("Zebras") if start else math.nan, nats("The owls sang") - nats("The owls")]
     np.testing.assert_allclose(found, expected, atol=1e-4)
     assert not reader.notes
