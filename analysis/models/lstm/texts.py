@@ -19,6 +19,7 @@ from syntrace.analysis.io.text_files import (
 from syntrace.analysis.models.lstm.network import END, UNKNOWN
 from syntrace.analysis.stimuli.words import plain, split_words
 
+DEFAULT_WARM_UP = resources.FOLDER / "lstm" / "warm-up.txt"
 MAX_WARM_UP = 100_000  # characters
 MAX_VOCABULARY_BYTES = 50_000_000
 
@@ -53,7 +54,7 @@ def read_vocabulary(path: Path, size: int | None = None) -> tuple[str, ...]:
 
 
 def default_warm_up() -> str:
-    return (resources.FOLDER / "lstm" / "warm-up.txt").read_text("utf-8")
+    return DEFAULT_WARM_UP.read_text("utf-8")
 
 
 def checked_warm_up(text: str, name: str = "The warm-up") -> str:

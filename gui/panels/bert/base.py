@@ -4,8 +4,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from syntrace.analysis.analyses.bert.state import NEIGHBOURS, BertState
 from syntrace.analysis.analyses.depths.view import DepthView
 from syntrace.analysis.core.errors import InputError
@@ -71,10 +69,15 @@ class BertPanel(Panel):
         return NEIGHBOURS if self.session.selection.averaged.value else 0
 
     @property
-    def layer_text(self) -> str:
-        last = min(self.layer + self.neighbours, len(self.probes.maps) - 1)
+    def layers(self) -> range:
+        """Those in view."""
         first = max(self.layer - self.neighbours, 0)
-        return f"layers {first}–{last}" if self.neighbours else f"layer {self.layer}"
+        return range(len(self.probes.maps))[first : self.layer + self.neighbours + 1]
+
+    @property
+    def layer_text(self) -> str:
+        layers = self.layers
+        return f"layers {layers[0]}–{layers[-1]}" if self.neighbours else f"layer {self.layer}"
 
     @property
     def roles(self) -> list[str]:
@@ -152,11 +155,6 @@ class BertPanel(Panel):
             need = model.error or download
             self.show_empty(need, "Try again" if model.error else "Download and load", model.load)
         return model.reader
-
-    def in_view(self, by_layer: np.ndarray) -> np.ndarray:
-        """The layer in view, or the mean of those in view."""
-        first = max(0, self.layer - self.neighbours)
-        return by_layer[first : self.layer + self.neighbours + 1].mean(0)
 
     def use_probes(self, model: str, folder: Path | None, probes: Path | None) -> None:
         self.session.selection.layer.set(None)

@@ -1,6 +1,7 @@
 """Each item's constraints with the counts behind them, and where those counts come from."""
 
 import math
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QTabWidget
@@ -21,12 +22,13 @@ from syntrace.gui.panels.bert.continuations import ContinuationsPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import button, column, combo, fill, label, row
+from syntrace.gui.widgets import button, column, combo, fill, label, named, row
 
 _COLUMNS = (
     *("Item", "Noun", "Agent : patient", "Agenthood", "Verb", "Object : other", "Transitivity"),
     *("Passive", "Active", "Non-directional"),
 )
+_PARTS = ("noun", "verb")
 _INDICES = ("Passive index", "Active index", "Non-directional index")
 _BUNDLED = "English Wikipedia, 10 million words, model-labelled by spaCy"
 _FIELDS = (
@@ -53,18 +55,17 @@ class ConstraintsPanel(BertPanel):
             f"Back to the counts from {_BUNDLED}",
         )
         self.noun, self.verb = combo(4), combo(4)
-        for part, box in (("noun", self.noun), ("verb", self.verb)):
-            box.textActivated.connect(lambda role, part=part: self._choose_role(part, role))
         self.form = self.settings_form("constraints")
         self.table = RowTable(_COLUMNS)
         self.table.chosen.connect(lambda at: self.select_item(self._rows[at].id))
-        self.lemmas = {part: QLineEdit() for part in ("noun", "verb")}
-        for part, line in self.lemmas.items():
-            line.setAccessibleName(f"Lemma of the {part}")
-        self._words = {part: label() for part in self.lemmas}
-        for part, editor in self.lemmas.items():
+        self.lemmas = {part: named(QLineEdit(), f"Lemma of the {part}") for part in _PARTS}
+        self._words = {part: label() for part in _PARTS}
+        for part, box in zip(_PARTS, (self.noun, self.verb), strict=True):
+            box.textActivated.connect(partial(self._choose_role, part))
+            editor = self.lemmas[part]
             editor.setToolTip("Type the right lemma. It applies to every item with this word.")
-            editor.editingFinished.connect(lambda part=part: self._correct(part))
+            editor.editingFinished.connect(partial(self._correct, part))
+        lemmas = [widget for part in _PARTS for widget in (self._words[part], self.lemmas[part])]
         self.export = button("Export…", self._export)
         self.script = self.script_button(lambda: Address("constraints"))
         self.continuations, self.tabs = ContinuationsPanel(session), QTabWidget()
@@ -72,11 +73,7 @@ class ConstraintsPanel(BertPanel):
             row(self.origin, self.corpus, self.own, self.bundled),
             row("Noun", self.noun, "Verb", self.verb, self.form, None),
             self.table,
-            row(
-                *(w for part in self.lemmas for w in (self._words[part], self.lemmas[part])),
-                self.script,
-                self.export,
-            ),
+            row(*lemmas, self.script, self.export),
             self.summary,
         )
         self.tabs.addTab(counted, "From counts")
@@ -109,9 +106,7 @@ class ConstraintsPanel(BertPanel):
             editor.setEnabled(bool(ratio.word))
             if not editor.isModified():
                 editor.setText(ratio.lemma)
-        ratios = {
-            ratio.lemma: ratio for each in rows for ratio in (each.noun, each.verb) if ratio.word
-        }
+        ratios = {r.lemma: r for each in rows for r in (each.noun, each.verb) if r.word}
         unseen = [lemma for lemma, ratio in ratios.items() if math.isnan(ratio.value)]
         few = [lemma for lemma, ratio in ratios.items() if ratio.is_rare(rare)]
         self.summary.setText(
@@ -122,9 +117,8 @@ class ConstraintsPanel(BertPanel):
 
     @property
     def _selected(self) -> ItemConstraints:
-        return next(
-            (r for r in self._rows if r.id == self.session.selection.item.value), self._rows[0]
-        )
+        chosen = self.session.selection.item.value
+        return next((each for each in self._rows if each.id == chosen), self._rows[0])
 
     def _choose_role(self, part: str, role: str) -> None:
         self.edit("Choose role", constraints=self.bert.constraints.model_copy(update={part: role}))
@@ -133,12 +127,9 @@ class ConstraintsPanel(BertPanel):
         editor, field = self.lemmas[part], f"{part}_lemmas"
         if editor.isModified():
             editor.setModified(False)
-            lemmas = getattr(self.bert, field) | {
-                getattr(self._selected, part).word: editor.text().strip().casefold()
-            }
-            self.edit(
-                "Correct lemma", **{field: {form: lemma for form, lemma in lemmas.items() if lemma}}
-            )
+            word, lemma = getattr(self._selected, part).word, editor.text().strip().casefold()
+            lemmas = getattr(self.bert, field) | {word: lemma}
+            self.edit("Correct lemma", **{field: {w: own for w, own in lemmas.items() if own}})
             self.outdate()
 
     def _count(self) -> None:
@@ -195,11 +186,8 @@ def _cells(item: ItemConstraints, rare: int) -> list[str]:
     cells = [item.id]
     for ratio in (item.noun, item.verb):
         counts = "{:,.10g} : {:,.10g}".format(*ratio.counts) if ratio.counts else ""
-        cells += [
-            ratio.lemma,
-            f"{counts} rare" if ratio.is_rare(rare) else counts,
-            short(ratio.value),
-        ]
+        rarity = " rare" if ratio.is_rare(rare) else ""
+        cells += [ratio.lemma, counts + rarity, short(ratio.value)]
     return cells + [short(item.values[f"{name} (counts)"]) for name in _INDICES]
 
 

@@ -102,11 +102,8 @@ class ContinuationsPanel(BertPanel):
         )
         given: Sequence[Response | Shares] = responses or self.bert.shares
         self.clear.setEnabled(bool(given))
-        rows = (
-            self._request.get((study.items, study.bert), lambda _: item_constraints(study))
-            if given
-            else []
-        )
+        key = (study.items, study.bert)
+        rows = self._request.get(key, lambda _: item_constraints(study)) if given else []
         self.indices.setEnabled(rows is not None)
         if rows is not None:
             self.indices.show_rows(
@@ -123,36 +120,33 @@ class ContinuationsPanel(BertPanel):
         if strangers := dict.fromkeys(each.id for each in given if each.id not in ids):
             text = f"Not among the items: {listed(strangers)}. {text}"
         if not (responses := self.bert.responses):
-            return (
-                f"{text} A share of 0 or 1 leaves blanks unless the number of responses is given."
-            )
+            blanks = "A share of 0 or 1 leaves blanks unless the number of responses is given."
+            return f"{text} {blanks}"
         uncoded, guessed = sum(not r.code for r in responses), sum(r.guessed for r in responses)
         tally = f"{uncoded:,} uncoded and so left out, {guessed:,} guessed"
         return f"{counted(len(responses), 'response')}: {tally}. {text}"
 
     def _code(self, code: Code) -> None:
         chosen, responses = self.responses.selected_rows(), list(self.bert.responses)
-        fitting = [at for at in chosen if code in CODES[responses[at].gate]]
-        if not fitting or len(fitting) < len(chosen):
+        if not chosen:
+            self.notice.fail("Select the responses to code.")
+            return
+        if any(code not in CODES[responses[at].gate] for at in chosen):
             gate = next(gate for gate, codes in CODES.items() if code in codes)
             self.notice.fail(
                 f'"{code.capitalize()}" is only for fragments that stopped after the {gate}.'
-                if chosen
-                else "Select the responses to code."
             )
             return
-        for at in fitting:
+        for at in chosen:
             responses[at] = responses[at]._replace(code=code, guessed=False)
         self.notice.say("")
         self.edit("Code responses", responses=responses)
-        self.responses.follow_row(min(max(fitting) + 1, len(responses) - 1))
+        self.responses.follow_row(min(max(chosen) + 1, len(responses) - 1))
 
     def _guess(self) -> None:
         guesses = ((r, "" if r.code else guess_code(r)) for r in self.bert.responses)
-        self.edit(
-            "Guess codes",
-            responses=[r._replace(code=g, guessed=True) if g else r for r, g in guesses],
-        )
+        coded = [r._replace(code=guess, guessed=True) if guess else r for r, guess in guesses]
+        self.edit("Guess codes", responses=coded)
 
     def _import_shares(self) -> None:
         def use(shares: list[Shares], _: Path) -> None:

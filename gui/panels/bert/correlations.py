@@ -13,14 +13,13 @@ from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import button, combo, fill, label, row
+from syntrace.gui.widgets import button, combo, fill, label, named, row
 
 
 class CorrelationsPanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.measure, self.variable = combo(26), combo(24)
-        self.measure.setAccessibleName("Measure")
+        self.measure, self.variable = named(combo(26), "Measure"), combo(24)
         self.form = self.settings_form("correlation")
         self.export = button(
             "Export all…", self._export, "Every BERT measure, word and layer against every variable"
@@ -61,11 +60,8 @@ class CorrelationsPanel(BertPanel):
             return
         self._everything, quantities = (view, variables), correlations.quantities_of(view)
         fill(self.measure, [*quantities, *variables], self.measure.currentText())
-        fill(
-            self.variable,
-            list(variables),
-            self.variable.currentText() or correlations.USUAL_VARIABLE,
-        )
+        wanted = self.variable.currentText() or correlations.USUAL_VARIABLE
+        fill(self.variable, list(variables), wanted)
         name, variable = self.measure.currentText(), self.variable.currentText()
         measure: Quantity | str = quantities.get(name, name)
         compared = self._compared.get(

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import get_args
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QListWidget, QSpinBox
+from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QSpinBox
 
 from syntrace.analysis.analyses.measures.depth import DESCRIPTIONS, DepthMeasure, compute_measure
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
@@ -25,7 +25,7 @@ from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.common.measure_dialog import show_measures
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import button, combo, fill, label, row, tooltip
+from syntrace.gui.widgets import button, combo, fill, label, named, row, tooltip
 
 
 def _title(kind: Kind) -> str:
@@ -38,24 +38,18 @@ _KINDS: dict[str, Kind] = {_title(kind): kind for kind in get_args(Kind)}
 class MeasuresPanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.kind, self.word, self.reading = combo(), combo(), combo()
-        self.kind.setAccessibleName("Kind of measure")
+        self.kind, self.word, self.reading = named(combo(), "Kind of measure"), combo(), combo()
         fill(self.kind, list(_KINDS), None)
-        self.more = QSpinBox()
-        self.more.setPrefix("± ")
+        self.more = QSpinBox(prefix="± ")
         self.more.setToolTip("Also add it for this many layers on each side, as separate measures")
         self._form = QFormLayout()
         self._form.setVerticalSpacing(3)
         self._form.addRow(self.kind)
-        for title, widget in (
-            ("Word", self.word),
-            ("Reading", self.reading),
-            ("Also for layers", self.more),
-        ):
-            self._form.addRow(title, widget)
+        self._form.addRow("Word", self.word)
+        self._form.addRow("Reading", self.reading)
+        self._form.addRow("Also for layers", self.more)
         self.meaning, self.add = label(wrap=True), button("Add", self._add)
-        self.listed = QListWidget()
-        self.listed.setAccessibleName("In the study")
+        self.listed = named(QListWidget(), "In the study")
         self.listed.setWordWrap(True)
         self.listed.setSpacing(2)
         self.listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -82,11 +76,7 @@ class MeasuresPanel(BertPanel):
         if not study.depth_measures and self.lacks_roles():
             return
         fill(self.word, self.roles, self.word.currentText() or "V1")
-        fill(
-            self.reading,
-            [reading.name for reading in self.bert.readings],
-            self.reading.currentText(),
-        )
+        fill(self.reading, [each.name for each in self.bert.readings], self.reading.currentText())
         wanted = self._wanted()
         self._form.setRowVisible(self.word, wanted[0].kind in OF_A_WORD)
         self._form.setRowVisible(self.reading, wanted[0].kind in OF_A_READING)
@@ -103,8 +93,7 @@ class MeasuresPanel(BertPanel):
         chosen = self.listed.currentRow()
         self.listed.clear()
         for measure in study.depth_measures:
-            self.listed.addItem(measure.name)
-            self.listed.item(self.listed.count() - 1).setToolTip(tooltip(measure.name))
+            QListWidgetItem(measure.name, self.listed).setToolTip(tooltip(measure.name))
         self.listed.setCurrentRow(min(max(chosen, 0), self.listed.count() - 1))
         self._enable()
 

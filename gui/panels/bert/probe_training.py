@@ -22,9 +22,7 @@ class ProbeTrainingPanel(BertPanel):
         self.model = QLineEdit(
             placeholderText="A Hugging Face encoder, such as FacebookAI/xlm-roberta-base"
         )
-        self.model.editingFinished.connect(
-            lambda: self.edit("Model to probe", training_model=self.model.text().strip())
-        )
+        self.model.editingFinished.connect(self._name_model)
         self.folder = button("Folder…", self._choose_folder)
         self.train_on = button(
             "Train on…",
@@ -64,10 +62,13 @@ class ProbeTrainingPanel(BertPanel):
         self._files[1].setText(scoring.name if scoring else "A held-out tenth")
         self.loss.refresh(self._run if training else None)
 
+    def _name_model(self) -> None:
+        self.edit("Model to probe", training_model=self.model.text().strip())
+
     def _choose_folder(self) -> None:
         if folder := dialogs.open_folder(self, "The folder that holds the model"):
             self.model.setText(str(folder))
-            self.edit("Model to probe", training_model=str(folder))
+            self._name_model()
 
     def _choose(self, field: str) -> None:
         path = dialogs.open_file(self, "A treebank", FILES)
@@ -75,7 +76,7 @@ class ProbeTrainingPanel(BertPanel):
             self.edit("Choose treebank", **{field: path})
 
     def _train(self) -> None:
-        self.edit("Model to probe", training_model=self.model.text().strip())
+        self._name_model()
         name, treebank, dev, _ = self._run
         folder, recipe, threads = self.session.folder, self.bert.training, self.session.threads
         assert folder
@@ -89,17 +90,8 @@ class ProbeTrainingPanel(BertPanel):
         def work(progress: Progress) -> ProbeCard:
             from syntrace.analysis.models.transformer.probe_making import make_probes
 
-            return make_probes(
-                local or name,
-                treebank,
-                dev,
-                target,
-                folder.results.cache,
-                recipe,
-                threads,
-                progress,
-                self.loss.hear,
-            )
+            model, cache, hear = local or name, folder.results.cache, self.loss.hear
+            return make_probes(model, treebank, dev, target, cache, recipe, threads, progress, hear)
 
         def use(card: ProbeCard) -> str:
             self.use_probes(card.model, local, target)

@@ -25,8 +25,7 @@ _LEFT_OUT = "(not in this reading)"
 class ReadingsPanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.listed = QListWidget()
-        self.listed.setAccessibleName("Readings")
+        self.listed = named(QListWidget(), "Readings")
         self.listed.setMaximumHeight(110)
         self.add = button("New…", self._add, "Starts as a copy of the selected reading")
         self.remove = button("Remove", self._remove)
@@ -48,10 +47,8 @@ class ReadingsPanel(BertPanel):
 
     @property
     def reading(self) -> Reading | None:
-        readings = self.bert.readings
-        return (
-            readings[min(max(self.listed.currentRow(), 0), len(readings) - 1)] if readings else None
-        )
+        readings, at = self.bert.readings, max(self.listed.currentRow(), 0)
+        return readings[min(at, len(readings) - 1)] if readings else None
 
     def draw(self) -> None:
         if self.lacks_roles():
@@ -138,9 +135,8 @@ class ReadingsPanel(BertPanel):
         self.listed.setCurrentRow(len(readings))
 
     def _remove(self) -> None:
-        self.edit(
-            "Remove reading", readings=[r for r in self.bert.readings if r is not self.reading]
-        )
+        kept = [reading for reading in self.bert.readings if reading is not self.reading]
+        self.edit("Remove reading", readings=kept)
 
     def _restore(self) -> None:
         own = [reading for reading in self.bert.readings if reading.name not in PRESETS]

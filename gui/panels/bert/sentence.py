@@ -11,7 +11,8 @@ from syntrace.analysis.analyses.depths.sentence_plots import prefix_plot, unfold
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.tables import write_table
-from syntrace.analysis.models.transformer.depths import DEPTH_COLUMNS, Words, depth_rows
+from syntrace.analysis.models.transformer.depth_table import Words
+from syntrace.analysis.models.transformer.depths import DEPTH_COLUMNS, depth_rows
 from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.bert.base import BertPanel
@@ -45,22 +46,17 @@ class SentencePanel(BertPanel):
         self.export_all = button(
             "Export all items…", self._export_all, "Depths for every analysed item, layer and word"
         )
-        self.prefix, self.unfolding = self.exportable(Chart()), self.exportable(Chart())
-        self.scriptable(self._address, self.prefix, self.unfolding)
+        figures = self.prefix, self.unfolding = self.exportable(Chart()), self.exportable(Chart())
+        self.scriptable(lambda: Address("word by word", sentence=" ".join(self._words)), *figures)
         self.unfolding.cell_picked.connect(lambda row, _: self.slider.setValue(row + 1))
         self.body.addLayout(row("Item", self.items, self.sentence))
         self.body.addLayout(row("Words heard", self.slider, self.progress_text, self.export_all))
         self.body.addWidget(self.prefix, 2)
         self.body.addWidget(self.unfolding, 3)
-        self._depths = Request[np.ndarray](
-            self, "Reading the sentence", self.prefix, self.unfolding
-        )
+        self._depths = Request[np.ndarray](self, "Reading the sentence", *figures)
         session.selection.item.changed.connect(self._forget_typed)
         session.opened.connect(self._forget_typed)
         self.follow(session.model.changed)
-
-    def _address(self) -> Address:
-        return Address("word by word", sentence=" ".join(self._words))
 
     def draw(self) -> None:
         if not (reader := self.loaded_reader()):
@@ -94,7 +90,7 @@ class SentencePanel(BertPanel):
         self.slider.setEnabled(depths is not None)
         self.progress_text.clear()
         if depths is not None:
-            heard, depths = self._place_slider(), self.in_view(depths)
+            heard, depths = self._place_slider(), depths[self.layers].mean(axis=0)
             self.progress_text.setText(f"{heard}: {words[heard - 1]}")
             self.prefix.show_plot(prefix_plot(words, depths, heard, self.layer_text))
             self.unfolding.show_plot(unfolding_plot(words, depths, self.layer_text, heard))

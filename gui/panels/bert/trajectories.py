@@ -15,7 +15,7 @@ from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.turning import TurningChart
-from syntrace.gui.widgets import button, column, combo, fill, label, row
+from syntrace.gui.widgets import button, column, combo, fill, label, named, row
 
 _COLUMNS = ("Landmark", "At", "Comparison", "Diff.", "t", "df", "p", "Test", "Sets", "p (Holm)")
 
@@ -23,13 +23,12 @@ _COLUMNS = ("Landmark", "At", "Comparison", "Diff.", "t", "df", "p", "Test", "Se
 class TrajectoriesPanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.axes_roles = [combo(3) for _ in range(3)]
-        for number, box in enumerate(self.axes_roles, 1):
-            box.setAccessibleName(f"Axis {number}")
+        self.axes_roles = [named(combo(3), f"Axis {number}") for number in (1, 2, 3)]
+        for box in self.axes_roles:
             box.setToolTip("The word whose depth this axis shows")
             box.activated.connect(self._choose_roles)
         self.distance = combo(8)
-        fill(self.distance, get_args(Metric), None)
+        self.distance.addItems(get_args(Metric))
         self.distance.textActivated.connect(lambda metric: self.edit("Distance", metric=metric))
         self.sentences, self.medians = QCheckBox("Sentences"), QCheckBox("Medians")
         self.sentences.setToolTip("Draw each sentence's path. Drag the plot to turn it.")
@@ -71,7 +70,7 @@ class TrajectoriesPanel(BertPanel):
         roles = self.bert.trajectory
         for box, role in zip(self.axes_roles, roles, strict=True):
             fill(box, list(dict.fromkeys([*self.roles, *roles])), role)
-        fill(self.distance, get_args(Metric), self.bert.metric)
+        self.distance.setCurrentText(self.bert.metric)
         found = trajectories(view) if {*roles} <= {*self.roles} else None
         drawable = found is not None and found.any_whole
         self.space.show_nothing(not drawable)

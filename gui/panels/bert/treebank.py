@@ -21,8 +21,7 @@ class TreebankPanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.choose, self.file = button("Treebank…", self._choose), label(wrap=True)
-        self.number = QSpinBox()
-        self.number.setMinimum(1)
+        self.number = QSpinBox(minimum=1)
         self.number.setKeyboardTracking(False)
         self.chart = self.exportable(Chart())
         self.body.addLayout(row("Sentence", self.number, self.choose, self.file))
@@ -55,7 +54,7 @@ class TreebankPanel(BertPanel):
 
         if (predicted := self._predicted.get((reader, sentence), work)) is not None:
             title = f"Sentence {self.number.value()}, {self.layer_text}"
-            self.chart.show_plot(treebank_plot(title, sentence, self.in_view(predicted)))
+            self.chart.show_plot(treebank_plot(title, sentence, predicted[self.layers].mean(0)))
 
     def _choose(self) -> None:
         if path := dialogs.open_file(self, "A treebank", FILES):

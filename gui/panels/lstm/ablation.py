@@ -11,9 +11,9 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.ablation import NUMBER_UNIT_LOSS
 from syntrace.analysis.models.agreement import ConditionScore
 from syntrace.analysis.models.language_model import unit_numbers
-from syntrace.analysis.plots.heat import Rows
 from syntrace.analysis.stimuli.agreement_items import condition_label
 from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.report_parts import Rows
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
@@ -28,6 +28,7 @@ _COLUMNS = (
     *("Set", "Condition", "n", "Intact, % (95% CI)", "Ablated, % (95% CI)"),
     *("Change", "Margin", "Its change"),
 )
+_HARMED = "More than 10 points lost"
 
 
 class AblationPanel(LstmPanel):
@@ -88,17 +89,11 @@ class AblationPanel(LstmPanel):
             widget.setEnabled(found is not None)
         if found:
             rows = self._rows = list(zip(found.intact, found.ablated, strict=True))
-            if (
-                ablated
-            ):  # those that suffer most come first, so that an effect is never out of sight
+            if ablated:  # those that suffer most come first, so that no effect is out of sight
                 rows.sort(key=lambda pair: (-_loss(*pair), pair[0].task != self.task))
-            self.table.show_rows(
-                len(rows),
-                lambda at: _cells(*rows[at], bool(ablated)),
-                lambda at: (
-                    "More than 10 points lost" if _loss(*rows[at]) > NUMBER_UNIT_LOSS else ""
-                ),
-            )
+            marks = [_HARMED if _loss(*pair) > NUMBER_UNIT_LOSS else "" for pair in rows]
+            cells = [_cells(*pair, bool(ablated)) for pair in rows]
+            self.table.show_rows(len(rows), cells.__getitem__, marks.__getitem__)
             self.warnings.say(" ".join(found.scorer.warnings()), "warning")
 
     def _type_units(self) -> None:

@@ -18,7 +18,7 @@ from syntrace.gui.panels.common.measure_dialog import TITLE, show_measures
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import button, combo, fill, row
+from syntrace.gui.widgets import button, combo, fill, named, row
 
 _ALL = "All sets"
 
@@ -32,6 +32,7 @@ class LstmPanel(Panel):
         super().__init__(session)
         self.model: LanguageModel | None = None  # for its units and its words
         self._model = Request[LanguageModel](self, "Opening the LSTM")
+        self._task_list: QComboBox | None = None
         selection = session.selection
         self.follow(session.changed, selection.unit.changed, selection.task.changed)
 
@@ -43,6 +44,8 @@ class LstmPanel(Panel):
         source = replace(self.lstm.source, warm_up_text="")  # which changes neither
         self.model = self._model.get(source, source.open)
         if self.model or not self.needs_model:
+            if self._task_list is not None:
+                fill(self._task_list, list(self.session.study.agreement.tasks), self.task)
             self.show_body()
             self.draw()
         else:
@@ -110,11 +113,9 @@ class LstmPanel(Panel):
 
     def toggle_unit(self) -> None:
         if unit := self.unit:
-            off, ablated = (
-                unit.number not in self.lstm.ablated,
-                {*self.lstm.ablated} ^ {unit.number},
-            )
-            self.edit(f"Switch unit {unit} {'off' if off else 'on'}", ablated=sorted(ablated))
+            ablated = sorted({*self.lstm.ablated} ^ {unit.number})
+            state = "off" if unit.number in ablated else "on"
+            self.edit(f"Switch unit {unit} {state}", ablated=ablated)
 
     @property
     def task(self) -> str:
@@ -126,15 +127,11 @@ class LstmPanel(Panel):
         return self.session.study.agreement.of(self.task)
 
     def task_list(self) -> QComboBox:
-        """Chooses the set in view, in every panel. `show_tasks` fills it."""
-        box = combo(11)
+        """Chooses the set in view, in every panel. Each refresh fills it."""
+        self._task_list = box = named(combo(11), "Set of agreement items")
         box.setToolTip("The set of agreement items")
-        box.setAccessibleName("Set of agreement items")
         box.textActivated.connect(self.session.selection.task.set)
         return box
-
-    def show_tasks(self, box: QComboBox) -> None:
-        fill(box, list(self.session.study.agreement.tasks), self.task)
 
     def scope_list(self, on_choice: Callable[[str], object]) -> QComboBox:
         """Chooses one set, or all of them, for an analysis. `show_scope` fills it."""

@@ -6,10 +6,7 @@ from functools import partial
 from syntrace.analysis.analyses.connections.live import set_gate_weights, set_verb_weights
 from syntrace.analysis.analyses.connections.plots import gates_plot, separation_plot, verbs_plot
 from syntrace.analysis.core.wording import listed
-from syntrace.analysis.models.lstm.connections import (
-    GateWeights,
-    VerbWeights,
-)
+from syntrace.analysis.models.lstm.connections import GateWeights, VerbWeights
 from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
@@ -22,8 +19,8 @@ class ConnectionsPanel(LstmPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.tasks = self.task_list()
-        self.separation, self.verbs, self.gates = (self.exportable(Chart()) for _ in range(3))
-        figures = self.separation, self.verbs, self.gates
+        figures = [self.exportable(Chart()) for _ in range(3)]
+        self.separation, self.verbs, self.gates = figures
         self.scriptable(
             lambda: Address("connections", set=self.task, unit=self.unit_number), *figures
         )
@@ -42,7 +39,6 @@ class ConnectionsPanel(LstmPanel):
     def draw(self) -> None:
         if self.lacks_items("The verbs and each unit's peak activity come from"):
             return
-        self.show_tasks(self.tasks)
         source, items = self.lstm.source, self.items
         key = (source, items.digest)
         verbs = self._verbs.get(key, partial(set_verb_weights, source, items))

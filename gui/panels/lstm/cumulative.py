@@ -26,7 +26,6 @@ class CumulativePanel(LstmPanel):
         self.body.addWidget(self.remark)
 
     def draw(self) -> None:
-        self.show_tasks(self.tasks)
         self.remark.clear()
         if (curve := self.result.get()) is None:
             return

@@ -56,7 +56,6 @@ class DecodingPanel(LstmPanel):
         assert self.model
         if self.lacks_items("Decoding is trained and tested on"):
             return
-        self.show_tasks(self.tasks)
         source, items, threads = self.lstm.source, self.items, self.session.threads
         signal, chosen = self.signal.currentText().lower(), self.chosen_units
         key = (source, items.digest, signal)
@@ -65,11 +64,8 @@ class DecodingPanel(LstmPanel):
         self.ranking.setEnabled(found is not None)
         if found is None:
             return
-        rest = (
-            self._rest.get((*key, chosen), partial(found.without, chosen, threads))
-            if chosen
-            else None
-        )
+        without = partial(found.without, chosen, threads)
+        rest = self._rest.get((*key, chosen), without) if chosen else None
         self._draw_maps(found, found.maps(chosen, rest))
         unknown = self.model.unknown(chain.from_iterable(found.items.sentences))
         self.remark.setText(

@@ -26,7 +26,7 @@ from syntrace.gui.panels.lstm.unknown_words import mark_unknown, unknown_remark
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
-from syntrace.gui.widgets import button, column, heading, label, row
+from syntrace.gui.widgets import button, column, heading, label, named, row
 
 # Comments, the name before a colon, and slots are not words.
 _WORDS = re.compile(r"#.*|^[^:#]*:|\{[^}]*\}?|(?P<word>[^\s,;/{#]+)")
@@ -40,9 +40,8 @@ class ItemsPanel(LstmPanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.templates, self.lexicon = TextEditor(_WORDS), TextEditor(_WORDS)
-        self.templates.setAccessibleName("Templates")
-        self.lexicon.setAccessibleName("Lexicon")
+        self.templates = named(TextEditor(_WORDS), "Templates")
+        self.lexicon = named(TextEditor(_WORDS), "Lexicon")
         self.templates.edited.connect(lambda text: self.edit("Edit templates", templates=text))
         self.lexicon.edited.connect(lambda text: self.edit("Edit lexicon", lexicon=text))
         self.preview = RowTable(_COLUMNS)
@@ -50,8 +49,7 @@ class ItemsPanel(LstmPanel):
         self.tabs.addTab(self.preview, "Preview")
         self.tabs.addTab(self.templates, "Templates")
         self.tabs.addTab(self.lexicon, "Lexicon")
-        self.sets = QListWidget()
-        self.sets.setAccessibleName("Sets")
+        self.sets = named(QListWidget(), "Sets")
         self.sets.setFixedWidth(150)
         self.sets.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.form = self.settings_form("agreement_recipe")
@@ -62,8 +60,7 @@ class ItemsPanel(LstmPanel):
             "Reset texts", self._reset, "Back to the standard templates and lexicon"
         )
         self.unknown, self.summary = label(wrap=True), label(wrap=True)
-        self.scope = self.scope_list(self._show_only)
-        self.scope.setAccessibleName("Set shown")
+        self.scope = named(self.scope_list(self._show_only), "Set shown")
         self.table = RowTable(_COLUMNS)
         self.table.chosen.connect(self._choose)
         self.import_button = button(

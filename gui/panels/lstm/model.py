@@ -24,7 +24,7 @@ from syntrace.gui.panels.lstm.training import TrainingPanel
 from syntrace.gui.panels.lstm.unknown_words import mark_unknown
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
-from syntrace.gui.widgets import button, column, label, row
+from syntrace.gui.widgets import button, column, label, named, row
 
 _MODELS = "Saved LSTM (*.safetensors *.pt *.pth *.bin);;All files (*)"
 _TEXTS = "Text (*.txt *.json *.vocab);;All files (*)"
@@ -48,8 +48,7 @@ class ModelPanel(LstmPanel):
         self.fetch = button("Use the published model…", self._fetch, "Gulordava et al. (2018)")
         self.bundled = button("Use the bundled one", lambda: self.use_model(None, None))
         self.card = button("Model card", self._show_card)
-        self.warm_up = TextEditor()
-        self.warm_up.setAccessibleName("Warm-up text")
+        self.warm_up = named(TextEditor(), "Warm-up text")
         self.warm_up.edited.connect(lambda text: self.edit("Edit warm-up", warm_up=text))
         self.load_warm_up = button("From a file…", self._load_warm_up)
         reset = button("Reset", lambda: self.edit("Reset warm-up", warm_up=default_warm_up()))

@@ -6,7 +6,7 @@ from syntrace.analysis.analyses.agreement.plots import MOST_P_VALUES, random_gro
 from syntrace.analysis.analyses.agreement.steps import RANDOM_GROUPS
 from syntrace.analysis.analyses.lstm.conditions import condition_names
 from syntrace.analysis.core.wording import listed
-from syntrace.analysis.plots.heat import Rows
+from syntrace.analysis.study.report_parts import Rows
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.panels.lstm.base import LstmPanel

@@ -16,7 +16,7 @@ from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import button, combo, fill, label, row
+from syntrace.gui.widgets import button, combo, fill, label, named, row
 
 
 class SweepPanel(LstmPanel):
@@ -31,8 +31,7 @@ class SweepPanel(LstmPanel):
         self.ranking.setFixedWidth(235)
         self.ranking.chosen.connect(lambda place: self.select_unit(self._ranked[place]))
         self.export = button("Export ranking…", self._export)
-        self.mapped = combo(11)
-        self.mapped.setAccessibleName("What is mapped")
+        self.mapped = named(combo(11), "What is mapped")
         self.mapped.setToolTip("The conditions that the map shows")
         self.follow(self.mapped.activated)
         self.summary = label(wrap=True)

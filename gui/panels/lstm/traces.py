@@ -16,7 +16,7 @@ from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import combo, fill, label, row
+from syntrace.gui.widgets import combo, fill, label, named, row
 
 _HINT = "Click a unit in any panel, or type its number."
 
@@ -33,8 +33,7 @@ class TracesPanel(LstmPanel):
         self.off.setToolTip("Ablate this unit: zero all its weights")
         self.pin.clicked.connect(self._pin)
         self.off.clicked.connect(lambda: self.toggle_unit())
-        self.tasks, self.signal = self.task_list(), combo(9)
-        self.signal.setAccessibleName("Signal")
+        self.tasks, self.signal = self.task_list(), named(combo(9), "Signal")
         fill(self.signal, ["All signals", *SIGNAL_NAMES.values()], None)
         self.incongruent = QCheckBox("Incongruent")
         self.incongruent.setToolTip("Only conditions whose second noun differs from the subject")
@@ -65,7 +64,6 @@ class TracesPanel(LstmPanel):
         if self.lacks_items("Traces are averaged over"):
             return
         unit, lstm = self.unit, self.lstm
-        self.show_tasks(self.tasks)
         self.number.blockSignals(True)
         self.number.setMaximum(len(self.model.units))
         self.number.setValue(self.unit_number or 0)
@@ -101,6 +99,5 @@ class TracesPanel(LstmPanel):
             self.outdate()
         elif unit:
             self.select_unit(unit)
-            self.edit(
-                "Pin unit" if pinned else "Unpin unit", pinned=[*others, unit] if pinned else others
-            )
+            title = "Pin unit" if pinned else "Unpin unit"
+            self.edit(title, pinned=[*others, unit] if pinned else others)

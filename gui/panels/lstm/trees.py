@@ -20,7 +20,7 @@ from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import button, column, label, row
+from syntrace.gui.widgets import button, column, label, named, row
 
 # Comments, features, weights and names are skipped; a capitalised word is in quotation marks.
 _WORDS = re.compile(r'#.*|\[[^\]]*\]|\([^)]*\)|->|(?<!")\b[A-Z]\w*|(?P<word>[^\s|/"\[(#]+)')
@@ -69,8 +69,7 @@ class TreesPanel(TreeSentencePanel):
         self.export = button("Export…", self._export, "In the published four columns")
         self.table = RowTable(("No.", "Words", "Sentence"))
         self.table.chosen.connect(self._choose)
-        self.grammar = TextEditor(_WORDS)
-        self.grammar.setAccessibleName("Grammar")
+        self.grammar = named(TextEditor(_WORDS), "Grammar")
         self.grammar.edited.connect(lambda text: self.edit("Edit grammar", grammar=text))
         reset = button("Reset", lambda: self.edit("Reset grammar", grammar=default_grammar()))
         self.unknown, self.summary = label(wrap=True), label(wrap=True)
@@ -118,12 +117,10 @@ class TreesPanel(TreeSentencePanel):
             self.summary.setText(f"{counted(len(sentences), 'sentence')}. {sample}")
 
     def _choose(self, index: int) -> None:
-        if index >= len(self.session.study.trees.sentences):  # as yet undrawn after an edit
-            return
-        self.session.selection.tree.set(index)
-        self.session.selection.sentence.set(
-            " ".join(self.session.study.trees.sentences[index].words)
-        )
+        sentences = self.session.study.trees.sentences
+        if index < len(sentences):  # the table is redrawn only after an edit
+            self.session.selection.tree.set(index)
+            self.session.selection.sentence.set(" ".join(sentences[index].words))
 
     def _generate(self) -> None:
         self.grammar.commit()

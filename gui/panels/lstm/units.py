@@ -17,10 +17,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.models.language_model import Unit
-from syntrace.analysis.models.lstm.activity import (
-    SIGNAL_NAMES,
-    Signal,
-)
+from syntrace.analysis.models.lstm.activity import SIGNAL_NAMES, Signal
 from syntrace.analysis.models.lstm.texts import split_text
 from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
@@ -29,7 +26,7 @@ from syntrace.gui.panels.lstm.unknown_words import mark_unknown
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import button, combo, fill, label, row
+from syntrace.gui.widgets import button, combo, fill, label, named, row
 
 _ORDERS = ("Number selectivity", "Unit")
 _ROWS = 22
@@ -43,8 +40,7 @@ class UnitsPanel(LstmPanel):
         self.sentence = TextEditor(one_line=True)
         self.sentence.setPlaceholderText("Type a sentence")
         self.sentence.edited.connect(session.selection.sentence.set)
-        self.tasks, self.examples = self.task_list(), combo(9)
-        self.examples.setAccessibleName("Example")
+        self.tasks, self.examples = self.task_list(), named(combo(9), "Example")
         self.examples.setPlaceholderText("Examples")
         self.examples.textActivated.connect(session.selection.sentence.set)
         self.signal, self.order = combo(9), combo(15)
@@ -60,9 +56,7 @@ class UnitsPanel(LstmPanel):
         self.scriptable(lambda: Address("activity", sentence=self._sentence), *figures)
         self.remark = label(wrap=True)
         self.generate = button("Generate the standard sets", self.generate_items)
-        self._reading = Request[Reading](
-            self, "Reading the sentence", self.heat, self.surprisal, self.expected
-        )
+        self._reading = Request[Reading](self, "Reading the sentence", *figures)
         self._selectivity = Request[np.ndarray](self, "Sorting units by selectivity")
         self._units: list[int] = []
         self._word: int | None = None
@@ -96,7 +90,6 @@ class UnitsPanel(LstmPanel):
 
     def draw(self) -> None:
         items, lstm = self.items, self.lstm
-        self.show_tasks(self.tasks)
         examples = [" ".join(words) for words in items.sentences[:_EXAMPLES]]
         fill(self.examples, examples, None)
         self.examples.setCurrentIndex(-1)

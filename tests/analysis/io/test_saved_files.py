@@ -6,7 +6,8 @@ import pytest
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import read_table
-from syntrace.analysis.models.lstm.texts import read_vocabulary, read_warm_up
+from syntrace.analysis.io.text_files import read_text
+from syntrace.analysis.models.lstm.texts import read_vocabulary, warm_up_tokens
 from syntrace.analysis.models.transformer.treebank import read_treebank
 from syntrace.analysis.recordings.word_times import read_textgrid
 from syntrace.analysis.stimuli.agreement import read_agreement
@@ -26,7 +27,10 @@ FILES = {
     "t.TextGrid": (GRID, lambda path: read_textgrid(path).intervals),
     "trees.txt": ("A café | [_S a café ]\n[_S go on ]\n", read_trees),
     "vocab.txt": ("the\n,\ncafé\n<unk>\n", read_vocabulary),
-    "warm.txt": ("The café , too . <eos>\nIt shut.\n", read_warm_up),
+    "warm.txt": (
+        "The café , too . <eos>\nIt shut.\n",
+        lambda path: warm_up_tokens(read_text(path)),
+    ),
     "t.jsonl": ('{"sentence_good": "A café is", "sentence_bad": "A café are"}\n', read_agreement),
     "t.text": (TEXT, read_agreement),
     "t.gold": (GOLD, read_agreement),
