@@ -38,4 +38,4 @@ def on_sensors(path, ids=CODES, **choices):
 
 def in_file_order(person, data, names=NAMES):
     """Syntrace sorts the channels by name. `data` is (items, channels, samples)."""
-    return data[:, [person.mesh.channels.index(name) for name in names]]
+    return data[:, [person.space.channels.index(name) for name in names]]

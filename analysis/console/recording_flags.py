@@ -21,7 +21,7 @@ from syntrace.analysis.recordings.choices import (
     Keep,
     Method,
     Rejection,
-    Space,
+    SpaceChoice,
 )
 from syntrace.analysis.recordings.finding import distinct_names
 from syntrace.analysis.recordings.formats.bids import own_events
@@ -51,7 +51,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     }
     add = parser.add_argument_group("sensor data").add_argument
     add("--inverse", **each, help="once for all sensor files, or once for each in their order")
-    add("--space", choices=get_args(Space), default="sources", help="where to analyse them")
+    add("--space", choices=get_args(SpaceChoice), default="sources", help="where to analyse them")
     add("--method", choices=get_args(Method), default="MNE")
     add("--snr", type=float, default=SNR, metavar="X")
     add("--channels", choices=list(CHANNEL_WORDS), default="", help="on the sensors: which kind")

@@ -194,7 +194,7 @@ def corrected_p(store: ResultStore, standing: StudyStatus, task: Task, group: Gr
 
 def mesh_of(standing: StudyStatus, epoch: str) -> Space:
     people = standing.enrolled(epoch)
-    return people[0].mesh if people else load_mesh(standing.study.mesh)
+    return people[0].space if people else load_mesh(standing.study.mesh)
 
 
 def load_effect(

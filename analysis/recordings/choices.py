@@ -8,7 +8,7 @@ from syntrace.analysis.core.settings import Settings, setting
 
 Dimension = Literal["trials", "sources", "times"]
 Method = Literal["MNE", "dSPM", "sLORETA", "eLORETA"]
-Space = Literal["sources", "sensors", "template"]
+SpaceChoice = Literal["sources", "sensors", "template"]
 Channels = Literal["", "eeg", "grad", "mag"]
 Grid = Literal["ico3", "ico4", "ico5"]
 

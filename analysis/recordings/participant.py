@@ -1,4 +1,4 @@
-"""A recording joined to the items and placed on a mesh: what a first level starts from."""
+"""A recording joined to the items and placed in a space: what a first level starts from."""
 
 import math
 from collections import Counter
@@ -56,9 +56,9 @@ class Signals(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Participant:
     recording: Recording
-    contents: Contents  # as analysed: on the mesh, and cut
+    contents: Contents  # as analysed: in the space, and cut
     match: Match
-    mesh: Space
+    space: Space
     cutter: Cutter | None = None
     onsets: Mapping[str, float] = field(default_factory=dict)  # in ms, by item, if cut at a word
 
@@ -68,7 +68,7 @@ class Participant:
 
     @cached_property
     def vertices(self) -> np.ndarray:
-        return self.mesh.sources_of(self.contents, str(self.recording.path))
+        return self.space.sources_of(self.contents, str(self.recording.path))
 
     @cached_property
     def moments(self) -> list[Moment]:
@@ -115,10 +115,10 @@ class Participant:
 
     def check_signals(self) -> None:
         path, subject = self.recording.path, self.contents.subject
-        if subject and self.mesh.subject and not _same_brain(subject, self.mesh.subject):
+        if subject and self.space.subject and not _same_brain(subject, self.space.subject):
             raise InputError(
                 f'{self.recording.inverse or path} lies on the brain of "{subject}", but '
-                f'{self.mesh.name} is that of "{self.mesh.subject}". Choose its own source space '
+                f'{self.space.name} is that of "{self.space.subject}". Choose its own source space '
                 "as the mesh, or morph the sources to fsaverage."
             )
         if len(self.vertices) == 0:
@@ -245,7 +245,7 @@ def join(
     recording: Recording,
     stored: Contents,
     item_ids: Sequence[str],
-    mesh: Space,
+    space: Space,
     onsets: Mapping[str, float],
     swings_of: SwingsOf = measure_swings,
 ) -> Participant:
@@ -253,7 +253,7 @@ def join(
 
     Trials are rejected here, so that someone who is left with few is known before the run.
     """
-    contents = place(recording, stored, mesh)
+    contents = place(recording, stored, space)
     filter_of(recording, stored)  # refuses a band that the recording cannot have
     match = match_trials(stored.trial_ids, item_ids, recording.loose_ids)
     if stored.samples and stored.clear:
@@ -267,7 +267,7 @@ def join(
         cutter, onsets = None, {}
     else:
         raise InputError(f"{recording.path} is continuous. Say where to cut its epochs.")
-    person = Participant(recording, contents, match, mesh, cutter, onsets)
+    person = Participant(recording, contents, match, space, cutter, onsets)
     if not (recording.rejection.limits and person.moments):
         return person
     over = exceeding(recording, swings_of(recording, person.moments))
@@ -301,11 +301,11 @@ def on_their_lists(
     return [replace(person, match=match) for person, match in zip(people, matches, strict=True)]
 
 
-def check_on_mesh(recording: Recording, stored: Contents, mesh: Space) -> None:
+def check_in_space(recording: Recording, stored: Contents, space: Space) -> None:
     """Refuse what is wrong whatever the items are."""
-    placed = place(recording, stored, mesh)
+    placed = place(recording, stored, space)
     filter_of(recording, stored)
-    Participant(recording, placed, match_trials((), (), False), mesh).check_signals()
+    Participant(recording, placed, match_trials((), (), False), space).check_signals()
 
 
 def _up_to_a_sound_one(trials: Iterator[np.ndarray | None]) -> list[np.ndarray | None]:

@@ -1,4 +1,4 @@
-"""A recording's channels or rows, numbered as the study's mesh numbers them."""
+"""A recording's channels or rows, numbered as the study's space numbers them."""
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted, listed
@@ -11,19 +11,19 @@ from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.spaces.surface import Surface
 
 
-def place(recording: Recording, stored: Contents, mesh: Space) -> Contents:
-    if bool(stored.sensors) != isinstance(mesh, SensorLayout):
+def place(recording: Recording, stored: Contents, space: Space) -> Contents:
+    if bool(stored.sensors) != isinstance(space, SensorLayout):
         own = "on the sensors" if stored.sensors else "on the cortex"
         raise InputError(
-            f"{recording.path} is analysed {own}, but the study lies on {mesh.name}. "
+            f"{recording.path} is analysed {own}, but the study lies on {space.name}. "
             "Analyse all recordings on the sensors, or all on the cortex."
         )
-    if isinstance(mesh, SensorLayout):
-        return _on_layout(recording, stored, mesh)
+    if isinstance(space, SensorLayout):
+        return _on_layout(recording, stored, space)
     if stored.bare:
-        if not isinstance(mesh, Surface):
-            raise InputError(f"{recording.path} lies on a cortex, unlike {mesh.name}.")
-        sides = mesh.stored(place_rows(recording, len(stored.left), mesh))
+        if not isinstance(space, Surface):
+            raise InputError(f"{recording.path} lies on a cortex, unlike {space.name}.")
+        sides = space.stored(place_rows(recording, len(stored.left), space))
         left, right = tuple(sides["left"].tolist()), tuple(sides["right"].tolist())
         return stored.model_copy(update={"left": left, "right": right})
     return stored

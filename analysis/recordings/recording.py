@@ -20,7 +20,7 @@ from syntrace.analysis.recordings.choices import (
     Keep,
     Method,
     Rejection,
-    Space,
+    SpaceChoice,
 )
 from syntrace.analysis.spaces.sensors import Sensor
 
@@ -47,7 +47,7 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     reference: tuple[str, ...] = ()  # on the sensors: EEG is referred to these channels' mean
     rejection: Rejection = Rejection()
 
-    space: Space = "sources"  # where sensor data are analysed
+    space: SpaceChoice = "sources"  # where sensor data are analysed
     channels: Channels = ""  # by default the first kind that the file has
     montage: str = ""  # one of MNE's, in place of the file's own positions
     interpolate: bool = True  # on the sensors: bad and missing channels, otherwise left out

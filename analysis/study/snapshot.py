@@ -30,7 +30,7 @@ class Snapshot(Generic[S_co]):
     @property
     def mesh(self) -> Space:
         """The one that all recordings lie on."""
-        return next(each.participant.mesh for each in self.standing.enrolments if each.participant)
+        return next(each.participant.space for each in self.standing.enrolments if each.participant)
 
     @property
     def steps(self) -> list[str]:

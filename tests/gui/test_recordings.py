@@ -166,7 +166,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     info, standing = cap_info(), hands.session.standing
     places = 1000 * np.array([channel["loc"][:3] for channel in info["chs"]])
     patch = np.linalg.norm(places - places[info.ch_names.index("FC5")], axis=1) <= 60
-    row = standing.enrolments[0].participant.mesh.channels.index("FC5")
+    row = standing.enrolments[0].participant.space.channels.index("FC5")
     for task, own in zip(standing.tasks(RSA.name, "size"), epochs, strict=True):
         fit = hands.session.folder.results.read(task.key, Fit)
         expected = reference_fit(np.array([*own.values()]), patch, slice(6, 13), SIZES[[*own]])
@@ -196,7 +196,7 @@ def test_the_axes_of_a_square_array_are_chosen_and_its_mesh_too(hands, choose, t
     for _ in range(4):
         step(hands, guide)
     assert column_of(hands.root.recordings.table, 8) == ["Ready"] * 2
-    assert hands.session.standing.enrolments[1].participant.mesh.name == "cortex.gii"
+    assert hands.session.standing.enrolments[1].participant.space.name == "cortex.gii"
 
 
 def test_items_come_from_everyones_trials_with_no_false_alarm(hands, choose, tmp_path):

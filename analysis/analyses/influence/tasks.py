@@ -55,7 +55,7 @@ def influence_tasks(plan: Plan[InfluenceStudy]) -> list[Task]:
             effect.name: store.by_participant(group.needs, Fit)
             for effect, group in zip(pair, needs, strict=True)
         }
-        return InfluenceRequest(effects, _people(study, enrolments)[0].mesh)
+        return InfluenceRequest(effects, _people(study, enrolments)[0].space)
 
     problem, unfounded, seconds = "", "", 0.0
     with suppress(InputError):  # a damaged result is computed again first

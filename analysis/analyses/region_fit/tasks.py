@@ -139,7 +139,7 @@ def _region(
     groups: Sequence[Task],
     store: ResultStore,
 ) -> _Region:
-    mesh = cohort.people[0].mesh
+    mesh = cohort.people[0].space
     if not choice.from_clusters:
         if (vertices := read_regions(study.regions, mesh).get(choice.region)) is None:
             raise InputError(f'The atlas has no "{choice.region}". Choose the region again.')

@@ -30,7 +30,7 @@ class Cohort:
 
     @property
     def mesh(self) -> Space:
-        return self.people[0].mesh
+        return self.people[0].space
 
     @property
     def simulated(self) -> bool:
@@ -78,7 +78,7 @@ def _blank_map(settings: SearchlightSettings, person: Participant) -> SourceMap:
     samples, contents = samples_to_read(settings, person), person.contents
     radius = settings.radius_samples(contents.step_ms)
     return SourceMap(
-        **person.mesh.stored(person.vertices),
+        **person.space.stored(person.vertices),
         start_ms=contents.start_ms + contents.step_ms * (samples.start + radius),
         step_ms=contents.step_ms,
         values=np.zeros((len(person.vertices), samples.stop - samples.start - 2 * radius), bool),

@@ -64,7 +64,7 @@ def cohort_source(
     inputs = {
         "the recordings": digest([(e.recording.participant, e.digest) for e in enrolled]),
         "the matched items": digest([person.match.trials for person in people]),
-        "the mesh": digest([person.mesh.digest for person in people]),
+        "the mesh": digest([person.space.digest for person in people]),
         "the controls": digest([control.digest for control in controls]),
         "the sets": digest(numbered([sets[item] for item in heard]).tolist()),
     }
@@ -87,10 +87,10 @@ def cohort_source(
 
 
 def mesh_problem(people: list[Participant]) -> str:
-    stranger = next((p for p in people if p.mesh.digest != people[0].mesh.digest), None)
+    stranger = next((p for p in people if p.space.digest != people[0].space.digest), None)
     if not stranger:
         return ""
     return (
-        f"{stranger.name} lies on {stranger.mesh.name}, but {people[0].name} on "
-        f"{people[0].mesh.name}. A group test needs one mesh; remove one or bring them to the same."
+        f"{stranger.name} lies on {stranger.space.name}, but {people[0].name} on "
+        f"{people[0].space.name}. A group test needs one mesh; remove one or bring them to the same."
     )

@@ -119,7 +119,7 @@ def _grid(settings: BrainSettings, people: Sequence[Participant]) -> tuple[int, 
     searchlight, first = settings.searchlight, people[0]
     _, sources, samples = largest_extent(searchlight, people)
     radius = searchlight.radius_samples(first.contents.step_ms)
-    patch = _patch_size(first.mesh, first.vertices.tobytes(), searchlight.patch_mm)
+    patch = _patch_size(first.space, first.vertices.tobytes(), searchlight.patch_mm)
     return (
         max(1, math.ceil(sources * item_cost.cell_share(patch))),
         math.ceil((samples - 2 * radius) / item_cost.time_step(radius)),
@@ -133,7 +133,7 @@ def _reading_seconds(settings: SearchlightSettings, participant: Participant) ->
 
 
 def _fitting_seconds(settings: SearchlightSettings, participant: Participant, models: int) -> float:
-    patch = _patch_size(participant.mesh, participant.vertices.tobytes(), settings.patch_mm)
+    patch = _patch_size(participant.space, participant.vertices.tobytes(), settings.patch_mm)
     each = seconds_per_fit(len(participant.match.trials), patch, models, settings.noise)
     return points_read(settings, participant) * each
 

@@ -135,7 +135,7 @@ def read_patches(
         request = cast(FitRequest, task.request())
         key = settings, task.inputs["the recording"], task.inputs["the matched items"]
         read = partial(read_recorded, settings, request.participant, part)
-        recorded = kept.get((*key, request.participant.mesh), read, part)
+        recorded = kept.get((*key, request.participant.space), read, part)
         patches.append(patch_patterns(settings, request, recorded, vertex))
     return list(filter(None, patches))
 

@@ -24,7 +24,7 @@ def settled(settings: SearchlightSettings, people: Sequence[Participant]) -> Sea
     for each in sorted(people, key=lambda p: (-len(p.contents.left + p.contents.right), p.name)):
         with suppress(InputError):  # it lies on another mesh, which its own check says
             if len(each.vertices):
-                return settings.on(each.mesh, each.vertices)
+                return settings.on(each.space, each.vertices)
     if settings.radius_mm is None:
         return settings.model_copy(update={"radius_mm": PUBLISHED_RADIUS_MM})
     return settings
@@ -113,7 +113,7 @@ def read_recorded(
     participant.check()
     progress.update(0, f"Reading {participant.name}")
     samples, contents = samples_to_read(settings, participant), participant.contents
-    patches = patches_of(participant.mesh, participant.vertices, settings.patch_mm)
+    patches = patches_of(participant.space, participant.vertices, settings.patch_mm)
     ids, data, notes = participant.read_items(samples, progress)
     radius = settings.radius_samples(contents.step_ms)
     start_ms = contents.start_ms + contents.step_ms * (samples.start + radius)

@@ -22,7 +22,7 @@ def describe_recordings(section: Section, standing: StudyStatus[RsaStudy]) -> No
         if not (person := enrolment.participant):
             section.exclusions.append(f"{recording.title} could not be used: {enrolment.problem}")
             continue
-        contents, kind = person.contents, person.mesh.noun
+        contents, kind = person.contents, person.space.noun
         points = counted(len(person.vertices), kind)
         text = f"{points} at {1000 / contents.step_ms:.4g} Hz"
         if contents.simulated:

@@ -113,12 +113,12 @@ def _fit(
             )
         lacking = [f"No fit is defined at {counted(undefined, 'point')}."] if undefined else []
         yield Fit(
-            **participant.mesh.stored(used.vertices),
+            **participant.space.stored(used.vertices),
             start_ms=used.start_ms,
             step_ms=contents.step_ms,
             values=values,
             simulated=contents.simulated,
-            mesh=participant.mesh.digest,
+            mesh=participant.space.digest,
             radius_mm=settings.patch_mm,
             items=len(ids),
             controls=[control.name for control in controls],

@@ -73,7 +73,7 @@ def _fits(plan: Plan[RsaStudy], enrolment: Enrolment) -> Iterator[Task]:
         cost = searchlight_cost(study.searchlight, participant, len(names) + len(study.controls))
         matched = {
             "the matched items": digest(participant.match.trials),
-            "the mesh": participant.mesh.digest,
+            "the mesh": participant.space.digest,
         }
 
     def request(used: list[MeasureSource]) -> FitRequest:

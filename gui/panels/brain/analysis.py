@@ -105,7 +105,7 @@ class AnalysisPanel(Panel):
             start, end = (getattr(people[0].contents, at) for at in ("start_ms", "end_ms"))
             text += f" {people[0].name} runs from {start:g} to {end:g} ms."
         self.period.setText(text)
-        mesh, advice = people[0].mesh if people else None, ""
+        mesh, advice = people[0].space if people else None, ""
         if standing and mesh and radius is None:
             self.spacing.say(
                 f"For these recordings the radius is {searchlight_of(standing).patch_mm:g} mm."

@@ -133,7 +133,7 @@ class InfluencePanel(BrainPanel):
             self.result.button.setEnabled(self.session.job_for(INFLUENCE.name) is not None)
         epoch, maps = pair[0].epoch, None
         if result:
-            key = result, [each.mesh.digest for each in standing.enrolled(epoch)[:1]]
+            key = result, [each.space.digest for each in standing.enrolled(epoch)[:1]]
             maps = self._maps.get(
                 key, lambda bar: factor_maps(result, mesh_of(standing, epoch), bar)
             )

@@ -75,8 +75,8 @@ class RegionFitPanel(AnalysisListPanel[RegionChoice, _Loaded]):
         if standing and (people := standing.enrolled(epoch)):
             files, first = study.regions, people[0]
             atlas = self._atlas.get(
-                (first.mesh.digest, first.vertices.tobytes(), self.atlas_key()),
-                lambda _: list(rows_of(read_regions(files, first.mesh), first.vertices)),
+                (first.space.digest, first.vertices.tobytes(), self.atlas_key()),
+                lambda _: list(rows_of(read_regions(files, first.space), first.vertices)),
             )
         self._regions = {name: (name, False) for name in atlas or ()}
         tested = (effect.measure for effect in study.effects if effect.epoch == epoch)

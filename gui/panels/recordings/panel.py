@@ -20,7 +20,7 @@ from syntrace.analysis.recordings.finding import (
     missing_parts,
     new_recordings,
 )
-from syntrace.analysis.recordings.participant import FEWEST_ITEMS, check_on_mesh
+from syntrace.analysis.recordings.participant import FEWEST_ITEMS, check_in_space
 from syntrace.analysis.recordings.reading import Run, kind_of
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
@@ -128,7 +128,7 @@ class RecordingsPanel(Panel):
             any(e.problem and missing_parts(e.recording) for e in self._enrolments)
         )
         people = [each.participant for each in self._enrolments]
-        self.mesh.setVisible(not any(each and each.mesh.from_recordings for each in people))
+        self.mesh.setVisible(not any(each and each.space.from_recordings for each in people))
         standing = self.session.standing
         self.grid.show_matches(
             [each.recording.title for each in self._enrolments],
@@ -153,7 +153,7 @@ class RecordingsPanel(Panel):
             (study, len(ready), threads), lambda _: run_cost(study, ready, threads)
         ):
             text = cost.describe(threads)
-            if advice := ready[0].mesh.radius_advice(searchlight_of(standing).patch_mm):
+            if advice := ready[0].space.radius_advice(searchlight_of(standing).patch_mm):
                 text += f" {advice}"
             if any(each.recording.band != Band() for each in ready):
                 text += " Filtering takes longer."
@@ -322,7 +322,7 @@ def _needs_no_choices(draft: Draft) -> bool:
         return False
     try:
         signals = Run(draft.example).signals
-        check_on_mesh(draft.example, signals, load_mesh(draft.mesh))
+        check_in_space(draft.example, signals, load_mesh(draft.mesh))
     except InputError:  # such as an individual brain, which the guide can morph
         return False
     return True

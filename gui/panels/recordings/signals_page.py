@@ -15,7 +15,7 @@ from syntrace.analysis.recordings.draft import Draft
 from syntrace.analysis.recordings.filtering import filter_of, spectrum
 from syntrace.analysis.recordings.formats.neuroscan import is_neuroscan
 from syntrace.analysis.recordings.notes import reading_notes
-from syntrace.analysis.recordings.participant import check_on_mesh
+from syntrace.analysis.recordings.participant import check_in_space
 from syntrace.analysis.recordings.reading import Run, kind_of
 from syntrace.analysis.recordings.recording import Contents
 from syntrace.analysis.recordings.stages.channels import (
@@ -168,7 +168,7 @@ def _look(draft: Draft) -> Look:
             look.told += (band.note(),)
         if run.signals.sensors:
             look.layout = sensor_layout(run.signals.sensors)
-        check_on_mesh(example, run.signals, look.layout or load_mesh(draft.mesh))
+        check_in_space(example, run.signals, look.layout or load_mesh(draft.mesh))
     except InputError as error:
         look.problem = str(error)
     return look

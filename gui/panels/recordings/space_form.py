@@ -12,7 +12,7 @@ from syntrace.analysis.recordings.choices import (
     Band,
     Channels,
     Method,
-    Space,
+    SpaceChoice,
 )
 from syntrace.analysis.recordings.stages.template import LIMITS
 from syntrace.gui.forms import SettingsForm
@@ -157,7 +157,7 @@ class SpaceForm(Form):
         own = [file for file in draft.files if file.participant == draft.example.participant]
         ask_bad_channels(self._page.guide, own)
 
-    def _choose_space(self, space: Space) -> None:
+    def _choose_space(self, space: SpaceChoice) -> None:
         if space != self._page.draft.example.space:
             self._brain = ""
             unused = {

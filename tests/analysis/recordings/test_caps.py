@@ -91,7 +91,7 @@ def test_bad_and_missing_channels_equal_mnes_interpolation(tmp_path, dropped):
         assert (each.problem, len(ours.vertices)) == ("", 32)
         assert any(f"3 {'missing' if dropped else 'bad'} channels by" in n for n in ours.notes())
         epochs.interpolate_bads(origin="auto").set_eeg_reference()
-        assert_same(signals(ours), epochs.get_data(list(ours.mesh.channels)), 3e-3)
+        assert_same(signals(ours), epochs.get_data(list(ours.space.channels)), 3e-3)
 
 
 def test_a_bad_magnetometer_equals_mnes_interpolation(tmp_path):
@@ -101,14 +101,14 @@ def test_a_bad_magnetometer_equals_mnes_interpolation(tmp_path):
     ours = enrolled(*saved(tmp_path, [epochs]), space="sensors")
     assert "Interpolated 1 bad channel by field mapping: MEG 0111." in ours.notes()
     epochs.interpolate_bads(origin=(0, 0, 0.04))
-    assert_same(signals(ours), epochs.get_data(list(ours.mesh.channels)))
+    assert_same(signals(ours), epochs.get_data(list(ours.space.channels)))
 
 
 def test_no_one_is_given_channels_that_most_lack(tmp_path):
     group = [epochs_of(n, cap_info(cap=f"biosemi{size}")) for n, size in enumerate((64, 32, 32))]
     first, *others = (each.participant for each in enrolments(tmp_path, saved(tmp_path, group)))
-    assert sorted(first.mesh.channels) == sorted(NAMES)
-    assert_same(signals(first), group[0].get_data(list(first.mesh.channels)))
+    assert sorted(first.space.channels) == sorted(NAMES)
+    assert_same(signals(first), group[0].get_data(list(first.space.channels)))
     assert any(note.startswith("Left out 32 channels that most others") for note in first.notes())
     assert not any("Interpolated" in note for each in others for note in each.notes())
 

@@ -30,7 +30,7 @@ def data():
 def test_epochs_equal_mne_with_the_delay_and_the_baseline_before_the_sentence(data, tmp_path):
     path, cut = save_raw(tmp_path, data), Cut(role="V1", delay_ms=26, rate_hz=0)
     ours = enrolled(path, onsets=ONSETS, cut=cut, **ON_SCALP)
-    raw = mne.io.read_raw(path, preload=True).reorder_channels(list(ours.mesh.channels))
+    raw = mne.io.read_raw(path, preload=True).reorder_channels(list(ours.space.channels))
     sounds = mne.event.shift_time_events(mne.events_from_annotations(raw)[0], None, 0.026, 1000)
     words = sounds + np.outer(list(ONSETS.values()), [1, 0, 0]).astype(int)
     before = mne.Epochs(raw, sounds, tmin=-0.2, tmax=0, baseline=None).get_data()

@@ -196,7 +196,7 @@ def test_edf_and_biosemi_files_give_the_trials_that_were_written(lab, tmp_path, 
     path = write_edf(tmp_path / name, names, 100, microvolts, markers)
     cut = Cut(start_ms=0, end_ms=110, baseline_ms=0)
     ours = enrolled(path, HEARD, cut=cut, id_column="event", space="sensors", montage=CAP)
-    order = [names.index(channel) for channel in ours.mesh.channels]
+    order = [names.index(channel) for channel in ours.space.channels]
     assert_same(signals(ours, HEARD), 1e-6 * np.round(1e8 * VOLTS[:, order]))
 
 

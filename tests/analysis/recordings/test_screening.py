@@ -122,7 +122,7 @@ def test_repeats_are_averaged_over_the_sound_ones_as_a_plain_loop_does(tmp_path,
         data[trial, random.random(32) < random.uniform(0.3, 1.2), 3] = np.nan
     participant = enrolled(save(tmp_path / "p-epo.fif", data, ids=ids), space="sensors")
     found, means, [note] = read(participant)
-    order = [cap_info().ch_names.index(name) for name in participant.mesh.channels]
+    order = [cap_info().ch_names.index(name) for name in participant.space.channels]
     sound = {item: [n for n in range(36) if ids[n] == item and n not in spoilt] for item in IDS}
     assert set(found) == {item for item in IDS if sound[item]}
     for item, mean in zip(found, means, strict=True):
@@ -143,7 +143,7 @@ def test_dead_channels_are_interpolated_as_mne_does_or_left_out(tmp_path, averag
     [interpolated, lost] = read(ours).notes
     assert interpolated.startswith("Interpolated 3 flat or NaN channels by spherical splines")
     assert lost == S4
-    names, kept = list(ours.mesh.channels), np.arange(12) != 3
+    names, kept = list(ours.space.channels), np.arange(12) != 3
     theirs = epochs.copy().interpolate_bads(origin="auto")
     if average:
         theirs.set_eeg_reference()
@@ -161,7 +161,7 @@ def test_the_reference_electrode_is_not_dead_where_the_average_gives_it_back(tmp
     ours = enrolled(path, space="sensors", average_reference=True)
     assert read(ours).notes == []
     theirs = mne.read_epochs(path).set_eeg_reference()
-    assert_same(signals(ours), theirs.get_data(list(ours.mesh.channels)))
+    assert_same(signals(ours), theirs.get_data(list(ours.space.channels)))
 
 
 def test_a_channel_that_dies_in_one_run_is_interpolated_there_alone(tmp_path):
@@ -170,7 +170,7 @@ def test_a_channel_that_dies_in_one_run_is_interpolated_there_alone(tmp_path):
     second = save(tmp_path / "b-epo.fif", data[8:], ids=IDS[8:])
     runs = [Recording(participant="p", path=second, space="sensors")]
     ours = enrolled(save(tmp_path / "a-epo.fif", data[:8], ids=IDS[:8]), space="sensors", runs=runs)
-    found = signals(ours)[:, ours.mesh.channels.index("Fp1")]
+    found = signals(ours)[:, ours.space.channels.index("Fp1")]
     assert_same(found[:8], data[:8, 0])
     assert np.isfinite(found).all()
 

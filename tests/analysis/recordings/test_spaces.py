@@ -69,13 +69,13 @@ def test_bad_channels_are_left_out_or_interpolated_as_mne_does(tmp_path):
     info["bads"] = ["C3"]
     epochs = save_epochs(tmp_path / "p-epo.fif", noise(0, 12, 32), info)
     without = enrolled(tmp_path / "p-epo.fif", space="sensors", interpolate=False)
-    assert [without.mesh.channels[n] for n in without.vertices] == sorted(
+    assert [without.space.channels[n] for n in without.vertices] == sorted(
         set(info.ch_names) - {"C3"}, key=str.casefold
     )
     assert "Left out 1 bad channel: C3." in without.notes()
     ours = enrolled(tmp_path / "p-epo.fif", space="sensors", average_reference=True)
     epochs.interpolate_bads(origin="auto").set_eeg_reference()
-    assert_same(signals(ours), epochs.get_data(list(ours.mesh.channels)), 1e-3)
+    assert_same(signals(ours), epochs.get_data(list(ours.space.channels)), 1e-3)
 
 
 def test_a_file_without_positions_needs_a_montage_and_bids_marks_bad_channels(tmp_path):
@@ -152,8 +152,8 @@ def test_meg_uses_one_kind_of_channel_and_a_gradiometer_pair_are_neighbours(tmp_
     for kind, count in (("mag", 102), ("grad", 204)):
         ours = enrolled(tmp_path / "p-epo.fif", space="sensors", channels=kind)
         assert len(ours.vertices) == count
-        assert_same(signals(ours), epochs.copy().pick(kind).get_data(list(ours.mesh.channels)))
-    near = ours.mesh.adjacency(ours.vertices).toarray()
+        assert_same(signals(ours), epochs.copy().pick(kind).get_data(list(ours.space.channels)))
+    near = ours.space.adjacency(ours.vertices).toarray()
     assert near[::2, 1::2].diagonal().all()
     assert near.sum(axis=1).min() >= 5
 

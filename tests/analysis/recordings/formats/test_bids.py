@@ -80,8 +80,8 @@ def test_channels_are_described_at_any_level(root, place):
     sidecar = channels(root / place, Cz="EEG bad", Fp1="VEOG good", Fp2="n/a n/a")
     before = sorted(root.rglob("*")), stamp([path.parent])
     person = by_events(path)
-    assert "Fp1" not in person.mesh.channels
-    assert "Fp2" in person.mesh.channels
+    assert "Fp1" not in person.space.channels
+    assert "Fp2" in person.space.channels
     assert "Interpolated 1 bad channel by spherical splines: Cz." in person.notes()
     assert person.contents.warnings == ()
     assert sidecar in run_of(path).files()

@@ -70,9 +70,9 @@ def test_each_format_reaches_the_searchlight(tmp_path, name):
     ids, cut = [f"i{at}" for at in starts], Cut(start_ms=0, end_ms=80, baseline_ms=0, rate_hz=0)
     person = enrolled(path, ids, space="sensors", montage=montage, events=events, cut=cut)
     assert person.contents.channels == ("mag" if name in MEG else "eeg")
-    assert len(person.mesh.channels) == len(made.names)
+    assert len(person.space.channels) == len(made.names)
     raw, ours = preloaded(name, path), signals(person, ids)
-    theirs = raw.get_data(list(person.mesh.channels))
+    theirs = raw.get_data(list(person.space.channels))
     assert_same(ours, np.array([theirs[:, at : at + ours.shape[2]] for at in starts]))
 
 
