@@ -29,7 +29,7 @@ class Cohort:
     notes: Sequence[str] = ()  # on who was left out, and on declined sets
 
     @property
-    def mesh(self) -> Space:
+    def space(self) -> Space:
         return self.people[0].space
 
     @property
@@ -57,9 +57,9 @@ class Cohort:
     def frame(self, settings: SearchlightSettings) -> tuple[SourceMap, list[str]]:
         """A blank map of the sources and times that everyone will have a fit at, with notes."""
         maps = {person.name: _blank_map(settings, person) for person in self.people}
-        vertices, times, values, notes = common_points(MapsRequest(maps, self.mesh))
+        vertices, times, values, notes = common_points(MapsRequest(maps, self.space))
         frame = SourceMap(
-            **self.mesh.stored(vertices),
+            **self.space.stored(vertices),
             start_ms=float(times[0]),
             step_ms=self.people[0].contents.step_ms,
             values=np.full(values.shape[1:], np.nan, np.float32),

@@ -139,8 +139,8 @@ def _fitting_seconds(settings: SearchlightSettings, participant: Participant, mo
 
 
 @lru_cache(maxsize=64)
-def _patch_size(mesh: Space, packed_vertices: bytes, radius_mm: float) -> float:
+def _patch_size(space: Space, packed_vertices: bytes, radius_mm: float) -> float:
     """Cached, since every edit of a study asks again for each recording."""
     vertices = np.frombuffer(packed_vertices, np.int64)
     some = vertices[:: max(1, len(vertices) // 32)]
-    return mesh.within(some, radius_mm)[:, vertices].nnz / len(some) if len(some) else 0.0
+    return space.within(some, radius_mm)[:, vertices].nnz / len(some) if len(some) else 0.0

@@ -120,18 +120,18 @@ def read_recorded(
     return Recorded(participant, ids, data, participant.vertices, patches, radius, start_ms, notes)
 
 
-def patches_of(mesh: Space, vertices: np.ndarray, radius_mm: float) -> sparse.csr_array:
-    return _patches(mesh, vertices.tobytes(), radius_mm)
+def patches_of(space: Space, vertices: np.ndarray, radius_mm: float) -> sparse.csr_array:
+    return _patches(space, vertices.tobytes(), radius_mm)
 
 
 @lru_cache(maxsize=2)
-def _patches(mesh: Space, packed_vertices: bytes, radius_mm: float) -> sparse.csr_array:
+def _patches(space: Space, packed_vertices: bytes, radius_mm: float) -> sparse.csr_array:
     """Cached, since participants mostly share their sources."""
     vertices = np.frombuffer(packed_vertices, np.int64)
-    sample = mesh.within(vertices[:: max(1, len(vertices) // 20)], radius_mm)[:, vertices]
+    sample = space.within(vertices[:: max(1, len(vertices) // 20)], radius_mm)[:, vertices]
     if (largest := np.diff(sample.indptr).max()) > LARGEST_PATCH:
         raise InputError(
             f"A radius of {radius_mm:g} mm gives patches of {largest:,} sources, and the limit is "
             f"{LARGEST_PATCH:,}. The unit is millimetres; lower the radius."
         )
-    return mesh.patches(vertices, radius_mm)
+    return space.patches(vertices, radius_mm)
