@@ -1,8 +1,10 @@
 """The main window: it builds the panels and connects them to the session."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QTabWidget
+from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
 from syntrace.gui import dialogs
 from syntrace.gui.actions import Actions
@@ -36,17 +38,15 @@ class Window(QMainWindow):
         self.stimuli = StimuliPanel(session)
         self.recordings = RecordingsPanel(session)
         self.cortex = CortexPanel(session)
-        self.panels = {
-            "Study": StudyPanel(session, [LSTM_RESULTS, *BRAIN_RESULTS]),
-            "Jobs": self.jobs,
-            "Stimuli": self.stimuli,
-            **lstm_panels(session),
-            **bert_panels(session),
-            "Recordings": self.recordings,
-            "Cortex": self.cortex,
-            **brain_panels(session),
+        study = StudyPanel(session, [LSTM_RESULTS, *BRAIN_RESULTS])
+        panels: dict[str, Mapping[str, QWidget]] = {
+            "Stimuli": {"Study": study, "Jobs": self.jobs, "Stimuli": self.stimuli},
+            "LSTM": lstm_panels(session),
+            "BERT": bert_panels(session),
+            "Brain": {"Recordings": self.recordings, "Cortex": self.cortex} | brain_panels(session),
         }
-        self.workspaces = Workspaces(self, self.start, self.panels)
+        self.workspaces = Workspaces(self, self.start, panels)
+        self.panels = {name: panel for own in panels.values() for name, panel in own.items()}
         self.commands = Actions(
             self, session, self.studies, self.workspaces, self.stimuli, self.recordings
         )

@@ -1,6 +1,6 @@
 """Workspaces: named arrangements of the docks, which remember how the user left them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from PySide6.QtCore import QByteArray, QEventLoop, QObject, QSettings, Qt, Signal
@@ -12,34 +12,23 @@ START = "Start"
 Cell = tuple[str, ...]
 Column = tuple[int, tuple[tuple[int, tuple[Cell, ...]], ...]]
 
+_OTHERS: Cell = ()  # each panel of the workspace that no cell names
 _SIDE: Column = (230, ((500, (("Study",),)), (200, (("Jobs",),))))
-_LSTM_TABS = (
-    *("Units", "Ablation", "Decoding", "Connections", "Syntax"),
-    *("Agreement items", "Tree sentences", "LSTM model"),
-)
-_BERT_TABS = (
-    *("Word by word", "Readings", "Distributions", "Trajectories", "Components"),
-    *("Constraints", "Correlations", "Layers"),
-)
-_BRAIN_TABS = (
-    *("Recordings", "Cortex", "Overview", "Lesions", "Compare"),
-    *("Two effects", "Influence", "Plan a study"),
-)
 DEFAULTS: dict[str, tuple[Column, ...]] = {
     "Stimuli": (_SIDE, (1130, ((700, (("Stimuli",),)),))),
     "LSTM": (
         _SIDE,
-        (750, ((700, (_LSTM_TABS,)),)),
+        (750, ((700, (_OTHERS,)),)),
         (380, ((700, (("Traces",),)),)),
     ),
     "BERT": (
         _SIDE,
-        (900, ((50, (("Layer and word",),)), (650, (_BERT_TABS,)))),
+        (900, ((50, (("Layer and word",),)), (650, (_OTHERS,)))),
         (230, ((700, (("Measures",),)),)),
     ),
     "Brain": (
         _SIDE,
-        (690, ((480, (_BRAIN_TABS,)), (220, (("Clusters", "Time course"),)))),
+        (690, ((480, (_OTHERS,)), (220, (("Clusters", "Time course"),)))),
         (440, ((700, (("Analysis", "Cluster figure", "Regions", "RDMs"),)),)),
     ),
 }
@@ -49,20 +38,28 @@ _LAYOUT_VERSION = 2  # raise it when the docks change, and saved layouts are dro
 class Workspaces(QObject):
     switched = Signal(str)
 
-    def __init__(self, window: QMainWindow, start: QWidget, panels: Mapping[str, QWidget]) -> None:
+    def __init__(
+        self, window: QMainWindow, start: QWidget, panels: Mapping[str, Mapping[str, QWidget]]
+    ) -> None:
+        """`panels` holds each workspace's, by name."""
         super().__init__(window)
         self._window, self._start = window, start
         window.setCentralWidget(start)
         self.current = START
+        self._columns = {name: _filled(DEFAULTS[name], panels[name]) for name in DEFAULTS}
         self.docks: dict[str, QDockWidget] = {}
         window.setDockNestingEnabled(True)
         window.setAnimated(False)
-        for name, panel in panels.items():
+        for name, panel in (each for own in panels.values() for each in own.items()):
             dock = self.docks[name] = QDockWidget(name, window)
             dock.setObjectName(name)
             dock.setWidget(panel)
             window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
             dock.hide()
+
+    @property
+    def _own_docks(self) -> list[str]:
+        return _docks_in(self._columns.get(self.current, ()))
 
     def switch(self, name: str) -> None:
         if name != self.current:
@@ -84,14 +81,16 @@ class Workspaces(QObject):
 
     def show_panel(self, name: str) -> None:
         dock = self.docks[name]
-        if dock.isHidden() and name not in _docks_of(self.current):
-            self.switch(next(space for space in DEFAULTS if name in _docks_of(space)))
+        if dock.isHidden() and name not in self._own_docks:
+            self.switch(
+                next(space for space in DEFAULTS if name in _docks_in(self._columns[space]))
+            )
         dock.show()
         dock.raise_()
 
     def step_focus(self, step: int) -> None:
         """Give the keys to the next open dock, or the one before, and bring it to the front."""
-        names = dict.fromkeys([*_docks_of(self.current), *self.docks])
+        names = dict.fromkeys([*self._own_docks, *self.docks])
         docks = [self.docks[name] for name in names if not self.docks[name].isHidden()]
         if not docks:
             return
@@ -116,7 +115,7 @@ class Workspaces(QObject):
             dock.setFloating(False)
             dock.hide()  # or a saved layout would bring it back
             window.removeDockWidget(dock)
-        columns = DEFAULTS.get(self.current, ())
+        columns = self._columns.get(self.current, ())
         leaders = [[docks[cells[0][0]] for _, cells in rows] for _, rows in columns]
         for column in leaders:
             window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, column[0], across)
@@ -129,7 +128,7 @@ class Workspaces(QObject):
                 for front, *behind in cells:
                     for name in behind:
                         window.tabifyDockWidget(docks[front], docks[name])
-        for name in _docks_of(self.current):
+        for name in self._own_docks:
             docks[name].show()
         QApplication.sendPostedEvents()  # sizes only take once the docks have been laid out
         for column, (_, rows) in zip(leaders, columns, strict=True):
@@ -151,8 +150,13 @@ def _first_control(dock: QDockWidget) -> QWidget:
     return dock
 
 
-def _docks_of(workspace: str) -> Iterator[str]:
-    for _, rows in DEFAULTS.get(workspace, ()):
-        for _, cells in rows:
-            for cell in cells:
-                yield from cell
+def _filled(columns: Sequence[Column], panels: Iterable[str]) -> tuple[Column, ...]:
+    others = tuple(name for name in panels if name not in _docks_in(columns))
+    return tuple(
+        (width, tuple((height, tuple(cell or others for cell in cells)) for height, cells in rows))
+        for width, rows in columns
+    )
+
+
+def _docks_in(columns: Sequence[Column]) -> list[str]:
+    return [name for _, rows in columns for _, cells in rows for cell in cells for name in cell]

@@ -26,7 +26,7 @@ def _subject(task: Task) -> str:
 
 
 def _among(subject: str, people: list[str]) -> str:
-    return subject + f", {counted(len(people), 'participant')}" * any(people)
+    return f"{subject}, {counted(len(people), 'participant')}" if any(people) else subject
 
 
 def methods(standing: StudyStatus, said: Collection[object]) -> list[tuple[str, str]]:
@@ -56,7 +56,7 @@ def notes(standing: StudyStatus) -> list[str]:
         for note in own if isinstance(own, list) else ():
             people[_subject(task), str(note)].append(task.participant)
     return [
-        subject + f" ({', '.join(names)})" * any(names) + f". {note}"
+        f"{subject} ({', '.join(names)}). {note}" if any(names) else f"{subject}. {note}"
         for (subject, note), names in people.items()
     ]
 
@@ -103,5 +103,5 @@ def versions() -> str:
 
 def commands(study: Path) -> str:
     """By the folder's name alone, since a report is passed on and a path names its author."""
-    name = shlex.quote("./" * study.name.startswith("-") + study.name)
+    name = shlex.quote(f"./{study.name}" if study.name.startswith("-") else study.name)
     return f"syntrace run {name}\nsyntrace report {name} --out report"

@@ -59,9 +59,9 @@ def brain_panels(session: Session) -> dict[str, Panel]:
         "Cluster figure": ClusterFigurePanel(session),
         "Regions": RegionsPanel(session),
         "RDMs": RdmPanel(session),
-        "Two effects": PairPanel(session),
         "Lesions": LesionsPanel(session),
         "Compare": ComparePanel(session),
+        "Two effects": PairPanel(session),
         "Influence": InfluencePanel(session),
         "Plan a study": PlanningPanel(session),
     }
