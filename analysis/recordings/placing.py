@@ -1,4 +1,4 @@
-"""A recording's channels or rows, numbered as the study's mesh numbers them."""
+"""A recording's channels or rows, numbered as the study's space numbers them."""
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted, listed
