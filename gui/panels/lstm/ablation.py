@@ -91,9 +91,11 @@ class AblationPanel(LstmPanel):
             rows = self._rows = list(zip(found.intact, found.ablated, strict=True))
             if ablated:  # those that suffer most come first, so that no effect is out of sight
                 rows.sort(key=lambda pair: (-_loss(*pair), pair[0].task != self.task))
-            marks = [_HARMED if _loss(*pair) > NUMBER_UNIT_LOSS else "" for pair in rows]
-            cells = [_cells(*pair, bool(ablated)) for pair in rows]
-            self.table.show_rows(len(rows), cells.__getitem__, marks.__getitem__)
+            self.table.show_rows(
+                len(rows),
+                lambda at: _cells(*rows[at], bool(ablated)),
+                lambda at: _HARMED if _loss(*rows[at]) > NUMBER_UNIT_LOSS else "",
+            )
             self.warnings.say(" ".join(found.scorer.warnings()), "warning")
 
     def _type_units(self) -> None:
