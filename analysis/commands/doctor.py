@@ -4,9 +4,8 @@ import argparse
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from syntrace.analysis.console.flags import console_progress, make_folder, say
+from syntrace.analysis.console.flags import Commands, console_progress, make_folder, say
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.installation.doctor import Check, as_text, examine
 from syntrace.analysis.io.files import replacing
@@ -14,11 +13,8 @@ from syntrace.analysis.models.lstm.published import LICENCE_NOTICE, PUBLISHED_NA
 from syntrace.analysis.models.transformer.depths import DEFAULT_MODEL
 from syntrace.analysis.models.transformer.hub import fetch_model
 
-if TYPE_CHECKING:
-    from syntrace.analysis.console.flags import Commands
 
-
-def add_commands(commands: "Commands", display_checks: Mapping[str, Check]) -> None:
+def add_commands(commands: Commands, display_checks: Mapping[str, Check]) -> None:
     summary = "Check OpenGL, models, memory, disk, threads and the GPU."
     doctor = commands.add_parser("doctor", help=summary, description=summary)
     doctor.set_defaults(run=lambda _: print(as_text(examine(display_checks, Progress()))))

@@ -2,12 +2,17 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
-from syntrace.analysis.console.flags import add_command, add_scheduler_flag, console_progress, say
+from syntrace.analysis.console.flags import (
+    Commands,
+    add_command,
+    add_scheduler_flag,
+    console_progress,
+    say,
+)
 from syntrace.analysis.console.printing import print_clusters
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
@@ -20,11 +25,8 @@ from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.status import study_status
 
-if TYPE_CHECKING:
-    from syntrace.analysis.console.flags import Commands
 
-
-def add_commands(commands: "Commands") -> None:
+def add_commands(commands: Commands) -> None:
     summary = "Create the example study and run it."
     example = add_command(commands, "example", summary, _example, out=False)
     example.add_argument("folder", type=Path, metavar="DIR")

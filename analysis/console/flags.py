@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar, get_args, get_origin
+from typing import Literal, TypeAlias, TypeVar, get_args, get_origin
 
 from pydantic import ValidationError
 
@@ -17,16 +17,14 @@ from syntrace.analysis.core.wording import duration
 from syntrace.analysis.io.files import cannot_write
 from syntrace.analysis.machine.scheduler_address import checked_address
 
-if TYPE_CHECKING:
-    Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
-
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 S = TypeVar("S", bound=Settings)
 
 _SECONDS_BETWEEN_REPORTS = 5
 
 
 def add_command(
-    commands: "Commands",
+    commands: Commands,
     name: str,
     summary: str,
     run: Callable[[argparse.Namespace], None],

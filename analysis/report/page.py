@@ -17,9 +17,9 @@ from syntrace.analysis.core.wording import counted
 from syntrace.analysis.plots.matplotlib_renderer import save_plot
 from syntrace.analysis.report import provenance
 from syntrace.analysis.report.files import PAGE, drafting, slug, write_sheet
-from syntrace.analysis.report.sections import gather
-from syntrace.analysis.study.report_parts import Departure, Exhibit, Sheet
-from syntrace.analysis.study.status import study_status
+from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet
+from syntrace.analysis.study.status import StudyStatus, study_status
+from syntrace.analysis.study.store import ResultStore
 
 _FORMATS = ("png", "svg", "pdf")
 
@@ -115,3 +115,16 @@ def _cell(value: object) -> str:
         return str(value)
     number = float(value)
     return "" if math.isnan(number) else f"{number:.4g}" if abs(number) < 9999 else f"{number:.0f}"
+
+
+def gather(store: ResultStore, standing: StudyStatus, progress: Progress) -> list[Section]:
+    sections: dict[str, Section] = {}
+    reporting = [analysis for analysis in standing.study.analyses() if analysis.report]
+    for analysis, part in progress.each(reporting):
+        name = analysis.section
+        part.update(0, f"Gathering the results: {name}")
+        section = sections.setdefault(name, Section(name))
+        # Such as a file of probes that has gone, which is no reason to lose the others.
+        with section.attempting(f"The {name} section"):
+            analysis.report(section, store, standing, part)
+    return list(sections.values())

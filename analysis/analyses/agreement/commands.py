@@ -2,11 +2,16 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from syntrace.analysis.analyses.agreement.tables import SCORE_COLUMNS, SWEEP_COLUMNS, sweep_rows
 from syntrace.analysis.analyses.lstm.flags import add_model_flags, source_of
-from syntrace.analysis.console.flags import add_command, console_progress, make_folder, say
+from syntrace.analysis.console.flags import (
+    Commands,
+    add_command,
+    console_progress,
+    make_folder,
+    say,
+)
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed
@@ -17,11 +22,8 @@ from syntrace.analysis.models.agreement import AgreementScorer
 from syntrace.analysis.models.language_model import LanguageModel, unit_list
 from syntrace.analysis.stimuli.agreement import read_agreement
 
-if TYPE_CHECKING:
-    from syntrace.analysis.console.flags import Commands
 
-
-def add_commands(commands: "Commands") -> None:
+def add_commands(commands: Commands) -> None:
     agreement = add_command(commands, "agreement", "Score an LSTM's agreement.", _agreement)
     agreement.add_argument("--ablate", metavar="776,988", help="units to switch off, from 1")
     each = add_command(commands, "sweep", "Ablate each unit of an LSTM in turn.", _sweep)

@@ -2,10 +2,10 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from syntrace.analysis.analyses.bert.flags import add_model_flags, reader_from
 from syntrace.analysis.console.flags import (
+    Commands,
     add_command,
     console_progress,
     make_folder,
@@ -19,11 +19,8 @@ from syntrace.analysis.models.transformer.depths import (
     depth_rows,
 )
 
-if TYPE_CHECKING:
-    from syntrace.analysis.console.flags import Commands
 
-
-def add_commands(commands: "Commands") -> None:
+def add_commands(commands: Commands) -> None:
     depths = add_command(commands, "depths", "Write word-by-word parse depths.", _depths)
     depths.add_argument("sentences", type=Path, help="a table with id and sentence columns")
     add_model_flags(depths)

@@ -3,9 +3,9 @@
 from typing import ClassVar
 
 from syntrace.analysis.analyses.lesion.report import lesion_section
+from syntrace.analysis.analyses.lesion.results import loss_tables
 from syntrace.analysis.analyses.lesion.state import LesionStudy
 from syntrace.analysis.analyses.lesion.step import LESION
-from syntrace.analysis.analyses.lesion.tables import loss_tables
 from syntrace.analysis.analyses.lesion.tasks import lesion_tasks
 from syntrace.analysis.analyses.rsa.rdms import fit_label
 from syntrace.analysis.study.analysis import Analysis, Method

@@ -1,13 +1,14 @@
 """A layer of the LSTM at one word: intact, with chosen units lesioned, and with random ones."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, combinations, product
 from typing import Literal
 
 import numpy as np
 
-from syntrace.analysis.analyses.lesion.random_lesions import matched_lesions
 from syntrace.analysis.analyses.measures.lstm import (
     Units,
     check_layer,
@@ -160,3 +161,19 @@ def _run(lesion: Lesion, request: LayerRequest, threads: int, progress: Progress
 LESIONED_LAYER: Step[Lesion, LayerRequest, LesionedLayer] = Step(
     "lesioned layer", 1, LesionedLayer, one_by_one(_run), lambda lesion: lesion.methods
 )
+
+
+def matched_lesions(
+    network: Network, units: Sequence[int], count: int, seed: int
+) -> list[tuple[int, ...]]:
+    """Distinct groups of other units, with as many from each layer; all, if there are no more."""
+    sizes = sorted(Counter(network.unit_place(unit)[0] for unit in units).items())
+    pools = [(sorted({*network.layer_units(layer)} - {*units}), size) for layer, size in sizes]
+    if math.prod(math.comb(len(pool), size) for pool, size in pools) <= count:
+        every = product(*(combinations(pool, size) for pool, size in pools))
+        return [tuple(chain.from_iterable(parts)) for parts in every]
+    random, drawn = np.random.default_rng(seed), dict[tuple[int, ...], None]()
+    while len(drawn) < count:
+        parts = (sorted(random.choice(pool, size, replace=False).tolist()) for pool, size in pools)
+        drawn[tuple(chain.from_iterable(parts))] = None
+    return list(drawn)

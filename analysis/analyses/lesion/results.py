@@ -9,7 +9,11 @@ import numpy as np
 from syntrace.analysis.analyses.rsa.rdms import fit_label
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.group import Group
+from syntrace.analysis.effects.tables import group_tables
 from syntrace.analysis.stats.verdict import share_reaching
+from syntrace.analysis.study.frames import Parts, from_one, long_table, mne_map
+from syntrace.analysis.study.snapshot import Snapshot
+from syntrace.analysis.study.task import Task
 
 _FAILURES = {
     "random_p": "losing other units costs as much",
@@ -75,3 +79,13 @@ class Loss(Group):
             ]
             text += f" In cluster {best + 1}, {' and '.join(failed)}." if failed else ""
         return text
+
+
+def loss_tables(loss: Loss, snapshot: Snapshot, task: Task) -> Parts:
+    parts, lesions = group_tables(loss, snapshot, task), {"lesion": from_one(loss.random_losses)}
+    return parts | {
+        "clusters": parts["clusters"].assign(loss=loss.losses),
+        "intact": mne_map(loss.with_values(loss.intact), snapshot.space),
+        "lesioned": mne_map(loss.with_values(loss.lesioned), snapshot.space),
+        "null": long_table(lesions, largest_loss=loss.random_losses),
+    }

@@ -4,8 +4,7 @@ from typing import ClassVar
 
 from syntrace.analysis.analyses.measures.depth import DEPTH
 from syntrace.analysis.analyses.measures.state import MeasuresStudy
-from syntrace.analysis.analyses.measures.tables import measure_tables
-from syntrace.analysis.analyses.measures.tasks import measure_tasks
+from syntrace.analysis.analyses.measures.tasks import measure_tables, measure_tasks
 from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
 from syntrace.analysis.study.analysis import Analysis
 

@@ -1,10 +1,21 @@
 """A study's measures."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from syntrace.analysis.analyses.bert.state import BertStudy
 from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.analyses.measures.control import ControlMeasure
 from syntrace.analysis.analyses.measures.depth import DepthMeasure
-from syntrace.analysis.analyses.measures.kinds import AnyMeasure
+from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
+from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
 from syntrace.analysis.core.errors import InputError
+
+AnyMeasure = Annotated[
+    LstmMeasure | HiddenMeasure | SurprisalMeasure | ControlMeasure, Field(discriminator="source")
+]
 
 
 class MeasuresStudy(LstmStudy, BertStudy, frozen=True):

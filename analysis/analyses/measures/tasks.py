@@ -1,7 +1,9 @@
-"""Where each of a study's measures comes from."""
+"""Where each of a study's measures comes from, and its values for a script."""
 
 from functools import partial
 from pathlib import Path
+
+import pandas as pd
 
 from syntrace.analysis.analyses.bert.constraints import plain_measure
 from syntrace.analysis.analyses.measures.depth import (
@@ -10,12 +12,14 @@ from syntrace.analysis.analyses.measures.depth import (
     DepthRequest,
     request_depths,
 )
-from syntrace.analysis.analyses.measures.kinds import AnyMeasure
-from syntrace.analysis.analyses.measures.state import MeasuresStudy
+from syntrace.analysis.analyses.measures.state import AnyMeasure, MeasuresStudy
+from syntrace.analysis.analyses.measures.word_measure import WordValues
 from syntrace.analysis.analyses.measures.word_tasks import word_task
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.study.frames import Parts
 from syntrace.analysis.study.plan import Plan
+from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import MeasureSource, Task
 
@@ -69,3 +73,10 @@ def _source(
     except InputError as error:
         return MeasureSource(problem=str(error))
     return MeasureSource(measure.digest, lambda: measure)
+
+
+def measure_tables(measure: Measure, _: Snapshot, task: Task) -> Parts:
+    named = measure if isinstance(measure, WordValues) else task.request()
+    values = measure.values.reshape(len(measure.ids), -1)
+    columns = list(named.columns) if isinstance(named, WordValues | DepthRequest) else None
+    return {"values": pd.DataFrame(values, pd.Index(measure.ids, name="id"), columns)}

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from syntrace.analysis.analyses.measures.control import request_control
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure, request_hidden
-from syntrace.analysis.analyses.measures.kinds import AnyMeasure
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure, request_lstm
-from syntrace.analysis.analyses.measures.state import MeasuresStudy
+from syntrace.analysis.analyses.measures.state import AnyMeasure, MeasuresStudy
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure, request_surprisal
 from syntrace.analysis.analyses.measures.word_measure import (
     WORD_MEASURE,

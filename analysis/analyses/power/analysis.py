@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from syntrace.analysis.analyses.power.report import power_section
-from syntrace.analysis.analyses.power.results import Power
+from syntrace.analysis.analyses.power.results import Power, power_tables
 from syntrace.analysis.analyses.power.state import PowerStudy
 from syntrace.analysis.analyses.power.step import POWER
-from syntrace.analysis.analyses.power.tables import power_tables
 from syntrace.analysis.analyses.power.tasks import power_tasks
 from syntrace.analysis.study.analysis import Analysis
 from syntrace.analysis.study.status import StudyStatus

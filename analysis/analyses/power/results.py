@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from syntrace.analysis.study.frames import Parts, rows_table
+
 USUAL_POWER = 0.8
 LIMITS = (
     "The whole cortex is simulated, but on a coarse grid, with tidy noise and participants who "
@@ -111,3 +113,7 @@ def shares(outcomes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     low = np.where(hits > 0, betaincinv(hits.clip(1), misses + 1, 0.025), 0)
     high = np.where(misses > 0, betaincinv(hits + 1, misses.clip(1), 0.975), 1)
     return hits / len(outcomes), low, high
+
+
+def power_tables(result: Power, *_: object) -> Parts:
+    return {"power": rows_table(COLUMNS, result.rows("")).drop(columns=["note", "methods"])}

@@ -2,10 +2,10 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from syntrace.analysis.analyses.bert.flags import add_model_flags, reader_from
 from syntrace.analysis.console.flags import (
+    Commands,
     add_command,
     console_progress,
     make_folder,
@@ -23,11 +23,8 @@ from syntrace.analysis.models.transformer.probes import (
     best_of,
 )
 
-if TYPE_CHECKING:
-    from syntrace.analysis.console.flags import Commands
 
-
-def add_commands(commands: "Commands") -> None:
+def add_commands(commands: Commands) -> None:
     score = add_command(commands, "probe-score", "Score a model's probes on a treebank.", _score)
     score.add_argument("treebank", type=Path, help="a CoNLL-U file")
     train = add_command(commands, "probe-train", "Train depth probes.", _train, ProbeRecipe)

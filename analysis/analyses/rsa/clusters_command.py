@@ -4,12 +4,12 @@ import argparse
 from collections import Counter
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from syntrace.analysis.console.brain_inputs import add_mesh_flags, read_space, unless_remote
 from syntrace.analysis.console.flags import (
+    Commands,
     add_command,
     console_progress,
     make_folder,
@@ -32,9 +32,6 @@ from syntrace.analysis.effects.sign_flips import (
 from syntrace.analysis.remote.machines import machines_for
 from syntrace.analysis.spaces.maps import check_alike, check_made_on, read_stc, stc_pair, write_stc
 
-if TYPE_CHECKING:
-    from syntrace.analysis.console.flags import Commands
-
 _FIRST = (
     *("cluster", "mass", "p", "start_ms", "end_ms", "vertices"),
     *("peak_ms", "peak_t", "peak_region", "peak_vertex"),
@@ -42,7 +39,7 @@ _FIRST = (
 _POINTER = "For the verdict over participants and items, give the recordings to `syntrace rsa`."
 
 
-def add_clusters_command(commands: "Commands") -> None:
+def add_clusters_command(commands: Commands) -> None:
     summary = "Test a group's maps over participants alone; rsa gives the whole verdict."
     clusters = add_command(commands, "clusters", summary, _clusters, GroupSettings)
     clusters.add_argument("maps", nargs="+", type=Path, help="one -lh.stc file per participant")

@@ -3,7 +3,6 @@
 import argparse
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from syntrace.analysis.console.brain_inputs import (
     unless_remote,
 )
 from syntrace.analysis.console.flags import (
+    Commands,
     add_command,
     add_settings,
     console_progress,
@@ -54,15 +54,12 @@ from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.corrections import corrected_clusters
 from syntrace.analysis.stimuli.measure import Measure
 
-if TYPE_CHECKING:
-    from syntrace.analysis.console.flags import Commands
-
 # Choices of reading that must be everyone's, if `clusters` is to pool their maps.
 _POOLED_CHOICES = {"space", "method", "snr", "cut"}
 _POOLED_IF_MADE = {"band", "reference", "rejection"}
 
 
-def add_commands(commands: "Commands") -> None:
+def add_commands(commands: Commands) -> None:
     add_clusters_command(commands)
     rsa = add_command(
         commands, "rsa", "Run searchlight RSA, and test the group.", _rsa, SearchlightSettings

@@ -108,7 +108,8 @@ def check_verdict(settings: BrainSettings, people: Sequence[Participant], thread
 
 def seconds_per_fit(items: int, patch: float, models: int, noise: str) -> float:
     """For one patch of so many sources at one time, on one core."""
-    pairs, whitening = items * (items - 1) // 2, 4 * items * patch**2 * (noise == "covariance")
+    pairs = items * (items - 1) // 2
+    whitening = 4 * items * patch**2 if noise == "covariance" else 0
     ranking = _PER_PAIR * pairs * max(1, pairs / _CACHED_PAIRS) ** _SLOWING
     terms = pairs * (patch + _TERMS_PER_MODEL * models) + whitening
     return _PER_POINT + ranking + _PER_TERM * terms

@@ -36,7 +36,8 @@ def describe_recordings(section: Section, standing: StudyStatus[RsaStudy]) -> No
                 section.departures.append(Departure("Inverse", recording.method + head, "MNE"))
         if cutter := person.cutter:
             whole = "longer trials" if cutter.stored.samples else "continuous data"
-            text += f", cut from {whole} ({in_words(cutter.cut)})"
+            unused = {"rate_hz": None} if cutter.step_ms == cutter.stored.step_ms else {}
+            text += f", cut from {whole} ({in_words(cutter.cut.model_copy(update=unused))})"
             section.departures += departures_of("Epochs", cutter.cut)
         alike[recording.epoch, text].append(recording.participant)
         for sentence in person.preparation():
@@ -69,5 +70,5 @@ def _rejection_rates(standing: StudyStatus) -> list[str]:
     ]
     if not shares:
         return []
-    mean, span = sum(shares) / len(shares), f"{min(shares):.1%} to {max(shares):.1%}"
-    return [f"That rejected {mean:.1%} of a recording's trials on average (range {span})."]
+    mean, span = sum(shares) / len(shares), f"range {min(shares):.1%} to {max(shares):.1%}"
+    return [f"The amplitude limit rejected {mean:.1%} of a recording's trials on average ({span})."]

@@ -3,13 +3,18 @@
 import argparse
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from syntrace.analysis.analyses.lstm.flags import add_model_flags, source_of
 from syntrace.analysis.analyses.lstm.state import SyntaxSettings
 from syntrace.analysis.analyses.tree_depth.plots import WORD_COLUMNS, word_rows
 from syntrace.analysis.analyses.tree_depth.step import SyntaxRequest, regress
-from syntrace.analysis.console.flags import add_command, console_progress, read_settings, say
+from syntrace.analysis.console.flags import (
+    Commands,
+    add_command,
+    console_progress,
+    read_settings,
+    say,
+)
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.io.tables import write_table
@@ -18,11 +23,8 @@ from syntrace.analysis.models.lstm.syntax import DepthRegression
 from syntrace.analysis.stimuli.sets import TreeSet
 from syntrace.analysis.stimuli.trees import read_trees
 
-if TYPE_CHECKING:
-    from syntrace.analysis.console.flags import Commands
 
-
-def add_commands(commands: "Commands") -> None:
+def add_commands(commands: Commands) -> None:
     depth = add_command(
         commands, "tree-depth", "Regress tree depth on activity.", _tree_depth, SyntaxSettings
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QListWidget, QPlainTextEdit, QVBoxLayout
 
-from syntrace.analysis.analyses.measures.kinds import AnyMeasure
+from syntrace.analysis.analyses.measures.state import AnyMeasure
 from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
 from syntrace.analysis.analyses.measures.word_tasks import word_values
 from syntrace.analysis.core.errors import InputError

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidg
 
 from syntrace.analysis.analyses.measures.control import Control, ControlMeasure
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
-from syntrace.analysis.analyses.measures.kinds import AnyMeasure
 from syntrace.analysis.analyses.measures.lstm import SIGNAL_WORDS, LstmMeasure, unit_ranges
+from syntrace.analysis.analyses.measures.state import AnyMeasure
 from syntrace.analysis.analyses.measures.surprisal import USUAL_MODEL, SurprisalMeasure
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.lstm.network import Network

@@ -10,7 +10,7 @@ from scipy.stats import sem
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.report.sections import gather
+from syntrace.analysis.report.page import gather
 from syntrace.gui.panels.brain.effect_list import shortened
 
 
