@@ -13,7 +13,7 @@ from syntrace.gui.clearing import clear_old_results
 from syntrace.gui.doctor_dialog import DoctorDialog
 from syntrace.gui.manual import show_manual
 from syntrace.gui.panels.recordings import RecordingsPanel
-from syntrace.gui.panels.stimuli import StimuliPanel
+from syntrace.gui.panels.stimuli.panel import StimuliPanel
 from syntrace.gui.relinking import offer_relinking
 from syntrace.gui.session import Session
 from syntrace.gui.settings_dialog import SettingsDialog

@@ -11,7 +11,7 @@ from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.spaces.maps import stc_pair
 from syntrace.gui import dialogs, importing
 from syntrace.gui.panels.recordings import RECORDING_FILES, RecordingsPanel
-from syntrace.gui.panels.stimuli import StimuliPanel
+from syntrace.gui.panels.stimuli.panel import StimuliPanel
 from syntrace.gui.session import Session
 from syntrace.gui.studies import Studies
 

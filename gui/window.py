@@ -15,7 +15,7 @@ from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.lstm import LSTM_RESULTS, lstm_panels
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
-from syntrace.gui.panels.stimuli import StimuliPanel
+from syntrace.gui.panels.stimuli.panel import StimuliPanel
 from syntrace.gui.panels.study import StudyPanel
 from syntrace.gui.session import Session
 from syntrace.gui.studies import Studies

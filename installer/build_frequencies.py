@@ -5,7 +5,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from syntrace.analysis.stimuli.frequencies import BUNDLED, counted_form
+from syntrace.analysis.stimuli.frequencies import BUNDLED
+from syntrace.analysis.stimuli.words import counted_form
 
 FEWEST = 2  # most of what occurs once is a name or a misprint
 

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -31,8 +32,7 @@ class Progress:
 
     def part(self, start: float, stop: float) -> "Progress":
         """The slice of this bar that a sub-step fills as it goes from 0 to 1."""
-        part = Progress()
-        part._shared = self._shared
+        part = copy(self)
         part._start = self._start + start * self._width
         part._width = (stop - start) * self._width
         return part
@@ -56,7 +56,7 @@ class Progress:
             shared.on_update(self)
 
     def check(self) -> None:
-        if self._shared.cancelled.is_set():
+        if self.cancelled:
             raise Cancelled
 
     @contextmanager

@@ -40,6 +40,11 @@ def replacing(path: Path) -> Iterator[Path]:
         raise cannot_write(path, error) from error
 
 
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, "utf-8", newline="")
+
+
 def draft_in(folder: Path, suffix: str = "") -> Path:
     """A new hidden name, for what is still being written."""
     return folder / f".{uuid.uuid4().hex}{suffix}"

@@ -27,9 +27,7 @@ from syntrace.analysis.io.table_layout import Line
 from syntrace.analysis.io.text_files import MAX_LINE_LENGTH, MAX_LINES, decode, read_bytes
 from syntrace.analysis.io.workbook_limits import MAX_SHEET_CELLS
 
-MAX_ROWS = MAX_LINES
 MAX_COLUMNS = 5_000
-MAX_CELLS = MAX_SHEET_CELLS
 
 _NEEDS_QUOTES = re.compile('["\t\r\n]')
 
@@ -121,12 +119,6 @@ class Table:
         return shown if len(shown) == 1 else set()
 
 
-def sheet_names(path: Path) -> list[str]:
-    """Empty unless the file is a workbook."""
-    content = read_bytes(path)
-    return workbooks.list_sheets(content, path.name) if workbooks.is_workbook(content) else []
-
-
 def read_table(path: Path, sheet: str | None = None, *, header: bool | None = None) -> Table:
     """`header` says whether the first row names the columns; by default it does if it can."""
     content = read_bytes(path)
@@ -206,10 +198,10 @@ def table_from_lines(
 
 
 def check_size(name: str, rows: int, columns: int, cells: int = 0) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS or max(cells, rows * columns) > MAX_CELLS:
+    if rows > MAX_LINES or columns > MAX_COLUMNS or max(cells, rows * columns) > MAX_SHEET_CELLS:
         raise InputError(
-            f"{name} is too large: the limits are {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns "
-            f"and {MAX_CELLS:,} cells. Keep only the rows and columns that you need."
+            f"{name} is too large: the limits are {MAX_LINES:,} rows, {MAX_COLUMNS:,} columns "
+            f"and {MAX_SHEET_CELLS:,} cells. Keep only the rows and columns that you need."
         )
 
 

@@ -12,6 +12,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.archives import MAX_GROWTH, TooLarge, open_archive
 from syntrace.analysis.io.numerals import number_text
+from syntrace.analysis.io.text_files import read_bytes
 from syntrace.analysis.io.workbook_limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_extent
 
 _EXCEL_ROWS, _EXCEL_CELL_LENGTH = 1_048_576, 32_767
@@ -24,8 +25,11 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def list_sheets(content: bytes, name: str) -> list[str]:
-    with _opened(content, name) as book:
+def sheet_names(path: Path) -> list[str]:
+    """Empty unless the file is a workbook."""
+    if not is_workbook(content := read_bytes(path)):
+        return []
+    with _opened(content, path.name) as book:
         return _worksheets(book)
 
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import available_threads
 from syntrace.analysis.core.settings import Settings, setting
-from syntrace.analysis.io.files import replacing
+from syntrace.analysis.io.files import write_text
 from syntrace.analysis.io.text_files import read_bytes
 
 
@@ -60,5 +60,4 @@ def read_preferences() -> Preferences:
 
 
 def write_preferences(preferences: Preferences) -> None:
-    with replacing(preferences_file()) as temporary:
-        temporary.write_text(preferences.model_dump_json(indent=2), "utf-8")
+    write_text(preferences_file(), preferences.model_dump_json(indent=2))

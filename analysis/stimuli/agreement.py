@@ -5,27 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.io import table_layout
-from syntrace.analysis.io.tables import (
-    exported_line,
-    read_table,
-    table_from_lines,
-    tsv_line,
-)
+from syntrace.analysis.io.files import write_text
+from syntrace.analysis.io.tables import exported_line, read_table
 from syntrace.analysis.io.text_files import read_plain_text
 from syntrace.analysis.stimuli import agreement_blimp, agreement_files, agreement_gold
 from syntrace.analysis.stimuli.agreement_items import AgreementFile, AgreementItem
-from syntrace.analysis.stimuli.plain_text import write_plain_text
 
 _COLUMNS = ("id", "task", "condition", "context", "correct", "wrong", "wrong_context")
 
 
-def read_agreement(path: Path, task: str | None = None) -> AgreementFile:
-    """The published four columns, `.text` + `.gold`, BLiMP's JSON Lines, or a headed table.
-
-    `task` is for items whose file names none; by default it is the file's stem.
-    """
-    found = _read(path, task or path.stem)
+def read_agreement(path: Path) -> AgreementFile:
+    """The published four columns, `.text` + `.gold`, BLiMP's JSON Lines, or a headed table."""
+    found = _read(path)
     if not found.items:
         reason = f" ({found.skipped[0]})" if found.skipped else ""
         raise InputError(
@@ -48,13 +39,7 @@ def write_agreement(path: Path, items: Sequence[AgreementItem]) -> None:
         for verdict, verb in (("correct", item.correct), ("wrong", item.wrong)):
             sentence = " ".join((*item.context, verb))
             lines.append(exported_line([sentence, item.condition, verdict, pair_id]))
-    write_plain_text(path, "".join(lines))
-
-
-def agreement_to_text(items: Sequence[AgreementItem]) -> str:
-    """A headed table that keeps every field."""
-    columns, rows = agreement_table(items)
-    return "".join(map(tsv_line, (columns, *rows)))
+    write_text(path, "".join(lines))
 
 
 def agreement_table(items: Sequence[AgreementItem]) -> tuple[Sequence[str], list[Sequence[str]]]:
@@ -68,15 +53,8 @@ def agreement_table(items: Sequence[AgreementItem]) -> tuple[Sequence[str], list
     return _COLUMNS[:width], [row[:width] for row in rows]
 
 
-def agreement_from_text(text: str, name: str = "The agreement items") -> list[AgreementItem]:
-    """The inverse of `agreement_to_text`."""
-    lines = table_layout.quoted_lines(text, "\t", name, exact=True)
-    table = table_from_lines(name, lines, "\t", header=True)
-    return list(agreement_files.from_headed_table(table, "", stored=True).items)
-
-
-def _read(path: Path, task: str) -> AgreementFile:
-    suffix = path.suffix.lower()
+def _read(path: Path) -> AgreementFile:
+    suffix, task = path.suffix.lower(), path.stem  # for items that name no task
     if suffix in (".text", ".gold"):
         return agreement_gold.from_text_and_gold(path, task)
     if suffix in (".jsonl", ".json", ".ndjson", ".txt"):

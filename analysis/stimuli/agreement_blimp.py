@@ -49,7 +49,13 @@ def from_json(text: str, name: str, task: str) -> AgreementFile:
         unit, values = "line", [(line, _loaded(row.removesuffix(","))) for line, row in rows]
     for nth, (line, value) in enumerate(values, 1):
         with found.attempt(place := f"{name}, {unit} {line}"):
-            records.append((nth, line, _checked(value, place)))
+            fields = value if isinstance(value, dict) else {}
+            if not all(isinstance(fields.get(key), str) for key in SENTENCES):
+                raise InputError(
+                    f'{place}: expected one JSON object with "sentence_good" and "sentence_bad". '
+                    "Correct it or delete it."
+                )
+            records.append((nth, line, _record(fields)))
     return _gather(found, records, f"{name}, {unit}", task)
 
 
@@ -122,15 +128,6 @@ def _loaded(text: str) -> object:
     except (ValueError, RecursionError):
         return None
     return value
-
-
-def _checked(record: object, place: str) -> _Record:
-    if not isinstance(record, dict) or not all(isinstance(record.get(k), str) for k in SENTENCES):
-        raise InputError(
-            f'{place}: expected one JSON object with "sentence_good" and "sentence_bad". '
-            "Correct it or delete it."
-        )
-    return _record(record)
 
 
 def _record(fields: Mapping[str, object]) -> _Record:

@@ -15,6 +15,8 @@ from syntrace.analysis.stimuli.agreement_pairs import only_difference, sentence_
 from syntrace.analysis.stimuli.words import split_words
 
 _VERDICTS = ("correct", "wrong")
+_BOTH_DIFFER = "both the contexts and the forms differ. Make one of them the same."
+_NEITHER_DIFFERS = "both forms are the same. Change one of them, or give a wrong_context."
 _Pair = dict[str, tuple[int, list[str], str]]  # by verdict: the line, the words and the condition
 
 
@@ -92,14 +94,8 @@ def from_headed_table(table: Table, task: str, *, stored: bool = False) -> Agree
                 if other and verbs[0].casefold() == verbs[1].casefold():
                     verbs = [max(verbs)] * 2  # the one in lower case
             if (verbs[0] == verbs[1]) != bool(other):
-                raise InputError(
-                    f"{table.place(row, 'wrong')}: "
-                    + (
-                        "both the contexts and the forms differ. Make one of them the same."
-                        if other
-                        else "both forms are the same. Change one of them, or give a wrong_context."
-                    )
-                )
+                fault = _BOTH_DIFFER if other else _NEITHER_DIFFERS
+                raise InputError(f"{table.place(row, 'wrong')}: {fault}")
             number = (
                 number_of_shared_verb(verbs[0], context, other) if other else number_of_verb(*verbs)
             )

@@ -5,7 +5,8 @@ In a two-prefix item the verb is the same, and the words before it are right or 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import product, takewhile
+from typing import NamedTuple
 
 from syntrace.analysis.stimuli.english import DETERMINERS
 
@@ -52,8 +53,7 @@ class AgreementItem:
         return (*condition_numbers(self.condition), None, None)[1]
 
 
-@dataclass(frozen=True)
-class AgreementFile:
+class AgreementFile(NamedTuple):
     items: tuple[AgreementItem, ...]
     skipped: tuple[str, ...] = ()  # for each pair that was left out, its line and the reason
 
@@ -61,12 +61,8 @@ class AgreementFile:
 def condition_numbers(condition: str) -> tuple[str, ...]:
     """The numbers that a condition such as `singular_plural` or `SP` starts with."""
     parts = list(condition) if set(condition) <= {"S", "P"} else condition.split("_")
-    numbers = []
-    for part in parts:
-        if part.casefold() not in _NUMBERS:
-            break
-        numbers.append(_NUMBERS[part.casefold()])
-    return tuple(numbers)
+    leading = takewhile(_NUMBERS.__contains__, map(str.casefold, parts))
+    return tuple(_NUMBERS[part] for part in leading)
 
 
 def condition_label(condition: str) -> str:

@@ -12,7 +12,7 @@ from syntrace.analysis.stimuli.guessing import guess_roles
 from syntrace.analysis.stimuli.items import FIXED_COLUMNS, STORED_COLUMNS, Item, ItemTable
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
 
-ID, SET, SENTENCE = map(FIXED_COLUMNS.index, ("id", "set", "sentence"))
+ID, SET, CONDITION, SENTENCE = map(FIXED_COLUMNS.index, ("id", "set", "condition", "sentence"))
 FIRST_USER_COLUMN = len(FIXED_COLUMNS)
 
 Changes = Mapping[int, Mapping[int, str]]  # row to column to text
@@ -23,8 +23,7 @@ def set_cells(table: ItemTable, changes: Changes) -> ItemTable:
     height = max(len(table.items), max(changes, default=-1) + 1)
     check_size("The table", height, len(table.columns))
     items = [*table.items, *[_blank(table)] * (height - len(table.items))]
-    given = (cells.get(ID, "") for cells in changes.values())
-    ids = fresh_ids(table, given)
+    ids = fresh_ids(table, (cells.get(ID, "") for cells in changes.values()))
     for row, cells in changes.items():
         before = items[row]
         texts = list(before.cells)
@@ -32,9 +31,9 @@ def set_cells(table: ItemTable, changes: Changes) -> ItemTable:
             texts[column] = one_line(text)
         item = replace(
             before.with_sentence(texts[SENTENCE]),
-            id=texts[0] or (next(ids) if before.blank and any(texts) else ""),
-            set=texts[1],
-            condition=texts[2],
+            id=texts[ID] or (next(ids) if before.blank and any(texts) else ""),
+            set=texts[SET],
+            condition=texts[CONDITION],
             values=tuple(texts[FIRST_USER_COLUMN:]),
         )
         if not item.roles and item.sentence != before.sentence:
@@ -64,9 +63,8 @@ def remove_rows(table: ItemTable, rows: Iterable[int]) -> ItemTable:
 
 
 def include(table: ItemTable, rows: Iterable[int], included: bool) -> ItemTable:
-    return _change_items(
-        table, rows, lambda x: x if x.included == included else replace(x, included=included)
-    )
+    changing = (row for row in rows if table.items[row].included != included)
+    return _change_items(table, changing, lambda item: replace(item, included=included))
 
 
 def include_only(table: ItemTable, rows: Collection[int]) -> ItemTable:
@@ -96,9 +94,8 @@ def rename_column(table: ItemTable, column: int, name: str) -> ItemTable:
 def remove_columns(table: ItemTable, columns: Collection[int]) -> ItemTable:
     kept = [i for i in range(len(table.user_columns)) if i + FIRST_USER_COLUMN not in columns]
     items = (replace(item, values=tuple(item.values[i] for i in kept)) for item in table.items)
-    return replace(
-        table, items=tuple(items), user_columns=tuple(table.user_columns[i] for i in kept)
-    )
+    names = tuple(table.user_columns[i] for i in kept)
+    return replace(table, items=tuple(items), user_columns=names)
 
 
 def free_names(wanted: Iterable[str], user_columns: Iterable[str] = ()) -> list[str]:
@@ -150,11 +147,10 @@ def set_role(table: ItemTable, rows: Iterable[int], word: int, role: str) -> Ite
 
 
 def remove_roles(table: ItemTable, rows: Iterable[int], roles: Collection[str]) -> ItemTable:
-    return _change_items(
-        table,
-        rows,
-        lambda x: replace(x, roles={n: i for n, i in x.roles.items() if n not in roles}),
-    )
+    def change(item: Item) -> Item:
+        return replace(item, roles={n: i for n, i in item.roles.items() if n not in roles})
+
+    return _change_items(table, rows, change)
 
 
 def write_sets(table: ItemTable, labels: Mapping[str, str]) -> ItemTable:
@@ -165,6 +161,18 @@ def write_sets(table: ItemTable, labels: Mapping[str, str]) -> ItemTable:
 
 def guess_missing_roles(table: ItemTable, rows: Iterable[int]) -> ItemTable:
     return _change_items(table, rows, lambda x: replace(x, roles=guess_roles(x.words, x.roles)))
+
+
+def remark_on_edit(before: ItemTable, after: ItemTable) -> str:
+    """What an edit may have done that its author did not mean."""
+    for old, new in zip(before.items, after.items, strict=False):
+        if old.sentence != new.sentence and new.sentence and old.roles:
+            kept = old.with_sentence(new.sentence).roles
+            if not kept:
+                return "The sentence is new, so its roles were guessed again. Check them below."
+            if lost := [role for role in old.roles if role not in kept]:
+                return f"The edit left no word for {', '.join(lost)}. Click a word below to set it."
+    return ""
 
 
 def _change_items(

@@ -14,39 +14,26 @@ from syntrace.analysis.stimuli.roles import read_roles
 
 # Not 007 or a long code, which a numeric cell would alter.
 _SAFE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
-_INCLUDED = {
-    "yes": True,
-    "true": True,
-    "1": True,
-    "": True,
-    "no": False,
-    "false": False,
-    "0": False,
-}
+_INCLUDED, _LEFT_OUT = ("yes", "true", "1", ""), ("no", "false", "0")
 
 
 def export_items(table: ItemTable, path: Path) -> None:
-    columns = (*STORED_COLUMNS, *table.user_columns)
+    names = (*STORED_COLUMNS, *table.user_columns)
     as_numbers = table.numeric_columns if path.suffix.lower() == ".xlsx" else ()
-    # A cell in doubt stays text, or 4.200 would come back as 4.2.
-    doubted = {
-        (name, texts[row])
-        for name, *texts in zip(columns, *table.stored_rows(), strict=True)
-        if name in as_numbers
-        for row in sheet_numbers(texts)[1]
-    }
+    columns = [
+        _numeric_cells(texts) if name in as_numbers else texts
+        for name, *texts in zip(names, *table.stored_rows(), strict=True)
+    ]
+    write_table(path, names, zip(*columns, strict=True))
 
-    def is_safe(name: str, text: str) -> bool:
-        sure = name in as_numbers and (name, text) not in doubted
-        return sure and bool(_SAFE_NUMBER.fullmatch(text))
 
-    def cells(row: Sequence[str]) -> list[str | float]:
-        return [
-            float(text) if is_safe(name, text) else text
-            for name, text in zip(columns, row, strict=True)
-        ]
-
-    write_table(path, columns, map(cells, table.stored_rows()))
+def _numeric_cells(texts: Sequence[str]) -> Sequence[str | float]:
+    """A cell in doubt stays text, or 4.200 would come back as 4.2."""
+    doubted = sheet_numbers(texts)[1]
+    return [
+        float(text) if row not in doubted and _SAFE_NUMBER.fullmatch(text) else text
+        for row, text in enumerate(texts)
+    ]
 
 
 def is_export(columns: Sequence[str]) -> bool:
@@ -68,17 +55,17 @@ def read_export(table: Table) -> tuple[ItemTable, list[str]]:
                 f'{table.place(row, "roles")}: "{written[:60]}" cannot be read. '
                 'Write roles as "SN=2 V1=3", or leave the cell blank.'
             ) from None
-        included = _INCLUDED.get(include.lower())
-        if included is None:
+        included = include.lower() in _INCLUDED
+        if not included and include.lower() not in _LEFT_OUT:
             raise InputError(
                 f'{table.place(row, "include")}: write yes or no, not "{include[:60]}".'
             )
         if misplaced:
             moved.append(table.lines[row])
         items.append(Item(item_id, item_set, condition, sentence, roles, included, tuple(rest)))
-    warnings += [
-        f"Roles whose word has changed or moved are left out (rows affected: {len(moved):,}, "
-        f"first on line {line}). Set them again after the import."
-        for line in moved[:1]
-    ]
+    if moved:
+        warnings.append(
+            f"Roles whose word has changed or moved are left out (rows affected: {len(moved):,}, "
+            f"first on line {moved[0]}). Set them again after the import."
+        )
     return ItemTable(tuple(items), tuple(free_names(own))), warnings

@@ -1,7 +1,7 @@
 """Choosing the rows of a table that is being imported or joined."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
@@ -10,15 +10,13 @@ from syntrace.analysis.io.numerals import (
     meant_as_numbers,
     mostly_numbers,
     plain_numbers,
-    to_floats,
 )
 from syntrace.analysis.io.tables import Table
 
 TESTS = ("is", "is not", "contains", "lacks", "is at least", "is at most")
 
 
-@dataclass(frozen=True)
-class RowFilter:
+class RowFilter(NamedTuple):
     column: str
     test: str  # one of TESTS
     value: str
@@ -28,7 +26,7 @@ class RowFilter:
             plain, _ = plain_numbers([self.value], table.decimal_marks)
             if not plain[0]:
                 raise InputError(f'Type a number for the filter "{self.column} {self.test}".')
-            limit, sign = to_floats(plain)[0], 1 if self.test == "is at least" else -1
+            limit, sign = float(plain[0]), 1 if self.test == "is at least" else -1
             return [sign * (number - limit) >= 0 for number in table.numbers(self.column)]
         value = self.value.strip().casefold()
         cells = (text.casefold() for text in table.texts(self.column))

@@ -5,15 +5,8 @@ from collections.abc import Mapping
 from functools import cache
 
 from syntrace import resources
-from syntrace.analysis.stimuli.words import bare, split_words
 
 BUNDLED = resources.FOLDER / "constraints" / "frequencies.tsv"
-
-
-def counted_form(word: str) -> str:
-    """Without its case, punctuation or clitic."""
-    tokens, (standing,) = split_words([word])
-    return bare(tokens[standing])
 
 
 @cache

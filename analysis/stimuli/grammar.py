@@ -1,9 +1,9 @@
 """Tree-depth sentences from a context-free grammar."""
 
 from collections import Counter
-from dataclasses import dataclass
 from itertools import accumulate
 from random import Random
+from typing import NamedTuple
 
 from syntrace import resources
 from syntrace.analysis.core.errors import InputError
@@ -29,10 +29,8 @@ _PATIENCE = 5_000
 _COST_OF_AMBIGUITY = 25
 
 
-@dataclass(frozen=True)
-class GeneratedTrees:
+class GeneratedTrees(NamedTuple):
     sentences: tuple[TreeSentence, ...]
-    ambiguous: int  # how many were dropped for having several parses
     notes: tuple[str, ...]  # what was dropped, and what the grammar could not supply
 
 
@@ -82,7 +80,7 @@ def generate_trees(
         progress.update(1 - missing / wanted)
     progress.update(1)
     notes = _notes(len(sentences), count, ambiguous, +lacking, per_cell)
-    return GeneratedTrees(tuple(sentences), len(ambiguous), notes)
+    return GeneratedTrees(tuple(sentences), notes)
 
 
 def _notes(

@@ -9,7 +9,6 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
@@ -35,12 +34,12 @@ class Symbol(NamedTuple):
 
 
 Parts = tuple[Symbol | str, ...]  # a text is a word
+Rules = Mapping[Symbol, Mapping[Parts, float]]  # each symbol's alternatives, with weights
 
 
-@dataclass(frozen=True)
-class Grammar:
+class Grammar(NamedTuple):
     start: Symbol
-    rules: Mapping[Symbol, Mapping[Parts, float]]  # each symbol's alternatives, with weights
+    rules: Rules
     shortest: Mapping[Symbol, int]  # the fewest words that each can stand for
 
     @property
@@ -167,9 +166,7 @@ def _part(piece: str, place: str, names: Mapping[str, str]) -> Symbol | Entry:
     return word_forms(word, place)
 
 
-def _refuse_circles(
-    rules: Mapping[Symbol, Mapping[Parts, float]], places: Mapping[str, str]
-) -> None:
+def _refuse_circles(rules: Rules, places: Mapping[str, str]) -> None:
     becomes = {
         symbol: [parts[0] for parts in choices if len(parts) == 1 and isinstance(parts[0], Symbol)]
         for symbol, choices in rules.items()
@@ -184,7 +181,7 @@ def _refuse_circles(
         ) from error
 
 
-def _shortest(rules: Mapping[Symbol, Mapping[Parts, float]]) -> dict[Symbol, int]:
+def _shortest(rules: Rules) -> dict[Symbol, int]:
     """Only the symbols that can end. Shortest first, as in Dijkstra's algorithm."""
     alternatives = [(symbol, parts) for symbol, choices in rules.items() for parts in choices]
     lacking = [{part for part in parts if isinstance(part, Symbol)} for _, parts in alternatives]
@@ -214,20 +211,16 @@ def fewest_words(parts: Sequence[Symbol | str], shortest: Mapping[Symbol, int]) 
     return sum(1 if isinstance(part, str) else shortest[part] for part in parts)
 
 
-def _ends(parts: Parts, shortest: Mapping[Symbol, int]) -> bool:
-    return all(isinstance(part, str) or part in shortest for part in parts)
-
-
-def _usable(
-    start: Symbol, rules: Mapping[Symbol, Mapping[Parts, float]], shortest: Mapping[Symbol, int]
-) -> dict[Symbol, dict[Parts, float]]:
+def _usable(start: Symbol, rules: Rules, shortest: Mapping[Symbol, int]) -> Rules:
     """The alternatives that a sentence can reach and finish."""
     usable: dict[Symbol, dict[Parts, float]] = {}
     waiting = [start]
     while waiting:
         if (symbol := waiting.pop()) not in usable:
             usable[symbol] = {
-                p: weight for p, weight in rules[symbol].items() if _ends(p, shortest)
+                parts: weight
+                for parts, weight in rules[symbol].items()
+                if all(isinstance(part, str) or part in shortest for part in parts)
             }
             waiting += (p for parts in usable[symbol] for p in parts if isinstance(p, Symbol))
     return usable

@@ -15,7 +15,7 @@ from syntrace.analysis.stimuli.filters import RowFilter, filtered, plain_columns
 from syntrace.analysis.stimuli.guessing import guess_roles
 from syntrace.analysis.stimuli.item_sets import set_key
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.stimuli.roles import STANDARD_ROLES, role_name
+from syntrace.analysis.stimuli.roles import role_name
 
 _ID_CANDIDATES = 8  # ids come from the first few columns
 _SET_NAME = re.compile(
@@ -98,7 +98,9 @@ def build_items(
         ids = ["_".join(p) if all(p) else "" for p in zip(*map(texts, choices.ids), strict=True)]
     else:
         ids = list(islice(fresh_ids(beside or ItemTable()), len(table.rows)))
-    used = {choices.sentence, choices.set, choices.condition, *choices.ids[: len(choices.ids) == 1]}
+    used = {choices.sentence, choices.set, choices.condition}
+    if len(choices.ids) == 1:  # the parts of a joined id stay as columns too
+        used.update(choices.ids)
     own = [name for name in table.columns if name not in used]
     columns, unread = plain_columns(table, own)
     warnings += unread
@@ -129,11 +131,6 @@ def build_items(
         values = tuple(cells[row] for cells in columns)
         items.append(Item(item_id, item_set, condition, sentence, found, True, values))
     return ItemTable(tuple(items), tuple(_new_names(own, choices.names))), warnings
-
-
-def next_role(taken: Sequence[str]) -> str:
-    """The role most likely to have a position column, of those not yet given one."""
-    return next((role for role in ("MV", "V1", *STANDARD_ROLES) if role not in taken), "")
 
 
 def _new_names(columns: Sequence[str], chosen: Mapping[str, str | None]) -> list[str]:

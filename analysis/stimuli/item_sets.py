@@ -1,7 +1,7 @@
 """Which items belong together, so that no test takes them for independent."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from syntrace.analysis.core.wording import counted
@@ -16,7 +16,7 @@ def sets_of(items: tuple[Item, ...], propose: bool) -> dict[str, str]:
 
 @lru_cache(maxsize=2)  # the plan asks many times at every edit
 def _sets(items: tuple[Item, ...], propose: bool) -> dict[str, str]:
-    labels = _given(items) | (_proposed(items) if propose else {})
+    labels = {**_given(items), **proposed_sets(items)} if propose else _given(items)
     return {
         item.id: f"set {set_key(labels[item.id])}" if item.id in labels else f"item {item.id}"
         for item in items
@@ -24,11 +24,7 @@ def _sets(items: tuple[Item, ...], propose: bool) -> dict[str, str]:
 
 
 @lru_cache(maxsize=2)
-def _proposed(items: tuple[Item, ...]) -> dict[str, str]:
-    return proposed_sets(items)
-
-
-def proposed_sets(items: Sequence[Item]) -> dict[str, str]:
+def proposed_sets(items: tuple[Item, ...]) -> Mapping[str, str]:
     """By id, a label for each item that has no set but shares most of its words with another."""
     given = _given(items)
     if not any(item.sentence and item.id not in given for item in items):
@@ -79,7 +75,7 @@ def describe_sets(items: tuple[Item, ...], propose: bool) -> str:
 
 def declined_note(items: tuple[Item, ...], propose: bool) -> list[str]:
     """For each result that takes items with shared words for independent."""
-    if propose or not (proposed := _proposed(items)):
+    if propose or not (proposed := proposed_sets(items)):
         return []
     return [
         f"Sets were declined for {counted(len(proposed), 'item')} that share most of their words "

@@ -9,13 +9,7 @@ from syntrace.analysis.io.missing_codes import code_fault, doubtful_codes
 from syntrace.analysis.io.numerals import mostly_numbers, sheet_numbers, to_floats
 from syntrace.analysis.io.table_layout import quoted_lines
 from syntrace.analysis.io.tables import check_size, column_key, tsv_line
-from syntrace.analysis.stimuli.roles import (
-    Roles,
-    follow_edit,
-    in_order,
-    read_roles,
-    write_roles,
-)
+from syntrace.analysis.stimuli.roles import Roles, follow_edit, in_order, read_roles, write_roles
 
 FIXED_COLUMNS = ("id", "set", "condition", "sentence")
 STORED_COLUMNS = (*FIXED_COLUMNS, "roles", "include")

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
@@ -31,28 +32,12 @@ class JoinChoices:
     loose: bool = False  # 001, 1 and 1.0 are one key, and letter case does not count
 
 
-@dataclass(frozen=True)
-class Joined:
+class Joined(NamedTuple):
     table: ItemTable
-    added: tuple[str, ...]
+    added: list[str]
     matched: int
-    unmatched_ids: tuple[str, ...]
-    unused_keys: tuple[str, ...]
-    near_misses: int  # unmatched items that loose keys would match
-    averaged: int
+    report: str
     warnings: list[str]
-
-    def report(self) -> str:
-        parts = [f"{self.matched:,} of {self.matched + len(self.unmatched_ids):,} items matched."]
-        if self.averaged:
-            parts.append(f"Averaged over several rows: {self.averaged:,}.")
-        if self.unmatched_ids:
-            parts.append(f"Left blank: {_some(self.unmatched_ids)}.")
-        if self.near_misses:
-            parts.append(f"{self.near_misses:,} would match if case and zeros were ignored.")
-        if self.unused_keys:
-            parts.append(f"In the file but matching no item: {_some(self.unused_keys)}.")
-        return " ".join(parts)
 
 
 def suggest_key(items: ItemTable, table: Table) -> tuple[str, str]:
@@ -90,19 +75,21 @@ def join(items: ItemTable, table: Table, choices: JoinChoices) -> Joined:
         _column(table, name, texts, sources, choices.average)
         for name, texts in zip(choices.columns, given, strict=True)
     ]
+    matched = sum(map(bool, sources))
     unmatched = [r for r, item in enumerate(items.items) if not sources[r] and not item.blank]
-    loose_keys = {tuple(map(_loosen, group)) for group in groups} if unmatched else set()
+    report = [f"{matched:,} of {matched + len(unmatched):,} items matched."]
+    if choices.average and (averaged := sum(len(rows) > 1 for rows in sources)):
+        report.append(f"Averaged over several rows: {averaged:,}.")
+    if unmatched:
+        report.append(f"Left blank: {_some(items.items[row].id for row in unmatched)}.")
+        loose_keys = {tuple(map(_loosen, group)) for group in groups}
+        if near := sum(tuple(map(_loosen, keys[row])) in loose_keys for row in unmatched):
+            report.append(f"{near:,} would match if case and zeros were ignored.")
     wanted = set(keys)
-    return Joined(
-        add_columns(items, dict(zip(names, columns, strict=True))),
-        tuple(names),
-        sum(map(bool, sources)),
-        tuple(items.items[row].id for row in unmatched),
-        tuple(" ".join(group) for group in groups if group not in wanted),
-        sum(tuple(map(_loosen, keys[row])) in loose_keys for row in unmatched),
-        sum(len(rows) > 1 for rows in sources) if choices.average else 0,
-        warnings,
-    )
+    if unused := [" ".join(group) for group in groups if group not in wanted]:
+        report.append(f"In the file but matching no item: {_some(unused)}.")
+    joined = add_columns(items, dict(zip(names, columns, strict=True)))
+    return Joined(joined, names, matched, " ".join(report), warnings)
 
 
 def _column(
@@ -139,5 +126,5 @@ def _loosen(text: str) -> str:
     return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", text.casefold())
 
 
-def _some(names: Sequence[str]) -> str:
+def _some(names: Iterable[str]) -> str:
     return listed((name[:30] for name in names), _EXAMPLES)

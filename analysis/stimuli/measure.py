@@ -29,6 +29,7 @@ class Measure:
         return {i for i, row in zip(self.ids, self.values, strict=True) if np.isfinite(row).all()}
 
     def of(self, ids: Sequence[str]) -> np.ndarray:
+        """(ids,) or (ids, components), in the order given."""
         place = {item: index for index, item in enumerate(self.ids)}
         return self.values[[place[item] for item in ids]]
 

@@ -1,7 +1,7 @@
 """Cells pasted from a spreadsheet, with or without their header, and plain lists of sentences."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, count, islice, permutations
+from itertools import chain, count, permutations
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.numerals import (
@@ -77,16 +77,10 @@ def paste(
     A header sends each column to the one of its name, and ids under it send rows to their items.
     Cells that were copied from the table itself are its `own`, and keep their spelling.
     """
-    if _is_header(table, block):
+    if named := _is_header(table, block):
         names = [name or f"column {number}" for number, name in enumerate(block[0], 1)]
         block = block[1:]
         table, columns = _named_columns(table, names)
-        if ID in columns:
-            block = [cells for cells in block if any(cells)]
-            targets = _rows_by_id(table, [cells[columns.index(ID)] for cells in block])
-            return _place(
-                table, block if own else _respelled(table, block, columns), targets, columns
-            )
     else:
         new_items = not rows or table.items[rows[0]].blank
         if new_items and len(block[0]) == 1 and holds_sentences([row[0] for row in block]):
@@ -94,10 +88,17 @@ def paste(
         columns = list(range(column, column + len(block[0])))
         wanted = (f"column {index + 1}" for index in columns if index >= len(table.columns))
         table = add_columns(table, dict.fromkeys(free_names(wanted, table.user_columns)))
-    # Over existing rows a blank line keeps the rest in step; below them it would be litter.
-    block = block[: len(rows)] + [cells for cells in block[len(rows) :] if any(cells)]
-    targets = chain(rows, count(len(table.items)))
-    return _place(table, block if own else _respelled(table, block, columns), targets, columns)
+    if named and ID in columns:
+        block = [cells for cells in block if any(cells)]
+        targets = _rows_by_id(table, [cells[columns.index(ID)] for cells in block])
+    else:
+        # Over existing rows a blank line keeps the rest in step; below them it would be litter.
+        block = block[: len(rows)] + [cells for cells in block[len(rows) :] if any(cells)]
+        targets = chain(rows, count(len(table.items)))
+    if not own:
+        block = _respelled(table, block, columns)
+    changes = {next(targets): dict(zip(columns, cells, strict=True)) for cells in block}
+    return set_cells(table, changes)
 
 
 def as_typed(table: ItemTable, column: int, text: str) -> str:
@@ -147,14 +148,6 @@ def _suits(texts: Sequence[str], present: Sequence[str]) -> bool:
     low, high = min(middle, default=0), max(middle, default=0)
     near = (low - abs(low) / 2 <= number <= high + abs(high) / 2 for number in new)
     return 2 * sum(near) > len(new)
-
-
-def _place(table: ItemTable, block: Block, rows: Iterator[int], columns: list[int]) -> ItemTable:
-    changes = {
-        row: dict(zip(columns, cells, strict=True))
-        for row, cells in zip(islice(rows, len(block)), block, strict=True)
-    }
-    return set_cells(table, changes)
 
 
 def _is_header(table: ItemTable, block: Block) -> bool:

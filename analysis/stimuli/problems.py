@@ -81,18 +81,13 @@ def _role_problems(
     }
     for row, item in chosen:
         if missing := [role for role in expected[item.condition] if role not in item.roles]:
-            why = (
-                "A measure needs it"
-                if any(role in required for role in missing)
-                else "Other items of this condition have it"
-            )
+            needed = any(role in required for role in missing)
+            why = "A measure needs it" if needed else "Other items of this condition have it"
             remedy = "Click its word below the table" if item.sentence else "Type the sentence"
             yield row, f"Missing role: {', '.join(missing)}. {why}. {remedy}, or untick the row."
         elif _out_of_order(item):
-            yield (
-                row,
-                f"The roles should run {', '.join(STANDARD_ROLES)}. Click a word to correct them.",
-            )
+            order = ", ".join(STANDARD_ROLES)
+            yield row, f"The roles should run {order}. Click a word to correct them."
 
 
 def _out_of_order(item: Item) -> bool:

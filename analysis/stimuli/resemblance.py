@@ -73,6 +73,7 @@ def _stem(word: str, known: set[str]) -> str:
 
 
 def _groups(texts: Sequence[Words]) -> np.ndarray:
+    """(texts,) numbers, alike within a group."""
     holds = _incidence(texts)
     # A word of one text weighs as a word of two, or it would outweigh what a pair shares.
     weights = np.log(max(len(texts), 2) / np.maximum(holds.sum(axis=0), 2))

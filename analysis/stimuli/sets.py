@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from syntrace.analysis.io.files import digest
-from syntrace.analysis.stimuli.agreement import agreement_from_text, agreement_to_text
+from syntrace.analysis.io.table_layout import quoted_lines
+from syntrace.analysis.io.tables import table_from_lines, tsv_line
+from syntrace.analysis.stimuli.agreement import agreement_table
+from syntrace.analysis.stimuli.agreement_files import from_headed_table
 from syntrace.analysis.stimuli.agreement_items import (
     PLURAL,
     SINGULAR,
@@ -21,11 +24,18 @@ class AgreementSet:
 
     @classmethod
     def from_text(cls, text: str, name: str) -> "AgreementSet":
-        return cls(tuple(agreement_from_text(text, name)) if text else ())
+        if not text:
+            return cls()
+        table = table_from_lines(
+            name, quoted_lines(text, "\t", name, exact=True), "\t", header=True
+        )
+        return cls(from_headed_table(table, "", stored=True).items)
 
     @cached_property
     def text(self) -> str:
-        return agreement_to_text(self.items) if self.items else ""
+        """A headed table that keeps every field."""
+        columns, rows = agreement_table(self.items)
+        return "".join(map(tsv_line, (columns, *rows))) if rows else ""
 
     @cached_property
     def digest(self) -> str:

@@ -3,9 +3,9 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice, product
 from random import Random
+from typing import NamedTuple
 
 from syntrace import resources
 from syntrace.analysis.core.errors import InputError
@@ -25,21 +25,18 @@ _PATIENCE = 5_000  # unusable draws, after which the lexicon counts as used up
 _PATIENCE_REGAINED = 50  # by a usable draw, so that a rare one cannot keep the search going
 
 
-@dataclass(frozen=True)
-class GeneratedAgreement:
+class GeneratedAgreement(NamedTuple):
     items: tuple[AgreementItem, ...]
     notes: tuple[str, ...]  # for each task that the lexicon could not fill
 
 
-@dataclass(frozen=True)
-class _Slot:
+class _Slot(NamedTuple):
     text: str  # the class, or the word itself
     is_class: bool = False
     number: str = ""  # a digit, "singular", "plural" or "any"
 
 
-@dataclass(frozen=True)
-class _Template:
+class _Template(NamedTuple):
     task: str
     place: str
     slots: tuple[_Slot, ...]

@@ -10,14 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.files import write_text
 from syntrace.analysis.io.formulas import guard, unguard
 from syntrace.analysis.io.text_files import NumberedLine, below_title, filled_lines, read_plain_text
-from syntrace.analysis.stimuli.plain_text import write_plain_text
 
 POSITIONS = range(7, 13)  # counted from 0
 DEPTHS = range(3, 9)
 MAX_WORDS = 500
 MAX_NESTING = 100
+
+Point = tuple[int, int]  # a sentence's index, and a word's position in it
 
 _OPENING = re.compile(r'\[_|(^|[|\t;,])[ "]*+\[')  # of a tree, unlike a title's "[draft]"
 _PIECES = re.compile(r"\[[^\s\[\]]*|\]|[^\s\[\]]+")
@@ -90,7 +92,7 @@ def read_trees(path: Path) -> list[TreeSentence]:
 
 
 def write_trees(path: Path, sentences: Sequence[TreeSentence]) -> None:
-    write_plain_text(path, "".join(guard(trees_to_text([each])) for each in sentences))
+    write_text(path, "".join(guard(trees_to_text([each])) for each in sentences))
 
 
 def trees_to_text(sentences: Sequence[TreeSentence]) -> str:
@@ -167,31 +169,24 @@ def _read_tree(text: str, place: str) -> Tree:
     return top[0]
 
 
-def cell_counts(
-    sentences: Sequence[TreeSentence], positions: range = POSITIONS, depths: range = DEPTHS
-) -> np.ndarray:
+def cell_counts(sentences: Sequence[TreeSentence], positions: range, depths: range) -> np.ndarray:
     """(positions, depths): how many words there are in each cell."""
     counts = [len(points) for points in _cells(sentences, positions, depths).values()]
     return np.array(counts, dtype=int).reshape(len(positions), len(depths))
 
 
-def balanced_sample(
-    sentences: Sequence[TreeSentence],
-    seed: int,
-    positions: range = POSITIONS,
-    depths: range = DEPTHS,
-) -> list[tuple[int, int]]:
-    """(sentence index, position) points in file order, equally many from every cell.
+def balanced_sample(sentences: Sequence[TreeSentence], seed: int) -> list[Point]:
+    """Words in file order, equally many from every cell.
 
     Among them, position says nothing about depth.
     """
-    cells = _cells(sentences, positions, depths)
+    cells = _cells(sentences, POSITIONS, DEPTHS)
     if empty := [cell for cell, points in cells.items() if not points]:
         raise InputError(
             f"No word at position {empty[0][0]} (counted from 0) has depth {empty[0][1]}; empty "
             f"cells: {len(empty)} of {len(cells)}. Separating depth from position takes words of "
-            f"every depth from {depths[0]} to {depths[-1]} at every position from {positions[0]} "
-            f"to {positions[-1]}. Add longer and more varied sentences."
+            f"every depth from {DEPTHS[0]} to {DEPTHS[-1]} at every position from {POSITIONS[0]} "
+            f"to {POSITIONS[-1]}. Add longer and more varied sentences."
         )
     size = min(map(len, cells.values()))
     random = np.random.default_rng(seed)
@@ -204,10 +199,8 @@ def balanced_sample(
 
 def _cells(
     sentences: Sequence[TreeSentence], positions: range, depths: range
-) -> dict[tuple[int, int], list[tuple[int, int]]]:
-    cells: dict[tuple[int, int], list[tuple[int, int]]] = {
-        cell: [] for cell in product(positions, depths)
-    }
+) -> dict[tuple[int, int], list[Point]]:
+    cells: dict[tuple[int, int], list[Point]] = {cell: [] for cell in product(positions, depths)}
     for index, sentence in enumerate(sentences):
         for position, depth in enumerate(sentence.depths):
             if (position, depth) in cells:

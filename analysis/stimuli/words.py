@@ -55,3 +55,9 @@ def split_words(words: Sequence[str]) -> tuple[list[str], list[int]]:
         tokens += clitic.groups() if (clitic := _CLITIC.fullmatch(core)) else [core]
         tokens += _MARKS.findall(after)
     return tokens, standing
+
+
+def counted_form(word: str) -> str:
+    """As counts of a corpus list it: without its case, punctuation or clitic."""
+    tokens, (standing,) = split_words([word])
+    return bare(tokens[standing])

@@ -23,8 +23,6 @@ from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.models.lstm.texts import read_vocabulary
 from syntrace.analysis.models.transformer.treebank import read_treebank
 from syntrace.analysis.stimuli.agreement import (
-    agreement_from_text,
-    agreement_to_text,
     read_agreement,
 )
 from syntrace.analysis.stimuli.chart import ChartParser
@@ -33,6 +31,7 @@ from syntrace.analysis.stimuli.grammar import Sampler
 from syntrace.analysis.stimuli.grammar_rules import parse_grammar
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.pasting import paste, read_block, table_to_import
+from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import generate_agreement
 from syntrace.analysis.stimuli.trees import read_trees, trees_from_text, trees_to_text
 
@@ -123,7 +122,7 @@ def check_templates(templates, lexicon):
 
 def check_agreement(path):
     items = read_agreement(path).items
-    assert agreement_from_text(agreement_to_text(items).encode().decode()) == list(items)
+    assert AgreementSet.from_text(AgreementSet(items).text.encode().decode(), "t").items == items
 
 
 TEXTS = {

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import Table, write_table
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.gui.panels.stimuli import StimuliPanel
+from syntrace.gui.panels.stimuli.panel import StimuliPanel
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier

@@ -19,9 +19,9 @@ from syntrace.analysis.core.wording import listed
 from syntrace.analysis.io.files import digest, stamp_of, stamped_digest
 from syntrace.analysis.io.tables import column_key
 from syntrace.analysis.recordings.choices import time_column
-from syntrace.analysis.stimuli.frequencies import BUNDLED, counted_form, log_frequencies
+from syntrace.analysis.stimuli.frequencies import BUNDLED, log_frequencies
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.stimuli.words import plain
+from syntrace.analysis.stimuli.words import counted_form, plain
 
 Control = Literal["length", "frequency", "duration"]
 

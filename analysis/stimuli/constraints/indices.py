@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from syntrace.analysis.core.settings import Settings, setting
 from syntrace.analysis.stimuli.constraints.counts import Counts, Part, load_counts
-from syntrace.analysis.stimuli.words import bare, split_words
+from syntrace.analysis.stimuli.words import counted_form
 
 OF_THE_NOUN = ("Agenthood", "Patienthood")
 OF_BOTH = (
@@ -44,8 +44,7 @@ def look_up(
     counts: Counts, part: Part, word: str, corrections: Mapping[str, str], passives: str
 ) -> Ratio:
     """Agenthood for a noun, and transitivity for a verb."""
-    tokens, (first,) = split_words([word])
-    form = bare(tokens[first])
+    form = counted_form(word)
     lemma = corrections.get(form) or counts.lemmas.get((part, form), form)
     if not (counts.lemmas or form in corrections or (part, form) in counts.figures):
         lemma = load_counts(None).lemmas.get((part, form), form)  # a table of norms lists no forms

@@ -1,7 +1,6 @@
 """Asks which columns and rows of a table make the items."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QWidget
 
@@ -12,7 +11,6 @@ from syntrace.analysis.stimuli.importing import (
     ImportChoices,
     RolePosition,
     build_items,
-    next_role,
     suggest_choices,
 )
 from syntrace.analysis.stimuli.items import ItemTable
@@ -20,17 +18,14 @@ from syntrace.analysis.stimuli.problems import find_problems
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
 from syntrace.gui.panels.stimuli.rules import FilterList, Rule, RuleList, choice
 from syntrace.gui.panels.stimuli.table_dialog import Outcome, Source, TableDialog
+from syntrace.gui.session import Session
 from syntrace.gui.widgets import label, named, tooltip
-
-if TYPE_CHECKING:
-    from syntrace.gui.session import Session
 
 
 class PositionRule(Rule):
     def __init__(self, role: str, columns: list[str], column: str) -> None:
-        self.role, self.column = choice(STANDARD_ROLES, role), choice(columns, column)
-        self.role.setAccessibleName("Role")
-        self.column.setAccessibleName("Column of positions")
+        self.role = named(choice(STANDARD_ROLES, role), "Role")
+        self.column = named(choice(columns, column), "Column of positions")
         self.role.setEditable(True)
         self.role.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.role.setMinimumContentsLength(3)
@@ -46,7 +41,7 @@ class PositionRule(Rule):
 
 
 class ImportDialog(TableDialog):
-    def __init__(self, parent: QWidget, session: "Session", source: Source) -> None:
+    def __init__(self, parent: QWidget, session: Session, source: Source) -> None:
         super().__init__(parent, session, source, "Import items", "Import")
         present = session.items.items
         self.mode = named(QComboBox(self), "Add or replace")
@@ -135,7 +130,9 @@ class ImportDialog(TableDialog):
     def _position_rule(self) -> Rule:
         columns, given = list(self.table.columns), self._positions()
         likely = next((name for name in columns if "pos" in name.lower()), "")
-        role = next_role([position.role for position in given])
+        taken = [position.role for position in given]
+        # The main verb and the first are the likeliest to have a column of positions.
+        role = next((role for role in ("MV", "V1", *STANDARD_ROLES) if role not in taken), "")
         return PositionRule(role, columns, given[-1].column if given else likely)
 
     def _ids_overlap(self) -> bool:

@@ -1,7 +1,6 @@
 """Asks how the rows of a second table match the items, and which of its columns to add."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -18,14 +17,12 @@ from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.joining import JoinChoices, join, suggest_key
 from syntrace.gui.panels.stimuli.rules import FilterList, Rule, RuleList, choice
 from syntrace.gui.panels.stimuli.table_dialog import Outcome, Source, TableDialog
+from syntrace.gui.session import Session
 from syntrace.gui.widgets import label, named
-
-if TYPE_CHECKING:
-    from syntrace.gui.session import Session
 
 
 class JoinDialog(TableDialog):
-    def __init__(self, parent: QWidget, session: "Session", source: Source) -> None:
+    def __init__(self, parent: QWidget, session: Session, source: Source) -> None:
         super().__init__(parent, session, source, "Add columns from another table", "Add columns")
         self.show_table(source.table)
 
@@ -38,10 +35,8 @@ class JoinDialog(TableDialog):
         self.average = QCheckBox("Average the rows that match the same item")
         self.columns = named(QListWidget(), "Columns to add")
         for name in self.table.columns:
-            entry = QListWidgetItem(name, self.columns)
-            entry.setCheckState(
-                Qt.CheckState.Unchecked if name == key[1] else Qt.CheckState.Checked
-            )
+            state = Qt.CheckState.Unchecked if name == key[1] else Qt.CheckState.Checked
+            QListWidgetItem(name, self.columns).setCheckState(state)
         self.prefix = QLineEdit(placeholderText="optional")
 
         form.addRow(label("A row belongs to an item when:"))
@@ -95,7 +90,7 @@ def _outcome(items: ItemTable, table: Table, choices: JoinChoices) -> Outcome:
         warning = "Tick at least one column to add."
     return Outcome(
         None if warning else joined.table,
-        joined.report(),
+        joined.report,
         warning or "\n".join(joined.warnings),
         joined.table.items,
         [(name, joined.table.columns.index(name)) for name in names],

@@ -1,27 +1,29 @@
 """The study's items as a Qt table: a tick column, the item columns, and a last row to type in."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVarTuple
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli import editing
-from syntrace.analysis.stimuli.editing import rename_column
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.ordering import matching_rows, sorted_rows
 from syntrace.analysis.stimuli.pasting import as_typed
 from syntrace.analysis.stimuli.problems import Problems
-from syntrace.analysis.stimuli.remarks import remark_on_edit
 from syntrace.gui import tints
 from syntrace.gui.row_table import PROBLEM_COLOURS, ROOT, Index, Role
+from syntrace.gui.session import Session
 from syntrace.gui.widgets import tooltip
 
-if TYPE_CHECKING:
-    from syntrace.gui.session import Session
-
+Arguments = TypeVarTuple("Arguments")
 
 TICK = 0  # the view's first column; item column c is view column c + 1
+
+_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_TICK_FLAGS = _FLAGS | Qt.ItemFlag.ItemIsUserCheckable
+_CELL_FLAGS = _FLAGS | Qt.ItemFlag.ItemIsEditable
+_SERVED = {Role.DisplayRole, Role.EditRole, Role.CheckStateRole, Role.ToolTipRole, *PROBLEM_COLOURS}
 
 
 class ItemModel(QAbstractTableModel):
@@ -30,7 +32,7 @@ class ItemModel(QAbstractTableModel):
     refused = Signal(str)
     edited = Signal(str)  # with a remark for the user, or none
 
-    def __init__(self, session: "Session", parent: QObject) -> None:
+    def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
         self.table = ItemTable()
@@ -44,7 +46,7 @@ class ItemModel(QAbstractTableModel):
     def rename_column(self, column: int, name: str) -> None:
         """Its tests follow it, in the same undoable edit."""
         try:
-            table = rename_column(self.table, column, name)
+            table = editing.rename_column(self.table, column, name)
         except InputError as error:
             self.refused.emit(str(error))
             return
@@ -52,12 +54,16 @@ class ItemModel(QAbstractTableModel):
         self._session.edit("Rename column", items=table, **follow)
 
     def edit(
-        self, title: str, change: Callable[[ItemTable], ItemTable], *, rows_stay: bool = True
+        self,
+        title: str,
+        change: Callable[[ItemTable, *Arguments], ItemTable],
+        *arguments: *Arguments,
+        rows_stay: bool = True,
     ) -> bool:
         """One undoable edit. As in a spreadsheet, edited rows do not jump away or vanish."""
         before = self.table
         try:
-            after = change(before)
+            after = change(before, *arguments)
         except InputError as error:
             self.refused.emit(str(error))
             return False
@@ -67,7 +73,7 @@ class ItemModel(QAbstractTableModel):
                 self._session.edit_items(after, title)
             finally:
                 self._rows_stay = False
-        self.edited.emit(remark_on_edit(before, after) if rows_stay else "")
+        self.edited.emit(editing.remark_on_edit(before, after) if rows_stay else "")
         return True
 
     def show_table(self, table: ItemTable) -> None:
@@ -140,15 +146,13 @@ class ItemModel(QAbstractTableModel):
         rows = self.table_rows([index.row()])
         if role == Role.CheckStateRole and rows:
             ticked = Qt.CheckState(value) == Qt.CheckState.Checked
-            return self.edit("Choose items", lambda table: editing.include(table, rows, ticked))
+            return self.edit("Choose items", editing.include, rows, ticked)
         if role != Role.EditRole or index.column() == TICK or not (rows or value.strip()):
             return False
         column = index.column() - 1
         text = as_typed(self.table, column, value)
         changes = {rows[0] if rows else len(self.table.items): {column: text}}
-        return self.edit(
-            "Edit cell" if rows else "Add item", lambda t: editing.set_cells(t, changes)
-        )
+        return self.edit("Edit cell" if rows else "Add item", editing.set_cells, changes)
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
@@ -209,22 +213,5 @@ class ItemModel(QAbstractTableModel):
         self._repaint()
 
     def _repaint(self) -> None:
-        self.dataChanged.emit(
-            self.index(0, 0), self.index(len(self.shown), len(self.table.columns))
-        )
-
-
-_TICK_FLAGS = (
-    Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable
-)
-_CELL_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
-_SERVED = frozenset(
-    (
-        Role.DisplayRole,
-        Role.EditRole,
-        Role.CheckStateRole,
-        Role.ToolTipRole,
-        Role.BackgroundRole,
-        Role.ForegroundRole,
-    )
-)
+        last = self.index(len(self.shown), len(self.table.columns))
+        self.dataChanged.emit(self.index(0, 0), last)

@@ -1,14 +1,14 @@
 """Puts the spreadsheet, the role strip and the file commands together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.io.tables import Table, read_table, sheet_names
+from syntrace.analysis.io.tables import Table, read_table
+from syntrace.analysis.io.workbooks import sheet_names
 from syntrace.analysis.stimuli.editing import SENTENCE, SET
 from syntrace.analysis.stimuli.exchange import export_items
 from syntrace.analysis.stimuli.problems import Doubt, Problems, find_doubts, find_problems
@@ -22,10 +22,8 @@ from syntrace.gui.panels.stimuli.requests import compute
 from syntrace.gui.panels.stimuli.sheet import Command, Sheet, fill_menu
 from syntrace.gui.panels.stimuli.strip import RoleStrip
 from syntrace.gui.panels.stimuli.table_dialog import Source, TableDialog
+from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, combo, label, named, row, tooltip
-
-if TYPE_CHECKING:
-    from syntrace.gui.session import Session
 
 _WRITABLE = "Excel workbook (*.xlsx);;Comma-separated (*.csv);;Tab-separated (*.tsv)"
 _HOW_TO_START = (
@@ -35,7 +33,7 @@ _HOW_TO_START = (
 
 
 class StimuliPanel(Panel):
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.model = ItemModel(session, self)
         self.sheet = Sheet(self.model)
@@ -113,15 +111,12 @@ class StimuliPanel(Panel):
         self.filter_column = named(combo(11), "Column to filter")
         self.filter_column.currentIndexChanged.connect(self._filter)
         files = (self.import_button, self.join_button, self.export_button)
-        self.body.addLayout(
-            row(*files, None, self.rows_button, self.columns_button, self.analyse_button)
-        )
-        self.body.addLayout(
-            row(self.filter_text, self.filter_column, None, self.count, self.problem_button)
-        )
-        self.body.addWidget(self.codes)
-        self.body.addWidget(self.sets)
-        self.body.addWidget(self.hint)
+        menus = (self.rows_button, self.columns_button, self.analyse_button)
+        self.body.addLayout(row(*files, None, *menus))
+        filtering = (self.filter_text, self.filter_column)
+        self.body.addLayout(row(*filtering, None, self.count, self.problem_button))
+        for widget in (self.codes, self.sets, self.hint):
+            self.body.addWidget(widget)
         self.body.addWidget(self.sheet, 1)
         self.body.addWidget(self.strip)
         self.setFocusProxy(self.sheet)
@@ -205,7 +200,7 @@ class StimuliPanel(Panel):
         self._show_count()
 
     def _show_checks(
-        self, problems: Problems, doubts: list[Doubt], proposed: dict[str, str]
+        self, problems: Problems, doubts: list[Doubt], proposed: Mapping[str, str]
     ) -> None:
         in_use = proposed if self.session.study.propose_sets else {}
         newly_shown = bool(in_use) and not self.model.proposed
@@ -257,14 +252,11 @@ class StimuliPanel(Panel):
 
     def _restore_cursor(self) -> None:
         """Stay with the selected item if it is still shown, and otherwise in the same place."""
-        view_row, column = self._cursor
-        selected = self._view_row_of(self.session.selection.item.value)
-        view_row = (
-            min(view_row, max(len(self.model.shown) - 1, 0)) if selected is None else selected
-        )
-        self.sheet.setCurrentIndex(
-            self.model.index(view_row, min(column, self.model.columnCount() - 1))
-        )
+        view_row = self._view_row_of(self.session.selection.item.value)
+        if view_row is None:
+            view_row = min(self._cursor[0], max(len(self.model.shown) - 1, 0))
+        column = min(self._cursor[1], self.model.columnCount() - 1)
+        self.sheet.setCurrentIndex(self.model.index(view_row, column))
 
     def _follow_selection(self) -> None:
         item_id, current = self.session.selection.item.value, self._current_row()

@@ -1,6 +1,6 @@
 """What the sheet asks its user: whether to use proposed sets, and whether -999 is a value."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,13 +12,11 @@ from syntrace.analysis.stimuli.item_sets import proposed_sets
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.problems import Doubt, blank_code
 from syntrace.gui.panels.stimuli.model import ItemModel
+from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, row
 
-if TYPE_CHECKING:
-    from syntrace.gui.session import Session
 
-
-def proposal_for(table: ItemTable) -> dict[str, str]:
+def proposal_for(table: ItemTable) -> Mapping[str, str]:
     try:
         return proposed_sets(table.analysed())
     except InputError:  # the ids are marked in the sheet, and nothing runs until they are sound
@@ -26,7 +24,7 @@ def proposal_for(table: ItemTable) -> dict[str, str]:
 
 
 class Question(QWidget):
-    def __init__(self, session: "Session", model: ItemModel, *answers: QWidget) -> None:
+    def __init__(self, session: Session, model: ItemModel, *answers: QWidget) -> None:
         super().__init__()
         self._session, self._model = session, model
         self.text = Notice()
@@ -37,16 +35,16 @@ class Question(QWidget):
 
 
 class SetsQuestion(Question):
-    def __init__(self, session: "Session", model: ItemModel) -> None:
+    def __init__(self, session: Session, model: ItemModel) -> None:
         self.write = button("Write them in", self._write, "Then you can edit them like any cell.")
         self.decline = button(
             "Decline", lambda: self._use(False), "Items with no set then count as independent."
         )
         self.take_up = button("Use them", lambda: self._use(True))
         super().__init__(session, model, self.write, self.decline, self.take_up)
-        self._proposed: dict[str, str] = {}
+        self._proposed: Mapping[str, str] = {}
 
-    def ask(self, proposed: dict[str, str]) -> None:
+    def ask(self, proposed: Mapping[str, str]) -> None:
         self._proposed, used = proposed, self._session.study.propose_sets
         sets = counted(len(set(proposed.values())), "set")
         items = counted(len(proposed), "item")
@@ -65,7 +63,7 @@ class SetsQuestion(Question):
         self.setEnabled(True)
 
     def _write(self) -> None:
-        self._model.edit("Write sets", lambda table: write_sets(table, self._proposed))
+        self._model.edit("Write sets", write_sets, self._proposed)
 
     def _use(self, used: bool) -> None:
         self._session.edit("Use proposed sets" if used else "Decline sets", propose_sets=used)
@@ -74,7 +72,7 @@ class SetsQuestion(Question):
 class CodeQuestion(Question):
     """One column and code at a time."""
 
-    def __init__(self, session: "Session", model: ItemModel) -> None:
+    def __init__(self, session: Session, model: ItemModel) -> None:
         self.blank = button("Make blank", self._blank, "These values are missing.")
         self.keep = button("Keep as real", self._keep, "These values were measured.")
         super().__init__(session, model, self.blank, self.keep)
@@ -92,7 +90,7 @@ class CodeQuestion(Question):
         self.setEnabled(True)
 
     def _blank(self) -> None:
-        self._model.edit("Make blank", lambda table: blank_code(table, self._doubts[0]))
+        self._model.edit("Make blank", blank_code, self._doubts[0])
 
     def _keep(self) -> None:
         (column, code, _), real = self._doubts[0], self._session.study.real_values

@@ -1,7 +1,6 @@
 """Lines of choices that the user adds and removes in the import and join dialogs."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from itertools import islice
 
 from PySide6.QtCore import Qt, Signal
@@ -68,10 +67,10 @@ class RuleList(QWidget):
         self.rules.append(rule)
         order_tabs(self.window())
         rule.changed.connect(self.changed)
-        rule.remove_button.clicked.connect(partial(self._remove, rule))
+        rule.remove_button.clicked.connect(lambda: self._remove(rule))
         self.changed.emit()
 
-    def _remove(self, rule: Rule, _checked: bool = False) -> None:
+    def _remove(self, rule: Rule) -> None:
         self.rules.remove(rule)
         rule.hide()
         rule.deleteLater()

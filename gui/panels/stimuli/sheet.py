@@ -1,7 +1,6 @@
 """The spreadsheet: keys, clipboard, sorting, and the commands on rows and columns."""
 
 from collections.abc import Callable
-from typing import Any
 
 from PySide6.QtCore import QItemSelectionModel, QItemSelectionRange, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QShowEvent
@@ -21,22 +20,19 @@ from syntrace.gui.panels.stimuli.model import TICK, ItemModel
 from syntrace.gui.panels.stimuli.requests import ask_name
 
 Keys = QKeySequence.StandardKey
-Command = tuple[str, Callable[[], Any], bool]  # text, action, and whether it applies now
+Command = tuple[str, Callable[[], object], bool]  # text, action, and whether it applies now
 
 _WIDEST_SENTENCE, _WIDEST_OTHER = 560, 220
 # On macOS, Qt calls the Control key Meta.
 _CONTROL = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 
 
-def fill_menu(menu: QMenu, *groups: list[Command]) -> QMenu:
+def fill_menu(menu: QMenu, *groups: list[Command]) -> None:
     menu.clear()
     for group in groups:
         menu.addSeparator()
         for text, action, enabled in group:
-            entry = menu.addAction(text)
-            entry.triggered.connect(lambda _=False, action=action: action())
-            entry.setEnabled(enabled)
-    return menu
+            menu.addAction(text, action).setEnabled(enabled)
 
 
 def make_compact(view: QTableView) -> None:
@@ -45,9 +41,8 @@ def make_compact(view: QTableView) -> None:
     view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
     view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 8)
     view.horizontalHeader().setResizeContentsPrecision(100)
-    view.horizontalHeader().setDefaultAlignment(
-        Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-    )
+    left = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+    view.horizontalHeader().setDefaultAlignment(left)
 
 
 class Sheet(QTableView):
@@ -60,7 +55,6 @@ class Sheet(QTableView):
         self.setModel(model)
         make_compact(self)
         self.setAccessibleName("Items")
-        self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.menu = QMenu(self)
         header = self.horizontalHeader()
         header.setSortIndicatorShown(True)
@@ -122,55 +116,43 @@ class Sheet(QTableView):
 
     def row_commands(self) -> list[Command]:
         rows, edit = self.selected_rows(), self.items.edit
-        number, unfiltered = len(rows), not self.items.filter[0].strip()
+        as_stored = not self.items.filter[0].strip() and self.items.sorting is None
+
+        def insert() -> None:
+            edit("Insert rows", editing.insert_rows, rows[0], len(rows), rows_stay=False)
+
+        def remove() -> None:
+            edit("Remove rows", editing.remove_rows, rows, rows_stay=False)
+
+        def guess() -> None:
+            edit("Guess roles", editing.guess_missing_roles, rows)
+
         return [
             ("Add an item", self._start_item, True),
-            (
-                "Insert rows above",
-                lambda: edit(
-                    "Insert rows",
-                    lambda t: editing.insert_rows(t, rows[0], number),
-                    rows_stay=False,
-                ),
-                bool(rows) and unfiltered and self.items.sorting is None,
-            ),
-            (
-                "Remove the selected rows",
-                lambda: edit(
-                    "Remove rows", lambda t: editing.remove_rows(t, rows), rows_stay=False
-                ),
-                bool(rows),
-            ),
-            (
-                "Guess missing roles in the selected rows",
-                lambda: edit("Guess roles", lambda t: editing.guess_missing_roles(t, rows)),
-                bool(rows),
-            ),
+            ("Insert rows above", insert, bool(rows) and as_stored),
+            ("Remove the selected rows", remove, bool(rows)),
+            ("Guess missing roles in the selected rows", guess, bool(rows)),
         ]
 
     def column_commands(self, columns: list[int] | None = None) -> list[Command]:
         columns = self._selected()[1] if columns is None else columns
-        own, edit = [c for c in columns if c >= editing.FIRST_USER_COLUMN], self.items.edit
+        own, model = [c for c in columns if c >= editing.FIRST_USER_COLUMN], self.items
 
         def add(name: str) -> None:
-            if edit("Add column", lambda table: editing.add_columns(table, {name: None})):
-                self.setCurrentIndex(self.items.index(0, self.items.columnCount() - 1))
+            if model.edit("Add column", editing.add_columns, {name: None}):
+                self.setCurrentIndex(model.index(0, model.columnCount() - 1))
 
-        def rename(name: str) -> None:
-            self.items.rename_column(own[0], name)
+        def rename() -> None:
+            name = model.table.columns[own[0]]
+            ask_name(self, "Rename column", lambda new: model.rename_column(own[0], new), name)
+
+        def remove() -> None:
+            model.edit("Remove columns", editing.remove_columns, own)
 
         return [
             ("Add a column…", lambda: ask_name(self, "Add a column", add), True),
-            (
-                "Rename the column…",
-                lambda: ask_name(self, "Rename column", rename, self.items.table.columns[own[0]]),
-                len(own) == 1,
-            ),
-            (
-                "Remove the columns" if len(own) > 1 else "Remove the column",
-                lambda: edit("Remove columns", lambda table: editing.remove_columns(table, own)),
-                bool(own),
-            ),
+            ("Rename the column…", rename, len(own) == 1),
+            ("Remove the columns" if len(own) > 1 else "Remove the column", remove, bool(own)),
         ]
 
     def tick_commands(self) -> list[Command]:
@@ -178,7 +160,7 @@ class Sheet(QTableView):
         everything = range(len(self.items.table.items))
 
         def only(rows: list[int] | range) -> Callable[[], bool]:
-            return lambda: self.items.edit("Choose items", lambda t: editing.include_only(t, rows))
+            return lambda: self.items.edit("Choose items", editing.include_only, rows)
 
         return [
             ("Analyse all items", only(everything), bool(everything)),
@@ -256,11 +238,10 @@ class Sheet(QTableView):
             cells = {at: pasting.as_typed(self.items.table, at, text) for at in columns}
             for row in self.items.table_rows(range(part.top(), part.bottom() + 1)):
                 changes.setdefault(row, {}).update(cells)
-        self.items.edit(title, lambda table: editing.set_cells(table, changes))
+        self.items.edit(title, editing.set_cells, changes)
 
     def _tick(self, ticked: bool) -> None:
-        rows = self.selected_rows()
-        self.items.edit("Choose items", lambda table: editing.include(table, rows, ticked))
+        self.items.edit("Choose items", editing.include, self.selected_rows(), ticked)
 
     def _start_item(self) -> None:
         self.setCurrentIndex(self.items.index(len(self.items.shown), editing.SENTENCE + 1))

@@ -1,6 +1,7 @@
 """The selected sentence, word by word, with a menu of roles on each word."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
@@ -90,12 +91,10 @@ class RoleStrip(QWidget):
         self.words = WordList()
         self.words.itemClicked.connect(self._offer_roles)
         self.menu = QMenu(self)
-        top = row(self.caption, "Change", self.scope)
-        top.setStretch(0, 1)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
-        layout.addLayout(top)
+        layout.addLayout(row(self.caption, "Change", self.scope))
         layout.addWidget(self.words)
 
     def show_row(self, table_row: int | None) -> None:
@@ -144,19 +143,16 @@ class RoleStrip(QWidget):
             )
 
         def take(names: list[str]) -> None:
-            edit("Remove role", lambda t: editing.remove_roles(t, rows, names))
+            edit("Remove role", editing.remove_roles, rows, names)
 
         self.menu.clear()
         for name in dict.fromkeys((*STANDARD_ROLES, *table.role_names)):
             meaning = f" ({ROLE_MEANINGS[name]})" if name in ROLE_MEANINGS else ""
-            action = self.menu.addAction(menu_text(name) + meaning)
+            # For many items a ticked role is spread to the rest, not taken away.
+            act = partial(take, [name]) if name in held and len(rows) == 1 else partial(give, name)
+            action = self.menu.addAction(menu_text(name) + meaning, act)
             action.setCheckable(True)
             action.setChecked(name in held)
-            # For many items a ticked role is spread to the rest, not taken away.
-            removes = name in held and len(rows) == 1
-            action.triggered.connect(
-                lambda _=False, name=name, removes=removes: take([name]) if removes else give(name)
-            )
         self.menu.addSeparator()
         self.menu.addAction("New role…", lambda: ask_name(self, "New role", give))
         self.menu.addAction("No role", lambda: take(held)).setEnabled(bool(held))

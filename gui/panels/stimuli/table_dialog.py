@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
     QFormLayout,
-    QHBoxLayout,
     QScrollArea,
     QTableView,
     QVBoxLayout,
@@ -25,18 +24,15 @@ from syntrace.gui.panels.stimuli.requests import compute
 from syntrace.gui.panels.stimuli.rules import choice
 from syntrace.gui.panels.stimuli.sheet import make_compact
 from syntrace.gui.row_table import PROBLEM_COLOURS, ROOT, Index, Role
+from syntrace.gui.session import Session
 from syntrace.gui.tab_order import order_tabs
 from syntrace.gui.widgets import Notice, button, label, named, ok_or_cancel, row, tooltip
-
-if TYPE_CHECKING:
-    from syntrace.gui.session import Session
 
 _READING, _PREVIEWING = "stimuli sheet", "stimuli preview"
 _RAW_ROWS = 500
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """A table, and the file from which other sheets can be read, if it came from one."""
 
     table: Table
@@ -95,7 +91,7 @@ class TableDialog(QDialog):
     """Subclasses implement `build_form` and `plan`. Once accepted, `outcome` holds the result."""
 
     def __init__(
-        self, parent: QWidget, session: "Session", source: Source, title: str, verb: str
+        self, parent: QWidget, session: Session, source: Source, title: str, verb: str
     ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -127,16 +123,10 @@ class TableDialog(QDialog):
         self.summary, self.notice = label(wrap=True), Notice()
 
         self.ok_button = button(verb, self.accept)
-        top = row(self._name, self.header, self.sheet)
-        top.setStretch(0, 1)
-        middle = QHBoxLayout()
-        middle.addWidget(self._choices)
-        middle.addWidget(self.preview, 1)
         self.bottom = row(self.summary, ok_or_cancel(self.ok_button, self.reject))
-        self.bottom.setStretch(0, 1)
         layout = QVBoxLayout(self)
-        layout.addLayout(top)
-        layout.addLayout(middle, 1)
+        layout.addLayout(row(self._name, self.header, self.sheet))
+        layout.addLayout(row(self._choices, self.preview), 1)
         layout.addWidget(self.notice)
         layout.addLayout(self.bottom)
         session.opened.connect(self.reject)

@@ -6,7 +6,8 @@ from hypothesis import settings
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io import tables, text_files
-from syntrace.analysis.io.tables import Table, read_table, sheet_names, write_table
+from syntrace.analysis.io.tables import Table, read_table, write_table
+from syntrace.analysis.io.workbooks import sheet_names
 
 QUICK = settings(derandomize=True, max_examples=40, deadline=None, database=None)
 SENTENCES = ["The café, at last, was open.", "Zoë said “no” to it.", "A naïve guest left."]
@@ -199,7 +200,7 @@ def test_a_name_shared_by_two_columns_picks_neither(tmp_path):
         ('id,x\na,"open\nb,2\n', "line 2: a quotation mark"),
         ("id,x\na,1\nb,1,5\nc,2\n", "line 3: there are 3 cells"),
         ("id,x\na,1,5\nb,2,5\nc,3,5\n", "line 2: there are 3 cells"),
-        ("x\n" + "1\n" * (tables.MAX_ROWS + 1), "too large"),
+        ("x\n" + "1\n" * (tables.MAX_LINES + 1), "too large"),
         (",".join(["x"] * (tables.MAX_COLUMNS + 1)), "too large"),
     ],
     ids=range(8),

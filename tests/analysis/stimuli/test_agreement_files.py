@@ -8,12 +8,11 @@ from hypothesis import strategies as st
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli.agreement import (
-    agreement_from_text,
-    agreement_to_text,
     read_agreement,
     write_agreement,
 )
 from syntrace.analysis.stimuli.agreement_items import AgreementItem
+from syntrace.analysis.stimuli.sets import AgreementSet
 
 ITEMS = (
     AgreementItem(
@@ -50,7 +49,7 @@ def blimp(good, bad, **more):
         FOUR_COLUMNS.replace("\t", ";"),
         '"' + FOUR_COLUMNS.replace("\t", '"\t"').replace("\n", '"\n"')[:-1],
         "".join(sorted(FOUR_COLUMNS.splitlines(keepends=True), key=lambda line: "correct" in line)),
-        agreement_to_text(ITEMS),
+        AgreementSet(ITEMS).text,
     ],
     ids=["clean", "padded", "header", "semicolons", "quoted", "sorted", "headed table"],
 )
@@ -161,7 +160,7 @@ WORDS = st.text("abé\"'<>=.,;|0", min_size=1, max_size=5)
 @given(st.lists(WORDS, max_size=6), WORDS)
 def test_the_stored_text_keeps_any_words(context, verb):
     items = [AgreementItem("01", "my task", "SP", tuple(context), verb, verb + "s")]
-    assert agreement_from_text(agreement_to_text(items)) == items
+    assert AgreementSet.from_text(AgreementSet(tuple(items)).text, "t").items == tuple(items)
 
 
 def test_published_files(shared_data, tmp_path):

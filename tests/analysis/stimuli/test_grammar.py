@@ -1,3 +1,4 @@
+import re
 from functools import cache
 from itertools import product
 
@@ -10,7 +11,13 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.stimuli.chart import ChartParser
 from syntrace.analysis.stimuli.grammar import Sampler, default_grammar, generate_trees
 from syntrace.analysis.stimuli.grammar_rules import parse_grammar
-from syntrace.analysis.stimuli.trees import cell_counts, trees_from_text, trees_to_text
+from syntrace.analysis.stimuli.trees import (
+    DEPTHS,
+    POSITIONS,
+    cell_counts,
+    trees_from_text,
+    trees_to_text,
+)
 
 ATTACHMENT = """
 S -> NP VP
@@ -30,8 +37,8 @@ def texts(made):
 
 def test_the_default_fills_every_cell():
     made = generate_trees(default_grammar(), seed=3, progress=Progress())
-    assert cell_counts(made.sentences).min() >= 30
-    assert (made.ambiguous, made.notes) == (0, ())
+    assert cell_counts(made.sentences, POSITIONS, DEPTHS).min() >= 30
+    assert made.notes == ()
     assert len(texts(made)) == len(made.sentences)
     assert all(2 <= len(sentence.words) <= 25 for sentence in made.sentences)
     assert tuple(trees_from_text(trees_to_text(made.sentences))) == made.sentences
@@ -58,8 +65,7 @@ def test_weights_set_the_odds():
 
 def test_ambiguous_sentences_are_dropped_and_counted():
     made = generate(ATTACHMENT, count=12)
-    assert made.ambiguous > 0
-    assert f"Dropped {made.ambiguous} sentences" in made.notes[0]
+    assert re.match(r"Dropped [1-9]\d* sentences with several parses", made.notes[0])
     assert len(made.sentences) == 12
     for text in texts(made):
         subject, rest = text.split(" see ")

@@ -146,8 +146,10 @@ def test_join_reports_what_matched():
     joined = join(ITEMS, TIMES, replace(BY_SET, filters=(RowFilter("region", "is", "0"),)))
     expected = {"a": 10, "b": 20, "c": math.nan}
     assert joined.table.numbers("rt") == pytest.approx(expected, nan_ok=True)
-    assert (joined.unmatched_ids, joined.unused_keys, joined.near_misses) == (("c",), ("3",), 1)
-    assert "2 of 3 items matched" in joined.report()
+    assert joined.report == (
+        "2 of 3 items matched. Left blank: c. 1 would match if case and zeros were ignored. "
+        "In the file but matching no item: 3."
+    )
 
 
 def test_several_rows_for_one_item_need_a_decision():

@@ -15,8 +15,6 @@ from syntrace.analysis.models.lstm import prefixes
 from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.stimuli.agreement import (
-    agreement_from_text,
-    agreement_to_text,
     read_agreement,
     write_agreement,
 )
@@ -81,7 +79,7 @@ def test_each_pair_is_read_by_its_own_method(tmp_path, name):
     ]
     assert "not one word" in found.skipped[0]
     assert "only its whole sentences" in found.skipped[1]
-    assert agreement_from_text(agreement_to_text(found.items)) == list(found.items)
+    assert AgreementSet.from_text(AgreementSet(found.items).text, "t").items == found.items
     assert AgreementSet(found.items).verbs == (["has", "owls"], ["are", "hiss", "owl"])
     with pytest.raises(InputError, match="as a table"):
         write_agreement(tmp_path / "four.txt", found.items)
@@ -148,7 +146,7 @@ def test_gold_is_matched_in_any_letter_case_and_odd_lines_are_listed(tmp_path):
 def test_a_studys_own_items_are_never_skipped():
     items = [AgreementItem(name, "t", "S", ("it",), "is", "are") for name in "abc"]
     with pytest.raises(InputError, match="both forms are the same"):
-        agreement_from_text(agreement_to_text(items).replace("are", "is", 1))
+        AgreementSet.from_text(AgreementSet(tuple(items)).text.replace("are", "is", 1), "t")
 
 
 def test_scores_equal_a_plain_loop(tmp_path, monkeypatch, capsys):

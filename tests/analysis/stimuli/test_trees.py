@@ -98,16 +98,18 @@ def test_faults_name_their_line(line, message):
         trees_from_text(f"{LINE}\n{line}", "mine.txt")
 
 
-def test_the_sample_is_as_large_as_the_smallest_cell_allows():
+def test_the_sample_is_as_large_as_the_smallest_cell_allows(monkeypatch):
     sentences = trees_from_text("[_S a b c d ]\n" * 5 + "[_S [_X a b ] c d ]\n" * 2)
     cells = range(2, 3), range(2, 4)
     assert cell_counts(sentences, *cells).tolist() == [[2, 5]]
-    sample = balanced_sample(sentences, 0, *cells)
-    assert sorted(sentences[index].depths[position] for index, position in sample) == [2, 2, 3, 3]
-    assert sample == balanced_sample(sentences, 0, *cells)
-    assert len({tuple(balanced_sample(sentences, seed, *cells)) for seed in range(9)}) > 1
     with pytest.raises(InputError, match=r"position 7 \(counted from 0\) has depth 3"):
         balanced_sample(sentences, 0)
+    monkeypatch.setattr("syntrace.analysis.stimuli.trees.POSITIONS", cells[0])
+    monkeypatch.setattr("syntrace.analysis.stimuli.trees.DEPTHS", cells[1])
+    sample = balanced_sample(sentences, 0)
+    assert sorted(sentences[index].depths[position] for index, position in sample) == [2, 2, 3, 3]
+    assert sample == balanced_sample(sentences, 0)
+    assert len({tuple(balanced_sample(sentences, seed)) for seed in range(9)}) > 1
 
 
 def test_published_file(shared_data):
