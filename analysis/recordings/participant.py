@@ -1,4 +1,4 @@
-"""A recording joined to the items and placed on a mesh: what a first level starts from."""
+"""A recording joined to the items and placed in a space: what a first level starts from."""
 
 import math
 from collections import Counter
@@ -56,7 +56,7 @@ class Signals(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Participant:
     recording: Recording
-    contents: Contents  # as analysed: on the mesh, and cut
+    contents: Contents  # as analysed: in the space, and cut
     match: Match
     space: Space
     cutter: Cutter | None = None
