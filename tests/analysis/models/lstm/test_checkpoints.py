@@ -285,9 +285,8 @@ def test_ordinary_text_is_split_and_split_text_is_kept(tmp_path):
 
 
 def test_the_commands_import_no_heavy_library():
-    modules = ", ".join(
-        f"syntrace.analysis.{name}"
-        for name in ("commands.lstm", "lstm.decoding", "lstm.connections", "lstm.published")
-    )
+    names = ["analyses.agreement.commands", "analyses.tree_depth.commands", "models.decoding"]
+    names += ["models.lstm.connections", "models.lstm.published"]
+    modules = ", ".join(f"syntrace.analysis.{name}" for name in names)
     code = f"import sys, {modules}; print({{'torch', 'sklearn'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
