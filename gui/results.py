@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.cluster_figure import vertex_mass
 from syntrace.analysis.effects.cluster_table import Cluster
 from syntrace.analysis.effects.results import (
     EffectResults,
@@ -225,7 +224,7 @@ def _of_group(
     group = results.group
     assert group
     if source == MASS:
-        mass = vertex_mass(group, group.significant.tolist())
+        mass = group.vertex_mass(group.significant.tolist())
         return "significant clusters", "t-mass", group.with_values(mass[:, None])
     if source == MARGINAL:
         what = f"marginal clusters ({group.cluster_p:g} ≤ p < {marginal_p:g})"

@@ -18,7 +18,8 @@ REGION = "left superior temporal"
 
 
 def group_of(made, standing, name):
-    return load_effect(made[0].results, standing, name).group
+    effect = next(each for each in standing.study.tests if each.measure == name)
+    return load_effect(made[0].results, standing, *effect).group
 
 
 def unit_ranks(rdms, controls=()):

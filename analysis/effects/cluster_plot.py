@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from syntrace.analysis.core.wording import p_text
-from syntrace.analysis.effects.cluster_figure import RegionTrace, mass_over_time, region_traces
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import TIME, region_rows, titled_plot
@@ -43,6 +42,20 @@ _MEANINGS = {
 
 
 @dataclass(frozen=True, eq=False)
+class RegionTrace:
+    name: str
+    rows: np.ndarray  # its sources in the group's map
+    peak_t: np.ndarray  # (times,): the highest t of all its sources
+    period: np.ndarray  # (times,): whether a cluster includes any of them
+    mass: float  # its mean t, summed over that period
+    held: float  # the part of the clusters' mass that lies in it
+
+    @property
+    def onset(self) -> int:
+        return int(self.period.argmax())
+
+
+@dataclass(frozen=True, eq=False)
 class ClusterSums:
     """The t of some clusters, summed in three ways."""
 
@@ -61,13 +74,25 @@ class ClusterSums:
 def cluster_sums(
     results: EffectResults, numbers: Sequence[int], atlas: Sequence[Path]
 ) -> ClusterSums:
-    group = results.group
-    assert group
+    group = results.tested
     several = f"{len(numbers)} clusters with p < {group.cluster_p:g}"
     title = cluster_name(group, numbers[0]) if len(numbers) == 1 else several
-    courses = {number: mass_over_time(group, number) for number in numbers}
+    courses = {number: group.mass_over_time(number) for number in numbers}
     traces = region_traces(group, numbers, region_rows(results, atlas))
     return ClusterSums(results, group, courses, results.cluster_overlay(numbers, title), traces)
+
+
+def region_traces(
+    group: Group, clusters: Sequence[int], rows: dict[str, np.ndarray]
+) -> list[RegionTrace]:
+    """Of the regions that the clusters reach; the one that holds most of them comes first."""
+    inside, traces = np.isin(group.labels, clusters), []
+    for name, own in rows.items():
+        if (period := inside[own].any(axis=0)).any():
+            t = group.values[own]
+            mass, held = float(np.nanmean(t[:, period], axis=0).sum()), float(t[inside[own]].sum())
+            traces.append(RegionTrace(name, own, np.fmax.reduce(t), period, mass, held))
+    return sorted(traces, key=lambda trace: -trace.held)
 
 
 def cluster_name(group: Group, number: int) -> str:
@@ -100,12 +125,13 @@ def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine]) -> Plot:
     return plot
 
 
-def leading_plot(results: EffectResults, group: Group) -> Plot:
+def leading_plot(results: EffectResults) -> Plot:
     """Of the cluster with the least p, where none is significant."""
-    plot, [number] = titled_plot(results), group.leading
+    plot, group = titled_plot(results), results.tested
+    [number] = group.leading
     name = f"Cluster {number}: p = {p_text(group.p[number - 1])}, not significant"
     axes = plot.axes(TIME, "Cluster t-mass")
-    axes.line(name, group.times_ms, mass_over_time(group, number), GREY)
+    axes.line(name, group.times_ms, group.mass_over_time(number), GREY)
     axes.limits(x=time_span(group, []))
     plot.height = 1.9
     return plot

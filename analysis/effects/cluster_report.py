@@ -1,20 +1,25 @@
 """One group test in the report: its clusters, their published figure, and their main region."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.effects.cluster_figure import mass_over_time
+from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.cluster_plot import (
     MOST_REGIONS,
     cluster_plot,
     cluster_sums,
     leading_plot,
 )
-from syntrace.analysis.effects.region_report import region_exhibit
+from syntrace.analysis.effects.course_plots import peak_plot, region_plot
+from syntrace.analysis.effects.region_course import region_course
 from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.effects.sign_flips import cohens_d
 from syntrace.analysis.effects.state import EffectsStudy
 from syntrace.analysis.effects.views import CAUTION, TABLE_KEY
-from syntrace.analysis.effects.word_lines import word_lines
+from syntrace.analysis.effects.word_lines import WordLine, word_lines
+from syntrace.analysis.plots.description import joined
 from syntrace.analysis.study.report_parts import Exhibit, Sheet
 
 _FIGURE_KEY = (
@@ -29,14 +34,13 @@ def effect_exhibits(
     results: EffectResults, study: EffectsStudy, missing: list[str]
 ) -> list[Exhibit]:
     """Of a current group test. What cannot be drawn is added to `missing`."""
-    group, name = results.group, results.effect.name
-    assert group
+    group, name = results.tested, results.effect.name
     numbers, times = group.significant.tolist(), group.times_ms
     caption = f"Tested from {times[0]:g} to {times[-1]:g} ms. {group.verdict()} {TABLE_KEY}"
     courses = [
         [number, time, mass]
         for number in numbers or group.leading
-        for time, mass in zip(times, mass_over_time(group, number), strict=True)
+        for time, mass in zip(times, group.mass_over_time(number), strict=True)
     ]
     sheets = [
         cluster_sheet(results, study.reporting.marginal_p),
@@ -45,7 +49,7 @@ def effect_exhibits(
     shows = [record.key for record in results.records.values()]
     if not numbers:
         caption += " Finding no cluster does not show that there is no effect."
-        plot = leading_plot(results, group) if group.leading else None
+        plot = leading_plot(results) if group.leading else None
         if plot:
             caption += " The figure shows the cluster with the least p."
         return [Exhibit(name, caption, sheets, simulated=group.simulated, shows=shows, plot=plot)]
@@ -68,7 +72,7 @@ def effect_exhibits(
     ]
     plot = cluster_plot(sums, lines)
     figure = Exhibit(name, caption, sheets, simulated=group.simulated, shows=shows, plot=plot)
-    main = [region_exhibit(results, trace.name, trace.rows, lines) for trace in sums.traces[:1]]
+    main = [_region_exhibit(results, trace.name, trace.rows, lines) for trace in sums.traces[:1]]
     return [figure, *filter(None, main)]
 
 
@@ -89,3 +93,33 @@ def mass_sheet(results: EffectResults, mass: np.ndarray) -> Sheet:
         if np.isfinite(own)
     ]
     return Sheet("vertex mass", ("region", "vertex_in_hemisphere", "t_mass"), points)
+
+
+def _region_exhibit(
+    results: EffectResults, name: str, rows: np.ndarray, lines: Sequence[WordLine]
+) -> Exhibit | None:
+    """Of the region that holds most of the clusters. None if no time has a fit for everyone."""
+    if not ((course := region_course(results, rows)) and (peak := course.peak)):
+        return None
+    title = f"Region: {results.effect.name}"
+    left = region_plot(results, name, course, lines)
+    plot = joined(title, {(0, 0): left, (0, 1): peak_plot(results, name, course, peak)}, 2.7)
+    plot.share("y")
+    inside = np.where(course.reached, "yes", "no")
+    courses = list(zip(course.times_ms, course.mean, course.sem, inside, *course.fits, strict=True))
+    peaks = list(zip(course.participants, peak.values, peak.held_out, strict=True))
+    people = [f"participant {person}" for person in course.participants]
+    sheets = [
+        Sheet("courses", ("time_ms", "mean", "sem", "in_a_cluster", *people), courses),
+        Sheet("peak", ("participant", "at_the_peak", "held_out"), peaks),
+    ]
+    caption = (
+        f"The mean fit of {counted(len(rows), results.space.noun)} in {name}, the region "
+        f"that holds most of the significant clusters. Cohen's d is {cohens_d(peak.values):.2f} "
+        f"at the peak, and {cohens_d(peak.held_out):.2f} with each participant taken at the "
+        "others' peak. The region was chosen from these same data, so both tend to be too high. "
+    )
+    if peak.held_out_is_larger:
+        caption += "The held-out d is larger here only because its SD is smaller. "
+    caption += "This describes the effect and is not a further test."
+    return Exhibit(title, caption, sheets, simulated=left.simulated, plot=plot)

@@ -48,7 +48,9 @@ def describe_clusters(group: Clusters, space: Space, most: int | None = None) ->
     return clusters
 
 
-def cluster_columns(found: Clusters, space: Space) -> dict[str, list[Any]]:
+def cluster_columns(
+    found: Clusters, space: Space, corrected_p: np.ndarray | None = None
+) -> dict[str, list[Any]]:
     """Every table of clusters has these. Without a `Verdict`, p is that over participants."""
     clusters = describe_clusters(found, space)
     tests = {"p": found.p_participants, "p_participants": found.p_participants}
@@ -63,19 +65,13 @@ def cluster_columns(found: Clusters, space: Space) -> dict[str, list[Any]]:
         **{name: values.tolist() for name, values in tests.items()},
         "start_ms": places.pop("start_ms"),
         "end_ms": places.pop("end_ms"),
+        **({} if corrected_p is None else {"corrected_p": corrected_p.tolist()}),
         "effect_size": found.effect_sizes.tolist(),
         "cohens_d": found.cohens_d.tolist(),
         **places,
         "peak_hemisphere": peaks["hemisphere"],
         "peak_vertex": peaks["vertex"],
     }
-
-
-def with_correction(columns: dict[str, list[Any]], corrected_p: np.ndarray) -> dict[str, list[Any]]:
-    """It goes before the effect's size."""
-    named = [*columns.items()]
-    named.insert([*columns].index("effect_size"), ("corrected_p", corrected_p.tolist()))
-    return dict(named)
 
 
 def labelled(columns: dict[str, list[Any]], **labels: str) -> dict[str, list[Any]]:
@@ -86,6 +82,5 @@ def labelled(columns: dict[str, list[Any]], **labels: str) -> dict[str, list[Any
 
 def write_columns(path: Path, *tables: dict[str, list[Any]]) -> None:
     """One below the other."""
-    write_table(
-        path, [*tables[0]], (row for own in tables for row in zip(*own.values(), strict=True))
-    )
+    rows = (row for own in tables for row in zip(*own.values(), strict=True))
+    write_table(path, [*tables[0]], rows)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.effects.region_course import Peak, RegionCourse, cohens_d, region_course
+from syntrace.analysis.effects.region_course import Peak, RegionCourse, region_course
 from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.effects.sign_flips import cohens_d
 from syntrace.analysis.effects.views import TIME, titled_plot
 from syntrace.analysis.effects.word_lines import WordLine, mark_word
 from syntrace.analysis.plots.axes import Axes
@@ -18,7 +19,7 @@ from syntrace.analysis.spaces.maps import SourceMap
 def region_plot(
     results: EffectResults, name: str, course: RegionCourse, lines: Sequence[WordLine]
 ) -> Plot:
-    assert results.group and course.peak
+    assert course.peak
     plot, times, mean = titled_plot(results), course.times_ms, course.mean
     if course.sources > 1:
         name += f": mean of {counted(course.sources, results.space.noun)}"
@@ -27,7 +28,7 @@ def region_plot(
     inside, peak = course.reached, [course.peak.sample]
     axes.points("Reached by a significant cluster", times[inside], mean[inside], ORANGE, size=4)
     axes.ring("Peak", times[peak], mean[peak], screen_only=False)
-    mark_word(axes, results.group, lines, room=0.2)
+    mark_word(axes, results.tested, lines, room=0.2)
     axes.cursor(0)
     return plot
 
@@ -52,8 +53,7 @@ def peak_plot(results: EffectResults, name: str, course: RegionCourse, peak: Pea
 
 def effect_at_place(results: EffectResults, row: int, place: str, *, as_t: bool) -> Plot:
     """Everyone's fit at that row of the group's map; the group's t if asked, or if it has none."""
-    group = results.group
-    assert group
+    group = results.tested
     plot = Plot(f"{results.effect.name}, {place}", ", ".join(results.marks))
     times, inside = group.times_ms, group.inside[row]
     if not as_t and (course := region_course(results, np.array([row]))):

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from syntrace.analysis.effects.sign_flips import Clusters
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.stats.verdict import Verdict
@@ -29,3 +31,12 @@ class Group(Clusters, Verdict):
     def correction_remedy(self) -> str:
         """A sentence, where its own design keeps its p from passing a correction."""
         return ""
+
+    def vertex_mass(self, clusters: Sequence[int]) -> np.ndarray:
+        """(sources,): t summed over each source's times in the clusters; NaN if it has none."""
+        inside = np.isin(self.labels, clusters)
+        return np.where(inside.any(axis=1), self.values.sum(axis=1, where=inside), np.nan)
+
+    def mass_over_time(self, cluster: int) -> np.ndarray:
+        """(times,): t summed over the cluster's sources."""
+        return self.values.sum(axis=0, where=self.labels == cluster)

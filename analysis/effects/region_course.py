@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.effects.sign_flips import cohens_d
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Peak:
     @property
     def held_out_is_larger(self) -> bool:
         """The held-out mean is never the higher, so only its SD can make its d so."""
-        return cohens_d(self.held_out) > cohens_d(self.values) > 0
+        return bool(cohens_d(self.held_out) > cohens_d(self.values) > 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +55,3 @@ def region_course(results: EffectResults, rows: np.ndarray) -> RegionCourse | No
     fits, reached = np.array(list(own.values())), np.asarray(group.inside[rows].any(axis=0))
     mean, sem = fits.mean(axis=0), fits.std(axis=0, ddof=1) / np.sqrt(len(fits))
     return RegionCourse(list(own), len(rows), group.times_ms, fits, mean, sem, reached)
-
-
-def cohens_d(values: np.ndarray) -> float:
-    """Against zero; NaN if the values do not vary."""
-    spread = values.std(ddof=1)
-    return float(values.mean() / spread) if spread > 0 else np.nan

@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.effects.cluster_figure import vertex_mass
 from syntrace.analysis.effects.cluster_table import (
     Cluster,
     cluster_columns,
     describe_clusters,
-    with_correction,
 )
 from syntrace.analysis.effects.group import FITS_INPUT, Group, ParticipantMap
 from syntrace.analysis.effects.state import EffectKey, EffectsStudy
@@ -42,30 +40,32 @@ class EffectResults:
     stale: dict[str, str]  # likewise: why that result is out of date
     corrected_p: np.ndarray  # of each cluster, across the study's tests; NaN if it is stale
 
+    @property
+    def tested(self) -> Group:
+        """The group's result, where there must be one."""
+        assert self.group
+        return self.group
+
     @cached_property
     def vertices(self) -> np.ndarray:
         """The group's sources."""
-        assert self.group
-        return self.space.sources_of(self.group, self.effect.name)
+        return self.space.sources_of(self.tested, self.effect.name)
 
     @cached_property
     def significant(self) -> SourceMap:
-        assert self.group
-        return self.t_inside(self.group.significant.tolist())
+        return self.t_inside(self.tested.significant.tolist())
 
     def t_inside(self, clusters: Sequence[int]) -> SourceMap:
         """The group's t inside those clusters, and NaN elsewhere."""
-        assert self.group
-        inside = np.isin(self.group.labels, clusters)
-        return self.group.with_values(np.where(inside, self.group.values, np.nan))
+        inside = np.isin(self.tested.labels, clusters)
+        return self.tested.with_values(np.where(inside, self.tested.values, np.nan))
 
-    def cluster_overlay(self, clusters: Sequence[int], title: str = "") -> Overlay:
+    def cluster_overlay(self, clusters: Sequence[int], title: str) -> Overlay:
         """The map of the published figure: each point's t-mass in those clusters."""
-        assert self.group
-        mass = vertex_mass(self.group, clusters)
+        mass = self.tested.vertex_mass(clusters)
         label = f"{self.space.place_noun.capitalize()} t-mass"
         high = np.nanmax(mass, initial=1)
-        return Overlay(self.vertices, mass, 0, high, label, title, self.group.simulated)
+        return Overlay(self.vertices, mass, 0, high, label, title, self.tested.simulated)
 
     def mass_overlay(self, what: str) -> Overlay:
         """The significant clusters' t-mass, under a title that says what was found."""
@@ -90,17 +90,16 @@ class EffectResults:
     def is_marginal(self, cluster: int) -> bool:
         return self.group is not None and cluster not in self.group.significant
 
-    def fits_at(self, sources: int | np.ndarray) -> dict[str, np.ndarray]:
+    def fits_at(self, sources: np.ndarray) -> dict[str, np.ndarray]:
         """The fits behind the group's t, averaged over those of its sources that have one.
 
         There are none if the fits have since changed.
         """
-        group = self.group
-        assert group
+        group = self.tested
         keys = [self.records[name].key for name in group.participants if name in self.records]
         if not self.method.first_level or digest(keys) != self.records[""].inputs[FITS_INPUT]:
             return {}
-        courses, wanted = {}, self.vertices[np.atleast_1d(sources)]
+        courses, wanted = {}, self.vertices[sources]
         for name in group.participants:
             fit = self.fits[name]
             rows = np.searchsorted(self.space.sources_of(fit, name), wanted)
@@ -118,24 +117,21 @@ class EffectResults:
     @cached_property
     def table(self) -> dict[str, list[Any]]:
         """Of the clusters, by column: the same in the window, the report and a script."""
-        assert self.group
-        return with_correction(cluster_columns(self.group, self.space), self.corrected_p)
+        return cluster_columns(self.tested, self.space, self.corrected_p)
 
     @property
     def corrected(self) -> str:
         """A sentence, where the correction across tests takes a significant result away."""
-        assert self.group
         least = self.corrected_p.min(initial=1)
-        if not (len(self.group.significant) and least >= self.group.cluster_p):
+        if not (len(self.tested.significant) and least >= self.tested.cluster_p):
             return ""
         text = f"It does not pass the correction for the study's other tests (p = {least:.2g})."
-        return f"{text} {self.group.correction_remedy}".strip()
+        return f"{text} {self.tested.correction_remedy}".strip()
 
     @property
     def leading(self) -> Cluster:
         """The cluster with the least p. There must be one."""
-        assert self.group
-        return self.clusters[self.group.leading[0] - 1]
+        return self.clusters[self.tested.leading[0] - 1]
 
     @property
     def fit_label(self) -> str:
@@ -198,11 +194,8 @@ def space_of(standing: StudyStatus, epoch: str) -> Space:
 
 
 def load_effect(
-    store: ResultStore, standing: StudyStatus, measure: str, epoch: str | None = None
+    store: ResultStore, standing: StudyStatus, measure: str, epoch: str = ""
 ) -> EffectResults:
-    """With no epoch, the first in which the measure is tested."""
-    if epoch is None:
-        epoch = next((e.epoch for e in standing.study.tests if e.measure == measure), "")
     effect, space = EffectKey(measure, epoch), space_of(standing, epoch)
     records, stale = latest_records(standing, effect)
     # A result from another mesh cannot be drawn on this one, even marked as stale.

@@ -81,7 +81,7 @@ def sign_flips(
         notes.append(f"Left out {counted(untested, 'point')} that are NaN or never vary.")
     if warning := too_few_flips(len(test.null), len(values), settings.cluster_p, request.tails):
         notes.append(warning)
-    means, cohens_d = effect_sizes(values, test.labels)
+    means, d = effect_sizes(values, test.labels)
     return Clusters(
         **request.space.stored(vertices),
         start_ms=float(times[0]),
@@ -96,7 +96,7 @@ def sign_flips(
         masses=test.masses,
         p_participants=test.p,
         effect_sizes=means,
-        cohens_d=cohens_d,
+        cohens_d=d,
         notes=notes,
     )
 
@@ -106,12 +106,17 @@ def effect_sizes(maps: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.n
     inside = labels > 0
     clusters = labels[inside] - 1
     own = np.array([np.bincount(clusters, each[inside]) for each in maps]) / np.bincount(clusters)
-    spread = own.std(axis=0, ddof=1)
-    return own.mean(axis=0), own.mean(axis=0) / np.where(spread > 0, spread, np.nan)
+    return own.mean(axis=0), cohens_d(own)
+
+
+def cohens_d(values: np.ndarray) -> np.ndarray:
+    """Of (participants, ...) values against zero; NaN where they do not vary."""
+    spread = values.std(axis=0, ddof=1)
+    return values.mean(axis=0) / np.where(spread > 0, spread, np.nan)
 
 
 def common_points(request: MapsRequest) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[str]]:
-    """The vertices and times that everyone has, everyone's values there, and what was lost."""
+    """The places and ms that all have, (participants, places, times) values, and what was lost."""
     maps, space = dict(request.maps), request.space
     own = {name: space.sources_of(each, name) for name, each in maps.items()}
     vertices = np.flatnonzero(np.bincount(np.concatenate([*own.values()])) == len(maps))

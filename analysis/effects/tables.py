@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from syntrace.analysis.effects.cluster_table import cluster_columns, with_correction
+from syntrace.analysis.effects.cluster_table import cluster_columns
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.results import corrected_p
 from syntrace.analysis.spaces.maps import SourceMap
@@ -16,11 +16,8 @@ def map_tables(result: SourceMap, snapshot: Snapshot, _: Task) -> Parts:
 
 
 def group_tables(group: Group, snapshot: Snapshot, task: Task) -> Parts:
-    space = snapshot.space
     corrected = corrected_p(snapshot.folder.results, snapshot.standing, task, group)
-    table = with_correction(cluster_columns(group, space), corrected)
-    clusters = pd.DataFrame(table).astype({"significant": bool})
-    labels = mne_map(group.with_values(group.labels), space)
+    table = cluster_columns(group, snapshot.space, corrected)
     design = {
         "participants": len(group.participants),
         "sign_flips": group.labellings,
@@ -31,7 +28,7 @@ def group_tables(group: Group, snapshot: Snapshot, task: Task) -> Parts:
     }
     return {
         **map_tables(group, snapshot, task),
-        "labels": labels,
-        "clusters": clusters,
+        "labels": mne_map(group.with_values(group.labels), snapshot.space),
+        "clusters": pd.DataFrame(table).astype({"significant": bool}),
         "design": pd.DataFrame([design]),
     }

@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.plots.cortex.layout import Camera
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.spaces.regions import read_regions, rows_of
 
@@ -28,8 +30,11 @@ def region_rows(results: EffectResults, atlas: Sequence[Path]) -> dict[str, np.n
     return rows_of(read_regions(atlas, results.space), results.vertices)
 
 
-def cluster_vertices(results: EffectResults) -> list[np.ndarray]:
-    """Of each significant cluster."""
-    group = results.group
-    assert group
-    return [results.vertices[(group.labels == n).any(axis=1)] for n in group.significant]
+def opening_camera(*tests: EffectResults) -> Camera:
+    """The view that shows their significant clusters best."""
+    clusters = [
+        each.vertices[(each.tested.labels == number).any(axis=1)]
+        for each in tests
+        for number in each.tested.significant
+    ]
+    return Camera(scene_of(tests[0].space).largest_view(clusters))

@@ -3,15 +3,15 @@
 from inspect import signature
 from typing import Any
 
+import numpy as np
 from pydantic import ConfigDict, ValidationError, create_model
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.files import digest
-from syntrace.analysis.scripting.stored import stored_parts
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.analysis import steps_of_tests
-from syntrace.analysis.study.frames import Parts, marked
+from syntrace.analysis.study.frames import Parts, long_table, marked
 from syntrace.analysis.study.snapshot import Snapshot, with_needs
 from syntrace.analysis.study.task import Task
 
@@ -20,11 +20,11 @@ LIVE = {name: live for each in Study.analyses() for name, live in each.live.item
 
 def parts_of(snapshot: Snapshot, address: Address) -> Parts:
     tasks = tasks_of(snapshot, address)
-    if not (live := LIVE.get(address.name)):
-        return stored_parts(snapshot, tasks[0])
     snapshot.check_current(tasks)
-    simulated = bool(tasks) and snapshot.rests_on_simulation(tasks)
-    return marked(live.compute(snapshot, **_checked_options(address)), simulated)
+    if not (live := LIVE.get(address.name)):
+        return _stored_parts(snapshot, tasks[0])
+    parts = live.compute(snapshot, **_checked_options(address))
+    return marked(parts, snapshot.rests_on_simulation(tasks))
 
 
 def tasks_of(snapshot: Snapshot, address: Address) -> list[Task]:
@@ -54,6 +54,30 @@ def inputs_of(snapshot: Snapshot, address: Address) -> dict[str, str]:
         for name, value in live.inputs(snapshot.study).items():
             found.setdefault(name, []).append(value)
     return {name: digest(values) for name, values in found.items()}
+
+
+def _stored_parts(snapshot: Snapshot, task: Task) -> Parts:
+    """A result whose analysis gives no tables goes by its arrays."""
+    record = snapshot.standing.status[task].record
+    assert record
+    result = snapshot.folder.results.read(task.key, task.step.result)
+    own = (each.tables[task.step] for each in snapshot.study.analyses() if task.step in each.tables)
+    tables = next(own, None)
+    parts = {"notes": list(getattr(result, "notes", ())), "methods": record.methods}
+    parts |= tables(result, snapshot, task) if tables else _arrays(result)
+    simulated = getattr(result, "simulated", False) or snapshot.rests_on_simulation([task])
+    return marked(parts, simulated)
+
+
+def _arrays(result: object) -> Parts:
+    return {
+        name: long_table(
+            {f"axis_{at}": range(size) for at, size in enumerate(np.atleast_1d(values).shape)},
+            value=values,
+        )
+        for name, values in vars(result).items()
+        if isinstance(values, np.ndarray)
+    }
 
 
 def _checked_options(address: Address) -> dict[str, object]:

@@ -60,10 +60,9 @@ def write_script(snapshot: Snapshot, address: Address) -> str:
             each.model_dump(mode="json", context=context, exclude_defaults=True)
             for each in study.recordings
         ]
-    simulated = bool(tasks) and snapshot.rests_on_simulation(tasks)
     return _SCRIPT.format(
         version=version("syntrace"),
-        mark="\n\nThe recordings are simulated.\n" if simulated else "",
+        mark="\n\nThe recordings are simulated.\n" if snapshot.rests_on_simulation(tasks) else "",
         folder=repr(str(snapshot.folder.path)),
         name=repr(address.name),
         options=_literal(json.loads(json.dumps(address.options))),

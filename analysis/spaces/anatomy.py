@@ -5,14 +5,13 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from syntrace import resources
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.files import digest, file_digest
 from syntrace.analysis.spaces.sensors import read_layout
-from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.spaces.space import Space, triangle_edges
 from syntrace.analysis.spaces.surface import Surface, coarsen
 
 _ICO4, _ICO3 = 2562, 642
@@ -82,9 +81,7 @@ def _both_hemispheres(path: Path) -> tuple[Path, ...]:
     for left, right in (("lh", "rh"), ("left", "right"), ("L", "R")):
         side = re.compile(f"(?<![A-Za-z])({left}|{right})(?![A-Za-z])")
         if side.search(path.name):
-            return path.with_name(side.sub(left, path.name)), path.with_name(
-                side.sub(right, path.name)
-            )
+            return tuple(path.with_name(side.sub(own, path.name)) for own in (left, right))
     return (path,)
 
 
@@ -111,7 +108,6 @@ def _read_mesh(files: tuple[Path, ...], contents: str) -> Surface:
     return Surface(
         name=files[0].name,
         digest=contents,
-        subject=None,
         left_count=len(left),
         triangles=_joined(left_triangles, right_triangles, len(left)),
         surfaces={"white": white},
@@ -122,9 +118,7 @@ def _halves(
     path: Path, points: np.ndarray, triangles: np.ndarray
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """The hemispheres of a surface that holds both, as SPM's and Brainstorm's do."""
-    edges = (triangles.ravel(), np.roll(triangles, 1, axis=1).ravel())
-    graph = sparse.csr_array((np.ones(triangles.size), edges), shape=(len(points),) * 2)
-    pieces, piece = connected_components(graph, directed=False)
+    pieces, piece = connected_components(triangle_edges(triangles, len(points)), directed=False)
     count = int((piece == piece[0]).sum())
     if pieces != 2 or (piece[:count] != piece[0]).any():
         raise InputError(

@@ -88,7 +88,7 @@ def read_stc(path: Path) -> SourceMap:
     except Exception as error:  # MNE asserts, or fails in NumPy, on a damaged file
         raise InputError(
             f"{pair[0]} or its -rh.stc partner is not a readable source estimate "
-            f"({error or 'the two do not agree'}). Save them again from MNE."
+            f"({str(error) or 'the two do not agree'}). Save them again from MNE."
         ) from error
     return source_map_of(estimate, _simulated_mark(path).exists())
 
@@ -131,9 +131,8 @@ def check_alike(paths: Sequence[Path]) -> None:
                 )
     seen: dict[tuple[str, ...], Path] = {}
     for path in paths:
-        contents = tuple(
-            stamped_digest(stamp_of(file)) for file in stc_pair(path) if file.is_file()
-        )
+        files = filter(Path.is_file, stc_pair(path))
+        contents = tuple(stamped_digest(stamp_of(file)) for file in files)
         if contents and (twin := seen.setdefault(contents, path)) != path:
             raise InputError(f"{path} holds the very same map as {twin}. Give each person once.")
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -59,7 +58,7 @@ def check_same_net(path: Path, cap: Cap, usual: Cap) -> None:
             f"{path} has channels that the others lack ({listed(names)}). Use one kind of channel "
             f"throughout. {remedy}"
         )
-    apart = _Alignment.of(cap, usual).apart_mm
+    apart = _apart_mm(cap, usual)
     furthest = max(apart, key=apart.__getitem__)
     raise InputError(
         f"{path} was recorded with another net than the others: channels of one name lie at other "
@@ -73,40 +72,36 @@ def lacking(cap: Cap, other: Cap) -> list[Sensor]:
     extra = [sensor for sensor in other if channel_key(sensor.name) not in own]
     if not extra:
         return []
-    points = _Alignment.of(cap, other).moved(np.array([sensor[1:] for sensor in extra]))
+    _, here, there = _namesakes(cap, other)
+    offsets = here - here.mean(axis=0), there - there.mean(axis=0)
+    turn = _rotation(*offsets) * np.linalg.norm(offsets[0]) / np.linalg.norm(offsets[1])
+    shift = here.mean(axis=0) - there.mean(axis=0) @ turn
+    points = np.array([sensor[1:] for sensor in extra]) @ turn + shift
     return [Sensor(each.name, *point) for each, point in zip(extra, points.tolist(), strict=True)]
 
 
-@dataclass(frozen=True, eq=False)
-class _Alignment:
-    """Heads differ in size, and files in their origin and axes. None of that makes another net."""
+def _namesakes(cap: Cap, other: Cap) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The names that both have, and their (names, 3) positions in mm on each."""
+    ours, theirs = _places(cap), _places(other)
+    names = [sensor.name for sensor in cap if channel_key(sensor.name) in theirs]
+    here, there = (np.array([side[channel_key(n)] for n in names]) for side in (ours, theirs))
+    return names, here, there
 
-    turn: np.ndarray  # with the change of size
-    shift: np.ndarray
-    apart_mm: dict[str, float]  # each pair of namesakes, on a head of the usual size
 
-    @classmethod
-    def of(cls, cap: Cap, other: Cap) -> "_Alignment":
-        ours, theirs = _places(cap), _places(other)
-        names = [sensor.name for sensor in cap if channel_key(sensor.name) in theirs]
-        here, there = (np.array([side[channel_key(n)] for n in names]) for side in (ours, theirs))
-        # Seen from each head's middle, or a patch of one net could be shrunk onto another.
-        bearings = _bearings(here, cap), _bearings(there, other)
-        turned = bearings[1] @ _rotation(*bearings)
-        apart = _HEAD_MM * np.linalg.norm(bearings[0] - turned, axis=1)
-        offsets = here - here.mean(axis=0), there - there.mean(axis=0)
-        turn = _rotation(*offsets) * np.linalg.norm(offsets[0]) / np.linalg.norm(offsets[1])
-        shift = here.mean(axis=0) - there.mean(axis=0) @ turn
-        return cls(turn, shift, dict(zip(names, apart.tolist(), strict=True)))
-
-    def moved(self, points: np.ndarray) -> np.ndarray:
-        return points @ self.turn + self.shift
+def _apart_mm(cap: Cap, other: Cap) -> dict[str, float]:
+    """Of each pair of namesakes, whatever the heads' sizes and the files' origins and axes."""
+    names, here, there = _namesakes(cap, other)
+    # Seen from each head's middle, or a patch of one net could be shrunk onto another.
+    bearings = _bearings(here, cap), _bearings(there, other)
+    turned = bearings[1] @ _rotation(*bearings)
+    apart = _HEAD_MM * np.linalg.norm(bearings[0] - turned, axis=1)
+    return dict(zip(names, apart.tolist(), strict=True))
 
 
 def _same_net(cap: Cap, other: Cap) -> bool:
     if not _share_names(cap, other):
         return False
-    apart = list(_Alignment.of(cap, other).apart_mm.values())
+    apart = list(_apart_mm(cap, other).values())
     return bool(np.quantile(apart, 0.75) <= _MOST_APART_MM)
 
 

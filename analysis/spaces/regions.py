@@ -1,4 +1,4 @@
-"""Named regions on a mesh: its own atlas, or the user's files."""
+"""Named regions in a space: its own atlas, or the user's files."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from syntrace.analysis.io.tables import column_key, read_table
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.spaces.surface import SIDES, Surface
 
-Regions = dict[str, np.ndarray]  # mesh vertices by name; regions may overlap
+Regions = dict[str, np.ndarray]  # places by name; regions may overlap
 
 _SIDE_IN_NAME = re.compile("(?<![A-Za-z])(lh|rh|left|right|L|R)(?![A-Za-z])")
 _PARTNERS = {"lh": "rh", "rh": "lh", "left": "right", "right": "left", "L": "R", "R": "L"}
@@ -64,18 +64,16 @@ def rows_of(regions: Regions, vertices: np.ndarray) -> dict[str, np.ndarray]:
 def _read(path: Path, space: Space) -> Regions:
     if not path.is_file():
         raise InputError(f"The regions in {path} were not found. Put it back, or choose others.")
-    on_surface = path.suffix in (".annot", ".label", ".gii")
-    if on_surface and not isinstance(space, Surface):
-        raise InputError(
-            f"{path} lies on a cortex, but the results on {space.name}. "
-            'Choose a table with the columns "channel" and "region".'
-        )
     try:
-        reader = _read_label if path.suffix == ".label" else _read_atlas
-        if on_surface and isinstance(space, Surface):
-            regions = reader(path, space)
-        else:
+        if path.suffix not in (".annot", ".label", ".gii"):
             regions = _read_table(path, space)
+        elif isinstance(space, Surface):
+            regions = (_read_label if path.suffix == ".label" else _read_atlas)(path, space)
+        else:
+            raise InputError(
+                f"{path} lies on a cortex, but the results on {space.name}. "
+                'Choose a table with the columns "channel" and "region".'
+            )
     except InputError:
         raise
     except Exception as error:  # nibabel fails with many classes

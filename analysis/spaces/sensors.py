@@ -149,14 +149,14 @@ def _layout(sensors: tuple[Sensor, ...]) -> SensorLayout:
 
 
 def sphere_centre(points: np.ndarray) -> np.ndarray:
-    """Of the sphere that fits best; the origin where too few points, or flat ones, fix none."""
+    """(3,) of the sphere that best fits (points, 3); the origin if they are too few, or flat."""
     terms = np.column_stack([2 * points, np.ones(len(points))])
     solution, _, rank, _ = np.linalg.lstsq(terms, (points**2).sum(axis=1), rcond=1e-6)
     return solution[:3] if rank == 4 else np.zeros(3)
 
 
 def _flatten(points: np.ndarray) -> np.ndarray:
-    """The azimuthal equidistant projection of scalp maps."""
+    """(points, 2) from (points, 3): the azimuthal equidistant projection of scalp maps."""
     x, y, z = (points - sphere_centre(points)).T
     radius, angle = np.arctan2(np.hypot(x, y), z) / (np.pi / 2), np.arctan2(y, x)
     return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])

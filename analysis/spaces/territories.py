@@ -20,7 +20,7 @@ class Territories:
 
 
 def territories(edge_lengths: sparse.csr_array, sources: np.ndarray) -> Territories:
-    """A Voronoi division of the surface. No territory or link spans a gap, such as a mask's."""
+    """A Voronoi division, from (vertices, vertices) mm. Nothing spans a gap, such as a mask's."""
     count = len(sources)
     depth, _, nearest = dijkstra(
         edge_lengths, indices=sources, min_only=True, return_predecessors=True

@@ -119,6 +119,6 @@ def _orders(sets: tuple[str, ...], number: int, seed: int) -> np.ndarray:
     return shuffles_of(sets, number + 1, seed).orders[1:]
 
 
-def median(values: np.ndarray, axis: int = 0) -> np.ndarray:
-    """Of the known values along one axis of several; NaN where there are none."""
-    return np.ma.median(np.ma.masked_invalid(values), axis=axis).filled(np.nan)
+def median(values: np.ndarray) -> np.ndarray:
+    """(...) of the known values among (items, ...); NaN where there are none."""
+    return np.ma.median(np.ma.masked_invalid(values), axis=0).filled(np.nan)

@@ -25,7 +25,7 @@ def numbered(things: Iterable[Hashable]) -> np.ndarray:
 def deal_folds(
     groups: np.ndarray, folds: int, seed: int, strata: np.ndarray | None = None
 ) -> np.ndarray:
-    """Each observation's fold, from 0. Groups are shuffled, then dealt out stratum by stratum."""
+    """(observations,) folds, from 0. Groups are shuffled, then dealt out stratum by stratum."""
     _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
     order = np.random.default_rng(seed).permutation(len(first))
     if strata is not None:
@@ -34,7 +34,7 @@ def deal_folds(
 
 
 def standardised(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The values and what they were multiplied by, which for a dead unit is zero."""
+    """The (rows, units) values in SDs, and the (units,) factors, which for a dead unit are 0."""
     centred = values - values.mean(axis=0, dtype=np.float64)
     deviation = centred.std(axis=0)
     scale = np.divide(1, deviation, out=np.zeros_like(deviation), where=deviation >= DEAD_SPREAD)

@@ -21,7 +21,7 @@ def highest_order(variables: int, participants: int, times: int) -> int:
 
 
 def information_criteria(series: np.ndarray, most: int) -> np.ndarray:
-    """Akaike's criterion for orders 1 to `most`, all judged on the same observations."""
+    """(most,): Akaike's criterion for orders 1 to `most`, all judged on the same observations."""
     variables = len(series)
     past = lagged(series, most).transpose(1, 0, 2).reshape(variables * most, -1)
     present = series[:, :, most:].reshape(variables, -1)

@@ -51,7 +51,7 @@ def find_links(
     threads: int,
     progress: Progress,
 ) -> Links:
-    """`series` is (variables, participants, times)."""
+    """Between each two of the (variables, participants, times) series."""
     from scipy.stats import false_discovery_control, ttest_rel
 
     variables, participants, _ = series.shape
@@ -85,7 +85,7 @@ def find_links(
         for receiver in receivers:
             causality[sender, receiver] = observed[receiver]
             found = p_value(observed[receiver], chance[:, receiver], refine=not listed)
-            p[sender, receiver] = max(found, swapping / pairings)
+            p[sender, receiver] = max(found, 1 / pairings) if swapping else found
 
     spread(send, range(variables), threads, progress)
     between = ~np.eye(variables, dtype=bool)

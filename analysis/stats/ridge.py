@@ -29,7 +29,7 @@ def nested_ridge(
     threads: int,
     progress: Progress,
 ) -> NestedFit:
-    """No group is split between training and test, in the outer folds or the inner ones."""
+    """Of (rows, columns) on (rows,). No group is split between training and test in any fold."""
     fold_of = deal_folds(groups, FOLDS, seed)
     splits = {}  # (outer fold, inner fold or -1 for none): training rows, test rows
     for fold in range(FOLDS):

@@ -154,12 +154,12 @@ class _Walk:
         self, centres: list[int], ranked: RankedModels, keep_ranks: bool
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Each patch's `sums` and `kept`, as `slide` fills them. `kept` is reused."""
-        items, members, models = self._items, self.members, ranked.ranks
+        items, members, models, rows = self._items, self.members, ranked.ranks, self._rows
         used = np.unique(np.concatenate([members[centre] for centre in centres]))
         signals, usable = _signals(self._data, used, self._noise)
         space = window_space(items, max(len(members[centre]) for centre in centres), self._window)
         ranking = ranking_space(self._pairs)
-        kept = np.zeros((self.windows, self._pairs * keep_ranks), np.float32)
+        kept = np.zeros((self.windows, self._pairs if keep_ranks else 0), np.float32)
         for centre in centres:
             sums = np.full((self.windows, len(models) + 1), np.nan)
             patch = np.searchsorted(used, members[centre])
@@ -167,20 +167,8 @@ class _Walk:
                 mixing = _NO_WHITENER
                 if self._noise == "covariance":
                     mixing = whitener(signals, patch, items, self._spans(len(patch), len(models)))
-                for start, stop in self._spans(len(patch), len(models)):
-                    slide(
-                        signals,
-                        patch,
-                        mixing,
-                        start,
-                        stop,
-                        models,
-                        space,
-                        ranking,
-                        self._rows,
-                        sums,
-                        kept,
-                    )
+                for span in self._spans(len(patch), len(models)):
+                    slide(signals, patch, mixing, *span, models, space, ranking, rows, sums, kept)
             yield sums, kept
 
     def _spans(self, size: int, models: int) -> Iterator[tuple[int, int]]:
@@ -202,7 +190,7 @@ def _signals(data: np.ndarray, used: np.ndarray, noise: Noise) -> tuple[np.ndarr
 
 def _nearby_groups(members: list[np.ndarray], most_vertices: int) -> list[list[int]]:
     """The centres of all patches that have members, grouped without regard to threads."""
-    # Patches with the same lowest vertex overlap, however the mesh is numbered.
+    # Patches with the same lowest vertex overlap, however the space is numbered.
     centres = sorted(
         (c for c, patch in enumerate(members) if len(patch)), key=lambda c: members[c][0]
     )

@@ -60,7 +60,7 @@ class RankedModels:
 
 
 def centred_ranks(values: np.ndarray) -> np.ndarray:
-    """Twice the mean ranks, centred on zero."""
+    """Of (pairs,) values: twice the mean ranks, centred on zero."""
     _, level, ties = np.unique(values, return_inverse=True, return_counts=True)
     return (2 * np.cumsum(ties) - ties - len(values)).astype(float)[level]
 

@@ -41,12 +41,12 @@ def z_threshold(point_p: float) -> float:
 
 
 def share_reaching(null: np.ndarray, masses: np.ndarray, slack: float) -> np.ndarray:
-    """Each mass's p. `null` includes the observed labelling; within `slack`, masses tie."""
+    """(clusters,) p. The (labellings,) null includes the observed; within `slack`, masses tie."""
     return (len(null) - np.searchsorted(np.sort(null), masses * (1 - slack))) / len(null)
 
 
 def p_by_point(labels: np.ndarray, p: np.ndarray) -> np.ndarray:
-    """The p of each point's cluster, and 1 outside clusters."""
+    """(places, times), as the labels: the p of each point's cluster, and 1 outside clusters."""
     return np.append(1.0, p)[labels]
 
 

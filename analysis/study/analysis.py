@@ -8,7 +8,6 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.step import Step
 from syntrace.analysis.stats.verdict import Tails
 from syntrace.analysis.study.frames import Parts
-from syntrace.analysis.study.live import Live
 from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.report_parts import Section
 from syntrace.analysis.study.snapshot import Snapshot
@@ -32,6 +31,17 @@ class Method:
     tails: Callable[[Any], Tails] = lambda settings: Tails.ONE  # given the test's settings
     # Any further p that a cluster must pass, by its column: a heading, and its meaning.
     hurdles: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Live:
+    """A result that a panel computes as you look, and that no study stores."""
+
+    compute: Callable[..., Parts]  # given a snapshot, and the options by keyword
+    # All that it reads, apart from the stored results that it needs:
+    settings: tuple[str, ...] = ()  # by their names in study.json
+    inputs: Callable[[Any], dict[str, str]] = lambda study: {}
+    needs: Callable[[Snapshot, Mapping[str, Any]], list[Task]] = lambda snapshot, options: []
 
 
 @dataclass(frozen=True)

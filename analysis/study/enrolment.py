@@ -93,26 +93,24 @@ class Enrolment:
 
 
 def enrol(study: BaseStudy, scans: Scans, progress: Progress) -> list[Enrolment]:
-    found = [
-        _scan(each, scans, part) for each, part in progress.part(0, 0.6).each(study.recordings)
-    ]
-    scanned = list(zip(study.recordings, found, strict=True))
+    recordings = progress.part(0, 0.6).each(study.recordings)
+    scanned = [(each, *_scan(each, scans, part)) for each, part in recordings]
     # By name, so that the order in which recordings were added matters to nothing.
-    in_order = sorted(scanned, key=lambda pair: (pair[0].participant, pair[0].epoch))
+    in_order = sorted(scanned, key=lambda found: (found[0].participant, found[0].epoch))
     space: Space | str
     try:
-        space = _space(study, [scan.contents for _, (scan, _) in in_order if scan])
+        space = _space(study, [scan.contents for _, scan, _ in in_order if scan])
     except InputError as error:
         space = str(error)
     enrolments = [
-        _enrol(study, recording, *outcome, space, scans, part)
-        for (recording, outcome), part in progress.part(0.6, 0.9).each(scanned)
+        _enrol(study, *found, space, scans, part)
+        for found, part in progress.part(0.6, 0.9).each(scanned)
     ]
     enrolments = _on_their_lists(study, enrolments)
     for epoch, part in progress.part(0.9, 1).each(study.epochs):
         signatures = {
             each.participant: scan.signature
-            for each, (scan, _) in zip(enrolments, found, strict=True)
+            for each, (_, scan, _) in zip(enrolments, scanned, strict=True)
             if each.participant and scan and scan.digest and each.recording.epoch == epoch
         }
         outcomes = admit(signatures, study.period, study.included_anyway, part)

@@ -73,7 +73,7 @@ class Snapshot(Generic[S_co]):
 
     def rests_on_simulation(self, tasks: Iterable[Task]) -> bool:
         used = {(task.participant, task.epoch) for task in with_needs(tasks)}
-        return any(
+        return bool(used) and any(
             each.participant.contents.simulated
             for each in self.standing.enrolments
             if each.participant and (each.recording.participant, each.recording.epoch) in used

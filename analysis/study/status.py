@@ -1,7 +1,7 @@
 """Where a study stands. Staleness is computed from the keys, never stored."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Generic, Literal
@@ -58,9 +58,7 @@ class StudyStatus(Generic[S_co]):
         for task in reversed(self.status):
             if task.step.name == step or task in kept:
                 kept |= {task, *task.needs}
-        return StudyStatus(
-            self.study, self.enrolments, {t: s for t, s in self.status.items() if t in kept}
-        )
+        return replace(self, status={task: s for task, s in self.status.items() if task in kept})
 
     @property
     def to_run(self) -> list[Task]:

@@ -7,8 +7,7 @@ from syntrace.analysis.analyses.activity.report import add_traces
 from syntrace.analysis.analyses.agreement.focus import report_on_focus
 from syntrace.analysis.analyses.lstm.inputs import model_inputs, on_items
 from syntrace.analysis.analyses.lstm.state import LstmStudy
-from syntrace.analysis.study.analysis import Analysis
-from syntrace.analysis.study.live import Live
+from syntrace.analysis.study.analysis import Analysis, Live
 
 
 class Activity(LstmStudy, frozen=True):

@@ -14,8 +14,8 @@ from syntrace.analysis.analyses.depths.live import MODEL, depth_inputs
 from syntrace.analysis.analyses.depths.view import script_view
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
+from syntrace.analysis.study.analysis import Live
 from syntrace.analysis.study.frames import Parts, rows_table
-from syntrace.analysis.study.live import Live
 from syntrace.analysis.study.snapshot import Snapshot
 
 

@@ -8,8 +8,8 @@ from syntrace.analysis.analyses.depths import results
 from syntrace.analysis.analyses.depths.view import script_view
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.transformer.depths import DEPTH_COLUMNS, depth_rows
+from syntrace.analysis.study.analysis import Live
 from syntrace.analysis.study.frames import Parts, long_table, rows_table
-from syntrace.analysis.study.live import Live
 from syntrace.analysis.study.snapshot import Snapshot
 
 

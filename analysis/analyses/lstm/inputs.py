@@ -9,8 +9,8 @@ from syntrace.analysis.core.settings import Settings
 from syntrace.analysis.core.step import Step
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.stimuli.sets import AgreementSet
+from syntrace.analysis.study.analysis import Live
 from syntrace.analysis.study.frames import Parts
-from syntrace.analysis.study.live import Live
 from syntrace.analysis.study.task import Task
 
 

@@ -38,7 +38,6 @@ from syntrace.analysis.core.step import Deferred
 from syntrace.analysis.effects.cluster_table import (
     cluster_columns,
     labelled,
-    with_correction,
     write_columns,
 )
 from syntrace.analysis.effects.group import Group
@@ -178,7 +177,7 @@ def _write_verdicts(out: Path, groups: dict[str, Group], space: Space, methods: 
     for name, group in groups.items():
         others = [other.test_p for other in groups.values() if other is not group]
         corrected_p = corrected_clusters(group.p, others, Reporting().correction)
-        table = with_correction(cluster_columns(group, space), corrected_p)
+        table = cluster_columns(group, space, corrected_p)
         table = {"measure": [name] * len(group.p), **table}
         tables.append(labelled(table, data="simulated" if group.simulated else ""))
         write_stc(out / file_name(f"t-{name}-lh.stc"), group, group.about(name, methods))

@@ -22,8 +22,8 @@ from syntrace.analysis.effects.views import region_rows
 from syntrace.analysis.io.files import digest, stamp_of, stamped_digest
 from syntrace.analysis.stimuli.measure import Measure
 from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.analysis import Live
 from syntrace.analysis.study.frames import Parts, long_table, rows_table
-from syntrace.analysis.study.live import Live
 from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.task import Task
 

@@ -11,16 +11,15 @@ from syntrace.analysis.effects.group_settings import BOTH_TESTS, ONE_PARTICIPANT
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.verdict import t_threshold
 from syntrace.analysis.study.status import StudyStatus
-from syntrace.gui.forms import SettingsForm
+from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.measure_dialog import show_measures
-from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, heading, label, scrolling, tooltip
 
 _TEST, _CONTROL = 1, 2
 
 
-class AnalysisPanel(Panel):
+class AnalysisPanel(BrainPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._listed: list[tuple[str, list[str]]] = []
@@ -38,12 +37,9 @@ class AnalysisPanel(Panel):
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.measures.itemChanged.connect(self._tick)
-        self.searchlight = SettingsForm(session.study.searchlight)
-        self.searchlight.edited.connect(lambda s, name: session.edit(name, searchlight=s))
-        self.group = SettingsForm(session.study.group)
-        self.group.edited.connect(lambda s, name: session.edit(name, group=s))
-        self.item_test = SettingsForm(session.study.item_test)
-        self.item_test.edited.connect(lambda s, name: session.edit(name, item_test=s))
+        self.searchlight = self.settings_form("searchlight")
+        self.group = self.settings_form("group")
+        self.item_test = self.settings_form("item_test")
         self.threshold, self.period, self.spacing = label(wrap=True), label(wrap=True), Notice()
         self.sets = label(BOTH_TESTS, wrap=True)
         self.period.hide()
@@ -63,12 +59,8 @@ class AnalysisPanel(Panel):
         self.outlook = Notice()
         self.run = button("Run", session.run, "Compute what is missing or stale")
         self.body.addWidget(scrolling(inner), 1)
-        self.body.addWidget(self.outlook)
-        self.body.addWidget(self.run)
+        self.stack(self.outlook, self.run)
         self.setMinimumWidth(270)
-        self.searchlight.follow(session.changed, lambda: session.study.searchlight)
-        self.group.follow(session.changed, lambda: session.study.group)
-        self.item_test.follow(session.changed, lambda: session.study.item_test)
         self.follow(session.changed, session.standing_changed)
 
     def refresh(self) -> None:
@@ -127,9 +119,8 @@ class AnalysisPanel(Panel):
             for name, own in wanted:
                 entry = QTreeWidgetItem(tree, [name])
                 entry.setToolTip(0, tooltip(name))
-                entry.addChildren(
-                    [QTreeWidgetItem([f"{epoch or 'Unnamed'} epoch"]) for epoch in own]
-                )
+                for epoch in own:
+                    QTreeWidgetItem(entry, [f"{epoch or 'Unnamed'} epoch"])
             tree.expandAll()
             tree.verticalScrollBar().setValue(scrolled)
         effects = set(study.effects)
@@ -145,10 +136,10 @@ class AnalysisPanel(Panel):
 
     def _show_outlook(self) -> None:
         session, standing = self.session, self.session.standing
-        waiting = len(standing.to_run) if standing else 0
+        waiting = standing.to_run if standing else []
         self.run.setEnabled(bool(waiting) and session.run_job is None)
         self.run.setText("Running…" if session.run_job else "Run")
-        failed = [session.failures.get(task.key) for task in standing.to_run] if standing else []
+        failed = [session.failures.get(task.key) for task in waiting]
         if not session.study.recordings:
             self.outlook.say("Add participants in the Recordings panel.")
         elif not session.study.tested:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from syntrace.analysis.core.step import Step
 from syntrace.analysis.effects.state import EffectKey
@@ -12,12 +12,12 @@ from syntrace.analysis.stats.verdict import Verdict
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.status import Status, StudyStatus
 from syntrace.analysis.study.store import ResultStore
-from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.base import BrainPanel, stretched
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.stored import show_state
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import Notice, button, combo, fill, label, row, tooltip
+from syntrace.gui.widgets import Notice, button, combo, fill, label, named, row, tooltip
 
 A = TypeVar("A")  # what the user asks for
 L = TypeVar("L")  # its result, loaded
@@ -36,10 +36,9 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
         self._loading = Request[L](self, f"Loading a {self.step.name}", *charts)
         self.loaded: L | None = None
         self._on_result: Sequence[QWidget] = ()
-        self.epoch, self._epoch_label = combo(4), label("Epoch")
-        self.epoch.setAccessibleName("Epoch")
-        self.listed = combo(12)
-        self.listed.setAccessibleName("In the study")
+        self.epoch = named(combo(4), "Epoch")
+        self.epoch_choice = label("Epoch"), self.epoch
+        self.listed = named(combo(12), "In the study")
         self.listed.activated.connect(self._choose)
         self.run = button("Run", lambda: session.run_or_cancel(self.step.name))
         self.remove = button("Remove", self._remove, "Take it out of the study")
@@ -74,12 +73,7 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
     def listing(self, *on_result: QWidget) -> QHBoxLayout:
         """With the controls that need a result."""
         self._on_result = on_result
-        layout = row("In the study", self.listed, self.run, self.remove, *on_result)
-        layout.setStretch(1, 1)
-        return layout
-
-    def epoch_choice(self) -> tuple[Any, QComboBox]:
-        return self._epoch_label, self.epoch
+        return stretched(row("In the study", self.listed, self.run, self.remove, *on_result), 1)
 
     @property
     def asked(self) -> tuple[A, ...]:
@@ -141,10 +135,9 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
             )
             return
         self.show_body()
-        fill(
-            self.epoch, study.epochs, self.epoch.currentText() or self.session.selection.epoch.value
-        )
-        for widget in self.epoch_choice():
+        epoch = self.epoch.currentText() or self.session.selection.epoch.value
+        fill(self.epoch, study.epochs, epoch)
+        for widget in self.epoch_choice:
             widget.setVisible(len(study.epochs) > 1)
         chosen = self.chosen
         if chosen is not None and chosen != self._prefilled:
@@ -182,12 +175,11 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
 
     def _show_state(self, keys: Sequence[EffectKey]) -> list[Status]:
         session, standing = self.session, self.session.standing
-        tasks = (
-            [t for key in keys for t in standing.tasks(self.step.name, *key)] if standing else []
-        )
+        name = self.step.name
+        tasks = [task for key in keys for task in standing.tasks(name, *key)] if standing else []
         statuses = [standing.status[task] for task in tasks] if standing else []
         waiting = next((s for s in statuses if s.state != "current"), None)
-        running = session.job_for(self.step.name) is not None
+        running = session.job_for(name) is not None
         needed = (each for task in tasks for each in (*task.needs, task))
         failure = next(filter(None, (session.failures.get(task.key) for task in needed)), "")
         self.run.setText("Cancel" if running else "Run")

@@ -1,10 +1,20 @@
-"""What the panels of brain results share."""
+"""What the panels of the Brain workspace share."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QLabel, QPushButton
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QTableWidget,
+    QTabWidget,
+    QWidget,
+)
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
@@ -15,6 +25,7 @@ from syntrace.analysis.recordings.recording import stamp
 from syntrace.analysis.spaces.regions import read_regions, with_partners
 from syntrace.analysis.study.address import Address
 from syntrace.gui import dialogs
+from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.brain.effect_list import EffectList
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.views.chart import Chart
@@ -24,13 +35,46 @@ NO_FITS = "This test has no fits of its own. Choose a measure above."
 _REGION_FILES = "Regions (*.annot *.label *.gii *.tsv *.csv *.txt *.xlsx)"
 
 
+def stretched(layout: QHBoxLayout, *places: int) -> QHBoxLayout:
+    """The controls at those places of the row share its spare width."""
+    for place in places:
+        layout.setStretch(place, 1)
+    return layout
+
+
 class BrainPanel(Panel):
+    def stack(self, *parts: QWidget | QHBoxLayout) -> None:
+        """Into the body, one below another. Charts, tables and tabs share the spare height."""
+        for part in parts:
+            if isinstance(part, QHBoxLayout):
+                self.body.addLayout(part)
+            else:
+                self.body.addWidget(part, int(isinstance(part, Chart | QTableWidget | QTabWidget)))
+
+    def settings_form(self, field: str, *, in_line: bool = False) -> SettingsForm[Any]:
+        """It edits that field of the study, and follows it."""
+        session = self.session
+        form = SettingsForm(getattr(session.study, field), in_line=in_line)
+        form.edited.connect(lambda settings, title: session.edit(title, **{field: settings}))
+        form.follow(session.changed, lambda: getattr(session.study, field))
+        return form
+
     def effect_list(self, chosen: Callable[[EffectKey], object] | None = None) -> QComboBox:
         """By default a choice becomes the selection."""
         box, chosen = EffectList(), chosen or self.session.results.select
         box.activated.connect(lambda index: chosen(EffectKey(*box.itemData(index))))
         self.follow(self.session.changed)
         return box
+
+    def pair_lists(self) -> list[QComboBox]:
+        """For the study's two compared effects. Choosing the other side's effect swaps the two."""
+
+        def choose(side: int, effect: EffectKey) -> None:
+            if old := self.session.study.compared:
+                new = [effect if place == side else old[place] for place in range(2)]
+                self.session.edit("Choose two effects", pair=old[::-1] if new[0] == new[1] else new)
+
+        return [self.effect_list(partial(choose, side)) for side in range(2)]
 
     def show_effects(
         self, box: QComboBox, current: EffectKey | None, *, fitted: bool = False
@@ -57,9 +101,7 @@ class BrainPanel(Panel):
     def group_address(self) -> Address | None:
         """Of the selected cluster test, whichever step made it."""
         standing, results = self.session.standing, self.session.results.loaded
-        if not (standing and results):
-            return None
-        task = group_task(standing, results.effect)
+        task = group_task(standing, results.effect) if standing and results else None
         return Address.of(task) if task else None
 
     def map_address(self) -> Address | None:

@@ -11,10 +11,10 @@ from syntrace.analysis.effects.cluster_plot import (
 from syntrace.analysis.effects.views import CAUTION
 from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
-from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.base import BrainPanel, stretched
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import combo, fill, label, row
+from syntrace.gui.widgets import combo, fill, label, named, row
 
 
 class ClusterFigurePanel(BrainPanel):
@@ -23,8 +23,8 @@ class ClusterFigurePanel(BrainPanel):
         selection = session.selection
         self._choices: dict[str, list[int]] = {}
         self.sums: ClusterSums | None = None  # of what is drawn
-        self.effect, self.cluster, self.atlas = self.effect_list(), combo(12), self.atlas_button()
-        self.cluster.setAccessibleName("Cluster")
+        self.effect, self.cluster = self.effect_list(), named(combo(12), "Cluster")
+        self.atlas = self.atlas_button()
         self.cluster.textActivated.connect(self._choose)
         self.chart = self.linked_chart()
         self.chart.setMinimumSize(300, 420)
@@ -32,19 +32,16 @@ class ClusterFigurePanel(BrainPanel):
         self.chart.clicked.connect(self._pick_time)
         self.chart.cell_picked.connect(self._pick_region)
         self.remark = label(wrap=True)
-        choices = row(self.effect, self.cluster, self.atlas)
-        choices.setStretch(0, 1)
-        choices.setStretch(1, 1)
-        self.body.addLayout(choices)
-        self.body.addWidget(self.chart, 1)
-        self.body.addWidget(self.remark)
+        choices = stretched(row(self.effect, self.cluster, self.atlas), 0, 1)
+        self.stack(choices, self.chart, self.remark)
+
         self._figure = Request[tuple[ClusterSums, Plot]](self, "Summing a cluster", self.chart)
         self.follow(session.results.changed, selection.cluster.changed)
 
     def refresh(self) -> None:
-        if not (results := self.group_results("The figure appears")) or not results.group:
+        if not (results := self.group_results("The figure appears")):
             return
-        study, group = self.session.study, results.group
+        study, group = self.session.study, results.tested
         self.show_effects(self.effect, results.effect)
         reported = results.reported(study.reporting.marginal_p)
         significant, chosen = group.significant.tolist(), self.session.selection.cluster.value

@@ -49,17 +49,15 @@ class ClustersPanel(BrainPanel):
         self.everything.toggled.connect(self.outdate)
         self.export = button("Export…", self._export, "Save every cluster as a table")
         self.script = self.script_button(self.group_address)
-        self.body.addWidget(self.verdict)
-        self.body.addWidget(self.table, 1)
-        self.body.addLayout(row(self.everything, None, self.script, self.export))
+        self.stack(self.verdict, self.table, row(self.everything, None, self.script, self.export))
         self.follow(
             session.results.changed, session.selection.cluster.changed, session.standing_changed
         )
 
     def refresh(self) -> None:
-        if not (results := self.group_results("Clusters appear")) or not results.group:
+        if not (results := self.group_results("Clusters appear")):
             return
-        group, marginal_p = results.group, self.session.study.reporting.marginal_p
+        group, marginal_p = results.tested, self.session.study.reporting.marginal_p
         stale = f"Stale: {results.stale['']}." if "" in results.stale else ""
         marks = f"{results.effect.name}.", stale, "Simulated data." if group.simulated else ""
         sentences = *marks, group.verdict(), results.corrected, *group.notes
@@ -69,13 +67,11 @@ class ClustersPanel(BrainPanel):
         if self.everything.isChecked():
             numbers = [*dict.fromkeys([*numbers, *range(1, len(group.p) + 1)])]
         self._listed = [results.clusters[number - 1] for number in numbers[:_MOST_ROWS]]
-        table = results.table
+        table, places = results.table, results.space.place_plural.capitalize()
         for column, (name, (heading, meaning)) in enumerate(self._columns.items()):
             self.table.setColumnHidden(column, name in self._hurdles and name not in table)
             if header := self.table.horizontalHeaderItem(column):
-                header.setText(
-                    results.space.place_plural.capitalize() if name == "vertices" else heading
-                )
+                header.setText(places if name == "vertices" else heading)
                 header.setToolTip(tooltip(meaning))
         rows = ({name: own[c.cluster - 1] for name, own in table.items()} for c in self._listed)
         fill_table(self.table, [_cells(each, self._columns, marginal_p) for each in rows])
@@ -92,21 +88,17 @@ class ClustersPanel(BrainPanel):
 
     def _export(self) -> None:
         results = self.session.results.loaded
-        assert results and results.group
+        assert results
         table = labelled(
             results.table,
             measure=results.effect.measure,
             epoch=results.effect.epoch,
             state="stale" if "" in results.stale else "",
-            data="simulated" if results.group.simulated else "",
+            data="simulated" if results.tested.simulated else "",
         )
-        export(
-            self.session.jobs,
-            self.notice,
-            f"{results.effect.name}, clusters{''.join(f' ({mark})' for mark in results.marks)}",
-            TABLES,
-            lambda path, _: write_columns(path, table),
-        )
+        name = f"{results.effect.name}, clusters{''.join(f' ({mark})' for mark in results.marks)}"
+        jobs = self.session.jobs
+        export(jobs, self.notice, name, TABLES, lambda path, _: write_columns(path, table))
 
 
 def _cells(cluster: dict[str, Any], columns: Iterable[str], marginal_p: float) -> list[str]:

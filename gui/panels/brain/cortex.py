@@ -30,6 +30,7 @@ from syntrace.gui.widgets import (
     fill,
     label,
     menu_button,
+    named,
     row,
     slider,
 )
@@ -46,14 +47,11 @@ class CortexPanel(BrainPanel):
         self._shown: Shown | None = None
         self._unit = 1.0  # of the limit boxes, so that 1e-12 can be typed as 1
         selection = session.selection
-        self.measure, self.source = self.effect_list(), combo(12)
-        self.source.setAccessibleName("Map")
+        self.measure, self.source = self.effect_list(), named(combo(12), "Map")
         self.source.setToolTip("Which map to show: the group's, or one participant's")
         self._sources: list[Source] = []  # as listed, which may lag the results
         self.source.activated.connect(lambda index: selection.source.set(self._sources[index]))
-        self.surface, self.angle = combo(5), combo(12)
-        self.surface.setAccessibleName("Surface")
-        self.angle.setAccessibleName("View")
+        self.surface, self.angle = named(combo(5), "Surface"), named(combo(12), "View")
         fill(self.angle, VIEWS, None)
         self.angle.textActivated.connect(lambda name: self.view and self.view.set_view(name))
         self.surface.textActivated.connect(lambda name: self.view and self.view.set_surface(name))
@@ -76,6 +74,8 @@ class CortexPanel(BrainPanel):
                 COPY_SCRIPT: lambda: self.copy_script(self.map_address()),
             },
         )
+        self._save = partial(export, session.jobs, self.notice)
+
         self.play = QPushButton("Play")
         self.play.setCheckable(True)
         self.play.toggled.connect(self._set_playing)
@@ -89,11 +89,9 @@ class CortexPanel(BrainPanel):
         choices = row(self.measure, self.source, self.surface, self.angle, self.export)
         choices.setStretch(0, 3)
         choices.setStretch(1, 2)
-        self.body.addLayout(choices)
-        self.body.addWidget(self.remark)
         self.picked.connect(selection.vertex.set)
         limits = ("Colour", self.low, "to", self.high, self.unit, self.auto)
-        self.body.addLayout(row(self.play, self.slider, self.time, *limits))
+        self.stack(choices, self.remark, row(self.play, self.slider, self.time, *limits))
         selection.time.changed.connect(self._paint)
         selection.vertex.changed.connect(self._outline)
         self.follow(session.results.changed, session.standing_changed)
@@ -250,7 +248,7 @@ class CortexPanel(BrainPanel):
         assert self.view and self._shown
         self.play.setChecked(False)
         save, name = self.view.exporter(), f"{self._shown.file_name} {self.time.text()}"
-        export(self.session.jobs, self.notice, name, PNG, lambda path, _: save(path))
+        self._save(name, PNG, lambda path, _: save(path))
 
     def _export_plot(self) -> None:
         assert self.view and self._shown
@@ -281,25 +279,14 @@ class CortexPanel(BrainPanel):
         times = shown.map.times_ms[samples].tolist()
         frames = film.Film(self.view.scene, self._overlay(shown, samples), times)
         save, kind = (film.save_movie, "GIF movie (*.gif)") if movie else (film.save_strip, PNG)
-        export(
-            self.session.jobs,
-            self.notice,
-            shown.file_name,
-            kind,
-            lambda path, progress: save(path, frames, progress),
-        )
+        self._save(shown.file_name, kind, lambda path, progress: save(path, frames, progress))
 
     def _export_stc(self) -> None:
         shown = self._shown
         assert shown
         # Outside the clusters other programs expect zero, and would choke on NaN.
         clustered = shown.source in (CLUSTERS, MARGINAL, MASS)
-        values = np.nan_to_num(shown.map.values) if clustered else shown.map.values
+        written = shown.map.with_values(np.nan_to_num(shown.map.values)) if clustered else shown.map
         about = {**shown.about, "shows": shown.title, "values": shown.label, "stale": shown.stale}
-        export(
-            self.session.jobs,
-            self.notice,
-            f"{shown.file_name}-lh.stc",
-            "MNE source estimate (*.stc)",
-            lambda path, _: write_stc(path, shown.map.with_values(values), about),
-        )
+        name, kind = f"{shown.file_name}-lh.stc", "MNE source estimate (*.stc)"
+        self._save(name, kind, lambda path, _: write_stc(path, written, about))

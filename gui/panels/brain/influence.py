@@ -15,12 +15,10 @@ from syntrace.analysis.analyses.influence.tasks import influence_seconds, why_no
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import duration
 from syntrace.analysis.effects.results import space_of
-from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.links import TESTS, Test
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.gui.exporting import export_table
-from syntrace.gui.forms import SettingsForm
-from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.base import BrainPanel, stretched
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.row_table import RowTable
@@ -33,6 +31,7 @@ from syntrace.gui.widgets import (
     fill,
     label,
     menu_button,
+    named,
     row,
     scrolling,
     tooltip,
@@ -64,9 +63,8 @@ class _Shown(NamedTuple):
 class InfluencePanel(BrainPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.effects = [self.effect_list(partial(self._choose, side)) for side in range(2)]
-        self.test = combo(11)
-        self.test.setAccessibleName("Test")
+        self.effects = self.pair_lists()
+        self.test = named(combo(11), "Test")
         self.test.setToolTip("Which test's links to show. Both are always computed")
         fill(self.test, [f"{test.capitalize()} test" for test in TESTS], None)
         figures = [self.exportable(Chart()) for _ in range(4)]
@@ -75,9 +73,7 @@ class InfluencePanel(BrainPanel):
         self._maps = Request[FactorMaps](self, "Drawing the factors", *figures)
         self.links = RowTable(("Link", "Causality", "p", "Direction p", "q"))
         self.verdict, self.meaning = label(wrap=True), Notice()
-        self.form = SettingsForm(session.study.influence)
-        self.form.edited.connect(lambda settings, title: session.edit(title, influence=settings))
-        self.form.follow(session.changed, lambda: session.study.influence)
+        self.form = self.settings_form("influence")
         self.obstacle, self.estimate, self.methods = Notice(), Notice(), label(wrap=True)
         self.methods.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         tables = ("Links", "Factor maps", "Time courses")
@@ -93,8 +89,6 @@ class InfluencePanel(BrainPanel):
 
     def _lay_out(self) -> None:
         choices = row("A", self.effects[0], "B", self.effects[1], self.result.button, self.export)
-        for place in (1, 3):
-            choices.setStretch(place, 1)
         self.links.setFixedWidth(_TABLE_WIDTH)
         self.links.horizontalHeader().setToolTip(tooltip(_COLUMNS))
         self.tabs = QTabWidget(documentMode=True)
@@ -105,11 +99,9 @@ class InfluencePanel(BrainPanel):
         settings = column(row(self.form, None), self.estimate, self.methods, None)
         self.tabs.addTab(scrolling(settings), "Settings")
         self.tabs.setCornerWidget(self.test)
-        self.body.addLayout(choices)
         outcome = column(self.verdict, self.meaning)
         self.tabs.currentChanged.connect(lambda tab: outcome.setVisible(tab < 2))
-        for widget in (self.obstacle, self.result.notice, self.tabs, outcome):
-            self.body.addWidget(widget, int(widget is self.tabs))
+        self.stack(stretched(choices, 1, 3), self.obstacle, self.result.notice, self.tabs, outcome)
 
     def refresh(self) -> None:
         standing = self.session.standing
@@ -192,12 +184,6 @@ class InfluencePanel(BrainPanel):
         ):
             chart.show_plot(replace(plot, numbers=numbers))
         self.links.follow_row(ends.index(chosen) if chosen else None)
-
-    def _choose(self, side: int, effect: EffectKey) -> None:
-        """Choosing the other side's effect swaps the two."""
-        if old := self.session.study.compared:
-            pair = [effect if place == side else old[place] for place in range(2)]
-            self.session.edit("Choose two effects", pair=old[::-1] if pair[0] == pair[1] else pair)
 
     def _export(self, name: str) -> None:
         if self._shown:

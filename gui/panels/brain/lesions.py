@@ -12,7 +12,7 @@ from syntrace.analysis.analyses.measures.lstm import unit_ranges
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.results import EffectResults, load_effect
 from syntrace.analysis.effects.state import EffectKey
-from syntrace.analysis.effects.views import cluster_vertices
+from syntrace.analysis.effects.views import opening_camera
 from syntrace.analysis.models.lstm.network import Network
 from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
@@ -60,13 +60,12 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         self.cortex = button("Cortex", self._show_on_cortex, "Show it over time, in 3D")
         chart.setMinimumHeight(220)
         chart.vertex_picked.connect(lambda _, vertex: session.selection.vertex.set(vertex))
-        self.body.addLayout(
-            row("Units", self.units, "Word", self.role, "Layer", self.layer, *self.epoch_choice())
+        self.stack(
+            row("Units", self.units, "Word", self.role, "Layer", self.layer, *self.epoch_choice),
+            row("Random lesions", self.random, self.drop, None, self.add),
+            self.listing(self.cortex, self.angle),
         )
-        self.body.addLayout(row("Random lesions", self.random, self.drop, None, self.add))
-        self.body.addLayout(self.listing(self.cortex, self.angle))
-        for part, stretch in ((self.state, 0), (self.chart, 1), (self.remark, 0)):
-            self.body.addWidget(part, stretch)
+        self.stack(self.state, self.chart, self.remark)
         self.role.textActivated.connect(self.epoch.setCurrentText)
         self._opening = Request[Network](self, "Opening the LSTM")
         self._network: Network | None = None
@@ -99,17 +98,15 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
     def load(self, store: ResultStore, standing: StudyStatus, asked: Lesion) -> _Loaded:
         results = load_effect(store, standing, *asked.effect)
         scene_of(results.space).warm_up(overlay := results.mass_overlay("Fit lost"))
-        view = scene_of(results.space).largest_view(cluster_vertices(results))
-        return _Loaded(asked, results, overlay, Camera(view))
+        return _Loaded(asked, results, overlay, opening_camera(results))
 
     def draw(self, loaded: _Loaded | None) -> None:
         if not loaded:
             return
         results, loss = loaded.results, loaded.results.group
         assert isinstance(loss, Loss)
-        self.remark.setText(
-            " ".join(filter(None, [loss.verdict(), results.corrected, *loss.notes]))
-        )
+        sentences = loss.verdict(), results.corrected, *loss.notes
+        self.remark.setText(" ".join(filter(None, sentences)))
         self.remark.setToolTip(tooltip(results.methods))
         plot = Plot(results.effect.heading, ", ".join(results.marks), 5, camera=loaded.camera)
         plot.map(results.space, loaded.overlay, at=(0, 0, 1, 2))

@@ -10,7 +10,6 @@ from syntrace.analysis.effects.group_settings import BOTH_TESTS
 from syntrace.analysis.effects.results import group_task
 from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_table
-from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
@@ -19,6 +18,10 @@ from syntrace.gui.widgets import Notice, button, fill_table, label, read_only_ta
 _COLUMNS = (
     *("Measure", "Epoch", "p", "p over\nparticipants", "p over\nitems", "Corrected\np"),
     *("Period (ms)", "Peak region", "State"),
+)
+_KEY = (
+    f"Each row shows its test's cluster with the least p. {BOTH_TESTS} The correction counts "
+    "every row here, and knows nothing of tests that were removed."
 )
 
 
@@ -38,22 +41,11 @@ class OverviewPanel(BrainPanel):
             header.setSectionResizeMode(_COLUMNS.index(name), QHeaderView.ResizeMode.Stretch)
         self.table.cellClicked.connect(self._select)
         self.table.cellActivated.connect(self._select)
-        self.form = SettingsForm(session.study.reporting, in_line=True)
-        self.form.edited.connect(lambda s, name: session.edit(name, reporting=s))
-        self.form.follow(session.changed, lambda: session.study.reporting)
+        self.form = self.settings_form("reporting", in_line=True)
         self.export = button("Export…", self._export, "Save this list as a table")
         self.script = self.script_button(lambda: Address("overview"))
-        self.body.addWidget(self.summary)
-        self.body.addWidget(self.warning)
-        self.body.addWidget(self.table, 1)
-        self.body.addWidget(
-            label(
-                f"Each row shows its test's cluster with the least p. {BOTH_TESTS} The correction "
-                "counts every row here, and knows nothing of tests that were removed.",
-                wrap=True,
-            )
-        )
-        self.body.addLayout(row(self.form, None, self.script, self.export))
+        footer = row(self.form, None, self.script, self.export)
+        self.stack(self.summary, self.warning, self.table, label(_KEY, wrap=True), footer)
         self._request = Request[list[overview.Outcome]](self, "Listing the tests")
         self.follow(session.standing_changed, session.results.changed)
 

@@ -1,16 +1,14 @@
 """Two effects side by side, with one camera and one time, and where they overlap."""
 
-from functools import partial
-
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.pair import Pair, pair_of, pair_plot
 from syntrace.analysis.effects.results import latest_records, load_effect
-from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.picture import scene_of
-from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.base import BrainPanel, stretched
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.view_list import ViewList
@@ -23,7 +21,7 @@ class PairPanel(BrainPanel):
         selection = session.selection
         self._pair: Pair | None = None
         self._drawn: object = None  # so that the maps are not drawn anew for nothing
-        self.effects = [self.effect_list(partial(self._choose, side)) for side in range(2)]
+        self.effects = self.pair_lists()
         self.chart = self.linked_chart()
         self.chart.setMinimumHeight(260)
         self.chart.clicked.connect(lambda time, _: self._go_to(time))
@@ -35,13 +33,9 @@ class PairPanel(BrainPanel):
         self.slider = slider("Time")
         self.slider.valueChanged.connect(self._slide)
         self.remark = label(wrap=True)
-        choices = row("A", self.effects[0], "B", self.effects[1], self.angle)
-        choices.setStretch(1, 1)
-        choices.setStretch(3, 1)
-        self.body.addLayout(choices)
-        self.body.addWidget(self.chart, 1)
-        self.body.addLayout(row(self.whole, self.slider, self.marginal))
-        self.body.addWidget(self.remark)
+        choices = stretched(row("A", self.effects[0], "B", self.effects[1], self.angle), 1, 3)
+        self.stack(choices, self.chart, row(self.whole, self.slider, self.marginal), self.remark)
+
         self._request = Request[Pair](self, "Comparing two effects", self.chart)
         self.follow(session.standing_changed, selection.time.changed)
         self.follow(self.whole.toggled, self.marginal.toggled)
@@ -76,10 +70,9 @@ class PairPanel(BrainPanel):
     def _draw(self, pair: Pair) -> None:
         first = pair.maps[0]
         sample = first.sample_at(self.session.selection.time.value or 0)
-        self.slider.blockSignals(True)
-        self.slider.setMaximum(len(first.times_ms) - 1)
-        self.slider.setValue(sample)
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(len(first.times_ms) - 1)
+            self.slider.setValue(sample)
         time = None if self.whole.isChecked() else float(first.times_ms[sample])
         if (pair, time) != self._drawn:
             self._drawn = pair, time
@@ -99,10 +92,3 @@ class PairPanel(BrainPanel):
     def _go_to(self, time: float) -> None:
         self.session.selection.time.set(time)
         self.whole.setChecked(False)
-
-    def _choose(self, side: int, effect: EffectKey) -> None:
-        if pair := self.session.study.compared:
-            other = pair[side] if effect == pair[1 - side] else pair[1 - side]
-            self.session.edit(
-                "Choose two effects", pair=(other, effect) if side else (effect, other)
-            )

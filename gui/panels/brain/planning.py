@@ -13,8 +13,7 @@ from syntrace.analysis.analyses.power.tasks import planned, power_seconds
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted, duration
 from syntrace.gui.exporting import export_table
-from syntrace.gui.forms import SettingsForm
-from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.brain.base import BrainPanel, stretched
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
@@ -30,13 +29,11 @@ _DROP = "Running the whole study also brings this plan up to date, until you put
 _FORM_WIDTH = 250
 
 
-class PlanningPanel(Panel):
+class PlanningPanel(BrainPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.measure, self.region = self._list("measure"), self._list("region")
-        self.form = SettingsForm(session.study.power)
-        self.form.edited.connect(lambda settings, title: session.edit(title, power=settings))
-        self.form.follow(session.changed, lambda: session.study.power)
+        self.form = self.settings_form("power")
         self.chart = self.exportable(Chart())
         self.result = StoredResult(self, POWER, "Simulate", _HINT, self.chart)
         self.aside = button("Put aside", self._put_aside, _DROP)
@@ -56,9 +53,6 @@ class PlanningPanel(Panel):
         return box
 
     def _lay_out(self) -> None:
-        choices = row("Measure", self.measure, "Region", self.region)
-        for place in (1, 3):
-            choices.setStretch(place, 1)
         settings = column(
             scrolling(column(self.form, None)), self.estimate, row(self.result.button, self.aside)
         )
@@ -67,7 +61,7 @@ class PlanningPanel(Panel):
         self.tabs.addTab(self.chart, "Curve")
         self.tabs.addTab(column(self.numbers, row(None, self.export)), "Numbers")
         self.tabs.addTab(scrolling(column(self.methods, None)), "Methods")
-        self.body.addLayout(choices)
+        self.stack(stretched(row("Measure", self.measure, "Region", self.region), 1, 3))
         self.body.addLayout(row(settings, column(self.result.notice, self.tabs)), 1)
         self.body.addWidget(self.verdict)
 

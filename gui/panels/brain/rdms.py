@@ -15,11 +15,11 @@ from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.task import Task
-from syntrace.gui.panels.brain.base import NO_FITS, BrainPanel
+from syntrace.gui.panels.brain.base import NO_FITS, BrainPanel, stretched
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import Notice, combo, fill, row
+from syntrace.gui.widgets import Notice, combo, fill, named, row
 
 _EVERYONE = "Mean of all"
 _MOST_ITEMS = 2000
@@ -31,8 +31,7 @@ class RdmPanel(BrainPanel):
         selection = session.selection
         self._control = ""  # shown in place of the selected measure
         self._recorded = Memo[Recorded]()  # so that the next click need not read it again
-        self.measure, self.participant = combo(14), combo(9)
-        self.measure.setAccessibleName("Measure")
+        self.measure, self.participant = named(combo(14), "Measure"), combo(9)
         self.measure.textActivated.connect(self._choose)
         self.participant.activated.connect(self.outdate)
         self.model, self.data, self.correlations = (self.exportable(Chart()) for _ in range(3))
@@ -41,11 +40,9 @@ class RdmPanel(BrainPanel):
         self.scriptable(lambda: self._data_address, self.data)
         self.correlations.cell_picked.connect(lambda at, _: self._choose(self.measure.itemText(at)))
         self.twins, self.remark = Notice(), Notice()
-        choices = row(self.measure, "Data of", self.participant)
-        choices.setStretch(0, 1)
-        self.body.addLayout(choices)
-        for part in (self.model, self.remark, self.data, self.correlations, self.twins):
-            self.body.addWidget(part, int(not isinstance(part, Notice)))
+        choices = stretched(row(self.measure, "Data of", self.participant), 0)
+        self.stack(choices, self.model, self.remark, self.data, self.correlations, self.twins)
+
         self._models = Request[rdms.ModelRdms](self, "Comparing models", self.correlations)
         self._square = Request[np.ndarray](self, "Making a model's RDM", self.model)
         self._drawn: object = None  # so that the time slider does not draw the model anew

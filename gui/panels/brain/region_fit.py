@@ -12,10 +12,11 @@ from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
+from syntrace.gui.panels.brain.base import stretched
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import Notice, button, combo, fill, row, tooltip
+from syntrace.gui.widgets import Notice, button, combo, fill, named, row, tooltip
 
 
 class _Loaded(NamedTuple):
@@ -33,21 +34,16 @@ class RegionFitPanel(AnalysisListPanel[RegionChoice, _Loaded]):
     def __init__(self, session: Session) -> None:
         super().__init__(session, *(charts := (Chart(), Chart())))
         self.layers, self.course = charts
-        self.measure, self.region = combo(10), combo(10)
-        self.measure.setAccessibleName("Measure")
+        self.measure, self.region = named(combo(10), "Measure"), combo(10)
         self.add = button("Fit", self._add, "Add this region to the study, and run it")
         self.export = button("Export…", self._export, "Save every layer and time as a table")
         self.layers.cell_picked.connect(lambda layer, _: self._pick(layer))
         self.warning = Notice()
-        form = row(self.measure, "in", self.region, *self.epoch_choice(), self.add)
-        for place in (0, 2):
-            form.setStretch(place, 1)
-        self.body.addLayout(form)
-        self.body.addLayout(self.listing(self.export))
-        self.body.addWidget(self.state)
+        form = row(self.measure, "in", self.region, *self.epoch_choice, self.add)
+        self.stack(stretched(form, 0, 2), self.listing(self.export), self.state)
         self.body.addLayout(row(self.layers, self.course), 1)
-        self.body.addWidget(self.warning)
-        self.body.addWidget(self.remark)
+        self.stack(self.warning, self.remark)
+
         self._atlas = Request[list[str]](self, "Reading regions")
         self._region = ""  # outlasts the list, which is empty while an atlas is read
         self.region.textActivated.connect(lambda name: setattr(self, "_region", name))
@@ -67,9 +63,8 @@ class RegionFitPanel(AnalysisListPanel[RegionChoice, _Loaded]):
     def offer(self) -> str:
         study, standing = self.session.study, self.session.standing
         names = [name for name in study.measure_names if name not in study.controls]
-        fill(
-            self.measure, names, self.measure.currentText() or self.session.selection.measure.value
-        )
+        measure = self.measure.currentText() or self.session.selection.measure.value
+        fill(self.measure, names, measure)
         epoch = self.epoch.currentText() or study.epochs[0]
         atlas: list[str] | None = None
         if standing and (people := standing.enrolled(epoch)):

@@ -7,11 +7,11 @@ from syntrace.analysis.effects.region_course import region_course
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import region_rows
 from syntrace.analysis.study.address import Address
-from syntrace.gui.panels.brain.base import NO_FITS, BrainPanel
+from syntrace.gui.panels.brain.base import NO_FITS, BrainPanel, stretched
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import combo, fill, label, row, tooltip
+from syntrace.gui.widgets import combo, fill, label, named, row, tooltip
 
 _CAUTION = (
     "Cohen's d is the mean over the SD. Choosing the peak tends to inflate it; the held-out d "
@@ -25,17 +25,14 @@ class RegionsPanel(BrainPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         selection = session.selection
-        self.effect, self.region, self.atlas = self.effect_list(), combo(12), self.atlas_button()
-        self.region.setAccessibleName("Region")
+        self.effect, self.region = self.effect_list(), named(combo(12), "Region")
+        self.atlas = self.atlas_button()
         self.region.textActivated.connect(selection.region.set)
         self.course, self.peak = self.linked_chart(), self.exportable(Chart())
         self.scriptable(self._address, self.course, self.peak)
         self.course.clicked.connect(lambda time, _: selection.time.set(time))
         self.remark = label(wrap=True)
-        choices = row(self.effect, self.region, self.atlas)
-        choices.setStretch(0, 1)
-        choices.setStretch(1, 1)
-        self.body.addLayout(choices)
+        self.stack(stretched(row(self.effect, self.region, self.atlas), 0, 1))
         self.body.addWidget(self.course, 3)
         self.body.addWidget(self.peak, 2)
         self.body.addWidget(self.remark)

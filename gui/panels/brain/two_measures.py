@@ -6,13 +6,13 @@ from syntrace.analysis.analyses.comparison.plots import comparison_plot
 from syntrace.analysis.analyses.comparison.step import COMPARISON, DOUBLED, LETTERED, Comparison
 from syntrace.analysis.effects.results import EffectResults, load_effect
 from syntrace.analysis.effects.state import EffectKey
-from syntrace.analysis.effects.views import cluster_vertices
-from syntrace.analysis.plots.cortex.layout import Camera
+from syntrace.analysis.effects.views import opening_camera
 from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
+from syntrace.gui.panels.brain.base import stretched
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.view_list import ViewList
@@ -34,13 +34,9 @@ class TwoMeasuresPanel(AnalysisListPanel[Comparison, _Loaded]):
         self.cortex = menu_button("Cortex", shows)
         self.cortex.setToolTip("Show one test over time in 3D, with its clusters")
         self.chart.setMinimumHeight(200)
-        form = row("A", self.measures[0], "B", self.measures[1], *self.epoch_choice(), self.add)
-        for place in (1, 3):
-            form.setStretch(place, 1)
-        self.body.addLayout(form)
-        self.body.addLayout(self.listing(self.cortex, self.angle))
-        for part, stretch in ((self.state, 0), (self.chart, 1), (self.remark, 0)):
-            self.body.addWidget(part, stretch)
+        form = row("A", self.measures[0], "B", self.measures[1], *self.epoch_choice, self.add)
+        listing = self.listing(self.cortex, self.angle)
+        self.stack(stretched(form, 1, 3), listing, self.state, self.chart, self.remark)
 
     def keys(self, asked: Comparison) -> list[EffectKey]:
         return asked.effects
@@ -67,15 +63,13 @@ class TwoMeasuresPanel(AnalysisListPanel[Comparison, _Loaded]):
         plot = comparison_plot(asked, tests, ", ".join(marks))
         for each in plot.maps:
             scene_of(each.space).warm_up(each.overlay)
-        clusters = [vertices for each in tests for vertices in cluster_vertices(each)]
-        plot.camera = Camera(scene_of(tests[0].space).largest_view(clusters))
+        plot.camera = opening_camera(*tests)
         return tests, plot
 
     def draw(self, loaded: _Loaded | None) -> None:
         if loaded:
             (better, _, beyond, _), plot = loaded
-            assert beyond.group
-            self.remark.setText(" ".join([DOUBLED, *beyond.group.notes]))
+            self.remark.setText(" ".join([DOUBLED, *beyond.tested.notes]))
             self.remark.setToolTip(tooltip(f"{better.methods}\n\n{beyond.methods}"))
             self.chart.show_plot(plot)
             self.angle.follow(plot)

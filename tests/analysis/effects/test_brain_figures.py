@@ -4,14 +4,11 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.effects.cluster_figure import (
-    mass_over_time,
-    region_traces,
-    vertex_mass,
-)
+from syntrace.analysis.effects.cluster_plot import region_traces
 from syntrace.analysis.effects.group import Group
-from syntrace.analysis.effects.overlap import overlap
-from syntrace.analysis.effects.region_course import Peak, cohens_d
+from syntrace.analysis.effects.pair import overlap
+from syntrace.analysis.effects.region_course import Peak
+from syntrace.analysis.effects.sign_flips import cohens_d
 from syntrace.analysis.effects.word_lines import word_lines
 from syntrace.analysis.plots.cortex.film import FrameSettings
 from syntrace.analysis.spaces.anatomy import fsaverage
@@ -44,8 +41,8 @@ def test_masses_and_region_traces_equal_sums_by_hand():
         notes=[],
     )
     assert (list(group.significant), list(group.marginal(0.1))) == ([1], [2])
-    np.testing.assert_array_equal(vertex_mass(group, [1]), [9, 9, NAN, NAN, NAN])
-    np.testing.assert_array_equal(mass_over_time(group, 1), [0, 4, 11, 3])
+    np.testing.assert_array_equal(group.vertex_mass([1]), [9, 9, NAN, NAN, NAN])
+    np.testing.assert_array_equal(group.mass_over_time(1), [0, 4, 11, 3])
     rows = {"small": np.array([1, 2, 3]), "large": np.array([0, 1]), "untouched": np.array([4])}
     large, small = region_traces(group, [1], rows)
     assert (large.name, large.onset, large.mass) == ("large", 1, 2.5 + 5.5 + 1.5)

@@ -56,7 +56,7 @@ def test_a_copied_study_is_current_and_shows_the_planted_cluster(folder):
     found = results(folder, study)
     assert list(found.group.significant) == [1]
     assert found.group.labels[CENTRE, found.group.sample_at(50)] == 1
-    fits = np.array(list(found.fits_at(CENTRE).values()), float)
+    fits = np.array(list(found.fits_at(np.array([CENTRE])).values()), float)
     t = fits.mean(axis=0) / fits.std(axis=0, ddof=1) * np.sqrt(6)
     np.testing.assert_allclose(found.group.values[CENTRE], t, rtol=1e-5)
 
