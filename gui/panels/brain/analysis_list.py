@@ -137,8 +137,8 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
         self.show_body()
         epoch = self.epoch.currentText() or self.session.selection.epoch.value
         fill(self.epoch, study.epochs, epoch)
-        for widget in self.epoch_choice:
-            widget.setVisible(len(study.epochs) > 1)
+        for part in self.epoch_choice:
+            part.setVisible(len(study.epochs) > 1)
         chosen = self.chosen
         if chosen is not None and chosen != self._prefilled:
             self._prefilled, self._chosen = chosen, self.keys(chosen)[0]
