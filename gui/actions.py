@@ -23,7 +23,7 @@ from syntrace.gui.workspaces import DEFAULTS, START, Workspaces
 
 Rule = Callable[[], bool]
 
-_SPACES = {"Stimuli": "S&timuli", "Brain": "Br&ain"}  # whose first letters are taken
+_MENU_TEXTS = {"Stimuli": "S&timuli", "Brain": "Br&ain"}  # whose first letters are taken
 _NATIVE = QKeySequence.SequenceFormat.NativeText
 
 
@@ -65,12 +65,8 @@ class Actions(QObject):
         add(file, "Add &word times…", recordings.add_word_times, "", is_open)
         open_map = partial(importing.open_source_estimate, window, session)
         add(file, "Open a source es&timate…", open_map, "", is_open)
-        add(
-            file,
-            "Close source esti&mates",
-            lambda: session.edit("Close source estimates", maps=()),
-            rule=lambda: bool(session.study.maps),
-        )
+        close_maps = partial(session.edit, "Close source estimates", maps=())
+        add(file, "Close source esti&mates", close_maps, "", lambda: bool(session.study.maps))
         file.addSeparator()
         report = partial(reporting.start_report, window, session)
         add(file, "Write the re&port", report, "", is_open)
@@ -89,19 +85,13 @@ class Actions(QObject):
         redo.setIconText("Redo")
         edit.addActions([undo, redo])
 
-        view, spaces = bar.addMenu("&View"), QActionGroup(self)
+        view, switches = bar.addMenu("&View"), QActionGroup(self)
         for number, name in enumerate([START, *DEFAULTS]):
-            rule = None if name == START else is_open
-            action = add(
-                view,
-                _SPACES.get(name, f"&{name}"),
-                partial(workspaces.switch, name),
-                f"Ctrl+{number}",
-                rule,
-            )
+            text, rule = _MENU_TEXTS.get(name, f"&{name}"), None if name == START else is_open
+            action = add(view, text, partial(workspaces.switch, name), f"Ctrl+{number}", rule)
             action.setCheckable(True)
             action.setToolTip(f"{name} ({action.shortcut().toString(_NATIVE)})")
-            spaces.addAction(action).setChecked(name == START)
+            switches.addAction(action).setChecked(name == START)
         view.addSeparator()
         panels = view.addMenu("&Panels")
         panels.addActions([dock.toggleViewAction() for dock in workspaces.docks.values()])
@@ -129,7 +119,7 @@ class Actions(QObject):
         self.tools.toggleViewAction().setVisible(False)
         self.tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.tools.setIconSize(self.tools.iconSize() * 0.6)
-        for group in (spaces.actions(), [undo, redo], [run]):
+        for group in (switches.actions(), [undo, redo], [run]):
             self.tools.addActions(group)
             self.tools.addSeparator()
             # Not by a style sheet, which would keep its colours when the desktop's theme changes.
@@ -137,12 +127,8 @@ class Actions(QObject):
                 tool.setMinimumSize(tool.sizeHint() + QSize(16, 4))
 
         workspaces.switched.connect(lambda name: self.named[name].setChecked(True))
-        for signal in (
-            session.opened,
-            session.changed,
-            session.standing_changed,
-            workspaces.switched,
-        ):
+        workspaces.switched.connect(self._enable)
+        for signal in (session.opened, session.changed, session.standing_changed):
             signal.connect(self._enable)
         self._enable()
 
@@ -167,7 +153,9 @@ class Actions(QObject):
 
     def _open_settings(self) -> None:
         dialog = SettingsDialog(self._window, self._session.jobs)
-        dialog.accepted.connect(self._session.resurvey)  # a cluster can run what is too large here
+        dialog.accepted.connect(
+            self._session.check_status
+        )  # a cluster can run what is too large here
         dialog.open()
 
     def _can_run(self) -> bool:

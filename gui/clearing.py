@@ -36,7 +36,7 @@ def clear_old_results(window: QWidget, session: Session) -> None:
             "Clear",
         ):
             session.jobs.start(
-                f"Clearing {freed}", lambda _: store.remove(old), lambda _: session.resurvey()
+                f"Clearing {freed}", lambda _: store.remove(old), lambda _: session.check_status()
             )
 
     session.jobs.start("Measuring the old results", measure, ask, lane="old results")

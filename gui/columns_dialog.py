@@ -4,14 +4,23 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from syntrace.analysis.io.tables import Table, column_key, read_table
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Jobs
 from syntrace.gui.row_table import RowTable
-from syntrace.gui.widgets import Notice, button, combo, fill, label, ok_or_cancel, tooltip
+from syntrace.gui.widgets import (
+    Dialog,
+    Notice,
+    button,
+    combo,
+    fill,
+    label,
+    ok_or_cancel,
+    stack,
+    tooltip,
+)
 
 T = TypeVar("T")
 
@@ -25,11 +34,9 @@ class Field(NamedTuple):
     instead: Sequence[str] = (NONE,)  # what can be chosen in place of a column
 
 
-class ColumnsDialog(QDialog):
+class ColumnsDialog(Dialog):
     def __init__(self, parent: QWidget, table: Table, about: str, fields: Sequence[Field]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Import {table.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, f"Import {table.name}", 640, 560)
         form, self.boxes = QFormLayout(), {field.name: combo(20) for field in fields}
         for field in fields:
             meant = {_plain(name) for name in (field.name, *field.aliases)}
@@ -40,13 +47,9 @@ class ColumnsDialog(QDialog):
         preview.show_rows(len(table.rows), table.rows.__getitem__)
         preview.setToolTip(tooltip(table.name))
         self.notice, self.ok_button = Notice(), button("Import", lambda: None)
-        layout = QVBoxLayout(self)
-        layout.addWidget(label(about, wrap=True))
-        layout.addLayout(form)
-        layout.addWidget(preview, 1)
-        layout.addWidget(self.notice)
-        layout.addWidget(ok_or_cancel(self.ok_button, self.reject))
-        self.resize(640, 560)
+        buttons = ok_or_cancel(self.ok_button, self.reject)
+        layout = stack(self, label(about, wrap=True), form, preview, self.notice, buttons)
+        layout.setStretchFactor(preview, 1)
 
     @property
     def chosen(self) -> dict[str, str]:

@@ -38,14 +38,6 @@ def new_folder(parent: QWidget, title: str, name: str) -> Path | None:
     return next(iter(_choose(parent, title, QFileDialog.FileMode.AnyFile, "", name)), None)
 
 
-def confirm_discard(parent: QWidget, text: str) -> bool:
-    buttons = QMessageBox.StandardButton
-    box = _box(parent, QMessageBox.Icon.Warning, text)
-    box.setStandardButtons(buttons.Discard | buttons.Cancel)
-    box.setDefaultButton(buttons.Cancel)
-    return box.exec() == buttons.Discard
-
-
 def confirm(parent: QWidget, text: str, action: str) -> bool:
     return ask(parent, text, [action]) == action
 

@@ -8,7 +8,6 @@ from syntrace.analysis.installation.doctor import Check, Finding
 from syntrace.gui.views import opengl
 
 _TRIAL = "from PySide6.QtWidgets import QApplication; print(QApplication([]).platformName())"
-_PATIENCE_S = 45
 
 
 def _window() -> Iterator[Finding]:
@@ -18,14 +17,7 @@ def _window() -> Iterator[Finding]:
         "see System packages in the manual. The commands need no window."
     )
     try:
-        trial = subprocess.run(
-            [*opengl.PYTHON, "-c", _TRIAL],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-            timeout=_PATIENCE_S,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        trial = opengl.try_apart([*opengl.PYTHON, "-c", _TRIAL])
     except subprocess.TimeoutExpired:
         yield Finding("Problem", "The display does not answer.", remedy)
         return

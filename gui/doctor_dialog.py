@@ -4,23 +4,20 @@ import re
 from functools import partial
 from html import escape
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QTextBrowser, QWidget
 
 from syntrace.analysis.installation.doctor import Findings, as_text, examine, installation, verdict
 from syntrace.gui import tints
 from syntrace.gui.display_checks import DISPLAY_CHECKS
 from syntrace.gui.jobs import Jobs
-from syntrace.gui.widgets import button, heading, named, row
+from syntrace.gui.widgets import Dialog, button, heading, named, row, stack
 
 _COLOURS = {"OK": tints.GOOD, "Note": tints.WARNING, "Problem": tints.PROBLEM}
 
 
-class DoctorDialog(QDialog):
+class DoctorDialog(Dialog):
     def __init__(self, parent: QWidget, jobs: Jobs) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Check installation")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Check installation", 820, 620)
         self._jobs, self._text = jobs, ""
         self._lane = f"doctor {id(self)}"
         self.summary, self.page = heading(""), named(QTextBrowser(), "Findings")
@@ -28,11 +25,7 @@ class DoctorDialog(QDialog):
         self.again = button("Check again", self._check)
         close = button("Close", self.close)
         close.setDefault(True)
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.summary)
-        layout.addWidget(self.page)
-        layout.addLayout(row(self.copy, self.again, None, close))
-        self.resize(820, 620)
+        stack(self, self.summary, self.page, row(self.copy, self.again, None, close))
         self.finished.connect(lambda: jobs.drop(self._lane))
         self._check()
 

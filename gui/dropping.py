@@ -1,9 +1,10 @@
 """What becomes of the files and folders that are dropped on the window."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
@@ -22,19 +23,13 @@ _WHAT_TO_DROP = (
 _NAMED_BY_THE_IMPORT = "(*.json *.jsonl *.textgrid *.edat2 *.edat3)"  # it says where they go
 
 
-class Drops(QObject):
-    def __init__(
-        self,
-        window: QWidget,
-        session: Session,
-        studies: Studies,
-        stimuli: StimuliPanel,
-        recordings: RecordingsPanel,
-    ) -> None:
-        super().__init__(window)
-        self._window, self._session, self._studies = window, session, studies
-        self._stimuli, self._recordings = stimuli, recordings
-        window.setAcceptDrops(True)
+@dataclass(frozen=True)
+class Drops:
+    window: QWidget
+    session: Session
+    studies: Studies
+    stimuli: StimuliPanel
+    recordings: RecordingsPanel
 
     def offer(self, event: QDropEvent) -> None:
         """For a drag that enters the window, and for its drop."""
@@ -45,23 +40,23 @@ class Drops(QObject):
         event.accept()
         if event.type() == QEvent.Type.Drop:
             # Later, since the sender waits for as long as a question is open.
-            QTimer.singleShot(0, self, lambda: self._take(paths))
+            QTimer.singleShot(0, self.window, lambda: self._take(paths))
 
     def _take(self, paths: Sequence[Path]) -> None:
         first, alone = paths[0], len(paths) == 1
         if any(StudyFolder(path).exists for path in paths):
             if alone:
-                self._studies.open(first)
+                self.studies.open(first)
             else:
-                dialogs.show_error(self._window, _WHAT_TO_DROP)
-        elif not self._session.is_open:
+                dialogs.show_error(self.window, _WHAT_TO_DROP)
+        elif not self.session.is_open:
             advice = "Open a study or make a new one, and then drop it again."
-            dialogs.show_error(self._window, f"{first.name} is not a study. {advice}")
+            dialogs.show_error(self.window, f"{first.name} is not a study. {advice}")
         elif all(path.is_dir() or dialogs.fits(path, RECORDING_FILES) for path in paths):
-            self._recordings.add_paths(paths)
+            self.recordings.add_paths(paths)
         elif alone and dialogs.fits(first, dialogs.TABLE_FILES + _NAMED_BY_THE_IMPORT):
-            self._stimuli.import_path(first)
+            self.stimuli.import_path(first)
         elif dialogs.fits(first, importing.ESTIMATE_FILES) and {*paths[1:]} <= {*stc_pair(first)}:
-            importing.show_source_estimate(self._session, first)
+            importing.show_source_estimate(self.session, first)
         else:
-            dialogs.show_error(self._window, _WHAT_TO_DROP)
+            dialogs.show_error(self.window, _WHAT_TO_DROP)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from syntrace.analysis.core.progress import Progress
@@ -23,19 +24,12 @@ def export(
 ) -> None:
     """`write` runs on a worker, so it must hold its data and touch no widget."""
     if path := dialogs.save_file(notice.window(), "Export", name, filters):
-        write_in_background(jobs, notice, path, lambda progress: write(path, progress))
+        work, saved = partial(write, path), f"Saved {path}"
+        jobs.start(f"Exporting {path.name}", work, lambda _: notice.flash(saved), notice.fail)
 
 
 def export_table(jobs: Jobs, notice: Notice, name: str, columns: Sequence[str], rows: Rows) -> None:
     export(jobs, notice, name, TABLES, lambda path, _: write_table(path, columns, rows))
-
-
-def write_in_background(
-    jobs: Jobs, notice: Notice, path: Path, write: Callable[[Progress], object]
-) -> None:
-    jobs.start(
-        f"Exporting {path.name}", write, lambda _: notice.flash(f"Saved {path}"), notice.fail
-    )
 
 
 def export_plot(jobs: Jobs, notice: Notice, plot: Plot, name: str, pictures: str = _ALL) -> None:

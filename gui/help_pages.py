@@ -3,11 +3,10 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMessageBox, QTextBrowser, QWidget
 
 from syntrace import resources
-from syntrace.gui.widgets import button, named, row
+from syntrace.gui.widgets import Dialog, button, named, row, stack
 
 
 def show_credits(parent: QWidget) -> None:
@@ -24,16 +23,11 @@ def show_text(parent: QWidget, title: str, text: str) -> None:
 
 
 def _browser(parent: QWidget, title: str) -> QTextBrowser:
-    dialog = QDialog(parent)
-    dialog.setWindowTitle(title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog = Dialog(parent, title, 760, 600)
     page = named(QTextBrowser(openExternalLinks=True), title)
     close = button("Close", dialog.close)
     close.setDefault(True)
-    layout = QVBoxLayout(dialog)
-    layout.addWidget(page)
-    layout.addLayout(row(None, close))
-    dialog.resize(760, 600)
+    stack(dialog, page, row(None, close))
     dialog.open()
     return page
 

@@ -15,17 +15,10 @@ from PySide6.QtGui import (
     QTextDocument,
     QTextTable,
 )
-from PySide6.QtWidgets import (
-    QDialog,
-    QHBoxLayout,
-    QLineEdit,
-    QListWidget,
-    QTextBrowser,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from syntrace import resources
-from syntrace.gui.widgets import button, column, label, row
+from syntrace.gui.widgets import button, column, label, named, row
 
 FOLDER = resources.FOLDER.resolve().parent / "docs"
 
@@ -53,8 +46,7 @@ class Manual(QDialog):
         self.setWindowTitle("Syntrace manual")
         self._texts = {page: page.read_text("utf-8") for page in pages()}
         self._pages = list(self._texts)
-        self.page, self.contents = Page(), QListWidget()
-        self.contents.setAccessibleName("Pages")
+        self.page, self.contents = Page(), named(QListWidget(), "Pages")
         self.contents.setWordWrap(True)
         self.contents.addItems([t.partition("\n")[0].lstrip("# ") for t in self._texts.values()])
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)

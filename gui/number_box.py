@@ -42,11 +42,8 @@ class NumberBox(QDoubleSpinBox):
             return QValidator.State.Invalid, text, position
         value = self.valueFromText(text)
         fits = self.minimum() <= value <= self.maximum() and (self.decimals() or value.is_integer())
-        return (
-            QValidator.State.Acceptable if fits else QValidator.State.Intermediate,
-            text,
-            position,
-        )
+        state = QValidator.State.Acceptable if fits else QValidator.State.Intermediate
+        return state, text, position
 
     def fixup(self, text: str) -> str:
         """Say why the old number is back. Qt would drop the commas, and so make another."""

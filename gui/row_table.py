@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
 from syntrace.gui import tints
-from syntrace.gui.widgets import table_name, tooltip
+from syntrace.gui.widgets import style_table, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -53,18 +53,9 @@ class RowTable(QTableView):
         self._rows = _Rows(self, columns)
         self._following = False
         self.setModel(self._rows)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.setAccessibleName(table_name(columns))
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        header = self.horizontalHeader()
-        header.setStretchLastSection(True)
-        header.setHighlightSections(False)
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setDefaultSectionSize(40)
-        header.setResizeContentsPrecision(50)
+        style_table(self, columns, padding=6)
+        self.horizontalHeader().setDefaultSectionSize(40)
+        self.horizontalHeader().setResizeContentsPrecision(50)
         self.selectionModel().currentRowChanged.connect(self._choose)
 
     def show_rows(
@@ -91,9 +82,6 @@ class RowTable(QTableView):
         elif row != self.currentIndex().row():
             self.selectRow(row)
         self._following = False
-
-    def texts(self) -> list[list[str]]:
-        return [list(self._rows.cells(row)) for row in range(self._rows.count)]
 
     def selected_rows(self) -> set[int]:
         spans = self.selectionModel().selection()

@@ -54,11 +54,11 @@ class Session(QObject):
         self._saving = threading.Lock()
         self._kept: StudyFolder | None = None  # holds the edits while they cannot be saved
         self._warned = False
-        self._survey_fault = ""
+        self._status_fault = ""
         self._model_files: dict[object, object] = {}
         self.jobs.changed.connect(self._follow_run)
         self.selection.item.changed.connect(self._select_sentence)
-        self.results.damaged.connect(self.resurvey)
+        self.results.damaged.connect(self.check_status)
 
     @property
     def is_open(self) -> bool:
@@ -72,10 +72,6 @@ class Session(QObject):
     @property
     def items(self) -> ItemTable:
         return self.study.items
-
-    @property
-    def required_roles(self) -> set[str]:
-        return self.study.required_roles
 
     @property
     def threads(self) -> int:
@@ -105,15 +101,12 @@ class Session(QObject):
         self.depths.forget()
         self.opened.emit()
         self.changed.emit()
-        self.resurvey()
+        self.check_status()
 
     def edit(self, text: str, **changes: object) -> None:
         """One undoable step; `text` names it in the Edit menu."""
         if (edited := self.study.edited(**changes)) != self.study:
             self.history.push(_Edit(self, text, self.study, edited))
-
-    def edit_items(self, items: ItemTable, text: str) -> None:
-        self.edit(text, items=items)
 
     def save(self, _: Progress | None = None) -> None:
         """Write the newest state. Any thread may call it; a late call never writes an old one."""
@@ -144,7 +137,7 @@ class Session(QObject):
         with self._saving:
             self._saved, self._kept = self.study, None
 
-    def resurvey(self) -> None:
+    def check_status(self) -> None:
         if folder := self.folder:
             study = self.study
             self.jobs.start(
@@ -240,7 +233,7 @@ class Session(QObject):
             "Saving", self.save, lambda _: self.saving_changed.emit(), self._warn_once, lane=SAVING
         )
         self.changed.emit()
-        self.resurvey()
+        self.check_status()
 
     def _warn_once(self, message: str) -> None:
         """A read-only study would otherwise complain at every edit."""
@@ -260,7 +253,7 @@ class Session(QObject):
             self.selection.sentence.set(self.items.items[row].sentence or None)
 
     def _take_standing(self, standing: StudyStatus) -> None:
-        self.standing, self._survey_fault = standing, ""
+        self.standing, self._status_fault = standing, ""
         self.results.follow(self.folder, standing)
         self.standing_changed.emit()
 
@@ -273,10 +266,10 @@ class Session(QObject):
             self.changed.emit()
 
     def _lose_standing(self, message: str) -> None:
-        """Once, since closing the message brings the window to the front, which surveys again."""
+        """Once, since closing the message brings the window to the front, which checks again."""
         self.standing_changed.emit()  # a run may have ended
-        if message != self._survey_fault:
-            self._survey_fault = message
+        if message != self._status_fault:
+            self._status_fault = message
             self.jobs.failed.emit(message)
 
     def _follow_run(self) -> None:
@@ -284,7 +277,7 @@ class Session(QObject):
         seen = [(job in active, log.running, len(log.done)) for job, log in self._runs.values()]
         if seen != self._log_seen:
             self._log_seen = seen
-            self.resurvey()
+            self.check_status()
 
 
 def _model_files(study: Study) -> dict[object, object]:

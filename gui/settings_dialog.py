@@ -4,17 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialog,
-    QFormLayout,
-    QGroupBox,
-    QLineEdit,
-    QSpinBox,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QGroupBox, QLineEdit, QSpinBox, QWidget
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import available_threads
@@ -23,7 +13,7 @@ from syntrace.analysis.machine.scheduler_address import checked_address
 from syntrace.analysis.remote.machines import try_cluster
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Jobs
-from syntrace.gui.widgets import Notice, button, label, ok_or_cancel, row, tooltip
+from syntrace.gui.widgets import Dialog, Notice, button, label, ok_or_cancel, row, stack, tooltip
 
 _LANE = "cluster test"
 _FIELDS = Preferences.model_fields
@@ -34,11 +24,9 @@ _ABOUT_CLUSTER = (
 )
 
 
-class SettingsDialog(QDialog):
+class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget, jobs: Jobs) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Settings")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Settings", 600, 480)
         self._jobs, self.notice = jobs, Notice()
         try:
             self._saved = read_preferences()
@@ -48,24 +36,20 @@ class SettingsDialog(QDialog):
         self.lines: dict[str, QLineEdit] = {}
         self.browse: dict[str, QWidget] = {}
         self.ok_button = button("Save", self._save)
-        layout = QVBoxLayout(self)
-        layout.addWidget(self._computer())
-        layout.addWidget(self._cluster())
-        layout.addWidget(self.notice)
-        layout.addStretch()
-        layout.addWidget(ok_or_cancel(self.ok_button, self.reject))
+        buttons = ok_or_cancel(self.ok_button, self.reject)
+        stack(self, self._computer(), self._cluster(), self.notice, None, buttons)
         self.finished.connect(lambda: jobs.drop(_LANE))
-        self.resize(600, 480)
 
     def _computer(self) -> QGroupBox:
         box = QGroupBox("This computer")
         form = QFormLayout(box)
+        title = str(_FIELDS["threads"].title)
         self.threads = QSpinBox(maximum=available_threads(), value=self._saved.threads)
-        self.threads.setAccessibleName(str(_FIELDS["threads"].title))
+        self.threads.setAccessibleName(title)
         self.threads.setSpecialValueText(f"All ({available_threads()})")
         self.use_gpu = QCheckBox(str(_FIELDS["use_gpu"].title))
         self.use_gpu.setChecked(self._saved.use_gpu)
-        form.addRow(_FIELDS["threads"].title or "", row(_explained(self.threads, "threads"), None))
+        form.addRow(title, row(_explained(self.threads, "threads"), None))
         form.addRow("", _explained(self.use_gpu, "use_gpu"))
         self._add_line(form, "models_folder", "None", dialogs.open_folder)
         return box

@@ -120,7 +120,7 @@ class Studies(QObject):
             self._session.give_up_saving()
         except InputError as error:
             question = f"{error}\n\nDiscard the edits that could not be saved?"
-            if not dialogs.confirm_discard(self._window, question):
+            if not dialogs.confirm_risk(self._window, question, "Discard"):
                 return False
             self._session.give_up_saving()
         return True

@@ -8,11 +8,11 @@ import traceback
 from importlib.metadata import version
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.gui import dialogs
-from syntrace.gui.widgets import button, label, row
+from syntrace.gui.widgets import button, label, row, stack
 
 _QUIET_SECONDS = 30  # a fault in drawing comes back as soon as the box is closed
 _LOG_LINES = 2000
@@ -36,10 +36,7 @@ class UnexpectedErrors(QDialog):
             "Something unexpected went wrong, and the last step may not have finished. You can go "
             "on working. If you report it, please include this log."
         )
-        layout = QVBoxLayout(self)
-        layout.addWidget(label(text, wrap=True))
-        layout.addWidget(self.log)
-        layout.addLayout(row(self.copy, None, self.dismiss))
+        stack(self, label(text, wrap=True), self.log, row(self.copy, None, self.dismiss))
         self.resize(620, 300)
         # Queued, since it may come from a worker or from the middle of a paint.
         self._caught.connect(self._show, Qt.ConnectionType.QueuedConnection)

@@ -10,16 +10,19 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
+    QDialog,
     QDialogButtonBox,
     QFrame,
     QGraphicsView,
     QHBoxLayout,
     QLabel,
+    QLayout,
     QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
     QSlider,
+    QTableView,
     QTableWidget,
     QTableWidgetItem,
     QToolButton,
@@ -30,14 +33,11 @@ from PySide6.QtWidgets import (
 from syntrace.gui import tints
 
 W = TypeVar("W", bound=QWidget)
+Part = QWidget | QLayout | None
 Level = Literal["info", "warning", "error"]
 
 _FLASH_MS = 6000
-_NOTICE_COLOURS: dict[Level, str] = {
-    "info": tints.INFO,
-    "warning": tints.WARNING,
-    "error": tints.PROBLEM,
-}
+_NOTICE_COLOURS = {"info": tints.INFO, "warning": tints.WARNING, "error": tints.PROBLEM}
 
 
 def label(text: str = "", *, wrap: bool = False) -> QLabel:
@@ -98,6 +98,16 @@ def button(text: str, on_click: Callable[[], object], tip: str = "") -> QPushBut
     return widget
 
 
+class Dialog(QDialog):
+    """It is deleted when it is closed."""
+
+    def __init__(self, parent: QWidget, title: str, width: int, height: int) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(width, height)
+
+
 def ok_or_cancel(ok: QPushButton, cancel: Callable[[], object]) -> QDialogButtonBox:
     """In the order that the desktop has them. Enter presses `ok`."""
     box = QDialogButtonBox()
@@ -152,19 +162,27 @@ def row(*parts: QWidget | str | None) -> QHBoxLayout:
     return layout
 
 
-def column(*parts: QWidget | QHBoxLayout | None) -> QWidget:
-    """Widgets and rows one above another; None is a gap that stretches."""
-    widget = QWidget()
-    layout = QVBoxLayout(widget)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
+def stack(
+    owner: QWidget, *parts: Part, margin: int | None = None, spacing: int = -1
+) -> QVBoxLayout:
+    """Lay the owner out with widgets and rows one above another; None is a gap that stretches."""
+    layout = QVBoxLayout(owner)
+    layout.setSpacing(spacing)
+    if margin is not None:
+        layout.setContentsMargins(margin, margin, margin, margin)
     for part in parts:
         if part is None:
             layout.addStretch()
-        elif isinstance(part, QHBoxLayout):
+        elif isinstance(part, QLayout):
             layout.addLayout(part)
         else:
             layout.addWidget(part)
+    return layout
+
+
+def column(*parts: Part) -> QWidget:
+    """A stack as one widget, with no margin."""
+    stack(widget := QWidget(), *parts, margin=0, spacing=4)
     return widget
 
 
@@ -239,23 +257,23 @@ def menu_button(text: str, entries: Mapping[str, Callable[[], object]]) -> QPush
     return widget
 
 
-def table_name(columns: Sequence[str]) -> str:
-    return f"Table: {', '.join(columns)}"
+def style_table(table: QTableView, columns: Sequence[str], padding: int) -> None:
+    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.setAccessibleName(f"Table: {', '.join(columns)}")
+    table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + padding)
+    table.horizontalHeader().setStretchLastSection(True)
+    table.horizontalHeader().setHighlightSections(False)
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
 
 
 def read_only_table(columns: Sequence[str]) -> QTableWidget:
     table = QTableWidget(0, len(columns))
     table.setHorizontalHeaderLabels(columns)
     table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-    table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
-    table.setWordWrap(False)
-    table.setTabKeyNavigation(False)
-    table.setAccessibleName(table_name(columns))
-    table.verticalHeader().hide()
-    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 8)
-    table.horizontalHeader().setStretchLastSection(True)
-    table.horizontalHeader().setHighlightSections(False)
-    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    style_table(table, columns, padding=8)
     return table
 
 

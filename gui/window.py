@@ -50,6 +50,7 @@ class Window(QMainWindow):
         self.commands = Actions(
             self, session, self.studies, self.workspaces, self.stimuli, self.recordings
         )
+        self.setAcceptDrops(True)
         self._drops = Drops(self, session, self.studies, self.stimuli, self.recordings)
         session.opened.connect(self._show_study)
         session.opened.connect(self.jobs.forget)
@@ -90,7 +91,7 @@ class Window(QMainWindow):
     def changeEvent(self, event: QEvent) -> None:
         # The user may have come back from changing the recordings in another program.
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
-            self.session.resurvey()
+            self.session.check_status()
             # And another window may only now be saving the cell that was being typed in it.
             QTimer.singleShot(_OTHER_WINDOW_MS, self, self._look_again)
         super().changeEvent(event)

@@ -8,28 +8,19 @@ from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QWidget
 
 START = "Start"
 
-# Columns, each a width and its rows; a row is a height and its cells; a cell is docks in tabs.
-Cell = tuple[str, ...]
-Column = tuple[int, tuple[tuple[int, tuple[Cell, ...]], ...]]
+Tabs = tuple[str, ...]  # docks that share one place
+Column = tuple[int, dict[Tabs, int]]  # its width, and its rows with their heights
 
-_OTHERS: Cell = ()  # each panel of the workspace that no cell names
-_SIDE: Column = (230, ((500, (("Study",),)), (200, (("Jobs",),))))
+_OTHERS: Tabs = ()  # each panel of the workspace that no other row names
+_SIDE: Column = (230, {("Study",): 500, ("Jobs",): 200})
 DEFAULTS: dict[str, tuple[Column, ...]] = {
-    "Stimuli": (_SIDE, (1130, ((700, (("Stimuli",),)),))),
-    "LSTM": (
-        _SIDE,
-        (750, ((700, (_OTHERS,)),)),
-        (380, ((700, (("Traces",),)),)),
-    ),
-    "BERT": (
-        _SIDE,
-        (900, ((50, (("Layer and word",),)), (650, (_OTHERS,)))),
-        (230, ((700, (("Measures",),)),)),
-    ),
+    "Stimuli": (_SIDE, (1130, {("Stimuli",): 700})),
+    "LSTM": (_SIDE, (750, {_OTHERS: 700}), (380, {("Traces",): 700})),
+    "BERT": (_SIDE, (900, {("Layer and word",): 50, _OTHERS: 650}), (230, {("Measures",): 700})),
     "Brain": (
         _SIDE,
-        (690, ((480, (_OTHERS,)), (220, (("Clusters", "Time course"),)))),
-        (440, ((700, (("Analysis", "Cluster figure", "Regions", "RDMs"),)),)),
+        (690, {_OTHERS: 480, ("Clusters", "Time course"): 220}),
+        (440, {("Analysis", "Cluster figure", "Regions", "RDMs"): 700}),
     ),
 }
 _LAYOUT_VERSION = 2  # raise it when the docks change, and saved layouts are dropped
@@ -82,9 +73,7 @@ class Workspaces(QObject):
     def show_panel(self, name: str) -> None:
         dock = self.docks[name]
         if dock.isHidden() and name not in self._own_docks:
-            self.switch(
-                next(space for space in DEFAULTS if name in _docks_in(self._columns[space]))
-            )
+            self.switch(next(own for own in DEFAULTS if name in _docks_in(self._columns[own])))
         dock.show()
         dock.raise_()
 
@@ -116,26 +105,22 @@ class Workspaces(QObject):
             dock.hide()  # or a saved layout would bring it back
             window.removeDockWidget(dock)
         columns = self._columns.get(self.current, ())
-        leaders = [[docks[cells[0][0]] for _, cells in rows] for _, rows in columns]
+        leaders = [[docks[tabs[0]] for tabs in rows] for _, rows in columns]
         for column in leaders:
             window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, column[0], across)
         for column, (_, rows) in zip(leaders, columns, strict=True):
             for upper, lower in pairwise(column):
                 window.splitDockWidget(upper, lower, down)
-            for _, cells in rows:
-                for left, right in pairwise(cells):
-                    window.splitDockWidget(docks[left[0]], docks[right[0]], across)
-                for front, *behind in cells:
-                    for name in behind:
-                        window.tabifyDockWidget(docks[front], docks[name])
+            for front, *behind in rows:
+                for name in behind:
+                    window.tabifyDockWidget(docks[front], docks[name])
         for name in self._own_docks:
             docks[name].show()
         QApplication.sendPostedEvents()  # sizes only take once the docks have been laid out
         for column, (_, rows) in zip(leaders, columns, strict=True):
-            window.resizeDocks(column, [height for height, _ in rows], down)
-            for _, cells in rows:
-                window.resizeDocks([docks[cell[0]] for cell in cells], [400] * len(cells), across)
-                docks[cells[0][0]].raise_()
+            window.resizeDocks(column, list(rows.values()), down)
+            for front in column:
+                front.raise_()
         window.resizeDocks([c[0] for c in leaders], [width for width, _ in columns], across)
 
 
@@ -150,13 +135,10 @@ def _first_control(dock: QDockWidget) -> QWidget:
     return dock
 
 
-def _filled(columns: Sequence[Column], panels: Iterable[str]) -> tuple[Column, ...]:
+def _filled(columns: Sequence[Column], panels: Iterable[str]) -> list[Column]:
     others = tuple(name for name in panels if name not in _docks_in(columns))
-    return tuple(
-        (width, tuple((height, tuple(cell or others for cell in cells)) for height, cells in rows))
-        for width, rows in columns
-    )
+    return [(width, {tabs or others: rows[tabs] for tabs in rows}) for width, rows in columns]
 
 
 def _docks_in(columns: Sequence[Column]) -> list[str]:
-    return [name for _, rows in columns for _, cells in rows for cell in cells for name in cell]
+    return [name for _, rows in columns for tabs in rows for name in tabs]

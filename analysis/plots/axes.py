@@ -23,12 +23,12 @@ class Axes:
     y_name: str = ""
     heading: str = ""
     at: Cell = (0, 0)
-    words: Sequence[str] = ()
-    counted: bool = False
-    sideways: bool = False
-    inverted: bool = False
-    frame: Literal["both", "x", "y", "none"] = "both"
-    equal: bool = False
+    words: Sequence[str] = ()  # they name the whole numbers along x
+    counted: bool = False  # x has only whole numbers
+    sideways: bool = False  # x runs down the left, and y across
+    inverted: bool = False  # y runs downwards
+    frame: Literal["both", "x", "y", "none"] = "both"  # which axes show
+    equal: bool = False  # x and y have one scale
     drawn: list[Mark] = field(default_factory=list)
     spans: dict[str, Span] = field(default_factory=dict)  # by axis
     named_ticks: dict[str, Mapping[float, str]] = field(default_factory=dict)
@@ -114,10 +114,9 @@ class Axes:
         width: float = 0.7,
         listed: bool = True,
         labels: Sequence[str] = (),
-        keys: Sequence[object] = (),
     ) -> None:
         listed = listed and bool(np.isfinite(np.array(y, float)).any())
-        more = {"listed": listed, "labels": labels, "keys": keys, "bar_width": width}
+        more = {"listed": listed, "labels": labels, "bar_width": width}
         self._series("bars", name, x, y, Style(colour, symbol="s"), None, **more)
 
     def bundle(self, name: str, x: ArrayLike, lines: np.ndarray, names: Sequence[str]) -> None:
@@ -150,15 +149,13 @@ class Axes:
         colour: str = GREY,
         *,
         width: float = 1.5,
-        dash: int = 0,
         name: str = "",
         screen_only: bool = False,
     ) -> None:
         """Straight lines that are no data. `ends` is points (x, y), taken two by two."""
         pairs = np.array(ends, float).reshape(-1, 2, 2)
         x, y = np.pad(pairs, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
-        style = Style(colour, width, dash)
-        self.add(Guide(name=name, x=x, y=y, style=style, screen_only=screen_only))
+        self.add(Guide(name=name, x=x, y=y, style=Style(colour, width), screen_only=screen_only))
 
     def rule(
         self,
@@ -169,41 +166,17 @@ class Axes:
         colour: str = GREY,
         dash: int | None = None,
     ) -> None:
+        """Unless `dash` is given it is dotted at an x; at a y, dashed if named and else solid."""
         if x is not None:
-            self.add(
-                Rule(name=name, axis="x", at=x, style=Style(colour, 1, 2 if dash is None else dash))
-            )
+            style = Style(colour, 1, 2 if dash is None else dash)
+            self.add(Rule(name=name, axis="x", at=x, style=style))
         elif y is not None:
             usual = 1 if name else 0
-            self.add(
-                Rule(
-                    name=name,
-                    axis="y",
-                    at=y,
-                    style=Style(colour, 1, usual if dash is None else dash),
-                )
-            )
+            style = Style(colour, 1, usual if dash is None else dash)
+            self.add(Rule(name=name, axis="y", at=y, style=style))
 
-    def shade(
-        self,
-        name: str = "",
-        *,
-        x: Span | None = None,
-        y: Span | None = None,
-        colour: str = GREY + "30",
-        screen_only: bool = False,
-    ) -> None:
-        if span := x or y:
-            style = Style(colour, symbol="s")
-            self.add(
-                Shade(
-                    name=name,
-                    axis="x" if x else "y",
-                    span=span,
-                    style=style,
-                    screen_only=screen_only,
-                )
-            )
+    def shade(self, name: str = "", *, x: Span, colour: str = GREY + "30") -> None:
+        self.add(Shade(name=name, span=x, style=Style(colour, symbol="s")))
 
     def ring(self, name: str, x: ArrayLike, y: ArrayLike, *, screen_only: bool = True) -> None:
         """Around marks that are selected."""

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.plots.axes import Axes, Cell, Span
+from syntrace.analysis.plots.axes import Axes, Cell, Record, Span
 from syntrace.analysis.plots.colours import DIVERGING, INK, WHITE
 from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
@@ -27,7 +27,6 @@ class Map:
     space: Space
     overlay: Overlay
     at: Cell = (0, 0)
-    selected: int | None = None  # a vertex, marked on the screen only
 
     def lit(self) -> Iterator[tuple[str, float]]:
         """Each place that has a value, in words."""
@@ -70,26 +69,9 @@ class Plot:
         cells = [spanned(part.at) for part in self.parts] or [(0, 0, 1, 1)]
         return max(c[0] + c[2] for c in cells), max(c[1] + c[3] for c in cells)
 
-    def axes(
-        self,
-        x: str,
-        y: str,
-        *,
-        words: Sequence[str] = (),
-        counted: bool = False,
-        heading: str = "",
-        at: Cell = (0, 0),
-        sideways: bool = False,
-        inverted: bool = False,
-        frame: Literal["both", "x", "y", "none"] = "both",
-        equal: bool = False,
-    ) -> Axes:
-        """`words` name the whole numbers along x; `counted` says that x has only whole numbers.
-
-        `sideways` runs x down the left and y across. `inverted` runs y downwards. `frame` says
-        which axes show, and `equal` gives x and y one scale.
-        """
-        axes = Axes(x, y, heading, at, words, counted, sideways, inverted, frame, equal)
+    def axes(self, x: str, y: str, **options: Any) -> Axes:
+        """`x` and `y` name them. The options are the fields of `Axes`."""
+        axes = Axes(x, y, **options)
         self.parts.append(axes)
         return axes
 
@@ -140,10 +122,8 @@ class Plot:
             heat.outline([(at, at, size, size) for _, at, size in blocks], WHITE, screen_only=False)
         return heat
 
-    def map(
-        self, space: Space, overlay: Overlay, *, at: Cell = (0, 0), selected: int | None = None
-    ) -> None:
-        self.parts.append(Map(space, overlay, at, selected))
+    def map(self, space: Space, overlay: Overlay, *, at: Cell = (0, 0)) -> None:
+        self.parts.append(Map(space, overlay, at))
 
     def share(self, axis: Literal["x", "y"], *axes: Axes) -> None:
         """Once they are drawn, give these axes, or else all, the range that holds them all."""
@@ -160,10 +140,6 @@ class Plot:
                 entries.setdefault(mark.name, legend_style(mark))
         return entries | self.explained
 
-    def series(self, name: str, axes: int = 0) -> list[float]:
-        """The heights drawn under that name."""
-        return [y for series in self.all_axes[axes].marks if series.name == name for y in series.y]
-
     def table(self) -> Table:
         """The numbers drawn: column names and rows."""
         if self.numbers:
@@ -174,16 +150,10 @@ class Plot:
         if len(shown) == 1 and isinstance(shown[0], Heat):
             return shown[0].table(self.note)
         several = len(set(map(_quantity, shown))) > 1
-        records = [
-            {
-                "panel": axes.heading,
-                "quantity": _quantity(axes) if several else "",
-                "note": self.note,
-            }
-            | record
-            for axes in shown
-            for record in axes.records()
-        ]
+        records: list[Record] = []
+        for axes in shown:
+            about = {"panel": axes.heading, "quantity": _quantity(axes) if several else ""}
+            records += [{**about, **record, "note": self.note} for record in axes.records()]
         fields = [name for name in _FIELDS if any(r.get(name, "") != "" for r in records)]
         names = {"y": "value"}
         for axes in shown[:1]:

@@ -140,12 +140,8 @@ class Heat(Axes):
             value = self.values[row, column]
             text = format(value, self.numbers).replace("-", "−") if written[row, column] else ""
             share = float(np.interp(value, self.levels, (0, 1)))
-            yield (
-                f"{text}•" if stars[row, column] else text,
-                float(self.x_of(np.array(column))),
-                row,
-                share,
-            )
+            x = float(self.x_of(np.array(column)))
+            yield f"{text}•" if stars[row, column] else text, x, row, share
 
     def records(self) -> Iterator[Record]:
         for name, values in zip(self.down.labels, self.values.tolist(), strict=True):

@@ -27,15 +27,8 @@ class ItemMarks:
         """Both are (items,), or (items, places) for several points each."""
         for name, rows, colour in self.coloured():
             ids = [self.ids[row] for row in rows for _ in range(x[0].size)]
-            axes.points(
-                name,
-                x[rows].ravel(),
-                y[rows].ravel(),
-                colour + "b0",
-                size=size,
-                labels=ids,
-                keys=ids,
-            )
+            across, up = x[rows].ravel(), y[rows].ravel()
+            axes.points(name, across, up, colour + "b0", size=size, labels=ids, keys=ids)
         if self.selected is not None and self.selected in self.ids:
             row = self.ids.index(self.selected)
             if np.isfinite(x[row] + y[row]).any():

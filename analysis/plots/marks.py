@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from syntrace.analysis.plots.colours import INK
+from syntrace.analysis.plots.colours import DASHES, INK
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,10 @@ class Style:
     symbol: str | None = None  # o, s, d, t, t1, +, x or star
     size: float = 6
     hollow: bool = False
+
+    @property
+    def dashes(self) -> tuple[float, ...]:
+        return DASHES[self.dash % len(DASHES)]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -69,8 +73,7 @@ class Rule(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Shade(Mark):
-    axis: Literal["x", "y"]
-    span: tuple[float, float]
+    span: tuple[float, float]  # of x
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

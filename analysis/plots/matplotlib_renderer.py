@@ -19,8 +19,7 @@ from syntrace.analysis.io.files import replacing
 from syntrace.analysis.plots.cortex.figure import SIMULATED_FILL
 from syntrace.analysis.plots.cortex.offscreen import font_file
 from syntrace.analysis.plots.description import Map, Plot, spanned
-from syntrace.analysis.plots.matplotlib_marks import line_look
-from syntrace.analysis.plots.matplotlib_parts import draw_axes, draw_brain
+from syntrace.analysis.plots.matplotlib_parts import draw_axes, draw_brain, line_look
 from syntrace.analysis.plots.names import wrapped
 
 _LEGEND_LETTERS = 118  # across the figure
@@ -44,7 +43,7 @@ _styling = threading.Lock()  # Matplotlib's style is global
 
 
 def save_plot(
-    plot: Plot, paths: Sequence[Path], progress: Progress, simulated: bool = False, dpi: int = 300
+    plot: Plot, paths: Sequence[Path], progress: Progress, simulated: bool = False
 ) -> None:
     """Each path's suffix gives its format. `simulated` marks a plot whose note does not say so."""
     with journal_style():
@@ -54,7 +53,7 @@ def save_plot(
         for path in paths:
             progress.check()
             with replacing(path) as temporary:
-                figure.savefig(temporary, dpi=dpi, metadata=_UNDATED.get(path.suffix[1:].lower()))
+                figure.savefig(temporary, dpi=300, metadata=_UNDATED.get(path.suffix[1:].lower()))
             figure.set_layout_engine("none")  # laid out once, so that the files agree
 
 

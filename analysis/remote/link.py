@@ -140,12 +140,9 @@ def _security(address: str, preferences: Preferences) -> Security:
                 "Give an address that starts with tls://."
             )
         return security
-    named: dict[str, Any] = {
-        "tls_ca_file": preferences.tls_authority,
-        "tls_client_cert": preferences.tls_certificate,
-        "tls_client_key": preferences.tls_key,
-    }
-    named = {role: str(Path(file).expanduser()) for role, file in named.items() if file}
+    chosen = preferences.tls_authority, preferences.tls_certificate, preferences.tls_key
+    roles = zip(_TLS_FILES, chosen, strict=True)
+    named: dict[str, Any] = {role: str(Path(file).expanduser()) for role, file in roles if file}
     security = Security(require_encryption=True, **named)
     remedy = "Name the authority, your certificate and its key in Settings or Dask's configuration."
     try:

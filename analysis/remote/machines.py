@@ -30,9 +30,12 @@ class Batch:
     after: frozenset["Batch"] = frozenset()  # those that must have ended; they come earlier
 
 
-class ThisComputer:
-    def __init__(self, threads: int) -> None:
-        self._threads = threads
+@dataclass(frozen=True)
+class Machines:
+    """This computer, and the workers of a cluster if there is one."""
+
+    threads: int
+    workers: "Workers | None" = None
 
     def run(
         self,
@@ -43,64 +46,51 @@ class ThisComputer:
         keep: Callable[[int, Result], object],
     ) -> None:
         """`keep` gets each result with its request's index, always on this computer."""
-        results = step.run(settings, requests, self._threads, progress)
+        if step.remote and self.workers is not None:
+            self.workers.run((step.run, settings, requests), progress, keep)
+            return
+        results = step.run(settings, requests, self.threads, progress)
         for index, result in zip(range(len(requests)), results, strict=True):
             keep(index, result)
 
     def work_through(self, batches: Sequence[Batch], progress: Progress) -> None:
         """The first exception stops the rest."""
+        if self.workers is not None:
+            _share_out(batches, self.workers, progress)
+            return
         total, spent = sum(batch.cost for batch in batches), 0.0
         for batch in batches:
             batch.work(progress.part(spent / total, (spent + batch.cost) / total))
             spent += batch.cost
 
 
-class WithWorkers(ThisComputer):
+def _share_out(batches: Sequence[Batch], workers: "Workers", progress: Progress) -> None:
     """Each worker takes a batch at a time, and so does this computer, of the steps that stay."""
-
-    def __init__(self, threads: int, workers: "Workers") -> None:
-        super().__init__(threads)
-        self._workers = workers
-
-    def run(
-        self,
-        step: Step[S, Request, Result],
-        settings: S,
-        requests: Sequence[Request],
-        progress: Progress,
-        keep: Callable[[int, Result], object],
-    ) -> None:
-        if step.remote:
-            self._workers.run((step.run, settings, requests), progress, keep)
-        else:
-            super().run(step, settings, requests, progress, keep)
-
-    def work_through(self, batches: Sequence[Batch], progress: Progress) -> None:
-        total, spent = sum(batch.cost for batch in batches), 0.0
-        waiting, ended = list(batches), set[Batch]()
-        running: dict[Future[None], tuple[Batch, Progress]] = {}
-        with ThreadPoolExecutor(max(1, len(batches)), "batch") as pool:
-            try:
-                while waiting or running:
-                    room = {True: max(1, len(self._workers)), False: 1}
-                    for batch, _ in running.values():
+    total, spent = sum(batch.cost for batch in batches), 0.0
+    waiting, ended = list(batches), set[Batch]()
+    running: dict[Future[None], tuple[Batch, Progress]] = {}
+    with ThreadPoolExecutor(max(1, len(batches)), "batch") as pool:
+        try:
+            while waiting or running:
+                room = {True: max(1, len(workers)), False: 1}
+                for batch, _ in running.values():
+                    room[batch.step.remote] -= 1
+                for batch in [batch for batch in waiting if batch.after <= ended]:
+                    if room[batch.step.remote] > 0:
                         room[batch.step.remote] -= 1
-                    for batch in [batch for batch in waiting if batch.after <= ended]:
-                        if room[batch.step.remote] > 0:
-                            room[batch.step.remote] -= 1
-                            waiting.remove(batch)
-                            bar = Progress()
-                            running[pool.submit(batch.work, bar)] = batch, bar
-                    for future in wait(running, _LOOK_SECONDS, "FIRST_COMPLETED").done:
-                        future.result()
-                        batch, _ = running.pop(future)
-                        ended.add(batch)
-                        spent += batch.cost
-                    begun = sum(batch.cost * bar.fraction for batch, bar in running.values())
-                    progress.update((spent + begun) / total, _news(list(running.values())))
-            finally:
-                for _, bar in running.values():
-                    bar.cancel()
+                        waiting.remove(batch)
+                        bar = Progress()
+                        running[pool.submit(batch.work, bar)] = batch, bar
+                for future in wait(running, _LOOK_SECONDS, "FIRST_COMPLETED").done:
+                    future.result()
+                    batch, _ = running.pop(future)
+                    ended.add(batch)
+                    spent += batch.cost
+                begun = sum(batch.cost * bar.fraction for batch, bar in running.values())
+                progress.update((spent + begun) / total, _news(list(running.values())))
+        finally:
+            for _, bar in running.values():
+                bar.cancel()
 
 
 def _news(running: Sequence[tuple[Batch, Progress]]) -> str | None:
@@ -112,12 +102,12 @@ def _news(running: Sequence[tuple[Batch, Progress]]) -> str | None:
 
 
 @contextmanager
-def machines_for(scheduler: str | None, threads: int, progress: Progress) -> Iterator[ThisComputer]:
+def machines_for(scheduler: str | None, threads: int, progress: Progress) -> Iterator[Machines]:
     if scheduler is None:
-        yield ThisComputer(threads)
+        yield Machines(threads)
     else:
         with _connected(scheduler, read_preferences(), progress) as workers:
-            yield WithWorkers(threads, workers)
+            yield Machines(threads, workers)
 
 
 def try_cluster(preferences: Preferences, progress: Progress) -> str:

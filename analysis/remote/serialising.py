@@ -15,7 +15,7 @@ from syntrace.analysis.spaces.space import Space
 class Parcel:
     def __init__(self, contents: object) -> None:
         stream = io.BytesIO()
-        packer = _Packer(stream, pickle.HIGHEST_PROTOCOL)
+        packer = _Packer(stream)
         packer.dump(contents)
         self.recordings = packer.recordings  # whose files the receiver will read
         self._first, self._loaders = stream.getvalue(), packer.loaders
@@ -32,8 +32,8 @@ def unpack(pieces: Sequence[bytes]) -> Any:
 
 
 class _Packer(pickle.Pickler):
-    def __init__(self, stream: io.BytesIO, protocol: int) -> None:
-        super().__init__(stream, protocol)
+    def __init__(self, stream: io.BytesIO) -> None:
+        super().__init__(stream, pickle.HIGHEST_PROTOCOL)
         self.recordings: list[Recording] = []
         self.loaders: dict[Callable[[], object], int] = {}  # with the place of each one's piece
 

@@ -80,10 +80,8 @@ class Workers:
 
     def _vet(self, worker: str, progress: Progress) -> None:
         """The versions come first, since asking for them runs none of our code there."""
-        ask, who = (
-            partial(self._link.ask, progress=progress, worker=worker),
-            f"The worker at {worker}",
-        )
+        ask = partial(self._link.ask, progress=progress, worker=worker)
+        who = f"The worker at {worker}"
         question = {"op": "versions", "packages": _PACKAGES}
         theirs = ask(lambda: self._scheduler.broadcast(msg=question, workers=[worker]))[worker]
         check_versions(who, theirs["packages"], self._ours, WORKER_NEEDS)

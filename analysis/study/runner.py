@@ -8,7 +8,7 @@ from functools import partial
 
 from syntrace.analysis.core.errors import InputError, Unfounded
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.remote.machines import Batch, ThisComputer, machines_for
+from syntrace.analysis.remote.machines import Batch, Machines, machines_for
 from syntrace.analysis.stimuli.measure import MeasureError
 from syntrace.analysis.study.enrolment import check_unchanged
 from syntrace.analysis.study.folder import Folder
@@ -90,7 +90,7 @@ def _refuse_conflicts(standing: StudyStatus) -> None:
 
 def _work(
     folder: Folder,
-    machines: ThisComputer,
+    machines: Machines,
     tasks: list[Task],
     log: RunLog,
     skipped: set[str],
@@ -108,7 +108,7 @@ def _work(
 
 
 def _attempt(
-    folder: Folder, machines: ThisComputer, tasks: list[Task], log: RunLog, progress: Progress
+    folder: Folder, machines: Machines, tasks: list[Task], log: RunLog, progress: Progress
 ) -> None:
     def keep(index: int, result: object) -> None:
         for enrolment in tasks[index].reads:

@@ -3,11 +3,11 @@
 import time
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QProgressBar, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QScrollArea, QWidget
 
 from syntrace.analysis.core.wording import duration
 from syntrace.gui.jobs import Job, Jobs
-from syntrace.gui.widgets import Notice, button, label, row
+from syntrace.gui.widgets import Notice, button, label, row, stack
 
 _QUICK_SECONDS = 0.7  # a request that ends sooner is not worth a row
 _REMEMBERED = 3
@@ -22,12 +22,8 @@ class JobRow(QWidget):
         self.cancel.setFixedWidth(self.fontMetrics().horizontalAdvance("Cancel") + 18)
         self.cancel.setAccessibleName(f"Cancel: {job.title}")
         self.bar.setMinimumWidth(60)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 4)
-        layout.setSpacing(2)
-        layout.addWidget(label(job.title, wrap=True))
-        layout.addLayout(row(self.bar, self.cancel))
-        layout.addWidget(self.detail)
+        parts = label(job.title, wrap=True), row(self.bar, self.cancel), self.detail
+        stack(self, *parts, spacing=2).setContentsMargins(0, 0, 0, 4)
 
     def refresh(self) -> None:
         progress = self.job.progress
@@ -51,11 +47,7 @@ class JobsPanel(QScrollArea):
         self.outcomes: list[Notice] = []
         self._idle = label("Nothing is running.")
         inner = QWidget()
-        self._column = QVBoxLayout(inner)
-        self._column.setContentsMargins(4, 4, 4, 4)
-        self._column.setSpacing(3)
-        self._column.addWidget(self._idle)
-        self._column.addStretch()
+        self._column = stack(inner, self._idle, None, margin=4, spacing=3)
         self.setWidget(inner)
         self.setWidgetResizable(True)
         self.setAccessibleName("Jobs")

@@ -20,7 +20,7 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.result_rows import ResultRows
 from syntrace.gui.relinking import offer_relinking
 from syntrace.gui.session import Session
-from syntrace.gui.views.figure import COPY_SCRIPT
+from syntrace.gui.views.chart import COPY_SCRIPT
 from syntrace.gui.widgets import menu_text, named, tooltip
 
 # The most pressing first: a row that stands for several tasks shows the first state among them.
@@ -93,29 +93,24 @@ class StudyPanel(Panel):
                 f"Stimuli: {counted(items, 'item')}", "current" if items else "not run", "Stimuli"
             )
         except InputError as error:
-            self._add("Stimuli: an id to mend", "cannot run", "Stimuli").setToolTip(
-                tooltip(str(error))
-            )
+            entry = self._add("Stimuli: an id to mend", "cannot run", "Stimuli")
+            entry.setToolTip(tooltip(str(error)))
         for inputs in filter(None, (listed.inputs for listed in self._listed)):
             for panel, (count, noun) in inputs(standing.study).items():
                 if count:
                     self._add(counted(count, noun), "current", panel)
         kind = "simulated participant" if standing.simulated else "participant"
-        problems = [each.problem for each in standing.enrolments if each.at_fault]
-        people, epochs = (
-            {each.recording.participant for each in standing.enrolments},
-            standing.study.epochs,
-        )
+        enrolments, epochs = standing.enrolments, standing.study.epochs
+        problems = [each.problem for each in enrolments if each.at_fault]
+        people = {each.recording.participant for each in enrolments}
         text = f"Recordings: {counted(len(people), kind)}"
         if len(epochs) > 1:
             text += f" in {len(epochs)} epochs"
-        if left_out := {
-            each.recording.participant for each in standing.enrolments if each.left_out
-        }:
+        if left_out := {each.recording.participant for each in enrolments if each.left_out}:
             text += f", {len(left_out)} left out"
         if problems:
             text += f", {len(problems)} to mend"
-        state = "cannot run" if problems else "current" if standing.enrolments else "not run"
+        state = "cannot run" if problems else "current" if enrolments else "not run"
         self._add(text, state, "Recordings").setToolTip(tooltip(next(iter(problems), "")))
         for path, title in missing_files(standing.study).items():
             entry = self._add(f"{title}: not found (click to relink)", "cannot run", _RELINK)

@@ -6,27 +6,27 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QFont
 
 from syntrace.analysis.plots.axes import Axes
-from syntrace.analysis.plots.colours import BAND_OPACITY, DASHES
+from syntrace.analysis.plots.colours import BAND_OPACITY, INK
 from syntrace.analysis.plots.marks import Guide, Label, Mark, Picture, Rule, Series, Shade, Style
-from syntrace.gui.views.figure import new_plot
-from syntrace.gui.views.legend import Key
+from syntrace.gui.views.painter import pen_of
+from syntrace.gui.views.ticks import Axis
 
 _REACH = 14  # pixels, from the pointer to a mark
 
-
-def pen(colour: str, width: float = 1.5, dash: int = 0) -> Any:
-    made = pg.mkPen(colour, width=width, dash=DASHES[dash % len(DASHES)] or None)
-    made.setCapStyle(Qt.PenCapStyle.FlatCap)
-    return made
+pg.setConfigOptions(background="w", foreground=INK, antialias=True, imageAxisOrder="row-major")
 
 
-def key_of(style: Style) -> Key:
-    stroke = pen(style.colour, style.width, style.dash) if style.width else None
-    return Key(stroke, style.symbol, style.colour, style.hollow)
+def new_plot(font: QFont) -> pg.PlotItem:
+    plot = pg.PlotItem(
+        axisItems={side: Axis(side, font) for side in ("bottom", "left")}, enableMenu=False
+    )
+    plot.setMouseEnabled(False, False)
+    plot.hideButtons()
+    return plot
 
 
 class AxesView:
@@ -50,12 +50,14 @@ class AxesView:
             axis.set_words(axes.words if name == "x" else ())
             if name in axes.named_ticks:
                 axis.setTicks([list(axes.named_ticks[name].items())])
-        self.name_parts()
+        self._name_parts()
         for mark in axes.drawn:
             self.draw(mark)
-        self.set_ranges()
+        across, up = axes.placed(axes.view("x"), axes.view("y"))
+        if across or up:
+            item.setRange(xRange=across, yRange=up, padding=0)
 
-    def name_parts(self) -> None:
+    def _name_parts(self) -> None:
         axes, item = self.axes, self.item
         title = html.escape(axes.heading) if axes.shows_heading else ""
         item.setTitle(title or None, size=f"{self.font.pointSizeF()}pt")
@@ -67,11 +69,6 @@ class AxesView:
         item.getAxis("left").least_width = stacked_width if axes.stacked else 0
         item.getAxis("left").name(left if axes.shows_left_name else "")
 
-    def set_ranges(self) -> None:
-        across, up = self.axes.placed(self.axes.view("x"), self.axes.view("y"))
-        if across or up:
-            self.item.setRange(xRange=across, yRange=up, padding=0)
-
     def draw(self, mark: Mark) -> None:
         style, across = mark.style, self.axes.placed("x", "y")[0]
         match mark:
@@ -80,13 +77,12 @@ class AxesView:
             case Guide():
                 self._stroke(mark.x, mark.y, style, bounded=not mark.screen_only)
             case Rule():
-                stroke = pen(style.colour, style.width, style.dash)
-                rule = pg.InfiniteLine(mark.at, 90 if mark.axis == across else 0, stroke)
+                rule = pg.InfiniteLine(mark.at, 90 if mark.axis == across else 0, pen_of(style))
                 self._add_unbounded(rule, 2 if mark.cursor else -1)
                 if mark.cursor:
                     self.cursors.append(rule)
             case Shade():
-                lie = "vertical" if mark.axis == across else "horizontal"
+                lie = "vertical" if across == "x" else "horizontal"
                 shade = pg.LinearRegionItem(
                     mark.span, lie, style.colour, pg.mkPen(None), movable=False
                 )
@@ -154,14 +150,13 @@ class AxesView:
         x, y = self.axes.placed(x, y)
         shown = np.isfinite(x + y)
         if style.width and shown.any():
-            stroke = pen(style.colour, style.width, style.dash)
-            curve = pg.PlotCurveItem(x, y, pen=stroke, connect="finite")
+            curve = pg.PlotCurveItem(x, y, pen=pen_of(style), connect="finite")
             self.item.addItem(curve, ignoreBounds=not bounded)
         if style.symbol and shown.any():
             look = {"brush": style.colour, "pen": pg.mkPen(None)}
             if style.hollow:
                 # Cached symbols are drawn by a painter of their own, too thin on a dense screen.
-                look = {"brush": None, "pen": pen(style.colour), "useCache": False}
+                look = {"brush": None, "pen": pen_of(Style(style.colour, 1.5)), "useCache": False}
             dots = pg.ScatterPlotItem(
                 x[shown], y[shown], symbol=style.symbol, size=style.size, **look
             )

@@ -1,24 +1,33 @@
-"""Any plot in the window: axes, heat maps and maps of the brain, in one grid."""
+"""Any plot in the window: axes, heat maps and maps of the brain, in one grid, with buttons."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QPointF, QSizeF, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QSizePolicy
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QGraphicsSimpleTextItem, QSizePolicy
 
+from syntrace.analysis.plots.colours import INK
 from syntrace.analysis.plots.description import Map, Plot, spanned
-from syntrace.analysis.plots.heat import Heat, Table
-from syntrace.gui.views.axes_view import AxesView, key_of
+from syntrace.analysis.plots.heat import Heat
+from syntrace.gui.views.axes_view import AxesView
 from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
-from syntrace.gui.views.figure import Figure, in_view
 from syntrace.gui.views.heat_view import HeatView
+from syntrace.gui.views.legend import Legend
+from syntrace.gui.views.painter import DensePainter
+from syntrace.gui.widgets import on_click_of, tool_button, tooltip
 
 V = TypeVar("V", bound=AxesView)
 
+COPY_SCRIPT = "Copy as Python"
+_ROOMY = 560  # pixels; in a narrower plot the title needs the room
 
-class Chart(Figure):
+
+class Chart(pg.GraphicsLayoutWidget):
+    export_wanted = Signal()
+    script_wanted = Signal()
     picked = Signal(object)  # the key of the mark that was clicked
     clicked = Signal(float, float)
     cell_picked = Signal(int, int)  # a heat map's row and column
@@ -28,12 +37,46 @@ class Chart(Figure):
     def __init__(self) -> None:
         super().__init__()
         self.plot = Plot()
-        self.viewpoint = Viewpoint(self, self.plot.camera.view)
+        self.viewpoint = Viewpoint(self)
         self.views: list[AxesView] = []  # one for each of the plot's `all_axes`
         self.map_items: list[CortexItem] = []  # one for each of its `maps`
         self.clicked_axes = 0  # which of the views the last click was in
         self._made: list[AxesView] = []  # reused, since they are slow to make
         self._made_maps: list[CortexItem] = []
+        self.small_font = self.font()
+        self.small_font.setPointSizeF(self.small_font.pointSizeF() - 1)
+        self.setMinimumSize(160, 110)
+        self.setAcceptDrops(False)  # they are for the window
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Tab goes straight to its buttons
+        # Partial updates leave traces of axes that have moved.
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        # Or the scene would repaint only where Qt's own `paintEvent` last put an item.
+        self.scene().changed.connect(lambda: self.viewport().update())
+        self.script_button = tool_button(COPY_SCRIPT, self)
+        self.script_button.setAccessibleName(COPY_SCRIPT)
+        self.script_button.setToolTip(f"{COPY_SCRIPT}: a script for the result behind this plot")
+        on_click_of(self.script_button, self.script_wanted.emit)
+        self.script_button.hide()
+        self.export_button = tool_button("Export…", self)
+        self.export_button.setToolTip("Save this plot as a picture, or its numbers as a table")
+        on_click_of(self.export_button, self.export_wanted.emit)
+        self._scripted = False
+        self._heading = QGraphicsSimpleTextItem()
+        self._heading.setFont(self.font())
+        self._heading.setPos(8, 6)
+        self.scene().addItem(self._heading)
+        self.ci.setContentsMargins(4, self.export_button.sizeHint().height() + 8, 10, 4)
+        self.ci.setSpacing(2)
+        self.grid = self.ci.addLayout(0, 0)
+        self.grid.setContentsMargins(0, 0, 0, 0)
+        self.grid.setSpacing(4)
+        self.legend = Legend(self.small_font)
+        self.ci.addItem(self.legend, 1, 0)
+        self.title = ""
+        self.file_name = ""  # to export under, where the title makes a poor one
+        self.placeholder = ""  # said in place of a blank plot
+        self.scene().sigMouseMoved.connect(lambda at: self.setToolTip(tooltip(self.hover(at))))
+        self.scene().sigMouseClicked.connect(lambda event: self.click(event.scenePos()))
 
     def show_plot(self, plot: Plot) -> None:
         if plot.camera != self.plot.camera:  # or else the maps stay as the user turned them
@@ -43,7 +86,6 @@ class Chart(Figure):
             self.grid.removeItem(old)
         self.plot, self.views, self.map_items = plot, [], []
         self.set_title(plot.full_title)
-        self.legend.clear()
         for part in plot.parts:
             if isinstance(part, Map):
                 item = self._show_map(part)
@@ -51,6 +93,9 @@ class Chart(Figure):
                 view = self._take(HeatView if isinstance(part, Heat) else AxesView)
                 view.item.layout.setContentsMargins(1, 1, 1, 1)
                 view.show(part)
+                # Every plot gets the same room for its data, whatever its title and axes take.
+                view.item.vb.setPreferredSize(20, 20)
+                view.item.vb.setMinimumSize(1, 1)
                 item = view.item
             # Equal wishes give equal cells, and so brains of one size.
             fixed = plot.maps or plot.column_ratios or isinstance(part, Heat)
@@ -58,11 +103,9 @@ class Chart(Figure):
             item.setSizePolicy(policy, policy)
             item.setMinimumSize(QSizeF(1, 1) if plot.maps else QSizeF())
             self.grid.addItem(item, *spanned(part.at))
-        self.share_rows()
         self._set_ratios(plot)
         self._line_up()
-        for name, style in plot.legend().items():
-            self.legend.add(name, key_of(style))
+        self.legend.show_keys(plot.legend())
 
     def for_paper(self) -> Plot:
         return replace(self.plot, camera=self.viewpoint.camera)
@@ -77,18 +120,6 @@ class Chart(Figure):
         for view in self.views:
             if isinstance(view, HeatView):
                 view.show_rows(first, count)
-
-    def share_rows(self) -> None:
-        """Give every plot the same room for its data, whatever its title and axes take."""
-        for view in self.views:
-            view.item.vb.setPreferredSize(20, 20)
-            view.item.vb.setMinimumSize(1, 1)
-
-    def series(self, name: str, axes: int = 0) -> list[float]:
-        return self.plot.series(name, axes)
-
-    def table(self) -> Table:
-        return self.plot.table()
 
     def hover(self, position: QPointF) -> str:
         for view in self.views:
@@ -107,6 +138,57 @@ class Chart(Figure):
                     self.cell_picked.emit(*cell)
                 self.clicked.emit(x, y)
                 return
+
+    def offer_script(self) -> None:
+        self._scripted = True
+        self.script_button.setVisible(not self.export_button.isHidden())
+
+    def set_title(self, text: str) -> None:
+        self.title = text
+        self.setAccessibleName(text or "Plot")
+        buttons = [self.export_button, *([self.script_button] if self._scripted else [])]
+        room = max(40, self.width() - sum(each.sizeHint().width() for each in buttons) - 16)
+        self._heading.setText(
+            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+        )
+
+    def show_nothing(self, nothing: bool) -> None:
+        """Blank the plot, so that an old result is never taken for the new one."""
+        for part in (self.ci, self._heading, self.export_button):
+            part.setVisible(not nothing)
+        self.script_button.setVisible(self._scripted and not nothing)
+
+    def show_waiting(self, waiting: bool) -> None:
+        """Faded, while what it shows is being computed anew."""
+        self.ci.setOpacity(0.35 if waiting else 1)
+        self.export_button.setEnabled(not waiting)
+        self.script_button.setEnabled(not waiting)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        blank, area = not self.ci.isVisible(), QRectF(self.viewport().rect())
+        if self.devicePixelRatio() == 1 and not blank:
+            super().paintEvent(event)
+            return
+        with DensePainter(self.viewport()) as painter:
+            painter.fillRect(area, Qt.GlobalColor.white)
+            if blank:
+                painter.setPen(INK)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(area.adjusted(12, 0, -12, 0), flags, self.placeholder)
+            else:
+                self.scene().prepareForPaint()
+                self.scene().render(painter, area, area)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if "title" in self.__dict__:  # pyqtgraph resizes once before __init__ is through
+            self.export_button.adjustSize()
+            self.export_button.move(self.width() - self.export_button.width() - 3, 3)
+            self.script_button.setText(COPY_SCRIPT if self.width() >= _ROOMY else "Py")
+            self.script_button.adjustSize()
+            self.script_button.move(self.export_button.x() - self.script_button.width() - 2, 3)
+            self.legend.wrap(self.width() - 14)
+            self.set_title(self.title)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if len(self.plot.parts) == 1 and isinstance(self.plot.parts[0], Heat):
@@ -127,21 +209,15 @@ class Chart(Figure):
             self._made_maps.append(CortexItem(self.viewpoint))
             self._made_maps[number].picked.connect(partial(self.vertex_picked.emit, number))
         self.map_items.append(item := self._made_maps[number])
-        if item.space is not part.space or item.overlay is not part.overlay:
-            item.show_map(part.space, part.overlay)
-        item.mark(part.selected)
+        item.show_map(part.space, part.overlay)
         return item
 
     def _set_ratios(self, plot: Plot, reset: bool = False) -> None:
         layout, (rows, columns) = self.grid.layout, plot.shape
-        for stretch, least, ratios in (
-            (layout.setRowStretchFactor, layout.setRowMinimumHeight, plot.row_ratios[:rows]),
-            (
-                layout.setColumnStretchFactor,
-                layout.setColumnMinimumWidth,
-                plot.column_ratios[:columns],
-            ),
-        ):
+        down = layout.setRowStretchFactor, layout.setRowMinimumHeight, plot.row_ratios[:rows]
+        widths = plot.column_ratios[:columns]
+        across = layout.setColumnStretchFactor, layout.setColumnMinimumWidth, widths
+        for stretch, least, ratios in (down, across):
             for at, ratio in enumerate(ratios):
                 stretch(at, -1 if reset else round(100 * ratio))
                 # Qt keeps to the stretches only if the least sizes are in the same proportion.
@@ -156,3 +232,9 @@ class Chart(Figure):
             column = [other for other in stacked if other.axes.at[1] == view.axes.at[1]]
             left, right = (max(room[own] for own in column) - room[view] for room in (lefts, bars))
             view.item.layout.setContentsMargins(1 + left, 1, 1 + right, 1)
+
+
+def in_view(plot: pg.PlotItem, position: QPointF) -> QPointF | None:
+    """A point of the scene in the plot's own units, if it is inside."""
+    inside = plot.isVisible() and plot.vb.sceneBoundingRect().contains(position)
+    return plot.vb.mapSceneToView(position) if inside else None

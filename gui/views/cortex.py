@@ -65,8 +65,8 @@ class CortexView(QWidget):
 
     picked = Signal(int)
 
-    def __init__(self, three_d: bool, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, three_d: bool) -> None:
+        super().__init__()
         self.three_d = three_d
         self._renderer = _gl_renderer() if three_d else None
         self._space: Space | None = None
@@ -147,7 +147,7 @@ class CortexView(QWidget):
                 figure.draw_surround(canvas, box, overlay, [overlay.title])
             if scene.views and not self.three_d:
                 below = Box(box.x, box.y + box.height, self.width() - 2 * box.x, _NOTE_HEIGHT + 4)
-                canvas.text(figure.small_print(_NOTE, below))
+                canvas.text(figure.Text(_NOTE, below, 10, "left", figure.FAINT_INK))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -24,9 +24,9 @@ class Viewpoint(QObject):
 
     changed = Signal()
 
-    def __init__(self, parent: QObject, view: str) -> None:
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.camera, self.moving = Camera(view), False
+        self.camera, self.moving = Camera(), False
         self._scenes: list[Scene] = []
 
     def look(self, camera: Camera, moving: bool = False) -> None:
@@ -58,8 +58,9 @@ class CortexItem(pg.GraphicsWidget):
         viewpoint.changed.connect(self.update)
 
     def show_map(self, space: Space, overlay: Overlay) -> None:
-        self.space, self.overlay, self._drawn = space, overlay, None
-        self.update()
+        if space is not self.space or overlay is not self.overlay:
+            self.space, self.overlay, self._drawn = space, overlay, None
+        self.mark(None)
 
     def mark(self, vertex: int | None) -> None:
         self._patch = figure.Patch(vertex)

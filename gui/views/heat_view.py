@@ -9,8 +9,7 @@ from syntrace.analysis.plots.axes import Axes
 from syntrace.analysis.plots.colours import ink_on
 from syntrace.analysis.plots.heat import Heat
 from syntrace.analysis.plots.marks import Label, Style
-from syntrace.gui.views.axes_view import AxesView
-from syntrace.gui.views.figure import new_plot
+from syntrace.gui.views.axes_view import AxesView, new_plot
 from syntrace.gui.views.ticks import Axis
 
 _BAR_WIDTH, _NAME_WIDTH = 52, 20

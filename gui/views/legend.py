@@ -1,41 +1,28 @@
 """A legend beneath a figure, where it hides no data. It wraps to the figure's width."""
 
-from dataclasses import dataclass
-
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QFont, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from syntrace.analysis.plots.colours import INK
+from syntrace.analysis.plots.marks import Style
+from syntrace.gui.views.painter import pen_of
 
 _SAMPLE, _GAP = 22, 12
-
-
-@dataclass(frozen=True)
-class Key:
-    pen: QPen | None = None  # of a line
-    symbol: str | None = None
-    colour: str = INK  # of the symbol
-    hollow: bool = False
 
 
 class Legend(pg.GraphicsWidget):
     def __init__(self, font: QFont) -> None:
         super().__init__()
-        self.keys: dict[str, Key] = {}
+        self.keys: dict[str, Style] = {}
         self._font, self._metrics = font, QFontMetricsF(font)
         self._lines: list[list[str]] = []
         self._room = 100.0
         self.setFixedHeight(0)
 
-    def add(self, name: str, key: Key) -> None:
-        if name and name not in self.keys:
-            self.keys[name] = key
-            self.wrap(self._room)
-
-    def clear(self) -> None:
-        self.keys = {}
+    def show_keys(self, keys: dict[str, Style]) -> None:
+        self.keys = keys
         self.wrap(self._room)
 
     def wrap(self, room: float) -> None:
@@ -60,14 +47,14 @@ class Legend(pg.GraphicsWidget):
                 painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, name)
                 x += self._width(name)
 
-    def _paint_key(self, painter: QPainter, key: Key, left: QPointF) -> None:
-        if key.pen:
-            painter.setPen(key.pen)
+    def _paint_key(self, painter: QPainter, key: Style, left: QPointF) -> None:
+        if key.width:
+            painter.setPen(pen_of(key))
             painter.drawLine(left, left + QPointF(_SAMPLE, 0))
         if key.symbol:
             painter.save()
-            painter.translate(left + QPointF(_SAMPLE / 2 if key.pen else _SAMPLE - 6, 0))
-            brush: QBrush = pg.mkBrush("w" if key.hollow else key.colour)
+            painter.translate(left + QPointF(_SAMPLE / 2 if key.width else _SAMPLE - 6, 0))
+            brush = pg.mkBrush("w" if key.hollow else key.colour)
             drawSymbol(painter, key.symbol, 8, pg.mkPen(key.colour), brush)
             painter.restore()
 

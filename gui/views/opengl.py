@@ -30,20 +30,24 @@ def usable() -> bool:
         return _trial_passes()
 
 
+def try_apart(command: list[str]) -> subprocess.CompletedProcess[str]:
+    """In a process of its own, which may crash. Raises TimeoutExpired if it hangs."""
+    return subprocess.run(
+        command,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        errors="replace",
+        timeout=_PATIENCE_S,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
 @cache
 def _trial_passes() -> bool:
     try:
-        trial = subprocess.run(
-            _TRIAL,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            timeout=_PATIENCE_S,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        return try_apart(_TRIAL).returncode == 0
     except (OSError, subprocess.TimeoutExpired):
         return False
-    return trial.returncode == 0
 
 
 def _draws_a_red_cortex() -> bool:

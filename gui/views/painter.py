@@ -1,13 +1,23 @@
-"""Painting plots on a dense screen, where a point is not one pixel.
+"""The pens of plots, and painting with them on a dense screen, where a point is not one pixel.
 
 The painter hears only calls from Python, so a plot's lines must not be Qt's own shapes.
 """
 
 from typing import Any
 
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen
 
+from syntrace.analysis.plots.marks import Style
+
 _TANGLED = 100  # points in a path
+
+
+def pen_of(style: Style) -> QPen:
+    made = pg.mkPen(style.colour, width=style.width, dash=style.dashes or None)
+    made.setCapStyle(Qt.PenCapStyle.FlatCap)
+    return made
 
 
 class DensePainter(QPainter):

@@ -92,7 +92,7 @@ class Axis(pg.AxisItem):
 
     def _fit(self) -> None:
         line = QFontMetrics(self._font).height()
-        named = (line + 2) * self.label.isVisible()
+        named = line + 2 if self.label.isVisible() else 0
         if self.orientation == "bottom":
             slant = 0.65 * self._longest + 4 if self._slanted else 4
             shown = self.style["showValues"]

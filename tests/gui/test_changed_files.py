@@ -46,7 +46,7 @@ def test_restoring_refused_edits_keeps_the_other_windows(hands, choose):
     session, other = hands.session, StudyFolder(hands.session.folder.path)
     hands.settle()
     other.save(other.load().edited(description="Theirs"))
-    session.edit_items(items := ItemTable((Item("a", sentence="A dog."),)), "Type")
+    session.edit("Type", items=(items := ItemTable((Item("a", sentence="A dog."),))))
     hands.dialog(QMessageBox).accept()
     said = opened(hands, choose, other.path, "Leave the study", "Restore")
     assert "changes: items. Whatever was saved since is kept." in said[1]
@@ -64,5 +64,5 @@ def test_the_panels_follow_an_lstm_that_is_replaced(hands, tmp_path):
     panel = hands.tab("Units")
     hands.wait(lambda: panel.model and len(panel.model.units) == 11)
     save_file(random_network(widths=(3, 4)).state_dict(), model)
-    hands.session.resurvey()  # as on coming back to the window
+    hands.session.check_status()  # as on coming back to the window
     hands.wait(lambda: panel.model and len(panel.model.units) == 7)

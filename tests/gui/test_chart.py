@@ -5,6 +5,7 @@ from every_mark import LEGEND, every_mark
 from matplotlib.colors import to_hex
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QScrollArea
+from seeing import heights
 
 from syntrace.analysis.plots.matplotlib_renderer import journal_style, render
 from syntrace.gui.views.chart import Chart
@@ -66,5 +67,5 @@ def test_marks_and_cells_are_read_out_and_picked(chart):
     assert picks == ["b", (1, 3)]
     assert chart.hover(at(1, 3, 1)) == "Bars, two: 3"
     assert chart.hover(at(4, 3, 1)) == "Region: lower\nTime (ms): 3\nρ: -1"
-    assert chart.series("Bars", 1) == [1, 3, 2, 4]
+    assert heights(chart, "Bars", 1) == [1, 3, 2, 4]
     assert at(0, 3, 0).x() == pytest.approx(at(4, 3, 0).x(), abs=1.5)

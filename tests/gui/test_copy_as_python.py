@@ -7,6 +7,7 @@ from brain_making import two_epoch_study
 from lstm_making import NUMBER_UNIT, nounpp_items, wired_network
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
+from seeing import cells_of, heights
 
 from syntrace.analysis.analyses.bert.state import BertState
 from syntrace.analysis.analyses.lstm.state import LstmState
@@ -55,7 +56,7 @@ def test_the_lstm_panels(hands, pasted, tmp_path):
     hands.settle()
     assert pasted(panel.sweep.heat.script_button)["ranking"]["unit"][0] == NUMBER_UNIT
     worst = pasted(panel.script)["scores"].query("network == 'ablated'")["accuracy"].min()
-    assert panel.table.texts()[0][4].startswith(f"{100 * worst:.1f} ")
+    assert cells_of(panel.table)[0][4].startswith(f"{100 * worst:.1f} ")
 
     chart = hands.root.panels["Traces"].chart
     traces = pasted(chart.script_button)["traces"].query("network == 'intact'")
@@ -65,8 +66,8 @@ def test_the_lstm_panels(hands, pasted, tmp_path):
 
     chart = hands.tab("Decoding").chart
     together = pasted(chart.script_button)["together"].query("trained_at == 2")
-    assert together["auc"].tolist() == chart.series("All units")
-    assert together["auc_without"].tolist() == chart.series(f"All but {NUMBER_UNIT}")
+    assert together["auc"].tolist() == heights(chart, "All units")
+    assert together["auc_without"].tolist() == heights(chart, f"All but {NUMBER_UNIT}")
 
     chart = hands.tab("Connections").gates
     gates = pasted(chart.script_button)["gates"].query("gate == 'candidate' and abs(z) > 3")
@@ -90,7 +91,7 @@ def test_the_bert_panels(hands, pasted, monkeypatch):
     hands.tool("BERT")
     panel = hands.tab("Trajectories")
     tests = pasted(panel.distances.script_button)["tests"]
-    shown = {tuple(row[:3]): row[4] for row in panel.tests.texts()}
+    shown = {tuple(row[:3]): row[4] for row in cells_of(panel.tests)}
     found = {(t.reading, t.heard, t.comparison): f"{t.t:.2f}" for t in tests.itertuples()}
     assert found == shown != {}
 
@@ -98,12 +99,12 @@ def test_the_bert_panels(hands, pasted, monkeypatch):
     depths = pasted(panel.course.script_button)["depths"]
     own = depths.query("layer == @panel.layer and word == 'V1' and condition == 'Hi'")
     assert own.groupby("heard", sort=False)["depth"].mean().tolist() == pytest.approx(
-        panel.course.series("Hi")
+        heights(panel.course, "Hi")
     )
 
     chart = hands.tab("Components").importance
     importance = pasted(chart.script_button)["importance"]["importance"]
-    assert importance.tolist() == pytest.approx(chart.series("Importance"))
+    assert importance.tolist() == pytest.approx(heights(chart, "Importance"))
 
     panel = hands.tab("Correlations")
     rows = pasted(panel.heat.script_button)["correlations"]
@@ -140,7 +141,7 @@ def test_the_brain_panels_and_the_study_dock(hands, pasted, tmp_path, monkeypatc
 
     panel = hands.tab("Regions")
     courses = pasted(panel.course.script_button)["courses"].groupby("time_ms")["fit"]
-    assert courses.mean().tolist() == pytest.approx(panel.course.series("Mean ± SEM"))
+    assert courses.mean().tolist() == pytest.approx(heights(panel.course, "Mean ± SEM"))
 
     panel = hands.tab("RDMs")
     order = [item.id for item in sorted(made.items.items, key=lambda item: item.condition)]

@@ -4,6 +4,7 @@ import mne
 import numpy as np
 from driving import coloured, pixels
 from lab_making import write_brainvision, write_rows
+from seeing import heights
 from sensor_reading import CODES, NAMES, volts
 
 from syntrace.gui.panels.recordings.bad_channels import BadChannelsDialog
@@ -59,10 +60,10 @@ def test_raw_eeg_is_masked_filtered_referred_and_cleaned(hands, choose, exported
     page = guide.trials
     then(hands, hands.select, page.id_columns.boxes[0], "event")
     assert "10 of 12 items" in page.summary.text()
-    assert 261 in page.chart.series("kept events")
+    assert 261 in heights(page.chart, "kept events")
     then(hands, hands.click, page.bit_mask.boxes[8])
     assert "12 of 12 items" in page.summary.text()
-    assert page.chart.series("kept events") == [*range(1, 13)]
+    assert heights(page.chart, "kept events") == [*range(1, 13)]
     assert coloured(pixels(page.chart)).any()
     then(hands, hands.select, page.keep_events.column, "event")
     then(hands, hands.click_row, page.keep_events.values, 0)
@@ -114,5 +115,5 @@ def test_a_bids_root_with_a_latin_square_needs_no_choice(hands, choose, tmp_path
     counts = [[panel.table.item(row, n).text() for n in (0, 2, 3)] for row in range(4)]
     assert counts[:2] == [["sub-0", "12", "0"], ["sub-1", "11", "1"]]
     hands.tab("Participants × items")
-    states = [row[3] for row in panel.grid.table()[1]]
+    states = [row[3] for row in panel.grid.plot.table()[1]]
     assert [*map(states.count, ("missing", "in another list", "left out"))] == [0, 48, 1]

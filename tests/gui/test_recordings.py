@@ -9,6 +9,7 @@ from lab_making import CAP, cap_info, textgrid, write_brainvision, write_gifti, 
 from making import IDS, SIZES, noise, reference_fit, write_items, write_trials
 from PySide6.QtWidgets import QWidget
 from scipy.io import savemat
+from seeing import cells_of
 
 from syntrace.analysis.analyses.rsa.step import RSA, Fit
 from syntrace.gui.panels.recordings.guide import Guide
@@ -109,7 +110,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     assert "12 events, but log_1.tsv gives 13 rows" in guide.notice.text()
     assert not guide.ok_button.isEnabled()
     untick(hands, guide.trials.keep_log, "kind", "question")
-    assert guide.trials.table.texts()[-1][:3] == ["12", "filler", "11.5000"]
+    assert cells_of(guide.trials.table)[-1][:3] == ["12", "filler", "11.5000"]
     assert guide.trials.join.visibleRegion().boundingRect() == guide.trials.join.rect()
     assert after_tab(guide.trials.join) is guide.trials.table
     step(hands, guide)
@@ -143,7 +144,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     panel = window.recordings
     assert column_of(panel.table, 0) == [f"s{n} (V1)" for n in range(1, 7)]
     hands.tab("Participants × items")
-    missing = [row[:2] for row in panel.grid.table()[1] if row[3] == "missing"]
+    missing = [row[:2] for row in panel.grid.plot.table()[1] if row[3] == "missing"]
     assert missing == [[f"s{n} (V1)", f"s{n}"] for n in range(1, 7)]
     hands.click_plot(panel.grid, 2, 2)
     assert (
@@ -272,7 +273,7 @@ def test_ids_are_taken_from_a_part_of_the_names_only_when_asked(hands, choose, t
     hands.settle()
     assert "choose it under “The id is”" in guide.trials.summary.text()
     select(hands, (guide.trials.id_part, "01 in sub-01_item[01]"))
-    assert guide.trials.table.texts()[1] == ["2", "02", "sub-01_item02"]
+    assert cells_of(guide.trials.table)[1] == ["2", "02", "sub-01_item02"]
     assert "1 of 12 items have one" in guide.trials.summary.text()
     hands.click(guide.trials.join)
     for _ in range(3):

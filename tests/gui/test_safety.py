@@ -90,15 +90,15 @@ def test_a_study_that_is_moved_while_open_says_so_once(hands):
     path = hands.session.folder.path
     for _ in range(2):  # and again, if it comes back and goes once more
         away = path.rename(path.with_name("away"))
-        hands.session.resurvey()
+        hands.session.check_status()
         box = hands.dialog(QMessageBox)
         assert "has been moved" in box.text()
         box.accept()
-        hands.session.resurvey()  # as on coming back from the message
+        hands.session.check_status()  # as on coming back from the message
         hands.settle()
         assert not boxes(hands)
         away.rename(path)
-        hands.session.resurvey()
+        hands.session.check_status()
         hands.settle()
 
 
@@ -159,7 +159,7 @@ def test_with_no_room_anywhere_the_study_is_left_only_by_choice(hands, press):
 def test_what_another_writer_saves_is_taken_in_or_else_neither_is_lost(hands, choose, press):
     session, other = hands.session, StudyFolder(hands.session.folder.path)
     other.save(other.load().edited(description="theirs"))
-    session.resurvey()  # as on coming back to the window
+    session.check_status()  # as on coming back to the window
     hands.settle()
     assert session.study.description == "theirs"
     assert session.history.undoText() == "Changes made elsewhere"

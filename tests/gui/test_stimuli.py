@@ -371,7 +371,7 @@ def test_join(filled, choose, tmp_path):
 
 def test_a_long_table_is_checked_in_the_background(user):
     items = tuple(Item(f"s{min(row, 9998)}", sentence=VAN) for row in range(10_000))
-    user.session.edit_items(ItemTable(items), "Fill")
+    user.session.edit("Fill", items=ItemTable(items))
     user.wait(lambda: len(user.panel.model.problems) == 2)
 
 

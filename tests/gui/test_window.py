@@ -95,6 +95,6 @@ def test_an_empty_panel_leads_to_what_it_lacks(hands):
 
 def test_the_study_dock_does_not_call_stimuli_sound_while_two_share_an_id(hands):
     for ids, line in (("aa", "Stimuli: an id to mend"), ("ab", "Stimuli: 2 items")):
-        hands.session.edit_items(ItemTable(tuple(map(Item, ids))), "Add items")
+        hands.session.edit("Add items", items=ItemTable(tuple(map(Item, ids))))
         hands.settle()
         assert line in hands.study_lines()

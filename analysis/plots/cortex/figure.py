@@ -3,7 +3,6 @@
 It is drawn through `Canvas`, so the window and the saved picture show the same figure.
 """
 
-import math
 import textwrap
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
@@ -14,7 +13,7 @@ from syntrace.analysis.plots.cortex.layout import CAPTION_HEIGHT, Box
 from syntrace.analysis.plots.cortex.overlay import Overlay, palette, ticks
 
 SIMULATED_FILL = "#ffe2a8"
-_INK, _FAINT_INK = "#1c1c1c", "#555555"
+_INK, FAINT_INK = "#1c1c1c", "#555555"
 _MARGIN = 6
 _LINE_HEIGHT = 20
 _TITLE_SIZE = 13
@@ -59,24 +58,23 @@ class Patch:
     members: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
 
 
-def cortex_box(width: int, height: int, title_lines: int = 1) -> Box:
+def cortex_box(width: int, height: int) -> Box:
     """The part of a figure that the scene takes. It stays put as overlays come and go."""
-    top = _MARGIN + title_lines * _LINE_HEIGHT
+    top = _MARGIN + _LINE_HEIGHT
     return Box(_MARGIN, top, max(width - _MARGIN - _BAR_ROOM, 1), max(height - top - _MARGIN, 1))
 
 
-def figure_size(width: float, height: float, title_lines: int) -> tuple[int, int]:
-    """The figure whose `cortex_box` is this large."""
-    top = _MARGIN + title_lines * _LINE_HEIGHT
-    return math.ceil(width) + _MARGIN + _BAR_ROOM, math.ceil(height) + top + _MARGIN
-
-
-def wrapped_title(overlay: Overlay | None, width: float) -> list[str]:
-    """The title in as many lines as it needs in a figure of that width."""
-    if overlay is None:
-        return [""]
-    letters = max(int(_title_room(overlay, width) / _TITLE_LETTER_WIDTH), 8)
-    return textwrap.wrap(overlay.title, letters) or [""]
+def framed(
+    overlay: Overlay | None, width: int, height: int, spare_lines: int = 0
+) -> tuple[tuple[int, int], Box, list[str]]:
+    """Around a scene of that size in pixels: the figure's size, the scene's box, and the title
+    in as many lines as it needs."""
+    whole, title = width + _MARGIN + _BAR_ROOM, [""]
+    if overlay:
+        letters = max(int(_title_room(overlay, whole) / _TITLE_LETTER_WIDTH), 8)
+        title = textwrap.wrap(overlay.title, letters) or [""]
+    top = _MARGIN + (len(title) + spare_lines) * _LINE_HEIGHT
+    return (whole, top + height + _MARGIN), Box(_MARGIN, top, width, height), title
 
 
 def colours_of(overlay: Overlay | None) -> np.ndarray:
@@ -98,10 +96,6 @@ def draw_surround(canvas: Canvas, box: Box, overlay: Overlay, title: list[str]) 
         _draw_colour_bar(canvas, box, overlay)
 
 
-def small_print(text: str, box: Box) -> Text:
-    return Text(text, box, 10, "left", _FAINT_INK)
-
-
 def _title_room(overlay: Overlay, width: float) -> float:
     return width - 2 * _MARGIN - (_MARK_WIDTH + _MARGIN if overlay.simulated else 0)
 
@@ -110,12 +104,12 @@ def _draw_colour_bar(canvas: Canvas, box: Box, overlay: Overlay) -> None:
     height = round(max(0.6 * box.height, min(130, box.height - 2 * _TICK_HEIGHT), 1))
     top = round(box.y + (box.height - CAPTION_HEIGHT - height) / 2)
     bar = Box(box.x + box.width + 19, top, _BAR_WIDTH, height)
-    canvas.fill(Box(bar.x - 1, bar.y - 1, bar.width + 2, bar.height + 2), _FAINT_INK)
+    canvas.fill(Box(bar.x - 1, bar.y - 1, bar.width + 2, bar.height + 2), FAINT_INK)
     canvas.image(colours_of(overlay)[1, ::-1, None], bar)
     edge = bar.x + bar.width + 1
     for place, text in ticks(*overlay.limits, height // _TICK_HEIGHT):
         y = round(top - 1 + (1 - place) * (height + 1))
-        canvas.fill(Box(edge, y, 3, 1), _FAINT_INK)
+        canvas.fill(Box(edge, y, 3, 1), FAINT_INK)
         label = Box(edge + 5, y + 0.5 - _TICK_HEIGHT / 2, _TICK_ROOM - 2, _TICK_HEIGHT)
         canvas.text(Text(text, label, align="left"))
     beside = Box(bar.x - 19, box.y, 16, box.height - CAPTION_HEIGHT)

@@ -61,14 +61,12 @@ class Film:
 
 def save_movie(path: Path, film: Film, progress: Progress) -> None:
     """A GIF that loops."""
-    from syntrace.analysis.plots.cortex.offscreen import Paper
+    from syntrace.analysis.plots.cortex.offscreen import ImageCanvas
 
     scene, frames = replace(film.scene.fitted(_MOVIE_ROOM), density=2), []
-    title = figure.wrapped_title(film.overlay, figure.figure_size(scene.width, scene.height, 1)[0])
-    size = figure.figure_size(scene.width, scene.height, len(title) + 1)
-    box = figure.cortex_box(*size, len(title) + 1)
+    size, box, title = figure.framed(film.overlay, scene.width, scene.height, spare_lines=1)
     for index, _ in progress.each(range(len(film.times_ms))):
-        paper = Paper(*size, 2)
+        paper = ImageCanvas(*size, 2)
         scene.paint(paper, box, film.frame(index))
         figure.draw_surround(paper, box, film.overlay, [*title, _time(film, index)])
         frames.append(paper.sheet.reduce(2).quantize())
@@ -79,16 +77,14 @@ def save_movie(path: Path, film: Film, progress: Progress) -> None:
 
 def save_strip(path: Path, film: Film, progress: Progress) -> None:
     """A PNG of the frames in rows, under one title and beside one colour bar."""
-    from syntrace.analysis.plots.cortex.offscreen import Paper
+    from syntrace.analysis.plots.cortex.offscreen import ImageCanvas
 
     scene, count = replace(film.scene.fitted(_STRIP_ROOM), density=4), len(film.times_ms)
     rows = math.ceil(count / _STRIP_COLUMNS)
     columns = math.ceil(count / rows)
     across, down = scene.width + _GAP, scene.height + _TIME_HEIGHT + _GAP
-    inner = max(columns * across, 2 * across), rows * down
-    title = figure.wrapped_title(film.overlay, figure.figure_size(*inner, 1)[0])
-    size = figure.figure_size(*inner, len(title))
-    paper, whole = Paper(*size, 4), figure.cortex_box(*size, len(title))
+    size, whole, title = figure.framed(film.overlay, max(columns, 2) * across, rows * down)
+    paper = ImageCanvas(*size, 4)
     for index, _ in progress.each(range(count)):
         x, y = whole.x + index % columns * across, whole.y + index // columns * down + _GAP / 2
         paper.text(figure.Text(_time(film, index), Box(x, y, scene.width, _TIME_HEIGHT), 13))

@@ -12,7 +12,7 @@ from syntrace.analysis.plots.cortex.figure import Text
 from syntrace.analysis.plots.cortex.layout import Box
 
 
-class Paper:
+class ImageCanvas:
     """Draws in picture pixels on an image that is `density` times finer."""
 
     def __init__(self, width: int, height: int, density: int) -> None:
@@ -52,7 +52,7 @@ class Paper:
         ink = Image.new("L", (length, across))
         start, anchor = (0.0, "lm") if text.align == "left" else (length / 2, "mm")
         ImageDraw.Draw(ink).text((start, across / 2), text.text, 255, font, anchor)
-        self.sheet.paste(text.colour, (x, y), ink.rotate(90 * text.upwards, expand=True))
+        self.sheet.paste(text.colour, (x, y), ink.rotate(90 if text.upwards else 0, expand=True))
 
     def _fine(self, box: Box) -> list[int]:
         return [round(side * self._density) for side in box]

@@ -27,14 +27,13 @@ def scene_of(space: Space, **placing: Any) -> Scene:
 
 def save_scene(path: Path, scene: Scene, overlay: Overlay | None, patch: figure.Patch) -> None:
     """A PNG of a scene as the user left it, at one size for print however large it was shown."""
-    from syntrace.analysis.plots.cortex.offscreen import Paper
+    from syntrace.analysis.plots.cortex.offscreen import ImageCanvas
 
     growth, density = _LONGER_SIDE / max(scene.width, scene.height), _PRINT_DENSITY * _SUPERSAMPLING
     width, height = (max(round(side * growth), 1) for side in (scene.width, scene.height))
     scene = replace(scene, width=width, height=height, density=density)
-    title = figure.wrapped_title(overlay, figure.figure_size(width, height, 1)[0])
-    size = figure.figure_size(width, height, len(title))
-    paper, box = Paper(*size, density), figure.cortex_box(*size, len(title))
+    size, box, title = figure.framed(overlay, width, height)
+    paper = ImageCanvas(*size, density)
     printed = patch if scene.prints_patch else figure.Patch()
     scene.draw(paper, box, scene.pixels(overlay), overlay, printed)
     if overlay:

@@ -18,11 +18,12 @@ class Raster:
     blend: np.ndarray  # (height, width, 3): the first two corners' weights, and the brightness
 
     def coloured(self, spread: np.ndarray, palette: np.ndarray) -> np.ndarray:
-        """(height, width, 3) bytes on white."""
+        """(height, width, 3) bytes on white, from a (vertices, 2) spread and a `palette`."""
         return _colour(self.corners, self.triangle, self.blend, spread, palette)
 
 
 def rasterise(placements: list[Placement], width: int, height: int, density: float) -> Raster:
+    """`width` and `height` are in rendered pixels, of which `density` make a picture pixel."""
     triangle = np.full((height, width), -1, np.int32)
     depth = np.full((height, width), np.inf, np.float32)
     blend = np.empty((height, width, 3), np.float32)

@@ -92,8 +92,8 @@ class Scene(ABC):
 
     def picture(self, overlay: Overlay) -> np.ndarray:
         """(height, width, 3) bytes of all that `paint` draws."""
-        from syntrace.analysis.plots.cortex.offscreen import Paper
+        from syntrace.analysis.plots.cortex.offscreen import ImageCanvas
 
-        paper = Paper(self.width, self.height, int(self.density))
+        paper = ImageCanvas(self.width, self.height, int(self.density))
         self.paint(paper, Box(0, 0, self.width, self.height), overlay)
         return np.array(paper.sheet)

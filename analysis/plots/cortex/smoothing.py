@@ -33,6 +33,7 @@ class Spreader:
     def spread(self, levels: np.ndarray) -> np.ndarray:
         """(vertices, 2): the level, and a cover that is above one half where colour is drawn.
 
+        `levels` is (sources,), from 0 to 1 or NaN.
         Renderers interpolate both across a triangle before they look up a colour. That is what
         makes borders sharp curves, where blended colours would give a blurred saw edge.
         """

@@ -21,8 +21,8 @@ from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.brain.frames import FramesDialog
 from syntrace.gui.results import CLUSTERS, MARGINAL, MASS, Shown, Source
 from syntrace.gui.session import Session
+from syntrace.gui.views.chart import COPY_SCRIPT
 from syntrace.gui.views.cortex import CortexView, prepare
-from syntrace.gui.views.figure import COPY_SCRIPT
 from syntrace.gui.widgets import (
     Notice,
     button,

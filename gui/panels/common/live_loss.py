@@ -1,7 +1,7 @@
 """A training job's button, its status and its loss curve as it runs."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QTimer
@@ -9,11 +9,9 @@ from PySide6.QtCore import QTimer
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.plots.description import Plot
 from syntrace.gui.jobs import Job
+from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import button, label
-
-if TYPE_CHECKING:
-    from syntrace.gui.panels.common.panel import Panel
 
 T = TypeVar("T")
 
@@ -23,7 +21,7 @@ _IDLE = "A stopped run goes on from where it was, given the same files and setti
 
 class LiveLoss:
     def __init__(
-        self, panel: "Panel", title: str, axes: tuple[str, str], train: Callable[[], None]
+        self, panel: Panel, title: str, axes: tuple[str, str], train: Callable[[], None]
     ) -> None:
         self._panel, self._title, self._axes = panel, title, axes
         self.chart = panel.exportable(Chart())

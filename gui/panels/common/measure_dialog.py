@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QListWidget, QPlainTextEdit, QVBoxLayout
+from PySide6.QtWidgets import QDialog, QListWidget, QPlainTextEdit
 
 from syntrace.analysis.analyses.measures.kinds import AnyMeasure
 from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
@@ -21,7 +21,7 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.tab_order import order_tabs
-from syntrace.gui.widgets import button, column, heading, named, row
+from syntrace.gui.widgets import button, column, heading, named, row, stack
 
 TITLE = "Test against the brain"
 
@@ -33,7 +33,7 @@ class WordMeasuresPanel(Panel):
         self.about = named(QPlainTextEdit(readOnly=True), "About the measure")
         self.add = button("Add", self._add, "Compute it, and tick it in the Brain workspace")
         self.remove, self.export = button("Remove", self._remove), button("Export…", self._export)
-        self.onward = button("Go to Brain", self._go_to_brain)
+        self.onward = button("Go to Brain", lambda: self._leave("Analysis"))
         self.script = self.script_button(self._address)
         self._opening = Request[Network](self, "Opening the LSTM")
         self._network: Network | None = None
@@ -113,13 +113,11 @@ class WordMeasuresPanel(Panel):
         study, folder, threads = session.study, session.folder, session.threads
         assert folder
         try:
-            new = [
-                m for m in self.form.measures(self._network) if m.name not in study.measure_names
-            ]
+            wanted = self.form.measures(self._network)
         except InputError as error:
             self.notice.fail(str(error))
             return
-        if not new:
+        if not (new := [each for each in wanted if each.name not in study.measure_names]):
             self.notice.say("The study has a measure of that name already.", "warning")
             return
 
@@ -187,9 +185,6 @@ class WordMeasuresPanel(Panel):
 
         export(self.session.jobs, self.notice, measure.name, TABLES, write)
 
-    def _go_to_brain(self) -> None:
-        self._leave("Analysis")
-
     def _leave(self, panel: str) -> None:
         self.window().hide()
         self.session.panel_wanted.emit(panel)
@@ -203,9 +198,7 @@ class MeasureDialog(QDialog):
         self.setWindowTitle(TITLE)
         self.panel = WordMeasuresPanel(opener.session)
         self.panel.add.setDefault(True)
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.panel)
-        layout.addLayout(row(None, button("Close", self.reject)))
+        stack(self, self.panel, row(None, button("Close", self.reject)))
         order_tabs(self)
         opener.session.opened.connect(self.hide)
         self.resize(820, 440)

@@ -1,21 +1,18 @@
 """What all panels share: redrawing only when seen, a notice line, and an empty state."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer, SignalInstance
 from PySide6.QtGui import QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_plot
-from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.figure import COPY_SCRIPT, Figure
-from syntrace.gui.widgets import Lagging, Notice, button, column, label, row
-
-if TYPE_CHECKING:
-    from syntrace.gui.session import Session
+from syntrace.gui.session import Session
+from syntrace.gui.views.chart import COPY_SCRIPT, Chart
+from syntrace.gui.widgets import Lagging, Notice, button, column, label, row, stack
 
 C = TypeVar("C", bound=Chart)
 Addressing = Callable[[], Address | None]  # of what is shown now, if anything is
@@ -24,26 +21,20 @@ Addressing = Callable[[], Address | None]  # of what is shown now, if anything i
 class Panel(Lagging):
     """Subclasses fill `body`, call `follow` with the signals that concern them, and `refresh`."""
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.notice = Notice()
         self._content = QWidget()
         self._content.setEnabled(False)  # a quick click could come before the first refresh
-        self.body = QVBoxLayout(self._content)
-        self.body.setContentsMargins(0, 0, 0, 0)
-        self.body.setSpacing(4)
+        self.body = stack(self._content, margin=0, spacing=4)
 
         self.empty_text = label(wrap=True)
         self.empty_text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.empty_button = button("", lambda: self._remedy and self._remedy())
         self._remedy: Callable[[], object] | None = None
         self._empty = QWidget()
-        empty = QVBoxLayout(self._empty)
-        empty.addStretch()
-        empty.addWidget(self.empty_text)
-        empty.addLayout(row(None, self.empty_button, None))
-        empty.addStretch()
+        stack(self._empty, None, self.empty_text, row(None, self.empty_button, None), None)
 
         self.fault = Notice()
         self.retry = button("Try again", lambda: self._retry())
@@ -51,11 +42,7 @@ class Panel(Lagging):
         self._fault_row = column(row(self.fault, self.retry))
         self._fault_row.hide()
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(4, 4, 4, 4)
-        layout.setSpacing(4)
-        layout.addWidget(self.notice)
-        layout.addWidget(self._fault_row)
+        layout = stack(self, self.notice, self._fault_row, margin=4, spacing=4)
         layout.addWidget(self._content, 1)
         layout.addWidget(self._empty, 1)
         self._empty.hide()
@@ -80,7 +67,7 @@ class Panel(Lagging):
         )
         return figure
 
-    def scriptable(self, address: Addressing, *figures: Figure) -> None:
+    def scriptable(self, address: Addressing, *figures: Chart) -> None:
         """Put Copy as Python beside each figure's export button."""
         for figure in figures:
             figure.offer_script()

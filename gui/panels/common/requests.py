@@ -1,13 +1,11 @@
 """What a panel computes in the background for its own figures."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from syntrace.analysis.core.progress import Progress
-from syntrace.gui.views.figure import Figure
-
-if TYPE_CHECKING:
-    from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.views.chart import Chart
 
 T = TypeVar("T")
 
@@ -20,7 +18,7 @@ class Request(Generic[T]):
     Until then the figures are faded; if it fails they are blank, and the panel says why.
     """
 
-    def __init__(self, panel: "Panel", title: str, *figures: Figure) -> None:
+    def __init__(self, panel: Panel, title: str, *figures: Chart) -> None:
         self._panel, self._title, self._figures = panel, title, figures
         self._key: object = _NOTHING
         self._value: T | None = None

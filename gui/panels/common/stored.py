@@ -1,18 +1,16 @@
 """The button that runs a step, the line that says where its result stands, and that result."""
 
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.step import Step
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.status import Status
+from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
-from syntrace.gui.views.figure import Figure
+from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import Notice, button
-
-if TYPE_CHECKING:
-    from syntrace.gui.panels.common.panel import Panel
 
 R = TypeVar("R")
 
@@ -35,7 +33,7 @@ def show_state(
 
 class StoredResult(Generic[R]):
     def __init__(
-        self, panel: "Panel", step: Step[Any, Any, R], action: str, hint: str, *figures: Figure
+        self, panel: Panel, step: Step[Any, Any, R], action: str, hint: str, *figures: Chart
     ) -> None:
         self._session, self._step = panel.session, step
         self._action, self._hint = action, hint

@@ -11,8 +11,7 @@ from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.heat import Side
 from syntrace.analysis.plots.marks import Style
 from syntrace.analysis.recordings.matching import Match
-from syntrace.gui.views.chart import Chart
-from syntrace.gui.views.figure import in_view
+from syntrace.gui.views.chart import Chart, in_view
 
 STATES = {"one trial": "#cfe3f1", "repeated": BLUE, "missing": ORANGE, "left out": YELLOW}
 STATES |= {"not read": INK, "in another list": "#f2f2f2"}

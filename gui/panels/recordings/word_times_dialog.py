@@ -132,7 +132,7 @@ class WordTimesDialog(QDialog):
         self._session.jobs.drop(_LANE)
         if result:
             edited = with_times(self._session.items, self._outcome.times)
-            self._session.edit_items(edited, "Add word times")
+            self._session.edit("Add word times", items=edited)
         super().done(result)
 
     def _start(self, work: Callable[[Progress], object], then: Callable[..., None]) -> None:

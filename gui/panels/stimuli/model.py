@@ -64,7 +64,7 @@ class ItemModel(QAbstractTableModel):
         if after != before:
             self._rows_stay = rows_stay
             try:
-                self._session.edit_items(after, title)
+                self._session.edit(title, items=after)
             finally:
                 self._rows_stay = False
         self.edited.emit(remark_on_edit(before, after) if rows_stay else "")

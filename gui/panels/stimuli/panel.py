@@ -86,7 +86,7 @@ class StimuliPanel(Panel):
             )
 
     def refresh(self) -> None:
-        table, required = self.model.table, frozenset(self.session.required_roles)
+        table, required = self.model.table, frozenset(self.session.study.required_roles)
         compute(
             self.session.jobs,
             "stimuli problems",

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from bert_making import ITEMS, random_table
+from seeing import heights
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.depths import plots, results
@@ -22,7 +23,7 @@ def test_each_item_is_a_point_that_picks_it_and_the_selection_stays_off_paper(vi
     [points] = (marks for marks in plot.all_axes[0].marks if marks.name == "Lo")
     own = points.y[np.array(points.keys) == "s3"]
     assert own.tolist() == view.table.depths[ITEMS[3].words[:5]][1].tolist()
-    assert plot.series("Passive") == [2, 1, 2, 4, 4]
+    assert heights(plot, "Passive") == [2, 1, 2, 4, 4]
     assert plot.legend().keys() - plot.legend(on_paper=True).keys() == {"s3"}
 
 
@@ -40,4 +41,4 @@ def test_distances_are_the_same_stacked_or_side_by_side(view):
     stacked, beside = (plots.distances_plot(view, found, each) for each in (True, False))
     assert (stacked.shape, beside.shape) == ((2, 1), (1, 2))
     assert stacked.table() == beside.table()
-    assert stacked.series("Hi", 1) == pytest.approx(found.distances[1, :, ::2].mean(axis=1))
+    assert heights(stacked, "Hi", 1) == pytest.approx(found.distances[1, :, ::2].mean(axis=1))

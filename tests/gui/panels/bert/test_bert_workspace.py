@@ -12,6 +12,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy import stats
+from seeing import cells_of, heights
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.transformer.hub import fetch_model
@@ -65,7 +66,7 @@ def test_the_reduced_relatives_go_from_import_to_depths(
     depths = pd.read_csv(tmp_path / "depths.tsv", sep="\t").query("layer == 7")
     by_prefix = depths.pivot_table("depth", "heard", "position").to_numpy()
     at_mv = by_prefix[item.roles["MV"], : item.roles["MV"] + 1]
-    np.testing.assert_allclose(panel.prefix.series("Now"), at_mv, atol=1e-4)
+    np.testing.assert_allclose(heights(panel.prefix, "Now"), at_mv, atol=1e-4)
     np.testing.assert_allclose(panel.unfolding.plot.parts[0].values, by_prefix, atol=1e-4)
     assert coloured(pixels(panel.unfolding)).mean() > 0.15
 
@@ -84,12 +85,12 @@ def test_a_typed_sentence_needs_no_items_and_a_click_chooses_the_layer(base):
     panel = base.root.panels["Word by word"]
     base.enter(panel.sentence, "The dog barked at <b>me</b>")
     base.settle()
-    best = np.array(panel.prefix.series("Now"))
+    best = np.array(heights(panel.prefix, "Now"))
     assert best.argmin() == 2
     base.click_plot(base.tab("Layers").plot, 2, 0.8)
     base.tab("Word by word")
     assert base.root.panels["Layer and word"].layer_slider.value() == 2
-    assert np.abs(np.array(panel.prefix.series("Now")) - best).max() > 0.05
+    assert np.abs(np.array(heights(panel.prefix, "Now")) - best).max() > 0.05
 
 
 def test_a_wrong_model_folder_is_explained_in_the_panel(base, choose, tmp_path):
@@ -132,9 +133,11 @@ def test_the_sliders_drive_the_plots_and_the_tests_equal_scipy(ten, exported):
     sliders, distributions = ten.root.panels["Layer and word"], ten.tab("Distributions")
     slide(ten, sliders.layer_slider, 6)
     slide(ten, sliders.word_slider, 4)
-    assert distributions.positions.series("Passive") == [2, 1, 2, 4, 4]
-    points = {c: np.reshape(distributions.positions.series(c), (5, 5))[:, :3] for c in ("Hi", "Lo")}
-    assert distributions.course.series("Hi")[2] == pytest.approx(points["Hi"][:, 2].mean())
+    assert heights(distributions.positions, "Passive") == [2, 1, 2, 4, 4]
+    points = {
+        c: np.reshape(heights(distributions.positions, c), (5, 5))[:, :3] for c in ("Hi", "Lo")
+    }
+    assert heights(distributions.course, "Hi")[2] == pytest.approx(points["Hi"][:, 2].mean())
 
     ten.session.edit("Decline sets", propose_sets=False)
     panel = ten.tab("Trajectories")
@@ -160,7 +163,7 @@ def test_the_sliders_drive_the_plots_and_the_tests_equal_scipy(ten, exported):
     )
     components = ten.tab("Components")
     assert "to PP2, layer 6" in components.scores.title
-    assert len(components.importance.series("Importance")) == 5
+    assert len(heights(components.importance, "Importance")) == 5
 
 
 def test_a_new_reading_is_drawn_and_measured_in_several_layers(ten):
@@ -172,10 +175,10 @@ def test_a_new_reading_is_drawn_and_measured_in_several_layers(ten):
     ten.tab("Readings")
     ten.select(panel.links["PP3"], "SN")
     ten.settle()
-    assert panel.chart.series("Depth", 2) == [2, 1, 0, 3, 3, 2]
+    assert heights(panel.chart, "Depth", 2) == [2, 1, 0, 3, 3, 2]
     ten.select(panel.links["SN"], "Det")
     ten.settle()
-    assert panel.chart.series("Depth", 2)[:3] == [1, 2, 0]
+    assert heights(panel.chart, "Depth", 2)[:3] == [1, 2, 0]
     ten.select(panel.links["MV"], "(a later root)")
     assert "a tree has one root" in panel.notice.text()
     ten.select(measures.kind, "Mismatch")
@@ -199,7 +202,7 @@ def test_a_measure_keeps_the_axes_that_it_was_added_with(ten, exported):
     ten.click(measures.add)
     ten.settle()
     values = exported(measures.export)["Passive landmark distance (PP3, SN, V1) at MV, layer 8"]
-    assert values[::2].mean() == pytest.approx(panel.distances.series("Hi")[-1], abs=1e-5)
+    assert values[::2].mean() == pytest.approx(heights(panel.distances, "Hi")[-1], abs=1e-5)
     ten.select(panel.axes_roles[0], "Det")
     ten.settle()
     assert list(exported(measures.export)[values.name]) == list(values)
@@ -213,12 +216,12 @@ def test_counts_come_from_a_corpus_or_a_table_and_a_lemma_is_corrected(ten, choo
     choose(corpus)
     ten.click(panel.corpus)
     ten.settle()
-    assert panel.table.texts()[0][1:7] == ["dog", "1 : 0 rare", "3", "found", "", ""]
+    assert cells_of(panel.table)[0][1:7] == ["dog", "1 : 0 rare", "3", "found", "", ""]
     ten.enter(panel.lemmas["verb"], "seek")
     ten.settle()
-    assert panel.table.texts()[0][4:9] == ["seek", "1 : 0 rare", "3", "1", "1"]
+    assert cells_of(panel.table)[0][4:9] == ["seek", "1 : 0 rare", "3", "1", "1"]
     import_table(ten, choose, panel.own, tmp_path / "norms.csv", "Lemma;Transitivity\nseek;2,5\n")
-    assert panel.table.texts()[0][6] == "2.5"
+    assert cells_of(panel.table)[0][6] == "2.5"
     assert ten.session.folder.load().bert.counts.is_relative_to(ten.session.folder.path)
 
 
@@ -235,7 +238,7 @@ def test_responses_are_coded_and_correlated_with_the_counts(ten, choose, exporte
     ten.click_row(panel.responses, 0)
     ten.click(panel.code["other"])
     ten.settle()
-    assert [row[1:3] for row in panel.indices.texts()[:4:3]] == [["0", "0.857"], ["0.5", "0.5"]]
+    assert [row[1:3] for row in cells_of(panel.indices)[:4:3]] == [["0", "0.857"], ["0.5", "0.5"]]
     constraints.tabs.setCurrentIndex(0)
     ten.settle()
     counted = exported(constraints.export)["Transitivity (counts)"][:6]
@@ -263,18 +266,18 @@ def test_probes_are_trained_stopped_resumed_and_used(hands, choose, tmp_path):
     )
     hands.click(panel.loss.button)
     hands.settle()
-    losses = panel.loss.chart.series("Loss")
+    losses = heights(panel.loss.chart, "Loss")
     assert (panel.loss.button.text(), len(losses)) == ("Resume", 90)
     assert losses[79] < 0.3 * losses[0]
     panel.loss.hear = hear
     hands.click(panel.loss.button)
     hands.settle()
     assert hands.session.folder.load().model == TINY_BERT
-    assert layers.plot.series("Probes") == layers.plot.series("Word position alone") == [1] * 3
+    assert heights(layers.plot, "Probes") == heights(layers.plot, "Word position alone") == [1] * 3
     layers.tabs.setCurrentWidget(shown := layers.treebank)
     hands.settle()
     choose(treebank)
     hands.click(shown.empty_button)
     hands.settle()
-    assert shown.chart.series("Treebank") == [2, 1, 0, 2, 1, 1]
-    np.testing.assert_allclose(shown.chart.series("Probe"), [2, 1, 0, 2, 1, 1], atol=0.5)
+    assert heights(shown.chart, "Treebank") == [2, 1, 0, 2, 1, 1]
+    np.testing.assert_allclose(heights(shown.chart, "Probe"), [2, 1, 0, 2, 1, 1], atol=0.5)

@@ -7,6 +7,7 @@ from driving import WindowHands, coloured, pixels
 from lesion_making import LAYER_MEASURE, lesion_study
 from PySide6.QtGui import QFontMetrics
 from scipy.stats import sem
+from seeing import heights
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.progress import Progress
@@ -143,10 +144,10 @@ def test_a_regions_layers_and_ceiling_are_drawn_and_exported(hands, saved):
     table = saved(panel.export)
     [layers] = panel.layers.plot.parts
     assert layers.values == pytest.approx(table["mean_fit"].to_numpy().reshape(2, -1))
-    assert panel.course.series("Layer 2 ± SEM") == pytest.approx(layers.values[1])
-    assert panel.course.series("Noise ceiling, lower") == pytest.approx(table["ceiling_low"][:12])
+    assert heights(panel.course, "Layer 2 ± SEM") == pytest.approx(layers.values[1])
+    assert heights(panel.course, "Noise ceiling, lower") == pytest.approx(table["ceiling_low"][:12])
     hands.click_plot(panel.layers, 3, 0)
-    assert panel.course.series("Layer 1 ± SEM") == pytest.approx(layers.values[0])
+    assert heights(panel.course, "Layer 1 ± SEM") == pytest.approx(layers.values[0])
     assert not panel.warning.text()
     [figure] = reported(hands, "Comparisons")
     assert np.array([row[5] for row in figure.sheets[0].rows]) == pytest.approx(table["mean_fit"])

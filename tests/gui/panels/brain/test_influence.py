@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from driving import coloured, pixels
 from influence_making import PEOPLE, TIMES, influence_study
+from seeing import cells_of
 
 from syntrace.analysis.analyses.influence import step as influence
 
@@ -78,7 +79,7 @@ def test_influence_is_run_cancelled_read_and_exported(hands, panel, choose, tmp_
     assert value == np.nanmax(values)
     hands.click_plot(panel.matrix, *arrow.keys[0])
     [row] = panel.links.selected_rows()
-    assert panel.links.texts()[row][0] == f"{links['to'][0]} → {links['from'][0]}"
+    assert cells_of(panel.links)[row][0] == f"{links['to'][0]} → {links['from'][0]}"
     hands.select(panel.test, "Published test")
     hands.settle()
     assert "published test is too liberal" in panel.meaning.text()
@@ -104,4 +105,4 @@ def test_influence_is_run_cancelled_read_and_exported(hands, panel, choose, tmp_
     hands.session.edit("Remove", recordings=hands.session.study.recordings[:3])
     hands.settle()
     assert "at least 4 participants" in panel.obstacle.text()
-    assert not (button.isEnabled() or panel.verdict.text() or panel.links.texts())
+    assert not (button.isEnabled() or panel.verdict.text() or cells_of(panel.links))

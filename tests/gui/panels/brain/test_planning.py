@@ -2,6 +2,7 @@
 
 import pytest
 from making import IDS, SIZES, command
+from seeing import cells_of
 
 from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable
@@ -63,4 +64,4 @@ def test_a_study_is_planned_cancelled_read_and_exported(hands, exported, capsys)
     assert set(exported(panel.export)["items"]) == {14}
     hands.click(panel.aside)
     hands.settle()
-    assert not (session.standing.to_run or panel.numbers.texts() or panel.methods.text())
+    assert not (session.standing.to_run or cells_of(panel.numbers) or panel.methods.text())

@@ -7,6 +7,7 @@ from lstm_making import NOUN_UNITS, NUMBER_UNIT, nounpp_items, torch_run, wired_
 from PIL import Image
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
+from seeing import cells_of, heights
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.lstm.network import write_network
@@ -41,7 +42,7 @@ def test_from_an_empty_study_to_the_top_unit_and_its_figure(hands, exported):
     hands.settle()
     hands.click_row(panel.sweep.ranking, 0)
     hands.settle()
-    unit, loss, _ = panel.sweep.ranking.texts()[0]
+    unit, loss, _ = cells_of(panel.sweep.ranking)[0]
     assert traces.number.value() == int(unit)
     assert float(loss) > 10
     assert coloured(pixels(traces.chart)).mean() > 0.01
@@ -65,7 +66,7 @@ def test_pairs_that_differ_before_the_verb_are_shown_scored_and_exported(
     assert "2 items and left out 1" in box.text()
     assert "own.csv, line 4" in box.text()
     box.accept()
-    assert [list(row) for row in panel.table.texts()] == [
+    assert [list(row) for row in cells_of(panel.table)] == [
         ["own", "P", "The boys know / *The boy know"],
         ["own", "S", "The boy knows / *The boys knows"],
     ]
@@ -78,7 +79,7 @@ def test_pairs_that_differ_before_the_verb_are_shown_scored_and_exported(
     wired.select(sweep.scope, "own")
     wired.click(sweep.result.button)
     wired.settle()
-    assert sweep.ranking.texts()
+    assert cells_of(sweep.ranking)
 
 
 def test_the_sweep_the_decoder_and_the_connections_each_find_the_wired_unit(wired):
@@ -86,9 +87,9 @@ def test_the_sweep_the_decoder_and_the_connections_each_find_the_wired_unit(wire
     sweep = wired.tab("Ablation").sweep
     wired.click(sweep.result.button)
     wired.settle()
-    assert sweep.ranking.texts()[0][0] == str(NUMBER_UNIT)
+    assert cells_of(sweep.ranking)[0][0] == str(NUMBER_UNIT)
     decoding = wired.tab("Decoding")
-    assert decoding.ranking.texts()[0] == [str(NUMBER_UNIT), "1.000"]
+    assert cells_of(decoding.ranking)[0] == [str(NUMBER_UNIT), "1.000"]
     connections = wired.tab("Connections")
     top = max(connections.separation.plot.all_axes[0].marks[1].y)
     wired.click_plot(connections.separation, NUMBER_UNIT, top)
@@ -96,8 +97,8 @@ def test_the_sweep_the_decoder_and_the_connections_each_find_the_wired_unit(wire
     assert selection.unit.value == NUMBER_UNIT
     assert set(connections.gates.plot.all_axes[2].marks[1].keys) == set(NOUN_UNITS)
     wired.tab("Decoding")
-    assert decoding.chart.series(f"Unit {NUMBER_UNIT}")[1:5] == [1] * 4
-    assert decoding.chart.series(f"All but {NUMBER_UNIT}")[4] < 0.5
+    assert heights(decoding.chart, f"Unit {NUMBER_UNIT}")[1:5] == [1] * 4
+    assert heights(decoding.chart, f"All but {NUMBER_UNIT}")[4] < 0.5
 
 
 def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, exported):
@@ -120,7 +121,7 @@ def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, exported):
     wired.click(groups.result.button)
     wired.settle()
     assert (
-        groups.chart.series(f"Without {NUMBER_UNIT}")[2]
+        heights(groups.chart, f"Without {NUMBER_UNIT}")[2]
         == 100 * table.ablated_accuracy["plural_singular"]
     )
     tests = exported(groups.export).set_index("condition")
@@ -142,7 +143,10 @@ def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, exported):
     wired.click(panel.cumulative.result.button)
     wired.settle()
     assert (
-        panel.cumulative.chart.series("PS")[0] == 100 > 50 > panel.cumulative.chart.series("PS")[1]
+        heights(panel.cumulative.chart, "PS")[0]
+        == 100
+        > 50
+        > heights(panel.cumulative.chart, "PS")[1]
     )
 
 
@@ -158,11 +162,13 @@ def test_a_typed_sentence_shows_what_torch_computes(wired):
     scores, _, cells = torch_run(network, [*warm_up, *words])
     np.testing.assert_allclose(panel.heat.plot.all_axes[0].values, cells[-7:].T, atol=1e-4)
     surprisal = -scores[np.arange(-8, -1), network.ids(words)]
-    np.testing.assert_allclose(panel.surprisal.series("Surprisal"), surprisal, atol=1e-4)
+    np.testing.assert_allclose(heights(panel.surprisal, "Surprisal"), surprisal, atol=1e-4)
     wired.click_plot(panel.heat, 1, 4)
     wired.settle()
     assert wired.session.selection.unit.value == 5
-    assert panel.expected.series("Probability")[0] == pytest.approx(np.exp(scores[-6].max()), 1e-3)
+    assert heights(panel.expected, "Probability")[0] == pytest.approx(
+        np.exp(scores[-6].max()), 1e-3
+    )
 
 
 def test_an_edited_lexicon_is_marked_previewed_generated_and_exported(hands, exported):
@@ -178,7 +184,7 @@ def test_an_edited_lexicon_is_marked_previewed_generated_and_exported(hands, exp
     panel.lexicon.commit()
     hands.settle()
     assert panel.unknown.text() == "The LSTM does not know: zyzzy, wug, wugs."
-    assert [row[:2] for row in panel.preview.texts()] == [["mine", "S"], ["mine", "P"]]
+    assert [row[:2] for row in cells_of(panel.preview)] == [["mine", "S"], ["mine", "P"]]
     hands.enter(panel.form.editors["per_condition"], 5)
     hands.click(panel.generate)
     hands.settle()
@@ -214,8 +220,10 @@ def test_tree_sentences_are_generated_drawn_and_regressed(hands, exported):
     syntax = hands.tab("Syntax")
     hands.click(syntax.result.button)
     hands.settle()
-    assert np.mean(syntax.folds.series("Trained")) > np.mean(syntax.folds.series("Untrained")) > 0
-    assert tuple(syntax.traces.series("Open nodes", 1)) == sentences[1].depths
+    assert (
+        np.mean(heights(syntax.folds, "Trained")) > np.mean(heights(syntax.folds, "Untrained")) > 0
+    )
+    assert tuple(heights(syntax.traces, "Open nodes", 1)) == sentences[1].depths
 
 
 def test_an_old_checkpoint_asks_for_its_vocabulary(hands, choose, shared_data):
@@ -272,10 +280,10 @@ def test_training_shows_its_loss_stops_and_resumes(hands, choose, tmp_path):
     )
     hands.click(panel.loss.button)
     hands.settle()
-    assert (panel.loss.button.text(), len(panel.loss.chart.series("Loss"))) == ("Resume", 50)
+    assert (panel.loss.button.text(), len(heights(panel.loss.chart, "Loss"))) == ("Resume", 50)
     panel.loss.hear = hear
     hands.click(panel.loss.button)
     hands.settle()
-    losses = panel.loss.chart.series("Loss")
+    losses = heights(panel.loss.chart, "Loss")
     assert losses[-1] < 0.6 * losses[0]
     assert "Layers of 8, 8 units" in model.summary.text()
