@@ -153,9 +153,8 @@ class Actions(QObject):
 
     def _open_settings(self) -> None:
         dialog = SettingsDialog(self._window, self._session.jobs)
-        dialog.accepted.connect(
-            self._session.check_status
-        )  # a cluster can run what is too large here
+        # A cluster can run what is too large here.
+        dialog.accepted.connect(self._session.check_status)
         dialog.open()
 
     def _can_run(self) -> bool:

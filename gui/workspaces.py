@@ -119,8 +119,8 @@ class Workspaces(QObject):
         QApplication.sendPostedEvents()  # sizes only take once the docks have been laid out
         for column, (_, rows) in zip(leaders, columns, strict=True):
             window.resizeDocks(column, list(rows.values()), down)
-            for front in column:
-                front.raise_()
+            for leader in column:
+                leader.raise_()
         window.resizeDocks([c[0] for c in leaders], [width for width, _ in columns], across)
 
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QListWidget, QWidget
 
 from syntrace.analysis.plots.colours import GREEN
 from syntrace.gui import icons
 from syntrace.gui.studies import Studies, example_place
-from syntrace.gui.widgets import Notice, button, heading, label, named, row, tooltip
+from syntrace.gui.widgets import Notice, button, heading, label, named, row, stack, tooltip
 
 
 class StartPage(QWidget):
@@ -44,18 +44,12 @@ class StartPage(QWidget):
             signal.connect(lambda entry: studies.open(self._paths[self.recent.row(entry)]))
 
         page = QWidget(minimumWidth=560, maximumWidth=560)
-        column = QVBoxLayout(page)
-        column.addStretch(2)
-        column.addWidget(heading("Syntrace", 2.4))
-        column.addWidget(
-            label("See where and when BERT's reading of a sentence matches the brain.")
-        )
-        column.addSpacing(16)
-        column.addWidget(self.example)
-        column.addWidget(self.notice)
-        column.addLayout(row(self.local, None))
-        for part in (self.new, self.open, self._recent_title, self.recent):
-            column.addWidget(part)
+        aim = label("See where and when BERT's reading of a sentence matches the brain.")
+        example = self.example, self.notice, row(self.local, None)
+        others = self.new, self.open, self._recent_title, self.recent
+        column = stack(page, heading("Syntrace", 2.4), aim, *example, *others)
+        column.insertSpacing(column.indexOf(self.example), 16)
+        column.insertStretch(0, 2)
         column.addStretch(3)
         QHBoxLayout(self).addWidget(page)
 

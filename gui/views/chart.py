@@ -43,6 +43,7 @@ class Chart(pg.GraphicsLayoutWidget):
         self.clicked_axes = 0  # which of the views the last click was in
         self._made: list[AxesView] = []  # reused, since they are slow to make
         self._made_maps: list[CortexItem] = []
+
         self.small_font = self.font()
         self.small_font.setPointSizeF(self.small_font.pointSizeF() - 1)
         self.setMinimumSize(160, 110)
@@ -52,6 +53,7 @@ class Chart(pg.GraphicsLayoutWidget):
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         # Or the scene would repaint only where Qt's own `paintEvent` last put an item.
         self.scene().changed.connect(lambda: self.viewport().update())
+
         self.script_button = tool_button(COPY_SCRIPT, self)
         self.script_button.setAccessibleName(COPY_SCRIPT)
         self.script_button.setToolTip(f"{COPY_SCRIPT}: a script for the result behind this plot")
@@ -61,6 +63,7 @@ class Chart(pg.GraphicsLayoutWidget):
         self.export_button.setToolTip("Save this plot as a picture, or its numbers as a table")
         on_click_of(self.export_button, self.export_wanted.emit)
         self._scripted = False
+
         self._heading = QGraphicsSimpleTextItem()
         self._heading.setFont(self.font())
         self._heading.setPos(8, 6)

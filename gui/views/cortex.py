@@ -184,9 +184,8 @@ class CortexView(QWidget):
         self.update()
 
     def _box(self) -> Box:
-        return figure.cortex_box(
-            self.width(), self.height() - (0 if self.three_d else _NOTE_HEIGHT)
-        )
+        note = 0 if self.three_d else _NOTE_HEIGHT
+        return figure.cortex_box(self.width(), self.height() - note)
 
     def _pixel(self, event: QMouseEvent) -> tuple[int, int]:
         box, place = self._box(), event.position()

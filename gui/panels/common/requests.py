@@ -20,6 +20,7 @@ class Request(Generic[T]):
 
     def __init__(self, panel: Panel, title: str, *figures: Chart) -> None:
         self._panel, self._title, self._figures = panel, title, figures
+        self._lane = f"{title} {id(self)}"
         self._key: object = _NOTHING
         self._value: T | None = None
         self._error = ""
@@ -48,10 +49,6 @@ class Request(Generic[T]):
         self._panel.session.jobs.drop(self._lane)
         self._key, self._value, self._error = _NOTHING, None, ""
         self._blank(True)
-
-    @property
-    def _lane(self) -> str:
-        return f"{self._title} {id(self)}"
 
     def _retry(self) -> None:
         self.forget()
