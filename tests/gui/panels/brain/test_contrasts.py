@@ -11,7 +11,7 @@ from seeing import heights
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.report.sections import gather
+from syntrace.analysis.report.page import gather
 from syntrace.gui.panels.brain.effect_list import shortened
 
 
