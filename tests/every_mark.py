@@ -9,7 +9,10 @@ from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.heat import Side
 from syntrace.analysis.plots.items import ItemMarks
 
-LEGEND = ["Each", "_mean $x$", "Chance", "Window", "Chosen", "Bars", "Dots", "Link", "a", "b"]
+LEGEND = [
+    *("Each", "_mean $x$", "Chance", "Window", "Chosen", "Bars", "Dots", "Link"),
+    *("a", "b", "Median, quartiles"),
+]
 
 
 def every_mark() -> Plot:
