@@ -19,6 +19,7 @@ from syntrace.analysis.stimuli.filters import RowFilter
 from syntrace.analysis.stimuli.importing import build_items, suggest_choices
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.joining import JoinChoices, join
+from syntrace.analysis.study.report_parts import Section
 from syntrace.analysis.study.snapshot import Snapshot
 
 
@@ -55,8 +56,8 @@ def test_a_study_refuses_the_column_until_it_is_answered_and_then_remembers(tmp_
         folder = StudyFolder(tmp_path)
         now = Snapshot(folder, folder.load())
         sources = sources_in_use(now.study, folder.results)
-        left_out = stimuli_section(folder.results, now.standing, Progress()).missing
-        return sources["size"], left_out
+        stimuli_section(section := Section("Stimuli"), folder.results, now.standing, Progress())
+        return sources["size"], section.missing
 
     study = api.Study(tmp_path, create=True)
     sizes = pd.DataFrame({"id": list("abcde"), "size": [1.5, 2, -999, 4, 3]})

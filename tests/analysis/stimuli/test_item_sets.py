@@ -16,6 +16,7 @@ from syntrace.analysis.io.tables import Table
 from syntrace.analysis.stimuli.importing import ImportChoices, build_items, suggest_choices
 from syntrace.analysis.stimuli.item_sets import describe_sets, proposed_sets, sets_of
 from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.study.report_parts import Section
 from syntrace.analysis.study.snapshot import Snapshot
 
 EXAMPLE = ItemTable.from_tsv(
@@ -190,6 +191,6 @@ def test_the_import_takes_no_list_block_or_running_number_for_a_set():
 def test_the_report_states_and_lists_the_proposed_sets(tmp_path):
     folder = StudyFolder(tmp_path)
     standing = Snapshot(folder, Study(items=ItemTable(BLANKED, ("unrelated",)))).standing
-    section = stimuli_section(folder.results, standing, Progress())
+    stimuli_section(section := Section("Stimuli"), folder.results, standing, Progress())
     assert "60 sets of 2, proposed" in section.methods[0]
     assert partition(dict(section.exhibits[0].sheets[1].rows)) == partition(sets_of(EXAMPLE, True))
