@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import Table, write_table
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.gui.panels.stimuli import StimuliPanel
+from syntrace.gui.panels.stimuli.panel import StimuliPanel
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
@@ -371,7 +371,7 @@ def test_join(filled, choose, tmp_path):
 
 def test_a_long_table_is_checked_in_the_background(user):
     items = tuple(Item(f"s{min(row, 9998)}", sentence=VAN) for row in range(10_000))
-    user.session.edit_items(ItemTable(items), "Fill")
+    user.session.edit("Fill", items=ItemTable(items))
     user.wait(lambda: len(user.panel.model.problems) == 2)
 
 
