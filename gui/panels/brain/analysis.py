@@ -59,7 +59,7 @@ class AnalysisPanel(BrainPanel):
         self.outlook = Notice()
         self.run = button("Run", session.run, "Compute what is missing or stale")
         self.body.addWidget(scrolling(inner), 1)
-        self.stack(self.outlook, self.run)
+        self.add_parts(self.outlook, self.run)
         self.setMinimumWidth(270)
         self.follow(session.changed, session.standing_changed)
 

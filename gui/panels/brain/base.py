@@ -43,7 +43,7 @@ def stretched(layout: QHBoxLayout, *places: int) -> QHBoxLayout:
 
 
 class BrainPanel(Panel):
-    def stack(self, *parts: QWidget | QHBoxLayout) -> None:
+    def add_parts(self, *parts: QWidget | QHBoxLayout) -> None:
         """Into the body, one below another. Charts, tables and tabs share the spare height."""
         for part in parts:
             if isinstance(part, QHBoxLayout):

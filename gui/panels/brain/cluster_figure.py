@@ -33,7 +33,7 @@ class ClusterFigurePanel(BrainPanel):
         self.chart.cell_picked.connect(self._pick_region)
         self.remark = label(wrap=True)
         choices = stretched(row(self.effect, self.cluster, self.atlas), 0, 1)
-        self.stack(choices, self.chart, self.remark)
+        self.add_parts(choices, self.chart, self.remark)
 
         self._figure = Request[tuple[ClusterSums, Plot]](self, "Summing a cluster", self.chart)
         self.follow(session.results.changed, selection.cluster.changed)

@@ -49,7 +49,9 @@ class ClustersPanel(BrainPanel):
         self.everything.toggled.connect(self.outdate)
         self.export = button("Export…", self._export, "Save every cluster as a table")
         self.script = self.script_button(self.group_address)
-        self.stack(self.verdict, self.table, row(self.everything, None, self.script, self.export))
+        self.add_parts(
+            self.verdict, self.table, row(self.everything, None, self.script, self.export)
+        )
         self.follow(
             session.results.changed, session.selection.cluster.changed, session.standing_changed
         )

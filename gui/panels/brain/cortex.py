@@ -91,7 +91,7 @@ class CortexPanel(BrainPanel):
         choices.setStretch(1, 2)
         self.picked.connect(selection.vertex.set)
         limits = ("Colour", self.low, "to", self.high, self.unit, self.auto)
-        self.stack(choices, self.remark, row(self.play, self.slider, self.time, *limits))
+        self.add_parts(choices, self.remark, row(self.play, self.slider, self.time, *limits))
         selection.time.changed.connect(self._paint)
         selection.vertex.changed.connect(self._outline)
         self.follow(session.results.changed, session.standing_changed)

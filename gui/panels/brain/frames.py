@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.plots.cortex.film import FrameSettings
 from syntrace.gui.forms import SettingsForm
-from syntrace.gui.widgets import Notice, button, ok_or_cancel
+from syntrace.gui.widgets import Notice, button, ok_or_cancel, stack
 
 
 class FramesDialog(QDialog):
@@ -29,10 +29,7 @@ class FramesDialog(QDialog):
         self.form, self.notice = SettingsForm(proposed), Notice()
         self.form.edited.connect(lambda settings, _: self._count(settings))
         self.ok_button = button("Export…", self.accept)
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.form)
-        layout.addWidget(self.notice)
-        layout.addWidget(ok_or_cancel(self.ok_button, self.reject))
+        stack(self, self.form, self.notice, ok_or_cancel(self.ok_button, self.reject))
         self.accepted.connect(lambda: use(self._samples))
         self.finished.connect(self.deleteLater)
         self._count(proposed)

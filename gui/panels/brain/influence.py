@@ -101,7 +101,9 @@ class InfluencePanel(BrainPanel):
         self.tabs.setCornerWidget(self.test)
         outcome = column(self.verdict, self.meaning)
         self.tabs.currentChanged.connect(lambda tab: outcome.setVisible(tab < 2))
-        self.stack(stretched(choices, 1, 3), self.obstacle, self.result.notice, self.tabs, outcome)
+        self.add_parts(
+            stretched(choices, 1, 3), self.obstacle, self.result.notice, self.tabs, outcome
+        )
 
     def refresh(self) -> None:
         standing = self.session.standing

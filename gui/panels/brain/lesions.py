@@ -60,12 +60,12 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         self.cortex = button("Cortex", self._show_on_cortex, "Show it over time, in 3D")
         chart.setMinimumHeight(220)
         chart.vertex_picked.connect(lambda _, vertex: session.selection.vertex.set(vertex))
-        self.stack(
+        self.add_parts(
             row("Units", self.units, "Word", self.role, "Layer", self.layer, *self.epoch_choice),
             row("Random lesions", self.random, self.drop, None, self.add),
             self.listing(self.cortex, self.angle),
         )
-        self.stack(self.state, self.chart, self.remark)
+        self.add_parts(self.state, self.chart, self.remark)
         self.role.textActivated.connect(self.epoch.setCurrentText)
         self._opening = Request[Network](self, "Opening the LSTM")
         self._network: Network | None = None

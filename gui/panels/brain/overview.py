@@ -45,7 +45,7 @@ class OverviewPanel(BrainPanel):
         self.export = button("Export…", self._export, "Save this list as a table")
         self.script = self.script_button(lambda: Address("overview"))
         footer = row(self.form, None, self.script, self.export)
-        self.stack(self.summary, self.warning, self.table, label(_KEY, wrap=True), footer)
+        self.add_parts(self.summary, self.warning, self.table, label(_KEY, wrap=True), footer)
         self._request = Request[list[overview.Outcome]](self, "Listing the tests")
         self.follow(session.standing_changed, session.results.changed)
 

@@ -34,7 +34,9 @@ class PairPanel(BrainPanel):
         self.slider.valueChanged.connect(self._slide)
         self.remark = label(wrap=True)
         choices = stretched(row("A", self.effects[0], "B", self.effects[1], self.angle), 1, 3)
-        self.stack(choices, self.chart, row(self.whole, self.slider, self.marginal), self.remark)
+        self.add_parts(
+            choices, self.chart, row(self.whole, self.slider, self.marginal), self.remark
+        )
 
         self._request = Request[Pair](self, "Comparing two effects", self.chart)
         self.follow(session.standing_changed, selection.time.changed)

@@ -61,7 +61,7 @@ class PlanningPanel(BrainPanel):
         self.tabs.addTab(self.chart, "Curve")
         self.tabs.addTab(column(self.numbers, row(None, self.export)), "Numbers")
         self.tabs.addTab(scrolling(column(self.methods, None)), "Methods")
-        self.stack(stretched(row("Measure", self.measure, "Region", self.region), 1, 3))
+        self.add_parts(stretched(row("Measure", self.measure, "Region", self.region), 1, 3))
         self.body.addLayout(row(settings, column(self.result.notice, self.tabs)), 1)
         self.body.addWidget(self.verdict)
 

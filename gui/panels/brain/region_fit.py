@@ -40,9 +40,9 @@ class RegionFitPanel(AnalysisListPanel[RegionChoice, _Loaded]):
         self.layers.cell_picked.connect(lambda layer, _: self._pick(layer))
         self.warning = Notice()
         form = row(self.measure, "in", self.region, *self.epoch_choice, self.add)
-        self.stack(stretched(form, 0, 2), self.listing(self.export), self.state)
+        self.add_parts(stretched(form, 0, 2), self.listing(self.export), self.state)
         self.body.addLayout(row(self.layers, self.course), 1)
-        self.stack(self.warning, self.remark)
+        self.add_parts(self.warning, self.remark)
 
         self._atlas = Request[list[str]](self, "Reading regions")
         self._region = ""  # outlasts the list, which is empty while an atlas is read

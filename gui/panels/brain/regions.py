@@ -32,7 +32,7 @@ class RegionsPanel(BrainPanel):
         self.scriptable(self._address, self.course, self.peak)
         self.course.clicked.connect(lambda time, _: selection.time.set(time))
         self.remark = label(wrap=True)
-        self.stack(stretched(row(self.effect, self.region, self.atlas), 0, 1))
+        self.add_parts(stretched(row(self.effect, self.region, self.atlas), 0, 1))
         self.body.addWidget(self.course, 3)
         self.body.addWidget(self.peak, 2)
         self.body.addWidget(self.remark)

@@ -16,7 +16,7 @@ class TimeCoursePanel(BrainPanel):
         self.plot = self.exportable(Chart())
         self.scriptable(self.map_address, self.plot)
         self.plot.clicked.connect(lambda time, _: session.selection.time.set(time))
-        self.stack(self.plot, self.place)
+        self.add_parts(self.plot, self.place)
         session.selection.time.changed.connect(self._move_cursor)
         self.follow(session.results.changed, session.selection.vertex.changed)
 

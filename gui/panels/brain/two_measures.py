@@ -36,7 +36,7 @@ class TwoMeasuresPanel(AnalysisListPanel[Comparison, _Loaded]):
         self.chart.setMinimumHeight(200)
         form = row("A", self.measures[0], "B", self.measures[1], *self.epoch_choice, self.add)
         listing = self.listing(self.cortex, self.angle)
-        self.stack(stretched(form, 1, 3), listing, self.state, self.chart, self.remark)
+        self.add_parts(stretched(form, 1, 3), listing, self.state, self.chart, self.remark)
 
     def keys(self, asked: Comparison) -> list[EffectKey]:
         return asked.effects
