@@ -30,7 +30,7 @@ from distributed import Client
 from influence_making import influence_study
 from making import command, refusal, write_items
 
-from syntrace.analysis import steps
+from syntrace.analysis import analyses, effects
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import Cancelled, InputError
@@ -309,7 +309,11 @@ def test_what_is_no_address_is_refused(text):
 
 
 def test_what_travels_survives_the_journey():
-    names = [module.name for module in pkgutil.iter_modules(steps.__path__, f"{steps.__name__}.")]
+    names = [
+        module.name
+        for package in (analyses, effects)
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    ]
     declared = [each for name in names for each in vars(importlib.import_module(name)).values()]
     remote = {step.name: step.run for step in declared if isinstance(step, Step) and step.remote}
     assert {"rsa", "group", "influence", "simulated power"} <= remote.keys()
