@@ -1,7 +1,7 @@
 """How far each trial's signals swing, and which trials are rejected for it."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,15 +23,15 @@ Moment = tuple[int, float]  # a trial, and the onset in ms of the word that it i
 SwingsOf = Callable[[Recording, Sequence[Moment]], list[Swings]]
 
 
-def kinds_read(info: Any, stage: SensorStage) -> np.ndarray:
+def kinds_read(stage: SensorStage) -> np.ndarray:
     """For each of the stage's rows. FieldTrip's EEG may be of no kind in the file."""
-    types = np.array(info.get_channel_types())[stage.rows]
+    types = np.array(stage.info.get_channel_types())[stage.rows]
     return np.where(np.isin(types, ["mag", "grad"]), types, "eeg")
 
 
-def swings(trial: np.ndarray, info: Any, stage: SensorStage) -> Swings:
-    """Over the good channels that are analysed, with the reference that is analysed."""
-    signals, kinds = trial[stage.rows], kinds_read(info, stage)
+def swings(trial: np.ndarray, stage: SensorStage) -> Swings:
+    """Of (file's rows, samples) in V or T, over the channels and reference that are analysed."""
+    signals, kinds = trial[stage.rows], kinds_read(stage)
     whole = np.isfinite(signals).all(axis=1)  # NaN is screened for by itself
     eeg = whole & (kinds == "eeg")
     if stage.reference:
@@ -42,7 +42,7 @@ def swings(trial: np.ndarray, info: Any, stage: SensorStage) -> Swings:
     for kind, (_, per_unit) in AMPLITUDE_UNITS.items():
         if len(rows := np.flatnonzero(whole & (kinds == kind))):
             sizes = np.ptp(signals[rows], axis=1)
-            name = info.ch_names[stage.rows[rows[sizes.argmax()]]]
+            name = stage.info.ch_names[stage.rows[rows[sizes.argmax()]]]
             found[kind] = Swing(float(sizes.max() / per_unit), name)
     return found
 
@@ -55,17 +55,10 @@ def exceeding(recording: Recording, found: Sequence[Swings]) -> list[str]:
             f"No {CHANNEL_WORDS[min(absent)]} channel of {recording.path} is analysed, so their "
             "limit would reject nothing. Give one for the kind that is."
         )
-    return [
-        next(
-            (channel for kind, (size, channel) in own.items() if size > limits.get(kind, np.inf)),
-            "",
-        )
-        for own in found
-    ]
+    over = ([s.channel for k, s in own.items() if s.size > limits.get(k, np.inf)] for own in found)
+    return [channels[0] if channels else "" for channels in over]
 
 
 def limits_in_words(recording: Recording) -> str:
-    return " or ".join(
-        f"{limit:g} {AMPLITUDE_UNITS[kind][0]}"
-        for kind, limit in recording.rejection.limits.items()
-    )
+    limits = recording.rejection.limits.items()
+    return " or ".join(f"{limit:g} {AMPLITUDE_UNITS[kind][0]}" for kind, limit in limits)

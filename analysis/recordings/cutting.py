@@ -91,6 +91,7 @@ class Cutter:
         return "a bad stretch, a pause or the data's edge in the baseline, the epoch or between"
 
     def apply(self, fetch: Fetch, trial: int, onset_ms: float) -> np.ndarray:
+        """(rows, new samples) less the baseline, in the file's unit."""
         zero, grid = self._sample(onset_ms), self._grid
         if self._ratio == 1:
             epoch = fetch(zero + grid[0], zero + grid[-1] + 1).astype(float)

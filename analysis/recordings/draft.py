@@ -35,7 +35,7 @@ class Draft:
         files: dict[Path, Recording] = {}
         for each in recordings:
             epoch = "" if each.cut and each.cut.role else each.epoch
-            for run in (each, *each.runs):
+            for run in each.all_runs:
                 names = {"participant": each.participant, "epoch": epoch}
                 files.setdefault(run.path, run.changed(**names, runs=(), cut=None))
         cuts = [each.cut for each in recordings if each.cut]

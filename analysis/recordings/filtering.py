@@ -34,10 +34,10 @@ class Filter:
                 f"filtered at {edge:g} Hz. Lower that, or leave it blank."
             )
         self._taps = _taps(band, self._rate)
-        if not self._continuous and len(self._taps) > stored.samples:
+        if not self._continuous and (length := len(self._taps)) > stored.samples:
             raise InputError(
-                f"This filter is {self._seconds:.3g} s long, and would distort the trials in "
-                f"{recording.path}, which last {stored.samples / self._rate:.3g} s. Raise its "
+                f"This filter is {length / self._rate:.3g} s long, and would distort the trials "
+                f"in {recording.path}, which last {stored.samples / self._rate:.3g} s. Raise its "
                 "edge or leave it blank, or import the continuous recording instead."
             )
 
@@ -46,12 +46,11 @@ class Filter:
         size = max(len(self._taps), _LEAST_BLOCK)
 
         def filtered(first: int, stop: int) -> np.ndarray:
-            starts = range(first - (first - low) % size, stop, size)
-            blocks = (
-                self._block(fetch, start, min(start + size, high), low, high) for start in starts
-            )
-            parts = zip(starts, blocks, strict=True)
-            return np.hstack([block[:, max(first - at, 0) : stop - at] for at, block in parts])
+            parts = []
+            for at in range(first - (first - low) % size, stop, size):
+                block = self._block(fetch, at, min(at + size, high), low, high)
+                parts.append(block[:, max(first - at, 0) : stop - at])
+            return np.hstack(parts)
 
         return filtered
 
@@ -84,10 +83,6 @@ class Filter:
             f"The {what} were {kind} Hz with MNE's default zero-phase FIR filter (Hamming window, "
             f"{len(self._taps):,} samples at {self._rate:.6g} Hz)."
         )
-
-    @property
-    def _seconds(self) -> float:
-        return len(self._taps) / self._rate
 
 
 def filter_of(recording: Recording, stored: Contents) -> Filter | None:

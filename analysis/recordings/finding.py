@@ -10,8 +10,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.text_files import cannot_read
 from syntrace.analysis.recordings.formats import bids
-from syntrace.analysis.recordings.formats.eeg import is_bci2000
-from syntrace.analysis.recordings.formats.meg import is_bti
+from syntrace.analysis.recordings.formats.headers import is_bci2000, is_bti
 from syntrace.analysis.recordings.name_parts import (
     BIDS_LABEL,
     is_of_nobody,
@@ -29,7 +28,7 @@ from syntrace.analysis.recordings.recording import (
 from syntrace.analysis.recordings.stages.morphing import freesurfer_subjects
 from syntrace.analysis.recordings.store import natural_order
 from syntrace.analysis.recordings.stores.arrays import array_files
-from syntrace.analysis.recordings.stores.stc_folder import ESTIMATE_ENDINGS
+from syntrace.analysis.recordings.stores.stc_folder import ESTIMATE_ENDINGS, holds_estimates
 from syntrace.analysis.recordings.variables import inventory
 
 _FIF = r"(epo|raw|raw_t?sss|_meg|_eeg)\.fif(\.gz)?"
@@ -102,8 +101,7 @@ def _arrays_in(folder: Path) -> list[Path]:
 def family(path: Path) -> str:
     """Recordings of one family can share their choices."""
     if path.is_dir() and not path.name.endswith(SENSOR_FOLDERS):
-        estimates = any(file.name.endswith(ESTIMATE_ENDINGS) for file in path.iterdir())
-        return "Folders of source estimates" if estimates else "Folders of arrays"
+        return "Folders of source estimates" if holds_estimates(path) else "Folders of arrays"
     kept_in = path.parent.name if path.parent.name in ("eeg", "meg") and bids.entities(path) else ""
     if datatype := bids.datatype(path) or kept_in:  # a dataset may mix formats and stages
         return f"BIDS {datatype.upper()} recordings"
@@ -143,7 +141,7 @@ def new_recordings(
 
     A role in a file's or folder's name, as in s1_MV-epo.fif or s1/MV, names the epoch.
     """
-    known = {run.path for each in present for run in (each, *each.runs)}
+    known = {run.path for each in present for run in each.all_runs}
     if not (fresh := [path for path in paths if path not in known]):
         raise InputError(f"{paths[0]} is in the study already. Select it and choose Options.")
     people = {path: _person(path, roles) for path in fresh}
@@ -156,7 +154,7 @@ def new_recordings(
     theirs = {
         _person(run.path, roles if each.epoch else ())[0]: each.participant
         for each in present
-        for run in (each, *each.runs)
+        for run in each.all_runs
     }
     for owner, name in zip(owners, names, strict=True):
         if owner in theirs:
@@ -265,10 +263,8 @@ def _renamed(text: str, old: str, new: str) -> list[str]:
     for token in (_TOKEN, re.compile(r"\d+")):  # the second finds log_04 for subject04
         before, after = token.findall(old), token.findall(new)
         if len(before) == len(after):
-            pairs, parts = (
-                set(zip(before, after, strict=True)),
-                re.split(f"({token.pattern})", text),
-            )
+            pairs = set(zip(before, after, strict=True))
+            parts = re.split(f"({token.pattern})", text)
             # From s1_run1 to s1_run2, a bare 1 is unclear: s2-inv.fif would be someone else's.
             meanings = Counter(was for was, _ in pairs)
             if all(meanings[part] < 2 for part in parts):
@@ -285,7 +281,7 @@ def joined(recordings: Sequence[Recording]) -> list[Recording]:
 
 
 def missing_parts(recording: Recording) -> list[Path]:
-    paths = (getattr(run, name) for run in (recording, *recording.runs) for name in PATH_FIELDS)
+    paths = (getattr(run, name) for run in recording.all_runs for name in PATH_FIELDS)
     return [path for path in paths if path and not path.exists()]
 
 

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from syntrace.analysis.core.wording import counted, listed
+
+_REGULAR = 0.75  # the share of sets that must follow the design, or of a list that two share
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,12 @@ class Match:
             count, ids = counted(len(items), "item"), listed(items, most)
             sentences.append(f"Left out {count} with {reason}: {ids}.")
         if self.lost_repeats:
-            sentences.append(
-                f"Left out {counted(self.lost_repeats, 'repeat')} with no clean epoch."
-            )
+            count = counted(self.lost_repeats, "repeat")
+            sentences.append(f"Left out {count} with no clean epoch.")
         if self.unmatched:
             ids = listed((trial or "(no id)" for trial in dict.fromkeys(self.unmatched)), most)
-            sentences.append(
-                f"No analysed item for {counted(len(self.unmatched), 'trial')}: {ids}."
-            )
+            count = counted(len(self.unmatched), "trial")
+            sentences.append(f"No analysed item for {count}: {ids}.")
         if self.repeated:
             ids = listed((f"{item} (×{count})" for item, count in self.repeated.items()), most)
             sentences.append(f"Repeats averaged for {counted(len(self.repeated), 'item')}: {ids}.")
@@ -103,3 +103,40 @@ def _by_plain_form(ids: Iterable[str]) -> dict[str, list[str]]:
     for text in ids:
         groups[plain_form(text)].append(text)
     return groups
+
+
+def with_lists(
+    matches: Sequence[Match], sets: Mapping[str, str], conditions: Mapping[str, str]
+) -> list[Match]:
+    """Items of other counterbalanced lists go from `missing` to `unshown`. The maps go by id."""
+    shown = [{*match.trials, *match.lost} for match in matches]
+    # A condition that nobody has is no part of a square, and may have been filtered out by mistake.
+    run = {conditions[item] for own in shown for item in own}
+    members = defaultdict(set)
+    for item, name in sets.items():
+        if conditions[item] in run:
+            members[name].add(item)
+    groups = [group for group in members.values() if len(group) > 1]
+    changed = []
+    for match, own in zip(matches, shown, strict=True):
+        alike = (other for other in shown if len(own & other) > _REGULAR * len(own))
+        unshown = _unshown(own, set().union(*alike), groups).intersection(match.missing)
+        missing = tuple(item for item in match.missing if item not in unshown)
+        changed.append(replace(match, missing=missing, unshown=frozenset(unshown)))
+    return changed
+
+
+def _unshown(own: set[str], on_the_list: set[str], groups: Sequence[set[str]]) -> set[str]:
+    """`on_the_list` adds what others with the same list had, which tells a lost trial's item."""
+    shares = Counter((len(own & group), len(group)) for group in groups if own & group)
+    if not shares:
+        return set()
+    [((each, size), count)] = shares.most_common(1)
+    if each == size or count < _REGULAR * shares.total() or count < 2:
+        return set()
+    unshown: set[str] = set()
+    for group in groups:
+        meant = own if len(own & group) >= each else on_the_list
+        if len(meant & group) >= each:
+            unshown |= group - meant
+    return unshown

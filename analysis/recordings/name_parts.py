@@ -1,7 +1,12 @@
 """What the names of files and folders say besides whose they are: session, task and stage."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+from syntrace.analysis.recordings.recording import Recording
 
 BIDS_LABEL = re.compile(r"sub-[^\W_]+(?=_|$)")
 _WORD = r"(?<![^\W_])(?:{})(?![^\W_])"
@@ -25,6 +30,8 @@ _NOBODY = re.compile(
     re.IGNORECASE,
 )
 _STAGE_FOLDERS = ("derivatives", "sourcedata")
+_WITHOUT_ITEMS = re.compile("rest|eyes|baseline|practice|locali[sz]er", re.IGNORECASE)
+_FINISHED = re.compile("clean|pruned|preproc", re.IGNORECASE)
 
 
 def is_of_nobody(name: str) -> bool:
@@ -47,16 +54,6 @@ def person_in(name: str) -> str:
     return label[0] if label else without_stage(without_sitting(name)) or name
 
 
-def task_of(path: Path) -> str:
-    return found[1] if (found := _TASK.search(path.name)) else ""
-
-
-def stage_of(path: Path) -> str:
-    """Such as "derivatives/mne proc-clean"; "" for data as they were recorded."""
-    words = [word[1:] for word in _STAGE.findall(path.name)]
-    return " ".join(filter(None, ["/".join(path.parts[_pipeline(path)]), *words]))
-
-
 def without_pipeline(path: Path) -> Path:
     """Where it would lie among the raw data."""
     parts = list(path.parts)
@@ -71,3 +68,47 @@ def _pipeline(path: Path) -> slice:
         return slice(0, 0)
     homes = (n for n, part in enumerate(path.parts) if n > starts[-1] and BIDS_LABEL.match(part))
     return slice(starts[-1], next(homes, starts[-1] + 1))
+
+
+class Version(NamedTuple):
+    """One of the tasks and stages of processing among a lab's files. An import takes one."""
+
+    task: str
+    stage: str  # such as "derivatives/mne proc-clean"; "" for data as they were recorded
+
+    @property
+    def title(self) -> str:
+        stage = self.stage or "as recorded"
+        return f"{self.task}, {stage}" if self.task else stage
+
+
+def version_of(file: Recording) -> Version:
+    path = file.path
+    task = found[1] if (found := _TASK.search(path.name)) else ""
+    words = [word[1:] for word in _STAGE.findall(path.name)]
+    stage = " ".join(filter(None, ["/".join(path.parts[_pipeline(path)]), *words]))
+    return Version("" if task == file.epoch else task, stage)
+
+
+def rival_versions(files: Sequence[Recording]) -> list[Version]:
+    """The likeliest first. Empty if nobody has two, as where each person's list is a task."""
+    held = {(file.participant, file.epoch, version_of(file)) for file in files}
+    if len(held) == len({each[:2] for each in held}):
+        return []
+    people = Counter(version for _, version in {(name, version) for name, _, version in held})
+    tasks = Counter(task for _, task in {(name, version.task) for name, _, version in held})
+
+    def merit(version: Version) -> tuple[object, ...]:
+        stage = version.stage
+        # Syntrace runs no ICA, so processed data come first, though a few people were dropped.
+        return (
+            not _WITHOUT_ITEMS.match(version.task),
+            2 * people[version] > max(people.values()),
+            not stage.startswith("sourcedata"),
+            bool(_FINISHED.search(stage)),
+            len(stage.split()),
+            tasks[version.task],
+            people[version],
+        )
+
+    return sorted(sorted(people), key=merit, reverse=True)

@@ -24,8 +24,7 @@ from syntrace.analysis.recordings.amplitudes import (
 from syntrace.analysis.recordings.choices import time_column
 from syntrace.analysis.recordings.cutting import Cutter
 from syntrace.analysis.recordings.filtering import filter_of
-from syntrace.analysis.recordings.lists import with_lists
-from syntrace.analysis.recordings.matching import Match, match_trials
+from syntrace.analysis.recordings.matching import Match, match_trials, with_lists
 from syntrace.analysis.recordings.notes import reading_notes, reference_notes
 from syntrace.analysis.recordings.placing import place
 from syntrace.analysis.recordings.reading import RecordingReader
@@ -90,9 +89,8 @@ class Participant:
         told = [band.note()] if band else []
         told += reference_notes(recording, self.contents)
         if limits := limits_in_words(recording):
-            where = (
-                "epoch and its baseline" if recording.cut and recording.cut.baseline_ms else "epoch"
-            )
+            cut = recording.cut
+            where = "epoch and its baseline" if cut and cut.baseline_ms else "epoch"
             told.append(
                 f"Trials were rejected if a good channel exceeded {limits} from peak to peak in "
                 f"the {where}."
@@ -207,8 +205,7 @@ class Participant:
     def _trials(
         self, reader: RecordingReader, samples: slice, spoilt: list[str], progress: Progress
     ) -> Iterator[Trial]:
-        wanted, onsets = [t for t, _ in self.moments], [onset for _, onset in self.moments]
-        trials = reader.sound_trials(wanted, onsets, samples)
+        trials = reader.sound_trials(self.moments, samples)
         # The first sound trial waits for any head model, morph or whole file, which takes seconds.
         trials = chain(abandonable(partial(_up_to_a_sound_one, trials), progress), trials)
         for (item, numbers), _ in progress.each(list(self.match.trials.items())):

@@ -1,8 +1,9 @@
 """From a recording's files to its trials: paired with ids, cut, and taken to their space."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -29,10 +30,14 @@ from syntrace.analysis.recordings.stages.inverse import InverseStage
 from syntrace.analysis.recordings.stages.morphing import FreeSurferMorph, SavedMorph, morph_files
 from syntrace.analysis.recordings.stages.stage import SensorStage, Stage, check_present
 from syntrace.analysis.recordings.stages.template import TemplateStage
-from syntrace.analysis.recordings.store import Fetch, NamedTrials, Store, not_a_surface
+from syntrace.analysis.recordings.store import Fetch, Store, not_a_surface
 from syntrace.analysis.recordings.stores.arrays import ArrayStore, array_files
-from syntrace.analysis.recordings.stores.sensors import SensorStore
-from syntrace.analysis.recordings.stores.stc_folder import ESTIMATE_ENDINGS, StcFolderReader
+from syntrace.analysis.recordings.stores.sensors import SensorStore, counted_from
+from syntrace.analysis.recordings.stores.stc_folder import (
+    ESTIMATE_ENDINGS,
+    StcFolderStore,
+    holds_estimates,
+)
 from syntrace.analysis.recordings.variables import ARRAY_SUFFIXES
 from syntrace.analysis.spaces.sensors import Sensor
 
@@ -50,8 +55,7 @@ def kind_of(recording: Recording) -> Kind:
     if recording.fieldtrip or name.endswith(SENSOR_FOLDERS):
         return "sensors"
     if path.is_dir():
-        estimates = any(file.name.endswith(ESTIMATE_ENDINGS) for file in path.iterdir())
-        return "arrays" if not estimates and array_files(path) else "estimates"
+        return "arrays" if not holds_estimates(path) and array_files(path) else "estimates"
     if name.endswith((".nii", ".nii.gz", ".mgz", "-vl.stc", "-vol.stc")):
         raise not_a_surface(path, "volume")
     if name.endswith(ESTIMATE_ENDINGS):
@@ -65,18 +69,17 @@ class Run:
     """One file, or one folder of trials. Each part is read when it is first needed."""
 
     def __init__(self, recording: Recording, sensors: Sequence[Sensor] = ()) -> None:
-        from syntrace.analysis.recordings.simulation import SimulationReader
+        from syntrace.analysis.recordings.simulation import SimulationStore
 
-        self.recording, self.kind, path = recording, kind_of(recording), recording.path
+        stores: dict[Kind, type[Store]] = {
+            "sensors": SensorStore,
+            "arrays": ArrayStore,
+            "estimates": StcFolderStore,
+            "simulation": SimulationStore,
+        }
+        self.recording, self.kind = recording, kind_of(recording)
+        self.store = stores[self.kind](recording)
         self._sensors, self._dead_sources = sensors, np.empty(0, int)
-        self.store: Store
-        if self.kind == "sensors":
-            self.store = SensorStore(recording)
-        elif self.kind == "arrays":
-            self.store = ArrayStore(recording)
-        else:
-            reader = StcFolderReader(path) if self.kind == "estimates" else SimulationReader(path)
-            self.store = NamedTrials(path, reader)
         self._companions = [
             check_present(file, name)
             for field, name in COMPANIONS.items()
@@ -101,61 +104,56 @@ class Run:
     def contents(self) -> Contents:
         signals, stored = self.signals, self.store.contents()
         ids = self.pairing.ids(self.recording.id_columns)
-        return signals.model_copy(
-            update={
-                "trial_ids": ids,
-                "clear": tuple(
-                    stored.clear[row] for row in self.pairing.kept_events if stored.clear
-                ),
-                "notes": tuple(dict.fromkeys([*stored.notes, *signals.notes])),
-                "warnings": tuple(dict.fromkeys([*stored.warnings, *signals.warnings])),
-            }
-        )
+        changes = {
+            "trial_ids": ids,
+            "clear": tuple(stored.clear[row] for row in self.pairing.kept_events if stored.clear),
+            "notes": tuple(dict.fromkeys([*stored.notes, *signals.notes])),
+            "warnings": tuple(dict.fromkeys([*stored.warnings, *signals.warnings])),
+        }
+        return signals.model_copy(update=changes)
 
-    def stored_trials(
-        self, wanted: Sequence[int], cutter: Cutter | None, onsets_ms: Sequence[float]
-    ) -> Iterator[np.ndarray]:
-        """Cut, with the file's rows. The stages are linear, so they may come afterwards."""
-        for fetch, index, onset in zip(self._fetchers(wanted), wanted, onsets_ms, strict=True):
+    def stored_trials(self, moments: Sequence[Moment]) -> Iterator[np.ndarray]:
+        """(file's rows, samples), cut. The stages are linear, so they may come afterwards."""
+        cutter, samples = self._cutter, self.signals.samples
+        for fetch, (index, onset) in zip(self._fetchers(moments), moments, strict=True):
             with np.errstate(invalid="ignore"):  # an infinity becomes NaN, which is screened alike
-                trial = (
-                    cutter.apply(fetch, index, onset) if cutter else fetch(0, self.signals.samples)
-                )
+                trial = cutter.apply(fetch, index, onset) if cutter else fetch(0, samples)
             yield trial
 
     @property
     def kinds(self) -> list[Channels]:
         """Of the channels that are analysed."""
-        if not (isinstance(self.store, SensorStore) and (stage := self._sensor_stage)):
-            return []
-        return [kind for kind in AMPLITUDE_UNITS if kind in kinds_read(self.store.info, stage)]
+        stage = self._sensor_stage
+        return [kind for kind in AMPLITUDE_UNITS if stage and kind in kinds_read(stage)]
 
-    def swings(
-        self, wanted: Sequence[int], cutter: Cutter | None, onsets_ms: Sequence[float]
-    ) -> Iterator[Swings]:
+    def swings(self, moments: Sequence[Moment]) -> Iterator[Swings]:
         """In each epoch with its baseline, at the file's own rate."""
-        if not (isinstance(self.store, SensorStore) and (stage := self._sensor_stage)):
+        if not (stage := self._sensor_stage):
             raise InputError(f"{self.recording.path} holds no sensor data. Reject nothing in it.")
-        for fetch, onset in zip(self._fetchers(wanted), onsets_ms, strict=True):
+        cutter = self._cutter
+        for fetch, (_, onset) in zip(self._fetchers(moments), moments, strict=True):
             stretches = cutter.stretches(onset) if cutter else [(0, self.signals.samples)]
             with np.errstate(invalid="ignore"):
                 trial = np.hstack([fetch(*stretch) for stretch in stretches])
-            yield swings(trial, self.store.info, stage)
+            yield swings(trial, stage)
 
-    def _fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
+    def _fetchers(self, moments: Sequence[Moment]) -> Iterator[Fetch]:
         """Filtered, if that was asked for."""
-        rows, store = [self.pairing.kept_events[index] for index in wanted], self.store
+        rows, store = [self.pairing.kept_events[index] for index, _ in moments], self.store
         if not (band := self._filter):
             return store.fetchers(rows)
         if not (isinstance(store, SensorStore) and store.continuous):
             return (band.over(fetch, 0, self.signals.samples) for fetch in store.fetchers(rows))
 
         def around(row: int, event: int) -> Fetch:
-            low, high = store.unbroken(row)
-            filtered = band.over(store.stretch, event + low, event + high)
-            return lambda first, stop: filtered(event + first, event + stop)
+            low, high = store.timeline.unbroken[row]
+            return counted_from(event, band.over(store.stretch, event + low, event + high))
 
         return map(around, rows, store.samples(rows))
+
+    @property
+    def _cutter(self) -> Cutter | None:
+        return Cutter(self.recording.cut, self.contents) if self.recording.cut else None
 
     @cached_property
     def _filter(self) -> Filter | None:
@@ -171,13 +169,11 @@ class Run:
     def do_without_dead(self, screen: Screen) -> list[str] | None:
         """Give up the rows that failed in most trials. Gives notes, or None if none did."""
         dead, flat = screen.dead_rows(self.recording.path)
-        if not (isinstance(self.store, SensorStore) and (stage := self._sensor_stage)):
+        if not (stage := self._sensor_stage):
             self._dead_sources = np.setdiff1d(dead, flat)  # the searchlight sees the flat ones
             return [] if len(self._dead_sources) else None
-        info = self.store.info
-        if broken := [
-            info.ch_names[row] for row in stage.reference if row in dead and row not in flat
-        ]:
+        info, with_nan = stage.info, np.setdiff1d(dead, flat)
+        if broken := [info.ch_names[row] for row in stage.reference if row in with_nan]:
             raise InputError(
                 f"{listed(broken)} holds NaN in most trials of {self.recording.path}, so it cannot "
                 "be the reference. Choose another, or the average."
@@ -205,6 +201,7 @@ class Run:
             return self.staged(fetch(first, stop))
 
     def staged(self, trial: np.ndarray) -> np.ndarray:
+        """From (file's rows, samples) to (sources, samples)."""
         if len(self._dead_sources):
             trial = trial.copy()
             trial[self._dead_sources] = np.nan
@@ -230,12 +227,12 @@ class Run:
             stages.append(stage)
             contents = contents.model_copy(update=changes)
 
-        if isinstance(self.store, SensorStore):
+        if isinstance(store, SensorStore):
             if recording.space == "sensors":
-                add(ChannelStage(recording, self.store.info, wanted=self._sensors))
+                add(ChannelStage(recording, store.info, wanted=self._sensors))
             else:
                 kind = InverseStage if recording.space == "sources" else TemplateStage
-                add(kind(recording, self.store.info))
+                add(kind(recording, store.info))
         if (recording.morph or recording.subjects_dir) and (
             contents.sensors or self.kind == "arrays" or recording.space == "template"
         ):
@@ -255,8 +252,8 @@ class RecordingReader:
 
     def __init__(self, recording: Recording, sensors: Sequence[Sensor] = ()) -> None:
         """`sensors` are those to give, if not the file's own. Any it lacks are interpolated."""
-        self._cut = recording.cut
-        self._runs = [Run(run, sensors) for run in (recording, *recording.runs)]
+        runs = (run.model_copy(update={"cut": recording.cut}) for run in recording.all_runs)
+        self._runs = [Run(run, sensors) for run in runs]
         self._screens: dict[Run, Screen] = {}
 
     def files(self) -> list[Path]:
@@ -296,24 +293,15 @@ class RecordingReader:
         return tuple(dict.fromkeys(told))
 
     def swings(self, moments: Sequence[Moment], progress: Progress) -> list[Swings]:
-        wanted, onsets = [trial for trial, _ in moments], [onset for _, onset in moments]
-        found = self._by_run(Run.swings, wanted, onsets)
+        found = self._by_run(Run.swings, moments)
         return [next(found)[1] for _ in progress.each(moments)]
 
-    def trials(
-        self, wanted: Sequence[int], onsets_ms: Sequence[float] | None = None
-    ) -> Iterator[np.ndarray]:
-        """(sources, samples) for each wanted trial, in that order, cut at its word's onset."""
-        return (
-            run.staged(trial) for run, trial in self._by_run(Run.stored_trials, wanted, onsets_ms)
-        )
-
     def sound_trials(
-        self, wanted: Sequence[int], onsets_ms: Sequence[float], samples: slice
+        self, moments: Sequence[Moment], samples: slice
     ) -> Iterator[np.ndarray | None]:
-        """Those samples of each trial; None where they hold NaN, an infinity or no signal."""
+        """(sources, those samples) of each; None where they hold NaN, an infinity or no signal."""
         self._screens = {run: run.screen(samples) for run in self._runs}
-        for run, trial in self._by_run(Run.stored_trials, wanted, onsets_ms):
+        for run, trial in self._by_run(Run.stored_trials, moments):
             yield run.staged(trial)[:, samples] if self._screens[run].passes(trial) else None
 
     def do_without_dead(self) -> list[str] | None:
@@ -327,24 +315,16 @@ class RecordingReader:
         return list(dict.fromkeys(note for notes in found for note in notes or ()))
 
     def _by_run(
-        self,
-        read: Callable[[Run, Sequence[int], Cutter | None, Sequence[float]], Iterator[T]],
-        wanted: Sequence[int],
-        onsets_ms: Sequence[float] | None,
+        self, read: Callable[[Run, list[Moment]], Iterator[T]], moments: Sequence[Moment]
     ) -> Iterator[tuple[Run, T]]:
-        onsets = np.zeros(len(wanted)) if onsets_ms is None else np.array(onsets_ms)
+        """`read` gets each run's share of the moments, with the trials numbered within it."""
         starts = [0, *accumulate(len(run.contents.trial_ids) for run in self._runs)]
-        owners = np.searchsorted(starts, wanted, side="right") - 1
         streams = [
-            read(
-                run,
-                (np.array(wanted, int)[owners == number] - starts[number]).tolist(),
-                Cutter(self._cut, run.contents) if self._cut else None,
-                onsets[owners == number].tolist(),
-            )
-            for number, run in enumerate(self._runs)
+            (run, read(run, [(n - start, onset) for n, onset in moments if start <= n < stop]))
+            for run, (start, stop) in zip(self._runs, pairwise(starts), strict=True)
         ]
-        return ((self._runs[owner], next(streams[owner])) for owner in owners)
+        owners = (streams[bisect_right(starts, trial) - 1] for trial, _ in moments)
+        return ((run, next(stream)) for run, stream in owners)
 
 
 def _shape(contents: Contents) -> object:

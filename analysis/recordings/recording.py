@@ -1,10 +1,9 @@
 """One participant's trials, whichever way they are stored, and the choices about reading them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
-import numpy as np
 from pydantic import BaseModel, Field, NonNegativeInt
 
 from syntrace.analysis.core.progress import Progress
@@ -79,6 +78,10 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         return f"{self.participant} ({self.epoch})" if self.epoch else self.participant
 
     @property
+    def all_runs(self) -> tuple["Recording", ...]:
+        return self, *self.runs
+
+    @property
     def id_columns(self) -> tuple[str, ...]:
         return self.id_column, *self.more_id_columns
 
@@ -97,7 +100,7 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
             )
             # Stated for all sensor data, so that no result of 0.1.0's reading passes for current.
             | ({"interpolate": run.interpolate} if run.holds_sensors else {})
-            for run in (self, *self.runs)
+            for run in self.all_runs
         ]
 
 
@@ -124,15 +127,6 @@ class Contents(BaseModel, frozen=True):
     @property
     def end_ms(self) -> float:
         return self.start_ms + self.step_ms * (self.samples - 1)
-
-
-class Reader(Protocol):
-    def files(self) -> list[Path]: ...
-
-    def contents(self) -> Contents: ...
-
-    def trials(self, wanted: Sequence[int]) -> Iterator[np.ndarray]:
-        """(sources, samples) for each wanted trial, in that order."""
 
 
 def stamp(files: Sequence[Path]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -16,6 +17,7 @@ from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.recordings.recording import Contents, Recording, contents_digest, stamp
 from syntrace.analysis.recordings.signature import Signature, signature_of
 
+M = TypeVar("M", bound=BaseModel)
 _RELEASE = version("syntrace")  # another one may read the same files differently
 _NO_PART_OF_THE_SIGNALS = ("participant", "epoch", "loose_ids", "method", "snr", "rejection")
 
@@ -35,8 +37,7 @@ class _Measured(BaseModel):
 class Scans:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._known: dict[Path, Scan] = {}
-        self._measured: dict[Path, _Measured] = {}
+        self._known: dict[Path, Any] = {}
 
     def scan(self, recording: Recording, progress: Progress) -> Scan:
         try:
@@ -58,8 +59,7 @@ class Scans:
                 f"{error.filename or recording.path} could not be read ({error.strerror}). "
                 "Check its drive and its permissions."
             ) from error
-        self._known[self._file(recording)] = scan
-        _keep(self._file(recording), scan)
+        self._keep(self._file(recording), scan)
         return scan
 
     def swings(
@@ -67,32 +67,30 @@ class Scans:
     ) -> list[Swings]:
         """Each trial is measured once, so that another limit or item costs no reading."""
         file = self._folder / f"swings-{digest(recording.choices(*_NO_PART_OF_THE_SIGNALS))}.json"
-        if file not in self._measured:
-            with suppress(OSError, ValidationError):
-                self._measured[file] = _Measured.model_validate_json(file.read_bytes())
-        last = self._measured.get(file)
+        last = self._recall(file, _Measured)
         known = dict(last.swings) if last and last.digest == scan.digest else {}
         if new := [moment for moment in moments if str(moment) not in known]:
             known.update(zip(map(str, new), measure_swings(recording, new, progress), strict=True))
-            self._measured[file] = _Measured(digest=scan.digest, swings=known)
-            _keep(file, self._measured[file])
+            self._keep(file, _Measured(digest=scan.digest, swings=known))
         return [known[str(moment)] for moment in moments]
 
     def last(self, recording: Recording) -> Scan | None:
         """The latest scan, which keeps results current while a recording's drive is away."""
-        file = self._file(recording)
-        if file not in self._known:
-            with suppress(OSError, ValidationError):
-                self._known[file] = Scan.model_validate_json(file.read_bytes())
-        return self._known.get(file)
+        return self._recall(self._file(recording), Scan)
 
     def _file(self, recording: Recording) -> Path:
         # These come after the scan, so the epochs cut from one file share theirs.
         later = (*_NO_PART_OF_THE_SIGNALS, "cut", "band", "average_reference")
         return self._folder / f"scan-{digest(recording.choices(*later))}.json"
 
+    def _recall(self, file: Path, kind: type[M]) -> M | None:
+        if file not in self._known:
+            with suppress(OSError, ValidationError):
+                self._known[file] = kind.model_validate_json(file.read_bytes())
+        return self._known.get(file)
 
-def _keep(file: Path, found: BaseModel) -> None:
-    # A study on a read-only drive still opens; it only reads again next time.
-    with suppress(InputError), replacing(file) as temporary:
-        temporary.write_text(found.model_dump_json(), "utf-8")
+    def _keep(self, file: Path, found: BaseModel) -> None:
+        self._known[file] = found
+        # A study on a read-only drive still opens; it only reads again next time.
+        with suppress(InputError), replacing(file) as temporary:
+            temporary.write_text(found.model_dump_json(), "utf-8")

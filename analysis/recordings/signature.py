@@ -13,6 +13,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.threads import abandonable
 from syntrace.analysis.io.files import digest, file_digest
+from syntrace.analysis.recordings.formats.opened import channel_types
 from syntrace.analysis.recordings.matching import plain_form
 from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.recording import Contents, Recording
@@ -51,7 +52,7 @@ def signature_of(recording: Recording, progress: Progress) -> Signature:
 
 
 def _signature(recording: Recording, progress: Progress) -> Signature:
-    runs = [Run(run) for run in (recording, *recording.runs)]
+    runs = [Run(run) for run in recording.all_runs]
     if runs[0].kind == "simulation":  # a recipe, which no tool filters or resamples
         return Signature(exact=digest([file_digest(run.recording.path) for run in runs]))
     trials = _Trials(runs)
@@ -133,18 +134,15 @@ def _row_places(run: Run, stored: Contents) -> dict[str, int]:
     if isinstance(run.store, SensorStore):
         info = run.store.info
         kind = run.recording.channels or [*channel_kinds(info), "misc"][0]
-        channels = enumerate(zip(info.ch_names, info.get_channel_types(), strict=True))
-        good = [(row, name, own) for row, (name, own) in channels if name not in info["bads"]]
+        types = channel_types(info)
+        good = {name: row for row, name in enumerate(types) if name not in info["bads"]}
         # FieldTrip's channels may be of no kind at all.
-        return {channel_key(name): row for row, name, own in good if own == kind} or {
-            channel_key(name): row for row, name, _ in good
-        }
-    half = len(stored.left) // 2  # bare rows get the names that they would have on an ico grid
-    left, right = (
-        (range(half), range(len(stored.left) - half))
-        if stored.bare
-        else (stored.left, stored.right)
-    )
+        names = [name for name in good if types[name] == kind] or list(good)
+        return {channel_key(name): good[name] for name in names}
+    left: Sequence[int] = stored.left
+    right: Sequence[int] = stored.right
+    if stored.bare:  # its rows get the names that they would have on an ico grid
+        left, right = range(len(left) // 2), range(len(left) - len(left) // 2)
     names = [*(f"left {vertex}" for vertex in left), *(f"right {vertex}" for vertex in right)]
     return {name: row for row, name in enumerate(names)}
 

@@ -11,7 +11,8 @@ from scipy import sparse
 from scipy.spatial.distance import squareform
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.recordings.recording import Contents
+from syntrace.analysis.recordings.recording import Contents, Recording
+from syntrace.analysis.recordings.store import Fetch, Store, fetcher
 from syntrace.analysis.spaces.anatomy import fsaverage
 
 _SOURCES_PER_HEMISPHERE = 642  # ico-3
@@ -58,14 +59,10 @@ class Simulation(BaseModel, frozen=True):
     effects: tuple[Effect, ...] = Field(max_length=20)
 
     @model_validator(mode="after")
-    def _one_row_per_item(self) -> Self:
+    def _effects_fit(self) -> Self:
         for effect in self.effects:
             if len(effect.features) != len(self.ids) or len({*map(len, effect.features)}) != 1:
                 raise ValueError("an effect needs one equally long row of features per item")
-        return self
-
-    @model_validator(mode="after")
-    def _whole_lags(self) -> Self:
         for lag in (effect.envelope.lag_ms for effect in self.effects if effect.envelope):
             if abs(lag / self.step_ms - round(lag / self.step_ms)) > 1e-6:
                 raise ValueError("an envelope's lag must be a whole number of samples")
@@ -101,14 +98,14 @@ def centre_of(region: str) -> int:
     return int(own[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()])
 
 
-class SimulationReader:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+class SimulationStore(Store):
+    def __init__(self, recording: Recording) -> None:
+        super().__init__(recording)
         try:
-            self._recipe = Simulation.model_validate_json(path.read_bytes())
+            self._recipe = Simulation.model_validate_json(self._path.read_bytes())
         except ValidationError as error:
             raise InputError(
-                f"{path} is damaged ({error.errors()[0]['msg']}). Make the simulation again."
+                f"{self._path} is damaged ({error.errors()[0]['msg']}). Make the simulation again."
             ) from error
 
     def files(self) -> list[Path]:
@@ -127,8 +124,8 @@ class SimulationReader:
             simulated=True,
         )
 
-    def trials(self, wanted: Sequence[int]) -> Iterator[np.ndarray]:
-        return simulated_trials(self._recipe, wanted, simulated_sources())
+    def fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
+        return map(fetcher, simulated_trials(self._recipe, wanted, simulated_sources()))
 
 
 def simulated_trials(

@@ -10,7 +10,7 @@ import numpy as np
 
 from syntrace.analysis.core.errors import Cancelled, InputError
 from syntrace.analysis.io.tables import Table
-from syntrace.analysis.recordings.recording import Contents, Reader
+from syntrace.analysis.recordings.recording import Contents, Recording
 
 FILE_NAME = "file name"
 EVENT, TRIGGER_CODE = "event", "trigger code"  # what epochs have even without metadata
@@ -20,39 +20,23 @@ Fetch = Callable[[int, int], np.ndarray]
 
 
 class Store:
+    def __init__(self, recording: Recording) -> None:
+        self._recording, self._path = recording, recording.path
+
     def files(self) -> list[Path]:
         """Quick, since every edit of a study asks for them."""
         raise NotImplementedError
 
     def contents(self) -> Contents:
-        """The ids come from `table`."""
+        """The ids that count come from `table`."""
         raise NotImplementedError
 
     def table(self) -> Table:
-        """What the file says about each trial, or each event."""
-        raise NotImplementedError
-
-    def fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
-        raise NotImplementedError
-
-
-class NamedTrials(Store):
-    """Trials that have a name and nothing else."""
-
-    def __init__(self, path: Path, reader: Reader) -> None:
-        self._path, self._reader = path, reader
-
-    def files(self) -> list[Path]:
-        return self._reader.files()
-
-    def contents(self) -> Contents:
-        return self._reader.contents()
-
-    def table(self) -> Table:
+        """What the file says about each trial, or each event: at the least its name."""
         return Table(str(self._path), [FILE_NAME], [[name] for name in self.contents().trial_ids])
 
     def fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
-        return map(fetcher, self._reader.trials(wanted))
+        raise NotImplementedError
 
 
 def fetcher(trial: np.ndarray) -> Fetch:
@@ -87,10 +71,8 @@ def _reason(error: Exception) -> str:
     text = " ".join(str(error).split())
     if "does not start with a file id tag" in text:
         return "it does not begin as a FIF file does"
-    return (
-        re.sub(r"(?:Posix|Windows)Path\((['\"].*?['\"])\)", r"\1", text)[:300]
-        or type(error).__name__
-    )
+    text = re.sub(r"(?:Posix|Windows)Path\((['\"].*?['\"])\)", r"\1", text)
+    return text[:300] or type(error).__name__
 
 
 def not_a_surface(path: Path, kind: str) -> InputError:

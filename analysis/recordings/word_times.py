@@ -82,9 +82,8 @@ class TextGrid:
         for start, end, text in self.intervals[tier]:
             # A word may become unique only at its end, but never at its very start.
             unique = next((mark for mark in marks if start < mark <= end), math.nan)
-            words.append(
-                Word(_VARIANT.sub("", text.strip()), 1000 * start, 1000 * unique, 1000 * end)
-            )
+            spelled = _VARIANT.sub("", text.strip())
+            words.append(Word(spelled, 1000 * start, 1000 * unique, 1000 * end))
         return Transcript(self.path.stem, self.path.name, tuple(words))
 
 
@@ -140,10 +139,8 @@ def event_transcripts(table: Table, columns: EventColumns) -> list[Transcript]:
     blank = [math.nan] * len(onsets)
     lengths = blank if table.find("duration") is None else table.numbers("duration")
     uniques = table.numbers(columns.uniqueness) if columns.uniqueness else blank
-    ids = [""]
-    for text in table.texts(columns.item):
-        ids.append(ids[-1] if text in ("", "n/a") else text)
-    del ids[0]
+    cells = ("" if text == "n/a" else text for text in table.texts(columns.item))
+    ids = list(accumulate(cells, lambda above, text: text or above))
     found: dict[str, Transcript] = {}
     for item, group in groupby(range(len(ids)), ids.__getitem__):
         rows = list(group)
@@ -168,10 +165,8 @@ class Timing:
     unused: list[str] = field(default_factory=list)
 
     def report(self, items: int) -> str:
-        parts = [f"{len(self.words):,} of {counted(items, 'item')} have word times."]
-        if self.unused:
-            parts.append(f"Matching no item: {listed(self.unused)}.")
-        return " ".join(parts)
+        told = f"{len(self.words):,} of {counted(items, 'item')} have word times."
+        return f"{told} Matching no item: {listed(self.unused)}." if self.unused else told
 
 
 def time_words(sentences: Mapping[str, Sequence[str]], transcripts: Sequence[Transcript]) -> Timing:

@@ -13,7 +13,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.io.tables import Table, read_table, tsv_line
 from syntrace.analysis.recordings.formats.listening import heeding
-from syntrace.analysis.recordings.formats.opened import Opened
+from syntrace.analysis.recordings.formats.opened import Opened, channel_types
 from syntrace.analysis.recordings.store import refusing
 from syntrace.analysis.spaces.sensors import channel_key
 
@@ -99,15 +99,10 @@ def apply_sidecars(opened: Opened, path: Path) -> None:
     if not (listing or placing[0]):
         return
     names = listed(file.name for file in (listing, *placing) if file)
-    with (
-        refusing(
-            f"MNE-BIDS could not apply {names} to {path}", "Check them with a BIDS validator."
-        ),
-        heeding(opened.warnings, _HANDLED),
-    ):
+    fault = f"MNE-BIDS could not apply {names} to {path}"
+    with refusing(fault, "Check them with a BIDS validator."), heeding(opened.warnings, _HANDLED):
         described = _described(info, path, listing, *placing)
-        before = dict(zip(info.ch_names, info.get_channel_types(), strict=True))
-        after = dict(zip(described.ch_names, described.get_channel_types(), strict=True))
+        before, after = channel_types(info), channel_types(described)
         changed = {name: kind for name, kind in after.items() if before[name] not in (kind, *_MEG)}
         opened.data.set_channel_types(changed, on_unit_change="ignore")
         bad = {*info["bads"], *described["bads"]}
@@ -134,7 +129,7 @@ def _described(
         def beside(name: str) -> Path:
             return Path(stand_in.directory, f"sub-a_task-a_{name}")
 
-        kinds = dict(zip(info.ch_names, info.get_channel_types(), strict=True))
+        kinds = channel_types(info)
         if channels:
             table = read_table(channels)
             rows = _rows_by_channel(table, ("type", "status"), info.ch_names, path)
@@ -174,8 +169,5 @@ def _rows_by_channel(
 
 
 def _write(path: Path, columns: Sequence[str], rows: dict[str, list[str]]) -> None:
-    lines = [
-        ["name", *columns],
-        *([name, *(c or "n/a" for c in own)] for name, own in rows.items()),
-    ]
-    path.write_text("".join(map(tsv_line, lines)), "utf-8")
+    lines = ([name, *(cell or "n/a" for cell in own)] for name, own in rows.items())
+    path.write_text("".join(map(tsv_line, [["name", *columns], *lines])), "utf-8")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import mne
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
@@ -18,8 +19,6 @@ _GDF_NEW_SEGMENT, _GDF_REJECTED = "32766", "1023"
 
 
 def open_edf(path: Path) -> Opened:
-    import mne
-
     gdf = path.suffix.casefold() == ".gdf"
     # Latin-1 takes any byte. The notes are read again below, since MNE ignores gaps.
     raw = mne.io.read_raw(path, **({} if gdf else {"encoding": "latin1"}))

@@ -5,20 +5,19 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
+import mne
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.text_files import read_text
 from syntrace.analysis.recordings.formats.axes import turn
-from syntrace.analysis.recordings.formats.headers import header_values, starts_with
+from syntrace.analysis.recordings.formats.headers import header_values
 from syntrace.analysis.recordings.formats.opened import Opened, annotated
 
 _MIDLINE = re.compile(r"(?:FP|AF|F|FC|C|CP|P|PO|O)Z")
 
 
 def open_brainvision(path: Path) -> Opened:
-    import mne
-
     raw = mne.io.read_raw_brainvision(path)
     by_channel = "VECTORIZED" in map(str.upper, header_values(path, "DataOrientation"))
     if by_channel and (stated := header_values(path, "DataPoints")) not in ([], [str(raw.n_times)]):
@@ -30,8 +29,6 @@ def open_brainvision(path: Path) -> Opened:
 
 
 def open_ant(path: Path) -> Opened:
-    import mne
-
     opened = annotated(raw := mne.io.read_raw_ant(path))
     if (segments := path.with_suffix(".seg")).is_file():  # the length of each but the first
         lengths = [int(line.split()[2]) for line in read_text(segments).splitlines()[1:] if line]
@@ -42,7 +39,6 @@ def open_ant(path: Path) -> Opened:
 
 def open_egi(path: Path) -> Opened:
     import mffpy.reader
-    import mne
 
     # For every trial read, it would print that a continuous recording has no categories.
     vars(mffpy.reader)["print"] = logging.getLogger("mffpy").info
@@ -61,8 +57,6 @@ def open_egi(path: Path) -> Opened:
 
 
 def open_curry(path: Path) -> Opened:
-    import mne
-
     try:
         data = mne.io.read_raw_curry(path)
     except AssertionError as error:
@@ -75,7 +69,8 @@ def open_curry(path: Path) -> Opened:
         opened = annotated(data)
     else:
         stem = path.name.removesuffix(".dat")
-        [header, *_] = (file for file in path.parent.iterdir() if _is_header(file.name, stem))
+        names = (f"{stem}.dap", f"{stem}.dpa", f"{stem}.dpo")
+        [header, *_] = (file for file in path.parent.iterdir() if file.name in names)
         data.load_data().shift_time(1e-6 * float(header_values(header, "TriggerOffsetUsec")[0]))
     electrodes = [data.ch_names[row] for row in mne.pick_types(data.info, eeg=True, exclude=())]
     if electrodes and not any(point["kind"] == 2 for point in data.info["dig"]):
@@ -83,13 +78,7 @@ def open_curry(path: Path) -> Opened:
     return opened
 
 
-def _is_header(name: str, stem: str) -> bool:
-    return name in (f"{stem}.dap", f"{stem}.dpa", f"{stem}.dpo")
-
-
 def open_nihon_kohden(path: Path) -> Opened:
-    import mne
-
     opened = annotated(raw := mne.io.read_raw_nihon(path))
     # MNE takes any name with a Z for no electrode.
     midline = dict.fromkeys(filter(_MIDLINE.fullmatch, raw.ch_names), "eeg")
@@ -99,8 +88,6 @@ def open_nihon_kohden(path: Path) -> Opened:
 
 
 def open_persyst(path: Path) -> Opened:
-    import mne
-
     opened = annotated(raw := mne.io.read_raw_persyst(path))
     listing = read_text(path).partition("[SampleTimes]")[2].partition("[")[0]
     times = [(int(at), float(clock)) for at, clock in re.findall(r"(\d+)=([\d.]+)", listing)]
@@ -113,33 +100,21 @@ def open_persyst(path: Path) -> Opened:
 
 
 def open_nedf(path: Path) -> Opened:
-    import mne
-
     opened = annotated(mne.io.read_raw_nedf(path))
     opened.loads_whole = True
     return opened
 
 
 def open_nicolet(path: Path) -> Opened:
-    import mne
-
     return annotated(mne.io.read_raw_nicolet(path, "eeg"))
 
 
 def open_eximia(path: Path) -> Opened:
-    import mne
-
     raw = mne.io.read_raw_eximia(path, preload=True)
     return annotated(raw.rescale({"eeg": 1e-6}))  # MNE gives its microvolts as volts
 
 
-def is_bci2000(path: Path) -> bool:
-    return starts_with(path, ".dat", b"BCI2000V", b"HeaderLen")
-
-
 def open_bci2000(path: Path) -> Opened:
-    import mne
-
     opened = annotated(mne.io.read_raw_bci2k(path, preload=True))
     opened.warnings.append("MNE reads BCI2000 without its channels' names, gains and offsets.")
     return opened

@@ -3,25 +3,21 @@
 from pathlib import Path
 from typing import Any
 
+import mne
 import numpy as np
 
 from syntrace.analysis.recordings.formats.axes import turn
+from syntrace.analysis.recordings.formats.headers import eeglab_fields
 from syntrace.analysis.recordings.formats.opened import Mark, Opened
 from syntrace.analysis.recordings.store import EVENT, cell_text
 
-_WANTED = ["EEG", "event", "chaninfo", "reject", "trials"]
 _BOOKKEEPING = ("type", "latency", "duration", "urevent", "epoch")
 # MNE takes the nose to be at +X. These are the axes that it then gives.
 _AXES_BY_NOSE = {"+Y": "pr", "-X": "lp", "-Y": "al"}
 
 
 def open_eeglab(path: Path) -> Opened:
-    import mne
-    from pymatreader import read_mat
-
-    fields = read_mat(path, variable_names=_WANTED)
-    while "EEG" in fields:
-        fields = fields["EEG"]
+    fields = eeglab_fields(path, "event", "chaninfo", "reject", "trials")
     events = _rows(fields.get("event"))
     if fields.get("trials", 1) > 1:
         opened = Opened(epochs := mne.read_epochs_eeglab(path), rejected=_rejected(fields))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import mne
 import numpy as np
 
 from syntrace.analysis.recordings.formats.axes import are_axes, turn
@@ -15,19 +16,15 @@ _MOST_VOLTS = 0.05  # no EEG varies so much
 
 
 def open_fieldtrip(path: Path, variable: str) -> Opened:
-    import mne
-
     variables = inventory(path)
     unbroken = len(variables.shapes.get(f"{variable}.trial", ())) == 2
     unbroken &= np.size(variables.small.get(f"{variable}.label", ())) > 1
     read = mne.io.read_raw_fieldtrip if unbroken else mne.read_epochs_fieldtrip
     opened = Opened(data := read(path, None, variable))
     kinds = mne.io.constants.FIFF
+    references = kinds.FIFFV_COIL_MAGNES_REF_MAG, kinds.FIFFV_COIL_MAGNES_REF_GRAD
     for channel in data.info["chs"]:  # MNE gives them the coils of references, but not the kind
-        if channel["coil_type"] in (
-            kinds.FIFFV_COIL_MAGNES_REF_MAG,
-            kinds.FIFFV_COIL_MAGNES_REF_GRAD,
-        ):
+        if channel["coil_type"] in references:
             channel["kind"] = kinds.FIFFV_REF_MEG_CH
     eeg = mne.pick_types(data.info, eeg=True, misc=True, exclude=())
     if len(eeg) and np.nanmedian(data.get_data(eeg).std(axis=-1)) > _MOST_VOLTS:

@@ -3,19 +3,17 @@
 import re
 from pathlib import Path
 
+import mne
 import numpy as np
 
 from syntrace.analysis.io.text_files import read_text
 from syntrace.analysis.recordings.formats.opened import Mark, Opened, annotated
 
-_BTI_NAME = re.compile(r"h?[ce],rf")
 _BAD_TRIALS = re.compile(r"NAME:\s*BAD.*?TRIAL NUMBER([\s+\d]*)", re.DOTALL | re.IGNORECASE)
 
 
 def open_ctf(path: Path) -> Opened:
     """A continuous recording too is stored as trials, so only the clock tells a pause."""
-    import mne
-
     opened = annotated(raw := mne.io.read_raw_ctf(path))
     length, rate = raw._raw_extras[0]["res4_nsamp"], raw.info["sfreq"]
     clock = [name for name in raw.ch_names if name.startswith("SCLK")][:1]
@@ -37,20 +35,12 @@ def open_ctf(path: Path) -> Opened:
 
 
 def open_kit(path: Path) -> Opened:
-    import mne
-
     opened = annotated(mne.io.read_raw_kit(path))
     opened.triggers = "lines"
     return opened
 
 
-def is_bti(path: Path) -> bool:
-    return bool(_BTI_NAME.match(path.name)) and path.with_name("config").is_file()
-
-
 def open_bti(path: Path) -> Opened:
-    import mne
-
     # In full, or MNE would take those in the working folder.
     config, shape = (path.absolute().with_name(name) for name in ("config", "hs_file"))
     opened = annotated(raw := mne.io.read_raw_bti(path, config, shape if shape.is_file() else None))
@@ -59,8 +49,6 @@ def open_bti(path: Path) -> Opened:
 
 
 def open_fil_or_artemis(path: Path) -> Opened:
-    import mne
-
     if path.name.endswith("_meg.bin"):
         return annotated(mne.io.read_raw_fil(path))
     return annotated(mne.io.read_raw_artemis123(path, add_head_trans=False))

@@ -4,11 +4,11 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import mne
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.recordings.formats.axes import NAMES_THAT_ARE_PLACES
-from syntrace.analysis.recordings.formats.headers import starts_with
 from syntrace.analysis.recordings.formats.opened import Opened, annotated
 
 _HEADER, _CHANNEL_HEADER = 900, 75  # bytes
@@ -17,14 +17,7 @@ _SAMPLES_SEEN = 200
 _RECOUNTED_BYTES = 2_000_000_000  # beyond this MNE cannot count the samples itself
 
 
-def is_neuroscan(path: Path) -> bool:
-    """ANT's files end alike. Its library ends the whole process if given one of Neuroscan's."""
-    return path.suffix.casefold() == ".cnt" and not starts_with(path, ".cnt", b"RIFF", b"RF64")
-
-
 def open_neuroscan(path: Path, bits: int) -> Opened:
-    import mne
-
     # With its default header, MNE marks each channel with a long name as bad.
     read = partial(mne.io.read_raw_cnt, path, header="new")
     raw = None
@@ -37,11 +30,8 @@ def open_neuroscan(path: Path, bits: int) -> Opened:
         raw = read(data_format=f"int{bits}", recompute_n_samples=recount)
         stated = _number(path, _SAMPLE_COUNT_AT, "<i4")
         # Some files have other things after the samples, and in others the count is nonsense.
-        if (
-            max(raw.n_times / 2, *raw.annotations.onset * raw.info["sfreq"], 0)
-            < stated
-            < raw.n_times
-        ):
+        least = max(raw.n_times / 2, *raw.annotations.onset * raw.info["sfreq"], 0)
+        if least < stated < raw.n_times:
             raw.crop(tmax=raw.times[stated - 1])
     opened = annotated(raw)
     _place_by_name(opened)
@@ -54,8 +44,6 @@ def open_neuroscan(path: Path, bits: int) -> Opened:
 
 def _place_by_name(opened: Opened) -> None:
     """MNE makes positions up from where the traces lay on the screen."""
-    import mne
-
     raw, standard = opened.data, mne.channels.make_standard_montage(NAMES_THAT_ARE_PLACES)
     known = {name.casefold() for name in standard.ch_names}
     if 2 * sum(name.casefold() in known for name in raw.ch_names) > len(raw.ch_names):

@@ -63,3 +63,8 @@ def annotated(raw: Any) -> Opened:
 
 def _texts(extras: Mapping[str, object]) -> dict[str, str]:
     return {name: cell_text(value) for name, value in extras.items() if value is not None}
+
+
+def channel_types(info: Any) -> dict[str, str]:
+    """MNE's type of each channel, by name and in the file's order."""
+    return dict(zip(info.ch_names, info.get_channel_types(), strict=True))

@@ -1,15 +1,21 @@
-"""Which reader opens which file. MNE's own choice hides the reason of a failure, or crashes."""
+"""Which reader opens which file. MNE's own choice hides the reason of a failure, or crashes.
+
+This and the readers import MNE, so import it only to open a file.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
+
+import mne
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.recordings.formats import eeg, meg
 from syntrace.analysis.recordings.formats.edf import open_edf
 from syntrace.analysis.recordings.formats.eeglab import open_eeglab
 from syntrace.analysis.recordings.formats.fieldtrip import open_fieldtrip
+from syntrace.analysis.recordings.formats.headers import is_bci2000, is_bti, is_neuroscan
 from syntrace.analysis.recordings.formats.listening import heeding
-from syntrace.analysis.recordings.formats.neuroscan import is_neuroscan, open_neuroscan
+from syntrace.analysis.recordings.formats.neuroscan import open_neuroscan
 from syntrace.analysis.recordings.formats.opened import Opened, annotated
 from syntrace.analysis.recordings.recording import Recording
 
@@ -34,7 +40,7 @@ def open_sensors(recording: Recording) -> Opened:
             opened = open_fieldtrip(path, recording.fieldtrip)
         elif is_neuroscan(path):
             opened = open_neuroscan(path, recording.sample_bits)
-        elif meg.is_bti(path):
+        elif is_bti(path):
             opened = meg.open_bti(path)
         else:
             ending = Path(path.name.casefold().removesuffix(".gz")).suffix
@@ -46,8 +52,6 @@ def open_sensors(recording: Recording) -> Opened:
 
 
 def _open_fif(path: Path) -> Opened:
-    import mne
-
     stem = path.name.casefold().partition(".fif")[0]
     if stem.endswith(("-ave", "_ave")):
         raise InputError(f"{path} holds averages, and no trials. Choose the epochs, NAME-epo.fif.")
@@ -66,12 +70,10 @@ def _open_fif(path: Path) -> Opened:
 
 
 def _open_dat(path: Path) -> Opened:
-    return eeg.open_bci2000(path) if eeg.is_bci2000(path) else eeg.open_curry(path)
+    return eeg.open_bci2000(path) if is_bci2000(path) else eeg.open_curry(path)
 
 
 def _open_any(path: Path) -> Opened:
-    import mne
-
     return annotated(mne.io.read_raw(path))
 
 

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from syntrace.analysis.recordings.formats.opened import channel_types
+
 _COMBINED = ("STI101", "STI 014")  # the sum of a system's trigger lines
 _LOW_BYTE, _WORD = 0xFF, 0xFFFF
 _BIOSEMI_NEW_EPOCH = 1 << 16
@@ -24,8 +26,7 @@ class Triggers:
 
 
 def trigger_channels(info: Any) -> list[str]:
-    kinds = zip(info.ch_names, info.get_channel_types(), strict=True)
-    names = [name for name, kind in kinds if kind == "stim"]
+    names = [name for name, kind in channel_types(info).items() if kind == "stim"]
     return [name for name in _COMBINED if name in info.ch_names][:1] or names
 
 

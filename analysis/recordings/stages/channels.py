@@ -13,6 +13,7 @@ from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.recordings.choices import CHANNEL_WORDS, Channels
 from syntrace.analysis.recordings.formats.axes import NAMES_THAT_ARE_PLACES
 from syntrace.analysis.recordings.formats.listening import heeding
+from syntrace.analysis.recordings.formats.opened import channel_types
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.stages.interpolation import (
     check_enough,
@@ -64,7 +65,7 @@ class ChannelStage(SensorStage):
     def __init__(
         self, recording: Recording, info: Any, kind: Channels = "", wanted: Sequence[Sensor] = ()
     ) -> None:
-        self._recording, self._info, self._notes = recording, info, list[str]()
+        self._recording, self.info, self._notes = recording, info, list[str]()
         path, kinds = recording.path, channel_kinds(info)
         # FieldTrip files do not say of what kind a channel is, but a montage's are EEG.
         self._untyped = bool(recording.montage) and "eeg" not in kinds
@@ -123,7 +124,7 @@ class ChannelStage(SensorStage):
         return self._fate(dead, "flat or NaN")
 
     def _reference_rows(self) -> list[int]:
-        recording, info = self._recording, self._info
+        recording, info = self._recording, self.info
         if recording.reference and (
             self.averages or self.kind != "eeg" or recording.space != "sensors"
         ):
@@ -146,10 +147,13 @@ class ChannelStage(SensorStage):
         if len(good) < _FEWEST:
             raise InputError(f"{path} has fewer than {_FEWEST} good channels. Mark fewer as bad.")
         if self._interpolating:
-            own = sum(name in self._info.ch_names for name in self.positions)
+            own = sum(name in self.info.ch_names for name in self.positions)
             remedy = "Leave that participant out, or turn interpolation off."
             check_enough(path, len(good), own, remedy)
-        self.good, self.rows = good, [self._info.ch_names.index(name) for name in good]
+        self.good, self.rows = good, [self.info.ch_names.index(name) for name in good]
+
+    def _leave_out(self, names: Sequence[str], why: str) -> None:
+        self._notes.append(f"Left out {counted(len(names), 'channel')} {why}: {listed(names)}.")
 
     def _fate(self, names: Sequence[str], fault: str) -> str:
         if self._interpolating:
@@ -161,14 +165,14 @@ class ChannelStage(SensorStage):
         if self.kind == "eeg":
             info = eeg_info(self.positions)
         else:
-            info = some_channels(self._info, self.positions)
+            info = some_channels(self.info, self.positions)
         return interpolation(info, self.positions.keys() - self.good, self._recording.path)
 
     def _place(self) -> tuple[dict[str, np.ndarray], np.ndarray | None]:
         """In metres: each channel that has a place, and the left ear, nasion and right ear."""
         import mne
 
-        info, path = self._info, self._recording.path
+        info, path = self.info, self._recording.path
         wanted = "misc" if self._untyped and self.kind == "eeg" else self.kind
         places, digitised = _scalp_channels(info, wanted), info["dig"] or []
         if len(places) < _FEWEST:
@@ -177,10 +181,9 @@ class ChannelStage(SensorStage):
                 f"the scalp, and a pattern needs {_FEWEST}. Export the recording with all its "
                 "channels."
             )
-        kinds = zip(info.ch_names, info.get_channel_types(), strict=True)
+        kinds = channel_types(info).items()
         if others := [name for name, kind in kinds if kind == self.kind and name not in places]:
-            count = counted(len(others), "channel")
-            self._notes.append(f"Left out {count} not on the scalp: {listed(others)}.")
+            self._leave_out(others, "not on the scalp")
         if (montage := self._recording.montage) and self.kind == "eeg":
             known, digitised = _montage(montage)
             places = {name: known.get(channel_key(name), np.zeros(3)) for name in places}
@@ -195,9 +198,7 @@ class ChannelStage(SensorStage):
                 "Choose the montage that the cap followed."
             )
         if lost:
-            self._notes.append(
-                f"Left out {counted(len(lost), 'channel')} with no position: {listed(lost)}."
-            )
+            self._leave_out(lost, "with no position")
         names = sorted(places.keys() - set(lost), key=channel_key)
         if len({*map(channel_key, names)}) < len(names):
             raise InputError(f"{path} has two channels for one place. Rename or drop one.")

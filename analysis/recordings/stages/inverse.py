@@ -36,14 +36,10 @@ class InverseStage(SensorStage):
                 f"{path} needs the average reference, and not {listed(recording.reference)}. "
                 "Leave that out."
             )
-        self._recording, self._info, self._path = recording, info, path
+        self._recording, self.info, self._path = recording, info, path
         self._warnings: list[str] = []
-        with (
-            refusing(
-                f"{path} is not an inverse operator", "Choose the NAME-inv.fif file that MNE wrote."
-            ),
-            heeding(self._warnings),
-        ):
+        remedy = "Choose the NAME-inv.fif file that MNE wrote."
+        with refusing(f"{path} is not an inverse operator", remedy), heeding(self._warnings):
             self._inverse = mne.minimum_norm.read_inverse_operator(path)
         if self._inverse["src"].kind != "surface":
             raise not_a_surface(path, self._inverse["src"].kind)
@@ -84,14 +80,15 @@ class InverseStage(SensorStage):
         vars(self).pop("_kernel", None)
         remedy = "Make the inverse operator without the bad ones."
         check_enough(self._recording.path, len(self.rows), len(self._channels), remedy)
-        return interpolated_note(names, fault, self._info.get_channel_types(picks=list(names)))
+        return interpolated_note(names, fault, self.info.get_channel_types(picks=list(names)))
 
     def _rows_of(self, names: Sequence[str]) -> list[int]:
-        return [self._info.ch_names.index(name) for name in names]
+        return [self.info.ch_names.index(name) for name in names]
 
     @property
     def _needs_average_reference(self) -> bool:
-        return self.averages and lacks_average_reference(self._info)
+        averaged = any(each["desc"].startswith("Average EEG") for each in self.info["projs"])
+        return self.averages and (bool(self.info["custom_ref_applied"]) or not averaged)
 
     @cached_property
     def _kernel(self) -> np.ndarray:
@@ -101,16 +98,11 @@ class InverseStage(SensorStage):
             "Make a fixed or loose inverse operator from this recording.",
         ):
             average = recording.average_reference and self._needs_average_reference
-            kernel = kernel_of(self._inverse, self._info, recording.method, recording.snr, average)
+            kernel = kernel_of(self._inverse, self.info, recording.method, recording.snr, average)
         if not self._bad:
             return kernel[:, rows]
-        info = some_channels(self._info, self._channels)
+        info = some_channels(self.info, self._channels)
         return kernel[:, rows] @ interpolation(info, self._bad, recording.path)
-
-
-def lacks_average_reference(info: Any) -> bool:
-    averaged = any(projector["desc"].startswith("Average EEG") for projector in info["projs"])
-    return bool(info["custom_ref_applied"]) or not averaged
 
 
 def kernel_of(inverse: Any, info: Any, method: Method, snr: float, average: bool) -> np.ndarray:

@@ -21,6 +21,7 @@ class Stage:
 class SensorStage(Stage):
     """The first one of sensor data."""
 
+    info: Any  # MNE's, of the file
     rows: list[int]  # those of the file's channels that it reads
     averages: bool  # whether it refers the EEG to its average
     reference: Sequence[int] = ()  # or else the rows, if any, to whose mean it does

@@ -38,12 +38,11 @@ class TemplateStage(SensorStage):
     averages = True
 
     def __init__(self, recording: Recording, info: Any) -> None:
-        self._recording, self._count = recording, GRID_SOURCES[recording.grid]
-        self._info = info
+        self._recording, self.info, self._count = recording, info, GRID_SOURCES[recording.grid]
         self._place(ChannelStage(recording, info, "eeg"))
 
     def do_without(self, dead: Sequence[str]) -> str:
-        info = self._info.copy()
+        info = self.info.copy()
         info["bads"] = [*info["bads"], *dead]
         self._place(ChannelStage(self._recording, info, "eeg"))
         vars(self).pop("_kernel", None)

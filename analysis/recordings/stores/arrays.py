@@ -53,8 +53,8 @@ class ArrayStore(Store):
     """Its rows have no vertices until `place_rows` gives them some."""
 
     def __init__(self, recording: Recording) -> None:
-        self._path, self._layout = recording.path, recording.array or ArrayLayout()
-        self._files = array_files(self._path)
+        super().__init__(recording)
+        self._files, self._layout = array_files(self._path), recording.array or ArrayLayout()
 
     def files(self) -> list[Path]:
         return self._files

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from glob import escape
 from pathlib import Path
 
-from syntrace.analysis.recordings.formats.headers import header_values
-from syntrace.analysis.recordings.formats.meg import is_bti
+from syntrace.analysis.recordings.formats.headers import eeglab_fields, header_values, is_bti
 from syntrace.analysis.recordings.recording import stamp
 from syntrace.analysis.recordings.store import refusing
 
@@ -23,6 +23,11 @@ _BESIDE = {
 }
 _LATER_SPLIT = re.compile(r"-\d+\.fif|split-\d+", re.IGNORECASE)
 _LARGE_SET_BYTES = 20 * 2**20
+
+
+def refusing_to_open(path: Path) -> AbstractContextManager[None]:
+    fault = f"{path} is not an epochs file or a continuous recording that MNE reads"
+    return refusing(fault, "Choose the recording's main file, or save it from MNE as FIF.")
 
 
 def further_parts(path: Path) -> list[Path]:
@@ -63,13 +68,8 @@ def _eeglab(path: Path) -> list[Path]:
 
 @lru_cache(maxsize=1024)
 def _eeglab_data_name(path: Path, _stamp: str) -> str:
-    from pymatreader import read_mat
-
     with refusing(f"{path} is not an EEGLAB file", "Save it again from EEGLAB."):
-        fields = read_mat(path, variable_names=["EEG", "data"])
-        while "EEG" in fields:
-            fields = fields["EEG"]
-        return data if isinstance(data := fields.get("data"), str) else ""
+        return data if isinstance(data := eeglab_fields(path, "data").get("data"), str) else ""
 
 
 def _fif(path: Path) -> list[Path]:
@@ -90,10 +90,7 @@ def _next_split(path: Path, _stamp: str) -> Path | None:
     # MNE tells the parts of a continuous recording, but has no public way for epochs.
     from mne._fiff.open import _get_next_fname, fiff_open
 
-    with refusing(
-        f"{path} is not an epochs file or a continuous recording that MNE reads",
-        "Choose the recording's main file, or save it from MNE as FIF.",
-    ):
+    with refusing_to_open(path):
         file, tree, _ = fiff_open(path, verbose="warning")
         with file:
             return _get_next_fname(file, path, tree)

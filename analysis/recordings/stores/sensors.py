@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +16,13 @@ from syntrace.analysis.io.tables import Table
 from syntrace.analysis.recordings.formats import bids
 from syntrace.analysis.recordings.formats.listening import heeding
 from syntrace.analysis.recordings.formats.opened import Opened
-from syntrace.analysis.recordings.formats.opening import open_sensors
 from syntrace.analysis.recordings.formats.triggers import (
     Triggers,
     away_from_rest,
     find_triggers,
     trigger_channels,
 )
-from syntrace.analysis.recordings.recording import Contents, Recording
+from syntrace.analysis.recordings.recording import Contents
 from syntrace.analysis.recordings.store import (
     EVENT,
     TRIGGER_CODE,
@@ -33,16 +32,13 @@ from syntrace.analysis.recordings.store import (
     fetcher,
     refusing,
 )
-from syntrace.analysis.recordings.stores.file_parts import further_parts
-from syntrace.analysis.recordings.timeline import Stretch, Timeline
+from syntrace.analysis.recordings.stores.file_parts import further_parts, refusing_to_open
+from syntrace.analysis.recordings.timeline import Timeline
 from syntrace.analysis.spaces.sensors import channel_key
 
 
 class SensorStore(Store):
     """Its rows are all the file's channels, in the file's order."""
-
-    def __init__(self, recording: Recording) -> None:
-        self._recording, self._path = recording, recording.path
 
     def files(self) -> list[Path]:
         path = self._path
@@ -86,24 +82,20 @@ class SensorStore(Store):
             # A file that was cut short may fail only at its end.
             if self.info.ch_names and not self._opened.loads_whole:
                 self.stretch(self.length - 1, self.length)
-            clear, notes = self._timeline.clear, [*self._timeline.notes(), *self._trigger_notes()]
+            clear, notes = self.timeline.clear, [*self.timeline.notes(), *self._trigger_notes()]
         else:
             epochs, rejected = range(len(self._opened.data.events)), set(self._opened.rejected)
             clear, notes = tuple((0, 0 if n in rejected else self.length) for n in epochs), []
         signals = self.signals()
         return signals.model_copy(update={"clear": clear, "notes": (*signals.notes, *notes)})
 
-    def unbroken(self, index: int) -> Stretch:
-        """The samples around an event that were recorded without a stop."""
-        return self._timeline.unbroken[index]
-
     def samples(self, events: Sequence[int]) -> list[int]:
         """Where those events lie in a continuous recording."""
-        return self._timeline.events[1][list(events)].tolist()
+        return self.timeline.events[1][list(events)].tolist()
 
     def table(self) -> Table:
         if self.continuous:
-            return self._timeline.events[0]
+            return self.timeline.events[0]
         epochs, columns = self._opened.data, {}
         if epochs.metadata is not None:
             for name, cells in epochs.metadata.items():
@@ -121,7 +113,7 @@ class SensorStore(Store):
 
     def fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
         if self.continuous:
-            return (partial(self._around, sample) for sample in self.samples(wanted))
+            return (counted_from(sample, self.stretch) for sample in self.samples(wanted))
         return (fetcher(self._epoch(index)) for index in wanted)
 
     def stretch(self, first: int, stop: int, channel: str | None = None) -> np.ndarray:
@@ -165,9 +157,6 @@ class SensorStore(Store):
                 notes.append(f"Ignored {steps} on {own.channel} on the way to or from a code.")
         return notes
 
-    def _around(self, event: int, first: int, stop: int) -> np.ndarray:
-        return self.stretch(event + first, event + stop)
-
     def _epoch(self, index: int) -> np.ndarray:
         """One at a time, so that a preview is quick and Cancel is heard."""
         epochs = self._opened.data
@@ -178,18 +167,15 @@ class SensorStore(Store):
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
-        with (
-            refusing(f"{self._path} could not be read to its end", "Copy or save it again."),
-            heeding(self.warnings),
-        ):
+        fault = f"{self._path} could not be read to its end"
+        with refusing(fault, "Copy or save it again."), heeding(self.warnings):
             yield
 
     @cached_property
     def _opened(self) -> Opened:
-        with refusing(
-            f"{self._path} is not an epochs file or a continuous recording that MNE reads",
-            "Choose the recording's main file, or save it from MNE as FIF.",
-        ):
+        from syntrace.analysis.recordings.formats.opening import open_sensors
+
+        with refusing_to_open(self._path):
             opened = open_sensors(self._recording)
             # MNE closes an epochs file only as its object goes. Held until the store is gone, it
             # is never collected in a cycle, where the file could be finalised first, unclosed.
@@ -210,6 +196,10 @@ class SensorStore(Store):
         info["bads"] = [n for n in info.ch_names if n in info["bads"] or channel_key(n) in marked]
 
     @cached_property
-    def _timeline(self) -> Timeline:
+    def timeline(self) -> Timeline:
         events, sidecar = self._recording.events, bids.own_events(self._path)
         return Timeline(self._path, self._opened, self.triggers, events, sidecar)
+
+
+def counted_from(event: int, fetch: Fetch) -> Fetch:
+    return lambda first, stop: fetch(event + first, event + stop)

@@ -7,8 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.recordings.recording import Contents
-from syntrace.analysis.recordings.store import natural_order, not_a_surface, refusing
+from syntrace.analysis.recordings.recording import Contents, Recording
+from syntrace.analysis.recordings.store import (
+    Fetch,
+    Store,
+    fetcher,
+    natural_order,
+    not_a_surface,
+    refusing,
+)
 from syntrace.analysis.spaces.maps import SourceMap, read_stc, source_map_of, stc_pair, stc_stem
 
 _VOLUME_ENDINGS = ("-vl.stc", "-vol.stc", "-vl.h5", "-vol.h5")
@@ -16,10 +23,15 @@ _HDF5_ENDING = "-stc.h5"
 ESTIMATE_ENDINGS = ("-lh.stc", "-rh.stc", _HDF5_ENDING, *_VOLUME_ENDINGS)
 
 
-class StcFolderReader:
-    def __init__(self, folder: Path) -> None:
+def holds_estimates(folder: Path) -> bool:
+    return any(file.name.endswith(ESTIMATE_ENDINGS) for file in folder.iterdir())
+
+
+class StcFolderStore(Store):
+    def __init__(self, recording: Recording) -> None:
+        super().__init__(recording)
         # Hidden files include the "._" twins that macOS leaves on shared drives.
-        found = [path for path in folder.iterdir() if not path.name.startswith(".")]
+        found = [path for path in self._path.iterdir() if not path.name.startswith(".")]
         pairs = {stc_pair(path)[0] for path in found if path.name.endswith(("-lh.stc", "-rh.stc"))}
         whole = [path for path in found if path.name.endswith(_HDF5_ENDING)]
         self._trials = sorted(pairs or whole, key=natural_order)
@@ -28,7 +40,7 @@ class StcFolderReader:
                 if path.name.endswith(_VOLUME_ENDINGS):
                     raise not_a_surface(path, "volume")
             raise InputError(
-                f"{folder} holds no source estimates. It needs one <id>-lh.stc and one "
+                f"{self._path} holds no source estimates. It needs one <id>-lh.stc and one "
                 "<id>-rh.stc file per trial."
             )
         self._files = [f for t in self._trials for f in (stc_pair(t) if pairs else [t])]
@@ -51,7 +63,7 @@ class StcFolderReader:
             simulated=first.simulated,
         )
 
-    def trials(self, wanted: Sequence[int]) -> Iterator[np.ndarray]:
+    def fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
         first, _ = self._first
         for index in wanted:
             trial, _ = _read(self._trials[index])
@@ -65,7 +77,7 @@ class StcFolderReader:
                         f"{self._trials[index]} has other {what} than {self._trials[0].name}. "
                         f"Save all of a participant's trials with the same {what}."
                     )
-            yield trial.values
+            yield fetcher(trial.values)
 
     @cached_property
     def _first(self) -> tuple[SourceMap, str | None]:

@@ -1,7 +1,5 @@
 """The choices that a bare array needs: its variable, its axes, its times and its mesh."""
 
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QLineEdit
@@ -10,8 +8,9 @@ from syntrace.analysis.io.numerals import plain_numbers
 from syntrace.analysis.recordings.choices import ArrayLayout
 from syntrace.analysis.recordings.stores.arrays import dimensions, shape_text
 from syntrace.analysis.recordings.variables import Inventory
-from syntrace.gui.panels.recordings.page import FileField, Form, Page, chooser, offer
-from syntrace.gui.panels.recordings.space_form import MESH_FILES
+from syntrace.gui.panels.recordings.controls import FileField, Form, chooser, offer
+from syntrace.gui.panels.recordings.page import Page
+from syntrace.gui.panels.recordings.space_form import MESH_FILES, MESH_TITLE
 
 _MESHES = {"fsaverage": "fsaverage, in MNE's order", "mesh file": "A mesh from a file"}
 
@@ -20,25 +19,18 @@ class ArrayForm(Form):
     def __init__(self, page: Page[Any]) -> None:
         super().__init__()
         self._page = page
-        self.holds = chooser(self._choose_contents)
-        self.variable = chooser(self._choose_variable)
-        self.axes = [chooser(lambda _: self._choose_axes()) for _ in range(3)]
-        self.times = chooser(lambda name: self._change(time_variable=name))
-        self.start = QLineEdit(placeholderText="ms")
-        self.rate = QLineEdit(placeholderText="Hz")
+        self.holds = self.add("The file holds", chooser(self._choose_contents))
+        self.variable = self.add("Variable", chooser(self._choose_variable))
+        titles = "First axis", "Second axis", "Third axis"
+        self.axes = [self.add(title, chooser(lambda _: self._choose_axes())) for title in titles]
+        self.times = self.add("Times", chooser(lambda name: self._change(time_variable=name)))
+        self.start = self.add("First sample at (ms)", QLineEdit(placeholderText="ms"))
+        self.rate = self.add("Sampling rate (Hz)", QLineEdit(placeholderText="Hz"))
         for line in (self.start, self.rate):
             line.editingFinished.connect(self._choose_times)
         self.on = chooser(self._choose_on)
-        self.mesh = FileField("The mesh that the sources lie on", MESH_FILES)
-        self.mesh.chosen.connect(self._choose_mesh)
-        self.add("The file holds", self.holds)
-        self.add("Variable", self.variable)
-        for title, box in zip(("First axis", "Second axis", "Third axis"), self.axes, strict=True):
-            self.add(title, box)
-        self.add("Times", self.times)
-        self.add("First sample at (ms)", self.start)
-        self.add("Sampling rate (Hz)", self.rate)
         self.add("Sources lie on", self.on, "A number of sources does not tell which mesh it is")
+        self.mesh = FileField(MESH_TITLE, MESH_FILES, lambda path: page.change(mesh=path))
         self.add("Mesh", self.mesh, "GIfTI or FreeSurfer; the left hemisphere's rows come first")
 
     @property
@@ -53,7 +45,7 @@ class ArrayForm(Form):
         names, plain = dimensions(example.path), not example.fieldtrip
         structures = [] if example.path.is_dir() else variables.fieldtrip_structures()
         kinds = {name: f"FieldTrip sensor data in {name}" for name in structures}
-        offer(self.holds, {"": "Source estimates", **kinds}, example.fieldtrip)
+        offer(self.holds, kinds, example.fieldtrip, "Source estimates")
         signals = variables.signals(len(names))
         shapes = {name: f"{name} ({shape_text(variables.shapes[name])})" for name in signals}
         offer(self.variable, shapes, layout.variable)
@@ -64,7 +56,7 @@ class ArrayForm(Form):
                 chosen = layout.axes[number] if number < len(layout.axes) else box.currentData()
                 offer(box, {name: f"{shape[number]:,} {name}" for name in names}, chosen)
         vectors = {name: f"In {name}, as seconds" for name in variables.time_vectors()}
-        offer(self.times, {"": "As typed below", **vectors}, layout.time_variable)
+        offer(self.times, vectors, layout.time_variable, "As typed below")
         for line, value in ((self.start, layout.start_ms), (self.rate, layout.rate_hz)):
             if not line.hasFocus():
                 line.setText("" if value is None else f"{value:.10g}")
@@ -76,9 +68,8 @@ class ArrayForm(Form):
         self.reveal(plain and layout.on == "mesh file", self.mesh)
 
     def _change(self, **changes: object) -> None:
-        if (
-            layout := ArrayLayout.model_validate({**dict(self._layout), **changes})
-        ) != self._layout:
+        layout = ArrayLayout.model_validate({**dict(self._layout), **changes})
+        if layout != self._layout:
             self._page.choose(array=layout)
 
     def _choose_contents(self, structure: str) -> None:
@@ -103,7 +94,4 @@ class ArrayForm(Form):
     def _choose_on(self, on: str) -> None:
         self._change(on=on)
         if on == "fsaverage":
-            self._choose_mesh(None)
-
-    def _choose_mesh(self, path: Path | None) -> None:
-        self._page.guide.update_draft(replace(self._page.draft, mesh=path))
+            self._page.change(mesh=None)

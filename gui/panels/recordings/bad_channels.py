@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QVBoxLayout
+from PySide6.QtWidgets import QDialog, QVBoxLayout
 
 from syntrace.analysis.core.wording import listed
+from syntrace.analysis.recordings.formats.opened import channel_types
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.stores.sensors import SensorStore
-from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
-from syntrace.gui.widgets import button, label, named, ok_or_cancel
+from syntrace.gui.panels.recordings.controls import TickList
+from syntrace.gui.panels.recordings.page import DraftDialog
+from syntrace.gui.widgets import button, label, ok_or_cancel
 
 
 class BadChannelsDialog(QDialog):
@@ -19,15 +21,12 @@ class BadChannelsDialog(QDialog):
         super().__init__(guide)
         self.setWindowTitle("Bad channels")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.channels = named(QListWidget(), "Bad channels")
+        self.channels = TickList("Bad channels")
         self.channels.setWrapping(True)
-        entries = [QListWidgetItem(name, self.channels) for name in names]
-        for entry in entries:
-            bad = entry.text() in files[0].bad_channels
-            entry.setCheckState(Qt.CheckState.Checked if bad else Qt.CheckState.Unchecked)
+        self.channels.show_values({name: name for name in names}, files[0].bad_channels)
 
         def mark() -> None:
-            ticked = [e.text() for e in entries if e.checkState() == Qt.CheckState.Checked]
+            ticked = self.channels.ticked()
             guide.update_draft(guide.draft.marking_bad([file.path for file in files], ticked))
             self.accept()
 
@@ -43,11 +42,10 @@ class BadChannelsDialog(QDialog):
 def ask_bad_channels(guide: DraftDialog, files: Sequence[Recording]) -> None:
     def unmarked(_: object) -> list[str]:
         info = SensorStore(files[0].changed(bad_channels=())).info
-        kinds = zip(info.ch_names, info.get_channel_types(), strict=True)
+        kinds = channel_types(info).items()
         return [name for name, kind in kinds if kind != "stim" and name not in info["bads"]]
 
-    guide.ask(
-        "Listing the channels",
-        unmarked,
-        lambda names: BadChannelsDialog(guide, files, names).open(),
-    )
+    def show(names: list[str]) -> None:
+        BadChannelsDialog(guide, files, names).open()
+
+    guide.ask("Listing the channels", unmarked, show)

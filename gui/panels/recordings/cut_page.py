@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
@@ -15,21 +13,19 @@ from syntrace.analysis.recordings.choices import Channels, Cut, time_column
 from syntrace.analysis.recordings.draft import Draft
 from syntrace.analysis.recordings.matching import match_trials
 from syntrace.analysis.recordings.participant import Participant, join
-from syntrace.analysis.recordings.reading import RecordingReader, Run
+from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.scans import Scans
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.sensors import sensor_layout
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.gui.forms import SettingsForm
-from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
-from syntrace.gui.panels.recordings.page import Page, draw_trial, tick_box
+from syntrace.gui.panels.recordings.controls import TickList, tick_box
+from syntrace.gui.panels.recordings.page import DraftDialog, Page, draw_trial
 from syntrace.gui.panels.recordings.rejection_view import RejectionForm, draw_swings
 from syntrace.gui.panels.recordings.word_times_dialog import PUBLISHED_ROLES, WordTimesDialog
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import button, column, label, named, row
-
-_ROLE = Qt.ItemDataRole.UserRole
+from syntrace.gui.widgets import button, column, label, row
 
 
 @dataclass
@@ -53,9 +49,9 @@ class CutPage(Page[Look]):
         super().__init__(guide)
         self._cut = self.draft.cut or Cut()
         self.cutting = tick_box("Cut epochs", self._switch)
-        self.roles = named(QListWidget(), "Words to cut at")
+        self.roles = TickList("Words to cut at")
         self.roles.setMaximumHeight(130)
-        self.roles.itemChanged.connect(lambda _: self._choose_roles())
+        self.roles.itemChanged.connect(lambda _: self.change(roles=self.roles.ticked()))
         self.word_times = button(
             "Word times…",
             lambda: WordTimesDialog(self, guide.session).open(),
@@ -66,8 +62,8 @@ class CutPage(Page[Look]):
         self._details = column(row("At", None, self.word_times), self.roles, self.settings)
         self.chart, self.summary = Chart(), label(wrap=True)
         self.chart.show_nothing(True)
-        self.rejection, self.amplitudes = RejectionForm(), guide.exportable(Chart())
-        self.rejection.changed.connect(lambda limits: self.choose(rejection=limits))
+        self.rejection = RejectionForm(lambda limits: self.choose(rejection=limits))
+        self.amplitudes = guide.exportable(Chart())
         self.amplitudes.hide()
         choices = column(self.cutting, self._details, self.rejection, None)
         self.lay_out(choices, column(self.chart, self.amplitudes, self.summary))
@@ -85,17 +81,8 @@ class CutPage(Page[Look]):
         self.cutting.setChecked(draft.cut is not None)
         self.cutting.setEnabled(not look.continuous)
         self._details.setEnabled(draft.cut is not None)
-        offered = list(dict.fromkeys(["", *self._timed_roles(), *draft.roles]))
-        self.roles.blockSignals(True)
-        if offered != [entry.data(_ROLE) for entry in self._entries()]:
-            self.roles.clear()
-            for role in offered:
-                text = time_column(role) if role else "The event itself"
-                QListWidgetItem(text, self.roles).setData(_ROLE, role)
-        for entry in self._entries():
-            ticked = entry.data(_ROLE) in draft.roles
-            entry.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-        self.roles.blockSignals(False)
+        offered = {role: time_column(role) for role in (*self._timed_roles(), *draft.roles) if role}
+        self.roles.show_values({"": "The event itself", **offered}, draft.roles)
         self.chart.show_nothing(True)
         if look.shown:
             item, trial, participant = look.shown
@@ -112,23 +99,13 @@ class CutPage(Page[Look]):
         ending, columns = time_column(""), self.guide.session.items.user_columns
         return [name.removesuffix(ending) for name in columns if name.endswith(ending)]
 
-    def _entries(self) -> list[QListWidgetItem]:
-        return [self.roles.item(number) for number in range(self.roles.count())]
-
     def _switch(self, on: bool) -> None:
         roles = tuple(role for role in self._timed_roles() if role in PUBLISHED_ROLES)
-        cut = self._cut if on else None
-        self.guide.update_draft(
-            replace(self.draft, cut=cut, roles=roles if on and roles else ("",))
-        )
+        self.change(cut=self._cut if on else None, roles=roles if on and roles else ("",))
 
     def _edit(self, cut: Cut, _title: str) -> None:
         self._cut = cut
-        self.guide.update_draft(replace(self.draft, cut=cut))
-
-    def _choose_roles(self) -> None:
-        ticked = (e.data(_ROLE) for e in self._entries() if e.checkState() == Qt.CheckState.Checked)
-        self.guide.update_draft(replace(self.draft, roles=tuple(ticked)))
+        self.change(cut=cut)
 
 
 def _look(draft: Draft, items: ItemTable, scans: Scans, progress: Progress) -> Look:
@@ -153,25 +130,17 @@ def _look(draft: Draft, items: ItemTable, scans: Scans, progress: Progress) -> L
             ids = list(onsets) if role else [item.id for _, item in items.chosen()]
             if not (role or match_trials(stored.trial_ids, ids, loose=True).trials):
                 ids = [*filter(None, dict.fromkeys(stored.trial_ids))]  # the items may come later
-            participant = join(
-                recording.changed(loose_ids=True), stored, ids, space, onsets, swings_of
-            )
+            loose = recording.changed(loose_ids=True)
+            participant = join(loose, stored, ids, space, onsets, swings_of)
             match = replace(participant.match, missing=(), unmatched=(), lookalikes={})
             epochs = counted(sum(map(len, match.trials.values())), "epoch")
-            told.append(
-                " ".join(
-                    [f"{recording.title}: {epochs}.", *participant.rejections(), *match.details(3)]
-                )
-            )
+            details = [*participant.rejections(), *match.details(3)]
+            told.append(" ".join([f"{recording.title}: {epochs}.", *details]))
             participant.check()
             if look.shown is None:
-                item, trials = next(iter(match.trials.items()))
-                onset = participant.onsets.get(item, 0.0)
-                look.shown = (
-                    item,
-                    next(RecordingReader(recording).trials(trials[:1], [onset])),
-                    participant,
-                )
+                run = Run(recording)
+                trial = run.staged(next(run.stored_trials(participant.moments[:1])))
+                look.shown = next(iter(match.trials)), trial, participant
                 told[:0] = [" ".join(participant.cutter.notes())] if participant.cutter else []
     except InputError as error:
         look.problem = str(error)

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QTableWidget, QTableWidgetItem, QVBoxLayout
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QLineEdit, QTableWidget, QTableWidgetItem
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed
+from syntrace.analysis.recordings.name_parts import Version, rival_versions, version_of
 from syntrace.analysis.recordings.recording import Recording
-from syntrace.analysis.recordings.versions import Version, rival_versions, version_of
-from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
-from syntrace.gui.panels.recordings.page import Page, chooser, offer
+from syntrace.gui.panels.recordings.controls import chooser, offer, stack
+from syntrace.gui.panels.recordings.page import DraftDialog, Page
 from syntrace.gui.widgets import fill_table, label, named, read_only_table, row
 
 _USE, _NAME, _EPOCH, _FILE = range(4)
@@ -29,20 +29,17 @@ class FilesPage(Page[None]):
         super().__init__(guide)
         self._found = list(zip(families, self.draft.files, strict=True))
         self._listed: list[Recording] = []
-        self.family = chooser(self._list)
+        self.family = chooser(lambda _: self._list())
         self.family.setMinimumContentsLength(28)
-        present = {run.path for r in guide.session.study.recordings for run in (r, *r.runs)}
+        present = {run.path for r in guide.session.study.recordings for run in r.all_runs}
         # Files that are in the study were chosen already.
         fresh = [each for each in self.draft.files if each.path not in present]
         self._versions = rival_versions(fresh)
         best = Counter(kind for kind, f in self._found if version_of(f) in self._versions[:1])
         counts = Counter(families)
-        offer(
-            self.family,
-            {name: f"{name} ({n})" for name, n in counts.most_common()},
-            (best or counts).most_common(1)[0][0],
-        )
-        self.version = named(chooser(self._list_version), "Task and stage")
+        texts = {name: f"{name} ({count})" for name, count in counts.most_common()}
+        offer(self.family, texts, (best or counts).most_common(1)[0][0])
+        self.version = named(chooser(lambda n: self._list(self._versions[n])), "Task and stage")
         self.version.setMinimumContentsLength(36)
         self._version_label = label("Task and stage")
         self.epoch = QLineEdit(placeholderText="such as MV")
@@ -52,13 +49,10 @@ class FilesPage(Page[None]):
         self.table.setEditTriggers(QTableWidget.EditTrigger.DoubleClicked)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.summary = label(wrap=True)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
         role = "If they are all cut at one word already, its role"
-        layout.addLayout(row("Found", self.family, None, role, self.epoch))
-        layout.addLayout(row(self._version_label, self.version, None))
-        layout.addWidget(self.table, 1)
-        layout.addWidget(self.summary)
+        found = row("Found", self.family, None, role, self.epoch)
+        versions = row(self._version_label, self.version, None)
+        stack(self, found, versions, self.table, self.summary).setStretchFactor(self.table, 1)
         self._fill(self.family.currentData())
         guide.draft = replace(self.draft, files=tuple(self._chosen()))
         self.table.itemChanged.connect(lambda _: self._update())
@@ -84,12 +78,8 @@ class FilesPage(Page[None]):
             return "Give every participant a name."
         return "" if chosen else "Tick at least one file."
 
-    def _list(self, family: str) -> None:
-        self._fill(family)
-        self._update()
-
-    def _list_version(self, number: int) -> None:
-        self._fill(self.family.currentData(), self._versions[number])
+    def _list(self, version: Version | None = None) -> None:
+        self._fill(self.family.currentData(), version)
         self._update()
 
     def _fill(self, family: str, version: Version | None = None) -> None:
@@ -115,10 +105,9 @@ class FilesPage(Page[None]):
         self.table.blockSignals(False)
 
     def _name_epochs(self, text: str) -> None:
-        self.table.blockSignals(True)
-        for number in range(len(self._listed)):
-            self._cell(number, _EPOCH).setText(text)
-        self.table.blockSignals(False)
+        with QSignalBlocker(self.table):
+            for number in range(len(self._listed)):
+                self._cell(number, _EPOCH).setText(text)
         self._update()
 
     def _chosen(self) -> list[Recording]:
@@ -138,7 +127,7 @@ class FilesPage(Page[None]):
         if chosen and chosen[0].path == draft.example.path:  # keep what later steps have chosen
             names = {"participant": chosen[0].participant, "epoch": chosen[0].epoch}
             chosen[0] = draft.example.changed(**names)
-        self.guide.update_draft(replace(draft, files=tuple(chosen) or draft.files))
+        self.change(files=tuple(chosen) or draft.files)
 
     def _cell(self, number: int, column: int) -> QTableWidgetItem:
         cell = self.table.item(number, column)

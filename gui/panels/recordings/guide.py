@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget, QVBoxLayout, QWidget
 from syntrace.analysis.recordings.draft import Draft
 from syntrace.gui.jobs import Job
 from syntrace.gui.panels.recordings.cut_page import CutPage
-from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
 from syntrace.gui.panels.recordings.files_page import FilesPage
-from syntrace.gui.panels.recordings.page import Page
+from syntrace.gui.panels.recordings.page import DraftDialog, Page
 from syntrace.gui.panels.recordings.review_page import ReviewPage
 from syntrace.gui.panels.recordings.signals_page import SignalsPage
 from syntrace.gui.panels.recordings.trials_page import TrialsPage
@@ -35,13 +34,8 @@ class Guide(DraftDialog):
         self.files = FilesPage(self, families)
         self.signals, self.trials = SignalsPage(self), TrialsPage(self)
         self.cut, self.review = CutPage(self), ReviewPage(self)
-        self._pages: list[Page[Any]] = [
-            self.files,
-            self.signals,
-            self.trials,
-            self.cut,
-            self.review,
-        ]
+        self._pages: list[Page[Any]]
+        self._pages = [self.files, self.signals, self.trials, self.cut, self.review]
         self._stack = QStackedWidget()
         for page in self._pages:
             self._stack.addWidget(page)

@@ -1,27 +1,59 @@
 """What the steps of the guided import share."""
 
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.plots.colours import nth_colour
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.recordings.choices import AMPLITUDE_UNITS
 from syntrace.analysis.recordings.draft import Draft
-from syntrace.analysis.recordings.recording import Contents
-from syntrace.gui import dialogs
-from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
+from syntrace.analysis.recordings.recording import Contents, Recording
+from syntrace.gui.exporting import export_plot
+from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import button, combo, label, row, scrolling, tool_button, tooltip
+from syntrace.gui.widgets import Notice, scrolling
 
 T = TypeVar("T")
 
 _TRACES = 12
+_ASKING = "import question"
+
+
+class DraftDialog(QDialog):
+    """An import in the making, as the steps of the guide see it."""
+
+    drafted = Signal()
+
+    def __init__(self, parent: QWidget, session: Session, draft: Draft) -> None:
+        super().__init__(parent)
+        self.session, self.draft, self.notice = session, draft, Notice()
+        self.finished.connect(lambda: session.jobs.drop(_ASKING))
+
+    def update_draft(self, draft: Draft) -> None:
+        self.draft = draft
+        self.drafted.emit()
+
+    def ask(self, title: str, work: Callable[[Progress], T], then: Callable[[T], object]) -> None:
+        """For a question that needs a look at the files first."""
+        self.session.jobs.start(title, work, then, self.notice.fail, lane=_ASKING)
+
+    def exportable(self, chart: Chart) -> Chart:
+        chart.export_wanted.connect(
+            lambda: export_plot(self.session.jobs, self.notice, chart.for_paper(), chart.title)
+        )
+        return chart
+
+    def others(self) -> list[Recording]:
+        """The study's recordings that this import does not replace."""
+        paths = {file.path for file in self.draft.files}
+        present = self.session.study.recordings
+        return [each for each in present if paths.isdisjoint(run.path for run in each.all_runs)]
 
 
 class Page(QWidget, Generic[T]):
@@ -41,6 +73,10 @@ class Page(QWidget, Generic[T]):
     def choose(self, **choices: object) -> None:
         self.guide.update_draft(self.draft.choosing(**choices))
 
+    def change(self, **fields: Any) -> None:
+        """Of the draft itself, where `choose` is for those of its example."""
+        self.guide.update_draft(replace(self.draft, **fields))
+
     def look(self) -> Callable[[Progress], T]:
         """Work for another thread, so it takes what it needs from the draft first."""
         raise NotImplementedError
@@ -58,84 +94,6 @@ class Page(QWidget, Generic[T]):
         layout.addWidget(preview, 1)
 
 
-class Form(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.rows = QFormLayout(self)
-        self.rows.setContentsMargins(0, 0, 6, 0)
-        self.rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-
-    def add(self, title: str, widget: QWidget, tip: str = "") -> None:
-        if tip:
-            widget.setToolTip(tooltip(tip))
-        if title:
-            widget.setAccessibleName(title)
-            self.rows.addRow(label(title), widget)
-        else:
-            self.rows.addRow(widget)
-
-    def reveal(self, shown: object, *widgets: QWidget) -> None:
-        for widget in widgets:
-            self.rows.setRowVisible(widget, bool(shown))
-
-
-class FileField(QWidget):
-    chosen = Signal(object)  # a path, or None
-
-    def __init__(self, title: str, filters: str | None, absent: str = "None") -> None:
-        """With no filters it chooses a folder."""
-        super().__init__()
-        self._title, self._filters, self._absent = title, filters, absent
-        self._name = label(wrap=True)
-        self.button = button("Choose…", self._choose)
-        self.clear = tool_button("×")
-        self.clear.setAccessibleName(f"Do without: {title}")
-        self.clear.setToolTip("Do without it")
-        self.clear.clicked.connect(lambda: self.chosen.emit(None))
-        self.setLayout(layout := row(self._name, self.button, self.clear))
-        layout.setContentsMargins(0, 0, 0, 0)
-        self.show_path(None)
-
-    def show_path(self, path: Path | None) -> None:
-        name = path.name if path else self._absent
-        self._name.setText(name if len(name) <= 30 else f"{name[:12]}…{name[-17:]}")
-        self._name.setToolTip(tooltip(str(path or "")))
-        self.clear.setEnabled(path is not None)
-
-    def _choose(self) -> None:
-        if self._filters is None:
-            path = dialogs.open_folder(self, self._title)
-        else:
-            path = dialogs.open_file(self, self._title, self._filters)
-        if path:
-            self.chosen.emit(path)
-
-
-def chooser(on_choice: Callable[[Any], object]) -> QComboBox:
-    """Reports the chosen entry's value, and only when the user chose it."""
-    box = combo(10)
-    box.activated.connect(lambda _: on_choice(box.currentData()))
-    return box
-
-
-def offer(box: QComboBox, options: Mapping[Any, str] | Sequence[str], current: object) -> None:
-    """`options` maps values to their texts. Nothing is selected if `current` is not one."""
-    texts = options if isinstance(options, Mapping) else {name: name for name in options}
-    if [(box.itemData(n), box.itemText(n)) for n in range(box.count())] != list(texts.items()):
-        box.clear()
-        for value, text in texts.items():
-            box.addItem(text, value)
-        box.view().setMinimumWidth(min(500, box.view().sizeHintForColumn(0) + 24))
-    box.setPlaceholderText("Choose…")
-    box.setCurrentIndex(list(texts).index(current) if current in texts else -1)
-
-
-def tick_box(text: str, on_click: Callable[[bool], object]) -> QCheckBox:
-    box = QCheckBox(text)
-    box.clicked.connect(lambda: on_click(box.isChecked()))
-    return box
-
-
 def draw_trial(chart: Chart, title: str, trial: np.ndarray, contents: Contents) -> None:
     """A dozen rows, spread over the head, so that swapped axes or wrong times show."""
     rows = np.unique(np.linspace(0, len(trial) - 1, _TRACES).astype(int))
@@ -150,6 +108,11 @@ def draw_trial(chart: Chart, title: str, trial: np.ndarray, contents: Contents) 
     for number, index in enumerate(rows):
         values = trial[index] / per_unit
         axes.line(f"row {index + 1}", times, values, nth_colour(number), width=1, listed=False)
+    show_preview(chart, plot)
+
+
+def show_preview(chart: Chart, plot: Plot) -> None:
+    """One that is not for export."""
     chart.show_plot(plot)
     chart.show_nothing(False)
     chart.export_button.hide()

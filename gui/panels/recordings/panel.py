@@ -1,6 +1,6 @@
 """Adding participants, and showing how their trials match the items before anything runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -31,7 +31,7 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.recordings.grid import MatchGrid
 from syntrace.gui.panels.recordings.guide import Guide
-from syntrace.gui.panels.recordings.space_form import MESH_FILES
+from syntrace.gui.panels.recordings.space_form import MESH_FILES, MESH_TITLE
 from syntrace.gui.panels.recordings.word_times_dialog import WordTimesDialog
 from syntrace.gui.relinking import relink
 from syntrace.gui.row_table import PROBLEM_COLOURS
@@ -71,13 +71,11 @@ class RecordingsPanel(Panel):
         self.word_times = button("Word times…", self.add_word_times, "To cut epochs at words")
         self.options = button("Options…", self._edit, "How the selected recordings are read")
         self.remove = button("Remove", self._remove)
-        self.mesh = menu_button(
-            "",
-            {
-                "The bundled fsaverage": lambda: session.edit("Change mesh", mesh=None),
-                "From a file…": self._choose_mesh,
-            },
-        )
+        meshes: dict[str, Callable[[], object]] = {
+            "The bundled fsaverage": lambda: session.edit("Change mesh", mesh=None),
+            "From a file…": self._choose_mesh,
+        }
+        self.mesh = menu_button("", meshes)
         self.export = button("Export…", self._export, "Save this table")
         self.table = read_only_table(ENROLMENT_COLUMNS)
         self.table.itemSelectionChanged.connect(self._show_details)
@@ -140,11 +138,8 @@ class RecordingsPanel(Panel):
 
     def _show_outlook(self) -> None:
         standing, threads = self.session.standing, self.session.threads
-        ready = [
-            e.participant
-            for e in self._enrolments
-            if e.participant and not (e.problem or e.left_out)
-        ]
+        usable = (each for each in self._enrolments if not (each.problem or each.left_out))
+        ready = [each.participant for each in usable if each.participant]
         if not (standing and ready):
             self.outlook.setText("")
             return
@@ -245,9 +240,7 @@ class RecordingsPanel(Panel):
         told = [self._describe(each, bool(selected)) for each in shown if each.problem != NO_ITEMS]
         if len(told) < len(shown):
             told.append(NO_ITEMS)
-        fine = (
-            "Each item has exactly one trial in every participant." if self._enrolments else _NEED
-        )
+        fine = "Each item has exactly one trial in every participant." if shown else _NEED
         self.details.setPlainText("\n".join(filter(None, told)) or fine)
 
     def _describe(self, each: Enrolment, fully: bool) -> str:
@@ -257,21 +250,14 @@ class RecordingsPanel(Panel):
             lines += each.participant.contents.warnings
             lines += each.participant.match.details(_LISTED_IDS if fully else 6)
             lines += each.participant.rejections()
-        if standing:
-            for task, status in standing.status.items():
-                if (task.step, task.participant, task.epoch, status.state) == (
-                    RSA,
-                    name,
-                    each.recording.epoch,
-                    "current",
-                ):
-                    assert status.record
-                    notes = status.record.values.get("notes")
-                    lines += map(str, notes) if isinstance(notes, list) else []
+        for task, status in standing.status.items() if standing else ():
+            own = (task.step, task.participant, task.epoch) == (RSA, name, each.recording.epoch)
+            if own and status.state == "current" and status.record:
+                notes = status.record.values.get("notes")
+                lines += map(str, notes) if isinstance(notes, list) else []
         if fully:
             lines += each.participant.notes() if each.participant else []
-            runs = (each.recording, *each.recording.runs)
-            lines.append(f"From {', '.join(str(run.path) for run in runs)}")
+            lines.append(f"From {', '.join(str(run.path) for run in each.recording.all_runs)}")
         return f"{each.recording.title}: {' '.join(dict.fromkeys(lines))}" if lines else ""
 
     def _join(self) -> None:
@@ -301,7 +287,7 @@ class RecordingsPanel(Panel):
         self.session.edit("Remove recordings", recordings=kept, included_anyway=included)
 
     def _choose_mesh(self) -> None:
-        if path := dialogs.open_file(self, "The mesh that the sources lie on", MESH_FILES):
+        if path := dialogs.open_file(self, MESH_TITLE, MESH_FILES):
             self.notice.say("")
             self.session.jobs.start(
                 "Reading the mesh",
@@ -329,17 +315,13 @@ def _needs_no_choices(draft: Draft) -> bool:
 
 
 def _hardly_matches(each: Enrolment) -> bool:
-    match = each.participant.match if each.participant else None
-    return bool(
-        match
-        and match.unmatched
-        and match.missing
-        and len(match.trials) + len(match.lost) < FEWEST_ITEMS
-    )
+    if not each.participant:
+        return False
+    match = each.participant.match
+    few = len(match.trials) + len(match.lost) < FEWEST_ITEMS
+    return few and bool(match.unmatched and match.missing)
 
 
 def _has_unjoined_lookalikes(each: Enrolment) -> bool:
-    return (
-        bool(each.participant and each.participant.match.lookalikes)
-        and not each.recording.loose_ids
-    )
+    person = each.participant
+    return bool(person and person.match.lookalikes and not person.match.loose)

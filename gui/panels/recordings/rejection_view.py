@@ -1,40 +1,32 @@
 """Rejection by amplitude: its limits, and every trial's amplitude beside them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-import numpy as np
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from syntrace.analysis.plots.colours import BLUE, ORANGE
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.recordings.amplitudes import Swings
-from syntrace.analysis.recordings.choices import (
-    AMPLITUDE_UNITS,
-    CHANNEL_WORDS,
-    Channels,
-    Rejection,
-)
+from syntrace.analysis.recordings.choices import AMPLITUDE_UNITS, CHANNEL_WORDS, Channels, Rejection
 from syntrace.gui.forms import SettingsForm
-from syntrace.gui.panels.recordings.page import tick_box
+from syntrace.gui.panels.recordings.controls import stack, tick_box
 from syntrace.gui.views.chart import Chart
 
 _USUAL = {"eeg": 150.0, "grad": 4000.0, "mag": 4000.0}
 
 
 class RejectionForm(QWidget):
-    changed = Signal(Rejection)
-
-    def __init__(self) -> None:
+    def __init__(self, on_choice: Callable[[Rejection], object]) -> None:
         super().__init__()
         self._kinds: Sequence[Channels] = ()
-        self.rejecting = tick_box("Reject trials by amplitude", self._switch)
+
+        def switch(on: bool) -> None:
+            on_choice(Rejection(**{kind: _USUAL[kind] for kind in self._kinds if on}))
+
+        self.rejecting = tick_box("Reject trials by amplitude", switch)
         self.limits = SettingsForm(Rejection())
-        self.limits.edited.connect(lambda limits, _: self.changed.emit(limits))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.rejecting)
-        layout.addWidget(self.limits)
+        self.limits.edited.connect(lambda limits, _: on_choice(limits))
+        stack(self, self.rejecting, self.limits)
         self.hide()
 
     def show_limits(self, rejection: Rejection, kinds: Sequence[Channels]) -> None:
@@ -47,20 +39,13 @@ class RejectionForm(QWidget):
         for kind in AMPLITUDE_UNITS:
             self.limits.reveal(kind, kind in (*kinds, *rejection.limits))
 
-    def _switch(self, on: bool) -> None:
-        self.changed.emit(Rejection(**{kind: _USUAL[kind] for kind in self._kinds if on}))
-
 
 def draw_swings(chart: Chart, trials: Sequence[tuple[int, str, Swings]], limits: Rejection) -> None:
     """Each trial has its number in the recording, from 0, and its item."""
     plot = Plot("Largest peak-to-peak amplitude in each trial")
     for place, (kind, limit) in enumerate(limits.limits.items()):
-        axes = plot.axes(
-            "Trial",
-            f"{CHANNEL_WORDS[kind]} ({AMPLITUDE_UNITS[kind][0]})",
-            counted=True,
-            at=(0, place),
-        )
+        title = f"{CHANNEL_WORDS[kind]} ({AMPLITUDE_UNITS[kind][0]})"
+        axes = plot.axes("Trial", title, counted=True, at=(0, place))
         own = [(n + 1, item, *swings[kind]) for n, item, swings in trials if kind in swings]
         for name, over, colour in (("kept", False, BLUE), ("rejected", True, ORANGE)):
             shown = [each for each in own if (each[2] > limit) == over]
@@ -68,6 +53,5 @@ def draw_swings(chart: Chart, trials: Sequence[tuple[int, str, Swings]], limits:
             x, y = [each[0] for each in shown], [each[2] for each in shown]
             axes.points(name, x, y, colour, symbol="t1" if over else "o", labels=labels)
         axes.rule("limit", y=limit)
-        axes.limits(y=(0, float(np.max([limit, *(each[2] for each in own)]))))
+        axes.limits(y=(0, max([limit, *(each[2] for each in own)])))
     chart.show_plot(plot)
-    chart.show_nothing(False)

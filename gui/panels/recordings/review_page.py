@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QInputDialog, QVBoxLayout
+from PySide6.QtWidgets import QInputDialog
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
@@ -23,8 +23,8 @@ from syntrace.analysis.study.enrolment import ENROLMENT_COLUMNS, Enrolment, enro
 from syntrace.gui import dialogs
 from syntrace.gui.dialogs import TABLE_FILES
 from syntrace.gui.panels.recordings.bad_channels import ask_bad_channels
-from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
-from syntrace.gui.panels.recordings.page import Page, tick_box
+from syntrace.gui.panels.recordings.controls import stack, tick_box
+from syntrace.gui.panels.recordings.page import DraftDialog, Page
 from syntrace.gui.panels.recordings.space_form import INVERSE_FILES, MORPH_FILES
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.widgets import Notice, button, fill_table, read_only_table, row
@@ -51,35 +51,23 @@ class ReviewPage(Page[Look]):
         super().__init__(guide)
         self.recordings: list[Recording] = []
         self.items: Table | None = None  # to offer to the Stimuli panel
-        self.files = read_only_table(
-            [
-                "Participant",
-                "File",
-                *(t[0].upper() + t[1:] for t in _TITLES.values()),
-                "Bad channels",
-            ]
-        )
+        titles = (text[0].upper() + text[1:] for text in _TITLES.values())
+        self.files = read_only_table(["Participant", "File", *titles, "Bad channels"])
         self.choosers = {
-            name: button(
-                f"Choose {text}…", partial(self._choose_own, name), "For the selected rows"
-            )
+            name: button(f"Choose {text}…", partial(self._choose, name), "For the selected rows")
             for name, text in _TITLES.items()
         }
         self.mark_bad = button("Mark bad channels…", self._mark_bad, "In the selected rows")
         self.enrolments, self.faults = RowTable(ENROLMENT_COLUMNS), Notice()
         self.make_items = tick_box(
-            "Make the study's items from the trials' ids",
-            lambda _: guide.update_draft(self.draft),
+            "Make the study's items from the trials' ids", lambda _: self.change()
         )
         self.make_items.setChecked(not any(guide.session.items.chosen()))
         self.make_items.setVisible(self.make_items.isChecked())
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.files, 1)
-        layout.addLayout(row(*self.choosers.values(), self.mark_bad, None))
-        layout.addWidget(self.enrolments, 1)
-        layout.addWidget(self.faults)
-        layout.addWidget(self.make_items)
+        buttons = row(*self.choosers.values(), self.mark_bad, None)
+        layout = stack(self, self.files, buttons, self.enrolments, self.faults, self.make_items)
+        for table in (self.files, self.enrolments):
+            layout.setStretchFactor(table, 1)
 
     def look(self) -> Callable[[Progress], Look]:
         draft, others, session = self.draft, self.guide.others(), self.guide.session
@@ -141,7 +129,7 @@ class ReviewPage(Page[Look]):
         else:
             self.guide.notice.say("Select the files in the upper table first.", "warning")
 
-    def _choose_own(self, name: str) -> None:
+    def _choose(self, name: str) -> None:
         draft, rows = self.draft, self._selected()
         if not rows and name != "inverse":  # only a template's inverse can serve everyone
             self.guide.notice.say(f"Select the participant whose {_TITLES[name]} it is.", "warning")
@@ -155,14 +143,13 @@ class ReviewPage(Page[Look]):
             value = dialogs.open_file(self, _TITLES[name], _FILTERS.get(name, TABLE_FILES))
         if value:
             paths = [draft.files[number].path for number in rows or range(len(draft.files))]
-            own = {**draft.own, **{(path, name): value for path in paths}}
-            self.guide.update_draft(replace(draft, own=own))
+            self.change(own={**draft.own, **{(path, name): value for path in paths}})
 
 
 def _items(files: list[Recording], progress: Progress) -> Table | None:
     pairings, id_columns = [], files[0].id_columns
     for file, _ in progress.each(files):
-        with suppress(InputError):  # the enrolments says what is wrong with that file
+        with suppress(InputError):  # its enrolment says what is wrong with that file
             (pairing := Run(file).pairing).ids(id_columns)
             pairings.append(pairing)
     return items_of(pairings, id_columns) if pairings else None
@@ -176,12 +163,9 @@ def _warnings(look: Look) -> str:
             f"{faults[0].recording.title}: {faults[0].problem}"
         )
     told += [each.note for each in look.enrolments if each.left_out][:3]
-    warned = [
-        (e.recording.title, e.participant.contents.warnings)
-        for e in look.enrolments
-        if e.participant
-    ]
-    told += [f"{title}: {warnings[0]}" for title, warnings in warned if warnings][:2]
+    people = [each.participant for each in look.enrolments if each.participant]
+    warned = [person for person in people if person.contents.warnings]
+    told += [f"{person.recording.title}: {person.contents.warnings[0]}" for person in warned[:2]]
     logs = Counter(log for _, log in {(file.participant, file.log) for file in look.files} if log)
     if shared := sorted(log.name for log, people in logs.items() if people > 1):
         told.append(

@@ -10,10 +10,10 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.plots.colours import BLUE, GREY
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.description import Plot
-from syntrace.analysis.recordings.choices import Channels
 from syntrace.analysis.recordings.draft import Draft
 from syntrace.analysis.recordings.filtering import filter_of, spectrum
-from syntrace.analysis.recordings.formats.neuroscan import is_neuroscan
+from syntrace.analysis.recordings.formats.headers import is_neuroscan
+from syntrace.analysis.recordings.formats.opened import channel_types
 from syntrace.analysis.recordings.notes import reading_notes
 from syntrace.analysis.recordings.participant import check_in_space
 from syntrace.analysis.recordings.reading import Run, kind_of
@@ -30,9 +30,8 @@ from syntrace.analysis.recordings.variables import Inventory, inventory
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.sensors import SensorLayout, sensor_layout
 from syntrace.gui.panels.recordings.array_form import ArrayForm
-from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
-from syntrace.gui.panels.recordings.page import Page, draw_trial
-from syntrace.gui.panels.recordings.space_form import SpaceForm
+from syntrace.gui.panels.recordings.page import DraftDialog, Page, draw_trial, show_preview
+from syntrace.gui.panels.recordings.space_form import Offers, SpaceForm
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import Notice, column, label, row
 
@@ -40,15 +39,9 @@ _SPECTRUM_SECONDS = 8
 
 
 @dataclass
-class Look:
-    kind: str = ""
+class Look(Offers):
     variables: Inventory | None = None
-    channels: tuple[Channels, ...] = ()
-    montages: tuple[str, ...] = ()
-    subjects: tuple[str, ...] = ()
-    electrodes: tuple[str, ...] = ()
     fitting_montage: str = ""
-    neuroscan: bool = False
     spectra: tuple[tuple[np.ndarray, np.ndarray], ...] = ()  # as recorded, and filtered
     told: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -86,9 +79,7 @@ class SignalsPage(Page[Look]):
                 self.choose(**defaults)
                 return ""
         self.arrays.show_choices(look.variables)
-        self.spaces.show_choices(
-            look.kind, look.channels, look.montages, look.subjects, look.electrodes, look.neuroscan
-        )
+        self.spaces.show_choices(look)
         self.chart.show_nothing(True)
         self.scalp.setVisible(look.layout is not None)
         self.summary.setText("")
@@ -98,17 +89,14 @@ class SignalsPage(Page[Look]):
             part = "The first trial" if contents.samples else "Two seconds"
             draw_trial(self.chart, part, look.trial, contents)
             period = f"from {contents.start_ms:g} to {contents.end_ms:g} ms"
-            rate = (
-                f"{1000 / contents.step_ms:.6g} Hz, {period if contents.samples else 'continuous'}."
-            )
-            told = [rate, *look.told]
+            period = period if contents.samples else "continuous"
+            told = [f"{1000 / contents.step_ms:.6g} Hz, {period}.", *look.told]
             if look.layout:
                 used = look.layout.sources_of(contents)
                 blank = np.full(len(used), np.nan)
                 plot = Plot("Analysed channels")
                 plot.map(look.layout, Overlay(used, blank, 0, 1))
-                self.scalp.show_plot(plot)
-                self.scalp.export_button.hide()
+                show_preview(self.scalp, plot)
                 told.append(look.layout.radius_advice(0))
             self.summary.setText(" ".join(told))
         return look.problem
@@ -117,16 +105,12 @@ class SignalsPage(Page[Look]):
         self.spectra.setVisible(bool(look.spectra))
         if look.spectra:
             plot = Plot("What the filter does")
-            axes, (recorded, filtered) = (
-                plot.axes("Frequency (Hz)", "Power (dB)"),
-                look.spectra,
-            )
+            axes = plot.axes("Frequency (Hz)", "Power (dB)")
+            recorded, filtered = look.spectra
             top = recorded[1].max()
             axes.line("as recorded", recorded[0], recorded[1] - top, GREY)
             axes.line("filtered", filtered[0], filtered[1] - top, BLUE)
-            self.spectra.show_plot(plot)
-            self.spectra.show_nothing(False)
-            self.spectra.export_button.hide()
+            show_preview(self.spectra, plot)
 
     def _defaults(self, look: Look) -> dict[str, object]:
         example = self.draft.example
@@ -149,16 +133,15 @@ def _look(draft: Draft) -> Look:
         if look.kind == "arrays" or example.fieldtrip:
             look.variables = inventory(array_files(example.path)[0])
         if example.subjects_dir:
-            look.subjects = tuple(freesurfer_subjects(example.subjects_dir))
+            look.subjects = freesurfer_subjects(example.subjects_dir)
         look.neuroscan = is_neuroscan(example.path)
         run = Run(example)
         if isinstance(run.store, SensorStore):
-            look.channels = tuple(channel_kinds(run.store.info))
+            look.channels = channel_kinds(info := run.store.info)
             look.warnings = tuple(run.store.warnings)  # which may say why the rest fails
-            look.montages = tuple(montage_names())
-            look.fitting_montage = fitting_montage(info := run.store.info)
-            kinds = zip(info.ch_names, info.get_channel_types(), strict=True)
-            look.electrodes = tuple(name for name, kind in kinds if kind in ("eeg", "eog", "misc"))
+            look.montages, look.fitting_montage = montage_names(), fitting_montage(info)
+            kinds = channel_types(info).items()
+            look.electrodes = [name for name, kind in kinds if kind in ("eeg", "eog", "misc")]
         look.contents, look.trial = run.signals, run.glimpse()
         look.warnings = run.signals.warnings
         look.told = tuple(reading_notes(example, run.signals))

@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from PySide6.QtWidgets import QVBoxLayout
-
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
@@ -14,8 +12,7 @@ from syntrace.analysis.io.running_numbers import is_running_number
 from syntrace.analysis.io.tables import Table
 from syntrace.analysis.recordings.formats.triggers import Triggers
 from syntrace.analysis.recordings.id_parts import WHOLE, Trim, bracketed, trimmed, varying_trims
-from syntrace.analysis.recordings.lists import with_lists
-from syntrace.analysis.recordings.matching import match_trials
+from syntrace.analysis.recordings.matching import match_trials, with_lists
 from syntrace.analysis.recordings.pairing import Pairing, may_number_the_names, plain_id_columns
 from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.recording import Recording
@@ -23,17 +20,18 @@ from syntrace.analysis.recordings.store import FILE_NAME
 from syntrace.analysis.recordings.stores.sensors import SensorStore
 from syntrace.analysis.stimuli.item_sets import sets_of
 from syntrace.gui.dialogs import TABLE_FILES
-from syntrace.gui.panels.recordings.draft_dialog import DraftDialog
-from syntrace.gui.panels.recordings.keep_list import KeepList
-from syntrace.gui.panels.recordings.page import (
+from syntrace.gui.panels.recordings.controls import (
     FileField,
     Form,
-    Page,
+    OnChoice,
+    Several,
     chooser,
     offer,
     tick_box,
+    with_columns,
 )
-from syntrace.gui.panels.recordings.several import Several
+from syntrace.gui.panels.recordings.keep_list import KeepList
+from syntrace.gui.panels.recordings.page import DraftDialog, Page
 from syntrace.gui.panels.recordings.trigger_view import BitMask, draw_triggers
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.views.chart import Chart
@@ -65,44 +63,39 @@ class TrialsPage(Page[Look]):
     def __init__(self, guide: DraftDialog) -> None:
         super().__init__(guide)
         self._suggested: object = None
-        self.events = FileField("Events", TABLE_FILES, "The recording's own")
-        self.events.chosen.connect(lambda path: self.choose(events=path, keep_events=()))
-        self.log = FileField("The experiment's log", TABLE_FILES)
-        self.log.chosen.connect(lambda path: self.choose(log=path, keep_log=()))
-        self.keep_events, self.keep_log = KeepList(), KeepList()
-        self.keep_events.changed.connect(lambda keeps: self.choose(keep_events=keeps))
-        self.keep_log.changed.connect(lambda keeps: self.choose(keep_log=keeps))
-        self.channel = chooser(
-            lambda name: self.choose(trigger_channel=name, trigger_mask=None, keep_events=())
+        self._form = Form()
+        add, choose = self._form.add, self.choose
+
+        def sets_events(field: str, **reset: object) -> OnChoice:
+            return lambda value: choose(**{field: value}, **reset, keep_events=())
+
+        self.events = FileField("Events", TABLE_FILES, sets_events("events"), "The recording's own")
+        add("Events", self.events, "A BIDS events.tsv: onsets in seconds")
+        self.channel = chooser(sets_events("trigger_channel", trigger_mask=None))
+        add("Triggers", self.channel, "The channel that holds the trigger codes")
+        self.bit_mask = BitMask(sets_events("trigger_mask"))
+        add("Bit mask", self.bit_mask, "Untick the lines of buttons, or others that are no code")
+        self.keep_events = add("", KeepList(lambda keeps: choose(keep_events=keeps)))
+        self.log = FileField(
+            "The experiment's log", TABLE_FILES, lambda path: choose(log=path, keep_log=())
         )
-        self.bit_mask = BitMask()
-        self.bit_mask.changed.connect(lambda mask: self.choose(trigger_mask=mask, keep_events=()))
-        self.id_columns = Several("Item ids are in", "and no other column")
-        self.id_columns.chosen.connect(lambda names: self._choose_ids(names, WHOLE))
+        add("Log", self.log, "Its kept rows pair with the kept events, one to one")
+        self.keep_log = add("", KeepList(lambda keeps: choose(keep_log=keeps)))
+        self.id_columns = Several("Item ids are in", self._choose_ids, "and no other column")
+        add("Item ids are in", self.id_columns, "Several are joined by _, as in 12_amb")
         # As text, since Qt would hand a pair back as a list.
-        self.id_part = chooser(lambda trim: self.choose(id_trim=trim.split(",")))
+        self.id_part = chooser(lambda trim: choose(id_trim=trim.split(",")))
+        add("The id is", self.id_part, "The same part is taken from everyone's trials")
         self.join = tick_box(
             "Join ids that differ only in spelling, such as 01 and 1",
             lambda loose: guide.update_draft(self.draft.joining(loose)),
         )
-        self._form = form = Form()
-        form.add("Events", self.events, "A BIDS events.tsv: onsets in seconds")
-        form.add("Triggers", self.channel, "The channel that holds the trigger codes")
-        form.add(
-            "Bit mask", self.bit_mask, "Untick the lines of buttons, or others that are no code"
-        )
-        form.add("", self.keep_events)
-        form.add("Log", self.log, "Its kept rows pair with the kept events, one to one")
-        form.add("", self.keep_log)
-        form.add("Item ids are in", self.id_columns, "Several are joined by _, as in 12_amb")
-        form.add("The id is", self.id_part, "The same part is taken from everyone's trials")
-        form.add("", self.join, "Leading zeros, case, a final .0, and a sound file's ending")
+        add("", self.join, "Leading zeros, case, a final .0, and a sound file's ending")
         self.table, self.summary = RowTable(()), label(wrap=True)
         self.chart = guide.exportable(Chart())
         self.chart.setFixedHeight(220)
         self.chart.hide()
-        self._preview = column(self.chart, self.table, self.summary)
-        self.lay_out(form, self._preview)
+        self.lay_out(self._form, column(self.chart, self.table, self.summary))
 
     def look(self) -> Callable[[Progress], Look]:
         example = self.draft.example
@@ -161,7 +154,7 @@ class TrialsPage(Page[Look]):
         self.summary.setText(" ".join(told))
         return ""
 
-    def _choose_ids(self, columns: Sequence[str], trim: Trim) -> None:
+    def _choose_ids(self, columns: Sequence[str], trim: Trim = WHOLE) -> None:
         first, *more = columns or [""]
         self.choose(id_column=first, more_id_columns=more, id_trim=trim)
 
@@ -178,7 +171,7 @@ class TrialsPage(Page[Look]):
         example = self.draft.example
         own = ", ".join(each.channel for each in look.triggers if not example.trigger_channel)
         usual = f"The file's own ({own})" if 0 < len(own) < 20 else "The file's own"
-        offer(self.channel, {"": usual, **{n: n for n in look.channels}}, example.trigger_channel)
+        offer(self.channel, look.channels, example.trigger_channel, usual)
         self._form.reveal(look.channels, self.channel)
         used = max((each.used for each in look.triggers), default=0)
         self.bit_mask.show_mask(used, example.trigger_mask)
@@ -189,17 +182,11 @@ class TrialsPage(Page[Look]):
 
     def _offer_parts(self, names: Sequence[str]) -> bool:
         current, sample = self.draft.example.id_trim, next(filter(None, names), "")
-        options = {
-            trim: "The whole name"
-            if trim == WHOLE
-            else f"{trimmed(sample, trim)} in {bracketed(sample, trim)}"
-            for trim in (WHOLE, *varying_trims(names), current)
-        }
-        offer(
-            self.id_part,
-            {f"{a},{b}": text for (a, b), text in options.items()},
-            f"{current[0]},{current[1]}",
-        )
+        options = {"0,0": "The whole name"}
+        for trim in (*varying_trims(names), current):
+            text = f"{trimmed(sample, trim)} in {bracketed(sample, trim)}"
+            options.setdefault(f"{trim[0]},{trim[1]}", text)
+        offer(self.id_part, options, f"{current[0]},{current[1]}")
         self._form.reveal(len(options) > 1, self.id_part)
         return len(options) > 1
 
@@ -216,16 +203,10 @@ class TrialsPage(Page[Look]):
             return [str(number + 1), item, *side(events, event), *(side(log, line) if log else ())]
 
         logged = [f"log: {name}" for name in log.columns] if log else []
-        table = RowTable(["#", "Item id", *events.columns, *logged])
-        table.show_rows(
+        self.table = with_columns(self.table, ["#", "Item id", *events.columns, *logged])
+        self.table.show_rows(
             len(pairs), cells, lambda n: "No partner" if log and None in pairs[n] else ""
         )
-        layout = self._preview.layout()
-        assert isinstance(layout, QVBoxLayout)
-        layout.replaceWidget(self.table, table)
-        self.table.hide()
-        self.table.deleteLater()
-        self.table = table
 
 
 def _look(example: Recording) -> Look:
@@ -237,11 +218,8 @@ def _look(example: Recording) -> Look:
             look.continuous = True
             if example.events is None:
                 look.channels = store.info.ch_names[::-1]  # triggers are mostly the last
-                look.triggers, look.rate, look.length = (
-                    store.triggers,
-                    store.info["sfreq"],
-                    store.length,
-                )
+                look.triggers = store.triggers
+                look.rate, look.length = store.info["sfreq"], store.length
                 look.kept = store.samples(run.pairing.kept_events)
         look.pairing = run.pairing
     except InputError as error:

@@ -1,9 +1,8 @@
 """The trigger channel with the events found on it, and the bits that count."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE
@@ -16,19 +15,19 @@ _MOST_CHANNELS, _MOST_STEPS = 3, 20_000
 
 
 class BitMask(QWidget):
-    changed = Signal(object)  # a mask, or None for all bits
-
-    def __init__(self) -> None:
+    def __init__(self, on_choice: Callable[[int | None], object]) -> None:
+        """It reports a mask, or None for all bits."""
         super().__init__()
+        self._on_choice = on_choice
         self.boxes = [QCheckBox(str(bit + 1)) for bit in range(_BITS)]
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(2)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(2)
         for bit, box in enumerate(self.boxes):
             box.setToolTip(f"Bit {bit + 1} adds {1 << bit:,} to a code. Untick it to ignore it")
             box.setAccessibleName(f"Bit {bit + 1}")
             box.clicked.connect(self._report)
-            self._grid.addWidget(box, *divmod(bit, _PER_ROW))
+            grid.addWidget(box, *divmod(bit, _PER_ROW))
 
     def show_mask(self, used: int, mask: int | None) -> None:
         """Offers the bits up to the highest that is `used`."""
@@ -41,7 +40,7 @@ class BitMask(QWidget):
         # Higher bits, which others' files may use, go as the highest here does.
         ticks = shown + shown[-1:] * (_BITS - len(shown))
         mask = sum(ticked << bit for bit, ticked in enumerate(ticks))
-        self.changed.emit(mask if mask and not all(shown) else None)
+        self._on_choice(mask if mask and not all(shown) else None)
 
 
 def draw_triggers(
@@ -56,11 +55,8 @@ def draw_triggers(
         axes.line("channel", edges, own.levels[:_MOST_STEPS].repeat(2), GREY, width=1)
         events = own.events[own.events < _MOST_STEPS]
         wanted = np.isin(own.steps[events], list(kept))
-        for name, which, colour in (
-            ("kept events", events[wanted], BLUE),
-            ("other events", events[~wanted], INK),
-        ):
+        kinds = ("kept events", events[wanted], BLUE), ("other events", events[~wanted], INK)
+        for name, which, colour in kinds:
             axes.points(name, own.steps[which] / rate, own.levels[which], colour, size=5)
         axes.points("pauses", own.restarts / rate, 0 * own.restarts, ORANGE, symbol="t1", size=9)
     chart.show_plot(plot)
-    chart.show_nothing(False)

@@ -6,15 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDialog,
-    QGridLayout,
-    QHBoxLayout,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QGridLayout, QVBoxLayout, QWidget
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
@@ -37,7 +29,7 @@ from syntrace.analysis.recordings.word_times import (
 )
 from syntrace.gui import dialogs
 from syntrace.gui.dialogs import TABLE_FILES
-from syntrace.gui.panels.recordings.page import Form, chooser, offer, tick_box
+from syntrace.gui.panels.recordings.controls import Form, chooser, offer, tick_box, with_columns
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.tab_order import order_tabs
@@ -84,7 +76,7 @@ class WordTimesDialog(QDialog):
         offer(self.role, items.role_names or PUBLISHED_ROLES, None)
         offer(self.unit, {1: "Milliseconds", 1000: "Seconds"}, None)
         for each in self.own:
-            offer(each, {"": "None", **{name: name for name in items.numeric_columns}}, "")
+            offer(each, items.numeric_columns, "", "None")
         self._form = form = Form()
         form.add("From", self.source)
         self._parts = {
@@ -117,12 +109,11 @@ class WordTimesDialog(QDialog):
         choices.setFixedWidth(self.fontMetrics().averageCharWidth() * 30 + 190)
         self.table, self.summary, self.notice = RowTable(()), label(wrap=True), Notice()
         self.ok_button = button("Add the columns", self.accept)
-        self._middle = QHBoxLayout()
-        self._middle.addWidget(choices)
-        self._middle.addWidget(self.table, 1)
+        middle = row(choices, self.table)
+        middle.setStretch(1, 1)
         layout = QVBoxLayout(self)
         layout.addWidget(label("Times become columns of the items, in ms from the sound's start."))
-        layout.addLayout(self._middle, 1)
+        layout.addLayout(middle, 1)
         layout.addWidget(self.notice)
         layout.addLayout(row(self.summary, ok_or_cancel(self.ok_button, self.reject)))
         session.opened.connect(self.reject)
@@ -149,10 +140,9 @@ class WordTimesDialog(QDialog):
 
     def _take_grids(self, files: list[TextGrid | Transcript]) -> None:
         self._files, grids = files, [each for each in files if isinstance(each, TextGrid)]
-        tiers = dict.fromkeys(name for grid in grids for name in grid.intervals)
-        points = {name: name for grid in grids for name in grid.points}
-        offer(self.tier, {"": "The one named word or words", **{n: n for n in tiers}}, "")
-        offer(self.unique_tier, {"": "None", **points}, "")
+        tiers = [name for grid in grids for name in grid.intervals]
+        offer(self.tier, tiers, "", "The one named word or words")
+        offer(self.unique_tier, [name for grid in grids for name in grid.points], "", "None")
         self._preview()
 
     def _choose_events(self) -> None:
@@ -167,7 +157,7 @@ class WordTimesDialog(QDialog):
         ):
             shared = {n: len(ours & {*map(str.casefold, table.texts(n))}) for n in table.columns}
             offer(box, table.columns, max(shared, key=shared.__getitem__))
-        offer(self.unique, {"": "None", **{name: name for name in table.columns}}, "")
+        offer(self.unique, table.columns, "", "None")
         self._preview()
 
     def _preview(self) -> None:
@@ -207,13 +197,8 @@ class WordTimesDialog(QDialog):
             times = (time_text(column.get(item, math.nan)) for column in outcome.times.values())
             return [item, *times, outcome.faults.get(item) or outcome.places.get(item, "")]
 
-        table = RowTable(["id", *outcome.times, "From"])
-        table.show_rows(len(ids), cells, lambda number: outcome.faults.get(ids[number], ""))
-        self._middle.replaceWidget(self.table, table)
-        self._middle.setStretchFactor(table, 1)
-        self.table.hide()
-        self.table.deleteLater()
-        self.table = table
+        self.table = with_columns(self.table, ["id", *outcome.times, "From"])
+        self.table.show_rows(len(ids), cells, lambda number: outcome.faults.get(ids[number], ""))
         order_tabs(self)
         self.summary.setText(outcome.summary)
         faults = sorted(outcome.faults.items(), key=lambda pair: pair[0] not in outcome.places)

@@ -1,8 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from syntrace.analysis.recordings.lists import with_lists
-from syntrace.analysis.recordings.matching import match_trials
+from syntrace.analysis.recordings.matching import match_trials, with_lists
 
 
 def square(sets, conditions):

@@ -4,7 +4,7 @@ import pytest
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.finding import find_participants, joined, new_recordings
-from syntrace.analysis.recordings.versions import rival_versions, version_of
+from syntrace.analysis.recordings.name_parts import rival_versions, version_of
 
 
 @pytest.fixture

@@ -2,10 +2,9 @@
 
 import mne
 import pandas as pd
+from guiding import open_guide, step
 from lab_making import cap_info
 from making import IDS, noise
-
-from syntrace.gui.panels.recordings.guide import Guide
 
 
 def test_bad_channels_are_interpolated_until_the_box_is_unticked(hands, choose, tmp_path):
@@ -14,13 +13,8 @@ def test_bad_channels_are_interpolated_until_the_box_is_unticked(hands, choose, 
     lab.mkdir()
     metadata = pd.DataFrame({"id": IDS})
     mne.EpochsArray(1e-6 * noise(0, 12, 32), info, metadata=metadata).save(lab / "s1-epo.fif")
-    hands.tool("Brain")
-    choose(lab)
-    hands.click(hands.root.recordings.add_folder)
-    guide = hands.dialog(Guide)
-    hands.settle()
-    hands.accept(guide)
-    hands.settle()
+    guide = open_guide(hands, choose, lab)
+    step(hands, guide)
     page = guide.signals
     assert "Interpolated 1 bad channel by spherical splines: C3." in page.summary.text()
     hands.click(page.spaces.interpolate)

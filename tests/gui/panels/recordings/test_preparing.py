@@ -3,28 +3,11 @@
 import mne
 import numpy as np
 from driving import coloured, pixels
+from guiding import open_guide, step
 from lab_making import write_brainvision, write_rows
 from sensor_reading import CODES, NAMES, volts
 
 from syntrace.gui.panels.recordings.bad_channels import BadChannelsDialog
-from syntrace.gui.panels.recordings.guide import Guide
-
-
-def open_guide(hands, choose, items, lab):
-    choose(items)
-    hands.click(hands.root.stimuli.import_button)
-    hands.accept(hands.dialog())
-    hands.tool("Brain")
-    choose(lab)
-    hands.click(hands.root.recordings.add_folder)
-    return hands.dialog(Guide)
-
-
-def step(hands, guide):
-    hands.settle()
-    assert not guide.notice.text()
-    hands.accept(guide)
-    hands.settle()
 
 
 def then(hands, act, *arguments):
@@ -42,7 +25,7 @@ def test_raw_eeg_is_masked_filtered_referred_and_cleaned(hands, choose, exported
         info = mne.create_info([*NAMES, "STI"], 100, ["eeg"] * 32 + ["stim"])
         mne.io.RawArray(np.vstack([data, codes]), info).save(lab / f"s{number}_raw.fif")
     items = write_rows(tmp_path / "i.tsv", ["id", "size"], *zip(CODES, range(12), strict=True))
-    guide = open_guide(hands, choose, items, lab)
+    guide = open_guide(hands, choose, lab, items)
     step(hands, guide)
 
     form = guide.signals.spaces
@@ -107,9 +90,8 @@ def test_a_bids_root_with_a_latin_square_needs_no_choice(hands, choose, tmp_path
         write_rows(stem.with_name(f"{stem.name}_events.tsv"), columns, *rows)
     rows = ([n, c, len(n + c) + int(n)] for n in CODES for c in "ab")
     items = write_rows(tmp_path / "i.tsv", ["item", "condition", "size"], *rows)
-    guide = open_guide(hands, choose, items, root)
-    for _ in range(5):
-        step(hands, guide)
+    guide = open_guide(hands, choose, root, items)
+    step(hands, guide, 5)
     panel = hands.root.recordings
     counts = [[panel.table.item(row, n).text() for n in (0, 2, 3)] for row in range(4)]
     assert counts[:2] == [["sub-0", "12", "0"], ["sub-1", "11", "1"]]

@@ -1,34 +1,21 @@
 """Who counts, by clicks in the whole window."""
 
 import numpy as np
+from guiding import open_guide, step
 from making import write_items
 from people_making import IDS, eeg, epochs_of, people, saved, study_of
 
 from syntrace.gui.panels.recordings.guide import Guide
 
 
-def open_guide(hands, choose, lab, ids=IDS):
-    choose(write_items(lab / "items.tsv", ids, size=np.arange(40) % 7))
-    hands.click(hands.root.stimuli.import_button)
-    hands.accept(hands.dialog())
-    hands.tool("Brain")
-    choose(lab)
-    hands.click(hands.root.recordings.add_folder)
-    return hands.dialog(Guide)
-
-
-def advance(hands, guide, steps):
-    for _ in range(steps):
-        hands.settle()
-        assert not guide.notice.text()
-        hands.accept(guide)
-    hands.settle()
+def items_in(lab, ids=IDS):
+    return write_items(lab / "items.tsv", ids, size=np.arange(40) % 7)
 
 
 def test_someone_with_few_items_is_included_and_left_out_again(hands, choose, tmp_path):
     people(tmp_path, 2)
     saved(tmp_path, "s3", epochs_of(eeg(3, 5), IDS[:5]))
-    advance(hands, open_guide(hands, choose, tmp_path), 5)
+    step(hands, open_guide(hands, choose, tmp_path, items_in(tmp_path)), 5)
     panel = hands.root.recordings
     assert panel.table.item(2, 8).text() == "Left out: 5 items, where others have 40"
     assert len(hands.session.standing.enrolled("")) == 2
@@ -45,13 +32,13 @@ def test_one_task_and_stage_is_ticked_and_another_can_be_chosen(hands, choose, t
     kinds = ("task-rest", "task-words", "task-words_proc-clean")
     for seed, (person, kind) in enumerate((p, k) for p in ("sub-01", "sub-02") for k in kinds):
         saved(tmp_path / person / "eeg", f"{person}_{kind}", epochs_of(eeg(seed)))
-    guide = open_guide(hands, choose, tmp_path)
+    guide = open_guide(hands, choose, tmp_path, items_in(tmp_path))
     hands.settle()
     assert [each.path.name for each in guide.draft.files] == [
         f"sub-0{n}_task-words_proc-clean-epo.fif" for n in (1, 2)
     ]
     hands.select(guide.files.version, "words, as recorded (2)")
-    advance(hands, guide, 5)
+    step(hands, guide, 5)
     assert [(each.path.name, each.runs) for each in hands.session.study.recordings] == [
         (f"sub-0{n}_task-words-epo.fif", ()) for n in (1, 2)
     ]
@@ -61,12 +48,12 @@ def test_a_counter_named_id_waits_for_the_users_choice(hands, choose, tmp_path):
     numbers = np.arange(1, 41)
     order = np.random.default_rng(0).permutation(numbers)
     saved(tmp_path, "s1", epochs_of(eeg(1), id=numbers, item=order))
-    guide = open_guide(hands, choose, tmp_path, numbers)
-    advance(hands, guide, 2)
+    guide = open_guide(hands, choose, tmp_path, items_in(tmp_path, numbers))
+    step(hands, guide, 2)
     assert "no column that is plainly the item ids" in guide.notice.text()
     assert not guide.ok_button.isEnabled()
     hands.select(guide.trials.id_columns.boxes[0], "item")
-    advance(hands, guide, 3)
+    step(hands, guide, 3)
     [person] = hands.session.standing.enrolled("")
     assert person.contents.trial_ids == tuple(map(str, order))
 
@@ -82,5 +69,5 @@ def test_options_overwrite_nobodys_choices_unless_they_are_selected(hands, tmp_p
     hands.click_row(panel.table, 1)
     hands.click(panel.options)
     guide = hands.dialog(Guide)
-    advance(hands, guide, 5)
+    step(hands, guide, 5)
     assert hands.session.study.recordings == study.recordings

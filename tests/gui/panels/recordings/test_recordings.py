@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from driving import coloured, pixels
+from guiding import import_items, open_guide, step
 from lab_making import CAP, cap_info, textgrid, write_brainvision, write_gifti, write_rows
 from making import IDS, SIZES, noise, reference_fit, write_items, write_trials
 from PySide6.QtWidgets import QWidget
@@ -17,26 +18,6 @@ from syntrace.gui.panels.recordings.word_times_dialog import WordTimesDialog
 SENTENCE = "The dog found in the park was old."
 V1_SAMPLES = 30 + 3 * np.arange(12)  # at 100 Hz
 PLANTED = ("T7", "FC5", "CP5", "C3")
-
-
-def import_items(hands, choose, path):
-    choose(path)
-    hands.click(hands.root.stimuli.import_button)
-    hands.accept(hands.dialog())
-
-
-def open_guide(hands, choose, folder):
-    hands.tool("Brain")
-    choose(folder)
-    hands.click(hands.root.recordings.add_folder)
-    return hands.dialog(Guide)
-
-
-def step(hands, guide):
-    hands.settle()
-    assert not guide.notice.text()
-    hands.accept(guide)
-    hands.settle()
 
 
 def select(hands, *choices):
@@ -193,8 +174,7 @@ def test_the_axes_of_a_square_array_are_chosen_and_its_mesh_too(hands, choose, t
     hands.click(form.mesh.button)
     hands.settle()
     np.testing.assert_allclose(guide.signals.chart.plot.parts[0].marks[0].y, data[0, 0], atol=1e-6)
-    for _ in range(4):
-        step(hands, guide)
+    step(hands, guide, 4)
     assert column_of(hands.root.recordings.table, 8) == ["Ready"] * 2
     assert hands.session.standing.enrolments[1].participant.space.name == "cortex.gii"
 
@@ -205,8 +185,7 @@ def test_items_come_from_everyones_trials_with_no_false_alarm(hands, choose, tmp
         epochs = mne.EpochsArray(noise(len(name), 12, 32)[own], cap_info(), metadata=metadata)
         epochs.save(tmp_path / f"{name}-epo.fif")
     guide, panel = open_guide(hands, choose, tmp_path), hands.root.recordings
-    for _ in range(5):
-        step(hands, guide)
+    step(hands, guide, 5)
     assert column_of(panel.table, 8) == ["Waiting for items"] * 2
     assert "No item matches" not in panel.details.toPlainText()
     assert not panel.match.isVisible()
@@ -275,8 +254,7 @@ def test_ids_are_taken_from_a_part_of_the_names_only_when_asked(hands, choose, t
     assert guide.trials.table.texts()[1] == ["2", "02", "sub-01_item02"]
     assert "1 of 12 items have one" in guide.trials.summary.text()
     hands.click(guide.trials.join)
-    for _ in range(3):
-        step(hands, guide)
+    step(hands, guide, 3)
     second = hands.session.standing.enrolments[1].participant.match
     assert second.trials == {"2": (0,), "3": (1,), "4": (2,), "5": (3,), "10": (4,)}
     assert column_of(panel.table, 8) == ["Ready"] * 2
