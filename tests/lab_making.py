@@ -1,5 +1,7 @@
 """Recordings saved as other programs save them, and reading them back."""
 
+from functools import partial
+
 import h5py
 import mne
 import nibabel
@@ -8,7 +10,7 @@ from making import IDS
 from scipy.io import savemat
 
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.recordings.participant import join
+from syntrace.analysis.recordings.participant import join, measure_swings
 from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.spaces.anatomy import fsaverage
@@ -148,7 +150,9 @@ def enrolled(path, ids=IDS, onsets=None, mesh=None, **choices):
     recording = Recording(participant="p", path=path, **choices)
     stored = RecordingReader(recording).contents()
     mesh = sensor_layout(stored.sensors) if stored.sensors else mesh or fsaverage()
-    participant = join(recording, stored, ids, mesh, onsets or {})
+    participant = join(
+        recording, stored, ids, mesh, onsets or {}, partial(measure_swings, progress=Progress())
+    )
     participant.check()
     return participant
 

@@ -48,10 +48,7 @@ class Admission:
 
 
 def admitted(
-    people: Sequence[Participant],
-    period: Period,
-    included: Collection[str],
-    progress: Progress,
+    people: Sequence[Participant], period: Period, included: Collection[str], progress: Progress
 ) -> tuple[list[Participant], list[str]]:
     """With no study: those who count, checked, and notes on the rest. Refuses any conflict."""
     names = [person.name for person in people]

@@ -196,9 +196,8 @@ def _without_epoch(path: Path, roles: Collection[str]) -> tuple[Path, str]:
             return parent, role
         if parent.name == role:
             return parent.parent / name, role
-        rest, found = re.subn(
-            rf"[-_ ]{re.escape(role)}(?![^\W_])|^{re.escape(role)}[-_ ]", "", name
-        )
+        word = re.escape(role)
+        rest, found = re.subn(rf"[-_ ]{word}(?![^\W_])|^{word}[-_ ]", "", name)
         if found and rest:
             return parent / rest, role
     return parent / (name or path.name), ""

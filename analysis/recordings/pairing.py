@@ -1,5 +1,6 @@
 """Which item each trial or event is: from its own table, or from a log paired with it by order."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, permutations
@@ -9,10 +10,16 @@ from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.io.running_numbers import counts_rows, is_running_number
 from syntrace.analysis.io.tables import Table, column_key, read_table
 from syntrace.analysis.recordings.choices import Keep
-from syntrace.analysis.recordings.id_parts import WHOLE, Trim, trimmed
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.store import EVENT, FILE_NAME, TRIGGER_CODE
 
+# How many parts to drop from a name's start and from its end. Counts, unlike the text itself, carry
+# over to other participants; and a name of another shape keeps too much or nothing, so that it
+# matches no item rather than the wrong one.
+Trim = tuple[int, int]
+
+WHOLE: Trim = (0, 0)
+_PART = re.compile(r"\d+|[^\d\s_./\\-]+")
 _MOST_TRIED = 10
 
 
@@ -97,9 +104,8 @@ def plain_id_columns(table: Table, items: set[str]) -> tuple[str, ...]:
     if single := _plain_id_column(table, items):
         return (single,)
     least = min(len(items), len(table.rows)) / 2
-    texts = {
-        name: table.texts(name) for name in table.columns if not may_number_the_names(table, name)
-    }
+    named = (name for name in table.columns if not may_number_the_names(table, name))
+    texts = {name: table.texts(name) for name in named}
     # Only columns that hold parts of the ids are tried together, since a log can have hundreds.
     parts = {part for item in items if "_" in item for part in item.split("_")}
     likely = [
@@ -166,3 +172,43 @@ def kept_rows(table: Table, keeps: Sequence[Keep]) -> list[int]:
         kept = set(filter(keep.keeps, set(texts)))
         rows = [row for row in rows if texts[row] in kept]
     return rows
+
+
+def trimmed(name: str, trim: Trim) -> str:
+    """An item's id inside a longer trial name, such as the last 07 of sub-01_item07."""
+    return name[_kept(name, trim)]
+
+
+def bracketed(name: str, trim: Trim) -> str:
+    kept = _kept(name, trim)
+    return f"{name[: kept.start]}[{name[kept]}]{name[kept.stop :]}"
+
+
+def varying_trims(names: Sequence[str]) -> list[Trim]:
+    """What varies between the names, whole or one part of it, and with the label beside it."""
+    split = [_PART.findall(name) for name in dict.fromkeys(names) if name]
+    if len(split) < 2:
+        return []
+    first = _shared(split)
+    last = _shared([parts[first:][::-1] for parts in split])
+    trims = [(first, last), (first - 1, last), (first, last - 1), (first - 1, last - 1)]
+    if len({*map(len, split)}) == 1:
+        for place, parts in enumerate(zip(*split, strict=True)):
+            after = len(split[0]) - place - 1
+            if len(set(parts)) > 1:
+                trims += [(place, after), (place - 1, after)]
+    return [trim for trim in dict.fromkeys(trims) if min(trim) >= 0 and trim != WHOLE]
+
+
+def _shared(split: Sequence[Sequence[str]]) -> int:
+    """How many parts all begin with, leaving each at least one."""
+    same = [len(set(parts)) == 1 for parts in zip(*split, strict=False)]
+    return [*same[:-1], False].index(False)
+
+
+def _kept(name: str, trim: Trim) -> slice:
+    if trim == WHOLE:
+        return slice(0, len(name))
+    parts = list(_PART.finditer(name))
+    kept = parts[trim[0] : max(len(parts) - trim[1], 0)]
+    return slice(kept[0].start(), kept[-1].end()) if kept else slice(0, 0)

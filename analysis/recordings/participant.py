@@ -231,9 +231,8 @@ class Participant:
 
 
 def measure_swings(
-    recording: Recording, moments: Sequence[Moment], progress: Progress | None = None
+    recording: Recording, moments: Sequence[Moment], progress: Progress
 ) -> list[Swings]:
-    progress = progress or Progress()
     progress.update(0, f"Measuring the amplitudes of {recording.title}")
     return abandonable(lambda: RecordingReader(recording).swings(moments, progress), progress)
 
@@ -244,7 +243,7 @@ def join(
     item_ids: Sequence[str],
     space: Space,
     onsets: Mapping[str, float],
-    swings_of: SwingsOf = measure_swings,
+    swings_of: SwingsOf,
 ) -> Participant:
     """`onsets` are those of the word that the recording is cut at, if any; NaN where blank.
 

@@ -44,9 +44,8 @@ class Inventory:
     def sensor_structures(self) -> list[str]:
         """Those of FieldTrip's that describe their sensors, and so hold no virtual channels."""
         parts = ("grad.label", "elec.label")
-        return [
-            n for n in self.fieldtrip_structures() if any(f"{n}.{p}" in self.small for p in parts)
-        ]
+        names = self.fieldtrip_structures()
+        return [name for name in names if any(f"{name}.{part}" in self.small for part in parts)]
 
 
 def inventory(path: Path) -> Inventory:

@@ -28,13 +28,11 @@ def with_times(items: ItemTable, times: Mapping[str, Mapping[str, float]]) -> It
     items = add_columns(items, {name: None for name in times if column_key(name) not in known})
     keys = [column_key(name) for name in items.columns]
     places = {keys.index(column_key(name)): column for name, column in times.items()}
-    changes = {
-        number: {
-            at: time_text(column[item.id]) for at, column in places.items() if item.id in column
-        }
-        for number, item in items.chosen()
-    }
-    return set_cells(items, {number: cells for number, cells in changes.items() if cells})
+    changes = {}
+    for number, item in items.chosen():
+        if cells := {at: time_text(own[item.id]) for at, own in places.items() if item.id in own}:
+            changes[number] = cells
+    return set_cells(items, changes)
 
 
 def time_text(time_ms: float) -> str:

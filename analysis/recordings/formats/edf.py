@@ -11,7 +11,7 @@ import numpy as np
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.io.text_files import decode
-from syntrace.analysis.recordings.formats.opened import Mark, Opened, Piece, annotated
+from syntrace.analysis.recordings.formats.opened import PAUSE, Mark, Opened, Piece, annotated
 
 _TIMED_NOTES = re.compile(r"([+-]\d+\.?\d*)(?:\x15(\d+\.?\d*))?\x14([^\0]*)")
 _CONTINUITY = slice(192, 197)  # of the header
@@ -25,10 +25,8 @@ def open_edf(path: Path) -> Opened:
     [layout] = raw._raw_extras  # MNE has no public way to the header
     opened = annotated(raw)
     if gdf:
-        opened.pause_on(_GDF_NEW_SEGMENT)
-        opened.marks = [
-            m._replace(text="BAD") if m.text == _GDF_REJECTED else m for m in opened.marks
-        ]
+        opened.rename(_GDF_NEW_SEGMENT, PAUSE)
+        opened.rename(_GDF_REJECTED, "BAD")
     if len(layout.get("tal_idx", ())):
         starts, opened.marks = _timed_notes(path, layout)
         opened.pieces = _pieces(path, raw, starts)
@@ -36,9 +34,8 @@ def open_edf(path: Path) -> Opened:
         opened.notes.append(f"The recording has {counted(gaps, 'gap')}; events allow for that.")
     if (layout["n_samps"][layout["sel"]] != layout["max_samp"]).any():
         opened.loads_whole = True
-        opened.notes.append(
-            f"Its channels differ in rate, and were read at {raw.info['sfreq']:g} Hz."
-        )
+        rate = raw.info["sfreq"]
+        opened.notes.append(f"Its channels differ in rate, and were read at {rate:g} Hz.")
     return opened
 
 

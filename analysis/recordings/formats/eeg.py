@@ -2,6 +2,7 @@
 
 import logging
 import re
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.text_files import read_text
 from syntrace.analysis.recordings.formats.axes import turn
 from syntrace.analysis.recordings.formats.headers import header_values
-from syntrace.analysis.recordings.formats.opened import Opened, annotated
+from syntrace.analysis.recordings.formats.opened import PAUSE, Opened, annotated
 
 _MIDLINE = re.compile(r"(?:FP|AF|F|FC|C|CP|P|PO|O)Z")
 
@@ -33,7 +34,7 @@ def open_ant(path: Path) -> Opened:
     if (segments := path.with_suffix(".seg")).is_file():  # the length of each but the first
         lengths = [int(line.split()[2]) for line in read_text(segments).splitlines()[1:] if line]
         opened.pause_at(raw.n_times - np.cumsum(lengths[::-1]))
-    opened.pause_on("__")
+    opened.rename("__", PAUSE)
     return opened
 
 
@@ -47,12 +48,11 @@ def open_egi(path: Path) -> Opened:
     if path.is_dir():
         opened.pause_at(raw._raw_extras[0]["first_samps"])  # MNE marks only those after a gap
         return opened
-    held = {(round(mark.onset * raw.info["sfreq"]) + 1, mark.text) for mark in opened.marks}
+    rate = raw.info["sfreq"]
+    held = {(round(mark.onset * rate) + 1, mark.text) for mark in opened.marks}
     # MNE gives a mark for every sample that a code is on.
-    opened.marks = [
-        m for m in opened.marks if (round(m.onset * raw.info["sfreq"]), m.text) not in held
-    ]
-    opened.pause_on("epoc")
+    opened.marks = [m for m in opened.marks if (round(m.onset * rate), m.text) not in held]
+    opened.rename("epoc", PAUSE)
     return opened
 
 
@@ -64,10 +64,8 @@ def open_curry(path: Path) -> Opened:
             f"{path} lacks the positions of some sensors, without which MNE cannot open it. "
             "Give them positions in Curry, or export the recording as EDF or CNT."
         ) from error
-    opened = Opened(data)
-    if opened.continuous:
-        opened = annotated(data)
-    else:
+    opened = annotated(data) if isinstance(data, mne.io.BaseRaw) else Opened(data)
+    if not opened.continuous:
         stem = path.name.removesuffix(".dat")
         names = (f"{stem}.dap", f"{stem}.dpa", f"{stem}.dpo")
         [header, *_] = (file for file in path.parent.iterdir() if file.name in names)
@@ -100,9 +98,7 @@ def open_persyst(path: Path) -> Opened:
 
 
 def open_nedf(path: Path) -> Opened:
-    opened = annotated(mne.io.read_raw_nedf(path))
-    opened.loads_whole = True
-    return opened
+    return replace(annotated(mne.io.read_raw_nedf(path)), loads_whole=True)
 
 
 def open_nicolet(path: Path) -> Opened:

@@ -1,6 +1,7 @@
 """MEG systems other than Neuromag's, whose files are FIF."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import mne
@@ -35,9 +36,7 @@ def open_ctf(path: Path) -> Opened:
 
 
 def open_kit(path: Path) -> Opened:
-    opened = annotated(mne.io.read_raw_kit(path))
-    opened.triggers = "lines"
-    return opened
+    return replace(annotated(mne.io.read_raw_kit(path)), triggers="lines")
 
 
 def open_bti(path: Path) -> Opened:

@@ -9,7 +9,7 @@ import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.recordings.formats.axes import NAMES_THAT_ARE_PLACES
-from syntrace.analysis.recordings.formats.opened import Opened, annotated
+from syntrace.analysis.recordings.formats.opened import PAUSE, Opened, annotated
 
 _HEADER, _CHANNEL_HEADER = 900, 75  # bytes
 _CHANNEL_COUNT_AT, _SAMPLE_COUNT_AT, _BLOCK_AT = 370, 864, 894
@@ -35,7 +35,7 @@ def open_neuroscan(path: Path, bits: int) -> Opened:
             raw.crop(tmax=raw.times[stated - 1])
     opened = annotated(raw)
     _place_by_name(opened)
-    opened.pause_on("0")  # a restart or a DC reset
+    opened.rename("0", PAUSE)  # a restart or a DC reset
     opened.loads_whole = _number(path, _BLOCK_AT, "<i4") > 1
     if bits:
         opened.notes.append(f"Its samples were read as {bits}-bit numbers.")

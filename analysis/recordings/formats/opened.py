@@ -45,24 +45,20 @@ class Opened:
         """Each is the first sample after a pause."""
         self.marks += [Mark(sample / self.data.info["sfreq"], 0, PAUSE) for sample in samples]
 
-    def pause_on(self, text: str) -> None:
-        """This format's own name for a pause."""
-        self.marks = [m._replace(text=PAUSE) if m.text == text else m for m in self.marks]
+    def rename(self, own: str, usual: str) -> None:
+        """This format's own name for a pause or a bad stretch."""
+        self.marks = [m._replace(text=usual) if m.text == own else m for m in self.marks]
 
 
 def annotated(raw: Any) -> Opened:
     """With MNE's annotations as its marks."""
     notes = raw.annotations
     parts = zip(notes.onset, notes.duration, notes.description, notes.extras, strict=True)
-    marks = [
-        Mark(onset - raw.first_time, duration, str(text).strip(), _texts(extras))
-        for onset, duration, text, extras in parts
-    ]
+    marks = []
+    for onset, duration, text, extras in parts:
+        fields = {name: cell_text(value) for name, value in extras.items() if value is not None}
+        marks.append(Mark(onset - raw.first_time, duration, str(text).strip(), fields))
     return Opened(raw, marks)
-
-
-def _texts(extras: Mapping[str, object]) -> dict[str, str]:
-    return {name: cell_text(value) for name, value in extras.items() if value is not None}
 
 
 def channel_types(info: Any) -> dict[str, str]:

@@ -162,10 +162,8 @@ class ChannelStage(SensorStage):
 
     @cached_property
     def _interpolation(self) -> np.ndarray:
-        if self.kind == "eeg":
-            info = eeg_info(self.positions)
-        else:
-            info = some_channels(self.info, self.positions)
+        eeg = self.kind == "eeg"
+        info = eeg_info(self.positions) if eeg else some_channels(self.info, self.positions)
         return interpolation(info, self.positions.keys() - self.good, self._recording.path)
 
     def _place(self) -> tuple[dict[str, np.ndarray], np.ndarray | None]:
@@ -208,9 +206,8 @@ class ChannelStage(SensorStage):
             self._notes.append(f"Positions were scaled by {scale:.3g} to the size of a head.")
         cardinal = mne.io.constants.FIFF.FIFFV_POINT_CARDINAL
         marks = {int(each["ident"]): each["r"] for each in digitised if each["kind"] == cardinal}
-        fiducials = (
-            scale * np.array([marks[n] for n in (1, 2, 3)]) if {1, 2, 3} <= {*marks} else None
-        )
+        marked = {1, 2, 3} <= {*marks}
+        fiducials = scale * np.array([marks[n] for n in (1, 2, 3)]) if marked else None
         return dict(zip(names, scale * points, strict=True)), fiducials
 
 

@@ -11,9 +11,17 @@ from syntrace.analysis.core.wording import counted
 from syntrace.analysis.io.running_numbers import is_running_number
 from syntrace.analysis.io.tables import Table
 from syntrace.analysis.recordings.formats.triggers import Triggers
-from syntrace.analysis.recordings.id_parts import WHOLE, Trim, bracketed, trimmed, varying_trims
 from syntrace.analysis.recordings.matching import match_trials, with_lists
-from syntrace.analysis.recordings.pairing import Pairing, may_number_the_names, plain_id_columns
+from syntrace.analysis.recordings.pairing import (
+    WHOLE,
+    Pairing,
+    Trim,
+    bracketed,
+    may_number_the_names,
+    plain_id_columns,
+    trimmed,
+    varying_trims,
+)
 from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.store import FILE_NAME

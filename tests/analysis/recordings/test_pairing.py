@@ -7,8 +7,7 @@ from making import noise
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import Table
 from syntrace.analysis.recordings.choices import Cut
-from syntrace.analysis.recordings.id_parts import trimmed, varying_trims
-from syntrace.analysis.recordings.pairing import plain_id_columns
+from syntrace.analysis.recordings.pairing import plain_id_columns, trimmed, varying_trims
 from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.recording import Recording
 
