@@ -2,23 +2,23 @@
 
 import logging
 import re
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+import mne
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.text_files import read_text
 from syntrace.analysis.recordings.formats.axes import turn
-from syntrace.analysis.recordings.formats.headers import header_values, starts_with
-from syntrace.analysis.recordings.formats.opened import Opened, annotated
+from syntrace.analysis.recordings.formats.headers import header_values
+from syntrace.analysis.recordings.formats.opened import PAUSE, Opened, annotated
 
 _MIDLINE = re.compile(r"(?:FP|AF|F|FC|C|CP|P|PO|O)Z")
 
 
 def open_brainvision(path: Path) -> Opened:
-    import mne
-
     raw = mne.io.read_raw_brainvision(path)
     by_channel = "VECTORIZED" in map(str.upper, header_values(path, "DataOrientation"))
     if by_channel and (stated := header_values(path, "DataPoints")) not in ([], [str(raw.n_times)]):
@@ -30,19 +30,16 @@ def open_brainvision(path: Path) -> Opened:
 
 
 def open_ant(path: Path) -> Opened:
-    import mne
-
     opened = annotated(raw := mne.io.read_raw_ant(path))
     if (segments := path.with_suffix(".seg")).is_file():  # the length of each but the first
         lengths = [int(line.split()[2]) for line in read_text(segments).splitlines()[1:] if line]
         opened.pause_at(raw.n_times - np.cumsum(lengths[::-1]))
-    opened.pause_on("__")
+    opened.rename("__", PAUSE)
     return opened
 
 
 def open_egi(path: Path) -> Opened:
     import mffpy.reader
-    import mne
 
     # For every trial read, it would print that a continuous recording has no categories.
     vars(mffpy.reader)["print"] = logging.getLogger("mffpy").info
@@ -51,18 +48,15 @@ def open_egi(path: Path) -> Opened:
     if path.is_dir():
         opened.pause_at(raw._raw_extras[0]["first_samps"])  # MNE marks only those after a gap
         return opened
-    held = {(round(mark.onset * raw.info["sfreq"]) + 1, mark.text) for mark in opened.marks}
+    rate = raw.info["sfreq"]
+    held = {(round(mark.onset * rate) + 1, mark.text) for mark in opened.marks}
     # MNE gives a mark for every sample that a code is on.
-    opened.marks = [
-        m for m in opened.marks if (round(m.onset * raw.info["sfreq"]), m.text) not in held
-    ]
-    opened.pause_on("epoc")
+    opened.marks = [m for m in opened.marks if (round(m.onset * rate), m.text) not in held]
+    opened.rename("epoc", PAUSE)
     return opened
 
 
 def open_curry(path: Path) -> Opened:
-    import mne
-
     try:
         data = mne.io.read_raw_curry(path)
     except AssertionError as error:
@@ -70,12 +64,11 @@ def open_curry(path: Path) -> Opened:
             f"{path} lacks the positions of some sensors, without which MNE cannot open it. "
             "Give them positions in Curry, or export the recording as EDF or CNT."
         ) from error
-    opened = Opened(data)
-    if opened.continuous:
-        opened = annotated(data)
-    else:
+    opened = annotated(data) if isinstance(data, mne.io.BaseRaw) else Opened(data)
+    if not opened.continuous:
         stem = path.name.removesuffix(".dat")
-        [header, *_] = (file for file in path.parent.iterdir() if _is_header(file.name, stem))
+        names = (f"{stem}.dap", f"{stem}.dpa", f"{stem}.dpo")
+        [header, *_] = (file for file in path.parent.iterdir() if file.name in names)
         data.load_data().shift_time(1e-6 * float(header_values(header, "TriggerOffsetUsec")[0]))
     electrodes = [data.ch_names[row] for row in mne.pick_types(data.info, eeg=True, exclude=())]
     if electrodes and not any(point["kind"] == 2 for point in data.info["dig"]):
@@ -83,13 +76,7 @@ def open_curry(path: Path) -> Opened:
     return opened
 
 
-def _is_header(name: str, stem: str) -> bool:
-    return name in (f"{stem}.dap", f"{stem}.dpa", f"{stem}.dpo")
-
-
 def open_nihon_kohden(path: Path) -> Opened:
-    import mne
-
     opened = annotated(raw := mne.io.read_raw_nihon(path))
     # MNE takes any name with a Z for no electrode.
     midline = dict.fromkeys(filter(_MIDLINE.fullmatch, raw.ch_names), "eeg")
@@ -99,8 +86,6 @@ def open_nihon_kohden(path: Path) -> Opened:
 
 
 def open_persyst(path: Path) -> Opened:
-    import mne
-
     opened = annotated(raw := mne.io.read_raw_persyst(path))
     listing = read_text(path).partition("[SampleTimes]")[2].partition("[")[0]
     times = [(int(at), float(clock)) for at, clock in re.findall(r"(\d+)=([\d.]+)", listing)]
@@ -113,33 +98,19 @@ def open_persyst(path: Path) -> Opened:
 
 
 def open_nedf(path: Path) -> Opened:
-    import mne
-
-    opened = annotated(mne.io.read_raw_nedf(path))
-    opened.loads_whole = True
-    return opened
+    return replace(annotated(mne.io.read_raw_nedf(path)), loads_whole=True)
 
 
 def open_nicolet(path: Path) -> Opened:
-    import mne
-
     return annotated(mne.io.read_raw_nicolet(path, "eeg"))
 
 
 def open_eximia(path: Path) -> Opened:
-    import mne
-
     raw = mne.io.read_raw_eximia(path, preload=True)
     return annotated(raw.rescale({"eeg": 1e-6}))  # MNE gives its microvolts as volts
 
 
-def is_bci2000(path: Path) -> bool:
-    return starts_with(path, ".dat", b"BCI2000V", b"HeaderLen")
-
-
 def open_bci2000(path: Path) -> Opened:
-    import mne
-
     opened = annotated(mne.io.read_raw_bci2k(path, preload=True))
     opened.warnings.append("MNE reads BCI2000 without its channels' names, gains and offsets.")
     return opened
