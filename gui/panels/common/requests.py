@@ -1,13 +1,11 @@
 """What a panel computes in the background for its own figures."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from syntrace.analysis.core.progress import Progress
-from syntrace.gui.views.figure import Figure
-
-if TYPE_CHECKING:
-    from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.views.chart import Chart
 
 T = TypeVar("T")
 
@@ -20,8 +18,9 @@ class Request(Generic[T]):
     Until then the figures are faded; if it fails they are blank, and the panel says why.
     """
 
-    def __init__(self, panel: "Panel", title: str, *figures: Figure) -> None:
+    def __init__(self, panel: Panel, title: str, *figures: Chart) -> None:
         self._panel, self._title, self._figures = panel, title, figures
+        self._lane = f"{title} {id(self)}"
         self._key: object = _NOTHING
         self._value: T | None = None
         self._error = ""
@@ -50,10 +49,6 @@ class Request(Generic[T]):
         self._panel.session.jobs.drop(self._lane)
         self._key, self._value, self._error = _NOTHING, None, ""
         self._blank(True)
-
-    @property
-    def _lane(self) -> str:
-        return f"{self._title} {id(self)}"
 
     def _retry(self) -> None:
         self.forget()

@@ -5,10 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from driving import coloured, pixels
+from guiding import import_items, open_guide, step
 from lab_making import CAP, cap_info, textgrid, write_brainvision, write_gifti, write_rows
 from making import IDS, SIZES, noise, reference_fit, write_items, write_trials
 from PySide6.QtWidgets import QWidget
 from scipy.io import savemat
+from seeing import cells_of
 
 from syntrace.analysis.analyses.rsa.step import RSA, Fit
 from syntrace.gui.panels.recordings.guide import Guide
@@ -17,26 +19,6 @@ from syntrace.gui.panels.recordings.word_times_dialog import WordTimesDialog
 SENTENCE = "The dog found in the park was old."
 V1_SAMPLES = 30 + 3 * np.arange(12)  # at 100 Hz
 PLANTED = ("T7", "FC5", "CP5", "C3")
-
-
-def import_items(hands, choose, path):
-    choose(path)
-    hands.click(hands.root.stimuli.import_button)
-    hands.accept(hands.dialog())
-
-
-def open_guide(hands, choose, folder):
-    hands.tool("Brain")
-    choose(folder)
-    hands.click(hands.root.recordings.add_folder)
-    return hands.dialog(Guide)
-
-
-def step(hands, guide):
-    hands.settle()
-    assert not guide.notice.text()
-    hands.accept(guide)
-    hands.settle()
 
 
 def select(hands, *choices):
@@ -109,7 +91,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     assert "12 events, but log_1.tsv gives 13 rows" in guide.notice.text()
     assert not guide.ok_button.isEnabled()
     untick(hands, guide.trials.keep_log, "kind", "question")
-    assert guide.trials.table.texts()[-1][:3] == ["12", "filler", "11.5000"]
+    assert cells_of(guide.trials.table)[-1][:3] == ["12", "filler", "11.5000"]
     assert guide.trials.join.visibleRegion().boundingRect() == guide.trials.join.rect()
     assert after_tab(guide.trials.join) is guide.trials.table
     step(hands, guide)
@@ -143,7 +125,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     panel = window.recordings
     assert column_of(panel.table, 0) == [f"s{n} (V1)" for n in range(1, 7)]
     hands.tab("Participants × items")
-    missing = [row[:2] for row in panel.grid.table()[1] if row[3] == "missing"]
+    missing = [row[:2] for row in panel.grid.plot.table()[1] if row[3] == "missing"]
     assert missing == [[f"s{n} (V1)", f"s{n}"] for n in range(1, 7)]
     hands.click_plot(panel.grid, 2, 2)
     assert (
@@ -193,8 +175,7 @@ def test_the_axes_of_a_square_array_are_chosen_and_its_mesh_too(hands, choose, t
     hands.click(form.mesh.button)
     hands.settle()
     np.testing.assert_allclose(guide.signals.chart.plot.parts[0].marks[0].y, data[0, 0], atol=1e-6)
-    for _ in range(4):
-        step(hands, guide)
+    step(hands, guide, 4)
     assert column_of(hands.root.recordings.table, 8) == ["Ready"] * 2
     assert hands.session.standing.enrolments[1].participant.space.name == "cortex.gii"
 
@@ -205,8 +186,7 @@ def test_items_come_from_everyones_trials_with_no_false_alarm(hands, choose, tmp
         epochs = mne.EpochsArray(noise(len(name), 12, 32)[own], cap_info(), metadata=metadata)
         epochs.save(tmp_path / f"{name}-epo.fif")
     guide, panel = open_guide(hands, choose, tmp_path), hands.root.recordings
-    for _ in range(5):
-        step(hands, guide)
+    step(hands, guide, 5)
     assert column_of(panel.table, 8) == ["Waiting for items"] * 2
     assert "No item matches" not in panel.details.toPlainText()
     assert not panel.match.isVisible()
@@ -272,11 +252,10 @@ def test_ids_are_taken_from_a_part_of_the_names_only_when_asked(hands, choose, t
     hands.settle()
     assert "choose it under “The id is”" in guide.trials.summary.text()
     select(hands, (guide.trials.id_part, "01 in sub-01_item[01]"))
-    assert guide.trials.table.texts()[1] == ["2", "02", "sub-01_item02"]
+    assert cells_of(guide.trials.table)[1] == ["2", "02", "sub-01_item02"]
     assert "1 of 12 items have one" in guide.trials.summary.text()
     hands.click(guide.trials.join)
-    for _ in range(3):
-        step(hands, guide)
+    step(hands, guide, 3)
     second = hands.session.standing.enrolments[1].participant.match
     assert second.trials == {"2": (0,), "3": (1,), "4": (2,), "5": (3,), "10": (4,)}
     assert column_of(panel.table, 8) == ["Ready"] * 2
