@@ -1,7 +1,5 @@
 """Maps and verdicts, for a script."""
 
-import pandas as pd
-
 from syntrace.analysis.effects.cluster_table import cluster_columns
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.results import corrected_p
@@ -16,6 +14,8 @@ def map_tables(result: SourceMap, snapshot: Snapshot, _: Task) -> Parts:
 
 
 def group_tables(group: Group, snapshot: Snapshot, task: Task) -> Parts:
+    import pandas as pd
+
     corrected = corrected_p(snapshot.folder.results, snapshot.standing, task, group)
     table = cluster_columns(group, snapshot.space, corrected)
     design = {

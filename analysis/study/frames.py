@@ -1,19 +1,23 @@
 """Arrays as the pandas and MNE objects that a script is given."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.spaces.space import Space
 
+if TYPE_CHECKING:
+    import pandas as pd  # the window opens without it
+
 Parts = dict[str, Any]
 
 
-def long_table(axes: Mapping[str, Iterable[Any]], **columns: Any) -> pd.DataFrame:
+def long_table(axes: Mapping[str, Iterable[Any]], **columns: Any) -> "pd.DataFrame":
     """A row for each combination of the axes' labels. The columns broadcast to the axes."""
+    import pandas as pd
+
     labels = [list(axis) for axis in axes.values()]
     shape = tuple(map(len, labels))
     table = pd.MultiIndex.from_product(labels, names=list(axes)).to_frame(index=False)
@@ -24,8 +28,10 @@ def from_one(things: np.ndarray) -> range:
     return range(1, len(things) + 1)
 
 
-def rows_table(columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> pd.DataFrame:
+def rows_table(columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> "pd.DataFrame":
     """From the rows of an export, in which a blank number is an empty text."""
+    import pandas as pd
+
     table = pd.DataFrame([list(row) for row in rows], columns=list(columns))
     for name in table.columns:
         cells = table[name].tolist()
@@ -40,8 +46,16 @@ def mne_map(source_map: SourceMap, space: Space) -> Any:
     return space.to_mne(space.sources_of(source_map), source_map.values, start, step)
 
 
+def table_by_id(values: Any, ids: Iterable[str], columns: Iterable[str] | None) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(values, pd.Index(ids, name="id"), columns)
+
+
 def marked(parts: Parts, simulated: bool) -> Parts:
     """The mark is on each table and map too, since they are passed on singly."""
+    import pandas as pd
+
     for part in parts.values():
         if isinstance(part, pd.DataFrame):
             if simulated:

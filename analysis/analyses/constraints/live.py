@@ -1,6 +1,5 @@
 """The constraints and the correlations, as tables for a script."""
 
-import pandas as pd
 from pydantic import NonNegativeInt
 
 from syntrace.analysis.analyses.bert.constraints import item_constraints, item_inputs
@@ -15,7 +14,7 @@ from syntrace.analysis.analyses.depths.view import script_view
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.study.analysis import Live
-from syntrace.analysis.study.frames import Parts, rows_table
+from syntrace.analysis.study.frames import Parts, rows_table, table_by_id
 from syntrace.analysis.study.snapshot import Snapshot
 
 
@@ -30,8 +29,7 @@ def _correlations(snapshot: Snapshot, *, measure: str, neighbours: NonNegativeIn
 
 def _constraints(snapshot: Snapshot) -> Parts:
     rows, names = item_constraints(snapshot.study), snapshot.study.constraint_names
-    ids = pd.Index([row.id for row in rows], name="id")
-    return {"values": pd.DataFrame([row.values for row in rows], ids, names)}
+    return {"values": table_by_id([row.values for row in rows], [row.id for row in rows], names)}
 
 
 _READ = ("bert", "correlation", "constraints", "depth_measures", "propose_sets", "real_values")

@@ -3,8 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
 from syntrace.analysis.analyses.bert.constraints import plain_measure
 from syntrace.analysis.analyses.measures.depth import (
     DEPTH,
@@ -17,7 +15,7 @@ from syntrace.analysis.analyses.measures.word_measure import WordValues
 from syntrace.analysis.analyses.measures.word_tasks import word_task
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli.measure import Measure
-from syntrace.analysis.study.frames import Parts
+from syntrace.analysis.study.frames import Parts, table_by_id
 from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.store import ResultStore
@@ -79,4 +77,4 @@ def measure_tables(measure: Measure, _: Snapshot, task: Task) -> Parts:
     named = measure if isinstance(measure, WordValues) else task.request()
     values = measure.values.reshape(len(measure.ids), -1)
     columns = list(named.columns) if isinstance(named, WordValues | DepthRequest) else None
-    return {"values": pd.DataFrame(values, pd.Index(measure.ids, name="id"), columns)}
+    return {"values": table_by_id(values, measure.ids, columns)}
