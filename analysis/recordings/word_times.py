@@ -139,8 +139,10 @@ def event_transcripts(table: Table, columns: EventColumns) -> list[Transcript]:
     blank = [math.nan] * len(onsets)
     lengths = blank if table.find("duration") is None else table.numbers("duration")
     uniques = table.numbers(columns.uniqueness) if columns.uniqueness else blank
-    cells = ("" if text == "n/a" else text for text in table.texts(columns.item))
-    ids: list[str] = list(accumulate(cells, lambda above, text: text or above))
+    ids, item = [], ""
+    for text in table.texts(columns.item):
+        item = item if text in ("", "n/a") else text
+        ids.append(item)
     found: dict[str, Transcript] = {}
     for item, group in groupby(range(len(ids)), ids.__getitem__):
         rows = list(group)
