@@ -57,11 +57,6 @@ def default_warm_up() -> str:
     return DEFAULT_WARM_UP.read_text("utf-8")
 
 
-def read_warm_up(path: Path | None = None) -> tuple[str, ...]:
-    """The tokens of a file with one sentence a line; by default, of the bundled one."""
-    return warm_up_tokens(read_text(path or DEFAULT_WARM_UP))
-
-
 def checked_warm_up(text: str, name: str = "The warm-up") -> str:
     if len(text) > MAX_WARM_UP:
         raise InputError(
