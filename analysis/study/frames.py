@@ -46,7 +46,7 @@ def mne_map(source_map: SourceMap, space: Space) -> Any:
     return space.to_mne(space.sources_of(source_map), source_map.values, start, step)
 
 
-def table_by_id(values: Any, ids: Iterable[str], columns: Iterable[str] | None) -> "pd.DataFrame":
+def table_by_id(values: Any, ids: Iterable[str], columns: list[str] | None) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(values, pd.Index(ids, name="id"), columns)
