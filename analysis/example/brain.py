@@ -16,7 +16,7 @@ from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.example.lesions import describe_lesions, with_lesions
-from syntrace.analysis.io.files import replacing
+from syntrace.analysis.io.files import write_text
 from syntrace.analysis.models.transformer.quantities import OF_A_READING, Quantity
 from syntrace.analysis.recordings.choices import time_column
 from syntrace.analysis.recordings.recording import SIMULATION_ENDING, Recording
@@ -125,8 +125,7 @@ def with_plantings(study: Study, path: Path, measures: Sequence[Measure]) -> Stu
                 effects=tuple(effect.of_items(kept) for own, effect in effects if own == epoch),
             )
             file = path / "recordings" / f"{name}-{epoch}{SIMULATION_ENDING}"
-            with replacing(file) as temporary:
-                temporary.write_text(recipe.model_dump_json(), "utf-8")
+            write_text(file, recipe.model_dump_json())
             recordings.append(Recording(participant=name, epoch=epoch, path=file))
     planted = [EffectKey(measure.name, planting.epoch) for planting, measure in pairs]
     every = (EffectKey(measure.name, epoch) for measure in measures for epoch in _EPOCHS)

@@ -21,6 +21,7 @@ Trim = tuple[int, int]
 WHOLE: Trim = (0, 0)
 _PART = re.compile(r"\d+|[^\d\s_./\\-]+")
 _MOST_TRIED = 10
+_BARE_EVENTS = {"onset", "duration", "sample", "value"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,8 +128,10 @@ def plain_id_columns(table: Table, items: set[str]) -> tuple[str, ...]:
 
 def may_number_the_names(table: Table, column: str) -> bool:
     """MNE and MNE-BIDS number named events themselves, so only the user can vouch for codes."""
-    if column != "value" or table.find("trial_type") is None:
+    if column != "value":
         return column == TRIGGER_CODE
+    if table.find("trial_type") is None:  # given metadata, MNE-BIDS leaves the names out
+        return "onset" in table.columns and bool({*table.columns} - _BARE_EVENTS)
     codes, names = table.texts(column), table.texts("trial_type")
     return codes != names and len({*zip(codes, names, strict=True)}) == len({*names})
 

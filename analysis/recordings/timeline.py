@@ -78,6 +78,12 @@ class Timeline:
         named = listed(f"{name} ({count})" for name, count in names.items())
         return [f"Taken for pauses or bad stretches: {named}."] if names else []
 
+    def warnings(self) -> list[str]:
+        doubtful = (m.text for m in self._marks if _is_bad(m) and "bad" in m.text.split("/"))
+        named = listed(dict.fromkeys(doubtful))
+        remedy = "If they are a condition, rename them or give them no duration."
+        return [f"The marks {named} were taken for bad stretches. {remedy}"] if named else []
+
     @cached_property
     def clear(self) -> tuple[Stretch, ...]:
         """Around each event, counted from it: what holds no pause and nothing bad."""
@@ -168,9 +174,12 @@ def _marks(table: Table) -> list[Mark]:
     marks = []
     for onset, duration, row in zip(table.numbers("onset"), durations, table.rows, strict=True):
         named = (Mark(onset, duration, row[at]) for at in kinds)
-        mark = next(filter(_breaks, named), Mark(onset, duration, ""))
-        # A row that is filled in like a trial is one, even in a condition "bad".
-        filled = others and all(row[at] not in ("", "n/a") for at in others)
-        certain = (duration > 0 and "BAD" in mark.text) or "boundary" in mark.text
-        marks.append(mark._replace(text="") if filled and not certain else mark)
+        marks.append(next(filter(_breaks, named), Mark(onset, duration, "")))
+    # A row that fills the columns that all trials fill is one, even in a condition "bad".
+    filled = [{at for at in others if row[at] not in ("", "n/a")} for row in table.rows]
+    usual = set(others).intersection(*(f for f, m in zip(filled, marks, strict=True) if not m.text))
+    for at, mark in enumerate(marks):
+        certain = (mark.duration > 0 and "BAD" in mark.text) or "boundary" in mark.text
+        if others and (usual or set(others)) <= filled[at] and not certain:
+            marks[at] = mark._replace(text="")
     return marks

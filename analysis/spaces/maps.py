@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.io.files import replacing, stamp_of, stamped_digest
+from syntrace.analysis.io.files import replacing, stamp_of, stamped_digest, write_text
 from syntrace.analysis.spaces.sensors import DIGEST_PREFIX, LAYOUT_FILE
 from syntrace.analysis.spaces.space import Space
 
@@ -153,11 +153,9 @@ def write_stc(path: Path, source_map: SourceMap, about: dict[str, object]) -> No
         for written, target in zip(stc_pair(scratch), stc_pair(path), strict=True):
             with replacing(target) as temporary:
                 temporary.write_bytes(written.read_bytes())
-    with replacing(_about_file(path)) as temporary:
-        temporary.write_text(json.dumps(about, indent=2, ensure_ascii=False), "utf-8")
+    write_text(_about_file(path), json.dumps(about, indent=2, ensure_ascii=False))
     if source_map.simulated:
-        with replacing(_simulated_mark(path)) as temporary:
-            temporary.write_text("This map comes from simulated recordings.\n", "utf-8")
+        write_text(_simulated_mark(path), "This map comes from simulated recordings.\n")
     else:
         _simulated_mark(path).unlink(missing_ok=True)
 

@@ -83,6 +83,7 @@ class SensorStore(Store):
             if self.info.ch_names and not self._opened.loads_whole:
                 self.stretch(self.length - 1, self.length)
             clear, notes = self.timeline.clear, [*self.timeline.notes(), *self._trigger_notes()]
+            self.warnings.extend(w for w in self.timeline.warnings() if w not in self.warnings)
         else:
             epochs, rejected = range(len(self._opened.data.events)), set(self._opened.rejected)
             clear, notes = tuple((0, 0 if n in rejected else self.length) for n in epochs), []

@@ -213,7 +213,10 @@ class RecordingsPanel(Panel):
         guide = Guide(self, self.session, draft, families)
 
         def accept() -> None:
-            recordings = (*guide.others(), *guide.review.recordings)
+            # In their old rows, or the selection would pass to someone else.
+            rows = {(r.path, r.epoch): at for at, r in enumerate(self.session.study.recordings)}
+            everyone = (*guide.others(), *guide.review.recordings)
+            recordings = sorted(everyone, key=lambda r: rows.get((r.path, r.epoch), len(rows)))
             self.session.edit(text, recordings=recordings, mesh=guide.draft.mesh)
             if table := guide.review.items:
                 self.session.table_offered.emit(table)

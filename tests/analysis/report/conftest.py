@@ -1,6 +1,7 @@
 """One small study with something in every workspace, and with text that could pass for code."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -29,7 +30,6 @@ from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.models.transformer.depth_table import every_stop, prefixes_at
 from syntrace.analysis.models.transformer.prefix_cache import PrefixCache
-from syntrace.analysis.plots import drawing
 from syntrace.analysis.report import page
 from syntrace.analysis.stats.correlation import CorrelationSettings
 from syntrace.analysis.stimuli.grammar import default_grammar, generate_trees
@@ -90,9 +90,8 @@ def folder(tmp_path_factory):
 def out(folder, tmp_path_factory):
     out = tmp_path_factory.mktemp("report")
     with pytest.MonkeyPatch.context() as patch:  # for speed; the test of sensors has all of it
-        patch.setattr(drawing, "DPI", 40)
-        for module in (drawing, page):
-            patch.setattr(module, "FORMATS", ("png", "svg"))
+        patch.setattr(page, "save_plot", partial(page.save_plot, dpi=40))
+        patch.setattr(page, "_FORMATS", ("png", "svg"))
         assert command("report", folder.path, "--out", out) == 0
     return out
 
@@ -100,4 +99,4 @@ def out(folder, tmp_path_factory):
 @pytest.fixture
 def undrawn(monkeypatch):
     """For speed, where only the page and the tables matter."""
-    monkeypatch.setattr(page, "save_figure", lambda _, stem, __: stem.with_suffix(".png").touch())
+    monkeypatch.setattr(page, "save_plot", lambda _, paths, *__: paths[0].touch())

@@ -15,7 +15,7 @@ from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.errors import Cancelled
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.transformer.source import BertSource
-from syntrace.analysis.plots import drawing
+from syntrace.analysis.plots.matplotlib_renderer import save_plot
 from syntrace.analysis.recordings.choices import Cut
 from syntrace.analysis.report import page
 from syntrace.analysis.stimuli.constraints.continuations import Shares
@@ -120,12 +120,12 @@ def test_a_cancelled_report_leaves_the_earlier_one_whole(folder, out, undrawn):
 
 
 def test_sensors_get_a_scalp_map_fit_for_print(tmp_path, monkeypatch):
-    def save(exhibit, stem, progress):  # for speed, just the one
-        stem.with_suffix(".png").touch()
-        if exhibit.title == "size":
-            drawing.save_figure(exhibit, stem, progress)
+    def save(plot, paths, *rest):  # for speed, just the one
+        paths[0].touch()
+        if paths[0].stem.endswith("-size"):
+            save_plot(plot, paths, *rest)
 
-    monkeypatch.setattr(page, "save_figure", save)
+    monkeypatch.setattr(page, "save_plot", save)
     folder, study = StudyFolder(tmp_path), sensor_study(tmp_path)
     study = study.edited(searchlight=study.searchlight.model_copy(update={"radius_mm": 50.0}))
     run_study(folder, study, 1, Progress(), RunLog())

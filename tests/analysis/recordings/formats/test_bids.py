@@ -192,6 +192,24 @@ def test_a_condition_called_bad_keeps_its_trials(root):
     assert len(by_events(path).match.trials) == 12
 
 
+def test_a_trial_of_that_condition_may_lack_what_other_trials_lack(root):
+    path = recorded(root)
+    rows = ([c, 0.5, ("good", "bad")[int(c) % 2], c, "n/a" if int(c) % 3 else 1] for c in CODES)
+    artefact = [CODES[1], 0.1, "bad_blink", "n/a", "n/a"]
+    columns = ["onset", "duration", "trial_type", "id", "rt"]
+    write_rows(bids.own_events(path), columns, *rows, artefact)
+    assert {*CODES} - {*by_events(path).match.trials} == {CODES[1]}
+
+
+def test_marks_that_may_be_a_condition_are_warned_of(root):
+    path = recorded(root)
+    rows = [[code, 0.5, "good", code] for code in CODES]
+    for name, warned in (("bad/7", True), ("BAD_blink", False)):
+        columns = ["onset", "duration", "trial_type", "id"]
+        write_rows(bids.own_events(path), columns, *rows, [CODES[1], 0.1, name, "n/a"])
+        assert any(name in text for text in by_events(path).contents.warnings) == warned
+
+
 def test_the_numbers_that_mne_bids_gave_to_names_are_not_taken_for_ids():
     codes = [str(number * 5 % 13) for number in range(1, 13)]
 
@@ -201,3 +219,7 @@ def test_the_numbers_that_mne_bids_gave_to_names_are_not_taken_for_ids():
 
     assert suggested([f"item{number}" for number in CODES]) == ()
     assert suggested(["sentence"] * 12) == ("value",)
+    rows = [["1", code, f"item{item}"] for code, item in zip(codes, CODES, strict=True)]
+    assert plain_id_columns(Table("events", ["onset", "value", "word"], rows), set(CODES)) == ()
+    bare = Table("events", ["onset", "value"], [row[:2] for row in rows])
+    assert plain_id_columns(bare, set(CODES)) == ("value",)
