@@ -71,3 +71,7 @@ def test_options_overwrite_nobodys_choices_unless_they_are_selected(hands, tmp_p
     guide = hands.dialog(Guide)
     step(hands, guide, 5)
     assert hands.session.study.recordings == study.recordings
+    hands.click_row(panel.table, 0)
+    hands.click(panel.options)
+    step(hands, hands.dialog(Guide), 5)
+    assert hands.session.study.recordings == study.recordings  # the first stays in its row
