@@ -86,6 +86,8 @@ class Results(QObject):
         self._standing: StudyStatus | None = None
         self._asked: tuple[object, object] | None = None
         self._loaded_from: object = None
+        self._loaded_for: object = None
+        self.switching = False  # `loaded` and `shown` are still those of an earlier selection
         self.loaded: EffectResults | None = None
         self.shown: Shown | None = None
         self.error = ""
@@ -97,7 +99,7 @@ class Results(QObject):
         self._folder, self._standing = folder, standing
         if standing is None:
             self._asked = self._loaded_from = self.loaded = self.shown = None
-            self.error = ""
+            self.error, self.switching = "", False
             self.changed.emit()
             return
         names = [each.measure for each in standing.study.tests]
@@ -163,6 +165,7 @@ class Results(QObject):
         def done(both: tuple[EffectResults | None, Shown | None]) -> None:
             before = self.loaded
             (self.loaded, self.shown), self._loaded_from, self.error = both, origin, ""
+            self._loaded_for, self.switching = (effect, wanted), False
             now = self.loaded
             if now and now.group and (not before or before.records.get("") != now.records[""]):
                 self._selection.cluster.set(None)
@@ -171,10 +174,14 @@ class Results(QObject):
             self.changed.emit()
 
         self._jobs.start("Loading results", work, done, self._fail, lane="results")
+        switching = bool(self.loaded or self.shown) and (effect, wanted) != self._loaded_for
+        if switching != self.switching:
+            self.switching = switching
+            self.changed.emit()
 
     def _fail(self, message: str) -> None:
         self.loaded = self._loaded_from = self.shown = None
-        self.error = message
+        self.error, self.switching = message, False
         self.changed.emit()
         self.damaged.emit()
 

@@ -11,6 +11,7 @@ from seeing import cells_of, heights
 
 from syntrace.analysis.analyses.bert.state import BertState
 from syntrace.analysis.analyses.lstm.state import LstmState
+from syntrace.analysis.analyses.measures.depth import DepthMeasure
 from syntrace.analysis.models.lstm.activity import SIGNAL_NAMES
 from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.models.transformer.prefix_cache import PrefixCache
@@ -111,6 +112,17 @@ def test_the_bert_panels(hands, pasted, monkeypatch):
     rho = rows[rows["variable"] == panel.variable.currentText()]["rho"]
     drawn = panel.heat.plot.parts[0].values
     assert rho.tolist() == drawn[np.isfinite(drawn)].tolist() != []
+
+    # No measure is offered against itself, even where the study holds it under a longer name.
+    own = DepthMeasure(kind="word", word="V1", heard="MV", layer=panel.layer)
+    hands.session.edit("Add measure", depth_measures=(own,))
+    hands.settle()
+    for measure in ("V1 depth", own.name, panel.variable.currentText()):
+        hands.select(panel.measure, measure)
+        hands.settle()
+        assert panel.variable.findText(measure) == -1
+        assert (panel.variable.findText(own.name) == -1) == measure.startswith("V1 depth")
+        assert "ρ = 1.00" not in panel.scatter.title
 
 
 def test_the_brain_panels_and_the_study_dock(hands, pasted, tmp_path, monkeypatch):

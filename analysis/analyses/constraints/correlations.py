@@ -70,6 +70,12 @@ def quantities_of(view: DepthView) -> dict[str, Quantity]:
     return {each.name: each for each in scalar_quantities(view.geometry.roles[-1], view.geometry)}
 
 
+def without_itself(view: DepthView, measure: Quantity | str, variables: Variables) -> Variables:
+    """Leaves out the study's measures that are this quantity, taken at some word and layer."""
+    own = {each.name for each in view.study.depth_measures if each.quantity == measure}
+    return {name: values for name, values in variables.items() if name not in own}
+
+
 def compare(
     view: DepthView,
     measure: Quantity | str,

@@ -60,10 +60,15 @@ class CorrelationsPanel(BertPanel):
             return
         self._everything, quantities = (view, variables), correlations.quantities_of(view)
         fill(self.measure, [*quantities, *variables], self.measure.currentText())
-        wanted = self.variable.currentText() or correlations.USUAL_VARIABLE
-        fill(self.variable, list(variables), wanted)
-        name, variable = self.measure.currentText(), self.variable.currentText()
+        name = self.measure.currentText()
         measure: Quantity | str = quantities.get(name, name)
+        variables = correlations.without_itself(view, measure, variables)
+        others = [other for other in variables if other != name]
+        fill(self.variable, others, self.variable.currentText() or correlations.USUAL_VARIABLE)
+        if not (variable := self.variable.currentText()):
+            self._compared.forget()
+            self.remark.setText("The study has no other variable to correlate this one with.")
+            return
         compared = self._compared.get(
             (key, self.neighbours, measure, view.sets.tobytes()),
             lambda progress: correlations.compare(view, measure, variables, progress),
@@ -94,11 +99,11 @@ class CorrelationsPanel(BertPanel):
         measures: list[Quantity | str] = [*correlations.quantities_of(view).values(), *variables]
 
         def write(path: Path, progress: Progress) -> None:
-            rows = [
-                [*cells, view.neighbours]
-                for measure, part in progress.each(measures)
-                for cells in correlations.compare(view, measure, variables, part, view.roles).rows()
-            ]
+            rows: list[list[str | float]] = []
+            for measure, part in progress.each(measures):
+                others = correlations.without_itself(view, measure, variables)
+                compared = correlations.compare(view, measure, others, part, view.roles)
+                rows += [[*cells, view.neighbours] for cells in compared.rows()]
             write_table(path, [*correlations.COLUMNS, "neighbours_averaged"], rows)
 
         export(self.session.jobs, self.notice, "correlations", TABLES, write)

@@ -63,7 +63,7 @@ class ReadingsPanel(BertPanel):
         self.presets.setEnabled(not {each.name for each in readings} >= set(PRESETS))
         self.fixed.setVisible(reading is not None and reading.name in PRESETS)
         self._show_links(reading)
-        self.chart.show_nothing(not readings)
+        self.chart.show_nothing(not (readings and self.item))
         if item := self.item:
             self.chart.show_plot(readings_plot(item, self.session.study.geometry))
         links = dict(reading.links) if reading else {}

@@ -41,6 +41,9 @@ class ClusterFigurePanel(BrainPanel):
     def refresh(self) -> None:
         if not (results := self.group_results("The figure appears")):
             return
+        if self.session.results.switching:
+            self._figure.hold()
+            return
         study, group = self.session.study, results.tested
         self.show_effects(self.effect, results.effect)
         reported = results.reported(study.reporting.marginal_p)

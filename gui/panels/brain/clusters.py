@@ -59,6 +59,8 @@ class ClustersPanel(BrainPanel):
     def refresh(self) -> None:
         if not (results := self.group_results("Clusters appear")):
             return
+        for control in (self.export, self.script):
+            control.setEnabled(not self.session.results.switching)
         group, marginal_p = results.tested, self.session.study.reporting.marginal_p
         stale = f"Stale: {results.stale['']}." if "" in results.stale else ""
         marks = f"{results.effect.name}.", stale, "Simulated data." if group.simulated else ""

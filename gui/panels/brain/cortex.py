@@ -108,6 +108,8 @@ class CortexPanel(BrainPanel):
                 session.jobs.start(
                     "Preparing the cortex", lambda _: prepare(), self._make_view, lane="cortex"
                 )
+        elif session.results.switching:
+            self.export.setEnabled(False)
         else:
             self.show_body()
             self._show(shown, self.view)

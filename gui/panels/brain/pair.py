@@ -49,6 +49,9 @@ class PairPanel(BrainPanel):
             self.show_empty(need, "Choose measures", self.visit("Analysis"))
             return
         self.show_body()
+        if effects != self.session.study.compared:  # the standing lags the choice
+            self._request.hold()
+            return
         for box, effect in zip(self.effects, effects, strict=True):
             self.show_effects(box, effect, fitted=True)
         records = [latest_records(standing, effect) for effect in effects]

@@ -47,7 +47,7 @@ class RdmPanel(BrainPanel):
         self._square = Request[np.ndarray](self, "Making a model's RDM", self.model)
         self._drawn: object = None  # so that the time slider does not draw the model anew
         self._patches = Request[list[rdms.PatchPatterns]](self, "Reading a patch", self.data)
-        self._rdm = Request[tuple[np.ndarray, float]](self, "Making an RDM")
+        self._rdm = Request[tuple[np.ndarray, float]](self, "Making an RDM", self.data)
         selection.measure.changed.connect(lambda: setattr(self, "_control", ""))
         session.opened.connect(lambda: setattr(self, "_recorded", Memo()))
         self.follow(session.standing_changed, session.results.changed)
@@ -77,7 +77,7 @@ class RdmPanel(BrainPanel):
         key = ids, {name: source.digest for name, source in ready.items()}
         if not (models := self._models.get(key, partial(rdms.model_rdms, ready, ids))):
             self._square.forget()
-            self.data.show_nothing(True)
+            self._rdm.forget()
             return
         self._show_likeness(models, standing.study.measures_in_use)
         name = self.measure.currentText()
@@ -131,11 +131,10 @@ class RdmPanel(BrainPanel):
         read = partial(rdms.read_patches, standing, tasks, vertex, kept=self._recorded)
         patches = self._patches.get(key, read)
         self.remark.say("No usable source lies there." if patches == [] else "")
-        if not patches:
-            self.data.show_nothing(patches is not None or not self.data.plot.parts)
-            return
-        if model is None:
-            self.data.show_waiting(True)
+        if patches == []:
+            self._rdm.forget()
+        if not patches or model is None:
+            self._rdm.hold()
             return
         time = patches[0].nearest_time(selection.time.value or 0)
 
@@ -144,7 +143,6 @@ class RdmPanel(BrainPanel):
             return rdm, rdms.rank_correlation(rdm, model)
 
         found = self._rdm.get((key, time, self._drawn), work)
-        self.data.show_waiting(found is None)
         if not found:
             return
         names = [task.participant for task in tasks]  # not always those of the map shown

@@ -48,6 +48,9 @@ class RegionsPanel(BrainPanel):
     def refresh(self) -> None:
         if not (results := self.group_results("Regions' time courses appear")):
             return
+        if self.session.results.switching:
+            self._rows.hold()
+            return
         self.show_effects(self.effect, results.effect)
         atlas = self.session.study.regions
         rows = self._rows.get((results, self.atlas_key()), lambda _: region_rows(results, atlas))

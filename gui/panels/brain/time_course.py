@@ -29,6 +29,7 @@ class TimeCoursePanel(BrainPanel):
             self.show_empty(f"This map has no source at that point ({shown.space.region(vertex)}).")
             return
         self.show_body()
+        self.plot.show_waiting(self.session.results.switching)
         space, centre = shown.space, int(shown.vertices[source])
         text, region = space.place_name(centre), space.region(centre)
         if shown.radius_mm:

@@ -1,6 +1,7 @@
 """The figures and tables of a finished study, in the whole window."""
 
 import shutil
+import threading
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from PySide6.QtTest import QTest
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.study.runner import RunLog, run_study
+from syntrace.gui import results
 from syntrace.gui.panels.brain.frames import FramesDialog
 
 
@@ -276,3 +278,34 @@ def test_an_opened_file_is_never_shown_under_a_measures_name(hands, choose, tmp_
     hands.settle()
     assert cortex.measure.isVisible()
     assert f"Recordings: {PEOPLE} participants in 2 epochs" in hands.study_lines()
+
+
+def test_nothing_of_the_last_test_is_exported_while_the_next_loads(hands, monkeypatch):
+    gate, load, panels = threading.Event(), results.load_effect, hands.root.panels
+    hands.session.results.jump_to(hands.session.results.loaded.clusters[0])
+    monkeypatch.setattr(results, "load_effect", lambda *given: gate.wait(20) and load(*given))
+    controls = {
+        "Cortex": panels["Cortex"].export,
+        "Clusters": panels["Clusters"].export,
+        "Cluster figure": panels["Cluster figure"].chart.export_button,
+        "Regions": panels["Regions"].course.export_button,
+        "Time course": panels["Time course"].plot.export_button,
+    }
+
+    def exportable():
+        for name in controls:
+            hands.session.panel_wanted.emit(name)
+            QTest.qWait(30)
+            if gate.is_set():
+                hands.settle()
+        return {name for name, control in controls.items() if control.isEnabled()}
+
+    gate.set()
+    assert exportable() == set(controls)
+    gate.clear()
+    first = hands.session.results.effect
+    hands.session.results.select(first._replace(measure="weight"))
+    assert exportable() == set()
+    hands.session.results.select(first)
+    gate.set()
+    assert exportable() == set(controls)
