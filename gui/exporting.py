@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.tables import write_table
 from syntrace.analysis.plots.description import Plot
@@ -40,8 +41,10 @@ def export_plot(jobs: Jobs, notice: Notice, plot: Plot, name: str, pictures: str
             from syntrace.analysis.plots.matplotlib_renderer import save_plot
 
             save_plot(plot, [path], progress)
+        elif (table := plot.table())[1]:
+            write_table(path, *table)
         else:
-            write_table(path, *plot.table())
+            raise InputError("This plot has no numbers, so no table was saved.")
 
     name = " ".join(re.sub(r"[^\w(),-]+", " ", name).split())[:80]
     export(jobs, notice, name, f"{pictures};;{TABLES}", write)

@@ -46,8 +46,6 @@ def peak_plot(results: EffectResults, name: str, course: RegionCourse, peak: Pea
         errors = [middle - spread], [middle + spread]
         axes.points("Mean ± SD", [x + 0.2], [middle], INK, errors=errors, symbol="s")
     axes.rule(y=0)
-    low, high = axes.extent("y") or (0, 0)
-    axes.limits(y=(min(low, 0), max(high, 0)))
     return plot
 
 

@@ -61,7 +61,7 @@ def _p_plot(outcomes: Sequence[Outcome], method: str, level: float) -> Plot:
     if method != "none":
         axes.points(f"Corrected ({method})", places + 0.2, corrected, INK, symbol="d")
     axes.rule(f"p = {level:g}", y=math.log10(level))
-    least = math.floor(min(-2, math.log10(level), *(axes.extent("y") or ())))
+    least = math.floor(min(-2, *(axes.extent("y") or ())))
     axes.limits(y=(least, 0))
     axes.ticks(y={power: f"{10.0**power:g}" for power in range(least, 1)})
     return plot

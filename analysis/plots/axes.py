@@ -36,6 +36,7 @@ class Axes:
     shows_heading: bool = True
     shows_bottom: bool = True
     shows_left_name: bool = True
+    scrolls: bool = False  # the window may hide the last of its stack, so there it shows its bottom
 
     @property
     def marks(self) -> list[Series]:
@@ -204,10 +205,11 @@ class Axes:
         self.add(Picture(pixels=pixels, x=x, y=y))
 
     def extent(self, axis: str) -> Span | None:
-        """The lowest and highest of the series and their intervals."""
+        """The lowest and highest of the series, their intervals and, along y, the rules."""
         parts = [np.empty(0), *(series.x if axis == "x" else series.y for series in self.marks)]
         if axis == "y":
             parts += [own.interval.ravel() for own in self.marks if own.interval is not None]
+            parts.append(np.array(self._rule_heights()))
         values = np.concatenate(parts)
         known = values[np.isfinite(values)]
         return (float(known.min()), float(known.max())) if known.size else None
@@ -217,9 +219,11 @@ class Axes:
         span = self.spans.get(axis)
         if axis == "x":
             return span or ((-0.5, len(self.words) - 0.5) if self.words else None)
+        if span is None and self._rule_heights():
+            span = self.extent("y")
         if span is None:
             return None
-        margin = 0.04 * (span[1] - span[0])
+        margin = 0.04 * (span[1] - span[0]) or 0.5
         return span[0] - margin, span[1] + margin
 
     def placed(self, x: T, y: T) -> tuple[T, T]:
@@ -246,6 +250,9 @@ class Axes:
                     ends = series.interval[:, index].tolist()
                     record["interval_low"], record["interval_high"] = ends
                 yield record
+
+    def _rule_heights(self) -> list[float]:
+        return [mark.at for mark in self.drawn if isinstance(mark, Rule) and mark.axis == "y"]
 
     def _x_value(self, x: float) -> str | float:
         return self.words[round(x)] if self.words else x

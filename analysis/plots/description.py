@@ -192,10 +192,10 @@ def spanned(at: Cell) -> tuple[int, int, int, int]:
 
 
 def legend_style(mark: Mark) -> Style:
-    """One line of a bundle would be too faint to see."""
+    """One line of a bundle would be too faint to see, and a symbol would hide a line's dashes."""
     if isinstance(mark, Series) and mark.kind == "bundle":
         return replace(mark.style, colour=mark.style.colour[:7])
-    return mark.style
+    return replace(mark.style, symbol=None) if mark.style.dashes else mark.style
 
 
 def _quantity(axes: Axes) -> str:

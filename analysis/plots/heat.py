@@ -133,7 +133,8 @@ class Heat(Axes):
 
     def cell_texts(self, width: float, height: float) -> Iterator[tuple[str, float, int, float]]:
         """Text, x, row and place on the colour bar: the stars, and the numbers if they fit."""
-        fits = height >= 1 and width >= 2.2 and self.values.size <= _MOST_NUMBERS
+        needed = min(2.2, 0.6 * max(len(format(level, self.numbers)) for level in self.levels))
+        fits = height >= 1 and width >= needed and self.values.size <= _MOST_NUMBERS
         written = np.isfinite(self.values) & bool(self.numbers and fits)
         stars = np.zeros_like(written) if self.stars is None else self.stars
         for row, column in np.argwhere(written | stars).tolist():

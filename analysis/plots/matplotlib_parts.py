@@ -87,7 +87,8 @@ def _draw_cells(
         heat.values, colours, interpolation="none", extent=extent, clim=heat.levels
     )
     if heat.bar:
-        bar = sheet.inset_axes((1 + 0.1 / width, 0, 0.13 / width, 1))
+        side = min(width, height) if heat.equal else width
+        bar = sheet.inset_axes((1 + 0.1 / side, 0, 0.13 / side, 1))
         sheet.figure.colorbar(
             image, bar, label=_fitted(heat.quantity, height) if heat.bar_named else ""
         )
@@ -175,7 +176,7 @@ def _draw_label(sheet: Sheet, axes: Axes, label: Label) -> None:
     sheet.annotate(
         label.text,
         axes.placed(label.x, label.y),
-        (margin * (1 - across), 8 * (label.anchor[1] - down / 2)),
+        (margin * (1 - across), margin * (down - 1) + 8 * (label.anchor[1] - down / 2)),
         textcoords="offset points",
         ha=("left", "center", "right")[across],
         va=("top", "center", "bottom")[down],

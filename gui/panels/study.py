@@ -99,11 +99,15 @@ class StudyPanel(Panel):
             for panel, (count, noun) in inputs(standing.study).items():
                 if count:
                     self._add(counted(count, noun), "current", panel)
-        kind = "simulated participant" if standing.simulated else "participant"
         enrolments, epochs = standing.enrolments, standing.study.epochs
         problems = [each.problem for each in enrolments if each.at_fault]
         people = {each.recording.participant for each in enrolments}
+        read = [each.participant for each in enrolments if each.participant]
+        simulated = {each.name for each in read if each.contents.simulated}
+        kind = "simulated participant" if simulated and simulated == people else "participant"
         text = f"Recordings: {counted(len(people), kind)}"
+        if simulated and simulated != people:
+            text += f" ({len(simulated)} simulated)"
         if len(epochs) > 1:
             text += f" in {len(epochs)} epochs"
         if left_out := {each.recording.participant for each in enrolments if each.left_out}:

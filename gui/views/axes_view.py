@@ -42,6 +42,7 @@ class AxesView:
         item.clear()
         item.invertY(axes.inverted or axes.sideways)
         item.setAspectLocked(axes.equal and axes.frame == "none")
+        item.setRange(xRange=(0, 1), yRange=(0, 1))  # or empty axes would keep the last plot's
         item.enableAutoRange()
         for side, name in zip(("bottom", "left"), axes.placed("x", "y"), strict=True):
             item.showAxis(side, axes.frame in ("both", name))
@@ -63,8 +64,8 @@ class AxesView:
         item.setTitle(title or None, size=f"{self.font.pointSizeF()}pt")
         item.layout.setRowFixedHeight(0, 18 if title else 0)
         bottom, left = axes.placed(axes.x_name, axes.y_name)
-        item.getAxis("bottom").setStyle(showValues=axes.shows_bottom)
-        item.getAxis("bottom").name(bottom if axes.shows_bottom else "")
+        item.getAxis("bottom").setStyle(showValues=axes.shows_bottom or axes.scrolls)
+        item.getAxis("bottom").name(bottom if axes.shows_bottom or axes.scrolls else "")
         stacked_width = 54 if axes.shows_left_name else 28
         item.getAxis("left").least_width = stacked_width if axes.stacked else 0
         item.getAxis("left").name(left if axes.shows_left_name else "")

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QTextOption
 
 from syntrace.analysis.plots.heat import round_step
 from syntrace.gui.views.painter import DensePainter
@@ -16,7 +16,7 @@ _KEPT = 11  # letters at each end of a long label
 
 
 class Axis(pg.AxisItem):
-    """Numbers, or a word at each whole number, slanted where words would collide."""
+    """Numbers, or a word at each whole number, turned where words would collide."""
 
     def __init__(self, orientation: str, font: QFont) -> None:
         super().__init__(orientation)
@@ -27,12 +27,13 @@ class Axis(pg.AxisItem):
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=1, maxTextLevel=1, tickLength=3, tickFont=font, tickAlpha=255)
         self.label.setFont(font)
+        centred = QTextOption(Qt.AlignmentFlag.AlignHCenter)
+        self.label.document().setDefaultTextOption(centred)
         self._crowding = self.style["textFillLimits"]
 
     def name(self, text: str) -> None:
         self.setLabel(html.escape(text))
         self.showLabel(bool(text))
-        self._fit()
         self.resizeEvent()  # or the label stays where the last one was centred
 
     def set_words(self, words: Sequence[str]) -> None:
@@ -60,9 +61,11 @@ class Axis(pg.AxisItem):
         return [text.replace("-", "−") for text in super().tickStrings(values, scale, spacing)]
 
     def resizeEvent(self, event: object = None) -> None:
-        super().resizeEvent(event)
-        if getattr(self, "words", None):
+        if hasattr(self, "least_width"):  # pyqtgraph resizes once before __init__ is through
             self._fit()
+        super().resizeEvent(event)
+        if self.orientation == "left" and self.label:  # a long name runs down, clear of the title
+            self.label.setY(max(self.label.y(), self.label.textWidth() - 16))
 
     def paint(self, painter: QPainter, *options: Any) -> None:
         if not isinstance(painter, DensePainter):
@@ -73,7 +76,7 @@ class Axis(pg.AxisItem):
             self.drawPicture(painter, *specs)
 
     def drawPicture(self, painter: QPainter, axis: Any, ticks: Any, texts: Any) -> None:
-        if not self._slanted:
+        if not self._slant:
             super().drawPicture(painter, axis, ticks, texts)
             return
         super().drawPicture(painter, axis, ticks, [])
@@ -81,21 +84,27 @@ class Axis(pg.AxisItem):
         for box, _, text in texts:
             painter.save()
             painter.translate(box.center().x(), box.top() + 2)
-            painter.rotate(-40)
+            painter.rotate(-self._slant)
             painter.drawText(QRectF(-300, -8, 300, 20), Qt.AlignmentFlag.AlignRight, text)
             painter.restore()
 
     @property
-    def _slanted(self) -> bool:
-        crowded = (self._longest + 4) * sum(map(bool, self.words)) > self.width()
-        return self.orientation == "bottom" and crowded
+    def _slant(self) -> int:
+        """Of the words, in degrees."""
+        room = self.width() / max(sum(map(bool, self.words)), 1)
+        if self.orientation != "bottom" or not self.words or room >= self._longest + 4:
+            return 0
+        return 40 if room > 1.2 * QFontMetrics(self._font).height() else 90
 
     def _fit(self) -> None:
         line = QFontMetrics(self._font).height()
         named = line + 2 if self.label.isVisible() else 0
         if self.orientation == "bottom":
-            slant = 0.65 * self._longest + 4 if self._slanted else 4
+            slant = math.sin(math.radians(self._slant)) * self._longest + 4
             shown = self.style["showValues"]
             self.setHeight(slant + line + named if self.words and shown else None)
         elif self.orientation == "left":
-            self.setWidth(self._longest + named + 12 if self.words else self.least_width or None)
+            width = self._longest + named + 12 if self.words else self.least_width or None
+            # An axis that is free to widen wraps a name that is longer than itself.
+            self.label.setTextWidth(-1 if width else max(self.height() + 2 * line, 6 * line))
+            self.setWidth(width)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QScrollArea
 from seeing import heights
 
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.matplotlib_renderer import journal_style, render
 from syntrace.gui.views.chart import Chart
 
@@ -69,3 +70,39 @@ def test_marks_and_cells_are_read_out_and_picked(chart):
     assert chart.hover(at(4, 3, 1)) == "Region: lower\nTime (ms): 3\nρ: -1"
     assert heights(chart, "Bars", 1) == [1, 3, 2, 4]
     assert at(0, 3, 0).x() == pytest.approx(at(4, 3, 0).x(), abs=1.5)
+
+
+def shown(chart, qtbot, plot, width=680, height=300):
+    chart.resize(width, height)
+    chart.show_plot(plot)
+    qtbot.wait(50)
+    return chart.views[0].item
+
+
+def test_the_window_and_the_paper_have_one_range_that_holds_the_rules(chart, qtbot):
+    axes = (plot := Plot()).axes("Time", "t")
+    axes.line("t", [0, 1], [0.4, 0.8])
+    axes.rule("Threshold", y=3)
+    low, high = shown(chart, qtbot, plot).viewRange()[1]
+    assert low < 0.4 < 3 < high
+    assert render(plot).axes[0].get_ylim() == pytest.approx((low, high))
+
+
+def test_empty_axes_do_not_keep_the_range_of_the_last_plot(chart, qtbot):
+    (full := Plot()).axes("Time", "t").line("t", [0, 1], [40, 80])
+    (empty := Plot()).axes("Time", "t")
+    shown(chart, qtbot, full)
+    assert shown(chart, qtbot, empty).viewRange()[1][1] < 40
+
+
+def test_the_name_of_a_short_axis_stays_below_the_title(chart, qtbot):
+    (plot := Plot("Title")).axes("Time", "Partial Spearman ρ").line("Mean", [0, 1], [0, 1])
+    name = shown(chart, qtbot, plot, height=125).getAxis("left").label
+    assert name.document().firstBlock().layout().lineCount() > 1
+    assert name.sceneBoundingRect().top() >= 14
+
+
+def test_words_too_close_to_slant_stand_upright(chart, qtbot):
+    (plot := Plot()).axes("Word", "Cell", words=["stimulates"] * 12)
+    slanted = shown(chart, qtbot, plot, width=500).getAxis("bottom").height()
+    assert shown(chart, qtbot, plot, width=200).getAxis("bottom").height() > slanted + 10

@@ -118,8 +118,8 @@ def random_groups_plot(test: GroupTest, note: str = "", sideways: bool = False) 
         if sideways:
             axes.text(label, place, 103.5)  # it runs on into the margin
         elif len(places) <= MOST_P_VALUES:
-            axes.text(label, place + 0.12, accuracy[place], (0.5, -0.1))
+            axes.text(label, place + 0.12, accuracy[place], (0.5, -0.2))
         elif p < 0.05:
-            axes.text("*", place + 0.12, accuracy[place], (0.5, -0.1))
+            axes.text("*", place + 0.12, accuracy[place], (0.5, -0.2))
     axes.limits(y=(0 if sideways else -5, 100))
     return plot

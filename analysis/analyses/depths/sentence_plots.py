@@ -68,6 +68,8 @@ def readings_plot(item: Item, geometry: Geometry) -> Plot:
                 links += [(at, depth), (heads[at], depth - 1) if heads[at] >= 0 else later]
         axes.segments(links, INK)
         axes.points("Depth", list(tree), list(tree.values()), INK, size=9, listed=False)
+        if not tree:
+            axes.text("No word is joined to the root.", len(words) / 2, deepest / 2, (0.5, 0.5))
         if later in links:
             axes.ring("A root still to come", [later[0]], [0], screen_only=False)
         # The lower the plots, the more of each the root's word needs.

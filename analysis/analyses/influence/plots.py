@@ -24,19 +24,16 @@ _MOST_IN_COLUMN = 8
 _PITCH, _APART = 1.5, 1.7
 
 
-def factors_plot(
-    result: Influence, maps: FactorMaps, note: str = "", *, scrolls: bool = False
-) -> Plot:
-    """Where it scrolls, the last row may be out of view, so every row shows its times."""
+def factors_plot(result: Influence, maps: FactorMaps, note: str = "") -> Plot:
     count, times = len(maps.names), result.times_ms
     plot = Plot("Directed influence: factors", note, 0.9 + 0.85 * count, column_ratios=(5, 4))
-    plot.row_ratios = [*[1] * count, 0.5]
+    plot.row_ratios = [*[1] * count, 0.7]
     for at, (name, courses) in enumerate(zip(maps.names, result.courses, strict=False)):
         names, effect = ("Time (ms)", "Fit (SD)"), result.owners[at]
         axes = plot.axes(*names, heading=brief(name, 48), at=(at, 0), frame="none", equal=True)
         axes.picture(maps.pictures[at], (0, maps.width), (0, 1))
-        axes = plot.axes(*names, heading=result.names[at], at=(at, 1))
-        axes.in_stack(heading=False, bottom=scrolls or at == count - 1)
+        axes = plot.axes(*names, heading=result.names[at], at=(at, 1), scrolls=True)
+        axes.in_stack(heading=False, bottom=at == count - 1)
         axes.bundle("Participants", times, courses, result.participants)
         axes.mean_line(f"{result.lettered[effect]}, mean ± SEM", times, courses, _COLOURS[effect])
         axes.limits(x=(times[0], times[-1]), y=(0, result.courses.max()))

@@ -166,7 +166,7 @@ class InfluencePanel(BrainPanel):
         self.methods.setText(f"How the result shown was made: {result.methods}")
         self._listed = links = result.links(test)
         self.links.show_rows(len(links), lambda at: result.in_words(links[at]))
-        self.factors.show_plot(plots.factors_plot(result, maps, note, scrolls=True))
+        self.factors.show_plot(plots.factors_plot(result, maps, note))
         self.curves.show_plot(plots.choices_plot(result, note))
         self._choose_link(None)
         for chart, pixels_per_inch in ((self.diagram, 90), (self.factors, 125)):  # they scroll

@@ -91,9 +91,11 @@ class RdmPanel(BrainPanel):
         else:
             self._patches.forget()
             results = self.session.results.loaded
-            contrast = results and not results.method.first_level
-            need = NO_FITS if contrast else "The data's RDM needs a measure with a current fit."
-            self.remark.say(need)
+            if results and not results.method.first_level:
+                test = results.effect.name
+                self.remark.say(f'The model is "{name}", but the test is "{test}". {NO_FITS}')
+            else:
+                self.remark.say("The data's RDM needs a measure with a current fit.")
 
     def _show_likeness(self, models: rdms.ModelRdms, in_use: list[str]) -> None:
         names = list(models.measures)

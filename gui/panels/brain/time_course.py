@@ -1,5 +1,7 @@
 """The time course of the patch that was clicked on the cortex."""
 
+import numpy as np
+
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.course_plots import effect_at_place, map_at_place
 from syntrace.gui.panels.brain.base import BrainPanel
@@ -40,6 +42,8 @@ class TimeCoursePanel(BrainPanel):
             plot = map_at_place(
                 shown.map, source, region, name=shown.title, quantity=shown.label, stale=shown.stale
             )
+        if not np.isfinite(plot.all_axes[0].marks[0].y).any():
+            self.show_empty(f"{plot.title}: the values here are missing or never vary.")
         self.plot.show_plot(plot)
         self._move_cursor()
 

@@ -2,11 +2,13 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 from every_mark import LEGEND, every_mark
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.plots.description import Plot
-from syntrace.analysis.plots.matplotlib_renderer import save_plot
+from syntrace.analysis.plots.heat import Side
+from syntrace.analysis.plots.matplotlib_renderer import journal_style, render, save_plot
 
 
 def test_a_pickled_plot_is_saved_in_each_format_without_its_selection(tmp_path):
@@ -34,3 +36,36 @@ def test_describing_needs_no_renderer():
     code = "import sys, syntrace.analysis.plots.description; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib", "PySide6"} & set(loaded)
+
+
+def laid_out(plot):
+    with journal_style():
+        (figure := render(plot)).draw_without_rendering()
+    return figure.axes[0]
+
+
+def test_no_symbol_hides_a_dash_in_the_legend():
+    axes = (plot := Plot()).axes("x", "y")
+    for dash, name in enumerate(("SS", "SP")):
+        axes.line(name, [0, 1], [0, 1], dash=dash, symbol="o")
+    assert [(key.dash, key.symbol) for key in plot.legend().values()] == [(0, "o"), (1, None)]
+
+
+def test_a_label_clears_the_point_that_it_hangs_from():
+    axes = (plot := Plot()).axes("x", "y")
+    axes.points("", [0], [0], size=9)
+    axes.text("p = 1", 0, 0, (0.5, -0.2))
+    sheet = laid_out(plot)
+    assert sheet.texts[0].get_window_extent().y1 < sheet.lines[0].get_window_extent().y0
+
+
+def test_short_numbers_are_written_in_narrow_cells():
+    sides = (Side("", list(map(str, range(count)))) for count in (25, 12))
+    (plot := Plot()).heat(np.full((12, 25), 12), *sides, "Words", (0, 12), numbers=".0f")
+    assert len(laid_out(plot).texts) == 12 * 25
+
+
+def test_a_square_map_has_a_colour_bar_of_the_usual_width():
+    (plot := Plot()).rdm(np.arange(4.0).reshape(2, 2), ["a", "b"], ["A", "B"], "Distance", "Items")
+    sheet = laid_out(plot)
+    assert sheet.child_axes[0].get_window_extent().width / sheet.figure.dpi > 0.08

@@ -192,6 +192,9 @@ def test_a_new_reading_is_drawn_and_measured_in_several_layers(ten):
     ten.select(panel.links["PP3"], "V1")
     ten.settle()
     assert {s.reason for s in ten.session.standing.status.values()} == {"the reading changed"}
+    ten.select(panel.links["V1"], "(not in this reading)")
+    ten.settle()
+    assert panel.chart.plot.all_axes[2].drawn[-1].text == "No word is joined to the root."
 
 
 def test_a_measure_keeps_the_axes_that_it_was_added_with(ten, exported):

@@ -118,6 +118,7 @@ def test_two_unticked_measures_are_compared(hands, saved, window):
     hands.session.results.select(panel.keys(panel.chosen)[0])
     rdms = hands.tab("RDMs")
     assert "no fits of its own" in rdms.remark.text()
+    assert f'but the test is "{panel.keys(panel.chosen)[0].name}"' in rdms.remark.text()
     hands.select(rdms.measure, "true")
     hands.settle()
     assert rdms.participant.count() > 1

@@ -14,6 +14,7 @@ from PySide6.QtTest import QTest
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.gui.panels.brain.frames import FramesDialog
 
@@ -197,6 +198,29 @@ def test_a_simulated_participants_rdm_is_marked_beside_a_real_ones_map(hands, tm
         hands.select(panel.participant, participant)
         hands.settle()
         assert panel.data.plot.note == note
+    assert "Recordings: 2 participants (1 simulated)" in hands.study_lines()
+
+
+def test_a_time_course_with_no_values_says_so(hands):
+    panel, results = hands.tab("Time course"), hands.session.results
+    hands.session.selection.source.set(("t", ""))
+    hands.settle()
+    assert panel.plot.isVisible()
+    results.loaded.group.values[:] = np.nan
+    results.changed.emit()
+    hands.settle()
+    assert not panel.plot.isVisible()
+    assert "missing or never vary" in panel.empty_text.text()
+
+
+def test_a_plot_with_no_numbers_saves_no_table(hands, choose, tmp_path):
+    panel = hands.tab("Time course")
+    panel.plot.show_plot(Plot("Empty"))
+    choose(tmp_path / "empty.tsv")
+    hands.click(panel.plot.export_button)
+    hands.settle()
+    assert "no numbers" in panel.notice.text()
+    assert not (tmp_path / "empty.tsv").exists()
 
 
 def test_a_panel_behind_a_tab_reads_no_recording_until_it_is_raised(hands):

@@ -66,6 +66,9 @@ def test_influence_is_run_cancelled_read_and_exported(hands, panel, choose, tmp_
     assert set(table("Factor maps")["note"]) == set(links["note"]) == {"simulated"}
     figures = panel.diagram, panel.matrix, panel.factors, panel.curves
     assert all("simulated" in figure.title for figure in figures)
+    drawing = saved("factors.svg", panel.factors.export_wanted.emit).read_text()
+    assert drawing.count("Time (ms)") == 1  # on every row, it would squeeze the heads and curves
+    assert {v.item.getAxis("bottom").labelText for v in panel.factors.views[1::2]} == {"Time (ms)"}
     drawing = saved("links.svg", lambda: hands.click(panel.diagram.export_button)).read_text()
     assert "B: weight" in drawing
 
