@@ -6,19 +6,13 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
-from syntrace.analysis.console.flags import (
-    add_scheduler_flag,
-    console_progress,
-    say,
-)
+from syntrace.analysis.console.flags import add_scheduler_flag, console_progress, say
 from syntrace.analysis.console.recording_flags import read_recordings
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import TooLarge
 from syntrace.analysis.io.missing_codes import measure_numbers
 from syntrace.analysis.io.tables import Table
-from syntrace.analysis.recordings.choices import (
-    time_column,
-)
+from syntrace.analysis.recordings.choices import time_column
 from syntrace.analysis.recordings.pairing import joined_ids
 from syntrace.analysis.recordings.participant import (
     Participant,

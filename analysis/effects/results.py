@@ -9,11 +9,7 @@ from typing import Any
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.effects.cluster_table import (
-    Cluster,
-    cluster_columns,
-    describe_clusters,
-)
+from syntrace.analysis.effects.cluster_table import Cluster, cluster_columns, describe_clusters
 from syntrace.analysis.effects.group import FITS_INPUT, Group, ParticipantMap
 from syntrace.analysis.effects.state import EffectKey, EffectsStudy
 from syntrace.analysis.io.files import digest

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, Field, FiniteFloat, InstanceOf
 
@@ -15,6 +15,8 @@ from syntrace.analysis.stimuli.items import ItemTable
 
 class BaseStudy(BaseModel, frozen=True, extra="forbid"):
     """The inputs. Each analysis adds its settings in a subclass, and `catalogue` joins those."""
+
+    analysis: ClassVar[Any]  # the `Analysis` that a subclass declares
 
     description: str = ""
     items: InstanceOf[ItemTable] = Field(default=ItemTable(), exclude=True)  # saved as its own TSV

@@ -1,7 +1,5 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.activity.live import activity_tables, traces_tables
 from syntrace.analysis.analyses.activity.report import add_traces
 from syntrace.analysis.analyses.agreement.focus import report_on_focus
@@ -11,7 +9,7 @@ from syntrace.analysis.study.analysis import Analysis, Live
 
 
 class Activity(LstmStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "LSTM",
         live={
             "activity": Live(activity_tables, ("lstm",), model_inputs),

@@ -11,13 +11,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.decoding import number_selectivity
 from syntrace.analysis.models.language_model import numbered_units
-from syntrace.analysis.models.lstm.activity import (
-    SIGNALS,
-    Predictions,
-    Signal,
-    predict,
-    record,
-)
+from syntrace.analysis.models.lstm.activity import SIGNALS, Predictions, Signal, predict, record
 from syntrace.analysis.models.lstm.texts import split_text
 from syntrace.analysis.models.lstm.traces import Traces
 from syntrace.analysis.stimuli.sets import AgreementSet

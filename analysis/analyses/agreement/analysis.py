@@ -1,7 +1,5 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.agreement.commands import add_commands
 from syntrace.analysis.analyses.agreement.report import agreement_section
 from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP, ablation_tasks
@@ -17,7 +15,7 @@ from syntrace.analysis.study.analysis import Analysis
 
 
 class Agreement(LstmStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "LSTM",
         tasks=ablation_tasks,
         tables={SWEEP: sweep_tables, CURVE: curve_tables, RANDOM_GROUPS: random_group_tables},

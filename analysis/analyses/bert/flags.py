@@ -11,10 +11,7 @@ from syntrace.analysis.models.transformer.depths import (
     probes_for,
 )
 from syntrace.analysis.models.transformer.hub import fetch_model
-from syntrace.analysis.models.transformer.probes import (
-    read_probes,
-    shipped_probes,
-)
+from syntrace.analysis.models.transformer.probes import read_probes, shipped_probes
 
 
 def add_model_flags(parser: argparse.ArgumentParser, probes: bool = True) -> None:

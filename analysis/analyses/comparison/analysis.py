@@ -1,7 +1,5 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.comparison.report import comparison_section
 from syntrace.analysis.analyses.comparison.state import ComparisonStudy
 from syntrace.analysis.analyses.comparison.step import COMPARISON
@@ -12,7 +10,7 @@ from syntrace.analysis.study.analysis import Analysis, Method
 
 
 class Comparisons(ComparisonStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "Comparisons",
         tasks=comparison_tasks,
         tables={COMPARISON: group_tables},

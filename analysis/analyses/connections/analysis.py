@@ -1,7 +1,5 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.agreement.focus import report_on_focus
 from syntrace.analysis.analyses.connections.live import connections_tables
 from syntrace.analysis.analyses.connections.report import add_connections
@@ -11,7 +9,7 @@ from syntrace.analysis.study.analysis import Analysis
 
 
 class Connections(LstmStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "LSTM",
         live={"connections": on_items(connections_tables)},
         report=report_on_focus("Connections", add_connections),

@@ -1,7 +1,5 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.constraints.live import LIVE
 from syntrace.analysis.analyses.constraints.report import constraints_section
 from syntrace.analysis.analyses.measures.state import MeasuresStudy
@@ -9,4 +7,4 @@ from syntrace.analysis.study.analysis import Analysis
 
 
 class Constraints(MeasuresStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis("BERT", live=LIVE, report=constraints_section)
+    analysis = Analysis("BERT", live=LIVE, report=constraints_section)

@@ -1,7 +1,5 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.agreement.focus import report_on_focus
 from syntrace.analysis.analyses.decoding.live import decoding_tables
 from syntrace.analysis.analyses.decoding.report import add_decoding
@@ -11,7 +9,7 @@ from syntrace.analysis.study.analysis import Analysis
 
 
 class NumberDecoding(LstmStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "LSTM",
         live={"decoding": on_items(decoding_tables)},
         report=report_on_focus("Decoding", add_decoding),

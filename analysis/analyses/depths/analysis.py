@@ -1,7 +1,5 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.depths.commands import add_commands
 from syntrace.analysis.analyses.depths.live import LIVE
 from syntrace.analysis.analyses.depths.report import depths_section
@@ -10,7 +8,7 @@ from syntrace.analysis.study.analysis import Analysis
 
 
 class Depths(MeasuresStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "BERT",
         live=LIVE,
         report=depths_section,

@@ -14,10 +14,7 @@ from syntrace.analysis.console.flags import (
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import read_table, write_table
 from syntrace.analysis.machine.devices import telling_devices
-from syntrace.analysis.models.transformer.depths import (
-    DEPTH_COLUMNS,
-    depth_rows,
-)
+from syntrace.analysis.models.transformer.depths import DEPTH_COLUMNS, depth_rows
 
 
 def add_commands(commands: Commands) -> None:

@@ -1,7 +1,6 @@
 """What the rest of Syntrace knows of this analysis."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 from syntrace.analysis.analyses.influence.report import influence_section
 from syntrace.analysis.analyses.influence.state import InfluenceStudy
@@ -24,7 +23,7 @@ def _printed(store: ResultStore, standing: StudyStatus[InfluenceStudy]) -> Itera
 
 
 class DirectedInfluence(InfluenceStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "Brain",
         tasks=influence_tasks,
         tables={INFLUENCE: influence_tables},

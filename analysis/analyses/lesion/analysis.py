@@ -1,7 +1,5 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.lesion.report import lesion_section
 from syntrace.analysis.analyses.lesion.results import loss_tables
 from syntrace.analysis.analyses.lesion.state import LesionStudy
@@ -17,7 +15,7 @@ _HURDLES = {
 
 
 class Lesions(LesionStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "Lesions",
         tasks=lesion_tasks,
         tables={LESION: loss_tables},

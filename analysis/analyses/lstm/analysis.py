@@ -1,7 +1,5 @@
 """What the report says of the LSTM itself, once the analyses of it have had their turn."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.lstm.state import LstmStudy
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
@@ -31,4 +29,4 @@ def _describe_model(
 
 
 class LstmModel(LstmStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis("LSTM", report=_describe_model)
+    analysis = Analysis("LSTM", report=_describe_model)

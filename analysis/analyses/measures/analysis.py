@@ -1,7 +1,5 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.measures.depth import DEPTH
 from syntrace.analysis.analyses.measures.state import MeasuresStudy
 from syntrace.analysis.analyses.measures.tasks import measure_tables, measure_tasks
@@ -10,7 +8,7 @@ from syntrace.analysis.study.analysis import Analysis
 
 
 class Measures(MeasuresStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "Stimuli",
         tasks=measure_tasks,
         tables=dict.fromkeys((DEPTH, WORD_MEASURE), measure_tables),

@@ -1,7 +1,6 @@
 """What the rest of Syntrace knows of this analysis."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 from syntrace.analysis.analyses.power.report import power_section
 from syntrace.analysis.analyses.power.results import Power, power_tables
@@ -21,7 +20,7 @@ def _printed(store: ResultStore, standing: StudyStatus[PowerStudy]) -> Iterator[
 
 
 class Planning(PowerStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "Planning",
         tasks=power_tasks,
         tables={POWER: power_tables},

@@ -1,7 +1,5 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.measures.state import MeasuresStudy
 from syntrace.analysis.analyses.probes.commands import add_commands
 from syntrace.analysis.analyses.probes.report import probes_section
@@ -9,4 +7,4 @@ from syntrace.analysis.study.analysis import Analysis
 
 
 class DepthProbes(MeasuresStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis("BERT", report=probes_section, commands=add_commands)
+    analysis = Analysis("BERT", report=probes_section, commands=add_commands)

@@ -14,14 +14,9 @@ from syntrace.analysis.console.flags import (
 )
 from syntrace.analysis.io.tables import write_table
 from syntrace.analysis.machine.devices import telling_devices
-from syntrace.analysis.models.transformer.depths import (
-    DEFAULT_MODEL,
-)
+from syntrace.analysis.models.transformer.depths import DEFAULT_MODEL
 from syntrace.analysis.models.transformer.probe_recipe import ProbeRecipe
-from syntrace.analysis.models.transformer.probes import (
-    LayerScore,
-    best_of,
-)
+from syntrace.analysis.models.transformer.probes import LayerScore, best_of
 
 
 def add_commands(commands: Commands) -> None:

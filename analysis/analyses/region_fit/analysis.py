@@ -1,7 +1,6 @@
 """What the rest of Syntrace knows of this analysis."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 from syntrace.analysis.analyses.region_fit.circularity import circularity
 from syntrace.analysis.analyses.region_fit.report import region_section
@@ -25,7 +24,7 @@ def _printed(store: ResultStore, standing: StudyStatus[RegionFitStudy]) -> Itera
 
 
 class RegionFits(RegionFitStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "Comparisons",
         tasks=region_tasks,
         tables={REGION_FIT: region_fit_tables},

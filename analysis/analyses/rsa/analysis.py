@@ -1,7 +1,5 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.rsa.command import add_commands
 from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.live import LIVE_BRAIN
@@ -15,7 +13,7 @@ from syntrace.analysis.study.analysis import Analysis, Method
 
 
 class Rsa(RsaStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "Brain",
         tasks=rsa_tasks,
         tables={RSA: map_tables, GROUP: group_tables},

@@ -35,11 +35,7 @@ from syntrace.analysis.console.recording_flags import add_reading_flags
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.step import Deferred
-from syntrace.analysis.effects.cluster_table import (
-    cluster_columns,
-    labelled,
-    write_columns,
-)
+from syntrace.analysis.effects.cluster_table import cluster_columns, labelled, write_columns
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.effects.state import Reporting

@@ -1,11 +1,9 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.stimuli.report import stimuli_section
 from syntrace.analysis.study.analysis import Analysis
 from syntrace.analysis.study.state import BaseStudy
 
 
 class Stimuli(BaseStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis("Stimuli", report=stimuli_section)
+    analysis = Analysis("Stimuli", report=stimuli_section)

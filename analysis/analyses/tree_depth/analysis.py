@@ -1,7 +1,5 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from typing import ClassVar
-
 from syntrace.analysis.analyses.lstm.state import LstmStudy
 from syntrace.analysis.analyses.tree_depth.commands import add_commands
 from syntrace.analysis.analyses.tree_depth.report import tree_depth_section
@@ -10,7 +8,7 @@ from syntrace.analysis.study.analysis import Analysis
 
 
 class TreeDepth(LstmStudy, frozen=True):
-    analysis: ClassVar[Analysis] = Analysis(
+    analysis = Analysis(
         "LSTM",
         tasks=tree_depth_tasks,
         tables={SYNTAX: tree_depth_tables},

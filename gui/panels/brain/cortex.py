@@ -23,17 +23,7 @@ from syntrace.gui.results import CLUSTERS, MARGINAL, MASS, Shown, Source
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import COPY_SCRIPT
 from syntrace.gui.views.cortex import CortexView, prepare
-from syntrace.gui.widgets import (
-    Notice,
-    button,
-    combo,
-    fill,
-    label,
-    menu_button,
-    named,
-    row,
-    slider,
-)
+from syntrace.gui.widgets import Notice, button, combo, fill, label, menu_button, named, row, slider
 
 _FRAME_MS = 120
 
