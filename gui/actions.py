@@ -11,19 +11,21 @@ from syntrace.analysis.plots.colours import GREEN
 from syntrace.gui import help_pages, icons, importing, reporting
 from syntrace.gui.clearing import clear_old_results
 from syntrace.gui.doctor_dialog import DoctorDialog
+from syntrace.gui.layouts import LAYOUTS, START
 from syntrace.gui.manual import show_manual
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.stimuli.panel import StimuliPanel
 from syntrace.gui.relinking import offer_relinking
 from syntrace.gui.session import Session
 from syntrace.gui.settings_dialog import SettingsDialog
+from syntrace.gui.status_bar import StatusBar
 from syntrace.gui.studies import Studies
 from syntrace.gui.widgets import menu_text
-from syntrace.gui.workspaces import DEFAULTS, START, Workspaces
+from syntrace.gui.workspace_bar import gap
+from syntrace.gui.workspaces import Workspaces
 
 Rule = Callable[[], bool]
 
-_MENU_TEXTS = {"Stimuli": "S&timuli", "Brain": "Br&ain"}  # whose first letters are taken
 _NATIVE = QKeySequence.SequenceFormat.NativeText
 
 
@@ -34,6 +36,7 @@ class Actions(QObject):
         session: Session,
         studies: Studies,
         workspaces: Workspaces,
+        status: StatusBar,
         stimuli: StimuliPanel,
         recordings: RecordingsPanel,
     ) -> None:
@@ -83,18 +86,30 @@ class Actions(QObject):
         redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
         undo.setIconText("Undo")
         redo.setIconText("Redo")
+        undo.setIcon(icons.drawn("undo"))
+        redo.setIcon(icons.drawn("redo"))
         edit.addActions([undo, redo])
 
         view, switches = bar.addMenu("&View"), QActionGroup(self)
-        for number, name in enumerate([START, *DEFAULTS]):
-            text, rule = _MENU_TEXTS.get(name, f"&{name}"), None if name == START else is_open
+        titles = {START: ("&Start", "Open or make a study")}
+        titles |= {name: (each.title, each.question) for name, each in LAYOUTS.items()}
+        for number, (name, (text, question)) in enumerate(titles.items()):
+            rule = None if name == START else is_open
             action = add(view, text, partial(workspaces.switch, name), f"Ctrl+{number}", rule)
+            self.named[name] = action
             action.setCheckable(True)
-            action.setToolTip(f"{name} ({action.shortcut().toString(_NATIVE)})")
+            action.setIcon(icons.drawn(name))
+            action.setIconVisibleInMenu(False)
+            action.setToolTip(f"{question} ({action.shortcut().toString(_NATIVE)})")
             switches.addAction(action).setChecked(name == START)
         view.addSeparator()
         panels = view.addMenu("&Panels")
-        panels.addActions([dock.toggleViewAction() for dock in workspaces.docks.values()])
+        for name, layout in LAYOUTS.items():
+            own = [panel for panel, home in workspaces.homes.items() if home == name]
+            menu = panels.addMenu(layout.title) if len(own) > 1 else panels
+            for panel in own:
+                menu.addAction(panel).triggered.connect(partial(self._visit, panel))
+        add(view, "Status and &jobs", status.open_details, "Ctrl+J")
         self._rules[panels.menuAction()] = in_study
         add(view, "&Next panel", partial(workspaces.step_focus, 1), "F6", in_study)
         add(view, "Pre&vious panel", partial(workspaces.step_focus, -1), "Shift+F6", in_study)
@@ -118,13 +133,12 @@ class Actions(QObject):
         self.tools.setMovable(False)
         self.tools.toggleViewAction().setVisible(False)
         self.tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.tools.setIconSize(self.tools.iconSize() * 0.6)
-        for group in (switches.actions(), [undo, redo], [run]):
-            self.tools.addActions(group)
-            self.tools.addSeparator()
-            # Not by a style sheet, which would keep its colours when the desktop's theme changes.
-            for tool in map(self.tools.widgetForAction, group):
-                tool.setMinimumSize(tool.sizeHint() + QSize(16, 4))
+        self.tools.setIconSize(QSize(16, 16))
+        self.tools.addActions(switches.actions())
+        self.tools.addWidget(gap())
+        self.tools.addActions([undo, redo, run])
+        for tool in map(self.tools.widgetForAction, [*switches.actions(), undo, redo, run]):
+            tool.setMinimumSize(tool.sizeHint() + QSize(8, 4))
 
         workspaces.switched.connect(lambda name: self.named[name].setChecked(True))
         workspaces.switched.connect(self._enable)
@@ -146,6 +160,9 @@ class Actions(QObject):
         if rule:
             self._rules[action] = rule
         return action
+
+    def _visit(self, panel: str, _checked: bool = False) -> None:
+        self._session.panel_wanted.emit(panel)
 
     def _enable(self) -> None:
         for action, rule in self._rules.items():

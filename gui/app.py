@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from syntrace import resources
 from syntrace.analysis.core.errors import InputError
 from syntrace.gui.copying import guard_copied_cell
-from syntrace.gui.tints import follow_theme
+from syntrace.gui.look import follow_desktop
 from syntrace.gui.unexpected import UnexpectedErrors
 
 
@@ -30,7 +30,7 @@ def open_window(study: Path | None) -> int:
 
     window = Window()
     UnexpectedErrors(window).catch_all()
-    window.show()
+    window.show_on_screen()
     if study:
         window.studies.open(study)
     return application.exec()
@@ -41,7 +41,7 @@ def start_application() -> QApplication:
     application.setOrganizationName("Syntrace")
     application.setApplicationName("Syntrace")
     application.setStyle("Fusion")
-    follow_theme(application)
+    follow_desktop(application)
     application.setWindowIcon(QIcon(str(resources.FOLDER / "icon.svg")))
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     # Drawing takes and drops the interpreter's lock many times; a busy worker must yield it soon.

@@ -2,8 +2,39 @@
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPixmap
+from PySide6.QtSvg import QSvgRenderer
 
 _SIDE = 64  # enough for the densest screen
+_LINE = "#3f87dc"
+# SVG paths in a square of 24.
+_PATHS = {
+    "Start": "M3 11l9-8 9 8M5.5 9.5V21h13V9.5M10 21v-6h4v6",
+    "Stimuli": "M3 4h18v16H3zM3 9.5h18M3 15h18M9 4v16",
+    "LSTM": "M3 6a3 3 0 1 0 6 0 3 3 0 1 0-6 0M3 18a3 3 0 1 0 6 0 3 3 0 1 0-6 0"
+    "M15 12a3 3 0 1 0 6 0 3 3 0 1 0-6 0M9 7.5l6 3M9 16.5l6-3",
+    "BERT": "M12 3L3 21M12 3l9 18M16.5 12L12 21",
+    "Recordings": "M2 12h4l3-8 5 16 3-8h5",
+    "Brain": "M12 5a4 4 0 0 0-7 3 4.5 4.5 0 0 0-.5 7.5A4 4 0 0 0 12 19a4 4 0 0 0 7.5-3.5"
+    "A4.5 4.5 0 0 0 19 8a4 4 0 0 0-7-3v14M8 11l4 2 4-2",
+    "Paper": "M5 2.5h9l5 5v14H5zM9 17v-4M12 17v-7M15 17v-3",
+    "undo": "M8 4L3 9l5 5M3 9h12a5.5 5.5 0 0 1 0 11h-4",
+    "redo": "M16 4l5 5-5 5M21 9H9a5.5 5.5 0 0 0 0 11h4",
+    "add": "M12 4v16M4 12h16",
+    "change": "M4 20l1-5L16 4l4 4L9 19zM13 7l4 4",
+    "list": "M5 15l7-7 7 7",
+}
+
+
+def drawn(name: str) -> QIcon:
+    drawing = (
+        f'<svg viewBox="0 0 24 24"><path d="{_PATHS[name]}" fill="none" stroke="{_LINE}" '
+        'stroke-width="2" stroke-linecap="round" stroke-linejoin="round"/></svg>'
+    )
+    pixmap = QPixmap(_SIDE, _SIDE)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        QSvgRenderer(drawing.encode()).render(painter)
+    return QIcon(pixmap)
 
 
 def dot(colour: str) -> QIcon:

@@ -78,6 +78,7 @@ class Shown:
 class Results(QObject):
     changed = Signal()
     damaged = Signal()
+    selected = Signal()  # a test was chosen, even if it is the same one
 
     def __init__(self, jobs: Jobs, selection: Selection, parent: QObject) -> None:
         super().__init__(parent)
@@ -121,6 +122,7 @@ class Results(QObject):
             selection.source.set(None)
         selection.measure.set(effect.measure)
         selection.epoch.set(effect.epoch)
+        self.selected.emit()
 
     def sources(self) -> dict[Source, str]:
         """What can be shown, with its name in a list."""

@@ -41,6 +41,7 @@ class Selection(QObject):
         self.cluster = Choice[int](self)
         self.region = Choice[str](self)
         self.result = Choice[tuple[str, str]](self)  # one that is no effect, by name and epoch
+        self.drafting = Choice[bool](self)  # a new question, in place of the selected one
 
     def clear(self) -> None:
         for choice in self.findChildren(Choice):

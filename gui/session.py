@@ -70,6 +70,10 @@ class Session(QObject):
         return self._kept is not None
 
     @property
+    def is_saved(self) -> bool:
+        return self.study is self._saved
+
+    @property
     def items(self) -> ItemTable:
         return self.study.items
 
@@ -193,7 +197,7 @@ class Session(QObject):
             lambda progress: run_study(
                 folder, study, threads, progress, log, step, read_preferences().chosen_scheduler
             ),
-            on_failed=lambda _: None,  # the Jobs and Study docks say what failed
+            on_failed=lambda _: None,  # the status bar says what failed
         )
         self._runs[step] = job, log
         self.standing_changed.emit()

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 from syntrace.gui import dialogs
 from syntrace.gui.actions import Actions
 from syntrace.gui.dropping import Drops
+from syntrace.gui.layouts import START
 from syntrace.gui.panels.bert import bert_panels
 from syntrace.gui.panels.brain import BRAIN_RESULTS, brain_panels
+from syntrace.gui.panels.brain.asking import Asking
 from syntrace.gui.panels.brain.cortex import CortexPanel
-from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.lstm import LSTM_RESULTS, lstm_panels
 from syntrace.gui.panels.recordings import RecordingsPanel
@@ -20,10 +21,15 @@ from syntrace.gui.panels.start import StartPage
 from syntrace.gui.panels.stimuli.panel import StimuliPanel
 from syntrace.gui.panels.study import StudyPanel
 from syntrace.gui.session import Session
+from syntrace.gui.status_bar import StatusBar
 from syntrace.gui.studies import Studies
-from syntrace.gui.workspaces import START, Workspaces
+from syntrace.gui.workspace_bar import WorkspaceBar
+from syntrace.gui.workspaces import Workspaces
 
 _OTHER_WINDOW_MS = 500
+_GEOMETRY = "window/geometry"  # not that of 0.1.0, which could be taller than the screen
+_ROOMY = QSize(1600, 950)
+_FRAME = QSize(20, 60)  # ample for what a window manager adds
 
 
 class Window(QMainWindow):
@@ -34,22 +40,30 @@ class Window(QMainWindow):
         self.studies = Studies(self, session)
         self.start = StartPage(self.studies)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        # Qt's own menu would list the docks of every workspace.
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.jobs = JobsPanel(session.jobs)
         self.stimuli = StimuliPanel(session)
         self.recordings = RecordingsPanel(session)
         self.cortex = CortexPanel(session)
+        self.asking = Asking(session)
         study = StudyPanel(session, [LSTM_RESULTS, *BRAIN_RESULTS])
+        self.status = StatusBar(self, session, study, self.jobs)
+        self.setStatusBar(self.status)
         panels: dict[str, Mapping[str, QWidget]] = {
-            "Stimuli": {"Study": study, "Jobs": self.jobs, "Stimuli": self.stimuli},
+            "Stimuli": {"Stimuli": self.stimuli},
             "LSTM": lstm_panels(session),
             "BERT": bert_panels(session),
-            "Brain": {"Recordings": self.recordings, "Cortex": self.cortex} | brain_panels(session),
+            "Recordings": {"Recordings": self.recordings},
+            "Brain": brain_panels(session, self.asking, self.cortex),
         }
         self.workspaces = Workspaces(self, self.start, panels)
         self.panels = {name: panel for own in panels.values() for name, panel in own.items()}
+        self.panels |= {"Study": study, "Jobs": self.jobs}
         self.commands = Actions(
-            self, session, self.studies, self.workspaces, self.stimuli, self.recordings
+            self, session, self.studies, self.workspaces, self.status, self.stimuli, self.recordings
         )
+        self.workspace_bar = WorkspaceBar(self, session, self.workspaces)
         self.setAcceptDrops(True)
         self._drops = Drops(self, session, self.studies, self.stimuli, self.recordings)
         session.opened.connect(self._show_study)
@@ -57,25 +71,28 @@ class Window(QMainWindow):
         session.standing_changed.connect(self._show_title)
         session.saving_changed.connect(self._show_title)
         session.standing_changed.connect(self._follow_run)
-        self.cortex.picked.connect(lambda _: self.workspaces.docks["Time course"].raise_())
-        for name, panel in self.panels.items():
-            if isinstance(panel, Panel):
-                self.workspaces.docks[name].visibilityChanged.connect(panel.brought_forward)
+        self.cortex.picked.connect(lambda _: self.workspaces.show_panel("Time course"))
+        self.asking.changed.connect(lambda: self.workspaces.offer("Brain", *self.asking.panels))
         session.panel_wanted.connect(self.workspaces.show_panel)
         session.table_offered.connect(self.stimuli.import_table)
         session.jobs.failed.connect(lambda message: dialogs.show_error(self, message))
-        self.jobs.long_job_started.connect(self.workspaces.show_jobs_on_start_page)
         self._show_title()
-        geometry = QSettings().value("geometry")
+
+    def show_on_screen(self) -> None:
+        """Where it was left. At first it fills a small screen, title bar and all."""
+        geometry, room = QSettings().value(_GEOMETRY), self.screen().availableSize()
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1600, 950)))
+            self.resize(_ROOMY.boundedTo(room - _FRAME))
+            if self.size() != _ROOMY:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.show()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.studies.may_leave():
             event.ignore()
             return
         self.workspaces.remember()
-        QSettings().setValue("geometry", self.saveGeometry())
+        QSettings().setValue(_GEOMETRY, self.saveGeometry())
         self.hide()
         self.session.jobs.shut_down()  # or the process would linger with no window
         if self.cortex.view:
@@ -105,7 +122,6 @@ class Window(QMainWindow):
         if not self.session.is_open:
             self.workspaces.switch(START)
         elif (study.recordings and study.tested) or study.maps:
-            self.workspaces.switch("Brain")
             self.workspaces.show_panel("Cortex")
         elif (study.agreement.items or study.trees.sentences) and not study.items.items:
             self.workspaces.switch("LSTM")
@@ -117,8 +133,9 @@ class Window(QMainWindow):
         """A run that starts with the recordings in front brings up the maps as they come."""
         job, before = self.session.run_job, self._run_seen
         self._run_seen = job
-        if job and job is not before and not self.recordings.visibleRegion().isEmpty():
-            self.workspaces.docks["Cortex"].raise_()
+        from_recordings = self.workspaces.current == "Recordings" and self.session.study.tests
+        if job and job is not before and from_recordings:
+            self.session.panel_wanted.emit("Cortex")
 
     def _show_title(self) -> None:
         folder, standing = self.session.folder, self.session.standing

@@ -6,28 +6,16 @@ from itertools import pairwise
 from PySide6.QtCore import QByteArray, QEventLoop, QObject, QSettings, Qt, Signal
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QWidget
 
-START = "Start"
+from syntrace.gui.dock_titles import DockTitles
+from syntrace.gui.layouts import LAYOUTS, START, Column, Tabs
 
-Tabs = tuple[str, ...]  # docks that share one place
-Column = tuple[int, dict[Tabs, int]]  # its width, and its rows with their heights
-
-_OTHERS: Tabs = ()  # each panel of the workspace that no other row names
-_SIDE: Column = (230, {("Study",): 500, ("Jobs",): 200})
-DEFAULTS: dict[str, tuple[Column, ...]] = {
-    "Stimuli": (_SIDE, (1130, {("Stimuli",): 700})),
-    "LSTM": (_SIDE, (750, {_OTHERS: 700}), (380, {("Traces",): 700})),
-    "BERT": (_SIDE, (900, {("Layer and word",): 50, _OTHERS: 650}), (230, {("Measures",): 700})),
-    "Brain": (
-        _SIDE,
-        (690, {_OTHERS: 480, ("Clusters", "Time course"): 220}),
-        (440, {("Analysis", "Cluster figure", "Regions", "RDMs"): 700}),
-    ),
-}
-_LAYOUT_VERSION = 2  # raise it when the docks change, and saved layouts are dropped
+_SAVED = "workspaces-3"  # raise it when the docks change, and saved layouts are never read
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
 class Workspaces(QObject):
     switched = Signal(str)
+    rearranged = Signal()  # a panel has opened or closed
 
     def __init__(
         self, window: QMainWindow, start: QWidget, panels: Mapping[str, Mapping[str, QWidget]]
@@ -37,7 +25,10 @@ class Workspaces(QObject):
         self._window, self._start = window, start
         window.setCentralWidget(start)
         self.current = START
-        self._columns = {name: _filled(DEFAULTS[name], panels[name]) for name in DEFAULTS}
+        self.homes = {name: workspace for workspace, own in panels.items() for name in own}
+        self._columns = {name: _filled(LAYOUTS[name].columns, panels[name]) for name in LAYOUTS}
+        self._offers: dict[str, tuple[Tabs, Tabs]] = {}  # by workspace; see `offer`
+        self._opened: dict[str, Tabs] = {}  # by the last offer that took effect there
         self.docks: dict[str, QDockWidget] = {}
         window.setDockNestingEnabled(True)
         window.setAnimated(False)
@@ -47,10 +38,24 @@ class Workspaces(QObject):
             dock.setWidget(panel)
             window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
             dock.hide()
+        self.titles = DockTitles(window, self.docks)
+        self.titles.updated.connect(self.rearranged)
 
     @property
     def _own_docks(self) -> list[str]:
         return _docks_in(self._columns.get(self.current, ()))
+
+    @property
+    def closed(self) -> list[str]:
+        """The panels that could be opened here."""
+        return [name for name in self._available if self.docks[name].isHidden()]
+
+    @property
+    def _available(self) -> list[str]:
+        if self.current not in self._offers:
+            return self._own_docks
+        opens, others = self._offers[self.current]
+        return [*(LAYOUTS[self.current].opens or ()), *opens, *others]
 
     def switch(self, name: str) -> None:
         if name != self.current:
@@ -59,69 +64,125 @@ class Workspaces(QObject):
             for widget in (self._start, *self.docks.values()):
                 widget.hide()  # old and new together would widen the window
             self._start.setVisible(name == START)
-            saved = QSettings().value(f"layouts/{name}")
-            if not (
-                isinstance(saved, QByteArray) and self._window.restoreState(saved, _LAYOUT_VERSION)
-            ):
+            saved = QSettings().value(f"{_SAVED}/{name}")
+            if isinstance(saved, QByteArray) and self._window.restoreState(saved):
+                self._follow_offer()
+            else:
                 self.reset()
+        self.titles.update()
         self.switched.emit(name)
 
     def remember(self) -> None:
         if self.current != START:
-            QSettings().setValue(f"layouts/{self.current}", self._window.saveState(_LAYOUT_VERSION))
+            QSettings().setValue(f"{_SAVED}/{self.current}", self._window.saveState())
+
+    def offer(self, workspace: str, opens: Tabs, others: Tabs) -> None:
+        """Beside its fixed panels it now has just these. The first that opens comes in front."""
+        if self._offers.get(workspace) != (opens, others):
+            self._offers[workspace] = opens, others
+            if workspace == self.current:
+                self._follow_offer()
+                self.titles.update()
 
     def show_panel(self, name: str) -> None:
-        dock = self.docks[name]
-        if dock.isHidden() and name not in self._own_docks:
-            self.switch(next(own for own in DEFAULTS if name in _docks_in(self._columns[own])))
-        dock.show()
-        dock.raise_()
+        if self.docks[name].isHidden() and self.homes[name] != self.current:
+            self.switch(self.homes[name])
+        self._open([name])
+        self._bring_forward(name)
+        self.titles.update()
 
     def step_focus(self, step: int) -> None:
         """Give the keys to the next open dock, or the one before, and bring it to the front."""
-        names = dict.fromkeys([*self._own_docks, *self.docks])
-        docks = [self.docks[name] for name in names if not self.docks[name].isHidden()]
-        if not docks:
+        names = [name for name in self._own_docks if not self.docks[name].isHidden()]
+        if not names:
             return
         focus = QApplication.focusWidget()
-        holding = (n for n, dock in enumerate(docks) if focus and dock.isAncestorOf(focus))
-        dock = docks[(next(holding, -1 if step > 0 else 0) + step) % len(docks)]
-        dock.raise_()
-        dock.activateWindow()
+        holding = (
+            n for n, own in enumerate(names) if focus and self.docks[own].isAncestorOf(focus)
+        )
+        name = names[(next(holding, -1 if step > 0 else 0) + step) % len(names)]
+        self._bring_forward(name)
+        self.docks[name].activateWindow()
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)  # it fills
-        _first_control(dock).setFocus(Qt.FocusReason.TabFocusReason)
-
-    def show_jobs_on_start_page(self) -> None:
-        if self.current == START and self.docks["Jobs"].isHidden():
-            self._window.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.docks["Jobs"])
-            self.docks["Jobs"].show()
-            self._window.resizeDocks([self.docks["Jobs"]], [120], Qt.Orientation.Vertical)
+        _first_control(self.docks[name]).setFocus(Qt.FocusReason.TabFocusReason)
 
     def reset(self) -> None:
         window, docks = self._window, self.docks
-        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         for dock in docks.values():
             dock.setFloating(False)
             dock.hide()  # or a saved layout would bring it back
             window.removeDockWidget(dock)
-        columns = self._columns.get(self.current, ())
+        if not (columns := self._columns.get(self.current)):
+            return
         leaders = [[docks[tabs[0]] for tabs in rows] for _, rows in columns]
         for column in leaders:
-            window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, column[0], across)
+            window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, column[0], _ACROSS)
         for column, (_, rows) in zip(leaders, columns, strict=True):
             for upper, lower in pairwise(column):
-                window.splitDockWidget(upper, lower, down)
+                window.splitDockWidget(upper, lower, _DOWN)
             for front, *behind in rows:
                 for name in behind:
                     window.tabifyDockWidget(docks[front], docks[name])
-        for name in self._own_docks:
-            docks[name].show()
+        opens = LAYOUTS[self.current].opens or self._own_docks
+        self._open(opens)
+        for name in reversed(opens):
+            self._bring_forward(name)
+        self._opened.pop(self.current, None)
+        self._follow_offer()
+        self.titles.update()
         QApplication.sendPostedEvents()  # sizes only take once the docks have been laid out
-        for column, (_, rows) in zip(leaders, columns, strict=True):
-            window.resizeDocks(column, list(rows.values()), down)
-            for leader in column:
-                leader.raise_()
-        window.resizeDocks([c[0] for c in leaders], [width for width, _ in columns], across)
+        for _, rows in columns:
+            self._share_height(rows)
+        widths = {
+            shown[0]: width for width, rows in columns if (shown := self._shown(sum(rows, ())))
+        }
+        window.resizeDocks([*widths], [*widths.values()], _ACROSS)
+
+    def _follow_offer(self) -> None:
+        if self.current not in self._offers:
+            return
+        (opens, _), before = self._offers[self.current], self._opened.get(self.current, ())
+        self._opened[self.current], available = opens, self._available
+        in_front = [n for n in self._own_docks if not self.docks[n].visibleRegion().isEmpty()]
+        closing = [
+            n for n in self._own_docks if n not in available or (n in before and n not in opens)
+        ]
+        # New before old, or an emptied place would lose its size.
+        self._open(new := [name for name in opens if name not in before], closing)
+        for name in [*reversed(new), *in_front]:
+            if not self.docks[name].isHidden():
+                self._bring_forward(name)
+
+    def _open(self, names: Iterable[str], closing: Iterable[str] = ()) -> None:
+        columns = self._columns[self.current]
+        before = {tabs for _, rows in columns for tabs in rows if self._shown(tabs)}
+        for name in names:
+            self.docks[name].show()
+        for name in closing:
+            self.docks[name].hide()
+        self._lay_out()
+        for _, rows in columns:
+            if any(self._shown(tabs) and tabs not in before for tabs in rows):
+                self._share_height(rows)
+
+    def _shown(self, names: Tabs) -> list[QDockWidget]:
+        docks = (self.docks[name] for name in names)
+        return [dock for dock in docks if not (dock.isHidden() or dock.isFloating())]
+
+    def _share_height(self, rows: Mapping[Tabs, int]) -> None:
+        heights = {
+            shown[0]: height for tabs, height in rows.items() if (shown := self._shown(tabs))
+        }
+        self._window.resizeDocks([*heights], [*heights.values()], _DOWN)
+
+    def _lay_out(self) -> None:
+        """Until then a dock that has just opened has no tab to raise."""
+        if (layout := self._window.layout()) is not None:
+            layout.activate()
+
+    def _bring_forward(self, name: str) -> None:
+        self._start.raise_()  # Qt ignores the raising of the widget that was raised last
+        self.docks[name].raise_()
 
 
 def _first_control(dock: QDockWidget) -> QWidget:

@@ -89,7 +89,7 @@ def main() -> None:
     sys.excepthook = note_error
     application = start_application()
     window = Window()
-    window.show()
+    window.show_on_screen()
     try:
         wait(window.windowHandle().isExposed)
         require(application.windowIcon().pixmap(32).width(), "the window opens, with its icon")

@@ -4,8 +4,9 @@ import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog, QTabBar
+from PySide6.QtWidgets import QApplication, QDockWidget, QInputDialog, QTabBar
 
+from syntrace.gui.panels.brain.questions import KINDS
 from syntrace.gui.panels.stimuli.table_dialog import TableDialog
 
 LEFT = Qt.MouseButton.LeftButton
@@ -25,7 +26,11 @@ class Hands:
             self.wait(lambda: not self.session.jobs.active)
             self._qtbot.wait(10)
 
+    def reach(self, widget):
+        """Go to where it is, if that is elsewhere."""
+
     def click(self, widget):
+        self.reach(widget)
         QApplication.processEvents()
         assert widget.isEnabled()
         assert widget.isVisible()
@@ -38,10 +43,12 @@ class Hands:
         QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
 
     def command(self, button, text):
+        self.reach(button)
         button.menu().popup(button.mapToGlobal(QPoint()))
         self.pick(button.menu(), text)
 
     def select(self, box, text):
+        self.reach(box)
         box.showPopup()
         view = box.view()
         view.scrollTo(index := box.model().index(box.findText(text), 0))
@@ -51,6 +58,7 @@ class Hands:
         assert box.currentText() == text
 
     def enter(self, editor, text):
+        self.reach(editor)
         assert editor.isVisible()
         editor.selectAll()
         QTest.keyClicks(editor, str(text))
@@ -58,6 +66,7 @@ class Hands:
 
     def click_row(self, view, row, column=0):
         """Near the cell's left edge, where a tick box is if it has one."""
+        self.reach(view)
         view.scrollTo(index := view.model().index(row, column))
         box = view.visualRect(index)
         QTest.mouseClick(view.viewport(), LEFT, pos=QPoint(box.x() + 9, box.center().y()))
@@ -119,20 +128,65 @@ class WindowHands(Hands):
         QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(title).center())
         self.pick(title.menu(), action.text())
 
+    def reach(self, widget):
+        status = self.root.status
+        if status.details.isAncestorOf(widget):
+            if not status.details.isVisible():
+                QTest.mouseClick(status.summary, LEFT)
+                self.root.panels["Study"].catch_up()
+            return
+        status.details.hide()
+        while widget and not isinstance(widget, QDockWidget) and not widget.isWindow():
+            widget = widget.parentWidget()
+        if isinstance(widget, QDockWidget) and widget.isHidden():
+            self.tab(widget.objectName())
+
     def tab(self, name):
-        """Bring a dock that shares its place with others to the front, and return its panel."""
-        [(bar, index)] = [
+        """Bring a panel or one of its tabs to the front, opening it if need be. Returns a panel."""
+        workspaces = self.root.workspaces
+        if name in workspaces.docks and not self._tabs(name):
+            if workspaces.current != workspaces.homes[name]:
+                self.tool(workspaces.homes[name])
+            if workspaces.docks[name].isHidden():
+                self._open(name)
+        tabs = self._tabs(name)
+        assert len(tabs) == 1 or (not tabs and workspaces.docks[name].isVisible())
+        for bar, index in tabs:
+            QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
+        self.settle()
+        return self.root.panels.get(name)
+
+    def _tabs(self, name):
+        QApplication.processEvents()
+        return [
             (bar, index)
             for bar in self.root.findChildren(QTabBar)
             for index in range(bar.count())
             if bar.isVisible() and bar.tabText(index) == name
         ]
-        QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
+
+    def _open(self, name):
+        bar, questions = self.root.workspace_bar, self.root.panels["Questions"]
+        for action in (bar.openers[name], bar.pickers.get(name)):
+            if action and action.isVisible():
+                self.click(bar.widgetForAction(action))
+                return
+        kind = next(kind for kind in KINDS if name in (*kind.opens, *kind.others))
         self.settle()
-        return self.root.panels.get(name)
+        if rows := [at for at, each in questions.listed.items() if each.kind is kind]:
+            self.click_row(questions.entries, rows[0])
+        elif kind is KINDS[0]:
+            self.session.panel_wanted.emit(name)  # as View > Panels does
+        else:
+            self.command(questions.new, kind.asks)
+        if self.root.workspaces.docks[name].isHidden():
+            self._open(name)
 
     def study_lines(self):
-        entries = self.root.panels["Study"].entries
+        """What the status bar lists when it is opened."""
+        self.reach(entries := self.root.panels["Study"].entries)
+        self.root.panels["Study"].catch_up()
+        self.root.status.details.hide()
         return [entries.item(row).text() for row in range(entries.count())]
 
 

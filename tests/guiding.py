@@ -12,7 +12,7 @@ def import_items(hands, choose, path):
 def open_guide(hands, choose, folder, items=None):
     if items:
         import_items(hands, choose, items)
-    hands.tool("Brain")
+    hands.tool("Recordings")
     choose(folder)
     hands.click(hands.root.recordings.add_folder)
     return hands.dialog(Guide)

@@ -38,7 +38,7 @@ class JobRow(QWidget):
 class JobsPanel(QScrollArea):
     """Not a Panel, since it also works while no study is open."""
 
-    long_job_started = Signal()
+    refreshed = Signal()
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
@@ -75,10 +75,9 @@ class JobsPanel(QScrollArea):
             if job not in self.rows:
                 self.rows[job] = JobRow(job)
                 self._column.insertWidget(len(self.rows) - 1, self.rows[job])
-                if job.lane is None:
-                    self.long_job_started.emit()
             self.rows[job].refresh()
         self._idle.setVisible(not listed)
+        self.refreshed.emit()
 
     def _remember(self, job: Job) -> None:
         if job.lane is not None:

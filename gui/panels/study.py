@@ -20,18 +20,10 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.result_rows import ResultRows
 from syntrace.gui.relinking import offer_relinking
 from syntrace.gui.session import Session
+from syntrace.gui.tints import STATES
 from syntrace.gui.views.chart import COPY_SCRIPT
 from syntrace.gui.widgets import menu_text, named, tooltip
 
-# The most pressing first: a row that stands for several tasks shows the first state among them.
-_COLOURS = {
-    "running": "#1787c9",
-    "failed": "#dc3c3c",
-    "cannot run": "#dc3c3c",
-    "stale": "#c98300",
-    "not run": "#8c8c8c",
-    "current": "#009e73",
-}
 _LONGEST_REASON = 60
 _RELINK = "Relink"  # in place of a panel to visit
 
@@ -57,7 +49,7 @@ class StudyPanel(Panel):
         self._tasks: dict[int, Sequence[Task]] = {}  # by row
         self.body.addWidget(self.entries)
         self.setMinimumWidth(200)
-        self._dots = {state: dot(colour) for state, colour in _COLOURS.items()}
+        self._dots = {state: dot(colour) for state, colour in STATES.items()}
         self.follow(session.standing_changed)
 
     def refresh(self) -> None:
@@ -141,7 +133,7 @@ class StudyPanel(Panel):
             else:
                 states[task] = (status.state, status.reason)
         counts = Counter(state for state, _ in states.values())
-        state = next(state for state in _COLOURS if counts[state])
+        state = next(state for state in STATES if counts[state])
         reason = next(reason for found, reason in states.values() if found == state)
         text = f"{title}: {state}"
         if reason:
@@ -186,17 +178,21 @@ class StudyPanel(Panel):
     def _visit(self, entry: QListWidgetItem) -> None:
         reason = entry.data(Qt.ItemDataRole.UserRole + 1)
         panel, measure, epoch = entry.data(Qt.ItemDataRole.UserRole) or ("", "", "")
+        if not (reason or panel):
+            return
+        self.window().hide()  # the status bar's list, which has done its job
+        window = self.window().parentWidget() or self
         if reason:
-            dialogs.show_error(self, reason)
+            dialogs.show_error(window, reason)
             return
         if panel == _RELINK:
-            offer_relinking(self, self.session)
+            offer_relinking(window, self.session)
             return
         study = self.session.study
         if any(row.by_name for each in self._listed for row in each.rows if row.panel == panel):
             self.session.selection.result.set((measure, epoch))
+            self.session.selection.drafting.set(None)
         elif measure in (each.measure for each in study.tests):
             epoch = epoch or self.session.selection.epoch.value or ""
             self.session.results.select(EffectKey(measure, epoch))
-        if panel:
-            self.session.panel_wanted.emit(panel)
+        self.session.panel_wanted.emit(panel)

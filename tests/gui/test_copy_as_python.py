@@ -40,6 +40,7 @@ def pasted(hands):
 def right_click(hands, start):
     panel = hands.root.panels["Study"]
     row = next(at for at, line in enumerate(hands.study_lines()) if line.startswith(start))
+    hands.reach(panel.entries)
     panel.entries.scrollToItem(entry := panel.entries.item(row))
     at, view = panel.entries.visualItemRect(entry).center(), panel.entries.viewport()
     event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, view.mapToGlobal(at))
@@ -148,7 +149,7 @@ def test_the_brain_panels_and_the_study_dock(hands, pasted, tmp_path, monkeypatc
     hands.settle()
     hands.command(hands.root.cortex.export, "Copy as Python")
     np.testing.assert_array_equal(pasted()["map"].data, results.fits["p1"].values)
-    clusters = pasted(hands.root.panels["Clusters"].script)["clusters"]
+    clusters = pasted(hands.tab("Clusters").script)["clusters"]
     assert clusters["mass"].tolist() == [cluster.mass for cluster in results.clusters]
 
     panel = hands.tab("Regions")

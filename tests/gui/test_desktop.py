@@ -32,9 +32,9 @@ from saved_studies import brain_only, unpacked
 
 from syntrace.analysis.machine.preferences import read_preferences
 from syntrace.analysis.stimuli.editing import SENTENCE
+from syntrace.gui.look import apply_look
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.settings_dialog import SettingsDialog
-from syntrace.gui.tints import follow_theme
 from syntrace.gui.widgets import Notice
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -121,13 +121,21 @@ def test_text_and_icons_stay_readable_when_the_theme_changes(hands, qtbot, use_t
         assert (run.mean() < 100) == (theme == "dark")
 
 
-def test_an_unticked_box_is_seen_in_the_dark(qapp, qtbot, use_theme):
-    follow_theme(qapp)
+def test_the_look_is_readable_in_light_and_dark(qapp, qtbot, use_theme):
     qtbot.addWidget(box := QCheckBox())
-    use_theme("dark")
-    assert contrast(pixels(box)) > 3
-    use_theme("light")
-    assert not qapp.styleSheet()
+    qtbot.addWidget(tabs := QTabBar())
+    for name in ("Cortex", "Regions"):
+        tabs.addTab(name)
+    try:
+        for dark in (False, True):
+            apply_look(qapp, dark=dark)
+            tabs.adjustSize()
+            behind = pixels(tabs)[:, tabs.tabRect(1).left() :]
+            assert contrast(behind) > 4.5
+            assert (behind.mean() < 100) == dark
+        assert contrast(pixels(box)) > 3
+    finally:
+        qapp.setStyleSheet("")
 
 
 def on_a_dense_screen(script):

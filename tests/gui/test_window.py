@@ -7,7 +7,7 @@ import threading
 from PySide6.QtWidgets import QMessageBox, QTextBrowser
 
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.gui.workspaces import DEFAULTS
+from syntrace.gui.layouts import LAYOUTS
 
 
 def test_the_window_opens_without_the_heavy_libraries():
@@ -19,7 +19,7 @@ def test_the_window_opens_without_the_heavy_libraries():
 
 
 def test_every_workspace_fits_the_smallest_screen(hands):
-    for name in DEFAULTS:
+    for name in LAYOUTS:
         hands.tool(name)
         assert hands.root.size().toTuple() == (1366, 768)
         assert hands.root.minimumSizeHint().height() <= 680  # leaves room for a title and task bar
@@ -41,8 +41,8 @@ def test_a_workspace_comes_back_as_it_was_left(hands):
         docks = hands.root.workspaces.docks
         return {name for name, dock in docks.items() if dock.isVisible()}, hands.root.width()
 
-    first = {name: (hands.tool(name), seen()) for name in DEFAULTS}
-    assert {name: (hands.tool(name), seen()) for name in DEFAULTS} == first
+    first = {name: (hands.tool(name), seen()) for name in LAYOUTS}
+    assert {name: (hands.tool(name), seen()) for name in LAYOUTS} == first
     hands.tool("Start")
     assert seen() == (set(), 1366)
 
@@ -85,9 +85,7 @@ def test_the_credits_name_the_treebank_and_its_licence(hands):
 
 
 def test_an_empty_panel_leads_to_what_it_lacks(hands):
-    hands.tool("Brain")
-    for name, lacking in (("Lesions", "Recordings"), ("Two effects", "Analysis")):
-        hands.tab("RDMs")
+    for name, lacking in (("Lesions", "Recordings"), ("Influence", "Analysis")):
         hands.click(hands.tab(name).empty_button)
         hands.settle()
         assert not hands.root.panels[lacking].visibleRegion().isEmpty()

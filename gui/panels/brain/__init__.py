@@ -1,4 +1,4 @@
-"""The panels of the Brain workspace, apart from the recordings."""
+"""The panels of the Brain workspace."""
 
 from syntrace.analysis.analyses.comparison.step import COMPARISON
 from syntrace.analysis.analyses.influence.step import INFLUENCE
@@ -12,17 +12,21 @@ from syntrace.analysis.analyses.region_fit.step import REGION_FIT
 from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.gui.panels.brain.analysis import AnalysisPanel
+from syntrace.gui.panels.brain.answer import AnswerPanel
+from syntrace.gui.panels.brain.asking import Asking
 from syntrace.gui.panels.brain.cluster_figure import ClusterFigurePanel
 from syntrace.gui.panels.brain.clusters import ClustersPanel
-from syntrace.gui.panels.brain.compare import ComparePanel
 from syntrace.gui.panels.brain.influence import InfluencePanel
 from syntrace.gui.panels.brain.lesions import LesionsPanel
 from syntrace.gui.panels.brain.overview import OverviewPanel
 from syntrace.gui.panels.brain.pair import PairPanel
 from syntrace.gui.panels.brain.planning import PlanningPanel
+from syntrace.gui.panels.brain.question_list import QuestionsPanel
 from syntrace.gui.panels.brain.rdms import RdmPanel
+from syntrace.gui.panels.brain.region_fit import RegionFitPanel
 from syntrace.gui.panels.brain.regions import RegionsPanel
 from syntrace.gui.panels.brain.time_course import TimeCoursePanel
+from syntrace.gui.panels.brain.two_measures import TwoMeasuresPanel
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.result_rows import ResultRow, ResultRows
 from syntrace.gui.session import Session
@@ -32,11 +36,11 @@ _OF_A_MEASURE = (
     ResultRow(WORD_MEASURE, "Values", "Analysis"),
     ResultRow(RSA, "Fits", "Cortex"),
     ResultRow(GROUP, "Group test", "Cortex"),
-    ResultRow(EVERY_LAYER, "Every layer", "Compare", by_name=True),
+    ResultRow(EVERY_LAYER, "Every layer", "Region fit", by_name=True),
     ResultRow(LESIONED_LAYER, "LSTM", "Lesions"),
     ResultRow(LESION, "Loss of fit", "Lesions"),
     ResultRow(COMPARISON, "Comparison", "Cortex"),
-    ResultRow(REGION_FIT, "Region", "Compare", by_name=True),
+    ResultRow(REGION_FIT, "Region", "Region fit", by_name=True),
 )
 BRAIN_RESULTS = (
     ResultRows("", "Analysis", _OF_A_MEASURE),
@@ -49,19 +53,23 @@ BRAIN_RESULTS = (
 )
 
 
-def brain_panels(session: Session) -> dict[str, Panel]:
-    """All but the cortex, which the window holds itself in order to release its 3D view."""
+def brain_panels(session: Session, asking: Asking, cortex: Panel) -> dict[str, Panel]:
+    """In the order of their tabs. The window makes the cortex, in order to release its 3D view."""
     return {
+        "Questions": QuestionsPanel(session, asking),
+        "Answer": AnswerPanel(session, asking),
         "Analysis": AnalysisPanel(session),
-        "Overview": OverviewPanel(session),
-        "Clusters": ClustersPanel(session),
-        "Time course": TimeCoursePanel(session),
-        "Cluster figure": ClusterFigurePanel(session),
-        "Regions": RegionsPanel(session),
-        "RDMs": RdmPanel(session),
         "Lesions": LesionsPanel(session),
-        "Compare": ComparePanel(session),
-        "Two effects": PairPanel(session),
+        "Compare": TwoMeasuresPanel(session),
+        "Region fit": RegionFitPanel(session),
         "Influence": InfluencePanel(session),
         "Plan a study": PlanningPanel(session),
+        "Cortex": cortex,
+        "Cluster figure": ClusterFigurePanel(session),
+        "Clusters": ClustersPanel(session),
+        "Time course": TimeCoursePanel(session),
+        "Regions": RegionsPanel(session),
+        "RDMs": RdmPanel(session),
+        "Overview": OverviewPanel(session),
+        "Two effects": PairPanel(session),
     }

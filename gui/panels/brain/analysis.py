@@ -12,6 +12,7 @@ from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.verdict import t_threshold
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.names import NameCells
 from syntrace.gui.panels.common.measure_dialog import show_measures
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, heading, label, scrolling, tooltip
@@ -30,7 +31,7 @@ class AnalysisPanel(BrainPanel):
         self.measures.setMinimumHeight(110)
         self.measures.setHeaderLabels(["Measure", "Test", "Control"])
         self.measures.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
-        self.measures.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.measures.setItemDelegateForColumn(0, NameCells(self.measures))
         self.measures.headerItem().setToolTip(_CONTROL, "Partial this measure out of every fit")
         header = self.measures.header()
         header.setStretchLastSection(False)
@@ -141,7 +142,7 @@ class AnalysisPanel(BrainPanel):
         self.run.setText("Running…" if session.run_job else "Run")
         failed = [session.failures.get(task.key) for task in waiting]
         if not session.study.recordings:
-            self.outlook.say("Add participants in the Recordings panel.")
+            self.outlook.say("Add participants in the Recordings workspace.")
         elif not session.study.tested:
             self.outlook.say("Tick a measure to test.")
         elif standing and (problems := [*standing.problems, *filter(None, failed)]):

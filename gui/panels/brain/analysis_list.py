@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from syntrace.analysis.core.step import Step
@@ -12,12 +11,13 @@ from syntrace.analysis.stats.verdict import Verdict
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.status import Status, StudyStatus
 from syntrace.analysis.study.store import ResultStore
-from syntrace.gui.panels.brain.base import BrainPanel, stretched
+from syntrace.gui.panels.brain.asking import selected_test
+from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.stored import show_state
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import Notice, button, combo, fill, label, named, row, tooltip
+from syntrace.gui.widgets import Notice, button, combo, fill, label, named, row
 
 A = TypeVar("A")  # what the user asks for
 L = TypeVar("L")  # its result, loaded
@@ -28,7 +28,7 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
 
     field: ClassVar[str]  # the study's field that holds what was asked for
     step: ClassVar[Step[Any, Any, Any]]
-    hint: ClassVar[str]  # shown while nothing has been asked for
+    hint: ClassVar[str]  # shown while none is selected
 
     def __init__(self, session: Session, *charts: Chart) -> None:
         super().__init__(session)
@@ -38,21 +38,15 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
         self._on_result: Sequence[QWidget] = ()
         self.epoch = named(combo(4), "Epoch")
         self.epoch_choice = label("Epoch"), self.epoch
-        self.listed = named(combo(12), "In the study")
-        self.listed.activated.connect(self._choose)
         self.run = button("Run", lambda: session.run_or_cancel(self.step.name))
-        self.remove = button("Remove", self._remove, "Take it out of the study")
         self.state, self.remark = Notice(), label(wrap=True)
-        self._chosen: EffectKey | None = None
         self._prefilled: A | None = None
         self.follow(session.changed, session.standing_changed, session.results.changed)
+        self.follow(session.selection.drafting.changed, session.results.selected)
 
     def keys(self, asked: A) -> Sequence[EffectKey]:
         """Of its tasks. The first stands for it."""
         raise NotImplementedError
-
-    def title(self, asked: A) -> str:
-        return self.keys(asked)[0].name
 
     def offer(self) -> str:
         """Fill the form's lists, or else say what is lacking."""
@@ -73,7 +67,7 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
     def listing(self, *on_result: QWidget) -> QHBoxLayout:
         """With the controls that need a result."""
         self._on_result = on_result
-        return stretched(row("In the study", self.listed, self.run, self.remove, *on_result), 1)
+        return row(self.run, None, *on_result)
 
     @property
     def asked(self) -> tuple[A, ...]:
@@ -81,15 +75,15 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
 
     @property
     def chosen(self) -> A | None:
-        """The selected one, or else the last that was, or else the first."""
-        wanted = self.selected, self._chosen
-        own = (each for key in wanted for each in self.asked if key in self.keys(each))
-        return next(own, next(iter(self.asked), None))
+        """The selected one, unless a new one is being put together."""
+        if self.session.selection.drafting.value:
+            return None
+        selected = self.selected
+        return next((each for each in self.asked if selected in self.keys(each)), None)
 
     @property
     def selected(self) -> tuple[str, str] | None:
-        selection = self.session.selection
-        return selection.measure.value or "", selection.epoch.value or ""
+        return selected_test(self.session)
 
     def select(self, key: EffectKey) -> None:
         self.session.results.select(key)
@@ -109,20 +103,9 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
         self.show_asked(new[0])
         session.run(self.step.name)
 
-    def brought_forward(self, in_front: bool) -> None:
-        """So that the panels around it show the same test. Laying out docks shows each briefly."""
-        if in_front:
-            QTimer.singleShot(0, self, self._select_if_seen)
-
-    def _select_if_seen(self) -> None:
-        if self.visibleRegion().isEmpty():
-            return
-        if (chosen := self.chosen) is not None and self.selected not in self.keys(chosen):
-            self.show_asked(chosen)
-
     def show_asked(self, asked: A) -> None:
-        self._chosen = self.keys(asked)[0]
-        self.select(self._chosen)
+        self.select(self.keys(asked)[0])
+        self.session.selection.drafting.set(None)
         self.outdate()
 
     def refresh(self) -> None:
@@ -141,15 +124,10 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
             part.setVisible(len(study.epochs) > 1)
         chosen = self.chosen
         if chosen is not None and chosen != self._prefilled:
-            self._prefilled, self._chosen = chosen, self.keys(chosen)[0]
+            self._prefilled = chosen
             self.epoch.setCurrentText(self.keys(chosen)[0].epoch)
             self.prefill(chosen)
-        titles = [self.title(each) for each in self.asked]
-        fill(self.listed, titles, None if chosen is None else self.title(chosen))
-        self.listed.setToolTip(tooltip(self.listed.currentText()))
         statuses = [] if chosen is None else self._show_state(self.keys(chosen))
-        for widget in (self.listed, self.remove):
-            widget.setEnabled(chosen is not None)
         if chosen is None:
             self.run.setEnabled(False)
             self.state.say(self.hint)
@@ -186,11 +164,3 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
         self.run.setEnabled(running or (waiting is not None and not session.run_job))
         show_state(self.state, waiting, running or bool(session.run_job), failure, "Not run yet.")
         return statuses
-
-    def _choose(self, place: int) -> None:
-        if place < len(self.asked):  # the list may lag an edit
-            self.show_asked(self.asked[place])
-
-    def _remove(self) -> None:
-        kept = [each for each in self.asked if each is not self.chosen]
-        self.session.edit(f"Remove the {self.step.name}", **{self.field: kept})

@@ -26,7 +26,7 @@ from syntrace.analysis.spaces.regions import read_regions, with_partners
 from syntrace.analysis.study.address import Address
 from syntrace.gui import dialogs
 from syntrace.gui.forms import SettingsForm
-from syntrace.gui.panels.brain.effect_list import EffectList
+from syntrace.gui.panels.brain.names import NameList
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import fill, menu_button, tooltip
@@ -61,7 +61,7 @@ class BrainPanel(Panel):
 
     def effect_list(self, chosen: Callable[[EffectKey], object] | None = None) -> QComboBox:
         """By default a choice becomes the selection."""
-        box, chosen = EffectList(), chosen or self.session.results.select
+        box, chosen = NameList("Effect"), chosen or self.session.results.select
         box.activated.connect(lambda index: chosen(EffectKey(*box.itemData(index))))
         self.follow(self.session.changed)
         return box

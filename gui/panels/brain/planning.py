@@ -14,11 +14,12 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted, duration
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.brain.base import BrainPanel, stretched
+from syntrace.gui.panels.brain.names import NameList
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import Notice, button, column, combo, fill, label, row, scrolling, tooltip
+from syntrace.gui.widgets import Notice, button, column, fill, label, row, scrolling, tooltip
 
 _HINT = "Counts how many simulated studies find this effect."
 _NEED = (
@@ -47,7 +48,7 @@ class PlanningPanel(BrainPanel):
         self.follow(session.changed)
 
     def _list(self, name: str) -> QComboBox:
-        box = combo()
+        box = NameList(name.capitalize(), 8)
         box.setToolTip(tooltip(str(PowerSettings.model_fields[name].description)))
         box.textActivated.connect(partial(self._choose, name))
         return box

@@ -16,10 +16,11 @@ from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.task import Task
 from syntrace.gui.panels.brain.base import NO_FITS, BrainPanel, stretched
+from syntrace.gui.panels.brain.names import NameList
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import Notice, combo, fill, named, row
+from syntrace.gui.widgets import Notice, combo, fill, row
 
 _EVERYONE = "Mean of all"
 _MOST_ITEMS = 2000
@@ -31,7 +32,7 @@ class RdmPanel(BrainPanel):
         selection = session.selection
         self._control = ""  # shown in place of the selected measure
         self._recorded = Memo[Recorded]()  # so that the next click need not read it again
-        self.measure, self.participant = named(combo(14), "Measure"), combo(9)
+        self.measure, self.participant = NameList("Measure", 14), combo(9)
         self.measure.textActivated.connect(self._choose)
         self.participant.activated.connect(self.outdate)
         self.model, self.data, self.correlations = (self.exportable(Chart()) for _ in range(3))

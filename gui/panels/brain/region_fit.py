@@ -13,10 +13,11 @@ from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
 from syntrace.gui.panels.brain.base import stretched
+from syntrace.gui.panels.brain.names import NameList
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import Notice, button, combo, fill, named, row, tooltip
+from syntrace.gui.widgets import Notice, button, fill, row, tooltip
 
 
 class _Loaded(NamedTuple):
@@ -34,7 +35,7 @@ class RegionFitPanel(AnalysisListPanel[RegionChoice, _Loaded]):
     def __init__(self, session: Session) -> None:
         super().__init__(session, *(charts := (Chart(), Chart())))
         self.layers, self.course = charts
-        self.measure, self.region = named(combo(10), "Measure"), combo(10)
+        self.measure, self.region = NameList("Measure", 10), NameList("Region", 10)
         self.add = button("Fit", self._add, "Add this region to the study, and run it")
         self.export = button("Export…", self._export, "Save every layer and time as a table")
         self.layers.cell_picked.connect(lambda layer, _: self._pick(layer))

@@ -13,10 +13,11 @@ from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
 from syntrace.gui.panels.brain.base import stretched
+from syntrace.gui.panels.brain.names import NameList
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.view_list import ViewList
-from syntrace.gui.widgets import button, combo, fill, menu_button, row, tooltip
+from syntrace.gui.widgets import button, fill, menu_button, row, tooltip
 
 _Loaded = tuple[list[EffectResults], Plot]
 
@@ -28,7 +29,7 @@ class TwoMeasuresPanel(AnalysisListPanel[Comparison, _Loaded]):
     def __init__(self, session: Session) -> None:
         super().__init__(session, chart := Chart())
         self.chart, self.angle = chart, ViewList(chart)
-        self.measures = combo(10), combo(10)
+        self.measures = NameList("A", 10), NameList("B", 10)
         self.add = button("Compare", self._add, "Add this comparison to the study, and run it")
         shows = {name: partial(self._show_on_cortex, at) for at, name in enumerate(LETTERED)}
         self.cortex = menu_button("Cortex", shows)
@@ -40,9 +41,6 @@ class TwoMeasuresPanel(AnalysisListPanel[Comparison, _Loaded]):
 
     def keys(self, asked: Comparison) -> list[EffectKey]:
         return asked.effects
-
-    def title(self, asked: Comparison) -> str:
-        return EffectKey(f"{asked.one} and {asked.other}", asked.epoch).name
 
     def offer(self) -> str:
         study = self.session.study

@@ -54,7 +54,7 @@ class LiveLoss:
 
         self._points, self._stopped = self._points if run == self._stopped else [], None
         self._panel.notice.say("")
-        self.status.setText("Training. The Jobs dock shows the time left.")
+        self.status.setText("Training. The status bar shows the time left.")
         self.job = self._panel.session.jobs.start(
             self._title, work, lambda made: self._end(use(made)), failed, on_cancelled=stopped
         )

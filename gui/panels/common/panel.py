@@ -103,9 +103,6 @@ class Panel(Lagging):
     def refresh(self) -> None:
         raise NotImplementedError
 
-    def brought_forward(self, in_front: bool) -> None:
-        """Its dock has come to the front of its tabs, or has left it."""
-
     def show_empty(
         self, need: str, action: str = "", remedy: Callable[[], object] | None = None
     ) -> None:

@@ -1,4 +1,4 @@
-"""How a workspace says which steps' results the Study panel lists, and where each is shown."""
+"""How a workspace says which steps' results the status bar lists, and where each is shown."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple

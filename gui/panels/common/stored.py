@@ -22,7 +22,7 @@ def show_state(
     if status is None or status.state == "current":
         notice.say("")
     elif running:
-        notice.say("Running. The Jobs dock shows the time left.")
+        notice.say("Running. The status bar shows the time left.")
     elif failure or status.state == "cannot run":
         notice.fail(failure or status.reason)
     elif status.state == "stale":

@@ -15,7 +15,7 @@ from syntrace.gui.panels.recordings.guide import Guide
 
 
 def tick_measure(hands, name):
-    analysis = hands.root.panels["Analysis"]
+    analysis = hands.tab("Analysis")
     hands.click_row(analysis.measures, hands.session.study.measure_names.index(name), 1)
     return analysis
 
@@ -39,7 +39,7 @@ def test_real_eeg_goes_from_an_empty_study_to_a_map_that_plays(
 ):
     epochs, inverse = (shared_data / "eeg-words" / f"subject04-{k}.fif" for k in ("epo", "inv"))
     window = hands.root
-    hands.tool("Brain")
+    hands.tool("Recordings")
     choose(epochs)
     hands.click(window.recordings.add_files)
     guide = hands.dialog(Guide)
@@ -58,7 +58,7 @@ def test_real_eeg_goes_from_an_empty_study_to_a_map_that_plays(
     hands.select(editors["noise"], "none")
     cortex = run(hands)
     assert cortex.view.three_d
-    assert "no group test for one participant" in window.panels["Clusters"].empty_text.text()
+    assert "no group test for one participant" in hands.tab("Clusters").empty_text.text()
 
     first, sample = cortex_pixels(cortex), cortex.slider.value()
     assert coloured(first).mean() > 0.05
@@ -105,7 +105,7 @@ def group(hands, choose, tmp_path):
     choose(write_items(tmp_path / "items.tsv"))
     hands.click(hands.root.stimuli.import_button)
     hands.accept(hands.dialog())
-    hands.tool("Brain")
+    hands.tool("Recordings")
     choose(tmp_path / "lab")
     hands.click(hands.root.recordings.add_folder)
     hands.settle()
@@ -125,7 +125,7 @@ def test_too_few_permutations_get_a_warning_at_once(group):
 
 
 def test_a_planted_cluster_is_shown_and_exported(group, choose, tmp_path):
-    cortex, clusters = run(group), group.root.panels["Clusters"]
+    cortex, clusters = run(group), group.tab("Clusters")
     assert clusters.verdict.text() == (
         "size. 1 significant cluster: p < 0.05 over 6 participants and 12 items."
     )
@@ -177,7 +177,7 @@ def test_cancel_stops_a_run_and_the_next_one_resumes(group):
     group.settle()
     group.click(analysis.run)
     group.wait(lambda: group.session.log.done)
-    group.click(jobs.rows[group.session.run_job].cancel)
+    group.click(group.root.status.cancel)
     group.settle()
     assert "cancelled" in jobs.outcomes[-1].text()
     done = len(group.session.log.done)

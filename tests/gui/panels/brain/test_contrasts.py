@@ -12,7 +12,7 @@ from seeing import heights
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.report.page import gather
-from syntrace.gui.panels.brain.effect_list import shortened
+from syntrace.gui.panels.brain.names import shortened
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
         assert intact[end].to_numpy() == pytest.approx(
             fits.mean(axis=0) + sign * sem(fits), abs=1e-5
         )
-    assert saved(window.panels["Clusters"].export)["random_p"][0] == pytest.approx(1 / 67)
+    assert saved(hands.tab("Clusters").export)["random_p"][0] == pytest.approx(1 / 67)
     figures = reported(hands, "Lesions")
     assert len(figures) == 4
     assert figures[1].sheets[0].rows[0] == (1, loss.p[0], loss.losses[0], 1 / 67)
@@ -88,12 +88,12 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     assert panel.state.text() == "Out of date: the seed changed."
     assert set(saved(panel.chart.export_button)["note"]) == {"stale"}
     assert not reported(hands, "Lesions")
-    hands.click(panel.remove)
+    hands.click(window.panels["Questions"].remove)
     assert [lesion.method for lesion in session.study.lesions] == ["drop columns"]
 
 
 def test_two_unticked_measures_are_compared(hands, saved, window):
-    panel = hands.tab("Compare").two
+    panel = hands.tab("Compare")
     hands.settle()
     for box in panel.measures:
         hands.select(box, "true")
@@ -128,16 +128,14 @@ def test_two_unticked_measures_are_compared(hands, saved, window):
 def test_a_comparison_that_is_cut_short_does_not_read_as_a_measure(qapp, link):
     metrics = QFontMetrics(qapp.font())
     room = metrics.horizontalAdvance("V1 depth at MV, layer 17")
-    text = shortened(f"V1 depth at MV, layer 17{link}SN depth at MV, layer 17", metrics, room)
+    name = f"V1 depth at MV, layer 17{link}SN depth at MV, layer 17"
+    text = shortened(name, [name], metrics, room)
     assert [side[:2] for side in text.split(link)] == ["V1", "SN"]
     assert metrics.horizontalAdvance(text) <= room
 
 
 def test_a_regions_layers_and_ceiling_are_drawn_and_exported(hands, saved):
-    compare = hands.tab("Compare")
-    compare.tabs.setCurrentIndex(1)
-    hands.settle()
-    panel = compare.region
+    panel = hands.tab("Region fit")
     hands.select(panel.measure, LAYER_MEASURE.name)
     hands.select(panel.region, "left superior temporal")
     hands.click(panel.add)

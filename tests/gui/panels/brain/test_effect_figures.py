@@ -101,7 +101,7 @@ def test_the_cluster_figure_is_linked_and_takes_own_regions(hands, exported, cho
 
 
 def test_a_marginal_cluster_is_shown_only_as_such_and_stale_figures_say_so(hands, exported):
-    analysis, clusters = hands.tab("Analysis"), hands.root.panels["Clusters"]
+    analysis, clusters = hands.tab("Analysis"), hands.tab("Clusters")
     hands.click(analysis.group.more)
     hands.enter(analysis.group.editors["cluster_p"], "0.005")
     panel = hands.tab("Cluster figure")
@@ -118,7 +118,7 @@ def test_a_marginal_cluster_is_shown_only_as_such_and_stale_figures_say_so(hands
 
 
 def test_every_table_has_both_p_and_one_verdict(hands, exported):
-    clusters = hands.root.panels["Clusters"]
+    clusters = hands.tab("Clusters")
     assert (
         "1 significant cluster: p < 0.05 over 7 participants and 12 items"
         in clusters.verdict.text()

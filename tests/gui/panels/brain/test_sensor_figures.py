@@ -31,13 +31,12 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     assert "most patches hold only one" in analysis.spacing.text()
     hands.enter(analysis.searchlight.editors["radius_mm"], 60)
     hands.tab("Recordings")
-    hands.click(analysis.run)
-    hands.settle()
+    hands.tool("Run")
     assert not cortex.visibleRegion().isEmpty()
     scalp, space = cortex.view, window.session.results.shown.space
     assert coloured(pixels(scalp)[:, :-90]).any()
     assert cortex.angle.isHidden()
-    assert window.panels["Clusters"].table.item(0, 10).text() in LEFT_SENSORS
+    assert hands.tab("Clusters").table.item(0, 10).text() in LEFT_SENSORS
     sensor = space.channels.index(LEFT_SENSORS[0])
     QTest.mouseMove(scalp, position_of(scalp, sensor))
     QTest.mouseClick(scalp, LEFT, pos=position_of(scalp, sensor))

@@ -62,7 +62,7 @@ def test_options_overwrite_nobodys_choices_unless_they_are_selected(hands, tmp_p
     first, second = people(tmp_path, 2)
     study = study_of([first, second.changed(average_reference=True)])
     hands.session.edit("Add", items=study.items, recordings=study.recordings)
-    hands.tool("Brain")
+    hands.tool("Recordings")
     panel = hands.root.recordings
     hands.click(panel.options)
     assert "different choices" in panel.notice.text()

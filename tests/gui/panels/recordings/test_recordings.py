@@ -135,7 +135,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     assert "GB of memory" in panel.outlook.text()
     assert "a patch needs a radius of about" not in panel.outlook.text()
 
-    analysis = window.panels["Analysis"]
+    analysis = hands.tab("Analysis")
     hands.click_row(analysis.measures, hands.session.study.measure_names.index("size"), 1)
     hands.enter(analysis.searchlight.editors["radius_mm"], 60)
     hands.select(analysis.searchlight.editors["noise"], "none")
@@ -143,7 +143,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     hands.click(analysis.run)
     hands.settle()
     assert coloured(pixels(hands.tab("Cortex").view)).any()
-    assert "1 significant cluster: p < 0.05 over 6" in window.panels["Clusters"].verdict.text()
+    assert "1 significant cluster: p < 0.05 over 6" in hands.tab("Clusters").verdict.text()
 
     info, standing = cap_info(), hands.session.standing
     places = 1000 * np.array([channel["loc"][:3] for channel in info["chs"]])
@@ -208,7 +208,7 @@ def test_items_come_from_everyones_trials_with_no_false_alarm(hands, choose, tmp
 def test_word_times_come_from_a_table_of_events_and_can_be_undone(hands, choose, tmp_path):
     import_items(hands, choose, write_items(tmp_path / "i.tsv", sentence=[SENTENCE] * 12))
     rows = [[9 + n / 4, 0.2, "s2", word] for n, word in enumerate(SENTENCE.split())]
-    hands.tool("Brain")
+    hands.tool("Recordings")
     hands.click(hands.root.recordings.word_times)
     times = hands.dialog(WordTimesDialog)
     select(hands, (times.source, "A table of word events"))
@@ -241,7 +241,7 @@ def test_ids_are_taken_from_a_part_of_the_names_only_when_asked(hands, choose, t
         names = [f"sub-0{person}_item{number:02}" for number in numbers]
         write_trials(tmp_path / f"lab/sub-0{person}", noise(person, 5), names)
     import_items(hands, choose, write_items(tmp_path / "i.tsv", [*map(str, range(1, 13))]))
-    hands.tool("Brain")
+    hands.tool("Recordings")
     panel = hands.root.recordings
     choose(tmp_path / "lab")
     hands.click(panel.add_folder)
@@ -280,7 +280,7 @@ def test_the_preview_marks_simulated_trials(hands, choose, tmp_path):
     write_trials(tmp_path / "anna", noise(0))
     for name in IDS:
         (tmp_path / f"anna/{name}-SIMULATED.txt").touch()
-    hands.tool("Brain")
+    hands.tool("Recordings")
     choose(tmp_path / "anna")
     hands.click(hands.root.recordings.add_folder)
     hands.settle()

@@ -17,7 +17,6 @@ def whisper(path, first, second):
 def test_whispers_files_give_word_times_alone_or_beside_textgrids(hands, choose, tmp_path):
     items = (Item(name, sentence=text, roles={"MV": 1}) for name, text in SENTENCES.items())
     hands.session.edit("Add items", items=ItemTable(tuple(items)))
-    hands.root.workspaces.switch("Brain")
     hands.root.workspaces.show_panel("Recordings")
     hands.settle()
     hands.click(hands.root.panels["Recordings"].word_times)

@@ -1,0 +1,94 @@
+"""The workspaces, in the order of the work: what each asks, and where its panels go."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.core.wording import counted
+
+Tabs = tuple[str, ...]  # docks that share one place
+Column = tuple[int, dict[Tabs, int]]  # its width, and its rows with their heights
+
+START = "Start"
+OTHERS: Tabs = ()  # each panel of the workspace that no other row names
+STRIPS = ("Layer and word", "Answer")  # too low for a title, so they have a grip at the side
+
+
+class Layout(NamedTuple):
+    title: str  # with "&" before its letter in the View menu
+    question: str
+    columns: tuple[Column, ...]
+    opens: Tabs | None = None  # at first; None for all of its panels
+    # What it works on, by the panel in which that is chosen.
+    pickers: Mapping[str, Callable[[Study], str]] = {}
+
+
+def _lstm(study: Study) -> str:
+    return f"Model: {study.lstm.model.name if study.lstm.model else 'the bundled LSTM'}"
+
+
+def _participants(study: Study) -> str:
+    return f"Data: {counted(len({each.participant for each in study.recordings}), 'participant')}"
+
+
+_ONE_PLACE: tuple[Column, ...] = ((1360, {OTHERS: 700}),)
+LAYOUTS = {
+    "Stimuli": Layout("S&timuli", "Which sentences are studied?", _ONE_PLACE),
+    "LSTM": Layout(
+        "&Units (LSTM)",
+        "Which units of an LSTM carry number and syntax?",
+        ((950, {OTHERS: 700}), (410, {("Traces",): 700})),
+        ("Units", "Ablation", "Decoding", "Syntax", "Traces"),
+        {
+            "LSTM model": _lstm,
+            "Agreement items": lambda study: f"Agreement items: {len(study.agreement.items):,}",
+            "Tree sentences": lambda study: f"Tree sentences: {len(study.trees.sentences):,}",
+        },
+    ),
+    "BERT": Layout(
+        "Structure (&BERT)",
+        "What structure does BERT give a sentence as it unfolds?",
+        ((1120, {("Layer and word",): 40, OTHERS: 660}), (240, {("Measures",): 700})),
+        ("Layer and word", "Word by word", "Distributions", "Trajectories", "Measures"),
+        {
+            "Layers": lambda study: f"Model and layers: {study.bert_source.model}",
+            "Stimuli": lambda study: f"Sentences: {len(study.items.items):,}",
+        },
+    ),
+    "Recordings": Layout("Re&cordings", "Who was recorded, and on which trials?", _ONE_PLACE),
+    "Brain": Layout(
+        "Br&ain",
+        "Where and when does the brain follow a model?",
+        (
+            (320, {("Questions",): 280, ("Analysis", "Time course"): 400}),
+            (1040, {("Answer",): 44, OTHERS: 460, ("Clusters",): 190}),
+        ),
+        ("Questions", "Answer"),  # the selected question brings the rest
+        {"Recordings": _participants},
+    ),
+}
+
+PURPOSES = {
+    "Units": "What does each unit do as a sentence is read?",
+    "Traces": "How do one unit's cell and gates change from word to word?",
+    "Ablation": "Which units does agreement depend on?",
+    "Decoding": "Which units hold the subject's number, and when?",
+    "Connections": "Which units drive this one, and which words does it favour?",
+    "Syntax": "Which units follow the depth of the parse tree?",
+    "Word by word": "How does the parse of one sentence change as it unfolds?",
+    "Readings": "Which parses could the sentences have?",
+    "Distributions": "How do the depths differ between conditions?",
+    "Trajectories": "Which reading do the sentences move towards?",
+    "Components": "Which words' depths vary most?",
+    "Constraints": "What do the nouns and verbs lead a reader to expect?",
+    "Correlations": "Does the parse follow those expectations?",
+    "Analysis": "The measures to test, and the settings that every question uses",
+    "Cortex": "The map, over time",
+    "Cluster figure": "A cluster's map, regions and time course in one figure",
+    "Clusters": "Every cluster with its p, period and peak",
+    "Time course": "The fit over time at the point that you click on the map",
+    "Regions": "Each participant's fit in one region",
+    "RDMs": "The distances between items, in the measure and in the brain",
+    "Overview": "All tests in one table, with the correction across them",
+    "Two effects": "Where and when do two effects overlap?",
+}

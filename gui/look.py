@@ -1,0 +1,116 @@
+"""The window's colours and the style of its bars and tabs, in light and in dark."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+from syntrace import resources
+
+
+class _Theme(NamedTuple):
+    window: str
+    base: str  # of lists, fields and the tool bar
+    button: str
+    line: str
+    text: str
+    faint: str
+    disabled: str
+    accent: str
+    chosen: str  # behind the current workspace and question
+
+
+_LIGHT = _Theme(
+    *("#f3f4f6", "#ffffff", "#fafbfc", "#d5d9df"),
+    *("#1d2228", "#565f6b", "#9aa1ab", "#1f6fc9", "#dfebfa"),
+)
+_DARK = _Theme(
+    *("#2a2d33", "#1e2025", "#3b4048", "#454b55"),
+    *("#e8eaed", "#aab1bb", "#747b86", "#3478cc", "#2b4261"),
+)
+
+# Fields and buttons are left to Fusion, whose arrows and focus marks a style sheet would lose.
+_STYLE = """
+QMenuBar {{ background: {base}; }}
+QMenuBar::item {{ background: transparent; padding: 3px 9px; }}
+QMenuBar::item:selected {{ background: {chosen}; }}
+QToolBar {{ border: none; border-bottom: 1px solid {line}; spacing: 2px; padding: 1px 4px; }}
+QToolBar#Workspaces {{ background: {base}; }}
+QToolBar#Panels {{ background: {window}; }}
+QToolBar QToolButton, QStatusBar QToolButton {{
+    border: 1px solid transparent; border-radius: 4px; padding: 1px 5px; background: transparent;
+}}
+QToolBar QToolButton:hover, QStatusBar QToolButton:hover,
+QToolBar QToolButton:focus, QStatusBar QToolButton:focus {{ border-color: {accent}; }}
+QToolBar QToolButton:checked, QToolBar QToolButton:pressed {{ background: {chosen}; }}
+QToolBar QToolButton#qt_toolbar_ext_button {{ padding: 0; }}
+QStatusBar {{ border-top: 1px solid {line}; }}
+QStatusBar::item {{ border: none; }}
+QStatusBar QLabel {{ color: {faint}; }}
+QStatusBar QProgressBar {{ border: none; border-radius: 4px; background: {line}; }}
+QStatusBar QProgressBar::chunk {{ border-radius: 4px; background: {accent}; }}
+QMainWindow::separator {{ background: {window}; width: 5px; height: 5px; }}
+QMainWindow::separator:hover {{ background: {accent}; }}
+QDockWidget {{ titlebar-close-icon: url("{close}"); titlebar-normal-icon: url("{undock}"); }}
+QDockWidget::title {{ background: {window}; padding: 4px 6px; }}
+QDockWidget::close-button, QDockWidget::float-button {{ border: none; background: transparent; }}
+QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
+QTabBar::tab {{
+    color: {faint}; background: transparent; padding: 4px 10px;
+    border: none; border-bottom: 2px solid transparent;
+}}
+QTabBar::tab:hover {{ color: {text}; border-bottom-color: {line}; }}
+QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
+QTabBar::close-button {{ image: url("{close}"); }}
+QTabBar::close-button:hover {{ background: {line}; border-radius: 3px; }}
+QListWidget#Questions {{ border: 1px solid {line}; border-radius: 4px; }}
+QListWidget#Questions::item:selected {{ background: {chosen}; color: {text}; }}
+"""
+# Fusion outlines a tick box in a shade darker than the window, which in the dark is lost.
+_DARK_STYLE = """
+QCheckBox::indicator:unchecked:enabled,
+QGroupBox::indicator:unchecked:enabled,
+QAbstractItemView::indicator:unchecked:enabled {
+    width: 12px; height: 12px; border: 1px solid #a0a0a0; background: palette(base);
+}"""
+
+
+def follow_desktop(application: QApplication) -> None:
+    hints = application.styleHints()
+    began_dark = application.palette().window().color().lightness() < 128
+
+    def restyle() -> None:
+        scheme = hints.colorScheme()
+        unknown = scheme == Qt.ColorScheme.Unknown
+        apply_look(application, dark=began_dark if unknown else scheme == Qt.ColorScheme.Dark)
+
+    hints.colorSchemeChanged.connect(restyle)
+    restyle()
+
+
+def apply_look(application: QApplication, *, dark: bool) -> None:
+    theme = _DARK if dark else _LIGHT
+    application.setPalette(_palette(theme))
+    icons = {name: (resources.FOLDER / f"{name}.svg").as_posix() for name in ("close", "undock")}
+    style = _STYLE.format(**theme._asdict(), **icons)
+    application.setStyleSheet(style + _DARK_STYLE if dark else style)
+
+
+def _palette(theme: _Theme) -> QPalette:
+    palette, role = QPalette(QColor(theme.button), QColor(theme.window)), QPalette.ColorRole
+    texts = role.Text, role.WindowText, role.ButtonText
+    for colour, roles in (
+        (theme.base, [role.Base, role.ToolTipBase]),
+        (theme.window, [role.AlternateBase]),
+        (theme.text, [*texts, role.ToolTipText]),
+        (theme.disabled, [role.PlaceholderText]),
+        (theme.accent, [role.Highlight, role.Accent]),
+        ("#ffffff", [role.HighlightedText]),
+        ("#7db4f5" if theme is _DARK else theme.accent, [role.Link, role.LinkVisited]),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.disabled))
+    return palette

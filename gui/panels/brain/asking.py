@@ -1,0 +1,154 @@
+"""Which question is selected, and so which panels the Brain workspace has."""
+
+from PySide6.QtCore import QObject, Signal
+
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.gui.panels.brain.questions import (
+    FIT,
+    HOW_MANY,
+    IN_REGION,
+    KINDS,
+    LEADS,
+    Kind,
+    Question,
+    questions_of,
+    removal,
+)
+from syntrace.gui.session import Session
+
+
+def selected_test(session: Session) -> EffectKey | None:
+    """As `Results.effect` will be, once it has caught up with an edit."""
+    selection, tests = session.selection, session.study.tests
+    own = [each for each in tests if each.measure == selection.measure.value]
+    chosen = (each for each in own if each.epoch == selection.epoch.value)
+    return next(chosen, next(iter(own or tests), None))
+
+
+class Asking(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session, selection = session, session.selection
+        self.kind = FIT
+        self.questions: list[Question] = []
+        self._test: EffectKey | None = None
+        session.opened.connect(self._begin)
+        session.changed.connect(self._follow_study)
+        for choice in (selection.measure, selection.epoch, selection.result, selection.drafting):
+            choice.changed.connect(self._follow_selection)
+        session.results.selected.connect(self._turn_to_test)
+        session.panel_wanted.connect(self._follow_panel)
+
+    @property
+    def current(self) -> Question | None:
+        """None while a new one is being put together."""
+        selection = self._session.selection
+        own = [each for each in self.questions if each.kind is self.kind]
+        if self.kind in (LEADS, HOW_MANY):
+            return next(iter(own), None)
+        if selection.drafting.value:
+            return None
+        key = self._test if self.kind.is_test else selection.result.value
+        return next((each for each in own if key in each.keys), None)
+
+    @property
+    def panels(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Those to open, and those to offer. A new question has no map yet."""
+        if self.kind is not FIT and self.kind.is_test and not self.current:
+            return self.kind.opens[:1], ("Analysis",)
+        return self.kind.opens, self.kind.others
+
+    def choose(self, question: Question) -> None:
+        panels = self.panels
+        self._select(question)
+        if self.panels != panels:
+            self._session.panel_wanted.emit(question.kind.opens[0])
+
+    def draft(self, kind: Kind) -> None:
+        self.kind = kind
+        self._session.selection.drafting.set(True)
+        self.changed.emit()
+        self._session.panel_wanted.emit(kind.opens[0])
+
+    def test(self, measure: str) -> None:
+        study = self._session.study
+        self._session.edit(
+            "Test a measure",
+            tested=[*dict.fromkeys([*study.tested, measure])],
+            controls=[name for name in study.controls if name != measure],
+            skipped=[each for each in study.skipped if each.measure != measure],
+        )
+        own = (q for q in self.questions if q.kind is FIT and q.keys[0].measure == measure)
+        if question := next(own, None):
+            self.choose(question)
+
+    def remove(self) -> None:
+        if gone := self.current:
+            self._session.edit("Remove a question", **removal(self._session.study, gone))
+            alike = [each for each in self.questions if each.kind is gone.kind]
+            self._start_with(alike or self.questions)
+
+    def _select(self, question: Question) -> None:
+        session, shown = self._session, question == self.current
+        if question.kind.is_test:
+            # A comparison has four tests, and the one that is shown stays.
+            session.results.select(self._test if shown and self._test else question.keys[0])
+            return
+        self.kind = question.kind
+        if question.kind is IN_REGION:
+            session.selection.result.set(question.keys[0])
+        session.selection.drafting.set(None)
+        self.changed.emit()
+
+    def _begin(self) -> None:
+        self.kind, self.questions = FIT, questions_of(self._session.study)
+        self._test = selected_test(self._session)
+        if self._test or self._session.study.maps:
+            self._turn_to_test()
+        else:
+            self._start_with(self.questions)
+
+    def _start_with(self, questions: list[Question]) -> None:
+        if questions:
+            self._select(questions[0])
+        else:
+            self.kind = FIT
+            self.changed.emit()
+
+    def _follow_study(self) -> None:
+        self.questions = questions_of(self._session.study)
+        self._follow_selection()
+
+    def _follow_selection(self) -> None:
+        before, self._test = self._test, selected_test(self._session)
+        if (
+            self._test != before
+            and self.kind.is_test
+            and not self._session.selection.drafting.value
+        ):
+            self.kind = self._kind_of_test
+        self.changed.emit()
+
+    @property
+    def _kind_of_test(self) -> Kind:
+        return next(
+            (q.kind for q in self.questions if q.kind.is_test and self._test in q.keys), FIT
+        )
+
+    def _turn_to_test(self) -> None:
+        self.kind = self._kind_of_test
+        self._session.selection.drafting.set(None)
+        self.changed.emit()
+
+    def _follow_panel(self, name: str) -> None:
+        """A panel that is asked for brings its kind of question, and leaves the test as it is."""
+        if any(name in panels for panels in self.panels):
+            return
+        if name in (*FIT.opens, *FIT.others):
+            self._turn_to_test()
+        elif kind := next((each for each in KINDS if each.opens[0] == name), None):
+            self.kind = kind
+            self._session.selection.drafting.set(None)
+            self.changed.emit()
