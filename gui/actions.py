@@ -138,7 +138,7 @@ class Actions(QObject):
         self.tools.addWidget(gap())
         self.tools.addActions([undo, redo, run])
         for tool in map(self.tools.widgetForAction, [*switches.actions(), undo, redo, run]):
-            tool.setMinimumSize(tool.sizeHint() + QSize(8, 4))
+            tool.setMinimumSize(tool.sizeHint() + QSize(0, 4))
 
         workspaces.switched.connect(lambda name: self.named[name].setChecked(True))
         workspaces.switched.connect(self._enable)

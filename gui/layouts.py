@@ -60,8 +60,8 @@ LAYOUTS = {
         "Br&ain",
         "Where and when does the brain follow a model?",
         (
-            (320, {("Questions",): 280, ("Analysis", "Time course"): 400}),
-            (1040, {("Answer",): 44, OTHERS: 460, ("Clusters",): 190}),
+            (300, {("Questions",): 280, ("Analysis", "Time course"): 400}),
+            (1060, {("Answer",): 44, OTHERS: 460, ("Clusters",): 190}),
         ),
         ("Questions", "Answer"),  # the selected question brings the rest
         {"Recordings": _participants},

@@ -35,11 +35,11 @@ _STYLE = """
 QMenuBar {{ background: {base}; }}
 QMenuBar::item {{ background: transparent; padding: 3px 9px; }}
 QMenuBar::item:selected {{ background: {chosen}; }}
-QToolBar {{ border: none; border-bottom: 1px solid {line}; spacing: 2px; padding: 1px 4px; }}
+QToolBar {{ border: none; border-bottom: 1px solid {line}; spacing: 2px; padding: 0 4px; }}
 QToolBar#Workspaces {{ background: {base}; }}
 QToolBar#Panels {{ background: {window}; }}
 QToolBar QToolButton, QStatusBar QToolButton {{
-    border: 1px solid transparent; border-radius: 4px; padding: 1px 5px; background: transparent;
+    border: 1px solid transparent; border-radius: 4px; padding: 1px 3px; background: transparent;
 }}
 QToolBar QToolButton:hover, QStatusBar QToolButton:hover,
 QToolBar QToolButton:focus, QStatusBar QToolButton:focus {{ border-color: {accent}; }}
@@ -57,7 +57,7 @@ QDockWidget::title {{ background: {window}; padding: 4px 6px; }}
 QDockWidget::close-button, QDockWidget::float-button {{ border: none; background: transparent; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
 QTabBar::tab {{
-    color: {faint}; background: transparent; padding: 4px 10px;
+    color: {faint}; background: transparent; padding: 3px 6px; margin-right: 6px;
     border: none; border-bottom: 2px solid transparent;
 }}
 QTabBar::tab:hover {{ color: {text}; border-bottom-color: {line}; }}
@@ -65,6 +65,7 @@ QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 QTabBar::close-button {{ image: url("{close}"); }}
 QTabBar::close-button:hover {{ background: {line}; border-radius: 3px; }}
 QListWidget#Questions {{ border: 1px solid {line}; border-radius: 4px; }}
+QListWidget#Questions::item:disabled {{ color: {faint}; }}
 QListWidget#Questions::item:selected {{ background: {chosen}; color: {text}; }}
 """
 # Fusion outlines a tick box in a shade darker than the window, which in the dark is lost.

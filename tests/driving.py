@@ -144,19 +144,19 @@ class WindowHands(Hands):
     def tab(self, name):
         """Bring a panel or one of its tabs to the front, opening it if need be. Returns a panel."""
         workspaces = self.root.workspaces
-        if name in workspaces.docks and not self._tabs(name):
+        if name in workspaces.docks and not self.tabs_named(name):
             if workspaces.current != workspaces.homes[name]:
                 self.tool(workspaces.homes[name])
             if workspaces.docks[name].isHidden():
                 self._open(name)
-        tabs = self._tabs(name)
+        tabs = self.tabs_named(name)
         assert len(tabs) == 1 or (not tabs and workspaces.docks[name].isVisible())
         for bar, index in tabs:
             QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
         self.settle()
         return self.root.panels.get(name)
 
-    def _tabs(self, name):
+    def tabs_named(self, name):
         QApplication.processEvents()
         return [
             (bar, index)

@@ -14,6 +14,7 @@ from syntrace.gui.session import Session
 from syntrace.gui.widgets import heading, label
 
 _LOADING = "Loading…"
+_MARGIN = 4  # of any panel
 
 
 class AnswerPanel(Panel):
@@ -50,9 +51,10 @@ class AnswerPanel(Panel):
 
     def _fit_height(self) -> None:
         """Just its lines, since the rest belongs to the map."""
-        if (layout := self.layout()) is not None:
-            layout.activate()
-            self.setFixedHeight(layout.totalHeightForWidth(self.width()))
+        room = self.width() - 2 * _MARGIN
+        lines = sum(max(0, text.heightForWidth(room)) for text in (self.question, self.answer))
+        fault = self.retry.sizeHint().height() + 2 * _MARGIN if self.fault.isVisible() else 0
+        self.setFixedHeight(lines + fault + 2 * _MARGIN + self.body.spacing())
 
     def _answer(self, question: Question) -> str:
         session, standing, folder = self.session, self.session.standing, self.session.folder

@@ -27,7 +27,7 @@ class ClusterFigurePanel(BrainPanel):
         self.atlas = self.atlas_button()
         self.cluster.textActivated.connect(self._choose)
         self.chart = self.linked_chart()
-        self.chart.setMinimumSize(300, 420)
+        self.chart.setMinimumSize(300, 260)
         self.scriptable(self.group_address, self.chart)
         self.chart.clicked.connect(self._pick_time)
         self.chart.cell_picked.connect(self._pick_region)

@@ -11,7 +11,7 @@ from syntrace.gui.panels.brain.questions import FIT, KINDS, Question, fits_of
 from syntrace.gui.panels.common.measure_dialog import show_measures
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
-from syntrace.gui.tints import STATES, faint_text
+from syntrace.gui.tints import STATES
 from syntrace.gui.widgets import button, menu_text, named, row
 
 _NONE_YET = "The study has no question yet. Press New question to ask one."
@@ -79,7 +79,6 @@ class QuestionsPanel(Panel):
     def _add_heading(self, text: str) -> None:
         entry = QListWidgetItem(text, self.entries)
         entry.setFlags(Qt.ItemFlag.NoItemFlags)
-        entry.setForeground(faint_text())
 
     def _state(self, question: Question) -> str:
         session, standing = self.session, self.session.standing
