@@ -268,7 +268,7 @@ def test_the_keyboard_reaches_every_dock_and_leaves_the_sheet(hands, qtbot):
         assert not docks[name].visibleRegion().isEmpty()
         return name
 
-    for workspace in ("Stimuli", "Brain"):
+    for workspace in ("BERT", "Brain"):
         hands.tool(workspace)
         shown = [name for name, dock in docks.items() if dock.isVisible()]
         visited = [step() for _ in shown]
