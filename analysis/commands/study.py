@@ -111,6 +111,7 @@ def _save_picture(path: Path, everything: list[EffectResults]) -> None:
                 label="t in significant clusters",
                 title=f"{results.effect.name}, at {peak_ms:g} ms",
                 simulated=group.simulated,
+                marked=group.inside[:, group.sample_at(peak_ms)],
             )
             plot.map(results.space, overlay, at=divmod(len(plot.maps), 2))
     if plot.maps:

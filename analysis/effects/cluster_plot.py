@@ -8,6 +8,7 @@ import numpy as np
 
 from syntrace.analysis.core.wording import p_text
 from syntrace.analysis.effects.group import Group
+from syntrace.analysis.effects.lone_time import drop_lone_time
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import TIME, region_rows, titled_plot
 from syntrace.analysis.effects.word_lines import WordLine, mark_word, time_span
@@ -20,6 +21,7 @@ from syntrace.analysis.plots.marks import Style
 
 MOST_REGIONS = 12
 _ONSET = "#00c878"
+_NO_REGION = "No region holds a part of it."
 _LONGEST_NAME = 22
 _ABBREVIATIONS = {
     "the superior temporal sulcus": "STS",
@@ -101,16 +103,43 @@ def cluster_name(group: Group, number: int) -> str:
 
 
 def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine]) -> Plot:
-    """Its axes are the regions' peak t, their t-mass, and the clusters' t-mass."""
+    """Its axes are the regions' peak t, their t-mass, and the clusters' t-mass.
+
+    With one time point there is only the map, and the regions' t in bars.
+    """
     group, marginal = sums.group, any(map(sums.results.is_marginal, sums.courses))
     plot = titled_plot(sums.results, "marginal") if marginal else titled_plot(sums.results)
+    if len(group.times_ms) > 1:
+        _add_map_and_courses(plot, sums, lines)
+    else:
+        _add_map_and_bars(plot, sums)
+    plot.numbers = _numbers(sums, lines, plot)
+    return plot
+
+
+def _add_map_and_bars(plot: Plot, sums: ClusterSums) -> None:
+    plot.height, plot.row_ratios = 5, (36, 12 + 2 * len(sums.drawn))
+    plot.map(sums.results.space, sums.overlay)
+    if not (rows := sorted(sums.drawn, key=lambda row: -row.mass)):
+        plot.axes("", "", heading=_NO_REGION, at=(1, 0), frame="none")
+        return
+    noun = sums.results.space.region_noun(rows[0].name)
+    quantity = "Mean t of the region" if noun == "region" else "t"
+    heading = f"{len(rows)} of {len(sums.traces)} {noun}s" if len(rows) < len(sums.traces) else ""
+    words = [_short(row.name) for row in rows]
+    bars = plot.axes("", quantity, heading=heading, at=(1, 0), words=words, sideways=True)
+    bars.bars(quantity, range(len(rows)), [row.mass for row in rows], GREY, listed=False)
+
+
+def _add_map_and_courses(plot: Plot, sums: ClusterSums, lines: Sequence[WordLine]) -> None:
+    group = sums.group
     plot.height, plot.column_ratios = 7, (5, 1)
     plot.row_ratios = 36, 12 + 2 * len(sums.drawn), 23
     plot.map(sums.results.space, sums.overlay, at=(0, 0, 1, 2))
     if sums.traces:
         _add_regions(plot, sums, lines)
     else:
-        plot.axes("", "", heading="No region holds a part of it.", at=(1, 0), frame="none")
+        plot.axes("", "", heading=_NO_REGION, at=(1, 0), frame="none")
     curve = plot.axes(TIME, "Cluster t-mass", at=(2, 0))
     for at, (number, course) in enumerate(sums.courses.items()):
         name, several = cluster_name(group, number), len(sums.courses) > 1
@@ -121,8 +150,6 @@ def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine]) -> Plot:
     mark_word(curve, group, lines)
     curve.in_stack()
     curve.cursor(0)
-    plot.numbers = _numbers(sums, lines, plot)
-    return plot
 
 
 def leading_plot(results: EffectResults) -> Plot:
@@ -133,6 +160,7 @@ def leading_plot(results: EffectResults) -> Plot:
     axes = plot.axes(TIME, "Cluster t-mass")
     axes.line(name, group.times_ms, group.mass_over_time(number), GREY)
     axes.limits(x=time_span(group, []))
+    drop_lone_time(axes)
     plot.height = 1.9
     return plot
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from syntrace.analysis.core.wording import counted
+from syntrace.analysis.effects.lone_time import drop_lone_time
 from syntrace.analysis.effects.region_course import Peak, RegionCourse, region_course
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.sign_flips import cohens_d
@@ -30,6 +31,7 @@ def region_plot(
     axes.ring("Peak", times[peak], mean[peak], screen_only=False)
     mark_word(axes, results.tested, lines, room=0.2)
     axes.cursor(0)
+    drop_lone_time(axes)
     return plot
 
 
@@ -65,6 +67,7 @@ def effect_at_place(results: EffectResults, row: int, place: str, *, as_t: bool)
         axes.rule("Threshold", y=group.threshold)
     axes.points("In a significant cluster", times[inside], values[inside], ORANGE, size=5)
     axes.cursor(0)
+    drop_lone_time(axes)
     return plot
 
 
@@ -77,6 +80,7 @@ def map_at_place(
     axes.line(name, times, values.values[row], symbol="o" if len(times) < 12 else None)
     axes.rule(y=0)
     axes.cursor(0)
+    drop_lone_time(axes)
     return plot
 
 

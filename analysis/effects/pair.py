@@ -7,6 +7,7 @@ import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted
+from syntrace.analysis.effects.lone_time import drop_lone_time
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import TIME
 from syntrace.analysis.plots.colours import BLUE, INK, ORANGE
@@ -107,7 +108,8 @@ class Pair:
         else:
             lesser = np.minimum(*in_both)
             shared = Overlay(both.vertices, lesser, 0, most_mass, "t-mass", "Both, at any times")
-        return [*overlays, replace(shared, label=f"Lesser {shared.label}")]
+        overlays.append(replace(shared, label=f"Lesser {shared.label}", marked_as="In both"))
+        return [replace(each, marked=np.isfinite(each.values)) for each in overlays]
 
 
 def pair_of(results: Sequence[EffectResults], marginal_p: float = 0) -> Pair:
@@ -143,6 +145,7 @@ def pair_plot(pair: Pair, camera: Camera, time: float | None = None) -> Plot:
     axes.limits(y=(0, max(4, *(line.y.max() for line in axes.marks))))
     if time is not None:
         axes.cursor(time)
+    drop_lone_time(axes)
     return plot
 
 

@@ -65,7 +65,8 @@ class EffectResults:
         mass = self.tested.vertex_mass(clusters)
         label = f"{self.space.place_noun.capitalize()} t-mass"
         high = np.nanmax(mass, initial=1)
-        return Overlay(self.vertices, mass, 0, high, label, title, self.tested.simulated)
+        simulated, marked = self.tested.simulated, np.isfinite(mass)
+        return Overlay(self.vertices, mass, 0, high, label, title, simulated, marked=marked)
 
     def mass_overlay(self, what: str) -> Overlay:
         """The significant clusters' t-mass, under a title that says what was found."""

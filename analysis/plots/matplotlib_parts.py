@@ -12,8 +12,8 @@ from matplotlib.ticker import MaxNLocator
 
 from syntrace.analysis.plots.axes import Axes
 from syntrace.analysis.plots.colours import BAND_OPACITY, ink_on
+from syntrace.analysis.plots.cortex.figure import colours_of
 from syntrace.analysis.plots.cortex.layout import Box, Camera
-from syntrace.analysis.plots.cortex.overlay import palette
 from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Map
 from syntrace.analysis.plots.heat import Heat
@@ -67,7 +67,7 @@ def draw_brain(sheet: Sheet, part: Map, camera: Camera, width: float) -> None:
     sheet.set_axis_off()
     sheet.set_title(_fitted(overlay.title, width))
     if overlay.label:
-        colours = ListedColormap(palette(*overlay.limits)[1] / 255)
+        colours = ListedColormap(colours_of(overlay)[1] / 255)
         scale = ScalarMappable(Normalize(*overlay.limits), colours)
         sheet.figure.colorbar(scale, sheet.inset_axes((1.04, 0.2, 0.03, 0.6)), label=overlay.label)
 

@@ -15,6 +15,8 @@ from syntrace.analysis.spaces.space import Space, triangle_edges
 from syntrace.analysis.spaces.surface import Surface, coarsen
 
 _ICO4, _ICO3 = 2562, 642
+_ICO5_AND_FINER = (10_242, 40_962, 163_842)  # each begins with the vertices of the one before
+_SAME_PLACE_MM = 1.0
 _DISTORTED = re.compile(r"(?<![a-z])(infl|inflated|sphere|flat)[._](?!.*fif)|\.(inflated|sphere)$")
 # FreeSurfer runs the words of a region's name together.
 _REGION_WORDS = re.compile(
@@ -69,6 +71,17 @@ def fsaverage() -> Surface:
         grids=tuple(_joined(left, right, count) for left, right in (ico3, ico4)),
         sulc=np.concatenate(parts["sulc"]),
         regions=np.array(readable)[of_vertex],
+        in_mni=True,
+    )
+
+
+def _is_template(left: np.ndarray, right: np.ndarray) -> bool:
+    """By where its vertices lie. A name would also pass a scaled copy, or head coordinates."""
+    bundled = np.split(fsaverage().positions, 2)
+    return all(
+        len(own) in _ICO5_AND_FINER
+        and np.median(np.linalg.norm(own[: len(known)] - known, axis=1)) < _SAME_PLACE_MM
+        for own, known in zip((left, right), bundled, strict=True)
     )
 
 
@@ -111,6 +124,7 @@ def _read_mesh(files: tuple[Path, ...], contents: str) -> Surface:
         left_count=len(left),
         triangles=_joined(left_triangles, right_triangles, len(left)),
         surfaces={"white": white},
+        in_mni=_is_template(white[: len(left)], white[len(left) :]),
     )
 
 
@@ -159,4 +173,5 @@ def _read_source_space(path: Path, contents: str) -> Surface:
         triangles=_joined(left["tris"], right["tris"], left["np"]),
         surfaces={"white": 1000 * np.concatenate([left["rr"], right["rr"]])},
         grids=(_joined(left["use_tris"], right["use_tris"], left["np"]),) if decimated else (),
+        in_mni=_is_template(1000 * left["rr"], 1000 * right["rr"]),
     )

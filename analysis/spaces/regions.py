@@ -61,6 +61,17 @@ def rows_of(regions: Regions, vertices: np.ndarray) -> dict[str, np.ndarray]:
     return {name: own for name, own in rows.items() if len(own)}
 
 
+def region_numbers(regions: Regions, space: Space) -> np.ndarray:
+    """(places,): two have the same number only if they lie in the very same regions."""
+    numbers = np.zeros(space.count, np.int64)
+    for places in regions.values():
+        numbers[places] = numbers.max() + 1 + np.unique(numbers[places], return_inverse=True)[1]
+    # A table may name only the sources, and each then stands for the vertices around it.
+    named = np.flatnonzero(numbers)
+    nearest = space.nearest_source(named)
+    return np.where((numbers == 0) & (nearest >= 0), numbers[named[nearest]], numbers)
+
+
 def _read(path: Path, space: Space) -> Regions:
     if not path.is_file():
         raise InputError(f"The regions in {path} were not found. Put it back, or choose others.")

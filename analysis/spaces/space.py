@@ -115,6 +115,10 @@ class Space(ABC):
         """Such as "left insula, vertex 12"."""
         return f"{self.region(place)}, {self.place_name(place).lower()}"
 
+    def mni(self, place: int) -> np.ndarray | None:
+        """(3,) in mm, in MNI305 as MNE and FreeSurfer give it. None unless that is known."""
+        return None
+
     def region_noun(self, name: str) -> str:
         """What to call the region of that name."""
         return "region"

@@ -38,6 +38,7 @@ class Surface(Space):
     grids: tuple[np.ndarray, ...] = ()
     sulc: np.ndarray | None = None  # positive in sulci
     regions: np.ndarray | None = None  # a name per vertex
+    in_mni: bool = False  # its white surface is fsaverage's, which lies in MNI305
 
     @property
     def positions(self) -> np.ndarray:
@@ -129,6 +130,9 @@ class Surface(Space):
     def region(self, vertex: int) -> str:
         name = "hemisphere" if self.regions is None else self.regions[vertex]
         return f"{self.address(vertex).hemisphere} {name}"
+
+    def mni(self, vertex: int) -> np.ndarray | None:
+        return self.positions[vertex] if self.in_mni else None
 
     def address(self, vertex: int) -> Address:
         """Numbered within its hemisphere, as MNE does."""

@@ -7,6 +7,7 @@ the widget can be docked and floated freely, and a bad driver cannot blacken the
 import math
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def _gl_renderer() -> Renderer:
 
 def _same_colours(one: Overlay, other: Overlay) -> bool:
     return (
-        one.limits == other.limits
+        (one.limits, one.colours, one.opacity) == (other.limits, other.colours, other.opacity)
         and np.array_equal(one.vertices, other.vertices)
         and np.array_equal(one.values, other.values, equal_nan=True)
     )
@@ -64,13 +65,13 @@ class CortexView(QWidget):
     """Setters only note the change. The next paint renders, so a burst of them costs one frame."""
 
     picked = Signal(int)
+    missed = Signal()  # a click beside the map
 
     def __init__(self, three_d: bool) -> None:
         super().__init__()
         self.three_d = three_d
         self._renderer = _gl_renderer() if three_d else None
         self._space: Space | None = None
-        self._surface = "inflated"
         self._camera = Camera()
         self._overlay: Overlay | None = None
         self._patch = figure.Patch()
@@ -96,12 +97,12 @@ class CortexView(QWidget):
 
     def set_surface(self, name: str) -> None:
         """A key of the mesh's surfaces; for one that it lacks, the white surface is shown."""
-        self._surface = name
-        self.update()
+        if name != self._camera.surface:
+            self._look(replace(self._camera, surface=name))
 
     def set_view(self, name: str) -> None:
         """One of `VIEWS`. It undoes any turning and zooming."""
-        self._look(Camera(name))
+        self._look(Camera(name, self._camera.surface))
 
     def set_overlay(self, overlay: Overlay | None) -> None:
         before, self._overlay = self._overlay, overlay
@@ -173,6 +174,8 @@ class CortexView(QWidget):
             self.update()
         elif self._space and (vertex := self.scene.vertex_at(*self._pixel(event))) is not None:
             self.picked.emit(vertex)
+        else:
+            self.missed.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         box, place = self._box(), event.position()
@@ -203,7 +206,7 @@ class CortexView(QWidget):
         if density < 2 and affordable and not self._dragging:
             density *= 2
         size = {"width": int(box.width), "height": int(box.height), "density": density}
-        wanted = scene_of(self._space, surface=self._surface, camera=self._camera, **size)
+        wanted = scene_of(self._space, camera=self._camera, **size)
         if self._scene is None or wanted != self._scene:
             self._scene, self._pixels = wanted, None
         return self._scene

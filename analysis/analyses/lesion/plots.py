@@ -6,6 +6,7 @@ from syntrace.analysis.analyses.lesion.layer import Lesion
 from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.analyses.measures.lstm import spelled_units
 from syntrace.analysis.core.wording import p_text
+from syntrace.analysis.effects.lone_time import drop_lone_time
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE
 from syntrace.analysis.plots.description import Plot
 
@@ -24,6 +25,7 @@ def draw_loss(plot: Plot, loss: Loss, lesion: Lesion, cluster: int) -> None:
     inside = (loss.labels == cluster).any(axis=0)
     axes.points("In the cluster", times[inside], mean[inside], INK, size=4)
     axes.rule(y=0)
+    drop_lone_time(axes)
 
     heading = f"Against random lesions: p = {p_text(loss.random_p[cluster - 1])}" if count else ""
     words = f"{count} random", "Chosen"

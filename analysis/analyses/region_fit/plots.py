@@ -3,6 +3,7 @@
 import numpy as np
 
 from syntrace.analysis.analyses.region_fit.step import RegionFit
+from syntrace.analysis.effects.lone_time import drop_lone_time
 from syntrace.analysis.plots.colours import GREY, INK
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.heat import Side
@@ -15,7 +16,7 @@ def draw_layers(plot: Plot, found: RegionFit) -> Plot:
     most, times = float(np.nanmax(np.abs(found.mean))), [f"{time:g}" for time in found.times_ms]
     heat = plot.heat(
         found.mean,
-        Side(_TIME, times),
+        Side(_TIME, times) if len(times) > 1 else Side("Region", ["Whole"]),
         Side("Layer", found.layers),
         found.fit_label,
         (-most, most),
@@ -36,4 +37,5 @@ def draw_course(plot: Plot, found: RegionFit, row: int) -> Plot:
     mean = axes.mean_line(f"{name} ± SEM", times, found.fits[:, row]).y
     axes.points("In a significant cluster", times[inside], mean[inside], INK, size=4)
     axes.rule(y=0)
+    drop_lone_time(axes)
     return plot

@@ -78,7 +78,9 @@ def framed(
 
 
 def colours_of(overlay: Overlay | None) -> np.ndarray:
-    return palette(*overlay.limits) if overlay else palette(0.0, 0.0)
+    if overlay is None:
+        return palette(0.0, 0.0)
+    return palette(*overlay.limits, overlay.colours, overlay.opacity)
 
 
 def draw_surround(canvas: Canvas, box: Box, overlay: Overlay, title: list[str]) -> None:

@@ -56,7 +56,9 @@ class Film:
     times_ms: Sequence[float]
 
     def frame(self, index: int) -> Overlay:
-        return replace(self.overlay, values=self.overlay.values[:, index])
+        whole = self.overlay
+        marked = None if whole.marked is None else whole.marked[:, index]
+        return replace(whole, values=whole.values[:, index], marked=marked)
 
 
 def save_movie(path: Path, film: Film, progress: Progress) -> None:

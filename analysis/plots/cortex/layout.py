@@ -33,6 +33,12 @@ _PANES = {
     "Lateral and medial": _LATERAL + _MEDIAL,
     "Lateral": _LATERAL,
     "Medial": _MEDIAL,
+    "Left hemisphere": (_LATERAL[_LEFT], _MEDIAL[_LEFT]),
+    "Left lateral": (_LATERAL[_LEFT],),
+    "Left medial": (_MEDIAL[_LEFT],),
+    "Right hemisphere": (_LATERAL[_RIGHT], _MEDIAL[_RIGHT]),
+    "Right lateral": (_LATERAL[_RIGHT],),
+    "Right medial": (_MEDIAL[_RIGHT],),
     "Dorsal": (_Pane((_LEFT, _RIGHT), "dorsal", (1, 0, 0), (0, -1, 0)),),
     "Ventral": (_Pane((_LEFT, _RIGHT), "ventral", (-1, 0, 0), (0, -1, 0)),),
     "Front": (_Pane((_LEFT, _RIGHT), "front", (-1, 0, 0)),),
@@ -53,6 +59,7 @@ class Camera:
     """A standard view, and what the user has done to it since."""
 
     view: str = VIEWS[0]
+    surface: str = "inflated"  # a mesh that lacks it shows its white one
     turn: np.ndarray = field(default_factory=lambda: np.eye(3))
     zoom: float = 1.0
     shift: tuple[float, float] = (0.0, 0.0)  # as a share of the picture's width and height

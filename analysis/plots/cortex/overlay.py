@@ -8,8 +8,15 @@ import numpy as np
 
 PALETTE_STEPS = 256
 _BARE_GREY = 222
-_SEQUENTIAL_RANGE = (0.25, 0.93)  # the map's own ends, black and near white, get lost on grey
-_DIVERGING_REACH = 0.46  # likewise: its darkest red and blue look alike once shaded
+# Matplotlib's name, and the part that is used: black and near white would get lost on grey.
+_SEQUENTIAL = {
+    "Inferno": ("inferno", 0.25, 0.93),
+    "Viridis": ("viridis", 0.1, 1.0),
+    "Red to yellow": ("autumn", 0.0, 1.0),
+    "Blue to green": ("winter", 0.0, 1.0),
+}
+_DIVERGING = {"Blue and red": "RdBu_r", "Purple and orange": "PuOr_r", "Green and pink": "PiYG_r"}
+_DIVERGING_REACH = 0.46  # the darkest colours of the two signs look alike once shaded
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +28,11 @@ class Overlay:
     label: str = ""  # the colour bar's caption
     title: str = ""
     simulated: bool = False
+    colours: str = ""  # one of `colour_maps` for its limits; otherwise the first of them
+    opacity: float = 1.0
+    regions: np.ndarray | None = None  # a number for each place of a cortex, to draw their borders
+    marked: np.ndarray | None = None  # like `values`: the sensors to mark as a cluster's
+    marked_as: str = "In a cluster"
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -37,19 +49,31 @@ class Overlay:
         return (values.clip(low, high) - low) / (high - low)
 
 
+def colour_maps(low: float, high: float) -> list[str]:
+    """Those that suit the limits. Values of both signs are only ever shown in diverging ones."""
+    return list(_DIVERGING if low < 0 < high else _SEQUENTIAL)
+
+
 @lru_cache(maxsize=8)
-def palette(low: float, high: float) -> np.ndarray:
+def palette(low: float, high: float, name: str = "", opacity: float = 1.0) -> np.ndarray:
     """(2, PALETTE_STEPS, 3) bytes: a row for bare cortex, and a row of colours from low to high."""
     from matplotlib import colormaps
 
-    if low < 0 < high:
+    if name not in (suited := colour_maps(low, high)):
+        name = suited[0]
+    if name in _DIVERGING:
         # One slope for both signs, so that equal sizes look equally strong.
         signed = np.linspace(low, high, PALETTE_STEPS) / max(-low, high)
-        colours = colormaps["RdBu_r"](0.5 + _DIVERGING_REACH * signed, bytes=True)
+        colours = colormaps[_DIVERGING[name]](0.5 + _DIVERGING_REACH * signed, bytes=True)
     else:
-        start, stop = _SEQUENTIAL_RANGE if low < high else (0.6, 0.6)
-        colours = colormaps["inferno"](np.linspace(start, stop, PALETTE_STEPS), bytes=True)
-    return np.stack([np.full((PALETTE_STEPS, 3), _BARE_GREY, np.uint8), colours[:, :3]])
+        known_as, start, stop = _SEQUENTIAL[name]
+        if low == high:
+            start = stop = 0.6
+        colours = colormaps[known_as](np.linspace(start, stop, PALETTE_STEPS), bytes=True)
+    bare = np.full((PALETTE_STEPS, 3), _BARE_GREY)
+    # Shading multiplies both rows alike, so this is the colour laid over the shaded cortex.
+    seen = opacity * colours[:, :3] + (1 - opacity) * bare
+    return np.stack([bare, seen]).round().astype(np.uint8)
 
 
 def ticks(low: float, high: float, room: int) -> list[tuple[float, str]]:

@@ -1,20 +1,23 @@
 """Sensors on a head that is seen from above, the nose upwards."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import ClassVar, Self
 
 import numpy as np
 
-from syntrace.analysis.plots.cortex.figure import Canvas, Patch
-from syntrace.analysis.plots.cortex.layout import Box
+from syntrace.analysis.plots.cortex.figure import Canvas, Patch, Text
+from syntrace.analysis.plots.cortex.layout import CAPTION_HEIGHT, Box
 from syntrace.analysis.plots.cortex.overlay import PALETTE_STEPS, Overlay
 from syntrace.analysis.plots.cortex.scene import Renderer, Scene
+from syntrace.analysis.plots.cortex.topography import PIXELS, reach, topography
 from syntrace.analysis.plots.heat import Table
 from syntrace.analysis.spaces.sensors import SensorLayout
 
-_PIXELS, _COARSE_PIXELS = 480, 160  # colours change slowly, so only the edges need the finer grid
-_INK = "#1c1c1c"
+_INK, _PAPER, _CURSOR_INK = "#1c1c1c", "#ffffff", "#00a050"
+_CONTOURS = 8  # bands of the colour bar
+_CONTOUR_DARKENING = 0.3
+_CROSS = np.array([[[-8, 0], [8, 0]], [[0, -8], [0, 8]]])
+_KEY_SIZE, _KEY_LETTER_WIDTH = 12, 6.4
 _TURN, _EAR_TURN = np.linspace(0, 2 * np.pi, 73), np.linspace(-1.57, 1.57, 12)
 _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 _EAR = np.column_stack([0.99 + 0.08 * np.cos(_EAR_TURN), 0.16 * np.sin(_EAR_TURN)])
@@ -23,7 +26,7 @@ _NOSE = np.array([[-0.14, 0.99], [0, 1.13], [0.14, 0.99]])
 
 @dataclass(frozen=True)
 class ScalpScene(Scene):
-    prints_patch: ClassVar[bool] = False  # its rings would pass for significant sensors
+    prints_patch: ClassVar[bool] = False
 
     space: SensorLayout
 
@@ -32,50 +35,59 @@ class ScalpScene(Scene):
         return replace(self, width=side, height=side)
 
     def spread(self, overlay: Overlay | None) -> np.ndarray:
-        """(pixels, pixels) levels, and NaN where the nearest sensor has no value."""
-        layout = self.space
-        levels = np.full(layout.count, np.nan, np.float32)
+        levels = np.full(self.space.count, np.nan)
         if overlay:
-            # Paired gradiometers share a position, which shows the higher of the two.
-            shared = np.unique(layout.flat, axis=0, return_inverse=True)[1].ravel()
-            np.fmax.at(levels, shared[overlay.vertices], overlay.levels())
-            levels = levels[shared]
-        known, (owners, weights) = np.isfinite(levels), _territories(layout)
-        with np.errstate(invalid="ignore"):  # no sensor may have a value
-            coarse = weights @ np.nan_to_num(levels) / (weights @ known)
-        nearest = np.arange(_PIXELS) * _COARSE_PIXELS // _PIXELS
-        return np.where(known[owners], coarse[nearest][:, nearest], np.nan)
+            levels[overlay.vertices] = overlay.levels()
+        return topography(self.space, levels)
 
     def render(
         self, spread: np.ndarray, palette: np.ndarray, renderer: Renderer | None = None
     ) -> np.ndarray:
-        steps = (np.nan_to_num(spread) * (PALETTE_STEPS - 1)).round().astype(int)
-        pixels = palette[np.isfinite(spread).astype(int), steps]
-        pixels[_territories(self.space)[0] < 0] = 255
-        return pixels
+        level, cover = spread[..., 0], spread[..., 1]
+        steps = (level.clip(0, 1) * (PALETTE_STEPS - 1)).round().astype(int)
+        bands = level * _CONTOURS
+        nearest = bands.round().clip(1, _CONTOURS - 1)
+        slope = _slope(bands)
+        contours = (1 - np.abs(bands - nearest) / slope).clip(0, 1)
+        contours[slope < 1e-4] = 0  # a flat map may lie on one throughout
+        colour = palette[1].take(steps, axis=0) * (1 - _CONTOUR_DARKENING * contours)[..., None]
+        covered = (0.5 + (cover - 0.5) / _slope(cover)).clip(0, 1)[..., None]
+        line = np.arange(PIXELS, dtype=np.float32) - (PIXELS - 1) / 2
+        on_head = (PIXELS / 2 - np.hypot(line, line[:, None])).clip(0, 1)[..., None]
+        colour = covered * colour + (1 - covered) * palette[0, 0]
+        return (255.5 + on_head * (colour - 255)).astype(np.uint8)
 
     def draw(
         self, canvas: Canvas, box: Box, pixels: np.ndarray, overlay: Overlay | None, patch: Patch
     ) -> None:
-        def outline(points: np.ndarray, width: float) -> None:
-            canvas.lines(np.stack([points[:-1], points[1:]], axis=1), width, _INK)
-
-        reach = _reach(self.space)
-        left, top = self._placed(np.array([-reach, reach])) + box[:2]
-        side = 2 * reach * self._scale
+        radius = reach(self.space)
+        left, top = self.placed(np.array([-radius, radius])) + box[:2]
+        side = 2 * radius * self._scale
         canvas.image(pixels, Box(left, top, side, side))
         for part in (_CIRCLE, _NOSE, _EAR, -_EAR):
-            outline(self._placed(part) + box[:2], 1.2)
-        points = self._placed(self.space.flat) + box[:2]
+            line = self.placed(part) + box[:2]
+            canvas.lines(np.stack([line[:-1], line[1:]], axis=1), max(1.2, side / 220), _INK)
+        points = self.placed(self.space.flat) + box[:2]
+        if patch.centre is not None and len(patch.members):
+            _draw_cursor(canvas, points[patch.centre], points[patch.members])
         for x, y in points[overlay.vertices] if overlay else points:
             canvas.dot(x, y, max(1.2, self._scale / 90), _INK)
-        for point in points[patch.members]:
-            outline(point + 7 * _CIRCLE[::4], 1.5)
+        if overlay and overlay.marked is not None and overlay.marked.any():
+            # Small enough to stay apart on a dense net.
+            size = min(max(side / max(np.sqrt(self.space.count), 9) / 8, 2), 6)
+            for x, y in points[overlay.vertices[overlay.marked]]:
+                _draw_mark(canvas, x, y, size)
+            width = _KEY_LETTER_WIDTH * len(overlay.marked_as)
+            x, y = box.x + (self.width - width) / 2 + 6, box.y + self.height - CAPTION_HEIGHT
+            _draw_mark(canvas, x - 9, y + CAPTION_HEIGHT / 2, min(size, 4.5))
+            canvas.text(
+                Text(overlay.marked_as, Box(x, y, width, CAPTION_HEIGHT), _KEY_SIZE, "left")
+            )
 
     def vertex_at(self, x: int, y: int) -> int | None:
-        if np.hypot(x - self.width / 2, y - self.height / 2) > _reach(self.space) * self._scale:
+        if np.hypot(*(self.placed(np.zeros(2)) - (x, y))) > reach(self.space) * self._scale:
             return None
-        return int(np.hypot(*(self._placed(self.space.flat) - (x, y)).T).argmin())
+        return int(np.hypot(*(self.placed(self.space.flat) - (x, y)).T).argmin())
 
     def thumbnails(self, overlay: Overlay) -> dict[str, np.ndarray]:
         small = replace(self, width=120, height=120, density=3)
@@ -88,32 +100,38 @@ class ScalpScene(Scene):
         return f"{name}\n{overlay.label}: {values[0]:.3g}" if np.isfinite(values).any() else name
 
     def numbers(self, overlay: Overlay) -> Table:
-        rows = zip(overlay.vertices, overlay.values.tolist(), strict=True)
-        columns = ["channel", overlay.label, "marked"]
-        return columns, [[self.space.channels[sensor], value, "no"] for sensor, value in rows]
+        marked = np.zeros(len(overlay.vertices), bool) if overlay.marked is None else overlay.marked
+        rows = zip(overlay.vertices, overlay.values.tolist(), marked, strict=True)
+        return ["channel", overlay.label, "marked"], [
+            [self.space.channels[sensor], value, "yes" if mark else "no"]
+            for sensor, value, mark in rows
+        ]
+
+    def placed(self, flat: np.ndarray) -> np.ndarray:
+        """(..., 2) in the picture's pixels, from places on the flattened head."""
+        middle = self.width / 2, (self.height - CAPTION_HEIGHT) / 2
+        return flat * (self._scale, -self._scale) + middle
 
     @property
     def _scale(self) -> float:
         """In pixels, the radius of the head's equator."""
-        return min(self.width, self.height) / 2 / max(_reach(self.space), 1.15)
-
-    def _placed(self, flat: np.ndarray) -> np.ndarray:
-        return flat * (self._scale, -self._scale) + (self.width / 2, self.height / 2)
+        room = max(min(self.width, self.height - CAPTION_HEIGHT), 1)
+        return room / 2 / max(reach(self.space), 1.15)
 
 
-def _reach(layout: SensorLayout) -> float:
-    return max(1.0, float(np.hypot(*layout.flat.T).max()) + 0.06)
+def _slope(image: np.ndarray) -> np.ndarray:
+    """Per pixel. Dividing by it turns a difference in value into a distance, for smooth edges."""
+    down, across = np.gradient(image)
+    return np.sqrt(down**2 + across**2) + 1e-9
 
 
-@lru_cache(maxsize=2)
-def _territories(layout: SensorLayout) -> tuple[np.ndarray, np.ndarray]:
-    """Each pixel's sensor, or -1 beyond the head; and each coarse pixel's weight on each sensor."""
-    from scipy.spatial import KDTree
+def _draw_mark(canvas: Canvas, x: float, y: float, radius: float) -> None:
+    canvas.dot(x, y, radius, _INK)
+    canvas.dot(x, y, 0.7 * radius, _PAPER)
 
-    reach = _reach(layout)
-    lines = (np.linspace(-reach, reach, count) for count in (_PIXELS, _COARSE_PIXELS))
-    fine, coarse = (np.stack(np.meshgrid(line, -line), axis=-1) for line in lines)
-    owners = np.where(np.linalg.norm(fine, axis=-1) > reach, -1, KDTree(layout.flat).query(fine)[1])
-    # Inverse distance weights never overshoot, so no colour is beyond what a sensor shows.
-    squares = ((coarse[:, :, None] - layout.flat) ** 2).sum(axis=-1)
-    return owners, (1 / (squares + 1e-6) ** 2).astype(np.float32)
+
+def _draw_cursor(canvas: Canvas, centre: np.ndarray, patch: np.ndarray) -> None:
+    """A cross, with spokes to its patch. Anything round would pass for a cluster's mark."""
+    canvas.lines(np.stack([np.broadcast_to(centre, patch.shape), patch], axis=1), 0.9, _CURSOR_INK)
+    canvas.lines(centre + _CROSS, 4, _PAPER)
+    canvas.lines(centre + _CROSS, 2, _CURSOR_INK)

@@ -29,7 +29,6 @@ class Scene(ABC):
     prints_patch: ClassVar[bool] = True
 
     space: Space
-    surface: str = "inflated"
     camera: Camera = field(default_factory=Camera)
     width: int = 1
     height: int = 1

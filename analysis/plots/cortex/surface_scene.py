@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
+from syntrace.analysis.plots.cortex.borders import borders
 from syntrace.analysis.plots.cortex.figure import Canvas, Patch, Text
-from syntrace.analysis.plots.cortex.hemispheres import hemispheres
+from syntrace.analysis.plots.cortex.hemispheres import Hemisphere, hemispheres
 from syntrace.analysis.plots.cortex.layout import (
     CAPTION_HEIGHT,
     VIEWS,
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 _SLACK_MM, _SLACK_PIXELS = 0.5, 1.5
 _FRINGE = 0.1  # the share of a cluster's sources that may lie round the edge, out of view
 _PATCH_INK, _PAPER = "#000000", "#ffffff"
+_BORDER_INK, _BORDER_RIM = "#383838", "#d8d8d8"
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,13 @@ class SurfaceScene(Scene):
     def rendered_size(self) -> tuple[int, int]:
         return round(self.width * self.density), round(self.height * self.density)
 
+    @property
+    def _pair(self) -> tuple[Hemisphere, Hemisphere]:
+        return hemispheres(self.space, self.camera.surface)
+
     @cached_property
     def placements(self) -> list[Placement]:
-        return arrange(hemispheres(self.space, self.surface), self.camera, self.width, self.height)
+        return arrange(self._pair, self.camera, self.width, self.height)
 
     @cached_property
     def raster(self) -> "Raster":
@@ -59,7 +65,7 @@ class SurfaceScene(Scene):
         return rasterise(self.placements, *self.rendered_size, self.density)
 
     def fitted(self, room: Box) -> Self:
-        width, height = natural_size(hemispheres(self.space, self.surface), self.camera.view, room)
+        width, height = natural_size(self._pair, self.camera.view, room)
         return replace(self, width=round(width), height=round(height))
 
     def largest_view(self, clusters: Sequence[np.ndarray]) -> str:
@@ -95,6 +101,10 @@ class SurfaceScene(Scene):
         self, canvas: Canvas, box: Box, pixels: np.ndarray, overlay: Overlay | None, patch: Patch
     ) -> None:
         canvas.image(pixels, box)
+        if overlay and overlay.regions is not None:
+            lines = self._borders(overlay.regions) + box[:2]
+            canvas.lines(lines, 1.6, _BORDER_RIM)  # so that they show on dark colours too
+            canvas.lines(lines, 0.7, _BORDER_INK)
         _draw_patch(canvas, box, self, patch)
         _draw_captions(canvas, box, self)
 
@@ -131,13 +141,14 @@ class SurfaceScene(Scene):
         """(lines, 2 ends, x and y): the visible border of a set of mesh vertices."""
         inside = np.zeros(self.space.count, bool)
         inside[np.asarray(members, np.int64)] = True
+        return self._borders(inside)
+
+    def _borders(self, regions: np.ndarray) -> np.ndarray:
         lines = [np.empty((0, 2, 2))]
         for placement in self.placements:
             solid = placement.hemisphere
-            if inside[solid.vertices].any():
-                ends = placement.project(
-                    _border(solid.points, solid.triangles, inside[solid.vertices])
-                )
+            if len(found := borders(solid, regions[solid.vertices])):
+                ends = placement.project(found)
                 lines.append(ends[self._seen(ends.mean(axis=1), placement), :, :2])
         return np.concatenate(lines)
 
@@ -166,7 +177,7 @@ def specimen() -> SurfaceScene:
         triangles=np.concatenate([faces, faces + 6]),
         surfaces=surfaces,
     )
-    return SurfaceScene(space, "white", Camera(), 160, 160, 1.0)
+    return SurfaceScene(space, Camera(surface="white"), 160, 160, 1.0)
 
 
 def _draw_patch(canvas: Canvas, box: Box, scene: SurfaceScene, patch: Patch) -> None:
@@ -212,20 +223,3 @@ def _caption_width(caption: str) -> float:
 def _overlap(a: Box, b: Box) -> bool:
     across = a.x < b.x + b.width and b.x < a.x + a.width
     return across and a.y < b.y + b.height and b.y < a.y + a.height
-
-
-def _border(points: np.ndarray, triangles: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    """(lines, 2, 3): in each triangle that the border crosses, a line between two of its edges."""
-    corners = inside[triangles]
-    leaves = corners != np.roll(corners, 1, axis=1)
-    crossed = leaves.any(axis=1)
-    triangles, leaves = triangles[crossed], leaves[crossed]
-    starts, stops = triangles[leaves], np.roll(triangles, 1, axis=1)[leaves]
-    ends = ((points[starts] + points[stops]) / 2).reshape(-1, 2, 3)
-    # Two lines meet on each crossed edge. Moving that joint to the mean of their middles irons
-    # out the zigzag of the mesh.
-    edges = np.minimum(starts, stops) * len(points) + np.maximum(starts, stops)
-    _, joint, meeting = np.unique(edges, return_inverse=True, return_counts=True)
-    joints = np.zeros((len(meeting), 3))
-    np.add.at(joints, joint, ends.mean(axis=1).repeat(2, axis=0))
-    return (joints / meeting[:, None])[joint].reshape(-1, 2, 3)

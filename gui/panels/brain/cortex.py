@@ -6,26 +6,29 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, QTimer, Signal
-from PySide6.QtWidgets import QPushButton, QSizePolicy
+from PySide6.QtWidgets import QPushButton
 
 from syntrace.analysis.plots.cortex import film
 from syntrace.analysis.plots.cortex.layout import VIEWS
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.spaces.maps import write_stc
+from syntrace.analysis.spaces.regions import read_regions, region_numbers
+from syntrace.analysis.spaces.surface import Surface
 from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui import importing
 from syntrace.gui.exporting import DRAWINGS, PNG, export, export_plot
-from syntrace.gui.number_box import NumberBox
 from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.cursor_place import CursorPlace
 from syntrace.gui.panels.brain.frames import FramesDialog
-from syntrace.gui.results import CLUSTERS, MARGINAL, MASS, Shown, Source
+from syntrace.gui.panels.brain.map_display import MapDisplay
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.results import CLUSTERS, GROUP_T, MARGINAL, MASS, OF_GROUP, Shown, Source
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import COPY_SCRIPT
 from syntrace.gui.views.cortex import CortexView, prepare
 from syntrace.gui.widgets import (
     Notice,
-    button,
     combo,
     fill,
     label,
@@ -45,24 +48,19 @@ class CortexPanel(BrainPanel):
         super().__init__(session)
         self.view: CortexView | None = None  # made once there is something to show
         self._shown: Shown | None = None
-        self._unit = 1.0  # of the limit boxes, so that 1e-12 can be typed as 1
+        self._atlas = Request[np.ndarray](self, "Reading regions")
+        self._regions: np.ndarray | None = None  # while their borders are drawn
         selection = session.selection
         self.measure, self.source = self.effect_list(), named(combo(12), "Map")
         self.source.setToolTip("Which map to show: the group's, or one participant's")
         self._sources: list[Source] = []  # as listed, which may lag the results
         self.source.activated.connect(lambda index: selection.source.set(self._sources[index]))
-        self.surface, self.angle = named(combo(5), "Surface"), named(combo(12), "View")
+        self.angle, self.display = named(combo(12), "View"), MapDisplay()
+        self.angle.setMaxVisibleItems(len(VIEWS))
         fill(self.angle, VIEWS, None)
         self.angle.textActivated.connect(lambda name: self.view and self.view.set_view(name))
-        self.surface.textActivated.connect(lambda name: self.view and self.view.set_surface(name))
-        self.low, self.high, self.unit = NumberBox(6), NumberBox(6), label()
-        for limit, tip in ((self.low, "Lower"), (self.high, "Upper")):
-            limit.setToolTip(f"{tip} limit of the colour bar")
-            limit.setFixedWidth(72)
-            limit.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-            limit.valueChanged.connect(self._paint)
-        self.auto = button("Auto", self._reset_limits, "Fit the colour bar to the map")
-        self.auto.setFixedWidth(48)
+        self.display.changed.connect(self._paint)
+        self.place = CursorPlace(self._clear_cursor)
         self.export = menu_button(
             "Export",
             {
@@ -86,12 +84,14 @@ class CortexPanel(BrainPanel):
         self._frames = QTimer(self, interval=_FRAME_MS)
         self._frames.timeout.connect(self._advance)
         self.remark = Notice()
-        choices = row(self.measure, self.source, self.surface, self.angle, self.export)
+        choices = row(self.measure, self.source, self.angle, self.display, self.export)
         choices.setStretch(0, 3)
         choices.setStretch(1, 2)
         self.picked.connect(selection.vertex.set)
-        limits = ("Colour", self.low, "to", self.high, self.unit, self.auto)
-        self.add_parts(choices, self.remark, row(self.play, self.slider, self.time, *limits))
+        below = row(self.play, self.slider, self.time, self.place)
+        below.setStretch(1, 1)
+        self.add_parts(choices, self.remark, below)
+        self.follow(self.display.borders.toggled)
         selection.time.changed.connect(self._paint)
         selection.vertex.changed.connect(self._outline)
         self.follow(session.results.changed, session.standing_changed)
@@ -140,6 +140,7 @@ class CortexPanel(BrainPanel):
     def _make_view(self, three_d: bool) -> None:
         self.view = CortexView(three_d)
         self.view.picked.connect(self.picked)
+        self.view.missed.connect(self._clear_cursor)
         self.body.insertWidget(2, self.view, 1)
         self.outdate()
 
@@ -151,11 +152,11 @@ class CortexPanel(BrainPanel):
         self._sources = list(sources)
         fill(self.source, list(sources.values()), sources.get(shown.source) if shown else None)
         self.export.setEnabled(shown is not None)
-        timed = shown is not None and shown.source != MASS
+        timed = shown is not None and len(shown.map.times_ms) > 1
         self.play.setChecked(self.play.isChecked() and timed)
         _, movie, strip, stc, _, script = self.export.menu().actions()
-        for control in (self.play, self.slider, movie, strip):
-            control.setEnabled(timed)
+        for control in (self.play, self.slider, self.time, movie, strip):
+            control.setVisible(timed)
         if shown is None:
             self.remark.say(
                 session.results.error or "This measure has not been run yet.", "warning"
@@ -167,18 +168,17 @@ class CortexPanel(BrainPanel):
         if shown is not self._shown:
             before, self._shown = self._shown, shown
             view.set_space(shown.space)
-            fill(self.surface, view.scene.surfaces, self.surface.currentText())
-            self.surface.setVisible(bool(view.scene.surfaces))
+            self._regions = None
             self.angle.setVisible(bool(view.scene.views))
-            view.set_surface(self.surface.currentText())
             with QSignalBlocker(self.slider):
                 self.slider.setMaximum(shown.map.values.shape[1] - 1)
             if before is None or (before.title, before.limits) != (shown.title, shown.limits):
-                self._reset_limits()
+                self.display.fit_to(*shown.limits)
             if session.selection.time.value is None:
                 strongest = np.nan_to_num(shown.map.values, nan=-np.inf).max(axis=0).argmax()
                 session.selection.time.set(float(shown.map.times_ms[strongest]))
             self._outline()
+        self._offer_display(shown, view)
         self._paint()
         results = session.results.loaded
         if shown.stale:
@@ -188,40 +188,41 @@ class CortexPanel(BrainPanel):
         else:
             self.remark.say("")
 
-    def _reset_limits(self) -> None:
-        if self._shown is None:
-            return
-        low, high = self._shown.limits
-        power = math.floor(math.log10(max(abs(low), abs(high)) or 1))
-        self._unit = 1 if -3 <= power <= 4 else 10.0**power
-        self.unit.setText("" if self._unit == 1 else f"× {self._unit:g}")
-        step = 10.0 ** (power - 1)  # two digits, rounded outwards
-        for box, value in ((self.low, math.floor(low / step)), (self.high, math.ceil(high / step))):
-            with QSignalBlocker(box):
-                box.setValue(value * step / self._unit)
-        self._paint()
+    def _offer_display(self, shown: Shown, view: CortexView) -> None:
+        space, files, surfaces = shown.space, self.session.study.regions, view.scene.surfaces
+        has_atlas = isinstance(space, Surface) and (bool(files) or space.regions is not None)
+        self.display.offer(surfaces, has_atlas)
+        self._regions = None
+        if has_atlas and self.display.borders.isChecked():
+            self._regions = self._atlas.get(
+                (space, self.atlas_key()),
+                lambda _: region_numbers(read_regions(files, space), space),
+            )
 
     def _paint(self) -> None:
         shown = self.session.results.shown
         if self.view is None or shown is None or shown is not self._shown:
             return
         sample = shown.map.sample_at(self.session.selection.time.value or 0)
-        time = "all times" if shown.source == MASS else f"{shown.map.times_ms[sample]:g} ms"
         with QSignalBlocker(self.slider):
             self.slider.setValue(sample)
-        self.time.setText(time)
-        self.view.set_overlay(self._overlay(shown, sample, f", {time}"))
+        time = f"{shown.map.times_ms[sample]:g} ms" if len(shown.map.times_ms) > 1 else ""
+        self.time.setText("all times" if shown.source == MASS else time)
+        self.view.set_surface(self.display.surface.currentText())
+        self.view.set_overlay(self._overlay(shown, sample, self.time.text()))
 
     def _overlay(self, shown: Shown, samples: int | list[int], when: str = "") -> Overlay:
-        return Overlay(
-            shown.vertices,
-            shown.map.values[:, samples],
-            self.low.value() * self._unit,
-            self.high.value() * self._unit,
-            shown.label,
-            f"{shown.title}{when}{' (stale)' if shown.stale else ''}",
-            shown.map.simulated,
+        values, results = shown.map.values[:, samples], self.session.results.loaded
+        title = ", ".join(filter(None, [shown.title, when])) + (" (stale)" if shown.stale else "")
+        overlay = Overlay(
+            shown.vertices, values, *shown.limits, shown.label, title, shown.map.simulated
         )
+        if results and shown.source in OF_GROUP:
+            whole = shown.source == GROUP_T
+            marked = results.tested.inside[:, samples] if whole else np.isfinite(values)
+            kind = "marginal" if shown.source == MARGINAL else "significant"
+            overlay = replace(overlay, marked=marked, marked_as=f"In a {kind} cluster")
+        return self.display.applied_to(replace(overlay, regions=self._regions))
 
     def _outline(self) -> None:
         if self.view and (shown := self._shown):
@@ -229,6 +230,11 @@ class CortexPanel(BrainPanel):
             rows = np.empty(0, int) if source is None else shown.patch(source)
             centre = None if source is None else int(shown.vertices[source])
             self.view.set_patch(centre, np.flatnonzero(np.isin(shown.nearest, rows)))
+            self.place.show_place(shown.space, centre)
+            self.place.clear.setEnabled(self.session.selection.vertex.value is not None)
+
+    def _clear_cursor(self) -> None:
+        self.session.selection.vertex.set(None)
 
     def _slide(self, sample: int) -> None:
         if self._shown:
@@ -247,18 +253,18 @@ class CortexPanel(BrainPanel):
     def _export_picture(self) -> None:
         assert self.view and self._shown
         self.play.setChecked(False)
-        save, name = self.view.exporter(), f"{self._shown.file_name} {self.time.text()}"
+        save, name = self.view.exporter(), f"{self._shown.file_name} {self.time.text()}".strip()
         self._save(name, PNG, lambda path, _: save(path))
 
     def _export_plot(self) -> None:
         assert self.view and self._shown
         self.play.setChecked(False)
         scene, shown = self.view.scene, self._shown
-        overlay = self._overlay(shown, self.slider.value(), f", {self.time.text()}")
+        overlay = self._overlay(shown, self.slider.value(), self.time.text())
         note = "simulated" if overlay.simulated else ""
         plot = Plot(overlay.title, note, camera=scene.camera, numbers=scene.numbers(overlay))
         plot.map(shown.space, replace(overlay, title=""))
-        name = f"{shown.file_name} {self.time.text()}"
+        name = f"{shown.file_name} {self.time.text()}".strip()
         export_plot(self.session.jobs, self.notice, plot, name, DRAWINGS)
 
     def _ask_for_frames(self, movie: bool) -> None:

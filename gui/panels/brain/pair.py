@@ -75,7 +75,10 @@ class PairPanel(BrainPanel):
         with QSignalBlocker(self.slider):
             self.slider.setMaximum(len(first.times_ms) - 1)
             self.slider.setValue(sample)
-        time = None if self.whole.isChecked() else float(first.times_ms[sample])
+        timed = len(first.times_ms) > 1
+        for control in (self.whole, self.slider):
+            control.setVisible(timed)
+        time = None if self.whole.isChecked() or not timed else float(first.times_ms[sample])
         if (pair, time) != self._drawn:
             self._drawn = pair, time
             self.chart.show_plot(pair_plot(pair, Camera("Lateral"), time))

@@ -11,7 +11,7 @@ WIDTH, HEIGHT = 620, 370
 
 
 def scene_of(view, surface="inflated"):
-    return SurfaceScene(fsaverage(), surface, Camera(view), WIDTH, HEIGHT, 2)
+    return SurfaceScene(fsaverage(), Camera(view, surface), WIDTH, HEIGHT, 2)
 
 
 def where_shown(scene):
@@ -110,9 +110,7 @@ def test_each_caption_is_under_its_own_hemisphere(view):
 
 
 def test_a_hemisphere_turned_in_front_of_the_other_keeps_the_only_caption():
-    scene = SurfaceScene(
-        fsaverage(), "inflated", Camera("Back").turned(np.pi / 2, 0), WIDTH, HEIGHT, 1
-    )
+    scene = SurfaceScene(fsaverage(), Camera("Back").turned(np.pi / 2, 0), WIDTH, HEIGHT, 1)
     assert scene.space.region(scene.vertex_at(WIDTH // 2, HEIGHT // 2)).startswith("left")
     assert list(captions_of(scene)) == ["Left"]
 
@@ -148,7 +146,7 @@ def test_an_unknown_view_is_refused_by_name():
 
 @pytest.mark.parametrize(("height", "rows"), [(HEIGHT, 2), (110, 1)])
 def test_four_panes_stand_in_a_row_only_in_a_low_picture(height, rows):
-    scene = SurfaceScene(fsaverage(), "inflated", Camera(), WIDTH, height, 1)
+    scene = SurfaceScene(fsaverage(), Camera(), WIDTH, height, 1)
     boxes = [each.project(each.hemisphere.points)[:, :2] for each in scene.placements]
     assert len({round((box[:, 1].min() + box[:, 1].max()) / 40) for box in boxes}) == rows
     assert min(np.ptp(box[:, 0]) for box in boxes) > 110

@@ -33,13 +33,16 @@ def test_a_radius_is_questioned_and_its_patch_shown(hands, tmp_path, monkeypatch
     assert set(members) & set(ICO3) == set(within) & set(ICO3) != {CENTRE}
 
 
-def test_a_map_of_one_time_point_is_clicked_and_played(hands, choose, tmp_path, monkeypatch):
+def test_a_map_of_one_time_point_is_clicked_and_has_no_time_axis(
+    hands, choose, tmp_path, monkeypatch
+):
     monkeypatch.setenv("SYNTRACE_NO_OPENGL", "1")
     choose(write_map(tmp_path / "one", np.arange(1284.0)[:, None]))
     hands.menu("Open a source estimate…")
     hands.settle()
     cortex = hands.root.cortex
     QTest.mouseClick(cortex.view, LEFT, pos=position_of(cortex.view, CENTRE))
-    QTest.mouseClick(cortex.play, LEFT)
     hands.settle()
+    assert not any(part.isVisible() for part in (cortex.play, cortex.slider, cortex.time))
+    assert not hands.root.panels["Time course"].plot.plot.all_axes[0].x_name
     assert list(hands.root.panels["Time course"].plot.plot.all_axes[0].marks[0].y) == [CENTRE]

@@ -48,6 +48,7 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     hands.settle()
     numbers = pd.read_csv(tmp_path / "scalp.tsv", sep="\t")
     assert numbers["channel"].tolist() == list(space.channels)
+    assert ((numbers["marked"] == "yes") == numbers["t"].notna()).all()
     ringed = pixels(scalp)
     scalp.exporter()(tmp_path / "ringed.png")
     scalp.set_patch(None, [])
