@@ -27,16 +27,7 @@ from syntrace.gui.results import CLUSTERS, GROUP_T, MARGINAL, MASS, OF_GROUP, Sh
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import COPY_SCRIPT
 from syntrace.gui.views.cortex import CortexView, prepare
-from syntrace.gui.widgets import (
-    Notice,
-    combo,
-    fill,
-    label,
-    menu_button,
-    named,
-    row,
-    slider,
-)
+from syntrace.gui.widgets import Notice, combo, fill, label, menu_button, named, row, slider
 
 _FRAME_MS = 120
 
@@ -108,6 +99,8 @@ class CortexPanel(BrainPanel):
                 session.jobs.start(
                     "Preparing the cortex", lambda _: prepare(), self._make_view, lane="cortex"
                 )
+        elif session.results.switching:
+            self.export.setEnabled(False)
         else:
             self.show_body()
             self._show(shown, self.view)
