@@ -28,6 +28,10 @@ _FIGURE_KEY = (
     "or not; a green mark where one first reaches the region; and the region's mean t, "
     "summed over its times in one. Below: each cluster's summed t."
 )
+_ONE_TIME_KEY = (
+    "Above: the t of each point in a significant cluster. Below: the mean t of up to "
+    f"{MOST_REGIONS} regions that hold most of the clusters."
+)
 
 
 def effect_exhibits(
@@ -60,7 +64,7 @@ def effect_exhibits(
         missing.append(f"The word's times in the figure of {name}: {error}")
     sums = cluster_sums(results, numbers, study.regions)
     word = " Vertical lines are the word's mean times, shaded by one SD." if lines else ""
-    caption += f" {_FIGURE_KEY}{word} {CAUTION}"
+    caption += f" {_FIGURE_KEY + word if len(times) > 1 else _ONE_TIME_KEY} {CAUTION}"
     regions = [
         [trace.name, time, t, "yes" if inside else "no", trace.mass]
         for trace in sums.traces

@@ -34,6 +34,8 @@ def test_each_choice_changes_the_map_and_the_cursor_is_read_and_cleared(hands, c
     assert display.colours.findText("Viridis") < 0
     hands.select(display.colours, "Purple and orange")
     assert changed()
+    if not display.choices.isVisible():  # with no window manager, a list takes it along in closing
+        hands.click(display)
     QTest.keyClick(display.opacity, Qt.Key.Key_Home)
     assert changed()
     hands.click(display.borders)
