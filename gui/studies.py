@@ -38,13 +38,17 @@ class Studies(QObject):
         stored = QSettings().value("recent", [], list)
         return [Path(text) for text in stored] if isinstance(stored, list) else []
 
-    def new(self) -> None:
+    def new(self) -> bool:
+        """Whether one was made."""
         path = dialogs.new_folder(self._window, "Name the new study's folder", "My study")
         if path and self.may_leave():
             try:
                 self._session.create(path)
             except InputError as error:
                 dialogs.show_error(self._window, str(error))
+            else:
+                return True
+        return False
 
     def choose(self) -> None:
         if path := dialogs.open_folder(self._window, "Open a study's folder"):

@@ -32,7 +32,7 @@ class Window(QMainWindow):
         session = self.session = Session(self)
         self._run_seen: object = None
         self.studies = Studies(self, session)
-        self.start = StartPage(self.studies)
+        self.start = StartPage(self.studies, session)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.jobs = JobsPanel(session.jobs)
         self.stimuli = StimuliPanel(session)

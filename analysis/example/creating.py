@@ -4,7 +4,7 @@ from pathlib import Path
 
 from syntrace import resources
 from syntrace.analysis.analyses.agreement.live import scorer_of
-from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
+from syntrace.analysis.analyses.agreement.steps import CURVE, SWEEP
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.analyses.lstm.state import RandomGroupSettings, SweepSettings
 from syntrace.analysis.analyses.tree_depth.step import SYNTAX
@@ -45,7 +45,7 @@ def create_example(
 
 
 def with_lstm_example(study: Study, threads: int, progress: Progress) -> Study:
-    """A sweep picks the two units that are pinned; the first is also switched off."""
+    """A sweep picks the two units that are pinned. None is switched off."""
     lstm, recipe = study.lstm, study.lstm.agreement_recipe
     made = generate_agreement(lstm.templates, lstm.lexicon, None, recipe.per_condition, recipe.seed)
     items = AgreementSet(made.items)
@@ -57,9 +57,8 @@ def with_lstm_example(study: Study, threads: int, progress: Progress) -> Study:
         trees=TreeSet(trees.sentences),
         lstm=lstm.edited(
             pinned=top,
-            ablated=top[:1],
             sweep=SweepSettings(task=_TASK),
             random_groups=RandomGroupSettings(task=_TASK),
         ),
-        wanted=(*study.wanted, *(step.name for step in (SWEEP, CURVE, RANDOM_GROUPS, SYNTAX))),
+        wanted=(*study.wanted, *(step.name for step in (SWEEP, CURVE, SYNTAX))),
     )

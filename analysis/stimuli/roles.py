@@ -62,19 +62,27 @@ def read_roles(text: str, words: Sequence[str]) -> tuple[dict[str, int], list[st
     return roles, misplaced
 
 
+def word_moves(before: Sequence[str], after: Sequence[str]) -> dict[int, int]:
+    """The new index of each word that is still there, or that one other word replaced."""
+    old, new = [bare(word) for word in before], [bare(word) for word in after]
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    moves: dict[int, int] = {}
+    for kind, start, stop, new_start, new_stop in matcher.get_opcodes():
+        if kind == "equal" or stop - start == new_stop - new_start == 1:
+            moves.update(zip(range(start, stop), range(new_start, new_stop), strict=True))
+    return moves
+
+
 def follow_edit(roles: Roles, before: Sequence[str], after: Sequence[str]) -> dict[str, int]:
     """Each role stays with its word, or with the one word that replaced it. Others are dropped."""
     if not roles:
         return {}
     old, new = [bare(word) for word in before], [bare(word) for word in after]
-    matcher = SequenceMatcher(None, old, new, autojunk=False)
-    shared = sum(block.size for block in matcher.get_matching_blocks())
+    blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+    shared = sum(block.size for block in blocks)
     if 2 * shared <= min(len(old), len(new)):
         return {}  # another sentence, whatever small words it has in common
-    moves: dict[int, int] = {}
-    for kind, start, stop, new_start, new_stop in matcher.get_opcodes():
-        if kind == "equal" or stop - start == new_stop - new_start == 1:
-            moves.update(zip(range(start, stop), range(new_start, new_stop), strict=True))
+    moves = word_moves(before, after)
     followed = {name: moves[index] for name, index in roles.items() if index in moves}
     if roles.get("END") == len(old) - 1 and new:
         followed["END"] = len(new) - 1

@@ -59,6 +59,8 @@ def test_the_lstm_panels(hands, pasted, tmp_path):
     worst = pasted(panel.script)["scores"].query("network == 'ablated'")["accuracy"].min()
     assert cells_of(panel.table)[0][4].startswith(f"{100 * worst:.1f} ")
 
+    hands.select(hands.root.panels["Traces"].signal, "All signals")
+    hands.settle()
     chart = hands.root.panels["Traces"].chart
     traces = pasted(chart.script_button)["traces"].query("network == 'intact'")
     for axes, signal in zip(chart.plot.all_axes, SIGNAL_NAMES, strict=True):

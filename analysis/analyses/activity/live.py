@@ -18,6 +18,8 @@ from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.study.frames import Parts, from_one, long_table
 from syntrace.analysis.study.snapshot import Snapshot
 
+_LONGEST = 200  # words
+
 
 @dataclass(frozen=True, eq=False)
 class Reading:
@@ -40,6 +42,20 @@ def read_sentence(lstm: LstmState, words: Sequence[str], progress: Progress) -> 
     activity = {signal: values[0] for signal, values in recorded.items()}
     predictions = predict(network, words, warm_up, off, top=8, progress=progress)
     return Reading(words, off, activity, predictions)
+
+
+def read_typed(lstm: LstmState, text: str, progress: Progress) -> Reading:
+    if not 1 <= len(words := split_text(text)[0]) <= _LONGEST:
+        raise InputError(f"Type a sentence of 1 to {_LONGEST} words.")
+    return read_sentence(lstm, words, progress)
+
+
+def sentence_runs(lstm: LstmState, text: str, progress: Progress) -> dict[str, Reading]:
+    """By network: "intact", and "ablated" if any unit is off."""
+    runs = {"intact": read_typed(lstm.edited(ablated=()), text, progress.part(0, 0.5))}
+    if lstm.ablated:
+        runs["ablated"] = read_typed(lstm, text, progress.part(0.5, 1))
+    return runs
 
 
 def set_traces(lstm: LstmState, items: AgreementSet, progress: Progress) -> SetTraces:

@@ -1,6 +1,6 @@
 """Every unit over one sentence, what comes next, and chosen units' traces by condition."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Literal, NamedTuple
 
@@ -11,7 +11,7 @@ from syntrace.analysis.analyses.lstm.conditions import condition_look
 from syntrace.analysis.models.language_model import Unit, unit_list
 from syntrace.analysis.models.lstm.activity import SIGNAL_NAMES, Signal
 from syntrace.analysis.plots.axes import Axes
-from syntrace.analysis.plots.colours import BLUE, GREY, INK
+from syntrace.analysis.plots.colours import BLUE, GREY, INK, nth_colour
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.heat import Side
 from syntrace.analysis.stimuli.agreement_items import condition_label
@@ -70,6 +70,43 @@ def _without(reading: Reading) -> str:
     return f"without {unit_list(reading.off, 4)}" if reading.off else ""
 
 
+def glance_plot(reading: Reading, unit: int, note: str) -> Plot:
+    """Each word's surprisal, above one unit's cell state."""
+    plot, words = Plot("Word by word", note, height=4), reading.words
+    above = plot.axes("Word", "Surprisal (nats)", words=words, heading="Surprisal")
+    above.bars("Surprisal", range(len(words)), reading.predictions.surprisal, GREY, listed=False)
+    above.in_stack(bottom=False)
+    below = plot.axes("Word", "Cell state", words=words, heading=f"Unit {unit}", at=(1, 0))
+    cell = reading.activity["cell"][:, unit - 1]
+    below.line(f"Unit {unit}", range(len(words)), cell, BLUE, symbol="o", listed=False)
+    below.rule(y=0)
+    below.in_stack()
+    # Even about zero, so that a change of sign shows as one.
+    reach = max(1.0, float(np.abs(cell).max()))
+    below.limits(y=(-reach, reach))
+    return plot
+
+
+def sentence_plot(
+    runs: Mapping[str, Reading], units: Sequence[int], signals: Sequence[Signal]
+) -> Plot:
+    """A line for each unit. With units off, the intact network's lines are faint."""
+    now = runs.get("ablated", runs["intact"])
+    plot, places = Plot("One sentence", _without(now)), range(len(now.words))
+    plot.height = max(3, 1.3 + 0.85 * len(signals))
+    for down, signal in enumerate(signals):
+        axes = plot.axes("Word", SIGNAL_NAMES[signal], words=now.words, at=(down, 0))
+        axes.in_stack(bottom=down == len(signals) - 1)
+        for (index, unit), (run, reading) in product(enumerate(units), runs.items()):
+            values, colour = reading.activity[signal][:, unit - 1], nth_colour(index)
+            if reading is now:
+                axes.line(f"Unit {unit}", places, values, colour, symbol="o")
+            else:
+                axes.line(f"Unit {unit} {run}", places, values, colour + _FADED, dash=1, width=1.4)
+        _show_whole_range(axes, signal)
+    return plot
+
+
 def traces_plot(
     title: str,
     found: SetTraces,
@@ -124,6 +161,10 @@ def _draw_unit(
             axes.line(name, words, mean, colour + _FADED, dash=dash, width=1.4)
         else:
             axes.line(name, words, mean, colour, dash=dash, band=(mean - sd, mean + sd))
+    _show_whole_range(axes, signal)
+
+
+def _show_whole_range(axes: Axes, signal: Signal) -> None:
     if signal != "cell" and (span := axes.extent("y")):
         floor = -1 if signal in ("candidate", "hidden") else 0
         axes.limits(y=(min(floor, span[0]), max(1, span[1])))

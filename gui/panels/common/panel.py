@@ -21,6 +21,8 @@ Addressing = Callable[[], Address | None]  # of what is shown now, if anything i
 class Panel(Lagging):
     """Subclasses fill `body`, call `follow` with the signals that concern them, and `refresh`."""
 
+    needs_study = True
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
@@ -142,7 +144,8 @@ class Panel(Lagging):
     def catch_up(self) -> bool:
         behind = self._outdated
         # Qt calls a dock behind another's tab visible. It catches up when it is next painted.
-        if behind and not self.visibleRegion().isEmpty() and self.session.is_open:
+        ready = self.session.is_open or not self.needs_study
+        if behind and ready and not self.visibleRegion().isEmpty():
             self._outdated = False
             self._fault_row.hide()
             self._content.setEnabled(True)

@@ -37,11 +37,6 @@ class AblationPanel(LstmPanel):
         self.units = QLineEdit(placeholderText="None. Type units, such as 22, 105")
         self.units.editingFinished.connect(self._type_units)
         self.toggle = button("", self.toggle_unit)
-        self.restore = button(
-            "All on",
-            lambda: self.edit("Switch all units on", ablated=()),
-            "Back to the intact network",
-        )
         self.export = button("Export…", self._export, "The table below")
         self.script = self.script_button(lambda: Address("agreement"))
         self.table = RowTable(_COLUMNS)
@@ -60,7 +55,7 @@ class AblationPanel(LstmPanel):
         split.addWidget(self.table)
         split.addWidget(self.tabs)
         split.setSizes([170, 450])
-        controls = (self.units, self.toggle, self.restore, self.script, self.export)
+        controls = (self.units, self.toggle, self.script, self.export)
         self.body.addLayout(row("Switched off", *controls))
         self.body.addWidget(self.warnings)
         self.body.addWidget(split, 1)
@@ -80,7 +75,6 @@ class AblationPanel(LstmPanel):
         unit = self.unit
         self.toggle.setVisible(unit is not None)
         self.toggle.setText(f"Switch unit {unit} {'on' if self.unit_number in ablated else 'off'}")
-        self.restore.setEnabled(bool(ablated))
         found = self._scores.get(
             (source, items.digest, ablated),
             lambda progress: score_agreement(source.open(progress), items, ablated, progress),

@@ -17,6 +17,7 @@ from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.measure_dialog import TITLE, show_measures
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.panels.lstm.banner import UnitsOffBanner
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, combo, fill, named, row
 
@@ -27,12 +28,18 @@ class LstmPanel(Panel):
     """Subclasses fill `body` and write `draw`."""
 
     needs_model = True
+    has_banner = True  # not a panel inside another
+    always_intact = False  # it takes no notice of the units that are off
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.model: LanguageModel | None = None  # for its units and its words
         self._model = Request[LanguageModel](self, "Opening the LSTM")
         self._task_list: QComboBox | None = None
+        self.banner = UnitsOffBanner(self.switch_all_on)
+        # Below the body, so that it does not move the box that has just switched a unit off.
+        if outer := self.layout():
+            outer.addWidget(self.banner)
         selection = session.selection
         self.follow(session.changed, selection.unit.changed, selection.task.changed)
 
@@ -41,6 +48,8 @@ class LstmPanel(Panel):
         return self.session.study.lstm
 
     def refresh(self) -> None:
+        off = self.lstm.ablated if self.has_banner else ()
+        self.banner.show_units(off, ignored=self.always_intact)
         source = replace(self.lstm.source, warm_up_text="")  # which changes neither
         self.model = self._model.get(source, source.open)
         if self.model or not self.needs_model:
@@ -116,6 +125,17 @@ class LstmPanel(Panel):
             ablated = sorted({*self.lstm.ablated} ^ {unit.number})
             state = "off" if unit.number in ablated else "on"
             self.edit(f"Switch unit {unit} {state}", ablated=ablated)
+
+    def switch_all_on(self) -> None:
+        self.edit("Switch all units on", ablated=())
+
+    @property
+    def sentence_in_view(self) -> str:
+        """The selected one, or else one whose two nouns differ in number."""
+        if (text := self.session.selection.sentence.value) is not None:
+            return text
+        telling = self.items.incongruent.sentences or self.items.sentences
+        return " ".join(telling[0]) if telling else "The boy near the cars greets"
 
     @property
     def task(self) -> str:

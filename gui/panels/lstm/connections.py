@@ -16,6 +16,8 @@ from syntrace.gui.widgets import label, row
 
 
 class ConnectionsPanel(LstmPanel):
+    always_intact = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.tasks = self.task_list()

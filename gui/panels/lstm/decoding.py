@@ -21,6 +21,8 @@ from syntrace.gui.widgets import button, combo, fill, label, row
 
 
 class DecodingPanel(LstmPanel):
+    always_intact = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.tasks, self.signal = self.task_list(), combo(9)

@@ -20,6 +20,8 @@ from syntrace.gui.widgets import button, combo, fill, label, named, row
 
 
 class SweepPanel(LstmPanel):
+    has_banner = False
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.scope = self.scope_list(lambda task: self.edit("Set", sweep=SweepSettings(task=task)))

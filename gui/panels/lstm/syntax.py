@@ -20,6 +20,8 @@ from syntrace.gui.widgets import button, label, row
 
 
 class SyntaxPanel(TreeSentencePanel):
+    always_intact = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.form = self.settings_form("syntax")

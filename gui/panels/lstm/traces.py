@@ -1,24 +1,28 @@
-"""The selected and pinned units' gates and states over a set of sentences, by condition."""
+"""The selected and pinned units' gates and states, over one sentence or by condition over a set."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QSpinBox
 
-from syntrace.analysis.analyses.activity.live import SetTraces, set_traces
-from syntrace.analysis.analyses.activity.plots import Column, traces_plot
+from syntrace.analysis.analyses.activity.live import Reading, SetTraces, sentence_runs, set_traces
+from syntrace.analysis.analyses.activity.plots import Column, sentence_plot, traces_plot
 from syntrace.analysis.analyses.lstm.conditions import KEY, alignment_note
 from syntrace.analysis.analyses.lstm.state import MOST_PINNED
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.core.wording import listed
 from syntrace.analysis.models.language_model import unit_numbers
 from syntrace.analysis.models.lstm.activity import SIGNAL_NAMES, Signal
 from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.unknown_words import mark_unknown
 from syntrace.gui.session import Session
+from syntrace.gui.text_editor import TextEditor
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import combo, fill, label, named, row
 
-_HINT = "Click a unit in any panel, or type its number."
+_SET, _SENTENCE = "A set", "A sentence"
+_HINT = "Click a unit in any panel, or type its number above."
 
 
 class TracesPanel(LstmPanel):
@@ -33,27 +37,39 @@ class TracesPanel(LstmPanel):
         self.off.setToolTip("Ablate this unit: zero all its weights")
         self.pin.clicked.connect(self._pin)
         self.off.clicked.connect(lambda: self.toggle_unit())
-        self.tasks, self.signal = self.task_list(), named(combo(9), "Signal")
-        fill(self.signal, ["All signals", *SIGNAL_NAMES.values()], None)
-        self.incongruent = QCheckBox("Incongruent")
+        self.signal, self.over = named(combo(6), "Signal"), named(combo(8), "Traces over")
+        fill(self.signal, [*SIGNAL_NAMES.values(), "All signals"], SIGNAL_NAMES["cell"])
+        fill(self.over, [_SET, _SENTENCE], None)
+        self.over.setToolTip("Each condition's mean over a set of agreement items, or one sentence")
+        self.over.textActivated.connect(lambda text: self._show_sentence(text == _SENTENCE))
+        self.tasks, self.incongruent = self.task_list(), QCheckBox("Incongruent")
         self.incongruent.setToolTip("Only conditions whose second noun differs from the subject")
+        self.sentence = TextEditor(one_line=True)
+        self.sentence.setPlaceholderText("Type a sentence")
+        self.sentence.setAccessibleName("Sentence")
+        self.sentence.edited.connect(session.selection.sentence.set)
         self.chart = self.exportable(Chart())
-        self.scriptable(
-            lambda: Address("traces", set=self.task, units=tuple(unit_numbers(self.chosen_units))),
-            self.chart,
-        )
+        self.scriptable(self._address, self.chart)
         self.remark = label(wrap=True)
-        self._traces = Request[SetTraces](self, "Recording traces", self.chart)
-        self.body.addLayout(row("Unit", self.number, self.pin, self.off, None))
-        self.body.addLayout(row(self.tasks, self.signal, self.incongruent))
+        self._traces = Request[SetTraces | dict[str, Reading]](self, "Recording traces", self.chart)
+        self._sentence_wanted = False
+        self.body.addLayout(row("Unit", self.number, self.pin, self.off, None, self.signal))
+        self.body.addLayout(row(self.over, self.tasks, self.incongruent, self.sentence))
         self.body.addWidget(self.chart, 1)
         self.body.addWidget(self.remark)
+        self.sentence.hide()
         self.follow(self.signal.activated, self.incongruent.toggled)
+        session.selection.sentence.changed.connect(self._follow_sentence)
+        session.opened.connect(lambda: self._show_sentence(False))
 
     @property
     def _signals(self) -> list[Signal]:
         chosen = [s for s, name in SIGNAL_NAMES.items() if name == self.signal.currentText()]
         return chosen or list(SIGNAL_NAMES)
+
+    @property
+    def _of_sentence(self) -> bool:
+        return self._sentence_wanted or not self.items.items
 
     def suggested_measure(self) -> LstmMeasure:
         signal = "cell" if "cell" in self._signals else self._signals[0]
@@ -61,9 +77,7 @@ class TracesPanel(LstmPanel):
 
     def draw(self) -> None:
         assert self.model
-        if self.lacks_items("Traces are averaged over"):
-            return
-        unit, lstm = self.unit, self.lstm
+        unit, lstm, of_sentence = self.unit, self.lstm, self._of_sentence
         self.number.blockSignals(True)
         self.number.setMaximum(len(self.model.units))
         self.number.setValue(self.unit_number or 0)
@@ -71,26 +85,61 @@ class TracesPanel(LstmPanel):
         for box, units in ((self.pin, lstm.pinned), (self.off, lstm.ablated)):
             box.setEnabled(unit is not None)
             box.setChecked(self.unit_number in units)
-        items = self.items.aligned
-        self.incongruent.setEnabled(bool(items.incongruent.items))
+        self.over.setCurrentText(_SENTENCE if of_sentence else _SET)
+        self.over.setEnabled(bool(self.items.items))
+        for control in (self.tasks, self.incongruent):
+            control.setVisible(not of_sentence)
+        self.incongruent.setEnabled(bool(self.items.aligned.incongruent.items))
+        self.sentence.setVisible(of_sentence)
+        self.sentence.show_text(self.sentence_in_view)
+        mark_unknown(self.model, self.sentence)
+        self.chart.placeholder = "" if unit else _HINT
         if unit is None:
             self._traces.forget()
             self.remark.clear()
-            self.notice.say(_HINT)
-            return
-        if self.notice.text() == _HINT:
-            self.notice.say("")
+        elif key := self._draw_sentence() if of_sentence else self._draw_set():
+            self.remark.setText(f"Unit {unit} is layer {unit.layer}, unit {unit.index}. {key}")
+
+    def _draw_set(self) -> str:
+        """Returns how to read the plot, once there is one."""
+        lstm, items = self.lstm, self.items.aligned
         key = (lstm.source, items.digest, lstm.ablated)
-        if found := self._traces.get(key, partial(set_traces, lstm, items)):
-            if self.incongruent.isChecked() and items.incongruent.items:
-                items = items.incongruent
-            columns = [Column(own, "both" if found.off else "intact") for own in self.chosen_units]
-            title = f"{self.task}, mean ± SD of {len(items.items):,} items"
-            self.chart.show_plot(traces_plot(title, found, columns, self._signals, items))
-            self.remark.setText(
-                f"{alignment_note(self.items)}Unit {unit} is layer {unit.layer}, unit "
-                f"{unit.index}. The words shown are one item's. {KEY}"
-            )
+        found = self._traces.get(key, partial(set_traces, lstm, items))
+        if not isinstance(found, SetTraces):
+            return ""
+        if self.incongruent.isChecked() and items.incongruent.items:
+            items = items.incongruent
+        columns = [Column(own, "both" if found.off else "intact") for own in self.chosen_units]
+        title = f"{self.task}, mean ± SD of {len(items.items):,} items"
+        self.chart.show_plot(traces_plot(title, found, columns, self._signals, items))
+        return f"{alignment_note(self.items)}The words shown are one item's. {KEY}"
+
+    def _draw_sentence(self) -> str:
+        lstm, text = self.lstm, self.sentence_in_view
+        key = (lstm.source, [text], lstm.ablated)
+        runs = self._traces.get(key, partial(sentence_runs, lstm, text))
+        if not isinstance(runs, dict):
+            return ""
+        self.chart.show_plot(sentence_plot(runs, unit_numbers(self.chosen_units), self._signals))
+        unknown = runs["intact"].predictions.unknown_words
+        remark = f" Read as <unk>: {listed(unknown)}." if unknown else ""
+        return f"Each point is taken just after its word.{remark}"
+
+    def _address(self) -> Address:
+        if self._of_sentence:
+            return Address("activity", sentence=self.sentence_in_view)
+        return Address("traces", set=self.task, units=tuple(unit_numbers(self.chosen_units)))
+
+    def _follow_sentence(self) -> None:
+        """Not to a stimulus, since the sheet always has one selected."""
+        selection, items = self.session.selection, self.session.items
+        at, text = items.row_of(selection.item.value), selection.sentence.value
+        typed = bool(text) and (at is None or items.items[at].sentence != text)
+        self._show_sentence(self._sentence_wanted or typed)
+
+    def _show_sentence(self, wanted: bool) -> None:
+        self._sentence_wanted = wanted
+        self.outdate()
 
     def _pin(self, pinned: bool) -> None:
         unit, others = self.unit_number, [u for u in self.lstm.pinned if u != self.unit_number]

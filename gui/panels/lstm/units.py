@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QScrollBar
 
-from syntrace.analysis.analyses.activity.live import Reading, read_sentence, selectivity_of
+from syntrace.analysis.analyses.activity.live import Reading, read_typed, selectivity_of
 from syntrace.analysis.analyses.activity.plots import (
     expected_plot,
     surprisal_plot,
@@ -13,8 +13,6 @@ from syntrace.analysis.analyses.activity.plots import (
     units_plot,
 )
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
-from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.models.language_model import Unit
 from syntrace.analysis.models.lstm.activity import SIGNAL_NAMES, Signal
@@ -31,7 +29,6 @@ from syntrace.gui.widgets import button, combo, fill, label, named, row
 _ORDERS = ("Number selectivity", "Unit")
 _ROWS = 22
 _EXAMPLES = 200
-_LONGEST = 200  # words
 
 
 class UnitsPanel(LstmPanel):
@@ -96,21 +93,12 @@ class UnitsPanel(LstmPanel):
         self.generate.setVisible(not items.items)
         for box in (self.tasks, self.examples):
             box.setEnabled(bool(items.items))
-        text = self.session.selection.sentence.value
-        if text is None:
-            telling = items.incongruent.sentences or items.sentences
-            text = " ".join(telling[0]) if telling else "The boy near the cars greets"
-        self._sentence = text
+        text = self._sentence = self.sentence_in_view
         self.sentence.show_text(text)
         mark_unknown(self.model, self.sentence)
         words, signal = split_text(text)[0], self._signal
-
-        def read(progress: Progress) -> Reading:
-            if not 1 <= len(words) <= _LONGEST:
-                raise InputError(f"Type a sentence of 1 to {_LONGEST} words.")
-            return read_sentence(lstm, words, progress)
-
-        reading = self._reading.get((lstm.source, words, lstm.ablated), read)
+        key: object = (lstm.source, words, lstm.ablated)
+        reading = self._reading.get(key, partial(read_typed, lstm, text))
         numbered, selectivity = items.aligned.numbered, None
         if numbered.items and self.order.currentIndex() == 0:
             key = (lstm.source, numbered.digest, signal)

@@ -59,6 +59,7 @@ class ItemModel(QAbstractTableModel):
         change: Callable[[ItemTable, *Arguments], ItemTable],
         *arguments: *Arguments,
         rows_stay: bool = True,
+        remark: bool = True,
     ) -> bool:
         """One undoable edit. As in a spreadsheet, edited rows do not jump away or vanish."""
         before = self.table
@@ -73,7 +74,7 @@ class ItemModel(QAbstractTableModel):
                 self._session.edit(title, items=after)
             finally:
                 self._rows_stay = False
-        self.edited.emit(editing.remark_on_edit(before, after) if rows_stay else "")
+        self.edited.emit(editing.remark_on_edit(before, after) if rows_stay and remark else "")
         return True
 
     def show_table(self, table: ItemTable) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
 from syntrace.analysis.core.wording import counted
@@ -14,6 +15,7 @@ from syntrace.analysis.stimuli.exchange import export_items
 from syntrace.analysis.stimuli.problems import Doubt, Problems, find_doubts, find_problems
 from syntrace.gui import dialogs
 from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.stimuli.find_bar import FindBar
 from syntrace.gui.panels.stimuli.import_dialog import ImportDialog
 from syntrace.gui.panels.stimuli.join_dialog import JoinDialog
 from syntrace.gui.panels.stimuli.model import ItemModel
@@ -37,6 +39,7 @@ class StimuliPanel(Panel):
         super().__init__(session)
         self.model = ItemModel(session, self)
         self.sheet = Sheet(self.model)
+        self.finder = FindBar(self.sheet, session.jobs)
         self.strip = RoleStrip(self.model, self.sheet.selected_rows)
         self.hint = label(_HOW_TO_START, wrap=True)
         self.hint.setMargin(8)
@@ -99,6 +102,11 @@ class StimuliPanel(Panel):
             "Join…", self.join_file, "Add columns from another table, matched by id or any column."
         )
         self.export_button = button("Export…", self.export_file, "Write XLSX, CSV or TSV.")
+        self.find_button = button("Find and replace", self.finder.start, "Ctrl+F")
+        keys = QShortcut(self)
+        keys.activated.connect(self.finder.start)
+        keys.setKeys([QKeySequence("Ctrl+F"), QKeySequence("Ctrl+H")])
+        keys.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         self.rows_button = self._menu_button("Rows", self.sheet.row_commands)
         self.columns_button = self._menu_button("Columns", self.sheet.column_commands)
         self.analyse_button = self._menu_button("Choose items", self.sheet.tick_commands)
@@ -112,10 +120,10 @@ class StimuliPanel(Panel):
         self.filter_column.currentIndexChanged.connect(self._filter)
         files = (self.import_button, self.join_button, self.export_button)
         menus = (self.rows_button, self.columns_button, self.analyse_button)
-        self.body.addLayout(row(*files, None, *menus))
+        self.body.addLayout(row(*files, None, self.find_button, *menus))
         filtering = (self.filter_text, self.filter_column)
         self.body.addLayout(row(*filtering, None, self.count, self.problem_button))
-        for widget in (self.codes, self.sets, self.hint):
+        for widget in (self.finder, self.codes, self.sets, self.hint):
             self.body.addWidget(widget)
         self.body.addWidget(self.sheet, 1)
         self.body.addWidget(self.strip)
@@ -158,6 +166,7 @@ class StimuliPanel(Panel):
 
     def _start_afresh(self) -> None:
         self._cursor = (0, SENTENCE + 1)
+        self.finder.leave()
         self.model.show_marks({}, {})
         self._show_everything()
         self._sync()

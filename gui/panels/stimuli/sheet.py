@@ -17,7 +17,9 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli import editing, pasting
 from syntrace.gui.copying import copy_cells
 from syntrace.gui.panels.stimuli.model import TICK, ItemModel
+from syntrace.gui.panels.stimuli.pinned import PinnedColumns
 from syntrace.gui.panels.stimuli.requests import ask_name
+from syntrace.gui.row_table import Index
 
 Keys = QKeySequence.StandardKey
 Command = tuple[str, Callable[[], object], bool]  # text, action, and whether it applies now
@@ -55,6 +57,7 @@ class Sheet(QTableView):
         self.setModel(model)
         make_compact(self)
         self.setAccessibleName("Items")
+        self.pinned = PinnedColumns(self)
         self.menu = QMenu(self)
         header = self.horizontalHeader()
         header.setSortIndicatorShown(True)
@@ -169,6 +172,16 @@ class Sheet(QTableView):
             ("Untick the selected rows", lambda: self._tick(False), bool(selected)),
         ]
 
+    def scrollTo(
+        self, index: Index, hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible
+    ) -> None:
+        """And out from under the pinned columns."""
+        super().scrollTo(index, hint)
+        under = self.pinned.covered - self.columnViewportPosition(index.column())
+        if index.isValid() and self.pinned.covered and under > 0:
+            bar = self.horizontalScrollBar()
+            bar.setValue(bar.value() - under if index.column() > editing.SENTENCE + 1 else 0)
+
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         # Qt scrolls to the cursor before the dock has its width, which would hide the ids.
@@ -209,7 +222,8 @@ class Sheet(QTableView):
     def show_sorting(self) -> None:
         column, descending = self.items.sorting or (-1, False)
         order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
-        self.horizontalHeader().setSortIndicator(column, order)
+        for view in (self, self.pinned):
+            view.horizontalHeader().setSortIndicator(column, order)
 
     def _sort(self, column: int) -> None:
         """Ascending, descending, then the table's own order again."""

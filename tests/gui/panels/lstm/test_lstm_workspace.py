@@ -46,6 +46,9 @@ def test_from_an_empty_study_to_the_top_unit_and_its_figure(hands, exported):
     assert traces.number.value() == int(unit)
     assert float(loss) > 10
     assert coloured(pixels(traces.chart)).mean() > 0.01
+    assert [axes.y_name for axes in traces.chart.plot.all_axes] == ["Cell"]
+    hands.select(traces.signal, "All signals")
+    hands.settle()
     picture = exported(traces.chart.export_button, "traces.png")
     with Image.open(picture) as image:
         assert image.width == 2130  # 7.1 inches at 300 dpi
@@ -133,8 +136,14 @@ def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, exported):
     assert "out of date" in groups.chart.title
     wired.tool("Undo")
     assert "out of date" not in groups.chart.title
-    wired.click(panel.restore)
+    for each in (panel, traces):
+        assert each.banner.isVisible()
+        assert each.banner.text.text() == f"Unit {NUMBER_UNIT} is switched off."
+    assert not groups.banner.isVisible()
+    wired.click(panel.banner.switch_on)
     wired.settle()
+    assert not wired.session.study.lstm.ablated
+    assert not traces.banner.isVisible()
     assert "out of date" in groups.chart.title
     assert PROBLEM not in groups.result.notice.styleSheet()
     assert not groups.result.button.isEnabled()
@@ -169,6 +178,17 @@ def test_a_typed_sentence_shows_what_torch_computes(wired):
     assert heights(panel.expected, "Probability")[0] == pytest.approx(
         np.exp(scores[-6].max()), 1e-3
     )
+
+    traces = wired.root.panels["Traces"]
+    np.testing.assert_allclose(heights(traces.chart, "Unit 5"), cells[-7:, 4], atol=1e-4)
+    wired.session.edit("Off", lstm=wired.session.study.lstm.edited(ablated=(3,)))
+    wired.settle()
+    without = torch_run(network, [*warm_up, *words], [3])[2]
+    np.testing.assert_allclose(heights(traces.chart, "Unit 5"), without[-7:, 4], atol=1e-4)
+    np.testing.assert_allclose(heights(traces.chart, "Unit 5 intact"), cells[-7:, 4], atol=1e-4)
+    wired.select(traces.over, "A set")
+    wired.settle()
+    assert traces.chart.title.startswith("nounpp, mean")
 
 
 def test_an_edited_lexicon_is_marked_previewed_generated_and_exported(hands, exported):

@@ -447,3 +447,49 @@ def test_rows_with_no_header_in_the_sheets_order_go_straight_in(asked):
     asked.click_cell(4, 1)
     asked.paste(f"e\t\t\t{VAN}\t1450\t4")
     assert asked.items[-1].values == ("1450", "4")
+
+
+def test_replacing_is_one_undo_step_in_the_rows_shown_and_tells_of_roles(filled):
+    finder, before = filled.panel.finder, filled.session.items
+    filled.click(filled.panel.find_button)
+    filled.click_cell(1, ID)
+    filled.enter(finder.text, "parked")
+    assert finder.count.text() == "Found in 2 cells."
+    assert filled.sheet.currentIndex().data() == LONG
+    QTest.keyClicks(finder.new, "set down")
+    filled.click(finder.all)
+    assert [item.sentence.count("set down") for item in filled.items] == [1, 0, 1]
+    assert ["V1" in item.roles for item in filled.items] == [False, True, False]
+    assert "No word is left for V1 in 2 rows (1, 3)." in finder.outcome.text()
+    assert finder.count.text() == "Found in 0 cells."
+    filled.session.history.undo()
+    assert filled.session.items == before
+
+    filled.click(finder.one)
+    assert [item.sentence.count("set down") for item in filled.items] == [0, 0, 1]
+    filled.session.history.undo()
+    QTest.keyClicks(filled.panel.filter_text, "s10")
+    assert finder.count.text() == "Found in 1 cell of the rows shown."
+    filled.click(finder.all)
+    assert [item.sentence.count("set down") for item in filled.items] == [1, 0, 0]
+    QTest.keyClick(finder.text, Key.Key_Escape)
+    assert not finder.isVisible()
+
+
+def test_the_id_and_the_sentence_stay_in_view(user):
+    items = (Item(f"s{n}", sentence=f"{VAN} {n}", values=("1",) * 30) for n in range(99))
+    user.session.edit("Add", items=ItemTable(tuple(items), tuple(f"c{n}" for n in range(30))))
+    sheet, pinned = user.sheet, user.sheet.pinned
+    assert not pinned.isVisible()
+    user.click_cell(98, OWN + 29)
+    QApplication.processEvents()
+    middle = sheet.visualRect(sheet.currentIndex()).center().y()
+    ends = [pinned.indexAt(QPoint(x, middle)).data() for x in (5, pinned.width() - 5)]
+    assert pinned.isVisible()
+    assert ends == ["s98", f"{VAN} 98"]
+    for _ in range(29):  # no cell is typed in unseen
+        QTest.keyClick(sheet, Key.Key_Left)
+        assert sheet.visualRect(sheet.currentIndex()).left() >= pinned.covered
+    user.click_cell(98, OWN + 29)
+    QTest.mouseClick(pinned.viewport(), LEFT, pos=QPoint(5, middle))
+    assert (sheet.currentIndex().data(), pinned.isVisible()) == ("s98", False)
