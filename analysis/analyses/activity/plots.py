@@ -90,7 +90,7 @@ def glance_plot(reading: Reading, unit: int, note: str) -> Plot:
 def sentence_plot(
     runs: Mapping[str, Reading], units: Sequence[int], signals: Sequence[Signal]
 ) -> Plot:
-    """A line for each unit. With units off, the intact network's lines are faint."""
+    """A line for each unit, not in the colours of number. With units off, intact ones are faint."""
     now = runs.get("ablated", runs["intact"])
     plot, places = Plot("One sentence", _without(now)), range(len(now.words))
     plot.height = max(3, 1.3 + 0.85 * len(signals))
@@ -98,7 +98,7 @@ def sentence_plot(
         axes = plot.axes("Word", SIGNAL_NAMES[signal], words=now.words, at=(down, 0))
         axes.in_stack(bottom=down == len(signals) - 1)
         for (index, unit), (run, reading) in product(enumerate(units), runs.items()):
-            values, colour = reading.activity[signal][:, unit - 1], nth_colour(index)
+            values, colour = reading.activity[signal][:, unit - 1], nth_colour(index + 2)
             if reading is now:
                 axes.line(f"Unit {unit}", places, values, colour, symbol="o")
             else:

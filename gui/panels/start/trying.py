@@ -15,7 +15,7 @@ from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import heading, label, named
 
 _FIRST = "The boy near the cars greets the doctor"
-_NUMBER_UNIT = 22  # of the bundled LSTM; see its model card
+_NUMBER_UNIT = 105  # of the bundled LSTM; see its model card
 _ABOUT = (
     f"Change “boy” to “boys”, and see unit {_NUMBER_UNIT} follow the subject's number and the "
     "verb become surprising. This is a small teaching LSTM that comes with Syntrace. It is not a "

@@ -9,13 +9,13 @@ from syntrace.analysis.models.transformer.source import BertSource
 def test_a_sentence_is_read_with_no_study(window, qtbot):
     hands, trying = WindowHands(window, qtbot), window.start.trying
     hands.settle()
-    verb, singular = heights(trying.chart, "Surprisal")[5], heights(trying.chart, "Unit 22", 1)[4]
+    verb, singular = heights(trying.chart, "Surprisal")[5], heights(trying.chart, "Unit 105", 1)[4]
     assert "teaching" in trying.chart.title
     hands.enter(trying.sentence, "The boys near the cars greets zyzzy.")
     hands.settle()
     # As the page says.
     assert heights(trying.chart, "Surprisal")[5] > verb + 2
-    assert abs(heights(trying.chart, "Unit 22", 1)[4] - singular) > 0.5
+    assert singular < 0 < heights(trying.chart, "Unit 105", 1)[4]
     assert "does not know zyzzy" in trying.remark.text()
     assert trying.sentence.unknown_words() == ["zyzzy."]
     hands.enter(trying.sentence, " ")
