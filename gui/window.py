@@ -38,7 +38,7 @@ class Window(QMainWindow):
         session = self.session = Session(self)
         self._run_seen: object = None
         self.studies = Studies(self, session)
-        self.start = StartPage(self.studies)
+        self.start = StartPage(self.studies, session)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         # Qt's own menu would list the docks of every workspace.
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
