@@ -57,7 +57,7 @@ def variables_of(view: DepthView) -> Variables:
         variables[name] = np.array([numbers[item] for item in view.items.ids])
     for measure in study.depth_measures:
         if measure.kind not in VECTORS and measure.layer < table.layers:
-            with suppress(InputError):  # the Study dock says why it cannot be computed
+            with suppress(InputError):  # the status bar says why it cannot be computed
                 own, geometry = table.smoothed(measure.neighbours), measure.within(view.geometry)
                 variables[measure.name] = measure.quantity.at(measure.heard, own, geometry)[
                     measure.layer

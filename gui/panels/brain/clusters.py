@@ -88,7 +88,6 @@ class ClustersPanel(BrainPanel):
         cluster, results = self._listed[place], self.session.results.loaded
         if results and cluster in results.clusters:  # the table may lag the results
             self.session.results.show_cluster(cluster)
-            self.session.panel_wanted.emit("Cortex")
 
     def _export(self) -> None:
         results = self.session.results.loaded
