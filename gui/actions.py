@@ -69,7 +69,7 @@ class Actions(QObject):
         add(file, "Close source esti&mates", close_maps, "", lambda: bool(session.study.maps))
         file.addSeparator()
         report = partial(reporting.start_report, window, session)
-        add(file, "Write the re&port", report, "", is_open)
+        add(file, "Write the re&port…", report, "", is_open)
         add(file, "Relin&k missing files…", partial(offer_relinking, window, session), "", is_open)
         add(file, "Clear ol&d results…", partial(clear_old_results, window, session), "", is_open)
         file.addSeparator()

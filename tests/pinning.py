@@ -33,6 +33,7 @@ TIGHT, TORCH = 1e-6, 1e-4
 ROUGH = 0.03  # of the mean and the RMS alone, where rounding breaks ties
 MODEL_COMMANDS = ("agreement", "sweep", "tree-depth", "depths", "probe-score")
 MODEL_TABLES = ("agreement-by", "activity", "gates", "number-decoded", "weights", "measure-lstm")
+UNPINNED_TABLES = ("digests.tsv", "items-and-trials-analysed.tsv")  # the Methods hold the second
 WHOLE, SAMPLES = 32, 12  # a column longer than the first is pinned by samples and sums
 
 IDS = [f"s{number}" for number in range(8)]
@@ -298,7 +299,7 @@ def _report(saved, out):
         _command(out, "report", saved)
     parts = {}
     for path in sorted((out / "tables").iterdir()):
-        if (name := re.sub(r"^\d+-", "", path.name)) != "digests.tsv":
+        if (name := re.sub(r"^\d+-", "", path.name)) not in UNPINNED_TABLES:
             while name in parts:
                 name += " again"
             parts[name] = _table(path)

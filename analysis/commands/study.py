@@ -22,6 +22,7 @@ from syntrace.analysis.effects.results import EffectResults, load_effect
 from syntrace.analysis.example.creating import create_example, is_example
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.description import Plot
+from syntrace.analysis.report.sections import SECTIONS, sections_named
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.status import study_status
 
@@ -37,6 +38,13 @@ def add_commands(commands: Commands) -> None:
     add_scheduler_flag(run)
     report = add_command(commands, "report", "Write a report of the current results.", _report)
     report.add_argument("folder", type=Path, metavar="STUDY")
+    report.add_argument(
+        "--sections",
+        default=",".join(SECTIONS),
+        metavar="A,B",
+        help=f"any of {', '.join(SECTIONS).lower()}; all by default. Every test is counted and "
+        "corrected for, whichever you choose",
+    )
 
 
 def _example(options: argparse.Namespace) -> None:
@@ -56,9 +64,9 @@ def _report(options: argparse.Namespace) -> None:
 
     from syntrace.analysis.report.page import write_report
 
-    folder = StudyFolder(options.folder)
+    folder, chosen = StudyFolder(options.folder), sections_named(options.sections.split(","))
     with threadpool_limits(options.threads):
-        print(write_report(folder, folder.load(), options.out, console_progress()).summary)
+        print(write_report(folder, folder.load(), options.out, console_progress(), chosen).summary)
 
 
 def _run_and_print(folder: StudyFolder, options: argparse.Namespace) -> list[EffectResults]:

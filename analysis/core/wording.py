@@ -14,6 +14,12 @@ def listed(texts: Iterable[str], most: int = 6) -> str:
     return ", ".join(texts[:most]) + more
 
 
+def span(counts: Iterable[int]) -> str:
+    """Such as "18 to 20", or "20" if they are all the same."""
+    ordered = sorted(counts)
+    return " to ".join(f"{count:,}" for count in dict.fromkeys([ordered[0], ordered[-1]]))
+
+
 def short(number: float) -> str:
     """Three significant digits; blank for NaN."""
     return "" if math.isnan(number) else f"{number:z.3g}" if abs(number) < 999 else f"{number:.0f}"

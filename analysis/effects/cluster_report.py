@@ -13,6 +13,7 @@ from syntrace.analysis.effects.cluster_plot import (
     leading_plot,
 )
 from syntrace.analysis.effects.course_plots import peak_plot, region_plot
+from syntrace.analysis.effects.findings import items_each
 from syntrace.analysis.effects.region_course import region_course
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.sign_flips import cohens_d
@@ -36,7 +37,8 @@ def effect_exhibits(
     """Of a current group test. What cannot be drawn is added to `missing`."""
     group, name = results.tested, results.effect.name
     numbers, times = group.significant.tolist(), group.times_ms
-    caption = f"Tested from {times[0]:g} to {times[-1]:g} ms. {group.verdict()} {TABLE_KEY}"
+    period = f"Tested from {times[0]:g} to {times[-1]:g} ms."
+    caption = " ".join(filter(None, [period, group.verdict(), items_each(results), TABLE_KEY]))
     courses = [
         [number, time, mass]
         for number in numbers or group.leading

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects import overview
 from syntrace.analysis.effects.group_settings import BOTH_TESTS
 from syntrace.analysis.effects.overview import Outcome
@@ -13,7 +14,7 @@ from syntrace.analysis.effects.views import CAUTION
 from syntrace.analysis.plots.colours import BLUE, INK, ORANGE
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.stats.verdict import Verdict
-from syntrace.analysis.study.report_parts import Exhibit, Section, Sheet
+from syntrace.analysis.study.report_parts import Exhibit, Finding, Section, Sheet
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
@@ -45,7 +46,15 @@ def add_overview(section: Section, store: ResultStore, standing: StudyStatus[Eff
     sheets = [Sheet("tests", overview.COLUMNS, rows, len(rows), hidden)]
     caption = f"{summary} A test with no cluster has p = 1. {BOTH_TESTS} {CAUTION}"
     plot, simulated = _p_plot(outcomes, method, level), any(o.simulated for o in outcomes)
-    section.exhibits.append(Exhibit(plot.title, caption, sheets, simulated=simulated, plot=plot))
+    exhibit = Exhibit(plot.title, caption, sheets, simulated=simulated, plot=plot)
+    section.exhibits.append(exhibit)
+    text = f"The study has {summary}"
+    if dropped:
+        text += (
+            f" Left out of the correction: {counted(len(dropped), 'test')} run and then removed."
+        )
+    nothing_holds = not any(o.corrected_p < level for o in outcomes)
+    section.findings.append(Finding(text, exhibit, simulated, main=nothing_holds))
 
 
 def _p_plot(outcomes: Sequence[Outcome], method: str, level: float) -> Plot:

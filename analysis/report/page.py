@@ -2,6 +2,7 @@
 
 import base64
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from numbers import Integral, Real
@@ -17,6 +18,8 @@ from syntrace.analysis.core.wording import counted
 from syntrace.analysis.plots.matplotlib_renderer import save_plot
 from syntrace.analysis.report import provenance
 from syntrace.analysis.report.files import PAGE, drafting, slug, write_sheet
+from syntrace.analysis.report.outline import outline_of
+from syntrace.analysis.report.sections import SECTIONS
 from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet
 from syntrace.analysis.study.status import StudyStatus, study_status
 from syntrace.analysis.study.store import ResultStore
@@ -40,21 +43,27 @@ class Written(NamedTuple):
 @dataclass(frozen=True)
 class _Saved:
     number: int
-    exhibit: Exhibit
     picture: str  # the PNG in base 64, if there is a figure
     links: dict[str, str]
 
 
-def write_report(folder: StudyFolder, study: Study, out: Path, progress: Progress) -> Written:
+def write_report(
+    folder: StudyFolder,
+    study: Study,
+    out: Path,
+    progress: Progress,
+    chosen: Sequence[str] = SECTIONS,
+) -> Written:
     """It runs no step, and never loads BERT."""
     with drafting(out) as draft:
         standing = study_status(folder, study, progress.part(0, 0.05))
+        # All of them, so that the tests of a section that was not chosen still count.
         sections = gather(folder.results, standing, progress.part(0.05, 0.3))
-        exhibits = [(section.name, exhibit) for section in sections for exhibit in section.exhibits]
-        saved: dict[str, list[_Saved]] = {}
-        for number, ((name, exhibit), part) in enumerate(progress.part(0.3, 1).each(exhibits), 1):
+        outline = outline_of(sections, chosen)
+        saved: dict[Exhibit, _Saved] = {}
+        for number, (exhibit, part) in enumerate(progress.part(0.3, 1).each(outline.exhibits), 1):
             part.update(0, f"Drawing {exhibit.title}")
-            saved.setdefault(name, []).append(_save(draft, number, exhibit, part))
+            saved[exhibit] = _save(draft, number, exhibit, part)
 
         def gathered(part: str) -> list[object]:
             return list(dict.fromkeys(x for section in sections for x in getattr(section, part)))
@@ -69,30 +78,36 @@ def write_report(folder: StudyFolder, study: Study, out: Path, progress: Progres
         }
         for sheet in sheets.values():
             write_sheet(draft / "tables" / f"{slug(sheet.name)}.tsv", sheet, False)
+        samples = [sample for section in sections for sample in section.samples]
+        for sheet, simulated in samples:
+            write_sheet(draft / "tables" / f"{slug(sheet.name)}.tsv", sheet, simulated)
         environment = Environment(
             autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
         environment.filters |= {"cell": _cell, "slug": slug}
         template = environment.from_string((resources.FOLDER / "report.jinja").read_text("utf-8"))
-        shown = {key for _, exhibit in exhibits for key in exhibit.shows}
+        shown = {key for section in sections for each in section.exhibits for key in each.shows}
         page = template.render(
             name=folder.path.name,
             description=study.description,
             today=date.today().isoformat(),
             simulated=standing.simulated,
+            chosen=chosen,
+            outline=outline,
             saved=saved,
+            samples=[sheet for sheet, _ in samples],
             sections=sections,
             stored_methods=provenance.methods(standing, gathered("methods")),
             without_figure=provenance.without_figure(standing, shown),
             exclusions=[*gathered("exclusions"), *provenance.notes(standing)],
             versions=provenance.versions(),
-            commands=provenance.commands(folder.path),
+            commands=provenance.commands(folder.path, chosen),
             **{part: gathered(part) for part in ("tests", "missing", "references")},
             **sheets,
         )
         (draft / PAGE).write_text(page, "utf-8", "replace")
         progress.update(1)
-    figures = sum(bool(exhibit.plot) for _, exhibit in exhibits)
+    figures = sum(bool(exhibit.plot) for exhibit in saved)
     return Written(out / PAGE, figures, len(sheets["left_out"].rows) + len(gathered("missing")))
 
 
@@ -107,7 +122,7 @@ def _save(draft: Path, number: int, exhibit: Exhibit, progress: Progress) -> _Sa
         progress.check()
         name = links[f"{sheet.name} (TSV)"] = f"tables/{stem}-{slug(sheet.name)}.tsv"
         write_sheet(draft / name, sheet, exhibit.simulated)
-    return _Saved(number, exhibit, picture, links)
+    return _Saved(number, picture, links)
 
 
 def _cell(value: object) -> str:

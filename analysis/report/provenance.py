@@ -9,6 +9,7 @@ from pathlib import Path
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.report.sections import SECTIONS
 from syntrace.analysis.study.report_parts import Departure, Sheet, current
 from syntrace.analysis.study.settings_in_words import departures_of, in_words
 from syntrace.analysis.study.status import StudyStatus
@@ -101,7 +102,8 @@ def versions() -> str:
     return ", ".join([f"Syntrace {version('syntrace')}", python, *libraries])
 
 
-def commands(study: Path) -> str:
+def commands(study: Path, chosen: Collection[str]) -> str:
     """By the folder's name alone, since a report is passed on and a path names its author."""
     name = shlex.quote(f"./{study.name}" if study.name.startswith("-") else study.name)
-    return f"syntrace run {name}\nsyntrace report {name} --out report"
+    flag = "" if set(chosen) == set(SECTIONS) else f" --sections {','.join(chosen).lower()}"
+    return f"syntrace run {name}\nsyntrace report {name} --out report{flag}"

@@ -25,7 +25,7 @@ class Sheet(NamedTuple):
     hidden: Sequence[str] = ()  # columns that are too much for the page
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Exhibit:
     title: str
     caption: str
@@ -33,6 +33,15 @@ class Exhibit:
     simulated: bool = False
     shows: Sequence[str] = ()  # the keys of its results
     plot: Plot | None = None
+
+
+class Finding(NamedTuple):
+    """A result in words, for the opening of the report."""
+
+    text: str
+    exhibit: Exhibit | None = None
+    simulated: bool = False
+    main: bool = False  # whether its figure should open the report too
 
 
 class Departure(NamedTuple):
@@ -47,7 +56,9 @@ class Section:
 
     name: str
     exhibits: list[Exhibit] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
     methods: list[str] = field(default_factory=list)  # beyond the stored results' own sentences
+    samples: list[tuple[Sheet, bool]] = field(default_factory=list)  # and whether simulated
     departures: list[Departure] = field(default_factory=list)
     exclusions: list[str] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)  # how many, and how they were corrected

@@ -2,14 +2,20 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMessageBox
 
 from syntrace.gui import dialogs
+from syntrace.gui.reporting import ReportDialog
 
 
-def test_one_click_writes_the_report_and_offers_to_open_it(hands, monkeypatch):
+def asked(hands):
+    hands.menu("Write the report…")
+    return hands.dialog(ReportDialog)
+
+
+def test_the_report_is_written_and_offered(hands, monkeypatch):
     opened = []
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url) or True)
     hands.session.edit("Describe", description="As it is now")
-    hands.menu("Write the report")
+    hands.click(asked(hands).write)
     hands.wait(lambda: bool(opened))
     page = hands.session.folder.path / "report" / "report.html"
     assert [url.toLocalFile() for url in opened] == [page.as_posix()]
@@ -19,7 +25,25 @@ def test_one_click_writes_the_report_and_offers_to_open_it(hands, monkeypatch):
 def test_with_no_browser_the_report_is_named(hands, monkeypatch):
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: False)
-    hands.menu("Write the report")
+    hands.click(asked(hands).write)
     box = hands.dialog(QMessageBox)
     assert "report.html" in box.text()
     box.accept()
+
+
+def test_sections_are_chosen_by_ticks_which_are_remembered(hands, monkeypatch):
+    offered = []
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: offered.append(True))
+    dialog = asked(hands)
+    for box in dialog.boxes.values():
+        box.click()
+    assert not dialog.write.isEnabled()
+    dialog.boxes["Methods"].click()
+    hands.click(dialog.write)
+    hands.wait(lambda: bool(offered))
+    page = (hands.session.folder.path / "report" / "report.html").read_text("utf-8")
+    assert 'id="methods"' in page
+    assert 'id="findings"' not in page
+    dialog = asked(hands)
+    assert [name for name, box in dialog.boxes.items() if box.isChecked()] == ["Methods"]
+    dialog.close()

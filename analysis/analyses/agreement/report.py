@@ -17,10 +17,10 @@ from syntrace.analysis.analyses.agreement.tables import SCORE_COLUMNS, SWEEP_COL
 from syntrace.analysis.analyses.lstm.conditions import KEY
 from syntrace.analysis.analyses.lstm.state import LstmStudy
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.core.wording import counted
+from syntrace.analysis.core.wording import counted, span
 from syntrace.analysis.models.ablation import Curve, GroupTest, Sweep
 from syntrace.analysis.models.language_model import unit_list
-from syntrace.analysis.study.report_parts import Exhibit, Section, Sheet, current
+from syntrace.analysis.study.report_parts import Exhibit, Finding, Section, Sheet, current
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
@@ -45,8 +45,14 @@ def agreement_section(
             exhibit = _curve_exhibit(result)
         else:
             exhibit, tests = _random_groups_exhibit(result), counted(len(result.conditions), "test")
-            section.tests.append(f"Random groups: {tests}, one per condition, uncorrected.")
-        section.exhibits.append(replace(exhibit, shows=[record.key]))
+            section.tests.append(
+                f"Random groups: {tests}, one per condition, corrected across the conditions."
+            )
+        section.exhibits.append(exhibit := replace(exhibit, shows=[record.key]))
+        if isinstance(result, Sweep):
+            section.findings.append(Finding(_sweep_finding(result), exhibit, main=True))
+        elif isinstance(result, GroupTest):
+            section.findings.append(Finding(_random_groups_finding(result), exhibit))
 
 
 def _add_scores(section: Section, study: LstmStudy, progress: Progress) -> None:
@@ -59,7 +65,10 @@ def _add_scores(section: Section, study: LstmStudy, progress: Progress) -> None:
     if len(found.intact) > MOST_CONDITIONS:
         caption += f"The first {MOST_CONDITIONS} conditions are drawn. "
     plot = agreement_plot(found)
-    section.exhibits.append(Exhibit(plot.title, caption + KEY, [sheet], plot=plot))
+    section.exhibits.append(exhibit := Exhibit(plot.title, caption + KEY, [sheet], plot=plot))
+    percent = span(round(100 * score.accuracy) for score in found.intact if score.n)
+    text = f"The intact LSTM preferred the correct verb in {percent}% of each condition's items."
+    section.findings.append(Finding(text, exhibit))
     scored = counted(len(found.scorer.items), "item")
     method = f"Agreement was scored on {scored} in {counted(len(items.tasks), 'set')}"
     if found.off:
@@ -71,6 +80,25 @@ def _add_scores(section: Section, study: LstmStudy, progress: Progress) -> None:
         )
     section.methods.append(f"{method}.")
     section.exclusions += [f"Agreement: {warning}" for warning in found.scorer.warnings()]
+
+
+def _sweep_finding(swept: Sweep) -> str:
+    cost = "cost more than 10 points of accuracy in a condition that was above chance"
+    if not (units := swept.number_units):
+        return f"Of {counted(len(swept.units), 'unit')} removed one at a time, none {cost}."
+    return (
+        f"Of {counted(len(swept.units), 'unit')} removed one at a time, {len(units)} {cost}: "
+        f"{unit_list(units, 20)}. This describes them and is not a test."
+    )
+
+
+def _random_groups_finding(test: GroupTest) -> str:
+    return (
+        f"Removing the group {unit_list(test.units, 20)} did more harm than removing random groups "
+        f"in {(test.corrected_p < 0.05).sum()} of {counted(len(test.conditions), 'condition')} "
+        "(p < 0.05, corrected across them). That p is small by construction for a group that was "
+        "chosen for its harm."
+    )
 
 
 def _sweep_exhibit(swept: Sweep) -> Exhibit:

@@ -1,9 +1,16 @@
 """Each comparison's four tests."""
 
 from syntrace.analysis.analyses.comparison.plots import comparison_plot
-from syntrace.analysis.analyses.comparison.step import COMPARISON, DOUBLED, LETTERED, Comparison
+from syntrace.analysis.analyses.comparison.step import (
+    COMPARISON,
+    DOUBLED,
+    LETTERED,
+    Comparison,
+    Question,
+)
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.cluster_report import cluster_sheet, mass_sheet
+from syntrace.analysis.effects.findings import Tested, findings_of
 from syntrace.analysis.effects.results import EffectResults, load_effect
 from syntrace.analysis.effects.views import CAUTION, TABLE_KEY
 from syntrace.analysis.study import references
@@ -15,14 +22,23 @@ from syntrace.analysis.study.store import ResultStore
 def comparison_section(
     section: Section, store: ResultStore, standing: StudyStatus, progress: Progress
 ) -> None:
-    study = standing.study
+    study, tested = standing.study, list[Tested]()
     done = {(task.measure, task.epoch): task for task, _ in current(standing, COMPARISON)}
     for comparison, _ in progress.each(study.comparisons):
         if set(keys := comparison.effects) <= done.keys():
             tests = [load_effect(store, standing, *key) for key in keys]
             shows = [task.key for key in keys for task in (done[key], *done[key].needs)]
-            section.exhibits.append(_exhibit(comparison, tests, study.reporting.marginal_p, shows))
+            exhibit = _exhibit(comparison, tests, study.reporting.marginal_p, shows)
+            section.exhibits.append(exhibit)
             section.references.append(references.MARIS)
+            pairs = zip(tests, comparison.questions, strict=True)
+            tested += [Tested(own, _claim(question), exhibit) for own, question in pairs]
+    section.findings += findings_of(tested, standing)
+
+
+def _claim(question: Question) -> str:
+    how = "better than" if question.kind == "better" else "beyond what it shares with"
+    return f'"{question.one}" fits the recordings {how} "{question.other}"'
 
 
 def _exhibit(

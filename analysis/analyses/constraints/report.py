@@ -20,7 +20,7 @@ from syntrace.analysis.core.wording import counted
 from syntrace.analysis.models.transformer.quantities import Quantity
 from syntrace.analysis.plots.description import joined
 from syntrace.analysis.stimuli.constraints.indices import Ratio
-from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet
+from syntrace.analysis.study.report_parts import Departure, Exhibit, Finding, Section, Sheet
 from syntrace.analysis.study.settings_in_words import departures_of
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
@@ -55,7 +55,15 @@ def constraints_section(
         "constraints are not corrected for. Grey is undefined. The table has every layer."
     )
     plot = plots.overview_plot(view, compared)
-    section.exhibits.append(Exhibit(plot.title, caption, [Sheet("all", COLUMNS, rows)], plot=plot))
+    exhibit = Exhibit(plot.title, caption, [Sheet("all", COLUMNS, rows)], plot=plot)
+    section.exhibits.append(exhibit)
+    passed = sum(float(row[COLUMNS.index("q_across_layers")]) < settings.rate for row in rows)
+    text = (
+        f"Of {counted(len(rows), 'correlation')} between BERT's depths and the constraints, "
+        f"{passed:,} passed a false discovery rate of {settings.rate:g} across layers. Words and "
+        "constraints are not corrected for, so some may pass by chance."
+    )
+    section.findings.append(Finding(text, exhibit))
     section.exhibits.append(_by_layer(view, compared[0], settings.rate))
     origin = "10 million words of Wikipedia, model-labelled by spaCy"
     if bert.counts:

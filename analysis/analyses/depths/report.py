@@ -7,11 +7,19 @@ import numpy as np
 from syntrace.analysis.analyses.depths import plots, results
 from syntrace.analysis.analyses.depths.sentence_plots import unfolding_plot
 from syntrace.analysis.analyses.depths.view import DepthView, report_view
+from syntrace.analysis.analyses.measures.depth import DEPTH
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.core.wording import counted
+from syntrace.analysis.core.wording import counted, span
 from syntrace.analysis.plots.description import joined
 from syntrace.analysis.stats.condition_tests import TEST_WORDING
-from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet
+from syntrace.analysis.study.report_parts import (
+    Departure,
+    Exhibit,
+    Finding,
+    Section,
+    Sheet,
+    current,
+)
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
@@ -23,7 +31,8 @@ def depths_section(
 ) -> None:
     if not (view := report_view(store, standing.study)):
         return
-    layers = [measure.layers for measure in standing.study.depth_measures]
+    done = {task.measure for task, _ in current(standing, DEPTH)}
+    layers = [measure.layers for measure in standing.study.depth_measures if measure.name in done]
     if isinstance(view, str):
         section.missing.append(f"BERT's depths and their correlations: {view}")
     else:
@@ -33,8 +42,8 @@ def depths_section(
         _add_trajectories(section, view)
         if view.geometry.readings:
             _add_distances(section, view)
-    used = ", ".join(dict.fromkeys(layers))
-    section.departures.append(Departure("BERT's layers", used, "each of layers 12 to 16"))
+    if used := ", ".join(dict.fromkeys(layers)):
+        section.departures.append(Departure("BERT's layers", used, "each of layers 12 to 16"))
 
 
 def _sentence(view: DepthView) -> Exhibit | None:
@@ -115,10 +124,11 @@ def _add_trajectories(section: Section, view: DepthView) -> None:
     ]
     caption = "Each word's depth as later words arrive, beside its depth in each reading."
     section.exhibits.append(Exhibit(plot.title, caption, sheets, plot=plot))
+    metric = view.geometry.metric
+    distances = f", and distances to landmarks are {metric}" if view.geometry.readings else ""
     section.methods.append(
         f"Each beginning of a sentence was encoded on its own. Trajectories are the depths of "
-        f"{', '.join(roles)} in {view.where}, and distances to landmarks are "
-        f"{view.geometry.metric}."
+        f"{', '.join(roles)} in {view.where}{distances}."
     )
     whole = set(compress(view.items.ids, np.isfinite(found.points[:, -1]).all(axis=1)))
     if lacking := ", ".join(sorted({item.id for item in view.study.items.analysed()} - whole)):
@@ -138,18 +148,27 @@ def _add_distances(section: Section, view: DepthView) -> None:
         Sheet("tests", ("landmark", *results.LandmarkTest._fields[1:]), found.tests),
     ]
     plot = plots.distances_plot(view, found, stacked=False)
-    section.exhibits.append(Exhibit(plot.title, f"Mean ± SEM {_OVER_SETS}.", sheets, plot=plot))
+    exhibit = Exhibit(plot.title, f"Mean ± SEM {_OVER_SETS}.", sheets, plot=plot)
+    section.exhibits.append(exhibit)
     used = []
     for name, wording in TEST_WORDING.items():
-        if counts := sorted({test.n for test in found.tests if test.test == name}):
-            span = " to ".join(f"{n:,}" for n in dict.fromkeys([counts[0], counts[-1]]))
-            used.append(f"{wording} (n = {span} sets)")
+        if counts := [test.n for test in found.tests if test.test == name]:
+            used.append(f"{wording} (n = {span(counts)} sets)")
     compared = f" Conditions were compared by {' or '.join(used)}." if used else ""
+    if any(test.test not in TEST_WORDING for test in found.tests):
+        compared += " Each change from one word earlier was tested against zero over the sets."
     section.methods.append(
         "Distances were averaged within each set and condition, and an item with no set counted "
-        f"as one.{compared} Each change from one word earlier was tested against zero over "
-        "the sets."
+        f"as one.{compared}"
     )
+    if not found.tests:
+        return
+    text = (
+        f"In {view.where}, {sum(test.p_holm < 0.05 for test in found.tests)} of "
+        f"{counted(len(found.tests), 'test')} of the distances from BERT's parse depths to each "
+        "reading passed p < 0.05 after Holm's correction. The figure's table of tests says which."
+    )
+    section.findings.append(Finding(text, exhibit, main=True))
     section.tests.append(
         f"Landmark distances: {counted(len(found.tests), 'two-tailed t-test')}, with Holm's "
         "correction across them all."

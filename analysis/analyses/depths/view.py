@@ -134,7 +134,7 @@ def report_view(store: ResultStore, study: MeasuresStudy) -> DepthView | str:
     later = roles[max(map(roles.index, axes)) :]
     prefixes = prefixes_at(items, every_stop(later))
     known = study.bert_source.cached(store.cache).read(prefixes)
-    if len(known) < len(prefixes):
+    if not known or len(known) < len(prefixes):
         unread = "BERT has yet to read these sentences. Open the BERT workspace, and let it."
         return unread if matters else ""
     # The layer in view is not saved, so the study's measures stand for the user's choice.

@@ -8,7 +8,14 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.results import space_of
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.links import TESTS
-from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet, current
+from syntrace.analysis.study.report_parts import (
+    Departure,
+    Exhibit,
+    Finding,
+    Section,
+    Sheet,
+    current,
+)
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
@@ -21,7 +28,15 @@ def influence_section(
     for task, record in current(standing, INFLUENCE):
         result, space = store.read(record.key, Influence), space_of(standing, task.needs[0].epoch)
         maps = factor_maps(result, space, progress, _MOST_FACTORS)
-        section.exhibits += [_factors(result, maps), _links(result, space, record.key)]
+        exhibit = _links(result, space, record.key)
+        section.exhibits += [_factors(result, maps), exhibit]
+        text = (
+            f"Directed influence ({'; '.join(result.lettered)}), by the calibrated test: "
+            f"{result.verdict('calibrated')} The links are corrected among themselves only, and "
+            "show prediction rather than cause."
+        )
+        main = bool(result.significant("calibrated"))
+        section.findings.append(Finding(text, exhibit, result.simulated, main))
         links = len(result.links("calibrated"))
         section.tests.append(
             f"Directed influence: {links:,} links under each of two tests, with the false "

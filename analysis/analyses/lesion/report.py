@@ -10,6 +10,7 @@ from syntrace.analysis.analyses.lesion.step import LESION, LesionSettings
 from syntrace.analysis.analyses.measures.lstm import unit_ranges
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.cluster_report import effect_exhibits
+from syntrace.analysis.effects.findings import Tested, findings_of
 from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study import references
@@ -27,13 +28,17 @@ _CAPTION = (
 def lesion_section(
     section: Section, store: ResultStore, standing: StudyStatus, progress: Progress
 ) -> None:
+    tests = []
     for (task, _), _ in progress.each(current(standing, LESION)):
         results = load_effect(store, standing, task.measure, task.epoch)
         loss = results.group
         assert isinstance(loss, Loss) and isinstance(task.settings, LesionSettings)
         clusters, *others = effect_exhibits(results, standing.study, section.missing)
         caption = f"The intact fit less the lesioned one. {clusters.caption}"
-        section.exhibits += [replace(clusters, caption=caption), *others]
+        clusters = replace(clusters, caption=caption)
+        section.exhibits += [clusters, *others]
+        claim = f'"{task.measure}" costs the layer more of its fit than random lesions do'
+        tests.append(Tested(results, claim, clusters))
         for cluster in loss.leading:
             plot = Plot(f"Loss of fit: {results.effect.name}", height=2.6, column_ratios=(3, 2))
             draw_loss(plot, loss, task.settings.lesion, cluster)
@@ -45,6 +50,7 @@ def lesion_section(
             )
         section.references += [references.LAKRETZ, references.MARIS]
         section.departures.append(Departure("Lesion to brain", "added", "none"))
+    section.findings += findings_of(tests, standing)
 
 
 def _sheets(loss: Loss, cluster: int) -> list[Sheet]:

@@ -7,7 +7,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.study import references
 from syntrace.analysis.study.analysis import Analysis
-from syntrace.analysis.study.report_parts import Departure, Section
+from syntrace.analysis.study.report_parts import Departure, Finding, Section
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
@@ -27,6 +27,8 @@ def _describe_model(
             "information, so its number units are no evidence about other models"
         )
         section.departures.append(Departure("LSTM", used, "Gulordava et al. (2018), 2 × 650 units"))
+        text = "These results are of Syntrace's own small LSTM, and say nothing of other models."
+        section.findings.append(Finding(text))
     section.references += [references.LAKRETZ]
 
 

@@ -5,7 +5,7 @@ from syntrace.analysis.analyses.power.results import COLUMNS, Power
 from syntrace.analysis.analyses.power.step import POWER
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.study import references
-from syntrace.analysis.study.report_parts import Exhibit, Section, Sheet, current
+from syntrace.analysis.study.report_parts import Exhibit, Finding, Section, Sheet, current
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
@@ -13,7 +13,9 @@ from syntrace.analysis.study.store import ResultStore
 def power_section(section: Section, store: ResultStore, standing: StudyStatus, _: Progress) -> None:
     for _task, record in current(standing, POWER):
         result = store.read(record.key, Power)
-        section.exhibits.append(_curve(result, record.key))
+        section.exhibits.append(curve := _curve(result, record.key))
+        text = f'A study of "{result.measure}" was planned. {result.verdict()}'
+        section.findings.append(Finding(text, curve, simulated=True, main=True))
         section.methods.append(result.methods)
         section.references.append(references.MARIS)
 

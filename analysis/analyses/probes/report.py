@@ -1,11 +1,12 @@
 """The probes, and how well they do."""
 
 from syntrace.analysis.analyses.depths.view import report_view
+from syntrace.analysis.analyses.measures.depth import DEPTH
 from syntrace.analysis.analyses.probes.plots import scores_plot
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.transformer.probes import ProbeCard
 from syntrace.analysis.study import references
-from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet
+from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet, current
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
@@ -15,8 +16,8 @@ _PUBLISHED_MODEL = "bert-large-cased"
 def probes_section(
     section: Section, store: ResultStore, standing: StudyStatus, _: Progress
 ) -> None:
-    if not report_view(store, standing.study):  # BERT has no part in this study
-        return
+    if not current(standing, DEPTH) and isinstance(report_view(store, standing.study), str):
+        return  # no depth has been read
     probes = standing.study.bert_source.probes()
     card = probes.card
     section.exhibits.append(_scores(card))

@@ -7,7 +7,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study import references
-from syntrace.analysis.study.report_parts import Exhibit, Section, Sheet, current
+from syntrace.analysis.study.report_parts import Exhibit, Finding, Section, Sheet, current
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
@@ -22,11 +22,17 @@ def region_section(
         found = store.read(task.key, RegionFit)
         warning = circularity(store, standing, choice, found.vertices)
         shows = [task.key, *(need.key for need in task.needs)]
-        section.exhibits.append(_exhibit(choice, found, warning, shows))
-    if choices:
-        section.references += [references.NILI, references.MARIS]
+        exhibit = _exhibit(choice, found, warning, shows)
+        section.exhibits.append(exhibit)
+        section.references.append(references.NILI)
+        alone = "" if choice.from_clusters else "It is not corrected for the study's other tests."
+        text = " ".join(filter(None, [f"{choice.key.name}: {found.verdict()}", alone, warning]))
+        main = bool(len(found.significant)) and not warning
+        section.findings.append(Finding(text, exhibit, found.simulated, main))
+    if tested := sum(not choice.from_clusters for choice in choices):
+        section.references.append(references.MARIS)
         section.tests.append(
-            f"Regions: {counted(len(choices), 'cluster test')}, each corrected over its own layers "
+            f"Regions: {counted(tested, 'cluster test')}, each corrected over its own layers "
             "and times, and not for the others."
         )
 

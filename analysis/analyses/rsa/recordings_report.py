@@ -4,7 +4,8 @@ from collections import defaultdict
 
 from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.core.wording import counted, listed
-from syntrace.analysis.study.report_parts import Departure, Section
+from syntrace.analysis.recordings.participant import Participant
+from syntrace.analysis.study.report_parts import Departure, Section, current
 from syntrace.analysis.study.settings_in_words import departures_of, in_words
 from syntrace.analysis.study.status import StudyStatus
 
@@ -13,6 +14,8 @@ _PUBLISHED = "8,196 sources at 200 Hz"
 
 def describe_recordings(section: Section, standing: StudyStatus[RsaStudy]) -> None:
     study, alike, prepared = standing.study, defaultdict(list), defaultdict(set)
+    read = {each.recording.title for task, _ in current(standing) for each in task.reads}
+    analysed = []
     for enrolment in standing.enrolments:
         recording = enrolment.recording
         if enrolment.note:
@@ -22,6 +25,9 @@ def describe_recordings(section: Section, standing: StudyStatus[RsaStudy]) -> No
         if not (person := enrolment.participant):
             section.exclusions.append(f"{recording.title} could not be used: {enrolment.problem}")
             continue
+        if recording.title not in read:  # its results are under Left out, if any are planned
+            continue
+        analysed.append(person)
         contents, kind = person.contents, person.space.noun
         points = counted(len(person.vertices), kind)
         text = f"{points} at {1000 / contents.step_ms:.4g} Hz"
@@ -49,20 +55,20 @@ def describe_recordings(section: Section, standing: StudyStatus[RsaStudy]) -> No
     for sentence, names in prepared.items():
         whose = "" if names == everyone else f" ({listed(sorted(names), 50)})"
         section.methods.append(f"{sentence.removesuffix('.')}{whose}.")
-    section.methods += _rejection_rates(standing)
+    section.methods += _rejection_rates(analysed)
     period = study.searchlight.start_ms, study.searchlight.end_ms
     if period != (None, None):
         start, end = ("the epoch's edge" if ms is None else f"{ms:g} ms" for ms in period)
         section.methods.append(f"Fits were limited to the period from {start} to {end}.")
         if period != (0, 600):
             section.departures.append(Departure("Period", f"{start} to {end}", "0 to 600 ms"))
-    section.methods.append(f"The controls were: {'; '.join(study.controls) or 'none'}.")
-
-
-def _rejection_rates(standing: StudyStatus) -> list[str]:
-    people = (
-        each.participant for each in standing.enrolments if each.participant and not each.left_out
+    controls = "; ".join(study.controls)
+    section.methods.append(
+        f"The controls were: {controls}." if controls else "There were no controls."
     )
+
+
+def _rejection_rates(people: list[Participant]) -> list[str]:
     shares = [
         len(person.match.rejected) / (len(person.match.rejected) + len(person.moments))
         for person in people

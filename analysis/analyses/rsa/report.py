@@ -4,8 +4,10 @@ from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.rdm_report import add_data_rdm, add_model_rdms
 from syntrace.analysis.analyses.rsa.recordings_report import describe_recordings
 from syntrace.analysis.analyses.rsa.state import RsaStudy
+from syntrace.analysis.analyses.rsa.trials_report import describe_trials
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.cluster_report import effect_exhibits
+from syntrace.analysis.effects.findings import Tested, findings_of
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.overlap_report import overlap_exhibit
 from syntrace.analysis.effects.overview_report import add_overview
@@ -25,6 +27,7 @@ def brain_section(
     study, done = standing.study, [task for task, _ in current(standing)]
     if any(task.reads for task in done):
         describe_recordings(section, standing)
+        describe_trials(section, standing)
         section.references.append(references.LYU)
         if study.searchlight.noise != "none":
             section.references.append(references.GUGGENMOS)
@@ -32,19 +35,22 @@ def brain_section(
         add_overview(section, store, standing)
         section.references.append(references.MARIS)
     found: dict[EffectKey, EffectResults] = {}  # the effects with a significant cluster
+    tests, beyond = [], ", beyond the controls," if study.controls else ""
     for (task, _), _ in progress.part(0, 0.3).each(current(standing, GROUP)):
         results = load_effect(store, standing, task.measure, task.epoch)
-        section.exhibits += effect_exhibits(results, study, section.missing)
+        exhibits = effect_exhibits(results, study, section.missing)
+        section.exhibits += exhibits
+        tests.append(Tested(results, f'"{task.measure}"{beyond} fits the recordings', exhibits[0]))
         if results.group and len(results.group.significant):
             found[results.effect] = results
+    section.findings += findings_of(tests, standing)
     with section.attempting("Model RDMs"):
         add_model_rdms(section, store, standing, progress.part(0.3, 0.4))
     if found:
         files = ", ".join(path.name for path in study.regions)
         atlas = f"those of {files}" if files else "the mesh's own"
         section.methods.append(
-            f"Regions were {atlas}. Their time courses and effect sizes, overlaps and RDMs "
-            "describe the significant clusters, and add no test."
+            f"Regions were {atlas}. Figures that describe the significant clusters add no test."
         )
         strongest = min(
             found.values(), key=lambda f: (f.table["p"][f.leading.cluster - 1], -f.leading.mass)

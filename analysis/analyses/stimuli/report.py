@@ -30,7 +30,7 @@ def stimuli_section(
     if 0 < len(counts) <= MOST_CONDITIONS:
         about += f" ({split})"
     section.methods.append(
-        f"The analyses used {about}. {describe_sets(items, standing.study.propose_sets)}"
+        f"The study had {about}. {describe_sets(items, standing.study.propose_sets)}"
     )
     if out := [item.id or "(no id)" for item in table.items if not (item.included or item.blank)]:
         section.exclusions.append(f"{counted(len(out), 'item')} unticked: {', '.join(out)}.")

@@ -11,7 +11,14 @@ from syntrace.analysis.models.lstm.syntax import DepthRegression
 from syntrace.analysis.plots.axes import Cell
 from syntrace.analysis.plots.description import Plot, joined
 from syntrace.analysis.study.frames import from_one
-from syntrace.analysis.study.report_parts import Departure, Exhibit, Section, Sheet, current
+from syntrace.analysis.study.report_parts import (
+    Departure,
+    Exhibit,
+    Finding,
+    Section,
+    Sheet,
+    current,
+)
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
@@ -23,7 +30,15 @@ def tree_depth_section(
 ) -> None:
     for _, record in current(standing, SYNTAX):
         fit = store.read(record.key, DepthRegression)
-        section.exhibits.append(_regression_exhibit(fit, record.key))
+        section.exhibits.append(exhibit := _regression_exhibit(fit, record.key))
+        trained, untrained = fit.mean_r2
+        text = (
+            f"The hidden states predicted tree depth with a held-out R² of {trained:.3f}, against "
+            f"{untrained:.3f} in an untrained network."
+        )
+        if fit.warning:
+            text += " The sample was not balanced, so position may stand in for depth."
+        section.findings.append(Finding(text, exhibit, main=True))
         section.methods.append(f"Word frequency came from {fit.frequency_source}.")
         if unknown := ", ".join(fit.unknown_words):
             section.exclusions.append(f"The regression read these as <unk>: {unknown}.")

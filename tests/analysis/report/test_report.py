@@ -60,8 +60,11 @@ def test_users_text_stays_text(out):
 def test_just_the_figures_and_tables_of_simulated_data_are_marked(out):
     figures = sorted(out.glob("figures/*.svg"))
     marked = [f.stem[:2] for f in figures if "Simulated data" in texts(out, f.stem)]
-    [first] = (at for at, f in enumerate(figures) if "all-group-tests" in f.stem)
-    assert marked == [f.stem[:2] for f in figures[first:] if "model-rdms" not in f.stem]
+    [first] = (at for at, f in enumerate(figures) if "the-items" in f.stem)
+    [brain] = (at for at, f in enumerate(figures) if "all-group-tests" in f.stem)
+    of_models = ("model-rdms", "without-each-unit", "tree-depth", "distance")
+    simulated = (*figures[:first], *figures[brain:])
+    assert marked == [f.stem[:2] for f in simulated if not any(n in f.stem for n in of_models)]
     for path in out.glob("tables/[0-9]*"):
         mark = set(table(out, path.stem).get("data", ()))
         assert mark == ({"simulated"} if path.stem[:2] in marked else set())
@@ -122,7 +125,7 @@ def test_a_cancelled_report_leaves_the_earlier_one_whole(folder, out, undrawn):
 def test_sensors_get_a_scalp_map_fit_for_print(tmp_path, monkeypatch):
     def save(plot, paths, *rest):  # for speed, just the one
         paths[0].touch()
-        if paths[0].stem.endswith("-size"):
+        if paths[0].stem == "01-size":
             save_plot(plot, paths, *rest)
 
     monkeypatch.setattr(page, "save_plot", save)
@@ -130,9 +133,9 @@ def test_sensors_get_a_scalp_map_fit_for_print(tmp_path, monkeypatch):
     study = study.edited(searchlight=study.searchlight.model_copy(update={"radius_mm": 50.0}))
     run_study(folder, study, 1, Progress(), RunLog())
     page.write_report(folder, study, tmp_path / "out", Progress())
-    assert "Sensor t-mass" in texts(tmp_path / "out", "03-size")
-    assert (tmp_path / "out/figures/03-size.pdf").read_bytes().startswith(b"%PDF")
-    with Image.open(tmp_path / "out/figures/03-size.png") as picture:
+    assert "Sensor t-mass" in texts(tmp_path / "out", "01-size")
+    assert (tmp_path / "out/figures/01-size.pdf").read_bytes().startswith(b"%PDF")
+    with Image.open(tmp_path / "out/figures/01-size.png") as picture:
         assert round(picture.info["dpi"][0]) == 300
 
 
