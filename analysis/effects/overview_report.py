@@ -50,9 +50,7 @@ def add_overview(section: Section, store: ResultStore, standing: StudyStatus[Eff
     section.exhibits.append(exhibit)
     text = f"The study has {summary}"
     if dropped:
-        text += (
-            f" Left out of the correction: {counted(len(dropped), 'test')} run and then removed."
-        )
+        text += f" No correction counts {counted(len(dropped), 'test')} run and then removed."
     nothing_holds = not any(o.corrected_p < level for o in outcomes)
     section.findings.append(Finding(text, exhibit, simulated, main=nothing_holds))
 

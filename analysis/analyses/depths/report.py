@@ -166,7 +166,7 @@ def _add_distances(section: Section, view: DepthView) -> None:
     text = (
         f"In {view.where}, {sum(test.p_holm < 0.05 for test in found.tests)} of "
         f"{counted(len(found.tests), 'test')} of the distances from BERT's parse depths to each "
-        "reading passed p < 0.05 after Holm's correction. The figure's table of tests says which."
+        "reading passed p < 0.05 after Holm's correction."
     )
     section.findings.append(Finding(text, exhibit, main=True))
     section.tests.append(

@@ -5,7 +5,7 @@ from syntrace.analysis.analyses.influence.plots import factors_plot, matrix_plot
 from syntrace.analysis.analyses.influence.step import INFLUENCE, Influence
 from syntrace.analysis.analyses.influence.tables import course_table, link_table, map_table
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.effects.results import space_of
+from syntrace.analysis.effects.results import load_effect, space_of
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.links import TESTS
 from syntrace.analysis.study.report_parts import (
@@ -36,6 +36,10 @@ def influence_section(
             "show prediction rather than cause."
         )
         main = bool(result.significant("calibrated"))
+        effects = {(need.measure, need.epoch) for need in task.needs}
+        if any(load_effect(store, standing, *effect).corrected for effect in effects):
+            text += " They rest on an effect that does not pass the correction across tests."
+            main = False
         section.findings.append(Finding(text, exhibit, result.simulated, main))
         links = len(result.links("calibrated"))
         section.tests.append(

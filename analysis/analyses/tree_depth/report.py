@@ -33,8 +33,8 @@ def tree_depth_section(
         section.exhibits.append(exhibit := _regression_exhibit(fit, record.key))
         trained, untrained = fit.mean_r2
         text = (
-            f"The hidden states predicted tree depth with a held-out R² of {trained:.3f}, against "
-            f"{untrained:.3f} in an untrained network."
+            f"Regressing tree depth on the hidden states gave a held-out R² of {trained:.3f}, "
+            f"against {untrained:.3f} in an untrained network."
         )
         if fit.warning:
             text += " The sample was not balanced, so position may stand in for depth."

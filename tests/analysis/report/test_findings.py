@@ -31,33 +31,33 @@ def brain_findings(folder, study):
     return next(section.findings for section in sections if section.name == "Brain")
 
 
-def test_it_opens_with_the_findings_and_the_brains_figures(folder, out):
+def test_it_opens_with_findings_that_claim_no_more_than_the_correction_allows(out):
     html, text = (out / "report.html").read_text("utf-8"), Page(out).text
     assert re.findall('<h2 id="(.*?)"', html)[:2] == ["findings", "stimuli"]
     p, corrected = table(out, "all-group-tests-tests").loc[0, ["p", "corrected_p"]]
-    assert f'Simulated data "{MEASURE}" fits the recordings, over ' in text
-    assert f"(p = {p_text(p)}; p = {p_text(corrected)} after correction (Holm)" in text
-    first = {path.stem[3:] for path in out.glob("figures/0[12]-*.png")}
-    assert first == {"1-bad-b-x", "weight"}
+    assert p < 0.05 <= corrected
+    assert (
+        f"Simulated data {MEASURE} is significant on its own (p = {p_text(p)}), but does not pass "
+        f"the correction for the study's 2 tests (Holm, p = {p_text(corrected)})"
+    ) in text
+    assert "fits the recordings" not in text
+    assert "They rest on an effect that does not pass the correction" in text
+    assert (out / "figures" / "01-all-group-tests.png").exists()
     anchors = {address[1:] for address in Page(out).addresses if address.startswith("#")}
     assert anchors <= set(re.findall(' id="(.*?)"', html))
 
 
-def test_a_finding_claims_no_more_than_its_correction_allows(folder):
-    study = folder.load()
-    # Tests that are not run count as p = 1, and these are enough to take both effects away.
-    waiting = [DepthMeasure(kind="word", word="SN", layer=layer) for layer in range(8)]
-    tested = (*study.tested, *(measure.name for measure in waiting))
-    study = study.edited(depth_measures=waiting, tested=tested)
-    assert stored(folder, "group", MEASURE).test_p * len(tested) > 0.05
-    overview, *effects = brain_findings(folder, study)
-    assert overview.main
-    assert len(effects) == 2
-    for finding in effects:
-        assert "does not pass the correction for the study's 10 tests" in finding.text
-        assert not (finding.main or "fits" in finding.text)
-    _, *effects = brain_findings(folder, study.edited(reporting=Reporting(correction="none")))
-    assert all("not corrected for the study's 10 tests" in each.text for each in effects)
+def test_an_effect_that_holds_is_stated_with_its_correction_or_the_lack_of_one(folder):
+    study, p = folder.load(), p_text(stored(folder, "group", MEASURE).test_p)
+    for correction, wording in (
+        ("false discovery rate", "after correction (false discovery rate) for the study's 2 tests"),
+        ("none", f"(p = {p}, not corrected for the study's 2 tests)"),
+    ):
+        edited = study.edited(reporting=Reporting(correction=correction))
+        overview, *effects = brain_findings(folder, edited)
+        assert not overview.main
+        [own] = (each for each in effects if each.text.startswith(f'"{MEASURE}" fits the rec'))
+        assert own.main and wording in own.text
 
 
 @pytest.mark.parametrize("sections", ["LSTM", "findings, planning,methods"])
@@ -70,7 +70,7 @@ def test_a_section_that_is_left_out_still_counts(folder, out, tmp_path, undrawn,
     assert counts(tmp_path) == counts(out)
     assert "Brain: 2 tests" in counts(out)
     assert re.search("not chosen for this report: Stimuli, .*BERT, Brain", Page(tmp_path).text)
-    assert "fits the recordings" not in Page(tmp_path).text
+    assert "significant on its own" not in Page(tmp_path).text
     assert not list(tmp_path.glob("*/*-all-group-tests*"))
     assert bool(list(tmp_path.glob("figures/*agreement*"))) == (sections == "LSTM")
 

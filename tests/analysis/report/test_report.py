@@ -61,7 +61,7 @@ def test_just_the_figures_and_tables_of_simulated_data_are_marked(out):
     figures = sorted(out.glob("figures/*.svg"))
     marked = [f.stem[:2] for f in figures if "Simulated data" in texts(out, f.stem)]
     [first] = (at for at, f in enumerate(figures) if "the-items" in f.stem)
-    [brain] = (at for at, f in enumerate(figures) if "all-group-tests" in f.stem)
+    [brain] = (at for at, f in enumerate(figures) if f.stem[3:] == "1-bad-b-x")
     of_models = ("model-rdms", "without-each-unit", "tree-depth", "distance")
     simulated = (*figures[:first], *figures[brain:])
     assert marked == [f.stem[:2] for f in simulated if not any(n in f.stem for n in of_models)]
