@@ -23,17 +23,7 @@ from syntrace.gui.results import CLUSTERS, MARGINAL, MASS, Shown, Source
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import COPY_SCRIPT
 from syntrace.gui.views.cortex import CortexView, prepare
-from syntrace.gui.widgets import (
-    Notice,
-    button,
-    combo,
-    fill,
-    label,
-    menu_button,
-    named,
-    row,
-    slider,
-)
+from syntrace.gui.widgets import Notice, button, combo, fill, label, menu_button, named, row, slider
 
 _FRAME_MS = 120
 
@@ -108,6 +98,8 @@ class CortexPanel(BrainPanel):
                 session.jobs.start(
                     "Preparing the cortex", lambda _: prepare(), self._make_view, lane="cortex"
                 )
+        elif session.results.switching:
+            self.export.setEnabled(False)
         else:
             self.show_body()
             self._show(shown, self.view)
