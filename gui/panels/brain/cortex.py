@@ -173,11 +173,8 @@ class CortexPanel(BrainPanel):
             self._outline()
         self._offer_display(shown, view)
         self._paint()
-        results = session.results.loaded
         if shown.stale:
             self.remark.say(f"This result is stale: {shown.stale}", "warning")
-        elif shown.source == CLUSTERS and results and results.group:
-            self.remark.say("" if len(results.group.significant) else results.group.verdict())
         else:
             self.remark.say("")
 
