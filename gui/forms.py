@@ -30,7 +30,7 @@ class SettingsForm(QWidget, Generic[S]):
     edited = Signal(Settings, str)  # the new settings, and the title of what changed
 
     def __init__(self, settings: S, *, in_line: bool = False) -> None:
-        """Settings that are free text are left to a control of the panel's own."""
+        """Settings that are free text or a tick are left to a control of the panel's own."""
         super().__init__()
         self._line = row() if in_line else None
         self._settings = settings
@@ -46,7 +46,7 @@ class SettingsForm(QWidget, Generic[S]):
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more.toggled.connect(self._unfold)
         for name, field in type(settings).model_fields.items():
-            if field.annotation is not str:
+            if field.annotation not in (str, bool):
                 self._add(name, field)
         if self._line is not None:
             self._line.setSpacing(6)
@@ -91,7 +91,7 @@ class SettingsForm(QWidget, Generic[S]):
         else:
             editor = _number_box(field, str(extra["unit"]))
             editor.valueChanged.connect(lambda value: self._change(name, value))
-        unit = f" ({extra['unit']})" if isinstance(editor, QLineEdit) else ""
+        unit = f" ({extra['unit']})" if isinstance(editor, QLineEdit) and extra["unit"] else ""
         title = label(f"{field.title}{unit}")
         for widget in (title, editor):
             widget.setToolTip(tooltip(str(field.description)))

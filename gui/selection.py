@@ -40,6 +40,7 @@ class Selection(QObject):
         self.vertex = Choice[int](self)  # in the space's numbering
         self.cluster = Choice[int](self)
         self.region = Choice[str](self)
+        self.figure = Choice[str](self)  # of the paper, by name
         self.result = Choice[tuple[str, str]](self)  # one that is no effect, by name and epoch
 
     def clear(self) -> None:

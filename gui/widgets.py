@@ -76,15 +76,21 @@ class Lagging(QWidget):
         raise NotImplementedError
 
 
-def on_click_of(widget: QAbstractButton, act: Callable[[], object]) -> None:
-    """A click can overtake the redrawing that would have disabled or hidden its button."""
+def caught_up(widget: QWidget) -> bool:
+    """A click can overtake the redrawing that would have disabled or hidden its button.
 
+    This redraws first, and says whether the click still counts.
+    """
+    owner = widget.parentWidget()
+    while owner and not isinstance(owner, Lagging):
+        owner = owner.parentWidget()
+    lagged = isinstance(owner, Lagging) and owner.catch_up()
+    return not lagged or (widget.isEnabled() and not widget.visibleRegion().isEmpty())
+
+
+def on_click_of(widget: QAbstractButton, act: Callable[[], object]) -> None:
     def clicked() -> None:
-        owner = widget.parentWidget()
-        while owner and not isinstance(owner, Lagging):
-            owner = owner.parentWidget()
-        lagged = isinstance(owner, Lagging) and owner.catch_up()
-        if not lagged or (widget.isEnabled() and not widget.visibleRegion().isEmpty()):
+        if caught_up(widget):
             act()
 
     widget.clicked.connect(clicked)

@@ -6,7 +6,9 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog, QTabBar
 
+from syntrace.gui.export_dialog import FORMATS, ExportDialog
 from syntrace.gui.panels.stimuli.table_dialog import TableDialog
+from syntrace.gui.views.plot_menu import PlotMenu
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -40,6 +42,31 @@ class Hands:
     def command(self, button, text):
         button.menu().popup(button.mapToGlobal(QPoint()))
         self.pick(button.menu(), text)
+
+    def export(self, button, suffix):
+        """Press a table's button, or go through a plot's menu and the dialog for that format."""
+        if not isinstance(button, PlotMenu):
+            self.click(button)
+            return
+        QApplication.processEvents()
+        assert button.isEnabled()
+        assert button.isVisible()
+        self.command(button, "Export…")
+        self.save_figure(suffix)
+
+    def save_figure(self, suffix):
+        dialog = self.dialog(ExportDialog)
+        if (kind := suffix[1:].upper()) in FORMATS:
+            self.select(dialog.format, kind)
+            self.click(dialog.ok_button)
+        else:
+            self.click(dialog.numbers)
+
+    def add_to_figure(self, button, name="New figure"):
+        self.command(button, "Add to figure")
+        [figures] = [action.menu() for action in button.menu().actions() if action.menu()]
+        self.wait(figures.isVisible)
+        self.pick(figures, name)
 
     def select(self, box, text):
         box.showPopup()

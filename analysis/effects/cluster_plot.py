@@ -122,7 +122,8 @@ def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine]) -> Plot:
     curve.in_stack()
     curve.cursor(0)
     plot.numbers = _numbers(sums, lines, plot)
-    return plot
+    numbers = [] if [*sums.courses] == group.significant.tolist() else [*map(int, sums.courses)]
+    return plot.known_as("clusters", **sums.results.effect._asdict(), numbers=numbers)
 
 
 def leading_plot(results: EffectResults) -> Plot:

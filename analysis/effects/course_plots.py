@@ -21,6 +21,7 @@ def region_plot(
 ) -> Plot:
     assert course.peak
     plot, times, mean = titled_plot(results), course.times_ms, course.mean
+    plot.known_as("region", **results.effect._asdict(), name=name, peak=False)
     if course.sources > 1:
         name += f": mean of {counted(course.sources, results.space.noun)}"
     axes = plot.axes(TIME, results.fit_label, heading=name)
@@ -46,7 +47,7 @@ def peak_plot(results: EffectResults, name: str, course: RegionCourse, peak: Pea
         errors = [middle - spread], [middle + spread]
         axes.points("Mean ± SD", [x + 0.2], [middle], INK, errors=errors, symbol="s")
     axes.rule(y=0)
-    return plot
+    return plot.known_as("region", **results.effect._asdict(), name=name, peak=True)
 
 
 def effect_at_place(results: EffectResults, row: int, place: str, *, as_t: bool) -> Plot:
@@ -63,7 +64,8 @@ def effect_at_place(results: EffectResults, row: int, place: str, *, as_t: bool)
         axes.rule("Threshold", y=group.threshold)
     axes.points("In a significant cluster", times[inside], values[inside], ORANGE, size=5)
     axes.cursor(0)
-    return plot
+    where = {"space": results.space.digest, "vertex": int(results.vertices[row])}
+    return plot.known_as("place", **results.effect._asdict(), **where, as_t=as_t)
 
 
 def map_at_place(

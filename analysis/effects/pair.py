@@ -143,7 +143,15 @@ def pair_plot(pair: Pair, camera: Camera, time: float | None = None) -> Plot:
     axes.limits(y=(0, max(4, *(line.y.max() for line in axes.marks))))
     if time is not None:
         axes.cursor(time)
-    return plot
+    first, second = (each.effect for each in pair.results)
+    return plot.known_as(
+        "two effects",
+        measure=first.measure,
+        other=second.measure,
+        epochs=[first.epoch, second.epoch],
+        marginal=any(pair.marginal),
+        time_ms=time,
+    )
 
 
 def _summed(t: np.ndarray) -> np.ndarray:

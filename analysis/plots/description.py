@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.heat import Heat, Side, Table
 from syntrace.analysis.plots.marks import Mark, Series, Style
+from syntrace.analysis.plots.reference import Reference
 from syntrace.analysis.spaces.space import Space
 
 _INTERVAL = ("interval_low", "interval_high")
@@ -46,6 +47,12 @@ class Plot:
     numbers: Table | None = None  # to export in place of those that are drawn
     parts: list[Axes | Map] = field(default_factory=list)
     explained: dict[str, Style] = field(default_factory=dict)  # further entries of the legend
+    reference: Reference | None = None  # if a figure can make it again from the study
+
+    def known_as(self, kind: str, **options: Any) -> Self:
+        """By a name in `figures.rebuilding.MAKERS`, with that function's options."""
+        self.reference = Reference(kind=kind, options=options)
+        return self
 
     @property
     def full_title(self) -> str:

@@ -1,9 +1,11 @@
 """A description's axes, marks, heat maps and maps, drawn by Matplotlib."""
 
+import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
+from matplotlib import colormaps, rcParams
 from matplotlib.axes import Axes as Sheet
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
@@ -15,14 +17,23 @@ from syntrace.analysis.plots.colours import BAND_OPACITY, ink_on
 from syntrace.analysis.plots.cortex.layout import Box, Camera
 from syntrace.analysis.plots.cortex.overlay import palette
 from syntrace.analysis.plots.cortex.picture import scene_of
+from syntrace.analysis.plots.cortex.scene import Scene
 from syntrace.analysis.plots.description import Map
 from syntrace.analysis.plots.heat import Heat
 from syntrace.analysis.plots.marks import Guide, Label, Mark, Picture, Rule, Series, Shade, Style
 from syntrace.analysis.plots.names import brief, wrapped
 
-_LINE, _LETTER = 0.115, 0.068  # inches
+# With text of 8 points, in inches:
+_LINE, _LETTER, _BAR_ROOM = 0.115, 0.068, 0.62
+_SCENE_PIXELS = 118  # in an inch, so that a scene's captions come out as large as a legend
+_MOST_RENDERED = 4000  # pixels along a scene's longer side
 _POINTS = 0.65  # on paper, for a pixel of the screen
 _MARKERS = {"t": "v", "t1": "^", "t2": ">", "t3": "<", "d": "D", "+": "P", "x": "X", "star": "*"}
+
+
+def text_scale() -> float:
+    """Of the figure that is being drawn, against text of 8 points."""
+    return float(rcParams["font.size"]) / 8
 
 
 def draw_axes(sheet: Sheet, axes: Axes, width: float, height: float) -> None:
@@ -60,16 +71,40 @@ def draw_axes(sheet: Sheet, axes: Axes, width: float, height: float) -> None:
         sheet.spines["bottom" if axes.frame == up else "left"].set_visible(False)
 
 
-def draw_brain(sheet: Sheet, part: Map, camera: Camera, width: float) -> None:
+def draw_brain(
+    sheet: Sheet, part: Map, camera: Camera, width: float, height: float, dpi: int
+) -> None:
     """With a colour bar, if the overlay has a label."""
-    overlay, scene = part.overlay, scene_of(part.space, camera=camera, density=3)
-    sheet.imshow(scene.fitted(Box(0, 0, 620, 340)).picture(overlay))
+    overlay, scene = part.overlay, _placed(part, camera, width, height - _title_height(part, width))
+    fine = min(
+        1.3 * dpi * text_scale() / _SCENE_PIXELS, _MOST_RENDERED / max(scene.width, scene.height)
+    )
+    sheet.imshow(replace(scene, density=max(math.ceil(fine), 2)).picture(overlay))
     sheet.set_axis_off()
     sheet.set_title(_fitted(overlay.title, width))
     if overlay.label:
         colours = ListedColormap(palette(*overlay.limits)[1] / 255)
         scale = ScalarMappable(Normalize(*overlay.limits), colours)
-        sheet.figure.colorbar(scale, sheet.inset_axes((1.04, 0.2, 0.03, 0.6)), label=overlay.label)
+        inch = _SCENE_PIXELS / scene.width  # as a share of the picture
+        bar = sheet.inset_axes((1 + 0.06 * inch, 0.18, 0.08 * inch, 0.7))
+        sheet.figure.colorbar(scale, bar, label=_fitted(overlay.label, height))
+
+
+def brain_height(part: Map, camera: Camera, width: float, most: float) -> float:
+    """In inches, of a map that fills that width, with its title."""
+    picture = _placed(part, camera, width, most).height / _SCENE_PIXELS * text_scale()
+    return picture + _title_height(part, width) + 0.1
+
+
+def _placed(part: Map, camera: Camera, width: float, height: float) -> Scene:
+    scale = text_scale()
+    across = width / scale - (_BAR_ROOM if part.overlay.label else 0.1)
+    room = Box(0, 0, max(across, 0.5) * _SCENE_PIXELS, max(height / scale, 0.5) * _SCENE_PIXELS)
+    return scene_of(part.space, camera=camera).fitted(room)
+
+
+def _title_height(part: Map, width: float) -> float:
+    return 0.16 * text_scale() * len(_fitted(part.overlay.title, width).splitlines())
 
 
 def _draw_cells(
@@ -93,15 +128,17 @@ def _draw_cells(
             image, bar, label=_fitted(heat.quantity, height) if heat.bar_named else ""
         )
     rows, columns = np.maximum(heat.values.shape, 1)
+    width, height = width / text_scale(), height / text_scale()
     cell = max(width - 1.2, 0.5) / columns / _LINE, max(height - 0.5, 0.4) / rows / _LINE
     for text, x, row, share in heat.cell_texts(*cell):
         ink = ink_on(*colours(share)[:3])
-        sheet.text(x, row, text, color=ink, ha="center", va="center", size=7)
+        sheet.text(x, row, text, color=ink, ha="center", va="center", size=7 * text_scale())
     return heat.tick_words(*cell, range(len(heat.values)))
 
 
 def _name_ticks(axis: Axis, places: list[float], names: list[str], width: float) -> None:
     upright = axis.axis_name == "y"  # type: ignore[attr-defined]
+    width /= text_scale()
     names = [brief(name, 48 if upright and width > 5 else 22) for name in names]
     start, end = axis.get_view_interval()
     if not upright and _LETTER * max(map(len, names), default=0) * len(names) > width - 0.7:
@@ -112,7 +149,7 @@ def _name_ticks(axis: Axis, places: list[float], names: list[str], width: float)
 
 
 def _fitted(text: str, inches: float) -> str:
-    letters = max(16, int(inches / _LETTER))
+    letters = max(16, int(inches / _LETTER / text_scale()))
     return "\n".join(wrapped(line, letters) for line in text.splitlines())
 
 
@@ -181,6 +218,6 @@ def _draw_label(sheet: Sheet, axes: Axes, label: Label) -> None:
         ha=("left", "center", "right")[across],
         va=("top", "center", "bottom")[down],
         color=label.style.colour,
-        fontsize=7,
+        fontsize=7 * text_scale(),
         bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5} if label.boxed else None,
     )

@@ -11,6 +11,7 @@ from syntrace.analysis.recordings.admission import Period
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.stimuli.item_sets import sets_of
 from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.study.figures import PaperFigure
 
 
 class BaseStudy(BaseModel, frozen=True, extra="forbid"):
@@ -31,6 +32,7 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid"):
     )  # source estimates opened only to be looked at
 
     wanted: tuple[str, ...] = ()  # by name, those steps that run only once they are asked for
+    figures: tuple[PaperFigure, ...] = Field(default=(), exclude_if=lambda figures: not figures)
 
     @classmethod
     def analyses(cls) -> list[Any]:
@@ -48,7 +50,10 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid"):
     def renaming_of(self, old: str, new: str) -> dict[str, object]:
         """The changes by which whatever uses a column follows it to its new name."""
         values = self.real_values.items()
-        return {"real_values": {new if name == old else name: own for name, own in values}}
+        return {
+            "real_values": {new if name == old else name: own for name, own in values},
+            "figures": tuple(figure.with_measure_renamed(old, new) for figure in self.figures),
+        }
 
     def removal_of(self, measure: str) -> dict[str, object]:
         """The changes that take a model's measure out of the study."""

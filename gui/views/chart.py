@@ -1,4 +1,4 @@
-"""Any plot in the window: axes, heat maps and maps of the brain, in one grid, with buttons."""
+"""Any plot in the window: axes, heat maps and maps of the brain, in one grid, with a menu."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QContextMenuEvent, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsSimpleTextItem, QSizePolicy
 
 from syntrace.analysis.plots.colours import INK
@@ -17,17 +17,15 @@ from syntrace.gui.views.cortex_item import CortexItem, Viewpoint
 from syntrace.gui.views.heat_view import HeatView
 from syntrace.gui.views.legend import Legend
 from syntrace.gui.views.painter import DensePainter
-from syntrace.gui.widgets import on_click_of, tool_button, tooltip
+from syntrace.gui.views.plot_menu import PlotMenu
+from syntrace.gui.widgets import tooltip
 
 V = TypeVar("V", bound=AxesView)
 
 COPY_SCRIPT = "Copy as Python"
-_ROOMY = 560  # pixels; in a narrower plot the title needs the room
 
 
 class Chart(pg.GraphicsLayoutWidget):
-    export_wanted = Signal()
-    script_wanted = Signal()
     picked = Signal(object)  # the key of the mark that was clicked
     clicked = Signal(float, float)
     cell_picked = Signal(int, int)  # a heat map's row and column
@@ -48,27 +46,19 @@ class Chart(pg.GraphicsLayoutWidget):
         self.small_font.setPointSizeF(self.small_font.pointSizeF() - 1)
         self.setMinimumSize(160, 110)
         self.setAcceptDrops(False)  # they are for the window
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Tab goes straight to its buttons
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Tab goes straight to its menu
         # Partial updates leave traces of axes that have moved.
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         # Or the scene would repaint only where Qt's own `paintEvent` last put an item.
         self.scene().changed.connect(lambda: self.viewport().update())
 
-        self.script_button = tool_button(COPY_SCRIPT, self)
-        self.script_button.setAccessibleName(COPY_SCRIPT)
-        self.script_button.setToolTip(f"{COPY_SCRIPT}: a script for the result behind this plot")
-        on_click_of(self.script_button, self.script_wanted.emit)
-        self.script_button.hide()
-        self.export_button = tool_button("Export…", self)
-        self.export_button.setToolTip("Save this plot as a picture, or its numbers as a table")
-        on_click_of(self.export_button, self.export_wanted.emit)
-        self._scripted = False
+        self.export_button = PlotMenu(self)
 
         self._heading = QGraphicsSimpleTextItem()
         self._heading.setFont(self.font())
         self._heading.setPos(8, 6)
         self.scene().addItem(self._heading)
-        self.ci.setContentsMargins(4, self.export_button.sizeHint().height() + 8, 10, 4)
+        self.ci.setContentsMargins(4, self.export_button.sizeHint().height() + 10, 10, 4)
         self.ci.setSpacing(2)
         self.grid = self.ci.addLayout(0, 0)
         self.grid.setContentsMargins(0, 0, 0, 0)
@@ -142,15 +132,10 @@ class Chart(pg.GraphicsLayoutWidget):
                 self.clicked.emit(x, y)
                 return
 
-    def offer_script(self) -> None:
-        self._scripted = True
-        self.script_button.setVisible(not self.export_button.isHidden())
-
     def set_title(self, text: str) -> None:
         self.title = text
         self.setAccessibleName(text or "Plot")
-        buttons = [self.export_button, *([self.script_button] if self._scripted else [])]
-        room = max(40, self.width() - sum(each.sizeHint().width() for each in buttons) - 16)
+        room = max(40, self.width() - self.export_button.sizeHint().width() - 16)
         self._heading.setText(
             self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
         )
@@ -159,13 +144,11 @@ class Chart(pg.GraphicsLayoutWidget):
         """Blank the plot, so that an old result is never taken for the new one."""
         for part in (self.ci, self._heading, self.export_button):
             part.setVisible(not nothing)
-        self.script_button.setVisible(self._scripted and not nothing)
 
     def show_waiting(self, waiting: bool) -> None:
         """Faded, while what it shows is being computed anew."""
         self.ci.setOpacity(0.35 if waiting else 1)
         self.export_button.setEnabled(not waiting)
-        self.script_button.setEnabled(not waiting)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         blank, area = not self.ci.isVisible(), QRectF(self.viewport().rect())
@@ -187,11 +170,12 @@ class Chart(pg.GraphicsLayoutWidget):
         if "title" in self.__dict__:  # pyqtgraph resizes once before __init__ is through
             self.export_button.adjustSize()
             self.export_button.move(self.width() - self.export_button.width() - 3, 3)
-            self.script_button.setText(COPY_SCRIPT if self.width() >= _ROOMY else "Py")
-            self.script_button.adjustSize()
-            self.script_button.move(self.export_button.x() - self.script_button.width() - 2, 3)
             self.legend.wrap(self.width() - 14)
             self.set_title(self.title)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.export_button.isVisible() and self.export_button.isEnabled():
+            self.export_button.menu().popup(event.globalPos())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if len(self.plot.parts) == 1 and isinstance(self.plot.parts[0], Heat):

@@ -47,11 +47,11 @@ def choose(monkeypatch):
 
 @pytest.fixture
 def exported(hands, choose, tmp_path):
-    """Click an export button. A table comes back read, and any other file as its path."""
+    """Export by a button or a plot's menu. A table comes back read, and any other file as its path."""
 
     def exported(button, name="exported.tsv"):
         choose(path := tmp_path / name)
-        hands.click(button)
+        hands.export(button, path.suffix)
         hands.settle()
         return pd.read_csv(path, sep="\t") if path.suffix == ".tsv" else path
 

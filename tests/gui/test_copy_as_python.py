@@ -18,6 +18,7 @@ from syntrace.analysis.models.transformer.prefix_cache import PrefixCache
 from syntrace.analysis.models.transformer.source import BertSource
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.sets import AgreementSet
+from syntrace.gui.views.plot_menu import PlotMenu
 
 
 @pytest.fixture
@@ -27,7 +28,10 @@ def pasted(hands):
     def pasted(button=None):
         if button:
             hands.wait(lambda: button.isVisible() and button.isEnabled())
-            hands.click(button)
+            if isinstance(button, PlotMenu):
+                hands.command(button, "Copy as Python")
+            else:
+                hands.click(button)
         hands.settle()
         exec(QApplication.clipboard().text(), names := {})
         QApplication.clipboard().clear()
@@ -55,27 +59,27 @@ def test_the_lstm_panels(hands, pasted, tmp_path):
     panel = hands.tab("Ablation")
     hands.click(panel.sweep.result.button)
     hands.settle()
-    assert pasted(panel.sweep.heat.script_button)["ranking"]["unit"][0] == NUMBER_UNIT
+    assert pasted(panel.sweep.heat.export_button)["ranking"]["unit"][0] == NUMBER_UNIT
     worst = pasted(panel.script)["scores"].query("network == 'ablated'")["accuracy"].min()
     assert cells_of(panel.table)[0][4].startswith(f"{100 * worst:.1f} ")
 
     chart = hands.root.panels["Traces"].chart
-    traces = pasted(chart.script_button)["traces"].query("network == 'intact'")
+    traces = pasted(chart.export_button)["traces"].query("network == 'intact'")
     for axes, signal in zip(chart.plot.all_axes, SIGNAL_NAMES, strict=True):
         courses = traces[traces["signal"] == signal].groupby("condition", sort=False)["mean"]
         np.testing.assert_array_equal([c for _, c in courses], [m.y for m in axes.marks[1:]])
 
     chart = hands.tab("Decoding").chart
-    together = pasted(chart.script_button)["together"].query("trained_at == 2")
+    together = pasted(chart.export_button)["together"].query("trained_at == 2")
     assert together["auc"].tolist() == heights(chart, "All units")
     assert together["auc_without"].tolist() == heights(chart, f"All but {NUMBER_UNIT}")
 
     chart = hands.tab("Connections").gates
-    gates = pasted(chart.script_button)["gates"].query("gate == 'candidate' and abs(z) > 3")
+    gates = pasted(chart.export_button)["gates"].query("gate == 'candidate' and abs(z) > 3")
     assert set(gates["sender"]) == set(chart.plot.all_axes[2].marks[1].keys) != set()
 
     chart = hands.tab("Units").surprisal
-    words = pasted(chart.script_button)["words"]
+    words = pasted(chart.export_button)["words"]
     np.testing.assert_array_equal(words["surprisal"], chart.plot.all_axes[0].marks[0].y)
 
 
@@ -91,24 +95,24 @@ def test_the_bert_panels(hands, pasted, monkeypatch):
     hands.session.selection.averaged.set(True)
     hands.tool("BERT")
     panel = hands.tab("Trajectories")
-    tests = pasted(panel.distances.script_button)["tests"]
+    tests = pasted(panel.distances.export_button)["tests"]
     shown = {tuple(row[:3]): row[4] for row in cells_of(panel.tests)}
     found = {(t.reading, t.heard, t.comparison): f"{t.t:.2f}" for t in tests.itertuples()}
     assert found == shown != {}
 
     panel = hands.tab("Distributions")
-    depths = pasted(panel.course.script_button)["depths"]
+    depths = pasted(panel.course.export_button)["depths"]
     own = depths.query("layer == @panel.layer and word == 'V1' and condition == 'Hi'")
     assert own.groupby("heard", sort=False)["depth"].mean().tolist() == pytest.approx(
         heights(panel.course, "Hi")
     )
 
     chart = hands.tab("Components").importance
-    importance = pasted(chart.script_button)["importance"]["importance"]
+    importance = pasted(chart.export_button)["importance"]["importance"]
     assert importance.tolist() == pytest.approx(heights(chart, "Importance"))
 
     panel = hands.tab("Correlations")
-    rows = pasted(panel.heat.script_button)["correlations"]
+    rows = pasted(panel.heat.export_button)["correlations"]
     rho = rows[rows["variable"] == panel.variable.currentText()]["rho"]
     drawn = panel.heat.plot.parts[0].values
     assert rho.tolist() == drawn[np.isfinite(drawn)].tolist() != []
@@ -152,13 +156,13 @@ def test_the_brain_panels_and_the_study_dock(hands, pasted, tmp_path, monkeypatc
     assert clusters["mass"].tolist() == [cluster.mass for cluster in results.clusters]
 
     panel = hands.tab("Regions")
-    courses = pasted(panel.course.script_button)["courses"].groupby("time_ms")["fit"]
+    courses = pasted(panel.course.export_button)["courses"].groupby("time_ms")["fit"]
     assert courses.mean().tolist() == pytest.approx(heights(panel.course, "Mean ± SEM"))
 
     panel = hands.tab("RDMs")
     order = [item.id for item in sorted(made.items.items, key=lambda item: item.condition)]
-    data = pasted(panel.data.script_button)["rdm"]
-    model = pasted(panel.model.script_button)["rdms"].query("measure == 'size'")
+    data = pasted(panel.data.export_button)["rdm"]
+    model = pasted(panel.model.export_button)["rdms"].query("measure == 'size'")
     for table, figure in ((data, panel.data), (model, panel.model)):
         square = table.pivot(index="id", columns="other_id", values="distance").loc[order, order]
         pairs = np.triu_indices(len(order), 1)

@@ -55,7 +55,7 @@ def surprisal_plot(reading: Reading) -> Plot:
     plot, surprisal = Plot("Surprisal", _without(reading)), reading.predictions.surprisal
     axes = plot.axes("Word", "Surprisal (nats)", words=reading.words)
     axes.bars("Surprisal", range(len(surprisal)), surprisal, GREY, listed=False)
-    return plot
+    return plot.known_as("prediction", words=[*reading.words], after=None)
 
 
 def expected_plot(reading: Reading, word: int) -> Plot:
@@ -63,7 +63,7 @@ def expected_plot(reading: Reading, word: int) -> Plot:
     axes = plot.axes("Next word", "Probability", words=reading.predictions.next_words[word])
     chances = reading.predictions.next_probabilities[word]
     axes.bars("Probability", range(len(chances)), chances, BLUE, listed=False)
-    return plot
+    return plot.known_as("prediction", words=[*reading.words], after=int(word))
 
 
 def _without(reading: Reading) -> str:

@@ -54,7 +54,7 @@ def sweep_plot(swept: Sweep, task: str = "", note: str = "", selected: int | Non
     heat = plot.heat(lost, *sides, "Points lost", (-reach, reach), diverging=True)
     if selected and selected in swept.units:
         heat.point_at(selected - swept.units[0])
-    return plot
+    return plot.known_as("sweep", task=task)
 
 
 def sweep_overview(swept: Sweep) -> Plot:
@@ -101,7 +101,7 @@ def curve_plot(curve: Curve, task: str = "", note: str = "") -> Plot:
                 )
         axes.rule("Chance", y=50)
         axes.limits(y=(0, 100))
-    return plot
+    return plot.known_as("curve", task=task)
 
 
 def random_groups_plot(test: GroupTest, note: str = "", sideways: bool = False) -> Plot:
@@ -122,4 +122,4 @@ def random_groups_plot(test: GroupTest, note: str = "", sideways: bool = False) 
         elif p < 0.05:
             axes.text("*", place + 0.12, accuracy[place], (0.5, -0.2))
     axes.limits(y=(0 if sideways else -5, 100))
-    return plot
+    return plot.known_as("random groups")

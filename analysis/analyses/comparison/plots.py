@@ -19,4 +19,4 @@ def comparison_plot(comparison: Comparison, tests: Sequence[EffectResults], note
         # One mark of simulated data is enough, and leaves the other titles their room.
         shown = replace(overlay, high=high, simulated=overlay.simulated and at == 1)
         plot.map(tests[0].space, shown, at=divmod(at, 2))
-    return plot
+    return plot.known_as("comparison", measure=one, other=other, epoch=epoch)

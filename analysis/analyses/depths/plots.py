@@ -30,7 +30,7 @@ def positions_plot(view: DepthView, found: Positions) -> Plot:
             name, range(len(depths)), depths, GREY, dash=at + 1, width=1.2, symbol=_symbol(at)
         )
     view.items.strips(axes, found.depths)
-    return plot
+    return plot.known_as("depths", part="positions", **view.place)
 
 
 def course_plot(found: Course) -> Plot:
@@ -44,14 +44,14 @@ def changes_plot(view: DepthView, found: Course) -> Plot:
     axes = plot.axes("Heard up to", f"Change in {found.word} depth", words=found.stops[1:])
     view.items.strips(axes, found.changes[:, 1:])
     axes.rule(y=0)
-    return plot
+    return plot.known_as("depths", part="changes", word=found.word, **view.place)
 
 
 def scores_plot(view: DepthView, found: DepthComponents) -> Plot:
     plot = Plot(f"Components of the depths to {view.heard}, {view.where}")
     x, y = (f"Component {n} ({v:.0%} of the variance)" for n, v in enumerate(found.explained, 1))
     view.items.scatter(plot.axes(x, y), found.scores[:, 0], found.scores[:, 1])
-    return plot
+    return plot.known_as("depths", part="scores", **view.place)
 
 
 def loadings_plot(found: DepthComponents) -> Plot:
@@ -139,7 +139,7 @@ def distances_plot(view: DepthView, found: Landmarks, stacked: bool) -> Plot:
         for x, stop in enumerate(view.stops):
             if (p := corrected.get((name, stop), 1)) < 0.05:
                 axes.text("**" if p < 0.001 else "*", x, high + 0.1 * (high - low), (0.5, 0.5))
-    return plot
+    return plot.known_as("depths", part="distances", **view.place)
 
 
 def _draw_means(axes: Axes, means: dict[str, list[Summary]]) -> None:

@@ -63,6 +63,11 @@ class DepthView:
         return list(self.study.items.role_names)
 
     @property
+    def place(self) -> dict[str, Any]:
+        """What a figure saves of it."""
+        return {"layer": int(self.layer), "neighbours": self.neighbours, "heard": self.heard}
+
+    @property
     def where(self) -> str:
         return layer_name(self.layer, self.neighbours)
 

@@ -40,7 +40,7 @@ def factors_plot(result: Influence, maps: FactorMaps, note: str = "") -> Plot:
     key = plot.axes(*names, at=(count, 0), frame="none")
     _draw_key(key, maps.sides, top=0)
     key.limits(x=(-3, 3), y=(-0.8, 0))
-    return plot
+    return plot.known_as("influence", part="factors")
 
 
 def links_plot(
@@ -82,7 +82,7 @@ def links_plot(
         key += f". Not shown: {counted(hidden, 'factor')} with no link"
     _draw_key(axes, key, top=-0.05)
     axes.limits(x=(-outer, outer), y=(-0.7, height + 0.3))
-    return plot
+    return plot.known_as("influence", part="links", test=test)
 
 
 def matrix_plot(
@@ -105,7 +105,7 @@ def matrix_plot(
         if chosen:
             heat.outline([(*chosen, 1, 1)], ORANGE)
     plot.explained[f"q < {rate:g}"] = Style(INK, symbol="o")
-    return plot
+    return plot.known_as("influence", part="matrix", test=tests[0])
 
 
 def choices_plot(result: Influence, note: str) -> Plot:
@@ -126,7 +126,7 @@ def choices_plot(result: Influence, note: str) -> Plot:
         axes.line(test, orders, found.criteria, INK, symbol="o", listed=False)
         axes.ring("Chosen", [found.order], [found.criteria.min()], screen_only=False)
         axes.limits(x=(0.5, orders[-1] + 0.5))
-    return plot
+    return plot.known_as("influence", part="choices")
 
 
 def _column(result: Influence, links: list[Link], effect: int) -> list[int]:

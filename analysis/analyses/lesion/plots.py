@@ -6,8 +6,23 @@ from syntrace.analysis.analyses.lesion.layer import Lesion
 from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.analyses.measures.lstm import spelled_units
 from syntrace.analysis.core.wording import p_text
+from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE
+from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.description import Plot
+
+
+def lesion_plot(
+    results: EffectResults, lesion: Lesion, overlay: Overlay, cluster: int | None
+) -> Plot:
+    """The map of the loss, above that cluster or else the leading one."""
+    loss = results.group
+    assert isinstance(loss, Loss)
+    plot = Plot(results.effect.heading, ", ".join(results.marks), 5)
+    plot.map(results.space, overlay, at=(0, 0, 1, 2))
+    for number in [cluster] if cluster else loss.leading:
+        draw_loss(plot, loss, lesion, number)
+    return plot.known_as("lesion", name=lesion.name, epoch=lesion.epoch, cluster=cluster)
 
 
 def draw_loss(plot: Plot, loss: Loss, lesion: Lesion, cluster: int) -> None:

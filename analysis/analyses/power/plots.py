@@ -17,4 +17,4 @@ def power_plot(result: Power, note: str = "simulated") -> Plot:
     level = USUAL_POWER if result.asked else result.cluster_p
     axes.rule(f"{100 * level:g}%", y=100 * level)
     axes.limits(x=(result.sizes[0] - 1, result.sizes[-1] + 1), y=(0, 100))
-    return plot
+    return plot.known_as("power")

@@ -14,7 +14,8 @@ from syntrace.analysis.stimuli.measure import Measure
 def model_plot(name: str, measure: Measure, rdm: np.ndarray, items: Sequence[Item]) -> Plot:
     unit = "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
     caption = "Items, by condition" if any(item.condition for item in items) else "Items"
-    return _rdm_plot(Plot(f"Model: {name}"), rdm, items, unit, caption)
+    plot = Plot(f"Model: {name}").known_as("model rdm", measure=name)
+    return _rdm_plot(plot, rdm, items, unit, caption)
 
 
 def data_plot(
@@ -29,7 +30,7 @@ def correlation_plot(models: ModelRdms) -> Plot:
     plot = Plot("Correlations between model RDMs", height=1.2 + 0.25 * len(side.labels))
     look = {"numbers": "z.2f", "pairwise": True, "numbered": True}
     plot.heat(models.correlations, side, side, "Spearman ρ", (-1, 1), diverging=True, **look)
-    return plot
+    return plot.known_as("model correlations")
 
 
 def _rdm_plot(plot: Plot, rdm: np.ndarray, items: Sequence[Item], unit: str, caption: str) -> Plot:

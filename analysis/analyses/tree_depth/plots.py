@@ -28,14 +28,14 @@ def folds_plot(fit: DepthRegression, note: str = "") -> Plot:
     axes.bars("Untrained", folds, fit.untrained_r2, GREY, width=0.25)
     axes.bars("Frequency only", folds + 0.27, fit.frequency_r2, PALE, width=0.25)
     axes.limits(y=(min(0, *(y for bars in axes.marks for y in bars.y)), 1))
-    return plot
+    return plot.known_as("depth regression", weights=False)
 
 
 def weights_plot(fit: DepthRegression, note: str = "", selected: int | None = None) -> Plot:
     plot, units = Plot("Weight of each unit", note), np.arange(1, len(fit.weights) + 1)
     axes = plot.axes("Unit", "Open nodes per SD", counted=True)
     draw_units(axes, units, fit.weights, fit.syntax_units, "Syntax unit (|z| > 3)", selected)
-    return plot
+    return plot.known_as("depth regression", weights=True)
 
 
 def depth_plot(title: str, sentence: TreeSentence, hidden: np.ndarray, units: list[int]) -> Plot:

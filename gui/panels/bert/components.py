@@ -39,10 +39,13 @@ class ComponentsPanel(BertPanel):
             )
             return
         self.scores.show_plot(scores_plot(view, found))
-        self.loadings.show_plot(loadings_plot(found))
+        self.loadings.show_plot(
+            loadings_plot(found).known_as("depths", part="loadings", **view.place)
+        )
         importance = self._importance.get(found.vectors.tobytes(), lambda _: found.importance())
         if importance is not None:
-            self.importance.show_plot(importance_plot(found.words, importance))
+            plot = importance_plot(found.words, importance)
+            self.importance.show_plot(plot.known_as("depths", part="importance", **view.place))
         self.remark.setText(
             f"{found.sentences:,} sentences. Importance is how much a "
             "sentence's vector changes in rank order when one position comes from another "

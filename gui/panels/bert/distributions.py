@@ -28,7 +28,8 @@ class DistributionsPanel(BertPanel):
         fill(self.word, self.roles, self.word.currentText() or self.bert.trajectory[-1])
         word = self.word.currentText()
         found = course(view, word, view.stops_from(word))
-        self.course.show_plot(course_plot(found))
+        plot = course_plot(found).known_as("depths", part="course", word=word, **view.place)
+        self.course.show_plot(plot)
         self.changes.show_nothing(len(found.stops) < 2)
         if len(found.stops) > 1:
             self.changes.show_plot(changes_plot(view, found))

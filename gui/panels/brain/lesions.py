@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
 
 from syntrace.analysis.analyses.lesion.layer import Lesion, check_lesion
-from syntrace.analysis.analyses.lesion.plots import draw_loss
+from syntrace.analysis.analyses.lesion.plots import lesion_plot
 from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.analyses.lesion.step import LESION
 from syntrace.analysis.analyses.measures.lstm import unit_ranges
@@ -17,7 +17,6 @@ from syntrace.analysis.models.lstm.network import Network
 from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.cortex.picture import scene_of
-from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
@@ -108,12 +107,10 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         sentences = loss.verdict(), results.corrected, *loss.notes
         self.remark.setText(" ".join(filter(None, sentences)))
         self.remark.setToolTip(tooltip(results.methods))
-        plot = Plot(results.effect.heading, ", ".join(results.marks), 5, camera=loaded.camera)
-        plot.map(results.space, loaded.overlay, at=(0, 0, 1, 2))
         selected = self.session.selection.cluster.value
         own = self.session.results.effect == results.effect and selected in loss.significant
-        for cluster in [selected] if own and selected else loss.leading:
-            draw_loss(plot, loss, loaded.lesion, cluster)
+        plot = lesion_plot(results, loaded.lesion, loaded.overlay, selected if own else None)
+        plot.camera = loaded.camera
         self.chart.show_plot(plot)
         self.angle.follow(plot)
 

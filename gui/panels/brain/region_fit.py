@@ -26,6 +26,13 @@ class _Loaded(NamedTuple):
     note: str  # for its figures and its table
     methods: str
 
+    def plot(self, layer: str | None) -> Plot:
+        """An empty one, for that layer or for all."""
+        measure, region, epoch, from_clusters = self.choice
+        where = {"other" if from_clusters else "region": region}
+        plot = Plot(self.choice.key.heading, self.note)
+        return plot.known_as("region fit", measure=measure, epoch=epoch, layer=layer, **where)
+
 
 class RegionFitPanel(AnalysisListPanel[RegionChoice, _Loaded]):
     field, step = "region_fits", REGION_FIT
@@ -107,12 +114,12 @@ class RegionFitPanel(AnalysisListPanel[RegionChoice, _Loaded]):
         self.remark.setText(f"Simulated data. {said}" if found.simulated else said)
         self.remark.setToolTip(tooltip(loaded.methods))
         self.layers.setVisible(len(found.layers) > 1)
-        self.layers.show_plot(draw_layers(Plot(loaded.choice.key.heading, loaded.note), found))
+        self.layers.show_plot(draw_layers(loaded.plot(None), found))
         self._pick(found.peak[0])
 
     def _pick(self, layer: int) -> None:
         if loaded := self.loaded:
-            plot = Plot(loaded.choice.key.heading, loaded.note)
+            plot = loaded.plot(str(loaded.found.layers[layer]))
             self.course.show_plot(draw_course(plot, loaded.found, layer))
 
     def _add(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.study.address import Address
-from syntrace.gui.exporting import export_plot
+from syntrace.gui.plot_commands import offer_commands
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import COPY_SCRIPT, Chart
 from syntrace.gui.widgets import Lagging, Notice, button, column, label, row, stack
@@ -60,18 +60,13 @@ class Panel(Lagging):
             signal.connect(self.outdate)
 
     def exportable(self, figure: C) -> C:
-        figure.export_wanted.connect(
-            lambda: export_plot(
-                self.session.jobs, self.notice, figure.for_paper(), figure.file_name or figure.title
-            )
-        )
+        offer_commands(self.session, self.notice, figure)
         return figure
 
     def scriptable(self, address: Addressing, *figures: Chart) -> None:
-        """Put Copy as Python beside each figure's export button."""
+        """Put Copy as Python in each figure's menu."""
         for figure in figures:
-            figure.offer_script()
-            figure.script_wanted.connect(lambda: self.copy_script(address()))
+            figure.export_button.add(COPY_SCRIPT, lambda: self.copy_script(address()))
 
     def script_button(self, address: Addressing) -> QPushButton:
         """For a result that has no figure."""

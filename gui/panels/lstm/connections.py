@@ -7,6 +7,7 @@ from syntrace.analysis.analyses.connections.live import set_gate_weights, set_ve
 from syntrace.analysis.analyses.connections.plots import gates_plot, separation_plot, verbs_plot
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.models.lstm.connections import GateWeights, VerbWeights
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
@@ -45,12 +46,16 @@ class ConnectionsPanel(LstmPanel):
         into = self._gates.get(key, partial(set_gate_weights, source, items))
         unit = self.unit_number or (verbs.ranking[0] if verbs else 1)
         remark = "Weights into gates are scaled by the sender's peak activity. Click to select."
+
+        def show(chart: Chart, plot: Plot, part: str) -> None:
+            chart.show_plot(plot.known_as("connections", task=self.task, unit=int(unit), part=part))
+
         if verbs:
-            self.separation.show_plot(separation_plot(verbs, unit))
-            self.verbs.show_plot(verbs_plot(verbs, [unit]))
+            show(self.separation, separation_plot(verbs, unit), "separation")
+            show(self.verbs, verbs_plot(verbs, [unit]), "verbs")
             if verbs.unknown_verbs:
                 remark = f"Verbs left out as unknown: {listed(verbs.unknown_verbs)}. {remark}"
         if into:
             title = f"Into the gates of unit {unit}"
-            self.gates.show_plot(gates_plot(title, [into(unit)], across=2, most_named=8))
+            show(self.gates, gates_plot(title, [into(unit)], across=2, most_named=8), "gates")
         self.remark.setText(remark)

@@ -80,7 +80,10 @@ class DecodingPanel(LstmPanel):
         fill(self.trained, [f"{at}: {text}" for at, text in enumerate(found.words, 1)], None)
         self.trained.setCurrentIndex(word)
         title = f"{self.task}: number decoded, trained at word {word + 1}"
-        self.chart.show_plot(course_plot(title, found, maps, word))
+        signal, numbers = self.signal.currentText().lower(), unit_numbers(self.chosen_units)
+        asked = {"task": self.task, "signal": signal, "units": numbers, "word": word}
+        course = course_plot(title, found, maps, word)
+        self.chart.show_plot(course.known_as("decoding", **asked, pairs_of=None))
 
         least = self._ranked = found.ranking(word)
         units = list(least)
@@ -89,7 +92,8 @@ class DecodingPanel(LstmPanel):
 
         place = min(max(self.source.currentIndex(), 0), len(maps) - 1)
         fill(self.source, list(maps), name := list(maps)[place])
-        self.heat.show_plot(pairs_plot(name, found.words, maps[name], word))
+        pairs = pairs_plot(name, found.words, maps[name], word)
+        self.heat.show_plot(pairs.known_as("decoding", **asked, pairs_of=name))
 
     def _train_at(self, word: int | None) -> None:
         self._word = word

@@ -86,7 +86,14 @@ class TracesPanel(LstmPanel):
                 items = items.incongruent
             columns = [Column(own, "both" if found.off else "intact") for own in self.chosen_units]
             title = f"{self.task}, mean ± SD of {len(items.items):,} items"
-            self.chart.show_plot(traces_plot(title, found, columns, self._signals, items))
+            plot = traces_plot(title, found, columns, self._signals, items).known_as(
+                "traces",
+                task=self.task,
+                units=unit_numbers(self.chosen_units),
+                signals=self._signals,
+                incongruent=self.incongruent.isChecked(),
+            )
+            self.chart.show_plot(plot)
             self.remark.setText(
                 f"{alignment_note(self.items)}Unit {unit} is layer {unit.layer}, unit "
                 f"{unit.index}. The words shown are one item's. {KEY}"

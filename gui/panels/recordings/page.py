@@ -14,7 +14,7 @@ from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.recordings.choices import AMPLITUDE_UNITS
 from syntrace.analysis.recordings.draft import Draft
 from syntrace.analysis.recordings.recording import Contents, Recording
-from syntrace.gui.exporting import export_plot
+from syntrace.gui.plot_commands import offer_commands
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import Notice, scrolling
@@ -44,9 +44,7 @@ class DraftDialog(QDialog):
         self.session.jobs.start(title, work, then, self.notice.fail, lane=_ASKING)
 
     def exportable(self, chart: Chart) -> Chart:
-        chart.export_wanted.connect(
-            lambda: export_plot(self.session.jobs, self.notice, chart.for_paper(), chart.title)
-        )
+        offer_commands(self.session, self.notice, chart)
         return chart
 
     def others(self) -> list[Recording]:

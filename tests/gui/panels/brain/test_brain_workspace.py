@@ -139,10 +139,10 @@ def test_a_planted_cluster_is_shown_and_exported(group, choose, tmp_path):
 
     course = group.root.panels["Time course"]
     for name, export in [
-        ("cortex.png", lambda: group.command(cortex.export, "Picture (PNG)…")),
+        ("cortex.png", lambda: group.export(cortex.export, ".png")),
         ("clusters.tsv", lambda: group.click(clusters.export)),
-        ("course.tsv", lambda: group.click(group.tab("Time course").plot.export_button)),
-        ("course.svg", lambda: group.click(course.plot.export_button)),
+        ("course.tsv", lambda: group.export(group.tab("Time course").plot.export_button, ".tsv")),
+        ("course.svg", lambda: group.export(course.plot.export_button, ".svg")),
     ]:
         choose(tmp_path / name)
         export()

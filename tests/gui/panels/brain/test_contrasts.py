@@ -33,7 +33,7 @@ def hands(window, qtbot, choose, tmp_path, monkeypatch):
 def saved(hands, choose, tmp_path):
     def save(button):
         choose(tmp_path / "saved.tsv")
-        hands.click(button)
+        hands.export(button, ".tsv")
         hands.settle()
         return pd.read_csv(tmp_path / "saved.tsv", sep="\t")
 

@@ -69,7 +69,9 @@ def test_influence_is_run_cancelled_read_and_exported(hands, panel, choose, tmp_
     drawing = saved("factors.svg", panel.factors.export_wanted.emit).read_text()
     assert drawing.count("Time (ms)") == 1  # on every row, it would squeeze the heads and curves
     assert {v.item.getAxis("bottom").labelText for v in panel.factors.views[1::2]} == {"Time (ms)"}
-    drawing = saved("links.svg", lambda: hands.click(panel.diagram.export_button)).read_text()
+    drawing = saved(
+        "links.svg", lambda: hands.export(panel.diagram.export_button, ".svg")
+    ).read_text()
     assert "B: weight" in drawing
 
     arrow = arrows[-1]  # the most significant lies on top

@@ -44,7 +44,7 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     assert window.session.selection.vertex.value == sensor
     assert LEFT_SENSORS[0] in scalp.toolTip()
     choose(tmp_path / "scalp.tsv")
-    hands.command(cortex.export, "Drawing or numbers…")
+    hands.export(cortex.export, ".tsv")
     hands.settle()
     numbers = pd.read_csv(tmp_path / "scalp.tsv", sep="\t")
     assert numbers["channel"].tolist() == list(space.channels)
@@ -59,7 +59,7 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
 
     chart = hands.tab("Cluster figure").chart
     choose(tmp_path / "figure.tsv")
-    hands.click(chart.export_button)
+    hands.export(chart.export_button, ".tsv")
     hands.settle()
     table = pd.read_csv(tmp_path / "figure.tsv", sep="\t")
     lit = set(table[table["quantity"] == "sensor t-mass"]["of"])

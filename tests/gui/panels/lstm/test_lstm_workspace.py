@@ -48,7 +48,7 @@ def test_from_an_empty_study_to_the_top_unit_and_its_figure(hands, exported):
     assert coloured(pixels(traces.chart)).mean() > 0.01
     picture = exported(traces.chart.export_button, "traces.png")
     with Image.open(picture) as image:
-        assert image.width == 2130  # 7.1 inches at 300 dpi
+        assert image.width == 2125  # 180 mm at 300 dpi
     numbers = exported(traces.chart.export_button, "traces.tsv")
     assert len(numbers) == 6 * 4 * 6  # signals, conditions, words
 

@@ -1,0 +1,59 @@
+"""The plots of BERT's depths, from the study's cache, so that a figure never loads a model."""
+
+from typing import Literal
+
+from pydantic import NonNegativeInt
+
+from syntrace.analysis.analyses.depths import plots, results
+from syntrace.analysis.analyses.depths.view import DepthView, script_view
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.models.transformer.depth_table import every_stop
+from syntrace.analysis.plots.description import Plot
+from syntrace.analysis.study.snapshot import Snapshot
+
+Part = Literal["positions", "course", "changes", "scores", "loadings", "importance", "distances"]
+
+
+def depths(
+    snapshot: Snapshot,
+    *,
+    part: Part,
+    layer: int,
+    neighbours: NonNegativeInt,
+    heard: str,
+    word: str = "",
+) -> Plot:
+    """`word` is the role that "course" and "changes" follow."""
+    study = snapshot.study
+    needed = [heard, word or heard, *(study.bert.trajectory if part == "distances" else ())]
+    if lacking := [role for role in needed if role not in study.items.role_names]:
+        raise InputError(f"No item has the role {lacking[0]} any longer.")
+    sentences = [item for item in study.items.analysed() if item.roles]
+    stops = every_stop(study.items.role_names)
+    if study.bert_source.unread(sentences, stops, snapshot.folder.results.cache):
+        raise InputError(
+            "BERT has yet to read these sentences. Open one of its panels, and let it."
+        )
+    view = script_view(snapshot, layer, neighbours, heard)
+    if part == "positions":
+        return plots.positions_plot(view, results.positions(view))
+    if part == "distances":
+        if not study.bert.readings:
+            raise InputError("The study no longer has readings, which the landmarks come from.")
+        return plots.distances_plot(view, results.landmarks(view), stacked=True)
+    if part in ("course", "changes"):
+        found = results.course(view, word or heard, view.stops_from(word or heard))
+        if part == "course":
+            return plots.course_plot(found)
+        if len(found.stops) < 2:
+            raise InputError(f"No word is heard after {found.word}.")
+        return plots.changes_plot(view, found)
+    return _components(view, part)
+
+
+def _components(view: DepthView, part: Part) -> Plot:
+    if not (found := results.depth_components(view)).sentences:
+        raise InputError(f"Up to {view.heard} the depth vectors do not vary in two directions.")
+    if part == "importance":
+        return plots.importance_plot(found.words, found.importance())
+    return plots.scores_plot(view, found) if part == "scores" else plots.loadings_plot(found)

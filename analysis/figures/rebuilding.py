@@ -1,0 +1,80 @@
+"""From a saved reference to its plot. A study chooses only among the functions listed here."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from inspect import signature
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.figures import bert, brain, effects, lstm
+from syntrace.analysis.plots.description import Plot
+from syntrace.analysis.plots.reference import Reference
+from syntrace.analysis.study.figures import FigurePanel
+from syntrace.analysis.study.snapshot import Snapshot
+
+# Saved studies hold these names, and those of each function's options.
+MAKERS: dict[str, Callable[..., Plot]] = {
+    "clusters": effects.clusters,
+    "region": effects.region,
+    "place": effects.place,
+    "two effects": effects.two_effects,
+    "comparison": effects.comparison,
+    "lesion": effects.lesion,
+    "model rdm": brain.model_rdm,
+    "model correlations": brain.model_correlations,
+    "region fit": brain.region_fit,
+    "influence": brain.influence,
+    "power": brain.power,
+    "sweep": lstm.sweep,
+    "curve": lstm.curve,
+    "random groups": lstm.random_groups,
+    "depth regression": lstm.depth_regression,
+    "prediction": lstm.prediction,
+    "traces": lstm.traces,
+    "decoding": lstm.decoding,
+    "connections": lstm.connections,
+    "depths": bert.depths,
+}
+_UNKNOWN = "This version of Syntrace cannot draw it. Remove the panel and add the plot again."
+
+
+class Rebuilt(NamedTuple):
+    plot: Plot  # if there is a fault, an empty one that says so
+    fault: str = ""
+
+
+def rebuild(snapshot: Snapshot, reference: Reference) -> Plot:
+    """It is refused if a result behind it is stale, or is no longer there."""
+    if (make := MAKERS.get(reference.kind)) is None:
+        raise InputError(_UNKNOWN)
+    try:
+        options = dict(_options_of(make).model_validate(reference.options))
+    except ValidationError:
+        raise InputError(_UNKNOWN) from None
+    plot = make(snapshot, **options)
+    return replace(plot, camera=reference.camera.restored()) if reference.camera else plot
+
+
+def rebuild_panel(snapshot: Snapshot, panel: FigurePanel) -> Rebuilt:
+    try:
+        return Rebuilt(rebuild(snapshot, panel.plot))
+    except InputError as error:
+        gap = Plot(height=1.5)
+        axes = gap.axes("", "", frame="none")
+        axes.limits(x=(-1, 1), y=(-1, 1))
+        axes.text("Cannot be drawn now", 0, 0, (0.5, 0.5))
+        return Rebuilt(gap, str(error))
+
+
+@cache
+def _options_of(make: Callable[..., Plot]) -> type[BaseModel]:
+    _, *options = signature(make).parameters.values()
+    declared: dict[str, Any] = {
+        each.name: (each.annotation, ... if each.default is each.empty else each.default)
+        for each in options
+    }
+    config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    return create_model("Options", __config__=config, **declared)

@@ -1,0 +1,41 @@
+"""Which plot is meant, in plain values that a study can save. It holds none of its numbers."""
+
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, FiniteFloat, JsonValue
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.settings import Settings
+from syntrace.analysis.plots.cortex.layout import VIEWS, Camera
+
+_Share = Annotated[float, Field(ge=-100, le=100)]
+_Row = tuple[_Share, _Share, _Share]
+
+
+class SavedCamera(Settings, frozen=True):
+    view: str
+    turn: tuple[_Row, _Row, _Row]
+    zoom: FiniteFloat = Field(ge=1, le=100)
+    shift: tuple[_Share, _Share]
+
+    @classmethod
+    def of(cls, camera: Camera) -> Self:
+        turn = camera.turn.tolist()
+        return cls(view=camera.view, turn=turn, zoom=camera.zoom, shift=camera.shift)
+
+    def restored(self) -> Camera:
+        if self.view not in VIEWS:
+            raise InputError(f'There is no view "{self.view}". Remove the panel and add it again.')
+        return Camera(self.view, np.array(self.turn), self.zoom, self.shift)
+
+
+class Reference(Settings, frozen=True):
+    kind: str  # a key of the table in `analysis.figures`
+    options: dict[str, JsonValue] = {}
+    camera: SavedCamera | None = None
+
+    def renamed(self, old: str, new: str) -> Self:
+        """After a measure has been given a new name."""
+        following = {key: new for key in ("measure", "other") if self.options.get(key) == old}
+        return self.model_copy(update={"options": self.options | following})
