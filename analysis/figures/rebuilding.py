@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.figures import bert, brain, effects, lstm
+from syntrace.analysis.figures import bert, brain, cortex, effects, lstm
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.reference import Reference
 from syntrace.analysis.study.figures import FigurePanel
@@ -17,6 +17,7 @@ from syntrace.analysis.study.snapshot import Snapshot
 
 # Saved studies hold these names, and those of each function's options.
 MAKERS: dict[str, Callable[..., Plot]] = {
+    "cortex": cortex.view,
     "clusters": effects.clusters,
     "region": effects.region,
     "place": effects.place,

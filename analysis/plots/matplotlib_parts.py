@@ -14,8 +14,8 @@ from matplotlib.ticker import MaxNLocator
 
 from syntrace.analysis.plots.axes import Axes
 from syntrace.analysis.plots.colours import BAND_OPACITY, ink_on
+from syntrace.analysis.plots.cortex.figure import colours_of
 from syntrace.analysis.plots.cortex.layout import Box, Camera
-from syntrace.analysis.plots.cortex.overlay import palette
 from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.cortex.scene import Scene
 from syntrace.analysis.plots.description import Map
@@ -83,7 +83,7 @@ def draw_brain(
     sheet.set_axis_off()
     sheet.set_title(_fitted(overlay.title, width))
     if overlay.label:
-        colours = ListedColormap(palette(*overlay.limits)[1] / 255)
+        colours = ListedColormap(colours_of(overlay)[1] / 255)
         scale = ScalarMappable(Normalize(*overlay.limits), colours)
         inch = _SCENE_PIXELS / scene.width  # as a share of the picture
         bar = sheet.inset_axes((1 + 0.06 * inch, 0.18, 0.08 * inch, 0.7))

@@ -15,6 +15,7 @@ _Row = tuple[_Share, _Share, _Share]
 
 class SavedCamera(Settings, frozen=True):
     view: str
+    surface: str
     turn: tuple[_Row, _Row, _Row]
     zoom: FiniteFloat = Field(ge=1, le=100)
     shift: tuple[_Share, _Share]
@@ -22,12 +23,18 @@ class SavedCamera(Settings, frozen=True):
     @classmethod
     def of(cls, camera: Camera) -> Self:
         turn = camera.turn.tolist()
-        return cls(view=camera.view, turn=turn, zoom=camera.zoom, shift=camera.shift)
+        return cls(
+            view=camera.view,
+            surface=camera.surface,
+            turn=turn,
+            zoom=camera.zoom,
+            shift=camera.shift,
+        )
 
     def restored(self) -> Camera:
         if self.view not in VIEWS:
             raise InputError(f'There is no view "{self.view}". Remove the panel and add it again.')
-        return Camera(self.view, np.array(self.turn), self.zoom, self.shift)
+        return Camera(self.view, self.surface, np.array(self.turn), self.zoom, self.shift)
 
 
 class Reference(Settings, frozen=True):

@@ -6,9 +6,7 @@ the widget can be docked and floated freely, and a bad driver cannot blacken the
 
 import math
 import sys
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QSize, Qt, Signal
@@ -18,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from syntrace.analysis.plots.cortex import figure
 from syntrace.analysis.plots.cortex.layout import Box, Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
-from syntrace.analysis.plots.cortex.picture import save_scene, scene_of
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.cortex.scene import Renderer, Scene
 from syntrace.analysis.plots.cortex.surface_scene import specimen
 from syntrace.analysis.spaces.space import Space
@@ -54,7 +52,7 @@ def _gl_renderer() -> Renderer:
 
 def _same_colours(one: Overlay, other: Overlay) -> bool:
     return (
-        one.limits == other.limits
+        (one.limits, one.colours, one.opacity) == (other.limits, other.colours, other.opacity)
         and np.array_equal(one.vertices, other.vertices)
         and np.array_equal(one.values, other.values, equal_nan=True)
     )
@@ -64,13 +62,13 @@ class CortexView(QWidget):
     """Setters only note the change. The next paint renders, so a burst of them costs one frame."""
 
     picked = Signal(int)
+    missed = Signal()  # a click beside the map
 
     def __init__(self, three_d: bool) -> None:
         super().__init__()
         self.three_d = three_d
         self._renderer = _gl_renderer() if three_d else None
         self._space: Space | None = None
-        self._surface = "inflated"
         self._camera = Camera()
         self._overlay: Overlay | None = None
         self._patch = figure.Patch()
@@ -96,12 +94,12 @@ class CortexView(QWidget):
 
     def set_surface(self, name: str) -> None:
         """A key of the mesh's surfaces; for one that it lacks, the white surface is shown."""
-        self._surface = name
-        self.update()
+        if name != self._camera.surface:
+            self._look(replace(self._camera, surface=name))
 
     def set_view(self, name: str) -> None:
         """One of `VIEWS`. It undoes any turning and zooming."""
-        self._look(Camera(name))
+        self._look(Camera(name, self._camera.surface))
 
     def set_overlay(self, overlay: Overlay | None) -> None:
         before, self._overlay = self._overlay, overlay
@@ -114,11 +112,6 @@ class CortexView(QWidget):
         """Mark one mesh vertex and outline a set of them."""
         self._patch = figure.Patch(centre, np.array(members, np.int64))
         self.update()
-
-    def exporter(self) -> Callable[[Path], None]:
-        """Takes the present view at once, on the GUI thread. Call the result on any thread: it
-        uses neither Qt nor OpenGL, and needs a second or so to write a PNG fit for print."""
-        return partial(save_scene, scene=self.scene, overlay=self._overlay, patch=self._patch)
 
     def release(self) -> None:
         """Free the OpenGL context and the pictures. Painting again makes new ones."""
@@ -173,6 +166,8 @@ class CortexView(QWidget):
             self.update()
         elif self._space and (vertex := self.scene.vertex_at(*self._pixel(event))) is not None:
             self.picked.emit(vertex)
+        else:
+            self.missed.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         box, place = self._box(), event.position()
@@ -203,7 +198,7 @@ class CortexView(QWidget):
         if density < 2 and affordable and not self._dragging:
             density *= 2
         size = {"width": int(box.width), "height": int(box.height), "density": density}
-        wanted = scene_of(self._space, surface=self._surface, camera=self._camera, **size)
+        wanted = scene_of(self._space, camera=self._camera, **size)
         if self._scene is None or wanted != self._scene:
             self._scene, self._pixels = wanted, None
         return self._scene

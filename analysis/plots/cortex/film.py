@@ -1,9 +1,10 @@
 """A map over time: as a movie, and as a strip of frames."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,8 +14,12 @@ from syntrace.analysis.core.settings import Settings, setting
 from syntrace.analysis.io.files import replacing
 from syntrace.analysis.plots.cortex import figure
 from syntrace.analysis.plots.cortex.layout import Box
+from syntrace.analysis.plots.cortex.mp4 import write_mp4
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.cortex.scene import Scene
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MOST_IN_MOVIE, MOST_IN_STRIP = 1000, 40
 _FRAME_MS = 120
@@ -56,23 +61,32 @@ class Film:
     times_ms: Sequence[float]
 
     def frame(self, index: int) -> Overlay:
-        return replace(self.overlay, values=self.overlay.values[:, index])
+        whole = self.overlay
+        marked = None if whole.marked is None else whole.marked[:, index]
+        return replace(whole, values=whole.values[:, index], marked=marked)
 
 
 def save_movie(path: Path, film: Film, progress: Progress) -> None:
-    """A GIF that loops."""
+    """An MP4 or a GIF that loops, by the path's suffix."""
+    frames = _movie_frames(film, progress)
+    with replacing(path) as temporary:
+        if path.suffix.lower() == ".mp4":
+            write_mp4(temporary, frames, _FRAME_MS)
+            return
+        first, *rest = (frame.reduce(2).quantize() for frame in frames)
+        first.save(temporary, "GIF", save_all=True, append_images=rest, duration=_FRAME_MS, loop=0)
+
+
+def _movie_frames(film: Film, progress: Progress) -> "Iterator[Image]":
     from syntrace.analysis.plots.cortex.offscreen import ImageCanvas
 
-    scene, frames = replace(film.scene.fitted(_MOVIE_ROOM), density=2), []
+    scene = replace(film.scene.fitted(_MOVIE_ROOM), density=2)
     size, box, title = figure.framed(film.overlay, scene.width, scene.height, spare_lines=1)
     for index, _ in progress.each(range(len(film.times_ms))):
         paper = ImageCanvas(*size, 2)
         scene.paint(paper, box, film.frame(index))
         figure.draw_surround(paper, box, film.overlay, [*title, _time(film, index)])
-        frames.append(paper.sheet.reduce(2).quantize())
-    with replacing(path) as temporary:
-        first, *rest = frames
-        first.save(temporary, "GIF", save_all=True, append_images=rest, duration=_FRAME_MS, loop=0)
+        yield paper.sheet
 
 
 def save_strip(path: Path, film: Film, progress: Progress) -> None:

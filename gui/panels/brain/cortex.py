@@ -6,26 +6,43 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, QTimer, Signal
-from PySide6.QtWidgets import QPushButton, QSizePolicy
+from PySide6.QtWidgets import QPushButton
 
-from syntrace.analysis.plots.cortex import film
+from syntrace.analysis.effects.shown import (
+    CLUSTERS,
+    MARGINAL,
+    MASS,
+    Shown,
+    Source,
+)
+from syntrace.analysis.plots.cortex import film, mp4
 from syntrace.analysis.plots.cortex.layout import VIEWS
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.spaces.maps import write_stc
+from syntrace.analysis.spaces.regions import read_regions, region_numbers
+from syntrace.analysis.spaces.surface import Surface
 from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui import importing
-from syntrace.gui.exporting import DRAWINGS, PNG, export, export_plot
-from syntrace.gui.number_box import NumberBox
+from syntrace.gui.exporting import PNG, export
 from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.cursor_place import CursorPlace
 from syntrace.gui.panels.brain.frames import FramesDialog
-from syntrace.gui.results import CLUSTERS, MARGINAL, MASS, Shown, Source
+from syntrace.gui.panels.brain.map_display import MapDisplay
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.plot_commands import PlotCommands
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import COPY_SCRIPT
 from syntrace.gui.views.cortex import CortexView, prepare
-from syntrace.gui.widgets import Notice, button, combo, fill, label, menu_button, named, row, slider
+from syntrace.gui.views.plot_menu import PlotMenu
+from syntrace.gui.widgets import Notice, combo, fill, label, named, row, slider
 
 _FRAME_MS = 120
+
+
+def _movie_kinds() -> str:
+    gif = "GIF movie (*.gif)"
+    return f"MP4 movie (*.mp4);;{gif}" if mp4.available() else gif
 
 
 class CortexPanel(BrainPanel):
@@ -35,35 +52,27 @@ class CortexPanel(BrainPanel):
         super().__init__(session)
         self.view: CortexView | None = None  # made once there is something to show
         self._shown: Shown | None = None
-        self._unit = 1.0  # of the limit boxes, so that 1e-12 can be typed as 1
+        self._atlas = Request[np.ndarray](self, "Reading regions")
+        self._regions: np.ndarray | None = None  # while their borders are drawn
         selection = session.selection
         self.measure, self.source = self.effect_list(), named(combo(12), "Map")
         self.source.setToolTip("Which map to show: the group's, or one participant's")
         self._sources: list[Source] = []  # as listed, which may lag the results
         self.source.activated.connect(lambda index: selection.source.set(self._sources[index]))
-        self.surface, self.angle = named(combo(5), "Surface"), named(combo(12), "View")
+        self.angle, self.display = named(combo(12), "View"), MapDisplay()
+        self.angle.setMaxVisibleItems(len(VIEWS))
         fill(self.angle, VIEWS, None)
         self.angle.textActivated.connect(lambda name: self.view and self.view.set_view(name))
-        self.surface.textActivated.connect(lambda name: self.view and self.view.set_surface(name))
-        self.low, self.high, self.unit = NumberBox(6), NumberBox(6), label()
-        for limit, tip in ((self.low, "Lower"), (self.high, "Upper")):
-            limit.setToolTip(f"{tip} limit of the colour bar")
-            limit.setFixedWidth(72)
-            limit.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-            limit.valueChanged.connect(self._paint)
-        self.auto = button("Auto", self._reset_limits, "Fit the colour bar to the map")
-        self.auto.setFixedWidth(48)
-        self.export = menu_button(
-            "Export",
-            {
-                "Picture (PNG)…": self._export_picture,
-                "Movie (GIF)…": partial(self._ask_for_frames, True),
-                "Strip of frames (PNG)…": partial(self._ask_for_frames, False),
-                "Source estimate (.stc)…": self._export_stc,
-                "Drawing or numbers…": self._export_plot,
-                COPY_SCRIPT: lambda: self.copy_script(self.map_address()),
-            },
-        )
+        self.display.changed.connect(self._paint)
+        self.place = CursorPlace(self._clear_cursor)
+        self.export = PlotMenu()
+        PlotCommands(session, self.notice, self.export, self._for_paper, self._file_name)
+        self._script = self.export.add(COPY_SCRIPT, lambda: self.copy_script(self.map_address()))
+        self.export.menu().addSeparator()
+        self._movie = self.export.add("Movie…", partial(self._ask_for_frames, True))
+        self._strip = self.export.add("Strip of frames…", partial(self._ask_for_frames, False))
+        self._stc = self.export.add("Source estimate (.stc)…", self._export_stc)
+        self.export.menu().aboutToShow.connect(lambda: self.play.setChecked(False))
         self._save = partial(export, session.jobs, self.notice)
 
         self.play = QPushButton("Play")
@@ -76,12 +85,14 @@ class CortexPanel(BrainPanel):
         self._frames = QTimer(self, interval=_FRAME_MS)
         self._frames.timeout.connect(self._advance)
         self.remark = Notice()
-        choices = row(self.measure, self.source, self.surface, self.angle, self.export)
+        choices = row(self.measure, self.source, self.angle, self.display, self.export)
         choices.setStretch(0, 3)
         choices.setStretch(1, 2)
         self.picked.connect(selection.vertex.set)
-        limits = ("Colour", self.low, "to", self.high, self.unit, self.auto)
-        self.add_parts(choices, self.remark, row(self.play, self.slider, self.time, *limits))
+        below = row(self.play, self.slider, self.time, self.place)
+        below.setStretch(1, 1)
+        self.add_parts(choices, self.remark, below)
+        self.follow(self.display.borders.toggled)
         selection.time.changed.connect(self._paint)
         selection.vertex.changed.connect(self._outline)
         self.follow(session.results.changed, session.standing_changed)
@@ -132,6 +143,7 @@ class CortexPanel(BrainPanel):
     def _make_view(self, three_d: bool) -> None:
         self.view = CortexView(three_d)
         self.view.picked.connect(self.picked)
+        self.view.missed.connect(self._clear_cursor)
         self.body.insertWidget(2, self.view, 1)
         self.outdate()
 
@@ -143,34 +155,32 @@ class CortexPanel(BrainPanel):
         self._sources = list(sources)
         fill(self.source, list(sources.values()), sources.get(shown.source) if shown else None)
         self.export.setEnabled(shown is not None)
-        timed = shown is not None and shown.source != MASS
+        timed = shown is not None and len(shown.map.times_ms) > 1
         self.play.setChecked(self.play.isChecked() and timed)
-        _, movie, strip, stc, _, script = self.export.menu().actions()
-        for control in (self.play, self.slider, movie, strip):
-            control.setEnabled(timed)
+        for control in (self.play, self.slider, self.time, self._movie, self._strip):
+            control.setVisible(timed)
         if shown is None:
             self.remark.say(
                 session.results.error or "This measure has not been run yet.", "warning"
             )
             view.set_overlay(None)
             return
-        stc.setEnabled(not shown.space.from_recordings)  # other programs would lack its layout
-        script.setEnabled(not shown.is_file)
+        self._stc.setEnabled(not shown.space.from_recordings)  # others would lack its layout
+        self._script.setEnabled(not shown.is_file)
         if shown is not self._shown:
             before, self._shown = self._shown, shown
             view.set_space(shown.space)
-            fill(self.surface, view.scene.surfaces, self.surface.currentText())
-            self.surface.setVisible(bool(view.scene.surfaces))
+            self._regions = None
             self.angle.setVisible(bool(view.scene.views))
-            view.set_surface(self.surface.currentText())
             with QSignalBlocker(self.slider):
                 self.slider.setMaximum(shown.map.values.shape[1] - 1)
             if before is None or (before.title, before.limits) != (shown.title, shown.limits):
-                self._reset_limits()
+                self.display.fit_to(*shown.limits)
             if session.selection.time.value is None:
                 strongest = np.nan_to_num(shown.map.values, nan=-np.inf).max(axis=0).argmax()
                 session.selection.time.set(float(shown.map.times_ms[strongest]))
             self._outline()
+        self._offer_display(shown, view)
         self._paint()
         results = session.results.loaded
         if shown.stale:
@@ -180,40 +190,31 @@ class CortexPanel(BrainPanel):
         else:
             self.remark.say("")
 
-    def _reset_limits(self) -> None:
-        if self._shown is None:
-            return
-        low, high = self._shown.limits
-        power = math.floor(math.log10(max(abs(low), abs(high)) or 1))
-        self._unit = 1 if -3 <= power <= 4 else 10.0**power
-        self.unit.setText("" if self._unit == 1 else f"× {self._unit:g}")
-        step = 10.0 ** (power - 1)  # two digits, rounded outwards
-        for box, value in ((self.low, math.floor(low / step)), (self.high, math.ceil(high / step))):
-            with QSignalBlocker(box):
-                box.setValue(value * step / self._unit)
-        self._paint()
+    def _offer_display(self, shown: Shown, view: CortexView) -> None:
+        space, files, surfaces = shown.space, self.session.study.regions, view.scene.surfaces
+        has_atlas = isinstance(space, Surface) and (bool(files) or space.regions is not None)
+        self.display.offer(surfaces, has_atlas)
+        self._regions = None
+        if has_atlas and self.display.borders.isChecked():
+            self._regions = self._atlas.get(
+                (space, self.atlas_key()),
+                lambda _: region_numbers(read_regions(files, space), space),
+            )
 
     def _paint(self) -> None:
         shown = self.session.results.shown
         if self.view is None or shown is None or shown is not self._shown:
             return
         sample = shown.map.sample_at(self.session.selection.time.value or 0)
-        time = "all times" if shown.source == MASS else f"{shown.map.times_ms[sample]:g} ms"
         with QSignalBlocker(self.slider):
             self.slider.setValue(sample)
-        self.time.setText(time)
-        self.view.set_overlay(self._overlay(shown, sample, f", {time}"))
+        self.time.setText(shown.when(sample))
+        self.view.set_surface(self.display.surface.currentText())
+        self.view.set_overlay(self._overlay(shown, int(sample)))
 
-    def _overlay(self, shown: Shown, samples: int | list[int], when: str = "") -> Overlay:
-        return Overlay(
-            shown.vertices,
-            shown.map.values[:, samples],
-            self.low.value() * self._unit,
-            self.high.value() * self._unit,
-            shown.label,
-            f"{shown.title}{when}{' (stale)' if shown.stale else ''}",
-            shown.map.simulated,
-        )
+    def _overlay(self, shown: Shown, samples: int | list[int]) -> Overlay:
+        overlay = shown.overlay(self.session.results.loaded, samples)
+        return self.display.applied_to(replace(overlay, regions=self._regions))
 
     def _outline(self) -> None:
         if self.view and (shown := self._shown):
@@ -221,6 +222,11 @@ class CortexPanel(BrainPanel):
             rows = np.empty(0, int) if source is None else shown.patch(source)
             centre = None if source is None else int(shown.vertices[source])
             self.view.set_patch(centre, np.flatnonzero(np.isin(shown.nearest, rows)))
+            self.place.show_place(shown.space, centre)
+            self.place.clear.setEnabled(self.session.selection.vertex.value is not None)
+
+    def _clear_cursor(self) -> None:
+        self.session.selection.vertex.set(None)
 
     def _slide(self, sample: int) -> None:
         if self._shown:
@@ -236,22 +242,28 @@ class CortexPanel(BrainPanel):
         self.play.setText("Pause" if playing else "Play")
         (self._frames.start if playing else self._frames.stop)()
 
-    def _export_picture(self) -> None:
-        assert self.view and self._shown
-        self.play.setChecked(False)
-        save, name = self.view.exporter(), f"{self._shown.file_name} {self.time.text()}"
-        self._save(name, PNG, lambda path, _: save(path))
+    def _for_paper(self) -> Plot:
+        shown, results, sample = self._shown, self.session.results.loaded, self.slider.value()
+        assert self.view and shown
+        overlay = self._overlay(shown, sample)
+        plot = shown.plot(overlay, sample, self.view.scene.camera)
+        if shown.is_file or not results:
+            return plot
+        return plot.known_as(
+            "cortex",
+            **results.effect._asdict(),
+            shows=shown.source[0],
+            participant=shown.source[1],
+            time_ms=float(shown.map.times_ms[sample]),
+            limits=self.display.typed_limits,
+            colours=overlay.colours,
+            opacity=overlay.opacity,
+            borders=overlay.regions is not None,
+        )
 
-    def _export_plot(self) -> None:
-        assert self.view and self._shown
-        self.play.setChecked(False)
-        scene, shown = self.view.scene, self._shown
-        overlay = self._overlay(shown, self.slider.value(), f", {self.time.text()}")
-        note = "simulated" if overlay.simulated else ""
-        plot = Plot(overlay.title, note, camera=scene.camera, numbers=scene.numbers(overlay))
-        plot.map(shown.space, replace(overlay, title=""))
-        name = f"{shown.file_name} {self.time.text()}"
-        export_plot(self.session.jobs, self.notice, plot, name, DRAWINGS)
+    def _file_name(self) -> str:
+        assert self._shown
+        return f"{self._shown.file_name} {self.time.text()}"
 
     def _ask_for_frames(self, movie: bool) -> None:
         shown = self._shown
@@ -270,7 +282,7 @@ class CortexPanel(BrainPanel):
         assert self.view
         times = shown.map.times_ms[samples].tolist()
         frames = film.Film(self.view.scene, self._overlay(shown, samples), times)
-        save, kind = (film.save_movie, "GIF movie (*.gif)") if movie else (film.save_strip, PNG)
+        save, kind = (film.save_movie, _movie_kinds()) if movie else (film.save_strip, PNG)
         self._save(shown.file_name, kind, lambda path, progress: save(path, frames, progress))
 
     def _export_stc(self) -> None:

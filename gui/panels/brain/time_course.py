@@ -4,8 +4,8 @@ import numpy as np
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.course_plots import effect_at_place, map_at_place
+from syntrace.analysis.effects.shown import GROUP_T, OF_GROUP
 from syntrace.gui.panels.brain.base import BrainPanel
-from syntrace.gui.results import GROUP_T, OF_GROUP
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import label

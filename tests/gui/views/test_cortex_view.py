@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image, ImageColor
+from PIL import ImageColor
 from pointing import position_of
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QWheelEvent
@@ -203,20 +203,13 @@ def test_another_time_recolours_the_mesh_without_rebuilding_it(view):
         assert [solid.GetPoints().GetMTime() for solid in solids] == shapes
 
 
-def test_the_mark_is_on_a_small_screen_and_in_an_export_made_on_a_worker(open_view, tmp_path):
+def test_the_mark_is_on_a_small_screen(open_view):
     view = open_view(True)
     view.resize(300, 220)
     view.set_overlay(temporal_overlay(0.9, title="<b>$x$</b> " * 20))
     assert not has_mark(pixels(view))
     view.set_overlay(temporal_overlay(0.9, simulated=True))
     assert has_mark(pixels(view))
-    export = view.exporter()
-    view.set_overlay(None)
-    with ThreadPoolExecutor(1) as worker:
-        worker.submit(export, tmp_path / "cortex.png").result()
-    with Image.open(tmp_path / "cortex.png") as image:
-        assert image.width >= 2000
-        assert has_mark(np.asarray(image))
 
 
 def test_opening_and_closing_twenty_times(open_view):

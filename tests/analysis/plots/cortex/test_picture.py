@@ -5,10 +5,15 @@ import pytest
 from PIL import Image, ImageColor
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.plots.cortex.figure import SIMULATED_FILL, Patch
-from syntrace.analysis.plots.cortex.layout import Box, Camera
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.plots.cortex import film
+from syntrace.analysis.plots.cortex.figure import SIMULATED_FILL
+from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
-from syntrace.analysis.plots.cortex.picture import save_scene, scene_of
+from syntrace.analysis.plots.cortex.picture import scene_of
+from syntrace.analysis.plots.description import Plot
+from syntrace.analysis.plots.matplotlib_renderer import save_figure
+from syntrace.analysis.plots.page import Page
 from syntrace.analysis.spaces.anatomy import fsaverage
 
 
@@ -18,17 +23,21 @@ def left_temporal(**more):
     return Overlay(vertices, values, 2, 6, "t", **more)
 
 
-def save(path, mesh, overlay, view="Lateral and medial"):
-    save_scene(
-        path, scene_of(mesh, camera=Camera(view)).fitted(Box(0, 0, 620, 450)), overlay, Patch()
-    )
+def save(path, mesh, overlay, view="Lateral and medial", width_mm=180):
+    plot = Plot(overlay.title, camera=Camera(view))
+    plot.map(mesh, replace(overlay, title=""))
+    save_figure([plot], Page(width_mm=width_mm), path, Progress())
     return read(path)
+
+
+def bare():
+    return Overlay(np.arange(1), np.full(1, np.nan), 0, 1)
 
 
 def read(path):
     with Image.open(path) as image:
         assert image.format == "PNG"
-        return np.asarray(image).astype(int)
+        return np.asarray(image.convert("RGB")).astype(int)
 
 
 def is_marked(pixels):
@@ -53,7 +62,7 @@ def test_each_overlay_gets_a_figure_and_only_simulated_ones_the_mark(tmp_path):
 def test_a_mesh_with_only_a_white_surface_and_no_overlay(tmp_path):
     mesh = fsaverage()
     plain = replace(mesh, surfaces={"white": mesh.surfaces["white"]}, sulc=None, grids=())
-    pixels = save(tmp_path / "bare.png", plain, None, "Dorsal")
+    pixels = save(tmp_path / "bare.png", plain, bare(), "Dorsal", 70)
     assert (pixels.max(axis=2) < 240).mean() > 0.4
     assert np.ptp(pixels, axis=2).max() == 0
 
@@ -61,4 +70,13 @@ def test_a_mesh_with_only_a_white_surface_and_no_overlay(tmp_path):
 def test_a_place_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match=r"out\.png"):
-        save(tmp_path / "file" / "out.png", fsaverage(), None, "Front")
+        save(tmp_path / "file" / "out.png", fsaverage(), bare(), "Front", 40)
+
+
+def test_an_mp4_has_each_frame(tmp_path):
+    ffmpeg = pytest.importorskip("imageio_ffmpeg")
+    overlay = left_temporal()
+    both = replace(overlay, values=np.column_stack([overlay.values, overlay.values * np.nan]))
+    frames = film.Film(scene_of(fsaverage(), camera=Camera("Lateral")), both, [0, 10])
+    film.save_movie(path := tmp_path / "é: film.mp4", frames, Progress())
+    assert ffmpeg.count_frames_and_secs(path)[0] == 2
