@@ -23,7 +23,11 @@ from syntrace.gui.workspaces import DEFAULTS, START, Workspaces
 
 Rule = Callable[[], bool]
 
-_MENU_TEXTS = {"Stimuli": "S&timuli", "Brain": "Br&ain"}  # whose first letters are taken
+_MENU_TEXTS = {
+    "Stimuli": "S&timuli",
+    "Brain": "Br&ain",
+    "Paper": "Pap&er",
+}  # whose first letters are taken
 _NATIVE = QKeySequence.SequenceFormat.NativeText
 
 

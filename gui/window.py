@@ -15,6 +15,7 @@ from syntrace.gui.panels.brain.cortex import CortexPanel
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.lstm import LSTM_RESULTS, lstm_panels
+from syntrace.gui.panels.paper import paper_panels
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
 from syntrace.gui.panels.stimuli.panel import StimuliPanel
@@ -44,6 +45,7 @@ class Window(QMainWindow):
             "LSTM": lstm_panels(session),
             "BERT": bert_panels(session),
             "Brain": {"Recordings": self.recordings, "Cortex": self.cortex} | brain_panels(session),
+            "Paper": paper_panels(session),
         }
         self.workspaces = Workspaces(self, self.start, panels)
         self.panels = {name: panel for own in panels.values() for name, panel in own.items()}

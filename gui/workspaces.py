@@ -22,6 +22,7 @@ DEFAULTS: dict[str, tuple[Column, ...]] = {
         (690, {_OTHERS: 480, ("Clusters", "Time course"): 220}),
         (440, {("Analysis", "Cluster figure", "Regions", "RDMs"): 700}),
     ),
+    "Paper": (_SIDE, (1130, {("Figures",): 700})),
 }
 _LAYOUT_VERSION = 2  # raise it when the docks change, and saved layouts are dropped
 

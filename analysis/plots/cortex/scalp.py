@@ -1,7 +1,7 @@
 """Sensors on a head that is seen from above, the nose upwards."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -26,8 +26,6 @@ _NOSE = np.array([[-0.14, 0.99], [0, 1.13], [0.14, 0.99]])
 
 @dataclass(frozen=True)
 class ScalpScene(Scene):
-    prints_patch: ClassVar[bool] = False
-
     space: SensorLayout
 
     def fitted(self, room: Box) -> Self:

@@ -26,7 +26,6 @@ class Renderer(Protocol):
 @dataclass(frozen=True)
 class Scene(ABC):
     views: ClassVar[tuple[str, ...]] = ()  # none if it cannot be turned
-    prints_patch: ClassVar[bool] = True
 
     space: Space
     camera: Camera = field(default_factory=Camera)
