@@ -69,7 +69,7 @@ class PlotCommands(QObject):
             before = PaperFigure(name=free_name(figures), page=last_page())
             figures = (*figures, before)
         after = before.edited(
-            panels=(*before.panels, FigurePanel(title=plot.title, plot=reference))
+            panels=(*before.panels, FigurePanel(title=plot.caption, plot=reference))
         )
         figures = tuple(after if each is before else each for each in figures)
         self._session.edit(f"Add to {after.name}", figures=figures)

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import NonNegativeInt
 
 from syntrace.analysis.analyses.activity import plots as activity_plots
-from syntrace.analysis.analyses.activity.live import read_sentence, set_traces
+from syntrace.analysis.analyses.activity.live import read_sentence, sentence_runs, set_traces
 from syntrace.analysis.analyses.agreement.plots import curve_plot, random_groups_plot, sweep_plot
 from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
 from syntrace.analysis.analyses.connections.live import set_gate_weights, set_verb_weights
@@ -67,6 +67,15 @@ def traces(
     columns = [activity_plots.Column(unit, run) for unit in _units(snapshot, units)]
     title = f"{task}, mean ± SD of {len(items.items):,} items"
     return activity_plots.traces_plot(title, found, columns, signals, items)
+
+
+def sentence_traces(
+    snapshot: Snapshot, *, sentence: str, units: list[int], signals: list[Signal]
+) -> Plot:
+    if not (_units(snapshot, units) and signals):
+        raise InputError("It names no unit or no signal.")
+    runs = sentence_runs(snapshot.study.lstm, sentence, snapshot.progress)
+    return activity_plots.sentence_plot(runs, units, signals)
 
 
 def decoding(

@@ -35,6 +35,7 @@ MAKERS: dict[str, Callable[..., Plot]] = {
     "depth regression": lstm.depth_regression,
     "prediction": lstm.prediction,
     "traces": lstm.traces,
+    "sentence traces": lstm.sentence_traces,
     "decoding": lstm.decoding,
     "connections": lstm.connections,
     "depths": bert.depths,

@@ -59,6 +59,12 @@ class Plot:
         return f"{self.title} ({self.note})" if self.note else self.title
 
     @property
+    def caption(self) -> str:
+        """For a list, where plots that share a title must be told apart."""
+        first = [p.overlay.title if isinstance(p, Map) else p.heading for p in self.parts[:1]]
+        return ". ".join(filter(None, [self.title, *first]))
+
+    @property
     def all_axes(self) -> list[Axes]:
         return [part for part in self.parts if isinstance(part, Axes)]
 

@@ -24,7 +24,7 @@ from syntrace.analysis.plots.marks import Guide, Label, Mark, Picture, Rule, Ser
 from syntrace.analysis.plots.names import brief, wrapped
 
 # With text of 8 points, in inches:
-_LINE, _LETTER, _BAR_ROOM = 0.115, 0.068, 0.62
+_LINE, _LETTER, _BAR_ROOM = 0.115, 0.068, 0.66
 _SCENE_PIXELS = 118  # in an inch, so that a scene's captions come out as large as a legend
 _MOST_RENDERED = 4000  # pixels along a scene's longer side
 _POINTS = 0.65  # on paper, for a pixel of the screen
@@ -79,14 +79,17 @@ def draw_brain(
     fine = min(
         1.3 * dpi * text_scale() / _SCENE_PIXELS, _MOST_RENDERED / max(scene.width, scene.height)
     )
-    sheet.imshow(replace(scene, density=max(math.ceil(fine), 2)).picture(overlay))
+    picture = replace(scene, density=max(math.ceil(fine), 2)).picture(overlay)
+    sheet.imshow(picture, extent=(0, scene.width, 0, scene.height))
     sheet.set_axis_off()
     sheet.set_title(_fitted(overlay.title, width))
     if overlay.label:
         colours = ListedColormap(colours_of(overlay)[1] / 255)
         scale = ScalarMappable(Normalize(*overlay.limits), colours)
-        inch = _SCENE_PIXELS / scene.width  # as a share of the picture
-        bar = sheet.inset_axes((1 + 0.06 * inch, 0.18, 0.08 * inch, 0.7))
+        # Its room is inside the axes, since the layout misjudges what is beside a fixed shape.
+        whole = scene.width + _BAR_ROOM * _SCENE_PIXELS
+        sheet.set_xlim(0, whole)
+        bar = sheet.inset_axes(((scene.width + 6) / whole, 0.18, 9 / whole, 0.7))
         sheet.figure.colorbar(scale, bar, label=_fitted(overlay.label, height))
 
 
@@ -98,7 +101,7 @@ def brain_height(part: Map, camera: Camera, width: float, most: float) -> float:
 
 def _placed(part: Map, camera: Camera, width: float, height: float) -> Scene:
     scale = text_scale()
-    across = width / scale - (_BAR_ROOM if part.overlay.label else 0.1)
+    across = width / scale - 0.1 - (_BAR_ROOM if part.overlay.label else 0)
     room = Box(0, 0, max(across, 0.5) * _SCENE_PIXELS, max(height / scale, 0.5) * _SCENE_PIXELS)
     return scene_of(part.space, camera=camera).fitted(room)
 
@@ -141,7 +144,8 @@ def _name_ticks(axis: Axis, places: list[float], names: list[str], width: float)
     width /= text_scale()
     names = [brief(name, 48 if upright and width > 5 else 22) for name in names]
     start, end = axis.get_view_interval()
-    if not upright and _LETTER * max(map(len, names), default=0) * len(names) > width - 0.7:
+    needed = _LETTER * max(map(len, names), default=0) * len(names)
+    if not upright and needed > max(width - 0.7, 0.55):
         axis.set_ticks(places, names, rotation=40, ha="right", rotation_mode="anchor")
     else:
         axis.set_ticks(places, names)

@@ -26,6 +26,7 @@ from syntrace.analysis.plots.page import MM_PER_INCH, Page, panel_letter
 
 _USUAL = Page()
 _USUAL_WIDTH = _USUAL.width_mm / MM_PER_INCH  # at which a plot has the height that it asks for
+_NARROW = 5  # inches
 _STYLE = {
     "text.parse_math": False,  # or a user's "$" would start a formula
     "axes.titlesize": "medium",
@@ -167,6 +168,8 @@ def _body_height(plot: Plot, width: float) -> float:
 def _draw_body(body: SubFigure, plot: Plot, width: float, height: float, dpi: int) -> None:
     rows, columns = plot.shape
     downs, acrosses = _ratios(plot.row_ratios, rows), _ratios(plot.column_ratios, columns)
+    if width < _NARROW * text_scale():  # a slim column must still hold its heading
+        acrosses = [max(ratio, max(acrosses) / 3.2) for ratio in acrosses]
     # A map across the top stands apart, or the long names on the axes below would squeeze it.
     banner = next((m for m in plot.maps if rows > 1 and spanned(m.at) == (0, 0, 1, columns)), None)
     above, skipped = body, 0

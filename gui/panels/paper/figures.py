@@ -111,7 +111,7 @@ class FiguresPanel(Panel):
     def _list(self, figure: PaperFigure, made: list[Rebuilt]) -> None:
         titles = [panel.title for panel in figure.panels]
         for at, each in enumerate(made):
-            titles[at] = f"{titles[at]} (cannot be drawn)" if each.fault else each.plot.title
+            titles[at] = f"{titles[at]} (cannot be drawn)" if each.fault else each.plot.caption
         lines = [f"{panel_letter(at)}   {title}" for at, title in enumerate(titles)]
         chosen = self.parts.currentRow() if self._row_wanted is None else self._row_wanted
         if lines != [self.parts.item(at).text() for at in range(self.parts.count())]:
