@@ -39,7 +39,7 @@ class SavedCamera(Settings, frozen=True):
 
 class Reference(Settings, frozen=True):
     kind: str  # a key of the table in `analysis.figures`
-    options: dict[str, JsonValue] = {}
+    options: dict[str, JsonValue] = Field(default_factory=dict)
     camera: SavedCamera | None = None
 
     def renamed(self, old: str, new: str) -> Self:

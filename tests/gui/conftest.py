@@ -47,7 +47,7 @@ def choose(monkeypatch):
 
 @pytest.fixture
 def exported(hands, choose, tmp_path):
-    """Export by a button or a plot's menu. A table comes back read, and any other file as its path."""
+    """By a button or a plot's menu. A table comes back read, and any other file as its path."""
 
     def exported(button, name="exported.tsv"):
         choose(path := tmp_path / name)
