@@ -7,7 +7,7 @@ from brain_making import two_epoch_study
 from lstm_making import NUMBER_UNIT, nounpp_items, wired_network
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
-from seeing import cells_of, heights
+from seeing import assert_can_be_collected, cells_of, heights
 
 from syntrace.analysis.analyses.bert.state import BertState
 from syntrace.analysis.analyses.lstm.state import LstmState
@@ -83,6 +83,10 @@ def test_the_lstm_panels(hands, pasted, tmp_path):
     chart = hands.tab("Units").surprisal
     words = pasted(chart.export_button)["words"]
     np.testing.assert_array_equal(words["surprisal"], chart.plot.all_axes[0].marks[0].y)
+    panels = hands.root.panels
+    for each in (panel.sweep, *(panels[name] for name in ("Traces", "Decoding", "Connections"))):
+        assert_can_be_collected(hands.session, each)
+    assert_can_be_collected(hands.session, panels["Units"], but=[panels["Units"].heat])
 
 
 def test_the_bert_panels(hands, pasted, monkeypatch):
@@ -101,6 +105,7 @@ def test_the_bert_panels(hands, pasted, monkeypatch):
     shown = {tuple(row[:3]): row[4] for row in cells_of(panel.tests)}
     found = {(t.reading, t.heard, t.comparison): f"{t.t:.2f}" for t in tests.itertuples()}
     assert found == shown != {}
+    assert_can_be_collected(hands.session, panel, but=[panel.space])
 
     panel = hands.tab("Distributions")
     depths = pasted(panel.course.export_button)["depths"]
@@ -109,9 +114,12 @@ def test_the_bert_panels(hands, pasted, monkeypatch):
         heights(panel.course, "Hi")
     )
 
+    assert_can_be_collected(hands.session, panel)
+
     chart = hands.tab("Components").importance
     importance = pasted(chart.export_button)["importance"]["importance"]
     assert importance.tolist() == pytest.approx(heights(chart, "Importance"))
+    assert_can_be_collected(hands.session, hands.root.panels["Components"])
 
     panel = hands.tab("Correlations")
     rows = pasted(panel.heat.export_button)["correlations"]

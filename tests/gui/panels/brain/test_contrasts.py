@@ -7,7 +7,7 @@ from driving import WindowHands, coloured, pixels
 from lesion_making import LAYER_MEASURE, lesion_study
 from PySide6.QtGui import QFontMetrics
 from scipy.stats import sem
-from seeing import heights
+from seeing import assert_can_be_collected, heights
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.progress import Progress
@@ -58,6 +58,7 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     assert [lesion.method for lesion in session.study.lesions] == ["ablate", "drop columns"]
     assert session.study.lesions[0].units == session.study.lstm.ablated
     assert "also exceeds that of 66 random lesions" in panel.remark.text()
+    assert_can_be_collected(session, panel)
     loss, table = session.results.loaded.group, saved(panel.chart.export_button)
     assert table.query("series == 'Chosen'")["value"].item() == pytest.approx(loss.losses[0])
     assert len(table.query("series == 'Random'")) == 66  # every pair of the other twelve
@@ -102,6 +103,7 @@ def test_two_unticked_measures_are_compared(hands, saved, window):
     hands.select(panel.measures[1], "noisy")
     hands.click(panel.add)
     hands.settle()
+    assert_can_be_collected(hands.session, panel)
     table = saved(panel.chart.export_button)
     drawn = {name.split(":")[0] for name in table["series"]}
     assert drawn == {"A beyond B"}  # A > B holds over these participants, but not over items
@@ -142,6 +144,7 @@ def test_a_regions_layers_and_ceiling_are_drawn_and_exported(hands, saved):
     hands.select(panel.region, "left superior temporal")
     hands.click(panel.add)
     hands.settle()
+    assert_can_be_collected(hands.session, panel)
     table = saved(panel.export)
     [layers] = panel.layers.plot.parts
     assert layers.values == pytest.approx(table["mean_fit"].to_numpy().reshape(2, -1))

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from driving import coloured, pixels
 from influence_making import PEOPLE, TIMES, influence_study
-from seeing import cells_of
+from seeing import assert_can_be_collected, cells_of
 
 from syntrace.analysis.analyses.influence import step as influence
 
@@ -66,9 +66,14 @@ def test_influence_is_run_cancelled_read_and_exported(hands, panel, choose, tmp_
     assert set(table("Factor maps")["note"]) == set(links["note"]) == {"simulated"}
     figures = panel.diagram, panel.matrix, panel.factors, panel.curves
     assert all("simulated" in figure.title for figure in figures)
-    drawing = saved("factors.svg", panel.factors.export_wanted.emit).read_text()
+    assert_can_be_collected(hands.session, panel)
+    panel.tabs.setCurrentIndex(2)
+    drawing = saved(
+        "factors.svg", lambda: hands.export(panel.factors.export_button, ".svg")
+    ).read_text()
     assert drawing.count("Time (ms)") == 1  # on every row, it would squeeze the heads and curves
     assert {v.item.getAxis("bottom").labelText for v in panel.factors.views[1::2]} == {"Time (ms)"}
+    panel.tabs.setCurrentIndex(0)
     drawing = saved(
         "links.svg", lambda: hands.export(panel.diagram.export_button, ".svg")
     ).read_text()

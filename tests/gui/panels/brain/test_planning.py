@@ -2,7 +2,7 @@
 
 import pytest
 from making import IDS, SIZES, command
-from seeing import cells_of
+from seeing import assert_can_be_collected, cells_of
 
 from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.stimuli.items import Item, ItemTable
@@ -45,6 +45,7 @@ def test_a_study_is_planned_cancelled_read_and_exported(hands, exported, capsys)
     for part in ("100% (95% CI 16% to 100%) with 8", "With 4 participants no", "used again"):
         assert part in panel.verdict.text()
     assert "1,284 sources over the whole cortex" in panel.methods.text()
+    assert_can_be_collected(hands.session, panel)
     curve = exported(panel.chart.export_button)
     assert curve["Power (%)"].tolist() == [0, 100]
     assert "(simulated)" in exported(panel.chart.export_button, "curve.svg").read_text()
