@@ -21,12 +21,12 @@ from timing import report, report_machine
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.analyses.rsa.step import RSA, Fit
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.shown import GROUP_T
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.spaces.anatomy import load_surface
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study.status import study_status
 from syntrace.gui.app import start_application
-from syntrace.gui.results import GROUP_T
 from syntrace.gui.window import Window
 
 ROWS, MEASURES = 100_000, simulated.measures(5)

@@ -66,6 +66,7 @@ LAYOUTS = {
         ("Questions", "Answer"),  # the selected question brings the rest
         {"Recordings": _participants},
     ),
+    "Paper": Layout("Pap&er", "Which figures go into the paper?", _ONE_PLACE),
 }
 
 PURPOSES = {

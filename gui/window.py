@@ -16,6 +16,7 @@ from syntrace.gui.panels.brain.asking import Asking
 from syntrace.gui.panels.brain.cortex import CortexPanel
 from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.lstm import LSTM_RESULTS, lstm_panels
+from syntrace.gui.panels.paper import paper_panels
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
 from syntrace.gui.panels.stimuli.panel import StimuliPanel
@@ -56,6 +57,7 @@ class Window(QMainWindow):
             "BERT": bert_panels(session),
             "Recordings": {"Recordings": self.recordings},
             "Brain": brain_panels(session, self.asking, self.cortex),
+            "Paper": paper_panels(session),
         }
         self.workspaces = Workspaces(self, self.start, panels)
         self.panels = {name: panel for own in panels.values() for name, panel in own.items()}

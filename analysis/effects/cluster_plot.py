@@ -114,7 +114,8 @@ def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine]) -> Plot:
     else:
         _add_map_and_bars(plot, sums)
     plot.numbers = _numbers(sums, lines, plot)
-    return plot
+    numbers = [] if [*sums.courses] == group.significant.tolist() else [*map(int, sums.courses)]
+    return plot.known_as("clusters", **sums.results.effect._asdict(), numbers=numbers)
 
 
 def _add_map_and_bars(plot: Plot, sums: ClusterSums) -> None:

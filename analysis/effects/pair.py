@@ -146,7 +146,15 @@ def pair_plot(pair: Pair, camera: Camera, time: float | None = None) -> Plot:
     if time is not None:
         axes.cursor(time)
     drop_lone_time(axes)
-    return plot
+    first, second = (each.effect for each in pair.results)
+    return plot.known_as(
+        "two effects",
+        measure=first.measure,
+        other=second.measure,
+        epochs=[first.epoch, second.epoch],
+        marginal=any(pair.marginal),
+        time_ms=time,
+    )
 
 
 def _summed(t: np.ndarray) -> np.ndarray:

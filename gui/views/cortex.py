@@ -6,10 +6,7 @@ the widget can be docked and floated freely, and a bad driver cannot blacken the
 
 import math
 import sys
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QPointF, QSize, Qt, Signal
@@ -19,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from syntrace.analysis.plots.cortex import figure
 from syntrace.analysis.plots.cortex.layout import Box, Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
-from syntrace.analysis.plots.cortex.picture import save_scene, scene_of
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.cortex.scene import Renderer, Scene
 from syntrace.analysis.plots.cortex.surface_scene import specimen
 from syntrace.analysis.spaces.space import Space
@@ -115,11 +112,6 @@ class CortexView(QWidget):
         """Mark one mesh vertex and outline a set of them."""
         self._patch = figure.Patch(centre, np.array(members, np.int64))
         self.update()
-
-    def exporter(self) -> Callable[[Path], None]:
-        """Takes the present view at once, on the GUI thread. Call the result on any thread: it
-        uses neither Qt nor OpenGL, and needs a second or so to write a PNG fit for print."""
-        return partial(save_scene, scene=self.scene, overlay=self._overlay, patch=self._patch)
 
     def release(self) -> None:
         """Free the OpenGL context and the pictures. Painting again makes new ones."""

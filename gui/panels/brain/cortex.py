@@ -8,7 +8,14 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QPushButton
 
-from syntrace.analysis.plots.cortex import film
+from syntrace.analysis.effects.shown import (
+    CLUSTERS,
+    MARGINAL,
+    MASS,
+    Shown,
+    Source,
+)
+from syntrace.analysis.plots.cortex import film, mp4
 from syntrace.analysis.plots.cortex.layout import VIEWS
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.description import Plot
@@ -17,19 +24,25 @@ from syntrace.analysis.spaces.regions import read_regions, region_numbers
 from syntrace.analysis.spaces.surface import Surface
 from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui import importing
-from syntrace.gui.exporting import DRAWINGS, PNG, export, export_plot
+from syntrace.gui.exporting import PNG, export
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.brain.cursor_place import CursorPlace
 from syntrace.gui.panels.brain.frames import FramesDialog
 from syntrace.gui.panels.brain.map_display import MapDisplay
 from syntrace.gui.panels.common.requests import Request
-from syntrace.gui.results import CLUSTERS, GROUP_T, MARGINAL, MASS, OF_GROUP, Shown, Source
+from syntrace.gui.plot_commands import PlotCommands
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import COPY_SCRIPT
 from syntrace.gui.views.cortex import CortexView, prepare
-from syntrace.gui.widgets import Notice, combo, fill, label, menu_button, named, row, slider
+from syntrace.gui.views.plot_menu import PlotMenu
+from syntrace.gui.widgets import Notice, combo, fill, label, named, row, slider
 
 _FRAME_MS = 120
+
+
+def _movie_kinds() -> str:
+    gif = "GIF movie (*.gif)"
+    return f"MP4 movie (*.mp4);;{gif}" if mp4.available() else gif
 
 
 class CortexPanel(BrainPanel):
@@ -52,17 +65,14 @@ class CortexPanel(BrainPanel):
         self.angle.textActivated.connect(lambda name: self.view and self.view.set_view(name))
         self.display.changed.connect(self._paint)
         self.place = CursorPlace(self._clear_cursor)
-        self.export = menu_button(
-            "Export",
-            {
-                "Picture (PNG)…": self._export_picture,
-                "Movie (GIF)…": partial(self._ask_for_frames, True),
-                "Strip of frames (PNG)…": partial(self._ask_for_frames, False),
-                "Source estimate (.stc)…": self._export_stc,
-                "Drawing or numbers…": self._export_plot,
-                COPY_SCRIPT: lambda: self.copy_script(self.map_address()),
-            },
-        )
+        self.export = PlotMenu()
+        PlotCommands(session, self.notice, self.export, self._for_paper, self._file_name)
+        self._script = self.export.add(COPY_SCRIPT, lambda: self.copy_script(self.map_address()))
+        self.export.menu().addSeparator()
+        self._movie = self.export.add("Movie…", partial(self._ask_for_frames, True))
+        self._strip = self.export.add("Strip of frames…", partial(self._ask_for_frames, False))
+        self._stc = self.export.add("Source estimate (.stc)…", self._export_stc)
+        self.export.menu().aboutToShow.connect(lambda: self.play.setChecked(False))
         self._save = partial(export, session.jobs, self.notice)
 
         self.play = QPushButton("Play")
@@ -147,8 +157,7 @@ class CortexPanel(BrainPanel):
         self.export.setEnabled(shown is not None)
         timed = shown is not None and len(shown.map.times_ms) > 1
         self.play.setChecked(self.play.isChecked() and timed)
-        _, movie, strip, stc, _, script = self.export.menu().actions()
-        for control in (self.play, self.slider, self.time, movie, strip):
+        for control in (self.play, self.slider, self.time, self._movie, self._strip):
             control.setVisible(timed)
         if shown is None:
             self.remark.say(
@@ -156,8 +165,8 @@ class CortexPanel(BrainPanel):
             )
             view.set_overlay(None)
             return
-        stc.setEnabled(not shown.space.from_recordings)  # other programs would lack its layout
-        script.setEnabled(not shown.is_file)
+        self._stc.setEnabled(not shown.space.from_recordings)  # others would lack its layout
+        self._script.setEnabled(not shown.is_file)
         if shown is not self._shown:
             before, self._shown = self._shown, shown
             view.set_space(shown.space)
@@ -196,22 +205,12 @@ class CortexPanel(BrainPanel):
         sample = shown.map.sample_at(self.session.selection.time.value or 0)
         with QSignalBlocker(self.slider):
             self.slider.setValue(sample)
-        time = f"{shown.map.times_ms[sample]:g} ms" if len(shown.map.times_ms) > 1 else ""
-        self.time.setText("all times" if shown.source == MASS else time)
+        self.time.setText(shown.when(sample))
         self.view.set_surface(self.display.surface.currentText())
-        self.view.set_overlay(self._overlay(shown, sample, self.time.text()))
+        self.view.set_overlay(self._overlay(shown, int(sample)))
 
-    def _overlay(self, shown: Shown, samples: int | list[int], when: str = "") -> Overlay:
-        values, results = shown.map.values[:, samples], self.session.results.loaded
-        title = ", ".join(filter(None, [shown.title, when])) + (" (stale)" if shown.stale else "")
-        overlay = Overlay(
-            shown.vertices, values, *shown.limits, shown.label, title, shown.map.simulated
-        )
-        if results and shown.source in OF_GROUP:
-            whole = shown.source == GROUP_T
-            marked = results.tested.inside[:, samples] if whole else np.isfinite(values)
-            kind = "marginal" if shown.source == MARGINAL else "significant"
-            overlay = replace(overlay, marked=marked, marked_as=f"In a {kind} cluster")
+    def _overlay(self, shown: Shown, samples: int | list[int]) -> Overlay:
+        overlay = shown.overlay(self.session.results.loaded, samples)
         return self.display.applied_to(replace(overlay, regions=self._regions))
 
     def _outline(self) -> None:
@@ -240,22 +239,28 @@ class CortexPanel(BrainPanel):
         self.play.setText("Pause" if playing else "Play")
         (self._frames.start if playing else self._frames.stop)()
 
-    def _export_picture(self) -> None:
-        assert self.view and self._shown
-        self.play.setChecked(False)
-        save, name = self.view.exporter(), f"{self._shown.file_name} {self.time.text()}".strip()
-        self._save(name, PNG, lambda path, _: save(path))
+    def _for_paper(self) -> Plot:
+        shown, results, sample = self._shown, self.session.results.loaded, self.slider.value()
+        assert self.view and shown
+        overlay = self._overlay(shown, sample)
+        plot = shown.plot(overlay, sample, self.view.scene.camera)
+        if shown.is_file or not results:
+            return plot
+        return plot.known_as(
+            "cortex",
+            **results.effect._asdict(),
+            shows=shown.source[0],
+            participant=shown.source[1],
+            time_ms=float(shown.map.times_ms[sample]),
+            limits=self.display.typed_limits,
+            colours=overlay.colours,
+            opacity=overlay.opacity,
+            borders=overlay.regions is not None,
+        )
 
-    def _export_plot(self) -> None:
-        assert self.view and self._shown
-        self.play.setChecked(False)
-        scene, shown = self.view.scene, self._shown
-        overlay = self._overlay(shown, self.slider.value(), self.time.text())
-        note = "simulated" if overlay.simulated else ""
-        plot = Plot(overlay.title, note, camera=scene.camera, numbers=scene.numbers(overlay))
-        plot.map(shown.space, replace(overlay, title=""))
-        name = f"{shown.file_name} {self.time.text()}".strip()
-        export_plot(self.session.jobs, self.notice, plot, name, DRAWINGS)
+    def _file_name(self) -> str:
+        assert self._shown
+        return f"{self._shown.file_name} {self.time.text()}"
 
     def _ask_for_frames(self, movie: bool) -> None:
         shown = self._shown
@@ -274,7 +279,7 @@ class CortexPanel(BrainPanel):
         assert self.view
         times = shown.map.times_ms[samples].tolist()
         frames = film.Film(self.view.scene, self._overlay(shown, samples), times)
-        save, kind = (film.save_movie, "GIF movie (*.gif)") if movie else (film.save_strip, PNG)
+        save, kind = (film.save_movie, _movie_kinds()) if movie else (film.save_strip, PNG)
         self._save(shown.file_name, kind, lambda path, progress: save(path, frames, progress))
 
     def _export_stc(self) -> None:

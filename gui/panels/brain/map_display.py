@@ -19,7 +19,7 @@ class MapDisplay(QPushButton):
     def __init__(self) -> None:
         super().__init__("Display…")
         self.setToolTip("Colours, their limits and opacity, the surface and atlas borders")
-        self._fitting = (0.0, 1.0)
+        self._fitting = self._automatic = (0.0, 1.0)
         self._unit = 1.0  # of the limit boxes, so that 1e-12 can be typed as 1
         self._liked: list[str] = []  # the latest first, so that each kind of map keeps its own
         self.colours, self.surface = combo(14), combo(8)
@@ -56,6 +56,10 @@ class MapDisplay(QPushButton):
         low, high = sorted(box.value() * self._unit for box in (self.low, self.high))
         return low, high
 
+    @property
+    def typed_limits(self) -> list[float] | None:
+        return None if self.limits == self._automatic else list(self.limits)
+
     def offer(self, surfaces: list[str], has_atlas: bool) -> None:
         fill(self.surface, surfaces, self.surface.currentText())
         self._form.setRowVisible(self.surface, len(surfaces) > 1)
@@ -79,6 +83,7 @@ class MapDisplay(QPushButton):
         for box, value in ((self.low, math.floor(low / step)), (self.high, math.ceil(high / step))):
             with QSignalBlocker(box):
                 box.setValue(value * step / self._unit)
+        self._automatic = self.limits
         self._follow_limits()
 
     def _follow_limits(self) -> None:

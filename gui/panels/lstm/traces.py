@@ -12,6 +12,7 @@ from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.models.language_model import unit_numbers
 from syntrace.analysis.models.lstm.activity import SIGNAL_NAMES, Signal
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.lstm.base import LstmPanel
@@ -111,7 +112,8 @@ class TracesPanel(LstmPanel):
             items = items.incongruent
         columns = [Column(own, "both" if found.off else "intact") for own in self.chosen_units]
         title = f"{self.task}, mean ± SD of {len(items.items):,} items"
-        self.chart.show_plot(traces_plot(title, found, columns, self._signals, items))
+        plot = traces_plot(title, found, columns, self._signals, items)
+        self._show(plot, "traces", task=self.task, incongruent=self.incongruent.isChecked())
         return f"{alignment_note(self.items)}The words shown are one item's. {KEY}"
 
     def _draw_sentence(self) -> str:
@@ -120,10 +122,15 @@ class TracesPanel(LstmPanel):
         runs = self._traces.get(key, partial(sentence_runs, lstm, text))
         if not isinstance(runs, dict):
             return ""
-        self.chart.show_plot(sentence_plot(runs, unit_numbers(self.chosen_units), self._signals))
+        plot = sentence_plot(runs, unit_numbers(self.chosen_units), self._signals)
+        self._show(plot, "sentence traces", sentence=text)
         unknown = runs["intact"].predictions.unknown_words
         remark = f" Read as <unk>: {listed(unknown)}." if unknown else ""
         return f"Each point is taken just after its word.{remark}"
+
+    def _show(self, plot: Plot, kind: str, **options: object) -> None:
+        units = unit_numbers(self.chosen_units)
+        self.chart.show_plot(plot.known_as(kind, units=units, signals=self._signals, **options))
 
     def _address(self) -> Address:
         if self._of_sentence:

@@ -219,7 +219,7 @@ def test_a_plot_with_no_numbers_saves_no_table(hands, choose, tmp_path):
     panel = hands.tab("Time course")
     panel.plot.show_plot(Plot("Empty"))
     choose(tmp_path / "empty.tsv")
-    hands.click(panel.plot.export_button)
+    hands.export(panel.plot.export_button, ".tsv")
     hands.settle()
     assert "no numbers" in panel.notice.text()
     assert not (tmp_path / "empty.tsv").exists()
@@ -272,7 +272,7 @@ def test_two_effects_share_a_camera_and_a_time_and_the_pair_is_exported(hands, e
 
 def test_a_movie_and_a_strip_show_the_cluster_only_in_its_time(hands, choose, tmp_path):
     cortex = hands.root.cortex
-    for command, name in (("Movie (GIF)…", "film.gif"), ("Strip of frames (PNG)…", "strip.png")):
+    for command, name in (("Movie…", "film.gif"), ("Strip of frames…", "strip.png")):
         hands.command(cortex.export, command)
         dialog = hands.dialog(FramesDialog)
         for setting, value in (("start_ms", 50), ("end_ms", 120)):
