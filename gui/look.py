@@ -57,14 +57,13 @@ QDockWidget::title {{ background: {window}; padding: 4px 6px; }}
 QDockWidget::close-button, QDockWidget::float-button {{ border: none; background: transparent; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
 QTabBar::tab {{
-    color: {faint}; background: transparent; padding: 3px 6px; margin-right: 6px;
+    color: {faint}; background: transparent; padding: 3px 6px; margin-left: 6px;
     border: none; border-bottom: 2px solid transparent;
 }}
 QTabBar::tab:hover {{ color: {text}; border-bottom-color: {line}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 QTabBar::close-button {{ image: url("{close}"); }}
 QTabBar::close-button:hover {{ background: {line}; border-radius: 3px; }}
-QListWidget#Questions {{ border: 1px solid {line}; border-radius: 4px; }}
 QListWidget#Questions::item:disabled {{ color: {faint}; }}
 QListWidget#Questions::item:selected {{ background: {chosen}; color: {text}; }}
 """

@@ -31,6 +31,7 @@ class StatusBar(QStatusBar):
         self.summary.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.summary.setIconSize(QSize(14, 14))
         self.summary.setAutoRaise(True)
+        self.summary.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the View menu has its key
         self.summary.setToolTip("List the inputs, the results and the jobs")
         self.summary.clicked.connect(self.open_details)
         self.cancel.clicked.connect(self._cancel)

@@ -20,7 +20,8 @@ def gap() -> QWidget:
 
 class WorkspaceBar(QToolBar):
     def __init__(self, window: QMainWindow, session: Session, workspaces: Workspaces) -> None:
-        super().__init__("Panels", window, objectName="Panels", movable=False)
+        super().__init__("Panels", window, movable=False)
+        self.setObjectName("Panels")
         self._session, self._workspaces = session, workspaces
         self.toggleViewAction().setVisible(False)
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

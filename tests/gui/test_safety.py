@@ -232,7 +232,8 @@ def test_a_damaged_result_is_recomputed_and_old_ones_are_cleared(hands, choose, 
     hands.menu("Clear old results…")
     hands.settle()
     assert f"frees {(before - size()) / 1000:.1f} kB of {before / 1000:.1f} kB" in said[0]
-    assert len(folder.results.records()) == 5
+    # A lesion's test and a comparison's four were taken out, and stay for the report to count.
+    assert len(folder.results.records()) == 5 + 5
     assert run(folder, study) == []
     hands.menu("Clear old results…")
     assert "No result is old" in hands.dialog(QMessageBox).text()

@@ -18,6 +18,7 @@ from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, heading, label, scrolling, tooltip
 
 _TEST, _CONTROL = 1, 2
+_MOST_ROWS = 10  # so that the settings below begin in view
 
 
 class AnalysisPanel(BrainPanel):
@@ -28,7 +29,6 @@ class AnalysisPanel(BrainPanel):
         self.measures.setAccessibleName("Measures")
         self.measures.setItemsExpandable(False)
         self.measures.setRootIsDecorated(False)
-        self.measures.setMinimumHeight(110)
         self.measures.setHeaderLabels(["Measure", "Test", "Control"])
         self.measures.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.measures.setItemDelegateForColumn(0, NameCells(self.measures))
@@ -48,7 +48,7 @@ class AnalysisPanel(BrainPanel):
         inner = QWidget()
         column = QVBoxLayout(inner)
         column.setContentsMargins(0, 0, 2, 0)
-        column.addWidget(self.measures, 1)
+        column.addWidget(self.measures)
         self.more = button("Model measures and controls…", lambda: show_measures(self))
         column.addWidget(self.more)
         for part in (
@@ -57,6 +57,7 @@ class AnalysisPanel(BrainPanel):
             *(heading("Test over items"), self.item_test, self.sets),
         ):
             column.addWidget(part)
+        column.addStretch()
         self.outlook = Notice()
         self.run = button("Run", session.run, "Compute what is missing or stale")
         self.body.addWidget(scrolling(inner), 1)
@@ -123,6 +124,9 @@ class AnalysisPanel(BrainPanel):
                 for epoch in own:
                     QTreeWidgetItem(entry, [f"{epoch or 'Unnamed'} epoch"])
             tree.expandAll()
+            rows = min(sum(1 + len(own) for _, own in wanted), _MOST_ROWS)
+            frame = tree.header().sizeHint().height() + 2 * tree.frameWidth()
+            tree.setFixedHeight(frame + (rows + 1) * tree.sizeHintForRow(0))
             tree.verticalScrollBar().setValue(scrolled)
         effects = set(study.effects)
         for entry in _children(tree.invisibleRootItem()):

@@ -56,7 +56,7 @@ class NameCells(QStyledItemDelegate):
             not index.parent().isValid()
             and tree.fontMetrics().horizontalAdvance(option.text) > room
         ):
-            names = [index.siblingAtRow(at).data() for at in range(tree.topLevelItemCount())]
+            names = [index.sibling(at, 0).data() for at in range(tree.topLevelItemCount())]
             option.text = shortened(option.text, names, tree.fontMetrics(), room)
 
 

@@ -30,7 +30,9 @@ class QuestionsPanel(Panel):
                 lambda _=False, kind=kind: asking.draft(kind)
             )
         self.remove = button("Remove", asking.remove, "Take this question out of the study")
-        self.entries = named(QListWidget(objectName="Questions", wordWrap=True), "Questions")
+        self.entries = named(QListWidget(), "Questions")
+        self.entries.setObjectName("Questions")  # for the look
+        self.entries.setWordWrap(True)
         self.entries.setTextElideMode(Qt.TextElideMode.ElideNone)  # names may differ anywhere
         self.entries.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.entries.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
