@@ -5,6 +5,7 @@ Each knows its height before it is drawn, so that the figure grows to hold it. S
 
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -43,7 +44,7 @@ class Header:
 
     def draw(self, figure: Figure, left: float, top: float) -> None:
         top, scale = top - _EDGE, self._scale
-        style = {"transform": figure.dpi_scale_trans, "va": "top"}
+        style: dict[str, Any] = {"transform": figure.dpi_scale_trans, "va": "top"}
         if self._letter:
             figure.text(left + _EDGE, top, self._letter, size=10 * scale, weight="bold", **style)
         if self._simulated:

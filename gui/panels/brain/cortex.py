@@ -72,12 +72,12 @@ class CortexPanel(BrainPanel):
         self._movie = self.export.add("Movie…", partial(self._ask_for_frames, True))
         self._strip = self.export.add("Strip of frames…", partial(self._ask_for_frames, False))
         self._stc = self.export.add("Source estimate (.stc)…", self._export_stc)
-        self.export.menu().aboutToShow.connect(lambda: self.play.setChecked(False))
         self._save = partial(export, session.jobs, self.notice)
 
         self.play = QPushButton("Play")
         self.play.setCheckable(True)
         self.play.toggled.connect(self._set_playing)
+        self.export.menu().aboutToShow.connect(lambda: self.play.setChecked(False))
         self.slider = slider("Time")
         self.slider.valueChanged.connect(self._slide)
         self.time = label()

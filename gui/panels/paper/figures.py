@@ -63,6 +63,11 @@ class FiguresPanel(Panel):
         figures, name = self.session.study.figures, self.session.selection.figure.value
         return next((each for each in figures if each.name == name), next(iter(figures), None))
 
+    def outdate(self) -> None:
+        super().outdate()
+        if self.visibleRegion().isEmpty():  # or it would come into view with an old picture
+            self.preview.say("")
+
     def refresh(self) -> None:
         if not (figure := self.figure):
             self._request.forget()
