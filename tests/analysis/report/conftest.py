@@ -1,7 +1,6 @@
 """One small study with something in every workspace, and with text that could pass for code."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pytest
@@ -14,6 +13,7 @@ from lstm_making import (
     wired_network,
 )
 from making import command
+from matplotlib.figure import Figure
 from report_making import CONDITIONS, MEASURE, SENTENCE
 
 from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
@@ -90,7 +90,8 @@ def folder(tmp_path_factory):
 def out(folder, tmp_path_factory):
     out = tmp_path_factory.mktemp("report")
     with pytest.MonkeyPatch.context() as patch:  # for speed; the test of sensors has all of it
-        patch.setattr(page, "save_plot", partial(page.save_plot, dpi=40))
+        save = Figure.savefig
+        patch.setattr(Figure, "savefig", lambda *given, **how: save(*given, **how | {"dpi": 40}))
         patch.setattr(page, "_FORMATS", ("png", "svg"))
         assert command("report", folder.path, "--out", out) == 0
     return out
