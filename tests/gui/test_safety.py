@@ -232,7 +232,14 @@ def test_a_damaged_result_is_recomputed_and_old_ones_are_cleared(hands, choose, 
     hands.menu("Clear old results…")
     hands.settle()
     assert f"frees {(before - size()) / 1000:.1f} kB of {before / 1000:.1f} kB" in said[0]
-    assert len(folder.results.records()) == 5
+    # Tests that were run and then removed stay, since the report counts them.
+    removed = [
+        r.slot[0]
+        for r in folder.results.records().values()
+        if r.slot[0] in ("comparison", "lesion")
+    ]
+    assert sorted(removed) == [*["comparison"] * 4, "lesion"]
+    assert len(folder.results.records()) == 5 + len(removed)
     assert run(folder, study) == []
     hands.menu("Clear old results…")
     assert "No result is old" in hands.dialog(QMessageBox).text()

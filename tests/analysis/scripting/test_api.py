@@ -24,7 +24,7 @@ from syntrace.analysis.spaces.sensors import Sensor, sensor_layout
 from syntrace.analysis.stimuli.agreement import write_agreement
 from syntrace.analysis.stimuli.grammar import default_grammar, generate_trees
 from syntrace.analysis.stimuli.sets import TreeSet
-from syntrace.analysis.study.frames import mne_map
+from syntrace.analysis.study.frames import marked, mne_map
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "api.md").read_text("utf-8")
 
@@ -174,11 +174,14 @@ def test_a_new_kind_of_result_needs_no_code_and_simulation_is_marked_on_each_par
     study = api.Study(manual["folder"])
     study.run("later")
     found = study.result("later")
-    np.testing.assert_array_equal(found["doubled"].data, 2 * found["map"].data)
+    np.testing.assert_array_equal(found["doubled"]["value"], 2 * found["values"]["value"])
     assert found["counts"].query("axis_0 == 1 and axis_1 == 0")["value"].item() == 3
     assert found["simulated"] is True
-    assert {found[name].comment for name in ("map", "labels", "doubled")} == {"simulated"}
-    assert {*found["clusters"]["data"], *found["counts"]["data"]} == {"simulated"}
+    assert {*found["doubled"]["data"], *found["counts"]["data"]} == {"simulated"}
+    monkeypatch.undo()
+    parts = marked(api.Study(manual["folder"]).result("group"), True)
+    assert {parts[name].comment for name in ("map", "labels")} == {"simulated"}
+    assert {*parts["clusters"]["data"]} == {"simulated"}
 
 
 def test_sensors_come_as_an_evoked_with_their_names(tmp_path):

@@ -233,8 +233,11 @@ def test_surprisal_from_before_the_tokenizers_start_is_stale_unless_it_is_gpt2s(
 def test_depths_from_before_words_kept_their_spaces_are_stale(tmp_path, monkeypatch):
     model = make_model(tmp_path / "model", 0)
     with monkeypatch.context() as earlier:
-        for module in ("bert.encoder", "steps.bert_source"):
-            earlier.setattr(f"syntrace.analysis.{module}.splits_like_bert", lambda _: True)
+        for module in ("encoder", "source"):
+            earlier.setattr(
+                f"syntrace.analysis.models.transformer.{module}.splits_like_bert",
+                lambda _: True,
+            )
         byte_level(SENTENCES).save_pretrained(model)
         config = transformers.AutoConfig.from_pretrained(model, vocab_size=400)
         transformers.BertModel(config).save_pretrained(model)

@@ -36,7 +36,7 @@ def test_raw_eeg_is_masked_filtered_referred_and_cleaned(hands, choose, exported
         form.band.editors[name].setFocus()
         then(hands, hands.enter, form.band.editors[name], hertz)
     assert "the mean of T7, T8" in guide.signals.summary.text()
-    recorded, filtered = map(guide.signals.spectra.series, ("as recorded", "filtered"))
+    recorded, filtered = (heights(guide.signals.spectra, n) for n in ("as recorded", "filtered"))
     assert filtered[-1] < recorded[-1] - 30
     step(hands, guide)
 
