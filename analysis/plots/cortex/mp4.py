@@ -1,9 +1,8 @@
-"""Frames as an H.264 movie, which slides and browsers play. It needs imageio-ffmpeg."""
+"""Frames as an H.264 movie, which slides and browsers play."""
 
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,10 +16,6 @@ _ENCODING = [
     *("-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white"),  # H.264 needs even sides
     *("-c:v", "libx264", "-crf", "16", "-pix_fmt", "yuv420p", "-movflags", "+faststart"),
 ]
-
-
-def available() -> bool:
-    return find_spec("imageio_ffmpeg") is not None
 
 
 def write_mp4(path: Path, frames: "Iterator[Image]", frame_ms: int) -> None:

@@ -15,7 +15,7 @@ from syntrace.analysis.effects.shown import (
     Shown,
     Source,
 )
-from syntrace.analysis.plots.cortex import film, mp4
+from syntrace.analysis.plots.cortex import film
 from syntrace.analysis.plots.cortex.layout import VIEWS
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.description import Plot
@@ -38,11 +38,7 @@ from syntrace.gui.views.plot_menu import PlotMenu
 from syntrace.gui.widgets import Notice, combo, fill, label, named, row, slider
 
 _FRAME_MS = 120
-
-
-def _movie_kinds() -> str:
-    gif = "GIF movie (*.gif)"
-    return f"MP4 movie (*.mp4);;{gif}" if mp4.available() else gif
+_MOVIES = "MP4 movie (*.mp4);;GIF movie (*.gif)"
 
 
 class CortexPanel(BrainPanel):
@@ -279,7 +275,7 @@ class CortexPanel(BrainPanel):
         assert self.view
         times = shown.map.times_ms[samples].tolist()
         frames = film.Film(self.view.scene, self._overlay(shown, samples), times)
-        save, kind = (film.save_movie, _movie_kinds()) if movie else (film.save_strip, PNG)
+        save, kind = (film.save_movie, _MOVIES) if movie else (film.save_strip, PNG)
         self._save(shown.file_name, kind, lambda path, progress: save(path, frames, progress))
 
     def _export_stc(self) -> None:

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import imageio_ffmpeg as ffmpeg
 import numpy as np
 import pytest
 from PIL import Image, ImageColor
@@ -74,7 +75,6 @@ def test_a_place_that_cannot_be_written_is_named(tmp_path):
 
 
 def test_an_mp4_has_each_frame(tmp_path):
-    ffmpeg = pytest.importorskip("imageio_ffmpeg")
     overlay = left_temporal()
     both = replace(overlay, values=np.column_stack([overlay.values, overlay.values * np.nan]))
     frames = film.Film(scene_of(fsaverage(), camera=Camera("Lateral")), both, [0, 10])
