@@ -121,6 +121,8 @@ class Results(QObject):
             self._loaded_for, self.switching = (effect, wanted), False
             now = self.loaded
             if now and now.group and (not before or before.records.get("") != now.records[""]):
+                if self._selection.cluster.value is not None:
+                    self._selection.vertex.set(None)  # its outline would pass for a cluster here
                 self._selection.cluster.set(None)
                 if len(now.group.significant):
                     self.jump_to(now.leading)

@@ -26,9 +26,14 @@ def answer_of_test(results: EffectResults) -> str:
     clusters = counted(len(group.significant), "significant cluster")
     least = "least p" if len(group.significant) > 1 else "p"
     text = f"Yes, in {clusters} ({least} = {p_text(group.test_p)}; peak: {best.peak_region}{when})"
-    return _marked(
-        f"{text}, but {_UNCORRECTED}." if results.corrected else f"{text}.", group.simulated
-    )
+    caveat = _caveat(results)
+    return _marked(f"{text}, but {caveat}." if caveat else f"{text}.", group.simulated)
+
+
+def _caveat(results: EffectResults) -> str:
+    if "" in results.stale:  # it has no corrected p, which must not read as having passed
+        return "it may not pass the correction for the study's other tests"
+    return _UNCORRECTED if results.corrected else ""
 
 
 def stored_answer(store: ResultStore, standing: StudyStatus, question: Question) -> str:
@@ -53,14 +58,14 @@ def _of_comparison(tests: list[EffectResults]) -> str:
     if not all(each.group and each.group.items for each in tests):
         return "It must be run again before it has an answer."
     passed = [
-        f"{name} ({_UNCORRECTED})" if each.corrected else name
+        f"{name} ({_caveat(each)})" if _caveat(each) else name
         for name, each in zip(LETTERED, tests, strict=True)
         if len(each.tested.significant)
     ]
     text = "None of its four tests has a significant cluster."
     if passed:
         rest = "" if len(passed) == len(tests) else ", and in no other of its four tests"
-        text = f"There are significant clusters in {' and '.join(passed)}{rest}."
+        text = f"There are significant clusters in {', '.join(passed)}{rest}."
     return _marked(text, any(each.tested.simulated for each in tests))
 
 

@@ -68,7 +68,7 @@ class SweepPanel(LstmPanel):
             return [str(at + 1), f"{100 * loss[at]:.1f}", names[worst[at]] if loss[at] > 0 else ""]
 
         self.ranking.show_rows(
-            len(ranked), cells, lambda at: "A number unit" if at < len(found) else ""
+            len(ranked), cells, lambda at: "A number unit" if ranked[at] in found else ""
         )
         self.ranking.follow_row(ranked.index(unit) if unit in ranked else None)
         summary = (

@@ -1,10 +1,13 @@
 """The Brain workspace as a list of questions."""
 
+from types import SimpleNamespace
+
 import pytest
 from driving import WindowHands
 from PySide6.QtGui import QFontMetrics
 from saved_studies import unpacked
 
+from syntrace.gui.panels.brain.answers import answer_of_test
 from syntrace.gui.panels.brain.names import shortened
 from syntrace.gui.panels.brain.questions import BETTER, FIT, HOW_MANY, IN_REGION, LOSS
 
@@ -87,3 +90,13 @@ def test_no_two_names_are_cut_alike(qapp, room):
     cut = [shortened(name, names, metrics, room) for name in names]
     assert len(set(cut)) == len(names)
     assert max(map(metrics.horizontalAdvance, cut)) <= room + 1
+
+
+def test_a_stale_answer_does_not_read_as_having_passed_the_correction():
+    def answer(stale):
+        group = SimpleNamespace(significant=[1], times_ms=[0], test_p=0.02, simulated=False)
+        peak = SimpleNamespace(peak_region="Cz")
+        return answer_of_test(SimpleNamespace(group=group, leading=peak, corrected="", stale=stale))
+
+    assert "correction" not in answer({})
+    assert "may not pass the correction" in answer({"": "the sentences changed"})

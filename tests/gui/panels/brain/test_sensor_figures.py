@@ -38,7 +38,9 @@ def test_sensor_data_go_through_the_same_figures_on_a_scalp(
     assert cortex.angle.isHidden()
     assert hands.tab("Clusters").table.item(0, 10).text() in LEFT_SENSORS
     sensor = space.channels.index(LEFT_SENSORS[0])
+    hands.settle()
     QTest.mouseMove(scalp, position_of(scalp, sensor))
+    hands.settle()
     QTest.mouseClick(scalp, LEFT, pos=position_of(scalp, sensor))
     assert window.session.selection.vertex.value == sensor
     assert LEFT_SENSORS[0] in scalp.toolTip()

@@ -5,11 +5,13 @@ import pytest
 from driving import coloured, pixels
 from lstm_making import NOUN_UNITS, NUMBER_UNIT, nounpp_items, torch_run, wired_network
 from PIL import Image
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 from seeing import cells_of, heights
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.models.ablation import Sweep
 from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.models.lstm.published import PublishedFiles
 from syntrace.analysis.stimuli.agreement import read_agreement, write_agreement
@@ -307,3 +309,12 @@ def test_training_shows_its_loss_stops_and_resumes(hands, choose, tmp_path):
     losses = heights(panel.loss.chart, "Loss")
     assert losses[-1] < 0.6 * losses[0]
     assert "Layers of 8, 8 units" in model.summary.text()
+
+
+def test_just_the_number_units_are_tinted_wherever_they_rank(wired, monkeypatch):
+    monkeypatch.setattr(Sweep, "number_units", property(lambda swept: [swept.ranking[1]]))
+    sweep = wired.tab("Ablation").sweep
+    wired.click(sweep.result.button)
+    wired.settle()
+    model, role = sweep.ranking.model(), Qt.ItemDataRole.BackgroundRole
+    assert [row for row in range(model.rowCount()) if model.index(row, 0).data(role)] == [1]
