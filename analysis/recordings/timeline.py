@@ -79,7 +79,7 @@ class Timeline:
         return [f"Taken for pauses or bad stretches: {named}."] if names else []
 
     def warnings(self) -> list[str]:
-        doubtful = (m.text for m in self._marks if _is_bad(m) and "bad" in m.text.split("/"))
+        doubtful = (m.text for m in self._marks if _is_bad(m) and _may_be_condition(m))
         named = listed(dict.fromkeys(doubtful))
         remedy = "If they are a condition, rename them or give them no duration."
         return [f"The marks {named} were taken for bad stretches. {remedy}"] if named else []
@@ -164,6 +164,10 @@ def _is_bad(mark: Mark) -> bool:
     return found is not None and (mark.duration > 0 or found[1] == "BAD")
 
 
+def _may_be_condition(mark: Mark) -> bool:
+    return "bad" in mark.text.split("/")
+
+
 def _marks(table: Table) -> list[Mark]:
     """Its rows, with no text unless they are breaks."""
     blank = [0.0] * len(table.rows)
@@ -180,6 +184,8 @@ def _marks(table: Table) -> list[Mark]:
     usual = set(others).intersection(*(f for f, m in zip(filled, marks, strict=True) if not m.text))
     for at, mark in enumerate(marks):
         certain = (mark.duration > 0 and "BAD" in mark.text) or "boundary" in mark.text
-        if others and (usual or set(others)) <= filled[at] and not certain:
+        # A name such as "bad_blink" must fill them all, since an artefact may name its trial.
+        needed = usual if usual and _may_be_condition(mark) else set(others)
+        if others and needed <= filled[at] and not certain:
             marks[at] = mark._replace(text="")
     return marks

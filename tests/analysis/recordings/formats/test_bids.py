@@ -192,10 +192,11 @@ def test_a_condition_called_bad_keeps_its_trials(root):
     assert len(by_events(path).match.trials) == 12
 
 
-def test_a_trial_of_that_condition_may_lack_what_other_trials_lack(root):
+@pytest.mark.parametrize("artefacts_id", ["n/a", CODES[1]])
+def test_a_trial_of_that_condition_may_lack_what_other_trials_lack(root, artefacts_id):
     path = recorded(root)
     rows = ([c, 0.5, ("good", "bad")[int(c) % 2], c, "n/a" if int(c) % 3 else 1] for c in CODES)
-    artefact = [CODES[1], 0.1, "bad_blink", "n/a", "n/a"]
+    artefact = [CODES[1], 0.1, "bad_blink", artefacts_id, "n/a"]
     columns = ["onset", "duration", "trial_type", "id", "rt"]
     write_rows(bids.own_events(path), columns, *rows, artefact)
     assert {*CODES} - {*by_events(path).match.trials} == {CODES[1]}
