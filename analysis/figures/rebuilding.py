@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from inspect import signature
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import ValidationError
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.settings import options_of
 from syntrace.analysis.figures import bert, brain, cortex, effects, lstm
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.reference import Reference
@@ -53,7 +52,7 @@ def rebuild(snapshot: Snapshot, reference: Reference) -> Plot:
     if (make := MAKERS.get(reference.kind)) is None:
         raise InputError(_UNKNOWN)
     try:
-        options = dict(_options_of(make).model_validate(reference.options))
+        options = dict(options_of(make).model_validate(reference.options))
     except ValidationError:
         raise InputError(_UNKNOWN) from None
     plot = make(snapshot, **options)
@@ -69,14 +68,3 @@ def rebuild_panel(snapshot: Snapshot, panel: FigurePanel) -> Rebuilt:
         axes.limits(x=(-1, 1), y=(-1, 1))
         axes.text("Cannot be drawn now", 0, 0, (0.5, 0.5))
         return Rebuilt(gap, str(error))
-
-
-@cache
-def _options_of(make: Callable[..., Plot]) -> type[BaseModel]:
-    _, *options = signature(make).parameters.values()
-    declared: dict[str, Any] = {
-        each.name: (each.annotation, ... if each.default is each.empty else each.default)
-        for each in options
-    }
-    config = ConfigDict(extra="forbid", allow_inf_nan=False)
-    return create_model("Options", __config__=config, **declared)

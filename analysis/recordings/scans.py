@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.io.files import digest, replacing
+from syntrace.analysis.io.files import digest, write_text
 from syntrace.analysis.recordings.amplitudes import Moment, Swings
 from syntrace.analysis.recordings.participant import measure_swings
 from syntrace.analysis.recordings.reading import RecordingReader
@@ -92,5 +92,5 @@ class Scans:
     def _keep(self, file: Path, found: BaseModel) -> None:
         self._known[file] = found
         # A study on a read-only drive still opens; it only reads again next time.
-        with suppress(InputError), replacing(file) as temporary:
-            temporary.write_text(found.model_dump_json(), "utf-8")
+        with suppress(InputError):
+            write_text(file, found.model_dump_json())

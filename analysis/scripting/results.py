@@ -1,13 +1,11 @@
 """Any result by its address, stored or live: what it needs, what it rests on, and its numbers."""
 
-from inspect import signature
-from typing import Any
-
 import numpy as np
-from pydantic import ConfigDict, ValidationError, create_model
+from pydantic import ValidationError
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.settings import options_of
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.analysis import steps_of_tests
@@ -81,17 +79,12 @@ def _arrays(result: object) -> Parts:
 
 
 def _checked_options(address: Address) -> dict[str, object]:
-    _, *options = signature(LIVE[address.name].compute).parameters.values()
-    declared: dict[str, Any] = {
-        each.name: (each.annotation, ... if each.default is each.empty else each.default)
-        for each in options
-    }
-    config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    options = options_of(LIVE[address.name].compute)
     try:
-        return dict(create_model("Options", __config__=config, **declared)(**address.options))
+        return dict(options(**address.options))
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(
             f'"{address.name}", option {fault["loc"][0]}: {fault["msg"]}. '
-            f"Its options are: {', '.join(declared) or 'none'}."
+            f"Its options are: {', '.join(options.model_fields) or 'none'}."
         ) from None
