@@ -1,22 +1,21 @@
 """The main window: it builds the panels and connects them to the session."""
 
-from collections.abc import Mapping
-
 from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QTabWidget
 
 from syntrace.gui import dialogs
 from syntrace.gui.actions import Actions
+from syntrace.gui.docks import PanelList, Panels
 from syntrace.gui.dropping import Drops
 from syntrace.gui.layouts import START
-from syntrace.gui.panels.bert import bert_panels
+from syntrace.gui.panels.bert import BERT_PANELS
 from syntrace.gui.panels.brain import BRAIN_RESULTS, brain_panels
 from syntrace.gui.panels.brain.asking import Asking
 from syntrace.gui.panels.brain.cortex import CortexPanel
 from syntrace.gui.panels.jobs import JobsPanel
-from syntrace.gui.panels.lstm import LSTM_RESULTS, lstm_panels
-from syntrace.gui.panels.paper import paper_panels
+from syntrace.gui.panels.lstm import LSTM_PANELS, LSTM_RESULTS
+from syntrace.gui.panels.paper import PAPER_PANELS
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
 from syntrace.gui.panels.stimuli.panel import StimuliPanel
@@ -51,17 +50,16 @@ class Window(QMainWindow):
         study = StudyPanel(session, [LSTM_RESULTS, *BRAIN_RESULTS])
         self.status = StatusBar(self, session, study, self.jobs)
         self.setStatusBar(self.status)
-        panels: dict[str, Mapping[str, QWidget]] = {
+        panels: dict[str, PanelList] = {
             "Stimuli": {"Stimuli": self.stimuli},
-            "LSTM": lstm_panels(session),
-            "BERT": bert_panels(session),
+            "LSTM": LSTM_PANELS,
+            "BERT": BERT_PANELS,
             "Recordings": {"Recordings": self.recordings},
-            "Brain": brain_panels(session, self.asking, self.cortex),
-            "Paper": paper_panels(session),
+            "Brain": brain_panels(self.asking, self.cortex),
+            "Paper": PAPER_PANELS,
         }
-        self.workspaces = Workspaces(self, self.start, panels)
-        self.panels = {name: panel for own in panels.values() for name, panel in own.items()}
-        self.panels |= {"Study": study, "Jobs": self.jobs}
+        self.workspaces = Workspaces(self, session, self.start, panels)
+        self.panels = Panels(self.workspaces.docks, {"Study": study, "Jobs": self.jobs})
         self.commands = Actions(
             self, session, self.studies, self.workspaces, self.status, self.stimuli, self.recordings
         )

@@ -7,7 +7,9 @@ from PySide6.QtCore import QByteArray, QEventLoop, QObject, QSettings, Qt, Signa
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QWidget
 
 from syntrace.gui.dock_titles import DockTitles
+from syntrace.gui.docks import Dock, PanelList
 from syntrace.gui.layouts import LAYOUTS, START, Column, Tabs
+from syntrace.gui.session import Session
 
 _SAVED = "workspaces-3"  # raise it when the docks change, and saved layouts are never read
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -18,7 +20,7 @@ class Workspaces(QObject):
     rearranged = Signal()  # a panel has opened or closed
 
     def __init__(
-        self, window: QMainWindow, start: QWidget, panels: Mapping[str, Mapping[str, QWidget]]
+        self, window: QMainWindow, session: Session, start: QWidget, panels: Mapping[str, PanelList]
     ) -> None:
         """`panels` holds each workspace's, by name."""
         super().__init__(window)
@@ -29,13 +31,11 @@ class Workspaces(QObject):
         self._columns = {name: _filled(LAYOUTS[name].columns, panels[name]) for name in LAYOUTS}
         self._offers: dict[str, tuple[Tabs, Tabs]] = {}  # by workspace; see `offer`
         self._opened: dict[str, Tabs] = {}  # by the last offer that took effect there
-        self.docks: dict[str, QDockWidget] = {}
+        self.docks: dict[str, Dock] = {}
         window.setDockNestingEnabled(True)
         window.setAnimated(False)
         for name, panel in (each for own in panels.values() for each in own.items()):
-            dock = self.docks[name] = QDockWidget(name, window)
-            dock.setObjectName(name)
-            dock.setWidget(panel)
+            dock = self.docks[name] = Dock(name, window, session, panel)
             window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
             dock.hide()
         self.titles = DockTitles(window, self.docks)

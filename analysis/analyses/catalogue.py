@@ -39,6 +39,7 @@ class Study(
     RegionFits,
     Planning,
     frozen=True,
+    defer_build=False,
 ):
     """Its bases are in the order of the plan and the report. Each may build on those before it."""
 

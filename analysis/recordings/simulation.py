@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_validator
 from scipy import sparse
-from scipy.spatial.distance import squareform
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.recordings.recording import Contents, Recording
@@ -74,6 +73,7 @@ def features_for(rdm: np.ndarray, count: int = 4) -> np.ndarray:
 
     Ranks, since the fit is a rank correlation; classical multidimensional scaling finds them.
     """
+    from scipy.spatial.distance import squareform
     from scipy.stats import rankdata
 
     distances = squareform(rankdata(rdm))

@@ -5,7 +5,6 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from syntrace import resources
 from syntrace.analysis.core.errors import InputError
@@ -132,6 +131,8 @@ def _halves(
     path: Path, points: np.ndarray, triangles: np.ndarray
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """The hemispheres of a surface that holds both, as SPM's and Brainstorm's do."""
+    from scipy.sparse.csgraph import connected_components
+
     pieces, piece = connected_components(triangle_edges(triangles, len(points)), directed=False)
     count = int((piece == piece[0]).sum())
     if pieces != 2 or (piece[:count] != piece[0]).any():

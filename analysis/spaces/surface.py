@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import Table
@@ -105,6 +104,8 @@ class Surface(Space):
 
     def within(self, centres: np.ndarray, radius_mm: float) -> sparse.csr_array:
         """(centres, all vertices): true within that path length along the white surface."""
+        from scipy.sparse.csgraph import dijkstra
+
         blocks = [
             sparse.csr_array(dijkstra(self._edge_lengths, indices=some, limit=radius_mm) < np.inf)
             for some in np.split(centres, range(_DISTANCE_ROWS, len(centres), _DISTANCE_ROWS))
@@ -119,6 +120,8 @@ class Surface(Space):
 
     def nearest_source(self, vertices: np.ndarray) -> np.ndarray:
         """A source stands for the vertices around it, but for none on a masked wall."""
+        from scipy.sparse.csgraph import dijkstra
+
         if sparser := self._sparser(vertices):
             return sparser.owners.copy()
         grid = np.unique(self._grid_of(vertices))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
 
 # In spacings. Across one missing source of an even grid, the shortest way is the root of 3.
 _LONGEST_LINK = 1.5
@@ -21,6 +20,8 @@ class Territories:
 
 def territories(edge_lengths: sparse.csr_array, sources: np.ndarray) -> Territories:
     """A Voronoi division, from (vertices, vertices) mm. Nothing spans a gap, such as a mask's."""
+    from scipy.sparse.csgraph import dijkstra
+
     count = len(sources)
     depth, _, nearest = dijkstra(
         edge_lengths, indices=sources, min_only=True, return_predecessors=True

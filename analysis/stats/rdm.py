@@ -1,7 +1,6 @@
 """Model RDMs, condensed: one dissimilarity per pair of items, in the order of SciPy's `pdist`."""
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
 
 _COSINE_DECIMALS = 12  # so that equal vectors tie wherever they lie in a matrix product
 
@@ -11,6 +10,8 @@ def model_rdm(values: np.ndarray) -> np.ndarray:
 
     A vector of zeros has no direction, so its distances are NaN.
     """
+    from scipy.spatial.distance import pdist
+
     values = np.asarray(values, dtype=np.float64)
     if values.ndim == 1:
         return pdist(values[:, None], "cityblock")
@@ -19,6 +20,8 @@ def model_rdm(values: np.ndarray) -> np.ndarray:
 
 def rdm_to_rank(values: np.ndarray) -> np.ndarray:
     """With the ranks of `model_rdm`, but faster. A vector of zeros is at right angles to all."""
+    from scipy.spatial.distance import squareform
+
     if values.ndim == 1:
         return model_rdm(values)
     values = np.asarray(values, np.float64)

@@ -14,7 +14,8 @@ from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.study.figures import PaperFigure
 
 
-class BaseStudy(BaseModel, frozen=True, extra="forbid"):
+# Only `Study` needs a schema. One for each class on the way to it would slow the start.
+class BaseStudy(BaseModel, frozen=True, extra="forbid", defer_build=True):
     """The inputs. Each analysis adds its settings in a subclass, and `catalogue` joins those."""
 
     analysis: ClassVar[Any]  # the `Analysis` that a subclass declares

@@ -14,8 +14,17 @@ def test_the_window_opens_without_the_heavy_libraries():
     code = "import sys, syntrace.analysis.cli, syntrace.gui.window; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True)
     assert "syntrace.gui.window" in loaded.stdout.split()
-    heavy = {"torch", "transformers", "mne", "numba", "pyvista", "pandas", "sklearn", "scipy.stats"}
+    heavy = {"torch", "transformers", "mne", "numba", "pyvista", "pandas", "sklearn"}
+    heavy |= {"scipy.stats", "scipy.linalg", "scipy.spatial"}
     assert not heavy & set(loaded.stdout.split())
+
+
+def test_a_panel_is_made_when_first_shown_and_knows_the_study_as_it_then_is(hands):
+    docks, power = hands.root.workspaces.docks, hands.session.study.power
+    assert docks["Units"].widget() is docks["Plan a study"].widget() is None
+    hands.session.edit("Seed", power=power.model_copy(update={"seed": 7}))
+    assert hands.tab("Plan a study").form.editors["seed"].value() == 7
+    assert docks["Units"].widget() is None
 
 
 def test_every_workspace_fits_the_smallest_screen(hands):

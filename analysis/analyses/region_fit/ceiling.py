@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import squareform
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.stats.spearman import RankedModels
@@ -56,6 +55,8 @@ def noise_ceiling(people: Sequence[RegionRdms], items: int, progress: Progress) 
     Their means bound from below and above what the true model would reach (Nili et al. 2014). A
     pair of items that nobody else has gets the middle rank.
     """
+    from scipy.spatial.distance import squareform
+
     numbers = squareform(np.arange(items * (items - 1) // 2), checks=False)
     places = [squareform(numbers[np.ix_(own.rows, own.rows)], checks=False) for own in people]
     bounds = np.empty((2, len(people), len(people[0].ranks)))

@@ -7,7 +7,6 @@ from itertools import combinations
 from typing import cast
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
 
 from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
 from syntrace.analysis.analyses.rsa.recorded import Recorded, read_recorded
@@ -113,6 +112,8 @@ class PatchPatterns:
 
     def rdm(self, time_ms: float, ids: Sequence[str]) -> np.ndarray:
         """(items, items) of 1 - Pearson in that order; NaN for what the participant lacks."""
+        from scipy.spatial.distance import pdist
+
         first, window = round((time_ms - self.start_ms) / self.step_ms), 2 * self.radius + 1
         if not 0 <= first <= self.values.shape[2] - window or not self.values.size:
             return np.full((len(ids), len(ids)), np.nan)
@@ -165,6 +166,8 @@ def mean_rdm(patches: Sequence[PatchPatterns], time_ms: float, ids: Sequence[str
 
 
 def _placed(condensed: np.ndarray, own: Sequence[str], ids: Sequence[str]) -> np.ndarray:
+    from scipy.spatial.distance import squareform
+
     row_of = {item: row for row, item in enumerate(own)}
     rows = [row_of.get(item, -1) for item in ids]
     square = squareform(condensed, checks=False) if own else np.empty((0, 0))

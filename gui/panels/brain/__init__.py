@@ -1,5 +1,7 @@
 """The panels of the Brain workspace."""
 
+from functools import partial
+
 from syntrace.analysis.analyses.comparison.step import COMPARISON
 from syntrace.analysis.analyses.influence.step import INFLUENCE
 from syntrace.analysis.analyses.lesion.layer import LESIONED_LAYER
@@ -11,6 +13,7 @@ from syntrace.analysis.analyses.power.step import POWER
 from syntrace.analysis.analyses.region_fit.step import REGION_FIT
 from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.step import RSA
+from syntrace.gui.docks import PanelList
 from syntrace.gui.panels.brain.analysis import AnalysisPanel
 from syntrace.gui.panels.brain.answer import AnswerPanel
 from syntrace.gui.panels.brain.asking import Asking
@@ -29,7 +32,6 @@ from syntrace.gui.panels.brain.time_course import TimeCoursePanel
 from syntrace.gui.panels.brain.two_measures import TwoMeasuresPanel
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.result_rows import ResultRow, ResultRows
-from syntrace.gui.session import Session
 
 _OF_A_MEASURE = (
     ResultRow(DEPTH, "BERT", "Measures"),
@@ -53,23 +55,23 @@ BRAIN_RESULTS = (
 )
 
 
-def brain_panels(session: Session, asking: Asking, cortex: Panel) -> dict[str, Panel]:
+def brain_panels(asking: Asking, cortex: Panel) -> PanelList:
     """In the order of their tabs. The window makes the cortex, in order to release its 3D view."""
     return {
-        "Questions": QuestionsPanel(session, asking),
-        "Answer": AnswerPanel(session, asking),
-        "Analysis": AnalysisPanel(session),
-        "Lesions": LesionsPanel(session),
-        "Compare": TwoMeasuresPanel(session),
-        "Region fit": RegionFitPanel(session),
-        "Influence": InfluencePanel(session),
-        "Plan a study": PlanningPanel(session),
+        "Questions": partial(QuestionsPanel, asking=asking),
+        "Answer": partial(AnswerPanel, asking=asking),
+        "Analysis": AnalysisPanel,
+        "Lesions": LesionsPanel,
+        "Compare": TwoMeasuresPanel,
+        "Region fit": RegionFitPanel,
+        "Influence": InfluencePanel,
+        "Plan a study": PlanningPanel,
         "Cortex": cortex,
-        "Cluster figure": ClusterFigurePanel(session),
-        "Clusters": ClustersPanel(session),
-        "Time course": TimeCoursePanel(session),
-        "Regions": RegionsPanel(session),
-        "RDMs": RdmPanel(session),
-        "Overview": OverviewPanel(session),
-        "Two effects": PairPanel(session),
+        "Cluster figure": ClusterFigurePanel,
+        "Clusters": ClustersPanel,
+        "Time course": TimeCoursePanel,
+        "Regions": RegionsPanel,
+        "RDMs": RdmPanel,
+        "Overview": OverviewPanel,
+        "Two effects": PairPanel,
     }

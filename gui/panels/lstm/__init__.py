@@ -2,10 +2,9 @@
 
 from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
 from syntrace.analysis.analyses.tree_depth.step import SYNTAX
-from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.docks import PanelList
 from syntrace.gui.panels.common.result_rows import ResultRow, ResultRows
 from syntrace.gui.panels.lstm.ablation import AblationPanel
-from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.panels.lstm.connections import ConnectionsPanel
 from syntrace.gui.panels.lstm.decoding import DecodingPanel
 from syntrace.gui.panels.lstm.items import ItemsPanel
@@ -14,7 +13,6 @@ from syntrace.gui.panels.lstm.syntax import SyntaxPanel
 from syntrace.gui.panels.lstm.traces import TracesPanel
 from syntrace.gui.panels.lstm.trees import TreesPanel
 from syntrace.gui.panels.lstm.units import UnitsPanel
-from syntrace.gui.session import Session
 
 LSTM_RESULTS = ResultRows(
     "LSTM",
@@ -32,20 +30,14 @@ LSTM_RESULTS = ResultRows(
 )
 
 
-def lstm_panels(session: Session) -> dict[str, Panel]:
-    analyses: dict[str, LstmPanel] = {
-        "Units": UnitsPanel(session),
-        "Traces": TracesPanel(session),
-        "Ablation": AblationPanel(session),
-        "Decoding": DecodingPanel(session),
-        "Connections": ConnectionsPanel(session),
-        "Syntax": SyntaxPanel(session),
-    }
-    for panel in analyses.values():
-        panel.offer_brain_test()
-    return {
-        **analyses,
-        "Agreement items": ItemsPanel(session),
-        "Tree sentences": TreesPanel(session),
-        "LSTM model": ModelPanel(session),
-    }
+LSTM_PANELS: PanelList = {
+    "Units": UnitsPanel,
+    "Traces": TracesPanel,
+    "Ablation": AblationPanel,
+    "Decoding": DecodingPanel,
+    "Connections": ConnectionsPanel,
+    "Syntax": SyntaxPanel,
+    "Agreement items": ItemsPanel,
+    "Tree sentences": TreesPanel,
+    "LSTM model": ModelPanel,
+}

@@ -34,6 +34,7 @@ class ConnectionsPanel(LstmPanel):
         self.body.addLayout(row(self.separation, self.verbs), 2)
         self.body.addWidget(self.gates, 3)
         self.body.addWidget(self.remark)
+        self.offer_brain_test()
         self._verbs = Request[VerbWeights](self, "Reading weights", self.separation, self.verbs)
         self._gates = Request[Callable[[int], GateWeights]](
             self, "Finding peak activity", self.gates

@@ -43,6 +43,7 @@ class DecodingPanel(LstmPanel):
         self.body.addLayout(row("Every pair of words, for", self.source, None))
         self.body.addWidget(self.heat, 1)
         self.body.addWidget(self.remark)
+        self.offer_brain_test()
         self._whole = Request[Decoding](self, "Decoding", self.chart, self.heat)
         self._rest = Request[np.ndarray | None](self, "Decoding without the chosen units")
         self._word: int | None = None

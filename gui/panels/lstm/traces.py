@@ -58,10 +58,12 @@ class TracesPanel(LstmPanel):
         self.body.addLayout(row(self.over, self.tasks, self.incongruent, self.sentence))
         self.body.addWidget(self.chart, 1)
         self.body.addWidget(self.remark)
+        self.offer_brain_test()
         self.sentence.hide()
         self.follow(self.signal.activated, self.incongruent.toggled)
         session.selection.sentence.changed.connect(self._follow_sentence)
         session.opened.connect(lambda: self._show_sentence(False))
+        self._follow_sentence()
 
     @property
     def _signals(self) -> list[Signal]:

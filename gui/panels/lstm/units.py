@@ -65,6 +65,7 @@ class UnitsPanel(LstmPanel):
         self.body.addLayout(row(self.heat, self.scroll_bar), 2)
         self.body.addLayout(row(self.surprisal, self.expected), 1)
         self.body.addLayout(row(self.remark, self.generate))
+        self.offer_brain_test()
         self.heat.cell_picked.connect(self._pick)
         self.heat.scrolled.connect(
             lambda by: self.scroll_bar.setValue(self.scroll_bar.value() + by)

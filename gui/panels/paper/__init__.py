@@ -1,10 +1,6 @@
 """The Paper workspace."""
 
-from PySide6.QtWidgets import QWidget
-
+from syntrace.gui.docks import PanelList
 from syntrace.gui.panels.paper.figures import FiguresPanel
-from syntrace.gui.session import Session
 
-
-def paper_panels(session: Session) -> dict[str, QWidget]:
-    return {"Figures": FiguresPanel(session)}
+PAPER_PANELS: PanelList = {"Figures": FiguresPanel}
