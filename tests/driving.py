@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDockWidget, QInputDialog, QTabBar
 
 from syntrace.gui.export_dialog import FORMATS, ExportDialog
-from syntrace.gui.panels.brain.questions import KINDS
+from syntrace.gui.panels.brain.kinds import KINDS
 from syntrace.gui.panels.stimuli.table_dialog import TableDialog
 from syntrace.gui.views.plot_menu import PlotMenu
 

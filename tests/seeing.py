@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from syntrace.analysis.figures.rebuilding import rebuild
 from syntrace.analysis.plots.reference import Reference
+from syntrace.analysis.study.rebuilding import rebuild
 from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.gui.views.chart import Chart
 

@@ -19,6 +19,7 @@ from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.corrections import corrected_clusters
 from syntrace.analysis.study.analysis import Method, methods_of, steps_of_tests
+from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import Record, ResultStore
 from syntrace.analysis.study.task import Task
@@ -206,3 +207,15 @@ def load_effect(
     corrected = corrected_p(store, standing, task, group)
     clusters = describe_clusters(group, space)
     return EffectResults(effect, method, space, fits, group, clusters, records, stale, corrected)
+
+
+def current_effect(snapshot: Snapshot, measure: str, epoch: str) -> EffectResults:
+    """It is refused unless its group test is current."""
+    effect = EffectKey(measure, epoch)
+    if not (task := group_task(snapshot.standing, effect)):
+        raise InputError(f"The study no longer tests {effect.name}.")
+    snapshot.check_current([task])
+    results = load_effect(snapshot.folder.results, snapshot.standing, *effect)
+    if not results.group:
+        raise InputError(f"{effect.name} was tested on another mesh. Run the study.")
+    return results

@@ -50,7 +50,7 @@ class Plot:
     reference: Reference | None = None  # if a figure can make it again from the study
 
     def known_as(self, kind: str, **options: Any) -> Self:
-        """By a name in `figures.rebuilding.MAKERS`, with that function's options."""
+        """By a kind in some `Analysis.figures`, with that function's options."""
         self.reference = Reference(kind=kind, options=options)
         return self
 

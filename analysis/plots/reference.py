@@ -38,7 +38,7 @@ class SavedCamera(Settings, frozen=True):
 
 
 class Reference(Settings, frozen=True):
-    kind: str  # a key of the table in `analysis.figures`
+    kind: str  # a key of some `Analysis.figures`
     options: dict[str, JsonValue] = Field(default_factory=dict)
     camera: SavedCamera | None = None
 

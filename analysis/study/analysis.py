@@ -6,6 +6,7 @@ from typing import Any
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.step import Step
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.stats.verdict import Tails
 from syntrace.analysis.study.frames import Parts
 from syntrace.analysis.study.plan import Plan
@@ -51,6 +52,9 @@ class Analysis:
     tables: Mapping[Step[Any, Any, Any], Tables] = field(default_factory=dict)
     live: Mapping[str, Live] = field(default_factory=dict)
     report: Callable[[Section, ResultStore, StudyStatus[Any], Progress], None] | None = None
+    # By kind, what makes a plot of a saved figure again, given a snapshot and options by keyword.
+    # Saved studies hold the names of the kinds and of the options.
+    figures: Mapping[str, Callable[..., Plot]] = field(default_factory=dict)
     commands: Callable[[Any], None] = lambda commands: None  # adds them to argparse's subparsers
     method: Method | None = None
     # For Copy as Python, by their names in study.json: its lists of measures or of their names,
@@ -68,3 +72,7 @@ def methods_of(study: BaseStudy) -> list[Method]:
 
 def steps_of_tests(study: BaseStudy) -> list[Step[Any, Any, Any]]:
     return [method.test for method in methods_of(study)]
+
+
+def figure_makers(study: BaseStudy) -> dict[str, Callable[..., Plot]]:
+    return {kind: make for each in study.analyses() for kind, make in each.figures.items()}

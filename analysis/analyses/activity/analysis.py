@@ -1,5 +1,6 @@
 """What the rest of Syntrace knows of this analysis."""
 
+from syntrace.analysis.analyses.activity import figures
 from syntrace.analysis.analyses.activity.live import activity_tables, traces_tables
 from syntrace.analysis.analyses.activity.report import add_traces
 from syntrace.analysis.analyses.agreement.focus import report_on_focus
@@ -16,4 +17,9 @@ class Activity(LstmStudy, frozen=True):
             "traces": on_items(traces_tables),
         },
         report=report_on_focus("LSTM traces", add_traces),
+        figures={
+            "prediction": figures.prediction,
+            "traces": figures.traces,
+            "sentence traces": figures.sentence_traces,
+        },
     )

@@ -1,5 +1,6 @@
 """What the rest of Syntrace knows of this analysis."""
 
+from syntrace.analysis.analyses.agreement import figures
 from syntrace.analysis.analyses.agreement.commands import add_commands
 from syntrace.analysis.analyses.agreement.report import agreement_section
 from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP, ablation_tasks
@@ -21,5 +22,10 @@ class Agreement(LstmStudy, frozen=True):
         tables={SWEEP: sweep_tables, CURVE: curve_tables, RANDOM_GROUPS: random_group_tables},
         live={"agreement": on_items(agreement_tables)},
         report=agreement_section,
+        figures={
+            "sweep": figures.sweep,
+            "curve": figures.curve,
+            "random groups": figures.random_groups,
+        },
         commands=add_commands,
     )

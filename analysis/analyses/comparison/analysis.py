@@ -1,5 +1,6 @@
 """What the rest of Syntrace knows of this analysis."""
 
+from syntrace.analysis.analyses.comparison import figures
 from syntrace.analysis.analyses.comparison.report import comparison_section
 from syntrace.analysis.analyses.comparison.state import ComparisonStudy
 from syntrace.analysis.analyses.comparison.step import COMPARISON
@@ -15,6 +16,7 @@ class Comparisons(ComparisonStudy, frozen=True):
         tasks=comparison_tasks,
         tables={COMPARISON: group_tables},
         report=comparison_section,
+        figures={"comparison": figures.comparison},
         method=Method(
             "comparison",
             lambda study: [effect for each in study.comparisons for effect in each.effects],

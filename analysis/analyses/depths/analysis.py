@@ -1,5 +1,6 @@
 """What the rest of Syntrace knows of this analysis."""
 
+from syntrace.analysis.analyses.depths import figures
 from syntrace.analysis.analyses.depths.commands import add_commands
 from syntrace.analysis.analyses.depths.live import LIVE
 from syntrace.analysis.analyses.depths.report import depths_section
@@ -12,6 +13,7 @@ class Depths(MeasuresStudy, frozen=True):
         "BERT",
         live=LIVE,
         report=depths_section,
+        figures={"depths": figures.depths},
         commands=add_commands,
         locations=("model_folder",),
     )

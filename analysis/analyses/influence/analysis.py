@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from syntrace.analysis.analyses.influence import figures
 from syntrace.analysis.analyses.influence.report import influence_section
 from syntrace.analysis.analyses.influence.state import InfluenceStudy
 from syntrace.analysis.analyses.influence.step import INFLUENCE, Influence
@@ -28,5 +29,6 @@ class DirectedInfluence(InfluenceStudy, frozen=True):
         tasks=influence_tasks,
         tables={INFLUENCE: influence_tables},
         report=influence_section,
+        figures={"influence": figures.influence},
         printed=_printed,
     )

@@ -1,5 +1,6 @@
 """What the rest of Syntrace knows of this analysis."""
 
+from syntrace.analysis.analyses.lesion import figures
 from syntrace.analysis.analyses.lesion.report import lesion_section
 from syntrace.analysis.analyses.lesion.results import loss_tables
 from syntrace.analysis.analyses.lesion.state import LesionStudy
@@ -20,6 +21,7 @@ class Lesions(LesionStudy, frozen=True):
         tasks=lesion_tasks,
         tables={LESION: loss_tables},
         report=lesion_section,
+        figures={"lesion": figures.lesion},
         method=Method(
             "lesion",
             lambda study: [each.effect for each in study.lesions],

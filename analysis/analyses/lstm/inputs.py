@@ -8,9 +8,11 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.settings import Settings
 from syntrace.analysis.core.step import Step
 from syntrace.analysis.io.files import digest
+from syntrace.analysis.models.language_model import Unit, numbered_units
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.study.analysis import Live
 from syntrace.analysis.study.frames import Parts
+from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.task import Task
 
 
@@ -53,3 +55,7 @@ def items_of(study: LstmStudy, name: str) -> AgreementSet:
         which = f' in the set "{name}"' if name else ""
         raise InputError(f"There are no agreement items{which}. Generate or import some.")
     return items
+
+
+def units_of(snapshot: Snapshot, numbers: list[int]) -> list[Unit]:
+    return numbered_units(snapshot.study.lstm.source.open(snapshot.progress), numbers)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from syntrace.analysis.analyses.power import figures
 from syntrace.analysis.analyses.power.report import power_section
 from syntrace.analysis.analyses.power.results import Power, power_tables
 from syntrace.analysis.analyses.power.state import PowerStudy
@@ -25,5 +26,6 @@ class Planning(PowerStudy, frozen=True):
         tasks=power_tasks,
         tables={POWER: power_tables},
         report=power_section,
+        figures={"power": figures.power},
         printed=_printed,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from syntrace.analysis.analyses.region_fit import figures
 from syntrace.analysis.analyses.region_fit.circularity import circularity
 from syntrace.analysis.analyses.region_fit.report import region_section
 from syntrace.analysis.analyses.region_fit.state import RegionFitStudy
@@ -29,5 +30,6 @@ class RegionFits(RegionFitStudy, frozen=True):
         tasks=region_tasks,
         tables={REGION_FIT: region_fit_tables},
         report=region_section,
+        figures={"region fit": figures.region_fit},
         printed=_printed,
     )

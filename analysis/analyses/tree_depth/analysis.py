@@ -1,6 +1,7 @@
 """What the rest of Syntrace knows of this analysis."""
 
 from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.analyses.tree_depth import figures
 from syntrace.analysis.analyses.tree_depth.commands import add_commands
 from syntrace.analysis.analyses.tree_depth.report import tree_depth_section
 from syntrace.analysis.analyses.tree_depth.step import SYNTAX, tree_depth_tables, tree_depth_tasks
@@ -13,5 +14,6 @@ class TreeDepth(LstmStudy, frozen=True):
         tasks=tree_depth_tasks,
         tables={SYNTAX: tree_depth_tables},
         report=tree_depth_section,
+        figures={"depth regression": figures.depth_regression},
         commands=add_commands,
     )

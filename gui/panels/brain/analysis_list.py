@@ -11,8 +11,8 @@ from syntrace.analysis.stats.verdict import Verdict
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.status import Status, StudyStatus
 from syntrace.analysis.study.store import ResultStore
-from syntrace.gui.panels.brain.asking import selected_test
 from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.questions import selected_test
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.stored import show_state
 from syntrace.gui.session import Session

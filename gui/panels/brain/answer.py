@@ -5,9 +5,8 @@ from PySide6.QtGui import QResizeEvent
 
 from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.effects.results import current_tests
-from syntrace.gui.panels.brain.answers import answer_of_test, stored_answer
 from syntrace.gui.panels.brain.asking import Asking
-from syntrace.gui.panels.brain.questions import FIT, LOSS, Question
+from syntrace.gui.panels.brain.questions import OneTest, Question
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
@@ -80,15 +79,15 @@ class AnswerPanel(Panel):
                 return f"It could not be run. {failure or behind.reason}"
             return "It has not been run yet. Press Run to answer it."
         stale = f"Out of date ({behind.reason.removesuffix('.')}). " if behind else ""
-        if question.kind in (FIT, LOSS):
+        if isinstance(kind := question.kind, OneTest):
             results = session.results.loaded
             if results and results.effect in question.keys:
                 own = results.records.get("")
                 if not own or own == statuses[0].record:
-                    return stale + answer_of_test(results)
+                    return stale + kind.answer_from(results)
             return session.results.error or _LOADING
         # The other tests bear on its corrected p, and on whether a region is circular.
         others = [task and task.key for task in current_tests(standing).values()]
         key = question, statuses, others, standing.study.reporting
-        answer = self._stored.get(key, lambda _: stored_answer(folder.results, standing, question))
+        answer = self._stored.get(key, lambda _: kind.answer(folder.results, standing, question))
         return stale + answer if answer else _LOADING

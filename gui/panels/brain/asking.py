@@ -3,26 +3,10 @@
 from PySide6.QtCore import QObject, Signal
 
 from syntrace.analysis.effects.state import EffectKey
-from syntrace.gui.panels.brain.questions import (
-    FIT,
-    HOW_MANY,
-    IN_REGION,
-    KINDS,
-    LEADS,
-    Kind,
-    Question,
-    questions_of,
-    removal,
-)
+from syntrace.gui.panels.brain.fit import FIT
+from syntrace.gui.panels.brain.kinds import KINDS, questions_of
+from syntrace.gui.panels.brain.questions import Kind, Question, selected_test
 from syntrace.gui.session import Session
-
-
-def selected_test(session: Session) -> EffectKey | None:
-    """As `Results.effect` will be, once it has caught up with an edit."""
-    selection, tests = session.selection, session.study.tests
-    own = [each for each in tests if each.measure == selection.measure.value]
-    chosen = (each for each in own if each.epoch == selection.epoch.value)
-    return next(chosen, next(iter(own or tests), None))
 
 
 class Asking(QObject):
@@ -31,7 +15,7 @@ class Asking(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session, selection = session, session.selection
-        self.kind = FIT
+        self.kind: Kind = FIT
         self.questions: list[Question] = []
         self._test: EffectKey | None = None
         session.opened.connect(self._begin)
@@ -46,7 +30,7 @@ class Asking(QObject):
         """None while a new one is being put together."""
         selection = self._session.selection
         own = [each for each in self.questions if each.kind is self.kind]
-        if self.kind in (LEADS, HOW_MANY):
+        if not self.kind.field:
             return next(iter(own), None)
         if selection.drafting.value:
             return None
@@ -86,7 +70,7 @@ class Asking(QObject):
 
     def remove(self) -> None:
         if gone := self.current:
-            self._session.edit("Remove a question", **removal(self._session.study, gone))
+            self._session.edit("Remove a question", **gone.kind.removal(self._session.study, gone))
             alike = [each for each in self.questions if each.kind is gone.kind]
             self._start_with(alike or self.questions)
 
@@ -97,7 +81,7 @@ class Asking(QObject):
             session.results.select(self._test if shown and self._test else question.keys[0])
             return
         self.kind = question.kind
-        if question.kind is IN_REGION:
+        if question.kind.field:
             session.selection.result.set(question.keys[0])
         session.selection.drafting.set(None)
         self.changed.emit()

@@ -1,5 +1,6 @@
 """Directed influence between two effects: their factors, and the links among those."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget
 
+from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.influence import plots
 from syntrace.analysis.analyses.influence.factor_maps import FactorMaps, factor_maps
 from syntrace.analysis.analyses.influence.step import INFLUENCE, Influence, Link
@@ -15,11 +17,16 @@ from syntrace.analysis.analyses.influence.tasks import influence_seconds, why_no
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import duration
 from syntrace.analysis.effects.results import space_of
+from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.links import TESTS, Test
 from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.exporting import export_table
+from syntrace.gui.panels.brain.answers import marked
 from syntrace.gui.panels.brain.base import BrainPanel, stretched
+from syntrace.gui.panels.brain.questions import Kind, Question, stored_key
 from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
@@ -196,3 +203,22 @@ class InfluencePanel(BrainPanel):
                 "Time courses": partial(course_table, result),
             }[name]
             export_table(self.session.jobs, self.notice, name.lower(), *table(note))
+
+
+class _Leads(Kind):
+    asks, method, step = "Does one effect lead another?", "influence", INFLUENCE
+    prompt = "Choose two effects below, and press Run."
+    panel, panel_title, beside = InfluencePanel, "Influence", ("Two effects",)
+    rows, rows_heading = (ResultRow(INFLUENCE, "Directed influence", "Influence"),), "Two effects"
+
+    def questions(self, study: Study) -> Iterator[Question]:
+        if INFLUENCE.name in study.wanted:
+            a, b = (each.name for each in study.compared or (EffectKey("A"), EffectKey("B")))
+            yield Question(self, f"{a} and {b}", f"Which leads: {a} (A) or {b} (B)?")
+
+    def answer(self, store: ResultStore, standing: StudyStatus, question: Question) -> str:
+        influence = store.read(stored_key(standing, question), Influence)
+        return marked(influence.verdict("calibrated"), influence.simulated)
+
+
+LEADS = _Leads()

@@ -1,10 +1,12 @@
 """Lesion to brain: where and when a layer's fit depends on chosen units."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
 
-from syntrace.analysis.analyses.lesion.layer import Lesion, check_lesion
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.analyses.lesion.layer import LESIONED_LAYER, Lesion, check_lesion
 from syntrace.analysis.analyses.lesion.plots import lesion_plot
 from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.analyses.lesion.step import LESION
@@ -20,7 +22,9 @@ from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
+from syntrace.gui.panels.brain.questions import OneTest, Question
 from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.view_list import ViewList
@@ -138,3 +142,18 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         if lesion := self.chosen:
             self.show_asked(lesion)
             self.session.panel_wanted.emit("Cortex")
+
+
+class _Loss(OneTest):
+    asks, method, step, field = "Does the fit need certain units?", "lesion", LESION, "lesions"
+    prompt = "Choose the units and the word below, and press Lesion."
+    panel, panel_title = LesionsPanel, "Lesions"
+    rows = ResultRow(LESIONED_LAYER, "LSTM", "Lesions"), ResultRow(LESION, "Loss of fit", "Lesions")
+
+    def questions(self, study: Study) -> Iterator[Question]:
+        for lesion in study.lesions:
+            name = lesion.effect.name
+            yield Question(self, name, f"{name}: is fit lost?", (lesion.effect,), lesion)
+
+
+LOSS = _Loss()

@@ -1,10 +1,12 @@
 """Plan a study: how often simulated studies of each size find an effect."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QTabWidget
 
+from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.power.plots import power_plot
 from syntrace.analysis.analyses.power.results import COLUMNS, LIMITS, Power, shares
 from syntrace.analysis.analyses.power.settings import PowerSettings, plannable_regions
@@ -12,9 +14,13 @@ from syntrace.analysis.analyses.power.step import POWER
 from syntrace.analysis.analyses.power.tasks import planned, power_seconds
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted, duration
+from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.brain.base import BrainPanel, stretched
 from syntrace.gui.panels.brain.names import NameList
+from syntrace.gui.panels.brain.questions import Kind, Question, stored_key
+from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.panels.common.stored import StoredResult
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
@@ -129,3 +135,22 @@ class PlanningPanel(BrainPanel):
             result, note = self._shown
             name = "power (simulated)"
             export_table(self.session.jobs, self.notice, name, COLUMNS, result.rows(note))
+
+
+class _HowMany(Kind):
+    asks, method, step = "How many participants?", "power", POWER
+    prompt = "Describe the effect that you expect below, and press Simulate."
+    panel, panel_title = PlanningPanel, "Plan a study"
+    rows, rows_heading = (ResultRow(POWER, "Simulated power", panel_title),), panel_title
+
+    def questions(self, study: Study) -> Iterator[Question]:
+        if POWER.name in study.wanted:
+            plan = planned(study)
+            name = f"{plan.measure} in {plan.region}"
+            yield Question(self, name, f"How many participants would find {name}?")
+
+    def answer(self, store: ResultStore, standing: StudyStatus, question: Question) -> str:
+        return store.read(stored_key(standing, question), Power).verdict()
+
+
+HOW_MANY = _HowMany()

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton
 
 from syntrace.gui import icons
 from syntrace.gui.panels.brain.asking import Asking
-from syntrace.gui.panels.brain.questions import FIT, KINDS, Question, fits_of
+from syntrace.gui.panels.brain.fit import FIT
+from syntrace.gui.panels.brain.kinds import KINDS
+from syntrace.gui.panels.brain.questions import Question
 from syntrace.gui.panels.common.measure_dialog import show_measures
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.session import Session
@@ -87,8 +89,7 @@ class QuestionsPanel(Panel):
         if not standing:
             return "not run"
         running, failures, states = session.running, session.failures, set[str]()
-        # One participant has fits, and no group test.
-        for task in question.tasks(standing) or fits_of(question, standing):
+        for task in question.kind.progress(standing, question):
             state, keys = standing.status[task].state, {each.key for each in (*task.needs, task)}
             if state != "current" and keys & running:
                 states.add("running")

@@ -1,97 +1,27 @@
-"""The kinds of question that can be put to the brain, and those that a study asks."""
+"""How a kind of question is declared. Each is beside its panel, and `kinds.py` lists them."""
 
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from syntrace.analysis.analyses.catalogue import Study
-from syntrace.analysis.analyses.comparison.step import COMPARISON
-from syntrace.analysis.analyses.influence.step import INFLUENCE
-from syntrace.analysis.analyses.lesion.step import LESION
-from syntrace.analysis.analyses.power.step import POWER
-from syntrace.analysis.analyses.power.tasks import planned
-from syntrace.analysis.analyses.region_fit.step import REGION_FIT
-from syntrace.analysis.analyses.rsa.group_test import GROUP
-from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.step import Step
+from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
+from syntrace.gui.panels.brain.answers import answer_of_test
+from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.common.result_rows import ResultRow
+from syntrace.gui.session import Session
 
-_MAPS = ("Cortex", "Cluster figure")
-_OF_ANY = ("Analysis", "Overview", "Two effects")
-_OF_A_TEST = ("Clusters", "Time course", "Regions", "RDMs", *_OF_ANY)
-
-
-class Kind(NamedTuple):
-    asks: str
-    method: str
-    step: Step[Any, Any, Any]
-    opens: tuple[str, ...]  # panels; the first is its own
-    others: tuple[str, ...]  # panels that it can show too
-    prompt: str  # while none is selected
-
-    @property
-    def title(self) -> str:
-        return f"{self.asks} ({self.method})"
-
-    @property
-    def is_test(self) -> bool:
-        """Over the whole brain, so that it is the selected test."""
-        return "Cortex" in self.opens
-
-
-FIT = Kind(
-    "Does a measure fit the brain?",
-    "RSA",
-    GROUP,
-    (*_MAPS, "Analysis"),
-    _OF_A_TEST,
-    "Press New question, or tick a measure under Test in Analysis.",
-)
-LOSS = Kind(
-    "Does the fit need certain units?",
-    "lesion",
-    LESION,
-    ("Lesions", *_MAPS),
-    _OF_A_TEST,
-    "Choose the units and the word below, and press Lesion.",
-)
-BETTER = Kind(
-    "Which measure fits better?",
-    "comparison",
-    COMPARISON,
-    ("Compare", *_MAPS),
-    _OF_A_TEST,
-    "Choose two measures below, and press Compare.",
-)
-IN_REGION = Kind(
-    "How well does a region fit?",
-    "region fit",
-    REGION_FIT,
-    ("Region fit",),
-    _OF_ANY,
-    "Choose a measure and a region below, and press Fit.",
-)
-LEADS = Kind(
-    "Does one effect lead another?",
-    "influence",
-    INFLUENCE,
-    ("Influence", "Two effects"),
-    _OF_ANY,
-    "Choose two effects below, and press Run.",
-)
-HOW_MANY = Kind(
-    "How many participants?",
-    "power",
-    POWER,
-    ("Plan a study",),
-    _OF_ANY,
-    "Describe the effect that you expect below, and press Simulate.",
-)
-KINDS = (FIT, LOSS, BETTER, IN_REGION, LEADS, HOW_MANY)
+MAPS = ("Cortex", "Cluster figure")
+OF_ANY = ("Analysis", "Overview", "Two effects")
+OF_A_TEST = ("Clusters", "Time course", "Regions", "RDMs", *OF_ANY)
 
 
 class Question(NamedTuple):
-    kind: Kind
+    kind: "Kind"
     name: str  # under its kind's heading
     in_full: str
     keys: tuple[EffectKey, ...] = (EffectKey(""),)  # of its tasks
@@ -99,52 +29,77 @@ class Question(NamedTuple):
 
     def tasks(self, standing: StudyStatus) -> list[Task]:
         step = self.kind.step.name
-        if self.kind in (LEADS, HOW_MANY):
+        if not self.kind.field:
             return standing.tasks(step, "")
         return [task for key in self.keys for task in standing.tasks(step, *key)]
 
 
-def questions_of(study: Study) -> list[Question]:
-    found = [
-        Question(FIT, each.name, f"Does {each.name} fit the brain?", (each,))
-        for each in study.effects
-    ]
-    for lesion in study.lesions:
-        name = lesion.effect.name
-        found.append(Question(LOSS, name, f"{name}: is fit lost?", (lesion.effect,), lesion))
-    for two in study.comparisons:
-        name = EffectKey(f"{two.one} against {two.other}", two.epoch).name
-        both = EffectKey(f"{two.one} (A) or {two.other} (B)", two.epoch).name
-        found.append(Question(BETTER, name, f"Which fits better: {both}?", (*two.effects,), two))
-    for fit in study.region_fits:
-        name = fit.key.name
-        found.append(Question(IN_REGION, name, f"How good is the fit of {name}?", (fit.key,), fit))
-    if INFLUENCE.name in study.wanted:
-        a, b = (each.name for each in study.compared or (EffectKey("A"), EffectKey("B")))
-        found.append(Question(LEADS, f"{a} and {b}", f"Which leads: {a} (A) or {b} (B)?"))
-    if POWER.name in study.wanted:
-        plan = planned(study)
-        name = f"{plan.measure} in {plan.region}"
-        found.append(Question(HOW_MANY, name, f"How many participants would find {name}?"))
-    return found
+class Kind:
+    asks: str
+    method: str
+    step: Step[Any, Any, Any]  # whose results answer it
+    prompt: str  # while none is selected
+    # The study's list of them. With none there is just one, while its step is in `Study.wanted`.
+    field = ""
+    panel: Callable[[Session], Panel]  # its own
+    panel_title: str
+    beside: tuple[str, ...] = ()  # the panels that open with its own
+    others: tuple[str, ...] = OF_ANY  # those that it can show too
+    rows: tuple[ResultRow, ...]  # its steps, in the status bar's list
+    rows_heading = ""  # the panel that they come under; if blank, each measure that has them
+
+    def questions(self, study: Study) -> Iterable[Question]:
+        raise NotImplementedError
+
+    def answer(self, store: ResultStore, standing: StudyStatus, question: Question) -> str:
+        """In one sentence, on a worker. Each of the question's tasks has a result."""
+        raise NotImplementedError
+
+    def removal(self, study: Study, question: Question) -> dict[str, object]:
+        """The changes that take it out of the study."""
+        if not self.field:
+            return {"wanted": [step for step in study.wanted if step != self.step.name]}
+        return {self.field: [each for each in getattr(study, self.field) if each != question.asked]}
+
+    def progress(self, standing: StudyStatus, question: Question) -> list[Task]:
+        """The tasks whose state its row shows."""
+        return question.tasks(standing)
+
+    @property
+    def title(self) -> str:
+        return f"{self.asks} ({self.method})"
+
+    @property
+    def opens(self) -> tuple[str, ...]:
+        """The first comes in front."""
+        return (self.panel_title, *self.beside)
+
+    @property
+    def is_test(self) -> bool:
+        """Over the whole brain, so that it is the selected test. Others are `Selection.result`."""
+        return "Cortex" in self.opens
 
 
-def removal(study: Study, question: Question) -> dict[str, object]:
-    """The changes that take it out of the study."""
-    if question.kind is FIT:
-        [effect] = question.keys
-        if sum(each.measure == effect.measure for each in study.effects) > 1:
-            return {"skipped": [*study.skipped, effect]}
-        return {
-            "tested": [name for name in study.tested if name != effect.measure],
-            "skipped": [each for each in study.skipped if each.measure != effect.measure],
-        }
-    for kind, field in ((LOSS, "lesions"), (BETTER, "comparisons"), (IN_REGION, "region_fits")):
-        if question.kind is kind:
-            return {field: [each for each in getattr(study, field) if each != question.asked]}
-    return {"wanted": [step for step in study.wanted if step != question.kind.step.name]}
+class OneTest(Kind):
+    """It is answered by one test over the whole brain, which the session has loaded already."""
+
+    beside: tuple[str, ...] = MAPS
+    others: tuple[str, ...] = OF_A_TEST
+
+    def answer_from(self, results: EffectResults) -> str:
+        return answer_of_test(results)
 
 
-def fits_of(question: Question, standing: StudyStatus) -> list[Task]:
-    """The participants' own, if it is a measure's."""
-    return standing.tasks(RSA.name, *question.keys[0]) if question.kind is FIT else []
+def stored_key(standing: StudyStatus, question: Question) -> str:
+    """Of the result of its first task, which may be stale."""
+    record = standing.status[question.tasks(standing)[0]].record
+    assert record
+    return record.key
+
+
+def selected_test(session: Session) -> EffectKey | None:
+    """As `Results.effect` will be, once it has caught up with an edit."""
+    selection, tests = session.selection, session.study.tests
+    own = [each for each in tests if each.measure == selection.measure.value]
+    chosen = (each for each in own if each.epoch == selection.epoch.value)
+    return next(chosen, next(iter(own or tests), None))

@@ -1,7 +1,10 @@
 """A region as one pattern: a measure's fit by layer and time, beside the noise ceiling."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.analyses.measures.every_layer import EVERY_LAYER
 from syntrace.analysis.analyses.region_fit.circularity import circularity, circularity_mark
 from syntrace.analysis.analyses.region_fit.plots import draw_course, draw_layers
 from syntrace.analysis.analyses.region_fit.step import COLUMNS, REGION_FIT, RegionChoice, RegionFit
@@ -12,9 +15,12 @@ from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
+from syntrace.gui.panels.brain.answers import first_sentence, marked
 from syntrace.gui.panels.brain.base import stretched
 from syntrace.gui.panels.brain.names import NameList
+from syntrace.gui.panels.brain.questions import Kind, Question, stored_key
 from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import Notice, button, fill, row, tooltip
@@ -133,3 +139,29 @@ class RegionFitPanel(AnalysisListPanel[RegionChoice, _Loaded]):
             choice, found, _, note, _ = self.loaded
             name = f"{choice.name} ({note})" if note else choice.name
             export_table(self.session.jobs, self.notice, name, COLUMNS, found.rows(choice, note))
+
+
+class _InRegion(Kind):
+    asks, method = "How well does a region fit?", "region fit"
+    step, field = REGION_FIT, "region_fits"
+    prompt = "Choose a measure and a region below, and press Fit."
+    panel, panel_title = RegionFitPanel, "Region fit"
+    rows = (
+        ResultRow(EVERY_LAYER, "Every layer", "Region fit", by_name=True),
+        ResultRow(REGION_FIT, "Region", "Region fit", by_name=True),
+    )
+
+    def questions(self, study: Study) -> Iterator[Question]:
+        for fit in study.region_fits:
+            name = fit.key.name
+            yield Question(self, name, f"How good is the fit of {name}?", (fit.key,), fit)
+
+    def answer(self, store: ResultStore, standing: StudyStatus, question: Question) -> str:
+        fit = store.read(stored_key(standing, question), RegionFit)
+        text = first_sentence(fit.verdict())
+        if circularity(store, standing, question.asked, fit.vertices):
+            text = f"{text[:-1]}, but see the warning below on how the region was chosen."
+        return marked(text, fit.simulated)
+
+
+IN_REGION = _InRegion()

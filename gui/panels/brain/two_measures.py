@@ -1,7 +1,9 @@
 """Two measures against each other: where each fits better, and what each adds to the other."""
 
+from collections.abc import Iterator
 from functools import partial
 
+from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.comparison.plots import comparison_plot
 from syntrace.analysis.analyses.comparison.step import COMPARISON, DOUBLED, LETTERED, Comparison
 from syntrace.analysis.effects.results import EffectResults, load_effect
@@ -12,8 +14,11 @@ from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
+from syntrace.gui.panels.brain.answers import caveat, marked
 from syntrace.gui.panels.brain.base import stretched
 from syntrace.gui.panels.brain.names import NameList
+from syntrace.gui.panels.brain.questions import MAPS, OF_A_TEST, Kind, Question
+from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.view_list import ViewList
@@ -83,3 +88,35 @@ class TwoMeasuresPanel(AnalysisListPanel[Comparison, _Loaded]):
         if comparison := self.chosen:
             self.session.results.select(comparison.effects[question])
             self.session.panel_wanted.emit("Cortex")
+
+
+class _Better(Kind):
+    asks, method = "Which measure fits better?", "comparison"
+    step, field = COMPARISON, "comparisons"
+    prompt = "Choose two measures below, and press Compare."
+    panel, panel_title, beside, others = TwoMeasuresPanel, "Compare", MAPS, OF_A_TEST
+    rows = (ResultRow(COMPARISON, "Comparison", "Cortex"),)
+
+    def questions(self, study: Study) -> Iterator[Question]:
+        for two in study.comparisons:
+            name = EffectKey(f"{two.one} against {two.other}", two.epoch).name
+            both = EffectKey(f"{two.one} (A) or {two.other} (B)", two.epoch).name
+            yield Question(self, name, f"Which fits better: {both}?", (*two.effects,), two)
+
+    def answer(self, store: ResultStore, standing: StudyStatus, question: Question) -> str:
+        tests = [load_effect(store, standing, *key) for key in question.keys]
+        if not all(each.group and each.group.items for each in tests):
+            return "It must be run again before it has an answer."
+        passed = [
+            f"{name} ({caveat(each)})" if caveat(each) else name
+            for name, each in zip(LETTERED, tests, strict=True)
+            if len(each.tested.significant)
+        ]
+        text = "None of its four tests has a significant cluster."
+        if passed:
+            rest = "" if len(passed) == len(tests) else ", and in no other of its four tests"
+            text = f"There are significant clusters in {', '.join(passed)}{rest}."
+        return marked(text, any(each.tested.simulated for each in tests))
+
+
+BETTER = _Better()

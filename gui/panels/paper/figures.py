@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QListWidget
 
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.figures.rebuilding import Rebuilt, rebuild_panel
 from syntrace.analysis.plots.page import Page, panel_letter
 from syntrace.analysis.plots.reference import Reference
 from syntrace.analysis.recordings.recording import stamp
 from syntrace.analysis.study.figures import FigurePanel, PaperFigure
+from syntrace.analysis.study.rebuilding import Rebuilt, rebuild_panel
 from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.gui.export_dialog import ExportDialog
 from syntrace.gui.page_form import PageForm

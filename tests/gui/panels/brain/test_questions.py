@@ -8,8 +8,12 @@ from PySide6.QtGui import QFontMetrics
 from saved_studies import unpacked
 
 from syntrace.gui.panels.brain.answers import answer_of_test
+from syntrace.gui.panels.brain.fit import FIT
+from syntrace.gui.panels.brain.lesions import LOSS
 from syntrace.gui.panels.brain.names import shortened
-from syntrace.gui.panels.brain.questions import BETTER, FIT, HOW_MANY, IN_REGION, LOSS
+from syntrace.gui.panels.brain.planning import HOW_MANY
+from syntrace.gui.panels.brain.region_fit import IN_REGION
+from syntrace.gui.panels.brain.two_measures import BETTER
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from seeing import assert_can_be_collected
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.figures.rebuilding import rebuild_panel
 from syntrace.analysis.plots.reference import Reference
 from syntrace.analysis.study.figures import FigurePanel, PaperFigure
+from syntrace.analysis.study.rebuilding import rebuild_panel
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.gui.export_dialog import ExportDialog

@@ -1,4 +1,4 @@
-"""The plots of BERT's depths, from the study's cache, so that a figure never loads a model."""
+"""Its plots in a saved figure, made from the study's cache, so that no model is loaded."""
 
 from typing import Literal
 

@@ -1,11 +1,9 @@
-"""The only ways by which a figure gets at a stored result, so that none is stale."""
+"""How a figure gets at a stored result, so that none is stale."""
 
 from typing import Any, TypeVar
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.step import Step
-from syntrace.analysis.effects.results import EffectResults, group_task, load_effect
-from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.study.snapshot import Snapshot
 
 R = TypeVar("R")
@@ -19,18 +17,6 @@ def current_result(snapshot: Snapshot, step: Step[Any, Any, R], *subject: str) -
         raise InputError(tasks[0].unfounded)
     snapshot.check_current(tasks[:1])
     return snapshot.folder.results.read(tasks[0].key, step.result)
-
-
-def current_effect(snapshot: Snapshot, measure: str, epoch: str) -> EffectResults:
-    """With a current group test."""
-    effect = EffectKey(measure, epoch)
-    if not (task := group_task(snapshot.standing, effect)):
-        raise InputError(f"The study no longer tests {effect.name}.")
-    snapshot.check_current([task])
-    results = load_effect(snapshot.folder.results, snapshot.standing, *effect)
-    if not results.group:
-        raise InputError(f"{effect.name} was tested on another mesh. Run the study.")
-    return results
 
 
 def simulated_note(simulated: bool) -> str:

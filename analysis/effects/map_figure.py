@@ -1,4 +1,4 @@
-"""A view of the cortex or the scalp."""
+"""A view of the cortex or the scalp in a saved figure."""
 
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -6,9 +6,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.effects.results import EffectResults, load_effect
+from syntrace.analysis.effects.results import EffectResults, current_effect, load_effect
 from syntrace.analysis.effects.shown import shown_map, sources_of
-from syntrace.analysis.figures.current import current_effect
 from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.spaces.regions import read_regions, region_numbers

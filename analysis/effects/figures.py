@@ -1,19 +1,18 @@
-"""The plots of effects that are tested over the whole brain."""
+"""The plots of any effect in a saved figure, made again from the results as they are now."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from syntrace.analysis.analyses.comparison.plots import comparison_plot
-from syntrace.analysis.analyses.comparison.step import Comparison
-from syntrace.analysis.analyses.lesion.plots import lesion_plot
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.cluster_plot import cluster_plot, cluster_sums
 from syntrace.analysis.effects.course_plots import effect_at_place, peak_plot, region_plot
+from syntrace.analysis.effects.map_figure import view
 from syntrace.analysis.effects.pair import pair_of, pair_plot
 from syntrace.analysis.effects.region_course import region_course
-from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.effects.results import EffectResults, current_effect
 from syntrace.analysis.effects.views import region_rows
 from syntrace.analysis.effects.word_lines import WordLine, word_lines
-from syntrace.analysis.figures.current import current_effect
 from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.snapshot import Snapshot
@@ -66,25 +65,17 @@ def two_effects(
     return pair_plot(pair, Camera(), time_ms)
 
 
-def comparison(snapshot: Snapshot, *, measure: str, other: str, epoch: str) -> Plot:
-    asked = Comparison(measure, other, epoch)
-    tests = [current_effect(snapshot, *effect) for effect in asked.effects]
-    marks = dict.fromkeys(mark for each in tests for mark in each.marks)
-    return comparison_plot(asked, tests, ", ".join(marks))
-
-
-def lesion(snapshot: Snapshot, *, name: str, epoch: str, cluster: int | None) -> Plot:
-    results = current_effect(snapshot, name, epoch)
-    asked = next((each for each in snapshot.study.lesions if each.effect == results.effect), None)
-    if asked is None:
-        raise InputError(f"The study no longer has the lesion {name}.")
-    if cluster is not None and cluster not in results.tested.significant:
-        raise InputError(f"Cluster {cluster} is no longer significant.")
-    return lesion_plot(results, asked, results.mass_overlay("Fit lost"), cluster)
-
-
 def _lines(snapshot: Snapshot, results: EffectResults) -> list[WordLine]:
     try:
         return word_lines(snapshot.study.items, results.effect.epoch)
     except InputError:  # the plot's own panel says why they are not drawn
         return []
+
+
+EFFECT_FIGURES: dict[str, Callable[..., Plot]] = {
+    "cortex": view,
+    "clusters": clusters,
+    "region": region,
+    "place": place,
+    "two effects": two_effects,
+}

@@ -1,6 +1,5 @@
-"""From a saved reference to its plot. A study chooses only among the functions listed here."""
+"""From a saved reference to its plot. A study chooses only among the declared makers."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,37 +7,12 @@ from pydantic import ValidationError
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.settings import options_of
-from syntrace.analysis.figures import bert, brain, cortex, effects, lstm
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.reference import Reference
+from syntrace.analysis.study.analysis import figure_makers
 from syntrace.analysis.study.figures import FigurePanel
 from syntrace.analysis.study.snapshot import Snapshot
 
-# Saved studies hold these names, and those of each function's options.
-MAKERS: dict[str, Callable[..., Plot]] = {
-    "cortex": cortex.view,
-    "clusters": effects.clusters,
-    "region": effects.region,
-    "place": effects.place,
-    "two effects": effects.two_effects,
-    "comparison": effects.comparison,
-    "lesion": effects.lesion,
-    "model rdm": brain.model_rdm,
-    "model correlations": brain.model_correlations,
-    "region fit": brain.region_fit,
-    "influence": brain.influence,
-    "power": brain.power,
-    "sweep": lstm.sweep,
-    "curve": lstm.curve,
-    "random groups": lstm.random_groups,
-    "depth regression": lstm.depth_regression,
-    "prediction": lstm.prediction,
-    "traces": lstm.traces,
-    "sentence traces": lstm.sentence_traces,
-    "decoding": lstm.decoding,
-    "connections": lstm.connections,
-    "depths": bert.depths,
-}
 _UNKNOWN = "This version of Syntrace cannot draw it. Remove the panel and add the plot again."
 
 
@@ -49,7 +23,7 @@ class Rebuilt(NamedTuple):
 
 def rebuild(snapshot: Snapshot, reference: Reference) -> Plot:
     """It is refused if a result behind it is stale, or is no longer there."""
-    if (make := MAKERS.get(reference.kind)) is None:
+    if (make := figure_makers(snapshot.study).get(reference.kind)) is None:
         raise InputError(_UNKNOWN)
     try:
         options = dict(options_of(make).model_validate(reference.options))

@@ -1,0 +1,23 @@
+"""The one list of the kinds of question, in the order of the menu, the tabs and the lists."""
+
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.gui.panels.brain.fit import FIT
+from syntrace.gui.panels.brain.influence import LEADS
+from syntrace.gui.panels.brain.lesions import LOSS
+from syntrace.gui.panels.brain.planning import HOW_MANY
+from syntrace.gui.panels.brain.questions import Kind, Question
+from syntrace.gui.panels.brain.region_fit import IN_REGION
+from syntrace.gui.panels.brain.two_measures import BETTER
+
+KINDS: tuple[Kind, ...] = (
+    FIT,
+    LOSS,
+    BETTER,
+    IN_REGION,
+    LEADS,
+    HOW_MANY,
+)
+
+
+def questions_of(study: Study) -> list[Question]:
+    return [question for kind in KINDS for question in kind.questions(study)]
