@@ -1,0 +1,37 @@
+"""Regions of a sentence: a role's word or span, or the words beside it.
+
+A span is kept as two roles, such as "critical" and "critical end", so it follows an edit.
+"""
+
+import re
+
+from syntrace.analysis.stimuli.items import Item
+
+CRITICAL = "critical"
+_BESIDE = re.compile(r"(.+?)([+-][1-9][0-9]{0,2})")
+_ONWARDS = re.compile(r"(.+) to \+([1-9][0-9]{0,2})")
+
+
+def end_role(role: str) -> str:
+    return f"{role} end"
+
+
+def region_words(item: Item, region: str) -> range:
+    """The indices of its words, from 0; none unless the item has the whole region.
+
+    "critical+1" is the word after that role's word or span, "critical-1" the word before it, and
+    "critical to +2" the role's own words with the two after them.
+    """
+    if region in item.roles:
+        first = item.roles[region]
+        return range(first, max(first, item.roles.get(end_role(region), first)) + 1)
+    if (match := _ONWARDS.fullmatch(region)) and match[1] in item.roles:
+        own = region_words(item, match[1])
+        start, stop = own.start, own.stop + int(match[2])
+    elif (match := _BESIDE.fullmatch(region)) and match[1] in item.roles:
+        own, step = region_words(item, match[1]), int(match[2])
+        start = (own[-1] if step > 0 else own[0]) + step
+        stop = start + 1
+    else:
+        return range(0)
+    return range(start, stop) if start >= 0 and stop <= len(item.words) else range(0)
