@@ -17,9 +17,13 @@ from syntrace.gui.export_dialog import ExportDialog, last_page
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.views.plot_menu import PlotMenu
-from syntrace.gui.widgets import Dialog, Notice, menu_text, stack
+from syntrace.gui.widgets import Dialog, Notice, menu_text, stack, tooltip
 
 _MOST_COPIED = 1_000_000  # cells
+_NOT_A_RESULT = (
+    "A figure holds only plots that can be made again from a study's results, which excludes "
+    "checks of inputs and of training. Use Export to save this one."
+)
 
 
 class PlotCommands(QObject):
@@ -41,6 +45,7 @@ class PlotCommands(QObject):
             menu.add("Enlarge", lambda: Enlarged(session, notice, plot(), file_name()).open())
         menu.add("Export…", self._export)
         self._figures = menu.menu().addMenu("Add to figure")
+        menu.menu().setToolTipsVisible(True)
         menu.add("Copy numbers", self._copy_numbers)
         menu.menu().aboutToShow.connect(self._list_figures)
 
@@ -50,7 +55,9 @@ class PlotCommands(QObject):
 
     def _list_figures(self) -> None:
         self._figures.clear()
-        self._figures.menuAction().setVisible(self._plot().reference is not None)
+        addable, own = self._plot().reference is not None, self._figures.menuAction()
+        own.setEnabled(addable)
+        own.setToolTip("" if addable else tooltip(_NOT_A_RESULT))
         for figure in self._session.study.figures:
             entry = self._menu.add(
                 menu_text(figure.name), partial(self._add_to, figure.name), self._figures

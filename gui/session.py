@@ -61,6 +61,11 @@ class Session(QObject):
         self.results.damaged.connect(self.check_status)
 
     @property
+    def checking(self) -> bool:
+        """Whether `standing` has yet to take in an edit, which may have made any result stale."""
+        return self.standing is not None and self.standing.study is not self.study
+
+    @property
     def is_open(self) -> bool:
         return self.folder is not None
 

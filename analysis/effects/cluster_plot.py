@@ -1,8 +1,10 @@
 """The published figure of some clusters: their map, their regions and their t-mass over time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -102,10 +104,11 @@ def cluster_name(group: Group, number: int) -> str:
     return f"{kind} {number}: p = {p_text(group.p[number - 1])}"
 
 
-def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine]) -> Plot:
+def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine], **look: Any) -> Plot:
     """Its axes are the regions' peak t, their t-mass, and the clusters' t-mass.
 
-    With one time point there is only the map, and the regions' t in bars.
+    With one time point there is only the map, and the regions' t in bars. `look` holds the
+    options by which a saved figure gives the map the overlay's colours.
     """
     group, marginal = sums.group, any(map(sums.results.is_marginal, sums.courses))
     plot = titled_plot(sums.results, "marginal") if marginal else titled_plot(sums.results)
@@ -115,7 +118,20 @@ def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine]) -> Plot:
         _add_map_and_bars(plot, sums)
     plot.numbers = _numbers(sums, lines, plot)
     numbers = [] if [*sums.courses] == group.significant.tolist() else [*map(int, sums.courses)]
-    return plot.known_as("clusters", **sums.results.effect._asdict(), numbers=numbers)
+    return plot.known_as("clusters", **sums.results.effect._asdict(), numbers=numbers, **look)
+
+
+def flattened(plot: Plot) -> Plot:
+    """A `cluster_plot` for a low, wide place, with its map beside the rest."""
+    rows, (brain,), parts = plot.shape[0] - 1, plot.maps, [*map(copy, plot.all_axes)]
+    for axes in parts:
+        axes.at = axes.at[0] - 1, axes.at[1] + 1
+    return replace(
+        plot,
+        parts=[replace(brain, at=(0, 0, rows, 1)), *parts],
+        row_ratios=plot.row_ratios[1:],
+        column_ratios=(3.5, *(plot.column_ratios or (4,))),
+    )
 
 
 def _add_map_and_bars(plot: Plot, sums: ClusterSums) -> None:

@@ -1,13 +1,14 @@
 """The plots of any effect in a saved figure, made again from the results as they are now."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.cluster_plot import cluster_plot, cluster_sums
 from syntrace.analysis.effects.course_plots import effect_at_place, peak_plot, region_plot
-from syntrace.analysis.effects.map_figure import view
+from syntrace.analysis.effects.map_figure import Limits, Opacity, course, styled, view
 from syntrace.analysis.effects.pair import pair_of, pair_plot
 from syntrace.analysis.effects.region_course import region_course
 from syntrace.analysis.effects.results import EffectResults, current_effect
@@ -18,14 +19,26 @@ from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.snapshot import Snapshot
 
 
-def clusters(snapshot: Snapshot, *, measure: str, epoch: str, numbers: list[int]) -> Plot:
+def clusters(
+    snapshot: Snapshot,
+    *,
+    measure: str,
+    epoch: str,
+    numbers: list[int],
+    limits: Limits = None,
+    colours: str = "",
+    opacity: Opacity = 1,
+    borders: bool = False,
+) -> Plot:
     """With no numbers, of those that are significant now."""
     results, study = current_effect(snapshot, measure, epoch), snapshot.study
     if lacking := set(numbers) - set(results.reported(study.reporting.marginal_p)):
         raise InputError(f"Cluster {min(lacking)} is no longer significant or marginal.")
     if not (numbers := numbers or results.tested.significant.tolist()):
         raise InputError(f"{results.effect.name} no longer has a significant cluster.")
-    return cluster_plot(cluster_sums(results, numbers, study.regions), _lines(snapshot, results))
+    sums = cluster_sums(results, numbers, study.regions)
+    overlay = styled(snapshot, results.space, sums.overlay, limits, colours, opacity, borders)
+    return cluster_plot(replace(sums, overlay=overlay), _lines(snapshot, results))
 
 
 def region(snapshot: Snapshot, *, measure: str, epoch: str, name: str, peak: bool) -> Plot:
@@ -74,6 +87,7 @@ def _lines(snapshot: Snapshot, results: EffectResults) -> list[WordLine]:
 
 EFFECT_FIGURES: dict[str, Callable[..., Plot]] = {
     "cortex": view,
+    "map course": course,
     "clusters": clusters,
     "region": region,
     "place": place,

@@ -13,7 +13,7 @@ from syntrace.analysis.recordings.word_times import POINTS
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.stimuli.items import ItemTable
 
-_SHORT = {"onset": "Word\nonset", "point": "UP", "offset": "Word\noffset"}
+_SHORT = {"onset": "Onset", "point": "UP", "offset": "Offset"}
 
 
 class WordLine(NamedTuple):
@@ -61,4 +61,7 @@ def mark_word(axes: Axes, timed: SourceMap, lines: Sequence[WordLine], room: flo
         if start <= time <= end:
             # The uniqueness point is often just before the offset, so their labels face apart.
             leftwards = number == 1 < len(lines) - 1 or time > start + 0.78 * (end - start)
-            axes.text(_SHORT[name.split()[-1]], time, top, (int(leftwards), 0))
+            # In a narrow plot, those that could reach the onset's label go on the line below it.
+            near = number and (leftwards or time - lines[0].mean_ms < 0.3 * (end - start))
+            text = _SHORT[name.split()[-1]]
+            axes.text(f"\n{text}" if near else text, time, top, (int(leftwards), 0))

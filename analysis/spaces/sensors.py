@@ -41,6 +41,7 @@ def channel_key(name: str) -> str:
 class SensorLayout(Space):
     noun: ClassVar[str] = "sensor"
     place_noun: ClassVar[str] = "sensor"
+    map_noun: ClassVar[str] = "scalp"
     place_plural: ClassVar[str] = "sensors"
     from_recordings: ClassVar[bool] = True
 

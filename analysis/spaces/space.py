@@ -43,6 +43,7 @@ class Space(ABC):
 
     noun: ClassVar[str] = "source"
     place_noun: ClassVar[str] = "place"
+    map_noun: ClassVar[str] = "cortex"  # what its maps are of
     place_plural: ClassVar[str] = "places"
     from_recordings: ClassVar[bool] = False  # or else the user chooses it, as the study's mesh
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
 from syntrace.analysis.plots.paths import PathBox
+from syntrace.analysis.plots.reference import Reference
 from syntrace.gui.views.chart import Chart
 
 
@@ -14,12 +15,18 @@ class TurningChart(Chart):
         super().__init__()
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.box: PathBox | None = None
+        self._reference: Reference | None = None
         self._azimuth, self._elevation = PathBox.azimuth, PathBox.elevation
         self._grabbed: QPointF | None = None
 
-    def show_box(self, box: PathBox) -> None:
+    def show_box(self, box: PathBox, reference: Reference | None = None) -> None:
+        """The reference gains the angles from which the box is seen."""
+        self._reference = reference
         self.box = replace(box, azimuth=self._azimuth, elevation=self._elevation)
-        self.show_plot(self.box.plot())
+        plot, angles = self.box.plot(), {"azimuth": self._azimuth, "elevation": self._elevation}
+        if reference:
+            plot.known_as(reference.kind, **reference.options, **angles)
+        self.show_plot(plot)
 
     def hover(self, position: QPointF) -> str:
         for view in self.views:
@@ -36,5 +43,5 @@ class TurningChart(Chart):
             moved, self._grabbed = event.position() - self._grabbed, event.position()
             self._azimuth -= 0.5 * moved.x()
             self._elevation = min(max(self._elevation + 0.5 * moved.y(), 0), 89)
-            self.show_box(self.box)
+            self.show_box(self.box, self._reference)
         super().mouseMoveEvent(event)

@@ -21,5 +21,6 @@ class Activity(LstmStudy, frozen=True):
             "prediction": figures.prediction,
             "traces": figures.traces,
             "sentence traces": figures.sentence_traces,
+            "units": figures.units_map,
         },
     )

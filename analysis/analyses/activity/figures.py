@@ -5,7 +5,12 @@ from typing import Literal
 from pydantic import NonNegativeInt
 
 from syntrace.analysis.analyses.activity import plots as activity_plots
-from syntrace.analysis.analyses.activity.live import read_sentence, sentence_runs, set_traces
+from syntrace.analysis.analyses.activity.live import (
+    read_sentence,
+    selectivity_of,
+    sentence_runs,
+    set_traces,
+)
 from syntrace.analysis.analyses.lstm.inputs import items_of, units_of
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.lstm.activity import Signal
@@ -21,6 +26,19 @@ def prediction(snapshot: Snapshot, *, words: list[str], after: NonNegativeInt | 
     if after is None:
         return activity_plots.surprisal_plot(reading)
     return activity_plots.expected_plot(reading, after)
+
+
+def units_map(snapshot: Snapshot, *, words: list[str], signal: Signal, task: str | None) -> Plot:
+    """Sorted by their selectivity for number in that set, or with none by their numbers."""
+    lstm, selectivity = snapshot.study.lstm, None
+    if not words:
+        raise InputError("The sentence is empty.")
+    if task is not None:
+        if not (numbered := items_of(snapshot.study, task).aligned.numbered).items:
+            raise InputError(f'The items of "{task}" no longer give the number of their subjects.')
+        selectivity = selectivity_of(lstm, numbered, signal, snapshot.progress)
+    reading = read_sentence(lstm, words, snapshot.progress)
+    return activity_plots.units_plot(reading, signal, selectivity, None)
 
 
 def traces(

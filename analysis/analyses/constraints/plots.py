@@ -59,7 +59,7 @@ def bars_plot(view: DepthView, compared: Comparison) -> Plot:
     axes.rule(y=0)
     for undefined in np.flatnonzero(np.isnan(rho)).tolist():
         axes.text("n/a", undefined, 0, (0.5, 1))
-    return plot
+    return plot.known_as("correlation", part="bars", measure=compared.name, other="", **view.place)
 
 
 def layers_plot(view: DepthView, compared: Comparison, variable: str) -> Plot:
@@ -69,7 +69,9 @@ def layers_plot(view: DepthView, compared: Comparison, variable: str) -> Plot:
     sides = layers, Side("Heard up to", compared.stops)
     heat = plot.heat(rho, *sides, _RHO, _limits(rho), diverging=True, blank=PALE, stars=q < rate)
     heat.outline([(*_in_view(view, compared), 1, 1)])
-    return plot
+    return plot.known_as(
+        "correlation", part="layers", measure=compared.name, other=variable, **view.place
+    )
 
 
 def scatter_plot(view: DepthView, compared: Comparison, variable: str) -> Plot:
@@ -84,7 +86,9 @@ def scatter_plot(view: DepthView, compared: Comparison, variable: str) -> Plot:
     plot = Plot(f"{figures if np.isfinite(found.rho[layer]) else 'Undefined here'}, {found.sample}")
     axes = plot.axes(scale + _brief(variable), compared.name)
     view.items.scatter(axes, x, compared.values[stop][layer])
-    return plot
+    return plot.known_as(
+        "correlation", part="scatter", measure=compared.name, other=variable, **view.place
+    )
 
 
 def _in_view(view: DepthView, compared: Comparison) -> tuple[int, int]:

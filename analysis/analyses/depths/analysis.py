@@ -1,6 +1,6 @@
 """What the rest of Syntrace knows of this analysis."""
 
-from syntrace.analysis.analyses.depths import figures
+from syntrace.analysis.analyses.depths import figures, sentence_figures
 from syntrace.analysis.analyses.depths.commands import add_commands
 from syntrace.analysis.analyses.depths.live import LIVE
 from syntrace.analysis.analyses.depths.report import depths_section
@@ -13,7 +13,13 @@ class Depths(MeasuresStudy, frozen=True):
         "BERT",
         live=LIVE,
         report=depths_section,
-        figures={"depths": figures.depths},
+        figures={
+            "depths": figures.depths,
+            "trajectories": figures.trajectories,
+            "word by word": sentence_figures.word_by_word,
+            "treebank sentence": sentence_figures.treebank_sentence,
+            "readings": sentence_figures.readings,
+        },
         commands=add_commands,
         locations=("model_folder",),
     )

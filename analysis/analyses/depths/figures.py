@@ -1,8 +1,10 @@
 """Its plots in a saved figure, made from the study's cache, so that no model is loaded."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
-from pydantic import NonNegativeInt
+from pydantic import FiniteFloat, NonNegativeInt
 
 from syntrace.analysis.analyses.depths import plots, results
 from syntrace.analysis.analyses.depths.view import DepthView, script_view
@@ -25,16 +27,8 @@ def depths(
 ) -> Plot:
     """`word` is the role that "course" and "changes" follow."""
     study = snapshot.study
-    needed = [heard, word or heard, *(study.bert.trajectory if part == "distances" else ())]
-    if lacking := [role for role in needed if role not in study.items.role_names]:
-        raise InputError(f"No item has the role {lacking[0]} any longer.")
-    sentences = [item for item in study.items.analysed() if item.roles]
-    stops = every_stop(study.items.role_names)
-    if study.bert_source.unread(sentences, stops, snapshot.folder.results.cache):
-        raise InputError(
-            "BERT has yet to read these sentences. Open one of its panels, and let it."
-        )
-    view = script_view(snapshot, layer, neighbours, heard)
+    needed = [word or heard, *(study.bert.trajectory if part == "distances" else ())]
+    view = read_view(snapshot, layer, neighbours, heard, needed)
     if part == "positions":
         return plots.positions_plot(view, results.positions(view))
     if part == "distances":
@@ -57,3 +51,37 @@ def _components(view: DepthView, part: Part) -> Plot:
     if part == "importance":
         return plots.importance_plot(found.words, found.importance())
     return plots.scores_plot(view, found) if part == "scores" else plots.loadings_plot(found)
+
+
+def trajectories(
+    snapshot: Snapshot,
+    *,
+    layer: int,
+    neighbours: NonNegativeInt,
+    heard: str,
+    sentences: bool,
+    medians: bool,
+    azimuth: FiniteFloat,
+    elevation: FiniteFloat,
+) -> Plot:
+    view = read_view(snapshot, layer, neighbours, heard, snapshot.study.bert.trajectory)
+    if not (found := results.trajectories(view)).any_whole:
+        raise InputError(f"No item has all of {', '.join(view.geometry.roles)} any longer.")
+    box = plots.trajectories_box(view, found, sentences, medians)
+    return replace(box, azimuth=azimuth, elevation=elevation).plot()
+
+
+def read_view(
+    snapshot: Snapshot, layer: int, neighbours: int, heard: str, roles: Sequence[str] = ()
+) -> DepthView:
+    """It is refused unless items have those roles, and BERT has read them already."""
+    study, needed = snapshot.study, [heard, *roles]
+    if lacking := [role for role in needed if role not in study.items.role_names]:
+        raise InputError(f"No item has the role {lacking[0]} any longer.")
+    sentences = [item for item in study.items.analysed() if item.roles]
+    stops = every_stop(study.items.role_names)
+    if study.bert_source.unread(sentences, stops, snapshot.folder.results.cache):
+        raise InputError(
+            "BERT has yet to read these sentences. Open one of its panels, and let it."
+        )
+    return script_view(snapshot, layer, neighbours, heard)

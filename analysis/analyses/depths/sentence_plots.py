@@ -75,4 +75,4 @@ def readings_plot(item: Item, geometry: Geometry) -> Plot:
         # The lower the plots, the more of each the root's word needs.
         axes.limits(x=(-0.5, len(words)), y=(-0.4 * len(readings), deepest + 0.3))
         axes.ticks(y={tick: str(tick) for tick in range(0, deepest + 1, 1 + len(readings) // 4)})
-    return plot
+    return plot.known_as("readings", item=item.id)

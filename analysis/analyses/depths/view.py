@@ -114,6 +114,12 @@ class DepthView:
         ]
 
 
+def layers_in_view(count: int, layer: int, neighbours: int) -> tuple[range, str]:
+    """Those of a model's layers that are averaged, and their name."""
+    layers = range(count)[max(layer - neighbours, 0) : layer + neighbours + 1]
+    return layers, f"layers {layers[0]}–{layers[-1]}" if neighbours else f"layer {layer}"
+
+
 def script_view(snapshot: Snapshot, layer: int, neighbours: int, heard: str = "") -> DepthView:
     """BERT reads what it has yet to."""
     items, source = snapshot.study.items, snapshot.study.bert_source

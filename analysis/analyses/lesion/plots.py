@@ -36,7 +36,8 @@ def draw_loss(plot: Plot, loss: Loss, lesion: Lesion, cluster: int) -> None:
     axes = plot.axes("Time (ms)", loss.fit_label, heading=heading, at=(row, 0))
     intact, lesioned = loss.courses[cluster - 1]
     mean = axes.mean_line("Intact ± SEM", times, intact, BLUE).y
-    axes.mean_line("Lesioned ± SEM", times, lesioned, ORANGE, dash=1)
+    what = "Lesioned" if lesion.method == "ablate" else "Columns dropped"
+    axes.mean_line(f"{what} ± SEM", times, lesioned, ORANGE, dash=1)
     inside = (loss.labels == cluster).any(axis=0)
     axes.points("In the cluster", times[inside], mean[inside], INK, size=4)
     axes.rule(y=0)

@@ -1,8 +1,8 @@
 """A lesion's loss of fit, and the verdict on it."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -35,6 +35,7 @@ class Loss(Group):
     random_losses: np.ndarray  # (random lesions,): each one's greatest, among its own clusters
     random_units: np.ndarray  # (random lesions, units in each)
     intact_p: np.ndarray  # (clusters,): the least p of the intact layer's clusters that it overlaps
+    analysed: Mapping[str, Sequence[int]] = field(default_factory=dict)  # see `Recorded.counts`
 
     @property
     def random_p(self) -> np.ndarray:

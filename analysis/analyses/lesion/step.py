@@ -93,6 +93,7 @@ class _Tally:
         from syntrace.analysis.analyses.lesion.loss_sums import LossMoments
 
         self.layer, self._frame = layer, frame
+        self.analysed: dict[str, list[int]] = {}
         self.measure = Measure(layer.name, layer.ids, layer.intact)
         self._intact, self._loss = np.full((2, people, *frame.values.shape), np.nan, np.float32)
         sources, times = frame.values.shape
@@ -154,6 +155,7 @@ class _Tally:
             losses=cluster_losses(lost.labels, loss),
             random_losses=random_losses,
             random_units=self.layer.units[1:],
+            analysed=self.analysed,
             intact_p=least_within(lost.labels, p_by_point(whole.labels, whole.p)),
         )
         drawn = range(1, 1 + max([0, *found.significant, *found.leading]))
@@ -178,6 +180,8 @@ def _fit(
     controls = RankedModels(np.empty((0, 0)), cohort.control_rdms(used), len(used.ids))
     directions = []
     for tally in tallies:
+        counts = recorded.counts([tally.measure, *cohort.controls])
+        tally.analysed[recorded.participant.name] = counts
         intact, *lesioned = map(controls.direction, tally.rdms(used))
         if not intact.any():
             raise MeasureError(

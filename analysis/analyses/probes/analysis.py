@@ -2,9 +2,12 @@
 
 from syntrace.analysis.analyses.measures.state import MeasuresStudy
 from syntrace.analysis.analyses.probes.commands import add_commands
+from syntrace.analysis.analyses.probes.figures import probe_scores
 from syntrace.analysis.analyses.probes.report import probes_section
 from syntrace.analysis.study.analysis import Analysis
 
 
 class DepthProbes(MeasuresStudy, frozen=True):
-    analysis = Analysis("BERT", report=probes_section, commands=add_commands)
+    analysis = Analysis(
+        "BERT", report=probes_section, figures={"probe scores": probe_scores}, commands=add_commands
+    )

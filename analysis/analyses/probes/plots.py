@@ -26,4 +26,4 @@ def scores_plot(card: ProbeCard, selected: int | None = None) -> Plot:
         if selected is not None:
             axes.cursor(selected)
         axes.limits(y=(min(0, *(min(marks.y) for marks in axes.marks)), 1))
-    return plot
+    return plot.known_as("probe scores")

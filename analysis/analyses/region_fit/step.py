@@ -1,7 +1,7 @@
 """A region as one pattern: a measure's fit by layer and time, beside the noise ceiling."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -85,6 +85,7 @@ class RegionFit(Verdict):
     controls: Sequence[str]
     simulated: bool
     notes: Sequence[str]
+    analysed: Mapping[str, Sequence[int]] = field(default_factory=dict)  # see `Recorded.counts`
 
     @property
     def mean(self) -> np.ndarray:
@@ -160,12 +161,13 @@ def _run(
     searchlight = settings.searchlight.model_copy(update={"radius_mm": 0.0})
     frame, notes = cohort.frame(searchlight)
     vertices = _sources(settings.choice, request, cohort.space.sources_of(frame, ""))
-    everyone, people, fits = cohort.items_of(measures), [], []
+    everyone, people, fits, analysed = cohort.items_of(measures), [], [], {}
     most = max(len(person.match.trials) for person in cohort.people)
     check_region_memory(settings.choice, len(cohort.people), most, *frame.values.shape)
     for person, part in progress.part(0, 0.7).each(cohort.people):
         recorded = read_recorded(searchlight, person, part.part(0, 0.5))
         used = recorded.only(recorded.shared_by([*measures, *cohort.controls]))
+        analysed[person.name] = recorded.counts([*measures, *cohort.controls])
         models = [checked_rdm(measure, used.ids, person.name) for measure in measures]
         if not (inside := np.isin(used.vertices, vertices)).any():
             raise InputError(
@@ -219,6 +221,7 @@ def _run(
         controls=[control.name for control in cohort.controls],
         simulated=cohort.simulated,
         notes=[*request.notes, *notes],
+        analysed=analysed,
     )
 
 

@@ -24,6 +24,7 @@ class Rsa(RsaStudy, frozen=True):
         figures={
             "model rdm": figures.model_rdm,
             "model correlations": figures.model_correlations,
+            "data rdm": figures.data_rdm,
             **EFFECT_FIGURES,
         },
         commands=add_commands,

@@ -13,6 +13,7 @@ from syntrace.analysis.analyses.rsa.step import check_searchlight, searchlight_m
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import TooLarge, check_memory
 from syntrace.analysis.core.wording import counted
+from syntrace.analysis.recordings.choices import Band
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats import item_cost
@@ -20,6 +21,7 @@ from syntrace.analysis.stats.cluster_cost import cluster_memory, cluster_seconds
 
 # Seconds on one core of an AMD EPYC.
 _PER_TRIAL, _PER_VALUE = 1e-3, 6e-9
+_PER_FILTERED = 6e-8
 _PER_POINT, _PER_PAIR, _PER_TERM = 7e-6, 4.4e-9, 5e-11
 _TERMS_PER_MODEL = 3
 # Beyond so many pairs the work leaves the processor's cache, and each pair takes longer.
@@ -130,7 +132,23 @@ def _grid(settings: BrainSettings, people: Sequence[Participant]) -> tuple[int, 
 
 def _reading_seconds(settings: SearchlightSettings, participant: Participant) -> float:
     trials = sum(map(len, participant.match.trials.values()))
-    return trials * (_PER_TRIAL + _PER_VALUE * points_read(settings, participant))
+    plain = trials * (_PER_TRIAL + _PER_VALUE * points_read(settings, participant))
+    return plain + _PER_FILTERED * _values_filtered(participant, trials)
+
+
+def _values_filtered(participant: Participant, trials: int) -> float:
+    """Roughly. Of a continuous recording, just the stretches around the trials are."""
+    band, contents = participant.recording.band, participant.contents
+    if band == Band():
+        return 0
+    stored = participant.cutter.stored if participant.cutter else contents
+    samples = float(trials * stored.samples)
+    if not stored.samples:
+        reach_ms = 3300 / min(band.highpass_hz or 2, 2)  # as MNE's filter has it, or more
+        around = trials * (contents.samples * contents.step_ms + reach_ms) / stored.step_ms
+        unbroken = {stop - start for start, stop in stored.clear}
+        samples = min(around, sum(unbroken) or around)
+    return (len(stored.left) + len(stored.right)) * samples
 
 
 def _fitting_seconds(settings: SearchlightSettings, participant: Participant, models: int) -> float:

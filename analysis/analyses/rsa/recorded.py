@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
+from syntrace.analysis.analyses.rsa.trial_counts import trial_counts
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.participant import Participant
@@ -82,6 +83,12 @@ class Recorded:
     def shared_by(self, measures: Sequence[Measure]) -> tuple[str, ...]:
         filled = set.intersection(*(measure.filled() for measure in measures))
         return tuple(item for item in self.ids if item in filled)
+
+    def counts(self, measures: Sequence[Measure]) -> list[int]:
+        """The `Counts` of a fit to these, as a result's `analysed` holds them for the report."""
+        filled = set.intersection(*(measure.filled() for measure in measures))
+        items = len(self.shared_by(measures))
+        return [*trial_counts(items, self.notes, self.participant.match, filled)]
 
     def only(self, ids: Sequence[str]) -> "Recorded":
         """Those items, less the sources that are flat over them or hold NaN."""

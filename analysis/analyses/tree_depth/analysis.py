@@ -14,6 +14,11 @@ class TreeDepth(LstmStudy, frozen=True):
         tasks=tree_depth_tasks,
         tables={SYNTAX: tree_depth_tables},
         report=tree_depth_section,
-        figures={"depth regression": figures.depth_regression},
+        figures={
+            "depth regression": figures.depth_regression,
+            "tree": figures.tree,
+            "tree counts": figures.tree_counts,
+            "depth traces": figures.depth_traces,
+        },
         commands=add_commands,
     )

@@ -50,7 +50,7 @@ def depth_plot(title: str, sentence: TreeSentence, hidden: np.ndarray, units: li
     below.in_stack()
     deepest = max(sentence.depths)
     below.ticks(y={depth: str(depth) for depth in range(0, deepest + 1, 1 + deepest // 4)})
-    return plot
+    return plot.known_as("depth traces", **_saved(sentence), units=[*map(int, units)])
 
 
 def tree_plot(sentence: TreeSentence) -> Plot:
@@ -74,7 +74,7 @@ def tree_plot(sentence: TreeSentence) -> Plot:
     for position, depth in enumerate(sentence.depths):
         axes.text(str(depth), position, 0, (0.5, 0.5), BLUE, boxed=True)
     axes.limits((-1, len(sentence.words) - 0.3), (-0.4, height + 0.3))
-    return plot
+    return plot.known_as("tree", **_saved(sentence))
 
 
 def counts_plot(counts: np.ndarray) -> Plot:
@@ -86,4 +86,8 @@ def counts_plot(counts: np.ndarray) -> Plot:
     heat = plot.heat(shown, across, down, "Words", limits, numbers=".0f")
     box = DEPTHS[0] - COUNTED_DEPTHS[0], POSITIONS[0], len(DEPTHS), len(POSITIONS)
     heat.outline([box], ORANGE, screen_only=False)
-    return plot
+    return plot.known_as("tree counts")
+
+
+def _saved(sentence: TreeSentence) -> dict[str, list[Any]]:
+    return {"words": [*sentence.words], "brackets": [*sentence.brackets]}

@@ -49,6 +49,13 @@ class Overlay:
         return (values.clip(low, high) - low) / (high - low)
 
 
+def rounded_limits(low: float, high: float) -> tuple[float, float]:
+    """Outwards, to two digits."""
+    step = 10.0 ** (math.floor(math.log10(max(abs(low), abs(high)) or 1)) - 1)
+    below, above = math.floor(low / step) * step, math.ceil(high / step) * step
+    return float(f"{below:.3g}"), float(f"{above:.3g}")
+
+
 def colour_maps(low: float, high: float) -> list[str]:
     """Those that suit the limits. Values of both signs are only ever shown in diverging ones."""
     return list(_DIVERGING if low < 0 < high else _SEQUENTIAL)

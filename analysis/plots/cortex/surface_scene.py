@@ -203,9 +203,7 @@ def _draw_captions(canvas: Canvas, box: Box, scene: SurfaceScene) -> None:
             continue
         left, right = xs[shown].min(), xs[shown].max()
         bottom = max(points[1].max() for other, points in pairs if other.pane == placement.pane)
-        caption = placement.caption
-        if _caption_width(caption) > right - left:
-            caption = placement.hemisphere.side
+        caption = _fitting(placement.caption, right - left)
         width = _caption_width(caption)
         x = min(max((left + right - width) / 2, 0), box.width - width)
         y = min(bottom + 2, box.height - CAPTION_HEIGHT + 2)
@@ -214,6 +212,13 @@ def _draw_captions(canvas: Canvas, box: Box, scene: SurfaceScene) -> None:
             taken.append(place)
             canvas.fill(place, _PAPER)
             canvas.text(Text(caption, place))
+
+
+def _fitting(caption: str, room: float) -> str:
+    """Its side is shortened before its view, since "Right" alone could be either of two."""
+    side, _, view = caption.partition(" ")
+    forms = [caption, f"{side[0]} {view}", f"{side[0]} {view[:3]}."] if view else [caption]
+    return next((form for form in forms if _caption_width(form) <= room), forms[-1])
 
 
 def _caption_width(caption: str) -> float:

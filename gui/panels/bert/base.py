@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from syntrace.analysis.analyses.bert.state import NEIGHBOURS, BertState
-from syntrace.analysis.analyses.depths.view import DepthView
+from syntrace.analysis.analyses.depths.view import DepthView, layers_in_view
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.models.transformer.depths import DEFAULT_MODEL, DepthReader
@@ -71,13 +71,11 @@ class BertPanel(Panel):
     @property
     def layers(self) -> range:
         """Those in view."""
-        first = max(self.layer - self.neighbours, 0)
-        return range(len(self.probes.maps))[first : self.layer + self.neighbours + 1]
+        return layers_in_view(len(self.probes.maps), self.layer, self.neighbours)[0]
 
     @property
     def layer_text(self) -> str:
-        layers = self.layers
-        return f"layers {layers[0]}–{layers[-1]}" if self.neighbours else f"layer {self.layer}"
+        return layers_in_view(len(self.probes.maps), self.layer, self.neighbours)[1]
 
     @property
     def roles(self) -> list[str]:

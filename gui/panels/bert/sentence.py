@@ -92,8 +92,11 @@ class SentencePanel(BertPanel):
         if depths is not None:
             heard, depths = self._place_slider(), depths[self.layers].mean(axis=0)
             self.progress_text.setText(f"{heard}: {words[heard - 1]}")
-            self.prefix.show_plot(prefix_plot(words, depths, heard, self.layer_text))
-            self.unfolding.show_plot(unfolding_plot(words, depths, self.layer_text, heard))
+            saved = {"words": [*words], "layer": self.layer, "neighbours": self.neighbours}
+            plot = prefix_plot(words, depths, heard, self.layer_text)
+            self.prefix.show_plot(plot.known_as("word by word", **saved, heard=heard))
+            plot = unfolding_plot(words, depths, self.layer_text, heard)
+            self.unfolding.show_plot(plot.known_as("word by word", **saved, heard=None))
 
     def _place_slider(self) -> int:
         """It stays at the end of a sentence, and follows the word that the other panels show."""

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QTabWidget
 from syntrace.analysis.analyses.depths.plots import distances_plot, trajectories_box
 from syntrace.analysis.analyses.depths.results import LandmarkTest, landmarks, trajectories
 from syntrace.analysis.models.transformer.quantities import Metric
+from syntrace.analysis.plots.reference import Reference
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.report_parts import Rows
 from syntrace.gui.exporting import export_table
@@ -81,7 +82,9 @@ class TrajectoriesPanel(BertPanel):
             )
             return
         ticks = self.sentences.isChecked(), self.medians.isChecked()
-        self.space.show_box(trajectories_box(view, found, *ticks))
+        options = {**view.place, "sentences": ticks[0], "medians": ticks[1]}
+        reference = Reference(kind="trajectories", options=options)
+        self.space.show_box(trajectories_box(view, found, *ticks), reference)
         for sharing in (names for names in found.distinct_landmarks() if len(names) > 1):
             alike = f"On these axes, {' = '.join(sharing)}. Choose other roles to tell them apart."
             self.left_out.say(f"{self.left_out.text()} {alike}".strip(), "warning")

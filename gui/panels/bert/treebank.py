@@ -54,7 +54,15 @@ class TreebankPanel(BertPanel):
 
         if (predicted := self._predicted.get((reader, sentence), work)) is not None:
             title = f"Sentence {self.number.value()}, {self.layer_text}"
-            self.chart.show_plot(treebank_plot(title, sentence, predicted[self.layers].mean(0)))
+            plot = treebank_plot(title, sentence, predicted[self.layers].mean(0))
+            plot.known_as(
+                "treebank sentence",
+                number=self.number.value(),
+                words=[*sentence.words],
+                layer=self.layer,
+                neighbours=self.neighbours,
+            )
+            self.chart.show_plot(plot)
 
     def _choose(self) -> None:
         if path := dialogs.open_file(self, "A treebank", FILES):

@@ -11,7 +11,7 @@ from syntrace.analysis.effects.group_settings import BOTH_TESTS, ONE_PARTICIPANT
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.verdict import t_threshold
 from syntrace.analysis.study.status import StudyStatus
-from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.base import NO_MEASURE, BrainPanel
 from syntrace.gui.panels.brain.names import NameCells
 from syntrace.gui.panels.common.measure_dialog import show_measures
 from syntrace.gui.session import Session
@@ -69,12 +69,7 @@ class AnalysisPanel(BrainPanel):
         study = self.session.study
         names = list(dict.fromkeys([*study.measure_names, *study.tested, *study.controls]))
         if not names:
-            self.show_empty(
-                "There is nothing to test yet. Any numeric column of the stimuli is a measure, "
-                "and so are BERT's parse depths.",
-                "Make a BERT measure",
-                self.visit("Measures"),
-            )
+            self.show_empty(NO_MEASURE, "Make a BERT measure", self.visit("Measures"))
             return
         self.show_body()
         self._show_measures(names)

@@ -146,10 +146,13 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
             return None
         # The other tests bear on its corrected p, and on whether a region is circular.
         tests = [s for task, s in standing.status.items() if issubclass(task.step.result, Verdict)]
-        return self._loading.get(
+        loaded = self._loading.get(
             (asked, tests, standing.study.reporting),
             lambda _: self.load(folder.results, standing, asked),
         )
+        if self.session.checking:  # it may have to be marked as stale
+            self._loading.hold()
+        return loaded
 
     def _show_state(self, keys: Sequence[EffectKey]) -> list[Status]:
         session, standing = self.session, self.session.standing

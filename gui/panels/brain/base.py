@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
@@ -22,16 +23,23 @@ from syntrace.analysis.effects.results import EffectResults, group_task
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.word_lines import WordLine, word_lines
 from syntrace.analysis.recordings.recording import stamp
-from syntrace.analysis.spaces.regions import read_regions, with_partners
+from syntrace.analysis.spaces.regions import read_regions, region_numbers, with_partners
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.study.address import Address
 from syntrace.gui import dialogs
 from syntrace.gui.forms import SettingsForm
+from syntrace.gui.panels.brain.map_display import MapDisplay
 from syntrace.gui.panels.brain.names import NameList
 from syntrace.gui.panels.common.panel import Panel
+from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import fill, menu_button, tooltip
 
 NO_FITS = "This test has no fits of its own. Choose a measure above."
+NO_MEASURE = (
+    "There is no measure to test yet. Any numeric column of the stimuli is one, and Join… in the "
+    "Stimuli workspace adds columns from a table of yours. A model can give measures too."
+)
 _REGION_FILES = "Regions (*.annot *.label *.gii *.tsv *.csv *.txt *.xlsx)"
 
 
@@ -129,9 +137,9 @@ class BrainPanel(Panel):
         remark.setAlignment(Qt.AlignmentFlag.AlignLeft if drawn else Qt.AlignmentFlag.AlignCenter)
         self.body.setStretchFactor(remark, 0 if drawn else 1)
 
-    def linked_chart(self) -> Chart:
+    def linked_chart(self, chart: Chart | None = None) -> Chart:
         """It marks the selected time and place, and a click on one of its maps selects a place."""
-        chart, selection = self.exportable(Chart()), self.session.selection
+        chart, selection = self.exportable(chart or Chart()), self.session.selection
         chart.vertex_picked.connect(lambda _, vertex: selection.vertex.set(vertex))
         for part in (selection.time, selection.vertex):
             part.changed.connect(lambda: self.mark_selection(chart))
@@ -150,6 +158,24 @@ class BrainPanel(Panel):
             return [], f" The word's times are not drawn. {error}"
         hint = f' The word\'s lines need a stimulus column "{effect.epoch} onset".'
         return lines, hint if effect.epoch and not lines else ""
+
+    @property
+    def map_noun(self) -> str:
+        """Of the map that is shown, or else of those that the recordings will give."""
+        shown, standing = self.session.results.shown, self.session.standing
+        people = (each.participant for each in (standing.enrolments if standing else ()))
+        own = shown or next(filter(None, people), None)
+        return own.space.map_noun if own else Space.map_noun
+
+    def offer_display(
+        self, display: MapDisplay, space: Space, atlas: Request[np.ndarray]
+    ) -> np.ndarray | None:
+        """It gives each place's region, if their borders are wanted and have been read."""
+        display.offer(space, files := self.session.study.regions)
+        if not display.draws_borders:
+            return None
+        key = space, self.atlas_key()
+        return atlas.get(key, lambda _: region_numbers(read_regions(files, space), space))
 
     def atlas_key(self) -> list[object]:
         """It changes when the user chooses other region files, or edits them."""

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QPushButton
 
+from syntrace.analysis.effects.map_figure import map_options
 from syntrace.analysis.effects.shown import (
     CLUSTERS,
     MARGINAL,
@@ -17,15 +18,13 @@ from syntrace.analysis.effects.shown import (
 )
 from syntrace.analysis.plots.cortex import film
 from syntrace.analysis.plots.cortex.layout import VIEWS
-from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.cortex.overlay import Overlay, rounded_limits
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.spaces.maps import write_stc
-from syntrace.analysis.spaces.regions import read_regions, region_numbers
-from syntrace.analysis.spaces.surface import Surface
 from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui import importing
 from syntrace.gui.exporting import PNG, export
-from syntrace.gui.panels.brain.base import BrainPanel
+from syntrace.gui.panels.brain.base import NO_MEASURE, BrainPanel
 from syntrace.gui.panels.brain.cursor_place import CursorPlace
 from syntrace.gui.panels.brain.frames import FramesDialog
 from syntrace.gui.panels.brain.map_display import MapDisplay
@@ -92,6 +91,9 @@ class CortexPanel(BrainPanel):
         selection.time.changed.connect(self._paint)
         selection.vertex.changed.connect(self._outline)
         self.follow(session.results.changed, session.standing_changed)
+        for signal in (session.results.changed, session.standing_changed):
+            # At once, since its tab shows while the panel is hidden.
+            signal.connect(lambda: self.setWindowTitle(self.map_noun.capitalize()))
 
     def refresh(self) -> None:
         session, shown = self.session, self.session.results.shown
@@ -100,11 +102,10 @@ class CortexPanel(BrainPanel):
             self.play.setChecked(False)
             self._show_need()
         elif self.view is None:
-            self.show_empty("Preparing the cortex…")
+            title = f"Preparing the {self.map_noun}"
+            self.show_empty(f"{title}…")
             if not any(job.lane == "cortex" for job in session.jobs.active):
-                session.jobs.start(
-                    "Preparing the cortex", lambda _: prepare(), self._make_view, lane="cortex"
-                )
+                session.jobs.start(title, lambda _: prepare(), self._make_view, lane="cortex")
         elif session.results.switching:
             self.export.setEnabled(False)
         else:
@@ -128,6 +129,8 @@ class CortexPanel(BrainPanel):
             self.show_empty("Running. Each participant's map appears here as it is finished.")
         elif session.standing and session.standing.to_run and session.study.recordings:
             self.show_empty("No map has been computed yet.", "Run", session.run)
+        elif session.study.recordings and not session.study.measure_names:
+            self.show_empty(NO_MEASURE, "Go to Stimuli", self.visit("Stimuli"))
         else:
             self.show_empty(
                 "Maps appear here once the study has recordings and a measure to test, and has "
@@ -171,28 +174,17 @@ class CortexPanel(BrainPanel):
             with QSignalBlocker(self.slider):
                 self.slider.setMaximum(shown.map.values.shape[1] - 1)
             if before is None or (before.title, before.limits) != (shown.title, shown.limits):
-                self.display.fit_to(*shown.limits)
+                self.display.fit_to(*rounded_limits(*shown.limits))
             if session.selection.time.value is None:
                 strongest = np.nan_to_num(shown.map.values, nan=-np.inf).max(axis=0).argmax()
                 session.selection.time.set(float(shown.map.times_ms[strongest]))
             self._outline()
-        self._offer_display(shown, view)
+        self._regions = self.offer_display(self.display, shown.space, self._atlas)
         self._paint()
         if shown.stale:
             self.remark.say(f"This result is stale: {shown.stale}", "warning")
         else:
             self.remark.say("")
-
-    def _offer_display(self, shown: Shown, view: CortexView) -> None:
-        space, files, surfaces = shown.space, self.session.study.regions, view.scene.surfaces
-        has_atlas = isinstance(space, Surface) and (bool(files) or space.regions is not None)
-        self.display.offer(surfaces, has_atlas)
-        self._regions = None
-        if has_atlas and self.display.borders.isChecked():
-            self._regions = self._atlas.get(
-                (space, self.atlas_key()),
-                lambda _: region_numbers(read_regions(files, space), space),
-            )
 
     def _paint(self) -> None:
         shown = self.session.results.shown
@@ -240,19 +232,9 @@ class CortexPanel(BrainPanel):
         assert self.view and shown
         overlay = self._overlay(shown, sample)
         plot = shown.plot(overlay, sample, self.view.scene.camera)
-        if shown.is_file or not results:
-            return plot
-        return plot.known_as(
-            "cortex",
-            **results.effect._asdict(),
-            shows=shown.source[0],
-            participant=shown.source[1],
-            time_ms=float(shown.map.times_ms[sample]),
-            limits=self.display.typed_limits,
-            colours=overlay.colours,
-            opacity=overlay.opacity,
-            borders=overlay.regions is not None,
-        )
+        which = map_options(shown, results, self.session.study.maps)
+        time_ms = float(shown.map.times_ms[sample])
+        return plot.known_as("cortex", **which, time_ms=time_ms, **self.display.saved)
 
     def _file_name(self) -> str:
         assert self._shown

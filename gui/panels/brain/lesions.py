@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.lesion.layer import LESIONED_LAYER, Lesion, check_lesion
@@ -31,6 +31,11 @@ from syntrace.gui.views.view_list import ViewList
 from syntrace.gui.widgets import button, combo, fill, row, tooltip
 
 _FIELDS = Lesion.model_fields
+_METHODS = {
+    "Switch the units off": ["ablate"],
+    "Drop their columns (a control)": ["drop columns"],
+    "Both, as two tests": ["ablate", "drop columns"],
+}
 
 
 class _Loaded(NamedTuple):
@@ -51,10 +56,11 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         self.layer, self.random = QSpinBox(minimum=0), QSpinBox(maximum=1000)
         self.layer.setSpecialValueText("last")
         self.random.setValue(_FIELDS["random"].default)
-        self.drop = QCheckBox("Also only drop their columns, as a control")
+        self.method = combo(24)
+        self.method.addItems([*_METHODS])
         for name, widget in (
             *(("units", self.units), ("role", self.role), ("layer", self.layer)),
-            *(("random", self.random), ("method", self.drop)),
+            *(("random", self.random), ("method", self.method)),
         ):
             widget.setToolTip(tooltip(str(_FIELDS[name].description)))
         self.add = button(
@@ -65,7 +71,7 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         chart.vertex_picked.connect(lambda _, vertex: session.selection.vertex.set(vertex))
         self.add_parts(
             row("Units", self.units, "Word", self.role, "Layer", self.layer, *self.epoch_choice),
-            row("Random lesions", self.random, self.drop, None, self.add),
+            row("Random lesions", self.random, "Method", self.method, None, self.add),
             self.listing(self.cortex, self.angle),
         )
         self.add_parts(self.state, self.chart, self.remark)
@@ -79,6 +85,7 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         return [asked.effect]
 
     def offer(self) -> str:
+        self.cortex.setText(self.map_noun.capitalize())
         study, source = self.session.study, self.session.study.lstm.source
         if not study.items.role_names:
             return "It needs the sentences, with roles for their words, in the Stimuli workspace."
@@ -97,6 +104,7 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         self.role.setCurrentText(asked.role)
         self.layer.setValue(asked.layer)
         self.random.setValue(asked.random)
+        self.method.setCurrentIndex([*_METHODS.values()].index([asked.method]))
 
     def load(self, store: ResultStore, standing: StudyStatus, asked: Lesion) -> _Loaded:
         results = load_effect(store, standing, *asked.effect)
@@ -129,8 +137,8 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
                 epoch=self.epoch.currentText(),
                 random=self.random.value(),
             )
-            dropped = lesion.model_copy(update={"method": "drop columns"})
-            new = [lesion, dropped] if self.drop.isChecked() else [lesion]
+            methods = _METHODS[self.method.currentText()]
+            new = [lesion.model_copy(update={"method": method}) for method in methods]
             for each in new:
                 check_lesion(each, network)
         except InputError as error:

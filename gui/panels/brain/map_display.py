@@ -1,12 +1,18 @@
 """How a map is drawn: a button, and the choices that drop down from it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QPushButton, QSizePolicy
 
 from syntrace.analysis.plots.cortex.overlay import Overlay, colour_maps
+from syntrace.analysis.plots.cortex.picture import scene_of
+from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.spaces.surface import Surface
 from syntrace.gui.number_box import NumberBox
 from syntrace.gui.widgets import button, combo, fill, label, named, row, slider
 
@@ -19,7 +25,7 @@ class MapDisplay(QPushButton):
     def __init__(self) -> None:
         super().__init__("Display…")
         self.setToolTip("Colours, their limits and opacity, the surface and atlas borders")
-        self._fitting = self._automatic = (0.0, 1.0)
+        self._fitting = self._automatic = (0.0, 1.0)  # exactly, and as the boxes have them
         self._unit = 1.0  # of the limit boxes, so that 1e-12 can be typed as 1
         self._liked: list[str] = []  # the latest first, so that each kind of map keeps its own
         self.colours, self.surface = combo(14), combo(8)
@@ -57,12 +63,24 @@ class MapDisplay(QPushButton):
         return low, high
 
     @property
-    def typed_limits(self) -> list[float] | None:
-        return None if self.limits == self._automatic else list(self.limits)
+    def saved(self) -> dict[str, Any]:
+        """The options of a figure's panel. Limits that were not typed follow the results."""
+        return {
+            "limits": None if self.limits == self._automatic else list(self.limits),
+            "colours": self.colours.currentText(),
+            "opacity": self.opacity.value() / 100,
+            "borders": self.draws_borders,
+        }
 
-    def offer(self, surfaces: list[str], has_atlas: bool) -> None:
+    @property
+    def draws_borders(self) -> bool:
+        return self._form.isRowVisible(self.borders) and self.borders.isChecked()
+
+    def offer(self, space: Space, atlas: Sequence[Path]) -> None:
+        surfaces = scene_of(space).surfaces
         fill(self.surface, surfaces, self.surface.currentText())
         self._form.setRowVisible(self.surface, len(surfaces) > 1)
+        has_atlas = isinstance(space, Surface) and (bool(atlas) or space.regions is not None)
         self._form.setRowVisible(self.borders, has_atlas)
 
     def fit_to(self, low: float, high: float) -> None:
@@ -70,8 +88,8 @@ class MapDisplay(QPushButton):
         self._reset_limits()
 
     def applied_to(self, overlay: Overlay) -> Overlay:
-        (low, high), opacity = self.limits, self.opacity.value() / 100
-        colours = self.colours.currentText()
+        low, high = self._fitting if self.limits == self._automatic else self.limits
+        colours, opacity = self.colours.currentText(), self.opacity.value() / 100
         return replace(overlay, low=low, high=high, colours=colours, opacity=opacity)
 
     def _reset_limits(self) -> None:
@@ -79,10 +97,9 @@ class MapDisplay(QPushButton):
         power = math.floor(math.log10(max(abs(low), abs(high)) or 1))
         self._unit = 1 if -3 <= power <= 4 else 10.0**power
         self.unit.setText("" if self._unit == 1 else f"× {self._unit:g}")
-        step = 10.0 ** (power - 1)  # two digits, rounded outwards
-        for box, value in ((self.low, math.floor(low / step)), (self.high, math.ceil(high / step))):
+        for box, value in ((self.low, low), (self.high, high)):
             with QSignalBlocker(box):
-                box.setValue(value * step / self._unit)
+                box.setValue(float(f"{value / self._unit:.3g}"))
         self._automatic = self.limits
         self._follow_limits()
 

@@ -2,8 +2,16 @@
 
 from itertools import groupby
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QTextLayout, QTextOption
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QPushButton,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
 
 from syntrace.gui import icons
 from syntrace.gui.panels.brain.asking import Asking
@@ -17,6 +25,33 @@ from syntrace.gui.tints import STATES
 from syntrace.gui.widgets import button, menu_text, named, row
 
 _NONE_YET = "The study has no question yet. Press New question to ask one."
+_ICON_GAP, _MARGINS = 6, 16
+
+
+class _WholeRows(QStyledItemDelegate):
+    """It breaks the lines itself, even inside a long word, so that no name is cut short."""
+
+    def __init__(self, entries: QListWidget) -> None:
+        super().__init__(entries)
+        self._entries = entries
+
+    def initStyleOption(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().initStyleOption(option, index)
+        icon = 0 if option.icon.isNull() else option.decorationSize.width() + _ICON_GAP
+        layout, wrapping, lines = QTextLayout(option.text, option.font), QTextOption(), []
+        wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        layout.setTextOption(wrapping)
+        layout.beginLayout()
+        units = option.text.encode("utf-16-le")  # as Qt counts
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(self._entries.viewport().width() - icon - _MARGINS)
+            own = units[2 * line.textStart() : 2 * (line.textStart() + line.textLength())]
+            lines.append(own.decode("utf-16-le").rstrip())
+        layout.endLayout()
+        option.text = "\N{LINE SEPARATOR}".join(lines)
+        option.features &= ~QStyleOptionViewItem.ViewItemFeature.WrapText
 
 
 class QuestionsPanel(Panel):
@@ -35,6 +70,7 @@ class QuestionsPanel(Panel):
         self.entries = named(QListWidget(), "Questions")
         self.entries.setObjectName("Questions")  # for the look
         self.entries.setWordWrap(True)
+        self.entries.setItemDelegate(_WholeRows(self.entries))
         self.entries.setTextElideMode(Qt.TextElideMode.ElideNone)  # names may differ anywhere
         self.entries.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.entries.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
@@ -112,4 +148,7 @@ class QuestionsPanel(Panel):
                 action = menu.addAction(menu_text(name))
                 action.triggered.connect(lambda _=False, name=name: self.asking.test(name))
         menu.addSeparator()
+        menu.addAction("Your own numbers: Join… in Stimuli").triggered.connect(
+            self.visit("Stimuli")
+        )
         menu.addAction("A new measure from a model…").triggered.connect(lambda: show_measures(self))

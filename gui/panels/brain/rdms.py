@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from syntrace.analysis.analyses.rsa import plots, rdms
+from syntrace.analysis.analyses.rsa.figures import patch_plot
 from syntrace.analysis.analyses.rsa.recorded import Recorded
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
@@ -157,11 +158,8 @@ class RdmPanel(BrainPanel):
             **shown.space.address(vertex)._asdict(),
             time_ms=time,
         )
-        who = names[0] if len(names) == 1 else f"Mean of {len(patches)}"
-        when = f"{time:g} ms from {epoch}" if epoch else f"{time:g} ms"
-        simulated = any(p.contents.simulated for p in standing.enrolled(epoch) if p.name in names)
-        title, place = f"{who}, {when}: ρ = {found[1]:.2f}", shown.space.region(vertex)
-        self.data.show_plot(plots.data_plot(title, found[0], items, place, simulated))
+        (rdm, rho), name = found, self.measure.currentText()
+        self.data.show_plot(patch_plot(standing, tasks, len(patches), vertex, time, rdm, name, rho))
 
     def _choose(self, name: str) -> None:
         if name in self.session.study.tested:

@@ -4,6 +4,7 @@ import numpy as np
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.course_plots import effect_at_place, map_at_place
+from syntrace.analysis.effects.map_figure import map_options
 from syntrace.analysis.effects.shown import GROUP_T, OF_GROUP
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.session import Session
@@ -43,6 +44,8 @@ class TimeCoursePanel(BrainPanel):
             plot = map_at_place(
                 shown.map, source, region, name=shown.title, quantity=shown.label, stale=shown.stale
             )
+            which = map_options(shown, results, self.session.study.maps)
+            plot.known_as("map course", **which, space=space.digest, vertex=centre)
         if not np.isfinite(plot.all_axes[0].marks[0].y).any():
             self.show_empty(f"{plot.title}: the values here are missing or never vary.")
         self.plot.show_plot(plot)

@@ -41,7 +41,7 @@ class StoredResult(Generic[R]):
         self.button = button(action, lambda: panel.session.run_or_cancel(step.name), hint)
         self.notice = Notice()
         self.note = ""  # for the figures: "out of date", or nothing
-        panel.follow(self._session.standing_changed)
+        panel.follow(self._session.changed, self._session.standing_changed)
         panel.scriptable(lambda: Address(step.name), *figures)
 
     def get(self, ready: bool = True) -> R | None:
@@ -74,4 +74,7 @@ class StoredResult(Generic[R]):
                 session.results.damaged.emit()
                 raise
 
-        return self._request.get((record.key, record.finished), load)
+        result = self._request.get((record.key, record.finished), load)
+        if session.checking:  # its note is not known yet
+            self._request.hold()
+        return result

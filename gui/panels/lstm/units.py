@@ -109,7 +109,9 @@ class UnitsPanel(LstmPanel):
         self.order.setEnabled(bool(numbered.items))
         if reading:
             self._units = unit_order(reading, selectivity).tolist()
-            self.heat.show_plot(units_plot(reading, signal, selectivity, self.unit))
+            plot = units_plot(reading, signal, selectivity, self.unit)
+            task = None if selectivity is None else self.task
+            self.heat.show_plot(plot.known_as("units", words=[*words], signal=signal, task=task))
             self._scroll_to_unit()
             word = max(0, min(len(words) - 2 if self._word is None else self._word, len(words) - 1))
             self.surprisal.show_plot(surprisal_plot(reading))

@@ -11,7 +11,6 @@ from syntrace.analysis.analyses.rsa.run_cost import RunCost, run_cost
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.recordings.choices import Band
 from syntrace.analysis.recordings.draft import Draft, read_alike
 from syntrace.analysis.recordings.finding import (
     family,
@@ -150,8 +149,8 @@ class RecordingsPanel(Panel):
             text = cost.describe(threads)
             if advice := ready[0].space.radius_advice(searchlight_of(standing).patch_mm):
                 text += f" {advice}"
-            if any(each.recording.band != Band() for each in ready):
-                text += " Filtering takes longer."
+            if not any(status.record for status in standing.status.values()):
+                text += " The very first run on a computer takes up to a minute more, to compile."
             self.outlook.setText(text)
 
     def choose_folder(self) -> None:

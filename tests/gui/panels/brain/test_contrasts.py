@@ -52,7 +52,7 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     hands.click(panel.add)
     assert "run from 1 to 20" in panel.notice.text()
     hands.enter(panel.units, units)
-    hands.click(panel.drop)
+    hands.select(panel.method, "Both, as two tests")
     hands.click(panel.add)
     hands.settle()
     assert [lesion.method for lesion in session.study.lesions] == ["ablate", "drop columns"]
@@ -85,12 +85,17 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
 
     hands.tab("Lesions")
     session.edit("Seed", group=session.study.group.model_copy(update={"seed": 1}))
+    panel.catch_up()
+    assert not panel.chart.export_button.isEnabled()  # it has yet to be marked as stale
     hands.settle()
     assert panel.state.text() == "Out of date: the seed changed."
     assert set(saved(panel.chart.export_button)["note"]) == {"stale"}
     assert not reported(hands, "Lesions")
     hands.click(window.panels["Questions"].remove)
     assert [lesion.method for lesion in session.study.lesions] == ["drop columns"]
+    hands.settle()
+    assert panel.method.currentText() == "Drop their columns (a control)"
+    assert "Columns dropped ± SEM" in panel.chart.plot.legend()
 
 
 def test_two_unticked_measures_are_compared(hands, saved, window):
