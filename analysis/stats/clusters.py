@@ -23,7 +23,7 @@ _SAME_MASS = 1e-10
 _NUMBERED_FLIPS = 20
 _VALUES_AT_ONCE = 2**19
 
-_Edges = tuple[np.ndarray, np.ndarray]
+Edges = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +57,13 @@ def cluster_test(
     participants = len(maps)
     threshold = t_threshold(vertex_p, participants, tails)
     edges = earlier_neighbours(adjacency)
-    t, scales = _t_and_scales(maps, threads, progress.part(0, 0))
-    labels, masses = _signed_clusters(t, threshold, edges, tails)
+    t, scales = t_and_scales(maps, threads, progress.part(0, 0))
+    labels, masses = signed_clusters(t, threshold, edges, tails)
 
     signs = sign_flips(participants, permutations, seed, tails)
     # A labelling's clusters below zero are those above zero of its mirror image.
     every = np.vstack([sign * signs for sign in tails.signs])
-    largest = _largest_masses(maps, scales, every, threshold, vertex_p, edges, threads, progress)
+    largest = largest_masses(maps, scales, every, threshold, vertex_p, edges, threads, progress)
     null = largest.reshape(-1, len(signs)).max(axis=0)
     null[np.isin(signs.sum(axis=1) / participants, tails.signs)] = abs(masses).max(initial=0)
     p = tails.adjusted(share_reaching(null, abs(masses), _SAME_MASS))
@@ -99,7 +99,7 @@ def sign_flips(
     return np.vstack([np.ones(participants, np.int8), 2 * kept.astype(np.int8) - 1])
 
 
-def _t_and_scales(
+def t_and_scales(
     maps: np.ndarray, threads: int, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each point's t, and one over the root of its sum of squares; both NaN if it has no t."""
@@ -118,14 +118,14 @@ def _t_and_scales(
     return t, scales
 
 
-def earlier_neighbours(adjacency: sparse.csr_array) -> _Edges:
+def earlier_neighbours(adjacency: sparse.csr_array) -> Edges:
     joined = sparse.csr_array(adjacency != 0)
     lower = sparse.tril(joined + joined.T, k=-1, format="csr")
     return lower.indptr.astype(np.uint32), lower.indices.astype(np.uint32)
 
 
 def observed_clusters(
-    t: np.ndarray, threshold: float, edges: _Edges
+    t: np.ndarray, threshold: float, edges: Edges
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `labels` and `masses` of the clusters above zero in a (vertices, times) t map."""
     above = t > threshold
@@ -149,8 +149,8 @@ def observed_clusters(
     return labels, runs.masses[0, clusters]
 
 
-def _signed_clusters(
-    t: np.ndarray, threshold: float, edges: _Edges, tails: Tails
+def signed_clusters(
+    t: np.ndarray, threshold: float, edges: Edges, tails: Tails
 ) -> tuple[np.ndarray, np.ndarray]:
     labels, masses = observed_clusters(t, threshold, edges)
     if tails is not Tails.TWO:
@@ -162,13 +162,13 @@ def _signed_clusters(
     return np.append(0, 1 + np.argsort(order)).astype(np.int32)[labels], masses[order]
 
 
-def _largest_masses(
+def largest_masses(
     maps: np.ndarray,
     scales: np.ndarray,
     signs: np.ndarray,
     threshold: float,
     vertex_p: float,
-    edges: _Edges,
+    edges: Edges,
     threads: int,
     progress: Progress,
 ) -> np.ndarray:

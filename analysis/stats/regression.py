@@ -1,0 +1,233 @@
+"""A predictor's mean slope, with its variance over both participants and sets of items.
+
+Each participant's slope is a sum of shares, one for each set. Their sums by participant and by set
+give the two-way variance (Cameron, Gelbach and Miller 2011). Participants arrive one at a time,
+so the table of participants, sets and points is never held.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.threads import spread
+from syntrace.analysis.stats.fitting import numbered
+from syntrace.analysis.stats.least_squares import NotEstimable, basis_of, residual, separable
+
+_VALUES_AT_ONCE = 2**22
+
+
+class Trials(NamedTuple):
+    """One participant's."""
+
+    data: np.ndarray  # (trials, places, times)
+    predictor: np.ndarray  # (trials,)
+    others: np.ndarray  # (trials, columns): the rest of the model, its intercept included
+    sets: np.ndarray | None  # (trials,): each one's set, from 0. None for averages
+    baseline: np.ndarray | None = None  # (trials, places): a further column, each place's own
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Participants or sets, each with a value, and how those give an estimate and its variance.
+
+    The coefficients are `solver @ values`, and the first is the estimate. Its variance is the sum
+    of `weights * (values - design @ coefficients) ** 2`. With no effect, each value's sign is
+    arbitrary.
+    """
+
+    values: np.ndarray  # (units, places, times)
+    solver: np.ndarray  # (coefficients, units)
+    design: np.ndarray  # (1 or places, units, coefficients)
+    weights: np.ndarray  # (units,)
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    values: np.ndarray  # (places, times), in the data's unit for each unit of the predictor
+    se: np.ndarray  # NaN where the data are missing or never vary
+    df: float
+    slopes: np.ndarray  # (participants, places, times)
+    participants: Sample | None  # None for one participant
+    sets: Sample | None  # None for averages
+
+    @property
+    def t(self) -> np.ndarray:
+        return np.asarray(self.values / self.se)
+
+    @property
+    def p(self) -> np.ndarray:
+        """Two-tailed, and not corrected for the number of points."""
+        return two_tailed_p(self.t, self.df)
+
+
+def two_tailed_p(t: np.ndarray, df: float) -> np.ndarray:
+    from scipy.special import stdtr
+
+    return np.asarray(2 * stdtr(df, -abs(t)))
+
+
+def critical_t(df: float, p: float = 0.05) -> float:
+    """Two-tailed: so many standard errors to each side give the interval."""
+    from scipy.special import stdtrit
+
+    return abs(float(stdtrit(df, p / 2)))
+
+
+def two_way(people: Sequence[Trials], between: np.ndarray | None = None) -> Estimate:
+    """Of trials that are all at hand, such as each one's mean in a window. Any labels name sets."""
+    labels = [np.empty(0) if each.sets is None else each.sets for each in people]
+    numbers = numbered(label for own in labels for label in own.tolist())
+    between = np.ones((len(people), 1)) if between is None else between
+    sums = TwoWay(between, int(numbers.max(initial=-1)) + 1, people[0].data.shape[1:])
+    for each, own in zip(people, np.split(numbers, np.cumsum([*map(len, labels)])), strict=False):
+        sums.add(each if each.sets is None else each._replace(sets=own), 1, Progress())
+    return sums.estimate()
+
+
+def two_way_memory(participants: int, sets: int, points: int) -> int:
+    """In bytes, without the trials."""
+    return points * (4 * sets + 16 * participants + 120)
+
+
+class TwoWay:
+    """The sums behind one estimate.
+
+    `between` is (participants, columns), on which their slopes are regressed, and the estimate is
+    the first column's coefficient. One column of ones gives the mean slope. A group's mark or a
+    covariate, beside ones and any controls, gives its effect on the slope. `sets` is 0 for
+    averages, and `shape` is (places, times).
+    """
+
+    def __init__(self, between: np.ndarray, sets: int, shape: Sequence[int]) -> None:
+        others = basis_of(between[:, 1:])
+        if not separable(between[:, 0], others):
+            raise NotEstimable
+        self._tested = between[:, 0]
+        # With the tested column apart from the others, their coefficients are also the null's.
+        self._design = np.column_stack([residual(between[:, 0], others), others])
+        self._solver = (self._design / np.square(self._design).sum(axis=0)).T
+        count, columns = self._design.shape
+        self._leverage = np.einsum("pk,kp->p", self._design, self._solver)
+        if count > 1 and self._leverage.max() > 1 - 1e-9:
+            raise InputError(
+                "One participant alone decides a difference between participants, so its error "
+                "cannot be told. Each group needs at least two people. Add some, or leave it out."
+            )
+        if count < 2 and not sets:
+            raise InputError(
+                "One participant's averages cannot be tested, since nothing in them shows their "
+                "error. Add more participants, or that person's single trials."
+            )
+        self._added, self._cells, self._shrinkage = 0, 0, 0.0
+        self._seen = np.zeros(sets, bool)
+        self._slopes = np.empty((count, *shape))
+        self._set_sums = np.zeros((sets, *shape), np.float32)
+        self._set_weights = np.zeros((1, sets, columns))  # by place, once a baseline comes
+        # Over all cells: their squares, their products with their weights, and the weights' own.
+        self._squares, self._products = np.zeros(shape), np.zeros((columns, *shape))
+        self._weight_squares = np.zeros((1, columns, columns))
+
+    def add(self, trials: Trials, threads: int, progress: Progress) -> None:
+        """The next participant. Raises NotEstimable if the other columns leave no predictor."""
+        from syntrace.analysis.stats.regression_kernels import Cells, Sums, add_cells
+
+        cells = Cells.of(*trials[1:])
+        own, share = self._design[self._added], self._solver[0, self._added]
+        sums = Sums(self._slopes[self._added], self._set_sums, self._squares, self._products)
+        data = np.ascontiguousarray(trials.data)
+        step = math.ceil(_VALUES_AT_ONCE / data[:, 0].size)
+
+        def add_places(first: int) -> None:
+            add_cells(data, cells, share, own, sums, first, min(first + step, data.shape[1]))
+
+        spread(add_places, range(0, data.shape[1], step), threads, progress)
+        self._added += 1
+        if trials.sets is None:
+            return
+        weights = np.zeros((len(cells.weights), len(self._seen), 1))
+        weights[:, cells.sets, 0] = share * cells.weights
+        self._set_weights = self._set_weights + weights * own
+        squares = np.square(weights).sum(axis=1, keepdims=True)
+        self._weight_squares = self._weight_squares + squares * np.outer(own, own)
+        self._seen[cells.sets] = True
+        self._cells += len(cells.sets)
+        self._shrinkage += cells.shrinkage / len(self._design)
+
+    def estimate(self) -> Estimate:
+        """Once everyone is added. It uses up the sums."""
+        assert self._added == len(self._design)
+        coefficients = np.tensordot(self._solver, self._slopes, 1)
+        participants = sets = None
+        variances, df = [], math.inf
+        if self._added > 1:
+            participants, df = self._participants(coefficients), self._participants_df()
+            variances.append(_variance(participants, coefficients[0]))
+        if len(self._seen):
+            sets = self._sets(coefficients)
+            count = len(sets.values)
+            df = min(df, count - 1)
+            variances.append(_variance(sets, coefficients[0]))
+            # Removing the other columns shrinks each set's sum, and so what flipping them gives.
+            sets.weights[:] *= 1 - self._shrinkage
+        if participants and sets:
+            variances.append(sum(variances) - self._cell_variance(coefficients))
+        variance = np.max(variances, axis=0)
+        se = np.sqrt(np.where(variance > 0, variance, np.nan))
+        return Estimate(coefficients[0], se, df, self._slopes, participants, sets)
+
+    def _participants(self, coefficients: np.ndarray) -> Sample:
+        """For one mean, its variance is the t test's, and for two groups Welch's."""
+        values = self._slopes
+        if len(coefficients) > 1:
+            values = values - np.tensordot(self._design[:, 1:], coefficients[1:], 1)
+        weights = self._solver[0] ** 2 / (1 - self._leverage)
+        return Sample(values, self._solver, self._design[None], weights)
+
+    def _participants_df(self) -> float:
+        """Bell and McCaffrey's (2002), which for one mean is the count less one.
+
+        That assumes equal variances. The smaller group less one is safe whatever they are.
+        """
+        free = np.eye(self._added) - self._design @ self._solver
+        weighted = (self._solver[0] ** 2 / (1 - self._leverage))[:, None] * free
+        df = round(float(np.trace(weighted) ** 2 / np.trace(weighted @ weighted)), 6)
+        sizes = np.unique(self._tested, return_counts=True)[1]
+        smaller = min(sizes[0], sizes[-1])  # of the two groups; any others are marked between them
+        return min(df, float(smaller - 1)) if len(sizes) <= 3 and smaller > 1 else df
+
+    def _sets(self, coefficients: np.ndarray) -> Sample:
+        if (count := int(self._seen.sum())) < 2:
+            raise InputError(
+                "All the trials are in one set, so nothing can be tested over items. Choose "
+                "another column for the sets, or none."
+            )
+        values, weights = self._set_sums, self._set_weights
+        for row, number in enumerate(np.flatnonzero(self._seen)):  # in place, to spare memory
+            if row != number:
+                values[row] = values[number]
+            for column, fitted in enumerate(coefficients[1:], 1):
+                values[row] -= weights[:, number, column, None] * fitted
+        design, each = weights[:, self._seen, :1], np.full(count, count / (count - 1))
+        return Sample(values[:count], np.ones((1, count)), design, each)
+
+    def _cell_variance(self, coefficients: np.ndarray) -> np.ndarray:
+        fitted = np.einsum("vkl,lvt->kvt", self._weight_squares, coefficients)
+        total = self._squares + (coefficients * (fitted - 2 * self._products)).sum(axis=0)
+        return np.asarray(total * self._cells / (self._cells - 1))
+
+
+def _variance(sample: Sample, estimate: np.ndarray) -> np.ndarray:
+    """Of the signs as observed, under which only the first coefficient is not zero."""
+    total, left = np.zeros(estimate.shape), np.empty(estimate.shape)
+    for unit, weight in enumerate(sample.weights):
+        np.multiply(sample.design[:, unit, :1], estimate, out=left)
+        left -= sample.values[unit]
+        left *= left
+        left *= weight
+        total += left
+    return total
