@@ -14,6 +14,7 @@ from syntrace.analysis.core.processor import available_threads, limit_library_th
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.scripting import editing
 from syntrace.analysis.scripting.results import corrected_with, inputs_of, parts_of, tasks_of
+from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.study.address import Address, place_of
 from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.analysis.study.snapshot import Snapshot
@@ -48,6 +49,24 @@ class Study:
         `stimuli` takes a DataFrame or a file, and `agreement` and `trees` take a file.
         """
         self._study = editing.changed(self._study, settings)
+
+    def import_stimuli(
+        self,
+        source: "pd.DataFrame | str | os.PathLike[str]",
+        *,
+        sheet: str | None = None,
+        add: bool = False,
+        **choices: Any,
+    ) -> dict[str, Any]:
+        """Import as the window does, with its suggestion for each choice that is not given.
+
+        The items replace the present ones, unless you `add` them. Returns the choices used.
+        """
+        table = source if isinstance(source, pd.DataFrame) else Path(source)
+        kept = self._study.items if add else ItemTable()
+        items, used = editing.imported(table, sheet, choices, kept)
+        self._study = self._study.edited(items=items)
+        return used
 
     def set_column(self, name: str, values: "Mapping[str, Any] | pd.Series") -> None:
         """Add or replace a column of the stimuli, from values by id. Numbers make a measure."""

@@ -56,7 +56,7 @@ def read_ids(options: argparse.Namespace, table: Table) -> list[str]:
 def read_sets(options: argparse.Namespace, table: Table, ids: Sequence[str]) -> Mapping[str, str]:
     """A column named set is meant as one. Others are found as the import of stimuli finds them."""
     found = suggest_choices(
-        table, options.id_column[0] if len(options.id_column or ()) == 1 else ""
+        table, options.id_column[0] if len(options.id_column or ()) == 1 else "id"
     )
     named = "set" if table.find("set") is not None else found.set
     labels, sentences = (

@@ -2,20 +2,22 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.io.numerals import beyond_doubt, sheet_numbers, to_floats
 from syntrace.analysis.io.tables import Table, column_key, read_table
+from syntrace.analysis.stimuli.editing import append
 from syntrace.analysis.stimuli.exchange import is_export, read_export
-from syntrace.analysis.stimuli.importing import build_items, suggest_choices
+from syntrace.analysis.stimuli.filters import TESTS
+from syntrace.analysis.stimuli.importing import ImportChoices, build_items, suggest_choices
 from syntrace.analysis.stimuli.items import STORED_COLUMNS, ItemTable
 
 
@@ -81,21 +83,55 @@ def with_column(items: ItemTable, name: str, values: Any) -> ItemTable:
     return ItemTable(tuple(rows), put(items.user_columns, name))
 
 
-def _read_items(source: pd.DataFrame | str | Path) -> ItemTable:
-    if isinstance(source, pd.DataFrame):
-        frame = source.reset_index(drop=source.index.name in (None, *source.columns))
-        if len({column_key(str(name)) for name in frame.columns}) < len(frame.columns):
-            raise InputError("Two columns of the stimuli have the same name. Rename one.")
-        rows = [list(map(_text, row)) for row in frame.itertuples(index=False)]
-        table = Table("The stimuli", list(map(str, frame.columns)), rows)
+def imported(
+    source: pd.DataFrame | str | Path, sheet: str | None, given: Mapping[str, Any], kept: ItemTable
+) -> tuple[ItemTable, dict[str, Any]]:
+    """The items below those `kept`, and the choices: those given, and otherwise the suggested."""
+    table = _table(source, sheet)
+    if is_export(table.columns) and not given:
+        (items, notes), used = read_export(table), {}
     else:
-        table = read_table(Path(source))
+        suggested = suggest_choices(table)
+        used = asdict(suggested) | {"marks": False}
+        if unknown := sorted(given.keys() - used.keys()):
+            raise InputError(f'An import has no choice "{unknown[0]}". It has: {", ".join(used)}.')
+        if given.keys() & {"sentence", "versions"}:
+            used |= {"sentence": "", "versions": (), "positions": ()}
+        try:
+            choices = TypeAdapter(ImportChoices).validate_python(used | dict(given))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InputError(f"{fault['loc'][0]}: {fault['msg']}. Correct it.") from None
+        if wrong := [each.test for each in choices.filters if each.test not in TESTS]:
+            raise InputError(f'A filter has no test "{wrong[0]}". It has: {", ".join(TESTS)}.')
+        (items, notes), used = build_items(table, choices, kept), asdict(choices)
+        if suggested.marks and "marks" not in given:
+            notes.append("Marks such as *word* were kept as text. For regions, give marks=True.")
+    items = append(kept, items)
+    items.analysed()
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
+    return items, used
+
+
+def _table(source: pd.DataFrame | str | Path, sheet: str | None = None) -> Table:
+    if not isinstance(source, pd.DataFrame):
+        return read_table(Path(source), sheet)
+    frame = source.reset_index(drop=source.index.name in (None, *source.columns))
+    if len({column_key(str(name)) for name in frame.columns}) < len(frame.columns):
+        raise InputError("Two columns of the stimuli have the same name. Rename one.")
+    rows = [list(map(_text, row)) for row in frame.itertuples(index=False)]
+    return Table("The stimuli", list(map(str, frame.columns)), rows)
+
+
+def _read_items(source: pd.DataFrame | str | Path) -> ItemTable:
+    table = _table(source)
     if is_export(table.columns):
         items, notes = read_export(table)
     elif table.find("id") is None:  # a guessed id would join recordings to the wrong items
         raise InputError(f'{table.name}: there is no column "id". Add one.')
     else:
-        choices = suggest_choices(table, "id")
+        choices = replace(suggest_choices(table, "id"), positions=(), guess=True, marks=False)
         if (named := table.find("set")) is not None:  # a script that names it means it
             choices = replace(choices, set=table.columns[named])
         items, notes = build_items(table, choices)

@@ -8,9 +8,10 @@ from itertools import count
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import check_size, column_key
-from syntrace.analysis.stimuli.guessing import guess_roles
+from syntrace.analysis.stimuli.guessing import guess_roles, last_word_role, mostly_standard
 from syntrace.analysis.stimuli.items import FIXED_COLUMNS, STORED_COLUMNS, Item, ItemTable
-from syntrace.analysis.stimuli.roles import STANDARD_ROLES
+from syntrace.analysis.stimuli.marks import has_marks
+from syntrace.analysis.stimuli.roles import STANDARD_ROLES, spans, with_span, without_roles
 
 ID, SET, CONDITION, SENTENCE = map(FIXED_COLUMNS.index, ("id", "set", "condition", "sentence"))
 FIRST_USER_COLUMN = len(FIXED_COLUMNS)
@@ -19,11 +20,12 @@ Changes = Mapping[int, Mapping[int, str]]  # row to column to text
 
 
 def set_cells(table: ItemTable, changes: Changes) -> ItemTable:
-    """Rows past the end are added. A new item gets an id, and a new sentence guessed roles."""
+    """Rows past the end are added. A new item gets an id, and a new sentence its first roles."""
     height = max(len(table.items), max(changes, default=-1) + 1)
     check_size("The table", height, len(table.columns))
     items = [*table.items, *[_blank(table)] * (height - len(table.items))]
     ids = fresh_ids(table, (cells.get(ID, "") for cells in changes.values()))
+    new_sentences = []
     for row, cells in changes.items():
         before = items[row]
         texts = list(before.cells)
@@ -37,9 +39,23 @@ def set_cells(table: ItemTable, changes: Changes) -> ItemTable:
             values=tuple(texts[FIRST_USER_COLUMN:]),
         )
         if not item.roles and item.sentence != before.sentence:
-            item = replace(item, roles=guess_roles(item.words))
+            new_sentences.append(row)
         items[row] = item
-    return replace(table, items=tuple(items))
+    return _with_first_roles(replace(table, items=tuple(items)), new_sentences)
+
+
+def _with_first_roles(table: ItemTable, rows: Sequence[int]) -> ItemTable:
+    """Standard roles are guessed only in a study of their shape. Marks speak against that."""
+    if not rows:
+        return table
+    guessed, new = guess_missing_roles(table, rows), set(rows)
+    if mostly_standard(
+        {} if row in new and has_marks(item.sentence) else item.roles
+        for row, item in enumerate(guessed.items)
+        if item.sentence
+    ):
+        return guessed
+    return _change_items(table, rows, lambda x: replace(x, roles=last_word_role(x.words)))
 
 
 def one_line(text: str) -> str:
@@ -49,7 +65,9 @@ def one_line(text: str) -> str:
 def fresh_ids(table: ItemTable, others: Iterable[str] = ()) -> Iterator[str]:
     """Not bare numbers, which might match some recording's trials by accident."""
     taken = (*(item.id for item in table.items), *others)
-    numbers = (int(match[1]) for text in taken if (match := re.fullmatch(r"item(\d{1,15})", text)))
+    numbers = (
+        int(match[1]) for text in taken if (match := re.fullmatch(r"item(\d{1,15})(_.*)?", text))
+    )
     yield from (f"item{number}" for number in count(max(numbers, default=0) + 1))
 
 
@@ -132,25 +150,24 @@ def rows_like(table: ItemTable, row: int) -> list[int]:
     return [other for other, item in enumerate(table.items) if layout(item) == wanted]
 
 
-def set_role(table: ItemTable, rows: Iterable[int], word: int, role: str) -> ItemTable:
-    """Give the role to the word at this index (-1 for the last) of every item long enough."""
+def set_role(
+    table: ItemTable, rows: Iterable[int], word: int, role: str, length: int = 1
+) -> ItemTable:
+    """Give it to `length` words from this index (-1 for the last) of every item long enough."""
     exclusive = set(STANDARD_ROLES) - {"END"}
 
     def change(item: Item) -> Item:
         index = word if word >= 0 else len(item.words) - 1
-        if not 0 <= index < len(item.words):
+        if not 0 <= index <= len(item.words) - length:
             return item
         kept = {n: i for n, i in item.roles.items() if i != index or not {n, role} <= exclusive}
-        return replace(item, roles={**kept, role: index})
+        return replace(item, roles=with_span(kept, role, index, index + length - 1))
 
     return _change_items(table, rows, change)
 
 
 def remove_roles(table: ItemTable, rows: Iterable[int], roles: Collection[str]) -> ItemTable:
-    def change(item: Item) -> Item:
-        return replace(item, roles={n: i for n, i in item.roles.items() if n not in roles})
-
-    return _change_items(table, rows, change)
+    return _change_items(table, rows, lambda x: replace(x, roles=without_roles(x.roles, roles)))
 
 
 def write_sets(table: ItemTable, labels: Mapping[str, str]) -> ItemTable:
@@ -168,9 +185,10 @@ def remark_on_edit(before: ItemTable, after: ItemTable) -> str:
     for old, new in zip(before.items, after.items, strict=False):
         if old.sentence != new.sentence and new.sentence and old.roles:
             kept = old.with_sentence(new.sentence).roles
-            if not kept:
+            if not kept and "V1" in new.roles:
                 return "The sentence is new, so its roles were guessed again. Check them below."
-            if lost := [role for role in old.roles if role not in kept]:
+            lost = [role for role in spans(old.roles) if role not in new.roles]
+            if lost and not has_marks(new.sentence):
                 return f"The edit left no word for {', '.join(lost)}. Click a word below to set it."
     return ""
 

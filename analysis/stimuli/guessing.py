@@ -5,7 +5,7 @@ shows in the sheet, and a wrong one would not.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from syntrace.analysis.stimuli import english
@@ -51,6 +51,17 @@ def guess_roles(words: Sequence[str], known: Roles | None = None) -> dict[str, i
             roles.setdefault(name, index)
     roles.setdefault("END", len(words) - 1)
     return roles
+
+
+def last_word_role(words: Sequence[str]) -> dict[str, int]:
+    """The one standard role that suits any sentence."""
+    return {"END": len(words) - 1} if words else {}
+
+
+def mostly_standard(every: Iterable[Roles]) -> bool:
+    """Whether a study is of the shape that the standard roles describe: "The dog found … was"."""
+    fits = [{"SN", "V1", "MV"} <= roles.keys() for roles in every]
+    return 2 * sum(fits) >= len(fits)
 
 
 def _opening(words: Sequence[str], plain: Sequence[str], known: Roles) -> dict[str, int]:

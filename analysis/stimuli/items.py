@@ -9,7 +9,7 @@ from syntrace.analysis.io.missing_codes import code_fault, doubtful_codes
 from syntrace.analysis.io.numerals import mostly_numbers, sheet_numbers, to_floats
 from syntrace.analysis.io.table_layout import quoted_lines
 from syntrace.analysis.io.tables import check_size, column_key, tsv_line
-from syntrace.analysis.stimuli.roles import Roles, follow_edit, in_order, read_roles, write_roles
+from syntrace.analysis.stimuli.roles import Roles, follow_edit, read_roles, spans, write_roles
 
 FIXED_COLUMNS = ("id", "set", "condition", "sentence")
 STORED_COLUMNS = (*FIXED_COLUMNS, "roles", "include")
@@ -87,13 +87,13 @@ class ItemTable:
 
     @cached_property
     def role_names(self) -> tuple[str, ...]:
-        """The roles in use, in sentence order."""
+        """The roles in use, in sentence order. A span counts as one."""
         layouts = dict.fromkeys(tuple(item.roles.items()) for item in self.items)
         names: list[str] = []
         # Mean positions would misorder roles that only the longer sentences have.
         for layout in sorted(layouts, key=len, reverse=True):
             place = len(names)
-            for name, _ in reversed(in_order(dict(layout))):
+            for name, _ in reversed(spans(dict(layout)).items()):
                 if name in names:
                     place = names.index(name)
                 else:

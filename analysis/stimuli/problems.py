@@ -7,7 +7,9 @@ from typing import NamedTuple
 from syntrace.analysis.io.missing_codes import code_fault, doubtful_codes
 from syntrace.analysis.io.numerals import plain_numbers, sheet_numbers, to_floats
 from syntrace.analysis.stimuli.editing import FIRST_USER_COLUMN, ID, SENTENCE, set_cells
+from syntrace.analysis.stimuli.guessing import mostly_standard
 from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.stimuli.regions import region_words
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
 
 Problems = dict[tuple[int, int], str]  # row and column to message
@@ -73,19 +75,22 @@ def _role_problems(
 ) -> Iterator[tuple[int, str]]:
     sizes = Counter(item.condition for _, item in chosen)
     uses = Counter((item.condition, role) for _, item in chosen for role in item.roles)
-    names = dict.fromkeys((*table.role_names, *sorted(required)))
+    standard = mostly_standard(item.roles for _, item in chosen if item.sentence)
+    usual = (role for role in table.role_names if standard or role not in STANDARD_ROLES)
+    names = dict.fromkeys((*usual, *sorted(required)))
     expected = {
         # Most of the item's fellows, so that one of a pair is measured against the other.
         condition: [r for r in names if r in required or 2 * uses[condition, r] > max(size - 1, 0)]
         for condition, size in sizes.items()
     }
     for row, item in chosen:
-        if missing := [role for role in expected[item.condition] if role not in item.roles]:
+        absent = (role for role in expected[item.condition] if role not in item.roles)
+        if missing := [region for region in absent if not region_words(item, region)]:
             needed = any(role in required for role in missing)
             why = "A measure needs it" if needed else "Other items of this condition have it"
             remedy = "Click its word below the table" if item.sentence else "Type the sentence"
             yield row, f"Missing role: {', '.join(missing)}. {why}. {remedy}, or untick the row."
-        elif _out_of_order(item):
+        elif standard and _out_of_order(item):
             order = ", ".join(STANDARD_ROLES)
             yield row, f"The roles should run {order}. Click a word to correct them."
 

@@ -5,15 +5,27 @@ A span is kept as two roles, such as "critical" and "critical end", so it follow
 
 import re
 
-from syntrace.analysis.stimuli.items import Item
+from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.stimuli.roles import STANDARD_ROLES, end_role
 
 CRITICAL = "critical"
 _BESIDE = re.compile(r"(.+?)([+-][1-9][0-9]{0,2})")
 _ONWARDS = re.compile(r"(.+) to \+([1-9][0-9]{0,2})")
+_NEIGHBOURS = ("+1", "+2", "+3", "-1", " to +1", " to +2")
 
 
-def end_role(role: str) -> str:
-    return f"{role} end"
+def regions_of(table: ItemTable) -> list[str]:
+    """What can be chosen: "critical" and the user's other roles with the words beside them, and
+    then the standard roles. Of those only the main verb has neighbours without a role.
+    """
+    roles = sorted(table.role_names, key=lambda role: (role != CRITICAL, role in STANDARD_ROLES))
+    regions = []
+    for role in roles:
+        regions.append(role)
+        if role == "MV" or role not in STANDARD_ROLES:
+            beside = (role + step for step in _NEIGHBOURS)
+            regions += [r for r in beside if any(region_words(item, r) for item in table.items)]
+    return list(dict.fromkeys(regions))
 
 
 def region_words(item: Item, region: str) -> range:

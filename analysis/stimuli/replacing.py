@@ -9,7 +9,7 @@ from functools import cached_property
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.stimuli.editing import ID, SENTENCE, one_line, set_cells
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.stimuli.roles import word_moves
+from syntrace.analysis.stimuli.roles import moved_roles, spans, word_moves
 from syntrace.analysis.stimuli.words import bare
 
 Cell = tuple[int, int]  # a row, and an index into `ItemTable.columns`
@@ -62,7 +62,7 @@ def replace_in(table: ItemTable, cells: Iterable[Cell], search: Search, new: str
             changes.setdefault(row, {})[column] = text
             continue
         items[row] = item = _reworded(old, search, new)
-        for role, at in old.roles.items():
+        for role, (at, *_) in spans(old.roles).items():
             if role not in item.roles:
                 lost.setdefault(row, []).append(role)
             elif bare(item.words[item.roles[role]]) != bare(old.words[at]):
@@ -98,7 +98,7 @@ def _reworded(item: Item, search: Search, new: str) -> Item:
         words, passed = words + kept, passed + len(kept)
         moves |= {passed + old: len(words) + at for old, at in word_moves(before, after).items()}
         words, passed, done = words + after, passed + len(before), stop
-    roles = {role: moves[at] for role, at in item.roles.items() if at in moves}
+    roles = moved_roles(item.roles, moves)
     if item.roles.get("END") == passed - 1 and words:
         roles["END"] = len(words) - 1
     return replace(item, sentence=" ".join(words), roles=roles)

@@ -1,7 +1,7 @@
 """Word roles: their names, their written form, and following words through an edit."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from syntrace.analysis.core.errors import InputError
@@ -33,6 +33,39 @@ def role_name(text: str, known: Sequence[str] = ()) -> str:
     return next(same, name)
 
 
+def end_role(role: str) -> str:
+    """A span is kept as two roles: its own on the first word, and this one on the last."""
+    return f"{role} end"
+
+
+def spans(roles: Roles) -> dict[str, range]:
+    """The indices of each role's words. The end of a span is no role of its own."""
+    ends = set(map(end_role, roles))
+    return {
+        name: range(first, max(first, roles.get(end_role(name), first)) + 1)
+        for name, first in in_order(roles)
+        if name not in ends
+    }
+
+
+def without_roles(roles: Roles, names: Collection[str]) -> dict[str, int]:
+    """A span goes whole, whichever of its ends is named."""
+    gone = {*names, *(name for name in roles if end_role(name) in names)}
+    gone |= set(map(end_role, gone))
+    return {name: index for name, index in roles.items() if name not in gone}
+
+
+def with_span(roles: Roles, name: str, first: int, last: int) -> dict[str, int]:
+    kept = {role: index for role, index in roles.items() if role != end_role(name)}
+    return kept | {name: first} | ({end_role(name): last} if last > first else {})
+
+
+def moved_roles(roles: Roles, moves: Mapping[int, int]) -> dict[str, int]:
+    """Those whose words have a new index. A span that lost an end is dropped, not shortened."""
+    lost = [name for name, index in roles.items() if index not in moves]
+    return {name: moves[index] for name, index in without_roles(roles, lost).items()}
+
+
 def in_order(roles: Roles) -> list[tuple[str, int]]:
     return sorted(roles.items(), key=lambda role: (role[1], role[0] == "END", role[0]))
 
@@ -59,7 +92,8 @@ def read_roles(text: str, words: Sequence[str]) -> tuple[dict[str, int], list[st
         else:
             misplaced.append(name)
         start = match.end()
-    return roles, misplaced
+    whole = without_roles({**roles, **dict.fromkeys(misplaced, 0)}, misplaced)
+    return whole, misplaced
 
 
 def word_moves(before: Sequence[str], after: Sequence[str]) -> dict[int, int]:
@@ -82,8 +116,7 @@ def follow_edit(roles: Roles, before: Sequence[str], after: Sequence[str]) -> di
     shared = sum(block.size for block in blocks)
     if 2 * shared <= min(len(old), len(new)):
         return {}  # another sentence, whatever small words it has in common
-    moves = word_moves(before, after)
-    followed = {name: moves[index] for name, index in roles.items() if index in moves}
+    followed = moved_roles(roles, word_moves(before, after))
     if roles.get("END") == len(old) - 1 and new:
         followed["END"] = len(new) - 1
     return followed

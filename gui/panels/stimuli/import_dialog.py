@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.stimuli import editing
@@ -11,25 +11,33 @@ from syntrace.analysis.stimuli.importing import (
     ImportChoices,
     RolePosition,
     build_items,
+    holds_sentences,
     suggest_choices,
 )
 from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.marks import has_marks
 from syntrace.analysis.stimuli.problems import find_problems
-from syntrace.analysis.stimuli.roles import STANDARD_ROLES
+from syntrace.analysis.stimuli.regions import CRITICAL
+from syntrace.analysis.stimuli.roles import STANDARD_ROLES, end_role
+from syntrace.analysis.stimuli.versions import Version
 from syntrace.gui.panels.stimuli.rules import FilterList, Rule, RuleList, choice
 from syntrace.gui.panels.stimuli.table_dialog import Outcome, Source, TableDialog
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import label, named, tooltip
+from syntrace.gui.widgets import label, named, row, tooltip
+
+_GUESSES = {"If the sentences have that shape": None, "Always": True, "Never": False}
 
 
 class PositionRule(Rule):
     def __init__(self, role: str, columns: list[str], column: str) -> None:
-        self.role = named(choice(STANDARD_ROLES, role), "Role")
+        self.role = named(choice((CRITICAL, end_role(CRITICAL), *STANDARD_ROLES), role), "Role")
         self.column = named(choice(columns, column), "Column of positions")
         self.role.setEditable(True)
         self.role.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.role.setMinimumContentsLength(3)
-        self.role.setToolTip(tooltip("Choose a role, or type one of your own."))
+        self.role.setMinimumContentsLength(7)
+        self.role.setToolTip(
+            tooltip('Choose a role, or type your own. "critical end" is the last word of a span.')
+        )
         self.offset = named(QSpinBox(minimum=-99, maximum=99), "Words further on")
         self.offset.setToolTip(
             tooltip("-3 is three words earlier. Use 1 if the column counts words from 0.")
@@ -38,6 +46,19 @@ class PositionRule(Rule):
 
     def position(self) -> RolePosition:
         return RolePosition(self.role.currentText(), self.column.currentData(), self.offset.value())
+
+
+class VersionRule(Rule):
+    def __init__(self, columns: Sequence[str], version: Version) -> None:
+        self.column = named(choice(columns, version.column), "Column of sentences")
+        self.name = named(QLineEdit(version.label, placeholderText=version.name), "Called")
+        self.at = named(choice(columns, version.position, none="(none)"), "Critical word at")
+        super().__init__((self.column, 3), (self.name, 2), (self.at, 4))
+        self.column.currentTextChanged.connect(self.name.setPlaceholderText)
+        self.name.textChanged.connect(lambda _: self.changed.emit())
+
+    def version(self) -> Version:
+        return Version(self.column.currentData(), self.at.currentData(), self.name.text())
 
 
 class ImportDialog(TableDialog):
@@ -58,6 +79,16 @@ class ImportDialog(TableDialog):
             return
         columns, suggested = self.table.columns, suggest_choices(self.table, self.source.id_column)
         self.sentence = choice(columns, suggested.sentence, none="(no sentences)")
+        self.sentence.insertItem(1, "(several columns, one for each condition)", "")
+        if suggested.versions:
+            self.sentence.setCurrentIndex(1)
+        self.versions = RuleList("Add a sentence column", self._version_rule)
+        for version in suggested.versions:
+            self.versions.add(VersionRule(columns, version))
+        self.from_zero = QCheckBox("These positions count from 0")
+        self.marks = QCheckBox("Take *word* and [several words] for the critical region")
+        self.marks.setToolTip(tooltip("The marks are then removed from the sentences."))
+        self.marks.setChecked(suggested.marks)
         self.set = choice(columns, suggested.set, none="(none)")
         self.condition = choice(columns, suggested.condition, none="(none)")
         self.ids = RuleList("Add a column to the id", lambda: _id_rule(columns))
@@ -74,10 +105,25 @@ class ImportDialog(TableDialog):
         self.first_only = QCheckBox("Keep only the first row of each id")
         self.filters = FilterList(self.table)
         self.positions = RuleList("Add a role from a column", self._position_rule)
-        self.guess = QCheckBox("Guess the other roles")
-        self.guess.setChecked(True)
+        for position in suggested.positions:
+            self.positions.add(PositionRule(position.role, list(columns), position.column))
+        self.guess = choice(_GUESSES)
+        self.guess.setToolTip(
+            tooltip(
+                "The determiner, subject noun, first verb and main verb of sentences like "
+                "“The dog found in the park was wet”. The BERT workspace uses them."
+            )
+        )
 
         form.addRow("Sentence", self.sentence)
+        headings = row(label("Column"), label("Called"), label("Critical word's position"))
+        for at, share in enumerate((3, 2, 5)):
+            headings.setStretch(at, share)
+        self._version_rows = range(form.rowCount(), form.rowCount() + 3)
+        form.addRow(headings)
+        form.addRow(self.versions)
+        form.addRow(self.from_zero)
+        form.addRow(self.marks)
         form.addRow("Id", self.ids)
         form.addRow("", self.first_only)
         form.addRow("Set", self.set)
@@ -88,13 +134,14 @@ class ImportDialog(TableDialog):
         form.addRow(self.filters)
         form.addRow(label("Roles from word positions, counted from 1:"))
         form.addRow(self.positions)
-        form.addRow(self.guess)
+        form.addRow("Guess verbs", self.guess)
         form.addRow(label("After the import, click a word to correct its role.", wrap=True))
-        for box in (self.sentence, self.set, self.condition, *self.places.values()):
+        self._form = form
+        for box in (self.sentence, self.set, self.condition, self.guess, *self.places.values()):
             box.currentIndexChanged.connect(self.update_preview)
-        for rules in (self.ids, self.filters, self.positions):
+        for rules in (self.ids, self.filters, self.positions, self.versions):
             rules.changed.connect(self.update_preview)
-        for tick in (self.first_only, self.guess):
+        for tick in (self.first_only, self.from_zero, self.marks):
             tick.toggled.connect(self.update_preview)
 
     def plan(self) -> Callable[[], Outcome]:
@@ -102,6 +149,13 @@ class ImportDialog(TableDialog):
         kept = self.session.items if self.mode.currentIndex() == 0 else ItemTable()
         if is_export(table.columns):
             return lambda: _outcome(kept, *read_export(table))
+        several = self.sentence.currentIndex() == 1
+        versions = self._versions() if several else ()
+        worded = [each.column for each in versions] or filter(None, [self.sentence.currentData()])
+        marked = any(has_marks(text) for column in worded for text in table.texts(column))
+        for at in self._version_rows:
+            self._form.setRowVisible(at, several)
+        self._form.setRowVisible(self.marks, marked)
         choices = ImportChoices(
             self.sentence.currentData(),
             tuple(rule.boxes[0].currentData() for rule in self.ids.rules),
@@ -109,9 +163,12 @@ class ImportDialog(TableDialog):
             self.condition.currentData(),
             self.filters.filters(),
             self._positions(),
-            self.guess.isChecked(),
+            _GUESSES[self.guess.currentData()],
             self.first_only.isChecked(),
             {name: box.currentData() or None for name, box in self.places.items() if kept.items},
+            versions,
+            self.from_zero.isChecked(),
+            self.marks.isChecked(),
         )
         return lambda: _outcome(kept, *build_items(table, choices, kept))
 
@@ -124,6 +181,14 @@ class ImportDialog(TableDialog):
                 boxes[name].addItem("(a new column)", editing.free_names([name], present)[0])
         return boxes
 
+    def _versions(self) -> tuple[Version, ...]:
+        return tuple(r.version() for r in self.versions.rules if isinstance(r, VersionRule))
+
+    def _version_rule(self) -> Rule:
+        table, taken = self.table, [each.column for each in self._versions()]
+        free = (n for n in table.columns if n not in taken and holds_sentences(table.texts(n)))
+        return VersionRule(table.columns, Version(next(free, table.columns[0])))
+
     def _positions(self) -> tuple[RolePosition, ...]:
         return tuple(r.position() for r in self.positions.rules if isinstance(r, PositionRule))
 
@@ -131,8 +196,8 @@ class ImportDialog(TableDialog):
         columns, given = list(self.table.columns), self._positions()
         likely = next((name for name in columns if "pos" in name.lower()), "")
         taken = [position.role for position in given]
-        # The main verb and the first are the likeliest to have a column of positions.
-        role = next((role for role in ("MV", "V1", *STANDARD_ROLES) if role not in taken), "")
+        likeliest = (CRITICAL, "MV", "V1", *STANDARD_ROLES)
+        role = next((role for role in likeliest if role not in taken), "")
         return PositionRule(role, columns, given[-1].column if given else likely)
 
     def _ids_overlap(self) -> bool:
@@ -164,5 +229,6 @@ def _outcome(kept: ItemTable, new: ItemTable, warnings: list[str]) -> Outcome:
     first = [cell for cell in cells[:fixed] if cell[0] in ("id", "sentence")]
     columns = [*first, *((role, role) for role in new.role_names)]
     columns += [cell for cell in cells if cell not in first]
-    summary = f"{counted(len(new.items), 'item')}."
+    sets = len({item.set for item in new.items} - {""})
+    summary = counted(len(new.items), "item") + (f" in {counted(sets, 'set')}." if sets else ".")
     return Outcome(whole, summary, "\n".join(warnings[:3]), whole.items[start:], columns, problems)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli import editing
 from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.marks import newly_marked, take_marks
 from syntrace.analysis.stimuli.ordering import matching_rows, sorted_rows
 from syntrace.analysis.stimuli.pasting import as_typed
 from syntrace.analysis.stimuli.problems import Problems
@@ -31,6 +32,7 @@ class ItemModel(QAbstractTableModel):
 
     refused = Signal(str)
     edited = Signal(str)  # with a remark for the user, or none
+    marks_taken = Signal(list)  # from these rows
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -75,6 +77,10 @@ class ItemModel(QAbstractTableModel):
             finally:
                 self._rows_stay = False
         self.edited.emit(editing.remark_on_edit(before, after) if rows_stay and remark else "")
+        # A step of its own, so that Undo gives the text back as it was typed.
+        if rows_stay and (rows := newly_marked(before, after)):
+            self.edit("Take marks", take_marks, rows, remark=False)
+            self.marks_taken.emit(rows)
         return True
 
     def show_table(self, table: ItemTable) -> None:

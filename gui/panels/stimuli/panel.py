@@ -19,7 +19,12 @@ from syntrace.gui.panels.stimuli.find_bar import FindBar
 from syntrace.gui.panels.stimuli.import_dialog import ImportDialog
 from syntrace.gui.panels.stimuli.join_dialog import JoinDialog
 from syntrace.gui.panels.stimuli.model import ItemModel
-from syntrace.gui.panels.stimuli.questions import CodeQuestion, SetsQuestion, proposal_for
+from syntrace.gui.panels.stimuli.questions import (
+    CodeQuestion,
+    MarksQuestion,
+    SetsQuestion,
+    proposal_for,
+)
 from syntrace.gui.panels.stimuli.requests import compute
 from syntrace.gui.panels.stimuli.sheet import Command, Sheet, fill_menu
 from syntrace.gui.panels.stimuli.strip import RoleStrip
@@ -44,6 +49,7 @@ class StimuliPanel(Panel):
         self.hint = label(_HOW_TO_START, wrap=True)
         self.hint.setMargin(8)
         self.sets, self.codes = SetsQuestion(session, self.model), CodeQuestion(session, self.model)
+        self.marks = MarksQuestion(session, self.model)
         self.count = label()
         self.problem_button = button("", self._next_problem, "Go to the next marked cell.")
         self._build_controls()
@@ -123,7 +129,7 @@ class StimuliPanel(Panel):
         self.body.addLayout(row(*files, None, self.find_button, *menus))
         filtering = (self.filter_text, self.filter_column)
         self.body.addLayout(row(*filtering, None, self.count, self.problem_button))
-        for widget in (self.finder, self.codes, self.sets, self.hint):
+        for widget in (self.finder, self.codes, self.marks, self.sets, self.hint):
             self.body.addWidget(widget)
         self.body.addWidget(self.sheet, 1)
         self.body.addWidget(self.strip)

@@ -1,4 +1,4 @@
-"""What the sheet asks its user: whether to use proposed sets, and whether -999 is a value."""
+"""What the sheet asks: whether to use proposed sets and marks, and whether -999 is real."""
 
 from collections.abc import Mapping
 
@@ -11,6 +11,7 @@ from syntrace.analysis.stimuli.editing import write_sets
 from syntrace.analysis.stimuli.item_sets import proposed_sets
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.problems import Doubt, blank_code
+from syntrace.analysis.stimuli.regions import CRITICAL, region_words
 from syntrace.gui.panels.stimuli.model import ItemModel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, row
@@ -67,6 +68,28 @@ class SetsQuestion(Question):
 
     def _use(self, used: bool) -> None:
         self._session.edit("Use proposed sets" if used else "Decline sets", propose_sets=used)
+
+
+class MarksQuestion(Question):
+    """Shown from when marks were taken out of the text until the next edit."""
+
+    def __init__(self, session: Session, model: ItemModel) -> None:
+        self.decline = button(
+            "Keep as text", lambda: session.history.undo(), "Put the * or [ ] back in the sentence."
+        )
+        super().__init__(session, model, self.decline)
+        model.marks_taken.connect(self._tell)
+        session.changed.connect(self.hide)
+
+    def _tell(self, rows: list[int]) -> None:
+        item = self._model.table.items[rows[0]]
+        words = " ".join(item.words[at] for at in region_words(item, CRITICAL))
+        self.text.say(
+            f"The marks in {counted(len(rows), 'sentence')} were removed, and what they marked is "
+            f"now the critical region: “{words[:60]}” in row {rows[0] + 1}.",
+            "warning",
+        )
+        self.show()
 
 
 class CodeQuestion(Question):

@@ -20,6 +20,7 @@ from syntrace.analysis.io.tables import Table, read_table
 from syntrace.analysis.stimuli.editing import FIRST_USER_COLUMN
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.problems import Problems
+from syntrace.analysis.stimuli.regions import region_words
 from syntrace.gui.panels.stimuli.requests import compute
 from syntrace.gui.panels.stimuli.rules import choice
 from syntrace.gui.panels.stimuli.sheet import make_compact
@@ -77,7 +78,7 @@ class PreviewModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         item, source = self.outcome.items[index.row()], self.outcome.columns[index.column()][1]
         if isinstance(source, str):
-            text, problem = item.words[item.roles[source]] if source in item.roles else "", None
+            text, problem = " ".join(item.words[at] for at in region_words(item, source)), None
         else:
             text, problem = item.cells[source], self.outcome.problems.get((index.row(), source))
         if role == Role.ToolTipRole:

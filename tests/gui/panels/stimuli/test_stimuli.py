@@ -493,3 +493,30 @@ def test_the_id_and_the_sentence_stay_in_view(user):
     user.click_cell(98, OWN + 29)
     QTest.mouseClick(pinned.viewport(), LEFT, pos=QPoint(5, middle))
     assert (sheet.currentIndex().data(), pinned.isVisible()) == ("s98", False)
+
+
+def test_regions_by_import_marks_and_dragging(user):
+    rows = [["1", "He drank hot socks.", "He drank hot tea.", "4"]]
+    user.panel.import_table(Table("wide", ["item", "odd", "fine", "position"], rows))
+    user.accept(user.dialog())
+    assert [(x.id, x.roles["critical"]) for x in user.items] == [("1_odd", 3), ("1_fine", 3)]
+    user.click_cell(2, SENTENCE)
+    user.type("It [fell down] again.")
+    assert user.items[2].sentence == "It fell down again."
+    assert "“fell down”" in user.panel.marks.text.text()
+    user.click(user.panel.marks.decline)
+    assert user.items[2].sentence == "It [fell down] again." and not user.panel.marks.isVisible()
+
+    user.click_cell(0, SENTENCE)
+    words, menu = user.panel.strip.words, user.panel.strip.menu
+    places = [words.visualItemRect(words.item(at)).center() for at in range(4)]
+    QTest.mousePress(words.viewport(), LEFT, pos=places[2])
+    QTest.mouseMove(words.viewport(), places[1])
+    QTest.mouseRelease(words.viewport(), LEFT, pos=places[1])
+    user.pick(menu, "critical")
+    assert user.items[0].roles == {"critical": 1, "critical end": 2, "END": 3}
+    assert words.item(2).text() == "hot\ncritical"
+    QTest.mouseClick(words.viewport(), LEFT, pos=places[0])
+    QTest.mouseClick(menu, LEFT, SHIFT, menu.mapFromGlobal(words.viewport().mapToGlobal(places[3])))
+    user.pick(menu, "critical")
+    assert user.items[0].roles == {"critical": 0, "critical end": 3, "END": 3}
