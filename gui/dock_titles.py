@@ -44,8 +44,13 @@ class DockTitles(QObject):
                 bar.tabCloseRequested.connect(self._close_tab)
                 bar.installEventFilter(self)
             for index in range(bar.count()):
-                bar.setTabToolTip(index, PURPOSES.get(bar.tabText(index), ""))
+                bar.setTabToolTip(index, PURPOSES.get(self._name(bar, index), ""))
         self.updated.emit()
+
+    def _name(self, bar: QTabBar, index: int) -> str:
+        """Of the dock in that tab. A dock may show another title than its name."""
+        text = bar.tabText(index)
+        return next((name for name, dock in self._docks.items() if dock.windowTitle() == text), "")
 
     def _set_title(self, name: str, dock: QDockWidget) -> None:
         tabbed = any(not other.isHidden() for other in self._window.tabifiedDockWidgets(dock))
@@ -60,18 +65,20 @@ class DockTitles(QObject):
 
     def _close_tab(self, index: int) -> None:
         if isinstance(bar := self.sender(), QTabBar):
-            self._docks[bar.tabText(index)].close()
+            self._docks[self._name(bar, index)].close()
 
     def eventFilter(self, bar: QObject, event: QEvent) -> bool:
         if not isinstance(bar, QTabBar):
             return False
-        if isinstance(event, QContextMenuEvent) and (name := bar.tabText(bar.tabAt(event.pos()))):
+        if isinstance(event, QContextMenuEvent) and (
+            name := self._name(bar, bar.tabAt(event.pos()))
+        ):
             self._offer_menu(name, event.globalPos())
             return True
         if isinstance(event, QMouseEvent) and event.button() == Qt.MouseButton.LeftButton:
             at = event.position().toPoint()
             if event.type() != QEvent.Type.MouseButtonRelease:
-                self._held = bar.tabText(bar.tabAt(at))
+                self._held = self._name(bar, bar.tabAt(at))
             elif self._held and not -_PULL < at.y() < bar.height() + _PULL:
                 name, place = self._held, event.globalPosition().toPoint()
                 QTimer.singleShot(0, self, lambda: self._float(name, place))  # the bar may go

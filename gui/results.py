@@ -21,6 +21,7 @@ from syntrace.analysis.effects.shown import (
     sources_of,
 )
 from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.gui.jobs import Jobs
 from syntrace.gui.selection import Selection
@@ -66,6 +67,13 @@ class Results(QObject):
         own = [effect for effect in effects if effect.measure == self._selection.measure.value]
         chosen = (effect for effect in own if effect.epoch == self._selection.epoch.value)
         return next(chosen, next(iter(own or effects), None))
+
+    @property
+    def map_noun(self) -> str:
+        """Of the map that is shown, or else of those that the recordings will give."""
+        people = (each.participant for each in self._standing.enrolments) if self._standing else ()
+        own = self.shown or next(filter(None, people), None)
+        return own.space.map_noun if own else Space.map_noun
 
     def select(self, effect: EffectKey) -> None:
         selection = self._selection

@@ -71,6 +71,8 @@ class Window(QMainWindow):
         session.standing_changed.connect(self._show_title)
         session.saving_changed.connect(self._show_title)
         session.standing_changed.connect(self._follow_run)
+        session.standing_changed.connect(self._name_map)
+        session.results.changed.connect(self._name_map)
         self.cortex.picked.connect(lambda _: self.workspaces.show_panel("Time course"))
         self.asking.changed.connect(lambda: self.workspaces.offer("Brain", *self.asking.panels))
         session.panel_wanted.connect(self.workspaces.show_panel)
@@ -136,6 +138,9 @@ class Window(QMainWindow):
         from_recordings = self.workspaces.current == "Recordings" and self.session.study.tests
         if job and job is not before and from_recordings:
             self.session.panel_wanted.emit("Cortex")
+
+    def _name_map(self) -> None:
+        self.workspaces.docks["Cortex"].setWindowTitle(self.session.results.map_noun.capitalize())
 
     def _show_title(self) -> None:
         folder, standing = self.session.folder, self.session.standing

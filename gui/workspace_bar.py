@@ -55,5 +55,6 @@ class WorkspaceBar(QToolBar):
                 action.setIconText(menu_text(pickers[name](self._session.study)))
         for name, action in self.openers.items():
             action.setVisible(name in closed and name not in pickers)
+            action.setText(self._workspaces.docks[name].windowTitle())
         self._gap.setVisible(bool(pickers))
         self.setVisible(bool(pickers or closed))

@@ -186,6 +186,8 @@ class WindowHands(Hands):
 
     def tabs_named(self, name):
         QApplication.processEvents()
+        dock = self.root.workspaces.docks.get(name)
+        name = dock.windowTitle() if dock else name
         return [
             (bar, index)
             for bar in self.root.findChildren(QTabBar)

@@ -20,9 +20,9 @@ def cells_of(table):
     return [[model.index(row, at).data() for at in columns] for row in range(model.rowCount())]
 
 
-def assert_can_be_collected(session, panel, but=()):
+def assert_can_be_collected(session, panel):
     """Each of its plots comes back from what a study saves of it, with the same numbers."""
-    plots = [c.plot for c in panel.findChildren(Chart) if c.plot.parts and c not in but]
+    plots = [c.plot for c in panel.findChildren(Chart) if c.plot.parts]
     assert plots
     for shown in plots:
         saved = Reference.model_validate_json(shown.reference.model_dump_json())

@@ -45,7 +45,7 @@ def time_span(timed: SourceMap, lines: Sequence[WordLine]) -> Span:
     return min(start, -half) if lines and start < 100 else start, float(times[-1] + half)
 
 
-def mark_word(axes: Axes, timed: SourceMap, lines: Sequence[WordLine], room: float = 0.5) -> None:
+def mark_word(axes: Axes, timed: SourceMap, lines: Sequence[WordLine], room: float = 0.7) -> None:
     """Once the data are drawn. The labels take that much more than their height, above them."""
     (start, end), (low, high) = time_span(timed, lines), axes.extent("y") or (0, 1)
     low = min(low, 0)

@@ -16,6 +16,7 @@ from syntrace.analysis.plots.axes import Axes
 from syntrace.analysis.plots.colours import BAND_OPACITY, ink_on
 from syntrace.analysis.plots.cortex.figure import colours_of
 from syntrace.analysis.plots.cortex.layout import Box, Camera
+from syntrace.analysis.plots.cortex.overlay import ticks as bar_ticks
 from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.cortex.scene import Scene
 from syntrace.analysis.plots.description import Map
@@ -90,7 +91,10 @@ def draw_brain(
         whole = scene.width + _BAR_ROOM * _SCENE_PIXELS
         sheet.set_xlim(0, whole)
         bar = sheet.inset_axes(((scene.width + 6) / whole, 0.18, 9 / whole, 0.7))
-        sheet.figure.colorbar(scale, bar, label=_fitted(overlay.label, height))
+        drawn = sheet.figure.colorbar(scale, bar, label=_fitted(overlay.label, height))
+        low, high = overlay.limits  # named as on the screen
+        named = bar_ticks(low, high, int(0.7 * scene.height / _SCENE_PIXELS / _LINE))
+        drawn.set_ticks([low + at * (high - low) for at, _ in named], labels=[n for _, n in named])
 
 
 def brain_height(part: Map, camera: Camera, width: float, most: float) -> float:

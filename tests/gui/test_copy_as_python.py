@@ -87,7 +87,7 @@ def test_the_lstm_panels(hands, pasted, tmp_path):
     panels = hands.root.panels
     for each in (panel.sweep, *(panels[name] for name in ("Traces", "Decoding", "Connections"))):
         assert_can_be_collected(hands.session, each)
-    assert_can_be_collected(hands.session, panels["Units"], but=[panels["Units"].heat])
+    assert_can_be_collected(hands.session, panels["Units"])
 
 
 def test_the_bert_panels(hands, pasted, monkeypatch):
@@ -106,7 +106,7 @@ def test_the_bert_panels(hands, pasted, monkeypatch):
     shown = {tuple(row[:3]): row[4] for row in cells_of(panel.tests)}
     found = {(t.reading, t.heard, t.comparison): f"{t.t:.2f}" for t in tests.itertuples()}
     assert found == shown != {}
-    assert_can_be_collected(hands.session, panel, but=[panel.space])
+    assert_can_be_collected(hands.session, panel)
 
     panel = hands.tab("Distributions")
     depths = pasted(panel.course.export_button)["depths"]
@@ -127,6 +127,8 @@ def test_the_bert_panels(hands, pasted, monkeypatch):
     rho = rows[rows["variable"] == panel.variable.currentText()]["rho"]
     drawn = panel.heat.plot.parts[0].values
     assert rho.tolist() == drawn[np.isfinite(drawn)].tolist() != []
+    for name in ("Readings", "Layers", "Correlations"):
+        assert_can_be_collected(hands.session, hands.tab(name))
 
     # No measure is offered against itself, even where the study holds it under a longer name.
     own = DepthMeasure(kind="word", word="V1", heard="MV", layer=panel.layer)

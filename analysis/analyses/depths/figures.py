@@ -61,13 +61,15 @@ def trajectories(
     heard: str,
     sentences: bool,
     medians: bool,
+    item: str | None,
     azimuth: FiniteFloat,
     elevation: FiniteFloat,
 ) -> Plot:
+    """That item's path is drawn bold."""
     view = read_view(snapshot, layer, neighbours, heard, snapshot.study.bert.trajectory)
     if not (found := results.trajectories(view)).any_whole:
         raise InputError(f"No item has all of {', '.join(view.geometry.roles)} any longer.")
-    box = plots.trajectories_box(view, found, sentences, medians)
+    box = plots.trajectories_box(replace(view, selected=item), found, sentences, medians)
     return replace(box, azimuth=azimuth, elevation=elevation).plot()
 
 

@@ -82,7 +82,7 @@ class TrajectoriesPanel(BertPanel):
             )
             return
         ticks = self.sentences.isChecked(), self.medians.isChecked()
-        options = {**view.place, "sentences": ticks[0], "medians": ticks[1]}
+        options = {**view.place, "sentences": ticks[0], "medians": ticks[1], "item": view.selected}
         reference = Reference(kind="trajectories", options=options)
         self.space.show_box(trajectories_box(view, found, *ticks), reference)
         for sharing in (names for names in found.distinct_landmarks() if len(names) > 1):

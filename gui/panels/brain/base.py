@@ -159,14 +159,6 @@ class BrainPanel(Panel):
         hint = f' The word\'s lines need a stimulus column "{effect.epoch} onset".'
         return lines, hint if effect.epoch and not lines else ""
 
-    @property
-    def map_noun(self) -> str:
-        """Of the map that is shown, or else of those that the recordings will give."""
-        shown, standing = self.session.results.shown, self.session.standing
-        people = (each.participant for each in (standing.enrolments if standing else ()))
-        own = shown or next(filter(None, people), None)
-        return own.space.map_noun if own else Space.map_noun
-
     def offer_display(
         self, display: MapDisplay, space: Space, atlas: Request[np.ndarray]
     ) -> np.ndarray | None:

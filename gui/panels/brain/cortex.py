@@ -91,9 +91,6 @@ class CortexPanel(BrainPanel):
         selection.time.changed.connect(self._paint)
         selection.vertex.changed.connect(self._outline)
         self.follow(session.results.changed, session.standing_changed)
-        for signal in (session.results.changed, session.standing_changed):
-            # At once, since its tab shows while the panel is hidden.
-            signal.connect(lambda: self.setWindowTitle(self.map_noun.capitalize()))
 
     def refresh(self) -> None:
         session, shown = self.session, self.session.results.shown
@@ -102,7 +99,7 @@ class CortexPanel(BrainPanel):
             self.play.setChecked(False)
             self._show_need()
         elif self.view is None:
-            title = f"Preparing the {self.map_noun}"
+            title = f"Preparing the {session.results.map_noun}"
             self.show_empty(f"{title}…")
             if not any(job.lane == "cortex" for job in session.jobs.active):
                 session.jobs.start(title, lambda _: prepare(), self._make_view, lane="cortex")

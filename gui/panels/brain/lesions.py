@@ -85,7 +85,7 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         return [asked.effect]
 
     def offer(self) -> str:
-        self.cortex.setText(self.map_noun.capitalize())
+        self.cortex.setText(self.session.results.map_noun.capitalize())
         study, source = self.session.study, self.session.study.lstm.source
         if not study.items.role_names:
             return "It needs the sentences, with roles for their words, in the Stimuli workspace."

@@ -48,7 +48,7 @@ class TwoMeasuresPanel(AnalysisListPanel[Comparison, _Loaded]):
         return asked.effects
 
     def offer(self) -> str:
-        self.cortex.setText(self.map_noun.capitalize())
+        self.cortex.setText(self.session.results.map_noun.capitalize())
         study = self.session.study
         names = [name for name in study.measure_names if name not in study.controls]
         likely = [*dict.fromkeys([*study.tested, *names]), None, None]

@@ -12,7 +12,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy import stats
-from seeing import cells_of, heights
+from seeing import assert_can_be_collected, cells_of, heights
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.transformer.hub import fetch_model
@@ -87,6 +87,7 @@ def test_a_typed_sentence_needs_no_items_and_a_click_chooses_the_layer(base):
     base.settle()
     best = np.array(heights(panel.prefix, "Now"))
     assert best.argmin() == 2
+    assert_can_be_collected(base.session, panel)
     base.click_plot(base.tab("Layers").plot, 2, 0.8)
     base.tab("Word by word")
     assert base.root.panels["Layer and word"].layer_slider.value() == 2

@@ -4,14 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from driving import WindowHands, coloured, pixels
-from lesion_making import LAYER_MEASURE, lesion_study
+from lesion_making import IDS, LAYER_MEASURE, PEOPLE, lesion_study
 from PySide6.QtGui import QFontMetrics
 from scipy.stats import sem
 from seeing import assert_can_be_collected, heights
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.rsa.trials_report import describe_trials
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.report.page import gather
+from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.study.report_parts import Section
 from syntrace.gui.panels.brain.names import shortened
 
 
@@ -45,6 +48,16 @@ def reported(hands, name):
     return next(section for section in sections if section.name == name).exhibits
 
 
+def analysed(hands):
+    """The report's items and trials. The first participant lacks an item."""
+    describe_trials(section := Section("Brain"), hands.session.standing)
+    [(sheet, _)] = section.samples
+    return [(items, int(trials)) for *_, items, trials in sheet.rows]
+
+
+HEARD = [(len(IDS) - 1,) * 2, *[(len(IDS),) * 2] * (PEOPLE - 1)]
+
+
 def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands, saved, window):
     panel, session = hands.tab("Lesions"), hands.session
     units = panel.units.text()
@@ -73,6 +86,7 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     assert saved(hands.tab("Clusters").export)["random_p"][0] == pytest.approx(1 / 67)
     figures = reported(hands, "Lesions")
     assert len(figures) == 4
+    assert analysed(hands) == HEARD
     assert figures[1].sheets[0].rows[0] == (1, loss.p[0], loss.losses[0], 1 / 67)
 
     hands.click(panel.cortex)
@@ -96,6 +110,14 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     hands.settle()
     assert panel.method.currentText() == "Drop their columns (a control)"
     assert "Columns dropped ± SEM" in panel.chart.plot.legend()
+
+
+def test_recordings_with_no_measure_lead_to_join(hands, window):
+    hands.session.edit("Clear", items=ItemTable(), word_measures=())
+    hands.settle()
+    assert "Join…" in window.cortex.empty_text.text()
+    hands.click(window.cortex.empty_button)
+    assert window.workspaces.current == "Stimuli"
 
 
 def test_two_unticked_measures_are_compared(hands, saved, window):
@@ -156,6 +178,7 @@ def test_a_regions_layers_and_ceiling_are_drawn_and_exported(hands, saved):
     hands.click_plot(panel.layers, 3, 0)
     assert heights(panel.course, "Layer 1 ± SEM") == pytest.approx(layers.values[0])
     assert not panel.warning.text()
+    assert analysed(hands) == HEARD
     [figure] = reported(hands, "Comparisons")
     assert np.array([row[5] for row in figure.sheets[0].rows]) == pytest.approx(table["mean_fit"])
 

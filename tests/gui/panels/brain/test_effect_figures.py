@@ -56,7 +56,7 @@ def test_the_cluster_figure_is_linked_and_takes_own_regions(hands, exported, cho
     picture = exported(chart.export_button, "figure.svg").read_text()
     assert "Vertex t-mass" in picture
     assert "mean t of the region, summed over time" in picture
-    assert ">Word<" in picture
+    assert ">Onset<" in picture
     heat, bars, curve = (view.item.vb.sceneBoundingRect() for view in chart.views)
     assert heat.right() < bars.left()
     assert (bars.top(), bars.bottom()) == pytest.approx((heat.top(), heat.bottom()), abs=2)
@@ -201,6 +201,15 @@ def test_a_simulated_participants_rdm_is_marked_beside_a_real_ones_map(hands, tm
         hands.settle()
         assert panel.data.plot.note == note
     assert "Recordings: 2 participants (1 simulated)" in hands.study_lines()
+
+
+def test_a_clusters_cursor_is_cleared_on_a_map_that_has_none(hands):
+    assert hands.session.selection.vertex.value is not None
+    hands.select(hands.root.cortex.measure, "weight (V1 epoch)")
+    hands.settle()
+    assert not len(hands.session.results.loaded.group.significant)
+    assert hands.session.selection.vertex.value is None
+    assert not hands.root.cortex.place.clear.isEnabled()
 
 
 def test_a_time_course_with_no_values_says_so(hands):

@@ -8,7 +8,7 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
-from seeing import cells_of, heights
+from seeing import assert_can_be_collected, cells_of, heights
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.ablation import Sweep
@@ -246,6 +246,8 @@ def test_tree_sentences_are_generated_drawn_and_regressed(hands, exported):
         np.mean(heights(syntax.folds, "Trained")) > np.mean(heights(syntax.folds, "Untrained")) > 0
     )
     assert tuple(heights(syntax.traces, "Open nodes", 1)) == sentences[1].depths
+    for panel in (trees, syntax):
+        assert_can_be_collected(hands.session, panel)
 
 
 def test_an_old_checkpoint_asks_for_its_vocabulary(hands, choose, shared_data):

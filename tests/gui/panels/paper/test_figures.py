@@ -3,9 +3,11 @@
 import re
 import shutil
 
+import numpy as np
 import pytest
 from brain_making import two_epoch_study
 from driving import WindowHands
+from making import ICO3, write_map
 from PySide6.QtWidgets import QApplication
 from seeing import assert_can_be_collected
 
@@ -120,10 +122,53 @@ def test_each_plot_is_made_again_with_the_numbers_that_it_shows(hands):
     for name in ("Cluster figure", "Regions", "Time course", "Two effects"):
         assert_can_be_collected(hands.session, visit(hands, name))
     rdms = visit(hands, "RDMs")
-    assert_can_be_collected(hands.session, rdms, but=[rdms.data])
-    menu = rdms.data.export_button.menu()
+    for who in (rdms.participant.itemText(1), "Mean of all"):
+        hands.select(rdms.participant, who)
+        hands.settle()
+        assert rdms.data.plot.parts
+        assert_can_be_collected(hands.session, rdms)
+    cortex = visit(hands, "Cortex")
+    hands.select(cortex.source, cortex.source.itemText(cortex.source.count() - 1))
+    assert_can_be_collected(hands.session, course := visit(hands, "Time course"))
+    assert course.plot.plot.reference.options["shows"] == "fit"
+
+    menu = visit(hands, "Recordings").grid.export_button.menu()
     menu.aboutToShow.emit()
-    assert "Add to figure" not in [each.text() for each in menu.actions() if each.isVisible()]
+    [entry] = [each for each in menu.actions() if each.text() == "Add to figure"]
+    assert not entry.isEnabled()
+    assert "Use Export" in entry.toolTip()
+
+
+def test_a_map_in_a_figure_has_the_colours_of_the_screen(hands, choose, tmp_path):
+    def added(button):
+        hands.add_to_figure(button)
+        hands.settle()
+        snapshot = Snapshot(session.folder, session.study)
+        plot, fault = rebuild_panel(snapshot, session.study.figures[-1].panels[0])
+        assert not fault
+        return plot.maps[0].overlay
+
+    session, cortex = hands.session, visit(hands, "Cortex")
+    assert added(cortex.export).limits == cortex.display.limits != session.results.shown.limits
+
+    visit(hands, "Clusters")
+    panel = visit(hands, "Cluster figure")
+    hands.click(panel.display)
+    hands.enter(panel.display.high, 7)
+    hands.select(panel.display.colours, "Viridis")
+    panel.display.choices.hide()
+    hands.settle()
+    for overlay in (added(panel.chart.export_button), panel.chart.plot.maps[0].overlay):
+        assert (overlay.limits, overlay.colours) == ((0, 7), "Viridis")
+    assert (panel.chart.plot.shape, panel.chart.for_paper().shape) == ((2, 3), (3, 2))
+
+    for folder, level in (("one", 1), ("two", 2)):  # files of one name
+        (tmp_path / folder).mkdir()
+        choose(write_map(tmp_path / folder / "map", np.full((2 * len(ICO3), 2), level)))
+        hands.menu("Open a source estimate…")
+        hands.settle()
+    assert set(added(visit(hands, "Cortex").export).values) == {2}
+    assert str(tmp_path) not in session.study.figures[-1].model_dump_json()
 
 
 def test_a_plot_is_enlarged_and_its_numbers_are_copied(hands):

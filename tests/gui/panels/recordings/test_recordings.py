@@ -143,6 +143,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     hands.click(analysis.run)
     hands.settle()
     assert coloured(pixels(hands.tab("Cortex").view)).any()
+    assert hands.tabs_named("Scalp")
     assert "1 significant cluster: p < 0.05 over 6" in hands.tab("Clusters").verdict.text()
 
     info, standing = cap_info(), hands.session.standing
