@@ -26,6 +26,7 @@ class Selection(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.item = Choice[str](self)  # an id
+        self.participant = Choice[str](self)  # by name
         self.sentence = Choice[str](self)  # what the LSTM reads
         self.task = Choice[str](self)  # a set of agreement items
         self.tree = Choice[int](self)  # a tree sentence, from 0

@@ -10,7 +10,7 @@ from making import IDS
 from scipy.io import savemat
 
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.recordings.participant import join, measure_swings
+from syntrace.analysis.recordings.joining import join, measure_swings
 from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.spaces.anatomy import fsaverage

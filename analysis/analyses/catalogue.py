@@ -17,6 +17,7 @@ from syntrace.analysis.analyses.region_fit.analysis import RegionFits
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
 from syntrace.analysis.analyses.tree_depth.analysis import TreeDepth
+from syntrace.analysis.analyses.trials.analysis import Trials
 from syntrace.analysis.study.folder import Folder
 
 
@@ -32,6 +33,7 @@ class Study(
     Depths,
     Constraints,
     Measures,
+    Trials,
     Rsa,
     DirectedInfluence,
     Lesions,

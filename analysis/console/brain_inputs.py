@@ -13,13 +13,9 @@ from syntrace.analysis.core.processor import TooLarge
 from syntrace.analysis.io.missing_codes import measure_numbers
 from syntrace.analysis.io.tables import Table
 from syntrace.analysis.recordings.choices import time_column
+from syntrace.analysis.recordings.joining import join, measure_swings, on_their_lists
 from syntrace.analysis.recordings.pairing import joined_ids
-from syntrace.analysis.recordings.participant import (
-    Participant,
-    join,
-    measure_swings,
-    on_their_lists,
-)
+from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.nets import shared_layout

@@ -107,9 +107,12 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     add("--cut-at-event", action="store_const", const="", dest="cut", help="at each event itself")
     add = cutting.add_argument
     for name, field in Cut.model_fields.items():
-        if name != "role":
+        flag = f"--cut-{name.replace('_', '-')}"
+        if choices := get_args(field.annotation):
+            add(flag, choices=choices, help=f"{field.description} Default: {field.default}.")
+        elif name != "role":
             explained = f"{field.description} Default: {field.default:g}."
-            add(f"--cut-{name.replace('_', '-')}", type=float, metavar="X", help=explained)
+            add(flag, type=float, metavar="X", help=explained)
 
 
 def _keep(text: str) -> Keep:

@@ -35,12 +35,15 @@ def whole_samples(ms: float, step_ms: float) -> int:
 @dataclass(frozen=True)
 class Admission:
     shortfall: str = ""  # such as "5 items, where others have 40"
-    left_out: bool = False  # for that
+    left_out: bool = False  # for that, or by choice
     twice: str = ""  # why this is someone who is counted already
-    mistimed: str = ""  # why the samples do not go with the others'
+    mistimed: str = ""  # why the samples or the trials do not go with the others'
+    unticked: bool = False
 
     def note(self, title: str) -> str:
         """For the group's notes and the report; "" if there is nothing to say."""
+        if self.unticked:
+            return f"{title} was left out by choice."
         if not self.shortfall:
             return ""
         fate = "was left out for having" if self.left_out else "was included by choice, with"
@@ -80,7 +83,7 @@ def admit(
     people = sorted(signatures, key=lambda person: person.name)
     kept = [person for person in people if person not in short or person.name in included]
     twice = _counted_twice(kept, [signatures[person] for person in kept], progress)
-    mistimed = _off_the_grid(kept) or _cut_short(kept, period)
+    mistimed = _off_the_grid(kept) or _not_by_word(kept) or _cut_short(kept, period)
     return {
         each: Admission(
             short.get(each, ""), each not in kept, twice.get(each, ""), mistimed.get(each, "")
@@ -95,7 +98,9 @@ def _shortfalls(signatures: Mapping[Participant, Signature]) -> dict[Participant
     for person, signature in signatures.items():
         match, silent = person.match, set(signature.silent)
         # No match at all, or one that waits for ids to be joined, is a fault to mend instead.
-        if match.trials and (match.loose or not match.lookalikes):
+        if not match.has_stimuli:
+            counts[person] = sum(trial not in silent for trial, _ in person.moments)
+        elif match.trials and (match.loose or not match.lookalikes):
             counts[person] = sum(not silent.issuperset(each) for each in match.trials.values())
         elif match.trials:
             counts[person] = len(match.trials) + len(match.lookalikes)
@@ -104,10 +109,27 @@ def _shortfalls(signatures: Mapping[Participant, Signature]) -> dict[Participant
     usual, most = median(counts.values()), max(counts.values())
     others = median_high(counts.values())
     return {
-        person: f"{counted(count, 'item')}, where others have "
+        person: f"{counted(count, _noun(person))}, where others have "
         f"{others if 2 * count < usual else most:,}"
         for person, count in counts.items()
         if 2 * count < (most if count < _HANDFUL else usual)
+    }
+
+
+def _noun(person: Participant) -> str:
+    if person.contents.averaged:
+        return "average"
+    return person.match.noun if person.match.has_stimuli else "trial"
+
+
+def _not_by_word(people: Sequence[Participant]) -> dict[Participant, str]:
+    if not (first := next((person for person in people if person.match.by_word), None)):
+        return {}
+    return {
+        person: f"Each trial of {first.name} is a word, but each of {person.name} is taken for a "
+        "whole item. Say what a trial is, for everyone."
+        for person in people
+        if person.match.trials and not person.match.by_word
     }
 
 

@@ -21,6 +21,7 @@ AMPLITUDE_UNITS: dict[Channels, tuple[str, float]] = {
     "mag": ("fT", 1e-15),
 }
 SNR = 3.0
+EVERY_WORD = "every word"  # in place of a role to cut at
 
 
 class Keep(BaseModel, frozen=True, extra="forbid"):
@@ -130,6 +131,11 @@ class Cut(Settings, frozen=True):
         unit="ms",
         ge=0,
         le=10_000,
+    )
+    baseline_before: Literal["sentence", "word"] = setting(
+        "sentence",
+        "Baseline before the",
+        "ERPs mostly take it just before the word that is cut at.",
     )
     rate_hz: float = setting(
         200.0,

@@ -14,6 +14,7 @@ _WIDTHS = (1, 3)  # in bins: changes at about 9 Hz and 3 Hz, of which a filter l
 _FEWEST_IDS, _FEWEST_VALUES = 6, 200  # with fewer, chance could make two people alike
 _SHARE = 0.4  # of what the response to the items leaves unexplained; real strangers share 0.1
 _CERTAIN = 0.98  # a likeness that no shared response explains, whatever the others have
+_SAME_VALUES, _FEWEST_SAME = 0.9999, 20  # where a trial is one value, or a few
 _UNKNOWN = 0.8  # what a shared response is allowed where there is nobody to compare with
 
 
@@ -58,12 +59,23 @@ def likeness(one: Signature, other: Signature) -> float:
     both = np.array([_shared(one, other), _shared(other, one)], float)
     both = both[:, :, np.isfinite(both).all(axis=(0, 3)).sum(axis=0) > both.shape[1] / 2]
     both = both[:, np.isfinite(both).all(axis=(0, 2, 3))]
-    if both.shape[1] < _FEWEST_IDS or not both.size:
+    if both.shape[1] < (2 if one.averaged else _FEWEST_IDS) or not both.size:
         return math.nan
-    both = np.diff(both, axis=2)  # between channels, which no reference alters
+    if both.shape[2] > 1:
+        both = np.diff(both, axis=2)  # between channels, which no reference alters
     views = [_changes(both, width) for width in _WIDTHS if both.shape[3] >= 2 * width] or [both]
     found = [_correlation(view) for view in views if view[0].size >= _FEWEST_VALUES]
-    return max(filter(math.isfinite, found), default=math.nan)
+    if not found and both.shape[1] >= _FEWEST_SAME:
+        # Noise cannot be told from response here, so only the same values count, in any unit.
+        return 1.0 if _plain_correlation(both) > _SAME_VALUES else math.nan
+    most = max(filter(math.isfinite, found), default=math.nan)
+    # Averages have lost most of their noise, and strangers share the rest: the effects.
+    return most if most > _CERTAIN or not one.averaged else math.nan
+
+
+def _plain_correlation(both: np.ndarray) -> float:
+    one, other = both - both.mean(axis=1, keepdims=True)
+    return float(np.vdot(one, other) / (np.linalg.norm(one) * np.linalg.norm(other) or 1))
 
 
 def _shared(own: Signature, other: Signature) -> np.ndarray:

@@ -20,6 +20,7 @@ _FILTER_REACH = 10  # resample_poly's filter, in new samples each side
 class Cutter:
     cut: Cut
     stored: Contents
+    events_are_words: bool = False
 
     def __post_init__(self) -> None:
         if self.cut.end_ms < self.cut.start_ms:
@@ -63,15 +64,16 @@ class Cutter:
         zero = self._sample(onset_ms)
         first = zero + math.floor(self._grid[0] / self._ratio)
         epoch = first, zero + math.ceil(self._grid[-1] / self._ratio) + 1
-        return [epoch, (self._baseline[0], self._baseline[1] + 1)] if self._baseline else [epoch]
+        return [epoch, self._baseline(onset_ms)] if self.cut.baseline_ms else [epoch]
 
     @property
     def baseline_fault(self) -> str:
         """Why no trial of an epoched file has room for the baseline, if that is so."""
-        if not (self.stored.samples and self._baseline and self._baseline[0] < 0):
+        fixed = self.cut.baseline_ms and not (self.cut.role and self._before == "word")
+        if not (self.stored.samples and fixed and self._baseline(0)[0] < 0):
             return ""
         held = math.floor(round(self.cut.delay_ms - self.stored.start_ms, 2))
-        asked = f"before the sentence, and the baseline is {self.cut.baseline_ms:g} ms"
+        asked = f"before the {self._before}, and the baseline is {self.cut.baseline_ms:g} ms"
         if held <= 0:
             return (
                 f"hold nothing {asked}. Set the baseline to 0, or save trials that start earlier."
@@ -97,8 +99,8 @@ class Cutter:
             epoch = fetch(zero + grid[0], zero + grid[-1] + 1).astype(float)
         else:
             epoch = self._resampled(fetch, trial, zero)
-        if self._baseline:
-            before = fetch(self._baseline[0], self._baseline[1] + 1)
+        if self.cut.baseline_ms:
+            before = fetch(*self._baseline(onset_ms))
             epoch -= before.mean(axis=1, keepdims=True, dtype=float)
         return epoch
 
@@ -108,7 +110,7 @@ class Cutter:
         delay = f"a sound delay of {cut.delay_ms:g} ms" if cut.delay_ms else "no sound delay"
         notes = [f"Epochs ran from {cut.start_ms:g} to {cut.end_ms:g} ms at {point}, with {delay}."]
         if cut.baseline_ms:
-            notes.append(f"The baseline was the {cut.baseline_ms:g} ms before the sentence.")
+            notes.append(f"The baseline was the {cut.baseline_ms:g} ms before the {self._before}.")
         if self._ratio < 1:
             rates = f"{1000 / self.stored.step_ms:.6g} to {cut.rate_hz:g} Hz"
             notes.append(f"The data were low-pass filtered and resampled from {rates}.")
@@ -131,11 +133,14 @@ class Cutter:
         start = self._grid[0] - blocks * up
         return resample_poly(padded, up, down, axis=1)[:, start : start + len(self._grid)] + mean
 
-    @cached_property
-    def _baseline(self) -> tuple[int, ...]:
-        """Its first and last sample; the same for every word of the sentence."""
-        length = self.cut.baseline_ms
-        return (self._sample(-length), self._sample(0)) if length else ()
+    @property
+    def _before(self) -> str:
+        return "word" if self.events_are_words else self.cut.baseline_before
+
+    def _baseline(self, onset_ms: float) -> tuple[int, int]:
+        """Its first sample, and one past its last."""
+        end = onset_ms if self._before == "word" else 0
+        return self._sample(end - self.cut.baseline_ms), self._sample(end) + 1
 
     def _sample(self, after_sound_ms: float) -> int:
         place = (after_sound_ms + self.cut.delay_ms - self.stored.start_ms) / self.stored.step_ms

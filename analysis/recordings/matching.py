@@ -3,17 +3,19 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from syntrace.analysis.core.wording import counted, listed
+from syntrace.analysis.stimuli.word_ids import item_and_position, word_id
 
 _REGULAR = 0.75  # the share of sets that must follow the design, or of a list that two share
 
 
 @dataclass(frozen=True)
 class Match:
-    trials: dict[str, tuple[int, ...]]  # item id: its trials
+    trials: dict[str, tuple[int, ...]]  # item id, or word id: its trials
     missing: tuple[str, ...]  # items with no trial
     unmatched: tuple[str, ...]  # the id of each trial with no item
     lookalikes: dict[str, str]  # trial id: the item id that differs only in spelling
@@ -22,14 +24,49 @@ class Match:
     lost_repeats: int = 0  # unusable trials of items that have others
     rejected: tuple[str, ...] = ()  # for each trial over the amplitude limit, a channel that was
     unshown: frozenset[str] = frozenset()  # items that, by design, were in other people's lists
+    by_word: bool = False  # `trials` and `lost` go by word id; the rest stays by item
+    unplaced: tuple[tuple[str, str], ...] = ()  # trials of no known word: the item, and why
+    has_stimuli: bool = True  # or else none were joined, and every trial counts
+
+    @property
+    def noun(self) -> str:
+        return "word" if self.by_word else "item"
+
+    def item_of(self, name: str) -> str:
+        return item_and_position(name)[0] if self.by_word else name
+
+    @cached_property
+    def items(self) -> Counter[str]:
+        """The number of usable trials of each item that has any."""
+        return Counter(self.item_of(name) for name, own in self.trials.items() for _ in own)
+
+    @cached_property
+    def lost_items(self) -> dict[str, str]:
+        """Why an item that has trials has no usable one."""
+        reasons = dict(self.unplaced) | {self.item_of(n): why for n, why in self.lost.items()}
+        return {item: why for item, why in reasons.items() if item not in self.items}
+
+    def into_words(
+        self, positions: Callable[[str, int], Iterable[int]], faults: Mapping[int, str]
+    ) -> "Match":
+        """`positions` gives those of the words that an item's trial holds, from 1."""
+        words, unplaced = defaultdict(list), []
+        for item, own in self.trials.items():
+            for trial in own:
+                for position in positions(item, trial):
+                    words[word_id(item, position)].append(trial)
+                if trial in faults:
+                    unplaced.append((item, faults[trial]))
+        trials = {word: tuple(words[word]) for word in sorted(words)}
+        return replace(self, trials=trials, by_word=True, unplaced=tuple(unplaced))
 
     @property
     def repeated(self) -> dict[str, int]:
         return {item: len(trials) for item, trials in self.trials.items() if len(trials) > 1}
 
-    def without(self, trials: Collection[int], reason: str) -> "Match":
-        """An item with no trial left is lost, for having that."""
-        left = {i: tuple(t for t in own if t not in trials) for i, own in self.trials.items()}
+    def without(self, unusable: Callable[[str, int], bool], reason: str) -> "Match":
+        """`unusable` takes an id and a trial. An id with no trial left is lost for having that."""
+        left = {i: tuple(t for t in own if not unusable(i, t)) for i, own in self.trials.items()}
         kept = {item: own for item, own in left.items() if own}
         repeats = sum(len(self.trials[item]) - len(own) for item, own in kept.items())
         lost = self.lost | {item: reason for item in left if item not in kept}
@@ -50,8 +87,11 @@ class Match:
             sentences.append(f"No trial for {count}: {ids}.")
         for reason in dict.fromkeys(self.lost.values()):
             items = [item for item, why in self.lost.items() if why == reason]
-            count, ids = counted(len(items), "item"), listed(items, most)
+            count, ids = counted(len(items), self.noun), listed(items, most)
             sentences.append(f"Left out {count} with {reason}: {ids}.")
+        for reason, number in Counter(why for _, why in self.unplaced).items():
+            ids = listed(dict.fromkeys(i for i, why in self.unplaced if why == reason), most)
+            sentences.append(f"Left out {counted(number, 'trial')} with {reason}, in {ids}.")
         if self.lost_repeats:
             count = counted(self.lost_repeats, "repeat")
             sentences.append(f"Left out {count} with no clean epoch.")
@@ -59,9 +99,10 @@ class Match:
             ids = listed((trial or "(no id)" for trial in dict.fromkeys(self.unmatched)), most)
             count = counted(len(self.unmatched), "trial")
             sentences.append(f"No analysed item for {count}: {ids}.")
-        if self.repeated:
+        if self.repeated and self.has_stimuli:
             ids = listed((f"{item} (×{count})" for item, count in self.repeated.items()), most)
-            sentences.append(f"Repeats averaged for {counted(len(self.repeated), 'item')}: {ids}.")
+            count = counted(len(self.repeated), self.noun)
+            sentences.append(f"Repeats averaged for {count}: {ids}.")
         return sentences
 
 
@@ -91,6 +132,14 @@ def match_trials(trial_ids: Sequence[str], item_ids: Sequence[str], loose: bool)
     )
 
 
+def match_all(trial_ids: Sequence[str], participant: str) -> Match:
+    """With no stimuli. Where there are no ids either, each trial is an item that nobody shares."""
+    if not any(trial_ids):
+        width = len(str(len(trial_ids)))
+        trial_ids = [f"{participant} trial {n:0{width}}" for n in range(1, len(trial_ids) + 1)]
+    return replace(match_trials(trial_ids, [*{*trial_ids} - {""}], False), has_stimuli=False)
+
+
 def plain_form(text: str) -> str:
     """The same regardless of case, leading zeros, a final ".0", or a sound's path and suffix."""
     plain = unicodedata.normalize("NFC", text).strip().casefold()  # macOS splits off accents
@@ -109,7 +158,7 @@ def with_lists(
     matches: Sequence[Match], sets: Mapping[str, str], conditions: Mapping[str, str]
 ) -> list[Match]:
     """Items of other counterbalanced lists go from `missing` to `unshown`. The maps go by id."""
-    shown = [{*match.trials, *match.lost} for match in matches]
+    shown = [{*match.items, *match.lost_items} for match in matches]
     # A condition that nobody has is no part of a square, and may have been filtered out by mistake.
     run = {conditions[item] for own in shown for item in own}
     members = defaultdict(set)

@@ -5,10 +5,13 @@ from syntrace.analysis.recordings.choices import CHANNEL_WORDS
 from syntrace.analysis.recordings.recording import Contents, Recording
 
 
-def reading_notes(recording: Recording, contents: Contents) -> list[str]:
+def reading_notes(recording: Recording, contents: Contents, *, patches: bool = True) -> list[str]:
     notes = []
     if contents.sensors:
-        notes.append(f"Patches are of {CHANNEL_WORDS[contents.channels]} channels on the scalp.")
+        if patches:
+            notes.append(
+                f"Patches are of {CHANNEL_WORDS[contents.channels]} channels on the scalp."
+            )
     elif recording.inverse or recording.space == "template":
         method = "minimum-norm" if recording.method == "MNE" else recording.method
         notes.append(

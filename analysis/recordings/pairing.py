@@ -12,6 +12,7 @@ from syntrace.analysis.io.tables import Table, column_key, read_table
 from syntrace.analysis.recordings.choices import Keep
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.store import EVENT, FILE_NAME, TRIGGER_CODE
+from syntrace.analysis.stimuli.filters import plain_columns
 
 # How many parts to drop from a name's start and from its end. Counts, unlike the text itself, carry
 # over to other participants; and a name of another shape keeps too much or nothing, so that it
@@ -64,6 +65,27 @@ class Pairing:
     def ids(self, columns: Sequence[str]) -> tuple[str, ...]:
         self.check()
         return tuple(trimmed(name, self.trim) for name in self.names(columns))
+
+    def ids_if_any(self, columns: Sequence[str]) -> tuple[tuple[str, ...], str]:
+        """Blank, with the reason, unless a column was named or is there under the usual name."""
+        self.check()
+        try:
+            return self.ids(columns), ""
+        except InputError as error:
+            if tuple(columns) not in (("",), ("id",)):
+                raise
+            return ("",) * len(self.kept_events), str(error)
+
+    def columns(self) -> dict[str, tuple[str, ...]]:
+        """Of the kept events and the log, with numbers respelled as their own file means them."""
+        found: dict[str, tuple[str, ...]] = {}
+        for table, rows in ((self.log, self.kept_log), (self.events, self.kept_events)):
+            if table and table.columns != (FILE_NAME,):
+                taken = set(map(column_key, found))
+                cells, _ = plain_columns(table.only(rows), table.columns)
+                for name, own in zip(table.columns, cells, strict=True):
+                    found[f"{name} of the event" if column_key(name) in taken else name] = (*own,)
+        return found
 
     def names(self, columns: Sequence[str]) -> tuple[str, ...]:
         """The ids before they are trimmed."""

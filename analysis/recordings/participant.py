@@ -1,9 +1,8 @@
 """A recording joined to the items and placed in a space: what a first level starts from."""
 
-import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, groupby
 from typing import NamedTuple, TypeVar
@@ -16,24 +15,18 @@ from syntrace.analysis.core.threads import abandonable
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.recordings.amplitudes import (
     Moment,
-    Swings,
-    SwingsOf,
-    exceeding,
     limits_in_words,
 )
-from syntrace.analysis.recordings.choices import time_column
+from syntrace.analysis.recordings.choices import AMPLITUDE_UNITS
 from syntrace.analysis.recordings.cutting import Cutter
 from syntrace.analysis.recordings.filtering import filter_of
-from syntrace.analysis.recordings.matching import Match, match_trials, with_lists
+from syntrace.analysis.recordings.matching import Match
 from syntrace.analysis.recordings.notes import reading_notes, reference_notes
-from syntrace.analysis.recordings.placing import place
 from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.recordings.recording import Contents, Recording
 from syntrace.analysis.spaces.space import Space
 
-FEWEST_ITEMS = 4  # three give three distances, whose rank correlation says nothing
-MOST_ITEMS = 5000
-_LATEST_SECONDS = 10
+FEWEST_ITEMS = 4  # to be left with fewer is a fault; and three distances say nothing to RSA
 _MOST_NAMED = 20
 
 
@@ -41,7 +34,7 @@ T = TypeVar("T")
 
 
 class Trial(NamedTuple):
-    item: str  # its id
+    item: str  # its id, or its word's
     number: int  # in the recording, from 0
     data: np.ndarray  # (sources, samples), as analysed
 
@@ -59,7 +52,7 @@ class Participant:
     match: Match
     space: Space
     cutter: Cutter | None = None
-    onsets: Mapping[str, float] = field(default_factory=dict)  # in ms, by item, if cut at a word
+    onsets: Mapping[str, float] = field(default_factory=dict)  # in ms, by id, if cut at a word
 
     @property
     def name(self) -> str:
@@ -81,6 +74,27 @@ class Participant:
         recording = self.recording
         computed = recording.inverse or recording.morph or recording.subjects_dir
         return 8 if computed or recording.array or recording.space != "sources" else 4
+
+    @property
+    def unit(self) -> tuple[str, float]:
+        """The one to show values in, and its size among the values as they are read."""
+        recording, contents = self.recording, self.contents
+        if contents.unit:
+            return contents.unit, 1.0
+        if contents.sensors:
+            return AMPLITUDE_UNITS[contents.channels or "eeg"]
+        if not (recording.inverse or recording.space == "template"):
+            return "a.u.", 1.0  # a file of source estimates does not say
+        return ("nAm", 1e-9) if recording.method in ("MNE", "eLORETA") else (recording.method, 1.0)
+
+    @cached_property
+    def columns(self) -> dict[str, tuple[str, ...]]:
+        """The cells of the trials in `moments`."""
+        rows = [trial for trial, _ in self.moments]
+        return {
+            name: tuple(map(cells.__getitem__, rows))
+            for name, cells in self.contents.columns.items()
+        }
 
     def preparation(self) -> list[str]:
         """The filter, the reference and the rejection, in sentences for a methods section."""
@@ -104,9 +118,9 @@ class Participant:
         worst = listed(f"{name} ({count})" for name, count in Counter(rejected).most_common(3))
         return [f"Rejected {len(rejected):,} of {total:,} trials by amplitude, most at {worst}."]
 
-    def notes(self) -> list[str]:
-        """How the data were read, for each fit to carry."""
-        read = reading_notes(self.recording, self.contents)
+    def notes(self, *, patches: bool = True) -> list[str]:
+        """How the data were read, for each result to carry. Only a searchlight has `patches`."""
+        read = reading_notes(self.recording, self.contents, patches=patches)
         cut = self.cutter.notes() if self.cutter else []
         told = [*read, *cut, *self.preparation(), *self.rejections(), *self.contents.warnings]
         return list(dict.fromkeys(told))
@@ -133,38 +147,38 @@ class Participant:
         path, matched = self.recording.path, len(self.match.trials)
         if self.cutter and self.cutter.baseline_fault:
             raise InputError(f"The trials in {path} {self.cutter.baseline_fault}")
-        if matched < FEWEST_ITEMS and self.match.rejected:
+        few = not matched or matched < FEWEST_ITEMS <= matched + len(self.match.lost)
+        if few and self.match.rejected:
             raise InputError(
-                f"Only {counted(matched, 'item')} of {path} stay within "
+                f"Only {counted(matched, self.match.noun)} of {path} stay within "
                 f"{limits_in_words(self.recording)}. {self.rejections()[0]} Raise the limit, "
                 "filter out slow drift, or mark noisy channels as bad."
             )
-        if matched < FEWEST_ITEMS <= matched + len(self.match.lost):
+        if few and self.match.lost:
             stored = self.cutter.stored if self.cutter else self.contents
             span = f" Its trials run from {stored.start_ms:g} to {stored.end_ms:g} ms."
-            few = f"Only {matched} of the items" if matched else "None of the items"
+            some = f"{f'Only {matched}' if matched else 'None'} of the {self.match.noun}s"
             raise InputError(
-                f"{few} in {path} can be cut; {'the others' if matched else 'they'} have "
+                f"{some} in {path} can be cut; {'the others' if matched else 'they'} have "
                 f"{' or '.join(dict.fromkeys(self.match.lost.values()))}."
                 f"{span if stored.samples else ''} Check the word times, the period and the "
                 "baseline."
             )
-        if matched < FEWEST_ITEMS:
+        if few or self.hardly_matches:
             raise InputError(self._too_few())
-        if matched > MOST_ITEMS:
-            raise InputError(
-                f"{path} matches {matched:,} items, and RSA takes at most {MOST_ITEMS:,}. "
-                "Choose fewer items."
-            )
+
+    @property
+    def hardly_matches(self) -> bool:
+        """Trials and items are both left over, so the ids are at fault."""
+        match = self.match
+        few = len(match.items) + len(match.lost_items) < FEWEST_ITEMS
+        return few and bool(match.unmatched and match.missing)
 
     def _too_few(self) -> str:
         match, path = self.match, self.recording.path
         text = f"No item matches a trial in {path}."
         if match.trials:
-            text = (
-                f"The trials in {path} match only {counted(len(match.trials), 'item')}, and RSA "
-                f"needs {FEWEST_ITEMS}."
-            )
+            text = f"The trials in {path} match only {counted(len(match.items), 'item')}."
         if match.lookalikes and not match.loose:
             return f"{text} {match.details(3)[0]} Join them if they are the same items."
         if not (match.unmatched and match.missing):
@@ -228,80 +242,6 @@ class Participant:
             data[len(ids)] = np.mean(repeats, axis=0) if repeats[1:] else repeats[0]
             ids.append(item)
         return ids, data[: len(ids)]
-
-
-def measure_swings(
-    recording: Recording, moments: Sequence[Moment], progress: Progress
-) -> list[Swings]:
-    progress.update(0, f"Measuring the amplitudes of {recording.title}")
-    return abandonable(lambda: RecordingReader(recording).swings(moments, progress), progress)
-
-
-def join(
-    recording: Recording,
-    stored: Contents,
-    item_ids: Sequence[str],
-    space: Space,
-    onsets: Mapping[str, float],
-    swings_of: SwingsOf,
-) -> Participant:
-    """`onsets` are those of the word that the recording is cut at, if any; NaN where blank.
-
-    Trials are rejected here, so that someone who is left with few is known before the run.
-    """
-    contents = place(recording, stored, space)
-    filter_of(recording, stored)  # refuses a band that the recording cannot have
-    match = match_trials(stored.trial_ids, item_ids, recording.loose_ids)
-    if stored.samples and stored.clear:
-        marked = {trial for trial, (_, stop) in enumerate(stored.clear) if not stop}
-        match = match.without(marked, "an epoch that the file marks as rejected")
-    if recording.cut:
-        cutter = Cutter(recording.cut, stored)
-        match, onsets = _cuttable(match, cutter, onsets)
-        contents = contents.model_copy(update=cutter.times())
-    elif stored.samples:
-        cutter, onsets = None, {}
-    else:
-        raise InputError(f"{recording.path} is continuous. Say where to cut its epochs.")
-    person = Participant(recording, contents, match, space, cutter, onsets)
-    if not (recording.rejection.limits and person.moments):
-        return person
-    over = exceeding(recording, swings_of(recording, person.moments))
-    rejected = {trial for (trial, _), channel in zip(person.moments, over, strict=True) if channel}
-    match = match.without(rejected, f"an amplitude over {limits_in_words(recording)}")
-    return replace(person, match=replace(match, rejected=tuple(filter(None, over))))
-
-
-def _cuttable(
-    match: Match, cutter: Cutter, onsets: Mapping[str, float]
-) -> tuple[Match, dict[str, float]]:
-    role = cutter.cut.role
-    onsets = {item: onsets.get(item, math.nan) if role else 0.0 for item in match.trials}
-    if 0 < max(filter(math.isfinite, onsets.values()), default=0) < _LATEST_SECONDS:
-        raise InputError(
-            f'Every "{time_column(role)}" is below {_LATEST_SECONDS}, so the column seems to be '
-            "in seconds. Word times are in ms; convert it with Word times."
-        )
-    untimed = {t for item, own in match.trials.items() for t in own if math.isnan(onsets[item])}
-    match = match.without(untimed, f"no {time_column(role)}")
-    misfits = {t for i, own in match.trials.items() for t in own if not cutter.fits(t, onsets[i])}
-    match = match.without(misfits, cutter.misfit)
-    return match, {item: onsets[item] for item in match.trials}
-
-
-def on_their_lists(
-    people: Sequence[Participant], sets: Mapping[str, str], conditions: Mapping[str, str]
-) -> list[Participant]:
-    """In a Latin square, most items are missing in each person by design."""
-    matches = with_lists([person.match for person in people], sets, conditions)
-    return [replace(person, match=match) for person, match in zip(people, matches, strict=True)]
-
-
-def check_in_space(recording: Recording, stored: Contents, space: Space) -> None:
-    """Refuse what is wrong whatever the items are."""
-    placed = place(recording, stored, space)
-    filter_of(recording, stored)
-    Participant(recording, placed, match_trials((), (), False), space).check_signals()
 
 
 def _up_to_a_sound_one(trials: Iterator[np.ndarray | None]) -> list[np.ndarray | None]:

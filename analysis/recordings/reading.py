@@ -103,9 +103,11 @@ class Run:
     @cached_property
     def contents(self) -> Contents:
         signals, stored = self.signals, self.store.contents()
-        ids = self.pairing.ids(self.recording.id_columns)
+        ids, fault = self.pairing.ids_if_any(self.recording.id_columns)
         changes = {
             "trial_ids": ids,
+            "id_fault": fault,
+            "columns": self.pairing.columns(),
             "clear": tuple(stored.clear[row] for row in self.pairing.kept_events if stored.clear),
             "notes": tuple(dict.fromkeys([*stored.notes, *signals.notes])),
             "warnings": tuple(dict.fromkeys([*stored.warnings, *signals.warnings])),
@@ -275,7 +277,17 @@ class RecordingReader:
         }
         joined["warnings"] = self.warnings()
         needs = any(contents.needs_average_reference for contents in everything)
-        return first.contents.model_copy(update={**joined, "needs_average_reference": needs})
+        columns = {
+            name: tuple(
+                cell
+                for own in everything
+                for cell in own.columns.get(name, [""] * len(own.trial_ids))
+            )
+            for name in dict.fromkeys(name for own in everything for name in own.columns)
+        }
+        fault = next(filter(None, (contents.id_fault for contents in everything)), "")
+        rest = {"needs_average_reference": needs, "columns": columns, "id_fault": fault}
+        return first.contents.model_copy(update={**joined, **rest})
 
     def warnings(self) -> tuple[str, ...]:
         """With any that the signals have raised so far."""

@@ -27,6 +27,7 @@ SIMULATION_ENDING = ".simulation.json"
 # The files that belong to one participant's recording, by field.
 COMPANIONS = {"inverse": "inverse operator", "morph": "morph", "events": "events", "log": "log"}
 PATH_FIELDS = ("path", *COMPANIONS, "subjects_dir")
+WORD_FIELDS = ("trials_are", "position_column", "first_position", "word_column", "word_region")
 
 
 class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
@@ -70,6 +71,13 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     more_id_columns: tuple[str, ...] = ()  # joined to it by "_", as an item's are
     id_trim: tuple[NonNegativeInt, NonNegativeInt] = (0, 0)  # parts dropped from each end of an id
     loose_ids: bool = False
+    set_column: str = ""  # trials with one value here are not independent; else the items' sets
+
+    trials_are: Literal["", "items", "words"] = ""  # by default, words are noticed
+    position_column: str = ""  # of each word in its sentence; without one, words are counted
+    first_position: Literal[0, 1] | None = None  # by default the sentences tell
+    word_column: str | None = None  # to check the positions against; by default it is found
+    word_region: str = ""  # keep only these words; or, if a trial is an item, its time 0 is here
 
     cut: Cut | None = None
 
@@ -108,6 +116,10 @@ class Contents(BaseModel, frozen=True):
     """What a recording holds, short of the signals."""
 
     trial_ids: tuple[str, ...] = ()  # "" where a trial has none
+    id_fault: str = ""  # why none has one, which matters only if there are items to join
+    columns: dict[str, tuple[str, ...]] = {}  # what the file, its events and its log say of each
+    averaged: bool = False  # each trial is a condition's average, and so of no item
+    unit: str = ""  # of the values as they are stored; blank for MNE's volts and teslas
     left: tuple[int, ...]
     right: tuple[int, ...] = ()
     start_ms: float

@@ -12,14 +12,24 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.files import digest, write_text
 from syntrace.analysis.recordings.amplitudes import Moment, Swings
-from syntrace.analysis.recordings.participant import measure_swings
+from syntrace.analysis.recordings.joining import measure_swings
 from syntrace.analysis.recordings.reading import RecordingReader
-from syntrace.analysis.recordings.recording import Contents, Recording, contents_digest, stamp
+from syntrace.analysis.recordings.recording import (
+    WORD_FIELDS,
+    Contents,
+    Recording,
+    contents_digest,
+    stamp,
+)
 from syntrace.analysis.recordings.signature import Signature, signature_of
 
 M = TypeVar("M", bound=BaseModel)
 _RELEASE = version("syntrace")  # another one may read the same files differently
-_NO_PART_OF_THE_SIGNALS = ("participant", "epoch", "loose_ids", "method", "snr", "rejection")
+_LAYOUT = 2  # scans before it lack the trials' columns
+_NO_PART_OF_THE_SIGNALS = (
+    *("participant", "epoch", "loose_ids", "set_column", *WORD_FIELDS),
+    *("method", "snr", "rejection"),
+)
 
 
 class Scan(BaseModel, frozen=True):
@@ -43,7 +53,7 @@ class Scans:
         try:
             reader = RecordingReader(recording)
             files = reader.files()
-            now = digest([_RELEASE, stamp(files)])
+            now = digest([_RELEASE, _LAYOUT, stamp(files)])
             if (last := self.last(recording)) and last.stamp == now:
                 return last
             progress.update(0, f"Checking {recording.title}")

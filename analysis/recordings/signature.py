@@ -19,6 +19,7 @@ from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.recording import Contents, Recording
 from syntrace.analysis.recordings.stages.channels import channel_kinds
 from syntrace.analysis.recordings.stores.sensors import SensorStore
+from syntrace.analysis.recordings.word_trials import named_position_column
 from syntrace.analysis.spaces.sensors import channel_key
 
 _IDS, _ROWS, _BINS = 32, 16, 20
@@ -32,6 +33,7 @@ class Signature(BaseModel, frozen=True, ser_json_bytes="base64", val_json_bytes=
     bins: tuple[int, ...] = ()  # counted from time 0, so that rates and periods may differ
     packed: bytes = b""
     silent: tuple[int, ...] = ()  # the trials that hold only NaN or zeros
+    averaged: bool = False
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -75,6 +77,7 @@ def _signature(recording: Recording, progress: Progress) -> Signature:
         bins=tuple(trials.bins),
         packed=values.tobytes(),
         silent=tuple(sorted(number for number, means in read.items() if means is None)),
+        averaged=trials.averaged,
     )
 
 
@@ -84,7 +87,20 @@ def _sample(names: Iterable[str], count: int) -> list[str]:
 
 
 def _has_signal(values: np.ndarray) -> bool:
-    return bool((np.isfinite(values) & (values != 0)).any())
+    return bool((np.isfinite(values) & ((values != 0) | (values.size == 1))).any())
+
+
+def _names(run: Run) -> list[str]:
+    """What tells its trials apart: ids, with the position of a word; or else their order."""
+    ids, fault = run.pairing.ids_if_any(run.recording.id_columns)
+    if fault:
+        return [f"trial {number}" for number in range(len(ids))]
+    plain, source = {name: plain_form(name) for name in set(ids)}, run.pairing.source
+    if column := named_position_column(source.columns):
+        return [
+            plain[i] and f"{plain[i]} {at}" for i, at in zip(ids, source.texts(column), strict=True)
+        ]
+    return [plain[name] for name in ids]
 
 
 class _Trials:
@@ -94,9 +110,8 @@ class _Trials:
         self._runs = [(run, run.store.contents()) for run in runs]
         self._places = [_row_places(run, stored) for run, stored in self._runs]
         self._events = [(n, row) for n, run in enumerate(runs) for row in run.pairing.kept_events]
-        self.ids = [
-            plain_form(i) for run in runs for i in run.pairing.ids(run.recording.id_columns)
-        ]
+        self.ids = [name for run in runs for name in _names(run)]
+        self.averaged = self._runs[0][1].averaged
         self.rows = _sample(set.intersection(*map(set, self._places)), _ROWS)
         self.bins = _bins(self._runs[0][1])
 

@@ -1,7 +1,7 @@
 """Each recording of a study, joined to its items, or the reason why it cannot be."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -11,9 +11,10 @@ from syntrace.analysis.core.wording import counted
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.io.tables import column_key
 from syntrace.analysis.recordings.admission import Admission, admit
-from syntrace.analysis.recordings.choices import time_column
+from syntrace.analysis.recordings.choices import EVERY_WORD, time_column
 from syntrace.analysis.recordings.finding import missing_parts
-from syntrace.analysis.recordings.participant import Participant, join, on_their_lists
+from syntrace.analysis.recordings.joining import join, on_their_lists
+from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.recordings.recording import PATH_FIELDS, Contents, Recording
 from syntrace.analysis.recordings.scans import Scan, Scans
 from syntrace.analysis.spaces.anatomy import load_mesh
@@ -47,12 +48,12 @@ class Enrolment:
 
     @property
     def left_out(self) -> bool:
-        """Of everything in its epoch, for having too few items."""
+        """Of everything in its epoch, by choice or for having too few items."""
         return self.admission.left_out
 
     @property
     def note(self) -> str:
-        """That it has few items, and whether it counts; otherwise ""."""
+        """That it is unticked; or that it has few items, and whether it counts; otherwise ""."""
         return self.admission.note(self.recording.title)
 
     @property
@@ -62,22 +63,28 @@ class Enrolment:
 
     @property
     def at_fault(self) -> bool:
-        """Not so while it only waits for items, as it does in the middle of an import."""
+        """Not so while it only waits for an item to be ticked."""
         return self.problem not in ("", NO_ITEMS)
 
     def summary(self) -> list[str]:
         """The cells under ENROLMENT_COLUMNS."""
         name, state = self.recording.title, self.problem or "Ready"
+        if self.admission.unticked:
+            state = "Left out by choice"
         if self.participant is None:
             return [name, *[""] * (len(ENROLMENT_COLUMNS) - 2), state]
         contents, match = self.participant.contents, self.participant.match
-        missing = (*match.missing, *match.lost)
+        missing = (*match.missing, *match.lost, *match.unplaced)
         parts = (contents.trial_ids, match.trials, missing, match.unmatched, match.repeated)
         counts = [str(len(things)) for things in parts]
         if self.problem == NO_ITEMS:
             counts[1:], state = [""] * 4, "Waiting for items"
-        elif self.admission.shortfall and not self.problem:
+        elif not match.has_stimuli:
+            counts[1], counts[4] = str(len(self.participant.moments)), ""
+        if self.admission.shortfall and not self.problem:
             state = f"{'Left out' if self.left_out else 'Included'}: {self.admission.shortfall}"
+        if match.by_word and not self.problem:
+            state += f". Words of {counted(len(match.items), 'sentence')}"
         if match.rejected and not self.problem:
             worst = max(match.rejected, key=match.rejected.count)
             state += f". {counted(len(match.rejected), 'trial')} rejected, most at {worst}"
@@ -99,7 +106,8 @@ def enrol(study: BaseStudy, scans: Scans, progress: Progress) -> list[Enrolment]
     in_order = sorted(scanned, key=lambda found: (found[0].participant, found[0].epoch))
     space: Space | str
     try:
-        space = _space(study, [scan.contents for _, scan, _ in in_order if scan])
+        ticked = [found for found in in_order if found[0].participant not in study.excluded]
+        space = _space(study, [scan.contents for _, scan, _ in ticked or in_order if scan])
     except InputError as error:
         space = str(error)
     enrolments = [
@@ -112,6 +120,7 @@ def enrol(study: BaseStudy, scans: Scans, progress: Progress) -> list[Enrolment]
             each.participant: scan.signature
             for each, (_, scan, _) in zip(enrolments, scanned, strict=True)
             if each.participant and scan and scan.digest and each.recording.epoch == epoch
+            if each.recording.participant not in study.excluded
         }
         outcomes = admit(signatures, study.period, study.included_anyway, part)
         for index, each in enumerate(enrolments):
@@ -119,7 +128,10 @@ def enrol(study: BaseStudy, scans: Scans, progress: Progress) -> list[Enrolment]
                 enrolments[index] = _admitted(each, outcomes[each.participant])
     names = Counter((recording.participant, recording.epoch) for recording in study.recordings)
     for index, recording in enumerate(study.recordings):
-        if names[recording.participant, recording.epoch] > 1:
+        if recording.participant in study.excluded:  # so nothing about it can hold the others up
+            unticked = Admission(left_out=True, unticked=True)
+            enrolments[index] = replace(enrolments[index], problem="", admission=unticked)
+        elif names[recording.participant, recording.epoch] > 1:
             problem = (
                 f'Two participants are named "{recording.title}". Remove one. If they are '
                 "sessions of one person, select both and join them as runs in Options."
@@ -193,19 +205,18 @@ def _enrol(
         return Enrolment(recording, problem=problem or str(space))
     participant = None
     try:
-        ids = [item.id for item in study.items.analysed()]
-        onsets, swings_of = _onsets(study, recording), partial(scans.swings, scan, progress)
-        participant = join(
-            recording, _with_remark(scan.contents, recording, study), ids, space, onsets, swings_of
-        )
-        if not ids:
+        items, stored = study.items.analysed(), _with_remark(scan.contents, recording, study)
+        onsets, swings_of = onsets_for(study, recording), partial(scans.swings, scan, progress)
+        ids = [item.id for item in items]
+        participant = join(recording, stored, ids, space, onsets, swings_of, items)
+        if not (ids or stored.averaged or all(item.blank for item in study.items.items)):
             participant.check_signals()
             raise InputError(NO_ITEMS)
         participant.check()
     except InputError as error:
         problem = problem or str(error)
     choices = recording.choices("participant", "epoch", "loose_ids", *PATH_FIELDS)
-    whole = digest([scan.digest, choices, participant.onsets if participant else {}])
+    whole = digest([scan.digest, choices, dict(participant.onsets) if participant else {}])
     return Enrolment(recording, participant, whole, problem, scan.digest)
 
 
@@ -222,9 +233,16 @@ def _with_remark(contents: Contents, recording: Recording, study: BaseStudy) -> 
     return contents.model_copy(update={"warnings": (*contents.warnings, remark)})
 
 
-def _onsets(study: BaseStudy, recording: Recording) -> dict[str, float]:
+def onsets_for(study: BaseStudy, recording: Recording) -> Mapping[str, float]:
     if not (recording.cut and recording.cut.role):
         return {}
+    if recording.cut.role == EVERY_WORD:
+        if not (onsets := study.word_onsets()):
+            raise InputError(
+                f"The words have no onsets to cut {recording.path.name} at. "
+                "Add them with Word times in the Recordings panel."
+            )
+        return onsets
     column = time_column(recording.cut.role)
     if column_key(column) not in map(column_key, study.items.user_columns):
         raise InputError(

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, FiniteFloat, InstanceOf
 from syntrace.analysis.io.stored_path import StoredPath
 from syntrace.analysis.recordings.admission import Period
 from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.stimuli.categories import ColumnKind, qualified
 from syntrace.analysis.stimuli.item_sets import sets_of
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.study.figures import PaperFigure
@@ -24,9 +25,12 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid", defer_build=True):
     items: InstanceOf[ItemTable] = Field(default=ItemTable(), exclude=True)  # saved as its own TSV
     propose_sets: bool = True  # for items that have none, from the words that they share
     real_values: dict[str, tuple[FiniteFloat, ...]] = {}  # by column: a 999 that is no code
+    # By a column's qualified name, such as "label (trial)", where the user has said what it holds.
+    column_kinds: dict[str, ColumnKind] = Field(default={}, exclude_if=lambda kinds: not kinds)
 
     recordings: tuple[Recording, ...] = ()
     included_anyway: tuple[str, ...] = ()  # participants who count although they have few items
+    excluded: tuple[str, ...] = Field(default=(), exclude_if=lambda names: not names)  # unticked
     mesh: StoredPath | None = Field(default=None, title="Mesh")  # None for the bundled fsaverage
     maps: tuple[StoredPath, ...] = Field(
         default=(), title="Source estimate"
@@ -51,7 +55,9 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid", defer_build=True):
     def renaming_of(self, old: str, new: str) -> dict[str, object]:
         """The changes by which whatever uses a column follows it to its new name."""
         values = self.real_values.items()
+        renamed = {qualified(old, "item"): qualified(new, "item")}
         return {
+            "column_kinds": {renamed.get(name, name): k for name, k in self.column_kinds.items()},
             "real_values": {new if name == old else name: own for name, own in values},
             "figures": tuple(figure.with_measure_renamed(old, new) for figure in self.figures),
         }
@@ -68,6 +74,10 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid", defer_build=True):
     def sets(self) -> Mapping[str, str]:
         """Each analysed item's set, by id."""
         return sets_of(self.items.analysed(), self.propose_sets)
+
+    def word_onsets(self) -> Mapping[str, float]:
+        """In ms from the start of the sentence's sound, by word id."""
+        return {}
 
     @property
     def epochs(self) -> list[str]:

@@ -41,6 +41,10 @@ class HiddenMeasure(WordMeasure, frozen=True):
         return f"BERT hidden state{of} at {self.role}, layer {self.layer}"
 
     @property
+    def is_vector(self) -> bool:
+        return True
+
+    @property
     def methods(self) -> str:
         return (
             f"Each sentence was cut after {self.role} and encoded on its own by BERT. The measure "

@@ -87,6 +87,10 @@ class LstmMeasure(WordMeasure, frozen=True):
         return f"LSTM {what} at {self.role}{lesion}"
 
     @property
+    def is_vector(self) -> bool:
+        return self.kind == "layer" or (self.kind == "units" and len(self.units) > 1)
+
+    @property
     def methods(self) -> str:
         signal = SIGNAL_WORDS[self.signal]
         what = {

@@ -12,6 +12,7 @@ from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.models.transformer.quantities import VECTORS
 
 AnyMeasure = Annotated[
     LstmMeasure | HiddenMeasure | SurprisalMeasure | ControlMeasure, Field(discriminator="source")
@@ -41,6 +42,13 @@ class MeasuresStudy(LstmStudy, BertStudy, frozen=True):
         names = [m.name for m in self.depth_measures] + [m.name for m in self.word_measures]
         names += self.items.numeric_columns
         return list(dict.fromkeys([*names, *self.constraint_names]))
+
+    @property
+    def scalar_measure_names(self) -> list[str]:
+        """Those that are one number for each item, as a regression needs."""
+        vectors = {m.name for m in self.depth_measures if m.kind in VECTORS}
+        vectors |= {m.name for m in self.word_measures if m.is_vector}
+        return [name for name in self.measure_names if name not in vectors]
 
     @property
     def required_roles(self) -> set[str]:

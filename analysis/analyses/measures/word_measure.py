@@ -30,6 +30,10 @@ class WordMeasure(Settings, frozen=True):
         return (self.role,)
 
     @property
+    def is_vector(self) -> bool:
+        return False
+
+    @property
     def methods(self) -> str:
         raise NotImplementedError
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from syntrace.analysis.analyses.rsa.cohort import Cohort
+from syntrace.analysis.analyses.rsa.limits import rsa_problem
 from syntrace.analysis.analyses.rsa.recorded import largest_extent, settled
 from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.analyses.rsa.state import RsaStudy
@@ -11,6 +12,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.recordings.participant import Participant
+from syntrace.analysis.recordings.trial_sets import sets_by_id
 from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stimuli.item_sets import declined_note
 from syntrace.analysis.study.enrolment import Enrolment, admission_notes
@@ -59,8 +61,8 @@ def cohort_source(
     enrolled.sort(key=lambda each: each.recording.participant)
     people = [each.participant for each in enrolled if each.participant]
     controls = [sources[name] for name in study.controls]
+    sets = sets_by_id(people, study.sets) if people else {}  # with nobody, the ids may be at fault
     heard = sorted({item for person in people for item in person.match.trials})
-    sets = study.sets if heard else {}  # with nobody enrolled, the ids may be at fault
     inputs = {
         "the recordings": digest([(e.recording.participant, e.digest) for e in enrolled]),
         "the matched items": digest([person.match.trials for person in people]),
@@ -68,7 +70,7 @@ def cohort_source(
         "the controls": digest([control.digest for control in controls]),
         "the sets": digest(numbered([sets[item] for item in heard]).tolist()),
     }
-    problems = [each.problem for each in enrolled] + [each.problem for each in controls]
+    problems = [*map(rsa_problem, enrolled)] + [each.problem for each in controls]
     problems.append(space_problem(people))
     if not enrolled:
         which = f" of {epoch}" if epoch else ""

@@ -10,6 +10,7 @@ from syntrace.analysis.analyses.rsa.clusters_command import add_clusters_command
 from syntrace.analysis.analyses.rsa.cohort import Cohort
 from syntrace.analysis.analyses.rsa.costs import check_verdict
 from syntrace.analysis.analyses.rsa.group_test import GROUP, GroupRequest
+from syntrace.analysis.analyses.rsa.limits import check_for_rsa
 from syntrace.analysis.analyses.rsa.recorded import settled
 from syntrace.analysis.analyses.rsa.settings import BrainSettings, SearchlightSettings
 from syntrace.analysis.analyses.rsa.step import RSA, Fit, FitRequest, check_searchlight
@@ -114,6 +115,8 @@ def _rsa(options: argparse.Namespace) -> None:
     sets = read_sets(options, table, ids)
     joined = read_participants(options, table, ids, sets)
     people, notes = admitted(joined, searchlight.period, options.include, console_progress())
+    for person in people:
+        check_for_rsa(person)
     if len(people) < 2:  # or else the group's notes say it
         for note in notes:
             say(note)

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
+from syntrace.analysis.analyses.rsa.limits import check_for_rsa
 from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
@@ -110,7 +111,7 @@ class Recorded:
 def read_recorded(
     settings: SearchlightSettings, participant: Participant, progress: Progress
 ) -> Recorded:
-    participant.check()
+    check_for_rsa(participant)
     progress.update(0, f"Reading {participant.name}")
     samples, contents = samples_to_read(settings, participant), participant.contents
     patches = patches_of(participant.space, participant.vertices, settings.patch_mm)

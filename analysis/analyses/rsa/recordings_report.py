@@ -43,6 +43,8 @@ def describe_recordings(section: Section, standing: StudyStatus[RsaStudy]) -> No
         if cutter := person.cutter:
             whole = "longer trials" if cutter.stored.samples else "continuous data"
             unused = {"rate_hz": None} if cutter.step_ms == cutter.stored.step_ms else {}
+            if cutter.cut.baseline_before == "sentence":
+                unused["baseline_before"] = None
             text += f", cut from {whole} ({in_words(cutter.cut.model_copy(update=unused))})"
             section.departures += departures_of("Epochs", cutter.cut)
         alike[recording.epoch, text].append(recording.participant)

@@ -8,6 +8,7 @@ from syntrace.analysis.analyses.measures.tasks import Sources
 from syntrace.analysis.analyses.rsa.cohorts import CohortSource, cohort_source, searchlight_of
 from syntrace.analysis.analyses.rsa.costs import Cost, searchlight_cost, verdict_cost
 from syntrace.analysis.analyses.rsa.group_test import GROUP, GroupRequest
+from syntrace.analysis.analyses.rsa.limits import rsa_problem
 from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.analyses.rsa.step import RSA, Fit, FitRequest
 from syntrace.analysis.effects.group import FITS_INPUT
@@ -83,7 +84,7 @@ def _fits(plan: Plan[RsaStudy], enrolment: Enrolment) -> Iterator[Task]:
 
     for name in names:
         used = [sources[each] for each in (name, *study.controls)]
-        problems = [enrolment.problem, *(source.problem for source in used)]
+        problems = [rsa_problem(enrolment), *(source.problem for source in used)]
         if name in study.controls:
             problems.append(f'"{name}" is both tested and a control. Make it one or the other.')
         yield Task(

@@ -11,8 +11,9 @@ from syntrace.analysis.core.wording import counted
 from syntrace.analysis.recordings.amplitudes import Moment, Swings
 from syntrace.analysis.recordings.choices import Channels, Cut, time_column
 from syntrace.analysis.recordings.draft import Draft
+from syntrace.analysis.recordings.joining import join
 from syntrace.analysis.recordings.matching import match_trials
-from syntrace.analysis.recordings.participant import Participant, join
+from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.scans import Scans

@@ -20,7 +20,7 @@ from syntrace.analysis.recordings.finding import (
     missing_parts,
     new_recordings,
 )
-from syntrace.analysis.recordings.participant import FEWEST_ITEMS, check_in_space
+from syntrace.analysis.recordings.joining import check_in_space
 from syntrace.analysis.recordings.reading import Run, kind_of
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
@@ -318,11 +318,7 @@ def _needs_no_choices(draft: Draft) -> bool:
 
 
 def _hardly_matches(each: Enrolment) -> bool:
-    if not each.participant:
-        return False
-    match = each.participant.match
-    few = len(match.trials) + len(match.lost) < FEWEST_ITEMS
-    return few and bool(match.unmatched and match.missing)
+    return bool(each.participant and each.participant.hardly_matches)
 
 
 def _has_unjoined_lookalikes(each: Enrolment) -> bool:

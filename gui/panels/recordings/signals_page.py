@@ -14,8 +14,8 @@ from syntrace.analysis.recordings.draft import Draft
 from syntrace.analysis.recordings.filtering import filter_of, spectrum
 from syntrace.analysis.recordings.formats.headers import is_neuroscan
 from syntrace.analysis.recordings.formats.opened import channel_types
+from syntrace.analysis.recordings.joining import check_in_space
 from syntrace.analysis.recordings.notes import reading_notes
-from syntrace.analysis.recordings.participant import check_in_space
 from syntrace.analysis.recordings.reading import Run, kind_of
 from syntrace.analysis.recordings.recording import Contents
 from syntrace.analysis.recordings.stages.channels import (

@@ -1,0 +1,8 @@
+"""What the rest of Syntrace knows of this analysis."""
+
+from syntrace.analysis.analyses.trials.state import TrialsStudy
+from syntrace.analysis.study.analysis import Analysis
+
+
+class Trials(TrialsStudy, frozen=True):
+    analysis = Analysis("Brain")
