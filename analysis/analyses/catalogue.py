@@ -17,6 +17,7 @@ from syntrace.analysis.analyses.region_fit.analysis import RegionFits
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
 from syntrace.analysis.analyses.tree_depth.analysis import TreeDepth
+from syntrace.analysis.analyses.words.analysis import Words
 from syntrace.analysis.study.folder import Folder
 
 
@@ -31,6 +32,7 @@ class Study(
     DepthProbes,
     Depths,
     Constraints,
+    Words,
     Measures,
     Rsa,
     DirectedInfluence,

@@ -22,7 +22,7 @@ class Step(Generic[S, Request, Result]):
     # (settings, requests, threads, progress): a result per request. Requests that share their
     # costly part, such as one participant's measures, come together.
     run: Callable[[S, Sequence[Request], int, Progress], Iterable[Result]]
-    methods: Callable[[S], str]
+    methods: Callable[[S], str]  # a result's field `run_methods` adds what only the run can know
     # Whether a cluster's worker may run it. Then `run` and the requests must pickle, and it may
     # read no file but those of the recordings that the requests hold.
     remote: bool = False

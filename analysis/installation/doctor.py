@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from syntrace.analysis.analyses.measures.surprisal import USUAL_MODEL
+from syntrace.analysis.analyses.words.settings import USUAL_MODEL
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import available_threads, machine_memory
 from syntrace.analysis.core.progress import Progress

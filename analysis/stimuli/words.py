@@ -9,6 +9,8 @@ _CORE = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 _CLITIC = re.compile(r"(.+?)(n't|'(?:s|re|ve|ll|d|m))", re.IGNORECASE)
 _MARKS = re.compile(r"\.{2,}|-{2,}|.", re.DOTALL)
 _PUNCTUATION = string.punctuation + "…"
+_LAST_WORD = re.compile(r"""[.!?…]["')\]»]*\Z""")
+_TITLE = re.compile(r"\W*(Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|[A-HJ-Z]|(\w\.)+\w)\.")
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -61,3 +63,22 @@ def counted_form(word: str) -> str:
     """As counts of a corpus list it: without its case, punctuation or clitic."""
     tokens, (standing,) = split_words([word])
     return bare(tokens[standing])
+
+
+def letters(word: str) -> int:
+    """How many letters and digits it has."""
+    return sum(unicodedata.category(character)[0] in "LN" for character in plain(word))
+
+
+def sentence_starts(words: Sequence[str]) -> list[int]:
+    """The first word of each sentence of a story. A title's or an initial's stop ends none."""
+    return [
+        at
+        for at, word in enumerate(map(plain, words))
+        if not at
+        or (
+            _LAST_WORD.search(before := plain(words[at - 1]))
+            and not _TITLE.fullmatch(before)
+            and not word[core_span(word)[0]].islower()
+        )
+    ]

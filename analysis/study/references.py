@@ -28,3 +28,10 @@ WINKLER = (
     "Winkler, Webster, Vidaurre, Nichols and Smith (2015). Multi-level block permutation. "
     "NeuroImage 123."
 )
+OH = (
+    "Oh and Schuler (2024). Leading whitespaces of language models' subword vocabulary pose a "
+    "confound for calculating word probabilities. EMNLP."
+)
+PIMENTEL = "Pimentel and Meister (2024). How to compute the probability of a word. EMNLP."
+KAUF = "Kauf and Ivanova (2023). A better way to do masked language model scoring. ACL."
+SPEER = "Speer (2022). wordfreq, version 3. Zenodo. doi:10.5281/zenodo.7199437."

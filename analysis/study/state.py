@@ -11,6 +11,7 @@ from syntrace.analysis.recordings.admission import Period
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.stimuli.item_sets import sets_of
 from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.own_words import OwnWords
 from syntrace.analysis.study.figures import PaperFigure
 
 
@@ -22,6 +23,7 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid", defer_build=True):
 
     description: str = ""
     items: InstanceOf[ItemTable] = Field(default=ItemTable(), exclude=True)  # saved as its own TSV
+    own_words: InstanceOf[OwnWords] = Field(default=OwnWords(), exclude=True)  # likewise
     propose_sets: bool = True  # for items that have none, from the words that they share
     real_values: dict[str, tuple[FiniteFloat, ...]] = {}  # by column: a 999 that is no code
 

@@ -96,7 +96,7 @@ class ResultStore:
             revision=task.step.revision,
             settings=task.settings.model_dump(mode="json"),
             inputs=task.inputs,
-            methods=task.step.methods(task.settings),
+            methods=f"{task.step.methods(task.settings)} {parts.get('run_methods', '')}".strip(),
             syntrace=version("syntrace"),
             finished=time.time(),
             values=json.loads(json.dumps({n: p for n, p in parts.items() if n not in arrays})),

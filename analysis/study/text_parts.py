@@ -10,6 +10,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.files import cannot_write, digest, replacing, unused
 from syntrace.analysis.io.text_files import cannot_read, read_bytes
 from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.own_words import OwnWords
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
 
 
@@ -92,6 +93,7 @@ PARTS = (
         "agreement", ".tsv", "agreement", AgreementSet, attrgetter("text"), AgreementSet.from_text
     ),
     Part("trees", ".txt", "trees", TreeSet, attrgetter("text"), TreeSet.from_text),
+    Part("words", ".tsv", "own_words", OwnWords, attrgetter("text"), OwnWords.from_text),
 )
 
 

@@ -16,7 +16,7 @@ from syntrace.analysis.analyses.measures.lstm import (
     named_units,
     spelled_units,
 )
-from syntrace.analysis.analyses.measures.word_measure import unknown_note
+from syntrace.analysis.analyses.words.wording import unknown_note
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import Settings, seed_setting, setting

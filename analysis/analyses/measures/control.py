@@ -1,6 +1,5 @@
 """The usual controls: a word's length, frequency and duration."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import Literal
 
@@ -9,9 +8,9 @@ from syntrace.analysis.analyses.measures.word_measure import (
     WordMeasure,
     WordRequest,
     heard_prefixes,
-    unknown_note,
     word_request,
 )
+from syntrace.analysis.analyses.words.wording import unknown_note
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import setting
@@ -21,7 +20,7 @@ from syntrace.analysis.io.tables import column_key
 from syntrace.analysis.recordings.choices import time_column
 from syntrace.analysis.stimuli.frequencies import BUNDLED, log_frequencies
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.stimuli.words import counted_form, plain
+from syntrace.analysis.stimuli.words import counted_form, letters
 
 Control = Literal["length", "frequency", "duration"]
 
@@ -54,7 +53,7 @@ def request_control(measure: ControlMeasure, table: ItemTable) -> WordRequest:
         inputs = {"the word times": digest(durations)}
         return word_request(items, None, inputs, lambda *_: Found(durations))
     if measure.control == "length":
-        lengths = {item: length for item, word in words.items() if (length := _letters(word))}
+        lengths = {item: length for item, word in words.items() if (length := letters(word))}
         return word_request(items, lengths, {}, lambda *_: Found(lengths))
 
     def find(_: int, __: Progress) -> Found:
@@ -63,10 +62,6 @@ def request_control(measure: ControlMeasure, table: ItemTable) -> WordRequest:
         return Found({item: known[form] for item, form in forms.items() if form in known}, unknown)
 
     return word_request(items, words, {"the counts": stamped_digest(stamp_of(BUNDLED))}, find)
-
-
-def _letters(word: str) -> int:
-    return sum(unicodedata.category(character)[0] in "LN" for character in plain(word))
 
 
 def _durations(table: ItemTable, role: str, ids: Sequence[str]) -> dict[str, float]:

@@ -12,9 +12,9 @@ from syntrace.analysis.analyses.measures.word_measure import (
     WordMeasure,
     WordRequest,
     heard_prefixes,
-    unknown_note,
     word_request,
 )
+from syntrace.analysis.analyses.words.wording import unknown_note
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import seed_setting, setting

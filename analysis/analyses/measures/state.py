@@ -4,21 +4,22 @@ from typing import Annotated
 
 from pydantic import Field
 
-from syntrace.analysis.analyses.bert.state import BertStudy
-from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.analyses.measures.column import ColumnMeasure
 from syntrace.analysis.analyses.measures.control import ControlMeasure
 from syntrace.analysis.analyses.measures.depth import DepthMeasure
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
+from syntrace.analysis.analyses.words.state import WordsStudy
 from syntrace.analysis.core.errors import InputError
 
 AnyMeasure = Annotated[
-    LstmMeasure | HiddenMeasure | SurprisalMeasure | ControlMeasure, Field(discriminator="source")
+    LstmMeasure | HiddenMeasure | SurprisalMeasure | ControlMeasure | ColumnMeasure,
+    Field(discriminator="source"),
 ]
 
 
-class MeasuresStudy(LstmStudy, BertStudy, frozen=True):
+class MeasuresStudy(WordsStudy, frozen=True):
     depth_measures: tuple[DepthMeasure, ...] = ()
     word_measures: tuple[AnyMeasure, ...] = ()
 
@@ -35,6 +36,16 @@ class MeasuresStudy(LstmStudy, BertStudy, frozen=True):
             "depth_measures": [each for each in self.depth_measures if each.name != measure],
             "word_measures": [each for each in self.word_measures if each.name != measure],
         }
+
+    def with_word_columns(self, **changes: object) -> dict[str, object]:
+        """Those changes, and the removal of each measure whose column of words they take away."""
+        study = self.edited(**changes)
+        lost = set(self.word_columns) - set(study.word_columns)
+        for measure in self.word_measures:
+            if isinstance(measure, ColumnMeasure) and measure.column in lost:
+                changes |= study.removal_of(measure.name)
+                study = self.edited(**changes)
+        return changes
 
     @property
     def measure_names(self) -> list[str]:

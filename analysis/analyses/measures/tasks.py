@@ -43,7 +43,7 @@ def model_task(
 ) -> Task:
     if isinstance(measure, DepthMeasure):
         return _depth_task(study, measure, store.cache)
-    return word_task(study, measure, store.cache)
+    return word_task(study, measure, store)
 
 
 def depth_request(study: MeasuresStudy, measure: DepthMeasure, cache: Path) -> DepthRequest:

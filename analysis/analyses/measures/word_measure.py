@@ -1,6 +1,6 @@
 """What the measures taken at one word of each sentence share: settings, request and result."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from syntrace.analysis.models.transformer.depth_table import Words, prefix
 from syntrace.analysis.stats.fitting import DEAD_SPREAD
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.stimuli.regions import region_words
 
 
 class WordMeasure(Settings, frozen=True):
@@ -38,6 +39,8 @@ class WordMeasure(Settings, frozen=True):
 class WordValues(Measure):
     columns: Sequence[str]  # what each value is
     notes: Sequence[str]  # the model, the words that it does not know, and the blanks
+    run_methods: str = ""  # beyond what its settings tell
+    references: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ class Found:
     values: Mapping[str, float | np.ndarray]  # by id; an item that is absent is blank
     notes: Sequence[str] = ()
     columns: Sequence[str] = ()  # for a vector
+    methods: str = ""
+    references: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,21 @@ def heard_prefixes(items: Sequence[Item], role: str) -> dict[str, Words]:
     return dict(sorted(prefixes.items()))
 
 
+def marked_regions(items: Sequence[Item], region: str) -> dict[Item, range]:
+    """The words of the items that have it, in the order of their ids. Blank is all their words."""
+    found = {
+        item: words
+        for item in sorted(items, key=lambda item: item.id)
+        if (words := region_words(item, region) if region else range(len(item.words)))
+    }
+    if not found:
+        raise InputError(
+            f"No analysed item has {f'a word with the role {region}' if region else 'any words'}. "
+            "Give the words their roles in the Stimuli panel."
+        )
+    return found
+
+
 def word_request(
     items: Sequence[Item],
     read: object,
@@ -74,11 +94,6 @@ def word_request(
     """`read` is all that `find` takes from the sentences."""
     ids = sorted(item.id for item in items)
     return WordRequest(ids, {**inputs, "the sentences": digest([ids, read])}, find)
-
-
-def unknown_note(start: str, words: Iterable[str]) -> list[str]:
-    distinct = sorted(set(words))
-    return [f"{start}: {listed(distinct, len(distinct))}."] if distinct else []
 
 
 def _compute(
@@ -101,7 +116,8 @@ def _compute(
         )
     if blanks := [item for item, empty in zip(ids, blank, strict=True) if empty]:
         notes.append(f"Blank for {counted(len(blanks), 'item')}: {listed(blanks)}.")
-    return WordValues(measure.name, ids, values, list(found.columns) or [measure.name], notes)
+    columns = list(found.columns) or [measure.name]
+    return WordValues(measure.name, ids, values, columns, notes, found.methods, found.references)
 
 
 WORD_MEASURE: Step[WordMeasure, WordRequest, WordValues] = Step(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from syntrace.analysis.analyses.measures.column import ColumnMeasure, request_column
 from syntrace.analysis.analyses.measures.control import request_control
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure, request_hidden
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure, request_lstm
@@ -14,20 +15,17 @@ from syntrace.analysis.analyses.measures.word_measure import (
     WordRequest,
     WordValues,
 )
+from syntrace.analysis.analyses.words.columns import Columns
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.known_models import KnownModel, with_edition
-from syntrace.analysis.models.transformer.hub import cached_folder
-from syntrace.analysis.models.transformer.model_files import model_stamps
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
 
 
-def word_task(study: MeasuresStudy, measure: AnyMeasure, cache: Path) -> Task:
+def word_task(study: MeasuresStudy, measure: AnyMeasure, store: ResultStore) -> Task:
     try:
-        request = _request(study, measure)
-        if model := _known_model(study, measure, cache):
-            request = _for_edition(request, model)
+        request = _request(study, measure, store)
     except InputError as error:
         return Task(WORD_MEASURE, measure, measure.name, problem=str(error))
     if isinstance(measure, SurprisalMeasure) and measure.folder:
@@ -40,7 +38,7 @@ def word_values(
     study: MeasuresStudy, measure: AnyMeasure, store: ResultStore, threads: int, progress: Progress
 ) -> WordValues:
     """For the study as it is now: the stored result, or else a new one, which is stored."""
-    task = word_task(study, measure, store.cache)
+    task = word_task(study, measure, store)
     if task.problem:
         raise InputError(task.problem)
     if task.key in store.records():
@@ -52,20 +50,11 @@ def word_values(
 
 
 def compute_word_values(
-    study: MeasuresStudy, measure: AnyMeasure, threads: int, progress: Progress
+    study: MeasuresStudy, measure: LstmMeasure, threads: int, progress: Progress
 ) -> WordValues:
-    [values] = WORD_MEASURE.run(measure, [_request(study, measure)], threads, progress)
+    request = request_lstm(measure, study.items.analysed(), study.lstm.source, study.trees)
+    [values] = WORD_MEASURE.run(measure, [request], threads, progress)
     return values
-
-
-def _known_model(study: MeasuresStudy, measure: AnyMeasure, cache: Path) -> KnownModel | None:
-    """The other measures have their files' digests among their inputs already."""
-    if isinstance(measure, HiddenMeasure):
-        return study.bert_source.known(cache)
-    if isinstance(measure, SurprisalMeasure) and not measure.folder:
-        name = measure.model
-        return KnownModel(cache.parent, name, lambda: model_stamps(cached_folder(name)))
-    return None
 
 
 def _for_edition(request: WordRequest, model: KnownModel) -> WordRequest:
@@ -80,12 +69,15 @@ def _for_edition(request: WordRequest, model: KnownModel) -> WordRequest:
     return replace(request, inputs=inputs, find=find)
 
 
-def _request(study: MeasuresStudy, measure: AnyMeasure) -> WordRequest:
+def _request(study: MeasuresStudy, measure: AnyMeasure, store: ResultStore) -> WordRequest:
     items = study.items.analysed()
     if isinstance(measure, LstmMeasure):
         return request_lstm(measure, items, study.lstm.source, study.trees)
     if isinstance(measure, HiddenMeasure):
-        return request_hidden(measure, items, study.bert_source)
+        source = study.bert_source
+        return _for_edition(request_hidden(measure, items, source), source.known(store.cache))
     if isinstance(measure, SurprisalMeasure):
-        return request_surprisal(measure, items)
+        return request_surprisal(measure, items, study, store.cache)
+    if isinstance(measure, ColumnMeasure):
+        return request_column(measure, Columns(study, store))
     return request_control(measure, study.items)

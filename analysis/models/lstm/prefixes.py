@@ -36,7 +36,7 @@ def build_tries(sentences: Sequence[Sequence[int]]) -> list[Trie]:
     previous: Sequence[int] = ()
     for member in sorted(range(len(sentences)), key=lambda member: tuple(sentences[member])):
         sentence = sentences[member]
-        new = len(sentence) - _shared_length(previous, sentence)
+        new = len(sentence) - shared_length(previous, sentence)
         if new and groups[-1] and nodes + new > _MOST_NODES:
             groups.append([])
             nodes, new = 0, len(sentence)
@@ -45,7 +45,7 @@ def build_tries(sentences: Sequence[Sequence[int]]) -> list[Trie]:
     return [_build(group, [sentences[member] for member in group]) for group in groups if group]
 
 
-def _shared_length(one: Sequence[int], other: Sequence[int]) -> int:
+def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
     differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differing, min(len(one), len(other)))
 

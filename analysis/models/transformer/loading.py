@@ -18,7 +18,7 @@ from syntrace.analysis.models.transformer.model_files import lacking
 _OPTIONS: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 _HANDLED = (
     "LOAD REPORT",  # `load_weights` judges each of its rows
-    "as a standalone, add `is_decoder=True",  # CausalModel refuses what sees later words
+    "as a standalone, add `is_decoder=True",  # a causal model that sees later words is refused
     "Could not extract SentencePiece model",  # the fallback works, or raises the refusal
     "incorrect regex pattern",  # `load_tokenizer` takes its advice
     "generation flags are not valid",  # no text is generated
@@ -89,18 +89,18 @@ class Limits:
 
     def __init__(self, tokenizer: Any, model: Any) -> None:
         self.pieces: int = model.get_input_embeddings().weight.shape[0]
-        self._length = tokenizer.model_max_length
+        self.length: int = tokenizer.model_max_length
         if (positions := getattr(model.config, "max_position_embeddings", None) or 0) > 0:
             # RoBERTa's family counts positions from after its padding piece.
             table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", 0)
             padding = getattr(table, "padding_idx", None)
-            self._length = min(self._length, positions - (0 if padding is None else padding + 1))
+            self.length = min(self.length, positions - (0 if padding is None else padding + 1))
 
     def check(self, ids: list[int], name: str) -> None:
-        if len(ids) > self._length:
+        if len(ids) > self.length:
             raise InputError(
                 f'Sentence "{name}" has {len(ids):,} word pieces, and the model reads at most '
-                f"{self._length}. Shorten it or leave it out."
+                f"{self.length}. Shorten it or leave it out."
             )
         if max(ids, default=0) >= self.pieces:
             raise InputError(

@@ -1,12 +1,13 @@
 """The depths of prefixes that a study has read, so that an edit encodes only what it changed."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import numpy as np
 
+from syntrace.analysis.models.cache_files import opened_cache
 from syntrace.analysis.models.transformer.depth_table import Words
 from syntrace.analysis.models.transformer.probes import Probes
 
@@ -35,17 +36,5 @@ class PrefixCache:
         with suppress(sqlite3.Error, OSError), self._open() as store:
             store.executemany("INSERT OR REPLACE INTO prefixes VALUES (?, ?)", rows)
 
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
-        self._file.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with closing(sqlite3.connect(self._file)) as store, store:
-                store.execute("PRAGMA trusted_schema = OFF")
-                store.execute(
-                    "CREATE TABLE IF NOT EXISTS prefixes (words TEXT PRIMARY KEY, depths)"
-                )
-                yield store
-        except sqlite3.DatabaseError as error:
-            if not isinstance(error, sqlite3.OperationalError):  # damaged, not merely busy
-                self._file.unlink(missing_ok=True)
-            raise
+    def _open(self) -> AbstractContextManager[sqlite3.Connection]:
+        return opened_cache(self._file, "prefixes (words TEXT PRIMARY KEY, depths)")

@@ -9,7 +9,8 @@ from syntrace.analysis.analyses.measures.control import Control, ControlMeasure
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.lstm import SIGNAL_WORDS, LstmMeasure, unit_ranges
 from syntrace.analysis.analyses.measures.state import AnyMeasure
-from syntrace.analysis.analyses.measures.surprisal import USUAL_MODEL, SurprisalMeasure
+from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
+from syntrace.analysis.analyses.words.settings import USUAL_MODEL
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.lstm.network import Network
 from syntrace.gui import dialogs

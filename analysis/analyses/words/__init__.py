@@ -1,0 +1,1 @@
+"""The study's table of words: a row for each word of each item."""
