@@ -17,7 +17,7 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None, gelu: bool = Fal
 
 
 class FastLinear(nn.Module):
-    def __init__(self, weight: nn.Parameter, bias: nn.Parameter | None) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
         self.weight, self.bias = weight, bias
         self.out_features, self.in_features = weight.shape
