@@ -1,4 +1,4 @@
-"""Word times as columns of the items: each role's onset, uniqueness point and offset, in ms."""
+"""Word times in ms: each role's as columns of the items, and every word's in the table of words."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,9 +9,11 @@ from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.io.numerals import number_text
 from syntrace.analysis.io.tables import column_key
 from syntrace.analysis.recordings.choices import time_column
-from syntrace.analysis.recordings.word_times import POINTS, Transcript, time_words
+from syntrace.analysis.recordings.word_times import POINTS, Transcript, Word, time_words
 from syntrace.analysis.stimuli.editing import add_columns, set_cells
 from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.own_words import DURATION, ONSET, OwnWords
+from syntrace.analysis.stimuli.word_ids import word_id
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class WordColumns:
     places: Mapping[str, str] = field(default_factory=dict)
     faults: Mapping[str, str] = field(default_factory=dict)
     summary: str = ""
+    words: Mapping[str, Sequence[Word]] = field(default_factory=dict)  # by item
 
 
 def with_times(items: ItemTable, times: Mapping[str, Mapping[str, float]]) -> ItemTable:
@@ -35,6 +38,19 @@ def with_times(items: ItemTable, times: Mapping[str, Mapping[str, float]]) -> It
     return set_cells(items, changes)
 
 
+def with_word_times(
+    own: OwnWords, items: ItemTable, words: Mapping[str, Sequence[Word]]
+) -> OwnWords:
+    """Every word's onset and duration. As in `with_times`, other items keep theirs."""
+    timed = {word_id(i, at): word for i, each in words.items() for at, word in enumerate(each, 1)}
+    onsets = {name: time_text(word.onset) for name, word in timed.items()}
+    durations = {name: time_text(word.offset - word.onset) for name, word in timed.items()}
+    cells = {ONSET: onsets, DURATION: durations}
+    # An old duration must not outlive its onset.
+    kept = {name: each for name, each in cells.items() if any(each.values()) or name in own.columns}
+    return own.with_cells(kept, items) if timed else own
+
+
 def time_text(time_ms: float) -> str:
     return number_text(round(time_ms, 2))
 
@@ -42,8 +58,6 @@ def time_text(time_ms: float) -> str:
 def aligned_columns(
     items: ItemTable, transcripts: Sequence[Transcript], roles: Sequence[str]
 ) -> WordColumns:
-    if not roles:
-        raise InputError("Tick a role. Words get their roles in the Stimuli panel.")
     analysed = items.analysed()
     timing = time_words({item.id: item.words for item in analysed}, transcripts)
     times, faults = {}, dict(timing.faults)
@@ -57,7 +71,7 @@ def aligned_columns(
             column = {item: word.times[number] for item, word in words.items()}
             if not all(map(math.isnan, column.values())):
                 times[time_column(role, point)] = column
-    return WordColumns(times, timing.places, faults, timing.report(len(analysed)))
+    return WordColumns(times, timing.places, faults, timing.report(len(analysed)), timing.words)
 
 
 def mapped_columns(

@@ -13,6 +13,7 @@ CONTENTS = {
     "Stimuli": "The items, and each measure of them",
     "LSTM": "Agreement, ablation, activity and tree depth",
     "BERT": "Probes, parse depths and constraints",
+    "Words": "Each word's surprisal, frequency and other columns",
     "Brain": "Each measure's clusters, RDMs and directed influence",
     "Lesions": "What the fit to the brain loses without chosen units",
     "Comparisons": "Two measures, and layers in a region",

@@ -12,7 +12,7 @@ from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.stimuli.categories import ColumnKind, qualified
 from syntrace.analysis.stimuli.item_sets import sets_of
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.stimuli.own_words import OwnWords
+from syntrace.analysis.stimuli.own_words import ONSET, OwnWords
 from syntrace.analysis.study.figures import PaperFigure
 
 
@@ -78,8 +78,9 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid", defer_build=True):
         return sets_of(self.items.analysed(), self.propose_sets)
 
     def word_onsets(self) -> Mapping[str, float]:
-        """In ms from the start of the sentence's sound, by word id."""
-        return {}
+        """In ms from the start of the sentence's sound, by word id. NaN where unknown."""
+        timed = ONSET in self.own_words.numeric_columns
+        return self.own_words.numbers(ONSET, self.items) if timed else {}
 
     @property
     def epochs(self) -> list[str]:

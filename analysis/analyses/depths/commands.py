@@ -11,8 +11,8 @@ from syntrace.analysis.console.flags import (
     make_folder,
     say,
 )
-from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.io.tables import read_table, write_table
+from syntrace.analysis.console.sentences import read_sentences
+from syntrace.analysis.io.tables import write_table
 from syntrace.analysis.machine.devices import telling_devices
 from syntrace.analysis.models.transformer.depths import DEPTH_COLUMNS, depth_rows
 
@@ -25,14 +25,7 @@ def add_commands(commands: Commands) -> None:
 
 @telling_devices(say)
 def _depths(options: argparse.Namespace) -> None:
-    table = read_table(options.sentences)
-    texts = table.texts("sentence")
-    sentences = {i: tuple(t.split()) for i, t in zip(table.ids("id"), texts, strict=True)}
-    if not sentences:
-        raise InputError(f"{options.sentences} has a header but no sentences. Add some.")
-    if "" in texts:
-        place = table.place(texts.index(""), "sentence")
-        raise InputError(f"{place}: the sentence is blank. Fill it in or delete the row.")
+    sentences = read_sentences(options.sentences)
     make_folder(options.out)
     unfolded = reader_from(options, console_progress()).unfold(sentences, console_progress())
     rows = (row for i, words in sentences.items() for row in depth_rows(i, words, unfolded[i]))

@@ -1,13 +1,17 @@
 """Which columns a study's table of words has."""
 
 from itertools import count
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 from pydantic import model_validator
 
 from syntrace.analysis.analyses.bert.state import BertStudy
 from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.analyses.words.joining import join_words, suggest_join
 from syntrace.analysis.analyses.words.settings import WordModel, WordSettings
+from syntrace.analysis.io.tables import read_table
+from syntrace.analysis.stimuli.own_words import OwnWords
 
 LENGTH, FREQUENCY, POSITION, PARSE_DEPTH = "Length", "Frequency", "Position", "Parse depth"
 
@@ -31,6 +35,19 @@ class WordsStudy(LstmStudy, BertStudy, frozen=True):
         if self.word_settings.parse_depth:
             names.append(PARSE_DEPTH)
         return list(dict.fromkeys([*names, *self.own_words.numeric_columns]))
+
+    def with_files_read(self, changes: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+        changes, notes = super().with_files_read(changes)
+        if isinstance(models := changes.get("word_models"), list | tuple):
+            named = [WordModel.named(str(m)) if isinstance(m, str | Path) else m for m in models]
+            changes = changes | {"word_models": named}
+        if file := changes.get("own_words"):
+            table, items = read_table(Path(file)), changes.get("items", self.items)
+            joined = join_words(items, self.own_words, table, suggest_join(items, table))
+            changes, notes = changes | {"own_words": joined.own_words}, notes + joined.warnings
+        elif "own_words" in changes:
+            changes = changes | {"own_words": OwnWords()}
+        return changes, notes
 
     def models_with(self, model: WordModel) -> tuple[WordModel, ...]:
         """The study's and that one, which is labelled if another has its title."""

@@ -12,6 +12,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.tables import write_table
 from syntrace.analysis.models.lstm.network import Network
+from syntrace.analysis.stimuli.regions import regions_of
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.status import Status
 from syntrace.gui.exporting import TABLES, export
@@ -54,20 +55,21 @@ class WordMeasuresPanel(Panel):
             probes = self.session.study.bert_source.probes()
             layers, best = len(probes.maps), probes.card.best_layer
         self.form.offer(list(self.session.items.role_names), layers, best)
+        self.form.offer_words(self.session.study.word_columns, regions_of(self.session.items))
 
     def refresh(self) -> None:
         study = self.session.study
-        if not (study.items.role_names or study.word_measures):
+        ready = any(item.sentence for item in study.items.items)
+        if not (ready or study.word_measures):
             self.show_empty(
-                "A measure is taken at one word of each sentence that the participants heard. "
-                "Add those sentences in the Stimuli workspace, and give their words roles.",
+                "A measure is taken from the words of the sentences that the participants met. "
+                "Add those sentences in the Stimuli workspace.",
                 "Go to Stimuli",
                 lambda: self._leave("Stimuli"),
             )
             return
         self.show_body()
         self.offer_choices()
-        ready = bool(study.items.role_names)
         if self.form.needs_network:
             source = study.lstm.source
             self._network = self._opening.get((source.model, source.vocabulary), source.network)
@@ -96,15 +98,17 @@ class WordMeasuresPanel(Panel):
 
     def _describe(self) -> None:
         measure, lines = self._chosen, []
+        methods = measure.methods if measure else ""
         for widget in (self.remove, self.export, self.script):
             widget.setEnabled(measure is not None)
         if measure and (status := self._status(measure)):
             state = status.state.capitalize()
             lines.append(f"{state}: {status.reason}" if status.reason else state)
             if status.state == "current" and status.record:
+                methods = status.record.methods
                 notes = status.record.values["notes"]
                 lines += map(str, notes) if isinstance(notes, list) else []
-        text = "\n".join([*lines, "", measure.methods]).strip() if measure else ""
+        text = "\n".join([*lines, "", methods]).strip() if measure else ""
         if text != self.about.toPlainText():  # or a running job would undo the scrolling
             self.about.setPlainText(text)
 
@@ -161,7 +165,8 @@ class WordMeasuresPanel(Panel):
             self.notice.say(f"Added {len(new)}, but not all. {faults}", "warning")
         else:
             role, several = made[0].role, len(study.epochs) > 1
-            where = f" in {f'the {role}' if role in study.epochs else 'every'} epoch"
+            own = f"the {role or 'unnamed'}"
+            where = f" in {own if role in study.epochs else 'every'} epoch"
             usual = f"to be tested{where}" if several else "to be tested"
             ticked = "as a control of every fit" if control else usual
             self.notice.flash(f"Added, and ticked {ticked}. Press Run in the Brain workspace.")

@@ -5,6 +5,7 @@ from typing import cast
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
+from syntrace.analysis.analyses.measures.column import ALL_WORDS, ColumnMeasure
 from syntrace.analysis.analyses.measures.control import Control, ControlMeasure
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.lstm import SIGNAL_WORDS, LstmMeasure, unit_ranges
@@ -26,9 +27,11 @@ _KINDS = {
     "length": "Word length",
     "frequency": "Word frequency",
     "duration": "Word duration",
+    "words": "A column of the table of words",
 }
 _OF_THE_LSTM = ("units", "layer", "depth", "surprisal")
 _CONTROLS = ("length", "frequency", "duration")
+_ALL_WORDS = "All words"
 _LAST_HEARD = "The same word"
 
 
@@ -47,6 +50,10 @@ class MeasureForm(QWidget):
         self.model = named(QLineEdit(USUAL_MODEL), "Model")
         self.model.setToolTip("A name at huggingface.co, downloaded once; or a local folder")
         self.browse = button("Folder…", self._choose_folder)
+        self.column, self.region, self.summary = combo(22), combo(), combo()
+        self.column.setToolTip("Add models and your own columns in the Surprisal workspace")
+        self.summary.setToolTip("What is taken where a region has several words")
+        fill(self.summary, ["Mean", "Sum"], None)
         self.control = QCheckBox("As a control")
         self.control.setToolTip("Partial it out of every fit, in place of testing it")
         self._form = QFormLayout(self)
@@ -54,7 +61,10 @@ class MeasureForm(QWidget):
         self._shown_for: dict[QWidget, tuple[str, ...]] = {}
         for title, widget, kinds in (
             ("Measure", self.kinds, tuple(_KINDS)),
-            ("At the word", self.role, tuple(_KINDS)),
+            ("At the word", self.role, tuple(kind for kind in _KINDS if kind != "words")),
+            ("Column", self.column, ("words",)),
+            ("At", self.region, ("words",)),
+            ("Of several", self.summary, ("words",)),
             ("State of", self.word, ("bert",)),
             ("Units", self.units, ("units",)),
             ("Layer", self.layer, ("layer",)),
@@ -85,9 +95,21 @@ class MeasureForm(QWidget):
             self.bert_layer.setMaximum(bert_layers - 1)
             self.bert_layer.setValue(best_layer)
 
+    def offer_words(self, columns: list[str], regions: list[str]) -> None:
+        is_new = not self.column.count()
+        fill(self.column, columns, self.column.currentText())
+        fill(self.region, [*regions, _ALL_WORDS], self.region.currentText())
+        if is_new and not regions:  # every other kind needs a role
+            self.kinds.setCurrentText(_KINDS["words"])
+
     def suggest(self, measure: AnyMeasure) -> None:
         self.role.setCurrentText(measure.role)
-        if isinstance(measure, LstmMeasure):
+        if isinstance(measure, ColumnMeasure):
+            self.kinds.setCurrentText(_KINDS["words"])
+            self.column.setCurrentText(measure.column)
+            self.region.setCurrentText(measure.role or _ALL_WORDS)
+            self.summary.setCurrentText(measure.summary.capitalize())
+        elif isinstance(measure, LstmMeasure):
             self.kinds.setCurrentText(_KINDS[measure.kind])
             self.signal.setCurrentText(SIGNAL_WORDS[measure.signal])
             self.units.setText(unit_ranges(measure.units))
@@ -100,6 +122,19 @@ class MeasureForm(QWidget):
     def measures(self, network: Network | None) -> list[AnyMeasure]:
         """The network is needed where `needs_network` says so."""
         kind, role = self.kind, self.role.currentText()
+        if kind == "words":
+            everywhere = self.region.currentIndex() == self.region.count() - 1
+            return [
+                ColumnMeasure(
+                    column=self.column.currentText(),
+                    role=ALL_WORDS if everywhere else self.region.currentText(),
+                    summary="sum" if self.summary.currentIndex() else "mean",
+                )
+            ]
+        if not role:
+            raise InputError(
+                "This measure is taken at one word. Mark that word in the Stimuli workspace first."
+            )
         if kind in _CONTROLS:
             return [ControlMeasure(role=role, control=cast(Control, kind))]
         if kind == "bert":

@@ -18,6 +18,7 @@ from syntrace.analysis.recordings.word_columns import (
     mapped_columns,
     time_text,
     with_times,
+    with_word_times,
 )
 from syntrace.analysis.recordings.word_times import (
     POINTS,
@@ -36,6 +37,10 @@ from syntrace.gui.tab_order import order_tabs
 from syntrace.gui.widgets import Notice, button, label, menu_text, ok_or_cancel, row, scrolling
 
 PUBLISHED_ROLES = ("V1", "PP1", "MV")
+_ABOUT = (
+    "Times are in ms from the sound's start. The ticked roles' become columns of the items. From "
+    "files, every word's onset and duration also go into the table of words."
+)
 _LANE = "word times"
 _SOURCES = {
     "grids": "TextGrids or Whisper's JSON",
@@ -112,7 +117,7 @@ class WordTimesDialog(QDialog):
         middle = row(choices, self.table)
         middle.setStretch(1, 1)
         layout = QVBoxLayout(self)
-        layout.addWidget(label("Times become columns of the items, in ms from the sound's start."))
+        layout.addWidget(label(_ABOUT, wrap=True))
         layout.addLayout(middle, 1)
         layout.addWidget(self.notice)
         layout.addLayout(row(self.summary, ok_or_cancel(self.ok_button, self.reject)))
@@ -122,8 +127,10 @@ class WordTimesDialog(QDialog):
     def done(self, result: int) -> None:
         self._session.jobs.drop(_LANE)
         if result:
-            edited = with_times(self._session.items, self._outcome.times)
-            self._session.edit("Add word times", items=edited)
+            study, outcome = self._session.study, self._outcome
+            edited = with_times(study.items, outcome.times)
+            words = with_word_times(study.own_words, study.items, outcome.words)
+            self._session.edit("Add word times", items=edited, own_words=words)
         super().done(result)
 
     def _start(self, work: Callable[[Progress], object], then: Callable[..., None]) -> None:
@@ -166,7 +173,7 @@ class WordTimesDialog(QDialog):
             self._form.reveal(name == source, *parts.values())
         if self._files and not any(isinstance(each, TextGrid) for each in self._files):
             self._form.reveal(False, self.tier, self.unique_tier)
-        self._form.reveal(source != "own", self._role_grid)
+        self._form.reveal(source != "own" and bool(self.roles), self._role_grid)
         for box in (self.tier, self.unique_tier, self.item, self.word, self.unique):
             box.setEnabled(box.count() > 0)  # they list what a file holds
         roles = [name for name, box in self.roles.items() if box.isChecked()]
@@ -204,7 +211,7 @@ class WordTimesDialog(QDialog):
         faults = sorted(outcome.faults.items(), key=lambda pair: pair[0] not in outcome.places)
         others = f" Also see {listed(item for item, _ in faults[1:])}." if faults[1:] else ""
         self.notice.say(f"{faults[0][0]}: {faults[0][1]}{others}" if faults else "", "warning")
-        self.ok_button.setEnabled(bool(outcome.times))
+        self.ok_button.setEnabled(bool(outcome.times or outcome.words))
 
 
 def _values(*boxes: QComboBox) -> list[str]:
