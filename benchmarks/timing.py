@@ -74,6 +74,16 @@ def report(name: str, figure: str) -> None:
     print(f"{name:<48}{figure}", flush=True)
 
 
+def summary(values: list) -> str:
+    """A share with its exact 95% interval, or a mean."""
+    from scipy.stats import binomtest
+
+    if not isinstance(values[0], bool):
+        return f"{np.mean(values):.3g} on average"
+    low, high = binomtest(sum(values), len(values)).proportion_ci()
+    return f"{sum(values)} of {len(values)}: {np.mean(values):.1%} ({low:.1%} to {high:.1%})"
+
+
 def report_machine() -> None:
     report("Machine", f"{platform.platform()}, {os.cpu_count()} cores")
 

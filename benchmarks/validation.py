@@ -12,9 +12,8 @@ from pathlib import Path
 import numpy as np
 import validation_studies as studies
 import validation_verdict as verdict
-from scipy.stats import binomtest
 from threadpoolctl import threadpool_limits
-from timing import report, report_machine
+from timing import report, report_machine, summary
 from validation_lesions import lesions
 
 from syntrace.analysis.io.files import replacing
@@ -47,14 +46,6 @@ def outcomes(folder: Path, case: str, count: int, seed: int) -> list[dict]:
         with replacing(file) as temporary:
             temporary.write_text(json.dumps(found))
     return found[:count]
-
-
-def summary(values: list) -> str:
-    """A share with its exact 95% interval, or a mean."""
-    if not isinstance(values[0], bool):
-        return f"{np.mean(values):.3g} on average"
-    low, high = binomtest(sum(values), len(values)).proportion_ci()
-    return f"{sum(values)} of {len(values)}: {np.mean(values):.1%} ({low:.1%} to {high:.1%})"
 
 
 def main() -> None:

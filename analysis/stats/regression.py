@@ -14,7 +14,7 @@ import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.core.threads import spread
+from syntrace.analysis.core.threads import single_threaded_blas, spread
 from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stats.least_squares import NotEstimable, basis_of, residual, separable
 
@@ -51,6 +51,7 @@ class Estimate:
     values: np.ndarray  # (places, times), in the data's unit for each unit of the predictor
     se: np.ndarray  # NaN where the data are missing or never vary
     df: float
+    margin: np.ndarray  # so much to each side gives the 95% interval
     slopes: np.ndarray  # (participants, places, times)
     participants: Sample | None  # None for one participant
     sets: Sample | None  # None for averages
@@ -84,8 +85,10 @@ def two_way(people: Sequence[Trials], between: np.ndarray | None = None) -> Esti
     numbers = numbered(label for own in labels for label in own.tolist())
     between = np.ones((len(people), 1)) if between is None else between
     sums = TwoWay(between, int(numbers.max(initial=-1)) + 1, people[0].data.shape[1:])
-    for each, own in zip(people, np.split(numbers, np.cumsum([*map(len, labels)])), strict=False):
-        sums.add(each if each.sets is None else each._replace(sets=own), 1, Progress())
+    theirs = np.split(numbers, np.cumsum([*map(len, labels)]))
+    with single_threaded_blas():  # once, since setting the limit takes longer than a small sum
+        for each, own in zip(people, theirs, strict=False):
+            sums.add(each if each.sets is None else each._replace(sets=own), 1, Progress())
     return sums.estimate()
 
 
@@ -163,7 +166,7 @@ class TwoWay:
         assert self._added == len(self._design)
         coefficients = np.tensordot(self._solver, self._slopes, 1)
         participants = sets = None
-        variances, df = [], math.inf
+        variances, df, least_margin = [], math.inf, np.zeros(1)
         if self._added > 1:
             participants, df = self._participants(coefficients), self._participants_df()
             variances.append(_variance(participants, coefficients[0]))
@@ -174,11 +177,13 @@ class TwoWay:
             variances.append(_variance(sets, coefficients[0]))
             # Removing the other columns shrinks each set's sum, and so what flipping them gives.
             sets.weights[:] *= 1 - self._shrinkage
+            least_margin = _margin_over_sets(sets, variances[-1])
         if participants and sets:
             variances.append(sum(variances) - self._cell_variance(coefficients))
         variance = np.max(variances, axis=0)
         se = np.sqrt(np.where(variance > 0, variance, np.nan))
-        return Estimate(coefficients[0], se, df, self._slopes, participants, sets)
+        margin = np.maximum(critical_t(df) * se, least_margin)
+        return Estimate(coefficients[0], se, df, margin, self._slopes, participants, sets)
 
     def _participants(self, coefficients: np.ndarray) -> Sample:
         """For one mean, its variance is the t test's, and for two groups Welch's."""
@@ -219,6 +224,13 @@ class TwoWay:
         fitted = np.einsum("vkl,lvt->kvt", self._weight_squares, coefficients)
         total = self._squares + (coefficients * (fitted - 2 * self._products)).sum(axis=0)
         return np.asarray(total * self._cells / (self._cells - 1))
+
+
+def _margin_over_sets(sets: Sample, variance: np.ndarray) -> np.ndarray:
+    """Where a few sets hold most of a predictor, they count as just so many (Carter et al. 2017)."""
+    df = 1 / np.nanmean(np.square(sets.design).sum(axis=1)) - 1
+    df = max(1.0, float(df))
+    return np.asarray(critical_t(df) * np.sqrt(variance * (df + 1) / df / sets.weights[0]))
 
 
 def _variance(sample: Sample, estimate: np.ndarray) -> np.ndarray:
