@@ -1,7 +1,7 @@
 """Syntrace from Python: plain values in, pandas and MNE objects out. See docs/api.md."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,10 @@ from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import available_threads, limit_library_threads
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.store import CONDITION, holds_averages
 from syntrace.analysis.scripting import editing
 from syntrace.analysis.scripting.results import corrected_with, inputs_of, parts_of, tasks_of
+from syntrace.analysis.scripting.trial_tables import with_trial_tables
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.study.address import Address, place_of
 from syntrace.analysis.study.runner import RunLog, run_study
@@ -87,8 +89,32 @@ class Study:
         self, participant: str, path: str | os.PathLike[str], **settings: Any
     ) -> None:
         """Add one participant's trials in one epoch. `status` says whether they can be read."""
+        if holds_averages(Path(path)):
+            space = "sources" if settings.get("inverse") else "sensors"
+            settings = {"id_column": CONDITION, "space": space, **settings}
         entry = {"participant": participant, "path": os.fspath(path), **settings}
         self.change(recordings=[*self.settings()["recordings"], entry])
+
+    def add_trial_table(
+        self,
+        *paths: str | os.PathLike[str],
+        participant_column: str = "",
+        value_column: str | Sequence[str] = (),
+        keep: Mapping[str, Any] | None = None,
+        sheet: str = "",
+        unit: str = "",
+        **settings: Any,
+    ) -> list[str]:
+        """Add everyone in tables that have a row for each trial, and return their names.
+
+        `settings` are a recording's. With a `word_column`, the sentences join the stimuli.
+        """
+        columns = [value_column] if isinstance(value_column, str) else list(value_column)
+        layout = {"part": sheet, "participant_column": participant_column, "unit": unit}
+        choices = {"table": {**layout, "value_columns": columns}, **settings}
+        before, files = len(self._study.recordings), list(map(Path, paths))
+        self._study = with_trial_tables(self._study, files, choices, keep or {})
+        return [each.participant for each in self._study.recordings[before:]]
 
     def save(self) -> None:
         """Write the items and settings to the folder."""

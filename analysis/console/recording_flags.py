@@ -23,7 +23,7 @@ from syntrace.analysis.recordings.choices import (
     Rejection,
     SpaceChoice,
 )
-from syntrace.analysis.recordings.finding import distinct_names
+from syntrace.analysis.recordings.finding import distinct_names, has_events
 from syntrace.analysis.recordings.formats.bids import own_events
 from syntrace.analysis.recordings.reading import kind_of
 from syntrace.analysis.recordings.recording import Recording
@@ -46,7 +46,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     keep: dict[str, Any] = {
         "action": "append",
         "default": [],
-        "type": _keep,
+        "type": keep_flag,
         "metavar": "COLUMN=A,B",
     }
     add = parser.add_argument_group("sensor data").add_argument
@@ -115,7 +115,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
             add(flag, type=float, metavar="X", help=explained)
 
 
-def _keep(text: str) -> Keep:
+def keep_flag(text: str) -> Keep:
     column, equals, values = text.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"{text} is not of the form COLUMN=VALUE,VALUE")
@@ -188,7 +188,7 @@ def _recording(options: argparse.Namespace, band: Band, name: str, path: Path) -
         band=band,
         rejection=Rejection(**limits),
         subject=name if options.subjects_dir else "",
-        events=own_events(path),
+        events=own_events(path) if has_events(path) else None,
         cut=_cut(options),
         **{field: getattr(options, field) for field in (*same, *same_too, *sensors)},
     )
@@ -201,6 +201,8 @@ def _recording(options: argparse.Namespace, band: Band, name: str, path: Path) -
         # A batch job cannot be asked about an inverse's reference; the run says so instead.
         average = options.average_reference or options.space != "sensors"
         return recording.changed(space=options.space, average_reference=average)
+    if kind_of(recording) == "table":
+        return recording.changed(space=options.space, average_reference=options.average_reference)
     if options.space != "sources":
         raise InputError(f"{path} holds no sensor data. Leave out --space.")
     if band != Band() or recording.rejection.limits or recording.reference:

@@ -8,7 +8,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import Table
 
 # Each code, and how many times further from zero it must lie than any other value on its side.
-_CODES = {**dict.fromkeys((-99_999, -9999, -999, -99, 999, 9999, 99_999), 1.5), 99: 5}
+CODES = {**dict.fromkeys((-99_999, -9999, -999, -99, 999, 9999, 99_999), 1.5), 99: 5}
 _FEWEST_IN_A_HEAP, _HEAP = 5, 3
 # 99 is an everyday number, so it takes this many values of a rating scale to show that it is none.
 _FEWEST_BESIDE_99, _SCALE = 8, set(range(-10, 11))
@@ -22,14 +22,14 @@ def doubtful_codes(
     One stands apart by lying far beyond them, or by occurring far more often than any of them.
     """
     counts = Counter(number for number in numbers if not math.isnan(number))
-    others = {number: count for number, count in counts.items() if number not in _CODES}
+    others = {number: count for number, count in counts.items() if number not in CODES}
 
     def stands_apart(code: float) -> bool:
         if not others:
             return code < 0
         if code == 99 and (sum(others.values()) < _FEWEST_BESIDE_99 or others.keys() - _SCALE):
             return False
-        beyond = all(_CODES[int(code)] * number / code < 1 for number in others)
+        beyond = all(CODES[int(code)] * number / code < 1 for number in others)
         heaped = counts[code] >= max(_FEWEST_IN_A_HEAP, _HEAP * max(others.values()) + 1)
         return beyond or (heaped and abs(code) > 99)
 

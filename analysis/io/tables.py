@@ -103,6 +103,14 @@ class Table:
         cells, lines = [self.rows[row] for row in rows], [self.lines[row] for row in rows]
         return replace(self, rows=cells, lines=lines, whole=self)
 
+    def without(self, columns: Iterable[str]) -> "Table":
+        gone = set(columns)
+        kept = [at for at, name in enumerate(self.columns) if name not in gone]
+        if len(kept) == len(self.columns):
+            return self
+        cells = [[row[at] for at in kept] for row in self.rows]
+        return replace(self, columns=[self.columns[at] for at in kept], rows=cells, whole=self)
+
     def place(self, row: int, column: str) -> str:
         return f'{self.name}, line {self.lines[row]}, column "{column}"'
 
@@ -140,7 +148,7 @@ def _eprime_table(text: str, name: str) -> Table:
     columns, trials = eprime.read_log(text, name)
     check_size(name, len(trials), len(columns))
     rows = [tidy_cells(name, trial.line, trial.cells(columns.values())) for trial in trials]
-    return Table(name, _distinct([*columns]), rows, [trial.line for trial in trials], "\t")
+    return Table(name, distinct_columns([*columns]), rows, [trial.line for trial in trials], "\t")
 
 
 def lines_of_cells(text: str, separator: str, name: str) -> list[Line]:
@@ -189,7 +197,7 @@ def table_from_lines(
     used = [i for i, title in enumerate(names) if title or any(cells[i] for _, cells in kept)]
     return Table(
         name,
-        _distinct([" ".join(names[i].split()) or f"column {i + 1}" for i in used]),
+        distinct_columns([" ".join(names[i].split()) or f"column {i + 1}" for i in used]),
         [[cells[i] for i in used] for _, cells in kept],
         [number for number, _ in kept],
         separator,
@@ -244,7 +252,7 @@ def _cell_text(cell: str | float) -> str:
     return str(cell) if isinstance(cell, Integral) else number_text(cell)
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct_columns(names: list[str]) -> list[str]:
     """Columns that share a name all get a number, so that the bare name picks none by luck."""
     counts = Counter(map(column_key, names))
     return [

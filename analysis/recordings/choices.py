@@ -46,6 +46,15 @@ class ArrayLayout(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     on: Literal["", "fsaverage", "mesh file"] = ""
 
 
+class TableLayout(BaseModel, frozen=True, extra="forbid"):
+    """How a table with a row for each trial is read."""
+
+    part: str = ""  # a workbook's sheet, or one of an R file's data frames
+    participant_column: str = ""  # without one, the file is one participant's
+    value_columns: tuple[str, ...] = ()  # by default those headed by times or by channels' names
+    unit: str = ""  # only for labels
+
+
 class Band(Settings, frozen=True):
     highpass_hz: float | None = setting(
         None,

@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.choices import Cut
-from syntrace.analysis.recordings.finding import NEVER_SHARED, following, joined
+from syntrace.analysis.recordings.finding import NEVER_SHARED, following, joined, participant_name
 from syntrace.analysis.recordings.recording import COMPANIONS, PATH_FIELDS, Recording
+from syntrace.analysis.recordings.stores.trial_table import is_table
+from syntrace.analysis.recordings.trial_tables import participants_of
 
 OWN_FIELDS = (*COMPANIONS, "subject")
 
@@ -28,6 +31,7 @@ class Draft:
     cut: Cut | None = None
     roles: tuple[str, ...] = ("",)  # an epoch for each; "" is the event itself
     own: Mapping[tuple[Path, str], object] = field(default_factory=dict)  # chosen file by file
+    makes_sentences: bool = False  # the items are rebuilt from trial tables' words
 
     @classmethod
     def of(cls, recordings: Sequence[Recording], mesh: Path | None) -> "Draft":
@@ -36,7 +40,8 @@ class Draft:
         for each in recordings:
             epoch = "" if each.cut and each.cut.role else each.epoch
             for run in each.all_runs:
-                names = {"participant": each.participant, "epoch": epoch}
+                name = participant_name(run.path) if run.table_participant else each.participant
+                names = {"participant": name, "table_participant": "", "epoch": epoch}
                 files.setdefault(run.path, run.changed(**names, runs=(), cut=None))
         cuts = [each.cut for each in recordings if each.cut]
         roles = tuple(dict.fromkeys(cut.role for cut in cuts)) or ("",)
@@ -70,8 +75,12 @@ class Draft:
             for file in self.files
         ]
 
-    def recordings(self) -> list[Recording]:
-        whole = joined(self.each_file())
+    def recordings(self, progress: Progress | None = None) -> list[Recording]:
+        """Trial tables are read, to find their participants."""
+        files = self.each_file()
+        if is_table(self.example.path):
+            files = participants_of(files, progress or Progress())
+        whole = joined(files)
         if self.cut is None:
             return whole
         return [

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from itertools import chain, count, takewhile
 from pathlib import Path
 
@@ -26,9 +27,15 @@ from syntrace.analysis.recordings.recording import (
     Recording,
 )
 from syntrace.analysis.recordings.stages.morphing import freesurfer_subjects
-from syntrace.analysis.recordings.store import natural_order
+from syntrace.analysis.recordings.store import CONDITION, holds_averages, natural_order
 from syntrace.analysis.recordings.stores.arrays import array_files
 from syntrace.analysis.recordings.stores.stc_folder import ESTIMATE_ENDINGS, holds_estimates
+from syntrace.analysis.recordings.stores.trial_table import (
+    evident_signal,
+    is_table,
+    read_trial_table,
+)
+from syntrace.analysis.recordings.table_guesses import value_column
 from syntrace.analysis.recordings.variables import inventory
 
 _FIF = r"(epo|raw|raw_t?sss|_meg|_eeg)\.fif(\.gz)?"
@@ -47,15 +54,37 @@ _KNOWN_BY_A_PART = {
 _BIDS_EXTRAS = ("code", "stimuli", "phenotype", "doc", "docs")
 _LATER_SPLIT = re.compile(r"_split-(?!0*1\D)\d+")
 _ENDING = re.compile(
-    rf"([-_](epo|raw|raw_t?sss|meg|eeg))?({re.escape(SIMULATION_ENDING)}|\.fif\.gz|\.\w{{2,4}})$"
+    rf"([-_](epo|ave|raw|raw_t?sss|meg|eeg))?"
+    rf"({re.escape(SIMULATION_ENDING)}|\.fif\.gz|\.RData|\.\w{{2,4}})$"
 )
-NEVER_SHARED = ("participant", "epoch", "loose_ids", "bad_channels")
+NEVER_SHARED = ("participant", "table_participant", "epoch", "loose_ids", "bad_channels")
 _SYSTEM_FOLDERS = ("lost+found", "System Volume Information", "$RECYCLE.BIN", "__MACOSX")
 # BIDS entities stay whole, so that the 01 of run-01 is never taken for that of sub-01.
 _TOKEN = re.compile(r"(?:(?:sub|ses|run)-)?[^\W_]+")
 
 
-def find_participants(folder: Path, progress: Progress, depth: int = 5) -> list[Path]:
+def find_participants(folder: Path, progress: Progress) -> list[Path]:
+    """Averages and tables count only where there is nothing else: most are results or logs."""
+    if found := _recordings_in(folder, progress):
+        return found
+    below = (path for pattern in ("*", "*/*", "*/*/*") for path in folder.glob(pattern))
+    shown = (p for p in below if not any(n[0] in ".~" for n in p.relative_to(folder).parts))
+    files = sorted(filter(Path.is_file, shown), key=natural_order)
+    return [*filter(holds_averages, files)] or _trial_tables(files, progress)
+
+
+def _trial_tables(files: Sequence[Path], progress: Progress) -> list[Path]:
+    """Those that seem to hold a signal."""
+    found = []
+    for file, _ in progress.each([*filter(is_table, files)]):
+        with suppress(InputError):
+            wide = read_trial_table(file)
+            if evident_signal(wide) or value_column(wide.table):
+                found.append(file)
+    return found
+
+
+def _recordings_in(folder: Path, progress: Progress, depth: int = 5) -> list[Path]:
     """The folder itself if it holds trials; otherwise the recordings below it."""
     progress.check()
     try:
@@ -74,7 +103,7 @@ def find_participants(folder: Path, progress: Progress, depth: int = 5) -> list[
     found += [p for p in _arrays_in(folder) if p == folder or not is_of_nobody(p.name)]
     for path in inside:
         if depth and path.is_dir() and path.name not in _SYSTEM_FOLDERS:
-            found += find_participants(path, progress, depth - 1)
+            found += _recordings_in(path, progress, depth - 1)
     return found
 
 
@@ -102,6 +131,10 @@ def family(path: Path) -> str:
     """Recordings of one family can share their choices."""
     if path.is_dir() and not path.name.endswith(SENSOR_FOLDERS):
         return "Folders of source estimates" if holds_estimates(path) else "Folders of arrays"
+    if holds_averages(path):
+        return "MNE averages"
+    if is_table(path):
+        return "Trial tables"
     kept_in = path.parent.name if path.parent.name in ("eeg", "meg") and bids.entities(path) else ""
     if datatype := bids.datatype(path) or kept_in:  # a dataset may mix formats and stages
         return f"BIDS {datatype.upper()} recordings"
@@ -169,11 +202,16 @@ def new_recordings(
             participant=chosen[owner],
             epoch=epoch,
             path=path,
-            inverse=None if path.is_dir() else _inverse_beside(path, owner.name),
-            events=bids.own_events(path),
+            inverse=None if path.is_dir() or is_table(path) else _inverse_beside(path, owner.name),
+            events=bids.own_events(path) if has_events(path) else None,
+            id_column=CONDITION if holds_averages(path) else "id",
         )
         for path, (owner, epoch) in people.items()
     ]
+
+
+def has_events(path: Path) -> bool:
+    return not (is_table(path) or holds_averages(path))
 
 
 def _person(path: Path, roles: Collection[str]) -> tuple[Path, str]:
@@ -293,6 +331,7 @@ def relinked(recording: Recording, folder: Path) -> Recording:
             tails = (folder.joinpath(*old.parts[depth:]) for depth in range(1, len(old.parts)))
             # A bare "stc" or "log.tsv" could be anyone's, so the end must keep the person's name.
             named = re.compile(rf"(?<!\d){re.escape(recording.participant)}(?!\d)").search
-            mine = (tail for tail in tails if named(str(tail)) or not named(str(old)))
+            shared = bool(recording.table_participant)
+            mine = (tail for tail in tails if shared or named(str(tail)) or not named(str(old)))
             changes[field] = next((tail for tail in mine if tail.exists()), old)
     return recording.changed(**changes)

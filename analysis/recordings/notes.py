@@ -8,7 +8,7 @@ from syntrace.analysis.recordings.recording import Contents, Recording
 def reading_notes(recording: Recording, contents: Contents, *, patches: bool = True) -> list[str]:
     notes = []
     if contents.sensors:
-        if patches:
+        if patches and contents.channels:
             notes.append(
                 f"Patches are of {CHANNEL_WORDS[contents.channels]} channels on the scalp."
             )

@@ -30,6 +30,7 @@ from syntrace.analysis.recordings.stages.inverse import InverseStage
 from syntrace.analysis.recordings.stages.morphing import FreeSurferMorph, SavedMorph, morph_files
 from syntrace.analysis.recordings.stages.stage import SensorStage, Stage, check_present
 from syntrace.analysis.recordings.stages.template import TemplateStage
+from syntrace.analysis.recordings.stages.unplaced import UnplacedStage
 from syntrace.analysis.recordings.store import Fetch, Store, not_a_surface
 from syntrace.analysis.recordings.stores.arrays import ArrayStore, array_files
 from syntrace.analysis.recordings.stores.sensors import SensorStore, counted_from
@@ -38,11 +39,12 @@ from syntrace.analysis.recordings.stores.stc_folder import (
     StcFolderStore,
     holds_estimates,
 )
+from syntrace.analysis.recordings.stores.trial_table import TableStore, is_table
 from syntrace.analysis.recordings.variables import ARRAY_SUFFIXES
 from syntrace.analysis.spaces.sensors import Sensor
 
 T = TypeVar("T")
-Kind = Literal["estimates", "simulation", "arrays", "sensors"]
+Kind = Literal["estimates", "simulation", "arrays", "sensors", "table"]
 
 SENSOR_FOLDERS = (".ds", ".mff")
 
@@ -62,6 +64,8 @@ def kind_of(recording: Recording) -> Kind:
         raise InputError(f"{path} is one trial. Give the folder that holds the participant's.")
     if name.endswith(SIMULATION_ENDING):
         return "simulation"
+    if recording.table or is_table(path):
+        return "table"
     return "arrays" if name.endswith(ARRAY_SUFFIXES) else "sensors"
 
 
@@ -73,6 +77,7 @@ class Run:
 
         stores: dict[Kind, type[Store]] = {
             "sensors": SensorStore,
+            "table": TableStore,
             "arrays": ArrayStore,
             "estimates": StcFolderStore,
             "simulation": SimulationStore,
@@ -235,6 +240,8 @@ class Run:
             else:
                 kind = InverseStage if recording.space == "sources" else TemplateStage
                 add(kind(recording, store.info))
+        if isinstance(store, TableStore):
+            add(self._table_stage(store))
         if (recording.morph or recording.subjects_dir) and (
             contents.sensors or self.kind == "arrays" or recording.space == "template"
         ):
@@ -247,6 +254,25 @@ class Run:
         elif recording.subjects_dir:
             add(FreeSurferMorph(recording.subjects_dir, recording, contents))
         return stages, contents
+
+    def _table_stage(self, store: TableStore) -> Stage:
+        recording, montage = self.recording, store.montage
+        if recording.inverse or recording.space == "template" or recording.rejection.limits:
+            raise InputError(
+                f"{recording.path} is a table, whose values stay on its channels and have no known "
+                "unit. Leave out any inverse, template head and amplitude limit."
+            )
+        if recording.bad_channels or (
+            not montage and (recording.reference or recording.average_reference)
+        ):
+            raise InputError(
+                f"{recording.path} is a table. To do without a channel, leave its cells blank; and "
+                "choose a reference only where the channels have places on the scalp."
+            )
+        if not montage:
+            return UnplacedStage(store.signal.channels, self._sensors)
+        placed = recording.changed(space="sensors", montage=montage)
+        return ChannelStage(placed, store.info, wanted=self._sensors)
 
 
 class RecordingReader:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, NonNegativeInt
 
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.io.files import digest, file_digest
+from syntrace.analysis.io.files import digest, stamp_of, stamped_digest
 from syntrace.analysis.io.stored_path import StoredPath
 from syntrace.analysis.recordings.choices import (
     SNR,
@@ -20,6 +20,7 @@ from syntrace.analysis.recordings.choices import (
     Method,
     Rejection,
     SpaceChoice,
+    TableLayout,
 )
 from syntrace.analysis.spaces.sensors import Sensor
 
@@ -39,6 +40,8 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     runs: tuple["Recording", ...] = ()  # further files, whose trials follow these
 
     array: ArrayLayout | None = None
+    table: TableLayout | None = None
+    table_participant: str = ""  # in the table's column of participants, if it has one
     fieldtrip: str = ""  # the variable of a MATLAB file that holds FieldTrip sensor data
     sample_bits: Literal[0, 16, 32] = 0  # of a Neuroscan file; by default the file tells
 
@@ -150,4 +153,6 @@ def stamp(files: Sequence[Path]) -> str:
 
 def contents_digest(files: Sequence[Path], contents: Contents, progress: Progress) -> str:
     """Independent of where the files lie, so that a moved recording keeps its results."""
-    return digest([contents.trial_ids, [file_digest(file) for file, _ in progress.each(files)]])
+    # By its stamp, since many participants may share one large table.
+    digests = [stamped_digest(stamp_of(file)) for file, _ in progress.each(files)]
+    return digest([contents.trial_ids, digests])

@@ -14,6 +14,7 @@ from syntrace.analysis.recordings.recording import Contents, Recording
 
 FILE_NAME = "file name"
 EVENT, TRIGGER_CODE = "event", "trigger code"  # what epochs have even without metadata
+CONDITION = "condition"  # an average's comment
 
 # (first, stop): those samples of one trial, as (rows, samples).
 Fetch = Callable[[int, int], np.ndarray]
@@ -43,10 +44,14 @@ def fetcher(trial: np.ndarray) -> Fetch:
     return lambda first, stop: trial[:, first:stop]
 
 
-def natural_order(path: Path) -> tuple[list[str | int], str]:
+def natural_order(path: Path | str) -> tuple[list[str | int], str]:
     """s2 before s10, which matters wherever files pair with a log by order."""
     parts = re.split(r"([0-9]+)", str(path))
     return [int(part) if n % 2 else part.casefold() for n, part in enumerate(parts)], str(path)
+
+
+def holds_averages(path: Path) -> bool:
+    return bool(re.search(r"[-_]ave\.fif(\.gz)?$", path.name, re.IGNORECASE))
 
 
 def cell_text(value: object) -> str:

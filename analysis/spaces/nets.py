@@ -73,6 +73,8 @@ def lacking(cap: Cap, other: Cap) -> list[Sensor]:
     if not extra:
         return []
     _, here, there = _namesakes(cap, other)
+    if not here.any():  # channels with no places
+        return extra
     offsets = here - here.mean(axis=0), there - there.mean(axis=0)
     turn = _rotation(*offsets) * np.linalg.norm(offsets[0]) / np.linalg.norm(offsets[1])
     shift = here.mean(axis=0) - there.mean(axis=0) @ turn

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import counted
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.io.tables import Table, read_table, write_table
 from syntrace.analysis.spaces.space import Space, round_radius, triangle_edges
@@ -24,7 +25,7 @@ _AROUND_A_LABEL = re.compile(
 
 
 class Sensor(NamedTuple):
-    """In mm: x to the right, y to the nose, z upwards."""
+    """In mm: x to the right, y to the nose, z upwards. All are 0 where the place is unknown."""
 
     name: str
     x: float
@@ -115,6 +116,28 @@ class SensorLayout(Space):
         return np.linalg.norm(self.positions[:, None] - self.positions, axis=-1)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class UnplacedChannels(SensorLayout):
+    """A table's lone value, or its channels of unknown names. Their positions are all zero."""
+
+    noun: ClassVar[str] = "channel"
+    place_noun: ClassVar[str] = "channel"
+    place_plural: ClassVar[str] = "channels"
+    has_map: ClassVar[bool] = False
+
+    def adjacency(self, sources: np.ndarray) -> sparse.csr_array:
+        return sparse.csr_array((len(sources), len(sources)), dtype=bool)
+
+    def within(self, centres: np.ndarray, radius_mm: float) -> sparse.csr_array:
+        return sparse.csr_array(np.asarray(centres)[:, None] == np.arange(self.count))
+
+    def usual_radius_mm(self, sources: np.ndarray) -> float:
+        return 0.0
+
+    def radius_advice(self, radius_mm: float) -> str:
+        return ""
+
+
 def sensor_layout(sensors: Iterable[Sensor]) -> SensorLayout:
     """Channels in the order of their names; of several with one name, the first counts."""
     by_key: dict[str, Sensor] = {}
@@ -130,6 +153,15 @@ def _layout(sensors: tuple[Sensor, ...]) -> SensorLayout:
     if not sensors:
         raise InputError("The layout holds no sensors. Choose the one that came with the maps.")
     points = np.array([sensor[1:] for sensor in sensors], float).reshape(-1, 3).round(1) + 0.0
+    names = tuple(sensor.name for sensor in sensors)
+    if not points.any():
+        return UnplacedChannels(
+            name=f"{counted(len(names), 'channel')} with no map",
+            digest=DIGEST_PREFIX + digest(names),
+            triangles=np.empty((0, 3), int),
+            sensors=sensors,
+            flat=points[:, :2],
+        )
     distinct = np.unique(points, axis=0, return_index=True)[1]
     try:
         flat = _flatten(points)
@@ -138,7 +170,6 @@ def _layout(sensors: tuple[Sensor, ...]) -> SensorLayout:
         raise InputError(
             "The sensors' positions do not span a head. Choose a montage, or more channels."
         ) from error
-    names = tuple(sensor.name for sensor in sensors)
     return SensorLayout(
         name=f"the layout of {len(names)} sensors",
         digest=DIGEST_PREFIX + digest([names, points.tolist()]),

@@ -44,6 +44,7 @@ class Space(ABC):
     noun: ClassVar[str] = "source"
     place_noun: ClassVar[str] = "place"
     place_plural: ClassVar[str] = "places"
+    has_map: ClassVar[bool] = True  # or else its places have no positions, and no neighbours
     from_recordings: ClassVar[bool] = False  # or else the user chooses it, as the study's mesh
 
     name: str

@@ -5,11 +5,16 @@ from typing import Any
 from syntrace.analysis.plots.cortex.scalp import ScalpScene
 from syntrace.analysis.plots.cortex.scene import Scene
 from syntrace.analysis.plots.cortex.surface_scene import SurfaceScene
-from syntrace.analysis.spaces.sensors import SensorLayout
+from syntrace.analysis.plots.cortex.tiles import TileScene
+from syntrace.analysis.spaces.sensors import SensorLayout, UnplacedChannels
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.spaces.surface import Surface
 
-_SCENES: dict[type[Space], type[Scene]] = {Surface: SurfaceScene, SensorLayout: ScalpScene}
+_SCENES: dict[type[Space], type[Scene]] = {
+    Surface: SurfaceScene,
+    SensorLayout: ScalpScene,
+    UnplacedChannels: TileScene,
+}
 
 
 def scene_of(space: Space, **placing: Any) -> Scene:

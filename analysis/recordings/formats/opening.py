@@ -10,6 +10,7 @@ import mne
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.recordings.formats import eeg, meg
+from syntrace.analysis.recordings.formats.averages import open_averages
 from syntrace.analysis.recordings.formats.edf import open_edf
 from syntrace.analysis.recordings.formats.eeglab import open_eeglab
 from syntrace.analysis.recordings.formats.fieldtrip import open_fieldtrip
@@ -18,6 +19,7 @@ from syntrace.analysis.recordings.formats.listening import heeding
 from syntrace.analysis.recordings.formats.neuroscan import open_neuroscan
 from syntrace.analysis.recordings.formats.opened import Opened, annotated
 from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.store import holds_averages
 
 _HANDLED = (
     "contains 'boundary' events"  # they break the recording
@@ -53,8 +55,8 @@ def open_sensors(recording: Recording) -> Opened:
 
 def _open_fif(path: Path) -> Opened:
     stem = path.name.casefold().partition(".fif")[0]
-    if stem.endswith(("-ave", "_ave")):
-        raise InputError(f"{path} holds averages, and no trials. Choose the epochs, NAME-epo.fif.")
+    if holds_averages(path):
+        return open_averages(path)
     if not stem.endswith("epo"):
         try:
             return annotated(mne.io.read_raw_fif(path))

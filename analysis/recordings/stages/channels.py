@@ -54,7 +54,7 @@ def fitting_montage(info: Any) -> str:
     places = _scalp_channels(info, "eeg" if "eeg" in channel_kinds(info) else "misc")
     if 2 * len(_lost(places)) <= len(places):
         return ""
-    known, _ = _montage(NAMES_THAT_ARE_PLACES)
+    known = montage_places(NAMES_THAT_ARE_PLACES)
     named = sum(channel_key(name) in known for name in places)
     return NAMES_THAT_ARE_PLACES if 2 * named > len(places) else ""
 
@@ -225,6 +225,11 @@ def _lost(places: dict[str, np.ndarray]) -> list[str]:
         for name, point in places.items()
         if not (np.isfinite(point).all() and point.any()) or crowds[tuple(point)] > 3
     ]
+
+
+def montage_places(name: str) -> dict[str, np.ndarray]:
+    """In metres, by `channel_key`."""
+    return _montage(name)[0]
 
 
 @cache

@@ -73,6 +73,7 @@ class SensorStore(Store):
             start_ms=0 if self.continuous else 1000 * self._opened.data.times[0],
             step_ms=1000 / self.info["sfreq"],
             samples=0 if self.continuous else self.length,
+            averaged=self._opened.averaged,
             notes=tuple(self._opened.notes),
             warnings=tuple(self.warnings),
         )
@@ -105,7 +106,8 @@ class SensorStore(Store):
         names = {code: name for name, code in epochs.event_id.items()}
         codes = epochs.events[:, 2].tolist()
         events, triggers = [str(names.get(code, code)) for code in codes], [*map(str, codes)]
-        columns.setdefault(EVENT, events)
+        if not self._opened.averaged:
+            columns.setdefault(EVENT, events)
         # EEGLAB has no codes: MNE counts its names, and the counts would match numbered items.
         if triggers != events and self._path.suffix.casefold() != ".set":
             columns.setdefault(TRIGGER_CODE, triggers)

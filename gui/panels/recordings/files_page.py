@@ -11,6 +11,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.recordings.name_parts import Version, rival_versions, version_of
 from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.stores.trial_table import is_table
 from syntrace.gui.panels.recordings.controls import chooser, offer, stack
 from syntrace.gui.panels.recordings.page import DraftDialog, Page
 from syntrace.gui.widgets import fill_table, label, named, read_only_table, row
@@ -65,6 +66,8 @@ class FilesPage(Page[None]):
         runs = Counter((each.participant, each.epoch) for each in chosen)
         people = counted(len({name for name, _ in runs}), "participant")
         told = [f"{counted(len(chosen), 'file')} of {people}."]
+        if chosen and is_table(chosen[0].path):
+            told = [f"{counted(len(chosen), 'table')}. A column can name the participants instead."]
         if len(runs) < len(chosen):
             told.append("Some are joined as runs.")
         if self._versions:

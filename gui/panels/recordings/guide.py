@@ -1,4 +1,4 @@
-"""The guided import: five steps, each with a preview, made on one participant for all."""
+"""The guided import: a few steps, each with a preview, made on one participant for all."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,12 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QVBoxLayout, QWidget
 
 from syntrace.analysis.recordings.draft import Draft
+from syntrace.analysis.recordings.store import holds_averages
+from syntrace.analysis.recordings.stores.trial_table import is_table
 from syntrace.gui.jobs import Job
 from syntrace.gui.panels.recordings.cut_page import CutPage
 from syntrace.gui.panels.recordings.files_page import FilesPage
 from syntrace.gui.panels.recordings.page import DraftDialog, Page
 from syntrace.gui.panels.recordings.review_page import ReviewPage
 from syntrace.gui.panels.recordings.signals_page import SignalsPage
+from syntrace.gui.panels.recordings.table_page import TablePage
 from syntrace.gui.panels.recordings.trials_page import TrialsPage
 from syntrace.gui.session import Session
 from syntrace.gui.tab_order import order_tabs
@@ -34,10 +37,10 @@ class Guide(DraftDialog):
         self.files = FilesPage(self, families)
         self.signals, self.trials = SignalsPage(self), TrialsPage(self)
         self.cut, self.review = CutPage(self), ReviewPage(self)
-        self._pages: list[Page[Any]]
-        self._pages = [self.files, self.signals, self.trials, self.cut, self.review]
+        self.columns = TablePage(self)
+        self.page: Page[Any] = self.files
         self._stack = QStackedWidget()
-        for page in self._pages:
+        for page in (self.files, self.signals, self.trials, self.cut, self.columns, self.review):
             self._stack.addWidget(page)
         self._heading, self._purpose = heading("", 1.15), label(wrap=True)
         self._bar = QProgressBar()
@@ -56,14 +59,20 @@ class Guide(DraftDialog):
         session.opened.connect(self.reject)
         session.changed.connect(self._preview)  # word times may be added meanwhile
         session.jobs.changed.connect(self._show_progress)
-        self._go(0)
+        self._go(int(len(draft.files) == 1 and is_table(draft.example.path)))
 
     @property
-    def page(self) -> Page[Any]:
-        return self._pages[self._stack.currentIndex()]
+    def _pages(self) -> list[Page[Any]]:
+        if is_table(path := self.draft.example.path):
+            return [self.files, self.columns, self.review]
+        if holds_averages(path):
+            return [self.files, self.signals, self.cut, self.review]
+        return [self.files, self.signals, self.trials, self.cut, self.review]
 
     def skip_to(self, page: Page[Any]) -> None:
-        self._go(self._pages.index(page) - self._stack.currentIndex())
+        """Or to the first step after the files, if these need no such page."""
+        pages = self._pages
+        self._go((pages.index(page) if page in pages else 1) - pages.index(self.page))
 
     def done(self, result: int) -> None:
         self.session.changed.disconnect(self._preview)
@@ -76,12 +85,12 @@ class Guide(DraftDialog):
             editor.clearFocus()  # a number that is still being typed counts, and is checked first
             if self.draft is not before and steps > 0:
                 return
-        number = self._stack.currentIndex() + steps
+        number = self._pages.index(self.page) + steps
         if number == len(self._pages):
             self.accept()
             return
-        self._stack.setCurrentIndex(number)
-        self._heading.setText(f"Step {number + 1} of {len(self._pages)}: {self.page.title}")
+        self.page = self._pages[number]
+        self._stack.setCurrentWidget(self.page)
         self._purpose.setText(self.page.purpose.format(name=self.draft.example.participant))
         self.back.setEnabled(number > 0)
         self.ok_button.setText("Finish" if self.page is self.review else "Next")
@@ -90,7 +99,8 @@ class Guide(DraftDialog):
         self._preview()
 
     def _preview(self) -> None:
-        page = self.page
+        page, pages = self.page, self._pages
+        self._heading.setText(f"Step {pages.index(page) + 1} of {len(pages)}: {page.title}")
         self.ok_button.setEnabled(False)
         self._job = self.session.jobs.start(
             "Looking at the recordings",

@@ -19,6 +19,7 @@ class KeepList(QWidget):
         self._on_choice = on_choice
         self._table: Table | None = None
         self._keeps: dict[str, Keep] = {}
+        self._sizes: dict[str, int] = {}
         self._texts: dict[str, str] = {}  # of the column's values
         self.column = named(chooser(lambda _: self._list()), "Column")
         self.values = TickList("Values to keep")
@@ -33,8 +34,9 @@ class KeepList(QWidget):
         top.setStretch(1, 1)
 
     def show_table(self, table: Table, keeps: Sequence[Keep]) -> None:
-        self._table, self._keeps = table, {keep.column: keep for keep in keeps}
-        sizes = {name: len(set(table.texts(name))) for name in table.columns}
+        if table is not self._table:  # a trial table may have a million rows
+            self._sizes = {name: len(set(table.texts(name))) for name in table.columns}
+        self._table, self._keeps, sizes = table, {keep.column: keep for keep in keeps}, self._sizes
         names = [name for name in table.columns if sizes[name] <= _MOST_VALUES]
         varying = (name for name in names if sizes[name] > 1 and name != "onset")
         telling = min(varying, key=sizes.__getitem__, default=None)

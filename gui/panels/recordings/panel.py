@@ -22,6 +22,7 @@ from syntrace.analysis.recordings.finding import (
 )
 from syntrace.analysis.recordings.joining import check_in_space
 from syntrace.analysis.recordings.reading import Run, kind_of
+from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
 from syntrace.analysis.study.enrolment import ENROLMENT_COLUMNS, NO_ITEMS, Enrolment
@@ -47,9 +48,11 @@ from syntrace.gui.widgets import (
     tooltip,
 )
 
+_TABLES = "*.csv *.tsv *.xlsx *.rds *.rda *.RData"
 RECORDING_FILES = (
     "Recordings (*.fif *.fif.gz *.vhdr *.ahdr *.set *.edf *.bdf *.gdf *.cnt *.raw *.cdt *.nedf "
-    "*.nxe *.lay *.eeg *.data *.con *.sqd *.bin *.mat *.npy *.npz);;All files (*)"
+    "*.nxe *.lay *.eeg *.data *.con *.sqd *.bin *.mat *.npy *.npz "
+    f"{_TABLES});;Trial tables ({_TABLES});;All files (*)"
 )
 _LISTED_IDS = 500
 _UNLIKE = (
@@ -58,7 +61,8 @@ _UNLIKE = (
 )
 _NEED = (
     "Add a folder or files: source estimates per trial, arrays from MATLAB or NumPy, or EEG or "
-    "MEG as epochs, as a continuous recording or as a BIDS dataset."
+    "MEG as epochs, as averages, as a continuous recording or as a BIDS dataset. A table with a "
+    "row for each trial opens with Add files."
 )
 
 
@@ -67,7 +71,9 @@ class RecordingsPanel(Panel):
         super().__init__(session)
         self._enrolments: list[Enrolment] = []
         self.add_folder = button("Add folder…", self.choose_folder, "One participant, or many")
-        self.add_files = button("Add files…", self.choose_files, "Epochs, recordings or arrays")
+        self.add_files = button(
+            "Add files…", self.choose_files, "Epochs, averages, recordings, arrays or tables"
+        )
         self.word_times = button("Word times…", self.add_word_times, "To cut epochs at words")
         self.options = button("Options…", self._edit, "How the selected recordings are read")
         self.remove = button("Remove", self._remove)
@@ -214,10 +220,13 @@ class RecordingsPanel(Panel):
 
         def accept() -> None:
             # In their old rows, or the selection would pass to someone else.
-            rows = {(r.path, r.epoch): at for at, r in enumerate(self.session.study.recordings)}
+            study = self.session.study
+            rows = {_place(r): at for at, r in enumerate(study.recordings)}
             everyone = (*guide.others(), *guide.review.recordings)
-            recordings = sorted(everyone, key=lambda r: rows.get((r.path, r.epoch), len(rows)))
-            self.session.edit(text, recordings=recordings, mesh=guide.draft.mesh)
+            recordings = sorted(everyone, key=lambda r: rows.get(_place(r), len(rows)))
+            rebuilt = guide.review.sentences
+            items = rebuilt.added_to(study.items) if rebuilt else study.items
+            self.session.edit(text, recordings=recordings, mesh=guide.draft.mesh, items=items)
             if table := guide.review.items:
                 self.session.table_offered.emit(table)
 
@@ -302,6 +311,10 @@ class RecordingsPanel(Panel):
     def _export(self) -> None:
         rows = [each.summary() for each in self._enrolments]
         export_table(self.session.jobs, self.notice, "recordings", ENROLMENT_COLUMNS, rows)
+
+
+def _place(recording: Recording) -> object:
+    return recording.path, recording.table_participant, recording.epoch
 
 
 def _needs_no_choices(draft: Draft) -> bool:

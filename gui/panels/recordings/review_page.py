@@ -13,11 +13,13 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.io.tables import Table
 from syntrace.analysis.recordings.draft import OWN_FIELDS
-from syntrace.analysis.recordings.finding import lacking
+from syntrace.analysis.recordings.finding import has_events, lacking
 from syntrace.analysis.recordings.pairing import items_of
 from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.recording import COMPANIONS, Recording
 from syntrace.analysis.recordings.stages.morphing import freesurfer_subjects
+from syntrace.analysis.recordings.stores.trial_table import is_table
+from syntrace.analysis.recordings.trial_tables import Sentences, rebuild_sentences
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study.enrolment import ENROLMENT_COLUMNS, Enrolment, enrol
 from syntrace.gui import dialogs
@@ -38,19 +40,21 @@ class Look:
     files: list[Recording]
     enrolments: list[Enrolment]
     items: Table | None = None
+    sentences: Sentences | None = None
 
 
 class ReviewPage(Page[Look]):
     title = "Everyone"
     purpose = (
-        "Each participant's own files were looked for by analogy with those of {name}. To choose "
-        "others, select their rows first."
+        "Everyone is read alike. Any further files of theirs were looked for by analogy with those "
+        "of {name}; to choose others, select their rows first."
     )
 
     def __init__(self, guide: DraftDialog) -> None:
         super().__init__(guide)
         self.recordings: list[Recording] = []
         self.items: Table | None = None  # to offer to the Stimuli panel
+        self.sentences: Sentences | None = None  # to add to the items as they are
         titles = (text[0].upper() + text[1:] for text in _TITLES.values())
         self.files = read_only_table(["Participant", "File", *titles, "Bad channels"])
         self.choosers = {
@@ -62,8 +66,7 @@ class ReviewPage(Page[Look]):
         self.make_items = tick_box(
             "Make the study's items from the trials' ids", lambda _: self.change()
         )
-        self.make_items.setChecked(not any(guide.session.items.chosen()))
-        self.make_items.setVisible(self.make_items.isChecked())
+        self.make_items.setChecked(True)
         buttons = row(*self.choosers.values(), self.mark_bad, None)
         layout = stack(self, self.files, buttons, self.enrolments, self.faults, self.make_items)
         for table in (self.files, self.enrolments):
@@ -71,25 +74,34 @@ class ReviewPage(Page[Look]):
 
     def look(self) -> Callable[[Progress], Look]:
         draft, others, session = self.draft, self.guide.others(), self.guide.session
-        study, folder, make_items = session.study, session.folder, self.make_items.isChecked()
+        study, folder = session.study, session.folder
+        offered = has_events(draft.example.path) and not any(session.items.chosen())
+        self.make_items.setVisible(offered)
+        make_items = offered and self.make_items.isChecked()
 
         def work(progress: Progress) -> Look:
             assert folder
             files = draft.each_file()
             if any(lacking(draft.example, file) for file in files):
                 return Look(files, [])
-            planned = study.edited(recordings=(*others, *draft.recordings()), mesh=draft.mesh)
+            recordings = draft.recordings(progress.part(0, 0))
+            planned = study.edited(recordings=(*others, *recordings), mesh=draft.mesh)
+            sentences = None
+            if draft.makes_sentences and is_table(draft.example.path):
+                sentences = rebuild_sentences(files, progress.part(0, 0))
+                planned = planned.edited(items=sentences.added_to(study.items))
             table = _items(files, progress.part(0, 0.3)) if make_items else None
             if table:
                 planned = planned.edited(items=ItemTable(tuple(map(Item, table.texts("id")))))
             enrolments = enrol(planned, folder.scans, progress.part(0.3 if make_items else 0, 1))
-            return Look(files, enrolments[len(others) :], table)
+            return Look(files, enrolments[len(others) :], table, sentences)
 
         return work
 
     def show_look(self, look: Look) -> str:
         example, enrolments = self.draft.example, look.enrolments
         self.recordings, self.items = [each.recording for each in enrolments], look.items
+        self.sentences = look.sentences
 
         def named(file: Recording, name: str) -> str:
             value = getattr(file, name)

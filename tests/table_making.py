@@ -1,0 +1,59 @@
+"""Small trial tables and averages, with values that are known."""
+
+import mne
+import numpy as np
+import pandas as pd
+from lab_making import cap_info
+from trial_making import WORDS, planned
+
+from syntrace.analysis.analyses.trials.source import trial_source
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.stimuli.items import ItemTable
+
+
+def word_rows(people=3):
+    """As labs publish them: `item` numbers the words, and every first word is flagged."""
+    rng = np.random.default_rng(1)
+    return pd.DataFrame(
+        {
+            "subj_nr": person,
+            "sent_nr": item,
+            "word_pos": at,
+            "item": number,
+            "baseline": round(rng.normal(), 4),
+            "N400": round(rng.normal(), 4),
+            "reject_data": "true" if at == 1 else "false",
+            "word": word,
+        }
+        for person in [10, *range(1, people)]
+        for number, (item, at, word) in enumerate(WORDS)
+    )
+
+
+def signal_rows(headers, trials=6, people=2):
+    values = np.random.default_rng(2).normal(size=(people * trials, len(headers))).round(5)
+    rows = pd.DataFrame(values, columns=headers)
+    rows.insert(0, "item", [f"i{n}" for n in range(trials)] * people)
+    rows.insert(0, "subject", np.repeat([f"s{n}" for n in range(people)], trials))
+    return rows
+
+
+def averages(path, seed=0):
+    """Two conditions, and the standard error of one between them."""
+    rng, info = np.random.default_rng(seed), cap_info()
+    entries = [
+        mne.EvokedArray(1e-6 * rng.normal(size=(32, 8)), info, -0.02, name, count, kind)
+        for name, count, kind in [
+            ("Control", 37, "average"),
+            ("Control", 37, "standard_error"),
+            ("Violation", 18, "average"),
+        ]
+    ]
+    mne.write_evokeds(path, entries)
+    return entries[::2]
+
+
+def observed(folder, recordings, *names, items=None):
+    """Each participant's trials, with their (trials, places, times)."""
+    everyone = trial_source(planned(folder, recordings, items or ItemTable()), "", names).load()
+    return [(each, each.read(slice(None), Progress())) for each in everyone]
