@@ -18,6 +18,7 @@ from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
 from syntrace.analysis.analyses.tree_depth.analysis import TreeDepth
 from syntrace.analysis.analyses.trials.analysis import Trials
+from syntrace.analysis.analyses.words.analysis import Words
 from syntrace.analysis.study.folder import Folder
 
 
@@ -32,6 +33,7 @@ class Study(
     DepthProbes,
     Depths,
     Constraints,
+    Words,
     Measures,
     Trials,
     Rsa,
