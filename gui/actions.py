@@ -109,7 +109,7 @@ class Actions(QObject):
             menu = panels.addMenu(layout.title) if len(own) > 1 else panels
             for panel in own:
                 menu.addAction(panel).triggered.connect(partial(self._visit, panel))
-        add(view, "Status and &jobs", status.open_details, "Ctrl+J")
+        add(view, "Status and &jobs", status.toggle_details, "Ctrl+J")
         self._rules[panels.menuAction()] = in_study
         add(view, "&Next panel", partial(workspaces.step_focus, 1), "F6", in_study)
         add(view, "Pre&vious panel", partial(workspaces.step_focus, -1), "Shift+F6", in_study)

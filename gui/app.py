@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from syntrace import resources
 from syntrace.analysis.core.errors import InputError
 from syntrace.gui.copying import guard_copied_cell
-from syntrace.gui.look import follow_desktop
+from syntrace.gui.look import follow_theme
 from syntrace.gui.unexpected import UnexpectedErrors
 
 
@@ -41,9 +41,9 @@ def start_application() -> QApplication:
     application.setOrganizationName("Syntrace")
     application.setApplicationName("Syntrace")
     application.setStyle("Fusion")
-    follow_desktop(application)
     application.setWindowIcon(QIcon(str(resources.FOLDER / "icon.svg")))
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    follow_theme(application)
     # Drawing takes and drops the interpreter's lock many times; a busy worker must yield it soon.
     sys.setswitchinterval(0.0005)
     application.clipboard().dataChanged.connect(guard_copied_cell)

@@ -40,7 +40,7 @@ class DoctorDialog(Dialog):
 
     def _show(self, findings: Findings) -> None:
         rows = "".join(
-            f'<tr><td style="background: {_COLOURS[status]}; color: {tints.ON_TINT}">{status}</td>'
+            f'<tr><td style="background: {_COLOURS[status]}">{status}</td>'
             f"<td><b>{topic}</b></td><td>{escape(text)}"
             + (f"<br><i>Remedy:</i> {_with_code(remedy)}" if remedy else "")
             + "</td></tr>"

@@ -1,6 +1,8 @@
 """Icons in colours that show on any theme. The style's own are black, whatever lies behind."""
 
-from PySide6.QtCore import QPointF, Qt
+from functools import cache
+
+from PySide6.QtCore import QDir, QPointF, Qt, QTemporaryFile
 from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
@@ -21,19 +23,33 @@ _PATHS = {
     "redo": "M16 4l5 5-5 5M21 9H9a5.5 5.5 0 0 0 0 11h4",
     "add": "M12 4v16M4 12h16",
     "change": "M4 20l1-5L16 4l4 4L9 19zM13 7l4 4",
+    "tick": "M4 12.5l5.5 5.5L20 6",
     "list": "M5 15l7-7 7 7",
 }
 
 
+def _svg(name: str, colour: str, width: int) -> bytes:
+    return (
+        f'<svg viewBox="0 0 24 24"><path d="{_PATHS[name]}" fill="none" stroke="{colour}" '
+        f'stroke-width="{width}" stroke-linecap="round" stroke-linejoin="round"/></svg>'
+    ).encode()
+
+
+@cache
+def tick_file() -> QTemporaryFile:
+    """A style sheet takes its pictures only from files."""
+    file = QTemporaryFile(QDir.temp().filePath("syntrace-XXXXXX.svg"))
+    if file.open():
+        file.write(_svg("tick", "white", 4))
+        file.close()
+    return file
+
+
 def drawn(name: str) -> QIcon:
-    drawing = (
-        f'<svg viewBox="0 0 24 24"><path d="{_PATHS[name]}" fill="none" stroke="{_LINE}" '
-        'stroke-width="2" stroke-linecap="round" stroke-linejoin="round"/></svg>'
-    )
     pixmap = QPixmap(_SIDE, _SIDE)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        QSvgRenderer(drawing.encode()).render(painter)
+        QSvgRenderer(_svg(name, _LINE, 2)).render(painter)
     return QIcon(pixmap)
 
 

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 from syntrace import resources
+from syntrace.gui import icons
 
 
 class _Theme(NamedTuple):
@@ -46,6 +47,7 @@ QToolBar QToolButton:focus, QStatusBar QToolButton:focus {{ border-color: {accen
 QToolBar QToolButton:checked, QToolBar QToolButton:pressed {{ background: {chosen}; }}
 QToolBar QToolButton#qt_toolbar_ext_button {{ padding: 0; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
+Flyout {{ background: {window}; border: 1px solid {disabled}; border-top-right-radius: 4px; }}
 QStatusBar::item {{ border: none; }}
 QStatusBar QLabel {{ color: {faint}; }}
 QStatusBar QProgressBar {{ border: none; border-radius: 4px; background: {line}; }}
@@ -69,32 +71,62 @@ QListWidget#Questions::item:selected {{ background: {chosen}; color: {text}; }}
 """
 # Fusion outlines a tick box in a shade darker than the window, which in the dark is lost.
 _DARK_STYLE = """
-QCheckBox::indicator:unchecked:enabled,
-QGroupBox::indicator:unchecked:enabled,
-QAbstractItemView::indicator:unchecked:enabled {
-    width: 12px; height: 12px; border: 1px solid #a0a0a0; background: palette(base);
-}"""
+QCheckBox::indicator, QGroupBox::indicator, QAbstractItemView::indicator {{
+    width: 12px; height: 12px; border: 1px solid {faint}; border-radius: 2px; background: {base};
+}}
+QCheckBox::indicator:checked, QGroupBox::indicator:checked, QAbstractItemView::indicator:checked {{
+    background: {accent}; image: url("{tick}");
+}}
+QCheckBox::indicator:focus {{ border-color: white; }}
+QCheckBox::indicator:disabled, QGroupBox::indicator:disabled,
+QAbstractItemView::indicator:disabled {{ border-color: {disabled}; background: {button}; }}
+"""
+THEMES = {
+    "As the system": Qt.ColorScheme.Unknown,
+    "Light": Qt.ColorScheme.Light,
+    "Dark": Qt.ColorScheme.Dark,
+}
+_SAVED = "window/theme"
+_BEGAN_DARK = "began dark"  # for desktops that tell only by their palette
 
 
-def follow_desktop(application: QApplication) -> None:
+def chosen_theme() -> str:
+    saved = str(QSettings().value(_SAVED))
+    return saved if saved in THEMES else next(iter(THEMES))
+
+
+def choose_theme(name: str) -> None:
+    if name != chosen_theme():
+        QSettings().setValue(_SAVED, name)
+        QApplication.styleHints().setColorScheme(THEMES[name])  # for the title bar
+        _restyle()
+
+
+def follow_theme(application: QApplication) -> None:
+    application.setProperty(_BEGAN_DARK, application.palette().window().color().lightness() < 128)
     hints = application.styleHints()
-    began_dark = application.palette().window().color().lightness() < 128
+    hints.setColorScheme(THEMES[chosen_theme()])
+    hints.colorSchemeChanged.connect(lambda: _restyle())
+    _restyle()
 
-    def restyle() -> None:
-        scheme = hints.colorScheme()
-        unknown = scheme == Qt.ColorScheme.Unknown
-        apply_look(application, dark=began_dark if unknown else scheme == Qt.ColorScheme.Dark)
 
-    hints.colorSchemeChanged.connect(restyle)
-    restyle()
+def _restyle() -> None:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    schemes = THEMES[chosen_theme()], application.styleHints().colorScheme()
+    known = [scheme for scheme in schemes if scheme != Qt.ColorScheme.Unknown]
+    dark = known[0] == Qt.ColorScheme.Dark if known else bool(application.property(_BEGAN_DARK))
+    apply_look(application, dark=dark)
 
 
 def apply_look(application: QApplication, *, dark: bool) -> None:
     theme = _DARK if dark else _LIGHT
     application.setPalette(_palette(theme))
-    icons = {name: (resources.FOLDER / f"{name}.svg").as_posix() for name in ("close", "undock")}
-    style = _STYLE.format(**theme._asdict(), **icons)
-    application.setStyleSheet(style + _DARK_STYLE if dark else style)
+    files = {name: (resources.FOLDER / f"{name}.svg").as_posix() for name in ("close", "undock")}
+    style = _STYLE.format(**theme._asdict(), **files)
+    if dark:
+        style += _DARK_STYLE.format(**theme._asdict(), tick=icons.tick_file().fileName())
+    application.setStyleSheet(style)
 
 
 def _palette(theme: _Theme) -> QPalette:

@@ -13,10 +13,7 @@ from syntrace.gui.widgets import style_table, tooltip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
-PROBLEM_COLOURS: dict[int, QColor] = {
-    Role.BackgroundRole: QColor(tints.PROBLEM),
-    Role.ForegroundRole: QColor(tints.ON_TINT),
-}
+PROBLEM_COLOURS: dict[int, QColor] = {Role.BackgroundRole: QColor(tints.PROBLEM)}
 
 
 class _Rows(QAbstractTableModel):

@@ -1,4 +1,4 @@
-"""The preferences of this computer: threads, the GPU, shared models and a cluster."""
+"""The preferences of this computer: the theme, threads, the GPU, shared models and a cluster."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,20 @@ from syntrace.analysis.machine.scheduler_address import checked_address
 from syntrace.analysis.remote.machines import try_cluster
 from syntrace.gui import dialogs
 from syntrace.gui.jobs import Jobs
-from syntrace.gui.widgets import Dialog, Notice, button, label, ok_or_cancel, row, stack, tooltip
+from syntrace.gui.look import THEMES, choose_theme, chosen_theme
+from syntrace.gui.widgets import (
+    Dialog,
+    Notice,
+    button,
+    combo,
+    fill,
+    label,
+    named,
+    ok_or_cancel,
+    row,
+    stack,
+    tooltip,
+)
 
 _LANE = "cluster test"
 _FIELDS = Preferences.model_fields
@@ -49,6 +62,9 @@ class SettingsDialog(Dialog):
         self.threads.setSpecialValueText(f"All ({available_threads()})")
         self.use_gpu = QCheckBox(str(_FIELDS["use_gpu"].title))
         self.use_gpu.setChecked(self._saved.use_gpu)
+        self.theme = named(combo(12), "Theme")
+        fill(self.theme, list(THEMES), chosen_theme())
+        form.addRow("Theme", row(self.theme, None))
         form.addRow(title, row(_explained(self.threads, "threads"), None))
         form.addRow("", _explained(self.use_gpu, "use_gpu"))
         self._add_line(form, "models_folder", "None", dialogs.open_folder)
@@ -126,6 +142,7 @@ class SettingsDialog(Dialog):
         except InputError as error:
             self.notice.fail(str(error))
         else:
+            choose_theme(self.theme.currentText())
             self.accept()
 
 

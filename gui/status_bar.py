@@ -2,13 +2,15 @@
 
 import time
 
-from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QFrame, QMainWindow, QProgressBar, QStatusBar
+from PySide6.QtWidgets import QMainWindow, QProgressBar, QStatusBar
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.study.moved_files import missing_files
+from syntrace.analysis.study.task import Task, count_results
 from syntrace.gui import icons
+from syntrace.gui.flyout import Flyout
 from syntrace.gui.jobs import Job
 from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.study import StudyPanel
@@ -33,7 +35,7 @@ class StatusBar(QStatusBar):
         self.summary.setAutoRaise(True)
         self.summary.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the View menu has its key
         self.summary.setToolTip("List the inputs, the results and the jobs")
-        self.summary.clicked.connect(self.open_details)
+        self.summary.clicked.connect(self.toggle_details)
         self.cancel.clicked.connect(self._cancel)
         self.running, self.saved = label(), label()
         self.progress = QProgressBar(textVisible=False)
@@ -43,8 +45,8 @@ class StatusBar(QStatusBar):
         for part in (self.running, self.progress, self.cancel, self.saved):
             self.addPermanentWidget(part)
 
-        self.details = QFrame(window, Qt.WindowType.Popup, frameShape=QFrame.Shape.StyledPanel)
-        self.details.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
+        self.details = Flyout(window, self.summary)
+        study.visited.connect(self.details.hide)
         parts = stack(self.details, study, heading("Jobs"), jobs, margin=6, spacing=4)
         parts.setStretchFactor(study, 3)
         parts.setStretchFactor(jobs, 1)
@@ -60,14 +62,17 @@ class StatusBar(QStatusBar):
         self.setFixedHeight(self.sizeHint().height())  # a job that starts must move nothing
         self._show_job()
 
-    def open_details(self) -> None:
+    def toggle_details(self) -> None:
+        if self.details.isVisible():
+            self.details.hide()
+            return
         self._failed = ""
         self._show_summary()
         self._study.setVisible(self._session.is_open)
         height = _DETAILS.height() if self._session.is_open else _DETAILS.height() // 3
         self.details.resize(_DETAILS.width(), min(height, self.y()))
-        self.details.move(self.mapToGlobal(QPoint(0, -self.details.height())))
-        self.details.show()
+        self.details.move(0, self.y() - self.details.height())
+        self.details.open()
         self._study.entries.setFocus()
 
     def _forget(self) -> None:
@@ -91,14 +96,13 @@ class StatusBar(QStatusBar):
         if faulty := sum(bool(each.at_fault) for each in standing.enrolments):
             said.append((f"{counted(faulty, 'recording')} to mend", "failed"))
         failures = self._session.failures
-        # The participants' fits count as one result, as in the list.
-        results: dict[str, set[object]] = {"failed": set(), "cannot run": set(), "stale": set()}
+        results: dict[str, list[Task]] = {"failed": [], "cannot run": [], "stale": []}
         for task, status in standing.status.items():
             state = "failed" if status.state != "current" and task.key in failures else status.state
             if state in results:
-                results[state].add((task.step.name, task.measure))
+                results[state].append(task)
         return said + [
-            (f"{counted(len(own), 'result')} {state}", state)
+            (f"{counted(count_results(own), 'result')} {state}", state)
             for state, own in results.items()
             if own
         ]

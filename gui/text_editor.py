@@ -33,7 +33,6 @@ class _Marker(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         mark = QTextCharFormat()
         mark.setBackground(QColor(tints.PROBLEM))
-        mark.setForeground(QColor(tints.ON_TINT))
         mark.setFontUnderline(True)
         for match in self.unknown(text):
             start, stop = (len(text[:at].encode("utf-16-le")) // 2 for at in match.span("word"))

@@ -3,10 +3,9 @@
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
-# Text on a tint must be ON_TINT, since a dark theme's own would vanish there.
-ON_TINT = "#1c1c1c"
-INFO, GOOD, WARNING, PROBLEM = "#e7f0fa", "#dff0dc", "#fff3d1", "#fcd9d5"
-CHOSEN, PLAIN = "#cfe3f7", "#e0e0e0"
+# As #AARRGGBB. What lies behind shows through, so the theme's own text is readable on each.
+INFO, GOOD, WARNING, PROBLEM = "#243f87dc", "#382fa84f", "#3cf0b400", "#3cf04438"
+CHOSEN, PLAIN = "#483f87dc", "#30808080"
 
 # Of results. The most pressing is first: what stands for several shows the first among them.
 STATES = {

@@ -215,10 +215,9 @@ class Notice(QLabel):
         self.hide()
 
     def say(self, text: str, level: Level = "info") -> None:
-        self._level = level
+        self._level, colour = level, _NOTICE_COLOURS[level]
         self.setStyleSheet(
-            f"QLabel {{ background: {_NOTICE_COLOURS[level]}; color: {tints.ON_TINT};"
-            " padding: 4px 6px; border-radius: 3px; }"
+            f"QLabel {{ background: {colour}; padding: 4px 6px; border-radius: 3px; }}"
         )
         self.setText(text)
         self.setVisible(bool(text))

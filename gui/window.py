@@ -15,6 +15,7 @@ from syntrace.gui.panels.brain.asking import Asking
 from syntrace.gui.panels.brain.cortex import CortexPanel
 from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.lstm import LSTM_PANELS, LSTM_RESULTS
+from syntrace.gui.panels.lstm.banner import UnitsOffBanner
 from syntrace.gui.panels.paper import PAPER_PANELS
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
@@ -63,7 +64,9 @@ class Window(QMainWindow):
         self.commands = Actions(
             self, session, self.studies, self.workspaces, self.status, self.stimuli, self.recordings
         )
-        self.workspace_bar = WorkspaceBar(self, session, self.workspaces)
+        self.units_off = UnitsOffBanner(session)
+        self.workspace_bar = WorkspaceBar(self, session, self.workspaces, {"LSTM": self.units_off})
+        self.workspaces.switched.connect(self.status.details.hide)
         self.setAcceptDrops(True)
         self._drops = Drops(self, session, self.studies, self.stimuli, self.recordings)
         session.opened.connect(self._show_study)

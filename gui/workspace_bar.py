@@ -1,5 +1,7 @@
 """The bar above a workspace: the model or data that it works on, and its closed panels."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QToolBar, QWidget
@@ -19,7 +21,14 @@ def gap() -> QWidget:
 
 
 class WorkspaceBar(QToolBar):
-    def __init__(self, window: QMainWindow, session: Session, workspaces: Workspaces) -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        session: Session,
+        workspaces: Workspaces,
+        banners: Mapping[str, QWidget],
+    ) -> None:
+        """`banners` are by workspace, and say what holds for all of its panels."""
         super().__init__("Panels", window, movable=False)
         self.setObjectName("Panels")
         self._session, self._workspaces = session, workspaces
@@ -28,6 +37,7 @@ class WorkspaceBar(QToolBar):
         self.setIconSize(QSize(14, 14))
         chosen_in = dict.fromkeys(name for layout in LAYOUTS.values() for name in layout.pickers)
         self.pickers = {n: self._add(n, "change", f"Change it in {n}") for n in chosen_in}
+        self._banners = {name: self.addWidget(banner) for name, banner in banners.items()}
         self._gap = self.addWidget(gap())
         self.openers = {
             name: self._add(name, "add", PURPOSES.get(name, f"Open {name}"))
@@ -55,5 +65,7 @@ class WorkspaceBar(QToolBar):
                 action.setIconText(menu_text(pickers[name](self._session.study)))
         for name, action in self.openers.items():
             action.setVisible(name in closed and name not in pickers)
+        for name, action in self._banners.items():
+            action.setVisible(name == self._workspaces.current)
         self._gap.setVisible(bool(pickers))
         self.setVisible(bool(pickers or closed))

@@ -4,7 +4,8 @@ The results are stored, so they hold each unit by its number.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -49,9 +50,20 @@ class Sweep:
     def number_units(self) -> list[int]:
         """Those whose loss costs over 10 points in a condition done above chance, worst first."""
         losses = (self.intact_accuracy - self.accuracy).round(12)
-        costly = (losses[:, self.intact_accuracy >= ABOVE_CHANCE] > NUMBER_UNIT_LOSS).any(axis=1)
+        costly = (losses[:, self.counts] > NUMBER_UNIT_LOSS).any(axis=1)
         found = set(self.units[costly].tolist())
         return [unit for unit in self.ranking if unit in found]
+
+    @property
+    def counts(self) -> np.ndarray:
+        """(conditions,) true for those that can make a number unit."""
+        return self.intact_accuracy >= ABOVE_CHANCE
+
+    def among(self, kept: np.ndarray) -> "Sweep":
+        """With just the conditions that are true in `kept`. The items' margins stay whole."""
+        names = "intact_accuracy", "intact_margin", "accuracy", "margin"
+        parts = {name: getattr(self, name)[..., kept] for name in names}
+        return replace(self, conditions=tuple(compress(self.conditions, kept)), **parts)
 
 
 @dataclass(frozen=True, eq=False)

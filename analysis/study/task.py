@@ -1,6 +1,6 @@
 """One result that a study needs, with the key that says whether it has been computed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -49,3 +49,8 @@ class MeasureSource:
     load: Callable[[], Measure] | None = None
     needs: tuple[Task, ...] = ()
     problem: str = ""
+
+
+def count_results(tasks: Iterable[Task]) -> int:
+    """As the window lists them: a step's participants and epochs are one result."""
+    return len({(task.step.name, task.measure) for task in tasks})

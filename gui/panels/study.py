@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
 from syntrace.analysis.core.errors import InputError
@@ -29,6 +29,8 @@ _RELINK = "Relink"  # in place of a panel to visit
 
 
 class StudyPanel(Panel):
+    visited = Signal()  # an entry was clicked, and the list has done its job
+
     def __init__(self, session: Session, listed: Sequence[ResultRows]) -> None:
         super().__init__(session)
         self._listed = listed
@@ -180,8 +182,8 @@ class StudyPanel(Panel):
         panel, measure, epoch = entry.data(Qt.ItemDataRole.UserRole) or ("", "", "")
         if not (reason or panel):
             return
-        self.window().hide()  # the status bar's list, which has done its job
-        window = self.window().parentWidget() or self
+        self.visited.emit()
+        window = self.window()
         if reason:
             dialogs.show_error(window, reason)
             return

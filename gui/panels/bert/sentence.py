@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QLineEdit, QSlider
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider
 
 from syntrace.analysis.analyses.depths.sentence_plots import prefix_plot, unfolding_plot
 from syntrace.analysis.core.errors import InputError
@@ -50,9 +50,14 @@ class SentencePanel(BertPanel):
         self.scriptable(lambda: Address("word by word", sentence=" ".join(self._words)), *figures)
         self.unfolding.cell_picked.connect(lambda row, _: self.slider.setValue(row + 1))
         self.body.addLayout(row("Item", self.items, self.sentence))
-        self.body.addLayout(row("Words heard", self.slider, self.progress_text, self.export_all))
-        self.body.addWidget(self.prefix, 2)
+        self.one_step = QCheckBox("Plot this step")
+        self.one_step.setToolTip("Also plot the outlined row of depths, and the row before it")
+        self.one_step.toggled.connect(self.prefix.setVisible)
+        self.prefix.hide()
+        stepping = (self.slider, self.progress_text, self.one_step)
+        self.body.addLayout(row("Words heard", *stepping, self.export_all))
         self.body.addWidget(self.unfolding, 3)
+        self.body.addWidget(self.prefix, 2)
         self._depths = Request[np.ndarray](self, "Reading the sentence", *figures)
         session.selection.item.changed.connect(self._forget_typed)
         session.opened.connect(self._forget_typed)

@@ -11,6 +11,7 @@ from syntrace.analysis.effects.group_settings import BOTH_TESTS, ONE_PARTICIPANT
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.verdict import t_threshold
 from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.task import count_results
 from syntrace.gui.panels.brain.base import BrainPanel
 from syntrace.gui.panels.brain.names import NameCells
 from syntrace.gui.panels.common.measure_dialog import show_measures
@@ -155,7 +156,10 @@ class AnalysisPanel(BrainPanel):
             self.outlook.say(self._expected(standing) if standing and waiting else "")
 
     def _expected(self, standing: StudyStatus) -> str:
-        text = f"{counted(len(standing.to_run), 'result')} to compute."
+        due = count_results(standing.to_run)
+        stale = count_results(t for t, own in standing.status.items() if own.state == "stale")
+        among = f", {stale} of them stale" if 0 < stale < due else ""
+        text = f"{counted(due, 'result')} to compute{among}."
         shuffles, level = standing.study.item_test.shuffles, standing.study.group.cluster_p
         if shuffles * level <= 1:
             text += f" With {shuffles:,} shuffles no cluster can reach p < {level:g}; ask for more."

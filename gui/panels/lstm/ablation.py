@@ -59,7 +59,7 @@ class AblationPanel(LstmPanel):
         self.body.addLayout(row("Switched off", *controls))
         self.body.addWidget(self.warnings)
         self.body.addWidget(split, 1)
-        self.offer_brain_test()
+        self.body.addLayout(row(None, self.brain_test_button()))
         self._scores = Request[Scores](self, "Scoring agreement")
         self._rows: list[tuple[ConditionScore, ConditionScore]] = []
 

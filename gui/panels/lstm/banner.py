@@ -1,24 +1,36 @@
-"""The banner that says which units are switched off."""
+"""The banner above the workspace that says which units are switched off."""
 
-from collections.abc import Callable, Sequence
-
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from syntrace.analysis.models.language_model import unit_list
-from syntrace.gui.widgets import Notice, button, row, stack
+from syntrace.gui import tints
+from syntrace.gui.session import Session
+from syntrace.gui.widgets import label, on_click_of, row, stack, tool_button
+
+_LOOK = f"""
+#banner {{ background: {tints.WARNING}; border-radius: 4px; }}
+QToolButton {{ font-weight: bold; }}
+"""
 
 
 class UnitsOffBanner(QWidget):
-    def __init__(self, switch_on: Callable[[], object]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.text = Notice()
-        self.switch_on = button("Switch on", switch_on, "Back to the intact network")
-        stack(self, row(self.text, self.switch_on), margin=0)
-        self.hide()
+        self._session = session
+        self.text, self.switch_on = label(), tool_button("Switch on")
+        self.switch_on.setToolTip("Back to the intact network")
+        on_click_of(self.switch_on, self._switch_on)
+        self._frame = QFrame(objectName="banner", styleSheet=_LOOK)
+        stack(self._frame, row(self.text, self.switch_on)).setContentsMargins(8, 0, 0, 0)
+        stack(self, self._frame).setContentsMargins(8, 0, 0, 0)
+        session.changed.connect(self._refresh)
+        self._refresh()
 
-    def show_units(self, off: Sequence[int], *, ignored: bool) -> None:
-        """`ignored` is for a panel that always shows the intact network."""
-        self.setVisible(bool(off))
+    def _refresh(self) -> None:
+        off = self._session.study.lstm.ablated
         which = f"Unit {off[0]} is" if len(off) == 1 else f"Units {unit_list(off, 4)} are"
-        but = ", but this panel shows the intact network" if ignored else ""
-        self.text.say(f"{which} switched off{but}." if off else "", "warning")
+        self.text.setText(f"{which} switched off." if off else "")
+        self._frame.setVisible(bool(off))
+
+    def _switch_on(self) -> None:
+        self._session.edit("Switch all units on", lstm=self._session.study.lstm.edited(ablated=()))

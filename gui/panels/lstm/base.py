@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QPushButton
 
 from syntrace.analysis.analyses.lstm.conditions import task_in_view
 from syntrace.analysis.analyses.lstm.state import LstmState
@@ -17,9 +17,8 @@ from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.measure_dialog import TITLE, show_measures
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
-from syntrace.gui.panels.lstm.banner import UnitsOffBanner
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import button, combo, fill, named, row
+from syntrace.gui.widgets import Notice, button, combo, fill, named
 
 _ALL = "All sets"
 
@@ -28,7 +27,6 @@ class LstmPanel(Panel):
     """Subclasses fill `body` and write `draw`."""
 
     needs_model = True
-    has_banner = True  # not a panel inside another
     always_intact = False  # it takes no notice of the units that are off
 
     def __init__(self, session: Session) -> None:
@@ -36,10 +34,10 @@ class LstmPanel(Panel):
         self.model: LanguageModel | None = None  # for its units and its words
         self._model = Request[LanguageModel](self, "Opening the LSTM")
         self._task_list: QComboBox | None = None
-        self.banner = UnitsOffBanner(self.switch_all_on)
+        self.ignoring = Notice()
         # Below the body, so that it does not move the box that has just switched a unit off.
         if outer := self.layout():
-            outer.addWidget(self.banner)
+            outer.addWidget(self.ignoring)
         selection = session.selection
         self.follow(session.changed, selection.unit.changed, selection.task.changed)
 
@@ -48,8 +46,8 @@ class LstmPanel(Panel):
         return self.session.study.lstm
 
     def refresh(self) -> None:
-        off = self.lstm.ablated if self.has_banner else ()
-        self.banner.show_units(off, ignored=self.always_intact)
+        ignoring = self.always_intact and self.lstm.ablated
+        self.ignoring.say("This panel shows the intact network." if ignoring else "")
         source = replace(self.lstm.source, warm_up_text="")  # which changes neither
         self.model = self._model.get(source, source.open)
         if self.model or not self.needs_model:
@@ -63,7 +61,7 @@ class LstmPanel(Panel):
     def draw(self) -> None:
         raise NotImplementedError
 
-    def offer_brain_test(self) -> None:
+    def brain_test_button(self) -> QPushButton:
         """For the panels that show an analysis."""
 
         def show() -> None:
@@ -72,7 +70,7 @@ class LstmPanel(Panel):
 
         tip = "Make a measure of the stimuli from units, a layer, decoded depth or surprisal"
         self.brain_test = button(f"{TITLE}…", show, tip)
-        self.body.addLayout(row(None, self.brain_test))
+        return self.brain_test
 
     def suggested_measure(self) -> LstmMeasure:
         """The selected unit, or else the last layer."""
@@ -125,9 +123,6 @@ class LstmPanel(Panel):
             ablated = sorted({*self.lstm.ablated} ^ {unit.number})
             state = "off" if unit.number in ablated else "on"
             self.edit(f"Switch unit {unit} {state}", ablated=ablated)
-
-    def switch_all_on(self) -> None:
-        self.edit("Switch all units on", ablated=())
 
     @property
     def sentence_in_view(self) -> str:

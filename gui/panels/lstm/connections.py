@@ -33,8 +33,7 @@ class ConnectionsPanel(LstmPanel):
         self.body.addLayout(row("Verbs and peak activity from", self.tasks, None))
         self.body.addLayout(row(self.separation, self.verbs), 2)
         self.body.addWidget(self.gates, 3)
-        self.body.addWidget(self.remark)
-        self.offer_brain_test()
+        self.body.addLayout(row(self.remark, self.brain_test_button()))
         self._verbs = Request[VerbWeights](self, "Reading weights", self.separation, self.verbs)
         self._gates = Request[Callable[[int], GateWeights]](
             self, "Finding peak activity", self.gates

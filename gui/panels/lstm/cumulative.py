@@ -11,8 +11,6 @@ from syntrace.gui.widgets import label, row
 
 
 class CumulativePanel(LstmPanel):
-    has_banner = False
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.form = self.settings_form("curve")

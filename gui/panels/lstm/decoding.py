@@ -42,8 +42,7 @@ class DecodingPanel(LstmPanel):
         self.body.addLayout(row(self.chart, self.ranking), 1)
         self.body.addLayout(row("Every pair of words, for", self.source, None))
         self.body.addWidget(self.heat, 1)
-        self.body.addWidget(self.remark)
-        self.offer_brain_test()
+        self.body.addLayout(row(self.remark, self.brain_test_button()))
         self._whole = Request[Decoding](self, "Decoding", self.chart, self.heat)
         self._rest = Request[np.ndarray | None](self, "Decoding without the chosen units")
         self._word: int | None = None

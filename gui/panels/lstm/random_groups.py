@@ -16,8 +16,6 @@ from syntrace.gui.widgets import button, label, row
 
 
 class RandomGroupsPanel(LstmPanel):
-    has_banner = False
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.scope = self.scope_list(self._choose_scope)

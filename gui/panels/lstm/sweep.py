@@ -2,6 +2,8 @@
 
 from itertools import compress
 
+import numpy as np
+
 from syntrace.analysis.analyses.agreement.plots import sweep_plot
 from syntrace.analysis.analyses.agreement.steps import SWEEP
 from syntrace.analysis.analyses.agreement.tables import SWEEP_COLUMNS, sweep_rows
@@ -16,12 +18,12 @@ from syntrace.gui.panels.lstm.base import LstmPanel
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import button, combo, fill, label, named, row
+from syntrace.gui.widgets import button, column, combo, fill, label, named, row
+
+_ALL = "All sets"
 
 
 class SweepPanel(LstmPanel):
-    has_banner = False
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.scope = self.scope_list(lambda task: self.edit("Set", sweep=SweepSettings(task=task)))
@@ -33,35 +35,48 @@ class SweepPanel(LstmPanel):
         self.ranking.setFixedWidth(235)
         self.ranking.chosen.connect(lambda place: self.select_unit(self._ranked[place]))
         self.export = button("Export ranking…", self._export)
-        self.mapped = named(combo(11), "What is mapped")
-        self.mapped.setToolTip("The conditions that the map shows")
+        self.mapped = named(combo(11), "Set shown")
+        self.mapped.setToolTip("The set that the map, the table and the export show")
         self.follow(self.mapped.activated)
+        self._showing = column(row("Show", self.mapped))
         self.summary = label(wrap=True)
         self.body.addLayout(
-            row("Set", self.scope, self.result.button, None, self.mapped, self.export)
+            row("Sweep", self.scope, self.result.button, None, self._showing, self.export)
         )
         self.body.addWidget(self.result.notice)
         self.body.addLayout(row(self.heat, self.ranking), 1)
         self.body.addWidget(self.summary)
-        self._swept: Sweep | None = None
+        self._shown: Sweep | None = None
         self._ranked: list[int] = []
 
     def draw(self) -> None:
         self.show_scope(self.scope, self.lstm.sweep.task)
-        swept = self._swept = self.result.get()
+        swept = self.result.get()
         self.export.setEnabled(swept is not None)
-        self.mapped.setVisible(swept is not None and len({c.task for c in swept.conditions}) > 1)
+        self._showing.setVisible(swept is not None and len({c.task for c in swept.conditions}) > 1)
         if swept is None:
             self.ranking.show_rows(0, lambda _: ())
             self.summary.clear()
             return
-        names, note = condition_names(swept.conditions), self.result.note
-        maps = {"Map all": ""} | {f"Map {task}": task for task, _ in swept.conditions}
-        fill(self.mapped, list(maps), self.mapped.currentText() or f"Map {self.task}")
-        unit = self.unit_number
-        self.heat.show_plot(sweep_plot(swept, maps[self.mapped.currentText()], note, unit))
-        ranked = self._ranked = swept.ranking
-        loss, worst, found = swept.worst_loss, swept.worst_condition, swept.number_units
+        tasks = dict.fromkeys(each.task for each in swept.conditions)
+        fill(self.mapped, [_ALL, *tasks], self.mapped.currentText() or self.task)
+        task = self.mapped.currentText() if self.mapped.currentIndex() else ""
+        self.heat.show_plot(sweep_plot(swept, task, self.result.note, self.unit_number))
+        shown = self._shown = swept.among(
+            np.array([task in ("", c.task) for c in swept.conditions])
+        )
+        self._rank(shown.among(shown.counts))
+        self.summary.setText(self._described(swept, shown, task if len(tasks) > 1 else ""))
+
+    def _rank(self, counted: Sweep) -> None:
+        """By the conditions that make number units, which therefore come first."""
+        self._ranked = ranked = counted.ranking if counted.conditions else []
+        self.export.setEnabled(bool(ranked))
+        if not ranked:
+            self.ranking.show_rows(0, lambda _: ())
+            return
+        names, unit = condition_names(counted.conditions), self.unit_number
+        loss, worst, found = counted.worst_loss, counted.worst_condition, counted.number_units
 
         def cells(place: int) -> list[str]:
             at = ranked[place] - 1
@@ -71,21 +86,24 @@ class SweepPanel(LstmPanel):
             len(ranked), cells, lambda at: "A number unit" if ranked[at] in found else ""
         )
         self.ranking.follow_row(ranked.index(unit) if unit in ranked else None)
-        summary = (
-            "Number units, whose loss costs more than 10 points in some condition: "
-            f"{unit_list(found, 10)}. "
-        )
-        if shaky := listed(compress(names, swept.intact_accuracy < ABOVE_CHANCE), 3):
-            summary += f"{shaky}: not counted, as intact accuracy is under {ABOVE_CHANCE:.0%}. "
-        if unit in ranked:
-            summary += "▼ marks the selected unit."
-        self.summary.setText(summary)
+
+    def _described(self, swept: Sweep, shown: Sweep, task: str) -> str:
+        found = self._ranked[: len(shown.number_units)]
+        text = f"The map and the table show {task}. " if task else ""
+        text += f"Number units, whose loss costs over 10 points: {unit_list(found, 10)}. "
+        if others := [unit for unit in swept.number_units if unit not in found]:
+            text += f"Other sets add {unit_list(others, 6)}. "
+        if shaky := listed(compress(condition_names(shown.conditions), ~shown.counts), 3):
+            text += (
+                f"The table leaves out {shaky}, as intact accuracy is under {ABOVE_CHANCE:.0%}. "
+            )
+        return text + ("▼ marks the selected unit." if self.unit_number else "")
 
     def _export(self) -> None:
-        assert self._swept
+        assert self._shown
         rank_of = {unit: rank for rank, unit in enumerate(self._ranked, 1)}
         note = {"note": self.result.note} if self.result.note else {}
-        rows = [[rank_of[own[0]], *own, *note.values()] for own in sweep_rows(self._swept)]
+        rows = [[rank_of[own[0]], *own, *note.values()] for own in sweep_rows(self._shown)]
         rows.sort(key=lambda own: own[0])
         columns = ["rank", "unit", "task", "condition", *SWEEP_COLUMNS, *note]
         export_table(self.session.jobs, self.notice, "sweep", columns, rows)

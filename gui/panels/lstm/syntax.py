@@ -38,8 +38,7 @@ class SyntaxPanel(TreeSentencePanel):
         self.body.addWidget(self.result.notice)
         self.body.addLayout(row(self.folds, self.weights), 4)
         self.body.addWidget(self.traces, 5)
-        self.body.addWidget(self.remark)
-        self.offer_brain_test()
+        self.body.addLayout(row(self.remark, self.brain_test_button()))
         self._hidden = Request[np.ndarray](self, "Reading the sentence", self.traces)
 
     def suggested_measure(self) -> LstmMeasure:

@@ -58,7 +58,7 @@ class TracesPanel(LstmPanel):
         self.body.addLayout(row(self.over, self.tasks, self.incongruent, self.sentence))
         self.body.addWidget(self.chart, 1)
         self.body.addWidget(self.remark)
-        self.offer_brain_test()
+        self.body.addLayout(row(None, self.brain_test_button()))
         self.sentence.hide()
         self.follow(self.signal.activated, self.incongruent.toggled)
         session.selection.sentence.changed.connect(self._follow_sentence)

@@ -12,7 +12,6 @@ from syntrace.gui.widgets import button, column, label, row, scrolling
 
 class TrainingPanel(LstmPanel):
     needs_model = False
-    has_banner = False
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

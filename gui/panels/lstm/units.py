@@ -24,7 +24,7 @@ from syntrace.gui.panels.lstm.unknown_words import mark_unknown
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import button, combo, fill, label, named, row
+from syntrace.gui.widgets import Notice, button, column, combo, fill, named, row
 
 _ORDERS = ("Number selectivity", "Unit")
 _ROWS = 22
@@ -51,21 +51,28 @@ class UnitsPanel(LstmPanel):
         self._sentence = ""
         figures = self.heat, self.surprisal, self.expected
         self.scriptable(lambda: Address("activity", sentence=self._sentence), *figures)
-        self.remark = label(wrap=True)
-        self.generate = button("Generate the standard sets", self.generate_items)
+        self.remark = Notice()
+        self.generate = button(
+            "Generate sets", self.generate_items, "The standard agreement items, to sort units by"
+        )
         self._reading = Request[Reading](self, "Reading the sentence", *figures)
         self._selectivity = Request[np.ndarray](self, "Sorting units by selectivity")
         self._units: list[int] = []
         self._word: int | None = None
         self._shown_unit: Unit | None = None
 
+        self.predictions = QCheckBox("Predictions")
+        self.predictions.setToolTip("Also plot each word's surprisal, and the words expected next")
+        predicted = column(row(self.surprisal, self.expected))
+        predicted.hide()
+        self.predictions.toggled.connect(predicted.setVisible)
+
         controls = ("Show", self.signal, "Sort by", self.order, "Set", self.tasks, self.everything)
-        self.body.addLayout(row("Sentence", self.sentence, self.examples))
-        self.body.addLayout(row(*controls, None))
+        self.body.addLayout(row("Sentence", self.sentence, self.examples, self.brain_test_button()))
+        self.body.addLayout(row(*controls, self.predictions, None, self.generate))
         self.body.addLayout(row(self.heat, self.scroll_bar), 2)
-        self.body.addLayout(row(self.surprisal, self.expected), 1)
-        self.body.addLayout(row(self.remark, self.generate))
-        self.offer_brain_test()
+        self.body.addWidget(predicted, 1)
+        self.body.addWidget(self.remark)
         self.heat.cell_picked.connect(self._pick)
         self.heat.scrolled.connect(
             lambda by: self.scroll_bar.setValue(self.scroll_bar.value() + by)
@@ -114,10 +121,8 @@ class UnitsPanel(LstmPanel):
             word = max(0, min(len(words) - 2 if self._word is None else self._word, len(words) - 1))
             self.surprisal.show_plot(surprisal_plot(reading))
             self.expected.show_plot(expected_plot(reading, word))
-            remark = "Click a cell for that unit's traces and the words expected next."
-            if unknown := reading.predictions.unknown_words:
-                remark = f"Read as <unk>, with no surprisal: {listed(unknown)}. {remark}"
-            self.remark.setText(remark)
+            unknown = listed(reading.predictions.unknown_words)
+            self.remark.say(f"Read as <unk>, with no surprisal: {unknown}." if unknown else "")
 
     def _scroll_to_unit(self) -> None:
         rows = len(self._units) if self.everything.isChecked() else _ROWS

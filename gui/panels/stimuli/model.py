@@ -23,7 +23,8 @@ TICK = 0  # the view's first column; item column c is view column c + 1
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _TICK_FLAGS = _FLAGS | Qt.ItemFlag.ItemIsUserCheckable
 _CELL_FLAGS = _FLAGS | Qt.ItemFlag.ItemIsEditable
-_SERVED = {Role.DisplayRole, Role.EditRole, Role.CheckStateRole, Role.ToolTipRole, *PROBLEM_COLOURS}
+_SERVED = {Role.DisplayRole, Role.EditRole, Role.CheckStateRole, Role.ToolTipRole}
+_SERVED |= {Role.ForegroundRole, Role.BackgroundRole}
 
 
 class ItemModel(QAbstractTableModel):

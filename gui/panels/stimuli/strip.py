@@ -46,7 +46,6 @@ class WordList(QListWidget):
             entry.setSizeHint(QSize(width + 18, self._line_height()))
             entry.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             entry.setBackground(QColor(tints.CHOSEN if roles else tints.PLAIN))
-            entry.setForeground(QColor(tints.ON_TINT))
             entry.setToolTip(tooltip(f"Word {index + 1}. Click to change its role."))
             self.addItem(entry)
         self.setCurrentRow(current)
