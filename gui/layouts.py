@@ -37,7 +37,7 @@ LAYOUTS = {
     "LSTM": Layout(
         "&Units (LSTM)",
         "Which units of an LSTM carry number and syntax?",
-        ((965, {OTHERS: 700}), (395, {("Traces",): 700})),
+        ((975, {OTHERS: 700}), (385, {("Traces",): 700})),
         ("Units", "Ablation", "Decoding", "Syntax", "Traces"),
         {
             "LSTM model": _lstm,

@@ -136,7 +136,7 @@ def _palette(theme: _Theme) -> QPalette:
         (theme.base, [role.Base, role.ToolTipBase]),
         (theme.window, [role.AlternateBase]),
         (theme.text, [*texts, role.ToolTipText]),
-        (theme.disabled, [role.PlaceholderText]),
+        ("#9aa1ab" if theme is _DARK else "#7b838e", [role.PlaceholderText]),
         (theme.accent, [role.Highlight, role.Accent]),
         ("#ffffff", [role.HighlightedText]),
         ("#7db4f5" if theme is _DARK else theme.accent, [role.Link, role.LinkVisited]),

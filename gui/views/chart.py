@@ -7,9 +7,8 @@ from typing import Any, TypeVar
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QGraphicsSimpleTextItem, QSizePolicy
+from PySide6.QtWidgets import QApplication, QGraphicsSimpleTextItem, QSizePolicy
 
-from syntrace.analysis.plots.colours import INK
 from syntrace.analysis.plots.description import Map, Plot, spanned
 from syntrace.analysis.plots.heat import Heat
 from syntrace.gui.views.axes_view import AxesView
@@ -156,9 +155,10 @@ class Chart(pg.GraphicsLayoutWidget):
             super().paintEvent(event)
             return
         with DensePainter(self.viewport()) as painter:
-            painter.fillRect(area, Qt.GlobalColor.white)
+            theme = QApplication.palette()  # an empty white sheet would glare in the dark
+            painter.fillRect(area, theme.base() if blank else Qt.GlobalColor.white)
             if blank:
-                painter.setPen(INK)
+                painter.setPen(theme.text().color())
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(area.adjusted(12, 0, -12, 0), flags, self.placeholder)
             else:

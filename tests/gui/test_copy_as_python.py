@@ -81,6 +81,7 @@ def test_the_lstm_panels(hands, pasted, tmp_path):
     gates = pasted(chart.export_button)["gates"].query("gate == 'candidate' and abs(z) > 3")
     assert set(gates["sender"]) == set(chart.plot.all_axes[2].marks[1].keys) != set()
 
+    hands.click(hands.tab("Units").predictions)
     chart = hands.tab("Units").surprisal
     words = pasted(chart.export_button)["words"]
     np.testing.assert_array_equal(words["surprisal"], chart.plot.all_axes[0].marks[0].y)

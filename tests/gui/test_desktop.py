@@ -133,8 +133,27 @@ def test_the_look_is_readable_in_light_and_dark(qapp, qtbot, use_theme):
             behind = pixels(tabs)[:, tabs.tabRect(1).left() :]
             assert contrast(behind) > 4.5
             assert (behind.mean() < 100) == dark
-        assert contrast(pixels(box)) > 3
+        assert contrast(unticked := pixels(box)) > 3
+        box.setChecked(True)
+        frame = unticked.min(axis=-1) > 150
+        assert frame.any()
+        assert (pixels(box) == unticked)[frame].all()
+        assert (pixels(box).min(axis=-1) > 200).any()  # the tick
     finally:
+        qapp.setStyleSheet("")
+
+
+def test_settings_chooses_the_theme_and_remembers_it(session, qapp, qtbot, use_theme):
+    qtbot.addWidget(parent := QWidget())
+    try:
+        for before, theme in (("As the system", "Dark"), ("Dark", "Light")):
+            dialog = SettingsDialog(parent, session.jobs)
+            assert dialog.theme.currentText() == before
+            dialog.theme.setCurrentText(theme)
+            dialog.ok_button.click()
+            assert (qapp.palette().window().color().lightness() < 128) == (theme == "Dark")
+    finally:
+        qapp.styleHints().unsetColorScheme()
         qapp.setStyleSheet("")
 
 

@@ -1,12 +1,23 @@
 """The frame: what each workspace opens on, its tabs, its bar and the status bar."""
 
+from unittest.mock import Mock
+
+import numpy as np
+from brain_making import two_epoch_study
 from driving import LEFT
 from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QTabBar
+from PySide6.QtWidgets import QPushButton, QTabBar
 
+from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.models.transformer.source import BertSource
+from syntrace.analysis.study.runner import RunLog, run_study
 from syntrace.gui.layouts import LAYOUTS
+from syntrace.gui.page_preview import PagePreview
+from syntrace.gui.views.chart import Chart
+from syntrace.gui.views.cortex import CortexView
 
 
 def open_docks(window):
@@ -84,7 +95,51 @@ def test_the_status_bar_is_quiet_until_a_job_runs_or_fails(hands):
     hands.settle()
     assert any("disk is full" in o.text() and o.isVisible() for o in hands.root.jobs.outcomes)
     assert status.summary.text() == "Status"
-    status.details.hide()
+
+
+def test_a_click_beside_the_status_list_closes_it_and_still_counts(hands):
+    window, details = hands.root, hands.root.status.details
+
+    def click(widget):  # through the window, as the desktop sends it
+        at = widget.mapTo(window, widget.rect().center())
+        QTest.mouseClick(window.windowHandle(), LEFT, pos=at)
+        hands.settle()
+        return details.isVisible()
+
+    summary, finder = window.status.summary, window.stimuli.finder
+    assert [click(each) for each in (summary, window.jobs, summary, summary)] == [1, 1, 0, 1]
+    [find] = [
+        b for b in window.stimuli.findChildren(QPushButton) if b.text().startswith("Find and")
+    ]
+    assert not (finder.isVisible() or click(find))
+    assert finder.isVisible()
+    assert click(summary)
+    QTest.keyClick(window.panels["Study"].entries, Qt.Key.Key_Escape)
+    assert not details.isVisible()
+
+
+def test_each_main_plot_has_half_of_the_window(hands, monkeypatch, tmp_path):
+    window, session = hands.root, hands.session
+    reader = Mock(
+        unfold=lambda named, _: {n: np.ones((25, len(w), len(w))) for n, w in named.items()}
+    )
+    monkeypatch.setattr(BertSource, "is_here", lambda source: True)
+    monkeypatch.setattr(BertSource, "reader", lambda source, progress: reader)
+    monkeypatch.setenv("SYNTRACE_NO_OPENGL", "1")
+    folder = StudyFolder(tmp_path / "finished")
+    folder.save(two_epoch_study(folder.path))
+    run_study(folder, folder.load(), 1, Progress(), RunLog())
+    window.studies.open(folder.path)
+    hands.settle()
+    hands.add_to_figure(window.cortex.export)
+    session.edit("Switch off", lstm=session.study.lstm.edited(ablated=(22,)))
+    shares = {}
+    for name in LAYOUTS.keys() - {"Stimuli", "Recordings"}:  # which open on tables
+        hands.tool(name)
+        plots = (p for kind in (Chart, CortexView, PagePreview) for p in window.findChildren(kind))
+        seen = (plot.visibleRegion().boundingRect() for plot in plots)
+        shares[name] = max(box.width() * box.height() for box in seen) / (1366 * 768)
+    assert {name: share for name, share in shares.items() if share < 0.5} == {}
 
 
 def test_saving_says_whether_it_saved(hands, monkeypatch):

@@ -56,6 +56,8 @@ def test_each_question_brings_its_own_panels_and_answer(hands):
     hands.settle()
     assert answer.text().startswith("Out of date (the vertex threshold p changed). ")
     assert "results stale" in window.status.summary.text()
+    stale = window.status.summary.text().split()[0]
+    assert window.panels["Analysis"].outlook.text().startswith(f"{stale} results to compute.")
 
 
 def test_only_choosing_a_question_changes_the_selected_test(hands):

@@ -7,11 +7,12 @@ from lstm_making import NOUN_UNITS, NUMBER_UNIT, nounpp_items, torch_run, wired_
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QLabel, QMessageBox
 from seeing import cells_of, heights
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.ablation import Sweep
+from syntrace.analysis.models.agreement import Condition
 from syntrace.analysis.models.lstm.network import write_network
 from syntrace.analysis.models.lstm.published import PublishedFiles
 from syntrace.analysis.stimuli.agreement import read_agreement, write_agreement
@@ -138,14 +139,12 @@ def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, exported):
     assert "out of date" in groups.chart.title
     wired.tool("Undo")
     assert "out of date" not in groups.chart.title
-    for each in (panel, traces):
-        assert each.banner.isVisible()
-        assert each.banner.text.text() == f"Unit {NUMBER_UNIT} is switched off."
-    assert not groups.banner.isVisible()
-    wired.click(panel.banner.switch_on)
+    said = [each.text() for each in wired.root.findChildren(QLabel) if each.isVisible()]
+    assert said.count(f"Unit {NUMBER_UNIT} is switched off.") == 1
+    wired.click((banner := wired.root.units_off).switch_on)
     wired.settle()
     assert not wired.session.study.lstm.ablated
-    assert not traces.banner.isVisible()
+    assert not banner.text.isVisible()
     assert "out of date" in groups.chart.title
     assert PROBLEM not in groups.result.notice.styleSheet()
     assert not groups.result.button.isEnabled()
@@ -164,6 +163,7 @@ def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, exported):
 def test_a_typed_sentence_shows_what_torch_computes(wired):
     panel, network = wired.tab("Units"), wired_network()
     wired.select(panel.order, "Unit")
+    wired.click(panel.predictions)
     wired.enter(panel.sentence, "The <b>zebra</b> knows.")
     assert panel.sentence.unknown_words() == ["<b>zebra</b>"]
     wired.enter(panel.sentence, "The girls near the car know.")
@@ -311,10 +311,23 @@ def test_training_shows_its_loss_stops_and_resumes(hands, choose, tmp_path):
     assert "Layers of 8, 8 units" in model.summary.text()
 
 
-def test_just_the_number_units_are_tinted_wherever_they_rank(wired, monkeypatch):
-    monkeypatch.setattr(Sweep, "number_units", property(lambda swept: [swept.ranking[1]]))
+def test_the_sweeps_table_and_map_show_one_set_and_only_counted_losses(wired, monkeypatch):
+    conditions = Condition("a", "singular"), Condition("a", "plural"), Condition("b", "singular")
+    intact = np.array([0.9, 0.55, 1.0])
+    ablated = intact - [[0.05, 0.5, 0], [0.2, 0, 0], [0, 0, 0.4]]
+    swept = Sweep(np.arange(1, 4), conditions, intact, intact, ablated, ablated, ablated)
     sweep = wired.tab("Ablation").sweep
-    wired.click(sweep.result.button)
-    wired.settle()
-    model, role = sweep.ranking.model(), Qt.ItemDataRole.BackgroundRole
-    assert [row for row in range(model.rowCount()) if model.index(row, 0).data(role)] == [1]
+    monkeypatch.setattr(sweep.result, "get", lambda: swept)
+    sweep.refresh()
+    for shown, rows, losses, tinted in (
+        ("All sets", 3, [["3", "40.0"], ["2", "20.0"], ["1", "5.0"]], [0, 1]),
+        ("a", 2, [["2", "20.0"], ["1", "5.0"], ["3", "0.0"]], [0]),
+    ):
+        wired.select(sweep.mapped, shown)
+        wired.settle()
+        assert len(sweep.heat.plot.all_axes[0].values) == rows
+        assert [list(row[:2]) for row in cells_of(sweep.ranking)] == losses
+        model, role = sweep.ranking.model(), Qt.ItemDataRole.BackgroundRole
+        assert [row for row in range(3) if model.index(row, 0).data(role)] == tinted
+    assert "show a. Number units" in sweep.summary.text()
+    assert "Other sets add 3. The table leaves out" in sweep.summary.text()
