@@ -57,6 +57,7 @@ QMainWindow::separator:hover {{ background: {accent}; }}
 QDockWidget {{ titlebar-close-icon: url("{close}"); titlebar-normal-icon: url("{undock}"); }}
 QDockWidget::title {{ background: {window}; padding: 4px 6px; }}
 QDockWidget::close-button, QDockWidget::float-button {{ border: none; background: transparent; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
 QTabBar::tab {{
     color: {faint}; background: transparent; padding: 3px 6px; margin-left: 6px;

@@ -65,6 +65,7 @@ class WorkspaceBar(QToolBar):
                 action.setIconText(menu_text(pickers[name](self._session.study)))
         for name, action in self.openers.items():
             action.setVisible(name in closed and name not in pickers)
+            action.setText(self._workspaces.docks[name].windowTitle())
         for name, action in self._banners.items():
             action.setVisible(name == self._workspaces.current)
         self._gap.setVisible(bool(pickers))

@@ -21,6 +21,7 @@ AMPLITUDE_UNITS: dict[Channels, tuple[str, float]] = {
     "mag": ("fT", 1e-15),
 }
 SNR = 3.0
+EVERY_WORD = "every word"  # in place of a role to cut at
 
 
 class Keep(BaseModel, frozen=True, extra="forbid"):
@@ -43,6 +44,15 @@ class ArrayLayout(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     start_ms: float | None = None
     rate_hz: float | None = None
     on: Literal["", "fsaverage", "mesh file"] = ""
+
+
+class TableLayout(BaseModel, frozen=True, extra="forbid"):
+    """How a table with a row for each trial is read."""
+
+    part: str = ""  # a workbook's sheet, or one of an R file's data frames
+    participant_column: str = ""  # without one, the file is one participant's
+    value_columns: tuple[str, ...] = ()  # by default those headed by times or by channels' names
+    unit: str = ""  # only for labels
 
 
 class Band(Settings, frozen=True):
@@ -130,6 +140,11 @@ class Cut(Settings, frozen=True):
         unit="ms",
         ge=0,
         le=10_000,
+    )
+    baseline_before: Literal["sentence", "word"] = setting(
+        "sentence",
+        "Baseline before the",
+        "ERPs mostly take it just before the word that is cut at.",
     )
     rate_hz: float = setting(
         200.0,

@@ -30,6 +30,7 @@ from syntrace.analysis.recordings.stages.inverse import InverseStage
 from syntrace.analysis.recordings.stages.morphing import FreeSurferMorph, SavedMorph, morph_files
 from syntrace.analysis.recordings.stages.stage import SensorStage, Stage, check_present
 from syntrace.analysis.recordings.stages.template import TemplateStage
+from syntrace.analysis.recordings.stages.unplaced import UnplacedStage
 from syntrace.analysis.recordings.store import Fetch, Store, not_a_surface
 from syntrace.analysis.recordings.stores.arrays import ArrayStore, array_files
 from syntrace.analysis.recordings.stores.sensors import SensorStore, counted_from
@@ -38,11 +39,12 @@ from syntrace.analysis.recordings.stores.stc_folder import (
     StcFolderStore,
     holds_estimates,
 )
+from syntrace.analysis.recordings.stores.trial_table import TableStore, is_table
 from syntrace.analysis.recordings.variables import ARRAY_SUFFIXES
 from syntrace.analysis.spaces.sensors import Sensor
 
 T = TypeVar("T")
-Kind = Literal["estimates", "simulation", "arrays", "sensors"]
+Kind = Literal["estimates", "simulation", "arrays", "sensors", "table"]
 
 SENSOR_FOLDERS = (".ds", ".mff")
 
@@ -62,6 +64,8 @@ def kind_of(recording: Recording) -> Kind:
         raise InputError(f"{path} is one trial. Give the folder that holds the participant's.")
     if name.endswith(SIMULATION_ENDING):
         return "simulation"
+    if recording.table or is_table(path):
+        return "table"
     return "arrays" if name.endswith(ARRAY_SUFFIXES) else "sensors"
 
 
@@ -73,6 +77,7 @@ class Run:
 
         stores: dict[Kind, type[Store]] = {
             "sensors": SensorStore,
+            "table": TableStore,
             "arrays": ArrayStore,
             "estimates": StcFolderStore,
             "simulation": SimulationStore,
@@ -103,9 +108,11 @@ class Run:
     @cached_property
     def contents(self) -> Contents:
         signals, stored = self.signals, self.store.contents()
-        ids = self.pairing.ids(self.recording.id_columns)
+        ids, fault = self.pairing.ids_if_any(self.recording.id_columns)
         changes = {
             "trial_ids": ids,
+            "id_fault": fault,
+            "columns": self.pairing.columns(),
             "clear": tuple(stored.clear[row] for row in self.pairing.kept_events if stored.clear),
             "notes": tuple(dict.fromkeys([*stored.notes, *signals.notes])),
             "warnings": tuple(dict.fromkeys([*stored.warnings, *signals.warnings])),
@@ -233,6 +240,8 @@ class Run:
             else:
                 kind = InverseStage if recording.space == "sources" else TemplateStage
                 add(kind(recording, store.info))
+        if isinstance(store, TableStore):
+            add(self._table_stage(store))
         if (recording.morph or recording.subjects_dir) and (
             contents.sensors or self.kind == "arrays" or recording.space == "template"
         ):
@@ -245,6 +254,25 @@ class Run:
         elif recording.subjects_dir:
             add(FreeSurferMorph(recording.subjects_dir, recording, contents))
         return stages, contents
+
+    def _table_stage(self, store: TableStore) -> Stage:
+        recording, montage = self.recording, store.montage
+        if recording.inverse or recording.space == "template" or recording.rejection.limits:
+            raise InputError(
+                f"{recording.path} is a table, whose values stay on its channels and have no known "
+                "unit. Leave out any inverse, template head and amplitude limit."
+            )
+        if recording.bad_channels or (
+            not montage and (recording.reference or recording.average_reference)
+        ):
+            raise InputError(
+                f"{recording.path} is a table. To do without a channel, leave its cells blank; and "
+                "choose a reference only where the channels have places on the scalp."
+            )
+        if not montage:
+            return UnplacedStage(store.signal.channels, self._sensors)
+        placed = recording.changed(space="sensors", montage=montage)
+        return ChannelStage(placed, store.info, wanted=self._sensors)
 
 
 class RecordingReader:
@@ -275,7 +303,17 @@ class RecordingReader:
         }
         joined["warnings"] = self.warnings()
         needs = any(contents.needs_average_reference for contents in everything)
-        return first.contents.model_copy(update={**joined, "needs_average_reference": needs})
+        columns = {
+            name: tuple(
+                cell
+                for own in everything
+                for cell in own.columns.get(name, [""] * len(own.trial_ids))
+            )
+            for name in dict.fromkeys(name for own in everything for name in own.columns)
+        }
+        fault = next(filter(None, (contents.id_fault for contents in everything)), "")
+        rest = {"needs_average_reference": needs, "columns": columns, "id_fault": fault}
+        return first.contents.model_copy(update={**joined, **rest})
 
     def warnings(self) -> tuple[str, ...]:
         """With any that the signals have raised so far."""

@@ -133,7 +133,8 @@ def test_the_look_is_readable_in_light_and_dark(qapp, qtbot, use_theme):
             behind = pixels(tabs)[:, tabs.tabRect(1).left() :]
             assert contrast(behind) > 4.5
             assert (behind.mean() < 100) == dark
-        assert contrast(unticked := pixels(box)) > 3
+        unticked = pixels(box)
+        assert contrast(unticked) > 3
         box.setChecked(True)
         frame = unticked.min(axis=-1) > 150
         assert frame.any()

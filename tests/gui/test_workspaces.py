@@ -7,7 +7,7 @@ from brain_making import two_epoch_study
 from driving import LEFT
 from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPushButton, QTabBar
+from PySide6.QtWidgets import QTabBar
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.core.errors import InputError
@@ -108,10 +108,7 @@ def test_a_click_beside_the_status_list_closes_it_and_still_counts(hands):
 
     summary, finder = window.status.summary, window.stimuli.finder
     assert [click(each) for each in (summary, window.jobs, summary, summary)] == [1, 1, 0, 1]
-    [find] = [
-        b for b in window.stimuli.findChildren(QPushButton) if b.text().startswith("Find and")
-    ]
-    assert not (finder.isVisible() or click(find))
+    assert not (finder.isVisible() or click(window.stimuli.find_button))
     assert finder.isVisible()
     assert click(summary)
     QTest.keyClick(window.panels["Study"].entries, Qt.Key.Key_Escape)
@@ -136,9 +133,11 @@ def test_each_main_plot_has_half_of_the_window(hands, monkeypatch, tmp_path):
     shares = {}
     for name in LAYOUTS.keys() - {"Stimuli", "Recordings"}:  # which open on tables
         hands.tool(name)
-        plots = (p for kind in (Chart, CortexView, PagePreview) for p in window.findChildren(kind))
+        plots = [chart.viewport() for chart in window.findChildren(Chart)]
+        plots += [*window.findChildren(CortexView), *window.findChildren(PagePreview)]
         seen = (plot.visibleRegion().boundingRect() for plot in plots)
         shares[name] = max(box.width() * box.height() for box in seen) / (1366 * 768)
+    print(shares)
     assert {name: share for name, share in shares.items() if share < 0.5} == {}
 
 

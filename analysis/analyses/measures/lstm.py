@@ -12,9 +12,9 @@ from syntrace.analysis.analyses.measures.word_measure import (
     WordMeasure,
     WordRequest,
     heard_prefixes,
-    unknown_note,
     word_request,
 )
+from syntrace.analysis.analyses.words.wording import unknown_note
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import seed_setting, setting
@@ -85,6 +85,10 @@ class LstmMeasure(WordMeasure, frozen=True):
         }[self.kind]
         lesion = f", without {named_units(self.ablated)}" if self.ablated else ""
         return f"LSTM {what} at {self.role}{lesion}"
+
+    @property
+    def is_vector(self) -> bool:
+        return self.kind == "layer" or (self.kind == "units" and len(self.units) > 1)
 
     @property
     def methods(self) -> str:
