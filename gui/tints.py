@@ -20,5 +20,5 @@ STATES = {
 
 def faint_text() -> QColor:
     colour = QApplication.palette().text().color()
-    colour.setAlphaF(0.58)
+    colour.setAlphaF(0.65)
     return colour

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from driving import WindowHands, pixels
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QColor, QDragEnterEvent, QDropEvent, QPalette
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QPalette
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -35,24 +35,19 @@ from syntrace.analysis.stimuli.editing import SENTENCE
 from syntrace.gui.look import apply_look
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.settings_dialog import SettingsDialog
-from syntrace.gui.widgets import Notice
+from syntrace.gui.widgets import Notice, column
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
-THEMES = {"light": ("#efefef", "#ffffff", "#000000"), "dark": ("#323232", "#242424", "#f0f0f0")}
 
 
 @pytest.fixture
 def use_theme(qapp):
     def use(name):
-        window, base, text = map(QColor, THEMES[name])
-        palette = QPalette(window, window)
-        palette.setColor(QPalette.ColorRole.Base, base)
-        for role in ("Text", "WindowText", "ButtonText"):
-            palette.setColor(QPalette.ColorRole[role], text)
-        qapp.setPalette(palette)
+        apply_look(qapp, dark=name == "dark")
         qapp.processEvents()
 
     yield use
+    qapp.setStyleSheet("")
     qapp.setPalette(QPalette())
 
 
@@ -99,7 +94,7 @@ def test_text_and_icons_stay_readable_when_the_theme_changes(hands, qtbot, use_t
     table, notice = RowTable(["Word"]), Notice()
     table.show_rows(1, lambda _: ["blicket"], lambda _: "It is not in the vocabulary")
     notice.fail("Nothing was imported")
-    for widget in (table, notice):
+    for widget in (table, holder := column(notice)):
         qtbot.addWidget(widget)
         widget.show()
     hands.settle()
@@ -111,7 +106,7 @@ def test_text_and_icons_stay_readable_when_the_theme_changes(hands, qtbot, use_t
             "the row to type in": cell(sheet, 3, SENTENCE + 1),
             "a word and its role": cell(window.stimuli.strip.words, 1, 0),
             "a marked row": cell(table, 0, 0),
-            "a notice": pixels(notice)[3:-3, 3:-3],
+            "a notice": pixels(holder)[3:-3, 3:-3],
             "a workspace's button": pixels(tools.widgetForAction(named["BERT"])),
         }
         assert [name for name, seen in texts.items() if not seen.size] == []

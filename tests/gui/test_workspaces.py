@@ -129,6 +129,7 @@ def test_each_main_plot_has_half_of_the_window(hands, monkeypatch, tmp_path):
     window.studies.open(folder.path)
     hands.settle()
     hands.add_to_figure(window.cortex.export)
+    window.cortex.notice.say("")  # as it does after a moment
     session.edit("Switch off", lstm=session.study.lstm.edited(ablated=(22,)))
     shares = {}
     for name in LAYOUTS.keys() - {"Stimuli", "Recordings"}:  # which open on tables
@@ -137,7 +138,6 @@ def test_each_main_plot_has_half_of_the_window(hands, monkeypatch, tmp_path):
         plots += [*window.findChildren(CortexView), *window.findChildren(PagePreview)]
         seen = (plot.visibleRegion().boundingRect() for plot in plots)
         shares[name] = max(box.width() * box.height() for box in seen) / (1366 * 768)
-    print(shares)
     assert {name: share for name, share in shares.items() if share < 0.5} == {}
 
 

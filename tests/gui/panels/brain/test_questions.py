@@ -1,5 +1,6 @@
 """The Brain workspace as a list of questions."""
 
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -56,8 +57,8 @@ def test_each_question_brings_its_own_panels_and_answer(hands):
     hands.settle()
     assert answer.text().startswith("Out of date (the vertex threshold p changed). ")
     assert "results stale" in window.status.summary.text()
-    stale = window.status.summary.text().split()[0]
-    assert window.panels["Analysis"].outlook.text().startswith(f"{stale} results to compute.")
+    [stale] = re.findall(r"(\d+) results stale", window.status.summary.text())
+    assert f", {stale} of them stale." in window.panels["Analysis"].outlook.text()
 
 
 def test_only_choosing_a_question_changes_the_selected_test(hands):
