@@ -9,6 +9,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QApplication
 
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.rsa.sources import offered_measures
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import available_threads
 from syntrace.analysis.core.progress import Progress
@@ -111,6 +112,11 @@ class Session(QObject):
         self.opened.emit()
         self.changed.emit()
         self.check_status()
+
+    @property
+    def brain_measures(self) -> list[str]:
+        """Those that RSA can test, which depends on whether the trials are words."""
+        return offered_measures(self.study, self.standing.enrolments if self.standing else [])
 
     def edit(self, text: str, **changes: object) -> None:
         """One undoable step; `text` names it in the Edit menu."""

@@ -6,7 +6,7 @@ import pandas as pd
 from lab_making import cap_info
 from people_making import saved
 
-from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.scans import Scans
 from syntrace.analysis.stimuli.items import Item, ItemTable
@@ -41,4 +41,5 @@ def trials_with(folder, name, data=None, **columns):
 
 def planned(folder, recordings, items=ITEMS, **changes):
     study = Study(items=items, recordings=tuple(recordings), **changes)
-    return Plan(study, enrol(study, Scans(folder / "scans"), Progress()), None)
+    enrolments = enrol(study, Scans(folder / "scans"), Progress())
+    return Plan(study, enrolments, StudyFolder(folder / "study").results)

@@ -21,10 +21,11 @@ from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.nets import shared_layout
 from syntrace.analysis.spaces.sensors import LAYOUT_FILE
 from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.stimuli.categories import category, doubtful_levels, holds_categories
 from syntrace.analysis.stimuli.importing import suggest_choices
 from syntrace.analysis.stimuli.item_sets import describe_sets, sets_of
 from syntrace.analysis.stimuli.items import Item
-from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.stimuli.measure import Measure, same_or_different
 
 
 def add_mesh_flags(parser: argparse.ArgumentParser) -> None:
@@ -80,15 +81,21 @@ def read_participants(
     else:
         space = read_space(options)
     swings_of = partial(measure_swings, progress=console_progress())
+    found = suggest_choices(table)
+    sentences = table.texts(found.sentence) if found.sentence else [""] * len(ids)
+    items = [Item(item, sentence=text) for item, text in zip(ids, sentences, strict=True)]
     joined = [
-        join(*each, ids, space, onsets, swings_of) for each in zip(recordings, stored, strict=True)
+        join(*each, ids, space, onsets, swings_of, items)
+        for each in zip(recordings, stored, strict=True)
     ]
-    column = suggest_choices(table).condition
+    column = found.condition
     conditions = dict(zip(ids, table.texts(column) if column else [""] * len(ids), strict=True))
     participants = on_their_lists(joined, sets, conditions)
     for person in participants:
         match = person.match
-        say(f"{person.name}: {len(match.trials)} of {len(ids)} items have a trial.")
+        say(f"{person.name}: {len(match.items)} of {len(ids)} items have a trial.")
+        if match.by_word:
+            say(f"  Each trial is a word, of which there are {len(match.trials):,}.")
         for sentence in (*match.details(), *person.rejections(), *person.contents.warnings):
             say(f"  {sentence}")
         if match.lookalikes and not match.loose:
@@ -102,9 +109,16 @@ def unless_remote(options: argparse.Namespace) -> AbstractContextManager[object]
 
 
 def read_measure(table: Table, ids: Sequence[str], name: str, real: Sequence[float]) -> Measure:
-    numbers = measure_numbers(table, name, real)
-    measure = Measure.from_numbers(name, dict(zip(ids, numbers, strict=True)))
+    texts, numbers = table.texts(name), None
+    categories = dict(zip(ids, map(category, texts), strict=True))
+    if not holds_categories(name, "item", texts, {}):
+        numbers = dict(zip(ids, measure_numbers(table, name, real), strict=True))
+    elif doubtful_levels(categories.values(), real):
+        measure_numbers(table, name, real)  # which asks about the code
     try:
+        if numbers is None:
+            return same_or_different(name, categories)
+        measure = Measure.from_numbers(name, numbers)
         measure.check_varies()
     except InputError as error:
         raise InputError(f"{table.name}: {error}") from error

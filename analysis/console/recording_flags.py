@@ -101,6 +101,9 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="in the events or log, if not --id-column; several are joined by _",
     )
+    explained = "what each trial is; by default, words are noticed"
+    add("--trials-are", choices=("items", "words"), default="", help=explained)
+    add("--first-position", type=int, choices=(0, 1), help="of a sentence's first word")
     cutting = parser.add_argument_group("cutting epochs")
     add = cutting.add_mutually_exclusive_group().add_argument
     add("--cut", metavar="ROLE", help='at the table\'s column "ROLE onset" (ms)')
@@ -177,6 +180,7 @@ def _trim(text: str) -> tuple[int, int]:
 def _recording(options: argparse.Namespace, band: Band, name: str, path: Path) -> Recording:
     same = ("method", "snr", "channels", "montage", "interpolate", "fieldtrip", "subjects_dir")
     same_too = ("grid", "keep_events", "keep_log", "loose_ids", "id_trim")
+    words = ("trials_are", "first_position")
     sensors = ("sample_bits", "reference", "trigger_channel", "trigger_mask")
     id_column, *more = options.trial_id_column or options.id_column or ["id"]
     limits = {kind: getattr(options, f"reject_{kind}") for kind in AMPLITUDE_UNITS}
@@ -190,7 +194,7 @@ def _recording(options: argparse.Namespace, band: Band, name: str, path: Path) -
         subject=name if options.subjects_dir else "",
         events=own_events(path),
         cut=_cut(options),
-        **{field: getattr(options, field) for field in (*same, *same_too, *sensors)},
+        **{field: getattr(options, field) for field in (*same, *same_too, *words, *sensors)},
     )
     if options.space != "sources" and path.is_file() and kind_of(recording) == "arrays":
         structures = inventory(path).fieldtrip_structures()

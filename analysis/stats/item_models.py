@@ -12,7 +12,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.threads import spread
 from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stats.rdm import rdm_to_rank
-from syntrace.analysis.stats.residuals import VectorsGiven, orders_given
+from syntrace.analysis.stats.residuals import VectorsGiven, categories_given, orders_given
 from syntrace.analysis.stats.shuffles import shuffles_of
 from syntrace.analysis.stats.spearman import RankedModels, centred_ranks
 
@@ -90,6 +90,8 @@ class Shuffled(Variants):
             sets = numbered([design.sets[row] for row in kept])
             if values.ndim == 1:
                 self._orders = orders_given(self._values, controls, sets, self._orders)
+            elif np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all():
+                self._orders = categories_given(values[kept], controls, sets, self._orders)
             else:
                 self._vectors = VectorsGiven(self._values, controls, sets)
         rdm = rdm_to_rank(self._values)

@@ -1,6 +1,6 @@
 """Shuffles of a measure that leave in place what its controls predict of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy.stats import rankdata
 # Each term costs power. A vector control needs more of them, or its effect leaks through.
 _OBSERVATIONS_PER_CURVE, _OBSERVATIONS_PER_COMPONENT = 3, 2
 _HALVINGS, _TRIED = 7, 200
+_VALUES_AT_ONCE = 2**21
 _LEAST_COMPONENT = 0.001  # of a vector control's variance
 
 
@@ -37,11 +38,56 @@ def orders_given(
         np.put_along_axis(found, places, by_value, axis=1)
         return found
 
-    # Taking values by rank loosens their tie to the controls, which smaller residuals make up for.
+    return _as_close_as_observed(matched, lambda found: (scores[found] @ fit).mean(), orders)
+
+
+def categories_given(
+    members: np.ndarray, controls: Sequence[np.ndarray], sets: np.ndarray, orders: np.ndarray
+) -> np.ndarray:
+    """As `orders_given`, for (items, categories) with one 1 in each row.
+
+    Each category in turn goes to the items whose sums favour it most, and keeps its count.
+    """
+    basis, labels = _basis(controls, sets), members.argmax(axis=1)
+    fit = basis @ (basis.T @ members)
+    sizes = np.bincount(sets)[sets]
+
+    def matched(weight: float, some: np.ndarray) -> np.ndarray:
+        found = np.empty_like(some)
+        for rows in (np.flatnonzero(sizes == size) for size in np.unique(sizes)):
+            step = max(1, _VALUES_AT_ONCE // members[rows].size)
+            for first in range(0, len(some), step):
+                sums = fit[rows] + weight * (members - fit)[some[first : first + step, rows]]
+                found[first : first + step, rows] = rows[_favoured(sums, labels[rows])]
+        return found
+
+    every = np.arange(len(labels))
+    return _as_close_as_observed(matched, lambda found: fit[every, labels[found]].mean(), orders)
+
+
+def _favoured(sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """(orders, items): whose label each item takes, given (orders, items, categories)."""
+    present = np.unique(labels)
+    sums, found = sums[..., present], np.full(sums.shape[:2], -1)
+    later = np.maximum.accumulate(sums[..., ::-1], axis=2)[..., ::-1]
+    for at, label in enumerate(present):
+        own = np.flatnonzero(labels == label)
+        lead = sums[..., at] - later[..., min(at + 1, len(present) - 1)]
+        best = np.argpartition(np.where(found < 0, -lead, np.inf), len(own) - 1, axis=1)
+        np.put_along_axis(found, best[:, : len(own)], own, axis=1)
+    return found
+
+
+def _as_close_as_observed(
+    matched: Callable[[float, np.ndarray], np.ndarray],
+    closeness: Callable[[np.ndarray], float],
+    orders: np.ndarray,
+) -> np.ndarray:
+    """Taking values by rank loosens their tie to the controls, which smaller residuals restore."""
     low, high = 0.0, 1.0
     for _ in range(_HALVINGS):
         weight = (low + high) / 2
-        closer = (scores[matched(weight, orders[1:_TRIED])] @ fit).mean() >= scores @ fit
+        closer = closeness(matched(weight, orders[1:_TRIED])) >= closeness(orders[:1])
         low, high = (weight, high) if closer else (low, weight)
     return np.vstack([orders[:1], matched(low, orders[1:])])
 

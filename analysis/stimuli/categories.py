@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
-from syntrace.analysis.io.numerals import is_number, mostly_numbers
+from syntrace.analysis.io.missing_codes import doubtful_codes
+from syntrace.analysis.io.numerals import is_number, meant_as_numbers, mostly_numbers
 from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.own_words import OwnWords
 
 ColumnKind = Literal["number", "category"]
 Level = Literal["trial", "word", "item", "participant"]
@@ -48,6 +50,12 @@ def _natural(text: str) -> tuple[list[str | int], str]:
     return [int(part) if n % 2 else part.casefold() for n, part in enumerate(parts)], text
 
 
+def doubtful_levels(levels: Iterable[str], decided: Collection[float] = ()) -> list[float]:
+    """Likely codes for a missing value. Among other codes, only a negative one is out of place."""
+    negative = [float(level) for level in set(levels) if re.fullmatch(r"-[0-9]+", level)]
+    return list(doubtful_codes(negative, decided))
+
+
 def holds_categories(
     column: str, level: Level, texts: Collection[str], kinds: Mapping[str, ColumnKind]
 ) -> bool:
@@ -59,18 +67,17 @@ def holds_categories(
     if chosen := kinds.get(qualified(column, level)):
         return chosen == "category"
     if not mostly_numbers(texts):
-        return True
-    distinct = set(texts)
+        return not meant_as_numbers(set(texts))  # "12 ms" is a fault to be shown
     words = [word.casefold() for word in _WORDS.findall(column)]
-    if any(is_number(text) and not re.fullmatch(r"-?\d+(\.0+)?", text) for text in distinct):
-        return False
     while words[1:] and _NUMBERING.fullmatch(words[-1]):
         words.pop()
-    if words and _CODE.fullmatch(words[-1]):
-        return True
-    if level in ("item", "word") or any(map(_QUANTITY.fullmatch, words)):
+    named = bool(words and _CODE.fullmatch(words[-1]))
+    if not named and (level in ("item", "word") or any(map(_QUANTITY.fullmatch, words))):
         return False
-    if words == ["value"]:  # the trigger codes of BIDS
+    distinct = set(texts)
+    if any(is_number(text) and not re.fullmatch(r"-?\d+(\.0+)?", text) for text in distinct):
+        return False
+    if named or words == ["value"]:  # BIDS has its trigger codes there
         return True
     codes = set(levels_of(distinct))
     return len(codes) <= min(_FEW_CODES, len(texts) / 2) and codes not in _CONTRAST_CODES
@@ -83,8 +90,22 @@ def item_categories(items: ItemTable, kinds: Mapping[str, ColumnKind]) -> dict[s
     for at, name in enumerate(items.user_columns):
         if holds_categories(name, "item", texts := [item.values[at] for item in chosen], kinds):
             columns[name] = texts
-    found = {}
-    for name, texts in columns.items():
-        plain = {text: category(text) for text in set(texts)}
-        found[name] = {item.id: plain[text] for item, text in zip(chosen, texts, strict=True)}
-    return found
+    ids = [item.id for item in chosen]
+    return {name: _by_id(ids, texts) for name, texts in columns.items()}
+
+
+def word_categories(
+    own: OwnWords, items: ItemTable, kinds: Mapping[str, ColumnKind]
+) -> dict[str, dict[str, str]]:
+    """Likewise the user's own columns of the table of words, by word id."""
+    columns = {name: own.texts(name, items) for name in own.columns}
+    return {
+        name: _by_id(cells, cells.values())
+        for name, cells in columns.items()
+        if holds_categories(name, "word", cells.values(), kinds)
+    }
+
+
+def _by_id(ids: Iterable[str], texts: Collection[str]) -> dict[str, str]:
+    plain = {text: category(text) for text in set(texts)}
+    return {name: plain[text] for name, text in zip(ids, texts, strict=True)}

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.missing_codes import code_fault, doubtful_codes
-from syntrace.analysis.io.numerals import mostly_numbers, sheet_numbers, to_floats
+from syntrace.analysis.io.numerals import meant_as_numbers, mostly_numbers, sheet_numbers, to_floats
 from syntrace.analysis.io.table_layout import quoted_lines
 from syntrace.analysis.io.tables import check_size, column_key, tsv_line
 from syntrace.analysis.stimuli.roles import Roles, follow_edit, read_roles, spans, write_roles
@@ -108,6 +108,18 @@ class ItemTable:
             for i, name in enumerate(self.user_columns)
             if mostly_numbers(text for x in self.items if x.included and (text := x.values[i]))
         )
+
+    @cached_property
+    def grouping_columns(self) -> tuple[str, ...]:
+        """The condition and the columns of text, where they sort the items into groups."""
+        found = []
+        for name in ("condition", *self.user_columns):
+            if name not in self.numeric_columns:
+                at = self.columns.index(name)
+                texts = [text for _, item in self.chosen() if (text := item.cells[at])]
+                coded = name == "condition" or not meant_as_numbers(set(texts))
+                found += [name] if coded and 1 < len(set(texts)) <= len(texts) / 2 else []
+        return tuple(found)
 
     def numbers(self, column: str) -> dict[str, float]:
         """Each analysed item's value, NaN where blank."""

@@ -1,12 +1,15 @@
 """A measure: a number or a vector per item id. The brain side does not know where it came from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.files import digest
+from syntrace.analysis.stimuli.categories import levels_of
+from syntrace.analysis.stimuli.word_ids import item_and_position
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,14 @@ class Measure:
         place = {item: index for index, item in enumerate(self.ids)}
         return self.values[[place[item] for item in ids]]
 
+    def over_words(self, words: Sequence[str]) -> Self:
+        """With those word ids as well, each with the value of its item."""
+        known = set(self.ids)
+        items = {word: item for word in words if (item := item_and_position(word)[0]) in known}
+        if not items:
+            return self
+        return replace(self, ids=[*self.ids, *items], values=self.of([*self.ids, *items.values()]))
+
     def rows(self, ids: Sequence[str]) -> list[list[str | float]]:
         """Each id, then its values."""
         values = self.of(ids).reshape(len(ids), -1).tolist()
@@ -47,6 +58,36 @@ class Measure:
                 f'"{self.name}" has the same value for every item, so it cannot be compared with '
                 "the brain. Choose a measure that varies."
             )
+
+
+@dataclass(frozen=True, eq=False)
+class Categories(Measure):
+    """A same-or-different model: a number for two levels, and for more a vector with one 1."""
+
+    levels: Sequence[str]
+
+
+def same_or_different(name: str, categories: Mapping[str, str]) -> Categories:
+    """`categories` is by id, and "" where blank. Refused unless it sorts the ids into groups."""
+    ids, levels = sorted(categories), levels_of(categories.values())
+    if len(levels) > max(2, sum(map(bool, categories.values())) / 2):
+        raise InputError(
+            f'"{name}" is taken for categories, but most occur only once, so hardly any two items '
+            "are the same. Choose a column that groups them; or, if it is a quantity, say so under "
+            "Predictors in the Recordings panel (in a script, with `column_kinds`)."
+        )
+    number = {level: at for at, level in enumerate(levels)}
+    places = np.array([number.get(categories[each], -1) for each in ids], int)
+    if len(levels) > 2:
+        values = np.eye(len(levels))[places]
+    else:  # codes keep their numbers, and so the results that were stored for them
+        coded = all(level.isascii() and level.isdecimal() for level in levels)
+        codes = [float(level) if coded else float(at) for at, level in enumerate(levels)]
+        values = np.array([*(codes if len({*codes}) == len(codes) else (0, 1)), np.nan])[places]
+    values[places < 0] = np.nan
+    found = Categories(name, ids, values, levels)
+    found.check_varies()
+    return found
 
 
 class MeasureError(InputError):

@@ -10,7 +10,7 @@ from syntrace.analysis.analyses.comparison.step import (
     ComparisonSettings,
     Question,
 )
-from syntrace.analysis.analyses.measures.tasks import Sources
+from syntrace.analysis.analyses.rsa.sources import BrainSources
 from syntrace.analysis.analyses.rsa.step import Fit
 from syntrace.analysis.analyses.rsa.tasks import Cohorts, fits_of, settled_study
 from syntrace.analysis.effects.state import EffectKey
@@ -24,7 +24,7 @@ def comparison_tasks(plan: Plan[ComparisonStudy]) -> list[Task]:
 
 
 def _tasks(plan: Plan[ComparisonStudy], comparison: Comparison) -> list[Task]:
-    study, sources, store = plan.shared(settled_study), plan.shared(Sources), plan.store
+    study, sources, store = plan.shared(settled_study), plan.shared(BrainSources), plan.store
     cohort = plan.shared(Cohorts)[comparison.epoch]
     fits = {name: fits_of(EffectKey(name, comparison.epoch), plan.tasks) for name in comparison[:2]}
     needs = tuple(fit for own in fits.values() for fit in own)

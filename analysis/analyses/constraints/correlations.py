@@ -12,6 +12,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.transformer.quantities import VECTORS, Quantity, scalar_quantities
 from syntrace.analysis.stats.correlation import Correlations, correlate
+from syntrace.analysis.stimuli.categories import item_categories
 
 COLUMNS = ("measure", "heard", "layer", "variable", "n", "rho", "p", "q_across_layers", "sets")
 USUAL_VARIABLE = "Transitivity (counts)"
@@ -52,7 +53,10 @@ def variables_of(view: DepthView) -> Variables:
     """Each constraint, numeric column and scalar measure with any value."""
     study, table = view.study, view.unaveraged
     constraints, variables = item_constraints(study), {}
+    categories = item_categories(study.items, study.column_kinds)
     for name in (*study.constraint_names, *study.items.numeric_columns):
+        if len({*categories.get(name, {}).values()} - {""}) > 2:  # codes, which have no order
+            continue
         numbers = plain_measure(study, name, constraints)
         variables[name] = np.array([numbers[item] for item in view.items.ids])
     for measure in study.depth_measures:

@@ -32,7 +32,10 @@ def _constraints(snapshot: Snapshot) -> Parts:
     return {"values": table_by_id([row.values for row in rows], [row.id for row in rows], names)}
 
 
-_READ = ("bert", "correlation", "constraints", "depth_measures", "propose_sets", "real_values")
+_READ = (
+    *("bert", "correlation", "constraints", "depth_measures"),
+    *("propose_sets", "real_values", "column_kinds"),
+)
 LIVE = {
     "correlations": Live(_correlations, (*MODEL, *_READ), depth_inputs),
     "constraints": Live(_constraints, ("bert", "constraints"), item_inputs),

@@ -23,6 +23,7 @@ from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
 
 _USUAL_PATCH = 20
+_BY_WORD = "A lesion is fitted at one word of each item, but these trials are words. Cut at a role."
 
 
 def lesion_tasks(plan: Plan[LesionStudy]) -> list[Task]:
@@ -63,6 +64,7 @@ def _brain_task(
     except TooLarge as error:
         too_large = str(error)
     fit = seconds_per_fit(cohort.items, _USUAL_PATCH, models, study.searchlight.noise)
+    by_word = any(person.match.by_word for person in cohort.people)
     return Task(
         LESION,
         LesionSettings(**dict(study.brain_settings), lesion=lesion),
@@ -71,7 +73,7 @@ def _brain_task(
         needs=(layer, *cohort.needs),
         reads=cohort.enrolled,
         request=lambda: LesionRequest(cohort.load(), store.read(layer.key, LesionedLayer)),
-        problem=cohort.problem,
+        problem=cohort.problem or (_BY_WORD if by_word else ""),
         too_large=too_large,
         cost=1 + people * points * fit,
         epoch=lesion.epoch,

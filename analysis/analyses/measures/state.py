@@ -52,7 +52,7 @@ class MeasuresStudy(WordsStudy, frozen=True):
     def measure_names(self) -> list[str]:
         names = [m.name for m in self.depth_measures] + [m.name for m in self.word_measures]
         names += self.items.numeric_columns
-        return list(dict.fromkeys([*names, *self.constraint_names]))
+        return list(dict.fromkeys([*names, *self.constraint_names, *self.items.grouping_columns]))
 
     @property
     def scalar_measure_names(self) -> list[str]:

@@ -14,7 +14,9 @@ from syntrace.analysis.analyses.measures.state import AnyMeasure, MeasuresStudy
 from syntrace.analysis.analyses.measures.word_measure import WordValues
 from syntrace.analysis.analyses.measures.word_tasks import word_task
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.io.tables import column_key
+from syntrace.analysis.stimuli.categories import doubtful_levels, item_categories
+from syntrace.analysis.stimuli.measure import Measure, same_or_different
 from syntrace.analysis.study.frames import Parts, table_by_id
 from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.snapshot import Snapshot
@@ -66,11 +68,22 @@ def _source(
     if task:
         return MeasureSource(task.key, partial(store.read, task.key, task.step.result), (task,))
     try:
-        measure = Measure.from_numbers(name, plain_measure(study, name))
-        measure.check_varies()
+        measure = _of_column(study, name)
     except InputError as error:
         return MeasureSource(problem=str(error))
     return MeasureSource(measure.digest, lambda: measure)
+
+
+def _of_column(study: MeasuresStudy, name: str) -> Measure:
+    study.items.analysed()  # refuses faulty ids
+    for column, cells in item_categories(study.items, study.column_kinds).items():
+        if column_key(column) == column_key(name):
+            if column in study.items.numeric_columns and doubtful_levels(cells.values()):
+                study.items.numbers(column)  # which asks about the code
+            return same_or_different(name, cells)
+    measure = Measure.from_numbers(name, plain_measure(study, name))
+    measure.check_varies()
+    return measure
 
 
 def measure_tables(measure: Measure, _: Snapshot, task: Task) -> Parts:

@@ -10,7 +10,7 @@ from syntrace.analysis.analyses.measures.depth import DepthMeasure
 from syntrace.analysis.analyses.measures.every_layer import EVERY_LAYER, Layers, LayersRequest
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
-from syntrace.analysis.analyses.measures.tasks import MeasureSource, Sources, model_task
+from syntrace.analysis.analyses.measures.tasks import MeasureSource, model_task
 from syntrace.analysis.analyses.region_fit.state import RegionFitStudy
 from syntrace.analysis.analyses.region_fit.step import (
     REGION_FIT,
@@ -21,6 +21,7 @@ from syntrace.analysis.analyses.region_fit.step import (
 )
 from syntrace.analysis.analyses.rsa.cohorts import CohortSource
 from syntrace.analysis.analyses.rsa.group_test import GROUP
+from syntrace.analysis.analyses.rsa.sources import BrainSources, heard_words
 from syntrace.analysis.analyses.rsa.tasks import Cohorts, settled_study
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import TooLarge
@@ -38,7 +39,7 @@ _Layered = DepthMeasure | HiddenMeasure | LstmMeasure
 
 def region_tasks(plan: Plan[RegionFitStudy]) -> list[Task]:
     study, cohorts, store = plan.shared(settled_study), plan.shared(Cohorts), plan.store
-    sources, groups = plan.shared(Sources), [task for task in plan.tasks if task.step is GROUP]
+    sources, groups = plan.shared(BrainSources), [task for task in plan.tasks if task.step is GROUP]
     names = {choice.measure for choice in study.region_fits}
     layers = {
         measure.name: _layers_task(study, measure, store)
@@ -108,7 +109,9 @@ def _fit_task(
         if not layers:
             return RegionRequest(cohort.load(), region.vertices(), [source.load()], False)
         found = store.read(layers.key, Layers)
-        return RegionRequest(cohort.load(), region.vertices(), found.measures(), True, found.notes)
+        words = heard_words(cohort.people)
+        measures = [each.over_words(words) for each in found.measures()]
+        return RegionRequest(cohort.load(), region.vertices(), measures, True, found.notes)
 
     measure = layers.key if layers else source.digest
     return Task(

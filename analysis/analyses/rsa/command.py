@@ -13,7 +13,14 @@ from syntrace.analysis.analyses.rsa.group_test import GROUP, GroupRequest
 from syntrace.analysis.analyses.rsa.limits import check_for_rsa
 from syntrace.analysis.analyses.rsa.recorded import settled
 from syntrace.analysis.analyses.rsa.settings import BrainSettings, SearchlightSettings
-from syntrace.analysis.analyses.rsa.step import RSA, Fit, FitRequest, check_searchlight
+from syntrace.analysis.analyses.rsa.sources import heard_words
+from syntrace.analysis.analyses.rsa.step import (
+    RSA,
+    Fit,
+    FitRequest,
+    category_notes,
+    check_searchlight,
+)
 from syntrace.analysis.console.brain_inputs import (
     add_mesh_flags,
     read_ids,
@@ -44,6 +51,7 @@ from syntrace.analysis.io.files import file_name
 from syntrace.analysis.io.tables import column_key, read_table
 from syntrace.analysis.recordings.admission import admitted
 from syntrace.analysis.recordings.participant import Participant
+from syntrace.analysis.recordings.trial_sets import sets_by_id
 from syntrace.analysis.remote.machines import Batch, machines_for
 from syntrace.analysis.spaces.maps import read_stc, write_stc
 from syntrace.analysis.spaces.space import Space
@@ -117,6 +125,11 @@ def _rsa(options: argparse.Namespace) -> None:
     people, notes = admitted(joined, searchlight.period, options.include, console_progress())
     for person in people:
         check_for_rsa(person)
+    words, sets = heard_words(people), sets_by_id(people, sets)
+    measures = [each.over_words(words) for each in measures]
+    controls = tuple(each.over_words(words) for each in controls)
+    for note in category_notes([*measures, *controls]):
+        say(note)
     if len(people) < 2:  # or else the group's notes say it
         for note in notes:
             say(note)

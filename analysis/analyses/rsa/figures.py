@@ -13,7 +13,7 @@ from syntrace.analysis.study.task import Task
 
 
 def model_rdm(snapshot: Snapshot, *, measure: str) -> Plot:
-    items, models = rdms.by_condition(snapshot.study.items), _models(snapshot, [measure])
+    items, models = rdms.by_condition(snapshot.standing), _models(snapshot, [measure])
     found = models.measures[measure]
     return plots.model_plot(measure, found, rdms.square_model(found, [i.id for i in items]), items)
 
@@ -34,7 +34,7 @@ def data_rdm(
     time_ms: float,
 ) -> Plot:
     """With no participant, the mean of all. `other` is the measure that it is correlated with."""
-    standing, items = snapshot.standing, rdms.by_condition(snapshot.study.items)
+    standing, items = snapshot.standing, rdms.by_condition(snapshot.standing)
     fits = [
         t for t in standing.tasks(RSA.name, measure, epoch) if participant in ("", t.participant)
     ]
@@ -66,7 +66,7 @@ def patch_plot(
 ) -> Plot:
     """`count` of the fits' participants have the patch, whose RDM has that ρ with the model's."""
     names, epoch = [task.participant for task in fits], fits[0].epoch
-    space, items = space_of(standing, epoch), rdms.by_condition(standing.study.items)
+    space, items = space_of(standing, epoch), rdms.by_condition(standing)
     who = names[0] if len(names) == 1 else f"Mean of {count}"
     when = f"{time_ms:g} ms from {epoch}" if epoch else f"{time_ms:g} ms"
     simulated = any(p.contents.simulated for p in standing.enrolled(epoch) if p.name in names)
@@ -91,5 +91,5 @@ def _models(snapshot: Snapshot, needed: list[str]) -> rdms.ModelRdms:
         raise InputError(
             f'"{lacking[0]}" is not tested, or is out of date. Test it and run the study.'
         )
-    ids = [item.id for item in rdms.by_condition(snapshot.study.items)]
+    ids = [item.id for item in rdms.by_condition(snapshot.standing)]
     return rdms.model_rdms({n: ready[n] for n in ready if n in needed}, ids, snapshot.progress)

@@ -78,8 +78,9 @@ def _atlas(study: RsaStudy) -> dict[str, str]:
 
 def _model_rdms(snapshot: Snapshot, *, measures: _Names) -> Parts:
     study = snapshot.study.edited(tested=measures, controls=())
-    ids = [item.id for item in study.items.analysed()]
-    models = rdms.model_rdms(sources_in_use(study, snapshot.folder.results), ids, snapshot.progress)
+    ids = [item.id for item in rdms.compared_items(snapshot.standing)]
+    sources = sources_in_use(study, snapshot.folder.results, snapshot.standing.enrolments)
+    models = rdms.model_rdms(sources, ids, snapshot.progress)
     names, correlations = list(models.measures), models.correlations
     squares = [rdms.square_model(measure, ids) for measure in models.measures.values()]
     return {
@@ -106,7 +107,7 @@ def _data_rdm(
     centre = snapshot.space.find(vertex, hemisphere)
     fits = _fits(snapshot, {"measure": measure, "epoch": epoch, "participants": participants})
     patches = rdms.read_patches(snapshot.standing, fits, centre, snapshot.progress)
-    ids = [item.id for item in snapshot.study.items.analysed()]
+    ids = [item.id for item in rdms.compared_items(snapshot.standing)]
     rdm = rdms.mean_rdm(patches, time_ms, ids)
     if np.isnan(rdm).all():
         raise InputError(f"No patch lies at vertex {vertex} and {time_ms:g} ms. Choose another.")
@@ -121,6 +122,11 @@ def _fits(snapshot: Snapshot, options: Options) -> list[Task]:
 LIVE_BRAIN = {
     "overview": Live(_overview, ("reporting",), needs=_every_test),
     "region": Live(_region, ("regions",), _atlas, _group_and_fits),
-    "model rdms": Live(_model_rdms, ("bert",), item_inputs, _measure_tasks),
+    "model rdms": Live(
+        _model_rdms,
+        ("bert", "column_kinds", "word_models", "word_settings"),
+        item_inputs,
+        _measure_tasks,
+    ),
     "data rdm": Live(_data_rdm, needs=_fits),
 }

@@ -8,11 +8,13 @@ from syntrace.analysis.analyses.rsa.rdms import ModelRdms
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.heat import Side
 from syntrace.analysis.stimuli.items import Item
-from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.stimuli.measure import Categories, Measure
 
 
 def model_plot(name: str, measure: Measure, rdm: np.ndarray, items: Sequence[Item]) -> Plot:
     unit = "Absolute difference" if measure.values.ndim == 1 else "Cosine distance"
+    if isinstance(measure, Categories):
+        unit, rdm = "Same (0) or different (1)", np.sign(rdm)
     caption = "Items, by condition" if any(item.condition for item in items) else "Items"
     plot = Plot(f"Model: {name}").known_as("model rdm", measure=name)
     return _rdm_plot(plot, rdm, items, unit, caption)

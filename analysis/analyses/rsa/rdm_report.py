@@ -76,7 +76,7 @@ def add_data_rdm(
 
 
 def _ordered(standing: StudyStatus) -> list[Item]:
-    if len(items := rdms.by_condition(standing.study.items)) > _MOST_ITEMS:
+    if len(items := rdms.by_condition(standing)) > _MOST_ITEMS:
         raise InputError(f"the report draws them for up to {_MOST_ITEMS:,} items.")
     return items
 

@@ -11,6 +11,7 @@ import numpy as np
 from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
 from syntrace.analysis.analyses.rsa.recorded import Recorded, read_recorded
 from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
+from syntrace.analysis.analyses.rsa.sources import heard_words
 from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.analyses.rsa.step import FitRequest
 from syntrace.analysis.analyses.rsa.tasks import sources_in_use
@@ -18,8 +19,9 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.memo import Memo
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.stats.rdm import model_rdm
-from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.stimuli.word_ids import item_and_position
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import MeasureSource, Task
@@ -32,9 +34,21 @@ def fit_label(controlled: bool) -> str:
     return "Partial Spearman ρ" if controlled else "Spearman ρ"
 
 
-def by_condition(items: ItemTable) -> list[Item]:
-    """The analysed items, in the order that RDMs are drawn in."""
-    return sorted(items.analysed(), key=lambda item: item.condition)
+def compared_items(standing: StudyStatus) -> list[Item]:
+    """The analysed items. Where trials are words, each of those stands as an item."""
+    items = standing.study.items.analysed()
+    people = [each.participant for each in standing.enrolments if each.participant]
+    if not (heard := heard_words(people)):
+        return list(items)
+    row_of = {item.id: row for row, item in enumerate(items)}
+    places = sorted((row_of[item], at, w) for w in heard for item, at in [item_and_position(w)])
+    words = [Item(word, condition=items[row].condition) for row, _, word in places]
+    return words if all(person.match.by_word for person in people) else [*items, *words]
+
+
+def by_condition(standing: StudyStatus) -> list[Item]:
+    """In the order that RDMs are drawn in."""
+    return sorted(compared_items(standing), key=lambda item: item.condition)
 
 
 def square_model(measure: Measure, ids: Sequence[str]) -> np.ndarray:
@@ -75,7 +89,7 @@ def current_sources(
 ) -> dict[str, MeasureSource]:
     """Of the tested measures and the controls that are computed."""
     done = {task.key for task, status in standing.status.items() if status.state == "current"}
-    sources = sources_in_use(standing.study, store).items()
+    sources = sources_in_use(standing.study, store, standing.enrolments).items()
     return {n: s for n, s in sources if s.load and all(task.key in done for task in s.needs)}
 
 

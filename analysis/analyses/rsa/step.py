@@ -14,7 +14,7 @@ from syntrace.analysis.core.step import Step
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.effects.group import ParticipantMap
 from syntrace.analysis.recordings.participant import FEWEST_ITEMS, Participant
-from syntrace.analysis.stimuli.measure import Measure, MeasureError
+from syntrace.analysis.stimuli.measure import Categories, Measure, MeasureError
 
 _THREAD_BYTES = 64 * 2**20  # a thread's copy of the sources that it is working on
 
@@ -122,8 +122,16 @@ def _fit(
             radius_mm=settings.patch_mm,
             items=len(ids),
             controls=[control.name for control in controls],
-            notes=[*notes, *lacking],
+            notes=[*notes, *lacking, *category_notes([measure, *controls])],
         )
+
+
+def category_notes(measures: Sequence[Measure]) -> list[str]:
+    return [
+        f'"{each.name}" was a same-or-different model of the categories {listed(each.levels)}.'
+        for each in measures
+        if isinstance(each, Categories)
+    ]
 
 
 def checked_rdm(measure: Measure, ids: Sequence[str], participant: str) -> np.ndarray:

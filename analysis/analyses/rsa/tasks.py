@@ -1,14 +1,14 @@
 """The tasks of a tested measure: each participant's fit, and the group's verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
-from syntrace.analysis.analyses.measures.tasks import Sources
 from syntrace.analysis.analyses.rsa.cohorts import CohortSource, cohort_source, searchlight_of
 from syntrace.analysis.analyses.rsa.costs import Cost, searchlight_cost, verdict_cost
 from syntrace.analysis.analyses.rsa.group_test import GROUP, GroupRequest
 from syntrace.analysis.analyses.rsa.limits import rsa_problem
+from syntrace.analysis.analyses.rsa.sources import BrainSources
 from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.analyses.rsa.step import RSA, Fit, FitRequest
 from syntrace.analysis.effects.group import FITS_INPUT
@@ -30,13 +30,15 @@ class Cohorts(dict[str, CohortSource]):
 
     def __missing__(self, epoch: str) -> CohortSource:
         plan = self._plan
-        cohort = cohort_source(plan.study, plan.enrolments, epoch, plan.shared(Sources))
+        cohort = cohort_source(plan.study, plan.enrolments, epoch, plan.shared(BrainSources))
         return self.setdefault(epoch, cohort)
 
 
-def sources_in_use(study: RsaStudy, store: ResultStore) -> dict[str, MeasureSource]:
+def sources_in_use(
+    study: RsaStudy, store: ResultStore, enrolments: Sequence[Enrolment] = ()
+) -> dict[str, MeasureSource]:
     """Of every measure that meets the brain."""
-    sources = Sources(Plan(study, [], store))
+    sources = BrainSources(Plan(study, list(enrolments), store))
     return {name: sources[name] for name in study.measures_in_use}
 
 
@@ -65,7 +67,7 @@ def fits_of(effect: EffectKey, tasks: list[Task]) -> list[Task]:
 
 
 def _fits(plan: Plan[RsaStudy], enrolment: Enrolment) -> Iterator[Task]:
-    study, sources = plan.shared(settled_study), plan.shared(Sources)
+    study, sources = plan.shared(settled_study), plan.shared(BrainSources)
     participant, recording = enrolment.participant, enrolment.recording
     if not (names := [each.measure for each in study.fitted if each.epoch == recording.epoch]):
         return
@@ -84,7 +86,10 @@ def _fits(plan: Plan[RsaStudy], enrolment: Enrolment) -> Iterator[Task]:
 
     for name in names:
         used = [sources[each] for each in (name, *study.controls)]
-        problems = [rsa_problem(enrolment), *(source.problem for source in used)]
+        problems = [
+            rsa_problem(enrolment),
+            *(sources.problem_for(each, participant) for each in (name, *study.controls)),
+        ]
         if name in study.controls:
             problems.append(f'"{name}" is both tested and a control. Make it one or the other.')
         yield Task(
@@ -111,7 +116,7 @@ def _fits(plan: Plan[RsaStudy], enrolment: Enrolment) -> Iterator[Task]:
 
 def _group_task(plan: Plan[RsaStudy], needs: list[Task], cost: Cost) -> Task:
     name, epoch = needs[0].measure, needs[0].epoch
-    cohort, source = plan.shared(Cohorts)[epoch], plan.shared(Sources)[name]
+    cohort, source = plan.shared(Cohorts)[epoch], plan.shared(BrainSources)[name]
 
     def request() -> GroupRequest:
         assert source.load

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import cast
 
-from syntrace.analysis.analyses.rsa.step import RSA, FitRequest
+from syntrace.analysis.analyses.rsa.step import RSA, FitRequest, category_notes
 from syntrace.analysis.analyses.rsa.trial_counts import Counts, trial_counts
 from syntrace.analysis.core.wording import span
 from syntrace.analysis.study.report_parts import Section, Sheet, current
@@ -17,6 +17,8 @@ def describe_trials(section: Section, standing: StudyStatus) -> None:
     for task, record in current(standing, RSA):
         if task.measure not in filled:
             request = cast(FitRequest, task.request())
+            told = category_notes([request.measure, *request.controls])
+            section.methods += [note for note in told if note not in section.methods]
             filled[task.measure] = request.measure.filled().intersection(
                 *(control.filled() for control in request.controls)
             )
@@ -33,8 +35,10 @@ def describe_trials(section: Section, standing: StudyStatus) -> None:
         every = [counts for (own, _), found in fits.items() if own == epoch for counts in found]
         used, trials = span(c[0] for c in every), span(n for c in every for n in c[1:])
         where = f" in the {epoch} epoch" if epoch else ""
+        by_word = any(person.match.by_word for person in standing.enrolled(epoch))
+        units = "words (each in the set of its sentence)" if by_word else "items"
         section.methods.append(
-            f"Each participant's fits{where} used {used} items, from {trials} trials."
+            f"Each participant's fits{where} used {used} {units}, from {trials} trials."
         )
     rows = [
         [name, epoch, "; ".join(measures) if len(found) > 1 else "all", items, span(trials)]

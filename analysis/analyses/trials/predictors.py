@@ -1,7 +1,7 @@
 """What a trial's signal can be explained by: its own columns, its word, its item or its person."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -19,7 +19,10 @@ from syntrace.analysis.stimuli.categories import (
     item_categories,
     levels_of,
     qualified,
+    word_categories,
 )
+from syntrace.analysis.stimuli.regions import region_words
+from syntrace.analysis.stimuli.word_ids import word_id
 from syntrace.analysis.study.enrolment import Enrolment, participants_in
 
 
@@ -54,11 +57,11 @@ def predictors_of(
 def predictors_among(study: TrialsStudy, people: Sequence[Participant]) -> list[Predictor]:
     if not people:
         return []
-    found = [*_of_items(study, people), *_of_participants(study, people)]
-    others = {column_key(each.column): each for each in found}
+    found = [*_of_words(study, people), *_of_items(study, people), *_of_participants(study, people)]
+    others = list(found)
     for own in _of_trials(study, people):
-        twin = others.get(column_key(own.column))
-        if not (twin and _repeats(study, people, own.column, twin)):
+        twins = (each for each in others if column_key(each.column) == column_key(own.column))
+        if not any(_repeats(study, people, own.column, twin) for twin in twins):
             found.append(own)
     shared = Counter(column_key(each.column) for each in found)
     return [replace(p, name=p.qualified) if shared[column_key(p.column)] > 1 else p for p in found]
@@ -95,12 +98,54 @@ def trial_ids(person: Participant) -> list[str]:
     return [name for name, own in person.match.trials.items() for _ in own]
 
 
-def item_cells(study: TrialsStudy, column: str) -> Mapping[str, str]:
-    """By id; empty unless it is a column of the stimuli."""
+def keys_of(study: TrialsStudy, origin: Level, person: Participant) -> list[str]:
+    """For each trial, the id of its word or its item, or its participant's name; else ""."""
+    match, cut = person.match, person.recording.cut
+    if origin == "participant" or not match.has_stimuli:
+        return [person.name if origin == "participant" else ""] * len(person.moments)
+    if origin != "word":
+        return list(map(match.item_of, trial_ids(person)))
+    if match.by_word:
+        return trial_ids(person)
+    if not (region := (cut and cut.role) or person.recording.word_region):
+        return [""] * len(person.moments)
+    places = {item.id: region_words(item, region) for item in study.items.analysed()}
+    return [
+        word_id(item, places[item][0] + 1) if places[item] else "" for item in trial_ids(person)
+    ]
+
+
+def given_cells(study: TrialsStudy, origin: Level, column: str) -> Mapping[str, str]:
+    """By what `keys_of` gives; empty for a model's measure, and for a column of the trials."""
+    if origin == "participant":
+        return study.covariates[column]
+    if origin == "word" and column in study.own_words.columns:
+        return study.own_words.texts(column, study.items)
+    return _item_cells(study, column) if origin == "item" else {}
+
+
+def _item_cells(study: TrialsStudy, column: str) -> Mapping[str, str]:
     if column not in (CONDITION, *study.items.user_columns):
         return {}
     at = study.items.columns.index(column)
     return {item.id: item.cells[at] for item in study.items.analysed()}
+
+
+def _of_words(study: TrialsStudy, people: Sequence[Participant]) -> Iterator[Predictor]:
+    heard = {word for person in people for word in keys_of(study, "word", person)} - {""}
+    if not (heard and any(item.sentence for item in study.items.analysed())):
+        return
+    categories = word_categories(study.own_words, study.items, study.column_kinds)
+    for name in dict.fromkeys([*study.word_columns, *study.own_words.columns]):
+        if name not in categories:
+            yield Predictor(name, "word", False, (), name, "word", name in study.own_words.columns)
+        elif (
+            len(
+                levels := _levels(study, name, "word", (categories[name].get(w, "") for w in heard))
+            )
+            > 1
+        ):
+            yield Predictor(name, "word", True, levels, name, "word")
 
 
 def _of_items(study: TrialsStudy, people: Sequence[Participant]) -> Iterator[Predictor]:
@@ -109,10 +154,10 @@ def _of_items(study: TrialsStudy, people: Sequence[Participant]) -> Iterator[Pre
         return
     categories = item_categories(study.items, study.column_kinds)
     for name, own in categories.items():
-        if len(levels := levels_of(own[item] for item in heard)) > 1:
+        if len(levels := _levels(study, name, "item", (own[item] for item in heard))) > 1:
             yield Predictor(name, "item", True, levels, name, "item", name != CONDITION)
     for name in dict.fromkeys([*study.items.user_columns, *study.scalar_measure_names]):
-        cells = item_cells(study, name)
+        cells = _item_cells(study, name)
         if name not in categories and (not cells or _varies([cells[item] for item in heard])):
             yield Predictor(name, "item", False, (), name, "item", bool(cells))
 
@@ -138,9 +183,12 @@ def _column(
 ) -> Predictor:
     if not holds_categories(name, origin, texts, study.column_kinds):
         return Predictor(name, level, False, (), name, origin)
+    return Predictor(name, level, True, _levels(study, name, origin, texts), name, origin)
+
+
+def _levels(study: TrialsStudy, name: str, origin: Level, texts: Iterable[str]) -> tuple[str, ...]:
     missing = {f"{code:g}" for code in study.missing_values.get(qualified(name, origin), ())}
-    levels = tuple(each for each in levels_of(texts) if each not in missing)
-    return Predictor(name, level, True, levels, name, origin)
+    return tuple(each for each in levels_of(texts) if each not in missing)
 
 
 def _varies(texts: Sequence[str]) -> bool:
@@ -153,12 +201,9 @@ def _repeats(
     study: TrialsStudy, people: Sequence[Participant], column: str, twin: Predictor
 ) -> bool:
     """Whether a column of the trials only repeats its namesake, as when the items came from it."""
-    cells = item_cells(study, twin.column) if twin.origin == "item" else {}
+    cells = given_cells(study, twin.origin, twin.column)
     for person in people:
-        if twin.origin == "participant":
-            theirs = [study.covariates[twin.column].get(person.name, "")] * len(person.moments)
-        else:
-            theirs = [cells.get(person.match.item_of(name), "") for name in trial_ids(person)]
+        theirs = [cells.get(key, "") for key in keys_of(study, twin.origin, person)]
         pairs = set(zip(trial_cells(person, column), theirs, strict=True))
         if any(own != other and category(own) != category(other) for own, other in pairs):
             return False

@@ -1,6 +1,6 @@
 """Where the values of each predictor come from, and what stands in their way."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -9,17 +9,18 @@ import numpy as np
 from syntrace.analysis.analyses.measures.tasks import Sources
 from syntrace.analysis.analyses.trials.predictors import (
     Predictor,
-    item_cells,
+    given_cells,
+    keys_of,
     trial_cells,
-    trial_ids,
 )
 from syntrace.analysis.analyses.trials.state import TrialsStudy
+from syntrace.analysis.analyses.words.tasks import WordSources
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.io.missing_codes import code_fault, doubtful_codes
 from syntrace.analysis.io.numerals import sheet_numbers, to_floats
 from syntrace.analysis.recordings.participant import Participant
-from syntrace.analysis.stimuli.categories import category
+from syntrace.analysis.stimuli.categories import Level, category, doubtful_levels
 from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.task import MeasureSource, Task
 
@@ -37,7 +38,9 @@ def value_source(
     """Refuses a cell that is no number, and a likely code for a missing value."""
     study = plan.study
     if predictor.origin == "item" and not predictor.categorical:
-        return _of_measure(plan.shared(Sources)[predictor.column], _item_ids)
+        return _of_measure(study, plan.shared(Sources)[predictor.column], "item", people)
+    if predictor.origin == "word" and not predictor.editable:
+        return _of_measure(study, plan.shared(WordSources)[predictor.column], "word", people)
     for code in doubtful_in(study, predictor, people):
         raise InputError(
             f'"{predictor.name}": {code_fault(code)} Make it blank or keep it, under Predictors in '
@@ -45,11 +48,12 @@ def value_source(
             f'{predictor.qualified}").'
         )
     missing = study.missing_values.get(predictor.qualified, ())
-    given = _given(study, predictor)
-    used = {key: given.get(key, "") for person in people for key in _keys(predictor, person)}
+    given = given_cells(study, predictor.origin, predictor.column)
+    keys = [keys_of(study, predictor.origin, person) for person in people if given]
+    used = [[given.get(key, "") for key in own] for own in keys]
 
     def load(some: Sequence[Participant]) -> list[np.ndarray]:
-        return [_values(study, predictor, person) for person in some]
+        return _values(study, predictor, some)
 
     return ValueSource(digest([predictor.qualified, predictor.categorical, missing, used]), load)
 
@@ -60,14 +64,13 @@ def doubtful_in(
     """Likely codes for a missing value that the user has not yet decided on."""
     missing = study.missing_values.get(predictor.qualified, ())
     decided = (*missing, *study.real_values.get(predictor.qualified, ()))
-    if predictor.categorical:  # among codes, only a negative one is out of place
-        codes = [
-            float(level) for level in predictor.levels if level[1:].isdecimal() and level[0] == "-"
-        ]
-        return list(doubtful_codes(codes, decided))
-    if predictor.origin not in ("trial", "participant") or not people:
-        return []
-    each = [_values(study, predictor, person) for person in people]
+    if predictor.categorical:
+        return doubtful_levels(
+            predictor.levels, (*decided, *study.real_values.get(predictor.column, ()))
+        )
+    if predictor.origin == "item" or not (predictor.editable and people):
+        return []  # the Stimuli panel asks about its own
+    each = _values(study, predictor, people)
     if predictor.level == "participant":
         each = [own[:1] for own in each]
     return list(_doubtful(np.concatenate(each).tobytes(), decided))
@@ -78,31 +81,24 @@ def _doubtful(numbers: bytes, decided: tuple[float, ...]) -> tuple[float, ...]:
     return tuple(doubtful_codes(np.frombuffer(numbers).tolist(), decided))
 
 
-def _given(study: TrialsStudy, predictor: Predictor) -> Mapping[str, str]:
-    if predictor.origin == "participant":
-        return study.covariates[predictor.column]
-    return item_cells(study, predictor.column) if predictor.origin == "item" else {}
+def _values(
+    study: TrialsStudy, predictor: Predictor, people: Sequence[Participant]
+) -> list[np.ndarray]:
+    origin, column = predictor.origin, predictor.column
+    given = given_cells(study, origin, column)
+    missing = study.missing_values.get(predictor.qualified, ())
+
+    def cells(person: Participant) -> tuple[str, ...]:
+        if origin == "trial":
+            return trial_cells(person, column)
+        return tuple(given.get(key, "") for key in keys_of(study, origin, person))
+
+    return [_read(predictor, person, cells(person), missing) for person in people]
 
 
-def _keys(predictor: Predictor, person: Participant) -> Sequence[str]:
-    if predictor.origin == "participant":
-        return [person.name]
-    return list(person.match.items) if predictor.origin == "item" else []
-
-
-def _item_ids(person: Participant) -> list[str]:
-    match = person.match
-    return [match.item_of(name) if match.has_stimuli else "" for name in trial_ids(person)]
-
-
-def _values(study: TrialsStudy, predictor: Predictor, person: Participant) -> np.ndarray:
-    given, missing = _given(study, predictor), study.missing_values.get(predictor.qualified, ())
-    if predictor.origin == "trial":
-        cells = trial_cells(person, predictor.column)
-    elif predictor.origin == "item":
-        cells = tuple(given.get(item, "") for item in _item_ids(person))
-    else:
-        cells = (given.get(person.name, ""),) * len(person.moments)
+def _read(
+    predictor: Predictor, person: Participant, cells: tuple[str, ...], missing: Sequence[float]
+) -> np.ndarray:
     if predictor.categorical:
         blank = {f"{code:g}" for code in missing}
         plain = {text: "" if category(text) in blank else category(text) for text in set(cells)}
@@ -124,7 +120,7 @@ def _numbers(cells: tuple[str, ...]) -> tuple[np.ndarray, dict[int, str]]:
 
 
 def _of_measure(
-    source: MeasureSource, ids_of: Callable[[Participant], Sequence[str]]
+    study: TrialsStudy, source: MeasureSource, origin: Level, everyone: Sequence[Participant]
 ) -> ValueSource:
     if source.problem:
         raise InputError(source.problem)
@@ -133,6 +129,11 @@ def _of_measure(
         assert source.load
         measure = source.load()
         by_id = dict(zip(measure.ids, measure.values.ravel().tolist(), strict=True))
-        return [np.array([by_id.get(name, np.nan) for name in ids_of(each)]) for each in people]
+        keys = (keys_of(study, origin, person) for person in people)
+        return [np.array([by_id.get(key, np.nan) for key in own]) for own in keys]
 
-    return ValueSource(source.digest, load, source.needs)
+    # A region may move to another word although no word's value changes.
+    moved = [
+        keys_of(study, origin, p) for p in everyone if origin == "word" and not p.match.by_word
+    ]
+    return ValueSource(digest([source.digest, moved]), load, source.needs)

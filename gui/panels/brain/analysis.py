@@ -67,7 +67,7 @@ class AnalysisPanel(BrainPanel):
 
     def refresh(self) -> None:
         study = self.session.study
-        names = list(dict.fromkeys([*study.measure_names, *study.tested, *study.controls]))
+        names = list(dict.fromkeys([*self.session.brain_measures, *study.tested, *study.controls]))
         if not names:
             self.show_empty(NO_MEASURE, "Make a BERT measure", self.visit("Measures"))
             return

@@ -126,7 +126,7 @@ class CortexPanel(BrainPanel):
             self.show_empty("Running. Each participant's map appears here as it is finished.")
         elif session.standing and session.standing.to_run and session.study.recordings:
             self.show_empty("No map has been computed yet.", "Run", session.run)
-        elif session.study.recordings and not session.study.measure_names:
+        elif session.study.recordings and not session.brain_measures:
             self.show_empty(NO_MEASURE, "Go to Stimuli", self.visit("Stimuli"))
         else:
             self.show_empty(

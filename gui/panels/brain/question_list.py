@@ -143,7 +143,7 @@ class QuestionsPanel(Panel):
     def _list_measures(self) -> None:
         study, menu = self.session.study, self.measures
         menu.clear()
-        for name in study.measure_names:
+        for name in self.session.brain_measures:
             if sum(each.measure == name for each in study.effects) < len(study.epochs):
                 action = menu.addAction(menu_text(name))
                 action.triggered.connect(lambda _=False, name=name: self.asking.test(name))

@@ -64,7 +64,7 @@ class RdmPanel(BrainPanel):
         if not (standing and folder):
             return
         try:
-            items = rdms.by_condition(standing.study.items)
+            items = rdms.by_condition(standing)
         except InputError as error:
             self.show_empty(str(error), "Show the stimuli", self.visit("Stimuli"))
             return

@@ -76,7 +76,7 @@ class RegionFitPanel(AnalysisListPanel[RegionChoice, _Loaded]):
 
     def offer(self) -> str:
         study, standing = self.session.study, self.session.standing
-        names = [name for name in study.measure_names if name not in study.controls]
+        names = [name for name in self.session.brain_measures if name not in study.controls]
         measure = self.measure.currentText() or self.session.selection.measure.value
         fill(self.measure, names, measure)
         epoch = self.epoch.currentText() or study.epochs[0]

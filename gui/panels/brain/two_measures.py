@@ -50,7 +50,7 @@ class TwoMeasuresPanel(AnalysisListPanel[Comparison, _Loaded]):
     def offer(self) -> str:
         self.cortex.setText(self.session.results.map_noun.capitalize())
         study = self.session.study
-        names = [name for name in study.measure_names if name not in study.controls]
+        names = [name for name in self.session.brain_measures if name not in study.controls]
         likely = [*dict.fromkeys([*study.tested, *names]), None, None]
         for box, first in zip(self.measures, likely, strict=False):
             fill(box, names, box.currentText() or first)

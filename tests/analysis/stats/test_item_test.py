@@ -178,12 +178,17 @@ def beside_a_control(random, shape):
     return shape(control + own), ItemDesign(alone(32), [control]), features
 
 
+def categories(values):
+    return np.eye(3)[np.digitize(values, (-0.6, 0.6))]
+
+
 NULLS = {
     "unrelated": lambda r: (r.standard_normal(32), ItemDesign(alone(32)), curve(r.normal(size=32))),
     "pairs": lambda r: in_sets(r, [2] * 16),
     "uneven sets": lambda r: in_sets(r, [1, 2, 2, 3, 3, 4, 5, 6, 7]),
     "control": lambda r: beside_a_control(r, np.positive),
     "two values and a control": lambda r: beside_a_control(r, np.sign),
+    "categories and a control": lambda r: beside_a_control(r, categories),
 }
 
 
