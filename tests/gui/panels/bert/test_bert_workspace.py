@@ -284,4 +284,5 @@ def test_probes_are_trained_stopped_resumed_and_used(hands, choose, tmp_path):
     hands.click(shown.empty_button)
     hands.settle()
     assert heights(shown.chart, "Treebank") == [2, 1, 0, 2, 1, 1]
+    assert_can_be_collected(hands.session, shown)
     np.testing.assert_allclose(heights(shown.chart, "Probe"), [2, 1, 0, 2, 1, 1], atol=0.5)
