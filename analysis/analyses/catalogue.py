@@ -14,6 +14,7 @@ from syntrace.analysis.analyses.measures.analysis import Measures
 from syntrace.analysis.analyses.power.analysis import Planning
 from syntrace.analysis.analyses.probes.analysis import DepthProbes
 from syntrace.analysis.analyses.region_fit.analysis import RegionFits
+from syntrace.analysis.analyses.regression.analysis import Regressions
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
 from syntrace.analysis.analyses.tree_depth.analysis import TreeDepth
@@ -38,6 +39,7 @@ class Study(
     Trials,
     Rsa,
     DirectedInfluence,
+    Regressions,
     Lesions,
     Comparisons,
     RegionFits,

@@ -1,5 +1,6 @@
 """Clusters as the commands print them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,12 +19,12 @@ def print_clusters(
         row = {name: column[number - 1] for name, column in table.items()}
         p = f"p = {row['p']:.4f} over participants"
         if "p_items" in row:
-            p = (
-                f"p = {row['p']:.4f} (participants {row['p_participants']:.4f}, items "
-                f"{row['p_items']:.4f}, corrected {row['corrected_p']:.4f})"
-            )
+            own = {name: row[f"p_{name}"] for name in ("participants", "items")}
+            tests = "".join(f"{name} {at:.4f}, " for name, at in own.items() if not math.isnan(at))
+            p = f"p = {row['p']:.4f} ({tests}corrected {row['corrected_p']:.4f})"
+        size = f"{row['effect_size']:.3g} {row.get('unit', '')}".strip()
         print(
             f"    {p}, {row['start_ms']:g} to {row['end_ms']:g} ms, {row['vertices']} vertices, "
-            f"effect size {row['effect_size']:.3g}, peak t = {row['peak_t']:.1f} in "
+            f"effect size {size}, peak t = {row['peak_t']:.1f} in "
             f"{row['peak_region']}"
         )

@@ -15,7 +15,7 @@ from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import TIME, region_rows, titled_plot
 from syntrace.analysis.effects.word_lines import WordLine, mark_word, time_span
 from syntrace.analysis.plots.axes import Axes
-from syntrace.analysis.plots.colours import CONDITION_COLOURS, GREY, WHITE, nth_colour
+from syntrace.analysis.plots.colours import CONDITION_COLOURS, DIVERGING, GREY, WHITE, nth_colour
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.heat import Side, Table
@@ -38,7 +38,7 @@ _MEANINGS = {
     "cluster t-mass": "t summed over the cluster's sources",
     "region t-mass": "mean t over the region, summed over its time in the cluster",
     "region onset": "when the region first has a source in the cluster",
-    "region peak t": "the highest t in the region",
+    "region peak t": "the highest t in the region; in a two-tailed test, the furthest from 0",
     "vertex t-mass": "t summed over the source's time in the cluster",
     "sensor t-mass": "t summed over the sensor's time in the cluster",
     "word time and its SD": "mean and SD over the items, from the word's onset",
@@ -49,7 +49,7 @@ _MEANINGS = {
 class RegionTrace:
     name: str
     rows: np.ndarray  # its sources in the group's map
-    peak_t: np.ndarray  # (times,): the highest t of all its sources
+    peak_t: np.ndarray  # (times,): the highest t of its sources; if signed, the largest
     period: np.ndarray  # (times,): whether a cluster includes any of them
     mass: float  # its mean t, summed over that period
     held: float  # the part of the clusters' mass that lies in it
@@ -93,9 +93,14 @@ def region_traces(
     inside, traces = np.isin(group.labels, clusters), []
     for name, own in rows.items():
         if (period := inside[own].any(axis=0)).any():
-            t = group.values[own]
-            mass, held = float(np.nanmean(t[:, period], axis=0).sum()), float(t[inside[own]].sum())
-            traces.append(RegionTrace(name, own, np.fmax.reduce(t), period, mass, held))
+            t, peak = group.values[own], np.fmax.reduce(group.values[own])
+            if group.signed:
+                peak = np.where(-(low := np.fmin.reduce(t)) > peak, low, peak)
+            # Clusters of opposite signs would cancel, so the sum is of the sign that has more.
+            main = inside[own] & (t * t[inside[own]].sum() >= 0)
+            mass = float(np.nanmean(t[:, main.any(axis=0)], axis=0).sum())
+            held = float(abs(t[inside[own]]).sum())
+            traces.append(RegionTrace(name, own, peak, period, mass, held))
     return sorted(traces, key=lambda trace: -trace.held)
 
 
@@ -137,7 +142,11 @@ def flattened(plot: Plot) -> Plot:
 def _add_map_and_bars(plot: Plot, sums: ClusterSums) -> None:
     plot.height, plot.row_ratios = 5, (36, 12 + 2 * len(sums.drawn))
     plot.map(sums.results.space, sums.overlay)
-    if not (rows := sorted(sums.drawn, key=lambda row: -row.mass)):
+    if not (
+        rows := sorted(
+            sums.drawn, key=lambda row: -abs(row.mass) if sums.group.signed else -row.mass
+        )
+    ):
         plot.axes("", "", heading=_NO_REGION, at=(1, 0), frame="none")
         return
     noun = sums.results.space.region_noun(rows[0].name)
@@ -192,8 +201,9 @@ def _add_regions(plot: Plot, sums: ClusterSums, lines: Sequence[WordLine]) -> No
     across = Side(TIME, [f"{time:g}" for time in times], scale=(times[0], group.step_ms))
     down = Side(part, [_short(row.name) for row in rows], details=details)
     t = np.array([row.peak_t for row in rows])
-    levels = 0, np.nanmax(t, initial=1)
-    heat = plot.heat(t, across, down, "Peak t", levels, at=(1, 0), palette="inferno")
+    high = np.nanmax(abs(t) if group.signed else t, initial=1)
+    levels, palette = ((-high, high), DIVERGING) if group.signed else ((0, high), "inferno")
+    heat = plot.heat(t, across, down, "Peak t", levels, at=(1, 0), palette=palette)
     heat.heading, heat.bar_named = f"{part} peak t{some}", False
     heat.x_name = heat.y_name = ""  # the heading and the axes below say them
     heat.in_stack()
@@ -202,7 +212,8 @@ def _add_regions(plot: Plot, sums: ClusterSums, lines: Sequence[WordLine]) -> No
     ends = [(edges[row.onset], at + half) for at, row in enumerate(rows) for half in (-0.5, 0.5)]
     heat.segments(ends, _ONSET, width=3, name=f"{part} enters the cluster")
     for line in lines:
-        heat.segments([(line.mean_ms, -0.5), (line.mean_ms, len(rows) - 0.5)], WHITE, width=1)
+        colour = GREY if group.signed else WHITE
+        heat.segments([(line.mean_ms, -0.5), (line.mean_ms, len(rows) - 0.5)], colour, width=1)
     heat.cursor(0)
     bars = plot.axes("", "", heading="t-mass", at=(1, 1), sideways=True, frame="y")
     bars.bars("t-mass", range(len(rows)), [r.mass for r in rows], GREY, listed=False, labels=about)

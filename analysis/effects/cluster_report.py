@@ -18,7 +18,7 @@ from syntrace.analysis.effects.region_course import region_course
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.sign_flips import cohens_d
 from syntrace.analysis.effects.state import EffectsStudy
-from syntrace.analysis.effects.views import CAUTION, TABLE_KEY
+from syntrace.analysis.effects.views import CAUTION, table_key
 from syntrace.analysis.effects.word_lines import WordLine, word_lines
 from syntrace.analysis.plots.description import joined
 from syntrace.analysis.study.report_parts import Exhibit, Sheet
@@ -42,7 +42,9 @@ def effect_exhibits(
     group, name = results.tested, results.effect.name
     numbers, times = group.significant.tolist(), group.times_ms
     period = f"Tested from {times[0]:g} to {times[-1]:g} ms."
-    caption = " ".join(filter(None, [period, group.verdict(), items_each(results), TABLE_KEY]))
+    caption = " ".join(
+        filter(None, [period, group.verdict(), items_each(results), table_key(group)])
+    )
     courses = [
         [number, time, mass]
         for number in numbers or group.leading
@@ -67,6 +69,8 @@ def effect_exhibits(
     sums = cluster_sums(results, numbers, study.regions)
     word = " Vertical lines are the word's mean times, shaded by one SD." if lines else ""
     caption += f" {_FIGURE_KEY + word if len(times) > 1 else _ONE_TIME_KEY} {CAUTION}"
+    if len({*np.sign(group.masses[group.significant - 1])}) > 1:
+        caption += " Where clusters of both signs reach a place, its sum is of the sign with more."
     regions = [
         [trace.name, time, t, "yes" if inside else "no", trace.mass]
         for trace in sums.traces
@@ -87,7 +91,8 @@ def cluster_sheet(results: EffectResults, marginal_p: float) -> Sheet:
     table, shown = results.table, results.listed(marginal_p)
     rows = [*zip(*table.values(), strict=True)]
     rows.sort(key=lambda row: row[0] not in shown)
-    hidden = ("sign", "cohens_d", "peak_ms", "peak_t", "peak_hemisphere", "peak_vertex")
+    hidden = ["sign", "cohens_d", "peak_ms", "peak_t", "peak_hemisphere", "peak_vertex"]
+    hidden += [name for name in results.tested.further_columns if name != "unit"]
     return Sheet("clusters", [*table], rows, len(shown), hidden)
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.sign_flips import Clusters
 from syntrace.analysis.io.tables import write_table
 from syntrace.analysis.spaces.space import Space
@@ -58,6 +59,7 @@ def cluster_columns(
         tests = {"p": found.p, **found.hurdles, "significant": found.p < found.cluster_p}
     places = {name: [getattr(each, name) for each in clusters] for name in Cluster._fields}
     peaks = space.columns(places.pop("peak_vertex"))
+    further = found.further_columns if isinstance(found, Group) else {}
     return {
         "cluster": places.pop("cluster"),
         "sign": np.sign(found.masses).astype(int).tolist(),
@@ -71,6 +73,7 @@ def cluster_columns(
         **places,
         "peak_hemisphere": peaks["hemisphere"],
         "peak_vertex": peaks["vertex"],
+        **{name: [text] * len(clusters) for name, text in further.items()},
     }
 
 

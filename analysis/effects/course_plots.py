@@ -9,6 +9,7 @@ from syntrace.analysis.effects.lone_time import drop_lone_time
 from syntrace.analysis.effects.region_course import Peak, RegionCourse, region_course
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.sign_flips import cohens_d
+from syntrace.analysis.effects.slopes import Slopes
 from syntrace.analysis.effects.views import TIME, titled_plot
 from syntrace.analysis.effects.word_lines import WordLine, mark_word
 from syntrace.analysis.plots.axes import Axes
@@ -60,10 +61,14 @@ def effect_at_place(results: EffectResults, row: int, place: str, *, as_t: bool)
     if not as_t and (course := region_course(results, np.array([row]))):
         axes, values = plot.axes(TIME, results.fit_label), course.mean
         _add_fits(axes, course)
+    elif not as_t and isinstance(group, Slopes):
+        axes, values = plot.axes(TIME, group.label), group.estimates[row]
+        add_estimate(axes, group, row)
     else:
         axes, values = plot.axes(TIME, "t"), group.values[row]
-        axes.line("Group t", times, values)
-        axes.rule("Threshold", y=group.threshold)
+        axes.line("Group t" if len(group.participants) > 1 else "t", times, values)
+        for sign in (1, -1) if group.signed else (1,):
+            axes.rule("Threshold", y=sign * group.threshold)
     axes.points("In a significant cluster", times[inside], values[inside], ORANGE, size=5)
     axes.cursor(0)
     drop_lone_time(axes)
@@ -82,6 +87,13 @@ def map_at_place(
     axes.cursor(0)
     drop_lone_time(axes)
     return plot
+
+
+def add_estimate(axes: Axes, group: Slopes, row: int) -> None:
+    values, margin = group.estimates[row], group.margin[row]
+    band = values - margin, values + margin
+    axes.line(f"{group.quantity} with 95% CI", group.times_ms, values, INK, band=band)
+    axes.rule(y=0)
 
 
 def _add_fits(axes: Axes, course: RegionCourse) -> None:

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from syntrace.analysis.core.wording import counted, p_text, span
+from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.results import EffectResults, current_tests
+from syntrace.analysis.effects.slopes import Slopes
 from syntrace.analysis.study.report_parts import Exhibit, Finding
 from syntrace.analysis.study.status import StudyStatus
 
@@ -18,10 +20,10 @@ class Tested(NamedTuple):
 def findings_of(tests: Sequence[Tested], standing: StudyStatus) -> list[Finding]:
     """The significant ones by their p, and then the others together."""
     passing = [each for each in tests if len(each.results.tested.significant)]
-    passing.sort(key=lambda each: (each.results.tested.test_p, -each.results.leading.mass))
+    passing.sort(key=lambda each: (each.results.tested.test_p, -abs(each.results.leading.mass)))
     findings = [_significant(each, standing) for each in passing]
     if others := [each for each in tests if not len(each.results.tested.significant)]:
-        names = "; ".join(each.results.effect.name for each in others)
+        names = "; ".join(_name(each.results) for each in others)
         text = (
             f"No cluster is significant in {counted(len(others), 'test')}: {names}. That does not "
             "show that there is no effect."
@@ -39,6 +41,26 @@ def items_each(results: EffectResults) -> str:
     return f"Each participant had {span(counts)} of the {results.tested.items:,} items."
 
 
+def _name(results: EffectResults) -> str:
+    return results.effect.name + "".join(f" ({mark})" for mark in results.tested.marks)
+
+
+def _scope(group: Group) -> str:
+    people, items = counted(len(group.participants), "participant"), counted(group.items, "item")
+    return group.scope if group.signed else f"{people} and {items}"
+
+
+def _peak(results: EffectResults) -> str:
+    group, peak = results.tested, results.leading
+    text = f"The cluster with that p peaks in {peak.peak_region} at {peak.peak_ms:g} ms"
+    if isinstance(group, Slopes):
+        size = group.size_at(*group.strongest)
+        if group.values.size == 1:
+            return f"The estimate is {size}."
+        text += f", with {size}"
+    return f"{text}; its place and time are not tested."
+
+
 def _significant(test: Tested, standing: StudyStatus) -> Finding:
     results, group, peak = test.results, test.results.tested, test.results.leading
     method, count = standing.study.reporting.correction, len(current_tests(standing))
@@ -46,7 +68,7 @@ def _significant(test: Tested, standing: StudyStatus) -> Finding:
     across = f"the study's {counted(count, 'test')}"
     if not (holds := corrected < group.cluster_p):
         text = (
-            f"{results.effect.name} is significant on its own ({p}), but does not pass the "
+            f"{_name(results)} is significant on its own ({p}), but does not pass the "
             f"correction for {across} ({method}, p = {p_text(corrected)}), so it is not "
             f"established. {group.correction_remedy}"
         )
@@ -56,10 +78,6 @@ def _significant(test: Tested, standing: StudyStatus) -> Finding:
         elif count > 1:
             p += f"; p = {p_text(corrected)} after correction ({method}) for {across}"
         epoch = f" in the {results.effect.epoch} epoch" if results.effect.epoch else ""
-        text = (
-            f"{test.claim}{epoch}, over {counted(len(group.participants), 'participant')} and "
-            f"{counted(group.items, 'item')} ({p}). The cluster with that p peaks in "
-            f"{peak.peak_region} at {peak.peak_ms:g} ms; its place and time are not tested. "
-            f"{items_each(results)}"
-        )
+        text = f"{test.claim}{epoch}, over {_scope(group)} ({p}). {_peak(results)} "
+        text += items_each(results)
     return Finding(text.strip(), test.exhibit, group.simulated, main=holds)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -25,7 +26,19 @@ class ParticipantMap(SourceMap):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Group(Clusters, Verdict):
+    signed: ClassVar[bool] = False  # whether clusters below zero count too
+
     least_p_items: float  # that the items and the shuffles allow
+
+    @property
+    def marks(self) -> list[str]:
+        """What limits it, for every figure and table to say."""
+        return []
+
+    @property
+    def further_columns(self) -> dict[str, str]:
+        """For its table of clusters, each with one value."""
+        return {}
 
     @property
     def correction_remedy(self) -> str:

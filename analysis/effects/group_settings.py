@@ -11,6 +11,10 @@ BOTH_TESTS = (
     "A cluster is significant only if it passes over participants and over items. Its p is that "
     "of the test that it does worst in."
 )
+ONE_TEST = (
+    "Averages have no items and are tested over participants alone. One participant is tested over "
+    "that person's trials alone."
+)
 NOW_OVER_ITEMS = "significance now needs a test over items too"
 
 
@@ -18,7 +22,8 @@ class GroupSettings(Settings, frozen=True):
     vertex_p: float = setting(
         0.01,
         "Vertex threshold p",
-        "Points whose one-tailed t passes this p join clusters. Published: 0.01.",
+        "Points whose t passes this p join clusters. It is one-tailed in RSA, and two-tailed in "
+        "regression. Published: 0.01.",
         gt=0,
         le=0.5,
     )
@@ -61,8 +66,8 @@ class ItemSettings(Settings, frozen=True):
     shuffles: int = setting(
         1000,
         "Shuffles",
-        "Orders of the measure over the items, the observed one included. The least p over items "
-        "is one over this number.",
+        "Orders of the measure over the items, or in regression sign flips of the sets, the "
+        "observed one included. The least p over items is one over this number.",
         ge=20,
         le=100_000,
     )

@@ -20,7 +20,7 @@ from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.spaces.surface import Surface
 from syntrace.analysis.study.snapshot import Snapshot
 
-Shows = Literal["clusters", "t", "mass", "marginal", "fit", "file"]
+Shows = Literal["clusters", "t", "mass", "marginal", "estimate", "fit", "file"]
 Limits = tuple[float, float] | None
 Opacity = Annotated[float, Field(gt=0, le=1)]
 _GONE = {"mass": "significant cluster", "marginal": "marginal cluster"}

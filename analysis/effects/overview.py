@@ -41,6 +41,16 @@ class Outcome:
     least_p_participants: float = 0  # that so many flips could give
     least_p_items: float = 0
     corrected_p: float = math.nan
+    marks: Sequence[str] = ()
+
+    @property
+    def has_one_test(self) -> bool:
+        return not math.isnan(self.p) and math.isnan(self.p_participants + self.p_items)
+
+    @property
+    def marked(self) -> str:
+        """What follows its name."""
+        return "".join(f" ({mark})" for mark in self.marks)
 
 
 def overview(store: ResultStore, standing: StudyStatus) -> list[Outcome]:
@@ -110,7 +120,11 @@ def table_rows(outcomes: Sequence[Outcome], correction: Correction) -> list[list
             *(*o.effect, o.state, o.participants, o.significant),
             *(o.p, o.p_participants, o.p_items, o.corrected_p, o.effect_size),
             *((c.start_ms, c.end_ms, c.peak_region) if (c := o.leading) else ("", "", "")),
-            *(len(outcomes), correction, "simulated" if o.simulated else ""),
+            *(
+                len(outcomes),
+                correction,
+                ", ".join(["simulated", *o.marks] if o.simulated else o.marks),
+            ),
         ]
         for o in outcomes
     ]
@@ -123,7 +137,7 @@ def _outcome(store: ResultStore, standing: StudyStatus, method: Method, task: Ta
     if not record or record.values.get("mesh") != space.digest:
         return outcome
     group: Group = store.read(record.key, task.step.result)
-    least_p = least_flip_p(group.labellings, len(group.participants))
+    least_p = least_flip_p(group.labellings, len(group.participants)) if group.labellings else 0
     outcome = replace(
         outcome,
         participants=len(group.participants),
@@ -132,9 +146,13 @@ def _outcome(store: ResultStore, standing: StudyStatus, method: Method, task: Ta
         p=group.test_p,
         least_p_participants=float(method.tails(task.settings).adjusted(least_p)),
         least_p_items=group.least_p_items,
+        marks=group.marks,
     )
     if not group.leading:
-        return replace(outcome, p_participants=1.0, p_items=group.test_p)
+        p_participants = 1.0 if group.labellings else math.nan
+        return replace(
+            outcome, p_participants=p_participants, p_items=1.0 if group.items else math.nan
+        )
     [number] = group.leading
     return replace(
         outcome,

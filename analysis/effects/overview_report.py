@@ -7,7 +7,7 @@ import numpy as np
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects import overview
-from syntrace.analysis.effects.group_settings import BOTH_TESTS
+from syntrace.analysis.effects.group_settings import BOTH_TESTS, ONE_TEST
 from syntrace.analysis.effects.overview import Outcome
 from syntrace.analysis.effects.state import EffectKey, EffectsStudy
 from syntrace.analysis.effects.views import CAUTION
@@ -45,6 +45,8 @@ def add_overview(section: Section, store: ResultStore, standing: StudyStatus[Eff
     hidden = ["start_ms", "end_ms", "peak_region", "tests", "correction", "data"]
     sheets = [Sheet("tests", overview.COLUMNS, rows, len(rows), hidden)]
     caption = f"{summary} A test with no cluster has p = 1. {BOTH_TESTS} {CAUTION}"
+    if any(o.has_one_test for o in outcomes):
+        caption += f" {ONE_TEST}"
     plot, simulated = _p_plot(outcomes, method, level), any(o.simulated for o in outcomes)
     exhibit = Exhibit(plot.title, caption, sheets, simulated=simulated, plot=plot)
     section.exhibits.append(exhibit)
@@ -57,7 +59,10 @@ def add_overview(section: Section, store: ResultStore, standing: StudyStatus[Eff
 
 def _p_plot(outcomes: Sequence[Outcome], method: str, level: float) -> Plot:
     """On a logarithmic scale."""
-    names = [o.effect.name + ("" if o.state == "current" else f" ({o.state})") for o in outcomes]
+    names = [
+        o.effect.name + o.marked + ("" if o.state == "current" else f" ({o.state})")
+        for o in outcomes
+    ]
     plot, places = Plot("All group tests", height=1.4 + 0.3 * len(names)), np.arange(len(names))
     axes = plot.axes("", "p of the test's best cluster", words=names, sideways=True)
     participants, items, corrected = np.log10(

@@ -61,9 +61,10 @@ class EffectResults:
         """The map of the published figure: each point's t-mass in those clusters."""
         mass = self.tested.vertex_mass(clusters)
         label = f"{self.space.place_noun.capitalize()} t-mass"
-        high = np.nanmax(mass, initial=1)
+        high = np.nanmax(abs(mass), initial=1)
+        low = -high if self.tested.signed else 0
         simulated, marked = self.tested.simulated, np.isfinite(mass)
-        return Overlay(self.vertices, mass, 0, high, label, title, simulated, marked=marked)
+        return Overlay(self.vertices, mass, low, high, label, title, simulated, marked=marked)
 
     def mass_overlay(self, what: str) -> Overlay:
         """The significant clusters' t-mass, under a title that says what was found."""
@@ -72,7 +73,7 @@ class EffectResults:
         found = group.significant.tolist()
         outcome = f"{'least p' if len(found) > 1 else 'p'} = {group.test_p:.2g}"
         if not found:
-            outcome = "not significant" if group.items else "not tested over items"
+            outcome = "not significant" if group.is_tested else "not tested over items"
         return self.cluster_overlay(found, f"{what}: {outcome}")
 
     def reported(self, marginal_p: float) -> list[int]:
@@ -110,7 +111,8 @@ class EffectResults:
     def marks(self) -> list[str]:
         """What every figure and table of the group's result must carry."""
         applies = {"simulated": self.group and self.group.simulated, "stale": "" in self.stale}
-        return [mark for mark, holds in applies.items() if holds]
+        own = self.group.marks if self.group else []
+        return [*(mark for mark, holds in applies.items() if holds), *own]
 
     @cached_property
     def table(self) -> dict[str, list[Any]]:

@@ -1,11 +1,13 @@
 """The maps that the cortex can show of an effect or a file, in the window and in a figure."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.effects.slopes import Slopes
 from syntrace.analysis.effects.state import EffectsStudy
 from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
@@ -20,7 +22,8 @@ CLUSTERS: Source = ("clusters", "")
 GROUP_T: Source = ("t", "")
 MASS: Source = ("mass", "")  # it has no time
 MARGINAL: Source = ("marginal", "")
-OF_GROUP = (CLUSTERS, GROUP_T, MASS, MARGINAL)
+ESTIMATE: Source = ("estimate", "")  # of a signed effect, in its own unit
+OF_GROUP = (CLUSTERS, GROUP_T, MASS, MARGINAL, ESTIMATE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,8 @@ class Shown:
     radius_mm: float = 0  # of the patch behind each value
     stale: str = ""
     about: dict[str, object] = field(default_factory=dict)
+    signed: bool = False  # then its colours diverge, even if all its values have one sign
+    marks: Sequence[str] = ()
     vertices: np.ndarray = field(init=False)
     nearest: np.ndarray = field(init=False)  # see Space.nearest_source
     limits: tuple[float, float] = field(init=False)
@@ -43,7 +48,9 @@ class Shown:
         vertices = self.space.sources_of(self.map, self.title)
         finite = self.map.values[np.isfinite(self.map.values)]
         low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
-        limits = (-max(-low, high), max(-low, high)) if low < 0 < high else (low, high)
+        limits = (
+            (-max(-low, high), max(-low, high)) if self.signed or low < 0 < high else (low, high)
+        )
         object.__setattr__(self, "vertices", vertices)
         object.__setattr__(self, "nearest", self.space.nearest_source(vertices))
         object.__setattr__(self, "limits", limits)
@@ -54,7 +61,8 @@ class Shown:
 
     @property
     def file_name(self) -> str:
-        return self.title.replace(":", ",") + (" (simulated)" if self.map.simulated else "")
+        marks = ["simulated", *self.marks] if self.map.simulated else self.marks
+        return self.title.replace(":", ",") + "".join(f" ({mark})" for mark in marks)
 
     def source_at(self, vertex: int | None) -> int | None:
         """The row of the map that stands for a mesh vertex."""
@@ -74,14 +82,15 @@ class Shown:
     def overlay(self, results: EffectResults | None, samples: int | list[int]) -> Overlay:
         """Of one time, or of a film's several."""
         when = self.when(samples) if isinstance(samples, int) else ""
-        title = ", ".join(filter(None, [self.title, when])) + (" (stale)" if self.stale else "")
+        title = ", ".join(filter(None, [self.title, when, *self.marks]))
+        title += " (stale)" if self.stale else ""
         values = self.map.values[:, samples]
         overlay = Overlay(
             self.vertices, values, *self.limits, self.label, title, self.map.simulated
         )
         if not (results and self.source in OF_GROUP):
             return overlay
-        whole = self.source == GROUP_T
+        whole = self.source in (GROUP_T, ESTIMATE)
         marked = results.tested.inside[:, samples] if whole else np.isfinite(values)
         kind = "marginal" if self.source == MARGINAL else "significant"
         return replace(overlay, marked=marked, marked_as=f"In a {kind} cluster")
@@ -94,7 +103,7 @@ class Shown:
             "stale": self.stale,
         }
         title = ", ".join(filter(None, [self.title, self.when(sample)]))
-        note = ", ".join(mark for mark, holds in marks.items() if holds)
+        note = ", ".join([*(mark for mark, holds in marks.items() if holds), *self.marks])
         plot = Plot(title, note, camera=camera, numbers=scene_of(self.space).numbers(overlay))
         plot.map(self.space, replace(overlay, title=""))
         return plot
@@ -108,7 +117,9 @@ def sources_of(results: EffectResults | None, study: EffectsStudy) -> dict[Sourc
             sources[MASS] = "Their t-mass"
         if len(group.marginal(study.reporting.marginal_p)):
             sources[MARGINAL] = "Marginal clusters"
-        sources[GROUP_T] = "Group t"
+        sources[GROUP_T] = "Group t" if len(group.participants) > 1 else "t"
+        if isinstance(group, Slopes):
+            sources[ESTIMATE] = group.label
     sources |= {("fit", name): f"Fit of {name}" for name in (results.fits if results else ())}
     return sources | {("file", str(path)): f"File {stc_stem(path)}" for path in study.maps}
 
@@ -136,6 +147,8 @@ def shown_map(source: Source, results: EffectResults | None, study: EffectsStudy
         radius_mm=some_fit.radius_mm if some_fit else 0,
         stale=results.stale.get(name, ""),
         about=result.about(results.effect.name, results.methods),
+        signed=isinstance(result, Slopes),
+        marks=result.marks if isinstance(result, Slopes) else (),
     )
 
 
@@ -152,5 +165,7 @@ def _of_group(
         return what, "t", results.t_inside(group.marginal(marginal_p).tolist())
     if source == CLUSTERS:
         what = "significant clusters" if len(group.significant) else "no significant cluster"
-        return what if group.items else "not tested over items", "t", results.significant
-    return "group t", "t", group
+        return what if group.is_tested else "not tested over items", "t", results.significant
+    if source == ESTIMATE and isinstance(group, Slopes):
+        return "estimate", group.label, group.with_values(group.estimates)
+    return "group t" if len(group.participants) > 1 else "t", "t", group

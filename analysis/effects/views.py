@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.picture import scene_of
@@ -18,6 +19,16 @@ TABLE_KEY = (
     "study's other tests. The effect size is the mean ρ, or difference in ρ, over its points, "
     "which were chosen for being high."
 )
+
+
+def table_key(group: Group) -> str:
+    if not group.signed:
+        return TABLE_KEY
+    return (
+        "Tests are two-tailed. A cluster's p is the largest of its tests, and its corrected p "
+        "allows for the study's other tests. The effect size is the mean estimate over its points, "
+        "which were chosen for being far from zero."
+    )
 
 
 def titled_plot(results: EffectResults, *marks: str) -> Plot:

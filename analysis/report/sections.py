@@ -14,7 +14,7 @@ CONTENTS = {
     "LSTM": "Agreement, ablation, activity and tree depth",
     "BERT": "Probes, parse depths and constraints",
     "Words": "Each word's surprisal, frequency and other columns",
-    "Brain": "Each measure's clusters, RDMs and directed influence",
+    "Brain": "Each measure's clusters, RDMs, directed influence and regressions",
     "Lesions": "What the fit to the brain loses without chosen units",
     "Comparisons": "Two measures, and layers in a region",
     "Planning": "The power curve",

@@ -37,20 +37,23 @@ def unit_residuals(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
     )
 
 
-def intercept(data: np.ndarray, columns: np.ndarray, baseline: np.ndarray | None) -> np.ndarray:
-    """(places, times): the fit of (trials, places, times) data where every column is zero.
+def coefficient(
+    data: np.ndarray, column: np.ndarray, others: np.ndarray, baseline: np.ndarray | None
+) -> np.ndarray:
+    """(places, times): the column's, in a fit of (trials, places, times) data. It is for display.
 
-    `columns` has no ones, and `baseline` is (trials, places). A column that never varies is
-    taken where it is.
+    `baseline` is (trials, places). Any other column that would leave nothing of it is dropped.
     """
-    means = columns.mean(axis=0)
-    centred = (columns - means) * (np.ptp(columns, axis=0) > 0)
-    lengths = np.linalg.norm(centred, axis=0)
-    lengths[lengths == 0] = 1
-    weights = 1 / len(data) - means / lengths @ np.linalg.pinv(centred / lengths, _LEFT / 10)
+    if not separable(column, basis := basis_of(others)):
+        kept = column[:, None]
+        for other in others.T:
+            kept = np.column_stack([kept, other]) if separable(other, basis_of(kept)) else kept
+        basis = basis_of(kept[:, 1:])
+    left = residual(column, basis)
     if baseline is None:
-        return np.tensordot(weights.astype(data.dtype), data, 1)
-    extra = unit_residuals(baseline, basis_of(np.column_stack([np.ones(len(data)), centred])))
-    reach = (extra * baseline).sum(axis=0)
-    own = weights[:, None] - extra * (weights @ baseline) / np.where(reach > 0, reach, np.inf)
-    return np.asarray(np.einsum("nv,nvt->vt", own.astype(data.dtype), data))
+        return np.tensordot((left / (left @ left)).astype(data.dtype), data, 1)
+    extra = unit_residuals(baseline, basis)
+    own = left[:, None] - extra * (left @ extra)
+    squares = np.square(own).sum(axis=0)
+    weights = (own / np.where(squares > 0, squares, np.nan)).astype(data.dtype)
+    return np.asarray(np.einsum("nv,nvt->vt", weights, data))

@@ -101,9 +101,21 @@ class Verdict:
         return np.asarray(np.max([*self.hurdles.values()], axis=0))
 
     @property
+    def is_tested(self) -> bool:
+        """Not so an old result, which lacks the test over items that it needs."""
+        return bool(self.items)
+
+    @property
+    def scope(self) -> str:
+        """What it was tested over."""
+        sets = f" in {self.sets:,} sets" if self.sets < self.items else ""
+        people = counted(len(self.participants), "participant")
+        return f"{people} and {counted(self.items, 'item')}{sets}"
+
+    @property
     def test_p(self) -> float:
         """The least p of any cluster, and 1 if there is none."""
-        return float(self.p.min(initial=1)) if self.items else np.nan
+        return float(self.p.min(initial=1)) if self.is_tested else np.nan
 
     @property
     def significant(self) -> np.ndarray:
@@ -132,14 +144,12 @@ class Verdict:
 
     def verdict(self) -> str:
         people, level = counted(len(self.participants), "participant"), f"p < {self.cluster_p:g}"
-        if not self.items:
+        if not self.is_tested:
             return "Nothing counts as significant yet, since it has not been tested over items."
         if not len(self.p):
             return f"No cluster is significant: no point passed the threshold in {people}."
         if found := len(self.significant):
-            items = counted(self.items, "item")
-            items += f" in {self.sets:,} sets" if self.sets < self.items else ""
-            text = f"{counted(found, 'significant cluster')}: {level} over {people} and {items}."
+            text = f"{counted(found, 'significant cluster')}: {level} over {self.scope}."
         else:
             text = f"No cluster is significant in {people}; the best has p = {self.test_p:.2g}."
         if others := len(self.over_participants_only):

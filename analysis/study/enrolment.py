@@ -114,7 +114,7 @@ def enrol(study: BaseStudy, scans: Scans, progress: Progress) -> list[Enrolment]
         _enrol(study, *found, space, scans, part)
         for found, part in progress.part(0.6, 0.9).each(scanned)
     ]
-    enrolments = _on_their_lists(study, enrolments)
+    enrolments = on_lists(study, enrolments)
     for epoch, part in progress.part(0.9, 1).each(study.epochs):
         signatures = {
             each.participant: scan.signature
@@ -160,7 +160,7 @@ def check_unchanged(enrolment: Enrolment, scans: Scans) -> None:
         raise InputError(f"{enrolment.recording.path} changed during the run. Run the study again.")
 
 
-def _on_their_lists(study: BaseStudy, enrolments: Sequence[Enrolment]) -> list[Enrolment]:
+def on_lists(study: BaseStudy, enrolments: Sequence[Enrolment]) -> list[Enrolment]:
     people = [each.participant for each in enrolments if each.participant]
     if not any(person.match.missing for person in people):
         return list(enrolments)

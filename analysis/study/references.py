@@ -28,6 +28,22 @@ WINKLER = (
     "Winkler, Webster, Vidaurre, Nichols and Smith (2015). Multi-level block permutation. "
     "NeuroImage 123."
 )
+SMITH = (
+    "Smith and Kutas (2015). Regression-based estimation of ERP waveforms: I. The rERP framework. "
+    "Psychophysiology 52."
+)
+CAMERON_2008 = (
+    "Cameron, Gelbach and Miller (2008). Bootstrap-based improvements for inference with clustered "
+    "errors. Review of Economics and Statistics 90."
+)
+CAMERON_2011 = (
+    "Cameron, Gelbach and Miller (2011). Robust inference with multiway clustering. Journal of "
+    "Business and Economic Statistics 29."
+)
+ALDAY = (
+    "Alday (2019). How much baseline correction do we need in ERP research? Extended GLM model can "
+    "replace baseline correction while lifting its limits. Psychophysiology 56."
+)
 OH = (
     "Oh and Schuler (2024). Leading whitespaces of language models' subword vocabulary pose a "
     "confound for calculating word probabilities. EMNLP."

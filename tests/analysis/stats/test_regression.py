@@ -9,7 +9,7 @@ from scipy import ndimage, sparse, stats
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.stats.clusters import sign_flips
-from syntrace.analysis.stats.least_squares import NotEstimable, intercept
+from syntrace.analysis.stats.least_squares import NotEstimable, coefficient
 from syntrace.analysis.stats.regression import Trials, two_way
 from syntrace.analysis.stats.regression_clusters import Flipping, two_way_test
 from syntrace.analysis.stats.verdict import Tails
@@ -75,9 +75,12 @@ def test_the_estimate_and_its_error_equal_a_plain_loop(between, baseline):
 def test_slopes_and_intercepts_equal_statsmodels(baseline):
     everyone = people(3, baseline=baseline)
     for each, slopes in zip(everyone, two_way(everyone).slopes, strict=True):
-        columns = np.column_stack([each.predictor, each.others[:, 1:]])
+        columns = np.column_stack([each.predictor, each.others[:, 1:], 3 * each.others[:, 0]])
         fit = sm.OLS(each.data[:, 1, 2], np.column_stack([each.predictor, columns_at(each, 1)]))
-        found = slopes[1, 2], intercept(each.data, columns, each.baseline)[1, 2]
+        found = (
+            slopes[1, 2],
+            coefficient(each.data, each.others[:, 0], columns, each.baseline)[1, 2],
+        )
         assert found == pytest.approx(fit.fit().params[:2])
 
 

@@ -1,0 +1,256 @@
+"""Regression and contrasts: the form, and one term's map, size and fitted response."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import ClassVar
+
+import numpy as np
+
+from syntrace.analysis.analyses.regression.model import Regression
+from syntrace.analysis.analyses.regression.plots import regressed, slope_plot
+from syntrace.analysis.analyses.regression.step import REGRESSION
+from syntrace.analysis.analyses.regression.tasks import forewarnings
+from syntrace.analysis.analyses.trials.predictors import predictors_of
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted, listed, p_text
+from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.effects.slopes import signed
+from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.effects.views import opening_camera
+from syntrace.analysis.plots.cortex.picture import scene_of
+from syntrace.analysis.plots.description import Plot
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.study.plan import Plan
+from syntrace.analysis.study.status import StudyStatus
+from syntrace.analysis.study.store import ResultStore
+from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
+from syntrace.gui.panels.brain.answers import answer_of_test, caveat, marked
+from syntrace.gui.panels.brain.questions import OneTest, Question
+from syntrace.gui.panels.brain.regression_form import RegressionForm
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.panels.common.result_rows import ResultRow
+from syntrace.gui.session import Session
+from syntrace.gui.views.view_list import ViewList
+from syntrace.gui.widgets import Notice, button, combo, fill, named, row, tooltip
+
+
+class RegressionPanel(AnalysisListPanel[Regression, Regression]):
+    field, step = "regressions", REGRESSION
+    hint = "Test how the response on single trials changes with a predictor."
+    contrast: ClassVar[bool] = False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        selection, self.chart = session.selection, self.linked_chart()
+        self.scriptable(self.group_address, self.chart)
+        self.chart.clicked.connect(self._pick_time)
+        self.chart.setMinimumHeight(200)
+        self.test = button("Test", self._test)
+        self.form = RegressionForm(*self.epoch_choice, self.test, contrast=self.contrast)
+        self.warning, self.angle = Notice(), ViewList(self.chart)
+        self.term, self.place = named(combo(24), "Term"), named(combo(6), "Channel")
+        self.term.activated.connect(self._choose_term)
+        self.place.activated.connect(lambda at: selection.vertex.set(self._places[at]))
+        self._places: list[int] = []
+        self._offered_for: object = None
+        self._drawn: Plot | None = None
+        self._checking = Request[tuple[str, list[str]]](self, "Checking the predictors")
+        self._drawing = Request[Plot](self, "Drawing a regression", self.chart)
+        choices = row(self.run, self.remark, self.term, self.place, self.angle)
+        choices.setStretch(1, 1)
+        self.add_parts(self.form, self.warning, self.state, self.chart, choices)
+        self.follow(self.form.changed, self.epoch.activated)
+        self.follow(selection.vertex.changed, selection.time.changed)
+
+    def keys(self, asked: Regression) -> list[EffectKey]:
+        return asked.effects
+
+    def offer(self) -> str:
+        if not (standing := self.session.standing):
+            return ""
+        epochs, epoch = standing.study.epochs, self.epoch.currentText()
+        self._offer_in(standing, epoch if epoch in epochs else epochs[0])
+        if self.form.has_choices:
+            return ""
+        needed = "conditions" if self.contrast else "numbers or conditions"
+        return f"It needs a column of {needed}, in the stimuli or the trials."
+
+    def prefill(self, asked: Regression) -> None:
+        if standing := self.session.standing:
+            self._offer_in(standing, asked.epoch)
+        self.form.choose(asked)
+
+    def load(self, store: ResultStore, standing: StudyStatus, asked: Regression) -> Regression:
+        """The session has loaded the selected term already."""
+        return asked
+
+    def draw(self, loaded: Regression | None) -> None:
+        self._drawn = None
+
+    def refresh(self) -> None:
+        if not self.session.standing:
+            return
+        super().refresh()
+        chosen, results = self.chosen, self.session.results.loaded
+        self._check(chosen)
+        self.run.setVisible(self.run.isEnabled())
+        if chosen and results and results.group and results.effect in chosen.effects:
+            self._show(chosen, results)
+            return
+        self._drawing.forget()
+        for control in (self.term, self.place, self.angle):
+            control.hide()
+
+    def _offer_in(self, standing: StudyStatus, epoch: str) -> None:
+        if (standing, epoch) != self._offered_for:
+            self._offered_for = standing, epoch
+            self.form.offer(predictors_of(standing.study, standing.enrolments, epoch))
+            for person in standing.enrolled(epoch)[:1]:
+                self.form.times.offer(person.contents.start_ms, person.contents.end_ms)
+
+    def _check(self, chosen: Regression | None) -> None:
+        """What the form holds is checked as it changes, and so before anything runs."""
+        standing, folder = self.session.standing, self.session.folder
+        model = self.form.model(self.epoch.currentText())
+        fault, warnings = "", list[str]()
+
+        def check(_: Progress) -> tuple[str, list[str]]:
+            assert standing and folder
+            try:
+                plan = Plan(standing.study, standing.enrolments, folder.results)
+                return "", forewarnings(plan, model)
+            except InputError as error:
+                return str(error), []
+
+        if model.terms and standing:
+            key = model, standing.study, len(standing.to_run)
+            fault, warnings = self._checking.get(key, check) or ("", [])
+        mild = all(warning.startswith("Left out") for warning in warnings)
+        self.warning.say(fault or " ".join(warnings), "error" if fault else "info" if mild else "warning")
+        self.test.setText("Update" if chosen else "Test")
+        self.test.setToolTip(
+            "Change this question, and run it" if chosen else "Add this question, and run it"
+        )
+        same = chosen and chosen.model_copy(update={"label": ""}) == model
+        self.test.setEnabled(bool(model.terms) and not (fault or same))
+
+    def _test(self) -> None:
+        model, chosen = self.form.model(self.epoch.currentText()), self.chosen
+        same = [each for each in self.asked if each.model_copy(update={"label": ""}) == model]
+        taken = set(self.session.study.tests) - set(chosen.effects if chosen else ())
+        labels = (f"model {number}" if number > 1 else "" for number in count(1))
+        models = (model.model_copy(update={"label": label}) for label in labels)
+        new = same[0] if same else next(each for each in models if taken.isdisjoint(each.effects))
+        self.ask("Test a contrast" if self.contrast else "Test a regression", new, replacing=chosen)
+
+    def _show(self, chosen: Regression, results: EffectResults) -> None:
+        group, space, selection = regressed(results), results.space, self.session.selection
+        row, sample = group.strongest
+        if (vertex := selection.vertex.value) is not None and vertex < space.count:
+            near = space.nearest_source(results.vertices)[vertex]
+            row = int(near) if near >= 0 else row
+        if selection.time.value is not None:
+            sample = group.sample_at(selection.time.value)
+        fill(self.term, [each.measure for each in chosen.effects], results.effect.measure)
+        self.term.setVisible(len(chosen.terms) > 1)
+        self.place.setVisible(space.from_recordings and len(results.vertices) > 1)
+        if space.from_recordings:
+            self._places = results.vertices.tolist()
+            fill(self.place, [*map(space.region, self._places)], space.region(self._places[row]))
+        when = f" at {group.times_ms[sample]:g} ms" if len(group.times_ms) > 1 else ""
+        here = f"Here{when}: " if group.values.size > 1 else ""
+        t = f"t({group.df:.3g}) = {signed(round(group.values[row, sample], 2))}"
+        known = np.isfinite(group.values[row, sample])
+        size = f"{group.size_at(row, sample)}, {t}" if known else "the values never vary or are missing"
+        self.remark.setText(f"{here}{size}.")
+        self.remark.setToolTip(tooltip("\n\n".join([results.methods, *group.notes])))
+        if self.session.results.switching or self.session.checking:
+            self._drawing.hold()
+            return
+
+        def work(_: Progress) -> Plot:
+            plot = slope_plot(results, row, sample)
+            for each in plot.maps:
+                scene_of(space).warm_up(each.overlay)
+                plot.camera = opening_camera(results)
+            return plot
+
+        plot = self._drawing.get((results, row, sample), work)
+        if plot and plot is not self._drawn:
+            if self._drawn and self._drawn.title == plot.title:
+                plot.camera = self.chart.viewpoint.camera
+            self._drawn = plot
+            self.chart.show_plot(plot)
+            self.angle.follow(plot)
+            for item in self.chart.map_items:
+                item.mark(int(results.vertices[row]))
+
+    def _choose_term(self, at: int) -> None:
+        if chosen := self.chosen:
+            self.select(chosen.effects[at])
+
+    def _pick_time(self, time: float, _: float) -> None:
+        results = self.session.results.loaded
+        if results and (group := results.group) and len(group.times_ms) > 1:
+            self.session.selection.time.set(float(group.times_ms[group.sample_at(time)]))
+
+
+class ContrastPanel(RegressionPanel):
+    hint, contrast = "Test where and when two conditions differ.", True
+
+
+class _Predicts(OneTest):
+    asks, method = "Does a predictor change the response?", "regression"
+    step, field = REGRESSION, "regressions"
+    prompt = "Choose predictors below, and press Test."
+    panel: type[RegressionPanel] = RegressionPanel
+    panel_title, others = "Regression", ("Clusters", "Time course", "Analysis", "Overview")
+    rows: tuple[ResultRow, ...] = (ResultRow(REGRESSION, "Regression", "Clusters"),)
+
+    def questions(self, study: Study) -> Iterator[Question]:
+        for model in study.regressions:
+            if model.terms and model.is_contrast == self.panel.contrast:
+                name, whole = self._worded(model)
+                beyond = f", beyond {listed(model.controls, 4)}" if model.controls else ""
+                name = EffectKey(", ".join(filter(None, [name, model.label])), model.epoch).name
+                yield Question(self, name, f"{whole}{beyond}?", (*model.effects,), model)
+
+    def answer_from(self, results: EffectResults) -> str:
+        if not results.group:
+            return answer_of_test(results)
+        group, but = regressed(results), caveat(results)
+        p = f"p = {p_text(group.test_p)} over {group.scope}"
+        if group.values.size == 1:
+            size = f"is {group.size_at(0, 0)}" if len(group.p) else "has no estimate"
+            text = f"{results.effect.measure} {size}, with {p}"
+        elif found := len(group.significant):
+            best = results.leading
+            size = f"{signed(group.effect_sizes[best.cluster - 1])} {group.unit}"
+            when = f" from {best.start_ms:g} to {best.end_ms:g} ms" if group.values.shape[1] > 1 else ""
+            where = f" around {best.peak_region}" if len(group.values) > 1 else ""
+            which = "a cluster" if found == 1 else f"the best of {counted(found, 'cluster')}"
+            text = f"{results.effect.measure} averages {size} in {which}{when}{where}, with {p}"
+        else:
+            why = group.verdict()
+            return marked(f"{results.effect.measure}: {why[0].lower()}{why[1:]}", group.simulated)
+        if not len(group.significant):
+            return marked(f"Not significant: {text}.", group.simulated)
+        return marked(f"Yes: {text}, but {but}." if but else f"Yes: {text}.", group.simulated)
+
+    def _worded(self, model: Regression) -> tuple[str, str]:
+        names = listed((" × ".join(term) for term in model.terms), 4)
+        return names, f"Does the response change with {names}"
+
+
+class _Differs(_Predicts):
+    asks, method = "Do two conditions differ?", "contrast"
+    prompt = "Choose two conditions below, and press Test."
+    panel, panel_title, rows = ContrastPanel, "Contrast", ()
+
+    def _worded(self, model: Regression) -> tuple[str, str]:
+        one, other = model.levels[model.predictors[0]]
+        return f"{one} − {other}", f"Does {one} differ from {other}"
+
+
+PREDICTS, DIFFERS = _Predicts(), _Differs()

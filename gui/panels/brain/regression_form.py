@@ -1,0 +1,212 @@
+"""The controls that put a regression or a contrast together."""
+
+import re
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QMenu,
+    QPushButton,
+    QWidget,
+    QWidgetAction,
+)
+
+from syntrace.analysis.analyses.regression.model import Regression, Term
+from syntrace.analysis.analyses.trials.predictors import Predictor
+from syntrace.gui.number_box import NumberBox
+from syntrace.gui.panels.brain.ticks import Ticks
+from syntrace.gui.widgets import column, combo, fill, label, named, row, stack
+
+_REFERENCE = re.compile(
+    "control|baseline|standard|neutral|related|congruent|expected|grammatical|unambiguous", re.I
+)
+_LONGEST_MS = 60_000
+
+
+class _Levels(QWidget):
+    def __init__(self, predictor: Predictor, *, titled: bool) -> None:
+        super().__init__()
+        self.predictor = predictor
+        self.lists: list[QComboBox] = [
+            named(combo(9), f"{which} level of {predictor.name}") for which in ("First", "Second")
+        ]
+        likely = sorted(predictor.levels, key=lambda level: bool(_REFERENCE.fullmatch(level)))
+        self.choose((likely[0], likely[-1] if _REFERENCE.fullmatch(likely[-1]) else likely[1]))
+        title = [f"{predictor.name}:"] if titled else []
+        stack(self, row(*title, self.lists[0], "less", self.lists[1]), margin=0)
+
+    @property
+    def chosen(self) -> tuple[str, str]:
+        return self.lists[0].currentText(), self.lists[1].currentText()
+
+    def choose(self, levels: Sequence[str]) -> None:
+        for box, level in zip(self.lists, levels, strict=True):
+            fill(box, [*dict.fromkeys([*self.predictor.levels, level])], level)
+
+
+class _Times(QPushButton):
+    """The period and the baseline covariate, which drop down from it."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("Times")
+        self.setToolTip("The period to test, and the baseline as a covariate")
+        self.limited, self.covaried = QCheckBox("Test only from"), QCheckBox("Baseline covariate")
+        self.covaried.setToolTip(
+            "Each place's mean over this stretch joins the model, in place of being subtracted"
+        )
+        names = "Period start", "Period end", "Baseline start", "Baseline end"
+        self.boxes = [named(NumberBox(1), name) for name in names]
+        for box in self.boxes:
+            box.setRange(-_LONGEST_MS, _LONGEST_MS)
+            box.setSuffix(" ms")
+            box.valueChanged.connect(lambda _: self.changed.emit())
+        form = QFormLayout(choices := QWidget())
+        for tick, ends in ((self.limited, self.boxes[:2]), (self.covaried, self.boxes[2:])):
+            form.addRow(tick, row(ends[0], "to", ends[1]))
+            tick.toggled.connect(lambda _: self.changed.emit())
+            for box in ends:
+                box.setEnabled(False)
+                tick.toggled.connect(box.setEnabled)
+        self.setMenu(QMenu(self))
+        self.menu().addAction(action := QWidgetAction(self))
+        action.setDefaultWidget(choices)
+        self._epoch = (0.0, 0.0)
+
+    @property
+    def settings(self) -> dict[str, object]:
+        start, end, *baseline = (box.value() for box in self.boxes)
+        period = {"start_ms": start, "end_ms": end} if self.limited.isChecked() else {}
+        return {**period, "baseline_ms": baseline if self.covaried.isChecked() else None}
+
+    def offer(self, start_ms: float, end_ms: float) -> None:
+        self.setVisible(end_ms > start_ms)
+        if (start_ms, end_ms) != self._epoch:
+            self._epoch = start_ms, end_ms
+            self.choose(Regression())
+
+    def choose(self, model: Regression) -> None:
+        given, (first, last) = (model.start_ms, model.end_ms), self._epoch
+        period = (own if ms is None else ms for ms, own in zip(given, self._epoch, strict=True))
+        values = *period, *(model.baseline_ms or (first, min(max(first, 0), last)))
+        for box, value in zip(self.boxes, values, strict=True):
+            box.setValue(value)
+        self.limited.setChecked(given != (None, None))
+        self.covaried.setChecked(model.baseline_ms is not None)
+
+
+class RegressionForm(QWidget):
+    """A contrast has one column of categories in place of any number of predictors."""
+
+    changed = Signal()
+
+    def __init__(self, *after: QWidget, contrast: bool) -> None:
+        super().__init__()
+        self._contrast = contrast
+        self._offered: dict[str, Predictor] = {}
+        self._terms: dict[str, Term] = {}  # the interactions on offer, by their entries
+        self._further: list[Term] = []  # those that a script asked for
+        self.levels: dict[str, _Levels] = {}
+        self.column = named(combo(9), "Conditions")
+        self.predictors = Ticks("Predictors", "Choose…", "Each is tested, with the rest in the model")
+        self.controls = Ticks("Controls", "None", "These are in the model, and are not tested")
+        self.interactions = Ticks("Interactions", "None", "Does the effect depend on another column?")
+        self.groups = Ticks("Differs by", "Nothing", "Does the effect differ between participants?")
+        self.times, self._groups_title = _Times(), label("Differs by")
+        for ticks in (self.predictors, self.controls, self.interactions, self.groups):
+            ticks.changed.connect(self._follow)
+        self.column.activated.connect(lambda _: self._follow())
+        self.times.changed.connect(self.changed)
+        first = ("Conditions", self.column) if contrast else ("Predictors", self.predictors)
+        others = "Controls", self.controls, "Interactions", self.interactions
+        choices = row(*first, *others, self._groups_title, self.groups, self.times, *after)
+        for ticks in (self.predictors, self.controls, self.interactions, self.groups):
+            choices.setStretchFactor(ticks, 3 if ticks is self.predictors else 2)
+        self._levels_row: QHBoxLayout = row(None)
+        self._levels_area = column(self._levels_row)
+        stack(self, choices, self._levels_area, margin=0, spacing=4)
+
+    @property
+    def tested(self) -> list[str]:
+        return [*filter(None, [self.column.currentText()])] if self._contrast else self.predictors.ticked
+
+    def model(self, epoch: str) -> Regression:
+        moderated = [(name, group) for name in self.tested for group in self.groups.ticked]
+        interactions = [*map(self._terms.__getitem__, self.interactions.ticked), *moderated]
+        return Regression.model_validate(
+            {
+                "predictors": self.tested,
+                "controls": self.controls.ticked,
+                "interactions": interactions,
+                "levels": {name: each.chosen for name, each in self.levels.items()},
+                "epoch": epoch,
+                **self.times.settings,
+            }
+        )
+
+    def offer(self, predictors: Sequence[Predictor]) -> None:
+        if (offered := {each.name: each for each in predictors}) != self._offered:
+            self._offered = offered
+            self._arrange()
+
+    def choose(self, model: Regression) -> None:
+        """Set the controls to it. What they cannot say in short is listed under Interactions."""
+        self.predictors.offer([*self._offered], model.predictors)
+        fill(self.column, self._categories, model.predictors[0])
+        pairs = set(model.interactions)
+        groups = [g for g in self._of_people if all((p, g) in pairs for p in model.predictors)]
+        self._further = [t for t in model.interactions if len(t) > 2 or t[1] not in groups]
+        self.groups.ticked, self.controls.ticked = groups, list(model.controls)
+        self.interactions.ticked = [" × ".join(term) for term in self._further]
+        self._arrange()
+        for name in self.levels.keys() & model.levels.keys():
+            self.levels[name].choose(model.levels[name])
+        self.times.choose(model)
+
+    @property
+    def _categories(self) -> list[str]:
+        """Those that vary within participants come first."""
+        own = [each for each in self._offered.values() if len(each.levels) > 1]
+        return [each.name for each in sorted(own, key=lambda each: each.level == "participant")]
+
+    @property
+    def _of_people(self) -> list[str]:
+        return [name for name, each in self._offered.items() if each.level == "participant"]
+
+    def _follow(self) -> None:
+        self._arrange()
+        self.changed.emit()
+
+    def _arrange(self) -> None:
+        self.predictors.offer([*self._offered])
+        fill(self.column, self._categories, self.column.currentText())
+        tested, people = self.tested, self._of_people
+        self.controls.offer([name for name in self._offered if name not in tested])
+        self.groups.offer([name for name in people if name not in tested])
+        for part in (self._groups_title, self.groups):
+            part.setVisible(bool(people))
+        pairs = [(one, other) for one in tested for other in self._offered if other not in people]
+        further = [term for term in self._further if set(term) <= self._offered.keys()]
+        distinct = {frozenset(term): term for term in [*pairs[::-1], *further] if len({*term}) > 1}
+        self._terms = {" × ".join(term): term for term in reversed(distinct.values())}
+        self.interactions.offer([*self._terms])
+        parts = (name for entry in self.interactions.ticked for name in self._terms[entry])
+        self._show_levels([*dict.fromkeys([*tested, *parts, *self.groups.ticked])])
+
+    def _show_levels(self, names: list[str]) -> None:
+        wanted = {name: self._offered[name] for name in names if name in self._categories}
+        for name in [n for n, each in self.levels.items() if each.predictor != wanted.get(n)]:
+            (gone := self.levels.pop(name)).hide()
+            self._levels_row.removeWidget(gone)
+            gone.deleteLater()
+        for name in [name for name in wanted if name not in self.levels]:
+            self.levels[name] = _Levels(wanted[name])
+            for box in self.levels[name].lists:
+                box.activated.connect(lambda _: self.changed.emit())
+            self._levels_row.insertWidget(self._levels_row.count() - 1, self.levels[name])
+        self._levels_area.setVisible(bool(wanted))
