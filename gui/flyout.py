@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QApplication, QFrame, QWidget
 class Flyout(QFrame):
     def __init__(self, window: QWidget, opener: QWidget) -> None:
         """A click on `opener` is left to close it."""
-        super().__init__(window, frameShape=QFrame.Shape.StyledPanel, autoFillBackground=True)
+        super().__init__(window, frameShape=QFrame.Shape.StyledPanel)
+        self.setAutoFillBackground(True)
         self._opener = opener
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.hide()

@@ -99,6 +99,11 @@ def test_text_and_icons_stay_readable_when_the_theme_changes(hands, qtbot, use_t
         widget.show()
     hands.settle()
     tools, named = window.commands.tools, window.commands.named
+
+    def tool(name):  # on its bar, since it has no background of its own
+        left, top, right, bottom = tools.actionGeometry(named[name]).getCoords()
+        return pixels(tools)[top:bottom, left:right]
+
     for theme in ("dark", "light"):
         use_theme(theme)
         texts = {
@@ -107,11 +112,11 @@ def test_text_and_icons_stay_readable_when_the_theme_changes(hands, qtbot, use_t
             "a word and its role": cell(window.stimuli.strip.words, 1, 0),
             "a marked row": cell(table, 0, 0),
             "a notice": pixels(holder)[3:-3, 3:-3],
-            "a workspace's button": pixels(tools.widgetForAction(named["BERT"])),
+            "a workspace's button": tool("BERT"),
         }
         assert [name for name, seen in texts.items() if not seen.size] == []
         assert {name: r for name, seen in texts.items() if (r := contrast(seen)) < 4.5} == {}
-        run = pixels(tools.widgetForAction(named["Run"]))
+        run = tool("Run")
         assert contrast(run[:, : run.shape[1] // 3]) >= 2.8
         assert (run.mean() < 100) == (theme == "dark")
 
