@@ -1,0 +1,1 @@
+"""Measures beside the items, how conditions differ on them, and the best-matched subset."""

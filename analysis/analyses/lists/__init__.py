@@ -1,0 +1,1 @@
+"""Counterbalanced lists of trials, and their files for PsychoPy."""
