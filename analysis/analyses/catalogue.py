@@ -17,6 +17,8 @@ from syntrace.analysis.analyses.region_fit.analysis import RegionFits
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
 from syntrace.analysis.analyses.tree_depth.analysis import TreeDepth
+from syntrace.analysis.analyses.trials.analysis import Trials
+from syntrace.analysis.analyses.words.analysis import Words
 from syntrace.analysis.study.folder import Folder
 
 
@@ -31,7 +33,9 @@ class Study(
     DepthProbes,
     Depths,
     Constraints,
+    Words,
     Measures,
+    Trials,
     Rsa,
     DirectedInfluence,
     Lesions,

@@ -11,9 +11,9 @@ from syntrace.analysis.analyses.measures.word_measure import (
     WordMeasure,
     WordRequest,
     heard_prefixes,
-    unknown_note,
     word_request,
 )
+from syntrace.analysis.analyses.words.wording import unknown_note
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.memo import Memo
 from syntrace.analysis.core.progress import Progress
@@ -39,6 +39,10 @@ class HiddenMeasure(WordMeasure, frozen=True):
     def name(self) -> str:
         of = "" if self.word in ("", self.role) else f" of {self.word}"
         return f"BERT hidden state{of} at {self.role}, layer {self.layer}"
+
+    @property
+    def is_vector(self) -> bool:
+        return True
 
     @property
     def methods(self) -> str:
