@@ -9,6 +9,9 @@ import pandas as pd
 
 from syntrace.analysis.analyses import catalogue
 from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.balance.results import study_subset
+from syntrace.analysis.analyses.lists.making import make_lists
+from syntrace.analysis.analyses.lists.psychopy import write_lists
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import available_threads, limit_library_threads
 from syntrace.analysis.core.progress import Progress
@@ -89,6 +92,20 @@ class Study:
         """Add one participant's trials in one epoch. `status` says whether they can be read."""
         entry = {"participant": participant, "path": os.fspath(path), **settings}
         self.change(recordings=[*self.settings()["recordings"], entry])
+
+    def pick_subset(self, size: int, *, seed: int = 0) -> str:
+        """Untick all but the best-matched sets or items, by `balance`. Returns the methods text."""
+        study = editing.changed(self._study, {"subset": {"size": size, "seed": seed}})
+        subset = study_subset(Snapshot(self._folder, study, _threads(None)))
+        self._study = study.edited(**subset.changes(study))
+        return subset.methods
+
+    def export_lists(self, folder: str | os.PathLike[str]) -> list[str]:
+        """Write the `lists` for PsychoPy, in a new folder inside this one. Returns any notes."""
+        lists = make_lists(self._study, Progress())
+        notes = write_lists(lists, self._study.items, Path(folder), Progress())
+        self._study = self._study.edited(exported_lists=lists.digest)
+        return [*notes, *lists.notes]
 
     def save(self) -> None:
         """Write the items and settings to the folder."""

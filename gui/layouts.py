@@ -70,6 +70,8 @@ LAYOUTS = {
 }
 
 PURPOSES = {
+    "Balance": "Are the conditions matched, and which subset matches them best?",
+    "Lists": "Counterbalanced lists with fillers, for PsychoPy",
     "Units": "What does each unit do as a sentence is read?",
     "Traces": "How do one unit's cell and gates change from word to word?",
     "Ablation": "Which units does agreement depend on?",

@@ -18,6 +18,8 @@ from syntrace.gui.panels.lstm import LSTM_PANELS, LSTM_RESULTS
 from syntrace.gui.panels.paper import PAPER_PANELS
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
+from syntrace.gui.panels.stimuli.balance import BalancePanel
+from syntrace.gui.panels.stimuli.lists import ListsPanel
 from syntrace.gui.panels.stimuli.panel import StimuliPanel
 from syntrace.gui.panels.study import StudyPanel
 from syntrace.gui.session import Session
@@ -51,7 +53,7 @@ class Window(QMainWindow):
         self.status = StatusBar(self, session, study, self.jobs)
         self.setStatusBar(self.status)
         panels: dict[str, PanelList] = {
-            "Stimuli": {"Stimuli": self.stimuli},
+            "Stimuli": {"Stimuli": self.stimuli, "Balance": BalancePanel, "Lists": ListsPanel},
             "LSTM": LSTM_PANELS,
             "BERT": BERT_PANELS,
             "Recordings": {"Recordings": self.recordings},

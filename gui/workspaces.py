@@ -11,7 +11,7 @@ from syntrace.gui.docks import Dock, PanelList
 from syntrace.gui.layouts import LAYOUTS, START, Column, Tabs
 from syntrace.gui.session import Session
 
-_SAVED = "workspaces-3"  # raise it when the docks change, and saved layouts are never read
+_SAVED = "workspaces-4"  # raise it when the docks change, and saved layouts are never read
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 

@@ -2,6 +2,8 @@
 
 from syntrace.analysis.analyses.activity.analysis import Activity
 from syntrace.analysis.analyses.agreement.analysis import Agreement
+from syntrace.analysis.analyses.balance.analysis import ConditionBalance
+from syntrace.analysis.analyses.lists.analysis import TrialLists
 from syntrace.analysis.analyses.comparison.analysis import Comparisons
 from syntrace.analysis.analyses.connections.analysis import Connections
 from syntrace.analysis.analyses.constraints.analysis import Constraints
@@ -24,6 +26,8 @@ from syntrace.analysis.study.folder import Folder
 
 class Study(
     Stimuli,
+    ConditionBalance,
+    TrialLists,
     Agreement,
     TreeDepth,
     Activity,

@@ -1,7 +1,8 @@
 """Which rows of an item table to show, and in what order. The table itself keeps its order."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from syntrace.analysis.io.numerals import plain_numbers
 from syntrace.analysis.stimuli.editing import ID
@@ -25,6 +26,17 @@ def matching_rows(table: ItemTable, text: str, column: int | None = None) -> lis
     ]
     whole = column is not None and text in cells
     return [row for row, cell in enumerate(cells) if (text == cell if whole else text in cell)]
+
+
+def sorted_by_number(
+    table: ItemTable, rows: Sequence[int], numbers: Mapping[str, float], descending: bool
+) -> list[int]:
+    """By the analysed items' numbers, which go by id. Blanks come last either way."""
+    items = ((row, table.items[row]) for row in rows)
+    every = {row: numbers.get(item.id, math.nan) for row, item in items if item.included}
+    keys = {row: number for row, number in every.items() if not math.isnan(number)}
+    ordered = sorted(keys, key=keys.__getitem__, reverse=descending)
+    return ordered + [row for row in rows if row not in keys]
 
 
 def sorted_rows(

@@ -1,1 +1,1 @@
-"""The Stimuli panel: a spreadsheet of items, their word roles, and import, join and export."""
+"""The Stimuli workspace: the sheet of items, the balance of their conditions, and lists."""

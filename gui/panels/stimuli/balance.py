@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QTabWidget
 from syntrace.analysis.analyses.catalogue import Study
 
 from syntrace.analysis.analyses.balance.plots import differences_plot, values_plot
-from syntrace.analysis.analyses.balance.results import study_balance, study_subset
+from syntrace.analysis.analyses.balance.results import study_subset
 from syntrace.analysis.analyses.balance.subset import Subset, unit_of
 from syntrace.analysis.analyses.balance.table import (
     DIFFERENCE_COLUMNS,
     MEAN_COLUMNS,
     ON_P,
     Balance,
+    balance_of,
 )
 from syntrace.analysis.core.wording import counted, listed, p_text, short
 from syntrace.analysis.stats.differences import Difference
@@ -25,7 +26,8 @@ from syntrace.gui.jobs import Job
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.stimuli.design_choice import DesignChoice
-from syntrace.gui.panels.stimuli.measure_menu import measure_button, measures_key
+from syntrace.gui.panels.stimuli.measure_menu import MeasureButton
+from syntrace.gui.panels.stimuli.measure_values import MeasureValues
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
@@ -42,9 +44,10 @@ class BalancePanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.design = DesignChoice(session, lambda: session.study.balance.factors, self._cross)
-        self.measures = measure_button(
-            session, "", lambda: session.study.balance.measures, self._comparing
+        self.measures = MeasureButton(
+            session, lambda: session.study.balance.measures, self._comparing, own_columns=True
         )
+        self.values = MeasureValues(session)
         self.chart, self.items = self.exportable(Chart()), self.exportable(Chart())
         self.items.picked.connect(session.selection.item.set)
         self.scriptable(lambda: Address("balance"), self.chart, self.items)
@@ -64,7 +67,7 @@ class BalancePanel(Panel):
         self.balance: Balance | None = None
         self._search: Job | None = None
         self._lay_out()
-        self.follow(session.changed, session.jobs.ended)
+        self.follow(session.changed, session.jobs.ended, self.values.arrived)
 
     def _lay_out(self) -> None:
         self.tabs = QTabWidget(documentMode=True)
@@ -75,6 +78,7 @@ class BalancePanel(Panel):
             table.setMaximumHeight(_TABLE_HEIGHT)
             tables.setStretch(at, share)
         self.body.addLayout(row(self.design, "Measures", self.measures, None, self.export))
+        self.body.addWidget(self.values)
         self.body.addWidget(self.verdict)
         self.body.addWidget(self.tabs, 1)
         self.body.addLayout(tables)
@@ -88,12 +92,16 @@ class BalancePanel(Panel):
         self.show_body()
         self.design.refresh()
         self.measures.show_text(listed(study.balance.measures) or "Choose…")
-        balance, now = None, self._snapshot()
-        if study.balance.measures:
-            key = (measures_key(study), study.balance, study.fillers, study.propose_sets)
-            balance = self._comparison.get(key, lambda p: study_balance(replace(now, progress=p)))
-        else:
+        balance, found = None, self.values.get(study.balance.measures)
+        if found is None:
+            self._comparison.hold()
+        elif found.faults or not (numbers := found.values):
             self._comparison.forget()
+        else:
+            balance = self._comparison.get(
+                (study.items, numbers, study.balance, study.fillers, study.propose_sets),
+                lambda progress: balance_of(study.design(study.balance.factors), numbers, progress),
+            )
         searching = self._search in self.session.jobs.active
         self.pick.setText("Cancel" if searching else _PICK)
         self.pick.setEnabled(searching or balance is not None)

@@ -1,6 +1,6 @@
 """Choosing the columns that give the conditions, and the fillers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
@@ -14,9 +14,9 @@ OnChoice = Callable[[tuple[str, ...]], object]
 _MOST_ENTRIES, _LONGEST_TEXT = 40, 36
 
 
-def add_ticks(menu: QMenu, names: Iterable[str], ticked: Sequence[str], choose: OnChoice) -> None:
+def add_ticks(menu: QMenu, names: Iterable[str], ticked: Sequence[str], choose: OnChoice, elsewhere: Collection[str] = ()) -> None:
     """What is ticked stays listed though it has gone, so that it can be unticked."""
-    for name in dict.fromkeys([*names, *ticked]):
+    for name in dict.fromkeys([*names, *(name for name in ticked if name not in elsewhere)]):
         toggled = tuple(n for n in ticked if n != name) if name in ticked else (*ticked, name)
         action = menu.addAction(menu_text(name), lambda toggled=toggled: choose(toggled))
         action.setCheckable(True)

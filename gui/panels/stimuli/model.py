@@ -1,15 +1,19 @@
 """The study's items as a Qt table: a tick column, the item columns, and a last row to type in."""
 
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, TypeVarTuple
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import short
+from syntrace.analysis.io.numerals import number_text
+from syntrace.analysis.analyses.balance.table import Numbers
 from syntrace.analysis.stimuli import editing
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.marks import newly_marked, take_marks
-from syntrace.analysis.stimuli.ordering import matching_rows, sorted_rows
+from syntrace.analysis.stimuli.ordering import matching_rows, sorted_by_number, sorted_rows
 from syntrace.analysis.stimuli.pasting import as_typed
 from syntrace.analysis.stimuli.problems import Problems
 from syntrace.gui import tints
@@ -43,7 +47,40 @@ class ItemModel(QAbstractTableModel):
         self.proposed: Mapping[str, str] = {}  # by id, the sets in use that are not written down
         self.filter: tuple[str, int | None] = ("", None)
         self.sorting: tuple[int, bool] | None = None  # view column, and whether descending
-        self._rows_stay = False
+        self.measures: tuple[str, ...] = ()  # read-only columns after the table's own
+        self.numbers: Numbers | None = {}  # theirs; None while they are computed
+        self._rows_stay = self._sort_waits = False
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.table.columns, *self.measures)
+
+    def measure_at(self, column: int) -> str | None:
+        return self.columns[column] if len(self.table.columns) <= column < len(self.columns) else None
+
+    def text(self, row: int, column: int) -> str:
+        """With all of a measure's digits."""
+        if (name := self.measure_at(column)) is None:
+            return self.table.items[row].cells[column]
+        return number_text(self._number(row, name))
+
+    def show_numbers(self, numbers: Numbers | None) -> None:
+        if numbers is not self.numbers:
+            self.numbers = numbers
+            if numbers is not None and self._sort_waits:
+                self.arrange()
+            self._repaint()
+
+    def hide_measures(self, names: Collection[str]) -> None:
+        shown = [name for name in self.measures if name not in names]
+        self._session.edit("Hide measure", sheet_measures=shown)
+
+    def remove_measure(self, name: str) -> None:
+        self._session.edit("Remove measure", **self._session.study.removal_of(name))
+
+    def can_remove(self, name: str) -> bool:
+        study = self._session.study
+        return name in study.measure_names and name not in study.constraint_names
 
     def rename_column(self, column: int, name: str) -> None:
         """Its tests follow it, in the same undoable edit."""
@@ -83,20 +120,21 @@ class ItemModel(QAbstractTableModel):
             self.marks_taken.emit(rows)
         return True
 
-    def show_table(self, table: ItemTable) -> None:
-        if table is self.table:
+    def show_table(self, table: ItemTable, measures: tuple[str, ...]) -> None:
+        if table is self.table and measures == self.measures:
             return
         filtered_by = self.filter[0]
-        if table.columns != self.table.columns:
-            self._follow_columns(table)
+        if (columns := (*table.columns, *measures)) != self.columns:
+            self._follow_columns(columns)
         if self._rows_stay and self.filter[0] == filtered_by:
-            self._show(table, self.shown + list(range(len(self.table.items), len(table.items))))
+            shown = self.shown + list(range(len(self.table.items), len(table.items)))
         else:
-            self._show(table, self._arranged(table))
+            shown = self._arranged(table, measures)
+        self._show(table, measures, shown)
 
     def arrange(self) -> None:
         """Apply `filter` and `sorting`."""
-        self._show(self.table, self._arranged(self.table))
+        self._show(self.table, self.measures, self._arranged(self.table, self.measures))
 
     def show_marks(self, problems: Problems, proposed: Mapping[str, str]) -> None:
         self.problems, self.proposed = problems, proposed
@@ -109,11 +147,13 @@ class ItemModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.shown) + 1
 
     def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.table.columns) + 1
+        return 0 if parent.isValid() else len(self.columns) + 1
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         if not index.isValid():
             return Qt.ItemFlag.NoItemFlags
+        if self.measure_at(index.column() - 1):
+            return _FLAGS
         return _TICK_FLAGS if index.column() == TICK else _CELL_FLAGS
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -131,6 +171,8 @@ class ItemModel(QAbstractTableModel):
         if index.column() == TICK:
             state = Qt.CheckState.Checked if item.included else Qt.CheckState.Unchecked
             return state if role == Role.CheckStateRole else None
+        if name := self.measure_at(column):
+            return self._measure_data(row, name).get(role)
         text, problem = item.cells[column], self.problems.get((row, column))
         if column == editing.SET and item.included and item.id in self.proposed:
             label = self.proposed[item.id]
@@ -156,7 +198,8 @@ class ItemModel(QAbstractTableModel):
             return self.edit("Choose items", editing.include, rows, ticked)
         if role != Role.EditRole or index.column() == TICK or not (rows or value.strip()):
             return False
-        column = index.column() - 1
+        if self.measure_at(column := index.column() - 1):
+            return False
         text = as_typed(self.table, column, value)
         changes = {rows[0] if rows else len(self.table.items): {column: text}}
         return self.edit("Edit cell" if rows else "Add item", editing.set_cells, changes)
@@ -168,24 +211,40 @@ class ItemModel(QAbstractTableModel):
             if role != Role.DisplayRole:
                 return None
             return str(self.shown[section] + 1) if section < len(self.shown) else "+"
-        if not 0 <= section <= len(self.table.columns):
+        if not 0 <= section <= len(self.columns):
             return None
-        name = "use" if section == TICK else self.table.columns[section - 1]
+        name = "use" if section == TICK else self.columns[section - 1]
         if role == Role.ToolTipRole:
             if section == TICK:
                 return tooltip("Ticked items are analysed.")
+            if self.measure_at(section - 1):
+                return tooltip(f"{name} is computed for the ticked items. Click to sort.")
             measure = " holds numbers, so it can serve as a measure"
             return tooltip(
                 f"{name}{measure if name in self.table.numeric_columns else ''}. Click to sort."
             )
         return name if role == Role.DisplayRole else None
 
-    def _follow_columns(self, table: ItemTable) -> None:
+    def _number(self, row: int, measure: str) -> float:
+        item, numbers = self.table.items[row], (self.numbers or {}).get(measure, {})
+        return numbers.get(item.id, math.nan) if item.included else math.nan
+
+    def _measure_data(self, row: int, measure: str) -> dict[int, object]:
+        if self.numbers is None:
+            return {Role.DisplayRole: "…"}
+        number = self._number(row, measure)
+        text = "" if math.isnan(number) else f"{number:z.{0 if number.is_integer() else 3}f}"
+        return {
+            Role.DisplayRole: short(number) if 0 < abs(number) < 0.1 else text,
+            Role.ToolTipRole: tooltip(number_text(number)),
+        }
+
+    def _follow_columns(self, columns: tuple[str, ...]) -> None:
         """Keep sorting and filtering by the same column; stop if it has gone."""
 
         def moved(column: int) -> int | None:
-            name = self.table.columns[column]
-            return table.columns.index(name) if name in table.columns else None
+            name = self.columns[column]
+            return columns.index(name) if name in columns else None
 
         if self.sorting and self.sorting[0] != TICK:
             column = moved(self.sorting[0] - 1)
@@ -194,21 +253,25 @@ class ItemModel(QAbstractTableModel):
         if column is not None:
             self.filter = ("", None) if moved(column) is None else (text, moved(column))
 
-    def _arranged(self, table: ItemTable) -> list[int]:
-        rows = matching_rows(table, *self.filter)
+    def _arranged(self, table: ItemTable, measures: tuple[str, ...]) -> list[int]:
+        rows, self._sort_waits = matching_rows(table, *self.filter), False
         if self.sorting is None:
             return rows
         column, descending = self.sorting
         if column == TICK:
             return sorted(rows, key=lambda row: table.items[row].included == descending)
+        if (at := column - 1 - len(table.columns)) >= 0:
+            self._sort_waits = self.numbers is None
+            numbers = (self.numbers or {}).get(measures[at], {})
+            return sorted_by_number(table, rows, numbers, descending)
         return sorted_rows(table, rows, column - 1, descending)
 
-    def _show(self, table: ItemTable, shown: list[int]) -> None:
+    def _show(self, table: ItemTable, measures: tuple[str, ...], shown: list[int]) -> None:
         # A reset would close the cell's editor and drop the selection, so avoid it if possible.
         old = len(self.shown)
-        if table.columns != self.table.columns or shown[:old] != self.shown:
+        if (*table.columns, *measures) != self.columns or shown[:old] != self.shown:
             self.beginResetModel()
-            self.table, self.shown = table, shown
+            self.table, self.measures, self.shown = table, measures, shown
             self.endResetModel()
         elif len(shown) > old:
             # The row that was typed in becomes an item, and the new last row comes below it.
@@ -220,5 +283,5 @@ class ItemModel(QAbstractTableModel):
         self._repaint()
 
     def _repaint(self) -> None:
-        last = self.index(len(self.shown), len(self.table.columns))
+        last = self.index(len(self.shown), len(self.columns))
         self.dataChanged.emit(self.index(0, 0), last)

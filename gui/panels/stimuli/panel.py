@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
@@ -18,6 +18,10 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.stimuli.find_bar import FindBar
 from syntrace.gui.panels.stimuli.import_dialog import ImportDialog
 from syntrace.gui.panels.stimuli.join_dialog import JoinDialog
+from syntrace.analysis.analyses.balance.numbers import ItemNumbers
+from syntrace.gui.panels.stimuli.measure_menu import MeasureButton
+from syntrace.gui.panels.stimuli.measure_values import MeasureValues
+from syntrace.gui.panels.stimuli.summary import Summary
 from syntrace.gui.panels.stimuli.model import ItemModel
 from syntrace.gui.panels.stimuli.questions import (
     CodeQuestion,
@@ -50,6 +54,7 @@ class StimuliPanel(Panel):
         self.hint.setMargin(8)
         self.sets, self.codes = SetsQuestion(session, self.model), CodeQuestion(session, self.model)
         self.marks = MarksQuestion(session, self.model)
+        self.values, self.summary = MeasureValues(session), Summary()
         self.count = label()
         self.problem_button = button("", self._next_problem, "Go to the next marked cell.")
         self._build_controls()
@@ -64,7 +69,7 @@ class StimuliPanel(Panel):
         # Not left to `refresh`: an edit made on an outdated table would undo the one before.
         session.changed.connect(self._sync)
         session.opened.connect(self._start_afresh)
-        self.follow(session.changed)
+        self.follow(session.changed, self.values.arrived)
         self._start_afresh()
 
     def import_file(self) -> None:
@@ -83,16 +88,21 @@ class StimuliPanel(Panel):
             self._read(path, self._join)
 
     def export_file(self) -> None:
-        if path := dialogs.save_file(self, "Export items", "stimuli", _WRITABLE):
+        if (numbers := self.model.numbers) is None:
+            self.notice.flash("The measures are still being computed. Export when they show.")
+        elif path := dialogs.save_file(self, "Export items", "stimuli", _WRITABLE):
             table = self.session.items
             self.session.jobs.start(
                 f"Writing {path.name}",
-                lambda _: export_items(table, path),
+                lambda _: export_items(table, path, numbers),
                 lambda _: self.notice.say(f"Exported all {len(table.items):,} rows to {path}."),
                 self.notice.fail,
             )
 
     def refresh(self) -> None:
+        found = self.values.get(self.model.measures)
+        self.model.show_numbers(found and found.values)
+        self.summary.show_numbers(self.session.study, self.model.numbers)
         table, required = self.model.table, frozenset(self.session.study.required_roles)
         compute(
             self.session.jobs,
@@ -116,6 +126,13 @@ class StimuliPanel(Panel):
         self.rows_button = self._menu_button("Rows", self.sheet.row_commands)
         self.columns_button = self._menu_button("Columns", self.sheet.column_commands)
         self.analyse_button = self._menu_button("Choose items", self.sheet.tick_commands)
+        session = self.session
+        self.measures_button = MeasureButton(
+            session,
+            lambda: session.study.sheet_measures,
+            lambda names: {"sheet_measures": names},
+            own_columns=False,
+        )
         self.filter_text = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter_text.setToolTip(
             tooltip("Shows the rows that contain this. Hidden rows are still analysed if ticked.")
@@ -128,10 +145,11 @@ class StimuliPanel(Panel):
         menus = (self.rows_button, self.columns_button, self.analyse_button)
         self.body.addLayout(row(*files, None, self.find_button, *menus))
         filtering = (self.filter_text, self.filter_column)
-        self.body.addLayout(row(*filtering, None, self.count, self.problem_button))
-        for widget in (self.finder, self.codes, self.marks, self.sets, self.hint):
+        self.body.addLayout(row(*filtering, None, self.count, self.problem_button, self.measures_button))
+        for widget in (self.finder, self.codes, self.marks, self.sets, self.values, self.hint):
             self.body.addWidget(widget)
         self.body.addWidget(self.sheet, 1)
+        self.body.addWidget(self.summary)
         self.body.addWidget(self.strip)
         self.setFocusProxy(self.sheet)
 
@@ -185,8 +203,11 @@ class StimuliPanel(Panel):
         self.sheet.show_sorting()
 
     def _sync(self) -> None:
-        before = self.model.table
-        self.model.show_table(self.session.items)
+        before, were, measures = self.model.table, self.model.measures, self.session.study.sheet_measures
+        found = self.values.at_hand(measures) if measures else ItemNumbers()
+        self.model.show_numbers(None)  # or a sort would go by the values of the table before
+        self.model.show_table(self.session.items, measures)
+        self.model.show_numbers(found and found.values)
         table = self.model.table
         text, column = self.model.filter
         with QSignalBlocker(self.filter_column):
@@ -196,7 +217,7 @@ class StimuliPanel(Panel):
         if text != self.filter_text.text():
             self.filter_text.setText(text)
         self.hint.setVisible(not table.items)
-        for widget in (self.join_button, self.export_button, self.analyse_button):
+        for widget in (self.join_button, self.export_button, self.analyse_button, self.measures_button):
             widget.setEnabled(bool(table.items))
         if table is not before:
             self.session.jobs.drop("stimuli problems")
@@ -205,7 +226,15 @@ class StimuliPanel(Panel):
             if table.columns != before.columns or not before.items:
                 self.sheet.fit_columns()
             self._cursor_moved()
+        if measures != were:
+            self.sheet.fit_columns()
+            if measures[:-1] == were and table is before:  # one was added
+                QTimer.singleShot(0, self, self._scroll_to_end)
         self._show_count()
+
+    def _scroll_to_end(self) -> None:
+        bar = self.sheet.horizontalScrollBar()
+        bar.setValue(bar.maximum())
 
     def _filter(self) -> None:
         column = self.filter_column.currentIndex() - 1

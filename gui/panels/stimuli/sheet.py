@@ -84,7 +84,7 @@ class Sheet(QTableView):
 
     def copy(self) -> None:
         rows, columns = self.selected_rows(), self._selected()[1]
-        cells = [[self.items.table.items[row].cells[c] for c in columns] for row in rows]
+        cells = [[self.items.text(row, c) for c in columns] for row in rows]
         if cells and columns:
             copy_cells(cells)
             self._copied = cells
@@ -103,6 +103,9 @@ class Sheet(QTableView):
         view_rows, columns = self._selected()
         top, left = min(view_rows, default=len(model.shown)), min(columns, default=0)
         rows = model.shown[top:]
+        if name := model.measure_at(left):
+            model.refused.emit(f'"{name}" is computed. Paste into a column of your own.')
+            return
         try:
             block = pasting.read_block(text)
             foreign = None if rows else pasting.table_to_import(model.table, block, left)
@@ -139,11 +142,13 @@ class Sheet(QTableView):
 
     def column_commands(self, columns: list[int] | None = None) -> list[Command]:
         columns = self._selected()[1] if columns is None else columns
-        own, model = [c for c in columns if c >= editing.FIRST_USER_COLUMN], self.items
+        model = self.items
+        own = [c for c in columns if editing.FIRST_USER_COLUMN <= c < len(model.table.columns)]
+        measures = [name for name in map(model.measure_at, columns) if name]
 
         def add(name: str) -> None:
             if model.edit("Add column", editing.add_columns, {name: None}):
-                self.setCurrentIndex(model.index(0, model.columnCount() - 1))
+                self.setCurrentIndex(model.index(0, len(model.table.columns)))
 
         def rename() -> None:
             name = model.table.columns[own[0]]
@@ -152,8 +157,16 @@ class Sheet(QTableView):
         def remove() -> None:
             model.edit("Remove columns", editing.remove_columns, own)
 
+        adding: Command = ("Add a column…", lambda: ask_name(self, "Add a column", add), True)
+        if measures and not own:
+            removable = len(measures) == 1 and model.can_remove(measures[0])
+            return [
+                adding,
+                ("Hide the measure", lambda: model.hide_measures(measures), True),
+                ("Remove it from the study", lambda: model.remove_measure(measures[0]), removable),
+            ]
         return [
-            ("Add a column…", lambda: ask_name(self, "Add a column", add), True),
+            adding,
             ("Rename the column…", rename, len(own) == 1),
             ("Remove the columns" if len(own) > 1 else "Remove the column", remove, bool(own)),
         ]
@@ -248,7 +261,7 @@ class Sheet(QTableView):
     def _fill(self, title: str, text: str) -> None:
         changes: dict[int, dict[int, str]] = {}
         for part in self._ranges():
-            columns = range(max(part.left(), 1) - 1, part.right())
+            columns = range(max(part.left(), 1) - 1, min(part.right(), len(self.items.table.columns)))
             cells = {at: pasting.as_typed(self.items.table, at, text) for at in columns}
             for row in self.items.table_rows(range(part.top(), part.bottom() + 1)):
                 changes.setdefault(row, {}).update(cells)

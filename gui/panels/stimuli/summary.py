@@ -1,0 +1,53 @@
+"""Below the sheet: each measure's mean and SD in each condition."""
+
+from contextlib import suppress
+
+import numpy as np
+from PySide6.QtWidgets import QTableWidget
+
+from syntrace.analysis.analyses.balance.table import MOST_CONDITIONS, Numbers, arrays_of
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import short
+from syntrace.analysis.stats.differences import spread_of
+from syntrace.gui.widgets import fill_table, style_table
+
+_MOST_ROWS = 3
+
+
+class Summary(QTableWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        style_table(self, ["Mean and SD of each condition"], padding=6)
+        self.hide()
+
+    def show_numbers(self, study: Study, numbers: Numbers | None) -> None:
+        """With none, they are on their way, and it keeps its place."""
+        if numbers is None:
+            self.clearContents()
+            return
+        groups = _groups(study, numbers)
+        self.setColumnCount(len(groups) + 1)
+        self.setHorizontalHeaderLabels(["Mean (SD)", *groups])
+        fill_table(self, [[name, *(_cell(own[name]) for own in groups.values())] for name in numbers])
+        rows = min(len(numbers), _MOST_ROWS) * self.verticalHeader().defaultSectionSize()
+        needed = sum(map(self.columnWidth, range(len(groups)))) + self.sizeHintForColumn(len(groups))
+        room = self.parentWidget().width() if self.parentWidget() else 0
+        bar = self.horizontalScrollBar().sizeHint().height() if needed > room else 0
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + bar + 4)
+        self.setVisible(bool(numbers))
+
+
+def _groups(study: Study, numbers: Numbers) -> dict[str, dict[str, np.ndarray]]:
+    """By condition, as the Balance panel has them, and then by measure."""
+    with suppress(InputError):
+        values, conditions = arrays_of(study.design(study.balance.factors), numbers)
+        if len(conditions) <= MOST_CONDITIONS:
+            return {c: {n: own[rows] for n, own in values.items()} for c, rows in conditions.items()}
+    return {"All items": {name: np.array([*own.values()]) for name, own in numbers.items()}}
+
+
+def _cell(values: np.ndarray) -> str:
+    count, mean, sd = spread_of(values)
+    return f"{short(mean)} ({short(sd)})" if count > 1 else short(mean)
