@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from syntrace.analysis.analyses import catalogue
-from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.analyses.balance.results import study_subset
+from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.analyses.lists.making import make_lists
 from syntrace.analysis.analyses.lists.psychopy import write_lists
 from syntrace.analysis.core.errors import InputError

@@ -3,7 +3,6 @@
 from syntrace.analysis.analyses.activity.analysis import Activity
 from syntrace.analysis.analyses.agreement.analysis import Agreement
 from syntrace.analysis.analyses.balance.analysis import ConditionBalance
-from syntrace.analysis.analyses.lists.analysis import TrialLists
 from syntrace.analysis.analyses.comparison.analysis import Comparisons
 from syntrace.analysis.analyses.connections.analysis import Connections
 from syntrace.analysis.analyses.constraints.analysis import Constraints
@@ -11,6 +10,7 @@ from syntrace.analysis.analyses.decoding.analysis import NumberDecoding
 from syntrace.analysis.analyses.depths.analysis import Depths
 from syntrace.analysis.analyses.influence.analysis import DirectedInfluence
 from syntrace.analysis.analyses.lesion.analysis import Lesions
+from syntrace.analysis.analyses.lists.analysis import TrialLists
 from syntrace.analysis.analyses.lstm.analysis import LstmModel
 from syntrace.analysis.analyses.measures.analysis import Measures
 from syntrace.analysis.analyses.power.analysis import Planning

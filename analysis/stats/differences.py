@@ -64,4 +64,6 @@ def difference_of(
 
 def _test(values: np.ndarray, one: np.ndarray, other: np.ndarray, sets: np.ndarray) -> TTest | None:
     unchanged = np.full(len(values), np.nan)
-    return next(iter(condition_tests(values, unchanged, {"a": one, "b": other}, sets).values()), None)
+    return next(
+        iter(condition_tests(values, unchanged, {"a": one, "b": other}, sets).values()), None
+    )

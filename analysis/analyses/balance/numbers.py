@@ -74,7 +74,9 @@ def _numbers(
     study: MeasuresStudy, store: ResultStore, name: str, threads: int, progress: Progress
 ) -> dict[str, float]:
     if name not in study.scalar_measure_names:
-        raise InputError(f'The study has no measure "{name}" that is one number an item. Untick it.')
+        raise InputError(
+            f'The study has no measure "{name}" that is one number an item. Untick it.'
+        )
     if (measure := _measure(study, name)) is None:
         return dict(plain_measure(study, name))
     task = model_task(study, measure, store)

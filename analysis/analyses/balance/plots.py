@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from textwrap import fill
 
 import numpy as np
 
@@ -40,7 +39,9 @@ def values_plot(balance: Balance) -> Plot:
         for at, (name, rows) in enumerate(balance.conditions.items()):
             own, across = [ids[row] for row in rows], np.linspace(-0.3, 0.3, len(rows) + 2)[1:-1]
             values, colour = balance.values[measure][rows], condition_colour(at) + "a0"
-            axes.points(name, at + across, values, colour, size=4, listed=False, labels=own, keys=own)
+            axes.points(
+                name, at + across, values, colour, size=4, listed=False, labels=own, keys=own
+            )
         _, mean, sd = np.transpose([balance.means[measure, name] for name in balance.conditions])
         errors = mean - sd, mean + sd
         axes.points("Mean and SD", range(len(mean)), mean, INK, errors=errors, listed=False)

@@ -43,7 +43,9 @@ def balance_section(
             ),
         ]
         caption = " ".join([balance.verdict, *balance.notes, ON_P])
-        exhibit = Exhibit("The balance of the conditions", caption, sheets, plot=differences_plot(balance))
+        exhibit = Exhibit(
+            "The balance of the conditions", caption, sheets, plot=differences_plot(balance)
+        )
         section.exhibits.append(exhibit)
         section.findings.append(Finding(f"The stimuli's balance: {balance.verdict}", exhibit))
         section.methods.append(balance.methods)

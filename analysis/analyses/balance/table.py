@@ -82,7 +82,9 @@ class Balance:
         ) + (f" Its 95% interval and its uncorrected p came from {tests}." if tests else "")
 
 
-def arrays_of(design: Design, numbers: Numbers) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+def arrays_of(
+    design: Design, numbers: Numbers
+) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
     """Each measure's (experimental items,) values, and each condition's rows in them."""
     labels = np.array([*design.conditions.values()], object)
     values = {

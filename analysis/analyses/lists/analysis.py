@@ -15,7 +15,11 @@ from syntrace.analysis.study.store import ResultStore
 
 def _tables(snapshot: Snapshot[ListsStudy]) -> Parts:
     lists = make_lists(snapshot.study, snapshot.progress)
-    return {"trials": rows_table(COLUMNS, lists.rows), "methods": lists.methods, "notes": lists.notes}
+    return {
+        "trials": rows_table(COLUMNS, lists.rows),
+        "methods": lists.methods,
+        "notes": lists.notes,
+    }
 
 
 def _report(
@@ -35,7 +39,9 @@ def _report(
             Sheet("conditions", ["condition", *names], counts, len(counts), names[12:]),
             Sheet("trials", COLUMNS, lists.rows),
         ]
-        section.exhibits.append(Exhibit("The lists", " ".join([lists.summary, *lists.notes]), sheets))
+        section.exhibits.append(
+            Exhibit("The lists", " ".join([lists.summary, *lists.notes]), sheets)
+        )
         section.methods.append(lists.methods)
 
 

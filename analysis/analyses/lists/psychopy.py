@@ -7,7 +7,7 @@ looks like a number, a truth value or a missing value into one.
 import ast
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -18,15 +18,24 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.io.files import cannot_write, unused
 from syntrace.analysis.io.formulas import guard
-from syntrace.analysis.io.numerals import sheet_numbers
 from syntrace.analysis.io.tables import write_table
 from syntrace.analysis.recordings.pairing import trimmed
-from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.regions import region_words
 
 Cell = str | float
-_FIRST = ("list_number", "trial_number", "item_id", "item_set", "condition", "is_filler", "sentence")
-_MISSING = re.compile(r"#?N/A|#N/A N/A|#NA|<NA>|NA|n/a|NULL|null|None|-?1\.#(IND|QNAN)")  # to pandas
+_FIRST = (
+    "list_number",
+    "trial_number",
+    "item_id",
+    "item_set",
+    "condition",
+    "is_filler",
+    "sentence",
+)
+_MISSING = re.compile(
+    r"#?N/A|#N/A N/A|#NA|<NA>|NA|n/a|NULL|null|None|-?1\.#(IND|QNAN)"
+)  # to pandas
 _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
 _ID_START = "id_"
 
@@ -45,7 +54,9 @@ def write_lists(lists: Lists, table: ItemTable, folder: Path, progress: Progress
         labels = (_as_text(str(item_set)), _as_text(str(condition)))
         row = [number, trial, ids[str(name)], *labels, filler, *cells[str(name)]]
         files.setdefault(number, []).append(row)
-    texts = [(name, own) for row in cells.values() for name, own in zip(header[6:], row, strict=True)]
+    texts = [
+        (name, own) for row in cells.values() for name, own in zip(header[6:], row, strict=True)
+    ]
     if changed := {n: t for n, t in texts if isinstance(t, str) and _is_misread(t)}:
         examples = listed((f"“{text[:20]}” in {name}" for name, text in changed.items()), 3)
         notes.append(f"PsychoPy will take some text for a number or a blank: {examples}.")

@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 
 from PySide6.QtWidgets import QTabWidget
-from syntrace.analysis.analyses.catalogue import Study
 
 from syntrace.analysis.analyses.balance.plots import differences_plot, values_plot
 from syntrace.analysis.analyses.balance.results import study_subset
@@ -16,6 +15,7 @@ from syntrace.analysis.analyses.balance.table import (
     Balance,
     balance_of,
 )
+from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.core.wording import counted, listed, p_text, short
 from syntrace.analysis.stats.differences import Difference
 from syntrace.analysis.study.address import Address
@@ -63,7 +63,9 @@ class BalancePanel(Panel):
         self.pick = button(
             _PICK, self._pick, "Unticks the other experimental items. One Undo takes that back."
         )
-        self._comparison = Request[Balance](self, "Comparing the conditions", self.chart, self.items)
+        self._comparison = Request[Balance](
+            self, "Comparing the conditions", self.chart, self.items
+        )
         self.balance: Balance | None = None
         self._search: Job | None = None
         self._lay_out()
@@ -121,7 +123,9 @@ class BalancePanel(Panel):
         self.chart.show_plot(differences_plot(balance).known_as("balance", **asked))
         self.items.show_plot(values_plot(balance).known_as("balance items", **asked))
         self.verdict.setText(" ".join([balance.verdict, *balance.notes, ON_P]))
-        means = [(*at, f"{n:,}", short(mean), short(sd)) for at, (n, mean, sd) in balance.means.items()]
+        means = [
+            (*at, f"{n:,}", short(mean), short(sd)) for at, (n, mean, sd) in balance.means.items()
+        ]
         rows = [(m, f"{a} − {b}", *_cells(own)) for (m, a, b), own in balance.differences.items()]
         self.means.show_rows(len(means), means.__getitem__)
         self.differences.show_rows(len(rows), rows.__getitem__)

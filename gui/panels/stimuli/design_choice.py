@@ -14,7 +14,13 @@ OnChoice = Callable[[tuple[str, ...]], object]
 _MOST_ENTRIES, _LONGEST_TEXT = 40, 36
 
 
-def add_ticks(menu: QMenu, names: Iterable[str], ticked: Sequence[str], choose: OnChoice, elsewhere: Collection[str] = ()) -> None:
+def add_ticks(
+    menu: QMenu,
+    names: Iterable[str],
+    ticked: Sequence[str],
+    choose: OnChoice,
+    elsewhere: Collection[str] = (),
+) -> None:
     """What is ticked stays listed though it has gone, so that it can be unticked."""
     for name in dict.fromkeys([*names, *(name for name in ticked if name not in elsewhere)]):
         toggled = tuple(n for n in ticked if n != name) if name in ticked else (*ticked, name)
@@ -52,7 +58,9 @@ class DesignChoice(QWidget):
         self._session, self._factors = session, factors
         self.factors = MenuButton(
             "",
-            lambda menu: add_ticks(menu, ["condition", *factors_of(session.items)], factors(), choose),
+            lambda menu: add_ticks(
+                menu, ["condition", *factors_of(session.items)], factors(), choose
+            ),
             "The columns that give the conditions. Several are crossed.",
         )
         self.fillers = MenuButton(

@@ -2,9 +2,9 @@
 
 from syntrace.analysis.analyses.lists.making import COLUMNS, Lists, make_lists
 from syntrace.analysis.analyses.lists.psychopy import write_lists
+from syntrace.analysis.io.tables import write_table
 from syntrace.analysis.study.address import Address
 from syntrace.gui import dialogs
-from syntrace.analysis.io.tables import write_table
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.panel import Panel
@@ -107,5 +107,11 @@ class ListsPanel(Panel):
     def _export_table(self) -> None:
         if lists := self.lists:
             jobs = self.session.jobs
-            if export(jobs, self.notice, "lists", TABLES, lambda to, _: write_table(to, COLUMNS, lists.rows)):
+            if export(
+                jobs,
+                self.notice,
+                "lists",
+                TABLES,
+                lambda to, _: write_table(to, COLUMNS, lists.rows),
+            ):
                 self.session.edit("Export lists", exported_lists=lists.digest)

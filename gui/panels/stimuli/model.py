@@ -6,10 +6,10 @@ from typing import Any, TypeVarTuple
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 
+from syntrace.analysis.analyses.balance.table import Numbers
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import short
 from syntrace.analysis.io.numerals import number_text
-from syntrace.analysis.analyses.balance.table import Numbers
 from syntrace.analysis.stimuli import editing
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.marks import newly_marked, take_marks
@@ -56,7 +56,9 @@ class ItemModel(QAbstractTableModel):
         return (*self.table.columns, *self.measures)
 
     def measure_at(self, column: int) -> str | None:
-        return self.columns[column] if len(self.table.columns) <= column < len(self.columns) else None
+        return (
+            self.columns[column] if len(self.table.columns) <= column < len(self.columns) else None
+        )
 
     def text(self, row: int, column: int) -> str:
         """With all of a measure's digits."""

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
+from syntrace.analysis.analyses.balance.numbers import ItemNumbers
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.io.tables import Table, read_table
 from syntrace.analysis.io.workbooks import sheet_names
@@ -18,10 +19,8 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.stimuli.find_bar import FindBar
 from syntrace.gui.panels.stimuli.import_dialog import ImportDialog
 from syntrace.gui.panels.stimuli.join_dialog import JoinDialog
-from syntrace.analysis.analyses.balance.numbers import ItemNumbers
 from syntrace.gui.panels.stimuli.measure_menu import MeasureButton
 from syntrace.gui.panels.stimuli.measure_values import MeasureValues
-from syntrace.gui.panels.stimuli.summary import Summary
 from syntrace.gui.panels.stimuli.model import ItemModel
 from syntrace.gui.panels.stimuli.questions import (
     CodeQuestion,
@@ -32,6 +31,7 @@ from syntrace.gui.panels.stimuli.questions import (
 from syntrace.gui.panels.stimuli.requests import compute
 from syntrace.gui.panels.stimuli.sheet import Command, Sheet, fill_menu
 from syntrace.gui.panels.stimuli.strip import RoleStrip
+from syntrace.gui.panels.stimuli.summary import Summary
 from syntrace.gui.panels.stimuli.table_dialog import Source, TableDialog
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, combo, label, named, row, tooltip
@@ -145,7 +145,9 @@ class StimuliPanel(Panel):
         menus = (self.rows_button, self.columns_button, self.analyse_button)
         self.body.addLayout(row(*files, None, self.find_button, *menus))
         filtering = (self.filter_text, self.filter_column)
-        self.body.addLayout(row(*filtering, None, self.count, self.problem_button, self.measures_button))
+        self.body.addLayout(
+            row(*filtering, None, self.count, self.problem_button, self.measures_button)
+        )
         for widget in (self.finder, self.codes, self.marks, self.sets, self.values, self.hint):
             self.body.addWidget(widget)
         self.body.addWidget(self.sheet, 1)
@@ -203,7 +205,11 @@ class StimuliPanel(Panel):
         self.sheet.show_sorting()
 
     def _sync(self) -> None:
-        before, were, measures = self.model.table, self.model.measures, self.session.study.sheet_measures
+        before, were, measures = (
+            self.model.table,
+            self.model.measures,
+            self.session.study.sheet_measures,
+        )
         found = self.values.at_hand(measures) if measures else ItemNumbers()
         self.model.show_numbers(None)  # or a sort would go by the values of the table before
         self.model.show_table(self.session.items, measures)
@@ -217,7 +223,12 @@ class StimuliPanel(Panel):
         if text != self.filter_text.text():
             self.filter_text.setText(text)
         self.hint.setVisible(not table.items)
-        for widget in (self.join_button, self.export_button, self.analyse_button, self.measures_button):
+        for widget in (
+            self.join_button,
+            self.export_button,
+            self.analyse_button,
+            self.measures_button,
+        ):
             widget.setEnabled(bool(table.items))
         if table is not before:
             self.session.jobs.drop("stimuli problems")

@@ -261,7 +261,9 @@ class Sheet(QTableView):
     def _fill(self, title: str, text: str) -> None:
         changes: dict[int, dict[int, str]] = {}
         for part in self._ranges():
-            columns = range(max(part.left(), 1) - 1, min(part.right(), len(self.items.table.columns)))
+            columns = range(
+                max(part.left(), 1) - 1, min(part.right(), len(self.items.table.columns))
+            )
             cells = {at: pasting.as_typed(self.items.table, at, text) for at in columns}
             for row in self.items.table_rows(range(part.top(), part.bottom() + 1)):
                 changes.setdefault(row, {}).update(cells)

@@ -30,9 +30,13 @@ class Summary(QTableWidget):
         groups = _groups(study, numbers)
         self.setColumnCount(len(groups) + 1)
         self.setHorizontalHeaderLabels(["Mean (SD)", *groups])
-        fill_table(self, [[name, *(_cell(own[name]) for own in groups.values())] for name in numbers])
+        fill_table(
+            self, [[name, *(_cell(own[name]) for own in groups.values())] for name in numbers]
+        )
         rows = min(len(numbers), _MOST_ROWS) * self.verticalHeader().defaultSectionSize()
-        needed = sum(map(self.columnWidth, range(len(groups)))) + self.sizeHintForColumn(len(groups))
+        needed = sum(map(self.columnWidth, range(len(groups)))) + self.sizeHintForColumn(
+            len(groups)
+        )
         room = self.parentWidget().width() if self.parentWidget() else 0
         bar = self.horizontalScrollBar().sizeHint().height() if needed > room else 0
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + bar + 4)
@@ -44,7 +48,9 @@ def _groups(study: Study, numbers: Numbers) -> dict[str, dict[str, np.ndarray]]:
     with suppress(InputError):
         values, conditions = arrays_of(study.design(study.balance.factors), numbers)
         if len(conditions) <= MOST_CONDITIONS:
-            return {c: {n: own[rows] for n, own in values.items()} for c, rows in conditions.items()}
+            return {
+                c: {n: own[rows] for n, own in values.items()} for c, rows in conditions.items()
+            }
     return {"All items": {name: np.array([*own.values()]) for name, own in numbers.items()}}
 
 

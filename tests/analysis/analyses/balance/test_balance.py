@@ -18,7 +18,9 @@ from syntrace.analysis.stimuli.items import Item, ItemTable
 
 def design_of(sets):
     """Each set is the letters of its conditions."""
-    items = [Item(f"{n}{c}{at}", str(n), c) for n, own in enumerate(sets) for at, c in enumerate(own)]
+    items = [
+        Item(f"{n}{c}{at}", str(n), c) for n, own in enumerate(sets) for at, c in enumerate(own)
+    ]
     return Study(items=ItemTable((*items, Item("f", condition="filler")))).design(["condition"])
 
 
@@ -88,7 +90,9 @@ def test_a_large_pool_is_matched_repeatably():
 
 def test_broken_sets_and_blanks_are_not_picked():
     design = design_of(["ab"] * 4 + ["a"])
-    numbers = {"x": {name: float(at) for at, name in enumerate(design.conditions)} | {"0b1": np.nan}}
+    numbers = {
+        "x": {name: float(at) for at, name in enumerate(design.conditions)} | {"0b1": np.nan}
+    }
     found = best_subset(design, numbers, SubsetSettings(size=3), Progress())
     assert found.left_out == {"0a0", "0b1", "4a0"} and "ruled out 3 items" in found.methods
     with pytest.raises(InputError, match="up to 3"):

@@ -77,7 +77,9 @@ def test_an_order_is_refused_exactly_when_there_is_none():
         items = items_of({"a": a, "b": b}, fillers)
         orders = set(permutations(item.condition for item in items))
         for values in product((1, 2), ("end a run", "are skipped"), (0, 1), (0, 1)):
-            settings = dict(zip(("most_in_a_row", "runs", "gap", "fillers_first"), values, strict=True))
+            settings = dict(
+                zip(("most_in_a_row", "runs", "gap", "fillers_first"), values, strict=True)
+            )
             if any(keeps_to(order, **settings) for order in orders):
                 [trials] = lists_of(items, **settings).trials
                 assert keeps_to([item.condition for item in trials], **settings)
@@ -88,7 +90,9 @@ def test_an_order_is_refused_exactly_when_there_is_none():
 
 def test_the_seed_and_the_list_change_the_order():
     items = items_of({"ab": 8}, 8)
-    orders = [[x.set or x.id for x in own] for s in (0, 1) for own in lists_of(items, seed=s).trials]
+    orders = [
+        [x.set or x.id for x in own] for s in (0, 1) for own in lists_of(items, seed=s).trials
+    ]
     assert len(set(map(tuple, orders))) == 4
 
 
@@ -112,7 +116,9 @@ def test_factors_cross_and_one_of_them_alone_is_balanced_too():
 
 def read_as_psychopy(path):
     """What its importConditions does to a file, without the `eval` that no cell may reach."""
-    frame = pd.read_excel(path) if path.suffix == ".xlsx" else pd.read_csv(path, encoding="utf-8-sig")
+    frame = (
+        pd.read_excel(path) if path.suffix == ".xlsx" else pd.read_csv(path, encoding="utf-8-sig")
+    )
     assert all(name.isidentifier() and name.isascii() for name in frame.columns)
 
     def converted(cell):
@@ -129,12 +135,16 @@ def test_ids_come_back_from_psychopy(tmp_path, ids):
     table = ItemTable(tuple(Item(name, condition="a") for name in ids))
     write_lists(lists_of(table.items), table, tmp_path, Progress())
     logged = [str(cell) for cell in read_as_psychopy(tmp_path / "lists/list_1.csv")["item_id"]]
-    offered = [{trimmed(name, trim) for name in logged} for trim in [(0, 0), *varying_trims(logged)]]
+    offered = [
+        {trimmed(name, trim) for name in logged} for trim in [(0, 0), *varying_trims(logged)]
+    ]
     assert set(ids) in offered
 
 
 def test_cells_stay_text_and_earlier_lists_are_not_overwritten(tmp_path):
-    item = Item("a", "", "x", "[Émile left]", {"critical": 1}, True, ("['f', 'j']", "None", "[go()]"))
+    item = Item(
+        "a", "", "x", "[Émile left]", {"critical": 1}, True, ("['f', 'j']", "None", "[go()]")
+    )
     table = ItemTable((item,), ("keys", "2nd option?", "2nd option!"))
     notes = write_lists(lists_of(table.items), table, tmp_path, Progress())
     [row] = read_as_psychopy(tmp_path / "lists/list_1.csv").to_dict("records")

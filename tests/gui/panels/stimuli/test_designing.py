@@ -13,13 +13,22 @@ from syntrace.analysis.io.tables import Table, read_table
 from syntrace.analysis.stimuli.exchange import read_export
 from syntrace.analysis.study.report_parts import Section
 
-PAIRS = [("tea", "gravel"), ("soup", "nail"), ("cocoa", "ink"), ("milk", "string"), ("juice", "glass")]
+PAIRS = [
+    ("tea", "gravel"),
+    ("soup", "nail"),
+    ("cocoa", "ink"),
+    ("milk", "string"),
+    ("juice", "glass"),
+]
 LENGTH = "Length at critical"
 
 
 @pytest.fixture
 def designing(hands):
-    rows = [[str(n), f"She had the {a} today.", f"She had the {b} today.", "4"] for n, (a, b) in enumerate(PAIRS)]
+    rows = [
+        [str(n), f"She had the {a} today.", f"She had the {b} today.", "4"]
+        for n, (a, b) in enumerate(PAIRS)
+    ]
     hands.root.stimuli.import_table(Table("pairs", ["item", "fine", "odd", "position"], rows))
     hands.accept(hands.dialog())
     return hands
