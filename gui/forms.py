@@ -30,7 +30,7 @@ class SettingsForm(QWidget, Generic[S]):
     edited = Signal(Settings, str)  # the new settings, and the title of what changed
 
     def __init__(self, settings: S, *, in_line: bool = False) -> None:
-        """Settings that are free text or a tick are left to a control of the panel's own."""
+        """Settings that are free text, names or a tick are left to a control of the panel's own."""
         super().__init__()
         self._line = row() if in_line else None
         self._settings = settings
@@ -46,7 +46,7 @@ class SettingsForm(QWidget, Generic[S]):
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more.toggled.connect(self._unfold)
         for name, field in type(settings).model_fields.items():
-            if field.annotation not in (str, bool):
+            if field.annotation not in (str, bool, tuple[str, ...]):
                 self._add(name, field)
         if self._line is not None:
             self._line.setSpacing(6)

@@ -1,4 +1,4 @@
-"""Choosing as many rows from each of several groups, so that their sum is as near zero as can be."""
+"""Choosing as many rows from each of several groups, so that their sum is nearest zero."""
 
 import math
 from collections.abc import Sequence

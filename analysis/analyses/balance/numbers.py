@@ -13,6 +13,7 @@ from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.state import AnyMeasure, MeasuresStudy
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
 from syntrace.analysis.analyses.measures.tasks import model_task
+from syntrace.analysis.analyses.measures.word_measure import WordValues
 from syntrace.analysis.analyses.words.columns import Columns
 from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.analyses.words.state import PARSE_DEPTH
@@ -30,6 +31,7 @@ _computing = threading.Lock()  # two panels that show one measure compute it onc
 class ItemNumbers:
     values: dict[str, dict[str, float]] = field(default_factory=dict)  # by measure, then by id
     faults: dict[str, str] = field(default_factory=dict)  # by measure, why it has no values
+    notes: dict[str, Sequence[str]] = field(default_factory=dict)  # such as why some are blank
     absent_models: list[str] = field(default_factory=list)  # whose download would mend some
 
     def whole(self) -> dict[str, dict[str, float]]:
@@ -52,7 +54,7 @@ def item_numbers(
                         f'"{name}" needs the model {model}, which is not on this computer. Press '
                         "Download, or run the study."
                     )
-                found.values[name] = _numbers(study, store, name, threads, part)
+                found.values[name], found.notes[name] = _numbers(study, store, name, threads, part)
             except InputError as error:
                 found.faults[name] = str(error)
     return found
@@ -72,22 +74,25 @@ def _measure(study: MeasuresStudy, name: str) -> DepthMeasure | AnyMeasure | Non
 
 def _numbers(
     study: MeasuresStudy, store: ResultStore, name: str, threads: int, progress: Progress
-) -> dict[str, float]:
+) -> tuple[dict[str, float], Sequence[str]]:
     if name not in study.scalar_measure_names:
         raise InputError(
             f'The study has no measure "{name}" that is one number an item. Untick it.'
         )
     if (measure := _measure(study, name)) is None:
-        return dict(plain_measure(study, name))
+        return dict(plain_measure(study, name)), ()
     task = model_task(study, measure, store)
     if isinstance(measure, ColumnMeasure):
         # The stored measure is refused if it does not vary, but here that is a perfect match.
-        values = request_column(measure, Columns(study, store)).find(threads, progress).values
+        found = request_column(measure, Columns(study, store)).find(threads, progress)
         with suppress(InputError):
             _stored(task, store, threads, progress)  # for the report and the brain
-        return {item.id: float(values.get(item.id, math.nan)) for item in study.items.analysed()}
+        ids = (item.id for item in study.items.analysed())
+        return {name: float(found.values.get(name, math.nan)) for name in ids}, found.notes
     stored = _stored(task, store, threads, progress)
-    return dict(zip(stored.ids, stored.values.ravel().tolist(), strict=True))
+    return dict(
+        zip(stored.ids, stored.values.ravel().tolist(), strict=True)
+    ), stored.notes if isinstance(stored, WordValues) else ()
 
 
 def _stored(task: Task, store: ResultStore, threads: int, progress: Progress) -> Measure:

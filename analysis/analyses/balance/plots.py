@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -10,26 +11,45 @@ from syntrace.analysis.analyses.balance.table import DIFFERENCE_COLUMNS, Balance
 from syntrace.analysis.plots.axes import Axes
 from syntrace.analysis.plots.colours import BLUE, INK, condition_colour
 from syntrace.analysis.plots.description import Plot
+from syntrace.analysis.plots.marks import Style
 
-_MOST_ACROSS = 4
+_MOST_ACROSS, _MOST_PAIRS = 4, 15
+_LONGEST_NAME = 9  # two longer ones would be cut short in a tick
 
 
 def differences_plot(balance: Balance) -> Plot:
     pairs = list(combinations(balance.conditions, 2))
     plot = Plot("Differences between conditions, with 95% intervals")
     plot.numbers = list(DIFFERENCE_COLUMNS), balance.difference_rows()
-    # With one pair, the measures are better compared down one axis.
     if len(pairs) == 1:
-        names, quantity = list(balance.values), "{} − {} (SDs)".format(*pairs[0])
-        plot.height = 1.2 + 0.3 * len(names)
-        axes = plot.axes("", quantity, words=names, sideways=True)
-        _forest(axes, balance, [(name, *pairs[0]) for name in names])
+        _one_pair(plot, balance, *pairs[0])
         return plot
-    for measure, axes in _grid(plot, balance, [f"{one} − {other}" for one, other in pairs]):
+    if len(pairs) > _MOST_PAIRS:
+        plot.title = f"The {_MOST_PAIRS} pairs of conditions that differ most, with 95% intervals"
+        sizes = [
+            [balance.differences[m, *pair].standardised for m in balance.values] for pair in pairs
+        ]
+        largest = np.argsort(-np.nan_to_num(np.abs(sizes)).max(axis=1), kind="stable")
+        pairs = [pairs[at] for at in sorted(largest[:_MOST_PAIRS])]
+    names = {name: name for name in balance.conditions}
+    if max(map(len, names)) > _LONGEST_NAME:
+        names = dict(zip(names, ascii_uppercase, strict=False))
+        unseen = Style(INK + "00", symbol="o", size=1)
+        plot.explained = {f"{letter}: {name}": unseen for name, letter in names.items()}
+    for measure, axes in _grid(plot, balance, [f"{names[a]} − {names[b]}" for a, b in pairs]):
         axes.y_name, axes.heading = "Difference (SDs)", measure
         _forest(axes, balance, [(measure, *pair) for pair in pairs])
     plot.share("y")
     return plot
+
+
+def _one_pair(plot: Plot, balance: Balance, one: str, other: str) -> None:
+    """The measures run down one axis. Their names are too long for ticks."""
+    names, plot.height = list(balance.values), 1.1 + 0.4 * len(balance.values)
+    axes = plot.axes("", f"{one} − {other} (SDs)", words=names, sideways=True, frame="y")
+    _forest(axes, balance, [(name, one, other) for name in names])
+    for at, name in enumerate(names):
+        axes.text(name, at - 0.3, axes.spans["y"][0])
 
 
 def values_plot(balance: Balance) -> Plot:

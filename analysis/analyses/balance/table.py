@@ -16,6 +16,7 @@ from syntrace.analysis.stats.differences import Difference, Spread, difference_o
 from syntrace.analysis.stimuli.design import Design
 
 MOST_CONDITIONS, MOST_MEASURES = 12, 12
+_ROUNDING = 1e-9
 MEAN_COLUMNS = ("measure", "condition", "items", "mean", "sd")
 DIFFERENCE_COLUMNS = ("measure", "condition", "minus", *Difference._fields)
 ON_P = (
@@ -56,7 +57,7 @@ class Balance:
         if not sizes:
             return "No two conditions both have values."
         measure, one, other = names = max(sizes, key=sizes.__getitem__)
-        if not sizes[names]:
+        if sizes[names] < _ROUNDING:
             return "The conditions have the same mean on every measure."
         where = f"in {measure}, between “{one}” and “{other}”"
         if math.isinf(sizes[names]):

@@ -79,7 +79,7 @@ class Lists:
     def methods(self) -> str:
         own, limits = self.settings, []
         # With a gap, no two experimental trials are next to each other anyway.
-        if own.most_in_a_row and (own.runs == "are skipped" or not own.gap):
+        if own.runs == "are skipped" or not own.gap:
             among = " (not counting fillers)" if own.runs == "are skipped" else ""
             limits.append(f"at most {own.most_in_a_row} of one condition in a row{among}")
         if own.gap:
@@ -94,7 +94,7 @@ class Lists:
             )
         return (
             f"The items made {self.summary} {square} Each list had its own pseudorandom order "
-            f"(seed {own.seed}){', with ' if limits else ''}{', '.join(limits)}."
+            f"(seed {own.seed}), with {', and '.join(limits)}."
         )
 
 
@@ -166,14 +166,14 @@ def _check_order(labels: Sequence[str], fillers: int, settings: ListSettings) ->
             "those numbers."
         )
     skipped, most = settings.runs == "are skipped", settings.most_in_a_row
-    if not most or (settings.gap and not skipped):
+    if settings.gap and not skipped:
         return
     if separators_needed(labels, most) > (0 if skipped else fillers - settings.fillers_first):
         [(name, count)] = Counter(labels).most_common(1)
         remedy = "let fillers end a run" if skipped else "add fillers"
         raise InputError(
             f"“{name}” has {count:,} of a list's {counted(len(labels), 'experimental trial')}, too "
-            f"many for at most {most} in a row. Raise that limit, leave it blank, or {remedy}."
+            f"many for at most {most} in a row. Raise that limit, or {remedy}."
         )
 
 
@@ -182,7 +182,7 @@ def _ordered(
 ) -> list[Item]:
     labels = [design.conditions[item.id] for item in items]
     spare = len(design.fillers) - settings.fillers_first
-    most = settings.most_in_a_row or len(labels)
+    most = settings.most_in_a_row
     if settings.runs == "are skipped":
         order = spread(limited_runs(labels, 0, most, random), spare, settings.gap, random)
     elif settings.gap:

@@ -20,13 +20,12 @@ class ListSettings(Settings, frozen=True):
         ge=1,
         le=MOST_LISTS,
     )
-    most_in_a_row: int | None = setting(
+    most_in_a_row: int = setting(
         3,
         "Most in a row",
         "No more trials of one condition than this follow each other. Fillers have no limit.",
-        blank="any",
         ge=1,
-        le=1000,
+        le=100_000,
     )
     runs: Literal["end a run", "are skipped"] = setting(
         "end a run",
@@ -34,10 +33,10 @@ class ListSettings(Settings, frozen=True):
         "If they are skipped, the limit holds among the experimental trials alone.",
     )
     gap: int = setting(
-        0, "Least gap", "Between any two experimental trials.", unit="fillers", ge=0, le=100
+        0, "Fillers between", "The least gap between two experimental trials.", ge=0, le=100
     )
     fillers_first: int = setting(
-        0, "Start with", "Before the first experimental trial.", unit="fillers", ge=0, le=1000
+        0, "Fillers first", "Before the first experimental trial.", ge=0, le=1000
     )
     seed: int = seed_setting("which list has which version, and each list's order", rare=False)
 

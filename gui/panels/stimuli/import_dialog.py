@@ -134,7 +134,7 @@ class ImportDialog(TableDialog):
         form.addRow(self.filters)
         form.addRow(label("Roles from word positions, counted from 1:"))
         form.addRow(self.positions)
-        form.addRow("Guess verbs", self.guess)
+        form.addRow("Guess roles", self.guess)
         form.addRow(label("After the import, click a word to correct its role.", wrap=True))
         self._form = form
         for box in (self.sentence, self.set, self.condition, self.guess, *self.places.values()):

@@ -1,11 +1,12 @@
 """The study's items as a Qt table: a tick column, the item columns, and a last row to type in."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVarTuple
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 
+from syntrace.analysis.analyses.balance.numbers import ItemNumbers
 from syntrace.analysis.analyses.balance.table import Numbers
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import short
@@ -49,6 +50,7 @@ class ItemModel(QAbstractTableModel):
         self.sorting: tuple[int, bool] | None = None  # view column, and whether descending
         self.measures: tuple[str, ...] = ()  # read-only columns after the table's own
         self.numbers: Numbers | None = {}  # theirs; None while they are computed
+        self._notes: Mapping[str, Sequence[str]] = {}
         self._rows_stay = self._sort_waits = False
 
     @property
@@ -66,9 +68,9 @@ class ItemModel(QAbstractTableModel):
             return self.table.items[row].cells[column]
         return number_text(self._number(row, name))
 
-    def show_numbers(self, numbers: Numbers | None) -> None:
-        if numbers is not self.numbers:
-            self.numbers = numbers
+    def show_numbers(self, found: ItemNumbers | None) -> None:
+        if (numbers := found.values if found else None) is not self.numbers:
+            self.numbers, self._notes = numbers, found.notes if found else {}
             if numbers is not None and self._sort_waits:
                 self.arrange()
             self._repaint()
@@ -238,8 +240,14 @@ class ItemModel(QAbstractTableModel):
         text = "" if math.isnan(number) else f"{number:z.{0 if number.is_integer() else 3}f}"
         return {
             Role.DisplayRole: short(number) if 0 < abs(number) < 0.1 else text,
-            Role.ToolTipRole: tooltip(number_text(number)),
+            Role.ToolTipRole: tooltip(number_text(number) or self._why_blank(row, measure)),
         }
+
+    def _why_blank(self, row: int, measure: str) -> str:
+        if not self.table.items[row].included:
+            return "Only ticked items are computed."
+        notes = " ".join(self._notes.get(measure, ()))
+        return f"The item lacks that region, or a word of it has no value. {notes}"[:1000]
 
     def _follow_columns(self, columns: tuple[str, ...]) -> None:
         """Keep sorting and filtering by the same column; stop if it has gone."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
@@ -100,8 +100,7 @@ class StimuliPanel(Panel):
             )
 
     def refresh(self) -> None:
-        found = self.values.get(self.model.measures)
-        self.model.show_numbers(found and found.values)
+        self.model.show_numbers(self.values.get(self.model.measures))
         self.summary.show_numbers(self.session.study, self.model.numbers)
         table, required = self.model.table, frozenset(self.session.study.required_roles)
         compute(
@@ -213,7 +212,7 @@ class StimuliPanel(Panel):
         found = self.values.at_hand(measures) if measures else ItemNumbers()
         self.model.show_numbers(None)  # or a sort would go by the values of the table before
         self.model.show_table(self.session.items, measures)
-        self.model.show_numbers(found and found.values)
+        self.model.show_numbers(found)
         table = self.model.table
         text, column = self.model.filter
         with QSignalBlocker(self.filter_column):
@@ -240,12 +239,8 @@ class StimuliPanel(Panel):
         if measures != were:
             self.sheet.fit_columns()
             if measures[:-1] == were and table is before:  # one was added
-                QTimer.singleShot(0, self, self._scroll_to_end)
+                self.sheet.go_to_last_column()
         self._show_count()
-
-    def _scroll_to_end(self) -> None:
-        bar = self.sheet.horizontalScrollBar()
-        bar.setValue(bar.maximum())
 
     def _filter(self) -> None:
         column = self.filter_column.currentIndex() - 1

@@ -78,6 +78,10 @@ class Sheet(QTableView):
             least, most = (400, _WIDEST_SENTENCE) if sentence else (64, _WIDEST_OTHER)
             self.setColumnWidth(column, max(least, min(most, self.columnWidth(column) + 8)))
 
+    def go_to_last_column(self) -> None:
+        self.updateGeometries()  # or it would scroll by the widths before `fit_columns`
+        self.setCurrentIndex(self.currentIndex().siblingAtColumn(self.items.columnCount() - 1))
+
     def selected_rows(self) -> list[int]:
         """Rows of the table, in the order shown."""
         return self.items.table_rows(self._selected()[0])

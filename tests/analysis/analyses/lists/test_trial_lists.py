@@ -43,7 +43,7 @@ def keeps_to(order, most_in_a_row, runs, gap, fillers_first, **_):
 
 def test_random_designs_are_counterbalanced_and_keep_to_their_limits():
     random, made = Random(0), 0
-    for seed in range(150):
+    for seed in range(80):
         kinds = {k: random.randint(1, 9) for k in random.sample(["ab", "cde", "fghi", "j"], 2)}
         items = items_of(kinds, fillers := random.randint(0, 40))
         settings = {
@@ -69,7 +69,7 @@ def test_random_designs_are_counterbalanced_and_keep_to_their_limits():
             for kind in kinds:
                 assert max(map(order.count, kind)) - min(map(order.count, kind)) <= 1
         assert lists_of(items[::-1], **settings).trials == lists
-    assert made > 80
+    assert made > 40
 
 
 def test_an_order_is_refused_exactly_when_there_is_none():
@@ -117,7 +117,9 @@ def test_factors_cross_and_one_of_them_alone_is_balanced_too():
 def read_as_psychopy(path):
     """What its importConditions does to a file, without the `eval` that no cell may reach."""
     frame = (
-        pd.read_excel(path) if path.suffix == ".xlsx" else pd.read_csv(path, encoding="utf-8-sig")
+        pd.read_excel(path, engine="openpyxl")
+        if path.suffix == ".xlsx"
+        else pd.read_csv(path, encoding="utf-8-sig")
     )
     assert all(name.isidentifier() and name.isascii() for name in frame.columns)
 

@@ -40,7 +40,9 @@ def reported(hands, report):
     return section
 
 
-def test_a_measure_is_a_column_that_sorts_exports_and_follows_edits(designing, choose, tmp_path):
+def test_a_measure_is_a_column_that_sorts_exports_and_follows_edits(
+    designing, choose, tmp_path, monkeypatch
+):
     hands, panel = designing, designing.root.stimuli
     model, sheet = panel.model, panel.sheet
     hands.command(panel.measures_button, LENGTH)
@@ -74,6 +76,12 @@ def test_a_measure_is_a_column_that_sorts_exports_and_follows_edits(designing, c
     assert read_export(read_table(path))[0] == hands.session.items
     hands.command(panel.columns_button, "Remove it from the study")
     assert model.columnCount() == column and not hands.session.study.word_measures
+
+    monkeypatch.setattr("syntrace.analysis.analyses.balance.numbers.cached_folder", lambda _: None)
+    hands.command(panel.measures_button, "Surprisal (gpt2) at critical")
+    hands.settle()
+    assert panel.values.download.isVisible() and "not on this computer" in panel.values.text.text()
+    assert panel.model.index(0, panel.model.columnCount() - 1).data() == ""
 
 
 def test_balance_picks_a_subset_and_lists_are_exported(designing, choose, exported, tmp_path):
@@ -115,12 +123,3 @@ def test_balance_picks_a_subset_and_lists_are_exported(designing, choose, export
     session.edit("Stale", exported_lists=panel.lists.digest)
     hands.settle()
     assert "have changed" in reported(hands, TrialLists.analysis.report).missing[0]
-
-
-def test_a_model_is_downloaded_only_when_asked(designing, monkeypatch):
-    hands, panel = designing, designing.root.stimuli
-    monkeypatch.setattr("syntrace.analysis.analyses.balance.numbers.cached_folder", lambda _: None)
-    hands.command(panel.measures_button, "Surprisal (gpt2) at critical")
-    hands.settle()
-    assert panel.values.download.isVisible() and "not on this computer" in panel.values.text.text()
-    assert panel.model.index(0, panel.model.columnCount() - 1).data() == ""
