@@ -51,7 +51,7 @@ def design_of(
             f"No ticked item, apart from fillers, has a value for {listed(factors)}. "
             "Fill that in on the sheet, or choose another column."
         )
-    members, others = defaultdict(list), []
+    members, others = defaultdict[str, list[Item]](list), list[Item]()
     for item in sorted(table.analysed(), key=lambda item: (natural_key(item.id), item.id)):
         (members[sets[item.id]] if item.id in conditions else others).append(item)
     return Design(conditions, [tuple(own) for own in members.values()], others)

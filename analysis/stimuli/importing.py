@@ -137,7 +137,7 @@ def build_items(
             f'"{choices.set}" has few labels with many rows each, as lists or blocks have. A set '
             "is the versions of one item. If these are not, leave the sets blank."
         )
-    items, seen = [], set()
+    items, seen = list[Item](), set[str]()
     for row_id, *alike in zip(ids, *worded, strict=True):
         if not (choices.first_of_each_id and row_id and row_id in seen):
             items += _as_versions(alike, versions, bool(choices.condition)) if versions else alike

@@ -64,7 +64,7 @@ def needed_task(study: MeasuresStudy, store: ResultStore, name: str) -> Task | N
     """The stored result that a model must compute for it, if any."""
     if isinstance(measure := _measure(study, name), ColumnMeasure):
         return Columns(study, store).task(measure.column)
-    return measure and model_task(study, measure, store)
+    return model_task(study, measure, store) if measure else None
 
 
 def _measure(study: MeasuresStudy, name: str) -> DepthMeasure | AnyMeasure | None:

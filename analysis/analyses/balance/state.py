@@ -1,7 +1,5 @@
 """Which measures the sheet shows, and on which the conditions are compared and matched."""
 
-from pydantic import Field
-
 from syntrace.analysis.analyses.measures.state import MeasuresStudy
 from syntrace.analysis.analyses.stimuli.state import DesignStudy
 from syntrace.analysis.core.settings import Settings, seed_setting, setting
@@ -32,12 +30,10 @@ class Picked(Settings, frozen=True):
 
 
 class BalanceStudy(DesignStudy, MeasuresStudy, frozen=True):
-    sheet_measures: tuple[str, ...] = Field((), exclude_if=lambda own: not own)
-    balance: BalanceSettings = Field(
-        BalanceSettings(), exclude_if=lambda own: own == BalanceSettings()
-    )
-    subset: SubsetSettings = Field(SubsetSettings(), exclude_if=lambda own: own == SubsetSettings())
-    picked: Picked | None = Field(None, exclude_if=lambda own: own is None)
+    sheet_measures: tuple[str, ...] = ()
+    balance: BalanceSettings = BalanceSettings()
+    subset: SubsetSettings = SubsetSettings()
+    picked: Picked | None = None
 
     def renaming_of(self, old: str, new: str) -> dict[str, object]:
         renamed = {key: [new if n == old else n for n in names] for key, names in self.balance}

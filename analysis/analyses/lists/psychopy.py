@@ -49,7 +49,7 @@ def write_lists(lists: Lists, table: ItemTable, folder: Path, progress: Progress
         for at, item in enumerate(table.analysed())
     }
     header = [*_FIRST, *_variable_names([name for name, _ in columns])]
-    files: dict[object, list[list[Cell]]] = {}
+    files: dict[Cell, list[list[Cell]]] = {}
     for number, trial, name, item_set, condition, filler, _ in lists.rows:
         labels = (_as_text(str(item_set)), _as_text(str(condition)))
         row = [number, trial, ids[str(name)], *labels, filler, *cells[str(name)]]

@@ -2,8 +2,6 @@
 
 from typing import Literal
 
-from pydantic import Field
-
 from syntrace.analysis.analyses.stimuli.state import DesignStudy
 from syntrace.analysis.core.settings import Settings, seed_setting, setting
 
@@ -42,9 +40,9 @@ class ListSettings(Settings, frozen=True):
 
 
 class ListsStudy(DesignStudy, frozen=True):
-    lists: ListSettings = Field(ListSettings(), exclude_if=lambda own: own == ListSettings())
+    lists: ListSettings = ListSettings()
     # A digest of the lists that were last exported, so that the report describes no others.
-    exported_lists: str = Field("", exclude_if=lambda text: not text)
+    exported_lists: str = ""
 
     def renaming_of(self, old: str, new: str) -> dict[str, object]:
         factors = tuple(new if name == old else name for name in self.lists.factors)

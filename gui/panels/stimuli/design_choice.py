@@ -1,6 +1,7 @@
 """Choosing the columns that give the conditions, and the fillers."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
@@ -24,7 +25,7 @@ def add_ticks(
     """What is ticked stays listed though it has gone, so that it can be unticked."""
     for name in dict.fromkeys([*names, *(name for name in ticked if name not in elsewhere)]):
         toggled = tuple(n for n in ticked if n != name) if name in ticked else (*ticked, name)
-        action = menu.addAction(menu_text(name), lambda toggled=toggled: choose(toggled))
+        action = menu.addAction(menu_text(name), partial(choose, toggled))
         action.setCheckable(True)
         action.setChecked(name in ticked)
 

@@ -37,7 +37,7 @@ class Summary(QTableWidget):
         needed = sum(map(self.columnWidth, range(len(groups)))) + self.sizeHintForColumn(
             len(groups)
         )
-        room = self.parentWidget().width() if self.parentWidget() else 0
+        room = parent.width() if (parent := self.parentWidget()) else 0
         bar = self.horizontalScrollBar().sizeHint().height() if needed > room else 0
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + bar + 4)
         self.setVisible(bool(numbers))

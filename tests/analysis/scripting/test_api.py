@@ -45,6 +45,9 @@ def test_the_public_surface_never_changes():
         "stimuli": "(self)",
         "settings": "(self)",
         "change": "(self, /, **settings)",
+        "import_stimuli": "(self, source, *, sheet=None, add=False, **choices)",
+        "pick_subset": "(self, size, *, seed=0)",
+        "export_lists": "(self, folder)",
         "set_column": "(self, name, values)",
         "add_measure": "(self, source, **settings)",
         "add_recording": "(self, participant, path, **settings)",
@@ -55,6 +58,8 @@ def test_the_public_surface_never_changes():
     }
     options = {n: plain_signature(live.compute)[9:-1].lstrip(", *") for n, live in LIVE.items()}
     assert options == {
+        "balance": "",
+        "lists": "",
         "agreement": "",
         "activity": "sentence",
         "traces": "set, units",
