@@ -9,7 +9,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.models.transformer.fast_layers import linear
 
 _BUILT_LIKE_BERT = ("bert", "camembert", "roberta", "xlm-roberta")
 
@@ -56,4 +55,8 @@ def _attend(attention: Any, hidden: Tensor, groups: Sequence[Tensor]) -> Tensor:
 
 
 def _linear(layer: nn.Linear, inputs: Tensor, gelu: bool = False) -> Tensor:
-    return linear(inputs, layer.weight, layer.bias, gelu)
+    if inputs.is_cpu and torch.backends.mkldnn.is_available():
+        # oneDNN is half as fast again as torch's usual MKL on AMD. "none" asks for the exact GELU.
+        after, how = ("gelu", "none") if gelu else ("none", "")
+        return torch.ops.mkldnn._linear_pointwise(inputs, layer.weight, layer.bias, after, [], how)
+    return functional.gelu(layer(inputs)) if gelu else layer(inputs)

@@ -35,7 +35,8 @@ class Cutter:
         spelled = {row: text for text, row in tokenizer.get_vocab().items() if row < pieces}
         self.spaced = {row for row, text in spelled.items() if text.startswith(_SPACES)}
         self.continuing = {row for row, text in spelled.items() if text.startswith("##")}
-        self.ordinary = spelled.keys() - set(tokenizer.all_special_ids)
+        self._marks = set(tokenizer.all_special_ids)
+        self.ordinary = spelled.keys() - self._marks
         [trial] = self.cut([("a", "a")], checked=False)
         # Otherwise nothing in a piece says that the word before it has ended at a space.
         self.marks_spaces = bool(self.spaced & set(trial.ids[trial.edges[1] :][:1]))
@@ -73,14 +74,13 @@ class Cutter:
         starts = [0, *accumulate(len(word) + 1 for word in written)]
         stops = [start - 1 for start in starts[1:]]
         counts, blank, unknown = [0] * len(words), set[int](), set[int]()
-        lost = self._tokenizer.unk_token_id
         for piece, (start, stop) in zip(ids, spans, strict=True):
             # A piece that is only a space goes with the word after it.
             owner = min(bisect_right(stops, start), len(words) - 1)
             counts[owner] += 1
             if (after := bisect_left(starts, stop)) > owner + 1:  # one piece for several words
                 blank.update(range(owner, after))
-            if piece == lost:
+            if piece in self._marks:  # text gives a mark only in place of what is unknown
                 unknown.add(owner)
         unknown.update(at for at, count in enumerate(counts) if not count)
         named = tuple(words[at] for at in sorted(unknown))

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.models.transformer.fast_layers import FastLinear, linear
+from syntrace.analysis.models.words.fast_layers import FastLinear, linear
 
 _ROWS, _PIECES = 512, 2048  # a block of logits that stays in the processor's cache
 _WHOLE_ROWS = 64
@@ -40,7 +40,8 @@ class Head:
         if self._layer is not None and torch.equal(states, whole):  # it never used that layer
             self._layer = None
         # Some models scale or cap what the layer gives.
-        self._is_plain = type(self._layer) is FastLinear and torch.equal(self._layer(states), whole)
+        is_linear = type(self._layer) in (torch.nn.Linear, FastLinear)
+        self._is_plain = is_linear and torch.equal(self._layer(states), whole)
         if not torch.allclose(self.logits(states), whole, rtol=1e-4, atol=1e-4):
             self._layer = None
 

@@ -16,7 +16,6 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import machine_memory
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.machine.devices import Placement
-from syntrace.analysis.models.transformer.fast_layers import speed_up
 from syntrace.analysis.models.transformer.loading import (
     Limits,
     load_config,
@@ -28,6 +27,7 @@ from syntrace.analysis.models.transformer.loading import (
 from syntrace.analysis.models.transformer.model_files import model_stamps
 from syntrace.analysis.models.words.batches import Batch, packed, padded
 from syntrace.analysis.models.words.cutting import Cutter
+from syntrace.analysis.models.words.fast_layers import speed_up
 from syntrace.analysis.models.words.head import Head
 
 T = TypeVar("T")

@@ -23,10 +23,12 @@ from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.models.lstm.recipe import Recipe
 from syntrace.analysis.models.lstm.training import train_lstm
 from syntrace.analysis.models.transformer import encoder
-from syntrace.analysis.models.transformer.causal import CausalModel
 from syntrace.analysis.models.transformer.hub import fetch_model
 from syntrace.analysis.models.transformer.probe_recipe import ProbeRecipe
 from syntrace.analysis.models.transformer.training import fit_probe
+from syntrace.analysis.models.words.causal import CausalScorer
+from syntrace.analysis.models.words.network import WordNetwork
+from syntrace.analysis.models.words.scores import Conventions
 
 FELL_BACK = "Ran on the GPU (pretend), then on the CPU, since the GPU's memory ran out."
 
@@ -54,11 +56,12 @@ def surprisal(folder):
         ).save_pretrained(folder)
         config = transformers.GPT2Config(n_embd=8, n_layer=1, n_head=2, initializer_range=0.5)
         transformers.GPT2LMHeadModel(config).save_pretrained(folder)
-    model, placement = CausalModel(folder, "tiny"), Placement()
-    return [
-        model.surprisal(["the", word], "", placement, Progress())[0]
-        for word in ("dog", "zookeeper")
-    ]
+    scorer, texts = (
+        CausalScorer(WordNetwork(folder, "tiny")),
+        [("the", "dog"), ("the", "zookeeper")],
+    )
+    found = dict(scorer.score(texts, Conventions(True, None, 0.5), 1, Progress()))
+    return [part for at in range(2) for part in (found[at].surprisal[1:], found[at].entropies[1:])]
 
 
 def probe_training(folder):

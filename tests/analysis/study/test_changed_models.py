@@ -215,19 +215,18 @@ def test_a_causal_models_folder(tmp_path):
     assert values(study) != first
 
 
-def test_surprisal_from_before_the_tokenizers_start_is_stale_unless_it_is_gpt2s(
-    tmp_path, monkeypatch
-):
-    model = make_model(tmp_path / "model", 0, causal=True)
+def test_surprisal_from_before_the_word_boundary_is_stale_with_the_reason(tmp_path, monkeypatch):
+    def without_conventions(items, read, inputs, find):
+        return word_request(items, read, {"the model": inputs["the model"]}, find)
+
+    model, word_request = make_model(tmp_path / "m", 0, causal=True), causal_measure.word_request
     with monkeypatch.context() as earlier:
-        earlier.setattr(causal_measure, "_is_gpt2", lambda _: True)
+        earlier.setattr(causal_measure, "word_request", without_conventions)
         study = causal_study(tmp_path / "study", folder=model)
-    assert states(study) == {("stale", "the start token changed")}
-    (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
-    for settings in ({}, {"model": "distilgpt2"}, {"folder": tmp_path}):
-        measure = causal_measure.SurprisalMeasure(**settings)
-        inputs = causal_measure.request_surprisal(measure, ITEMS).inputs
-        assert list(inputs) == ["the model", "the sentences"]
+    assert states(study) == {("stale", "the definition of a word's probability changed")}
+    study.run()
+    study.change(word_settings={"boundary": False})
+    assert states(study) == {("stale", "the word boundary changed")}
 
 
 def test_depths_from_before_words_kept_their_spaces_are_stale(tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ from scipy.stats import spearmanr
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from word_making import Plain
 
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.analyses.measures.control import ControlMeasure
@@ -170,13 +171,18 @@ def test_causal_surprisal_equals_the_models_own_loss(values):
             return model(ids, labels=ids).loss.item() * (ids.shape[1] - 1)
 
     parts = [
-        ("The boy near the cars", " greets"),
-        ('The girls, behind trees "', "admire"),
+        ("The boy near the cars", " greets."),
+        ("The girls, behind trees", ' "admire"'),
         ("The poet ☃", " unbuckles"),
     ]
     expected = [nats(context + word) - nats(context) for context, word in parts]
-    found = values(SurprisalMeasure(model=name))
+    found = values(SurprisalMeasure(model=name), word_settings={"boundary": False})
     np.testing.assert_allclose(found.of([*TOKENS, "a"]), [*expected, np.nan], atol=1e-3)
+    reference = Plain(model, tokenizer, [tokenizer.bos_token_id])
+    expected = [reference.causal(context + word)[0][-1] for context, word in parts]
+    np.testing.assert_allclose(
+        values(SurprisalMeasure(model=name)).of([*TOKENS]), expected, atol=1e-3
+    )
 
 
 def test_a_local_model_leaves_unknown_and_first_words_blank(values, tmp_path):
@@ -194,8 +200,13 @@ def test_a_local_model_leaves_unknown_and_first_words_blank(values, tmp_path):
     found = values(SurprisalMeasure(role="SN", folder=local), items=items)
     assert found.filled() == {"a", "b", "d"}
     assert found.notes == ["Read as unknown: poet.", "Blank for 2 items: c, e."]
-    with pytest.raises(InputError, match=r'Sentence "b" has 7 word pieces'):
-        values(SurprisalMeasure(folder=local))
+    items = ItemTable(
+        tuple(replace(item, roles={"MV": len(item.words) - 1}) for item in items.items)
+    )
+    assert (
+        "in windows of up to 5 pieces"
+        in values(SurprisalMeasure(folder=local), items=items).run_methods
+    )
 
 
 def test_the_controls(values):

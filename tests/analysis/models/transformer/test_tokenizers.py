@@ -13,14 +13,15 @@ from tokenizer_making import byte_level, metaspace, sentencepiece_file
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.machine.devices import Placement
 from syntrace.analysis.models.transformer import loading
-from syntrace.analysis.models.transformer.causal import CausalModel
 from syntrace.analysis.models.transformer.depths import DepthReader
 from syntrace.analysis.models.transformer.encoder import Encoder
 from syntrace.analysis.models.transformer.pieces import PieceCutter
 from syntrace.analysis.models.transformer.probes import LayerScore, ProbeCard, Probes
 from syntrace.analysis.models.transformer.treebank import read_treebank
+from syntrace.analysis.models.words.causal import CausalScorer
+from syntrace.analysis.models.words.network import WordNetwork
+from syntrace.analysis.models.words.scores import Conventions
 from syntrace.analysis.stimuli.words import split_words
 
 TEXT = 'The suspect questioned by "Zoë" didn\'t pay 19 francs, sadly.'
@@ -121,12 +122,10 @@ def test_a_causal_model_gets_its_own_start(tmp_path, options, start):
         ids = torch.tensor([start + tokenizer.encode(text, add_special_tokens=False)])
         return -model(ids).logits[0, :-1].log_softmax(1).gather(1, ids[0, 1:, None]).sum().item()
 
-    reader = CausalModel(tmp_path, "m")
-    found = [
-        reader.surprisal(text.split(), "s", Placement(), Progress())[0]
-        for text in ("Zebras", "The owls sang.")
-    ]
-    expected = [nats("Zebras") if start else math.nan, nats("The owls sang") - nats("The owls")]
+    reader, texts = WordNetwork(tmp_path, "m"), [("Zebras",), ("The", "owls", "sang.")]
+    scores = dict(CausalScorer(reader).score(texts, Conventions(False, None, 0.5), 1, Progress()))
+    found = [scores[at].surprisal[-1] for at in range(2)]
+    expected = [nats("Zebras") if start else math.nan, nats("The owls sang.") - nats("The owls")]
     np.testing.assert_allclose(found, expected, atol=1e-4)
     assert not reader.notes
 
@@ -143,7 +142,7 @@ def test_weights_that_do_not_fit_their_configuration_are_refused(tmp_path, setti
     byte_level(TEXTS).save_pretrained(tmp_path)
     save_causal(tmp_path)
     change(tmp_path / "config.json", **settings)
-    for load in (Encoder, lambda folder: CausalModel(folder, "m")):
+    for load in (Encoder, lambda folder: WordNetwork(folder, "m")):
         with pytest.raises(InputError, match=message):
             load(tmp_path)
 
@@ -179,5 +178,5 @@ def test_a_warning_that_is_not_handled_reaches_the_user(tmp_path, monkeypatch):
 
     byte_level(TEXTS).save_pretrained(tmp_path)
     save_causal(tmp_path)
-    monkeypatch.setattr("syntrace.analysis.models.transformer.causal.load_tokenizer", warning)
-    assert CausalModel(tmp_path, "m").notes == ["transformers warns: Something new is amiss"]
+    monkeypatch.setattr("syntrace.analysis.models.words.network.load_tokenizer", warning)
+    assert WordNetwork(tmp_path, "m").notes == ["transformers warns: Something new is amiss"]

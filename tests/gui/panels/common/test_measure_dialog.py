@@ -103,3 +103,10 @@ def test_every_other_kind_is_added_by_clicks(hands, opened, exported):
     names = [add(hands, panel, f"Word {kind}") for kind in ("length", "frequency", "duration")]
     assert session.study.controls == tuple(names)
     assert exported(panel.export)["Word duration of V1"].tolist() == list(range(200, 210))
+    hands.select(panel.form.kinds, "A column of the table of words")
+    hands.select(panel.form.column, "Length")
+    hands.select(panel.form.region, "MV to +1")
+    hands.select(panel.form.summary, "Sum")
+    name = add(hands, panel)
+    assert name == "Length summed over MV to +1"
+    assert exported(panel.export)[name].tolist()[:3] == [6, 6, 7]

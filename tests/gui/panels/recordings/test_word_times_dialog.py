@@ -44,3 +44,7 @@ def test_whispers_files_give_word_times_alone_or_beside_textgrids(hands, choose,
     assert dialog.tier.isVisible()
     hands.accept(dialog)
     assert hands.session.items.numbers("MV onset") == {"s1": 500, "s2": 500, "s3": 700}
+    onsets = {"s1#1": 200, "s1#2": 500, "s2#1": 200, "s2#2": 500, "s3#1": 100, "s3#2": 700}
+    study = hands.session.study
+    assert study.word_onsets() == onsets
+    assert [*study.own_words.numbers("Duration", study.items).values()][-3:] == [400, 600, 300]

@@ -6,14 +6,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+# On AMD, torch's usual MKL leaves AVX-512 unused, and oneDNN does not. With AVX2, MKL is faster.
+_BY_ONEDNN = (
+    torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+)
 
-def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None, gelu: bool = False) -> Tensor:
-    if inputs.is_cpu and torch.backends.mkldnn.is_available():
-        # oneDNN is half as fast again as torch's usual MKL on AMD. "none" asks for the exact GELU.
-        after, how = ("gelu", "none") if gelu else ("none", "")
-        return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, after, [], how)
-    outputs = functional.linear(inputs, weight, bias)
-    return functional.gelu(outputs) if gelu else outputs
+
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    if _BY_ONEDNN and inputs.is_cpu:
+        return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+    return functional.linear(inputs, weight, bias)
 
 
 class FastLinear(nn.Module):
@@ -33,9 +35,9 @@ def speed_up(model: Any) -> None:
 
     for parent in list(model.modules()):
         for name, part in list(parent.named_children()):
-            if type(part) is nn.Linear:
+            if _BY_ONEDNN and type(part) is nn.Linear:
                 setattr(parent, name, FastLinear(part.weight, part.bias))
-            elif type(part) is Conv1D:
+            elif _BY_ONEDNN and type(part) is Conv1D:
                 weight = nn.Parameter(part.weight.T.contiguous(), requires_grad=False)
                 setattr(parent, name, FastLinear(weight, part.bias))
                 del part.weight  # or both copies of every layer would be held until the end
