@@ -51,7 +51,6 @@ class WordList(QListWidget):
             entry.setSizeHint(QSize(width + 18, self._line_height()))
             entry.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             entry.setBackground(QColor(tints.CHOSEN if roles else tints.PLAIN))
-            entry.setForeground(QColor(tints.ON_TINT))
             entry.setToolTip(tooltip(f"Word {index + 1}. Drag or shift-click for a span."))
             self.addItem(entry)
         self.setCurrentRow(current, QItemSelectionModel.SelectionFlag.NoUpdate)
