@@ -86,6 +86,8 @@ PURPOSES = {
     "Constraints": "What do the nouns and verbs lead a reader to expect?",
     "Correlations": "Does the parse follow those expectations?",
     "Analysis": "The measures to test, and the settings that every question uses",
+    "Regression": "A predictor's slope, its map and the fitted response",
+    "Contrast": "The difference between two conditions, and its map",
     "Cortex": "The map, over time",
     "Cluster figure": "A cluster's map, regions and time course in one figure",
     "Clusters": "Every cluster with its p, period and peak",

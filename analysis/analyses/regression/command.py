@@ -162,7 +162,8 @@ def _write(
         print(model.name_of(term))
         outcome = result.verdict()
         if result.values.size == 1:
-            outcome = f"{result.size_at(0, 0)}, t({result.df:.3g}) = {result.values.item():.2f}. {outcome}"
+            t = f"t({result.df:.3g}) = {result.values.item():.2f}"
+            outcome = f"{result.size_at(0, 0)}, {t}. {outcome}"
         numbers = result.significant.tolist() if result.values.size > 1 else []
         fresh = replace(result, notes=[note for note in result.notes if note not in said])
         print_clusters(fresh, outcome, table, numbers)

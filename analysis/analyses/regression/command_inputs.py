@@ -11,13 +11,14 @@ from syntrace.analysis.console.flags import console_progress, say
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import Table, column_key, read_table
 from syntrace.analysis.recordings.admission import Period, admitted
-from syntrace.analysis.recordings.participant import Participant, join
-from syntrace.analysis.recordings.reading import RecordingReader, measure_swings
+from syntrace.analysis.recordings.joining import join, measure_swings
+from syntrace.analysis.recordings.participant import Participant
+from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.spaces.anatomy import load_mesh
-from syntrace.analysis.spaces.sensors import shared_layout
+from syntrace.analysis.spaces.nets import shared_layout
 from syntrace.analysis.spaces.space import Space
-from syntrace.analysis.stimuli.guessing import suggest_choices
+from syntrace.analysis.stimuli.importing import suggest_choices
 from syntrace.analysis.stimuli.items import FIXED_COLUMNS, Item, ItemTable
 from syntrace.analysis.study.enrolment import Enrolment, on_lists, onsets_for
 

@@ -85,9 +85,9 @@ class Design:
                 "within a participant it does not vary, or the other columns account for it. "
                 "Remove one of them, or choose another predictor."
             )
+        names = [each.name for each in self.people]
         notes = [
-            f"{name} was tested without {listed((self.people[at].name for at in left), _MOST_NAMED)}"
-            f", {why}."
+            f"{name} is tested without {listed((names[at] for at in left), _MOST_NAMED)}, {why}."
             for left, why in (
                 (np.flatnonzero(~known), f"for having no such value of {listed(self._of_people)}"),
                 (sorted({*others} - {*able}), "in whose usable trials it cannot be estimated"),

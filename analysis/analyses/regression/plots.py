@@ -21,7 +21,7 @@ def regressed(results: EffectResults) -> Regressed:
 
 
 def has_map(results: EffectResults) -> bool:
-    return results.space.has_map and len(results.vertices) > 1
+    return len(results.vertices) > 1
 
 
 def slope_plot(results: EffectResults, row: int, sample: int) -> Plot:

@@ -36,8 +36,8 @@ class RegressionSettings(Settings, frozen=True):
             sentences.append(f"The period ran from {start} to {end}.")
         if model.baseline_ms:
             sentences.append(
-                "Each place's mean from {:g} to {:g} ms was a further covariate, and no baseline "
-                "was subtracted (Alday 2019).".format(*model.baseline_ms)
+                "Each place's mean from {:g} to {:g} ms was a further covariate, in place of any "
+                "subtraction of a baseline (Alday 2019).".format(*model.baseline_ms)
             )
         for name, (one, other) in model.levels.items():
             sentences.append(f"{name} was {one} less {other}, and any other level was left out.")

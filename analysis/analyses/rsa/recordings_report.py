@@ -12,10 +12,13 @@ from syntrace.analysis.study.status import StudyStatus
 _PUBLISHED = "8,196 sources at 200 Hz"
 
 
-def describe_recordings(section: Section, standing: StudyStatus[RsaStudy]) -> None:
+def describe_recordings(
+    section: Section, standing: StudyStatus[RsaStudy], *, searchlight: bool
+) -> None:
+    """Only with a `searchlight` is there a published method to depart from."""
     study, alike, prepared = standing.study, defaultdict(list), defaultdict(set)
     read = {each.recording.title for task, _ in current(standing) for each in task.reads}
-    analysed = []
+    analysed, departures = [], list[Departure]()
     for enrolment in standing.enrolments:
         recording = enrolment.recording
         if enrolment.note:
@@ -30,23 +33,24 @@ def describe_recordings(section: Section, standing: StudyStatus[RsaStudy]) -> No
         analysed.append(person)
         contents, kind = person.contents, person.space.noun
         points = counted(len(person.vertices), kind)
-        text = f"{points} at {1000 / contents.step_ms:.4g} Hz"
+        rate = f"{1000 / contents.step_ms:.4g} Hz" if contents.samples > 1 else "one time"
+        text = f"{points} at {rate}"
         if contents.simulated:
             text += ", simulated"
         if text != _PUBLISHED:
-            section.departures.append(Departure("Recordings", text, _PUBLISHED))
+            departures.append(Departure("Recordings", text, _PUBLISHED))
         if not contents.sensors and (recording.inverse or recording.space == "template"):
             head = " on a template head" if recording.space == "template" else ""
             text += f", estimated by {recording.method}{head} with SNR {recording.snr:g}"
             if head or recording.method != "MNE":
-                section.departures.append(Departure("Inverse", recording.method + head, "MNE"))
+                departures.append(Departure("Inverse", recording.method + head, "MNE"))
         if cutter := person.cutter:
             whole = "longer trials" if cutter.stored.samples else "continuous data"
             unused = {"rate_hz": None} if cutter.step_ms == cutter.stored.step_ms else {}
             if cutter.cut.baseline_before == "sentence":
                 unused["baseline_before"] = None
             text += f", cut from {whole} ({in_words(cutter.cut.model_copy(update=unused))})"
-            section.departures += departures_of("Epochs", cutter.cut)
+            departures += departures_of("Epochs", cutter.cut)
         alike[recording.epoch, text].append(recording.participant)
         for sentence in person.preparation():
             prepared[sentence].add(recording.participant)
@@ -58,6 +62,9 @@ def describe_recordings(section: Section, standing: StudyStatus[RsaStudy]) -> No
         whose = "" if names == everyone else f" ({listed(sorted(names), 50)})"
         section.methods.append(f"{sentence.removesuffix('.')}{whose}.")
     section.methods += _rejection_rates(analysed)
+    if not searchlight:
+        return
+    section.departures += departures
     period = study.searchlight.start_ms, study.searchlight.end_ms
     if period != (None, None):
         start, end = ("the epoch's edge" if ms is None else f"{ms:g} ms" for ms in period)

@@ -4,6 +4,7 @@ from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.rdm_report import add_data_rdm, add_model_rdms
 from syntrace.analysis.analyses.rsa.recordings_report import describe_recordings
 from syntrace.analysis.analyses.rsa.state import RsaStudy
+from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.analyses.rsa.trials_report import describe_trials
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.cluster_report import effect_exhibits
@@ -25,8 +26,11 @@ def brain_section(
     section: Section, store: ResultStore, standing: StudyStatus[RsaStudy], progress: Progress
 ) -> None:
     study, done = standing.study, [task for task, _ in current(standing)]
+    # Other analyses read recordings too, and have nothing to do with the published searchlight.
+    of_rsa = [t for t in done if t.step is RSA or hasattr(t.settings, "searchlight")]
     if any(task.reads for task in done):
-        describe_recordings(section, standing)
+        describe_recordings(section, standing, searchlight=bool(of_rsa))
+    if of_rsa:
         describe_trials(section, standing)
         section.references.append(references.LYU)
         if study.searchlight.noise != "none":
@@ -58,7 +62,7 @@ def brain_section(
         with section.attempting("The data's RDM"):
             add_data_rdm(section, standing, strongest, progress.part(0.4, 1))
     _add_overlap(section, study, found)
-    if any(issubclass(task.step.result, Verdict) for task in done):
+    if any(issubclass(task.step.result, Verdict) for task in of_rsa):
         section.references.append(references.WINKLER)
         section.departures.append(
             Departure("Significance", "over participants and over items", "over participants")

@@ -92,10 +92,11 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
         key = None if self.chosen is None else self.keys(self.chosen)[0]
         return key and Address(self.step.name, **key._asdict())
 
-    def ask(self, text: str, *new: A) -> None:
+    def ask(self, text: str, *new: A, replacing: A | None = None) -> None:
         """They replace any of the same names, and run at once."""
         session, names = self.session, [set(self.keys(each)) for each in new]
         kept = [each for each in self.asked if set(self.keys(each)) not in names]
+        kept = [each for each in kept if each != replacing]
         # Running would add the step to `wanted` by an edit of its own, a second one to undo.
         wanted = dict.fromkeys([*session.study.wanted, self.step.name])
         self.notice.say("")

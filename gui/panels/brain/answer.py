@@ -83,7 +83,7 @@ class AnswerPanel(Panel):
             results = session.results.loaded
             if results and results.effect in question.keys:
                 own = results.records.get("")
-                if not own or own == statuses[0].record:
+                if not own or own in (each.record for each in statuses):
                     return stale + kind.answer_from(results)
             return session.results.error or _LOADING
         # The other tests bear on its corrected p, and on whether a region is circular.

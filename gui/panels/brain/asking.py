@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.gui.panels.brain.fit import FIT
 from syntrace.gui.panels.brain.kinds import KINDS, questions_of
-from syntrace.gui.panels.brain.questions import Kind, Question, selected_test
+from syntrace.gui.panels.brain.questions import MAPS, Kind, Question, selected_test
 from syntrace.gui.session import Session
 
 
@@ -18,7 +18,9 @@ class Asking(QObject):
         self.kind: Kind = FIT
         self.questions: list[Question] = []
         self._test: EffectKey | None = None
+        self._is_one_point = False  # then there is no map, and no time course
         session.opened.connect(self._begin)
+        session.standing_changed.connect(self._follow_recordings)
         session.changed.connect(self._follow_study)
         for choice in (selection.measure, selection.epoch, selection.result, selection.drafting):
             choice.changed.connect(self._follow_selection)
@@ -42,6 +44,9 @@ class Asking(QObject):
         """Those to open, and those to offer. A new question has no map yet."""
         if self.kind is not FIT and self.kind.is_test and not self.current:
             return self.kind.opens[:1], ("Analysis",)
+        if self._is_one_point and self.kind is not FIT:
+            opens = tuple(name for name in self.kind.opens if name not in MAPS)
+            return opens, tuple(name for name in self.kind.others if name != "Time course")
         return self.kind.opens, self.kind.others
 
     def choose(self, question: Question) -> None:
@@ -100,6 +105,14 @@ class Asking(QObject):
         else:
             self.kind = FIT
             self.changed.emit()
+
+    def _follow_recordings(self) -> None:
+        if standing := self._session.standing:
+            people = [each.participant for each in standing.enrolments if each.participant]
+            one = {len(each.vertices) * each.contents.samples for each in people} == {1}
+            if one != self._is_one_point:
+                self._is_one_point = one
+                self.changed.emit()
 
     def _follow_study(self) -> None:
         self.questions = questions_of(self._session.study)

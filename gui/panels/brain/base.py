@@ -100,7 +100,8 @@ class BrainPanel(Panel):
         if results and results.group:
             self.show_body()
             return results
-        if len({recording.participant for recording in session.study.recordings}) == 1:
+        alone = len({recording.participant for recording in session.study.recordings}) == 1
+        if alone and not self.group_address():
             self.show_empty(ONE_PARTICIPANT)
         else:
             self.show_need(f"{what} after the group test.")

@@ -92,7 +92,9 @@ class ClusterFigurePanel(BrainPanel):
         self.show_effects(self.effect, results.effect)
         reported = results.reported(study.reporting.marginal_p)
         significant, chosen = group.significant.tolist(), self.session.selection.cluster.value
-        every = counted(len(significant), "significant cluster") if group.items else "Not tested"
+        every = (
+            counted(len(significant), "significant cluster") if group.is_tested else "Not tested"
+        )
         self._choices = {every: significant} | {cluster_name(group, n): [n] for n in reported}
         what = cluster_name(group, chosen) if chosen and chosen in reported else every
         fill(self.cluster, list(self._choices), what)

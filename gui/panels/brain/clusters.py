@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QTableWidget
 
 from syntrace.analysis.core.wording import p_text, short
 from syntrace.analysis.effects.cluster_table import Cluster, labelled, write_columns
+from syntrace.analysis.effects.slopes import Slopes
 from syntrace.analysis.study.analysis import methods_of
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.brain.base import BrainPanel
@@ -30,6 +31,13 @@ _LAST_COLUMNS = {
     "peak_region": ("Peak", "Where its t is highest"),
     "mass": ("t-mass", "Its summed t"),
     "vertices": ("Vertices", "How many it reaches"),
+}
+_SIGNED_COLUMNS = {
+    "cluster": ("Cluster", "Numbered by falling size of t-mass, whatever its sign"),
+    "p_participants": ("p over\nparticipants", "By sign flips of participants, two-tailed"),
+    "p_items": ("p over\nitems", "By sign flips of whole sets of items, two-tailed"),
+    "effect_size": ("Effect", "The mean estimate, at points chosen for being far from zero"),
+    "peak_region": ("Peak", "Where its t is furthest from zero"),
 }
 
 
@@ -73,7 +81,14 @@ class ClustersPanel(BrainPanel):
         self._listed = [results.clusters[number - 1] for number in numbers[:_MOST_ROWS]]
         table, places = results.table, results.space.place_plural.capitalize()
         for column, (name, (heading, meaning)) in enumerate(self._columns.items()):
-            self.table.setColumnHidden(column, name in self._hurdles and name not in table)
+            lacking = {"p_participants": not group.labellings, "p_items": not group.items}
+            unused = group.signed and lacking.get(name, False)
+            self.table.setColumnHidden(
+                column, unused or (name in self._hurdles and name not in table)
+            )
+            if isinstance(group, Slopes):
+                heading, meaning = _SIGNED_COLUMNS.get(name, (heading, meaning))
+                heading += f"\n({group.unit})" if name == "effect_size" else ""
             if header := self.table.horizontalHeaderItem(column):
                 header.setText(places if name == "vertices" else heading)
                 header.setToolTip(tooltip(meaning))

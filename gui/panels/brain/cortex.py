@@ -173,7 +173,8 @@ class CortexPanel(BrainPanel):
             if before is None or (before.title, before.limits) != (shown.title, shown.limits):
                 self.display.fit_to(*rounded_limits(*shown.limits))
             if session.selection.time.value is None:
-                strongest = np.nan_to_num(shown.map.values, nan=-np.inf).max(axis=0).argmax()
+                sizes = abs(shown.map.values) if shown.signed else shown.map.values
+                strongest = np.nan_to_num(sizes, nan=-np.inf).max(axis=0).argmax()
                 session.selection.time.set(float(shown.map.times_ms[strongest]))
             self._outline()
         self._regions = self.offer_display(self.display, shown.space, self._atlas)

@@ -7,10 +7,13 @@ from syntrace.gui.panels.brain.lesions import LOSS
 from syntrace.gui.panels.brain.planning import HOW_MANY
 from syntrace.gui.panels.brain.questions import Kind, Question
 from syntrace.gui.panels.brain.region_fit import IN_REGION
+from syntrace.gui.panels.brain.regression import DIFFERS, PREDICTS
 from syntrace.gui.panels.brain.two_measures import BETTER
 
 KINDS: tuple[Kind, ...] = (
     FIT,
+    PREDICTS,
+    DIFFERS,
     LOSS,
     BETTER,
     IN_REGION,

@@ -6,7 +6,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import p_text
 from syntrace.analysis.effects import overview
-from syntrace.analysis.effects.group_settings import BOTH_TESTS
+from syntrace.analysis.effects.group_settings import BOTH_TESTS, ONE_TEST
 from syntrace.analysis.effects.results import group_task
 from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_table
@@ -78,7 +78,8 @@ class OverviewPanel(BrainPanel):
         study, table, self._outcomes = self.session.study, self.table, outcomes
         method, level = study.reporting.correction, study.group.cluster_p
         mark = "Simulated data. " if any(outcome.simulated for outcome in outcomes) else ""
-        self.summary.setText(mark + overview.summary(outcomes, method, level))
+        one_test = f" {ONE_TEST}" if any(outcome.has_one_test for outcome in outcomes) else ""
+        self.summary.setText(mark + overview.summary(outcomes, method, level) + one_test)
         self.warning.say(overview.out_of_reach(outcomes, method, level), "warning")
         hidden = {
             1: not any(outcome.effect.epoch for outcome in outcomes),
@@ -118,4 +119,5 @@ def _cells(outcome: overview.Outcome, reported: float) -> list[str]:
         if cluster and outcome.p < reported
         else ["", ""]
     )
-    return [*outcome.effect, *map(p_text, p), *place, outcome.state]
+    name, epoch = outcome.effect
+    return [name + outcome.marked, epoch, *map(p_text, p), *place, outcome.state]

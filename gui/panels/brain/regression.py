@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.regression.model import Regression
 from syntrace.analysis.analyses.regression.plots import regressed, slope_plot
 from syntrace.analysis.analyses.regression.step import REGRESSION
@@ -20,7 +21,6 @@ from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.views import opening_camera
 from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
-from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
@@ -127,7 +127,9 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
             key = model, standing.study, len(standing.to_run)
             fault, warnings = self._checking.get(key, check) or ("", [])
         mild = all(warning.startswith("Left out") for warning in warnings)
-        self.warning.say(fault or " ".join(warnings), "error" if fault else "info" if mild else "warning")
+        self.warning.say(
+            fault or " ".join(warnings), "error" if fault else "info" if mild else "warning"
+        )
         self.test.setText("Update" if chosen else "Test")
         self.test.setToolTip(
             "Change this question, and run it" if chosen else "Add this question, and run it"
@@ -162,7 +164,11 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
         here = f"Here{when}: " if group.values.size > 1 else ""
         t = f"t({group.df:.3g}) = {signed(round(group.values[row, sample], 2))}"
         known = np.isfinite(group.values[row, sample])
-        size = f"{group.size_at(row, sample)}, {t}" if known else "the values never vary or are missing"
+        size = (
+            f"{group.size_at(row, sample)}, {t}"
+            if known
+            else "the values never vary or are missing"
+        )
         self.remark.setText(f"{here}{size}.")
         self.remark.setToolTip(tooltip("\n\n".join([results.methods, *group.notes])))
         if self.session.results.switching or self.session.checking:
@@ -183,6 +189,7 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
             self._drawn = plot
             self.chart.show_plot(plot)
             self.angle.follow(plot)
+            self.angle.setVisible(bool(plot.maps) and not self.angle.isHidden())
             for item in self.chart.map_items:
                 item.mark(int(results.vertices[row]))
 
@@ -227,7 +234,11 @@ class _Predicts(OneTest):
         elif found := len(group.significant):
             best = results.leading
             size = f"{signed(group.effect_sizes[best.cluster - 1])} {group.unit}"
-            when = f" from {best.start_ms:g} to {best.end_ms:g} ms" if group.values.shape[1] > 1 else ""
+            when = (
+                f" from {best.start_ms:g} to {best.end_ms:g} ms"
+                if group.values.shape[1] > 1
+                else ""
+            )
             where = f" around {best.peak_region}" if len(group.values) > 1 else ""
             which = "a cluster" if found == 1 else f"the best of {counted(found, 'cluster')}"
             text = f"{results.effect.measure} averages {size} in {which}{when}{where}, with {p}"

@@ -28,7 +28,7 @@ _LONGEST_MS = 60_000
 
 
 class _Levels(QWidget):
-    def __init__(self, predictor: Predictor, *, titled: bool) -> None:
+    def __init__(self, predictor: Predictor) -> None:
         super().__init__()
         self.predictor = predictor
         self.lists: list[QComboBox] = [
@@ -36,8 +36,7 @@ class _Levels(QWidget):
         ]
         likely = sorted(predictor.levels, key=lambda level: bool(_REFERENCE.fullmatch(level)))
         self.choose((likely[0], likely[-1] if _REFERENCE.fullmatch(likely[-1]) else likely[1]))
-        title = [f"{predictor.name}:"] if titled else []
-        stack(self, row(*title, self.lists[0], "less", self.lists[1]), margin=0)
+        stack(self, row(f"{predictor.name}:", self.lists[0], "less", self.lists[1]), margin=0)
 
     @property
     def chosen(self) -> tuple[str, str]:
@@ -113,9 +112,13 @@ class RegressionForm(QWidget):
         self._further: list[Term] = []  # those that a script asked for
         self.levels: dict[str, _Levels] = {}
         self.column = named(combo(9), "Conditions")
-        self.predictors = Ticks("Predictors", "Choose…", "Each is tested, with the rest in the model")
+        self.predictors = Ticks(
+            "Predictors", "Choose…", "Each is tested, with the rest in the model"
+        )
         self.controls = Ticks("Controls", "None", "These are in the model, and are not tested")
-        self.interactions = Ticks("Interactions", "None", "Does the effect depend on another column?")
+        self.interactions = Ticks(
+            "Interactions", "None", "Does the effect depend on another column?"
+        )
         self.groups = Ticks("Differs by", "Nothing", "Does the effect differ between participants?")
         self.times, self._groups_title = _Times(), label("Differs by")
         for ticks in (self.predictors, self.controls, self.interactions, self.groups):
@@ -133,7 +136,15 @@ class RegressionForm(QWidget):
 
     @property
     def tested(self) -> list[str]:
-        return [*filter(None, [self.column.currentText()])] if self._contrast else self.predictors.ticked
+        return (
+            [*filter(None, [self.column.currentText()])]
+            if self._contrast
+            else self.predictors.ticked
+        )
+
+    @property
+    def has_choices(self) -> bool:
+        return bool(self._categories if self._contrast else self._offered)
 
     def model(self, epoch: str) -> Regression:
         moderated = [(name, group) for name in self.tested for group in self.groups.ticked]
