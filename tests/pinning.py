@@ -374,6 +374,14 @@ def bert(folder):
         yield name, parts
 
 
+def design(folder):
+    study = api.Study(folder / "design", create=True)
+    table = {"id": IDS, "set": [*"wwxxyyzz"], "condition": [*"ab"] * 4, "size": SIZES}
+    study.change(stimuli=pd.DataFrame(table), balance={"measures": ["size"]}, lists={"seed": 1})
+    yield _live(study, "balance")
+    yield _live(study, "lists")
+
+
 def _recorded(folder, recordings, radius_mm, **settings):
     study = _fresh(folder, "group", "item_test", "influence", "power")
     study.set_column("other", dict(zip(IDS, OTHERS, strict=True)))
@@ -462,7 +470,9 @@ def report(folder):
     yield "report", _report(_unpacked(folder), folder / "report")
 
 
-FAMILIES = {family.__name__: family for family in (lstm, bert, brain, sensors, commands, report)}
+FAMILIES = {
+    family.__name__: family for family in (lstm, bert, design, brain, sensors, commands, report)
+}
 
 if __name__ == "__main__":
     for chosen in sys.argv[1:] or FAMILIES:

@@ -39,7 +39,7 @@ def documented():
 
 def test_every_result_and_part_in_the_manual_has_a_pin():
     held = {}
-    for name in ("lstm", "bert", "brain", "sensors"):
+    for name in ("lstm", "bert", "design", "brain", "sensors"):
         for result, parts in pinned(name).items():
             columns = (column for pin in parts.values() for column in pin.get("columns", ()))
             held.setdefault(result.split("/")[1], set()).update(parts, columns)

@@ -9,7 +9,7 @@ import numpy as np
 from syntrace.analysis.core.progress import Progress
 
 _MOST_TRIED = 4_000_000  # subsets times numbers held for each
-RESTARTS = 400
+_RESTARTS = 2000
 _MOST_SWAPPED = 200  # rows on either side of a swap that are compared at once
 _ROUNDING = 1e-12
 
@@ -33,18 +33,21 @@ def best_of_all(groups: Sequence[np.ndarray], size: int) -> list[np.ndarray]:
 def best_by_swapping(
     groups: Sequence[np.ndarray], size: int, random: np.random.Generator, progress: Progress
 ) -> list[np.ndarray]:
-    """As `best_of_all`, by descents that each start a few random swaps from the best so far."""
+    """As `best_of_all`, by descents that each start with a few random swaps.
+
+    Half start from the best so far, and half wander on, which leads out of a poor neighbourhood.
+    """
     best = [random.permutation(len(rows)) for rows in groups]  # the first `size` are chosen
-    least = math.inf
-    for done in range(RESTARTS):
-        progress.update(done / RESTARTS)
-        orders = [own.copy() for own in best]
+    least, wandering = math.inf, [own.copy() for own in best]
+    for done in range(_RESTARTS):
+        progress.update(done / _RESTARTS)
+        orders = wandering if done % 2 else [own.copy() for own in best]
         for order in (own for own in orders if len(own) > size):
             for _ in range(random.integers(1, 5)):
                 out, into = random.integers(size), random.integers(size, len(order))
                 order[[out, into]] = order[[into, out]]
         if (cost := _descend(groups, orders, size, random, progress)) <= least:
-            best, least = orders, cost
+            best, least = [own.copy() for own in orders], cost
         if least < _ROUNDING:
             break
     return [np.sort(order[:size]) for order in best]

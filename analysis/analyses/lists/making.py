@@ -112,7 +112,11 @@ def make_lists(study: ListsStudy, progress: Progress) -> Lists:
     for items in chosen:
         _check_order([design.conditions[item.id] for item in items], len(design.fillers), settings)
     trials = [_ordered(items, design, settings, random) for items, _ in progress.each(chosen)]
-    names = {item.id: own[0].set or own[0].id for own in design.sets for item in own}
+    names = {
+        item.id: item.set or (f"like {own[0].id}" if own[1:] else "")
+        for own in design.sets
+        for item in own
+    }
     return Lists(design, settings, trials, names)
 
 

@@ -53,16 +53,14 @@ def write_lists(lists: Lists, table: ItemTable, folder: Path, progress: Progress
     for number, trial, name, item_set, condition, filler, _ in lists.rows:
         labels = (_as_text(str(item_set)), _as_text(str(condition)))
         row = [number, trial, ids[str(name)], *labels, filler, *cells[str(name)]]
-        files.setdefault(number, []).append(row)
+        files.setdefault(number, []).append([*row[:3], *map(_as_whole_number, row[3:])])
     texts = [
         (name, own) for row in cells.values() for name, own in zip(header[6:], row, strict=True)
     ]
     if changed := {n: t for n, t in texts if isinstance(t, str) and _is_misread(t)}:
         examples = listed((f"“{text[:20]}” in {name}" for name, text in changed.items()), 3)
         notes.append(f"PsychoPy will take some text for a number or a blank: {examples}.")
-    # In a CSV file such text needs an apostrophe before it, which participants would see.
-    every = {cell for rows in files.values() for row in rows for cell in row}
-    suffix = ".xlsx" if any(isinstance(c, str) and guard(c) != c for c in every) else ".csv"
+    suffix = ".csv" if all(map(_suits_csv, files.values())) else ".xlsx"
     target = unused(folder / "lists")
     try:
         target.mkdir(parents=True)
@@ -72,6 +70,23 @@ def write_lists(lists: Lists, table: ItemTable, folder: Path, progress: Progress
         write_table(target / f"list_{number}{suffix}", header, rows)
     names = " to ".join(dict.fromkeys(f"list_{number}{suffix}" for number in (1, len(files))))
     return [f"Saved {names} in {target}. In PsychoPy, set the loop's type to sequential.", *notes]
+
+
+def _suits_csv(rows: Sequence[Sequence[Cell]]) -> bool:
+    """Text like a formula would need an apostrophe, which participants would see. And with
+    pandas 3, PsychoPy stops at a column that has numbers among its text.
+    """
+    for column in zip(*rows, strict=True):
+        texts = [str(cell) for cell in column if cell not in ("", "NA")]
+        mixed = len(set(map(_is_converted, texts))) > 1 or any(map(_is_misread, texts))
+        if mixed or any(guard(text) != text for text in texts):
+            return False
+    return True
+
+
+def _as_whole_number(cell: Cell) -> Cell:
+    """From a workbook's text, PsychoPy would make the answer 1 into 1.0."""
+    return int(cell) if isinstance(cell, str) and _WHOLE_NUMBER.fullmatch(cell) else cell
 
 
 def _safe_ids(ids: Sequence[str]) -> tuple[dict[str, Cell], list[str]]:

@@ -68,6 +68,7 @@ def mismatch(design, numbers, kept):
 )
 def test_the_subset_is_that_of_an_exhaustive_search(monkeypatch, kinds, tried):
     monkeypatch.setattr(subsets, "_MOST_TRIED", tried)
+    monkeypatch.setattr(subsets, "_RESTARTS", 200)
     design = design_of([kind for kind, count in kinds.items() for _ in range(count)])
     random = np.random.default_rng(len(kinds))
     numbers = {m: {n: random.normal(0, m) for n in design.conditions} for m in (1, 100)}
@@ -80,7 +81,8 @@ def test_the_subset_is_that_of_an_exhaustive_search(monkeypatch, kinds, tried):
     assert ("all possible" in found.methods) == bool(tried)
 
 
-def test_a_large_pool_is_matched_repeatably():
+def test_a_large_pool_is_matched_repeatably(monkeypatch):
+    monkeypatch.setattr(subsets, "_RESTARTS", 100)
     design, random = design_of(["a", "b"] * 100), np.random.default_rng(1)
     numbers = {m: {n: random.normal(c == "a") for n, c in design.conditions.items()} for m in "xy"}
     one, again = (best_subset(design, numbers, SubsetSettings(size=30), Progress()) for _ in "12")

@@ -149,13 +149,18 @@ def test_cells_stay_text_and_earlier_lists_are_not_overwritten(tmp_path):
     )
     table = ItemTable((item,), ("keys", "2nd option?", "2nd option!"))
     notes = write_lists(lists_of(table.items), table, tmp_path, Progress())
-    [row] = read_as_psychopy(tmp_path / "lists/list_1.csv").to_dict("records")
+    [row] = read_as_psychopy(tmp_path / "lists/list_1.xlsx").to_dict("records")
     assert (row["sentence"], row["item_2nd_option_2"]) == ("[Émile left] ", "[go()] ")
     assert (row["item_keys"], row["item_critical_position"]) == ("['f', 'j']", 2)
     assert "“None” in item_2nd_option" in notes[1]
-    table = replace(table, items=(replace(item, sentence="- Hello there"),))
+    table = replace(table, items=(replace(item, sentence="- Hello there", values=("", "", "")),))
     write_lists(lists_of(table.items), table, tmp_path, Progress())
     assert read_as_psychopy(tmp_path / "lists-2/list_1.xlsx")["sentence"][0] == "- Hello there"
+    table = ItemTable(tuple(Item(name, "", "x", values=(name,)) for name in ("1", "2")), ("key",))
+    for values, name in (("2", "lists-3/list_1.csv"), ("f", "lists-4/list_1.xlsx")):
+        table = replace(table, items=(table.items[0], replace(table.items[1], values=(values,))))
+        write_lists(lists_of(table.items), table, tmp_path, Progress())
+        assert 1 in [*read_as_psychopy(tmp_path / name)["item_key"]]
 
 
 def test_a_script_makes_and_exports_the_lists(tmp_path):
