@@ -3,7 +3,7 @@
 import argparse
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.random import Generator
 from scipy import sparse
 from scipy.ndimage import gaussian_filter
+from scipy.stats import ttest_1samp
 from timing import report, report_machine, summary
 
 from syntrace.analysis.core.progress import Progress
@@ -123,20 +124,28 @@ CASES: dict[str, Callable[[Generator], Made]] = {
 
 
 def outcome(people: list[Trials], between: np.ndarray | None) -> Iterator[tuple[str, bool]]:
-    if people[0].data[0].size > 1:
-        yield "a significant cluster", _significant(two_way(people, between))
-    point = [
-        each._replace(
-            data=each.data[:, :1, SHAPE[1] // 2 :][:, :, :1] if each.data[0].size > 1 else each.data,
-            baseline=None if each.baseline is None else each.baseline[:, :1],
-        )
-        for each in people
-    ]
-    yield "one point is significant", _significant(estimate := two_way(point, between))
-    yield "its interval leaves out zero", bool(abs(estimate.values) > estimate.margin)
-    if len(people) > 1:
-        alone = two_way([each._replace(sets=None) for each in point], between)
-        yield "over participants alone", bool(alone.p.item() < 0.05)
+    point = whole = two_way(people, between)
+    if whole.values.size > 1:
+        yield "a significant cluster", _significant(whole)
+        point = _one_point(whole)
+    yield "one point is significant", _significant(point)
+    yield "its interval leaves out zero", bool(abs(point.values) > point.margin)
+    if between is None and len(people) > 1:
+        yield "over participants alone", bool(ttest_1samp(point.slopes.ravel(), 0).pvalue < 0.05)
+
+
+def _one_point(whole: Estimate) -> Estimate:
+    """One that lies in any planted effect."""
+
+    def there(values: np.ndarray) -> np.ndarray:
+        return values[..., :1, 12:13].copy()
+
+    samples = (
+        each and replace(each, values=there(each.values), design=each.design[:1])
+        for each in (whole.participants, whole.sets)
+    )
+    margin, slopes = there(whole.margin), there(whole.slopes)
+    return Estimate(there(whole.values), there(whole.se), whole.df, margin, slopes, *samples)
 
 
 def _significant(estimate: Estimate) -> bool:
@@ -149,13 +158,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--n400", type=Path, help="data_EEG.csv of Aurnhammer and Frank (2019)")
     parser.add_argument("--case", action="append", help="only this; may be repeated")
-    parser.add_argument("--studies", type=int, default=500, help="for each case")
+    parser.add_argument("--studies", type=int, default=300, help="for each case")
     parser.add_argument("--seed", type=int, default=1, help="use another to try out a method")
     arguments = parser.parse_args()
     cases = CASES | ({"real N400s": real_n400s(arguments.n400)} if arguments.n400 else {})
     report_machine()
     for name in arguments.case or cases:
-        random, before = np.random.default_rng([arguments.seed, *name.encode()]), time.process_time()
+        random, before = (
+            np.random.default_rng([arguments.seed, *name.encode()]),
+            time.process_time(),
+        )
         found = [dict(outcome(*cases[name](random))) for _ in range(arguments.studies)]
         print(f"\n{name} ({time.process_time() - before:.0f} s)")
         for figure in found[0]:

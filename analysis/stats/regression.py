@@ -227,7 +227,7 @@ class TwoWay:
 
 
 def _margin_over_sets(sets: Sample, variance: np.ndarray) -> np.ndarray:
-    """Where a few sets hold most of a predictor, they count as just so many (Carter et al. 2017)."""
+    """Where a few sets hold most of a predictor, they count as so many (Carter et al. 2017)."""
     df = 1 / np.nanmean(np.square(sets.design).sum(axis=1)) - 1
     df = max(1.0, float(df))
     return np.asarray(critical_t(df) * np.sqrt(variance * (df + 1) / df / sets.weights[0]))

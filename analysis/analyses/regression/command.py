@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from syntrace.analysis.analyses.regression.command_inputs import enrolled, read_study
 from syntrace.analysis.analyses.regression.model import Regression
 from syntrace.analysis.analyses.regression.state import RegressionStudy
-from syntrace.analysis.analyses.regression.step import REGRESSION, Regressed
+from syntrace.analysis.analyses.regression.step import Regressed
 from syntrace.analysis.analyses.regression.tables import estimate_header, estimate_lines
 from syntrace.analysis.analyses.regression.tasks import forewarnings, tasks_of
 from syntrace.analysis.analyses.trials.predictors import Predictor, find_predictor, predictors_of
@@ -83,14 +83,14 @@ def _regress(options: argparse.Namespace) -> None:
     if fault := tasks[0].problem or ("" if options.scheduler else tasks[0].too_large):
         raise InputError(fault)
     make_folder(options.out)
-    progress, settings, results = console_progress(), tasks[0].settings, list[Regressed]()
+    progress, step, results = console_progress(), tasks[0].step, list[Regressed]()
     with machines_for(options.scheduler, options.threads, progress) as machines:
         requests = [task.request() for task in tasks]
-        machines.run(REGRESSION, settings, requests, progress, results.insert)
+        machines.run(step, tasks[0].settings, requests, progress, results.insert)
     assert enrolments[0].participant
     found = {":".join(term): each for term, each in zip(model.terms, results, strict=True)}
     _write(options.out, model, found, enrolments[0].participant.space, warned)
-    write_text(options.out / "methods.txt", f"{REGRESSION.methods(settings)}\n")
+    write_text(options.out / "methods.txt", f"{step.methods(tasks[0].settings)}\n")
 
 
 def _with_model(
@@ -98,7 +98,7 @@ def _with_model(
 ) -> tuple[RegressionStudy, Regression]:
     """The study with the kinds of columns that the flags imply, and the model."""
     offered = predictors_of(study, enrolments, "", labels=True)
-    interactions = [text.split(":") for text in options.interaction]
+    interactions = tuple(tuple(text.split(":")) for text in options.interaction)
     tested = [*options.predictor, *(name for names in interactions for name in names)]
     used = {name: find_predictor(offered, name) for name in (*tested, *options.control)}
     levels = dict(_levels(text, {name: used[name] for name in tested}) for text in options.levels)

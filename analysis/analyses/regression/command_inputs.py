@@ -36,7 +36,7 @@ def read_study(options: argparse.Namespace) -> RegressionStudy:
     )
     return RegressionStudy(
         items=items,
-        recordings=recordings,
+        recordings=tuple(recordings),
         covariates=covariates,
         propose_sets=not options.no_proposed_sets,
     )
@@ -90,7 +90,9 @@ def _items(options: argparse.Namespace, table: Table) -> ItemTable:
 
     columns = ids, cells(fixed), cells("condition"), cells(found.sentence), *map(cells, own)
     rows = zip(*columns, strict=True)
-    return ItemTable(tuple(Item(*row[:4], values=row[4:]) for row in rows), tuple(own))
+    return ItemTable(
+        tuple(Item(row[0], row[1], row[2], row[3], values=row[4:]) for row in rows), tuple(own)
+    )
 
 
 def _covariates(table: Table, recordings: Sequence[Recording]) -> dict[str, dict[str, str]]:

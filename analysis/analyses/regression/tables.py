@@ -1,7 +1,7 @@
 """A term's estimates as tables, for a script and for a file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from syntrace.analysis.study.task import Task
 _NAN = re.compile(r"(?<=\t)nan(?=\t)")
 
 
-def places_of(result: Regressed, space: Space) -> list[str] | list[int]:
+def places_of(result: Regressed, space: Space) -> Sequence[str | int]:
     """Channels by name, and vertices in the mesh's numbering, whose left hemisphere is first."""
     sources = space.sources_of(result).tolist()
     return [*map(space.region, sources)] if space.from_recordings else sources

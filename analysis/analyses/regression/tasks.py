@@ -57,7 +57,9 @@ def tasks_of(plan: Plan[RegressionStudy], model: Regression, twice: set[str]) ->
         basis=basis_of_test(people),
         one_participant=len(people) == 1,
         one_point=points == 1,
-        of_participants=[n for n, own in source.predictors.items() if own.level == "participant"],
+        of_participants=tuple(
+            n for n, own in source.predictors.items() if own.level == "participant"
+        ),
     )
     load = cache(source.load)  # so that the trials' predictors travel to a worker once
     return [

@@ -36,7 +36,9 @@ class Ticks(QPushButton):
 
     def offer(self, entries: Sequence[str], ticked: Iterable[str] | None = None) -> None:
         """Those that are ticked stay so, unless others are given or they are no longer offered."""
-        self.ticked = [each for each in (self.ticked if ticked is None else ticked) if each in entries]
+        self.ticked = [
+            each for each in (self.ticked if ticked is None else ticked) if each in entries
+        ]
         if list(entries) != self._entries:
             self._entries = list(entries)
             self.menu().clear()
@@ -64,5 +66,7 @@ class Ticks(QPushButton):
         text = names or self._blank
         if len(self.ticked) > 1 and self.fontMetrics().horizontalAdvance(text) > room:
             text = f"{len(self.ticked)}: {text}"
-        self.setText(menu_text(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)))
+        self.setText(
+            menu_text(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room))
+        )
         self.setToolTip(tooltip(f"{self._tip}\n{names}".strip()))
