@@ -17,6 +17,11 @@ from syntrace.analysis.core.processor import available_threads, limit_library_th
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.store import CONDITION, holds_averages
 from syntrace.analysis.scripting import editing
+from syntrace.analysis.scripting.participants import (
+    participants_frame,
+    predictors_frame,
+    with_covariate,
+)
 from syntrace.analysis.scripting.results import corrected_with, inputs_of, parts_of, tasks_of
 from syntrace.analysis.scripting.trial_tables import with_trial_tables
 from syntrace.analysis.stimuli.items import ItemTable
@@ -132,6 +137,18 @@ class Study:
         before, files = len(self._study.recordings), list(map(Path, paths))
         self._study = with_trial_tables(self._study, files, choices, keep or {})
         return [each.participant for each in self._study.recordings[before:]]
+
+    def participants(self) -> pd.DataFrame:
+        """A row for each recording: whether it counts, its covariates, trials and state."""
+        return participants_frame(self._snapshot().standing)
+
+    def set_covariate(self, name: str, values: "Mapping[str, Any] | pd.Series") -> None:
+        """Add or replace a column of the participants, such as a group, from values by name."""
+        self._study = with_covariate(self._study, name, values)
+
+    def predictors(self) -> pd.DataFrame:
+        """What the trials can be explained by: each column's name, level and kind."""
+        return predictors_frame(self._snapshot().standing)
 
     def save(self) -> None:
         """Write the items and settings to the folder."""

@@ -1,11 +1,11 @@
 """File choosers and message boxes. Choosers remember the last folder."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from syntrace.analysis.io.files import file_name
 
@@ -59,6 +59,16 @@ def ask(parent: QWidget, text: str, actions: Sequence[str], neither: str = "Canc
     box.addButton(neither, QMessageBox.ButtonRole.RejectRole)
     box.exec()
     return next((each for b, each in buttons.items() if b is box.clickedButton()), neither)
+
+
+def ask_name(parent: QWidget, title: str, on_name: Callable[[str], object], name: str = "") -> None:
+    dialog = QInputDialog(parent)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText("Name:")
+    dialog.setTextValue(name)
+    dialog.textValueSelected.connect(on_name)
+    dialog.open()
 
 
 def inform(parent: QWidget, text: str) -> None:

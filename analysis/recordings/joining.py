@@ -22,7 +22,7 @@ from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.recordings.placing import place
 from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.recordings.recording import Contents, Recording
-from syntrace.analysis.recordings.word_trials import place_words
+from syntrace.analysis.recordings.word_trials import Placed, place_words
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stimuli.items import Item
 
@@ -82,12 +82,7 @@ def matched(
     recording: Recording, stored: Contents, item_ids: Sequence[str], items: Sequence[Item]
 ) -> tuple[Match, list[str]]:
     """By word, if the trials are words or are cut into them; with notes on that."""
-    if stored.averaged or not item_ids:
-        match, items = match_all(stored.trial_ids, recording.participant), ()
-    elif stored.id_fault:
-        raise InputError(stored.id_fault)
-    else:
-        match = match_trials(stored.trial_ids, item_ids, recording.loose_ids)
+    match = matched_by_item(recording, stored, item_ids)
     role = recording.cut.role if recording.cut else ""
     if placed := place_words(recording, stored, match, items):
         if role:
@@ -95,13 +90,24 @@ def matched(
                 f"Each trial in {recording.path} is a word already, so it cannot be cut at {role}. "
                 "Cut at the event itself; or, if a trial is a sentence, say that it is an item."
             )
-        at = placed.positions
-        words = match.into_words(lambda _, n: [at[n]] if n in at else [], placed.faults)
-        return words, placed.notes
+        return split_into_words(match, placed), placed.notes
     if role == EVERY_WORD:
         lengths = {item.id: len(item.words) for item in items}
         return match.into_words(lambda item, _: range(1, lengths.get(item, 0) + 1), {}), []
     return match, []
+
+
+def matched_by_item(recording: Recording, stored: Contents, item_ids: Sequence[str]) -> Match:
+    if stored.averaged or not item_ids:
+        return match_all(stored.trial_ids, recording.participant)
+    if stored.id_fault:
+        raise InputError(stored.id_fault)
+    return match_trials(stored.trial_ids, item_ids, recording.loose_ids)
+
+
+def split_into_words(match: Match, placed: Placed) -> Match:
+    at = placed.positions
+    return match.into_words(lambda _, trial: [at[trial]] if trial in at else [], placed.faults)
 
 
 def _cuttable(

@@ -41,6 +41,10 @@ class Match:
         return Counter(self.item_of(name) for name, own in self.trials.items() for _ in own)
 
     @cached_property
+    def repeated_items(self) -> set[str]:
+        return set(map(self.item_of, self.repeated))
+
+    @cached_property
     def lost_items(self) -> dict[str, str]:
         """Why an item that has trials has no usable one."""
         reasons = dict(self.unplaced) | {self.item_of(n): why for n, why in self.lost.items()}

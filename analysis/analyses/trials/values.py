@@ -53,7 +53,7 @@ def value_source(
     used = [[given.get(key, "") for key in own] for own in keys]
 
     def load(some: Sequence[Participant]) -> list[np.ndarray]:
-        return _values(study, predictor, some)
+        return values_of(study, predictor, some)
 
     return ValueSource(digest([predictor.qualified, predictor.categorical, missing, used]), load)
 
@@ -70,7 +70,7 @@ def doubtful_in(
         )
     if predictor.origin == "item" or not (predictor.editable and people):
         return []  # the Stimuli panel asks about its own
-    each = _values(study, predictor, people)
+    each = values_of(study, predictor, people)
     if predictor.level == "participant":
         each = [own[:1] for own in each]
     return list(_doubtful(np.concatenate(each).tobytes(), decided))
@@ -81,7 +81,7 @@ def _doubtful(numbers: bytes, decided: tuple[float, ...]) -> tuple[float, ...]:
     return tuple(doubtful_codes(np.frombuffer(numbers).tolist(), decided))
 
 
-def _values(
+def values_of(
     study: TrialsStudy, predictor: Predictor, people: Sequence[Participant]
 ) -> list[np.ndarray]:
     origin, column = predictor.origin, predictor.column

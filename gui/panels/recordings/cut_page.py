@@ -9,7 +9,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.recordings.amplitudes import Moment, Swings
-from syntrace.analysis.recordings.choices import Channels, Cut, time_column
+from syntrace.analysis.recordings.choices import EVERY_WORD, Channels, Cut, time_column
 from syntrace.analysis.recordings.draft import Draft
 from syntrace.analysis.recordings.joining import join
 from syntrace.analysis.recordings.matching import match_trials
@@ -19,7 +19,9 @@ from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.scans import Scans
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.sensors import sensor_layout
-from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.own_words import ONSET
+from syntrace.analysis.study.enrolment import onsets_for
+from syntrace.analysis.study.state import BaseStudy
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.recordings.controls import TickList, tick_box
 from syntrace.gui.panels.recordings.page import DraftDialog, Page, draw_trial
@@ -42,8 +44,8 @@ class Look:
 class CutPage(Page[Look]):
     title = "Epochs"
     purpose = (
-        "Cut an epoch at each chosen word. Each event, or time 0 of each trial, is taken for the "
-        "start of the sentence's sound. Trials that are cut already can stay as they are."
+        "Cut an epoch at each event; or, where an event starts a sentence's sound, at chosen words "
+        "or at every word. Trials that are cut already can stay as they are."
     )
 
     def __init__(self, guide: DraftDialog) -> None:
@@ -70,9 +72,9 @@ class CutPage(Page[Look]):
         self.lay_out(choices, column(self.chart, self.amplitudes, self.summary))
 
     def look(self) -> Callable[[Progress], Look]:
-        draft, items, folder = self.draft, self.guide.session.items, self.guide.session.folder
+        draft, study, folder = self.draft, self.guide.session.study, self.guide.session.folder
         assert folder
-        return lambda progress: _look(draft, items, folder.scans, progress)
+        return lambda progress: _look(draft, study, folder.scans, progress)
 
     def show_look(self, look: Look) -> str:
         draft = self.draft
@@ -83,6 +85,8 @@ class CutPage(Page[Look]):
         self.cutting.setEnabled(not look.continuous)
         self._details.setEnabled(draft.cut is not None)
         offered = {role: time_column(role) for role in (*self._timed_roles(), *draft.roles) if role}
+        if EVERY_WORD in draft.roles or ONSET in self.guide.session.study.own_words.columns:
+            offered[EVERY_WORD] = "Every word, by its onset"
         self.roles.show_values({"": "The event itself", **offered}, draft.roles)
         self.chart.show_nothing(True)
         if look.shown:
@@ -109,7 +113,7 @@ class CutPage(Page[Look]):
         self.change(cut=cut)
 
 
-def _look(draft: Draft, items: ItemTable, scans: Scans, progress: Progress) -> Look:
+def _look(draft: Draft, study: BaseStudy, scans: Scans, progress: Progress) -> Look:
     look, told = Look(), []
     try:
         stored, look.kinds = (run := Run(draft.example)).contents, run.kinds
@@ -127,12 +131,12 @@ def _look(draft: Draft, items: ItemTable, scans: Scans, progress: Progress) -> L
         alone = replace(draft, files=draft.files[:1])
         for recording, _ in progress.each(alone.recordings()):
             role = recording.cut.role if recording.cut else ""
-            onsets = items.numbers(time_column(role)) if role else {}
-            ids = list(onsets) if role else [item.id for _, item in items.chosen()]
+            items, onsets = [item for _, item in study.items.chosen()], onsets_for(study, recording)
+            ids = [item.id for item in items]
             if not (role or match_trials(stored.trial_ids, ids, loose=True).trials):
-                ids = [*filter(None, dict.fromkeys(stored.trial_ids))]  # the items may come later
+                ids, items = [], []  # they may come later
             loose = recording.changed(loose_ids=True)
-            participant = join(loose, stored, ids, space, onsets, swings_of)
+            participant = join(loose, stored, ids, space, onsets, swings_of, items)
             match = replace(participant.match, missing=(), unmatched=(), lookalikes={})
             epochs = counted(sum(map(len, match.trials.values())), "epoch")
             details = [*participant.rejections(), *match.details(3)]

@@ -31,7 +31,7 @@ class MatchGrid(Chart):
         if not (names and items):
             return
         rows = [
-            [name, item, len(match.trials.get(item, ())) if match else "", _state(match, item)]
+            [name, item, match.items[item] if match else "", _state(match, item)]
             for name, match in self._people
             for item in items
         ]
@@ -41,9 +41,11 @@ class MatchGrid(Chart):
         states = np.array([[*STATES].index(str(row[3])) for row in rows]).reshape(len(names), -1)
         sides, limits = (Side("Item", items), Side("", names)), (0, len(STATES) - 1)
         plot.heat(states, *sides, "State", limits, palette=[*STATES.values()], bar=False)
+        by_word = any(match and match.by_word for match in matches)
         for number, (state, colour) in enumerate(STATES.items()):
             if number < 3 or number in states:
-                plot.explained[state] = Style(colour, symbol="s")
+                told = "one trial a word" if by_word and not number else state
+                plot.explained[told] = Style(colour, symbol="s")
         self.show_plot(plot)
 
     def hover(self, position: QPointF) -> str:
@@ -53,16 +55,16 @@ class MatchGrid(Chart):
             return ""
         (name, match), item = self._people[row], self.items_shown[column]
         told = _state(match, item)
-        if match and item in match.trials:
-            told = counted(len(match.trials[item]), "trial")
-        return f"{name}, item {item}: {match.lost.get(item, told) if match else told}"
+        if match and item in match.items:
+            told = counted(match.items[item], "trial")
+        return f"{name}, item {item}: {match.lost_items.get(item, told) if match else told}"
 
 
 def _state(match: Match | None, item: str) -> str:
     if match is None:
         return "not read"
-    if item in match.trials:
-        return "repeated" if len(match.trials[item]) > 1 else "one trial"
+    if item in match.items:
+        return "repeated" if item in match.repeated_items else "one trial"
     if item in match.unshown:
         return "in another list"
-    return "left out" if item in match.lost else "missing"
+    return "left out" if item in match.lost_items else "missing"

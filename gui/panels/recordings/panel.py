@@ -7,8 +7,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
 from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
+from syntrace.analysis.analyses.rsa.limits import rsa_problem
 from syntrace.analysis.analyses.rsa.run_cost import RunCost, run_cost
 from syntrace.analysis.analyses.rsa.step import RSA
+from syntrace.analysis.analyses.trials.participants import only_of, participants_table
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.draft import Draft, read_alike
@@ -24,25 +26,25 @@ from syntrace.analysis.recordings.reading import Run, kind_of
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
-from syntrace.analysis.study.enrolment import ENROLMENT_COLUMNS, NO_ITEMS, Enrolment
+from syntrace.analysis.study.enrolment import NO_ITEMS, Enrolment
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.panels.recordings.covariates_menu import CovariatesButton
 from syntrace.gui.panels.recordings.grid import MatchGrid
 from syntrace.gui.panels.recordings.guide import Guide
+from syntrace.gui.panels.recordings.participant_table import ParticipantTable
+from syntrace.gui.panels.recordings.predictors_view import PredictorsView
 from syntrace.gui.panels.recordings.space_form import MESH_FILES, MESH_TITLE
 from syntrace.gui.panels.recordings.word_times_dialog import WordTimesDialog
 from syntrace.gui.relinking import relink
-from syntrace.gui.row_table import PROBLEM_COLOURS
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import (
     button,
-    fill_table,
     label,
     menu_button,
     named,
-    read_only_table,
     row,
     tooltip,
 )
@@ -82,17 +84,12 @@ class RecordingsPanel(Panel):
         }
         self.mesh = menu_button("", meshes)
         self.export = button("Export…", self._export, "Save this table")
-        self.table = read_only_table(ENROLMENT_COLUMNS)
+        self.table = ParticipantTable(session, self.notice)
+        self.covariates = CovariatesButton(session, self.table, self.notice)
         self.table.itemSelectionChanged.connect(self._show_details)
         self.details = named(QPlainTextEdit(readOnly=True), "Details")
         self.join = button("Join the ids that differ only in spelling", self._join)
         self.match = button("Match the ids…", self._match, "Say which item each trial is")
-        self.include = button(
-            "Include anyway",
-            self._include,
-            "Count the selected participants, or all, although they have few items",
-        )
-        self.leave_out = button("Leave out again", self._leave_out, "For having few items")
         self.relink = button(
             "Relink…", partial(relink, self, session), "Choose the folder that the files are in now"
         )
@@ -101,14 +98,17 @@ class RecordingsPanel(Panel):
         self.views = QTabWidget(documentMode=True)
         self.views.addTab(self.table, "Participants")
         self.views.addTab(self.grid, "Participants × items")
+        self.predictors = PredictorsView(self)
+        self.views.addTab(self.predictors, "Predictors")
+        self.views.currentChanged.connect(lambda _: self.outdate())
         self.outlook = label(wrap=True)
         self._cost = Request[RunCost](self, "Estimating the run")
         buttons = (self.add_folder, self.add_files, self.word_times, self.options, self.remove)
-        self.body.addLayout(row(*buttons, None, self.mesh, self.export))
+        self.body.addLayout(row(*buttons, self.covariates, None, self.mesh, self.export))
         self.body.addWidget(self.views, 1)
         self.details.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 10)
         self.body.addWidget(self.details)
-        remedies = (self.match, self.join, self.include, self.leave_out, self.relink)
+        remedies = (self.match, self.join, self.relink)
         self.body.addLayout(row(self.outlook, *remedies))
         self.follow(session.standing_changed)
 
@@ -117,13 +117,12 @@ class RecordingsPanel(Panel):
         mesh = self.session.study.mesh
         self.mesh.setText(f"Mesh: {'from a file' if mesh else 'fsaverage'}")
         self.mesh.setToolTip(tooltip(str(mesh or "The surface that the sources lie on")))
-        fill_table(self.table, [each.summary() for each in self._enrolments])
-        for place, each in enumerate(self._enrolments):
-            cell = self.table.item(place, len(ENROLMENT_COLUMNS) - 1)
-            warned = each.participant and each.participant.contents.warnings
-            if cell and (each.at_fault or each.left_out or warned):
-                for role, colour in PROBLEM_COLOURS.items():
-                    cell.setData(role, colour)
+        self.table.show_people(self._enrolments)
+        self.covariates.setEnabled(bool(self._enrolments))
+        on_predictors = self.views.currentWidget() is self.predictors
+        self.details.setVisible(not on_predictors)
+        if on_predictors:
+            self.predictors.refresh()
         self.export.setEnabled(bool(self._enrolments))
         self.join.setVisible(any(map(_has_unjoined_lookalikes, self._enrolments)))
         self.match.setVisible(any(map(_hardly_matches, self._enrolments)))
@@ -133,6 +132,8 @@ class RecordingsPanel(Panel):
         people = [each.participant for each in self._enrolments]
         self.mesh.setVisible(not any(each and each.space.from_recordings for each in people))
         standing = self.session.standing
+        listed = any(each is None or each.match.has_stimuli for each in people)
+        self.views.setTabVisible(self.views.indexOf(self.grid), listed)
         self.grid.show_matches(
             [each.recording.title for each in self._enrolments],
             [item.id for _, item in standing.study.items.chosen()] if standing else [],
@@ -143,8 +144,9 @@ class RecordingsPanel(Panel):
 
     def _show_outlook(self) -> None:
         standing, threads = self.session.standing, self.session.threads
-        usable = (each for each in self._enrolments if not (each.problem or each.left_out))
-        ready = [each.participant for each in usable if each.participant]
+        usable = (each for each in self._enrolments if not (rsa_problem(each) or each.left_out))
+        # The estimate is of a searchlight, which a single channel cannot have.
+        ready = [e.participant for e in usable if e.participant and len(e.participant.vertices) > 1]
         if not (standing and ready):
             self.outlook.setText("")
             return
@@ -198,9 +200,9 @@ class RecordingsPanel(Panel):
         self.session.jobs.start("Looking at the recordings", work, take, self.notice.fail)
 
     def _edit(self) -> None:
-        if self._selected() or read_alike(self.session.study.recordings):
+        if self.table.selected() or read_alike(self.session.study.recordings):
             self.notice.say("")
-            self._change(self._selected() or self._enrolments)
+            self._change(self.table.selected() or self._enrolments)
         else:
             self.notice.say(_UNLIKE, "warning")
 
@@ -237,26 +239,27 @@ class RecordingsPanel(Panel):
         self.table.selectRow(place)
         self.session.selection.item.set(self.grid.items_shown[column])
 
-    def _selected(self) -> list[Enrolment]:
-        places = sorted({index.row() for index in self.table.selectedIndexes()})
-        return [self._enrolments[place] for place in places if place < len(self._enrolments)]
-
     def _show_details(self) -> None:
-        selected = self._selected()
+        selected = self.table.selected()
         self.remove.setEnabled(bool(selected))
         self.options.setEnabled(bool(self._enrolments))
-        self.include.setVisible(bool(self._with_few_items(left_out=True)))
-        self.leave_out.setVisible(bool(self._with_few_items(left_out=False)))
         shown = selected or self._enrolments
         told = [self._describe(each, bool(selected)) for each in shown if each.problem != NO_ITEMS]
         if len(told) < len(shown):
             told.append(NO_ITEMS)
-        fine = "Each item has exactly one trial in every participant." if shown else _NEED
+        matches = [each.participant.match for each in shown if each.participant]
+        fine = "Every trial counts. Its columns are under Predictors." if shown else _NEED
+        if matches and matches[0].has_stimuli:
+            fine = "Each item has exactly one trial in every participant."
+            if matches[0].by_word:
+                fine = "Each trial is a word, and has its place in its sentence."
         self.details.setPlainText("\n".join(filter(None, told)) or fine)
 
     def _describe(self, each: Enrolment, fully: bool) -> str:
         name, standing = each.recording.participant, self.session.standing
         lines = [text for text in (each.problem, each.note) if text]
+        if each.left_out and not each.admission.unticked:
+            lines.append("Tick the name to include it anyway.")
         if each.participant:
             lines += each.participant.contents.warnings
             lines += each.participant.match.details(_LISTED_IDS if fully else 6)
@@ -277,25 +280,12 @@ class RecordingsPanel(Panel):
         recordings = (each.changed(loose_ids=True) if each in alike else each for each in present)
         self.session.edit("Join ids", recordings=tuple(recordings))
 
-    def _with_few_items(self, *, left_out: bool) -> list[str]:
-        shown = self._selected() or self._enrolments
-        return [e.recording.participant for e in shown if e.note and e.left_out == left_out]
-
-    def _include(self) -> None:
-        names = {*self.session.study.included_anyway, *self._with_few_items(left_out=True)}
-        self.session.edit("Include participants", included_anyway=sorted(names))
-
-    def _leave_out(self) -> None:
-        names = {*self.session.study.included_anyway} - {*self._with_few_items(left_out=False)}
-        self.session.edit("Leave participants out", included_anyway=sorted(names))
-
     def _remove(self) -> None:
-        gone = {each.recording for each in self._selected()}
+        gone = {each.recording for each in self.table.selected()}
         kept = tuple(each for each in self.session.study.recordings if each not in gone)
         self.table.clearSelection()
-        names = {each.participant for each in kept}  # a later namesake must not inherit the choice
-        included = [name for name in self.session.study.included_anyway if name in names]
-        self.session.edit("Remove recordings", recordings=kept, included_anyway=included)
+        forgotten = only_of(self.session.study, {each.participant for each in kept})
+        self.session.edit("Remove recordings", recordings=kept, **forgotten)
 
     def _choose_mesh(self) -> None:
         if path := dialogs.open_file(self, MESH_TITLE, MESH_FILES):
@@ -308,8 +298,8 @@ class RecordingsPanel(Panel):
             )
 
     def _export(self) -> None:
-        rows = [each.summary() for each in self._enrolments]
-        export_table(self.session.jobs, self.notice, "recordings", ENROLMENT_COLUMNS, rows)
+        columns, rows = participants_table(self.session.study, self._enrolments)
+        export_table(self.session.jobs, self.notice, "participants", columns, rows)
 
 
 def _place(recording: Recording) -> object:

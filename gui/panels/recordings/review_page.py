@@ -102,6 +102,8 @@ class ReviewPage(Page[Look]):
         example, enrolments = self.draft.example, look.enrolments
         self.recordings, self.items = [each.recording for each in enrolments], look.items
         self.sentences = look.sentences
+        if enrolments and self.make_items.isChecked() and not look.items:  # the trials have no ids
+            self.make_items.hide()
 
         def named(file: Recording, name: str) -> str:
             value = getattr(file, name)

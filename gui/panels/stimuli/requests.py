@@ -3,9 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QWidget
-
 from syntrace.analysis.core.errors import InputError
 from syntrace.gui.jobs import Jobs
 
@@ -33,13 +30,3 @@ def compute(
         (on_failed or jobs.failed.emit)(str(error))
     else:
         on_done(result)
-
-
-def ask_name(parent: QWidget, title: str, on_name: Callable[[str], object], name: str = "") -> None:
-    dialog = QInputDialog(parent)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setWindowTitle(title)
-    dialog.setLabelText("Name:")
-    dialog.setTextValue(name)
-    dialog.textValueSelected.connect(on_name)
-    dialog.open()

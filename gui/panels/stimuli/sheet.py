@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli import editing, pasting
 from syntrace.gui.copying import copy_cells
+from syntrace.gui.dialogs import ask_name
 from syntrace.gui.panels.stimuli.model import TICK, ItemModel
 from syntrace.gui.panels.stimuli.pinned import PinnedColumns
-from syntrace.gui.panels.stimuli.requests import ask_name
 from syntrace.gui.row_table import Index
 
 Keys = QKeySequence.StandardKey

@@ -12,8 +12,8 @@ from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.regions import CRITICAL, region_words
 from syntrace.analysis.stimuli.roles import ROLE_MEANINGS, STANDARD_ROLES, role_name, spans
 from syntrace.gui import tints
+from syntrace.gui.dialogs import ask_name
 from syntrace.gui.panels.stimuli.model import ItemModel
-from syntrace.gui.panels.stimuli.requests import ask_name
 from syntrace.gui.widgets import label, menu_text, row, tooltip
 
 THIS_ITEM, ITEMS_LIKE_IT, SELECTED_ITEMS = range(3)

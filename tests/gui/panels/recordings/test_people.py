@@ -19,11 +19,11 @@ def test_someone_with_few_items_is_included_and_left_out_again(hands, choose, tm
     panel = hands.root.recordings
     assert panel.table.item(2, 8).text() == "Left out: 5 items, where others have 40"
     assert len(hands.session.standing.enrolled("")) == 2
-    hands.click(panel.include)
+    hands.click_row(panel.table, 2)
     hands.settle()
     assert len(hands.session.standing.enrolled("")) == 3
-    assert not panel.include.isVisible()
-    hands.click(panel.leave_out)
+    assert panel.table.item(2, 8).text() == "Included: 5 items, where others have 40"
+    hands.click_row(panel.table, 2)
     hands.settle()
     assert len(hands.session.standing.enrolled("")) == 2
 
@@ -66,12 +66,12 @@ def test_options_overwrite_nobodys_choices_unless_they_are_selected(hands, tmp_p
     panel = hands.root.recordings
     hands.click(panel.options)
     assert "different choices" in panel.notice.text()
-    hands.click_row(panel.table, 1)
+    hands.click_row(panel.table, 1, 1)
     hands.click(panel.options)
     guide = hands.dialog(Guide)
     step(hands, guide, 5)
     assert hands.session.study.recordings == study.recordings
-    hands.click_row(panel.table, 0)
+    hands.click_row(panel.table, 0, 1)
     hands.click(panel.options)
     step(hands, hands.dialog(Guide), 5)
     assert hands.session.study.recordings == study.recordings  # the first stays in its row

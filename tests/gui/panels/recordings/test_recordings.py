@@ -188,7 +188,7 @@ def test_items_come_from_everyones_trials_with_no_false_alarm(hands, choose, tmp
         epochs.save(tmp_path / f"{name}-epo.fif")
     guide, panel = open_guide(hands, choose, tmp_path), hands.root.recordings
     step(hands, guide, 5)
-    assert column_of(panel.table, 8) == ["Waiting for items"] * 2
+    assert column_of(panel.table, 8) == ["Ready"] * 2
     assert "No item matches" not in panel.details.toPlainText()
     assert not panel.match.isVisible()
     hands.accept(hands.dialog())
