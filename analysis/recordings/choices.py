@@ -144,7 +144,8 @@ class Cut(Settings, frozen=True):
     baseline_before: Literal["sentence", "word"] = setting(
         "sentence",
         "Baseline before the",
-        "ERPs mostly take it just before the word that is cut at.",
+        "ERPs mostly take it just before the word that is cut at. Where each event is a word, "
+        "it always lies there.",
     )
     rate_hz: float = setting(
         200.0,

@@ -3,6 +3,7 @@
 It looks at the rows as the file holds them, since an inverse or a reference would spread a NaN.
 """
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +23,10 @@ class Screen:
 
     def passes(self, trial: np.ndarray) -> bool:
         """Whether the rows hold a signal, with no NaN or infinity in the samples."""
+        if trial.size == 1:  # a trial's only value may be 0 like any other
+            return math.isfinite(trial.item())
         gaps = ~np.isfinite(trial[:, self._samples]).all(axis=1)[self._rows]
         flat = _constant(trial)[self._rows] & ~gaps
-        if trial.size == 1:  # a trial's only value may be 0 like any other
-            flat[:] = False
         if (gaps | flat).all():  # one sample, or one mean for the whole period, never varies
             flat &= trial[self._rows, 0] == 0
         if (gaps | flat).all():  # rejected trials are often saved so, and say nothing of the rows

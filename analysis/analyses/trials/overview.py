@@ -27,7 +27,7 @@ class Described(NamedTuple):
     @property
     def cells(self) -> list[str]:
         own = self.predictor
-        kind = "Names" if own.is_label else "Categories" if own.categorical else "Numbers"
+        kind = "Labels" if own.is_label else "Categories" if own.categorical else "Numbers"
         return [own.name, own.level.capitalize(), kind, self.problem or self.values]
 
     @property

@@ -35,6 +35,7 @@ class Predictor:
     column: str
     origin: Level  # whose column it is
     editable: bool = True  # whether the user may say that it is of the other kind
+    names_people: bool = False  # each has a level of their own
 
     @property
     def qualified(self) -> str:
@@ -42,8 +43,8 @@ class Predictor:
 
     @property
     def is_label(self) -> bool:
-        """It names things, such as words, in too many levels to model."""
-        return len(self.levels) > MOST_LEVELS
+        """It names things, such as words or people, and so cannot be modelled."""
+        return self.names_people or len(self.levels) > MOST_LEVELS
 
 
 def predictors_of(
@@ -183,7 +184,9 @@ def _column(
 ) -> Predictor:
     if not holds_categories(name, origin, texts, study.column_kinds):
         return Predictor(name, level, False, (), name, origin)
-    return Predictor(name, level, True, _levels(study, name, origin, texts), name, origin)
+    levels = _levels(study, name, origin, texts)
+    each_their_own = level == "participant" and len(levels) == len(texts) > 2
+    return Predictor(name, level, True, levels, name, origin, names_people=each_their_own)
 
 
 def _levels(study: TrialsStudy, name: str, origin: Level, texts: Iterable[str]) -> tuple[str, ...]:

@@ -257,7 +257,8 @@ class RecordingsPanel(Panel):
 
     def _describe(self, each: Enrolment, fully: bool) -> str:
         name, standing = each.recording.participant, self.session.standing
-        lines = [text for text in (each.problem, each.note) if text]
+        note = "Left out by choice." if each.admission.unticked else each.note
+        lines = [text for text in (each.problem, note) if text]
         if each.left_out and not each.admission.unticked:
             lines.append("Tick the name to include it anyway.")
         if each.participant:
@@ -298,6 +299,9 @@ class RecordingsPanel(Panel):
             )
 
     def _export(self) -> None:
+        if self.views.currentWidget() is self.predictors:
+            self.predictors.export(self.notice)
+            return
         columns, rows = participants_table(self.session.study, self._enrolments)
         export_table(self.session.jobs, self.notice, "participants", columns, rows)
 

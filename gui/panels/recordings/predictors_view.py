@@ -10,10 +10,11 @@ from syntrace.analysis.analyses.trials.overview import (
     deciding,
     describe_predictors,
 )
+from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.row_table import RowTable
-from syntrace.gui.widgets import button, label, row, stack
+from syntrace.gui.widgets import Notice, button, label, row, stack
 
 _ABOUT = (
     "Numbers have a slope, and categories are compared with each other. Select a column of "
@@ -45,6 +46,10 @@ class PredictorsView(QWidget):
             self._rows = found
             self.table.show_rows(len(found), lambda n: found[n].cells, lambda n: found[n].problem)
             self._offer()
+
+    def export(self, notice: Notice) -> None:
+        rows = [each.cells for each in self._rows]
+        export_table(self._session.jobs, notice, "predictors", PREDICTOR_COLUMNS, rows)
 
     @property
     def _chosen(self) -> Described | None:
