@@ -4,10 +4,13 @@ import mne
 import numpy as np
 import pytest
 from lab_making import cap_info
+from making import command
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
 from trial_making import ITEMS, WORDS, planned, trials_with
 
+from syntrace.analysis import api
+from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.analyses.rsa.sources import BrainSources, offered_measures
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.analyses.rsa.tasks import Cohorts, rsa_tasks
@@ -105,3 +108,28 @@ def test_a_sentence_is_cut_at_every_word_or_at_one(tmp_path):
     at_one = recording.changed(cut=cut.model_copy(update={"role": ""}), word_region="critical")
     [own] = trial_source(planned(tmp_path, [at_one]), "", ["Length"]).load()
     assert own.values["Length"].tolist() == [LETTERS[f"{item}#3"] for item in "abcde"]
+
+
+def test_a_group_is_tested_over_words_and_the_report_says_how(tmp_path):
+    ids, positions = [item for item, *_ in WORDS], [at for _, at, _ in WORDS]
+    people = [trials_with(tmp_path, name, id=ids, word_pos=positions) for name in "pqr"]
+    plan = planned(
+        tmp_path,
+        people,
+        own_words=OWN,
+        tested=("kind",),
+        controls=("size",),
+        excluded=("q",),
+        searchlight={"radius_mm": 60, "radius_ms": 10, "noise": "none"},
+        item_test={"shuffles": 20},
+    )
+    StudyFolder(tmp_path / "study").save(plan.study)
+    assert command("run", tmp_path / "study") == 0
+    study = api.Study(tmp_path / "study")
+    assert set(study.status().query("step == 'rsa'")["participant"]) == {"p", "r"}
+    assert len(study.result("model rdms", measures=["kind"])["rdms"]) == len(WORDS) ** 2
+    out = tmp_path / "report"
+    assert command("report", tmp_path / "study", "--out", out, "--sections", "methods") == 0
+    page = next(out.glob("*.html")).read_text("utf-8")
+    for told in ("q was left out by choice", "used 24 words", "a same-or-different model"):
+        assert told in page

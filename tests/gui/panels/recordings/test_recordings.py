@@ -93,7 +93,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     untick(hands, guide.trials.keep_log, "kind", "question")
     assert cells_of(guide.trials.table)[-1][:3] == ["12", "filler", "11.5000"]
     assert guide.trials.join.visibleRegion().boundingRect() == guide.trials.join.rect()
-    assert after_tab(guide.trials.join) is guide.trials.table
+    assert after_tab(guide.trials.words.sets) is guide.trials.table
     step(hands, guide)
 
     hands.click(guide.cut.word_times)
