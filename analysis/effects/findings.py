@@ -52,7 +52,7 @@ def _scope(group: Group) -> str:
 
 def _peak(results: EffectResults) -> str:
     group, peak = results.tested, results.leading
-    text = f"The cluster with that p peaks in {peak.peak_region} at {peak.peak_ms:g} ms"
+    text = f"The cluster with that p peaks in {peak.peak_region} at {round(peak.peak_ms, 1):g} ms"
     if isinstance(group, Slopes):
         size = group.size_at(*group.strongest)
         if group.values.size == 1:

@@ -77,7 +77,7 @@ class Shown:
     def when(self, sample: int) -> str:
         if self.source == MASS:
             return "all times"
-        return f"{self.map.times_ms[sample]:g} ms" if len(self.map.times_ms) > 1 else ""
+        return f"{round(self.map.times_ms[sample], 1):g} ms" if len(self.map.times_ms) > 1 else ""
 
     def overlay(self, results: EffectResults | None, samples: int | list[int]) -> Overlay:
         """Of one time, or of a film's several."""

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from syntrace.analysis.core.settings import Settings, setting
 from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.stimuli.categories import CONDITION
 
 Term = tuple[str, ...]  # a predictor's name, or those of an interaction
 _Interaction = Annotated[Term, Field(min_length=2, max_length=4)]
@@ -61,7 +62,7 @@ class Regression(Settings, frozen=True):
 
     def name_of(self, term: Term) -> str:
         """No two tests of a study may share it."""
-        columns = ", ".join(name for name in term if name in self.levels)
+        columns = ", ".join(name for name in term if name in self.levels and name != CONDITION)
         name = f"{self.described(term)} in {columns}" if columns else self.described(term)
         return f"{name}, {self.label}" if self.label else name
 

@@ -54,7 +54,10 @@ def slope_plot(results: EffectResults, row: int, sample: int) -> Plot:
 def estimate_overlay(results: EffectResults, sample: int) -> Overlay:
     """On one scale for all times. A cortex cannot mark clusters, so it shows nothing else."""
     group, values = regressed(results), regressed(results).estimates
-    inside, title = group.inside, f"{group.times_ms[sample]:g} ms" if values.shape[1] > 1 else ""
+    inside, title = (
+        group.inside,
+        f"{round(group.times_ms[sample], 1):g} ms" if values.shape[1] > 1 else "",
+    )
     if inside.any() and not results.space.from_recordings:
         values = np.where(inside, values, np.nan)
         title = ", ".join(filter(None, ["Significant clusters", title]))

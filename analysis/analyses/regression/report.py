@@ -64,9 +64,9 @@ def _exhibit(results: EffectResults, marginal_p: float) -> Exhibit:
     if group.values.size > 1:
         place = results.space.describe(results.vertices[row])
         caption += (
-            f" at the strongest point ({place}, {group.times_ms[sample]:g} ms), which is drawn. It "
-            "was chosen from these data, so its size tends to be too large, and its interval is "
-            f"not corrected. {table_key(group)} {CAUTION}"
+            f" at the strongest point ({place}, {group.times_ms[sample]:z.0f} ms), which is "
+            "drawn. It was chosen from these data, so its size tends to be too large, and its "
+            f"interval is not corrected. {table_key(group)} {CAUTION}"
         )
     else:
         caption += "."

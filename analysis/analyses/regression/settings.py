@@ -26,9 +26,10 @@ class RegressionSettings(Settings, frozen=True):
         within = [name for name in model.names if name not in apart]
         products = ([name for name in term if name in within] for term in model.interactions)
         columns = [*within, *dict.fromkeys(" × ".join(own) for own in products if len(own) > 1)]
+        named = " and ".join(filter(None, [", ".join(columns), "an intercept"]))
         sentences = [
-            f"Each participant's {rows} were regressed{where} on an intercept"
-            f"{''.join(f', {name}' for name in columns)}, by least squares (Smith and Kutas 2015)."
+            f"Each participant's {rows} were regressed{where} on {named}"
+            ", by least squares (Smith and Kutas 2015)."
         ]
         if model.start_ms is not None or model.end_ms is not None:
             period = model.start_ms, model.end_ms

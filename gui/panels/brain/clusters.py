@@ -126,7 +126,7 @@ def _cells(cluster: dict[str, Any], columns: Iterable[str], marginal_p: float) -
         "cluster": str(cluster["cluster"]),
         "verdict": "significant" if cluster["significant"] else verdict,
         "effect_size": short(cluster["effect_size"]),
-        "period": f"{cluster['start_ms']:g} to {cluster['end_ms']:g}",
+        "period": f"{round(cluster['start_ms'], 1):g} to {round(cluster['end_ms'], 1):g}",
         "peak_region": cluster["peak_region"],
         "mass": short(cluster["mass"]),
         "vertices": f"{cluster['vertices']:,}",

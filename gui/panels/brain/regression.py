@@ -53,6 +53,7 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
         self.term.activated.connect(self._choose_term)
         self.place.activated.connect(lambda at: selection.vertex.set(self._places[at]))
         self._places: list[int] = []
+        self._left_out: list[str] = []
         self._offered_for: object = None
         self._drawn: Plot | None = None
         self._checking = Request[tuple[str, list[str]]](self, "Checking the predictors")
@@ -99,6 +100,7 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
             self._show(chosen, results)
             return
         self._drawing.forget()
+        self.remark.clear()
         for control in (self.term, self.place, self.angle):
             control.hide()
 
@@ -127,9 +129,10 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
             key = model, standing.study, len(standing.to_run)
             fault, warnings = self._checking.get(key, check) or ("", [])
         mild = all(warning.startswith("Left out") for warning in warnings)
-        self.warning.say(
-            fault or " ".join(warnings), "error" if fault else "info" if mild else "warning"
-        )
+        # Once there is a plot, which needs the room, mere counts go below it.
+        self._left_out = warnings if mild and chosen else []
+        text = fault or ("" if self._left_out else " ".join(warnings))
+        self.warning.say(text, "error" if fault else "info" if mild else "warning")
         self.test.setText("Update" if chosen else "Test")
         self.test.setToolTip(
             "Change this question, and run it" if chosen else "Add this question, and run it"
@@ -160,7 +163,7 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
         if space.from_recordings:
             self._places = results.vertices.tolist()
             fill(self.place, [*map(space.region, self._places)], space.region(self._places[row]))
-        when = f" at {group.times_ms[sample]:g} ms" if len(group.times_ms) > 1 else ""
+        when = f" at {round(group.times_ms[sample], 1):g} ms" if len(group.times_ms) > 1 else ""
         here = f"Here{when}: " if group.values.size > 1 else ""
         t = f"t({group.df:.3g}) = {signed(round(group.values[row, sample], 2))}"
         known = np.isfinite(group.values[row, sample])
@@ -169,7 +172,7 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
             if known
             else "the values never vary or are missing"
         )
-        self.remark.setText(f"{here}{size}.")
+        self.remark.setText(" ".join([f"{here}{size}.", *self._left_out]))
         self.remark.setToolTip(tooltip("\n\n".join([results.methods, *group.notes])))
         if self.session.results.switching or self.session.checking:
             self._drawing.hold()
@@ -235,7 +238,7 @@ class _Predicts(OneTest):
             best = results.leading
             size = f"{signed(group.effect_sizes[best.cluster - 1])} {group.unit}"
             when = (
-                f" from {best.start_ms:g} to {best.end_ms:g} ms"
+                f" from {best.start_ms:z.0f} to {best.end_ms:z.0f} ms"
                 if group.values.shape[1] > 1
                 else ""
             )

@@ -28,15 +28,20 @@ _LONGEST_MS = 60_000
 
 
 class _Levels(QWidget):
-    def __init__(self, predictor: Predictor) -> None:
+    def __init__(self, predictor: Predictor, *, titled: bool) -> None:
         super().__init__()
-        self.predictor = predictor
+        self.predictor, self.titled = predictor, titled
         self.lists: list[QComboBox] = [
             named(combo(9), f"{which} level of {predictor.name}") for which in ("First", "Second")
         ]
-        likely = sorted(predictor.levels, key=lambda level: bool(_REFERENCE.fullmatch(level)))
+        for box in self.lists:
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+            box.setMaximumWidth(170)
+        # MNE names subdivisions with slashes, and the plain conditions are the likelier pair.
+        likely = sorted(predictor.levels, key=lambda n: (bool(_REFERENCE.fullmatch(n)), "/" in n))
         self.choose((likely[0], likely[-1] if _REFERENCE.fullmatch(likely[-1]) else likely[1]))
-        stack(self, row(f"{predictor.name}:", self.lists[0], "less", self.lists[1]), margin=0)
+        title = [f"{predictor.name}:"] if titled else []
+        stack(self, row(*title, self.lists[0], "less", self.lists[1]), margin=0)
 
     @property
     def chosen(self) -> tuple[str, str]:
@@ -125,11 +130,13 @@ class RegressionForm(QWidget):
             ticks.changed.connect(self._follow)
         self.column.activated.connect(lambda _: self._follow())
         self.times.changed.connect(self.changed)
-        first = ("Conditions", self.column) if contrast else ("Predictors", self.predictors)
+        first = ("Contrast", self.column) if contrast else ("Predictors", self.predictors)
         others = "Controls", self.controls, "Interactions", self.interactions
         choices = row(*first, *others, self._groups_title, self.groups, self.times, *after)
         for ticks in (self.predictors, self.controls, self.interactions, self.groups):
             choices.setStretchFactor(ticks, 3 if ticks is self.predictors else 2)
+        self._own_levels: QHBoxLayout = row()  # of a contrast's column, beside it
+        choices.insertLayout(2, self._own_levels)
         self._levels_row: QHBoxLayout = row(None)
         self._levels_area = column(self._levels_row)
         stack(self, choices, self._levels_area, margin=0, spacing=4)
@@ -211,13 +218,15 @@ class RegressionForm(QWidget):
 
     def _show_levels(self, names: list[str]) -> None:
         wanted = {name: self._offered[name] for name in names if name in self._categories}
-        for name in [n for n, each in self.levels.items() if each.predictor != wanted.get(n)]:
-            (gone := self.levels.pop(name)).hide()
-            self._levels_row.removeWidget(gone)
-            gone.deleteLater()
+        below = {name for name in wanted if not (self._contrast and name in self.tested)}
+        for name, each in list(self.levels.items()):
+            if (each.predictor, each.titled) != (wanted.get(name), name in below):
+                self.levels.pop(name).hide()
+                each.deleteLater()
         for name in [name for name in wanted if name not in self.levels]:
-            self.levels[name] = _Levels(wanted[name])
+            self.levels[name] = _Levels(wanted[name], titled=name in below)
             for box in self.levels[name].lists:
                 box.activated.connect(lambda _: self.changed.emit())
-            self._levels_row.insertWidget(self._levels_row.count() - 1, self.levels[name])
-        self._levels_area.setVisible(bool(wanted))
+            place = self._levels_row if name in below else self._own_levels
+            place.insertWidget(max(0, place.count() - 1), self.levels[name])
+        self._levels_area.setVisible(bool(below))

@@ -69,7 +69,7 @@ def test_a_contrast_on_the_scalp(window, qtbot, study, tmp_path, monkeypatch):
     hands, panel, answer = ask(window, qtbot, study, tmp_path, DIFFERS)
     assert panel.form.levels["condition"].chosen == ("Violation", "Control")
     hands.click(panel.test)
-    hands.wait(lambda: answer.text().startswith("Yes: Violation − Control in condition averages −"))
+    hands.wait(lambda: answer.text().startswith("Yes: Violation − Control averages −"))
     hands.settle()
     assert "over one participant's 40 trials" in answer.text()
     hands.select(panel.place, "Cz")
