@@ -33,6 +33,7 @@ _TWO_PREFIXES = ("two_prefix_prefix_good", "two_prefix_prefix_bad", "two_prefix_
 _FLAGS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 
 _Record = Mapping[str, str]  # by field_name, without the blank fields
+_Numbered = tuple[int, int, _Record]  # which pair it is, and its line
 
 
 def field_name(heading: str) -> str:
@@ -41,7 +42,13 @@ def field_name(heading: str) -> str:
 
 
 def from_json(text: str, name: str, task: str) -> AgreementFile:
-    found, records = Gathering(), []
+    found = Gathering()
+    return _gather(found, *json_records(text, name, found), task)
+
+
+def json_records(text: str, name: str, found: Gathering) -> tuple[list[_Numbered], str]:
+    """The records, and what their second number counts, as in "pairs.jsonl, line"."""
+    records = []
     if isinstance(whole := _loaded(text), list):
         unit, values = "entry", [*enumerate(whole, 1)]
     else:
@@ -56,21 +63,25 @@ def from_json(text: str, name: str, task: str) -> AgreementFile:
                     "Correct it or delete it."
                 )
             records.append((nth, line, _record(fields)))
-    return _gather(found, records, f"{name}, {unit}", task)
+    return records, f"{name}, {unit}"
 
 
 def from_sentence_table(table: Table, task: str) -> AgreementFile:
+    return _gather(Gathering(), *table_records(table), task)
+
+
+def table_records(table: Table) -> tuple[list[_Numbered], str]:
     for column in SENTENCES:
         table.texts(column)  # refuses a table that lacks one
     records = [
         (nth, line, _record(dict(zip(table.columns, row, strict=True))))
         for nth, (line, row) in enumerate(zip(table.lines, table.rows, strict=True), 1)
     ]
-    return _gather(Gathering(), records, f"{table.name}, line", task)
+    return records, f"{table.name}, line"
 
 
 def _gather(
-    found: Gathering, records: Sequence[tuple[int, int, _Record]], where: str, task: str
+    found: Gathering, records: Sequence[_Numbered], where: str, task: str
 ) -> AgreementFile:
     joined = len({record.get("uid") for *_, record in records}) > 1
     for nth, line, record in records:

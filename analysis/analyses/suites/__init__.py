@@ -1,0 +1,1 @@
+"""Test suites: SyntaxGym's predictions and BLiMP's minimal pairs, for any model."""

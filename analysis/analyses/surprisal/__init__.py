@@ -1,0 +1,1 @@
+"""Word measures by sentence, by condition, and against people's data."""
