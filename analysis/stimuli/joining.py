@@ -42,9 +42,9 @@ class Joined(NamedTuple):
 
 def suggest_key(items: ItemTable, table: Table) -> tuple[str, str]:
     """The pair of columns that shares the most distinct values."""
-    theirs = {name: set(map(_loosen, table.texts(name)[:1000])) for name in table.columns[:20]}
+    theirs = {name: set(map(loose_key, table.texts(name)[:1000])) for name in table.columns[:20]}
     ours = {
-        name: {_loosen(item.cells[index]) for item in items.items[:1000]} - {""}
+        name: {loose_key(item.cells[index]) for item in items.items[:1000]} - {""}
         for index, name in enumerate(items.columns[:20])
     }
     pairs = [(own, other) for own in ours for other in theirs]
@@ -57,7 +57,7 @@ def join(items: ItemTable, table: Table, choices: JoinChoices) -> Joined:
     table = filtered(table, choices.filters)
 
     def key(cells: Iterable[str]) -> Key:
-        return tuple(map(_loosen, cells) if choices.loose else cells)
+        return tuple(map(loose_key, cells) if choices.loose else cells)
 
     groups: dict[Key, list[int]] = defaultdict(list)
     for row, cells in enumerate(zip(*(table.texts(n) for _, n in choices.keys), strict=True)):
@@ -82,8 +82,8 @@ def join(items: ItemTable, table: Table, choices: JoinChoices) -> Joined:
         report.append(f"Averaged over several rows: {averaged:,}.")
     if unmatched:
         report.append(f"Left blank: {_some(items.items[row].id for row in unmatched)}.")
-        loose_keys = {tuple(map(_loosen, group)) for group in groups}
-        if near := sum(tuple(map(_loosen, keys[row])) in loose_keys for row in unmatched):
+        loose_keys = {tuple(map(loose_key, group)) for group in groups}
+        if near := sum(tuple(map(loose_key, keys[row])) in loose_keys for row in unmatched):
             report.append(f"{near:,} would match if case and zeros were ignored.")
     wanted = set(keys)
     if unused := [" ".join(group) for group in groups if group not in wanted]:
@@ -122,7 +122,7 @@ def _column(
     return beyond_doubt(cells) if averaged else cells
 
 
-def _loosen(text: str) -> str:
+def loose_key(text: str) -> str:
     return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", text.casefold())
 
 

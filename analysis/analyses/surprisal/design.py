@@ -11,7 +11,7 @@ from syntrace.analysis.analyses.surprisal.choices import BY_POSITION, EVERY_REGI
 from syntrace.analysis.analyses.surprisal.units import Units, column_cells, units_of
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.stimuli.regions import CRITICAL, end_role, region_words
+from syntrace.analysis.stimuli.regions import CRITICAL, region_words
 from syntrace.analysis.study.state import BaseStudy
 
 MOST_LEVELS, MOST_GROUPS, MOST_POSITIONS = 8, 8, 40
@@ -44,13 +44,7 @@ class Design:
         return region_words(item, place)
 
 
-def regions_of(table: ItemTable) -> list[str]:
-    """The roles, in sentence order, less those that only end a span."""
-    ends = set(map(end_role, table.role_names))
-    return [role for role in table.role_names if role not in ends]
-
-
-def factors_of(table: ItemTable, items: Sequence[Item]) -> dict[str, list[str]]:
+def factors_among(table: ItemTable, items: Sequence[Item]) -> dict[str, list[str]]:
     """The columns that sort these items into a few kinds, each with its levels."""
     found = {}
     for name in ("condition", *table.user_columns):
@@ -82,7 +76,7 @@ def design_of(study: BaseStudy, choices: CurveChoices, liked: Sequence[str] = ()
     if not items:
         lacking = "" if region in (BY_POSITION, EVERY_REGION) else f' with the region "{region}"'
         raise InputError(f"No ticked sentence{lacking} is left. Choose other items or a region.")
-    factors = factors_of(table, items)
+    factors = factors_among(table, items)
     compare = choices.compare or _likely_compared(study, items, factors)
     split = choices.split
     if split is None:
@@ -127,8 +121,8 @@ def _places(
         longest = min(max(len(item.words) for item in items), MOST_POSITIONS)
         return ([str(position + 1) for position in range(longest)],) * 2
     if region == EVERY_REGION:
-        own = regions_of(ItemTable(tuple(items), table.user_columns))
-        return own, own
+        own = ItemTable(tuple(items), table.user_columns).role_names
+        return list(own), list(own)
     steps = range(-choices.before, choices.after + 1)
     named = {step: f"{region}{step:+}" if step else region for step in steps}
     named = {s: name for s, name in named.items() if any(region_words(x, name) for x in items)}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from syntrace.analysis.analyses.surprisal.choices import WHOLE_SENTENCE, Difference, Key, Matching
-from syntrace.analysis.analyses.surprisal.design import design_of, regions_of
+from syntrace.analysis.analyses.surprisal.design import design_of
 from syntrace.analysis.analyses.surprisal.choices import CurveChoices
 from syntrace.analysis.analyses.surprisal.units import column_cells
 from syntrace.analysis.core.errors import InputError
@@ -74,7 +74,7 @@ def suggest_labels(theirs: Sequence[str], ours: Sequence[str]) -> dict[str, str]
 
 def suggest_regions(labels: Sequence[str], items: ItemTable) -> dict[str, str]:
     """Numbers that include 0 count words from the critical one."""
-    regions = regions_of(items)
+    regions = items.role_names
     steps = {label: loose_key(label) for label in labels}
     counting = all(re.fullmatch(r"[-+]?[0-9]{1,2}", step) for step in steps.values())
     anchor = next((role for role in (CRITICAL, "MV") if role in regions), "")
