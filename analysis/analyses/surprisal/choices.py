@@ -51,6 +51,10 @@ class PeopleRow(Settings, frozen=True):
     value: FiniteFloat
     rows: int = 1  # of the file, that were averaged
 
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, [*self.labels, self.place, self.word]))
+
 
 class PeopleData(Settings, frozen=True):
     """The values are kept in the study, and matched anew to its items as they change."""

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from syntrace.analysis.analyses.surprisal.choices import WHOLE_SENTENCE, Matching, PeopleRow
+from syntrace.analysis.analyses.surprisal.choices import WHOLE_SENTENCE, Matching, PeopleData, PeopleRow
 from syntrace.analysis.analyses.surprisal.units import column_cells
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted, listed, span
 from syntrace.analysis.io.missing_codes import code_fault, doubtful_codes
 from syntrace.analysis.io.tables import Table
+from syntrace.analysis.stimuli.filters import RowFilter, filtered
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.joining import loose_key
 from syntrace.analysis.stimuli.regions import region_words
@@ -48,8 +49,23 @@ class Joined:
             parts.append(f"No value for {counted(len(self.without_data), 'item')}: {names}.")
         return " ".join(parts)
 
+    @property
+    def warning(self) -> str:
+        places = {(m.place, *(item.id for item, _ in m.words)) for m in self.matches}
+        if len(places) == len(self.matches):
+            return ""
+        return (
+            "Several of the file's labels lead to the same words, and each gives a point of its "
+            "own. Check the labels."
+        )
 
-def people_rows(table: Table, matching: Matching) -> tuple[PeopleRow, ...]:
+
+def people_data(table: Table, matching: Matching, filters: Sequence[RowFilter] = ()) -> PeopleData:
+    rows, said = _rows(filtered(table, filters), matching), tuple(map(" ".join, filters))
+    return PeopleData(name=matching.value, file=table.name, matching=matching, rows=rows, filters=said)
+
+
+def _rows(table: Table, matching: Matching) -> tuple[PeopleRow, ...]:
     """Rows with the same labels, such as those of several readers, are averaged."""
     numbers = table.numbers(matching.value)
     for code, rows in doubtful_codes(numbers).items():

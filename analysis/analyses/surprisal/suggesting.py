@@ -57,11 +57,11 @@ def our_labels(items: ItemTable, column: str) -> list[str]:
     return _distinct(column_cells(items, items.analysed(), column))
 
 
-def suggest_labels(theirs: Sequence[str], ours: Sequence[str]) -> dict[str, str]:
+def suggest_labels(theirs: Sequence[str], ours: Sequence[str], exact: bool = False) -> dict[str, str]:
     """Those that are the same, or that alone share the parts that set them apart."""
     same = {loose_key(label): label for label in ours}
     found = {label: same[key] for label in theirs if (key := loose_key(label)) in same}
-    if len(theirs) > MOST_MAPPED or len(ours) > 10 * MOST_MAPPED:
+    if exact or len(theirs) > MOST_MAPPED or len(ours) > 10 * MOST_MAPPED:
         return found
     our_parts = {k: v for k, v in _telling(ours).items() if k not in found.values()}
     for label, parts in _telling(theirs).items():
