@@ -57,7 +57,7 @@ def test_interactions_within_units_are_those_of_statsmodels():
     found, known = contrast(means, weights), multivariate.test_mvmean(means @ weights.T)
     assert [found.f, found.p, found.df] == pytest.approx([known.statistic, known.pvalue, 10])
     rows = [(u, c // 2, c % 2, value) for (u, c), value in np.ndenumerate(means[:, :4])]
-    table = AnovaRM(pd.DataFrame(rows, columns=[*"uaby"]), "y", "u", ["a", "b"]).fit().anova_table
+    table = AnovaRM(pd.DataFrame(rows, columns=["unit", *"aby"]), "y", "unit", ["a", "b"]).fit().anova_table
     found = contrast(means[:, :4], np.kron(STEP, STEP))
     assert [found.f, found.p] == pytest.approx(list(table.loc["a:b", ["F Value", "Pr > F"]]))
 
