@@ -8,7 +8,9 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
+from syntrace.analysis.analyses.rsa.limits import check_for_rsa
 from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
+from syntrace.analysis.analyses.rsa.trial_counts import trial_counts
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.participant import Participant
@@ -83,6 +85,12 @@ class Recorded:
         filled = set.intersection(*(measure.filled() for measure in measures))
         return tuple(item for item in self.ids if item in filled)
 
+    def counts(self, measures: Sequence[Measure]) -> list[int]:
+        """The `Counts` of a fit to these, as a result's `analysed` holds them for the report."""
+        filled = set.intersection(*(measure.filled() for measure in measures))
+        items = len(self.shared_by(measures))
+        return [*trial_counts(items, self.notes, self.participant.match, filled)]
+
     def only(self, ids: Sequence[str]) -> "Recorded":
         """Those items, less the sources that are flat over them or hold NaN."""
         rows = np.flatnonzero(np.isin(self.ids, ids))
@@ -110,7 +118,7 @@ class Recorded:
 def read_recorded(
     settings: SearchlightSettings, participant: Participant, progress: Progress
 ) -> Recorded:
-    participant.check()
+    check_for_rsa(participant)
     progress.update(0, f"Reading {participant.name}")
     samples, contents = samples_to_read(settings, participant), participant.contents
     patches = patches_of(participant.space, participant.vertices, settings.patch_mm)

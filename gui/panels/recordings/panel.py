@@ -11,7 +11,6 @@ from syntrace.analysis.analyses.rsa.run_cost import RunCost, run_cost
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.recordings.choices import Band
 from syntrace.analysis.recordings.draft import Draft, read_alike
 from syntrace.analysis.recordings.finding import (
     family,
@@ -20,7 +19,7 @@ from syntrace.analysis.recordings.finding import (
     missing_parts,
     new_recordings,
 )
-from syntrace.analysis.recordings.participant import FEWEST_ITEMS, check_in_space
+from syntrace.analysis.recordings.joining import check_in_space
 from syntrace.analysis.recordings.reading import Run, kind_of
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
@@ -150,8 +149,8 @@ class RecordingsPanel(Panel):
             text = cost.describe(threads)
             if advice := ready[0].space.radius_advice(searchlight_of(standing).patch_mm):
                 text += f" {advice}"
-            if any(each.recording.band != Band() for each in ready):
-                text += " Filtering takes longer."
+            if not any(status.record for status in standing.status.values()):
+                text += " The very first run on a computer takes up to a minute more, to compile."
             self.outlook.setText(text)
 
     def choose_folder(self) -> None:
@@ -318,11 +317,7 @@ def _needs_no_choices(draft: Draft) -> bool:
 
 
 def _hardly_matches(each: Enrolment) -> bool:
-    if not each.participant:
-        return False
-    match = each.participant.match
-    few = len(match.trials) + len(match.lost) < FEWEST_ITEMS
-    return few and bool(match.unmatched and match.missing)
+    return bool(each.participant and each.participant.hardly_matches)
 
 
 def _has_unjoined_lookalikes(each: Enrolment) -> bool:
