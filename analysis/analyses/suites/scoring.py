@@ -16,6 +16,7 @@ from syntrace.analysis.analyses.suites.formulas import (
     terms_of,
 )
 from syntrace.analysis.analyses.suites.suite import Suite
+from syntrace.analysis.analyses.surprisal.values import WordValues
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.stimuli.regions import region_words
 
@@ -58,6 +59,7 @@ class Score(NamedTuple):
 class Scored:
     suite: Suite
     model: str
+    values: WordValues
     claims: Sequence[Claim]
     outcomes: Sequence[Outcome]
 
@@ -84,19 +86,19 @@ def claims_of(suite: Suite) -> list[Claim]:
 
 
 def score_suite(
-    suite: Suite, model: str, items: Sequence[Item], bits: Mapping[str, np.ndarray]
+    suite: Suite, model: str, items: Sequence[Item], surprisal: WordValues
 ) -> Scored:
-    """`bits` has each item's (words,) surprisal, by id."""
+    """`surprisal` is in bits."""
     sets: dict[str, list[Item]] = {}
     for item in items:
         sets.setdefault(item.set, []).append(item)
     claims, terms, outcomes = claims_of(suite), suite.terms(), []
     for label, own in sets.items():
-        values, fault = _values(suite, terms, own, bits)
+        values, fault = _values(suite, terms, own, surprisal.by_id)
         holds = {} if fault else {c.name: bool(evaluate(c.formula, values)) for c in claims}
         holds |= {ALL: all(holds.values())} if holds else {}
         outcomes.append(Outcome(label, own, values, holds, fault))
-    return Scored(suite, model, claims, outcomes)
+    return Scored(suite, model, surprisal, claims, outcomes)
 
 
 def _values(

@@ -1,10 +1,12 @@
 """What the user has chosen in the Surprisal workspace. Blank means chosen automatically."""
 
-from pydantic import Field, FiniteFloat
+from typing import Literal
+
+from pydantic import Field
 
 from syntrace.analysis.core.settings import Settings
 
-BY_POSITION, EVERY_REGION, WHOLE_SENTENCE = "(word position)", "(every region)", "(whole sentence)"
+BY_POSITION, EVERY_REGION = "(word position)", "(every region)"
 
 
 class CurveChoices(Settings, frozen=True):
@@ -19,50 +21,10 @@ class CurveChoices(Settings, frozen=True):
     only: tuple[str, str] | None = None  # a column and its value
 
 
-class Key(Settings, frozen=True):
-    """A column of people's data, and the column of the stimuli that it must agree with."""
-
-    theirs: str
-    ours: str
-    labels: dict[str, str] = {}  # their label to ours; others must be the same on both sides
-
-
-class Difference(Settings, frozen=True):
-    factor: str
-    level: str
-    baseline: str
-
-
-class Matching(Settings, frozen=True):
-    value: str  # their column of numbers
-    keys: tuple[Key, ...] = Field(min_length=1)
-    place: str = ""  # their column that says where in the sentence, if any
-    regions: dict[str, str] | None = None  # its labels to regions; None if they are positions
-    first_position: int = 1
-    word: str = ""  # their column of words, against which positions are checked
-    region: str = WHOLE_SENTENCE  # where there is no such column
-    difference: Difference | None = None  # if their values are effects
-
-
-class PeopleRow(Settings, frozen=True):
-    labels: tuple[str, ...]  # one for each key
-    place: str = ""
-    word: str = ""
-    value: FiniteFloat
-    rows: int = 1  # of the file, that were averaged
-
-    @property
-    def title(self) -> str:
-        return ", ".join(filter(None, [*self.labels, self.place, self.word]))
-
-
-class PeopleData(Settings, frozen=True):
-    """The values are kept in the study, and matched anew to its items as they change."""
-
-    name: str
-    file: str
-    matching: Matching
-    rows: tuple[PeopleRow, ...]
-    filters: tuple[str, ...] = ()  # in words, for the methods
+class ScatterChoices(Settings, frozen=True):
+    data: str = ""  # by its name
     measure: str = ""
     groups: str | None = None  # a column of the stimuli; blank for none
+
+
+Unit = Literal["bits", "nats"]

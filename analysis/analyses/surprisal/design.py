@@ -44,13 +44,13 @@ class Design:
         return region_words(item, place)
 
 
-def factors_among(table: ItemTable, items: Sequence[Item]) -> dict[str, list[str]]:
+def factors_among(table: ItemTable, items: Sequence[Item], most: int = MOST_LEVELS) -> dict[str, list[str]]:
     """The columns that sort these items into a few kinds, each with its levels."""
     found = {}
     for name in ("condition", *table.user_columns):
         cells = list(filter(None, column_cells(table, items, name)))
         levels = list(dict.fromkeys(cells))
-        if 1 < len(levels) <= MOST_LEVELS and (len(levels) < len(cells) or name == "condition"):
+        if 1 < len(levels) <= most and (len(levels) < len(cells) or name == "condition"):
             found[name] = levels
     return found
 
@@ -69,6 +69,23 @@ def candidates(study: BaseStudy, choices: CurveChoices, liked: Sequence[str]) ->
     elif region != BY_POSITION:
         items = [item for item in items if region_words(item, region)]
     return region, items
+
+
+def still_valid(study: BaseStudy, choices: CurveChoices, liked: Sequence[str]) -> CurveChoices:
+    """Automatic again wherever an edit has taken away what was chosen."""
+    table, usual = study.items, CurveChoices()
+
+    def keeping(name: str, valid: object) -> CurveChoices:
+        return choices if valid else choices.model_copy(update={name: getattr(usual, name)})
+
+    column, value = choices.only or ("", "")
+    there = column in table.columns and value in column_cells(table, table.analysed(), column)
+    choices = keeping("only", there)
+    choices = keeping("units", choices.units in table.columns)
+    choices = keeping("region", candidates(study, choices, liked)[1])
+    factors = factors_among(table, candidates(study, choices, liked)[1])
+    choices = keeping("compare", choices.compare in factors)
+    return keeping("split", set(choices.split or ()) <= factors.keys())
 
 
 def design_of(study: BaseStudy, choices: CurveChoices, liked: Sequence[str] = ()) -> Design:

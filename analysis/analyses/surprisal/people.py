@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntrace.analysis.analyses.surprisal.choices import PeopleData
+from syntrace.analysis.stimuli.people_data import PeopleData
 from syntrace.analysis.analyses.surprisal.correlations import Correlation, correlate
 from syntrace.analysis.analyses.surprisal.design import factors_among
 from syntrace.analysis.analyses.surprisal.joining import Joined, Match, Words
@@ -44,6 +44,7 @@ class Scatter:
     values: WordValues
     units: Units
     factor: str  # that gives the groups
+    factors: Sequence[str]  # that could
     points: Sequence[Point]
     fits: Sequence[Fit]
 
@@ -71,12 +72,16 @@ def groupings(study: BaseStudy, joined: Joined) -> list[str]:
 
 
 def scatter_of(
-    study: BaseStudy, data: PeopleData, joined: Joined, values: WordValues, unit_column: str
+    study: BaseStudy,
+    data: PeopleData,
+    joined: Joined,
+    values: WordValues,
+    groups: str | None,
+    unit_column: str,
 ) -> Scatter:
     items, possible = matched_items(joined), groupings(study, joined)
     usual = (name for name in (*(k.ours for k in data.matching.keys), "condition") if name in possible)
-    factor = data.groups if data.groups in ("", *possible) else next(usual, "")
-    assert factor is not None
+    factor = groups if groups is not None and groups in ("", *possible) else next(usual, "")
     levels, units = _levels(study, items, factor) if factor else {}, units_of(study, items, unit_column)
     by_position, points = bool(data.matching.place) and data.matching.regions is None, []
     for match in joined.matches:
@@ -87,7 +92,7 @@ def scatter_of(
             points.append(Point(match, region, group, units.of[first], x, match.row.value))
     if not points:
         raise InputError(f"{values.name} is blank for every matched word. Choose another measure.")
-    return Scatter(data, joined, values, units, factor, points, _fits(points))
+    return Scatter(data, joined, values, units, factor, possible, points, _fits(points))
 
 
 def _levels(study: BaseStudy, items: Sequence[Item], column: str) -> dict[str, str]:

@@ -30,6 +30,10 @@ class Line(NamedTuple):
     words: Sequence[str]
     values: np.ndarray  # (words,)
 
+    def at(self, column: Column) -> float:
+        word = column.words[self.sentence]
+        return np.nan if word is None else float(self.values[word])
+
 
 def aligned(sentences: Sequence[Sequence[str]]) -> list[Column]:
     """The words that two sentences share stand in one column."""
@@ -63,7 +67,7 @@ def sentence_plot(
     if len(every) > 1:
         title += f", words {rows[0].start + 1:,} to {rows[-1].stop:,} of {len(columns):,}"
     plot, width = Plot(title, height=1.0 + 1.6 * len(rows)), max(len(rows[0]), _FEWEST_COLUMNS)
-    heights = [[_value(line, column) for column in columns] for line in lines]
+    heights = [[line.at(column) for column in columns] for line in lines]
     top = max(filter(math.isfinite, np.ravel(heights)), default=1.0)
     low = min([0, *filter(math.isfinite, np.ravel(heights))])
     for at, row in enumerate(rows):
@@ -88,11 +92,6 @@ def sentence_plot(
         axes.limits(y=(low, max(top, low + 1)))
     plot.numbers = _numbers(quantity, lines)
     return plot
-
-
-def _value(line: Line, column: Column) -> float:
-    word = column.words[line.sentence]
-    return np.nan if word is None else float(line.values[word])
 
 
 def _numbers(quantity: str, lines: Sequence[Line]) -> tuple[list[str], list[list[str | float]]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from syntrace.analysis.analyses.surprisal.choices import WHOLE_SENTENCE, Difference, Key, Matching
+from syntrace.analysis.stimuli.people_data import WHOLE_SENTENCE, Difference, Key, Matching
 from syntrace.analysis.analyses.surprisal.design import design_of
 from syntrace.analysis.analyses.surprisal.choices import CurveChoices
 from syntrace.analysis.analyses.surprisal.units import column_cells

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget, QWidget
 
-from syntrace.analysis.analyses.surprisal.choices import (
+from syntrace.analysis.stimuli.people_data import (
     WHOLE_SENTENCE,
     Difference,
     Key,
@@ -243,6 +243,8 @@ class PeopleDialog(Dialog):
         fault = "" if joined.matches else "No row matches. Check the pairs of columns and their labels."
         if self._of_words and any(len(own) > 1 for m in joined.matches for _, own in m.words):
             fault = "Each value must belong to one word. Choose the column that says which."
+        elif self._of_words and joined.warning:
+            fault = "Several of the file's labels lead to the same word. Leave all but one out."
         self.notice.say(fault or joined.warning, "warning")
         self.ok_button.setEnabled(not fault)
 

@@ -1,0 +1,97 @@
+"""The table of words: it sorts, takes the user's own columns, and exports for R."""
+
+import math
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from syntrace.analysis.analyses.surprisal.joining import word_cells
+from syntrace.analysis.analyses.surprisal.long_table import Cell, LongTable, long_table
+from syntrace.analysis.core.wording import counted
+from syntrace.analysis.io.tables import write_table
+from syntrace.analysis.stimuli.editing import free_names
+from syntrace.analysis.study.address import Address
+from syntrace.gui.exporting import TABLES, export
+from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.panels.surprisal.base import SurprisalPanel
+from syntrace.gui.panels.surprisal.join_dialog import Outcome, ask_for_data
+from syntrace.gui.row_table import RowTable
+from syntrace.gui.session import Session
+from syntrace.gui.widgets import button, menu_text, row
+
+_FOR_R = "One row for each word, with its item's columns, its region and every measure"
+
+
+class WordsPanel(SurprisalPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.add = button("Add a column of your own…", lambda: ask_for_data(self, True, self._take))
+        self.remove = QPushButton("Remove a column")
+        self.remove.setMenu(QMenu(self.remove))
+        self.remove.menu().aboutToShow.connect(self._list_own)
+        self.export = button("Export for R…", self._export, _FOR_R)
+        self.script = self.script_button(lambda: Address("long table"))
+        self.table = RowTable(())
+        self.table.chosen.connect(self._select)
+        header = self.table.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.follow(header.sortIndicatorChanged)
+        self.body.addLayout(row(self.add, self.remove, None, self.script, self.export))
+        self.body.addWidget(self.table, 1)
+        self.body.addWidget(self.remark)
+        self._request = Request[LongTable](self, "Measuring the words")
+        self._found: LongTable | None = None
+        self._order: list[int] = []
+
+    def draw(self) -> None:
+        self._found = None
+        if self.lacks_items("This table has a row for each word of your sentences."):
+            return
+        found = self._found = self.ask(self._request, None, long_table)
+        self.remove.setEnabled(bool(self.session.study.own_words.columns))
+        self.export.setEnabled(found is not None)
+        self.script.setEnabled(found is not None)
+        if found is None:
+            self.table.show_rows(0, lambda _: ())
+            return
+        titles, header = list(found.columns), self.table.horizontalHeader()
+        self.table.set_columns(titles)
+        at, falling = header.sortIndicatorSection(), header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        order = found.order(titles[at], falling) if 0 <= at < len(titles) else list(range(len(found)))
+        self._order = order
+        self.table.show_rows(len(order), lambda row: [_text(own[order[row]]) for own in found.columns.values()])
+        said = f"{counted(len(found), 'word')}. Click a heading to sort by it."
+        self.remark.setText(" ".join([said, *(note[:200] for note in found.notes)]))
+
+    def _select(self, at: int) -> None:
+        if self._found:
+            self.session.selection.item.set(str(self._found.columns["id"][self._order[at]]))
+
+    def _export(self) -> None:
+        if found := self._found:
+            export(self.session.jobs, self.notice, "words", TABLES, lambda p, _: write_table(p, *found.for_r()))
+
+    def _take(self, name: str, outcome: Outcome) -> None:
+        study = self.session.study
+        [name] = free_names([name], ["word", *study.word_columns, *study.own_words.columns])
+        own = study.own_words.with_cells({name: word_cells(outcome.joined)}, study.items)
+        self.session.edit(f"Add {name}", own_words=own)
+
+    def _list_own(self) -> None:
+        (menu := self.remove.menu()).clear()
+        for name in self.session.study.own_words.columns:
+            menu.addAction(menu_text(name), partial(self._remove, name))
+
+    def _remove(self, name: str) -> None:
+        study = self.session.study
+        self.session.edit(f"Remove {name}", **study.with_word_columns(own_words=study.own_words.without([name])))
+
+
+def _text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return cell[:200]
+    return "" if math.isnan(cell) else f"{cell:.0f}" if cell == round(cell) else f"{cell:.3f}"
