@@ -34,6 +34,7 @@ def _participants(study: Study) -> str:
 _ONE_PLACE: tuple[Column, ...] = ((1360, {OTHERS: 700}),)
 LAYOUTS = {
     "Stimuli": Layout("S&timuli", "Which sentences are studied?", _ONE_PLACE),
+    "Surprisal": Layout("Surpr&isal", "How surprising is each word to a model?", _ONE_PLACE),
     "LSTM": Layout(
         "&Units (LSTM)",
         "Which units of an LSTM carry number and syntax?",
@@ -70,6 +71,11 @@ LAYOUTS = {
 }
 
 PURPOSES = {
+    "Sentence": "How surprising is each word, and what did the model expect?",
+    "Conditions": "Where does surprisal differ between conditions?",
+    "People": "Does surprisal follow reading times, cloze or ratings?",
+    "Test suites": "Do SyntaxGym's and BLiMP's predictions hold?",
+    "Words": "Every word's measures, in one table",
     "Units": "What does each unit do as a sentence is read?",
     "Traces": "How do one unit's cell and gates change from word to word?",
     "Ablation": "Which units does agreement depend on?",

@@ -58,6 +58,14 @@ class RowTable(QTableView):
         self.horizontalHeader().setResizeContentsPrecision(50)
         self.selectionModel().currentRowChanged.connect(self._choose)
 
+    def set_columns(self, columns: Sequence[str]) -> None:
+        """It is then empty until `show_rows`, unless they are the same as before."""
+        if list(columns) != list(self._rows.columns):
+            self._rows.beginResetModel()
+            self._rows.columns, self._rows.count = columns, 0
+            self._rows.endResetModel()
+            self.setAccessibleName(f"Table: {', '.join(columns)}")
+
     def show_rows(
         self,
         count: int,

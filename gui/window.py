@@ -20,6 +20,7 @@ from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
 from syntrace.gui.panels.stimuli.panel import StimuliPanel
 from syntrace.gui.panels.study import StudyPanel
+from syntrace.gui.panels.surprisal import SURPRISAL_PANELS
 from syntrace.gui.session import Session
 from syntrace.gui.status_bar import StatusBar
 from syntrace.gui.studies import Studies
@@ -52,6 +53,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         panels: dict[str, PanelList] = {
             "Stimuli": {"Stimuli": self.stimuli},
+            "Surprisal": SURPRISAL_PANELS,
             "LSTM": LSTM_PANELS,
             "BERT": BERT_PANELS,
             "Recordings": {"Recordings": self.recordings},

@@ -16,6 +16,8 @@ from syntrace.analysis.analyses.probes.analysis import DepthProbes
 from syntrace.analysis.analyses.region_fit.analysis import RegionFits
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
+from syntrace.analysis.analyses.suites.analysis import Suites
+from syntrace.analysis.analyses.surprisal.analysis import Surprisal
 from syntrace.analysis.analyses.tree_depth.analysis import TreeDepth
 from syntrace.analysis.analyses.trials.analysis import Trials
 from syntrace.analysis.analyses.words.analysis import Words
@@ -34,6 +36,8 @@ class Study(
     Depths,
     Constraints,
     Words,
+    Surprisal,
+    Suites,
     Measures,
     Trials,
     Rsa,

@@ -11,6 +11,7 @@ SECTIONS = (FINDINGS, *OF_RESULTS, METHODS, REPRODUCING)
 CONTENTS = {
     FINDINGS: "The results in words, with their main figures",
     "Stimuli": "The items, and each measure of them",
+    "Surprisal": "Words by condition, against people's data, and in test suites",
     "LSTM": "Agreement, ablation, activity and tree depth",
     "BERT": "Probes, parse depths and constraints",
     "Brain": "Each measure's clusters, RDMs and directed influence",

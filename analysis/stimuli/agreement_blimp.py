@@ -80,9 +80,7 @@ def table_records(table: Table) -> tuple[list[_Numbered], str]:
     return records, f"{table.name}, line"
 
 
-def _gather(
-    found: Gathering, records: Sequence[_Numbered], where: str, task: str
-) -> AgreementFile:
+def _gather(found: Gathering, records: Sequence[_Numbered], where: str, task: str) -> AgreementFile:
     joined = len({record.get("uid") for *_, record in records}) > 1
     for nth, line, record in records:
         with found.attempt(place := f"{where} {line}"):

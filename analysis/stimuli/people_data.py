@@ -17,7 +17,7 @@ class Key(Settings, frozen=True):
 
     theirs: str
     ours: str
-    labels: dict[str, str] = {}  # their label to ours; others must be the same on both sides
+    labels: dict[str, str] = Field(default_factory=dict)  # theirs to ours, where they differ
 
 
 class Difference(Settings, frozen=True):
@@ -59,7 +59,9 @@ class PeopleData(Settings, frozen=True):
     filters: tuple[str, ...] = ()  # in words, for the methods
 
     def with_column_renamed(self, old: str, new: str) -> "PeopleData":
-        keys = [k.model_copy(update={"ours": new}) if k.ours == old else k for k in self.matching.keys]
+        keys = [
+            k.model_copy(update={"ours": new}) if k.ours == old else k for k in self.matching.keys
+        ]
         if (effect := self.matching.difference) and effect.factor == old:
             effect = effect.model_copy(update={"factor": new})
         matching = self.matching.model_copy(update={"keys": tuple(keys), "difference": effect})

@@ -35,3 +35,23 @@ OH = (
 PIMENTEL = "Pimentel and Meister (2024). How to compute the probability of a word. EMNLP."
 KAUF = "Kauf and Ivanova (2023). A better way to do masked language model scoring. ACL."
 SPEER = "Speer (2022). wordfreq, version 3. Zenodo. doi:10.5281/zenodo.7199437."
+COUSINEAU = (
+    "Cousineau (2005). Confidence intervals in within-subject designs: a simpler solution to "
+    "Loftus and Masson's method. Tutorials in Quantitative Methods for Psychology 1."
+)
+MOREY = (
+    "Morey (2008). Confidence intervals from normalized data: a correction to Cousineau (2005). "
+    "Tutorials in Quantitative Methods for Psychology 4."
+)
+ZHANG = (
+    "Zhang (2012). An approximate Hotelling T²-test for heteroscedastic one-way MANOVA. Open "
+    "Journal of Statistics 2."
+)
+GAUTHIER = (
+    "Gauthier, Hu, Wilcox, Qian and Levy (2020). SyntaxGym: an online platform for targeted "
+    "evaluation of language models. ACL."
+)
+WARSTADT = (
+    "Warstadt, Parrish, Liu, Mohananey, Peng, Wang and Bowman (2020). BLiMP: the benchmark of "
+    "linguistic minimal pairs for English. TACL 8."
+)

@@ -11,6 +11,7 @@ from syntrace.analysis.io.files import cannot_write, digest, replacing, unused
 from syntrace.analysis.io.text_files import cannot_read, read_bytes
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.own_words import OwnWords
+from syntrace.analysis.stimuli.people_data import People
 from syntrace.analysis.stimuli.sets import AgreementSet, TreeSet
 
 
@@ -94,6 +95,7 @@ PARTS = (
     ),
     Part("trees", ".txt", "trees", TreeSet, attrgetter("text"), TreeSet.from_text),
     Part("words", ".tsv", "own_words", OwnWords, attrgetter("text"), OwnWords.from_text),
+    Part("people", ".jsonl", "people", People, attrgetter("text"), People.from_text),
 )
 
 

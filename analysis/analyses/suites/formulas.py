@@ -113,7 +113,9 @@ def _expression(tokens: list[Term | float | str], rank: int, depth: int) -> Form
         tokens.pop()
         right = _expression(tokens, rank + 1, depth)
         if {_is_claim(left), _is_claim(right)} != {rank == 0}:
-            raise InputError(f'"{sign}" needs {"a number" if rank else "a comparison"} on each side')
+            raise InputError(
+                f'"{sign}" needs {"a number" if rank else "a comparison"} on each side'
+            )
         left = Operation(sign, left, right)
     return left
 

@@ -130,7 +130,9 @@ def _syntaxgym(file: _File, path: Path) -> Imported:
         for condition, own in zip(names, item.conditions, strict=True):
             sentence, marks = _marked(own.regions, roles, f"{place}, {condition}")
             values = (name, *(condition.split("_") if factors else ()))
-            items.append(Item(f"{label}-{condition}", label, condition, sentence, marks, True, values))
+            items.append(
+                Item(f"{label}-{condition}", label, condition, sentence, marks, True, values)
+            )
     _check_distinct(items, path.name, "item number and condition")
     return Imported(suite, ItemTable(tuple(items), tuple(free_names([SUITE_COLUMN, *factors]))))
 
@@ -145,7 +147,9 @@ def _metric(given: str | list[str], name: str) -> Any:
     return metrics[0]
 
 
-def _marked(regions: list[_Region], roles: dict[str, str], place: str) -> tuple[str, dict[str, int]]:
+def _marked(
+    regions: list[_Region], roles: dict[str, str], place: str
+) -> tuple[str, dict[str, int]]:
     """As in SyntaxGym, spaces join the regions, so punctuation of its own is a word."""
     numbers = [str(region.region_number) for region in regions]
     if len(set(numbers)) < len(numbers) or not set(numbers) <= roles.keys():

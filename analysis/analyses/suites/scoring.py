@@ -85,9 +85,7 @@ def claims_of(suite: Suite) -> list[Claim]:
     return claims
 
 
-def score_suite(
-    suite: Suite, model: str, items: Sequence[Item], surprisal: WordValues
-) -> Scored:
+def score_suite(suite: Suite, model: str, items: Sequence[Item], surprisal: WordValues) -> Scored:
     """`surprisal` is in bits."""
     sets: dict[str, list[Item]] = {}
     for item in items:

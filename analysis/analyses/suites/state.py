@@ -54,7 +54,13 @@ class SuitesStudy(SurprisalStudy, frozen=True):
     def with_files_read(self, changes: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
         changes, notes = super().with_files_read(changes)
         given = changes.get("suites")
-        if given and isinstance(given, list | tuple) and all(isinstance(p, str | Path) for p in given):
+        if (
+            given
+            and isinstance(given, list | tuple)
+            and all(isinstance(p, str | Path) for p in given)
+        ):
             study = self.edited(items=changes.get("items", self.items))
-            changes = changes | study.addition_of_suites([s for p in given for s in read_suites(Path(p))])
+            changes = changes | study.addition_of_suites(
+                [s for p in given for s in read_suites(Path(p))]
+            )
         return changes, notes

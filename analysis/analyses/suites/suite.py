@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from pydantic import Field
+
 from syntrace.analysis.analyses.suites.formulas import WHOLE, Formula, Term, parse, terms_of
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.settings import Settings
@@ -17,7 +19,7 @@ class Suite(Settings, frozen=True):
     name: str  # its items have this in the column "suite"
     kind: Literal["SyntaxGym", "BLiMP"]
     predictions: tuple[str, ...]
-    regions: dict[str, str] = {}  # by number, the role that marks it
+    regions: dict[str, str] = Field(default_factory=dict)  # by number, the role that marks it
     metric: Metric = "sum"
 
     def formulas(self) -> list[Formula]:

@@ -50,12 +50,16 @@ def answer(found: Sequence[Scored]) -> str:
     """Of one suite, for each model."""
     suite = found[0].suite
     parts = [
-        f"{own.model} scores {_stated(score)}" if (score := own.score()).n else f"{own.model} could score no item"
+        f"{own.model} scores {_stated(score)}"
+        if (score := own.score()).n
+        else f"{own.model} could score no item"
         for own in found
     ]
     if suite.kind == "BLiMP":
         return f"On {suite.name}, {', and '.join(parts)} for preferring the acceptable sentence."
-    counts = ", counting the items for which every prediction holds" if suite.predictions[1:] else ""
+    counts = (
+        ", counting the items for which every prediction holds" if suite.predictions[1:] else ""
+    )
     return f"On {suite.name}, {', and '.join(parts)}{counts}."
 
 
@@ -83,8 +87,8 @@ def methods(scored: Scored) -> str:
         )
     return (
         f"The SyntaxGym suite {suite.name} (Gauthier et al., 2020) had {counted(size, 'item')}, "
-        f"whose regions were joined by spaces. A region's surprisal was the {suite.metric} over its "
-        "words, in bits. The score was the share of items for which every prediction held. "
+        f"whose regions were joined by spaces. A region's surprisal was the {suite.metric} over "
+        "its words, in bits. The score was the share of items for which every prediction held. "
         f"{interval}"
     )
 
@@ -94,14 +98,12 @@ def item_table(found: Sequence[Scored]) -> tuple[list[str], list[list[str | floa
     suite, claims = found[0].suite, claim_names(found[0])
     terms = suite.terms()
     values = [f"{term.condition} at {suite.region_name(term)}, bits" for term in terms]
-    rows: list[list[str | float]] = [
-        [
-            *(own.model, each.label, *(int(each.holds[c]) if each.holds else np.nan for c in claims)),
-            *(*(each.bits.get(term, np.nan) for term in terms), each.items[0].sentence, each.fault),
-        ]
-        for own in found
-        for each in own.outcomes
-    ]
+    rows: list[list[str | float]] = []
+    for own in found:
+        for each in own.outcomes:
+            verdicts = [int(each.holds[claim]) if each.holds else np.nan for claim in claims]
+            bits = [each.bits.get(term, np.nan) for term in terms]
+            rows.append([own.model, each.label, *verdicts, *bits, each.items[0].sentence, each.fault])
     return ["model", "item", *claims, *values, "first sentence", "not scored since"], rows
 
 
@@ -113,5 +115,15 @@ def sheets(found: Sequence[Scored]) -> list[Sheet]:
         for own in found
         for name in claim_names(own)
     ]
-    columns = ("suite", "model", "prediction", "claim", "held", "items", "score", "ci_low", "ci_high")
+    columns = (
+        "suite",
+        "model",
+        "prediction",
+        "claim",
+        "held",
+        "items",
+        "score",
+        "ci_low",
+        "ci_high",
+    )
     return [Sheet("scores", columns, scores, 24, ("suite",)), Sheet("items", *item_table(found))]

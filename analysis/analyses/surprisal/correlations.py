@@ -59,6 +59,8 @@ def _from_sums(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """r and the slope from (..., groups, 6) sums of 1, x, y, x², y² and xy."""
     n, x, y, xx, yy, xy = np.moveaxis(sums, -1, 0)
     n = np.maximum(n, 1)
-    xx, yy, xy = ((ab - a * b / n).sum(axis=-1) for ab, a, b in ((xx, x, x), (yy, y, y), (xy, x, y)))
+    xx, yy, xy = (
+        (ab - a * b / n).sum(axis=-1) for ab, a, b in ((xx, x, x), (yy, y, y), (xy, x, y))
+    )
     xx, yy = (np.where(own > _FLAT, own, np.nan) for own in (xx, yy))
     return np.clip(xy / np.sqrt(xx * yy), -1, 1), xy / xx

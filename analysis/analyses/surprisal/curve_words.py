@@ -32,7 +32,9 @@ def answer(found: Curves) -> str:
     """At the region, or else where a difference is surest."""
     design, name = found.design, found.values.name
     if len(design.compared) < 2:
-        return f"This is {name} over {counted(len(design.items), 'item')}, with no factor to compare."
+        return (
+            f"This is {name} over {counted(len(design.items), 'item')}, with no factor to compare."
+        )
     if not (tested := [e for e in found.differences() if not math.isnan(e.p_holm)]):
         return "No difference can be tested: that takes two or more sets whose differences vary."
     place = design.choices.region
@@ -43,7 +45,9 @@ def answer(found: Curves) -> str:
     where += "" if place == design.choices.region else ", where the evidence is strongest"
     sure = sum(effect.p_holm < ALPHA for effect in own)
     if len(own) > _MOST_NAMED:
-        body = f"{sure} of {len(own)} differences from {design.compared[0]} in {name} are significant"
+        body = (
+            f"{sure} of {len(own)} differences from {design.compared[0]} in {name} are significant"
+        )
     elif len(design.compared) == 2:
         body = f"{name} for {own[0].name} is {', '.join(_stated(found, e, 'in') for e in own)}"
     else:
@@ -75,7 +79,9 @@ def notes(found: Curves) -> list[str]:
     if found.blank:
         said.append(f"{counted(found.blank, 'region')} had no value and were left out.")
     if design.choices.region == BY_POSITION:
-        said.append("Words are aligned by position; mark a critical word in Stimuli to align on it.")
+        said.append(
+            "Words are aligned by position; mark a critical word in Stimuli to align on it."
+        )
         if any(len(item.words) > MOST_POSITIONS for item in design.items):
             said.append(f"Only the first {MOST_POSITIONS} words are shown.")
     return said
@@ -83,7 +89,9 @@ def notes(found: Curves) -> list[str]:
 
 def methods(found: Curves) -> str:
     design, values = found.design, found.values
-    factors = " × ".join(f"{name} ({listed(own, 8)})" for name, own in design.levels.items() if name)
+    factors = " × ".join(
+        f"{name} ({listed(own, 8)})" for name, own in design.levels.items() if name
+    )
     text = f"{values.label} was averaged for each of the {design.units.name}"
     text += f" in each cell of {factors}." if factors else "."
     if any(len(design.words(x, place)) > 1 for x in design.items for place in design.places):
@@ -112,7 +120,15 @@ def shown_row(effect: Effect) -> list[str]:
     name = name if effect.kind == "difference" else f"{effect.kind.capitalize()}: {name}"
     if not own.test:
         why = "too few units" if own.n <= own.df_effect else "an empty cell, or no spread"
-        return [effect.place, name, signed(round(own.estimate, 4)), "", f"None: {why}", "", str(own.n)]
+        return [
+            effect.place,
+            name,
+            signed(round(own.estimate, 4)),
+            "",
+            f"None: {why}",
+            "",
+            str(own.n),
+        ]
     estimate, test = "", f"F({own.df_effect}, {own.df:.4g}) = {short(own.f)}"
     if own.df_effect == 1:
         estimate = f"{signed(own.estimate)} [{signed(own.low)}, {signed(own.high)}]"
@@ -160,5 +176,7 @@ def sheets(found: Curves) -> list[Sheet]:
     return [
         Sheet("tests", (*_TEST_COLUMNS, "measure"), tests, 24, hidden),
         Sheet("means", ("region", "within", "level", "units", *ends), means),
-        Sheet("differences", ("unit", "region", "within", "effect", "difference", "measure"), within),
+        Sheet(
+            "differences", ("unit", "region", "within", "effect", "difference", "measure"), within
+        ),
     ]

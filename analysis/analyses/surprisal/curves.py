@@ -87,7 +87,7 @@ def _terms(design: Design, table: np.ndarray, place: str) -> list[Effect]:
     levels, effects = design.levels, []
     if table.shape[1] <= 2:
         return []
-    names = [name for name in reversed(levels) if len(levels[name]) > 1]
+    names = [name for name in list(levels)[::-1] if len(levels[name]) > 1]
     for size in range(1, len(names) + 1):
         for term in combinations(names, size):
             parts = [_weights(len(own), name in term) for name, own in levels.items()]

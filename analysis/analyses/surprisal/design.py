@@ -44,7 +44,9 @@ class Design:
         return region_words(item, place)
 
 
-def factors_among(table: ItemTable, items: Sequence[Item], most: int = MOST_LEVELS) -> dict[str, list[str]]:
+def factors_among(
+    table: ItemTable, items: Sequence[Item], most: int = MOST_LEVELS
+) -> dict[str, list[str]]:
     """The columns that sort these items into a few kinds, each with its levels."""
     found = {}
     for name in ("condition", *table.user_columns):
@@ -55,8 +57,10 @@ def factors_among(table: ItemTable, items: Sequence[Item], most: int = MOST_LEVE
     return found
 
 
-def candidates(study: BaseStudy, choices: CurveChoices, liked: Sequence[str]) -> tuple[str, list[Item]]:
-    """The region, which is the first of `liked` unless one is chosen, and the items that have it."""
+def candidates(
+    study: BaseStudy, choices: CurveChoices, liked: Sequence[str]
+) -> tuple[str, list[Item]]:
+    """The region, chosen or else the likeliest, and the items that have it."""
     table, items = study.items, [item for item in study.items.analysed() if item.words]
     if choices.only:
         cells = column_cells(table, items, choices.only[0])
@@ -117,7 +121,12 @@ def design_of(study: BaseStudy, choices: CurveChoices, liked: Sequence[str] = ()
     baseline = choices.baseline if choices.baseline in levels[-1] else next(usual, levels[-1][0])
     levels[-1].sort(key=lambda level: level != baseline)
     numbers = {own: cell for cell, own in enumerate(product(*levels))}
-    settled = {"region": region, "compare": compare, "split": tuple(names[:-1]), "baseline": baseline}
+    settled = {
+        "region": region,
+        "compare": compare,
+        "split": tuple(names[:-1]),
+        "baseline": baseline,
+    }
     choices = choices.model_copy(update=settled)
     return Design(
         choices,
@@ -146,7 +155,9 @@ def _places(
     return list(named.values()), [name for step, name in named.items() if step >= 0]
 
 
-def _likely_compared(study: BaseStudy, items: Sequence[Item], factors: Mapping[str, list[str]]) -> str:
+def _likely_compared(
+    study: BaseStudy, items: Sequence[Item], factors: Mapping[str, list[str]]
+) -> str:
     """Best is one that every item has, that varies within sets, and that has few levels."""
     sets = study.sets
 

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from syntrace.analysis.stimuli.people_data import WHOLE_SENTENCE, Matching, PeopleData, PeopleRow
 from syntrace.analysis.analyses.surprisal.units import column_cells
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted, listed, span
 from syntrace.analysis.io.missing_codes import code_fault, doubtful_codes
 from syntrace.analysis.io.numerals import number_text
-from syntrace.analysis.stimuli.word_ids import word_id
 from syntrace.analysis.io.tables import Table
 from syntrace.analysis.stimuli.filters import RowFilter, filtered
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.joining import loose_key
+from syntrace.analysis.stimuli.people_data import WHOLE_SENTENCE, Matching, PeopleData, PeopleRow
 from syntrace.analysis.stimuli.regions import region_words
+from syntrace.analysis.stimuli.word_ids import word_id
 from syntrace.analysis.stimuli.words import bare
 
 MOST_ROWS = 30_000  # after averaging; they are saved in study.json
@@ -64,7 +64,9 @@ class Joined:
 
 def people_data(table: Table, matching: Matching, filters: Sequence[RowFilter] = ()) -> PeopleData:
     rows, said = _rows(filtered(table, filters), matching), tuple(map(" ".join, filters))
-    return PeopleData(name=matching.value, file=table.name, matching=matching, rows=rows, filters=said)
+    return PeopleData(
+        name=matching.value, file=table.name, matching=matching, rows=rows, filters=said
+    )
 
 
 def _rows(table: Table, matching: Matching) -> tuple[PeopleRow, ...]:
@@ -96,7 +98,7 @@ def _rows(table: Table, matching: Matching) -> tuple[PeopleRow, ...]:
 
 
 def join(table: ItemTable, matching: Matching, rows: Sequence[PeopleRow]) -> Joined:
-    items, joined, used = table.analysed(), Joined(), set()
+    items, joined, used = table.analysed(), Joined(), set[str]()
     ours = [[*map(loose_key, column_cells(table, items, key.ours))] for key in matching.keys]
     by_key: dict[tuple[str, ...], list[Item]] = defaultdict(list)
     for item, labels in zip(items, zip(*ours, strict=True), strict=True):
@@ -107,14 +109,18 @@ def join(table: ItemTable, matching: Matching, rows: Sequence[PeopleRow]) -> Joi
     if effect := matching.difference:
         if effect.level == effect.baseline:
             raise InputError("An effect is a difference. Choose two different conditions.")
-        levels = dict(zip((x.id for x in items), column_cells(table, items, effect.factor), strict=True))
+        levels = dict(
+            zip((x.id for x in items), column_cells(table, items, effect.factor), strict=True)
+        )
     for row in rows:
         labels = tuple(
             loose_key(own.get(loose_key(label), label))
             for own, label in zip(maps, row.labels, strict=False)
         )
         try:
-            for key, label, theirs, own in zip(matching.keys, labels, row.labels, known, strict=False):
+            for key, label, theirs, own in zip(
+                matching.keys, labels, row.labels, known, strict=False
+            ):
                 if not label or label not in own:
                     raise _Unmatched(f"no ticked item goes with {key.theirs} “{theirs}”")
             match = _match(row, by_key.get(labels, []), matching, regions, levels)

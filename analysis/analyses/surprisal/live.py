@@ -40,7 +40,9 @@ def saved_curves(study: SurprisalStudy) -> CurveChoices:
 def saved_scatter(study: SurprisalStudy) -> ScatterChoices:
     choices, names = study.surprisal_scatter, study.people.names
     data = choices.data if choices.data in names else next(iter(names), "")
-    return choices.model_copy(update={"data": data, "measure": _still_there(study, choices.measure)})
+    return choices.model_copy(
+        update={"data": data, "measure": _still_there(study, choices.measure)}
+    )
 
 
 def _still_there(study: SurprisalStudy, measure: str) -> str:
@@ -108,7 +110,9 @@ def scatter_figure(snapshot: Shot, *, choices: ScatterChoices) -> Plot:
     return people_views.scatter_plot(find_scatter(source_of(snapshot), choices))
 
 
-def sentence_figure(snapshot: Shot, *, texts: list[str], quantity: Quantity, page: NonNegativeInt) -> Plot:
+def sentence_figure(
+    snapshot: Shot, *, texts: list[str], quantity: Quantity, page: NonNegativeInt
+) -> Plot:
     reading = read_sentences(source_of(snapshot), texts)
     return reading.plot(quantity, snapshot.study.surprisal_unit, page)
 
@@ -128,13 +132,17 @@ LIVE = {
         _conditions,
         _OF_SETS,
         item_inputs,
-        lambda shot, options: _needs(shot, (options["choices"] or saved_curves(shot.study)).measure),
+        lambda shot, options: _needs(
+            shot, (options["choices"] or saved_curves(shot.study)).measure
+        ),
     ),
     "people": Live(
         _people,
         (*_OF_SETS, "surprisal_scatter"),
         lambda study: item_inputs(study) | {"people's data": study.people.digest},
-        lambda shot, options: _needs(shot, (options["choices"] or saved_scatter(shot.study)).measure),
+        lambda shot, options: _needs(
+            shot, (options["choices"] or saved_scatter(shot.study)).measure
+        ),
     ),
     "sentence words": Live(_sentences, (*READ, "lstm")),
     "long table": Live(_long, tuple(READ), item_inputs, lambda shot, _: word_needs(shot)),

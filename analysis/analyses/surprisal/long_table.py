@@ -91,4 +91,6 @@ def _sorting(cell: Cell) -> tuple[float, list[str]]:
         return cell, []
     if re.fullmatch(r"-?[0-9]*\.?[0-9]+", cell):
         return float(cell), []
-    return math.inf, [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", cell.casefold())]
+    return math.inf, [
+        part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", cell.casefold())
+    ]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntrace.analysis.stimuli.people_data import PeopleData
 from syntrace.analysis.analyses.surprisal.correlations import Correlation, correlate
 from syntrace.analysis.analyses.surprisal.design import factors_among
 from syntrace.analysis.analyses.surprisal.joining import Joined, Match, Words
@@ -16,6 +15,7 @@ from syntrace.analysis.analyses.surprisal.values import WordValues
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.stats.corrections import corrected
 from syntrace.analysis.stimuli.items import Item
+from syntrace.analysis.stimuli.people_data import PeopleData
 from syntrace.analysis.study.state import BaseStudy
 
 ALL, WITHIN, WORDS = "All", "Within groups", "All words"
@@ -66,7 +66,9 @@ def groupings(study: BaseStudy, joined: Joined) -> list[str]:
     items, found = matched_items(joined), []
     for name in factors_among(study.items, items):
         levels = _levels(study, items, name)
-        if all(len({levels[x.id] for x, _ in (*m.words, *m.baseline)}) == 1 for m in joined.matches):
+        if all(
+            len({levels[x.id] for x, _ in (*m.words, *m.baseline)}) == 1 for m in joined.matches
+        ):
             found.append(name)
     return found
 
@@ -80,9 +82,14 @@ def scatter_of(
     unit_column: str,
 ) -> Scatter:
     items, possible = matched_items(joined), groupings(study, joined)
-    usual = (name for name in (*(k.ours for k in data.matching.keys), "condition") if name in possible)
+    usual = (
+        name for name in (*(k.ours for k in data.matching.keys), "condition") if name in possible
+    )
     factor = groups if groups is not None and groups in ("", *possible) else next(usual, "")
-    levels, units = _levels(study, items, factor) if factor else {}, units_of(study, items, unit_column)
+    levels, units = (
+        _levels(study, items, factor) if factor else {},
+        units_of(study, items, unit_column),
+    )
     by_position, points = bool(data.matching.place) and data.matching.regions is None, []
     for match in joined.matches:
         x = _mean(values, match.words) - (_mean(values, match.baseline) if match.baseline else 0)

@@ -28,12 +28,17 @@ def quantity(found: Scatter) -> str:
 def scatter_plot(found: Scatter) -> Plot:
     effect, regions, groups = found.data.matching.difference, found.regions, found.groups
     about = f": {effect.level} − {effect.baseline}" if effect else ""
-    plot, regions = Plot(f"{found.data.name} against {found.values.name}{about}"), regions[:_MOST_REGIONS]
+    plot, regions = (
+        Plot(f"{found.data.name} against {found.values.name}{about}"),
+        regions[:_MOST_REGIONS],
+    )
     plot.height = 1.0 + 2.0 * math.ceil(len(regions) / _ACROSS)
     slopes = {(fit.region, fit.group): fit.found.slope for fit in found.fits}
     for at, region in enumerate(regions):
         cell = divmod(at, _ACROSS)
-        axes = plot.axes(quantity(found), brief(found.data.name, 48), heading=brief(region), at=cell)
+        axes = plot.axes(
+            quantity(found), brief(found.data.name, 48), heading=brief(region), at=cell
+        )
         if len(regions) > 1:
             axes.in_stack(left_name=not cell[1])
         here = [point for point in found.points if point.region == region]
@@ -53,7 +58,9 @@ def scatter_plot(found: Scatter) -> Plot:
             )
             ends = np.array([x.min(), x.max()])
             slope = slopes.get((region, group), slopes[region, ALL])
-            axes.segments(np.column_stack([ends, y.mean() + slope * (ends - x.mean())]), colour, width=2)
+            axes.segments(
+                np.column_stack([ends, y.mean() + slope * (ends - x.mean())]), colour, width=2
+            )
     plot.share("y")
     return plot
 
@@ -69,7 +76,11 @@ def answer(found: Scatter) -> str:
     if math.isnan(fits[ALL].found.r):
         return "No correlation can be given: that takes three points, and values that vary."
     where = "Over all words" if region == WORDS else f"At “{region}”"
-    subject = f"the effect on {found.values.name}" if found.data.matching.difference else found.values.name
+    subject = (
+        f"the effect on {found.values.name}"
+        if found.data.matching.difference
+        else found.values.name
+    )
     text = f"{where}, {subject} correlates with {found.data.name} at {_stated(fits[ALL])}"
     if WITHIN in fits and not math.isnan(fits[WITHIN].found.r):
         text += f" overall, and at {_stated(fits[WITHIN])} within each {found.factor}"
@@ -100,11 +111,13 @@ def notes(found: Scatter) -> list[str]:
 
 def methods(found: Scatter) -> str:
     data, effect = found.data, found.data.matching.difference
-    measure = found.values.label + (f", as {effect.level} minus {effect.baseline}," if effect else "")
+    measure = found.values.label + (
+        f", as {effect.level} minus {effect.baseline}," if effect else ""
+    )
     where = f", in the rows where {' and '.join(data.filters)}" if data.filters else ""
     text = (
-        f"{measure} was correlated (Pearson) with “{data.matching.value}” of {data.file}{where}, at "
-        f"{listed(found.regions, 8)}. {found.joined.summary}"
+        f"{measure} was correlated (Pearson) with “{data.matching.value}” of {data.file}{where}, "
+        f"at {listed(found.regions, 8)}. {found.joined.summary}"
     )
     if any(len(span) > 1 for point in found.points for _, span in point.match.words):
         text += f" It was {found.values.pooling} over the words of a region."
@@ -115,7 +128,9 @@ def methods(found: Scatter) -> str:
             " Where a unit gave several points, intervals and p came from a jackknife of Fisher's "
             f"z over the {found.units.name}."
         )
-    return text + (f" Holm's correction covered the {len(found.fits)} correlations." if found.fits[1:] else "")
+    return text + (
+        f" Holm's correction covered the {len(found.fits)} correlations." if found.fits[1:] else ""
+    )
 
 
 def shown_row(fit: Fit) -> list[str]:
@@ -135,11 +150,15 @@ def sheets(found: Scatter) -> list[Sheet]:
         ]
         for point in found.points
     ]
-    missed = [[", ".join(row.labels), row.place, row.value, why] for row, why in found.joined.unmatched]
+    missed = [
+        [", ".join(row.labels), row.place, row.value, why] for row, why in found.joined.unmatched
+    ]
     numbers = ("n", "units", "r", "ci_low", "ci_high", "p", "slope", "p_holm", "measure")
     key = f"key ({', '.join(keys)})"
     return [
         Sheet("correlations", ("region", "group", *numbers), fits, 24, ("p", "measure")),
-        Sheet("points", (key, "id", "place", "group", "model", "people", "rows", "measure"), points),
+        Sheet(
+            "points", (key, "id", "place", "group", "model", "people", "rows", "measure"), points
+        ),
         Sheet("unmatched", (key, "place", "people", "reason"), missed),
     ]

@@ -40,9 +40,12 @@ def aligned(sentences: Sequence[Sequence[str]]) -> list[Column]:
     if len(sentences) == 1:
         return [Column((at,), word) for at, word in enumerate(sentences[0])]
     forms, columns = [[bare(word) for word in words] for words in sentences], []
-    for _, start, stop, first, last in SequenceMatcher(None, *forms, autojunk=False).get_opcodes():
+    matcher = SequenceMatcher(None, forms[0], forms[1], autojunk=False)
+    for _, start, stop, first, last in matcher.get_opcodes():
         for pair in zip_longest(range(start, stop), range(first, last)):
-            words = ["–" if at is None else own[at] for own, at in zip(sentences, pair, strict=True)]
+            words = [
+                "–" if at is None else own[at] for own, at in zip(sentences, pair, strict=True)
+            ]
             differs = None in pair or words[0].casefold() != words[1].casefold()
             columns.append(Column(pair, " / ".join(words) if differs else words[0], differs))
     return columns
@@ -63,7 +66,9 @@ def sentence_plot(
     """Its numbers are those of every page."""
     every, models = pages(columns), list(dict.fromkeys(line.model for line in lines))
     rows, pair = every[min(page, len(every) - 1)], len(columns[0].words) > 1
-    title = f"{quantity.partition(' (')[0]} of each word" + (f", by {models[0]}" if not models[1:] else "")
+    title = f"{quantity.partition(' (')[0]} of each word" + (
+        f", by {models[0]}" if not models[1:] else ""
+    )
     if len(every) > 1:
         title += f", words {rows[0].start + 1:,} to {rows[-1].stop:,} of {len(columns):,}"
     plot, width = Plot(title, height=1.0 + 1.6 * len(rows)), max(len(rows[0]), _FEWEST_COLUMNS)
@@ -78,7 +83,9 @@ def sentence_plot(
         for index, (line, own) in enumerate(zip(lines, heights, strict=True)):
             y, model = np.array(own[row.start : row.stop]), models.index(line.model)
             which = ("First sentence", "Second sentence")[line.sentence] if pair else ""
-            name = ", ".join(filter(None, [brief(line.model) if models[1:] or not pair else "", which]))
+            name = ", ".join(
+                filter(None, [brief(line.model) if models[1:] or not pair else "", which])
+            )
             if len(lines) == 1:
                 axes.bars(name, x, y, listed=False)
             else:
@@ -87,7 +94,7 @@ def sentence_plot(
                 symbol = SYMBOLS[line.sentence if pair else model % len(SYMBOLS)]
                 dash = line.sentence if models[1:] else 0
                 axes.line(name, x[known], y[known], colour, dash=dash, symbol=symbol)
-        if chosen in row:
+        if chosen is not None and chosen in row:
             axes.cursor(chosen - row.start)
         axes.limits(y=(low, max(top, low + 1)))
     plot.numbers = _numbers(quantity, lines)

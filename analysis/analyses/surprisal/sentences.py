@@ -74,7 +74,11 @@ def read_sentences(source: Source, texts: Sequence[str]) -> Reading:
 def partner_of(item: Item, table: ItemTable) -> str:
     """The other sentence of its set that is most like it, if any."""
     others = (x.sentence for x in table.items if item.set and x.set == item.set)
-    alike = [text for text in islice(others, 50) if text != item.sentence and are_alike(item.sentence, text)]
+    alike = [
+        text
+        for text in islice(others, 50)
+        if text != item.sentence and are_alike(item.sentence, text)
+    ]
     return max(alike, key=lambda text: _likeness(item.sentence, text), default="")
 
 

@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from syntrace.analysis.stimuli.people_data import WHOLE_SENTENCE, Difference, Key, Matching
-from syntrace.analysis.analyses.surprisal.design import design_of
 from syntrace.analysis.analyses.surprisal.choices import CurveChoices
+from syntrace.analysis.analyses.surprisal.design import design_of
 from syntrace.analysis.analyses.surprisal.units import column_cells
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.numerals import is_number, mostly_numbers
 from syntrace.analysis.io.tables import Table, column_key
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.joining import loose_key
+from syntrace.analysis.stimuli.people_data import WHOLE_SENTENCE, Difference, Key, Matching
 from syntrace.analysis.stimuli.regions import CRITICAL
 from syntrace.analysis.study.state import BaseStudy
 
 MOST_MAPPED = 30  # labels of one column, that are mapped one by one
 _MOST_COLUMNS = 40
-_POSITION = re.compile(r"(word|token)?[ _.]?(pos|position)|(word|token)[ _.]?(n\w*|index|id)|zone|ia_id")
+_POSITION = re.compile(
+    r"(word|token)?[ _.]?(pos|position)|(word|token)[ _.]?(n\w*|index|id)|zone|ia_id"
+)
 _REGION = re.compile(r"roi|region\w*")
 _VALUE = re.compile(r"(?<![a-z])(mean|rt|cloze|rating|effect|estimate|n400|time|gaze|duration)")
 _PERSON = re.compile(r"subj|partic|reader|worker|trial|list")
@@ -34,7 +36,9 @@ def suggest(study: BaseStudy, table: Table) -> Matching:
     numeric = [name for name in numeric if name not in (key.theirs for key in keys)] or numeric
     if not numeric:
         raise InputError(f"{table.name} has no column of numbers. Choose another file.")
-    value = min(numeric, key=lambda n: (not _VALUE.search(k := column_key(n)), bool(_PERSON.match(k))))
+    value = min(
+        numeric, key=lambda n: (not _VALUE.search(k := column_key(n)), bool(_PERSON.match(k)))
+    )
     labels = labels_of(table, place) if place else []
     by_region = bool(_REGION.fullmatch(column_key(place))) and len(labels) <= MOST_MAPPED
     return Matching(
@@ -57,7 +61,9 @@ def our_labels(items: ItemTable, column: str) -> list[str]:
     return _distinct(column_cells(items, items.analysed(), column))
 
 
-def suggest_labels(theirs: Sequence[str], ours: Sequence[str], exact: bool = False) -> dict[str, str]:
+def suggest_labels(
+    theirs: Sequence[str], ours: Sequence[str], exact: bool = False
+) -> dict[str, str]:
     """Those that are the same, or that alone share the parts that set them apart."""
     same = {loose_key(label): label for label in ours}
     found = {label: same[key] for label in theirs if (key := loose_key(label)) in same}
@@ -93,7 +99,11 @@ def _keys(items: ItemTable, table: Table, names: Sequence[str]) -> list[Key]:
         for own, labels in ours.items():
             named = column_key(own) == column_key(name)
             # Numbers agree by chance, unless they are many or ids.
-            if numbers and not named and (own not in ("id", "set") or _VALUE.search(column_key(name))):
+            if (
+                numbers
+                and not named
+                and (own not in ("id", "set") or _VALUE.search(column_key(name)))
+            ):
                 continue
             found = suggest_labels(theirs, labels)
             count = len(set(found.values()))

@@ -64,10 +64,14 @@ def _families(items: Sequence[Item], sets: Mapping[str, str]) -> list[list[str]]
     for item in items:
         if item.sentence in numbers:
             groups[numbers[item.sentence]].append(item.id)
-    return [ids for ids in groups.values() if len({*map(sets.get, ids)}) > 1 and len(ids) < len(sets)]
+    return [
+        ids for ids in groups.values() if len({*map(sets.get, ids)}) > 1 and len(ids) < len(sets)
+    ]
 
 
-def _explains(labels: Mapping[str, str], sets: Mapping[str, str], families: list[list[str]]) -> bool:
+def _explains(
+    labels: Mapping[str, str], sets: Mapping[str, str], families: list[list[str]]
+) -> bool:
     """Whether each label holds whole sets, and the labels are much the same as the families."""
     pairs = {(sets[name], label) for name, label in labels.items()}
     if len(pairs) > len(set(sets.values())):

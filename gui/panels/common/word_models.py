@@ -14,7 +14,11 @@ _LANE = "adding a language model"
 
 def add_word_model(parent: QWidget, session: Session, model: WordModel) -> None:
     """The status bar shows the download, and cancels it."""
-    settings, lstm, threads = session.study.word_settings, session.study.lstm.source, session.threads
+    settings, lstm, threads = (
+        session.study.word_settings,
+        session.study.lstm.source,
+        session.threads,
+    )
     title = f"Loading {model.title}"
 
     def is_here(_: Progress) -> bool:

@@ -6,10 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QListWidget, QWidget
 
+from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.plots.colours import GREEN
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import generate_agreement
 from syntrace.gui import icons
+from syntrace.gui.panels.common.word_models import add_word_model
 from syntrace.gui.panels.start.trying import TrySentence
 from syntrace.gui.session import Session
 from syntrace.gui.studies import Studies, example_place
@@ -52,12 +54,16 @@ class StartPage(QWidget):
         studies.example_failed.connect(self._fail)
 
         self.new = _choice("My own sentences…", "Import, paste or type your stimuli.")
+        self.surprisal = _choice(
+            "Surprisal of each word…", "Compare sentences and conditions. Downloads GPT-2 once."
+        )
         self.units = _choice("Units behind agreement…", "Switch off an LSTM's units one by one.")
         self.structure = _choice(
             "Sentence structure in BERT…", "Follow parse depth word by word. Downloads BERT once."
         )
         self.brain = _choice("EEG or MEG recordings…", "Test a measure against your recordings.")
         self.new.clicked.connect(lambda: studies.new())
+        self.surprisal.clicked.connect(lambda: self._start_with_surprisal())
         self.units.clicked.connect(lambda: self._start_with_agreement())
         self.structure.clicked.connect(lambda: self._start_at("Word by word"))
         self.brain.clicked.connect(lambda: self._start_at("Recordings"))
@@ -84,7 +90,8 @@ class StartPage(QWidget):
         choices = column(
             *(heading("Syntrace", 2.2), label(_AIM, wrap=True)),
             *(self.example, self.notice, row(self.local, None)),
-            *(heading("Start a new study"), self.new, self.units, self.structure, self.brain),
+            *(heading("Start a new study"), self.new, self.surprisal),
+            *(self.units, self.structure, self.brain),
             *(row(heading("Go on with a study"), None, self.open), self.recent, None),
         )
         side = scrolling(choices)
@@ -99,6 +106,10 @@ class StartPage(QWidget):
         if made := self._studies.new():
             self._session.panel_wanted.emit(panel)
         return made
+
+    def _start_with_surprisal(self) -> None:
+        if self._start_at("Sentence"):
+            add_word_model(self.window(), self._session, WordModel())
 
     def _start_with_agreement(self) -> None:
         if not self._start_at("Ablation"):

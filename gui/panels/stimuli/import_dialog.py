@@ -20,7 +20,7 @@ from syntrace.analysis.stimuli.problems import find_problems
 from syntrace.analysis.stimuli.regions import CRITICAL
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES, end_role
 from syntrace.analysis.stimuli.versions import Version
-from syntrace.gui.panels.stimuli.rules import FilterList, Rule, RuleList, choice
+from syntrace.gui.panels.common.rules import FilterList, Rule, RuleList, choice
 from syntrace.gui.panels.stimuli.table_dialog import Outcome, Source, TableDialog
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import label, named, row, tooltip

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from syntrace.analysis.io.tables import Table
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.joining import JoinChoices, join, suggest_key
-from syntrace.gui.panels.stimuli.rules import FilterList, Rule, RuleList, choice
+from syntrace.gui.panels.common.rules import FilterList, Rule, RuleList, choice
 from syntrace.gui.panels.stimuli.table_dialog import Outcome, Source, TableDialog
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import label, named

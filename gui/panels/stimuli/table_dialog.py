@@ -21,8 +21,8 @@ from syntrace.analysis.stimuli.editing import FIRST_USER_COLUMN
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.problems import Problems
 from syntrace.analysis.stimuli.regions import region_words
+from syntrace.gui.panels.common.rules import choice
 from syntrace.gui.panels.stimuli.requests import compute
-from syntrace.gui.panels.stimuli.rules import choice
 from syntrace.gui.panels.stimuli.sheet import make_compact
 from syntrace.gui.row_table import PROBLEM_COLOURS, ROOT, Index, Role
 from syntrace.gui.session import Session

@@ -29,7 +29,8 @@ class SurprisalPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.bar = ModelBar(session)
-        assert isinstance(layout := self.layout(), QBoxLayout)
+        layout = self.layout()
+        assert isinstance(layout, QBoxLayout)
         layout.insertWidget(0, self.bar)
         self.answer, self.remark = _selectable(heading("")), _selectable(label())
         self._taken: dict[object, object] = {}
@@ -77,7 +78,9 @@ class SurprisalPanel(Panel):
             self.session.check_status()  # a model's scores may have been stored on the way
         return found
 
-    def export_menu(self, titles: dict[str, str], sheets: Callable[[], Sequence[Sheet]]) -> QPushButton:
+    def export_menu(
+        self, titles: dict[str, str], sheets: Callable[[], Sequence[Sheet]]
+    ) -> QPushButton:
         """`titles` gives each entry's sheet."""
 
         def export(name: str) -> None:

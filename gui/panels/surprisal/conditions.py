@@ -17,27 +17,38 @@ from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import combo, fill, named, row, tooltip
 
 _NONE, _AUTOMATIC, _ALL = "(nothing)", "(automatic)", "(all)"
-_EXPORTS = {"The tests…": "tests", "The means…": "means", "The difference in each set…": "differences"}
+_EXPORTS = {
+    "The tests…": "tests",
+    "The means…": "means",
+    "The difference in each set…": "differences",
+}
 
 
 class ConditionsPanel(SurprisalPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.measure, self.region, self.only, self.units = combo(16), combo(12), combo(14), combo(10)
+        self.measure, self.region, self.only, self.units = (
+            combo(16),
+            combo(12),
+            combo(14),
+            combo(10),
+        )
         self.compare, self.baseline = combo(13), combo(13)
         self.splits = [combo(13), named(combo(13), "And split by")]
-        self.before, self.after = (QSpinBox(maximum=10, keyboardTracking=False) for _ in range(2))
+        self.before, self.after = QSpinBox(maximum=10), QSpinBox(maximum=10)
         tip = "Each value of this column counts once in a test. Automatically, that is each set."
         self.units.setToolTip(tooltip(tip))
         self.after.setToolTip(tooltip("The region and these words after it are tested."))
         self.chart, self.steps = self.exportable(Chart()), self.exportable(Chart())
         self.scriptable(self._address, self.chart, self.steps)
         self.tests = RowTable(curve_words.SHOWN_COLUMNS)
-        self.export = self.export_menu(_EXPORTS, lambda: curve_words.sheets(self._found) if self._found else ())
-        words = ("Words before", self.before, "after", self.after)
-        self.body.addLayout(
-            row("Measure", self.measure, "Align on", self.region, *words, "Items", self.only, None, self.export)
+        self.export = self.export_menu(
+            _EXPORTS, lambda: curve_words.sheets(self._found) if self._found else ()
         )
+        line = row("Measure", self.measure, "Align on", self.region)
+        line.addLayout(row("Words before", self.before, "after", self.after))
+        line.addLayout(row("Items", self.only, None, self.export), 1)
+        self.body.addLayout(line)
         factors = ("Compare", self.compare, "against", self.baseline, "Split by", *self.splits)
         self.body.addLayout(row(*factors, "Independent units", self.units, None))
         self.body.addWidget(self.answer)
@@ -49,7 +60,9 @@ class ConditionsPanel(SurprisalPanel):
         self._subsets: list[tuple[str, str] | None] = [None]
         for name in ("measure", "region", "compare", "baseline", "units"):
             box: QComboBox = getattr(self, name)
-            box.textActivated.connect(lambda t, name=name: self._set(**{name: "" if t == _AUTOMATIC else t}))
+            box.textActivated.connect(
+                lambda t, name=name: self._set(**{name: "" if t == _AUTOMATIC else t})
+            )
         for box in self.splits:
             box.activated.connect(self._split)
         self.only.activated.connect(lambda at: self._set(only=self._subsets[at]))
@@ -57,8 +70,10 @@ class ConditionsPanel(SurprisalPanel):
         self.after.valueChanged.connect(lambda count: self._set(after=count))
 
     def _address(self) -> Address | None:
-        found = self._found
-        return found and Address("word conditions", choices=found.design.choices.model_dump(mode="json"))
+        if not self._found:
+            return None
+        choices = self._found.design.choices
+        return Address("word conditions", choices=choices.model_dump(mode="json"))
 
     def draw(self) -> None:
         self._found = None
@@ -68,7 +83,9 @@ class ConditionsPanel(SurprisalPanel):
             return
         study, choices = self.session.study, saved_curves(self.session.study)
         key = (choices, study.suites)
-        found = self._found = self.ask(self._request, key, lambda source: find_curves(source, choices))
+        found = self._found = self.ask(
+            self._request, key, lambda source: find_curves(source, choices)
+        )
         self._show_choices(found.design.choices if found else choices)
         self.export.setEnabled(found is not None)
         tests = curve_words.tests_of(found) if found else []
@@ -76,14 +93,18 @@ class ConditionsPanel(SurprisalPanel):
         if found is None:
             return
         asked, compared = found.design.choices.model_dump(mode="json"), bool(found.differences())
-        self.chart.show_plot(curves_plot(found).known_as("word conditions", choices=asked, differences=False))
+        self.chart.show_plot(
+            curves_plot(found).known_as("word conditions", choices=asked, differences=False)
+        )
         if compared:
             steps = differences_plot(found)
             self.steps.show_plot(steps.known_as("word conditions", choices=asked, differences=True))
         self.steps.setVisible(compared)
         self.tests.setVisible(compared)
         self.answer.setText(curve_words.answer(found))
-        self.remark.setText(" ".join([*curve_words.notes(found), *(n[:200] for n in found.values.notes)]))
+        self.remark.setText(
+            " ".join([*curve_words.notes(found), *(n[:200] for n in found.values.notes)])
+        )
 
     def _show_choices(self, choices: CurveChoices) -> None:
         study, table = self.session.study, self.session.items

@@ -7,13 +7,6 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget, QWidget
 
-from syntrace.analysis.stimuli.people_data import (
-    WHOLE_SENTENCE,
-    Difference,
-    Key,
-    Matching,
-    PeopleData,
-)
 from syntrace.analysis.analyses.surprisal.design import factors_among
 from syntrace.analysis.analyses.surprisal.joining import Joined, Match, Words, join, people_data
 from syntrace.analysis.analyses.surprisal.suggesting import (
@@ -26,6 +19,13 @@ from syntrace.analysis.analyses.surprisal.suggesting import (
 )
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.tables import Table, read_table
+from syntrace.analysis.stimuli.people_data import (
+    WHOLE_SENTENCE,
+    Difference,
+    Key,
+    Matching,
+    PeopleData,
+)
 from syntrace.analysis.stimuli.regions import regions_of
 from syntrace.gui import dialogs
 from syntrace.gui.panels.common.panel import Panel
@@ -83,7 +83,10 @@ class LabelMap(QWidget):
 
 class KeyRule(Rule):
     def __init__(self, session: Session, table: Table, key: Key) -> None:
-        self.theirs, self.ours = choice(table.columns, key.theirs), choice(session.items.columns, key.ours)
+        self.theirs, self.ours = (
+            choice(table.columns, key.theirs),
+            choice(session.items.columns, key.ours),
+        )
         super().__init__(("its", 0), (self.theirs, 1), ("is the item’s", 0), (self.ours, 1))
         self._session, self._table, self.map = session, table, LabelMap()
         line = QWidget()
@@ -123,8 +126,14 @@ class PeopleDialog(Dialog):
         for key in guess.keys:
             self.keys.add(KeyRule(session, table, key))
         self.place = choice(table.columns, guess.place, none="(no column says where)")
-        kind = _AS_REGIONS if guess.regions is not None else (_FROM_ZERO, _FROM_ONE)[guess.first_position]
-        self.kind = named(choice((_AS_REGIONS, _FROM_ONE, _FROM_ZERO), kind), "What that column holds")
+        kind = (
+            _AS_REGIONS
+            if guess.regions is not None
+            else (_FROM_ZERO, _FROM_ONE)[guess.first_position]
+        )
+        self.kind = named(
+            choice((_AS_REGIONS, _FROM_ONE, _FROM_ZERO), kind), "What that column holds"
+        )
         self.region = named(choice([WHOLE_SENTENCE, *regions_of(items)], guess.region), "Region")
         self.regions = LabelMap()
         self.word = choice(table.columns, guess.word, none="(no column)")
@@ -166,7 +175,9 @@ class PeopleDialog(Dialog):
         )
         effects.setVisible(not self._of_words)
         side.setFixedWidth(self.fontMetrics().averageCharWidth() * 36 + 230)
-        about = label(f"{self._table.name}: {len(self._table.rows):,} rows. Check the guesses below.")
+        about = label(
+            f"{self._table.name}: {len(self._table.rows):,} rows. Check the guesses below."
+        )
         ends = row(self.summary, ok_or_cancel(self.ok_button, self.reject))
         stack(self, about, row(side, self.tabs), self.notice, ends).setStretch(1, 1)
 
@@ -202,9 +213,15 @@ class PeopleDialog(Dialog):
     def _match(self) -> None:
         self.ok_button.setEnabled(False)
         self._session.jobs.drop(_LANE)
-        value, place, kind = self.value.currentData(), self.place.currentData(), self.kind.currentText()
+        value, place, kind = (
+            self.value.currentData(),
+            self.place.currentData(),
+            self.kind.currentText(),
+        )
         stem = Path(self._table.name).stem[:40]
-        self.name.setPlaceholderText(f"{stem} ({value})" if value.lower() in ("mean", "value") else value)
+        self.name.setPlaceholderText(
+            f"{stem} ({value})" if value.lower() in ("mean", "value") else value
+        )
         if not (keys := [rule.key() for rule in self.keys.rules if isinstance(rule, KeyRule)]):
             self._fail("Add a pair of columns to match the rows by.")
             return
@@ -240,7 +257,9 @@ class PeopleDialog(Dialog):
         self.tabs.setTabText(0, f"Matched ({len(joined.matches):,})")
         self.tabs.setTabText(1, f"Not matched ({len(joined.unmatched):,})")
         self.summary.setText(joined.summary)
-        fault = "" if joined.matches else "No row matches. Check the pairs of columns and their labels."
+        fault = (
+            "" if joined.matches else "No row matches. Check the pairs of columns and their labels."
+        )
         if self._of_words and any(len(own) > 1 for m in joined.matches for _, own in m.words):
             fault = "Each value must belong to one word. Choose the column that says which."
         elif self._of_words and joined.warning:
@@ -264,7 +283,13 @@ def _cells(match: Match) -> list[str]:
         return " − ".join(side(own, text) for own in (match.words, match.baseline) if own)
 
     words = both(lambda own: " ".join(own[0].words[own[1].start : own[1].stop])[:80])
-    return [match.row.title, f"{match.row.value:.4g}", match.place, both(lambda own: own[0].id), words]
+    return [
+        match.row.title,
+        f"{match.row.value:.4g}",
+        match.place,
+        both(lambda own: own[0].id),
+        words,
+    ]
 
 
 def ask_for_data(panel: Panel, of_words: bool, take: Callable[[str, Outcome], object]) -> None:

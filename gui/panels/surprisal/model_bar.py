@@ -32,10 +32,14 @@ class ModelBar(QWidget):
         self.models.setMenu(menu := QMenu(self.models))
         menu.aboutToShow.connect(self._list_models)
         self.unit, self.language = combo(4), combo(10)
-        self.language.setToolTip(tooltip("Of the words' frequencies. Choose a model that knows it."))
+        self.language.setToolTip(
+            tooltip("Of the words' frequencies. Choose a model that knows it.")
+        )
         self.boundary = QCheckBox("Word boundary")
         self.boundary.setToolTip(tooltip(str(WordSettings.model_fields["boundary"].description)))
-        self.more = button("More…", self._show_more, "Entropy, windows for stories, and parse depth")
+        self.more = button(
+            "More…", self._show_more, "Entropy, windows for stories, and parse depth"
+        )
         self.unit.textActivated.connect(lambda unit: session.edit("Unit", surprisal_unit=unit))
         self.language.textActivated.connect(lambda name: _set(session, "Language", language=name))
         self.boundary.clicked.connect(lambda on: _set(session, "Word boundary", boundary=on))
@@ -101,11 +105,11 @@ class WordSettingsDialog(Dialog):
         self.form.more.setChecked(True)
         self.form.more.hide()
         self.form.edited.connect(lambda own, title: session.edit(title, word_settings=own))
-        self.depth = QCheckBox("Add each word's parse depth (downloads BERT once, 1.3 GB)")
-        self.depth.setChecked(session.study.word_settings.parse_depth)
-        self.depth.clicked.connect(lambda on: _set(session, "Parse depth", parse_depth=on))
-        self.depth.clicked.connect(lambda: self.form.show_settings(session.study.word_settings))
-        stack(self, self.form, self.depth, None, row(None, button("Close", self.accept)))
+        self.parses = QCheckBox("Add each word's parse depth (downloads BERT once, 1.3 GB)")
+        self.parses.setChecked(session.study.word_settings.parse_depth)
+        self.parses.clicked.connect(lambda on: _set(session, "Parse depth", parse_depth=on))
+        self.parses.clicked.connect(lambda: self.form.show_settings(session.study.word_settings))
+        stack(self, self.form, self.parses, None, row(None, button("Close", self.accept)))
         session.opened.connect(self.reject)
 
 

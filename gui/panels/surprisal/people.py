@@ -16,7 +16,11 @@ from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import button, combo, fill, row
 
 _NONE = "(nothing)"
-_EXPORTS = {"The correlations…": "correlations", "The points…": "points", "What did not match…": "unmatched"}
+_EXPORTS = {
+    "The correlations…": "correlations",
+    "The points…": "points",
+    "What did not match…": "unmatched",
+}
 _NEED = (
     "Plot a model's surprisal against people's reading times, cloze or ratings. The table can hold "
     "a value for each word, for each item, or for the effect within each set."
@@ -28,12 +32,16 @@ class PeoplePanel(SurprisalPanel):
         super().__init__(session)
         self.data, self.measure, self.groups = combo(24), combo(16), combo(13)
         self.add, self.remove = button("Add…", self._add), button("Remove", self._remove)
-        self.export = self.export_menu(_EXPORTS, lambda: people_views.sheets(self._found) if self._found else ())
+        self.export = self.export_menu(
+            _EXPORTS, lambda: people_views.sheets(self._found) if self._found else ()
+        )
         self.chart, self.fits = self.exportable(Chart()), RowTable(people_views.SHOWN_COLUMNS)
         self.chart.picked.connect(session.selection.item.set)
         self.scriptable(self._address, self.chart)
         data = ("People's data", self.data, self.add, self.remove)
-        self.body.addLayout(row(*data, "Measure", self.measure, "Group by", self.groups, None, self.export))
+        self.body.addLayout(
+            row(*data, "Measure", self.measure, "Group by", self.groups, None, self.export)
+        )
         self.body.addWidget(self.answer)
         self.body.addWidget(divided(self.chart, self.fits, (3, 1), down=True), 1)
         self.body.addWidget(self.remark)
@@ -41,7 +49,9 @@ class PeoplePanel(SurprisalPanel):
         self._found: Scatter | None = None
         self.data.textActivated.connect(lambda name: self._set(data=name))
         self.measure.textActivated.connect(lambda name: self._set(measure=name))
-        self.groups.textActivated.connect(lambda name: self._set(groups="" if name == _NONE else name))
+        self.groups.textActivated.connect(
+            lambda name: self._set(groups="" if name == _NONE else name)
+        )
 
     def _address(self) -> Address:
         return Address("people", choices=saved_scatter(self.session.study).model_dump(mode="json"))
@@ -57,7 +67,9 @@ class PeoplePanel(SurprisalPanel):
         fill(self.data, study.people.names, choices.data)
         fill(self.measure, study.word_columns, choices.measure)
         key = (choices, study.people, saved_curves(study).units)
-        found = self._found = self.ask(self._request, key, lambda source: find_scatter(source, choices))
+        found = self._found = self.ask(
+            self._request, key, lambda source: find_scatter(source, choices)
+        )
         self.export.setEnabled(found is not None)
         fits = found.fits if found else []
         self.fits.show_rows(len(fits), lambda at: people_views.shown_row(fits[at]))

@@ -26,14 +26,19 @@ from syntrace.gui.text_editor import TextEditor
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import column, combo, fill, label, named, row
 
-_FIRST = ("The student handed the notes passed the exam.", "The student given the notes passed the exam.")
+_FIRST = (
+    "The student handed the notes passed the exam.",
+    "The student given the notes passed the exam.",
+)
 _MOST_LISTED = 5000
 
 
 class SentencePanel(SurprisalPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.editors = [named(TextEditor(one_line=True), name) for name in ("Sentence", "Compare with")]
+        self.editors = [
+            named(TextEditor(one_line=True), name) for name in ("Sentence", "Compare with")
+        ]
         self.pickers = [named(combo(18), name) for name in ("Pick a sentence", "Pick a second one")]
         hints = ("Type or paste a sentence, or a story", "A second sentence, if you want a pair")
         for at, (editor, picker) in enumerate(zip(self.editors, self.pickers, strict=True)):
@@ -47,13 +52,15 @@ class SentencePanel(SurprisalPanel):
             line.setStretch(1, 1)
         self.quantity, self.whose = combo(9), named(combo(12), "Whose expectations")
         fill(self.quantity, ["Surprisal", "Entropy"], None)
-        self.page = QSpinBox(minimum=1, prefix="Page ", accessibleName="Page")
+        self.page = named(QSpinBox(minimum=1, prefix="Page "), "Page")
         self.chart = self.exportable(Chart())
         self.chart.placeholder = "Type a sentence above, or pick one of the study's."
         self.chart.clicked.connect(lambda x, _: self._choose(round(x)))
         self.scriptable(self._address, self.chart)
         self.expected, self.context = RowTable(("Word", "Probability")), label(wrap=True)
-        side = column(row("Show", self.quantity, self.page, None), self.context, self.whose, self.expected)
+        side = column(
+            row("Show", self.quantity, self.page, None), self.context, self.whose, self.expected
+        )
         self.body.addWidget(divided(self.chart, side, (5, 1), down=False), 1)
         self.body.addWidget(self.remark)
         self._reading = Request[Reading](self, "Reading the sentence", self.chart)
@@ -99,7 +106,9 @@ class SentencePanel(SurprisalPanel):
         if self._chosen not in shown:
             self._chosen = found.most_telling(shown)
         plot = found.plot(self._quantity, unit, page, self._chosen)
-        self.chart.show_plot(plot.known_as("sentence words", texts=texts, quantity=self._quantity, page=page))
+        self.chart.show_plot(
+            plot.known_as("sentence words", texts=texts, quantity=self._quantity, page=page)
+        )
         hint = "Click a word to see what was expected in its place."
         self.remark.setText(" ".join(filter(None, [found.totals(unit), *found.notes, hint])))
         self._draw_expected(found, texts, unit)
@@ -108,7 +117,11 @@ class SentencePanel(SurprisalPanel):
         assert self._chosen is not None
         places = found.columns[self._chosen].words
         options = {
-            f"{model}, {('first', 'second')[at]} sentence" if texts[1:] else model: (model, at, word)
+            f"{model}, {('first', 'second')[at]} sentence" if texts[1:] else model: (
+                model,
+                at,
+                word,
+            )
             for model in found.scores
             for at, word in enumerate(places)
             if word is not None
@@ -123,7 +136,9 @@ class SentencePanel(SurprisalPanel):
         self.context.setText(f"“{brief(own.words[word])}” {had}. Expected {after}:")
         key = (model, text, word)
         if best := self.ask(self._expecting, key, lambda s: expected_words(s, model, text, word)):
-            self.expected.show_rows(len(best), lambda n: [best[n].word, f"{100 * best[n].probability:.3g}%"])
+            self.expected.show_rows(
+                len(best), lambda n: [best[n].word, f"{100 * best[n].probability:.3g}%"]
+            )
 
     def _list_items(self) -> None:
         self._listed = [item for item in self.session.items.items if item.words][:_MOST_LISTED]

@@ -33,14 +33,21 @@ class SuitesPanel(SurprisalPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.suite = combo(24)
-        self.add, self.remove = button("Import…", self._import), button("Remove", self._remove, "With its items")
+        self.add, self.remove = (
+            button("Import…", self._import),
+            button("Remove", self._remove, "With its items"),
+        )
         self.together = QCheckBox("Plot all suites")
-        self.export = self.export_menu(_EXPORTS, lambda: views.sheets(self._found) if self._found else ())
+        self.export = self.export_menu(
+            _EXPORTS, lambda: views.sheets(self._found) if self._found else ()
+        )
         self.chart = self.exportable(Chart())
         self.scriptable(lambda: Address("suite", suite=self.suite.currentText()), self.chart)
         self.claims, self.items = RowTable(("Prediction", "Score", "What must hold")), RowTable(())
         self.items.chosen.connect(self._select)
-        self.body.addLayout(row("Suite", self.suite, self.add, self.remove, self.together, None, self.export))
+        self.body.addLayout(
+            row("Suite", self.suite, self.add, self.remove, self.together, None, self.export)
+        )
         self.body.addWidget(self.answer)
         above = divided(self.chart, self.claims, (1, 1), down=False)
         self.body.addWidget(divided(above, self.items, (1, 1), down=True), 1)
@@ -69,14 +76,20 @@ class SuitesPanel(SurprisalPanel):
                 table.show_rows(0, lambda _: ())
             return
         found = self._found = [scored for scored in every if scored.suite == shown]
-        self.chart.show_plot(views.scores_plot(every).known_as("suite", suites=[s.name for s in suites]))
+        self.chart.show_plot(
+            views.scores_plot(every).known_as("suite", suites=[s.name for s in suites])
+        )
         self.answer.setText(views.answer(found))
         self.remark.setText(" ".join(views.notes(found, study.word_settings.boundary)))
         self._list(found)
 
     def _list(self, found: Sequence[Scored]) -> None:
         claims = [
-            [claim.name, ", ".join(f"{own.score(claim.name).share:.1%}" for own in found), claim.text]
+            [
+                claim.name,
+                ", ".join(f"{own.score(claim.name).share:.1%}" for own in found),
+                claim.text,
+            ]
             for claim in found[0].claims
         ]
         self.claims.show_rows(len(claims), claims.__getitem__)
@@ -124,4 +137,6 @@ class SuitesPanel(SurprisalPanel):
 def _text(cell: str | float, verdict: bool) -> str:
     if isinstance(cell, str):
         return cell
-    return "" if math.isnan(cell) else ("✗ fails", "✓ holds")[int(cell)] if verdict else f"{cell:.2f}"
+    return (
+        "" if math.isnan(cell) else ("✗ fails", "✓ holds")[int(cell)] if verdict else f"{cell:.2f}"
+    )

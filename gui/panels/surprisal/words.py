@@ -60,10 +60,17 @@ class WordsPanel(SurprisalPanel):
             return
         titles, header = list(found.columns), self.table.horizontalHeader()
         self.table.set_columns(titles)
-        at, falling = header.sortIndicatorSection(), header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-        order = found.order(titles[at], falling) if 0 <= at < len(titles) else list(range(len(found)))
+        at, falling = (
+            header.sortIndicatorSection(),
+            header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
+        )
+        order = (
+            found.order(titles[at], falling) if 0 <= at < len(titles) else list(range(len(found)))
+        )
         self._order = order
-        self.table.show_rows(len(order), lambda row: [_text(own[order[row]]) for own in found.columns.values()])
+        self.table.show_rows(
+            len(order), lambda row: [_text(own[order[row]]) for own in found.columns.values()]
+        )
         said = f"{counted(len(found), 'word')}. Click a heading to sort by it."
         self.remark.setText(" ".join([said, *(note[:200] for note in found.notes)]))
 
@@ -73,7 +80,13 @@ class WordsPanel(SurprisalPanel):
 
     def _export(self) -> None:
         if found := self._found:
-            export(self.session.jobs, self.notice, "words", TABLES, lambda p, _: write_table(p, *found.for_r()))
+            export(
+                self.session.jobs,
+                self.notice,
+                "words",
+                TABLES,
+                lambda p, _: write_table(p, *found.for_r()),
+            )
 
     def _take(self, name: str, outcome: Outcome) -> None:
         study = self.session.study
@@ -88,7 +101,9 @@ class WordsPanel(SurprisalPanel):
 
     def _remove(self, name: str) -> None:
         study = self.session.study
-        self.session.edit(f"Remove {name}", **study.with_word_columns(own_words=study.own_words.without([name])))
+        self.session.edit(
+            f"Remove {name}", **study.with_word_columns(own_words=study.own_words.without([name]))
+        )
 
 
 def _text(cell: Cell) -> str:

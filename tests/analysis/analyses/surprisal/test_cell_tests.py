@@ -57,7 +57,11 @@ def test_interactions_within_units_are_those_of_statsmodels():
     found, known = contrast(means, weights), multivariate.test_mvmean(means @ weights.T)
     assert [found.f, found.p, found.df] == pytest.approx([known.statistic, known.pvalue, 10])
     rows = [(u, c // 2, c % 2, value) for (u, c), value in np.ndenumerate(means[:, :4])]
-    table = AnovaRM(pd.DataFrame(rows, columns=["unit", *"aby"]), "y", "unit", ["a", "b"]).fit().anova_table
+    table = (
+        AnovaRM(pd.DataFrame(rows, columns=["unit", *"aby"]), "y", "unit", ["a", "b"])
+        .fit()
+        .anova_table
+    )
     found = contrast(means[:, :4], np.kron(STEP, STEP))
     assert [found.f, found.p] == pytest.approx(list(table.loc["a:b", ["F Value", "Pr > F"]]))
 
@@ -98,7 +102,10 @@ def test_a_difference_between_groups_is_no_fit_within_them():
         table = pd.DataFrame({"x": x, "y": y})[rows]
         return (table - table.groupby(groups[rows]).transform("mean")).corr().x.y
 
-    within, rest = correlate(x, y, units, groups), np.arctanh([plain(units != u) for u in range(20)])
+    within, rest = (
+        correlate(x, y, units, groups),
+        np.arctanh([plain(units != u) for u in range(20)]),
+    )
     t = np.arctanh(plain(units >= 0)) / np.sqrt(19 * rest.var())
     assert [within.r, within.p] == pytest.approx([plain(units >= 0), 2 * stats.t.sf(abs(t), 19)])
     assert alone.r > 0.9 > 0.3 > abs(within.r)
