@@ -23,7 +23,7 @@ from syntrace.analysis.recordings.choices import (
     Rejection,
     SpaceChoice,
 )
-from syntrace.analysis.recordings.finding import distinct_names
+from syntrace.analysis.recordings.finding import distinct_names, has_events
 from syntrace.analysis.recordings.formats.bids import own_events
 from syntrace.analysis.recordings.reading import kind_of
 from syntrace.analysis.recordings.recording import Recording
@@ -46,7 +46,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     keep: dict[str, Any] = {
         "action": "append",
         "default": [],
-        "type": _keep,
+        "type": keep_flag,
         "metavar": "COLUMN=A,B",
     }
     add = parser.add_argument_group("sensor data").add_argument
@@ -101,6 +101,9 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="in the events or log, if not --id-column; several are joined by _",
     )
+    explained = "what each trial is; by default, words are noticed"
+    add("--trials-are", choices=("items", "words"), default="", help=explained)
+    add("--first-position", type=int, choices=(0, 1), help="of a sentence's first word")
     cutting = parser.add_argument_group("cutting epochs")
     add = cutting.add_mutually_exclusive_group().add_argument
     add("--cut", metavar="ROLE", help='at the table\'s column "ROLE onset" (ms)')
@@ -115,7 +118,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
             add(flag, type=float, metavar="X", help=explained)
 
 
-def _keep(text: str) -> Keep:
+def keep_flag(text: str) -> Keep:
     column, equals, values = text.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"{text} is not of the form COLUMN=VALUE,VALUE")
@@ -177,6 +180,7 @@ def _trim(text: str) -> tuple[int, int]:
 def _recording(options: argparse.Namespace, band: Band, name: str, path: Path) -> Recording:
     same = ("method", "snr", "channels", "montage", "interpolate", "fieldtrip", "subjects_dir")
     same_too = ("grid", "keep_events", "keep_log", "loose_ids", "id_trim")
+    words = ("trials_are", "first_position")
     sensors = ("sample_bits", "reference", "trigger_channel", "trigger_mask")
     id_column, *more = options.trial_id_column or options.id_column or ["id"]
     limits = {kind: getattr(options, f"reject_{kind}") for kind in AMPLITUDE_UNITS}
@@ -188,9 +192,9 @@ def _recording(options: argparse.Namespace, band: Band, name: str, path: Path) -
         band=band,
         rejection=Rejection(**limits),
         subject=name if options.subjects_dir else "",
-        events=own_events(path),
+        events=own_events(path) if has_events(path) else None,
         cut=_cut(options),
-        **{field: getattr(options, field) for field in (*same, *same_too, *sensors)},
+        **{field: getattr(options, field) for field in (*same, *same_too, *words, *sensors)},
     )
     if options.space != "sources" and path.is_file() and kind_of(recording) == "arrays":
         structures = inventory(path).fieldtrip_structures()
@@ -201,6 +205,8 @@ def _recording(options: argparse.Namespace, band: Band, name: str, path: Path) -
         # A batch job cannot be asked about an inverse's reference; the run says so instead.
         average = options.average_reference or options.space != "sensors"
         return recording.changed(space=options.space, average_reference=average)
+    if kind_of(recording) == "table":
+        return recording.changed(space=options.space, average_reference=options.average_reference)
     if options.space != "sources":
         raise InputError(f"{path} holds no sensor data. Leave out --space.")
     if band != Band() or recording.rejection.limits or recording.reference:

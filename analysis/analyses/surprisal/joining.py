@@ -15,7 +15,7 @@ from syntrace.analysis.io.numerals import number_text
 from syntrace.analysis.io.tables import Table
 from syntrace.analysis.stimuli.filters import RowFilter, filtered
 from syntrace.analysis.stimuli.items import Item, ItemTable
-from syntrace.analysis.stimuli.joining import loose_key
+from syntrace.analysis.stimuli.joining import loosened
 from syntrace.analysis.stimuli.people_data import WHOLE_SENTENCE, Matching, PeopleData, PeopleRow
 from syntrace.analysis.stimuli.regions import region_words
 from syntrace.analysis.stimuli.word_ids import word_id
@@ -82,7 +82,7 @@ def _rows(table: Table, matching: Matching) -> tuple[PeopleRow, ...]:
     columns = [table.texts(name) if name else [""] * len(numbers) for name in names]
     groups: dict[tuple[str, ...], list[float]] = defaultdict(list)
     spelled: dict[tuple[str, ...], tuple[str, ...]] = {}
-    loose = {text: loose_key(text) for column in columns for text in set(column)}
+    loose = {text: loosened(text) for column in columns for text in set(column)}
     for cells, number in zip(zip(*columns, strict=True), numbers, strict=True):
         if not math.isnan(number):
             groups[spelled.setdefault(tuple(map(loose.__getitem__, cells)), cells)].append(number)
@@ -99,7 +99,7 @@ def _rows(table: Table, matching: Matching) -> tuple[PeopleRow, ...]:
 
 def join(table: ItemTable, matching: Matching, rows: Sequence[PeopleRow]) -> Joined:
     items, joined, used = table.analysed(), Joined(), set[str]()
-    ours = [[*map(loose_key, column_cells(table, items, key.ours))] for key in matching.keys]
+    ours = [[*map(loosened, column_cells(table, items, key.ours))] for key in matching.keys]
     by_key: dict[tuple[str, ...], list[Item]] = defaultdict(list)
     for item, labels in zip(items, zip(*ours, strict=True), strict=True):
         if all(labels):
@@ -114,7 +114,7 @@ def join(table: ItemTable, matching: Matching, rows: Sequence[PeopleRow]) -> Joi
         )
     for row in rows:
         labels = tuple(
-            loose_key(own.get(loose_key(label), label))
+            loosened(own.get(loosened(label), label))
             for own, label in zip(maps, row.labels, strict=False)
         )
         try:
@@ -153,11 +153,11 @@ def _match(
         if not all(sides):
             raise _Unmatched(f"its items are not both {effect.level} and {effect.baseline}")
     if matching.place and matching.regions is None:
-        if not (number := loose_key(row.place)).isdecimal() or len(number) > 9:
+        if not (number := loosened(row.place)).isdecimal() or len(number) > 9:
             raise _Unmatched(f"“{row.place}” is no position")
         index = int(number) - matching.first_position
         return Match(row, str(index + 1), *([_word(x, index, row) for x in own] for own in sides))
-    region = regions.get(loose_key(row.place), "") if matching.place else matching.region
+    region = regions.get(loosened(row.place), "") if matching.place else matching.region
     if not region:
         raise _Unmatched(f"no region is chosen for {matching.place} “{row.place}”")
     return Match(row, region, *([_region(item, region) for item in own] for own in sides))
@@ -179,7 +179,7 @@ def _region(item: Item, region: str) -> Words:
 
 
 def _loosened(labels: Mapping[str, str]) -> dict[str, str]:
-    return {loose_key(theirs): ours for theirs, ours in labels.items()}
+    return {loosened(theirs): ours for theirs, ours in labels.items()}
 
 
 def word_cells(joined: Joined) -> dict[str, str]:

@@ -10,7 +10,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.numerals import is_number, mostly_numbers
 from syntrace.analysis.io.tables import Table, column_key
 from syntrace.analysis.stimuli.items import ItemTable
-from syntrace.analysis.stimuli.joining import loose_key
+from syntrace.analysis.stimuli.joining import loosened
 from syntrace.analysis.stimuli.people_data import WHOLE_SENTENCE, Difference, Key, Matching
 from syntrace.analysis.stimuli.regions import CRITICAL
 from syntrace.analysis.study.state import BaseStudy
@@ -46,7 +46,7 @@ def suggest(study: BaseStudy, table: Table) -> Matching:
         keys=tuple(keys),
         place=place,
         regions=suggest_regions(labels, items) if by_region else None,
-        first_position=0 if "0" in map(loose_key, labels) else 1,
+        first_position=0 if "0" in map(loosened, labels) else 1,
         word=word,
         region=CRITICAL if CRITICAL in items.role_names else WHOLE_SENTENCE,
         difference=_difference(study, keys),
@@ -65,8 +65,8 @@ def suggest_labels(
     theirs: Sequence[str], ours: Sequence[str], exact: bool = False
 ) -> dict[str, str]:
     """Those that are the same, or that alone share the parts that set them apart."""
-    same = {loose_key(label): label for label in ours}
-    found = {label: same[key] for label in theirs if (key := loose_key(label)) in same}
+    same = {loosened(label): label for label in ours}
+    found = {label: same[key] for label in theirs if (key := loosened(label)) in same}
     if exact or len(theirs) > MOST_MAPPED or len(ours) > 10 * MOST_MAPPED:
         return found
     our_parts = {k: v for k, v in _telling(ours).items() if k not in found.values()}
@@ -81,7 +81,7 @@ def suggest_labels(
 def suggest_regions(labels: Sequence[str], items: ItemTable) -> dict[str, str]:
     """Numbers that include 0 count words from the critical one."""
     regions = items.role_names
-    steps = {label: loose_key(label) for label in labels}
+    steps = {label: loosened(label) for label in labels}
     counting = all(re.fullmatch(r"[-+]?[0-9]{1,2}", step) for step in steps.values())
     anchor = next((role for role in (CRITICAL, "MV") if role in regions), "")
     if counting and anchor and "0" in steps.values():
@@ -109,7 +109,7 @@ def _keys(items: ItemTable, table: Table, names: Sequence[str]) -> list[Key]:
             count = len(set(found.values()))
             share = max(count / max(len(labels), 1), len(found) / max(len(theirs), 1))
             if count > 1 and share >= 0.6:
-                unlike = {a: b for a, b in found.items() if loose_key(a) != loose_key(b)}
+                unlike = {a: b for a, b in found.items() if loosened(a) != loosened(b)}
                 rank = (-count, not named, len(unlike), len(labels))
                 ranked.append((rank, Key(theirs=name, ours=own, labels=unlike)))
     keys: list[Key] = []
@@ -142,13 +142,13 @@ def _difference(study: BaseStudy, keys: Sequence[Key]) -> Difference | None:
 
 
 def _distinct(cells: Iterable[str]) -> list[str]:
-    return list({loose_key(cell): cell for cell in dict.fromkeys(cells) if cell}.values())
+    return list({loosened(cell): cell for cell in dict.fromkeys(cells) if cell}.values())
 
 
 def _telling(labels: Sequence[str]) -> dict[str, set[str]]:
     """Each label's parts, less those that all have."""
     parts = {
-        label: set(map(loose_key, re.findall(r"[^\W\d_]+|\d+", loose_key(label).replace("/", ""))))
+        label: set(map(loosened, re.findall(r"[^\W\d_]+|\d+", loosened(label).replace("/", ""))))
         for label in labels
     }
     common = set.intersection(*parts.values()) if len(parts) > 1 else set()
