@@ -103,7 +103,9 @@ def item_table(found: Sequence[Scored]) -> tuple[list[str], list[list[str | floa
         for each in own.outcomes:
             verdicts = [int(each.holds[claim]) if each.holds else np.nan for claim in claims]
             bits = [each.bits.get(term, np.nan) for term in terms]
-            rows.append([own.model, each.label, *verdicts, *bits, each.items[0].sentence, each.fault])
+            rows.append(
+                [own.model, each.label, *verdicts, *bits, each.items[0].sentence, each.fault]
+            )
     return ["model", "item", *claims, *values, "first sentence", "not scored since"], rows
 
 

@@ -11,14 +11,12 @@ from syntrace.analysis.analyses.surprisal.units import column_cells
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import counted, listed, span
 from syntrace.analysis.io.missing_codes import code_fault, doubtful_codes
-from syntrace.analysis.io.numerals import number_text
 from syntrace.analysis.io.tables import Table
 from syntrace.analysis.stimuli.filters import RowFilter, filtered
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.joining import loosened
 from syntrace.analysis.stimuli.people_data import WHOLE_SENTENCE, Matching, PeopleData, PeopleRow
 from syntrace.analysis.stimuli.regions import region_words
-from syntrace.analysis.stimuli.word_ids import word_id
 from syntrace.analysis.stimuli.words import bare
 
 MOST_ROWS = 30_000  # after averaging; they are saved in study.json
@@ -180,12 +178,3 @@ def _region(item: Item, region: str) -> Words:
 
 def _loosened(labels: Mapping[str, str]) -> dict[str, str]:
     return {loosened(theirs): ours for theirs, ours in labels.items()}
-
-
-def word_cells(joined: Joined) -> dict[str, str]:
-    """By word id, for a column of the table of words."""
-    return {
-        word_id(item.id, words.start + 1): number_text(match.row.value)
-        for match in joined.matches
-        for item, words in match.words
-    }

@@ -110,14 +110,9 @@ class KeyRule(Rule):
 
 
 class PeopleDialog(Dialog):
-    """`of_words` is for a column of the table of words, which holds no effects."""
-
-    def __init__(
-        self, parent: QWidget, session: Session, table: Table, guess: Matching, of_words: bool
-    ) -> None:
-        title = "Add a column of your own" if of_words else "Match people's data to the items"
-        super().__init__(parent, title, 1200, 640)
-        self._session, self._table, self._guess, self._of_words = session, table, guess, of_words
+    def __init__(self, parent: QWidget, session: Session, table: Table, guess: Matching) -> None:
+        super().__init__(parent, "Match people's data to the items", 1200, 640)
+        self._session, self._table, self._guess = session, table, guess
         self.outcome: Outcome | None = None
         items = session.items
         self.value, self.name = choice(table.columns, guess.value), QLineEdit(maxLength=60)
@@ -144,7 +139,7 @@ class PeopleDialog(Dialog):
         self.matched = RowTable(("In the file", "Value", "Place", "Items", "Words"))
         self.missed = RowTable(("In the file", "Value", "Why it did not match"))
         self.tabs, self.summary, self.notice = QTabWidget(), label(wrap=True), Notice()
-        self.ok_button = button("Add column" if of_words else "Plot", self.accept)
+        self.ok_button = button("Plot", self.accept)
         self._lay_out()
         for box in (self.place, self.kind):
             box.currentIndexChanged.connect(lambda _: self._offer_places())
@@ -173,7 +168,6 @@ class PeopleDialog(Dialog):
                 *(heading("Use only the rows where"), self.filters, None),
             )
         )
-        effects.setVisible(not self._of_words)
         side.setFixedWidth(self.fontMetrics().averageCharWidth() * 36 + 230)
         about = label(
             f"{self._table.name}: {len(self._table.rows):,} rows. Check the guesses below."
@@ -194,7 +188,7 @@ class PeopleDialog(Dialog):
         self.effect.addItems(
             [f"an effect: {e.level} − {e.baseline} ({e.factor})" for e in self._effects if e]
         )
-        self.effect.setCurrentIndex(int(guess in self._effects[1:] and not self._of_words))
+        self.effect.setCurrentIndex(int(guess in self._effects[1:]))
 
     def _offer_places(self) -> None:
         items, place = self._session.items, self.place.currentData()
@@ -260,10 +254,6 @@ class PeopleDialog(Dialog):
         fault = (
             "" if joined.matches else "No row matches. Check the pairs of columns and their labels."
         )
-        if self._of_words and any(len(own) > 1 for m in joined.matches for _, own in m.words):
-            fault = "Each value must belong to one word. Choose the column that says which."
-        elif self._of_words and joined.warning:
-            fault = "Several of the file's labels lead to the same word. Leave all but one out."
         self.notice.say(fault or joined.warning, "warning")
         self.ok_button.setEnabled(not fault)
 
@@ -292,7 +282,7 @@ def _cells(match: Match) -> list[str]:
     ]
 
 
-def ask_for_data(panel: Panel, of_words: bool, take: Callable[[str, Outcome], object]) -> None:
+def ask_for_data(panel: Panel, take: Callable[[str, Outcome], object]) -> None:
     """From the choice of a file to `take`, which is given the name and what matched."""
     session, study = panel.session, panel.session.study
     if not (path := dialogs.open_file(panel, "Choose a table", dialogs.TABLE_FILES)):
@@ -303,7 +293,7 @@ def ask_for_data(panel: Panel, of_words: bool, take: Callable[[str, Outcome], ob
         return table, suggest(study, table)
 
     def ask(found: tuple[Table, Matching]) -> None:
-        dialog = PeopleDialog(panel, session, *found, of_words)
+        dialog = PeopleDialog(panel, session, *found)
         dialog.accepted.connect(lambda: dialog.outcome and take(dialog.chosen_name, dialog.outcome))
         dialog.open()
 

@@ -82,7 +82,7 @@ class PeoplePanel(SurprisalPanel):
         self.remark.setText(" ".join(people_views.notes(found)))
 
     def _add(self) -> None:
-        ask_for_data(self, False, self._take)
+        ask_for_data(self, self._take)
 
     def _take(self, name: str, outcome: Outcome) -> None:
         study = self.session.study

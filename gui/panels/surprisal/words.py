@@ -6,16 +6,17 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from syntrace.analysis.analyses.surprisal.joining import word_cells
 from syntrace.analysis.analyses.surprisal.long_table import Cell, LongTable, long_table
+from syntrace.analysis.analyses.words.joining import JoinedWords, WordJoin, suggest_join
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.io.tables import write_table
-from syntrace.analysis.stimuli.editing import free_names
+from syntrace.analysis.io.tables import Table, read_table, write_table
 from syntrace.analysis.study.address import Address
+from syntrace.gui import dialogs
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.surprisal.base import SurprisalPanel
-from syntrace.gui.panels.surprisal.join_dialog import Outcome, ask_for_data
+from syntrace.gui.panels.surprisal.word_join_dialog import WordJoinDialog
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, menu_text, row
@@ -26,7 +27,7 @@ _FOR_R = "One row for each word, with its item's columns, its region and every m
 class WordsPanel(SurprisalPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.add = button("Add a column of your own…", lambda: ask_for_data(self, True, self._take))
+        self.add = button("Add your own columns…", self._add)
         self.remove = QPushButton("Remove a column")
         self.remove.setMenu(QMenu(self.remove))
         self.remove.menu().aboutToShow.connect(self._list_own)
@@ -88,11 +89,24 @@ class WordsPanel(SurprisalPanel):
                 lambda p, _: write_table(p, *found.for_r()),
             )
 
-    def _take(self, name: str, outcome: Outcome) -> None:
-        study = self.session.study
-        [name] = free_names([name], ["word", *study.word_columns, *study.own_words.columns])
-        own = study.own_words.with_cells({name: word_cells(outcome.joined)}, study.items)
-        self.session.edit(f"Add {name}", own_words=own)
+    def _add(self) -> None:
+        items = self.session.items
+        if path := dialogs.open_file(self, "Choose a table of words", dialogs.TABLE_FILES):
+
+            def read(_: Progress) -> tuple[Table, WordJoin]:
+                return (table := read_table(path)), suggest_join(items, table)
+
+            self.session.jobs.start(f"Reading {path.name}", read, self._ask, self.notice.fail)
+
+    def _ask(self, found: tuple[Table, WordJoin]) -> None:
+        dialog = WordJoinDialog(self, self.session, *found)
+        dialog.accepted.connect(lambda: dialog.outcome and self._take(dialog.outcome))
+        dialog.open()
+
+    def _take(self, joined: JoinedWords) -> None:
+        changes = self.session.study.with_word_columns(own_words=joined.own_words)
+        self.session.edit("Add columns of words", **changes)
+        self.notice.flash(joined.report)
 
     def _list_own(self) -> None:
         (menu := self.remove.menu()).clear()
