@@ -71,6 +71,8 @@ LAYOUTS = {
 }
 
 PURPOSES = {
+    "Balance": "Are the conditions matched, and which subset matches them best?",
+    "Lists": "Counterbalanced lists with fillers, for PsychoPy",
     "Sentence": "How surprising is each word, and what did the model expect?",
     "Conditions": "Where does surprisal differ between conditions?",
     "People": "Does surprisal follow reading times, cloze or ratings?",

@@ -20,7 +20,7 @@ def suites_section(
             columns = [model.surprisal_column for model in study.word_models]
             keys = [key for column in columns for key in current_keys(standing, column)]
             found = find_scores(Source(study, store, 1, part), [suite])
-            claims = [f"{claim.name} is at {claim.text}." for claim in found[0].claims]
+            claims = [f"{claim.name}: {claim.text}." for claim in found[0].claims]
             caption = " ".join([*claims, *views.notes(found, boundary=False)])
             plot, sheets = views.scores_plot(found), views.sheets(found)
             exhibit = Exhibit(plot.title, caption, sheets, shows=keys, plot=plot)

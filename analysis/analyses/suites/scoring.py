@@ -78,10 +78,10 @@ def claims_of(suite: Suite) -> list[Claim]:
     """Each prediction, and after it its parts if it has several."""
     claims = []
     for number, formula in enumerate(suite.formulas(), 1):
-        named = {f"Prediction {number}": formula}
-        if len(parts := clauses(formula)) > 1:
-            named |= {f"Prediction {number}, part {at}": own for at, own in enumerate(parts, 1)}
-        claims += [Claim(name, own, _worded(suite, own)) for name, own in named.items()]
+        name, parts = f"Prediction {number}", clauses(formula)
+        claims.append(Claim(name, formula, "all of its parts" if parts[1:] else _worded(suite, formula)))
+        for at, part in enumerate(parts if parts[1:] else (), 1):
+            claims.append(Claim(f"{name}, part {at}", part, _worded(suite, part)))
     return claims
 
 
@@ -126,5 +126,5 @@ def _values(
 def _worded(suite: Suite, formula: Formula) -> str:
     regions = {suite.region_name(term) for term in terms_of(formula)}
     if len(regions) == 1:
-        return f"{regions.pop()}: {in_words(formula, lambda term: term.condition)}"
+        return f"at “{regions.pop()}”, {in_words(formula, lambda term: term.condition)}"
     return in_words(formula, lambda term: f"{term.condition} at {suite.region_name(term)}")

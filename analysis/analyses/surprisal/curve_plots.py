@@ -30,8 +30,7 @@ def curves_plot(found: Curves) -> Plot:
     for at, group in enumerate(groups):
         cell = divmod(at, across)
         axes = _axes(plot, design, found.values.label, heading=brief(group), at=cell)
-        if len(groups) > 1:
-            axes.in_stack(left_name=not cell[1])
+        axes.shows_left_name = not cell[1]
         for index, level in enumerate(design.compared):
             mean, margin = found.means[:, at, index], found.margins[:, at, index]
             x, errors = _dodged(design, index, len(design.compared)), (mean - margin, mean + margin)
@@ -47,8 +46,7 @@ def differences_plot(found: Curves) -> Plot:
         lines.setdefault((effect.group, effect.name), []).append(effect)
     alone = len(design.compared) == 2
     plot = Plot(next(iter(lines))[1] if alone else f"Differences from {design.compared[0]}")
-    unit = f" ({found.values.unit})" if found.values.unit else ""
-    axes = _axes(plot, design, f"Difference in {found.values.name}{unit}")
+    axes = _axes(plot, design, f"Difference in {found.values.label}")
     axes.rule(y=0)
     for index, ((group, name), effects) in enumerate(lines.items()):
         title = group if alone and group else ": ".join(filter(None, [group, name]))

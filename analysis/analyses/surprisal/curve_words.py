@@ -21,11 +21,16 @@ SHOWN_COLUMNS = ("Region", "Effect", "Estimate [95% CI]", "Size", "Test", "Corre
 
 
 def p_phrase(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    return f"p {cell}" if (cell := p_cell(p))[0] in "<>" else f"p = {cell}"
+
+
+def p_cell(p: float) -> str:
+    return "< 0.001" if p < 0.001 else "> 0.999" if p > 0.999 else f"{p:.3f}"
 
 
 def signed(number: float) -> str:
-    return short(number).replace("-", "−")
+    text = f"{number:z.2f}" if 0.1 <= abs(number) < 100 else short(number)
+    return text.replace("-", "−")
 
 
 def answer(found: Curves) -> str:
@@ -77,7 +82,7 @@ def notes(found: Curves) -> list[str]:
     if design.left_out:
         said.append(f"{counted(design.left_out, 'ticked item')} of the study took no part.")
     if found.blank:
-        said.append(f"{counted(found.blank, 'region')} had no value and were left out.")
+        said.append(f"{counted(found.blank, 'region')} had no value, and so took no part.")
     if design.choices.region == BY_POSITION:
         said.append(
             "Words are aligned by position; mark a critical word in Stimuli to align on it."
@@ -129,11 +134,11 @@ def shown_row(effect: Effect) -> list[str]:
             "",
             str(own.n),
         ]
-    estimate, test = "", f"F({own.df_effect}, {own.df:.4g}) = {short(own.f)}"
+    estimate, test = "", f"F({own.df_effect}, {own.df:.4g}) = {signed(own.f)}"
     if own.df_effect == 1:
         estimate = f"{signed(own.estimate)} [{signed(own.low)}, {signed(own.high)}]"
         test = f"t({own.df:.4g}) = {signed(own.t)}"
-    p = p_phrase(effect.p_holm).removeprefix("p ").removeprefix("= ")
+    p = p_cell(effect.p_holm)
     return [effect.place, name, estimate, _size(own), f"{test}, {own.test}", p, str(own.n)]
 
 

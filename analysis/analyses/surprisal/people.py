@@ -45,6 +45,7 @@ class Scatter:
     units: Units
     factor: str  # that gives the groups
     factors: Sequence[str]  # that could
+    order: Sequence[str]  # of its levels among the stimuli, which gives the colours
     points: Sequence[Point]
     fits: Sequence[Fit]
 
@@ -54,7 +55,7 @@ class Scatter:
 
     @property
     def groups(self) -> list[str]:
-        return list(dict.fromkeys(point.group for point in self.points))
+        return _groups(self.points, self.order)
 
 
 def matched_items(joined: Joined) -> list[Item]:
@@ -99,7 +100,14 @@ def scatter_of(
             points.append(Point(match, region, group, units.of[first], x, match.row.value))
     if not points:
         raise InputError(f"{values.name} is blank for every matched word. Choose another measure.")
-    return Scatter(data, joined, values, units, factor, possible, points, _fits(points))
+    order = column_cells(study.items, study.items.analysed(), factor) if factor else []
+    fits = _fits(points, order := list(dict.fromkeys(order)))
+    return Scatter(data, joined, values, units, factor, possible, order, points, fits)
+
+
+def _groups(points: Sequence[Point], order: Sequence[str]) -> list[str]:
+    used = dict.fromkeys(point.group for point in points)
+    return [name for name in dict.fromkeys([*order, *used]) if name in used]
 
 
 def _levels(study: BaseStudy, items: Sequence[Item], column: str) -> dict[str, str]:
@@ -110,13 +118,13 @@ def _mean(values: WordValues, words: Sequence[Words]) -> float:
     return sum(values.over(item, span) for item, span in words) / len(words)
 
 
-def _fits(points: Sequence[Point]) -> list[Fit]:
+def _fits(points: Sequence[Point], order: Sequence[str]) -> list[Fit]:
     found = []
     for region in dict.fromkeys(point.region for point in points):
         own = [(p.x, p.y, p.unit, p.group) for p in points if p.region == region]
         x, y, units, groups = map(np.array, zip(*own, strict=True))
         found.append((region, ALL, correlate(x, y, units)))
-        if len(names := dict.fromkeys(groups.tolist())) > 1:
+        if len(names := [name for name in _groups(points, order) if name in groups]) > 1:
             found.append((region, WITHIN, correlate(x, y, units, groups)))
             for name in names:
                 rows = groups == name

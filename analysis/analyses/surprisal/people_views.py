@@ -6,7 +6,7 @@ import numpy as np
 
 from syntrace.analysis.analyses.surprisal.correlations import FEWEST_UNITS
 from syntrace.analysis.analyses.surprisal.curve_plots import GROUP_COLOURS, SYMBOLS
-from syntrace.analysis.analyses.surprisal.curve_words import p_phrase, signed
+from syntrace.analysis.analyses.surprisal.curve_words import p_cell, p_phrase, signed
 from syntrace.analysis.analyses.surprisal.people import ALL, WITHIN, WORDS, Fit, Point, Scatter
 from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.plots.colours import BLUE
@@ -19,9 +19,8 @@ _ACROSS, _MOST_REGIONS, _CROWD = 4, 8, 400
 
 
 def quantity(found: Scatter) -> str:
-    unit = f" ({found.values.unit})" if found.values.unit else ""
     if found.data.matching.difference:
-        return f"Effect on {found.values.name}{unit}"
+        return f"Effect on {found.values.label}"
     return found.values.label
 
 
@@ -39,8 +38,7 @@ def scatter_plot(found: Scatter) -> Plot:
         axes = plot.axes(
             quantity(found), brief(found.data.name, 48), heading=brief(region), at=cell
         )
-        if len(regions) > 1:
-            axes.in_stack(left_name=not cell[1])
+        axes.shows_left_name = not cell[1]
         here = [point for point in found.points if point.region == region]
         for index, group in enumerate(groups):
             if not (own := [point for point in here if point.group == group]):
@@ -83,12 +81,12 @@ def answer(found: Scatter) -> str:
     )
     text = f"{where}, {subject} correlates with {found.data.name} at {_stated(fits[ALL])}"
     if WITHIN in fits and not math.isnan(fits[WITHIN].found.r):
-        text += f" overall, and at {_stated(fits[WITHIN])} within each {found.factor}"
+        text += f" overall, and at {_stated(fits[WITHIN])} within the groups of {found.factor}"
     return f"{text}."
 
 
 def _stated(fit: Fit) -> str:
-    tested = "" if math.isnan(fit.p_holm) else f" ({p_phrase(fit.p_holm)})"
+    tested = "" if math.isnan(fit.p_holm) else f" (corrected {p_phrase(fit.p_holm)})"
     return f"r = {_two(fit.found.r)}{tested}"
 
 
@@ -136,7 +134,7 @@ def methods(found: Scatter) -> str:
 def shown_row(fit: Fit) -> list[str]:
     own, tested = fit.found, not math.isnan(fit.p_holm)
     r = _two(own.r) + (f" [{_two(own.low)}, {_two(own.high)}]" if tested else "")
-    p = p_phrase(fit.p_holm).removeprefix("p ").removeprefix("= ") if tested else ""
+    p = p_cell(fit.p_holm) if tested else ""
     return [fit.region, fit.group, r, signed(own.slope), p, f"{own.n:,}", f"{own.units:,}"]
 
 

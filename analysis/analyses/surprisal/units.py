@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.core.wording import counted
+from syntrace.analysis.core.wording import counted, span
 from syntrace.analysis.stimuli.item_sets import set_key
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.resemblance import resembling
@@ -36,7 +36,9 @@ def units_of(study: BaseStudy, items: Sequence[Item], column: str = "") -> Units
     every = study.sets
     sets = {item.id: every[item.id] for item in items}
     count = len(set(sets.values()))
-    plain = Units(sets, counted(count, "set" if count < len(items) else "item"))
+    sizes = span(Counter(sets.values()).values())
+    name = f"{counted(count, 'set')} of {sizes} items" if count < len(items) else counted(count, "item")
+    plain = Units(sets, name)
     if column:
         return plain if column == "set" else _by_column(study.items, items, column, sets)
     if not (study.propose_sets and (families := _families(items, sets))):

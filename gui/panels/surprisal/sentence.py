@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtWidgets import QSpinBox
+from PySide6.QtWidgets import QCheckBox, QSpinBox
 
 from syntrace.analysis.analyses.surprisal.sentence_plots import pages
 from syntrace.analysis.analyses.surprisal.sentences import (
@@ -58,9 +58,9 @@ class SentencePanel(SurprisalPanel):
         self.chart.clicked.connect(lambda x, _: self._choose(round(x)))
         self.scriptable(self._address, self.chart)
         self.expected, self.context = RowTable(("Word", "Probability")), label(wrap=True)
-        side = column(
-            row("Show", self.quantity, self.page, None), self.context, self.whose, self.expected
-        )
+        self.at_end = QCheckBox("After the last word")
+        showing = row("Show", self.quantity, self.page, None)
+        side = column(showing, self.context, self.whose, self.expected, self.at_end)
         self.body.addWidget(divided(self.chart, side, (5, 1), down=False), 1)
         self.body.addWidget(self.remark)
         self._reading = Request[Reading](self, "Reading the sentence", self.chart)
@@ -70,6 +70,7 @@ class SentencePanel(SurprisalPanel):
         self._chosen: int | None = None  # a column of the plot
         self._untouched = self._suggested = True  # the latter, of the second sentence
         self.follow(self.quantity.activated, self.whose.activated, self.page.valueChanged)
+        self.follow(self.at_end.clicked)
         session.selection.item.changed.connect(self._follow_item)
         session.opened.connect(self._start)
         self._start()
@@ -105,7 +106,8 @@ class SentencePanel(SurprisalPanel):
         shown = range(every[page][0].start, every[page][-1].stop)
         if self._chosen not in shown:
             self._chosen = found.most_telling(shown)
-        plot = found.plot(self._quantity, unit, page, self._chosen)
+        marked = None if self.at_end.isChecked() else self._chosen
+        plot = found.plot(self._quantity, unit, page, marked)
         self.chart.show_plot(
             plot.known_as("sentence words", texts=texts, quantity=self._quantity, page=page)
         )
@@ -116,6 +118,8 @@ class SentencePanel(SurprisalPanel):
     def _draw_expected(self, found: Reading, texts: list[str], unit: str) -> None:
         assert self._chosen is not None
         places = found.columns[self._chosen].words
+        if self.at_end.isChecked():
+            places = tuple(len(text.split()) for text in texts)
         options = {
             f"{model}, {('first', 'second')[at]} sentence" if texts[1:] else model: (
                 model,
@@ -131,9 +135,12 @@ class SentencePanel(SurprisalPanel):
         model, at, word = options[self.whose.currentText()]
         own, text = found.scores[model][at], texts[at]
         after = f"after “{brief(own.words[word - 1])}”" if word else "at the start"
-        value = own.surprisal[word] * PER_NAT[unit]
-        had = f"has a surprisal of {value:.2f} {unit}" if math.isfinite(value) else "has no value"
-        self.context.setText(f"“{brief(own.words[word])}” {had}. Expected {after}:")
+        about = ""
+        if word < len(own.words):
+            value = own.surprisal[word] * PER_NAT[unit]
+            had = f"a surprisal of {value:.2f} {unit}" if math.isfinite(value) else "no value"
+            about = f"“{brief(own.words[word])}” has {had}. "
+        self.context.setText(f"{about}Expected {after}:")
         key = (model, text, word)
         if best := self.ask(self._expecting, key, lambda s: expected_words(s, model, text, word)):
             self.expected.show_rows(
@@ -162,6 +169,7 @@ class SentencePanel(SurprisalPanel):
         if at == 0 and not are_alike(text, self._texts[1]) and self._suggested:
             self._texts[1] = ""
         self._suggested = self._suggested and at == 0
+        self.at_end.setChecked(text.rstrip()[-1:].isalnum())  # it is unfinished
         self._texts[at], self._untouched, self._chosen = text, False, None
         self.outdate()
 
@@ -184,10 +192,12 @@ class SentencePanel(SurprisalPanel):
         self._texts = [item.sentence, partner_of(item, self.session.items)]
         self._untouched, self._suggested, self._chosen = False, True, None
         self.page.setValue(1)
+        self.at_end.setChecked(False)
 
     def _choose(self, place: int) -> None:
         if self._found:
             rows = pages(self._found.columns)[self.page.value() - 1]
             if 0 <= place < len(own := rows[self.chart.clicked_axes]):
                 self._chosen = own[place]
+                self.at_end.setChecked(False)
                 self.outdate()

@@ -94,7 +94,7 @@ class SuitesPanel(SurprisalPanel):
         ]
         self.claims.show_rows(len(claims), claims.__getitem__)
         (titles, rows), verdicts = views.item_table(found), len(views.claim_names(found[0]))
-        self.items.set_columns([title[:1].upper() + title[1:] for title in titles])
+        self.items.set_columns(titles)
 
         def cells(at: int) -> list[str]:
             return [_text(cell, 2 <= column < 2 + verdicts) for column, cell in enumerate(rows[at])]
