@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QTabBar
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.transformer.source import BertSource
@@ -131,6 +132,7 @@ def test_each_main_plot_has_half_of_the_window(hands, monkeypatch, tmp_path):
     hands.add_to_figure(window.cortex.export)
     window.cortex.notice.say("")  # as it does after a moment
     session.edit("Switch off", lstm=session.study.lstm.edited(ablated=(22,)))
+    session.edit("Add a model", word_models=(WordModel(lstm=True),))
     shares = {}
     for name in LAYOUTS.keys() - {"Stimuli", "Recordings"}:  # which open on tables
         hands.tool(name)

@@ -79,7 +79,9 @@ def claims_of(suite: Suite) -> list[Claim]:
     claims = []
     for number, formula in enumerate(suite.formulas(), 1):
         name, parts = f"Prediction {number}", clauses(formula)
-        claims.append(Claim(name, formula, "all of its parts" if parts[1:] else _worded(suite, formula)))
+        claims.append(
+            Claim(name, formula, "all of its parts" if parts[1:] else _worded(suite, formula))
+        )
         for at, part in enumerate(parts if parts[1:] else (), 1):
             claims.append(Claim(f"{name}, part {at}", part, _worded(suite, part)))
     return claims

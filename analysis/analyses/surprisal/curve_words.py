@@ -79,6 +79,8 @@ def notes(found: Curves) -> list[str]:
             f"p is two-tailed, with Holm's correction over {counted(count, 'difference')}, and "
             "over the regions for each main effect or interaction."
         )
+    if _has_spans(found):
+        said.append(f"A region's words are {found.values.pooling}.")
     if design.left_out:
         said.append(f"{counted(design.left_out, 'ticked item')} of the study took no part.")
     if found.blank:
@@ -92,6 +94,11 @@ def notes(found: Curves) -> list[str]:
     return said
 
 
+def _has_spans(found: Curves) -> bool:
+    design = found.design
+    return any(len(design.words(x, place)) > 1 for x in design.items for place in design.places)
+
+
 def methods(found: Curves) -> str:
     design, values = found.design, found.values
     factors = " × ".join(
@@ -99,7 +106,7 @@ def methods(found: Curves) -> str:
     )
     text = f"{values.label} was averaged for each of the {design.units.name}"
     text += f" in each cell of {factors}." if factors else "."
-    if any(len(design.words(x, place)) > 1 for x in design.items for place in design.places):
+    if _has_spans(found):
         text += f" It was {values.pooling} over the words of a region."
     if found.paired:
         text += " Intervals of means are within units (Cousineau, 2005; Morey, 2008)."
@@ -116,7 +123,9 @@ def methods(found: Curves) -> str:
 
 
 def tests_of(found: Curves) -> list[Effect]:
-    return [effect for effect in found.effects if effect.place in found.design.tested]
+    """Those that could not be made come last."""
+    tested = (effect for effect in found.effects if effect.place in found.design.tested)
+    return sorted(tested, key=lambda effect: not effect.found.test)
 
 
 def shown_row(effect: Effect) -> list[str]:

@@ -1,5 +1,6 @@
 """From the user's choices to a design: which items, factors, places and independent units."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -15,6 +16,7 @@ from syntrace.analysis.stimuli.regions import CRITICAL, region_words
 from syntrace.analysis.study.state import BaseStudy
 
 MOST_LEVELS, MOST_GROUPS, MOST_POSITIONS = 8, 8, 40
+_MOST_SUBSETS = 70  # BLiMP has 67 paradigms
 _BASELINES = ("control", "baseline", "unambiguous", "grammatical", "acceptable", "expected")
 
 
@@ -44,16 +46,24 @@ class Design:
         return region_words(item, place)
 
 
-def factors_among(
-    table: ItemTable, items: Sequence[Item], most: int = MOST_LEVELS
-) -> dict[str, list[str]]:
+def factors_among(table: ItemTable, items: Sequence[Item]) -> dict[str, list[str]]:
     """The columns that sort these items into a few kinds, each with its levels."""
     found = {}
     for name in ("condition", *table.user_columns):
         cells = list(filter(None, column_cells(table, items, name)))
         levels = list(dict.fromkeys(cells))
-        if 1 < len(levels) <= most and (len(levels) < len(cells) or name == "condition"):
+        if 1 < len(levels) <= MOST_LEVELS and (len(levels) < len(cells) or name == "condition"):
             found[name] = levels
+    return found
+
+
+def subsets_of(table: ItemTable) -> list[tuple[str, str]]:
+    """Each column and value that several items have, but not all."""
+    items, found = table.analysed(), []
+    for name in ("condition", *table.user_columns):
+        sizes = Counter(filter(None, column_cells(table, items, name)))
+        if len(sizes) <= min(_MOST_SUBSETS, sizes.total() / 4):
+            found += [(name, value) for value, size in sizes.items() if size < len(items)]
     return found
 
 

@@ -62,15 +62,15 @@ def matched_items(joined: Joined) -> list[Item]:
     return list({x.id: x for m in joined.matches for x, _ in (*m.words, *m.baseline)}.values())
 
 
-def groupings(study: BaseStudy, joined: Joined) -> list[str]:
-    """The factors of which each point has one level."""
-    items, found = matched_items(joined), []
+def groupings(study: BaseStudy, joined: Joined) -> dict[str, int]:
+    """The factors of which each point has one level, with how many levels they have."""
+    items, found = matched_items(joined), {}
     for name in factors_among(study.items, items):
         levels = _levels(study, items, name)
         if all(
             len({levels[x.id] for x, _ in (*m.words, *m.baseline)}) == 1 for m in joined.matches
         ):
-            found.append(name)
+            found[name] = len(set(levels.values()))
     return found
 
 
@@ -83,10 +83,11 @@ def scatter_of(
     unit_column: str,
 ) -> Scatter:
     items, possible = matched_items(joined), groupings(study, joined)
-    usual = (
-        name for name in (*(k.ours for k in data.matching.keys), "condition") if name in possible
+    keyed = [key.ours for key in data.matching.keys if key.ours in possible]
+    usual = min(
+        keyed, key=possible.__getitem__, default="condition" if "condition" in possible else ""
     )
-    factor = groups if groups is not None and groups in ("", *possible) else next(usual, "")
+    factor = groups if groups is not None and groups in ("", *possible) else usual
     levels, units = (
         _levels(study, items, factor) if factor else {},
         units_of(study, items, unit_column),
@@ -102,7 +103,7 @@ def scatter_of(
         raise InputError(f"{values.name} is blank for every matched word. Choose another measure.")
     order = column_cells(study.items, study.items.analysed(), factor) if factor else []
     fits = _fits(points, order := list(dict.fromkeys(order)))
-    return Scatter(data, joined, values, units, factor, possible, order, points, fits)
+    return Scatter(data, joined, values, units, factor, list(possible), order, points, fits)
 
 
 def _groups(points: Sequence[Point], order: Sequence[str]) -> list[str]:

@@ -89,7 +89,8 @@ def sentence_plot(
             if len(lines) == 1:
                 axes.bars(name, x, y, listed=False)
             else:
-                known = np.isfinite(y)
+                # A line passes over the other sentence's words, and breaks at a blank.
+                known = np.array([columns[n].words[line.sentence] is not None for n in row])
                 colour = nth_colour(model if models[1:] else index)
                 symbol = SYMBOLS[line.sentence if pair else model % len(SYMBOLS)]
                 dash = line.sentence if models[1:] else 0

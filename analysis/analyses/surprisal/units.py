@@ -37,7 +37,11 @@ def units_of(study: BaseStudy, items: Sequence[Item], column: str = "") -> Units
     sets = {item.id: every[item.id] for item in items}
     count = len(set(sets.values()))
     sizes = span(Counter(sets.values()).values())
-    name = f"{counted(count, 'set')} of {sizes} items" if count < len(items) else counted(count, "item")
+    name = (
+        f"{counted(count, 'set')} of {sizes} items"
+        if count < len(items)
+        else counted(count, "item")
+    )
     plain = Units(sets, name)
     if column:
         return plain if column == "set" else _by_column(study.items, items, column, sets)

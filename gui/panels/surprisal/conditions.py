@@ -6,7 +6,7 @@ from syntrace.analysis.analyses.surprisal import curve_words
 from syntrace.analysis.analyses.surprisal.choices import BY_POSITION, EVERY_REGION, CurveChoices
 from syntrace.analysis.analyses.surprisal.curve_plots import curves_plot, differences_plot
 from syntrace.analysis.analyses.surprisal.curves import Curves
-from syntrace.analysis.analyses.surprisal.design import candidates, factors_among
+from syntrace.analysis.analyses.surprisal.design import candidates, factors_among, subsets_of
 from syntrace.analysis.analyses.surprisal.live import find_curves, saved_curves
 from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
@@ -121,8 +121,7 @@ class ConditionsPanel(SurprisalPanel):
             box.setEnabled(bool(others))
         self.splits[1].setVisible(bool(choices.split) and len(others) > 1)
         fill(self.units, [_AUTOMATIC, "set", *table.user_columns], choices.units or _AUTOMATIC)
-        subsets = factors_among(table, table.analysed(), most=70).items()
-        self._subsets = [None, *((name, level) for name, levels in subsets for level in levels)]
+        self._subsets = [None, *subsets_of(table)]
         self._subsets += [choices.only] if choices.only not in self._subsets else []
         fill(self.only, [" is ".join(own) if own else _ALL for own in self._subsets], None)
         self.only.setCurrentIndex(self._subsets.index(choices.only))

@@ -60,6 +60,11 @@ def test_the_public_surface_never_changes():
     assert options == {
         "balance": "",
         "lists": "",
+        "word conditions": "choices=None",
+        "people": "choices=None",
+        "sentence words": "texts, quantity='Surprisal'",
+        "long table": "",
+        "suite": "suite=''",
         "agreement": "",
         "activity": "sentence",
         "traces": "set, units",

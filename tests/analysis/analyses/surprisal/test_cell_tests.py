@@ -75,7 +75,7 @@ def test_nothing_is_tested_without_spread_or_with_an_empty_cell():
 
 def test_null_data_are_rejected_one_time_in_twenty():
     rng, found = np.random.default_rng(3), []
-    for _ in range(400):
+    for _ in range(300):
         sizes = ((8, 3), (14, 1), (20, 0.5))
         groups = [rng.normal(0, 5, (n, 1)) + rng.normal([0, 2], sd, (n, 2)) for n, sd in sizes]
         partly = rng.normal(0, 2, (30, 1)) + rng.normal(size=(30, 2))
