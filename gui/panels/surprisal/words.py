@@ -100,10 +100,11 @@ class WordsPanel(SurprisalPanel):
 
     def _ask(self, found: tuple[Table, WordJoin]) -> None:
         dialog = WordJoinDialog(self, self.session, *found)
-        dialog.accepted.connect(lambda: dialog.outcome and self._take(dialog.outcome))
+        dialog.accepted.connect(lambda: self._take(dialog.outcome))
         dialog.open()
 
-    def _take(self, joined: JoinedWords) -> None:
+    def _take(self, joined: JoinedWords | None) -> None:
+        assert joined
         changes = self.session.study.with_word_columns(own_words=joined.own_words)
         self.session.edit("Add columns of words", **changes)
         self.notice.flash(joined.report)
