@@ -17,8 +17,8 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.transformer.hub import fetch_model
 from syntrace.analysis.models.words.batches import packed
 
-BATCH_SIZES = (16, 32, 64, 128)
-TRIAL_SENTENCES = 128
+BATCH_SIZES = (8, 16, 32, 64)  # larger ones are slower on a CPU
+TRIAL_SENTENCES = 64
 
 
 def made_sentences(count: int) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
+from scipy.stats import entropy
 from tokenizer_making import byte_level, trained
 from tokenizers import decoders, pre_tokenizers
 
@@ -70,7 +71,7 @@ class Plain:
 
     def causal(self, text, boundary=True, firsts=None):
         """Surprisal and entropy. `firsts` has the first word that each word is to see."""
-        spaced = [row for piece, row in self.tokenizer.get_vocab().items() if piece[0] in "Ġ▁"]
+        spaced = [row for piece, row in self.tokenizer.get_vocab().items() if piece[0] in "Ġ▁ "]
         ends, words, found = [*spaced, self.tokenizer.eos_token_id], self.pieces(text), []
         for at, own in enumerate(words):
             seen = words[firsts[at] if firsts else 0 : at]
@@ -80,7 +81,7 @@ class Plain:
             if boundary:
                 before = steps[0][ends].sum() if own[0] in spaced else 1 - steps[0][spaced].sum()
                 p *= steps[-1][ends].sum() / before
-            found.append((-np.log(p), -(steps[0] * np.log(steps[0])).sum()))
+            found.append((-np.log(p), entropy(steps[0])))
         return np.array(found).T
 
     def masked(self, text, seen=None):
@@ -95,5 +96,5 @@ class Plain:
                 for n in range(len(own))
             ]
             p = np.prod([step[piece] for step, piece in zip(steps, own, strict=True)])
-            found.append((-np.log(p), -(steps[0] * np.log(steps[0])).sum()))
+            found.append((-np.log(p), entropy(steps[0])))
         return np.array(found).T

@@ -114,9 +114,13 @@ class Columns:
             [found] = task.step.run(task.settings, [task.request()], threads, progress)
             with suppress(InputError):  # a read-only study still shows it
                 self.store.write(task, found)
-        values = found.column(int(name != task.measure), items)
+        index = int(name != task.measure)  # entropy is the second
+        values, methods = (
+            found.column(index, items),
+            found.run_methods if index else found.first_methods,
+        )
         unit = "" if name == PARSE_DEPTH else "nats"
-        return Column(values, unit, found.run_methods, found.notes, found.references)
+        return Column(values, unit, methods, found.notes, found.references)
 
 
 def word_ids(items: Sequence[Item]) -> list[str]:

@@ -23,7 +23,9 @@ def words_section(
         section.references += map(str, cited) if isinstance(cited, list) else ()
     columns = Columns(study, store)
     shown = [task.key for task in columns.tasks() if task.key in records]
-    if not ((shown or study.own_words.columns) and study.items.analysed()):
+    people = (each.participant for each in standing.enrolments if each.participant)
+    in_use = shown or study.own_words.columns or any(each.match.by_word for each in people)
+    if not (in_use and study.items.analysed()):
         return
     names = dict.fromkeys([*study.word_columns, *study.own_words.columns])
     ready = [name for name in names if not (task := columns.task(name)) or task.key in records]

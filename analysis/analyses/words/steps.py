@@ -31,6 +31,7 @@ class ModelColumns:
     values: np.ndarray  # (columns, words): surprisal and entropy, or depth; NaN where blank
     notes: Sequence[str]
     run_methods: str
+    first_methods: str  # as much of that as is about the first column
     references: Sequence[str]
 
     def column(self, index: int, items: Sequence[Item]) -> np.ndarray:
@@ -77,13 +78,14 @@ def scores_task(study: WordsStudy, model: WordModel, cache: Path) -> Task:
     def compute(threads: int, progress: Progress) -> ModelColumns:
         scores = known.score([item.sentence for item in items], settings, threads, progress)
         values = np.hstack([np.empty((2, 0)), *([own.surprisal, own.entropy] for own in scores)])
+        methods = wording.surprisal_methods(model, settings, scores)
         return ModelColumns(
             [item.id for item in items],
             np.array([len(item.words) for item in items], int),
             values,
             wording.score_notes(settings, scores),
-            f"{wording.surprisal_methods(model, settings, scores)} "
-            f"{wording.entropy_methods(settings, scores)}",
+            f"{methods} {wording.entropy_methods(settings, scores)}",
+            methods,
             wording.score_references(scores),
         )
 
@@ -110,13 +112,17 @@ def depths_task(study: WordsStudy, cache: Path) -> Task:
         table = source.table(sentences, [("END", 0)], cache, threads, progress)
         known.confirm(edition)
         depths = np.concatenate([[], *(table.depths[each.words][layer] for each in sentences)])
+        methods = (
+            f"A word's parse depth was read by a structural probe from layer {layer} of "
+            f"{probes.card.model}, which was given each whole sentence on its own."
+        )
         return ModelColumns(
             [item.id for item in items],
             np.array([len(item.words) for item in items], int),
             depths[None],
             [],
-            f"A word's parse depth was read by a structural probe from layer {layer} of "
-            f"{probes.card.model}, which was given each whole sentence on its own.",
+            methods,
+            methods,
             [HEWITT],
         )
 

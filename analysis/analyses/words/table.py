@@ -39,12 +39,16 @@ class WordTable:
         about: dict[tuple[str, str], str] = {}
         for name, column in self.about.items():
             for note in column.notes:
-                about.setdefault((column.methods, note), name)
+                about.setdefault(
+                    (name.removeprefix("Surprisal").removeprefix("Entropy"), note), name
+                )
         return [f"{name}: {note}" for (_, note), name in about.items()]
 
     @property
     def methods(self) -> list[str]:
-        return list(dict.fromkeys(column.methods for column in self.about.values()))
+        """An entropy's repeats its model's surprisal's, which is then left out."""
+        texts = dict.fromkeys(column.methods for column in self.about.values())
+        return [t for t in texts if not any(other.startswith(f"{t} ") for other in texts)]
 
     @property
     def references(self) -> list[str]:
@@ -112,7 +116,6 @@ def _parts(snapshot: Snapshot[WordsStudy], columns: list[str] | None = None) -> 
     table = word_table(snapshot, columns)
     return {
         "words": rows_table(table.header, table.rows()),
-        "units": {name: column.unit for name, column in table.about.items()},
         "notes": table.notes,
         "methods": " ".join(table.methods),
     }
