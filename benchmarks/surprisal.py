@@ -6,10 +6,11 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import wordfreq
-from timing import peak_memory, report, report_machine, require, run_python, timed
+from timing import Timed, peak_memory, report, report_machine, require, run_python, timed
 
 from syntrace.analysis.analyses.words.scoring import score_texts
 from syntrace.analysis.analyses.words.settings import USUAL_MODEL, WordModel, WordSettings
@@ -35,7 +36,7 @@ def by_syntrace(sentences: list[str], threads: int, boundary: bool) -> np.ndarra
     return np.concatenate([own.surprisal for own in found])
 
 
-def by_minicons(peer, sentences: list[str], size: int) -> np.ndarray:
+def by_minicons(peer: Any, sentences: list[str], size: int) -> np.ndarray:
     """Sorted by length, which spares it most padding."""
     lengths = [len(ids) for ids in peer.tokenizer(sentences).input_ids]
     order, found = np.argsort(lengths), {}
@@ -48,7 +49,7 @@ def by_minicons(peer, sentences: list[str], size: int) -> np.ndarray:
     return np.concatenate([found[at] for at in range(len(sentences))])
 
 
-def report_run(name: str, work: Callable[[], np.ndarray]):
+def report_run(name: str, work: Callable[[], np.ndarray]) -> Timed:
     run = timed(work)
     report(name, f"{run.wall:.1f} s by the clock, {run.processor:.1f} s of processor time")
     return run

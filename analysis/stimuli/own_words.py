@@ -5,10 +5,10 @@ value stays with its word, and none passes to another.
 """
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -106,7 +106,8 @@ class OwnWords:
         found = {}
         for item in _distinct(table):
             if own := self.items.get(item.id):
-                found[item.id] = _moved(own, item.words, len(self.columns))
+                same = own.words == item.words
+                found[item.id] = own if same else _moved(own, item.words, len(self.columns))
             elif len(alike := lost.get(item.words, [])) == 1:
                 found[item.id] = alike[0]
         return found
@@ -145,9 +146,8 @@ def _distinct(table: ItemTable) -> list[Item]:
     return [*{item.id: item for item in sorted(table.items, key=lambda i: i.included)}.values()]
 
 
-def _moved(own: Annotated, words: Sequence[str], width: int) -> Annotated:
-    if own.words == tuple(words):
-        return own
+@lru_cache(64)  # matching a story takes a while, and each column asks
+def _moved(own: Annotated, words: tuple[str, ...], width: int) -> Annotated:
     old, new = [bare(word) for word in own.words], [bare(word) for word in words]
     blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
     rows = [("",) * width] * len(new)
@@ -155,7 +155,7 @@ def _moved(own: Annotated, words: Sequence[str], width: int) -> Annotated:
     if 2 * sum(block.size for block in blocks) > min(len(old), len(new)):
         for before, after, size in blocks:
             rows[after : after + size] = own.rows[before : before + size]
-    return Annotated(tuple(words), tuple(rows))
+    return Annotated(words, tuple(rows))
 
 
 def _is_number(cell: str) -> bool:

@@ -12,7 +12,7 @@ from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.io.missing_codes import code_fault, doubtful_codes
 from syntrace.analysis.io.numerals import is_missing, mostly_numbers, number_text
 from syntrace.analysis.io.tables import Table, column_key
-from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.joining import loosened
 from syntrace.analysis.stimuli.own_words import DURATION, ONSET, OwnWords
 from syntrace.analysis.stimuli.word_ids import word_id
@@ -106,14 +106,17 @@ def _rows_by_word(
     for name, count in Counter(key(item.id) for item in items.analysed()).items():
         if count > 1:
             raise InputError(f'Several ids are "{name}" but for case or zeros. Match them exactly.')
-    words = table.texts(choices.word) if choices.word else None
+    words = table.texts(choices.word) if choices.word else [""] * len(table.rows)
+    ours = {item.id: item.words for item in known.values()}
     found: dict[str, dict[str, list[int]]] = {}
     strangers, faults = dict[str, None](), dict[str, str]()
     cells = zip(table.texts(choices.id), table.numbers(choices.position), strict=True)
     for row, (name, position) in enumerate(cells):
         if not (name and (item := known.get(key(name)))):
             strangers[name or "(blank)"] = None
-        elif fault := _misfit(item, at := position - choices.first_position, words and words[row]):
+            continue
+        at = position - choices.first_position
+        if fault := _misfit(item.id, ours[item.id], at, words[row]):
             faults.setdefault(item.id, f"{table.name}, line {table.lines[row]}: {fault}")
         else:
             found.setdefault(item.id, {}).setdefault(word_id(item.id, int(at) + 1), []).append(row)
@@ -121,14 +124,13 @@ def _rows_by_word(
     return {word: rows for own in sound for word, rows in own.items()}, list(strangers), faults
 
 
-def _misfit(item: Item, at: float, word: object) -> str:
-    words = item.words
+def _misfit(item: str, words: Sequence[str], at: float, word: str) -> str:
     remedy = "Check that positions count the words between spaces, and where they start."
     if not (at.is_integer() and 0 <= at < len(words)):
-        return f'item "{item.id}" has {counted(len(words), "word")}, and none there. {remedy}'
-    if isinstance(word, str) and word and bare(word) != bare(words[int(at)]):
+        return f'item "{item}" has {counted(len(words), "word")}, and none there. {remedy}'
+    if word and bare(word) != bare(words[int(at)]):
         ours = words[int(at)][:40]
-        return f'the word is "{word[:40]}", but item "{item.id}" has "{ours}" there. {remedy}'
+        return f'the word is "{word[:40]}", but item "{item}" has "{ours}" there. {remedy}'
     return ""
 
 
