@@ -90,11 +90,14 @@ class Enrolment:
             state += f". {counted(len(match.rejected), 'trial')} rejected, most at {worst}"
         if contents.warnings and not self.problem:
             state += f". {counted(len(contents.warnings), 'warning')}"
+        places = len(contents.left) + len(contents.right)
         return [
             name,
             *counts,
-            f"{len(contents.left) + len(contents.right)}{' sensors' if contents.sensors else ''}",
-            f"{contents.start_ms:.0f} to {contents.end_ms:.0f}",
+            counted(places, "sensor") if contents.sensors else str(places),
+            f"{contents.start_ms:.0f} to {contents.end_ms:.0f}"
+            if contents.samples > 1
+            else "one value",
             f"Simulated. {state}" if contents.simulated else state,
         ]
 
@@ -114,7 +117,7 @@ def enrol(study: BaseStudy, scans: Scans, progress: Progress) -> list[Enrolment]
         _enrol(study, *found, space, scans, part)
         for found, part in progress.part(0.6, 0.9).each(scanned)
     ]
-    enrolments = _on_their_lists(study, enrolments)
+    enrolments = on_lists(study, enrolments)
     for epoch, part in progress.part(0.9, 1).each(study.epochs):
         signatures = {
             each.participant: scan.signature
@@ -160,7 +163,7 @@ def check_unchanged(enrolment: Enrolment, scans: Scans) -> None:
         raise InputError(f"{enrolment.recording.path} changed during the run. Run the study again.")
 
 
-def _on_their_lists(study: BaseStudy, enrolments: Sequence[Enrolment]) -> list[Enrolment]:
+def on_lists(study: BaseStudy, enrolments: Sequence[Enrolment]) -> list[Enrolment]:
     people = [each.participant for each in enrolments if each.participant]
     if not any(person.match.missing for person in people):
         return list(enrolments)
