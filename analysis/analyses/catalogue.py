@@ -16,6 +16,7 @@ from syntrace.analysis.analyses.measures.analysis import Measures
 from syntrace.analysis.analyses.power.analysis import Planning
 from syntrace.analysis.analyses.probes.analysis import DepthProbes
 from syntrace.analysis.analyses.region_fit.analysis import RegionFits
+from syntrace.analysis.analyses.regression.analysis import Regressions
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
 from syntrace.analysis.analyses.suites.analysis import Suites
@@ -46,6 +47,7 @@ class Study(
     Trials,
     Rsa,
     DirectedInfluence,
+    Regressions,
     Lesions,
     Comparisons,
     RegionFits,
