@@ -23,6 +23,7 @@ from syntrace.gui.panels.stimuli.balance import BalancePanel
 from syntrace.gui.panels.stimuli.lists import ListsPanel
 from syntrace.gui.panels.stimuli.panel import StimuliPanel
 from syntrace.gui.panels.study import StudyPanel
+from syntrace.gui.panels.surprisal import SURPRISAL_PANELS
 from syntrace.gui.session import Session
 from syntrace.gui.status_bar import StatusBar
 from syntrace.gui.studies import Studies
@@ -55,6 +56,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         panels: dict[str, PanelList] = {
             "Stimuli": {"Stimuli": self.stimuli, "Balance": BalancePanel, "Lists": ListsPanel},
+            "Surprisal": SURPRISAL_PANELS,
             "LSTM": LSTM_PANELS,
             "BERT": BERT_PANELS,
             "Recordings": {"Recordings": self.recordings},

@@ -59,6 +59,11 @@ def refuse_markup(text: str, name: str) -> None:
             raise InputError(
                 f"{name} is JSON with Whisper's word times, not a table. {_TO_WORD_TIMES}"
             )
+        if '"region_meta"' in text or '"sentence_good"' in text:
+            raise InputError(
+                f"{name} is JSON with a test suite, not a table. Import it in the Surprisal "
+                "workspace, under Test suites."
+            )
         raise InputError(f"{name} is JSON, not a table. Convert it to CSV or an Excel workbook.")
     for start, fault in _MARKUP.items():
         if re.match(rf"\s*+(?:{start})", text, re.IGNORECASE | re.DOTALL):
