@@ -27,6 +27,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from syntrace.analysis.example import public_data
+from syntrace.analysis.io import downloads
 from syntrace.analysis.models.lstm import published
 from syntrace.analysis.models.transformer import hub
 from syntrace.gui import studies
@@ -72,7 +74,8 @@ def fence(patch, folder, chance):
     patch.setattr(socket.socket, "connect", offline)
     patch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
     patch.setattr(hub, "_download", offline)
-    patch.setattr(published, "urlopen", offline)
+    patch.setattr(downloads, "urlopen", offline)
+    patch.setattr(public_data, "cache_folder", lambda: folder / "example data")
     patch.setattr(published, "cache_folder", lambda: folder / "downloads")
     patch.setattr(studies, "example_place", lambda: folder / "example")
 

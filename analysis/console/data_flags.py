@@ -77,7 +77,7 @@ def read_data(options: argparse.Namespace) -> list[Recording]:
     files = [file.changed(table=layout) for file in files]
     for hint in _hints(files[0], layout):
         say(f"Warning: {hint}")
-    return joined(participants_of(files, console_progress()))
+    return joined(participants_of(files, console_progress(), say))
 
 
 def _hints(file: Recording, layout: TableLayout) -> list[str]:

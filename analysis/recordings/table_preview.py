@@ -60,7 +60,7 @@ def preview_tables(draft: Draft, items: ItemTable, progress: Progress) -> TableP
         seen.kept = kept_rows(table, example.keep_events)
         seen.signal = signal_of(wide, layout.value_columns)
         files = draft.each_file()
-        people = participants_of(files, progress.part(0, 0.5))
+        people = participants_of(files, progress.part(0, 0.5), seen.warnings.append)
         _look_at_signal(seen, seen.signal, people)
         if draft.makes_sentences:
             sentences = rebuild_sentences(files, progress.part(0.5, 1))

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -25,9 +25,11 @@ GAP = "…"
 _LONGEST_SENTENCE = 5000
 
 
-def participants_of(files: Sequence[Recording], progress: Progress) -> list[Recording]:
+def participants_of(
+    files: Sequence[Recording], progress: Progress, warn: Callable[[str], object] = lambda _: None
+) -> list[Recording]:
     """One for each participant in each file, but for those whose rows are all filtered out."""
-    found, seen = [], defaultdict[str, set[str]](set)
+    found, names, seen = [], list[str](), defaultdict[str, set[str]](set)
     for file, _ in progress.each(files):
         layout = file.table or TableLayout()
         wide = read_trial_table(file.path, layout.part)
@@ -36,6 +38,7 @@ def participants_of(files: Sequence[Recording], progress: Progress) -> list[Reco
             seen[keep.column].update(wide.table.texts(keep.column))
         kept = set(kept_rows(wide.table, file.keep_events))
         everyone = rows_by_participant(wide, layout.participant_column)
+        names += [name or file.participant for name in everyone]
         found += [
             file.changed(participant=name or file.participant, table_participant=name)
             for name in sorted(everyone, key=natural_order)
@@ -50,6 +53,8 @@ def participants_of(files: Sequence[Recording], progress: Progress) -> list[Reco
             )
     if not found:
         raise InputError(f"No row of {name} is left. Keep more of them.")
+    if gone := sorted({*names} - {each.participant for each in found}, key=natural_order):
+        warn(f"No row is kept of {counted(len(gone), 'participant')}: {listed(gone)}.")
     return found
 
 

@@ -26,12 +26,14 @@ def with_trial_tables(
         for name, path in zip(distinct_names(paths), paths, strict=True)
     ]
     files, items = with_settings(study, {"recordings": entries}).recordings, study.items
-    added = joined(participants_of(files, Progress()))
+    told: list[str] = []
+    added = joined(participants_of(files, Progress(), told.append))
     if files[0].word_column:
         sentences = rebuild_sentences(files, Progress())
-        for fault in (*sentences.faults, *sentences.disagreements(items)):
-            warnings.warn(fault, stacklevel=3)
+        told += [*sentences.faults, *sentences.disagreements(items)]
         items = sentences.added_to(items)
+    for warning in told:
+        warnings.warn(warning, stacklevel=3)
     return study.edited(recordings=(*study.recordings, *added), items=items)
 
 

@@ -1,22 +1,15 @@
 """Fetching the LSTM of Gulordava et al. (2018), which Lakretz et al. (2019) studied."""
 
-import queue
-import threading
-import time
 import uuid
-from collections.abc import Generator
-from contextlib import closing, suppress
-from http.client import HTTPException
 from pathlib import Path
 from typing import NamedTuple
-from urllib.error import HTTPError
-from urllib.request import urlopen
 
 from platformdirs import user_cache_path
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.io.files import cannot_write, flush
+from syntrace.analysis.io.downloads import download, remove_abandoned
+from syntrace.analysis.io.files import cannot_write
 from syntrace.analysis.models.lstm.checkpoints import open_network
 from syntrace.analysis.models.shared_models import readable, shared_folders
 
@@ -33,10 +26,6 @@ LICENCE_NOTICE = (
     "Attribution-NonCommercial (CC BY-NC): credit the authors, and do not use it commercially."
 )
 
-_SILENCE_SECONDS = 30
-_POLL_SECONDS = 0.1
-_ABANDONED_SECONDS = 3600
-_CHUNK_BYTES = 2**20
 _REMEDY = "Check the network and try again, or copy the files from another computer and open them."
 
 
@@ -70,10 +59,10 @@ def fetch_published(
     parts = PublishedFiles(*(folder / f"{uuid.uuid4().hex}.part" for _ in files))
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        _remove_abandoned(folder)
+        remove_abandoned(folder)
         try:
-            _download(vocabulary_url, parts.vocabulary, "vocabulary", progress.part(0, 0.01))
-            _download(model_url, parts.model, "model", progress.part(0.01, 0.98))
+            download(vocabulary_url, parts.vocabulary, "vocabulary", _REMEDY, progress.part(0, 0.01))
+            download(model_url, parts.model, "model", _REMEDY, progress.part(0.01, 0.98))
             progress.update(0.98, "Checking the model")
             _check(parts, model_url)
             for part, path in zip(parts, files, strict=True):
@@ -91,14 +80,6 @@ def _files(folder: Path | None) -> PublishedFiles:
     return PublishedFiles(folder / MODEL_URL.rpartition("/")[2], folder / "vocab.txt")
 
 
-def _remove_abandoned(folder: Path) -> None:
-    """What a killed process left. A recent part may be another window's download."""
-    for part in folder.glob("*.part"):
-        with suppress(OSError):
-            if time.time() - part.stat().st_mtime > _ABANDONED_SECONDS:
-                part.unlink()
-
-
 def _check(parts: PublishedFiles, url: str) -> None:
     try:
         open_network(*parts)
@@ -107,55 +88,3 @@ def _check(parts: PublishedFiles, url: str) -> None:
             f"What came from {url} is not a whole model with its vocabulary; a network's sign-in "
             f"page may have answered instead. {_REMEDY}"
         ) from error
-
-
-def _download(url: str, path: Path, what: str, progress: Progress) -> None:
-    progress.update(0, f"Downloading the {what}")
-    done = 0
-    with path.open("wb") as file, closing(_chunks(url, progress)) as chunks:
-        for chunk, total in chunks:
-            done += file.write(chunk)
-            sizes = f"{done / 1e6:.0f}" + (f" of {total / 1e6:.0f}" if total else "")
-            progress.update(done / total if total else 0, f"Downloading the {what}: {sizes} MB")
-    flush(path)
-
-
-def _chunks(url: str, progress: Progress) -> Generator[tuple[bytes, int], None, None]:
-    """Each piece with the whole size, or 0 if unknown.
-
-    A thread does the waiting, since nothing can interrupt a silent socket and Cancel must work.
-    """
-    arrived: queue.SimpleQueue[tuple[bytes, int] | Exception | None] = queue.SimpleQueue()
-    unwanted = threading.Event()
-
-    def receive() -> None:
-        try:
-            with urlopen(url, timeout=_SILENCE_SECONDS) as response:
-                total, done = int(response.headers.get("Content-Length", 0)), 0
-                while not unwanted.is_set() and (chunk := response.read1(_CHUNK_BYTES)):
-                    done += len(chunk)
-                    arrived.put((chunk, total))
-            arrived.put(HTTPException("the connection broke off") if done < total else None)
-        except Exception as error:  # whatever it is, the waiting side must hear of it
-            if isinstance(error, HTTPError):
-                error.close()
-            arrived.put(error)
-
-    receiver = threading.Thread(target=receive, daemon=True)
-    receiver.start()
-    try:
-        while True:
-            progress.check()
-            try:
-                piece = arrived.get(timeout=_POLL_SECONDS)
-            except queue.Empty:
-                continue
-            if piece is None:
-                return
-            if isinstance(piece, Exception):
-                reason = getattr(piece, "reason", piece)
-                raise InputError(f"{url} could not be downloaded ({reason}). {_REMEDY}") from piece
-            yield piece
-    finally:
-        unwanted.set()
-        receiver.join(3 * _POLL_SECONDS)

@@ -46,8 +46,8 @@ class Look:
 class ReviewPage(Page[Look]):
     title = "Everyone"
     purpose = (
-        "Everyone is read alike. Any further files of theirs were looked for by analogy with those "
-        "of {name}; to choose others, select their rows first."
+        "Everyone is read alike. Check their trials. If each has further files, those were found "
+        "by their names; to choose others, select their rows first."
     )
 
     def __init__(self, guide: DraftDialog) -> None:

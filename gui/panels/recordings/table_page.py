@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QSizePolicy
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
@@ -56,6 +56,7 @@ class TablePage(Page[TablePreview | Recording]):
         self.unit.editingFinished.connect(self._choose_unit)
         self.ids = Several("Item", self._choose_ids, "and no other column", "None: each is its own")
         add("Item", self.ids, "Where a trial is a word, its sentence. Several are joined by _")
+        self.ids.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.position = chooser(self._choose_position)
         add("Word position", self.position, "The word's place in its sentence")
         self.word = add("Word", chooser(self._choose_word))
