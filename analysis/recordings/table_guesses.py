@@ -23,6 +23,7 @@ _ITEM = ("id", rf"item{_NUMBER}", rf"stim(?:ulus)?{_NUMBER}", *_SENTENCE)
 _POSITION = (r"(?:word|token|w)(?:pos|position|nr|no|num|number|index|idx)", "position|pos|zone")
 _WORD = ("word", "token")
 _VALUE = (r"[np]\d{3}\w*", r"(?:mean)?(?:amp|amplitude|voltage|uv|µv|μv|erp|eeg)\w*", "value")
+_WHOLE = re.compile(r"\d+(?:[.,]0+)?|NA|")
 _FLAG = re.compile(r"reject|exclu|arti?e?fact|outlier|discard|(?<![a-z])bad(?![a-z])", re.I)
 _NEGATED = re.compile(r"(?<![a-z])(?:no|not|non|un)|free|without", re.IGNORECASE)
 _YES, _NO = {"true", "t", "yes", "y", "1", "1.0"}, {"false", "f", "no", "n", "0", "0.0", "", "na"}
@@ -72,7 +73,7 @@ def guessed(file: Recording) -> Recording:
     table = wide.table
     value = "" if evident_signal(wide) else value_column(table)
     whose = participant_column(table)
-    counting = (n for n in _named(table, _POSITION) if all(map(str.isdecimal, {*table.texts(n)})))
+    counting = (n for n in _named(table, _POSITION) if all(map(_WHOLE.fullmatch, {*table.texts(n)})))
     position = next(counting, "")
     # Where a trial is a word, a column "item" may number the words and not their sentences.
     spanning = (n for n in _named(table, (*_SENTENCE, *_ITEM)) if _spans_words(table, n, position))

@@ -90,11 +90,12 @@ class Enrolment:
             state += f". {counted(len(match.rejected), 'trial')} rejected, most at {worst}"
         if contents.warnings and not self.problem:
             state += f". {counted(len(contents.warnings), 'warning')}"
+        places = len(contents.left) + len(contents.right)
         return [
             name,
             *counts,
-            f"{len(contents.left) + len(contents.right)}{' sensors' if contents.sensors else ''}",
-            f"{contents.start_ms:.0f} to {contents.end_ms:.0f}",
+            counted(places, self.participant.space.noun) if contents.sensors else str(places),
+            f"{contents.start_ms:.0f} to {contents.end_ms:.0f}" if contents.samples > 1 else "",
             f"Simulated. {state}" if contents.simulated else state,
         ]
 
