@@ -11,6 +11,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.example.creating import create_example, is_example
+from syntrace.analysis.example.real import RealExample
 from syntrace.analysis.study.folder import STUDY_FILE
 from syntrace.analysis.study.text_parts import DamagedPart
 from syntrace.analysis.study.unsaved import EditsKept, discard_edits, kept_edits, load_edits
@@ -27,6 +28,7 @@ _AS_IT_IS = (
 
 class Studies(QObject):
     example_failed = Signal(str)
+    real_example_failed = Signal(str)
 
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
@@ -98,6 +100,25 @@ class Studies(QObject):
             "Preparing the example study", work, run, self.example_failed.emit
         )
 
+    def real_example(self, example: RealExample) -> None:
+        """Open it, downloading its data first if need be, and run it."""
+        if self._example in self._session.jobs.active or not self.may_leave():
+            return
+        self.close()
+        folder = StudyFolder(example_place(example.title))
+
+        def run(study: Study) -> None:
+            self._enter(folder, study)
+            self._session.panel_wanted.emit("Questions")
+            self._session.run()
+
+        self._example = self._session.jobs.start(
+            "Preparing the example study",
+            lambda progress: example.open(folder, progress),
+            run,
+            self.real_example_failed.emit,
+        )
+
     def example_with_local_model(self) -> None:
         if folder := dialogs.open_folder(self._window, "The folder that holds BERT"):
             self.example(folder)
@@ -161,6 +182,6 @@ class Studies(QObject):
             QSettings().setValue("recent", [str(path) for path in paths][:_RECENT])
 
 
-def example_place() -> Path:
+def example_place(title: str = "Example study") -> Path:
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    return Path(documents) / "Syntrace" / "Example study"
+    return Path(documents) / "Syntrace" / title

@@ -77,7 +77,7 @@ def fence(patch, folder, chance):
     patch.setattr(downloads, "urlopen", offline)
     patch.setattr(public_data, "cache_folder", lambda: folder / "example data")
     patch.setattr(published, "cache_folder", lambda: folder / "downloads")
-    patch.setattr(studies, "example_place", lambda: folder / "example")
+    patch.setattr(studies, "example_place", lambda title="example": folder / title)
 
 
 class Monkey(QObject):

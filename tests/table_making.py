@@ -1,5 +1,10 @@
 """Small trial tables and averages, with values that are known."""
 
+import hashlib
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
 import mne
 import numpy as np
 import pandas as pd
@@ -8,6 +13,7 @@ from trial_making import WORDS, planned
 
 from syntrace.analysis.analyses.trials.source import trial_source
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.example import public_data
 from syntrace.analysis.stimuli.items import ItemTable
 
 
@@ -57,3 +63,36 @@ def observed(folder, recordings, *names, items=None):
     """Each participant's trials, with their (trials, places, times)."""
     everyone = trial_source(planned(folder, recordings, items or ItemTable()), "", names).load()
     return [(each, each.read(slice(None), Progress())) for each in everyone]
+
+
+@contextmanager
+def serving(monkeypatch, cache, data, files, *, pin=True):
+    """A local server in GitHub's place. It has `files`, by name, and yields what was asked for."""
+    asked, home = [], f"/{data.repository}/{data.commit}/{data.folder}/"
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(name := self.path.removeprefix(home))
+            self.send_response(200 if name in files else 404)
+            self.end_headers()
+            self.wfile.write(files.get(name, b""))
+
+        def log_message(self, *_):
+            pass
+
+    if pin:
+        pins = [
+            public_data.PinnedFile(name, len(content), hashlib.sha256(content).hexdigest())
+            for name, content in files.items()
+        ]
+        monkeypatch.setitem(vars(data), "files", pins)
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(public_data, "SITE", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(public_data, "cache_folder", lambda: cache)
+        (thread := threading.Thread(target=server.serve_forever, args=[0.01])).start()
+        try:
+            yield asked
+        finally:
+            server.shutdown()
+            thread.join()

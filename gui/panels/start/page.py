@@ -10,6 +10,7 @@ from syntrace.analysis.plots.colours import GREEN
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import generate_agreement
 from syntrace.gui import icons
+from syntrace.gui.panels.start.real_examples import RealExamplesDialog
 from syntrace.gui.panels.start.trying import TrySentence
 from syntrace.gui.session import Session
 from syntrace.gui.studies import Studies, example_place
@@ -46,7 +47,12 @@ class StartPage(QWidget):
         )
         self.example.setToolTip(tooltip(f"It is kept in {example_place()}"))
         self.example.clicked.connect(lambda: self._start_example())
+        self.real_example = _choice(
+            "An example of real EEG…", "The N400 in public data, by surprisal or by condition."
+        )
+        self.real_example.clicked.connect(lambda: self._choose_real_example())
         self.notice = Notice()
+        studies.real_example_failed.connect(self.notice.fail)
         self.local = button("Use a local copy of BERT…", studies.example_with_local_model)
         self.local.hide()
         studies.example_failed.connect(self._fail)
@@ -83,7 +89,7 @@ class StartPage(QWidget):
     def _lay_out(self) -> None:
         choices = column(
             *(heading("Syntrace", 2.2), label(_AIM, wrap=True)),
-            *(self.example, self.notice, row(self.local, None)),
+            *(self.example, self.real_example, self.notice, row(self.local, None)),
             *(heading("Start a new study"), self.new, self.units, self.structure, self.brain),
             *(row(heading("Go on with a study"), None, self.open), self.recent, None),
         )
@@ -116,6 +122,10 @@ class StartPage(QWidget):
     def _start_example(self) -> None:
         self._fail("")
         self._studies.example()
+
+    def _choose_real_example(self) -> None:
+        self._fail("")
+        RealExamplesDialog(self, self._studies.real_example).open()
 
     def _fail(self, message: str) -> None:
         self.notice.fail(message)
