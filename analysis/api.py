@@ -8,12 +8,20 @@ from typing import Any
 import pandas as pd
 
 from syntrace.analysis.analyses import catalogue
+from syntrace.analysis.analyses.balance.results import study_subset
 from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.analyses.lists.making import make_lists
+from syntrace.analysis.analyses.lists.psychopy import write_lists
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import available_threads, limit_library_threads
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.store import CONDITION, holds_averages
 from syntrace.analysis.scripting import editing
+from syntrace.analysis.scripting.participants import (
+    participants_frame,
+    predictors_frame,
+    with_covariate,
+)
 from syntrace.analysis.scripting.results import corrected_with, inputs_of, parts_of, tasks_of
 from syntrace.analysis.scripting.trial_tables import with_trial_tables
 from syntrace.analysis.stimuli.items import ItemTable
@@ -95,6 +103,20 @@ class Study:
         entry = {"participant": participant, "path": os.fspath(path), **settings}
         self.change(recordings=[*self.settings()["recordings"], entry])
 
+    def pick_subset(self, size: int, *, seed: int = 0) -> str:
+        """Untick all but the best-matched sets or items, by `balance`. Returns the methods text."""
+        study = editing.changed(self._study, {"subset": {"size": size, "seed": seed}})
+        subset = study_subset(Snapshot(self._folder, study, _threads(None)))
+        self._study = study.edited(**subset.changes(study))
+        return subset.methods
+
+    def export_lists(self, folder: str | os.PathLike[str]) -> list[str]:
+        """Write the `lists` for PsychoPy, in a new folder inside this one. Returns any notes."""
+        lists = make_lists(self._study, Progress())
+        notes = write_lists(lists, self._study.items, Path(folder), Progress())
+        self._study = self._study.edited(exported_lists=lists.digest)
+        return [*notes, *lists.notes]
+
     def add_trial_table(
         self,
         *paths: str | os.PathLike[str],
@@ -115,6 +137,18 @@ class Study:
         before, files = len(self._study.recordings), list(map(Path, paths))
         self._study = with_trial_tables(self._study, files, choices, keep or {})
         return [each.participant for each in self._study.recordings[before:]]
+
+    def participants(self) -> pd.DataFrame:
+        """A row for each recording: whether it counts, its covariates, trials and state."""
+        return participants_frame(self._snapshot().standing)
+
+    def set_covariate(self, name: str, values: "Mapping[str, Any] | pd.Series") -> None:
+        """Add or replace a column of the participants, such as a group, from values by name."""
+        self._study = with_covariate(self._study, name, values)
+
+    def predictors(self) -> pd.DataFrame:
+        """What the trials can be explained by: each column's name, level and kind."""
+        return predictors_frame(self._snapshot().standing)
 
     def save(self) -> None:
         """Write the items and settings to the folder."""

@@ -37,7 +37,7 @@ LAYOUTS = {
     "LSTM": Layout(
         "&Units (LSTM)",
         "Which units of an LSTM carry number and syntax?",
-        ((950, {OTHERS: 700}), (410, {("Traces",): 700})),
+        ((975, {OTHERS: 700}), (385, {("Traces",): 700})),
         ("Units", "Ablation", "Decoding", "Syntax", "Traces"),
         {
             "LSTM model": _lstm,
@@ -70,6 +70,8 @@ LAYOUTS = {
 }
 
 PURPOSES = {
+    "Balance": "Are the conditions matched, and which subset matches them best?",
+    "Lists": "Counterbalanced lists with fillers, for PsychoPy",
     "Units": "What does each unit do as a sentence is read?",
     "Traces": "How do one unit's cell and gates change from word to word?",
     "Ablation": "Which units does agreement depend on?",

@@ -15,9 +15,12 @@ from syntrace.gui.panels.brain.asking import Asking
 from syntrace.gui.panels.brain.cortex import CortexPanel
 from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.lstm import LSTM_PANELS, LSTM_RESULTS
+from syntrace.gui.panels.lstm.banner import UnitsOffBanner
 from syntrace.gui.panels.paper import PAPER_PANELS
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
+from syntrace.gui.panels.stimuli.balance import BalancePanel
+from syntrace.gui.panels.stimuli.lists import ListsPanel
 from syntrace.gui.panels.stimuli.panel import StimuliPanel
 from syntrace.gui.panels.study import StudyPanel
 from syntrace.gui.session import Session
@@ -51,7 +54,7 @@ class Window(QMainWindow):
         self.status = StatusBar(self, session, study, self.jobs)
         self.setStatusBar(self.status)
         panels: dict[str, PanelList] = {
-            "Stimuli": {"Stimuli": self.stimuli},
+            "Stimuli": {"Stimuli": self.stimuli, "Balance": BalancePanel, "Lists": ListsPanel},
             "LSTM": LSTM_PANELS,
             "BERT": BERT_PANELS,
             "Recordings": {"Recordings": self.recordings},
@@ -63,7 +66,9 @@ class Window(QMainWindow):
         self.commands = Actions(
             self, session, self.studies, self.workspaces, self.status, self.stimuli, self.recordings
         )
-        self.workspace_bar = WorkspaceBar(self, session, self.workspaces)
+        self.units_off = UnitsOffBanner(session)
+        self.workspace_bar = WorkspaceBar(self, session, self.workspaces, {"LSTM": self.units_off})
+        self.workspaces.switched.connect(self.status.details.hide)
         self.setAcceptDrops(True)
         self._drops = Drops(self, session, self.studies, self.stimuli, self.recordings)
         session.opened.connect(self._show_study)

@@ -335,6 +335,9 @@ def lstm(folder):
     study.run(threads=1)
     yield from _stored(study, "word measure", *steps)
     yield _live(study, "agreement")
+    study.change(word_models=["lstm"])
+    study.run("word scores", threads=1)
+    yield _live(study, "words")
     yield _live(study, "activity", sentence=SENTENCE)
     yield _live(study, "traces", set="nounpp", units=[1, 22])
     yield _live(study, "decoding", set="nounpp")
@@ -369,6 +372,14 @@ def bert(folder):
         if (values := parts["values"]).shape[1] > WHOLE:  # a vector, as one long column
             parts |= {"values": values.melt(ignore_index=False)}
         yield name, parts
+
+
+def design(folder):
+    study = api.Study(folder / "design", create=True)
+    table = {"id": IDS, "set": [*"wwxxyyzz"], "condition": [*"ab"] * 4, "size": SIZES}
+    study.change(stimuli=pd.DataFrame(table), balance={"measures": ["size"]}, lists={"seed": 1})
+    yield _live(study, "balance")
+    yield _live(study, "lists")
 
 
 def _recorded(folder, recordings, radius_mm, **settings):
@@ -459,7 +470,9 @@ def report(folder):
     yield "report", _report(_unpacked(folder), folder / "report")
 
 
-FAMILIES = {family.__name__: family for family in (lstm, bert, brain, sensors, commands, report)}
+FAMILIES = {
+    family.__name__: family for family in (lstm, bert, design, brain, sensors, commands, report)
+}
 
 if __name__ == "__main__":
     for chosen in sys.argv[1:] or FAMILIES:

@@ -94,8 +94,10 @@ class Enrolment:
         return [
             name,
             *counts,
-            counted(places, self.participant.space.noun) if contents.sensors else str(places),
-            f"{contents.start_ms:.0f} to {contents.end_ms:.0f}" if contents.samples > 1 else "",
+            counted(places, "sensor") if contents.sensors else str(places),
+            f"{contents.start_ms:.0f} to {contents.end_ms:.0f}"
+            if contents.samples > 1
+            else "one value",
             f"Simulated. {state}" if contents.simulated else state,
         ]
 

@@ -59,6 +59,8 @@ class TablePage(Page[TablePreview | Recording]):
         self.ids.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.position = chooser(self._choose_position)
         add("Word position", self.position, "The word's place in its sentence")
+        self.first = chooser(lambda text: choose(first_position=int(text) if text else None))
+        add("Counted from", self.first, "The position of a sentence's first word")
         self.word = add("Word", chooser(self._choose_word))
         self.sentences = tick_box(
             "Add the sentences to the study's stimuli", lambda on: self.change(makes_sentences=on)
@@ -128,6 +130,9 @@ class TablePage(Page[TablePreview | Recording]):
         offer(self.participant, names, layout.participant_column, "None: a file is one person")
         self.ids.show_names(names, example.id_columns)
         offer(self.position, names, example.position_column, "None: a trial is an item")
+        first = "" if example.first_position is None else str(example.first_position)
+        offer(self.first, ("0", "1"), first, "As the sentences show")
+        self._form.reveal(example.position_column and (first or not example.word_column), self.first)
         offer(self.word, names, example.word_column or "", "None")
         offer(self.sets, names, example.set_column, "None: each item is its own")
         self.sentences.setChecked(self.draft.makes_sentences)

@@ -12,8 +12,8 @@ from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.regions import CRITICAL, region_words
 from syntrace.analysis.stimuli.roles import ROLE_MEANINGS, STANDARD_ROLES, role_name, spans
 from syntrace.gui import tints
+from syntrace.gui.dialogs import ask_name
 from syntrace.gui.panels.stimuli.model import ItemModel
-from syntrace.gui.panels.stimuli.requests import ask_name
 from syntrace.gui.widgets import label, menu_text, row, tooltip
 
 THIS_ITEM, ITEMS_LIKE_IT, SELECTED_ITEMS = range(3)
@@ -51,7 +51,6 @@ class WordList(QListWidget):
             entry.setSizeHint(QSize(width + 18, self._line_height()))
             entry.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             entry.setBackground(QColor(tints.CHOSEN if roles else tints.PLAIN))
-            entry.setForeground(QColor(tints.ON_TINT))
             entry.setToolTip(tooltip(f"Word {index + 1}. Drag or shift-click for a span."))
             self.addItem(entry)
         self.setCurrentRow(current, QItemSelectionModel.SelectionFlag.NoUpdate)

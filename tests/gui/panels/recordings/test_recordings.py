@@ -93,7 +93,7 @@ def test_a_lab_goes_from_its_folder_to_a_cluster(hands, choose, tmp_path):
     untick(hands, guide.trials.keep_log, "kind", "question")
     assert cells_of(guide.trials.table)[-1][:3] == ["12", "filler", "11.5000"]
     assert guide.trials.join.visibleRegion().boundingRect() == guide.trials.join.rect()
-    assert after_tab(guide.trials.join) is guide.trials.table
+    assert after_tab(guide.trials.words.sets) is guide.trials.table
     step(hands, guide)
 
     hands.click(guide.cut.word_times)
@@ -188,7 +188,7 @@ def test_items_come_from_everyones_trials_with_no_false_alarm(hands, choose, tmp
         epochs.save(tmp_path / f"{name}-epo.fif")
     guide, panel = open_guide(hands, choose, tmp_path), hands.root.recordings
     step(hands, guide, 5)
-    assert column_of(panel.table, 8) == ["Waiting for items"] * 2
+    assert column_of(panel.table, 8) == ["Ready"] * 2
     assert "No item matches" not in panel.details.toPlainText()
     assert not panel.match.isVisible()
     hands.accept(hands.dialog())
