@@ -121,9 +121,6 @@ class SensorLayout(Space):
 class UnplacedChannels(SensorLayout):
     """A table's lone value, or its channels of unknown names. Their positions are all zero."""
 
-    noun: ClassVar[str] = "channel"
-    place_noun: ClassVar[str] = "channel"
-    place_plural: ClassVar[str] = "channels"
     has_map: ClassVar[bool] = False
 
     def adjacency(self, sources: np.ndarray) -> sparse.csr_array:
