@@ -109,7 +109,6 @@ class Studies(QObject):
 
         def run(study: Study) -> None:
             self._enter(folder, study)
-            self._session.panel_wanted.emit("Questions")
             self._session.run()
 
         self._example = self._session.jobs.start(

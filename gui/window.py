@@ -130,6 +130,8 @@ class Window(QMainWindow):
             self.workspaces.switch(START)
         elif (study.recordings and study.tested) or study.maps:
             self.workspaces.show_panel("Cortex")
+        elif study.recordings and study.tests:
+            self.workspaces.switch("Brain")
         elif (study.agreement.items or study.trees.sentences) and not study.items.items:
             self.workspaces.switch("LSTM")
         else:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.regression.model import Regression
 from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.example.public_data import N400_AVERAGES, N400_WORDS, PublicData
@@ -17,6 +18,7 @@ from syntrace.analysis.recordings.store import CONDITION
 from syntrace.analysis.recordings.trial_tables import participants_of, rebuild_sentences
 from syntrace.analysis.stimuli.items import ItemTable
 
+_CONTROLS = ("baseline", "log_freq", "nr_char", "word_pos")
 _CONDITIONS = ("Violation", "Control")
 
 
@@ -48,7 +50,7 @@ class RealExample:
 
 
 def _words(paths: Sequence[Path]) -> Study:
-    flags = ("reject_data", "reject_word")
+    flags, model = ("reject_data", "reject_word"), WordModel()
     file = Recording(
         participant="",
         path=paths[0],
@@ -61,7 +63,8 @@ def _words(paths: Sequence[Path]) -> Study:
     return Study(
         items=rebuild_sentences([file], Progress()).added_to(ItemTable()),
         recordings=tuple(participants_of([file], Progress())),
-        word_models=(WordModel(),),
+        word_models=(model,),
+        regressions=(Regression(predictors=(model.surprisal_column,), controls=_CONTROLS),),
     )
 
 
@@ -75,7 +78,8 @@ def _averages(paths: Sequence[Path], **choices: object) -> Study:
         ).changed(**choices)
         for path in paths
     )
-    return Study(recordings=tuple(recordings))
+    contrast = Regression(predictors=(CONDITION,), levels={CONDITION: _CONDITIONS})
+    return Study(recordings=tuple(recordings), regressions=(contrast,))
 
 
 def _on_the_scalp(paths: Sequence[Path]) -> Study:

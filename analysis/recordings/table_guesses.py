@@ -73,7 +73,9 @@ def guessed(file: Recording) -> Recording:
     table = wide.table
     value = "" if evident_signal(wide) else value_column(table)
     whose = participant_column(table)
-    counting = (n for n in _named(table, _POSITION) if all(map(_WHOLE.fullmatch, {*table.texts(n)})))
+    counting = (
+        n for n in _named(table, _POSITION) if all(map(_WHOLE.fullmatch, {*table.texts(n)}))
+    )
     position = next(counting, "")
     # Where a trial is a word, a column "item" may number the words and not their sentences.
     spanning = (n for n in _named(table, (*_SENTENCE, *_ITEM)) if _spans_words(table, n, position))

@@ -35,6 +35,11 @@ def settled(settings: SearchlightSettings, people: Sequence[Participant]) -> Sea
 def samples_to_read(settings: SearchlightSettings, participant: Participant) -> slice:
     """The period to fit with a window's margin each side; refused if no full window remains."""
     contents = participant.contents
+    if contents.samples == 1 and not participant.space.has_map:
+        raise InputError(
+            f"Each trial in {participant.recording.path} is one value at a channel with no "
+            "neighbours, and RSA compares patterns. Ask for a regression or a contrast instead."
+        )
     radius = settings.radius_samples(contents.step_ms)
     times = np.round(contents.start_ms + contents.step_ms * np.arange(contents.samples), 3)
     start = -np.inf if settings.start_ms is None else settings.start_ms

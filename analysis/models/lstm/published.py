@@ -61,7 +61,9 @@ def fetch_published(
         folder.mkdir(parents=True, exist_ok=True)
         remove_abandoned(folder)
         try:
-            download(vocabulary_url, parts.vocabulary, "vocabulary", _REMEDY, progress.part(0, 0.01))
+            download(
+                vocabulary_url, parts.vocabulary, "vocabulary", _REMEDY, progress.part(0, 0.01)
+            )
             download(model_url, parts.model, "model", _REMEDY, progress.part(0.01, 0.98))
             progress.update(0.98, "Checking the model")
             _check(parts, model_url)

@@ -132,7 +132,9 @@ class TablePage(Page[TablePreview | Recording]):
         offer(self.position, names, example.position_column, "None: a trial is an item")
         first = "" if example.first_position is None else str(example.first_position)
         offer(self.first, ("0", "1"), first, "As the sentences show")
-        self._form.reveal(example.position_column and (first or not example.word_column), self.first)
+        self._form.reveal(
+            example.position_column and (first or not example.word_column), self.first
+        )
         offer(self.word, names, example.word_column or "", "None")
         offer(self.sets, names, example.set_column, "None: each item is its own")
         self.sentences.setChecked(self.draft.makes_sentences)

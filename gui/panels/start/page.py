@@ -7,6 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QListWidget, QWidget
 
 from syntrace.analysis.plots.colours import GREEN
+from syntrace.analysis.recordings.store import holds_averages
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import generate_agreement
 from syntrace.gui import icons
@@ -62,7 +63,13 @@ class StartPage(QWidget):
         self.structure = _choice(
             "Sentence structure in BERT…", "Follow parse depth word by word. Downloads BERT once."
         )
-        self.brain = _choice("EEG or MEG recordings…", "Test a measure against your recordings.")
+        self.erp = _choice(
+            "ERPs and regression…", "From EEG or MEG recordings, averages or a table of trials."
+        )
+        self.brain = _choice("Similarity in EEG or MEG…", "Test a measure against patterns (RSA).")
+        self.erp.clicked.connect(lambda: self._start_with_trials())
+        self._awaiting_trials: Path | None = None  # the study that was started so
+        session.changed.connect(self._go_on_with_trials)
         self.new.clicked.connect(lambda: studies.new())
         self.units.clicked.connect(lambda: self._start_with_agreement())
         self.structure.clicked.connect(lambda: self._start_at("Word by word"))
@@ -90,7 +97,8 @@ class StartPage(QWidget):
         choices = column(
             *(heading("Syntrace", 2.2), label(_AIM, wrap=True)),
             *(self.example, self.real_example, self.notice, row(self.local, None)),
-            *(heading("Start a new study"), self.new, self.units, self.structure, self.brain),
+            *(heading("Start a new study"), self.new, self.units, self.structure),
+            *(self.erp, self.brain),
             *(row(heading("Go on with a study"), None, self.open), self.recent, None),
         )
         side = scrolling(choices)
@@ -105,6 +113,18 @@ class StartPage(QWidget):
         if made := self._studies.new():
             self._session.panel_wanted.emit(panel)
         return made
+
+    def _start_with_trials(self) -> None:
+        if self._start_at("Recordings") and (folder := self._session.folder):
+            self._awaiting_trials = folder.path
+
+    def _go_on_with_trials(self) -> None:
+        """Once the first recordings are in, to the question that they most likely serve."""
+        folder, recordings = self._session.folder, self._session.study.recordings
+        if folder and folder.path == self._awaiting_trials and recordings:
+            self._awaiting_trials = None
+            panel = "Contrast" if holds_averages(recordings[0].path) else "Regression"
+            self._session.panel_wanted.emit(panel)
 
     def _start_with_agreement(self) -> None:
         if not self._start_at("Ablation"):

@@ -52,3 +52,15 @@ def test_an_inverse_gives_what_mne_does(tmp_path, shared_data):
         average, inverse, method="MNE", pick_ori=None if fixed else "normal"
     ).data
     np.testing.assert_allclose(run.glimpse(), true, atol=1e-5 * np.abs(true).max())
+
+
+def test_the_textbooks_n400_at_cz(shared_data):
+    differences = []
+    for recording in on_sensors(shared_data / "n400-averages"):
+        contents = (run := Run(recording)).contents
+        times = contents.start_ms + contents.step_ms * np.arange(contents.samples)
+        cz = [sensor.name for sensor in contents.sensors].index("Cz")
+        moments = [(contents.trial_ids.index(name), 0) for name in ("Violation", "Control")]
+        one, other = (run.staged(trial)[cz] for trial in run.stored_trials(moments))
+        differences.append(1e6 * (one - other)[(times >= 400) & (times <= 600)].mean())
+    assert (len(differences), np.mean(differences)) == (26, pytest.approx(-1.96, abs=0.005))

@@ -8,6 +8,8 @@ import rdata
 from table_making import observed, signal_rows, word_rows
 from trial_making import SENTENCES
 
+from syntrace.analysis.analyses.rsa.recorded import samples_to_read
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.api import Study
 from syntrace.analysis.console.data_flags import add_data_flags, read_data
 from syntrace.analysis.core.errors import InputError
@@ -76,6 +78,14 @@ def test_few_or_unknown_channels_have_no_map_and_no_neighbours(tmp_path, names):
     picture = scene.picture(Overlay(places, np.ones(len(names)), -1, 1))
     y, x = np.argwhere(picture[..., 0].astype(int) - picture[..., 2] > 60)[0]
     assert scene.vertex_at(x + 2, y + 2) == 0
+
+
+def test_rsa_refuses_a_lone_value(tmp_path):
+    [(person, _), _] = observed(
+        tmp_path, data(written(tmp_path / "a.csv", signal_rows(["Cz"])), *COLUMNS)
+    )
+    with pytest.raises(InputError, match="Ask for a regression"):
+        samples_to_read(SearchlightSettings(radius_ms=0), person.participant)
 
 
 def test_a_file_for_each_participant_may_order_or_lack_channels(tmp_path):

@@ -1,8 +1,12 @@
+from driving import WindowHands
 from guiding import open_guide, step
-from table_making import averages, word_rows
+from table_making import averages, serving, word_rows
 from trial_making import SENTENCES
 
+from syntrace.analysis.example.public_data import N400_AVERAGES
+from syntrace.gui import studies
 from syntrace.gui.panels.recordings.guide import Guide
+from syntrace.gui.panels.start.real_examples import RealExamplesDialog
 
 
 def test_a_table_of_words_goes_in_as_one_step_and_can_be_changed(hands, choose, tmp_path):
@@ -35,12 +39,45 @@ def test_a_table_of_words_goes_in_as_one_step_and_can_be_changed(hands, choose, 
     assert not (session.study.recordings or session.items.analysed())
 
 
-def test_a_folder_of_averages_stays_on_the_sensors(hands, choose, tmp_path):
+def test_a_folder_of_averages_stays_on_the_sensors_and_leads_to_a_contrast(
+    window, qtbot, choose, tmp_path
+):
     (folder := tmp_path / "averages").mkdir()
     for n in (1, 2):
         averages(folder / f"p{n}-ave.fif", n)
+    hands = WindowHands(window, qtbot)
+    choose(tmp_path / "study")
+    hands.click(window.start.erp)
     step(hands, open_guide(hands, choose, folder), 4)
-    hands.wait(lambda: hands.root.recordings.table.rowCount() == 2)
+    hands.wait(lambda: len(hands.session.standing.enrolments) == 2)
     for each in hands.session.standing.enrolments:
         assert (each.problem, each.participant.space.count) == ("", 32)
         assert each.participant.contents.averaged
+    assert not window.panels["Contrast"].visibleRegion().isEmpty()
+
+
+def test_a_real_example_is_credited_before_it_is_fetched_and_opens_answered(
+    window, qtbot, tmp_path, monkeypatch
+):
+    hands, start, files = WindowHands(window, qtbot), window.start, {}
+    for n in range(3):
+        averages(path := tmp_path / f"p{n}-ave.fif", n)
+        files[path.name] = path.read_bytes()
+    monkeypatch.setattr(studies, "example_place", lambda title: tmp_path / title)
+
+    def fetch():
+        hands.click(start.real_example)
+        dialog = hands.dialog(RealExamplesDialog)
+        hands.click(list(dialog.choices)[1])
+        assert "CC BY-NC" in dialog.credit.text()
+        hands.accept(dialog)
+        hands.settle()
+
+    with serving(monkeypatch, tmp_path / "cache", N400_AVERAGES, files):
+        files[path.name] = b"another file"
+        fetch()
+        assert "digest differs" in start.notice.text()
+        files[path.name] = path.read_bytes()
+        fetch()
+    assert [each.state for each in hands.session.standing.status.values()] == ["current"]
+    assert not window.panels["Contrast"].visibleRegion().isEmpty()
