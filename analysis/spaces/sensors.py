@@ -121,6 +121,7 @@ class SensorLayout(Space):
 class UnplacedChannels(SensorLayout):
     """A table's lone value, or its channels of unknown names. Their positions are all zero."""
 
+    map_noun: ClassVar[str] = "channels"
     has_map: ClassVar[bool] = False
 
     def adjacency(self, sources: np.ndarray) -> sparse.csr_array:
