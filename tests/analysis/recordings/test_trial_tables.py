@@ -232,15 +232,16 @@ def test_a_row_for_each_sample_is_not_taken_for_trials_unsaid(tmp_path):
 def test_a_script_adds_a_table_that_can_be_moved(tmp_path):
     (folder := tmp_path / "run 1").mkdir()
     study = Study(tmp_path / "study", create=True)
-    names = study.add_trial_table(
-        path := written(folder / "a.tsv", word_rows()),
-        participant_column="subj_nr",
-        value_column="N400",
-        id_column="sent_nr",
-        position_column="word_pos",
-        word_column="word",
-        keep={"reject_data": "false", "subj_nr": [1, 2]},
-    )
+    with pytest.warns(UserWarning, match="No row is kept of 1 participant: 10"):
+        names = study.add_trial_table(
+            path := written(folder / "a.tsv", word_rows()),
+            participant_column="subj_nr",
+            value_column="N400",
+            id_column="sent_nr",
+            position_column="word_pos",
+            word_column="word",
+            keep={"reject_data": "false", "subj_nr": [1, 2]},
+        )
     study.save()
     again = Study(tmp_path / "study")
     assert (names, again.stimuli()["sentence"].to_dict()) == (["1", "2"], SENTENCES)
