@@ -1,5 +1,8 @@
 """Curves by condition and people's data in the report."""
 
+import math
+from collections import Counter
+
 from syntrace.analysis.analyses.surprisal import curve_words, people_views
 from syntrace.analysis.analyses.surprisal.curve_plots import curves_plot, differences_plot
 from syntrace.analysis.analyses.surprisal.design import design_of
@@ -13,6 +16,7 @@ from syntrace.analysis.analyses.surprisal.values import Source, WordValues
 from syntrace.analysis.analyses.words.steps import WORD_DEPTHS, WORD_SCORES
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted
 from syntrace.analysis.study.references import COUSINEAU, MOREY, ZHANG
 from syntrace.analysis.study.report_parts import Exhibit, Finding, Section
 from syntrace.analysis.study.status import StudyStatus
@@ -72,6 +76,13 @@ def _add_curves(section: Section, source: Source, standing: StudyStatus) -> None
     ]
     section.findings.append(Finding(curve_words.answer(found), main, main=True))
     describe(section, found.values, bool(keys), curve_words.methods(found))
+    made = Counter(e.kind == "difference" for e in found.effects if not math.isnan(e.p_holm))
+    if made:
+        terms = f", and {made[False]:,} of main effects and interactions" if made[False] else ""
+        section.tests.append(
+            f"{found.values.name} by condition had {counted(made[True], 'test')} of differences"
+            f"{terms}, with Holm's correction as the methods say."
+        )
     section.references += [COUSINEAU, MOREY] if found.paired else []
     if any(effect.found.test.startswith("approximate") for effect in found.effects):
         section.references.append(ZHANG)
@@ -86,3 +97,6 @@ def _add_scatter(section: Section, source: Source, standing: StudyStatus, name: 
     section.exhibits.append(exhibit := Exhibit(plot.title, caption, sheets, shows=keys, plot=plot))
     section.findings.append(Finding(people_views.answer(found), exhibit, main=True))
     describe(section, found.values, bool(keys), people_views.methods(found))
+    if count := sum(not math.isnan(fit.p_holm) for fit in found.fits):
+        corrected = ", with Holm's correction" if len(found.fits) > 1 else ""
+        section.tests.append(f"{name} had {counted(count, 'test')} of a correlation{corrected}.")

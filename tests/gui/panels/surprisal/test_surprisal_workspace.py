@@ -100,4 +100,5 @@ def test_from_a_typed_sentence_to_the_report(hands, choose, exported, tmp_path, 
         add(section, session.folder.results, snapshot.standing, Progress())
     answers = [panel.answer.text() for panel in (conditions, people, suites)]
     assert [finding.text for finding in section.findings] == answers
+    assert "had 2 tests of differences" in section.tests[0]
     assert "paired t" in section.methods[0] and "Welch" not in section.methods[0]
