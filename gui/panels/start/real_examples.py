@@ -19,7 +19,7 @@ class RealExamplesDialog(Dialog):
         self.ok_button = button("Download and open", self.accept)
         parts: list[QWidget] = []
         for choice, example in self.choices.items():
-            choice.toggled.connect(lambda on: on and self._show_credit())
+            choice.toggled.connect(lambda on: self._show_credit() if on else None)
             parts += [choice, about := label(example.about, wrap=True)]
             about.setContentsMargins(22, 0, 0, 8)
         buttons = ok_or_cancel(self.ok_button, self.reject)
