@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QListWidget, QWid
 
 from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.plots.colours import GREEN
+from syntrace.analysis.recordings.store import holds_averages
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import generate_agreement
 from syntrace.gui import icons
 from syntrace.gui.panels.common.word_models import add_word_model
+from syntrace.gui.panels.start.real_examples import RealExamplesDialog
 from syntrace.gui.panels.start.trying import TrySentence
 from syntrace.gui.session import Session
 from syntrace.gui.studies import Studies, example_place
@@ -48,7 +50,12 @@ class StartPage(QWidget):
         )
         self.example.setToolTip(tooltip(f"It is kept in {example_place()}"))
         self.example.clicked.connect(lambda: self._start_example())
+        self.real_example = _choice(
+            "An example of real EEG…", "The N400 in public data, by surprisal or by condition."
+        )
+        self.real_example.clicked.connect(lambda: self._choose_real_example())
         self.notice = Notice()
+        studies.real_example_failed.connect(self.notice.fail)
         self.local = button("Use a local copy of BERT…", studies.example_with_local_model)
         self.local.hide()
         studies.example_failed.connect(self._fail)
@@ -61,7 +68,13 @@ class StartPage(QWidget):
         self.structure = _choice(
             "Sentence structure in BERT…", "Follow parse depth word by word. Downloads BERT once."
         )
-        self.brain = _choice("EEG or MEG recordings…", "Test a measure against your recordings.")
+        self.erp = _choice(
+            "ERPs and regression…", "From EEG or MEG recordings, averages or a table of trials."
+        )
+        self.brain = _choice("Similarity in EEG or MEG…", "Test a measure against patterns (RSA).")
+        self.erp.clicked.connect(lambda: self._start_with_trials())
+        self._awaiting_trials: Path | None = None  # the study that was started so
+        session.changed.connect(self._go_on_with_trials)
         self.new.clicked.connect(lambda: studies.new())
         self.surprisal.clicked.connect(lambda: self._start_with_surprisal())
         self.units.clicked.connect(lambda: self._start_with_agreement())
@@ -89,9 +102,9 @@ class StartPage(QWidget):
     def _lay_out(self) -> None:
         choices = column(
             *(heading("Syntrace", 2.2), label(_AIM, wrap=True)),
-            *(self.example, self.notice, row(self.local, None)),
+            *(self.example, self.real_example, self.notice, row(self.local, None)),
             *(heading("Start a new study"), self.new, self.surprisal),
-            *(self.units, self.structure, self.brain),
+            *(self.units, self.structure, self.erp, self.brain),
             *(row(heading("Go on with a study"), None, self.open), self.recent, None),
         )
         side = scrolling(choices)
@@ -106,6 +119,18 @@ class StartPage(QWidget):
         if made := self._studies.new():
             self._session.panel_wanted.emit(panel)
         return made
+
+    def _start_with_trials(self) -> None:
+        if self._start_at("Recordings") and (folder := self._session.folder):
+            self._awaiting_trials = folder.path
+
+    def _go_on_with_trials(self) -> None:
+        """Once the first recordings are in, to the question that they most likely serve."""
+        folder, recordings = self._session.folder, self._session.study.recordings
+        if folder and folder.path == self._awaiting_trials and recordings:
+            self._awaiting_trials = None
+            panel = "Contrast" if holds_averages(recordings[0].path) else "Regression"
+            self._session.panel_wanted.emit(panel)
 
     def _start_with_surprisal(self) -> None:
         if self._start_at("Sentence"):
@@ -127,6 +152,10 @@ class StartPage(QWidget):
     def _start_example(self) -> None:
         self._fail("")
         self._studies.example()
+
+    def _choose_real_example(self) -> None:
+        self._fail("")
+        RealExamplesDialog(self, self._studies.real_example).open()
 
     def _fail(self, message: str) -> None:
         self.notice.fail(message)

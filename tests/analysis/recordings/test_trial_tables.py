@@ -8,6 +8,8 @@ import rdata
 from table_making import observed, signal_rows, word_rows
 from trial_making import SENTENCES
 
+from syntrace.analysis.analyses.rsa.recorded import samples_to_read
+from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.api import Study
 from syntrace.analysis.console.data_flags import add_data_flags, read_data
 from syntrace.analysis.core.errors import InputError
@@ -76,6 +78,14 @@ def test_few_or_unknown_channels_have_no_map_and_no_neighbours(tmp_path, names):
     picture = scene.picture(Overlay(places, np.ones(len(names)), -1, 1))
     y, x = np.argwhere(picture[..., 0].astype(int) - picture[..., 2] > 60)[0]
     assert scene.vertex_at(x + 2, y + 2) == 0
+
+
+def test_rsa_refuses_a_lone_value(tmp_path):
+    [(person, _), _] = observed(
+        tmp_path, data(written(tmp_path / "a.csv", signal_rows(["Cz"])), *COLUMNS)
+    )
+    with pytest.raises(InputError, match="Ask for a regression"):
+        samples_to_read(SearchlightSettings(radius_ms=0), person.participant)
 
 
 def test_a_file_for_each_participant_may_order_or_lack_channels(tmp_path):
@@ -222,15 +232,16 @@ def test_a_row_for_each_sample_is_not_taken_for_trials_unsaid(tmp_path):
 def test_a_script_adds_a_table_that_can_be_moved(tmp_path):
     (folder := tmp_path / "run 1").mkdir()
     study = Study(tmp_path / "study", create=True)
-    names = study.add_trial_table(
-        path := written(folder / "a.tsv", word_rows()),
-        participant_column="subj_nr",
-        value_column="N400",
-        id_column="sent_nr",
-        position_column="word_pos",
-        word_column="word",
-        keep={"reject_data": "false", "subj_nr": [1, 2]},
-    )
+    with pytest.warns(UserWarning, match="No row is kept of 1 participant: 10"):
+        names = study.add_trial_table(
+            path := written(folder / "a.tsv", word_rows()),
+            participant_column="subj_nr",
+            value_column="N400",
+            id_column="sent_nr",
+            position_column="word_pos",
+            word_column="word",
+            keep={"reject_data": "false", "subj_nr": [1, 2]},
+        )
     study.save()
     again = Study(tmp_path / "study")
     assert (names, again.stimuli()["sentence"].to_dict()) == (["1", "2"], SENTENCES)
