@@ -18,7 +18,7 @@ from syntrace.analysis.core.threads import single_threaded_blas, spread
 from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stats.least_squares import NotEstimable, basis_of, residual, separable
 
-_VALUES_AT_ONCE = 2**22
+_VALUES_AT_ONCE, _ROW = 2**22, 700
 
 
 class Trials(NamedTuple):
@@ -110,7 +110,6 @@ class TwoWay:
         others = basis_of(between[:, 1:])
         if not separable(between[:, 0], others):
             raise NotEstimable
-        self._tested = between[:, 0]
         # With the tested column apart from the others, their coefficients are also the null's.
         self._design = np.column_stack([residual(between[:, 0], others), others])
         self._solver = (self._design / np.square(self._design).sum(axis=0)).T
@@ -121,6 +120,9 @@ class TwoWay:
                 "One participant alone decides a difference between participants, so its error "
                 "cannot be told. Each group needs at least two people. Add some, or leave it out."
             )
+        sizes = np.unique(between[:, 0], return_counts=True)[1]
+        # Of two groups, the smaller one's size. Any others are marked between them.
+        self._smaller = int(min(sizes[0], sizes[-1])) if len(sizes) <= 3 else 0
         if count < 2 and not sets:
             raise InputError(
                 "One participant's averages cannot be tested, since nothing in them shows their "
@@ -143,6 +145,12 @@ class TwoWay:
         own, share = self._design[self._added], self._solver[0, self._added]
         sums = Sums(self._slopes[self._added], self._set_sums, self._squares, self._products)
         data = np.ascontiguousarray(trials.data)
+        if trials.baseline is None:  # all places are alike, and longer rows are read much faster
+            places, times = data.shape[1:]
+            joined = max(n for n in range(1, 2 + _ROW // times) if places % n == 0)
+            shape = places // joined, joined * times
+            data = data.reshape(len(data), *shape)
+            sums = Sums(*(each.reshape(*each.shape[:-2], *shape) for each in sums))
         step = math.ceil(_VALUES_AT_ONCE / data[:, 0].size)
 
         def add_places(first: int) -> None:
@@ -170,12 +178,14 @@ class TwoWay:
         if self._added > 1:
             participants, df = self._participants(coefficients), self._participants_df()
             variances.append(_variance(participants, coefficients[0]))
+            # Removing the other columns shrinks the values, and so what flipping them gives.
+            shares = self._solver[0] * self._design[:, 0]
+            participants.weights[:] *= 1 - shares @ (self._leverage - shares)
         if len(self._seen):
             sets = self._sets(coefficients)
             count = len(sets.values)
             df = min(df, count - 1)
             variances.append(_variance(sets, coefficients[0]))
-            # Removing the other columns shrinks each set's sum, and so what flipping them gives.
             sets.weights[:] *= 1 - self._shrinkage
             least_margin = _margin_over_sets(sets, variances[-1])
         if participants and sets:
@@ -186,11 +196,14 @@ class TwoWay:
         return Estimate(coefficients[0], se, df, margin, self._slopes, participants, sets)
 
     def _participants(self, coefficients: np.ndarray) -> Sample:
-        """For one mean, its variance is the t test's, and for two groups Welch's."""
+        """For one mean, its variance is the t test's, and for two groups Welch's (both HC2).
+
+        A covariate's few extreme participants can decide its effect, so there it is HC3.
+        """
         values = self._slopes
         if len(coefficients) > 1:
             values = values - np.tensordot(self._design[:, 1:], coefficients[1:], 1)
-        weights = self._solver[0] ** 2 / (1 - self._leverage)
+        weights = self._solver[0] ** 2 / (1 - self._leverage) ** (1 if self._smaller else 2)
         return Sample(values, self._solver, self._design[None], weights)
 
     def _participants_df(self) -> float:
@@ -201,9 +214,7 @@ class TwoWay:
         free = np.eye(self._added) - self._design @ self._solver
         weighted = (self._solver[0] ** 2 / (1 - self._leverage))[:, None] * free
         df = round(float(np.trace(weighted) ** 2 / np.trace(weighted @ weighted)), 6)
-        sizes = np.unique(self._tested, return_counts=True)[1]
-        smaller = min(sizes[0], sizes[-1])  # of the two groups; any others are marked between them
-        return min(df, float(smaller - 1)) if len(sizes) <= 3 and smaller > 1 else df
+        return min(df, self._smaller - 1.0) if self._smaller > 1 else df
 
     def _sets(self, coefficients: np.ndarray) -> Sample:
         if (count := int(self._seen.sum())) < 2:

@@ -42,10 +42,10 @@ class Frame:
         own += [_samples(person, *self.baseline_ms)] if self.baseline_ms else []
         return slice(min(each.start for each in own), max(each.stop for each in own))
 
-    def read(self, observed: Observed, progress: Progress) -> Signals:
+    def read(self, observed: Observed, progress: Progress, threads: int = 1) -> Signals:
         person = as_read(observed.participant, self.baseline_ms)
         samples = self.samples(person)
-        rows, data, notes = replace(observed, participant=person).read(samples, progress)
+        rows, data, notes = replace(observed, participant=person).read(samples, progress, threads)
         if len(person.vertices) > len(self.vertices):
             data = data[:, np.isin(person.vertices, self.vertices)]
         first = _samples(person, self.times_ms[0], self.times_ms[-1], 0.5).start - samples.start

@@ -50,7 +50,7 @@ class RegressionSettings(Settings, frozen=True):
             sentences.append(
                 f"For effects of {', '.join(self.of_participants)}, the participants' coefficients "
                 "were regressed on those columns, with a variance that allows for unequal ones "
-                "(HC2)."
+                "(HC2 for groups, and HC3 for a covariate)."
             )
         tested = "; ".join(model.described(term) for term in model.terms)
         return " ".join(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -85,8 +86,9 @@ def _run(
     at_once = max(1, _BYTES_AT_ONCE // check_size(frame, people, 1 + max(map(max, slots))))
     terms = [request.term for request in requests]
     passes = [terms[start : start + at_once] for start in range(0, len(terms), at_once)]
+    read = partial(frame.read, threads=threads)
     for some, part in progress.each(passes):
-        fits = fit_terms(design, some, frame.read, frame.shape, threads, part.part(0, 0.6))
+        fits = fit_terms(design, some, read, frame.shape, threads, part.part(0, 0.6))
         for _, bar in part.part(0.6, 1).each(some):
             yield _tested(settings, design, frame, fits.pop(0), first.notes, threads, bar)
 

@@ -1,13 +1,17 @@
 """One participant's trials, each with the values of some predictors."""
 
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.recordings.participant import Participant, Trial
+
+_LARGE_TRIAL = 10**5  # values
 
 
 class Read(NamedTuple):
@@ -53,19 +57,29 @@ class Observed:
         """How the data were read, cut and rejected."""
         return self.participant.notes(patches=False)
 
-    def read(self, samples: slice, progress: Progress) -> Read:
+    def read(self, samples: slice, progress: Progress, threads: int = 1) -> Read:
         """A source that is NaN in most trials is NaN in all."""
-        (rows, data), notes = self.participant.read_trials(samples, self._stacked, progress)
-        data /= self.participant.unit[1]
+        stacked = partial(self._stacked, aside=threads > 1)
+        (rows, data), notes = self.participant.read_trials(samples, stacked, progress)
+        if (size := self.participant.unit[1]) != 1:
+            data /= size
         return Read(rows, data, notes)
 
-    def _stacked(self, trials: Iterator[Trial]) -> tuple[np.ndarray, np.ndarray]:
+    def _stacked(self, trials: Iterator[Trial], aside: bool) -> tuple[np.ndarray, np.ndarray]:
+        """`aside`: a large trial is copied while the next is read, which takes about as long."""
         keys = zip(self.items.tolist(), self.numbers.tolist(), strict=True)
         row_of, rows, data = {key: row for row, key in enumerate(keys)}, list[int](), np.empty(0)
-        for trial in trials:
-            if not rows:
-                kind = np.result_type(trial.data, np.float32)
-                data = np.empty((len(row_of), *trial.data.shape), kind)
-            data[len(rows)] = trial.data
-            rows.append(row_of[trial.item, trial.number])
+        with ThreadPoolExecutor(1) as pool:
+            copying: Future[None] | None = None
+            for trial in trials:
+                if not rows:
+                    kind = np.result_type(trial.data, np.float32)
+                    data = np.empty((len(row_of), *trial.data.shape), kind)
+                if copying:
+                    copying.result()
+                if aside and trial.data.size > _LARGE_TRIAL:
+                    copying = pool.submit(np.copyto, data[len(rows)], trial.data)
+                else:
+                    data[len(rows)] = trial.data
+                rows.append(row_of[trial.item, trial.number])
         return np.array(rows, int), data[: len(rows)]

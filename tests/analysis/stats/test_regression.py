@@ -52,7 +52,7 @@ def by_plain_loop(everyone, between, place, time):
             own = each.sets == number
             cells[row, column], weights[row, column] = x[own] @ y[own], x[own] @ x[own]
         cells[row], weights[row] = cells[row] / (x @ x), weights[row] / (x @ x)
-    second = sm.OLS(cells.sum(axis=1), between).fit(cov_type="HC2")
+    second = sm.OLS(cells.sum(axis=1), between).fit(cov_type="HC3" if between is AGES else "HC2")
     left = np.linalg.pinv(between)[0][:, None] * (cells - second.fittedvalues[:, None] * weights)
     filled = np.count_nonzero(weights)
     by_person = second.bse[0] ** 2
