@@ -19,6 +19,7 @@ from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stats.least_squares import NotEstimable, basis_of, residual, separable
 
 _VALUES_AT_ONCE, _ROW = 2**22, 700
+_LEAST_LEFT = 0.05  # of the sets' variance, where a model has nearly as many columns as trials
 
 
 class Trials(NamedTuple):
@@ -186,7 +187,7 @@ class TwoWay:
             count = len(sets.values)
             df = min(df, count - 1)
             variances.append(_variance(sets, coefficients[0]))
-            sets.weights[:] *= 1 - self._shrinkage
+            sets.weights[:] *= max(1 - self._shrinkage, _LEAST_LEFT)
             least_margin = _margin_over_sets(sets, variances[-1])
         if participants and sets:
             variances.append(sum(variances) - self._cell_variance(coefficients))
