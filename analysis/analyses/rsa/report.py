@@ -27,8 +27,9 @@ def brain_section(
 ) -> None:
     study, done = standing.study, [task for task, _ in current(standing)]
     # Other analyses read recordings too, and have nothing to do with the published searchlight.
-    of_rsa = [t for t in done if t.step is RSA or hasattr(t.settings, "searchlight")]
-    if any(task.reads for task in done):
+    reading = [task for task in done if task.reads]
+    of_rsa = [t for t in reading if t.step is RSA or hasattr(t.settings, "searchlight")]
+    if reading:
         describe_recordings(section, standing, searchlight=bool(of_rsa))
     if of_rsa:
         describe_trials(section, standing)
