@@ -51,6 +51,13 @@ def test_the_public_surface_never_changes():
         "set_column": "(self, name, values)",
         "add_measure": "(self, source, **settings)",
         "add_recording": "(self, participant, path, **settings)",
+        "add_trial_table": (
+            "(self, *paths, participant_column='', value_column=(), keep=None, sheet='', unit='', "
+            "**settings)"
+        ),
+        "participants": "(self)",
+        "set_covariate": "(self, name, values)",
+        "predictors": "(self)",
         "save": "(self)",
         "status": "(self)",
         "run": "(self, step=None, *, threads=None)",
