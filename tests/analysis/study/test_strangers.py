@@ -150,8 +150,8 @@ class Bomb:
 def test_a_model_folder_runs_nothing(tmp_path, trap):
     import torch
 
-    from syntrace.analysis.models.transformer.causal import CausalModel
     from syntrace.analysis.models.transformer.encoder import Encoder
+    from syntrace.analysis.models.words.network import WordNetwork
 
     mark = tmp_path / "ran"
     (tmp_path / "own.py").write_text(f"import os\nos.mkdir({str(mark)!r})")
@@ -162,7 +162,7 @@ def test_a_model_folder_runs_nothing(tmp_path, trap):
     (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "BertTokenizer"}')
     (tmp_path / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\na\n")
     torch.save({"weight": Bomb(mark)}, tmp_path / "pytorch_model.bin")
-    for load in (Encoder, lambda folder: CausalModel(folder, "Theirs")):
+    for load in (Encoder, lambda folder: WordNetwork(folder, "Theirs")):
         with pytest.raises(InputError, match="custom code" if trap == "code" else "Weights only"):
             load(tmp_path)
     assert not mark.exists()
