@@ -56,6 +56,7 @@ class Estimate:
     slopes: np.ndarray  # (participants, places, times)
     participants: Sample | None  # None for one participant
     sets: Sample | None  # None for averages
+    variances: Sequence[np.ndarray] = ()  # over participants, over sets and two-way, as they apply
 
     @property
     def t(self) -> np.ndarray:
@@ -194,7 +195,8 @@ class TwoWay:
         variance = np.max(variances, axis=0)
         se = np.sqrt(np.where(variance > 0, variance, np.nan))
         margin = np.maximum(critical_t(df) * se, least_margin)
-        return Estimate(coefficients[0], se, df, margin, self._slopes, participants, sets)
+        samples = participants, sets
+        return Estimate(coefficients[0], se, df, margin, self._slopes, *samples, variances)
 
     def _participants(self, coefficients: np.ndarray) -> Sample:
         """For one mean, its variance is the t test's, and for two groups Welch's (both HC2).

@@ -41,14 +41,16 @@ class Design:
     """It refuses a model that cannot be estimated. `notes` say what is left out or doubtful."""
 
     def __init__(
-        self, model: Regression, predictors: Mapping[str, Predictor], people: Sequence[Observed]
+        self, model: Regression, predictors: Mapping[str, Predictor], people: Sequence[Observed], needed: Sequence[str] = ()
     ) -> None:
+        """A trial must also have a value of each `needed` column, though the model lacks it."""
         check_model(model, predictors)
         self.model, self.predictors, self.people = model, predictors, people
         self.notes: list[str] = []
         self._of_people = [name for name in model.names if predictors[name].level == "participant"]
         of_trials = [name for name in model.names if name not in self._of_people]
-        self.usable = self._usable_trials(of_trials)  # for each participant, (trials,)
+        # For each participant, (trials,).
+        self.usable = self._usable_trials([*dict.fromkeys([*needed, *of_trials])])
         self.codings: dict[str, Coding] = {}
         for name in of_trials:
             kept = (each.values[name][own] for each, own in zip(people, self.usable, strict=True))

@@ -44,8 +44,8 @@ def slope_plot(results: EffectResults, row: int, sample: int) -> Plot:
             size.in_stack(bottom=False)
             fitted.in_stack()
     else:
-        _add_people(plot.axes("", group.label, heading=place, at=cells[0]), group, row)
-        _add_response(plot.axes("", group.base_quantity, at=cells[1]), group, row)
+        add_people(plot.axes("", group.label, heading=place, at=cells[0]), group, row)
+        add_response(plot.axes("", group.base_quantity, at=cells[1]), group, row)
     where = {"space": results.space.digest, "vertex": int(results.vertices[row])}
     time = float(group.times_ms[sample])
     return plot.known_as("regression", **results.effect._asdict(), **where, time_ms=time)
@@ -87,7 +87,7 @@ def _add_courses(size: Axes, fitted: Axes, group: Regressed, row: int) -> None:
     fitted.rule(y=0)
 
 
-def _add_people(axes: Axes, group: Regressed, row: int) -> None:
+def add_people(axes: Axes, group: Regressed, row: int) -> None:
     """The estimate, beside the participants' own where those are of the same thing."""
     value, margin, own = group.estimates[row], group.margin[row], group.each[:, row, 0]
     shown = len(own) > 1 and not group.between
@@ -100,7 +100,7 @@ def _add_people(axes: Axes, group: Regressed, row: int) -> None:
     axes.rule(y=0)
 
 
-def _add_response(axes: Axes, group: Regressed, row: int) -> None:
+def add_response(axes: Axes, group: Regressed, row: int) -> None:
     """What the last column does: to each participant, in bins, or else at its two ends."""
     x, name = np.array(group.moderator), "Each participant"
     y, errors = group.each[:, row, 0], None

@@ -31,15 +31,7 @@ class RegressionSettings(Settings, frozen=True):
             f"Each participant's {rows} were regressed{where} on {named}"
             ", by least squares (Smith and Kutas 2015)."
         ]
-        if model.start_ms is not None or model.end_ms is not None:
-            period = model.start_ms, model.end_ms
-            start, end = ("the epoch's edge" if ms is None else f"{ms:g} ms" for ms in period)
-            sentences.append(f"The period ran from {start} to {end}.")
-        if model.baseline_ms:
-            sentences.append(
-                "Each place's mean from {:g} to {:g} ms was a further covariate, in place of any "
-                "subtraction of a baseline (Alday 2019).".format(*model.baseline_ms)
-            )
+        sentences += self._times()
         for name, (one, other) in model.levels.items():
             sentences.append(f"{name} was {one} less {other}, and any other level was left out.")
         if model.interactions:
@@ -56,6 +48,19 @@ class RegressionSettings(Settings, frozen=True):
         return " ".join(
             [*sentences, f"Each of these was tested with the rest in the model: {tested}."]
         )
+
+    def _times(self) -> list[str]:
+        model, sentences = self.model, []
+        if model.start_ms is not None or model.end_ms is not None:
+            period = model.start_ms, model.end_ms
+            start, end = ("the epoch's edge" if ms is None else f"{ms:g} ms" for ms in period)
+            sentences.append(f"The period ran from {start} to {end}.")
+        if model.baseline_ms:
+            sentences.append(
+                "Each place's mean from {:g} to {:g} ms was a further covariate, in place of any "
+                "subtraction of a baseline (Alday 2019).".format(*model.baseline_ms)
+            )
+        return sentences
 
     def _variance(self) -> str:
         if self.basis == "averages":

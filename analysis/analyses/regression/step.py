@@ -90,14 +90,14 @@ def _run(
     for some, part in progress.each(passes):
         fits = fit_terms(design, some, read, frame.shape, threads, part.part(0, 0.6))
         for _, bar in part.part(0.6, 1).each(some):
-            yield _tested(settings, design, frame, fits.pop(0), first.notes, threads, bar)
+            yield tested_term(settings, design, frame, fits.pop(0), first.notes, threads, bar)
 
 
 def _people(observed: Sequence[Observed]) -> list[Participant]:
     return [each.participant for each in observed]
 
 
-def _tested(
+def tested_term(
     settings: RegressionSettings,
     design: Design,
     frame: Frame,
@@ -114,7 +114,8 @@ def _tested(
     progress.update(0, "Cluster test")
     counts = group.permutations, over_items.shuffles
     how = Flipping(group.vertex_p, *counts, group.seed, over_items.seed, threads)
-    test = two_way_test(estimate, space.adjacency(frame.vertices), how, progress)
+    adjacency = space.adjacency(frame.vertices) if len(frame.vertices) > 1 else None
+    test = two_way_test(estimate, adjacency, how, progress)
     notes = [*fit.notes, *notes, *frame.notes]
     if untested := int(np.isnan(estimate.t).sum()):
         notes.append(f"Left out {counted(untested, 'point')} that are NaN or never vary.")

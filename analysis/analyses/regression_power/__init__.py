@@ -1,0 +1,1 @@
+"""How many participants and items a slope needs."""

@@ -1,0 +1,1 @@
+"""Tests of one mean amplitude a trial: in a chosen window, and between language models."""
