@@ -94,6 +94,8 @@ PURPOSES = {
     "Analysis": "The measures to test, and the settings that every question uses",
     "Regression": "A predictor's slope, its map and the fitted response",
     "Contrast": "The difference between two conditions, and its map",
+    "Window": "One test of the mean amplitude in a chosen window",
+    "Language models": "What each model's surprisal explains, alone and beyond the others",
     "Cortex": "The map, over time",
     "Cluster figure": "A cluster's map, regions and time course in one figure",
     "Clusters": "Every cluster with its p, period and peak",

@@ -17,12 +17,14 @@ from syntrace.analysis.analyses.power.analysis import Planning
 from syntrace.analysis.analyses.probes.analysis import DepthProbes
 from syntrace.analysis.analyses.region_fit.analysis import RegionFits
 from syntrace.analysis.analyses.regression.analysis import Regressions
+from syntrace.analysis.analyses.regression_power.analysis import RegressionPlanning
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
 from syntrace.analysis.analyses.suites.analysis import Suites
 from syntrace.analysis.analyses.surprisal.analysis import Surprisal
 from syntrace.analysis.analyses.tree_depth.analysis import TreeDepth
 from syntrace.analysis.analyses.trials.analysis import Trials
+from syntrace.analysis.analyses.window.analysis import Windows
 from syntrace.analysis.analyses.words.analysis import Words
 from syntrace.analysis.study.folder import Folder
 
@@ -48,10 +50,12 @@ class Study(
     Rsa,
     DirectedInfluence,
     Regressions,
+    Windows,
     Lesions,
     Comparisons,
     RegionFits,
     Planning,
+    RegressionPlanning,
     frozen=True,
     defer_build=False,
 ):

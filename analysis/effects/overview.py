@@ -11,7 +11,7 @@ from syntrace.analysis.effects.results import space_of
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.corrections import Correction, corrected
 from syntrace.analysis.stats.verdict import least_flip_p
-from syntrace.analysis.study.analysis import Method, methods_of
+from syntrace.analysis.study.analysis import Method, counted_methods, methods_of
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
@@ -56,7 +56,7 @@ class Outcome:
 def overview(store: ResultStore, standing: StudyStatus) -> list[Outcome]:
     return [
         _outcome(store, standing, method, task)
-        for method in methods_of(standing.study)
+        for method in counted_methods(standing.study)
         for effect in method.effects(standing.study)
         for task in standing.tasks(method.test.name, *effect)[:1]
     ]
@@ -154,9 +154,10 @@ def _outcome(store: ResultStore, standing: StudyStatus, method: Method, task: Ta
             outcome, p_participants=p_participants, p_items=1.0 if group.items else math.nan
         )
     [number] = group.leading
+    mapped = method in methods_of(standing.study)
     return replace(
         outcome,
-        leading=describe_clusters(group, space, most=number)[-1],
+        leading=describe_clusters(group, space, most=number)[-1] if mapped else None,
         p_participants=float(group.p_participants[number - 1]),
         p_items=float(group.p_items[number - 1]),
         effect_size=float(group.effect_sizes[number - 1]),

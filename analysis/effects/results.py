@@ -18,7 +18,7 @@ from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.corrections import corrected_clusters
-from syntrace.analysis.study.analysis import Method, methods_of, steps_of_tests
+from syntrace.analysis.study.analysis import Method, counted_methods, methods_of, steps_of_tests
 from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import Record, ResultStore
@@ -171,11 +171,20 @@ def latest_records(
     return records, stale
 
 
+def counted_tests(study: EffectsStudy) -> list[EffectKey]:
+    """Those over the whole space, and then those of one point."""
+    return [EffectKey(*each) for own in counted_methods(study) for each in own.effects(study)]
+
+
+def counted_tasks(standing: StudyStatus) -> list[Task]:
+    study = standing.study
+    asked = ((own, effect) for own in counted_methods(study) for effect in own.effects(study))
+    return [task for own, effect in asked for task in standing.tasks(own.test.name, *effect)[:1]]
+
+
 def current_tests(standing: StudyStatus) -> dict[EffectKey, Task | None]:
     """Every test that a correction counts, with its task if its result is current."""
-    tasks = {
-        effect: task for effect in standing.study.tests if (task := group_task(standing, effect))
-    }
+    tasks = {EffectKey(task.measure, task.epoch): task for task in counted_tasks(standing)}
     return {e: t if standing.status[t].state == "current" else None for e, t in tasks.items()}
 
 

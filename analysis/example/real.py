@@ -83,7 +83,9 @@ def _averages(paths: Sequence[Path], **choices: object) -> Study:
 
 
 def _on_the_scalp(paths: Sequence[Path]) -> Study:
-    return _averages(paths, space="sensors")
+    study = _averages(paths, space="sensors")
+    textbook = {"places": ("Cz",), "start_ms": 400, "end_ms": 600}
+    return study.edited(windows=[dict(study.regressions[0]) | textbook])
 
 
 def _on_the_cortex(paths: Sequence[Path]) -> Study:

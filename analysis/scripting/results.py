@@ -8,7 +8,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.settings import options_of
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.study.address import Address
-from syntrace.analysis.study.analysis import steps_of_tests
+from syntrace.analysis.study.analysis import counted_methods
 from syntrace.analysis.study.frames import Parts, long_table, marked
 from syntrace.analysis.study.snapshot import Snapshot, with_needs
 from syntrace.analysis.study.task import Task
@@ -34,8 +34,9 @@ def tasks_of(snapshot: Snapshot, address: Address) -> list[Task]:
 
 def corrected_with(snapshot: Snapshot, address: Address) -> list[Task]:
     """For a table of clusters, every test that its corrected p allows for; otherwise none."""
-    steps = steps_of_tests(snapshot.study)
-    if address.name not in (step.name for step in steps):
+    steps = [method.test for method in counted_methods(snapshot.study)]
+    is_corrected = address.name in LIVE and LIVE[address.name].corrected
+    if not is_corrected and address.name not in (step.name for step in steps):
         return []
     return [task for task in snapshot.standing.status if task.step in steps]
 

@@ -7,7 +7,7 @@ so the table of participants, sets and points is never held.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +56,7 @@ class Estimate:
     slopes: np.ndarray  # (participants, places, times)
     participants: Sample | None  # None for one participant
     sets: Sample | None  # None for averages
+    _: KW_ONLY
     variances: Sequence[np.ndarray] = ()  # over participants, over sets and two-way, as they apply
 
     @property
@@ -196,7 +197,9 @@ class TwoWay:
         se = np.sqrt(np.where(variance > 0, variance, np.nan))
         margin = np.maximum(critical_t(df) * se, least_margin)
         samples = participants, sets
-        return Estimate(coefficients[0], se, df, margin, self._slopes, *samples, variances)
+        return Estimate(
+            coefficients[0], se, df, margin, self._slopes, *samples, variances=variances
+        )
 
     def _participants(self, coefficients: np.ndarray) -> Sample:
         """For one mean, its variance is the t test's, and for two groups Welch's (both HC2).

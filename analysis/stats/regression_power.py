@@ -9,6 +9,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.stats.regression import Estimate, Sample, Trials, TwoWay
 from syntrace.analysis.stats.verdict import Tails
 
+FEWEST_ITEMS, MOST_ITEMS = 8, 2000
 _AT_ONCE = 2**21  # flips times studies
 _SAME_T = 1e-4  # as in the test itself
 

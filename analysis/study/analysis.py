@@ -43,6 +43,7 @@ class Live:
     settings: tuple[str, ...] = ()  # by their names in study.json
     inputs: Callable[[Any], dict[str, str]] = lambda study: {}
     needs: Callable[[Snapshot, Mapping[str, Any]], list[Task]] = lambda snapshot, options: []
+    corrected: bool = False  # whether it gives a p that allows for the study's other tests
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Analysis:
     figures: Mapping[str, Callable[..., Plot]] = field(default_factory=dict)
     commands: Callable[[Any], None] = lambda commands: None  # adds them to argparse's subparsers
     method: Method | None = None
+    point_methods: tuple[Method, ...] = ()  # their tests have no map, but are corrected with those
     # For Copy as Python, by their names in study.json: its lists of measures or of their names,
     # which a script cuts short, and what says where a file is and changes no key, which it keeps.
     measure_lists: tuple[str, ...] = ()
@@ -68,6 +70,11 @@ class Analysis:
 
 def methods_of(study: BaseStudy) -> list[Method]:
     return [each.method for each in study.analyses() if each.method]
+
+
+def counted_methods(study: BaseStudy) -> list[Method]:
+    """All whose tests share one correction."""
+    return [*methods_of(study), *(own for each in study.analyses() for own in each.point_methods)]
 
 
 def steps_of_tests(study: BaseStudy) -> list[Step[Any, Any, Any]]:

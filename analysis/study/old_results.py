@@ -1,6 +1,6 @@
 """Which stored results a study can do without."""
 
-from syntrace.analysis.study.analysis import steps_of_tests
+from syntrace.analysis.study.analysis import counted_methods
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
@@ -16,7 +16,7 @@ def old_results(store: ResultStore, standing: StudyStatus) -> list[str]:
     }
     kept |= {record.key for record in records if record.slot in waiting}
     # The report counts the group tests that were run and then taken out of the study.
-    tests = [(step.name,) for step in steps_of_tests(standing.study)]
+    tests = [(method.test.name,) for method in counted_methods(standing.study)]
     dropped = {record.slot: record.key for record in records if record.slot[:1] in tests}
     planned = {task.slot for task in standing.status}
     kept |= {key for slot, key in dropped.items() if slot not in planned}

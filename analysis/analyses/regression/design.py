@@ -41,7 +41,11 @@ class Design:
     """It refuses a model that cannot be estimated. `notes` say what is left out or doubtful."""
 
     def __init__(
-        self, model: Regression, predictors: Mapping[str, Predictor], people: Sequence[Observed], needed: Sequence[str] = ()
+        self,
+        model: Regression,
+        predictors: Mapping[str, Predictor],
+        people: Sequence[Observed],
+        needed: Sequence[str] = (),
     ) -> None:
         """A trial must also have a value of each `needed` column, though the model lacks it."""
         check_model(model, predictors)

@@ -32,7 +32,9 @@ _SECONDS_PER_VALUE = 2e-8
 
 
 class _State(EffectsStudy, frozen=True):
-    regression_power: SlopePlan = Field(SlopePlan(), exclude_if=lambda given: given == SlopePlan())
+    regression_power: SlopePlan = Field(
+        default=SlopePlan(), exclude_if=lambda given: given == SlopePlan()
+    )
 
 
 def _tasks(plan: Plan[_State]) -> Iterator[Task]:
@@ -61,7 +63,9 @@ def _report(section: Section, store: ResultStore, standing: StudyStatus, _: Prog
         result = store.read(record.key, SlopePower)
         plot, rows = slope_power_plot(result), result.rows()
         caption, sheet = f"{result.verdict()} {LIMITS}", Sheet("curves", COLUMNS, rows, len(rows))
-        section.exhibits.append(curves := Exhibit(plot.title, caption, [sheet], True, [record.key], plot))
+        section.exhibits.append(
+            curves := Exhibit(plot.title, caption, [sheet], True, [record.key], plot)
+        )
         section.findings.append(Finding(result.verdict(), curves, simulated=True, main=True))
         section.references += [references.CAMERON_2008, references.CAMERON_2011]
 

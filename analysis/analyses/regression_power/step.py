@@ -15,6 +15,8 @@ from syntrace.analysis.core.step import Step, one_by_one
 from syntrace.analysis.core.threads import single_threaded_blas
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.stats.regression_power import (
+    FEWEST_ITEMS,
+    MOST_ITEMS,
     Population,
     lone_p,
     predictor_values,
@@ -53,7 +55,11 @@ class SlopePlan(Settings, frozen=True):
         8.0, "Noise SD", "Of one participant's response to one item.", ge=0, le=_LARGEST
     )
     items: int = setting(
-        120, "Items", "There are also curves for half and for twice as many.", ge=8, le=2000
+        120,
+        "Items",
+        "There are also curves for half and for twice as many.",
+        ge=FEWEST_ITEMS,
+        le=MOST_ITEMS,
     )
     fewest: int = setting(8, "Fewest participants", "The curves' first point.", ge=2, le=200)
     most: int = setting(48, "Most participants", "The curves' last point.", ge=2, le=200)
@@ -97,8 +103,8 @@ class SlopePowerSettings(Settings, frozen=True):
         plan, spread = self.plan, f"a normal predictor with SD {self.plan.predictor_sd:g}"
         predictor = spread if plan.predictor == "a number" else "one of two conditions, in turn"
         return (
-            f"Power for {plan.effect} was estimated from {plan.studies:,} simulated studies at each "
-            f"size (seed {plan.seed}). Every participant met every item once, and each item had "
+            f"Power for {plan.effect} was estimated from {plan.studies:,} simulated studies at "
+            f"each size (seed {plan.seed}). Every participant met every item once. An item had "
             f"{predictor}. Participants' slopes (SD {plan.participant_sd:g}), items' responses (SD "
             f"{plan.item_sd:g}) and noise (SD {plan.noise_sd:g}) were normal. A study counted if "
             "its two-tailed, two-way t (Cameron, Gelbach and Miller 2011) had p < "

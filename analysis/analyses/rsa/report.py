@@ -17,6 +17,7 @@ from syntrace.analysis.effects.results import EffectResults, load_effect
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stats.verdict import Verdict
 from syntrace.analysis.study import references
+from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.analysis.study.report_parts import Departure, Section, current
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
@@ -38,6 +39,7 @@ def brain_section(
             section.references.append(references.GUGGENMOS)
     if any(issubclass(task.step.result, Group) for task in done):
         add_overview(section, store, standing)
+    if any(task.step in steps_of_tests(study) for task in done):
         section.references.append(references.MARIS)
     found: dict[EffectKey, EffectResults] = {}  # the effects with a significant cluster
     tests, beyond = [], ", beyond the controls," if study.controls else ""

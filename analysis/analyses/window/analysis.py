@@ -29,7 +29,9 @@ class Windows(WindowStudy, frozen=True):
         "Brain",
         tasks=window_tasks,
         tables={WINDOW: tables.window_tables, MODEL_TEST: tables.window_tables},
-        live={"language models": Live(tables.models_tables, needs=tables.models_needs)},
+        live={
+            "language models": Live(tables.models_tables, needs=tables.models_needs, corrected=True)
+        },
         report=window_section,
         figures={"window test": tables.window_figure, "language models": tables.models_figure},
         point_methods=(

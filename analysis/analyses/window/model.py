@@ -52,7 +52,8 @@ class Window(Regression, frozen=True):
         return [EffectKey(part.name, self.epoch) for part in self.parts]
 
     def name_of(self, term: Term) -> str:
-        return self.placed(Regression(levels=self.levels).name_of(term))
+        name = Regression(levels=self.levels).name_of(term)
+        return self.placed(name if self.where else f"{name} in the data's own window")
 
     def placed(self, name: str) -> str:
         return ", ".join(filter(None, [name + self.where, self.label]))

@@ -45,7 +45,9 @@ def window_section(
         sheet = Sheet("tests", MODEL_COLUMNS, compared.rows, len(tasks), _HIDDEN)
         text = f"Models were compared{asked.where}. {compared.answer}"
         keys = [task.key for task in tasks]
-        exhibit = Exhibit(plot.title, f"{text} {NO_RANKING}", [sheet], first.found.simulated, keys, plot)
+        exhibit = Exhibit(
+            plot.title, f"{text} {NO_RANKING}", [sheet], first.found.simulated, keys, plot
+        )
         holds = any(each.holds for each in compared.tests.values())
         _add(section, exhibit, text, first, holds, bool(asked.baseline_ms))
 

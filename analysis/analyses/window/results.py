@@ -45,7 +45,9 @@ class WindowResult:
     @property
     def answer(self) -> str:
         found = self.found
-        text = f"{self.key.name} is {found.size}, with p = {p_text(found.test_p)} over {found.scope}"
+        text = (
+            f"{self.key.name} is {found.size}, with p = {p_text(found.test_p)} over {found.scope}"
+        )
         if not len(found.significant):
             return f"Not significant: {text}."
         if math.isnan(self.corrected_p):
@@ -114,7 +116,9 @@ class Compared:
         for name in self.models:
             others = [b for (a, b), test in self.tests.items() if a == name and b and test.holds]
             if others:
-                adding.append(f"{name} adds to {' and to '.join(self._over(name, b) for b in others)}")
+                adding.append(
+                    f"{name} adds to {' and to '.join(self._over(name, b) for b in others)}"
+                )
         if not adding:
             adding = ["none adds significantly to another"]
         elif not all(each.holds for (_, other), each in self.tests.items() if other):

@@ -20,7 +20,7 @@ from syntrace.analysis.core.step import Step
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.slopes import signed
 from syntrace.analysis.stats.least_squares import basis_of, residual
-from syntrace.analysis.stats.regression_power import spreads_of
+from syntrace.analysis.stats.regression_power import FEWEST_ITEMS, MOST_ITEMS, spreads_of
 
 
 class WindowSettings(RegressionSettings, frozen=True):
@@ -57,7 +57,7 @@ class Windowed(Regressed):
 
     effect_size: np.ndarray  # of no dimension; NaN where nothing varies
     effect_size_name: str
-    spreads: dict[str, float]  # for a power curve; none where they cannot be told
+    spreads: dict[str, int | float | str]  # a power curve's settings, if they can be told
     # (trials,), of all that were read, whether or not the model could use them:
     amplitudes: np.ndarray
     baselines: np.ndarray  # empty unless that is a covariate
@@ -86,7 +86,9 @@ class WindowRequest:
     notes: Sequence[str]
 
 
-def design_of(part: Part, predictors: Mapping[str, Predictor], people: Sequence[Observed]) -> Design:
+def design_of(
+    part: Part, predictors: Mapping[str, Predictor], people: Sequence[Observed]
+) -> Design:
     """On the trials that have a value of every one of the predictors."""
     own = {name: predictors[name] for name in part.model.names}
     needed = [name for name, each in predictors.items() if each.level != "participant"]
@@ -104,7 +106,9 @@ def _run(
         bar.update(0, f"Mean amplitudes: {person.name}")
         means[person.name] = _means(frame.read(person, bar, threads), person.name)
     point = replace(frame, vertices=frame.vertices[:1], times_ms=frame.times_ms[:1])
-    for (request, design), bar in progress.part(0.6, 1).each([*zip(requests, designs, strict=True)]):
+    for (request, design), bar in progress.part(0.6, 1).each(
+        [*zip(requests, designs, strict=True)]
+    ):
         [fit] = fit_terms(
             design, [request.part.term], lambda who, _: means[who.name], (1, 1), 1, bar.part(0, 0.5)
         )
@@ -137,7 +141,7 @@ def _with_trials(
         others = others if own.baseline is None else np.hstack([others, own.baseline[kept]])
         left.append((column, others, own.data[kept, 0, 0]))
     estimate, slopes = fit.estimate.values.item(), fit.estimate.slopes.ravel()
-    spreads = {}
+    spreads: dict[str, int | float | str] = {}
     if fit.design.between or len(left) == 1:
         matrix = fit.design.matrix
         column, others, response = (
@@ -151,7 +155,9 @@ def _with_trials(
     else:
         size, name = tested.cohens_d[0], "Cohen's dz"
         spread = np.concatenate([residual(x, basis_of(rest)) for x, rest, _ in left]).std()
-        spreads = spreads_of(fit.estimate, 0.5 if tested.is_contrast else float(spread))
+        if found := spreads_of(fit.estimate, 0.5 if tested.is_contrast else float(spread)):
+            spreads = {**found, "predictor": "two conditions" if tested.is_contrast else "a number"}
+            spreads |= {"items": min(max(fit.sets, FEWEST_ITEMS), MOST_ITEMS)} if fit.sets else {}
     times, noun = frame.times_ms, design.people[0].participant.space.noun
     held = (
         f"The mean was of {counted(len(frame.vertices), noun)} and "

@@ -25,6 +25,7 @@ from syntrace.analysis.analyses.window.step import (
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import TooLarge
 from syntrace.analysis.core.wording import listed
+from syntrace.analysis.effects.results import counted_tests
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.spaces.regions import Regions, own_regions, read_regions
@@ -37,7 +38,7 @@ _SECONDS_PER_VALUE = 1e-8
 
 def window_tasks(plan: Plan[WindowStudy]) -> list[Task]:
     asked = [*plan.study.windows, *plan.study.model_comparisons]
-    counts = Counter(effect for each in asked for effect in each.effects)
+    counts = Counter(counted_tests(plan.study) if asked else ())
     twice = {effect for effect, count in counts.items() if count > 1}
     return [task for each in asked for task in _tasks_of(plan, each, twice)]
 
@@ -135,7 +136,9 @@ def _checked_frame(study: WindowStudy, window: Window, source: TrialSource) -> F
     regions = named_places(study.regions, source.people[0].space)
     for name in window.places:
         if name not in regions:
-            raise InputError(f'No channel or region is named "{name}". Choose among {listed(regions)}.')
+            raise InputError(
+                f'No channel or region is named "{name}". Choose among {listed(regions)}.'
+            )
         if not np.isin(regions[name], frame.vertices).any():
             raise InputError(f'Not every participant has data at "{name}". Choose another.')
     chosen = np.concatenate([regions[name] for name in window.places])

@@ -54,7 +54,7 @@ class ModelsPanel(WindowedPanel[ModelComparison, Compared]):
 
     def address(self) -> Address | None:
         asked = self.chosen
-        return asked and Address("language models", name=asked.name, epoch=asked.epoch)
+        return Address("language models", name=asked.name, epoch=asked.epoch) if asked else None
 
     def load(self, store: ResultStore, standing: StudyStatus, asked: ModelComparison) -> Compared:
         return load_comparison(store, standing, asked)
@@ -74,7 +74,9 @@ class ModelsPanel(WindowedPanel[ModelComparison, Compared]):
             self.chart.show_plot(models_plot(loaded))
             doubts = [note for note in loaded.notes if not note.startswith("Left out")]
             self.remark.setText(" ".join([NO_RANKING, *doubts[:1]]))
-            self.remark.setToolTip(tooltip("\n\n".join([loaded.first.record.methods, *loaded.notes])))
+            self.remark.setToolTip(
+                tooltip("\n\n".join([loaded.first.record.methods, *loaded.notes]))
+            )
 
     def _export_tests(self) -> None:
         if loaded := self.loaded:
@@ -94,7 +96,9 @@ class _Explains(Kind):
         for each in (each for each in study.model_comparisons if each.terms):
             beyond = f", beyond {listed(each.controls, 4)}" if each.controls else ""
             whole = f"What does each of {listed(each.predictors)} explain{each.where}{beyond}?"
-            yield Question(self, EffectKey(each.name, each.epoch).name, whole, (*each.effects,), each)
+            yield Question(
+                self, EffectKey(each.name, each.epoch).name, whole, (*each.effects,), each
+            )
 
     def answer(self, store: ResultStore, standing: StudyStatus, question: Question) -> str:
         compared = load_comparison(store, standing, question.asked)

@@ -7,7 +7,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import p_text
 from syntrace.analysis.effects import overview
 from syntrace.analysis.effects.group_settings import BOTH_TESTS, ONE_TEST
-from syntrace.analysis.effects.results import group_task
+from syntrace.analysis.effects.results import counted_tasks
 from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.brain.base import BrainPanel
@@ -51,8 +51,8 @@ class OverviewPanel(BrainPanel):
 
     def refresh(self) -> None:
         session, standing, folder = self.session, self.session.standing, self.session.folder
-        tasks = [group_task(standing, e) for e in standing.study.tests] if standing else []
-        if not (standing and folder and any(tasks)):
+        tasks = counted_tasks(standing) if standing else []
+        if not (standing and folder and tasks):
             self.show_empty(
                 "Each group test is listed here, once the study has a measure to test and at "
                 "least two participants."
@@ -67,7 +67,7 @@ class OverviewPanel(BrainPanel):
                 session.results.damaged.emit()
                 raise
 
-        key = [(task.slot, standing.status[task]) for task in tasks if task]
+        key = [(task.slot, standing.status[task]) for task in tasks]
         outcomes = self._request.get(key, work)
         for widget in (self.table, self.summary, self.export):
             widget.setEnabled(outcomes is not None)
@@ -102,7 +102,8 @@ class OverviewPanel(BrainPanel):
                 table.selectRow(place)
 
     def _select(self, place: int) -> None:
-        self.session.results.select(self._outcomes[place].effect)
+        if (effect := self._outcomes[place].effect) in self.session.study.tests:
+            self.session.results.select(effect)
 
     def _export(self) -> None:
         rows = overview.table_rows(self._outcomes, self.session.study.reporting.correction)

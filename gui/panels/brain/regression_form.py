@@ -70,7 +70,7 @@ class _Times(QPushButton):
             box.setRange(-_LONGEST_MS, _LONGEST_MS)
             box.setSuffix(" ms")
             box.valueChanged.connect(lambda _: self.changed.emit())
-        form = QFormLayout(choices := QWidget())
+        self._form = form = QFormLayout(choices := QWidget())
         for tick, ends in ((self.limited, self.boxes[:2]), (self.covaried, self.boxes[2:])):
             form.addRow(tick, row(ends[0], "to", ends[1]))
             tick.toggled.connect(lambda _: self.changed.emit())
@@ -80,7 +80,17 @@ class _Times(QPushButton):
         self.setMenu(QMenu(self))
         self.menu().addAction(action := QWidgetAction(self))
         action.setDefaultWidget(choices)
-        self._epoch = (0.0, 0.0)
+        self._epoch, self._lent = (0.0, 0.0), False
+
+    def lend_period(self) -> list[NumberBox]:
+        """Its two boxes, for a form in which there is always a period."""
+        self._lent = True
+        self.limited.setChecked(True)
+        self._form.takeRow(0)
+        self.limited.hide()
+        self.setText("Baseline")
+        self.setToolTip("The baseline as a covariate")
+        return self.boxes[:2]
 
     @property
     def settings(self) -> dict[str, object]:
@@ -100,7 +110,7 @@ class _Times(QPushButton):
         values = *period, *(model.baseline_ms or (first, min(max(first, 0), last)))
         for box, value in zip(self.boxes, values, strict=True):
             box.setValue(value)
-        self.limited.setChecked(given != (None, None))
+        self.limited.setChecked(self._lent or given != (None, None))
         self.covaried.setChecked(model.baseline_ms is not None)
 
 
@@ -111,7 +121,7 @@ class RegressionForm(QWidget):
 
     def __init__(self, *after: QWidget, contrast: bool) -> None:
         super().__init__()
-        self._contrast = contrast
+        self._contrast, self._of_models = contrast, False
         self._offered: dict[str, Predictor] = {}
         self._terms: dict[str, Term] = {}  # the interactions on offer, by their entries
         self._further: list[Term] = []  # those that a script asked for
@@ -130,8 +140,9 @@ class RegressionForm(QWidget):
             ticks.changed.connect(self._follow)
         self.column.activated.connect(lambda _: self._follow())
         self.times.changed.connect(self.changed)
-        first = ("Contrast", self.column) if contrast else ("Predictors", self.predictors)
-        others = "Controls", self.controls, "Interactions", self.interactions
+        self._title, self._interactions_title = label("Predictors"), label("Interactions")
+        first = ("Contrast", self.column) if contrast else (self._title, self.predictors)
+        others = "Controls", self.controls, self._interactions_title, self.interactions
         choices = row(*first, *others, self._groups_title, self.groups, self.times, *after)
         for ticks in (self.predictors, self.controls, self.interactions, self.groups):
             choices.setStretchFactor(ticks, 3 if ticks is self.predictors else 2)
@@ -152,6 +163,25 @@ class RegressionForm(QWidget):
     @property
     def has_choices(self) -> bool:
         return bool(self._categories if self._contrast else self._offered)
+
+    @property
+    def predictor_names(self) -> list[str]:
+        return [
+            name
+            for name, each in self._offered.items()
+            if not (self._of_models and (each.categorical or each.level == "participant"))
+        ]
+
+    def compare_models(self) -> None:
+        """Then the predictors are numbers, and have no interactions."""
+        self._of_models = True
+        self._title.setText("Models")
+        for part in (self._interactions_title, self.interactions):
+            part.hide()
+
+    def tick_predictors(self, names: Sequence[str]) -> None:
+        self.predictors.offer(self.predictor_names, names)
+        self._arrange()
 
     def model(self, epoch: str) -> Regression:
         moderated = [(name, group) for name in self.tested for group in self.groups.ticked]
@@ -174,7 +204,7 @@ class RegressionForm(QWidget):
 
     def choose(self, model: Regression) -> None:
         """Set the controls to it. What they cannot say in short is listed under Interactions."""
-        self.predictors.offer([*self._offered], model.predictors)
+        self.predictors.offer(self.predictor_names, model.predictors)
         fill(self.column, self._categories, model.predictors[0])
         pairs = set(model.interactions)
         groups = [g for g in self._of_people if all((p, g) in pairs for p in model.predictors)]
@@ -201,13 +231,13 @@ class RegressionForm(QWidget):
         self.changed.emit()
 
     def _arrange(self) -> None:
-        self.predictors.offer([*self._offered])
+        self.predictors.offer(self.predictor_names)
         fill(self.column, self._categories, self.column.currentText())
         tested, people = self.tested, self._of_people
         self.controls.offer([name for name in self._offered if name not in tested])
         self.groups.offer([name for name in people if name not in tested])
         for part in (self._groups_title, self.groups):
-            part.setVisible(bool(people))
+            part.setVisible(bool(people) and not self._of_models)
         pairs = [(one, other) for one in tested for other in self._offered if other not in people]
         further = [term for term in self._further if set(term) <= self._offered.keys()]
         distinct = {frozenset(term): term for term in [*pairs[::-1], *further] if len({*term}) > 1}

@@ -51,11 +51,14 @@ class SlopePowerPanel(BrainPanel):
         self._shown: tuple[SlopePower, str] | None = None  # with the note for its figure
 
     def refresh(self) -> None:
-        self.form.reveal("predictor_sd", self.session.study.regression_power.predictor == "a number")
+        self.form.reveal(
+            "predictor_sd", self.session.study.regression_power.predictor == "a number"
+        )
         self.take.setEnabled(bool(self._tests()))
         result = self.result.get()
         self.export.setEnabled(result is not None)
-        shown = result and (result, ", ".join(filter(None, ["simulated", self.result.note])))
+        note = ", ".join(filter(None, ["simulated", self.result.note]))
+        shown = (result, note) if result else None
         if shown and shown != self._shown:
             self.chart.show_plot(slope_power_plot(*shown))
         self._shown = shown
@@ -91,7 +94,9 @@ class SlopePowerPanel(BrainPanel):
 
 class _HowManyForASlope(Kind):
     asks, method, step = "What size of study finds a slope?", "regression power", SLOPE_POWER
-    prompt = "Give the slope and the SDs below, or take them from a window test, and press Simulate."
+    prompt = (
+        "Give the slope and the SDs below, or take them from a window test, and press Simulate."
+    )
     panel, panel_title = SlopePowerPanel, "Plan a regression"
     others: tuple[str, ...] = ("Analysis",)
     rows, rows_heading = (ResultRow(SLOPE_POWER, "Regression power", panel_title),), panel_title

@@ -67,8 +67,11 @@ class WindowedPanel(AnalysisListPanel[W, L]):
         self.footer = self.listing(self.export)
         self.footer.takeAt(1)
         self.footer.insertWidget(1, self.remark, 1)
-        self.add_parts(self._window, self.form, self.warning, self.state, chart, *below, self.footer)
+        self.add_parts(
+            self._window, self.form, self.warning, self.state, chart, *below, self.footer
+        )
         self._offered_for: object = None
+        self._lacking = ""
         self._atlas = Request[list[str]](self, "Reading regions")
         self._checking = Request[tuple[str, list[str]]](self, "Checking the predictors")
         self._chosen_places: list[str] = []  # outlasts the list, which is empty while it is read
@@ -114,12 +117,12 @@ class WindowedPanel(AnalysisListPanel[W, L]):
             self._offered_for = standing, epoch
             found = predictors_of(standing.study, standing.enrolments, epoch)
             self._lacking = self.offer_predictors(found)
-        for first in standing.enrolled(epoch)[:1]:
+        if first := next(iter(standing.enrolled(epoch)), None):
             self.form.times.offer(first.contents.start_ms, first.contents.end_ms)
             files, several = standing.study.regions, len(first.vertices) > 1
             names = self._atlas.get(
                 (first.space.digest, first.vertices.tobytes(), self.atlas_key()),
-                lambda _, p=first, f=files: [*rows_of(named_places(f, p.space), p.vertices)],  # type: ignore[misc]
+                lambda _: [*rows_of(named_places(files, first.space), first.vertices)],
             )
             self.places.offer((names or []) if several else [], self._chosen_places)
             for part in (self._at, self.places):
@@ -200,7 +203,9 @@ class WindowPanel(WindowedPanel[Window, WindowResult]):
         if loaded:
             self.chart.show_plot(window_plot(loaded))
             self.remark.setText(listed(loaded.found.notes, 3).replace(".,", "."))
-            self.remark.setToolTip(tooltip("\n\n".join([loaded.record.methods, *loaded.found.notes])))
+            self.remark.setToolTip(
+                tooltip("\n\n".join([loaded.record.methods, *loaded.found.notes]))
+            )
 
 
 class _InWindow(Kind):
@@ -215,7 +220,9 @@ class _InWindow(Kind):
         for each in study.windows:
             beyond = f", beyond {listed(each.controls, 4)}" if each.controls else ""
             for key in each.effects:
-                yield Question(self, key.name, f"Does {key.name} differ from zero{beyond}?", (key,), each)
+                yield Question(
+                    self, key.name, f"Does {key.name} differ from zero{beyond}?", (key,), each
+                )
 
     def answer(self, store: ResultStore, standing: StudyStatus, question: Question) -> str:
         result = load_window(store, standing, question.tasks(standing)[0])
