@@ -7,7 +7,7 @@ from syntrace.analysis.analyses.window.results import Compared, WindowResult
 from syntrace.analysis.plots.colours import GREY, INK, nth_colour
 from syntrace.analysis.plots.description import Plot
 
-_WIDTH = 0.6  # of one model's marks
+_GAP = 0.13  # between one model's marks
 
 
 def window_plot(result: WindowResult) -> Plot:
@@ -22,7 +22,7 @@ def models_plot(compared: Compared) -> Plot:
     units = " or ".join(dict.fromkeys(each.found.unit for each in tests.values()))
     plot = Plot(asked.placed("What each model explains"), compared.note, height=3.2)
     axes = plot.axes("", f"Slope with 95% CI ({units})", words=models)
-    offsets = np.linspace(-_WIDTH / 2, _WIDTH / 2, len(models))
+    offsets = _GAP * (np.arange(len(models)) - (len(models) - 1) / 2)
     for at, other in enumerate(["", *models]):
         title, colour = (f"Beyond {other}", nth_colour(at - 1)) if other else ("Alone", INK)
         own = [(n, tests[name, other]) for n, name in enumerate(models) if name != other]

@@ -38,7 +38,7 @@ class ComparisonSettings(WindowSettings, frozen=True):
     def _model(self) -> str:
         model = self.model
         rows = "averages" if self.basis == "averages" else "single trials"
-        columns = ", ".join([*model.controls, "an intercept"])
+        columns = " and ".join(filter(None, [", ".join(model.controls), "an intercept"]))
         return " ".join(
             [
                 f"Each participant's {rows} were regressed by least squares (Smith and Kutas 2015) "

@@ -29,7 +29,7 @@ from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, tooltip
 
 _COLUMNS = ("Model", "Beyond", "Slope", "t", "p", "Corrected p")
-_TABLE_HEIGHT = 140
+_TABLE_HEIGHT = 104
 
 
 class ModelsPanel(WindowedPanel[ModelComparison, Compared]):

@@ -70,9 +70,11 @@ class _Times(QPushButton):
             box.setRange(-_LONGEST_MS, _LONGEST_MS)
             box.setSuffix(" ms")
             box.valueChanged.connect(lambda _: self.changed.emit())
+        self._rows: list[QHBoxLayout] = []
         self._form = form = QFormLayout(choices := QWidget())
         for tick, ends in ((self.limited, self.boxes[:2]), (self.covaried, self.boxes[2:])):
-            form.addRow(tick, row(ends[0], "to", ends[1]))
+            self._rows.append(row(ends[0], "to", ends[1]))
+            form.addRow(tick, self._rows[-1])
             tick.toggled.connect(lambda _: self.changed.emit())
             for box in ends:
                 box.setEnabled(False)
@@ -86,8 +88,10 @@ class _Times(QPushButton):
         """Its two boxes, for a form in which there is always a period."""
         self._lent = True
         self.limited.setChecked(True)
-        self._form.takeRow(0)
-        self.limited.hide()
+        self._form.setRowVisible(0, False)
+        for box in self.boxes[:2]:
+            self._rows[0].removeWidget(box)
+            box.setHidden(False)
         self.setText("Baseline")
         self.setToolTip("The baseline as a covariate")
         return self.boxes[:2]

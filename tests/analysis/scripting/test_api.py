@@ -83,6 +83,7 @@ def test_the_public_surface_never_changes():
         "components": "heard, layer, neighbours=0, shuffles=100, seed=0",
         "correlations": "measure, neighbours=0",
         "constraints": "",
+        "language models": "name='', epoch=''",
         "overview": "",
         "region": "measure, region, epoch=''",
         "model rdms": "measures",

@@ -2,6 +2,7 @@
 
 from html import unescape
 
+import mne
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,6 +67,21 @@ def test_a_window_of_sensors_its_trials_and_its_place_in_the_correction(study, t
         study.change(windows=[WINDOW | change])
         with pytest.raises(api.InputError, match=fault):
             study.result("window test")
+
+
+def test_models_are_compared_in_a_window_of_sensors(study, tmp_path):
+    data, x = write_epochs(path := tmp_path / "p-epo.fif", 0)
+    epochs, rough = mne.read_epochs(path), x + np.random.default_rng(1).normal(size=40)
+    epochs.metadata = epochs.metadata.assign(rough=rough)
+    epochs.save(path, overwrite=True)
+    study.add_recording("p", path, space="sensors")
+    study.change(model_comparisons=[WINDOW | {"predictors": ["rough", "x"]}])
+    study.run()
+    y = data[:, np.isin(epochs.ch_names, WINDOW["places"])][:, :, LATE].mean(axis=(1, 2))
+    both = smf.ols("y ~ rough + x", epochs.metadata.assign(y=y)).fit().params
+    added = study.result("language models")["tests"][2:]
+    assert added["estimate"].tolist() == pytest.approx(both[1:].tolist(), rel=1e-4)
+    assert added["significant"].tolist() == [False, True]
 
 
 def test_groups_and_one_participant_have_effect_sizes(study, tmp_path):

@@ -44,6 +44,7 @@ def test_a_window_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     tick(hands, panel.form.predictors, "condition")
     assert not panel.test.isEnabled()
     tick(hands, panel.places, "Cz", "Pz")
+    assert panel.end.isVisible() and panel.end.geometry().right() < panel.end.parent().width()
     panel.start.setValue(70)
     hands.settle()
     hands.click(panel.test)
