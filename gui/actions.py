@@ -108,7 +108,9 @@ class Actions(QObject):
             own = [panel for panel, home in workspaces.homes.items() if home == name]
             menu = panels.addMenu(layout.title) if len(own) > 1 else panels
             for panel in own:
-                menu.addAction(panel).triggered.connect(partial(self._visit, panel))
+                entry = menu.addAction(panel)
+                entry.triggered.connect(partial(self._visit, panel))
+                workspaces.docks[panel].windowTitleChanged.connect(partial(entry.setText))
         add(view, "Status and &jobs", status.toggle_details, "Ctrl+J")
         self._rules[panels.menuAction()] = in_study
         add(view, "&Next panel", partial(workspaces.step_focus, 1), "F6", in_study)

@@ -40,7 +40,7 @@ class Results(QObject):
         self._asked: tuple[object, object] | None = None
         self._loaded_from: object = None
         self._loaded_for: object = None
-        self.switching = False  # `loaded` and `shown` are still those of an earlier selection
+        self.switching = False  # `loaded` and `shown` are of an earlier selection, or newly stale
         self.loaded: EffectResults | None = None
         self.shown: Shown | None = None
         self.error = ""
@@ -138,6 +138,8 @@ class Results(QObject):
 
         self._jobs.start("Loading results", work, done, self._fail, lane="results")
         switching = bool(self.loaded or self.shown) and (effect, wanted) != self._loaded_for
+        if records and self.loaded and records[1].keys() - self.loaded.stale.keys():
+            switching = True  # what is shown has gone stale, and does not say so yet
         if switching != self.switching:
             self.switching = switching
             self.changed.emit()

@@ -135,7 +135,9 @@ def family(path: Path) -> str:
         return "MNE averages"
     if is_table(path):
         return "Trial tables"
-    kept_in = path.parent.name if path.parent.name in ("eeg", "meg") and bids.entities(path) else ""
+    folder = path.absolute().parent
+    is_filed = folder.name in ("eeg", "meg") and folder.parent.name.startswith(("sub-", "ses-"))
+    kept_in = folder.name if is_filed and bids.entities(path) else ""
     if datatype := bids.datatype(path) or kept_in:  # a dataset may mix formats and stages
         return f"BIDS {datatype.upper()} recordings"
     if is_bti(path):

@@ -22,6 +22,9 @@ Trim = tuple[int, int]
 WHOLE: Trim = (0, 0)
 _PART = re.compile(r"\d+|[^\d\s_./\\-]+")
 _MOST_TRIED = 10
+_ITEM_COLUMN = re.compile(r"item[ _.-]?(id|no|nr|num|number)?", re.IGNORECASE)
+_NO_METADATA = "has no metadata to name its items."
+_NAME_THE_IDS = "Name the one that holds the item ids:"
 _BARE_EVENTS = {"onset", "duration", "sample", "value"}
 
 
@@ -98,13 +101,12 @@ class Pairing:
         if not column or source.find(column) is None:
             if not self.log and {*source.columns} <= {EVENT, TRIGGER_CODE}:
                 raise InputError(
-                    f"{source.name} has no metadata to name its items. Take the ids from its "
+                    f"{source.name} {_NO_METADATA} Take the ids from its "
                     f"{' or its '.join(source.columns)}, or from the experiment's log."
                 )
             fault = f'no column "{column}"' if column else "no column that is plainly the item ids"
             raise InputError(
-                f"{source.name} has {fault}. Name the one that holds the item ids: "
-                f"{listed(source.columns, 20)}."
+                f"{source.name} has {fault}. {_NAME_THE_IDS} {listed(source.columns, 20)}."
             )
         return tuple("" if text == "n/a" else text for text in source.texts(column))  # as in BIDS
 
@@ -146,6 +148,17 @@ def plain_id_columns(table: Table, items: set[str]) -> tuple[str, ...]:
         if fitting:
             return next(iter(fitting.values())) if len(fitting) == 1 else ()
     return ()
+
+
+def named_item_column(table: Table) -> str:
+    """The one that calls itself the item, for a study with no stimuli to compare it with."""
+    named = [name for name in table.columns if _ITEM_COLUMN.fullmatch(name)]
+    is_plain = len(named) == 1 and not is_running_number(named[0], table.texts(named[0]))
+    return named[0] if is_plain else ""
+
+
+def asks_for_ids(problem: str) -> bool:
+    return _NO_METADATA in problem or _NAME_THE_IDS in problem
 
 
 def may_number_the_names(table: Table, column: str) -> bool:

@@ -10,6 +10,11 @@ def asked(hands):
     return hands.dialog(ReportDialog)
 
 
+def test_the_paper_workspace_offers_the_report(hands):
+    hands.click(hands.tab("Figures").empty_button)
+    hands.dialog(ReportDialog).reject()
+
+
 def test_the_report_is_written_and_offered(hands, monkeypatch):
     opened = []
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)

@@ -37,8 +37,8 @@ from syntrace.gui.widgets import fill, menu_button, tooltip
 
 NO_FITS = "This test has no fits of its own. Choose a measure above."
 NO_MEASURE = (
-    "There is no measure to test yet. Any numeric column of the stimuli is one, and Join… in the "
-    "Stimuli workspace adds columns from a table of yours. A model can give measures too."
+    "There is no measure to test yet. Any numeric column of the stimuli is one, so import or join "
+    "a table of your items in the Stimuli workspace. A model can give measures too."
 )
 _REGION_FILES = "Regions (*.annot *.label *.gii *.tsv *.csv *.txt *.xlsx)"
 

@@ -85,7 +85,7 @@ class ClusterFigurePanel(BrainPanel):
     def refresh(self) -> None:
         if not (results := self.group_results("The figure appears")):
             return
-        if self.session.results.switching:
+        if self.session.results.switching or self.session.checking:
             self._figure.hold()
             return
         study, group = self.session.study, results.tested

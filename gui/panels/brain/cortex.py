@@ -128,6 +128,8 @@ class CortexPanel(BrainPanel):
             self.show_empty("No map has been computed yet.", "Run", session.run)
         elif session.study.recordings and not session.brain_measures:
             self.show_empty(NO_MEASURE, "Go to Stimuli", self.visit("Stimuli"))
+        elif session.study.recordings and not session.study.tests:
+            self.show_empty("Maps appear here once you have asked a question and run it.")
         else:
             self.show_empty(
                 "Maps appear here once the study has recordings and a measure to test, and has "
@@ -150,7 +152,7 @@ class CortexPanel(BrainPanel):
         self.measure.setVisible(bool(session.study.tests) and not (shown and shown.is_file))
         self._sources = list(sources)
         fill(self.source, list(sources.values()), sources.get(shown.source) if shown else None)
-        self.export.setEnabled(shown is not None)
+        self.export.setEnabled(shown is not None and not session.checking)
         timed = shown is not None and len(shown.map.times_ms) > 1
         self.play.setChecked(self.play.isChecked() and timed)
         for control in (self.play, self.slider, self.time, self._movie, self._strip):

@@ -43,7 +43,9 @@ class RdmPanel(BrainPanel):
         self.correlations.cell_picked.connect(lambda at, _: self._choose(self.measure.itemText(at)))
         self.twins, self.remark = Notice(), Notice()
         choices = stretched(row(self.measure, "Data of", self.participant), 0)
-        self.add_parts(choices, self.model, self.remark, self.data, self.correlations, self.twins)
+        squares = row(self.model, self.data)
+        self.add_parts(choices, squares, self.remark, self.correlations, self.twins)
+        self.body.setStretchFactor(squares, 2)
 
         self._models = Request[rdms.ModelRdms](self, "Comparing models", self.correlations)
         self._square = Request[np.ndarray](self, "Making a model's RDM", self.model)

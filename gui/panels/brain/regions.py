@@ -48,7 +48,7 @@ class RegionsPanel(BrainPanel):
     def refresh(self) -> None:
         if not (results := self.group_results("Regions' time courses appear")):
             return
-        if self.session.results.switching:
+        if self.session.results.switching or self.session.checking:
             self._rows.hold()
             return
         self.show_effects(self.effect, results.effect)

@@ -22,6 +22,7 @@ class TimeCoursePanel(BrainPanel):
         self.add_parts(self.plot, self.place)
         session.selection.time.changed.connect(self._move_cursor)
         self.follow(session.results.changed, session.selection.vertex.changed)
+        self.follow(session.changed, session.standing_changed)
 
     def refresh(self) -> None:
         shown, vertex = self.session.results.shown, self.session.selection.vertex.value
@@ -32,7 +33,7 @@ class TimeCoursePanel(BrainPanel):
             self.show_empty(f"This map has no source at that point ({shown.space.region(vertex)}).")
             return
         self.show_body()
-        self.plot.show_waiting(self.session.results.switching)
+        self.plot.show_waiting(self.session.results.switching or self.session.checking)
         space, centre = shown.space, int(shown.vertices[source])
         text, region = space.place_name(centre), space.region(centre)
         if shown.radius_mm:

@@ -91,6 +91,29 @@ class TwoMeasuresPanel(AnalysisListPanel[Comparison, _Loaded]):
             self.session.panel_wanted.emit("Cortex")
 
 
+def in_words(passed: dict[int, str]) -> str:
+    """`passed` has the places in LETTERED of the tests with a significant cluster, and caveats."""
+    if not passed:
+        return "None of its four tests has a significant cluster."
+
+    def told(first: int, claim: str, both: str) -> str:
+        places = [at for at in (first, first + 1) if at in passed]
+        if len(places) == 2 and not any(passed[at] for at in places):
+            return both
+        return ", and ".join(
+            claim.format(*("AB" if at == first else "BA"))
+            + (f" ({passed[at]})" if passed[at] else "")
+            for at in places
+        )
+
+    better = told(
+        0, "{} fits better than {} in a cluster", "Each fits better in a cluster of its own"
+    )
+    adds = told(2, "{} adds to what {} explains", "each adds to what the other explains")
+    better = better or "Neither fits significantly better"
+    return f"{better}; {adds or 'neither adds significantly to the other'}."
+
+
 class _Better(Kind):
     asks, method = "Which measure fits better?", "comparison"
     step, field = COMPARISON, "comparisons"
@@ -108,15 +131,8 @@ class _Better(Kind):
         tests = [load_effect(store, standing, *key) for key in question.keys]
         if not all(each.group and each.group.items for each in tests):
             return "It must be run again before it has an answer."
-        passed = [
-            f"{name} ({caveat(each)})" if caveat(each) else name
-            for name, each in zip(LETTERED, tests, strict=True)
-            if len(each.tested.significant)
-        ]
-        text = "None of its four tests has a significant cluster."
-        if passed:
-            rest = "" if len(passed) == len(tests) else ", and in no other of its four tests"
-            text = f"There are significant clusters in {', '.join(passed)}{rest}."
+        passed = {at: caveat(each) for at, each in enumerate(tests) if len(each.tested.significant)}
+        text = in_words(passed)
         return marked(text, any(each.tested.simulated for each in tests))
 
 

@@ -18,10 +18,12 @@ from syntrace.gui.page_form import PageForm
 from syntrace.gui.page_preview import PagePreview
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
+from syntrace.gui.reporting import start_report
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, column, combo, fill, named, row, scrolling
 
 _Made = list[tuple[Reference, Rebuilt]]
+_REPORT = "Write the report…"
 _HOW = "Open the ⋯ menu in the corner of a plot or of the cortex, and choose Add to figure."
 
 
@@ -44,7 +46,10 @@ class FiguresPanel(Panel):
         self.export, self.faults = button("Export…", self._export), Notice()
         order = row(self.up, self.down, self.remove)
         controls = column(self.names, row(self.rename, self.delete), self.parts, order, self.form)
-        side = column(scrolling(controls), self.export)
+        self.report = button(
+            _REPORT, self._report, "The findings, figures and methods, as one page"
+        )
+        side = column(scrolling(controls), row(self.export, self.report))
         side.setFixedWidth(controls.sizeHint().width() + 24)
         both = QHBoxLayout()
         both.addWidget(side)
@@ -73,7 +78,8 @@ class FiguresPanel(Panel):
             self._request.forget()
             self._kept, self._shown = (None, []), None
             self.preview.say("")
-            self.show_empty(f"Collect plots here, as the lettered panels of a figure. {_HOW}")
+            need = f"Collect plots here, as the lettered panels of a figure. {_HOW}"
+            self.show_empty(need, _REPORT, self._report)
             return
         self.show_body()
         fill(self.names, [each.name for each in self.session.study.figures], figure.name)
@@ -91,6 +97,9 @@ class FiguresPanel(Panel):
                 "Making the plots…" if figure.panels else f"This figure has no panels. {_HOW}"
             )
         self._enable()
+
+    def _report(self) -> None:
+        start_report(self.window(), self.session)
 
     def _made(self, figure: PaperFigure) -> list[Rebuilt] | None:
         """None while any is on its way."""

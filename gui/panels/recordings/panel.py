@@ -22,6 +22,7 @@ from syntrace.analysis.recordings.finding import (
     new_recordings,
 )
 from syntrace.analysis.recordings.joining import check_in_space
+from syntrace.analysis.recordings.pairing import asks_for_ids
 from syntrace.analysis.recordings.reading import Run, kind_of
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.spaces.anatomy import load_mesh
@@ -324,6 +325,8 @@ def _needs_no_choices(draft: Draft) -> bool:
 
 
 def _hardly_matches(each: Enrolment) -> bool:
+    if asks_for_ids(each.problem):
+        return True
     return bool(each.participant and each.participant.hardly_matches)
 
 

@@ -19,6 +19,7 @@ from syntrace.analysis.recordings.pairing import (
     Trim,
     bracketed,
     may_number_the_names,
+    named_item_column,
     plain_id_columns,
     trimmed,
     varying_trims,
@@ -195,6 +196,8 @@ class TrialsPage(Page[Look]):
         is_default = current == ("id",) and all(each.path != example.path for each in present)
         if is_default and source.find("id") is not None:
             return best or ("",)
+        if is_default and not items and (named := named_item_column(source)):
+            return (named,)
         return current if {*current} <= {*source.columns} else best or current
 
     def _show_triggers(self, look: Look) -> None:

@@ -7,7 +7,12 @@ from making import noise
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import Table
 from syntrace.analysis.recordings.choices import Cut
-from syntrace.analysis.recordings.pairing import plain_id_columns, trimmed, varying_trims
+from syntrace.analysis.recordings.pairing import (
+    named_item_column,
+    plain_id_columns,
+    trimmed,
+    varying_trims,
+)
 from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.recording import Recording
 
@@ -21,6 +26,16 @@ def test_the_id_column_is_suggested_only_where_nothing_else_could_be():
     assert suggested(trial="1234", item="3142") == ""
     assert suggested(trial="1234", sound="cadb") == ""
     assert suggested(trial="1234", ID="3142") == "ID"
+
+
+def test_with_no_stimuli_only_a_shuffled_column_called_item_is_suggested():
+    def suggested(**columns):
+        rows = list(zip(*columns.values(), strict=True))
+        return named_item_column(Table("log", list(columns), rows))
+
+    assert suggested(trial="1234", Item_ID="3142") == "Item_ID"
+    assert suggested(item="1234") == suggested(item_type="abab") == ""
+    assert suggested(item="3142", item_no="2413") == ""
 
 
 @pytest.mark.parametrize(

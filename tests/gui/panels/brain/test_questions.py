@@ -14,7 +14,7 @@ from syntrace.gui.panels.brain.lesions import LOSS
 from syntrace.gui.panels.brain.names import shortened
 from syntrace.gui.panels.brain.planning import HOW_MANY
 from syntrace.gui.panels.brain.region_fit import IN_REGION
-from syntrace.gui.panels.brain.two_measures import BETTER
+from syntrace.gui.panels.brain.two_measures import BETTER, in_words
 
 
 @pytest.fixture
@@ -107,3 +107,31 @@ def test_a_stale_answer_does_not_read_as_having_passed_the_correction():
 
     assert "correction" not in answer({})
     assert "may not pass the correction" in answer({"": "the sentences changed"})
+
+
+def test_a_comparison_is_answered_in_words():
+    assert in_words({1: "", 3: "weakly"}) == (
+        "B fits better than A in a cluster; B adds to what A explains (weakly)."
+    )
+    assert in_words({2: "", 3: ""}) == (
+        "Neither fits significantly better; each adds to what the other explains."
+    )
+    assert in_words({0: "weakly", 1: ""}).startswith("A fits better than B in a cluster (weakly), ")
+
+
+def test_a_map_that_an_edit_made_stale_cannot_be_exported_until_it_says_so(hands):
+    choose_kind(hands, FIT)
+    session, cortex, seen = hands.session, hands.tab("Cortex"), []
+
+    def look():
+        cortex.catch_up()
+        seen.append((cortex.export.isEnabled(), bool(session.results.shown.stale)))
+
+    look()
+    session.standing_changed.connect(look)
+    session.edit("Change", group=session.study.group.model_copy(update={"vertex_p": 0.02}))
+    look()
+    hands.settle()
+    look()
+    assert (seen[0], seen[-1]) == ((True, False), (True, True))
+    assert (True, False) not in seen[1:]
