@@ -44,6 +44,9 @@ class Drops:
 
     def _take(self, paths: Sequence[Path]) -> None:
         first, alone = paths[0], len(paths) == 1
+        recorded = all(path.is_dir() or dialogs.fits(path, RECORDING_FILES) for path in paths)
+        tables = dialogs.TABLE_FILES + _NAMED_BY_THE_IMPORT
+        table = alone and not first.is_dir() and dialogs.fits(first, tables)
         if any(StudyFolder(path).exists for path in paths):
             if alone:
                 self.studies.open(first)
@@ -52,9 +55,9 @@ class Drops:
         elif not self.session.is_open:
             advice = "Open a study or make a new one, and then drop it again."
             dialogs.show_error(self.window, f"{first.name} is not a study. {advice}")
-        elif all(path.is_dir() or dialogs.fits(path, RECORDING_FILES) for path in paths):
+        elif recorded and (self.recordings.isVisible() or not table):  # a table may hold trials
             self.recordings.add_paths(paths)
-        elif alone and dialogs.fits(first, dialogs.TABLE_FILES + _NAMED_BY_THE_IMPORT):
+        elif table:
             self.stimuli.import_path(first)
         elif dialogs.fits(first, importing.ESTIMATE_FILES) and {*paths[1:]} <= {*stc_pair(first)}:
             importing.show_source_estimate(self.session, first)

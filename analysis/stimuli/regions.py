@@ -28,6 +28,11 @@ def regions_of(table: ItemTable) -> list[str]:
     return list(dict.fromkeys(regions))
 
 
+def is_span(table: ItemTable, region: str) -> bool:
+    """Whether it is several words in any item."""
+    return any(len(region_words(item, region)) > 1 for item in table.items)
+
+
 def region_words(item: Item, region: str) -> range:
     """The indices of its words, from 0; none unless the item has the whole region.
 

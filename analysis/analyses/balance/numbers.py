@@ -1,26 +1,27 @@
 """Each item's value of any measure that is one number, computed as far as it is lacking."""
 
-import math
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from syntrace.analysis.analyses.bert.constraints import plain_measure
-from syntrace.analysis.analyses.measures.column import ColumnMeasure, request_column
+from syntrace.analysis.analyses.measures.column import ColumnMeasure
 from syntrace.analysis.analyses.measures.depth import DepthMeasure
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
+from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.measures.state import AnyMeasure, MeasuresStudy
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
 from syntrace.analysis.analyses.measures.tasks import model_task
 from syntrace.analysis.analyses.measures.word_measure import WordValues
 from syntrace.analysis.analyses.words.columns import Columns
 from syntrace.analysis.analyses.words.settings import WordModel
-from syntrace.analysis.analyses.words.state import PARSE_DEPTH
+from syntrace.analysis.analyses.words.state import FREQUENCY, PARSE_DEPTH
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.transformer.hub import cached_folder
 from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.stimuli.regions import is_span
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
 
@@ -33,11 +34,12 @@ class ItemNumbers:
     faults: dict[str, str] = field(default_factory=dict)  # by measure, why it has no values
     notes: dict[str, Sequence[str]] = field(default_factory=dict)  # such as why some are blank
     absent_models: list[str] = field(default_factory=list)  # whose download would mend some
+    titled: dict[str, dict[str, float]] = field(default_factory=dict)  # `values`, with the units
 
     def whole(self) -> dict[str, dict[str, float]]:
         for fault in self.faults.values():
             raise InputError(fault)
-        return self.values
+        return self.titled
 
 
 def item_numbers(
@@ -55,9 +57,27 @@ def item_numbers(
                         "Download, or run the study."
                     )
                 found.values[name], found.notes[name] = _numbers(study, store, name, threads, part)
+                found.titled[title_of(study, name)] = found.values[name]
             except InputError as error:
                 found.faults[name] = str(error)
     return found
+
+
+def title_of(study: MeasuresStudy, name: str) -> str:
+    """With the unit, if it could be mistaken: the Surprisal workspace shows bits, and sums."""
+    measure = _measure(study, name)
+    if isinstance(measure, SurprisalMeasure) or (
+        isinstance(measure, LstmMeasure) and measure.kind == "surprisal"
+    ):
+        return f"{name} (nats)"
+    if not isinstance(measure, ColumnMeasure):
+        return name
+    if measure.column == FREQUENCY:
+        return f"{name} (Zipf)"
+    if not any(measure.column in (m.surprisal_column, m.entropy_column) for m in study.word_models):
+        return name
+    averaged = measure.summary == "mean" and is_span(study.items, measure.role)
+    return f"{name} (nats per word)" if averaged else f"{name} (nats)"
 
 
 def needed_task(study: MeasuresStudy, store: ResultStore, name: str) -> Task | None:
@@ -81,15 +101,7 @@ def _numbers(
         )
     if (measure := _measure(study, name)) is None:
         return dict(plain_measure(study, name)), ()
-    task = model_task(study, measure, store)
-    if isinstance(measure, ColumnMeasure):
-        # The stored measure is refused if it does not vary, but here that is a perfect match.
-        found = request_column(measure, Columns(study, store)).find(threads, progress)
-        with suppress(InputError):
-            _stored(task, store, threads, progress)  # for the report and the brain
-        ids = (item.id for item in study.items.analysed())
-        return {name: float(found.values.get(name, math.nan)) for name in ids}, found.notes
-    stored = _stored(task, store, threads, progress)
+    stored = _stored(model_task(study, measure, store), store, threads, progress)
     return dict(
         zip(stored.ids, stored.values.ravel().tolist(), strict=True)
     ), stored.notes if isinstance(stored, WordValues) else ()

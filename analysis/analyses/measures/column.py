@@ -30,6 +30,10 @@ class ColumnMeasure(WordMeasure, frozen=True):
         return ()  # an item that lacks the region, such as a filler, is only blank
 
     @property
+    def may_be_constant(self) -> bool:
+        return True  # as in stimuli that are matched exactly
+
+    @property
     def name(self) -> str:
         if self.summary == "sum":
             return f"{self.column} summed over {self.role or 'all words'}"

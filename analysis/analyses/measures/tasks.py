@@ -11,7 +11,7 @@ from syntrace.analysis.analyses.measures.depth import (
     request_depths,
 )
 from syntrace.analysis.analyses.measures.state import AnyMeasure, MeasuresStudy
-from syntrace.analysis.analyses.measures.word_measure import WordValues
+from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE, WordValues, varying
 from syntrace.analysis.analyses.measures.word_tasks import word_task
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import column_key
@@ -65,6 +65,8 @@ def _depth_task(study: MeasuresStudy, measure: DepthMeasure, cache: Path) -> Tas
 def _source(
     study: MeasuresStudy, name: str, task: Task | None, store: ResultStore
 ) -> MeasureSource:
+    if task and task.step is WORD_MEASURE:
+        return MeasureSource(task.key, lambda: varying(store.read(task.key, WordValues)), (task,))
     if task:
         return MeasureSource(task.key, partial(store.read, task.key, task.step.result), (task,))
     try:

@@ -14,7 +14,7 @@ from syntrace.analysis.io.files import digest
 from syntrace.analysis.models.transformer.depth_table import Words, prefix
 from syntrace.analysis.stats.fitting import DEAD_SPREAD
 from syntrace.analysis.stimuli.items import Item
-from syntrace.analysis.stimuli.measure import Measure
+from syntrace.analysis.stimuli.measure import Measure, MeasureError
 from syntrace.analysis.stimuli.regions import region_words
 
 
@@ -32,6 +32,11 @@ class WordMeasure(Settings, frozen=True):
 
     @property
     def is_vector(self) -> bool:
+        return False
+
+    @property
+    def may_be_constant(self) -> bool:
+        """If so, it is refused only where it meets the brain."""
         return False
 
     @property
@@ -112,16 +117,23 @@ def _compute(
     values[blank], notes = np.nan, list(found.notes)
     if blank.all():
         raise InputError(" ".join([f'"{measure.name}" is blank for every item.', *notes]))
-    # RSA ranks the distances, so it would take rounding error for a signal.
-    if np.ptp(values[~blank], axis=0).max() < DEAD_SPREAD:
-        raise InputError(
-            f'"{measure.name}" has the same value for every item, so it cannot be compared with '
-            "the brain. Choose another word or measure."
-        )
     if blanks := [item for item, empty in zip(ids, blank, strict=True) if empty]:
         notes.append(f"Blank for {counted(len(blanks), 'item')}: {listed(blanks)}.")
     columns = list(found.columns) or [measure.name]
-    return WordValues(measure.name, ids, values, columns, notes, found.methods, found.references)
+    result = WordValues(measure.name, ids, values, columns, notes, found.methods, found.references)
+    return result if measure.may_be_constant else varying(result)
+
+
+def varying(measure: WordValues) -> WordValues:
+    """Refuses one that is constant."""
+    # RSA ranks the distances, so it would take rounding error for a signal.
+    if np.ptp(measure.of(list(measure.filled())), axis=0).max() < DEAD_SPREAD:
+        raise MeasureError(
+            measure,
+            f'"{measure.name}" has the same value for every item, so it cannot be compared with '
+            "the brain. Choose another word or measure.",
+        )
+    return measure
 
 
 WORD_MEASURE: Step[WordMeasure, WordRequest, WordValues] = Step(

@@ -26,7 +26,7 @@ _TAKEN = ("id", "position", "word", "length", "frequency", "parse depth", ONSET,
 
 @dataclass(frozen=True)
 class WordJoin:
-    """The first four name the table's columns."""
+    """The first four name the table's columns. With only `word`, rows match by spelling."""
 
     id: str
     position: str
@@ -57,6 +57,8 @@ def suggest_join(items: ItemTable, table: Table) -> WordJoin:
     item = max(matches, key=matches.__getitem__, default="")
     spelled = {name: _share(map(bare, table.texts(name)[:1000]), words) for name in others}
     word = named.get("word") or next((name for name in others if spelled[name] > 0.9), "")
+    if word and not (position or usual or matches.get(item)):
+        item = ""  # a list of words, such as norms
     first = 0 if position and "0" in table.texts(position) else 1
     columns = tuple(name for name in others if name not in (item, word))
     return WordJoin(item, position, word, columns, first)
@@ -69,14 +71,20 @@ def _share(texts: Iterable[str], known: set[str]) -> float:
 
 def join_words(items: ItemTable, own: OwnWords, table: Table, choices: WordJoin) -> JoinedWords:
     """A column that is there already keeps its values for the words that the table lacks."""
-    if not (choices.id and choices.position):
+    by_spelling = choices.word and not (choices.id or choices.position)
+    if not (by_spelling or (choices.id and choices.position)):
         raise InputError(
             f"{table.name} needs a column of item ids and one of word positions. Choose them, or "
-            'name them "id" and "position".'
+            'name them "id" and "position". For a list of words, such as norms, choose only the '
+            "column of words."
         )
     if not choices.columns:
         raise InputError(f"Choose at least one column of {table.name} to add.")
-    rows, strangers, faults = _rows_by_word(items, table, choices)
+    rows, strangers, faults = (
+        (_rows_by_spelling(items, table, choices.word), [], {})
+        if by_spelling
+        else _rows_by_word(items, table, choices)
+    )
     if not rows:
         raise InputError(next(iter(faults.values()), _no_match(items, table, choices)))
     warnings = []
@@ -88,6 +96,8 @@ def join_words(items: ItemTable, own: OwnWords, table: Table, choices: WordJoin)
     }
     analysed = [word_id(i.id, at + 1) for i in items.analysed() for at in range(len(i.words))]
     report = [f"{len(rows.keys() & set(analysed)):,} of {counted(len(analysed), 'word')} matched."]
+    if by_spelling:
+        report.append("They were matched by spelling, ignoring case and punctuation.")
     if not choices.word:
         report.append("With no column of words, the match could not be checked.")
     if choices.average and (several := sum(len(each) > 1 for each in rows.values())):
@@ -95,6 +105,26 @@ def join_words(items: ItemTable, own: OwnWords, table: Table, choices: WordJoin)
     if strangers:
         report.append(f"In the file but matching no item: {listed(s[:30] for s in strangers)}.")
     return JoinedWords(own.with_cells(cells, items), list(cells), " ".join(report), warnings)
+
+
+def _rows_by_spelling(items: ItemTable, table: Table, column: str) -> dict[str, list[int]]:
+    """By word id."""
+    spelled: dict[str, list[int]] = {}
+    for row, word in enumerate(table.texts(column)):
+        spelled.setdefault(bare(word), []).append(row)
+    # An analysed item has the say where an unticked one shares its id.
+    by_id = {item.id: item for item in sorted(items.items, key=lambda item: item.included)}
+    found = {
+        word_id(item.id, at): spelled[bare(word)]
+        for item in by_id.values()
+        for at, word in enumerate(item.words, 1)
+        if bare(word) in spelled
+    }
+    if not found:
+        raise InputError(
+            f'{table.name}: no value of "{column}" is a word of the items. Choose another column.'
+        )
+    return found
 
 
 def _rows_by_word(

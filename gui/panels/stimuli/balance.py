@@ -97,7 +97,7 @@ class BalancePanel(Panel):
         balance, found = None, self.values.get(study.balance.measures)
         if found is None:
             self._comparison.hold()
-        elif found.faults or not (numbers := found.values):
+        elif found.faults or not (numbers := found.titled):
             self._comparison.forget()
         else:
             balance = self._comparison.get(

@@ -9,7 +9,7 @@ from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.measures.column import ALL_WORDS, ColumnMeasure
 from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.analyses.words.state import LENGTH, POSITION
-from syntrace.analysis.stimuli.regions import CRITICAL, regions_of
+from syntrace.analysis.stimuli.regions import CRITICAL, is_span, regions_of
 from syntrace.gui.panels.stimuli.design_choice import MenuButton, add_ticks
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import menu_text
@@ -84,10 +84,11 @@ def _measures_at(study: Study, region: str) -> Iterator[ColumnMeasure]:
     if not study.word_models:
         columns = [WordModel().surprisal_column, *columns]
     surprisals = [model.surprisal_column for model in study.word_models or [WordModel()]]
+    several = region == ALL_WORDS or is_span(study.items, region)
     for column in columns:
         if region != ALL_WORDS or column != POSITION:
             yield ColumnMeasure(column=column, role=region)
-        if region == ALL_WORDS and column in (*surprisals, LENGTH):
+        if several and column in (*surprisals, LENGTH):
             yield ColumnMeasure(column=column, role=region, summary="sum")
     if region == ALL_WORDS and "END" in study.items.role_names:
         yield _NUMBER_OF_WORDS

@@ -6,7 +6,7 @@ from typing import Any, TypeVarTuple
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 
-from syntrace.analysis.analyses.balance.numbers import ItemNumbers
+from syntrace.analysis.analyses.balance.numbers import ItemNumbers, title_of
 from syntrace.analysis.analyses.balance.table import Numbers
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import short
@@ -51,6 +51,7 @@ class ItemModel(QAbstractTableModel):
         self.sorting: tuple[int, bool] | None = None  # view column, and whether descending
         self.measures: tuple[str, ...] = ()  # read-only columns after the table's own
         self.numbers: Numbers | None = {}  # theirs; None while they are computed
+        self.titled: Numbers | None = {}  # the same, by their headings
         self._notes: Mapping[str, Sequence[str]] = {}
         self._rows_stay = self._sort_waits = False
 
@@ -72,6 +73,7 @@ class ItemModel(QAbstractTableModel):
     def show_numbers(self, found: ItemNumbers | None) -> None:
         if (numbers := found.values if found else None) is not self.numbers:
             self.numbers, self._notes = numbers, found.notes if found else {}
+            self.titled = found.titled if found else None
             if numbers is not None and self._sort_waits:
                 self.arrange()
             self._repaint()
@@ -228,7 +230,9 @@ class ItemModel(QAbstractTableModel):
             return tooltip(
                 f"{name}{measure if name in self.table.numeric_columns else ''}. Click to sort."
             )
-        return name if role == Role.DisplayRole else None
+        if role != Role.DisplayRole:
+            return None
+        return title_of(self._session.study, name) if self.measure_at(section - 1) else name
 
     def _number(self, row: int, measure: str) -> float:
         item, numbers = self.table.items[row], (self.numbers or {}).get(measure, {})

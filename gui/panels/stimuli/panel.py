@@ -88,7 +88,7 @@ class StimuliPanel(Panel):
             self._read(path, self._join)
 
     def export_file(self) -> None:
-        if (numbers := self.model.numbers) is None:
+        if (numbers := self.model.titled) is None:
             self.notice.flash("The measures are still being computed. Export when they show.")
         elif path := dialogs.save_file(self, "Export items", "stimuli", _WRITABLE):
             table = self.session.items
@@ -101,7 +101,7 @@ class StimuliPanel(Panel):
 
     def refresh(self) -> None:
         self.model.show_numbers(self.values.get(self.model.measures))
-        self.summary.show_numbers(self.session.study, self.model.numbers)
+        self.summary.show_numbers(self.session.study, self.model.titled)
         table, required = self.model.table, frozenset(self.session.study.required_roles)
         compute(
             self.session.jobs,

@@ -19,7 +19,7 @@ from syntrace.gui.widgets import Dialog, button, combo, fill, menu_text, named, 
 _OFFERED = {
     "GPT-2 (English, 550 MB)": WordModel(),
     "GPT-2 medium (English, 1.5 GB)": WordModel.named("gpt2-medium"),
-    "The study's LSTM (no download)": WordModel(lstm=True),
+    "The study's LSTM (a toy for teaching, unless you chose another)": WordModel(lstm=True),
 }
 
 

@@ -35,7 +35,7 @@ class WordJoinDialog(Dialog):
         form, ticks = QFormLayout(), (self.from_zero, self.loose, self.average, self.codes)
         form.addRow("The item's id is in", self.item)
         form.addRow("The word's position is in", self.position)
-        form.addRow("Check the words against", self.word)
+        form.addRow("The word itself is in", self.word)
         listing = (label("Columns to add:"), self.columns, self.summary, self.notice)
         stack(self, form, *ticks, *listing, ok_or_cancel(self.ok_button, self.reject))
         boxes = (box.currentIndexChanged for box in (self.item, self.position, self.word))

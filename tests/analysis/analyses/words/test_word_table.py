@@ -11,7 +11,10 @@ from making import TINY_BERT, command
 from word_making import TEXTS, saved_model, tokenizer_of
 
 from syntrace.analysis import api
+from syntrace.analysis.analyses.balance.numbers import item_numbers
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.measures.column import ColumnMeasure
+from syntrace.analysis.analyses.measures.tasks import Sources
 from syntrace.analysis.analyses.words.joining import join_words, suggest_join
 from syntrace.analysis.analyses.words.report import words_section
 from syntrace.analysis.analyses.words.settings import WordModel
@@ -28,6 +31,7 @@ from syntrace.analysis.models.words import batches
 from syntrace.analysis.models.words.causal import CausalScorer
 from syntrace.analysis.scripting.script import write_script
 from syntrace.analysis.stimuli.items import Item, ItemTable
+from syntrace.analysis.stimuli.measure import MeasureError
 from syntrace.analysis.stimuli.own_words import OwnWords
 from syntrace.analysis.stimuli.words import sentence_starts
 from syntrace.analysis.study.address import Address
@@ -211,6 +215,42 @@ def test_a_join_that_would_misplace_or_mislead_says_so():
         with pytest.raises(InputError, match=message):
             joined(row)
     assert joined("A 1 The 1 1", loose=True).report.startswith("1 of 16")
+
+
+def test_a_list_of_words_is_joined_by_spelling():
+    found = joined("OWLS 4.5", "zebra 5", "questioned 2", columns=("Word", "concrete"))
+    values = found.own_words.numbers("concrete", ITEMS)
+    owls = dict.fromkeys(["b#5", "a#2", "c#6"], 4.5)
+    assert {word: n for word, n in values.items() if n > 0} == {"b#3": 2, **owls}
+    assert "by spelling" in found.report
+    with pytest.raises(InputError, match="needs a column of item ids"):  # each is one item's value
+        joined("1 owls 0.5", columns=("item", "word", "cloze"))
+    with pytest.raises(InputError, match="is a word of the items"):
+        joined("zebra 5", columns=("word", "concrete"))
+
+
+def test_a_constant_measure_is_refused_only_by_the_brain(now):
+    study = api.Study(now.folder.path)
+    name = study.add_measure("words", column="Position", role="critical-1")
+    study.run()
+    assert study.result("word measure", measure=name)["values"][name].dropna().tolist() == [1, 1]
+    now = edited(now, word_measures=[ColumnMeasure(column="Position", role="critical-1")])
+    source = Sources(Plan(now.study, [], now.folder.results))[name]
+    with pytest.raises(MeasureError, match="the same value for every item"):
+        source.load()
+
+
+def test_measures_of_the_sheet_tell_their_units(now):
+    units = {
+        ColumnMeasure(column=SURPRISAL, role="critical"): " (nats per word)",
+        ColumnMeasure(column=SURPRISAL, role="critical", summary="sum"): " (nats)",
+        ColumnMeasure(column=SURPRISAL, role="critical+1"): " (nats)",
+        ColumnMeasure(column="Frequency"): " (Zipf)",
+        ColumnMeasure(column="Length"): "",
+    }
+    study, names = now.study.edited(word_measures=[*units]), [each.name for each in units]
+    found = item_numbers(study, now.folder.results, names, 1, Progress()).whole()
+    assert [*found] == [each.name + unit for each, unit in units.items()]
 
 
 def test_a_script_joins_a_file(now, tmp_path):
