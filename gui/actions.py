@@ -103,7 +103,7 @@ class Actions(QObject):
             action.setToolTip(f"{question} ({action.shortcut().toString(_NATIVE)})")
             switches.addAction(action).setChecked(name == START)
         view.addSeparator()
-        panels = view.addMenu("&Panels")
+        panels = view.addMenu("Pane&ls")
         for name, layout in LAYOUTS.items():
             own = [panel for panel, home in workspaces.homes.items() if home == name]
             menu = panels.addMenu(layout.title) if len(own) > 1 else panels

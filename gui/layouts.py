@@ -57,6 +57,7 @@ LAYOUTS = {
         },
     ),
     "Recordings": Layout("Re&cordings", "Who was recorded, and on which trials?", _ONE_PLACE),
+    "ERPs": Layout("&ERPs", "What do the averages look like?", _ONE_PLACE),
     "Brain": Layout(
         "Br&ain",
         "Where and when does the brain follow a model?",
@@ -67,7 +68,7 @@ LAYOUTS = {
         ("Questions", "Answer"),  # the selected question brings the rest
         {"Recordings": _participants},
     ),
-    "Paper": Layout("Pap&er", "Which figures go into the paper?", _ONE_PLACE),
+    "Paper": Layout("&Paper", "Which figures go into the paper?", _ONE_PLACE),
 }
 
 PURPOSES = {
@@ -91,6 +92,10 @@ PURPOSES = {
     "Components": "Which words' depths vary most?",
     "Constraints": "What do the nouns and verbs lead a reader to expect?",
     "Correlations": "Does the parse follow those expectations?",
+    "Waveforms": "Averages by condition, their difference and its map",
+    "Butterfly": "Every channel's average at once",
+    "Maps over time": "How does the map change through the epoch?",
+    "Single trials": "Every trial at the chosen channels, sorted by a predictor",
     "Analysis": "The measures to test, and the settings that every question uses",
     "Regression": "A predictor's slope, its map and the fitted response",
     "Contrast": "The difference between two conditions, and its map",

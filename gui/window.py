@@ -13,6 +13,7 @@ from syntrace.gui.panels.bert import BERT_PANELS
 from syntrace.gui.panels.brain import BRAIN_RESULTS, brain_panels
 from syntrace.gui.panels.brain.asking import Asking
 from syntrace.gui.panels.brain.cortex import CortexPanel
+from syntrace.gui.panels.erp import ERP_PANELS
 from syntrace.gui.panels.jobs import JobsPanel
 from syntrace.gui.panels.lstm import LSTM_PANELS, LSTM_RESULTS
 from syntrace.gui.panels.lstm.banner import UnitsOffBanner
@@ -60,6 +61,7 @@ class Window(QMainWindow):
             "LSTM": LSTM_PANELS,
             "BERT": BERT_PANELS,
             "Recordings": {"Recordings": self.recordings},
+            "ERPs": ERP_PANELS,
             "Brain": brain_panels(self.asking, self.cortex),
             "Paper": PAPER_PANELS,
         }
@@ -134,6 +136,8 @@ class Window(QMainWindow):
             self.workspaces.show_panel("Cortex")
         elif study.recordings and study.tests:
             self.workspaces.switch("Brain")
+        elif study.recordings and not study.items.items:
+            self.workspaces.switch("ERPs")
         elif (study.agreement.items or study.trees.sentences) and not study.items.items:
             self.workspaces.switch("LSTM")
         else:

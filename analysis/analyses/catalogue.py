@@ -8,6 +8,7 @@ from syntrace.analysis.analyses.connections.analysis import Connections
 from syntrace.analysis.analyses.constraints.analysis import Constraints
 from syntrace.analysis.analyses.decoding.analysis import NumberDecoding
 from syntrace.analysis.analyses.depths.analysis import Depths
+from syntrace.analysis.analyses.erp.analysis import Erps
 from syntrace.analysis.analyses.influence.analysis import DirectedInfluence
 from syntrace.analysis.analyses.lesion.analysis import Lesions
 from syntrace.analysis.analyses.lists.analysis import TrialLists
@@ -45,6 +46,7 @@ class Study(
     Suites,
     Measures,
     Trials,
+    Erps,
     Rsa,
     DirectedInfluence,
     Regressions,

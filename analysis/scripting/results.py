@@ -22,7 +22,7 @@ def parts_of(snapshot: Snapshot, address: Address) -> Parts:
     if not (live := LIVE.get(address.name)):
         return _stored_parts(snapshot, tasks[0])
     parts = live.compute(snapshot, **_checked_options(address))
-    return marked(parts, snapshot.rests_on_simulation(tasks))
+    return marked(parts, parts.get("simulated") or snapshot.rests_on_simulation(tasks))
 
 
 def tasks_of(snapshot: Snapshot, address: Address) -> list[Task]:
@@ -30,6 +30,12 @@ def tasks_of(snapshot: Snapshot, address: Address) -> list[Task]:
     if live := LIVE.get(address.name):
         return live.needs(snapshot, _checked_options(address))
     return [snapshot.task(address)]
+
+
+def recorded_inputs(snapshot: Snapshot, address: Address) -> dict[str, str]:
+    """Digests of the trials that a live result reads itself."""
+    live = LIVE.get(address.name)
+    return live.recorded(snapshot, _checked_options(address)) if live else {}
 
 
 def corrected_with(snapshot: Snapshot, address: Address) -> list[Task]:
@@ -49,7 +55,9 @@ def inputs_of(snapshot: Snapshot, address: Address) -> dict[str, str]:
         for name, value in task.inputs.items():
             found.setdefault(name, []).append(value)
     if live := LIVE.get(address.name):
-        for name, value in live.inputs(snapshot.study).items():
+        for name, value in (
+            live.inputs(snapshot.study) | recorded_inputs(snapshot, address)
+        ).items():
             found.setdefault(name, []).append(value)
     return {name: digest(values) for name, values in found.items()}
 

@@ -13,7 +13,13 @@ from pydantic import BaseModel, ValidationError
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.settings import Settings
-from syntrace.analysis.scripting.results import LIVE, corrected_with, inputs_of, tasks_of
+from syntrace.analysis.scripting.results import (
+    LIVE,
+    corrected_with,
+    inputs_of,
+    recorded_inputs,
+    tasks_of,
+)
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.snapshot import Snapshot, with_needs
 from syntrace.analysis.study.task import Task
@@ -76,7 +82,8 @@ def _narrowed(snapshot: Snapshot, address: Address, tasks: list[Task], kept: set
     study = snapshot.study
 
     def keys(of: Snapshot, found: list[Task]) -> object:
-        return [task.key for task in (*found, *corrected_with(of, address))]
+        stored = [task.key for task in (*found, *corrected_with(of, address))]
+        return stored, recorded_inputs(of, address)
 
     wanted = keys(snapshot, tasks)
 

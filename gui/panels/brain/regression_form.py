@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from syntrace.analysis.analyses.regression.model import Regression, Term
 from syntrace.analysis.analyses.trials.predictors import Predictor
 from syntrace.gui.number_box import NumberBox
-from syntrace.gui.panels.brain.ticks import Ticks
+from syntrace.gui.panels.common.ticks import Ticks
 from syntrace.gui.widgets import column, combo, fill, label, named, row, stack
 
 _REFERENCE = re.compile(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget
 
 from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
 from syntrace.analysis.analyses.rsa.limits import rsa_problem
@@ -34,6 +34,7 @@ from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.recordings.covariates_menu import CovariatesButton
 from syntrace.gui.panels.recordings.grid import MatchGrid
 from syntrace.gui.panels.recordings.guide import Guide
+from syntrace.gui.panels.recordings.own_erp import OwnErp
 from syntrace.gui.panels.recordings.participant_table import ParticipantTable
 from syntrace.gui.panels.recordings.predictors_view import PredictorsView
 from syntrace.gui.panels.recordings.space_form import MESH_FILES, MESH_TITLE
@@ -104,8 +105,13 @@ class RecordingsPanel(Panel):
         self.outlook = label(wrap=True)
         self._cost = Request[RunCost](self, "Estimating the run")
         buttons = (self.add_folder, self.add_files, self.word_times, self.options, self.remove)
-        self.body.addLayout(row(*buttons, self.covariates, None, self.mesh, self.export))
-        self.body.addWidget(self.views, 1)
+        self.see = button("See the ERPs", self.visit("Waveforms"), "Grand averages and maps")
+        self.body.addLayout(row(*buttons, self.covariates, None, self.mesh, self.export, self.see))
+        self.own_erp, sides = OwnErp(session), QSplitter(childrenCollapsible=False)
+        sides.addWidget(self.views)
+        sides.addWidget(self.own_erp)
+        sides.setSizes([6500, 3500])
+        self.body.addWidget(sides, 1)
         self.details.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 10)
         self.body.addWidget(self.details)
         remedies = (self.match, self.join, self.relink)
@@ -121,6 +127,8 @@ class RecordingsPanel(Panel):
         self.covariates.setEnabled(bool(self._enrolments))
         on_predictors = self.views.currentWidget() is self.predictors
         self.details.setVisible(not on_predictors)
+        self.see.setEnabled(bool(self._enrolments))
+        self.own_erp.setVisible(bool(self._enrolments) and self.views.currentWidget() is self.table)
         if on_predictors:
             self.predictors.refresh()
         self.export.setEnabled(bool(self._enrolments))
@@ -241,6 +249,7 @@ class RecordingsPanel(Panel):
 
     def _show_details(self) -> None:
         selected = self.table.selected()
+        self.own_erp.show_epoch(selected[0].recording.epoch if selected else None)
         self.remove.setEnabled(bool(selected))
         self.options.setEnabled(bool(self._enrolments))
         shown = selected or self._enrolments

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QListWidget, QWid
 
 from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.plots.colours import GREEN
-from syntrace.analysis.recordings.store import holds_averages
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.stimuli.templates import generate_agreement
 from syntrace.gui import icons
@@ -125,12 +124,11 @@ class StartPage(QWidget):
             self._awaiting_trials = folder.path
 
     def _go_on_with_trials(self) -> None:
-        """Once the first recordings are in, to the question that they most likely serve."""
+        """Once the first recordings are in, to their ERPs."""
         folder, recordings = self._session.folder, self._session.study.recordings
         if folder and folder.path == self._awaiting_trials and recordings:
             self._awaiting_trials = None
-            panel = "Contrast" if holds_averages(recordings[0].path) else "Regression"
-            self._session.panel_wanted.emit(panel)
+            self._session.panel_wanted.emit("Waveforms")
 
     def _start_with_surprisal(self) -> None:
         if self._start_at("Sentence"):

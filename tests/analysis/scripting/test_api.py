@@ -77,6 +77,8 @@ def test_the_public_surface_never_changes():
         "correlations": "measure, neighbours=0",
         "constraints": "",
         "overview": "",
+        "erps": "choices=None",
+        "single trials": "choices=None",
         "region": "measure, region, epoch=''",
         "model rdms": "measures",
         "data rdm": "measure, participants, vertex, time_ms, hemisphere='', epoch=''",

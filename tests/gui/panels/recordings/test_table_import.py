@@ -39,7 +39,7 @@ def test_a_table_of_words_goes_in_as_one_step_and_can_be_changed(hands, choose, 
     assert not (session.study.recordings or session.items.analysed())
 
 
-def test_a_folder_of_averages_stays_on_the_sensors_and_leads_to_a_contrast(
+def test_a_folder_of_averages_stays_on_the_sensors_and_leads_by_its_erps_to_a_contrast(
     window, qtbot, choose, tmp_path
 ):
     (folder := tmp_path / "averages").mkdir()
@@ -53,6 +53,10 @@ def test_a_folder_of_averages_stays_on_the_sensors_and_leads_to_a_contrast(
     for each in hands.session.standing.enrolments:
         assert (each.problem, each.participant.space.count) == ("", 32)
         assert each.participant.contents.averaged
+    hands.settle()
+    assert window.panels["Waveforms"].chart.title == "Grand averages by condition: 2 participants"
+    hands.click(window.panels["Waveforms"].test)
+    hands.settle()
     assert not window.panels["Contrast"].visibleRegion().isEmpty()
 
 

@@ -1,0 +1,1 @@
+"""Grand averages, difference waves, maps and single trials, computed as you look."""
