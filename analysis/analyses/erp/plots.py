@@ -60,7 +60,7 @@ def waves_plot(waves: Waves) -> Plot:
         title = f"{waves.mapped}, {wording.period_text(waves.choices.period_ms)}"
         overlay = _overlay(waves, values, values, title if timed else waves.mapped)
         drawn = np.isin(np.arange(len(values)), waves.rows)
-        overlay = replace(overlay, marked=drawn, marked_as="Drawn beside")
+        overlay = replace(overlay, marked=drawn, marked_as="Chosen channel")
         plot.map(request.space, overlay, at=(0, columns, rows, 1))
         plot.column_ratios = (*(plot.column_ratios or (5,)), 3)
     return _known(plot, waves, "waves")
@@ -162,7 +162,7 @@ def _timed(plot: Plot, waves: Waves, at: Cell, heading: str, name: str = "") -> 
     if times[0] < 0 < times[-1]:
         axes.rule(x=0)
     assert choices.period_ms
-    axes.shade(x=choices.period_ms, colour=GREY + "20")
+    axes.shade(wording.period_text(choices.period_ms), x=choices.period_ms, colour=GREY + "20")
     return axes
 
 

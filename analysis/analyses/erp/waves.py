@@ -22,7 +22,7 @@ _CENTRAL = ("cz", "cpz", "pz", "fcz")
 class Estimate(NamedTuple):
     mean: np.ndarray
     margin: np.ndarray  # half of its 95% interval; NaN if there is none
-    count: int  # of participants or trials
+    size: int  # how many participants or trials
 
     @property
     def interval(self) -> tuple[np.ndarray, np.ndarray] | None:

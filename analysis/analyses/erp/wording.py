@@ -58,7 +58,7 @@ def notes(waves: Waves) -> list[str]:
             if (blank := (own > 0) & np.isnan(units).any(axis=1)).any():
                 told.append(f"{listed(names[blank])}: left out, for a channel without values.")
     if waves.pair and waves.over == "participants":
-        count = counted(waves.estimates(in_period=True)[waves.difference].count, "participant")
+        count = counted(waves.estimates(in_period=True)[waves.difference].size, "participant")
         how = "paired, in" if waves.paired else "between groups, of"
         told.append(f"The difference is {how} {count}.")
     found = [*told, *request.source.notes, *request.frame.notes, *waves.averages.notes]
@@ -98,11 +98,11 @@ def sheets(waves: Waves) -> list[Sheet]:
     count = "participants" if waves.over == "participants" else "trials_or_averages"
     columns, unit = ("mean", "interval_low", "interval_high", count, "unit"), request.unit
     means = [
-        [name, own.mean[0], (own.mean - own.margin)[0], (own.mean + own.margin)[0], own.count, unit]
+        [name, own.mean[0], (own.mean - own.margin)[0], (own.mean + own.margin)[0], own.size, unit]
         for name, own in waves.estimates(in_period=True).items()
     ]
     courses = [
-        [name, time, mean, mean - margin, mean + margin, own.count, unit]
+        [name, time, mean, mean - margin, mean + margin, own.size, unit]
         for name, own in waves.estimates().items()
         for time, mean, margin in zip(times, own.mean.tolist(), own.margin.tolist(), strict=True)
     ]

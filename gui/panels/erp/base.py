@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy, QSpinBox, QWidget
 
 from syntrace.analysis.analyses.erp import wording
 from syntrace.analysis.analyses.erp.request import ErpRequest
@@ -43,7 +43,9 @@ class ErpPanel(ErpView):
         )
         for ticks in (self.levels, self.channels):
             ticks.setFixedWidth(190)
+            ticks.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         for box in (self.start, self.end):
+            box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
             box.setFixedWidth(80)
             box.setStepType(NumberBox.StepType.DefaultStepType)
             box.setSingleStep(10)
@@ -86,7 +88,8 @@ class ErpPanel(ErpView):
         return box
 
     def counter(self, field: str, title: str, low: int, high: int) -> QSpinBox:
-        box = QSpinBox(minimum=low, maximum=high, keyboardTracking=False)
+        box = QSpinBox(minimum=low, maximum=high)
+        box.setKeyboardTracking(False)
         box.valueChanged.connect(lambda count: self.choose(title, **{field: count}))
         return box
 
@@ -143,12 +146,11 @@ class ErpPanel(ErpView):
             self.channels.offer(
                 request.places if on_sensors else choices.channels, choices.channels
             )
-        numbers = self.start, self.end, self.bins
-        for spin, value in zip(
-            numbers, (*(choices.period_ms or (0, 0)), choices.bins), strict=True
-        ):
-            with QSignalBlocker(spin):
-                spin.setValue(value)  # type: ignore[arg-type]
+        start, end = choices.period_ms or (0, 0)
+        with QSignalBlocker(self.start), QSignalBlocker(self.end), QSignalBlocker(self.bins):
+            self.start.setValue(start)
+            self.end.setValue(end)
+            self.bins.setValue(choices.bins)
         self.negative_up.setChecked(choices.negative_up)
         self.negative_up.setVisible(self.view in ("waves", "butterfly"))
         if seen.plot and seen.plot.maps:
