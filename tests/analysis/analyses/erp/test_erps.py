@@ -49,7 +49,7 @@ def at_cz(epochs):
 
 
 def assert_interval(rows, test):
-    assert_allclose(rows[ENDS].T, test.confidence_interval(), atol=1e-4)
+    assert_allclose(rows[ENDS].astype(float).T, test.confidence_interval(), atol=1e-4)
 
 
 def test_by_default_it_is_mnes_grand_average_with_a_paired_interval_at_cz(group, tmp_path):
