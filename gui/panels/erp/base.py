@@ -23,8 +23,9 @@ _MOST_NOTES = 4
 
 
 def group(*parts: QWidget | str) -> QWidget:
-    """Controls and their labels, which are shown and hidden together."""
-    return column(row(*parts))
+    """Controls and their labels, hidden until the data call for them."""
+    (widget := column(row(*parts))).hide()
+    return widget
 
 
 class ErpPanel(ErpView):

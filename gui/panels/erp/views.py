@@ -101,7 +101,7 @@ class TrialsPanel(ErpPanel):
         super().__init__(session)
         self.sort_by = combo(18)
         self.per_row = self.counter("trials_per_row", "Change the rows", 1, 100_000)
-        self.first.addWidget(group("Sort by", self.sort_by, "Trials in a row", self.per_row))
+        self.first.addLayout(row("Sort by", self.sort_by, "Trials in a row", self.per_row))
         self.sort_by.activated.connect(
             lambda at: self.choose(
                 "Sort the trials", sort_by=self.sort_by.itemText(at) if at else ""

@@ -64,3 +64,4 @@ def test_erps_appear_unasked_and_follow_the_mouse(hands, exported, tmp_path):
     assert len(hands.tab("Maps over time").chart.map_items) == 12
     trials = hands.tab("Single trials")
     assert exported(trials.chart.export_button)["cloze"].is_monotonic_increasing
+    assert hands.root.width() == 1366
