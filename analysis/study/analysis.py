@@ -43,12 +43,9 @@ class Live:
     settings: tuple[str, ...] = ()  # by their names in study.json
     inputs: Callable[[Any], dict[str, str]] = lambda study: {}
     needs: Callable[[Snapshot, Mapping[str, Any]], list[Task]] = lambda snapshot, options: []
-<<<<<<< HEAD
     # Digests of the trials that it reads itself. A script keeps each setting that they depend on.
     recorded: Callable[[Snapshot, Mapping[str, Any]], dict[str, str]] = lambda snapshot, options: {}
-=======
     corrected: bool = False  # whether it gives a p that allows for the study's other tests
->>>>>>> integration
 
 
 @dataclass(frozen=True)

@@ -32,9 +32,9 @@ from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
 from syntrace.gui.panels.brain.answers import marked
 from syntrace.gui.panels.brain.questions import Kind, Question
 from syntrace.gui.panels.brain.regression_form import RegressionForm
-from syntrace.gui.panels.brain.ticks import Ticks
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.result_rows import ResultRow
+from syntrace.gui.panels.common.ticks import Ticks
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import Notice, button, column, label, row, tooltip
