@@ -84,6 +84,7 @@ def test_the_public_surface_never_changes():
         "correlations": "measure, neighbours=0",
         "constraints": "",
         "overview": "",
+        "language models": "name='', epoch=''",
         "words": "columns=None",
         "erps": "choices=None",
         "single trials": "choices=None",
