@@ -8,6 +8,7 @@ from syntrace.analysis.analyses.connections.analysis import Connections
 from syntrace.analysis.analyses.constraints.analysis import Constraints
 from syntrace.analysis.analyses.decoding.analysis import NumberDecoding
 from syntrace.analysis.analyses.depths.analysis import Depths
+from syntrace.analysis.analyses.erp.analysis import Erps
 from syntrace.analysis.analyses.influence.analysis import DirectedInfluence
 from syntrace.analysis.analyses.lesion.analysis import Lesions
 from syntrace.analysis.analyses.lists.analysis import TrialLists
@@ -17,12 +18,14 @@ from syntrace.analysis.analyses.power.analysis import Planning
 from syntrace.analysis.analyses.probes.analysis import DepthProbes
 from syntrace.analysis.analyses.region_fit.analysis import RegionFits
 from syntrace.analysis.analyses.regression.analysis import Regressions
+from syntrace.analysis.analyses.regression_power.analysis import RegressionPlanning
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
 from syntrace.analysis.analyses.suites.analysis import Suites
 from syntrace.analysis.analyses.surprisal.analysis import Surprisal
 from syntrace.analysis.analyses.tree_depth.analysis import TreeDepth
 from syntrace.analysis.analyses.trials.analysis import Trials
+from syntrace.analysis.analyses.window.analysis import Windows
 from syntrace.analysis.analyses.words.analysis import Words
 from syntrace.analysis.study.folder import Folder
 
@@ -45,13 +48,16 @@ class Study(
     Suites,
     Measures,
     Trials,
+    Erps,
     Rsa,
     DirectedInfluence,
     Regressions,
+    Windows,
     Lesions,
     Comparisons,
     RegionFits,
     Planning,
+    RegressionPlanning,
     frozen=True,
     defer_build=False,
 ):

@@ -8,7 +8,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.settings import options_of
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.study.address import Address
-from syntrace.analysis.study.analysis import steps_of_tests
+from syntrace.analysis.study.analysis import counted_methods
 from syntrace.analysis.study.frames import Parts, long_table, marked
 from syntrace.analysis.study.snapshot import Snapshot, with_needs
 from syntrace.analysis.study.task import Task
@@ -22,7 +22,7 @@ def parts_of(snapshot: Snapshot, address: Address) -> Parts:
     if not (live := LIVE.get(address.name)):
         return _stored_parts(snapshot, tasks[0])
     parts = live.compute(snapshot, **_checked_options(address))
-    return marked(parts, snapshot.rests_on_simulation(tasks))
+    return marked(parts, parts.get("simulated") or snapshot.rests_on_simulation(tasks))
 
 
 def tasks_of(snapshot: Snapshot, address: Address) -> list[Task]:
@@ -32,10 +32,17 @@ def tasks_of(snapshot: Snapshot, address: Address) -> list[Task]:
     return [snapshot.task(address)]
 
 
+def recorded_inputs(snapshot: Snapshot, address: Address) -> dict[str, str]:
+    """Digests of the trials that a live result reads itself."""
+    live = LIVE.get(address.name)
+    return live.recorded(snapshot, _checked_options(address)) if live else {}
+
+
 def corrected_with(snapshot: Snapshot, address: Address) -> list[Task]:
     """For a table of clusters, every test that its corrected p allows for; otherwise none."""
-    steps = steps_of_tests(snapshot.study)
-    if address.name not in (step.name for step in steps):
+    steps = [method.test for method in counted_methods(snapshot.study)]
+    is_corrected = address.name in LIVE and LIVE[address.name].corrected
+    if not is_corrected and address.name not in (step.name for step in steps):
         return []
     return [task for task in snapshot.standing.status if task.step in steps]
 
@@ -49,7 +56,9 @@ def inputs_of(snapshot: Snapshot, address: Address) -> dict[str, str]:
         for name, value in task.inputs.items():
             found.setdefault(name, []).append(value)
     if live := LIVE.get(address.name):
-        for name, value in live.inputs(snapshot.study).items():
+        for name, value in (
+            live.inputs(snapshot.study) | recorded_inputs(snapshot, address)
+        ).items():
             found.setdefault(name, []).append(value)
     return {name: digest(values) for name, values in found.items()}
 
