@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QMenu,
     QPushButton,
+    QSizePolicy,
     QWidget,
     QWidgetAction,
 )
@@ -92,6 +93,7 @@ class _Times(QPushButton):
         for box in self.boxes[:2]:
             self._rows[0].removeWidget(box)
             box.setHidden(False)
+            box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setText("Baseline")
         self.setToolTip("The baseline as a covariate")
         return self.boxes[:2]

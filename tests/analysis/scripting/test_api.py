@@ -85,7 +85,6 @@ def test_the_public_surface_never_changes():
         "constraints": "",
         "language models": "name='', epoch=''",
         "overview": "",
-        "language models": "name='', epoch=''",
         "words": "columns=None",
         "erps": "choices=None",
         "single trials": "choices=None",
