@@ -52,6 +52,10 @@ class Drops:
                 self.studies.open(first)
             else:
                 dialogs.show_error(self.window, _WHAT_TO_DROP)
+        elif table and not self.session.is_open:
+            question = f"Make a new study, with {first.name} as its stimuli?"
+            if dialogs.confirm(self.window, question, "New study…") and self.studies.new():
+                self.stimuli.import_path(first)
         elif not self.session.is_open:
             advice = "Open a study or make a new one, and then drop it again."
             dialogs.show_error(self.window, f"{first.name} is not a study. {advice}")

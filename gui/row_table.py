@@ -1,5 +1,6 @@
 """A read-only table that makes each row's cells only when they are seen."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,6 +15,9 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 PROBLEM_COLOURS: dict[int, QColor] = {Role.BackgroundRole: QColor(tints.PROBLEM)}
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_NUMBER = re.compile(r"([<>] )?[-−+]?\d[\d,.]*(e[-−+]?\d+)?%?( [(\[][-−+\d][-−+\d.,eto ]*[)\]])?")
+_ROWS_JUDGED = 50
 
 
 class _Rows(QAbstractTableModel):
@@ -22,6 +26,7 @@ class _Rows(QAbstractTableModel):
         self.columns, self.count = columns, 0
         self.cells: Callable[[int], Sequence[str]] = lambda row: ()
         self.problem: Callable[[int], str] = lambda row: ""
+        self.numeric: set[int] = set()  # columns
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self.count
@@ -30,13 +35,18 @@ class _Rows(QAbstractTableModel):
         return len(self.columns)
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        shown = side == Qt.Orientation.Horizontal and role == Role.DisplayRole
-        return self.columns[section] if shown else None
+        if side != Qt.Orientation.Horizontal:
+            return None
+        if role == Role.TextAlignmentRole and section in self.numeric:
+            return RIGHT
+        return self.columns[section] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         row = index.row()
         if role == Role.DisplayRole:
             return self.cells(row)[index.column()]
+        if role == Role.TextAlignmentRole:
+            return RIGHT if index.column() in self.numeric else None
         if role == Role.ToolTipRole:
             return tooltip(self.problem(row) or self.cells(row)[index.column()])
         return PROBLEM_COLOURS[role] if role in PROBLEM_COLOURS and self.problem(row) else None
@@ -52,7 +62,7 @@ class RowTable(QTableView):
         self.setModel(self._rows)
         style_table(self, columns, padding=6)
         self.horizontalHeader().setDefaultSectionSize(40)
-        self.horizontalHeader().setResizeContentsPrecision(50)
+        self.horizontalHeader().setResizeContentsPrecision(_ROWS_JUDGED)
         self.selectionModel().currentRowChanged.connect(self._choose)
 
     def set_columns(self, columns: Sequence[str]) -> None:
@@ -74,8 +84,12 @@ class RowTable(QTableView):
         if resized:
             rows.beginResetModel()
         rows.count, rows.cells, rows.problem = count, cells, problem
+        rows.numeric = _numeric_columns([cells(row) for row in range(min(count, _ROWS_JUDGED))])
         if resized:
             rows.endResetModel()
+        # Stretched, a last column of numbers would stand far from the rest of its row.
+        self.horizontalHeader().setStretchLastSection(len(rows.columns) - 1 not in rows.numeric)
+        self.horizontalHeader().viewport().update()
         self.viewport().update()
         for column in range(len(rows.columns)):
             self.resizeColumnToContents(column)
@@ -99,3 +113,11 @@ class RowTable(QTableView):
     def _choose(self, index: QModelIndex) -> None:
         if index.isValid() and not self._following:
             self.chosen.emit(index.row())
+
+
+def _numeric_columns(rows: Sequence[Sequence[str]]) -> set[int]:
+    """Those that hold only numbers, each perhaps with its interval, and blanks."""
+    filled = ([cell for cell in column if cell] for column in zip(*rows, strict=False))
+    return {
+        at for at, own in enumerate(filled) if own and all(_NUMBER.fullmatch(str(c)) for c in own)
+    }

@@ -1,7 +1,7 @@
 """Counts and lists inside messages."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 
 def counted(count: int, noun: str) -> str:
@@ -23,6 +23,14 @@ def span(counts: Iterable[int]) -> str:
 def short(number: float) -> str:
     """Three significant digits; blank for NaN."""
     return "" if math.isnan(number) else f"{number:z.3g}" if abs(number) < 999 else f"{number:.0f}"
+
+
+def even_decimals(numbers: Iterable[float]) -> Callable[[float], str]:
+    """Writes numbers of their size with two decimals, or more if all are small; blank for NaN."""
+    largest = max((abs(number) for number in numbers if math.isfinite(number)), default=0) or 1
+    decimals = max(2, 1 - math.floor(math.log10(largest)))
+    form = f"z.{decimals}f" if decimals <= 6 else "z.2e"
+    return lambda number: "" if math.isnan(number) else format(number, form)
 
 
 def p_text(p: float) -> str:

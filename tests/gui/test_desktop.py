@@ -311,6 +311,28 @@ def test_enter_saves_a_dialog_unless_it_is_on_cancel_and_escape_never_does(hands
         assert read_preferences().threads == threads
 
 
+def test_a_table_dropped_on_the_start_page_starts_a_study(
+    window, qtbot, choose, tmp_path, monkeypatch
+):
+    hands = WindowHands(window, qtbot)
+    (table := tmp_path / "items.csv").write_text("id,sentence\nnew,The dog was hurt\n")
+    monkeypatch.setattr("syntrace.gui.dialogs.confirm", lambda _, text, __: table.name in text)
+    choose(tmp_path / "study")
+    drop(window, table)
+    hands.accept(hands.dialog())
+    assert [item.id for item in window.session.items.items] == ["new"]
+    window.close()
+
+
+def test_only_columns_of_numbers_stand_to_the_right(qtbot):
+    rows = [["1", "−0.50 [−1.20, 0.20]", "7 dogs", "< 0.001"], ["a", "", "3", "0.346"]]
+    qtbot.addWidget(table := RowTable(["Id", "Estimate", "Sentence", "p"]))
+    table.show_rows(2, rows.__getitem__)
+    sides = [table.model().index(1, at).data(Qt.ItemDataRole.TextAlignmentRole) for at in range(4)]
+    assert [side is not None for side in sides] == [False, True, False, True]
+    assert not table.horizontalHeader().stretchLastSection()
+
+
 def test_what_is_dropped_goes_where_it_belongs(window, qtbot, tmp_path):
     hands, session = WindowHands(window, qtbot), window.session
     folder = unpacked(tmp_path / "study é")
@@ -324,7 +346,7 @@ def test_what_is_dropped_goes_where_it_belongs(window, qtbot, tmp_path):
         box.close()
         return text
 
-    assert "items.CSV is not a study" in refusal(table)
+    assert "paper.pdf is not a study" in refusal(tmp_path / "paper.pdf")
     assert drop(window, folder.path) == Qt.DropAction.CopyAction
     hands.wait(lambda: session.is_open)
     assert "Drop one of these" in refusal(tmp_path / "paper.pdf")

@@ -16,7 +16,7 @@ from syntrace.analysis.analyses.measures.tasks import model_task
 from syntrace.analysis.analyses.measures.word_measure import WordValues
 from syntrace.analysis.analyses.words.columns import Columns
 from syntrace.analysis.analyses.words.settings import WordModel
-from syntrace.analysis.analyses.words.state import FREQUENCY, PARSE_DEPTH
+from syntrace.analysis.analyses.words.state import FREQUENCY, LENGTH, PARSE_DEPTH
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.transformer.hub import cached_folder
@@ -74,9 +74,11 @@ def title_of(study: MeasuresStudy, name: str) -> str:
         return name
     if measure.column == FREQUENCY:
         return f"{name} (Zipf)"
+    averaged = measure.summary == "mean" and is_span(study.items, measure.role)
+    if measure.column == LENGTH and measure.role and averaged:
+        return f"{name} (letters per word)"
     if not any(measure.column in (m.surprisal_column, m.entropy_column) for m in study.word_models):
         return name
-    averaged = measure.summary == "mean" and is_span(study.items, measure.role)
     return f"{name} (nats per word)" if averaged else f"{name} (nats)"
 
 

@@ -57,18 +57,24 @@ def request_column(measure: ColumnMeasure, columns: Columns) -> WordRequest:
     def find(threads: int, progress: Progress) -> Found:
         column = source.read(list(regions), threads, progress)
         parts = np.split(column.values, np.cumsum([len(item.words) for item in regions]))
-        values, passed_over = {}, 0
+        values, passed_over, gaps = {}, 0, False
         for (item, region), part in zip(regions.items(), parts, strict=False):
             own = part[region.start : region.stop]
             # A sum, or a region, without one of its words would not compare with the others.
             if measure.role == ALL_WORDS and measure.summary == "mean":
                 own = own[~np.isnan(own)]
                 passed_over += len(region) - len(own)
+            gaps |= 0 < int(np.isnan(own).sum()) < len(own)
             if len(own):
                 values[item.id] = own.sum() if measure.summary == "sum" else own.mean()
         notes = (
             [f"The means leave out {counted(passed_over, 'blank word')}."] if passed_over else []
         )
+        if gaps:
+            notes.append(
+                f'An item is blank if any of those words has no "{measure.column}". '
+                "Surprisal > Words shows which have none."
+            )
         return Found(values, [*column.notes, *notes], (), column.methods, column.references)
 
     read = [(item.id, region.start, region.stop) for item, region in regions.items()]

@@ -56,9 +56,20 @@ def differences_plot(found: Curves) -> Plot:
         ink, symbol = GROUP_COLOURS[colour], SYMBOLS[colour]
         axes.line(brief(title, 48), x, y, ink, errors=(low, high), dash=dash, symbol=symbol)
         axes.ring("", x[p < ALPHA], y[p < ALPHA], screen_only=False)
+    _mark_untested(axes, design)
     if any(effect.p_holm < ALPHA for effect in found.differences()):
         plot.explained[f"corrected p < {ALPHA}"] = Style(INK, symbol="o", size=13, hollow=True)
     return plot
+
+
+def _mark_untested(axes: Axes, design: Design) -> None:
+    """Above their intervals, or the lack of a ring would read as "not significant"."""
+    untested = [at for at, place in enumerate(design.places) if place not in design.tested]
+    if untested and (extent := axes.extent("y")):
+        low, high = extent
+        top = high + 0.1 * (high - low or 1)
+        axes.spans["y"] = (low, top)
+        axes.text("not tested", float(np.mean(untested)), top, anchor=(0.5, 0))
 
 
 def _axes(plot: Plot, design: Design, quantity: str, **options: object) -> Axes:

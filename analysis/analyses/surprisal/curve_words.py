@@ -79,6 +79,8 @@ def notes(found: Curves) -> list[str]:
             f"p is two-tailed, with Holm's correction over {counted(count, 'difference')}, and "
             "over the regions for each main effect or interaction."
         )
+        if len(design.tested) < len(design.places):
+            said[-1] += f" The words before “{design.choices.region}” are not tested."
     if _has_spans(found):
         said.append(f"A region's words are {found.values.pooling}.")
     if design.left_out:

@@ -1,6 +1,7 @@
 """The Balance panel: the conditions compared on measures, and the best-matched subset."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtWidgets import QTabWidget
@@ -16,7 +17,7 @@ from syntrace.analysis.analyses.balance.table import (
     balance_of,
 )
 from syntrace.analysis.analyses.catalogue import Study
-from syntrace.analysis.core.wording import counted, listed, p_text, short
+from syntrace.analysis.core.wording import counted, even_decimals, listed, p_text
 from syntrace.analysis.stats.differences import Difference
 from syntrace.analysis.study.address import Address
 from syntrace.analysis.study.snapshot import Snapshot
@@ -123,10 +124,15 @@ class BalancePanel(Panel):
         self.chart.show_plot(differences_plot(balance).known_as("balance", **asked))
         self.items.show_plot(values_plot(balance).known_as("balance items", **asked))
         self.verdict.setText(" ".join([balance.verdict, *balance.notes, ON_P]))
+        write = {measure: even_decimals(values) for measure, values in balance.values.items()}
         means = [
-            (*at, f"{n:,}", short(mean), short(sd)) for at, (n, mean, sd) in balance.means.items()
+            (m, condition, f"{n:,}", write[m](mean), write[m](sd))
+            for (m, condition), (n, mean, sd) in balance.means.items()
         ]
-        rows = [(m, f"{a} − {b}", *_cells(own)) for (m, a, b), own in balance.differences.items()]
+        rows = [
+            (m, f"{a} − {b}", *_cells(own, write[m]))
+            for (m, a, b), own in balance.differences.items()
+        ]
         self.means.show_rows(len(means), means.__getitem__)
         self.differences.show_rows(len(rows), rows.__getitem__)
 
@@ -176,7 +182,7 @@ class BalancePanel(Panel):
             export_table(self.session.jobs, self.notice, "differences", DIFFERENCE_COLUMNS, rows)
 
 
-def _cells(own: Difference) -> tuple[str, ...]:
+def _cells(own: Difference, write: Callable[[float], str]) -> tuple[str, ...]:
     size = "" if math.isnan(own.standardised) else f"{own.standardised:z.2f}"
     interval = "" if math.isnan(own.low) else f" ({own.low:z.2f} to {own.high:z.2f})"
-    return short(own.difference), size + interval, p_text(own.p), own.test
+    return write(own.difference), size + interval, p_text(own.p), own.test

@@ -55,9 +55,12 @@ class MeasureButton(MenuButton):
     def _offer(self, menu: QMenu, region: str) -> set[str]:
         """Returns their names."""
         offered = list(_measures_at(self._session.study, region))
+        span = region != ALL_WORDS and is_span(self._session.study.items, region)
         for measure in offered:
             plainly = "Number of words" if measure == _NUMBER_OF_WORDS else ""
             text = f"{plainly} ({measure.name})" if plainly else measure.name
+            if span and measure.summary == "mean":
+                text += ", mean of its words"
             action = menu.addAction(menu_text(text), partial(self._toggle, measure))
             action.setCheckable(True)
             action.setChecked(measure.name in self._chosen())

@@ -18,7 +18,7 @@ from syntrace.analysis.stimuli.ordering import matching_rows, sorted_by_number, 
 from syntrace.analysis.stimuli.pasting import as_typed
 from syntrace.analysis.stimuli.problems import Problems
 from syntrace.gui import tints
-from syntrace.gui.row_table import PROBLEM_COLOURS, ROOT, Index, Role
+from syntrace.gui.row_table import PROBLEM_COLOURS, RIGHT, ROOT, Index, Role
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import tooltip
 
@@ -30,7 +30,7 @@ _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _TICK_FLAGS = _FLAGS | Qt.ItemFlag.ItemIsUserCheckable
 _CELL_FLAGS = _FLAGS | Qt.ItemFlag.ItemIsEditable
 _SERVED = {Role.DisplayRole, Role.EditRole, Role.CheckStateRole, Role.ToolTipRole}
-_SERVED |= {Role.ForegroundRole, Role.BackgroundRole}
+_SERVED |= {Role.ForegroundRole, Role.BackgroundRole, Role.TextAlignmentRole}
 
 
 class ItemModel(QAbstractTableModel):
@@ -53,6 +53,7 @@ class ItemModel(QAbstractTableModel):
         self.numbers: Numbers | None = {}  # theirs; None while they are computed
         self.titled: Numbers | None = {}  # the same, by their headings
         self._notes: Mapping[str, Sequence[str]] = {}
+        self._fractional: set[str] = set()  # the measures that are not all whole numbers
         self._rows_stay = self._sort_waits = False
 
     @property
@@ -74,6 +75,11 @@ class ItemModel(QAbstractTableModel):
         if (numbers := found.values if found else None) is not self.numbers:
             self.numbers, self._notes = numbers, found.notes if found else {}
             self.titled = found.titled if found else None
+            self._fractional = {
+                name
+                for name, own in (numbers or {}).items()
+                if any(n % 1 > 0 for n in own.values())
+            }
             if numbers is not None and self._sort_waits:
                 self.arrange()
             self._repaint()
@@ -242,9 +248,12 @@ class ItemModel(QAbstractTableModel):
         if self.numbers is None:
             return {Role.DisplayRole: "…"}
         number = self._number(row, measure)
-        text = "" if math.isnan(number) else f"{number:z.{0 if number.is_integer() else 3}f}"
+        text = (
+            "" if math.isnan(number) else f"{number:z.{3 if measure in self._fractional else 0}f}"
+        )
         return {
-            Role.DisplayRole: short(number) if 0 < abs(number) < 0.1 else text,
+            Role.DisplayRole: short(number) if 0 < abs(number) < 0.01 else text,
+            Role.TextAlignmentRole: RIGHT,
             Role.ToolTipRole: tooltip(number_text(number) or self._why_blank(row, measure)),
         }
 

@@ -76,6 +76,8 @@ class Sheet(QTableView):
         for column in range(1, self.items.columnCount()):
             sentence = column - 1 == editing.SENTENCE
             least, most = (400, _WIDEST_SENTENCE) if sentence else (64, _WIDEST_OTHER)
+            if self.items.measure_at(column - 1):  # its heading ends in its unit
+                most = _WIDEST_SENTENCE
             self.setColumnWidth(column, max(least, min(most, self.columnWidth(column) + 8)))
 
     def go_to_last_column(self) -> None:

@@ -18,6 +18,7 @@ from syntrace.analysis.analyses.surprisal.suggesting import (
     suggest_regions,
 )
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import even_decimals
 from syntrace.analysis.io.tables import Table, read_table
 from syntrace.analysis.stimuli.people_data import (
     WHOLE_SENTENCE,
@@ -241,11 +242,13 @@ class PeopleDialog(Dialog):
 
     def _show(self, outcome: Outcome) -> None:
         self.outcome, joined = outcome, outcome.joined
-        self.matched.show_rows(len(joined.matches), lambda at: _cells(joined.matches[at]))
+        rows = [*(match.row for match in joined.matches), *(own for own, _ in joined.unmatched)]
+        write = even_decimals(own.value for own in rows)
+        self.matched.show_rows(len(joined.matches), lambda at: _cells(joined.matches[at], write))
 
         def missed(at: int) -> list[str]:
             own, why = joined.unmatched[at]
-            return [own.title, f"{own.value:.4g}", why]
+            return [own.title, write(own.value), why]
 
         self.missed.show_rows(len(joined.unmatched), missed)
         self.tabs.setTabText(0, f"Matched ({len(joined.matches):,})")
@@ -265,7 +268,7 @@ class PeopleDialog(Dialog):
         self.notice.fail(message)
 
 
-def _cells(match: Match) -> list[str]:
+def _cells(match: Match, write: Callable[[float], str]) -> list[str]:
     def side(own: Sequence[Words], text: Callable[[Words], str]) -> str:
         return ", ".join(map(text, own[:3])) + (", …" if own[3:] else "")
 
@@ -275,7 +278,7 @@ def _cells(match: Match) -> list[str]:
     words = both(lambda own: " ".join(own[0].words[own[1].start : own[1].stop])[:80])
     return [
         match.row.title,
-        f"{match.row.value:.4g}",
+        write(match.row.value),
         match.place,
         both(lambda own: own[0].id),
         words,

@@ -14,6 +14,7 @@ from syntrace.analysis.analyses.surprisal.sentences import (
     read_sentences,
 )
 from syntrace.analysis.analyses.surprisal.values import PER_NAT
+from syntrace.analysis.core.wording import even_decimals
 from syntrace.analysis.models.words.scores import Expected
 from syntrace.analysis.plots.names import brief
 from syntrace.analysis.stimuli.items import Item
@@ -143,8 +144,9 @@ class SentencePanel(SurprisalPanel):
         self.context.setText(f"{about}Expected {after}:")
         key = (model, text, word)
         if best := self.ask(self._expecting, key, lambda s: expected_words(s, model, text, word)):
+            write = even_decimals(100 * each.probability for each in best)
             self.expected.show_rows(
-                len(best), lambda n: [best[n].word, f"{100 * best[n].probability:.3g}%"]
+                len(best), lambda n: [best[n].word, f"{write(100 * best[n].probability)}%"]
             )
 
     def _list_items(self) -> None:

@@ -1,6 +1,7 @@
 """The table of words: it sorts, takes the user's own columns, and exports for R."""
 
 import math
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -69,8 +70,9 @@ class WordsPanel(SurprisalPanel):
             found.order(titles[at], falling) if 0 <= at < len(titles) else list(range(len(found)))
         )
         self._order = order
+        columns = [(own, _decimals(own)) for own in found.columns.values()]
         self.table.show_rows(
-            len(order), lambda row: [_text(own[order[row]]) for own in found.columns.values()]
+            len(order), lambda row: [_text(own[order[row]], decimals) for own, decimals in columns]
         )
         said = f"{counted(len(found), 'word')}. Click a heading to sort by it."
         self.remark.setText(" ".join([said, *(note[:200] for note in found.notes)]))
@@ -121,7 +123,11 @@ class WordsPanel(SurprisalPanel):
         )
 
 
-def _text(cell: Cell) -> str:
+def _decimals(cells: Iterable[Cell]) -> int:
+    return 3 if any(not isinstance(cell, str) and cell % 1 > 0 for cell in cells) else 0
+
+
+def _text(cell: Cell, decimals: int) -> str:
     if isinstance(cell, str):
         return cell[:200]
-    return "" if math.isnan(cell) else f"{cell:.0f}" if cell == round(cell) else f"{cell:.3f}"
+    return "" if math.isnan(cell) else f"{cell:z.{decimals}f}"

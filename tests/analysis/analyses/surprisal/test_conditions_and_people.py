@@ -56,6 +56,7 @@ def result(study, folder, name, **choices):
 def test_the_design_is_guessed_and_sets_that_share_words_count_once(study, tmp_path):
     found = result(study, tmp_path, "word conditions")
     assert "8 values of “item”" in found["notes"][0] and "1 ticked item" in found["notes"][2]
+    assert "before “critical” are not tested" in found["notes"][1]
     tests = found["tests"].query("kind == 'difference'")
     known = stats.ttest_1samp(EFFECTS.transpose(0, 2, 1).reshape(COUNT, -1), 0)
     assert set(tests.effect) == {"odd − plain"} and list(tests.within[:2]) == list(KINDS)

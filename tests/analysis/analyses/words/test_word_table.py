@@ -247,6 +247,7 @@ def test_measures_of_the_sheet_tell_their_units(now):
         ColumnMeasure(column=SURPRISAL, role="critical+1"): " (nats)",
         ColumnMeasure(column="Frequency"): " (Zipf)",
         ColumnMeasure(column="Length"): "",
+        ColumnMeasure(column="Length", role="critical"): " (letters per word)",
     }
     study, names = now.study.edited(word_measures=[*units]), [each.name for each in units]
     found = item_numbers(study, now.folder.results, names, 1, Progress()).whole()

@@ -53,7 +53,7 @@ def test_a_measure_is_a_column_that_sorts_exports_and_follows_edits(
         return [model.index(row, column).data() for row in range(10)]
 
     assert shown() == [str(len(word)) for pair in PAIRS for word in pair]
-    assert [panel.summary.item(0, at).text() for at in (1, 2)] == ["4.2 (0.837)", "4.8 (1.3)"]
+    assert [panel.summary.item(0, at).text() for at in (1, 2)] == ["4.20 (0.84)", "4.80 (1.30)"]
     at = QPoint(header.sectionViewportPosition(column) + 15, 8)
     QTest.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=at)
     assert shown() == sorted(shown())
