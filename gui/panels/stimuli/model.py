@@ -236,6 +236,8 @@ class ItemModel(QAbstractTableModel):
             return tooltip(
                 f"{name}{measure if name in self.table.numeric_columns else ''}. Click to sort."
             )
+        if role == Role.TextAlignmentRole and self.measure_at(section - 1):
+            return RIGHT
         if role != Role.DisplayRole:
             return None
         return title_of(self._session.study, name) if self.measure_at(section - 1) else name
@@ -248,9 +250,8 @@ class ItemModel(QAbstractTableModel):
         if self.numbers is None:
             return {Role.DisplayRole: "…"}
         number = self._number(row, measure)
-        text = (
-            "" if math.isnan(number) else f"{number:z.{3 if measure in self._fractional else 0}f}"
-        )
+        decimals = 3 if measure in self._fractional else 0
+        text = "" if math.isnan(number) else f"{number:z.{decimals}f}"
         return {
             Role.DisplayRole: short(number) if 0 < abs(number) < 0.01 else text,
             Role.TextAlignmentRole: RIGHT,
