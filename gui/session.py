@@ -37,6 +37,7 @@ class Session(QObject):
     standing_changed = Signal()  # `standing` has caught up, or the run has moved on
     saving_changed = Signal()  # see `cannot_save`
     panel_wanted = Signal(str)  # bring this panel into view
+    regression_wanted = Signal(object)  # a `Regression` to put in its form
     table_offered = Signal(Table)  # for the Stimuli panel to import
 
     def __init__(self, parent: QObject | None = None) -> None:

@@ -90,6 +90,8 @@ def draw_brain(
         # Its room is inside the axes, since the layout misjudges what is beside a fixed shape.
         whole = scene.width + _BAR_ROOM * _SCENE_PIXELS
         sheet.set_xlim(0, whole)
+        if not overlay.has_bar:
+            return
         bar = sheet.inset_axes(((scene.width + 6) / whole, 0.18, 9 / whole, 0.7))
         drawn = sheet.figure.colorbar(scale, bar, label=_fitted(overlay.label, height))
         low, high = overlay.limits  # named as on the screen

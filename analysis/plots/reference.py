@@ -44,5 +44,11 @@ class Reference(Settings, frozen=True):
 
     def renamed(self, old: str, new: str) -> Self:
         """After a measure has been given a new name."""
-        following = {key: new for key in ("measure", "other") if self.options.get(key) == old}
-        return self.model_copy(update={"options": self.options | following})
+
+        def followed(options: dict[str, JsonValue], *keys: str) -> dict[str, JsonValue]:
+            return options | {key: new for key in keys if options.get(key) == old}
+
+        options = followed(self.options, "measure", "other")
+        if isinstance(choices := options.get("choices"), dict):  # of a view of the ERPs
+            options["choices"] = followed(choices, "by", "sort_by")
+        return self.model_copy(update={"options": options})

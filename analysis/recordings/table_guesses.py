@@ -23,6 +23,7 @@ _ITEM = ("id", rf"item{_NUMBER}", rf"stim(?:ulus)?{_NUMBER}", *_SENTENCE)
 _POSITION = (r"(?:word|token|w)(?:pos|position|nr|no|num|number|index|idx)", "position|pos|zone")
 _WORD = ("word", "token")
 _VALUE = (r"[np]\d{3}\w*", r"(?:mean)?(?:amp|amplitude|voltage|uv|µv|μv|erp|eeg)\w*", "value")
+SUMMARY_ROW = re.compile(r"(?:grand |overall )?(?:total|sum|mean|average)s?:?", re.IGNORECASE)
 _WHOLE = re.compile(r"\d+(?:[.,]0+)?|NA|")
 _FLAG = re.compile(r"reject|exclu|arti?e?fact|outlier|discard|(?<![a-z])bad(?![a-z])", re.I)
 _NEGATED = re.compile(r"(?<![a-z])(?:no|not|non|un)|free|without", re.IGNORECASE)
@@ -54,7 +55,7 @@ def flags_of(table: Table) -> list[Flag]:
 def participant_column(table: Table) -> str:
     """A column "subject" may also hold the subjects of sentences."""
     for name in _named(table, _PARTICIPANT):
-        texts = table.texts(name)
+        texts = [text for text in table.texts(name) if not SUMMARY_ROW.fullmatch(text)]
         distinct = set(texts)
         in_blocks = len(distinct) == sum(1 for _ in groupby(texts)) <= len(texts) / 4
         if in_blocks or all(re.search(r"\d", text) for text in distinct):

@@ -19,6 +19,7 @@ from syntrace.analysis.recordings.stores.trial_table import (
     rows_by_participant,
     signal_of,
 )
+from syntrace.analysis.recordings.table_guesses import SUMMARY_ROW
 from syntrace.analysis.stimuli.items import Item, ItemTable
 
 GAP = "…"
@@ -38,6 +39,9 @@ def participants_of(
             seen[keep.column].update(wide.table.texts(keep.column))
         kept = set(kept_rows(wide.table, file.keep_events))
         everyone = rows_by_participant(wide, layout.participant_column)
+        if len(everyone) > 1 and (sums := [*filter(SUMMARY_ROW.fullmatch, everyone)]):
+            warn(f"Left out of {file.path.name} as a summary, not a participant: {listed(sums)}.")
+            everyone = {name: rows for name, rows in everyone.items() if name not in sums}
         names += [name or file.participant for name in everyone]
         found += [
             file.changed(participant=name or file.participant, table_participant=name)

@@ -104,7 +104,7 @@ def maps_plot(waves: Waves) -> Plot:
     columns = len(maps) if len(maps) <= 3 else 4 if len(maps) > 6 else 2 if len(maps) == 4 else 3
     for at, (period, own) in enumerate(zip(periods, maps, strict=True)):
         overlay = _overlay(waves, own, maps, wording.period_text(period))
-        plot.map(request.space, overlay, at=divmod(at, columns))
+        plot.map(request.space, replace(overlay, has_bar=at == columns - 1), at=divmod(at, columns))
     return _known(plot, waves, "maps")
 
 

@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from syntrace.analysis.analyses.regression.design import Design
+from syntrace.analysis.analyses.regression.frame import frame_of
+from syntrace.analysis.analyses.regression.step import REGRESSION, Regressed
 from syntrace.analysis.analyses.trials.predictors import predictors_of
 from syntrace.analysis.analyses.trials.source import trial_source
 from syntrace.analysis.analyses.window.model import ModelComparison
@@ -36,11 +39,50 @@ class TrialTable(NamedTuple):
     notes: list[str]
 
 
+class _Amplitudes(NamedTuple):
+    """As in `Windowed`."""
+
+    amplitudes: np.ndarray
+    baselines: np.ndarray
+    owners: np.ndarray
+    rows: np.ndarray
+    used: np.ndarray
+    simulated: bool
+
+
+def _own_values(snapshot: Snapshot[WindowStudy], task: Task) -> _Amplitudes:
+    """Of a regression on one value a trial, which needs no window."""
+    tested, request = snapshot.folder.results.read(task.key, Regressed), task.request()
+    model, people = task.settings.model, request.people
+    frame = frame_of(model, [each.participant for each in people])
+    if frame.shape != (1, 1):
+        raise InputError("These trials have several values each. Test a window, and export that.")
+    read = [frame.read(person, bar, 1) for person, bar in snapshot.progress.each(people)]
+    usable = Design(model, request.predictors, people).usable
+    used = [
+        usable[at][own.rows] & (people[at].name in tested.participants)
+        for at, own in enumerate(read)
+    ]
+    return _Amplitudes(
+        np.concatenate([own.data.ravel() for own in read]),
+        np.concatenate(
+            [np.empty(0) if own.baseline is None else own.baseline.ravel() for own in read]
+        ),
+        np.repeat(np.arange(len(read)), [len(own.rows) for own in read]),
+        np.concatenate([own.rows for own in read]),
+        np.concatenate(used),
+        tested.simulated,
+    )
+
+
 def trial_table(snapshot: Snapshot[WindowStudy], task: Task) -> TrialTable:
     """Each trial's mean amplitude, with every predictor whose values are at hand."""
     snapshot.check_current([task])
     study, store, enrolments = snapshot.study, snapshot.folder.results, snapshot.standing.enrolments
-    found, plan = store.read(task.key, Windowed), Plan(study, enrolments, store)
+    plan = Plan(study, enrolments, store)
+    found = (
+        _own_values(snapshot, task) if task.step is REGRESSION else store.read(task.key, Windowed)
+    )
     offered = predictors_of(study, enrolments, task.epoch, labels=True)
     sources = {p: trial_source(plan, task.epoch, [p.name]) for p in offered if not p.names_people}
     ready = [

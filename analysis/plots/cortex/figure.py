@@ -94,7 +94,7 @@ def draw_surround(canvas: Canvas, box: Box, overlay: Overlay, title: list[str]) 
         place = Box(width - _MARGIN - _MARK_WIDTH, _MARGIN - 2, _MARK_WIDTH, _LINE_HEIGHT - 2)
         canvas.fill(place, SIMULATED_FILL)
         canvas.text(Text("Simulated data", place, colour="#6b3a00", bold=True))
-    if overlay.label or np.isfinite(overlay.values).any():
+    if overlay.has_bar and (overlay.label or np.isfinite(overlay.values).any()):
         _draw_colour_bar(canvas, box, overlay)
 
 

@@ -33,6 +33,7 @@ class Overlay:
     regions: np.ndarray | None = None  # a number for each place of a cortex, to draw their borders
     marked: np.ndarray | None = None  # like `values`: the sensors to mark as a cluster's
     marked_as: str = "In a cluster"
+    has_bar: bool = True  # not where a map beside it shows the same scale
 
     @property
     def limits(self) -> tuple[float, float]:

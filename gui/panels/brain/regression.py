@@ -28,6 +28,7 @@ from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
 from syntrace.gui.panels.brain.answers import answer_of_test, caveat, marked
 from syntrace.gui.panels.brain.questions import OneTest, Question
 from syntrace.gui.panels.brain.regression_form import RegressionForm
+from syntrace.gui.panels.brain.trial_export import trials_button
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.session import Session
@@ -58,11 +59,13 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
         self._drawn: Plot | None = None
         self._checking = Request[tuple[str, list[str]]](self, "Checking the predictors")
         self._drawing = Request[Plot](self, "Drawing a regression", self.chart)
-        choices = row(self.run, self.remark, self.term, self.place, self.angle)
+        self.export = trials_button(self)
+        choices = row(self.run, self.remark, self.term, self.place, self.angle, self.export)
         choices.setStretch(1, 1)
         self.add_parts(self.form, self.warning, self.state, self.chart, choices)
         self.follow(self.form.changed, self.epoch.activated)
         self.follow(selection.vertex.changed, selection.time.changed)
+        session.regression_wanted.connect(self._propose)
 
     def keys(self, asked: Regression) -> list[EffectKey]:
         return asked.effects
@@ -101,8 +104,21 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
             return
         self._drawing.forget()
         self.remark.clear()
-        for control in (self.term, self.place, self.angle):
+        for control in (self.term, self.place, self.angle, self.export):
             control.hide()
+
+    def _propose(self, model: Regression) -> None:
+        """Show the question that tests it already, or else start one."""
+        if model.is_contrast != self.contrast:
+            return
+        if asked := next((each for each in self.asked if model.effects[0] in each.effects), None):
+            self.show_asked(asked)
+            return
+        self.session.selection.drafting.set(True)
+        fill(self.epoch, self.session.study.epochs, model.epoch)
+        self._prefilled = None
+        self.prefill(model)
+        self.outdate()
 
     def _offer_in(self, standing: StudyStatus, epoch: str) -> None:
         if (standing, epoch) != self._offered_for:
@@ -158,6 +174,7 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
         if selection.time.value is not None:
             sample = group.sample_at(selection.time.value)
         fill(self.term, [each.measure for each in chosen.effects], results.effect.measure)
+        self.export.setVisible(group.values.size == 1)  # or else it takes a window
         self.term.setVisible(len(chosen.terms) > 1)
         self.place.setVisible(space.from_recordings and len(results.vertices) > 1)
         if space.from_recordings:

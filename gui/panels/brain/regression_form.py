@@ -224,9 +224,10 @@ class RegressionForm(QWidget):
 
     @property
     def _categories(self) -> list[str]:
-        """Those that vary within participants come first."""
+        """Those that vary within participants come first, and names before mere codes."""
         own = [each for each in self._offered.values() if len(each.levels) > 1]
-        return [each.name for each in sorted(own, key=lambda each: each.level == "participant")]
+        own.sort(key=lambda each: (each.level == "participant", "".join(each.levels).isdigit()))
+        return [each.name for each in own]
 
     @property
     def _of_people(self) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import count
-from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from PySide6.QtWidgets import QWidget
@@ -13,25 +12,21 @@ from syntrace.analysis.analyses.window.model import Window
 from syntrace.analysis.analyses.window.plots import window_plot
 from syntrace.analysis.analyses.window.results import WindowResult, load_window
 from syntrace.analysis.analyses.window.step import WINDOW
-from syntrace.analysis.analyses.window.tables import trial_table
 from syntrace.analysis.analyses.window.tasks import forewarnings, named_places
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.effects.results import counted_tests
 from syntrace.analysis.effects.state import EffectKey
-from syntrace.analysis.io.tables import write_table
 from syntrace.analysis.spaces.regions import rows_of
 from syntrace.analysis.study.plan import Plan
-from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
-from syntrace.gui import dialogs
-from syntrace.gui.exporting import TABLES
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
 from syntrace.gui.panels.brain.answers import marked
 from syntrace.gui.panels.brain.questions import Kind, Question
 from syntrace.gui.panels.brain.regression_form import RegressionForm
+from syntrace.gui.panels.brain.trial_export import trials_button
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.panels.common.ticks import Ticks
@@ -54,9 +49,7 @@ class WindowedPanel(AnalysisListPanel[W, L]):
         self.chart, self.warning = chart, Notice()
         self.chart.setMinimumHeight(200)
         self.test = button("Test", self._test)
-        self.export = button(
-            "Export trials…", self._export, "Each trial's mean amplitude, with every predictor"
-        )
+        self.export = trials_button(self)
         self.form = RegressionForm(*self.epoch_choice, self.test, contrast=False)
         self.places = Ticks("Channels or regions", "Choose…", "Their mean is tested")
         self.start, self.end = self.form.times.lend_period()
@@ -170,27 +163,6 @@ class WindowedPanel(AnalysisListPanel[W, L]):
         models = (model.model_copy(update={"label": label}) for label in labels)
         new = same[0] if same else next(each for each in models if taken.isdisjoint(each.effects))
         self.ask(self.edit, new, replacing=chosen)
-
-    def _export(self) -> None:
-        session, folder, address = self.session, self.session.folder, super().address()
-        study, mark = session.study, session.standing and session.standing.simulated
-        name = "Mean amplitudes (simulated)" if mark else "Mean amplitudes"
-        if not (folder and address and (path := dialogs.save_file(self, "Export", name, TABLES))):
-            return
-
-        def write(progress: Progress, path: Path = path) -> str:
-            snapshot = Snapshot(folder, study, progress=progress)
-            table = trial_table(snapshot, snapshot.task(address))
-            write_table(path, table.columns, table.rows)
-            return " ".join(table.notes)
-
-        def say(note: str) -> None:
-            if note:
-                self.notice.say(f"Saved {path}. {note}", "warning")
-            else:
-                self.notice.flash(f"Saved {path}")
-
-        session.jobs.start(f"Exporting {path.name}", write, say, self.notice.fail)
 
 
 class WindowPanel(WindowedPanel[Window, WindowResult]):

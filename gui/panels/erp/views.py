@@ -8,6 +8,7 @@ from syntrace.analysis.analyses.erp import wording
 from syntrace.analysis.analyses.erp.single_trials import SortedTrials
 from syntrace.analysis.analyses.erp.state import ErpChoices
 from syntrace.analysis.analyses.erp.waves import Waves
+from syntrace.analysis.analyses.regression.model import Regression
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.erp_view import Seen
 from syntrace.gui.panels.erp.base import ErpPanel, group
@@ -74,6 +75,13 @@ class WavesPanel(_Mapping):
     def _test(self) -> None:
         by = self.seen.request and self.seen.request.predictor
         self.session.panel_wanted.emit("Contrast" if by and by.categorical else "Regression")
+        if by and isinstance(waves := self.seen.found, Waves):
+            pair = tuple(waves.names[at] for at in waves.pair or ())
+            levels = {by.name: pair} if by.categorical and pair else {}
+            model = Regression(
+                predictors=(by.name,), levels=levels, epoch=waves.choices.epoch or ""
+            )
+            self.session.regression_wanted.emit(model)
 
 
 class ButterflyPanel(ErpPanel):

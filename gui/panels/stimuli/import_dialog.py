@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from syntrace.analysis.core.wording import counted
+from syntrace.analysis.recordings.table_guesses import participant_column, value_column
 from syntrace.analysis.stimuli import editing
 from syntrace.analysis.stimuli.exchange import is_export, read_export
 from syntrace.analysis.stimuli.importing import (
@@ -25,6 +26,10 @@ from syntrace.gui.panels.stimuli.table_dialog import Outcome, Source, TableDialo
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import label, named, row, tooltip
 
+_OF_TRIALS = (
+    "This looks like a table of trials. To analyse its signal, press Cancel, go to Recordings, "
+    "and choose Add files."
+)
 _GUESSES = {"If the sentences have that shape": None, "Always": True, "Never": False}
 
 
@@ -170,7 +175,13 @@ class ImportDialog(TableDialog):
             self.from_zero.isChecked(),
             self.marks.isChecked(),
         )
-        return lambda: _outcome(kept, *build_items(table, choices, kept))
+
+        def work() -> Outcome:
+            new, warnings = build_items(table, choices, kept)
+            of_trials = value_column(table) and participant_column(table)
+            return _outcome(kept, new, [_OF_TRIALS, *warnings] if of_trials else warnings)
+
+        return work
 
     def _place_boxes(self, sentence: str) -> dict[str, QComboBox]:
         """With no header, only the user can tell which of the present columns each one is."""

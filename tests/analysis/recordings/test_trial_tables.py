@@ -259,3 +259,11 @@ def test_the_real_n400s_open_by_their_suggestions(tmp_path, shared_data):
     rows = pd.read_csv(path, sep="\t").query("subj_nr == 24 and ~reject_data and ~reject_word")
     expected = {f"{r.sent_nr}#{r.word_pos}": r.N400 for r in rows.itertuples()}
     assert dict(zip(person.items, read.data.ravel(), strict=True)) == pytest.approx(expected)
+
+
+def test_a_row_of_totals_is_no_participant(tmp_path):
+    rows = pd.DataFrame({"subject": ["s1", "s1", "s2", "s2", "Total"], "N400": [1, 2, 3, 4, 2.5]})
+    file, warnings = guess(written(tmp_path / "all.csv", rows)), []
+    found = participants_of([file], Progress(), warnings.append)
+    assert [each.participant for each in found] == ["s1", "s2"]
+    assert warnings == ["Left out of all.csv as a summary, not a participant: Total."]

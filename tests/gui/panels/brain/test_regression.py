@@ -1,5 +1,6 @@
 """Asking a regression and a contrast by mouse."""
 
+import pandas as pd
 import pytest
 from driving import WindowHands
 from PySide6.QtWidgets import QApplication
@@ -8,6 +9,7 @@ from regression_making import trial_rows, write_epochs
 from syntrace.analysis import api
 from syntrace.analysis.study.rebuilding import rebuild
 from syntrace.analysis.study.snapshot import Snapshot
+from syntrace.gui import dialogs
 from syntrace.gui.panels.brain.regression import DIFFERS, PREDICTS
 
 
@@ -33,7 +35,7 @@ def tick(hands, ticks, entry):
     hands.settle()
 
 
-def test_a_regression_on_one_value_a_trial(window, qtbot, study, tmp_path):
+def test_a_regression_on_one_value_a_trial(window, qtbot, study, tmp_path, monkeypatch):
     rows = trial_rows()
     rows.assign(twin=2 * rows["x"]).to_csv(path := tmp_path / "trials.csv", index=False)
     study.add_trial_table(path, participant_column="subject", value_column="value", unit="µV")
@@ -49,6 +51,13 @@ def test_a_regression_on_one_value_a_trial(window, qtbot, study, tmp_path):
     hands.settle()
     assert "µV per unit (95% CI" in answer.text() and "over 8 participants and 48" in answer.text()
     assert not window.workspaces.docks["Cortex"].isVisible()
+    monkeypatch.setattr(dialogs, "save_file", lambda *_: tmp_path / "out.csv")
+    hands.click(panel.export)
+    hands.settle()
+    saved = pd.read_csv(tmp_path / "out.csv").sort_values("amplitude")
+    given = rows.sort_values("value")[["value", "x"]].to_numpy()
+    assert saved[["amplitude", "x"]].to_numpy() == pytest.approx(given, abs=1e-5)
+    assert saved["in_test"].all() and not hands.session.study.windows
     people, bins = panel.chart.for_paper().all_axes
     assert len(people.marks[0].y) == 8 and (bins.marks[1].y[1:] < bins.marks[1].y[:-1]).all()
     hands.select(panel.term, "x × (controls − patients) in group")
@@ -59,6 +68,11 @@ def test_a_regression_on_one_value_a_trial(window, qtbot, study, tmp_path):
     hands.click(panel.test)
     hands.settle()
     assert [len(each.terms) for each in hands.session.study.regressions] == [1]
+    rows.to_csv(path := tmp_path / "again.csv", index=False)
+    hands.tab("Stimuli").import_path(path)
+    dialog = hands.dialog()
+    hands.wait(lambda: "looks like a table of trials" in dialog.notice.text())
+    dialog.reject()
     window.close()
 
 

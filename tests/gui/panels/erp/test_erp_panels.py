@@ -59,9 +59,26 @@ def test_erps_appear_unasked_and_follow_the_mouse(hands, exported, tmp_path):
     snapshot, choices = Snapshot(session.folder, session.study), ErpChoices(**options["choices"])
     assert erp_figure(snapshot, view="waves", choices=choices).table() == panel.chart.plot.table()
 
-    hands.select(panel.by, "cloze")
+    renamed = session.study.figures[0].with_measure_renamed("kind", "parity")
+    following = {"by": "parity", "sort_by": "parity"}
+    assert renamed.panels[0].plot.options["choices"] == options["choices"] | following
+
+    for first, second in (("odd", "even"), ("even", "odd")):
+        hands.select(hands.tab("Waveforms").one, first)
+        hands.settle()
+        hands.click(panel.test)
+        hands.settle()
+        contrast = hands.root.panels["Contrast"]
+        assert contrast.isVisible() and contrast.form.model("").levels == {"kind": (first, second)}
+
+    hands.select(hands.tab("Waveforms").by, "cloze")
+    hands.settle()
+    hands.click(panel.test)
+    hands.settle()
+    assert hands.root.panels["Regression"].form.tested == ["cloze"]
     assert len(hands.tab("Butterfly").chart.views) == 4
-    assert len(hands.tab("Maps over time").chart.map_items) == 12
+    maps = hands.tab("Maps over time").chart
+    assert len(maps.map_items) == 12 and sum(m.overlay.has_bar for m in maps.plot.maps) == 1
     trials = hands.tab("Single trials")
     assert exported(trials.chart.export_button)["cloze"].is_monotonic_increasing
     assert hands.root.width() == 1366
