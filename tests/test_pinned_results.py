@@ -8,7 +8,7 @@ from pinning import FAMILIES, computed, differences, pinned
 
 MANUAL = Path(__file__).parents[1] / "docs" / "api.md"
 # Code in the manual's tables of parts that names no part or column.
-OTHER_WORDS = {"group", "peak_hemisphere", "peak_vertex", "peak_ms"}
+OTHER_WORDS = {"group", "peak_hemisphere", "peak_vertex", "peak_ms", "regression_power"}
 
 
 @pytest.fixture(scope="module", params=FAMILIES)
@@ -39,12 +39,12 @@ def documented():
 
 def test_every_result_and_part_in_the_manual_has_a_pin():
     held = {}
-    for name in ("lstm", "bert", "design", "brain", "sensors"):
+    for name in FAMILIES.keys() - {"commands", "report"}:
         for result, parts in pinned(name).items():
             columns = (column for pin in parts.values() for column in pin.get("columns", ()))
             held.setdefault(result.split("/")[1], set()).update(parts, columns)
     rows = documented()
-    assert len(rows) >= 28
+    assert len(rows) >= 40
     lacking = {name: words - held.get(name, set()) for name, words in rows.items()}
     assert not {name: words for name, words in lacking.items() if words}
 

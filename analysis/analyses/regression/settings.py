@@ -57,10 +57,13 @@ class RegressionSettings(Settings, frozen=True):
             sentences.append(f"The period ran from {start} to {end}.")
         if model.baseline_ms:
             sentences.append(
-                "Each place's mean from {:g} to {:g} ms was a further covariate, in place of any "
-                "subtraction of a baseline (Alday 2019).".format(*model.baseline_ms)
+                "{} from {:g} to {:g} ms was a further covariate, in place of any subtraction of "
+                "a baseline (Alday 2019).".format(self._baseline(), *model.baseline_ms)
             )
         return sentences
+
+    def _baseline(self) -> str:
+        return "Each place's mean"
 
     def _variance(self) -> str:
         if self.basis == "averages":

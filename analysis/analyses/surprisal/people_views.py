@@ -102,8 +102,8 @@ def notes(found: Scatter) -> list[str]:
         said.append(f"An interval and a p take at least {FEWEST_UNITS} units.")
     if len(found.regions) > _MOST_REGIONS:
         said.append(f"The plot shows the first {_MOST_REGIONS} regions.")
-    if len(found.fits) > 1:
-        said.append(f"p has Holm's correction over the {len(found.fits)} correlations.")
+    if (tested := _tested(found)) > 1:
+        said.append(f"p has Holm's correction over the {tested} correlations.")
     return said
 
 
@@ -126,9 +126,14 @@ def methods(found: Scatter) -> str:
             " Where a unit gave several points, intervals and p came from a jackknife of Fisher's "
             f"z over the {found.units.name}."
         )
-    return text + (
-        f" Holm's correction covered the {len(found.fits)} correlations." if found.fits[1:] else ""
-    )
+    if (tested := _tested(found)) > 1:
+        text += f" Holm's correction covered the {tested} correlations."
+    return text
+
+
+def _tested(found: Scatter) -> int:
+    """The correction counts a correlation that has no p, unless none has one."""
+    return 0 if all(math.isnan(fit.p_holm) for fit in found.fits) else len(found.fits)
 
 
 def shown_row(fit: Fit) -> list[str]:

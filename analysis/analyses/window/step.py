@@ -29,6 +29,9 @@ class WindowSettings(RegressionSettings, frozen=True):
     def methods(self) -> str:
         return f"{self._mean()} {super().methods()}".strip()
 
+    def _baseline(self) -> str:
+        return "The same places' mean" if self.model.places else "The mean"
+
     def _mean(self) -> str:
         places = f" over {', '.join(self.model.places)}" if self.model.places else ""
         return f"The response was the mean{places} in the period." if self.model.where else ""

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from people_making import saved
 from scipy import stats
 
+from syntrace.analysis import api
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.analyses.erp.levels import bin_ends
 from syntrace.analysis.analyses.erp.live import erp_figure
@@ -105,6 +106,50 @@ def test_a_table_of_one_value_gets_means_in_the_bins_that_pandas_makes(tmp_path)
     assert_interval(means.iloc[4], stats.ttest_rel(true.loc[3], true.loc[0]))
     plot = erp_figure(snapshot, view="waves", choices=ErpChoices(by="size", bins=4))
     assert_allclose(plot.all_axes[0].marks[-1].y, true.mean(axis=1), atol=1e-5)
+
+
+def test_a_table_of_one_channel_over_time_keeps_its_unit_and_values(tmp_path):
+    times = ["-0.1", "0", "0.1", "0.2", "0.3", "0.4", "0.5"]
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(24, 7)).round(4), columns=times)
+    rows["who"], rows["kind"] = np.repeat([*"abc"], [6, 8, 10]), ["odd", "even", "even"] * 8
+    rows.to_csv(path := tmp_path / "trials.csv", index=False)
+    study = api.Study(tmp_path / "study", create=True)
+    study.add_trial_table(path, participant_column="who", unit="mV")
+    found, each = study.result("erps"), rows.groupby(["kind", "who"]).mean()
+    for kind in ("odd", "even"):
+        assert_allclose(wave(found, kind)["mean"], each.loc[kind].mean(), atol=1e-6)
+    assert_allclose(wave(found, "odd")["time_ms"], np.arange(-100, 501, 100), atol=1e-6)
+    assert_interval(wave(found, "odd − even"), stats.ttest_rel(each.loc["odd"], each.loc["even"]))
+    late = (each.loc["odd"] - each.loc["even"])[times[4:]].mean(axis=None)
+    assert found["means"]["mean"].iloc[-1] == pytest.approx(late, abs=1e-6)
+    assert {*found["channels"]["unit"]} == {"mV"} and " mV" in found["summary"]
+    trials = study.result("single trials", choices={"sort_by": ""})["trials"]
+    assert_allclose(
+        trials.sort_values(["participant", "trial"]).iloc[:, -7:], rows[times], atol=1e-6
+    )
+
+
+def test_gradiometers_are_averaged_in_ft_per_cm_apart_from_magnetometers(tmp_path):
+    info, study = mne.channels.read_meg_canonical_info("neuromag"), api.Study(tmp_path, create=True)
+    info, random, each = mne.pick_info(info, range(30)), np.random.default_rng(0), []
+    grads, odd = mne.pick_types(info, meg="grad"), np.arange(9) % 3 == 0
+    for name in "abc":
+        data = random.normal(size=(9, len(info.ch_names), 5))  # in fT/cm, which is 1e-13 T/m
+        data[:, grads[7]] += 5
+        metadata = pd.DataFrame({"kind": np.where(odd, "odd", "even")})
+        epochs = mne.EpochsArray(1e-13 * data, info, metadata=metadata)
+        study.add_recording(
+            name, saved(tmp_path, name, epochs).path, space="sensors", channels="grad"
+        )
+        each.append([data[own][:, grads].mean(axis=0) for own in (odd, ~odd)])
+    found, names = study.result("erps"), [info.ch_names[row] for row in grads]
+    table, each = found["channels"].set_index(["wave", "channel"]).sort_index(), np.array(each)
+    assert {*found["channels"]["channel"]} == {*names} and {*table["unit"]} == {"fT/cm"}
+    for at, kind in enumerate(("odd", "even")):
+        ours = [table.loc[kind, name]["mean"] for name in names]
+        assert_allclose(ours, each[:, at].mean(axis=0), atol=1e-5)
+    assert_interval(wave(found, "odd − even"), stats.ttest_rel(each[:, 0, 7], each[:, 1, 7]))
+    assert f"at {names[7]}," in found["summary"] and " fT/cm" in found["summary"]
 
 
 def test_bins_hold_every_value_once_whatever_the_ties():

@@ -97,6 +97,10 @@ def test_effects_with_unlike_labels_are_matched_saved_and_correlated(study, tmp_
     known = stats.pearsonr(EFFECTS[:, 1, 2], times[:, 1, 2])
     assert list(fits.loc[("critical+2", "NPZ_UAMB"), ["r", "p"]]) == pytest.approx(list(known))
     assert list(fits.loc[("critical", "All"), ["n", "units"]]) == [16, 8]
+    assert f"Holm's correction covered the {len(fits)} correlations" in found["methods"]
+    few = people_data(Table("t.csv", ("item", "ROI", "coef", "mean"), rows[:18]), data.matching)
+    found = result(study.edited(people=People((few,))), tmp_path, "people")
+    assert found["correlations"].p.isna().all() and "Holm" not in found["methods"]
 
 
 def test_readers_are_averaged_and_a_wrong_position_is_caught_by_its_word(study):

@@ -8,12 +8,15 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from lab_making import cap_info
+from making import write_trials
 from regression_making import LATE, TIMES, trial_rows, write_epochs
+from scipy import stats
 
 from syntrace.analysis import api
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.cli import main
 from syntrace.analysis.example.real import REAL_EXAMPLES
+from syntrace.analysis.spaces.anatomy import fsaverage
 
 WINDOW = {"predictors": ["x"], "places": ["Cz", "Pz"], "start_ms": 70, "end_ms": 110}
 
@@ -53,6 +56,7 @@ def test_a_window_of_sensors_its_trials_and_its_place_in_the_correction(study, t
     own = slopes(trials, "amplitude ~ x + baseline", "x", "participant")
     assert test.estimate == pytest.approx(own.mean(), rel=1e-5)
     assert test.effect_size == pytest.approx(own.mean() / own.std(ddof=1), rel=1e-4)
+    assert "The same places' mean from -40 to 0 ms was a further covariate" in found["methods"]
     assert test.corrected_p == 2 * test.p == 2 / 64
     clusters = study.result("regression")["clusters"]
     assert clusters["corrected_p"].min() == 2 * clusters["p"].min()
@@ -67,6 +71,31 @@ def test_a_window_of_sensors_its_trials_and_its_place_in_the_correction(study, t
         study.change(windows=[WINDOW | change])
         with pytest.raises(api.InputError, match=fault):
             study.result("window test")
+
+
+def test_a_window_in_regions_of_the_atlas_is_the_mean_of_their_vertices(study, tmp_path):
+    regions, random = ["left middle temporal", "right insula"], np.random.default_rng(0)
+    atlas, x, sides = fsaverage(), random.normal(size=12), (np.arange(200), np.arange(40, 300))
+    places = [*sides[0], *(10242 + sides[1])]
+    inside = [row for row, place in enumerate(places) if atlas.region(place) in regions]
+    assert {atlas.region(places[row]) for row in inside} == {*regions}
+    ids, means = [f"i{n:02}" for n in range(12)], np.zeros((5, 12))
+    study.change(stimuli=pd.DataFrame({"id": ids, "x": x}))
+    for n in range(5):
+        data = random.normal(size=(12, len(places), 6))
+        data[:, inside, 2:5] += 2 * x[:, None, None]
+        folder = write_trials(tmp_path / f"p{n}", data, ids, vertices=sides)
+        study.add_recording(f"p{n}", folder)
+        for trial in range(12):
+            means[n, trial] = np.mean([data[trial, row, at] for row in inside for at in (2, 3, 4)])
+    study.change(windows=[{"predictors": ["x"], "places": regions, "start_ms": 20, "end_ms": 40}])
+    study.run()
+    found, own = study.result("window test"), [stats.linregress(x, y).slope for y in means]
+    assert found["trials"]["amplitude"].tolist() == pytest.approx(means.ravel(), abs=1e-5)
+    assert found["participants"]["coefficient"].tolist() == pytest.approx(own, rel=1e-5)
+    assert found["test"]["estimate"].item() == pytest.approx(np.mean(own), rel=1e-5)
+    assert np.mean(own) == pytest.approx(2, abs=0.1)
+    assert f"{len(inside)} sources and 3 samples" in found["methods"]
 
 
 def test_models_are_compared_in_a_window_of_sensors(study, tmp_path):
