@@ -9,6 +9,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
+from syntrace.analysis.recordings.table_guesses import holds_stimuli
 from syntrace.analysis.spaces.maps import stc_pair
 from syntrace.gui import dialogs, importing
 from syntrace.gui.panels.recordings import RECORDING_FILES, RecordingsPanel
@@ -55,7 +56,9 @@ class Drops:
         elif not self.session.is_open:
             advice = "Open a study or make a new one, and then drop it again."
             dialogs.show_error(self.window, f"{first.name} is not a study. {advice}")
-        elif recorded and (self.recordings.isVisible() or not table):  # a table may hold trials
+        elif recorded and table and self.recordings.isVisible():
+            self._take_trials_or_stimuli(first)
+        elif recorded and not table:
             self.recordings.add_paths(paths)
         elif table:
             self.stimuli.import_path(first)
@@ -63,3 +66,12 @@ class Drops:
             importing.show_source_estimate(self.session, first)
         else:
             dialogs.show_error(self.window, _WHAT_TO_DROP)
+
+    def _take_trials_or_stimuli(self, path: Path) -> None:
+        def take(stimuli: bool) -> None:
+            if stimuli:
+                self.stimuli.import_path(path)
+            else:
+                self.recordings.add_paths([path])
+
+        self.session.jobs.start(f"Reading {path.name}", lambda _: holds_stimuli(path), take)

@@ -187,7 +187,7 @@ def _plain_id_column(table: Table, items: set[str]) -> str:
 
 
 def items_of(pairings: Sequence[Pairing], id_columns: Sequence[str]) -> Table:
-    """A row for each id that anyone has, with the first pairing's other columns."""
+    """A row for each id that anyone has, with the first pairing's columns that tell them apart."""
     spent = (TRIGGER_CODE,) if id_columns[1:] else (TRIGGER_CODE, *id_columns)
     names = [name for name in pairings[0].source.columns if name not in spent]
     rows: dict[str, list[str]] = {}
@@ -200,7 +200,8 @@ def items_of(pairings: Sequence[Pairing], id_columns: Sequence[str]) -> Table:
             known = rows.setdefault(item, cells)
             rows[item] = [new if new == old else "" for new, old in zip(cells, known, strict=True)]
     names = [f"trial {name}" if column_key(name) == "id" else name for name in names]
-    return Table("The trials", ["id", *names], [[i, *cells] for i, cells in rows.items() if i])
+    table = Table("The trials", ["id", *names], [[i, *cells] for i, cells in rows.items() if i])
+    return table.without([name for name in names if len({*table.texts(name)}) < 2])
 
 
 def kept_rows(table: Table, keeps: Sequence[Keep]) -> list[int]:

@@ -4,13 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.numerals import mostly_numbers
 from syntrace.analysis.io.tables import Table
 from syntrace.analysis.recordings.choices import Keep, TableLayout
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.stores.trial_table import evident_signal, read_trial_table
+from syntrace.analysis.stimuli.importing import holds_sentences
 
 _NUMBER = r"(?:nr|no|num|number|id|code|name|index|idx)?"
 # Each from the likeliest name, with case and punctuation left out.
@@ -64,6 +67,18 @@ def participant_column(table: Table) -> str:
 
 def value_column(table: Table) -> str:
     return next((name for name in _named(table, _VALUE) if mostly_numbers(table.texts(name))), "")
+
+
+def holds_stimuli(path: Path) -> bool:
+    """Whether the table has sentences, and neither signals nor participants."""
+    try:
+        wide = read_trial_table(path)
+    except InputError:  # the import of trials says why
+        return False
+    table = wide.table
+    if evident_signal(wide) or value_column(table) or participant_column(table):
+        return False
+    return any(holds_sentences(table.texts(name)) for name in table.columns)
 
 
 def guessed(file: Recording) -> Recording:

@@ -140,6 +140,27 @@ def append(table: ItemTable, other: ItemTable) -> ItemTable:
     return replace(table, items=(*table.items, *added))
 
 
+def fill_in(table: ItemTable, other: ItemTable) -> tuple[ItemTable, list[int]]:
+    """As `append`, but a row with a present id fills that item in. Also where each row went."""
+    whole = append(table, other)
+    items, rows = list(whole.items[: len(table.items)]), []
+    waiting = {item.id: row for row, item in enumerate(items) if item.id}
+    for new in whole.items[len(table.items) :]:
+        rows.append(row := waiting.pop(new.id, len(items)))
+        if row == len(items):
+            items.append(new)
+            continue
+        old = items[row]
+        items[row] = replace(
+            new if new.sentence else old,
+            set=new.set or old.set,
+            condition=new.condition or old.condition,
+            included=old.included and new.included,
+            values=tuple(a or b for a, b in zip(new.values, old.values, strict=True)),
+        )
+    return replace(whole, items=tuple(items)), rows
+
+
 def rows_like(table: ItemTable, row: int) -> list[int]:
     """Items with the same roles at the same positions; without roles, as many words."""
 

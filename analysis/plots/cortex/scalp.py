@@ -68,6 +68,7 @@ class ScalpScene(Scene):
         points = self.placed(self.space.flat) + box[:2]
         if patch.centre is not None and len(patch.members):
             _draw_cursor(canvas, points[patch.centre], points[patch.members])
+            _draw_cursor_key(canvas, box, len(patch.members))
         for x, y in points[overlay.vertices] if overlay else points:
             canvas.dot(x, y, max(1.2, self._scale / 90), _INK)
         if overlay and overlay.marked is not None and overlay.marked.any():
@@ -133,3 +134,13 @@ def _draw_cursor(canvas: Canvas, centre: np.ndarray, patch: np.ndarray) -> None:
     canvas.lines(np.stack([np.broadcast_to(centre, patch.shape), patch], axis=1), 0.9, _CURSOR_INK)
     canvas.lines(centre + _CROSS, 4, _PAPER)
     canvas.lines(centre + _CROSS, 2, _CURSOR_INK)
+
+
+def _draw_cursor_key(canvas: Canvas, box: Box, sensors: int) -> None:
+    """In the corner beside the nose, which the head leaves free."""
+    keys = {"Cursor": (0.7 * _CROSS, 2.0), "Its searchlight": (0.7 * _CROSS[:1], 0.9)}
+    for line, (name, (mark, weight)) in enumerate([*keys.items()][: 2 if sensors > 1 else 1]):
+        x, y = box.x + 22, box.y + line * CAPTION_HEIGHT
+        canvas.lines(np.array([x - 10, y + CAPTION_HEIGHT / 2]) + mark, weight, _CURSOR_INK)
+        room = Box(x, y, _KEY_LETTER_WIDTH * (len(name) + 2), CAPTION_HEIGHT)
+        canvas.text(Text(name, room, _KEY_SIZE, "left"))

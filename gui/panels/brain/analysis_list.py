@@ -132,6 +132,7 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
         if chosen is None:
             self.run.setEnabled(False)
             self.state.say(self.hint)
+        self.run.setVisible(self.run.isEnabled())
         loaded = self._load(chosen if statuses and all(s.record for s in statuses) else None)
         for control in self._on_result:
             control.setEnabled(loaded is not None)

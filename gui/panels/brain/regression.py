@@ -95,7 +95,6 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
         super().refresh()
         chosen, results = self.chosen, self.session.results.loaded
         self._check(chosen)
-        self.run.setVisible(self.run.isEnabled())
         if chosen and results and results.group and results.effect in chosen.effects:
             self._show(chosen, results)
             return

@@ -108,7 +108,6 @@ class WindowedPanel(AnalysisListPanel[W, L]):
         if not self.session.standing:
             return
         super().refresh()
-        self.run.setVisible(self.run.isEnabled())
         self._check(self.chosen)
 
     def _offer_in(self, epoch: str) -> str:

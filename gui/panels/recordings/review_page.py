@@ -102,7 +102,7 @@ class ReviewPage(Page[Look]):
         example, enrolments = self.draft.example, look.enrolments
         self.recordings, self.items = [each.recording for each in enrolments], look.items
         self.sentences = look.sentences
-        if enrolments and self.make_items.isChecked() and not look.items:  # the trials have no ids
+        if enrolments and self.make_items.isChecked() and not look.items:  # nothing to make them of
             self.make_items.hide()
 
         def named(file: Recording, name: str) -> str:
@@ -166,7 +166,9 @@ def _items(files: list[Recording], progress: Progress) -> Table | None:
         with suppress(InputError):  # its enrolment says what is wrong with that file
             (pairing := Run(file).pairing).ids(id_columns)
             pairings.append(pairing)
-    return items_of(pairings, id_columns) if pairings else None
+    table = items_of(pairings, id_columns) if pairings else None
+    # Ids alone give nothing to test, and the user's own table of items is still to come.
+    return table if table and table.columns[1:] else None
 
 
 def _warnings(look: Look) -> str:

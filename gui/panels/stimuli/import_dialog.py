@@ -26,6 +26,7 @@ from syntrace.gui.session import Session
 from syntrace.gui.widgets import label, named, row, tooltip
 
 _GUESSES = {"If the sentences have that shape": None, "Always": True, "Never": False}
+_ADD, _REPLACE, _FILL = range(3)
 
 
 class PositionRule(Rule):
@@ -69,7 +70,11 @@ class ImportDialog(TableDialog):
         self.mode.addItems([f"Add below the present {len(present):,}", "Replace the present items"])
         self.mode.setVisible(bool(present))
         if not present or (is_export(self.table.columns) and self._ids_overlap()):
-            self.mode.setCurrentIndex(1)
+            self.mode.setCurrentIndex(_REPLACE)
+        if present and not any(item.sentence for item in present):
+            self.mode.addItem("Fill in the items with the same ids")
+            if self.mode.currentIndex() == _ADD:
+                self.mode.setCurrentIndex(_FILL)
         self.mode.currentIndexChanged.connect(self.update_preview)
         self.bottom.insertWidget(1, self.mode)
         self.show_table(source.table)
@@ -146,9 +151,10 @@ class ImportDialog(TableDialog):
 
     def plan(self) -> Callable[[], Outcome]:
         table = self.table
-        kept = self.session.items if self.mode.currentIndex() == 0 else ItemTable()
+        kept = ItemTable() if self.mode.currentIndex() == _REPLACE else self.session.items
+        fill = self.mode.currentIndex() == _FILL
         if is_export(table.columns):
-            return lambda: _outcome(kept, *read_export(table))
+            return lambda: _outcome(kept, *read_export(table), fill=fill)
         several = self.sentence.currentIndex() == 1
         versions = self._versions() if several else ()
         worded = [each.column for each in versions] or filter(None, [self.sentence.currentData()])
@@ -170,7 +176,7 @@ class ImportDialog(TableDialog):
             self.from_zero.isChecked(),
             self.marks.isChecked(),
         )
-        return lambda: _outcome(kept, *build_items(table, choices, kept))
+        return lambda: _outcome(kept, *build_items(table, choices, kept), fill=fill)
 
     def _place_boxes(self, sentence: str) -> dict[str, QComboBox]:
         """With no header, only the user can tell which of the present columns each one is."""
@@ -208,11 +214,19 @@ def _id_rule(columns: Sequence[str], name: str = "") -> Rule:
     return Rule((named(choice(columns, name), "Column of the id"), 1))
 
 
-def _outcome(kept: ItemTable, new: ItemTable, warnings: list[str]) -> Outcome:
+def _outcome(kept: ItemTable, new: ItemTable, warnings: list[str], *, fill: bool) -> Outcome:
     if not new.items:
         return Outcome(warning="There are no rows to import. Check the filters and the sheet.")
-    whole, start = editing.append(kept, new), len(kept.items)
-    problems = {(r - start, c): text for (r, c), text in find_problems(whole).items() if r >= start}
+    if fill:
+        whole, rows = editing.fill_in(kept, new)
+        warnings = [*_filling_warnings(kept, whole, rows), *warnings]
+    else:
+        whole = editing.append(kept, new)
+        rows = list(range(len(kept.items), len(whole.items)))
+    shown, places = [whole.items[at] for at in rows], {at: n for n, at in enumerate(rows)}
+    problems = {
+        (places[r], c): text for (r, c), text in find_problems(whole).items() if r in places
+    }
     if unsound := sum(column == editing.ID for _, column in problems):
         warnings = [
             f"Items whose id is blank or not unique: {unsound:,}. Build the id from more columns, "
@@ -222,7 +236,7 @@ def _outcome(kept: ItemTable, new: ItemTable, warnings: list[str]) -> Outcome:
     cells: list[tuple[str, int | str]] = [
         (name, index)
         for index, name in enumerate(whole.columns)
-        if index == editing.ID or any(item.cells[index] for item in whole.items[start:])
+        if index == editing.ID or any(item.cells[index] for item in shown)
     ]
     # Roles come straight after the sentence, since they are what most needs checking.
     fixed = sum(name not in whole.user_columns for name, _ in cells)
@@ -231,4 +245,20 @@ def _outcome(kept: ItemTable, new: ItemTable, warnings: list[str]) -> Outcome:
     columns += [cell for cell in cells if cell not in first]
     sets = len({item.set for item in new.items} - {""})
     summary = counted(len(new.items), "item") + (f" in {counted(sets, 'set')}." if sets else ".")
-    return Outcome(whole, summary, "\n".join(warnings[:3]), whole.items[start:], columns, problems)
+    return Outcome(whole, summary, "\n".join(warnings[:3]), shown, columns, problems)
+
+
+def _filling_warnings(before: ItemTable, after: ItemTable, rows: Sequence[int]) -> list[str]:
+    added = len(after.items) - len(before.items)
+    changed = sum(
+        old not in ("", new)
+        for was, now in zip(before.items, after.items, strict=False)
+        for old, new in zip(was.cells, now.cells, strict=False)
+    )
+    counts = {
+        "Rows with a new id, which are added below": added,
+        "Present items whose id is not in this table": len(before.items) - (len(rows) - added),
+        "Cells whose present value is replaced": changed,
+    }
+    told = " ".join(f"{what}: {count:,}." for what, count in counts.items() if count)
+    return [told] if told else []
