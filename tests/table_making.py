@@ -44,11 +44,12 @@ def signal_rows(headers, trials=6, people=2):
     return rows
 
 
-def averages(path, seed=0):
+def averages(path, seed=0, seconds=None):
     """Two conditions, and the standard error of one between them."""
     rng, info = np.random.default_rng(seed), cap_info()
+    samples = round(seconds * info["sfreq"]) if seconds else 8
     entries = [
-        mne.EvokedArray(1e-6 * rng.normal(size=(32, 8)), info, -0.02, name, count, kind)
+        mne.EvokedArray(1e-6 * rng.normal(size=(32, samples)), info, -0.02, name, count, kind)
         for name, count, kind in [
             ("Control", 37, "average"),
             ("Control", 37, "standard_error"),

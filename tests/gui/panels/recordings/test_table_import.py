@@ -65,7 +65,7 @@ def test_a_real_example_is_credited_before_it_is_fetched_and_opens_answered(
 ):
     hands, start, files = WindowHands(window, qtbot), window.start, {}
     for n in range(3):
-        averages(path := tmp_path / f"p{n}-ave.fif", n)
+        averages(path := tmp_path / f"p{n}-ave.fif", n, seconds=0.7)  # past its N400 window
         files[path.name] = path.read_bytes()
     monkeypatch.setattr(studies, "example_place", lambda title: tmp_path / title)
 
@@ -83,5 +83,5 @@ def test_a_real_example_is_credited_before_it_is_fetched_and_opens_answered(
         assert "digest differs" in start.notice.text()
         files[path.name] = path.read_bytes()
         fetch()
-    assert [each.state for each in hands.session.standing.status.values()] == ["current"]
+    assert [each.state for each in hands.session.standing.status.values()] == ["current"] * 2
     assert not window.panels["Contrast"].visibleRegion().isEmpty()
