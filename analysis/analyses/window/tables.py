@@ -7,7 +7,8 @@ import numpy as np
 
 from syntrace.analysis.analyses.regression.design import Design
 from syntrace.analysis.analyses.regression.frame import frame_of
-from syntrace.analysis.analyses.regression.step import REGRESSION, Regressed
+from syntrace.analysis.analyses.regression.settings import RegressionSettings
+from syntrace.analysis.analyses.regression.step import REGRESSION, Regressed, RegressionRequest
 from syntrace.analysis.analyses.trials.predictors import predictors_of
 from syntrace.analysis.analyses.trials.source import trial_source
 from syntrace.analysis.analyses.window.model import ModelComparison
@@ -53,6 +54,7 @@ class _Amplitudes(NamedTuple):
 def _own_values(snapshot: Snapshot[WindowStudy], task: Task) -> _Amplitudes:
     """Of a regression on one value a trial, which needs no window."""
     tested, request = snapshot.folder.results.read(task.key, Regressed), task.request()
+    assert isinstance(task.settings, RegressionSettings) and isinstance(request, RegressionRequest)
     model, people = task.settings.model, request.people
     frame = frame_of(model, [each.participant for each in people])
     if frame.shape != (1, 1):

@@ -76,7 +76,7 @@ class WavesPanel(_Mapping):
         by = self.seen.request and self.seen.request.predictor
         self.session.panel_wanted.emit("Contrast" if by and by.categorical else "Regression")
         if by and isinstance(waves := self.seen.found, Waves):
-            pair = tuple(waves.names[at] for at in waves.pair or ())
+            pair = waves.pair and (waves.names[waves.pair[0]], waves.names[waves.pair[1]])
             levels = {by.name: pair} if by.categorical and pair else {}
             model = Regression(
                 predictors=(by.name,), levels=levels, epoch=waves.choices.epoch or ""
