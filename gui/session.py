@@ -51,6 +51,7 @@ class Session(QObject):
         self.folder: StudyFolder | None = None
         self.study = self._saved = Study()
         self.standing: StudyStatus | None = None  # made in the background, so it may lag an edit
+        self.awaiting_erps = False  # the study was started for them, and has no recordings yet
         self._runs: dict[str, tuple[Job, RunLog]] = {}  # by step; "" for the whole study
         self._log_seen: object = []
         self._saving = threading.Lock()
@@ -104,6 +105,7 @@ class Session(QObject):
         with self._saving:
             self.folder, self.study, self._saved = folder, study, study
             self._kept, self._warned = None, False
+        self.awaiting_erps = False
         self.standing, self._runs = None, {}
         self.history.clear()
         self.results.follow(None, None)

@@ -204,7 +204,7 @@ def new_recordings(
             participant=chosen[owner],
             epoch=epoch,
             path=path,
-            inverse=None if path.is_dir() or is_table(path) else _inverse_beside(path, owner.name),
+            inverse=None if path.is_dir() or is_table(path) else inverse_beside(path, owner.name),
             events=bids.own_events(path) if has_events(path) else None,
             id_column=CONDITION if holds_averages(path) else "id",
         )
@@ -243,7 +243,7 @@ def _without_epoch(path: Path, roles: Collection[str]) -> tuple[Path, str]:
     return parent / (name or path.name), ""
 
 
-def _inverse_beside(data: Path, name: str) -> Path | None:
+def inverse_beside(data: Path, name: str) -> Path | None:
     """The one inverse operator in the same folder that carries this participant's name."""
     for stem in (participant_name(data), name):
         starts = (f"{stem}-", f"{stem}_")

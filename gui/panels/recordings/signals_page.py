@@ -113,16 +113,19 @@ class SignalsPage(Page[Look]):
             show_preview(self.spectra, plot)
 
     def _defaults(self, look: Look) -> dict[str, object]:
-        example = self.draft.example
-        if any(each.path == example.path for each in self.guide.session.study.recordings):
+        example, session = self.draft.example, self.guide.session
+        if any(each.path == example.path for each in session.study.recordings):
             return {}
         if look.kind != "sensors":
             if look.variables and (structures := look.variables.sensor_structures()):
                 return {"fieldtrip": structures[0], "array": None}
             return {"inverse": None} if example.inverse else {}
-        if example.inverse:
+        # Later participants join the first ones, even with an inverse operator beside them.
+        spaces = {each.space for each in session.study.recordings}
+        if example.inverse and not (session.awaiting_erps or spaces == {"sensors"}):
             return {"average_reference": True}
-        return {"space": "sensors", "montage": example.montage or look.fitting_montage}
+        montage = example.montage or look.fitting_montage
+        return {"space": "sensors", "montage": montage, "inverse": None}
 
 
 def _look(draft: Draft) -> Look:

@@ -16,6 +16,7 @@ from syntrace.analysis.recordings.choices import (
     Method,
     SpaceChoice,
 )
+from syntrace.analysis.recordings.finding import inverse_beside
 from syntrace.analysis.recordings.stages.template import LIMITS
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.number_box import NumberBox
@@ -155,11 +156,12 @@ class SpaceForm(Form):
         ask_bad_channels(self._page.guide, own)
 
     def _choose_space(self, space: SpaceChoice) -> None:
-        if space != self._page.draft.example.space:
+        if space != (example := self._page.draft.example).space:
             self._brain = ""
-            unused = {**_NO_MORPH, "inverse": None, "reference": ()}
+            own = inverse_beside(example.path, example.participant) if space == "sources" else None
+            anew = {**_NO_MORPH, "inverse": own, "reference": ()}
             average = space != "sensors"
-            self._page.choose(space=space, average_reference=average, interpolate=True, **unused)
+            self._page.choose(space=space, average_reference=average, interpolate=True, **anew)
 
     def _choose_brain(self, brain: str) -> None:
         if brain != self._brain:

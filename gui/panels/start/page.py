@@ -72,7 +72,6 @@ class StartPage(QWidget):
         )
         self.brain = _choice("Similarity in EEG or MEG…", "Test a measure against patterns (RSA).")
         self.erp.clicked.connect(lambda: self._start_with_trials())
-        self._awaiting_trials: Path | None = None  # the study that was started so
         session.changed.connect(self._go_on_with_trials)
         self.new.clicked.connect(lambda: studies.new())
         self.surprisal.clicked.connect(lambda: self._start_with_surprisal())
@@ -120,14 +119,13 @@ class StartPage(QWidget):
         return made
 
     def _start_with_trials(self) -> None:
-        if self._start_at("Recordings") and (folder := self._session.folder):
-            self._awaiting_trials = folder.path
+        if self._start_at("Recordings"):
+            self._session.awaiting_erps = True
 
     def _go_on_with_trials(self) -> None:
         """Once the first recordings are in, to their ERPs."""
-        folder, recordings = self._session.folder, self._session.study.recordings
-        if folder and folder.path == self._awaiting_trials and recordings:
-            self._awaiting_trials = None
+        if self._session.awaiting_erps and self._session.study.recordings:
+            self._session.awaiting_erps = False
             self._session.panel_wanted.emit("Waveforms")
 
     def _start_with_surprisal(self) -> None:

@@ -85,3 +85,23 @@ def test_a_real_example_is_credited_before_it_is_fetched_and_opens_answered(
         fetch()
     assert [each.state for each in hands.session.standing.status.values()] == ["current"] * 2
     assert not window.panels["Contrast"].visibleRegion().isEmpty()
+
+
+def test_the_way_to_erps_proposes_the_sensors_and_keeps_the_inverse_at_hand(
+    window, qtbot, choose, tmp_path
+):
+    hands = WindowHands(window, qtbot)
+    choose(tmp_path / "study")
+    hands.click(window.start.erp)
+    for n in (1, 2):  # the second joins the first
+        (folder := tmp_path / f"p{n}").mkdir()
+        averages(folder / f"p{n}-ave.fif", n)
+        (inverse := folder / f"p{n}-inv.fif").touch()
+        step(hands, guide := open_guide(hands, choose, folder))
+        assert (guide.draft.example.space, guide.draft.example.inverse) == ("sensors", None)
+        if n == 1:
+            step(hands, guide, 3)
+    hands.select(guide.signals.spaces.space, "On the cortex, by own inverse operators")
+    hands.settle()
+    assert guide.draft.example.inverse == inverse
+    guide.reject()
