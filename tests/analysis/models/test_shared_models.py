@@ -21,8 +21,8 @@ def bare_computer(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(published, "cache_folder", lambda: tmp_path / "lstm cache")
     monkeypatch.setattr(sys, "prefix", str(tmp_path / "prefix"))
-    for module in (hub, published):
-        monkeypatch.setattr(module, "_download", lambda *_: pytest.fail("it tried to download"))
+    for module, name in ((hub, "_download"), (published, "download")):
+        monkeypatch.setattr(module, name, lambda *_: pytest.fail("it tried to download"))
 
 
 def fill(folder, files=FILES):
