@@ -28,6 +28,11 @@ class Slopes(Group):
     unit: str  # such as "µV per nat"
     basis: Basis
     trials: list[int]  # of each participant
+    by_word: bool = False  # its items are words
+
+    @property
+    def item_noun(self) -> str:
+        return "word" if self.by_word else "item"
 
     @property
     def label(self) -> str:

@@ -106,11 +106,15 @@ class Verdict:
         return bool(self.items)
 
     @property
+    def item_noun(self) -> str:
+        return "item"
+
+    @property
     def scope(self) -> str:
         """What it was tested over."""
         sets = f" in {self.sets:,} sets" if self.sets < self.items else ""
         people = counted(len(self.participants), "participant")
-        return f"{people} and {counted(self.items, 'item')}{sets}"
+        return f"{people} and {counted(self.items, self.item_noun)}{sets}"
 
     @property
     def test_p(self) -> float:

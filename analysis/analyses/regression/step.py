@@ -152,6 +152,7 @@ def tested_term(
         sets=fit.sets,
         basis=basis_of_test(people),
         trials=fit.trials,
+        by_word=all(each.match.by_word for each in people),
         estimates=estimate.values,
         se=estimate.se,
         margin=estimate.margin.astype(np.float32),
