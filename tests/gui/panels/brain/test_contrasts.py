@@ -115,7 +115,7 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
 def test_recordings_with_no_measure_lead_to_join(hands, window):
     hands.session.edit("Clear", items=ItemTable(), word_measures=())
     hands.settle()
-    assert "Join…" in window.cortex.empty_text.text()
+    assert "import or join a table" in window.cortex.empty_text.text()
     hands.click(window.cortex.empty_button)
     assert window.workspaces.current == "Stimuli"
 
