@@ -60,7 +60,10 @@ class Heat(Axes):
 
     def __post_init__(self) -> None:
         self.x_name, self.y_name, self.inverted = self.across.name, self.down.name, True
-        self.levels = self.levels[0], max(self.levels[1], self.levels[0] + 1e-9)
+        low, high = self.levels
+        # Widened only if they are as good as equal, since source estimates can all be near 1e-12.
+        if not high - low > 1e-9 * abs(low):
+            self.levels = low, low + 1e-9 * (abs(low) or 1)
 
     def outline(
         self,

@@ -69,3 +69,14 @@ def test_a_square_map_has_a_colour_bar_of_the_usual_width():
     (plot := Plot()).rdm(np.arange(4.0).reshape(2, 2), ["a", "b"], ["A", "B"], "Distance", "Items")
     sheet = laid_out(plot)
     assert sheet.child_axes[0].get_window_extent().width / sheet.figure.dpi > 0.08
+
+
+def test_a_heat_map_keeps_tiny_limits_and_widens_equal_ones():
+    def levels(limits):
+        sides = Side("", ["a", "b"]), Side("", ["c", "d"])
+        return Plot().heat(np.zeros((2, 2)), *sides, "Amplitude", limits).levels
+
+    assert levels((-5e-12, 5e-12)) == (-5e-12, 5e-12)
+    for value in (0, 3e-12, -7):
+        low, high = levels((value, value))
+        assert low == value < high
