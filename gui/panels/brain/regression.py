@@ -12,7 +12,6 @@ from syntrace.analysis.analyses.regression.plots import regressed, slope_plot
 from syntrace.analysis.analyses.regression.step import REGRESSION
 from syntrace.analysis.analyses.regression.tasks import forewarnings
 from syntrace.analysis.analyses.trials.predictors import predictors_of
-from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed, p_text
 from syntrace.analysis.effects.results import EffectResults
@@ -21,11 +20,11 @@ from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.effects.views import opening_camera
 from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
-from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
 from syntrace.gui.panels.brain.answers import answer_of_test, caveat, marked
+from syntrace.gui.panels.brain.model_check import fault_and_warnings
 from syntrace.gui.panels.brain.questions import OneTest, Question
 from syntrace.gui.panels.brain.regression_form import RegressionForm
 from syntrace.gui.panels.brain.trial_export import trials_button
@@ -128,21 +127,10 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
 
     def _check(self, chosen: Regression | None) -> None:
         """What the form holds is checked as it changes, and so before anything runs."""
-        standing, folder = self.session.standing, self.session.folder
         model = self.form.model(self.epoch.currentText())
         fault, warnings = "", list[str]()
-
-        def check(_: Progress) -> tuple[str, list[str]]:
-            assert standing and folder
-            try:
-                plan = Plan(standing.study, standing.enrolments, folder.results)
-                return "", forewarnings(plan, model)
-            except InputError as error:
-                return str(error), []
-
-        if model.terms and standing:
-            key = model, standing.study, len(standing.to_run)
-            fault, warnings = self._checking.get(key, check) or ("", [])
+        if model.terms:
+            fault, warnings = fault_and_warnings(self.session, self._checking, forewarnings, model)
         mild = all(warning.startswith("Left out") for warning in warnings)
         # Once there is a plot, which needs the room, mere counts go below it.
         self._left_out = warnings if mild and chosen else []

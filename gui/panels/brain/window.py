@@ -13,17 +13,15 @@ from syntrace.analysis.analyses.window.plots import window_plot
 from syntrace.analysis.analyses.window.results import WindowResult, load_window
 from syntrace.analysis.analyses.window.step import WINDOW
 from syntrace.analysis.analyses.window.tasks import forewarnings, named_places
-from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.effects.results import counted_tests
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.spaces.regions import rows_of
-from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
 from syntrace.gui.panels.brain.answers import marked
+from syntrace.gui.panels.brain.model_check import fault_and_warnings
 from syntrace.gui.panels.brain.questions import Kind, Question
 from syntrace.gui.panels.brain.regression_form import RegressionForm
 from syntrace.gui.panels.brain.trial_export import trials_button
@@ -132,21 +130,11 @@ class WindowedPanel(AnalysisListPanel[W, L]):
 
     def _check(self, chosen: W | None) -> None:
         """What the form holds is checked as it changes, and so before anything runs."""
-        standing, folder, model = self.session.standing, self.session.folder, self._in_form()
-
-        def check(_: Progress) -> tuple[str, list[str]]:
-            assert standing and folder
-            try:
-                plan = Plan(standing.study, standing.enrolments, folder.results)
-                return "", forewarnings(plan, model)
-            except InputError as error:
-                return str(error), []
-
+        model = self._in_form()
         fault, warnings = "", list[str]()
         complete = bool(model.terms and (model.places or self.places.isHidden()))
-        if complete and standing:
-            key = model, standing.study, len(standing.to_run)
-            fault, warnings = self._checking.get(key, check) or ("", [])
+        if complete:
+            fault, warnings = fault_and_warnings(self.session, self._checking, forewarnings, model)
         same = chosen is not None and chosen.model_copy(update={"label": ""}) == model
         mild = all(warning.startswith("Left out") for warning in warnings)
         text = "" if same and self.loaded else fault or " ".join(warnings)  # or else it is below
