@@ -111,6 +111,31 @@ class VectorsGiven:
         return np.asarray(values - self._basis @ (self._basis.T @ values))
 
 
+class OwnValuesGiven:
+    """As `VectorsGiven`, but each column then takes its own values by rank, as in `orders_given`.
+
+    Sums of a fit and residuals are unlike bounded or skewed columns, such as an LSTM's states, so
+    the observed order would stand out.
+    """
+
+    def __init__(
+        self, values: np.ndarray, controls: Sequence[np.ndarray], sets: np.ndarray
+    ) -> None:
+        scores = ndtri(rankdata(values, axis=0) / (len(values) + 1))
+        self._values, self._scores = values, VectorsGiven(scores, controls, sets)
+        sizes = np.bincount(sets)[sets]
+        alike = (np.flatnonzero(sizes == size) for size in np.unique(sizes))
+        self._sorted = [(rows, np.sort(values[rows], axis=0)) for rows in alike]
+
+    def under(self, order: np.ndarray) -> np.ndarray:
+        if (order == np.arange(len(order))).all():
+            return self._values
+        sums, found = self._scores.under(order), np.empty_like(self._values)
+        for rows, own in self._sorted:  # values stay among the sets of one size
+            np.put_along_axis(found, rows[np.argsort(sums[rows], axis=0)], own, axis=0)
+        return found
+
+
 def _basis(controls: Sequence[np.ndarray], sets: np.ndarray) -> np.ndarray:
     """Orthonormal (items, terms) for a regression on the controls. `sets` numbers each item's set.
 

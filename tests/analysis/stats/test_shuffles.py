@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from syntrace.analysis.stats.residuals import VectorsGiven, orders_given
+from syntrace.analysis.stats.residuals import OwnValuesGiven, VectorsGiven, orders_given
 from syntrace.analysis.stats.shuffles import shuffles_of
 
 
@@ -58,6 +58,19 @@ def test_a_measure_that_is_constant_in_sets_stays_so_beside_a_control_that_is_no
     values, control = random.standard_normal(20)[sets], random.standard_normal(40)
     orders = orders_given(values, [control], sets, shuffles_of([*map(str, sets)], 50, 0).orders)
     assert np.array_equal(values[orders][:, ::2], values[orders][:, 1::2])
+
+
+def test_a_shuffled_vector_keeps_each_columns_values_and_follows_the_control():
+    random = np.random.default_rng(0)
+    control = random.standard_normal(60)
+    values = np.tanh(2 * (control[:, None] + random.standard_normal((60, 5))))
+    given = OwnValuesGiven(values, [control], np.arange(60))
+    np.testing.assert_array_equal(given.under(np.arange(60)), values)
+    moved = given.under(random.permutation(60))
+    assert (moved != values).mean() > 0.8
+    np.testing.assert_array_equal(np.sort(moved, axis=0), np.sort(values, axis=0))
+    ties = [np.corrcoef(control, each.T)[0, 1:].mean() for each in (values, moved)]
+    assert abs(ties[0] - ties[1]) < 0.1
 
 
 def test_a_shuffled_vector_keeps_its_regression_on_the_control():
