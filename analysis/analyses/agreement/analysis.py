@@ -11,11 +11,11 @@ from syntrace.analysis.analyses.agreement.tables import (
     sweep_tables,
 )
 from syntrace.analysis.analyses.lstm.inputs import on_items
-from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.analyses.units.state import UnitsStudy
 from syntrace.analysis.study.analysis import Analysis
 
 
-class Agreement(LstmStudy, frozen=True):
+class Agreement(UnitsStudy, frozen=True):
     analysis = Analysis(
         "LSTM",
         tasks=ablation_tasks,

@@ -1,0 +1,1 @@
+"""The model that the Units workspace studies: the LSTM, or a transformer."""
