@@ -22,6 +22,7 @@ from syntrace.analysis.models.transformer.loading import (
     load_tokenizer,
     load_weights,
     loading,
+    random_weights,
 )
 from syntrace.analysis.models.transformer.model_files import splits_like_bert
 from syntrace.analysis.models.transformer.pieces import PieceCutter, Pieces
@@ -50,11 +51,7 @@ class Encoder:
                     if lacking := [key for key in missing if not key.startswith("pooler.")]:
                         raise ValueError(f"it lacks weights, such as {lacking[0]}")
                 else:
-                    with torch.random.fork_rng(devices=[]):
-                        torch.manual_seed(random_seed)
-                        self._model = transformers.AutoModel.from_config(
-                            config, dtype=torch.float32, trust_remote_code=False
-                        ).eval()
+                    self._model = random_weights(transformers.AutoModel, config, random_seed)
             self._like_bert = splits_like_bert(folder)
             self._cutter = PieceCutter(tokenizer, self._like_bert)
             self._limits = Limits(tokenizer, self._model)

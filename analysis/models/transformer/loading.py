@@ -3,6 +3,7 @@
 A refusal is a ValueError with the cause, to which the caller adds the model and a remedy.
 """
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,7 @@ _HANDLED = (
     "incorrect regex pattern",  # `load_tokenizer` takes its advice
     "generation flags are not valid",  # no text is generated
 )
+_drawing = threading.Lock()  # torch's generator is the whole process's
 
 
 @contextmanager
@@ -75,6 +77,13 @@ def load_weights(kind: Any, folder: Path) -> tuple[Any, list[str]]:
     if extra := [key for key in unread if key.startswith(body) and key.endswith(".weight")]:
         raise ValueError(f"config.json has no place for weights such as {min(extra)}")
     return model.eval(), sorted(report["missing_keys"])
+
+
+def random_weights(kind: Any, config: Any, seed: int) -> Any:
+    """The model as transformers would start to train it."""
+    with _drawing, torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        return kind.from_config(config, dtype=torch.float32, trust_remote_code=False).eval()
 
 
 def wrapping(tokenizer: Any) -> tuple[list[int], list[int]]:

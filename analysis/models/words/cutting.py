@@ -108,6 +108,12 @@ def words_around(cut: Cut, word: int, room: int) -> range:
     return range(first, bisect_right(edges, edges[first] + room) - 1)
 
 
+def words_before(cut: Cut, word: int, room: int) -> range:
+    """As many as fit, ending with that word."""
+    check_fits(cut, word, room)
+    return range(bisect_left(cut.edges, cut.edges[word + 1] - room), word + 1)
+
+
 def check_fits(cut: Cut, word: int, room: int) -> None:
     if (count := cut.edges[word + 1] - cut.edges[word]) > room:
         raise InputError(

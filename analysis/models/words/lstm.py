@@ -30,7 +30,7 @@ class LstmScorer:
     def score(
         self, texts: Sequence[Words], conventions: Conventions, threads: int, progress: Progress
     ) -> Iterator[tuple[int, Scores]]:
-        network, split = self._network, [self._tokens(words) for words in texts]
+        network, split = self._network, [lstm_tokens(self._network, words) for words in texts]
         [starts] = warmed_states(network, self._warm_up, [()], progress)
         tries = build_tries([network.ids(tokens) for tokens, _ in split])
         for trie, part in progress.each(tries):
@@ -47,17 +47,6 @@ class LstmScorer:
                 surprisal = np.array([nats[span].sum() for span in spans])
                 procedure = Procedure("lstm", bool(self._warm_up))
                 yield text, Scores(surprisal, entropies, network.unknown(tokens), procedure)
-
-    def _tokens(self, words: Words) -> tuple[list[str], list[slice]]:
-        """And those of each word. As in its training, a mark stands between two sentences."""
-        tokens, spans, starts = list[str](), [], set(sentence_starts(words)[1:])
-        for at, word in enumerate(words):
-            if at in starts and self._network.knows(END):
-                tokens.append(END)
-            first = len(tokens)
-            tokens += split_text([word])[0]
-            spans.append(slice(first, len(tokens)))
-        return tokens, spans
 
     def _by_node(
         self, trie: Trie, hidden: np.ndarray, progress: Progress
@@ -83,7 +72,7 @@ class LstmScorer:
         threads: int,
         progress: Progress,
     ) -> list[Expected]:
-        network, (tokens, spans) = self._network, self._tokens(words[: heard + 1])
+        network, (tokens, spans) = self._network, lstm_tokens(self._network, words[: heard + 1])
         context = tokens[: spans[heard].start] if heard < len(spans) else tokens
         if not (read := [*self._warm_up, *context]):
             return []
@@ -94,3 +83,15 @@ class LstmScorer:
         found = (Expected(network.words[row], float(np.exp(scores[row]))) for row in ranked)
         whole = (each for each in found if is_wordlike(each.word) and not is_clitic(each.word))
         return list(islice(whole, top))
+
+
+def lstm_tokens(network: Network, words: Words) -> tuple[list[str], list[slice]]:
+    """And those of each word. As in its training, a mark stands between two sentences."""
+    tokens, spans, starts = list[str](), [], set(sentence_starts(words)[1:])
+    for at, word in enumerate(words):
+        if at in starts and network.knows(END):
+            tokens.append(END)
+        first = len(tokens)
+        tokens += split_text([word])[0]
+        spans.append(slice(first, len(tokens)))
+    return tokens, spans

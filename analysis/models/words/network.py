@@ -22,6 +22,7 @@ from syntrace.analysis.models.transformer.loading import (
     load_tokenizer,
     load_weights,
     loading,
+    random_weights,
     wrapping,
 )
 from syntrace.analysis.models.transformer.model_files import model_stamps
@@ -39,14 +40,19 @@ _UNSTATED_LIMIT, _USUAL_WINDOW = 10**9, 2048  # pieces
 
 
 class WordNetwork:
-    def __init__(self, folder: Path, name: str) -> None:
+    def __init__(self, folder: Path, name: str, random_seed: int | None = None) -> None:
+        """With a seed it is untrained: its weights are drawn as at the start of training."""
         try:
             with loading(folder) as self.notes, torch.no_grad():
                 self.tokenizer, config = load_tokenizer(folder), load_config(folder)
                 _check_kind_and_size(config, folder)
                 self.masked = _is_masked(config)
                 auto = "AutoModelForMaskedLM" if self.masked else "AutoModelForCausalLM"
-                self._model, missing = load_weights(getattr(transformers, auto), folder)
+                if random_seed is None:
+                    self._model, missing = load_weights(getattr(transformers, auto), folder)
+                else:
+                    kind = getattr(transformers, auto)
+                    self._model, missing = random_weights(kind, config, random_seed), []
                 self._model.config.get_text_config().use_cache = False
                 self._limits = Limits(self.tokenizer, self._model)
                 speed_up(self._model)
@@ -90,6 +96,35 @@ class WordNetwork:
     ) -> T:
         """`then` is given the states at those places of the flattened batch, for `head`."""
 
+        def states(inputs: dict[str, Tensor]) -> T:
+            found = self.head.states(inputs)
+            return then(found[torch.from_numpy(rows).to(found.device)])
+
+        return self._pass(batch, states, placement, progress)
+
+    def layers(
+        self,
+        batch: Batch,
+        rows: np.ndarray,
+        layers: Sequence[int],
+        placement: Placement,
+        progress: Progress,
+    ) -> list[np.ndarray]:
+        """For each layer, (rows, width) at those places of the flattened batch."""
+
+        def states(inputs: dict[str, Tensor]) -> list[np.ndarray]:
+            found = self._model.base_model(**inputs, output_hidden_states=True).hidden_states
+            return [found[layer].flatten(0, 1).cpu().numpy()[rows] for layer in layers]
+
+        return self._pass(batch, states, placement, progress)
+
+    def _pass(
+        self,
+        batch: Batch,
+        run: Callable[[dict[str, Tensor]], T],
+        placement: Placement,
+        progress: Progress,
+    ) -> T:
         def work(device: torch.device) -> T:
             with progress.holding(self._lock), torch.no_grad(), ExitStack() as hooks:
                 for layer in self._layers:  # one pass can take longer than Cancel may
@@ -97,10 +132,14 @@ class WordNetwork:
                         layer.register_forward_pre_hook(lambda *_: progress.check())
                     )
                 self._model.to(device)
-                inputs = {name: given.to(device) for name, given in _inputs(batch).items()}
-                return then(self.head.states(inputs)[torch.from_numpy(rows).to(device)])
+                return run({name: given.to(device) for name, given in _inputs(batch).items()})
 
         return placement.run(work, progress)
+
+    @property
+    def depth(self) -> int:
+        """Its last layer, where 0 is the embedding."""
+        return int(self._model.config.get_text_config().num_hidden_layers)
 
     def log_probabilities(self, states: Tensor) -> np.ndarray:
         """(rows, pieces). It may be given to `read`."""
