@@ -13,7 +13,7 @@ _BY_ONEDNN = (
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    if _BY_ONEDNN and inputs.is_cpu:
+    if _BY_ONEDNN and inputs.is_cpu and not inputs.requires_grad:  # it has no gradient
         return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
     return functional.linear(inputs, weight, bias)
 
@@ -29,10 +29,11 @@ class FastLinear(nn.Module):
 
 
 def speed_up(model: Any) -> None:
-    """In place, and for inference only."""
+    """In place. Its weights can no longer be trained."""
     from transformers.activations import NewGELUActivation
     from transformers.pytorch_utils import Conv1D
 
+    model.requires_grad_(False)
     for parent in list(model.modules()):
         for name, part in list(parent.named_children()):
             if _BY_ONEDNN and type(part) is nn.Linear:

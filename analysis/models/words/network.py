@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -105,6 +106,12 @@ class WordNetwork:
     def log_probabilities(self, states: Tensor) -> np.ndarray:
         """(rows, pieces). It may be given to `read`."""
         return self.head.logits(states).cpu().double().log_softmax(1).numpy()
+
+    def own_model(self, device: torch.device, progress: Progress) -> Any:
+        """The model with the same weights in memory, but its own hooks, so it needs no lock."""
+        with progress.holding(self._lock):
+            weights = self._model.to(device).parameters()
+            return deepcopy(self._model, {id(w): nn.Parameter(w.detach(), False) for w in weights})
 
     def _start(self) -> list[int]:
         """What stood before a text in training. A bos_token alone is no sign of that."""

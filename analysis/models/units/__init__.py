@@ -1,0 +1,1 @@
+"""The heads, neurons and blocks of a Hugging Face language model, watched and switched off."""
