@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from syntrace.analysis.core.wording import counted, p_text, span
+from syntrace.analysis.effects.gains import Gains
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.results import EffectResults, current_tests
 from syntrace.analysis.effects.slopes import Slopes
@@ -47,18 +48,20 @@ def _name(results: EffectResults) -> str:
 
 def _scope(group: Group) -> str:
     people, items = counted(len(group.participants), "participant"), counted(group.items, "item")
-    return group.scope if group.signed else f"{people} and {items}"
+    return group.scope if isinstance(group, Slopes) else f"{people} and {items}"
 
 
 def _peak(results: EffectResults) -> str:
     group, peak = results.tested, results.leading
-    text = f"The cluster with that p peaks in {peak.peak_region} at {round(peak.peak_ms, 1):g} ms"
+    text = f"The cluster with that p peaks in {peak.peak_region}"
+    timeless = isinstance(group, Gains) and len(group.times_ms) == 1
+    text += "" if timeless else f" at {round(peak.peak_ms, 1):g} ms"
     if isinstance(group, Slopes):
         size = group.size_at(*group.strongest)
         if group.values.size == 1:
             return f"The estimate is {size}."
         text += f", with {size}"
-    return f"{text}; its place and time are not tested."
+    return f"{text}; its place {'is' if timeless else 'and time are'} not tested."
 
 
 def _significant(test: Tested, standing: StudyStatus) -> Finding:

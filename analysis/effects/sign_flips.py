@@ -103,10 +103,15 @@ def sign_flips(
 
 def effect_sizes(maps: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each cluster's mean of (participants, places, times) maps, and Cohen's d of that mean."""
+    own = cluster_means(maps, labels)
+    return own.mean(axis=0), cohens_d(own)
+
+
+def cluster_means(maps: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """(maps, clusters)."""
     inside = labels > 0
     clusters = labels[inside] - 1
-    own = np.array([np.bincount(clusters, each[inside]) for each in maps]) / np.bincount(clusters)
-    return own.mean(axis=0), cohens_d(own)
+    return np.array([np.bincount(clusters, each[inside]) for each in maps]) / np.bincount(clusters)
 
 
 def cohens_d(values: np.ndarray) -> np.ndarray:

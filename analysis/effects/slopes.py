@@ -74,7 +74,7 @@ class Slopes(Group):
     @property
     def strongest(self) -> tuple[int, int]:
         """The source and the sample of the leading cluster's peak, or else of the largest t."""
-        size = np.nan_to_num(abs(self.values))
+        size = np.nan_to_num(abs(self.values) if self.signed else self.values)
         size = size * np.isin(self.labels, self.leading) if self.leading else size
         source, sample = np.unravel_index(size.argmax(), size.shape)
         return int(source), int(sample)

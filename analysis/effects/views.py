@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from syntrace.analysis.effects.gains import Gains
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.plots.cortex.layout import Camera
@@ -22,6 +23,12 @@ TABLE_KEY = (
 
 
 def table_key(group: Group) -> str:
+    if isinstance(group, Gains):
+        return (
+            "Tests are one-tailed. A cluster's p is the largest of its tests, and its corrected p "
+            "allows for the study's other tests. The effect size is the mean gain over its points, "
+            "which were chosen for being high."
+        )
     if not group.signed:
         return TABLE_KEY
     return (

@@ -33,12 +33,13 @@ _WORTH_TABLES = 64  # points, from which the kernel for equal weights is the fas
 
 @dataclass(frozen=True)
 class Flipping:
-    point_p: float  # two-tailed; one lone point has no threshold
+    point_p: float  # shared between the tails; one lone point has no threshold
     participants: int  # flips, the observed one included
     sets: int
     participants_seed: int = 0
     sets_seed: int = 0
     threads: int = 1
+    tails: Tails = Tails.TWO
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +56,14 @@ class TwoWayTest:
 def two_way_test(
     estimate: Estimate, adjacency: sparse.csr_array | None, how: Flipping, progress: Progress
 ) -> TwoWayTest:
-    """Two-tailed. Without `adjacency`, no places are neighbours. A lone point is one cluster."""
+    """Without `adjacency`, no places are neighbours. A lone point is one cluster."""
     t = estimate.t
-    threshold = critical_t(estimate.df, how.point_p) if t.size > 1 else 0.0
+    threshold = (
+        critical_t(estimate.df, 2 * how.point_p / len(how.tails.signs)) if t.size > 1 else 0.0
+    )
     apart = sparse.csr_array((len(t), len(t)))
     edges = clusters.earlier_neighbours(apart if adjacency is None else adjacency)
-    labels, masses = clusters.signed_clusters(t, threshold, edges, Tails.TWO)
+    labels, masses = clusters.signed_clusters(t, threshold, edges, how.tails)
     nulls = (
         (estimate.participants, how.participants, how.participants_seed),
         (estimate.sets, how.sets, how.sets_seed),
@@ -69,7 +72,7 @@ def two_way_test(
     for (sample, count, seed), part in progress.each(nulls):
         null = np.empty(0)
         if sample:
-            signs = clusters.sign_flips(len(sample.values), count, seed, Tails.TWO)
+            signs = clusters.sign_flips(len(sample.values), count, seed, how.tails)
             null = np.full(len(signs), np.inf)  # the observed signs give at least the two-way t
             if len(masses) and len(signs) > 1:
                 null[1:] = _largest_masses(sample, signs[1:], threshold, edges, how, part)
@@ -87,17 +90,17 @@ def _largest_masses(
     how: Flipping,
     progress: Progress,
 ) -> np.ndarray:
-    """(labellings,), of either sign."""
+    """(labellings,), of either sign if there are two tails."""
     units, places, times = sample.values.shape
-    share = how.point_p / 2
+    share, sides = how.point_p / len(how.tails.signs), len(how.tails.signs)
     plain = sample.design.shape[2] == 1 and np.allclose(sample.weights * units * (units - 1), 1)
     if plain and np.allclose(sample.design, 1) and places * times >= _WORTH_TABLES:
         _, scales = clusters.t_and_scales(sample.values, how.threads, progress.part(0, 0))
-        both = np.vstack([signs, -signs])
+        both = np.vstack([signs, -signs][:sides])
         found = clusters.largest_masses(
             sample.values, scales, both, threshold, share, edges, how.threads, progress
         )
-        return np.asarray(found.reshape(2, -1).max(axis=0))
+        return np.asarray(found.reshape(sides, -1).max(axis=0))
 
     factors, largest = _factors(sample), np.empty(2 * len(signs))
     step, room = math.ceil(_POINTS_AT_ONCE / times), times + expected_runs(places * times, share)
@@ -122,7 +125,7 @@ def _largest_masses(
         join_all(runs, *edges, largest[2 * first : 2 * (first + len(some))])
 
     spread(flip, firsts, how.threads, progress.part(0, 0))
-    return np.asarray(largest.reshape(-1, 2).max(axis=1))
+    return np.asarray(largest.reshape(-1, 2)[:, :sides].max(axis=1))
 
 
 def _factors(sample: Sample) -> np.ndarray:

@@ -71,3 +71,9 @@ WARSTADT = (
     "Warstadt, Parrish, Liu, Mohananey, Peng, Wang and Bowman (2020). BLiMP: the benchmark of "
     "linguistic minimal pairs for English. TACL 8."
 )
+NADEAU = "Nadeau and Bengio (2003). Inference for the generalization error. Machine Learning 52."
+CROSSE = (
+    "Crosse, Di Liberto, Bednar and Lalor (2016). The multivariate temporal response function "
+    "(mTRF) toolbox: a MATLAB toolbox for relating neural signals to continuous stimuli. Frontiers "
+    "in Human Neuroscience 10."
+)

@@ -18,7 +18,7 @@ from syntrace.analysis.core.processor import check_memory
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.step import Step
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.effects.sign_flips import cohens_d
+from syntrace.analysis.effects.sign_flips import cluster_means, cohens_d
 from syntrace.analysis.effects.slopes import Basis, Slopes
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.stats.cluster_cost import RUN_BYTES
@@ -127,7 +127,7 @@ def tested_term(
             f"With {counted(fit.sets, 'set')} in {counted(test.set_flips, 'flip')}, no cluster can "
             f"reach p < {group.cluster_p:g} over items; that takes more {remedy}."
         )
-    means = _cluster_means(estimate.slopes, test.labels)
+    means = cluster_means(estimate.slopes, test.labels)
     last, unit = design.codings[term[-1]], people[0].unit[0]
     return Regressed(
         **space.stored(frame.vertices),
@@ -145,7 +145,7 @@ def tested_term(
         p_items=test.p_sets,
         cluster_p=group.cluster_p,
         least_p_items=1 / test.set_flips if test.set_flips else 0,
-        effect_sizes=_cluster_means(estimate.values[None], test.labels)[0],
+        effect_sizes=cluster_means(estimate.values[None], test.labels)[0],
         cohens_d=test.masses * np.nan if own.between or len(people) < 2 else cohens_d(means),
         notes=[*filter(None, notes)],
         items=fit.items,
@@ -182,13 +182,6 @@ def _quantity(model: Regression, term: Sequence[str]) -> str:
     if len(term) > 1:
         return "Interaction"
     return "Difference" if term[0] in model.levels else "Slope"
-
-
-def _cluster_means(maps: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """(maps, clusters)."""
-    inside = labels > 0
-    clusters = labels[inside] - 1
-    return np.array([np.bincount(clusters, each[inside]) for each in maps]) / np.bincount(clusters)
 
 
 REGRESSION = Step("regression", 1, Regressed, _run, RegressionSettings.methods, remote=True)
