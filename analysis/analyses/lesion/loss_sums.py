@@ -14,8 +14,8 @@ class LossMoments:
     def __init__(self, vertices: int, times: int, lesions: int) -> None:
         self._means, self._scatter = np.zeros((2, vertices, times, lesions), np.float32)
 
-    def add(self, person: int, vertex: int, losses: np.ndarray) -> None:
-        """losses: (times, lesions). People come in order, from 0; vertices on any thread."""
+    def add(self, person: int, vertex: int | slice, losses: np.ndarray) -> None:
+        """losses: (..., times, lesions). People come in order, from 0; vertices on any thread."""
         step = losses - self._means[vertex]
         self._means[vertex] += step / (person + 1)
         self._scatter[vertex] += step * (losses - self._means[vertex])
@@ -27,12 +27,19 @@ class LossMoments:
         adjacency: sparse.csr_array,
         vertex_p: float,
         progress: Progress,
+        signs: np.ndarray | int = 1,
     ) -> np.ndarray:
-        """Each lesion's greatest `cluster_losses`, among its own clusters at the tested points."""
+        """Each lesion's greatest `cluster_losses`, among its own clusters at the tested points.
+
+        The losses are first multiplied by (vertices, times) `signs`. A lone point has no threshold.
+        """
+        if tested.size == 1:
+            return np.ravel(signs * self._means[0, 0].astype(float))
         edges, largest = earlier_neighbours(adjacency), []
         threshold = t_threshold(vertex_p, people)
         for lesion, _ in progress.each(range(self._means.shape[2])):
-            mean, scatter = self._means[..., lesion].astype(float), self._scatter[..., lesion]
+            mean = signs * self._means[..., lesion].astype(float)
+            scatter = self._scatter[..., lesion]
             varied = np.where(tested & (scatter > 0), scatter, np.nan)
             t = mean / np.sqrt(varied / (people * (people - 1)))
             labels, _masses = observed_clusters(t, threshold, edges)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,10 +19,14 @@ from syntrace.analysis.models.lstm.prefixes import shared_length
 from syntrace.analysis.models.lstm.source import LstmSource
 from syntrace.analysis.models.transformer.hub import cached_folder, fetch_model
 from syntrace.analysis.models.transformer.model_files import model_stamps
+from syntrace.analysis.models.units.layout import UnitLayout, read_layout
 from syntrace.analysis.models.words.cache import ScoreCache
 from syntrace.analysis.models.words.lstm import LstmScorer
-from syntrace.analysis.models.words.opening import open_scorer
+from syntrace.analysis.models.words.opening import open_word_network, scorer_of
 from syntrace.analysis.models.words.scores import Expected, Procedure, Scorer, Scores, Words
+
+if TYPE_CHECKING:
+    from syntrace.analysis.models.words.network import WordNetwork
 
 _SECONDS_BETWEEN_SAVES = 5
 
@@ -44,11 +49,13 @@ def score_texts(
     *,
     lstm: LstmSource | None = None,
     cache: Path | None = None,
+    scorer: Scorer | None = None,
 ) -> list[TextScores]:
     """`lstm` is the study's, and is needed if that is the model. It downloads what is not here.
 
     Given a `cache` folder, only new texts are read, and what a cancelled run has read is kept.
     Where texts begin alike, a model that reads from left to right gives them identical values.
+    A `scorer`, such as a lesioned one, reads in the model's place; give it no cache.
     """
     split = [tuple(text.split()) for text in texts]
     if not (distinct := sorted(set(split))):
@@ -58,7 +65,7 @@ def score_texts(
         store = ScoreCache(cache, _contents(model, lstm, progress), settings.conventions)
         found = store.read(distinct)
     if new := [words for words in distinct if words not in found]:
-        scorer = _scorer(model, lstm, progress)
+        scorer = scorer or _scorer(model, lstm, progress)
         progress.update(0.1, f"{model.title} is reading")
         unsaved, saved_at = dict[Words, Scores](), time.monotonic()
         try:
@@ -122,7 +129,20 @@ def _scorer(model: WordModel, lstm: LstmSource | None, progress: Progress) -> Sc
     if model.lstm:
         assert lstm
         return LstmScorer(lstm.network(progress), lstm.warm_up)
-    return open_scorer(_place(model, progress), str(model.folder or model.model), progress)
+    return scorer_of(model_network(model, progress))
+
+
+def model_network(
+    model: WordModel, progress: Progress, random_seed: int | None = None
+) -> "WordNetwork":
+    """Of a Hugging Face model. It downloads what is not here. With a seed it is untrained."""
+    name = str(model.folder or model.model)
+    return open_word_network(_place(model, progress), name, progress, random_seed)
+
+
+def model_layout(model: WordModel, progress: Progress) -> UnitLayout:
+    """Its units, likewise, but nothing is loaded."""
+    return read_layout(_place(model, progress), model.origin)
 
 
 def _place(model: WordModel, progress: Progress) -> Path:
@@ -167,6 +187,10 @@ class StudyModel:
         found = score_texts(
             self._model, texts, settings, threads, progress, lstm=self._lstm, cache=self._cache
         )
+        self.confirm()
+        return found
+
+    def confirm(self) -> None:
+        """Once it has read: refuses an edition other than the one that `inputs` stand for."""
         if self._known:
             self._known.confirm(self._edition)
-        return found

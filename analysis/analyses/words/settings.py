@@ -58,6 +58,11 @@ class WordModel(Settings, frozen=True):
         return self.folder.name if self.folder else self.model.rpartition("/")[2]
 
     @property
+    def placeless(self) -> "WordModel":
+        """For a task. Its files are among the inputs, and their place would name its owner."""
+        return self.model_copy(update={"folder": self.folder and Path(self.folder.name)})
+
+    @property
     def surprisal_column(self) -> str:
         return f"Surprisal ({self.title})"
 

@@ -1,17 +1,20 @@
 """Any texts' words as vectors in any model's layers, from what has been heard up to each word."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from syntrace.analysis.analyses.words.scoring import model_layout, model_network
 from syntrace.analysis.analyses.words.settings import WordModel, WordSettings
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.lstm.source import LstmSource
-from syntrace.analysis.models.transformer.hub import fetch_model
 from syntrace.analysis.models.words.lstm_states import lstm_states, untrained_lstm
-from syntrace.analysis.models.words.opening import open_word_network
 from syntrace.analysis.models.words.scores import Words
+
+if TYPE_CHECKING:
+    from syntrace.analysis.models.words.network import WordNetwork
 
 Point = tuple[int, int]  # a text and a word of it, both from 0
 
@@ -28,11 +31,13 @@ def word_states(
     points: Sequence[Point] | None = None,
     random_seed: int | None = None,
     ablated: Sequence[int] = (),
+    reader: "WordNetwork | None" = None,
 ) -> dict[int, np.ndarray]:
     """By layer, (points, width) float32. Layer 0 is the embedding, and None is all of them.
 
     Without `points`, the rows are every word of every text in turn. Words with the same past get
-    identical vectors. With a seed the network is untrained. `ablated` numbers the LSTM's units.
+    identical vectors. With a seed the network is untrained. `ablated` numbers the LSTM's units, and
+    a `reader`, such as a lesioned one, stands in for a Hugging Face model.
     """
     split = [tuple(text.split()) for text in texts]
     if points is None:
@@ -50,8 +55,7 @@ def word_states(
             network, lstm.warm_up, split, distinct, layers, ablated, threads, reading
         )
     else:
-        folder = model.folder or fetch_model(model.model, progress.part(0, 0.1))
-        reader = open_word_network(folder, str(model.folder or model.model), progress, random_seed)
+        reader = reader or model_network(model, progress, random_seed)
         from syntrace.analysis.models.words.states import network_states
 
         layers = _checked(layers, reader.depth, model)
@@ -60,6 +64,35 @@ def word_states(
             reader, split, distinct, layers, settings.conventions, threads, reading
         )
     return {layer: found.pop(0)[row_of] for layer in layers}  # so that few are held twice
+
+
+def unit_states(
+    model: WordModel,
+    texts: Sequence[str],
+    points: Sequence[Point],
+    labels: Sequence[str],
+    settings: WordSettings,
+    threads: int,
+    progress: Progress,
+) -> tuple[np.ndarray, list[str]]:
+    """As `word_states`, of a transformer's units side by side; and what each column is."""
+    units = model_layout(model, progress).read(" ".join(labels), "The measure")
+    from syntrace.analysis.models.words.lesioned import Lesionable
+
+    own = Lesionable(model_network(model, progress), model.origin, progress)
+    split = [tuple(text.split()) for text in texts]
+    distinct, row_of = _by_past(split, points)
+    progress.update(0.1, f"{model.title} is reading")
+    found = own.activity(
+        units, split, distinct, settings.conventions, threads, progress.part(0.1, 1)
+    )
+    names = [
+        unit.label if len(columns) == 1 else f"{unit} dimension {number + 1}"
+        for unit in units
+        for columns in [own.columns(unit)]
+        for number in range(len(columns))
+    ]
+    return found[row_of], names
 
 
 def _checked(layers: Sequence[int] | None, last: int, model: WordModel) -> list[int]:

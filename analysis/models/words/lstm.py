@@ -24,18 +24,18 @@ _SOFTMAX_VALUES = 2**22
 
 
 class LstmScorer:
-    def __init__(self, network: Network, warm_up: Words) -> None:
-        self._network, self._warm_up = network, warm_up
+    def __init__(self, network: Network, warm_up: Words, ablated: Sequence[int] = ()) -> None:
+        self._network, self._warm_up, self._ablated = network, warm_up, ablated
 
     def score(
         self, texts: Sequence[Words], conventions: Conventions, threads: int, progress: Progress
     ) -> Iterator[tuple[int, Scores]]:
         network, split = self._network, [lstm_tokens(self._network, words) for words in texts]
-        [starts] = warmed_states(network, self._warm_up, [()], progress)
+        [starts] = warmed_states(network, self._warm_up, [self._ablated], progress)
         tries = build_tries([network.ids(tokens) for tokens, _ in split])
         for trie, part in progress.each(tries):
             chosen, entropy = self._by_node(
-                trie, last_hidden(network, trie, starts, (), part), part
+                trie, last_hidden(network, trie, starts, self._ablated, part), part
             )
             for text, path in zip(trie.members.tolist(), trie.paths, strict=True):
                 tokens, spans = split[text]
@@ -76,7 +76,7 @@ class LstmScorer:
         context = tokens[: spans[heard].start] if heard < len(spans) else tokens
         if not (read := [*self._warm_up, *context]):
             return []
-        [[*_, last]] = warmed_states(network, read, [()], progress)
+        [[*_, last]] = warmed_states(network, read, [self._ablated], progress)
         [scores] = log_softmax(network, last.hidden[None])
         marks = {network.index.get(mark) for mark in (UNKNOWN, END)}
         ranked = (row for row in np.argsort(-scores).tolist() if row not in marks)

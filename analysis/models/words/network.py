@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from copy import deepcopy
+from copy import copy, deepcopy
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -66,9 +66,7 @@ class WordNetwork:
         except Exception as error:  # each file format fails with its own class
             reason = str(error).partition("\n")[0]
             raise InputError(f"{name} cannot give surprisal ({reason}). {_REMEDY}") from error
-        lists = (part for part in self._model.modules() if isinstance(part, nn.ModuleList))
-        self._layers = [layer for layers in lists for layer in layers]
-        self._lock = threading.Lock()
+        self._layers, self._lock = _layers_of(self._model), threading.Lock()
 
     def window(self, asked: int | None) -> int:
         """The most pieces that are read at once."""
@@ -152,6 +150,15 @@ class WordNetwork:
             weights = self._model.to(device).parameters()
             return deepcopy(self._model, {id(w): nn.Parameter(w.detach(), False) for w in weights})
 
+    def private(self, progress: Progress) -> tuple["WordNetwork", Any]:
+        """A twin that reads with an `own_model`, and that model, which the caller may hook."""
+        twin = copy(self)
+        twin._model = model = self.own_model(torch.device("cpu"), progress)
+        twin._layers, twin._lock = _layers_of(model), threading.Lock()
+        with torch.no_grad():
+            twin.head = Head(model)
+        return twin, model
+
     def _start(self) -> list[int]:
         """What stood before a text in training. A bos_token alone is no sign of that."""
         opening, mark = self.opening, self.tokenizer.bos_token_id
@@ -173,6 +180,11 @@ class WordNetwork:
         one, other = self._model(ids, attention_mask=torch.ones_like(ids)).logits[:, 0]
         if not torch.allclose(one, other, rtol=1e-5, atol=1e-5):
             raise ValueError("it sees the words that follow")
+
+
+def _layers_of(model: Any) -> list[nn.Module]:
+    lists = (part for part in model.modules() if isinstance(part, nn.ModuleList))
+    return [layer for layers in lists for layer in layers]
 
 
 def _inputs(batch: Batch) -> dict[str, Tensor]:

@@ -32,8 +32,7 @@ def open_word_network(
     return kept.get((stamps, random_seed), load, progress)
 
 
-def open_scorer(folder: Path, name: str, progress: Progress) -> Scorer:
-    network = open_word_network(folder, name, progress)
+def scorer_of(network: "WordNetwork") -> Scorer:
     from syntrace.analysis.models.words.causal import CausalScorer
     from syntrace.analysis.models.words.masked import MaskedScorer
 

@@ -5,7 +5,7 @@ gives them: a block's output, after the final normalisation in the last layer of
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -40,6 +40,24 @@ def network_states(
 
     NaN for a word with no pieces of its own. A masked model reads each word's past on its own.
     """
+
+    def read(batch: Batch, rows: np.ndarray, placement: Placement) -> list[np.ndarray]:
+        return network.layers(batch, rows, layers, placement, progress)
+
+    found = pooled(network, texts, points, read, conventions, threads, progress)
+    return found or [np.full((len(points), 1), np.nan, np.float32) for _ in layers]
+
+
+def pooled(
+    network: WordNetwork,
+    texts: Sequence[Words],
+    points: Sequence[tuple[int, int]],
+    read: Callable[[Batch, np.ndarray, Placement], list[np.ndarray]],
+    conventions: Conventions,
+    threads: int,
+    progress: Progress,
+) -> list[np.ndarray]:
+    """Likewise of whatever `read` gives at some places of a batch; none if no word has pieces."""
     torch.set_num_threads(threads)
     cuts, room = network.cutter.cut(texts), network.room(conventions.window)
     rows = defaultdict[int, dict[int, int]](dict)
@@ -55,17 +73,14 @@ def network_states(
             for row, own in stretches[stretch].words.items()
         }
         counts = np.array([len(own) for own in pieces.values()])
-        read = network.layers(
-            batch, np.concatenate([*pieces.values()]), layers, placement, progress
-        )
-        for layer, states in zip(layers, read, strict=True):
+        for layer, states in enumerate(read(batch, np.concatenate([*pieces.values()]), placement)):
             if layer not in found:
                 found[layer] = np.full((len(points), states.shape[1]), np.nan, np.float32)
             sums = np.add.reduceat(states, np.cumsum(counts) - counts)
             found[layer][[*pieces]] = sums / counts[:, None]
         done += len(pieces)
         progress.update(done / len(points))
-    return [found.get(layer, np.full((len(points), 1), np.nan, np.float32)) for layer in layers]
+    return list(found.values())
 
 
 def _has_own_pieces(cut: Cut, word: int) -> bool:
