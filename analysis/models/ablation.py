@@ -3,8 +3,10 @@
 The results are stored, so they hold each unit by its number.
 """
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -12,7 +14,12 @@ import numpy as np
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.agreement import AgreementScorer, Condition
-from syntrace.analysis.models.language_model import Unit, numbered_units, unit_numbers
+from syntrace.analysis.models.language_model import (
+    LanguageModel,
+    Unit,
+    numbered_units,
+    unit_numbers,
+)
 from syntrace.analysis.stats.fitting import numberless
 
 NUMBER_UNIT_LOSS = 0.10
@@ -29,6 +36,17 @@ class Sweep:
     accuracy: np.ndarray  # (units, conditions), each unit ablated alone
     margin: np.ndarray
     item_margins: np.ndarray  # (1 + units, items), intact first; for the cumulative curve
+    kinds: tuple[str, ...] = ("unit",)  # of the units that were swept
+    by_margin: bool = False  # whether they are ranked by `margin_loss`
+    # These are empty unless a screen picked the units: its estimate of every neuron's
+    # `margin_loss`, (layers, neurons); and (items,) true for those that it used.
+    attribution: np.ndarray = field(default_factory=partial(np.empty, (0, 0)))
+    screened_on: np.ndarray = field(default_factory=partial(np.empty, 0, bool))
+
+    @property
+    def margin_loss(self) -> np.ndarray:
+        """(units,) in nats, averaged over the conditions."""
+        return np.nanmean(self.intact_margin - self.margin, axis=1)
 
     @property
     def worst_loss(self) -> np.ndarray:
@@ -42,7 +60,9 @@ class Sweep:
 
     @property
     def ranking(self) -> list[int]:
-        """The units by worst loss of accuracy; the many ties go by worst loss of margin."""
+        """Unless `by_margin`, by worst loss of accuracy, and its many ties by that of margin."""
+        if self.by_margin:
+            return self.units[np.argsort(-self.margin_loss, kind="stable")].tolist()
         order = np.lexsort((-_worst_loss(self.intact_margin, self.margin), -self.worst_loss))
         return self.units[order].tolist()
 
@@ -108,18 +128,22 @@ class GroupTest:
 def sweep(
     scorer: AgreementScorer, units: Sequence[Unit] | None, threads: int, progress: Progress
 ) -> Sweep:
-    """Ablates each of the units in turn; by default, every unit."""
-    chosen = list(dict.fromkeys(scorer.model.units if units is None else units))
+    """Ablates each of the units in turn; by default, all of an LSTM's, or a transformer's heads."""
+    model = scorer.model
+    if units is None:
+        units = numbered_units(model, model.numbers(model.units[0].kind))
+    chosen = list(dict.fromkeys(units))
     progress.update(0, "Ablating each unit")
     margins = scorer.prepared.margins([(), *((unit,) for unit in chosen)], threads, progress)
-    return _summary(scorer, np.array(unit_numbers(chosen), int), margins)
+    swept = _summary(scorer, np.array(unit_numbers(chosen), int), margins)
+    return replace(swept, kinds=tuple(dict.fromkeys(unit.kind for unit in chosen)))
 
 
 def cumulative_curve(
     scorer: AgreementScorer, swept: Sweep, most: int, seed: int, threads: int, progress: Progress
 ) -> Curve:
     """Removes the top 0, 1 ... `most` units. Ranking and scoring on the same items flatters."""
-    ranks = ranking_half(scorer, seed)
+    ranks = swept.screened_on if swept.screened_on.size else ranking_half(scorer, seed)
     if ranks.all():
         raise InputError(
             "The curve ranks units on some items and scores them on others, but all items begin "
@@ -164,12 +188,9 @@ def against_random_groups(
     threads: int,
     progress: Progress,
 ) -> GroupTest:
-    """The random groups are drawn from all units, the group's own among them."""
-    chosen, total = sorted(set(unit_numbers(units))), len(scorer.model.units)
-    if not chosen:
+    if not (chosen := sorted(set(unit_numbers(units)))):
         raise InputError("No units are chosen. Choose the group to test.")
-    random = np.random.default_rng(seed)
-    drawn = [sorted(1 + random.choice(total, len(chosen), replace=False)) for _ in range(groups)]
+    drawn = _random_groups(scorer.model, chosen, groups, seed)
     lesions = [(), tuple(chosen), *map(tuple, drawn)]
     row_of = {lesion: row for row, lesion in enumerate(dict.fromkeys(lesions))}
     progress.update(0, "Ablating random groups")
@@ -181,13 +202,27 @@ def against_random_groups(
     )
 
 
+def _random_groups(
+    model: LanguageModel, chosen: Sequence[int], groups: int, seed: int
+) -> list[list[int]]:
+    """Each has as many of each kind, drawn from all of that kind, the chosen ones among them."""
+    random, counts = (
+        np.random.default_rng(seed),
+        Counter(u.kind for u in numbered_units(model, chosen)),
+    )
+    pools = [(model.numbers(kind), count) for kind, count in counts.items()]
+    return [
+        sorted(pool[at] for pool, n in pools for at in random.choice(len(pool), n, replace=False))
+        for _ in range(groups)
+    ]
+
+
 def _summary(
     scorer: AgreementScorer, units: np.ndarray, margins: np.ndarray, among: np.ndarray | None = None
 ) -> Sweep:
     accuracy, margin = scorer.by_condition(margins > 0, among), scorer.by_condition(margins, among)
-    return Sweep(
-        units, scorer.conditions, accuracy[0], margin[0], accuracy[1:], margin[1:], margins
-    )
+    parts = accuracy[0], margin[0], accuracy[1:], margin[1:], margins
+    return Sweep(units, scorer.conditions, *parts, by_margin=scorer.model.ranks_by_margin)
 
 
 def _worst_loss(intact: np.ndarray, ablated: np.ndarray) -> np.ndarray:

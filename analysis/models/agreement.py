@@ -62,7 +62,7 @@ class AgreementScorer:
         self.prepared = model.prepare(self.items, progress or Progress())
 
     def warnings(self) -> list[str]:
-        """What the user should know about words outside the vocabulary."""
+        """What the user should know about these items, such as words outside the vocabulary."""
         notes = []
         if self.left_out:
             what = "a verb form"
@@ -77,13 +77,13 @@ class AgreementScorer:
             if words:
                 count = counted(len(words), "unknown word")
                 notes.append(f"{count} in the {place} read as <unk>: {listed(words)}.")
-        return notes
+        return [*notes, *self.prepared.notes]
 
     def margins(
-        self, ablated: Collection[Unit] = (), progress: Progress | None = None
+        self, ablated: Collection[Unit] = (), progress: Progress | None = None, threads: int = 1
     ) -> np.ndarray:
         """(items,) log p(correct) - log p(wrong). An item scores where this is above zero."""
-        return self.prepared.margins([ablated], 1, progress or Progress())[0]
+        return self.prepared.margins([ablated], threads, progress or Progress())[0]
 
     def by_condition(self, values: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
         """(..., conditions) means of (..., items) values; NaN where `among` marks no item."""

@@ -124,7 +124,8 @@ def _words(
     columns = [column_of[unit] for unit in (activity.units if units is None else units)]
     words = []
     for word in range(min(map(len, activity.sentences))):
-        row_of = numbered(sentence[: word + 1] for sentence in activity.sentences)
+        seen = None if activity.sees_ahead else word + 1
+        row_of = numbered(sentence[:seen] for sentence in activity.sentences)
         values = activity.values[np.unique(row_of, return_index=True)[1], word][:, columns]
         values[:, values.std(axis=0, dtype=np.float64) < DEAD_SPREAD] = 0
         words.append((values, row_of))

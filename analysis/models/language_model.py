@@ -31,10 +31,15 @@ class UnitActivity:
     sentences: Sequence[tuple[str, ...]]
     units: Sequence[Unit]
     values: np.ndarray  # (sentences, longest, units) just after each word; NaN past the end
+    sees_ahead: bool = False  # whether a word's values depend on the words after it
 
 
 class PreparedItems(Protocol):
     """Agreement items with the work done that no lesion changes. Threads may share them."""
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """What about these items may mislead, with this model."""
 
     def log_probabilities(
         self, ablated: Collection[Unit], threads: int, progress: Progress
@@ -59,6 +64,13 @@ class LanguageModel(Hashable, Protocol):
     @property
     def warm_up(self) -> Sequence[str]:
         """What it reads before every sentence."""
+
+    @property
+    def ranks_by_margin(self) -> bool:
+        """Whether a sweep ranks its units by the margin lost, rather than the accuracy."""
+
+    def numbers(self, kind: str) -> Sequence[int]:
+        """Of all its units of that kind."""
 
     def unknown(self, words: Iterable[str]) -> tuple[str, ...]:
         """The distinct words that it cannot tell apart, in order of appearance."""

@@ -11,6 +11,7 @@ _MARKS = re.compile(r"\.{2,}|-{2,}|.", re.DOTALL)
 _PUNCTUATION = string.punctuation + "…"
 _LAST_WORD = re.compile(r"""[.!?…]["')\]»]*\Z""")
 _TITLE = re.compile(r"\W*(Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|[A-HJ-Z]|(\w\.)+\w)\.")
+_CLOSING, _OPENING = re.compile(r"[.,;:!?%…)\]}]+"), frozenset("([{$£¿¡")
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -57,6 +58,25 @@ def split_words(words: Sequence[str]) -> tuple[list[str], list[int]]:
         tokens += clitic.groups() if (clitic := _CLITIC.fullmatch(core)) else [core]
         tokens += _MARKS.findall(after)
     return tokens, standing
+
+
+def rejoined(tokens: Sequence[str]) -> list[str]:
+    """Each token with the space after it, if it had one before `split_words`, as far as they show."""
+    spelled: list[str] = []
+    quoting, opened = set[str](), False
+    for token in map(plain, tokens):
+        before = spelled[-1].rstrip() if spelled else ""
+        closes, opens = is_clitic(token) or bool(_CLOSING.fullmatch(token)), token in _OPENING
+        if token in ("'", '"'):
+            possessive = token == "'" and token not in quoting and before.endswith("s")
+            closes = possessive or token in quoting
+            opens = not closes
+            quoting ^= set() if possessive else {token}
+        if spelled and not (closes or opened):
+            spelled[-1] += " "
+        spelled.append(token)
+        opened = opens
+    return spelled
 
 
 def counted_form(word: str) -> str:

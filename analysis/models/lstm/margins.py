@@ -57,6 +57,8 @@ class _Wholes(_Batch):
 class PreparedTries:
     """The LSTM's `PreparedItems`."""
 
+    notes = ()
+
     def __init__(
         self,
         network: Network,

@@ -18,6 +18,8 @@ class Lstm:
     network: Network
     warm_up: tuple[str, ...]
 
+    ranks_by_margin = False
+
     @property
     def name(self) -> str:
         return self.network.name
@@ -30,6 +32,9 @@ class Lstm:
             for layer in range(1, len(self.network.layers) + 1)
             for index, number in enumerate(self.network.layer_units(layer), 1)
         )
+
+    def numbers(self, kind: str) -> range:
+        return range(1, len(self.units) + 1)
 
     def unknown(self, words: Iterable[str]) -> tuple[str, ...]:
         return self.network.unknown(words)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.words.scores import Words
-from syntrace.analysis.stimuli.words import plain
+from syntrace.analysis.stimuli.words import plain, rejoined
 
 _SPACES = (" ", "Ġ", "▁", "<0x20>")  # as tokenizers spell it: plainly, in bytes, SentencePiece
 
@@ -42,14 +42,15 @@ class Cutter:
         self.marks_spaces = bool(self.spaced & set(trial.ids[trial.edges[1] :][:1]))
         self.spaces_first_word = bool(self.spaced & set(trial.ids[:1]))  # the "dummy prefix"
 
-    def cut(self, texts: Sequence[Words], checked: bool = True) -> list[Cut]:
+    def cut(self, texts: Sequence[Words], checked: bool = True, rejoin: bool = False) -> list[Cut]:
+        """`rejoin` is for a treebank's tokens, whose punctuation and clitics were split off."""
         if not texts:
             return []
-        written = [[plain(word) for word in words] for words in texts]
+        written = [rejoined(words) if rejoin else _spaced(words) for words in texts]
         with self._lock:
             # Not verbose, since a long text is read in windows.
             encoded = self._tokenizer(
-                [" ".join(words) for words in written],
+                ["".join(words) for words in written],
                 add_special_tokens=False,
                 return_offsets_mapping=True,
                 verbose=False,
@@ -71,8 +72,8 @@ class Cutter:
     def _owned(
         self, words: Words, written: list[str], ids: list[int], spans: list[tuple[int, int]]
     ) -> Cut:
-        starts = [0, *accumulate(len(word) + 1 for word in written)]
-        stops = [start - 1 for start in starts[1:]]
+        starts = [0, *accumulate(map(len, written))]
+        stops = [at + len(own.removesuffix(" ")) for at, own in zip(starts, written, strict=False)]
         counts, blank, unknown = [0] * len(words), set[int](), set[int]()
         for piece, (start, stop) in zip(ids, spans, strict=True):
             # A piece that is only a space goes with the word after it.
@@ -85,6 +86,10 @@ class Cutter:
         unknown.update(at for at, count in enumerate(counts) if not count)
         named = tuple(words[at] for at in sorted(unknown))
         return Cut(words, ids, [0, *accumulate(counts)], blank | unknown, named)
+
+
+def _spaced(words: Words) -> list[str]:
+    return [*(f"{plain(word)} " for word in words[:-1]), *map(plain, words[-1:])]
 
 
 def following_windows(cut: Cut, room: int, overlap: float) -> Iterator[Window]:

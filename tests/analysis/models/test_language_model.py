@@ -25,6 +25,10 @@ class Voters:
     """A head holds the first noun's number and a neuron the latest's. The head has two votes."""
 
     name, units, warm_up = "Voters", (SUBJECT, LATEST, IDLE), ()
+    ranks_by_margin = False
+
+    def numbers(self, kind):
+        return [unit.number for unit in self.units if unit.kind == kind]
 
     def unknown(self, words):
         return ()
@@ -47,6 +51,7 @@ def held(unit, words):
 
 class Ballots(NamedTuple):
     items: list
+    notes = ()
 
     def log_probabilities(self, ablated, threads, progress):
         voting = [unit for unit in Voters.units if unit not in ablated]
@@ -73,14 +78,15 @@ def test_agreement_is_scored_with_and_without_a_stored_unit():
 
 def test_the_ablations_find_the_head():
     scorer = AgreementScorer(Voters(), ITEMS.items)
-    swept = sweep(scorer, None, 1, Progress())
+    swept = sweep(scorer, Voters.units, 1, Progress())
     assert numbered_units(scorer.model, swept.number_units) == [SUBJECT]
     curve = cumulative_curve(scorer, swept, 1, 0, 1, Progress())
     assert curve.accuracy.tolist() == [[1, 1, 1, 1], [1, 0, 0, 1]]
     test = against_random_groups(
-        scorer, [SUBJECT], groups=30, seed=0, threads=1, progress=Progress()
+        scorer, [SUBJECT, IDLE], groups=30, seed=0, threads=1, progress=Progress()
     )
-    assert test.p[1] == (1 + (test.random_units == 1).sum()) / 31
+    assert set(map(tuple, test.random_units)) == {(1, 2), (1, 3)}  # a head and a neuron each
+    assert test.p[0] == 1 and test.random_accuracy[:, 0].tolist() == [*test.random_units[:, 1] == 3]
 
 
 def test_only_the_head_keeps_the_number():
