@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 
 from syntrace.analysis.stats.fitting import numberless
 from syntrace.analysis.stimuli.agreement_items import (
@@ -83,7 +82,7 @@ def _is_flipped(one: Context, other: Context) -> bool:
 def _same_stem(one: str, other: str) -> bool:
     """In other languages than English, it is enough that only their ends differ."""
     least = max(3, min(len(one), len(other)) - 1, max(len(one), len(other)) - 2)
-    return numberless(one) == numberless(other) or len(commonprefix([one, other])) >= least
+    return numberless(one) == numberless(other) or one[:least] == other[:least]
 
 
 def _number(item: AgreementItem) -> str | None:

@@ -61,7 +61,7 @@ def split_words(words: Sequence[str]) -> tuple[list[str], list[int]]:
 
 
 def rejoined(tokens: Sequence[str]) -> list[str]:
-    """Each token with the space after it, if it had one before `split_words`, as far as they show."""
+    """Each token with the space after it, if it seems to have had one before `split_words`."""
     spelled: list[str] = []
     quoting, opened = set[str](), False
     for token in map(plain, tokens):

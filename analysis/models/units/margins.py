@@ -74,7 +74,7 @@ class PreparedPairs:
         return margins
 
     def attribution(self, weights: np.ndarray, threads: int, progress: Progress) -> np.ndarray:
-        """(layers, neurons) what each one's ablation would cost `weights` @ margins, to first order."""
+        """(layers, neurons) what ablating each would cost `weights` @ margins, to first order."""
         means, layout = self.means(threads, progress.part(0, 0.3)), self._reader.sites.layout
         batches = [batch for batch in self._batches if weights[batch.items].any()]
 

@@ -73,7 +73,7 @@ class TransformerSource:
 def ablation_seconds(
     layout: UnitLayout, items: Sequence[AgreementItem], lowest_layers: Iterable[int], threads: int
 ) -> float:
-    """Roughly, on the CPU, to score the items once for each lesion; give each one's lowest layer."""
+    """Roughly, on the CPU, to score the items under each lesion, from its lowest layer."""
     family = FAMILIES[layout.model_type]
     contexts = {context for item in items for context in (item.context, item.wrong_context)}
     if family.masked:  # with its marks, the mask and a full stop

@@ -86,7 +86,8 @@ def test_the_ablations_find_the_head():
         scorer, [SUBJECT, IDLE], groups=30, seed=0, threads=1, progress=Progress()
     )
     assert set(map(tuple, test.random_units)) == {(1, 2), (1, 3)}  # a head and a neuron each
-    assert test.p[0] == 1 and test.random_accuracy[:, 0].tolist() == [*test.random_units[:, 1] == 3]
+    assert test.p[0] == 1
+    np.testing.assert_array_equal(test.random_accuracy[:, 0], test.random_units[:, 1] == 3)
 
 
 def test_only_the_head_keeps_the_number():

@@ -122,7 +122,7 @@ def test_pairs_that_do_not_line_up_are_counted_out(random):
     found = patch(random["gpt2"][1], items, (), 100, 0, 1, Progress())
     assert len(found.own) == 2
     assert [note[:6] for note in found.notes[:3]] == ["1 item", "3 item", "1 item"]
-    with pytest.raises(InputError, match="no pair to patch. 1 item left out for no minimal pair"):
+    with pytest.raises(InputError, match=r"no pair to patch\. 1 item left out for no minimal pair"):
         patch(random["gpt2"][1], [FIRST], (), 100, 0, 1, Progress())
 
 
