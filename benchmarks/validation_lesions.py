@@ -9,8 +9,11 @@ from validation_studies import CLUSTER_TIMES, Outcome, Study
 from validation_verdict import analysed, claims
 
 from syntrace import resources
-from syntrace.analysis.analyses.lesion.layer import LESIONED_LAYER, Lesion, request_layer
+from syntrace.analysis.analyses.catalogue import Study as Stated
+from syntrace.analysis.analyses.lesion.settings import Lesion
 from syntrace.analysis.analyses.lstm.state import LstmState
+from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.analyses.measures.word_tasks import compute_word_values
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.scripting.editing import items_table
 from syntrace.analysis.stimuli.items import ItemTable
@@ -25,10 +28,9 @@ def _layer() -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
     table = ItemTable.from_tsv((resources.FOLDER / "example-stimuli.tsv").read_text("utf-8"), "")
     table, source = ItemTable(table.items[::2], table.user_columns), LstmState().source
     units = np.array(source.network(Progress()).layer_units(2))
-    any_lesion = Lesion.model_validate({**_WORD, "units": [int(units[0])], "random": 0})
-    request = request_layer(any_lesion, table.items, source)
-    [layer] = LESIONED_LAYER.run(any_lesion, [request], 1, Progress())
-    return items_table(table), units, layer.intact
+    layer = LstmMeasure.model_validate(_WORD)
+    intact = compute_word_values(Stated(items=table), layer, 1, Progress()).values
+    return items_table(table), units, intact
 
 
 def lesions(random: Generator) -> Outcome:

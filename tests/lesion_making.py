@@ -6,7 +6,7 @@ from lstm_making import WARM_UP, WORDS, random_tensors, torch_run
 from making import ICO3, write_trials
 
 from syntrace.analysis.analyses.catalogue import Study
-from syntrace.analysis.analyses.lesion.layer import Lesion
+from syntrace.analysis.analyses.lesion.settings import Lesion
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.rsa.settings import SearchlightSettings
 from syntrace.analysis.effects.group_settings import GroupSettings

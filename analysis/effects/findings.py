@@ -47,7 +47,10 @@ def _name(results: EffectResults) -> str:
 
 
 def _scope(group: Group) -> str:
-    people, items = counted(len(group.participants), "participant"), counted(group.items, "item")
+    people, items = (
+        counted(len(group.participants), "participant"),
+        counted(group.items, group.item_noun),
+    )
     return group.scope if isinstance(group, Slopes) else f"{people} and {items}"
 
 
@@ -61,6 +64,8 @@ def _peak(results: EffectResults) -> str:
         if group.values.size == 1:
             return f"The estimate is {size}."
         text += f", with {size}"
+    elif group.values.size == 1:
+        return ""
     return f"{text}; its place {'is' if timeless else 'and time are'} not tested."
 
 

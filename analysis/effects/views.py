@@ -30,7 +30,8 @@ def table_key(group: Group) -> str:
             "which were chosen for being high."
         )
     if not group.signed:
-        return TABLE_KEY
+        has_unit = "unit" in group.further_columns
+        return TABLE_KEY.replace("ρ, or difference in ρ,", "loss") if has_unit else TABLE_KEY
     return (
         "Tests are two-tailed. A cluster's p is the largest of its tests, and its corrected p "
         "allows for the study's other tests. The effect size is the mean estimate over its points, "

@@ -3,7 +3,7 @@
 import numpy as np
 
 from syntrace.analysis.analyses.catalogue import Study
-from syntrace.analysis.analyses.lesion.layer import Lesion
+from syntrace.analysis.analyses.lesion.settings import Lesion
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure, spelled_units
 from syntrace.analysis.analyses.measures.word_tasks import compute_word_values
 from syntrace.analysis.core.progress import Progress

@@ -16,7 +16,7 @@ CONTENTS = {
     "BERT": "Probes, parse depths and constraints",
     "Words": "Each word's surprisal, frequency and other columns",
     "Brain": "Each measure's clusters, RDMs, directed influence and regressions",
-    "Lesions": "What the fit to the brain loses without chosen units",
+    "Lesions": "What a layer's fit, or the effect of surprisal, loses without chosen units",
     "Comparisons": "Two measures, and layers in a region",
     "Planning": "The power curve",
     METHODS: "All that the study ran, with exclusions and references",

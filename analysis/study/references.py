@@ -77,3 +77,7 @@ CROSSE = (
     "(mTRF) toolbox: a MATLAB toolbox for relating neural signals to continuous stimuli. Frontiers "
     "in Human Neuroscience 10."
 )
+TIMKEY = (
+    "Timkey and van Schijndel (2021). All bark and no bite: rogue dimensions in transformer "
+    "language models obscure representational quality. EMNLP."
+)

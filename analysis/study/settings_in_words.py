@@ -28,7 +28,7 @@ def in_words(settings: Settings) -> str:
     return "; ".join(
         f"{fields[name].title or name}: {_text(settings, name, value)}"
         for name, value in settings
-        if value not in (None, "")
+        if value not in (None, "") and not ((unsaved := fields[name].exclude_if) and unsaved(value))
     )
 
 

@@ -13,6 +13,7 @@ from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.measures.state import AnyMeasure, MeasuresStudy
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
 from syntrace.analysis.analyses.measures.tasks import model_task
+from syntrace.analysis.analyses.measures.transformer import TransformerMeasure
 from syntrace.analysis.analyses.measures.word_measure import WordValues
 from syntrace.analysis.analyses.words.columns import Columns
 from syntrace.analysis.analyses.words.settings import WordModel
@@ -135,4 +136,6 @@ def _absent_model(study: MeasuresStudy, store: ResultStore, name: str) -> str:
         if not each.lstm and column in (each.surprisal_column, each.entropy_column)
     ]
     readers += [measure] if isinstance(measure, SurprisalMeasure) else []
+    readers += [measure.model] if isinstance(measure, TransformerMeasure) else []
+    readers += [each.model for each in study.word_activity if each.name == column]
     return next((r.model for r in readers if not (r.folder or cached_folder(r.model))), "")

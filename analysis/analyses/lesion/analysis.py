@@ -1,6 +1,7 @@
 """What the rest of Syntrace knows of this analysis."""
 
 from syntrace.analysis.analyses.lesion import figures
+from syntrace.analysis.analyses.lesion.beyond_random import HURDLES
 from syntrace.analysis.analyses.lesion.report import lesion_section
 from syntrace.analysis.analyses.lesion.results import loss_tables
 from syntrace.analysis.analyses.lesion.state import LesionStudy
@@ -9,11 +10,6 @@ from syntrace.analysis.analyses.lesion.surprisal import LESIONED_SURPRISAL, surp
 from syntrace.analysis.analyses.lesion.tasks import lesion_tasks
 from syntrace.analysis.analyses.rsa.rdms import fit_label
 from syntrace.analysis.study.analysis import Analysis, Method
-
-_HURDLES = {
-    "random_p": ("p against\nrandom", "The share of lesions that lose as much"),
-    "intact_p": ("p of the\nintact fit", "The intact layer's own verdict there"),
-}
 
 
 class Lesions(LesionStudy, frozen=True):
@@ -28,6 +24,6 @@ class Lesions(LesionStudy, frozen=True):
             lambda study: [each.effect for each in study.lesions],
             LESION,
             fit_label,
-            hurdles=_HURDLES,
+            hurdles=HURDLES,
         ),
     )

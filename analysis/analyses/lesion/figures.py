@@ -1,6 +1,6 @@
 """Its plots in a saved figure, made again from the study as it is now."""
 
-from syntrace.analysis.analyses.lesion.plots import lesion_plot
+from syntrace.analysis.analyses.lesion.plots import lesion_plot, loss_overlay
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.results import current_effect
 from syntrace.analysis.plots.description import Plot
@@ -14,4 +14,4 @@ def lesion(snapshot: Snapshot, *, name: str, epoch: str, cluster: int | None) ->
         raise InputError(f"The study no longer has the lesion {name}.")
     if cluster is not None and cluster not in results.tested.significant:
         raise InputError(f"Cluster {cluster} is no longer significant.")
-    return lesion_plot(results, asked, results.mass_overlay("Fit lost"), cluster)
+    return lesion_plot(results, asked, loss_overlay(results), cluster)

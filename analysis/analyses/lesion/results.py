@@ -1,92 +1,107 @@
-"""A lesion's loss of fit, and the verdict on it."""
+"""What a lesion costs a layer's fit or the slope of surprisal, and the verdict on it."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
+from syntrace.analysis.analyses.lesion.beyond_random import BeyondRandom
+from syntrace.analysis.analyses.measures.lstm import spelled_units
 from syntrace.analysis.analyses.rsa.rdms import fit_label
-from syntrace.analysis.core.wording import counted
-from syntrace.analysis.effects.group import Group
+from syntrace.analysis.core.wording import counted, p_text
+from syntrace.analysis.effects.slopes import signed
 from syntrace.analysis.effects.tables import group_tables
-from syntrace.analysis.stats.verdict import share_reaching
 from syntrace.analysis.study.frames import Parts, from_one, long_table, mne_map
 from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.task import Task
 
-_FAILURES = {
-    "random_p": "losing other units costs as much",
-    "intact_p": "the intact layer's fit is not significant",
-}
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Loss(Group):
-    """The values are the paired t of the intact fit less the lesioned one."""
+class Loss(BeyondRandom):
+    """The values are the t of the loss. For a layer, the p over items is the intact fit's."""
 
-    intact: np.ndarray  # (sources, times): the mean fit
+    intact: np.ndarray  # (sources, times): the mean fit, or slope
     lesioned: np.ndarray
-    # (clusters, 2, participants, times): the intact and the lesioned fit, averaged over the sources
+    # (clusters, 2, participants, times): the intact and the lesioned one, averaged over the sources
     # of each cluster, as far as the last one that is significant or has the least p.
     courses: np.ndarray
     controls: Sequence[str]
-    losses: np.ndarray  # (clusters,): the mean loss, summed over each
-    random_losses: np.ndarray  # (random lesions,): each one's greatest, among its own clusters
     random_units: np.ndarray  # (random lesions, units in each)
-    intact_p: np.ndarray  # (clusters,): the least p of the intact layer's clusters that it overlaps
+    random_names: Sequence[str] = ()  # unless their numbers are their names
     analysed: Mapping[str, Sequence[int]] = field(default_factory=dict)  # see `Recorded.counts`
+    run_methods: str = ""  # those of the model's readings, unless its settings tell them
+    by_word: bool = False  # its items are words
+    # Only of a slope:
+    unit: str = ""  # such as "µV per SD"
+    intact_t: np.ndarray = field(default_factory=lambda: np.empty(0))  # (sources, times)
+    margin: np.ndarray = field(default_factory=lambda: np.empty(0))  # of the loss's 95% interval
+    df: float = 0
 
     @property
-    def random_p(self) -> np.ndarray:
-        """For each cluster, the share of lesions that lose as much, the chosen one included."""
-        return share_reaching(np.append(self.random_losses, np.inf), self.losses, 0)
+    def is_slope(self) -> bool:
+        return bool(self.unit)
+
+    @property
+    def is_one_slope(self) -> bool:
+        """Then its one cluster is that value, whichever way it went."""
+        return self.is_slope and self.values.size == len(self.masses) == 1
+
+    @property
+    def intact_noun(self) -> str:
+        return "the intact effect of surprisal" if self.is_slope else "the intact layer's fit"
+
+    @property
+    def item_noun(self) -> str:
+        return "word" if self.by_word else "item"
 
     @property
     def fit_label(self) -> str:
-        return fit_label(bool(self.controls))
+        return f"Slope ({self.unit})" if self.is_slope else fit_label(bool(self.controls))
 
     @property
-    def hurdles(self) -> dict[str, np.ndarray]:
-        """Only a fit that is there can be lost, so the p over items is that of the intact layer.
-
-        Ablating any unit disturbs the others, and can cost fit by chance on these very items. The
-        random lesions meet the same items, and so allow for both.
-        """
-        return {**super().hurdles, "random_p": self.random_p, "intact_p": self.intact_p}
+    def further_columns(self) -> dict[str, str]:
+        return {"unit": self.unit} if self.is_slope else {}
 
     @property
-    def correction_remedy(self) -> str:
-        at_its_least = self.test_p * (1 + len(self.random_losses)) < 1.5
-        return "That takes more random lesions." if at_its_least else ""
+    def random_labels(self) -> list[str]:
+        return [*self.random_names] or [*map(spelled_units, self.random_units.tolist())]
+
+    def with_courses(self, at: Callable[[np.ndarray], np.ndarray]) -> Self:
+        """`at` gives (2, participants, sources, times) for the sources that are true."""
+        drawn = range(1, 1 + max([0, *self.significant, *self.leading]))
+        each = (np.ma.masked_invalid(at((self.labels == number).any(axis=1))) for number in drawn)
+        return replace(self, courses=np.array([own.mean(axis=2).filled(np.nan) for own in each]))
 
     def verdict(self) -> str:
-        text, count = super().verdict(), len(self.random_losses)
-        if 1 / (1 + count) >= self.cluster_p:
-            needed = math.floor(1 / self.cluster_p)
-            return (
-                f"{text} A loss must also exceed that of random lesions, and with {count} of them "
-                f"none can; that takes at least {needed}."
-            )
-        if len(self.significant):
-            return (
-                f"{text} Where it is significant, the loss also exceeds that of "
-                f"{counted(count, 'random lesion')}, and the intact layer's fit is significant."
-            )
-        if len(others := self.over_participants_only - 1):
-            best = others[self.p[others].argmin()]
-            failed = [
-                why for name, why in _FAILURES.items() if self.hurdles[name][best] >= self.cluster_p
-            ]
-            text += f" In cluster {best + 1}, {' and '.join(failed)}." if failed else ""
-        return text
+        if not self.is_one_slope:
+            return super().verdict()
+        loss, margin = self.losses.item(), self.margin.item()
+        outcome = "significant" if len(self.significant) else "not significant"
+        reached = int((self.random_losses >= loss).sum())
+        tests = (
+            f"t({self.df:.3g}) = {signed(round(self.values.item(), 2))}, p = "
+            f"{p_text(max(self.p_participants[0], self.p_items[0]))} over {self.scope}"
+        )
+        return (
+            f"The loss is {outcome} (p = {p_text(self.test_p)}). The slope is "
+            f"{signed(self.intact.item())} {self.unit} intact (p = {p_text(self.intact_p[0])}), "
+            f"and {signed(self.lesioned.item())} lesioned. The loss is {signed(loss)} (95% CI "
+            f"{signed(loss - margin)} to {signed(loss + margin)}; "
+            f"{tests if loss > 0 else 'the effect grew, so it is not tested'}), and {reached:,} of "
+            f"{counted(len(self.random_losses), 'random lesion')} lost as much. "
+            f"{self.too_few_random}"
+        ).strip()
 
 
 def loss_tables(loss: Loss, snapshot: Snapshot, task: Task) -> Parts:
     parts, lesions = group_tables(loss, snapshot, task), {"lesion": from_one(loss.random_losses)}
-    return parts | {
-        "clusters": parts["clusters"].assign(loss=loss.losses),
-        "intact": mne_map(loss.with_values(loss.intact), snapshot.space),
-        "lesioned": mne_map(loss.with_values(loss.lesioned), snapshot.space),
-        "null": long_table(lesions, largest_loss=loss.random_losses),
-    }
+    maps = {"intact": loss.intact, "lesioned": loss.lesioned}
+    parts["clusters"] = parts["clusters"].assign(loss=loss.losses)
+    parts["null"] = long_table(lesions, largest_loss=loss.random_losses)
+    if loss.random_names:
+        parts["null"] = parts["null"].assign(units=loss.random_names)
+    if loss.is_slope:
+        maps |= {"intact_t": loss.intact_t, "margin": loss.margin}
+        parts["design"] = parts["design"].assign(df=loss.df, unit=loss.unit)
+    return parts | {name: mne_map(loss.with_values(v), snapshot.space) for name, v in maps.items()}

@@ -1,14 +1,17 @@
 """Lesion to brain: where and when a layer's fit depends on chosen units."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from syntrace.analysis.analyses.lesion.layer import Lesion, LesionedLayer
+from syntrace.analysis.analyses.lesion.beyond_random import RANDOM_METHODS
+from syntrace.analysis.analyses.lesion.layer import LesionedLayer
 from syntrace.analysis.analyses.lesion.results import Loss
+from syntrace.analysis.analyses.lesion.settings import Lesion
+from syntrace.analysis.analyses.lesion.slope import SlopeSettings, slope_loss
 from syntrace.analysis.analyses.rsa.cohort import Cohort, windows_in
 from syntrace.analysis.analyses.rsa.item_test import ItemPass
 from syntrace.analysis.analyses.rsa.recorded import Recorded, read_recorded
@@ -17,7 +20,7 @@ from syntrace.analysis.analyses.rsa.step import RSA, checked_rdm
 from syntrace.analysis.core.processor import check_memory
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import setting
-from syntrace.analysis.core.step import Step
+from syntrace.analysis.core.step import Step, one_by_one
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.group_settings import NOW_OVER_ITEMS
 from syntrace.analysis.effects.sign_flips import Clusters, MapsRequest, sign_flips
@@ -34,6 +37,17 @@ _BYTES_AT_ONCE = 1.5e9  # lesions share a pass over the data while their sums fi
 
 class LesionSettings(BrainSettings, frozen=True):
     lesion: Lesion = setting(Lesion(), "Lesion", "For the methods; a request holds its layers.")
+
+    def methods(self) -> str:
+        read = f"{self.lesion.layer_methods} " if self.lesion.model.lstm else ""
+        return (
+            f"{read}The intact and the lesioned layer were each fitted to "
+            "the brain, and the group test was of each participant's intact fit less the lesioned "
+            f"one. {RSA.methods(self.searchlight)} {self.group.methods()} {self.grid_methods} The "
+            f"measure was the intact layer. {self.shuffle_methods} {self.verdict_methods} "
+            f"{RANDOM_METHODS} And it took the least p of the intact layer's own clusters that it "
+            "overlapped, which were tested over participants and items likewise."
+        )
 
 
 @dataclass(frozen=True)
@@ -53,6 +67,17 @@ def _bytes_held(lesions: int, people: int, points: int) -> int:
 
 
 def _run(
+    settings: LesionSettings | SlopeSettings,
+    requests: Sequence[Any],
+    threads: int,
+    progress: Progress,
+) -> Iterable[Loss]:
+    if isinstance(settings, SlopeSettings):
+        return one_by_one(slope_loss)(settings, requests, threads, progress)
+    return _fit_losses(settings, requests, threads, progress)
+
+
+def _fit_losses(
     settings: LesionSettings, requests: Sequence[LesionRequest], threads: int, progress: Progress
 ) -> Iterator[Loss]:
     cohort = requests[0].cohort
@@ -110,10 +135,9 @@ class _Tally:
         self._intact[person, source], self._loss[person, source] = fits[:, 0], fits[:, 1]
         self._random.add(person, source, fits[:, 2:])
 
-    def _courses(self, sources: np.ndarray) -> np.ndarray:
+    def _fits_at(self, sources: np.ndarray) -> np.ndarray:
         intact = self._intact[:, sources].astype(float)
-        fits = np.ma.masked_invalid([intact, intact - self._loss[:, sources]])
-        return np.asarray(fits.mean(axis=2).filled(np.nan))
+        return np.array([intact, intact - self._loss[:, sources]])
 
     def test(
         self,
@@ -146,6 +170,7 @@ class _Tally:
             settings.group.vertex_p,
             progress.part(0.5, 1),
         )
+        read = f"{settings.lesion.layer_methods} {self.layer.run_methods}"
         found = Loss(
             **over_items.verdict_fields(lost, evidence),
             intact=intact,
@@ -155,12 +180,13 @@ class _Tally:
             losses=cluster_losses(lost.labels, loss),
             random_losses=random_losses,
             random_units=self.layer.units[1:],
+            random_names=self.layer.names[1:],
             analysed=self.analysed,
+            run_methods="" if settings.lesion.model.lstm else read.strip(),
+            by_word=all(person.match.by_word for person in people),
             intact_p=least_within(lost.labels, p_by_point(whole.labels, whole.p)),
         )
-        drawn = range(1, 1 + max([0, *found.significant, *found.leading]))
-        courses = [self._courses((lost.labels == number).any(axis=1)) for number in drawn]
-        return replace(found, courses=np.array(courses))
+        return found.with_courses(self._fits_at)
 
 
 def _fit(
@@ -214,18 +240,6 @@ def _fit(
     )
 
 
-def _methods(settings: LesionSettings) -> str:
-    return (
-        f"{settings.lesion.methods} The intact and the lesioned layer were each fitted to the "
-        "brain, and the group test was of each participant's intact fit less the lesioned one. "
-        f"{RSA.methods(settings.searchlight)} {settings.group.methods()} {settings.grid_methods} "
-        f"The measure was the intact layer. {settings.shuffle_methods} {settings.verdict_methods} "
-        "A loss had to pass two more tests, and took the largest of all four p. Its mean, summed "
-        "over the cluster, was compared with the greatest such sum among each random lesion's own "
-        "clusters: p is one more than the number that reach it, over one more than their number. "
-        "And it took the least p of the intact layer's own clusters that it overlapped, which "
-        "were tested over participants and items likewise."
-    )
-
-
-LESION = Step("lesion", 3, Loss, _run, _methods, remote=True, revised=NOW_OVER_ITEMS)
+LESION: Step[LesionSettings | SlopeSettings, Any, Loss] = Step(
+    "lesion", 3, Loss, _run, lambda own: own.methods(), remote=True, revised=NOW_OVER_ITEMS
+)

@@ -1,10 +1,15 @@
-"""The tasks of a study's lesions: the LSTM's layers, and then their fits to the brain."""
+"""The tasks of a study's lesions: the models' readings, and then their fits to the brain."""
 
-from syntrace.analysis.analyses.lesion.layer import (
-    LESIONED_LAYER,
-    Lesion,
-    LesionedLayer,
-    request_layer,
+from dataclasses import replace
+
+from syntrace.analysis.analyses.lesion.layer import LesionedLayer, check_reach, layer_task
+from syntrace.analysis.analyses.lesion.settings import Lesion
+from syntrace.analysis.analyses.lesion.slope import (
+    SURPRISAL,
+    SlopeRequest,
+    SlopeSettings,
+    check_slope_memory,
+    regression_of,
 )
 from syntrace.analysis.analyses.lesion.state import LesionStudy
 from syntrace.analysis.analyses.lesion.step import (
@@ -13,50 +18,84 @@ from syntrace.analysis.analyses.lesion.step import (
     LesionSettings,
     check_lesion_memory,
 )
-from syntrace.analysis.analyses.rsa.cohorts import CohortSource
+from syntrace.analysis.analyses.lesion.surprisal import LesionedSurprisal, planned_surprisal
+from syntrace.analysis.analyses.regression.frame import frame_of
 from syntrace.analysis.analyses.rsa.costs import seconds_per_fit
 from syntrace.analysis.analyses.rsa.tasks import Cohorts, settled_study
+from syntrace.analysis.analyses.trials.predictors import keys_of
+from syntrace.analysis.analyses.trials.source import trial_source
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import TooLarge
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.wording import counted, duration
+from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
+from syntrace.analysis.io.files import digest
+from syntrace.analysis.recordings.participant import Participant
+from syntrace.analysis.stimuli.regions import region_words
+from syntrace.analysis.stimuli.word_ids import word_id
 from syntrace.analysis.study.plan import Plan
-from syntrace.analysis.study.store import ResultStore
+from syntrace.analysis.study.snapshot import with_needs
 from syntrace.analysis.study.task import Task
 
-_USUAL_PATCH = 20
-_BY_WORD = "A lesion is fitted at one word of each item, but these trials are words. Cut at a role."
+_USUAL_PATCH, _USUAL_WIDTH = 20, 768
+_SECONDS_PER_VALUE, _SECONDS_PER_PRODUCT = 3e-8, 1e-10  # to read and sum; in a matrix product
+_SECONDS_PER_DISTANCE = 5e-10  # for each dimension of a pair of items
+_THREAD_GAIN = 0.75  # the power of their number by which threads speed a run
 
 
 def lesion_tasks(plan: Plan[LesionStudy]) -> list[Task]:
-    """Those of one epoch follow each other, and so share a pass over its recordings."""
-    study, cohorts, store = plan.shared(settled_study), plan.shared(Cohorts), plan.store
-    lesions = sorted(study.lesions, key=lambda lesion: lesion.epoch)
-    layers = [_layer_task(study, lesion) for lesion in lesions]
-    pairs = zip(lesions, layers, strict=True)
-    return [*layers, *(_brain_task(study, *pair, cohorts[pair[0].epoch], store) for pair in pairs)]
+    """Those of one epoch's layers follow each other, and so share a pass over its recordings."""
+    lesions = sorted(plan.study.lesions, key=lambda lesion: (lesion.of, lesion.epoch))
+    tasks = [_task(plan, lesion) for lesion in lesions]
+    layers = [task.needs[0] for task in tasks if isinstance(task.settings, LesionSettings)]
+    return [*layers, *tasks]
 
 
-def _layer_task(study: LesionStudy, lesion: Lesion) -> Task:
-    try:
-        # Results are found by name, so one of them would be shown for both.
-        if study.tests.count(lesion.effect) > 1:
-            raise InputError(f'The study has "{lesion.name}" twice in one epoch. Remove one.')
-        request = request_layer(lesion, study.items.analysed(), study.lstm.source)
-    except InputError as error:
-        return Task(LESIONED_LAYER, lesion, lesion.name, problem=str(error), epoch=lesion.epoch)
-    return Task(
-        LESIONED_LAYER,
-        lesion,
-        lesion.name,
-        inputs=request.inputs,
-        request=lambda: request,
-        cost=1 + 0.02 * lesion.random,
-        epoch=lesion.epoch,
-    )
+def forewarnings(plan: Plan[LesionStudy], lesion: Lesion, threads: int) -> list[str]:
+    """How long it would take, and then any warning. Raises what the run would refuse."""
+    study, progress, of_layer = plan.study, Progress(), lesion.of == "layer"
+    if of_layer:
+        check_reach(lesion, study.lstm.source, progress)
+    drawn = lesion.drawn(study.lstm.source, progress, lesion.layer if of_layer else None)
+    random = len(drawn.groups) - 1
+    task = _task(plan, lesion)
+    for fault in filter(None, (own.problem or own.too_large for own in with_needs([task]))):
+        raise InputError(fault)
+    if not plan.store.holds(task.key) and random < lesion.random:  # they cost only what is drawn
+        task = _task(plan, lesion.model_copy(update={"random": random}))
+    seconds = sum(own.cost for own in with_needs([task]) if not plan.store.holds(own.key))
+    found = [f"It takes about {duration(seconds / threads**_THREAD_GAIN)}."]
+    if (random + 1) * study.group.cluster_p <= 1:
+        why = ", which are all that there are," if random < lesion.random else ""
+        level = f"p < {study.group.cluster_p:g}"
+        found.append(f"With {counted(random, 'random lesion')}{why} no loss can reach {level}.")
+    return found
 
 
-def _brain_task(
-    study: LesionStudy, lesion: Lesion, layer: Task, cohort: CohortSource, store: ResultStore
-) -> Task:
+def _task(plan: Plan[LesionStudy], lesion: Lesion) -> Task:
+    task = (_fit_task if lesion.of == "layer" else _slope_task)(plan, lesion)
+    # Results are found by name, so one of them would be shown for both.
+    if plan.study.tests.count(lesion.effect) > 1:
+        problem = f'The study has "{lesion.name}" twice in one epoch. Remove one.'
+        return replace(task, problem=problem)
+    return task
+
+
+def _word_problem(lesion: Lesion, people: list[Participant]) -> str:
+    """Of a lesion whose word does not suit the trials."""
+    if lesion.role and any(person.match.by_word for person in people):
+        return (
+            f"The lesion is read at {lesion.role} in each item, but these trials are words. Choose "
+            'every word (in a script, role="").'
+        )
+    if not (lesion.role or lesion.of == "surprisal" or all(p.match.by_word for p in people)):
+        return "Each of these trials is a whole item. Choose the word at which the layer is read."
+    return ""
+
+
+def _fit_task(plan: Plan[LesionStudy], lesion: Lesion) -> Task:
+    study, store = plan.shared(settled_study), plan.store
+    cohort, layer = plan.shared(Cohorts)[lesion.epoch], layer_task(study, lesion, store.cache)
     people, points, models = len(cohort.people), cohort.sources * cohort.samples, lesion.random + 2
     too_large = ""
     try:
@@ -64,18 +103,92 @@ def _brain_task(
     except TooLarge as error:
         too_large = str(error)
     fit = seconds_per_fit(cohort.items, _USUAL_PATCH, models, study.searchlight.noise)
-    by_word = any(person.match.by_word for person in cohort.people)
+    rdms = models * cohort.items**2 / 2 * _USUAL_WIDTH * _SECONDS_PER_DISTANCE
     return Task(
         LESION,
-        LesionSettings(**dict(study.brain_settings), lesion=lesion),
+        LesionSettings(**dict(study.brain_settings), lesion=lesion.keyed()),
         lesion.name,
         inputs={"the lesioned layer": layer.key, **cohort.inputs},
         needs=(layer, *cohort.needs),
         reads=cohort.enrolled,
         request=lambda: LesionRequest(cohort.load(), store.read(layer.key, LesionedLayer)),
-        problem=cohort.problem or (_BY_WORD if by_word else ""),
+        problem=cohort.problem or _word_problem(lesion, cohort.people),
         too_large=too_large,
-        cost=1 + people * points * fit,
+        cost=1 + people * (points * fit + rdms),
         epoch=lesion.epoch,
         together=LESION.name,
     )
+
+
+def _slope_task(plan: Plan[LesionStudy], lesion: Lesion) -> Task:
+    study, model, surprisal = plan.study, regression_of(lesion), planned_surprisal(plan, lesion)
+    source = trial_source(plan, lesion.epoch, lesion.controls)
+    people, points, too_large = source.people, 0, ""
+    problem, words = source.problem or _word_problem(lesion, people), []
+    try:
+        words = [_words_of(study, lesion.role, person) for person in people]
+        if not problem:
+            _check_trials(lesion, people, words)
+            frame = frame_of(model, people)
+            points = frame.shape[0] * frame.shape[1]
+            sets = max(len({source.sets[name] for name in each.match.trials}) for each in people)
+            check_slope_memory(lesion, frame, people, sets)
+    except TooLarge as error:
+        too_large = str(error)
+    except InputError as error:
+        problem = problem or str(error)
+
+    def request() -> SlopeRequest:
+        found = plan.store.read(surprisal.key, LesionedSurprisal)
+        return SlopeRequest.of(found, words, source.predictors, source.load(), source.notes)
+
+    values = points * sum(len(each.moments) for each in people)
+    flips = len(people) * study.group.permutations + len(source.sets) * study.item_test.shuffles
+    products = values * lesion.random + 4 * points * flips
+    settings = SlopeSettings(
+        model=model,
+        group=study.group,
+        item_test=study.item_test,
+        one_point=points == 1,
+        of_participants=tuple(n for n, p in source.predictors.items() if p.level == "participant"),
+        lesion=lesion.keyed(),
+    )
+    return Task(
+        LESION,
+        settings,
+        lesion.name,
+        inputs={"the lesioned surprisal": surprisal.key, "the words": digest(words)}
+        | source.inputs,
+        needs=(surprisal, *source.needs),
+        reads=source.reads,
+        request=request,
+        problem=problem,
+        too_large=too_large,
+        cost=2 + _SECONDS_PER_VALUE * values + _SECONDS_PER_PRODUCT * products,
+        epoch=lesion.epoch,
+    )
+
+
+def _words_of(study: LesionStudy, role: str, person: Participant) -> list[tuple[str, ...]]:
+    """For each trial, the ids of the words whose surprisal is summed."""
+    if not role:
+        return [(word,) if word else () for word in keys_of(study, "word", person)]
+    of_item = {
+        item.id: tuple(word_id(item.id, at + 1) for at in region_words(item, role))
+        for item in study.items.analysed()
+    }
+    return [of_item.get(item, ()) for item in keys_of(study, "item", person)]
+
+
+def _check_trials(
+    lesion: Lesion, people: list[Participant], words: list[list[tuple[str, ...]]]
+) -> None:
+    if len(people) < 2:
+        raise InputError(f"{ONE_PARTICIPANT} Add more participants.")
+    if people[0].contents.averaged:
+        raise InputError("These recordings are averages, which have no words. Add single trials.")
+    if SURPRISAL in lesion.controls:
+        raise InputError(f'A control may not be named "{SURPRISAL}". Rename that column.')
+    if not any(map(any, words)):
+        which = f"has a word with the role {lesion.role}" if lesion.role else "is of one known word"
+        raise InputError(f"No trial {which}. Choose the word whose surprisal is tested.")

@@ -10,12 +10,18 @@ from syntrace.analysis.analyses.measures.depth import DepthMeasure
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
+from syntrace.analysis.analyses.measures.transformer import TransformerMeasure
 from syntrace.analysis.analyses.words.state import WordsStudy
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.transformer.quantities import VECTORS
 
 AnyMeasure = Annotated[
-    LstmMeasure | HiddenMeasure | SurprisalMeasure | ControlMeasure | ColumnMeasure,
+    LstmMeasure
+    | HiddenMeasure
+    | TransformerMeasure
+    | SurprisalMeasure
+    | ControlMeasure
+    | ColumnMeasure,
     Field(discriminator="source"),
 ]
 
@@ -23,11 +29,15 @@ AnyMeasure = Annotated[
 class MeasuresStudy(WordsStudy, frozen=True):
     depth_measures: tuple[DepthMeasure, ...] = ()
     word_measures: tuple[AnyMeasure, ...] = ()
+    # A transformer's, in measures and lesions.
+    standardise_states: bool = Field(default=True, exclude_if=bool)
 
     def entry_for_measure(self, source: str, settings: dict[str, object]) -> tuple[str, object]:
         """For a script's new measure: the setting that lists it, and its entry there."""
         if source in ("depth", "bert") and "layer" not in settings:
             raise InputError("A measure of BERT needs its layer. Give one, such as layer=14.")
+        if source == "transformer" and not settings.keys() & {"units", "layer"}:
+            raise InputError('Give the units, such as units="L8H5", or a layer, such as layer=8.')
         if source == "depth":
             return "depth_measures", settings
         return "word_measures", {"source": source, **settings}

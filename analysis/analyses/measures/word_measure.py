@@ -1,7 +1,7 @@
 """What the measures taken at one word of each sentence share: settings, request and result."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,9 +13,16 @@ from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.models.transformer.depth_table import Words, prefix
 from syntrace.analysis.stats.fitting import DEAD_SPREAD
+from syntrace.analysis.stats.rdm import standardised
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.stimuli.measure import Measure, MeasureError
 from syntrace.analysis.stimuli.regions import region_words
+from syntrace.analysis.study.references import TIMKEY
+
+STANDARDISED = (
+    "Each dimension was then standardised over the items (Timkey and van Schijndel 2021), and any "
+    "that hardly varied was left out."
+)
 
 
 class WordMeasure(Settings, frozen=True):
@@ -103,6 +110,29 @@ def word_request(
     """`read` is all that `find` takes from the sentences."""
     ids = sorted(item.id for item in items)
     return WordRequest(ids, {**inputs, "the sentences": digest([ids, read])}, find)
+
+
+def standardising_inputs(standardises: bool) -> dict[str, str]:
+    """None otherwise, so that results from before it was the default are then current."""
+    return {"the standardising of hidden states": "on"} if standardises else {}
+
+
+def standardising(request: WordRequest) -> WordRequest:
+    """For a measure that is a vector."""
+
+    def find(threads: int, progress: Progress) -> Found:
+        found = request.find(threads, progress)
+        states = standardised(np.array([*found.values.values()]))
+        if not np.nan_to_num(states).any():  # it is constant, and is refused as such
+            states += 1
+        return replace(
+            found,
+            values=dict(zip(found.values, states, strict=True)),
+            methods=f"{found.methods} {STANDARDISED}".strip(),
+            references=[*found.references, TIMKEY],
+        )
+
+    return replace(request, inputs=request.inputs | standardising_inputs(True), find=find)
 
 
 def _compute(

@@ -9,11 +9,13 @@ from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure, requ
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure, request_lstm
 from syntrace.analysis.analyses.measures.state import AnyMeasure, MeasuresStudy
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure, request_surprisal
+from syntrace.analysis.analyses.measures.transformer import TransformerMeasure, request_transformer
 from syntrace.analysis.analyses.measures.word_measure import (
     WORD_MEASURE,
     Found,
     WordRequest,
     WordValues,
+    standardising,
 )
 from syntrace.analysis.analyses.words.columns import Columns
 from syntrace.analysis.core.errors import InputError
@@ -28,6 +30,11 @@ def word_task(study: MeasuresStudy, measure: AnyMeasure, store: ResultStore) -> 
         request = _request(study, measure, store)
     except InputError as error:
         return Task(WORD_MEASURE, measure, measure.name, problem=str(error))
+    if isinstance(measure, HiddenMeasure | TransformerMeasure) and measure.is_vector:
+        # Not the LSTM's, whose units are bounded alike, so that none decides the distances.
+        request = standardising(request) if study.standardise_states else request
+    if isinstance(measure, TransformerMeasure):
+        measure = measure.keyed()
     if isinstance(measure, SurprisalMeasure) and measure.folder:
         # Its files are among the inputs. Its place changes no number, and would name its owner.
         measure = measure.model_copy(update={"folder": Path(measure.folder.name)})
@@ -78,6 +85,8 @@ def _request(study: MeasuresStudy, measure: AnyMeasure, store: ResultStore) -> W
         return _for_edition(request_hidden(measure, items, source), source.known(store.cache))
     if isinstance(measure, SurprisalMeasure):
         return request_surprisal(measure, items, study, store.cache)
+    if isinstance(measure, TransformerMeasure):
+        return request_transformer(measure, items, study, store.cache)
     if isinstance(measure, ColumnMeasure):
         return request_column(measure, Columns(study, store))
     return request_control(measure, study.items)

@@ -11,6 +11,7 @@ from syntrace.analysis.analyses.measures.every_layer import EVERY_LAYER, Layers,
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.measures.tasks import MeasureSource, model_task
+from syntrace.analysis.analyses.measures.transformer import TransformerMeasure
 from syntrace.analysis.analyses.region_fit.state import RegionFitStudy
 from syntrace.analysis.analyses.region_fit.step import (
     REGION_FIT,
@@ -23,6 +24,7 @@ from syntrace.analysis.analyses.rsa.cohorts import CohortSource
 from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.sources import BrainSources, heard_words
 from syntrace.analysis.analyses.rsa.tasks import Cohorts, settled_study
+from syntrace.analysis.analyses.words.scoring import model_network
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import TooLarge
 from syntrace.analysis.core.progress import Progress
@@ -34,7 +36,7 @@ from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
 
-_Layered = DepthMeasure | HiddenMeasure | LstmMeasure
+_Layered = DepthMeasure | HiddenMeasure | LstmMeasure | TransformerMeasure
 
 
 def region_tasks(plan: Plan[RegionFitStudy]) -> list[Task]:
@@ -47,6 +49,7 @@ def region_tasks(plan: Plan[RegionFitStudy]) -> list[Task]:
         if measure.name in names
         and isinstance(measure, _Layered)
         and (not isinstance(measure, LstmMeasure) or measure.kind == "layer")
+        and not (isinstance(measure, TransformerMeasure) and measure.units)
     }
     fits = [
         _fit_task(
@@ -69,6 +72,8 @@ def _layers_task(study: RegionFitStudy, measure: _Layered, store: ResultStore) -
     def request() -> LayersRequest:
         if isinstance(measure, LstmMeasure):
             layers = range(1, len(study.lstm.source.network(Progress()).layers) + 1)
+        elif isinstance(measure, TransformerMeasure):
+            layers = range(1 + model_network(measure.model, Progress()).depth)
         else:
             layers = range(len(study.bert_source.probes().maps))
         return {layer: partial(compute, layer) for layer in layers}
@@ -76,7 +81,7 @@ def _layers_task(study: RegionFitStudy, measure: _Layered, store: ResultStore) -
     own = model_task(study, measure, store)
     inputs = {**own.inputs, "the method": str(own.step.revision)}
     return Task(
-        EVERY_LAYER, measure, measure.name, inputs=inputs, request=request, problem=own.problem
+        EVERY_LAYER, own.settings, measure.name, inputs=inputs, request=request, problem=own.problem
     )
 
 

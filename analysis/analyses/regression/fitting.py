@@ -54,7 +54,7 @@ def fit_terms(
         for at, part in progress.each(everyone):
             person = design.people[at]
             part.update(0, f"Regression: {person.name}")
-            signals = _usable(read(person, part.part(0, 0.7)), design.usable[at])
+            signals = usable_signals(read(person, part.part(0, 0.7)), design.usable[at])
             notes += [f"{person.name}: {note}" for note in signals.notes]
             for term, bar in part.part(0.7, 1).each([t for t in terms if at in fits[t].own.people]):
                 try:
@@ -88,7 +88,7 @@ def set_slots(design: Design, points: int) -> tuple[list[np.ndarray], list[str]]
     return slots, [note] if pooling else []
 
 
-def _usable(signals: Signals, usable: np.ndarray) -> Signals:
+def usable_signals(signals: Signals, usable: np.ndarray) -> Signals:
     kept = usable[signals.rows]
     if kept.all():
         return signals._replace(data=np.ascontiguousarray(signals.data))

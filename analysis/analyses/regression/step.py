@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,8 +23,11 @@ from syntrace.analysis.effects.sign_flips import cluster_means, cohens_d
 from syntrace.analysis.effects.slopes import Basis, Slopes
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.stats.cluster_cost import RUN_BYTES
-from syntrace.analysis.stats.regression import two_way_memory
+from syntrace.analysis.stats.regression import Estimate, two_way_memory
 from syntrace.analysis.stats.verdict import too_few_flips
+
+if TYPE_CHECKING:
+    from syntrace.analysis.stats.regression_clusters import TwoWayTest
 
 _BYTES_AT_ONCE = 3 * 2**29  # of the sums of the terms that share one reading of the recordings
 _SMALLER = "Choose a shorter period, a lower sampling rate or a coarser grid."
@@ -116,17 +120,7 @@ def tested_term(
     how = Flipping(group.vertex_p, *counts, group.seed, over_items.seed, threads)
     adjacency = space.adjacency(frame.vertices) if len(frame.vertices) > 1 else None
     test = two_way_test(estimate, adjacency, how, progress)
-    notes = [*fit.notes, *notes, *frame.notes]
-    if untested := int(np.isnan(estimate.t).sum()):
-        notes.append(f"Left out {counted(untested, 'point')} that are NaN or never vary.")
-    if test.participant_flips:
-        notes.append(too_few_flips(test.participant_flips, len(people), group.cluster_p))
-    if 0 < test.set_flips * group.cluster_p <= 1:
-        remedy = "shuffles" if test.set_flips == over_items.shuffles else "sets"
-        notes.append(
-            f"With {counted(fit.sets, 'set')} in {counted(test.set_flips, 'flip')}, no cluster can "
-            f"reach p < {group.cluster_p:g} over items; that takes more {remedy}."
-        )
+    notes = [*fit.notes, *notes, *frame.notes, *flip_notes(settings, estimate, test)]
     means = cluster_means(estimate.slopes, test.labels)
     last, unit = design.codings[term[-1]], people[0].unit[0]
     return Regressed(
@@ -171,6 +165,23 @@ def tested_term(
         bins=fit.bins,
         is_contrast=bool(last.contrast),
     )
+
+
+def flip_notes(settings: RegressionSettings, estimate: Estimate, test: "TwoWayTest") -> list[str]:
+    """On what could not be tested, and a warning if not even the strongest effect could pass."""
+    group, over_items, notes = settings.group, settings.item_test, []
+    sets = len(estimate.sets.values) if estimate.sets else 0
+    if untested := int(np.isnan(estimate.t).sum()):
+        notes.append(f"Left out {counted(untested, 'point')} that are NaN or never vary.")
+    if test.participant_flips:
+        notes.append(too_few_flips(test.participant_flips, len(estimate.slopes), group.cluster_p))
+    if 0 < test.set_flips * group.cluster_p <= 1:
+        remedy = "shuffles" if test.set_flips == over_items.shuffles else "sets"
+        notes.append(
+            f"With {counted(sets, 'set')} in {counted(test.set_flips, 'flip')}, no cluster can "
+            f"reach p < {group.cluster_p:g} over items; that takes more {remedy}."
+        )
+    return [*filter(None, notes)]
 
 
 def _unit(design: Design, term: Sequence[str], unit: str) -> str:

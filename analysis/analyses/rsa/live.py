@@ -12,6 +12,7 @@ from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.state import RsaStudy
 from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.analyses.rsa.tasks import sources_in_use
+from syntrace.analysis.analyses.words.table import WORD_SETTINGS
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.effects import overview
@@ -124,7 +125,7 @@ LIVE_BRAIN = {
     "region": Live(_region, ("regions",), _atlas, _group_and_fits),
     "model rdms": Live(
         _model_rdms,
-        ("bert", "column_kinds", "word_models", "word_settings"),
+        ("bert", "column_kinds", *WORD_SETTINGS),
         item_inputs,
         _measure_tasks,
     ),

@@ -16,7 +16,9 @@ from syntrace.analysis.analyses.words.state import (
     WordsStudy,
 )
 from syntrace.analysis.analyses.words.steps import (
+    WORD_SCORES,
     ModelColumns,
+    activity_task,
     depths_task,
     scores_task,
     sentences_digest,
@@ -76,6 +78,8 @@ class Columns:
             for model in study.word_models:
                 if name in (names := (model.surprisal_column, model.entropy_column)):
                     self._tasks.update(dict.fromkeys(names, scores_task(study, model, folder)))
+            for column in (each for each in study.word_activity if each.name == name):
+                self._tasks[name] = activity_task(study, column, folder)
             if name == PARSE_DEPTH and study.word_settings.parse_depth:
                 self._tasks[name] = depths_task(study, folder)
         return self._tasks.get(name)
@@ -119,7 +123,7 @@ class Columns:
             found.column(index, items),
             found.run_methods if index else found.first_methods,
         )
-        unit = "" if name == PARSE_DEPTH else "nats"
+        unit = "nats" if task.step is WORD_SCORES else ""
         return Column(values, unit, methods, found.notes, found.references)
 
 

@@ -21,7 +21,7 @@ from syntrace.analysis.models.transformer.hub import cached_folder, fetch_model
 from syntrace.analysis.models.transformer.model_files import model_stamps
 from syntrace.analysis.models.units.layout import UnitLayout, read_layout
 from syntrace.analysis.models.words.cache import ScoreCache
-from syntrace.analysis.models.words.lstm import LstmScorer
+from syntrace.analysis.models.words.lstm import LstmScorer, lstm_tokens
 from syntrace.analysis.models.words.opening import open_word_network, scorer_of
 from syntrace.analysis.models.words.scores import Expected, Procedure, Scorer, Scores, Words
 
@@ -138,6 +138,19 @@ def model_network(
     """Of a Hugging Face model. It downloads what is not here. With a seed it is untrained."""
     name = str(model.folder or model.model)
     return open_word_network(_place(model, progress), name, progress, random_seed)
+
+
+def unknown_words(
+    model: WordModel, texts: Sequence[str], lstm: LstmSource | None, progress: Progress
+) -> Words:
+    """What the model cannot read of them."""
+    split = [tuple(text.split()) for text in texts]
+    if model.lstm:
+        assert lstm
+        network = lstm.network(progress)
+        return network.unknown(token for words in split for token in lstm_tokens(network, words)[0])
+    cuts = model_network(model, progress).cutter.cut(split)
+    return tuple(word for cut in cuts for word in cut.unknown)
 
 
 def model_layout(model: WordModel, progress: Progress) -> UnitLayout:

@@ -4,10 +4,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from syntrace.analysis.analyses.bert.state import BertStudy
 from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.analyses.words.activity import ActivityColumn
 from syntrace.analysis.analyses.words.joining import join_words, suggest_join
 from syntrace.analysis.analyses.words.settings import WordModel, WordSettings
 from syntrace.analysis.io.tables import read_table
@@ -19,11 +20,14 @@ LENGTH, FREQUENCY, POSITION, PARSE_DEPTH = "Length", "Frequency", "Position", "P
 class WordsStudy(LstmStudy, BertStudy, frozen=True):
     word_models: tuple[WordModel, ...] = ()
     word_settings: WordSettings = WordSettings()
+    word_activity: tuple[ActivityColumn, ...] = Field(default=(), exclude_if=lambda own: not own)
 
     @model_validator(mode="after")
     def _titles_differ(self) -> Self:
         if len({model.title for model in self.word_models}) < len(self.word_models):
             raise ValueError("two word_models have the same title; give one a label")
+        if len({column.name for column in self.word_activity}) < len(self.word_activity):
+            raise ValueError("two of word_activity have the same name; give one's model a label")
         return self
 
     @property
@@ -34,6 +38,7 @@ class WordsStudy(LstmStudy, BertStudy, frozen=True):
         names += [LENGTH, FREQUENCY, POSITION]
         if self.word_settings.parse_depth:
             names.append(PARSE_DEPTH)
+        names += [column.name for column in self.word_activity]
         return list(dict.fromkeys([*names, *self.own_words.numeric_columns]))
 
     def with_files_read(self, changes: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from syntrace.analysis.analyses.words import wording
+from syntrace.analysis.analyses.words.activity import ActivityColumn
 from syntrace.analysis.analyses.words.scoring import StudyModel
 from syntrace.analysis.analyses.words.settings import WordModel, WordSettings
 from syntrace.analysis.analyses.words.state import PARSE_DEPTH, WordsStudy
@@ -28,7 +29,7 @@ from syntrace.analysis.study.task import Task
 class ModelColumns:
     ids: Sequence[str]  # of the items, sorted
     counts: np.ndarray  # (items,) their words
-    values: np.ndarray  # (columns, words): surprisal and entropy, or depth; NaN where blank
+    values: np.ndarray  # (columns, words): surprisal and entropy, or one other; NaN where blank
     notes: Sequence[str]
     run_methods: str
     first_methods: str  # as much of that as is about the first column
@@ -51,6 +52,8 @@ def _run(_: Settings, compute: Compute, threads: int, progress: Progress) -> Mod
 WORD_SCORES = Step("word scores", REVISION, ModelColumns, one_by_one(_run), lambda _: "")
 WORD_DEPTHS = Step("word depths", 1, ModelColumns, one_by_one(_run), lambda _: "")
 
+WORD_ACTIVITY = Step("word activity", 1, ModelColumns, one_by_one(_run), lambda _: "")
+
 
 def sorted_items(study: WordsStudy) -> list[Item]:
     """So that the table's order matters to nothing."""
@@ -62,10 +65,11 @@ def sentences_digest(items: Sequence[Item]) -> str:
 
 
 def convention_inputs(settings: WordSettings) -> dict[str, str]:
-    return {
-        "the word boundary": str(settings.boundary),
-        "the window": digest([settings.window, settings.overlap]),
-    }
+    return {"the word boundary": str(settings.boundary), **window_inputs(settings)}
+
+
+def window_inputs(settings: WordSettings) -> dict[str, str]:
+    return {"the window": digest([settings.window, settings.overlap])}
 
 
 def scores_task(study: WordsStudy, model: WordModel, cache: Path) -> Task:
@@ -97,6 +101,26 @@ def scores_task(study: WordsStudy, model: WordModel, cache: Path) -> Task:
     }
     cost = 1 + 0.03 * len(items)
     return Task(WORD_SCORES, Settings(), subject, inputs=inputs, request=lambda: compute, cost=cost)
+
+
+def activity_task(study: WordsStudy, column: ActivityColumn, cache: Path) -> Task:
+    settings, own = study.word_settings, column.keyed()
+    try:
+        items, known = sorted_items(study), StudyModel(column.model, study.lstm.source, cache)
+    except InputError as error:
+        return Task(WORD_ACTIVITY, own, column.name, problem=str(error))
+
+    def compute(threads: int, progress: Progress) -> ModelColumns:
+        texts, counts = [item.sentence for item in items], [len(item.words) for item in items]
+        points = [(row, at) for row, count in enumerate(counts) for at in range(count)]
+        values, _, notes = column.read(texts, points, settings, threads, progress)
+        known.confirm()
+        ids, methods = [item.id for item in items], column.methods
+        return ModelColumns(ids, np.array(counts, int), values[None], notes, methods, methods, [])
+
+    inputs = {**known.inputs, "the sentences": sentences_digest(items), **window_inputs(settings)}
+    cost = 1 + 0.02 * len(items)
+    return Task(WORD_ACTIVITY, own, column.name, inputs=inputs, request=lambda: compute, cost=cost)
 
 
 def depths_task(study: WordsStudy, cache: Path) -> Task:

@@ -121,7 +121,8 @@ def _parts(snapshot: Snapshot[WordsStudy], columns: list[str] | None = None) -> 
     }
 
 
-WORD_SETTINGS = ("word_models", "word_settings")  # what a `Live` that reads the table names
+# What a `Live` that reads the table names.
+WORD_SETTINGS = ("word_models", "word_settings", "word_activity")
 LIVE = {
     "words": Live(
         _parts,

@@ -89,6 +89,8 @@ class ClustersPanel(BrainPanel):
             if isinstance(group, Slopes):
                 heading, meaning = _SIGNED_COLUMNS.get(name, (heading, meaning))
                 heading += f"\n({group.unit})" if name == "effect_size" else ""
+            elif name == "effect_size" and (unit := group.further_columns.get("unit")):
+                heading = f"Effect\n({unit})"
             if header := self.table.horizontalHeaderItem(column):
                 header.setText(places if name == "vertices" else heading)
                 header.setToolTip(tooltip(meaning))

@@ -53,7 +53,7 @@ class _Levels(QWidget):
             fill(box, [*dict.fromkeys([*self.predictor.levels, level])], level)
 
 
-class _Times(QPushButton):
+class Times(QPushButton):
     """The period and the baseline covariate, which drop down from it."""
 
     changed = Signal()
@@ -141,7 +141,7 @@ class RegressionForm(QWidget):
             "Interactions", "None", "Does the effect depend on another column?"
         )
         self.groups = Ticks("Differs by", "Nothing", "Does the effect differ between participants?")
-        self.times, self._groups_title = _Times(), label("Differs by")
+        self.times, self._groups_title = Times(), label("Differs by")
         for ticks in (self.predictors, self.controls, self.interactions, self.groups):
             ticks.changed.connect(self._follow)
         self.column.activated.connect(lambda _: self._follow())

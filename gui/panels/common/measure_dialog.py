@@ -1,13 +1,17 @@
 """One window, reached from every workspace, that adds, lists and exports the word measures."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QListWidget, QPlainTextEdit
+from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QPlainTextEdit
 
 from syntrace.analysis.analyses.measures.state import AnyMeasure
 from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
 from syntrace.analysis.analyses.measures.word_tasks import word_values
+from syntrace.analysis.analyses.words.activity import ActivityColumn
+from syntrace.analysis.analyses.words.steps import WORD_ACTIVITY
+from syntrace.analysis.analyses.words.table import table_of
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.tables import write_table
@@ -22,9 +26,10 @@ from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.tab_order import order_tabs
-from syntrace.gui.widgets import button, column, heading, named, row, stack
+from syntrace.gui.widgets import button, column, heading, named, row, stack, tooltip
 
 TITLE = "Test against the brain"
+_Listed = AnyMeasure | ActivityColumn
 
 
 class WordMeasuresPanel(Panel):
@@ -35,6 +40,16 @@ class WordMeasuresPanel(Panel):
         self.add = button("Add", self._add, "Compute it, and tick it in the Brain workspace")
         self.remove, self.export = button("Remove", self._remove), button("Export…", self._export)
         self.onward = button("Go to Brain", lambda: self._leave("Analysis"))
+        self.standardise = QCheckBox("Standardise transformers' states")
+        self.standardise.setToolTip(
+            tooltip(
+                "Each dimension gets mean 0 and SD 1 over the items, since a few large ones would "
+                "otherwise decide the distances. It holds for all the study's measures and lesions."
+            )
+        )
+        self.standardise.clicked.connect(
+            lambda on: session.edit("Standardise states", standardise_states=on)
+        )
         self.script = self.script_button(self._address)
         self._opening = Request[Network](self, "Opening the LSTM")
         self._network: Network | None = None
@@ -43,7 +58,7 @@ class WordMeasuresPanel(Panel):
         left = column(heading("New measure"), self.form, row(None, self.add), None)
         left.setFixedWidth(330)
         buttons = row(self.remove, self.export, self.script, None, self.onward)
-        right = column(heading("In the study"), self.listed, self.about, buttons)
+        right = column(heading("In the study"), self.listed, self.about, self.standardise, buttons)
         self.body.addLayout(row(left, right))
         self.listed.currentRowChanged.connect(self._describe)
         self.follow(session.changed, session.standing_changed, session.jobs.ended)
@@ -69,6 +84,7 @@ class WordMeasuresPanel(Panel):
             )
             return
         self.show_body()
+        self.standardise.setChecked(study.standardise_states)
         self.offer_choices()
         if self.form.needs_network:
             source = study.lstm.source
@@ -77,7 +93,7 @@ class WordMeasuresPanel(Panel):
         busy = self._job in self.session.jobs.active
         self.add.setEnabled(ready and not busy)
         self.add.setText("Computing…" if busy else "Add")
-        names = [measure.name for measure in study.word_measures]
+        names = [measure.name for measure in (*study.word_measures, *study.word_activity)]
         chosen = names.index(self._newest) if self._newest in names else self.listed.currentRow()
         self._newest = ""
         if names != [self.listed.item(at).text() for at in range(self.listed.count())]:
@@ -87,13 +103,15 @@ class WordMeasuresPanel(Panel):
         self._describe()
 
     @property
-    def _chosen(self) -> AnyMeasure | None:
-        entry, measures = self.listed.currentItem(), self.session.study.word_measures
+    def _chosen(self) -> _Listed | None:
+        entry, study = self.listed.currentItem(), self.session.study
+        measures: list[_Listed] = [*study.word_measures, *study.word_activity]
         return next((each for each in measures if entry and each.name == entry.text()), None)
 
-    def _status(self, measure: AnyMeasure) -> Status | None:
+    def _status(self, measure: _Listed) -> Status | None:
         standing = self.session.standing
-        tasks = standing.tasks(WORD_MEASURE.name, measure.name) if standing else []
+        step = WORD_ACTIVITY if isinstance(measure, ActivityColumn) else WORD_MEASURE
+        tasks = standing.tasks(step.name, measure.name) if standing else []
         return standing.status[tasks[0]] if standing and tasks else None
 
     def _describe(self) -> None:
@@ -121,9 +139,14 @@ class WordMeasuresPanel(Panel):
         except InputError as error:
             self.notice.fail(str(error))
             return
-        if not (new := [each for each in wanted if each.name not in study.measure_names]):
+        taken = {*study.measure_names, *study.word_columns}
+        if all(each.name in taken for each in wanted):
             self.notice.say("The study has a measure of that name already.", "warning")
             return
+        if isinstance(wanted[0], ActivityColumn):
+            self._add_column(wanted[0])
+            return
+        new = [m for m in wanted if m.name not in taken and not isinstance(m, ActivityColumn)]
 
         def work(progress: Progress) -> tuple[list[AnyMeasure], str]:
             """Computed first, so that a measure that RSA could not use never joins the study."""
@@ -151,6 +174,22 @@ class WordMeasuresPanel(Panel):
         )
         self.outdate()
 
+    def _add_column(self, new: ActivityColumn) -> None:
+        session, folder, threads = self.session, self.session.folder, self.session.threads
+        grown = session.study.edited(word_activity=(*session.study.word_activity, new))
+        assert folder
+
+        def take(_: object) -> None:
+            if new.name not in session.study.word_columns:
+                self._newest = new.name
+                session.edit("Add column", word_activity=(*session.study.word_activity, new))
+                self.notice.flash("Added to the table of words. It is a predictor of word trials.")
+
+        self.notice.say("")
+        work = partial(table_of, grown, folder.results, [new.name], threads)
+        self._job = session.jobs.start(f"Computing {new.name}", work, take, self.notice.fail)
+        self.outdate()
+
     def _take(self, made: list[AnyMeasure], faults: str, control: bool) -> None:
         study = self.session.study
         new = [measure for measure in made if measure.name not in study.measure_names]
@@ -172,10 +211,18 @@ class WordMeasuresPanel(Panel):
             self.notice.flash(f"Added, and ticked {ticked}. Press Run in the Brain workspace.")
 
     def _remove(self) -> None:
-        if gone := self._chosen:
-            self.session.edit("Remove measure", **self.session.study.removal_of(gone.name))
+        study = self.session.study
+        if isinstance(gone := self._chosen, ActivityColumn):
+            kept = [each for each in study.word_activity if each != gone]
+            changes = study.removal_of(gone.name)
+            changes |= study.edited(**changes).with_word_columns(word_activity=kept)
+            self.session.edit("Remove column", **changes)
+        elif gone:
+            self.session.edit("Remove measure", **study.removal_of(gone.name))
 
     def _address(self) -> Address | None:
+        if isinstance(self._chosen, ActivityColumn):
+            return Address("words", columns=[self._chosen.name])
         return Address(WORD_MEASURE.name, measure=self._chosen.name) if self._chosen else None
 
     def _export(self) -> None:
@@ -184,6 +231,10 @@ class WordMeasuresPanel(Panel):
             return
 
         def write(path: Path, progress: Progress) -> None:
+            if isinstance(measure, ActivityColumn):
+                table = table_of(study, folder.results, [measure.name], threads, progress)
+                write_table(path, table.header, table.rows())
+                return
             found = word_values(study, measure, folder.results, threads, progress)
             ids = [item.id for item in study.items.analysed()]
             write_table(path, ["id", *found.columns], found.rows(ids))

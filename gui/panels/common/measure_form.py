@@ -11,9 +11,12 @@ from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.lstm import SIGNAL_WORDS, LstmMeasure, unit_ranges
 from syntrace.analysis.analyses.measures.state import AnyMeasure
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
-from syntrace.analysis.analyses.words.settings import USUAL_MODEL
+from syntrace.analysis.analyses.measures.transformer import TransformerMeasure
+from syntrace.analysis.analyses.words.activity import Activity, ActivityColumn
+from syntrace.analysis.analyses.words.settings import USUAL_MODEL, WordModel
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.lstm.network import Network
+from syntrace.analysis.models.units.labels import label_ranges, read_labels
 from syntrace.gui import dialogs
 from syntrace.gui.widgets import button, column, combo, fill, named, row
 
@@ -23,6 +26,8 @@ _KINDS = {
     "depth": "LSTM: decoded depth",
     "surprisal": "LSTM: surprisal",
     "bert": "BERT: hidden state",
+    "parts": "Transformer: heads or neurons",
+    "states": "Transformer: a whole layer",
     "causal": "GPT-2 or the like: surprisal",
     "length": "Word length",
     "frequency": "Word frequency",
@@ -30,6 +35,13 @@ _KINDS = {
     "words": "A column of the table of words",
 }
 _OF_THE_LSTM = ("units", "layer", "depth", "surprisal")
+_OF_A_TRANSFORMER = ("parts", "states")
+_SUMMARIES = {
+    "pattern": "Its pattern, for RSA",
+    "component": "Its first component",
+    "length": "Its length",
+}
+_EVERY_WORD = "Every word, as a column"
 _CONTROLS = ("length", "frequency", "duration")
 _ALL_WORDS = "All words"
 _LAST_HEARD = "The same word"
@@ -49,6 +61,12 @@ class MeasureForm(QWidget):
         self.every_layer = QCheckBox("Each layer")
         self.model = named(QLineEdit(USUAL_MODEL), "Model")
         self.model.setToolTip("A name at huggingface.co, downloaded once; or a local folder")
+        self.labels = QLineEdit(placeholderText="L8H5, or L9N1-20, L3ffn")
+        self.labels.setToolTip("L is a layer, H a head, N a neuron, and attn and ffn whole blocks")
+        self.depth, self.taken = QSpinBox(maximum=1000), combo()
+        self.depth.setToolTip("0 is the embedding")
+        fill(self.taken, list(_SUMMARIES.values()), None)
+        self.taken.setToolTip("A regression needs one number. One neuron is a number already")
         self.browse = button("Folder…", self._choose_folder)
         self.column, self.region, self.summary = combo(22), combo(), combo()
         self.column.setToolTip("Add models and your own columns in the Surprisal workspace")
@@ -71,13 +89,19 @@ class MeasureForm(QWidget):
             ("Layer", column(row(self.bert_layer, self.every_layer)), ("bert",)),
             ("Signal", self.signal, ("units", "layer")),
             ("Without units", self.ablated, _OF_THE_LSTM),
-            ("Model", column(row(self.model, self.browse)), ("causal",)),
+            ("Model", column(row(self.model, self.browse)), ("causal", *_OF_A_TRANSFORMER)),
+            ("Units", self.labels, ("parts",)),
+            ("Layer", self.depth, ("states",)),
+            ("Taken as", self.taken, _OF_A_TRANSFORMER),
             ("", self.control, tuple(_KINDS)),
         ):
             self._form.addRow(title, widget)
             self._shown_for[widget] = kinds
         self.every_layer.toggled.connect(self.bert_layer.setDisabled)
         self.kinds.currentIndexChanged.connect(self._show_kind)
+        self.role.currentTextChanged.connect(self._show_word)
+        self._roles: list[str] = []
+        self._named: WordModel | None = None  # as the study has it, with any label
         self._show_kind()
 
     @property
@@ -89,7 +113,8 @@ class MeasureForm(QWidget):
         return self.kind in _OF_THE_LSTM
 
     def offer(self, roles: list[str], bert_layers: int, best_layer: int) -> None:
-        fill(self.role, roles, self.role.currentText() or "MV")
+        self._roles = roles
+        self._offer_roles()
         fill(self.word, [_LAST_HEARD, *roles], self.word.currentText())
         if self.bert_layer.maximum() != bert_layers - 1:
             self.bert_layer.setMaximum(bert_layers - 1)
@@ -118,8 +143,14 @@ class MeasureForm(QWidget):
         elif isinstance(measure, HiddenMeasure):
             self.kinds.setCurrentText(_KINDS["bert"])
             self.bert_layer.setValue(measure.layer)
+        elif isinstance(measure, TransformerMeasure):
+            self._named = measure.model
+            self.kinds.setCurrentText(_KINDS["parts" if measure.units else "states"])
+            self.model.setText(str(measure.model.folder or measure.model.model))
+            self.labels.setText(label_ranges(measure.units))
+            self.depth.setValue(measure.layer)
 
-    def measures(self, network: Network | None) -> list[AnyMeasure]:
+    def measures(self, network: Network | None) -> list[AnyMeasure | ActivityColumn]:
         """The network is needed where `needs_network` says so."""
         kind, role = self.kind, self.role.currentText()
         if kind == "words":
@@ -135,6 +166,8 @@ class MeasureForm(QWidget):
             raise InputError(
                 "This measure is taken at one word. Mark that word in the Stimuli workspace first."
             )
+        if kind in _OF_A_TRANSFORMER:
+            return [self._activity(role)]
         if kind in _CONTROLS:
             return [ControlMeasure(role=role, control=cast(Control, kind))]
         if kind == "bert":
@@ -160,7 +193,33 @@ class MeasureForm(QWidget):
             settings["ablated"] = network.read_units(self.ablated.text(), "Without units")
         return [LstmMeasure.model_validate(settings)]
 
+    def _activity(self, role: str) -> TransformerMeasure | ActivityColumn:
+        if (model := WordModel.named(self.model.text())).lstm:
+            raise InputError("The LSTM has measures of its own. Choose one of those.")
+        if self._named and self._named.model_copy(update={"label": ""}) == model:
+            model = self._named
+        own = Activity(model=model, layer=self.depth.value())
+        if self.kind == "parts":
+            own = Activity(model=model, units=read_labels(self.labels.text(), "Units"))
+        summary = "pattern" if own.is_one_neuron else [*_SUMMARIES][self.taken.currentIndex()]
+        settings = dict(own) | {"summary": summary}
+        if role != _EVERY_WORD:
+            return TransformerMeasure.model_validate(settings | {"role": role})
+        if summary == "pattern" and own.is_vector:
+            raise InputError("A column holds one number for each word. Choose one under Taken as.")
+        return ActivityColumn.model_validate(settings)
+
+    def _offer_roles(self) -> None:
+        every = [_EVERY_WORD] if self.kind in _OF_A_TRANSFORMER else []
+        fill(self.role, [*self._roles, *every], self.role.currentText() or "MV")
+
+    def _show_word(self, role: str) -> None:
+        self.control.setEnabled(role != _EVERY_WORD)
+        if role == _EVERY_WORD and not self.taken.currentIndex():
+            self.taken.setCurrentText(_SUMMARIES["component"])
+
     def _show_kind(self) -> None:
+        self._offer_roles()
         for widget, kinds in self._shown_for.items():
             self._form.setRowVisible(widget, self.kind in kinds)
         self.control.setChecked(self.kind in _CONTROLS)

@@ -7,7 +7,7 @@ from lesion_making import LAYER_MEASURE
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.comparison.step import Comparison
-from syntrace.analysis.analyses.lesion.layer import Lesion
+from syntrace.analysis.analyses.lesion.settings import Lesion
 from syntrace.analysis.analyses.power.settings import PowerSettings
 from syntrace.analysis.analyses.power.step import POWER
 from syntrace.analysis.analyses.region_fit.step import RegionChoice

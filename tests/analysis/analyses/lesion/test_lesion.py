@@ -17,7 +17,8 @@ from hypothesis import strategies as st
 from lesion_making import LAYER, LAYER_MEASURE, NETWORK, hidden
 from scipy import stats
 
-from syntrace.analysis.analyses.lesion.layer import Lesion, matched_lesions
+from syntrace.analysis.analyses.lesion.lesioning import matched_lesions
+from syntrace.analysis.analyses.lesion.settings import Lesion
 from syntrace.analysis.core.errors import Cancelled, InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.overview import overview

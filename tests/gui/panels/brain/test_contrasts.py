@@ -60,12 +60,12 @@ HEARD = [(len(IDS) - 1,) * 2, *[(len(IDS),) * 2] * (PEOPLE - 1)]
 
 def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands, saved, window):
     panel, session = hands.tab("Lesions"), hands.session
-    units = panel.units.text()
-    hands.enter(panel.units, "99")
+    units = panel.form.units.text()
+    hands.enter(panel.form.units, "99")
     hands.click(panel.add)
     assert "run from 1 to 20" in panel.notice.text()
-    hands.enter(panel.units, units)
-    hands.select(panel.method, "Both, as two tests")
+    hands.enter(panel.form.units, units)
+    hands.select(panel.form.method, "Both, as two tests")
     hands.click(panel.add)
     hands.settle()
     assert [lesion.method for lesion in session.study.lesions] == ["ablate", "drop columns"]
@@ -108,7 +108,7 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     hands.click(window.panels["Questions"].remove)
     assert [lesion.method for lesion in session.study.lesions] == ["drop columns"]
     hands.settle()
-    assert panel.method.currentText() == "Drop their columns (a control)"
+    assert panel.form.method.currentText() == "Drop their columns (a control)"
     assert "Columns dropped ± SEM" in panel.chart.plot.legend()
 
 
