@@ -4,7 +4,7 @@ import numpy as np
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.lesion.settings import Lesion
-from syntrace.analysis.analyses.measures.lstm import LstmMeasure, spelled_units
+from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.measures.word_tasks import compute_word_values
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.stimuli.measure import Measure
@@ -29,7 +29,7 @@ def with_lesions(
         Lesion(units=(*units,), role=epoch, layer=layer, epoch=epoch, random=_RANDOM)
         for units in (ranked[:_UNITS], ranked[_UNITS : 2 * _UNITS])
     )
-    measure = LstmMeasure(kind="units", units=driving.units, role=epoch)
+    measure = LstmMeasure(kind="units", units=(*ranked[:_UNITS],), role=epoch)
     study = study.edited(
         word_measures=(measure,),
         lesions=(driving, others, driving.model_copy(update={"method": "drop columns"})),
@@ -38,5 +38,5 @@ def with_lesions(
 
 
 def describe_lesions(study: Study) -> str:
-    driving, others, _ = (spelled_units(lesion.units) for lesion in study.lesions)
+    driving, others, _ = (lesion.spelled_units for lesion in study.lesions)
     return f"The LSTM's {driving} drive a region, and its {others} drive none."

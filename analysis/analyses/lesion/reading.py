@@ -37,7 +37,7 @@ def under_each(
         return
     import torch
 
-    from syntrace.analysis.models.words.lesioned import Lesionable
+    from syntrace.analysis.models.units.lesionable import Lesionable
 
     torch.set_num_threads(threads)
     own = Lesionable(model_network(model, progress.part(0, 0)), model.origin, progress)

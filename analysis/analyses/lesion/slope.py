@@ -32,7 +32,7 @@ SURPRISAL = "the model's surprisal"  # the predictor, by a name that no column i
 class SlopeSettings(RegressionSettings, frozen=True):
     lesion: Lesion = setting(Lesion(), "Lesion", "For the methods; a request holds its surprisal.")
 
-    def methods(self) -> str:
+    def loss_methods(self) -> str:
         role = self.lesion.role
         words = f"A trial's surprisal was summed over the words of {role}. " if role else ""
         baseline = ", and the baseline from the data" if self.model.baseline_ms else ""
@@ -52,7 +52,7 @@ class SlopeSettings(RegressionSettings, frozen=True):
             else f"{RANDOM_METHODS} Those clusters formed on t over participants. And it took the "
             "least p of the intact slope's own clusters that it overlapped."
         )
-        return f"{words}{super().methods()} {scale} {hurdles}"
+        return f"{words}{self.methods()} {scale} {hurdles}"
 
 
 def regression_of(lesion: Lesion) -> Regression:

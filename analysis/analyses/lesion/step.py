@@ -38,7 +38,7 @@ _BYTES_AT_ONCE = 1.5e9  # lesions share a pass over the data while their sums fi
 class LesionSettings(BrainSettings, frozen=True):
     lesion: Lesion = setting(Lesion(), "Lesion", "For the methods; a request holds its layers.")
 
-    def methods(self) -> str:
+    def loss_methods(self) -> str:
         read = f"{self.lesion.layer_methods} " if self.lesion.model.lstm else ""
         return (
             f"{read}The intact and the lesioned layer were each fitted to "
@@ -241,5 +241,5 @@ def _fit(
 
 
 LESION: Step[LesionSettings | SlopeSettings, Any, Loss] = Step(
-    "lesion", 3, Loss, _run, lambda own: own.methods(), remote=True, revised=NOW_OVER_ITEMS
+    "lesion", 3, Loss, _run, lambda own: own.loss_methods(), remote=True, revised=NOW_OVER_ITEMS
 )

@@ -77,7 +77,7 @@ def unit_states(
 ) -> tuple[np.ndarray, list[str]]:
     """As `word_states`, of a transformer's units side by side; and what each column is."""
     units = model_layout(model, progress).read(" ".join(labels), "The measure")
-    from syntrace.analysis.models.words.lesioned import Lesionable
+    from syntrace.analysis.models.units.lesionable import Lesionable
 
     own = Lesionable(model_network(model, progress), model.origin, progress)
     split = [tuple(text.split()) for text in texts]

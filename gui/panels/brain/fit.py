@@ -7,7 +7,7 @@ from syntrace.analysis.analyses.measures.depth import DEPTH
 from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
 from syntrace.analysis.analyses.rsa.group_test import GROUP
 from syntrace.analysis.analyses.rsa.step import RSA
-from syntrace.analysis.analyses.words.steps import WORD_DEPTHS, WORD_SCORES
+from syntrace.analysis.analyses.words.steps import WORD_ACTIVITY, WORD_DEPTHS, WORD_SCORES
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.task import Task
 from syntrace.gui.panels.brain.analysis import AnalysisPanel
@@ -24,6 +24,7 @@ class _Fit(OneTest):
         ResultRow(WORD_MEASURE, "Values", "Analysis"),
         ResultRow(WORD_SCORES, "Every word", "Words"),
         ResultRow(WORD_DEPTHS, "Every word", "Words"),
+        ResultRow(WORD_ACTIVITY, "Every word", "Words"),
         ResultRow(RSA, "Fits", "Cortex"),
         ResultRow(GROUP, "Group test", "Cortex"),
     )

@@ -63,8 +63,8 @@ class MeasureForm(QWidget):
         self.model.setToolTip("A name at huggingface.co, downloaded once; or a local folder")
         self.labels = QLineEdit(placeholderText="L8H5, or L9N1-20, L3ffn")
         self.labels.setToolTip("L is a layer, H a head, N a neuron, and attn and ffn whole blocks")
-        self.depth, self.taken = QSpinBox(maximum=1000), combo()
-        self.depth.setToolTip("0 is the embedding")
+        self.own_layer, self.taken = QSpinBox(maximum=1000), combo()
+        self.own_layer.setToolTip("0 is the embedding")
         fill(self.taken, list(_SUMMARIES.values()), None)
         self.taken.setToolTip("A regression needs one number. One neuron is a number already")
         self.browse = button("Folder…", self._choose_folder)
@@ -91,7 +91,7 @@ class MeasureForm(QWidget):
             ("Without units", self.ablated, _OF_THE_LSTM),
             ("Model", column(row(self.model, self.browse)), ("causal", *_OF_A_TRANSFORMER)),
             ("Units", self.labels, ("parts",)),
-            ("Layer", self.depth, ("states",)),
+            ("Layer", self.own_layer, ("states",)),
             ("Taken as", self.taken, _OF_A_TRANSFORMER),
             ("", self.control, tuple(_KINDS)),
         ):
@@ -148,7 +148,7 @@ class MeasureForm(QWidget):
             self.kinds.setCurrentText(_KINDS["parts" if measure.units else "states"])
             self.model.setText(str(measure.model.folder or measure.model.model))
             self.labels.setText(label_ranges(measure.units))
-            self.depth.setValue(measure.layer)
+            self.own_layer.setValue(measure.layer)
 
     def measures(self, network: Network | None) -> list[AnyMeasure | ActivityColumn]:
         """The network is needed where `needs_network` says so."""
@@ -198,7 +198,7 @@ class MeasureForm(QWidget):
             raise InputError("The LSTM has measures of its own. Choose one of those.")
         if self._named and self._named.model_copy(update={"label": ""}) == model:
             model = self._named
-        own = Activity(model=model, layer=self.depth.value())
+        own = Activity(model=model, layer=self.own_layer.value())
         if self.kind == "parts":
             own = Activity(model=model, units=read_labels(self.labels.text(), "Units"))
         summary = "pattern" if own.is_one_neuron else [*_SUMMARIES][self.taken.currentIndex()]
