@@ -1,0 +1,101 @@
+"""Each participant's model, and their kernels and gains over participants and segments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.threads import single_threaded_blas, spread
+from syntrace.analysis.stats.gains import SegmentTable
+from syntrace.analysis.stats.least_squares import NotEstimable
+from syntrace.analysis.stats.regression import Estimate
+from syntrace.analysis.stats.response_functions.design import ONSET, Design, Inseparable
+from syntrace.analysis.stats.response_functions.moments import Moments, rejoined
+from syntrace.analysis.stats.response_functions.partial import gain_of, kernel_of
+from syntrace.analysis.stats.response_functions.ridge import (
+    PENALTIES,
+    best,
+    cross_validated,
+    held_out_r,
+    nested_penalties,
+)
+
+LEAST_SEGMENTS = 3  # one to test, one to choose the penalty, and one to train
+_CHOOSING_PLACES = 64  # that choose the penalty, spread evenly over all
+
+
+@dataclass(frozen=True, eq=False)
+class Penalties:
+    held_out: np.ndarray  # (segments,): of the model that holds each one out
+    whole: float  # of the model of all segments
+
+
+def penalties_of(moments: Moments, threads: int, progress: Progress) -> Penalties:
+    varying = np.flatnonzero(moments.yy.sum(axis=0) > 0)
+    some = moments.at(varying[:: max(1, -(-len(varying) // _CHOOSING_PLACES))])
+    nested = nested_penalties(some, PENALTIES, threads, progress.part(0, 0.8))
+    explained = cross_validated(some, PENALTIES, threads, progress.part(0.8, 1)).explained
+    return Penalties(nested, best(PENALTIES, explained, some.yy.sum(axis=0)))
+
+
+def percent(moments: Moments, explained: np.ndarray) -> np.ndarray:
+    """(segments, places, 1) from (segments, places) squares: of each place's whole variance."""
+    variance = moments.yy.sum(axis=0) / moments.counts.sum()
+    expected = np.outer(moments.counts, variance)
+    return np.asarray(100 * explained / np.where(expected > 0, expected, np.nan))[:, :, None]
+
+
+class Responses:
+    """Participants arrive one at a time. Predictors have their numbers as given; None is onset."""
+
+    def __init__(
+        self, shape: tuple[int, int, int, int], tested: Sequence[int], drawn: Sequence[int | None]
+    ) -> None:
+        """`shape` is (participants, segments, places, lags). Kernels are of those `drawn`."""
+        people, segments, places, lags = shape
+        self._gains = {at: SegmentTable(people, segments, (places, 1)) for at in tested}
+        self._kernels = {at: SegmentTable(people, segments, (places, lags)) for at in drawn}
+        self._dependence: dict[int, list[float]] = {at: [] for at in tested}
+        # By participant:
+        self.shrinkage: dict[int | None, list[float]] = {at: [] for at in drawn}
+        self.penalties: list[float] = []
+        self.r: list[np.ndarray] = []  # (places,): the whole model's, averaged over segments
+
+    def add(self, design: Design, halves: Moments, threads: int, progress: Progress) -> None:
+        """`halves` are of the design's tracks once `halved`. Raises Inseparable."""
+        moments = rejoined(halves)
+        penalties = penalties_of(moments, threads, progress.part(0, 0.6))
+
+        def fit(job: tuple[bool, int | None]) -> None:
+            gain, at = job
+            place = ONSET if at is None else design.first + at
+            try:
+                if gain and at is not None:
+                    own = gain_of(moments, halves, place, penalties.held_out)
+                    gained = percent(moments, own.intact - own.shuffled)
+                    self._gains[at].add(gained, moments.counts)
+                    self._dependence[at].append(own.dependence)
+                else:
+                    kernel = kernel_of(moments, place, penalties.whole)
+                    scale = 1 if at is None else design.scales[at]
+                    kernel.by_segment[:, ~moments.yy.any(axis=0)] = np.nan  # flat, and so no zero
+                    self._kernels[at].add(kernel.by_segment / scale, moments.counts)
+                    self.shrinkage[at].append(kernel.shrinkage)
+            except NotEstimable:
+                raise Inseparable(at) from None
+
+        jobs = [*((False, at) for at in self._kernels), *((True, at) for at in self._gains)]
+        spread(fit, jobs, threads, progress.part(0.6, 1))
+        with single_threaded_blas():
+            r = held_out_r(moments, penalties.held_out)
+        self.r.append(r[moments.counts > 0].mean(axis=0))
+        self.penalties.append(penalties.whole)
+
+    def gain(self, predictor: int) -> Estimate:
+        """(places, 1), in percent of the signal's variance. It uses up the sums."""
+        return self._gains.pop(predictor).estimate(float(np.mean(self._dependence[predictor])))
+
+    def kernel(self, predictor: int | None) -> Estimate:
+        """(places, lags). Every segment adds to it apart from the others."""
+        return self._kernels.pop(predictor).estimate(dependence=1)

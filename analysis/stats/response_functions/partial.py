@@ -1,0 +1,113 @@
+"""One predictor beyond all the others: its kernel, and what it adds to held-out prediction.
+
+Only its own columns are penalised. Were the others shrunk too, any predictor that correlates with
+one of them would take up what shrinking leaves, and gain from it with no response of its own.
+
+Fitting any predictor costs some held-out accuracy, so it is set against a shuffled self. Shuffling
+its values over words would change that cost wherever it is slow, or goes with the noise's size.
+So its signs are shuffled: what the others leave of it is reversed in one half of every segment,
+which keeps all else about it (Winkler et al. 2014). The mean over all such shuffles is exact.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from syntrace.analysis.stats.least_squares import NotEstimable
+from syntrace.analysis.stats.response_functions.moments import Moments
+from syntrace.analysis.stats.response_functions.ridge import mean_square, solved
+
+# The others' penalty, which only keeps smooth or repeated columns solvable.
+FLOOR = 1e-4
+_LEAST_LEFT = 20 * FLOOR  # of a predictor's squares, once the others are removed
+
+
+class Kernel(NamedTuple):
+    # (segments, places, lags): each segment's estimate. Their mean by samples is the kernel.
+    by_segment: np.ndarray
+    shrinkage: float  # the share of its size that ridge had left it, and that was undone
+
+
+class Gain(NamedTuple):
+    # Each (segments, places): the held-out squares that it explains beyond the others.
+    intact: np.ndarray
+    shuffled: np.ndarray  # never above zero
+    dependence: float  # see `SegmentTable.estimate`
+
+
+def kernel_of(moments: Moments, predictor: int, penalty: float) -> Kernel:
+    """In the signal's unit for each unit of the predictor's column. Raises NotEstimable."""
+    own, rest = moments.columns(predictor)
+    xx, xy = moments.pooled()
+    apart, fit = _apart(xx, own, rest)
+    gram = apart.T @ xx[:, own]
+    if mean_square(gram) <= _LEAST_LEFT * mean_square(xx[np.ix_(own, own)]):
+        raise NotEstimable
+    sizes, absolute = np.linalg.eigvalsh(gram), penalty * mean_square(gram)
+    shrinkage = float(np.sum(sizes**2 / (sizes + absolute)) / sizes.sum())
+    solver, weights = solved(gram, apart.T, absolute) / shrinkage, np.zeros(xy.shape)
+    kernel = solver @ xy
+    weights[own] = kernel
+    weights[rest] = fit @ (xy[rest] - xx[np.ix_(rest, own)] @ kernel)
+    # How each segment's residuals pull on the kernel gives its variance over segments.
+    both = zip(moments.xy, moments.xx, strict=True)
+    pulls = np.array([solver @ own_xy - (solver @ own_xx) @ weights for own_xy, own_xx in both])
+    shares = moments.counts / moments.counts.sum()
+    pulls = pulls / np.where(shares > 0, shares, np.nan)[:, None, None] - pulls.sum(axis=0)
+    return Kernel((kernel + pulls).transpose(0, 2, 1), shrinkage)
+
+
+def gain_of(moments: Moments, halves: Moments, predictor: int, penalties: np.ndarray) -> Gain:
+    """`penalties` is (segments,): that of the model which holds each one out."""
+    own, rest = moments.columns(predictor)
+    intact, shuffled, shrunk = np.zeros(moments.yy.shape), np.zeros(moments.yy.shape), []
+    flipped = _flipped_products(moments, halves, own, rest)
+    for at in np.flatnonzero(moments.counts).tolist():
+        xx, xy = moments.pooled([at])
+        apart, fit = _apart(xx, own, rest)
+        sizes, vectors = np.linalg.eigh(apart.T @ xx[:, own])
+        if sizes.mean() <= 1e-9 * mean_square(xx):
+            continue  # it varies only in this segment, so nothing was learnt
+        penalised = sizes + penalties[at] * sizes.mean()
+        solver, turned = (vectors / penalised) @ vectors.T, moments.xx[at] @ apart
+        held, gram = apart.T @ moments.xy[at] - (fit @ turned[rest]).T @ xy[rest], apart.T @ turned
+        weights = (solver @ apart.T) @ xy
+        intact[at] = np.einsum("cp,cp->p", weights, 2 * held - gram @ weights)
+        # Over all shuffles, products of different segments cancel, and only each one's own remain.
+        trained = np.delete(flipped, at, 0)
+        shuffled[at] = -np.einsum("scp,scp->p", trained, (solver @ gram @ solver) @ trained)
+        shrunk.append(sizes / penalised)
+    return Gain(intact, shuffled, _dependence(np.array(shrunk)))
+
+
+def _flipped_products(
+    moments: Moments, halves: Moments, own: np.ndarray, rest: np.ndarray
+) -> np.ndarray:
+    """(segments, own, places): of what the rest leave of it and of the signal, one half reversed."""
+    xx, xy = moments.pooled()
+    apart, fit = _apart(xx, own, rest)
+    products = apart.T @ halves.xy - (apart.T @ halves.xx)[:, :, rest] @ (fit @ xy[rest])
+    return np.asarray(products[::2] - products[1::2])
+
+
+def _dependence(left: np.ndarray) -> float:
+    """Given the share c of each direction that ridge leaves, if the predictor has no response.
+
+    A direction's summed gain is then 2c(z² - 1) - c²z², for one standard normal z. Its variance is
+    2c²(2 - c)², of which the spread between segments shows 4c².
+    """
+    if not left.size:
+        raise NotEstimable
+    return max(1.0, float(np.sum(left**2 * (2 - left) ** 2) / (2 * np.sum(left**2))))
+
+
+def _apart(xx: np.ndarray, own: np.ndarray, rest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(columns, own): the sums of columns that are those with the rest removed.
+
+    Also (rest, rest), which turns products with the rest into their weights.
+    """
+    apart, among = np.zeros((len(xx), len(own))), xx[np.ix_(rest, rest)]
+    fit = solved(among, np.eye(len(rest)), FLOOR * mean_square(among))
+    apart[own, np.arange(len(own))] = 1
+    apart[rest] = -fit @ xx[np.ix_(rest, own)]
+    return apart, fit

@@ -1,0 +1,105 @@
+"""The whole model's held-out scores, and the choice of its penalty inside the training folds.
+
+Each segment is a fold. One eigendecomposition of a training set serves every penalty, and scores
+come from the held-out segment's cross-products, so no prediction is ever made sample by sample.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.core.threads import spread
+from syntrace.analysis.stats.response_functions.moments import Moments
+
+# As shares of a column's mean sum of squares in the training data, so that units do not matter.
+PENALTIES = np.logspace(-3, 1.5, 10)
+
+
+class Scores(NamedTuple):
+    """Each (segments, penalties, places); NaN for a segment without samples, or a flat place."""
+
+    r: np.ndarray  # of the held-out signal with its prediction
+    explained: np.ndarray  # how much smaller the prediction makes its sum of squares
+
+
+def mean_square(xx: np.ndarray) -> float:
+    return float(np.trace(xx)) / len(xx)
+
+
+def solved(xx: np.ndarray, xy: np.ndarray, penalty: float | np.ndarray) -> np.ndarray:
+    """(columns, places) weights. The penalty is absolute: one for all, or one for each column."""
+    from scipy.linalg import cho_factor, cho_solve
+
+    penalised = xx.copy()
+    penalised.flat[:: len(xx) + 1] += penalty
+    factor = cho_factor(penalised.T, overwrite_a=True, check_finite=False)
+    return np.asarray(cho_solve(factor, xy, check_finite=False))
+
+
+def cross_validated(
+    moments: Moments, penalties: np.ndarray, threads: int, progress: Progress
+) -> Scores:
+    """Each segment's, from a model of all the others."""
+    shape = len(moments.counts), len(penalties), moments.yy.shape[1]
+    scores = Scores(np.full(shape, np.nan), np.full(shape, np.nan))
+
+    def score(segment: int) -> None:
+        scores.r[segment], scores.explained[segment] = next(_scored(moments, [segment], penalties))
+
+    spread(score, np.flatnonzero(moments.counts).tolist(), threads, progress)
+    return scores
+
+
+def nested_penalties(
+    moments: Moments, penalties: np.ndarray, threads: int, progress: Progress
+) -> np.ndarray:
+    """(segments,): for each, the penalty that cross-validation among the others finds best."""
+    count = len(moments.counts)
+    explained = np.zeros((count, count, len(penalties), moments.yy.shape[1]))
+
+    def score(pair: tuple[int, int]) -> None:
+        """Without two segments, a model scores each for the fold that holds out the other."""
+        for outer, scores in zip(pair[::-1], _scored(moments, pair, penalties), strict=True):
+            explained[outer, sum(pair) - outer] = scores.explained
+
+    spread(score, [*combinations(np.flatnonzero(moments.counts).tolist(), 2)], threads, progress)
+    squares = moments.yy.sum(axis=0) - moments.yy
+    return np.array([best(penalties, *each) for each in zip(explained, squares, strict=True)])
+
+
+def best(penalties: np.ndarray, explained: np.ndarray, squares: np.ndarray) -> float:
+    """That which explains the largest share of the (places,) squares, with all places alike."""
+    varying = squares > 0
+    shares = np.nansum(explained, axis=0)[:, varying] / squares[varying]
+    return float(penalties[shares.sum(axis=1).argmax()])
+
+
+def held_out_r(moments: Moments, penalties: np.ndarray) -> np.ndarray:
+    """(segments, places), each under its own penalty."""
+    r = np.full(moments.yy.shape, np.nan)
+    for at in np.flatnonzero(moments.counts).tolist():
+        xx, xy = moments.pooled([at])
+        weights = solved(xx, xy, penalties[at] * mean_square(xx))[:, None]
+        r[at] = _scores(weights, moments.xx[at], moments.xy[at], moments.yy[at]).r[0]
+    return r
+
+
+def _scored(moments: Moments, held: Sequence[int], penalties: np.ndarray) -> Iterator[Scores]:
+    """For each of those segments, (penalties, places) scores of a model without any of them."""
+    xx, xy = moments.pooled(held)
+    sizes, vectors = np.linalg.eigh(xx)
+    shrunk = (vectors.T @ xy)[:, None] / (sizes[:, None] + penalties * mean_square(xx))[:, :, None]
+    weights = (vectors @ shrunk.reshape(len(xx), -1)).reshape(shrunk.shape)
+    for at in held:
+        yield _scores(weights, moments.xx[at], moments.xy[at], moments.yy[at])
+
+
+def _scores(weights: np.ndarray, xx: np.ndarray, xy: np.ndarray, yy: np.ndarray) -> Scores:
+    """Of (columns, penalties, places) weights."""
+    turned = (xx @ weights.reshape(len(xx), -1)).reshape(weights.shape)
+    product, square = np.einsum("ckp,cp->kp", weights, xy), np.einsum("ckp,ckp->kp", weights, turned)
+    both = square * yy
+    return Scores(product / np.sqrt(np.where(both > 0, both, np.nan)), 2 * product - square)
