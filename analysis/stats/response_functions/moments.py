@@ -99,7 +99,9 @@ def halved(tracks: Sequence[Track], segments: int) -> list[Track]:
 
 def rejoined(halves: Moments) -> Moments:
     """Of the segments that were `halved`."""
-    counts, xx, xy, yy = (a[::2] + a[1::2] for a in (halves.counts, halves.xx, halves.xy, halves.yy))
+    counts, xx, xy, yy = (
+        a[::2] + a[1::2] for a in (halves.counts, halves.xx, halves.xy, halves.yy)
+    )
     share = (halves.counts[1::2] / np.maximum(counts, 1))[:, None]
     x, y = (each[1::2] - each[::2] for each in (halves.x, halves.y))
     for at in np.flatnonzero(x.any(axis=1)):  # the halves' means differ
@@ -220,14 +222,14 @@ def _reaching(track: Track, lags: range, start: int, stop: int) -> slice:
 def _word_products(track: Track, lags: range, start: int, signals: np.ndarray) -> np.ndarray:
     """(predictors * lags, columns), with (samples, columns) that begin at that sample."""
     words, (count, columns) = _reaching(track, lags, start, start + len(signals)), signals.shape
-    rows = track.onsets[words, None] - start + np.array(lags)
-    rows[(rows < 0) | (rows >= count)] = count
-    padded, values = np.vstack([signals, np.zeros(columns)]), track.values[words]
-    products = np.zeros((values.shape[1], len(lags) * columns))
-    step = max(1, _VALUES_AT_ONCE // products.shape[1])
+    padded, values = np.zeros((count + 2 * len(lags), columns)), track.values[words]
+    padded[len(lags) : -len(lags)] = signals
+    epochs = sliding_window_view(padded.ravel(), len(lags) * columns)[::columns]
+    rows = track.onsets[words] - start + lags[0] + len(lags)
+    products = np.zeros((values.shape[1], epochs.shape[1]))
+    step = max(1, _VALUES_AT_ONCE // epochs.shape[1])
     for first in range(0, len(rows), step):
-        some = slice(first, first + step)
-        products += values[some].T @ padded[rows[some]].reshape(-1, products.shape[1])
+        products += values[first : first + step].T @ epochs[rows[first : first + step]]
     return products.reshape(-1, columns)
 
 
@@ -240,11 +242,15 @@ def _word_gram(track: Track, stretch: Stretch, lags: range) -> np.ndarray:
     first, stop = np.searchsorted(onsets, onsets), np.searchsorted(onsets, onsets + width)
     one = np.repeat(np.arange(len(onsets)), stop - first)
     other = np.arange(len(one)) - np.repeat(np.cumsum(stop - first) - stop, stop - first)
-    gaps, gram = onsets[other] - onsets[one], np.zeros((width, width, count, count))
-    for gap in np.unique(gaps).tolist():
-        pairs, own = np.flatnonzero(gaps == gap), np.arange(gap, width)
-        products = values[one[pairs], :, None] * values[other[pairs], None]
-        summed = good[one[pairs], gap:].T @ products.reshape(len(pairs), -1)
-        gram[own, own - gap] = summed = summed.reshape(-1, count, count)
-        gram[own - gap, own] = summed.transpose(0, 2, 1)
-    return gram.transpose(2, 0, 3, 1).reshape(count * width, count * width)
+    order = np.argsort(onsets[other] - onsets[one], kind="stable")
+    one, other, gram = one[order], other[order], np.zeros((count, width, count, width))
+    edges = np.searchsorted(onsets[other] - onsets[one], np.arange(width + 1)).tolist()
+    products = (values[one, :, None] * values[other, None]).reshape(len(one), count**2)
+    by_gap = np.zeros((width, width, count**2))  # and by the first word's lag
+    for gap, (begin, end) in enumerate(pairwise(edges)):
+        if end > begin:
+            np.matmul(good[one[begin:end]].T, products[begin:end], out=by_gap[gap])
+    longer, shorter = np.tril_indices(width)
+    summed = by_gap[longer - shorter, longer].reshape(-1, count, count)
+    gram[:, longer, :, shorter], gram[:, shorter, :, longer] = summed, summed.transpose(0, 2, 1)
+    return gram.reshape(count * width, -1)

@@ -1,6 +1,6 @@
 """The whole model's held-out scores, and the choice of its penalty inside the training folds.
 
-Each segment is a fold. One eigendecomposition of a training set serves every penalty, and scores
+Each segment is a fold. One decomposition of a training set serves every penalty, and scores
 come from the held-out segment's cross-products, so no prediction is ever made sample by sample.
 """
 
@@ -89,17 +89,34 @@ def held_out_r(moments: Moments, penalties: np.ndarray) -> np.ndarray:
 
 def _scored(moments: Moments, held: Sequence[int], penalties: np.ndarray) -> Iterator[Scores]:
     """For each of those segments, (penalties, places) scores of a model without any of them."""
-    xx, xy = moments.pooled(held)
-    sizes, vectors = np.linalg.eigh(xx)
-    shrunk = (vectors.T @ xy)[:, None] / (sizes[:, None] + penalties * mean_square(xx))[:, :, None]
-    weights = (vectors @ shrunk.reshape(len(xx), -1)).reshape(shrunk.shape)
+    from scipy.linalg import lapack
+
+    # Single precision is twice as fast, and good to 1e-5 once all is scaled to about 1.
+    (xx, xy), sizes = moments.pooled(held), np.sqrt(moments.yy.sum(axis=0))
+    scale, sizes = mean_square(xx), np.where(sizes > 0, sizes, 1)
+
+    def scaled(xx: np.ndarray, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return xx.astype(np.float32) / scale, (xy / (sizes * scale**0.5)).astype(np.float32)
+
+    # A tridiagonal form serves every penalty as eigenvalues would, in a third of the time.
+    (xx, xy), room = scaled(xx, xy), 64 * len(xx)
+    mirrors, middle, beside, factors, _ = lapack.ssytrd(xx.T, lower=True, lwork=room)
+    turn = np.eye(len(xx), dtype=np.float32)
+    turn[1:, 1:] = lapack.sorgqr(mirrors[1:, :-1], factors, room)[0]
+    turned = xy.T @ turn
+    each = [lapack.sgtsv(beside, middle + own, beside, turned.T)[3].T for own in penalties.tolist()]
+    weights = (turn @ np.vstack(each).T).reshape(len(xx), len(penalties), -1)
     for at in held:
-        yield _scores(weights, moments.xx[at], moments.xy[at], moments.yy[at])
+        own = _scores(weights, *scaled(moments.xx[at], moments.xy[at]), moments.yy[at] / sizes**2)
+        yield own._replace(explained=own.explained * sizes**2)
 
 
 def _scores(weights: np.ndarray, xx: np.ndarray, xy: np.ndarray, yy: np.ndarray) -> Scores:
     """Of (columns, penalties, places) weights."""
     turned = (xx @ weights.reshape(len(xx), -1)).reshape(weights.shape)
-    product, square = np.einsum("ckp,cp->kp", weights, xy), np.einsum("ckp,ckp->kp", weights, turned)
+    product, square = (
+        np.einsum("ckp,cp->kp", weights, xy),
+        np.einsum("ckp,ckp->kp", weights, turned),
+    )
     both = square * yy
     return Scores(product / np.sqrt(np.where(both > 0, both, np.nan)), 2 * product - square)

@@ -73,8 +73,10 @@ def test_kernels_and_scores_are_those_of_mtrfpy():
         rest = ([each for n, each in enumerate(own) if n != held] for own in (stimuli, signals))
         model.train(*rest, *lags, penalty)
         _, r = model.predict(stimuli[held], signals[held], average=False)
-        assert scores.r[held, at] == pytest.approx(r, abs=1e-8)
-    assert ridge.held_out_r(moments, np.full(SEGMENTS, 3)) == pytest.approx(scores.r[:, 1])
+        assert scores.r[held, at] == pytest.approx(r, abs=1e-5)
+    assert ridge.held_out_r(moments, np.full(SEGMENTS, 3)) == pytest.approx(
+        scores.r[:, 1], abs=1e-5
+    )
     unpenalised = crossval(TRF(), stimuli, signals, *lags, 0, verbose=False)
     assert ridge.held_out_r(moments, np.zeros(SEGMENTS)).mean() == pytest.approx(unpenalised)
 
@@ -127,7 +129,9 @@ def test_gains_are_those_of_dense_models_under_every_shuffle(monkeypatch):
     train, held, both = half >= 2, half < 2, np.hstack([x[:, own], y])
 
     def apart(fitted):
-        return np.hsplit(both - x[:, rest] @ np.linalg.lstsq(x[fitted][:, rest], both[fitted])[0], [-3])
+        return np.hsplit(
+            both - x[:, rest] @ np.linalg.lstsq(x[fitted][:, rest], both[fitted])[0], [-3]
+        )
 
     left, signal = apart(train)
     gram = left[train].T @ left[train]
