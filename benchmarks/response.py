@@ -18,7 +18,7 @@ _RESPONSE = np.sin(np.arange(len(LAGS)) / 9)
 
 
 def story(minutes: float, *, held: bool) -> list[Track]:
-    """A track for each fold. Unless it is `held`, the signal is noise that is made as it is read."""
+    """A track for each fold. Unless it is `held`, the signal is noise, made as it is read."""
     random, samples, tracks = np.random.default_rng(0), round(minutes * 60 * RATE / FOLDS), []
     for fold in range(FOLDS):
         onsets = np.cumsum(random.integers(15, 52, samples // 15))
@@ -51,10 +51,10 @@ def ours(tracks: Sequence[Track], *, nested: bool = False) -> tuple[np.ndarray, 
 
 def whole_analysis(tracks: Sequence[Track]) -> None:
     """One participant as the window runs it: nested penalties, and every kernel and gain."""
-    design, tested = design_of(tracks), range(PREDICTORS)
-    responses = Responses((1, FOLDS, CHANNELS, len(LAGS)), tested, [*tested, None])
-    shape = 2 * FOLDS, CHANNELS
-    halves = moments_of(halved(design.tracks, FOLDS), LAGS, shape, 10 * RATE, Progress())
+    design, tested = design_of(halved(tracks, FOLDS)), range(PREDICTORS)  # two segments a fold
+    responses = Responses((1, 2 * FOLDS, CHANNELS, len(LAGS)), tested, [*tested, None])
+    shape = 4 * FOLDS, CHANNELS
+    halves = moments_of(halved(design.tracks, 2 * FOLDS), LAGS, shape, 10 * RATE, Progress())
     responses.add(design, halves, 1, Progress())
 
 

@@ -1,4 +1,4 @@
-"""Measure the false positives and the power of response functions. docs/validation.md reports it."""
+"""Measure the false positives and the power of response functions, for docs/validation.md."""
 
 import argparse
 import time
@@ -18,10 +18,10 @@ from syntrace.analysis.effects.group_settings import GroupSettings
 from syntrace.analysis.stats.gains import gain_test
 from syntrace.analysis.stats.regression_clusters import Flipping
 from syntrace.analysis.stats.response_functions.design import design_of
-from syntrace.analysis.stats.response_functions.group import Responses
+from syntrace.analysis.stats.response_functions.group import Responses, folds_of
 from syntrace.analysis.stats.response_functions.moments import Stretch, Track, halved, moments_of
 
-RATE, SECONDS, SEGMENTS, SENSORS, LAGS, FLIPS = 12, 240, 10, 4, range(-1, 9), 400
+RATE, SECONDS, SEGMENTS, SENSORS, LAGS, FLIPS = 12, 240, 20, 4, range(-1, 9), 400
 SAMPLES = RATE * SECONDS
 NULL = (
     "correlated 0.8 with the true one",
@@ -50,7 +50,7 @@ def evoked(onsets: np.ndarray, responses: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Story:
-    """Sizes are in SDs of each participant's fast noise. Only the first predictor has a response."""
+    """Sizes are in SDs of a participant's fast noise. Only the first predictor has a response."""
 
     participants: int = 8
     effect: float = 1.0
@@ -72,7 +72,8 @@ class Story:
         items = self.item_sd * lfilter([0.7], [1, -0.7], items, axis=1)
         shared = _MIXING @ [evoked(onsets, own.T) for own in items]
         edges = np.linspace(0, SAMPLES, SEGMENTS + 1).astype(int).tolist()
-        stretches = [Stretch(at, a + len(LAGS), b) for at, (a, b) in enumerate(pairwise(edges))]
+        gaps = len(LAGS) * np.diff(folds_of(SEGMENTS), prepend=0)
+        stretches = [Stretch(at, a + gaps[at], b) for at, (a, b) in enumerate(pairwise(edges))]
         for _ in range(self.participants):
             size = self.effect * random.normal(1, 0.3)
             signal = shared + evoked(onsets, _ONSET + size * true[:, None] * _TRUE)

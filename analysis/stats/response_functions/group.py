@@ -11,7 +11,7 @@ from syntrace.analysis.stats.gains import SegmentTable
 from syntrace.analysis.stats.least_squares import NotEstimable
 from syntrace.analysis.stats.regression import Estimate
 from syntrace.analysis.stats.response_functions.design import ONSET, Design, Inseparable
-from syntrace.analysis.stats.response_functions.moments import Moments, rejoined
+from syntrace.analysis.stats.response_functions.moments import Moments
 from syntrace.analysis.stats.response_functions.partial import gain_of, kernel_of
 from syntrace.analysis.stats.response_functions.ridge import (
     PENALTIES,
@@ -21,17 +21,24 @@ from syntrace.analysis.stats.response_functions.ridge import (
     nested_penalties,
 )
 
-LEAST_SEGMENTS = 3  # one to test, one to choose the penalty, and one to train
+FOLDS = 10
+LEAST_FOLDS = 3  # one to test, one to choose the penalty, and one to train
 _CHOOSING_PLACES = 64  # that choose the penalty, spread evenly over all
 
 
 @dataclass(frozen=True, eq=False)
 class Penalties:
-    held_out: np.ndarray  # (segments,): of the model that holds each one out
-    whole: float  # of the model of all segments
+    held_out: np.ndarray  # (folds,): of the model that holds each one out
+    whole: float  # of the model of all folds
+
+
+def folds_of(segments: int) -> np.ndarray:
+    """(segments,): each one's fold, from 0. A fold's segments follow each other."""
+    return np.arange(segments) * min(FOLDS, segments) // segments
 
 
 def penalties_of(moments: Moments, threads: int, progress: Progress) -> Penalties:
+    """The moments' segments are folds."""
     varying = np.flatnonzero(moments.yy.sum(axis=0) > 0)
     some = moments.at(varying[:: max(1, -(-len(varying) // _CHOOSING_PLACES))])
     nested = nested_penalties(some, PENALTIES, threads, progress.part(0, 0.8))
@@ -60,19 +67,20 @@ class Responses:
         # By participant:
         self.shrinkage: dict[int | None, list[float]] = {at: [] for at in drawn}
         self.penalties: list[float] = []
-        self.r: list[np.ndarray] = []  # (places,): the whole model's, averaged over segments
+        self.r: list[np.ndarray] = []  # (places,): the whole model's, averaged over folds
 
     def add(self, design: Design, halves: Moments, threads: int, progress: Progress) -> None:
         """`halves` are of the design's tracks once `halved`. Raises Inseparable."""
-        moments = rejoined(halves)
-        penalties = penalties_of(moments, threads, progress.part(0, 0.6))
+        moments = halves.merged(np.arange(len(halves.counts)) // 2)
+        by_fold = moments.merged(folds := folds_of(len(moments.counts)))
+        penalties = penalties_of(by_fold, threads, progress.part(0, 0.6))
 
         def fit(job: tuple[bool, int | None]) -> None:
             gain, at = job
             place = ONSET if at is None else design.first + at
             try:
                 if gain and at is not None:
-                    own = gain_of(moments, halves, place, penalties.held_out)
+                    own = gain_of(moments, halves, place, folds, penalties.held_out)
                     gained = percent(moments, own.intact - own.shuffled)
                     self._gains[at].add(gained, moments.counts)
                     self._dependence[at].append(own.dependence)
@@ -88,8 +96,8 @@ class Responses:
         jobs = [*((False, at) for at in self._kernels), *((True, at) for at in self._gains)]
         spread(fit, jobs, threads, progress.part(0.6, 1))
         with single_threaded_blas():
-            r = held_out_r(moments, penalties.held_out)
-        self.r.append(r[moments.counts > 0].mean(axis=0))
+            r = held_out_r(by_fold, penalties.held_out)
+        self.r.append(r[by_fold.counts > 0].mean(axis=0))
         self.penalties.append(penalties.whole)
 
     def gain(self, predictor: int) -> Estimate:

@@ -33,20 +33,21 @@ class Track:
     continuous: np.ndarray  # (samples, continuous predictors)
     good: np.ndarray  # (samples,): those that count
     stretches: Sequence[Stretch]
-    read: Callable[[int, int], np.ndarray]  # (places, samples), from a start up to a stop
+    read: Callable[[int, int], np.ndarray]  # (signals, samples), from a start up to a stop
 
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """Each segment's are about its own means."""
+    """Each segment's are about its own means. The signals are the places, unless there is a basis."""
 
     lags: range  # samples
     counts: np.ndarray  # (segments,) of good samples
     xx: np.ndarray  # (segments, columns, columns)
-    xy: np.ndarray  # (segments, columns, places)
+    xy: np.ndarray  # (segments, columns, signals)
     yy: np.ndarray  # (segments, places)
     x: np.ndarray  # (segments, columns): the means, which are zero once drift is removed
-    y: np.ndarray  # (segments, places)
+    y: np.ndarray  # (segments, signals)
+    basis: np.ndarray | None = None  # (places, signals): sources are mixtures of a few signals
 
     def columns(self, predictor: int) -> tuple[np.ndarray, np.ndarray]:
         """Its own, and all the rest."""
@@ -54,8 +55,30 @@ class Moments:
         return np.flatnonzero(own), np.flatnonzero(~own)
 
     def at(self, places: np.ndarray) -> "Moments":
-        xy, yy, y = (each.take(places, -1) for each in (self.xy, self.yy, self.y))
-        return replace(self, xy=xy, yy=yy, y=y)
+        xy, y = (
+            each[..., places] if self.basis is None else each @ self.basis[places].T
+            for each in (self.xy, self.y)
+        )
+        return replace(self, xy=np.ascontiguousarray(xy), yy=self.yy[:, places], y=y, basis=None)
+
+    def by_place(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """(places,): the sums of products of two (rows, signals)."""
+        if self.basis is None:
+            return np.asarray(np.einsum("rp,rp->p", one, other))
+        return np.asarray(np.einsum("ps,ps->p", self.basis @ (one.T @ other), self.basis))
+
+    def merged(self, groups: np.ndarray) -> "Moments":
+        """`groups` is (segments,): the number from 0 of the larger one that each joins."""
+        members = np.equal.outer(np.arange(groups.max() + 1), groups).astype(float)
+        counts, shares = members @ self.counts, members * self.counts
+        xx, xy, yy = (np.tensordot(members, each, 1) for each in (self.xx, self.xy, self.yy))
+        x, y = (shares @ each / np.maximum(counts, 1)[:, None] for each in (self.x, self.y))
+        for at, own in enumerate(shares[:, :, None] if self.x.any() else ()):
+            apart, above = self.x - x[at], self.y - y[at]
+            xx[at] += apart.T @ (own * apart)
+            xy[at] += apart.T @ (own * above)
+            yy[at] += self.by_place(above, own * above)
+        return Moments(self.lags, counts, xx, xy, yy, x, y, self.basis)
 
     def pooled(self, without: Sequence[int] = ()) -> tuple[np.ndarray, np.ndarray]:
         """The xx and xy of all other segments together, under one intercept."""
@@ -73,9 +96,9 @@ class Moments:
         return xx, xy
 
 
-def moments_memory(segments: int, columns: int, places: int) -> int:
-    """In bytes, for segments and their halves, with the copies that fitting makes."""
-    return 8 * columns * (3 * segments + 8) * (columns + places) + 2**28
+def moments_memory(segments: int, columns: int, signals: int) -> int:
+    """In bytes, for segments, their halves and their folds, with the copies that fitting makes."""
+    return 8 * columns * (4 * segments + 16) * (columns + signals) + 2**28
 
 
 def halved(tracks: Sequence[Track], segments: int) -> list[Track]:
@@ -97,28 +120,13 @@ def halved(tracks: Sequence[Track], segments: int) -> list[Track]:
     return [replace(t, stretches=[s for s in halves(t) if s.stop > s.start]) for t in tracks]
 
 
-def rejoined(halves: Moments) -> Moments:
-    """Of the segments that were `halved`."""
-    counts, xx, xy, yy = (
-        a[::2] + a[1::2] for a in (halves.counts, halves.xx, halves.xy, halves.yy)
-    )
-    share = (halves.counts[1::2] / np.maximum(counts, 1))[:, None]
-    x, y = (each[1::2] - each[::2] for each in (halves.x, halves.y))
-    for at in np.flatnonzero(x.any(axis=1)):  # the halves' means differ
-        weight = halves.counts[2 * at] * share[at]
-        xx[at] += weight * np.outer(x[at], x[at])
-        xy[at] += weight * np.outer(x[at], y[at])
-        yy[at] += weight * y[at] ** 2
-    means = halves.x[::2] + share * x, halves.y[::2] + share * y
-    return Moments(halves.lags, counts, xx, xy, yy, *means)
-
-
 def moments_of(
     tracks: Sequence[Track],
     lags: range,
     shape: tuple[int, int],
     drift: int | None,
     progress: Progress,
+    basis: np.ndarray | None = None,
 ) -> Moments:
     """`shape` is (segments, places).
 
@@ -127,31 +135,32 @@ def moments_of(
     """
     segments, places = shape
     width = len(lags) * (tracks[0].values.shape[1] + tracks[0].continuous.shape[1])
-    sizes = (), (width, width), (width, places), (places,), (width,), (places,)
-    sums = Moments(lags, *(np.zeros((segments, *size)) for size in sizes))
+    signals = places if basis is None else basis.shape[1]
+    sizes = (), (width, width), (width, signals), (places,), (width,), (signals,)
+    counts, xx, xy, yy, x, y = (np.zeros((segments, *size)) for size in sizes)
+    sums = Moments(lags, counts, xx, xy, yy, x, y, basis)
     total, done = sum(s.stop - s.start for track in tracks for s in track.stretches), 0
     for track in tracks:
         for stretch in track.stretches:
             stop = done + stretch.stop - stretch.start
             _add_stretch(sums, track, stretch, drift, progress.part(done / total, stop / total))
             done = stop
-    for at in np.flatnonzero(sums.counts) if drift is None else ():
-        x, y = sums.x[at], sums.y[at]
-        x /= sums.counts[at]
-        sums.xx[at] -= np.outer(sums.counts[at] * x, x)
-        sums.xy[at] -= np.outer(x, y)
-        sums.yy[at] -= y**2 / sums.counts[at]
-        y /= sums.counts[at]
+    for at in np.flatnonzero(counts) if drift is None else ():
+        x[at] /= counts[at]
+        y[at] /= counts[at]
+        xx[at] -= counts[at] * np.outer(x[at], x[at])
+        xy[at] -= counts[at] * np.outer(x[at], y[at])
+        yy[at] -= counts[at] * sums.by_place(y[at, None], y[at, None])
     return sums
 
 
 def _add_stretch(
     sums: Moments, track: Track, stretch: Stretch, drift: int | None, progress: Progress
 ) -> None:
-    at, lags, places = stretch.segment, sums.lags, sums.y.shape[1]
+    at, lags, signals = stretch.segment, sums.lags, sums.y.shape[1]
     of_words, removed = len(lags) * track.values.shape[1], []
     xx = sums.xx[at]
-    for start, signal in _blocks(track, stretch, drift or _BLOCK, places, progress):
+    for start, signal in _blocks(track, stretch, drift or _BLOCK, signals, progress):
         good = track.good[start : start + signal.shape[1]]
         y = np.where(good, signal, 0).T.astype(float, order="C")
         if drift is None:
@@ -163,9 +172,9 @@ def _add_stretch(
         lagged = _lagged(track.continuous, lags, start, len(y)) * good[:, None]
         beside = np.hstack([y, slow, lagged])
         products = np.vstack([_word_products(track, lags, start, beside), lagged.T @ beside])
-        with_y, with_slow, with_lagged = np.split(products, [places, places + slow.shape[1]], 1)
+        with_y, with_slow, with_lagged = np.split(products, [signals, signals + slow.shape[1]], 1)
         sums.xy[at] += with_y
-        sums.yy[at] += np.einsum("np,np->p", y, y)
+        sums.yy[at] += sums.by_place(y, y)
         sums.counts[at] += good.sum()
         xx[:, of_words:] += with_lagged
         xx[of_words:, :of_words] += with_lagged[:of_words].T
@@ -181,12 +190,12 @@ def _add_stretch(
 
 
 def _blocks(
-    track: Track, stretch: Stretch, length: int, places: int, progress: Progress
+    track: Track, stretch: Stretch, length: int, signals: int, progress: Progress
 ) -> Iterator[tuple[int, np.ndarray]]:
-    """Those with a good sample: each one's start and its (places, samples)."""
+    """Those with a good sample: each one's start and its (signals, samples)."""
     count = max(1, round((stretch.stop - stretch.start) / length))
     edges = np.linspace(stretch.start, stretch.stop, count + 1).round().astype(int).tolist()
-    at_once = max(1, _VALUES_AT_ONCE // (length * places))
+    at_once = max(1, _VALUES_AT_ONCE // (length * signals))
     for first, _ in progress.each(range(0, count, at_once)):
         some = edges[first : first + at_once + 1]
         if not track.good[some[0] : some[-1]].any():

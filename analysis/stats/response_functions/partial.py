@@ -54,28 +54,33 @@ def kernel_of(moments: Moments, predictor: int, penalty: float) -> Kernel:
     pulls = np.array([solver @ own_xy - (solver @ own_xx) @ weights for own_xy, own_xx in both])
     shares = moments.counts / moments.counts.sum()
     pulls = pulls / np.where(shares > 0, shares, np.nan)[:, None, None] - pulls.sum(axis=0)
-    return Kernel((kernel + pulls).transpose(0, 2, 1), shrinkage)
+    each = (kernel + pulls).transpose(0, 2, 1)
+    return Kernel(each if moments.basis is None else moments.basis @ each, shrinkage)
 
 
-def gain_of(moments: Moments, halves: Moments, predictor: int, penalties: np.ndarray) -> Gain:
-    """`penalties` is (segments,): that of the model which holds each one out."""
+def gain_of(
+    moments: Moments, halves: Moments, predictor: int, folds: np.ndarray, penalties: np.ndarray
+) -> Gain:
+    """`folds` is (segments,), and `penalties` has that of the model which holds each fold out."""
     own, rest = moments.columns(predictor)
     intact, shuffled, shrunk = np.zeros(moments.yy.shape), np.zeros(moments.yy.shape), []
     flipped = _flipped_products(moments, halves, own, rest)
-    for at in np.flatnonzero(moments.counts).tolist():
-        xx, xy = moments.pooled([at])
+    for fold in np.unique(folds[moments.counts > 0]).tolist():
+        xx, xy = moments.pooled(held_out := np.flatnonzero(folds == fold).tolist())
         apart, fit = _apart(xx, own, rest)
         sizes, vectors = np.linalg.eigh(apart.T @ xx[:, own])
         if sizes.mean() <= 1e-9 * mean_square(xx):
-            continue  # it varies only in this segment, so nothing was learnt
-        penalised = sizes + penalties[at] * sizes.mean()
-        solver, turned = (vectors / penalised) @ vectors.T, moments.xx[at] @ apart
-        held, gram = apart.T @ moments.xy[at] - (fit @ turned[rest]).T @ xy[rest], apart.T @ turned
-        weights = (solver @ apart.T) @ xy
-        intact[at] = np.einsum("cp,cp->p", weights, 2 * held - gram @ weights)
+            continue  # it varies only in this fold, so nothing was learnt
+        penalised = sizes + penalties[fold] * sizes.mean()
+        solver = (vectors / penalised) @ vectors.T
+        weights, others = solver @ (apart.T @ xy), fit @ xy[rest]
         # Over all shuffles, products of different segments cancel, and only each one's own remain.
-        trained = np.delete(flipped, at, 0)
-        shuffled[at] = -np.einsum("scp,scp->p", trained, (solver @ gram @ solver) @ trained)
+        pulls = solver @ flipped[folds != fold]
+        for at in held_out:
+            turned = apart.T @ moments.xx[at]
+            held, gram = apart.T @ moments.xy[at] - turned[:, rest] @ others, turned @ apart
+            intact[at] = moments.by_place(weights, 2 * held - gram @ weights)
+            shuffled[at] = -moments.by_place(np.vstack(pulls), np.vstack(gram @ pulls))
         shrunk.append(sizes / penalised)
     return Gain(intact, shuffled, _dependence(np.array(shrunk)))
 
@@ -83,7 +88,7 @@ def gain_of(moments: Moments, halves: Moments, predictor: int, penalties: np.nda
 def _flipped_products(
     moments: Moments, halves: Moments, own: np.ndarray, rest: np.ndarray
 ) -> np.ndarray:
-    """(segments, own, places): of what the rest leave of it and of the signal, one half reversed."""
+    """(segments, own, signals): of what the rest leave of both, with one half reversed."""
     xx, xy = moments.pooled()
     apart, fit = _apart(xx, own, rest)
     products = apart.T @ halves.xy - (apart.T @ halves.xx)[:, :, rest] @ (fit @ xy[rest])

@@ -1,6 +1,6 @@
 """The whole model's held-out scores, and the choice of its penalty inside the training folds.
 
-Each segment is a fold. One decomposition of a training set serves every penalty, and scores
+Here the moments' segments are folds. One decomposition of a training set serves every penalty, and scores
 come from the held-out segment's cross-products, so no prediction is ever made sample by sample.
 """
 
@@ -78,12 +78,15 @@ def best(penalties: np.ndarray, explained: np.ndarray, squares: np.ndarray) -> f
 
 
 def held_out_r(moments: Moments, penalties: np.ndarray) -> np.ndarray:
-    """(segments, places), each under its own penalty."""
+    """(segments, places), each under its own penalty. Unlike the rest, it takes any basis."""
     r = np.full(moments.yy.shape, np.nan)
     for at in np.flatnonzero(moments.counts).tolist():
         xx, xy = moments.pooled([at])
-        weights = solved(xx, xy, penalties[at] * mean_square(xx))[:, None]
-        r[at] = _scores(weights, moments.xx[at], moments.xy[at], moments.yy[at]).r[0]
+        weights = solved(xx, xy, penalties[at] * mean_square(xx))
+        both = moments.by_place(weights, moments.xx[at] @ weights) * moments.yy[at]
+        r[at] = moments.by_place(weights, moments.xy[at]) / np.sqrt(
+            np.where(both > 0, both, np.nan)
+        )
     return r
 
 

@@ -21,7 +21,6 @@ from syntrace.analysis.stats.response_functions.moments import (
     Track,
     halved,
     moments_of,
-    rejoined,
 )
 
 LAGS, RATE, PLACES, SEGMENTS, SAMPLES = range(-2, 6), 8, 3, 4, 240
@@ -53,8 +52,14 @@ def made(seed=0, bad=0.0):
     return tracks
 
 
-def halves_of(tracks, drift=None):
-    return moments_of(halved(tracks, SEGMENTS), LAGS, (2 * SEGMENTS, PLACES), drift, Progress())
+def halves_of(tracks, drift=None, basis=None):
+    return moments_of(
+        halved(tracks, SEGMENTS), LAGS, (2 * SEGMENTS, PLACES), drift, Progress(), basis
+    )
+
+
+def rejoined(halves):
+    return halves.merged(np.arange(2 * SEGMENTS) // 2)
 
 
 def for_mtrf(tracks):
@@ -91,7 +96,7 @@ def test_a_predictors_kernel_is_mtrfpys_with_a_penalty_on_its_band_alone():
     penalty = np.diag([0, *np.tile(bands, len(LAGS))]) / (SEGMENTS * RATE)
     model._train(*for_mtrf(tracks), penalty)  # `train` would search among pairs of bands
     ours = np.average(kernel.by_segment, 0, moments.counts) * kernel.shrinkage * RATE
-    assert ours.T == pytest.approx(model.weights[1])
+    assert model.weights[1] == pytest.approx(ours.T)
     assert kernel.shrinkage == pytest.approx(1 / 1.5, abs=0.03)
 
 
@@ -122,11 +127,12 @@ def test_gains_are_those_of_dense_models_under_every_shuffle(monkeypatch):
     monkeypatch.setattr(partial, "FLOOR", 1e-12)
     halves, rows = halves_of(tracks := made(bad=0.1), 40), dense(tracks, 40)
     moments = rejoined(halves)
-    gain, (own, rest) = partial.gain_of(moments, halves, 1, np.full(4, 0.3)), moments.columns(1)
+    gain = partial.gain_of(moments, halves, 1, np.array([0, 0, 1, 2]), np.full(3, 0.3))
+    own, rest = moments.columns(1)
     x, y = (np.vstack(each) for each in zip(*rows, strict=True))
     half = np.repeat(np.arange(len(rows)), [len(each) for each, _ in rows])
     assert abs(np.diff(np.bincount(half))[::2]).max() <= 1
-    train, held, both = half >= 2, half < 2, np.hstack([x[:, own], y])
+    train, held, both = half >= 4, half < 2, np.hstack([x[:, own], y])
 
     def apart(fitted):
         return np.hsplit(
@@ -150,19 +156,27 @@ def test_gains_are_those_of_dense_models_under_every_shuffle(monkeypatch):
     assert gain.shuffled[0] == pytest.approx(np.mean(shuffled, axis=0))
 
 
-def fitted(tracks):
+def fitted(tracks, basis=None):
     design, responses = design_of(tracks), Responses((1, SEGMENTS, PLACES, 8), [0, 2], [0, 2, None])
-    responses.add(design, halves_of(design.tracks, 60), 1, Progress())
+    responses.add(design, halves_of(design.tracks, 60, basis), 1, Progress())
     kernels = (responses.kernel(at).values for at in (0, 2, None))
-    return [responses.gain(0).t, responses.gain(2).t, *kernels]
+    return [responses.gain(0).t, responses.gain(2).t, *kernels, responses.r[0]]
 
 
 def test_a_predictors_unit_only_scales_its_kernel_and_its_offset_changes_nothing():
     tracks = made(bad=0.1)
     tracks[0].values[:30, 1] = np.nan
     other = [replace(t, values=t.values * 1e3 + 77, continuous=5 - t.continuous) for t in tracks]
-    for one, two, factor in zip(fitted(tracks), fitted(other), (1, 1, 1e3, -1, 1), strict=True):
+    for one, two, factor in zip(fitted(tracks), fitted(other), (1, 1, 1e3, -1, 1, 1), strict=True):
         assert one == pytest.approx(two * factor, rel=1e-4)
+
+
+def test_sources_from_their_components_equal_sources_read_whole():
+    tracks, basis = made(bad=0.1), np.random.default_rng(1).normal(size=(PLACES, 2))
+    few = [replace(t, read=lambda a, b, t=t: t.read(a, b)[:2]) for t in tracks]
+    whole = [replace(t, read=lambda a, b, t=t: basis @ t.read(a, b)) for t in few]
+    for one, other in zip(fitted(few, basis), fitted(whole), strict=True):
+        assert one == pytest.approx(other, rel=1e-4)
 
 
 @pytest.mark.parametrize("mixing", [[[1, 2], [0, 0]], [[0, 0], [0, 1]]])
