@@ -12,6 +12,7 @@ from syntrace.analysis.analyses.balance.results import study_subset
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.analyses.lists.making import make_lists
 from syntrace.analysis.analyses.lists.psychopy import write_lists
+from syntrace.analysis.analyses.measures.word_measure import STANDARDISING
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import available_threads, limit_library_threads
 from syntrace.analysis.core.progress import Progress
@@ -200,7 +201,9 @@ def reproduce(
     tasks = tasks_of(before, address)
     before.check_possible(tasks)
     now = inputs_of(before, address)
-    if changed := [what for what, then in (inputs or {}).items() if now.get(what) != then]:
+    # A script from before that was the default does not name it, and would get other numbers.
+    stated = {STANDARDISING: None, **inputs} if inputs else {}
+    if changed := [what for what, then in stated.items() if now.get(what) != then]:
         raise InputError(
             f"Since this script was copied, {changed[0]} changed, so the result would differ. "
             "Restore that, or delete `inputs` from the script to compute with what there is now."

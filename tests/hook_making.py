@@ -5,7 +5,18 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain
 
 import numpy as np
+import pandas as pd
 import torch
+from circuit_making import circuit_items, wired_model
+
+from syntrace.analysis.analyses.catalogue import Study
+from syntrace.analysis.analyses.words.scoring import score_texts
+from syntrace.analysis.analyses.words.settings import WordModel, WordSettings
+from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.choices import TableLayout
+from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.trial_tables import participants_of
+from syntrace.analysis.stimuli.items import Item, ItemTable
 
 # For each family: its layers, and in a layer what takes in the heads and what the neurons.
 _SITES = {
@@ -64,3 +75,37 @@ class Hooked:
             return slice((int(index) - 1) * size, int(index) * size) if index else slice(None)
 
         return self.plain.model.get_submodule(path), columns
+
+
+def wired_study(folder):
+    """One value for each word of 8 people, which follows the wired model's surprisal.
+
+    Half of the verbs disagree with their subjects, which only the wired head can tell.
+    """
+    model = WordModel(folder=wired_model(folder / "wired"))
+    items = circuit_items()[:48]
+    texts = [
+        " ".join((*i.context, i.wrong if n // 4 % 2 else i.correct)) for n, i in enumerate(items)
+    ]
+    scores = score_texts(model, texts, WordSettings(), 1, Progress())
+    words = pd.DataFrame(
+        {"id": f"s{n:02}", "at": at + 1, "word": word, "surprisal": own.surprisal[at]}
+        for n, own in enumerate(scores)
+        for at, word in enumerate(own.words)
+    )
+    random = np.random.default_rng(0)
+    words["drift"] = random.normal(size=len(words)).round(3)
+    rows = pd.concat(words.assign(who=f"p{n}") for n in range(8)).iloc[3:]
+    noise = random.normal(size=len(rows))
+    rows["n400"] = (rows.drift - 2 * rows.surprisal / rows.surprisal.std() + noise).round(3)
+    rows.drop(columns="surprisal").to_csv(path := folder / "trials.csv", index=False)
+    layout = TableLayout(participant_column="who", value_columns=("n400",), unit="µV")
+    file = Recording(participant="", path=path, table=layout, id_column="id", position_column="at")
+    study = Study(
+        items=ItemTable(tuple(Item(f"s{n:02}", sentence=text) for n, text in enumerate(texts))),
+        recordings=tuple(participants_of([file], Progress())),
+        word_models=(model,),
+        group={"permutations": 256},
+        item_test={"shuffles": 200},
+    )
+    return study, rows

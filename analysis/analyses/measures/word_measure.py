@@ -19,6 +19,7 @@ from syntrace.analysis.stimuli.measure import Measure, MeasureError
 from syntrace.analysis.stimuli.regions import region_words
 from syntrace.analysis.study.references import TIMKEY
 
+STANDARDISING = "the standardising of hidden states"  # an input of what it changes
 STANDARDISED = (
     "Each dimension was then standardised over the items (Timkey and van Schijndel 2021), and any "
     "that hardly varied was left out."
@@ -114,7 +115,7 @@ def word_request(
 
 def standardising_inputs(standardises: bool) -> dict[str, str]:
     """None otherwise, so that results from before it was the default are then current."""
-    return {"the standardising of hidden states": "on"} if standardises else {}
+    return {STANDARDISING: "on"} if standardises else {}
 
 
 def standardising(request: WordRequest) -> WordRequest:

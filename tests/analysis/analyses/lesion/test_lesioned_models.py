@@ -9,16 +9,27 @@ from hypothesis import strategies as st
 from lesion_making import NETWORK, SENTENCES
 from lstm_making import WARM_UP, torch_run
 from pydantic import ValidationError
+from scipy.spatial.distance import pdist
+from scipy.stats import spearmanr, zscore
+from trial_making import ITEMS as TRIAL_ITEMS
+from trial_making import SENTENCES as TRIAL_SENTENCES
+from trial_making import WORDS, trials_with
 
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.lesion.layer import layer_task
 from syntrace.analysis.analyses.lesion.lesioning import Lesioning, matched_units
+from syntrace.analysis.analyses.lesion.settings import Lesion
 from syntrace.analysis.analyses.lesion.surprisal import planned_surprisal
 from syntrace.analysis.analyses.words.scoring import score_texts
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.models.units.labels import label_ranges, read_labels
 from syntrace.analysis.models.units.layout import UnitLayout
 from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.study.plan import Plan
+from syntrace.analysis.study.runner import RunLog, run_study
+from syntrace.analysis.study.status import study_status
 
 TEXTS = ["The boy near the cars greets", "The boy near trees", "The pilots know"]
 ITEMS = ItemTable(tuple(Item(f"s{n}", sentence=t, roles={"MV": 2}) for n, t in enumerate(TEXTS)))
@@ -98,3 +109,45 @@ def test_units_are_kept_in_one_order_and_never_taken_for_another_models():
     for wrong in ({"model": "gpt2"}, {"units": ["L1H1"]}, {"units": []}, {"ablation": "zero"}):
         with pytest.raises(ValidationError):
             Lesioning(**wrong)
+
+
+@pytest.mark.parametrize(("kind", "role"), [("gpt2", "MV"), ("llama", ""), ("bert", "")])
+def test_a_lesioned_layer_equals_plain_hooks_on_the_words_heard_so_far(tmp_path, kind, role):
+    hooked = Hooked(random_model(tmp_path / "tiny", kind))
+    asked = Lesion(model=tmp_path / "tiny", units="L2H1 L2ffn", layer=2, role=role, random=1)
+    words = [text.split()[: 3 if role else None] for text in TEXTS]
+    heard = [" ".join(own[:n]) for own in words for n in range(3 if role else 1, len(own) + 1)]
+    raw = computed(layer_task(Study(items=ITEMS, standardise_states=False), asked, tmp_path))
+    for name, states in zip(["", *raw.names], [raw.intact, *raw.lesioned], strict=True):
+        with hooked.without(name and read_labels(name, ""), [*map(" ".join, words)]):
+            expected = np.array([hooked.states(text, 2).mean(axis=0) for text in heard])
+        assert states == pytest.approx(expected, abs=1e-3)
+    usual = computed(layer_task(Study(items=ITEMS), asked, tmp_path))
+    assert usual.lesioned == pytest.approx(zscore(raw.lesioned, axis=1), abs=1e-3)
+    assert ("standardised" in usual.run_methods, "standardised" in raw.run_methods) == (True, False)
+    for layer, fault in ((1, "L2H1 is in layer 2, which sends nothing"), (4, "layers 1 to 3")):
+        wrong = asked.model_copy(update={"layer": layer})
+        with pytest.raises(InputError, match=fault):
+            computed(layer_task(Study(items=ITEMS), wrong, tmp_path))
+
+
+def test_a_transformers_intact_layer_fits_word_trials_as_scipy_says(tmp_path):
+    hooked = Hooked(random_model(tmp_path / "tiny", "gpt2"))
+    ids, places, _ = zip(*WORDS, strict=True)
+    data = np.random.default_rng(0).normal(size=(2, len(WORDS), 32, 1))
+    files = (trials_with(tmp_path, f"p{n}", own, id=ids, at=places) for n, own in enumerate(data))
+    asked = Lesion(model=tmp_path / "tiny", units="L1H2", layer=3, role="", random=1)
+    study = Study(
+        items=TRIAL_ITEMS,
+        recordings=[each.changed(position_column="at") for each in files],
+        lesions=[asked],
+        searchlight={"radius_mm": 500, "radius_ms": 0, "noise": "none"},
+        item_test={"shuffles": 20},
+    )
+    run_study(folder := StudyFolder(tmp_path), study, 1, Progress(), RunLog())
+    loss = load_effect(folder.results, study_status(folder, study, Progress()), asked.name).group
+    heard = [" ".join(TRIAL_SENTENCES[item].split()[:at]) for item, at, _ in WORDS]
+    model = pdist(zscore([hooked.states(text, 3).mean(axis=0) for text in heard]), "cosine")
+    fits = [spearmanr(pdist(own[..., 0], "correlation"), model).statistic for own in data]
+    assert loss.intact[0, 0] == pytest.approx(np.mean(fits), abs=1e-3)
+    assert (loss.scope, len(loss.random_labels)) == ("2 participants and 24 words in 5 sets", 1)

@@ -152,12 +152,14 @@ def test_berts_state_equals_transformers_one_prefix_at_a_time(values):
             states = model(**encoded, output_hidden_states=True).hidden_states
         own = [owner == at for owner in encoded.word_ids()]
         for layer in (0, 7):
-            found = values(HiddenMeasure(word=word, layer=layer))
+            found = values(HiddenMeasure(word=word, layer=layer), standardise_states=False)
             np.testing.assert_allclose(
                 found.of([item])[0], states[layer][0, own].mean(0), atol=1e-4
             )
     assert found.filled() == set(TOKENS)
     assert "Read as unknown: ☃." in found.notes
+    raw, usual = (each.of([*TOKENS]) for each in (found, values(HiddenMeasure(word="SN", layer=7))))
+    assert usual == pytest.approx((raw - raw.mean(axis=0)) / raw.std(axis=0), abs=1e-4)
 
 
 def test_causal_surprisal_equals_the_models_own_loss(values):
