@@ -12,7 +12,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.threads import spread
 from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stats.rdm import rdm_to_rank
-from syntrace.analysis.stats.residuals import OwnValuesGiven, categories_given, orders_given
+from syntrace.analysis.stats.residuals import VectorsGiven, categories_given, orders_given
 from syntrace.analysis.stats.shuffles import shuffles_of
 from syntrace.analysis.stats.spearman import RankedModels, centred_ranks
 
@@ -85,7 +85,7 @@ class Shuffled(Variants):
         self.count, self.items = count, len(kept)
         self._pairs = slice(None) if len(kept) == len(values) else design.pairs_among(kept)
         self._values, self._controls = _narrow(values[kept]), design.ranked_controls(kept)
-        self._vectors: OwnValuesGiven | None = None
+        self._vectors: VectorsGiven | None = None
         if controls := [control[kept] for control in design.controls]:
             sets = numbered([design.sets[row] for row in kept])
             if values.ndim == 1:
@@ -93,9 +93,11 @@ class Shuffled(Variants):
             elif np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all():
                 self._orders = categories_given(values[kept], controls, sets, self._orders)
             else:
-                self._vectors = OwnValuesGiven(values[kept].astype(float), controls, sets)
-        rdm = rdm_to_rank(self._values)
-        self._observed, self._ranks = self._controls.direction(rdm), squareform(centred_ranks(rdm))
+                self._vectors = VectorsGiven(
+                    values[kept].astype(float), controls, sets, self._orders
+                )
+        ranks = centred_ranks(rdm_to_rank(self._values))
+        self._observed, self._ranks = self._direction(ranks), squareform(ranks)
         self._unchanged: set[int] = set()
 
     @property
@@ -109,10 +111,14 @@ class Shuffled(Variants):
             ranks = centred_ranks(rdm_to_rank(self._vectors.under(order)))
         else:  # ranks move with their items
             ranks = squareform(self._ranks.take(order, 0).take(order, 1), checks=False)
-        own = self._controls.direction_of_ranks(ranks)
+        own = self._direction(ranks)
         if own @ self._observed > _SAME_DIRECTION:
             self._unchanged.add(variant)
         direction[self._pairs] = own
+
+    def _direction(self, ranks: np.ndarray) -> np.ndarray:
+        direction = self._controls.direction_of_ranks(ranks)
+        return self._vectors.beyond_controls(direction) if self._vectors else direction
 
 
 class Jackknifed(Variants):

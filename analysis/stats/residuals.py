@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 import numpy as np
-from scipy.linalg import orth
+from scipy.linalg import orth, pinvh
+from scipy.spatial.distance import squareform
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
 # Each term costs power. A vector control needs more of them, or its effect leaks through.
 _OBSERVATIONS_PER_CURVE, _OBSERVATIONS_PER_COMPONENT = 3, 2
-_HALVINGS, _TRIED = 7, 200
+_HALVINGS, _TRIED, _TRIED_FOR_VECTORS = 7, 200, 17
+_NOTHING_LEFT = 1e-5
 _VALUES_AT_ONCE = 2**21
 _LEAST_COMPONENT = 0.001  # of a vector control's variance
 
@@ -83,57 +85,84 @@ def _as_close_as_observed(
     closeness: Callable[[np.ndarray], float],
     orders: np.ndarray,
 ) -> np.ndarray:
+    def is_close(weight: np.ndarray) -> np.ndarray:
+        return np.array(
+            closeness(matched(float(weight), orders[1:_TRIED])) >= closeness(orders[:1])
+        )
+
+    return np.vstack([orders[:1], matched(float(_greatest_weight(is_close)), orders[1:])])
+
+
+def _greatest_weight(is_close: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     """Taking values by rank loosens their tie to the controls, which smaller residuals restore."""
-    low, high = 0.0, 1.0
+    low, high = np.array(0.0), np.array(1.0)
     for _ in range(_HALVINGS):
         weight = (low + high) / 2
-        closer = closeness(matched(weight, orders[1:_TRIED])) >= closeness(orders[:1])
-        low, high = (weight, high) if closer else (low, weight)
-    return np.vstack([orders[:1], matched(low, orders[1:])])
+        close = is_close(weight)
+        low, high = np.where(close, weight, low), np.where(close, high, weight)
+    return low
 
 
 class VectorsGiven:
-    """(items, k) values under other orders of their residuals, column by column."""
+    """As `orders_given`, for each column of (items, k) values, with a weight for each column."""
 
     def __init__(
-        self, values: np.ndarray, controls: Sequence[np.ndarray], sets: np.ndarray
-    ) -> None:
-        self._values, self._basis = values, _basis(controls, sets)
-        self._residuals = self._unexplained(values)
-
-    def under(self, order: np.ndarray) -> np.ndarray:
-        """The fit stays exactly as it was. With many terms, a shuffle would add much to it."""
-        moved = self._unexplained(self._residuals[order])
-        scale = np.linalg.norm(self._residuals) / (np.linalg.norm(moved) or 1)
-        return np.asarray(self._values - self._residuals + scale * moved)
-
-    def _unexplained(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray(values - self._basis @ (self._basis.T @ values))
-
-
-class OwnValuesGiven:
-    """As `VectorsGiven`, but each column then takes its own values by rank, as in `orders_given`.
-
-    Sums of a fit and residuals are unlike bounded or skewed columns, such as an LSTM's states, so
-    the observed order would stand out.
-    """
-
-    def __init__(
-        self, values: np.ndarray, controls: Sequence[np.ndarray], sets: np.ndarray
+        self,
+        values: np.ndarray,
+        controls: Sequence[np.ndarray],
+        sets: np.ndarray,
+        orders: np.ndarray,
     ) -> None:
         scores = ndtri(rankdata(values, axis=0) / (len(values) + 1))
-        self._values, self._scores = values, VectorsGiven(scores, controls, sets)
+        scores -= scores.mean(axis=0)
+        self._values, self._basis = values, _basis(controls, sets)
+        self._residuals = self._unexplained(scores)
+        self._fit = scores - self._residuals
         sizes = np.bincount(sets)[sets]
-        alike = (np.flatnonzero(sizes == size) for size in np.unique(sizes))
-        self._sorted = [(rows, np.sort(values[rows], axis=0)) for rows in alike]
+        # Values stay among the sets of one size.
+        self._alike = [np.flatnonzero(sizes == size) for size in np.unique(sizes)]
+        self._sorted, own_scores = (
+            [np.sort(each[rows], axis=0) for rows in self._alike] for each in (values, scores)
+        )
+        tried = orders[1:_TRIED_FOR_VECTORS]
+
+        def is_close(weights: np.ndarray) -> np.ndarray:
+            total = sum(self._by_rank(own_scores, order, weights) for order in tried)
+            return np.asarray(((total - len(tried) * scores) * self._fit).sum(axis=0) >= 0)
+
+        self._weights = _greatest_weight(is_close)
+        self._to_diagonal = pinvh(np.eye(len(values)) - (self._basis @ self._basis.T) ** 2, 1e-8)
 
     def under(self, order: np.ndarray) -> np.ndarray:
         if (order == np.arange(len(order))).all():
             return self._values
-        sums, found = self._scores.under(order), np.empty_like(self._values)
-        for rows, own in self._sorted:  # values stay among the sets of one size
-            np.put_along_axis(found, rows[np.argsort(sums[rows], axis=0)], own, axis=0)
+        return self._by_rank(self._sorted, order, self._weights)
+
+    def beyond_controls(self, direction: np.ndarray) -> np.ndarray:
+        """(pairs,) less its regression on all products of two of the controls' terms; of length 1.
+
+        No shuffle holds that part of a vector's RDM quite still, and a control's effect lies in it.
+        """
+        basis, square = self._basis, squareform(direction.astype(float))
+        inner = basis.T @ square @ basis
+        # An RDM has no diagonal. It is given the one that the fit would have, which moves nothing.
+        diagonal = self._to_diagonal @ ((basis @ inner) * basis).sum(axis=1)
+        square -= basis @ (inner + (basis.T * diagonal) @ basis) @ basis.T
+        left = squareform(square, checks=False)
+        length = np.linalg.norm(left)
+        return np.asarray(left / length if length > _NOTHING_LEFT else 0 * left)
+
+    def _by_rank(self, own: list[np.ndarray], order: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        # With many terms, shuffled residuals would add much to the fit.
+        moved = self._unexplained(self._residuals[order])
+        scale = np.linalg.norm(self._residuals) / (np.linalg.norm(moved) or 1)
+        sums, found = self._fit + weights * scale * moved, np.empty_like(self._values)
+        for rows, rising in zip(self._alike, own, strict=True):
+            np.put_along_axis(found, rows[np.argsort(sums[rows], axis=0)], rising, axis=0)
         return found
+
+    def _unexplained(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray(values - self._basis @ (self._basis.T @ values))
 
 
 def _basis(controls: Sequence[np.ndarray], sets: np.ndarray) -> np.ndarray:

@@ -178,6 +178,13 @@ def beside_a_control(random, shape):
     return shape(control + own), ItemDesign(alone(32), [control]), features
 
 
+def two_valued_columns(random):
+    control = random.standard_normal(48)
+    values = control[:, None] * random.standard_normal(4) + random.standard_normal((48, 4)) > 0
+    features = 0.5 * np.column_stack([control, control**2 - 1])
+    return values.astype(float), ItemDesign(alone(48), [control]), features
+
+
 def categories(values):
     return np.eye(3)[np.digitize(values, (-0.6, 0.6))]
 
@@ -189,6 +196,7 @@ NULLS = {
     "control": lambda r: beside_a_control(r, np.positive),
     "two values and a control": lambda r: beside_a_control(r, np.sign),
     "categories and a control": lambda r: beside_a_control(r, categories),
+    "two-valued columns and a control": two_valued_columns,
 }
 
 

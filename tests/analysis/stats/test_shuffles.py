@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from syntrace.analysis.stats.residuals import OwnValuesGiven, VectorsGiven, orders_given
+from syntrace.analysis.stats.residuals import VectorsGiven, orders_given
 from syntrace.analysis.stats.shuffles import shuffles_of
 
 
@@ -60,11 +60,16 @@ def test_a_measure_that_is_constant_in_sets_stays_so_beside_a_control_that_is_no
     assert np.array_equal(values[orders][:, ::2], values[orders][:, 1::2])
 
 
+def vectors_given(values, control):
+    items = np.arange(len(values))
+    return VectorsGiven(values, [control], items, shuffles_of([*map(str, items)], 20, 0).orders)
+
+
 def test_a_shuffled_vector_keeps_each_columns_values_and_follows_the_control():
     random = np.random.default_rng(0)
     control = random.standard_normal(60)
     values = np.tanh(2 * (control[:, None] + random.standard_normal((60, 5))))
-    given = OwnValuesGiven(values, [control], np.arange(60))
+    given = vectors_given(values, control)
     np.testing.assert_array_equal(given.under(np.arange(60)), values)
     moved = given.under(random.permutation(60))
     assert (moved != values).mean() > 0.8
@@ -73,16 +78,12 @@ def test_a_shuffled_vector_keeps_each_columns_values_and_follows_the_control():
     assert abs(ties[0] - ties[1]) < 0.1
 
 
-def test_a_shuffled_vector_keeps_its_regression_on_the_control():
+def test_what_is_beyond_the_controls_is_the_residual_on_products_of_their_terms():
     random = np.random.default_rng(2)
-    control = random.standard_normal((40, 3))
-    values = control @ random.standard_normal((3, 5)) + random.standard_normal((40, 5))
-    given = VectorsGiven(values, [control], np.arange(40))
-    np.testing.assert_allclose(given.under(np.arange(40)), values)
-    shuffled, design = given.under(random.permutation(40)), np.c_[np.ones(40), control]
-    (slopes, left, *_), (same, as_much, *_) = (
-        np.linalg.lstsq(design, y) for y in (values, shuffled)
-    )
-    np.testing.assert_allclose(same, slopes)
-    assert as_much.sum() == pytest.approx(left.sum())
-    assert np.abs(shuffled - values).mean() > 0.5
+    control, direction = random.standard_normal((20, 3)), random.standard_normal(190)
+    terms, (one, other) = np.c_[np.ones(20), control].T, np.triu_indices(20, 1)
+    products = np.array([a[one] * b[other] + b[one] * a[other] for a in terms for b in terms]).T
+    left = direction - products @ np.linalg.lstsq(products, direction)[0]
+    given = vectors_given(random.standard_normal((20, 5)), control)
+    np.testing.assert_allclose(given.beyond_controls(direction), left / np.linalg.norm(left))
+    assert not given.beyond_controls(products[:, 5]).any()
