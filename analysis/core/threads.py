@@ -1,18 +1,26 @@
 """Spreading compiled work over threads."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from syntrace.analysis.core.progress import Progress
 
 T = TypeVar("T")
 
 _SECONDS_BETWEEN_LOOKS = 0.1
+
+
+@lru_cache(1)
+def _blas_libraries(modules_imported: int) -> ThreadpoolController:
+    """Finding them takes longer than a small job does, and only an import can load another."""
+    return ThreadpoolController().select(user_api="blas")
 
 
 class _BlasLimit:
@@ -27,7 +35,7 @@ class _BlasLimit:
     def held(self) -> Iterator[None]:
         with self._lock:
             if not self._holders:
-                self._limit.enter_context(threadpool_limits(1, user_api="blas"))
+                self._limit.enter_context(_blas_libraries(len(sys.modules)).limit(limits=1))
             self._holders += 1
         try:
             yield
