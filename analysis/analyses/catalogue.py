@@ -21,6 +21,7 @@ from syntrace.analysis.analyses.regression.analysis import Regressions
 from syntrace.analysis.analyses.regression_power.analysis import RegressionPlanning
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
+from syntrace.analysis.analyses.stories.analysis import Stories
 from syntrace.analysis.analyses.suites.analysis import Suites
 from syntrace.analysis.analyses.surprisal.analysis import Surprisal
 from syntrace.analysis.analyses.tree_depth.analysis import TreeDepth
@@ -47,6 +48,7 @@ class Study(
     Surprisal,
     Suites,
     Measures,
+    Stories,
     Trials,
     Erps,
     Rsa,

@@ -29,8 +29,8 @@ def kinds_read(stage: SensorStage) -> np.ndarray:
     return np.where(np.isin(types, ["mag", "grad"]), types, "eeg")
 
 
-def swings(trial: np.ndarray, stage: SensorStage) -> Swings:
-    """Of (file's rows, samples) in V or T, over the channels and reference that are analysed."""
+def referenced(trial: np.ndarray, stage: SensorStage) -> tuple[np.ndarray, np.ndarray]:
+    """From (file's rows, samples) to the stage's rows with its reference; and their kinds."""
     signals, kinds = trial[stage.rows], kinds_read(stage)
     whole = np.isfinite(signals).all(axis=1)  # NaN is screened for by itself
     eeg = whole & (kinds == "eeg")
@@ -38,9 +38,15 @@ def swings(trial: np.ndarray, stage: SensorStage) -> Swings:
         signals[eeg] -= np.nan_to_num(trial[list(stage.reference)]).mean(axis=0)
     elif stage.averages and eeg.any():
         signals[eeg] -= signals[eeg].mean(axis=0)
+    return signals, np.where(whole, kinds, "")
+
+
+def swings(trial: np.ndarray, stage: SensorStage) -> Swings:
+    """Of (file's rows, samples) in V or T, over the channels and reference that are analysed."""
+    signals, kinds = referenced(trial, stage)
     found: Swings = {}
     for kind, (_, per_unit) in AMPLITUDE_UNITS.items():
-        if len(rows := np.flatnonzero(whole & (kinds == kind))):
+        if len(rows := np.flatnonzero(kinds == kind)):
             sizes = np.ptp(signals[rows], axis=1)
             name = stage.info.ch_names[stage.rows[rows[sizes.argmax()]]]
             found[kind] = Swing(float(sizes.max() / per_unit), name)

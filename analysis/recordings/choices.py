@@ -1,8 +1,9 @@
 """The parts of a recording's choices that have a shape of their own."""
 
-from typing import Any, Literal
+import math
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from syntrace.analysis.core.settings import Settings, setting
 
@@ -22,6 +23,8 @@ AMPLITUDE_UNITS: dict[Channels, tuple[str, float]] = {
 }
 SNR = 3.0
 EVERY_WORD = "every word"  # in place of a role to cut at
+FILE_START = "start of file"  # in place of an event that starts a story
+STORY_EPOCH = "story"
 
 
 class Keep(BaseModel, frozen=True, extra="forbid"):
@@ -155,6 +158,67 @@ class Cut(Settings, frozen=True):
         ge=0,
         le=100_000,
     )
+
+
+class Start(BaseModel, frozen=True, extra="forbid"):
+    """The event at which a part of a story starts. Parts that share one come in their order."""
+
+    part: str  # an item's id
+    event: str  # as the recording's `id_column` has it, or FILE_START
+
+
+class StorySettings(Settings, frozen=True):
+    delay_ms: float = setting(
+        0.0,
+        "Sound delay",
+        "How long after its event a part's sound reached the ear. If a recording starts with the "
+        "story, how long after its first sample.",
+        unit="ms",
+        ge=-3_600_000,
+        le=3_600_000,
+    )
+    rate_hz: float = setting(
+        100.0,
+        "Resample to",
+        "Faster recordings are filtered and resampled; 0 keeps the rate.",
+        unit="Hz",
+        ge=0,
+        le=10_000,
+    )
+    repeats: bool = setting(
+        False,
+        "Parts were played more than once",
+        "Every whole hearing counts. Otherwise a second start is a restart, and only it counts.",
+    )
+    start_ms: float = setting(
+        -100.0,
+        "Word epochs from",
+        "For ERPs, regression and encoding models. Response functions have their own lags.",
+        unit="ms",
+        rare=True,
+        ge=-1000,
+        le=1400,
+    )
+    end_ms: float = setting(
+        800.0, "Word epochs to", "After each word's onset.", unit="ms", rare=True, ge=0, le=1400
+    )
+
+    @model_validator(mode="after")
+    def _can_be_read(self) -> Self:
+        if self.end_ms < self.start_ms:
+            raise ValueError("the word epochs would end before they start")
+        if 0 < self.rate_hz < 10:
+            raise ValueError("the rate is in Hz, and must be 10 or more, or else 0")
+        return self
+
+    def rate_for(self, stored_hz: float) -> float:
+        """Never above the file's, since more samples would hold nothing more."""
+        slower = 0 < self.rate_hz < stored_hz and not math.isclose(self.rate_hz, stored_hz)
+        return self.rate_hz if slower else stored_hz
+
+
+STORY_BAND = Band(highpass_hz=0.1, lowpass_hz=30)
+STORY_LIMITS: dict[Channels, float] = {"eeg": 200.0, "grad": 4000.0, "mag": 6000.0}
 
 
 def time_column(role: str, point: str = "onset") -> str:

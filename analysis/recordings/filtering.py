@@ -33,7 +33,9 @@ class Filter:
                 f"{recording.path} holds nothing above {self._rate / 2:.6g} Hz, so it cannot be "
                 f"filtered at {edge:g} Hz. Lower that, or leave it blank."
             )
-        self._taps = _taps(band, self._rate)
+        taps = band_taps(band, self._rate)
+        assert taps is not None
+        self._taps = taps
         if not self._continuous and (length := len(self._taps)) > stored.samples:
             raise InputError(
                 f"This filter is {length / self._rate:.3g} s long, and would distort the trials "
@@ -100,8 +102,10 @@ def spectrum(trial: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarray]:
 
 
 @lru_cache(maxsize=8)
-def _taps(band: Band, rate: float) -> np.ndarray:
+def band_taps(band: Band, rate: float) -> np.ndarray | None:
     import mne
 
+    if band == Band():
+        return None
     with heeding([]):  # its one warning, of a filter longer than the signal, is refused above
         return mne.filter.create_filter(None, rate, band.highpass_hz, band.lowpass_hz)

@@ -57,7 +57,14 @@ _ENDING = re.compile(
     rf"([-_](epo|ave|raw|raw_t?sss|meg|eeg))?"
     rf"({re.escape(SIMULATION_ENDING)}|\.fif\.gz|\.RData|\.\w{{2,4}})$"
 )
-NEVER_SHARED = ("participant", "table_participant", "epoch", "loose_ids", "bad_channels")
+NEVER_SHARED = (
+    "participant",
+    "table_participant",
+    "epoch",
+    "loose_ids",
+    "bad_channels",
+    "story_part",
+)
 _SYSTEM_FOLDERS = ("lost+found", "System Volume Information", "$RECYCLE.BIN", "__MACOSX")
 # BIDS entities stay whole, so that the 01 of run-01 is never taken for that of sub-01.
 _TOKEN = re.compile(r"(?:(?:sub|ses|run)-)?[^\W_]+")

@@ -53,6 +53,7 @@ class Participant:
     space: Space
     cutter: Cutter | None = None
     onsets: Mapping[str, float] = field(default_factory=dict)  # in ms, by id, if cut at a word
+    sets: Mapping[str, str] = field(default_factory=dict)  # by word id, where a story gives them
 
     @property
     def name(self) -> str:

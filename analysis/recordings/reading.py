@@ -21,7 +21,9 @@ from syntrace.analysis.recordings.pairing import Pairing, pair
 from syntrace.analysis.recordings.recording import (
     COMPANIONS,
     SIMULATION_ENDING,
+    STORY_SIMULATION_ENDING,
     Contents,
+    Course,
     Recording,
 )
 from syntrace.analysis.recordings.screening import Screen
@@ -54,7 +56,7 @@ def kind_of(recording: Recording) -> Kind:
     name = path.name.casefold()
     if not path.exists():
         raise InputError(f"{path} was not found. Connect its drive, or relink it.")
-    if recording.fieldtrip or name.endswith(SENSOR_FOLDERS):
+    if recording.fieldtrip or name.endswith((*SENSOR_FOLDERS, STORY_SIMULATION_ENDING)):
         return "sensors"
     if path.is_dir():
         return "arrays" if not holds_estimates(path) and array_files(path) else "estimates"
@@ -101,6 +103,21 @@ class Run:
         return pair(self.store.table(), self.recording)
 
     @property
+    def ids(self) -> tuple[tuple[str, ...], str]:
+        """Of the kept trials or events, and why there are none. A story may need no event."""
+        if self.recording.story and not self.pairing.kept_events:
+            return (), ""
+        return self.pairing.ids_if_any(self.recording.id_columns)
+
+    @property
+    def courses(self) -> tuple[Course, ...]:
+        """This run's, if it is a continuous recording of a story."""
+        store = self.store
+        if self.recording.story and isinstance(store, SensorStore) and store.continuous:
+            return (store.timeline.course(self.pairing.kept_events),)
+        return ()
+
+    @property
     def signals(self) -> Contents:
         """All of the contents that needs no events."""
         return self._stages[1]
@@ -108,8 +125,9 @@ class Run:
     @cached_property
     def contents(self) -> Contents:
         signals, stored = self.signals, self.store.contents()
-        ids, fault = self.pairing.ids_if_any(self.recording.id_columns)
+        ids, fault = self.ids
         changes = {
+            "courses": self.courses,
             "trial_ids": ids,
             "id_fault": fault,
             "columns": self.pairing.columns(),
@@ -130,12 +148,12 @@ class Run:
     @property
     def kinds(self) -> list[Channels]:
         """Of the channels that are analysed."""
-        stage = self._sensor_stage
+        stage = self.sensor_stage
         return [kind for kind in AMPLITUDE_UNITS if stage and kind in kinds_read(stage)]
 
     def swings(self, moments: Sequence[Moment]) -> Iterator[Swings]:
         """In each epoch with its baseline, at the file's own rate."""
-        if not (stage := self._sensor_stage):
+        if not (stage := self.sensor_stage):
             raise InputError(f"{self.recording.path} holds no sensor data. Reject nothing in it.")
         cutter = self._cutter
         for fetch, (_, onset) in zip(self._fetchers(moments), moments, strict=True):
@@ -167,7 +185,7 @@ class Run:
         return filter_of(self.recording, self.signals)
 
     def screen(self, samples: slice) -> Screen:
-        if stage := self._sensor_stage:
+        if stage := self.sensor_stage:
             return Screen(np.union1d(stage.rows, stage.reference).astype(int), samples)
         stored = self.store.contents()
         rows = np.arange(len(stored.left) + len(stored.right))
@@ -176,7 +194,7 @@ class Run:
     def do_without_dead(self, screen: Screen) -> list[str] | None:
         """Give up the rows that failed in most trials. Gives notes, or None if none did."""
         dead, flat = screen.dead_rows(self.recording.path)
-        if not (stage := self._sensor_stage):
+        if not (stage := self.sensor_stage):
             self._dead_sources = np.setdiff1d(dead, flat)  # the searchlight sees the flat ones
             return [] if len(self._dead_sources) else None
         info, with_nan = stage.info, np.setdiff1d(dead, flat)
@@ -218,7 +236,7 @@ class Run:
         return trial
 
     @property
-    def _sensor_stage(self) -> SensorStage | None:
+    def sensor_stage(self) -> SensorStage | None:
         return next((stage for stage in self._stages[0] if isinstance(stage, SensorStage)), None)
 
     @cached_property
@@ -280,7 +298,8 @@ class RecordingReader:
 
     def __init__(self, recording: Recording, sensors: Sequence[Sensor] = ()) -> None:
         """`sensors` are those to give, if not the file's own. Any it lacks are interpolated."""
-        runs = (run.model_copy(update={"cut": recording.cut}) for run in recording.all_runs)
+        shared = {"cut": recording.cut, "story": recording.story}
+        runs = (run.model_copy(update=shared) for run in recording.all_runs)
         self._runs = [Run(run, sensors) for run in runs]
         self._screens: dict[Run, Screen] = {}
 
@@ -299,7 +318,7 @@ class RecordingReader:
                 )
         joined = {
             field: tuple(part for contents in everything for part in getattr(contents, field))
-            for field in ("trial_ids", "clear", "notes")
+            for field in ("trial_ids", "clear", "courses", "notes")
         }
         joined["warnings"] = self.warnings()
         needs = any(contents.needs_average_reference for contents in everything)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, Field, NonNegativeInt
+from pydantic import BaseModel, Field, NonNegativeInt, model_validator
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.files import digest, stamp_of, stamped_digest
@@ -20,15 +20,21 @@ from syntrace.analysis.recordings.choices import (
     Method,
     Rejection,
     SpaceChoice,
+    Start,
+    StorySettings,
     TableLayout,
 )
 from syntrace.analysis.spaces.sensors import Sensor
 
 SIMULATION_ENDING = ".simulation.json"
+STORY_SIMULATION_ENDING = f"-story{SIMULATION_ENDING}"
 # The files that belong to one participant's recording, by field.
 COMPANIONS = {"inverse": "inverse operator", "morph": "morph", "events": "events", "log": "log"}
 PATH_FIELDS = ("path", *COMPANIONS, "subjects_dir")
 WORD_FIELDS = ("trials_are", "position_column", "first_position", "word_column", "word_region")
+
+
+Stretch = tuple[int, int]  # the first sample, and the one after the last
 
 
 class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
@@ -84,6 +90,17 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 
     cut: Cut | None = None
 
+    # Of a story, which is read whole and not cut.
+    story: StorySettings | None = Field(default=None, exclude_if=lambda given: not given)
+    starts: tuple[Start, ...] = Field(default=(), exclude_if=lambda given: not given)
+    story_part: str = Field(default="", exclude_if=lambda given: not given)  # this file's only one
+
+    @model_validator(mode="after")
+    def _is_story_or_trials(self) -> Self:
+        if (self.starts and not self.story) or (self.story and self.cut):
+            raise ValueError("a story has `story` and `starts`, and no `cut`")
+        return self
+
     @property
     def title(self) -> str:
         return f"{self.participant} ({self.epoch})" if self.epoch else self.participant
@@ -115,6 +132,16 @@ class Recording(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         ]
 
 
+class Course(NamedTuple):
+    """What happened during one file of a story, in its own samples."""
+
+    length: int
+    rate: float
+    events: tuple[int, ...]  # of those that are kept; -1 where one has no sample
+    bad: tuple[Stretch, ...]  # one of no length is a step in the signal
+    pauses: tuple[int, ...]  # after which the time since an earlier event is unknown
+
+
 class Contents(BaseModel, frozen=True):
     """What a recording holds, short of the signals."""
 
@@ -130,6 +157,7 @@ class Contents(BaseModel, frozen=True):
     samples: int  # 0 in a continuous recording
     # Of sensor data, per trial: the usable samples, from its event or an epoch's first sample.
     clear: tuple[tuple[int, int], ...] = ()
+    courses: tuple[Course, ...] = ()  # of a story, for each run
     sensors: tuple[Sensor, ...] = ()  # if there are any, `left` indexes them
     channels: Channels = ""
     bare: bool = False  # an array's rows, which `left` merely counts

@@ -12,11 +12,13 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.files import digest, write_text
 from syntrace.analysis.recordings.amplitudes import Moment, Swings
+from syntrace.analysis.recordings.continuous.survey import Survey, surveys_of
 from syntrace.analysis.recordings.joining import measure_swings
 from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.recordings.recording import (
     WORD_FIELDS,
     Contents,
+    Course,
     Recording,
     contents_digest,
     stamp,
@@ -42,6 +44,11 @@ class Scan(BaseModel, frozen=True):
 class _Measured(BaseModel):
     digest: str  # of the files
     swings: dict[str, Swings]  # by trial and onset
+
+
+class _Surveyed(BaseModel):
+    digest: str  # of the files
+    surveys: list[Survey]
 
 
 class Scans:
@@ -84,13 +91,29 @@ class Scans:
             self._keep(file, _Measured(digest=scan.digest, swings=known))
         return [known[str(moment)] for moment in moments]
 
+    def surveys(
+        self, scan: Scan, progress: Progress, recording: Recording, courses: Sequence[Course]
+    ) -> list[Survey]:
+        """A story is looked through once, so that another limit, delay or text costs no reading."""
+        assert recording.story
+        but = (*_NO_PART_OF_THE_SIGNALS, "story", "starts", "story_part", "id_column", "band")
+        measured = bool(recording.rejection.limits) and (
+            recording.story.rate_hz,
+            recording.band.lowpass_hz,
+        )
+        file = self._folder / f"survey-{digest([_RELEASE, recording.choices(*but), measured])}.json"
+        if not ((last := self._recall(file, _Surveyed)) and last.digest == scan.digest):
+            last = _Surveyed(digest=scan.digest, surveys=surveys_of(recording, courses, progress))
+            self._keep(file, last)
+        return last.surveys
+
     def last(self, recording: Recording) -> Scan | None:
         """The latest scan, which keeps results current while a recording's drive is away."""
         return self._recall(self._file(recording), Scan)
 
     def _file(self, recording: Recording) -> Path:
         # These come after the scan, so the epochs cut from one file share theirs.
-        later = (*_NO_PART_OF_THE_SIGNALS, "cut", "band", "average_reference")
+        later = (*_NO_PART_OF_THE_SIGNALS, "cut", "story", "band", "average_reference")
         return self._folder / f"scan-{digest(recording.choices(*later))}.json"
 
     def _recall(self, file: Path, kind: type[M]) -> M | None:

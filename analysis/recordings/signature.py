@@ -13,6 +13,8 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.threads import abandonable
 from syntrace.analysis.io.files import digest, file_digest
+from syntrace.analysis.recordings.continuous.starts import started
+from syntrace.analysis.recordings.continuous.survey import continuous_store
 from syntrace.analysis.recordings.formats.opened import channel_types
 from syntrace.analysis.recordings.matching import plain_form
 from syntrace.analysis.recordings.reading import Run
@@ -54,9 +56,11 @@ def signature_of(recording: Recording, progress: Progress) -> Signature:
 
 
 def _signature(recording: Recording, progress: Progress) -> Signature:
-    runs = [Run(run) for run in recording.all_runs]
+    runs = [Run(run.model_copy(update={"story": recording.story})) for run in recording.all_runs]
     if runs[0].kind == "simulation":  # a recipe, which no tool filters or resamples
         return Signature(exact=digest([file_digest(run.recording.path) for run in runs]))
+    if recording.story:
+        return _story_signature(recording, runs, progress)
     trials = _Trials(runs)
     chosen = _sample(filter(None, trials.ids), _IDS)
     wanted = [number for number, name in enumerate(trials.ids) if name in chosen]
@@ -78,6 +82,36 @@ def _signature(recording: Recording, progress: Progress) -> Signature:
         packed=values.tobytes(),
         silent=tuple(sorted(number for number, means in read.items() if means is None)),
         averaged=trials.averaged,
+    )
+
+
+def _story_signature(recording: Recording, runs: Sequence[Run], progress: Progress) -> Signature:
+    """Moments after each part's start stand for its trials."""
+    courses = [course for run in runs for course in run.courses]
+    try:
+        starts = started(recording, [name for run in runs for name in run.ids[0]], courses)
+    except InputError:  # its enrolment says why
+        return Signature()
+    if len(courses) < len(runs):
+        return Signature()
+    places = [_row_places(run, run.store.contents()) for run in runs]
+    rows = _sample(set.intersection(*map(set, places)), _ROWS)
+    moments = {f"{own.part} {at}": (own, at) for own in starts for at in range(1, _IDS + 1)}
+    found = {}
+    for name, _ in progress.each(sorted(_sample(moments, _IDS))):
+        (number, sample, _part), seconds = moments[name]
+        course, store = courses[number], continuous_store(runs[number])
+        edges = sample + 0.5 + course.rate * (seconds + np.arange(_BINS + 1) * _BIN_MS / 1000)
+        first, stop = math.floor(edges[0]), math.ceil(edges[-1])
+        if stop <= course.length and _has_signal(trial := store.stretch(first, stop)):
+            found[name] = _bin_means(trial[[places[number][row] for row in rows]], edges - first)
+    values = np.array(list(found.values()), "<f4")
+    return Signature(
+        exact=digest([list(found), values.tobytes().hex()]) if _has_signal(values) else "",
+        ids=tuple(found),
+        rows=tuple(rows),
+        bins=tuple(range(_BINS)),
+        packed=values.tobytes(),
     )
 
 

@@ -14,6 +14,7 @@ from syntrace.analysis.core.wording import listed
 from syntrace.analysis.io.tables import Table, column_key, read_table
 from syntrace.analysis.recordings.formats.opened import Mark, Opened
 from syntrace.analysis.recordings.formats.triggers import Triggers
+from syntrace.analysis.recordings.recording import Course, Stretch
 from syntrace.analysis.recordings.store import EVENT
 
 # BrainVision puts a marker's type before its text, as in "Comment/BAD_blink". These names survive
@@ -21,12 +22,11 @@ from syntrace.analysis.recordings.store import EVENT
 _PAUSE = re.compile(
     r"(?:^|/)(?:(?i:boundary|-99(?:\.0)?|new segment|dc correction|edge boundary)|EDGE)\s*(?:/|$)"
 )
+_STEP = re.compile("dc correction", re.IGNORECASE)
 _BAD = re.compile(r"(?:^|/)(bad)", re.IGNORECASE)
 _SKIPPED = "bad_acq_skip"  # MNE's zeros, in place of what was not recorded
 _KINDS_OF_ROW = ("trial_type", "stim_type", "value", "type", "description", EVENT)
 _TIMES = ("onset", "duration", "sample")
-
-Stretch = tuple[int, int]  # the first sample, and the one after the last
 
 
 class Timeline:
@@ -96,10 +96,26 @@ class Timeline:
         skips = [mark for mark in self._marks if mark.text.casefold() == _SKIPPED]
         return self._around([*self._pauses, *map(self._stretch, skips)])
 
+    def course(self, kept: Sequence[int]) -> Course:
+        """With those of the events."""
+        # A correction of the offset makes a step in the signal, and the clock runs on.
+        pauses = self._pauses_at([m for m in self._marks if not _STEP.search(m.text)])
+        bad = [mark for mark in self._marks if _breaks(mark) and not _PAUSE.search(mark.text)]
+        return Course(
+            int(self._length),
+            float(self._rate),
+            tuple(self.events[1][list(kept)].tolist()),
+            (*map(self._stretch, bad), *sorted({*self._pauses} - {*pauses})),
+            tuple(sorted({sample for sample, _ in pauses})),
+        )
+
     @cached_property
     def _pauses(self) -> list[Stretch]:
+        return self._pauses_at(self._marks)
+
+    def _pauses_at(self, among: Sequence[Mark]) -> list[Stretch]:
         """They take no room: the duration of EEGLAB's boundary is that of data cut out."""
-        marks = (mark for mark in self._marks if _PAUSE.search(mark.text))
+        marks = (mark for mark in among if _PAUSE.search(mark.text))
         samples = [math.ceil(round(self._place(mark.onset), 2)) for mark in marks]
         samples += [piece.sample for piece in self._opened.pieces]
         samples += [sample for own in self._triggers for sample in own.restarts.tolist()]

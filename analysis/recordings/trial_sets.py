@@ -29,8 +29,8 @@ def sets_by_id(people: Iterable[Participant], of_items: Mapping[str, str]) -> di
 
 def given_sets(person: Participant) -> dict[str, str]:
     """By id, from the recording's `set_column`. An item lies in one set."""
-    if not (column := person.recording.set_column):
-        return {}
+    if person.sets or not (column := person.recording.set_column):
+        return dict(person.sets)
     path, columns = person.recording.path, person.contents.columns
     cells = next((c for name, c in columns.items() if column_key(name) == column_key(column)), None)
     if cells is None:

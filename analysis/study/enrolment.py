@@ -1,9 +1,9 @@
 """Each recording of a study, joined to its items, or the reason why it cannot be."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
@@ -12,6 +12,7 @@ from syntrace.analysis.io.files import digest
 from syntrace.analysis.io.tables import column_key
 from syntrace.analysis.recordings.admission import Admission, admit
 from syntrace.analysis.recordings.choices import EVERY_WORD, time_column
+from syntrace.analysis.recordings.continuous.participant import join_story
 from syntrace.analysis.recordings.finding import missing_parts
 from syntrace.analysis.recordings.joining import join, on_their_lists
 from syntrace.analysis.recordings.participant import Participant
@@ -20,6 +21,7 @@ from syntrace.analysis.recordings.scans import Scan, Scans
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.nets import shared_layout
 from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.stimuli.scripts import Script
 from syntrace.analysis.study.state import BaseStudy
 
 ENROLMENT_COLUMNS = (
@@ -84,7 +86,8 @@ class Enrolment:
         if self.admission.shortfall and not self.problem:
             state = f"{'Left out' if self.left_out else 'Included'}: {self.admission.shortfall}"
         if match.by_word and not self.problem:
-            state += f". Words of {counted(len(match.items), 'sentence')}"
+            noun = "part" if self.recording.story else "sentence"
+            state += f". Words of {counted(len(match.items), noun)}"
         if match.rejected and not self.problem:
             worst = max(match.rejected, key=match.rejected.count)
             state += f". {counted(len(match.rejected), 'trial')} rejected, most at {worst}"
@@ -113,8 +116,9 @@ def enrol(study: BaseStudy, scans: Scans, progress: Progress) -> list[Enrolment]
         space = _space(study, [scan.contents for _, scan, _ in ticked or in_order if scan])
     except InputError as error:
         space = str(error)
+    scripts = cache(study.story_scripts)
     enrolments = [
-        _enrol(study, *found, space, scans, part)
+        _enrol(study, *found, space, scripts, scans, part)
         for found, part in progress.part(0.6, 0.9).each(scanned)
     ]
     enrolments = on_lists(study, enrolments)
@@ -201,18 +205,26 @@ def _enrol(
     scan: Scan | None,
     problem: str,
     space: Space | str,
+    scripts: Callable[[], Mapping[str, Script]],
     scans: Scans,
     progress: Progress,
 ) -> Enrolment:
     if scan is None or isinstance(space, str):
         return Enrolment(recording, problem=problem or str(space))
-    participant = None
+    participant: Participant | None = None
     try:
         items, stored = study.items.analysed(), _with_remark(scan.contents, recording, study)
-        onsets, swings_of = onsets_for(study, recording), partial(scans.swings, scan, progress)
-        ids = [item.id for item in items]
-        participant = join(recording, stored, ids, space, onsets, swings_of, items)
-        if not (ids or stored.averaged or all(item.blank for item in study.items.items)):
+        told = set(study.story_parts)
+        items = tuple(item for item in items if item.id not in told)
+        if recording.story:
+            surveys_of = partial(scans.surveys, scan, progress)
+            participant = join_story(recording, stored, scripts(), space, surveys_of)
+        else:
+            onsets, swings_of = onsets_for(study, recording), partial(scans.swings, scan, progress)
+            ids = [item.id for item in items]
+            participant = join(recording, stored, ids, space, onsets, swings_of, items)
+        waiting = any(not item.blank and item.id not in told for item in study.items.items)
+        if waiting and not (items or stored.averaged or recording.story):
             participant.check_signals()
             raise InputError(NO_ITEMS)
         participant.check()

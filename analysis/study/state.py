@@ -6,13 +6,17 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, Field, FiniteFloat, InstanceOf
 
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import listed
 from syntrace.analysis.io.stored_path import StoredPath
 from syntrace.analysis.recordings.admission import Period
 from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.store import natural_order
 from syntrace.analysis.stimuli.categories import ColumnKind, qualified
 from syntrace.analysis.stimuli.item_sets import sets_of
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.stimuli.own_words import ONSET, OwnWords
+from syntrace.analysis.stimuli.scripts import Script, script_of, segmented
 from syntrace.analysis.study.figures import PaperFigure
 
 
@@ -81,6 +85,23 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid", defer_build=True):
         """In ms from the start of the sentence's sound, by word id. NaN where unknown."""
         timed = ONSET in self.own_words.numeric_columns
         return self.own_words.numbers(ONSET, self.items) if timed else {}
+
+    @property
+    def story_parts(self) -> list[str]:
+        """The ids of the items that some recording starts as a part of a story."""
+        parts = {start.part for recording in self.recordings for start in recording.starts}
+        return sorted(parts, key=natural_order)
+
+    def story_scripts(self) -> dict[str, Script]:
+        """Of those parts that are analysed, by id."""
+        items = {item.id: item for item in self.items.analysed()}
+        if not (parts := [items[name] for name in self.story_parts if name in items]):
+            raise InputError(
+                f"The stimuli hold no part of the story ({listed(self.story_parts) or 'none'}). "
+                "Tick them in the Stimuli panel, or restore their ids."
+            )
+        onsets = self.word_onsets()
+        return {own.item: own for own in segmented([script_of(item, onsets) for item in parts])}
 
     @property
     def epochs(self) -> list[str]:

@@ -101,7 +101,7 @@ class _Epoch:
         try:
             listed = any(person.match.has_stimuli for person in people)
             self.sets = sets_by_id(people, study.sets if listed else {})
-            if listed and not all(person.recording.set_column for person in people):
+            if listed and not all(person.recording.set_column or person.sets for person in people):
                 self.notes += declined_note(study.items.analysed(), study.propose_sets)
         except InputError as error:
             problems.append(str(error))

@@ -32,6 +32,7 @@ class Opened:
     pieces: Sequence[Piece] = (Piece(0, 0.0),)
     rejected: Sequence[int] = ()  # epochs that the file holds, but marks as bad
     averaged: bool = False  # each epoch is a condition's average
+    simulated: bool = False
     loads_whole: bool = False  # MNE reads a part of it wrongly
     # What its trigger channels hold. Lines may each rest high or low; "none" only repeat the marks.
     triggers: Literal["codes", "lines", "none"] = "codes"

@@ -22,7 +22,7 @@ from syntrace.analysis.recordings.formats.triggers import (
     find_triggers,
     trigger_channels,
 )
-from syntrace.analysis.recordings.recording import Contents
+from syntrace.analysis.recordings.recording import STORY_SIMULATION_ENDING, Contents
 from syntrace.analysis.recordings.store import (
     EVENT,
     TRIGGER_CODE,
@@ -33,6 +33,7 @@ from syntrace.analysis.recordings.store import (
     refusing,
 )
 from syntrace.analysis.recordings.stores.file_parts import further_parts, refusing_to_open
+from syntrace.analysis.recordings.story_simulation import open_simulated_story
 from syntrace.analysis.recordings.timeline import Timeline
 from syntrace.analysis.spaces.sensors import channel_key
 
@@ -74,6 +75,7 @@ class SensorStore(Store):
             step_ms=1000 / self.info["sfreq"],
             samples=0 if self.continuous else self.length,
             averaged=self._opened.averaged,
+            simulated=self._opened.simulated,
             notes=tuple(self._opened.notes),
             warnings=tuple(self.warnings),
         )
@@ -179,7 +181,10 @@ class SensorStore(Store):
         from syntrace.analysis.recordings.formats.opening import open_sensors
 
         with refusing_to_open(self._path):
-            opened = open_sensors(self._recording)
+            if self._path.name.casefold().endswith(STORY_SIMULATION_ENDING):
+                opened = open_simulated_story(self._path)
+            else:
+                opened = open_sensors(self._recording)
             # MNE closes an epochs file only as its object goes. Held until the store is gone, it
             # is never collected in a cycle, where the file could be finalised first, unclosed.
             weakref.finalize(self, id, opened.data)

@@ -1,0 +1,1 @@
+"""Stories: continuous recordings, tied to the times of their words."""

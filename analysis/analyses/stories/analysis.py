@@ -1,0 +1,8 @@
+"""What the rest of Syntrace knows of this analysis."""
+
+from syntrace.analysis.analyses.stories.state import StoriesStudy
+from syntrace.analysis.study.analysis import Analysis
+
+
+class Stories(StoriesStudy, frozen=True):
+    analysis = Analysis("Brain")

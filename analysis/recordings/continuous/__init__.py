@@ -1,0 +1,1 @@
+"""Recordings of a story, read as unbroken signals in bounded memory."""
