@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from copy import copy, deepcopy
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ from syntrace.analysis.models.transformer.loading import (
     load_tokenizer,
     load_weights,
     loading,
+    random_weights,
     wrapping,
 )
 from syntrace.analysis.models.transformer.model_files import model_stamps
@@ -39,14 +41,19 @@ _UNSTATED_LIMIT, _USUAL_WINDOW = 10**9, 2048  # pieces
 
 
 class WordNetwork:
-    def __init__(self, folder: Path, name: str) -> None:
+    def __init__(self, folder: Path, name: str, random_seed: int | None = None) -> None:
+        """With a seed it is untrained: its weights are drawn as at the start of training."""
         try:
             with loading(folder) as self.notes, torch.no_grad():
                 self.tokenizer, config = load_tokenizer(folder), load_config(folder)
                 _check_kind_and_size(config, folder)
                 self.masked = _is_masked(config)
                 auto = "AutoModelForMaskedLM" if self.masked else "AutoModelForCausalLM"
-                self._model, missing = load_weights(getattr(transformers, auto), folder)
+                if random_seed is None:
+                    self._model, missing = load_weights(getattr(transformers, auto), folder)
+                else:
+                    kind = getattr(transformers, auto)
+                    self._model, missing = random_weights(kind, config, random_seed), []
                 self._model.config.get_text_config().use_cache = False
                 self._limits = Limits(self.tokenizer, self._model)
                 speed_up(self._model)
@@ -59,9 +66,7 @@ class WordNetwork:
         except Exception as error:  # each file format fails with its own class
             reason = str(error).partition("\n")[0]
             raise InputError(f"{name} cannot give surprisal ({reason}). {_REMEDY}") from error
-        lists = (part for part in self._model.modules() if isinstance(part, nn.ModuleList))
-        self._layers = [layer for layers in lists for layer in layers]
-        self._lock = threading.Lock()
+        self._layers, self._lock = _layers_of(self._model), threading.Lock()
 
     def window(self, asked: int | None) -> int:
         """The most pieces that are read at once."""
@@ -90,6 +95,35 @@ class WordNetwork:
     ) -> T:
         """`then` is given the states at those places of the flattened batch, for `head`."""
 
+        def states(inputs: dict[str, Tensor]) -> T:
+            found = self.head.states(inputs)
+            return then(found[torch.from_numpy(rows).to(found.device)])
+
+        return self._pass(batch, states, placement, progress)
+
+    def layers(
+        self,
+        batch: Batch,
+        rows: np.ndarray,
+        layers: Sequence[int],
+        placement: Placement,
+        progress: Progress,
+    ) -> list[np.ndarray]:
+        """For each layer, (rows, width) at those places of the flattened batch."""
+
+        def states(inputs: dict[str, Tensor]) -> list[np.ndarray]:
+            found = self._model.base_model(**inputs, output_hidden_states=True).hidden_states
+            return [found[layer].flatten(0, 1).cpu().numpy()[rows] for layer in layers]
+
+        return self._pass(batch, states, placement, progress)
+
+    def _pass(
+        self,
+        batch: Batch,
+        run: Callable[[dict[str, Tensor]], T],
+        placement: Placement,
+        progress: Progress,
+    ) -> T:
         def work(device: torch.device) -> T:
             with progress.holding(self._lock), torch.no_grad(), ExitStack() as hooks:
                 for layer in self._layers:  # one pass can take longer than Cancel may
@@ -97,14 +131,33 @@ class WordNetwork:
                         layer.register_forward_pre_hook(lambda *_: progress.check())
                     )
                 self._model.to(device)
-                inputs = {name: given.to(device) for name, given in _inputs(batch).items()}
-                return then(self.head.states(inputs)[torch.from_numpy(rows).to(device)])
+                return run({name: given.to(device) for name, given in _inputs(batch).items()})
 
         return placement.run(work, progress)
+
+    @property
+    def depth(self) -> int:
+        """Its last layer, where 0 is the embedding."""
+        return int(self._model.config.get_text_config().num_hidden_layers)
 
     def log_probabilities(self, states: Tensor) -> np.ndarray:
         """(rows, pieces). It may be given to `read`."""
         return self.head.logits(states).cpu().double().log_softmax(1).numpy()
+
+    def own_model(self, device: torch.device, progress: Progress) -> Any:
+        """The model with the same weights in memory, but its own hooks, so it needs no lock."""
+        with progress.holding(self._lock):
+            weights = self._model.to(device).parameters()
+            return deepcopy(self._model, {id(w): nn.Parameter(w.detach(), False) for w in weights})
+
+    def private(self, progress: Progress) -> tuple["WordNetwork", Any]:
+        """A twin that reads with an `own_model`, and that model, which the caller may hook."""
+        twin = copy(self)
+        twin._model = model = self.own_model(torch.device("cpu"), progress)
+        twin._layers, twin._lock = _layers_of(model), threading.Lock()
+        with torch.no_grad():
+            twin.head = Head(model)
+        return twin, model
 
     def _start(self) -> list[int]:
         """What stood before a text in training. A bos_token alone is no sign of that."""
@@ -127,6 +180,11 @@ class WordNetwork:
         one, other = self._model(ids, attention_mask=torch.ones_like(ids)).logits[:, 0]
         if not torch.allclose(one, other, rtol=1e-5, atol=1e-5):
             raise ValueError("it sees the words that follow")
+
+
+def _layers_of(model: Any) -> list[nn.Module]:
+    lists = (part for part in model.modules() if isinstance(part, nn.ModuleList))
+    return [layer for layers in lists for layer in layers]
 
 
 def _inputs(batch: Batch) -> dict[str, Tensor]:
