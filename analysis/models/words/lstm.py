@@ -24,18 +24,18 @@ _SOFTMAX_VALUES = 2**22
 
 
 class LstmScorer:
-    def __init__(self, network: Network, warm_up: Words) -> None:
-        self._network, self._warm_up = network, warm_up
+    def __init__(self, network: Network, warm_up: Words, ablated: Sequence[int] = ()) -> None:
+        self._network, self._warm_up, self._ablated = network, warm_up, ablated
 
     def score(
         self, texts: Sequence[Words], conventions: Conventions, threads: int, progress: Progress
     ) -> Iterator[tuple[int, Scores]]:
-        network, split = self._network, [self._tokens(words) for words in texts]
-        [starts] = warmed_states(network, self._warm_up, [()], progress)
+        network, split = self._network, [lstm_tokens(self._network, words) for words in texts]
+        [starts] = warmed_states(network, self._warm_up, [self._ablated], progress)
         tries = build_tries([network.ids(tokens) for tokens, _ in split])
         for trie, part in progress.each(tries):
             chosen, entropy = self._by_node(
-                trie, last_hidden(network, trie, starts, (), part), part
+                trie, last_hidden(network, trie, starts, self._ablated, part), part
             )
             for text, path in zip(trie.members.tolist(), trie.paths, strict=True):
                 tokens, spans = split[text]
@@ -47,17 +47,6 @@ class LstmScorer:
                 surprisal = np.array([nats[span].sum() for span in spans])
                 procedure = Procedure("lstm", bool(self._warm_up))
                 yield text, Scores(surprisal, entropies, network.unknown(tokens), procedure)
-
-    def _tokens(self, words: Words) -> tuple[list[str], list[slice]]:
-        """And those of each word. As in its training, a mark stands between two sentences."""
-        tokens, spans, starts = list[str](), [], set(sentence_starts(words)[1:])
-        for at, word in enumerate(words):
-            if at in starts and self._network.knows(END):
-                tokens.append(END)
-            first = len(tokens)
-            tokens += split_text([word])[0]
-            spans.append(slice(first, len(tokens)))
-        return tokens, spans
 
     def _by_node(
         self, trie: Trie, hidden: np.ndarray, progress: Progress
@@ -83,14 +72,26 @@ class LstmScorer:
         threads: int,
         progress: Progress,
     ) -> list[Expected]:
-        network, (tokens, spans) = self._network, self._tokens(words[: heard + 1])
+        network, (tokens, spans) = self._network, lstm_tokens(self._network, words[: heard + 1])
         context = tokens[: spans[heard].start] if heard < len(spans) else tokens
         if not (read := [*self._warm_up, *context]):
             return []
-        [[*_, last]] = warmed_states(network, read, [()], progress)
+        [[*_, last]] = warmed_states(network, read, [self._ablated], progress)
         [scores] = log_softmax(network, last.hidden[None])
         marks = {network.index.get(mark) for mark in (UNKNOWN, END)}
         ranked = (row for row in np.argsort(-scores).tolist() if row not in marks)
         found = (Expected(network.words[row], float(np.exp(scores[row]))) for row in ranked)
         whole = (each for each in found if is_wordlike(each.word) and not is_clitic(each.word))
         return list(islice(whole, top))
+
+
+def lstm_tokens(network: Network, words: Words) -> tuple[list[str], list[slice]]:
+    """And those of each word. As in its training, a mark stands between two sentences."""
+    tokens, spans, starts = list[str](), [], set(sentence_starts(words)[1:])
+    for at, word in enumerate(words):
+        if at in starts and network.knows(END):
+            tokens.append(END)
+        first = len(tokens)
+        tokens += split_text([word])[0]
+        spans.append(slice(first, len(tokens)))
+    return tokens, spans
