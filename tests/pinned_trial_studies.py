@@ -133,6 +133,25 @@ def surprisal(folder):
     yield live(study, "sentence words", texts=["The boy greets us.", "The boy greet us."])
     for name in ("word conditions", "people", "suite", "long table"):
         yield live(study, name)
+    yield from _lesion_of_surprisal(study, folder)
+
+
+def _lesion_of_surprisal(study, folder):
+    """One value for each word, which falls with the LSTM's surprisal."""
+    words, random = study.result("words")["words"].dropna(), np.random.RandomState(2)
+    rows = pd.concat(
+        words[["id", "position"]].assign(
+            who=name, n400=random.standard_normal(len(words)) - words["Surprisal (LSTM)"]
+        )
+        for name in PEOPLE
+    )
+    rows.round(2).to_csv(path := folder / "words.csv", index=False)
+    columns = {"participant_column": "who", "value_column": "n400", "position_column": "position"}
+    study.add_trial_table(path, id_column="id", unit="µV", **columns)
+    asked = {"units": list(range(70, 90)), "of": "surprisal", "controls": ["Length"], "random": 3}
+    study.change(lesions=[asked])
+    study.run("lesion", threads=1)
+    yield from stored(study, "lesioned surprisal", "lesion")
 
 
 FAMILIES = signals, amplitudes, surprisal

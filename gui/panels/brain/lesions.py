@@ -147,6 +147,10 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         self._units = self._opening.get((model, lstm), partial(_units_of, model, lstm)) or ""
         self.form.arrange(None if isinstance(self._units, str) else self._units)
         self.add.setEnabled(not isinstance(self._units, str))
+        for control in (
+            (self.cortex, self.angle) if not (self.loaded and self.loaded.overlay) else ()
+        ):
+            control.hide()
         fault, (time, *warnings) = self._outlook()
         text = fault or " ".join([time, *warnings])
         self.outlook.say(text, "error" if fault else "warning" if warnings else "info")
@@ -159,7 +163,8 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
             lesion = self.form.lesions(self._units, self.epoch.currentText())[0]
         except InputError:  # it may be half typed, and the button says what is wrong
             return "", [""]
-        if lesion == self.chosen and self.loaded and not self.loaded.results.stale:
+        is_done = self.loaded and not self.loaded.results.stale
+        if lesion == self.chosen and (is_done or self.session.run_job):
             return "", [""]
         check = partial(forewarnings, threads=self.session.threads)
         fault, said = fault_and_warnings(self.session, self._checking, check, lesion)
@@ -173,7 +178,6 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         return _Loaded(asked, results, overlay, opening_camera(results))
 
     def draw(self, loaded: _Loaded | None) -> None:
-        self.cortex.setVisible(bool(loaded and loaded.overlay))
         if not loaded:
             return
         results, loss = loaded.results, loaded.results.group
@@ -186,7 +190,9 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         plot = lesion_plot(results, loaded.lesion, loaded.overlay, selected if own else None)
         plot.camera = loaded.camera or plot.camera
         self.chart.show_plot(plot)
-        self.angle.follow(plot)
+        if loaded.overlay:
+            self.cortex.show()
+            self.angle.follow(plot)
 
     def _begin_draft(self) -> None:
         """A new lesion starts from the units that are off in the Units workspace, if any are."""
@@ -241,8 +247,9 @@ class _Loss(OneTest):
 
     def questions(self, study: Study) -> Iterator[Question]:
         for lesion in study.lesions:
-            name, what = lesion.effect.name, "fit" if lesion.of == "layer" else "its effect"
-            yield Question(self, name, f"{name}: is {what} lost?", (lesion.effect,), lesion)
+            name = lesion.effect.name
+            asks = ": is fit lost?" if lesion.of == "layer" else ". Is its effect lost?"
+            yield Question(self, name, name + asks, (lesion.effect,), lesion)
 
     def answer_from(self, results: EffectResults) -> str:
         if not (isinstance(loss := results.group, Loss) and loss.is_one_slope):
