@@ -114,7 +114,7 @@ def _choose(
     paths = [Path(file) for file in dialog.selectedFiles()] if dialog.exec() else []
     if paths:
         settings.setValue("folder", str(paths[0].parent))
-        if suffixes and paths[0].suffix.lower()[1:] not in suffixes:
+        if suffixes and not any(paths[0].name.lower().endswith(f".{end}") for end in suffixes):
             paths = [paths[0].with_name(f"{paths[0].name}.{dialog.defaultSuffix()}")]
             # The chooser asked about the name as it was typed.
             if paths[0].exists() and not confirm(parent, f"{paths[0].name} exists.", "Replace"):
@@ -124,4 +124,4 @@ def _choose(
 
 
 def _suffixes(filters: str) -> list[str]:
-    return re.findall(r"\*\.(\w+)", filters)
+    return re.findall(r"\*\.([\w.]+)", filters)

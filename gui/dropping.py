@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.recordings.table_guesses import holds_stimuli
-from syntrace.analysis.spaces.maps import stc_pair
+from syntrace.analysis.spaces.maps import stc_files
 from syntrace.gui import dialogs, importing
 from syntrace.gui.panels.recordings import RECORDING_FILES, RecordingsPanel
 from syntrace.gui.panels.stimuli.panel import StimuliPanel
@@ -66,7 +66,7 @@ class Drops:
             self.recordings.add_paths(paths)
         elif table:
             self.stimuli.import_path(first)
-        elif dialogs.fits(first, importing.ESTIMATE_FILES) and {*paths[1:]} <= {*stc_pair(first)}:
+        elif dialogs.fits(first, importing.ESTIMATE_FILES) and {*paths[1:]} <= {*stc_files(first)}:
             importing.show_source_estimate(self.session, first)
         else:
             dialogs.show_error(self.window, _WHAT_TO_DROP)

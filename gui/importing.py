@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.spaces.anatomy import load_mesh
-from syntrace.analysis.spaces.maps import check_made_on, read_stc, stc_pair
+from syntrace.analysis.spaces.maps import check_made_on, read_stc, stc_files
 from syntrace.gui import dialogs
 from syntrace.gui.session import Session
 
-ESTIMATE_FILES = "MNE source estimate (*.stc)"
+ESTIMATE_FILES = "MNE source estimate (*.stc *.h5)"
 
 
 def open_source_estimate(parent: QWidget, session: Session) -> None:
@@ -19,7 +19,7 @@ def open_source_estimate(parent: QWidget, session: Session) -> None:
 
 
 def show_source_estimate(session: Session, chosen: Path) -> None:
-    path, mesh = stc_pair(chosen)[0], session.study.mesh
+    path, mesh = stc_files(chosen)[0], session.study.mesh
 
     def check(_: Progress) -> None:
         source_map = read_stc(path)

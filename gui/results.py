@@ -111,7 +111,7 @@ class Results(QObject):
         effect, wanted, study = self.effect, self._selection.source.value, standing.study
         records = effect and latest_records(standing, effect)
         others = [task and task.key for task in current_tests(standing).values()]
-        origin = (effect, study.mesh, records, others, study.reporting.correction)
+        origin = (effect, study.mesh, study.regions, records, others, study.reporting.correction)
         if (asked := (origin, (wanted, study.maps, study.reporting.marginal_p))) == self._asked:
             return
         self._asked = asked

@@ -19,8 +19,11 @@ from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.nets import shared_layout
+from syntrace.analysis.spaces.regions import named_by
 from syntrace.analysis.spaces.sensors import LAYOUT_FILE
 from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.spaces.volume import Volume
+from syntrace.analysis.spaces.volume_atlas import is_image
 from syntrace.analysis.stimuli.categories import category, doubtful_levels, holds_categories
 from syntrace.analysis.stimuli.importing import suggest_choices
 from syntrace.analysis.stimuli.item_sets import describe_sets, sets_of
@@ -36,10 +39,22 @@ def add_mesh_flags(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help=f"an MNE source space, a surface, or {LAYOUT_FILE}; by default fsaverage",
     )
+    parser.add_argument(
+        "--atlas",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="an image that names a volume's regions; again for its table of names",
+    )
 
 
 def read_space(options: argparse.Namespace) -> Space:
-    space = load_mesh(options.mesh)
+    space = named_by(options.atlas, load_mesh(options.mesh))
+    if options.atlas and not (isinstance(space, Volume) and any(map(is_image, options.atlas))):
+        raise InputError(
+            "--atlas takes a NIfTI or .mgz image, and needs a volume source space as the --mesh."
+        )
     say(f"Mesh: {space.name}." + ("" if options.mesh else " Name another with --mesh."))
     return space
 

@@ -40,6 +40,7 @@ _MEANINGS = {
     "region onset": "when the region first has a source in the cluster",
     "region peak t": "the highest t in the region; in a two-tailed test, the furthest from 0",
     "vertex t-mass": "t summed over the source's time in the cluster",
+    "source t-mass": "t summed over the source's time in the cluster",
     "sensor t-mass": "t summed over the sensor's time in the cluster",
     "word time and its SD": "mean and SD over the items, from the word's onset",
 }

@@ -18,6 +18,7 @@ from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.spaces.regions import read_regions, region_numbers
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.spaces.surface import Surface
+from syntrace.analysis.spaces.volume import Volume
 from syntrace.analysis.study.snapshot import Snapshot
 
 Shows = Literal["clusters", "t", "mass", "marginal", "estimate", "fit", "file"]
@@ -92,7 +93,7 @@ def styled(
     borders: bool,
 ) -> Overlay:
     (low, high), regions = limits or (overlay.low, overlay.high), None
-    if borders and isinstance(space, Surface):
+    if borders and isinstance(space, Surface | Volume):
         regions = region_numbers(read_regions(snapshot.study.regions, space), space)
     return replace(overlay, low=low, high=high, colours=colours, opacity=opacity, regions=regions)
 

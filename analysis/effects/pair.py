@@ -35,9 +35,12 @@ class Overlap:
 
 def overlap(one: SourceMap, other: SourceMap, space: Space, same_clock: bool) -> Overlap:
     """The maps hold t inside their clusters and NaN elsewhere."""
-    own = [space.sources_of(each) for each in (one, other)]
+    # By voxel, since a searchlight has one fit where a regression has a slope for each direction.
+    own, values = zip(
+        *(space.pooled(space.sources_of(each), each.values) for each in (one, other)), strict=True
+    )
     vertices, rows, other_rows = np.intersect1d(own[0], own[1], return_indices=True)
-    first, second = one.values[rows], other.values[other_rows]
+    first, second = values[0][rows], values[1][other_rows]
     in_space = np.isfinite(first).any(axis=1) & np.isfinite(second).any(axis=1)
     other_times = other.times_ms if same_clock else np.empty(0)
     times, samples, other_samples = np.intersect1d(one.times_ms, other_times, return_indices=True)
@@ -102,7 +105,8 @@ class Pair:
             title = "none significant" if np.isnan(own.values).all() else title
             title = f"{'AB'[at]}: {title}"
             overlays.append(overlay(each.vertices, own.values, own.times_ms, title))
-            in_both.append(masses[at][np.isin(each.vertices, both.vertices)])
+            centres, mass = self.space.pooled(each.vertices, masses[at])
+            in_both.append(mass[np.isin(centres, both.vertices)])
         if len(both.times_ms):
             shared = overlay(both.vertices, both.lesser_t, both.times_ms, "Both at once")
         else:

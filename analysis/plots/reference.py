@@ -7,7 +7,7 @@ from pydantic import Field, FiniteFloat, JsonValue
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.settings import Settings
-from syntrace.analysis.plots.cortex.layout import VIEWS, Camera
+from syntrace.analysis.plots.cortex.layout import EVERY_VIEW, Camera
 
 _Share = Annotated[float, Field(ge=-100, le=100)]
 _Row = tuple[_Share, _Share, _Share]
@@ -19,6 +19,9 @@ class SavedCamera(Settings, frozen=True):
     turn: tuple[_Row, _Row, _Row]
     zoom: FiniteFloat = Field(ge=1, le=100)
     shift: tuple[_Share, _Share]
+    cut: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = Field(
+        None, exclude_if=lambda cut: cut is None
+    )
 
     @classmethod
     def of(cls, camera: Camera) -> Self:
@@ -29,12 +32,13 @@ class SavedCamera(Settings, frozen=True):
             turn=turn,
             zoom=camera.zoom,
             shift=camera.shift,
+            cut=camera.cut,
         )
 
     def restored(self) -> Camera:
-        if self.view not in VIEWS:
+        if self.view not in EVERY_VIEW:
             raise InputError(f'There is no view "{self.view}". Remove the panel and add it again.')
-        return Camera(self.view, self.surface, np.array(self.turn), self.zoom, self.shift)
+        return Camera(self.view, self.surface, np.array(self.turn), self.zoom, self.shift, self.cut)
 
 
 class Reference(Settings, frozen=True):

@@ -9,6 +9,7 @@ from syntrace.analysis.spaces.nets import check_same_net, lacking
 from syntrace.analysis.spaces.sensors import SensorLayout, channel_key
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.spaces.surface import Surface
+from syntrace.analysis.spaces.volume import SHARE_A_GRID, Volume, other_grids
 
 
 def place(recording: Recording, stored: Contents, space: Space) -> Contents:
@@ -20,6 +21,11 @@ def place(recording: Recording, stored: Contents, space: Space) -> Contents:
         )
     if isinstance(space, SensorLayout):
         return _on_layout(recording, stored, space)
+    if isinstance(space, Volume) and other_grids(stored.grid, space.grid.mark):
+        raise InputError(
+            f"{recording.morph or recording.inverse} gives sources on another grid than "
+            f"{space.name}. {SHARE_A_GRID}"
+        )
     if stored.bare:
         if not isinstance(space, Surface):
             raise InputError(f"{recording.path} lies on a cortex, unlike {space.name}.")

@@ -31,7 +31,7 @@ from syntrace.analysis.recordings.stages.morphing import FreeSurferMorph, SavedM
 from syntrace.analysis.recordings.stages.stage import SensorStage, Stage, check_present
 from syntrace.analysis.recordings.stages.template import TemplateStage
 from syntrace.analysis.recordings.stages.unplaced import UnplacedStage
-from syntrace.analysis.recordings.store import Fetch, Store, not_a_surface
+from syntrace.analysis.recordings.store import Fetch, Store, foreign_volume
 from syntrace.analysis.recordings.stores.arrays import ArrayStore, array_files
 from syntrace.analysis.recordings.stores.sensors import SensorStore, counted_from
 from syntrace.analysis.recordings.stores.stc_folder import (
@@ -41,6 +41,7 @@ from syntrace.analysis.recordings.stores.stc_folder import (
 )
 from syntrace.analysis.recordings.stores.trial_table import TableStore, is_table
 from syntrace.analysis.recordings.variables import ARRAY_SUFFIXES
+from syntrace.analysis.spaces.numbering import has_volume
 from syntrace.analysis.spaces.sensors import Sensor
 
 T = TypeVar("T")
@@ -58,8 +59,8 @@ def kind_of(recording: Recording) -> Kind:
         return "sensors"
     if path.is_dir():
         return "arrays" if not holds_estimates(path) and array_files(path) else "estimates"
-    if name.endswith((".nii", ".nii.gz", ".mgz", "-vl.stc", "-vol.stc")):
-        raise not_a_surface(path, "volume")
+    if name.endswith((".nii", ".nii.gz", ".mgz")):
+        raise foreign_volume(path, "volume")
     if name.endswith(ESTIMATE_ENDINGS):
         raise InputError(f"{path} is one trial. Give the folder that holds the participant's.")
     if name.endswith(SIMULATION_ENDING):
@@ -252,6 +253,11 @@ class Run:
         if recording.morph:
             add(SavedMorph(recording.morph, recording, contents))
         elif recording.subjects_dir:
+            if has_volume(contents.right):
+                raise InputError(
+                    f"{recording.inverse or recording.path} has sources in a volume, which only a "
+                    "saved morph can move. Choose the one that MNE computed for this participant."
+                )
             add(FreeSurferMorph(recording.subjects_dir, recording, contents))
         return stages, contents
 

@@ -134,6 +134,7 @@ class Contents(BaseModel, frozen=True):
     channels: Channels = ""
     bare: bool = False  # an array's rows, which `left` merely counts
     subject: str | None = None
+    grid: tuple[float, ...] = ()  # the mark of its volume's grid, where a file tells it
     simulated: bool = False
     needs_average_reference: bool = False
     notes: tuple[str, ...] = ()  # on what was done

@@ -80,8 +80,8 @@ def _reason(error: Exception) -> str:
     return text[:300] or type(error).__name__
 
 
-def not_a_surface(path: Path, kind: str) -> InputError:
+def foreign_volume(path: Path, kind: str) -> InputError:
     return InputError(
-        f"{path} has a {kind} source space, and the searchlight needs a surface. "
-        "Estimate the sources on the cortical surface."
+        f"{path} has a {kind} source space, which is read only from MNE's files. Give MNE's source "
+        "estimates, or the epochs with their inverse operator."
     )

@@ -1,8 +1,10 @@
 """Meshes: the bundled fsaverage, or the user's own file."""
 
 import re
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +12,10 @@ from syntrace import resources
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.files import digest, file_digest
 from syntrace.analysis.spaces.sensors import read_layout
+from syntrace.analysis.spaces.source_spaces import volume_of
 from syntrace.analysis.spaces.space import Space, triangle_edges
 from syntrace.analysis.spaces.surface import Surface, coarsen
+from syntrace.analysis.spaces.volume import Volume
 
 _ICO4, _ICO3 = 2562, 642
 _ICO5_AND_FINER = (10_242, 40_962, 163_842)  # each begins with the vertices of the one before
@@ -36,7 +40,7 @@ def load_mesh(path: Path | None) -> Space:
     return read_layout(path) if path.suffix == ".tsv" else load_surface(path)
 
 
-def load_surface(path: Path) -> Surface:
+def load_surface(path: Path) -> Surface | Volume:
     if _DISTORTED.search(path.name):
         raise InputError(
             f"{path} is an inflated, flat or spherical surface, which distorts distances. "
@@ -98,7 +102,7 @@ def _both_hemispheres(path: Path) -> tuple[Path, ...]:
 
 
 @lru_cache(maxsize=2)
-def _read_mesh(files: tuple[Path, ...], contents: str) -> Surface:
+def _read_mesh(files: tuple[Path, ...], contents: str) -> Surface | Volume:
     try:
         if files[0].name.endswith((".fif", ".fif.gz")):
             return _read_source_space(files[0], contents)
@@ -158,13 +162,42 @@ def _read_surface(path: Path) -> tuple[np.ndarray, np.ndarray]:
     return nibabel.freesurfer.read_geometry(path)
 
 
-def _read_source_space(path: Path, contents: str) -> Surface:
+def _read_source_space(path: Path, contents: str) -> Surface | Volume:
     import mne
 
     spaces = mne.read_source_spaces(path, verbose="warning")
-    if spaces.kind != "surface":
-        raise InputError(f"{path} is a {spaces.kind} source space. Choose a surface one.")
-    left, right = spaces
+    if spaces.kind == "surface":
+        return _cortex_of(path, contents, *spaces)
+    if any(part["coord_frame"] != mne.io.constants.FIFF.FIFFV_COORD_MRI for part in spaces):
+        raise InputError(
+            f"{path} lies in one participant's head coordinates. Choose the source space that "
+            "their forward solution was made from."
+        )
+    cortex = (
+        _with_names(_cortex_of(path, contents, *spaces[:2])) if spaces.kind == "mixed" else None
+    )
+    return volume_of(path, contents, spaces, cortex)
+
+
+def _with_names(cortex: Surface) -> Surface:
+    """A copy of fsaverage takes the bundled one's regions."""
+    from scipy.spatial import KDTree
+
+    known = fsaverage()
+    if not (cortex.in_mni and known.regions is not None):
+        return cortex
+    names = []
+    for own, bundled, regions in zip(
+        np.split(cortex.positions, [cortex.left_count]),
+        np.split(known.positions, 2),
+        np.split(known.regions, 2),
+        strict=True,
+    ):
+        names.append(regions[KDTree(bundled).query(own)[1]])
+    return replace(cortex, regions=np.concatenate(names))
+
+
+def _cortex_of(path: Path, contents: str, left: Any, right: Any) -> Surface:
     decimated = left["use_tris"] is not None and right["use_tris"] is not None
     return Surface(
         name=path.name,

@@ -1,4 +1,4 @@
-"""A value per source and time, and MNE's .stc files that hold one."""
+"""A value per source and time, and MNE's files that hold one."""
 
 import json
 import tempfile
@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.io.files import replacing, stamp_of, stamped_digest, write_text
+from syntrace.analysis.io.files import file_name, replacing, stamp_of, stamped_digest, write_text
+from syntrace.analysis.spaces.numbering import has_volume, mne_estimate, two_lists
 from syntrace.analysis.spaces.sensors import DIGEST_PREFIX, LAYOUT_FILE
 from syntrace.analysis.spaces.space import Space
 
 _ENDINGS = ("-lh.stc", "-rh.stc")
+WHOLE_ENDINGS = ("-stc.h5", "-vl.stc", "-vol.stc", "-vl.h5", "-vol.h5")  # of one file, not two
 _MUST_AGREE = {
     "measure": "measure",
     "radius_mm": "patch radius",
@@ -62,46 +64,69 @@ class SourceMap:
 
 
 def stc_stem(path: Path) -> str:
-    """The name without "-lh.stc", "-rh.stc" or ".stc"."""
-    ending = next((end for end in (*_ENDINGS, ".stc") if path.name.endswith(end)), "")
-    return path.name.removesuffix(ending)
+    """The name without an ending such as "-lh.stc"."""
+    endings = (*_ENDINGS, *WHOLE_ENDINGS, ".stc", ".h5")
+    return path.name.removesuffix(next((end for end in endings if path.name.endswith(end)), ""))
 
 
-def stc_pair(path: Path) -> tuple[Path, Path]:
-    left, right = (path.with_name(stc_stem(path) + ending) for ending in _ENDINGS)
-    return left, right
+def stc_files(path: Path) -> tuple[Path, ...]:
+    """The one file that holds a whole estimate, or else both hemispheres'."""
+    if path.name.endswith((*WHOLE_ENDINGS, ".h5")):
+        return (path,)
+    return tuple(path.with_name(stc_stem(path) + ending) for ending in _ENDINGS)
 
 
 def read_stc(path: Path) -> SourceMap:
-    """Both hemispheres, given either one's file."""
+    """Both hemispheres, given either one's file; or a volume or mixed estimate."""
+    return read_with_subject(path)[0]
+
+
+def read_with_subject(path: Path) -> tuple[SourceMap, str | None]:
     import mne
 
-    pair = stc_pair(path)
-    for file in pair:
+    first, *partner = files = stc_files(path)
+    for file in files:
         if not file.is_file():
+            pair = "A source estimate is a pair of files that end in -lh.stc and -rh.stc; put both"
             raise InputError(
-                f"{file} was not found. A source estimate is a pair of files that end in "
-                "-lh.stc and -rh.stc; put both in one folder."
+                f"{file} was not found. {f'{pair} in one folder' if partner else 'Put it back'}."
             )
     try:
-        estimate = mne.read_source_estimate(pair[0])
+        estimate = mne.read_source_estimate(first)
     except Exception as error:  # MNE asserts, or fails in NumPy, on a damaged file
         raise InputError(
-            f"{pair[0]} or its -rh.stc partner is not a readable source estimate "
-            f"({str(error) or 'the two do not agree'}). Save them again from MNE."
+            f"{first}{' or its -rh.stc partner' if partner else ''} is not a readable source "
+            f"estimate ({str(error) or 'its parts do not agree'}). "
+            f"Save {'them' if partner else 'it'} again from MNE."
         ) from error
-    return source_map_of(estimate, _simulated_mark(path).exists())
-
-
-def source_map_of(estimate: Any, simulated: bool = False) -> SourceMap:
-    return SourceMap(
-        left=estimate.vertices[0].astype(np.int64),
-        right=estimate.vertices[1].astype(np.int64),
+    kind = "volume"
+    if not isinstance(estimate, mne.VolSourceEstimate | mne.VolVectorSourceEstimate):
+        kind = "mixed"  # of which a surface is the case with no structures
+    left, right = two_lists(estimate.vertices, kind, directed=estimate.data.ndim == 3)
+    source_map = SourceMap(
+        left=left,
+        right=right,
         start_ms=float(np.float32(1000 * estimate.tmin)),
         step_ms=float(np.float32(1000 * estimate.tstep)),
-        values=estimate.data,
-        simulated=simulated,
+        values=_rows(first, estimate, kind),
+        simulated=_simulated_mark(path).exists(),
     )
+    return source_map, estimate.subject
+
+
+def _rows(path: Path, estimate: Any, kind: str) -> np.ndarray:
+    """(sources, times), in which a voxel's three directions follow each other."""
+    data = estimate.data
+    cortical = 0 if kind == "volume" else sum(map(len, estimate.vertices[:2]))
+    # A file does not hold the cortex's normals, unless it is as `mne_estimate` makes it.
+    if np.iscomplexobj(data) or (data.ndim == 3 and data[:cortical, :2].any()):
+        raise InputError(
+            f"{path} holds vectors on the cortex, or complex numbers. Save one real value per "
+            'source, as pick_ori="normal" gives; or give the epochs with their inverse operator.'
+        )
+    if data.ndim == 2:
+        return data
+    return np.concatenate([data[:cortical, 2], data[cortical:].reshape(-1, data.shape[2])])
 
 
 def check_made_on(path: Path, space: Space) -> None:
@@ -131,26 +156,31 @@ def check_alike(paths: Sequence[Path]) -> None:
                 )
     seen: dict[tuple[str, ...], Path] = {}
     for path in paths:
-        files = filter(Path.is_file, stc_pair(path))
+        files = filter(Path.is_file, stc_files(path))
         contents = tuple(stamped_digest(stamp_of(file)) for file in files)
         if contents and (twin := seen.setdefault(contents, path)) != path:
             raise InputError(f"{path} holds the very same map as {twin}. Give each person once.")
 
 
-def write_stc(path: Path, source_map: SourceMap, about: dict[str, object]) -> None:
-    """Write the pair, and beside it `about` and any mark of simulation, which .stc cannot hold."""
-    import mne
+def map_path(folder: Path, name: str, space: Space) -> Path:
+    """Where a command writes the map of that name."""
+    return folder / file_name(name + space.map_ending)
 
-    estimate = mne.SourceEstimate(
-        source_map.values,
-        [source_map.left, source_map.right],
-        source_map.start_ms / 1000,
-        source_map.step_ms / 1000,
-    )
+
+def write_stc(path: Path, source_map: SourceMap, about: dict[str, object]) -> None:
+    """Write the pair, or one -stc.h5 file if the map has a volume.
+
+    Beside it go `about` and any mark of simulation, which neither can hold.
+    """
+    start, step = source_map.start_ms / 1000, source_map.step_ms / 1000
+    estimate = mne_estimate(source_map.left, source_map.right, source_map.values, start, step)
+    whole = has_volume(source_map.right) or path.name.endswith(WHOLE_ENDINGS[0])
+    ending, kind = (WHOLE_ENDINGS[0], "h5") if whole else (_ENDINGS[0], "stc")
+    path = path.with_name(stc_stem(path) + ending)
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder, "map")
-        estimate.save(scratch, ftype="stc", verbose="warning")
-        for written, target in zip(stc_pair(scratch), stc_pair(path), strict=True):
+        estimate.save(Path(folder, "map"), ftype=kind, verbose="warning")
+        scratch = Path(folder, f"map{ending}")
+        for written, target in zip(stc_files(scratch), stc_files(path), strict=True):
             with replacing(target) as temporary:
                 temporary.write_bytes(written.read_bytes())
     write_text(_about_file(path), json.dumps(about, indent=2, ensure_ascii=False))

@@ -2,21 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.io.files import stamp_of
 from syntrace.analysis.io.tables import column_key, read_table
+from syntrace.analysis.spaces.numbering import SLOTS
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.spaces.surface import SIDES, Surface
+from syntrace.analysis.spaces.volume import Volume, with_direction
+from syntrace.analysis.spaces.volume_atlas import is_image, table_beside, voxel_names
 
 Regions = dict[str, np.ndarray]  # places by name; regions may overlap
 
 _SIDE_IN_NAME = re.compile("(?<![A-Za-z])(lh|rh|left|right|L|R)(?![A-Za-z])")
 _PARTNERS = {"lh": "rh", "rh": "lh", "left": "right", "right": "left", "L": "R", "R": "L"}
 _PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
+_ON_A_CORTEX = (".annot", ".label", ".gii")
 _UNNAMED = {"", "???", "unknown", "none"}
 # Finer fsaverage grids begin with the vertices of the coarser ones.
 _FINER_FSAVERAGE = (40_962, 163_842)
@@ -33,9 +39,11 @@ def own_regions(space: Space) -> Regions:
 
 
 def with_partners(paths: Sequence[Path]) -> list[Path]:
-    """An atlas of one hemisphere brings the other's, if that lies beside it."""
+    """An atlas of one hemisphere brings the other's, and an image its names, if beside it."""
     found = list(paths)
     for path in paths:
+        if is_image(path) and len(paths) == 1:
+            found += filter(None, [table_beside(path)])
         if path.name.endswith((".annot", ".gii")) and (side := _SIDE_IN_NAME.search(path.name)):
             other = path.name[: side.start()] + _PARTNERS[side[0]] + path.name[side.end() :]
             if path.with_name(other).is_file():
@@ -44,14 +52,54 @@ def with_partners(paths: Sequence[Path]) -> list[Path]:
 
 
 def read_regions(paths: Sequence[Path], space: Space) -> Regions:
-    """From .annot, .label, GIfTI label files and tables; the mesh's own if there are none."""
+    """From .annot, .label, GIfTI and NIfTI files and tables; the mesh's own if there are none."""
     if not paths:
         return own_regions(space)
+    if isinstance(space, Volume):
+        return _in_volume(paths, space)
     regions: Regions = {}
     for path in paths:
         for name, vertices in _read(path, space).items():
             if regions.setdefault(name, vertices) is not vertices:
                 raise InputError(f'{path} names a second region "{name}". Leave one file out.')
+    return regions
+
+
+def named_by(paths: Sequence[Path], space: Space) -> Space:
+    """A volume whose voxels take their names from any image among the files of regions."""
+    if not (isinstance(space, Volume) and any(map(is_image, paths))):
+        return space
+    return _named_by(tuple(paths), space, tuple(p.is_file() and stamp_of(p) for p in paths))
+
+
+@lru_cache(maxsize=2)
+def _named_by(paths: tuple[Path, ...], space: Volume, stamps: object) -> Volume:
+    tables = [path for path in paths if not (is_image(path) or path.suffix in _ON_A_CORTEX)]
+    names = np.array(space.structures)[space.structure]
+    for image in filter(is_image, paths):
+        found = voxel_names(image, tables, space)
+        names = np.where(found == "", names, found)
+    return replace(space, names=names)
+
+
+def _in_volume(paths: Sequence[Path], space: Volume) -> Regions:
+    """The cortex and the voxels each keep their own regions unless a file gives others."""
+    if any(map(is_image, paths)):
+        paths, named = [p for p in paths if p.suffix in _ON_A_CORTEX], named_by(paths, space)
+        assert isinstance(named, Volume)
+        space = named
+    if paths and not space.cortex:
+        raise InputError(
+            f"{paths[0]} is no atlas of a volume, which {space.name} is. Choose a NIfTI or .mgz "
+            "image, along with its table of names."
+        )
+    regions = dict(read_regions(paths, space.cortex)) if space.cortex else {}
+    for name, rows in _grouped(space.names.tolist(), np.arange(len(space.voxels))).items():
+        for direction in range(SLOTS):
+            label = with_direction(name, direction)
+            if label in regions:  # the cortex's part of a region is another place than its voxels
+                label = f"{label}, volume"
+            regions[label] = space.place_of(rows) + direction
     return regions
 
 
@@ -75,8 +123,10 @@ def region_numbers(regions: Regions, space: Space) -> np.ndarray:
 def _read(path: Path, space: Space) -> Regions:
     if not path.is_file():
         raise InputError(f"The regions in {path} were not found. Put it back, or choose others.")
+    if is_image(path):
+        raise InputError(f"{path} is an atlas of a volume, and {space.name} has none. {_REMEDY}")
     try:
-        if path.suffix not in (".annot", ".label", ".gii"):
+        if path.suffix not in _ON_A_CORTEX:
             regions = _read_table(path, space)
         elif isinstance(space, Surface):
             regions = (_read_label if path.suffix == ".label" else _read_atlas)(path, space)

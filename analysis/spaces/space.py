@@ -45,6 +45,7 @@ class Space(ABC):
     place_noun: ClassVar[str] = "place"
     map_noun: ClassVar[str] = "cortex"  # what its maps are of
     place_plural: ClassVar[str] = "places"
+    map_ending: ClassVar[str] = "-lh.stc"  # of the file that a command writes a map to
     has_map: ClassVar[bool] = True  # or else its places have no positions, and no neighbours
     from_recordings: ClassVar[bool] = False  # or else the user chooses it, as the study's mesh
 
@@ -83,8 +84,25 @@ class Space(ABC):
         return sparse.csr_array(distances <= radius_mm)
 
     def patches(self, sources: np.ndarray, radius_mm: float) -> sparse.csr_array:
-        """(sources, sources): each row marks the searchlight patch around that source."""
-        return self.within(sources, radius_mm)[:, sources].sorted_indices()
+        """(centres, sources): each row marks the searchlight patch around one of `centres`."""
+        return self.within(self.centres(sources), radius_mm)[:, sources].sorted_indices()
+
+    def centre_of(self, places: np.ndarray) -> np.ndarray:
+        """Each place itself, but one place for all the directions of a voxel."""
+        return places
+
+    def centres(self, sources: np.ndarray) -> np.ndarray:
+        """The places at which a searchlight over these rising sources has its fits."""
+        centres = self.centre_of(sources)
+        return centres[np.diff(centres, prepend=-1) != 0]
+
+    def pooled(self, sources: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The centres, and of (sources, ...) values those furthest from zero at each."""
+        starts = np.flatnonzero(np.diff(centres := self.centre_of(sources), prepend=-1))
+        if len(starts) == len(sources):
+            return centres, values
+        high, low = np.fmax.reduceat(values, starts), np.fmin.reduceat(values, starts)
+        return centres[starts], np.where(-low > high, low, high)
 
     def automatic_radius_mm(self, sources: np.ndarray) -> float:
         """The patch radius where the user leaves it blank."""

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.tables import Table
+from syntrace.analysis.spaces.numbering import has_volume
 from syntrace.analysis.spaces.space import Address, Sides, Space, round_radius, triangle_edges
 from syntrace.analysis.spaces.territories import Territories, territories
 
@@ -50,6 +51,11 @@ class Surface(Space):
         return self.left_count, self.count - self.left_count
 
     def locate(self, left: np.ndarray, right: np.ndarray, owner: str) -> np.ndarray:
+        if has_volume(right):
+            raise InputError(
+                f"{owner} has sources in a volume, but {self.name} is only a cortex. Choose their "
+                "source space (NAME-src.fif) as the mesh."
+            )
         remedy = "Choose the mesh that the sources were made on, or morph them to this one."
         for side, numbers in (("left", left), ("right", right)):
             _, count = self.span(side)

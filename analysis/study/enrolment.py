@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -19,6 +20,7 @@ from syntrace.analysis.recordings.recording import PATH_FIELDS, Contents, Record
 from syntrace.analysis.recordings.scans import Scan, Scans
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.nets import shared_layout
+from syntrace.analysis.spaces.regions import named_by
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.study.state import BaseStudy
 
@@ -190,9 +192,14 @@ def _scan(recording: Recording, scans: Scans, progress: Progress) -> tuple[Scan 
 
 
 def _space(study: BaseStudy, everything: Sequence[Contents]) -> Space:
-    """The sensors' layout if most recordings stay on the sensors, and otherwise the cortex."""
+    """The sensors' layout if most recordings stay on the sensors, and otherwise the mesh."""
     caps = [(contents.channels, contents.sensors) for contents in everything if contents.sensors]
-    return shared_layout(caps) if 2 * len(caps) > len(everything) else load_mesh(study.mesh)
+    if 2 * len(caps) > len(everything):
+        return shared_layout(caps)
+    mesh = load_mesh(study.mesh)
+    with suppress(InputError):  # an atlas changes no result, and whatever shows regions refuses it
+        return named_by(study.regions, mesh)
+    return mesh
 
 
 def _enrol(

@@ -98,7 +98,7 @@ class CortexView(QWidget):
             self._look(replace(self._camera, surface=name))
 
     def set_view(self, name: str) -> None:
-        """One of `VIEWS`. It undoes any turning and zooming."""
+        """One of its scene's views. It undoes any turning and zooming."""
         self._look(Camera(name, self._camera.surface))
 
     def set_overlay(self, overlay: Overlay | None) -> None:
@@ -149,7 +149,8 @@ class CortexView(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held_at is None:
             if self._space:
-                self.setToolTip(tooltip(self.scene.read_out(*self._pixel(event), self._overlay)))
+                told = self.scene.read_out(*self._pixel(event), self._overlay, self._patch)
+                self.setToolTip(tooltip(told))
             return
         moved = event.position() - self._held_at
         if self._dragging or moved.manhattanLength() >= QApplication.startDragDistance():
@@ -164,7 +165,7 @@ class CortexView(QWidget):
         dragged, self._dragging, self._held_at = self._dragging, False, None
         if dragged:
             self.update()
-        elif self._space and (vertex := self.scene.vertex_at(*self._pixel(event))) is not None:
+        elif (vertex := self._under(event)) is not None:
             self.picked.emit(vertex)
         else:
             self.missed.emit()
@@ -173,6 +174,15 @@ class CortexView(QWidget):
         box, place = self._box(), event.position()
         about = ((place.x() - box.x) / box.width, (place.y() - box.y) / box.height)
         self._look(self._camera.zoomed(_ZOOM_PER_NOTCH ** (event.angleDelta().y() / _NOTCH), about))
+
+    def held(self, overlay: Overlay) -> Scene:
+        """For paper, which has no cursor: any slices stay where the cursor has put them."""
+        return self.scene.held(overlay, self._patch)
+
+    def _under(self, event: QMouseEvent) -> int | None:
+        if self._space is None:
+            return None
+        return self.scene.pick(*self._pixel(event), self._overlay, self._patch)
 
     def _look(self, camera: Camera) -> None:
         self._camera = camera

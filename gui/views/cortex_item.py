@@ -81,13 +81,13 @@ class CortexItem(pg.GraphicsWidget):
         if self.space is None or event.button() != Qt.MouseButton.LeftButton:
             return
         scene, x, y = self._under(event.pos())
-        if (vertex := scene.vertex_at(x, y)) is not None:
+        if (vertex := scene.pick(x, y, self.overlay, self._patch)) is not None:
             self.picked.emit(vertex)
 
     def read_out(self, position: QPointF) -> str:
         """Of a point in the figure's scene."""
         scene, x, y = self._under(self.mapFromScene(position))
-        return scene.read_out(x, y, self.overlay)
+        return scene.read_out(x, y, self.overlay, self._patch)
 
     def mouseDragEvent(self, event: Any) -> None:
         event.accept()

@@ -6,6 +6,7 @@ from syntrace.analysis.plots.cortex.layout import VIEWS, Camera
 from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
 from syntrace.gui.views.chart import Chart
+from syntrace.gui.widgets import fill
 
 
 class ViewList(QComboBox):
@@ -18,5 +19,6 @@ class ViewList(QComboBox):
 
     def follow(self, plot: Plot) -> None:
         """Once the chart shows it. A scalp has only one view."""
-        self.setVisible(all(scene_of(each.space).views for each in plot.maps))
-        self.setCurrentText(self._viewpoint.camera.view)
+        views = scene_of(plot.maps[0].space).views if plot.maps else VIEWS
+        self.setVisible(bool(views))
+        fill(self, views, self._viewpoint.camera.view)

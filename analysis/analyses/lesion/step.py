@@ -194,8 +194,8 @@ def _fit(
         progress.check()
     ends = np.cumsum([len(own) for own in directions])[:-1]
     vertices = cohort.space.sources_of(frame)
-    shared, windows = np.isin(used.vertices, vertices), windows_in(frame, used)
-    sources = np.searchsorted(vertices, used.vertices[shared])
+    shared, windows = np.isin(used.centres, vertices), windows_in(frame, used)
+    sources = np.searchsorted(vertices, used.centres[shared])
 
     def take(centre: int, fits: np.ndarray) -> None:
         for tally, own in zip(tallies, np.split(fits[windows], ends, axis=1), strict=True):

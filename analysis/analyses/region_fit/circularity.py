@@ -34,7 +34,8 @@ def circularity(
         if task and record and record.values.get("mesh") == space.digest:
             group: Group = store.read(record.key, task.step.result)
             inside = group.inside.any(axis=1)
-            if np.isin(space.sources_of(group, effect.name)[inside], vertices).any():
+            reached = space.centre_of(space.sources_of(group, effect.name)[inside])
+            if np.isin(reached, vertices).any():
                 reaching.append(f'"{effect.measure}"')
     if not reaching:
         return ""

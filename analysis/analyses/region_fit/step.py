@@ -169,7 +169,7 @@ def _run(
         used = recorded.only(recorded.shared_by([*measures, *cohort.controls]))
         analysed[person.name] = recorded.counts([*measures, *cohort.controls])
         models = [checked_rdm(measure, used.ids, person.name) for measure in measures]
-        if not (inside := np.isin(used.vertices, vertices)).any():
+        if not (inside := np.isin(cohort.space.centre_of(used.vertices), vertices)).any():
             raise InputError(
                 f"{person.name} has no signal in {settings.choice.place}. Choose another region."
             )

@@ -32,9 +32,10 @@ from syntrace.analysis.core.wording import listed
 from syntrace.analysis.effects.cluster_table import cluster_columns, labelled, write_columns
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.effects.state import Reporting
-from syntrace.analysis.io.files import replacing, write_text
+from syntrace.analysis.io.files import file_name, replacing, write_text
 from syntrace.analysis.io.tables import exported_line
 from syntrace.analysis.remote.machines import machines_for
+from syntrace.analysis.spaces.nifti import write_nifti
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.corrections import corrected_clusters
 from syntrace.analysis.stimuli.categories import Level, category, qualified
@@ -159,6 +160,8 @@ def _write(
         corrected = corrected_clusters(result.p, others, Reporting().correction)
         table = {"predictor": [name] * len(result.p), **cluster_columns(result, space, corrected)}
         tables.append(labelled(table, data="simulated" if result.simulated else ""))
+        about: dict[str, object] = {"measure": model.name_of(term), "values": "t"}
+        write_nifti(out / file_name(f"t-{name}.nii.gz"), result, space, about)
         print(model.name_of(term))
         outcome = result.verdict()
         if result.values.size == 1:

@@ -9,6 +9,7 @@ from syntrace.analysis.analyses.regression.step import Regressed
 from syntrace.analysis.effects.tables import group_tables
 from syntrace.analysis.io.tables import exported_line
 from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.spaces.volume import Volume
 from syntrace.analysis.stats.regression import two_tailed_p
 from syntrace.analysis.study.frames import Parts, long_table, rows_table
 from syntrace.analysis.study.snapshot import Snapshot
@@ -20,6 +21,8 @@ _NAN = re.compile(r"(?<=\t)nan(?=\t)")
 def places_of(result: Regressed, space: Space) -> Sequence[str | int]:
     """Channels by name, and vertices in the mesh's numbering, whose left hemisphere is first."""
     sources = space.sources_of(result).tolist()
+    if isinstance(space, Volume):  # whose numbering would mean nothing elsewhere
+        return [*map(space.describe, sources)]
     return [*map(space.region, sources)] if space.from_recordings else sources
 
 

@@ -30,7 +30,15 @@ from syntrace.analysis.effects.sign_flips import (
     check_group,
 )
 from syntrace.analysis.remote.machines import machines_for
-from syntrace.analysis.spaces.maps import check_alike, check_made_on, read_stc, stc_pair, write_stc
+from syntrace.analysis.spaces.maps import (
+    check_alike,
+    check_made_on,
+    map_path,
+    read_stc,
+    stc_files,
+    write_stc,
+)
+from syntrace.analysis.spaces.nifti import write_nifti
 
 _FIRST = (
     *("cluster", "mass", "p", "start_ms", "end_ms", "vertices"),
@@ -42,13 +50,15 @@ _POINTER = "For the verdict over participants and items, give the recordings to 
 def add_clusters_command(commands: Commands) -> None:
     summary = "Test a group's maps over participants alone; rsa gives the whole verdict."
     clusters = add_command(commands, "clusters", summary, _clusters, GroupSettings)
-    clusters.add_argument("maps", nargs="+", type=Path, help="one -lh.stc file per participant")
+    clusters.add_argument(
+        "maps", nargs="+", type=Path, help="one map per participant, such as a -lh.stc file"
+    )
     add_mesh_flags(clusters)
 
 
 def _clusters(options: argparse.Namespace) -> None:
     settings = read_settings(GroupSettings, options)
-    for path, count in Counter(stc_pair(path)[0].resolve() for path in options.maps).items():
+    for path, count in Counter(stc_files(path)[0].resolve() for path in options.maps).items():
         if count > 1:
             raise InputError(f"{path} is given twice. Give one -lh.stc file per participant.")
     with unless_remote(options):
@@ -67,7 +77,9 @@ def _clusters(options: argparse.Namespace) -> None:
         cluster_columns(found, request.space), data="simulated" if found.simulated else ""
     )
     write_columns(options.out / "clusters.tsv", {**{name: table[name] for name in _FIRST}, **table})
-    write_stc(options.out / "t-lh.stc", found, found.about("", SIGN_FLIPS.methods(settings)))
+    about = found.about("", SIGN_FLIPS.methods(settings))
+    write_stc(map_path(options.out, "t", request.space), found, about)
+    write_nifti(options.out / "t.nii.gz", found, request.space, about)
     say(f"Threshold: p < {settings.vertex_p:g}, which is t > {found.threshold:.3f}.")
     passing = (1 + np.flatnonzero(found.p_participants < settings.cluster_p)).tolist()
     outcome = (

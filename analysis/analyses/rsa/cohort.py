@@ -77,9 +77,10 @@ def windows_in(frame: SourceMap, recorded: Recorded) -> slice:
 def _blank_map(settings: SearchlightSettings, person: Participant) -> SourceMap:
     samples, contents = samples_to_read(settings, person), person.contents
     radius = settings.radius_samples(contents.step_ms)
+    centres = person.space.centres(person.vertices)
     return SourceMap(
-        **person.space.stored(person.vertices),
+        **person.space.stored(centres),
         start_ms=contents.start_ms + contents.step_ms * (samples.start + radius),
         step_ms=contents.step_ms,
-        values=np.zeros((len(person.vertices), samples.stop - samples.start - 2 * radius), bool),
+        values=np.zeros((len(centres), samples.stop - samples.start - 2 * radius), bool),
     )

@@ -53,7 +53,8 @@ from syntrace.analysis.recordings.admission import admitted
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.recordings.trial_sets import sets_by_id
 from syntrace.analysis.remote.machines import Batch, machines_for
-from syntrace.analysis.spaces.maps import read_stc, write_stc
+from syntrace.analysis.spaces.maps import map_path, read_stc, write_stc
+from syntrace.analysis.spaces.nifti import write_nifti
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.corrections import corrected_clusters
 from syntrace.analysis.stimuli.measure import Measure
@@ -148,7 +149,7 @@ def _rsa(options: argparse.Namespace) -> None:
     cohort.space.write_beside_maps(options.out)
 
     def path_of(person: Participant, measure: Measure) -> Path:
-        return Path(options.out, file_name(person.name), file_name(f"{measure.name}-lh.stc"))
+        return map_path(options.out / file_name(person.name), measure.name, person.space)
 
     def fit(person: Participant, progress: Progress) -> None:
         requests = [FitRequest(person, measure, controls) for measure in measures]
@@ -192,7 +193,8 @@ def _write_verdicts(out: Path, groups: dict[str, Group], space: Space, methods: 
         table = cluster_columns(group, space, corrected_p)
         table = {"measure": [name] * len(group.p), **table}
         tables.append(labelled(table, data="simulated" if group.simulated else ""))
-        write_stc(out / file_name(f"t-{name}-lh.stc"), group, group.about(name, methods))
+        write_stc(map_path(out, f"t-{name}", space), group, about := group.about(name, methods))
+        write_nifti(out / file_name(f"t-{name}.nii.gz"), group, space, about)
         print(name)
         print_clusters(group, group.verdict(), table, group.significant.tolist())
     write_columns(out / "clusters.tsv", *tables)

@@ -154,7 +154,9 @@ def _values_filtered(participant: Participant, trials: int) -> float:
 def _fitting_seconds(settings: SearchlightSettings, participant: Participant, models: int) -> float:
     patch = _patch_size(participant.space, participant.vertices.tobytes(), settings.patch_mm)
     each = seconds_per_fit(len(participant.match.trials), patch, models, settings.noise)
-    return points_read(settings, participant) * each
+    sources = participant.vertices
+    centres = len(participant.space.centres(sources)) / max(len(sources), 1)
+    return centres * points_read(settings, participant) * each
 
 
 @lru_cache(maxsize=64)

@@ -71,7 +71,7 @@ class ItemPass:
             recorded = read_recorded(settings, people[index], part)
             used = recorded.only([item for item in recorded.ids if item in row_of])
             part.update(1, f"Test over items: {people[index].name}")
-            picks = sparse.csr_array(_picking(centres, used.vertices))
+            picks = sparse.csr_array(_picking(centres, used.centres))
             rows = np.array([row_of[item] for item in used.ids])
             return Person(used.data, picks @ used.patches, rows, windows_in(frame, used).start)
 

@@ -162,7 +162,7 @@ def patch_patterns(
     from syntrace.analysis.stats.searchlight import normalised
 
     used = recorded.only(recorded.shared_by([request.measure, *request.controls]))
-    if not len(centre := np.flatnonzero(used.vertices == vertex)):
+    if not len(centre := np.flatnonzero(used.centres == vertex)):
         return None
     values = normalised(used.data[:, used.patches[centre].indices], settings.noise)
     step_ms = request.participant.contents.step_ms

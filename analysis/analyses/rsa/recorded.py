@@ -81,10 +81,15 @@ class Recorded:
     ids: Sequence[str]
     data: np.ndarray  # (items, sources, samples)
     vertices: np.ndarray
-    patches: sparse.csr_array
+    patches: sparse.csr_array  # (centres, sources)
     radius: int  # in samples
     start_ms: float  # the middle of the first window
     notes: Sequence[str] = ()  # on the trials and channels that were found to lack values
+
+    @property
+    def centres(self) -> np.ndarray:
+        """The places that get a fit."""
+        return self.participant.space.centres(self.vertices)
 
     def shared_by(self, measures: Sequence[Measure]) -> tuple[str, ...]:
         filled = set.intersection(*(measure.filled() for measure in measures))
@@ -116,7 +121,9 @@ class Recorded:
         if good.all() and len(rows) == len(self.ids):
             return replace(self, ids=ids)
         data = self.data[np.ix_(rows, good)]  # one copy for both
-        vertices, patches = self.vertices[good], self.patches[good][:, good]
+        vertices = self.vertices[good]
+        kept = np.isin(self.centres, self.participant.space.centre_of(vertices))
+        patches = self.patches[kept][:, good]
         return replace(self, ids=ids, data=data, vertices=vertices, patches=patches)
 
 

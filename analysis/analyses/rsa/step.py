@@ -113,7 +113,7 @@ def _fit(
             )
         lacking = [f"No fit is defined at {counted(undefined, 'point')}."] if undefined else []
         yield Fit(
-            **participant.space.stored(used.vertices),
+            **participant.space.stored(used.centres),
             start_ms=used.start_ms,
             step_ms=contents.step_ms,
             values=values,

@@ -57,6 +57,15 @@ def hemispheres(mesh: Surface, surface: str) -> tuple[Hemisphere, Hemisphere]:
     )
 
 
+def solid_of(points: np.ndarray, triangles: np.ndarray) -> Hemisphere:
+    """Any other surface, unshaded and where it lies."""
+    points, triangles = points.astype(np.float64), np.ascontiguousarray(triangles, np.int64)
+    count = len(points)
+    return Hemisphere(
+        "", slice(0, count), points, triangles, _normals(points, triangles), np.ones(count)
+    )
+
+
 def _facing_out(points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     """Programs differ in which way round they list corners. The volume's sign tells."""
     a, b, c = (points - points.mean(axis=0))[triangles.T]

@@ -45,6 +45,8 @@ _PANES = {
     "Back": (_Pane((_LEFT, _RIGHT), "back", (1, 0, 0)),),
 }
 VIEWS = tuple(_PANES)
+VOLUME_VIEWS = ("Slices, 3D and cortex", "Slices and 3D", "Slices", "3D")
+EVERY_VIEW = (*VIEWS, *VOLUME_VIEWS)  # a scene shows its first in place of one that it lacks
 
 
 class Box(NamedTuple):
@@ -63,10 +65,11 @@ class Camera:
     turn: np.ndarray = field(default_factory=lambda: np.eye(3))
     zoom: float = 1.0
     shift: tuple[float, float] = (0.0, 0.0)  # as a share of the picture's width and height
+    cut: tuple[float, float, float] | None = None  # in mm: where a volume's slices are held
 
     def __post_init__(self) -> None:
-        if self.view not in VIEWS:
-            raise ValueError(f"The view must be one of {', '.join(VIEWS)}, not {self.view!r}.")
+        if self.view not in EVERY_VIEW:
+            raise ValueError(f"The view must be one of {', '.join(EVERY_VIEW)}, not {self.view!r}.")
 
     def turned(self, rightwards: float, downwards: float) -> Self:
         """With the near side of the cortex rolled that way, by angles in radians."""
@@ -103,7 +106,7 @@ def arrange(
     pair: tuple[Hemisphere, Hemisphere], camera: Camera, width: float, height: float
 ) -> list[Placement]:
     """The view's panes at one scale, as large as fits with a caption under each."""
-    panes = _PANES[camera.view]
+    panes = _PANES.get(camera.view, _PANES[VIEWS[0]])
     centres, extent = _measure(pair, panes)
 
     def scale_in(columns: int) -> float:

@@ -6,12 +6,15 @@ from syntrace.analysis.plots.cortex.scalp import ScalpScene
 from syntrace.analysis.plots.cortex.scene import Scene
 from syntrace.analysis.plots.cortex.surface_scene import SurfaceScene
 from syntrace.analysis.plots.cortex.tiles import TileScene
+from syntrace.analysis.plots.cortex.volume_scene import VolumeScene
 from syntrace.analysis.spaces.sensors import SensorLayout, UnplacedChannels
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.spaces.surface import Surface
+from syntrace.analysis.spaces.volume import Volume
 
 _SCENES: dict[type[Space], type[Scene]] = {
     Surface: SurfaceScene,
+    Volume: VolumeScene,
     SensorLayout: ScalpScene,
     UnplacedChannels: TileScene,
 }

@@ -27,7 +27,7 @@ def rasterise(placements: list[Placement], width: int, height: int, density: flo
     triangle = np.full((height, width), -1, np.int32)
     depth = np.full((height, width), np.inf, np.float32)
     blend = np.empty((height, width, 3), np.float32)
-    corners: list[np.ndarray] = []
+    corners = [np.empty((0, 3), np.int64)]
     for placement in placements:
         solid = placement.hemisphere
         points = placement.project(solid.points) * (density, density, 1)

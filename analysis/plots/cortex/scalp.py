@@ -92,7 +92,7 @@ class ScalpScene(Scene):
         small = replace(self, width=120, height=120, density=3)
         return {"Scalp from above": small.picture(overlay)}
 
-    def read_out(self, x: int, y: int, overlay: Overlay | None) -> str:
+    def read_out(self, x: int, y: int, overlay: Overlay | None, patch: Patch) -> str:
         if overlay is None or (sensor := self.vertex_at(x, y)) is None:
             return ""
         name, values = self.space.channels[sensor], overlay.values[overlay.vertices == sensor]

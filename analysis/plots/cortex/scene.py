@@ -25,7 +25,7 @@ class Renderer(Protocol):
 
 @dataclass(frozen=True)
 class Scene(ABC):
-    views: ClassVar[tuple[str, ...]] = ()  # none if it cannot be turned
+    small_view: ClassVar[str] = "Lateral"  # for several maps side by side
 
     space: Space
     camera: Camera = field(default_factory=Camera)
@@ -62,6 +62,11 @@ class Scene(ABC):
         """Small pictures of (height, width, 3) bytes that show every place, by their caption."""
 
     @property
+    def views(self) -> tuple[str, ...]:
+        """None if it cannot be turned."""
+        return ()
+
+    @property
     def surfaces(self) -> list[str]:
         return []
 
@@ -69,7 +74,15 @@ class Scene(ABC):
         """Of those that show these sets of places."""
         return VIEWS[0]
 
-    def read_out(self, x: int, y: int, overlay: Overlay | None) -> str:
+    def pick(self, x: int, y: int, overlay: Overlay | None, patch: Patch) -> int | None:
+        """The place at that pixel while this map and this cursor are drawn."""
+        return self.vertex_at(x, y)
+
+    def held(self, overlay: Overlay | None, patch: Patch) -> Self:
+        """It goes on showing the places that it does with this map and this cursor."""
+        return self
+
+    def read_out(self, x: int, y: int, overlay: Overlay | None, patch: Patch) -> str:
         """What to say while the pointer rests on that pixel."""
         return ""
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -38,9 +38,11 @@ _BORDER_INK, _BORDER_RIM = "#383838", "#d8d8d8"
 
 @dataclass(frozen=True)
 class SurfaceScene(Scene):
-    views: ClassVar[tuple[str, ...]] = VIEWS
-
     space: Surface
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        return VIEWS
 
     @property
     def surfaces(self) -> list[str]:
@@ -101,6 +103,9 @@ class SurfaceScene(Scene):
         self, canvas: Canvas, box: Box, pixels: np.ndarray, overlay: Overlay | None, patch: Patch
     ) -> None:
         canvas.image(pixels, box)
+        self.draw_marks(canvas, box, overlay, patch)
+
+    def draw_marks(self, canvas: Canvas, box: Box, overlay: Overlay | None, patch: Patch) -> None:
         if overlay and overlay.regions is not None:
             lines = self._borders(overlay.regions) + box[:2]
             canvas.lines(lines, 1.6, _BORDER_RIM)  # so that they show on dark colours too

@@ -1,4 +1,4 @@
-"""From sensors to the cortex by the participant's own inverse operator."""
+"""From sensors to the cortex or a volume by the participant's own inverse operator."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -18,7 +18,9 @@ from syntrace.analysis.recordings.stages.interpolation import (
     some_channels,
 )
 from syntrace.analysis.recordings.stages.stage import SensorStage
-from syntrace.analysis.recordings.store import not_a_surface, refusing
+from syntrace.analysis.recordings.store import refusing
+from syntrace.analysis.spaces.numbering import two_lists
+from syntrace.analysis.spaces.source_spaces import grid_of
 
 
 class InverseStage(SensorStage):
@@ -41,8 +43,6 @@ class InverseStage(SensorStage):
         remedy = "Choose the NAME-inv.fif file that MNE wrote."
         with refusing(f"{path} is not an inverse operator", remedy), heeding(self._warnings):
             self._inverse = mne.minimum_norm.read_inverse_operator(path)
-        if self._inverse["src"].kind != "surface":
-            raise not_a_surface(path, self._inverse["src"].kind)
         # Those that MNE applies it to: the noise covariance leaves out the operator's bad ones.
         self._channels: list[str] = self._inverse["noise_cov"].ch_names
         if lacking := [name for name in self._channels if name not in info.ch_names]:
@@ -58,11 +58,15 @@ class InverseStage(SensorStage):
         self._notes = (self._interpolate(bad, "bad"),) if bad else ()
 
     def changes(self) -> dict[str, Any]:
-        left, right = self._inverse["src"]
+        inverse, spaces = self._inverse, self._inverse["src"]
+        vertices = [part["vertno"] for part in spaces]
+        left, right = two_lists(vertices, spaces.kind, directed=not _is_fixed(inverse))
+        deep = spaces.kind != "surface"
         return {
-            "left": tuple(left["vertno"].tolist()),
-            "right": tuple(right["vertno"].tolist()),
-            "subject": left.get("subject_his_id"),
+            "left": tuple(left.tolist()),
+            "right": tuple(right.tolist()),
+            "subject": spaces[0].get("subject_his_id"),
+            "grid": grid_of(self._path, spaces, inverse["mri_head_t"]).mark if deep else (),
             "needs_average_reference": self._needs_average_reference,
             "notes": self._notes,
             "warnings": tuple(self._warnings),
@@ -106,15 +110,39 @@ class InverseStage(SensorStage):
 
 
 def kernel_of(inverse: Any, info: Any, method: Method, snr: float, average: bool) -> np.ndarray:
-    """(sources, channels). Signed estimates are linear, so MNE's answer to the identity is all."""
+    """(sources, channels). Signed estimates are linear, so MNE's answer to the identity is all.
+
+    A voxel has no normal. Its magnitude would not be linear, and any one direction would be blind
+    to the currents across it, so it has a row for each of the head's three axes.
+    """
     import mne
 
-    fixed = inverse["source_ori"] == mne.io.constants.FIFF.FIFFV_MNE_FIXED_ORI
     identity = np.eye(len(info.ch_names))[None]
     epochs = mne.EpochsArray(identity, info.copy(), proj=False, verbose="warning")
     if average:
         epochs.set_eeg_reference("average", projection=True, verbose="warning")
+    free = "normal" if inverse["src"].kind == "surface" else "vector"
+    direction = None if _is_fixed(inverse) else free
     [estimate] = mne.minimum_norm.apply_inverse_epochs(
-        epochs, inverse, 1 / snr**2, method, pick_ori=None if fixed else "normal", verbose="warning"
+        epochs, inverse, 1 / snr**2, method, pick_ori=direction, verbose="warning"
     )
-    return estimate.data
+    if direction != "vector":
+        return estimate.data
+    normals = _normals(inverse)
+    cortex, volume = np.split(estimate.data, [len(normals)])
+    along_normals = np.einsum("sd,sdc->sc", normals, cortex)
+    return np.concatenate([along_normals, volume.reshape(-1, volume.shape[2])])
+
+
+def _is_fixed(inverse: Any) -> bool:
+    import mne
+
+    return bool(inverse["source_ori"] == mne.io.constants.FIFF.FIFFV_MNE_FIXED_ORI)
+
+
+def _normals(inverse: Any) -> np.ndarray:
+    """(cortical sources, 3) in head coordinates. A loose operator has its own, as its third axes."""
+    own = [part["nn"][part["vertno"]] for part in inverse["src"] if part["type"] == "surf"]
+    normals = np.concatenate([np.empty((0, 3)), *own])
+    axes = inverse["source_nn"].reshape(-1, 3, 3)[: len(normals)]
+    return normals if np.allclose(axes, np.eye(3), atol=1e-6) else axes[:, 2]

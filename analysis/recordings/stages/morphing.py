@@ -1,4 +1,4 @@
-"""From a participant's own cortex to fsaverage, by a saved morph or a FreeSurfer folder."""
+"""From a participant's own brain to the group's, by a saved morph or a FreeSurfer folder."""
 
 import shutil
 from functools import cached_property
@@ -13,40 +13,70 @@ from syntrace.analysis.core.wording import listed
 from syntrace.analysis.recordings.choices import GRID_SOURCES
 from syntrace.analysis.recordings.recording import Contents, Recording
 from syntrace.analysis.recordings.stages.stage import Stage, check_present
-from syntrace.analysis.recordings.store import not_a_surface, refusing
+from syntrace.analysis.recordings.store import refusing
+from syntrace.analysis.spaces.numbering import split, two_lists
+from syntrace.analysis.spaces.volume import grid_mark, other_grids
 
 
 class SavedMorph(Stage):
+    """Its matrices are read as they were saved, since MNE needs DIPY even to open a volume's."""
+
     def __init__(self, path: Path, recording: Recording, before: Contents) -> None:
         import h5io
-        import mne
 
+        right, deep = split(before.right)
         with refusing(f"{path} is not a morph", "Choose the NAME-morph.h5 file that MNE wrote."):
-            # First, since MNE needs another library even to open a volume's morph.
-            if (kind := h5io.read_hdf5(path, allow_pickle=False)["kind"]) != "surface":
-                raise not_a_surface(path, kind)
-            self._morph = morph = mne.read_source_morph(path)
+            self._morph = morph = h5io.read_hdf5(path, allow_pickle=False)
+            kind, own, subject = morph["kind"], morph["src_data"], morph["subject_from"]
+            voxels = [np.flatnonzero(used) for used in own.get("inuse", ())]
+            expected = two_lists([*own.get("vertices_from", ()), *voxels], kind, deep.directed)
         sources, remedy = recording.inverse or recording.path, "Choose this participant's own."
-        if before.subject and morph.subject_from and before.subject != morph.subject_from:
+        if before.subject and subject and before.subject != subject:
             raise InputError(
-                f'{path} morphs the brain of "{morph.subject_from}", but {sources} lies on that '
+                f'{path} morphs the brain of "{subject}", but {sources} lies on that '
                 f'of "{before.subject}". {remedy}'
             )
-        expected = morph.src_data["vertices_from"]
         if not all(map(np.array_equal, expected, (before.left, before.right))):
             raise InputError(
                 f"{path} was made for other vertices ({sum(map(len, expected)):,}) than those of "
                 f"{sources} ({len(before.left) + len(before.right):,}). {remedy}"
             )
+        self._cortical, self._directed = len(before.left) + len(right), deep.directed
+        if kind == "surface":
+            return
+        if own["to_vox_map"] is None or morph.get("vol_morph_mat") is None:
+            raise InputError(
+                f"{path} lacks its matrix or the grid that it leads to. Compute it in MNE with "
+                "precompute=True, and with the group's source space as src_to."
+            )
+        affine = 1000 * own["src_affine_ras"] @ own["src_affine_src"]
+        if other_grids(before.grid, grid_mark(own["src_shape"][::-1], affine)):
+            raise InputError(f"{path} was made for another grid than that of {sources}. {remedy}")
 
     def changes(self) -> dict[str, Any]:
         morph = self._morph
-        left, right = (tuple(side.tolist()) for side in morph.vertices_to)
-        note = f"Sources were morphed from {morph.subject_from} to {morph.subject_to} as saved."
-        return {"left": left, "right": right, "subject": morph.subject_to, "notes": (note,)}
+        left, right = two_lists(morph["vertices_to"], morph["kind"], self._directed)
+        start, end = morph["subject_from"], morph["subject_to"]
+        return {
+            "left": tuple(left.tolist()),
+            "right": tuple(right.tolist()),
+            "subject": end,
+            "grid": ()
+            if morph["kind"] == "surface"
+            else grid_mark(*morph["src_data"]["to_vox_map"]),
+            "notes": (f"Sources were morphed from {start} to {end} as saved.",),
+        }
 
     def apply(self, trial: np.ndarray) -> np.ndarray:
-        return self._morph.morph_mat @ trial
+        cortex, volume = np.split(trial, [self._cortical])
+        if not len(volume):
+            return self._morph["morph_mat"] @ cortex
+        matrix = self._morph["vol_morph_mat"]
+        # Each direction is moved as a map of its own, as MNE does.
+        volume = (matrix @ volume.reshape(matrix.shape[1], -1)).reshape(-1, trial.shape[1])
+        return (
+            np.concatenate([self._morph["morph_mat"] @ cortex, volume]) if len(cortex) else volume
+        )
 
 
 class FreeSurferMorph(Stage):

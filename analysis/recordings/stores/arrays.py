@@ -17,8 +17,8 @@ from syntrace.analysis.recordings.store import (
     Store,
     cell_text,
     fetcher,
+    foreign_volume,
     natural_order,
-    not_a_surface,
 )
 from syntrace.analysis.recordings.variables import (
     ARRAY_SUFFIXES,
@@ -163,9 +163,9 @@ def _refuse_volumes(file: Path, found: Inventory, variable: str) -> None:
     parts = variable.split(".")
     for prefix in ("".join(f"{part}." for part in parts[:depth]) for depth in range(len(parts))):
         if (kind := str(found.small.get(f"{prefix}HeadModelType"))) in ("volume", "mixed"):
-            raise not_a_surface(file, kind)
+            raise foreign_volume(file, kind)
         if found.shapes.get(f"{prefix}dim") == (3,) and f"{prefix}tri" not in found.shapes:
-            raise not_a_surface(file, "volume")
+            raise foreign_volume(file, "volume")
         if np.array_equal(found.small.get(f"{prefix}nComponents", 1), 3):
             raise InputError(
                 f"{file} has three orientations per source. Export sources that are "

@@ -8,19 +8,26 @@ import numpy as np
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.recordings.recording import Contents, Recording
-from syntrace.analysis.recordings.store import (
-    Fetch,
-    Store,
-    fetcher,
-    natural_order,
-    not_a_surface,
-    refusing,
+from syntrace.analysis.recordings.store import Fetch, Store, fetcher, natural_order
+from syntrace.analysis.spaces.maps import (
+    WHOLE_ENDINGS,
+    SourceMap,
+    read_stc,
+    read_with_subject,
+    stc_files,
+    stc_stem,
 )
-from syntrace.analysis.spaces.maps import SourceMap, read_stc, source_map_of, stc_pair, stc_stem
+from syntrace.analysis.spaces.numbering import split
 
-_VOLUME_ENDINGS = ("-vl.stc", "-vol.stc", "-vl.h5", "-vol.h5")
-_HDF5_ENDING = "-stc.h5"
-ESTIMATE_ENDINGS = ("-lh.stc", "-rh.stc", _HDF5_ENDING, *_VOLUME_ENDINGS)
+ESTIMATE_ENDINGS = ("-lh.stc", "-rh.stc", *WHOLE_ENDINGS)
+_MAGNITUDES = (
+    "The volume's values are magnitudes, which are not linear in the signal and grow with noise. "
+    'For signed currents, save them with pick_ori="vector", or give the inverse operator.'
+)
+_ONE_SIGN = (
+    "Each voxel has one signed value, whose direction may differ between participants and cancel "
+    'in a group. For fixed directions, save them with pick_ori="vector".'
+)
 
 
 def holds_estimates(folder: Path) -> bool:
@@ -32,18 +39,15 @@ class StcFolderStore(Store):
         super().__init__(recording)
         # Hidden files include the "._" twins that macOS leaves on shared drives.
         found = [path for path in self._path.iterdir() if not path.name.startswith(".")]
-        pairs = {stc_pair(path)[0] for path in found if path.name.endswith(("-lh.stc", "-rh.stc"))}
-        whole = [path for path in found if path.name.endswith(_HDF5_ENDING)]
-        self._trials = sorted(pairs or whole, key=natural_order)
+        pairs = {stc_files(p)[0] for p in found if p.name.endswith(("-lh.stc", "-rh.stc"))}
+        wholes = ([path for path in found if path.name.endswith(end)] for end in WHOLE_ENDINGS)
+        self._trials = sorted(pairs or next(filter(None, wholes), []), key=natural_order)
         if not self._trials:
-            for path in found:
-                if path.name.endswith(_VOLUME_ENDINGS):
-                    raise not_a_surface(path, "volume")
             raise InputError(
                 f"{self._path} holds no source estimates. It needs one <id>-lh.stc and one "
-                "<id>-rh.stc file per trial."
+                "<id>-rh.stc file per trial, or one <id>-vl.stc or <id>-stc.h5."
             )
-        self._files = [f for t in self._trials for f in (stc_pair(t) if pairs else [t])]
+        self._files = [file for trial in self._trials for file in stc_files(trial)]
         if missing := [file for file in self._files if not file.is_file()]:
             raise InputError(f"{missing[0]} is missing. Restore it, or remove its partner.")
 
@@ -53,7 +57,7 @@ class StcFolderStore(Store):
     def contents(self) -> Contents:
         first, subject = self._first
         return Contents(
-            trial_ids=tuple(stc_stem(path).removesuffix(_HDF5_ENDING) for path in self._trials),
+            trial_ids=tuple(map(stc_stem, self._trials)),
             left=first.left.tolist(),
             right=first.right.tolist(),
             start_ms=first.start_ms,
@@ -61,12 +65,13 @@ class StcFolderStore(Store):
             samples=first.values.shape[1],
             subject=subject,
             simulated=first.simulated,
+            warnings=_warnings(first),
         )
 
     def fetchers(self, wanted: Sequence[int]) -> Iterator[Fetch]:
         first, _ = self._first
         for index in wanted:
-            trial, _ = _read(self._trials[index])
+            trial = read_stc(self._trials[index])
             for what, same in (
                 ("vertices", np.array_equal(trial.left, first.left)),
                 ("vertices", np.array_equal(trial.right, first.right)),
@@ -81,24 +86,11 @@ class StcFolderStore(Store):
 
     @cached_property
     def _first(self) -> tuple[SourceMap, str | None]:
-        return _read(self._trials[0])
+        return read_with_subject(self._trials[0])
 
 
-def _read(path: Path) -> tuple[SourceMap, str | None]:
-    """The estimate, and its subject where the file names one."""
-    import mne
-
-    if not path.name.endswith(_HDF5_ENDING):
-        return read_stc(path), None
-    with refusing(f"{path} is not a readable source estimate", "Save it again from MNE."):
-        estimate = mne.read_source_estimate(path)
-    if isinstance(estimate, mne.MixedSourceEstimate | mne.MixedVectorSourceEstimate):
-        raise not_a_surface(path, "mixed")
-    if isinstance(estimate, mne.VolSourceEstimate | mne.VolVectorSourceEstimate):
-        raise not_a_surface(path, "volume")
-    if estimate.data.ndim != 2 or np.iscomplexobj(estimate.data):
-        raise InputError(
-            f"{path} holds vectors or complex numbers. Save one real value per source, "
-            'as pick_ori="normal" gives.'
-        )
-    return source_map_of(estimate), estimate.subject
+def _warnings(trial: SourceMap) -> tuple[str, ...]:
+    deep = split(trial.right)[1]
+    if not len(deep.voxel) or deep.directed:
+        return ()
+    return (_ONE_SIGN if (trial.values[-len(deep.voxel) :] < 0).any() else _MAGNITUDES,)

@@ -40,7 +40,7 @@ NO_MEASURE = (
     "There is no measure to test yet. Any numeric column of the stimuli is one, so import or join "
     "a table of your items in the Stimuli workspace. A model can give measures too."
 )
-_REGION_FILES = "Regions (*.annot *.label *.gii *.tsv *.csv *.txt *.xlsx)"
+_REGION_FILES = "Regions (*.annot *.label *.gii *.nii *.nii.gz *.mgz *.tsv *.csv *.txt *.xlsx)"
 
 
 def stretched(layout: QHBoxLayout, *places: int) -> QHBoxLayout:

@@ -17,10 +17,12 @@ from syntrace.analysis.effects.shown import (
     Source,
 )
 from syntrace.analysis.plots.cortex import film
-from syntrace.analysis.plots.cortex.layout import VIEWS
+from syntrace.analysis.plots.cortex.layout import EVERY_VIEW, VIEWS
 from syntrace.analysis.plots.cortex.overlay import Overlay, rounded_limits
 from syntrace.analysis.plots.description import Plot
-from syntrace.analysis.spaces.maps import write_stc
+from syntrace.analysis.spaces.maps import SourceMap, write_stc
+from syntrace.analysis.spaces.nifti import write_nifti
+from syntrace.analysis.spaces.numbering import has_volume
 from syntrace.analysis.study.analysis import steps_of_tests
 from syntrace.gui import importing
 from syntrace.gui.exporting import PNG, export
@@ -37,6 +39,7 @@ from syntrace.gui.views.plot_menu import PlotMenu
 from syntrace.gui.widgets import Notice, combo, fill, label, named, row, slider
 
 _FRAME_MS = 120
+_NIFTI = "Compressed NIfTI (*.nii.gz);;NIfTI (*.nii)"
 _MOVIES = "MP4 movie (*.mp4);;GIF movie (*.gif)"
 
 
@@ -55,7 +58,7 @@ class CortexPanel(BrainPanel):
         self._sources: list[Source] = []  # as listed, which may lag the results
         self.source.activated.connect(lambda index: selection.source.set(self._sources[index]))
         self.angle, self.display = named(combo(12), "View"), MapDisplay()
-        self.angle.setMaxVisibleItems(len(VIEWS))
+        self.angle.setMaxVisibleItems(len(EVERY_VIEW))
         fill(self.angle, VIEWS, None)
         self.angle.textActivated.connect(lambda name: self.view and self.view.set_view(name))
         self.display.changed.connect(self._paint)
@@ -67,6 +70,7 @@ class CortexPanel(BrainPanel):
         self._movie = self.export.add("Movie…", partial(self._ask_for_frames, True))
         self._strip = self.export.add("Strip of frames…", partial(self._ask_for_frames, False))
         self._stc = self.export.add("Source estimate (.stc)…", self._export_stc)
+        self._nifti = self.export.add("The volume as NIfTI…", self._export_nifti)
         self._save = partial(export, session.jobs, self.notice)
 
         self.play = QPushButton("Play")
@@ -164,12 +168,16 @@ class CortexPanel(BrainPanel):
             view.set_overlay(None)
             return
         self._stc.setEnabled(not shown.space.from_recordings)  # others would lack its layout
+        deep = has_volume(shown.map.right)
+        self._stc.setText(f"Source estimate ({'.h5' if deep else '.stc'})…")
+        self._nifti.setVisible(deep)
         self._script.setEnabled(not shown.is_file)
         if shown is not self._shown:
             before, self._shown = self._shown, shown
             view.set_space(shown.space)
             self._regions = None
             self.angle.setVisible(bool(view.scene.views))
+            fill(self.angle, view.scene.views, view.scene.camera.view)
             with QSignalBlocker(self.slider):
                 self.slider.setMaximum(shown.map.values.shape[1] - 1)
             if before is None or (before.title, before.limits) != (shown.title, shown.limits):
@@ -231,7 +239,7 @@ class CortexPanel(BrainPanel):
         shown, results, sample = self._shown, self.session.results.loaded, self.slider.value()
         assert self.view and shown
         overlay = self._overlay(shown, sample)
-        plot = shown.plot(overlay, sample, self.view.scene.camera)
+        plot = shown.plot(overlay, sample, self.view.held(overlay).camera)
         which = map_options(shown, results, self.session.study.maps)
         time_ms = float(shown.map.times_ms[sample])
         return plot.known_as("cortex", **which, time_ms=time_ms, **self.display.saved)
@@ -256,16 +264,31 @@ class CortexPanel(BrainPanel):
     def _export_film(self, shown: Shown, movie: bool, samples: list[int]) -> None:
         assert self.view
         times = shown.map.times_ms[samples].tolist()
-        frames = film.Film(self.view.scene, self._overlay(shown, samples), times)
+        overlay = self._overlay(shown, samples)
+        frames = film.Film(self.view.held(overlay), overlay, times)
         save, kind = (film.save_movie, _MOVIES) if movie else (film.save_strip, PNG)
         self._save(shown.file_name, kind, lambda path, progress: save(path, frames, progress))
 
     def _export_stc(self) -> None:
-        shown = self._shown
-        assert shown
-        # Outside the clusters other programs expect zero, and would choke on NaN.
-        clustered = shown.source in (CLUSTERS, MARGINAL, MASS)
-        written = shown.map.with_values(np.nan_to_num(shown.map.values)) if clustered else shown.map
-        about = {**shown.about, "shows": shown.title, "values": shown.label, "stale": shown.stale}
-        name, kind = f"{shown.file_name}-lh.stc", "MNE source estimate (*.stc)"
+        assert self._shown
+        written, about = _for_export(self._shown)
+        ending, suffix = ("-stc", "h5") if has_volume(written.right) else ("-lh", "stc")
+        name, kind = (
+            f"{self._shown.file_name}{ending}.{suffix}",
+            f"MNE source estimate (*.{suffix})",
+        )
         self._save(name, kind, lambda path, _: write_stc(path, written, about))
+
+    def _export_nifti(self) -> None:
+        assert self._shown
+        (written, about), space = _for_export(self._shown), self._shown.space
+        name = self._shown.file_name
+        self._save(name, _NIFTI, lambda path, _: write_nifti(path, written, space, about))
+
+
+def _for_export(shown: Shown) -> tuple[SourceMap, dict[str, object]]:
+    # Outside the clusters other programs expect zero, and would choke on NaN.
+    clustered = shown.source in (CLUSTERS, MARGINAL, MASS)
+    written = shown.map.with_values(np.nan_to_num(shown.map.values)) if clustered else shown.map
+    about = {**shown.about, "shows": shown.title, "values": shown.label, "stale": shown.stale}
+    return written, about

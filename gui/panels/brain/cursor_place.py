@@ -36,7 +36,7 @@ class CursorPlace(QWidget):
             if (mni := space.mni(place)) is not None:
                 numbers = ", ".join(str(round(float(mm))) for mm in mni)
                 lines[1] = f"MNI {numbers} mm".replace("-", "−")
-                tip += "\nThe coordinates are MNI305, on fsaverage's white surface."
+                tip += "\nThe coordinates are MNI305, as fsaverage's are."
         metrics, width = self.words.fontMetrics(), self.words.width() + 1
         cut = (metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, width) for line in lines)
         self.words.setText("\n".join(dict.fromkeys(cut)))

@@ -13,6 +13,7 @@ from syntrace.analysis.plots.cortex.overlay import Overlay, colour_maps
 from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.spaces.surface import Surface
+from syntrace.analysis.spaces.volume import Volume
 from syntrace.gui.number_box import NumberBox
 from syntrace.gui.widgets import button, combo, fill, label, named, row, slider
 
@@ -80,7 +81,9 @@ class MapDisplay(QPushButton):
         surfaces = scene_of(space).surfaces
         fill(self.surface, surfaces, self.surface.currentText())
         self._form.setRowVisible(self.surface, len(surfaces) > 1)
-        has_atlas = isinstance(space, Surface) and (bool(atlas) or space.regions is not None)
+        cortex = space.cortex if isinstance(space, Volume) else space
+        own = isinstance(cortex, Surface) and cortex.regions is not None
+        has_atlas = own or (bool(atlas) and isinstance(space, Surface | Volume))
         self._form.setRowVisible(self.borders, has_atlas)
 
     def fit_to(self, low: float, high: float) -> None:

@@ -84,7 +84,8 @@ class PairPanel(BrainPanel):
         time = None if self.whole.isChecked() or not timed else float(first.times_ms[sample])
         if (pair, time) != self._drawn:
             self._drawn = pair, time
-            self.chart.show_plot(pair_plot(pair, Camera("Lateral"), time))
+            camera = Camera(scene_of(pair.space).small_view)
+            self.chart.show_plot(pair_plot(pair, camera, time))
             self.mark_selection(self.chart)
             self.angle.follow(self.chart.plot)
         self.remark.setText(

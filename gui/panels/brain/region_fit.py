@@ -83,9 +83,10 @@ class RegionFitPanel(AnalysisListPanel[RegionChoice, _Loaded]):
         atlas: list[str] | None = None
         if standing and (people := standing.enrolled(epoch)):
             files, first = study.regions, people[0]
+            centres = first.space.centres(first.vertices)
             atlas = self._atlas.get(
                 (first.space.digest, first.vertices.tobytes(), self.atlas_key()),
-                lambda _: list(rows_of(read_regions(files, first.space), first.vertices)),
+                lambda _: list(rows_of(read_regions(files, first.space), centres)),
             )
         self._regions = {name: (name, False) for name in atlas or ()}
         tested = (effect.measure for effect in study.effects if effect.epoch == epoch)

@@ -123,7 +123,9 @@ class RecordingsPanel(Panel):
         self._enrolments = self.session.standing.enrolments if self.session.standing else []
         mesh = self.session.study.mesh
         self.mesh.setText(f"Mesh: {'from a file' if mesh else 'fsaverage'}")
-        self.mesh.setToolTip(tooltip(str(mesh or "The surface that the sources lie on")))
+        self.mesh.setToolTip(
+            tooltip(str(mesh or "The surface or source space that the sources lie on"))
+        )
         self.table.show_people(self._enrolments)
         self.covariates.setEnabled(bool(self._enrolments))
         on_predictors = self.views.currentWidget() is self.predictors

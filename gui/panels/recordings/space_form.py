@@ -144,7 +144,7 @@ class SpaceForm(Form):
         self.reveal(space in ("sources", "template"), self.method, self.snr)
         self.reveal(scalp_eeg or (space == "sources" and "eeg" in channels), self.average)
         self.reveal(brain is not None, self.brain)
-        self.reveal(brain == "", self.mesh)
+        self.reveal(brain in ("", "saved"), self.mesh)  # a saved morph may lead to any
         self.reveal(brain == "saved", self.morph)
         self.reveal(brain == "folder", self.subjects_dir, self.subject)
         self.reveal(brain == "folder" or space == "template", self.grid)

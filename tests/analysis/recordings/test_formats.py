@@ -244,7 +244,7 @@ def test_nothing_about_an_array_is_guessed(lab, tmp_path, capsys, flags, fault):
     assert "p.npz" in message
 
 
-def test_volume_and_mixed_sources_are_refused_by_name(lab, tmp_path, capsys):
+def test_volume_sources_need_their_own_source_space_and_mne_files(lab, tmp_path, capsys):
     def refused(path, *flags):
         return refusal(capsys, *lab.arguments(tmp_path / "out", path, *flags))
 
@@ -253,8 +253,8 @@ def test_volume_and_mixed_sources_are_refused_by_name(lab, tmp_path, capsys):
     mne.VolSourceEstimate(np.ones((3, 2)), [ICO3[:3]], 0, 1).save(tmp_path / "volume" / "1")
     mixed = mne.MixedSourceEstimate(np.ones((3, 2)), [ICO3[:1]] * 3, 0, 1)
     mixed.save(tmp_path / "mixed" / "1")
-    assert "1-vl.stc has a volume source space" in refused(tmp_path / "volume")
-    assert "1-stc.h5 has a mixed source space" in refused(tmp_path / "mixed")
+    for name in ("volume", "mixed"):
+        assert f"{name} has sources in a volume, but the bundled" in refused(tmp_path / name)
     flags = ["--variable", "s.trial", "--axes", "trials,sources,times", *TIMED]
     for kind, fields in ("mixed", {"HeadModelType": "mixed"}), ("volume", {"dim": [2, 6, 107]}):
         savemat(tmp_path / "p.mat", {"s": {"trial": lab.sources, **fields}, "time": TIMES})
