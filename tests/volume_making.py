@@ -103,7 +103,7 @@ def write_planted(folder, spaces, sizes, seed, parts):
     for rows in parts:
         patterns = rng.standard_normal((2, len(rows), 4))
         turning = np.einsum("pi,prt->irt", [np.cos(angles), np.sin(angles)], patterns)
-        data[:, rows, 2:6] += 1.5 * (turning + angles[:, None, None])
+        data[:, rows, 2:6] += 1.5 * turning + 5 * angles[:, None, None]
     folder.mkdir(parents=True)
     for number, trial in enumerate(data.astype(np.float32), 1):
         one_file = "stc" if len(spaces) == 1 else "h5"

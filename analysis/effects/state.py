@@ -2,11 +2,8 @@
 
 from typing import NamedTuple
 
-from pydantic import Field
-
 from syntrace.analysis.core.settings import Settings, setting
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
-from syntrace.analysis.io.stored_path import StoredPath
 from syntrace.analysis.stats.corrections import Correction
 from syntrace.analysis.study.analysis import methods_of
 from syntrace.analysis.study.state import BaseStudy
@@ -51,7 +48,6 @@ class EffectsStudy(BaseStudy, frozen=True):
     group: GroupSettings = GroupSettings()
     item_test: ItemSettings = ItemSettings()
     reporting: Reporting = Reporting()
-    regions: tuple[StoredPath, ...] = Field(default=(), title="Regions")  # none for the mesh's own
 
     def renaming_of(self, old: str, new: str) -> dict[str, object]:
         controls = [new if name == old else name for name in self.controls]

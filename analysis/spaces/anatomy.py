@@ -1,6 +1,8 @@
 """Meshes: the bundled fsaverage, or the user's own file."""
 
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -10,7 +12,7 @@ import numpy as np
 
 from syntrace import resources
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.io.files import digest, file_digest
+from syntrace.analysis.io.files import digest, stamp_of, stamped_digest
 from syntrace.analysis.spaces.sensors import read_layout
 from syntrace.analysis.spaces.source_spaces import volume_of
 from syntrace.analysis.spaces.space import Space, triangle_edges
@@ -20,7 +22,7 @@ from syntrace.analysis.spaces.volume import Volume
 _ICO4, _ICO3 = 2562, 642
 _ICO5_AND_FINER = (10_242, 40_962, 163_842)  # each begins with the vertices of the one before
 _SAME_PLACE_MM = 1.0
-_DISTORTED = re.compile(r"(?<![a-z])(infl|inflated|sphere|flat)[._](?!.*fif)|\.(inflated|sphere)$")
+_DISTORTED = re.compile(r"(?<![a-z])(infl|inflated|sphere|flat)[._]|\.(inflated|sphere)$")
 # FreeSurfer runs the words of a region's name together.
 _REGION_WORDS = re.compile(
     "(anterior|caudal|frontal|inferior|isthmus|lateral|medial|middle|pars|posterior|rostral"
@@ -37,20 +39,39 @@ def load_mesh(path: Path | None) -> Space:
     """The mesh in that file, or fsaverage for None."""
     if path is None:
         return fsaverage()
+    if path.name.endswith((".fif", ".fif.gz")):
+        return _read_source_space(path, _contents([path]))
     return read_layout(path) if path.suffix == ".tsv" else load_surface(path)
 
 
-def load_surface(path: Path) -> Surface | Volume:
+def load_surface(path: Path) -> Surface:
     if _DISTORTED.search(path.name):
         raise InputError(
             f"{path} is an inflated, flat or spherical surface, which distorts distances. "
             "Choose the white surface."
         )
-    files = (path,) if path.name.endswith((".fif", ".fif.gz")) else _both_hemispheres(path)
+    files = _both_hemispheres(path)
+    return _read_mesh(files, _contents(files))
+
+
+def _contents(files: Sequence[Path]) -> str:
     for file in files:
         if not file.is_file():
             raise InputError(f"The mesh {file} was not found. Put it back, or choose another.")
-    return _read_mesh(files, digest([file_digest(file) for file in files]))
+    return digest([stamped_digest(stamp_of(file)) for file in files])
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # MNE and nibabel fail with many classes
+        raise InputError(
+            f"{path} could not be read as a mesh ({error}). Choose an MNE source space, "
+            "or a FreeSurfer or GIfTI white surface."
+        ) from error
 
 
 @cache
@@ -102,20 +123,11 @@ def _both_hemispheres(path: Path) -> tuple[Path, ...]:
 
 
 @lru_cache(maxsize=2)
-def _read_mesh(files: tuple[Path, ...], contents: str) -> Surface | Volume:
-    try:
-        if files[0].name.endswith((".fif", ".fif.gz")):
-            return _read_source_space(files[0], contents)
+def _read_mesh(files: tuple[Path, ...], contents: str) -> Surface:
+    with _reading(files[0]):
         surfaces = [_read_surface(file) for file in files]
         halves = surfaces if len(files) == 2 else _halves(files[0], *surfaces[0])
         (left, left_triangles), (right, right_triangles) = halves
-    except InputError:
-        raise
-    except Exception as error:  # MNE and nibabel fail with many classes
-        raise InputError(
-            f"{files[0]} could not be read as a mesh ({error}). Choose an MNE source space, "
-            "or a FreeSurfer or GIfTI white surface."
-        ) from error
     white = np.concatenate([left, right])
     if np.ptp(white, axis=0).max() < 1:  # Brainstorm and FieldTrip may export metres
         white = 1000 * white
@@ -162,12 +174,14 @@ def _read_surface(path: Path) -> tuple[np.ndarray, np.ndarray]:
     return nibabel.freesurfer.read_geometry(path)
 
 
+@lru_cache(maxsize=2)
 def _read_source_space(path: Path, contents: str) -> Surface | Volume:
     import mne
 
-    spaces = mne.read_source_spaces(path, verbose="warning")
-    if spaces.kind == "surface":
-        return _cortex_of(path, contents, *spaces)
+    with _reading(path):
+        spaces = mne.read_source_spaces(path, verbose="warning")
+        if spaces.kind == "surface":
+            return _cortex_of(path, contents, *spaces)
     if any(part["coord_frame"] != mne.io.constants.FIFF.FIFFV_COORD_MRI for part in spaces):
         raise InputError(
             f"{path} lies in one participant's head coordinates. Choose the source space that "

@@ -34,6 +34,7 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid", defer_build=True):
     included_anyway: tuple[str, ...] = ()  # participants who count although they have few items
     excluded: tuple[str, ...] = Field(default=(), exclude_if=lambda names: not names)  # unticked
     mesh: StoredPath | None = Field(default=None, title="Mesh")  # None for the bundled fsaverage
+    regions: tuple[StoredPath, ...] = Field(default=(), title="Regions")  # none for the mesh's own
     maps: tuple[StoredPath, ...] = Field(
         default=(), title="Source estimate"
     )  # source estimates opened only to be looked at

@@ -82,7 +82,7 @@ class Glass:
 
     def draw(self, canvas: Canvas, box: Box, contents: Contents, patch: Patch) -> None:
         corner = np.add(box[:2], self.box[:2])
-        x, y, width, height = Box(*corner, *self.box[2:])
+        (x, y), (width, height) = corner, self.box[2:]
         if patch.centre is not None and self._shows(at := self._project(patch.centre)):
             canvas.dot(x + at[0], y + at[1], 3.2, _PAPER)
             canvas.dot(x + at[0], y + at[1], 2.1, _INK)

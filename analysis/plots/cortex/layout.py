@@ -45,7 +45,7 @@ _PANES = {
     "Back": (_Pane((_LEFT, _RIGHT), "back", (1, 0, 0)),),
 }
 VIEWS = tuple(_PANES)
-VOLUME_VIEWS = ("Slices, 3D and cortex", "Slices and 3D", "Slices", "3D")
+VOLUME_VIEWS = ("Slices and cortex", "Slices and 3D", "Slices", "3D")
 EVERY_VIEW = (*VIEWS, *VOLUME_VIEWS)  # a scene shows its first in place of one that it lacks
 
 

@@ -124,7 +124,7 @@ class Slice:
         down = ((y - self.box.y) * fine).astype(int).clip(0, shadow.shape[0] - 1)
         across = ((x - self.box.x) * fine).astype(int).clip(0, shadow.shape[1] - 1)
         grey = np.where(shadow[down, across], _BRAIN, 255)
-        grey[(self._padded >= 0).any(axis=0)[*indices]] = _ELSEWHERE
+        grey[self._padded.max(axis=0)[*indices] >= 0] = _ELSEWHERE
         area = slice(int(top), int(top + height)), slice(int(left), int(left + width))
         return area, indices, grey
 

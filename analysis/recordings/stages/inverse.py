@@ -141,7 +141,7 @@ def _is_fixed(inverse: Any) -> bool:
 
 
 def _normals(inverse: Any) -> np.ndarray:
-    """(cortical sources, 3) in head coordinates. A loose operator has its own, as its third axes."""
+    """(cortical sources, 3) in head coordinates. A loose operator's are its third axes."""
     own = [part["nn"][part["vertno"]] for part in inverse["src"] if part["type"] == "surf"]
     normals = np.concatenate([np.empty((0, 3)), *own])
     axes = inverse["source_nn"].reshape(-1, 3, 3)[: len(normals)]

@@ -41,7 +41,7 @@ class StcFolderStore(Store):
         found = [path for path in self._path.iterdir() if not path.name.startswith(".")]
         pairs = {stc_files(p)[0] for p in found if p.name.endswith(("-lh.stc", "-rh.stc"))}
         wholes = ([path for path in found if path.name.endswith(end)] for end in WHOLE_ENDINGS)
-        self._trials = sorted(pairs or next(filter(None, wholes), []), key=natural_order)
+        self._trials = sorted(next(filter(None, [[*pairs], *wholes]), []), key=natural_order)
         if not self._trials:
             raise InputError(
                 f"{self._path} holds no source estimates. It needs one <id>-lh.stc and one "

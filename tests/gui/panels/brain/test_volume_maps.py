@@ -37,7 +37,7 @@ def test_a_click_on_a_slice_picks_the_source_drawn_there(hands, choose, tmp_path
         QTest.mouseClick(panel.view, LEFT, pos=QPoint(*map(int, spot)))
         return panel.place.words.text().split("\n")
 
-    assert panel.angle.currentText() == "Slices, 3D and cortex"
+    assert panel.angle.currentText() == "Slices and cortex"
     hands.select(panel.angle, "Slices")
     blue, red = spots(False), spots(True)  # through the peak, so the sagittal one lacks the blue
     in_axial = blue[blue[:, 0] > blue[:, 0].max() - 8].mean(axis=0)
