@@ -96,7 +96,7 @@ def read_with_subject(path: Path) -> tuple[SourceMap, str | None]:
     except Exception as error:  # MNE asserts, or fails in NumPy, on a damaged file
         raise InputError(
             f"{first}{' or its -rh.stc partner' if partner else ''} is not a readable source "
-            f"estimate ({str(error) or 'its parts do not agree'}). "
+            f"estimate ({str(error) or 'the two do not agree'}). "
             f"Save {'them' if partner else 'it'} again from MNE."
         ) from error
     kind = "volume"
