@@ -18,8 +18,9 @@ from syntrace.analysis.effects.group_settings import GroupSettings
 from syntrace.analysis.stats.gains import gain_test
 from syntrace.analysis.stats.regression_clusters import Flipping
 from syntrace.analysis.stats.response_functions.design import design_of
-from syntrace.analysis.stats.response_functions.group import Responses, folds_of
+from syntrace.analysis.stats.response_functions.group import Responses
 from syntrace.analysis.stats.response_functions.moments import Stretch, Track, halved, moments_of
+from syntrace.analysis.stats.response_functions.ridge import folds_of
 
 RATE, SECONDS, SEGMENTS, SENSORS, LAGS, FLIPS = 12, 240, 20, 4, range(-1, 9), 400
 SAMPLES = RATE * SECONDS

@@ -99,6 +99,7 @@ PURPOSES = {
     "Analysis": "The measures to test, and the settings that every question uses",
     "Regression": "A predictor's slope, its map and the fitted response",
     "Contrast": "The difference between two conditions, and its map",
+    "Response function": "A predictor's kernel over lags, and what it adds to held-out prediction",
     "Window": "One test of the mean amplitude in a chosen window",
     "Language models": "What each model's surprisal explains, alone and beyond the others",
     "Cortex": "The map, over time",

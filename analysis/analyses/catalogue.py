@@ -19,6 +19,7 @@ from syntrace.analysis.analyses.probes.analysis import DepthProbes
 from syntrace.analysis.analyses.region_fit.analysis import RegionFits
 from syntrace.analysis.analyses.regression.analysis import Regressions
 from syntrace.analysis.analyses.regression_power.analysis import RegressionPlanning
+from syntrace.analysis.analyses.response.analysis import ResponseFunctions
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
 from syntrace.analysis.analyses.stories.analysis import Stories
@@ -48,6 +49,7 @@ class Study(
     Surprisal,
     Suites,
     Measures,
+    ResponseFunctions,
     Stories,
     Trials,
     Erps,

@@ -1,4 +1,4 @@
-"""The flags that say how `rsa` reads its recordings."""
+"""The flags that say how a command reads its recordings."""
 
 import argparse
 from collections import Counter
@@ -42,15 +42,58 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
         help="drop so many words and numbers from each end of a trial's name: 3,0 leaves 07 of "
         "sub-01_item07",
     )
-    each: dict[str, Any] = {"action": "append", "default": [], "type": Path, "metavar": "FILE"}
-    keep: dict[str, Any] = {
-        "action": "append",
-        "default": [],
-        "type": keep_flag,
-        "metavar": "COLUMN=A,B",
-    }
+    _add_sensor_flags(parser)
+    add = parser.add_argument_group("arrays").add_argument
+    add("--variable", default="", metavar="NAME", help='such as source.trial; "array" in a .npy')
+    add("--axes", default="", metavar="A,B,C", help="the order of trials, sources and times")
+    add("--time-variable", default="", metavar="NAME", help="the samples' times in seconds")
+    add("--array-start-ms", type=float, metavar="X", help="the first sample's time")
+    add("--array-rate-hz", type=float, metavar="X")
+    add("--on-fsaverage", action="store_true", help="the rows are its ico grid in MNE's order")
+    add = parser.add_argument_group("events and logs").add_argument
+    add("--events", **_EACH, help="a table with onsets in seconds; default: BIDS's or the file's")
+    add("--trigger-channel", default="", metavar="NAME", help="default: the file's own")
+    add("--trigger-mask", type=_bits, metavar="N", help="the bits that count, such as 255 or 0xFF")
+    add("--keep-events", **_KEEP)
+    add("--log", **_EACH, help="its rows pair with the events by order; once for each participant")
+    add("--keep-log", **_KEEP)
+    add(
+        "--trial-id-column",
+        action="append",
+        metavar="NAME",
+        help="in the events or log, if not --id-column; several are joined by _",
+    )
+    explained = "what each trial is; by default, words are noticed"
+    add("--trials-are", choices=("items", "words"), default="", help=explained)
+    add("--first-position", type=int, choices=(0, 1), help="of a sentence's first word")
+    cutting = parser.add_argument_group("cutting epochs")
+    add = cutting.add_mutually_exclusive_group().add_argument
+    add("--cut", metavar="ROLE", help='at the table\'s column "ROLE onset" (ms)')
+    add("--cut-at-event", action="store_const", const="", dest="cut", help="at each event itself")
+    add = cutting.add_argument
+    for name, field in Cut.model_fields.items():
+        flag = f"--cut-{name.replace('_', '-')}"
+        if choices := get_args(field.annotation):
+            add(flag, choices=choices, help=f"{field.description} Default: {field.default}.")
+        elif name != "role":
+            explained = f"{field.description} Default: {field.default:g}."
+            add(flag, type=float, metavar="X", help=explained)
+
+
+def add_continuous_flags(parser: argparse.ArgumentParser) -> None:
+    """Those that apply to recordings of a story. `read_recordings` finds the rest as if unset."""
+    _add_sensor_flags(parser)
+    add = parser.add_argument_group("words").add_argument
+    explained = "a row for each word, with onset in seconds; once for all, or once for each"
+    add("--events", **_EACH, required=True, help=explained)
+    add("--keep-events", **_KEEP)
+    add_reading_flags(every := argparse.ArgumentParser())
+    parser.set_defaults(**vars(every.parse_args([])) | {"space": None, "id_column": None})
+
+
+def _add_sensor_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("sensor data").add_argument
-    add("--inverse", **each, help="once for all sensor files, or once for each in their order")
+    add("--inverse", **_EACH, help="once for all sensor files, or once for each in their order")
     add("--space", choices=get_args(SpaceChoice), default="sources", help="where to analyse them")
     add("--method", choices=get_args(Method), default="MNE")
     add("--snr", type=float, default=SNR, metavar="X")
@@ -77,45 +120,10 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
         explained = f"in {unit}. {Rejection.model_fields[kind].description}"
         preparing.add_argument(f"--reject-{kind}", type=float, metavar="X", help=explained)
     add = parser.add_argument_group("morphing to fsaverage").add_argument
-    add("--morph", **each, help="a saved morph, once for each participant")
+    add("--morph", **_EACH, help="a saved morph, once for each participant")
     add("--subjects-dir", type=Path, metavar="DIR", help="FreeSurfer's, with fsaverage in it")
     add("--subject", action="append", default=[], metavar="NAME", help="default: the participant")
     add("--grid", choices=get_args(Grid), default="ico4", help="also for a template head")
-    add = parser.add_argument_group("arrays").add_argument
-    add("--variable", default="", metavar="NAME", help='such as source.trial; "array" in a .npy')
-    add("--axes", default="", metavar="A,B,C", help="the order of trials, sources and times")
-    add("--time-variable", default="", metavar="NAME", help="the samples' times in seconds")
-    add("--array-start-ms", type=float, metavar="X", help="the first sample's time")
-    add("--array-rate-hz", type=float, metavar="X")
-    add("--on-fsaverage", action="store_true", help="the rows are its ico grid in MNE's order")
-    add = parser.add_argument_group("events and logs").add_argument
-    add("--events", **each, help="a table with onsets in seconds; default: BIDS's or the file's")
-    add("--trigger-channel", default="", metavar="NAME", help="default: the file's own")
-    add("--trigger-mask", type=_bits, metavar="N", help="the bits that count, such as 255 or 0xFF")
-    add("--keep-events", **keep)
-    add("--log", **each, help="its rows pair with the events by order; once for each participant")
-    add("--keep-log", **keep)
-    add(
-        "--trial-id-column",
-        action="append",
-        metavar="NAME",
-        help="in the events or log, if not --id-column; several are joined by _",
-    )
-    explained = "what each trial is; by default, words are noticed"
-    add("--trials-are", choices=("items", "words"), default="", help=explained)
-    add("--first-position", type=int, choices=(0, 1), help="of a sentence's first word")
-    cutting = parser.add_argument_group("cutting epochs")
-    add = cutting.add_mutually_exclusive_group().add_argument
-    add("--cut", metavar="ROLE", help='at the table\'s column "ROLE onset" (ms)')
-    add("--cut-at-event", action="store_const", const="", dest="cut", help="at each event itself")
-    add = cutting.add_argument
-    for name, field in Cut.model_fields.items():
-        flag = f"--cut-{name.replace('_', '-')}"
-        if choices := get_args(field.annotation):
-            add(flag, choices=choices, help=f"{field.description} Default: {field.default}.")
-        elif name != "role":
-            explained = f"{field.description} Default: {field.default:g}."
-            add(flag, type=float, metavar="X", help=explained)
 
 
 def keep_flag(text: str) -> Keep:
@@ -168,6 +176,10 @@ def read_recordings(options: argparse.Namespace) -> list[Recording]:
                 raise InputError(f"Give --{flag} once for each participant, in their order.")
             recordings = [r.changed(**{field: v}) for r, v in zip(recordings, given, strict=True)]
     return recordings
+
+
+_EACH: dict[str, Any] = {"action": "append", "default": [], "type": Path, "metavar": "FILE"}
+_KEEP = _EACH | {"type": keep_flag, "metavar": "COLUMN=A,B"}
 
 
 def _trim(text: str) -> tuple[int, int]:

@@ -26,21 +26,22 @@ class Cluster(NamedTuple):
 
 def describe_clusters(group: Clusters, space: Space, most: int | None = None) -> list[Cluster]:
     """Every cluster or the first few, the largest mass first."""
-    vertices, times = space.sources_of(group), group.times_ms
+    vertices = space.sources_of(group)
     sources, samples = np.nonzero(group.labels)
     labels, t = group.labels[sources, samples], group.values[sources, samples]
     order = np.argsort(labels, kind="stable")
     clusters = []
     for index, points in enumerate(np.split(order, np.cumsum(np.bincount(labels)[1:]))[:-1][:most]):
         peak = points[abs(t[points]).argmax()]
+        start_ms, end_ms, peak_ms = group.period_of(samples[points], sources[peak], samples[peak])
         clusters.append(
             Cluster(
                 cluster=index + 1,
                 mass=float(group.masses[index]),
-                start_ms=float(times[samples[points].min()]),
-                end_ms=float(times[samples[points].max()]),
+                start_ms=start_ms,
+                end_ms=end_ms,
                 vertices=len(set(sources[points].tolist())),
-                peak_ms=float(times[samples[peak]]),
+                peak_ms=peak_ms,
                 peak_t=float(t[peak]),
                 peak_region=space.region(vertices[sources[peak]]),
                 peak_vertex=int(vertices[sources[peak]]),

@@ -147,7 +147,7 @@ def shown_map(source: Source, results: EffectResults | None, study: EffectsStudy
         radius_mm=some_fit.radius_mm if some_fit else 0,
         stale=results.stale.get(name, ""),
         about=result.about(results.effect.name, results.methods),
-        signed=isinstance(result, Slopes),
+        signed=isinstance(result, Slopes) and result.signed,
         marks=result.marks if isinstance(result, Slopes) else (),
     )
 

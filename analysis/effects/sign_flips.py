@@ -45,6 +45,11 @@ class Clusters(SourceMap):
     cohens_d: np.ndarray  # that mean over its SD across participants
     notes: Sequence[str]
 
+    def period_of(self, samples: np.ndarray, source: int, peak: int) -> tuple[float, float, float]:
+        """In ms: the start, end and peak of a cluster with those samples, which peaks there."""
+        start, end, highest = self.times_ms[[samples.min(), samples.max(), peak]].tolist()
+        return start, end, highest
+
 
 def check_group(settings: GroupSettings, participants: int, points: int) -> None:
     """Refuse what would not fit in memory. `points` are one map's sources times its samples."""

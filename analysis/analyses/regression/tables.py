@@ -8,6 +8,7 @@ import numpy as np
 from syntrace.analysis.analyses.regression.step import Regressed
 from syntrace.analysis.effects.tables import group_tables
 from syntrace.analysis.io.tables import exported_line
+from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.regression import two_tailed_p
 from syntrace.analysis.study.frames import Parts, long_table, rows_table
@@ -17,7 +18,7 @@ from syntrace.analysis.study.task import Task
 _NAN = re.compile(r"(?<=\t)nan(?=\t)")
 
 
-def places_of(result: Regressed, space: Space) -> Sequence[str | int]:
+def places_of(result: SourceMap, space: Space) -> Sequence[str | int]:
     """Channels by name, and vertices in the mesh's numbering, whose left hemisphere is first."""
     sources = space.sources_of(result).tolist()
     return [*map(space.region, sources)] if space.from_recordings else sources

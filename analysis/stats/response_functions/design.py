@@ -30,13 +30,16 @@ class Design:
     blank: int  # words that lack a value
 
 
-def design_of(tracks: Sequence[Track]) -> Design:
-    """A word that lacks any value (NaN) counts for none of the predictors. Raises Inseparable."""
+def design_of(tracks: Sequence[Track], optional: Sequence[int] = ()) -> Design:
+    """A word that lacks any value (NaN) counts for none of the predictors.
+
+    Raises Inseparable for a predictor that never varies, unless it is `optional`.
+    """
     words = np.vstack([track.values for track in tracks]).astype(float)
     signals = np.vstack([track.continuous for track in tracks]).astype(float)
     whole, count = np.isfinite(words).all(axis=1), words.shape[1]
     for at, given in enumerate([*words[whole].T, *signals.T]):
-        if not _varies(given):
+        if not (_varies(given) or at in optional):
             raise Inseparable(at)
     words -= words[whole].mean(axis=0)
     words[~whole] = 0
@@ -44,6 +47,7 @@ def design_of(tracks: Sequence[Track]) -> Design:
     # Each then has the sum of squares of the onsets, so that one penalty suits all.
     squares = np.concatenate([np.square(each).sum(axis=0) for each in (words, signals)])
     scales, blank = np.sqrt(squares / len(words)), int((~whole).sum())
+    scales[scales == 0] = 1
     fixed = np.column_stack([np.ones(len(words)), *([~whole] if blank >= _LEAST_BLANK else [])])
     words, signals = np.hstack([fixed, words / scales[:count]]), signals / scales[count:]
     split = zip(

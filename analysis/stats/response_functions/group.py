@@ -17,12 +17,11 @@ from syntrace.analysis.stats.response_functions.ridge import (
     PENALTIES,
     best,
     cross_validated,
+    folds_of,
     held_out_r,
     nested_penalties,
 )
 
-FOLDS = 10
-LEAST_FOLDS = 3  # one to test, one to choose the penalty, and one to train
 _CHOOSING_PLACES = 64  # that choose the penalty, spread evenly over all
 
 
@@ -30,11 +29,6 @@ _CHOOSING_PLACES = 64  # that choose the penalty, spread evenly over all
 class Penalties:
     held_out: np.ndarray  # (folds,): of the model that holds each one out
     whole: float  # of the model of all folds
-
-
-def folds_of(segments: int) -> np.ndarray:
-    """(segments,): each one's fold, from 0. A fold's segments follow each other."""
-    return np.arange(segments) * min(FOLDS, segments) // segments
 
 
 def penalties_of(moments: Moments, threads: int, progress: Progress) -> Penalties:

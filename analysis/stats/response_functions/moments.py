@@ -38,7 +38,7 @@ class Track:
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """Each segment's are about its own means. The signals are the places, unless there is a basis."""
+    """Each segment's are about its own means. Without a basis, signals are places."""
 
     lags: range  # samples
     counts: np.ndarray  # (segments,) of good samples

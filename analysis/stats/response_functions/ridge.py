@@ -1,7 +1,7 @@
 """The whole model's held-out scores, and the choice of its penalty inside the training folds.
 
-Here the moments' segments are folds. One decomposition of a training set serves every penalty, and scores
-come from the held-out segment's cross-products, so no prediction is ever made sample by sample.
+Here the moments' segments are folds. One decomposition of a training set serves every penalty, and
+scores come from the held-out cross-products, so no prediction is ever made sample by sample.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,8 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.threads import spread
 from syntrace.analysis.stats.response_functions.moments import Moments
 
+FOLDS = 10
+LEAST_FOLDS = 3  # one to test, one to choose the penalty, and one to train
 # As shares of a column's mean sum of squares in the training data, so that units do not matter.
 PENALTIES = np.logspace(-3, 1.5, 10)
 
@@ -23,6 +25,11 @@ class Scores(NamedTuple):
 
     r: np.ndarray  # of the held-out signal with its prediction
     explained: np.ndarray  # how much smaller the prediction makes its sum of squares
+
+
+def folds_of(segments: int) -> np.ndarray:
+    """(segments,): each one's fold, from 0. A fold's segments follow each other."""
+    return np.arange(segments) * min(FOLDS, segments) // segments
 
 
 def mean_square(xx: np.ndarray) -> float:

@@ -37,7 +37,7 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
         self.loaded: L | None = None
         self._on_result: Sequence[QWidget] = ()
         self.epoch = named(combo(4), "Epoch")
-        self.epoch_choice = label("Epoch"), self.epoch
+        self.epoch_choice: tuple[QWidget, ...] = label("Epoch"), self.epoch
         self.run = button("Run", lambda: session.run_or_cancel(self.step.name))
         self.state, self.remark = Notice(), label(wrap=True)
         self._prefilled: A | None = None
@@ -51,6 +51,10 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
     def offer(self) -> str:
         """Fill the form's lists, or else say what is lacking."""
         raise NotImplementedError
+
+    def lacking_in(self) -> str:
+        """The workspace in which to add what `offer` lacks."""
+        return "Stimuli"
 
     def prefill(self, asked: A) -> None:
         """Set the form to what is shown, which the user may then vary."""
@@ -113,7 +117,7 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
         study = self.session.study
         lacking = self.offer() if study.recordings else "Add recordings first."
         if lacking and not self.asked:
-            where = "Stimuli" if study.recordings else "Recordings"
+            where = self.lacking_in() if study.recordings else "Recordings"
             self.show_empty(
                 f"{self.hint} {lacking}", f"Go to the {where.lower()}", self.visit(where)
             )

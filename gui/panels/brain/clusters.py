@@ -39,6 +39,10 @@ _SIGNED_COLUMNS = {
     "effect_size": ("Effect", "The mean estimate, at points chosen for being far from zero"),
     "peak_region": ("Peak", "Where its t is furthest from zero"),
 }
+_GAIN_COLUMNS = {
+    "p_items": ("p over\nsegments", "By sign flips of the segments' gains"),
+    "effect_size": ("Gain", "The mean gain, at points chosen for being high"),
+}
 
 
 class ClustersPanel(BrainPanel):
@@ -82,12 +86,13 @@ class ClustersPanel(BrainPanel):
         table, places = results.table, results.space.place_plural.capitalize()
         for column, (name, (heading, meaning)) in enumerate(self._columns.items()):
             lacking = {"p_participants": not group.labellings, "p_items": not group.items}
-            unused = group.signed and lacking.get(name, False)
+            unused = isinstance(group, Slopes) and lacking.get(name, False)
             self.table.setColumnHidden(
                 column, unused or (name in self._hurdles and name not in table)
             )
             if isinstance(group, Slopes):
-                heading, meaning = _SIGNED_COLUMNS.get(name, (heading, meaning))
+                own = _SIGNED_COLUMNS if group.signed else _GAIN_COLUMNS
+                heading, meaning = own.get(name, (heading, meaning))
                 heading += f"\n({group.unit})" if name == "effect_size" else ""
             if header := self.table.horizontalHeaderItem(column):
                 header.setText(places if name == "vertices" else heading)

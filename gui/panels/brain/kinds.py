@@ -10,6 +10,7 @@ from syntrace.gui.panels.brain.questions import Kind, Question
 from syntrace.gui.panels.brain.region_fit import IN_REGION
 from syntrace.gui.panels.brain.regression import DIFFERS, PREDICTS
 from syntrace.gui.panels.brain.regression_power import FOR_A_SLOPE
+from syntrace.gui.panels.brain.response import RESPONDS
 from syntrace.gui.panels.brain.two_measures import BETTER
 from syntrace.gui.panels.brain.window import IN_WINDOW
 
@@ -17,6 +18,7 @@ KINDS: tuple[Kind, ...] = (
     FIT,
     PREDICTS,
     DIFFERS,
+    RESPONDS,
     IN_WINDOW,
     EXPLAINS,
     LOSS,
