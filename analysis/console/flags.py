@@ -73,6 +73,8 @@ def read_settings(kind: type[S], options: argparse.Namespace) -> S:
         settings = kind.model_validate({k: v for k, v in given.items() if v is not None})
     except ValidationError as error:
         fault = error.errors()[0]
+        if not fault["loc"]:  # of several together
+            raise InputError(f"The flags do not agree: {fault['ctx']['error']}.") from error
         flag = _flag(str(fault["loc"][0]))
         raise InputError(f"{flag} is {fault['input']}. {fault['msg']}.") from error
     for warning in settings.warnings():

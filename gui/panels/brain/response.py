@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.response.model import Lags, ResponseModel
@@ -30,9 +30,10 @@ from syntrace.gui.panels.brain.questions import OneTest, Question
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.panels.common.ticks import Ticks
+from syntrace.gui.number_box import NumberBox
 from syntrace.gui.session import Session
 from syntrace.gui.views.view_list import ViewList
-from syntrace.gui.widgets import Notice, NumberBox, button, combo, fill, named, row, stack, tooltip
+from syntrace.gui.widgets import Notice, button, combo, fill, named, row, stack, tooltip
 
 NO_STORY = "It needs recordings of a story."
 
@@ -46,6 +47,7 @@ class LagBoxes(QWidget):
         for box in (self.start, self.end):
             box.setRange(-2000, 3000)
             box.setSuffix(" ms")
+            box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
             box.setToolTip("After a word's onset. They should cover the whole response")
             box.valueChanged.connect(lambda _: self.changed.emit())
         stack(self, row("Lags", self.start, "to", self.end), margin=0)

@@ -1,0 +1,45 @@
+"""Asking for a response function by mouse."""
+
+from driving import WindowHands
+from PySide6.QtWidgets import QApplication
+from response_making import story_study
+
+from syntrace.analysis.study.rebuilding import rebuild
+from syntrace.analysis.study.snapshot import Snapshot
+from syntrace.gui.panels.brain.response import RESPONDS
+
+
+def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTRACE_NO_OPENGL", "1")
+    story_study(tmp_path).save()
+    window.studies.open(tmp_path / "study")
+    (hands := WindowHands(window, qtbot)).settle()
+    hands.command(window.panels["Questions"].new, RESPONDS.asks)
+    hands.settle()
+    panel, answer = window.panels["Response function"], window.panels["Answer"].answer
+    for entry in ("x", "copy"):
+        hands.command(panel.predictors, entry)
+        panel.predictors.menu().close()
+    hands.settle()
+    hands.click(panel.test)
+    hands.wait(lambda: answer.text().startswith("Yes: x adds"))
+    assert "peaks at 200 ms" in answer.text() and "6 participants and 11 segments" in answer.text()
+    hands.settle()
+    window.grab().save("/tmp/trf_a.png")
+    hands.select(panel.kernel, "word onset")
+    hands.select(panel.place, "Cz")
+    hands.settle()
+    hands.click_plot(panel.chart, 100, 0)
+    hands.settle()
+    assert panel.remark.text().startswith("Here at 100 ms: +")
+    plot, session = panel.chart.for_paper(), hands.session
+    again = rebuild(Snapshot(session.folder, session.study), plot.reference)
+    assert again.table() == plot.table()
+    assert again.all_axes[0].heading == "Kernel of word onset at Cz"
+    hands.command(panel.chart.export_button, "Copy as Python")
+    hands.settle()
+    exec(QApplication.clipboard().text(), script := {})
+    assert script["result"]["clusters"]["significant"].sum() == 1
+    hands.select(panel.kernel, "copy")
+    hands.wait(lambda: answer.text().startswith("Gain from copy: no cluster is significant"))
+    window.close()
