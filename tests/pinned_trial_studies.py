@@ -9,6 +9,7 @@ import mne
 import numpy as np
 import pandas as pd
 from pinned_studies import PEOPLE, live, stored
+from response_making import LAGS, story_study
 
 from syntrace.analysis import api
 from syntrace.analysis.analyses.catalogue import StudyFolder
@@ -84,6 +85,14 @@ def amplitudes(folder):
     yield from stored(study, "regression power")
 
 
+def responses(folder):
+    """At Cz and Pz, x has a kernel of -2 µV at 200 ms."""
+    study = story_study(folder)
+    study.change(responses=[{"predictors": ["x"], "controls": ["copy"], **LAGS}])
+    study.run(threads=1)
+    yield from stored(study, "response function")
+
+
 def _agreement_suite(path):
     def condition(name, *texts):
         regions = [{"region_number": at, "content": text} for at, text in enumerate(texts, 1)]
@@ -135,4 +144,4 @@ def surprisal(folder):
         yield live(study, name)
 
 
-FAMILIES = signals, amplitudes, surprisal
+FAMILIES = responses, signals, amplitudes, surprisal

@@ -179,7 +179,7 @@ def read_recordings(options: argparse.Namespace) -> list[Recording]:
 
 
 _EACH: dict[str, Any] = {"action": "append", "default": [], "type": Path, "metavar": "FILE"}
-_KEEP = _EACH | {"type": keep_flag, "metavar": "COLUMN=A,B"}
+_KEEP: dict[str, Any] = _EACH | {"type": keep_flag, "metavar": "COLUMN=A,B"}
 
 
 def _trim(text: str) -> tuple[int, int]:

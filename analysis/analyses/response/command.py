@@ -136,7 +136,10 @@ def _write_maps(out: Path, results: Sequence[Response], space: Space) -> None:
         rows += [[result.names[0], *own, *labels] for own in numbers]
     headings = "predictor", "place", *gain_columns(results[0]), "unit", "data"
     write_table(out / "gains.tsv", headings, rows)
-    with replacing(out / "kernels.tsv") as path, path.open("w", encoding="utf-8", newline="") as file:
+    with (
+        replacing(out / "kernels.tsv") as path,
+        path.open("w", encoding="utf-8", newline="") as file,
+    ):
         file.write(exported_line(KERNEL_COLUMNS))
         for result in results:
             file.writelines(kernel_lines(result, space))

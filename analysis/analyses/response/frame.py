@@ -1,4 +1,4 @@
-"""The lags, places, segments and columns that all listeners share, and each one's design on them."""
+"""The lags, places, segments and columns that all listeners share, and each one's design."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -100,7 +100,10 @@ class Frame:
     def design(self, listener: Listener) -> Design:
         tracks = [self._track(listener, part) for part in listener.parts]
         having = {
-            self.folds[at] for t in tracks for at, start, stop in t.stretches if t.good[start:stop].any()
+            self.folds[at]
+            for t in tracks
+            for at, start, stop in t.stretches
+            if t.good[start:stop].any()
         }
         if len(having) < LEAST_FOLDS:
             raise InputError(
@@ -165,7 +168,7 @@ def _levels(model: ResponseModel, name: str, parts: Sequence[Part]) -> tuple[str
     levels = levels_of(text for part in parts for text in part.values[name].tolist())
     if len(levels) < 2 or (len(levels) > 2 and name in model.predictors):
         raise InputError(
-            f'"{name}" holds categories: {listed(levels) or "none"}. A predictor is a number or has '
-            "two categories, and a control may have more. Change the column, or take it out."
+            f'"{name}" holds categories: {listed(levels) or "none"}. A predictor is a number or '
+            "has two categories, and a control may have more. Change it, or take it out."
         )
     return levels

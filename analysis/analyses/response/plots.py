@@ -32,7 +32,9 @@ def response_plot(results: EffectResults, kernel: int, row: int, lag: int) -> Pl
     plot.height, plot.column_ratios = (5.0, (2, 3)) if mapped else (3.0, ())
     if mapped:
         title = f"Kernel at {round(lag_ms, 1):g} ms".replace("-", "−")
-        at_lag = Overlay(results.vertices, values[:, lag], -high, high, label, title, group.simulated)
+        at_lag = Overlay(
+            results.vertices, values[:, lag], -high, high, label, title, group.simulated
+        )
         plot.map(space, at_lag, at=(0, 0))
         plot.map(space, gain_overlay(results, f"Gain from {group.names[0]}"), at=(1, 0))
     place = space.region(vertex) if space.from_recordings else space.describe(vertex)
@@ -45,9 +47,13 @@ def response_plot(results: EffectResults, kernel: int, row: int, lag: int) -> Pl
     axes.cursor(lag_ms)
     if listed:
         rows = front_to_back(results)
-        across = Side(_LAG, [f"{ms:g}" for ms in group.lags_ms], scale=(group.lags_ms[0], group.step_ms))
+        across = Side(
+            _LAG, [f"{ms:g}" for ms in group.lags_ms], scale=(group.lags_ms[0], group.step_ms)
+        )
         down = Side("Channel", [space.region(each) for each in results.vertices[rows]])
-        heat = plot.heat(values[rows], across, down, label, (-high, high), diverging=True, at=(1, 1))
+        heat = plot.heat(
+            values[rows], across, down, label, (-high, high), diverging=True, at=(1, 1)
+        )
         heat.bar = False  # the map above has the same colours
         heat.cursor(lag_ms)
         axes.limits(x=heat.extent("x"))

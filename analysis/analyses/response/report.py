@@ -33,7 +33,9 @@ def response_section(
     section.findings += findings_of(tested, standing)
     if counts:
         headings = "test", "participant", "words", "penalty"
-        section.samples.append((Sheet("Words of each response function", headings, counts), standing.simulated))
+        section.samples.append(
+            (Sheet("Words of each response function", headings, counts), standing.simulated)
+        )
 
 
 def cited(participants: int) -> list[str]:

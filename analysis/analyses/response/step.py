@@ -56,7 +56,9 @@ def story_gains(
     names, heard = [each.name for each in people], [*map(heard_words, people)]
     tests, notes = (settings.group, settings.item_test), [*frame.notes, *notes]
     return {
-        **tested_gains(gains, people[0].space, frame.places, names, tests, notes, threads, progress),
+        **tested_gains(
+            gains, people[0].space, frame.places, names, tests, notes, threads, progress
+        ),
         "start_ms": 0.0,
         "step_ms": step_ms,
         "lags_ms": np.round(step_ms * np.array(frame.lags), 3),

@@ -47,10 +47,14 @@ def checked(model: ResponseModel, source: StorySource) -> Checked:
     except InputError as error:
         return Checked(str(error))
     fitting = len(people) * _SECONDS_PER_CUBE * (predictors * lags) ** 3
-    return Checked("", too_large, 1 + fitting + _SECONDS_PER_SECOND * sum(p.seconds for p in people))
+    return Checked(
+        "", too_large, 1 + fitting + _SECONDS_PER_SECOND * sum(p.seconds for p in people)
+    )
 
 
-def settings_of(study: ResponseStudy, model: ResponseModel, source: StorySource) -> ResponseSettings:
+def settings_of(
+    study: ResponseStudy, model: ResponseModel, source: StorySource
+) -> ResponseSettings:
     return ResponseSettings(
         model=model,
         group=study.group,

@@ -23,6 +23,7 @@ from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
+from syntrace.gui.number_box import NumberBox
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
 from syntrace.gui.panels.brain.answers import answer_of_test, caveat, marked
 from syntrace.gui.panels.brain.model_check import fault_and_warnings
@@ -30,7 +31,6 @@ from syntrace.gui.panels.brain.questions import OneTest, Question
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.panels.common.ticks import Ticks
-from syntrace.gui.number_box import NumberBox
 from syntrace.gui.session import Session
 from syntrace.gui.views.view_list import ViewList
 from syntrace.gui.widgets import Notice, button, combo, fill, named, row, stack, tooltip
@@ -119,7 +119,9 @@ class ResponsePanel(AnalysisListPanel[ResponseModel, ResponseModel]):
         self._arrange()
         self.lags.choose(asked)
 
-    def load(self, store: ResultStore, standing: StudyStatus, asked: ResponseModel) -> ResponseModel:
+    def load(
+        self, store: ResultStore, standing: StudyStatus, asked: ResponseModel
+    ) -> ResponseModel:
         """The session has loaded the selected predictor already."""
         return asked
 

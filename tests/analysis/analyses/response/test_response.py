@@ -34,7 +34,9 @@ def files(tmp_path_factory):
 def test_the_command_finds_the_planted_response_and_not_its_likeness(files, tmp_path):
     model = "--predictor", "x", "--predictor", "copy", "--control", "kind"
     assert not main(["trf", *files, *model, "--out", str(tmp_path)])
-    kernels, clusters = (pd.read_csv(tmp_path / n, sep="\t") for n in ("kernels.tsv", "clusters.tsv"))
+    kernels, clusters = (
+        pd.read_csv(tmp_path / n, sep="\t") for n in ("kernels.tsv", "clusters.tsv")
+    )
     assert [*kernels][:5] == ["participant", "predictor", "place", "lag_ms", "weight"]
     assert kernels.groupby("predictor").size().to_dict() == dict.fromkeys(
         ["x", "copy", "word onset"], 6 * 5 * 10
@@ -91,7 +93,9 @@ def test_two_categories_an_envelope_and_blanks_in_a_story_of_two_parts():
         parts.append(replace(part, values=values, continuous={"Envelope": loudness}))
     model = ResponseModel(predictors=["Envelope", "sign", PLANTED], **LAGS | {"end_ms": 600})
     people = [replace(person, parts=tuple(parts))]
-    requests = pickle.loads(pickle.dumps([ResponseRequest(n, people, {}, ()) for n in model.tested]))
+    requests = pickle.loads(
+        pickle.dumps([ResponseRequest(n, people, {}, ()) for n in model.tested])
+    )
     sound, sign, word = RESPONSE.run(ResponseSettings(model=model), requests, 2, Progress())
     assert sound.kernels[0, :, sound.lag_at(100)] == pytest.approx(3, abs=0.2)
     assert sign.kernels[0, :, sign.lag_at(50)] == pytest.approx(4, abs=0.6)
