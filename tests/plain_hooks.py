@@ -1,6 +1,7 @@
 """Ablation and patching as one would write them for an unchanged model, a sentence at a time."""
 
 from contextlib import ExitStack
+from functools import cache, partial
 
 import torch
 
@@ -18,6 +19,7 @@ class Hooked:
         self.plain, self.model, kind = plain, plain.model, plain.model.config.model_type
         layers, self._heads, self._neurons = PLACES.get(kind.removeprefix("xlm-"), LLAMA)
         self.layers, self.masked = self.model.get_submodule(layers), "bert" in kind
+        self.pieces, self._intact = cache(plain.pieces), {}
 
     def module(self, unit):
         path = self._heads if unit.kind in ("head", "attention block") else self._neurons
@@ -30,7 +32,7 @@ class Hooked:
 
     def steps(self, context, form):
         """For each of the form's pieces: the input, the place that predicts it, and the piece."""
-        *before, own = self.plain.pieces(" ".join((*context, form)))
+        *before, own = self.pieces(" ".join((*context, form)))
         before = [0, *(piece for word in before for piece in word)]
         if not self.masked:
             return [(before + own[:n], len(before) + n - 1, own[n]) for n in range(len(own))]
@@ -56,21 +58,30 @@ class Hooked:
         return self.run(ids, before, after).logits[0, place].double().log_softmax(0)[piece]
 
     def given(self, ids, module):
-        found = []
-        self.run(ids, [(module, found.append)])
-        return found[0][0]
+        """Its input in the intact model."""
+        if (key := tuple(ids)) not in self._intact:
+            found = self._intact[key] = {}
+            paths = self._heads, self._neurons
+            modules = [layer.get_submodule(path) for layer in self.layers for path in paths]
+            self.run(ids, [(own, partial(found.__setitem__, own)) for own in modules])
+        return self._intact[key][module][0]
 
     def sides(self, item):
         return (item.context, item.correct), (item.wrong_context or item.context, item.wrong)
 
     def mean(self, items, unit):
+        """Gives the (length, width) means for a sequence of any length."""
         firsts = [self.steps(*side)[0][0] for item in items for side in self.sides(item)]
-        return torch.cat([self.given(ids, self.module(unit)) for ids in firsts]).mean(0)
+        found = [self.given(ids, self.module(unit)) for ids in firsts]
+        end = -1 if self.masked else None
+        within = torch.cat([own[1:end] for own in found]).mean(0)
+        first, last = (torch.stack([own[at] for own in found]).mean(0) for at in (0, -1))
+        return lambda n: torch.stack([first, *[within] * (n - 2), last if self.masked else within])
 
     def ablating(self, unit, mean):
         def change(values):
             values, columns = values.clone(), self.columns(unit, values.shape[-1])
-            values[..., columns] = 0 if mean is None else mean[columns]
+            values[..., columns] = 0 if mean is None else mean(values.shape[1])[:, columns]
             return values
 
         return self.module(unit), change
@@ -82,7 +93,7 @@ class Hooked:
 
     def patched(self, context, flipped, form, word, unit=None, layer=None):
         """log p of the form after `flipped`, with a unit or a layer's stream from `context`."""
-        lengths = [*map(len, self.plain.pieces(" ".join((*context, form))))]
+        lengths = [*map(len, self.pieces(" ".join((*context, form))))]
         places, total = slice(1 + sum(lengths[:word]), 1 + sum(lengths[: word + 1])), 0
         for (ids, *_), step in zip(
             self.steps(context, form), self.steps(flipped, form), strict=True

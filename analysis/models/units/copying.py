@@ -1,6 +1,7 @@
 """The passes of patching. Both sentences of a pair have the same rows, with other pieces."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.language_model import Unit
 from syntrace.analysis.models.units.reader import Reader
 from syntrace.analysis.models.units.sentences import Form
-from syntrace.analysis.models.units.sites import Replacement, Site
+from syntrace.analysis.models.units.sites import Site
 from syntrace.analysis.models.units.stack import Stack
 from syntrace.analysis.models.units.terms import Terms, batched_terms
 
@@ -44,6 +45,14 @@ def patched_margins(
     return reader.run(work, threads, progress)
 
 
+class _Copy(NamedTuple):
+    where: Tensor
+    source: Tensor
+
+    def __call__(self, target: Tensor, roles: Tensor | None = None) -> Tensor:
+        return torch.where(self.where, self.source, target)
+
+
 class _Copier:
     """Takes both sentences up the layers together. `source` and `target` are their streams."""
 
@@ -61,12 +70,13 @@ class _Copier:
             yield from self._streams(0, frame.every.rows)
         for source, target in zip(stack.walk(self._from), stack.walk(frame), strict=True):
             self.source, self.target = source.output, target.output
+            rows = target.attending.rows
             if not units:
-                yield from self._streams(target.layer, target.rows)
+                yield from self._streams(target.layer, rows)
             for row, unit in enumerate(units):
                 if (site := Site.of(unit)).layer == target.layer:
                     parts = source.at(site.part), target.at(site.part)
-                    for word, copy in self._copies(*parts, target.rows, stack.sites.columns(unit)):
+                    for word, copy in self._copies(*parts, rows, stack.sites.columns(unit)):
                         yield row, word, stack.resumed(target, frame, {site: copy})
 
     def _streams(self, layer: int, rows: Tensor) -> Iterator[tuple[int, int, Tensor]]:
@@ -75,10 +85,10 @@ class _Copier:
 
     def _copies(
         self, source: Tensor, target: Tensor, rows: Tensor, columns: slice
-    ) -> Iterator[tuple[int, Replacement]]:
+    ) -> Iterator[tuple[int, _Copy]]:
         chosen = np.zeros(source.shape[1], bool)
         chosen[columns] = True
         for word in range(self._words):
             where = (self._owners[rows] == word)[:, None] & self._stack.tensor(chosen)
             if torch.any(where & (source != target)):
-                yield word, Replacement(where, source)
+                yield word, _Copy(where, source)

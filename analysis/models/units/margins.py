@@ -14,6 +14,7 @@ from syntrace.analysis.core.wording import counted, listed
 from syntrace.analysis.models.language_model import Unit
 from syntrace.analysis.models.units.layout import Ablation
 from syntrace.analysis.models.units.reader import Reader
+from syntrace.analysis.models.units.rows import ROLES, means_by_role
 from syntrace.analysis.models.units.sentences import Form
 from syntrace.analysis.models.units.sites import PARTS, Means, Site
 from syntrace.analysis.models.units.stack import Stack
@@ -49,7 +50,7 @@ class PreparedPairs:
     def means(self, threads: int, progress: Progress) -> Means | None:
         """What stands in for ablated units; None for zero.
 
-        The intact model's mean over every position from which a form's first piece is predicted.
+        The intact model's mean, by role, over all that it reads to predict a form's first piece.
         Each form of each item counts, however many of them share a position.
         """
         return self._intact(threads, progress).means if self._ablation == "mean" else None
@@ -88,17 +89,19 @@ class PreparedPairs:
 
     def _intact(self, threads: int, progress: Progress) -> _Intact:
         def work(stack: Stack) -> _Intact:
-            margins = np.empty(self._count)
-            sums = {site: np.zeros(stack.sites.widths[site.part]) for site in stack.sites}
+            margins, counts = np.empty(self._count), np.zeros(len(ROLES))
+            sums = {s: np.zeros((len(ROLES), stack.sites.widths[s.part])) for s in stack.sites}
             for batch, _ in progress.each(self._batches):
-                shares = stack.tensor(batch.shares)
+                by_role = np.eye(len(ROLES))[:, batch.rows.roles()] * batch.shares
+                shares, counts = stack.tensor(by_role), counts + by_role.sum(axis=1)
                 for passed in stack.walk(stack.frame(batch.rows)):
                     for part in PARTS:
                         own = shares @ passed.at(part).double()
                         sums[Site(passed.layer, part)] += own.cpu().numpy()
                 margins[batch.items] = batch.margins(stack, passed.output[stack.tensor(batch.read)])
-            count = sum(batch.shares.sum() for batch in self._batches)
-            return _Intact(margins, {site: own / count for site, own in sums.items()})
+            return _Intact(
+                margins, {site: means_by_role(own, counts) for site, own in sums.items()}
+            )
 
         return self._kept.get((), partial(self._reader.run, work, threads, progress), progress)
 
@@ -150,7 +153,7 @@ def _attribution(
             slope, own = torch.autograd.grad(passed.output, [given, passed.neurons], slope)
             change = passed.neurons.detach().double()
             if means is not None:
-                change -= stack.tensor(means[Site(layer, "neurons")])
+                change -= stack.tensor(means[Site(layer, "neurons")])[passed.attending.roles]
             found.append((own * change).sum(0).cpu().numpy())
     return np.array(found[::-1])
 

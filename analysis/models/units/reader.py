@@ -10,7 +10,7 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.machine.devices import Placement
 from syntrace.analysis.models.units.families import not_understood
 from syntrace.analysis.models.units.layout import HEAD, NEURON
-from syntrace.analysis.models.units.rows import Rows
+from syntrace.analysis.models.units.rows import ROLES, Rows
 from syntrace.analysis.models.units.sentences import Speller
 from syntrace.analysis.models.units.sites import Sites
 from syntrace.analysis.models.units.stack import Stack
@@ -65,7 +65,10 @@ class Reader:
             for kind in (HEAD, NEURON)
             for layer in range(1, layout.layers + 1)
         ]
-        means = {site: np.linspace(-0.1, 0.1, self.sites.widths[site.part]) for site in self.sites}
+        random, widths = np.random.default_rng(0), self.sites.widths
+        means = {
+            site: random.normal(0, 0.1, (len(ROLES), widths[site.part])) for site in self.sites
+        }
         changes = self.sites.replacements(units, means)
         states = stack.ending(stack.resumed(next(stack.walk(frame)), frame, changes))
         for trial, path in zip(trials, paths, strict=True):

@@ -8,6 +8,10 @@ import numpy as np
 ROWS_PER_BATCH = 1024
 _QUERIES = 32  # rows that attend together; neighbours see nearly the same few rows
 
+# Models put huge values at a text's first piece, and masked ones at its last. A mean across these
+# roles would spread those to every word, and wreck the model whatever the unit does for the words.
+FIRST, WITHIN, LAST = ROLES = range(3)
+
 Pieces = tuple[Any, ...]  # ids, or anything else that says whether two rows are the same
 
 
@@ -44,6 +48,9 @@ class Rows:
                 self._paths.append(path)
         return path
 
+    def roles(self) -> np.ndarray:
+        return roles_of(np.array(self.positions), np.array([*map(len, self._paths)]), self._masked)
+
     def seen_by(self, row: int) -> list[int]:
         return self._paths[row][: None if self._masked else self.positions[row] + 1]
 
@@ -59,6 +66,17 @@ class Rows:
             whose = np.repeat(range(_QUERIES), [*map(len, own)])
             visible[block, whose, np.searchsorted(union, np.concatenate(own))] = True
         return Neighbourhoods(queries, keys, visible)
+
+
+def roles_of(positions: np.ndarray, lengths: np.ndarray | int, masked: bool) -> np.ndarray:
+    """Of pieces at those positions in sequences of those lengths."""
+    return np.select([positions == 0, masked & (positions == lengths - 1)], [FIRST, LAST], WITHIN)
+
+
+def means_by_role(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """(roles, width) from such sums and (roles,) counts. An absent role gets the mean of all."""
+    overall = sums.sum(axis=0) / max(counts.sum(), 1)
+    return np.where(counts[:, None] > 0, sums / counts.clip(1)[:, None], overall)
 
 
 def in_batches(

@@ -16,6 +16,7 @@ from torch import Tensor
 from syntrace.analysis.models.language_model import Unit
 from syntrace.analysis.models.units.families import family_of, not_understood
 from syntrace.analysis.models.units.layout import ATTENTION_BLOCK, BLOCKS, HEAD, UnitLayout
+from syntrace.analysis.models.units.rows import ROLES, roles_of
 
 Part = Literal["heads", "neurons"]
 PARTS: tuple[Part, ...] = ("heads", "neurons")
@@ -30,17 +31,18 @@ class Site(NamedTuple):
         return cls(unit.layer, "heads" if unit.kind in (HEAD, ATTENTION_BLOCK) else "neurons")
 
 
-Means = Mapping[Site, np.ndarray]  # each (the site's width,)
+Means = Mapping[Site, np.ndarray]  # each (roles, the site's width); see `ROLES`
 
 
 class Replacement(NamedTuple):
-    """Both broadcast to a site's values."""
+    columns: Tensor  # (replaced,) among a site's values
+    values: Tensor  # (roles, replaced)
 
-    where: Tensor
-    values: Tensor
-
-    def __call__(self, own: Tensor) -> Tensor:
-        return torch.where(self.where.to(own.device), self.values.to(own.device), own)
+    def __call__(self, own: Tensor, roles: Tensor) -> Tensor:
+        """`own` is (..., the site's width), and `roles` broadcasts to its first axes."""
+        changed = own.clone()
+        changed[..., self.columns.to(own.device)] = self.values.to(own.device)[roles]
+        return changed
 
 
 class Sites:
@@ -50,6 +52,7 @@ class Sites:
 
     def __init__(self, model: Any, name: str) -> None:
         """`model` is a causal or masked language model. One that is not understood is refused."""
+        self._body = model.base_model
         self.family = family_of(model.config.model_type, name)
         self.layout = UnitLayout.from_config(model.config.to_dict(), name)
         try:
@@ -85,18 +88,35 @@ class Sites:
             site = Site.of(unit)
             chosen.setdefault(site, np.zeros(self.widths[site.part], bool))
             chosen[site][self.columns(unit)] = True
-        return {
-            site: Replacement(
-                torch.from_numpy(where),
-                torch.tensor(0 if means is None else means[site], dtype=torch.float32),
+        found = {}
+        for site, where in chosen.items():
+            values = np.zeros((len(ROLES), len(where)), np.float32)
+            values[:] = 0 if means is None else means[site]
+            found[site] = Replacement(
+                *map(torch.from_numpy, (where.nonzero()[0], values[:, where]))
             )
-            for site, where in chosen.items()
-        }
+        return found
 
     @contextmanager
     def ablating(self, units: Iterable[Unit], means: Means | None) -> Iterator[None]:
-        """At every position, each unit gives its `means`, or zero if that is None."""
-        with self._hooked(self.replacements(units, means)):
+        """At every position, each unit gives its `means`, or zero if that is None.
+
+        A masked model's batches must have no padding.
+        """
+        roles = torch.empty(0)
+
+        def begin(_: object, given: tuple[Tensor, ...], named: dict[str, Any]) -> None:
+            nonlocal roles
+            ids, stated = given[0] if given else named["input_ids"], named.get("position_ids")
+            length = ids.shape[1]
+            positions = np.arange(length) if stated is None else stated.cpu().numpy()
+            roles = torch.from_numpy(roles_of(positions, length, self.family.masked)).to(ids.device)
+
+        def replace(replacement: Replacement, own: Tensor) -> Tensor:
+            return replacement(own, roles)
+
+        changes = {s: partial(replace, own) for s, own in self.replacements(units, means).items()}
+        with self._body.register_forward_pre_hook(begin, with_kwargs=True), self._hooked(changes):
             yield
 
     @contextmanager

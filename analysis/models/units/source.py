@@ -19,8 +19,8 @@ from syntrace.analysis.stimuli.agreement_items import AgreementItem
 if TYPE_CHECKING:
     from syntrace.analysis.models.units.reader import Reader
 
-_OPERATIONS_A_SECOND = 7e10  # of one recent core
-_PIECES_PER_WORD = 1.2
+_OPERATIONS_A_SECOND = 5e10  # of one core with AVX2
+_PIECES_PER_WORD = 1.1
 
 _readers = Memo["Reader"]()
 

@@ -3,7 +3,7 @@
 It calls the model's own modules. `Reader` compares it with the model's real pass before any use.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,16 +13,17 @@ from torch.nn import functional
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.units.rows import Rows
-from syntrace.analysis.models.units.sites import Part, Replacement, Site, Sites
+from syntrace.analysis.models.units.sites import Part, Site, Sites
 from syntrace.analysis.models.words.fast_layers import linear
 
 _PIECES = 2048  # a block of logits that stays in the processor's cache
 
-Changes = Mapping[Site, Replacement]
+Changes = Mapping[Site, Callable[[Tensor, Tensor], Tensor]]  # of a site's values and their roles
 
 
 class Attending(NamedTuple):
     rows: Tensor  # those that a layer carries on
+    roles: Tensor
     queries: Tensor  # as in `Neighbourhoods`
     keys: Tensor
     hidden: Tensor  # (blocks, 1, queries, keys): minus infinity where a key is out of sight
@@ -41,7 +42,7 @@ class Passed(NamedTuple):
     """One layer's work. Each tensor has the rows that it carries on."""
 
     layer: int
-    rows: Tensor
+    attending: Attending
     given: Tensor
     weights: Tensor  # (blocks, heads, queries, keys) of attention
     heads: Tensor
@@ -115,7 +116,7 @@ class Stack:
             keys, values = keys.repeat_interleave(sharing, 1), values.repeat_interleave(sharing, 1)
         weights = (queries @ keys.mT * attention.scaling + attending.hidden).softmax(-1)
         heads = (weights @ values).transpose(1, 2).flatten(2).flatten(0, 1)[: len(stream)]
-        return self._after_heads(layer, attending.rows, stream, weights, heads, changes)
+        return self._after_heads(layer, attending, stream, weights, heads, changes)
 
     def ending(self, stream: Tensor) -> Tensor:
         """What the output embeddings are given, from the last layer's output."""
@@ -154,7 +155,8 @@ class Stack:
     def _attending(self, rows: Rows, which: Sequence[int]) -> Attending:
         near = rows.neighbourhoods(which)
         hidden = np.where(near.visible, np.float32(0), np.float32("-inf"))[:, None]
-        return Attending(*map(self.tensor, (which, near.queries, near.keys, hidden)))
+        parts = which, rows.roles()[list(which)], near.queries, near.keys, hidden
+        return Attending(*map(self.tensor, parts))
 
     def _embed(self, ids: Tensor, positions: Tensor) -> Tensor:
         embeddings = self._model.get_submodule(self._family.embeddings)
@@ -184,7 +186,7 @@ class Stack:
     def _after_heads(
         self,
         layer: int,
-        rows: Tensor,
+        attending: Attending,
         given: Tensor,
         weights: Tensor,
         heads: Tensor,
@@ -192,7 +194,7 @@ class Stack:
     ) -> Passed:
         family = self._family
         if change := changes.get(Site(layer, "heads")):
-            heads = change(heads)
+            heads = change(heads, attending.roles)
         middle = given + self._part(layer, family.from_heads)(heads)
         if family.masked:
             normed = middle = self._part(layer, family.attention_norm)(middle)
@@ -202,13 +204,13 @@ class Stack:
         neurons = self._part(layer, family.activation)(self._part(layer, family.to_neurons)(normed))
         if family.gated:
             neurons = neurons * self._part(layer, family.gated)(normed)
-        unfinished = Passed(layer, rows, given, weights, heads, middle, neurons, middle)
+        unfinished = Passed(layer, attending, given, weights, heads, middle, neurons, middle)
         return self._after_neurons(unfinished, changes)
 
     def _after_neurons(self, passed: Passed, changes: Changes) -> Passed:
         family, layer, neurons = self._family, passed.layer, passed.neurons
         if change := changes.get(Site(layer, "neurons")):
-            neurons = change(neurons)
+            neurons = change(neurons, passed.attending.roles)
         output = passed.middle + self._part(layer, family.from_neurons)(neurons)
         if family.masked:
             output = self._part(layer, family.neuron_norm)(output)

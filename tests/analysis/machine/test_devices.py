@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from circuit_making import WIRED_HEAD, circuit_items, wired_model
 from lstm_making import WARM_UP, nounpp_items, random_network
 from making import TINY_BERT, command
 from pretend_gpu import DEVICE, PretendGpu
 
+from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.machine import devices
 from syntrace.analysis.machine.devices import Placement, telling_devices
@@ -26,6 +28,8 @@ from syntrace.analysis.models.transformer import encoder
 from syntrace.analysis.models.transformer.hub import fetch_model
 from syntrace.analysis.models.transformer.probe_recipe import ProbeRecipe
 from syntrace.analysis.models.transformer.training import fit_probe
+from syntrace.analysis.models.units.patching import patch
+from syntrace.analysis.models.units.source import TransformerSource
 from syntrace.analysis.models.words.causal import CausalScorer
 from syntrace.analysis.models.words.network import WordNetwork
 from syntrace.analysis.models.words.scores import Conventions
@@ -92,8 +96,31 @@ def sweeping(folder):
     return AgreementScorer(model, items).prepared.margins(groups, 1, Progress())
 
 
+def wired(folder):
+    if not (folder / "config.json").exists():
+        wired_model(folder)
+    model = TransformerSource(WordModel(folder=folder)).open(Progress())
+    return model, circuit_items()[:4], model.read_units(WIRED_HEAD, "It")
+
+
+def ablating_a_head(folder):
+    model, items, heads = wired(folder)
+    prepared = replace(model, ablation="zero").prepare(items, Progress())
+    return prepared.log_probabilities(heads, 1, Progress())
+
+
+def screening_patching_and_watching(folder):
+    model, items, heads = wired(folder)
+    return [
+        model.prepare(items, Progress()).attribution(np.ones(4), 1, Progress()),
+        patch(model, items, heads, 4, 0, 1, Progress()).patched,
+        model.attention([items[0].context], heads, Progress()),
+        model.activity([items[0].context], heads, "", Progress()).values,
+    ]
+
+
 every_work = pytest.mark.parametrize(
-    "work", [encoding, surprisal, probe_training, lstm_training, sweeping]
+    "work", [encoding, surprisal, probe_training, lstm_training, sweeping, ablating_a_head]
 )
 
 
@@ -135,6 +162,13 @@ def test_a_pretend_gpu_gives_the_cpus_result_whenever_its_memory_runs_out(work, 
             gpu.room = room
             assert check(work, tmp_path, expected, 2e-5) == FELL_BACK
         assert gpu.allocations == room + 1  # it is not tried again
+
+
+def test_a_transformers_other_jobs_run_on_a_pretend_gpu(tmp_path, pretend):
+    expected = on_cpu(work := screening_patching_and_watching, tmp_path)
+    pretend()
+    with PretendGpu():
+        assert check(work, tmp_path, expected, 2e-5) == "Ran on the GPU (pretend)."
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")

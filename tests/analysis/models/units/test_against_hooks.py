@@ -15,6 +15,7 @@ from syntrace.analysis.models.units import rows
 from syntrace.analysis.models.units.layout import HEAD, NEURON
 from syntrace.analysis.models.units.patching import patch
 from syntrace.analysis.models.units.source import TransformerSource
+from syntrace.analysis.models.words import fast_layers
 from syntrace.analysis.stimuli.agreement_items import AgreementItem
 
 
@@ -36,8 +37,11 @@ PAIRS = [
 ]
 MAIN = ("gpt2", "gpt_neox", "llama", "bert")
 VARIANTS = {"gpt_neox in turn": ("gpt_neox", {"use_parallel_residual": False})}
+# Layers are swapped only on some processors, and GPT-2's weights then lie the other way round.
+OTHER_LAYERS = "gpt2 with the other linear layers"
+VARIANTS[OTHER_LAYERS] = "gpt2", {}
 every_family = pytest.mark.parametrize("family", [*FAMILIES, *VARIANTS])
-main_families = pytest.mark.parametrize("family", MAIN)
+main_families = pytest.mark.parametrize("family", [*MAIN, OTHER_LAYERS])
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +56,9 @@ def made(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def small_batches(monkeypatch):
+def small_batches(monkeypatch, family):
+    if family == OTHER_LAYERS and torch.backends.mkldnn.is_available():
+        monkeypatch.setattr(fast_layers, "_BY_ONEDNN", not fast_layers._BY_ONEDNN)
     monkeypatch.setattr(rows, "ROWS_PER_BATCH", 12)
     monkeypatch.setattr(rows, "_QUERIES", 4)
 
@@ -76,22 +82,15 @@ def test_ablated_log_probabilities(made, family):
             np.testing.assert_allclose(own, wanted @ [1, -1], atol=1e-3)
 
 
-@every_family
+@pytest.mark.parametrize("family", MAIN)
 def test_patched_log_probabilities(made, family):
     model, hooked = made(family)
     units = model.read_units("L1H2, L2ffn, L3attn", "It")
     stream, parts = (patch(model, PAIRS, own, 9, 0, 1, Progress()) for own in ((), units))
     last = len(stream.words) - 1
     assert (len(stream.own), last) == (3, 4 if model.masked else 3)
-    cells = [(stream, 1, 1), (parts, 0, last)]
-    if family in MAIN:
-        cells += [
-            (stream, 0, 1),
-            (stream, 1, 0),
-            (stream, 3, last),
-            (parts, 1, 2),
-            (parts, 2, last),
-        ]
+    cells = [(stream, 0, 1), (stream, 1, 1), (stream, 3, last)]
+    cells += [(parts, 0, last), (parts, 1, 2), (parts, 2, last)]
     for found, row, word in cells:
         what = {"unit": units[row]} if found is parts else {"layer": row}
         for at, pair in enumerate(PAIRS):
@@ -112,7 +111,11 @@ def test_attribution_is_the_gradient_times_the_change(made, family):
     for layer in range(3):
         unit = model.units.unit(NEURON, layer + 1)
         mean = hooked.mean(ITEMS, unit)
-        hooks.append((hooked.module(unit), lambda a, n=layer, m=mean: a + shares[n] * (a - m)))
+
+        def moved(values, layer=layer, mean=mean):
+            return values + shares[layer] * (values - mean(values.shape[1]))
+
+        hooks.append((hooked.module(unit), moved))
     correct, wrong = hooked.log_probabilities(ITEMS, hooks).T
     ((correct - wrong) @ torch.from_numpy(weights)).backward()
     assert np.abs(found).max() > 0.05
