@@ -22,7 +22,7 @@ class Hooked:
     def __init__(self, plain):
         self.plain, self._config = plain, plain.model.config
 
-    def states(self, text, layer=0, label=None):
+    def states(self, text, layer=0, label=None, marks=False):
         """(pieces, columns) of a layer or a unit. With a `layer`, only the last word's."""
         words, seen = self.plain.pieces(text), []
         ids = [0, *chain(*words), *([2] if self._config.model_type == "bert" else [])]
@@ -34,22 +34,28 @@ class Hooked:
                 )
             found = self.plain.model(torch.tensor([ids]), output_hidden_states=True).hidden_states
         states = seen[0][0][:, columns(seen[0])] if label else found[layer][0]
+        if marks:
+            return states.numpy()
         stop = 1 + sum(map(len, words))
         return states[stop - len(words[-1]) if layer else 1 : stop].numpy()
 
     @contextmanager
     def without(self, labels, mean_over):
         """Zero, if `mean_over` has no texts."""
+        end = -1 if self._config.model_type == "bert" else None
+        parts = slice(1), slice(1, end), *([slice(end, None)] if end else [])  # each has its mean
+        seen = [[self.states(text, label=own, marks=True) for text in mean_over] for own in labels]
         means = [
-            np.vstack([self.states(text, label=label) for text in mean_over] or [0]).mean(axis=0)
-            for label in labels
+            [np.vstack([each[part] for each in own] or [0]).mean(axis=0) for part in parts]
+            for own in seen
         ]
         with ExitStack() as hooks:
             for label, mean in zip(labels, means, strict=True):
                 module, columns = self._place(label)
 
                 def replace(_, given, columns=columns, mean=mean):
-                    given[0][..., columns(given[0])] = torch.tensor(mean).float()
+                    for part, own in zip(parts, mean, strict=True):
+                        given[0][:, part, columns(given[0])] = torch.tensor(own).float()
 
                 hooks.enter_context(module.register_forward_pre_hook(replace))
             yield

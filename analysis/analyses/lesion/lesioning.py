@@ -20,7 +20,7 @@ from syntrace.analysis.core.wording import counted
 from syntrace.analysis.models.lstm.network import Network
 from syntrace.analysis.models.lstm.source import LstmSource
 from syntrace.analysis.models.units.labels import Labels, label_ranges, named_labels
-from syntrace.analysis.models.units.layout import Ablation, UnitLayout
+from syntrace.analysis.models.units.layout import MEANS_APART, Ablation, UnitLayout
 
 THE_LSTM = WordModel(lstm=True)
 _ENOUGH = 20  # random lesions, for a p below 0.05
@@ -98,7 +98,7 @@ class Lesioning(Settings, frozen=True):
                 "then rerun from the warm-up with all weights into and out of "
                 f"{self.spelled_units} zeroed."
             )
-        mean = "its mean over all the word pieces that were read"
+        mean = f"its mean over all the word pieces that were read ({MEANS_APART})"
         return (
             f"then rerun with {self.unit_text} ablated (L is a layer, H a head, N a neuron, "
             "and attn and ffn whole blocks). At every position, each unit's part of the input to "

@@ -16,6 +16,7 @@ from syntrace.analysis.models.shared_models import readable
 from syntrace.analysis.models.units.families import family_of, not_understood
 
 Ablation = Literal["mean", "zero"]
+MEANS_APART = "a sequence's first piece, and a masked model's last, each had a mean of their own"
 
 HEAD, NEURON = "head", "neuron"
 ATTENTION_BLOCK, FEED_FORWARD_BLOCK = "attention block", "feed-forward block"

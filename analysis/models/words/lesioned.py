@@ -12,6 +12,7 @@ from torch import Tensor
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.machine.devices import Placement
 from syntrace.analysis.models.language_model import Unit
+from syntrace.analysis.models.units.rows import ROLES, means_by_role, roles_of
 from syntrace.analysis.models.units.sites import Means, Site, Sites
 from syntrace.analysis.models.words.batches import Batch
 from syntrace.analysis.models.words.cutting import following_windows
@@ -86,9 +87,9 @@ class Lesionable:
     def _means_at(
         self, sites: set[Site], texts: Sequence[Words], conventions: Conventions, progress: Progress
     ) -> Means:
-        """Over all the pieces of the texts' words, without the marks around them."""
+        """By role, over all the pieces that are read."""
         network, placement = self.network, Placement()
-        room, start = network.room(conventions.window), len(network.opening)
+        room, totals = network.room(conventions.window), np.zeros(len(ROLES))
         pieces = [
             cut.ids[cut.edges[window.first] : cut.edges[window.scored.stop]]
             for cut in network.cutter.cut(texts)
@@ -96,15 +97,17 @@ class Lesionable:
         ]
         sequences = [[*network.opening, *own, *network.closing] for own in pieces]
         batches = [*(_unpadded(sequences) if network.masked else network.batches(sequences))]
-        sums = {site: np.zeros(self.sites.widths[site.part]) for site in sites}
+        sums = {site: np.zeros((len(ROLES), self.sites.widths[site.part])) for site in sites}
         with self.sites.recording(sites) as found:
             for batch, part in progress.each(batches):
-                own = [at[start : start + len(pieces[n])] for n, at in batch.places.items()]
-                counts = np.bincount(np.concatenate(own), minlength=batch.ids.size)
+                counts = np.zeros((len(ROLES), batch.ids.size))
+                for at in filter(len, batch.places.values()):
+                    counts[roles_of(np.arange(len(at)), len(at), network.masked), at] += 1
+                totals += counts.sum(axis=1)
                 network.read(batch, np.empty(0, int), len, placement, part)
                 for site, values in found.items():
                     sums[site] += counts @ values.flatten(0, 1).cpu().numpy()
-        return {site: total / max(1, sum(map(len, pieces))) for site, total in sums.items()}
+        return {site: means_by_role(own, totals) for site, own in sums.items()}
 
 
 def _unpadded(sequences: Sequence[Sequence[int]]) -> Iterator[Batch]:
