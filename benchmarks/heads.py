@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -41,7 +42,8 @@ class Peer:
 
     def __init__(self, items: Sequence[AgreementItem]) -> None:
         folder = fetch_model(USUAL_MODEL, Progress())
-        self.model = transformers.AutoModelForCausalLM.from_pretrained(folder).requires_grad_(False)
+        self.model: Any = transformers.AutoModelForCausalLM.from_pretrained(folder)
+        self.model.requires_grad_(False)
         tokenizer, alike = transformers.AutoTokenizer.from_pretrained(folder), defaultdict(list)
         for at, item in enumerate(items):
             context = [tokenizer.bos_token_id, *tokenizer.encode(" ".join(item.context))]

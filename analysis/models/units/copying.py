@@ -1,7 +1,7 @@
 """The passes of patching. Both sentences of a pair have the same rows, with other pieces."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -45,7 +45,8 @@ def patched_margins(
     return reader.run(work, threads, progress)
 
 
-class _Copy(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Copy:
     where: Tensor
     source: Tensor
 

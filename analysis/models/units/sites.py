@@ -6,6 +6,7 @@ feed-forward block's. A block is all of its heads, or all of its neurons.
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
@@ -34,7 +35,8 @@ class Site(NamedTuple):
 Means = Mapping[Site, np.ndarray]  # each (roles, the site's width); see `ROLES`
 
 
-class Replacement(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Replacement:
     columns: Tensor  # (replaced,) among a site's values
     values: Tensor  # (roles, replaced)
 

@@ -155,7 +155,7 @@ class Stack:
     def _attending(self, rows: Rows, which: Sequence[int]) -> Attending:
         near = rows.neighbourhoods(which)
         hidden = np.where(near.visible, np.float32(0), np.float32("-inf"))[:, None]
-        parts = which, rows.roles()[list(which)], near.queries, near.keys, hidden
+        parts = np.array(which), rows.roles()[list(which)], near.queries, near.keys, hidden
         return Attending(*map(self.tensor, parts))
 
     def _embed(self, ids: Tensor, positions: Tensor) -> Tensor:

@@ -79,7 +79,7 @@ class Watch:
                         owners[path, self._sentences[at].owners] = 1  # NO_WORD is the last
                         own = weights[block, :, place] @ owners[keys[block]]
                         own[..., len(self._texts[at]) : NO_WORD] = np.nan
-                        found[at][np.ix_(chosen, words)] = own.swapaxes(0, 1)
+                        found[at][np.ix_(np.array(chosen), words)] = own.swapaxes(0, 1)
 
         self._reader.run(work, None, progress)
         return found
