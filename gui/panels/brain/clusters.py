@@ -94,6 +94,8 @@ class ClustersPanel(BrainPanel):
                 own = _SIGNED_COLUMNS if group.signed else _GAIN_COLUMNS
                 heading, meaning = own.get(name, (heading, meaning))
                 heading += f"\n({group.unit})" if name == "effect_size" else ""
+            elif name == "effect_size" and (unit := group.further_columns.get("unit")):
+                heading = f"Effect\n({unit})"
             if header := self.table.horizontalHeaderItem(column):
                 header.setText(places if name == "vertices" else heading)
                 header.setToolTip(tooltip(meaning))
