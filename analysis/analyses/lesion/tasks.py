@@ -189,6 +189,8 @@ def _check_trials(
         raise InputError("These recordings are averages, which have no words. Add single trials.")
     if SURPRISAL in lesion.controls:
         raise InputError(f'A control may not be named "{SURPRISAL}". Rename that column.')
+    if (own := lesion.model.surprisal_column) in lesion.controls:
+        raise InputError(f'"{own}" is what is tested, so it cannot be a control. Untick it.')
     if not any(map(any, words)):
         which = f"has a word with the role {lesion.role}" if lesion.role else "is of one known word"
         raise InputError(f"No trial {which}. Choose the word whose surprisal is tested.")
