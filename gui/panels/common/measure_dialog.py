@@ -40,6 +40,11 @@ class WordMeasuresPanel(Panel):
         self.add = button("Add", self._add, "Compute it, and tick it in the Brain workspace")
         self.remove, self.export = button("Remove", self._remove), button("Export…", self._export)
         self.onward = button("Go to Brain", lambda: self._leave("Analysis"))
+        self.lesion = button(
+            "Lesion to brain…",
+            self._lesion,
+            "What is lost without the units that are switched off?",
+        )
         self.standardise = QCheckBox("Standardise transformers' states")
         self.standardise.setToolTip(
             tooltip(
@@ -55,7 +60,7 @@ class WordMeasuresPanel(Panel):
         self._network: Network | None = None
         self._job: Job | None = None
         self._newest = ""
-        left = column(heading("New measure"), self.form, row(None, self.add), None)
+        left = column(heading("New measure"), self.form, row(self.lesion, None, self.add), None)
         left.setFixedWidth(330)
         buttons = row(self.remove, self.export, self.script, None, self.onward)
         right = column(heading("In the study"), self.listed, self.about, self.standardise, buttons)
@@ -84,6 +89,7 @@ class WordMeasuresPanel(Panel):
             )
             return
         self.show_body()
+        self.lesion.setVisible(bool(study.studied.ablated))
         self.standardise.setChecked(study.standardise_states)
         self.offer_choices()
         if self.form.needs_network:
@@ -240,6 +246,10 @@ class WordMeasuresPanel(Panel):
             write_table(path, ["id", *found.columns], found.rows(ids))
 
         export(self.session.jobs, self.notice, measure.name, TABLES, write)
+
+    def _lesion(self) -> None:
+        self._leave("Lesions")
+        self.session.selection.drafting.set(True)
 
     def _leave(self, panel: str) -> None:
         self.window().hide()

@@ -4,7 +4,6 @@ import pytest
 from hook_making import wired_study
 
 from syntrace.analysis.analyses.trials.predictors import predictors_of
-from syntrace.gui.panels.brain.lesions import LOSS
 from syntrace.gui.panels.common.measure_dialog import MeasureDialog, show_measures
 
 
@@ -19,7 +18,9 @@ def test_heads_that_are_off_cost_the_effect_of_surprisal_and_a_neuron_becomes_a_
     session.edit("Set up", **own, transformer={"model": model, "ablated": ["L2H3", "L3N5"]})
     hands.settle()
     hands.tool("Brain")
-    hands.command(hands.root.panels["Questions"].new, LOSS.asks)
+    show_measures(hands.root.panels["Questions"])
+    hands.settle()
+    hands.click(hands.dialog(MeasureDialog).panel.lesion)
     hands.settle()
     panel = hands.tab("Lesions")
     form = panel.form
