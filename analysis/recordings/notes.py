@@ -3,6 +3,7 @@
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.recordings.choices import CHANNEL_WORDS
 from syntrace.analysis.recordings.recording import Contents, Recording
+from syntrace.analysis.recordings.stores.stc_folder import MAGNITUDES
 from syntrace.analysis.spaces.numbering import split
 
 
@@ -17,25 +18,30 @@ def reading_notes(recording: Recording, contents: Contents, *, patches: bool = T
         method = "minimum-norm" if recording.method == "MNE" else recording.method
         normal = ", normal to the cortex," if len(contents.left) + len(right) else ""
         notes.append(f"Sources are {method} estimates{normal} at SNR {recording.snr:g}.")
-    if len(deep.voxel):
-        notes += _volume_notes(deep.directed, patches)
+    notes += volume_notes(contents)
+    if patches and len(deep.voxel):
+        notes.append(
+            "In the volume, a patch reached its radius in a straight line, in one structure."
+        )
     notes += reference_notes(recording, contents)
     if recording.log:
         notes.append("Trials took their ids from a log, paired with them by order.")
     return [*notes, *dict.fromkeys(contents.notes)]
 
 
-def _volume_notes(directed: bool, patches: bool) -> list[str]:
-    notes = ["In the volume, a cluster joins voxels that share a face and are of one structure."]
-    if patches:
-        notes.append("There, a patch reaches its radius in a straight line, within one structure.")
-    if directed:
-        use = "pooled in each patch" if patches else "each analysed and clustered on its own"
-        notes.append(
-            f"Each voxel has three signed currents, along the head's rightward, forward and "
-            f"upward axes, which were {use}."
+def volume_notes(contents: Contents) -> list[str]:
+    deep = split(contents.right)[1]
+    if not len(deep.voxel):
+        return []
+    values = (
+        f"Each voxel had one {'magnitude' if MAGNITUDES in contents.warnings else 'signed value'}."
+    )
+    if deep.directed:
+        values = (
+            "Each voxel had three signed currents, along the head's rightward, forward and upward "
+            "axes. A pattern pooled them, and any other analysis took each on its own."
         )
-    return notes
+    return [values, "Voxels were neighbours if they shared a face and were of one structure."]
 
 
 def reference_notes(recording: Recording, contents: Contents) -> list[str]:

@@ -21,7 +21,7 @@ from syntrace.analysis.recordings.choices import AMPLITUDE_UNITS
 from syntrace.analysis.recordings.cutting import Cutter
 from syntrace.analysis.recordings.filtering import filter_of
 from syntrace.analysis.recordings.matching import Match
-from syntrace.analysis.recordings.notes import reading_notes, reference_notes
+from syntrace.analysis.recordings.notes import reading_notes, reference_notes, volume_notes
 from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.recordings.recording import Contents, Recording
 from syntrace.analysis.spaces.space import Space
@@ -98,11 +98,11 @@ class Participant:
         }
 
     def preparation(self) -> list[str]:
-        """The filter, the reference and the rejection, in sentences for a methods section."""
+        """The filter, the reference, any voxels and the rejection, for a methods section."""
         recording = self.recording
         band = filter_of(recording, self.cutter.stored if self.cutter else self.contents)
         told = [band.note()] if band else []
-        told += reference_notes(recording, self.contents)
+        told += [*reference_notes(recording, self.contents), *volume_notes(self.contents)]
         if limits := limits_in_words(recording):
             cut = recording.cut
             where = "epoch and its baseline" if cut and cut.baseline_ms else "epoch"

@@ -23,6 +23,7 @@ _MOST_LIT = 0.5  # of a whole volume; more would be one block that hides all its
 _STRUCTURE, _STRUCTURE_COVER, _CORTEX_COVER = np.array([176, 190, 208]), 0.6, 0.6
 _INK, _PAPER = "#1c1c1c", "#ffffff"
 _LETTER_WIDTH, _COMPASS = 6.0, 11.0
+_LEAST_FOR_A_COMPASS, _LEAST_FOR_NAMES = 130, 260  # pixels; a smaller pane would be covered
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,9 @@ class Glass:
         if brain and len(cortex) and cortex[:, 1].any():
             marks = np.array([[[0] * 3], [[255] * 3]], np.uint8)
             seen = (brain.coloured(cortex, marks)[..., 0] > 0) & (brain.triangle >= 0)
-            image[seen] += _CORTEX_COVER * (brain.coloured(cortex, palette)[seen] - image[seen])
+            # The more of it is coloured, the clearer it must be for the structures to show.
+            cover = _CORTEX_COVER * (1 - 0.65 * seen.sum() / max((brain.triangle >= 0).sum(), 1))
+            image[seen] += cover * (brain.coloured(cortex, palette)[seen] - image[seen])
         pixels[top : top + height, left : left + width] = image + 0.5
 
     def draw(self, canvas: Canvas, box: Box, contents: Contents, patch: Patch) -> None:
@@ -86,16 +89,12 @@ class Glass:
         if patch.centre is not None and self._shows(at := self._project(patch.centre)):
             canvas.dot(x + at[0], y + at[1], 3.2, _PAPER)
             canvas.dot(x + at[0], y + at[1], 2.1, _INK)
-        middle = corner + np.array([_COMPASS + 8, height - _COMPASS - 8])
-        for letter, direction in zip("LAS", (self._rotation[:2] * (-1, 1, 1)).T, strict=True):
-            canvas.lines(np.array([[middle, middle + _COMPASS * direction]]), 0.8, FAINT_INK)
-            if np.hypot(*direction) > 0.3:
-                end = middle + (_COMPASS + 5 / np.hypot(*direction)) * direction - 5
-                canvas.text(Text(letter, Box(end[0], end[1], 10, 10), 9, colour=FAINT_INK))
+        if width > _LEAST_FOR_A_COMPASS:
+            self._draw_compass(canvas, corner + np.array([_COMPASS + 8, height - _COMPASS - 8]))
         if contents.thinned:
             below = Box(x, y + height + 1, width, CAPTION_HEIGHT - 3)
             canvas.text(Text("The strongest 5%", below))
-        if width > 260:  # in a small pane the names would cover it
+        if width > _LEAST_FOR_NAMES:
             self._draw_names(canvas, corner, contents)
 
     def place_at(self, x: int, y: int, contents: Contents) -> int | None:
@@ -111,6 +110,14 @@ class Glass:
         if self.space.cortex and brain and (triangle := brain.triangle[row, column]) >= 0:
             return int(brain.corners[triangle, 0])
         return None
+
+    def _draw_compass(self, canvas: Canvas, middle: np.ndarray) -> None:
+        """Towards the left, the front and the top of the head."""
+        for letter, direction in zip("LAS", (self._rotation[:2] * (-1, 1, 1)).T, strict=True):
+            canvas.lines(np.array([[middle, middle + _COMPASS * direction]]), 0.8, FAINT_INK)
+            if np.hypot(*direction) > 0.3:
+                end = middle + (_COMPASS + 5 / np.hypot(*direction)) * direction - 5
+                canvas.text(Text(letter, Box(end[0], end[1], 10, 10), 9, colour=FAINT_INK))
 
     def _draw_names(self, canvas: Canvas, corner: np.ndarray, contents: Contents) -> None:
         """Down the right edge from the bottom, each with a line to its lit voxels."""

@@ -39,7 +39,7 @@ class ImageCanvas:
 
     def dot(self, x: float, y: float, radius: float, colour: str) -> None:
         fine = self._density
-        self._draw.circle((x * fine, y * fine), radius * fine - 0.5, colour)
+        self._draw.circle((x * fine, y * fine), max(radius * fine - 0.5, 0), colour)
 
     def text(self, text: Text) -> None:
         x, y, width, height = self._fine(text.box)

@@ -20,6 +20,7 @@ from syntrace.analysis.spaces.volume import UNNAMED, Volume
 
 _EVERYTHING, _SLICES_AND_3D, _SLICES, _IN_3D = VOLUME_VIEWS
 _GAP = 8.0
+_CORTEX_SHAPE = 0.19  # the height of four hemispheres in a row, to their width
 
 
 class _Panes(NamedTuple):
@@ -217,6 +218,7 @@ class VolumeScene(Scene):
             if self._is_tiny:
                 return None
             box, camera = self._boxes[4], Camera()
+            box = box._replace(height=box.height + CAPTION_HEIGHT)  # it writes its own captions
         size = int(box.width), int(box.height)
         return SurfaceScene(self.space.cortex, camera, *size, self.density), box
 
@@ -226,29 +228,34 @@ class VolumeScene(Scene):
         return self.width < 8 * _GAP or self.height < 4 * CAPTION_HEIGHT
 
     def _arranged(self, width: float, height: float) -> _Panes:
-        """In one row or in two, whichever is larger, with any cortex below and then the key."""
+        """In one row or two, whichever is larger. Any cortex comes last, beside them or below."""
         x, y, z = np.ptp(bounds_of(self.space), axis=0).tolist()
         sizes = [(y, z), (x, z), (x, y), (y, max(z, 0.85 * y))][: 3 if self._view == _SLICES else 4]
-        options = []
-        for rows in ([sizes], [sizes[:2], sizes[2:]]):
-            across = max(sum(size[0] for size in row) for row in rows)
-            if self._view == _EVERYTHING:
-                rows = [*rows, [(across, 0.19 * across)]]  # four hemispheres in a row
-            down = sum(max(size[1] for size in row) for row in rows)
-            spare = _GAP * len(rows[0]), (CAPTION_HEIGHT + 2) * len(rows) + CAPTION_HEIGHT
-            scale = max(min((width - spare[0]) / across, (height - spare[1]) / down), 0.01)
-            whole, boxes, top = scale * across + spare[0], [], 0.0
-            for row in rows:
-                high = scale * max(size[1] for size in row)
-                left = (whole - sum(scale * size[0] + _GAP for size in row) + _GAP) / 2
-                for wide, tall in scale * np.array(row):
-                    boxes.append(Box(left, top + high - tall, wide, tall))
-                    left += wide + _GAP
-                top += high + CAPTION_HEIGHT + 2
-            if self._view == _EVERYTHING:  # it writes its own captions
-                boxes[4] = boxes[4]._replace(height=boxes[4].height + CAPTION_HEIGHT)
-            options.append(_Panes(boxes, scale, whole, top + CAPTION_HEIGHT))
-        return max(options, key=lambda panes: panes.scale)
+        options = [[sizes], [sizes[:2], sizes[2:]]]
+        if self._view == _EVERYTHING:
+            widths = (max(sum(size[0] for size in row) for row in rows) for rows in options)
+            below = [
+                [*rows, [(w, _CORTEX_SHAPE * w)]] for rows, w in zip(options, widths, strict=True)
+            ]
+            options = [*below, [[*sizes, (4 * y, 4 * y * _CORTEX_SHAPE)]]]
+        return max((_in_rows(rows, width, height) for rows in options), key=lambda own: own.scale)
+
+
+def _in_rows(rows: list[list[tuple[float, float]]], width: float, height: float) -> _Panes:
+    """Panes of those sizes in mm, with room for a caption under each row and for the key."""
+    across = max(sum(size[0] for size in row) for row in rows)
+    down = sum(max(size[1] for size in row) for row in rows)
+    spare = _GAP * len(rows[0]), (CAPTION_HEIGHT + 2) * len(rows) + CAPTION_HEIGHT
+    scale = max(min((width - spare[0]) / across, (height - spare[1]) / down), 0.01)
+    whole, boxes, top = scale * across + spare[0], [], 0.0
+    for row in rows:
+        high = scale * max(size[1] for size in row)
+        left = (whole - sum(scale * size[0] + _GAP for size in row) + _GAP) / 2
+        for wide, tall in scale * np.array(row):
+            boxes.append(Box(left, top + high - tall, wide, tall))
+            left += wide + _GAP
+        top += high + CAPTION_HEIGHT + 2
+    return _Panes(boxes, scale, whole, top + CAPTION_HEIGHT)
 
 
 def _holds(box: Box, x: int, y: int) -> bool:

@@ -20,7 +20,7 @@ from syntrace.analysis.spaces.maps import (
 from syntrace.analysis.spaces.numbering import split
 
 ESTIMATE_ENDINGS = ("-lh.stc", "-rh.stc", *WHOLE_ENDINGS)
-_MAGNITUDES = (
+MAGNITUDES = (
     "The volume's values are magnitudes, which are not linear in the signal and grow with noise. "
     'For signed currents, save them with pick_ori="vector", or give the inverse operator.'
 )
@@ -93,4 +93,4 @@ def _warnings(trial: SourceMap) -> tuple[str, ...]:
     deep = split(trial.right)[1]
     if not len(deep.voxel) or deep.directed:
         return ()
-    return (_ONE_SIGN if (trial.values[-len(deep.voxel) :] < 0).any() else _MAGNITUDES,)
+    return (_ONE_SIGN if (trial.values[-len(deep.voxel) :] < 0).any() else MAGNITUDES,)

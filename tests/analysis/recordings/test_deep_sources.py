@@ -22,6 +22,7 @@ from volume_making import (
 from syntrace.analysis import api
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.recordings.joining import check_in_space
+from syntrace.analysis.recordings.notes import reading_notes
 from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.spaces.anatomy import load_mesh
@@ -56,8 +57,8 @@ def write_epochs(path, eeg):
     return epochs
 
 
-def analysed(folder, mesh, recordings):
-    """The significant clusters of RSA and of a regression, with their labels."""
+def analysed(folder, mesh, recordings, regions=()):
+    """The results of RSA and of a regression."""
     study = api.Study(folder / "study", create=True)
     study.change(stimuli=ITEMS, mesh=mesh, tested=["size"], regressions=[{"predictors": ["size"]}])
     study.change(
@@ -67,6 +68,7 @@ def analysed(folder, mesh, recordings):
     for number, (path, options) in enumerate(recordings):
         study.add_recording(f"p{number}", path, **options)
     study.run()
+    study.change(regions=regions)  # which leaves the results current
     return study.result("group", measure="size"), study.result(
         "regression", measure="Slope of size"
     )
@@ -78,13 +80,15 @@ def test_effects_in_touching_structures_of_a_mixed_space_are_found_apart(deep, m
     people = [
         (write_planted(tmp_path / f"p{n}", spaces, SIZES, n, parts), {}) for n in range(PEOPLE)
     ]
-    for result in analysed(tmp_path, mixed[0], people):
+    (names := tmp_path / "names.tsv").write_text("index\tname\n18\tmy amygdala\n")
+    atlas = [mixed[0].parent / "fsaverage" / "mri" / "aseg.mgz", names]
+    for result in analysed(tmp_path, mixed[0], people, atlas):
         found = result["clusters"].query("significant")
-        assert sorted(found["peak_region"]) == ["left amygdala", "left hippocampus"]
+        assert list(found["peak_region"]) == ["left hippocampus", "my amygdala"]
         assert isinstance(result["map"], mne.MixedSourceEstimate)
-        for number, region in zip(found["cluster"], found["peak_region"], strict=True):
+        for number, planted in zip(found["cluster"], parts, strict=True):
             rows = np.flatnonzero((result["labels"].data == number).any(axis=1))
-            assert np.array_equal(rows, rows_in(spaces, region.title().replace(" ", "-")))
+            assert np.array_equal(rows, planted)
 
 
 def test_the_inverse_gives_mnes_vectors_in_the_volume_and_normals_on_the_cortex(mixed, tmp_path):
@@ -103,6 +107,7 @@ def test_the_inverse_gives_mnes_vectors_in_the_volume_and_normals_on_the_cortex(
     expected = np.concatenate([cortex, theirs.volume().data.reshape(-1, 3)])
     assert np.allclose(run.glimpse(), expected, atol=1e-5 * abs(expected).max())
     check_in_space(recording, run.signals, load_mesh(mesh))
+    assert "three signed currents" in " ".join(reading_notes(recording, run.signals))
 
 
 def test_a_hippocampal_dipole_is_found_and_named_with_its_direction_and_sign(deep, tmp_path):
