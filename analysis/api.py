@@ -23,6 +23,7 @@ from syntrace.analysis.scripting.participants import (
     with_covariate,
 )
 from syntrace.analysis.scripting.results import corrected_with, inputs_of, parts_of, tasks_of
+from syntrace.analysis.scripting.stories import with_listeners, with_story
 from syntrace.analysis.scripting.trial_tables import with_trial_tables
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.study.address import Address, place_of
@@ -136,6 +137,23 @@ class Study:
         choices = {"table": {**layout, "value_columns": columns}, **settings}
         before, files = len(self._study.recordings), list(map(Path, paths))
         self._study = with_trial_tables(self._study, files, choices, keep or {})
+        return [each.participant for each in self._study.recordings[before:]]
+
+    def add_story(self, *files: str | os.PathLike[str], tier: str = "") -> list[str]:
+        """Add a story's texts (.txt), word times and sounds (.wav), and return its parts' ids."""
+        self._study, parts = with_story(self._study, list(map(Path, files)), tier)
+        return parts
+
+    def add_listeners(
+        self, *paths: str | os.PathLike[str], starts: Mapping[str, Any], **settings: Any
+    ) -> list[str]:
+        """Add continuous recordings of the story, or folders of them, and return their names.
+
+        `starts` gives each part's event, or "start of file". `settings` are a recording's or a
+        story's.
+        """
+        before = len(self._study.recordings)
+        self._study = with_listeners(self._study, list(map(Path, paths)), starts, settings)
         return [each.participant for each in self._study.recordings[before:]]
 
     def participants(self) -> pd.DataFrame:

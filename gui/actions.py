@@ -65,6 +65,7 @@ class Actions(QObject):
         add(file, "&Import stimuli…", stimuli.import_file, "Ctrl+I", is_open)
         add(file, "Add recordings from a &folder…", recordings.choose_folder, "", is_open)
         add(file, "Add recording fi&les…", recordings.choose_files, "", is_open)
+        add(file, "Add a stor&y…", recordings.add_story, "", is_open)
         add(file, "Add &word times…", recordings.add_word_times, "", is_open)
         open_map = partial(importing.open_source_estimate, window, session)
         add(file, "Open a source es&timate…", open_map, "", is_open)

@@ -87,7 +87,7 @@ def version_of(file: Recording) -> Version:
     task = found[1] if (found := _TASK.search(path.name)) else ""
     words = [word[1:] for word in _STAGE.findall(path.name)]
     stage = " ".join(filter(None, ["/".join(path.parts[_pipeline(path)]), *words]))
-    return Version("" if task == file.epoch else task, stage)
+    return Version("" if task in (file.epoch, file.story_part) else task, stage)
 
 
 def rival_versions(files: Sequence[Recording]) -> list[Version]:

@@ -210,7 +210,7 @@ def _said(words: Sequence[str], heard: Sequence[Word]) -> list[Word] | _Parting:
     By their letters, since aligners split "dog's" and join "ice cream". A mark may be passed
     over, but "um" and "pause" are also words. Any other stray word may mean another sentence.
     """
-    ours = [_letters(word) for word in words]
+    ours = [spelling(word) for word in words]
     whole, ends = "".join(ours), list(accumulate(map(len, ours)))
     starting = {
         end - len(own): n for n, (own, end) in enumerate(zip(ours, ends, strict=True)) if own
@@ -218,13 +218,13 @@ def _said(words: Sequence[str], heard: Sequence[Word]) -> list[Word] | _Parting:
     # By the number of letters spelled so far: the intervals used, or else where two ways parted.
     ways: dict[int, tuple[Word, ...] | _Parting] = {0: ()}
     for index, interval in enumerate(heard):
-        if not (letters := _letters(interval.text)):
+        if not (letters := spelling(interval.text)):
             continue
-        onward = dict(ways) if (mark := _is_mark(interval.text)) else {}
+        onward = dict(ways) if (mark := is_mark(interval.text)) else {}
         for at, way in ways.items():
             word, spelled = words[starting[at]] if at in starting else "", letters
             if interval.text.casefold() in _UNKNOWN:
-                spelled = _letters(word)
+                spelled = spelling(word)
             elif mark and _BRACKET.match(interval.text):
                 spelled = letters if _BRACKET.match(word) else ""
             if spelled and whole.startswith(spelled, at):
@@ -244,7 +244,7 @@ def _said(words: Sequence[str], heard: Sequence[Word]) -> list[Word] | _Parting:
 
 def _align(words: Sequence[str], said: Sequence[Word]) -> list[Word]:
     """A time for each of the sentence's words. A border that lies inside an interval is unknown."""
-    ours = [_letters(word) for word in words]
+    ours = [spelling(word) for word in words]
     borders = [0, *accumulate(len(word.text) for word in said)]
     aligned = []
     for word, letters, end in zip(words, ours, accumulate(map(len, ours)), strict=True):
@@ -285,13 +285,13 @@ def _excerpt(words: Sequence[str], at: int) -> str:
 
 def _gist(words: Iterable[str]) -> str:
     """The letters of all that cannot be a mark."""
-    return "".join(_letters(word) for word in words if not _is_mark(word))
+    return "".join(spelling(word) for word in words if not is_mark(word))
 
 
-def _is_mark(text: str) -> bool:
+def is_mark(text: str) -> bool:
     return bool(_MARK.fullmatch(text.strip(".,;:?… ")))
 
 
-def _letters(text: str) -> str:
+def spelling(text: str) -> str:
     plain = unicodedata.normalize("NFC", text).casefold()
     return "".join(c for c in plain if c.isalnum() or unicodedata.category(c).startswith("M"))

@@ -19,7 +19,7 @@ def describe_recordings(
     study, alike, prepared = standing.study, defaultdict(list), defaultdict(set)
     read = {each.recording.title for task, _ in current(standing) for each in task.reads}
     analysed, departures = [], list[Departure]()
-    for enrolment in standing.enrolments:
+    for enrolment in (each for each in standing.enrolments if not each.recording.story):
         recording = enrolment.recording
         if enrolment.note:
             section.exclusions.append(enrolment.note)

@@ -29,7 +29,7 @@ ENVELOPE_METHODS = (
     "The envelope was the sound's absolute value, low-pass filtered and resampled to the "
     f"recordings' rate, raised to the power {POWER:g} and divided by its SD."
 )
-_NO_STORY = "The study has no recordings of a story. Add some with Add a story, under Recordings."
+_NO_STORY = "The study has no recordings of a story. Add some with Story, under Recordings."
 _ENVELOPE = Predictor(ENVELOPE, "trial", False, (), ENVELOPE, "item", editable=False)
 
 

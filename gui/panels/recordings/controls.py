@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
     QHBoxLayout,
+    QLabel,
     QListWidget,
     QVBoxLayout,
     QWidget,
@@ -40,6 +41,11 @@ class Form(QWidget):
         else:
             self.rows.addRow(widget)
         return widget
+
+    def rename(self, widget: QWidget, title: str) -> None:
+        widget.setAccessibleName(title)
+        if isinstance(shown := self.rows.labelForField(widget), QLabel):
+            shown.setText(title if len(title) <= 30 else f"{title[:12]}…{title[-17:]}")
 
     def reveal(self, shown: object, *widgets: QWidget) -> None:
         for widget in widgets:

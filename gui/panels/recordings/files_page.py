@@ -51,7 +51,12 @@ class FilesPage(Page[None]):
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.summary = label(wrap=True)
         role = "If they are all cut at one word already, its role"
-        found = row("Found", self.family, None, role, self.epoch)
+        if self.draft.example.story:
+            found = row("Found", self.family, None)
+            self.table.hideColumn(_EPOCH)
+            self.purpose = self.purpose.replace("participant and epoch", "participant")
+        else:
+            found = row("Found", self.family, None, role, self.epoch)
         versions = row(self._version_label, self.version, None)
         stack(self, found, versions, self.table, self.summary).setStretchFactor(self.table, 1)
         self._fill(self.family.currentData())
@@ -125,8 +130,11 @@ class FilesPage(Page[None]):
 
     def _update(self) -> None:
         draft = self.draft
-        bad = {each.path: each.bad_channels for each in draft.files}
-        chosen = [e.changed(bad_channels=bad.get(e.path, e.bad_channels)) for e in self._chosen()]
+        own = {
+            each.path: {"bad_channels": each.bad_channels, "story_part": each.story_part}
+            for each in draft.files
+        }
+        chosen = [each.changed(**own.get(each.path, {})) for each in self._chosen()]
         if chosen and chosen[0].path == draft.example.path:  # keep what later steps have chosen
             names = {"participant": chosen[0].participant, "epoch": chosen[0].epoch}
             chosen[0] = draft.example.changed(**names)

@@ -15,6 +15,7 @@ from syntrace.gui.panels.recordings.files_page import FilesPage
 from syntrace.gui.panels.recordings.page import DraftDialog, Page
 from syntrace.gui.panels.recordings.review_page import ReviewPage
 from syntrace.gui.panels.recordings.signals_page import SignalsPage
+from syntrace.gui.panels.recordings.story_page import StoryPage
 from syntrace.gui.panels.recordings.table_page import TablePage
 from syntrace.gui.panels.recordings.trials_page import TrialsPage
 from syntrace.gui.session import Session
@@ -26,9 +27,14 @@ _LANE = "import preview"
 
 class Guide(DraftDialog):
     def __init__(
-        self, parent: QWidget, session: Session, draft: Draft, families: Sequence[str]
+        self,
+        parent: QWidget,
+        session: Session,
+        draft: Draft,
+        families: Sequence[str],
+        parts: Sequence[str] = (),
     ) -> None:
-        """`families` has an entry for each of the draft's files."""
+        """`families` has an entry for each of the draft's files, and `parts` are a story's."""
         super().__init__(parent, session, draft)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Recordings")
@@ -37,10 +43,18 @@ class Guide(DraftDialog):
         self.files = FilesPage(self, families)
         self.signals, self.trials = SignalsPage(self), TrialsPage(self)
         self.cut, self.review = CutPage(self), ReviewPage(self)
-        self.columns = TablePage(self)
+        self.columns, self.story = TablePage(self), StoryPage(self, parts)
         self.page: Page[Any] = self.files
         self._stack = QStackedWidget()
-        for page in (self.files, self.signals, self.trials, self.cut, self.columns, self.review):
+        for page in (
+            self.files,
+            self.signals,
+            self.trials,
+            self.cut,
+            self.columns,
+            self.story,
+            self.review,
+        ):
             self._stack.addWidget(page)
         self._heading, self._purpose = heading("", 1.15), label(wrap=True)
         self._bar = QProgressBar()
@@ -63,6 +77,8 @@ class Guide(DraftDialog):
 
     @property
     def _pages(self) -> list[Page[Any]]:
+        if self.draft.example.story:
+            return [self.files, self.signals, self.story, self.review]
         if is_table(path := self.draft.example.path):
             return [self.files, self.columns, self.review]
         if holds_averages(path):

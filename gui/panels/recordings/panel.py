@@ -10,13 +10,17 @@ from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
 from syntrace.analysis.analyses.rsa.limits import rsa_problem
 from syntrace.analysis.analyses.rsa.run_cost import RunCost, run_cost
 from syntrace.analysis.analyses.rsa.step import RSA
+from syntrace.analysis.analyses.stories.importing import is_only_a_story, likely_parts
+from syntrace.analysis.analyses.stories.overview import LISTENER_COLUMNS, listener_rows
 from syntrace.analysis.analyses.trials.participants import only_of, participants_table
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.recordings.continuous.finding import new_listeners
 from syntrace.analysis.recordings.draft import Draft, read_alike
 from syntrace.analysis.recordings.finding import (
     family,
     find_participants,
+    following,
     joined,
     missing_parts,
     new_recordings,
@@ -39,8 +43,10 @@ from syntrace.gui.panels.recordings.own_erp import OwnErp
 from syntrace.gui.panels.recordings.participant_table import ParticipantTable
 from syntrace.gui.panels.recordings.predictors_view import PredictorsView
 from syntrace.gui.panels.recordings.space_form import MESH_FILES, MESH_TITLE
+from syntrace.gui.panels.recordings.story_dialog import StoryDialog
 from syntrace.gui.panels.recordings.word_times_dialog import WordTimesDialog
 from syntrace.gui.relinking import relink
+from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import (
     button,
@@ -65,7 +71,7 @@ _UNLIKE = (
 _NEED = (
     "Add a folder or files: source estimates per trial, arrays from MATLAB or NumPy, or EEG or "
     "MEG as epochs, as averages, as a continuous recording or as a BIDS dataset. A table with a "
-    "row for each trial opens with Add files."
+    "row for each trial opens with Add files, and recordings of a story with Story."
 )
 
 
@@ -76,6 +82,9 @@ class RecordingsPanel(Panel):
         self.add_folder = button("Add folder…", self.choose_folder, "One participant, or many")
         self.add_files = button(
             "Add files…", self.choose_files, "Epochs, averages, recordings, arrays or tables"
+        )
+        self.story = button(
+            "Story…", self.add_story, "A story's text, word times and continuous recordings"
         )
         self.word_times = button("Word times…", self.add_word_times, "To cut epochs at words")
         self.options = button("Options…", self._edit, "How the selected recordings are read")
@@ -100,14 +109,27 @@ class RecordingsPanel(Panel):
         self.views = QTabWidget(documentMode=True)
         self.views.addTab(self.table, "Participants")
         self.views.addTab(self.grid, "Participants × items")
+        self.listeners = RowTable(LISTENER_COLUMNS)
+        self.views.addTab(self.listeners, "Story")
         self.predictors = PredictorsView(self)
         self.views.addTab(self.predictors, "Predictors")
         self.views.currentChanged.connect(lambda _: self.outdate())
         self.outlook = label(wrap=True)
         self._cost = Request[RunCost](self, "Estimating the run")
-        buttons = (self.add_folder, self.add_files, self.word_times, self.options, self.remove)
+        buttons = (self.add_folder, self.add_files, self.story, self.word_times)
         self.see = button("See the ERPs", self.visit("Waveforms"), "Grand averages and maps")
-        self.body.addLayout(row(*buttons, self.covariates, None, self.mesh, self.export, self.see))
+        self.body.addLayout(
+            row(
+                *buttons,
+                self.options,
+                self.remove,
+                self.covariates,
+                None,
+                self.mesh,
+                self.export,
+                self.see,
+            )
+        )
         self.own_erp, sides = OwnErp(session), QSplitter(childrenCollapsible=False)
         sides.addWidget(self.views)
         sides.addWidget(self.own_erp)
@@ -142,7 +164,11 @@ class RecordingsPanel(Panel):
         self.mesh.setVisible(not any(each and each.space.from_recordings for each in people))
         standing = self.session.standing
         listed = any(each is None or each.match.has_stimuli for each in people)
+        heard = listener_rows(self._enrolments)
+        listed = listed and len(heard) < len(people)
         self.views.setTabVisible(self.views.indexOf(self.grid), listed)
+        self.views.setTabVisible(self.views.indexOf(self.listeners), bool(heard))
+        self.listeners.show_rows(len(heard), heard.__getitem__)
         self.grid.show_matches(
             [each.recording.title for each in self._enrolments],
             [item.id for _, item in standing.study.items.chosen()] if standing else [],
@@ -153,7 +179,8 @@ class RecordingsPanel(Panel):
 
     def _show_outlook(self) -> None:
         standing, threads = self.session.standing, self.session.threads
-        usable = (each for each in self._enrolments if not (rsa_problem(each) or each.left_out))
+        trials = (each for each in self._enrolments if not each.recording.story)
+        usable = (each for each in trials if not (rsa_problem(each) or each.left_out))
         # The estimate is of a searchlight, which a single channel cannot have.
         ready = [e.participant for e in usable if e.participant and len(e.participant.vertices) > 1]
         if not (standing and ready):
@@ -181,9 +208,14 @@ class RecordingsPanel(Panel):
     def add_word_times(self) -> None:
         WordTimesDialog(self, self.session).open()
 
-    def add_paths(self, chosen: Sequence[Path]) -> None:
-        """Recordings, and folders that are searched for them."""
+    def add_story(self) -> None:
+        StoryDialog(self, self.session, RECORDING_FILES, self.add_paths).open()
+
+    def add_paths(self, chosen: Sequence[Path], parts: Sequence[str] = ()) -> None:
+        """Recordings, and folders that are searched for them; of a story, if it has `parts`."""
         study = self.session.study
+        if not parts and is_only_a_story(study):
+            parts = likely_parts(study)
         roles = dict.fromkeys([*study.items.role_names, *STANDARD_ROLES])
 
         def work(progress: Progress) -> tuple[Draft, list[str], bool]:
@@ -192,9 +224,14 @@ class RecordingsPanel(Panel):
                 if not (found := find_participants(each, progress) if each.is_dir() else [each]):
                     raise InputError(f"{each} holds no recordings. {_NEED}")
                 paths += found
-            files = new_recordings(paths, study.recordings, roles)
+            if parts:
+                files = new_listeners(paths, study.recordings, parts)
+                if first := next((each for each in study.recordings if each.story), None):
+                    files = [following(first.changed(runs=()), file) for file in files]
+            else:
+                files = new_recordings(paths, study.recordings, roles)
             draft = Draft(tuple(files), study.mesh)
-            return draft, [family(file.path) for file in files], _needs_no_choices(draft)
+            return draft, [family(f.path) for f in files], not parts and _needs_no_choices(draft)
 
         def take(found: tuple[Draft, list[str], bool]) -> None:
             draft, families, plain = found
@@ -202,14 +239,16 @@ class RecordingsPanel(Panel):
                 recordings = (*self.session.study.recordings, *draft.files)
                 self.session.edit("Add recordings", recordings=recordings)
             else:
-                self._guide(draft, families, "Add recordings")
+                self._guide(draft, families, "Add recordings", parts)
 
         self.notice.say("")
         self.session.panel_wanted.emit("Recordings")
         self.session.jobs.start("Looking at the recordings", work, take, self.notice.fail)
 
     def _edit(self) -> None:
-        if self.table.selected() or read_alike(self.session.study.recordings):
+        if len({bool(each.recording.story) for each in self.table.selected()}) > 1:
+            self.notice.say("Select either a story's recordings or the others.", "warning")
+        elif self.table.selected() or read_alike(self.session.study.recordings):
             self.notice.say("")
             self._change(self.table.selected() or self._enrolments)
         else:
@@ -223,10 +262,14 @@ class RecordingsPanel(Panel):
         study, paths = self.session.study, {each.recording.path for each in which}
         # All epochs that are cut from one file change together.
         draft = Draft.of([each for each in study.recordings if each.path in paths], study.mesh)
-        return self._guide(draft, [family(file.path) for file in draft.files], "Change recordings")
+        families = [family(file.path) for file in draft.files]
+        parts = likely_parts(study) if draft.example.story else ()
+        return self._guide(draft, families, "Change recordings", parts)
 
-    def _guide(self, draft: Draft, families: Sequence[str], text: str) -> Guide:
-        guide = Guide(self, self.session, draft, families)
+    def _guide(
+        self, draft: Draft, families: Sequence[str], text: str, parts: Sequence[str]
+    ) -> Guide:
+        guide = Guide(self, self.session, draft, families, parts)
 
         def accept() -> None:
             # In their old rows, or the selection would pass to someone else.
@@ -237,6 +280,8 @@ class RecordingsPanel(Panel):
             rebuilt = guide.review.sentences
             items = rebuilt.added_to(study.items) if rebuilt else study.items
             self.session.edit(text, recordings=recordings, mesh=guide.draft.mesh, items=items)
+            if parts:
+                self.views.setCurrentWidget(self.listeners)
             if table := guide.review.items:
                 self.session.table_offered.emit(table)
 
@@ -263,6 +308,8 @@ class RecordingsPanel(Panel):
             fine = "Each item has exactly one trial in every participant."
             if matches[0].by_word:
                 fine = "Each trial is a word, and has its place in its sentence."
+            if shown[0].recording.story:
+                fine = "Everyone heard the whole story, and all of it counts."
         self.details.setPlainText("\n".join(filter(None, told)) or fine)
 
     def _describe(self, each: Enrolment, fully: bool) -> str:
@@ -273,7 +320,10 @@ class RecordingsPanel(Panel):
             lines.append("Tick the name to include it anyway.")
         if each.participant:
             lines += each.participant.contents.warnings
-            lines += each.participant.match.details(_LISTED_IDS if fully else 6)
+            if not each.recording.story:
+                lines += each.participant.match.details(_LISTED_IDS if fully else 6)
+            elif lacking := each.participant.match.missing:
+                lines.append(f"Not heard: {', '.join(lacking)}.")
             lines += each.participant.rejections()
         for task, status in standing.status.items() if standing else ():
             own = (task.step, task.participant, task.epoch) == (RSA, name, each.recording.epoch)
@@ -311,6 +361,10 @@ class RecordingsPanel(Panel):
     def _export(self) -> None:
         if self.views.currentWidget() is self.predictors:
             self.predictors.export(self.notice)
+            return
+        if self.views.currentWidget() is self.listeners:
+            heard = listener_rows(self._enrolments)
+            export_table(self.session.jobs, self.notice, "listeners", LISTENER_COLUMNS, heard)
             return
         columns, rows = participants_table(self.session.study, self._enrolments)
         export_table(self.session.jobs, self.notice, "participants", columns, rows)

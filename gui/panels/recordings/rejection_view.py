@@ -1,6 +1,6 @@
 """Rejection by amplitude: its limits, and every trial's amplitude beside them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,18 +12,23 @@ from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.recordings.controls import stack, tick_box
 from syntrace.gui.views.chart import Chart
 
-_USUAL = {"eeg": 150.0, "grad": 4000.0, "mag": 4000.0}
+_USUAL: dict[Channels, float] = {"eeg": 150.0, "grad": 4000.0, "mag": 4000.0}
 
 
 class RejectionForm(QWidget):
-    def __init__(self, on_choice: Callable[[Rejection], object]) -> None:
+    def __init__(
+        self,
+        on_choice: Callable[[Rejection], object],
+        text: str = "Reject trials by amplitude",
+        usual: Mapping[Channels, float] = _USUAL,
+    ) -> None:
         super().__init__()
         self._kinds: Sequence[Channels] = ()
 
         def switch(on: bool) -> None:
-            on_choice(Rejection(**{kind: _USUAL[kind] for kind in self._kinds if on}))
+            on_choice(Rejection(**{kind: usual[kind] for kind in self._kinds if on}))
 
-        self.rejecting = tick_box("Reject trials by amplitude", switch)
+        self.rejecting = tick_box(text, switch)
         self.limits = SettingsForm(Rejection())
         self.limits.edited.connect(lambda limits, _: on_choice(limits))
         stack(self, self.rejecting, self.limits)

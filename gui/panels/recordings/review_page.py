@@ -8,6 +8,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QInputDialog
 
+from syntrace.analysis.analyses.stories.overview import LISTENER_COLUMNS, listener_rows
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed
@@ -46,7 +47,7 @@ class Look:
 class ReviewPage(Page[Look]):
     title = "Everyone"
     purpose = (
-        "Everyone is read alike. Check their trials. If each has further files, those were found "
+        "Everyone is read alike. Check what counts. If each has further files, those were found "
         "by their names; to choose others, select their rows first."
     )
 
@@ -122,9 +123,11 @@ class ReviewPage(Page[Look]):
         self.files.setVisible(
             example.holds_sensors or any(getattr(example, name) for name in OWN_FIELDS)
         )
+        cells = listener_rows(enrolments) if example.story else [e.summary() for e in enrolments]
+        self.enrolments.set_columns(LISTENER_COLUMNS if example.story else ENROLMENT_COLUMNS)
         self.enrolments.show_rows(
             len(enrolments),
-            lambda n: enrolments[n].summary(),
+            cells.__getitem__,
             lambda n: enrolments[n].problem if enrolments[n].at_fault else "",
         )
         self.faults.say(_warnings(look), "warning")

@@ -114,7 +114,7 @@ class SignalsPage(Page[Look]):
 
     def _defaults(self, look: Look) -> dict[str, object]:
         example, session = self.draft.example, self.guide.session
-        if any(each.path == example.path for each in session.study.recordings):
+        if example.starts or any(each.path == example.path for each in session.study.recordings):
             return {}
         if look.kind != "sensors":
             if look.variables and (structures := look.variables.sensor_structures()):
@@ -151,7 +151,7 @@ def _look(draft: Draft) -> Look:
         if band := filter_of(example, run.signals):
             glimpses = (run.glimpse(_SPECTRUM_SECONDS, filtered=on) for on in (False, True))
             look.spectra = tuple(spectrum(each, 1000 / run.signals.step_ms) for each in glimpses)
-            look.told += (band.note(),)
+            look.told += () if example.story else (band.note(),)  # a story is resampled first
         if run.signals.sensors:
             look.layout = sensor_layout(run.signals.sensors)
         check_in_space(example, run.signals, look.layout or load_mesh(draft.mesh))

@@ -55,6 +55,8 @@ def test_the_public_surface_never_changes():
             "(self, *paths, participant_column='', value_column=(), keep=None, sheet='', unit='', "
             "**settings)"
         ),
+        "add_story": "(self, *files, tier='')",
+        "add_listeners": "(self, *paths, starts, **settings)",
         "participants": "(self)",
         "set_covariate": "(self, name, values)",
         "predictors": "(self)",
