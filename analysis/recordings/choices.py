@@ -185,10 +185,10 @@ class StorySettings(Settings, frozen=True):
         ge=0,
         le=10_000,
     )
-    repeats: bool = setting(
-        False,
-        "Parts were played more than once",
-        "Every whole hearing counts. Otherwise a second start is a restart, and only it counts.",
+    second_start: Literal["restart", "repeat"] = setting(
+        "restart",
+        "A part's second start is a",
+        "After a restart, only the last hearing counts. Of repeats, every whole one does.",
     )
     start_ms: float = setting(
         -100.0,

@@ -34,7 +34,7 @@ def participants_frame(standing: StudyStatus[Study]) -> pd.DataFrame:
 def predictors_frame(standing: StudyStatus[Study]) -> pd.DataFrame:
     rows = [
         [each.name, epoch, each.level, each.categorical, each.levels, each.qualified]
-        for epoch in standing.study.epochs
+        for epoch in standing.study.every_epoch
         for each in predictors_of(standing.study, standing.enrolments, epoch, labels=True)
     ]
     columns = ["name", "epoch", "level", "categorical", "levels", "qualified"]

@@ -22,10 +22,14 @@ class Doubt(NamedTuple):
     rows: list[int]
 
 
-def find_problems(table: ItemTable, required_roles: Collection[str] = ()) -> Problems:
+def find_problems(
+    table: ItemTable, required_roles: Collection[str] = (), story: Collection[str] = ()
+) -> Problems:
+    """`story` has the ids of its parts, which need no roles."""
     chosen = list(table.chosen())
     problems = {(row, ID): message for row, message in _id_problems(chosen)}
-    for row, message in _role_problems(table, chosen, required_roles):
+    sentences = [(row, item) for row, item in chosen if item.id not in story]
+    for row, message in _role_problems(table, sentences, required_roles):
         problems[row, SENTENCE] = message
     for name in table.numeric_columns:
         index = table.user_columns.index(name)

@@ -122,7 +122,7 @@ def enrol(study: BaseStudy, scans: Scans, progress: Progress) -> list[Enrolment]
         for found, part in progress.part(0.6, 0.9).each(scanned)
     ]
     enrolments = on_lists(study, enrolments)
-    for epoch, part in progress.part(0.9, 1).each(study.epochs):
+    for epoch, part in progress.part(0.9, 1).each(study.every_epoch):
         signatures = {
             each.participant: scan.signature
             for each, (_, scan, _) in zip(enrolments, scanned, strict=True)
@@ -155,6 +155,12 @@ def participants_in(enrolments: Sequence[Enrolment], epoch: str) -> list[Partici
     return [each.participant for each in own if each.participant]
 
 
+def compared_people(study: BaseStudy, enrolments: Sequence[Enrolment]) -> list[Participant]:
+    """Everyone in the epochs in which measures are tested, whether they count or not."""
+    epochs = study.epochs
+    return [e.participant for e in enrolments if e.participant and e.recording.epoch in epochs]
+
+
 def admission_notes(enrolments: Sequence[Enrolment], epoch: str) -> list[str]:
     """A sentence on everyone who is left out of the epoch, or in it only by the user's choice."""
     return sorted(each.note for each in enrolments if each.note and each.recording.epoch == epoch)
@@ -168,13 +174,14 @@ def check_unchanged(enrolment: Enrolment, scans: Scans) -> None:
 
 
 def on_lists(study: BaseStudy, enrolments: Sequence[Enrolment]) -> list[Enrolment]:
-    people = [each.participant for each in enrolments if each.participant]
+    people = [e.participant for e in enrolments if e.participant and not e.recording.story]
     if not any(person.match.missing for person in people):
         return list(enrolments)
     conditions = {item.id: item.condition for item in study.items.analysed()}
     changed = dict(zip(people, on_their_lists(people, study.sets, conditions), strict=True))
     return [
-        replace(e, participant=changed[e.participant]) if e.participant else e for e in enrolments
+        replace(e, participant=changed[e.participant]) if e.participant in changed else e
+        for e in enrolments
     ]
 
 

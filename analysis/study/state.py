@@ -14,7 +14,7 @@ from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.recordings.store import natural_order
 from syntrace.analysis.stimuli.categories import ColumnKind, qualified
 from syntrace.analysis.stimuli.item_sets import sets_of
-from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.own_words import ONSET, OwnWords
 from syntrace.analysis.stimuli.scripts import Script, script_of, segmented
 from syntrace.analysis.study.figures import PaperFigure
@@ -105,6 +105,18 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid", defer_build=True):
 
     @property
     def epochs(self) -> list[str]:
+        """Those in which measures of items are tested. A story beside sentences is not."""
+        of_trials = [each.epoch for each in self.recordings if not each.story]
+        return list(dict.fromkeys(of_trials)) or self.every_epoch
+
+    @property
+    def sentences(self) -> tuple[Item, ...]:
+        """The analysed items, without the parts of a story that has other items beside it."""
+        items, parts = self.items.analysed(), set(self.story_parts)
+        return tuple(item for item in items if item.id not in parts) or items
+
+    @property
+    def every_epoch(self) -> list[str]:
         return list(dict.fromkeys(recording.epoch for recording in self.recordings)) or [""]
 
     @property

@@ -32,7 +32,7 @@ def item_constraints(study: BertStudy) -> list[ItemConstraints]:
         return look_up(counts, part, item.words[item.roles[role]], corrections, settings.passives)
 
     found = []
-    for item in study.items.analysed():
+    for item in study.sentences:
         noun = ratio(item, "noun", settings.noun, bert.noun_lemmas)
         verb = ratio(item, "verb", settings.verb, bert.verb_lemmas)
         own = shares.get(item.id) or Shares(id=item.id)

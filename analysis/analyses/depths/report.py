@@ -131,7 +131,7 @@ def _add_trajectories(section: Section, view: DepthView) -> None:
         f"{', '.join(roles)} in {view.where}{distances}."
     )
     whole = set(compress(view.items.ids, np.isfinite(found.points[:, -1]).all(axis=1)))
-    if lacking := ", ".join(sorted({item.id for item in view.study.items.analysed()} - whole)):
+    if lacking := ", ".join(sorted({item.id for item in view.study.sentences} - whole)):
         section.exclusions.append(f"Left out wherever a role is needed and missing: {lacking}.")
 
 

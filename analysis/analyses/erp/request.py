@@ -76,10 +76,10 @@ def erp_request(
             raise InputError(message)
 
     epoch, name = choices.epoch, choices.participant
-    if epoch not in study.epochs:
+    if epoch not in study.every_epoch:
         if epoch is not None:
-            refuse(f'No epoch is named "{epoch}". Choose among {listed(study.epochs)}.')
-        epoch = study.epochs[0]
+            refuse(f'No epoch is named "{epoch}". Choose among {listed(study.every_epoch)}.')
+        epoch = study.every_epoch[0]
     names = [each.participant for each in study.recordings if each.epoch == epoch]
     if name and name not in names:
         refuse(f'No participant is named "{name}". Choose among {listed(names)}.')

@@ -49,7 +49,7 @@ def model_task(
 
 
 def depth_request(study: MeasuresStudy, measure: DepthMeasure, cache: Path) -> DepthRequest:
-    return request_depths(measure, study.items.analysed(), study.bert_source, study.geometry, cache)
+    return request_depths(measure, study.sentences, study.bert_source, study.geometry, cache)
 
 
 def _depth_task(study: MeasuresStudy, measure: DepthMeasure, cache: Path) -> Task:

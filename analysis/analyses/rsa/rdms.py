@@ -22,6 +22,7 @@ from syntrace.analysis.stats.rdm import model_rdm
 from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.stimuli.measure import Measure
 from syntrace.analysis.stimuli.word_ids import item_and_position
+from syntrace.analysis.study.enrolment import compared_people
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import MeasureSource, Task
@@ -36,8 +37,9 @@ def fit_label(controlled: bool) -> str:
 
 def compared_items(standing: StudyStatus) -> list[Item]:
     """The analysed items. Where trials are words, each of those stands as an item."""
-    items = standing.study.items.analysed()
-    people = [each.participant for each in standing.enrolments if each.participant]
+    items, people = standing.study.sentences, compared_people(standing.study, standing.enrolments)
+    if any(person.recording.story for person in people):
+        items = standing.study.items.analysed()
     if not (heard := heard_words(people)):
         return list(items)
     row_of = {item.id: row for row, item in enumerate(items)}

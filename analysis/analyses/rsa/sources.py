@@ -10,7 +10,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.stimuli.categories import qualified, word_categories
 from syntrace.analysis.stimuli.measure import Measure, same_or_different
-from syntrace.analysis.study.enrolment import Enrolment
+from syntrace.analysis.study.enrolment import Enrolment, compared_people
 from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.task import MeasureSource
 
@@ -42,7 +42,7 @@ class BrainSources(dict[str, MeasureSource]):
 
     def __init__(self, plan: Plan[MeasuresStudy]) -> None:
         self._plan = plan
-        self._words = heard_words([e.participant for e in plan.enrolments if e.participant])
+        self._words = heard_words(compared_people(plan.study, plan.enrolments))
         self._of_words: set[str] = set()
 
     def __missing__(self, name: str) -> MeasureSource:

@@ -38,7 +38,7 @@ class Described(NamedTuple):
 def describe_predictors(study: TrialsStudy, enrolments: Sequence[Enrolment]) -> list[Described]:
     """Of all epochs; one that several have is described as it is in the first."""
     found: dict[str, Described] = {}
-    for epoch in study.epochs:
+    for epoch in study.every_epoch:
         people = participants_in(enrolments, epoch)
         for each in predictors_of(study, enrolments, epoch, labels=True):
             if each.qualified not in found:

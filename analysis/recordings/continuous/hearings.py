@@ -92,7 +92,8 @@ def hearings_of(
         # Nothing says when such a sound was stopped, so none of it counts.
         sound = [each for each in reaches if not each.interrupted]
         best = sorted(sound, key=lambda each: each.share)[-1:]
-        kept = (recording.story.repeats and [each for each in sound if each.share == 1]) or best
+        whole = [each for each in sound if each.share == 1]
+        kept = whole if whole and recording.story.second_start == "repeat" else best
         if reaches and not kept:
             told.append(
                 f'"{part}" is left out: another part starts when only {reaches[-1].share:.0%} of '

@@ -1,5 +1,6 @@
 """The events on a trigger channel, as real ports and amplifiers record them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ _COMBINED = ("STI101", "STI 014")  # the sum of a system's trigger lines
 _LOW_BYTE, _WORD = 0xFF, 0xFFFF
 _BIOSEMI_NEW_EPOCH = 1 << 16
 _SETTLING_S = 0.001
+_BLOCK = 2**21  # samples, so that a long recording takes no more memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,28 +32,49 @@ def trigger_channels(info: Any) -> list[str]:
     return [name for name in _COMBINED if name in info.ch_names][:1] or names
 
 
-def away_from_rest(lines: np.ndarray) -> np.ndarray:
+def changes_in(
+    fetch: Callable[[int, int], np.ndarray], length: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """A channel's values without their repeats, and their edges in samples: one more of those."""
+    values, edges = [], []
+    for first in range(0, length, _BLOCK):
+        signal = fetch(first, min(first + _BLOCK, length)).ravel()
+        new = np.flatnonzero(np.append(True, signal[1:] != signal[:-1]))
+        values.append(signal[new])
+        edges.append(first + new)
+    return np.concatenate(values), np.concatenate([*edges, [length]])
+
+
+def away_from_rest(lines: np.ndarray, edges: np.ndarray | None = None) -> np.ndarray:
     """Of a sum of trigger lines: a bit for each line that has left its usual level."""
     values = lines.astype(np.int64)
-    return values ^ np.bincount(values).argmax()
+    return values ^ np.bincount(values, None if edges is None else np.diff(edges)).argmax()
 
 
 def find_triggers(
-    channel: str, signal: np.ndarray, rate: float, mask: int | None, *, biosemi: bool = False
+    channel: str,
+    signal: np.ndarray,
+    rate: float,
+    mask: int | None,
+    *,
+    biosemi: bool = False,
+    edges: np.ndarray | None = None,
 ) -> Triggers:
-    """`signal` is the whole channel, and `mask` holds the bits that count."""
+    """`signal` is the whole channel, or what `changes_in` gives. `mask` has the bits that count."""
+    edges = np.arange(len(signal) + 1) if edges is None else edges
     values = np.round(np.nan_to_num(signal, posinf=0, neginf=0)).astype(np.int64)
     if values.min() < 0:  # the highest line, stored as a sign
         values &= _WORD if values.min() >= -(2**15) and values.max() < 2**15 else 2**32 - 1
     restarts = np.empty(0, int)
     if biosemi:  # its upper bits tell the amplifier's state
-        restarts = np.flatnonzero(np.diff(values & _BIOSEMI_NEW_EPOCH) > 0) + 1
+        restarts = edges[np.flatnonzero(np.diff(values & _BIOSEMI_NEW_EPOCH) > 0) + 1]
         values &= _WORD
     used = int(np.bitwise_or.reduce(values))
     if mask is not None:
         values &= mask
-    steps = np.flatnonzero(np.diff(values, prepend=-1))
-    levels, lengths = values[steps], np.diff(steps, append=len(values))
+    changed = np.flatnonzero(np.diff(values, prepend=-1))
+    steps = edges[changed]
+    levels, lengths = values[changed], np.diff(steps, append=edges[-1])
     rest, always = _rest(levels, lengths), int(np.bitwise_and.reduce(levels))
     stuck = always if always == rest else always & ~_LOW_BYTE
     levels, rest = levels & ~stuck, rest & ~stuck

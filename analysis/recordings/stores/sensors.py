@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from syntrace.analysis.recordings.formats.opened import Opened
 from syntrace.analysis.recordings.formats.triggers import (
     Triggers,
     away_from_rest,
+    changes_in,
     find_triggers,
     trigger_channels,
 )
@@ -143,11 +144,13 @@ class SensorStore(Store):
         kind, found = self._opened.triggers, []
         usual = [] if kind == "none" else trigger_channels(self.info)
         for name in [chosen] if chosen else usual:
-            [signal] = self.stretch(0, self.length, name)
+            signal, edges = changes_in(partial(self.stretch, channel=name), self.length)
             if kind == "lines" and name in usual:
-                signal = away_from_rest(signal)
+                signal = away_from_rest(signal, edges)
             biosemi = name.casefold() == "status" and self._path.suffix.casefold() != ".edf"
-            found.append(find_triggers(name, signal, self.info["sfreq"], mask, biosemi=biosemi))
+            found.append(
+                find_triggers(name, signal, self.info["sfreq"], mask, biosemi=biosemi, edges=edges)
+            )
         return found
 
     def _trigger_notes(self) -> list[str]:

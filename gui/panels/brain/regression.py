@@ -72,7 +72,7 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
     def offer(self) -> str:
         if not (standing := self.session.standing):
             return ""
-        epochs, epoch = standing.study.epochs, self.epoch.currentText()
+        epochs, epoch = standing.study.every_epoch, self.epoch.currentText()
         self._offer_in(standing, epoch if epoch in epochs else epochs[0])
         if self.form.has_choices:
             return ""
@@ -113,7 +113,7 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
             self.show_asked(asked)
             return
         self.session.selection.drafting.set(True)
-        fill(self.epoch, self.session.study.epochs, model.epoch)
+        fill(self.epoch, self.session.study.every_epoch, model.epoch)
         self._prefilled = None
         self.prefill(model)
         self.outdate()

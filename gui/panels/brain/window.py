@@ -82,7 +82,7 @@ class WindowedPanel(AnalysisListPanel[W, L]):
         return asked.effects
 
     def offer(self) -> str:
-        epochs, epoch = self.session.study.epochs, self.epoch.currentText()
+        epochs, epoch = self.session.study.every_epoch, self.epoch.currentText()
         return self._offer_in(epoch if epoch in epochs else epochs[0])
 
     def offer_predictors(self, predictors: list[Predictor]) -> str:

@@ -123,8 +123,8 @@ class ErpPanel(ErpView):
     def _show_controls(self, seen: Seen) -> None:
         study, request = self.session.study, seen.request
         choices = seen.found.choices if seen.found else request.choices if request else study.erp
-        fill(self.epoch, study.epochs, choices.epoch)
-        self._epoch.setVisible(len(study.epochs) > 1)
+        fill(self.epoch, study.every_epoch, choices.epoch)
+        self._epoch.setVisible(len(study.every_epoch) > 1)
         names = [r.participant for r in study.recordings if r.epoch == self.epoch.currentText()]
         fill(self.who, [_EVERYONE, *names], choices.participant or _EVERYONE)
         dividing = self.view != "trials"

@@ -106,7 +106,8 @@ class StoryPage(Page[Look]):
         self.holds: list[QComboBox] = []
         self.heard, self.chart, self.summary = guide.exportable(Chart()), Chart(), label(wrap=True)
         choices = column(self._form, self._holding, None)
-        self.lay_out(choices, column(self.heard, self.chart, self.summary))
+        preview = column(self.heard, self.chart, self.summary)
+        self.lay_out(choices, preview)
 
     def look(self) -> Callable[[Progress], Look]:
         session = self.guide.session
@@ -183,6 +184,7 @@ class StoryPage(Page[Look]):
         self.chart.show_nothing(True)
         self.summary.setText("")
         if person and person.hearings:
+            self.heard.setMinimumHeight(min(120 + 18 * len(person.hearings), 300))
             self.heard.show_plot(heard_plot(person))
             lacking = (
                 [f"Not heard: {listed(person.match.missing)}."] if person.match.missing else []

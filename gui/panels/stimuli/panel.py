@@ -103,11 +103,16 @@ class StimuliPanel(Panel):
         self.model.show_numbers(self.values.get(self.model.measures))
         self.summary.show_numbers(self.session.study, self.model.titled)
         table, required = self.model.table, frozenset(self.session.study.required_roles)
+        story = self.session.study.story_parts
         compute(
             self.session.jobs,
             "stimuli problems",
             len(table.items) * len(table.columns),
-            lambda: (find_problems(table, required), find_doubts(table), proposal_for(table)),
+            lambda: (
+                find_problems(table, required, story),
+                find_doubts(table),
+                proposal_for(table),
+            ),
             lambda found: self._show_checks(*found),
         )
 

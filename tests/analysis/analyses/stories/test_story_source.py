@@ -104,7 +104,9 @@ def test_words_are_trials_of_the_same_signal_with_segments_as_sets(tmp_path):
 )
 def test_only_a_restart_counts_unless_parts_were_repeated(tmp_path, heard, repeats, counting):
     raw = story_raw(heard[-counting:], marks=[] if repeats else [(1.0, 0, "A")])
-    listener = one_listener(tmp_path, raw, story=StorySettings(repeats=repeats))
+    listener = one_listener(
+        tmp_path, raw, story=StorySettings(second_start="repeat" if repeats else "restart")
+    )
     assert len(listener.parts) == counting
     for part in listener.parts:
         assert_timed(part)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from sensor_reading import NAMES, run_of, volts
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.recordings.formats import triggers
 from syntrace.analysis.recordings.formats.triggers import away_from_rest, find_triggers
 
 
@@ -71,6 +72,15 @@ def test_biosemi_marks_a_pause_and_no_event():
     signal = channel((0, 3, 2**16), (100, 105, 4), (300, 303, 2**16))
     assert events(signal, biosemi=True) == [(100, 4)]
     assert find_triggers("Status", signal, 100, None, biosemi=True).restarts.tolist() == [300]
+
+
+def test_a_channel_read_in_blocks_gives_the_same_events(monkeypatch):
+    monkeypatch.setattr(triggers, "_BLOCK", 104)
+    signal = channel((100, 110, 6), (207, 208, 1), (208, 312, 5), rest=0)
+    values, edges = triggers.changes_in(lambda first, stop: signal[first:stop], len(signal))
+    whole = find_triggers("", signal, 1000, None)
+    packed = find_triggers("", values, 1000, None, edges=edges)
+    assert packed.steps[packed.events].tolist() == whole.steps[whole.events].tolist() == [100, 208]
 
 
 def test_each_line_counts_from_its_own_rest():

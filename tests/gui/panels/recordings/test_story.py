@@ -34,7 +34,6 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
     hands.click(dialog.choosers["times"])
     hands.settle()
     assert [row[:3] for row in cells(dialog.table)] == [["one", "39", "39"], ["two", "33", "33"]]
-    dialog.grab().save("/tmp/story.r/1.png")  # SHOT
     hands.accept(dialog)
 
     guide = hands.dialog(Guide)
@@ -44,21 +43,22 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
         hands.select(guide.story.starts[part], event)
         hands.settle()
     assert "most at Pz" in guide.story.summary.text()
-    guide.grab().save("/tmp/story.r/2.png")  # SHOT
     step(hands, guide)
-    guide.grab().save("/tmp/story.r/3.png")  # SHOT
     step(hands, guide)
     assert [row[:5] for row in cells(panel.listeners)] == [
         ["s1", "one, two", "0.5", "72", "11.7"],
         ["s2", "one", "0.3", "39", "0.0"],
     ]
     assert panel.listeners.isVisible()
-    hands.root.grab().save("/tmp/story.r/4.png")  # SHOT
     [first, _] = recordings = hands.session.study.recordings
     assert (first.band.highpass_hz, first.rejection.eeg) == (0.1, 200)
 
     hands.click(panel.options)
     step(hands, hands.dialog(Guide), 4)
     assert hands.session.study.recordings == recordings
-    hands.menu("Undo")
+    hands.click_row(panel.listeners, 1)
+    hands.click(panel.remove)
+    assert hands.session.study.recordings == (first,)
+    for _ in range(2):
+        hands.menu("Undo")
     assert not hands.session.study.recordings
