@@ -33,9 +33,8 @@ def volume_notes(contents: Contents) -> list[str]:
     deep = split(contents.right)[1]
     if not len(deep.voxel):
         return []
-    values = (
-        f"Each voxel had one {'magnitude' if MAGNITUDES in contents.warnings else 'signed value'}."
-    )
+    kind = "magnitude" if MAGNITUDES in contents.warnings else "signed value"
+    values = f"Each voxel had one {kind}."
     if deep.directed:
         values = (
             "Each voxel had three signed currents, along the head's rightward, forward and upward "

@@ -17,8 +17,8 @@ _IMAGE = re.compile(r"\.(nii|nii\.gz|mgz)$", re.IGNORECASE)
 _TABLE_SUFFIXES = (".tsv", ".csv", ".txt", ".xlsx")
 _NUMBER_COLUMNS = ("index", "id", "number", "value", "label")
 _NAME_COLUMNS = ("name", "region", "label")
-# A number, a name, and then only numbers, such as a colour: FreeSurfer's and AAL's lists.
-_LISTED = re.compile(r"\s*(\d+)[ \t]+([^\t,;]+?)(?:[ \t]+\d+){1,4}\s*|\s*(\d+) +([^\t,;]+?)\s*")
+# A number and a name, perhaps with FreeSurfer's colour or AAL's code. "Area 44" keeps its number.
+_LISTED = re.compile(r"\s*(\d+)\s+([^\t,;]+?)(?:(?:\s+\d+){4}|\s+\d{4})?\s*")
 _FREESURFER_SHAPE = (256, 256, 256)
 _MNI152_CODE = 4
 _MNI152_SHAPES = {
@@ -152,7 +152,7 @@ def _read_names(path: Path) -> dict[int, str]:
     if path.suffix == ".txt":
         lines = [line for line in read_text(path).splitlines() if line.strip()[:1] not in "#"]
         if lines and all(listed := [*map(_LISTED.fullmatch, lines)]):
-            return {int(m[1] or m[3]): m[2] or m[4] for m in listed if m}
+            return {int(found[1]): found[2] for found in listed if found}
     table = read_table(path)
     columns = {column_key(name): name for name in table.columns}
     number = next((columns.pop(key) for key in _NUMBER_COLUMNS if key in columns), None)
