@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -29,22 +30,26 @@ def run_checks(environment: Environment, pytest_arguments: list[str]) -> int:
         command = [str(environment.python), *arguments]
         return subprocess.call(command, cwd=folder, env=variables) == 0
 
-    with tempfile.TemporaryDirectory() as temporary:
-        stage = Path(temporary)
-        mypy = ["--config-file", str(root / "pyproject.toml")]
-        mypy += ["--cache-dir", str(root / ".mypy_cache"), *stage_source(root, stage)]
-        outcomes = {
-            "lint": passes("Lint", "-m", "ruff", "check", "."),
-            "format": passes("Format", "-m", "ruff", "format", "--check", "."),
-            "types": passes("Types", "-m", "mypy", *mypy, folder=stage),
-            "import contracts": passes("Import contracts", "-c", _LINT_IMPORTS),
-        }
-    # Said now, so that pytest's summary is the last line.
-    if failed := [name for name, passed in outcomes.items() if not passed]:
-        print(f"\nFAILED: {', '.join(failed)}. The tests run all the same.", flush=True)
-    with screen_for_tests() as variables:
+    def source_passes() -> bool:
+        with tempfile.TemporaryDirectory() as temporary:
+            stage = Path(temporary)
+            mypy = ["--config-file", str(root / "pyproject.toml")]
+            mypy += ["--cache-dir", str(root / ".mypy_cache"), *stage_source(root, stage)]
+            outcomes = {
+                "lint": passes("Lint", "-m", "ruff", "check", "."),
+                "format": passes("Format", "-m", "ruff", "format", "--check", "."),
+                "types": passes("Types", "-m", "mypy", *mypy, folder=stage),
+                "import contracts": passes("Import contracts", "-c", _LINT_IMPORTS),
+            }
+        if failed := [name for name, passed in outcomes.items() if not passed]:
+            print(f"\nFAILED: {', '.join(failed)}. The tests run all the same.", flush=True)
+        return not failed
+
+    # Beside the tests, since mypy alone would leave a core idle for minutes.
+    with ThreadPoolExecutor(1) as pool, screen_for_tests() as variables:
+        source = pool.submit(source_passes)
         tested = passes("Tests", *_PYTEST, *pytest_arguments, variables=variables)
-    return 0 if tested and not failed else 1
+    return 0 if source.result() and tested else 1
 
 
 def stage_source(root: Path, stage: Path) -> list[str]:
@@ -67,6 +72,7 @@ def stage_source(root: Path, stage: Path) -> list[str]:
 def screen_for_tests() -> Iterator[dict[str, str]]:
     """The environment variables for pytest. On Linux they lead to an Xvfb of its own."""
     variables = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}  # or idle threads hog the cores
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)  # or each subprocess compiles all the source
     if sys.platform != "linux":
         yield variables
         return

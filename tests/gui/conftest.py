@@ -11,12 +11,16 @@ from syntrace.gui.session import Session
 from syntrace.gui.window import Window
 
 
-@pytest.fixture(autouse=True)
-def desktop(qapp, tmp_path):
-    """Settings of the test's own, garbage collected only here, and no thread left behind."""
+@pytest.fixture(scope="session")
+def application(qapp):
     qapp.setOrganizationName("Syntrace")
     qapp.setApplicationName("Syntrace")
     qapp.setStyle("Fusion")
+
+
+@pytest.fixture(autouse=True)
+def desktop(application, tmp_path):
+    """Settings of the test's own, garbage collected only here, and no thread left behind."""
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(
         QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings")

@@ -114,8 +114,8 @@ def test_every_check_runs_and_any_can_fail_the_command(failing, monkeypatch, cap
     status = checks.run_checks(SimpleNamespace(root=ROOT, python="python"), ["-k", "a b"])
     assert status == (failing is not None)
     assert len(commands) == 5
-    assert (commands[-1][3], commands[-1][-2:]) == ("pytest", ["-k", "a b"])
-    assert capsys.readouterr().out.endswith("== Tests\n")
+    assert [command[-2:] for command in commands if "pytest" in command] == [["-k", "a b"]]
+    assert ("FAILED" in capsys.readouterr().out) == (failing not in (None, "pytest"))
 
 
 def test_mypy_sees_through_imports_in_the_staged_source(tmp_path):
