@@ -23,10 +23,6 @@ class Layout(NamedTuple):
     pickers: Mapping[str, Callable[[Study], str]] = {}
 
 
-def _lstm(study: Study) -> str:
-    return f"Model: {study.lstm.model.name if study.lstm.model else 'the bundled LSTM'}"
-
-
 def _participants(study: Study) -> str:
     return f"Data: {counted(len({each.participant for each in study.recordings}), 'participant')}"
 
@@ -36,12 +32,11 @@ LAYOUTS = {
     "Stimuli": Layout("S&timuli", "Which sentences are studied?", _ONE_PLACE),
     "Surprisal": Layout("Surpr&isal", "How surprising is each word to a model?", _ONE_PLACE),
     "LSTM": Layout(
-        "&Units (LSTM)",
-        "Which units of an LSTM carry number and syntax?",
-        ((975, {OTHERS: 700}), (385, {("Traces",): 700})),
-        ("Units", "Ablation", "Decoding", "Syntax", "Traces"),
+        "&Units",
+        "Which units of an LSTM or a transformer carry number and syntax?",
+        ((995, {OTHERS: 700}), (365, {("Traces",): 430, ("Accuracy",): 250})),
+        ("Traces", "Accuracy"),  # the kind of model brings the rest
         {
-            "LSTM model": _lstm,
             "Agreement items": lambda study: f"Agreement items: {len(study.agreement.items):,}",
             "Tree sentences": lambda study: f"Tree sentences: {len(study.trees.sentences):,}",
         },
@@ -80,8 +75,11 @@ PURPOSES = {
     "Test suites": "Do SyntaxGym's and BLiMP's predictions hold?",
     "Words": "Every word's measures, in one table",
     "Units": "What does each unit do as a sentence is read?",
-    "Traces": "How do one unit's cell and gates change from word to word?",
+    "Traces": "How does one unit change from word to word, and where does a head attend?",
     "Ablation": "Which units does agreement depend on?",
+    "Accuracy": "How well does the model choose, intact and with units off?",
+    "Patching": "At which layer and word is the difference between two sentences carried?",
+    "LSTM model": "Open another LSTM, change its warm-up, or train one",
     "Decoding": "Which units hold the subject's number, and when?",
     "Connections": "Which units drive this one, and which words does it favour?",
     "Syntax": "Which units follow the depth of the parse tree?",

@@ -27,10 +27,10 @@ class Selection(QObject):
         super().__init__(parent)
         self.item = Choice[str](self)  # an id
         self.participant = Choice[str](self)  # by name
-        self.sentence = Choice[str](self)  # what the LSTM reads
+        self.sentence = Choice[str](self)  # what the Units workspace reads
         self.task = Choice[str](self)  # a set of agreement items
         self.tree = Choice[int](self)  # a tree sentence, from 0
-        self.unit = Choice[int](self)
+        self.unit = Choice[int | str](self)  # the LSTM's number, or a transformer's label
         self.layer = Choice[int](self)
         self.averaged = Choice[bool](self)  # with the layers on each side
         self.heard = Choice[str](self)  # the role of the last word heard

@@ -52,7 +52,7 @@ class TextEditor(QPlainTextEdit):
         self._pause.timeout.connect(self.commit)
         self.textChanged.connect(self._pause.start)
         self.setTabChangesFocus(True)
-        self.setToolTip(tooltip("Words outside the LSTM's vocabulary are marked in red."))
+        self.setToolTip(tooltip("Words outside the model's vocabulary are marked in red."))
         if one_line:
             self.setLineWrapMode(self.LineWrapMode.NoWrap)
             self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -15,8 +15,9 @@ from syntrace.gui.panels.brain.asking import Asking
 from syntrace.gui.panels.brain.cortex import CortexPanel
 from syntrace.gui.panels.erp import ERP_PANELS
 from syntrace.gui.panels.jobs import JobsPanel
-from syntrace.gui.panels.lstm import LSTM_PANELS, LSTM_RESULTS
+from syntrace.gui.panels.lstm import LSTM_PANELS, LSTM_RESULTS, TRANSFORMER_RESULTS, offered_panels
 from syntrace.gui.panels.lstm.banner import UnitsOffBanner
+from syntrace.gui.panels.lstm.picker import ModelPicker
 from syntrace.gui.panels.paper import PAPER_PANELS
 from syntrace.gui.panels.recordings import RecordingsPanel
 from syntrace.gui.panels.start import StartPage
@@ -52,7 +53,7 @@ class Window(QMainWindow):
         self.recordings = RecordingsPanel(session)
         self.cortex = CortexPanel(session)
         self.asking = Asking(session)
-        study = StudyPanel(session, [LSTM_RESULTS, *BRAIN_RESULTS])
+        study = StudyPanel(session, [LSTM_RESULTS, TRANSFORMER_RESULTS, *BRAIN_RESULTS])
         self.status = StatusBar(self, session, study, self.jobs)
         self.setStatusBar(self.status)
         panels: dict[str, PanelList] = {
@@ -70,11 +71,15 @@ class Window(QMainWindow):
         self.commands = Actions(
             self, session, self.studies, self.workspaces, self.status, self.stimuli, self.recordings
         )
-        self.units_off = UnitsOffBanner(session)
-        self.workspace_bar = WorkspaceBar(self, session, self.workspaces, {"LSTM": self.units_off})
+        self.units_model, self.units_off = ModelPicker(session), UnitsOffBanner(session)
+        self.workspace_bar = WorkspaceBar(
+            self, session, self.workspaces, {"LSTM": self.units_model}, {"LSTM": self.units_off}
+        )
         self.workspaces.switched.connect(self.status.details.hide)
         self.setAcceptDrops(True)
         self._drops = Drops(self, session, self.studies, self.stimuli, self.recordings)
+        for signal in (session.opened, session.changed):
+            signal.connect(lambda: self.workspaces.offer("LSTM", *offered_panels(session.study)))
         session.opened.connect(self._show_study)
         session.opened.connect(self.jobs.forget)
         session.standing_changed.connect(self._show_title)

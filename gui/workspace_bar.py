@@ -26,18 +26,20 @@ class WorkspaceBar(QToolBar):
         window: QMainWindow,
         session: Session,
         workspaces: Workspaces,
+        menus: Mapping[str, QWidget],
         banners: Mapping[str, QWidget],
     ) -> None:
-        """`banners` are by workspace, and say what holds for all of its panels."""
+        """By workspace, `menus` choose its model, and `banners` say what holds for all its panels."""
         super().__init__("Panels", window, movable=False)
         self.setObjectName("Panels")
         self._session, self._workspaces = session, workspaces
         self.toggleViewAction().setVisible(False)
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.setIconSize(QSize(14, 14))
+        self._own = [(name, self.addWidget(menu)) for name, menu in menus.items()]
         chosen_in = dict.fromkeys(name for layout in LAYOUTS.values() for name in layout.pickers)
         self.pickers = {n: self._add(n, "change", f"Change it in {n}") for n in chosen_in}
-        self._banners = {name: self.addWidget(banner) for name, banner in banners.items()}
+        self._own += [(name, self.addWidget(banner)) for name, banner in banners.items()]
         self._gap = self.addWidget(gap())
         self.openers = {
             name: self._add(name, "add", PURPOSES.get(name, f"Open {name}"))
@@ -56,17 +58,19 @@ class WorkspaceBar(QToolBar):
         return action
 
     def _refresh(self) -> None:
-        layout, closed = LAYOUTS.get(self._workspaces.current), self._workspaces.closed
+        current = self._workspaces.current
+        layout, closed = LAYOUTS.get(current), self._workspaces.closed
         pickers = layout.pickers if layout else {}
         for name, action in self.pickers.items():
-            action.setVisible(name in pickers)
+            offered = name in self._workspaces.available or self._workspaces.homes[name] != current
+            action.setVisible(name in pickers and offered)
             if name in pickers:
                 # The icon's text, since Qt would strip "..." and "&" from the action's own.
                 action.setIconText(menu_text(pickers[name](self._session.study)))
         for name, action in self.openers.items():
             action.setVisible(name in closed and name not in pickers)
             action.setText(self._workspaces.docks[name].windowTitle())
-        for name, action in self._banners.items():
-            action.setVisible(name == self._workspaces.current)
+        for name, action in self._own:
+            action.setVisible(name == current)
         self._gap.setVisible(bool(pickers))
         self.setVisible(bool(pickers or closed))

@@ -11,7 +11,7 @@ from syntrace.gui.docks import Dock, PanelList
 from syntrace.gui.layouts import LAYOUTS, START, Column, Tabs
 from syntrace.gui.session import Session
 
-_SAVED = "workspaces-4"  # raise it when the docks change, and saved layouts are never read
+_SAVED = "workspaces-5"  # raise it when the docks change, and saved layouts are never read
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
@@ -48,10 +48,10 @@ class Workspaces(QObject):
     @property
     def closed(self) -> list[str]:
         """The panels that could be opened here."""
-        return [name for name in self._available if self.docks[name].isHidden()]
+        return [name for name in self.available if self.docks[name].isHidden()]
 
     @property
-    def _available(self) -> list[str]:
+    def available(self) -> list[str]:
         if self.current not in self._offers:
             return self._own_docks
         opens, others = self._offers[self.current]
@@ -142,7 +142,7 @@ class Workspaces(QObject):
         if self.current not in self._offers:
             return
         (opens, _), before = self._offers[self.current], self._opened.get(self.current, ())
-        self._opened[self.current], available = opens, self._available
+        self._opened[self.current], available = opens, self.available
         in_front = [n for n in self._own_docks if not self.docks[n].visibleRegion().isEmpty()]
         closing = [
             n for n in self._own_docks if n not in available or (n in before and n not in opens)

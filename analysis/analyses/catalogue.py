@@ -9,11 +9,13 @@ from syntrace.analysis.analyses.constraints.analysis import Constraints
 from syntrace.analysis.analyses.decoding.analysis import NumberDecoding
 from syntrace.analysis.analyses.depths.analysis import Depths
 from syntrace.analysis.analyses.erp.analysis import Erps
+from syntrace.analysis.analyses.heads.analysis import Heads
 from syntrace.analysis.analyses.influence.analysis import DirectedInfluence
 from syntrace.analysis.analyses.lesion.analysis import Lesions
 from syntrace.analysis.analyses.lists.analysis import TrialLists
 from syntrace.analysis.analyses.lstm.analysis import LstmModel
 from syntrace.analysis.analyses.measures.analysis import Measures
+from syntrace.analysis.analyses.patching.analysis import ActivityPatching
 from syntrace.analysis.analyses.power.analysis import Planning
 from syntrace.analysis.analyses.probes.analysis import DepthProbes
 from syntrace.analysis.analyses.region_fit.analysis import RegionFits
@@ -25,6 +27,7 @@ from syntrace.analysis.analyses.suites.analysis import Suites
 from syntrace.analysis.analyses.surprisal.analysis import Surprisal
 from syntrace.analysis.analyses.tree_depth.analysis import TreeDepth
 from syntrace.analysis.analyses.trials.analysis import Trials
+from syntrace.analysis.analyses.watching.analysis import Watching
 from syntrace.analysis.analyses.window.analysis import Windows
 from syntrace.analysis.analyses.words.analysis import Words
 from syntrace.analysis.study.folder import Folder
@@ -40,6 +43,9 @@ class Study(
     NumberDecoding,
     Connections,
     LstmModel,
+    Heads,
+    ActivityPatching,
+    Watching,
     DepthProbes,
     Depths,
     Constraints,

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import compress
+from typing import Self
 
 import numpy as np
 
@@ -79,7 +80,7 @@ class Sweep:
         """(conditions,) true for those that can make a number unit."""
         return self.intact_accuracy >= ABOVE_CHANCE
 
-    def among(self, kept: np.ndarray) -> "Sweep":
+    def among(self, kept: np.ndarray) -> Self:
         """With just the conditions that are true in `kept`. The items' margins stay whole."""
         names = "intact_accuracy", "intact_margin", "accuracy", "margin"
         parts = {name: getattr(self, name)[..., kept] for name in names}
@@ -95,6 +96,17 @@ class Curve:
     counts: np.ndarray  # (conditions,) items scored
     accuracy: np.ndarray  # (1 + units, conditions); NaN where no item is scored
     margin: np.ndarray
+
+    @property
+    def overall(self) -> np.ndarray:
+        """(1 + units,) the accuracy over all items scored."""
+        return np.nan_to_num(self.accuracy) @ self.counts / self.counts.sum()
+
+    @property
+    def enough(self) -> int:
+        """How few of the units do nine tenths of the most harm that is done."""
+        lost = self.overall[0] - self.overall[1:]
+        return 1 + int(np.argmax(lost >= 0.9 * lost.max())) if lost.max() > 0 else len(lost)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,15 +138,23 @@ class GroupTest:
 
 
 def sweep(
-    scorer: AgreementScorer, units: Sequence[Unit] | None, threads: int, progress: Progress
+    scorer: AgreementScorer,
+    units: Sequence[Unit] | None,
+    threads: int,
+    progress: Progress,
+    off: Sequence[Unit] = (),
 ) -> Sweep:
-    """Ablates each of the units in turn; by default, all of an LSTM's, or a transformer's heads."""
+    """Ablates each of the units in turn; by default, all of an LSTM's, or a transformer's heads.
+
+    Those that are `off` are so throughout, and in what counts as intact.
+    """
     model = scorer.model
     if units is None:
         units = numbered_units(model, model.numbers(model.units[0].kind))
     chosen = list(dict.fromkeys(units))
     progress.update(0, "Ablating each unit")
-    margins = scorer.prepared.margins([(), *((unit,) for unit in chosen)], threads, progress)
+    groups = [tuple(off), *(tuple(dict.fromkeys((*off, unit))) for unit in chosen)]
+    margins = scorer.prepared.margins(groups, threads, progress)
     swept = _summary(scorer, np.array(unit_numbers(chosen), int), margins)
     return replace(swept, kinds=tuple(dict.fromkeys(unit.kind for unit in chosen)))
 

@@ -104,5 +104,5 @@ def unit_numbers(units: Iterable[Unit]) -> list[int]:
     return [unit.number for unit in units]
 
 
-def unit_list(units: Iterable[Unit | int], most: int = 6) -> str:
+def unit_list(units: Iterable[Unit | int | str], most: int = 6) -> str:
     return listed(map(str, units), most) or "none"

@@ -13,6 +13,7 @@ CONTENTS = {
     "Stimuli": "The items, and each measure of them",
     "Surprisal": "Words by condition, against people's data, and in test suites",
     "LSTM": "Agreement, ablation, activity and tree depth",
+    "Transformer": "Heads and neurons: ablation, patching, attention and decoding",
     "BERT": "Probes, parse depths and constraints",
     "Words": "Each word's surprisal, frequency and other columns",
     "Brain": "Each measure's clusters, RDMs, directed influence and regressions",

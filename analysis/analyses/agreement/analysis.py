@@ -24,6 +24,7 @@ class Agreement(UnitsStudy, frozen=True):
         report=agreement_section,
         figures={
             "sweep": figures.sweep,
+            "ranked sweep": figures.ranked_sweep,
             "curve": figures.curve,
             "random groups": figures.random_groups,
         },

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from syntrace.analysis.analyses.agreement.tables import SCORE_COLUMNS, SWEEP_COLUMNS, sweep_rows
-from syntrace.analysis.analyses.lstm.flags import add_model_flags, source_of
+from syntrace.analysis.analyses.units.flags import add_any_model_flags, model_of
 from syntrace.analysis.console.flags import (
     Commands,
     add_command,
@@ -13,26 +13,35 @@ from syntrace.analysis.console.flags import (
     say,
 )
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.core.wording import counted, listed
+from syntrace.analysis.core.wording import counted, duration, listed
 from syntrace.analysis.io.tables import write_table
 from syntrace.analysis.machine.devices import telling_devices
 from syntrace.analysis.models.ablation import sweep
 from syntrace.analysis.models.agreement import AgreementScorer
-from syntrace.analysis.models.language_model import LanguageModel, unit_list
+from syntrace.analysis.models.language_model import LanguageModel, numbered_units, unit_list
+from syntrace.analysis.models.units.layout import HEAD
+from syntrace.analysis.models.units.model import Transformer
+from syntrace.analysis.models.units.source import ablation_seconds
 from syntrace.analysis.stimuli.agreement import read_agreement
 
 
 def add_commands(commands: Commands) -> None:
-    agreement = add_command(commands, "agreement", "Score an LSTM's agreement.", _agreement)
-    agreement.add_argument("--ablate", metavar="776,988", help="units to switch off, from 1")
-    each = add_command(commands, "sweep", "Ablate each unit of an LSTM in turn.", _sweep)
-    each.add_argument("--units", metavar="1-20,776", help="by default, every unit")
+    agreement = add_command(commands, "agreement", "Score a model on minimal pairs.", _agreement)
+    each = add_command(commands, "sweep", "Ablate each unit of a model in turn.", _sweep)
+    each.add_argument(
+        "--units", metavar="1-20,776", help="by default, an LSTM's units or a transformer's heads"
+    )
     for parser in (agreement, each):
         parser.add_argument(
             "items", type=Path, help="four columns, .text with .gold, or BLiMP's JSON Lines"
         )
-        add_model_flags(parser)
+        parser.add_argument(
+            "--ablate",
+            metavar="UNITS",
+            help="to switch off throughout: an LSTM's as in 776,988, and a transformer's as in "
+            "L8H5,L9N120,L3attn,L3ffn",
+        )
+        add_any_model_flags(parser)
 
 
 def _scorer(options: argparse.Namespace, model: LanguageModel) -> AgreementScorer:
@@ -51,8 +60,9 @@ def _scorer(options: argparse.Namespace, model: LanguageModel) -> AgreementScore
     return scorer
 
 
+@telling_devices(say)
 def _agreement(options: argparse.Namespace) -> None:
-    model = source_of(options).open(Progress())
+    model = model_of(options)
     ablated = model.read_units(options.ablate, "--ablate") if options.ablate else []
     scorer = _scorer(options, model)
     found = scorer.prepared.log_probabilities(ablated, options.threads, console_progress())
@@ -76,10 +86,22 @@ def _agreement(options: argparse.Namespace) -> None:
 
 @telling_devices(say)
 def _sweep(options: argparse.Namespace) -> None:
-    model = source_of(options).open(Progress())
+    model = model_of(options)
     units = None if options.units is None else model.read_units(options.units, "--units")
-    swept = sweep(_scorer(options, model), units, options.threads, console_progress())
-    rows = ([unit, *cells, task] for unit, task, *cells in sweep_rows(swept))
+    off = model.read_units(options.ablate, "--ablate") if options.ablate else []
+    scorer = _scorer(options, model)
+    if isinstance(model, Transformer):
+        lowest = [min(own.layer for own in (u, *off)) for u in units or model.units.of_kind(HEAD)]
+        seconds = ablation_seconds(model.units, scorer.items, lowest, options.threads)
+        say(f"On the processor, this takes about {duration(seconds)}.")
+    swept = sweep(scorer, units, options.threads, console_progress(), off)
+    rows = ([model.units[unit - 1].label, *cells, task] for unit, task, *cells in sweep_rows(swept))
     write_table(options.out / "sweep.tsv", ["unit", "condition", *SWEEP_COLUMNS, "task"], rows)
-    found = unit_list(swept.number_units, 20)
+    if swept.by_margin:
+        print(f"Units whose loss costs most margin: {_listed(swept.ranking[:10], model)}")
+    found = _listed(swept.number_units, model)
     print(f"Units whose loss costs more than 10 points in some condition above chance: {found}")
+
+
+def _listed(numbers: list[int], model: LanguageModel) -> str:
+    return unit_list(numbered_units(model, numbers), 20)

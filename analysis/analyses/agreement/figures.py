@@ -1,6 +1,11 @@
 """Its plots in a saved figure, made again from the study as it is now."""
 
-from syntrace.analysis.analyses.agreement.plots import curve_plot, random_groups_plot, sweep_plot
+from syntrace.analysis.analyses.agreement.plots import (
+    curve_plot,
+    random_groups_plot,
+    ranked_sweep_plot,
+    sweep_plot,
+)
 from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.plots.description import Plot
@@ -12,6 +17,12 @@ def sweep(snapshot: Snapshot, *, task: str) -> Plot:
     swept = current_result(snapshot, SWEEP)
     _check_set(task, [each.task for each in swept.conditions])
     return sweep_plot(swept, task)
+
+
+def ranked_sweep(snapshot: Snapshot, *, task: str) -> Plot:
+    swept = current_result(snapshot, SWEEP)
+    _check_set(task, [each.task for each in swept.conditions])
+    return ranked_sweep_plot(swept, task)
 
 
 def curve(snapshot: Snapshot, *, task: str) -> Plot:

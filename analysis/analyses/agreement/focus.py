@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from syntrace.analysis.analyses.agreement.steps import SWEEP
 from syntrace.analysis.analyses.lstm.conditions import task_in_view
-from syntrace.analysis.analyses.lstm.state import MOST_PINNED, LstmState, LstmStudy
+from syntrace.analysis.analyses.lstm.state import MOST_PINNED, LstmState
+from syntrace.analysis.analyses.units.state import UnitsStudy
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.ablation import Sweep
 from syntrace.analysis.models.language_model import Unit, numbered_units
@@ -26,20 +27,20 @@ class Focus:
 
 def report_on_focus(
     what: str, add: Callable[[Section, Focus, Progress], None]
-) -> Callable[[Section, ResultStore, StudyStatus[LstmStudy], Progress], None]:
+) -> Callable[[Section, ResultStore, StudyStatus[UnitsStudy], Progress], None]:
     """The `report` of an analysis that shows single units on the agreement items."""
 
     def report(
-        section: Section, store: ResultStore, standing: StudyStatus[LstmStudy], progress: Progress
+        section: Section, store: ResultStore, standing: StudyStatus[UnitsStudy], progress: Progress
     ) -> None:
-        if standing.study.agreement.items:
+        if standing.study.agreement.items and not standing.study.shown_transformer:
             with section.attempting(what):
                 add(section, _focus(store, standing, progress), progress)
 
     return report
 
 
-def _focus(store: ResultStore, standing: StudyStatus[LstmStudy], progress: Progress) -> Focus:
+def _focus(store: ResultStore, standing: StudyStatus[UnitsStudy], progress: Progress) -> Focus:
     lstm, agreement = standing.study.lstm, standing.study.agreement
     model, task = lstm.source.open(progress), task_in_view(agreement, lstm.sweep.task)
     sweeps = (store.read(record.key, Sweep) for _, record in current(standing, SWEEP))

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from syntrace.analysis.analyses.units.names import UnitName, named_units
 from syntrace.analysis.core.memo import Memo
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.agreement import AgreementScorer, ConditionScore
-from syntrace.analysis.models.language_model import LanguageModel, Unit, numbered_units
+from syntrace.analysis.models.language_model import LanguageModel, Unit
 from syntrace.analysis.stimuli.sets import AgreementSet
 
 _scorers = Memo[AgreementScorer](2)
@@ -34,10 +35,17 @@ def scorer_of(model: LanguageModel, items: AgreementSet, progress: Progress) -> 
 
 
 def score_agreement(
-    model: LanguageModel, items: AgreementSet, ablated: Sequence[int], progress: Progress
+    model: LanguageModel,
+    items: AgreementSet,
+    ablated: Sequence[UnitName],
+    progress: Progress,
+    threads: int = 1,
 ) -> Scores:
     """`ablated` is as the study stores it."""
-    off, scorer = numbered_units(model, ablated), scorer_of(model, items, progress.part(0, 0.5))
-    intact = _intact.get(scorer, lambda: scorer.scores(scorer.margins((), progress)), progress)
-    after = scorer.scores(scorer.margins(off, progress)) if off else intact
-    return Scores(scorer, off, intact, after)
+    off, scorer = named_units(model, ablated), scorer_of(model, items, progress.part(0, 0.2))
+
+    def scores(units: Sequence[Unit], bar: Progress) -> list[ConditionScore]:
+        return scorer.scores(scorer.margins(units, bar, threads))
+
+    intact = _intact.get(scorer, lambda: scores((), progress.part(0.2, 0.6)), progress)
+    return Scores(scorer, off, intact, scores(off, progress.part(0.6, 1)) if off else intact)

@@ -6,6 +6,8 @@ import numpy as np
 
 from syntrace.analysis.analyses.agreement.live import Scores
 from syntrace.analysis.analyses.lstm.conditions import condition_look, condition_names
+from syntrace.analysis.analyses.lstm.plots import MOST_RANKED, draw_ranking
+from syntrace.analysis.analyses.units.names import UnitName, names_in
 from syntrace.analysis.models.ablation import Curve, GroupTest, Sweep
 from syntrace.analysis.models.language_model import unit_list
 from syntrace.analysis.plots.colours import GREY, INK, ORANGE, PALE
@@ -38,7 +40,9 @@ def agreement_plot(found: Scores) -> Plot:
     return plot
 
 
-def sweep_plot(swept: Sweep, task: str = "", note: str = "", selected: int | None = None) -> Plot:
+def sweep_plot(
+    swept: Sweep, task: str = "", note: str = "", selected: UnitName | None = None
+) -> Plot:
     """The conditions of one set, or with no name of all."""
     rows = [row for row, condition in enumerate(swept.conditions) if task in ("", condition.task)]
     lost, names = (
@@ -52,9 +56,30 @@ def sweep_plot(swept: Sweep, task: str = "", note: str = "", selected: int | Non
     )
     plot = Plot("Accuracy lost without each unit" + (f" ({note})" if note else ""))
     heat = plot.heat(lost, *sides, "Points lost", (-reach, reach), diverging=True)
-    if selected and selected in swept.units:
+    if isinstance(selected, int) and selected in swept.units:
         heat.point_at(selected - swept.units[0])
     return plot.known_as("sweep", task=task)
+
+
+def in_set(swept: Sweep, task: str) -> Sweep:
+    """With no name, all of it."""
+    return swept.among(np.array([task in ("", each.task) for each in swept.conditions]))
+
+
+def ranked_sweep_plot(
+    swept: Sweep, task: str = "", note: str = "", selected: UnitName | None = None
+) -> Plot:
+    """Beside the ranking by the conditions that make number units, which therefore come first."""
+    plot, shown = sweep_plot(swept, task, note, selected), in_set(swept, task)
+    if (counted := shown.among(shown.counts)).conditions:
+        top, names = counted.ranking[:MOST_RANKED], condition_names(counted.conditions)
+        rows = np.searchsorted(counted.units, top)
+        lost, worst = 100 * counted.worst_loss[rows], counted.worst_condition[rows]
+        where = [f"in {names[at]}" for at in worst]
+        quantity, found = "Most points lost", counted.number_units
+        draw_ranking(plot, "Unit", top, lost, quantity, selected, found, where)
+        plot.column_ratios = (3, 1)
+    return plot.known_as("ranked sweep", task=task)
 
 
 def sweep_overview(swept: Sweep) -> Plot:
@@ -106,7 +131,7 @@ def curve_plot(curve: Curve, task: str = "", note: str = "") -> Plot:
 
 def random_groups_plot(test: GroupTest, note: str = "", sideways: bool = False) -> Plot:
     names, places = condition_names(test.conditions), np.arange(len(test.conditions))
-    group, height = f"Without {unit_list(test.units, 5)}", 1.3 + 0.17 * len(names)
+    group, height = f"Without {unit_list(names_in(test, test.units), 5)}", 1.3 + 0.17 * len(names)
     plot = Plot(f"{group}, and without random groups", note, height if sideways else None)
     axes = plot.axes("Condition", "Accuracy (%)", words=names, sideways=sideways)
     low, middle, high = 100 * test.random_range

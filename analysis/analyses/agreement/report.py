@@ -14,48 +14,54 @@ from syntrace.analysis.analyses.agreement.plots import (
 )
 from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
 from syntrace.analysis.analyses.agreement.tables import SCORE_COLUMNS, SWEEP_COLUMNS, sweep_rows
-from syntrace.analysis.analyses.lstm.conditions import KEY
-from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.analyses.lstm.conditions import KEY, key_for
+from syntrace.analysis.analyses.units.names import names_in
+from syntrace.analysis.analyses.units.state import UnitsStudy
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, span
 from syntrace.analysis.models.ablation import Curve, GroupTest, Sweep
 from syntrace.analysis.models.language_model import unit_list
+from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.report_parts import Exhibit, Finding, Section, Sheet, current
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
 
 def agreement_section(
-    section: Section, store: ResultStore, standing: StudyStatus[LstmStudy], progress: Progress
+    section: Section, store: ResultStore, standing: StudyStatus[UnitsStudy], progress: Progress
 ) -> None:
     study = standing.study
-    if study.agreement.items:
+    if study.agreement.items and not study.shown_transformer:
         with section.attempting("Agreement by condition"):
             _add_scores(section, study, progress)
     for task, record in current(standing, SWEEP, CURVE, RANDOM_GROUPS):
         result = store.read(record.key, task.step.result)
+        if isinstance(result, GroupTest):
+            add_group_test(section, result, random_groups_plot(result, sideways=True), record.key)
+            continue
+        exhibit = _sweep_exhibit(result) if isinstance(result, Sweep) else _curve_exhibit(result)
+        section.exhibits.append(exhibit := replace(exhibit, shows=[record.key]))
         if isinstance(result, Sweep):
-            exhibit, scored = _sweep_exhibit(result), result.item_margins.shape[1]
+            scored = result.item_margins.shape[1]
             section.methods.append(f"The sweep scored {counted(scored, 'agreement item')}.")
             if lost := len(study.agreement.of(study.lstm.sweep.task).items) - scored:
                 section.exclusions.append(
                     f"The sweep left out {counted(lost, 'item')} with an unknown verb form."
                 )
-        elif isinstance(result, Curve):
-            exhibit = _curve_exhibit(result)
-        else:
-            exhibit, tests = _random_groups_exhibit(result), counted(len(result.conditions), "test")
-            section.tests.append(
-                f"Random groups: {tests}, one per condition, corrected across the conditions."
-            )
-        section.exhibits.append(exhibit := replace(exhibit, shows=[record.key]))
-        if isinstance(result, Sweep):
             section.findings.append(Finding(_sweep_finding(result), exhibit, main=True))
-        elif isinstance(result, GroupTest):
-            section.findings.append(Finding(_random_groups_finding(result), exhibit))
 
 
-def _add_scores(section: Section, study: LstmStudy, progress: Progress) -> None:
+def add_group_test(section: Section, test: GroupTest, plot: Plot, key: str) -> None:
+    """Of any model."""
+    tests = counted(len(test.conditions), "test")
+    section.tests.append(
+        f"Random groups: {tests}, one per condition, corrected across the conditions."
+    )
+    section.exhibits.append(exhibit := replace(_random_groups_exhibit(test, plot), shows=[key]))
+    section.findings.append(Finding(_random_groups_finding(test), exhibit))
+
+
+def _add_scores(section: Section, study: UnitsStudy, progress: Progress) -> None:
     lstm, items = study.lstm, study.agreement
     found = score_agreement(lstm.source.open(progress), items, lstm.ablated, progress)
     off = {"intact": "", "ablated": " ".join(map(str, found.off))}
@@ -93,8 +99,9 @@ def _sweep_finding(swept: Sweep) -> str:
 
 
 def _random_groups_finding(test: GroupTest) -> str:
+    group = unit_list(names_in(test, test.units), 20)
     return (
-        f"Removing the group {unit_list(test.units, 20)} did more harm than removing random groups "
+        f"Removing the group {group} did more harm than removing random groups "
         f"in {(test.corrected_p < 0.05).sum()} of {counted(len(test.conditions), 'condition')} "
         "(p < 0.05, corrected across them). That p is small by construction for a group that was "
         "chosen for its harm."
@@ -126,8 +133,8 @@ def _curve_exhibit(curve: Curve) -> Exhibit:
     return Exhibit(plot.title, caption, [Sheet("curve", columns, rows)], plot=plot)
 
 
-def _random_groups_exhibit(test: GroupTest) -> Exhibit:
-    group = unit_list(test.units, 20)
+def _random_groups_exhibit(test: GroupTest, plot: Plot) -> Exhibit:
+    group = unit_list(names_in(test, test.units), 20)
     numbers = np.column_stack(
         [test.intact_accuracy, test.accuracy, *test.random_range, test.p, test.corrected_p]
     )
@@ -139,7 +146,7 @@ def _random_groups_exhibit(test: GroupTest) -> Exhibit:
     caption = (
         f"The group is {group}. Its p is the share of groups that do as much harm, among itself "
         f"and {len(test.random_units):,} random ones. It is corrected across conditions, and "
-        f"is small by construction for a group that was chosen for its harm. {KEY}"
-    )
-    plot = random_groups_plot(test, sideways=True)
+        f"is small by construction for a group that was chosen for its harm. "
+        + key_for(each.name for each in test.conditions)
+    ).strip()
     return Exhibit("A group against random groups", caption, [sheet], plot=plot)

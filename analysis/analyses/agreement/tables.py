@@ -9,6 +9,7 @@ import numpy as np
 from syntrace.analysis.analyses.agreement.live import score_agreement
 from syntrace.analysis.analyses.lstm.inputs import items_of
 from syntrace.analysis.analyses.lstm.state import LstmStudy
+from syntrace.analysis.analyses.units.names import names_in
 from syntrace.analysis.models.ablation import Curve, GroupTest, Sweep
 from syntrace.analysis.models.agreement import Condition
 from syntrace.analysis.study.frames import Parts, from_one, long_table, rows_table
@@ -30,14 +31,14 @@ def sweep_rows(sweep: Sweep) -> list[list[Any]]:
     parts = np.broadcast_arrays(*(getattr(sweep, name) for name in SWEEP_COLUMNS))
     return [
         [unit, *condition, *(part[row, at] for part in parts)]
-        for row, unit in enumerate(sweep.units.tolist())
+        for row, unit in enumerate(names_in(sweep, sweep.units))
         for at, condition in enumerate(sweep.conditions)
     ]
 
 
 def sweep_tables(sweep: Sweep, *_: object) -> Parts:
     scores = _by_condition(
-        {"unit": sweep.units},
+        {"unit": names_in(sweep, sweep.units)},
         sweep.conditions,
         accuracy=sweep.accuracy,
         margin=sweep.margin,
@@ -57,12 +58,13 @@ def curve_tables(curve: Curve, *_: object) -> Parts:
         accuracy=curve.accuracy,
         margin=curve.margin,
     )
-    ranking = long_table({"rank": from_one(curve.units)}, unit=curve.units)
+    ranking = long_table({"rank": from_one(curve.units)}, unit=names_in(curve, curve.units))
     return {"scores": scores, "ranking": ranking}
 
 
 def random_group_tables(test: GroupTest, *_: object) -> Parts:
     conditions, groups = test.conditions, {"group": from_one(test.random_accuracy)}
+    members = np.reshape(names_in(test, test.random_units.ravel()), test.random_units.shape)
     return {
         "tests": _by_condition(
             {},
@@ -73,7 +75,7 @@ def random_group_tables(test: GroupTest, *_: object) -> Parts:
             corrected_p=test.corrected_p,
         ),
         "null": _by_condition(groups, conditions, accuracy=test.random_accuracy),
-        "groups": long_table(groups | {"member": from_one(test.units)}, unit=test.random_units),
+        "groups": long_table(groups | {"member": from_one(test.units)}, unit=members),
     }
 
 

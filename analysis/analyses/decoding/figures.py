@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import NonNegativeInt
 
 from syntrace.analysis.analyses.decoding.live import decode
-from syntrace.analysis.analyses.decoding.plots import course_plot, pairs_plot
+from syntrace.analysis.analyses.decoding.plots import course_plot, pairs_plot, ranked_course_plot
 from syntrace.analysis.analyses.lstm.inputs import items_of, units_of
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.plots.description import Plot
@@ -20,6 +20,7 @@ def decoding(
     units: list[int],
     word: NonNegativeInt,
     pairs_of: str | None,
+    ranked: bool = False,
 ) -> Plot:
     """Trained at that word, or else between every pair of words for the named units."""
     threads, progress, chosen = snapshot.threads, snapshot.progress, units_of(snapshot, units)
@@ -32,4 +33,6 @@ def decoding(
         )
     if pairs_of:
         return pairs_plot(pairs_of, found.words, maps[pairs_of], word)
+    if ranked:
+        return ranked_course_plot(found, maps, word)
     return course_plot(f"{task}: number decoded, trained at word {word + 1}", found, maps, word)

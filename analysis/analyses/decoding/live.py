@@ -68,13 +68,18 @@ class Decoding:
         return maps | {f"Unit {unit}": self.each[unit.number - 1] for unit in chosen}
 
 
+def numbered_items(items: AgreementSet) -> AgreementSet:
+    """Those that can be decoded."""
+    if not (items := items.aligned.numbered).items:
+        raise InputError("This set's conditions do not give the subject's number. Choose another.")
+    return items
+
+
 def decode(
     model: LanguageModel, items: AgreementSet, signal: str, threads: int, progress: Progress
 ) -> Decoding:
     """On the incongruent items if there are any, so that the next noun cannot stand in."""
-    if not (items := items.aligned.numbered).items:
-        raise InputError("This set's conditions do not give the subject's number. Choose another.")
-    if items.incongruent.items:
+    if (items := numbered_items(items)).incongruent.items:
         items = items.incongruent
     activity = model.activity(items.sentences, model.units, signal, progress.part(0, 0.2))
     together = across_time(activity, items.plural, threads, progress.part(0.2, 0.7))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from syntrace.analysis.analyses.decoding.live import Decoding
+from syntrace.analysis.analyses.lstm.plots import MOST_RANKED, draw_ranking
 from syntrace.analysis.plots.colours import INK, nth_colour
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.heat import Side
@@ -25,9 +26,24 @@ def course_plot(title: str, found: Decoding, maps: Mapping[str, np.ndarray], wor
     return plot
 
 
-def pairs_plot(name: str, words: Sequence[str], auc: np.ndarray, word: int, **options: Any) -> Plot:
+def ranked_course_plot(
+    found: Decoding, maps: Mapping[str, np.ndarray], word: int, selected: int | None = None
+) -> Plot:
+    """Beside the units that keep the number best."""
+    title = f"{found.items.items[0].task}: number decoded, trained at word {word + 1}"
+    plot, best = course_plot(title, found, maps, word), [*found.ranking(word).items()][:MOST_RANKED]
+    least = np.array([auc for _, auc in best])
+    draw_ranking(plot, "Unit", [unit.number for unit, _ in best], least, "Least AUC", selected)
+    plot.column_ratios = (3, 1)
+    return plot
+
+
+def pairs_plot(
+    name: str, words: Sequence[str], auc: np.ndarray, word: int | None, **options: Any
+) -> Plot:
     """The window outlines the row of that word. The options are those of `Plot.heat`."""
     plot, sides = Plot(name), (Side("Tested at", words), Side("Trained at", words))
     heat = plot.heat(auc, *sides, "AUC", (0, 1), diverging=True, numbers=".2f", **options)
-    heat.outline([(word, 0, 1, len(words))])
+    if word is not None:
+        heat.outline([(word, 0, 1, len(words))])
     return plot

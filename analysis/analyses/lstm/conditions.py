@@ -1,6 +1,6 @@
 """The words and the look of agreement sets and conditions, in every plot and caption."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.plots.colours import BLUE, ORANGE, nth_colour
@@ -20,6 +20,11 @@ _USUAL_TASK = "nounpp"  # the paper's figures are of this one
 def task_in_view(agreement: AgreementSet, wanted: str | None) -> str:
     tasks = agreement.tasks
     return next((task for task in (wanted, _USUAL_TASK, *tasks) if task and task in tasks), "")
+
+
+def key_for(conditions: Iterable[str]) -> str:
+    """Blank for minimal pairs whose conditions are not of number."""
+    return KEY if any(map(condition_numbers, conditions)) else ""
 
 
 def condition_look(condition: str, index: int) -> tuple[str, int]:

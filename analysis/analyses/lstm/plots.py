@@ -6,6 +6,9 @@ import numpy as np
 
 from syntrace.analysis.plots.axes import Axes
 from syntrace.analysis.plots.colours import GREY, ORANGE
+from syntrace.analysis.plots.description import Plot
+
+MOST_RANKED = 12
 
 
 def draw_units(
@@ -34,3 +37,24 @@ def draw_units(
         axes.ring("", [selected], values[units == selected])
     axes.rule(y=0)
     axes.limits((units[0] - 0.02 * span - 1, units[-1] + 0.11 * span + 1), (-reach, reach))
+
+
+def draw_ranking(
+    plot: Plot,
+    kind: str,
+    names: Sequence[int | str],
+    values: np.ndarray,
+    quantity: str,
+    selected: int | str | None,
+    outstanding: Sequence[int] | None = None,
+    remarks: Sequence[str] = (),
+) -> None:
+    """As bars, to the right of the plot's first part. With no `outstanding`, all stand out."""
+    axes = plot.axes(kind, quantity, words=[*map(str, names)], sideways=True, at=(0, 1))
+    stands_out = np.array([outstanding is None or name in outstanding for name in names], bool)
+    for among, colour in ((stands_out, ORANGE), (~stands_out, GREY)):
+        if (places := np.flatnonzero(among)).size:
+            labels = [remarks[at] for at in places] if remarks else []
+            axes.bars("Ranking", places, values[places], colour, listed=False, labels=labels)
+    if selected in names:
+        axes.ring("", [names.index(selected)], [values[names.index(selected)]])

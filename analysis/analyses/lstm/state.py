@@ -85,6 +85,10 @@ class LstmState(BaseModel, frozen=True, extra="forbid"):
     syntax: SyntaxSettings = SyntaxSettings()
 
     @property
+    def title(self) -> str:
+        return "the LSTM"
+
+    @property
     def source(self) -> LstmSource:
         return LstmSource(self.model, self.vocabulary, self.warm_up)
 

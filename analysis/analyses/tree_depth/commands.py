@@ -34,7 +34,7 @@ def add_commands(commands: Commands) -> None:
 
 def _tree_depth(options: argparse.Namespace) -> None:
     settings = read_settings(SyntaxSettings, options)
-    trees, source = read_trees(options.trees), source_of(options)
+    trees, source = read_trees(options.trees), source_of(options.model, options)
     rows = ([number, *row] for number, tree in enumerate(trees, 1) for row in word_rows(tree))
     write_table(options.out / "words.tsv", ["sentence", *WORD_COLUMNS], rows)
     try:

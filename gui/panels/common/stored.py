@@ -10,7 +10,7 @@ from syntrace.analysis.study.status import Status
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import Notice, button
+from syntrace.gui.widgets import Notice, button, tooltip
 
 R = TypeVar("R")
 
@@ -36,13 +36,18 @@ class StoredResult(Generic[R]):
         self, panel: Panel, step: Step[Any, Any, R], action: str, hint: str, *figures: Chart
     ) -> None:
         self._session, self._step = panel.session, step
-        self._action, self._hint = action, hint
+        self._action, self._hint, self._same = action, hint, ""
         self._request = Request[R](panel, "Loading a result", *figures)
-        self.button = button(action, lambda: panel.session.run_or_cancel(step.name), hint)
+        self.button = button(action, lambda: panel.session.run_or_cancel(self._step.name), hint)
         self.notice = Notice()
         self.note = ""  # for the figures: "out of date", or nothing
         panel.follow(self._session.changed, self._session.standing_changed)
-        panel.scriptable(lambda: Address(step.name), *figures)
+        panel.scriptable(lambda: Address(self._step.name), *figures)
+
+    def aim(self, step: Step[Any, Any, R], action: str, hint: str, same: str = "") -> None:
+        """From now on. An earlier result is shown only if its input named `same` has not changed."""
+        self._step, self._action, self._hint, self._same = step, action, hint, same
+        self.button.setToolTip(tooltip(hint))
 
     def get(self, ready: bool = True) -> R | None:
         """The current result, or else the latest one. Until `ready`, the hint says what to do."""
@@ -63,7 +68,8 @@ class StoredResult(Generic[R]):
             show_state(self.notice, status, running, failure, self._hint)
         else:
             self.notice.say(self._hint)
-        if not (record := status.record):
+        record, same = status.record, self._same
+        if not record or record.inputs.get(same) != tasks[0].inputs.get(same):
             self._request.forget()
             return None
 

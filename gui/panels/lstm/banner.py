@@ -29,10 +29,10 @@ class UnitsOffBanner(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        off = self._session.study.lstm.ablated
+        off = self._session.study.studied.ablated
         which = f"Unit {off[0]} is" if len(off) == 1 else f"Units {unit_list(off, 4)} are"
         self.text.setText(f"{which} switched off." if off else "")
         self._frame.setVisible(bool(off))
 
     def _switch_on(self) -> None:
-        self._session.edit("Switch all units on", lstm=self._session.study.lstm.edited(ablated=()))
+        self._session.edit("Switch all units on", **self._session.study.studied_with(ablated=()))

@@ -10,13 +10,14 @@ from syntrace.analysis.models.lstm.connections import GateWeights, VerbWeights
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
-from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.base import UnitPanel
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import label, row
 
 
-class ConnectionsPanel(LstmPanel):
+class ConnectionsPanel(UnitPanel):
+    only_for = "LSTM"
     always_intact = True
 
     def __init__(self, session: Session) -> None:

@@ -21,12 +21,13 @@ from syntrace.analysis.stimuli.templates import (
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import TABLES, export
 from syntrace.gui.panels.common.requests import Request
-from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.base import UnitPanel
+from syntrace.gui.panels.lstm.stored import ALL_SETS
 from syntrace.gui.panels.lstm.unknown_words import mark_unknown, unknown_remark
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
-from syntrace.gui.widgets import button, column, heading, label, named, row
+from syntrace.gui.widgets import button, column, combo, fill, heading, label, named, row
 
 # Comments, the name before a colon, and slots are not words.
 _WORDS = re.compile(r"#.*|^[^:#]*:|\{[^}]*\}?|(?P<word>[^\s,;/{#]+)")
@@ -35,7 +36,7 @@ _READ = "Agreement items (*.txt *.tsv *.csv *.xlsx *.text *.gold *.jsonl *.json)
 _WRITTEN = f"The published four columns (*.txt);;{TABLES}"
 
 
-class ItemsPanel(LstmPanel):
+class ItemsPanel(UnitPanel):
     needs_model = False
 
     def __init__(self, session: Session) -> None:
@@ -60,7 +61,10 @@ class ItemsPanel(LstmPanel):
             "Reset texts", self._reset, "Back to the standard templates and lexicon"
         )
         self.unknown, self.summary = label(wrap=True), label(wrap=True)
-        self.scope = named(self.scope_list(self._show_only), "Set shown")
+        self.scope = named(combo(11), "Set shown")
+        self.scope.activated.connect(
+            lambda index: self._show_only(self.scope.itemText(index) if index else "")
+        )
         self.table = RowTable(_COLUMNS)
         self.table.chosen.connect(self._choose)
         self.import_button = button(
@@ -94,7 +98,7 @@ class ItemsPanel(LstmPanel):
         self.lexicon.show_text(lstm.lexicon)
         mark_unknown(self.model, self.templates, self.lexicon)
         unknown = [*self.templates.unknown_words(), *self.lexicon.unknown_words()]
-        self.unknown.setText(f"The LSTM does not know: {listed(unknown)}.")
+        self.unknown.setText(f"The model does not know: {listed(unknown)}.")
         self.unknown.setVisible(bool(unknown))
         recipe = (lstm.templates, lstm.lexicon, None, 1, lstm.agreement_recipe.seed)
         preview = self._preview.get(
@@ -107,7 +111,7 @@ class ItemsPanel(LstmPanel):
         self.generate.setEnabled(bool(ticked))
         if self._only not in everything.tasks:
             self._only = ""
-        self.show_scope(self.scope, self._only)
+        fill(self.scope, [ALL_SETS, *everything.tasks], self._only or ALL_SETS)
         shown = self._shown
         self._fill(self.table, list(shown.items))
         for widget in (self.export, self.remove):
@@ -116,7 +120,7 @@ class ItemsPanel(LstmPanel):
         if not shown.items:
             summary = "No items yet. Generate the ticked sets, or import your own."
         elif unknown_remark(self.model, (word for item in shown.items for word in item.words)):
-            summary += "A red row has a word that the LSTM does not know."
+            summary += "A red row has a word that the model does not know."
         self.summary.setText(summary)
 
     def _fill(self, table: RowTable, items: list[AgreementItem]) -> None:

@@ -19,7 +19,7 @@ from syntrace.analysis.models.lstm.published import (
 from syntrace.analysis.models.lstm.source import LstmSource
 from syntrace.analysis.models.lstm.texts import checked_warm_up, default_warm_up
 from syntrace.gui import dialogs, help_pages
-from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.base import UnitPanel
 from syntrace.gui.panels.lstm.training import TrainingPanel
 from syntrace.gui.panels.lstm.unknown_words import mark_unknown
 from syntrace.gui.session import Session
@@ -34,7 +34,8 @@ _BUNDLED = (
 )
 
 
-class ModelPanel(LstmPanel):
+class ModelPanel(UnitPanel):
+    only_for = "LSTM"
     needs_model = False
 
     def __init__(self, session: Session) -> None:

@@ -4,42 +4,45 @@ import numpy as np
 
 from syntrace.analysis.analyses.agreement.plots import MOST_P_VALUES, random_groups_plot
 from syntrace.analysis.analyses.agreement.steps import RANDOM_GROUPS
+from syntrace.analysis.analyses.heads.plots import head_groups_plot
+from syntrace.analysis.analyses.heads.steps import HEAD_GROUPS, HeadGroupTest
 from syntrace.analysis.analyses.lstm.conditions import condition_names
+from syntrace.analysis.analyses.units.names import names_in
 from syntrace.analysis.core.wording import listed
+from syntrace.analysis.models.ablation import GroupTest
 from syntrace.analysis.study.report_parts import Rows
 from syntrace.gui.exporting import export_table
-from syntrace.gui.panels.common.stored import StoredResult
-from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.stored import StoredPanel
 from syntrace.gui.session import Session
-from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import button, label, row
+from syntrace.gui.widgets import button
+
+_HINT = "Switch off a group of units, then test it against random groups of its size."
 
 
-class RandomGroupsPanel(LstmPanel):
+class RandomGroupsPanel(StoredPanel):
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.scope = self.scope_list(self._choose_scope)
+        super().__init__(session, RANDOM_GROUPS)
         self.form = self.settings_form("random_groups")
-        self.chart = self.exportable(Chart())
-        hint = "Switch off a group of units, then test it against random groups of its size."
-        self.result = StoredResult(self, RANDOM_GROUPS, "Run the test", hint, self.chart)
+        self.head_form = self.transformer_form("random_groups")
         self.export = button("Export tests…", self._export)
-        self.remark = label(wrap=True)
-        self.body.addLayout(
-            row("Set", self.scope, self.form, self.result.button, None, self.export)
-        )
-        self.body.addWidget(self.result.notice)
-        self.body.addWidget(self.chart, 1)
-        self.body.addWidget(self.remark)
+        self.lay_out(self.form, self.head_form, self.scope, below=(self.export,))
+        self._shown: GroupTest | None = None
+
+    def choose_lstm_scope(self, task: str) -> None:
+        self.edit("Set", random_groups=self.lstm.random_groups.model_copy(update={"task": task}))
 
     def draw(self) -> None:
-        self.show_scope(self.scope, self.lstm.random_groups.task)
-        self.remark.clear()
-        test = self.result.get(bool(self.lstm.ablated))
+        self.show_scope(self.lstm.random_groups.task)
+        self.form.setVisible(self.transformer is None)
+        self.head_form.setVisible(self.transformer is not None)
+        step, ready = HEAD_GROUPS if self.transformer else RANDOM_GROUPS, bool(self.studied.ablated)
+        seconds = self.seconds("groups") if ready else None
+        test = self._shown = self.stored(step, "Test", _HINT, seconds, ready)
         self.export.setEnabled(test is not None)
         if test is None:
             return
-        self.chart.show_plot(random_groups_plot(test, self.result.note))
+        plot = head_groups_plot if isinstance(test, HeadGroupTest) else random_groups_plot
+        self.chart.show_plot(plot(test, self.result.note))
         names, corrected = condition_names(test.conditions), test.corrected_p
         least = [name for name, p in zip(names, corrected, strict=True) if p == corrected.min()]
         star = " A star marks p < 0.05." if len(names) > MOST_P_VALUES else ""
@@ -49,18 +52,17 @@ class RandomGroupsPanel(LstmPanel):
         )
 
     def _export(self) -> None:
-        if test := self.result.get(bool(self.lstm.ablated)):
-            group, groups = " ".join(map(str, test.units)), len(test.random_units)
-            figures = np.column_stack(
-                [test.intact_accuracy, test.accuracy, test.p, test.corrected_p]
-            ).tolist()
-            rows: Rows = [
-                [*condition, group, groups, *numbers, self.result.note]
-                for condition, numbers in zip(test.conditions, figures, strict=True)
-            ]
-            columns = ["task", "condition", "units", "random_groups"]
-            columns += ["intact_accuracy", "accuracy", "p", "corrected_p", "note"]
-            export_table(self.session.jobs, self.notice, "random groups", columns, rows)
-
-    def _choose_scope(self, task: str) -> None:
-        self.edit("Set", random_groups=self.lstm.random_groups.model_copy(update={"task": task}))
+        test = self._shown
+        assert test
+        group, groups = " ".join(map(str, names_in(test, test.units))), len(test.random_units)
+        figures = np.column_stack([test.intact_accuracy, test.accuracy, test.p, test.corrected_p])
+        more = {"note": self.result.note}
+        if isinstance(test, HeadGroupTest):
+            more |= {"model": test.model, "ablation": test.ablation}
+        rows: Rows = [
+            [*condition, group, groups, *numbers, *more.values()]
+            for condition, numbers in zip(test.conditions, figures.tolist(), strict=True)
+        ]
+        columns = ["task", "condition", "units", "random_groups"]
+        columns += ["intact_accuracy", "accuracy", "p", "corrected_p", *more]
+        export_table(self.session.jobs, self.notice, "random groups", columns, rows)

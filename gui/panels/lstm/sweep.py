@@ -1,109 +1,111 @@
-"""Every unit ablated alone, against every condition."""
+"""Every unit of the LSTM, or every head of a transformer, ablated alone."""
 
 from itertools import compress
 
-import numpy as np
-
-from syntrace.analysis.analyses.agreement.plots import sweep_plot
+from syntrace.analysis.analyses.agreement.plots import in_set, ranked_sweep_plot
 from syntrace.analysis.analyses.agreement.steps import SWEEP
 from syntrace.analysis.analyses.agreement.tables import SWEEP_COLUMNS, sweep_rows
+from syntrace.analysis.analyses.heads.plots import head_map, in_condition
+from syntrace.analysis.analyses.heads.steps import HEAD_SWEEP, HeadSweep
 from syntrace.analysis.analyses.lstm.conditions import condition_names
 from syntrace.analysis.analyses.lstm.state import SweepSettings
+from syntrace.analysis.analyses.units.names import UnitName, names_in
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.models.ablation import ABOVE_CHANCE, Sweep
 from syntrace.analysis.models.language_model import unit_list
+from syntrace.analysis.models.units.layout import HEAD
 from syntrace.gui.exporting import export_table
-from syntrace.gui.panels.common.stored import StoredResult
-from syntrace.gui.panels.lstm.base import LstmPanel
-from syntrace.gui.row_table import RowTable
+from syntrace.gui.panels.lstm.stored import ALL_SETS, StoredPanel
 from syntrace.gui.session import Session
-from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import button, column, combo, fill, label, named, row
+from syntrace.gui.widgets import button, column, combo, fill, named, row
 
-_ALL = "All sets"
+_ALL_CONDITIONS = "All conditions"
+_CLICKS = "Click one to select it, and again to switch it off."
 
 
-class SweepPanel(LstmPanel):
+class SweepPanel(StoredPanel):
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.scope = self.scope_list(lambda task: self.edit("Set", sweep=SweepSettings(task=task)))
-        self.heat = self.exportable(Chart())
-        self.heat.cell_picked.connect(lambda _, column: self.select_unit(column + 1))
-        hint = "A sweep switches off each unit in turn, to find those that agreement depends on."
-        self.result = StoredResult(self, SWEEP, "Run the sweep", hint, self.heat)
-        self.ranking = RowTable(("Unit", "Points", "Lost in"))
-        self.ranking.setFixedWidth(235)
-        self.ranking.chosen.connect(lambda place: self.select_unit(self._ranked[place]))
+        super().__init__(session, SWEEP)
+        self.chart.cell_picked.connect(self._pick_cell)
+        self.chart.clicked.connect(self._pick_ranked)
         self.export = button("Export ranking…", self._export)
-        self.mapped = named(combo(11), "Set shown")
-        self.mapped.setToolTip("The set that the map, the table and the export show")
+        self.mapped = named(combo(10), "Part shown")
+        self.mapped.setToolTip("What the map, the ranking and the export show")
         self.follow(self.mapped.activated)
         self._showing = column(row("Show", self.mapped))
-        self.summary = label(wrap=True)
-        self.body.addLayout(
-            row("Sweep", self.scope, self.result.button, None, self._showing, self.export)
-        )
-        self.body.addWidget(self.result.notice)
-        self.body.addLayout(row(self.heat, self.ranking), 1)
-        self.body.addWidget(self.summary)
+        self.lay_out(self._showing, "Set", self.scope, below=(self.export,))
         self._shown: Sweep | None = None
-        self._ranked: list[int] = []
+        self.ranked: list[UnitName] = []
+
+    def choose_lstm_scope(self, task: str) -> None:
+        self.edit("Set", sweep=SweepSettings(task=task))
 
     def draw(self) -> None:
-        self.show_scope(self.scope, self.lstm.sweep.task)
-        swept = self.result.get()
-        self.export.setEnabled(swept is not None)
-        self._showing.setVisible(swept is not None and len({c.task for c in swept.conditions}) > 1)
-        if swept is None:
-            self.ranking.show_rows(0, lambda _: ())
-            self.summary.clear()
-            return
+        self.show_scope(self.lstm.sweep.task)
+        step, unit = (HEAD_SWEEP, "head") if self.transformer else (SWEEP, "unit")
+        hint = (
+            f"A sweep switches off each {unit} in turn, to find those that the choice depends on."
+        )
+        swept = self.stored(step, "Run the sweep", hint, self.seconds("heads"))
+        self._shown, self.ranked = None, []
+        if isinstance(swept, HeadSweep):
+            self._draw_heads(swept)
+        elif swept:
+            self._draw_units(swept)
+        self.export.setEnabled(bool(self.ranked))
+        self._showing.setVisible(swept is not None and self.mapped.count() > 2)
+
+    def _draw_heads(self, swept: HeadSweep) -> None:
+        fill(self.mapped, [_ALL_CONDITIONS, *condition_names(swept.conditions)], None)
+        condition = self.mapped.currentText() if self.mapped.currentIndex() else ""
+        note, off = self.result.note, self.studied.ablated
+        self.chart.show_plot(head_map(swept, condition, note, self.unit_name, off))
+        self._shown = shown = in_condition(swept, condition)
+        self.ranked = names_in(swept, shown.ranking)
+        self.remark.setText(
+            f"No head alone costs more than {100 * max(0, shown.worst_loss.max()):.0f} points of "
+            f"accuracy. Cumulative removes the top ones together. {_CLICKS}"
+        )
+
+    def _draw_units(self, swept: Sweep) -> None:
         tasks = dict.fromkeys(each.task for each in swept.conditions)
-        fill(self.mapped, [_ALL, *tasks], self.mapped.currentText() or self.task)
+        before = self.mapped.currentText()
+        fill(self.mapped, [ALL_SETS, *tasks], before if before in (ALL_SETS, *tasks) else self.task)
         task = self.mapped.currentText() if self.mapped.currentIndex() else ""
-        self.heat.show_plot(sweep_plot(swept, task, self.result.note, self.unit_number))
-        shown = self._shown = swept.among(
-            np.array([task in ("", c.task) for c in swept.conditions])
-        )
-        self._rank(shown.among(shown.counts))
-        self.summary.setText(self._described(swept, shown, task if len(tasks) > 1 else ""))
-
-    def _rank(self, counted: Sweep) -> None:
-        """By the conditions that make number units, which therefore come first."""
-        self._ranked = ranked = counted.ranking if counted.conditions else []
-        self.export.setEnabled(bool(ranked))
-        if not ranked:
-            self.ranking.show_rows(0, lambda _: ())
-            return
-        names, unit = condition_names(counted.conditions), self.unit_number
-        loss, worst, found = counted.worst_loss, counted.worst_condition, counted.number_units
-
-        def cells(place: int) -> list[str]:
-            at = ranked[place] - 1
-            return [str(at + 1), f"{100 * loss[at]:.1f}", names[worst[at]] if loss[at] > 0 else ""]
-
-        self.ranking.show_rows(
-            len(ranked), cells, lambda at: "A number unit" if ranked[at] in found else ""
-        )
-        self.ranking.follow_row(ranked.index(unit) if unit in ranked else None)
-
-    def _described(self, swept: Sweep, shown: Sweep, task: str) -> str:
-        found = self._ranked[: len(shown.number_units)]
-        text = f"The map and the table show {task}. " if task else ""
-        text += f"Number units, whose loss costs over 10 points: {unit_list(found, 10)}. "
+        self.chart.show_plot(ranked_sweep_plot(swept, task, self.result.note, self.unit_name))
+        self._shown = shown = in_set(swept, task)
+        counted = shown.among(shown.counts)
+        self.ranked = [*counted.ranking] if counted.conditions else []
+        found = self.ranked[: len(shown.number_units)]
+        text = f"Number units, whose loss costs over 10 points: {unit_list(found, 10)}. "
         if others := [unit for unit in swept.number_units if unit not in found]:
             text += f"Other sets add {unit_list(others, 6)}. "
         if shaky := listed(compress(condition_names(shown.conditions), ~shown.counts), 3):
-            text += (
-                f"The table leaves out {shaky}, as intact accuracy is under {ABOVE_CHANCE:.0%}. "
-            )
-        return text + ("▼ marks the selected unit." if self.unit_number else "")
+            text += f"The ranking omits {shaky}, as intact accuracy is under {ABOVE_CHANCE:.0%}. "
+        self.remark.setText(text + _CLICKS)
+
+    def _pick_cell(self, down: int, across: int) -> None:
+        if isinstance(swept := self._shown, HeadSweep):
+            self.pick(swept.layout.unit(HEAD, down + 1, across + 1).label)
+        elif swept:
+            self.pick(across + 1)
+
+    def _pick_ranked(self, place: float, _: float) -> None:
+        if self.chart.clicked_axes and 0 <= round(place) < len(self.ranked):
+            self.pick(self.ranked[round(place)])
 
     def _export(self) -> None:
         assert self._shown
-        rank_of = {unit: rank for rank, unit in enumerate(self._ranked, 1)}
-        note = {"note": self.result.note} if self.result.note else {}
-        rows = [[rank_of[own[0]], *own, *note.values()] for own in sweep_rows(self._shown)]
-        rows.sort(key=lambda own: own[0])
-        columns = ["rank", "unit", "task", "condition", *SWEEP_COLUMNS, *note]
-        export_table(self.session.jobs, self.notice, "sweep", columns, rows)
+        export_ranking(self, self._shown, self.ranked, "sweep")
+
+
+def export_ranking(panel: StoredPanel, swept: Sweep, ranked: list[UnitName], name: str) -> None:
+    rank_of = {unit: rank for rank, unit in enumerate(ranked, 1)}
+    more = (
+        {"model": swept.model, "ablation": swept.ablation} if isinstance(swept, HeadSweep) else {}
+    )
+    more |= {"note": panel.result.note} if panel.result.note else {}
+    rows = [[rank_of[own[0]], *own, *more.values()] for own in sweep_rows(swept)]
+    rows.sort(key=lambda own: own[0])
+    columns = ["rank", "unit", "task", "condition", *SWEEP_COLUMNS, *more]
+    export_table(panel.session.jobs, panel.notice, name, columns, rows)

@@ -59,7 +59,9 @@ class SyntaxPanel(TreeSentencePanel):
         if fit:
             self._draw_fit(fit)
             selected = self.session.selection.unit.value
-            units = telling_units(fit, selected) if selected else telling_units(fit)
+            units = (
+                telling_units(fit, selected) if isinstance(selected, int) else telling_units(fit)
+            )
         source, sentence = self.lstm.source, self.session.study.trees.sentences[self.tree]
         read = partial(standardised_hidden, source, sentence.words)
         if (hidden := self._hidden.get((source, sentence.words), read)) is not None:

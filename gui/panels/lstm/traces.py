@@ -1,41 +1,58 @@
-"""The selected and pinned units' gates and states, over one sentence or by condition over a set."""
+"""The selected and pinned units word by word, over one sentence or by condition over a set."""
 
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
 
 from syntrace.analysis.analyses.activity.live import Reading, SetTraces, sentence_runs, set_traces
 from syntrace.analysis.analyses.activity.plots import Column, sentence_plot, traces_plot
-from syntrace.analysis.analyses.lstm.conditions import KEY, alignment_note
+from syntrace.analysis.analyses.lstm.conditions import alignment_note, key_for
 from syntrace.analysis.analyses.lstm.state import MOST_PINNED
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.analyses.units.state import TransformerState
+from syntrace.analysis.analyses.watching.traces import (
+    Watched,
+    watch_sentence,
+    watch_set,
+    watched_plot,
+)
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.models.language_model import unit_numbers
 from syntrace.analysis.models.lstm.activity import SIGNAL_NAMES, Signal
+from syntrace.analysis.models.units.layout import HEAD
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
-from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.base import UnitPanel
 from syntrace.gui.panels.lstm.unknown_words import mark_unknown
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import combo, fill, label, named, row
+from syntrace.gui.widgets import combo, fill, label, named, row, tooltip
 
 _SET, _SENTENCE = "A set", "A sentence"
-_HINT = "Click a unit in any panel, or type its number above."
+_HINT = "Click a unit in any panel, or type it above."
 
 
-class TracesPanel(LstmPanel):
+class TracesPanel(UnitPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.number = QSpinBox()
         self.number.setKeyboardTracking(False)
         self.number.setSpecialValueText("none")
         self.number.valueChanged.connect(self.select_unit)
+        self.label = named(QLineEdit(placeholderText="L8H5"), "Unit's label")
+        self.label.editingFinished.connect(self._type_unit)
+        self.word = named(combo(6), "Word attended from")
+        self.word.setToolTip(
+            "The word that a head attends from. A click in the plot chooses it too."
+        )
+        self.word.activated.connect(self._attend_from)
         self.pin, self.off = QCheckBox("Pin"), QCheckBox("Switch off")
         self.pin.setToolTip("Keep this unit's traces in view, to compare others with")
-        self.off.setToolTip("Ablate this unit: zero all its weights")
+        self.off.setToolTip("Ablate this unit")
         self.pin.clicked.connect(self._pin)
         self.off.clicked.connect(lambda: self.toggle_unit())
         self.signal, self.over = named(combo(6), "Signal"), named(combo(8), "Traces over")
@@ -43,7 +60,7 @@ class TracesPanel(LstmPanel):
         fill(self.over, [_SET, _SENTENCE], None)
         self.over.setToolTip("Each condition's mean over a set of agreement items, or one sentence")
         self.over.textActivated.connect(lambda text: self._show_sentence(text == _SENTENCE))
-        self.tasks, self.incongruent = self.task_list(), QCheckBox("Incongruent")
+        self.tasks, self.incongruent = self.task_list(6), QCheckBox("Incongruent")
         self.incongruent.setToolTip("Only conditions whose second noun differs from the subject")
         self.sentence = TextEditor(one_line=True)
         self.sentence.setPlaceholderText("Type a sentence")
@@ -51,14 +68,18 @@ class TracesPanel(LstmPanel):
         self.sentence.edited.connect(session.selection.sentence.set)
         self.chart = self.exportable(Chart())
         self.scriptable(self._address, self.chart)
+        self.chart.clicked.connect(lambda x, _: self._attend_from(round(x) - 1))
         self.remark = label(wrap=True)
-        self._traces = Request[SetTraces | dict[str, Reading]](self, "Recording traces", self.chart)
+        self._traces = Request[SetTraces | dict[str, Reading] | Watched](
+            self, "Recording traces", self.chart
+        )
+        self._word: int | None = None
         self._sentence_wanted = False
-        self.body.addLayout(row("Unit", self.number, self.pin, self.off, None, self.signal))
+        controls = self.label, self.pin, self.off, None, self.signal, self.word
+        self.body.addLayout(row("Unit", self.number, *controls))
         self.body.addLayout(row(self.over, self.tasks, self.incongruent, self.sentence))
         self.body.addWidget(self.chart, 1)
-        self.body.addWidget(self.remark)
-        self.body.addLayout(row(None, self.brain_test_button()))
+        self.body.addLayout(row(self.remark, self.brain_test_button()))
         self.sentence.hide()
         self.follow(self.signal.activated, self.incongruent.toggled)
         session.selection.sentence.changed.connect(self._follow_sentence)
@@ -80,14 +101,20 @@ class TracesPanel(LstmPanel):
 
     def draw(self) -> None:
         assert self.model
-        unit, lstm, of_sentence = self.unit, self.lstm, self._of_sentence
+        unit, own, of_sentence = self.unit, self.transformer, self._of_sentence
+        for control in (self.number, self.signal):
+            control.setVisible(own is None)
+        self.label.setVisible(own is not None)
+        self.word.setVisible(any(each.kind == HEAD for each in self.chosen_units))
+        if not self.label.isModified():
+            self.label.setText(unit.label if unit else "")
         self.number.blockSignals(True)
         self.number.setMaximum(len(self.model.units))
         self.number.setValue(self.unit_number or 0)
         self.number.blockSignals(False)
-        for box, units in ((self.pin, lstm.pinned), (self.off, lstm.ablated)):
+        for box, units in ((self.pin, self.studied.pinned), (self.off, self.studied.ablated)):
             box.setEnabled(unit is not None)
-            box.setChecked(self.unit_number in units)
+            box.setChecked(self.unit_name in units)
         self.over.setCurrentText(_SENTENCE if of_sentence else _SET)
         self.over.setEnabled(bool(self.items.items))
         for control in (self.tasks, self.incongruent):
@@ -100,41 +127,97 @@ class TracesPanel(LstmPanel):
         if unit is None:
             self._traces.forget()
             self.remark.clear()
-        elif key := self._draw_sentence() if of_sentence else self._draw_set():
-            self.remark.setText(f"Unit {unit} is layer {unit.layer}, unit {unit.index}. {key}")
+        elif own:
+            self.remark.setText("The intact model.")
+            self._draw_watched(own)
+        else:
+            self.remark.setText(f"Layer {unit.layer}, unit {unit.index}.")
+            if of_sentence:
+                self._draw_sentence()
+            else:
+                self._draw_set()
+        if unit and not of_sentence:
+            self.remark.setText(f"{self.remark.text()} {alignment_note(self.items)}".strip())
+        conditions = (item.condition for item in self.items.items)
+        told = f"The words shown are one item's. {key_for(conditions)}"
+        self.remark.setToolTip(
+            tooltip("Each value is taken just after its word." if of_sentence else told)
+        )
 
-    def _draw_set(self) -> str:
-        """Returns how to read the plot, once there is one."""
+    def _draw_watched(self, own: TransformerState) -> None:
+        source, items, units = own.source, self.items, self.chosen_units
+        task, text = ("", self.sentence_in_view) if self._of_sentence else (self.task, "")
+
+        def watch(progress: Progress) -> Watched:
+            if task:
+                return watch_set(source.open(progress), items, units, progress)
+            return watch_sentence(source.open(progress), text, units, progress)
+
+        found = self._traces.get((source.files, task and items.digest, text, units), watch)
+        if not isinstance(found, Watched):
+            return
+        word, kept = found.word_in_view(self._word), items.aligned.incongruent
+        fill(self.word, [f"from {each}" for each in found.words], None)
+        self.word.setCurrentIndex(word)
+        incongruent = bool(task and self.incongruent.isChecked() and kept.items)
+        plot = watched_plot(found, word, kept if incongruent else None)
+        asked = {"task": task, "sentence": text, "word": word, "incongruent": incongruent}
+        labels = [*map(str, units)]
+        self.chart.show_plot(
+            plot.known_as("transformer traces", model=own.title, units=labels, **asked)
+        )
+
+    def _draw_set(self) -> None:
         lstm, items = self.lstm, self.items.aligned
         key = (lstm.source, items.digest, lstm.ablated)
         found = self._traces.get(key, partial(set_traces, lstm, items))
         if not isinstance(found, SetTraces):
-            return ""
+            return
         if self.incongruent.isChecked() and items.incongruent.items:
             items = items.incongruent
         columns = [Column(own, "both" if found.off else "intact") for own in self.chosen_units]
         title = f"{self.task}, mean ± SD of {len(items.items):,} items"
         plot = traces_plot(title, found, columns, self._signals, items)
         self._show(plot, "traces", task=self.task, incongruent=self.incongruent.isChecked())
-        return f"{alignment_note(self.items)}The words shown are one item's. {KEY}"
 
-    def _draw_sentence(self) -> str:
+    def _draw_sentence(self) -> None:
         lstm, text = self.lstm, self.sentence_in_view
         key = (lstm.source, [text], lstm.ablated)
         runs = self._traces.get(key, partial(sentence_runs, lstm, text))
         if not isinstance(runs, dict):
-            return ""
+            return
         plot = sentence_plot(runs, unit_numbers(self.chosen_units), self._signals)
         self._show(plot, "sentence traces", sentence=text)
-        unknown = runs["intact"].predictions.unknown_words
-        remark = f" Read as <unk>: {listed(unknown)}." if unknown else ""
-        return f"Each point is taken just after its word.{remark}"
+        if unknown := runs["intact"].predictions.unknown_words:
+            self.remark.setText(f"{self.remark.text()} Read as <unk>: {listed(unknown)}.")
 
     def _show(self, plot: Plot, kind: str, **options: object) -> None:
         units = unit_numbers(self.chosen_units)
         self.chart.show_plot(plot.known_as(kind, units=units, signals=self._signals, **options))
 
+    def _type_unit(self) -> None:
+        if not (self.model and self.label.isModified()):
+            return
+        try:
+            text = self.label.text().strip()
+            units = self.model.read_units(text, "The box") if text else []
+        except InputError as error:
+            self.notice.fail(str(error))
+            return
+        self.notice.say("")
+        self.label.setModified(False)
+        self.session.selection.unit.set(units[0].label if units else None)
+        self.outdate()
+
+    def _attend_from(self, word: int) -> None:
+        if self.word.isVisible() and word >= 0:
+            self._word = word
+            self.outdate()
+
     def _address(self) -> Address:
+        if self.transformer:
+            over = {"sentence": self.sentence_in_view} if self._of_sentence else {"set": self.task}
+            return Address("transformer traces", units=[*map(str, self.chosen_units)], **over)
         if self._of_sentence:
             return Address("activity", sentence=self.sentence_in_view)
         return Address("traces", set=self.task, units=tuple(unit_numbers(self.chosen_units)))
@@ -151,11 +234,11 @@ class TracesPanel(LstmPanel):
         self.outdate()
 
     def _pin(self, pinned: bool) -> None:
-        unit, others = self.unit_number, [u for u in self.lstm.pinned if u != self.unit_number]
+        unit, others = self.unit_name, [u for u in self.studied.pinned if u != self.unit_name]
         if pinned and len(others) >= MOST_PINNED:
             self.notice.flash(f"At most {MOST_PINNED} units can be pinned. Unpin one first.")
             self.outdate()
         elif unit:
-            self.select_unit(unit)
+            self.session.selection.unit.set(unit)
             title = "Pin unit" if pinned else "Unpin unit"
-            self.edit(title, pinned=[*others, unit] if pinned else others)
+            self.edit_studied(title, pinned=[*others, unit] if pinned else others)

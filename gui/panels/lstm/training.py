@@ -5,12 +5,13 @@ from syntrace.analysis.core.wording import listed
 from syntrace.analysis.io.files import digest, unused
 from syntrace.gui import dialogs
 from syntrace.gui.panels.common.live_loss import LiveLoss
-from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.base import UnitPanel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, column, label, row, scrolling
 
 
-class TrainingPanel(LstmPanel):
+class TrainingPanel(UnitPanel):
+    only_for = "LSTM"
     needs_model = False
 
     def __init__(self, session: Session) -> None:

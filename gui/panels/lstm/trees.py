@@ -14,7 +14,7 @@ from syntrace.analysis.stimuli.trees import read_trees, write_trees
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import export
 from syntrace.gui.panels.common.requests import Request
-from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.base import UnitPanel
 from syntrace.gui.panels.lstm.unknown_words import mark_unknown, unknown_remark
 from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
@@ -27,8 +27,10 @@ _WORDS = re.compile(r'#.*|\[[^\]]*\]|\([^)]*\)|->|(?<!")\b[A-Z]\w*|(?P<word>[^\s
 _FILES = "Sentences with trees (*.txt);;All files (*)"
 
 
-class TreeSentencePanel(LstmPanel):
+class TreeSentencePanel(UnitPanel):
     """A panel that shows the selected tree sentence."""
+
+    only_for = "LSTM"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

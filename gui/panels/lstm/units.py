@@ -19,7 +19,7 @@ from syntrace.analysis.models.lstm.activity import SIGNAL_NAMES, Signal
 from syntrace.analysis.models.lstm.texts import split_text
 from syntrace.analysis.study.address import Address
 from syntrace.gui.panels.common.requests import Request
-from syntrace.gui.panels.lstm.base import LstmPanel
+from syntrace.gui.panels.lstm.base import UnitPanel
 from syntrace.gui.panels.lstm.unknown_words import mark_unknown
 from syntrace.gui.session import Session
 from syntrace.gui.text_editor import TextEditor
@@ -31,7 +31,9 @@ _ROWS = 22
 _EXAMPLES = 200
 
 
-class UnitsPanel(LstmPanel):
+class UnitsPanel(UnitPanel):
+    only_for = "LSTM"
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.sentence = TextEditor(one_line=True)

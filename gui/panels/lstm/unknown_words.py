@@ -1,4 +1,4 @@
-"""Marking and naming the words that the LSTM does not know."""
+"""Marking and naming the words that the model does not know."""
 
 from collections.abc import Iterable
 
@@ -17,4 +17,4 @@ def mark_unknown(model: LanguageModel | None, *editors: TextEditor) -> None:
 
 def unknown_remark(model: LanguageModel | None, words: Iterable[str]) -> str:
     unknown = model.unknown(words) if model else ()
-    return f"The LSTM does not know: {listed(unknown)}" if unknown else ""
+    return f"The model does not know: {listed(unknown)}" if unknown else ""

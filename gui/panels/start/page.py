@@ -63,7 +63,9 @@ class StartPage(QWidget):
         self.surprisal = _choice(
             "Surprisal of each word…", "Compare sentences and conditions. Downloads GPT-2 once."
         )
-        self.units = _choice("Units behind agreement…", "Switch off an LSTM's units one by one.")
+        self.units = _choice(
+            "Units behind agreement…", "Switch off the units of an LSTM, GPT-2 or BERT."
+        )
         self.structure = _choice(
             "Sentence structure in BERT…", "Follow parse depth word by word. Downloads BERT once."
         )

@@ -2,17 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QInputDialog, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
 from syntrace.analysis.analyses.words.settings import WordModel, WordSettings
-from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.plots.names import brief
 from syntrace.analysis.stimuli.languages import LANGUAGES
-from syntrace.gui import dialogs
 from syntrace.gui.forms import SettingsForm
-from syntrace.gui.panels.common.word_models import add_word_model
+from syntrace.gui.panels.common.word_models import add_word_model, ask_for_folder, ask_for_name
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Dialog, button, combo, fill, menu_text, named, row, stack, tooltip
 
@@ -65,8 +62,9 @@ class ModelBar(QWidget):
             action.setCheckable(True)
             action.setChecked(model in own)
         menu.addSeparator()
-        menu.addAction("Another from Hugging Face…", self._ask_name)
-        menu.addAction("One in a folder…", self._ask_folder)
+        add = partial(add_word_model, self, self._session)
+        menu.addAction("Another from Hugging Face…", partial(ask_for_name, self, add))
+        menu.addAction("One in a folder…", partial(ask_for_folder, self, add))
 
     def _toggle(self, model: WordModel) -> None:
         study = self._session.study
@@ -75,24 +73,6 @@ class ModelBar(QWidget):
             self._session.edit(f"Remove {model.title}", **study.with_word_columns(word_models=kept))
         else:
             add_word_model(self, self._session, model)
-
-    def _ask_name(self) -> None:
-        dialog = QInputDialog(self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle("Add a model")
-        dialog.setLabelText("Its name at huggingface.co, such as EleutherAI/pythia-160m:")
-        dialog.textValueSelected.connect(self._add_named)
-        dialog.open()
-
-    def _add_named(self, name: str) -> None:
-        try:
-            add_word_model(self, self._session, WordModel.named(name))
-        except InputError as error:
-            dialogs.show_error(self, str(error))
-
-    def _ask_folder(self) -> None:
-        if folder := dialogs.open_folder(self, "Choose the folder that holds config.json"):
-            add_word_model(self, self._session, WordModel(folder=folder))
 
     def _show_more(self) -> None:
         WordSettingsDialog(self, self._session).open()

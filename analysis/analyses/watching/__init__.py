@@ -1,0 +1,1 @@
+"""What an intact transformer holds at each word: traces, attention and decoded number."""
