@@ -29,7 +29,7 @@ class WorkspaceBar(QToolBar):
         menus: Mapping[str, QWidget],
         banners: Mapping[str, QWidget],
     ) -> None:
-        """By workspace, `menus` choose its model, and `banners` say what holds for all its panels."""
+        """By workspace, `menus` choose its model, and `banners` hold for all its panels."""
         super().__init__("Panels", window, movable=False)
         self.setObjectName("Panels")
         self._session, self._workspaces = session, workspaces

@@ -149,7 +149,8 @@ class Workspaces(QObject):
         ]
         # New before old, or an emptied place would lose its size.
         self._open(new := [name for name in opens if name not in before], closing)
-        for name in [*reversed(new), *in_front]:
+        successor = opens[:1] if set(in_front) & set(closing) else ()
+        for name in [*reversed(new), *successor, *in_front]:
             if not self.docks[name].isHidden():
                 self._bring_forward(name)
 

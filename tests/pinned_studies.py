@@ -13,11 +13,13 @@ import mne
 import numpy as np
 import pandas as pd
 from bert_making import toy_treebank
+from circuit_making import circuit_items, wired_model
 from making import BASE_BERT, TINY_BERT, write_trials
 from matplotlib.figure import Figure
 
 from syntrace.analysis import api
 from syntrace.analysis.cli import main
+from syntrace.analysis.stimuli.agreement import write_agreement
 
 SAVED = Path(__file__).with_name("studies") / "format-2.zip"
 UNPINNED_TABLES = ("digests.tsv", "items-and-trials-analysed.tsv")  # the Methods hold the second
@@ -181,6 +183,25 @@ def lstm(folder):
     yield live(study, "connections", set="nounpp", unit=70)
 
 
+def transformer(folder):
+    write_agreement(folder / "nounpp.txt", circuit_items()[:24])
+    study = api.Study(folder / "study", create=True)
+    own = {"model": wired_model(folder / "wired"), "ablated": "L2H3", "screen": {"best": 1}}
+    study.change(agreement=folder / "nounpp.txt", transformer=own)
+    study.change(transformer={"curve": {"most": 1}, "random_groups": {"groups": 5}})
+    steps = ["head sweep", "neuron screen", "transformer cumulative", "transformer random groups"]
+    study.change(wanted=[*steps, "patching"])
+    study.run(threads=1)
+    for name, parts in stored(study, *steps, "patching"):
+        if "ranking" in parts:  # below the wired unit, rounding decides the order
+            parts["ranking"] = parts["ranking"][:1]
+        yield name, parts
+    yield live(study, "transformer agreement")
+    yield live(study, "transformer traces", units=["L2H3", "L3N5"])
+    name, parts = live(study, "layer decoding")
+    yield name, parts | {"layers": parts["layers"].query("trained_at == tested_at == 2")}
+
+
 def bert(folder):
     study = _fresh(folder, "model", "depth_measures")  # BERT base, whose probes are bundled
     study.change(bert={"correlation": {"permutations": 200}})
@@ -305,4 +326,4 @@ def report(folder):
     yield "report", _report(_unpacked(folder), folder / "report")
 
 
-FAMILIES = lstm, bert, design, brain, sensors, commands, report
+FAMILIES = lstm, transformer, bert, design, brain, sensors, commands, report

@@ -120,7 +120,7 @@ def tolerance(result, part):
         return TORCH  # its factors are fitted in many steps, which gather rounding
     if family in ("signals", "amplitudes"):
         return TORCH  # trials are held and fitted in single precision too
-    if family in ("lstm", "bert", "surprisal"):
+    if family in ("lstm", "transformer", "bert", "surprisal"):
         return TIGHT if name == "constraints" else TORCH
     if name == "report":
         return TORCH if part.startswith(MODEL_TABLES) else TIGHT

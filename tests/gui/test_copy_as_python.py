@@ -60,7 +60,7 @@ def test_the_lstm_panels(hands, pasted, tmp_path):
     panel = hands.tab("Ablation")
     hands.click(panel.sweep.result.button)
     hands.settle()
-    assert pasted(panel.sweep.heat.export_button)["ranking"]["unit"][0] == NUMBER_UNIT
+    assert pasted(panel.sweep.chart.export_button)["ranking"]["unit"][0] == NUMBER_UNIT
     worst = pasted(panel.script)["scores"].query("network == 'ablated'")["accuracy"].min()
     assert cells_of(panel.table)[0][4].startswith(f"{100 * worst:.1f} ")
 

@@ -37,7 +37,7 @@ def head_map(
     selected: UnitName | None = None,
     off: Collection[UnitName] = (),
 ) -> Plot:
-    """Layers by heads, beside the ranking. The marks of the selected and the off are not exported."""
+    """Layers by heads, beside the ranking. Only the window marks those selected or off."""
     shown, layout = in_condition(swept, condition), swept.layout
     lost, reach = shown.margin_loss, float(np.abs(shown.margin_loss).max()) or 1
     where = f"{swept.conditions[0].task} {condition}".rstrip()

@@ -129,7 +129,7 @@ def head_tasks(plan: Plan[UnitsStudy]) -> Iterator[Task]:
         ranked = task(HEAD_CURVE, curve, cumulative, {"the ranking": sweeps[needed].key})
         yield replace(ranked, needs=(sweeps[needed],), cost=ranked.cost / 8)
     if HEAD_GROUPS.name in wanted:
-        off = {"the units switched off": digest(sorted(own.ablated))}
+        off = {"the units switched off": digest(own.ablated)}
         tested = task(HEAD_GROUPS, groups, test, off)
         no_group = "" if own.ablated else "No unit is switched off. Switch off the group to test."
         yield replace(tested, problem=tested.problem or no_group)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import Field, field_validator
 
 from syntrace.analysis.analyses.lstm.state import MOST_PINNED, CurveSettings, LstmState, LstmStudy
 from syntrace.analysis.analyses.words.settings import WordModel
@@ -11,12 +11,11 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import Settings, seed_setting, setting
 from syntrace.analysis.models.transformer.hub import cached_folder
+from syntrace.analysis.models.units.labels import Labels
 from syntrace.analysis.models.units.layout import Ablation
 from syntrace.analysis.models.units.model import Transformer
 from syntrace.analysis.models.units.source import TransformerSource
 
-# A head (L8H5), a neuron (L8N120) or a whole block. No LSTM's unit can be taken for one.
-Label = Annotated[str, StringConstraints(pattern=r"^L[1-9]\d{0,8}(attn|ffn|[HN][1-9]\d{0,8})$")]
 MOST_PATCHED = 48
 _STEPS = (
     *("head sweep", "neuron screen", "transformer cumulative"),
@@ -45,7 +44,7 @@ class ScreenSettings(Settings, frozen=True):
 
 
 class PatchSettings(Settings, frozen=True):
-    units: tuple[str, ...] = setting(
+    units: Labels = setting(
         (), "Units copied", "With none, each layer's residual stream.", max_length=MOST_PATCHED
     )
     pairs: int = setting(
@@ -58,8 +57,8 @@ class TransformerState(Settings, frozen=True):
     model: WordModel = WordModel()
     shown: bool = True  # or else the workspace shows the LSTM, and this keeps its results
     ablation: Ablation = "mean"
-    ablated: tuple[Label, ...] = ()
-    pinned: Annotated[tuple[Label, ...], Field(max_length=MOST_PINNED)] = ()
+    ablated: Labels = ()  # so no unit of the LSTM can be taken for one
+    pinned: Annotated[Labels, Field(max_length=MOST_PINNED)] = ()
     task: str = ""  # the set of its stored analyses; blank for nounpp, or else the first
     curve: HeadCurveSettings = HeadCurveSettings()
     random_groups: HeadGroupSettings = HeadGroupSettings()
@@ -125,7 +124,7 @@ class UnitsStudy(LstmStudy, frozen=True):
     def studying(self, model: WordModel) -> dict[str, object]:
         """The changes that put it in the workspace.
 
-        Another transformer starts afresh, and no run of the study sweeps it until that is asked for.
+        Another transformer starts afresh, and no run of the study sweeps it unasked.
         """
         own = self.transformer
         if model.lstm:

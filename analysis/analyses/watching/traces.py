@@ -29,7 +29,7 @@ class Watched:
     task: str  # blank for one sentence
     words: Sequence[str]
     conditions: np.ndarray  # (sentences,)
-    # A head's are (sentences, from a word, to each word and then to none); others (sentences, words).
+    # (sentences, words); for a head (sentences, from a word, to each word and then to none).
     values: dict[Unit, np.ndarray]
 
     @property
@@ -124,7 +124,7 @@ def watched_plot(found: Watched, word: int, kept: AgreementSet | None = None) ->
 
 
 def watched_rows(found: Watched) -> list[list[Any]]:
-    """In the `COLUMNS`. Only a head has a `from_position`, and its position 0 is what is no word."""
+    """In the `COLUMNS`. Only a head has a `from_position`; its position 0 is what is no word."""
     rows, words = [], [found.no_word, *found.words]
     for unit in found.values:
         for name, count, mean, sd in found.summaries(unit):

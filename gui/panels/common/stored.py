@@ -45,7 +45,7 @@ class StoredResult(Generic[R]):
         panel.scriptable(lambda: Address(self._step.name), *figures)
 
     def aim(self, step: Step[Any, Any, R], action: str, hint: str, same: str = "") -> None:
-        """From now on. An earlier result is shown only if its input named `same` has not changed."""
+        """From now on. An earlier result is shown only while its input named `same` is so."""
         self._step, self._action, self._hint, self._same = step, action, hint, same
         self.button.setToolTip(tooltip(hint))
 

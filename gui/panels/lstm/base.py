@@ -197,8 +197,7 @@ class UnitPanel(Panel):
 
     def switch_off(self, text: str, names: Iterable[UnitName]) -> None:
         """Just those."""
-        in_order = sorted(set(names), key=lambda name: (len(str(name)), str(name)))
-        self.edit_studied(text, ablated=in_order)
+        self.edit_studied(text, ablated=sorted(set(names)))
 
     def toggle_unit(self) -> None:
         if name := self.unit_name:

@@ -63,7 +63,8 @@ class CumulativePanel(StoredPanel):
         self.off.setEnabled(set(self._top) != set(self.studied.ablated))
         self.remark.setText(
             f"Without {unit_list(self._top, 8)}, accuracy goes from {overall[0]:.0%} to "
-            f"{overall[count]:.0%} on the {curve.counts.sum():,} items that had no part in the ranking."
+            f"{overall[count]:.0%} on the {curve.counts.sum():,} held-out items, which had no "
+            "part in the ranking."
         )
 
     def _choose_count(self, count: int) -> None:

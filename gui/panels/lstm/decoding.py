@@ -82,8 +82,8 @@ class DecodingPanel(UnitPanel):
             plot.known_as("layer decoding", model=own.title, task=self.task, layer=layer)
         )
         return (
-            f"{len(found.items.items):,} items in 5 folds by subject noun. An AUC of 0.5 is chance. "
-            "What can be decoded need not be used, which Patching tests."
+            f"{len(found.items.items):,} items in 5 folds by subject noun. An AUC of 0.5 is "
+            "chance. What can be decoded need not be used, which Patching tests."
         )
 
     def _draw_units(self) -> str:

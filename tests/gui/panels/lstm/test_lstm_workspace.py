@@ -5,7 +5,6 @@ import pytest
 from driving import coloured, pixels
 from lstm_making import NOUN_UNITS, NUMBER_UNIT, nounpp_items, torch_run, wired_network
 from PIL import Image
-from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QMessageBox
 from seeing import assert_can_be_collected, cells_of, heights
@@ -20,6 +19,12 @@ from syntrace.analysis.stimuli.trees import read_trees
 from syntrace.gui import dialogs
 from syntrace.gui.panels.lstm import model as model_panel
 from syntrace.gui.tints import PROBLEM
+
+
+def ranked(chart):
+    """The units in the bars beside its plot, each with its value."""
+    bars = sorted(chart.plot.all_axes[1].records(), key=lambda bar: bar["position"])
+    return [(bar["x"], round(bar["y"], 6)) for bar in bars]
 
 
 @pytest.fixture
@@ -43,9 +48,9 @@ def test_from_an_empty_study_to_the_top_unit_and_its_figure(hands, exported):
     hands.select(panel.sweep.scope, "nounpp")
     hands.click(panel.sweep.result.button)
     hands.settle()
-    hands.click_row(panel.sweep.ranking, 0)
+    hands.click_plot(panel.sweep.chart, 5, 0, axes=1)
     hands.settle()
-    unit, loss, _ = cells_of(panel.sweep.ranking)[0]
+    unit, loss = ranked(panel.sweep.chart)[0]
     assert traces.number.value() == int(unit)
     assert float(loss) > 10
     assert coloured(pixels(traces.chart)).mean() > 0.01
@@ -85,7 +90,7 @@ def test_pairs_that_differ_before_the_verb_are_shown_scored_and_exported(
     wired.select(sweep.scope, "own")
     wired.click(sweep.result.button)
     wired.settle()
-    assert cells_of(sweep.ranking)
+    assert ranked(sweep.chart)
 
 
 def test_the_sweep_the_decoder_and_the_connections_each_find_the_wired_unit(wired):
@@ -93,9 +98,9 @@ def test_the_sweep_the_decoder_and_the_connections_each_find_the_wired_unit(wire
     sweep = wired.tab("Ablation").sweep
     wired.click(sweep.result.button)
     wired.settle()
-    assert cells_of(sweep.ranking)[0][0] == str(NUMBER_UNIT)
+    assert ranked(sweep.chart)[0][0] == str(NUMBER_UNIT)
     decoding = wired.tab("Decoding")
-    assert cells_of(decoding.ranking)[0] == [str(NUMBER_UNIT), "1.000"]
+    assert ranked(decoding.chart)[0] == (str(NUMBER_UNIT), 1)
     connections = wired.tab("Connections")
     top = max(connections.separation.plot.all_axes[0].marks[1].y)
     wired.click_plot(connections.separation, NUMBER_UNIT, top)
@@ -105,15 +110,18 @@ def test_the_sweep_the_decoder_and_the_connections_each_find_the_wired_unit(wire
     wired.tab("Decoding")
     assert heights(decoding.chart, f"Unit {NUMBER_UNIT}")[1:5] == [1] * 4
     assert heights(decoding.chart, f"All but {NUMBER_UNIT}")[4] < 0.5
+    for panel in (sweep, decoding):
+        assert_can_be_collected(wired.session, panel)
 
 
 def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, exported):
     panel, traces = wired.tab("Ablation"), wired.root.panels["Traces"]
+    accuracy = wired.root.panels["Accuracy"]
     wired.enter(traces.number, NUMBER_UNIT)
     wired.settle()
     wired.click(traces.off)
     wired.settle()
-    table = exported(panel.export, "table.tsv").set_index("condition")
+    table = exported(accuracy.export, "table.tsv").set_index("condition")
     assert list(table.intact_accuracy) == [1] * 4
     assert (
         table.ablated_accuracy["plural_singular"]
@@ -132,9 +140,9 @@ def test_a_toggle_rescores_the_table_and_undo_takes_it_back(wired, exported):
     )
     tests = exported(groups.export).set_index("condition")
     assert tests.p["plural_singular"] < 0.3 < tests.p["plural_plural"]
-    wired.enter(panel.units, "3, 99")
-    assert 'has "99"' in panel.notice.text()
-    wired.enter(panel.units, "3")
+    wired.enter(accuracy.units, "3, 99")
+    assert 'has "99"' in accuracy.notice.text()
+    wired.enter(accuracy.units, "3")
     wired.settle()
     assert "out of date" in groups.chart.title
     wired.tool("Undo")
@@ -205,7 +213,7 @@ def test_an_edited_lexicon_is_marked_previewed_generated_and_exported(hands, exp
     panel.lexicon.appendPlainText("animal: dog/dogs, wug/wugs")
     panel.lexicon.commit()
     hands.settle()
-    assert panel.unknown.text() == "The LSTM does not know: zyzzy, wug, wugs."
+    assert panel.unknown.text() == "The model does not know: zyzzy, wug, wugs."
     assert [row[:2] for row in cells_of(panel.preview)] == [["mine", "S"], ["mine", "P"]]
     hands.enter(panel.form.editors["per_condition"], 5)
     hands.click(panel.generate)
@@ -319,17 +327,15 @@ def test_the_sweeps_table_and_map_show_one_set_and_only_counted_losses(wired, mo
     ablated = intact - [[0.05, 0.5, 0], [0.2, 0, 0], [0, 0, 0.4]]
     swept = Sweep(np.arange(1, 4), conditions, intact, intact, ablated, ablated, ablated)
     sweep = wired.tab("Ablation").sweep
-    monkeypatch.setattr(sweep.result, "get", lambda: swept)
+    monkeypatch.setattr(sweep.result, "get", lambda ready: swept)
     sweep.refresh()
-    for shown, rows, losses, tinted in (
-        ("All sets", 3, [["3", "40.0"], ["2", "20.0"], ["1", "5.0"]], [0, 1]),
-        ("a", 2, [["2", "20.0"], ["1", "5.0"], ["3", "0.0"]], [0]),
+    for shown, rows, losses, number_units in (
+        ("All sets", 3, [("3", 40), ("2", 20), ("1", 5)], [0, 1]),
+        ("a", 2, [("2", 20), ("1", 5), ("3", 0)], [0]),
     ):
         wired.select(sweep.mapped, shown)
         wired.settle()
-        assert len(sweep.heat.plot.all_axes[0].values) == rows
-        assert [list(row[:2]) for row in cells_of(sweep.ranking)] == losses
-        model, role = sweep.ranking.model(), Qt.ItemDataRole.BackgroundRole
-        assert [row for row in range(3) if model.index(row, 0).data(role)] == tinted
-    assert "show a. Number units" in sweep.summary.text()
-    assert "Other sets add 3. The table leaves out" in sweep.summary.text()
+        assert len(sweep.chart.plot.all_axes[0].values) == rows
+        assert ranked(sweep.chart) == losses
+        assert sweep.chart.plot.all_axes[1].marks[0].x.tolist() == number_units
+    assert "Other sets add 3. The ranking omits" in sweep.remark.text()
