@@ -12,6 +12,7 @@ from syntrace.analysis.analyses.balance.results import study_subset
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.analyses.lists.making import make_lists
 from syntrace.analysis.analyses.lists.psychopy import write_lists
+from syntrace.analysis.analyses.measures.word_measure import STANDARDISING
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import available_threads, limit_library_threads
 from syntrace.analysis.core.progress import Progress
@@ -23,6 +24,7 @@ from syntrace.analysis.scripting.participants import (
     with_covariate,
 )
 from syntrace.analysis.scripting.results import corrected_with, inputs_of, parts_of, tasks_of
+from syntrace.analysis.scripting.stories import with_listeners, with_story
 from syntrace.analysis.scripting.trial_tables import with_trial_tables
 from syntrace.analysis.stimuli.items import ItemTable
 from syntrace.analysis.study.address import Address, place_of
@@ -138,6 +140,23 @@ class Study:
         self._study = with_trial_tables(self._study, files, choices, keep or {})
         return [each.participant for each in self._study.recordings[before:]]
 
+    def add_story(self, *files: str | os.PathLike[str], tier: str = "") -> list[str]:
+        """Add a story's texts (.txt), word times and sounds (.wav), and return its parts' ids."""
+        self._study, parts = with_story(self._study, list(map(Path, files)), tier)
+        return parts
+
+    def add_listeners(
+        self, *paths: str | os.PathLike[str], starts: Mapping[str, Any], **settings: Any
+    ) -> list[str]:
+        """Add continuous recordings of the story, or folders of them, and return their names.
+
+        `starts` gives each part's event, or "start of file". `settings` are a recording's or a
+        story's.
+        """
+        before = len(self._study.recordings)
+        self._study = with_listeners(self._study, list(map(Path, paths)), starts, settings)
+        return [each.participant for each in self._study.recordings[before:]]
+
     def participants(self) -> pd.DataFrame:
         """A row for each recording: whether it counts, its covariates, trials and state."""
         return participants_frame(self._snapshot().standing)
@@ -200,7 +219,9 @@ def reproduce(
     tasks = tasks_of(before, address)
     before.check_possible(tasks)
     now = inputs_of(before, address)
-    if changed := [what for what, then in (inputs or {}).items() if now.get(what) != then]:
+    # A script from before that was the default does not name it, and would get other numbers.
+    stated = {STANDARDISING: None, **inputs} if inputs else {}
+    if changed := [what for what, then in stated.items() if now.get(what) != then]:
         raise InputError(
             f"Since this script was copied, {changed[0]} changed, so the result would differ. "
             "Restore that, or delete `inputs` from the script to compute with what there is now."

@@ -21,8 +21,10 @@ from syntrace.analysis.analyses.probes.analysis import DepthProbes
 from syntrace.analysis.analyses.region_fit.analysis import RegionFits
 from syntrace.analysis.analyses.regression.analysis import Regressions
 from syntrace.analysis.analyses.regression_power.analysis import RegressionPlanning
+from syntrace.analysis.analyses.response.analysis import ResponseFunctions
 from syntrace.analysis.analyses.rsa.analysis import Rsa
 from syntrace.analysis.analyses.stimuli.analysis import Stimuli
+from syntrace.analysis.analyses.stories.analysis import Stories
 from syntrace.analysis.analyses.suites.analysis import Suites
 from syntrace.analysis.analyses.surprisal.analysis import Surprisal
 from syntrace.analysis.analyses.tree_depth.analysis import TreeDepth
@@ -53,6 +55,8 @@ class Study(
     Surprisal,
     Suites,
     Measures,
+    ResponseFunctions,
+    Stories,
     Trials,
     Erps,
     Rsa,
