@@ -28,7 +28,11 @@ def model_methods(model: Transformer, origin: str) -> str:
 
 
 def ablation_methods(ablation: Ablation) -> str:
-    put = "zero" if ablation == "zero" else "its mean over the positions of the set's items"
+    mean = (
+        "its mean over the set's items, in which a sequence's first piece, and a masked model's "
+        "last, had means of their own"
+    )
+    put = "zero" if ablation == "zero" else mean
     return (
         "A unit was ablated at every position, by replacing its part of the input to its block's "
         f"output projection with {put}."

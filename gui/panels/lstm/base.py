@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QComboBox, QPushButton
 from syntrace.analysis.analyses.lstm.conditions import task_in_view
 from syntrace.analysis.analyses.lstm.state import LstmState
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
+from syntrace.analysis.analyses.measures.transformer import TransformerMeasure
 from syntrace.analysis.analyses.units.names import UnitName, name_of, present_units
 from syntrace.analysis.analyses.units.state import Studied, TransformerState
 from syntrace.analysis.analyses.words.settings import WordModel
@@ -121,7 +122,9 @@ class UnitPanel(Panel):
 
         def show() -> None:
             role = self.session.selection.heard.value or ""
-            show_measures(self, self.suggested_measure().model_copy(update={"role": role}))
+            own = self.transformer
+            measure = self._measure_of(own) if own else self.suggested_measure()
+            show_measures(self, measure.model_copy(update={"role": role}))
 
         tip = "Make a measure of the stimuli from units, a layer, decoded depth or surprisal"
         self.brain_test = button(f"{TITLE}…", show, tip)
@@ -133,6 +136,12 @@ class UnitPanel(Panel):
         if self.unit:
             return LstmMeasure(kind="units", units=(self.unit.number,), layer=layer)
         return LstmMeasure(kind="layer", layer=layer)
+
+    def _measure_of(self, own: TransformerState) -> TransformerMeasure:
+        """The selected unit, or else those that are off, or else the last layer."""
+        units = (self.unit.label,) if self.unit else own.ablated
+        layer = self.model.units[-1].layer if self.model and not units else 0
+        return TransformerMeasure(model=own.model, units=units, layer=layer)
 
     def edit(self, text: str, **changes: object) -> None:
         self.session.edit(text, lstm=self.lstm.edited(**changes))

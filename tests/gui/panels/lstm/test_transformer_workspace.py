@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMessageBox
 from seeing import assert_can_be_collected, cells_of, heights
 
 from syntrace.analysis.stimuli.sets import AgreementSet
+from syntrace.gui.panels.common.measure_dialog import MeasureDialog
 from syntrace.gui.views.chart import Chart
 
 FOLDER, LSTM = "A transformer in a folder…", "The bundled LSTM"
@@ -89,6 +90,8 @@ def test_from_the_picker_to_the_head_that_held_out_items_need(wired, exported):
     assert share_of_window(decoding.chart) >= 0.5
     for each in (panel, traces, patching, decoding):
         assert_can_be_collected(session, each)
+    wired.click(traces.brain_test)
+    assert wired.dialog(MeasureDialog).panel.form.labels.text() == WIRED_HEAD
 
 
 def test_no_result_shows_under_another_models_name(wired, choose, tmp_path):
