@@ -1,7 +1,7 @@
 """A measure's RDM under other choices of items, each as a direction to multiply mean ranks by."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from scipy.spatial.distance import squareform
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.threads import spread
+from syntrace.analysis.stats.control_products import BeyondControls
 from syntrace.analysis.stats.fitting import numbered
 from syntrace.analysis.stats.rdm import rdm_to_rank
 from syntrace.analysis.stats.residuals import VectorsGiven, categories_given, orders_given
@@ -84,7 +85,8 @@ class Shuffled(Variants):
         kept, self._orders = shuffles.kept, shuffles.orders
         self.count, self.items = count, len(kept)
         self._pairs = slice(None) if len(kept) == len(values) else design.pairs_among(kept)
-        self._values, self._controls = _narrow(values[kept]), design.ranked_controls(kept)
+        self._values, ranked = _narrow(values[kept]), design.ranked_controls(kept)
+        self._direction: Callable[[np.ndarray], np.ndarray] = ranked.direction_of_ranks
         self._vectors: VectorsGiven | None = None
         if controls := [control[kept] for control in design.controls]:
             sets = numbered([design.sets[row] for row in kept])
@@ -96,6 +98,8 @@ class Shuffled(Variants):
                 self._vectors = VectorsGiven(
                     values[kept].astype(float), controls, sets, self._orders
                 )
+                rdms = ranked.ranks[:, : len(kept) * (len(kept) - 1) // 2]
+                self._direction = BeyondControls(self._vectors.basis, rdms).direction
         ranks = centred_ranks(rdm_to_rank(self._values))
         self._observed, self._ranks = self._direction(ranks), squareform(ranks)
         self._unchanged: set[int] = set()
@@ -115,10 +119,6 @@ class Shuffled(Variants):
         if own @ self._observed > _SAME_DIRECTION:
             self._unchanged.add(variant)
         direction[self._pairs] = own
-
-    def _direction(self, ranks: np.ndarray) -> np.ndarray:
-        direction = self._controls.direction_of_ranks(ranks)
-        return self._vectors.beyond_controls(direction) if self._vectors else direction
 
 
 class Jackknifed(Variants):

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 import numpy as np
-from scipy.linalg import orth, pinvh
-from scipy.spatial.distance import squareform
+from scipy.linalg import orth
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
 # Each term costs power. A vector control needs more of them, or its effect leaks through.
 _OBSERVATIONS_PER_CURVE, _OBSERVATIONS_PER_COMPONENT = 3, 2
 _HALVINGS, _TRIED, _TRIED_FOR_VECTORS = 7, 200, 17
-_NOTHING_LEFT = 1e-5
 _VALUES_AT_ONCE = 2**21
+# Quantiles of a control. A vector's many columns add up to show curves that one number would hide.
+_BENDS = (0.5, 0.25, 0.75, 0.1, 0.9)
 _LEAST_COMPONENT = 0.001  # of a vector control's variance
 
 
@@ -115,7 +115,7 @@ class VectorsGiven:
     ) -> None:
         scores = ndtri(rankdata(values, axis=0) / (len(values) + 1))
         scores -= scores.mean(axis=0)
-        self._values, self._basis = values, _basis(controls, sets)
+        self._values, self.basis = values, _basis(controls, sets, _BENDS)
         self._residuals = self._unexplained(scores)
         self._fit = scores - self._residuals
         sizes = np.bincount(sets)[sets]
@@ -131,26 +131,11 @@ class VectorsGiven:
             return np.asarray(((total - len(tried) * scores) * self._fit).sum(axis=0) >= 0)
 
         self._weights = _greatest_weight(is_close)
-        self._to_diagonal = pinvh(np.eye(len(values)) - (self._basis @ self._basis.T) ** 2, 1e-8)
 
     def under(self, order: np.ndarray) -> np.ndarray:
         if (order == np.arange(len(order))).all():
             return self._values
         return self._by_rank(self._sorted, order, self._weights)
-
-    def beyond_controls(self, direction: np.ndarray) -> np.ndarray:
-        """(pairs,) less its regression on all products of two of the controls' terms; of length 1.
-
-        No shuffle holds that part of a vector's RDM quite still, and a control's effect lies in it.
-        """
-        basis, square = self._basis, squareform(direction.astype(float))
-        inner = basis.T @ square @ basis
-        # An RDM has no diagonal. It is given the one that the fit would have, which moves nothing.
-        diagonal = self._to_diagonal @ ((basis @ inner) * basis).sum(axis=1)
-        square -= basis @ (inner + (basis.T * diagonal) @ basis) @ basis.T
-        left = squareform(square, checks=False)
-        length = np.linalg.norm(left)
-        return np.asarray(left / length if length > _NOTHING_LEFT else 0 * left)
 
     def _by_rank(self, own: list[np.ndarray], order: np.ndarray, weights: np.ndarray) -> np.ndarray:
         # With many terms, shuffled residuals would add much to the fit.
@@ -162,16 +147,18 @@ class VectorsGiven:
         return found
 
     def _unexplained(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray(values - self._basis @ (self._basis.T @ values))
+        return np.asarray(values - self.basis @ (self.basis.T @ values))
 
 
-def _basis(controls: Sequence[np.ndarray], sets: np.ndarray) -> np.ndarray:
+def _basis(
+    controls: Sequence[np.ndarray], sets: np.ndarray, bends: Sequence[float] = ()
+) -> np.ndarray:
     """Orthonormal (items, terms) for a regression on the controls. `sets` numbers each item's set.
 
     Sets' means and the differences within sets get slopes of their own. Otherwise a measure that
     is constant within sets would vary there once it is shuffled, and the observed order stand out.
     """
-    ranked = zip_longest(*map(_terms, controls))
+    ranked = zip_longest(*(_terms(control, bends) for control in controls))
     terms = np.column_stack([term for rank in ranked for term in rank if term is not None])
     sizes = np.bincount(sets)
     means = np.column_stack([(np.bincount(sets, term) / sizes)[sets] for term in terms.T])
@@ -185,11 +172,12 @@ def _basis(controls: Sequence[np.ndarray], sets: np.ndarray) -> np.ndarray:
     return np.asarray(orth(design, rcond=1e-8))
 
 
-def _terms(control: np.ndarray) -> list[np.ndarray]:
+def _terms(control: np.ndarray, bends: Sequence[float]) -> list[np.ndarray]:
     """The most important first: a number and curves of it, or a vector's principal components."""
     if control.ndim == 1:
         plain, ranks = _standard(control), _standard(rankdata(control))
-        return [plain, plain**2, ranks, ranks**2]
+        bent = (_standard(np.abs(plain - at)) for at in np.quantile(plain, bends))
+        return [plain, plain**2, ranks, ranks**2, *bent]
     components, lengths, _ = np.linalg.svd(control - control.mean(axis=0), full_matrices=False)
     kept = max(1, int((lengths**2 > _LEAST_COMPONENT * (lengths**2).sum()).sum()))
     return [*map(_standard, components.T[:kept])]

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from syntrace.analysis.stats.control_products import BeyondControls
 from syntrace.analysis.stats.residuals import VectorsGiven, orders_given
 from syntrace.analysis.stats.shuffles import shuffles_of
 
@@ -80,10 +81,11 @@ def test_a_shuffled_vector_keeps_each_columns_values_and_follows_the_control():
 
 def test_what_is_beyond_the_controls_is_the_residual_on_products_of_their_terms():
     random = np.random.default_rng(2)
-    control, direction = random.standard_normal((20, 3)), random.standard_normal(190)
-    terms, (one, other) = np.c_[np.ones(20), control].T, np.triu_indices(20, 1)
-    products = np.array([a[one] * b[other] + b[one] * a[other] for a in terms for b in terms]).T
-    left = direction - products @ np.linalg.lstsq(products, direction)[0]
-    given = vectors_given(random.standard_normal((20, 5)), control)
-    np.testing.assert_allclose(given.beyond_controls(direction), left / np.linalg.norm(left))
-    assert not given.beyond_controls(products[:, 5]).any()
+    terms = np.c_[np.ones(20), random.standard_normal((20, 3))].T
+    (rdm, *controls), (one, other) = random.standard_normal((3, 190)), np.triu_indices(20, 1)
+    products = [a[one] * b[other] + b[one] * a[other] for a in terms for b in terms]
+    design = np.array([*products, *controls]).T
+    left = rdm - design @ np.linalg.lstsq(design, rdm)[0]
+    beyond = BeyondControls(np.linalg.qr(terms.T).Q, np.array([*controls, controls[0]]))
+    np.testing.assert_allclose(beyond.direction(rdm), left / np.linalg.norm(left))
+    assert not beyond.direction(products[5] + controls[1]).any()
