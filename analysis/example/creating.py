@@ -10,6 +10,7 @@ from syntrace.analysis.analyses.lstm.state import RandomGroupSettings, SweepSett
 from syntrace.analysis.analyses.tree_depth.step import SYNTAX
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.example.brain import with_brain_example
+from syntrace.analysis.example.story import with_story_example
 from syntrace.analysis.models.ablation import sweep
 from syntrace.analysis.models.transformer.depth_table import every_stop
 from syntrace.analysis.stimuli.grammar import generate_trees
@@ -40,6 +41,7 @@ def create_example(
     study = with_lstm_example(study, threads, progress.part(0.8, 0.98))
     # Last, since its recordings would keep a cancelled example from being made again.
     study = with_brain_example(study, folder, threads, progress.part(0.98, 1))
+    study = with_story_example(study, folder, threads, progress.part(1, 1))
     folder.save(study)
     return study
 

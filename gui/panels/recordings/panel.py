@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget
 
 from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
@@ -111,7 +110,7 @@ class RecordingsPanel(Panel):
         self.views.addTab(self.table, "Participants")
         self.views.addTab(self.grid, "Participants × items")
         self.listeners = RowTable(LISTENER_COLUMNS)
-        self.listeners.selectionModel().currentRowChanged.connect(self._pick_listener)
+        self.listeners.chosen.connect(self._pick_listener)
         self.views.addTab(self.listeners, "Story")
         self.predictors = PredictorsView(self)
         self.views.addTab(self.predictors, "Predictors")
@@ -297,10 +296,9 @@ class RecordingsPanel(Panel):
         self.table.selectRow(place)
         self.session.selection.item.set(self.grid.items_shown[column])
 
-    def _pick_listener(self, index: QModelIndex) -> None:
+    def _pick_listener(self, number: int) -> None:
         rows = [at for at, each in enumerate(self._enrolments) if each.recording.story]
-        if 0 <= index.row() < len(rows):
-            self.table.selectRow(rows[index.row()])
+        self.table.selectRow(rows[number])
 
     def _show_details(self) -> None:
         selected = self.table.selected()
