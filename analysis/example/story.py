@@ -9,7 +9,6 @@ from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.analyses.response.model import ResponseModel
 from syntrace.analysis.analyses.words.scoring import score_texts
 from syntrace.analysis.analyses.words.settings import WordModel
-from syntrace.analysis.analyses.words.state import LENGTH
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.files import write_text
 from syntrace.analysis.io.tables import read_table
@@ -57,7 +56,7 @@ def with_story_example(
     told = (
         "The story is model-written too, and its word times and recordings are simulated: a "
         f"response to the LSTM's surprisal peaks {PLANTED.peak_ms:g} ms after each word, over the "
-        "left parietal scalp."
+        "left of the scalp."
     )
     return study.edited(
         description=f"{study.description} {told}".strip(),
@@ -65,7 +64,7 @@ def with_story_example(
         own_words=with_word_times(study.own_words, items, spoken),
         word_models=study.models_with(_MODEL),
         recordings=(*study.recordings, *listeners),
-        responses=[ResponseModel(predictors=(_MODEL.surprisal_column,), controls=(LENGTH,))],
+        responses=[ResponseModel(predictors=(_MODEL.surprisal_column,))],
     )
 
 

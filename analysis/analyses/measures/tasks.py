@@ -1,5 +1,6 @@
 """Where each of a study's measures comes from, and its values for a script."""
 
+import math
 from functools import partial
 from pathlib import Path
 
@@ -83,7 +84,9 @@ def _of_column(study: MeasuresStudy, name: str) -> Measure:
             if column in study.items.numeric_columns and doubtful_levels(cells.values()):
                 study.items.numbers(column)  # which asks about the code
             return same_or_different(name, cells)
-    measure = Measure.from_numbers(name, plain_measure(study, name))
+    numbers = plain_measure(study, name)
+    unused = {part for part in study.story_parts if math.isnan(numbers.get(part, 0))}
+    measure = Measure.from_numbers(name, {i: v for i, v in numbers.items() if i not in unused})
     measure.check_varies()
     return measure
 

@@ -77,7 +77,8 @@ def _for_edition(request: WordRequest, model: KnownModel) -> WordRequest:
 
 
 def _request(study: MeasuresStudy, measure: AnyMeasure, store: ResultStore) -> WordRequest:
-    items = study.items.analysed()
+    at_a_role = measure.role in study.items.role_names
+    items = study.sentences if at_a_role else study.items.analysed()
     if isinstance(measure, LstmMeasure):
         return request_lstm(measure, items, study.lstm.source, study.trees)
     if isinstance(measure, HiddenMeasure):

@@ -82,7 +82,7 @@ def hearings_of(
 ) -> tuple[list[Hearing], list[str]]:
     """In the order of the scripts; and a sentence on each start that is doubtful or unused."""
     assert recording.story
-    hearings, told = [], []
+    hearings, told, swings = [], [], [_over_the_limit(recording, own) for own in surveys]
     for part, script in scripts.items():
         reaches = [
             _reach(recording, start, starts, script, courses[start.run])
@@ -103,8 +103,9 @@ def hearings_of(
             which = "the last of the fullest" if len(kept) == 1 else f"the {len(kept)} whole ones"
             told.append(f'"{part}" was started {len(reaches)} times; of those, {which} counted.')
         for each in kept:
-            course, survey = courses[each.start.run], surveys[each.start.run]
-            hearings.append(_hearing(recording, each, script, course, survey))
+            run = each.start.run
+            course, gaps = courses[run], surveys[run].gaps
+            hearings.append(_hearing(recording, each, script, course, gaps, swings[run]))
             if each.share < 1:
                 after = max(each.following - each.start.sample, 0) / course.rate
                 why = "ends" if each.following == course.length else "was paused"
@@ -128,7 +129,12 @@ def _reach(
 
 
 def _hearing(
-    recording: Recording, reach: _Reach, script: Script, course: Course, survey: Survey
+    recording: Recording,
+    reach: _Reach,
+    script: Script,
+    course: Course,
+    gaps: Sequence[Stretch],
+    over: Mapping[Stretch, str],
 ) -> Hearing:
     assert recording.story
     rate = recording.story.rate_for(course.rate)
@@ -139,7 +145,6 @@ def _hearing(
     if reach.following < reach.unbroken[1]:
         end = min(stop, math.ceil((reach.following - reach.start.sample) / step))
     outside = [(0, reach.unbroken[0]), (reach.unbroken[1], course.length)]
-    over = _over_the_limit(recording, survey)
 
     def left(*gone: Sequence[Stretch]) -> list[Stretch]:
         clean = clean_stretches(course, outside, *gone)
@@ -149,8 +154,8 @@ def _hearing(
         spans = (on_grid(own, zero, step) for own in stretches)
         return sum(max(min(high, end) - max(low, first), 0) for low, high in spans)
 
-    clean = left(survey.gaps, list(over))
-    counts = stop - first, count(without([(0, course.length)], outside)), count(left(survey.gaps))
+    clean = left(gaps, list(over))
+    counts = stop - first, count(without([(0, course.length)], outside)), count(left(gaps))
     losses = {
         CUT_SHORT: counts[0] - counts[1],
         MARKED: counts[1] - counts[2],
