@@ -1,6 +1,7 @@
 """Word times for a long text, from which a transcript may differ here and there."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -22,6 +23,7 @@ from syntrace.analysis.recordings.word_times import (
 
 _ENOUGH = 0.9  # of the text's words, and of the transcript's
 _FEW = 3  # words; between like stretches, so many can only be the same ones misheard
+_ALSO_WORDS = ("silence", "pause", "noise", "breath")  # as marks, they would be frequent
 _WORD = ("word", "words", "token", "text", "label", "transcription")
 _ONSET = ("onset", "start", "word onset", "onset time", "start time", "begin", "tmin", "xmin")
 _OFFSET = ("offset", "end", "word offset", "offset time", "end time", "stop", "tmax", "xmax")
@@ -41,7 +43,14 @@ def read_transcripts(path: Path, tier: str = "") -> list[Transcript]:
 
 def spoken(transcript: Transcript) -> list[Word]:
     """Without silences, noises and hesitations."""
-    return [word for word in transcript.words if spelling(word.text) and not is_mark(word.text)]
+    counts = Counter(spelling(word.text) for word in transcript.words)
+    meant = {word for word in _ALSO_WORDS if counts[word] <= max(1, len(transcript.words) / 50)}
+    return [
+        word
+        for word in transcript.words
+        if spelling(word.text)
+        and (word.text.strip(".,;:?! ").casefold() in meant or not is_mark(word.text))
+    ]
 
 
 def story_times(item: str, words: Sequence[str], transcript: Transcript) -> tuple[list[Word], str]:
@@ -115,6 +124,8 @@ def _table_transcripts(table: Table, name: str) -> list[Transcript]:
             f"of the sound. Its columns are {listed(table.columns, 12)}. Rename them."
         )
     texts, onsets = table.texts(word), np.array(table.numbers(onset))
+    if not (any(texts) and np.isfinite(onsets).any()):
+        raise InputError(f'{table.name} has nothing under "{word}" or "{onset}". Choose another.')
     unit, ends = stated or _unit_of(table, onset, onsets), np.full(len(onsets), np.nan)
     if (offset := _column(table, _OFFSET))[0]:
         ends = np.array(table.numbers(offset[0])) * (offset[1] or unit)

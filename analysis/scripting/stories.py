@@ -11,7 +11,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.recordings.choices import STORY_LIMITS, StorySettings
-from syntrace.analysis.recordings.continuous.finding import new_listeners
+from syntrace.analysis.recordings.continuous.finding import event_column, new_listeners
 from syntrace.analysis.recordings.finding import find_participants, joined
 from syntrace.analysis.recordings.reading import Run
 from syntrace.analysis.recordings.store import cell_text
@@ -51,7 +51,11 @@ def with_listeners(
         entry |= {"inverse": file.inverse if space == "sources" else None}
         entry |= {"story": told, "starts": tied, **rest}
         [file] = with_settings(study, {"recordings": [entry]}).recordings
+        run = Run(file)
+        if "id_column" not in rest:
+            events = [start.event for start in file.starts]
+            file = file.changed(id_column=event_column([run.pairing.source], events))
         if "rejection" not in rest:
-            file = file.changed(rejection={kind: STORY_LIMITS[kind] for kind in Run(file).kinds})
+            file = file.changed(rejection={kind: STORY_LIMITS[kind] for kind in run.kinds})
         files.append(file)
     return study.edited(recordings=(*study.recordings, *joined(files)))

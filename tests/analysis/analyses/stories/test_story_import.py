@@ -64,9 +64,10 @@ def test_a_transcript_may_mishear_drop_and_split_a_few_words(tmp_path):
 
 
 def test_a_transcript_can_give_the_text(tmp_path):
-    found, onsets = brought(tmp_path, a_json=whisper(WORDS, ONSETS))
-    assert found.changes["items"].items[0].sentence == TEXTS["one"]
-    np.testing.assert_allclose(onsets, ONSETS)
+    words = ["[music]", "Silence.", *WORDS[2:]]
+    found, onsets = brought(tmp_path, a_json=whisper(words, ONSETS))
+    assert found.changes["items"].items[0].words == tuple(words[1:])
+    np.testing.assert_allclose(onsets, ONSETS[1:])
 
 
 @pytest.mark.parametrize(
@@ -77,6 +78,7 @@ def test_a_transcript_can_give_the_text(tmp_path):
         ({"a_csv": "word,onset\nA,0\nb,20\nc,40"}, "neither seconds nor ms"),
         ({"a_csv": "word,onset\nA,0\nb,1\nc,0.5"}, "line 4.*before the one above"),
         ({"a_csv": "word,onset,part\nA,0,x\nb,1,x\nc,2,y\nd,3,y"}, "run on from one"),
+        ({"a_csv": "word,onset\n,0\n,1"}, "has nothing under"),
         ({"a_txt": "Once", "a_wav": "RIFF"}, "not a WAV file"),
     ],
 )
