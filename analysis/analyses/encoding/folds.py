@@ -55,8 +55,10 @@ def split_of(study: TrialsStudy, source: TrialSource, folds: int) -> Split:
             "their sentences in Stimuli, and in Recordings cut the trials at a role or at each word."
         )
     words = sorted(set_of, key=item_and_position)
-    onsets = _story_onsets(source)
-    if not onsets:
+    onsets = {word: ms for each in people if each.recording.story for word, ms in each.onsets.items()}
+    if onsets:
+        words.sort(key=set_of.__getitem__)  # the segments' names follow the story
+    else:
         when = {name: round(float(np.mean(own)), 9) for name, own in places.items()}
         first = {set_of[word]: at for at, word in reversed([*enumerate(words)])}
         words.sort(key=lambda word: (when[set_of[word]], first[set_of[word]]))
@@ -69,8 +71,8 @@ def split_of(study: TrialsStudy, source: TrialSource, folds: int) -> Split:
         )
     fold_of, gap_ms, notes = sets * folds // count, 0.0, []
     if onsets:
-        gap_ms = max(map(_reach_ms, people))
-        kept = ~_in_gaps(words, np.array([onsets[word] for word in words]), fold_of, gap_ms / 1000)
+        gap_ms = max(each.contents.samples * each.contents.step_ms for each in people)
+        kept = ~_in_gaps(words, np.array([onsets[word] for word in words]), fold_of, gap_ms)
         notes.append(f"Left out {counted(int((~kept).sum()), 'word')} in the gaps between folds.")
         words, sets, fold_of = np.array(words)[kept].tolist(), numbered(sets[kept]), fold_of[kept]
     row_of = {word: row for row, word in enumerate(words)}
@@ -78,14 +80,6 @@ def split_of(study: TrialsStudy, source: TrialSource, folds: int) -> Split:
         notes.append(f"Left out {counted(lost, 'trial')} with no known word.")
     word_of = [np.array([row_of.get(word, -1) for word in own], int) for own in keys]
     return Split(words, sets, fold_of, word_of, gap_ms, notes)
-
-
-def _story_onsets(source):
-    return {}
-
-
-def _reach_ms(person):
-    return 1.0
 
 
 def _in_gaps(

@@ -1,8 +1,7 @@
 """What some vectors add at each place and time, as a table of participants and sets."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -10,18 +9,16 @@ from syntrace.analysis.analyses.encoding.folds import Split
 from syntrace.analysis.analyses.encoding.trials import Cohort, Part
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
-from syntrace.analysis.effects.gains import Gains, tested_gains
+from syntrace.analysis.effects.gains import tested_gains
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.stats.encoding_scores import set_shares
 from syntrace.analysis.stats.fitting import numbered
 
+if TYPE_CHECKING:
+    from syntrace.analysis.stats.gains import SegmentTable
+
 PARTIAL_R = "partial r"
 _TABLE_VALUES, _ALWAYS_KEPT = 2**25, 60  # in one participant's table; and sets
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SetGains(Gains):
-    run_methods: str
 
 
 def tested_sets(split: Split, points: int) -> np.ndarray:
@@ -46,6 +43,11 @@ class Tables:
         if self.sets < (every := cohort.split.set_of.max() + 1):
             noun = set_noun(cohort.split)
             self.notes.append(f"To fit in memory, {counted(every, noun)} were tested as {self.sets}.")
+
+    def blank(self) -> "SegmentTable":
+        from syntrace.analysis.stats.gains import SegmentTable
+
+        return SegmentTable(len(self._cohort.people), self.sets, self._cohort.bins.shape)
 
     def next_person(
         self,
@@ -77,7 +79,7 @@ class Tables:
         return found, counts
 
     def tested(
-        self, table: Any, settings: tuple[GroupSettings, ItemSettings], threads: int, progress: Progress
+        self, table: "SegmentTable", settings: tuple[GroupSettings, ItemSettings], threads: int, progress: Progress
     ) -> dict[str, Any]:
         """The fields of `Gains` but its quantity, once a `SegmentTable` has everyone."""
         cohort = self._cohort

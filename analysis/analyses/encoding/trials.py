@@ -142,7 +142,10 @@ class Cohort:
         data /= max(data.max(), -data.min()) or 1  # squares of teslas would underflow
         drift = None
         if self.split.is_story:
-            drift = _drift(person, rows, self.split.set_of[words])
+            own, segments = person.rows[rows], self.split.set_of[words].tolist()
+            heard = numbered(zip(person.observed.numbers[own].tolist(), segments, strict=True))
+            onsets = [participant.onsets[word] for word in person.observed.items[own].tolist()]
+            drift = trends(heard, np.array(onsets))
         held = HeldOut(compact(data) if pooled else data, controls, fold_of, drift)
         return Part(times, held, words, dead, [f"{participant.name}: {note}" for note in notes])
 
@@ -161,10 +164,6 @@ class Cohort:
                 data[len(rows)] = (means @ trial.data.T)[:, shared]
                 rows.append(row)
         return np.array(rows, int), data[: len(rows)]
-
-
-def _drift(person, rows, segments):
-    return trends(numbered(segments), np.zeros(len(rows)))
 
 
 def _are_enough(fold_of: np.ndarray, controls: np.ndarray) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,7 @@ class Vectors:
     notes: Sequence[str]
     reading: str  # for the methods
     names: Sequence[str] = ()  # of each lesion's units, the chosen one first
+    units: Sequence[Sequence[int]] = ()  # likewise, their numbers
 
 
 _Compute = Callable[[int, Progress], Vectors]  # given the threads
@@ -70,14 +71,14 @@ class Reader:
 
     def layer_tasks(self, asked: Encoding, *, trained: bool) -> list[Task]:
         seed = None if trained else asked.seed
-        layers = usual_layers(asked)
+        layers, name = usual_layers(asked), asked.model.title
 
         def compute(share: slice, threads: int, progress: Progress) -> Vectors:
             loading, first = progress.part(0, 0.1), asked.first_layer
             wanted = None if asked.last_layer is None else range(first, asked.last_layer + 1)
             sample = self._states(wanted, threads, loading, self._points[:1], random_seed=seed)
-            for layer in {first, asked.layer or first} - sample.keys():
-                self._states([layer], threads, loading, self._points[:1])  # which refuses it
+            if first not in sample:
+                raise InputError(f"{name} has no layer {first}. Choose from 0 to {max(sample)}.")
             numbers = [layer for layer in sample if layer >= first][share]
             each = len(self._points) * max(own.nbytes for own in sample.values())
             step, features = max(1, _WHOLE_BYTES // each), self._blank(len(numbers))
@@ -88,10 +89,9 @@ class Reader:
                     features[start + at] = self._reduced(states.pop(some[at]), bar)
             return self._result(numbers, features, progress)
 
-        name = asked.model.title if trained else f"{asked.model.title}, untrained"
         inputs = {"the layers": digest([asked.first_layer, asked.last_layer]), "the seed": str(seed)}
         cost = reading_seconds(asked.model, self.lengths, layers)
-        return self._tasks(name, inputs, layers, cost, compute)
+        return self._tasks(name if trained else f"{name}, untrained", inputs, layers, cost, compute)
 
     def lesion_tasks(self, asked: EncodingLesion, cost: float) -> list[Task]:
         def compute(share: slice, threads: int, progress: Progress) -> Vectors:
@@ -105,13 +105,14 @@ class Reader:
             random = [number for number in numbers if number > 1]
             groups = [drawn.groups[number - 1] for number in (1, *random)]
             settings, features = self._study.word_settings, self._blank(len(numbers))
-            own = type(drawn)(drawn.lesioning, groups, [])
+            own = replace(drawn, groups=groups)
             readings = under_each(own, self._texts, settings, read, threads, progress, asked.layer)
             for number, states in zip((0, 1, *random), _changed(readings, asked), strict=True):
                 if number in numbers:
                     features[numbers.index(number)] = self._reduced(states, progress.part(0, 0))
             more = f" The model was {asked.rerun} {drawn.methods}".rstrip()
-            return self._result(numbers, features, progress, more, drawn.names)
+            found = self._result(numbers, features, progress, more)
+            return replace(found, names=drawn.names, units=drawn.groups)
 
         inputs = {"the lesion": digest([asked.lesioning.keyed(), asked.layer])}
         name = f"Layer {asked.layer} without {asked.named_units}"
@@ -169,12 +170,7 @@ class Reader:
         return reduced(states, self._split.fold_of, self._asked.components, progress)
 
     def _result(
-        self,
-        numbers: list[int],
-        features: np.ndarray,
-        progress: Progress,
-        more: str = "",
-        names: Sequence[str] = (),
+        self, numbers: list[int], features: np.ndarray, progress: Progress, more: str = ""
     ) -> Vectors:
         self._known.confirm()
         model, notes = self._asked.model, []
@@ -198,7 +194,7 @@ class Reader:
             settings = self._study.word_settings
             size = f"{settings.window:,} pieces" if settings.window else "the model's limit"
             reading += f", in overlapping windows of at most {size}"
-        return Vectors(numbers, features, notes, f"{reading}.{more}", names)
+        return Vectors(numbers, features, notes, f"{reading}.{more}")
 
 
 def _changed(readings: Iterator[np.ndarray], asked: EncodingLesion) -> Iterator[np.ndarray]:
