@@ -101,6 +101,8 @@ PURPOSES = {
     "Contrast": "The difference between two conditions, and its map",
     "Window": "One test of the mean amplitude in a chosen window",
     "Language models": "What each model's surprisal explains, alone and beyond the others",
+    "Encoding model": "How well each layer predicts held-out words, and where it adds",
+    "Encoding lesion": "Where a layer predicts less well without certain units",
     "Cortex": "The map, over time",
     "Cluster figure": "A cluster's map, regions and time course in one figure",
     "Clusters": "Every cluster with its p, period and peak",

@@ -8,6 +8,7 @@ from syntrace.analysis.analyses.connections.analysis import Connections
 from syntrace.analysis.analyses.constraints.analysis import Constraints
 from syntrace.analysis.analyses.decoding.analysis import NumberDecoding
 from syntrace.analysis.analyses.depths.analysis import Depths
+from syntrace.analysis.analyses.encoding.analysis import EncodingLesions, Encodings
 from syntrace.analysis.analyses.erp.analysis import Erps
 from syntrace.analysis.analyses.influence.analysis import DirectedInfluence
 from syntrace.analysis.analyses.lesion.analysis import Lesions
@@ -55,7 +56,9 @@ class Study(
     DirectedInfluence,
     Regressions,
     Windows,
+    Encodings,
     Lesions,
+    EncodingLesions,
     Comparisons,
     RegionFits,
     Planning,

@@ -21,18 +21,19 @@ class Gains(Slopes):
     """`sets` counts the segments. Only a gain above zero can be significant."""
 
     signed: ClassVar[bool] = False
+    set_noun: str = "segment"  # or "set", where the items are sentences
 
     @property
     def scope(self) -> str:
-        people, segments = len(self.participants), counted(self.sets, "segment")
+        people, segments = len(self.participants), counted(self.sets, self.set_noun)
         if people == 1:
             return f"one participant's {segments}"
         return f"{counted(people, 'participant')} and {segments}"
 
     @property
     def further_columns(self) -> dict[str, str]:
-        over = "one participant's segments" if self.marks else "participants and segments"
-        return {"unit": self.unit, "tested_over": over}
+        over = "one participant's" if self.marks else "participants and"
+        return {"unit": self.unit, "tested_over": f"{over} {self.set_noun}s"}
 
 
 def tested_gains(
@@ -44,6 +45,7 @@ def tested_gains(
     notes: Sequence[str],
     threads: int,
     progress: Progress,
+    noun: str = "segment",
 ) -> dict[str, Any]:
     """The fields of `Gains` that follow from a `SegmentTable`'s estimate.
 
@@ -65,10 +67,10 @@ def tested_gains(
         notes.append(too_few_flips(test.participant_flips, len(participants), group.cluster_p))
     least_p = (2 if test.set_flips == 2**segments else 1) / test.set_flips
     if least_p >= group.cluster_p:
-        remedy = "segments" if test.set_flips == 2**segments else "shuffles"
+        remedy = f"{noun}s" if test.set_flips == 2**segments else "shuffles"
         notes.append(
-            f"With {counted(segments, 'segment')} in {counted(test.set_flips, 'flip')}, no cluster "
-            f"can reach p < {group.cluster_p:g} over segments; that takes more {remedy}."
+            f"With {counted(segments, noun)} in {counted(test.set_flips, 'flip')}, no cluster "
+            f"can reach p < {group.cluster_p:g} over {noun}s; that takes more {remedy}."
         )
     means = cluster_means(gains.slopes, test.labels)
     return {
@@ -88,6 +90,7 @@ def tested_gains(
         "cohens_d": cohens_d(means) if len(participants) > 1 else test.masses * np.nan,
         "notes": [*filter(None, notes)],
         "sets": segments,
+        "set_noun": noun,
         "basis": "items",
         "estimates": gains.values,
         "se": gains.se,
@@ -97,18 +100,20 @@ def tested_gains(
     }
 
 
-def gain_methods(group: GroupSettings, items: ItemSettings, *, one_participant: bool) -> str:
+def gain_methods(
+    group: GroupSettings, items: ItemSettings, *, one_participant: bool, noun: str = "segment"
+) -> str:
     """The test, for a methods section."""
-    flips = [f"up to {items.shuffles:,} of segments (seed {items.seed})"]
-    variance = "There was one participant, so the mean gain's t was over that person's segments."
+    flips = [f"up to {items.shuffles:,} of {noun}s (seed {items.seed})"]
+    variance = f"There was one participant, so the mean gain's t was over that person's {noun}s."
     if not one_participant:
         flips.insert(0, f"up to {group.permutations:,} of participants (seed {group.seed})")
         variance = (
-            "The mean gain's t used the two-way variance over participants and segments (Cameron, "
+            f"The mean gain's t used the two-way variance over participants and {noun}s (Cameron, "
             "Gelbach and Miller 2011)."
         )
     return (
-        f"{variance} The variance over segments was enlarged, by at most 2, for the training data "
+        f"{variance} The variance over {noun}s was enlarged, by at most 2, for the training data "
         f"that they share (Nadeau and Bengio 2003). Points whose one-tailed t passed p < "
         f"{group.vertex_p:g} were joined with their neighbours. Each cluster's summed t was "
         "compared with the largest under sign flips (a wild bootstrap; Cameron, Gelbach and Miller "

@@ -114,6 +114,10 @@ class HeldOut:
         scaled *= abs(scaled).max(axis=0) > _NOTHING
         self._controls = np.column_stack([np.ones(len(order)), scaled])
         self.folds = [self._fold(*each) for each in zip(numbers, self._slices, strict=True)]
+        # By fold, of the controls' sums of squares: without each training fold, and with all.
+        squares = np.array([self._controls[rows].T @ self._controls[rows] for rows in self._slices])
+        training = (np.delete(squares, at, axis=0) for at in range(len(squares)))
+        self._inverses = _inverse(np.array([[*own.sum(0) - own, own.sum(0)] for own in training]))
         variances = (self._data[rows].var(axis=0, dtype=float) for rows in self._slices)
         self._variances = np.reshape([*variances], (-1, *self._shape)).sum(axis=2)
 
@@ -123,7 +127,7 @@ class HeldOut:
         Each time has one penalty for all places: the one with the least mean squared error when
         each of the training folds is held out in turn.
         """
-        controls, times = self._controls.shape[1], self._shape[0]
+        times = self._shape[0]
         for at, fold in enumerate(self.folds):
             progress.check()
             own = self._steadied(features[fold.number, self._order].astype(float))
@@ -134,8 +138,10 @@ class HeldOut:
                 for rows in self._slices[:at] + self._slices[at + 1 :]
             ]
             whole = _Sums(*map(sum, zip(*training, strict=True)))
-            saved = sum(_Fit(whole.less(one), controls, times).saving(one) for one in training)
-            fit, penalties = _Fit(whole, controls, times), PENALTIES[np.argmax(saved, axis=1)]
+            *inner, outer = self._inverses[at]
+            pairs = zip(training, inner, strict=True)
+            saved = sum(_Fit(whole.less(one), inverse, times).saving(one) for one, inverse in pairs)
+            fit, penalties = _Fit(whole, outer, times), PENALTIES[np.argmax(saved, axis=1)]
             predicted = fit.predict(design[self._slices[at]], penalties)
             variance = np.delete(self._variances, at, axis=0).sum(axis=0)
             merit = np.max(saved, axis=1) / np.where(variance > 0, variance, np.inf)
@@ -144,7 +150,7 @@ class HeldOut:
     def _steadied(self, values: np.ndarray) -> np.ndarray:
         """In place."""
         if self._drift is not None:
-            drift = self._drift.astype(values.dtype)
+            drift = self._drift.astype(values.dtype, copy=False)
             values -= drift @ (drift.T @ values)
         return values
 
@@ -173,9 +179,10 @@ class _Sums(NamedTuple):
 class _Fit:
     """For every penalty at once, along the axes of what the controls leave of the components."""
 
-    def __init__(self, sums: _Sums, controls: int, times: int) -> None:
+    def __init__(self, sums: _Sums, inverse: np.ndarray, times: int) -> None:
+        """`inverse` is that of the controls' own squares."""
+        controls = len(inverse)
         own, rest = sums.squares[:controls], sums.squares[controls:]
-        inverse = _inverse(own[:, :controls])
         through = inverse @ own[:, controls:]
         strengths, axes = np.linalg.eigh(rest[:, controls:] - rest[:, :controls] @ through)
         axes *= strengths > _NOTHING * max(np.trace(rest[:, controls:]), own[0, 0])

@@ -48,14 +48,18 @@ def split_of(study: TrialsStudy, source: TrialSource, folds: int) -> Split:
         last = max(1, *(trial for trial, _ in person.moments))
         for word, name, (trial, _) in zip(own, trial_ids(person), person.moments, strict=True):
             if word and item_and_position(word)[0] in spoken:
-                places.setdefault(set_of.setdefault(word, source.sets[name]), []).append(trial / last)
+                places.setdefault(set_of.setdefault(word, source.sets[name]), []).append(
+                    trial / last
+                )
     if not set_of:
         raise InputError(
             "An encoding model needs to know which word each trial is locked to. Give the items "
             "their sentences in Stimuli, and in Recordings cut the trials at a role or at each word."
         )
     words = sorted(set_of, key=item_and_position)
-    onsets = {word: ms for each in people if each.recording.story for word, ms in each.onsets.items()}
+    onsets = {
+        word: ms for each in people if each.recording.story for word, ms in each.onsets.items()
+    }
     if onsets:
         words.sort(key=set_of.__getitem__)  # the segments' names follow the story
     else:

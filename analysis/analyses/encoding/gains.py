@@ -42,7 +42,9 @@ class Tables:
         self.notes, self.trials = list(cohort.notes), list[int]()
         if self.sets < (every := cohort.split.set_of.max() + 1):
             noun = set_noun(cohort.split)
-            self.notes.append(f"To fit in memory, {counted(every, noun)} were tested as {self.sets}.")
+            self.notes.append(
+                f"To fit in memory, {counted(every, noun)} were tested as {self.sets}."
+            )
 
     def blank(self) -> "SegmentTable":
         from syntrace.analysis.stats.gains import SegmentTable
@@ -79,7 +81,11 @@ class Tables:
         return found, counts
 
     def tested(
-        self, table: "SegmentTable", settings: tuple[GroupSettings, ItemSettings], threads: int, progress: Progress
+        self,
+        table: "SegmentTable",
+        settings: tuple[GroupSettings, ItemSettings],
+        threads: int,
+        progress: Progress,
     ) -> dict[str, Any]:
         """The fields of `Gains` but its quantity, once a `SegmentTable` has everyone."""
         cohort = self._cohort

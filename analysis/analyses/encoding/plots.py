@@ -6,7 +6,12 @@ from syntrace.analysis.analyses.encoding.model import EncodingLesion
 from syntrace.analysis.analyses.encoding.step import Encoded
 from syntrace.analysis.analyses.lesion.plots import lesion_plot
 from syntrace.analysis.analyses.lesion.settings import Lesion
-from syntrace.analysis.analyses.regression.plots import add_people, estimate_overlay, has_map, shade_clusters
+from syntrace.analysis.analyses.regression.plots import (
+    add_people,
+    estimate_overlay,
+    has_map,
+    shade_clusters,
+)
 from syntrace.analysis.effects.course_plots import add_estimate
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.views import TIME, titled_plot

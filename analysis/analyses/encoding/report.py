@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from syntrace.analysis.analyses.encoding.plots import encoded, layers_plot, loss_plot, place_plot
 from syntrace.analysis.analyses.encoding.lesion import ENCODING_LESION, PredictionLoss
+from syntrace.analysis.analyses.encoding.plots import encoded, layers_plot, loss_plot, place_plot
 from syntrace.analysis.analyses.encoding.state import EncodingStudy
 from syntrace.analysis.analyses.encoding.step import ENCODING
 from syntrace.analysis.analyses.lesion.report import loss_sheets

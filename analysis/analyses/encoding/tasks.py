@@ -26,6 +26,7 @@ from syntrace.analysis.core.processor import TooLarge, check_memory
 from syntrace.analysis.core.settings import Settings
 from syntrace.analysis.core.step import Deferred, Step
 from syntrace.analysis.core.wording import counted, duration
+from syntrace.analysis.models.transformer.hub import cached_folder
 from syntrace.analysis.stats.regression import two_way_memory
 from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.task import Task
@@ -73,6 +74,9 @@ def forewarnings(plan: Plan[EncodingStudy], asked: Encoding | EncodingLesion) ->
     every = dict.fromkeys(each for task in tasks for each in (*task.needs, task))
     seconds = sum(task.cost for task in every if not plan.store.holds(task.key))
     found = [f"It takes about {duration(seconds)} on one thread." if seconds else ""]
+    model = asked.model
+    if seconds and not (model.lstm or model.folder or cached_folder(model.model)):
+        found.append(f"First it downloads {model.model} from huggingface.co.")
     planner = _Planner(plan, asked)
     if all(plan.store.holds(task.key) for task in planner.source.needs):
         found += planner.cohort().notes
@@ -103,7 +107,8 @@ class _Planner:
 
     def of_layers(self, asked: Encoding, settings: Settings) -> list[Task]:
         trained, untrained = (
-            [*map(self._once, self._reader.layer_tasks(asked, trained=own))] for own in (True, False)
+            [*map(self._once, self._reader.layer_tasks(asked, trained=own))]
+            for own in (True, False)
         )
         inputs = {"the vectors": " ".join(task.key for task in (*trained, *untrained))}
         shared = asked.keyed().model_copy(update={"layer": None, "label": ""})
@@ -152,7 +157,9 @@ class _Planner:
 
     def _seconds(self, places: int, fits: int) -> float:
         (every, times), each = self._bins.shape, self._bins.samples
-        return fitting_seconds(self._asked, self._trials, places * times, every * times * each, fits)
+        return fitting_seconds(
+            self._asked, self._trials, places * times, every * times * each, fits
+        )
 
     def _task(
         self,

@@ -94,7 +94,9 @@ class Cohort:
             rows = np.flatnonzero(own)
             values = (each.values[name][rows] for name in asked.controls if len(rows))
             columns = [Coding.of("", column, ()).columns(column) for column in values]
-            person = Person(each, rows, words[rows], np.hstack([np.empty((len(rows), 0)), *columns]))
+            person = Person(
+                each, rows, words[rows], np.hstack([np.empty((len(rows), 0)), *columns])
+            )
             if _are_enough(split.fold_of[person.words], person.controls):
                 people.append(person)
             else:

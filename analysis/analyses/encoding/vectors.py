@@ -89,7 +89,10 @@ class Reader:
                     features[start + at] = self._reduced(states.pop(some[at]), bar)
             return self._result(numbers, features, progress)
 
-        inputs = {"the layers": digest([asked.first_layer, asked.last_layer]), "the seed": str(seed)}
+        inputs = {
+            "the layers": digest([asked.first_layer, asked.last_layer]),
+            "the seed": str(seed),
+        }
         cost = reading_seconds(asked.model, self.lengths, layers)
         return self._tasks(name if trained else f"{name}, untrained", inputs, layers, cost, compute)
 

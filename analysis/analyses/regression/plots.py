@@ -5,6 +5,7 @@ import numpy as np
 from syntrace.analysis.analyses.regression.step import Regressed
 from syntrace.analysis.effects.course_plots import add_estimate
 from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.effects.slopes import Slopes
 from syntrace.analysis.effects.views import TIME, titled_plot
 from syntrace.analysis.plots.axes import Axes, Cell
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE
@@ -53,7 +54,9 @@ def slope_plot(results: EffectResults, row: int, sample: int) -> Plot:
 
 def estimate_overlay(results: EffectResults, sample: int) -> Overlay:
     """On one scale for all times. A cortex cannot mark clusters, so it shows nothing else."""
-    group, values = regressed(results), regressed(results).estimates
+    group = results.group
+    assert isinstance(group, Slopes)
+    values = group.estimates
     inside, title = (
         group.inside,
         f"{round(group.times_ms[sample], 1):g} ms" if values.shape[1] > 1 else "",
@@ -75,22 +78,26 @@ def estimate_overlay(results: EffectResults, sample: int) -> Overlay:
     )
 
 
-def _add_courses(size: Axes, fitted: Axes, group: Regressed, row: int) -> None:
+def shade_clusters(axes: Axes, group: Slopes, row: int) -> None:
     times, half = group.times_ms, group.step_ms / 2
     edges = np.flatnonzero(np.diff(group.inside[row], prepend=False, append=False))
     for first, stop in edges.reshape(-1, 2):
         period = float(times[first] - half), float(times[stop - 1] + half)
-        size.shade("Period of a significant cluster", x=period, colour=_CLUSTER_SHADE)
+        axes.shade("Period of a significant cluster", x=period, colour=_CLUSTER_SHADE)
+
+
+def _add_courses(size: Axes, fitted: Axes, group: Regressed, row: int) -> None:
+    shade_clusters(size, group, row)
     add_estimate(size, group, row)
     for (name, values), colour in zip(group.fitted(row).items(), (ORANGE, BLUE), strict=True):
-        fitted.line(name, times, values, colour)
+        fitted.line(name, group.times_ms, values, colour)
     fitted.rule(y=0)
 
 
-def add_people(axes: Axes, group: Regressed, row: int) -> None:
+def add_people(axes: Axes, group: Slopes, row: int) -> None:
     """The estimate, beside the participants' own where those are of the same thing."""
     value, margin, own = group.estimates[row], group.margin[row], group.each[:, row, 0]
-    shown = len(own) > 1 and not group.between
+    shown = len(own) > 1 and not (isinstance(group, Regressed) and group.between)
     axes.words = ["Participants", "Mean"] if shown else ["Estimate"]
     if shown:
         across = np.linspace(-0.25, 0.25, len(own))

@@ -1,6 +1,8 @@
 """The one list of the kinds of question, in the order of the menu, the tabs and the lists."""
 
 from syntrace.analysis.analyses.catalogue import Study
+from syntrace.gui.panels.brain.encoding import ENCODES
+from syntrace.gui.panels.brain.encoding_lesion import NEEDS_UNITS
 from syntrace.gui.panels.brain.fit import FIT
 from syntrace.gui.panels.brain.influence import LEADS
 from syntrace.gui.panels.brain.language_models import EXPLAINS
@@ -19,7 +21,9 @@ KINDS: tuple[Kind, ...] = (
     DIFFERS,
     IN_WINDOW,
     EXPLAINS,
+    ENCODES,
     LOSS,
+    NEEDS_UNITS,
     BETTER,
     IN_REGION,
     LEADS,

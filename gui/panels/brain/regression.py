@@ -1,10 +1,8 @@
 """Regression and contrasts: the form, and one term's map, size and fitted response."""
 
 from collections.abc import Iterator
-from itertools import count
+from functools import partial
 from typing import ClassVar
-
-import numpy as np
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.regression.model import Regression
@@ -12,58 +10,42 @@ from syntrace.analysis.analyses.regression.plots import regressed, slope_plot
 from syntrace.analysis.analyses.regression.step import REGRESSION
 from syntrace.analysis.analyses.regression.tasks import forewarnings
 from syntrace.analysis.analyses.trials.predictors import predictors_of
-from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted, listed, p_text
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.slopes import signed
 from syntrace.analysis.effects.state import EffectKey
-from syntrace.analysis.effects.views import opening_camera
-from syntrace.analysis.plots.cortex.picture import scene_of
-from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.status import StudyStatus
-from syntrace.analysis.study.store import ResultStore
-from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
 from syntrace.gui.panels.brain.answers import answer_of_test, caveat, marked
 from syntrace.gui.panels.brain.model_check import fault_and_warnings
+from syntrace.gui.panels.brain.placed import PlacedPanel, size_here
 from syntrace.gui.panels.brain.questions import OneTest, Question
 from syntrace.gui.panels.brain.regression_form import RegressionForm
 from syntrace.gui.panels.brain.trial_export import trials_button
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.session import Session
-from syntrace.gui.views.view_list import ViewList
-from syntrace.gui.widgets import Notice, button, combo, fill, named, row, tooltip
+from syntrace.gui.widgets import button, combo, fill, named, row, tooltip
 
 
-class RegressionPanel(AnalysisListPanel[Regression, Regression]):
+class RegressionPanel(PlacedPanel[Regression]):
     field, step = "regressions", REGRESSION
     hint = "Test how the response on single trials changes with a predictor."
     contrast: ClassVar[bool] = False
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        selection, self.chart = session.selection, self.linked_chart()
-        self.scriptable(self.group_address, self.chart)
-        self.chart.clicked.connect(self._pick_time)
-        self.chart.setMinimumHeight(200)
         self.test = button("Test", self._test)
         self.form = RegressionForm(*self.epoch_choice, self.test, contrast=self.contrast)
-        self.warning, self.angle = Notice(), ViewList(self.chart)
-        self.term, self.place = named(combo(24), "Term"), named(combo(6), "Channel")
+        self.term = named(combo(24), "Term")
         self.term.activated.connect(self._choose_term)
-        self.place.activated.connect(lambda at: selection.vertex.set(self._places[at]))
-        self._places: list[int] = []
         self._left_out: list[str] = []
         self._offered_for: object = None
-        self._drawn: Plot | None = None
         self._checking = Request[tuple[str, list[str]]](self, "Checking the predictors")
-        self._drawing = Request[Plot](self, "Drawing a regression", self.chart)
         self.export = trials_button(self)
         choices = row(self.run, self.remark, self.term, self.place, self.angle, self.export)
         choices.setStretch(1, 1)
         self.add_parts(self.form, self.warning, self.state, self.chart, choices)
         self.follow(self.form.changed, self.epoch.activated)
-        self.follow(selection.vertex.changed, selection.time.changed)
         session.regression_wanted.connect(self._propose)
 
     def keys(self, asked: Regression) -> list[EffectKey]:
@@ -84,26 +66,16 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
             self._offer_in(standing, asked.epoch)
         self.form.choose(asked)
 
-    def load(self, store: ResultStore, standing: StudyStatus, asked: Regression) -> Regression:
-        """The session has loaded the selected term already."""
-        return asked
-
-    def draw(self, loaded: Regression | None) -> None:
-        self._drawn = None
-
     def refresh(self) -> None:
         if not self.session.standing:
             return
         super().refresh()
-        chosen, results = self.chosen, self.session.results.loaded
-        self._check(chosen)
-        if chosen and results and results.group and results.effect in chosen.effects:
+        self._check(chosen := self.chosen)
+        if (results := self.results_of(chosen)) and chosen:
             self._show(chosen, results)
             return
-        self._drawing.forget()
-        self.remark.clear()
-        for control in (self.term, self.place, self.angle, self.export):
-            control.hide()
+        self.term.hide()
+        self.export.hide()
 
     def _propose(self, model: Regression) -> None:
         """Show the question that tests it already, or else start one."""
@@ -144,70 +116,21 @@ class RegressionPanel(AnalysisListPanel[Regression, Regression]):
         self.test.setEnabled(bool(model.terms) and not (fault or same))
 
     def _test(self) -> None:
-        model, chosen = self.form.model(self.epoch.currentText()), self.chosen
-        same = [each for each in self.asked if each.model_copy(update={"label": ""}) == model]
-        taken = set(self.session.study.tests) - set(chosen.effects if chosen else ())
-        labels = (f"model {number}" if number > 1 else "" for number in count(1))
-        models = (model.model_copy(update={"label": label}) for label in labels)
-        new = same[0] if same else next(each for each in models if taken.isdisjoint(each.effects))
+        new, chosen = self.labelled(self.form.model(self.epoch.currentText())), self.chosen
         self.ask("Test a contrast" if self.contrast else "Test a regression", new, replacing=chosen)
 
     def _show(self, chosen: Regression, results: EffectResults) -> None:
-        group, space, selection = regressed(results), results.space, self.session.selection
-        row, sample = group.strongest
-        if (vertex := selection.vertex.value) is not None and vertex < space.count:
-            near = space.nearest_source(results.vertices)[vertex]
-            row = int(near) if near >= 0 else row
-        if selection.time.value is not None:
-            sample = group.sample_at(selection.time.value)
+        row, sample = self.point(results, group := regressed(results))
         fill(self.term, [each.measure for each in chosen.effects], results.effect.measure)
         self.export.setVisible(group.values.size == 1)  # or else it takes a window
         self.term.setVisible(len(chosen.terms) > 1)
-        self.place.setVisible(space.from_recordings and len(results.vertices) > 1)
-        if space.from_recordings:
-            self._places = results.vertices.tolist()
-            fill(self.place, [*map(space.region, self._places)], space.region(self._places[row]))
-        when = f" at {round(group.times_ms[sample], 1):g} ms" if len(group.times_ms) > 1 else ""
-        here = f"Here{when}: " if group.values.size > 1 else ""
-        t = f"t({group.df:.3g}) = {signed(round(group.values[row, sample], 2))}"
-        known = np.isfinite(group.values[row, sample])
-        size = (
-            f"{group.size_at(row, sample)}, {t}"
-            if known
-            else "the values never vary or are missing"
-        )
-        self.remark.setText(" ".join([f"{here}{size}.", *self._left_out]))
+        self.remark.setText(" ".join([size_here(group, row, sample), *self._left_out]))
         self.remark.setToolTip(tooltip("\n\n".join([results.methods, *group.notes])))
-        if self.session.results.switching or self.session.checking:
-            self._drawing.hold()
-            return
-
-        def work(_: Progress) -> Plot:
-            plot = slope_plot(results, row, sample)
-            for each in plot.maps:
-                scene_of(space).warm_up(each.overlay)
-                plot.camera = opening_camera(results)
-            return plot
-
-        plot = self._drawing.get((results, row, sample), work)
-        if plot and plot is not self._drawn:
-            if self._drawn and self._drawn.title == plot.title:
-                plot.camera = self.chart.viewpoint.camera
-            self._drawn = plot
-            self.chart.show_plot(plot)
-            self.angle.follow(plot)
-            self.angle.setVisible(bool(plot.maps) and not self.angle.isHidden())
-            for item in self.chart.map_items:
-                item.mark(int(results.vertices[row]))
+        self.draw_plot(results, (row, sample), partial(slope_plot, results, row, sample), row)
 
     def _choose_term(self, at: int) -> None:
         if chosen := self.chosen:
             self.select(chosen.effects[at])
-
-    def _pick_time(self, time: float, _: float) -> None:
-        results = self.session.results.loaded
-        if results and (group := results.group) and len(group.times_ms) > 1:
-            self.session.selection.time.set(float(group.times_ms[group.sample_at(time)]))
 
 
 class ContrastPanel(RegressionPanel):

@@ -126,7 +126,10 @@ def test_a_model_of_position_gains_nothing_from_slow_drift_though_shuffled_folds
     data = np.hstack([wandering, swaying]) + random.normal(size=(400, 2, 300))
 
     def gain(fold_of, drift=None):
-        held, features = HeldOut(data, position[:, :0], fold_of, drift), reduced(position, fold_of, 30, GO)
+        held, features = (
+            HeldOut(data, position[:, :0], fold_of, drift),
+            reduced(position, fold_of, 30, GO),
+        )
         return set_shares(held, features, fold_of, 5, GO).sum(axis=0).mean(axis=0)
 
     assert abs(gain(words // 80, trends(words // 20, words * 0.3))).max() < 0.01
