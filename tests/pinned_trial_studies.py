@@ -144,4 +144,28 @@ def surprisal(folder):
         yield live(study, name)
 
 
-FAMILIES = responses, signals, amplitudes, surprisal
+def encoding(folder):
+    """The bundled LSTM. At the back and late, the response follows each word's third letter."""
+    study, random = _study(folder), np.random.RandomState(2)
+    sentences = [f"{subject} greets us" for subject in SUBJECTS]
+    study.change(stimuli=pd.DataFrame({"id": [*"abcdef"], "sentence": sentences}))
+    words = pd.DataFrame({"id": np.repeat([*"abcdef"], 7), "word_pos": [*range(1, 8)] * 6})
+    letters = np.array([ord(word.ljust(3)[2]) for text in sentences for word in text.split()])
+    info = mne.create_info(["Fz", *BACK], 20, "eeg").set_montage("biosemi16")
+    effects = np.multiply.outer(np.tile(letters / 10, 2), np.outer([0, 1, 1, 1], [0, 1]))
+    for name in PEOPLE[:3]:
+        data, twice = effects + random.standard_normal(effects.shape), pd.concat([words] * 2)
+        epochs = mne.EpochsArray(1e-6 * data, info, metadata=twice, verbose="error")
+        epochs.save(path := folder / f"{name}-epo.fif", verbose="error")
+        study.add_recording(name, path, space="sensors")
+    model = {"model": "lstm", "controls": ["Position"], "components": 4, "folds": 3}
+    study.change(
+        encodings=[model | {"last_layer": 1}],
+        encoding_lesions=[model | {"units": [*range(1, 30)], "random": 2}],
+        group={"vertex_p": 0.3},
+    )
+    study.run(threads=1)
+    yield from stored(study, "encoding", "encoding lesion")
+
+
+FAMILIES = responses, signals, amplitudes, surprisal, encoding

@@ -118,7 +118,7 @@ def tolerance(result, part):
         return ROUGH
     if name == "influence" or part.startswith("directed-influence"):
         return TORCH  # its factors are fitted in many steps, which gather rounding
-    if family in ("responses", "signals", "amplitudes"):
+    if family in ("responses", "signals", "amplitudes", "encoding"):
         return TORCH  # trials are held and fitted in single precision too
     if family in ("lstm", "bert", "surprisal"):
         return TIGHT if name == "constraints" else TORCH

@@ -53,8 +53,8 @@ def split_of(study: TrialsStudy, source: TrialSource, folds: int) -> Split:
                 )
     if not set_of:
         raise InputError(
-            "An encoding model needs to know which word each trial is locked to. Give the items "
-            "their sentences in Stimuli, and in Recordings cut the trials at a role or at each word."
+            "An encoding model needs the word that each trial is locked to. Give the items their "
+            "sentences in Stimuli, and in Recordings cut the trials at a role or at each word."
         )
     words = sorted(set_of, key=item_and_position)
     onsets = {

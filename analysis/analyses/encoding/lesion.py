@@ -12,6 +12,7 @@ from syntrace.analysis.analyses.encoding.trials import Cohort, Part
 from syntrace.analysis.analyses.encoding.vectors import Vectors
 from syntrace.analysis.analyses.encoding.wording import fit_methods
 from syntrace.analysis.analyses.lesion.beyond_random import RANDOM_METHODS
+from syntrace.analysis.analyses.lesion.lesioning import THE_LSTM
 from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
@@ -29,7 +30,7 @@ ADDED = "Added prediction (partial r)"
 
 
 class LesionSettings(Settings, frozen=True):
-    asked: EncodingLesion = setting(EncodingLesion(), "Lesion", "")
+    asked: EncodingLesion = setting(EncodingLesion(model=THE_LSTM), "Lesion", "")
     group: GroupSettings = setting(GroupSettings(), "Group test", "")
     item_test: ItemSettings = setting(ItemSettings(), "Test over items", "")
 

@@ -1,5 +1,6 @@
 """What the user asks of an encoding model."""
 
+import re
 from pathlib import Path
 from typing import Self
 
@@ -110,6 +111,13 @@ class Encoding(Fit, MapOptions, frozen=True):
 
 class EncodingLesion(Fit, Lesioning, frozen=True):
     layer: int = setting(1, "Layer", "Whose prediction may be lost.", ge=1, le=MOST_LAYERS)
+
+    @model_validator(mode="after")
+    def _units_reach_the_layer(self) -> Self:
+        labels = (re.match(r"L(\d+)", str(unit)) for unit in self.units)
+        if (top := max((int(each[1]) for each in labels if each), default=1)) > self.layer:
+            raise ValueError(f"units in layer {top} cannot change one below; raise the layer")
+        return self
 
     @property
     def subject(self) -> str:

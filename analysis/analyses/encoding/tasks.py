@@ -67,7 +67,7 @@ def tasks_of(plan: Plan[EncodingStudy], asked: Encoding | EncodingLesion) -> lis
 
 
 def forewarnings(plan: Plan[EncodingStudy], asked: Encoding | EncodingLesion) -> list[str]:
-    """The time that it would take, and then what it would leave out. Raises what it would refuse."""
+    """How long it would take, and what it would leave out. Raises what it would refuse."""
     tasks = tasks_of(plan, asked)
     if fault := tasks[-1].problem or tasks[-1].too_large:
         raise InputError(fault)

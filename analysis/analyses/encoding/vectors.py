@@ -117,7 +117,8 @@ class Reader:
             found = self._result(numbers, features, progress, more)
             return replace(found, names=drawn.names, units=drawn.groups)
 
-        inputs = {"the lesion": digest([asked.lesioning.keyed(), asked.layer])}
+        lesion = asked.lesioning.keyed().model_dump(mode="json")
+        inputs = {"the lesion": digest([lesion, asked.layer])}
         name = f"Layer {asked.layer} without {asked.named_units}"
         return self._tasks(name, inputs, asked.random + 2, cost, compute)
 

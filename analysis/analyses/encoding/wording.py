@@ -37,7 +37,8 @@ def fit_methods(asked: Fit, cohort: Cohort) -> str:
             "places, and chosen for each participant and time by holding out each training fold in "
             "turn. The gain was a partial r: the correlation between what the controls left of a "
             "held-out fold and what the vectors added to their prediction. Correlations were taken "
-            "about the training folds' means within each fold, and averaged by its number of trials.",
+            "within each fold, about the training folds' means, and averaged with the folds' sizes "
+            "as weights.",
         ]
     )
 

@@ -47,7 +47,7 @@ def lesion_section(
         for cluster in loss.leading:
             plot = Plot(f"Loss of {what}: {results.effect.name}", height=2.6, column_ratios=(3, 2))
             draw_loss(plot, loss, task.settings.lesion, cluster)
-            caption, sheets = _CAPTION.format(what), _sheets(loss, cluster)
+            caption, sheets = _CAPTION.format(what), loss_sheets(loss, cluster)
             shows = [task.needs[0].key]
             if loss.is_one_slope:
                 caption, shows = f"{loss.verdict()} {_ONE_SLOPE}", [*shows, task.key]
@@ -70,7 +70,7 @@ def lesion_section(
     section.findings += findings_of(tests, standing)
 
 
-def _sheets(loss: Loss, cluster: int) -> list[Sheet]:
+def loss_sheets(loss: Loss, cluster: int) -> list[Sheet]:
     courses = loss.courses[cluster - 1]
     means, sems = courses.mean(axis=1), courses.std(axis=1, ddof=1) / np.sqrt(courses.shape[1])
     fits = zip(loss.times_ms, *means, *sems, strict=True)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QTableWidget
 
 from syntrace.analysis.core.wording import p_text, short
 from syntrace.analysis.effects.cluster_table import Cluster, labelled, write_columns
+from syntrace.analysis.effects.gains import Gains
 from syntrace.analysis.effects.slopes import Slopes
 from syntrace.analysis.study.analysis import methods_of
 from syntrace.gui.exporting import TABLES, export
@@ -40,7 +41,7 @@ _SIGNED_COLUMNS = {
     "peak_region": ("Peak", "Where its t is furthest from zero"),
 }
 _GAIN_COLUMNS = {
-    "p_items": ("p over\nsegments", "By sign flips of the segments' gains"),
+    "p_items": ("p over\n{}s", "By sign flips of the gains of the segments or the sets"),
     "effect_size": ("Gain", "The mean gain, at points chosen for being high"),
 }
 
@@ -93,6 +94,7 @@ class ClustersPanel(BrainPanel):
             if isinstance(group, Slopes):
                 own = _SIGNED_COLUMNS if group.signed else _GAIN_COLUMNS
                 heading, meaning = own.get(name, (heading, meaning))
+                heading = heading.format(group.set_noun) if isinstance(group, Gains) else heading
                 heading += f"\n({group.unit})" if name == "effect_size" else ""
             elif name == "effect_size" and (unit := group.further_columns.get("unit")):
                 heading = f"Effect\n({unit})"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QSpinBox
 
@@ -14,11 +14,12 @@ from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.models.lstm.network import Network
 from syntrace.analysis.models.units.labels import read_labels
 from syntrace.gui.panels.brain.encoding import FitPanel
+from syntrace.gui.panels.brain.lesion_form import ABLATIONS
 from syntrace.gui.panels.brain.questions import OneTest, Question
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import combo, named, row, tooltip
+from syntrace.gui.widgets import combo, label, named, row, tooltip
 
 _FIELDS = EncodingLesion.model_fields
 
@@ -29,22 +30,25 @@ class EncodingLesionPanel(FitPanel[EncodingLesion]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, EncodingLesion, FitOptions())
-        self.units, self.ablation = QLineEdit(), named(combo(5), "Ablation")
-        self.ablation.addItems(get_args(_FIELDS["ablation"].annotation))
+        self.units, self.ablation = QLineEdit(), named(combo(8), "Replaced by")
+        self.ablation.addItems([*ABLATIONS.values()])
+        self._replaced = label("Replaced by")
         self.random, self._seed = QSpinBox(maximum=1000), 0
         self.random.setValue(_FIELDS["random"].default)
         for name in ("units", "ablation", "random"):
             getattr(self, name).setToolTip(tooltip(str(_FIELDS[name].description)))
         self._opening = Request[Network](self, "Opening the LSTM")
-        own = row("Units", self.units, self.ablation, "Random lesions", self.random)
+        own = row("Units", self.units, self._replaced, self.ablation, "Random lesions", self.random)
         self.add_parts(own, self.form)
         self.lay_out()
         self.follow(self.units.textEdited, self.ablation.activated, self.random.valueChanged)
         self.follow(session.selection.cluster.changed)
+        self.form.model.activated.connect(lambda _: self.units.clear())  # they were the other's
 
     def more_values(self) -> dict[str, Any] | None:
         is_lstm, text = self.form.chosen_model.lstm, self.units.text()
-        self.ablation.setVisible(not is_lstm)
+        for part in (self._replaced, self.ablation):
+            part.setVisible(not is_lstm)
         self.units.setPlaceholderText("22, or 1-20, 105" if is_lstm else "L8H5, or L9N1-20")
         own = {"random": self.random.value(), "seed": self._seed}
         if not text.strip():
@@ -52,7 +56,7 @@ class EncodingLesionPanel(FitPanel[EncodingLesion]):
         if not is_lstm:
             return own | {
                 "units": read_labels(text, "Units"),
-                "ablation": self.ablation.currentText(),
+                "ablation": [*ABLATIONS][self.ablation.currentIndex()],
             }
         source = self.session.study.lstm.source
         network = self._opening.get(source, source.network)
@@ -61,7 +65,7 @@ class EncodingLesionPanel(FitPanel[EncodingLesion]):
     def prefill(self, asked: EncodingLesion) -> None:
         super().prefill(asked)
         self.units.setText(asked.unit_text)
-        self.ablation.setCurrentText(asked.ablation)
+        self.ablation.setCurrentText(ABLATIONS[asked.ablation])
         self.random.setValue(asked.random)
         self._seed = asked.seed
 

@@ -19,7 +19,7 @@ _METHODS = {
     "Drop their columns (a control)": ["drop columns"],
     "Both, as two tests": ["ablate", "drop columns"],
 }
-_ABLATIONS = {"mean": "Their mean", "zero": "Zero"}
+ABLATIONS = {"mean": "Their mean", "zero": "Zero"}
 _LOST = {"layer": "A layer's fit", "surprisal": "The effect of surprisal"}
 _OWN_WORD = "Each trial's own"
 
@@ -38,7 +38,7 @@ class LesionForm(QWidget):
         self.controls = Ticks("Controls", "None", "These are in the regression beside surprisal")
         self.times = Times()
         self.method.addItems([*_METHODS])
-        self.ablation.addItems([*_ABLATIONS.values()])
+        self.ablation.addItems([*ABLATIONS.values()])
         self.lost.addItems([*_LOST.values()])
         self._titles = {}
         for name, title, widget in (
@@ -93,7 +93,7 @@ class LesionForm(QWidget):
         self.models.setCurrentIndex(self._models.index(model))
         self.units.setText(units)
         if ablation:
-            self.ablation.setCurrentText(_ABLATIONS[ablation])
+            self.ablation.setCurrentText(ABLATIONS[ablation])
 
     def choose_loss(self, of: str) -> None:
         self.lost.setCurrentText(_LOST[of])
@@ -143,7 +143,7 @@ class LesionForm(QWidget):
             methods = _METHODS[self.method.currentText()] if self.of == "layer" else methods
         else:
             settings["units"] = [unit.label for unit in units.read(text, "Units")]
-            settings["ablation"] = [*_ABLATIONS][self.ablation.currentIndex()]
+            settings["ablation"] = [*ABLATIONS][self.ablation.currentIndex()]
         if self.of == "layer":
             settings["layer"] = self.layer.value() or self.layer.maximum()
         else:
