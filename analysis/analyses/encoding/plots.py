@@ -41,7 +41,8 @@ def layers_plot(results: EffectResults) -> Plot:
 
 def _add_maps(plot: Plot, group: Encoded) -> None:
     times, means = group.times_ms, group.layer_partial_r.mean(axis=2)
-    plot.height, high = 4.8, float(abs(means).max()) or 1.0
+    plot.height, plot.row_ratios, plot.column_ratios = 4.8, (1, 1), (1, 1)
+    high = float(abs(means).max()) or 1.0
     across = Side(TIME, [f"{ms:g}" for ms in times], scale=(float(times[0]), group.step_ms))
     down, limits = Side("Layer", [*map(str, group.layers[::-1])]), (-high, high)
     for column, (name, *_) in enumerate(_NETWORKS):

@@ -35,6 +35,7 @@ def test_an_encoding_model_and_its_lesion(window, qtbot, tmp_path, monkeypatch):
         return panel
 
     def drawn(panel):
+        window.grab().save(f"/tmp/enc_s{len(SHOTS)}.png"); SHOTS.append(0)  # LOOK
         plot = panel.chart.for_paper()
         again = rebuild(Snapshot(session.folder, session.study), plot.reference)
         assert str(again.table()) == str(plot.table())
@@ -43,8 +44,8 @@ def test_an_encoding_model_and_its_lesion(window, qtbot, tmp_path, monkeypatch):
     panel = ask(ENCODES)
     assert panel.warning.text().startswith("It takes about")
     hands.click(panel.test)
-    hands.wait(lambda: "2 participants and 24 sets" in answer.text())
     hands.settle()
+    assert "over 2 participants and 24 sets" in answer.text()
     trained, untrained, _, whole = drawn(panel).all_axes
     assert (trained.heading, untrained.heading) == ("Trained", "Untrained")
     assert trained.values[:, 2:].min() > 0.2 > trained.values[:, :2].max()
@@ -64,13 +65,15 @@ def test_an_encoding_model_and_its_lesion(window, qtbot, tmp_path, monkeypatch):
 
     panel = ask(NEEDS_UNITS)
     qtbot.keyClicks(panel.units, "L1H1")
-    hands.wait(lambda: 'Units has "L1H1"' in panel.warning.text())
+    hands.settle()
+    assert 'Units has "L1H1"' in panel.warning.text()
     panel.units.clear()
     panel.random.setValue(2)
-    qtbot.keyClicks(panel.units, "1-40")
+    qtbot.keyClicks(panel.units, "1-30")
     hands.settle()
     hands.click(panel.test)
-    hands.wait(lambda: "with 2 of them none can" in panel.remark.text())
     hands.settle()
+    assert "with 2 of them none can" in panel.remark.text()
     assert drawn(panel).maps[0].overlay.title.startswith("Prediction lost")
     window.close()
+SHOTS = []  # LOOK
