@@ -37,7 +37,7 @@ def planted(tmp_path_factory):
     study = study_of(folder, states / states.std(axis=0), repeats=30)
     asked = {"model": str(model.folder), "controls": ["Position"], "folds": 3, "step_ms": 40}
     asked["components"] = 8
-    study.change(encodings=[asked, asked | {"layer": 2}])
+    study.change(encodings=[asked, asked | {"layer": 2}], reporting={"correction": "none"})
     study.run(threads=1)
     return folder, study, asked
 
@@ -100,7 +100,9 @@ def test_a_lesion_is_set_against_a_random_one_that_is_fitted_alike(planted):
         assert own["intact"].data[:, 0] == pytest.approx(intact, abs=1e-4)
         loss = own["intact"].copy().pick(BACK).data - own["lesioned"].copy().pick(BACK).data
         assert loss.min() > 0 and not own["clusters"]["significant"].any()
-        assert own["clusters"]["loss"].max() == pytest.approx(other["null"]["largest_loss"][0], 1e-3)
+        assert own["clusters"]["loss"].max() == pytest.approx(
+            other["null"]["largest_loss"][0], 1e-3
+        )
     study.save()
     home, section = StudyFolder(folder / "study"), Section("Lesions")
     lesion_section(section, home.results, Snapshot(home, home.load()).standing, Progress())

@@ -35,7 +35,6 @@ def test_an_encoding_model_and_its_lesion(window, qtbot, tmp_path, monkeypatch):
         return panel
 
     def drawn(panel):
-        window.grab().save(f"/tmp/enc_s{len(SHOTS)}.png"); SHOTS.append(0)  # LOOK
         plot = panel.chart.for_paper()
         again = rebuild(Snapshot(session.folder, session.study), plot.reference)
         assert str(again.table()) == str(plot.table())
@@ -76,4 +75,3 @@ def test_an_encoding_model_and_its_lesion(window, qtbot, tmp_path, monkeypatch):
     assert "with 2 of them none can" in panel.remark.text()
     assert drawn(panel).maps[0].overlay.title.startswith("Prediction lost")
     window.close()
-SHOTS = []  # LOOK
