@@ -53,7 +53,7 @@ def evoked(onsets: np.ndarray, responses: np.ndarray) -> np.ndarray:
 class Story:
     """Sizes are in SDs of a participant's fast noise. Only the first predictor has a response."""
 
-    participants: int = 8
+    participants: int = 7
     effect: float = 1.0
     item_sd: float = 0.5  # of each word's own response, which is the same for everyone
     drift: float = 3.0

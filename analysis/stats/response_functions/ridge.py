@@ -12,6 +12,7 @@ import numpy as np
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.threads import spread
+from syntrace.analysis.stats.least_squares import NotEstimable
 from syntrace.analysis.stats.response_functions.moments import Moments
 
 FOLDS = 10
@@ -38,12 +39,14 @@ def mean_square(xx: np.ndarray) -> float:
 
 def solved(xx: np.ndarray, xy: np.ndarray, penalty: float | np.ndarray) -> np.ndarray:
     """(columns, places) weights. The penalty is absolute: one for all, or one for each column."""
-    from scipy.linalg import cho_factor, cho_solve
+    from scipy.linalg import lapack
 
     penalised = xx.copy()
     penalised.flat[:: len(xx) + 1] += penalty
-    factor = cho_factor(penalised.T, overwrite_a=True, check_finite=False)
-    return np.asarray(cho_solve(factor, xy, check_finite=False))
+    _, weights, failed = lapack.dposv(penalised.T, xy, overwrite_a=True)
+    if failed:
+        raise NotEstimable
+    return np.asarray(weights)
 
 
 def cross_validated(
