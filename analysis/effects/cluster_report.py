@@ -41,7 +41,8 @@ def effect_exhibits(
     """Of a current group test. What cannot be drawn is added to `missing`."""
     group, name = results.tested, results.effect.name
     numbers, times = group.significant.tolist(), group.times_ms
-    period = f"Tested from {times[0]:g} to {times[-1]:g} ms."
+    start_ms, end_ms, _ = group.period_of(np.arange(len(times)), 0, 0)
+    period = f"Tested from {start_ms:g} to {end_ms:g} ms."
     caption = " ".join(
         filter(None, [period, group.verdict(), items_each(results), table_key(group)])
     )

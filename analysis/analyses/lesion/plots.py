@@ -17,7 +17,7 @@ from syntrace.analysis.plots.description import Plot
 def loss_overlay(results: EffectResults) -> Overlay | None:
     """None where the data have one place, and so no map."""
     loss = results.group
-    if isinstance(loss, Loss) and loss.is_slope:
+    if isinstance(loss, Loss) and loss.unit:
         return results.mass_overlay("Effect lost") if len(results.vertices) > 1 else None
     return results.mass_overlay("Fit lost")
 
@@ -49,10 +49,13 @@ def draw_loss(plot: Plot, loss: Loss, lesion: Lesion, cluster: int) -> None:
         verdict = "" if cluster in loss.significant else ", not significant"
         heading = f"{'Loss' if loss.is_one_slope else f'Cluster {cluster}'}{verdict}: p = {p}"
     axes = plot.axes(
-        "" if loss.is_one_slope else TIME, loss.fit_label, heading=heading, at=(row, 0)
+        "" if loss.is_one_slope or loss.is_gain else TIME,
+        loss.fit_label,
+        heading=heading,
+        at=(row, 0),
     )
-    if loss.is_one_slope:
-        _add_slopes(axes, loss)
+    if loss.is_one_slope or loss.is_gain:
+        _add_slopes(axes, loss, cluster)
     else:
         _add_courses(axes, loss, lesion, cluster)
 
@@ -82,8 +85,8 @@ def _add_courses(axes: Axes, loss: Loss, lesion: Lesion, cluster: int) -> None:
     drop_lone_time(axes)
 
 
-def _add_slopes(axes: Axes, loss: Loss) -> None:
-    axes.words, slopes = ["Intact", "Lesioned"], loss.courses[0, :, :, 0]
+def _add_slopes(axes: Axes, loss: Loss, cluster: int) -> None:
+    axes.words, slopes = ["Intact", "Lesioned"], loss.courses[cluster - 1, :, :, 0]
     axes.bundle("Participants", [0, 1], slopes.T, loss.participants)
     mean, sem = slopes.mean(axis=1), slopes.std(axis=1, ddof=1) / np.sqrt(slopes.shape[1])
     axes.points(

@@ -6,9 +6,9 @@ import numpy as np
 
 from syntrace.analysis.analyses.lesion.plots import draw_loss
 from syntrace.analysis.analyses.lesion.results import Loss
-from syntrace.analysis.analyses.lesion.slope import SlopeSettings
-from syntrace.analysis.analyses.lesion.step import LESION, LesionSettings
+from syntrace.analysis.analyses.lesion.step import LESION, AnySettings
 from syntrace.analysis.analyses.measures.lstm import unit_ranges
+from syntrace.analysis.analyses.response.report import cited
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.cluster_report import cluster_sheet, effect_exhibits
 from syntrace.analysis.effects.findings import Tested, findings_of
@@ -37,8 +37,8 @@ def lesion_section(
     for (task, _), _ in progress.each(current(standing, LESION)):
         results = load_effect(store, standing, task.measure, task.epoch)
         loss = results.group
-        assert isinstance(loss, Loss) and isinstance(task.settings, LesionSettings | SlopeSettings)
-        exhibits, what = [], "slope" if loss.is_slope else "fit"
+        assert isinstance(loss, Loss) and isinstance(task.settings, AnySettings)
+        exhibits, what = [], "slope" if loss.is_slope else "gain" if loss.is_gain else "fit"
         if not loss.is_one_slope:
             clusters, *others = effect_exhibits(results, standing.study, section.missing)
             toward = ", signed toward the intact one" if loss.is_slope else ""
@@ -58,7 +58,7 @@ def lesion_section(
                 )
             )
         section.exhibits += exhibits
-        lost = "surprisal more of its effect" if loss.is_slope else "the layer more of its fit"
+        lost = "surprisal more of its effect" if loss.unit else "the layer more of its fit"
         claim = f'"{task.measure}" costs {lost} than random lesions do'
         tests.append(Tested(results, claim, exhibits[0]))
         section.references += [references.LAKRETZ, references.MARIS]
@@ -66,6 +66,7 @@ def lesion_section(
             section.references += [references.SMITH, references.CAMERON_2008]
             section.references += [references.CAMERON_2011]
             section.references += [references.ALDAY] if task.settings.lesion.baseline_ms else []
+        section.references += cited(len(loss.participants)) if loss.is_gain else []
         section.departures.append(Departure("Lesion to brain", "added", "none"))
     section.findings += findings_of(tests, standing)
 

@@ -1,4 +1,4 @@
-"""What a lesion costs a layer's fit or the slope of surprisal, and the verdict on it."""
+"""What a lesion costs a layer's fit or the effect of surprisal, and the verdict on it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -37,10 +37,27 @@ class Loss(BeyondRandom):
     intact_t: np.ndarray = field(default_factory=lambda: np.empty(0))  # (sources, times)
     margin: np.ndarray = field(default_factory=lambda: np.empty(0))  # of the loss's 95% interval
     df: float = 0
+    # Only of a response function's gain, which has a unit too. Its one time stands for all lags.
+    lags_ms: np.ndarray = field(default_factory=lambda: np.empty(0))
+    peak_lags_ms: np.ndarray = field(default_factory=lambda: np.empty(0))  # of the intact kernels
+
+    @property
+    def is_gain(self) -> bool:
+        return bool(len(self.lags_ms))
+
+    @property
+    def scope(self) -> str:
+        people = counted(len(self.participants), "participant")
+        return f"{people} and {counted(self.sets, 'segment')}" if self.is_gain else super().scope
+
+    def period_of(self, samples: np.ndarray, source: int, peak: int) -> tuple[float, float, float]:
+        if not self.is_gain:
+            return super().period_of(samples, source, peak)
+        return float(self.lags_ms[0]), float(self.lags_ms[-1]), float(self.peak_lags_ms[source])
 
     @property
     def is_slope(self) -> bool:
-        return bool(self.unit)
+        return bool(self.unit) and not self.is_gain
 
     @property
     def is_one_slope(self) -> bool:
@@ -49,7 +66,7 @@ class Loss(BeyondRandom):
 
     @property
     def intact_noun(self) -> str:
-        return "the intact effect of surprisal" if self.is_slope else "the intact layer's fit"
+        return "the intact effect of surprisal" if self.unit else "the intact layer's fit"
 
     @property
     def item_noun(self) -> str:
@@ -57,11 +74,13 @@ class Loss(BeyondRandom):
 
     @property
     def fit_label(self) -> str:
+        if self.is_gain:
+            return f"Gain ({self.unit})"
         return f"Slope ({self.unit})" if self.is_slope else fit_label(bool(self.controls))
 
     @property
     def further_columns(self) -> dict[str, str]:
-        return {"unit": self.unit} if self.is_slope else {}
+        return {"unit": self.unit} if self.unit else {}
 
     @property
     def random_labels(self) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import model_validator
 
 from syntrace.analysis.analyses.lesion.lesioning import Lesioning
+from syntrace.analysis.analyses.response.model import Lags
 from syntrace.analysis.core.settings import setting
 from syntrace.analysis.effects.state import EffectKey
 
@@ -17,10 +18,11 @@ def _unset(value: object) -> bool:
 
 
 class Lesion(Lesioning, frozen=True):
-    of: Literal["layer", "surprisal"] = setting(
+    of: Literal["layer", "surprisal", "response"] = setting(
         "layer",
         "What may be lost",
-        "A layer's fit in RSA, or the slope of the model's surprisal in a regression.",
+        "A layer's fit in RSA, the slope of the model's surprisal in a regression, or what that "
+        "surprisal gains in a story's response function.",
         exclude_if=lambda own: own == "layer",
     )
     role: str = setting(
@@ -50,7 +52,7 @@ class Lesion(Lesioning, frozen=True):
     @model_validator(mode="before")
     @classmethod
     def _surprisal_is_of_each_trials_word(cls, given: Any) -> Any:
-        of_surprisal = isinstance(given, dict) and given.get("of") == "surprisal"
+        of_surprisal = isinstance(given, dict) and given.get("of") in ("surprisal", "response")
         return {"role": EVERY_WORD, **given} if of_surprisal else given
 
     @model_validator(mode="after")
@@ -60,11 +62,17 @@ class Lesion(Lesioning, frozen=True):
         for name in _OF_A_REGRESSION if self.of == "layer" else ():
             if not _unset(getattr(self, name)):
                 raise ValueError(f"{name} is for surprisal; a layer's fit goes by the study's own")
+        if self.of == "response":
+            if self.role or self.baseline_ms:
+                raise ValueError("a response function is of every word, and has no baseline")
+            Lags(**self.model_dump(include={"start_ms", "end_ms"}))
         return self
 
     @property
     def name(self) -> str:
         action = "Lesion of" if self.method == "ablate" else "Columns dropped,"
+        if self.of == "response":
+            return f"{action} {self.named_units}: response function"
         if self.of == "surprisal":
             return f"{action} {self.named_units}: surprisal{self.role and f' at {self.role}'}"
         return f"{action} {self.named_units}: layer {self.layer} at {self.role or 'every word'}"

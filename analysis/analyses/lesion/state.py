@@ -2,10 +2,10 @@
 
 from syntrace.analysis.analyses.lesion.settings import Lesion
 from syntrace.analysis.analyses.rsa.state import RsaStudy
-from syntrace.analysis.analyses.trials.state import TrialsStudy
+from syntrace.analysis.analyses.stories.state import StoriesStudy
 
 
-class LesionStudy(RsaStudy, TrialsStudy, frozen=True):
+class LesionStudy(RsaStudy, StoriesStudy, frozen=True):
     lesions: tuple[Lesion, ...] = ()
 
     @property

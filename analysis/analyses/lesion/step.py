@@ -9,6 +9,7 @@ import numpy as np
 
 from syntrace.analysis.analyses.lesion.beyond_random import RANDOM_METHODS
 from syntrace.analysis.analyses.lesion.layer import LesionedLayer
+from syntrace.analysis.analyses.lesion.response import ResponseLesionSettings, response_loss
 from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.analyses.lesion.settings import Lesion
 from syntrace.analysis.analyses.lesion.slope import SlopeSettings, slope_loss
@@ -66,14 +67,19 @@ def _bytes_held(lesions: int, people: int, points: int) -> int:
     return 4 * points * (2 * lesions + 3 * people)
 
 
+AnySettings = LesionSettings | SlopeSettings | ResponseLesionSettings
+
+
 def _run(
-    settings: LesionSettings | SlopeSettings,
+    settings: AnySettings,
     requests: Sequence[Any],
     threads: int,
     progress: Progress,
 ) -> Iterable[Loss]:
     if isinstance(settings, SlopeSettings):
         return one_by_one(slope_loss)(settings, requests, threads, progress)
+    if isinstance(settings, ResponseLesionSettings):
+        return one_by_one(response_loss)(settings, requests, threads, progress)
     return _fit_losses(settings, requests, threads, progress)
 
 
@@ -240,6 +246,6 @@ def _fit(
     )
 
 
-LESION: Step[LesionSettings | SlopeSettings, Any, Loss] = Step(
+LESION: Step[AnySettings, Any, Loss] = Step(
     "lesion", 3, Loss, _run, lambda own: own.loss_methods(), remote=True, revised=NOW_OVER_ITEMS
 )

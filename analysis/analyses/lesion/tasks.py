@@ -3,6 +3,11 @@
 from dataclasses import replace
 
 from syntrace.analysis.analyses.lesion.layer import LesionedLayer, check_reach, layer_task
+from syntrace.analysis.analyses.lesion.response import (
+    ResponseLesionRequest,
+    ResponseLesionSettings,
+    response_of,
+)
 from syntrace.analysis.analyses.lesion.settings import Lesion
 from syntrace.analysis.analyses.lesion.slope import (
     SURPRISAL,
@@ -20,8 +25,10 @@ from syntrace.analysis.analyses.lesion.step import (
 )
 from syntrace.analysis.analyses.lesion.surprisal import LesionedSurprisal, planned_surprisal
 from syntrace.analysis.analyses.regression.frame import frame_of
+from syntrace.analysis.analyses.response.tasks import checked
 from syntrace.analysis.analyses.rsa.costs import seconds_per_fit
 from syntrace.analysis.analyses.rsa.tasks import Cohorts, settled_study
+from syntrace.analysis.analyses.stories.source import story_source
 from syntrace.analysis.analyses.trials.predictors import keys_of
 from syntrace.analysis.analyses.trials.source import trial_source
 from syntrace.analysis.core.errors import InputError
@@ -40,6 +47,7 @@ from syntrace.analysis.study.task import Task
 _USUAL_PATCH, _USUAL_WIDTH = 20, 768
 _SECONDS_PER_VALUE, _SECONDS_PER_PRODUCT = 3e-8, 1e-10  # to read and sum; in a matrix product
 _SECONDS_PER_DISTANCE = 5e-10  # for each dimension of a pair of items
+_REFIT_SHARE = 0.25  # of a response function's time, for each lesion
 _THREAD_GAIN = 0.75  # the power of their number by which threads speed a run
 
 
@@ -73,7 +81,9 @@ def forewarnings(plan: Plan[LesionStudy], lesion: Lesion, threads: int) -> list[
 
 
 def _task(plan: Plan[LesionStudy], lesion: Lesion) -> Task:
-    task = (_fit_task if lesion.of == "layer" else _slope_task)(plan, lesion)
+    task = {"layer": _fit_task, "surprisal": _slope_task, "response": _response_task}[lesion.of](
+        plan, lesion
+    )
     # Results are found by name, so one of them would be shown for both.
     if plan.study.tests.count(lesion.effect) > 1:
         problem = f'The study has "{lesion.name}" twice in one epoch. Remove one.'
@@ -165,6 +175,36 @@ def _slope_task(plan: Plan[LesionStudy], lesion: Lesion) -> Task:
         problem=problem,
         too_large=too_large,
         cost=2 + _SECONDS_PER_VALUE * values + _SECONDS_PER_PRODUCT * products,
+        epoch=lesion.epoch,
+    )
+
+
+def _response_task(plan: Plan[LesionStudy], lesion: Lesion) -> Task:
+    study, model, surprisal = plan.study, response_of(lesion), planned_surprisal(plan, lesion)
+    problem, too_large, cost = checked(model, source := story_source(plan, lesion.controls))
+    if not problem and lesion.epoch != study.story_epoch:
+        problem = f'A response function is of the story. Choose its epoch, "{study.story_epoch}".'
+    if not problem and len(source.people) < 2:
+        problem = f"{ONE_PARTICIPANT} Add more participants."
+
+    def request() -> ResponseLesionRequest:
+        found = plan.store.read(surprisal.key, LesionedSurprisal)
+        return ResponseLesionRequest(source.load(), found, source.notes)
+
+    tests = {"group": study.group, "item_test": study.item_test}
+    return Task(
+        LESION,
+        ResponseLesionSettings.model_validate(
+            {"model": model, "lesion": lesion.keyed(), "envelope": bool(source.sounds), **tests}
+        ),
+        lesion.name,
+        inputs={"the lesioned surprisal": surprisal.key} | source.inputs,
+        needs=(surprisal, *source.needs),
+        reads=source.reads,
+        request=request,
+        problem=problem,
+        too_large=too_large,
+        cost=cost * (1 + _REFIT_SHARE * (1 + lesion.random)),
         epoch=lesion.epoch,
     )
 

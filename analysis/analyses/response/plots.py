@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from syntrace.analysis.analyses.response.results import Response, StoryGains
+from syntrace.analysis.analyses.response.results import Response
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.effects.results import EffectResults, current_effect
 from syntrace.analysis.effects.views import titled_plot
@@ -70,8 +70,7 @@ def front_to_back(results: EffectResults) -> np.ndarray:
 
 def gain_overlay(results: EffectResults, title: str) -> Overlay:
     """A cortex cannot mark clusters, so it shows nothing else."""
-    group = results.group
-    assert isinstance(group, StoryGains)
+    group = response_of(results)
     values, inside = group.estimates[:, 0], group.inside[:, 0]
     if inside.any() and not results.space.from_recordings:
         values, title = np.where(inside, values, np.nan), f"{title}, in significant clusters"

@@ -20,21 +20,10 @@ KERNEL_COLUMNS = "participant", "predictor", "place", "lag_ms", "weight", "unit"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class StoryGains(Gains):
+class Response(Gains):
     """Its map has one time, which stands for all the lags."""
 
     lags_ms: np.ndarray
-
-    def period_of(self, samples: np.ndarray, source: int, peak: int) -> tuple[float, float, float]:
-        return float(self.lags_ms[0]), float(self.lags_ms[-1]), self.peak_ms(source)
-
-    def peak_ms(self, source: int) -> float:
-        """Where the kernel is largest."""
-        raise NotImplementedError
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Response(StoryGains):
     names: list[str]  # of the kernels: the tested predictor's, word onset's and the controls'
     units: list[str]
     kernels: np.ndarray  # (names, sources, lags)
@@ -51,8 +40,10 @@ class Response(StoryGains):
     def peak_lag(self, source: int, kernel: int = 0) -> int:
         return int(np.nan_to_num(abs(self.kernels[kernel, source])).argmax())
 
-    def peak_ms(self, source: int) -> float:
-        return float(self.lags_ms[self.peak_lag(source)])
+    def period_of(self, samples: np.ndarray, source: int, peak: int) -> tuple[float, float, float]:
+        """The peak is the kernel's."""
+        start, end, highest = self.lags_ms[[0, -1, self.peak_lag(source)]].tolist()
+        return start, end, highest
 
     def weight_at(self, source: int, lag: int, kernel: int = 0) -> str:
         """Such as "−0.57 µV per nat (95% CI −0.86 to −0.28)"."""

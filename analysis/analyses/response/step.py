@@ -51,7 +51,7 @@ def story_gains(
     threads: int,
     progress: Progress,
 ) -> dict[str, Any]:
-    """The fields of `StoryGains`, but for its quantity."""
+    """The fields of `Gains` but for its quantity, and the lags."""
     people, step_ms = frame.listeners, 1000 / frame.rate
     names, heard = [each.name for each in people], [*map(heard_words, people)]
     tests, notes = (settings.group, settings.item_test), [*frame.notes, *notes]

@@ -12,7 +12,7 @@ from syntrace.analysis.stats.least_squares import NotEstimable
 from syntrace.analysis.stats.regression import Estimate
 from syntrace.analysis.stats.response_functions.design import ONSET, Design, Inseparable
 from syntrace.analysis.stats.response_functions.moments import Moments
-from syntrace.analysis.stats.response_functions.partial import gain_of, kernel_of
+from syntrace.analysis.stats.response_functions.partial import Gain, gain_of, kernel_of
 from syntrace.analysis.stats.response_functions.ridge import (
     PENALTIES,
     best,
@@ -40,8 +40,9 @@ def penalties_of(moments: Moments, threads: int, progress: Progress) -> Penaltie
     return Penalties(nested, best(PENALTIES, explained, some.yy.sum(axis=0)))
 
 
-def percent(moments: Moments, explained: np.ndarray) -> np.ndarray:
-    """(segments, places, 1) from (segments, places) squares: of each place's whole variance."""
+def percent_gained(moments: Moments, gain: Gain) -> np.ndarray:
+    """(segments, places, 1): over the shuffled predictor, and of each place's whole variance."""
+    explained = gain.intact - gain.shuffled
     variance = moments.yy.sum(axis=0) / moments.counts.sum()
     expected = np.outer(moments.counts, variance)
     return np.asarray(100 * explained / np.where(expected > 0, expected, np.nan))[:, :, None]
@@ -65,7 +66,7 @@ class Responses:
 
     def add(self, design: Design, halves: Moments, threads: int, progress: Progress) -> None:
         """`halves` are of the design's tracks once `halved`. Raises Inseparable."""
-        moments = halves.merged(np.arange(len(halves.counts)) // 2)
+        moments = halves.rejoined()
         by_fold = moments.merged(folds := folds_of(len(moments.counts)))
         penalties = penalties_of(by_fold, threads, progress.part(0, 0.6))
 
@@ -75,8 +76,7 @@ class Responses:
             try:
                 if gain and at is not None:
                     own = gain_of(moments, halves, place, folds, penalties.held_out)
-                    gained = percent(moments, own.intact - own.shuffled)
-                    self._gains[at].add(gained, moments.counts)
+                    self._gains[at].add(percent_gained(moments, own), moments.counts)
                     self._dependence[at].append(own.dependence)
                 else:
                     kernel = kernel_of(moments, place, penalties.whole)

@@ -80,6 +80,10 @@ class Moments:
             yy[at] += self.by_place(above, own * above)
         return Moments(self.lags, counts, xx, xy, yy, x, y, self.basis)
 
+    def rejoined(self) -> "Moments":
+        """Of the segments that were `halved`."""
+        return self.merged(np.arange(len(self.counts)) // 2)
+
     def pooled(self, without: Sequence[int] = ()) -> tuple[np.ndarray, np.ndarray]:
         """The xx and xy of all other segments together, under one intercept."""
         kept = np.ones(len(self.counts))

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
+from syntrace.analysis.analyses.lesion.response import response_of
 from syntrace.analysis.analyses.lesion.settings import EVERY_WORD, Lesion
 from syntrace.analysis.analyses.lesion.slope import regression_of
 from syntrace.analysis.analyses.words.settings import WordModel
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.lstm.network import Network
 from syntrace.analysis.models.units.layout import UnitLayout
+from syntrace.gui.panels.brain.lag_boxes import BACKWARD_LAGS, LagBoxes
 from syntrace.gui.panels.brain.regression_form import Times
 from syntrace.gui.panels.common.ticks import Ticks
 from syntrace.gui.widgets import combo, fill, label, named, row, stack, tooltip
@@ -20,7 +23,11 @@ _METHODS = {
     "Both, as two tests": ["ablate", "drop columns"],
 }
 _ABLATIONS = {"mean": "Their mean", "zero": "Zero"}
-_LOST = {"layer": "A layer's fit", "surprisal": "The effect of surprisal"}
+_LOST = {
+    "layer": "A layer's fit",
+    "surprisal": "The effect of surprisal",
+    "response": "A response function",
+}
 _OWN_WORD = "Each trial's own"
 
 
@@ -36,7 +43,7 @@ class LesionForm(QWidget):
         self.layer.setSpecialValueText("last")
         self.random.setValue(Lesion().random)
         self.controls = Ticks("Controls", "None", "These are in the regression beside surprisal")
-        self.times = Times()
+        self.times, self.lags = Times(), LagBoxes()
         self.method.addItems([*_METHODS])
         self.ablation.addItems([*_ABLATIONS.values()])
         self.lost.addItems([*_LOST.values()])
@@ -53,7 +60,7 @@ class LesionForm(QWidget):
                 widget.setToolTip(tooltip(str(Lesion.model_fields[name].description)))
         self.models.setToolTip("Add others in the Units or the Surprisal workspace")
         parts = [part for widget, title in self._titles.items() for part in (title, widget)]
-        above, below = row(*parts[:10]), row(*parts[10:], self.times, None, *after)
+        above, below = row(*parts[:10]), row(*parts[10:], self.times, self.lags, None, *after)
         above.setStretchFactor(self.units, 1)
         below.setStretchFactor(self.controls, 3)
         stack(self, above, below, margin=0, spacing=4)
@@ -65,6 +72,7 @@ class LesionForm(QWidget):
         self.units.textEdited.connect(lambda _: self.changed.emit())
         self.controls.changed.connect(self.changed)
         self.times.changed.connect(self.changed)
+        self.lags.changed.connect(self.changed)
         # One model's units mean nothing in another.
         self.models.currentIndexChanged.connect(lambda _: self.units.clear())
 
@@ -89,6 +97,10 @@ class LesionForm(QWidget):
         entries = [*([_OWN_WORD] if own_word else []), *roles]
         fill(self.role, entries, self.role.currentText() or usual)
 
+    def offer_losses(self, *, of_a_story: bool) -> None:
+        entries = [text for of, text in _LOST.items() if of != "response" or of_a_story]
+        fill(self.lost, entries, self.lost.currentText())
+
     def choose_units(self, model: WordModel, units: str, ablation: str = "") -> None:
         self.models.setCurrentIndex(self._models.index(model))
         self.units.setText(units)
@@ -109,7 +121,10 @@ class LesionForm(QWidget):
             self.layer.setValue(asked.layer)
         else:
             self.controls.ticked = list(asked.controls)
-            self.times.choose(regression_of(asked))
+            if asked.of == "response":
+                self.lags.choose(response_of(asked))
+            else:
+                self.times.choose(regression_of(asked))
 
     def arrange(self, units: Network | UnitLayout | None) -> None:
         """`units` are the model's, once they are known."""
@@ -122,7 +137,8 @@ class LesionForm(QWidget):
         ):
             widget.setVisible(shown)
             self._titles[widget].setVisible(shown)
-        if of_layer:
+        self.lags.setVisible(self.of == "response")
+        if self.of != "surprisal":
             self.times.hide()
         if units is not None:
             self.layer.setMaximum(len(units.layers) if isinstance(units, Network) else units.layers)
@@ -146,6 +162,10 @@ class LesionForm(QWidget):
             settings["ablation"] = [*_ABLATIONS][self.ablation.currentIndex()]
         if self.of == "layer":
             settings["layer"] = self.layer.value() or self.layer.maximum()
+        elif self.of == "response":
+            if not (lags := self.lags.chosen):
+                raise InputError(BACKWARD_LAGS)
+            settings |= {"controls": self.controls.ticked, "role": EVERY_WORD, **dict(lags)}
         else:
             settings |= {"controls": self.controls.ticked, **self.times.settings}
         return [Lesion.model_validate(settings | {"method": method}) for method in methods]

@@ -14,6 +14,7 @@ from syntrace.analysis.analyses.lesion.step import LESION
 from syntrace.analysis.analyses.lesion.surprisal import LESIONED_SURPRISAL
 from syntrace.analysis.analyses.lesion.tasks import forewarnings
 from syntrace.analysis.analyses.measures.lstm import unit_ranges
+from syntrace.analysis.analyses.stories.state import ENVELOPE
 from syntrace.analysis.analyses.trials.predictors import predictors_of
 from syntrace.analysis.analyses.units.state import TransformerState
 from syntrace.analysis.analyses.words.activity import Activity
@@ -104,6 +105,7 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
             is_chosen = own.ablated or not (model.lstm and others)
             self.form.choose_units(*(off if is_chosen else (others[0], "", "")))
         self._switched_off = off
+        self.form.offer_losses(of_a_story=study.story_epoch is not None)
         self._offer_trials()
         if not any(item.sentence for item in study.items.items):
             return "It needs the sentences, in the Stimuli workspace."
@@ -121,17 +123,19 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
             self._offered_for = standing, epoch
             found = predictors_of(study, standing.enrolments, epoch)
             self._predictors = [each.name for each in found if each.level != "participant"]
+            self._predictors += [ENVELOPE] if study.sounds and epoch == study.story_epoch else []
             by_word = any(person.match.by_word for person in people)
             own_word = by_word or any(person.recording.word_region for person in people)
             roles = () if by_word else study.items.role_names
             self.form.offer_words(roles, epoch, own_word=own_word)
             if is_first and (by_word or (own_word and not roles)):
-                self.form.choose_loss("surprisal")
+                self.form.choose_loss("response" if epoch == study.story_epoch else "surprisal")
         # The controls that the user has chosen for a regression are the likeliest here too.
-        asked = (*study.regressions, *study.windows) if is_first else ()
+        asked = (*study.responses, *study.regressions, *study.windows) if is_first else ()
         usual = next((each.controls for each in asked if each.controls), None)
-        own = self.form.model.surprisal_column
-        self.form.controls.offer([name for name in self._predictors if name != own], usual)
+        left_out = [self.form.model.surprisal_column]
+        left_out += [] if self.form.of == "response" else [ENVELOPE]
+        self.form.controls.offer([name for name in self._predictors if name not in left_out], usual)
         if people:
             self.form.times.offer(people[0].contents.start_ms, people[0].contents.end_ms)
 

@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from syntrace.analysis.analyses.catalogue import Study
-from syntrace.analysis.analyses.response.model import Lags, ResponseModel
+from syntrace.analysis.analyses.response.model import ResponseModel
 from syntrace.analysis.analyses.response.plots import front_to_back, response_of, response_plot
 from syntrace.analysis.analyses.response.step import RESPONSE
 from syntrace.analysis.analyses.response.tasks import forewarnings
@@ -23,9 +21,9 @@ from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
-from syntrace.gui.number_box import NumberBox
 from syntrace.gui.panels.brain.analysis_list import AnalysisListPanel
 from syntrace.gui.panels.brain.answers import answer_of_test, caveat, marked
+from syntrace.gui.panels.brain.lag_boxes import BACKWARD_LAGS, LagBoxes
 from syntrace.gui.panels.brain.model_check import fault_and_warnings
 from syntrace.gui.panels.brain.questions import OneTest, Question
 from syntrace.gui.panels.common.requests import Request
@@ -33,34 +31,7 @@ from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.panels.common.ticks import Ticks
 from syntrace.gui.session import Session
 from syntrace.gui.views.view_list import ViewList
-from syntrace.gui.widgets import Notice, button, combo, fill, named, row, stack, tooltip
-
-NO_STORY = "It needs recordings of a story."
-
-
-class LagBoxes(QWidget):
-    changed = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.start, self.end = named(NumberBox(0), "First lag"), named(NumberBox(0), "Last lag")
-        for box in (self.start, self.end):
-            box.setRange(-2000, 3000)
-            box.setSuffix(" ms")
-            box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-            box.setToolTip("After a word's onset. They should cover the whole response")
-            box.valueChanged.connect(lambda _: self.changed.emit())
-        stack(self, row("Lags", self.start, "to", self.end), margin=0)
-        self.choose(Lags())
-
-    @property
-    def chosen(self) -> Lags | None:
-        start, end = self.start.value(), self.end.value()
-        return Lags(start_ms=start, end_ms=end) if start < end else None
-
-    def choose(self, lags: Lags) -> None:
-        self.start.setValue(lags.start_ms)
-        self.end.setValue(lags.end_ms)
+from syntrace.gui.widgets import Notice, button, combo, fill, named, row, tooltip
 
 
 class ResponsePanel(AnalysisListPanel[ResponseModel, ResponseModel]):
@@ -108,7 +79,7 @@ class ResponsePanel(AnalysisListPanel[ResponseModel, ResponseModel]):
             self._offered = story_predictors(standing.study, standing.enrolments)
         self._arrange()
         if self.session.study.story_epoch is None:
-            return NO_STORY
+            return "It needs recordings of a story."
         return "" if self._offered else "It needs the story's words, with their times."
 
     def lacking_in(self) -> str:
@@ -157,7 +128,7 @@ class ResponsePanel(AnalysisListPanel[ResponseModel, ResponseModel]):
     def _check(self, chosen: ResponseModel | None) -> None:
         """What the form holds is checked as it changes, and so before anything runs."""
         model, warnings = self._model, list[str]()
-        fault = "" if self.lags.chosen else "The lags must end after they start."
+        fault = "" if self.lags.chosen else BACKWARD_LAGS
         same = chosen and chosen.model_copy(update={"label": ""}) == model
         if model and not same:
             fault, warnings = fault_and_warnings(self.session, self._checking, forewarnings, model)

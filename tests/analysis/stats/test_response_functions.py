@@ -17,6 +17,7 @@ from syntrace.analysis.stats.response_functions import partial, ridge
 from syntrace.analysis.stats.response_functions.design import Inseparable, design_of
 from syntrace.analysis.stats.response_functions.group import Responses
 from syntrace.analysis.stats.response_functions.moments import (
+    Moments,
     Stretch,
     Track,
     halved,
@@ -58,8 +59,7 @@ def halves_of(tracks, drift=None, basis=None):
     )
 
 
-def rejoined(halves):
-    return halves.merged(np.arange(2 * SEGMENTS) // 2)
+rejoined = Moments.rejoined
 
 
 def for_mtrf(tracks):

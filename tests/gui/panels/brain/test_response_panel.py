@@ -25,7 +25,6 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     hands.wait(lambda: answer.text().startswith("Yes: x adds"))
     assert "peaks at 200 ms" in answer.text() and "6 participants and 11 segments" in answer.text()
     hands.settle()
-    window.grab().save("/tmp/trf_a.png")
     hands.select(panel.kernel, "word onset")
     hands.select(panel.place, "Cz")
     hands.settle()
