@@ -16,7 +16,7 @@ from syntrace.analysis.analyses.response.results import (
 )
 from syntrace.analysis.analyses.response.step import RESPONSE, ResponseRequest
 from syntrace.analysis.analyses.stories.events import listeners_from_events
-from syntrace.analysis.console.brain_inputs import add_mesh_flags
+from syntrace.analysis.console.brain_inputs import add_mesh_flags, read_space
 from syntrace.analysis.console.flags import (
     Commands,
     add_command,
@@ -90,6 +90,7 @@ def _trf(options: argparse.Namespace) -> None:
     own = (f"{each.name}: {note}" for each in people for note in each.notes if note not in common)
     for note in (*common, *own):
         say(note)
+    space = read_space(options) if options.atlas else people[0].space
     Frame(model, people)  # so that what it refuses leaves no folder
     make_folder(options.out)
     settings = ResponseSettings(
@@ -98,8 +99,8 @@ def _trf(options: argparse.Namespace) -> None:
     requests, results = [ResponseRequest(n, people, {}, ()) for n in model.tested], list[Response]()
     with machines_for(options.scheduler, options.threads, progress.part(0.1, 0.1)) as machines:
         machines.run(RESPONSE, settings, requests, progress.part(0.1, 1), results.insert)
-    _write_clusters(options.out, results, people[0].space)
-    _write_maps(options.out, results, people[0].space)
+    _write_clusters(options.out, results, space)
+    _write_maps(options.out, results, space)
     write_text(options.out / "methods.txt", f"{' '.join([*common, settings.methods()])}\n")
 
 

@@ -64,6 +64,7 @@ class LesionForm(QWidget):
         above.setStretchFactor(self.units, 1)
         below.setStretchFactor(self.controls, 3)
         stack(self, above, below, margin=0, spacing=4)
+        self.lags.hide()  # with every control at once, the row would widen the window
         for box in (self.models, self.ablation, self.method, self.lost, self.role):
             box.activated.connect(lambda _: self.changed.emit())
         for spin in (self.layer, self.random):
