@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 
 from syntrace.analysis.analyses.encoding.gains import Tables, set_noun
 from syntrace.analysis.analyses.encoding.model import EncodingLesion
@@ -96,7 +97,8 @@ def _run(
         moments.add(at, slice(None), np.average(whole, 0, counts)[..., None] - random)
     before = tables.tested(intact, how, threads, progress.part(0.8, 0.87))
     loss = tables.tested(lost, how, threads, progress.part(0.87, 0.94))
-    adjacency = cohort.participants[0].space.adjacency(cohort.bins.frame.vertices)
+    space, vertices = cohort.participants[0].space, cohort.bins.frame.vertices
+    adjacency = space.adjacency(vertices) if places > 1 else sparse.csr_array((1, 1))
     tested, noun = np.isfinite(loss["values"]), set_noun(cohort.split)
     intact_p = p_by_point(before["labels"], np.maximum(before["p_participants"], before["p_items"]))
     methods = (
