@@ -12,7 +12,10 @@ class ProbeRecipe(Settings, frozen=True):
         gt=0,
         le=4096,
     )
-    epochs: int = setting(16, "Epochs", "Passes over the treebank.", ge=1, le=1000)
+    epochs: int = setting(16, "Epochs for depth", "Passes over the treebank.", ge=1, le=1000)
+    distance_epochs: int = setting(
+        4, "Epochs for distance", "The same for the probes that give arcs.", ge=1, le=1000
+    )
     control_sentences: int = setting(
         2000,
         "Sentences for control",
@@ -20,11 +23,14 @@ class ProbeRecipe(Settings, frozen=True):
         ge=0,
         le=10_000_000,
     )
-    rank: int = setting(16, "Rank", "Rows of each probe.", rare=True, ge=1, le=1024)
+    rank: int = setting(16, "Rank for depth", "Rows of each depth probe.", rare=True, ge=1, le=1024)
+    distance_rank: int = setting(
+        96, "Rank for distance", "Rows of each distance probe.", rare=True, ge=1, le=1024
+    )
     starts: int = setting(
         10,
         "Starts",
-        "Probes trained and averaged per layer. Published: 10.",
+        "Depth probes trained and averaged per layer. Published: 10.",
         rare=True,
         ge=1,
         le=100,
@@ -33,5 +39,9 @@ class ProbeRecipe(Settings, frozen=True):
 
     @property
     def fitting(self) -> dict[str, float]:
-        """What the maps depend on."""
+        """What the depth probes depend on."""
         return self.model_dump(include={"rank", "starts", "epochs", "seed"})
+
+    @property
+    def distance_fitting(self) -> dict[str, float]:
+        return {"rank": self.distance_rank, "epochs": self.distance_epochs, "seed": self.seed}

@@ -1,4 +1,4 @@
-"""Dependency treebanks, reduced to what a depth probe needs."""
+"""Dependency treebanks, reduced to what the probes need."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,6 +19,7 @@ class ParsedSentence:
     punctuation: tuple[bool, ...]
     function_words: tuple[tuple[str, bool], ...] = ()  # ADP or AUX, and whether it heads a word
     text: str = field(default="", compare=False)  # the words, with only the spaces that they had
+    heads: tuple[int, ...] = ()  # each word's head, as a place among the words; -1 for the root
 
 
 class Scheme(BaseModel, frozen=True):
@@ -42,9 +43,11 @@ def _parsed(words: list[conllu.Token]) -> ParsedSentence:
     heads = {word["id"]: word.get("head") for word in words}
     if len(heads) < len(words):
         raise ValueError("a word number is repeated; a blank line may be missing")
+    depths = tuple(_depth(word["id"], heads) for word in words)
+    places = {number: place for place, number in enumerate(heads)} | {0: -1}
     return ParsedSentence(
         words=tuple(word["form"] for word in words),
-        depths=tuple(_depth(word["id"], heads) for word in words),
+        depths=depths,
         punctuation=tuple(word["upos"] == "PUNCT" for word in words),
         function_words=tuple(
             (word["upos"], word["id"] in heads.values())
@@ -52,6 +55,7 @@ def _parsed(words: list[conllu.Token]) -> ParsedSentence:
             if word["upos"] in ("ADP", "AUX")
         ),
         text=_text(words),
+        heads=tuple(places[head] for head in heads.values()),
     )
 
 

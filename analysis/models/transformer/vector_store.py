@@ -1,7 +1,7 @@
 """A treebank's word vectors for every layer, on disk: gigabytes, in parts so that a run resumes."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,6 +16,9 @@ from syntrace.analysis.models.transformer.treebank import ParsedSentence
 
 _WORDS_PER_PART = 2_000
 _LIBRARIES_GB = 0.9  # torch, transformers and a batch's activity
+
+# The words that fit in memory together: how to load their vectors, and where they are among all.
+Block = tuple[Callable[[], np.ndarray], slice]
 
 
 class VectorStore:
@@ -67,6 +70,14 @@ class VectorStore:
             vectors[done : done + len(stored)] = stored
             done += len(stored)
         return vectors
+
+    def sentences(self, progress: Progress) -> Iterator[tuple[int, np.ndarray]]:
+        """As `Encoder.encode` yields them, but in order."""
+        for part, _ in progress.each(range(len(self._parts))):
+            some, stored = self._parts[part], np.load(self._file(part))
+            edges = self._edges[some.start : some.stop + 1] - self._edges[some.start]
+            for index, (start, stop) in enumerate(pairwise(edges), some.start):
+                yield index, stored[:, start:stop].astype(np.float32)
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
