@@ -1,8 +1,17 @@
 """Sentences with roles, made-up depths, and small treebanks."""
 
 import numpy as np
+from making import TINY_BERT
 
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.transformer.depth_table import DepthTable, every_stop, prefixes_at
+from syntrace.analysis.models.transformer.distance_probes import (
+    DistanceCard,
+    DistanceMaps,
+    DistanceProbes,
+)
+from syntrace.analysis.models.transformer.hub import fetch_model
+from syntrace.analysis.models.transformer.probes import LayerScore, ProbeCard, write_probes
 from syntrace.analysis.stimuli.items import Item
 
 ROLES = ("Det", "SN", "V1", "PP1", "PP2", "PP3", "MV")
@@ -63,4 +72,20 @@ def toy_treebank(path, count, seed):
         words = ["the", one, verb, "the", other, "."]
         sentences.append(conllu(*zip(range(1, 7), words, [2, 3, 0, 5, 3, 3], strict=True)))
     path.write_text("".join(sentences))
+    return path
+
+
+def random_probes(path, seed=0):
+    """For the tiny BERT. The depth probes are always the same; with no seed, they are all."""
+    from syntrace.analysis.models.transformer.encoder import Encoder
+
+    fingerprint = Encoder(fetch_model(TINY_BERT, Progress())).fingerprint
+    scores = [LayerScore(layer=n, root_accuracy=n / 2, spearman=0) for n in range(3)]
+    origin = {"trained_on": "a", "scored_on": "b", "settings": {}, "scores": scores}
+    card, distances = ProbeCard(model=TINY_BERT, fingerprint=fingerprint, **origin), None
+    if seed is not None:
+        maps = np.random.default_rng(seed).normal(0, 0.1, (3, 4, 128))
+        about = DistanceCard(fingerprint=fingerprint, settings={}, uuas=(0.5, 0.7, 0.6), chain=0.4)
+        distances = DistanceProbes(about, DistanceMaps.rounded(maps))
+    write_probes(path, card, np.random.default_rng(0).normal(0, 0.1, (3, 2, 128)), distances)
     return path

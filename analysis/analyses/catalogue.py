@@ -2,6 +2,7 @@
 
 from syntrace.analysis.analyses.activity.analysis import Activity
 from syntrace.analysis.analyses.agreement.analysis import Agreement
+from syntrace.analysis.analyses.arcs.analysis import Arcs
 from syntrace.analysis.analyses.balance.analysis import ConditionBalance
 from syntrace.analysis.analyses.comparison.analysis import Comparisons
 from syntrace.analysis.analyses.connections.analysis import Connections
@@ -42,6 +43,7 @@ class Study(
     LstmModel,
     DepthProbes,
     Depths,
+    Arcs,
     Constraints,
     Words,
     Surprisal,

@@ -13,6 +13,7 @@ from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.measures.state import AnyMeasure, MeasuresStudy
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
 from syntrace.analysis.analyses.measures.tasks import model_task
+from syntrace.analysis.analyses.measures.tree import TreeMeasure
 from syntrace.analysis.analyses.measures.word_measure import WordValues
 from syntrace.analysis.analyses.words.columns import Columns
 from syntrace.analysis.analyses.words.settings import WordModel
@@ -127,7 +128,7 @@ def _absent_model(study: MeasuresStudy, store: ResultStore, name: str) -> str:
     if not task or task.problem or store.holds(task.key):
         return ""
     column = measure.column if isinstance(measure, ColumnMeasure) else ""
-    if isinstance(measure, DepthMeasure | HiddenMeasure) or column == PARSE_DEPTH:
+    if isinstance(measure, DepthMeasure | HiddenMeasure | TreeMeasure) or column == PARSE_DEPTH:
         return "" if study.bert_source.is_here() else study.bert_source.model
     readers: list[WordModel | SurprisalMeasure] = [
         each

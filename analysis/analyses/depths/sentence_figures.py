@@ -23,7 +23,7 @@ def word_by_word(
     """When so many words have been heard, or with none the map of every step."""
     if (heard or 1) > len(words):
         raise InputError("The sentence has no such word.")
-    reader, layers, where = _reading(snapshot, layer, neighbours)
+    reader, layers, where = figure_reading(snapshot, layer, neighbours)
     [depths] = reader.unfold({"The sentence": tuple(words)}, snapshot.progress).values()
     depths = depths[layers].mean(axis=0)
     if heard:
@@ -43,7 +43,7 @@ def treebank_sentence(
     found = read_treebank(path)[number - 1 : number] if path else []
     if [[*each.words] for each in found] != [words]:
         raise InputError(f"Sentence {number} of the chosen treebank is no longer this one.")
-    [sentence], (reader, layers, where) = found, _reading(snapshot, layer, neighbours)
+    [sentence], (reader, layers, where) = found, figure_reading(snapshot, layer, neighbours)
     [(_, vectors)] = reader.encoder.encode([sentence.words], snapshot.progress, [sentence.text])
     predicted = predict_depths(reader.probes.maps, vectors)[layers].mean(axis=0)
     return plots.treebank_plot(f"Sentence {number}, {where}", sentence, predicted)
@@ -58,7 +58,9 @@ def readings(snapshot: Snapshot, *, item: str) -> Plot:
     return plots.readings_plot(own[0], study.geometry)
 
 
-def _reading(snapshot: Snapshot, layer: int, neighbours: int) -> tuple[DepthReader, range, str]:
+def figure_reading(
+    snapshot: Snapshot, layer: int, neighbours: int
+) -> tuple[DepthReader, range, str]:
     source = snapshot.study.bert_source
     if layer >= (count := len(source.probes().maps)):
         raise InputError(f"The model no longer has a layer {layer}.")

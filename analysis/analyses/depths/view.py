@@ -14,6 +14,7 @@ from syntrace.analysis.models.transformer.depth_table import (
     DepthTable,
     every_stop,
     layer_name,
+    layers_around,
     prefixes_at,
 )
 from syntrace.analysis.models.transformer.quantities import Geometry, Quantity
@@ -116,7 +117,7 @@ class DepthView:
 
 def layers_in_view(count: int, layer: int, neighbours: int) -> tuple[range, str]:
     """Those of a model's layers that are averaged, and their name."""
-    layers = range(count)[max(layer - neighbours, 0) : layer + neighbours + 1]
+    layers = layers_around(count, layer, neighbours)
     return layers, f"layers {layers[0]}–{layers[-1]}" if neighbours else f"layer {layer}"
 
 

@@ -69,6 +69,10 @@ class DepthMeasure(Settings, frozen=True):
         return Quantity(self.kind, self.reading if self.kind in OF_A_READING else self.word)
 
     @property
+    def meaning(self) -> str:
+        return DESCRIPTIONS[self.kind].format(self.quantity.of)
+
+    @property
     def layers(self) -> str:
         return layer_name(self.layer, self.neighbours)
 
@@ -189,7 +193,7 @@ def _methods(measure: DepthMeasure) -> str:
     layers = f"{measure.layers}, averaged," if measure.neighbours else measure.layers
     text = (
         f"Each sentence was cut after {measure.heard} and encoded on its own, and a structural "
-        f"probe on {layers} gave {DESCRIPTIONS[measure.kind].format(measure.quantity.of)}."
+        f"probe on {layers} gave {measure.meaning}."
     )
     if measure.kind in ON_THE_AXES:
         text += f" The point's words were {', '.join(measure.axes)}."

@@ -10,12 +10,13 @@ from syntrace.analysis.analyses.measures.depth import DepthMeasure
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
+from syntrace.analysis.analyses.measures.tree import TreeMeasure
 from syntrace.analysis.analyses.words.state import WordsStudy
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.transformer.quantities import VECTORS
 
 AnyMeasure = Annotated[
-    LstmMeasure | HiddenMeasure | SurprisalMeasure | ControlMeasure | ColumnMeasure,
+    LstmMeasure | HiddenMeasure | SurprisalMeasure | ControlMeasure | ColumnMeasure | TreeMeasure,
     Field(discriminator="source"),
 ]
 
@@ -26,7 +27,7 @@ class MeasuresStudy(WordsStudy, frozen=True):
 
     def entry_for_measure(self, source: str, settings: dict[str, object]) -> tuple[str, object]:
         """For a script's new measure: the setting that lists it, and its entry there."""
-        if source in ("depth", "bert") and "layer" not in settings:
+        if source in ("depth", "bert", "tree") and "layer" not in settings:
             raise InputError("A measure of BERT needs its layer. Give one, such as layer=14.")
         if source == "depth":
             return "depth_measures", settings

@@ -9,6 +9,7 @@ from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure, requ
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure, request_lstm
 from syntrace.analysis.analyses.measures.state import AnyMeasure, MeasuresStudy
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure, request_surprisal
+from syntrace.analysis.analyses.measures.tree import TreeMeasure, request_tree
 from syntrace.analysis.analyses.measures.word_measure import (
     WORD_MEASURE,
     Found,
@@ -76,6 +77,9 @@ def _request(study: MeasuresStudy, measure: AnyMeasure, store: ResultStore) -> W
     if isinstance(measure, HiddenMeasure):
         source = study.bert_source
         return _for_edition(request_hidden(measure, items, source), source.known(store.cache))
+    if isinstance(measure, TreeMeasure):
+        source = study.bert_source
+        return _for_edition(request_tree(measure, items, source), source.known(store.cache))
     if isinstance(measure, SurprisalMeasure):
         return request_surprisal(measure, items, study, store.cache)
     if isinstance(measure, ColumnMeasure):

@@ -1,1 +1,1 @@
-"""How well the depth probes do, and training more."""
+"""How well the probes do, and training more."""

@@ -11,6 +11,7 @@ from syntrace.analysis.analyses.measures.every_layer import EVERY_LAYER, Layers,
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.measures.tasks import MeasureSource, model_task
+from syntrace.analysis.analyses.measures.tree import TreeMeasure
 from syntrace.analysis.analyses.region_fit.state import RegionFitStudy
 from syntrace.analysis.analyses.region_fit.step import (
     REGION_FIT,
@@ -34,7 +35,7 @@ from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.task import Task
 
-_Layered = DepthMeasure | HiddenMeasure | LstmMeasure
+_Layered = DepthMeasure | HiddenMeasure | LstmMeasure | TreeMeasure
 
 
 def region_tasks(plan: Plan[RegionFitStudy]) -> list[Task]:

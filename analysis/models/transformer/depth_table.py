@@ -30,6 +30,11 @@ def layer_name(layer: int, neighbours: int) -> str:
     return f"layer {layer} ± {neighbours}" if neighbours else f"layer {layer}"
 
 
+def layers_around(count: int, layer: int, neighbours: int) -> range:
+    """That layer and its neighbours, as far as a model of `count` layers has any."""
+    return range(count)[max(layer - neighbours, 0) : layer + neighbours + 1]
+
+
 @dataclass(frozen=True, eq=False)
 class DepthTable:
     """Arrays are (layers, sentences, ...), and NaN where a role is missing or still to come."""

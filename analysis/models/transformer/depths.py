@@ -1,4 +1,4 @@
-"""Parse depths word by word. Each prefix is encoded on its own, as a listener would meet it."""
+"""Depths and distances word by word. Each prefix is encoded on its own, as a listener meets it."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "google-bert/bert-large-cased"
 DEPTH_COLUMNS = ("id", "layer", "heard", "position", "word", "depth")
 _REMEMBERED_PREFIXES = 100_000
+_REMEMBERED_BYTES = 200e6  # of distances
 _PROBED_TOGETHER = 32  # prefixes; one alone would read all the probes for a few words
 
 
@@ -45,24 +46,55 @@ class DepthReader:
             raise InputError(message)
         self.encoder, self.probes = encoder, probes
         self._known: dict[Words, np.ndarray] = {}
+        self._distances: dict[Words, np.ndarray] = {}
+        self._distance_bytes = 0
 
     def depths(self, prefixes: Sequence[Words], progress: Progress) -> list[np.ndarray]:
         """(layers, words) for each prefix. One that was seen before is not encoded again."""
         found = {prefix: self._known.get(prefix) for prefix in prefixes}
         depths = {prefix: values for prefix, values in found.items() if values is not None}
         new = [prefix for prefix in found if prefix not in depths]
+        depths |= {prefix: values for prefix, _, values in self._read(new, progress)}
+        return [depths[prefix] for prefix in prefixes]
+
+    def distances(
+        self, prefixes: Sequence[Words], progress: Progress
+    ) -> Iterator[tuple[Words, np.ndarray]]:
+        """Each distinct prefix and its (layers, words, words) distances, in any order.
+
+        Its depths are remembered too, so whoever needs both asks for these first.
+        """
+        maps = self.probes.for_arcs().maps
+        found = {prefix: self._distances.get(prefix) for prefix in prefixes}
+        yield from ((prefix, values) for prefix, values in found.items() if values is not None)
+        new = [prefix for prefix, values in found.items() if values is None]
+        for prefix, vectors, _ in self._read(new, progress):
+            with single_threaded_blas():
+                values = maps.predict(vectors)
+            if self._distance_bytes > _REMEMBERED_BYTES:
+                self._distances, self._distance_bytes = {}, 0
+            self._distances[prefix] = values
+            self._distance_bytes += values.nbytes
+            yield prefix, values
+
+    def _read(
+        self, prefixes: Sequence[Words], progress: Progress
+    ) -> Iterator[tuple[Words, np.ndarray, np.ndarray]]:
+        """Each with its (layers, words, width) vectors and its (layers, words) depths."""
         if len(self._known) > _REMEMBERED_PREFIXES:
             self._known = {}
-        split = [split_words(prefix) for prefix in new]
-        texts = [as_written(prefix) for prefix in new]
+        split = [split_words(prefix) for prefix in prefixes]
+        texts = [as_written(prefix) for prefix in prefixes]
         encoded = self.encoder.encode([tokens for tokens, _ in split], progress, texts)
-        while some := {i: v[:, split[i][1]] for i, v in islice(encoded, _PROBED_TOGETHER)}:
+        while some := {
+            prefixes[i]: v[:, split[i][1]] for i, v in islice(encoded, _PROBED_TOGETHER)
+        }:
             with single_threaded_blas():  # or its idle threads would spin against torch's
                 probed = predict_depths(self.probes.maps, np.hstack([*some.values()]))
-            edges = np.cumsum([len(new[index]) for index in some])
-            for index, values in zip(some, np.split(probed, edges[:-1], axis=1), strict=True):
-                depths[new[index]] = self._known[new[index]] = values
-        return [depths[prefix] for prefix in prefixes]
+            edges = np.cumsum([*map(len, some)])
+            for prefix, depths in zip(some, np.split(probed, edges[:-1], axis=1), strict=True):
+                self._known[prefix] = depths
+                yield prefix, some[prefix], depths
 
     def unfold(self, sentences: dict[str, Words], progress: Progress) -> dict[str, np.ndarray]:
         """(layers, words heard, position) per id; NaN for words that are still to come."""
@@ -111,4 +143,5 @@ def open_reader(probes: Probes, folder: Path | None, progress: Progress) -> Dept
 
         return DepthReader(Encoder(place), probes, str(folder or probes.card.model))
 
-    return _readers.get((model_stamps(place), probes.digest), load, progress)
+    digests = probes.digest, probes.distances.digest if probes.distances else ""
+    return _readers.get((model_stamps(place), digests), load, progress)

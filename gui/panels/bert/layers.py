@@ -4,8 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QTabWidget
 
-from syntrace.analysis.analyses.probes.plots import scores_plot
-from syntrace.analysis.models.transformer.probes import read_probes, shipped_probes
+from syntrace.analysis.analyses.probes.plots import scores_plot, uuas_plot
+from syntrace.analysis.models.transformer.probes import NO_ARCS, read_probes, shipped_probes
+from syntrace.analysis.study.address import Address
 from syntrace.gui import dialogs
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.bert.probe_training import ProbeTrainingPanel
@@ -26,10 +27,15 @@ class LayersPanel(BertPanel):
         self.hub = button("Use download", lambda: session.edit("Use download", model_folder=None))
         self.open = button("Open probes…", self._open, "A file that Syntrace has trained")
         self.plot, self.summary = self.exportable(Chart()), label(wrap=True)
-        self.plot.clicked.connect(self._choose_layer)
+        self.uuas = self.exportable(Chart())
+        self.scriptable(lambda: Address("probe scores"), self.plot, self.uuas)
+        plots = row(self.plot, self.uuas)
+        plots.setStretch(0, 2)  # it has two axes
+        for chart in (self.plot, self.uuas):
+            chart.clicked.connect(self._choose_layer)
         self.treebank, self.training = TreebankPanel(session), ProbeTrainingPanel(session)
         self.tabs = QTabWidget()
-        self.tabs.addTab(column(self.plot, self.summary), "Scores")
+        self.tabs.addTab(column(plots, self.summary), "Scores")
         self.tabs.addTab(self.treebank, "A treebank sentence")
         self.tabs.addTab(self.training, "Train probes")
         self.body.addLayout(row("Model", self.model, self.local, self.hub, self.open, None))
@@ -46,15 +52,24 @@ class LayersPanel(BertPanel):
         self.plot.show_plot(scores_plot(card, self.layer))
         best = card.scores[card.best_layer]
         summary = (
-            f"Best: layer {best.layer}, root accuracy {best.root_accuracy:.3f} and Spearman "
-            f"{best.spearman:.3f}. Trained on {card.trained_on}, scored on {card.scored_on}. "
-            "Click a layer to show it."
+            f"Best for depth: layer {best.layer}, root accuracy {best.root_accuracy:.3f} and "
+            f"Spearman {best.spearman:.3f}. {self._draw_uuas()} Trained on {card.trained_on}, "
+            f"scored on {card.scored_on}. Click a layer to show it."
         )
         if best.layer == 0:
             summary += " Layer 0 sees no context: train on more sentences."
         if study.model_folder:
             summary += f" The model is read from {study.model_folder}."
         self.summary.setText(summary)
+
+    def _draw_uuas(self) -> str:
+        """It returns the same in words."""
+        self.uuas.setVisible(self.probes.distances is not None)
+        if not self.probes.distances:
+            return NO_ARCS
+        card = self.probes.distances.card
+        self.uuas.show_plot(uuas_plot(self.probes.card.model, card, self.layer))
+        return f"Best for arcs: layer {card.best_layer}, UUAS {max(card.uuas):.3f}."
 
     def _choose_layer(self, x: float) -> None:
         self.session.selection.layer.set(min(max(round(x), 0), len(self.probes.maps) - 1))

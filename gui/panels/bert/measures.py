@@ -1,4 +1,4 @@
-"""Turning what BERT's depths give at a role into measures for the brain analysis."""
+"""Turning what BERT's depths and arcs give at a role into measures for the brain analysis."""
 
 from pathlib import Path
 from typing import get_args
@@ -6,13 +6,21 @@ from typing import get_args
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QSpinBox
 
-from syntrace.analysis.analyses.measures.depth import DESCRIPTIONS, DepthMeasure, compute_measure
+from syntrace.analysis.analyses.measures.depth import DepthMeasure, compute_measure
 from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.tasks import depth_request
+from syntrace.analysis.analyses.measures.tree import (
+    TREE_TITLES,
+    TreeMeasure,
+    heard_with_places,
+    request_tree,
+)
+from syntrace.analysis.analyses.measures.word_tasks import word_values
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.io.tables import write_table
+from syntrace.analysis.models.transformer.depth_table import layers_around
 from syntrace.analysis.models.transformer.quantities import (
     OF_A_READING,
     OF_A_WORD,
@@ -33,19 +41,23 @@ def _title(kind: Kind) -> str:
 
 
 _KINDS: dict[str, Kind] = {_title(kind): kind for kind in get_args(Kind)}
+_TREE_KINDS = {title: kind for kind, title in TREE_TITLES.items()}
 
 
 class MeasuresPanel(BertPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.kind, self.word, self.reading = named(combo(), "Kind of measure"), combo(), combo()
-        fill(self.kind, list(_KINDS), None)
+        fill(self.kind, [*_KINDS, *_TREE_KINDS], None)
+        self.between = combo(), combo()
         self.more = QSpinBox(prefix="± ")
         self.more.setToolTip("Also add it for this many layers on each side, as separate measures")
         self._form = QFormLayout()
         self._form.setVerticalSpacing(3)
         self._form.addRow(self.kind)
         self._form.addRow("Word", self.word)
+        self._form.addRow("Between", self.between[0])
+        self._form.addRow("And", self.between[1])
         self._form.addRow("Reading", self.reading)
         self._form.addRow("Also for layers", self.more)
         self.meaning, self.add = label(wrap=True), button("Add", self._add)
@@ -66,24 +78,30 @@ class MeasuresPanel(BertPanel):
         )
         self.body.addWidget(self.hidden)
         self.hidden.setEnabled(False)  # until the probes have been read
-        self.follow(
-            self.kind.activated, self.word.activated, self.reading.activated, self.more.valueChanged
-        )
+        boxes = self.kind, self.word, self.reading, *self.between
+        self.follow(*(box.activated for box in boxes), self.more.valueChanged)
+
+    @property
+    def _measures(self) -> list[DepthMeasure | TreeMeasure]:
+        study = self.session.study
+        trees = [each for each in study.word_measures if isinstance(each, TreeMeasure)]
+        return [*study.depth_measures, *trees]
 
     def draw(self) -> None:
-        study = self.session.study
         self.hidden.setEnabled(True)
-        if not study.depth_measures and self.lacks_roles():
+        if not self._measures and self.lacks_roles():
             return
-        fill(self.word, self.roles, self.word.currentText() or "V1")
+        for box, usual in ((self.word, "V1"), *zip(self.between, ("SN", "V1"), strict=True)):
+            fill(box, self.roles, box.currentText() or usual)
         fill(self.reading, [each.name for each in self.bert.readings], self.reading.currentText())
-        wanted = self._wanted()
-        self._form.setRowVisible(self.word, wanted[0].kind in OF_A_WORD)
-        self._form.setRowVisible(self.reading, wanted[0].kind in OF_A_READING)
-        what = DESCRIPTIONS[wanted[0].kind].format(wanted[0].quantity.of)
-        meaning = f"For each sentence heard up to {self.heard}: {what}."
+        wanted, kind = self._wanted(), _KINDS.get(self.kind.currentText())
+        self._form.setRowVisible(self.word, kind in OF_A_WORD)
+        self._form.setRowVisible(self.reading, kind in OF_A_READING)
+        for box in self.between:
+            self._form.setRowVisible(box, not kind and wanted[0].kind != "revised")
+        meaning = f"For each sentence heard up to {self.heard}: {wanted[0].meaning}."
         meaning += " The sliders choose the word and layer."
-        if wanted[0].kind in ON_THE_AXES:
+        if kind in ON_THE_AXES:
             meaning += " Trajectories chooses the axes."
         self.meaning.setText(meaning)
         self.add.setText(
@@ -92,27 +110,36 @@ class MeasuresPanel(BertPanel):
         self.add.setEnabled(bool(self.roles))
         chosen = self.listed.currentRow()
         self.listed.clear()
-        for measure in study.depth_measures:
+        for measure in self._measures:
             QListWidgetItem(measure.name, self.listed).setToolTip(tooltip(measure.name))
         self.listed.setCurrentRow(min(max(chosen, 0), self.listed.count() - 1))
         self._enable()
 
-    def _wanted(self) -> list[DepthMeasure]:
-        kind, more = _KINDS[self.kind.currentText()], self.more.value()
-        return [
-            DepthMeasure(
-                kind=kind,
-                heard=self.heard,
-                word=self.word.currentText() if kind in OF_A_WORD else "",
-                reading=self.reading.currentText() if kind in OF_A_READING else "",
+    def _wanted(self) -> list[DepthMeasure | TreeMeasure]:
+        layers = layers_around(len(self.probes.maps), self.layer, self.more.value())
+        return [self._measure_in(layer) for layer in layers]
+
+    def _measure_in(self, layer: int) -> DepthMeasure | TreeMeasure:
+        if of_tree := _TREE_KINDS.get(self.kind.currentText()):
+            between = () if of_tree == "revised" else self.between
+            return TreeMeasure(
+                kind=of_tree,
+                role=self.heard,
+                between=tuple(box.currentText() for box in between),
                 layer=layer,
                 neighbours=self.neighbours,
-                axes=self.bert.trajectory if kind in ON_THE_AXES else USUAL_AXES,
-                metric=self.bert.metric if kind in ("distance", "movement") else "cosine",
             )
-            for layer in range(len(self.probes.maps))
-            if abs(layer - self.layer) <= more
-        ]
+        kind = _KINDS[self.kind.currentText()]
+        return DepthMeasure(
+            kind=kind,
+            heard=self.heard,
+            word=self.word.currentText() if kind in OF_A_WORD else "",
+            reading=self.reading.currentText() if kind in OF_A_READING else "",
+            layer=layer,
+            neighbours=self.neighbours,
+            axes=self.bert.trajectory if kind in ON_THE_AXES else USUAL_AXES,
+            metric=self.bert.metric if kind in ("distance", "movement") else "cosine",
+        )
 
     def _enable(self) -> None:
         for widget in (self.remove, self.export):
@@ -125,12 +152,18 @@ class MeasuresPanel(BertPanel):
             self.notice.say("The study has that measure already.", "warning")
             return
         try:
-            blanks = depth_request(study, new[0], folder.results.cache).blanks
+            if isinstance(new[0], TreeMeasure):
+                field, items = "word_measures", study.items.analysed()
+                request_tree(new[0], items, study.bert_source)
+                blanks = len(items) - len(heard_with_places(new[0], items))
+            else:
+                field = "depth_measures"
+                blanks = depth_request(study, new[0], folder.results.cache).blanks
         except InputError as error:
             self.notice.fail(str(error))
             return
-        ticks = study.testing_of({measure.name: measure.heard for measure in new})
-        self.session.edit("Add measure", depth_measures=(*study.depth_measures, *new), **ticks)
+        ticks = study.testing_of({measure.name: self.heard for measure in new})
+        self.session.edit("Add measure", **{field: (*getattr(study, field), *new)}, **ticks)
         if blanks:
             self.notice.say(
                 f"Added. It is blank for {counted(blanks, 'item')} with a role missing.", "warning"
@@ -140,17 +173,21 @@ class MeasuresPanel(BertPanel):
 
     def _remove(self) -> None:
         study = self.session.study
-        gone = study.depth_measures[self.listed.currentRow()]
+        gone = self._measures[self.listed.currentRow()]
         self.session.edit("Remove measure", **study.removal_of(gone.name))
 
     def _export(self) -> None:
         study, folder, threads = self.session.study, self.session.folder, self.session.threads
         assert folder
-        wanted = study.depth_measures[self.listed.currentRow()]
+        wanted = self._measures[self.listed.currentRow()]
 
         def write(path: Path, progress: Progress) -> None:
-            request = depth_request(study, wanted, folder.results.cache)
             ids = [item.id for item in study.items.analysed()]
+            if isinstance(wanted, TreeMeasure):
+                found = word_values(study, wanted, folder.results, threads, progress)
+                write_table(path, ["id", *found.columns], found.rows(ids))
+                return
+            request = depth_request(study, wanted, folder.results.cache)
             rows = compute_measure(wanted, request, threads, progress).rows(ids)
             write_table(path, ["id", *request.columns], rows)
 

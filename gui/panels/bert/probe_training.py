@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.conllu_files import FILES
 from syntrace.analysis.io.files import unused
-from syntrace.analysis.models.transformer.probes import ProbeCard
+from syntrace.analysis.models.transformer.probes import Probes
 from syntrace.gui import dialogs
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.common.live_loss import LiveLoss
@@ -39,7 +39,7 @@ class ProbeTrainingPanel(BertPanel):
         self.loss = LiveLoss(
             self,
             "Training probes",
-            ("Epoch, layer after layer", "Mean error in depth"),
+            ("Epoch, layer after layer", "Mean error in depth, then in distance"),
             self._train,
         )
         files = row(self.train_on, self._files[0]), row(self.score_on, self._files[1])
@@ -87,14 +87,14 @@ class ProbeTrainingPanel(BertPanel):
         local = Path(name).resolve() if Path(name).is_dir() else None
         target = unused(folder.path / "models" / "probes.safetensors")
 
-        def work(progress: Progress) -> ProbeCard:
+        def work(progress: Progress) -> Probes:
             from syntrace.analysis.models.transformer.probe_making import make_probes
 
             model, cache, hear = local or name, folder.results.cache, self.loss.hear
             return make_probes(model, treebank, dev, target, cache, recipe, threads, progress, hear)
 
-        def use(card: ProbeCard) -> str:
-            self.use_probes(card.model, local, target)
+        def use(probes: Probes) -> str:
+            self.use_probes(probes.card.model, local, target)
             return f"Saved as {target.name}, in the Model list. Scores shows how well they do."
 
         self.loss.start(self._run, work, use)

@@ -1,4 +1,4 @@
-"""Each word's parse depth as a selected or typed sentence unfolds."""
+"""The arcs and each word's parse depth as a selected or typed sentence unfolds."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,15 +13,16 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.tables import write_table
 from syntrace.analysis.models.transformer.depth_table import Words
 from syntrace.analysis.models.transformer.depths import DEPTH_COLUMNS, depth_rows
+from syntrace.analysis.stimuli.items import Item
 from syntrace.analysis.study.address import Address
 from syntrace.gui.exporting import TABLES, export
+from syntrace.gui.panels.bert.arcs import TYPED, ArcsView
 from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
 from syntrace.gui.widgets import button, combo, fill, label, row, slider
 
-_TYPED = "(typed)"
 _NO_SENTENCE = "Type a sentence below, or add some in the Stimuli workspace."
 _LISTED_ITEMS = 2000
 
@@ -49,13 +50,16 @@ class SentencePanel(BertPanel):
         figures = self.prefix, self.unfolding = self.exportable(Chart()), self.exportable(Chart())
         self.scriptable(lambda: Address("word by word", sentence=" ".join(self._words)), *figures)
         self.unfolding.cell_picked.connect(lambda row, _: self.slider.setValue(row + 1))
-        self.body.addLayout(row("Item", self.items, self.sentence))
+        self.arcs = ArcsView(self)
+        self.body.addLayout(row("Item", self.items, self.sentence, self.arcs.controls))
         self.one_step = QCheckBox("Plot this step")
         self.one_step.setToolTip("Also plot the outlined row of depths, and the row before it")
         self.one_step.toggled.connect(self.prefix.setVisible)
         self.prefix.hide()
         stepping = (self.slider, self.progress_text, self.one_step)
         self.body.addLayout(row("Words heard", *stepping, self.export_all))
+        self.body.addWidget(self.arcs.lack)
+        self.body.addWidget(self.arcs.chart, 3)
         self.body.addWidget(self.unfolding, 3)
         self.body.addWidget(self.prefix, 2)
         self._depths = Request[np.ndarray](self, "Reading the sentence", *figures)
@@ -73,10 +77,10 @@ class SentencePanel(BertPanel):
         self._ids = list(dict.fromkeys(each.id for each in [*spoken, *filter(None, [item])]))
         if item and not self._typed:
             fill(self.items, self._ids, item.id)
-            words, self._roles = tuple(item.sentence.split()), item.roles
         else:
-            fill(self.items, [*self._ids, _TYPED], _TYPED)
-            words, self._roles = tuple(self._typed.split()), {}
+            fill(self.items, [*self._ids, TYPED], TYPED)
+            item = Item("", sentence=self._typed)
+        words, self._roles = item.words, item.roles
         self.export_all.setEnabled(bool(spoken))
         if words != self._words:
             self._words = words
@@ -89,13 +93,19 @@ class SentencePanel(BertPanel):
             return reader.unfold({name: words}, progress)[name]
 
         self.left_out.say("" if words else _NO_SENTENCE)
-        if not words:
+        depths = None
+        if self.arcs.read(reader, item, self._ids):  # which leaves the depths ready too
+            self._depths.hold()
+        elif words:
+            depths = self._depths.get((words, reader), work)
+        else:
             self._depths.forget()
-        depths = self._depths.get((words, reader), work) if words else None
         self.slider.setEnabled(depths is not None)
         self.progress_text.clear()
+        heard = self._place_slider() if words else 0
+        self.arcs.draw(heard)
         if depths is not None:
-            heard, depths = self._place_slider(), depths[self.layers].mean(axis=0)
+            depths = depths[self.layers].mean(axis=0)
             self.progress_text.setText(f"{heard}: {words[heard - 1]}")
             saved = {"words": [*words], "layer": self.layer, "neighbours": self.neighbours}
             plot = prefix_plot(words, depths, heard, self.layer_text)

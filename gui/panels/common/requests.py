@@ -50,6 +50,10 @@ class Request(QObject, Generic[T]):
             self._show(waiting=False, blank=False)
         return self._value
 
+    @property
+    def failed(self) -> bool:
+        return bool(self._error)
+
     def hold(self) -> None:
         """For when the key is itself still on its way. It lasts until a value is next taken."""
         self._show(waiting=True, blank=self._blank)

@@ -23,9 +23,11 @@ from syntrace.analysis.models.lstm.model import Lstm
 from syntrace.analysis.models.lstm.recipe import Recipe
 from syntrace.analysis.models.lstm.training import train_lstm
 from syntrace.analysis.models.transformer import encoder
+from syntrace.analysis.models.transformer.distance_fitting import fit_distances
 from syntrace.analysis.models.transformer.hub import fetch_model
 from syntrace.analysis.models.transformer.probe_recipe import ProbeRecipe
-from syntrace.analysis.models.transformer.training import fit_probe
+from syntrace.analysis.models.transformer.training import fit_depths, fit_probe
+from syntrace.analysis.models.transformer.trees import tree_distances
 from syntrace.analysis.models.words.causal import CausalScorer
 from syntrace.analysis.models.words.network import WordNetwork
 from syntrace.analysis.models.words.scores import Conventions
@@ -68,11 +70,16 @@ def probe_training(folder):
     random, losses = np.random.default_rng(0), []
     vectors, depths = random.standard_normal((40, 6)).astype("f2"), 3 * random.random(40)
     blocks = [(partial(vectors.__getitem__, w), w) for w in (slice(0, 15), slice(15, 40))]
-    recipe = ProbeRecipe(rank=2, starts=2, epochs=3)
-    maps = fit_probe(
-        blocks, 6, depths, np.ones(40), recipe, Progress(), lambda *p: losses.append(p)
-    )
-    return [maps, losses]
+    fit = partial(fit_depths, depths, np.ones(40), ProbeRecipe(rank=2, starts=2, epochs=3))
+    return [fit_probe(fit, blocks, Progress(), lambda *p: losses.append(p)), losses]
+
+
+def distance_training(folder):
+    vectors, losses = np.random.default_rng(0).standard_normal((15, 6)).astype("f2"), []
+    blocks = [(partial(vectors.__getitem__, w), w) for w in (slice(0, 5), slice(5, 15))]
+    trees = [tree_distances([1, -1, 1, 4, 1])] * 3
+    fit = partial(fit_distances, trees, ProbeRecipe(distance_rank=2, distance_epochs=2))
+    return [fit_probe(fit, blocks, Progress(), lambda *p: losses.append(p)), losses]
 
 
 def lstm_training(folder):
@@ -93,7 +100,7 @@ def sweeping(folder):
 
 
 every_work = pytest.mark.parametrize(
-    "work", [encoding, surprisal, probe_training, lstm_training, sweeping]
+    "work", [encoding, surprisal, probe_training, distance_training, lstm_training, sweeping]
 )
 
 

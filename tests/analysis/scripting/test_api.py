@@ -78,6 +78,8 @@ def test_the_public_surface_never_changes():
         "decoding": "set, signal='cell', without=()",
         "connections": "set, unit=None",
         "word by word": "sentence",
+        "arcs": "sentence, layer, neighbours=0, beside=''",
+        "probe scores": "",
         "depths": "neighbours=0",
         "landmarks": "layer, neighbours=0",
         "components": "heard, layer, neighbours=0, shuffles=100, seed=0",

@@ -15,9 +15,20 @@ from syntrace.analysis.models.transformer.depths import DEFAULT_MODEL, probes_fo
 from syntrace.analysis.models.transformer.encoder import Encoder
 from syntrace.analysis.models.transformer.hub import fetch_model
 from syntrace.analysis.models.transformer.probe_recipe import ProbeRecipe
-from syntrace.analysis.models.transformer.probes import predict_depths, read_probes, shipped_probes
+from syntrace.analysis.models.transformer.probes import (
+    predict_depths,
+    read_probes,
+    shipped_probes,
+    write_probes,
+)
 from syntrace.analysis.models.transformer.scoring import score_position, score_sentence
-from syntrace.analysis.models.transformer.training import fit_probe, train_probes
+from syntrace.analysis.models.transformer.training import (
+    depth_fitting,
+    distance_fitting,
+    fit_depths,
+    fit_probe,
+    train_probes,
+)
 from syntrace.analysis.models.transformer.treebank import (
     ParsedSentence,
     Scheme,
@@ -31,8 +42,9 @@ def test_ranges_and_empty_nodes_are_skipped(tmp_path):
     words = [("1-2", "du", "_"), (1, "de", 3), (2, "le", 3), (3, "café", 0), ("3.1", "est", "_")]
     with lzma.open(tmp_path / "t.conllu.xz", "wt", encoding="utf-8") as file:
         file.write(conllu(*words, (4, ".", 3)))
+    words, punctuation = ("de", "le", "café", "."), (False, False, False, True)
     assert read_treebank(tmp_path / "t.conllu.xz") == [
-        ParsedSentence(("de", "le", "café", "."), (1, 1, 0, 1), (False, False, False, True))
+        ParsedSentence(words, (1, 1, 0, 1), punctuation, heads=(2, 2, -1, 2))
     ]
 
 
@@ -69,7 +81,9 @@ def test_training_recovers_a_planted_map_and_nothing_from_noise():
         recipe = ProbeRecipe(rank=4, starts=3, epochs=150)
         parts = (slice(0, 2000), slice(2000, 5000))
         blocks = [(partial(vectors.__getitem__, words), words) for words in parts]
-        fitted = fit_probe(blocks, 12, targets[:5000], np.ones(5000), recipe, Progress())
+        fitted = fit_probe(
+            partial(fit_depths, targets[:5000], np.ones(5000), recipe), blocks, Progress()
+        )
         return predict_depths(fitted[None], vectors[None, 5000:])[0]
 
     assert np.abs(held_out_predictions(depths) - depths[5000:]).mean() < 0.05 * depths.mean()
@@ -83,6 +97,7 @@ def test_trained_probes_score_and_serve_their_own_model_only(tmp_path, capsys):
         toy_treebank(tmp_path / "b.conllu", 9, 1),
     )
     run = ["probe-train", train, "--dev", dev, "--model", TINY_BERT, "--epochs", 100]
+    run += ["--distance-epochs", 60]
     assert command(*run, "--out", tmp_path / "made") == 0
     probes = tmp_path / "made" / "probes.safetensors"
     first = read_probes(probes)
@@ -90,9 +105,17 @@ def test_trained_probes_score_and_serve_their_own_model_only(tmp_path, capsys):
     assert read_probes(probes).digest == first.digest
     assert command("probe-score", dev, "--probes", probes, "--out", tmp_path) == 0
     scores = pd.read_csv(tmp_path / "scores.tsv", sep="\t")
-    assert list(scores) == ["layer", "root_accuracy", "spearman"]
+    assert list(scores) == ["layer", "root_accuracy", "spearman", "uuas"]
+    assert list(scores["uuas"]) == list(first.distances.card.uuas) == [1, 1, 1]
+    assert first.distances.card.chain == 3 / 4  # it joins the verb to "the", not to its object
     assert list(scores["root_accuracy"]) == [1, 1, 1]
     np.testing.assert_allclose(scores["spearman"], [s.spearman for s in first.card.scores])
+    write_probes(older := tmp_path / "older.safetensors", first.card, first.maps)
+    assert read_probes(older).digest == first.digest
+    capsys.readouterr()
+    assert command("probe-score", dev, "--probes", older, "--out", tmp_path) == 0
+    assert "For arcs, train them again" in capsys.readouterr().err
+    assert pd.read_csv(tmp_path / "scores.tsv", sep="\t").equals(scores.assign(uuas=np.nan))
     wrong = ["probe-score", dev, "--probes", probes, "--model", BASE_BERT, "--out", tmp_path]
     assert f"These probes were made for {TINY_BERT}" in refusal(capsys, *wrong)
     assert "is not a probe file" in refusal(capsys, *wrong[:3], dev, *wrong[-2:])
@@ -107,13 +130,17 @@ def test_scoring_on_the_training_sentences_is_refused(tmp_path, capsys):
 def test_a_stopped_run_resumes_to_the_same_probes(tmp_path):
     encoder = Encoder(fetch_model(TINY_BERT, Progress()))
     treebank = read_treebank(toy_treebank(tmp_path / "a.conllu", 30, 0))
-    recipe, heard, stopped = ProbeRecipe(epochs=3), [], Progress()
-    whole = train_probes(encoder, treebank, tmp_path / "whole", recipe, Progress())
-    run = partial(train_probes, encoder, treebank, tmp_path / "parts", recipe)
+    recipe, heard, stopped = ProbeRecipe(epochs=3, distance_epochs=2), [], Progress()
+    fittings = depth_fitting(treebank, recipe), distance_fitting(treebank, recipe)
+    whole = train_probes(encoder, treebank, fittings, tmp_path / "whole", 4, Progress())
+    run = partial(train_probes, encoder, treebank, fittings, tmp_path / "parts", 4)
     with pytest.raises(Cancelled):
         run(stopped, lambda epoch, _: epoch == 4 and stopped.cancel())
-    np.testing.assert_array_equal(run(Progress(), lambda epoch, _: heard.append(epoch)), whole)
-    assert heard == [4, 5, 6, 7, 8, 9]  # layer 0 was finished
+    stopped = Progress()
+    with pytest.raises(Cancelled):
+        run(stopped, lambda epoch, _: heard.append(epoch) or (epoch == 12 and stopped.cancel()))
+    np.testing.assert_equal(run(Progress(), lambda epoch, _: heard.append(epoch)), whole)
+    assert heard == [*range(4, 13), *range(12, 16)]  # a finished layer is not fitted again
 
 
 def test_vectors_come_back_in_order_in_blocks_that_fit_the_budget(tmp_path):
@@ -128,6 +155,10 @@ def test_vectors_come_back_in_order_in_blocks_that_fit_the_budget(tmp_path):
     assert max(block.nbytes for block in blocks) <= 1.6e6
     [(_, last)] = encoder.encode(sentences[-1:], Progress())
     np.testing.assert_allclose(blocks[1][-last.shape[1] :], last[2], atol=0.01)
+    indices, vectors = zip(*store.sentences(Progress()), strict=True)
+    assert indices == tuple(range(400))
+    assert [own.shape[1] for own in vectors] == [*map(len, sentences)]
+    np.testing.assert_array_equal(np.hstack(vectors)[2], np.vstack(blocks))
     assert store.words_of(groups[1]) == slice(len(blocks[0]), sum(map(len, sentences)))
     with pytest.raises(InputError, match=r"memory budget is 0\.5 GB"):
         store.groups(0.5)
@@ -154,11 +185,11 @@ def test_the_scheme_is_read_from_the_treebank(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("model", "layers", "root", "spearman"),
-    [(BASE_BERT, 13, 0.83, 0.83), (DEFAULT_MODEL, 25, 0.85, 0.84)],
+    ("model", "layers", "root", "spearman", "uuas"),
+    [(BASE_BERT, 13, 0.83, 0.83, 0.8), (DEFAULT_MODEL, 25, 0.85, 0.84, 0.8)],
 )
 def test_the_shipped_probes_score_as_their_card_says(
-    shared_data, tmp_path, model, layers, root, spearman
+    shared_data, tmp_path, model, layers, root, spearman, uuas
 ):
     card = probes_for(model).card
     best = card.scores[card.best_layer]
@@ -166,6 +197,9 @@ def test_the_shipped_probes_score_as_their_card_says(
     assert best.root_accuracy >= root
     assert best.spearman >= spearman
     assert max(s.spearman for s in (*card.random.scores, card.position)) < best.spearman - 0.15
+    arcs = probes_for(model).for_arcs().card
+    assert max(arcs.uuas) >= uuas
+    assert max(*arcs.random.uuas, arcs.chain) < uuas - 0.2
     # The whole file takes minutes, so a sample must agree within its sampling error.
     sentences = (shared_data / "treebank" / "en_ewt-ud-dev.conllu").read_text("utf-8").split("\n\n")
     (tmp_path / "some.conllu").write_text("\n\n".join(sentences[::20]) + "\n\n", "utf-8")
@@ -174,6 +208,7 @@ def test_the_shipped_probes_score_as_their_card_says(
     )
     scores = pd.read_csv(tmp_path / "scores.tsv", sep="\t")
     np.testing.assert_allclose(scores.spearman, [s.spearman for s in card.scores], atol=0.05)
+    np.testing.assert_allclose(scores.uuas, arcs.uuas, atol=0.04)
     assert scores.root_accuracy[best.layer] == pytest.approx(best.root_accuracy, abs=0.1)
 
 
@@ -181,3 +216,4 @@ def test_the_shipped_probes_are_small():
     files = list((resources.FOLDER / "probes").iterdir())
     assert len(files) == len(shipped_probes()) == 2
     assert sum(file.stat().st_size for file in files) < 12e6
+    assert sum(f.stat().st_size for f in (resources.FOLDER / "distance-probes").iterdir()) < 4.5e6

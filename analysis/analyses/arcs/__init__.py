@@ -1,0 +1,1 @@
+"""The dependency arcs that BERT gives a sentence as each word arrives."""
