@@ -35,7 +35,8 @@ def _arcs(
     )
     reader.encoder.use_threads(snapshot.threads)
     sentences = dict.fromkeys(tuple(text.split()) for text in (sentence, beside) if text.split())
-    arcs, distances = [], []
+    arcs: list[list[str | float]] = []
+    distances = []
     for words, part in snapshot.progress.each([*sentences]):
         growth = Growth.of(words, unfold_distances(reader, words, part), layers)
         for heard, parse in enumerate(growth.parses, 1):

@@ -50,14 +50,13 @@ def fit_distances(
         for _, words in blocks
     ]
     steps, step = epochs * sum(len(_batches(own, lengths, random)) for own in members), 0
-    held: np.ndarray | None = blocks[0][0]()
+    held = blocks[0][0]() if len(blocks) == 1 else None
     # The map is learned for standardised dimensions, so that one step size suits them all.
-    spread = torch.from_numpy(_spread(held)).to(device)
+    spread = torch.from_numpy(_spread(blocks[0][0]() if held is None else held)).to(device)
     shape = recipe.distance_rank, len(spread)
     drawn = random.normal(0, _FIRST_NORM / np.sqrt(np.prod(shape)), shape)
     maps = torch.tensor(drawn, dtype=torch.float32).to(device)
     optimiser = torch.optim.Adam([maps], betas=(0.9, 0.99), fused=True)
-    held = held if len(blocks) == 1 else None
 
     def learn(vectors: np.ndarray, first: int, sentences: np.ndarray) -> float:
         nonlocal step

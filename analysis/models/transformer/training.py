@@ -123,8 +123,8 @@ def fit_depths(
     def fetch(load: Callable[[], np.ndarray]) -> torch.Tensor:
         return torch.from_numpy(load()).to(device)
 
-    held: torch.Tensor | None = fetch(blocks[0][0])
-    width, held = held.shape[1], held if len(blocks) == 1 else None
+    held = fetch(blocks[0][0]) if len(blocks) == 1 else None
+    width = (blocks[0][0]() if held is None else held).shape[1]
     # Drawn on the CPU, so that a seed means the same on every device.
     random, starts = torch.Generator().manual_seed(recipe.seed), recipe.starts
     targets = torch.tensor(depths, dtype=torch.float32)[:, None].to(device)
