@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,7 @@ def draw_axes(sheet: Sheet, axes: Axes, width: float, height: float) -> None:
         if ticks is None and words[name]:
             ticks = {at: word for at, word in enumerate(words[name]) if word}
         if ticks is not None:
-            _name_ticks(axis, list(ticks), list(ticks.values()), width)
+            _name_ticks(axis, list(ticks), list(ticks.values()), width, axes.frame == "x")
         elif name == "x" and axes.counted:
             axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     bottom, left = axes.placed(axes.x_name, axes.y_name)
@@ -145,13 +146,17 @@ def _draw_cells(
     return heat.tick_words(*cell, range(len(heat.values)))
 
 
-def _name_ticks(axis: Axis, places: list[float], names: list[str], width: float) -> None:
+def _name_ticks(
+    axis: Axis, places: list[float], names: list[str], width: float, alone: bool
+) -> None:
+    """An axis that is `alone` has the whole width, and its words may use their neighbours' room."""
     upright = axis.axis_name == "y"  # type: ignore[attr-defined]
     width /= text_scale()
     names = [brief(name, 48 if upright and width > 5 else 22) for name in names]
     start, end = axis.get_view_interval()
-    needed = _LETTER * max(map(len, names), default=0) * len(names)
-    if not upright and needed > max(width - 0.7, 0.55):
+    letters = [(len(a) + len(b) + 1) / 2 for a, b in pairwise(names)] if alone else map(len, names)
+    needed = _LETTER * max(letters, default=0) * len(names)
+    if not upright and needed > max(width if alone else width - 0.7, 0.55):
         axis.set_ticks(places, names, rotation=40, ha="right", rotation_mode="anchor")
     else:
         axis.set_ticks(places, names)

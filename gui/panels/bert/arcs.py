@@ -87,6 +87,7 @@ class ArcsView:
             neighbours=panel.neighbours,
         )
         self.chart.show_plot(plot)
+        panel.body.setStretchFactor(self.chart, 2 + plot.shape[0])
 
     def _second(self, first: Item, ids: list[str]) -> Item | None:
         study, second = self._panel.session.study, None

@@ -91,7 +91,7 @@ class MeasuresPanel(BertPanel):
         self.hidden.setEnabled(True)
         if not self._measures and self.lacks_roles():
             return
-        for box, usual in ((self.word, "V1"), *zip(self.between, ("SN", "V1"), strict=True)):
+        for box, usual in ((self.word, "V1"), *zip(self.between, ("SN", "MV"), strict=True)):
             fill(box, self.roles, box.currentText() or usual)
         fill(self.reading, [each.name for each in self.bert.readings], self.reading.currentText())
         wanted, kind = self._wanted(), _KINDS.get(self.kind.currentText())

@@ -21,7 +21,7 @@ from syntrace.gui.panels.bert.base import BertPanel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.session import Session
 from syntrace.gui.views.chart import Chart
-from syntrace.gui.widgets import button, combo, fill, label, row, slider
+from syntrace.gui.widgets import button, column, combo, fill, label, row, slider
 
 _NO_SENTENCE = "Type a sentence below, or add some in the Stimuli workspace."
 _LISTED_ITEMS = 2000
@@ -51,7 +51,10 @@ class SentencePanel(BertPanel):
         self.scriptable(lambda: Address("word by word", sentence=" ".join(self._words)), *figures)
         self.unfolding.cell_picked.connect(lambda row, _: self.slider.setValue(row + 1))
         self.arcs = ArcsView(self)
-        self.body.addLayout(row("Item", self.items, self.sentence, self.arcs.controls))
+        choices = row(column(row("Item", self.items, self.sentence)), self.arcs.controls)
+        self.body.addLayout(choices)
+        for half in (0, 1):
+            choices.setStretch(half, 1)
         self.one_step = QCheckBox("Plot this step")
         self.one_step.setToolTip("Also plot the outlined row of depths, and the row before it")
         self.one_step.toggled.connect(self.prefix.setVisible)

@@ -97,6 +97,7 @@ def test_the_measures_go_to_the_report_and_go_stale_with_the_distance_probes(stu
     np.testing.assert_allclose(np.transpose(values), expected, rtol=1e-3)
     assert values[2].nunique() > 1
 
+    study.save()
     folder, section = StudyFolder(tmp_path / "study"), Section("BERT")
     arcs_section(
         section, folder.results, study_status(folder, folder.load(), Progress()), Progress()

@@ -42,9 +42,9 @@ def test_arcs_follow_the_slider_in_two_sentences_and_become_a_measure(hands, exp
     assert [*exported(measures.export)[session.study.tested[0]][:2]] == revised
     hands.select(measures.kind, "Tree distance")
     hands.settle()
-    hands.select(measures.between[1], "MV")
+    hands.select(measures.between[0], "V1")
     hands.click(measures.add)
-    assert "SN and MV at or before PP3" in measures.notice.text()
+    assert "V1 and MV at or before PP3" in measures.notice.text()
 
     hands.enter(panel.arcs.sentence, "The dog that was found in the park was wet.")
     hands.settle()
