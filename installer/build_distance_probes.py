@@ -30,6 +30,7 @@ from syntrace.analysis.models.transformer.vector_store import VectorStore
 
 TARGET = Path(__file__).parents[1] / "resources" / "distance-probes"
 RECIPE = ProbeRecipe()
+_DEEP = 13  # the control of a model with more layers gets half the usual sentences, for time
 
 
 def trained(encoder: Encoder, treebank: Sequence[ParsedSentence], cache: Path) -> DistanceMaps:
@@ -55,8 +56,10 @@ def scored(
 def control(
     folder: Path, training: Sequence[ParsedSentence], dev: Sequence[ParsedSentence], cache: Path
 ) -> RandomUuas:
-    training, dev = control_samples(training, scorable(dev, "DEV"), RECIPE)
     encoder = Encoder(folder, random_seed=RECIPE.seed)
+    training, dev = control_samples(training, scorable(dev, "DEV"), RECIPE)
+    if encoder.layers > _DEEP:
+        training, dev = training[::2], dev[::2]
     found = scored(encoder, trained(encoder, training, cache), dev, cache)
     return RandomUuas(trained=len(training), scored=len(dev), uuas=found)
 
@@ -74,6 +77,7 @@ def build(model: str, train_file: Path, dev_file: Path, cache: Path) -> None:
         random=random,
     )
     tensors, metadata = DistanceProbes(card, maps).stored()
+    TARGET.mkdir(exist_ok=True)
     save_file(tensors, TARGET / f"{model.partition('/')[2]}.safetensors", metadata)
     print(card)
 
