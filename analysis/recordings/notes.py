@@ -3,10 +3,12 @@
 from syntrace.analysis.core.wording import listed
 from syntrace.analysis.recordings.choices import CHANNEL_WORDS
 from syntrace.analysis.recordings.recording import Contents, Recording
+from syntrace.analysis.recordings.stores.stc_folder import MAGNITUDES
+from syntrace.analysis.spaces.numbering import split
 
 
 def reading_notes(recording: Recording, contents: Contents, *, patches: bool = True) -> list[str]:
-    notes = []
+    notes, (right, deep) = [], split(contents.right)
     if contents.sensors:
         if patches and contents.channels:
             notes.append(
@@ -14,13 +16,31 @@ def reading_notes(recording: Recording, contents: Contents, *, patches: bool = T
             )
     elif recording.inverse or recording.space == "template":
         method = "minimum-norm" if recording.method == "MNE" else recording.method
+        normal = ", normal to the cortex," if len(contents.left) + len(right) else ""
+        notes.append(f"Sources are {method} estimates{normal} at SNR {recording.snr:g}.")
+    notes += volume_notes(contents)
+    if patches and len(deep.voxel):
         notes.append(
-            f"Sources are {method} estimates, normal to the cortex, at SNR {recording.snr:g}."
+            "In the volume, a patch reached its radius in a straight line, in one structure."
         )
     notes += reference_notes(recording, contents)
     if recording.log:
         notes.append("Trials took their ids from a log, paired with them by order.")
     return [*notes, *dict.fromkeys(contents.notes)]
+
+
+def volume_notes(contents: Contents) -> list[str]:
+    deep = split(contents.right)[1]
+    if not len(deep.voxel):
+        return []
+    kind = "magnitude" if MAGNITUDES in contents.warnings else "signed value"
+    values = f"Each voxel had one {kind}."
+    if deep.directed:
+        values = (
+            "Each voxel had three signed currents, along the head's rightward, forward and upward "
+            "axes. A pattern pooled them, and any other analysis took each on its own."
+        )
+    return [values, "Voxels were neighbours if they shared a face and were of one structure."]
 
 
 def reference_notes(recording: Recording, contents: Contents) -> list[str]:

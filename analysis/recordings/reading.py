@@ -21,7 +21,9 @@ from syntrace.analysis.recordings.pairing import Pairing, pair
 from syntrace.analysis.recordings.recording import (
     COMPANIONS,
     SIMULATION_ENDING,
+    STORY_SIMULATION_ENDING,
     Contents,
+    Course,
     Recording,
 )
 from syntrace.analysis.recordings.screening import Screen
@@ -31,7 +33,7 @@ from syntrace.analysis.recordings.stages.morphing import FreeSurferMorph, SavedM
 from syntrace.analysis.recordings.stages.stage import SensorStage, Stage, check_present
 from syntrace.analysis.recordings.stages.template import TemplateStage
 from syntrace.analysis.recordings.stages.unplaced import UnplacedStage
-from syntrace.analysis.recordings.store import Fetch, Store, not_a_surface
+from syntrace.analysis.recordings.store import Fetch, Store, foreign_volume
 from syntrace.analysis.recordings.stores.arrays import ArrayStore, array_files
 from syntrace.analysis.recordings.stores.sensors import SensorStore, counted_from
 from syntrace.analysis.recordings.stores.stc_folder import (
@@ -41,6 +43,7 @@ from syntrace.analysis.recordings.stores.stc_folder import (
 )
 from syntrace.analysis.recordings.stores.trial_table import TableStore, is_table
 from syntrace.analysis.recordings.variables import ARRAY_SUFFIXES
+from syntrace.analysis.spaces.numbering import has_volume
 from syntrace.analysis.spaces.sensors import Sensor
 
 T = TypeVar("T")
@@ -54,12 +57,12 @@ def kind_of(recording: Recording) -> Kind:
     name = path.name.casefold()
     if not path.exists():
         raise InputError(f"{path} was not found. Connect its drive, or relink it.")
-    if recording.fieldtrip or name.endswith(SENSOR_FOLDERS):
+    if recording.fieldtrip or name.endswith((*SENSOR_FOLDERS, STORY_SIMULATION_ENDING)):
         return "sensors"
     if path.is_dir():
         return "arrays" if not holds_estimates(path) and array_files(path) else "estimates"
-    if name.endswith((".nii", ".nii.gz", ".mgz", "-vl.stc", "-vol.stc")):
-        raise not_a_surface(path, "volume")
+    if name.endswith((".nii", ".nii.gz", ".mgz")):
+        raise foreign_volume(path, "volume")
     if name.endswith(ESTIMATE_ENDINGS):
         raise InputError(f"{path} is one trial. Give the folder that holds the participant's.")
     if name.endswith(SIMULATION_ENDING):
@@ -101,6 +104,21 @@ class Run:
         return pair(self.store.table(), self.recording)
 
     @property
+    def ids(self) -> tuple[tuple[str, ...], str]:
+        """Of the kept trials or events, and why there are none. A story may need no event."""
+        if self.recording.story and not self.pairing.kept_events:
+            return (), ""
+        return self.pairing.ids_if_any(self.recording.id_columns)
+
+    @property
+    def courses(self) -> tuple[Course, ...]:
+        """This run's, if it is a continuous recording of a story."""
+        store = self.store
+        if self.recording.story and isinstance(store, SensorStore) and store.continuous:
+            return (store.timeline.course(self.pairing.kept_events),)
+        return ()
+
+    @property
     def signals(self) -> Contents:
         """All of the contents that needs no events."""
         return self._stages[1]
@@ -108,8 +126,9 @@ class Run:
     @cached_property
     def contents(self) -> Contents:
         signals, stored = self.signals, self.store.contents()
-        ids, fault = self.pairing.ids_if_any(self.recording.id_columns)
+        ids, fault = self.ids
         changes = {
+            "courses": self.courses,
             "trial_ids": ids,
             "id_fault": fault,
             "columns": self.pairing.columns(),
@@ -130,12 +149,12 @@ class Run:
     @property
     def kinds(self) -> list[Channels]:
         """Of the channels that are analysed."""
-        stage = self._sensor_stage
+        stage = self.sensor_stage
         return [kind for kind in AMPLITUDE_UNITS if stage and kind in kinds_read(stage)]
 
     def swings(self, moments: Sequence[Moment]) -> Iterator[Swings]:
         """In each epoch with its baseline, at the file's own rate."""
-        if not (stage := self._sensor_stage):
+        if not (stage := self.sensor_stage):
             raise InputError(f"{self.recording.path} holds no sensor data. Reject nothing in it.")
         cutter = self._cutter
         for fetch, (_, onset) in zip(self._fetchers(moments), moments, strict=True):
@@ -167,7 +186,7 @@ class Run:
         return filter_of(self.recording, self.signals)
 
     def screen(self, samples: slice) -> Screen:
-        if stage := self._sensor_stage:
+        if stage := self.sensor_stage:
             return Screen(np.union1d(stage.rows, stage.reference).astype(int), samples)
         stored = self.store.contents()
         rows = np.arange(len(stored.left) + len(stored.right))
@@ -176,7 +195,7 @@ class Run:
     def do_without_dead(self, screen: Screen) -> list[str] | None:
         """Give up the rows that failed in most trials. Gives notes, or None if none did."""
         dead, flat = screen.dead_rows(self.recording.path)
-        if not (stage := self._sensor_stage):
+        if not (stage := self.sensor_stage):
             self._dead_sources = np.setdiff1d(dead, flat)  # the searchlight sees the flat ones
             return [] if len(self._dead_sources) else None
         info, with_nan = stage.info, np.setdiff1d(dead, flat)
@@ -218,7 +237,7 @@ class Run:
         return trial
 
     @property
-    def _sensor_stage(self) -> SensorStage | None:
+    def sensor_stage(self) -> SensorStage | None:
         return next((stage for stage in self._stages[0] if isinstance(stage, SensorStage)), None)
 
     @cached_property
@@ -252,6 +271,11 @@ class Run:
         if recording.morph:
             add(SavedMorph(recording.morph, recording, contents))
         elif recording.subjects_dir:
+            if has_volume(contents.right):
+                raise InputError(
+                    f"{recording.inverse or recording.path} has sources in a volume, which only a "
+                    "saved morph can move. Choose the one that MNE computed for this participant."
+                )
             add(FreeSurferMorph(recording.subjects_dir, recording, contents))
         return stages, contents
 
@@ -280,7 +304,8 @@ class RecordingReader:
 
     def __init__(self, recording: Recording, sensors: Sequence[Sensor] = ()) -> None:
         """`sensors` are those to give, if not the file's own. Any it lacks are interpolated."""
-        runs = (run.model_copy(update={"cut": recording.cut}) for run in recording.all_runs)
+        shared = {"cut": recording.cut, "story": recording.story}
+        runs = (run.model_copy(update=shared) for run in recording.all_runs)
         self._runs = [Run(run, sensors) for run in runs]
         self._screens: dict[Run, Screen] = {}
 
@@ -299,7 +324,7 @@ class RecordingReader:
                 )
         joined = {
             field: tuple(part for contents in everything for part in getattr(contents, field))
-            for field in ("trial_ids", "clear", "notes")
+            for field in ("trial_ids", "clear", "courses", "notes")
         }
         joined["warnings"] = self.warnings()
         needs = any(contents.needs_average_reference for contents in everything)

@@ -6,13 +6,17 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, Field, FiniteFloat, InstanceOf
 
+from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import listed
 from syntrace.analysis.io.stored_path import StoredPath
 from syntrace.analysis.recordings.admission import Period
 from syntrace.analysis.recordings.recording import Recording
+from syntrace.analysis.recordings.store import natural_order
 from syntrace.analysis.stimuli.categories import ColumnKind, qualified
 from syntrace.analysis.stimuli.item_sets import sets_of
-from syntrace.analysis.stimuli.items import ItemTable
+from syntrace.analysis.stimuli.items import Item, ItemTable
 from syntrace.analysis.stimuli.own_words import ONSET, OwnWords
+from syntrace.analysis.stimuli.scripts import Script, script_of, segmented
 from syntrace.analysis.study.figures import PaperFigure
 
 
@@ -34,6 +38,7 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid", defer_build=True):
     included_anyway: tuple[str, ...] = ()  # participants who count although they have few items
     excluded: tuple[str, ...] = Field(default=(), exclude_if=lambda names: not names)  # unticked
     mesh: StoredPath | None = Field(default=None, title="Mesh")  # None for the bundled fsaverage
+    regions: tuple[StoredPath, ...] = Field(default=(), title="Regions")  # none for the mesh's own
     maps: tuple[StoredPath, ...] = Field(
         default=(), title="Source estimate"
     )  # source estimates opened only to be looked at
@@ -83,7 +88,36 @@ class BaseStudy(BaseModel, frozen=True, extra="forbid", defer_build=True):
         return self.own_words.numbers(ONSET, self.items) if timed else {}
 
     @property
+    def story_parts(self) -> list[str]:
+        """The ids of the items that some recording starts as a part of a story."""
+        parts = {start.part for recording in self.recordings for start in recording.starts}
+        return sorted(parts, key=natural_order)
+
+    def story_scripts(self) -> dict[str, Script]:
+        """Of those parts that are analysed, by id."""
+        items = {item.id: item for item in self.items.analysed()}
+        if not (parts := [items[name] for name in self.story_parts if name in items]):
+            raise InputError(
+                f"The stimuli hold no part of the story ({listed(self.story_parts) or 'none'}). "
+                "Tick them in the Stimuli panel, or restore their ids."
+            )
+        onsets = self.word_onsets()
+        return {own.item: own for own in segmented([script_of(item, onsets) for item in parts])}
+
+    @property
     def epochs(self) -> list[str]:
+        """Those in which measures of items are tested. A story beside sentences is not."""
+        of_trials = [each.epoch for each in self.recordings if not each.story]
+        return list(dict.fromkeys(of_trials)) or self.every_epoch
+
+    @property
+    def sentences(self) -> tuple[Item, ...]:
+        """The analysed items, without the parts of a story that has other items beside it."""
+        items, parts = self.items.analysed(), set(self.story_parts)
+        return tuple(item for item in items if item.id not in parts) or items
+
+    @property
+    def every_epoch(self) -> list[str]:
         return list(dict.fromkeys(recording.epoch for recording in self.recordings)) or [""]
 
     @property

@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +19,11 @@ from syntrace.analysis.recordings.formats.opened import Opened
 from syntrace.analysis.recordings.formats.triggers import (
     Triggers,
     away_from_rest,
+    changes_in,
     find_triggers,
     trigger_channels,
 )
-from syntrace.analysis.recordings.recording import Contents
+from syntrace.analysis.recordings.recording import STORY_SIMULATION_ENDING, Contents
 from syntrace.analysis.recordings.store import (
     EVENT,
     TRIGGER_CODE,
@@ -33,6 +34,7 @@ from syntrace.analysis.recordings.store import (
     refusing,
 )
 from syntrace.analysis.recordings.stores.file_parts import further_parts, refusing_to_open
+from syntrace.analysis.recordings.story_simulation import open_simulated_story
 from syntrace.analysis.recordings.timeline import Timeline
 from syntrace.analysis.spaces.sensors import channel_key
 
@@ -74,6 +76,7 @@ class SensorStore(Store):
             step_ms=1000 / self.info["sfreq"],
             samples=0 if self.continuous else self.length,
             averaged=self._opened.averaged,
+            simulated=self._opened.simulated,
             notes=tuple(self._opened.notes),
             warnings=tuple(self.warnings),
         )
@@ -141,11 +144,13 @@ class SensorStore(Store):
         kind, found = self._opened.triggers, []
         usual = [] if kind == "none" else trigger_channels(self.info)
         for name in [chosen] if chosen else usual:
-            [signal] = self.stretch(0, self.length, name)
+            signal, edges = changes_in(partial(self.stretch, channel=name), self.length)
             if kind == "lines" and name in usual:
-                signal = away_from_rest(signal)
+                signal = away_from_rest(signal, edges)
             biosemi = name.casefold() == "status" and self._path.suffix.casefold() != ".edf"
-            found.append(find_triggers(name, signal, self.info["sfreq"], mask, biosemi=biosemi))
+            found.append(
+                find_triggers(name, signal, self.info["sfreq"], mask, biosemi=biosemi, edges=edges)
+            )
         return found
 
     def _trigger_notes(self) -> list[str]:
@@ -179,7 +184,10 @@ class SensorStore(Store):
         from syntrace.analysis.recordings.formats.opening import open_sensors
 
         with refusing_to_open(self._path):
-            opened = open_sensors(self._recording)
+            if self._path.name.casefold().endswith(STORY_SIMULATION_ENDING):
+                opened = open_simulated_story(self._path)
+            else:
+                opened = open_sensors(self._recording)
             # MNE closes an epochs file only as its object goes. Held until the store is gone, it
             # is never collected in a cycle, where the file could be finalised first, unclosed.
             weakref.finalize(self, id, opened.data)
