@@ -55,6 +55,8 @@ class AccuracyPanel(UnitPanel):
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.warnings)
         self.body.addLayout(row(self.tasks, self.ablation, None, self.script, self.export))
+        for control in (self.tasks, self.ablation):
+            control.hide()
         self._scores = Request[Scores](self, "Scoring the items")
         self._rows: list[tuple[ConditionScore, ConditionScore]] = []
 

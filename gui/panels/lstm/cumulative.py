@@ -29,6 +29,7 @@ class CumulativePanel(StoredPanel):
         )
         self.chart.picked.connect(self.select_unit)
         self.chart.clicked.connect(lambda x, _: self._choose_count(round(x)))
+        self.head_form.hide()
         self.lay_out(self.form, self.head_form, self.tasks, below=(self.off,))
         self._count: int | None = None
         self._top: list[UnitName] = []

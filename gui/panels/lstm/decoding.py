@@ -28,7 +28,7 @@ class DecodingPanel(UnitPanel):
         super().__init__(session)
         self.tasks, self.signal = self.task_list(), combo(6)
         fill(self.signal, ["Cell", "Hidden"], None)
-        self.trained, self.view = combo(9), combo(26)
+        self.trained, self.view = combo(9), combo(20)
         self.trained.activated.connect(self._train_at)
         self.chart = self.exportable(Chart())
         self.scriptable(self._address, self.chart)

@@ -25,6 +25,7 @@ class RandomGroupsPanel(StoredPanel):
         self.form = self.settings_form("random_groups")
         self.head_form = self.transformer_form("random_groups")
         self.export = button("Export tests…", self._export)
+        self.head_form.hide()
         self.lay_out(self.form, self.head_form, self.scope, below=(self.export,))
         self._shown: GroupTest | None = None
 

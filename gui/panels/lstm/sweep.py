@@ -63,7 +63,7 @@ class SweepPanel(StoredPanel):
         self._shown = shown = in_condition(swept, condition)
         self.ranked = names_in(swept, shown.ranking)
         self.remark.setText(
-            f"No head alone costs more than {100 * max(0, shown.worst_loss.max()):.0f} points of "
+            f"One head alone costs at most {100 * max(0, shown.worst_loss.max()):.0f} points of "
             f"accuracy. Cumulative removes the top ones together. {_CLICKS}"
         )
 

@@ -80,7 +80,8 @@ class TracesPanel(UnitPanel):
         self.body.addLayout(row(self.over, self.tasks, self.incongruent, self.sentence))
         self.body.addWidget(self.chart, 1)
         self.body.addLayout(row(self.remark, self.brain_test_button()))
-        self.sentence.hide()
+        for control in (self.sentence, self.label, self.word):  # together they would widen the dock
+            control.hide()
         self.follow(self.signal.activated, self.incongruent.toggled)
         session.selection.sentence.changed.connect(self._follow_sentence)
         session.opened.connect(lambda: self._show_sentence(False))
