@@ -2,6 +2,7 @@
 
 from syntrace.analysis.analyses.activity.analysis import Activity
 from syntrace.analysis.analyses.agreement.analysis import Agreement
+from syntrace.analysis.analyses.arcs.analysis import Arcs
 from syntrace.analysis.analyses.balance.analysis import ConditionBalance
 from syntrace.analysis.analyses.comparison.analysis import Comparisons
 from syntrace.analysis.analyses.connections.analysis import Connections
@@ -51,6 +52,7 @@ class Study(
     Watching,
     DepthProbes,
     Depths,
+    Arcs,
     Constraints,
     Words,
     Surprisal,
