@@ -100,6 +100,8 @@ PURPOSES = {
     "Response function": "A predictor's kernel over lags, and what it adds to held-out prediction",
     "Window": "One test of the mean amplitude in a chosen window",
     "Language models": "What each model's surprisal explains, alone and beyond the others",
+    "Encoding model": "How well each layer predicts held-out words, and where it adds",
+    "Encoding lesion": "Where a layer predicts less well without certain units",
     "Cortex": "The map, over time",
     "Cluster figure": "A cluster's map, regions and time course in one figure",
     "Clusters": "Every cluster with its p, period and peak",

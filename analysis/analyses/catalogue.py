@@ -2,12 +2,14 @@
 
 from syntrace.analysis.analyses.activity.analysis import Activity
 from syntrace.analysis.analyses.agreement.analysis import Agreement
+from syntrace.analysis.analyses.arcs.analysis import Arcs
 from syntrace.analysis.analyses.balance.analysis import ConditionBalance
 from syntrace.analysis.analyses.comparison.analysis import Comparisons
 from syntrace.analysis.analyses.connections.analysis import Connections
 from syntrace.analysis.analyses.constraints.analysis import Constraints
 from syntrace.analysis.analyses.decoding.analysis import NumberDecoding
 from syntrace.analysis.analyses.depths.analysis import Depths
+from syntrace.analysis.analyses.encoding.analysis import EncodingLesions, Encodings
 from syntrace.analysis.analyses.erp.analysis import Erps
 from syntrace.analysis.analyses.heads.analysis import Heads
 from syntrace.analysis.analyses.influence.analysis import DirectedInfluence
@@ -50,6 +52,7 @@ class Study(
     Watching,
     DepthProbes,
     Depths,
+    Arcs,
     Constraints,
     Words,
     Surprisal,
@@ -63,7 +66,9 @@ class Study(
     Regressions,
     Windows,
     ResponseFunctions,
+    Encodings,
     Lesions,
+    EncodingLesions,
     Comparisons,
     RegionFits,
     Planning,
