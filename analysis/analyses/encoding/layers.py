@@ -62,7 +62,7 @@ def _run(_: Encoding, request: LayersRequest, threads: int, progress: Progress) 
 def _scored(
     pooled: Pooled, part: Part, vectors: Vectors, threads: int, progress: Progress
 ) -> dict[int, Scores]:
-    found = {}
+    found: dict[int, Scores] = {}
 
     def score(at: int) -> None:
         found[vectors.numbers[at]] = pooled.of(vectors.features[at][:, part.words], progress)

@@ -81,7 +81,8 @@ def _run(
 ) -> PredictionLoss:
     from syntrace.analysis.analyses.lesion.loss_sums import LossMoments, cluster_losses
 
-    cohort, how, own = request.cohort, (settings.group, settings.item_test), {}
+    cohort, how = request.cohort, (settings.group, settings.item_test)
+    own: dict[int, np.ndarray] = {}
     check_two(people := len(cohort.people))
     for vectors in request.shares.values():
         kept = (at for at, number in enumerate(vectors.numbers) if number <= _CHOSEN)

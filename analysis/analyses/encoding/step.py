@@ -72,9 +72,10 @@ class EncodingRequest:
                 f"{asked.model.title} has no layer {asked.named_layer}. Choose from "
                 f"{scores.layers[0]} to {scores.layers[-1]}."
             )
-        layers, found = np.array(scores.layers)[scores.chosen(asked.named_layer)[0]], {}
+        layers = np.array(scores.layers)[scores.chosen(asked.named_layer)[0]]
+        found: dict[int, np.ndarray] = {}
         for vectors in shares.values():
-            for fold in np.flatnonzero(np.isin(layers, vectors.numbers)):
+            for fold in np.flatnonzero(np.isin(layers, vectors.numbers)).tolist():
                 found[fold] = vectors.features[vectors.numbers.index(layers[fold]), fold].copy()
         features = np.array([found[fold] for fold in range(len(layers))])
         return cls(cohort, scores, features, vectors.notes, vectors.reading)

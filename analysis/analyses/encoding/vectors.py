@@ -99,7 +99,7 @@ class Reader:
     def lesion_tasks(self, asked: EncodingLesion, cost: float) -> list[Task]:
         def compute(share: slice, threads: int, progress: Progress) -> Vectors:
             def read(own: Lesioned, part: Progress) -> np.ndarray:
-                options = {"reader": own.network, "ablated": own.ablated}
+                options: dict[str, Any] = {"reader": own.network, "ablated": own.ablated}
                 return self._states([asked.layer], threads, part, **options)[asked.layer]
 
             drawn = asked.drawn(self._lstm, progress.part(0, 0), asked.layer)
