@@ -61,7 +61,11 @@ def test_the_lstm_panels(hands, pasted, tmp_path):
     hands.click(panel.sweep.result.button)
     hands.settle()
     assert pasted(panel.sweep.chart.export_button)["ranking"]["unit"][0] == NUMBER_UNIT
-    worst = pasted(panel.script)["scores"].query("network == 'ablated'")["accuracy"].min()
+    worst = (
+        pasted(hands.root.panels["Accuracy"].script)["scores"]
+        .query("network == 'ablated'")["accuracy"]
+        .min()
+    )
     assert cells_of(panel.table)[0][4].startswith(f"{100 * worst:.1f} ")
 
     hands.select(hands.root.panels["Traces"].signal, "All signals")
