@@ -11,6 +11,7 @@ from syntrace.analysis.analyses.measures.hidden_state import HiddenMeasure
 from syntrace.analysis.analyses.measures.lstm import LstmMeasure
 from syntrace.analysis.analyses.measures.surprisal import SurprisalMeasure
 from syntrace.analysis.analyses.measures.transformer import TransformerMeasure
+from syntrace.analysis.analyses.measures.tree import TreeMeasure
 from syntrace.analysis.analyses.words.state import WordsStudy
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.transformer.quantities import VECTORS
@@ -21,7 +22,8 @@ AnyMeasure = Annotated[
     | TransformerMeasure
     | SurprisalMeasure
     | ControlMeasure
-    | ColumnMeasure,
+    | ColumnMeasure
+    | TreeMeasure,
     Field(discriminator="source"),
 ]
 
@@ -34,7 +36,7 @@ class MeasuresStudy(WordsStudy, frozen=True):
 
     def entry_for_measure(self, source: str, settings: dict[str, object]) -> tuple[str, object]:
         """For a script's new measure: the setting that lists it, and its entry there."""
-        if source in ("depth", "bert") and "layer" not in settings:
+        if source in ("depth", "bert", "tree") and "layer" not in settings:
             raise InputError("A measure of BERT needs its layer. Give one, such as layer=14.")
         if source == "transformer" and not settings.keys() & {"units", "layer"}:
             raise InputError('Give the units, such as units="L8H5", or a layer, such as layer=8.')
