@@ -6,6 +6,7 @@ participant lacks a different tenth of the words.
 
 import argparse
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from himalaya.ridge import RidgeCV
@@ -82,9 +83,10 @@ def main() -> None:
         other = timed(lambda: their_reduction(vectors, fold_of, arguments.components))
         seconds, gaps = np.array([own.processor, other.processor, other.processor]), []
         for rows, data in participants(vectors, arguments.participants, shape):
-            mine, peers = ((each.result[:, rows], data, fold_of[rows]) for each in (own, other))
-            runs = [timed(lambda given=mine: ours(*given))]
-            runs += [timed(lambda by=by, given=peers: theirs(*given, by)) for by in (True, False)]
+            mine = own.result[:, rows], data, fold_of[rows]
+            peers = other.result[:, rows], data, fold_of[rows]
+            runs = [timed(partial(ours, *mine))]
+            runs += [timed(partial(theirs, *peers, by)) for by in (True, False)]
             seconds += [each.processor for each in runs]
             gaps += abs(runs[0].result - runs[1].result).max(axis=(0, 2)).tolist()
     report("Syntrace", f"{seconds[0]:.2f} s")

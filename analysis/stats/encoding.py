@@ -7,6 +7,7 @@ participant has an exact fit to their own trials, from one product with the data
 """
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -137,7 +138,7 @@ class HeldOut:
                 _Sums(design[rows].T @ design[rows], single[rows].T @ self._data[rows])
                 for rows in self._slices[:at] + self._slices[at + 1 :]
             ]
-            whole = _Sums(*map(sum, zip(*training, strict=True)))
+            whole = _Sums(*(reduce(np.add, own) for own in zip(*training, strict=True)))
             *inner, outer = self._inverses[at]
             pairs = zip(training, inner, strict=True)
             saved = sum(_Fit(whole.less(one), inverse, times).saving(one) for one, inverse in pairs)

@@ -1,5 +1,7 @@
 """An encoding model's scores as tables, for a script."""
 
+from typing import Any
+
 from syntrace.analysis.analyses.encoding.layers import NETWORKS
 from syntrace.analysis.analyses.encoding.step import Encoded
 from syntrace.analysis.analyses.regression.tables import places_of
@@ -11,7 +13,8 @@ from syntrace.analysis.study.task import Task
 
 def encoding_tables(result: Encoded, snapshot: Snapshot, task: Task) -> Parts:
     parts, times = group_tables(result, snapshot, task), {"time_ms": result.times_ms}
-    networks, people = {"network": NETWORKS}, {"participant": result.participants, **times}
+    networks: dict[str, Any] = {"network": NETWORKS}
+    people: dict[str, Any] = {"participant": result.participants, **times}
     points = {"place": places_of(result, snapshot.space), **times}
     ends = {"ci_low": result.estimates - result.margin, "ci_high": result.estimates + result.margin}
     of_layers = {"r": result.layer_r, "partial_r": result.layer_partial_r}

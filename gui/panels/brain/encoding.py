@@ -9,7 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from syntrace.analysis.analyses.catalogue import Study
 from syntrace.analysis.analyses.encoding.layers import LAYER_SCORES
-from syntrace.analysis.analyses.encoding.model import Encoding, Fit, FitOptions, MapOptions
+from syntrace.analysis.analyses.encoding.model import (
+    Encoding,
+    EncodingLesion,
+    FitOptions,
+    MapOptions,
+)
 from syntrace.analysis.analyses.encoding.plots import encoded, layers_plot, place_plot
 from syntrace.analysis.analyses.encoding.step import ENCODING
 from syntrace.analysis.analyses.encoding.tasks import forewarnings
@@ -31,7 +36,7 @@ from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button, combo, named, row, tooltip
 
-F = TypeVar("F", bound=Fit)
+F = TypeVar("F", bound=Encoding | EncodingLesion)
 EVERY_LAYER, WHERE = "Every layer", "Where it adds"
 
 

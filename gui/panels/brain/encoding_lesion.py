@@ -60,7 +60,7 @@ class EncodingLesionPanel(FitPanel[EncodingLesion]):
             }
         source = self.session.study.lstm.source
         network = self._opening.get(source, source.network)
-        return network and own | {"units": network.read_units(text, "Units")}
+        return own | {"units": network.read_units(text, "Units")} if network else None
 
     def prefill(self, asked: EncodingLesion) -> None:
         super().prefill(asked)
