@@ -66,7 +66,9 @@ def test_the_lstm_panels(hands, pasted, tmp_path):
         .query("network == 'ablated'")["accuracy"]
         .min()
     )
-    assert cells_of(panel.table)[0][4].startswith(f"{100 * worst:.1f} ")
+    assert min(float(row[2]) for row in cells_of(hands.root.panels["Accuracy"].table)) == round(
+        100 * worst, 1
+    )
 
     hands.select(hands.root.panels["Traces"].signal, "All signals")
     hands.settle()
