@@ -9,7 +9,7 @@ from syntrace.analysis.models.transformer.hub import cached_folder
 from syntrace.analysis.models.units.families import FAMILIES
 from syntrace.analysis.models.units.layout import UnitLayout, read_layout
 
-_PRODUCTS_PER_SECOND = 5e10  # on one thread of a recent laptop
+_PRODUCTS_PER_SECOND = 3.5e10  # on one thread of an AMD EPYC
 _PIECES_PER_WORD, _VOCABULARY = 1.2, 50_000
 _SMALL_LSTM_WEIGHTS = 2e6
 _LIKE_GPT2 = UnitLayout(12, 12, 3072, 768, "gpt2")  # for a model that is yet to be downloaded

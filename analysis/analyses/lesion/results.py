@@ -107,7 +107,7 @@ class Loss(BeyondRandom):
             f"{signed(self.intact.item())} {self.unit} intact (p = {p_text(self.intact_p[0])}), "
             f"and {signed(self.lesioned.item())} lesioned. The loss is {signed(loss)} (95% CI "
             f"{signed(loss - margin)} to {signed(loss + margin)}; "
-            f"{tests if loss > 0 else 'the effect grew, so it is not tested'}), and {reached:,} of "
+            f"{tests if loss > 0 else 'it is not above zero, so its p is 1'}), and {reached:,} of "
             f"{counted(len(self.random_losses), 'random lesion')} lost as much. "
             f"{self.too_few_random}"
         ).strip()
