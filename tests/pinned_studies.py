@@ -96,6 +96,7 @@ def _on_sensors(folder, layer=None):
 
 def stored(study, *names):
     """Every planned result of these names, but only the last participant's fits."""
+    study.save()  # for the tests that run it again elsewhere
     for row in study.status().itertuples():
         if row.step in names and row.participant in ("", PEOPLE[-1]):
             options = {name: getattr(row, name) for name in ("measure", "participant")}

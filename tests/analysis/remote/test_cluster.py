@@ -29,6 +29,7 @@ from cluster_making import (
 from distributed import Client
 from influence_making import influence_study
 from making import command, refusal, write_items
+from pinned_trial_studies import encoding, responses, signals, surprisal
 
 from syntrace.analysis import analyses, effects
 from syntrace.analysis.analyses.catalogue import StudyFolder
@@ -130,6 +131,18 @@ def test_a_cancelled_run_resumes_and_equals_the_local_one(cluster, local, folder
     names = {record.slot[0] for record in folder.results.records().values()}
     assert names == {"rsa", "group", "influence"}
     assert progress.fraction == pytest.approx(1)
+
+
+@pytest.mark.parametrize("family", [responses, signals, surprisal, encoding])
+def test_analyses_of_trials_and_stories_equal_the_local_ones(cluster, family, tmp_path):
+    list(family(tmp_path))
+    folder, log = StudyFolder(tmp_path / "study"), RunLog()
+    here = stored(folder)
+    shutil.rmtree(folder.path / "results")
+    folder = StudyFolder(folder.path)
+    run_study(folder, folder.load(), 1, Progress(), log, scheduler=cluster.address)
+    assert log.done
+    assert stored(folder) == here
 
 
 def test_the_commands_write_the_same_files(cluster, rsa, tmp_path):
