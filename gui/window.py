@@ -90,6 +90,7 @@ class Window(QMainWindow):
         self.cortex.picked.connect(lambda _: self.workspaces.show_panel("Time course"))
         self.asking.changed.connect(lambda: self.workspaces.offer("Brain", *self.asking.panels))
         session.panel_wanted.connect(self.workspaces.show_panel)
+        self.start.story_wanted.connect(self.recordings.add_story)
         session.table_offered.connect(self.stimuli.import_table)
         session.jobs.failed.connect(lambda message: dialogs.show_error(self, message))
         self._show_title()

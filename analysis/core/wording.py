@@ -14,6 +14,12 @@ def listed(texts: Iterable[str], most: int = 6) -> str:
     return ", ".join(texts[:most]) + more
 
 
+def with_and(texts: Iterable[str]) -> str:
+    """Such as "a, b and c"."""
+    *others, last = texts
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def span(counts: Iterable[int]) -> str:
     """Such as "18 to 20", or "20" if they are all the same."""
     ordered = sorted(counts)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from syntrace.analysis.core.settings import Settings, setting
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
+from syntrace.analysis.recordings.choices import STORY_EPOCH
 from syntrace.analysis.stats.corrections import Correction
 from syntrace.analysis.study.analysis import methods_of
 from syntrace.analysis.study.state import BaseStudy
@@ -16,13 +17,19 @@ class EffectKey(NamedTuple):
     epoch: str = ""
 
     @property
+    def where(self) -> str:
+        """Such as "MV epoch". A story is not cut into any."""
+        return self.epoch if self.epoch in ("", STORY_EPOCH) else f"{self.epoch} epoch"
+
+    @property
     def name(self) -> str:
-        return f"{self.measure} ({self.epoch} epoch)" if self.epoch else self.measure
+        return f"{self.measure} ({self.where})" if self.epoch else self.measure
 
     @property
     def heading(self) -> str:
         """For narrow figures, which cut a long title in the middle."""
-        return f"{self.epoch} epoch: {self.measure}" if self.epoch else self.measure
+        where = self.where.capitalize() if self.epoch == STORY_EPOCH else self.where
+        return f"{where}: {self.measure}" if where else self.measure
 
 
 class Reporting(Settings, frozen=True):

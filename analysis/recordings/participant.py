@@ -25,6 +25,7 @@ from syntrace.analysis.recordings.notes import reading_notes, reference_notes, v
 from syntrace.analysis.recordings.reading import RecordingReader
 from syntrace.analysis.recordings.recording import Contents, Recording
 from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.spaces.volume import Volume
 
 FEWEST_ITEMS = 4  # to be left with fewer is a fault; and three distances say nothing to RSA
 _MOST_NAMED = 20
@@ -136,6 +137,8 @@ class Participant:
             )
         if len(self.vertices) == 0:
             raise InputError(f"{path} has no sources. Save the source estimates again.")
+        if isinstance(self.space, Volume) and not (subject or self.contents.grid):
+            self.space.check_unnamed(self.vertices, str(path))
         if self.contents.needs_average_reference and not self.recording.average_reference:
             raise InputError(
                 f"The EEG in {path.name} does not have the average reference that MNE's inverse "

@@ -196,6 +196,16 @@ class Volume(Space):
             )
         return np.concatenate([self.cortex.locate(left, right, owner), places])
 
+    def check_unnamed(self, sources: np.ndarray, owner: str) -> None:
+        """Of a file that names no brain: a smaller one's voxel numbers can all be among these."""
+        own, every = len(np.unique(self.row_of(self._halves(sources)[1]))), len(self.voxels)
+        if self.subject and 0 < own < every:
+            raise InputError(
+                f"{owner} has only {own:,} of the {every:,} volume sources of {self.name}, and "
+                f'names no brain, so it may lie on another. If it is of "{self.subject}", save it '
+                f'again with that subject and ftype="h5". {SHARE_A_GRID}'
+            )
+
     def stored(self, sources: np.ndarray) -> Sides:
         cortical, deep = self._halves(sources)
         sides = self.cortex.stored(cortical) if self.cortex else super().stored(cortical)

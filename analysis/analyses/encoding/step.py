@@ -15,6 +15,7 @@ from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import Settings, setting
 from syntrace.analysis.core.step import Step, one_by_one
+from syntrace.analysis.core.wording import with_and
 from syntrace.analysis.effects.gains import Gains, gain_methods
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 
@@ -50,9 +51,9 @@ class Encoded(Gains):
 
     @property
     def layer_text(self) -> str:
-        """Such as "layer 8", or "layers 7, 8" where the folds differ."""
+        """Such as "layer 8", or "layers 7 and 8" where the folds differ."""
         own = np.unique(self.chosen[0]).tolist()
-        return f"layer{'s' if own[1:] else ''} {', '.join(map(str, own))}"
+        return f"layer{'s' if own[1:] else ''} {with_and(map(str, own))}"
 
 
 @dataclass(frozen=True, eq=False)

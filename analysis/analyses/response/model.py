@@ -6,6 +6,7 @@ from pydantic import model_validator
 
 from syntrace.analysis.analyses.stories.source import ENVELOPE_METHODS
 from syntrace.analysis.core.settings import Settings, setting
+from syntrace.analysis.core.wording import with_and
 from syntrace.analysis.effects.gains import gain_methods
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 
@@ -71,7 +72,7 @@ class ResponseSettings(Settings, frozen=True):
         model = self.model
         sentences = [
             "Each participant's continuous signal was regressed on "
-            f"{', '.join([WORD_ONSET, *model.names])} at lags from {model.start_ms:g} to "
+            f"{with_and([WORD_ONSET, *model.names])} at lags from {model.start_ms:g} to "
             f"{model.end_ms:g} ms, by ridge regression (Crosse et al. 2016). A word's predictors "
             "were impulses at its onset, centred and scaled alike.",
             ENVELOPE_METHODS if self.envelope else "",

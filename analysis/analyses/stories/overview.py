@@ -51,7 +51,7 @@ def heard_plot(person: StoryParticipant) -> Plot:
         edges = first + np.flatnonzero(np.diff(good, prepend=not good[0], append=not good[-1]))
         minutes = (own.zero / own.step + np.column_stack([edges[:-1], edges[1:]])) / own.rate / 60
         kept = good[edges[:-1] - first]
-        for name, spans, colour in (("counts", kept, BLUE), ("left out", ~kept, ORANGE)):
+        for name, spans, colour in (("Analysed", kept, BLUE), ("Left out", ~kept, ORANGE)):
             x = np.column_stack([minutes[spans], np.full(spans.sum(), np.nan)]).ravel()
             axes.line(
                 name, x, np.where(np.isnan(x), np.nan, row), colour, width=5, listed=bool(len(x))

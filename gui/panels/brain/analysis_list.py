@@ -78,6 +78,11 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
         return tuple(getattr(self.session.study, self.field))
 
     @property
+    def epochs(self) -> list[str]:
+        """Those that it offers."""
+        return self.session.study.epochs
+
+    @property
     def chosen(self) -> A | None:
         """The selected one, unless a new one is being put together."""
         if self.session.selection.drafting.value:
@@ -124,9 +129,9 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
             return
         self.show_body()
         epoch = self.epoch.currentText() or self.session.selection.epoch.value
-        fill(self.epoch, study.epochs, epoch)
+        fill(self.epoch, self.epochs, epoch)
         for part in self.epoch_choice:
-            part.setVisible(len(study.epochs) > 1)
+            part.setVisible(len(self.epochs) > 1)
         chosen = self.chosen
         if chosen is not None and chosen != self._prefilled:
             self._prefilled = chosen

@@ -6,6 +6,7 @@ from syntrace.analysis.effects.state import EffectKey
 from syntrace.gui.panels.brain.fit import FIT
 from syntrace.gui.panels.brain.kinds import KINDS, questions_of
 from syntrace.gui.panels.brain.questions import MAPS, Kind, Question, selected_test
+from syntrace.gui.panels.brain.response import RESPONDS
 from syntrace.gui.session import Session
 
 
@@ -18,6 +19,7 @@ class Asking(QObject):
         self.kind: Kind = FIT
         self.questions: list[Question] = []
         self._test: EffectKey | None = None
+        self._proposed: Kind = FIT  # while there is no question
         self._is_one_point = False  # then there is no map, and no time course
         session.opened.connect(self._begin)
         session.standing_changed.connect(self._follow_recordings)
@@ -103,8 +105,13 @@ class Asking(QObject):
         if questions:
             self._select(questions[0])
         else:
-            self.kind = FIT
+            self.kind = self._proposed = self._likeliest
             self.changed.emit()
+
+    @property
+    def _likeliest(self) -> Kind:
+        recordings = self._session.study.recordings
+        return RESPONDS if recordings and all(each.story for each in recordings) else FIT
 
     def _follow_recordings(self) -> None:
         if standing := self._session.standing:
@@ -116,6 +123,8 @@ class Asking(QObject):
 
     def _follow_study(self) -> None:
         self.questions = questions_of(self._session.study)
+        if not self.questions and self.kind is self._proposed:
+            self.kind = self._proposed = self._likeliest
         self._follow_selection()
 
     def _follow_selection(self) -> None:

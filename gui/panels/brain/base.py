@@ -158,7 +158,8 @@ class BrainPanel(Panel):
         except InputError as error:
             return [], f" The word's times are not drawn. {error}"
         hint = f' The word\'s lines need a stimulus column "{effect.epoch} onset".'
-        return lines, hint if effect.epoch and not lines else ""
+        of_items = effect.epoch not in ("", self.session.study.story_epoch)
+        return lines, hint if of_items and not lines else ""
 
     def offer_display(
         self, display: MapDisplay, space: Space, atlas: Request[np.ndarray]

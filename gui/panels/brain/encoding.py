@@ -70,7 +70,7 @@ class FitPanel(PlacedPanel[F]):
         study = self.session.study
         self.form.offer_models([*study.word_models, WordModel(), WordModel(lstm=True)])
         epoch = self.epoch.currentText()
-        self._offer_in(epoch if epoch in study.epochs else study.epochs[0])
+        self._offer_in(epoch if epoch in self.epochs else self.epochs[0])
         spoken = any(item.sentence for item in study.items.analysed())
         return "" if spoken else "It needs the items' sentences, or a story."
 

@@ -41,6 +41,11 @@ class PlacedPanel(AnalysisListPanel[A, A]):
         self._drawing = Request[Plot](self, f"Drawing the {self.step.name}", self.chart)
         self.follow(selection.vertex.changed, selection.time.changed)
 
+    @property
+    def epochs(self) -> list[str]:
+        """A story's words are trials too."""
+        return self.session.study.every_epoch
+
     def load(self, store: ResultStore, standing: StudyStatus, asked: A) -> A:
         """The session has loaded the selected test already."""
         return asked

@@ -54,7 +54,7 @@ class RegressionPanel(PlacedPanel[Regression]):
     def offer(self) -> str:
         if not (standing := self.session.standing):
             return ""
-        epochs, epoch = standing.study.every_epoch, self.epoch.currentText()
+        epochs, epoch = self.epochs, self.epoch.currentText()
         self._offer_in(standing, epoch if epoch in epochs else epochs[0])
         if self.form.has_choices:
             return ""
@@ -85,7 +85,7 @@ class RegressionPanel(PlacedPanel[Regression]):
             self.show_asked(asked)
             return
         self.session.selection.drafting.set(True)
-        fill(self.epoch, self.session.study.every_epoch, model.epoch)
+        fill(self.epoch, self.epochs, model.epoch)
         self._prefilled = None
         self.prefill(model)
         self.outdate()

@@ -78,11 +78,16 @@ class WindowedPanel(AnalysisListPanel[W, L]):
     def select(self, key: EffectKey) -> None:
         self.session.selection.result.set(key)
 
+    @property
+    def epochs(self) -> list[str]:
+        """A story's words are trials too."""
+        return self.session.study.every_epoch
+
     def keys(self, asked: W) -> list[EffectKey]:
         return asked.effects
 
     def offer(self) -> str:
-        epochs, epoch = self.session.study.every_epoch, self.epoch.currentText()
+        epochs, epoch = self.epochs, self.epoch.currentText()
         return self._offer_in(epoch if epoch in epochs else epochs[0])
 
     def offer_predictors(self, predictors: list[Predictor]) -> str:

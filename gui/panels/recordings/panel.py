@@ -119,6 +119,9 @@ class RecordingsPanel(Panel):
         self._cost = Request[RunCost](self, "Estimating the run")
         buttons = (self.add_folder, self.add_files, self.story, self.word_times)
         self.see = button("See the ERPs", self.visit("Waveforms"), "Grand averages and maps")
+        self.ask = button(
+            "Response functions", self.visit("Response function"), "Test a predictor of the story"
+        )
         self.body.addLayout(
             row(
                 *buttons,
@@ -129,6 +132,7 @@ class RecordingsPanel(Panel):
                 self.mesh,
                 self.export,
                 self.see,
+                self.ask,
             )
         )
         self.own_erp, sides = OwnErp(session), QSplitter(childrenCollapsible=False)
@@ -169,8 +173,11 @@ class RecordingsPanel(Panel):
         listed = any(each is None or each.match.has_stimuli for each in people)
         heard = listener_rows(self._enrolments)
         listed = listed and len(heard) < len(people)
-        self.views.setTabVisible(self.views.indexOf(self.grid), listed)
-        self.views.setTabVisible(self.views.indexOf(self.listeners), bool(heard))
+        self.ask.setVisible(bool(heard))
+        for view, shown in ((self.grid, listed), (self.listeners, bool(heard))):
+            if not shown and self.views.currentWidget() is view:  # Qt would turn to the next tab
+                self.views.setCurrentWidget(self.table)
+            self.views.setTabVisible(self.views.indexOf(view), shown)
         self.listeners.show_rows(len(heard), heard.__getitem__)
         self.grid.show_matches(
             [each.recording.title for each in self._enrolments],

@@ -186,9 +186,14 @@ class StoryPage(Page[Look]):
         if person and person.hearings:
             self.heard.setMinimumHeight(min(120 + 18 * len(person.hearings), 300))
             self.heard.show_plot(heard_plot(person))
-            lacking = (
-                [f"Not heard: {listed(person.match.missing)}."] if person.match.missing else []
-            )
+            tied = {start.part for start in self.draft.example.starts}
+            unheard = {
+                "Left out for everyone, until you choose a start": [
+                    p for p in self._parts if p not in tied
+                ],
+                "Not heard": [part for part in person.match.missing if part in tied],
+            }
+            lacking = [f"{why}: {listed(parts)}." for why, parts in unheard.items() if parts]
             told = [*lacking, *person.contents.warnings, *person.rejections()]
             self.summary.setText(" ".join(told) or f"All {person.seconds / 60:.1f} min count.")
         if person and look.average:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCommandLinkButton, QHBoxLayout, QListWidget, QWidget
 
@@ -38,6 +38,8 @@ def _choice(title: str, meaning: str) -> QCommandLinkButton:
 
 
 class StartPage(QWidget):
+    story_wanted = Signal()
+
     def __init__(self, studies: Studies, session: Session) -> None:
         super().__init__()
         self._studies, self._session = studies, session
@@ -73,6 +75,10 @@ class StartPage(QWidget):
             "ERPs and regression…", "From EEG or MEG recordings, averages or a table of trials."
         )
         self.brain = _choice("Similarity in EEG or MEG…", "Test a measure against patterns (RSA).")
+        self.story = _choice(
+            "Listening to a story…", "Response functions of continuous EEG or MEG."
+        )
+        self.story.clicked.connect(lambda: self._start_with_story())
         self.erp.clicked.connect(lambda: self._start_with_trials())
         session.changed.connect(self._go_on_with_trials)
         self.new.clicked.connect(lambda: studies.new())
@@ -104,7 +110,7 @@ class StartPage(QWidget):
             *(heading("Syntrace", 2.2), label(_AIM, wrap=True)),
             *(self.example, self.real_example, self.notice, row(self.local, None)),
             *(heading("Start a new study"), self.new, self.surprisal),
-            *(self.units, self.structure, self.erp, self.brain),
+            *(self.units, self.structure, self.erp, self.story, self.brain),
             *(row(heading("Go on with a study"), None, self.open), self.recent, None),
         )
         side = scrolling(choices)
@@ -129,6 +135,10 @@ class StartPage(QWidget):
         if self._session.awaiting_erps and self._session.study.recordings:
             self._session.awaiting_erps = False
             self._session.panel_wanted.emit("Waveforms")
+
+    def _start_with_story(self) -> None:
+        if self._start_at("Recordings"):
+            self.story_wanted.emit()
 
     def _start_with_surprisal(self) -> None:
         if self._start_at("Sentence"):

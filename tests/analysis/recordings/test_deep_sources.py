@@ -1,6 +1,7 @@
 """From files of deep sources, or from sensors through MNE's inverse, to a named cluster."""
 
 import mne
+import mne.morph
 import nibabel
 import numpy as np
 import pandas as pd
@@ -175,6 +176,21 @@ def test_a_volume_of_another_brain_is_morphed_as_mne_does_or_refused(deep, tmp_p
     saved_morph(path := tmp_path / "lazy-morph.h5", own, deep, precomputed=False)
     with pytest.raises(InputError, match=r"lazy-morph.h5 lacks its matrix.*precompute=True"):
         Run(plain.changed(morph=path)).glimpse()
+
+
+def test_voxels_that_merely_fit_are_refused_unless_their_brain_is_named(folder, tmp_path):
+    whole = volume_space(folder / "fsaverage" / "mri" / "aseg.mgz", single_volume=True)
+    space = load_mesh(saved(whole, tmp_path / "whole-src.fif"))
+    fewer = whole[0]["vertno"][5:]
+    trial = mne.VolSourceEstimate(np.ones((len(fewer), 4)), [fewer], 0, 0.01, "fsaverage")
+    runs = {}
+    for kind in ("stc", "h5"):
+        (tmp_path / kind).mkdir()
+        trial.save(tmp_path / kind / "1", ftype=kind, verbose="error")
+        runs[kind] = Run(Recording(participant="ann", path=tmp_path / kind))
+    check_in_space(runs["h5"].recording, runs["h5"].signals, space)
+    with pytest.raises(InputError, match=f"only {len(fewer)} of the .* names no brain"):
+        check_in_space(runs["stc"].recording, runs["stc"].signals, space)
 
 
 def test_the_commands_name_a_whole_volume_by_an_atlas_and_write_nifti(

@@ -6,6 +6,7 @@ from response_making import story_study
 
 from syntrace.analysis.study.rebuilding import rebuild
 from syntrace.analysis.study.snapshot import Snapshot
+from syntrace.gui.panels.brain.encoding import ENCODES
 from syntrace.gui.panels.brain.response import RESPONDS
 
 
@@ -14,9 +15,16 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     story_study(tmp_path).save()
     window.studies.open(tmp_path / "study")
     (hands := WindowHands(window, qtbot)).settle()
-    hands.command(window.panels["Questions"].new, RESPONDS.asks)
+    hands.tool("Recordings")
+    assert window.asking.kind is RESPONDS
+    hands.click(window.recordings.ask)
     hands.settle()
     panel, answer = window.panels["Response function"], window.panels["Answer"].answer
+    assert panel.add_surprisal.isVisible() and panel.controls.ticked == ["Length", "Frequency"]
+    assert "Onset" not in [action.text() for action in panel.predictors.menu().actions()]
+    for entry in ("Length", "Frequency"):
+        hands.command(panel.controls, entry)
+        panel.controls.menu().close()
     for entry in ("x", "copy"):
         hands.command(panel.predictors, entry)
         panel.predictors.menu().close()
@@ -41,4 +49,16 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     assert script["result"]["clusters"]["significant"].sum() == 1
     hands.select(panel.kernel, "copy")
     hands.wait(lambda: answer.text().startswith("Gain from copy: no cluster is significant"))
+
+    story = [each.changed(epoch="story") for each in session.study.recordings]
+    trials = story[0].changed(story=None, starts=(), epoch="MV")
+    session.edit("Add trials beside the story", recordings=(trials, *story))
+    [gain, _] = session.study.gains_of(*session.study.responses)
+    assert (gain.name, gain.heading) == ("Gain from x (story)", "Story: Gain from x")
+    hands.settle()
+    hands.command(window.panels["Questions"].new, ENCODES.asks)
+    hands.settle()
+    hands.select(window.panels[ENCODES.panel_title].epoch, "story")
+    hands.settle()
+    assert window.panels[ENCODES.panel_title].form.controls.ticked
     window.close()

@@ -1,6 +1,7 @@
 from guiding import step
 from story_making import TEXTS, onsets_of, saved, story_raw, write_textgrid
 
+from syntrace.gui.panels.brain.response import RESPONDS
 from syntrace.gui.panels.recordings.guide import Guide
 from syntrace.gui.panels.recordings.story_dialog import StoryDialog
 
@@ -19,9 +20,10 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
     swinging._data[1, 2000:2020] += 1e-3
     saved(swinging, tmp_path / "eeg" / "s1_raw.fif")
     saved(story_raw([("A", "one", 1)], 20, seed=1), tmp_path / "eeg" / "s2_raw.fif")
-    hands.tool("Recordings")
+    hands.tool("Start")
     panel = hands.root.recordings
-    hands.click(panel.story)
+    choose(tmp_path / "Listening")
+    hands.click(hands.root.start.story)
     dialog = hands.dialog(StoryDialog)
     choose(*tmp_path.glob("*.txt"))
     hands.click(dialog.choosers["texts"])
@@ -42,6 +44,7 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
     for part, event in (("one", "A (2 times in all)"), ("two", "B (1 time in all)")):
         hands.select(guide.story.starts[part], event)
         hands.settle()
+        assert ("until you choose a start: two" in guide.story.summary.text()) == (part == "one")
     assert "most at Pz" in guide.story.summary.text()
     step(hands, guide)
     step(hands, guide)
@@ -50,6 +53,7 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
         ["s2", "one", "0.3", "39", "0.0"],
     ]
     assert panel.listeners.isVisible()
+    assert hands.root.asking.kind is RESPONDS
     [first, _] = recordings = hands.session.study.recordings
     assert (first.band.highpass_hz, first.rejection.eeg) == (0.1, 200)
 
@@ -62,3 +66,5 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
     for _ in range(2):
         hands.menu("Undo")
     assert not hands.session.study.recordings
+    hands.settle()
+    assert panel.table.isVisible()
