@@ -81,6 +81,8 @@ class Enrolment:
         missing = (*match.missing, *match.lost, *match.unplaced)
         parts = (contents.trial_ids, match.trials, missing, match.unmatched, match.repeated)
         counts = [str(len(things)) for things in parts]
+        if self.recording.story:  # its file lists parts, but its trials are words
+            counts[0] = str(len(match.trials) + len(match.lost))
         if self.problem == NO_ITEMS:
             counts[1:], state = [""] * 4, "Waiting for items"
         elif not match.has_stimuli:

@@ -43,6 +43,11 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
         self._prefilled: A | None = None
         self.follow(session.changed, session.standing_changed, session.results.changed)
         self.follow(session.selection.drafting.changed, session.results.selected)
+        session.opened.connect(self.start_afresh)
+
+    def start_afresh(self) -> None:
+        """Another study is open, to which the form's choices do not belong."""
+        self._prefilled = None
 
     def keys(self, asked: A) -> Sequence[EffectKey]:
         """Of its tasks. The first stands for it."""

@@ -51,6 +51,10 @@ class FitPanel(PlacedPanel[F]):
         self._checking = Request[tuple[str, list[str]]](self, "Checking the encoding model")
         self.follow(self.form.changed, self.epoch.activated)
 
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self.form.has_controls = False
+
     def more_values(self) -> dict[str, Any] | None:
         """Its settings beyond the form's; None while they are not all given."""
         return {}

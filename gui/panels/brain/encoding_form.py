@@ -44,7 +44,7 @@ class EncodingForm(QWidget):
         self.options.menu().addAction(action := QWidgetAction(self.options))
         action.setDefaultWidget(holder := column(self.settings))
         holder.setContentsMargins(8, 8, 8, 8)
-        self._names, self._has_controls = list[str](), False
+        self._names, self.has_controls = list[str](), False
         self.settings.edited.connect(self._take_options)
         for signal in (self.model.activated, self.layer.valueChanged, self.controls.changed):
             signal.connect(lambda *_: self.changed.emit())
@@ -73,15 +73,15 @@ class EncodingForm(QWidget):
     def offer_controls(self, predictors: Sequence[Predictor]) -> None:
         usual = [p.name for p in predictors if p.origin == "word" and p.column in USUAL_CONTROLS]
         self._names = [each.name for each in predictors if each.level != "participant"]
-        self.controls.offer(self._names, None if self._has_controls else usual)
-        self._has_controls |= bool(usual)
+        self.controls.offer(self._names, None if self.has_controls else usual)
+        self.has_controls |= bool(usual)
 
     def choose(self, asked: Fit, layer: int | None) -> None:
         self.offer_models(self._models, asked.model)
         self.layer.setValue(_BEST if layer is None else layer)
         self.controls.offer([*dict.fromkeys([*self._names, *asked.controls])], asked.controls)
         own = {name: getattr(asked, name) for name in type(self._options).model_fields}
-        self._options, self._has_controls = self._options.model_copy(update=own), True
+        self._options, self.has_controls = self._options.model_copy(update=own), True
         self.settings.show_settings(self._options)
 
     def _take_options(self, options: FitOptions, _: str) -> None:

@@ -49,7 +49,7 @@ class ResponsePanel(PlacedPanel[ResponseModel]):
             lambda: add_word_model(self, session, WordModel()),
             "Offer GPT-2's surprisal as a predictor. Choose any other model in Surprisal",
         )
-        self._has_controls = False  # the usual ones are proposed once
+        self._has_controls = False  # the usual ones are proposed once in a study
         self._offered: Sequence[Predictor] = ()
         self._offered_for: StudyStatus | None = None
         self._untested = ""  # the kernel that is shown, if not the tested predictor's
@@ -63,6 +63,10 @@ class ResponsePanel(PlacedPanel[ResponseModel]):
         self.add_parts(form, self.warning, self.state, self.chart, choices)
         self.follow(self.predictors.changed, self.controls.changed, self.lags.changed)
         self.epoch_choice = ()  # a study has one story
+
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self.predictors.ticked, self._has_controls = [], False
 
     def keys(self, asked: ResponseModel) -> list[EffectKey]:
         return self.session.study.gains_of(asked)

@@ -89,7 +89,7 @@ class StartPage(QWidget):
 
         self.open = button("Open a study…", studies.choose, "Choose a study's folder")
         self.recent = named(QListWidget(), "Recent studies")
-        self.recent.setFixedHeight(4 * self.fontMetrics().height() + 12)
+        self.recent.setFixedHeight(3 * self.fontMetrics().height() + 12)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -114,9 +114,9 @@ class StartPage(QWidget):
             *(row(heading("Go on with a study"), None, self.open), self.recent, None),
         )
         side = scrolling(choices)
-        side.setFixedWidth(self.fontMetrics().averageCharWidth() * 72)
+        side.setFixedWidth(self.fontMetrics().averageCharWidth() * 80)
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(28, 16, 28, 16)
+        layout.setContentsMargins(28, 8, 28, 8)
         layout.setSpacing(28)
         layout.addWidget(side)
         layout.addWidget(self.trying, 1)

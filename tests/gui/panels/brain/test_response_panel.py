@@ -61,4 +61,12 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     hands.select(window.panels[ENCODES.panel_title].epoch, "story")
     hands.settle()
     assert window.panels[ENCODES.panel_title].form.controls.ticked
+
+    session.edit("Remove the question", responses=())
+    hands.menu("Close study")
+    window.studies.open(tmp_path / "study")
+    hands.settle()
+    hands.command(window.panels["Questions"].new, RESPONDS.asks)
+    hands.settle()
+    assert (panel.predictors.ticked, panel.controls.ticked) == ([], ["Length", "Frequency"])
     window.close()

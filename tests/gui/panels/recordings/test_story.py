@@ -53,6 +53,7 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
         ["s2", "one", "0.3", "39", "0.0"],
     ]
     assert panel.listeners.isVisible()
+    assert hands.session.standing.enrolments[1].summary()[1] == "39"
     assert hands.root.asking.kind is RESPONDS
     [first, _] = recordings = hands.session.study.recordings
     assert (first.band.highpass_hz, first.rejection.eeg) == (0.1, 200)
