@@ -210,6 +210,8 @@ def bert(folder):
     study.run(threads=1)
     yield from stored(study, "depth")
     yield live(study, "word by word", sentence="The dog found it.")
+    yield live(study, "arcs", sentence="The dog found it.", layer=7)
+    yield live(study, "probe scores")
     yield live(study, "depths")
     yield live(study, "depths", neighbours=1)
     yield live(study, "landmarks", layer=8)

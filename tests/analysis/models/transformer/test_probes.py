@@ -185,11 +185,11 @@ def test_the_scheme_is_read_from_the_treebank(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("model", "layers", "root", "spearman"),
-    [(BASE_BERT, 13, 0.83, 0.83), (DEFAULT_MODEL, 25, 0.85, 0.84)],
+    ("model", "layers", "root", "spearman", "uuas"),
+    [(BASE_BERT, 13, 0.83, 0.83, 0.8), (DEFAULT_MODEL, 25, 0.85, 0.84, 0.8)],
 )
 def test_the_shipped_probes_score_as_their_card_says(
-    shared_data, tmp_path, model, layers, root, spearman
+    shared_data, tmp_path, model, layers, root, spearman, uuas
 ):
     card = probes_for(model).card
     best = card.scores[card.best_layer]
@@ -197,6 +197,9 @@ def test_the_shipped_probes_score_as_their_card_says(
     assert best.root_accuracy >= root
     assert best.spearman >= spearman
     assert max(s.spearman for s in (*card.random.scores, card.position)) < best.spearman - 0.15
+    arcs = probes_for(model).for_arcs().card
+    assert max(arcs.uuas) >= uuas
+    assert max(*arcs.random.uuas, arcs.chain) < uuas - 0.2
     # The whole file takes minutes, so a sample must agree within its sampling error.
     sentences = (shared_data / "treebank" / "en_ewt-ud-dev.conllu").read_text("utf-8").split("\n\n")
     (tmp_path / "some.conllu").write_text("\n\n".join(sentences[::20]) + "\n\n", "utf-8")
@@ -205,6 +208,7 @@ def test_the_shipped_probes_score_as_their_card_says(
     )
     scores = pd.read_csv(tmp_path / "scores.tsv", sep="\t")
     np.testing.assert_allclose(scores.spearman, [s.spearman for s in card.scores], atol=0.05)
+    np.testing.assert_allclose(scores.uuas, arcs.uuas, atol=0.04)
     assert scores.root_accuracy[best.layer] == pytest.approx(best.root_accuracy, abs=0.1)
 
 
@@ -212,3 +216,4 @@ def test_the_shipped_probes_are_small():
     files = list((resources.FOLDER / "probes").iterdir())
     assert len(files) == len(shipped_probes()) == 2
     assert sum(file.stat().st_size for file in files) < 12e6
+    assert sum(f.stat().st_size for f in (resources.FOLDER / "distance-probes").iterdir()) < 4.5e6
