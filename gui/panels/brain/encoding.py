@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 from PySide6.QtWidgets import QWidget
@@ -104,7 +104,7 @@ class FitPanel(PlacedPanel[F]):
             return None
         try:
             own = self.form.values | more | {"epoch": self.epoch.currentText()}
-            return self._kind.model_validate(own)
+            return cast(F, self._kind.model_validate(own))
         except ValidationError as error:
             reason = error.errors()[0]["msg"].removeprefix("Value error, ")
             raise InputError(f"{reason[0].upper()}{reason[1:]}.") from None
