@@ -25,4 +25,4 @@ def arcs(
     for (name, words, heard), part in snapshot.progress.each(sentences):
         distances = unfold_distances(reader, tuple(words), part)
         shown.append(Shown(name, Growth.of(tuple(words), distances, layers), heard))
-    return arcs_plot(shown, where)
+    return arcs_plot(shown, reader.probes, layers, where)

@@ -1,12 +1,14 @@
 """Arcs above the words of one sentence or two, with those that the last word changed marked."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.models.transformer.parses import Growth, State
+from syntrace.analysis.models.transformer.probes import Probes
 from syntrace.analysis.models.transformer.trees import Arc
 from syntrace.analysis.plots.axes import Axes
 from syntrace.analysis.plots.colours import BLUE, GREY, INK, ORANGE
@@ -21,9 +23,10 @@ _LOOKS: dict[State, tuple[str, Style]] = {
     "kept": ("Kept", Style(INK, 1.3)),
     "to the new word": ("To the new word", Style(BLUE, 2.4)),
     "added": ("Added between earlier words", Style(ORANGE, 3)),
-    "revised": ("Revised: gone with the new word", Style(ORANGE, 1.3, dash=1)),
+    "revised": ("Revised (now gone)", Style(ORANGE, 1.3, dash=1)),
 }
 _MOST_WORDS_ABREAST = 10  # longer sentences go one above the other
+_GAP = 0.3  # in words, between sentences abreast, whose baselines would otherwise read as one
 _ANGLES = np.linspace(0, np.pi, 41)
 
 
@@ -41,18 +44,22 @@ def arc_rows(growth: Growth, heard: int) -> Iterator[list[str | float]]:
         yield [" ".join(words), heard, *ends, float(distances[a, b]), state]
 
 
-def arcs_plot(sentences: Sequence[Shown], where: str) -> Plot:
-    abreast = max(len(each.growth.words) for each in sentences) <= _MOST_WORDS_ABREAST
+def arcs_plot(sentences: Sequence[Shown], probes: Probes, layers: range, where: str) -> Plot:
+    lengths = [len(each.growth.words) for each in sentences]
+    abreast = max(lengths) <= _MOST_WORDS_ABREAST
     rows = [row for each in sentences for row in arc_rows(each.growth, each.heard)]
     height = 1.9 if abreast else 0.4 + 1.4 * len(sentences)
-    plot = Plot(f"Predicted arcs, {where}", height=height, numbers=([*ARC_COLUMNS], rows))
+    title = f"Predicted arcs, {Path(probes.card.model).name}, {where}"
+    if len(layers) == 1:  # averaged distances were never scored
+        title += f" (finds {probes.for_arcs().card.uuas[layers[0]]:.0%} of treebank arcs)"
+    plot = Plot(title, height=height, numbers=([*ARC_COLUMNS], rows))
     if abreast:
-        plot.column_ratios = [len(each.growth.words) for each in sentences]
+        plot.column_ratios = [width for length in lengths for width in (_GAP, length)][1:]
     # One scale for every step, so that an arc keeps its shape as words arrive.
     every = [arc for each in sentences for parse in each.growth.parses for arc in parse.arcs]
     top = max(map(_height, every), default=1)
     for at, each in enumerate(sentences):
-        place = (0, at) if abreast else (at, 0)
+        place = (0, 2 * at) if abreast else (at, 0)
         axes = plot.axes("", "", words=each.growth.words, frame="x", at=place)
         _draw_tree(axes, each)
         axes.limits(y=(0, top))
@@ -76,7 +83,7 @@ def _draw_tree(axes: Axes, shown: Shown) -> None:
 
 def _height(arc: Arc) -> float:
     """Any power above a half keeps an arc inside a longer one that shares its end."""
-    return float((arc[1] - arc[0]) ** 0.7)
+    return float((arc[1] - arc[0]) ** 0.6)
 
 
 def _curve(arc: Arc) -> np.ndarray:

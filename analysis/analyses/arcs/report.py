@@ -4,6 +4,7 @@ from syntrace.analysis.analyses.measures.tree import TreeMeasure
 from syntrace.analysis.analyses.measures.word_measure import WORD_MEASURE
 from syntrace.analysis.analyses.probes.plots import uuas_plot
 from syntrace.analysis.core.progress import Progress
+from syntrace.analysis.models.transformer.depth_table import layers_around
 from syntrace.analysis.models.transformer.distance_probes import DistanceCard
 from syntrace.analysis.models.transformer.probes import ProbeCard
 from syntrace.analysis.models.transformer.scoring import LONGEST, SHORTEST
@@ -15,21 +16,26 @@ from syntrace.analysis.study.store import ResultStore
 
 def arcs_section(section: Section, _: ResultStore, standing: StudyStatus, __: Progress) -> None:
     study = standing.study
-    measured = any(isinstance(t.settings, TreeMeasure) for t, _ in current(standing, WORD_MEASURE))
-    drawn = any(panel.plot.kind == "arcs" for figure in study.figures for panel in figure.panels)
-    if not (measured or drawn):
+    settings = [task.settings for task, _ in current(standing, WORD_MEASURE)]
+    plots = [panel.plot for figure in study.figures for panel in figure.panels]
+    places = [(each.layer, each.neighbours) for each in settings if isinstance(each, TreeMeasure)]
+    drawn = [each.options for each in plots if each.kind == "arcs"]
+    if not (places or drawn):
         return
     with section.attempting("The distance probes' scores"):
         probes = study.bert_source.probes()
         card, distances = probes.card, probes.for_arcs()
-        section.exhibits.append(_scores(card, distances.card))
+        places += [(each.get("layer", 0), each.get("neighbours", 0)) for each in drawn]
+        used = {layer for place in places for layer in layers_around(len(probes.maps), *place)}
+        section.exhibits.append(_scores(card, distances.card, sorted(used)))
         section.methods.append(
             f"Distances in the dependency tree were read from {card.model} by structural probes of "
             f"rank {distances.card.settings.get('rank', 0):g} (digest {distances.digest}), trained "
             f"on {card.trained_on} under an L1 loss in which each pair of words was weighted by "
             f"one over its true distance. They were scored on the sentences of {SHORTEST} to "
             f"{LONGEST} words in {card.scored_on}, by the share of true undirected arcs in the "
-            "minimum spanning tree, punctuation aside (UUAS)."
+            "minimum spanning tree, punctuation aside (UUAS). Training and scoring used whole "
+            "sentences, and the same probes were applied to unfinished ones."
         )
         section.references.append(references.HEWITT)
         section.departures += [
@@ -38,7 +44,7 @@ def arcs_section(section: Section, _: ResultStore, standing: StudyStatus, __: Pr
         ]
 
 
-def _scores(card: ProbeCard, distances: DistanceCard) -> Exhibit:
+def _scores(card: ProbeCard, distances: DistanceCard, used: list[int]) -> Exhibit:
     control, best = distances.random, distances.best_layer
     series = {"Probes": distances.uuas, "Random weights": control.uuas if control else ()}
     rows: list[list[object]] = [
@@ -49,6 +55,9 @@ def _scores(card: ProbeCard, distances: DistanceCard) -> Exhibit:
         f"The best layer is {best}, with UUAS {distances.uuas[best]:.3f} on the sentences that "
         f"chose it ({card.scored_on}). Joining each word to the next gives {distances.chain:.3f}."
     )
+    if used and used != [best]:
+        scores = ", ".join(f"{distances.uuas[layer]:.3f} in layer {layer}" for layer in used)
+        caption += f" In the layers that this study used, UUAS is {scores}."
     if control:
         caption += (
             f" The probes on random weights had {control.trained:,} sentences, and were scored "

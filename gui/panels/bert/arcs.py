@@ -26,6 +26,7 @@ from syntrace.gui.widgets import Notice, column, combo, fill, row
 
 TYPED = "(typed)"
 _PARTNER, _NOTHING = "(same set)", "(nothing)"
+_ROOMY = 15  # words; the arcs of two longer sentences are too flat to read in half of the panel
 
 Distances = dict[tuple[str, ...], list[np.ndarray]]  # of each sentence, after each of its words
 
@@ -35,6 +36,7 @@ class ArcsView:
         self._panel, self._choice, self._typed = panel, _PARTNER, ""
         self._sentences: list[Item] = []
         self._found: Distances | None = None
+        self.crowded = False  # two long sentences, which need the panel's whole height
         self.others = combo(10)
         self.others.setToolTip("A second sentence, whose arcs are drawn beside the first's")
         self.others.textActivated.connect(self._choose)
@@ -58,6 +60,7 @@ class ArcsView:
             lack = TOO_LONG
         self.lack.say(lack)
         self.chart.setVisible(not lack)
+        self.crowded = not lack and len(wanted) > 1 and max(map(len, wanted)) > _ROOMY
 
         def work(progress: Progress) -> Distances:
             reader.encoder.use_threads(threads)
@@ -80,7 +83,7 @@ class ArcsView:
             Shown(each.id, Growth.of(each.words, self._found[each.words], panel.layers), count)
             for each, count in zip(self._sentences, counts, strict=True)
         ]
-        plot = arcs_plot(shown, panel.layer_text).known_as(
+        plot = arcs_plot(shown, panel.probes, panel.layers, panel.layer_text).known_as(
             "arcs",
             sentences=[[each.name, [*each.growth.words], each.heard] for each in shown],
             layer=panel.layer,

@@ -42,6 +42,10 @@ def _title(kind: Kind) -> str:
 
 _KINDS: dict[str, Kind] = {_title(kind): kind for kind in get_args(Kind)}
 _TREE_KINDS = {title: kind for kind, title in TREE_TITLES.items()}
+_HINTS = {
+    TREE_TITLES["distance"]: f" To count the drawn arcs, choose “{TREE_TITLES['path']}”.",
+    TREE_TITLES["revised"]: " Easy sentences revise arcs too, so compare conditions.",
+}
 
 
 class MeasuresPanel(BertPanel):
@@ -49,6 +53,8 @@ class MeasuresPanel(BertPanel):
         super().__init__(session)
         self.kind, self.word, self.reading = named(combo(), "Kind of measure"), combo(), combo()
         fill(self.kind, [*_KINDS, *_TREE_KINDS], None)
+        self.kind.setMaxVisibleItems(self.kind.count())
+        self._added = ""  # the measure to select, so that Export… and Remove act on it
         self.between = combo(), combo()
         self.more = QSpinBox(prefix="± ")
         self.more.setToolTip("Also add it for this many layers on each side, as separate measures")
@@ -100,6 +106,7 @@ class MeasuresPanel(BertPanel):
         for box in self.between:
             self._form.setRowVisible(box, not kind and wanted[0].kind != "revised")
         meaning = f"For each sentence heard up to {self.heard}: {wanted[0].meaning}."
+        meaning += _HINTS.get(self.kind.currentText(), "")
         meaning += " The sliders choose the word and layer."
         if kind in ON_THE_AXES:
             meaning += " Trajectories chooses the axes."
@@ -108,10 +115,12 @@ class MeasuresPanel(BertPanel):
             f"Add for {self.layer_text}" if len(wanted) == 1 else f"Add {len(wanted)} measures"
         )
         self.add.setEnabled(bool(self.roles))
-        chosen = self.listed.currentRow()
+        names = [measure.name for measure in self._measures]
+        chosen = names.index(self._added) if self._added in names else self.listed.currentRow()
+        self._added = ""
         self.listed.clear()
-        for measure in self._measures:
-            QListWidgetItem(measure.name, self.listed).setToolTip(tooltip(measure.name))
+        for name in names:
+            QListWidgetItem(name, self.listed).setToolTip(tooltip(name))
         self.listed.setCurrentRow(min(max(chosen, 0), self.listed.count() - 1))
         self._enable()
 
@@ -163,11 +172,11 @@ class MeasuresPanel(BertPanel):
             self.notice.fail(str(error))
             return
         ticks = study.testing_of({measure.name: self.heard for measure in new})
+        self._added = new[0].name
         self.session.edit("Add measure", **{field: (*getattr(study, field), *new)}, **ticks)
         if blanks:
-            self.notice.say(
-                f"Added. It is blank for {counted(blanks, 'item')} with a role missing.", "warning"
-            )
+            why = f"with a role missing, or not yet heard at {self.heard}"
+            self.notice.say(f"Added. It is blank for {counted(blanks, 'item')} {why}.", "warning")
         else:
             self.notice.flash("Added. Test it in the Brain workspace.")
 

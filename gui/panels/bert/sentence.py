@@ -35,6 +35,7 @@ class SentencePanel(BertPanel):
         self._ids: list[str] = []
         self._roles: Mapping[str, int] = {}
         self._followed: object = None
+        self._map_wanted: bool | None = None  # until the user says, it shows where it has room
         self.items = combo(10)
         self.items.activated.connect(self._choose_item)
         self.sentence = QLineEdit(placeholderText="Type any sentence and press Enter")
@@ -45,7 +46,7 @@ class SentencePanel(BertPanel):
         self.progress_text = label()
         self.progress_text.setFixedWidth(self.fontMetrics().averageCharWidth() * 26)
         self.export_all = button(
-            "Export all items…", self._export_all, "Depths for every analysed item, layer and word"
+            "Export all depths…", self._export_all, "Depths for every analysed item, layer and word"
         )
         figures = self.prefix, self.unfolding = self.exportable(Chart()), self.exportable(Chart())
         self.scriptable(lambda: Address("word by word", sentence=" ".join(self._words)), *figures)
@@ -59,7 +60,12 @@ class SentencePanel(BertPanel):
         self.one_step.setToolTip("Also plot the outlined row of depths, and the row before it")
         self.one_step.toggled.connect(self.prefix.setVisible)
         self.prefix.hide()
-        stepping = (self.slider, self.progress_text, self.one_step)
+        self.depth_map = QCheckBox("Depths")
+        self.depth_map.setToolTip("Show the map of parse depths below the arcs")
+        self.depth_map.setChecked(True)
+        self.depth_map.toggled.connect(self.unfolding.setVisible)
+        self.depth_map.clicked.connect(self._keep_map)
+        stepping = (self.slider, self.progress_text, self.depth_map, self.one_step)
         self.body.addLayout(row("Words heard", *stepping, self.export_all))
         self.body.addWidget(self.arcs.lack)
         self.body.addWidget(self.arcs.chart, 3)
@@ -103,6 +109,9 @@ class SentencePanel(BertPanel):
             depths = self._depths.get((words, reader), work)
         else:
             self._depths.forget()
+        wanted = not self.arcs.crowded if self._map_wanted is None else self._map_wanted
+        self.depth_map.setChecked(wanted or self.arcs.chart.isHidden())
+        self.depth_map.setEnabled(not self.arcs.chart.isHidden())
         self.slider.setEnabled(depths is not None)
         self.progress_text.clear()
         heard = self._place_slider() if words else 0
@@ -115,6 +124,9 @@ class SentencePanel(BertPanel):
             self.prefix.show_plot(plot.known_as("word by word", **saved, heard=heard))
             plot = unfolding_plot(words, depths, self.layer_text, heard)
             self.unfolding.show_plot(plot.known_as("word by word", **saved, heard=None))
+
+    def _keep_map(self, wanted: bool) -> None:
+        self._map_wanted = wanted
 
     def _place_slider(self) -> int:
         """It stays at the end of a sentence, and follows the word that the other panels show."""

@@ -103,6 +103,7 @@ def test_the_measures_go_to_the_report_and_go_stale_with_the_distance_probes(stu
         section, folder.results, study_status(folder, folder.load(), Progress()), Progress()
     )
     assert "layer is 1, with UUAS 0.700" in section.exhibits[0].caption
+    assert "used, UUAS is 0.700 in layer 1, 0.600 in layer 2." in section.exhibits[0].caption
     assert "one over its true distance" in section.methods[0]
 
     study.change(probes=random_probes(tmp_path / "others", seed=1))  # with the same depth probes

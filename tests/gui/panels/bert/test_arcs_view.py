@@ -28,6 +28,7 @@ def test_arcs_follow_the_slider_in_two_sentences_and_become_a_measure(hands, exp
     assert set(table.words_heard) == {6}
     revised = [sum(own.state == "revised") for _, own in table.groupby("sentence", sort=False)]
     assert chart.plot.all_axes[1].heading.startswith(f"s1, at “park”: {revised[1]} arc")
+    assert chart.plot.title.endswith("layer 2 (finds 60% of treebank arcs)")
     again = rebuild(Snapshot(session.folder, session.study), chart.plot.reference)
     assert again.table() == chart.plot.table()
     hands.command(chart.export_button, "Copy as Python")
@@ -45,10 +46,25 @@ def test_arcs_follow_the_slider_in_two_sentences_and_become_a_measure(hands, exp
     hands.select(measures.between[0], "V1")
     hands.click(measures.add)
     assert "V1 and MV at or before PP3" in measures.notice.text()
+    hands.select(measures.between[1], "SN")
+    hands.click(measures.add)
+    hands.settle()
+    assert measures.listed.currentItem().text().startswith("V1–SN tree distance")
 
     hands.enter(panel.arcs.sentence, "The dog that was found in the park was wet.")
     hands.settle()
     assert chart.plot.all_axes[1].heading.startswith("At “park”")
+    assert panel.unfolding.isVisible()
+    hands.enter(
+        panel.arcs.sentence, "The dog that was found in the park was wet and the cat was wet too."
+    )
+    hands.settle()
+    assert chart.plot.shape == (2, 1)
+    assert not panel.unfolding.isVisible()
+    hands.click(panel.depth_map)
+    QTest.keyClick(panel.slider, Qt.Key.Key_Left)
+    hands.settle()
+    assert panel.unfolding.isVisible()
     hands.select(panel.arcs.others, "(nothing)")
     hands.settle()
     assert len(chart.plot.all_axes) == 1
