@@ -103,10 +103,41 @@ class Curve:
         return np.nan_to_num(self.accuracy) @ self.counts / self.counts.sum()
 
     @property
+    def lost(self) -> np.ndarray:
+        """(units,) the harm done by the first 1, 2 ... of them."""
+        return self.overall[0] - self.overall[1:]
+
+    @property
     def enough(self) -> int:
         """How few of the units do nine tenths of the most harm that is done."""
-        lost = self.overall[0] - self.overall[1:]
+        lost = self.lost
         return 1 + int(np.argmax(lost >= 0.9 * lost.max())) if lost.max() > 0 else len(lost)
+
+
+@dataclass(frozen=True, eq=False)
+class AgainstRandom:
+    """One score, which harm lowers."""
+
+    intact: np.ndarray  # (conditions,)
+    own: np.ndarray  # (conditions,) without the group
+    random: np.ndarray  # (groups, conditions)
+
+    @property
+    def p(self) -> np.ndarray:
+        """(conditions,) how often a random group does at least as much harm; never zero."""
+        return (1 + (self.random <= self.own).sum(axis=0)) / (1 + len(self.random))
+
+    @property
+    def random_range(self) -> np.ndarray:
+        """(3, conditions) the 2.5th, 50th and 97.5th centile of the random groups."""
+        return np.quantile(self.random, [0.025, 0.5, 0.975], axis=0)
+
+    @property
+    def corrected_p(self) -> np.ndarray:
+        """(conditions,) how often a group has as small a p in any condition (Westfall-Young)."""
+        groups = np.vstack([self.own, self.random])
+        ranks = np.array([np.searchsorted(np.sort(own), own, "right") for own in groups.T])
+        return (ranks.min(axis=0) <= ranks[:, :1]).mean(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,24 +148,28 @@ class GroupTest:
     accuracy: np.ndarray  # (conditions,) without the group
     random_units: np.ndarray  # (groups, size)
     random_accuracy: np.ndarray  # (groups, conditions)
+    # (2 + groups, conditions): intact, without the group, and without each random one. It is empty
+    # unless the model's units are ranked by the margin.
+    margins: np.ndarray = field(default_factory=partial(np.empty, (0, 0)))
+
+    @property
+    def scores(self) -> dict[str, AgainstRandom]:
+        """Of "accuracy", after that of "margin" if it was tested."""
+        found = {}
+        if self.margins.size:
+            found["margin"] = AgainstRandom(self.margins[0], self.margins[1], self.margins[2:])
+        found["accuracy"] = AgainstRandom(self.intact_accuracy, self.accuracy, self.random_accuracy)
+        return found
 
     @property
     def p(self) -> np.ndarray:
-        """(conditions,) how often a random group does at least as much harm; never zero."""
-        as_harmful = (self.random_accuracy <= self.accuracy).sum(axis=0)
-        return (1 + as_harmful) / (1 + len(self.random_accuracy))
-
-    @property
-    def random_range(self) -> np.ndarray:
-        """(3, conditions) the 2.5th, 50th and 97.5th centile of the random groups' accuracy."""
-        return np.quantile(self.random_accuracy, [0.025, 0.5, 0.975], axis=0)
+        """Of accuracy."""
+        return self.scores["accuracy"].p
 
     @property
     def corrected_p(self) -> np.ndarray:
-        """(conditions,) how often a group has as small a p in any condition (Westfall-Young)."""
-        groups = np.vstack([self.accuracy, self.random_accuracy])
-        ranks = np.array([np.searchsorted(np.sort(own), own, "right") for own in groups.T])
-        return (ranks.min(axis=0) <= ranks[:, :1]).mean(axis=1)
+        """Of accuracy."""
+        return self.scores["accuracy"].corrected_p
 
 
 def sweep(
@@ -216,10 +251,14 @@ def against_random_groups(
     progress.update(0, "Ablating random groups")
     distinct = [numbered_units(scorer.model, lesion) for lesion in row_of]
     margins = scorer.prepared.margins(distinct, threads, progress)
-    accuracy = scorer.by_condition(margins > 0)[[row_of[lesion] for lesion in lesions]]
-    return GroupTest(
+    rows = [row_of[lesion] for lesion in lesions]
+    accuracy = scorer.by_condition(margins > 0)[rows]
+    test = GroupTest(
         np.array(chosen), scorer.conditions, accuracy[0], accuracy[1], np.array(drawn), accuracy[2:]
     )
+    if scorer.model.ranks_by_margin:
+        return replace(test, margins=scorer.by_condition(margins)[rows])
+    return test
 
 
 def _random_groups(

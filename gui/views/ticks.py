@@ -46,7 +46,7 @@ class Axis(pg.AxisItem):
         self.setStyle(
             hideOverlappingLabels=120 if self.orientation == "bottom" else 15, textFillLimits=limits
         )
-        self._fit()
+        self.resizeEvent()  # which also centres the name at its new width
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         """One level of round numbers, as far apart as their labels need."""

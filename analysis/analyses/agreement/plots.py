@@ -130,21 +130,29 @@ def curve_plot(curve: Curve, task: str = "", note: str = "") -> Plot:
 
 
 def random_groups_plot(test: GroupTest, note: str = "", sideways: bool = False) -> Plot:
+    """A row for each score that was tested."""
     names, places = condition_names(test.conditions), np.arange(len(test.conditions))
-    group, height = f"Without {unit_list(names_in(test, test.units), 5)}", 1.3 + 0.17 * len(names)
+    group, scores = f"Without {unit_list(names_in(test, test.units), 5)}", test.scores
+    height = len(scores) * (1.3 + 0.17 * len(names))
     plot = Plot(f"{group}, and without random groups", note, height if sideways else None)
-    axes = plot.axes("Condition", "Accuracy (%)", words=names, sideways=sideways)
-    low, middle, high = 100 * test.random_range
     random = f"{len(test.random_units):,} random groups: median, middle 95%"
-    axes.points(random, places - 0.12, middle, GREY, errors=(low, high), symbol="s")
-    labels, accuracy = [f"p = {p:.3g}" for p in test.corrected_p], 100 * test.accuracy
-    axes.points(group, places + 0.12, accuracy, ORANGE, size=9, labels=labels)
-    for place, (label, p) in enumerate(zip(labels, test.corrected_p, strict=True)):
-        if sideways:
-            axes.text(label, place, 103.5)  # it runs on into the margin
-        elif len(places) <= MOST_P_VALUES:
-            axes.text(label, place + 0.12, accuracy[place], (0.5, -0.2))
-        elif p < 0.05:
-            axes.text("*", place + 0.12, accuracy[place], (0.5, -0.2))
-    axes.limits(y=(0 if sideways else -5, 100))
+    for row, (name, score) in enumerate(scores.items()):
+        quantity, scale = ("Margin (nats)", 1) if name == "margin" else ("Accuracy (%)", 100)
+        axes = plot.axes("Condition", quantity, words=names, sideways=sideways, at=(row, 0))
+        if len(scores) > 1:
+            axes.in_stack(bottom=sideways or name == "accuracy")
+        (low, middle, high), own = scale * score.random_range, scale * score.own
+        least, most = (min(0, *low, *own), max(0, *high, *own)) if name == "margin" else (0, 100)
+        reach = most - least or 1
+        axes.points(random, places - 0.12, middle, GREY, errors=(low, high), symbol="s")
+        labels = [f"p = {p:.3g}" for p in score.corrected_p]
+        axes.points(group, places + 0.12, own, ORANGE, size=9, labels=labels)
+        for place, (label, p) in enumerate(zip(labels, score.corrected_p, strict=True)):
+            if sideways:
+                axes.text(label, place, most + 0.035 * reach)  # it runs on into the margin
+            elif len(places) <= MOST_P_VALUES:
+                axes.text(label, place + 0.12, own[place], (0.5, -0.2))
+            elif p < 0.05:
+                axes.text("*", place + 0.12, own[place], (0.5, -0.2))
+        axes.limits(y=(least if sideways else least - 0.05 * len(scores) * reach, most))
     return plot.known_as("random groups")

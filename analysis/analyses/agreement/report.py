@@ -13,7 +13,12 @@ from syntrace.analysis.analyses.agreement.plots import (
     sweep_overview,
 )
 from syntrace.analysis.analyses.agreement.steps import CURVE, RANDOM_GROUPS, SWEEP
-from syntrace.analysis.analyses.agreement.tables import SCORE_COLUMNS, SWEEP_COLUMNS, sweep_rows
+from syntrace.analysis.analyses.agreement.tables import (
+    SCORE_COLUMNS,
+    SWEEP_COLUMNS,
+    group_test_columns,
+    sweep_rows,
+)
 from syntrace.analysis.analyses.lstm.conditions import KEY, key_for
 from syntrace.analysis.analyses.units.names import names_in
 from syntrace.analysis.analyses.units.state import UnitsStudy
@@ -54,8 +59,9 @@ def agreement_section(
 def add_group_test(section: Section, test: GroupTest, plot: Plot, key: str) -> None:
     """Of any model."""
     tests = counted(len(test.conditions), "test")
+    each = " of the margin and as many of accuracy" if "margin" in test.scores else ""
     section.tests.append(
-        f"Random groups: {tests}, one per condition, corrected across the conditions."
+        f"Random groups: {tests}{each}, one per condition, corrected across the conditions."
     )
     section.exhibits.append(exhibit := replace(_random_groups_exhibit(test, plot), shows=[key]))
     section.findings.append(Finding(_random_groups_finding(test), exhibit))
@@ -100,9 +106,18 @@ def _sweep_finding(swept: Sweep) -> str:
 
 def _random_groups_finding(test: GroupTest) -> str:
     group = unit_list(names_in(test, test.units), 20)
+    if (drawn := len(test.random_units)) < 20:
+        return (
+            f"The group {group} was compared with {counted(drawn, 'random group')}, which is too "
+            "few for any p under 0.05."
+        )
+    conditions = counted(len(test.conditions), "condition")
+    harm = " and ".join(
+        f"the {name} in {(score.corrected_p < 0.05).sum()} of {conditions}"
+        for name, score in test.scores.items()
+    )
     return (
-        f"Removing the group {group} did more harm than removing random groups "
-        f"in {(test.corrected_p < 0.05).sum()} of {counted(len(test.conditions), 'condition')} "
+        f"More than removing random groups did, removing the group {group} lowered {harm} "
         "(p < 0.05, corrected across them). That p is small by construction for a group that was "
         "chosen for its harm."
     )
@@ -135,14 +150,13 @@ def _curve_exhibit(curve: Curve) -> Exhibit:
 
 def _random_groups_exhibit(test: GroupTest, plot: Plot) -> Exhibit:
     group = unit_list(names_in(test, test.units), 20)
-    numbers = np.column_stack(
-        [test.intact_accuracy, test.accuracy, *test.random_range, test.p, test.corrected_p]
-    )
+    centiles = "random_2.5", "random_median", "random_97.5"
+    columns = {"intact_accuracy": test.intact_accuracy, "accuracy": test.accuracy}
+    columns |= zip(centiles, test.scores["accuracy"].random_range, strict=True)
+    columns |= group_test_columns(test)
+    numbers = np.column_stack([*columns.values()])
     rows = [[*c, *row] for c, row in zip(test.conditions, numbers.tolist(), strict=True)]
-    columns = ("task", "condition", "intact_accuracy", "accuracy")
-    sheet = Sheet(
-        "tests", (*columns, "random_2.5", "random_median", "random_97.5", "p", "corrected_p"), rows
-    )
+    sheet = Sheet("tests", ("task", "condition", *columns), rows)
     caption = (
         f"The group is {group}. Its p is the share of groups that do as much harm, among itself "
         f"and {len(test.random_units):,} random ones. It is corrected across conditions, and "

@@ -62,19 +62,23 @@ def curve_tables(curve: Curve, *_: object) -> Parts:
     return {"scores": scores, "ranking": ranking}
 
 
+def group_test_columns(test: GroupTest) -> dict[str, np.ndarray]:
+    """Each is (conditions,). A p with no score in its name is that of accuracy."""
+    columns = {"intact_accuracy": test.intact_accuracy, "accuracy": test.accuracy}
+    columns |= {"p": test.p, "corrected_p": test.corrected_p}
+    if margin := test.scores.get("margin"):
+        columns |= {"intact_margin": margin.intact, "margin": margin.own}
+        columns |= {"margin_p": margin.p, "margin_corrected_p": margin.corrected_p}
+    return columns
+
+
 def random_group_tables(test: GroupTest, *_: object) -> Parts:
     conditions, groups = test.conditions, {"group": from_one(test.random_accuracy)}
     members = np.reshape(names_in(test, test.random_units.ravel()), test.random_units.shape)
+    null = {name: score.random for name, score in sorted(test.scores.items())}
     return {
-        "tests": _by_condition(
-            {},
-            conditions,
-            intact_accuracy=test.intact_accuracy,
-            accuracy=test.accuracy,
-            p=test.p,
-            corrected_p=test.corrected_p,
-        ),
-        "null": _by_condition(groups, conditions, accuracy=test.random_accuracy),
+        "tests": _by_condition({}, conditions, **group_test_columns(test)),
+        "null": _by_condition(groups, conditions, **null),
         "groups": long_table(groups | {"member": from_one(test.units)}, unit=members),
     }
 

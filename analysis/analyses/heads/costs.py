@@ -12,11 +12,14 @@ def _lowest_layers(own: TransformerState, layout: UnitLayout, what: str) -> list
     """Of each lesion that is scored. Where that is not known yet, it is the likely one."""
     layers, middle = range(1, layout.layers + 1), (layout.layers + 1) // 2
     first_of_group = max(1, round((layout.layers + 1) / (len(own.ablated) + 1)))
+    groups = own.random_groups.groups
+    if len(own.ablated) == 1 and "H" in own.ablated[0]:  # a head drawn twice is scored once
+        groups = min(groups, layout.layers * layout.heads)
     return {
         "heads": [*layers] * layout.heads,
         "neurons": [1] * _PASSES_OF_A_GRADIENT + [middle] * own.screen.best,
         "curve": [middle] * own.curve.most,
-        "groups": [first_of_group] * own.random_groups.groups,
+        "groups": [first_of_group] * groups,
     }[what]
 
 

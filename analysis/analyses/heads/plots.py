@@ -11,7 +11,7 @@ from syntrace.analysis.analyses.lstm.plots import MOST_RANKED, draw_ranking
 from syntrace.analysis.analyses.units.names import UnitName, names_in
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.units.layout import HEAD, NEURON
-from syntrace.analysis.plots.colours import GREY, INK, ORANGE
+from syntrace.analysis.plots.colours import GREY, INK, ORANGE, WHITE
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.heat import Side
 from syntrace.analysis.plots.marks import Guide, Style
@@ -51,7 +51,15 @@ def head_map(
             heat.outline([(unit.layer - 1, unit.index - 1, 1, 1)])
         if unit.label in off:
             x, y = np.array([[unit.index - 1.0], [unit.layer - 1.0]])
-            heat.add(Guide(x=x, y=y, style=Style(INK, symbol="x", size=12), screen_only=True))
+            dark = abs(values[unit.layer - 1, unit.index - 1]) > 0.6 * reach
+            heat.add(
+                Guide(
+                    x=x,
+                    y=y,
+                    style=Style(WHITE if dark else INK, symbol="x", size=12),
+                    screen_only=True,
+                )
+            )
     top = np.array(shown.ranking[:MOST_RANKED], int)
     draw_ranking(plot, "Head", names_in(swept, top), lost[top - 1], _LOST, selected)
     return plot.known_as("head sweep", model=swept.model, condition=condition)
@@ -83,7 +91,7 @@ def head_curve_plot(curve: HeadCurve, note: str = "") -> Plot:
     names, kind = names_in(curve, curve.units), curve.layout[curve.units[0] - 1].kind
     title = (
         f"{curve.model} without its top {kind}s, on {curve.counts.sum():,} held-out items of "
-        f"{curve.conditions[0].task}"
+        f"{curve.conditions[0].task}, {curve.ablation} ablation"
     )
     plot, places = Plot(title, note, height=4.6), range(1 + len(names))
     labels = ["intact", *(f"+{name}" for name in names)]

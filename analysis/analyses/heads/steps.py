@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from syntrace.analysis.analyses.agreement.live import scorer_of
 from syntrace.analysis.analyses.units.inputs import computing, described, transformer_task
 from syntrace.analysis.analyses.units.names import OfTransformer, named_units
@@ -29,7 +31,11 @@ class HeadSweep(OfTransformer, ablation.Sweep):
 
 @dataclass(frozen=True, eq=False)
 class HeadCurve(OfTransformer, ablation.Curve):
-    pass
+    @property
+    def lost(self) -> np.ndarray:
+        """In the margin, which ranked the units. Accuracy would stop at its luckiest dip."""
+        overall = np.nan_to_num(self.margin) @ self.counts / self.counts.sum()
+        return overall[0] - overall[1:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +78,13 @@ HEAD_CURVE = Step(
 )
 HEAD_GROUPS = Step(
     "transformer random groups",
-    1,
+    2,
     HeadGroupTest,
     one_by_one(computing),
     lambda s: (
-        f"Accuracy without the group was compared with that without each of {s.groups:,} random "
-        f"groups with as many units of each kind, drawn from all layers (seed {s.seed})."
+        "The margin and accuracy without the group were each compared with those without each of "
+        f"{s.groups:,} random groups with as many units of each kind, drawn from all layers "
+        f"(seed {s.seed})."
     ),
 )
 

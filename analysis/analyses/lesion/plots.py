@@ -48,6 +48,8 @@ def draw_loss(plot: Plot, loss: Loss, lesion: Lesion, cluster: int) -> None:
     if p := p_text(loss.p[cluster - 1]):
         verdict = "" if cluster in loss.significant else ", not significant"
         heading = f"{'Loss' if loss.is_one_slope else f'Cluster {cluster}'}{verdict}: p = {p}"
+    if loss.is_one_slope and loss.losses.item() <= 0:
+        heading = "Nothing is lost"
     axes = plot.axes(
         "" if loss.is_one_slope or loss.is_gain else TIME,
         loss.fit_label,

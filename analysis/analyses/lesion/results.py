@@ -102,8 +102,9 @@ class Loss(BeyondRandom):
             f"t({self.df:.3g}) = {signed(round(self.values.item(), 2))}, p = "
             f"{p_text(max(self.p_participants[0], self.p_items[0]))} over {self.scope}"
         )
+        first = f"The loss is {outcome} (p = {p_text(self.test_p)})"
         return (
-            f"The loss is {outcome} (p = {p_text(self.test_p)}). The slope is "
+            f"{first if loss > 0 else 'Nothing is lost'}. The slope is "
             f"{signed(self.intact.item())} {self.unit} intact (p = {p_text(self.intact_p[0])}), "
             f"and {signed(self.lesioned.item())} lesioned. The loss is {signed(loss)} (95% CI "
             f"{signed(loss - margin)} to {signed(loss + margin)}; "

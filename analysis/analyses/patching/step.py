@@ -63,9 +63,11 @@ def patching_seconds(
     asked: PatchSettings, layout: UnitLayout, items: AgreementSet, threads: int
 ) -> float:
     """Roughly. A copy is followed through the layers above it and the words after it."""
-    sample = items.aligned.items[: asked.pairs]
-    rows, words = len(asked.units) or layout.layers, len(sample[0].context)
-    return ablation_seconds(layout, sample, [(layout.layers + 1) // 2] * rows * words, threads)
+    every = items.aligned.items
+    rows, words = len(asked.units) or layout.layers, len(every[0].context)
+    copies = [(layout.layers + 1) // 2] * rows * words
+    # Pairs drawn at random share few words, so each costs what one item does alone.
+    return min(asked.pairs, len(every)) * ablation_seconds(layout, every[:1], copies, threads)
 
 
 def patching_rows(found: Patched) -> list[list[Any]]:

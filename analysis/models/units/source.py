@@ -19,8 +19,8 @@ from syntrace.analysis.stimuli.agreement_items import AgreementItem
 if TYPE_CHECKING:
     from syntrace.analysis.models.units.reader import Reader
 
-_OPERATIONS_A_SECOND = 5e10  # of one core with AVX2
-_PIECES_PER_WORD = 1.1
+_OPERATIONS_A_SECOND = 7e10  # of one core with AVX2
+_PIECES_PER_WORD, _VOCABULARY = 1.1, 50_000
 
 _readers = Memo["Reader"]()
 
@@ -80,6 +80,10 @@ def ablation_seconds(
         rows = sum(len(context) + 4 for context in contexts if context)
     else:
         rows = len({context[: at + 1] for context in contexts for at in range(len(context))})
+        rows += len(items)  # for the further pieces of their forms
     weights = layout.width * (4 * layout.width + (3 if family.gated else 2) * layout.neurons)
-    layers = 2 * layout.layers + sum(layout.layers + 1 - layer for layer in lowest_layers)
-    return 2 * weights * rows * _PIECES_PER_WORD * layers / (_OPERATIONS_A_SECOND * threads**0.7)
+    passes = [1, 1, *lowest_layers]
+    layers = sum(layout.layers + 1 - layer for layer in passes)
+    output = len(passes) * 2 * len(items) * layout.width * _VOCABULARY
+    products = weights * rows * _PIECES_PER_WORD * layers + output
+    return 2 * products / (_OPERATIONS_A_SECOND * threads**0.7)

@@ -21,7 +21,8 @@ from syntrace.gui.row_table import RowTable
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, combo, fill, named, row, tooltip
 
-_COLUMNS = ("Condition", "Intact, %", "Off, %", "Margin", "Off", "n", "Intact CI", "Off CI")
+_INTACT = ("Condition", "Intact, %", "Margin", "n", "95% CI")
+_WITH_OFF = ("Condition", "Intact, %", "Off, %", "Margin", "Margin off", "n", "Intact CI", "Off CI")
 _HARMED = "More than 10 points lost"
 _ABLATIONS = {"Mean": "mean", "Zero": "zero"}
 
@@ -42,7 +43,7 @@ class AccuracyPanel(UnitPanel):
         )
         self.export = button("Export…", self._export, "The table above")
         self.script = self.script_button(self._address)
-        self.table = RowTable(_COLUMNS)
+        self.table = RowTable(_INTACT)
         self.table.horizontalHeader().setToolTip(
             tooltip(
                 "Accuracy and the mean margin, intact and with the units off, and Wilson's 95% "
@@ -97,6 +98,7 @@ class AccuracyPanel(UnitPanel):
         if found.off and len(found.intact) > 4:  # the worst first, so that none is out of sight
             rows.sort(key=lambda pair: (-_loss(*pair), pair[0].task != self.task))
         names = condition_names([(intact.task, intact.condition) for intact, _ in rows])
+        self.table.set_columns(_WITH_OFF if found.off else _INTACT)
         self.table.show_rows(
             len(rows),
             lambda at: [names[at], *_cells(*rows[at], bool(found.off))],
@@ -149,7 +151,7 @@ def _loss(intact: ConditionScore, ablated: ConditionScore) -> float:
 
 def _cells(intact: ConditionScore, ablated: ConditionScore, any_off: bool) -> list[str]:
     def both(text: Callable[[ConditionScore], str]) -> list[str]:
-        return [text(intact), text(ablated) if any_off else ""]
+        return [text(intact), text(ablated)] if any_off else [text(intact)]
 
     return [
         *both(lambda score: f"{100 * score.accuracy:.1f}"),

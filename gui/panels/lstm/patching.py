@@ -45,7 +45,8 @@ class PatchingPanel(StoredPanel):
             brief = (
                 "At 1, the copy alone makes the model choose as in the sentence that it is from."
             )
-            self.remark.setText(" ".join([brief, *found.notes]))
+            intact = ["The intact model."] if own.ablated else []
+            self.remark.setText(" ".join([*intact, brief, *found.notes]))
 
     def _type_units(self) -> None:
         if not (self.model and self.transformer and self.units.isModified()):

@@ -1,9 +1,12 @@
 """The units switched off, against random groups of as many."""
 
+from itertools import compress
+
 import numpy as np
 
 from syntrace.analysis.analyses.agreement.plots import MOST_P_VALUES, random_groups_plot
 from syntrace.analysis.analyses.agreement.steps import RANDOM_GROUPS
+from syntrace.analysis.analyses.agreement.tables import group_test_columns
 from syntrace.analysis.analyses.heads.plots import head_groups_plot
 from syntrace.analysis.analyses.heads.steps import HEAD_GROUPS, HeadGroupTest
 from syntrace.analysis.analyses.lstm.conditions import condition_names
@@ -16,7 +19,8 @@ from syntrace.gui.panels.lstm.stored import StoredPanel
 from syntrace.gui.session import Session
 from syntrace.gui.widgets import button
 
-_HINT = "Switch off a group of units, then test it against random groups of its size."
+_NO_GROUP = "Switch off a group of units, then test it against random groups of its size."
+_HINT = "The test compares the units that are off with random groups of as many."
 
 
 class RandomGroupsPanel(StoredPanel):
@@ -38,25 +42,31 @@ class RandomGroupsPanel(StoredPanel):
         self.head_form.setVisible(self.transformer is not None)
         step, ready = HEAD_GROUPS if self.transformer else RANDOM_GROUPS, bool(self.studied.ablated)
         seconds = self.seconds("groups") if ready else None
-        test = self._shown = self.stored(step, "Test", _HINT, seconds, ready)
+        test = self._shown = self.stored(
+            step, "Test", _HINT if ready else _NO_GROUP, seconds, ready
+        )
         self.export.setEnabled(test is not None)
         if test is None:
             return
         plot = head_groups_plot if isinstance(test, HeadGroupTest) else random_groups_plot
         self.chart.show_plot(plot(test, self.result.note))
-        names, corrected = condition_names(test.conditions), test.corrected_p
-        least = [name for name, p in zip(names, corrected, strict=True) if p == corrected.min()]
+        names, found = condition_names(test.conditions), []
+        for name, score in test.scores.items():
+            least = (corrected := score.corrected_p).min()
+            found.append(
+                f"for {name} is {least:.3g}, in {listed(compress(names, corrected == least))}"
+            )
         star = " A star marks p < 0.05." if len(names) > MOST_P_VALUES else ""
         self.remark.setText(
             "p is the share of groups that do as much harm, corrected across conditions. "
-            f"The least is {corrected.min():.3g}, in {listed(least)}.{star}"
+            f"The least {'; that '.join(found)}.{star}"
         )
 
     def _export(self) -> None:
         test = self._shown
         assert test
         group, groups = " ".join(map(str, names_in(test, test.units))), len(test.random_units)
-        figures = np.column_stack([test.intact_accuracy, test.accuracy, test.p, test.corrected_p])
+        figures = np.column_stack([*(tested := group_test_columns(test)).values()])
         more = {"note": self.result.note}
         if isinstance(test, HeadGroupTest):
             more |= {"model": test.model, "ablation": test.ablation}
@@ -64,6 +74,5 @@ class RandomGroupsPanel(StoredPanel):
             [*condition, group, groups, *numbers, *more.values()]
             for condition, numbers in zip(test.conditions, figures.tolist(), strict=True)
         ]
-        columns = ["task", "condition", "units", "random_groups"]
-        columns += ["intact_accuracy", "accuracy", "p", "corrected_p", *more]
+        columns = ["task", "condition", "units", "random_groups", *tested, *more]
         export_table(self.session.jobs, self.notice, "random groups", columns, rows)

@@ -43,7 +43,7 @@ class TracesPanel(UnitPanel):
         self.number.setKeyboardTracking(False)
         self.number.setSpecialValueText("none")
         self.number.valueChanged.connect(self.select_unit)
-        self.label = named(QLineEdit(placeholderText="L8H5"), "Unit's label")
+        self.label = named(QLineEdit(placeholderText="Such as L8H5"), "Unit's label")
         self.label.editingFinished.connect(self._type_unit)
         self.word = named(combo(6), "Word attended from")
         self.word.setToolTip(

@@ -86,6 +86,7 @@ def test_the_report_scripts_and_figures_are_of_the_transformer_alone(files, tmp_
     assert not (lstm.exhibits or lstm.methods or own.missing)
     assert [each.plot.title[:5] for each in own.exhibits] == ["wired"] * 8
     assert any(f"100% intact and 50% without {WIRED_HEAD}" in each.text for each in own.findings)
+    assert any("5 random groups, which is too few" in each.text for each in own.findings)
     assert str(files[1].parent) not in " ".join(own.methods)
     for address, part in (
         (Address("head sweep"), "ranking"),

@@ -1,6 +1,7 @@
 """Lesions of the effect of surprisal, against plain least squares and on planted data."""
 
 import runpy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -123,6 +124,8 @@ def test_the_wired_head_costs_the_effect_in_word_trials_and_a_script_repeats_it(
     [exhibit] = sections["Lesions"].exhibits
     assert exhibit.caption.startswith("The loss is significant")
     assert "0 of 21 random lesions lost as much" in exhibit.caption
+    loss = load_effect(folder.results, snapshot.standing, asked.name).group
+    assert replace(loss, losses=-loss.losses).verdict().startswith("Nothing is lost. The slope")
 
     opened.change(lesions=[dict(asked) | {"controls": []}], searchlight={"radius_ms": 20})
     states = opened.status().set_index("step")["state"]

@@ -72,6 +72,19 @@ def test_random_groups_have_the_kinds_of_the_group(scorer):
     assert test.p[1] == (1 + sum(group[0] in own for own in drawn)) / 21
 
 
+def test_a_group_that_only_lowers_the_margin_is_found(scorer):
+    group = scorer.model.read_units(WIRED_NEURON, "It")
+    test = against_random_groups(scorer, group, 19, 0, 1, Progress())
+    margin = test.scores["margin"]
+    lesions = [(), group, *(numbered_units(scorer.model, own) for own in test.random_units)]
+    plain = [[score.margin for score in scorer.scores(scorer.margins(own))] for own in lesions]
+    np.testing.assert_allclose([margin.intact, margin.own, *margin.random], plain, atol=1e-4)
+    only_margin = (test.accuracy == test.intact_accuracy) & (margin.own < margin.intact - 0.1)
+    assert only_margin.any()
+    assert (test.p[only_margin] == 1).all()
+    assert (margin.p[only_margin] <= 0.15).all()
+
+
 def test_the_screen_finds_the_neuron_on_items_that_the_curve_does_not_score(scorer):
     swept = screen_neurons(scorer, 3, 0, 1, Progress())
     assert unit_list(numbered_units(scorer.model, swept.ranking[:1])) == WIRED_NEURON

@@ -60,6 +60,7 @@ def test_from_the_picker_to_the_head_that_held_out_items_need(wired, exported):
     assert np.unravel_index(lost.argmax(), (3, 4)) == (1, 2)
     assert share_of_window(chart) >= 0.5
     assert panel.tabs.tabBar().width() >= panel.tabs.tabBar().sizeHint().width()
+    assert all(all(row) for row in cells_of(accuracy.table))  # no column waits for a unit
     wired.click_plot(chart, 2, 1)
     wired.settle()
     assert traces.label.text() == WIRED_HEAD
@@ -79,7 +80,11 @@ def test_from_the_picker_to_the_head_that_held_out_items_need(wired, exported):
     wired.settle()
     assert session.study.transformer.ablated == (WIRED_HEAD,)
     assert exported(panel.cumulative.chart.export_button, "curve.svg").stat().st_size
-    assert heights(run(wired, panel, panel.random_groups), f"Without {WIRED_HEAD}")[1] == 0
+    chart = run(wired, panel, panel.random_groups)
+    margin, share = (heights(chart, f"Without {WIRED_HEAD}", axes) for axes in (0, 1))
+    assert share[1] == 0
+    assert margin == pytest.approx(exported(panel.random_groups.export).margin.tolist(), abs=1e-4)
+    assert "least for margin is" in panel.random_groups.remark.text()
     assert run(wired, panel, panel.neurons).plot.all_axes[0].words[0] == WIRED_NEURON
     patching, decoding = wired.tab("Patching"), panels["Decoding"]
     shares = run(wired, patching).plot.all_axes[0].values
