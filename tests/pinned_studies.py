@@ -96,6 +96,7 @@ def _on_sensors(folder, layer=None):
 
 def stored(study, *names):
     """Every planned result of these names, but only the last participant's fits."""
+    study.save()  # for the tests that run it again elsewhere
     for row in study.status().itertuples():
         if row.step in names and row.participant in ("", PEOPLE[-1]):
             options = {name: getattr(row, name) for name in ("measure", "participant")}
@@ -209,6 +210,8 @@ def bert(folder):
     study.run(threads=1)
     yield from stored(study, "depth")
     yield live(study, "word by word", sentence="The dog found it.")
+    yield live(study, "arcs", sentence="The dog found it.", layer=7)
+    yield live(study, "probe scores")
     yield live(study, "depths")
     yield live(study, "depths", neighbours=1)
     yield live(study, "landmarks", layer=8)

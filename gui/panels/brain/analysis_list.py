@@ -43,6 +43,11 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
         self._prefilled: A | None = None
         self.follow(session.changed, session.standing_changed, session.results.changed)
         self.follow(session.selection.drafting.changed, session.results.selected)
+        session.opened.connect(self.start_afresh)
+
+    def start_afresh(self) -> None:
+        """Another study is open, to which the form's choices do not belong."""
+        self._prefilled = None
 
     def keys(self, asked: A) -> Sequence[EffectKey]:
         """Of its tasks. The first stands for it."""
@@ -76,6 +81,11 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
     @property
     def asked(self) -> tuple[A, ...]:
         return tuple(getattr(self.session.study, self.field))
+
+    @property
+    def epochs(self) -> list[str]:
+        """Those that it offers."""
+        return self.session.study.epochs
 
     @property
     def chosen(self) -> A | None:
@@ -124,9 +134,9 @@ class AnalysisListPanel(BrainPanel, Generic[A, L]):
             return
         self.show_body()
         epoch = self.epoch.currentText() or self.session.selection.epoch.value
-        fill(self.epoch, study.epochs, epoch)
+        fill(self.epoch, self.epochs, epoch)
         for part in self.epoch_choice:
-            part.setVisible(len(study.epochs) > 1)
+            part.setVisible(len(self.epochs) > 1)
         chosen = self.chosen
         if chosen is not None and chosen != self._prefilled:
             self._prefilled = chosen

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 from PySide6.QtWidgets import QWidget
@@ -51,6 +51,10 @@ class FitPanel(PlacedPanel[F]):
         self._checking = Request[tuple[str, list[str]]](self, "Checking the encoding model")
         self.follow(self.form.changed, self.epoch.activated)
 
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self.form.has_controls = False
+
     def more_values(self) -> dict[str, Any] | None:
         """Its settings beyond the form's; None while they are not all given."""
         return {}
@@ -70,7 +74,7 @@ class FitPanel(PlacedPanel[F]):
         study = self.session.study
         self.form.offer_models([*study.word_models, WordModel(), WordModel(lstm=True)])
         epoch = self.epoch.currentText()
-        self._offer_in(epoch if epoch in study.epochs else study.epochs[0])
+        self._offer_in(epoch if epoch in self.epochs else self.epochs[0])
         spoken = any(item.sentence for item in study.items.analysed())
         return "" if spoken else "It needs the items' sentences, or a story."
 
@@ -100,7 +104,7 @@ class FitPanel(PlacedPanel[F]):
             return None
         try:
             own = self.form.values | more | {"epoch": self.epoch.currentText()}
-            return self._kind.model_validate(own)
+            return cast(F, self._kind.model_validate(own))
         except ValidationError as error:
             reason = error.errors()[0]["msg"].removeprefix("Value error, ")
             raise InputError(f"{reason[0].upper()}{reason[1:]}.") from None
