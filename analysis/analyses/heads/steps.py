@@ -9,7 +9,12 @@ import numpy as np
 from syntrace.analysis.analyses.agreement.live import scorer_of
 from syntrace.analysis.analyses.units.inputs import computing, described, transformer_task
 from syntrace.analysis.analyses.units.names import OfTransformer, named_units
-from syntrace.analysis.analyses.units.state import UnitsStudy
+from syntrace.analysis.analyses.units.state import (
+    HeadCurveSettings,
+    HeadGroupSettings,
+    ScreenSettings,
+    UnitsStudy,
+)
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import Settings
 from syntrace.analysis.core.step import Step, one_by_one
@@ -53,7 +58,7 @@ HEAD_SWEEP = Step(
         "averaged over the conditions."
     ),
 )
-NEURON_SCREEN = Step(
+NEURON_SCREEN: Step[ScreenSettings, Any, HeadSweep] = Step(
     "neuron screen",
     1,
     HeadSweep,
@@ -64,7 +69,7 @@ NEURON_SCREEN = Step(
         "then each ablated."
     ),
 )
-HEAD_CURVE = Step(
+HEAD_CURVE: Step[HeadCurveSettings, Any, HeadCurve] = Step(
     "transformer cumulative",
     1,
     HeadCurve,
@@ -76,7 +81,7 @@ HEAD_CURVE = Step(
         + ". Items that differed only in number or in the tested word were kept in the same half."
     ),
 )
-HEAD_GROUPS = Step(
+HEAD_GROUPS: Step[HeadGroupSettings, Any, HeadGroupTest] = Step(
     "transformer random groups",
     2,
     HeadGroupTest,

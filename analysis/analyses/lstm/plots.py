@@ -54,7 +54,7 @@ def draw_ranking(
     stands_out = np.array([outstanding is None or name in outstanding for name in names], bool)
     for among, colour in ((stands_out, ORANGE), (~stands_out, GREY)):
         if (places := np.flatnonzero(among)).size:
-            labels = [remarks[at] for at in places] if remarks else []
+            labels = [remarks[at] for at in places.tolist()] if remarks else []
             axes.bars("Ranking", places, values[places], colour, listed=False, labels=labels)
     if selected in names:
         axes.ring("", [names.index(selected)], [values[names.index(selected)]])

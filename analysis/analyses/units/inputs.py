@@ -37,7 +37,7 @@ def transformer_of(study: UnitsStudy, title: str = "") -> TransformerState:
 
 def set_of(study: UnitsStudy) -> str:
     """The one that the transformer's stored analyses use."""
-    return task_in_view(study.agreement, study.transformer and study.transformer.task)
+    return task_in_view(study.agreement, study.transformer.task if study.transformer else None)
 
 
 def analysed_items(study: UnitsStudy) -> AgreementSet:

@@ -223,7 +223,8 @@ class UnitPanel(Panel):
 
     @property
     def task(self) -> str:
-        wanted = self.session.selection.task.value or (self.transformer and self.transformer.task)
+        own = self.transformer
+        wanted = self.session.selection.task.value or (own.task if own else None)
         return task_in_view(self.session.study.agreement, wanted)
 
     @property

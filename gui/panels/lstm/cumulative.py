@@ -53,8 +53,10 @@ class CumulativePanel(StoredPanel):
         tasks = [condition.task for condition in curve.conditions]
         task, note = self.task if self.task in tasks else tasks[0], self.result.note
         self.tasks.setEnabled(len(set(tasks)) > 1)
-        heads = isinstance(curve, HeadCurve)
-        plot = head_curve_plot(curve, note) if heads else curve_plot(curve, task, note)
+        if isinstance(curve, HeadCurve):
+            plot = head_curve_plot(curve, note)
+        else:
+            plot = curve_plot(curve, task, note)
         count = min(self._count or curve.enough, len(curve.units))
         for axes in plot.all_axes:
             axes.cursor(count)

@@ -118,8 +118,8 @@ class TracesPanel(UnitPanel):
             box.setChecked(self.unit_name in units)
         self.over.setCurrentText(_SENTENCE if of_sentence else _SET)
         self.over.setEnabled(bool(self.items.items))
-        for control in (self.tasks, self.incongruent):
-            control.setVisible(not of_sentence)
+        self.tasks.setVisible(not of_sentence)
+        self.incongruent.setVisible(not of_sentence)
         self.incongruent.setEnabled(bool(self.items.aligned.incongruent.items))
         self.sentence.setVisible(of_sentence)
         self.sentence.show_text(self.sentence_in_view)
