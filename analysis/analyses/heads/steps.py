@@ -4,10 +4,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from syntrace.analysis.analyses.agreement.live import scorer_of
 from syntrace.analysis.analyses.units.inputs import computing, described, transformer_task
 from syntrace.analysis.analyses.units.names import OfTransformer, named_units
-from syntrace.analysis.analyses.units.state import UnitsStudy
+from syntrace.analysis.analyses.units.state import (
+    HeadCurveSettings,
+    HeadGroupSettings,
+    ScreenSettings,
+    UnitsStudy,
+)
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import Settings
 from syntrace.analysis.core.step import Step, one_by_one
@@ -29,7 +36,11 @@ class HeadSweep(OfTransformer, ablation.Sweep):
 
 @dataclass(frozen=True, eq=False)
 class HeadCurve(OfTransformer, ablation.Curve):
-    pass
+    @property
+    def lost(self) -> np.ndarray:
+        """In the margin, which ranked the units. Accuracy would stop at its luckiest dip."""
+        overall = np.nan_to_num(self.margin) @ self.counts / self.counts.sum()
+        return overall[0] - overall[1:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +58,7 @@ HEAD_SWEEP = Step(
         "averaged over the conditions."
     ),
 )
-NEURON_SCREEN = Step(
+NEURON_SCREEN: Step[ScreenSettings, Any, HeadSweep] = Step(
     "neuron screen",
     1,
     HeadSweep,
@@ -58,7 +69,7 @@ NEURON_SCREEN = Step(
         "then each ablated."
     ),
 )
-HEAD_CURVE = Step(
+HEAD_CURVE: Step[HeadCurveSettings, Any, HeadCurve] = Step(
     "transformer cumulative",
     1,
     HeadCurve,
@@ -70,14 +81,15 @@ HEAD_CURVE = Step(
         + ". Items that differed only in number or in the tested word were kept in the same half."
     ),
 )
-HEAD_GROUPS = Step(
+HEAD_GROUPS: Step[HeadGroupSettings, Any, HeadGroupTest] = Step(
     "transformer random groups",
-    1,
+    2,
     HeadGroupTest,
     one_by_one(computing),
     lambda s: (
-        f"Accuracy without the group was compared with that without each of {s.groups:,} random "
-        f"groups with as many units of each kind, drawn from all layers (seed {s.seed})."
+        "The margin and accuracy without the group were each compared with those without each of "
+        f"{s.groups:,} random groups with as many units of each kind, drawn from all layers "
+        f"(seed {s.seed})."
     ),
 )
 
