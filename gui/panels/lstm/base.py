@@ -70,7 +70,7 @@ class UnitPanel(Panel):
         self.ignoring.say("")
         if self.only_for not in ("", "transformer" if own else "LSTM"):
             self._show_other_kind()
-        elif self._open() or not self.needs_model:
+        elif self._opened_model() or not self.needs_model:
             if self.always_intact and self.studied.ablated:
                 self.ignoring.say("This panel shows the intact network.")
             if self._task_list is not None:
@@ -91,7 +91,7 @@ class UnitPanel(Panel):
         for request in self.findChildren(Request, options=directly):
             request.forget()
 
-    def _open(self) -> LanguageModel | None:
+    def _opened_model(self) -> LanguageModel | None:
         self.model = None
         if (own := self.transformer) is None:
             source = replace(self.lstm.source, warm_up_text="")  # which changes no unit or word

@@ -45,7 +45,7 @@ def test_people_get_ticks_groups_and_covariates(hands, choose, exported, tmp_pat
     assert session.study.covariates["group"] == {"p01": "young", "p02": "young", "p03": "=old"}
 
     tabs = panel.views.tabBar()
-    QTest.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(2).center())
+    QTest.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(3).center())
     hands.settle()
     view = panel.predictors
     model = view.table.model()
