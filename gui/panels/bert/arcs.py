@@ -26,7 +26,6 @@ from syntrace.gui.widgets import Notice, column, combo, fill, row
 
 TYPED = "(typed)"
 _PARTNER, _NOTHING = "(same set)", "(nothing)"
-_ROOMY = 15  # words; the arcs of two longer sentences are too flat to read in half of the panel
 
 Distances = dict[tuple[str, ...], list[np.ndarray]]  # of each sentence, after each of its words
 
@@ -36,7 +35,6 @@ class ArcsView:
         self._panel, self._choice, self._typed = panel, _PARTNER, ""
         self._sentences: list[Item] = []
         self._found: Distances | None = None
-        self.crowded = False  # two long sentences, which need the panel's whole height
         self.others = combo(10)
         self.others.setToolTip("A second sentence, whose arcs are drawn beside the first's")
         self.others.textActivated.connect(self._choose)
@@ -60,7 +58,6 @@ class ArcsView:
             lack = TOO_LONG
         self.lack.say(lack)
         self.chart.setVisible(not lack)
-        self.crowded = not lack and len(wanted) > 1 and max(map(len, wanted)) > _ROOMY
 
         def work(progress: Progress) -> Distances:
             reader.encoder.use_threads(threads)

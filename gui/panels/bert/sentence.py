@@ -35,7 +35,7 @@ class SentencePanel(BertPanel):
         self._ids: list[str] = []
         self._roles: Mapping[str, int] = {}
         self._followed: object = None
-        self._map_wanted: bool | None = None  # until the user says, it shows where it has room
+        self._map_wanted = False  # beside the arcs
         self.items = combo(10)
         self.items.activated.connect(self._choose_item)
         self.sentence = QLineEdit(placeholderText="Type any sentence and press Enter")
@@ -109,8 +109,7 @@ class SentencePanel(BertPanel):
             depths = self._depths.get((words, reader), work)
         else:
             self._depths.forget()
-        wanted = not self.arcs.crowded if self._map_wanted is None else self._map_wanted
-        self.depth_map.setChecked(wanted or self.arcs.chart.isHidden())
+        self.depth_map.setChecked(self._map_wanted or self.arcs.chart.isHidden())
         self.depth_map.setEnabled(not self.arcs.chart.isHidden())
         self.slider.setEnabled(depths is not None)
         self.progress_text.clear()

@@ -54,7 +54,6 @@ def test_arcs_follow_the_slider_in_two_sentences_and_become_a_measure(hands, exp
     hands.enter(panel.arcs.sentence, "The dog that was found in the park was wet.")
     hands.settle()
     assert chart.plot.all_axes[1].heading.startswith("At “park”")
-    assert panel.unfolding.isVisible()
     hands.enter(
         panel.arcs.sentence, "The dog that was found in the park was wet and the cat was wet too."
     )

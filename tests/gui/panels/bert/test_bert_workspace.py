@@ -67,6 +67,8 @@ def test_the_reduced_relatives_go_from_import_to_depths(
     by_prefix = depths.pivot_table("depth", "heard", "position").to_numpy()
     at_mv = by_prefix[item.roles["MV"], : item.roles["MV"] + 1]
     np.testing.assert_allclose(heights(panel.prefix, "Now"), at_mv, atol=1e-4)
+    base.click(panel.depth_map)
+    base.settle()
     np.testing.assert_allclose(panel.unfolding.plot.parts[0].values, by_prefix, atol=1e-4)
     assert coloured(pixels(panel.unfolding)).mean() > 0.15
 
