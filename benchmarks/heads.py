@@ -22,7 +22,7 @@ from syntrace.analysis.analyses.words.settings import USUAL_MODEL, WordModel
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.models.ablation import sweep
 from syntrace.analysis.models.agreement import AgreementScorer
-from syntrace.analysis.models.language_model import Unit
+from syntrace.analysis.models.language_model import Unit, numbered_units
 from syntrace.analysis.models.transformer.hub import fetch_model
 from syntrace.analysis.models.units.layout import HEAD
 from syntrace.analysis.models.units.source import TransformerSource, ablation_seconds
@@ -131,6 +131,8 @@ def main(scratch: Path) -> None:
     report("Work", f"{USUAL_MODEL}, {len(heads)} heads, {len(items):,} pairs, {threads} threads")
     ours = timed(lambda: sweep(AgreementScorer(model, items), heads, threads, Progress()))
     report_run("Syntrace, with the means and the intact scores", ours)
+    top = numbered_units(model, ours.result.ranking[:8])
+    report("The heads that cost the most margin", ", ".join(map(str, top)))
     estimate = ablation_seconds(model.units, items, [head.layer for head in heads], threads)
     report("What the window would estimate", f"{estimate:.0f} s")
     report("Peak memory so far", f"{peak_memory() / 1e9:.2f} GB")

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget
 from syntrace.analysis.analyses.rsa.cohorts import searchlight_of
 from syntrace.analysis.analyses.rsa.limits import rsa_problem
 from syntrace.analysis.analyses.rsa.run_cost import RunCost, run_cost
-from syntrace.analysis.analyses.rsa.step import RSA
 from syntrace.analysis.analyses.stories.importing import is_only_a_story, likely_parts
 from syntrace.analysis.analyses.stories.overview import LISTENER_COLUMNS, listener_rows
 from syntrace.analysis.analyses.trials.participants import only_of, participants_table
@@ -31,12 +30,13 @@ from syntrace.analysis.recordings.reading import Run, kind_of
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.stimuli.roles import STANDARD_ROLES
-from syntrace.analysis.study.enrolment import NO_ITEMS, Enrolment
+from syntrace.analysis.study.enrolment import Enrolment
 from syntrace.gui import dialogs
 from syntrace.gui.exporting import export_table
 from syntrace.gui.panels.common.panel import Panel
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.recordings.covariates_menu import CovariatesButton
+from syntrace.gui.panels.recordings.details import WHAT_TO_ADD, details_text
 from syntrace.gui.panels.recordings.grid import MatchGrid
 from syntrace.gui.panels.recordings.guide import Guide
 from syntrace.gui.panels.recordings.own_erp import OwnErp
@@ -63,15 +63,9 @@ RECORDING_FILES = (
     "*.nxe *.lay *.eeg *.data *.con *.sqd *.bin *.mat *.npy *.npz "
     f"{_TABLES});;Trial tables ({_TABLES});;All files (*)"
 )
-_LISTED_IDS = 500
 _UNLIKE = (
     "These recordings are read with different choices. Select those to change; they will all "
     "get the choices of the first."
-)
-_NEED = (
-    "Add a folder or files: source estimates per trial, arrays from MATLAB or NumPy, or EEG or "
-    "MEG as epochs, as averages, as a continuous recording or as a BIDS dataset. A table with a "
-    "row for each trial opens with Add files, and recordings of a story with Story."
 )
 
 
@@ -232,7 +226,7 @@ class RecordingsPanel(Panel):
             paths: list[Path] = []
             for each in chosen:
                 if not (found := find_participants(each, progress) if each.is_dir() else [each]):
-                    raise InputError(f"{each} holds no recordings. {_NEED}")
+                    raise InputError(f"{each} holds no recordings. {WHAT_TO_ADD}")
                 paths += found
             if parts:
                 files = new_listeners(paths, study.recordings, parts)
@@ -312,42 +306,8 @@ class RecordingsPanel(Panel):
         self.own_erp.show_epoch(selected[0].recording.epoch if selected else None)
         self.remove.setEnabled(bool(selected))
         self.options.setEnabled(bool(self._enrolments))
-        shown = selected or self._enrolments
-        told = [self._describe(each, bool(selected)) for each in shown if each.problem != NO_ITEMS]
-        if len(told) < len(shown):
-            told.append(NO_ITEMS)
-        matches = [each.participant.match for each in shown if each.participant]
-        fine = "Every trial counts. Its columns are under Predictors." if shown else _NEED
-        if matches and matches[0].has_stimuli:
-            fine = "Each item has exactly one trial in every participant."
-            if matches[0].by_word:
-                fine = "Each trial is a word, and has its place in its sentence."
-            if shown[0].recording.story:
-                fine = "Everyone heard the whole story, and all of it counts."
-        self.details.setPlainText("\n".join(filter(None, told)) or fine)
-
-    def _describe(self, each: Enrolment, fully: bool) -> str:
-        name, standing = each.recording.participant, self.session.standing
-        note = "Left out by choice." if each.admission.unticked else each.note
-        lines = [text for text in (each.problem, note) if text]
-        if each.left_out and not each.admission.unticked:
-            lines.append("Tick the name to include it anyway.")
-        if each.participant:
-            lines += each.participant.contents.warnings
-            if not each.recording.story:
-                lines += each.participant.match.details(_LISTED_IDS if fully else 6)
-            elif lacking := each.participant.match.missing:
-                lines.append(f"Not heard: {', '.join(lacking)}.")
-            lines += each.participant.rejections()
-        for task, status in standing.status.items() if standing else ():
-            own = (task.step, task.participant, task.epoch) == (RSA, name, each.recording.epoch)
-            if own and status.state == "current" and status.record:
-                notes = status.record.values.get("notes")
-                lines += map(str, notes) if isinstance(notes, list) else []
-        if fully:
-            lines += each.participant.notes() if each.participant else []
-            lines.append(f"From {', '.join(str(run.path) for run in each.recording.all_runs)}")
-        return f"{each.recording.title}: {' '.join(dict.fromkeys(lines))}" if lines else ""
+        shown, standing = selected or self._enrolments, self.session.standing
+        self.details.setPlainText(details_text(shown, bool(selected), standing))
 
     def _join(self) -> None:
         alike = {each.recording for each in self._enrolments if _has_unjoined_lookalikes(each)}
