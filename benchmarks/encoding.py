@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from himalaya.ridge import RidgeCV
+from himalaya.ridge import Ridge, RidgeCV
 from sklearn.decomposition import PCA
 from sklearn.model_selection import PredefinedSplit
 from sklearn.preprocessing import StandardScaler
@@ -63,6 +63,18 @@ def theirs(
     return found.swapaxes(0, 1).reshape(data.shape)
 
 
+def gap_under_one_penalty(
+    features: np.ndarray, data: np.ndarray, fold_of: np.ndarray, predicted: np.ndarray
+) -> float:
+    """For one time, with himalaya given whichever penalty comes nearest in each fold."""
+    gaps = []
+    for fold, own in enumerate(features):
+        train = fold_of != fold
+        fits = (Ridge(each, fit_intercept=True).fit(own[train], data[train]) for each in PENALTIES)
+        gaps.append(min(abs(fit.predict(own[~train]) - predicted[~train]).max() for fit in fits))
+    return float(max(gaps))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--participants", type=int, default=16)
@@ -88,7 +100,10 @@ def main() -> None:
             runs = [timed(partial(ours, *mine))]
             runs += [timed(partial(theirs, *peers, by)) for by in (True, False)]
             seconds += [each.processor for each in runs]
-            gaps += abs(runs[0].result - runs[1].result).max(axis=(0, 2)).tolist()
+            gaps += (latest := abs(runs[0].result - runs[1].result).max(axis=(0, 2))).tolist()
+            for at in np.flatnonzero(latest >= 1e-4):
+                one = peers[0], data[:, at], peers[2], runs[0].result[:, at]
+                require(gap_under_one_penalty(*one) < 1e-4, "the predictions under one penalty")
     report("Syntrace", f"{seconds[0]:.2f} s")
     report("himalaya, with a penalty for each time", f"{seconds[1]:.2f} s")
     report("himalaya, with a penalty for each target", f"{seconds[2]:.2f} s")
@@ -97,7 +112,7 @@ def main() -> None:
     report("Predictions within 1e-4", f"{equal.sum()} of {len(equal)} participants' times")
     report("Largest difference", f"{max(gaps):.1e}")
     # In single precision, two penalties can predict the inner folds equally well.
-    require(equal.mean() > 0.95, "the predictions")
+    require(equal.mean() > 0.95, "the chosen penalties")
 
 
 if __name__ == "__main__":
