@@ -26,6 +26,7 @@ class _Rows(QAbstractTableModel):
         self.columns, self.count = columns, 0
         self.cells: Callable[[int], Sequence[str]] = lambda row: ()
         self.problem: Callable[[int], str] = lambda row: ""
+        self.detail: Callable[[int], str] = lambda row: ""
         self.numeric: set[int] = set()  # columns
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -48,7 +49,8 @@ class _Rows(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return RIGHT if index.column() in self.numeric else None
         if role == Role.ToolTipRole:
-            return tooltip(self.problem(row) or self.cells(row)[index.column()])
+            said = ". ".join(filter(None, (self.problem(row), self.detail(row))))
+            return tooltip(said or self.cells(row)[index.column()])
         return PROBLEM_COLOURS[role] if role in PROBLEM_COLOURS and self.problem(row) else None
 
 
@@ -78,12 +80,16 @@ class RowTable(QTableView):
         count: int,
         cells: Callable[[int], Sequence[str]],
         problem: Callable[[int], str] = lambda row: "",
+        detail: Callable[[int], str] = lambda row: "",
     ) -> None:
-        """With as many rows as before, the selection and the scrolling stay."""
+        """With as many rows as before, the selection and the scrolling stay.
+
+        A row's `problem` tints it. That and its `detail` are its tooltip.
+        """
         rows, resized = self._rows, count != self._rows.count
         if resized:
             rows.beginResetModel()
-        rows.count, rows.cells, rows.problem = count, cells, problem
+        rows.count, rows.cells, rows.problem, rows.detail = count, cells, problem, detail
         rows.numeric = _numeric_columns([cells(row) for row in range(min(count, _ROWS_JUDGED))])
         if resized:
             rows.endResetModel()

@@ -56,6 +56,10 @@ def label_ranges(labels: Sequence[str]) -> str:
     return ", ".join(parts)
 
 
+def highest_layer(labels: Sequence[str]) -> int:
+    return _places(" ".join(labels), "")[-1][0]
+
+
 def named_labels(labels: Sequence[str]) -> str:
     """Short enough for the name of a measure or a test, and different for different units."""
     text = label_ranges(labels)

@@ -16,7 +16,7 @@ from syntrace.analysis.analyses.words.activity import Activity, ActivityColumn
 from syntrace.analysis.analyses.words.settings import USUAL_MODEL, WordModel
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.models.lstm.network import Network
-from syntrace.analysis.models.units.labels import label_ranges, read_labels
+from syntrace.analysis.models.units.labels import highest_layer, label_ranges, read_labels
 from syntrace.gui import dialogs
 from syntrace.gui.widgets import button, column, combo, fill, named, row
 
@@ -148,7 +148,9 @@ class MeasureForm(QWidget):
             self.kinds.setCurrentText(_KINDS["parts" if measure.units else "states"])
             self.model.setText(str(measure.model.folder or measure.model.model))
             self.labels.setText(label_ranges(measure.units))
-            self.own_layer.setValue(measure.layer)
+            # Whoever turns from units to a whole layer is not after the embedding.
+            layer = highest_layer(measure.units) if measure.units else measure.layer
+            self.own_layer.setValue(layer)
 
     def measures(self, network: Network | None) -> list[AnyMeasure | ActivityColumn]:
         """The network is needed where `needs_network` says so."""

@@ -1,6 +1,5 @@
 """Switching units off, and what each condition loses by it."""
 
-from collections.abc import Callable
 from operator import attrgetter
 
 from PySide6.QtWidgets import QLineEdit
@@ -22,7 +21,7 @@ from syntrace.gui.session import Session
 from syntrace.gui.widgets import Notice, button, combo, fill, named, row, tooltip
 
 _INTACT = ("Condition", "Intact, %", "Margin", "n", "95% CI")
-_WITH_OFF = ("Condition", "Intact, %", "Off, %", "Margin", "Margin off", "n", "Intact CI", "Off CI")
+_WITH_OFF = ("Condition", "Intact, %", "Off, %", "Margin", "Margin off")
 _HARMED = "More than 10 points lost"
 _ABLATIONS = {"Mean": "mean", "Zero": "zero"}
 
@@ -46,8 +45,8 @@ class AccuracyPanel(UnitPanel):
         self.table = RowTable(_INTACT)
         self.table.horizontalHeader().setToolTip(
             tooltip(
-                "Accuracy and the mean margin, intact and with the units off, and Wilson's 95% "
-                f"intervals. {MARGIN}"
+                "Accuracy and the mean margin, intact and with the units off. Point at a row "
+                f"for Wilson's 95% intervals. {MARGIN}"
             )
         )
         self.table.chosen.connect(lambda at: session.selection.task.set(self._rows[at][0].task))
@@ -103,6 +102,7 @@ class AccuracyPanel(UnitPanel):
             len(rows),
             lambda at: [names[at], *_cells(*rows[at], bool(found.off))],
             lambda at: _HARMED if _loss(*rows[at]) > NUMBER_UNIT_LOSS else "",
+            lambda at: _intervals(*rows[at]) if found.off else "",
         )
         self.warnings.say(" ".join(found.scorer.warnings()), "warning")
 
@@ -150,12 +150,17 @@ def _loss(intact: ConditionScore, ablated: ConditionScore) -> float:
 
 
 def _cells(intact: ConditionScore, ablated: ConditionScore, any_off: bool) -> list[str]:
-    def both(text: Callable[[ConditionScore], str]) -> list[str]:
-        return [text(intact), text(ablated)] if any_off else [text(intact)]
-
+    shown = (intact, ablated) if any_off else (intact,)
     return [
-        *both(lambda score: f"{100 * score.accuracy:.1f}"),
-        *both(lambda score: f"{score.margin:.2f}"),
-        f"{intact.n:,}",
-        *both(lambda score: f"{100 * score.low:.1f}–{100 * score.high:.1f}"),
+        *(f"{100 * score.accuracy:.1f}" for score in shown),
+        *(f"{score.margin:.2f}" for score in shown),
+        *([] if any_off else [f"{intact.n:,}", _interval(intact)]),
     ]
+
+
+def _interval(score: ConditionScore) -> str:
+    return f"{100 * score.low:.1f}–{100 * score.high:.1f}"
+
+
+def _intervals(intact: ConditionScore, ablated: ConditionScore) -> str:
+    return f"n = {intact.n:,}; 95% CI {_interval(intact)} intact and {_interval(ablated)} off"

@@ -21,6 +21,7 @@ from syntrace.gui.widgets import button
 
 _NO_GROUP = "Switch off a group of units, then test it against random groups of its size."
 _HINT = "The test compares the units that are off with random groups of as many."
+_CIRCULAR = "Units that were picked on these items are bound to get a low p, so test another set."
 
 
 class RandomGroupsPanel(StoredPanel):
@@ -57,9 +58,13 @@ class RandomGroupsPanel(StoredPanel):
                 f"for {name} is {least:.3g}, in {listed(compress(names, corrected == least))}"
             )
         star = " A star marks p < 0.05." if len(names) > MOST_P_VALUES else ""
+        groups = len(test.random_units)
+        floor = 1 / (groups + 1)
+        few = f" With so few groups, no p can be below {floor:.3g}." if floor >= 0.05 else ""
+        circular = f" {_CIRCULAR}" if self.transformer else ""
         self.remark.setText(
             "p is the share of groups that do as much harm, corrected across conditions. "
-            f"The least {'; that '.join(found)}.{star}"
+            f"The least {'; that '.join(found)}.{star}{few}{circular}"
         )
 
     def _export(self) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from circuit_making import SUBJECT_WORD, WIRED_HEAD, WIRED_NEURON, circuit_items, wired_model
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 from seeing import assert_can_be_collected, cells_of, heights
 
@@ -69,6 +70,9 @@ def test_from_the_picker_to_the_head_that_held_out_items_need(wired, exported):
     wired.settle()
     assert (session.study.transformer.ablated, session.study.lstm.ablated) == ((WIRED_HEAD,), ())
     assert [row[2] for row in cells_of(accuracy.table)] == ["100.0", "0.0", "0.0", "100.0"]
+    assert not accuracy.table.horizontalScrollBar().maximum()
+    tip = accuracy.table.model().index(1, 2).data(Qt.ItemDataRole.ToolTipRole)
+    assert "100.0 intact and 0.0–" in tip
     table = exported(accuracy.export)
     assert (table.intact_margin - table.ablated_margin).mean() == pytest.approx(lost.max(), 1e-4)
     wired.enter(accuracy.units, "22")
@@ -85,6 +89,7 @@ def test_from_the_picker_to_the_head_that_held_out_items_need(wired, exported):
     assert share[1] == 0
     assert margin == pytest.approx(exported(panel.random_groups.export).margin.tolist(), abs=1e-4)
     assert "least for margin is" in panel.random_groups.remark.text()
+    assert "picked on these items" in panel.random_groups.remark.text()
     assert run(wired, panel, panel.neurons).plot.all_axes[0].words[0] == WIRED_NEURON
     patching, decoding = wired.tab("Patching"), panels["Decoding"]
     shares = run(wired, patching).plot.all_axes[0].values
@@ -96,7 +101,12 @@ def test_from_the_picker_to_the_head_that_held_out_items_need(wired, exported):
     for each in (panel, traces, patching, decoding):
         assert_can_be_collected(session, each)
     wired.click(traces.brain_test)
-    assert wired.dialog(MeasureDialog).panel.form.labels.text() == WIRED_HEAD
+    form = (dialog := wired.dialog(MeasureDialog)).panel.form
+    assert (form.labels.text(), form.own_layer.value()) == (WIRED_HEAD, 2)  # not the embedding
+    dialog.reject()
+    wired.click(wired.root.units_off.lesion)
+    wired.settle()
+    assert panels["Lesions"].isVisible()
 
 
 def test_no_result_shows_under_another_models_name(wired, choose, tmp_path):
