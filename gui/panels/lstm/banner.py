@@ -39,6 +39,11 @@ class UnitsOffBanner(QWidget):
         self._frame.setVisible(bool(off))
         # The LSTM's bar has no room for it.
         self.lesion.setVisible(self._session.study.shown_transformer is not None)
+        # Once it has overflowed the bar it is hidden, and Qt no longer tells the bar its size.
+        for widget in (self._frame, self, self.parentWidget()):
+            if widget and (layout := widget.layout()):
+                layout.invalidate()
+                layout.activate()
 
     def _lesion(self) -> None:
         self._session.panel_wanted.emit("Lesions")

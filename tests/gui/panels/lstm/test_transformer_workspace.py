@@ -140,3 +140,14 @@ def test_no_result_shows_under_another_models_name(wired, choose, tmp_path):
     pick_model(wired, FOLDER)
     assert '"mamba"' in wired.dialog(QMessageBox).text()
     assert session.study.shown_transformer is None
+
+
+def test_the_banner_comes_back_once_it_fits_the_bar_again(wired):
+    banner = wired.root.units_off
+    wired.enter(wired.root.panels["Accuracy"].units, WIRED_HEAD)
+    wired.settle()
+    banner.text.setText("Too wide for the bar. " * 20)
+    wired.wait(lambda: not banner.isVisible())
+    wired.enter(wired.root.panels["Accuracy"].units, "L3ffn")
+    wired.settle()
+    assert banner.isVisible()
