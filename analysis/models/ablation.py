@@ -242,7 +242,12 @@ def against_random_groups(
     seed: int,
     threads: int,
     progress: Progress,
+    among: np.ndarray | None = None,
 ) -> GroupTest:
+    """`among` is true for the items to score, such as those that did not choose the units."""
+    scored = np.unique(scorer.condition_of if among is None else scorer.condition_of[among])
+    if not scored.size:
+        raise InputError("No item is held out, since all begin with the same words. Add items.")
     if not (chosen := sorted(set(unit_numbers(units)))):
         raise InputError("No units are chosen. Choose the group to test.")
     drawn = _random_groups(scorer.model, chosen, groups, seed)
@@ -252,12 +257,15 @@ def against_random_groups(
     distinct = [numbered_units(scorer.model, lesion) for lesion in row_of]
     margins = scorer.prepared.margins(distinct, threads, progress)
     rows = [row_of[lesion] for lesion in lesions]
-    accuracy = scorer.by_condition(margins > 0)[rows]
+    accuracy, margin = (
+        scorer.by_condition(v, among)[rows][:, scored] for v in (margins > 0, margins)
+    )
+    conditions = tuple(scorer.conditions[at] for at in scored.tolist())
     test = GroupTest(
-        np.array(chosen), scorer.conditions, accuracy[0], accuracy[1], np.array(drawn), accuracy[2:]
+        np.array(chosen), conditions, accuracy[0], accuracy[1], np.array(drawn), accuracy[2:]
     )
     if scorer.model.ranks_by_margin:
-        return replace(test, margins=scorer.by_condition(margins)[rows])
+        return replace(test, margins=margin)
     return test
 
 

@@ -83,13 +83,14 @@ HEAD_CURVE: Step[HeadCurveSettings, Any, HeadCurve] = Step(
 )
 HEAD_GROUPS: Step[HeadGroupSettings, Any, HeadGroupTest] = Step(
     "transformer random groups",
-    2,
+    3,
     HeadGroupTest,
     one_by_one(computing),
     lambda s: (
         "The margin and accuracy without the group were each compared with those without each of "
         f"{s.groups:,} random groups with as many units of each kind, drawn from all layers "
-        f"(seed {s.seed})."
+        f"(seed {s.seed}). Only the half of the items that the cumulative curve holds out of its "
+        "ranking was scored."
     ),
 )
 
@@ -98,6 +99,7 @@ def head_tasks(plan: Plan[UnitsStudy]) -> Iterator[Task]:
     if (own := plan.study.transformer) is None:
         return
     wanted, curve, groups = plan.study.wanted, own.curve, own.random_groups
+    halving = own.screen.seed if curve.of == "neurons" else curve.seed
 
     def task(
         step: Step[Any, Any, Any],
@@ -129,7 +131,8 @@ def head_tasks(plan: Plan[UnitsStudy]) -> Iterator[Task]:
 
     def test(scorer: AgreementScorer, threads: int, progress: Progress) -> object:
         group, count, seed = named_units(scorer.model, own.ablated), groups.groups, groups.seed
-        return ablation.against_random_groups(scorer, group, count, seed, threads, progress)
+        held = ~ablation.ranking_half(scorer, halving)
+        return ablation.against_random_groups(scorer, group, count, seed, threads, progress, held)
 
     needed, sweeps = curve.of if HEAD_CURVE.name in wanted else "", dict[str, Task]()
     if HEAD_SWEEP.name in wanted or needed == "heads":
@@ -141,7 +144,7 @@ def head_tasks(plan: Plan[UnitsStudy]) -> Iterator[Task]:
         ranked = task(HEAD_CURVE, curve, cumulative, {"the ranking": sweeps[needed].key})
         yield replace(ranked, needs=(sweeps[needed],), cost=ranked.cost / 8)
     if HEAD_GROUPS.name in wanted:
-        off = {"the units switched off": digest(own.ablated)}
+        off = {"the units switched off": digest(own.ablated), "the held-out half": f"{halving}"}
         tested = task(HEAD_GROUPS, groups, test, off)
         no_group = "" if own.ablated else "No unit is switched off. Switch off the group to test."
         yield replace(tested, problem=tested.problem or no_group)

@@ -21,7 +21,7 @@ from syntrace.gui.widgets import button
 
 _NO_GROUP = "Switch off a group of units, then test it against random groups of its size."
 _HINT = "The test compares the units that are off with random groups of as many."
-_CIRCULAR = "Units that were picked on these items are bound to get a low p, so test another set."
+_HELD_OUT = "It scores the half of the items that Cumulative holds out of its ranking."
 
 
 class RandomGroupsPanel(StoredPanel):
@@ -61,10 +61,10 @@ class RandomGroupsPanel(StoredPanel):
         groups = len(test.random_units)
         floor = 1 / (groups + 1)
         few = f" With so few groups, no p can be below {floor:.3g}." if floor >= 0.05 else ""
-        circular = f" {_CIRCULAR}" if self.transformer else ""
+        half = f" {_HELD_OUT}" if self.transformer else ""
         self.remark.setText(
             "p is the share of groups that do as much harm, corrected across conditions. "
-            f"The least {'; that '.join(found)}.{star}{few}{circular}"
+            f"The least {'; that '.join(found)}.{star}{few}{half}"
         )
 
     def _export(self) -> None:

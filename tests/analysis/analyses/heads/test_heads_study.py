@@ -8,6 +8,7 @@ from circuit_making import WIRED_HEAD, WIRED_NEURON, circuit_items, random_model
 
 from syntrace.analysis import api
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.heads.steps import HEAD_CURVE, HEAD_GROUPS, HEAD_SWEEP
 from syntrace.analysis.cli import main
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.plots.reference import Reference
@@ -15,6 +16,7 @@ from syntrace.analysis.scripting.script import write_script
 from syntrace.analysis.stimuli.agreement import write_agreement
 from syntrace.analysis.stimuli.sets import AgreementSet
 from syntrace.analysis.study.address import Address
+from syntrace.analysis.study.current import current_result
 from syntrace.analysis.study.rebuilding import rebuild
 from syntrace.analysis.study.report_parts import Section
 from syntrace.analysis.study.runner import RunLog, run_study
@@ -65,6 +67,15 @@ def test_the_commands_and_a_study_agree(files, tmp_path, ablation):
     assert swept.unit.nunique() == 12
     for table in (swept.query("unit == @WIRED_HEAD"), scripted):
         assert table.margin.tolist() == pytest.approx(scores.margin.tolist(), abs=1e-4)
+
+
+def test_random_groups_score_the_items_that_the_curve_holds_out(files, tmp_path):
+    done = finished(tmp_path, files[1], circuit_items(), ablated=WIRED_HEAD, curve={"seed": 3})
+    curve, test = (current_result(done, step) for step in (HEAD_CURVE, HEAD_GROUPS))
+    assert test.margins[:2] == pytest.approx(curve.margin[:2], abs=1e-5)
+    assert test.margins[0] != pytest.approx(
+        current_result(done, HEAD_SWEEP).intact_margin, abs=1e-5
+    )
 
 
 def test_one_models_flags_are_refused_for_the_other(files, tmp_path, capsys):

@@ -72,6 +72,13 @@ def test_random_groups_have_the_kinds_of_the_group(scorer):
     assert test.p[1] == (1 + sum(group[0] in own for own in drawn)) / 21
 
 
+def test_a_condition_with_no_held_out_item_gets_no_p(scorer):
+    group, among = scorer.model.read_units(WIRED_HEAD, "It"), scorer.condition_of != 1
+    test = against_random_groups(scorer, group, 3, 0, 1, Progress(), among)
+    assert test.conditions == scorer.conditions[:1] + scorer.conditions[2:]
+    assert test.accuracy.tolist() == [1, 0, 1]
+
+
 def test_a_group_that_only_lowers_the_margin_is_found(scorer):
     group = scorer.model.read_units(WIRED_NEURON, "It")
     test = against_random_groups(scorer, group, 19, 0, 1, Progress())

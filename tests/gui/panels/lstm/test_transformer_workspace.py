@@ -89,7 +89,7 @@ def test_from_the_picker_to_the_head_that_held_out_items_need(wired, exported):
     assert share[1] == 0
     assert margin == pytest.approx(exported(panel.random_groups.export).margin.tolist(), abs=1e-4)
     assert "least for margin is" in panel.random_groups.remark.text()
-    assert "picked on these items" in panel.random_groups.remark.text()
+    assert "holds out of its ranking" in panel.random_groups.remark.text()
     assert run(wired, panel, panel.neurons).plot.all_axes[0].words[0] == WIRED_NEURON
     patching, decoding = wired.tab("Patching"), panels["Decoding"]
     shares = run(wired, patching).plot.all_axes[0].values
