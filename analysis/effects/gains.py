@@ -11,6 +11,7 @@ from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.effects.sign_flips import cluster_means, cohens_d
 from syntrace.analysis.effects.slopes import Slopes
+from syntrace.analysis.effects.two_way import cluster_fields, flipping
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.regression import Estimate
 from syntrace.analysis.stats.verdict import too_few_flips
@@ -52,13 +53,11 @@ def tested_gains(
     The caller adds start_ms, step_ms, simulated, items, trials, quantity and unit.
     """
     from syntrace.analysis.stats.gains import gain_test
-    from syntrace.analysis.stats.regression_clusters import Flipping
 
     assert gains.sets
     (group, over_items), segments = settings, len(gains.sets.values)
     progress.update(0, "Cluster test")
-    counts = group.permutations, over_items.shuffles
-    how = Flipping(group.vertex_p, *counts, group.seed, over_items.seed, threads)
+    how = flipping(group, over_items, threads)
     test = gain_test(gains, space.adjacency(vertices) if len(vertices) > 1 else None, how, progress)
     notes = list(notes)
     if untested := int(np.isnan(gains.t).sum()):
@@ -78,13 +77,7 @@ def tested_gains(
         "values": gains.t,
         "mesh": space.digest,
         "participants": list(participants),
-        "threshold": test.threshold,
-        "labellings": test.participant_flips,
-        "labels": test.labels,
-        "masses": test.masses,
-        "p_participants": test.p_participants,
-        "p_items": test.p_sets,
-        "cluster_p": group.cluster_p,
+        **cluster_fields(test, group),
         "least_p_items": least_p,
         "effect_sizes": means.mean(axis=0),
         "cohens_d": cohens_d(means) if len(participants) > 1 else test.masses * np.nan,

@@ -1,13 +1,12 @@
 """What the user asks of an encoding model."""
 
 import re
-from pathlib import Path
 from typing import Self
 
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
 from syntrace.analysis.analyses.lesion.lesioning import Lesioning
-from syntrace.analysis.analyses.words.settings import WordModel
+from syntrace.analysis.analyses.words.settings import ModelOrName, WordModel
 from syntrace.analysis.analyses.words.state import FREQUENCY, LENGTH, POSITION
 from syntrace.analysis.core.settings import Settings, seed_setting, setting
 from syntrace.analysis.effects.state import EffectKey
@@ -57,17 +56,12 @@ class MapOptions(FitOptions, frozen=True):
 class Fit(FitOptions, frozen=True):
     """What an encoding model and its lesion share."""
 
-    model: WordModel = setting(WordModel(), "Model", "Whose layers give the words' vectors.")
+    model: ModelOrName = setting(WordModel(), "Model", "Whose layers give the words' vectors.")
     controls: tuple[str, ...] = setting(
         USUAL_CONTROLS, "Controls", "These are in the model with no penalty, and are not tested."
     )
     epoch: str = setting("", "Epoch", "If the study has several.")
     label: str = setting("", "Label", "It tells two tests of one layer apart.")
-
-    @field_validator("model", mode="before")
-    @classmethod
-    def _by_name(cls, given: object) -> object:
-        return WordModel.named(str(given)) if isinstance(given, str | Path) else given
 
     @property
     def subject(self) -> str:

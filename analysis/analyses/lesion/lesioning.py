@@ -5,15 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations, product
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
 from syntrace.analysis.analyses.measures.lstm import Units, named_units, spelled_units, unit_ranges
 from syntrace.analysis.analyses.words.scoring import model_layout
-from syntrace.analysis.analyses.words.settings import WordModel
+from syntrace.analysis.analyses.words.settings import ModelOrName, WordModel
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import Settings, seed_setting, setting
 from syntrace.analysis.core.wording import counted
@@ -31,7 +30,7 @@ _Pools = list[tuple[list[int], int]]  # units to draw from, and how many
 
 
 class Lesioning(Settings, frozen=True):
-    model: WordModel = setting(
+    model: ModelOrName = setting(
         THE_LSTM, "Model", "Whose units are switched off.", exclude_if=lambda own: own == THE_LSTM
     )
     units: Units | Labels = setting(
@@ -52,11 +51,6 @@ class Lesioning(Settings, frozen=True):
         le=1000,
     )
     seed: int = seed_setting("the random lesions")
-
-    @field_validator("model", mode="before")
-    @classmethod
-    def _by_name(cls, given: object) -> object:
-        return WordModel.named(str(given)) if isinstance(given, str | Path) else given
 
     @model_validator(mode="after")
     def _units_are_the_models(self) -> Self:

@@ -22,6 +22,7 @@ from syntrace.analysis.core.processor import check_memory
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import setting
 from syntrace.analysis.effects.sign_flips import effect_sizes
+from syntrace.analysis.effects.two_way import cluster_fields, flipping
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.stats.least_squares import NotEstimable
 from syntrace.analysis.stats.regression import Trials
@@ -114,7 +115,6 @@ def slope_loss(
     settings: SlopeSettings, request: SlopeRequest, threads: int, progress: Progress
 ) -> Loss:
     from syntrace.analysis.analyses.lesion.slope_sums import SlopeLosses
-    from syntrace.analysis.stats.regression_clusters import Flipping
 
     design, term = request.design(settings.model), (SURPRISAL,)
     if len((own := design.of_term(term)).people) < 2:
@@ -141,10 +141,7 @@ def slope_loss(
                 "beyond its scale and the controls. Choose other units or another word, or untick "
                 "that participant."
             ) from None
-    group, items = settings.group, settings.item_test
-    how = Flipping(
-        group.vertex_p, group.permutations, items.shuffles, group.seed, items.seed, threads
-    )
+    how = flipping(settings.group, settings.item_test, threads)
     progress.update(0.6, "Cluster test")
     adjacency = space.adjacency(frame.vertices) if len(frame.vertices) > 1 else None
     tested = sums.tested(adjacency, how, progress.part(0.6, 1))
@@ -154,19 +151,13 @@ def slope_loss(
     notes = [*design.notes, *own.notes, *notes, *request.notes, *frame.notes]
     result = Loss(
         **space.stored(frame.vertices),
+        **cluster_fields(test, settings.group),
         start_ms=float(frame.times_ms[0]),
         step_ms=people[0].contents.step_ms,
         values=loss.t,
         simulated=any(each.contents.simulated for each in people),
         mesh=space.digest,
         participants=[each.name for each in people],
-        threshold=test.threshold,
-        labellings=test.participant_flips,
-        labels=test.labels,
-        masses=test.masses,
-        p_participants=test.p_participants,
-        p_items=test.p_sets,
-        cluster_p=group.cluster_p,
         least_p_items=1 / test.set_flips,
         effect_sizes=sizes,
         cohens_d=cohens_d,

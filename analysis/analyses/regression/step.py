@@ -21,6 +21,7 @@ from syntrace.analysis.core.step import Step
 from syntrace.analysis.core.wording import counted
 from syntrace.analysis.effects.sign_flips import cluster_means, cohens_d
 from syntrace.analysis.effects.slopes import Basis, Slopes
+from syntrace.analysis.effects.two_way import cluster_fields, flipping
 from syntrace.analysis.recordings.participant import Participant
 from syntrace.analysis.stats.cluster_cost import RUN_BYTES
 from syntrace.analysis.stats.regression import Estimate, two_way_memory
@@ -110,14 +111,13 @@ def tested_term(
     threads: int,
     progress: Progress,
 ) -> Regressed:
-    from syntrace.analysis.stats.regression_clusters import Flipping, two_way_test
+    from syntrace.analysis.stats.regression_clusters import two_way_test
 
-    group, over_items, own, estimate = settings.group, settings.item_test, fit.design, fit.estimate
+    own, estimate = fit.design, fit.estimate
     people = _people([design.people[at] for at in own.people])
     space, term = people[0].space, [*own.within, *own.between]
     progress.update(0, "Cluster test")
-    counts = group.permutations, over_items.shuffles
-    how = Flipping(group.vertex_p, *counts, group.seed, over_items.seed, threads)
+    how = flipping(settings.group, settings.item_test, threads)
     adjacency = space.adjacency(frame.vertices) if len(frame.vertices) > 1 else None
     test = two_way_test(estimate, adjacency, how, progress)
     notes = [*fit.notes, *notes, *frame.notes, *flip_notes(settings, estimate, test)]
@@ -125,19 +125,13 @@ def tested_term(
     last, unit = design.codings[term[-1]], people[0].unit[0]
     return Regressed(
         **space.stored(frame.vertices),
+        **cluster_fields(test, settings.group),
         start_ms=float(frame.times_ms[0]),
         step_ms=people[0].contents.step_ms,
         values=estimate.t,
         simulated=any(each.contents.simulated for each in people),
         mesh=space.digest,
         participants=[each.name for each in people],
-        threshold=test.threshold,
-        labellings=test.participant_flips,
-        labels=test.labels,
-        masses=test.masses,
-        p_participants=test.p_participants,
-        p_items=test.p_sets,
-        cluster_p=group.cluster_p,
         least_p_items=1 / test.set_flips if test.set_flips else 0,
         effect_sizes=cluster_means(estimate.values[None], test.labels)[0],
         cohens_d=test.masses * np.nan if own.between or len(people) < 2 else cohens_d(means),

@@ -1,12 +1,11 @@
 """Which model the Units workspace studies, and what the user has decided about a transformer."""
 
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator
 
 from syntrace.analysis.analyses.lstm.state import MOST_PINNED, CurveSettings, LstmState, LstmStudy
-from syntrace.analysis.analyses.words.settings import WordModel
+from syntrace.analysis.analyses.words.settings import ModelOrName, WordModel
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import Settings, seed_setting, setting
@@ -54,7 +53,7 @@ class PatchSettings(Settings, frozen=True):
 
 
 class TransformerState(Settings, frozen=True):
-    model: WordModel = WordModel()
+    model: ModelOrName = WordModel()
     shown: bool = True  # or else the workspace shows the LSTM, and this keeps its results
     ablation: Ablation = "mean"
     ablated: Labels = ()  # so no unit of the LSTM can be taken for one
@@ -64,11 +63,6 @@ class TransformerState(Settings, frozen=True):
     random_groups: HeadGroupSettings = HeadGroupSettings()
     screen: ScreenSettings = ScreenSettings()
     patching: PatchSettings = PatchSettings()
-
-    @field_validator("model", mode="before")
-    @classmethod
-    def _by_name(cls, given: object) -> object:
-        return WordModel.named(str(given)) if isinstance(given, str | Path) else given
 
     @field_validator("model")
     @classmethod

@@ -1,14 +1,13 @@
 """What some units or a layer of a transformer hold at a word, as a vector or as one number."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
 from syntrace.analysis.analyses.words.scoring import unknown_words
-from syntrace.analysis.analyses.words.settings import WordModel, WordSettings
+from syntrace.analysis.analyses.words.settings import ModelOrName, WordModel, WordSettings
 from syntrace.analysis.analyses.words.vectors import Point, unit_states, word_states
 from syntrace.analysis.analyses.words.wording import unknown_note
 from syntrace.analysis.core.progress import Progress
@@ -34,17 +33,12 @@ class Read(NamedTuple):
 class Activity(Settings, frozen=True):
     """A neuron is one number. A head is its slice of the input to the output projection."""
 
-    model: WordModel = setting(WordModel(), "Model", "From Hugging Face.")
+    model: ModelOrName = setting(WordModel(), "Model", "From Hugging Face.")
     units: Labels = setting((), "Units", "Such as L8H5 or L8N120. With none, the layer is read.")
     layer: int = setting(0, "Layer", "0 is the embedding.", ge=0, le=1000)
     summary: Summary = setting(
         "pattern", "Taken as", "The whole pattern suits RSA. A regression needs one number."
     )
-
-    @field_validator("model", mode="before")
-    @classmethod
-    def _by_name(cls, given: object) -> object:
-        return WordModel.named(str(given)) if isinstance(given, str | Path) else given
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:

@@ -1,9 +1,9 @@
 """Which models score a study's words, and by which conventions."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import BeforeValidator, field_validator, model_validator
 
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.settings import Settings, setting
@@ -77,6 +77,13 @@ _FULL_NAMES = {
     **{f"bert-{size}-cased": f"google-bert/bert-{size}-cased" for size in ("base", "large")},
     "distilgpt2": "distilbert/distilgpt2",
 }
+
+
+def _by_name(given: object) -> object:
+    return WordModel.named(str(given)) if isinstance(given, str | Path) else given
+
+
+ModelOrName = Annotated[WordModel, BeforeValidator(_by_name)]
 
 
 class WordSettings(Settings, frozen=True):

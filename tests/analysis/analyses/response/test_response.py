@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from response_making import LAGS, planted, words, write_listener
-
-from syntrace.analysis.analyses.response.frame import Frame
-from syntrace.analysis.analyses.response.model import ResponseModel, ResponseSettings
-from syntrace.analysis.analyses.response.step import RESPONSE, ResponseRequest
-from syntrace.analysis.analyses.stories.simulation import (
+from listener_making import (
     PLANTED,
     UNRELATED,
     USUAL_RESPONSES,
     planted_kernel,
     simulated_listeners,
 )
+from response_making import LAGS, planted, words, write_listener
+
+from syntrace.analysis.analyses.response.frame import Frame
+from syntrace.analysis.analyses.response.model import ResponseModel, ResponseSettings
+from syntrace.analysis.analyses.response.step import RESPONSE, ResponseRequest
 from syntrace.analysis.cli import main
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress

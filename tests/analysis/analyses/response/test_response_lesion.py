@@ -4,6 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from listener_making import (
+    CORRELATED,
+    PLANTED,
+    UNRELATED,
+    simulated_listeners,
+)
 
 from syntrace.analysis.analyses.lesion.response import (
     ResponseLesionRequest,
@@ -15,12 +21,6 @@ from syntrace.analysis.analyses.lesion.step import LESION
 from syntrace.analysis.analyses.lesion.surprisal import LesionedSurprisal
 from syntrace.analysis.analyses.response.model import ResponseSettings
 from syntrace.analysis.analyses.response.step import RESPONSE, ResponseRequest
-from syntrace.analysis.analyses.stories.simulation import (
-    CORRELATED,
-    PLANTED,
-    UNRELATED,
-    simulated_listeners,
-)
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.effects.group_settings import GroupSettings
 

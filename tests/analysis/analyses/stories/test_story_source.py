@@ -3,6 +3,12 @@ import shutil
 
 import numpy as np
 import pytest
+from listener_making import (
+    PLANTED,
+    USUAL_RESPONSES,
+    planted_kernel,
+    simulated_listeners,
+)
 from scipy.io import wavfile
 from story_making import (
     NAMES,
@@ -18,12 +24,6 @@ from story_making import (
 )
 
 from syntrace.analysis.analyses.stories.events import listeners_from_events
-from syntrace.analysis.analyses.stories.simulation import (
-    PLANTED,
-    USUAL_RESPONSES,
-    planted_kernel,
-    simulated_listeners,
-)
 from syntrace.analysis.analyses.stories.source import story_source
 from syntrace.analysis.analyses.stories.state import ENVELOPE, Sound
 from syntrace.analysis.analyses.trials.source import trial_source
