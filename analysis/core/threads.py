@@ -33,6 +33,9 @@ class _BlasLimit:
 
     @contextmanager
     def held(self) -> Iterator[None]:
+        # SciPy has a BLAS of its own, which would escape the limit if the work were to load it.
+        import scipy.linalg  # noqa: F401
+
         with self._lock:
             if not self._holders:
                 self._limit.enter_context(_blas_libraries(len(sys.modules)).limit(limits=1))

@@ -28,16 +28,24 @@ def in_words(settings: Settings) -> str:
     return "; ".join(
         f"{fields[name].title or name}: {_text(settings, name, value)}"
         for name, value in settings
-        if value not in (None, "") and not ((unsaved := fields[name].exclude_if) and unsaved(value))
+        if value not in (None, "", {})
+        and not ((unsaved := fields[name].exclude_if) and unsaved(value))
     )
 
 
 def _text(settings: Settings, name: str, value: object) -> str:
+    unit = _extra(type(settings).model_fields[name]).get("unit", "")
+    return f"{_plain(value)} {unit}".strip()
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name} ({_plain(own)})" for name, own in value.items())
+    if isinstance(value, tuple):
+        return ", ".join(map(_plain, value))
     if isinstance(value, Settings):
         return f"({in_words(value)})"
-    unit = _extra(type(settings).model_fields[name]).get("unit", "")
-    text = ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
-    return f"{text.removesuffix('.0') if isinstance(value, float) else text} {unit}".strip()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _extra(field: FieldInfo) -> Mapping[str, object]:

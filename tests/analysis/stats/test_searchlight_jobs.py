@@ -1,5 +1,7 @@
 """The searchlight as a job: threads, Cancel, memory and refusals."""
 
+import subprocess
+import sys
 import threading
 import tracemalloc
 
@@ -116,6 +118,18 @@ def test_blas_is_freed_only_when_the_last_of_two_overlapping_jobs_ends():
         second.__exit__(None, None, None)
         assert meanwhile <= {1}
         assert blas_threads() == before
+
+
+def test_the_limit_holds_for_scipy_when_the_work_is_first_to_import_it(monkeypatch):
+    script = """
+from threadpoolctl import threadpool_info
+from syntrace.analysis.core.threads import single_threaded_blas
+with single_threaded_blas():
+    import scipy.linalg
+    print({each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"})
+"""
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "{1}"
 
 
 @pytest.mark.parametrize(
