@@ -17,6 +17,8 @@ from syntrace.analysis.models.transformer.library_warnings import hearing
 from syntrace.analysis.models.transformer.model_files import lacking
 
 _OPTIONS: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+# config.json may name kernels, which transformers would download from the hub and run.
+_BUILT_IN: dict[str, Any] = {"attn_implementation": None, "experts_implementation": None}
 _HANDLED = (
     "LOAD REPORT",  # `load_weights` judges each of its rows
     "as a standalone, add `is_decoder=True",  # a causal model that sees later words is refused
@@ -40,7 +42,13 @@ def loading(folder: Path) -> Iterator[list[str]]:
 
 
 def load_config(folder: Path) -> Any:
-    return transformers.AutoConfig.from_pretrained(folder, **_OPTIONS)
+    config = transformers.AutoConfig.from_pretrained(folder, **_OPTIONS, **_BUILT_IN)
+    # Their weights, too, are read by downloaded code.
+    if any(
+        getattr(part, "quantization_config", None) for part in (config, config.get_text_config())
+    ):
+        raise ValueError("it is quantised, and only a model's full weights are read")
+    return config
 
 
 def load_tokenizer(folder: Path) -> Any:
@@ -67,6 +75,7 @@ def load_weights(kind: Any, folder: Path) -> tuple[Any, list[str]]:
         output_loading_info=True,
         ignore_mismatched_sizes=True,  # or the error would only point to the report
         **_OPTIONS,
+        **_BUILT_IN,
     )
     if report["mismatched_keys"]:
         name, stored, expected = min(report["mismatched_keys"])
