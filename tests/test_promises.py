@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 import pytest
+from pydantic import BaseModel
 from saved_studies import assert_holds
 
 from syntrace.analysis import api
@@ -36,6 +37,40 @@ def test_a_script_that_names_no_setting_gets_the_same_defaults(tmp_path):
     study.add_recording("p", tmp_path, cut={}, array={})
     study.change(lesions=[{}])
     assert_holds(study.settings(), PROMISED["defaults"])
+
+
+def in_full(value):
+    """With the settings that a study does not write while they have their defaults."""
+    if isinstance(value, BaseModel):
+        return {name: in_full(own) for name, own in value}
+    return [*map(in_full, value)] if isinstance(value, tuple) else value
+
+
+def with_one_of_each():
+    asked = [{"predictors": ["x", "y"]}]
+    return Study.model_validate(
+        dict.fromkeys(["regressions", "windows", "model_comparisons", "responses"], asked)
+        | {name: [{}] for name in ("encodings", "lesions", "word_models")}
+        | {"encoding_lesions": [{"units": ["L1H1"]}]}
+        | {
+            "word_activity": [{"units": ["L1N1"]}],
+            "figures": [{"name": "Figure"}],
+            "transformer": {},
+        }
+        | {"word_measures": [{"source": each} for each in ("transformer", "words", "tree")]}
+        | {"recordings": [{"participant": "p", "path": "p", "story": {}}]}
+    )
+
+
+def test_the_defaults_since_the_first_release_stay_too():
+    assert_holds(in_full(with_one_of_each()), PROMISED["later defaults"])
+
+
+def test_every_command_is_promised(capsys):
+    with pytest.raises(SystemExit):
+        main(["--help"])
+    commands = re.findall(r"(?m)^    ([a-z-]+)", capsys.readouterr().out)
+    assert set(commands) == PROMISED["flags"].keys()
 
 
 def test_defaults_come_back_from_disk_to_the_letter():
