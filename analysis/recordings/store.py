@@ -76,6 +76,8 @@ def _reason(error: Exception) -> str:
     text = " ".join(str(error).split())
     if "does not start with a file id tag" in text:
         return "it does not begin as a FIF file does"
+    if isinstance(error, IndexError):  # "list index out of range" tells a user nothing
+        return "a part of it is missing"
     text = re.sub(r"(?:Posix|Windows)Path\((['\"].*?['\"])\)", r"\1", text)
     return text[:300] or type(error).__name__
 

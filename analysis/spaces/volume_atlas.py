@@ -149,10 +149,13 @@ def _names(image: Path, tables: Sequence[Path]) -> dict[int, str]:
 
 
 def _read_names(path: Path) -> dict[int, str]:
-    if path.suffix == ".txt":
+    if path.suffix.casefold() == ".txt":
         lines = [line for line in read_text(path).splitlines() if line.strip()[:1] not in "#"]
         if lines and all(listed := [*map(_LISTED.fullmatch, lines)]):
-            return {int(found[1]): found[2] for found in listed if found}
+            pairs = [(int(found[1]), found[2]) for found in listed if found]
+            if twice := {own for own, _ in set(pairs) - dict(pairs).items()}:
+                raise InputError(f"{path} gives {min(twice)} two names. Delete or correct one.")
+            return dict(pairs)
     table = read_table(path)
     columns = {column_key(name): name for name in table.columns}
     number = next((columns.pop(key) for key in _NUMBER_COLUMNS if key in columns), None)

@@ -75,6 +75,9 @@ def test_a_bad_textgrid_is_named(tmp_path):
         read_textgrid(textgrid(tmp_path / "a.TextGrid", [("the", 13)], start=12.5))
     with pytest.raises(InputError, match=r"b\.TextGrid is not a TextGrid"):
         read_textgrid(write_rows(tmp_path / "b.TextGrid", ["word", "onset"]))
+    (empty := tmp_path / "empty.TextGrid").touch()
+    with pytest.raises(InputError, match=r"not a TextGrid \(a part of it is missing\)"):
+        read_textgrid(empty)
     with pytest.raises(InputError, match=r'no tier "ORT" .* Its tiers are words, UP'):
         read_textgrid(textgrid(tmp_path / "c.TextGrid", [("the", 1)])).transcript("ORT")
 

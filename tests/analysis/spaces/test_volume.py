@@ -193,11 +193,17 @@ def test_an_atlas_names_the_voxels_that_mne_puts_in_its_regions(made, tmp_path, 
 
 
 def test_a_number_that_ends_a_name_stays_in_it(made, tmp_path):
-    (names := tmp_path / "names.txt").write_text("17 Area 44\n18\tArea 45\n53 Other_R 4102\n")
+    (names := tmp_path / "names.TXT").write_text("17 Area 44\n18\tArea 45\n53 Other_R 4102\n")
     named = named_by(
         [made["folder"] / "fsaverage" / "mri" / "aseg.mgz", names], made["labelled"][1]
     )
     assert [*dict.fromkeys(named.names)] == ["Area 44", "Area 45", "Other_R", NAMES[3]]
+
+
+def test_a_number_with_two_names_is_refused(made, tmp_path):
+    (names := tmp_path / "names.txt").write_text("17 back\n18 front\n17 top\n")
+    with pytest.raises(InputError, match=r"names\.txt gives 17 two names"):
+        named_by([made["folder"] / "fsaverage" / "mri" / "aseg.mgz", names], made["labelled"][1])
 
 
 def test_an_atlas_of_another_brain_is_refused_with_both_names(made, tmp_path):
