@@ -55,7 +55,6 @@ class Cells(NamedTuple):
         sets = np.zeros(count, np.int64) if sets is None else sets.astype(np.int64)
         order = np.argsort(sets, kind="stable")
         numbers, starts = np.unique(sets[order], return_index=True)
-        taken = np.square(np.add.reduceat((basis * own[:, None])[order], starts)).sum()
         return cls(
             order,
             np.append(starts, count),
@@ -65,8 +64,24 @@ class Cells(NamedTuple):
             np.ascontiguousarray(left / squares),
             np.ascontiguousarray(np.add.reduceat((left**2 / squares)[:, order], starts, axis=1)),
             not separable(np.ones(count), basis),
-            float(taken / (own @ own)) + (baseline is not None) / count,
+            _shrinkage(own[order], basis[order], starts) + (baseline is not None) / count,
         )
+
+
+def _shrinkage(own: np.ndarray, basis: np.ndarray, starts: np.ndarray) -> float:
+    """The larger of that for independent trials, and that for trials that are alike in each set.
+
+    A control that belongs to whole sets takes much more in the second case. Any correlation within
+    sets gives a share between the two.
+    """
+    reach, spans, totals = (
+        np.add.reduceat(each, starts) for each in (basis * own[:, None], basis, own)
+    )
+    apart = float(np.square(reach).sum() / (own @ own))
+    if totals @ totals < 1e-9 * (own @ own):  # it sums to zero in every set, so they cancel
+        return apart
+    taken = 2 * totals @ (reach * spans).sum(axis=1) - np.sum(reach.T @ reach * (spans.T @ spans))
+    return max(apart, float(taken / (totals @ totals)))
 
 
 class Sums(NamedTuple):

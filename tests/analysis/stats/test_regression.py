@@ -179,3 +179,18 @@ def test_what_cannot_be_estimated_is_refused():
         two_way(everyone, np.column_stack([np.arange(9) == 0, np.ones(9)]))
     with pytest.raises(InputError, match="One participant's averages"):
         two_way([everyone[0]._replace(sets=None)])
+
+
+@pytest.mark.parametrize("of_sets", [False, True])
+def test_flips_are_enlarged_by_the_most_that_controls_can_take_from_the_sets(of_sets):
+    """The sums' squares are set against the slope's true variance, for each kind of noise."""
+    random, sets = np.random.default_rng(4), np.arange(60) // 5
+    x = random.normal(size=60) + random.normal(size=12)[sets]
+    controls = random.normal(size=(60, 3))
+    others = np.column_stack([np.ones(60), controls[sets] if of_sets else controls])
+    free, members = np.eye(60) - others @ np.linalg.pinv(others), np.eye(12)[sets]
+    sums = members.T * (free @ x) @ free
+    noises = np.eye(60), np.eye(60) + members @ members.T, members @ members.T
+    left = [np.trace(sums @ each @ sums.T) / np.sum(sums @ each @ sums.T) for each in noises]
+    found = two_way([Trials(random.normal(size=(60, 1, 1)), x, others, sets)])
+    assert found.sets.weights == pytest.approx(min(left) * 12 / 11)
