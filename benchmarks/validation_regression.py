@@ -1,9 +1,7 @@
 """Measure the false positives and the power of regression. docs/validation.md reports it."""
 
-import argparse
-import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,10 +11,9 @@ from numpy.random import Generator
 from scipy import sparse
 from scipy.ndimage import gaussian_filter
 from scipy.stats import ttest_1samp
-from timing import report, report_machine, summary
+from validation_cases import measure, parser_of
 
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.core.threads import single_threaded_blas
 from syntrace.analysis.effects.group_settings import GroupSettings
 from syntrace.analysis.stats.regression import Estimate, Trials, two_way
 from syntrace.analysis.stats.regression_clusters import Flipping, two_way_test
@@ -45,27 +42,35 @@ class Study:
     slope_sd: float = 0.0
     skewed: bool = False  # the predictor is log-normal
     controls: int = 1  # each correlates with the predictor, and has an effect
+    set_controls: bool = False  # each belongs instead to whole sets, and is unrelated to it
     latin_square: bool = False  # each item is a set of two versions, which differ too
     words: int = 1  # to a set, with which they share half of their variance
     between: str = ""  # "groups" of 6 and the rest, or "covariate"
     baseline: bool = False
     effect: float = 0.0
+    noise: Callable[[Generator, int], np.ndarray] = fields
+    planted: np.ndarray = field(default_factory=_PLANTED.copy)
 
     def __call__(self, random: Generator) -> Made:
         count, sets = self.items, np.arange(self.items) // self.words
         x = (random.normal(size=count) + random.normal(size=count)[sets]) / np.sqrt(2)
-        controls = x[:, None] / 2 + random.normal(size=(count, self.controls))
+        controls = random.normal(size=(count, self.controls))
+        controls = controls[sets] if self.set_controls else x[:, None] / 2 + controls
         x = np.exp(x) / 2 if self.skewed else x
-        items = (fields(random, count) + fields(random, count)[sets]) * self.item_sd / np.sqrt(2)
+        items = (
+            (self.noise(random, count) + self.noise(random, count)[sets])
+            * self.item_sd
+            / np.sqrt(2)
+        )
         items += controls.sum(axis=1)[:, None, None] / 2
         others = np.column_stack([np.ones(count), controls])
-        item_slopes = self.item_sd * fields(random, count) * self.latin_square
+        item_slopes = self.item_sd * self.noise(random, count) * self.latin_square
         slopes, between = self._slopes(random)
         people = []
         for person, slope in enumerate(slopes):
             own = (sets + person) % 2 - 0.5 if self.latin_square else x
-            data = items + own[:, None, None] * (slope + item_slopes) + fields(random, count)
-            drift = random.normal(size=(count, SHAPE[0])) + own[:, None] * self.baseline
+            data = items + own[:, None, None] * (slope + item_slopes) + self.noise(random, count)
+            drift = random.normal(size=(count, items.shape[1])) + own[:, None] * self.baseline
             data += drift[:, :, None] * self.baseline
             kept = random.random(count) > 0.1
             baseline = drift[kept] if self.baseline else None
@@ -74,13 +79,13 @@ class Study:
 
     def _slopes(self, random: Generator) -> tuple[np.ndarray, np.ndarray | None]:
         count = self.participants
-        slopes = self.slope_sd * fields(random, count)
+        slopes = self.slope_sd * self.noise(random, count)
         if not self.between:
-            return slopes + self.effect * _PLANTED, None
+            return slopes + self.effect * self.planted, None
         groups = self.between == "groups"
         tested = 1.0 * (np.arange(count) < 6) if groups else random.exponential(size=count)
         slopes *= 1 + 2 * tested[:, None, None]  # the fewest people vary the most
-        slopes += 0.5 + self.effect * _PLANTED * tested[:, None, None]
+        slopes += 0.5 + self.effect * self.planted * tested[:, None, None]
         return slopes, np.column_stack([tested, np.ones(count)])
 
 
@@ -117,6 +122,7 @@ CASES: dict[str, Callable[[Generator], Made]] = {
     "unequal groups": _BOTH(participants=24, between="groups"),
     "covariate": _BOTH(participants=24, between="covariate"),
     "one participant": Study(participants=1, items=160, item_sd=1, words=4),
+    "controls of sentences": Study(1, 120, item_sd=2, words=6, controls=3, set_controls=True),
     "true slope": _BOTH(effect=-0.35),
     "true slope, few skewed items": _BOTH(items=24, skewed=True, effect=1),
     "true difference between groups": _BOTH(participants=24, between="groups", effect=1),
@@ -155,25 +161,12 @@ def _significant(estimate: Estimate) -> bool:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_of(__doc__, 300)
     parser.add_argument("--n400", type=Path, help="data_EEG.csv of Aurnhammer and Frank (2019)")
-    parser.add_argument("--case", action="append", help="only this; may be repeated")
-    parser.add_argument("--studies", type=int, default=300, help="for each case")
-    parser.add_argument("--seed", type=int, default=1, help="use another to try out a method")
     arguments = parser.parse_args()
     cases = CASES | ({"real N400s": real_n400s(arguments.n400)} if arguments.n400 else {})
-    report_machine()
-    for name in arguments.case or cases:
-        random, before = (
-            np.random.default_rng([arguments.seed, *name.encode()]),
-            time.process_time(),
-        )
-        found = [dict(outcome(*cases[name](random))) for _ in range(arguments.studies)]
-        print(f"\n{name} ({time.process_time() - before:.0f} s)")
-        for figure in found[0]:
-            report(f"  {figure}", summary([each[figure] for each in found]))
+    measure(cases, lambda study, random: dict(outcome(*study(random))), arguments)
 
 
 if __name__ == "__main__":
-    with single_threaded_blas():
-        main()
+    main()

@@ -1,7 +1,5 @@
 """Measure the false positives and the power of response functions, for docs/validation.md."""
 
-import argparse
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,10 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 from scipy.signal import lfilter
-from timing import report, report_machine, summary
+from validation_cases import measure, parser_of
 
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.core.threads import single_threaded_blas
 from syntrace.analysis.effects.group_settings import GroupSettings
 from syntrace.analysis.stats.gains import gain_test
 from syntrace.analysis.stats.regression_clusters import Flipping
@@ -118,22 +115,5 @@ def outcome(story: Story, random: Generator) -> dict[str, bool | float]:
     return found
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--case", action="append", help="only this; may be repeated")
-    parser.add_argument("--studies", type=int, default=200, help="for each case")
-    parser.add_argument("--seed", type=int, default=1, help="use another to try out a method")
-    arguments = parser.parse_args()
-    report_machine()
-    for name in arguments.case or CASES:
-        random = np.random.default_rng([arguments.seed, *name.encode()])
-        before = time.process_time()
-        found = [outcome(CASES[name], random) for _ in range(arguments.studies)]
-        print(f"\n{name} ({time.process_time() - before:.0f} s)")
-        for figure in found[0]:
-            report(f"  {figure}", summary([each[figure] for each in found]))
-
-
 if __name__ == "__main__":
-    with single_threaded_blas():
-        main()
+    measure(CASES, outcome, parser_of(__doc__).parse_args())

@@ -1,18 +1,16 @@
 """Measure the false positives and the power of lesions of surprisal. docs/validation.md has it."""
 
-import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 from scipy import sparse
-from timing import report, report_machine, summary
+from validation_cases import measure, parser_of
 from validation_regression import FLIPS, SHAPE, fields
 
 from syntrace.analysis.analyses.lesion.slope_sums import SlopeLosses
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.core.threads import single_threaded_blas
 from syntrace.analysis.effects.group_settings import GroupSettings
 from syntrace.analysis.stats.regression import Trials
 from syntrace.analysis.stats.regression_clusters import Flipping
@@ -66,8 +64,8 @@ CASES = {
 }
 
 
-def outcome(people: list[tuple[Trials, np.ndarray]]) -> Iterator[tuple[str, bool]]:
-    usual = GroupSettings()
+def outcome(study: Study, random: Generator) -> Iterator[tuple[str, bool]]:
+    usual, people = GroupSettings(), [*study(random)]
     for name, part, adjacency in (("one value", _MIDDLE, None), ("clusters", np.s_[:], _ROW)):
         sums = SlopeLosses(PEOPLE, SENTENCES, people[0][0].data[part].shape[1:], RANDOM)
         for trials, lesioned in people:
@@ -79,20 +77,5 @@ def outcome(people: list[tuple[Trials, np.ndarray]]) -> Iterator[tuple[str, bool
         yield f"{name}, significant", bool((p.max(0) < usual.cluster_p).any())
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=200, help="for each case")
-    parser.add_argument("--seed", type=int, default=1, help="use another to try out a method")
-    arguments = parser.parse_args()
-    report_machine()
-    for name, study in CASES.items():
-        random = np.random.default_rng([arguments.seed, *name.encode()])
-        found = [dict(outcome([*study(random)])) for _ in range(arguments.studies)]
-        print(f"\n{name}")
-        for figure in found[0]:
-            report(f"  {figure}", summary([each[figure] for each in found]))
-
-
 if __name__ == "__main__":
-    with single_threaded_blas():
-        main()
+    measure(CASES, lambda *given: dict(outcome(*given)), parser_of(__doc__).parse_args())
