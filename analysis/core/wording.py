@@ -14,9 +14,11 @@ def listed(texts: Iterable[str], most: int = 6) -> str:
     return ", ".join(texts[:most]) + more
 
 
-def with_and(texts: Iterable[str]) -> str:
-    """Such as "a, b and c"."""
+def with_and(texts: Iterable[str], most: int | None = None) -> str:
+    """Such as "a, b and c", or "a, b and 2 more"."""
     *others, last = texts
+    if most and len(others) >= most:
+        return listed([*others, last], most)
     return f"{', '.join(others)} and {last}" if others else last
 
 

@@ -16,7 +16,9 @@ from syntrace.analysis.effects.views import TIME, region_rows, titled_plot
 from syntrace.analysis.effects.word_lines import WordLine, mark_word, time_span
 from syntrace.analysis.plots.axes import Axes
 from syntrace.analysis.plots.colours import CONDITION_COLOURS, DIVERGING, GREY, WHITE, nth_colour
+from syntrace.analysis.plots.cortex.layout import Camera
 from syntrace.analysis.plots.cortex.overlay import Overlay
+from syntrace.analysis.plots.cortex.picture import scene_of
 from syntrace.analysis.plots.description import Plot
 from syntrace.analysis.plots.heat import Side, Table
 from syntrace.analysis.plots.marks import Style
@@ -184,6 +186,11 @@ def leading_plot(results: EffectResults) -> Plot:
     plot, group = titled_plot(results), results.tested
     [number] = group.leading
     name = f"Cluster {number}: p = {p_text(group.p[number - 1])}, not significant"
+    if len(group.times_ms) == 1 and len(results.vertices) > 1:  # its course would be one dot
+        plot.map(results.space, results.cluster_overlay([number], name))
+        inside = results.vertices[group.labels[:, 0] == number]
+        plot.height, plot.camera = 2.6, Camera(scene_of(results.space).largest_view([inside]))
+        return plot
     axes = plot.axes(TIME, "Cluster t-mass")
     axes.line(name, group.times_ms, group.mass_over_time(number), GREY)
     axes.limits(x=time_span(group, []))

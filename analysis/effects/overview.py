@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from syntrace.analysis.core.wording import counted
+from syntrace.analysis.core.wording import counted, with_and
 from syntrace.analysis.effects.cluster_table import Cluster, describe_clusters
 from syntrace.analysis.effects.group import Group
 from syntrace.analysis.effects.results import space_of
@@ -69,7 +69,7 @@ def with_correction(outcomes: Sequence[Outcome], correction: Correction) -> list
 
 
 def summary(outcomes: Sequence[Outcome], correction: Correction, level: float) -> str:
-    text = f"{counted(len(outcomes), 'test')} of {_subjects(outcomes)}"
+    text = _tests(outcomes)
     if waiting := sum(outcome.state != "current" for outcome in outcomes):
         text += f", {waiting} not current"
     if waiting == len(outcomes):
@@ -81,18 +81,23 @@ def summary(outcomes: Sequence[Outcome], correction: Correction, level: float) -
     return f"{text}."
 
 
-def _subjects(outcomes: Sequence[Outcome]) -> str:
-    """Methods with a first level count their effects, and those that build on them are named."""
-    subjects, others = [], []
-    for method in dict.fromkeys(outcome.method for outcome in outcomes):
-        if not method.first_level:
-            others.append(f"{method.noun}s")
-            continue
+def _tests(outcomes: Sequence[Outcome]) -> str:
+    """How many there are of each method. One with a first level tests a measure in each epoch."""
+    total, subjects = counted(len(outcomes), "test"), []
+    methods = dict.fromkeys(outcome.method for outcome in outcomes)
+    for method in methods:
         own = [outcome.effect for outcome in outcomes if outcome.method is method]
+        if not method.first_level:
+            subjects.append(counted(len(own), method.noun))
+            continue
         names, epochs = {each.measure for each in own}, {each.epoch for each in own}
         where = "" if epochs == {""} else f" in {counted(len(epochs), 'epoch')}"
         subjects.append(counted(len(names), method.noun) + where)
-    return ", and of ".join(filter(None, [*subjects, " or ".join(others)]))
+    if not subjects:
+        return total
+    if all(method.first_level for method in methods):
+        return f"{total} of {with_and(subjects)}"
+    return f"{total} ({with_and(subjects)})"
 
 
 def out_of_reach(outcomes: Sequence[Outcome], correction: Correction, level: float) -> str:

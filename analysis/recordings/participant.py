@@ -122,6 +122,7 @@ class Participant:
 
     def notes(self, *, patches: bool = True) -> list[str]:
         """How the data were read, for each result to carry. Only a searchlight has `patches`."""
+        patches = patches and not self.recording.story
         read = reading_notes(self.recording, self.contents, patches=patches)
         cut = self.cutter.notes() if self.cutter else []
         told = [*read, *cut, *self.preparation(), *self.rejections(), *self.contents.warnings]

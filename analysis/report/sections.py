@@ -16,7 +16,7 @@ CONTENTS = {
     "Transformer": "Heads and neurons: ablation, patching, attention and decoding",
     "BERT": "Probes, parse depths and constraints",
     "Words": "Each word's surprisal, frequency and other columns",
-    "Brain": "Each measure's clusters, RDMs, directed influence and regressions",
+    "Brain": "Clusters, RDMs, influence, regressions, response functions and encoding",
     "Lesions": "What a layer's fit, or the effect of surprisal, loses without chosen units",
     "Comparisons": "Two measures, and layers in a region",
     "Planning": "The power curve",

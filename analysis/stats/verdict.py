@@ -156,7 +156,9 @@ class Verdict:
             text = f"{counted(found, 'significant cluster')}: {level} over {self.scope}."
         else:
             text = f"No cluster is significant in {people}; the best has p = {self.test_p:.2g}."
-        if others := len(self.over_participants_only):
-            which = counted(others, "other" if found else "cluster")
-            text += f" {which} passed over participants only, which is not enough."
+        if len(others := self.over_participants_only):
+            which = counted(len(others), "other" if found else "cluster")
+            # One may pass over items too, and fail a further test.
+            only = "" if (self.p_items[others - 1] < self.cluster_p).any() else " only"
+            text += f" {which} passed over participants{only}, which is not enough."
         return text

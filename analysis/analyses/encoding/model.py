@@ -110,7 +110,9 @@ class EncodingLesion(Fit, Lesioning, frozen=True):
     def _units_reach_the_layer(self) -> Self:
         labels = (re.match(r"L(\d+)", str(unit)) for unit in self.units)
         if (top := max((int(each[1]) for each in labels if each), default=1)) > self.layer:
-            raise ValueError(f"units in layer {top} cannot change one below; raise the layer")
+            raise ValueError(
+                f"units in layer {top} cannot change layer {self.layer}. Choose {top} or above"
+            )
         return self
 
     @property

@@ -46,8 +46,9 @@ def _add_maps(plot: Plot, group: Encoded) -> None:
     across = Side(TIME, [f"{ms:g}" for ms in times], scale=(float(times[0]), group.step_ms))
     down, limits = Side("Layer", [*map(str, group.layers[::-1])]), (-high, high)
     for column, (name, *_) in enumerate(_NETWORKS):
-        options = {"heading": name, "at": (0, column), "bar": bool(column)}
-        plot.heat(means[column, ::-1], across, down, "Partial r", limits, diverging=True, **options)
+        options = {"heading": name, "at": (0, column), "diverging": True}
+        heat = plot.heat(means[column, ::-1], across, down, "Partial r", limits, **options)
+        heat.in_stack(bottom=False)
     added = plot.axes(TIME, group.label, heading=group.layer_text.capitalize(), at=(1, 0))
     whole = plot.axes(TIME, _WHOLE, heading=_with_controls(group), at=(1, 1))
     if group.controls:
@@ -59,6 +60,8 @@ def _add_maps(plot: Plot, group: Encoded) -> None:
         whole.line(_CEILING, times, group.ceiling, INK, dash=2)
     for axes in (added, whole):
         axes.rule(y=0)
+        axes.limits(x=heat.extent("x"))
+        axes.in_stack()
 
 
 def _add_profiles(plot: Plot, group: Encoded) -> None:

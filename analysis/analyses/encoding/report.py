@@ -9,7 +9,7 @@ from syntrace.analysis.analyses.encoding.step import ENCODING
 from syntrace.analysis.analyses.lesion.report import loss_sheets
 from syntrace.analysis.analyses.regression.plots import has_map
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.core.wording import listed
+from syntrace.analysis.core.wording import with_and
 from syntrace.analysis.effects.cluster_report import cluster_sheet, effect_exhibits
 from syntrace.analysis.effects.findings import Tested, findings_of
 from syntrace.analysis.effects.results import EffectResults, load_effect
@@ -34,7 +34,7 @@ def encoding_section(
         section.exhibits += [_layers_exhibit(results), gain]
         if has_map(results) and len(group.significant):
             section.exhibits += effect_exhibits(results, standing.study, section.missing)
-        beyond = f" beyond {listed(group.controls)}" if group.controls else ""
+        beyond = f" beyond {with_and(group.controls)}" if group.controls else ""
         tested.append(Tested(results, f'"{task.measure}" predicts held-out trials{beyond}', gain))
         people = zip(group.participants, group.trials, strict=True)
         counts += [[results.effect.name, *each] for each in people]
@@ -98,6 +98,9 @@ def lesion_section(
                 " The cluster with the least p is drawn, beside each random lesion's greatest loss."
             )
         plot = loss_plot(results, asked[results.effect])
+        if not loss.leading:
+            caption += " Both are drawn at the place where the intact one is greatest."
+            sheets.append(Sheet("drawn", *plot.table()))
         section.exhibits.append(exhibit := _exhibit(results, "Lesion", caption, sheets, plot))
         claim = f'"{task.measure}" is greater than with random lesions'
         tested.append(Tested(results, claim, exhibit))

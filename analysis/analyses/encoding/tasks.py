@@ -23,6 +23,7 @@ from syntrace.analysis.analyses.lesion.costs import reading_seconds
 from syntrace.analysis.analyses.trials.source import trial_source
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import TooLarge, check_memory
+from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.core.settings import Settings
 from syntrace.analysis.core.step import Deferred, Step
 from syntrace.analysis.core.wording import counted, duration
@@ -75,8 +76,14 @@ def forewarnings(plan: Plan[EncodingStudy], asked: Encoding | EncodingLesion) ->
     seconds = sum(task.cost for task in every if not plan.store.holds(task.key))
     found = [f"It takes about {duration(seconds)} on one thread." if seconds else ""]
     model = asked.model
-    if seconds and not (model.lstm or model.folder or cached_folder(model.model)):
+    is_here = model.lstm or model.folder or cached_folder(model.model)
+    if seconds and not is_here:
         found.append(f"First it downloads {model.model} from huggingface.co.")
+    if isinstance(asked, EncodingLesion):
+        random, study = asked.random, plan.study
+        if is_here:
+            random = len(asked.drawn(study.lstm.source, Progress(), asked.layer).groups) - 1
+        found += asked.out_of_reach(random, study.group.cluster_p)
     planner = _Planner(plan, asked)
     if all(plan.store.holds(task.key) for task in planner.source.needs):
         found += planner.cohort().notes

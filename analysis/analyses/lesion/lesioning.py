@@ -99,6 +99,13 @@ class Lesioning(Settings, frozen=True):
             f"its block's output projection was {mean if self.ablation == 'mean' else 'zero'}."
         )
 
+    def out_of_reach(self, drawn: int, level: float) -> list[str]:
+        """A warning, if so few random lesions can give no p below that level."""
+        if (drawn + 1) * level > 1:
+            return []
+        why = ", which are all that there are," if drawn < self.random else ""
+        return [f"With {counted(drawn, 'random lesion')}{why} no loss can reach p < {level:g}."]
+
     def keyed(self) -> Self:
         """As a task's settings."""
         return self.model_copy(update={"model": self.model.placeless})

@@ -33,12 +33,23 @@ def lesion_plot(
         plot.map(results.space, overlay, at=(0, 0, 1, 2))
     for number in [cluster] if cluster else loss.leading:
         draw_loss(plot, loss, lesion, number)
-    if not (overlay or loss.leading):
-        axes = plot.axes(TIME, loss.fit_label, heading="No cluster")
-        axes.line("Intact", loss.times_ms, loss.intact[0], BLUE)
-        axes.line("Lesioned", loss.times_ms, loss.lesioned[0], ORANGE, dash=1)
-        axes.rule(y=0)
+    if not loss.leading:
+        _add_strongest(plot, results, loss)
     return plot.known_as("lesion", name=lesion.name, epoch=lesion.epoch, cluster=cluster)
+
+
+def _add_strongest(plot: Plot, results: EffectResults, loss: Loss) -> None:
+    """With no cluster to draw, this shows whether there was anything to lose."""
+    sizes, heading = abs(loss.intact) if loss.is_slope else loss.intact, "No cluster"
+    row = int(np.nan_to_num(sizes, nan=-np.inf).max(axis=1).argmax())
+    if len(sizes) > 1:
+        place = results.space.region(int(results.vertices[row]))
+        heading += f". Where the intact model does best ({place})"
+    axes = plot.axes(TIME, loss.fit_label, heading=heading, at=(len(plot.maps), 0, 1, 2))
+    axes.line("Intact", loss.times_ms, loss.intact[row], BLUE)
+    axes.line("Lesioned", loss.times_ms, loss.lesioned[row], ORANGE, dash=1)
+    axes.rule(y=0)
+    drop_lone_time(axes)
 
 
 def draw_loss(plot: Plot, loss: Loss, lesion: Lesion, cluster: int) -> None:

@@ -34,7 +34,7 @@ from syntrace.analysis.analyses.trials.source import trial_source
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import TooLarge
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.core.wording import counted, duration
+from syntrace.analysis.core.wording import duration
 from syntrace.analysis.effects.group_settings import ONE_PARTICIPANT
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.recordings.participant import Participant
@@ -72,12 +72,8 @@ def forewarnings(plan: Plan[LesionStudy], lesion: Lesion, threads: int) -> list[
     if not plan.store.holds(task.key) and random < lesion.random:  # they cost only what is drawn
         task = _task(plan, lesion.model_copy(update={"random": random}))
     seconds = sum(own.cost for own in with_needs([task]) if not plan.store.holds(own.key))
-    found = [f"It takes about {duration(seconds / threads**_THREAD_GAIN)}."]
-    if (random + 1) * study.group.cluster_p <= 1:
-        why = ", which are all that there are," if random < lesion.random else ""
-        level = f"p < {study.group.cluster_p:g}"
-        found.append(f"With {counted(random, 'random lesion')}{why} no loss can reach {level}.")
-    return found
+    time = f"It takes about {duration(seconds / threads**_THREAD_GAIN)}."
+    return [time, *lesion.out_of_reach(random, study.group.cluster_p)]
 
 
 def _task(plan: Plan[LesionStudy], lesion: Lesion) -> Task:

@@ -79,8 +79,8 @@ class ResponseSettings(Settings, frozen=True):
             "Bad samples were left out, and a straight line was removed from the signal and the "
             "lagged predictors in every stretch of up to 15 s. The story's segments formed up to "
             "10 contiguous folds, with a gap as long as the lags. The penalty was chosen among 10 "
-            "by cross-validation inside the training folds. Each of these was tested with the "
-            f"others left unpenalised: {', '.join(model.tested)}. Its gain was the held-out "
+            f"by cross-validation inside the training folds. To test {' or '.join(model.tested)}, "
+            "the other predictors were left unpenalised. Its gain was the held-out "
             "variance that it explained, less the mean of that over all shuffles of its signs, in "
             "which what the others left of it was reversed in one half of every segment.",
             gain_methods(self.group, self.item_test, one_participant=self.one_participant),

@@ -5,7 +5,7 @@ from syntrace.analysis.analyses.response.plots import response_of, response_plot
 from syntrace.analysis.analyses.response.state import ResponseStudy
 from syntrace.analysis.analyses.response.step import RESPONSE
 from syntrace.analysis.core.progress import Progress
-from syntrace.analysis.core.wording import listed
+from syntrace.analysis.core.wording import with_and
 from syntrace.analysis.effects.cluster_report import cluster_sheet
 from syntrace.analysis.effects.findings import Tested, findings_of
 from syntrace.analysis.effects.results import EffectResults, load_effect
@@ -25,7 +25,7 @@ def response_section(
         group = response_of(results := load_effect(store, standing, task.measure, task.epoch))
         section.exhibits.append(exhibit := _exhibit(results, standing.study.reporting.marginal_p))
         rest = [name for name in (WORD_ONSET, *task.settings.model.names) if name != group.names[0]]
-        claim = f'"{group.names[0]}" improves held-out prediction beyond {listed(rest)}'
+        claim = f'"{group.names[0]}" improves held-out prediction beyond {with_and(rest)}'
         tested.append(Tested(results, claim, exhibit))
         own = group.participants, group.trials, group.penalties.tolist()
         counts += [[results.effect.name, *each] for each in zip(*own, strict=True)]

@@ -12,6 +12,8 @@ from syntrace.analysis.analyses.response.step import RESPONSE, ResponseRequest, 
 from syntrace.analysis.analyses.stories.listeners import Listener
 from syntrace.analysis.analyses.stories.source import StorySource, story_source
 from syntrace.analysis.analyses.stories.state import ENVELOPE
+from syntrace.analysis.analyses.trials.predictors import Predictor
+from syntrace.analysis.analyses.words.state import FREQUENCY, LENGTH, POSITION
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.processor import TooLarge
 from syntrace.analysis.io.files import digest
@@ -19,6 +21,7 @@ from syntrace.analysis.study.plan import Plan
 from syntrace.analysis.study.task import Task
 
 _SECONDS_PER_SECOND, _SECONDS_PER_CUBE = 2e-3, 4e-8  # of a recording; of a model's columns
+_UNITS = {LENGTH: "letter", FREQUENCY: "Zipf unit", POSITION: "word"}
 
 
 class Checked(NamedTuple):
@@ -101,5 +104,13 @@ def _tasks_of(plan: Plan[ResponseStudy], model: ResponseModel) -> list[Task]:
 
 
 def _request(name: str, source: StorySource, load: Callable[[], list[Listener]]) -> ResponseRequest:
-    units = {own: unit_of(predictor) for own, predictor in source.predictors.items()}
+    units = {own: _unit(predictor) for own, predictor in source.predictors.items()}
     return ResponseRequest(name, load(), {ENVELOPE: "SD"} | units, source.notes)
+
+
+def _unit(predictor: Predictor) -> str:
+    """A column of the user's own may have one of these names, and any unit."""
+    computed = predictor.origin == "word" and not predictor.editable
+    return (
+        _UNITS[predictor.column] if computed and predictor.column in _UNITS else unit_of(predictor)
+    )

@@ -29,9 +29,10 @@ def stimuli_section(
     about = counted(len(items), "item")
     if 0 < len(counts) <= MOST_CONDITIONS:
         about += f" ({split})"
-    section.methods.append(
-        f"The study had {about}. {describe_sets(items, standing.study.propose_sets)}"
-    )
+    sets = describe_sets(items, standing.study.propose_sets)
+    if {item.id for item in items} <= {*standing.study.story_parts}:
+        sets = "Each was a part of a story, whose segments were the units of its tests."
+    section.methods.append(f"The study had {about}. {sets}")
     if out := [item.id or "(no id)" for item in table.items if not (item.included or item.blank)]:
         section.exclusions.append(f"{counted(len(out), 'item')} unticked: {', '.join(out)}.")
     section.missing += [

@@ -22,7 +22,7 @@ from syntrace.analysis.analyses.encoding.vectors import WORD_VECTORS
 from syntrace.analysis.analyses.trials.predictors import predictors_of
 from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.core.wording import counted, listed, p_text, short
+from syntrace.analysis.core.wording import counted, p_text, short, with_and
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.study.status import StudyStatus
@@ -38,6 +38,7 @@ from syntrace.gui.widgets import button, combo, named, row, tooltip
 
 F = TypeVar("F", bound=Encoding | EncodingLesion)
 EVERY_LAYER, WHERE = "Every layer", "Where it adds"
+_POOLED = " All places are pooled here, so a local effect looks smaller."
 
 
 class FitPanel(PlacedPanel[F]):
@@ -53,7 +54,7 @@ class FitPanel(PlacedPanel[F]):
 
     def start_afresh(self) -> None:
         super().start_afresh()
-        self.form.has_controls = False
+        self.form.reset()
 
     def more_values(self) -> dict[str, Any] | None:
         """Its settings beyond the form's; None while they are not all given."""
@@ -63,9 +64,10 @@ class FitPanel(PlacedPanel[F]):
         raise NotImplementedError
 
     def lay_out(self, *choices: QWidget) -> None:
-        footer = row(self.run, self.remark, *choices, self.place, self.angle)
+        # The choices come last, or they would move from under the mouse as the others appear.
+        footer = row(self.run, self.remark, self.place, self.angle, *choices)
         footer.setStretch(1, 1)
-        self.add_parts(self.warning, self.state, self.chart, footer)
+        self.add_parts(self.form, self.warning, self.state, self.chart, footer)
 
     def keys(self, asked: F) -> list[EffectKey]:
         return [asked.effect]
@@ -84,6 +86,7 @@ class FitPanel(PlacedPanel[F]):
 
     def refresh(self) -> None:
         if not self.session.standing:
+            self.show_empty("This appears once the study has been checked.")
             return
         super().refresh()
         if self.form.model.count():
@@ -138,7 +141,7 @@ class EncodingPanel(FitPanel[Encoding]):
         super().__init__(session, Encoding, MapOptions())
         self.view = named(combo(12), "Plot")
         self.view.addItems([EVERY_LAYER, WHERE])
-        self.add_parts(self.form)
+        self.form.lay_out()
         self.lay_out(self.view)
         self.follow(self.view.activated)
 
@@ -156,7 +159,7 @@ class EncodingPanel(FitPanel[Encoding]):
         self.place.hide()
         best = chosen.named_layer is None and len(group.layers) > 1
         how = ", chosen inside the training folds" if best else ""
-        pooled = " All places are pooled here." if len(results.vertices) > 1 else ""
+        pooled = _POOLED if len(results.vertices) > 1 else ""
         self.remark.setText(f"The test is of {group.layer_text}{how}.{pooled}")
         self.draw_plot(results, EVERY_LAYER, partial(layers_plot, results))
 
@@ -176,7 +179,7 @@ class _Encodes(OneTest):
     def questions(self, study: Study) -> Iterator[Question]:
         for each in study.encodings:
             which = "a layer" if each.named_layer is None else f"layer {each.named_layer}"
-            beyond = f", beyond {listed(each.controls, 4)}" if each.controls else ""
+            beyond = f", beyond {with_and(each.controls, 4)}" if each.controls else ""
             whole = f"Does {which} of {each.model.title} predict held-out trials{beyond}?"
             yield Question(self, each.effect.name, whole, (each.effect,), each)
 

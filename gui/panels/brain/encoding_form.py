@@ -44,13 +44,18 @@ class EncodingForm(QWidget):
         self.options.menu().addAction(action := QWidgetAction(self.options))
         action.setDefaultWidget(holder := column(self.settings))
         holder.setContentsMargins(8, 8, 8, 8)
-        self._names, self.has_controls = list[str](), False
+        self._names, self._has_controls = list[str](), False
         self.settings.edited.connect(self._take_options)
         for signal in (self.model.activated, self.layer.valueChanged, self.controls.changed):
             signal.connect(lambda *_: self.changed.emit())
-        own = "Model", self.model, "Layer", self.layer, "Controls", self.controls, self.options
-        stack(self, choices := row(*own, *after), margin=0)
-        choices.setStretchFactor(self.controls, 1)
+        self._rest = "Layer", self.layer, "Controls", self.controls, self.options, *after
+
+    def lay_out(self, *lesion: QWidget | str) -> None:
+        """A lesion's controls follow the model, whose units they name, and the rest go below."""
+        first = "Model", self.model
+        rows = [row(*first, *lesion), row(*self._rest)] if lesion else [row(*first, *self._rest)]
+        stack(self, *rows, margin=0)
+        rows[-1].setStretchFactor(self.controls, 1)
 
     @property
     def chosen_model(self) -> WordModel:
@@ -61,6 +66,12 @@ class EncodingForm(QWidget):
         layer = None if self.layer.value() == _BEST else self.layer.value()
         own = {"model": self.chosen_model, "layer": layer, "controls": self.controls.ticked}
         return dict(self._options) | own
+
+    def reset(self) -> None:
+        """The options are out of sight, so another study's would go unnoticed."""
+        self._options, self._models, self._has_controls = type(self._options)(), [], False
+        self.settings.show_settings(self._options)
+        self.layer.setValue(self.layer.minimum())
 
     def offer_models(self, models: Sequence[WordModel], chosen: WordModel | None = None) -> None:
         chosen = chosen or (self.chosen_model if self._models else models[0])
@@ -73,15 +84,15 @@ class EncodingForm(QWidget):
     def offer_controls(self, predictors: Sequence[Predictor]) -> None:
         usual = [p.name for p in predictors if p.origin == "word" and p.column in USUAL_CONTROLS]
         self._names = [each.name for each in predictors if each.level != "participant"]
-        self.controls.offer(self._names, None if self.has_controls else usual)
-        self.has_controls |= bool(usual)
+        self.controls.offer(self._names, None if self._has_controls else usual)
+        self._has_controls |= bool(usual)
 
     def choose(self, asked: Fit, layer: int | None) -> None:
         self.offer_models(self._models, asked.model)
         self.layer.setValue(_BEST if layer is None else layer)
         self.controls.offer([*dict.fromkeys([*self._names, *asked.controls])], asked.controls)
         own = {name: getattr(asked, name) for name in type(self._options).model_fields}
-        self._options, self.has_controls = self._options.model_copy(update=own), True
+        self._options, self._has_controls = self._options.model_copy(update=own), True
         self.settings.show_settings(self._options)
 
     def _take_options(self, options: FitOptions, _: str) -> None:

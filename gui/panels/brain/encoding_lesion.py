@@ -19,7 +19,7 @@ from syntrace.gui.panels.brain.questions import OneTest, Question
 from syntrace.gui.panels.common.requests import Request
 from syntrace.gui.panels.common.result_rows import ResultRow
 from syntrace.gui.session import Session
-from syntrace.gui.widgets import combo, label, named, row, tooltip
+from syntrace.gui.widgets import combo, label, named, tooltip
 
 _FIELDS = EncodingLesion.model_fields
 
@@ -38,12 +38,19 @@ class EncodingLesionPanel(FitPanel[EncodingLesion]):
         for name in ("units", "ablation", "random"):
             getattr(self, name).setToolTip(tooltip(str(_FIELDS[name].description)))
         self._opening = Request[Network](self, "Opening the LSTM")
-        own = row("Units", self.units, self._replaced, self.ablation, "Random lesions", self.random)
-        self.add_parts(own, self.form)
+        own = "Units", self.units, self._replaced, self.ablation, "Random lesions", self.random
+        self.form.lay_out(*own)
         self.lay_out()
         self.follow(self.units.textEdited, self.ablation.activated, self.random.valueChanged)
         self.follow(session.selection.cluster.changed)
         self.form.model.activated.connect(lambda _: self.units.clear())  # they were the other's
+
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self.units.clear()
+        self.ablation.setCurrentIndex(0)
+        self.random.setValue(_FIELDS["random"].default)
+        self._seed = 0
 
     def more_values(self) -> dict[str, Any] | None:
         is_lstm, text = self.form.chosen_model.lstm, self.units.text()

@@ -14,6 +14,7 @@ from syntrace.analysis.analyses.lesion.step import LESION
 from syntrace.analysis.analyses.lesion.surprisal import LESIONED_SURPRISAL
 from syntrace.analysis.analyses.lesion.tasks import forewarnings
 from syntrace.analysis.analyses.measures.lstm import unit_ranges
+from syntrace.analysis.analyses.response.model import Lags
 from syntrace.analysis.analyses.stories.state import ENVELOPE
 from syntrace.analysis.analyses.trials.predictors import predictors_of
 from syntrace.analysis.analyses.units.state import TransformerState
@@ -82,7 +83,6 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         self._predictors: list[str] = []
         session.selection.cluster.changed.connect(lambda: self.draw(self.loaded))
         session.selection.drafting.changed.connect(self._begin_draft)
-        session.opened.connect(self._forget)
         self.follow(self.form.changed, self.epoch.activated)
 
     def keys(self, asked: Lesion) -> list[EffectKey]:
@@ -203,8 +203,11 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         if self.session.selection.drafting.value and self.session.study.studied.ablated:
             self._switched_off = self._prefilled = None
 
-    def _forget(self) -> None:
+    def start_afresh(self) -> None:
+        super().start_afresh()
         self._switched_off = self._offered_for = None
+        self.form.random.setValue(Lesion().random)
+        self.form.lags.choose(Lags())
 
     def _add(self) -> None:
         session, standing, folder = self.session, self.session.standing, self.session.folder
@@ -253,7 +256,10 @@ class _Loss(OneTest):
         for lesion in study.lesions:
             name = lesion.effect.name
             asks = ": is fit lost?" if lesion.of == "layer" else ". Is its effect lost?"
-            yield Question(self, name, name + asks, (lesion.effect,), lesion)
+            whole = name + asks
+            if lesion.of == "response":
+                whole = f"Does surprisal predict less well without {lesion.named_units}?"
+            yield Question(self, name, whole, (lesion.effect,), lesion)
 
     def answer_from(self, results: EffectResults) -> str:
         if not (isinstance(loss := results.group, Loss) and loss.is_one_slope):

@@ -29,7 +29,7 @@ class OverviewPanel(BrainPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._outcomes: list[overview.Outcome] = []
-        self.summary, self.warning = label(wrap=True), Notice()
+        self.summary, self.warning, self.key = label(wrap=True), Notice(), label(wrap=True)
         self.table = read_only_table(_COLUMNS)
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.table.setWordWrap(True)  # long names may differ anywhere
@@ -45,7 +45,7 @@ class OverviewPanel(BrainPanel):
         self.export = button("Export…", self._export, "Save this list as a table")
         self.script = self.script_button(lambda: Address("overview"))
         footer = row(self.form, None, self.script, self.export)
-        self.add_parts(self.summary, self.warning, self.table, label(_KEY, wrap=True), footer)
+        self.add_parts(self.summary, self.warning, self.table, self.key, footer)
         self._request = Request[list[overview.Outcome]](self, "Listing the tests")
         self.follow(session.standing_changed, session.results.changed)
 
@@ -81,6 +81,8 @@ class OverviewPanel(BrainPanel):
         one_test = f" {ONE_TEST}" if any(outcome.has_one_test for outcome in outcomes) else ""
         self.summary.setText(mark + overview.summary(outcomes, method, level) + one_test)
         self.warning.say(overview.out_of_reach(outcomes, method, level), "warning")
+        of_a_story = any(outcome.effect.epoch == study.story_epoch for outcome in outcomes)
+        self.key.setText(f"{_KEY} A story's items are its segments." if of_a_story else _KEY)
         hidden = {
             1: not any(outcome.effect.epoch for outcome in outcomes),
             5: method == "none",

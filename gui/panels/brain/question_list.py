@@ -25,6 +25,7 @@ from syntrace.gui.tints import STATES
 from syntrace.gui.widgets import button, menu_text, named, row
 
 _NONE_YET = "The study has no question yet. Press New question to ask one."
+_CHECKING = "not checked yet"
 _ICON_GAP, _MARGINS = 6, 16
 
 
@@ -84,6 +85,7 @@ class QuestionsPanel(Panel):
         self.listed: dict[int, Question] = {}  # by row
         self._drawn: list[tuple[Question, str]] | None = None
         self._dots = {state: icons.dot(colour) for state, colour in STATES.items()}
+        self._dots[_CHECKING] = self._dots["not run"]
         self.follow(asking.changed, session.standing_changed)
 
     def refresh(self) -> None:
@@ -122,8 +124,8 @@ class QuestionsPanel(Panel):
 
     def _state(self, question: Question) -> str:
         session, standing = self.session, self.session.standing
-        if not standing:
-            return "not run"
+        if not standing:  # its results may well be there
+            return _CHECKING
         running, failures, states = session.running, session.failures, set[str]()
         for task in question.kind.progress(standing, question):
             state, keys = standing.status[task].state, {each.key for each in (*task.needs, task)}

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from syntrace.analysis.analyses.catalogue import Study
-from syntrace.analysis.analyses.response.model import ResponseModel
+from syntrace.analysis.analyses.response.model import WORD_ONSET, Lags, ResponseModel
 from syntrace.analysis.analyses.response.plots import front_to_back, response_of, response_plot
 from syntrace.analysis.analyses.response.step import RESPONSE
 from syntrace.analysis.analyses.response.tasks import forewarnings
@@ -14,7 +14,7 @@ from syntrace.analysis.analyses.stories.source import story_predictors
 from syntrace.analysis.analyses.trials.predictors import Predictor
 from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.analyses.words.state import FREQUENCY, LENGTH
-from syntrace.analysis.core.wording import counted, listed, p_text, short
+from syntrace.analysis.core.wording import counted, listed, p_text, short, with_and
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stimuli.own_words import ONSET
@@ -46,10 +46,11 @@ class ResponsePanel(PlacedPanel[ResponseModel]):
         self.kernel.activated.connect(self._choose_kernel)
         self.add_surprisal = button(
             "Add surprisal",
-            lambda: add_word_model(self, session, WordModel()),
-            "Offer GPT-2's surprisal as a predictor. Choose any other model in Surprisal",
+            self._add_surprisal,
+            "Test GPT-2's surprisal. Choose any other model in Surprisal",
         )
         self._has_controls = False  # the usual ones are proposed once in a study
+        self._awaited = ""  # a predictor to tick once it is offered
         self._offered: Sequence[Predictor] = ()
         self._offered_for: StudyStatus | None = None
         self._untested = ""  # the kernel that is shown, if not the tested predictor's
@@ -66,7 +67,8 @@ class ResponsePanel(PlacedPanel[ResponseModel]):
 
     def start_afresh(self) -> None:
         super().start_afresh()
-        self.predictors.ticked, self._has_controls = [], False
+        self.predictors.ticked, self._has_controls, self._awaited = [], False, ""
+        self.lags.choose(Lags())
 
     def keys(self, asked: ResponseModel) -> list[EffectKey]:
         return self.session.study.gains_of(asked)
@@ -92,6 +94,7 @@ class ResponsePanel(PlacedPanel[ResponseModel]):
 
     def refresh(self) -> None:
         if not self.session.standing:
+            self.show_empty("This appears once the study has been checked.")
             return
         super().refresh()
         self._check(chosen := self.chosen)
@@ -100,12 +103,19 @@ class ResponsePanel(PlacedPanel[ResponseModel]):
         else:
             self.kernel.hide()
 
+    def _add_surprisal(self) -> None:
+        self._awaited = (model := WordModel()).surprisal_column
+        add_word_model(self, self.session, model)
+
     def _arrange(self) -> None:
-        ticked = self.predictors.ticked
+        if any(p.name == self._awaited for p in self._offered):
+            self.predictors.ticked = [*dict.fromkeys([*self.predictors.ticked, self._awaited])]
+            self._awaited = ""
+        ticked = *self.predictors.ticked, *self.controls.ticked
         # A word's time in the story would be taken for word onset, which is in every model.
-        testable = (p for p in self._offered if len(p.levels) < 3)
-        self.predictors.offer([p.name for p in testable if p.column != ONSET or p.name in ticked])
-        rest = [p for p in self._offered if p.name not in self.predictors.ticked]
+        offered = [p for p in self._offered if p.column != ONSET or p.name in ticked]
+        self.predictors.offer([p.name for p in offered if len(p.levels) < 3])
+        rest = [p for p in offered if p.name not in self.predictors.ticked]
         usual = [p.name for p in rest if p.origin == "word" and p.column in (LENGTH, FREQUENCY)]
         self.controls.offer([p.name for p in rest], None if self._has_controls else usual)
         self._has_controls |= bool(usual)
@@ -178,7 +188,7 @@ class _Responds(OneTest):
 
     def questions(self, study: Study) -> Iterator[Question]:
         for model in (each for each in study.responses if each.predictors):
-            names, beyond = listed(model.tested, 4), listed(["word onset", *model.controls], 5)
+            names, beyond = listed(model.tested, 4), with_and([WORD_ONSET, *model.controls], 5)
             which = f"each of {names}" if len(model.tested) > 1 else names
             whole = f"Does {which} improve held-out prediction, beyond {beyond}?"
             name = ", ".join(filter(None, [names, model.label]))

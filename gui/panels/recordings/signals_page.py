@@ -97,7 +97,8 @@ class SignalsPage(Page[Look]):
                 plot = Plot("Analysed channels")
                 plot.map(look.layout, Overlay(used, blank, 0, 1))
                 show_preview(self.scalp, plot)
-                told.append(look.layout.radius_advice(0))
+                if not example.story:  # the searchlight never reads one
+                    told.append(look.layout.radius_advice(0))
             self.summary.setText(" ".join(told))
         return look.problem
 
@@ -147,7 +148,7 @@ def _look(draft: Draft) -> Look:
             look.electrodes = [name for name, kind in kinds if kind in ("eeg", "eog", "misc")]
         look.contents, look.trial = run.signals, run.glimpse()
         look.warnings = run.signals.warnings
-        look.told = tuple(reading_notes(example, run.signals))
+        look.told = tuple(reading_notes(example, run.signals, patches=not example.story))
         if band := filter_of(example, run.signals):
             glimpses = (run.glimpse(_SPECTRUM_SECONDS, filtered=on) for on in (False, True))
             look.spectra = tuple(spectrum(each, 1000 / run.signals.step_ms) for each in glimpses)

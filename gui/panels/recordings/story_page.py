@@ -195,7 +195,8 @@ class StoryPage(Page[Look]):
             }
             lacking = [f"{why}: {listed(parts)}." for why, parts in unheard.items() if parts]
             told = [*lacking, *person.contents.warnings, *person.rejections()]
-            self.summary.setText(" ".join(told) or f"All {person.seconds / 60:.1f} min count.")
+            whole = f"Nothing is left out of the {person.seconds / 60:.1f} min heard."
+            self.summary.setText(" ".join(told) or whole)
         if person and look.average:
             count, average = look.average
             draw_trial(

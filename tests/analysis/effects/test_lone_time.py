@@ -23,7 +23,10 @@ def test_no_figure_of_one_time_point_has_a_time_axis(tmp_path):
     figure = cluster_plot(cluster_sums(results, [1], ()), [])
     place = effect_at_place(results, row, "T7", as_t=False)
     pair = pair_plot(pair_of([results, results]), Camera())
-    for plot in (figure, place, pair, leading_plot(results)):
+    leading = leading_plot(results)
+    assert not leading.all_axes
+    assert (leading.maps[0].overlay.marked == figure.maps[0].overlay.marked).all()
+    for plot in (figure, place, pair):
         [axes] = plot.all_axes
         assert not axes.x_name
         assert not any(isinstance(mark, Rule) and mark.axis == "x" for mark in axes.drawn)

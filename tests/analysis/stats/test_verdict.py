@@ -46,6 +46,11 @@ def test_a_cluster_must_pass_both_tests():
     )
 
 
+def test_failing_a_further_test_is_not_called_failing_over_items(monkeypatch):
+    monkeypatch.setattr(Verdict, "p", np.array([0.25]))
+    assert verdict([0.001], [0.001]).verdict().endswith("over participants, which is not enough.")
+
+
 def test_nothing_is_significant_without_a_test_over_items_or_without_a_cluster():
     assert not len(verdict([0.001], [np.nan]).significant)
     assert (verdict([], []).test_p, verdict([], []).leading) == (1, [])

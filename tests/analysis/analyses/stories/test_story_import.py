@@ -19,6 +19,7 @@ from story_making import (
 
 from syntrace.analysis import api
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
+from syntrace.analysis.analyses.stimuli.report import stimuli_section
 from syntrace.analysis.analyses.stories.importing import StoryFiles, bring_story
 from syntrace.analysis.analyses.stories.report import story_section
 from syntrace.analysis.analyses.stories.source import story_source
@@ -101,8 +102,10 @@ def test_a_script_brings_a_story_that_is_reported_and_survives_a_move(tmp_path):
     assert script.add_listeners(data, starts=starts, delay_ms=20) == ["s1", "s2"]
     script.save()
     study, section = (folder := StudyFolder(tmp_path / "study")).load(), Section("Brain")
-    story_section(section, folder.results, study_status(folder, study, Progress()), Progress())
+    for write in (story_section, stimuli_section):
+        write(section, folder.results, study_status(folder, study, Progress()), Progress())
     methods = " ".join(section.methods)
+    assert "whose segments were the units" in methods and "independent" not in methods
     for told in ("2 participants heard a story of 2 parts", "0.1 to 30 Hz", "200 µV", "of 20 ms"):
         assert told in methods
     assert [row[1] for row in section.samples[0][0].rows] == ["one, two", "two"]

@@ -95,7 +95,7 @@ def test_the_units_switched_off_are_lesioned_and_show_in_every_brain_panel(hands
     assert coloured(pixels(window.cortex.view)).any()
     assert "no fits of its own" in hands.tab("Regions").remark.text()
     assert not window.panels["Regions"].course.isVisible()
-    assert hands.tab("Overview").summary.text().startswith("2 tests of lesions")
+    assert hands.tab("Overview").summary.text().startswith("2 tests (2 lesions)")
 
     hands.tab("Lesions")
     session.edit("Seed", group=session.study.group.model_copy(update={"seed": 1}))

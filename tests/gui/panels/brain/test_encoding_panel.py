@@ -6,6 +6,7 @@ from driving import WindowHands
 from encoding_making import SENTENCES, study_of
 from PySide6.QtWidgets import QApplication
 
+from syntrace.analysis.analyses.encoding.plots import loss_plot
 from syntrace.analysis.study.rebuilding import rebuild
 from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.gui.panels.brain.encoding import ENCODES, WHERE
@@ -49,8 +50,10 @@ def test_an_encoding_model_and_its_lesion(window, qtbot, tmp_path, monkeypatch):
     assert (trained.heading, untrained.heading) == ("Trained", "Untrained")
     assert trained.values[:, 2:].min() > 0.2 > trained.values[:, :2].max()
     assert whole.marks[0].name == "Controls alone ± SEM" and not panel.test.isEnabled()
+    before = panel.view.geometry()
     hands.select(panel.view, WHERE)
     hands.settle()
+    assert panel.place.isVisible() and panel.view.geometry() == before
     hands.select(panel.place, "Pz")
     hands.settle()
     hands.click_plot(panel.chart, 60, 0)
@@ -70,8 +73,21 @@ def test_an_encoding_model_and_its_lesion(window, qtbot, tmp_path, monkeypatch):
     panel.random.setValue(2)
     qtbot.keyClicks(panel.units, "1-30")
     hands.settle()
+    assert "With 2 random lesions no loss can reach p < 0.05." in panel.warning.text()
     hands.click(panel.test)
     hands.settle()
     assert "with 2 of them none can" in panel.remark.text()
     assert drawn(panel).maps[0].overlay.title.startswith("Prediction lost")
+    loss = session.results.loaded.group
+    monkeypatch.setattr(type(loss), "leading", [])
+    [axes] = loss_plot(session.results.loaded, panel.chosen).all_axes
+    assert axes.marks[0].y.max() == loss.intact.max() > axes.marks[1].y.min()
+
+    session.edit("Remove the questions", encodings=(), encoding_lesions=())
+    hands.menu("Close study")
+    window.studies.open(tmp_path / "study")
+    hands.settle()
+    hands.command(window.panels["Questions"].new, NEEDS_UNITS.asks)
+    hands.settle()
+    assert (panel.units.text(), panel.random.value(), panel.form.values["folds"]) == ("", 100, 5)
     window.close()

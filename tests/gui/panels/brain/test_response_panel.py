@@ -4,6 +4,7 @@ from driving import WindowHands
 from PySide6.QtWidgets import QApplication
 from response_making import story_study
 
+from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.study.rebuilding import rebuild
 from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.gui.panels.brain.encoding import ENCODES
@@ -21,10 +22,10 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     hands.settle()
     panel, answer = window.panels["Response function"], window.panels["Answer"].answer
     assert panel.add_surprisal.isVisible() and panel.controls.ticked == ["Length", "Frequency"]
-    assert "Onset" not in [action.text() for action in panel.predictors.menu().actions()]
-    for entry in ("Length", "Frequency"):
-        hands.command(panel.controls, entry)
-        panel.controls.menu().close()
+    for ticks in (panel.predictors, panel.controls):
+        assert "Onset" not in [action.text() for action in ticks.menu().actions()]
+    hands.command(panel.controls, "Frequency")
+    panel.controls.menu().close()
     for entry in ("x", "copy"):
         hands.command(panel.predictors, entry)
         panel.predictors.menu().close()
@@ -33,6 +34,9 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     hands.wait(lambda: answer.text().startswith("Yes: x adds"))
     assert "peaks at 200 ms" in answer.text() and "6 participants and 11 segments" in answer.text()
     hands.settle()
+    hands.select(panel.kernel, "Length")
+    hands.settle()
+    assert "µV per letter" in panel.remark.text()
     hands.select(panel.kernel, "word onset")
     hands.select(panel.place, "Cz")
     hands.settle()
@@ -47,6 +51,11 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     hands.settle()
     exec(QApplication.clipboard().text(), script := {})
     assert script["result"]["clusters"]["significant"].sum() == 1
+    hands.menu("Close study")
+    window.studies.open(tmp_path / "study")
+    (listed := window.panels["Questions"]).refresh()
+    assert listed.entries.item(1).text().endswith(": not checked yet")
+    hands.settle()
     hands.select(panel.kernel, "copy")
     hands.wait(lambda: answer.text().startswith("Gain from copy: no cluster is significant"))
 
@@ -63,10 +72,17 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     assert window.panels[ENCODES.panel_title].form.controls.ticked
 
     session.edit("Remove the question", responses=())
+    panel.lags.end.setValue(200)
     hands.menu("Close study")
     window.studies.open(tmp_path / "study")
     hands.settle()
     hands.command(window.panels["Questions"].new, RESPONDS.asks)
     hands.settle()
     assert (panel.predictors.ticked, panel.controls.ticked) == ([], ["Length", "Frequency"])
+    assert panel.lags.chosen.end_ms == 800
+    lstm = WordModel(lstm=True)  # which needs no download
+    monkeypatch.setattr("syntrace.gui.panels.brain.response.WordModel", lambda: lstm)
+    hands.click(panel.add_surprisal)
+    hands.wait(lambda: panel.test.isEnabled())
+    assert panel.predictors.ticked == [lstm.surprisal_column]
     window.close()

@@ -39,7 +39,10 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
     hands.accept(dialog)
 
     guide = hands.dialog(Guide)
-    step(hands, guide, 2)
+    step(hands, guide)
+    told = guide.signals.summary.text()
+    assert "continuous" in told and "patch" not in told.lower()
+    step(hands, guide)
     assert guide.notice.text() == "Choose the event that starts each part."
     for part, event in (("one", "A (2 times in all)"), ("two", "B (1 time in all)")):
         hands.select(guide.story.starts[part], event)
@@ -55,6 +58,7 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
     assert panel.listeners.isVisible()
     assert hands.session.standing.enrolments[1].summary()[1] == "39"
     assert hands.root.asking.kind is RESPONDS
+    assert "Patches" not in " ".join(hands.session.standing.enrolments[0].participant.notes())
     [first, _] = recordings = hands.session.study.recordings
     assert (first.band.highpass_hz, first.rejection.eeg) == (0.1, 200)
 
