@@ -20,8 +20,11 @@ def export(
 ) -> bool:
     """Whether a file was chosen. `write` runs on a worker, so it must touch no widget."""
     if path := dialogs.save_file(notice.window(), "Export", name, filters):
-        work, saved = partial(write, path), f"Saved {path}"
-        jobs.start(f"Exporting {path.name}", work, lambda _: notice.flash(saved), notice.fail)
+
+        def tell(written: object) -> None:  # a format may need its own ending
+            notice.flash(f"Saved {written if isinstance(written, Path) else path}")
+
+        jobs.start(f"Exporting {path.name}", partial(write, path), tell, notice.fail)
     return path is not None
 
 

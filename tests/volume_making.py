@@ -3,8 +3,10 @@
 from functools import cache
 
 import mne
+import mne.morph
 import nibabel
 import numpy as np
+from scipy import sparse
 
 from syntrace.analysis.spaces.anatomy import fsaverage
 
@@ -79,6 +81,21 @@ def cortex_space():
 def saved(spaces, path):
     spaces.save(path, verbose="error")
     return path
+
+
+def saved_morph(path, start, end, precomputed=True):
+    """MNE's own object, with a made-up matrix in place of one that DIPY would give."""
+    own, last = mne.morph._get_src_data(start, mri_resolution=False)[0], end[-1]
+    affine = last["mri_ras_t"]["trans"] @ last["src_mri_t"]["trans"] * [[1000], [1000], [1000], [1]]
+    own["to_vox_map"] = last["shape"], affine
+    shape = [sum(part["nuse"] for part in each) for each in (end, start)]
+    matrix = sparse.random_array(shape, density=0.1, format="csr", rng=0) if precomputed else None
+    vertices = [part["vertno"] for part in end]
+    morph = mne.SourceMorph(
+        "ann", "fsaverage", "volume", *[None] * 7, vertices, *[None] * 4, own, matrix
+    )
+    morph.save(path, verbose="error")
+    return morph
 
 
 def estimate(spaces, data, step=0.01):

@@ -87,5 +87,5 @@ def _significant(test: Tested, standing: StudyStatus) -> Finding:
             p += f"; p = {p_text(corrected)} after correction ({method}) for {across}"
         epoch = f" in the {results.effect.where}" if results.effect.epoch else ""
         text = f"{test.claim}{epoch}, over {_scope(group)} ({p}). {_peak(results)} "
-        text += items_each(results)
+        text += " ".join(filter(None, [results.deep_peaks, items_each(results)]))
     return Finding(text.strip(), test.exhibit, group.simulated, main=holds)

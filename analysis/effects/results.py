@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
+from syntrace.analysis.core.wording import listed
 from syntrace.analysis.effects.cluster_table import Cluster, cluster_columns, describe_clusters
 from syntrace.analysis.effects.group import FITS_INPUT, Group, ParticipantMap
 from syntrace.analysis.effects.state import EffectKey, EffectsStudy
@@ -17,6 +18,7 @@ from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.spaces.anatomy import load_mesh
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.spaces.space import Space
+from syntrace.analysis.spaces.volume import Volume
 from syntrace.analysis.stats.corrections import corrected_clusters
 from syntrace.analysis.study.analysis import Method, counted_methods, methods_of, steps_of_tests
 from syntrace.analysis.study.snapshot import Snapshot
@@ -127,6 +129,19 @@ class EffectResults:
             return ""
         text = f"It does not pass the correction for the study's other tests (p = {least:.2g})."
         return f"{text} {self.tested.correction_remedy}".strip()
+
+    @property
+    def deep_peaks(self) -> str:
+        """A sentence in a mixed space, whose cortex's larger clusters would hide the deep ones."""
+        space, group = self.space, self.group
+        if not (group and isinstance(space, Volume) and space.cortex):
+            return ""
+        passing = (n - 1 for n in group.significant if self.corrected_p[n - 1] < group.cluster_p)
+        rows = [space.row_of(self.clusters[at].peak_vertex) for at in passing]
+        names = dict.fromkeys(str(space.names[row]) for row in rows if row >= 0)
+        return (
+            f"Under the cortex, significant clusters peak in {listed(names, 4)}." if names else ""
+        )
 
     @property
     def leading(self) -> Cluster:

@@ -6,6 +6,8 @@ from syntrace.analysis.recordings.recording import Contents, Recording
 from syntrace.analysis.recordings.stores.stc_folder import MAGNITUDES
 from syntrace.analysis.spaces.numbering import split
 
+VOLUME_PATCHES = "In the volume, a patch reached its radius in a straight line, in one structure."
+
 
 def reading_notes(recording: Recording, contents: Contents, *, patches: bool = True) -> list[str]:
     notes, (right, deep) = [], split(contents.right)
@@ -20,9 +22,7 @@ def reading_notes(recording: Recording, contents: Contents, *, patches: bool = T
         notes.append(f"Sources are {method} estimates{normal} at SNR {recording.snr:g}.")
     notes += volume_notes(contents)
     if patches and len(deep.voxel):
-        notes.append(
-            "In the volume, a patch reached its radius in a straight line, in one structure."
-        )
+        notes.append(VOLUME_PATCHES)
     notes += reference_notes(recording, contents)
     if recording.log:
         notes.append("Trials took their ids from a log, paired with them by order.")

@@ -167,8 +167,8 @@ def map_path(folder: Path, name: str, space: Space) -> Path:
     return folder / file_name(name + space.map_ending)
 
 
-def write_stc(path: Path, source_map: SourceMap, about: dict[str, object]) -> None:
-    """Write the pair, or one -stc.h5 file if the map has a volume.
+def write_stc(path: Path, source_map: SourceMap, about: dict[str, object]) -> Path:
+    """Write the pair, or one -stc.h5 file if the map has a volume, and return the first's path.
 
     Beside it go `about` and any mark of simulation, which neither can hold.
     """
@@ -188,6 +188,7 @@ def write_stc(path: Path, source_map: SourceMap, about: dict[str, object]) -> No
         write_text(_simulated_mark(path), "This map comes from simulated recordings.\n")
     else:
         _simulated_mark(path).unlink(missing_ok=True)
+    return path
 
 
 def _about(path: Path) -> dict[str, Any]:

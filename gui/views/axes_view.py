@@ -67,8 +67,8 @@ class AxesView:
         item.getAxis("bottom").setStyle(showValues=axes.shows_bottom or axes.scrolls)
         item.getAxis("bottom").name(bottom if axes.shows_bottom or axes.scrolls else "")
         stacked_width = 54 if axes.shows_left_name else 28
-        if axes.stacked and 0 < max(map(abs, axes.extent("y") or [0])) < 0.002:
-            stacked_width += 26  # or the long numbers of source currents would be dropped
+        if axes.stacked and 0 < (highest := max(map(abs, axes.extent("y") or [0]))) < 0.05:
+            stacked_width += 26 if highest < 0.002 else 10  # source currents have long numbers
         item.getAxis("left").least_width = stacked_width if axes.stacked else 0
         item.getAxis("left").name(left if axes.shows_left_name else "")
 

@@ -33,11 +33,12 @@ from syntrace.analysis.core.settings import Settings
 from syntrace.analysis.effects.cluster_table import cluster_columns, labelled, write_columns
 from syntrace.analysis.effects.group_settings import GroupSettings, ItemSettings
 from syntrace.analysis.effects.state import Reporting
-from syntrace.analysis.io.files import replacing, write_text
+from syntrace.analysis.io.files import file_name, replacing, write_text
 from syntrace.analysis.io.tables import exported_line, write_table
 from syntrace.analysis.recordings.choices import StorySettings
 from syntrace.analysis.recordings.recording import Recording
 from syntrace.analysis.remote.machines import machines_for
+from syntrace.analysis.spaces.nifti import write_nifti
 from syntrace.analysis.spaces.space import Space
 from syntrace.analysis.stats.corrections import corrected_clusters
 
@@ -101,6 +102,8 @@ def _trf(options: argparse.Namespace) -> None:
         machines.run(RESPONSE, settings, requests, progress.part(0.1, 1), results.insert)
     _write_clusters(options.out, results, space)
     _write_maps(options.out, results, space)
+    for result in results:
+        _write_images(options.out, result, space)
     write_text(options.out / "methods.txt", f"{' '.join([*common, settings.methods()])}\n")
 
 
@@ -144,3 +147,15 @@ def _write_maps(out: Path, results: Sequence[Response], space: Space) -> None:
         file.write(exported_line(KERNEL_COLUMNS))
         for result in results:
             file.writelines(kernel_lines(result, space))
+
+
+def _write_images(out: Path, result: Response, space: Space) -> None:
+    """Of a volume: the gain's t, and the group's kernel with its lags as times."""
+    name = result.names[0]
+    kernel = replace(result.with_values(result.kernels[0]), start_ms=float(result.lags_ms[0]))
+    for kind, shown, measure, values in (
+        ("t", result, f"Gain from {name}", "t"),
+        ("kernel", kernel, f"Kernel of {name}", result.units[0]),
+    ):
+        about: dict[str, object] = {"measure": measure, "values": values}
+        write_nifti(out / file_name(f"{kind}-{name}.nii.gz"), shown, space, about)

@@ -15,6 +15,8 @@ from syntrace.analysis.effects.overview_report import add_overview
 from syntrace.analysis.effects.pair import pair_of
 from syntrace.analysis.effects.results import EffectResults, load_effect
 from syntrace.analysis.effects.state import EffectKey
+from syntrace.analysis.recordings.notes import VOLUME_PATCHES
+from syntrace.analysis.spaces.volume import Volume
 from syntrace.analysis.stats.verdict import Verdict
 from syntrace.analysis.study import references
 from syntrace.analysis.study.analysis import steps_of_tests
@@ -53,12 +55,15 @@ def brain_section(
     section.findings += findings_of(tests, standing)
     with section.attempting("Model RDMs"):
         add_model_rdms(section, store, standing, progress.part(0.3, 0.4))
-    if found:
-        files = ", ".join(path.name for path in study.regions)
+    if any(isinstance(each.results.space, Volume) for each in tests):
+        section.methods.append(VOLUME_PATCHES)
+    files = ", ".join(path.name for path in study.regions)
+    if found or (files and reading):  # an atlas names every analysis's clusters
         atlas = f"those of {files}" if files else "the mesh's own"
         section.methods.append(
             f"Regions were {atlas}. Figures that describe the significant clusters add no test."
         )
+    if found:
         strongest = min(
             found.values(), key=lambda f: (f.table["p"][f.leading.cluster - 1], -f.leading.mass)
         )

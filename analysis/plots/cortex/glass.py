@@ -127,8 +127,11 @@ class Glass:
             if self._shows(end := self._project(space.place_of(own)).mean(axis=0)):
                 ends[name] = corner + end
         right, bottom = corner + self.box[2:]
-        for line, name in enumerate(sorted(ends, key=lambda name: -ends[name][1])):
-            width = min(_LETTER_WIDTH * len(name) + 6, self.box.width / 2)
+        width = min(_LETTER_WIDTH * max(map(len, ends), default=0) + 6, self.box.width / 2)
+        # By their angle from the names, so that the lines do not cross.
+        start_of_all = np.array([right - width, bottom - len(ends) * CAPTION_HEIGHT / 2])
+        angles = {name: np.arctan2(*(start_of_all - end)[::-1]) for name, end in ends.items()}
+        for line, name in enumerate(sorted(ends, key=angles.__getitem__)):
             room = Box(right - width, bottom - (line + 1) * CAPTION_HEIGHT, width, CAPTION_HEIGHT)
             start = room.x - 2, room.y + CAPTION_HEIGHT / 2
             canvas.lines(np.array([[start, ends[name]]]), 0.7, _INK)

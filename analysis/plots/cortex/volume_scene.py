@@ -20,6 +20,7 @@ from syntrace.analysis.spaces.volume import UNNAMED, Volume
 
 _EVERYTHING, _SLICES_AND_3D, _SLICES, _IN_3D = VOLUME_VIEWS
 _GAP = 8.0
+_ONE_LINE_KEY = 440  # pixels of width; in less, each of the key's sentences has its own line
 _CORTEX_SHAPE = 0.19  # the height of four hemispheres in a row, to their width
 
 
@@ -103,8 +104,10 @@ class VolumeScene(Scene):
             own = own._replace(x=box.x + own.x, y=box.y + own.y)
             scene.draw_marks(canvas, own, self._on_cortex(overlay), cortical)
         if self._view in VOLUME_VIEWS:
-            below = Box(box.x, box.y + self.height - CAPTION_HEIGHT + 2, self.width, 14)
-            canvas.text(Text(self._key(overlay, through), below, colour=FAINT_INK))
+            lines, rows = self._key(overlay, through), _key_rows(self.width) if self._slices else 1
+            for at, line in enumerate(lines if rows > 1 else [". ".join(lines)]):
+                top = box.y + self.height - (rows - at) * CAPTION_HEIGHT + 2
+                canvas.text(Text(line, Box(box.x, top, self.width, 14), colour=FAINT_INK))
 
     def vertex_at(self, x: int, y: int) -> int | None:
         return self.pick(x, y, None, Patch())
@@ -140,7 +143,7 @@ class VolumeScene(Scene):
         deep = clusters and all((cluster >= self.space.first).all() for cluster in clusters)
         return _SLICES_AND_3D if deep else self.views[0]
 
-    def _key(self, overlay: Overlay | None, through: int) -> str:
+    def _key(self, overlay: Overlay | None, through: int) -> list[str]:
         space, told = self.space, []
         if self._slices:
             frame = "MNI305" if space.in_mni else "surface RAS"
@@ -148,7 +151,7 @@ class VolumeScene(Scene):
             told.append(f"Slices {'' if name == UNNAMED else f'through {name}, '}in {frame} mm")
         if overlay and (space.centre_of(overlay.vertices) != overlay.vertices).any():
             told.append("Each voxel's strongest direction")
-        return ". ".join(told)
+        return told
 
     def _voxels(self, overlay: Overlay | None) -> np.ndarray:
         """(voxels, 2): each one's level on the colour bar and its size, or NaN."""
@@ -245,7 +248,8 @@ def _in_rows(rows: list[list[tuple[float, float]]], width: float, height: float)
     """Panes of those sizes in mm, with room for a caption under each row and for the key."""
     across = max(sum(size[0] for size in row) for row in rows)
     down = sum(max(size[1] for size in row) for row in rows)
-    spare = _GAP * len(rows[0]), (CAPTION_HEIGHT + 2) * len(rows) + CAPTION_HEIGHT
+    key = _key_rows(width) * CAPTION_HEIGHT
+    spare = _GAP * len(rows[0]), (CAPTION_HEIGHT + 2) * len(rows) + key
     scale = max(min((width - spare[0]) / across, (height - spare[1]) / down), 0.01)
     whole, boxes, top = scale * across + spare[0], [], 0.0
     for row in rows:
@@ -255,7 +259,11 @@ def _in_rows(rows: list[list[tuple[float, float]]], width: float, height: float)
             boxes.append(Box(left, top + high - tall, wide, tall))
             left += wide + _GAP
         top += high + CAPTION_HEIGHT + 2
-    return _Panes(boxes, scale, whole, top + CAPTION_HEIGHT)
+    return _Panes(boxes, scale, whole, top + key)
+
+
+def _key_rows(width: float) -> int:
+    return 1 if width >= _ONE_LINE_KEY else 2
 
 
 def _holds(box: Box, x: int, y: int) -> bool:

@@ -84,7 +84,7 @@ class AnswerPanel(Panel):
             if results and results.effect in question.keys:
                 own = results.records.get("")
                 if not own or own in (each.record for each in statuses):
-                    return stale + kind.answer_from(results)
+                    return f"{stale}{kind.answer_from(results)} {results.deep_peaks}".rstrip()
             return session.results.error or _LOADING
         # The other tests bear on its corrected p, and on whether a region is circular.
         others = [task and task.key for task in current_tests(standing).values()]

@@ -62,6 +62,7 @@ class CortexPanel(BrainPanel):
         fill(self.angle, VIEWS, None)
         self.angle.textActivated.connect(lambda name: self.view and self.view.set_view(name))
         self.display.changed.connect(self._paint)
+        self.atlas = self.atlas_button()
         self.place = CursorPlace(self._clear_cursor)
         self.export = PlotMenu()
         PlotCommands(session, self.notice, self.export, self._for_paper, self._file_name)
@@ -84,7 +85,7 @@ class CortexPanel(BrainPanel):
         self._frames = QTimer(self, interval=_FRAME_MS)
         self._frames.timeout.connect(self._advance)
         self.remark = Notice()
-        choices = row(self.measure, self.source, self.angle, self.display, self.export)
+        choices = row(self.measure, self.source, self.angle, self.display, self.atlas, self.export)
         choices.setStretch(0, 3)
         choices.setStretch(1, 2)
         self.picked.connect(selection.vertex.set)
@@ -157,6 +158,8 @@ class CortexPanel(BrainPanel):
         self._sources = list(sources)
         fill(self.source, list(sources.values()), sources.get(shown.source) if shown else None)
         self.export.setEnabled(shown is not None and not session.checking)
+        # A volume may have no names of its own.
+        self.atlas.setVisible(bool(shown and has_volume(shown.map.right) and not shown.is_file))
         timed = shown is not None and len(shown.map.times_ms) > 1
         self.play.setChecked(self.play.isChecked() and timed)
         for control in (self.play, self.slider, self.time, self._movie, self._strip):
@@ -182,7 +185,8 @@ class CortexPanel(BrainPanel):
                 self.slider.setMaximum(shown.map.values.shape[1] - 1)
             if before is None or (before.title, before.limits) != (shown.title, shown.limits):
                 self.display.fit_to(*rounded_limits(*shown.limits))
-            if session.selection.time.value is None:
+            # A story's gain has no time, and its kernel must not open at that one.
+            if timed and session.selection.time.value is None:
                 sizes = abs(shown.map.values) if shown.signed else shown.map.values
                 strongest = np.nan_to_num(sizes, nan=-np.inf).max(axis=0).argmax()
                 session.selection.time.set(float(shown.map.times_ms[strongest]))

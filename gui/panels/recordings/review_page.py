@@ -108,21 +108,24 @@ class ReviewPage(Page[Look]):
 
         def named(file: Recording, name: str) -> str:
             value = getattr(file, name)
-            return getattr(value, "name", value) or "(choose one)"
+            lacks = "(choose one)" if getattr(example, name) else ""
+            return getattr(value, "name", value) or lacks
 
         rows = [
             [f.title, f.path.name, *(named(f, n) for n in OWN_FIELDS), ", ".join(f.bad_channels)]
             for f in look.files
         ]
         fill_table(self.files, rows)
+        offered = {name for name in OWN_FIELDS if getattr(example, name)}
+        # Only some may lie on a brain of their own.
+        if any(each.recording.morph or "morph" in each.problem for each in enrolments):
+            offered.add("morph")
         for number, name in enumerate(OWN_FIELDS, 2):
-            self.files.setColumnHidden(number, not getattr(example, name))
-            self.choosers[name].setVisible(bool(getattr(example, name)))
+            self.files.setColumnHidden(number, name not in offered)
+            self.choosers[name].setVisible(name in offered)
         self.files.setColumnHidden(len(OWN_FIELDS) + 2, not example.holds_sensors)
         self.mark_bad.setVisible(example.holds_sensors)
-        self.files.setVisible(
-            example.holds_sensors or any(getattr(example, name) for name in OWN_FIELDS)
-        )
+        self.files.setVisible(example.holds_sensors or bool(offered))
         cells = listener_rows(enrolments) if example.story else [e.summary() for e in enrolments]
         self.enrolments.set_columns(LISTENER_COLUMNS if example.story else ENROLMENT_COLUMNS)
         self.enrolments.show_rows(
@@ -183,8 +186,10 @@ def _warnings(look: Look) -> str:
         )
     told += [each.note for each in look.enrolments if each.left_out][:3]
     people = [each.participant for each in look.enrolments if each.participant]
-    warned = [person for person in people if person.contents.warnings]
-    told += [f"{person.recording.title}: {person.contents.warnings[0]}" for person in warned[:2]]
+    warned: dict[str, list[str]] = {}
+    for person in (person for person in people if person.contents.warnings):
+        warned.setdefault(person.contents.warnings[0], []).append(person.recording.title)
+    told += [f"{listed(titles, 3)}: {warning}" for warning, titles in warned.items()][:2]
     logs = Counter(log for _, log in {(file.participant, file.log) for file in look.files} if log)
     if shared := sorted(log.name for log, people in logs.items() if people > 1):
         told.append(

@@ -39,7 +39,7 @@ INVERSE_FILES = "MNE inverse (*.fif *.fif.gz)"
 MORPH_FILES = "MNE morph (*.h5)"
 _SPACES = {
     "sensors": "On the sensors",
-    "sources": "On the cortex, by own inverse operators",
+    "sources": "In the brain, by own inverse operators",
     "template": "On the cortex, by a template head (EEG)",
 }
 _WIDTHS = {0: "As the file shows", 16: "16 bits", 32: "32 bits"}

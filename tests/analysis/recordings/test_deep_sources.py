@@ -1,13 +1,11 @@
 """From files of deep sources, or from sensors through MNE's inverse, to a named cluster."""
 
 import mne
-import mne.morph
 import nibabel
 import numpy as np
 import pandas as pd
 import pytest
 from making import command, refusal
-from scipy import sparse
 from volume_making import (
     cortex_space,
     eeg_info,
@@ -15,6 +13,7 @@ from volume_making import (
     forward_and_inverse,
     rows_in,
     saved,
+    saved_morph,
     volume_space,
     write_mri,
     write_planted,
@@ -133,21 +132,6 @@ def test_a_hippocampal_dipole_is_found_and_named_with_its_direction_and_sign(dee
     assert found.loc["left hippocampus (upward)", "sign"] == -1
     slopes = regression["estimates"].set_index("place")["estimate"]
     assert slopes.abs().idxmax().startswith("left hippocampus (upward), voxel")
-
-
-def saved_morph(path, start, end, precomputed=True):
-    """MNE's own object, with a made-up matrix in place of one that DIPY would give."""
-    own, last = mne.morph._get_src_data(start, mri_resolution=False)[0], end[-1]
-    affine = last["mri_ras_t"]["trans"] @ last["src_mri_t"]["trans"] * [[1000], [1000], [1000], [1]]
-    own["to_vox_map"] = last["shape"], affine
-    shape = [sum(part["nuse"] for part in each) for each in (end, start)]
-    matrix = sparse.random_array(shape, density=0.1, format="csr", rng=0) if precomputed else None
-    vertices = [part["vertno"] for part in end]
-    morph = mne.SourceMorph(
-        "ann", "fsaverage", "volume", *[None] * 7, vertices, *[None] * 4, own, matrix
-    )
-    morph.save(path, verbose="error")
-    return morph
 
 
 @pytest.mark.parametrize("shape", [(4,), (3, 4)], ids=["one value", "three directions"])

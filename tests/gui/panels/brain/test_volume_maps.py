@@ -3,9 +3,19 @@
 import nibabel
 import numpy as np
 from driving import LEFT, pixels
+from guiding import open_guide, step
+from making import IDS, SIZES, write_items
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from volume_making import cortex_space, estimate, rows_in, saved, volume_space, write_mri
+from volume_making import (
+    cortex_space,
+    estimate,
+    rows_in,
+    saved,
+    saved_morph,
+    volume_space,
+    write_mri,
+)
 
 from syntrace.analysis.plots.cortex.figure import cortex_box
 from syntrace.analysis.plots.reference import SavedCamera
@@ -57,3 +67,45 @@ def test_a_click_on_a_slice_picks_the_source_drawn_there(hands, choose, tmp_path
     image = nibabel.load(path)
     peak = np.unravel_index(np.nanargmax(image.get_fdata()), image.shape)[:3]
     assert np.allclose(image.affine @ [*peak, 1], (-28, -28, -14, 1))
+
+
+def test_one_of_the_group_is_morphed_and_an_atlas_names_the_volume(
+    hands, choose, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SYNTRACE_NO_OPENGL", "1")
+    group = volume_space(mri := write_mri(tmp_path), 9.0, single_volume=True)
+    own = volume_space(write_mri(tmp_path, "ann"), 8.0, single_volume=True)
+    for name, spaces in (("p1", group), ("p2", own)):
+        (folder := tmp_path / "lab" / name).mkdir(parents=True)
+        trials = np.random.default_rng(0).normal(size=(len(IDS), spaces[0]["nuse"], 1))
+        for item, trial in zip(IDS, trials, strict=True):
+            estimate(spaces, trial).save(folder / item, ftype="h5", verbose="error")
+    saved_morph(morph := tmp_path / "ann-morph.h5", own, group)
+    guide = open_guide(hands, choose, tmp_path / "lab", write_items(tmp_path / "i.tsv", size=SIZES))
+    step(hands, guide)
+    choose(saved(group, tmp_path / "group-src.fif"))
+    hands.click(guide.signals.spaces.mesh.button)
+    step(hands, guide, 3)
+    review = guide.review
+    assert "1 recording cannot be analysed" in review.faults.text()
+    review.files.selectRow(1)
+    choose(morph)
+    hands.click(review.choosers["morph"])
+    hands.settle()
+    assert review.faults.text().startswith("p1, p2: Each voxel has one signed value")
+    step(hands, guide)
+    session = hands.session
+    assert [each.morph for each in session.study.recordings] == [None, morph]
+
+    session.edit("Ask", regressions=[{"predictors": ["size"]}])
+    hands.tool("Brain")
+    hands.settle()
+    hands.tool("Run")
+    hands.settle()
+    panel = hands.tab("Cortex")
+    hands.settle()
+    assert session.selection.time.value is None  # or a story's kernel would open at that time
+    choose(mri)
+    hands.command(panel.atlas, "Choose region files…")
+    hands.settle()
+    assert "left hippocampus" in session.results.loaded.space.names

@@ -101,7 +101,7 @@ def test_the_way_to_erps_proposes_the_sensors_and_keeps_the_inverse_at_hand(
         assert (guide.draft.example.space, guide.draft.example.inverse) == ("sensors", None)
         if n == 1:
             step(hands, guide, 3)
-    hands.select(guide.signals.spaces.space, "On the cortex, by own inverse operators")
+    hands.select(guide.signals.spaces.space, "In the brain, by own inverse operators")
     hands.settle()
     assert guide.draft.example.inverse == inverse
     guide.reject()
