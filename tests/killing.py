@@ -1,6 +1,8 @@
 """Kills a process at seeded points while it edits, saves and runs a study, and checks the study.
 
-    python tests/killing.py [KILLS]
+    python tests/killing.py [KILLS] [STUDY...]
+
+The kills are shared among the saved studies that are named, or else among all of STUDIES.
 
 Each victim is forked from this warm process and sends itself SIGKILL before a chosen line of the
 code that writes, so every gap between two writes can be hit, and hit again with the same seed.
@@ -26,7 +28,10 @@ from saved_studies import brain_only, run, unpacked
 
 from syntrace.analysis.analyses.catalogue import StudyFolder
 from syntrace.analysis.io import files
+from syntrace.analysis.stimuli.items import Item
+from syntrace.analysis.stimuli.own_words import ONSET
 from syntrace.analysis.study import runner
+from syntrace.analysis.study.folder import FORMAT
 from syntrace.analysis.study.store import ResultStore
 from syntrace.analysis.study.text_parts import Part
 
@@ -44,16 +49,27 @@ WRITERS = {
     for name in names
 }
 NAMES = {code.co_name for code in WRITERS}
+STUDIES = ("cortex", "listening", "volume")
 
 
 def versions(first):
-    """Each edit changes both the stimuli and study.json, and so must appear whole or not at all."""
+    """Each edit changes the stimuli, the words and study.json, and must appear whole or not at all.
+
+    The second makes results stale: those of the sizes, or of the story and the words' trials.
+    """
     states = [first]
     for number in range(1, 4):
-        one, *others = first.items.items
-        one = replace(one, values=(f"{10 + number // 2}", f"edit {number}"))
-        items = replace(first.items, items=(one, *others))
-        states.append(first.edited(items=items, description=f"Edit {number}"))
+        (one, *others), later = first.items.items, number // 2
+        cells = {"edit": {"new#1": f"{number}"}}
+        if first.story_parts:
+            one = replace(one, sentence=one.sentence.replace("boy", ("boy", "girl")[later]))
+            cells[ONSET] = {"tale#1": f"{800 - 100 * later}"}
+        else:
+            one = replace(one, values=(f"{10 + later}", *one.values[1:]))
+        new = Item("new", sentence=f"Edit {number}", included=False, values=one.values)
+        items = replace(first.items, items=(one, *others, new))
+        changes = {"items": items, "own_words": first.own_words.with_cells(cells, items)}
+        states.append(first.edited(**changes, description=f"Edit {number}"))
     return states
 
 
@@ -133,22 +149,31 @@ def check(path, finished, first, before, after):
     folder.save(states[-1])  # so the victim's lock has gone with it
     assert set(run(folder, states[-1])) == after.keys() - stored
     assert arrays(path) == after
-    assert len(list(path.glob("stimuli-*"))) == 1
+    assert len([*path.glob("stimuli-*")]) == len([*path.glob("words-*")]) == 1
     return len(drafts)
 
 
-def main(kills):
+def prepared(path, name):
+    if name != "cortex":
+        study = (folder := unpacked(path, FORMAT, name)).load()
+        # An influence needs clusters, which an edit may take away.
+        return folder, study.edited(wanted=())
+    study = brain_only((folder := unpacked(path)).load())
+    return folder, study.edited(recordings=study.recordings[:2], controls=())
+
+
+def survive(name, kills):
     with tempfile.TemporaryDirectory() as place:
         original, path = Path(place, "original"), Path(place, "study")
-        folder = unpacked(path)
-        first = brain_only(folder.load())
-        folder.save(first := first.edited(recordings=first.recordings[:2], controls=()))
+        folder, first = prepared(path, name)
+        folder.save(first)
         shutil.rmtree(path / "results")
         before = run(folder, first)  # which also warms this process
         shutil.copytree(path, original)
         lines = int(in_child(path, None)[1])
-        after = arrays(path)
-        assert len(after) > len(before)
+        after, records = arrays(path), folder.results.records()
+        steps = sorted({records[key].slot[0] for key in after.keys() - before})
+        assert steps
         places, drafts = Counter(), 0
         for fatal_line in random.Random(0).sample(range(1, lines), kills):
             shutil.rmtree(path)
@@ -157,8 +182,14 @@ def main(kills):
             drafts += check(path, finished, first, before, after)
             places[where] += 1
             print(".", end="", file=sys.stderr, flush=True)
-    print(f"Survived {kills} kills among {lines} lines, which left {drafts} drafts: {dict(places)}")
+    return f"{name}: {kills} among {lines} lines left {drafts} drafts. {dict(places)} in {steps}"
+
+
+def main(kills=100, *names):
+    kills, names = int(kills), names or STUDIES
+    told = [survive(name, len(range(at, kills, len(names)))) for at, name in enumerate(names)]
+    print(f"Survived {kills} kills.", *told, sep="\n")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100)
+    main(*sys.argv[1:])

@@ -1,6 +1,7 @@
 """Seeded random clicks and keys at the window, which reach nothing outside one folder."""
 
 import random
+import re
 import socket
 import sys
 import traceback
@@ -31,7 +32,10 @@ from syntrace.analysis.example import public_data
 from syntrace.analysis.io import downloads
 from syntrace.analysis.models.lstm import published
 from syntrace.analysis.models.transformer import hub
+from syntrace.analysis.plots.cortex.layout import VOLUME_VIEWS
 from syntrace.gui import studies
+from syntrace.gui.panels.brain.kinds import KINDS
+from syntrace.gui.panels.recordings.story_dialog import StoryDialog
 
 Key, Modifier, Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton
 CONTROLS = (
@@ -49,6 +53,7 @@ KEYS += [Key.Key_Backspace, Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Righ
 SHORTCUTS = [getattr(Key, f"Key_{name}") for name in "ZZZYACVXSID1234"]
 CHARACTERS = '0011223457-.,  adeMV<>="{(&'
 LONGEST_JOB = 25  # in steps
+STAY = 10  # steps in one place, on a tour
 
 
 def fence(patch, folder, chance):
@@ -63,7 +68,11 @@ def fence(patch, folder, chance):
         wants_folder = dialog.fileMode() == QFileDialog.FileMode.Directory
         there = sorted(path for path in folder.glob("*") if path.is_dir() == wants_folder)
         deeper = sorted(path for path in folder.glob("*/*") if path.is_dir() == wants_folder)
-        return [str(chance.choice([*there, *deeper]))]
+        data = sorted(path for path in folder.glob("*/data/*") if path.is_dir() == wants_folder)
+        patterns = re.findall(r"\*\.[\w.]+", " ".join(dialog.nameFilters()))
+        fitting = [path for path in data if any(map(path.match, patterns))]
+        likely = fitting if fitting and chance.random() < 0.7 else [*there, *deeper, *data]
+        return [str(chance.choice(likely))]
 
     patch.chdir(folder)
     patch.setenv("SYNTRACE_PREFERENCES", str(folder.parent / "user" / "preferences.json"))
@@ -85,11 +94,18 @@ class Monkey(QObject):
         super().__init__()
         self.window, self.study, self.chance = window, study, random.Random(seed)
         self.errors, self.touched = {}, Counter()
+        self.reached = Counter()  # the panels, dialogs, questions and views that it clicked in
+        self._stops, self._stay, self._place = [], 0, None
         self._left, self._ages, self._loop = 0, Counter(), QEventLoop()
         fence(patch, study.parent, random.Random(seed))
         patch.setattr(sys, "excepthook", self._note)
 
-    def play(self, steps):
+    def play(self, steps, workspaces):
+        """It tours those workspaces, and strays into any other."""
+        homes, asking = self.window.workspaces.homes, {kind.panel_title for kind in KINDS}
+        tour = {name: name for name in homes if name not in asking} | {StoryDialog: "Recordings"}
+        tour |= {kind: kind.panel_title for kind in KINDS} | dict.fromkeys(VOLUME_VIEWS, "Cortex")
+        self._tour = [(stop, panel) for stop, panel in tour.items() if homes[panel] in workspaces]
         self._left = steps
         self.window.installEventFilter(self)
         QTimer.singleShot(0, self._step)
@@ -129,10 +145,44 @@ class Monkey(QObject):
             self.window.studies.open(self.study)
             return
         self._left -= 1
-        self._act(top or self.window)
+        self._stay -= 1
+        if self._stay < 0 and in_study and not top:
+            self._move_on()
+        elif self._stay < -STAY and isinstance(top, QDialog):
+            top.reject()
+        else:
+            self._act(top or self.window)
+
+    def _move_on(self):
+        """By chance alone it would seldom get to a closed panel, or to the controls in one."""
+        window = self.window
+        if not self._stops:
+            self._stops = self.chance.sample(self._tour, len(self._tour))
+        (stop, name), self._stay = self._stops.pop(), STAY
+        if stop in KINDS:
+            asked = [each for each in window.asking.questions if each.kind is stop]
+            window.workspaces.switch("Brain")
+            window.asking.choose(self.chance.choice(asked)) if asked else window.asking.draft(stop)
+            self.reached[stop.title] += 1
+        elif stop in VOLUME_VIEWS and (tests := window.session.study.tests):
+            window.session.results.select(tests[0])
+        window.session.panel_wanted.emit(name)
+        self._place = window.workspaces.docks[name]
+        if stop is StoryDialog:
+            window.panels[name].story.click()
+        elif stop in VOLUME_VIEWS:
+            if (at := (views := window.panels[name].angle).findText(stop)) < 0:
+                self._stay = 0
+            else:
+                views.setCurrentIndex(at)
+                views.textActivated.emit(stop)
+                self.reached[stop] += 1
 
     def _act(self, top):
         chance = self.chance
+        if isinstance(top, QMenu) and not top.isEnabled():
+            top.close()  # as Qt does at a real click
+            return
         if isinstance(top, QMenu):
             entries = [top.actionGeometry(each) for each in top.actions() if each.isEnabled()]
             if entries and chance.random() < 0.8:
@@ -151,6 +201,9 @@ class Monkey(QObject):
             and not isinstance(widget, QScrollBar)
             and not widget.objectName().startswith("qt_dockwidget")
         ]
+        near = [each for each in controls if self._place and self._place.isAncestorOf(each)]
+        if near and chance.random() < 0.85:
+            controls = near
         focused = top.focusWidget() or top
         if not controls:
             self.touched[f"empty {type(top).__name__}"] += 1
@@ -173,6 +226,9 @@ class Monkey(QObject):
     def _click(self, widget):
         chance = self.chance
         self.touched[type(widget).__name__] += 1
+        docks = self.window.workspaces.docks.items()
+        homes = (name for name, dock in docks if dock.isAncestorOf(widget))
+        self.reached[next(homes, type(widget.window()).__name__)] += 1
         widget.setFocus()
         if isinstance(widget, QAbstractScrollArea):
             widget = widget.viewport()

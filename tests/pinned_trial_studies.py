@@ -93,7 +93,7 @@ def responses(folder):
     yield from stored(study, "response function")
 
 
-def _agreement_suite(path):
+def agreement_suite(path):
     def condition(name, *texts):
         regions = [{"region_number": at, "content": text} for at, text in enumerate(texts, 1)]
         return {"condition_name": name, "regions": regions}
@@ -135,7 +135,7 @@ def _with_reading_times(study, folder):
 def surprisal(folder):
     """The bundled LSTM, on verbs that agree with their subjects or do not."""
     study = api.Study(folder / "study", create=True)
-    study.change(suites=[_agreement_suite(folder / "suite.json")], word_models=["lstm"])
+    study.change(suites=[agreement_suite(folder / "suite.json")], word_models=["lstm"])
     study.change(surprisal_curves={"after": 0})  # later words differ by little more than rounding
     study.run("word scores", threads=1)
     study = _with_reading_times(study, folder)

@@ -1,6 +1,7 @@
 """The saved studies of each released format, and what is done to a study's files in tests."""
 
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -9,11 +10,18 @@ from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.study.runner import RunLog, run_study
 
 ARCHIVES = Path(__file__).with_name("studies")
+# From format 2 on, an archive holds these beside its study on the cortex.
+OTHERS = ("listening", "reading", "volume")
 
 
-def unpacked(place, version=1):
+def unpacked(place, version=1, name="cortex"):
     with ZipFile(ARCHIVES / f"format-{version}.zip") as archive:
-        archive.extractall(place)
+        if name == "cortex":
+            archive.extractall(
+                place, [n for n in archive.namelist() if not n.startswith("others/")]
+            )
+        else:
+            ZipFile(BytesIO(archive.read(f"others/{name}.zip"))).extractall(place)
     return StudyFolder(place)
 
 

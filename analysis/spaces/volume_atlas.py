@@ -71,6 +71,11 @@ def voxel_names(image: Path, tables: Sequence[Path], space: Volume) -> np.ndarra
             f"{image} is not one volume of whole numbers. Choose an atlas that gives each voxel "
             "the number of its region, and not probabilities."
         )
+    if not _is_placed(loaded.affine):
+        raise InputError(
+            f"The header of {image} does not say where its voxels lie. Restore it, or export the "
+            "atlas again."
+        )
     from_grid = np.linalg.inv(loaded.affine) @ _to_atlas(image, loaded, space) @ space.grid.affine
     at = np.rint(nibabel.affines.apply_affine(from_grid, space.indices)).astype(int)
     inside = ((at >= 0) & (at < numbers.shape)).all(axis=1)
@@ -87,6 +92,12 @@ def voxel_names(image: Path, tables: Sequence[Path], space: Volume) -> np.ndarra
         if shared and (own == structure).mean() < _LEAST_OVERLAP:
             _refuse(image, space, f"its {structure} lies elsewhere")
     return names
+
+
+def _is_placed(affine: np.ndarray) -> bool:
+    """Within ten metres, with voxels that have a size along each axis."""
+    near = (np.abs(affine) < 1e4).all()
+    return bool(near and np.linalg.svd(affine[:3, :3], compute_uv=False).min() > 1e-3)
 
 
 def _to_atlas(image: Path, loaded: Any, space: Volume) -> np.ndarray:

@@ -200,6 +200,16 @@ def test_a_number_that_ends_a_name_stays_in_it(made, tmp_path):
     assert [*dict.fromkeys(named.names)] == ["Area 44", "Area 45", "Other_R", NAMES[3]]
 
 
+@pytest.mark.parametrize("size", [0, np.nan, 1e30])
+def test_an_atlas_whose_voxels_lie_nowhere_is_refused(made, tmp_path, size):
+    image = nibabel.Nifti1Image(np.full((4, 4, 4), 17, np.uint8), None)
+    image.header["sform_code"], image.header["srow_x"] = 1, [size, 0, 0, 0]
+    image.header["srow_y"], image.header["srow_z"] = np.eye(4)[1:3]
+    nibabel.save(image, path := tmp_path / "aseg.nii")
+    with pytest.raises(InputError, match=r"aseg\.nii does not say where its voxels lie"):
+        named_by([path], made["labelled"][1])
+
+
 def test_a_number_with_two_names_is_refused(made, tmp_path):
     (names := tmp_path / "names.txt").write_text("17 back\n18 front\n17 top\n")
     with pytest.raises(InputError, match=r"names\.txt gives 17 two names"):

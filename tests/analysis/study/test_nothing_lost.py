@@ -57,7 +57,8 @@ def with_item(study, name):
 @posix
 def test_a_killed_process_leaves_all_finished_work():
     script = Path(__file__).parents[2] / "killing.py"
-    done = subprocess.run([sys.executable, "-P", script, "5"], capture_output=True, text=True)
+    command = [sys.executable, "-P", script, "5", "cortex", "volume"]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.stdout.startswith("Survived 5 kills"), done.stderr
 
 

@@ -6,13 +6,14 @@ import json
 import re
 import runpy
 from dataclasses import fields
+from itertools import product
 from zipfile import ZipFile
 
 import mne
 import numpy as np
 import pandas as pd
 import pytest
-from saved_studies import assert_holds, unpacked
+from saved_studies import OTHERS, assert_holds, unpacked
 
 from syntrace.analysis import api
 from syntrace.analysis.core.progress import Progress
@@ -20,11 +21,13 @@ from syntrace.analysis.effects.results import load_effect
 from syntrace.analysis.io.files import digest
 from syntrace.analysis.stats.verdict import Verdict
 from syntrace.analysis.study.folder import FORMAT
+from syntrace.analysis.study.rebuilding import rebuild_panel
 from syntrace.analysis.study.result_arrays import checksums
 from syntrace.analysis.study.runner import RunLog, run_study
+from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.analysis.study.status import study_status
 
-PARTS = {"stimuli", "agreement", "trees"}
+PARTS = {"stimuli", "agreement", "trees", "words", "people"}
 NO_SETTINGS = {"format", "syntrace", "folder", "item_tested"}
 REVISED_SINCE_FORMAT_1 = {
     "group",
@@ -36,27 +39,41 @@ REVISED_SINCE_FORMAT_1 = {
     "simulated power",
 }
 every_format = pytest.mark.parametrize("version", range(1, FORMAT + 1))
+SAVED = [(1, "cortex"), *product(range(2, FORMAT + 1), ("cortex", *OTHERS))]
+every_study = pytest.mark.parametrize(("version", "name"), SAVED)
 
 
 @every_format
-def test_every_setting_and_item_is_kept(tmp_path, version):
-    folder = unpacked(tmp_path, version)
-    then = json.loads((tmp_path / "study.json").read_bytes())
-    study = folder.load()
+def test_every_item_is_kept(tmp_path, version):
+    study = unpacked(tmp_path, version).load()
     first, *_, last = study.items.items
     assert (first.words[first.roles["MV"]], first.values) == ("was", ("3", "NA"))
     assert (last.sentence, last.included) == ('="<unk>"', False)
     assert (len(study.agreement.items), len(study.trees.sentences)) == (16, 12)
-    folder.save(study)
+
+
+@pytest.mark.parametrize("version", range(2, FORMAT + 1))
+def test_word_times_and_peoples_data_are_kept(tmp_path, version):
+    onsets = unpacked(tmp_path / "a", version, "listening").load().word_onsets()
+    assert [onsets[f"tale#{at}"] for at in (1, 2, 3)] == [900, 1450, 1900]
+    [times] = unpacked(tmp_path / "b", version, "reading").load().people.tables
+    assert [row.value for row in times.rows[:4]] == [300, 301, 304, 309]
+
+
+@every_study
+def test_every_setting_is_kept(tmp_path, version, name):
+    folder = unpacked(tmp_path, version, name)
+    then = json.loads((tmp_path / "study.json").read_bytes())
+    folder.save(study := folder.load())
     now = json.loads((tmp_path / "study.json").read_bytes())
-    assert_holds(now, {name: then[name] for name in then.keys() - PARTS - NO_SETTINGS})
+    assert_holds(now, {key: then[key] for key in then.keys() - PARTS - NO_SETTINGS})
     assert "item_tested" not in now
     assert folder.load() == study
 
 
-@every_format
-def test_every_result_is_found_and_read(tmp_path, version):
-    folder = unpacked(tmp_path, version)
+@every_study
+def test_every_result_is_found_and_read(tmp_path, version, name):
+    folder = unpacked(tmp_path, version, name)
     standing = study_status(folder, folder.load(), Progress())
     # A later method may make one stale, but it is still shown.
     shown = {status.record.key: task for task, status in standing.status.items() if status.record}
@@ -64,23 +81,23 @@ def test_every_result_is_found_and_read(tmp_path, version):
     stored = {key for key, own in folder.results.records().items() if own.slot[0] != "item test"}
     assert shown.keys() == stored
     assert len(stored) == len([*(tmp_path / "results").iterdir()]) - (version == 1)
-    assert len({task.step.name for task in shown.values()}) >= 14
-    assert standing.simulated
+    assert len({task.step.name for task in shown.values()}) >= (14 if name == "cortex" else 4)
+    assert standing.simulated == (name in ("cortex", "listening"))
     for key, task in shown.items():
         result = folder.results.read(key, task.step.result)
         values = json.loads((tmp_path / "results" / key / "result.json").read_bytes())["values"]
         read = {field.name: getattr(result, field.name) for field in fields(result)}
-        assert_holds(json.loads(json.dumps({name: read[name] for name in values})), values)
+        assert_holds(json.loads(json.dumps({part: read[part] for part in values})), values)
         with np.load(tmp_path / "results" / key / "arrays.npz") as arrays:
-            for name in arrays:
-                now = "p_participants" if name == "p" and isinstance(result, Verdict) else name
-                np.testing.assert_array_equal(read[now], arrays[name])
+            for part in arrays:
+                now = "p_participants" if part == "p" and isinstance(result, Verdict) else part
+                np.testing.assert_array_equal(read[now], arrays[part])
 
 
-@every_format
-def test_a_result_goes_stale_only_if_its_method_is_revised(tmp_path, version):
+@every_study
+def test_a_result_goes_stale_only_if_its_method_is_revised(tmp_path, version, name):
     """An update, even one with new settings, must not ask for a year's work to be run again."""
-    folder, revised = unpacked(tmp_path, version), set()
+    folder, revised = unpacked(tmp_path, version, name), set()
     for task, status in study_status(folder, folder.load(), Progress()).status.items():
         if not status.record:
             continue
@@ -89,12 +106,20 @@ def test_a_result_goes_stale_only_if_its_method_is_revised(tmp_path, version):
         assert status.state == ("stale" if task in revised else "current"), status.reason
 
 
-@every_format
-def test_the_scripts_that_were_copied_from_it_still_run(tmp_path, monkeypatch, version):
-    unpacked(tmp_path, version)
+@pytest.mark.parametrize(("version", "name"), [each for each in SAVED if each[1] in OTHERS])
+def test_the_figures_for_a_paper_can_still_be_drawn(tmp_path, version, name):
+    folder = unpacked(tmp_path, version, name)
+    snapshot = Snapshot(folder, folder.load())
+    [figure] = snapshot.study.figures
+    assert {rebuild_panel(snapshot, panel).fault for panel in figure.panels} == {""}
+
+
+@every_study
+def test_the_scripts_that_were_copied_from_it_still_run(tmp_path, monkeypatch, version, name):
+    unpacked(tmp_path, version, name)
     monkeypatch.chdir(tmp_path)
     scripts = sorted((tmp_path / "scripts").iterdir())
-    assert len(scripts) >= 11
+    assert len(scripts) >= (11 if name == "cortex" else 2)
     with pd.option_context("display.max_columns", 0):  # which the scripts set
         for script in scripts:
             if version == 1 and script.stem in REVISED_SINCE_FORMAT_1:

@@ -10,23 +10,21 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from fuzzing import fuzzed, holding, with_odd_bytes, with_odd_value
+from hypothesis import given
 from hypothesis import strategies as st
-from saved_studies import brain_only, contents, run, unpacked
+from saved_studies import OTHERS, brain_only, contents, run, unpacked
 
 from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 from syntrace.analysis.analyses.rsa.step import Fit
 from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.io.files import digest
+from syntrace.analysis.study.folder import FORMAT
 from syntrace.analysis.study.result_arrays import checksums
 from syntrace.analysis.study.status import study_status
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
-fuzzed = settings(max_examples=int(os.environ.get("SYNTRACE_FUZZ_EXAMPLES", "40")))
-ODD = [None, True, -1, 0, 10**9, 10**30, 1e308, float("nan"), "", "..", "../x", "\0", "\ud800"]
-ODD += ["x" * 5000, [], {}, [[]], [0], ["x"], {"x": 1}, "size", "MV"]
-GONE = object()
 
 
 @pytest.fixture
@@ -42,14 +40,20 @@ def shared(tmp_path_factory):
     return folder, key
 
 
-@contextmanager
-def holding(file, content):
-    before = file.read_bytes()
-    file.write_bytes(content)
-    try:
-        yield
-    finally:
-        file.write_bytes(before)
+@pytest.fixture(scope="module")
+def everything(tmp_path_factory, shared):
+    """By its name, each study's folder and the tasks that have a result."""
+    folders = {name: unpacked(tmp_path_factory.mktemp(name), FORMAT, name) for name in OTHERS}
+    found = {}
+    for name, folder in {"cortex": shared[0], **folders}.items():
+        status = study_status(folder, folder.load(), Progress()).status
+        found[name] = folder, [task for task in status if status[task].state == "current"]
+    return found
+
+
+def any_result(everything, seed):
+    folder, tasks = (chance := Random(seed)).choice([*everything.values()])
+    return folder, (task := chance.choice(tasks)).key, task.step.result
 
 
 @contextmanager
@@ -60,28 +64,6 @@ def little_memory():
         assert tracemalloc.get_traced_memory()[1] < 20e6
     finally:
         tracemalloc.stop()
-
-
-def places(value):
-    for key in list(value if isinstance(value, dict) else range(len(value))):
-        yield value, key
-        if isinstance(value[key], (dict, list)):
-            yield from places(value[key])
-
-
-def with_odd_value(content, chance):
-    parent, key = chance.choice(list(places(stored := json.loads(content))))
-    parent[key] = chance.choice([*ODD, GONE])
-    if parent[key] is GONE:
-        del parent[key]
-    return json.dumps(stored).encode()
-
-
-def with_odd_bytes(content, chance):
-    """Often near either end, where an archive describes itself."""
-    at = chance.choice([chance.randrange(len(content)), chance.randrange(-250, 250) % len(content)])
-    cut = chance.choice([0, 1, 4, len(content)])
-    return content[:at] + chance.randbytes(chance.choice([0, 1, 4])) + content[at + cut :]
 
 
 def forged(content, arrays):
@@ -199,8 +181,8 @@ def test_extreme_json_is_refused(tmp_path, text):
 
 @fuzzed
 @given(st.integers(0, 2**32), st.sampled_from([with_odd_value, with_odd_value, with_odd_bytes]))
-def test_a_changed_study_file_is_refused_or_can_be_surveyed(shared, seed, change):
-    folder, file = shared[0], shared[0].path / "study.json"
+def test_a_changed_study_file_is_refused_or_can_be_surveyed(everything, seed, change):
+    file = (folder := any_result(everything, seed)[0]).path / "study.json"
     with holding(file, change(file.read_bytes(), Random(seed))):
         try:
             with little_memory():
@@ -224,30 +206,31 @@ def test_a_changed_study_file_is_refused_or_can_be_surveyed(shared, seed, change
         ]
     ),
 )
-def test_a_changed_result_is_refused_or_reads_as_before(shared, seed, how):
-    (folder, key), (name, change) = shared, how
-    file, sound, read = folder.path / "results" / key / name, folder.results.read(key, Fit), None
+def test_a_changed_result_is_refused_or_reads_as_before(everything, seed, how):
+    (folder, key, kind), (name, change) = any_result(everything, seed), how
+    file, sound, read = folder.path / "results" / key / name, folder.results.read(key, kind), None
     with holding(file, change(file.read_bytes(), Random(seed))), little_memory():
         store = StudyFolder(folder.path).results
         listed = key in store.records()
         with suppress(InputError):
-            read = store.read(key, Fit)
+            read = store.read(key, kind)
     assert listed == (read is not None)
     np.testing.assert_equal(vars(read or sound), vars(sound))
 
 
 @fuzzed
 @given(st.integers(0, 2**32))
-def test_a_forged_result_is_refused_or_can_be_surveyed_and_read(shared, seed):
-    place, key = shared[0].path / "results" / shared[1], shared[1]
+def test_a_forged_result_is_refused_or_can_be_surveyed_and_read(everything, seed):
+    home, key, kind = any_result(everything, seed)
+    place = home.path / "results" / key
     odd = with_odd_value((place / "result.json").read_bytes(), Random(seed))
     with holding(place / "result.json", forged(odd, place / "arrays.npz")):
-        folder = StudyFolder(shared[0].path)
+        folder = StudyFolder(home.path)
         standing = study_status(folder, folder.load(), Progress())
         [status] = (status for task, status in standing.status.items() if task.key == key)
         assert (status.state == "current") == (key not in folder.results.damaged)
         with little_memory(), suppress(InputError):
-            assert isinstance(folder.results.read(key, Fit), Fit)
+            assert isinstance(folder.results.read(key, kind), kind)
             assert status.state == "current"
 
 
