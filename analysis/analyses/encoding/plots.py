@@ -46,8 +46,8 @@ def _add_maps(plot: Plot, group: Encoded) -> None:
     across = Side(TIME, [f"{ms:g}" for ms in times], scale=(float(times[0]), group.step_ms))
     down, limits = Side("Layer", [*map(str, group.layers[::-1])]), (-high, high)
     for column, (name, *_) in enumerate(_NETWORKS):
-        options = {"heading": name, "at": (0, column), "diverging": True}
-        heat = plot.heat(means[column, ::-1], across, down, "Partial r", limits, **options)
+        values, options = means[column, ::-1], {"heading": name, "at": (0, column)}
+        heat = plot.heat(values, across, down, "Partial r", limits, diverging=True, **options)
         heat.in_stack(bottom=False)
     added = plot.axes(TIME, group.label, heading=group.layer_text.capitalize(), at=(1, 0))
     whole = plot.axes(TIME, _WHOLE, heading=_with_controls(group), at=(1, 1))

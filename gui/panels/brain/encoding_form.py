@@ -48,7 +48,8 @@ class EncodingForm(QWidget):
         self.settings.edited.connect(self._take_options)
         for signal in (self.model.activated, self.layer.valueChanged, self.controls.changed):
             signal.connect(lambda *_: self.changed.emit())
-        self._rest = "Layer", self.layer, "Controls", self.controls, self.options, *after
+        self._rest: list[QWidget | str] = ["Layer", self.layer, "Controls", self.controls]
+        self._rest += [self.options, *after]
 
     def lay_out(self, *lesion: QWidget | str) -> None:
         """A lesion's controls follow the model, whose units they name, and the rest go below."""

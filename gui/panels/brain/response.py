@@ -11,6 +11,7 @@ from syntrace.analysis.analyses.response.plots import front_to_back, response_of
 from syntrace.analysis.analyses.response.step import RESPONSE
 from syntrace.analysis.analyses.response.tasks import forewarnings
 from syntrace.analysis.analyses.stories.source import story_predictors
+from syntrace.analysis.analyses.stories.state import ENVELOPE
 from syntrace.analysis.analyses.trials.predictors import Predictor
 from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.analyses.words.state import FREQUENCY, LENGTH
@@ -117,6 +118,7 @@ class ResponsePanel(PlacedPanel[ResponseModel]):
         self.predictors.offer([p.name for p in offered if len(p.levels) < 3])
         rest = [p for p in offered if p.name not in self.predictors.ticked]
         usual = [p.name for p in rest if p.origin == "word" and p.column in (LENGTH, FREQUENCY)]
+        usual += [p.name for p in rest if p.name == ENVELOPE]
         self.controls.offer([p.name for p in rest], None if self._has_controls else usual)
         self._has_controls |= bool(usual)
 

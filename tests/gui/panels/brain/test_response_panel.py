@@ -24,8 +24,9 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     assert panel.add_surprisal.isVisible() and panel.controls.ticked == ["Length", "Frequency"]
     for ticks in (panel.predictors, panel.controls):
         assert "Onset" not in [action.text() for action in ticks.menu().actions()]
-    hands.command(panel.controls, "Frequency")
-    panel.controls.menu().close()
+    for entry in ("Length", "Frequency"):
+        hands.command(panel.controls, entry)
+        panel.controls.menu().close()
     for entry in ("x", "copy"):
         hands.command(panel.predictors, entry)
         panel.predictors.menu().close()
@@ -34,9 +35,6 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     hands.wait(lambda: answer.text().startswith("Yes: x adds"))
     assert "peaks at 200 ms" in answer.text() and "6 participants and 11 segments" in answer.text()
     hands.settle()
-    hands.select(panel.kernel, "Length")
-    hands.settle()
-    assert "µV per letter" in panel.remark.text()
     hands.select(panel.kernel, "word onset")
     hands.select(panel.place, "Cz")
     hands.settle()

@@ -1,4 +1,6 @@
+import numpy as np
 from guiding import step
+from scipy.io import wavfile
 from story_making import TEXTS, onsets_of, saved, story_raw, write_textgrid
 
 from syntrace.gui.panels.brain.response import RESPONDS
@@ -16,6 +18,7 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
     for part, text in TEXTS.items():
         (tmp_path / f"{part}.txt").write_text(text.replace(". ", ".\n\n"))
         write_textgrid(tmp_path / f"{part}.TextGrid", text.lower().split(), onsets_of(part))
+        wavfile.write(tmp_path / f"{part}.wav", 8000, np.ones(160_000, np.int16))
     swinging = story_raw([("B", "two", 1), ("A", "one", 20)], marks=[(25, 3, "BAD_move")])
     swinging._data[1, 2000:2020] += 1e-3
     saved(swinging, tmp_path / "eeg" / "s1_raw.fif")
@@ -36,6 +39,9 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
     hands.click(dialog.choosers["times"])
     hands.settle()
     assert [row[:3] for row in cells(dialog.table)] == [["one", "39", "39"], ["two", "33", "33"]]
+    choose(*tmp_path.glob("*.wav"))
+    hands.click(dialog.choosers["sounds"])
+    hands.settle()
     hands.accept(dialog)
 
     guide = hands.dialog(Guide)
@@ -59,6 +65,10 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
     assert hands.session.standing.enrolments[1].summary()[1] == "39"
     assert hands.root.asking.kind is RESPONDS
     assert "Patches" not in " ".join(hands.session.standing.enrolments[0].participant.notes())
+    hands.click(panel.ask)
+    hands.settle()
+    assert hands.root.panels[RESPONDS.panel_title].controls.ticked[-1] == "Envelope"
+    hands.tool("Recordings")
     [first, _] = recordings = hands.session.study.recordings
     assert (first.band.highpass_hz, first.rejection.eeg) == (0.1, 200)
 
