@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QInputDialog, QTableWidgetSelectionRange
 
 from syntrace.analysis.analyses.stories.overview import LISTENER_COLUMNS, listener_rows
 from syntrace.analysis.core.errors import InputError
@@ -64,6 +64,7 @@ class ReviewPage(Page[Look]):
         }
         self.mark_bad = button("Mark bad channels…", self._mark_bad, "In the selected rows")
         self.enrolments, self.faults = RowTable(ENROLMENT_COLUMNS), Notice()
+        self.enrolments.selectionModel().selectionChanged.connect(self._select_their_files)
         self.make_items = tick_box(
             "Make the study's items from the trials' ids", lambda _: self.change()
         )
@@ -138,6 +139,16 @@ class ReviewPage(Page[Look]):
             if people := [f.participant for f in look.files if name in lacking(example, f)]:
                 return f"No {text} was found for {listed(people)}. Choose it, or untick the file."
         return ""
+
+    def _select_their_files(self) -> None:
+        """A fault shows in the lower table, so that is where people click before they mend it."""
+        chosen = (self.recordings[number] for number in self.enrolments.selected_rows())
+        paths = {run.path for recording in chosen for run in recording.all_runs}
+        self.files.clearSelection()
+        for number, file in enumerate(self.draft.files):
+            if file.path in paths:
+                span = QTableWidgetSelectionRange(number, 0, number, self.files.columnCount() - 1)
+                self.files.setRangeSelected(span, True)
 
     def _selected(self) -> list[int]:
         return sorted({index.row() for index in self.files.selectedIndexes()})

@@ -88,7 +88,7 @@ def test_one_of_the_group_is_morphed_and_an_atlas_names_the_volume(
     step(hands, guide, 3)
     review = guide.review
     assert "1 recording cannot be analysed" in review.faults.text()
-    review.files.selectRow(1)
+    review.enrolments.selectRow(1)  # the red row
     choose(morph)
     hands.click(review.choosers["morph"])
     hands.settle()
