@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from syntrace.analysis.core.errors import InputError
 from syntrace.analysis.io.files import replacing, write_text
+from syntrace.analysis.io.text_files import read_bytes
 from syntrace.analysis.spaces.maps import SourceMap
 from syntrace.analysis.spaces.numbering import DIRECTIONS, SLOTS, has_volume
 from syntrace.analysis.spaces.space import Space
@@ -25,13 +27,17 @@ def write_nifti(path: Path, source_map: SourceMap, space: Space, about: dict[str
     deep = sources >= space.first
     sources, values = sources[deep], source_map.values[deep]
     stem = re.sub(r"\.nii(\.gz)?$", "", path.name)
+    notes = path.with_name(f"{stem}.json")
+    # The user agreed to replace only the image, and "study.nii" lies beside "study.json".
+    if notes.is_file() and b'\n  "coordinates": ' not in read_bytes(notes):
+        raise InputError(f"The image's notes would replace {notes}. Give the image another name.")
     _write(path, space, source_map, *space.pooled(sources, values))
     for direction in range(1, SLOTS):
         if (own := (sources - space.first) % SLOTS == direction).any():
             name = f"{stem}-{DIRECTIONS[direction]}{path.name.removeprefix(stem)}"
             _write(path.with_name(name), space, source_map, sources[own], values[own])
     told = {**about, "coordinates": _coordinates(space), "simulated": source_map.simulated}
-    write_text(path.with_name(f"{stem}.json"), json.dumps(told, indent=2, ensure_ascii=False))
+    write_text(notes, json.dumps(told, indent=2, ensure_ascii=False))
 
 
 def _coordinates(space: Volume) -> str:

@@ -139,6 +139,18 @@ def test_nifti_equals_mnes_as_volume(made, tmp_path, kind):
     assert (b"MNI305" in ours.header["descrip"].item()) == (kind == "mixed")
 
 
+def test_an_images_notes_replace_only_an_earlier_images(made, tmp_path):
+    spaces, space = made["whole"]
+    read = random_map(spaces, tmp_path / "map", 2)[1]
+    for measure in ("size", "length"):
+        write_nifti(tmp_path / "map.nii", read, space, {"measure": measure})
+        assert measure in (tmp_path / "map.json").read_text()
+    (study := tmp_path / "study.json").write_text("{}")
+    with pytest.raises(InputError, match=r"would replace .*study.json"):
+        write_nifti(tmp_path / "study.nii", read, space, {})
+    assert (study.read_text(), (tmp_path / "study.nii").exists()) == ("{}", False)
+
+
 def test_each_direction_has_its_image_and_the_main_one_the_strongest(made, tmp_path):
     spaces, space = made["labelled"]
     original, read = random_map(spaces, tmp_path / "map", 3, 2)
