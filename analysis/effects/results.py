@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from syntrace.analysis.core.errors import InputError
-from syntrace.analysis.core.wording import listed
+from syntrace.analysis.core.wording import with_and
 from syntrace.analysis.effects.cluster_table import Cluster, cluster_columns, describe_clusters
 from syntrace.analysis.effects.group import FITS_INPUT, Group, ParticipantMap
 from syntrace.analysis.effects.state import EffectKey, EffectsStudy
@@ -140,7 +140,7 @@ class EffectResults:
         rows = [space.row_of(self.clusters[at].peak_vertex) for at in passing]
         names = dict.fromkeys(str(space.names[row]) for row in rows if row >= 0)
         return (
-            f"Under the cortex, significant clusters peak in {listed(names, 4)}." if names else ""
+            f"Under the cortex, significant clusters peak in {with_and(names, 4)}." if names else ""
         )
 
     @property
