@@ -13,6 +13,7 @@ from syntrace.analysis.plots.heat import round_step
 from syntrace.gui.views.painter import DensePainter
 
 _KEPT = 11  # letters at each end of a long label
+_LEAST_SCALE = 0.75
 
 
 class Axis(pg.AxisItem):
@@ -107,4 +108,13 @@ class Axis(pg.AxisItem):
             width = self._longest + named + 12 if self.words else self.least_width or None
             # An axis that is free to widen wraps a name that is longer than itself.
             self.label.setTextWidth(-1 if width else max(self.height() + 2 * line, 6 * line))
+            self.label.setFont(self._narrowed(self.height() + line) if width else self._font)
             self.setWidth(width)
+
+    def _narrowed(self, room: float) -> QFont:
+        """A name that cannot wrap gets smaller, or it would run into that of the next plot."""
+        font = QFont(self._font)
+        needed = QFontMetrics(font).horizontalAdvance(self.label.toPlainText())
+        if needed > room:
+            font.setPointSizeF(font.pointSizeF() * max(room / needed, _LEAST_SCALE))
+        return font

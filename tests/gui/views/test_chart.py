@@ -102,6 +102,17 @@ def test_the_name_of_a_short_axis_stays_below_the_title(chart, qtbot):
     assert name.sceneBoundingRect().top() >= 14
 
 
+def test_the_names_of_short_stacked_axes_do_not_overlap(chart, qtbot):
+    plot = Plot()
+    for row, name in enumerate(["Slope (nAm per unit)", "Fitted response (nAm)"]):
+        axes = plot.axes("Time", name, at=(row, 0))
+        axes.line("Mean", [0, 1], [0, 1])
+        axes.in_stack(bottom=bool(row))
+    shown(chart, qtbot, plot, height=300)
+    upper, lower = (view.item.getAxis("left").label.sceneBoundingRect() for view in chart.views)
+    assert upper.bottom() - 4 <= lower.top() + 4  # each has a margin
+
+
 def test_words_too_close_to_slant_stand_upright(chart, qtbot):
     (plot := Plot()).axes("Word", "Cell", words=["stimulates"] * 12)
     slanted = shown(chart, qtbot, plot, width=500).getAxis("bottom").height()
