@@ -136,12 +136,12 @@ class EffectResults:
         space, group = self.space, self.group
         if not (group and isinstance(space, Volume) and space.cortex):
             return ""
-        passing = (n - 1 for n in group.significant if self.corrected_p[n - 1] < group.cluster_p)
+        passing = [n - 1 for n in group.significant if self.corrected_p[n - 1] < group.cluster_p]
         rows = [space.row_of(self.clusters[at].peak_vertex) for at in passing]
         names = dict.fromkeys(str(space.names[row]) for row in rows if row >= 0)
-        return (
-            f"Under the cortex, significant clusters peak in {with_and(names, 4)}." if names else ""
-        )
+        all_pass = len(passing) == len(group.significant)
+        which = "significant clusters" if all_pass else "clusters that pass the correction"
+        return f"Under the cortex, {which} peak in {with_and(names, 4)}." if names else ""
 
     @property
     def leading(self) -> Cluster:
