@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, TypeVar
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QActionEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
@@ -28,6 +28,7 @@ from PySide6.QtWidgets import (
     QToolButton,
     QVBoxLayout,
     QWidget,
+    QWidgetAction,
 )
 
 from syntrace.gui import tints
@@ -190,6 +191,20 @@ def column(*parts: Part) -> QWidget:
     """A stack as one widget, with no margin."""
     stack(widget := QWidget(), *parts, margin=0, spacing=4)
     return widget
+
+
+class _DropDown(QMenu):
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # a menu would not make room for a notice
+            self.actionEvent(QActionEvent(QEvent.Type.ActionChanged.value, self.actions()[0]))
+        return super().event(event)
+
+
+def drop_down(opener: QPushButton, controls: QWidget) -> None:
+    action = QWidgetAction(opener)
+    action.setDefaultWidget(controls)  # first, since a menu asks for it only as the action is added
+    opener.setMenu(menu := _DropDown(opener))
+    menu.addAction(action)
 
 
 def _is_nameless(widget: QWidget) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QPushButton, QSpinBox, QWidget, QWidgetAction
+from PySide6.QtWidgets import QPushButton, QSpinBox, QWidget
 
 from syntrace.analysis.analyses.encoding.model import (
     MOST_LAYERS,
@@ -17,7 +17,7 @@ from syntrace.analysis.analyses.trials.predictors import Predictor
 from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.gui.forms import SettingsForm
 from syntrace.gui.panels.common.ticks import Ticks
-from syntrace.gui.widgets import column, combo, fill, named, row, stack, tooltip
+from syntrace.gui.widgets import column, combo, drop_down, fill, named, row, stack, tooltip
 
 _BEST = -1
 
@@ -40,9 +40,7 @@ class EncodingForm(QWidget):
         self._options, self.settings = options, SettingsForm(options)
         self.options = QPushButton("Options")
         self.options.setToolTip("The period, the time step, the components and the folds")
-        self.options.setMenu(QMenu(self.options))
-        self.options.menu().addAction(action := QWidgetAction(self.options))
-        action.setDefaultWidget(holder := column(self.settings))
+        drop_down(self.options, holder := column(self.settings))
         holder.setContentsMargins(8, 8, 8, 8)
         self._names, self._has_controls = list[str](), False
         self.settings.edited.connect(self._take_options)

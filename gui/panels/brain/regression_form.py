@@ -9,18 +9,16 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
     QHBoxLayout,
-    QMenu,
     QPushButton,
     QSizePolicy,
     QWidget,
-    QWidgetAction,
 )
 
 from syntrace.analysis.analyses.regression.model import Regression, Term
 from syntrace.analysis.analyses.trials.predictors import Predictor
 from syntrace.gui.number_box import NumberBox
 from syntrace.gui.panels.common.ticks import Ticks
-from syntrace.gui.widgets import column, combo, fill, label, named, row, stack
+from syntrace.gui.widgets import column, combo, drop_down, fill, label, named, row, stack
 
 _REFERENCE = re.compile(
     "control|baseline|standard|neutral|related|congruent|expected|grammatical|unambiguous", re.I
@@ -70,6 +68,7 @@ class Times(QPushButton):
         for box in self.boxes:
             box.setRange(-_LONGEST_MS, _LONGEST_MS)
             box.setSuffix(" ms")
+            box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
             box.valueChanged.connect(lambda _: self.changed.emit())
         self._rows: list[QHBoxLayout] = []
         self._form = form = QFormLayout(choices := QWidget())
@@ -80,9 +79,7 @@ class Times(QPushButton):
             for box in ends:
                 box.setEnabled(False)
                 tick.toggled.connect(box.setEnabled)
-        self.setMenu(QMenu(self))
-        self.menu().addAction(action := QWidgetAction(self))
-        action.setDefaultWidget(choices)
+        drop_down(self, choices)
         self._epoch, self._lent = (0.0, 0.0), False
 
     def lend_period(self) -> list[NumberBox]:
@@ -93,7 +90,6 @@ class Times(QPushButton):
         for box in self.boxes[:2]:
             self._rows[0].removeWidget(box)
             box.setHidden(False)
-            box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setText("Baseline")
         self.setToolTip("The baseline as a covariate")
         return self.boxes[:2]

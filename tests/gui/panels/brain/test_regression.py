@@ -11,6 +11,7 @@ from syntrace.analysis.study.rebuilding import rebuild
 from syntrace.analysis.study.snapshot import Snapshot
 from syntrace.gui import dialogs
 from syntrace.gui.panels.brain.regression import DIFFERS, PREDICTS
+from syntrace.gui.panels.brain.regression_form import Times
 
 
 @pytest.fixture
@@ -104,3 +105,12 @@ def test_a_contrast_on_the_scalp(window, qtbot, study, tmp_path, monkeypatch):
     mass = window.panels["Cluster figure"].sums.overlay
     assert mass.low == -mass.high and min(mass.values[mass.marked]) < 0
     window.close()
+
+
+def test_the_times_drop_down_from_their_button(qtbot):
+    qtbot.addWidget(times := Times())
+    times.offer(-100, 800)
+    times.menu().show()
+    assert all(each.isVisible() for each in (times.limited, times.covaried, *times.boxes))
+    assert all(box.parent().rect().contains(box.geometry()) for box in times.boxes)
+    times.menu().close()
