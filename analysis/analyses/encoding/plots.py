@@ -4,7 +4,7 @@ import numpy as np
 
 from syntrace.analysis.analyses.encoding.model import EncodingLesion
 from syntrace.analysis.analyses.encoding.step import Encoded
-from syntrace.analysis.analyses.lesion.plots import lesion_plot
+from syntrace.analysis.analyses.lesion.plots import lesion_plot, lost_overlay
 from syntrace.analysis.analyses.lesion.settings import Lesion
 from syntrace.analysis.analyses.regression.plots import (
     add_people,
@@ -122,6 +122,6 @@ def place_plot(results: EffectResults, row: int, sample: int) -> Plot:
 
 def loss_plot(results: EffectResults, asked: EncodingLesion, cluster: int | None = None) -> Plot:
     """As for any lesion: its map, above that cluster or else the leading one."""
-    overlay = results.mass_overlay("Prediction lost") if has_map(results) else None
+    overlay = lost_overlay(results, "Prediction lost") if has_map(results) else None
     plot = lesion_plot(results, Lesion(**dict(asked.lesioning)), overlay, cluster)
     return plot.known_as("encoding lesion", **results.effect._asdict(), cluster=cluster)

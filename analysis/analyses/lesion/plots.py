@@ -18,8 +18,16 @@ def loss_overlay(results: EffectResults) -> Overlay | None:
     """None where the data have one place, and so no map."""
     loss = results.group
     if isinstance(loss, Loss) and loss.unit:
-        return results.mass_overlay("Effect lost") if len(results.vertices) > 1 else None
-    return results.mass_overlay("Fit lost")
+        return lost_overlay(results, "Effect lost") if len(results.vertices) > 1 else None
+    return lost_overlay(results, "Fit lost")
+
+
+def lost_overlay(results: EffectResults, what: str) -> Overlay:
+    """Of the significant clusters, or else of the one that is drawn below the map."""
+    overlay, loss = results.mass_overlay(what), results.tested
+    if len(loss.significant) or not loss.leading:
+        return overlay
+    return results.cluster_overlay(loss.leading, f"{overlay.title} (cluster {loss.leading[0]})")
 
 
 def lesion_plot(
@@ -28,6 +36,7 @@ def lesion_plot(
     """The map of the loss, above that cluster or else the leading one."""
     loss = results.group
     assert isinstance(loss, Loss)
+    overlay = overlay if loss.leading else None  # a map of no cluster would be blank
     plot = Plot(results.effect.heading, ", ".join(results.marks), 5 if overlay else 3)
     if overlay:
         plot.map(results.space, overlay, at=(0, 0, 1, 2))
@@ -45,7 +54,7 @@ def _add_strongest(plot: Plot, results: EffectResults, loss: Loss) -> None:
     if len(sizes) > 1:
         place = results.space.region(int(results.vertices[row]))
         heading += f". Where the intact model does best ({place})"
-    axes = plot.axes(TIME, loss.fit_label, heading=heading, at=(len(plot.maps), 0, 1, 2))
+    axes = plot.axes(TIME, loss.fit_label, heading=heading)
     axes.line("Intact", loss.times_ms, loss.intact[row], BLUE)
     axes.line("Lesioned", loss.times_ms, loss.lesioned[row], ORANGE, dash=1)
     axes.rule(y=0)

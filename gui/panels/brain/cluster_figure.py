@@ -102,6 +102,7 @@ class ClusterFigurePanel(BrainPanel):
         self.show_or_explain(bool(numbers), self.remark, self.chart)
         if not numbers:
             self._figure.forget()
+            self.angle.hide()
             marginal = " The list has marginal ones." if reported else ""
             self.remark.setText(group.verdict() + marginal)
             return

@@ -197,6 +197,7 @@ class LesionsPanel(AnalysisListPanel[Lesion, _Loaded]):
         if loaded.overlay:
             self.cortex.show()
             self.angle.follow(plot)
+            self.angle.setVisible(bool(plot.maps) and not self.angle.isHidden())
 
     def _begin_draft(self) -> None:
         """A new lesion starts from the units that are off in the Units workspace, if any are."""

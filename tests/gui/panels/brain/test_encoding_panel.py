@@ -26,8 +26,14 @@ def test_an_encoding_model_and_its_lesion(window, qtbot, tmp_path, monkeypatch):
         hands.settle()
         panel = window.panels[kind.panel_title]
         hands.select(panel.form.model, "LSTM")
+        (menu := panel.form.options.menu()).show()
         for name, value in (("components", 6), ("folds", 3)):
+            assert panel.form.settings.editors[name].isVisible()
             panel.form.settings.editors[name].setValue(value)
+        height = menu.height()
+        panel.form.settings.notice.fail("It cannot be so.")
+        hands.wait(lambda: menu.height() > height)
+        menu.close()
         hands.settle()
         assert panel.form.controls.ticked == ["Length", "Frequency", "Position"]
         hands.command(panel.form.controls, "Frequency")
@@ -65,6 +71,9 @@ def test_an_encoding_model_and_its_lesion(window, qtbot, tmp_path, monkeypatch):
     means = script["result"]["layers"].query("network == 'trained'").groupby(["layer", "time_ms"])
     assert means["partial_r"].mean().tolist() == pytest.approx(trained.values[::-1].ravel())
 
+    lenient = session.study.group.model_copy(update={"vertex_p": 0.5})
+    session.edit("Let a small loss form a cluster", group=lenient)
+    hands.settle()
     panel = ask(NEEDS_UNITS)
     qtbot.keyClicks(panel.units, "L1H1")
     hands.settle()
@@ -77,10 +86,13 @@ def test_an_encoding_model_and_its_lesion(window, qtbot, tmp_path, monkeypatch):
     hands.click(panel.test)
     hands.settle()
     assert "with 2 of them none can" in panel.remark.text()
-    assert drawn(panel).maps[0].overlay.title.startswith("Prediction lost")
+    lost = drawn(panel).maps[0].overlay
+    assert lost.title.startswith("Prediction lost: not significant (cluster ")
+    assert np.isfinite(lost.values).any()
     loss = session.results.loaded.group
     monkeypatch.setattr(type(loss), "leading", [])
-    [axes] = loss_plot(session.results.loaded, panel.chosen).all_axes
+    [axes] = (plot := loss_plot(session.results.loaded, panel.chosen)).all_axes
+    assert not plot.maps
     assert axes.marks[0].y.max() == loss.intact.max() > axes.marks[1].y.min()
 
     session.edit("Remove the questions", encodings=(), encoding_lesions=())
