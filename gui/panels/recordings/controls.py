@@ -60,7 +60,8 @@ class FileField(QWidget):
     ) -> None:
         super().__init__()
         self._title, self._filters, self._report, self._absent = title, filters, on_choice, absent
-        self._name = label(wrap=True)
+        self._name = label()  # if it could wrap, its row would take height from the others
+        self._name.setMinimumWidth(1)
         self.button = button("Choose…", self._choose)
         self.clear = named(tool_button("×"), f"Do without: {title}")
         self.clear.setToolTip("Do without it")

@@ -50,6 +50,8 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
     assert "continuous" in told and "patch" not in told.lower()
     step(hands, guide)
     assert guide.notice.text() == "Choose the event that starts each part."
+    delay = guide.story.settings.editors["delay_ms"]
+    assert delay.height() >= delay.sizeHint().height()
     for part, event in (("one", "A (2 times in all)"), ("two", "B (1 time in all)")):
         hands.select(guide.story.starts[part], event)
         hands.settle()
