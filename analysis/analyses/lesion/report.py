@@ -20,7 +20,7 @@ from syntrace.analysis.study.status import StudyStatus
 from syntrace.analysis.study.store import ResultStore
 
 _CAPTION = (
-    "Left: the mean {} over participants and over the cluster's sources. They were chosen for "
+    "Left: the mean {} over participants and over the cluster's places. They were chosen for "
     "their loss, so the gap tends to be too wide. Right: the loss summed over the cluster, and "
     "each random lesion's greatest."
 )

@@ -19,7 +19,7 @@ def lengths_plot(items: Sequence[Item]) -> Plot | None:
     if not (lengths := np.array([len(item.words) for item in items])).any():
         return None
     plot, conditions = Plot("The items", height=2.2), conditions_of([i.condition for i in items])
-    axes, width = plot.axes("Words in the sentence", "Items", counted=True), 0.8 / len(conditions)
+    axes, width = plot.axes("Words in the item", "Items", counted=True), 0.8 / len(conditions)
     for at, (name, rows) in enumerate(conditions.items()):
         words, counts = np.unique(lengths[rows], return_counts=True)
         axes.bars(name, words - 0.4 + (at + 0.5) * width, counts, condition_colour(at), width=width)
