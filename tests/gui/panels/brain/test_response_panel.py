@@ -50,10 +50,17 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     exec(QApplication.clipboard().text(), script := {})
     assert script["result"]["clusters"]["significant"].sum() == 1
     hands.menu("Close study")
+    listed, at_first = window.panels["Questions"], []
+
+    def read_list():  # as it opens, since the check may end at any time after that
+        listed.refresh()
+        at_first.append(listed.entries.item(1).text())
+
+    session.opened.connect(read_list)
     window.studies.open(tmp_path / "study")
-    (listed := window.panels["Questions"]).refresh()
-    assert listed.entries.item(1).text().endswith(": not checked yet")
     hands.settle()
+    session.opened.disconnect(read_list)
+    assert at_first[0].endswith(": not checked yet")
     hands.select(panel.kernel, "copy")
     hands.wait(lambda: answer.text().startswith("Gain from copy: no cluster is significant"))
 
