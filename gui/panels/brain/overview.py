@@ -118,7 +118,7 @@ def _cells(outcome: overview.Outcome, reported: float) -> list[str]:
     cluster = outcome.leading
     p = outcome.p, outcome.p_participants, outcome.p_items, outcome.corrected_p
     place = (
-        [f"{cluster.start_ms:g} to {cluster.end_ms:g}", cluster.peak_region]
+        [f"{round(cluster.start_ms, 1):g} to {round(cluster.end_ms, 1):g}", cluster.peak_region]
         if cluster and outcome.p < reported
         else ["", ""]
     )
