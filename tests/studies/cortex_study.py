@@ -128,9 +128,9 @@ def with_other_choices(study, folder):
         events=away / "events.tsv",
         keep_events=keep,
         log=away / "log.tsv",
-        keep_log=keep,
+        keep_log=[keep[0] | {"all_but": True}],
         id_trim=(1, 0),
-        cut={"role": "MV", "delay_ms": 26},
+        cut={"role": "MV", "delay_ms": 26, "baseline_before": "word"},
     )
     layout = {"axes": ["trials", "sources", "times"], "start_ms": 0, "rate_hz": 100}
     array = Recording(participant="array", epoch="MV", path=away / "trials.npy", array=layout)

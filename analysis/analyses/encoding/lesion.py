@@ -12,7 +12,7 @@ from syntrace.analysis.analyses.encoding.model import EncodingLesion
 from syntrace.analysis.analyses.encoding.trials import Cohort, Part
 from syntrace.analysis.analyses.encoding.vectors import Vectors
 from syntrace.analysis.analyses.encoding.wording import fit_methods
-from syntrace.analysis.analyses.lesion.beyond_random import RANDOM_METHODS
+from syntrace.analysis.analyses.lesion.beyond_random import further_tests
 from syntrace.analysis.analyses.lesion.lesioning import THE_LSTM
 from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.core.errors import InputError
@@ -109,7 +109,7 @@ def _run(
         "The intact gain was tested as follows, and so was the loss, the intact gain less the "
         "lesioned one.",
         gain_methods(*how, one_participant=False, noun=noun),
-        RANDOM_METHODS,
+        further_tests("gain"),
     )
     loss["notes"] += vectors.notes
     result = PredictionLoss(

@@ -183,13 +183,14 @@ class Reader:
             f"{model.origin} (0 is the embedding), which had read its item only as far as that word"
         )
         if model.lstm:
+            network = self._lstm.network(progress)
             reading = (
-                "A word's vector was the hidden state of a layer of the LSTM (0 is the embedding), "
-                "just after it had read the warm-up and the item as far as that word"
+                f"A word's vector was the hidden state of a layer of {network.name} (0 is the "
+                "embedding), just after it had read the warm-up and the item as far as that word"
             )
             words = [self._items[text].words[word] for text, word in self._points]
             tokens, standing = split_text(words)
-            if unknown := self._lstm.network(progress).unknown(tokens[at] for at in standing):
+            if unknown := network.unknown(tokens[at] for at in standing):
                 notes.append(
                     f"The LSTM lacks {counted(len(unknown), 'word')}, and read them all alike: "
                     f"{listed(unknown)}."

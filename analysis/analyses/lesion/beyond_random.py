@@ -20,6 +20,14 @@ RANDOM_METHODS = (
 )
 
 
+def further_tests(of: str) -> str:
+    """For the methods of a loss `of` a gain or a slope."""
+    return (
+        f"{RANDOM_METHODS} Those clusters formed on t over participants. And it took the least p "
+        f"of the intact {of}'s own clusters that it overlapped."
+    )
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BeyondRandom(Group):
     """Its clusters are of a loss. `loss_sums` gives the first two fields."""

@@ -44,7 +44,7 @@ class LossMoments:
             t = mean / np.sqrt(varied / (people * (people - 1)))
             labels, _masses = observed_clusters(t, threshold, edges)
             largest.append(cluster_losses(labels, mean).max(initial=0))
-        return np.array(largest)
+        return np.array(largest, float)
 
 
 def cluster_losses(labels: np.ndarray, mean_loss: np.ndarray) -> np.ndarray:

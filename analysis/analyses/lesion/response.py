@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from syntrace.analysis.analyses.lesion.beyond_random import RANDOM_METHODS
+from syntrace.analysis.analyses.lesion.beyond_random import further_tests
 from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.analyses.lesion.settings import Lesion
 from syntrace.analysis.analyses.lesion.slope import SURPRISAL
@@ -33,8 +33,7 @@ class ResponseLesionSettings(ResponseSettings, frozen=True):
             f"{self.gain_methods()} The model was fitted again with each lesioned surprisal in "
             "place of the intact one, under the same penalties. The loss was the intact gain less "
             "the lesioned one. It was tested in the same way, but with the variance over segments "
-            f"doubled again. {RANDOM_METHODS} Those clusters formed on t over participants. And it "
-            "took the least p of the intact gain's own clusters that it overlapped."
+            f"doubled again. {further_tests('gain')}"
         )
 
 

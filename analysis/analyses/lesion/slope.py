@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from syntrace.analysis.analyses.lesion.beyond_random import RANDOM_METHODS
+from syntrace.analysis.analyses.lesion.beyond_random import further_tests
 from syntrace.analysis.analyses.lesion.results import Loss
 from syntrace.analysis.analyses.lesion.settings import Lesion
 from syntrace.analysis.analyses.lesion.surprisal import LesionedSurprisal
@@ -50,8 +50,7 @@ class SlopeSettings(RegressionSettings, frozen=True):
             "with each random lesion's loss: p is one more than the number that reach it, over one "
             "more than their number. And the intact slope had to be significant."
             if self.one_point
-            else f"{RANDOM_METHODS} Those clusters formed on t over participants. And it took the "
-            "least p of the intact slope's own clusters that it overlapped."
+            else further_tests("slope")
         )
         return f"{words}{self.methods()} {scale} {hurdles}"
 
