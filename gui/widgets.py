@@ -199,6 +199,14 @@ class _DropDown(QMenu):
             self.actionEvent(QActionEvent(QEvent.Type.ActionChanged.value, self.actions()[0]))
         return super().event(event)
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return QWidget.focusNextPrevChild(self, forward)  # a menu would take Tab for an arrow
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter takes a number, and leaves in sight what is said about it."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+
 
 def drop_down(opener: QPushButton, controls: QWidget) -> None:
     action = QWidgetAction(opener)

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 from driving import WindowHands
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 from regression_making import trial_rows, write_epochs
 
@@ -114,3 +115,18 @@ def test_the_times_drop_down_from_their_button(qtbot):
     assert all(each.isVisible() for each in (times.limited, times.covaried, *times.boxes))
     assert all(box.parent().rect().contains(box.geometry()) for box in times.boxes)
     times.menu().close()
+
+
+def test_tab_and_enter_stay_among_the_times(qtbot):
+    qtbot.addWidget(times := Times())
+    times.offer(-100, 800)
+    times.limited.setChecked(True)
+    (menu := times.menu()).show()
+    times.boxes[0].setFocus()
+    times.boxes[0].selectAll()
+    for text, key in (("300", Qt.Key.Key_Tab), ("500", Qt.Key.Key_Return)):
+        qtbot.keyClicks(menu.focusWidget(), text)
+        qtbot.keyClick(menu.focusWidget(), key)
+    assert menu.isVisible() and [box.value() for box in times.boxes[:2]] == [300, 500]
+    qtbot.keyClick(menu.focusWidget(), Qt.Key.Key_Escape)
+    assert not menu.isVisible()
