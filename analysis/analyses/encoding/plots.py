@@ -49,7 +49,8 @@ def _add_maps(plot: Plot, group: Encoded) -> None:
         values, options = means[column, ::-1], {"heading": name, "at": (0, column)}
         heat = plot.heat(values, across, down, "Partial r", limits, diverging=True, **options)
         heat.in_stack(bottom=False)
-    added = plot.axes(TIME, group.label, heading=group.layer_text.capitalize(), at=(1, 0))
+    own = "" if np.array_equal(*group.chosen) else " (untrained: its best)"
+    added = plot.axes(TIME, group.label, heading=group.layer_text.capitalize() + own, at=(1, 0))
     whole = plot.axes(TIME, _WHOLE, heading=_with_controls(group), at=(1, 1))
     if group.controls:
         _add_mean(whole, _CONTROLS, times, group.controls_r, GREY, 0)

@@ -52,7 +52,9 @@ def test_an_encoding_model_and_its_lesion(window, qtbot, tmp_path, monkeypatch):
     hands.click(panel.test)
     hands.settle()
     assert "over 2 participants and 24 sets" in answer.text()
-    trained, untrained, _, whole = drawn(panel).all_axes
+    trained, untrained, added, whole = drawn(panel).all_axes
+    tested, other = session.results.loaded.group.chosen
+    assert (tested != other).any() and added.heading.endswith(" (untrained: its best)")
     assert (trained.heading, untrained.heading) == ("Trained", "Untrained")
     assert trained.values[:, 2:].min() > 0.2 > trained.values[:, :2].max()
     assert whole.marks[0].name == "Controls alone ± SEM" and not panel.test.isEnabled()
