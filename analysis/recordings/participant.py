@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, groupby
@@ -63,6 +64,13 @@ class Participant:
     @cached_property
     def vertices(self) -> np.ndarray:
         return self.space.sources_of(self.contents, str(self.recording.path))
+
+    @cached_property
+    def is_placed(self) -> bool:
+        """If not, the study's mesh is the wrong one, and `vertices` says so."""
+        with suppress(InputError):
+            return len(self.vertices) > 0
+        return False
 
     @cached_property
     def moments(self) -> list[Moment]:

@@ -115,8 +115,9 @@ class Asking(QObject):
 
     def _follow_recordings(self) -> None:
         if standing := self._session.standing:
-            people = [each.participant for each in standing.enrolments if each.participant]
-            one = {len(each.vertices) * each.contents.samples for each in people} == {1}
+            # Not by their places on the mesh, which may not be theirs yet.
+            read = [each.participant.contents for each in standing.enrolments if each.participant]
+            one = {(len(own.left) + len(own.right)) * own.samples for own in read} == {1}
             if one != self._is_one_point:
                 self._is_one_point = one
                 self.changed.emit()

@@ -81,7 +81,7 @@ class RegionFitPanel(AnalysisListPanel[RegionChoice, _Loaded]):
         fill(self.measure, names, measure)
         epoch = self.epoch.currentText() or study.epochs[0]
         atlas: list[str] | None = None
-        if standing and (people := standing.enrolled(epoch)):
+        if standing and (people := [each for each in standing.enrolled(epoch) if each.is_placed]):
             files, first = study.regions, people[0]
             centres = first.space.centres(first.vertices)
             atlas = self._atlas.get(

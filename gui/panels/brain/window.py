@@ -113,7 +113,7 @@ class WindowedPanel(AnalysisListPanel[W, L]):
             self._offered_for = standing, epoch
             found = predictors_of(standing.study, standing.enrolments, epoch)
             self._lacking = self.offer_predictors(found)
-        if first := next(iter(standing.enrolled(epoch)), None):
+        if first := next((each for each in standing.enrolled(epoch) if each.is_placed), None):
             self.form.times.offer(first.contents.start_ms, first.contents.end_ms)
             files, several = standing.study.regions, len(first.vertices) > 1
             names = self._atlas.get(

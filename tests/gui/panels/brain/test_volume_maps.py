@@ -2,11 +2,12 @@
 
 import nibabel
 import numpy as np
-from driving import LEFT, pixels
+from driving import LEFT, WindowHands, pixels
 from guiding import open_guide, step
 from making import IDS, SIZES, write_items
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
+from saved_studies import unpacked
 from volume_making import (
     cortex_space,
     estimate,
@@ -19,6 +20,7 @@ from volume_making import (
 
 from syntrace.analysis.plots.cortex.figure import cortex_box
 from syntrace.analysis.plots.reference import SavedCamera
+from syntrace.analysis.study.folder import FORMAT
 
 
 def test_a_click_on_a_slice_picks_the_source_drawn_there(hands, choose, tmp_path, monkeypatch):
@@ -109,3 +111,16 @@ def test_one_of_the_group_is_morphed_and_an_atlas_names_the_volume(
     hands.command(panel.atlas, "Choose region files…")
     hands.settle()
     assert "left hippocampus" in session.results.loaded.space.names
+
+
+def test_every_panel_opens_while_volumes_wait_for_their_source_space(window, qtbot, tmp_path):
+    folder = unpacked(tmp_path / "study", FORMAT, "volume")
+    folder.save(folder.load().edited(mesh=None))
+    window.studies.open(folder.path)
+    (hands := WindowHands(window, qtbot)).settle()
+    for name, home in window.workspaces.homes.items():
+        if home in ("Recordings", "ERPs", "Brain", "Paper"):
+            window.session.panel_wanted.emit(name)
+            hands.settle()
+    assert all("only a cortex" in each.problem for each in window.session.standing.enrolments)
+    window.close()
