@@ -117,7 +117,8 @@ class SettingsForm(QWidget, Generic[S]):
             settings = kind.model_validate({**dict(self._settings), name: value})
         except ValidationError as error:
             self.show_settings(self._settings)
-            self.notice.fail(f'{title} cannot be "{value}". {error.errors()[0]["msg"]}.')
+            why = error.errors()[0]["msg"].partition(", unable to parse")[0]
+            self.notice.fail(f'{title} cannot be "{value}". {why}.')
             return
         changed = settings != self._settings  # a box reports again as it loses the focus
         self.show_settings(settings)
