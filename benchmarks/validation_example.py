@@ -52,6 +52,7 @@ def verdicts(folder: StudyFolder) -> dict[str, tuple[bool, str]]:
     planted = {
         (effect.measure, recording.epoch): effect
         for recording in study.recordings
+        if not recording.story
         for effect in Simulation.model_validate_json(recording.path.read_bytes()).effects
     }
     results = {effect: load_effect(folder.results, standing, *effect) for effect in study.effects}
