@@ -177,16 +177,18 @@ class Plot:
     def _table_with_maps(self) -> Table:
         rows: list[list[str | float]] = [
             [
-                *(r["series"], _quantity(axes), r["label"], "" if axes.words else r["x"], r["y"]),
+                *(axes.heading, r["series"], _quantity(axes)),
+                *(r["label"], "" if axes.words else r["x"], r["y"]),
                 *(*(r.get(end, "") for end in _INTERVAL), self.note),
             ]
             for axes in self.all_axes
             for r in axes.records()
         ]
         for own in self.maps:
-            title, quantity = own.overlay.title, own.overlay.label
-            rows += [[title, quantity, at, "", value, "", "", self.note] for at, value in own.lit()]
-        return ["series", "quantity", "place", "time_ms", "value", *_INTERVAL, "note"], rows
+            about = "", own.overlay.title, own.overlay.label
+            rows += [[*about, at, "", value, "", "", self.note] for at, value in own.lit()]
+        columns = ["panel", "series", "quantity", "place", "time_ms", "value", *_INTERVAL, "note"]
+        return columns, rows
 
 
 def joined(

@@ -44,7 +44,9 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     plot, session = panel.chart.for_paper(), hands.session
     again = rebuild(Snapshot(session.folder, session.study), plot.reference)
     assert again.table() == plot.table()
-    assert again.all_axes[0].heading == "Kernel of word onset at Cz"
+    columns, rows = plot.table()
+    assert columns[:2] == ["panel", "series"]
+    assert rows[0][:2] == ["Kernel of word onset at Cz", "Kernel with 95% CI"]
     hands.command(panel.chart.export_button, "Copy as Python")
     hands.settle()
     exec(QApplication.clipboard().text(), script := {})
