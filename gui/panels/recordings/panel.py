@@ -168,7 +168,9 @@ class RecordingsPanel(Panel):
         heard = listener_rows(self._enrolments)
         listed = listed and len(heard) < len(people)
         self.ask.setVisible(bool(heard))
-        for view, shown in ((self.grid, listed), (self.listeners, bool(heard))):
+        # Of the study itself: its tab is turned to before the new recordings have been read.
+        has_story = any(each.story for each in self.session.study.recordings)
+        for view, shown in ((self.grid, listed), (self.listeners, has_story)):
             if not shown and self.views.currentWidget() is view:  # Qt would turn to the next tab
                 self.views.setCurrentWidget(self.table)
             self.views.setTabVisible(self.views.indexOf(view), shown)

@@ -58,6 +58,7 @@ def test_from_texts_textgrids_and_a_folder_to_listeners(hands, choose, tmp_path)
         assert ("until you choose a start: two" in guide.story.summary.text()) == (part == "one")
     assert "most at Pz" in guide.story.summary.text()
     step(hands, guide)
+    guide.accepted.connect(panel.refresh)  # as with large files, which are read after the redraw
     step(hands, guide)
     assert [row[:5] for row in cells(panel.listeners)] == [
         ["s1", "one, two", "0.5", "72", "11.7"],
