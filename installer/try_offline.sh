@@ -73,8 +73,7 @@ echo '{"use_gpu": false}' >"$HOME/.config/Syntrace/preferences.json"
 if [ -z "$example" ]; then
     "$prefix/bin/python" -I -c '
 import pathlib, sys
-from syntrace.analysis.study.folder import StudyFolder
-from syntrace.analysis.study.state import Study
+from syntrace.analysis.analyses.catalogue import Study, StudyFolder
 StudyFolder(pathlib.Path(sys.argv[1])).save(Study())' "$study"
 fi
 kept=$(personal_files)
