@@ -52,7 +52,7 @@ def ours(tracks: Sequence[Track], *, nested: bool = False) -> tuple[np.ndarray, 
 def whole_analysis(tracks: Sequence[Track]) -> None:
     """One participant as the window runs it: nested penalties, and every kernel and gain."""
     design, tested = design_of(halved(tracks, FOLDS)), range(PREDICTORS)  # two segments a fold
-    responses = Responses((1, 2 * FOLDS, CHANNELS, len(LAGS)), tested, [*tested, None])
+    responses = Responses((1, 2 * FOLDS, CHANNELS, len(LAGS)), RATE, tested, [*tested, None])
     shape = 4 * FOLDS, CHANNELS
     halves = moments_of(halved(design.tracks, 2 * FOLDS), LAGS, shape, 10 * RATE, Progress())
     responses.add(design, halves, 1, Progress())

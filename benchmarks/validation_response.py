@@ -97,7 +97,9 @@ CASES = {
 
 def outcome(story: Story, random: Generator) -> dict[str, bool | float]:
     tested, usual = range(1 + len(NULL)), GroupSettings()
-    responses = Responses((story.participants, SEGMENTS, SENSORS, len(LAGS)), tested, [0])
+    responses = Responses(
+        (story.participants, SEGMENTS, SENSORS, len(LAGS)), RATE, tested, [0, None]
+    )
     for track in story(random):
         design, shape = design_of([track]), (2 * SEGMENTS, SENSORS)
         halves = moments_of(halved(design.tracks, SEGMENTS), LAGS, shape, 10 * RATE, Progress())
@@ -112,6 +114,9 @@ def outcome(story: Story, random: Generator) -> dict[str, bool | float]:
     error = kernel.values[0, 6] - story.effect * _TRUE[6]
     if story.participants > 1:
         found["its interval misses the peak"] = bool(abs(error) > kernel.margin[0, 6])
+        onset = responses.kernel(None)  # the response to an average word
+        error = onset.values[0] - _ONSET - story.effect * track.values[:, 0].mean() * _TRUE
+        found["word onset's misses it"] = bool(abs(error[3]) > onset.margin[0, 3])
     return found
 
 

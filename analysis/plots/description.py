@@ -1,7 +1,7 @@
 """A plot as plain data: a title, and a grid of axes, heat maps and maps of the brain."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -44,7 +44,7 @@ class Plot:
     row_ratios: Sequence[float] = ()
     column_ratios: Sequence[float] = ()
     camera: Camera = field(default_factory=Camera)  # of all its maps
-    numbers: Table | None = None  # to export in place of those that are drawn
+    numbers: Callable[[], Table] | None = None  # to export in place of those that are drawn
     parts: list[Axes | Map] = field(default_factory=list)
     explained: dict[str, Style] = field(default_factory=dict)  # further entries of the legend
     reference: Reference | None = None  # if a figure can make it again from the study
@@ -156,7 +156,7 @@ class Plot:
     def table(self) -> Table:
         """The numbers drawn: column names and rows."""
         if self.numbers:
-            return self.numbers
+            return self.numbers()
         if self.maps:
             return self._table_with_maps()
         shown = self.all_axes

@@ -137,10 +137,10 @@ def _fitted(
     kept, lesioned = moments.counts > 0, request.surprisal.lesioned
     weights = moments.counts[kept]
     try:
-        kernel = np.average(kernel_of(moments, place, penalties.whole).by_segment[kept], 0, weights)
+        kernel = np.average(kernel_of(moments, place)[kept], 0, weights)
     except NotEstimable:
         raise Inseparable(place - design.first) from None
-    gain = gain_of(moments, halves, place, frame.folds, penalties.held_out)
+    gain = gain_of(moments, halves, place, frame.folds, penalties)
     gains = [percent_gained(moments, gain)] * 2
     random = np.empty((len(frame.places), 1, len(lesioned) - 1))
 
@@ -149,7 +149,7 @@ def _fitted(
         same = [replace(t, values=other.values) for t, other in zip(tracks, others, strict=True)]
         own = frame.halves(person, same, progress.part(0, 0))
         whole = own.rejoined()
-        gained = percent_gained(whole, gain_of(whole, own, place, frame.folds, penalties.held_out))
+        gained = percent_gained(whole, gain_of(whole, own, place, frame.folds, penalties))
         if at:
             random[..., at - 1] = np.average(gained[kept], 0, weights)
         else:

@@ -61,12 +61,15 @@ class ResponseSettings(Settings, frozen=True):
     envelope: bool = setting(False, "Envelope", "")
 
     def methods(self) -> str:
-        kernels = (
-            "Its kernel came from all folds in the same way, and was divided by the mean share "
-            "that the penalty had left of it, so that it keeps its size. Its interval is from the "
-            "same variance, not enlarged, and is not corrected for the number of points."
-        )
-        return f"{self.gain_methods()} {kernels}"
+        smoothed = "The envelope's had a light penalty on its second differences."
+        sentences = [
+            self.gain_methods(),
+            "Kernels were fitted to all folds by least squares (Smith and Kutas 2015).",
+            smoothed if self.envelope else "",
+            "Their intervals are from the same variance, not enlarged, and are not corrected for "
+            "the number of points.",
+        ]
+        return " ".join(filter(None, sentences))
 
     def gain_methods(self) -> str:
         model = self.model

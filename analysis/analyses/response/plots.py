@@ -1,5 +1,7 @@
 """A kernel over lags and places, beside the map of what its predictor gains."""
 
+from functools import partial
+
 import numpy as np
 
 from syntrace.analysis.analyses.response.results import Response
@@ -10,10 +12,11 @@ from syntrace.analysis.plots.axes import Cell
 from syntrace.analysis.plots.colours import INK
 from syntrace.analysis.plots.cortex.overlay import Overlay
 from syntrace.analysis.plots.description import Plot
-from syntrace.analysis.plots.heat import Side
+from syntrace.analysis.plots.heat import Side, Table
 from syntrace.analysis.study.snapshot import Snapshot
 
 _LAG = "Lag (ms)"
+_COLUMNS = "quantity", "predictor", "place", "lag_ms", "value", "ci_low", "ci_high", "unit"
 
 
 def response_of(results: EffectResults) -> Response:
@@ -31,7 +34,7 @@ def response_plot(results: EffectResults, kernel: int, row: int, lag: int) -> Pl
     high = float(np.nanmax(abs(values), initial=0)) or 1.0
     plot.height, plot.column_ratios = (5.0, (2, 3)) if mapped else (3.0, ())
     if mapped:
-        title = f"Kernel at {round(lag_ms, 1):g} ms".replace("-", "−")
+        title = f"Kernel of {name} at " + f"{round(lag_ms, 1):g} ms".replace("-", "−")
         at_lag = Overlay(
             results.vertices, values[:, lag], -high, high, label, title, group.simulated
         )
@@ -59,8 +62,26 @@ def response_plot(results: EffectResults, kernel: int, row: int, lag: int) -> Pl
         axes.limits(x=heat.extent("x"))
         axes.in_stack(bottom=False)
         heat.in_stack()
+    drawn = np.full(values.shape, listed)
+    drawn[row], drawn[:, lag] = True, True
+    plot.numbers = partial(_numbers, results, kernel, drawn, plot.note)
     where = {"space": space.digest, "vertex": vertex, "lag_ms": lag_ms}
     return plot.known_as("response function", **results.effect._asdict(), kernel=name, **where)
+
+
+def _numbers(results: EffectResults, kernel: int, drawn: np.ndarray, note: str) -> Table:
+    """The kernel at the (places, lags) that are drawn, and then each place's gain."""
+    group, places = response_of(results), [*map(results.space.describe, results.vertices)]
+    name, unit, rows = group.names[kernel], group.units[kernel], list[list[str | float]]()
+    for row, lag in np.argwhere(drawn & np.isfinite(group.kernels[kernel])):
+        value, margin = (float(own[kernel, row, lag]) for own in (group.kernels, group.margins))
+        where, ends = (places[row], float(group.lags_ms[lag])), (value - margin, value + margin)
+        rows.append(["kernel", name, *where, value, *ends, unit, "", note])
+    for place, gain, inside in zip(places, group.estimates[:, 0], group.inside[:, 0], strict=True):
+        if np.isfinite(gain):
+            about = group.unit, "yes" if inside else "no", note
+            rows.append(["gain", group.names[0], place, "", float(gain), "", "", *about])
+    return [*_COLUMNS, "in_significant_cluster", "note"], rows
 
 
 def front_to_back(results: EffectResults) -> np.ndarray:

@@ -29,7 +29,7 @@ def response_section(
         tested.append(Tested(results, claim, exhibit))
         own = group.participants, group.trials, group.penalties.tolist()
         counts += [[results.effect.name, *each] for each in zip(*own, strict=True)]
-        section.references += cited(len(group.participants))
+        section.references += [*cited(len(group.participants)), references.SMITH]
     section.findings += findings_of(tested, standing)
     if counts:
         headings = "test", "participant", "words", "penalty"

@@ -30,8 +30,7 @@ class Response(Gains):
     margins: np.ndarray  # so much to each side gives the 95% interval
     # (names, participants, sources, lags). Only a model's first predictor keeps more than its own.
     kernels_each: np.ndarray
-    shrinkage: np.ndarray  # (participants,): the share that ridge had left of the first kernel
-    penalties: np.ndarray  # (participants,), as shares of a column's sum of squares
+    penalties: np.ndarray  # (participants,): the folds' median, as a share of a column's squares
     r: np.ndarray  # (participants, sources): of the held-out signal with the whole model's
 
     def lag_at(self, ms: float) -> int:
@@ -72,9 +71,8 @@ def response_tables(result: Response, snapshot: Snapshot, task: Task) -> Parts:
         ci_high=result.kernels + result.margins,
         unit=np.array(result.units, object)[:, None, None],
     )
-    own = result.participants, result.trials, result.penalties, result.shrinkage
-    headings = "participant", "words", "penalty", "shrinkage"
-    parts["participants"] = rows_table(headings, zip(*own, strict=True))
+    own = result.participants, result.trials, result.penalties
+    parts["participants"] = rows_table(("participant", "words", "penalty"), zip(*own, strict=True))
     # As a table, each participant's kernel on a cortex would take gigabytes.
     parts["weights"] = result.kernels_each[0]
     return parts

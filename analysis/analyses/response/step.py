@@ -87,7 +87,8 @@ def _run(
     untested: dict[str, int | None] = {WORD_ONSET: None}
     untested |= {name: frame.names.index(name) for name in frame.drawn if name in model.controls}
     shape = len(people), frame.segments, len(frame.places), len(frame.lags)
-    responses = Responses(shape, [*tested.values()], [*tested.values(), *untested.values()])
+    drawn = [*tested.values(), *untested.values()]
+    responses = Responses(shape, frame.rate, [*tested.values()], drawn)
     for person, part in progress.part(0, 0.9).each(people):
         part.update(0, f"Response functions: {person.name}")
         design = frame.design(person)
@@ -108,7 +109,6 @@ def _run(
             kernels=np.array([each.values for each in kernels], np.float32),
             margins=np.array([each.margin for each in kernels], np.float32),
             kernels_each=np.array([each.slopes for each in kept], np.float32),
-            shrinkage=np.array(responses.shrinkage[at]),
             penalties=np.array(responses.penalties),
             r=np.array(responses.r, np.float32),
         )
@@ -121,4 +121,4 @@ def _unit(frame: Frame, name: str, units: Mapping[str, str]) -> str:
     return unit if name == WORD_ONSET else f"{unit} per {units.get(name, 'unit')}"
 
 
-RESPONSE = Step("response function", 1, Response, _run, ResponseSettings.methods, remote=True)
+RESPONSE = Step("response function", 2, Response, _run, ResponseSettings.methods, remote=True)

@@ -1,7 +1,7 @@
 """One predictor beyond all the others: its kernel, and what it adds to held-out prediction.
 
-Only its own columns are penalised. Were the others shrunk too, any predictor that correlates with
-one of them would take up what shrinking leaves, and gain from it with no response of its own.
+For a gain, only its own columns are penalised. Were the others shrunk too, a predictor that goes
+with one of them would take up what shrinking leaves, and gain from it with no response of its own.
 
 Fitting any predictor costs some held-out accuracy, so it is set against a shuffled self. Shuffling
 its values over words would change that cost wherever it is slow, or goes with the noise's size.
@@ -17,15 +17,9 @@ from syntrace.analysis.stats.least_squares import NotEstimable
 from syntrace.analysis.stats.response_functions.moments import Moments
 from syntrace.analysis.stats.response_functions.ridge import mean_square, solved
 
-# The others' penalty, which only keeps smooth or repeated columns solvable.
+# The penalty of what is not to be shrunk. It only keeps smooth or repeated columns solvable.
 FLOOR = 1e-4
 _LEAST_LEFT = 20 * FLOOR  # of a predictor's squares, once the others are removed
-
-
-class Kernel(NamedTuple):
-    # (segments, places, lags): each segment's estimate. Their mean by samples is the kernel.
-    by_segment: np.ndarray
-    shrinkage: float  # the share of its size that ridge had left it, and that was undone
 
 
 class Gain(NamedTuple):
@@ -35,18 +29,21 @@ class Gain(NamedTuple):
     dependence: float  # see `SegmentTable.estimate`
 
 
-def kernel_of(moments: Moments, predictor: int, penalty: float) -> Kernel:
-    """In the signal's unit for each unit of the predictor's column. Raises NotEstimable."""
+def kernel_of(moments: Moments, predictor: int, smoothing: float = 0) -> np.ndarray:
+    """(segments, places, lags): estimates whose mean by samples is the kernel, per unit.
+
+    Ridge would leave some of each neighbouring word's response in it, alike in everyone and so
+    outside any interval. `smoothing` penalises only its curvature. Raises NotEstimable.
+    """
     own, rest = moments.columns(predictor)
     xx, xy = moments.pooled()
     apart, fit = _apart(xx, own, rest)
     gram = apart.T @ xx[:, own]
     if mean_square(gram) <= _LEAST_LEFT * mean_square(xx[np.ix_(own, own)]):
         raise NotEstimable
-    sizes, absolute = np.linalg.eigvalsh(gram), penalty * mean_square(gram)
-    shrinkage = float(np.sum(sizes**2 / (sizes + absolute)) / sizes.sum())
-    solver, weights = solved(gram, apart.T, absolute) / shrinkage, np.zeros(xy.shape)
-    kernel = solver @ xy
+    scale, bends = mean_square(gram), np.diff(np.eye(len(own)), 2)
+    solver = solved(gram + smoothing * scale * bends @ bends.T, apart.T, FLOOR * scale)
+    kernel, weights = solver @ xy, np.zeros(xy.shape)
     weights[own] = kernel
     weights[rest] = fit @ (xy[rest] - xx[np.ix_(rest, own)] @ kernel)
     # How each segment's residuals pull on the kernel gives its variance over segments.
@@ -55,7 +52,7 @@ def kernel_of(moments: Moments, predictor: int, penalty: float) -> Kernel:
     shares = moments.counts / moments.counts.sum()
     pulls = pulls / np.where(shares > 0, shares, np.nan)[:, None, None] - pulls.sum(axis=0)
     each = (kernel + pulls).transpose(0, 2, 1)
-    return Kernel(each if moments.basis is None else moments.basis @ each, shrinkage)
+    return np.asarray(each if moments.basis is None else moments.basis @ each)
 
 
 def gain_of(

@@ -52,7 +52,7 @@ def solved(xx: np.ndarray, xy: np.ndarray, penalty: float | np.ndarray) -> np.nd
 def cross_validated(
     moments: Moments, penalties: np.ndarray, threads: int, progress: Progress
 ) -> Scores:
-    """Each segment's, from a model of all the others."""
+    """Each segment's, from a model of all the others: one level of `nested_penalties`."""
     shape = len(moments.counts), len(penalties), moments.yy.shape[1]
     scores = Scores(np.full(shape, np.nan), np.full(shape, np.nan))
 

@@ -17,6 +17,7 @@ from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.analyses.words.state import FREQUENCY, LENGTH
 from syntrace.analysis.core.wording import counted, listed, p_text, short, with_and
 from syntrace.analysis.effects.results import EffectResults
+from syntrace.analysis.effects.slopes import signed
 from syntrace.analysis.effects.state import EffectKey
 from syntrace.analysis.stimuli.own_words import ONSET
 from syntrace.analysis.study.status import StudyStatus
@@ -155,7 +156,7 @@ class ResponsePanel(PlacedPanel[ResponseModel]):
         self.kernel.show()
         self.remark.setText(
             f"Here at {round(group.lags_ms[lag], 1):g} ms: {group.weight_at(at, lag, kernel)}. "
-            f"The whole model's held-out r is {group.mean_r(at)}."
+            f"The whole model's held-out r here is {group.mean_r(at)}."
             if np.isfinite(group.values[at, 0])
             else "Here the values never vary or are missing."
         )
@@ -205,10 +206,12 @@ class _Responds(OneTest):
             return marked(f"{results.effect.measure}: {why[0].lower()}{why[1:]}", group.simulated)
         best = results.leading
         which = "a cluster" if found == 1 else f"the best of {counted(found, 'cluster')}"
+        row = results.vertices.tolist().index(best.peak_vertex)
+        peak = f"{signed(float(group.kernels[0, row, group.peak_lag(row)]))} {group.units[0]}"
         text = (
             f"Yes: {group.names[0]} adds {short(group.effect_sizes[best.cluster - 1])}{group.unit} "
             f"in {which} around {best.peak_region}, where its kernel peaks at {best.peak_ms:z.0f} "
-            f"ms, with p = {p_text(group.test_p)} over {group.scope}"
+            f"ms ({peak}), with p = {p_text(group.test_p)} over {group.scope}"
         )
         return marked(f"{text}, but {but}." if but else f"{text}.", group.simulated)
 

@@ -11,6 +11,7 @@ from mtrf.matrices import lag_matrix
 from mtrf.model import TRF
 from mtrf.stats import crossval
 from scipy.linalg import block_diag
+from scipy.signal import lfilter
 
 from syntrace.analysis.core.progress import Progress
 from syntrace.analysis.stats.response_functions import partial, ridge
@@ -86,18 +87,49 @@ def test_kernels_and_scores_are_those_of_mtrfpy():
     assert ridge.held_out_r(moments, np.zeros(SEGMENTS)).mean() == pytest.approx(unpenalised)
 
 
-def test_a_predictors_kernel_is_mtrfpys_with_a_penalty_on_its_band_alone():
-    moments, model = rejoined(halves_of(tracks := made())), TRF(method="banded")
-    kernel, xx = partial.kernel_of(moments, 1, 0.5), moments.pooled()[0]
-    own, rest = moments.columns(1)
-    bands = np.full(3, partial.FLOOR * xx[rest, rest].mean())
-    floored = xx + np.diag(np.where(np.isin(np.arange(len(xx)), own), 0, bands[0]))
-    bands[1] = 0.5 * np.linalg.inv(np.linalg.inv(floored)[np.ix_(own, own)]).diagonal().mean()
-    penalty = np.diag([0, *np.tile(bands, len(LAGS))]) / (SEGMENTS * RATE)
-    model._train(*for_mtrf(tracks), penalty)  # `train` would search among pairs of bands
-    ours = np.average(kernel.by_segment, 0, moments.counts) * kernel.shrinkage * RATE
-    assert model.weights[1] == pytest.approx(ours.T)
-    assert kernel.shrinkage == pytest.approx(1 / 1.5, abs=0.03)
+def test_kernels_are_mtrfpys_with_no_penalty(monkeypatch):
+    monkeypatch.setattr(partial, "FLOOR", 1e-12)
+    moments, model = rejoined(halves_of(tracks := made())), TRF()
+    model.train(*for_mtrf(tracks), 0)
+    for at in range(3):
+        ours = np.average(partial.kernel_of(moments, at), 0, moments.counts) * RATE
+        assert pytest.approx(model.weights[at]) == ours.T
+
+
+def test_a_smoothed_kernel_is_that_of_least_squares_with_rows_for_its_curvature(monkeypatch):
+    monkeypatch.setattr(partial, "FLOOR", 1e-12)
+    moments = rejoined(halves_of(tracks := made(bad=0.1), 40))
+    x, y = (np.vstack(each) for each in zip(*dense(tracks, 40), strict=True))
+    own, rest = moments.columns(2)
+    left = x[:, own] - x[:, rest] @ np.linalg.lstsq(x[:, rest], x[:, own])[0]
+    bends = np.diff(np.eye(x.shape[1])[own], 2, axis=0) * np.sqrt(0.5 * (left**2).sum(0).mean())
+    padded = np.vstack([y, np.zeros((len(bends), PLACES))])
+    ours = np.average(partial.kernel_of(moments, 2, 0.5), 0, moments.counts)
+    assert pytest.approx(np.linalg.lstsq(np.vstack([x, bends]), padded)[0][own]) == ours.T
+
+
+def test_intervals_hold_the_kernels_of_rhythmic_words_and_of_a_smooth_envelope():
+    random, lags, samples = np.random.default_rng(0), range(-10, 51), 12_000
+    onsets = np.cumsum(random.integers(20, 45, 400))
+    onsets = onsets[onsets < samples]
+    values = lfilter([0.6], [1, -0.8], random.normal(size=len(onsets)))
+    envelope = lfilter([0.2], [1, -1.4, 0.49], random.normal(size=samples))
+    early, middle, late = (np.exp(-(((np.array(lags) - at) / 5) ** 2)) for at in (10, 20, 35))
+    planted = {None: 3 * middle - 2 * early, 0: -3 * late, 1: (early - middle) / 2}
+    given = np.bincount(onsets, None, samples), np.bincount(onsets, values - values.mean(), samples)
+    both = zip((*given, envelope), planted.values(), strict=True)
+    evoked = sum(np.convolve(each, kernel)[10:][:samples] for each, kernel in both)
+    stretches = [Stretch(at, at * 1200, (at + 1) * 1200) for at in range(10)]
+    responses = Responses((8, 10, 4, len(lags)), 100, [], [*planted])
+    for signal in random.normal(evoked, 5, (8, 4, samples)):
+        whole = np.ones(samples, bool), stretches, lambda a, b, signal=signal: signal[:, a:b]
+        design = design_of([Track(onsets, values[:, None], envelope[:, None], *whole)])
+        halves = moments_of(halved(design.tracks, 10), lags, (20, 4), 1000, Progress())
+        responses.add(design, halves, 1, Progress())
+    for at, truth in planted.items():
+        kernel = responses.kernel(at)
+        assert np.mean(abs(kernel.values - truth) > kernel.margin) < 0.08
+        assert np.corrcoef(kernel.values.mean(axis=0), truth)[0, 1] > 0.98
 
 
 def test_a_folds_penalty_is_the_best_among_the_other_segments_alone():
@@ -157,7 +189,8 @@ def test_gains_are_those_of_dense_models_under_every_shuffle(monkeypatch):
 
 
 def fitted(tracks, basis=None):
-    design, responses = design_of(tracks), Responses((1, SEGMENTS, PLACES, 8), [0, 2], [0, 2, None])
+    design = design_of(tracks)
+    responses = Responses((1, SEGMENTS, PLACES, 8), RATE, [0, 2], [0, 2, None])
     responses.add(design, halves_of(design.tracks, 60, basis), 1, Progress())
     kernels = (responses.kernel(at).values for at in (0, 2, None))
     return [responses.gain(0).t, responses.gain(2).t, *kernels, responses.r[0]]

@@ -1,5 +1,10 @@
 """Asking for a response function by mouse."""
 
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
 from driving import WindowHands
 from PySide6.QtWidgets import QApplication
 from response_making import story_study
@@ -33,7 +38,8 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     hands.settle()
     hands.click(panel.test)
     hands.wait(lambda: answer.text().startswith("Yes: x adds"))
-    assert "peaks at 200 ms" in answer.text() and "6 participants and 11 segments" in answer.text()
+    assert re.search(r"peaks at 200 ms \(−[12]\.\d+ µV per unit\)", answer.text())
+    assert "6 participants and 11 segments" in answer.text()
     hands.settle()
     hands.select(panel.kernel, "word onset")
     hands.select(panel.place, "Cz")
@@ -45,8 +51,13 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     again = rebuild(Snapshot(session.folder, session.study), plot.reference)
     assert again.table() == plot.table()
     columns, rows = plot.table()
-    assert columns[:2] == ["panel", "series"]
-    assert rows[0][:2] == ["Kernel of word onset at Cz", "Kernel with 95% CI"]
+    table = pd.DataFrame(rows, columns=columns).set_index(["quantity", "predictor", "place"])
+    at_cz = table.sort_index().loc["kernel", "word onset", "Cz"].set_index("lag_ms")
+    assert at_cz["value"][100] == pytest.approx(np.sin(100 / 64), abs=0.2) and len(at_cz) > 9
+    assert [*table.query("in_significant_cluster == 'yes'").index] == [
+        ("gain", "x", "Cz"),
+        ("gain", "x", "Pz"),
+    ]
     hands.command(panel.chart.export_button, "Copy as Python")
     hands.settle()
     exec(QApplication.clipboard().text(), script := {})
