@@ -170,6 +170,9 @@ def _draw_body(body: SubFigure, plot: Plot, width: float, height: float, dpi: in
     downs, acrosses = _ratios(plot.row_ratios, rows), _ratios(plot.column_ratios, columns)
     if width < _NARROW * text_scale():  # a slim column must still hold its heading
         acrosses = [max(ratio, max(acrosses) / 3.2) for ratio in acrosses]
+        for _, column, _, across in (spanned(own.at) for own in plot.maps):
+            if across == 1:  # and a map its colour bar, which does not shrink
+                acrosses[column] = max(acrosses)
     # A map across the top stands apart, or the long names on the axes below would squeeze it.
     banner = next((m for m in plot.maps if rows > 1 and spanned(m.at) == (0, 0, 1, columns)), None)
     above, skipped = body, 0

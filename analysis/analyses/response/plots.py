@@ -35,8 +35,9 @@ def response_plot(results: EffectResults, kernel: int, row: int, lag: int) -> Pl
     plot.height, plot.column_ratios = (5.0, (2, 3)) if mapped else (3.0, ())
     if mapped:
         title = f"Kernel of {name} at " + f"{round(lag_ms, 1):g} ms".replace("-", "−")
+        unit = group.units[kernel]  # a longer label would not fit beside a small map
         at_lag = Overlay(
-            results.vertices, values[:, lag], -high, high, label, title, group.simulated
+            results.vertices, values[:, lag], -high, high, unit, title, group.simulated
         )
         plot.map(space, at_lag, at=(0, 0))
         plot.map(space, gain_overlay(results, f"Gain from {group.names[0]}"), at=(1, 0))
@@ -101,12 +102,12 @@ def gain_overlay(results: EffectResults, title: str) -> Overlay:
         values,
         -high,
         high,
-        group.label,
+        group.unit,
         title,
         group.simulated,
         colours="Purple and orange",
         marked=inside,
-        marked_as="In a significant cluster",
+        marked_as="Significant cluster",
     )
 
 

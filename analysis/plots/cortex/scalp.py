@@ -76,12 +76,12 @@ class ScalpScene(Scene):
             size = min(max(side / max(np.sqrt(self.space.count), 9) / 8, 2), 6)
             for x, y in points[overlay.vertices[overlay.marked]]:
                 _draw_mark(canvas, x, y, size)
-            width = _KEY_LETTER_WIDTH * len(overlay.marked_as)
+            wanted = _KEY_LETTER_WIDTH * len(overlay.marked_as)
+            width = min(wanted, max(self.width - 16, wanted / 2))  # its letters shrink to fit
             x, y = box.x + (self.width - width) / 2 + 6, box.y + self.height - CAPTION_HEIGHT
             _draw_mark(canvas, x - 9, y + CAPTION_HEIGHT / 2, min(size, 4.5))
-            canvas.text(
-                Text(overlay.marked_as, Box(x, y, width, CAPTION_HEIGHT), _KEY_SIZE, "left")
-            )
+            room = Box(x, y, width, CAPTION_HEIGHT)
+            canvas.text(Text(overlay.marked_as, room, int(_KEY_SIZE * width / wanted), "left"))
 
     def vertex_at(self, x: int, y: int) -> int | None:
         if np.hypot(*(self.placed(np.zeros(2)) - (x, y))) > reach(self.space) * self._scale:

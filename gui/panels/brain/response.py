@@ -15,7 +15,7 @@ from syntrace.analysis.analyses.stories.state import ENVELOPE
 from syntrace.analysis.analyses.trials.predictors import Predictor
 from syntrace.analysis.analyses.words.settings import WordModel
 from syntrace.analysis.analyses.words.state import FREQUENCY, LENGTH
-from syntrace.analysis.core.wording import counted, listed, p_text, short, with_and
+from syntrace.analysis.core.wording import listed, p_text, short, with_and
 from syntrace.analysis.effects.results import EffectResults
 from syntrace.analysis.effects.slopes import signed
 from syntrace.analysis.effects.state import EffectKey
@@ -192,12 +192,17 @@ class _Responds(OneTest):
     def questions(self, study: Study) -> Iterator[Question]:
         for model in (each for each in study.responses if each.predictors):
             names, beyond = listed(model.tested, 4), with_and([WORD_ONSET, *model.controls], 5)
-            which = f"each of {names}" if len(model.tested) > 1 else names
-            whole = f"Does {which} improve held-out prediction, beyond {beyond}?"
+            whole = f"Does {names} improve held-out prediction, beyond {beyond}?"
+            if len(model.tested) > 1:
+                whole = (
+                    f"Which of {with_and(model.tested, 4)} improve held-out prediction, beyond "
+                    f"{beyond}? Choose each below the plot."
+                )
             name = ", ".join(filter(None, [names, model.label]))
             yield Question(self, name, whole, (*study.gains_of(model),), model)
 
     def answer_from(self, results: EffectResults) -> str:
+        """It is of one predictor, so a "Yes" could be taken for the others' too."""
         if not results.group:
             return answer_of_test(results)
         group, but = response_of(results), caveat(results)
@@ -205,15 +210,18 @@ class _Responds(OneTest):
             why = group.verdict()
             return marked(f"{results.effect.measure}: {why[0].lower()}{why[1:]}", group.simulated)
         best = results.leading
-        which = "a cluster" if found == 1 else f"the best of {counted(found, 'cluster')}"
+        which = (
+            "a significant cluster" if found == 1 else f"the best of {found} significant clusters"
+        )
         row = results.vertices.tolist().index(best.peak_vertex)
         peak = f"{signed(float(group.kernels[0, row, group.peak_lag(row)]))} {group.units[0]}"
         text = (
-            f"Yes: {group.names[0]} adds {short(group.effect_sizes[best.cluster - 1])}{group.unit} "
-            f"in {which} around {best.peak_region}, where its kernel peaks at {best.peak_ms:z.0f} "
-            f"ms ({peak}), with p = {p_text(group.test_p)} over {group.scope}"
+            f"{group.names[0]} adds {short(group.effect_sizes[best.cluster - 1])}{group.unit} "
+            f"in {which}, with p = {p_text(group.test_p)} over {group.scope}"
+            f"{f', but {but}' if but else ''}. Where t is largest ({best.peak_region}), its kernel "
+            f"peaks at {best.peak_ms:z.0f} ms ({peak})."
         )
-        return marked(f"{text}, but {but}." if but else f"{text}.", group.simulated)
+        return marked(text, group.simulated)
 
 
 RESPONDS = _Responds()
