@@ -124,7 +124,7 @@ def cluster_plot(sums: ClusterSums, lines: Sequence[WordLine], **look: Any) -> P
         _add_map_and_courses(plot, sums, lines)
     else:
         _add_map_and_bars(plot, sums)
-    plot.numbers = lambda: _numbers(sums, lines, plot)
+    plot.numbers = _numbers(sums, lines, plot)
     numbers = [] if [*sums.courses] == group.significant.tolist() else [*map(int, sums.courses)]
     return plot.known_as("clusters", **sums.results.effect._asdict(), numbers=numbers, **look)
 

@@ -104,9 +104,7 @@ class Shown:
         }
         title = ", ".join(filter(None, [self.title, self.when(sample)]))
         note = ", ".join([*(mark for mark, holds in marks.items() if holds), *self.marks])
-        plot = Plot(
-            title, note, camera=camera, numbers=lambda: scene_of(self.space).numbers(overlay)
-        )
+        plot = Plot(title, note, camera=camera, numbers=scene_of(self.space).numbers(overlay))
         plot.map(self.space, replace(overlay, title=""))
         return plot
 

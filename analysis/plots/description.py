@@ -44,7 +44,8 @@ class Plot:
     row_ratios: Sequence[float] = ()
     column_ratios: Sequence[float] = ()
     camera: Camera = field(default_factory=Camera)  # of all its maps
-    numbers: Callable[[], Table] | None = None  # to export in place of those that are drawn
+    # To export in place of those that are drawn. A function spares each redraw a large table.
+    numbers: Table | Callable[[], Table] | None = None
     parts: list[Axes | Map] = field(default_factory=list)
     explained: dict[str, Style] = field(default_factory=dict)  # further entries of the legend
     reference: Reference | None = None  # if a figure can make it again from the study
@@ -156,7 +157,7 @@ class Plot:
     def table(self) -> Table:
         """The numbers drawn: column names and rows."""
         if self.numbers:
-            return self.numbers()
+            return self.numbers() if callable(self.numbers) else self.numbers
         if self.maps:
             return self._table_with_maps()
         shown = self.all_axes

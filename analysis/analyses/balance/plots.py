@@ -20,7 +20,7 @@ _LONGEST_NAME = 9  # two longer ones would be cut short in a tick
 def differences_plot(balance: Balance) -> Plot:
     pairs = list(combinations(balance.conditions, 2))
     plot = Plot("Differences between conditions, with 95% intervals")
-    plot.numbers = lambda: (DIFFERENCE_COLUMNS, balance.difference_rows())
+    plot.numbers = list(DIFFERENCE_COLUMNS), balance.difference_rows()
     if len(pairs) == 1:
         _one_pair(plot, balance, *pairs[0])
         return plot

@@ -98,7 +98,7 @@ def sentence_plot(
         if chosen is not None and chosen in row:
             axes.cursor(chosen - row.start)
         axes.limits(y=(low, max(top, low + 1)))
-    plot.numbers = lambda: _numbers(quantity, lines)
+    plot.numbers = _numbers(quantity, lines)
     return plot
 
 
