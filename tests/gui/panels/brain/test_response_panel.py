@@ -51,6 +51,7 @@ def test_a_response_function_on_the_scalp(window, qtbot, tmp_path, monkeypatch):
     plot, session = panel.chart.for_paper(), hands.session
     again = rebuild(Snapshot(session.folder, session.study), plot.reference)
     assert again.table() == plot.table()
+    assert again.all_axes[0].heading == "Kernel of word onset at Cz"
     columns, rows = plot.table()
     table = pd.DataFrame(rows, columns=columns).set_index(["quantity", "predictor", "place"])
     at_cz = table.sort_index().loc["kernel", "word onset", "Cz"].set_index("lag_ms")
